@@ -1,0 +1,10 @@
+# Only the JDK's headers are needed, and any version from 11 on serves.
+find_program(JAVAC javac HINTS $ENV{JAVA_HOME}/bin)
+get_filename_component(javac_path "${JAVAC}" REALPATH)
+get_filename_component(javac_folder "${javac_path}" DIRECTORY)
+find_path(JDK_INCLUDE jvmti.h HINTS ${javac_folder}/../include REQUIRED)
+
+sampler_folder_library(agent entry.c)
+target_include_directories(agent SYSTEM PUBLIC ${JDK_INCLUDE} ${JDK_INCLUDE}/linux)
+# libsupc++ is a static archive, of which only __cxa_demangle is taken.
+target_link_libraries(agent PUBLIC common supc++ pthread rt ${CMAKE_DL_LIBS})

@@ -1,0 +1,16 @@
+/* Reads of memory that may be gone. Signal-safe. They need guard_install to have run. */
+#pragma once
+#include "agent/capture/arch/arch.h"
+#include <stdbool.h>
+#include <stddef.h>
+
+/* Each gives 0 where the memory cannot be read. */
+static inline uintptr_t peek(uintptr_t at) { return ARCH_PEEK(uint64_t, at); }
+static inline uint32_t peek32(uintptr_t at) { return ARCH_PEEK(uint32_t, at); }
+static inline uint16_t peek16(uintptr_t at) { return ARCH_PEEK(uint16_t, at); }
+static inline uint8_t peek8(uintptr_t at) { return ARCH_PEEK(uint8_t, at); }
+
+/* Returns false if any of the bytes cannot be read. */
+static inline bool peek_bytes(void *to, uintptr_t from, size_t count) {
+    return arch_copy(to, from, count);
+}

@@ -1,0 +1,1 @@
+sampler_folder_library(common)

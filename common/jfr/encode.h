@@ -1,0 +1,25 @@
+/* JFR's encodings, appended to a buffer. */
+#pragma once
+#include "common/buffer.h"
+#include "common/jfr/schema.h"
+
+/* A boolean, byte below 128, long or pool id. */
+void jfr_put(struct buffer *out, uint64_t value);
+
+/* An int field: readers take a negative one in 32 bits. */
+void jfr_put_int(struct buffer *out, int32_t value);
+
+/* UTF-8 text, or JFR's null string for NULL. */
+void jfr_put_string(struct buffer *out, const char *text);
+
+/* Starts an event. Pass the result to jfr_end_event, which fills in the size in as few bytes as
+ * it takes. */
+size_t jfr_begin_event(struct buffer *out, enum jfr_type type);
+void jfr_end_event(struct buffer *out, size_t start);
+
+/* The whole metadata event, which declares the types of docs/format.md. */
+void jfr_put_metadata(struct buffer *out);
+
+/* The constant pools that never change (frame types, thread states, VM tags), each as type,
+ * count and entries. Returns how many pools it wrote. */
+unsigned jfr_put_fixed_pools(struct buffer *out);

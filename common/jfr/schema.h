@@ -1,0 +1,109 @@
+/* The names and numbers of a recording, shared by the agent that writes it and the tool that
+ * reads it. docs/format.md explains them. Readers go by names; numbers may change. */
+#pragma once
+
+enum { FORMAT_VERSION = 1 };
+
+/* Type ids. JFR itself fixes the first two. */
+enum jfr_type {
+    JFR_METADATA = 0,
+    JFR_CHECKPOINT = 1,
+    JFR_PADDING = 2, /* Not in the metadata, so readers skip it. */
+
+    JFR_BOOLEAN = 4,
+    JFR_BYTE,
+    JFR_INT,
+    JFR_LONG,
+    JFR_STRING,
+    JFR_CLASS,
+    JFR_THREAD,
+    JFR_THREAD_GROUP,
+    JFR_CLASS_LOADER,
+    JFR_PACKAGE,
+    JFR_SYMBOL,
+    JFR_METHOD,
+    JFR_FRAME_TYPE,
+    JFR_STACK_FRAME,
+    JFR_STACK_TRACE,
+    JFR_THREAD_STATE,
+    JFR_VM_TAG,
+
+    JFR_LABEL = 40,
+    JFR_DESCRIPTION,
+    JFR_CATEGORY,
+    JFR_CONTENT_TYPE,
+    JFR_TIMESTAMP,
+    JFR_TIMESPAN,
+    JFR_DATA_AMOUNT,
+
+    /* 76 stays unused: async-profiler's reader takes it for the L of a chunk's "FLR". */
+    JFR_EXECUTION_SAMPLE = 101,
+    JFR_JVM_INFORMATION,
+    JFR_SETTINGS,
+    JFR_HEALTH,
+};
+
+/* Keys and order are those that async-profiler's reader expects. */
+#define FRAME_TYPES(X)                  \
+    X(FRAME_INTERPRETED, "Interpreted") \
+    X(FRAME_COMPILED, "JIT compiled")   \
+    X(FRAME_INLINED, "Inlined")         \
+    X(FRAME_NATIVE, "Native")           \
+    X(FRAME_CPP, "C++")                 \
+    X(FRAME_KERNEL, "Kernel")           \
+    X(FRAME_C1_COMPILED, "C1 compiled")
+
+/* async-profiler's --cpu keeps only the state named STATE_DEFAULT. */
+#define THREAD_STATES(X) X(STATE_RUNNING, "STATE_DEFAULT")
+
+#define VM_TAGS(X)                   \
+    X(VM_INTERPRETER, "interpreter") \
+    X(VM_C1, "c1")                   \
+    X(VM_C2, "c2")                   \
+    X(VM_STUB, "stub")               \
+    X(VM_NATIVE, "native")           \
+    X(VM_RUNTIME, "runtime")         \
+    X(VM_GC, "gc")                   \
+    X(VM_JIT, "jit")                 \
+    X(VM_CLASSLOAD, "classload")     \
+    X(VM_AGENT, "agent")
+
+/* The classes of frames that are neither Java methods nor functions of a library. */
+#define STUB_CLASS "jvm.stub"
+#define MARKER_CLASS "sampler.marker"
+
+/* The fields of sampler.Health. COUNT and NANOS hold the growth since the previous event, and
+ * BYTES a level. Readers group the fields by their prefixes. */
+#define HEALTH_FIELDS(X)                                                                          \
+    X(samples, COUNT, "Samples taken")                                                            \
+    X(walkedDirectly, COUNT, "AsyncGetCallTrace named the frames from where the thread stood")    \
+    X(walkedSteppedOut, COUNT, "AsyncGetCallTrace named them after a step out of a stub or leaf") \
+    X(walkedDecoded, COUNT, "Decoded from the JVM's structures")                                  \
+    X(walkedNative, COUNT, "No Java frame: libunwind alone")                                      \
+    X(truncated, COUNT, "Deeper than the depth option")                                           \
+    X(incompleteJava, COUNT, "A Java frame's caller was not found")                               \
+    X(incompleteStub, COUNT, "A stub's caller was not found")                                     \
+    X(incompleteNative, COUNT, "A native frame's caller was not found")                           \
+    X(incompleteDeopt, COUNT, "The JVM was rebuilding frames")                                    \
+    X(incompleteFault, COUNT, "The walk read memory that was not there")                          \
+    X(incompleteUnseen, COUNT, "CPU time of a thread that could not be interrupted yet")          \
+    X(nativeGaps, COUNT, "Reached the root, but lacks some native frames")                        \
+    X(droppedQueueFull, COUNT, "The writer fell behind")                                          \
+    X(droppedBusy, COUNT, "Too many threads were being sampled at once")                          \
+    X(droppedWrite, COUNT, "The file could not be written")                                       \
+    X(droppedMemory, COUNT, "Out of memory")                                                      \
+    X(threadsSkipped, COUNT, "Threads that got no timer")                                         \
+    X(sampledTime, NANOS, "CPU time that the samples stand for")                                  \
+    X(processTime, NANOS, "CPU time of the whole process")                                        \
+    X(handlerTime, NANOS, "Time in the signal handler")                                           \
+    X(agentTime, NANOS, "CPU time of the agent's own threads")                                    \
+    X(memory, BYTES, "Memory in the agent's tables and buffers")
+
+#define SCHEMA_AS_ENUM(constant, name) constant,
+#define SCHEMA_AS_NAME(constant, name) name,
+#define SCHEMA_AS_HEALTH(field, unit, description) HEALTH_##field,
+
+enum frame_type { FRAME_TYPES(SCHEMA_AS_ENUM) FRAME_TYPE_COUNT };
+enum thread_state { THREAD_STATES(SCHEMA_AS_ENUM) THREAD_STATE_COUNT };
+enum vm_tag { VM_TAGS(SCHEMA_AS_ENUM) VM_TAG_COUNT };
+enum health_field { HEALTH_FIELDS(SCHEMA_AS_HEALTH) HEALTH_FIELD_COUNT };

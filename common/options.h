@@ -1,0 +1,34 @@
+/* The agent's options: one table drives parsing, `--help` and docs/options.md. */
+#pragma once
+#include "common/error.h"
+#include <limits.h>
+#include <stdint.h>
+#include <stdio.h>
+
+enum timer_kind { TIMER_AUTO, TIMER_POSIX, TIMER_PERF };
+enum on_error { ON_ERROR_EXIT, ON_ERROR_WARN };
+
+/* Durations are in nanoseconds and sizes in bytes. 0 stands for `off`, `auto` or no limit. */
+struct options {
+    int64_t interval, java, native; /* After parsing, java and native hold what applies. */
+    int64_t flush, duration, depth, memory;
+    int64_t timer; /* enum timer_kind */
+    int64_t signal;
+    int64_t onerror; /* enum on_error */
+    int64_t quiet;
+    char file[PATH_MAX]; /* The pattern as typed; empty for `off`. */
+    char thread[1024];   /* Globs joined by '+'; empty for all threads. */
+    uint64_t given;      /* One bit for each table row that the user set. */
+};
+
+void options_init(struct options *options);
+
+/* Applies a comma-separated string (or NULL) on top of *options: later settings win.
+ * On failure *options is unchanged. */
+bool options_parse(struct options *options, const char *text, struct error *err);
+
+/* Whether the `thread` option lets a thread of this name be sampled. */
+bool options_select_thread(const struct options *options, const char *name);
+
+/* Prints the table for `--help`, or as the rows of docs/options.md. */
+void options_print(FILE *out, bool markdown);

@@ -1,0 +1,5 @@
+/* Keeps names that come from users or files from acting on a terminal. */
+#pragma once
+
+/* Replaces, in place, each byte of a control character (C0, DEL, C1) with '?'. */
+void text_clean(char *text);

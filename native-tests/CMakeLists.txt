@@ -1,0 +1,14 @@
+# Each FOLDER/NAME_test.c is one cmocka program, linked with the library of that folder's name.
+foreach(library common agent cli)
+  file(GLOB sources CONFIGURE_DEPENDS ${library}/*_test.c)
+  foreach(source ${sources})
+    get_filename_component(name ${source} NAME_WE)
+    add_executable(${name} ${source})
+    set_target_properties(${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
+    target_compile_definitions(${name} PRIVATE SOURCE_DIR="${CMAKE_SOURCE_DIR}")
+    target_link_libraries(${name} PRIVATE ${library} cmocka)
+    add_test(NAME ${name} COMMAND ${name})
+  endforeach()
+  # Fixtures and extra flags of that folder's tests.
+  include(${library}/fixtures.cmake OPTIONAL)
+endforeach()
