@@ -20,6 +20,9 @@ void jfr_end_event(struct buffer *out, size_t start);
 /* The whole metadata event, which declares the types of docs/format.md. */
 void jfr_put_metadata(struct buffer *out);
 
+/* A metadata event that declares nothing, for a chunk that holds nothing. Under 100 bytes. */
+void jfr_put_blank_metadata(struct buffer *out);
+
 /* The constant pools that never change (frame types, thread states, VM tags), each as type,
  * count and entries. Returns how many pools it wrote. */
 unsigned jfr_put_fixed_pools(struct buffer *out);

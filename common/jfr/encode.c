@@ -1,0 +1,80 @@
+#include "common/jfr/encode.h"
+
+#include <string.h>
+
+enum { VARINT_MAX = 9, STRING_NULL = 0, STRING_UTF8 = 3 };
+
+/* Seven bits a byte, low ones first; the ninth byte holds eight. */
+static size_t encode(uint8_t *to, uint64_t value) {
+    size_t count = 0;
+    for (; value >= 0x80 && count < VARINT_MAX - 1; value >>= 7)
+        to[count++] = (uint8_t)(value | 0x80);
+    to[count++] = (uint8_t)value;
+    return count;
+}
+
+void jfr_put(struct buffer *out, uint64_t value) {
+    uint8_t *room = buffer_reserve(out, VARINT_MAX);
+    if (room)
+        out->size += encode(room, value);
+}
+
+void jfr_put_int(struct buffer *out, int32_t value) { jfr_put(out, (uint32_t)value); }
+
+void jfr_put_string(struct buffer *out, const char *text) {
+    /* Not JFR's short form for "": async-profiler's reader refuses it in a symbol. */
+    jfr_put(out, text ? STRING_UTF8 : STRING_NULL);
+    if (text) {
+        size_t length = strlen(text);
+        jfr_put(out, length);
+        buffer_append(out, text, length);
+    }
+}
+
+size_t jfr_begin_event(struct buffer *out, enum jfr_type type) {
+    size_t start = out->size;
+    jfr_put(out, 0); /* One byte holds the size of most events. */
+    jfr_put(out, type);
+    return start;
+}
+
+void jfr_end_event(struct buffer *out, size_t start) {
+    if (out->failed)
+        return;
+    uint8_t size[VARINT_MAX];
+    size_t body = out->size - start - 1, width = 1;
+    while (encode(size, body + width) > width) /* The size counts its own bytes. */
+        width++;
+    if (width > 1) {
+        if (!buffer_reserve(out, width - 1))
+            return;
+        memmove(out->data + start + width, out->data + start + 1, body);
+        out->size += width - 1;
+    }
+    memcpy(out->data + start, size, width);
+}
+
+unsigned jfr_put_fixed_pools(struct buffer *out) {
+    static const char *const frame_types[] = {FRAME_TYPES(SCHEMA_AS_NAME)};
+    static const char *const thread_states[] = {THREAD_STATES(SCHEMA_AS_NAME)};
+    static const char *const vm_tags[] = {VM_TAGS(SCHEMA_AS_NAME)};
+    static const struct {
+        enum jfr_type type;
+        unsigned count;
+        const char *const *names;
+    } pools[] = {
+        {JFR_FRAME_TYPE, FRAME_TYPE_COUNT, frame_types},
+        {JFR_THREAD_STATE, THREAD_STATE_COUNT, thread_states},
+        {JFR_VM_TAG, VM_TAG_COUNT, vm_tags},
+    };
+    unsigned pool_count = sizeof pools / sizeof *pools;
+    for (unsigned i = 0; i < pool_count; i++) {
+        jfr_put(out, pools[i].type);
+        jfr_put(out, pools[i].count);
+        for (unsigned key = 0; key < pools[i].count; key++) {
+            jfr_put(out, key);
+            jfr_put_string(out, pools[i].names[key]);
+        }
+    }
+    return pool_count;
+}
