@@ -1,0 +1,449 @@
+/* Every write here takes one valid file to another; docs/format.md tells how. That rests on a
+ * write within one page being all or nothing, and on a longer one being cut only between pages.
+ *
+ *   chunk.start           tail         room_end                 end
+ *   | header | flushes... | padding... | blank chunk, if any... |
+ */
+#include "agent/record/file.h"
+
+#include "agent/record/claim.h"
+#include "common/jfr/encode.h"
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/file.h>
+#include <sys/resource.h>
+#include <sys/stat.h>
+#include <time.h>
+#include <unistd.h>
+
+enum {
+    PAGE = 4096,
+    HEADER_SIZE = 68,
+    PADDING_HEAD = 6, /* Five bytes of size, and the type. */
+    BLANK_MAX = 256,  /* What a blank chunk needs; the rest of it is spare. */
+    SLACK = 1024,     /* Always left over, for fillers and the blank chunk of cut_room. */
+    GROWTH_BATCH = 16 * PAGE,
+    RESERVE_MIN = 64 << 10,
+    RESERVE_MAX = 4 << 20,
+    FLUSH_MAX = 1 << 30, /* Readers hold the size of the padding around it in an int. */
+};
+
+/* All places are offsets in the file. */
+struct chunk {
+    int64_t start, metadata, checkpoint;
+    int64_t start_nanos, start_ticks, duration;
+};
+
+struct file {
+    int fd; /* -1 while the file is gone. */
+    struct chunk chunk;
+    int64_t tail, room_end, end;
+    bool blank;     /* No chunk has been started in this file. */
+    bool unsettled; /* A failure may have left the header or the padding ahead of the above. */
+    char path[PATH_MAX];
+};
+
+/* Bytes on their way to a place in the file. */
+struct draft {
+    struct buffer bytes;
+    int64_t at;
+};
+
+static int64_t draft_end(const struct draft *draft) {
+    return draft->at + (int64_t)draft->bytes.size;
+}
+
+static void encode_header(uint8_t to[HEADER_SIZE], const struct chunk *chunk, int64_t end) {
+    static const uint8_t magic_and_version[] = {'F', 'L', 'R', 0, 0, 2, 0, 0};
+    static const uint8_t finished_and_compressed[] = {0, 0, 0, 1};
+    const int64_t words[] = {end - chunk->start,
+                             chunk->checkpoint - chunk->start,
+                             chunk->metadata - chunk->start,
+                             chunk->start_nanos,
+                             chunk->duration,
+                             chunk->start_ticks,
+                             1000000000};
+    memcpy(to, magic_and_version, sizeof magic_and_version);
+    to += sizeof magic_and_version;
+    for (size_t i = 0; i < sizeof words / sizeof *words; i++)
+        for (int shift = 56; shift >= 0; shift -= 8)
+            *to++ = (uint8_t)((uint64_t)words[i] >> shift);
+    memcpy(to, finished_and_compressed, sizeof finished_and_compressed);
+}
+
+static void encode_padding(uint8_t to[PADDING_HEAD], int64_t size) {
+    for (int i = 0; i < PADDING_HEAD - 2; i++, size >>= 7)
+        to[i] = (uint8_t)(size | 0x80);
+    to[PADDING_HEAD - 2] = (uint8_t)size;
+    to[PADDING_HEAD - 1] = JFR_PADDING;
+}
+
+/* A whole padding event of 2 to 127 bytes. */
+static void put_filler(struct draft *draft, size_t size) {
+    uint8_t filler[127] = {(uint8_t)size, JFR_PADDING};
+    buffer_append(&draft->bytes, filler, size);
+}
+
+/* Sees to it that the next `size` bytes lie in one page, so that one write can replace them. */
+static void keep_in_page(struct draft *draft, size_t size) {
+    size_t left = PAGE - (size_t)(draft_end(draft) % PAGE);
+    if (left < size)
+        put_filler(draft, left < 2 ? 2 : left);
+}
+
+/* Ends a draft with the head of a padding event that reaches `end`, and returns its place. */
+static int64_t put_padding(struct draft *draft, int64_t end) {
+    uint8_t head[PADDING_HEAD];
+    keep_in_page(draft, sizeof head);
+    int64_t at = draft_end(draft);
+    encode_padding(head, end - at);
+    buffer_append(&draft->bytes, head, sizeof head);
+    return at;
+}
+
+/* Adds a link to the chunk's chain of checkpoints, which readers follow from the newest back. */
+static void put_checkpoint(struct draft *draft, struct chunk *chunk, const struct buffer *pools,
+                           unsigned pool_count) {
+    struct buffer *out = &draft->bytes;
+    int64_t at = draft_end(draft);
+    size_t start = jfr_begin_event(out, JFR_CHECKPOINT);
+    jfr_put(out, (uint64_t)(chunk->start_ticks + chunk->duration));
+    jfr_put(out, 0); /* Duration */
+    jfr_put(out, chunk->checkpoint ? (uint64_t)(chunk->checkpoint - at) : 0);
+    jfr_put(out, 0); /* Flags */
+    jfr_put(out, pool_count);
+    buffer_append(out, pools->data, pools->size);
+    out->failed |= pools->failed;
+    jfr_end_event(out, start);
+    chunk->checkpoint = at;
+}
+
+/* Leaves room for a chunk's header. Read as an event, "FLR" means 70 bytes of an unknown type:
+ * the header and two more. With a filler there, a reader that expects events steps over it. */
+static void put_header_room(struct draft *draft, struct chunk *chunk) {
+    static const uint8_t room[HEADER_SIZE];
+    keep_in_page(draft, HEADER_SIZE);
+    chunk->start = draft_end(draft);
+    buffer_append(&draft->bytes, room, sizeof room);
+    if (chunk->start > 0)
+        put_filler(draft, 2);
+}
+
+static void fill_header(struct draft *draft, const struct chunk *chunk, int64_t end) {
+    if (!draft->bytes.failed)
+        encode_header(draft->bytes.data + (chunk->start - draft->at), chunk, end);
+}
+
+/* A chunk that holds nothing and reaches `end`. It also reads as events that mean nothing, as its
+ * metadata and checkpoint lie inside a padding event. */
+static struct chunk put_blank_chunk(struct draft *draft, const struct chunk *open, int64_t end) {
+    struct chunk chunk = {.start_nanos = open->start_nanos + open->duration,
+                          .start_ticks = open->start_ticks + open->duration};
+    put_header_room(draft, &chunk);
+    put_padding(draft, end);
+    chunk.metadata = draft_end(draft);
+    jfr_put_blank_metadata(&draft->bytes);
+    put_checkpoint(draft, &chunk, &(struct buffer){0}, 0);
+    fill_header(draft, &chunk, end);
+    return chunk;
+}
+
+/* Everything below that returns false leaves the cause in errno. */
+
+static bool write_at(const struct file *file, const uint8_t *bytes, size_t count, int64_t at) {
+    while (count > 0) {
+        ssize_t written = pwrite(file->fd, bytes, count, at);
+        if (written < 0 && errno == EINTR)
+            continue;
+        if (written == 0)
+            errno = ENOSPC;
+        if (written <= 0)
+            return false;
+        bytes += written;
+        count -= (size_t)written;
+        at += written;
+    }
+    return true;
+}
+
+static bool write_header(const struct file *file, const struct chunk *chunk, int64_t end) {
+    uint8_t header[HEADER_SIZE];
+    encode_header(header, chunk, end);
+    return write_at(file, header, sizeof header, chunk->start);
+}
+
+static bool write_padding(const struct file *file, int64_t end) {
+    uint8_t head[PADDING_HEAD];
+    encode_padding(head, end - file->tail);
+    return write_at(file, head, sizeof head, file->tail);
+}
+
+static bool is_whole(const struct draft *draft) {
+    if (draft->bytes.failed)
+        errno = ENOMEM;
+    return !draft->bytes.failed;
+}
+
+/* Writes all but the first `head` bytes, which leaves it hidden in the padding. */
+static bool write_body(const struct file *file, const struct draft *draft, size_t head) {
+    return is_whole(draft) && write_at(file, draft->bytes.data + head, draft->bytes.size - head,
+                                       draft->at + (int64_t)head);
+}
+
+static bool reveal(const struct file *file, const struct draft *draft, size_t head) {
+    return is_whole(draft) && write_at(file, draft->bytes.data, head, draft->at);
+}
+
+/* Takes back whatever a failed step had done. */
+static bool settle(struct file *file) {
+    if (file->unsettled && file->end > 0 &&
+        !(write_header(file, &file->chunk, file->room_end) && write_padding(file, file->room_end)))
+        return false;
+    if (file->unsettled && ftruncate(file->fd, file->end) != 0)
+        return false;
+    file->unsettled = false;
+    return true;
+}
+
+static bool undo(struct file *file) {
+    int cause = errno;
+    file->unsettled = true;
+    settle(file);
+    errno = cause;
+    return false;
+}
+
+/* Passing the limit raises SIGXFSZ, which kills a JVM that is still starting. */
+static int64_t within_size_limit(int64_t end) {
+    struct rlimit limit;
+    if (getrlimit(RLIMIT_FSIZE, &limit) == 0 && limit.rlim_cur < (rlim_t)end)
+        return (int64_t)(limit.rlim_cur / PAGE * PAGE);
+    return end;
+}
+
+/* Appends pages that are each a blank chunk, so the file is valid wherever the write is cut. */
+static bool append_blank_pages(const struct file *file, int64_t end) {
+    struct draft page = {.at = PAGE}; /* Any page but the file's first looks the same. */
+    put_blank_chunk(&page, &file->chunk, page.at + PAGE);
+    uint8_t *batch = is_whole(&page) ? calloc(1, GROWTH_BATCH) : NULL;
+    bool done = batch != NULL;
+    for (size_t i = 0; done && i < GROWTH_BATCH; i += PAGE)
+        memcpy(batch + i, page.bytes.data, page.bytes.size);
+    for (int64_t at = file->end; done && at < end; at += GROWTH_BATCH)
+        done =
+            write_at(file, batch, end - at < GROWTH_BATCH ? (size_t)(end - at) : GROWTH_BATCH, at);
+    free(batch);
+    buffer_free(&page.bytes);
+    return done;
+}
+
+/* Appends one blank chunk. */
+static bool grow(struct file *file, int64_t amount) {
+    int64_t end = within_size_limit(file->end + (amount + PAGE - 1) / PAGE * PAGE);
+    if (end <= file->end) {
+        errno = EFBIG;
+        return false;
+    }
+    struct draft draft = {.at = file->end};
+    struct chunk blank = put_blank_chunk(&draft, &file->chunk, end);
+    bool done = append_blank_pages(file, end) && reveal(file, &draft, draft.bytes.size);
+    buffer_free(&draft.bytes);
+    if (!done)
+        return undo(file);
+    if (file->end == 0) {
+        file->chunk = blank;
+        file->tail = HEADER_SIZE;
+        file->room_end = end;
+    }
+    file->end = end;
+    return true;
+}
+
+/* Turns the blank chunks at the file's end into more of the open chunk's padding. */
+static bool absorb(struct file *file) {
+    if (!write_header(file, &file->chunk, file->end) || !write_padding(file, file->end))
+        return undo(file);
+    file->room_end = file->end;
+    return true;
+}
+
+/* About what is written while a reader goes through the file. */
+static int64_t reserve_for(const struct file *file, size_t flush_size) {
+    int64_t reserve = 8 * (int64_t)flush_size + file->end / 32;
+    return reserve < RESERVE_MIN ? RESERVE_MIN : reserve > RESERVE_MAX ? RESERVE_MAX : reserve;
+}
+
+/* Makes the padding large enough for `size` bytes. A blank chunk is appended, absorbed and written
+ * over in three steps that lie a reserve apart, because the JDK's reader fails if more than one of
+ * them happens while it reads: it keeps the sizes that it saw first. */
+static bool make_room(struct file *file, size_t size) {
+    if (size > FLUSH_MAX) {
+        errno = EFBIG;
+        return false;
+    }
+    int64_t needed = file->tail + (int64_t)size + SLACK, reserve = reserve_for(file, size);
+    int64_t lacking = needed > file->end ? needed - file->end : 0;
+    if (needed + 2 * reserve > file->end && !grow(file, lacking + 3 * reserve)) {
+        /* A disk that is nearly full may still have room for this flush. */
+        if (file->unsettled || (lacking && !grow(file, lacking)))
+            return false;
+    }
+    if (needed > file->end) {
+        errno = EFBIG;
+        return false;
+    }
+    return needed + reserve <= file->room_end || file->room_end == file->end || absorb(file);
+}
+
+/* Puts a drafted chunk in the padding's place, and ends the open chunk where that one starts. */
+static bool split(const struct file *file, const struct draft *draft, const struct chunk *next) {
+    return write_body(file, draft, PADDING_HEAD) && reveal(file, draft, PADDING_HEAD) &&
+           write_header(file, &file->chunk, next->start);
+}
+
+static bool start_chunk(struct file *file, const struct flush *flush) {
+    struct chunk chunk = {.start_nanos = flush->start_nanos, .start_ticks = flush->start_ticks};
+    struct draft draft = {.at = file->blank ? 0 : file->tail};
+    struct buffer pools = {0};
+    unsigned pool_count = jfr_put_fixed_pools(&pools);
+    put_header_room(&draft, &chunk);
+    chunk.metadata = draft_end(&draft);
+    jfr_put_metadata(&draft.bytes);
+    put_checkpoint(&draft, &chunk, &pools, pool_count);
+    buffer_free(&pools);
+
+    /* Room for the flush too, or a full disk would gather chunks that hold nothing. */
+    size_t flush_size = flush->events->size + (flush->pool_count ? flush->pools->size : 0);
+    bool done = make_room(file, draft.bytes.size + flush_size + SLACK);
+    int64_t tail = put_padding(&draft, file->room_end);
+    fill_header(&draft, &chunk, file->room_end);
+    if (done && file->blank)
+        done = write_body(file, &draft, BLANK_MAX) && reveal(file, &draft, BLANK_MAX);
+    else if (done)
+        done = split(file, &draft, &chunk) || undo(file);
+    buffer_free(&draft.bytes);
+    if (done) {
+        file->chunk = chunk;
+        file->tail = tail;
+        file->blank = false;
+    }
+    return done;
+}
+
+static bool add_flush(struct file *file, const struct flush *flush) {
+    struct chunk chunk = file->chunk;
+    struct draft draft = {.at = file->tail};
+    if (flush->end_ticks - chunk.start_ticks > chunk.duration)
+        chunk.duration = flush->end_ticks - chunk.start_ticks;
+    if (flush->pool_count > 0)
+        put_checkpoint(&draft, &chunk, flush->pools, flush->pool_count);
+    buffer_append(&draft.bytes, flush->events->data, flush->events->size);
+    draft.bytes.failed |= flush->events->failed;
+
+    bool done = make_room(file, draft.bytes.size);
+    int64_t tail = put_padding(&draft, file->room_end);
+    /* The header goes before the events show, so that no event is ever without its names. */
+    done = done && write_body(file, &draft, PADDING_HEAD) &&
+           ((write_header(file, &chunk, file->room_end) && reveal(file, &draft, PADDING_HEAD)) ||
+            undo(file));
+    buffer_free(&draft.bytes);
+    if (done) {
+        file->chunk = chunk;
+        file->tail = tail;
+    }
+    return done;
+}
+
+/* Turns the spare room into a chunk of its own, which one truncation then removes. */
+static void cut_room(struct file *file) {
+    struct draft draft = {.at = file->tail};
+    struct chunk blank = put_blank_chunk(&draft, &file->chunk, file->room_end);
+    if (!split(file, &draft, &blank) || ftruncate(file->fd, blank.start) != 0)
+        undo(file);
+    buffer_free(&draft.bytes);
+}
+
+static bool refuse_write(const struct file *file, struct error *err) {
+    const char *remedy = errno == ENOMEM  ? "give the process more memory"
+                         : errno == EFBIG ? "raise the limit on file size (ulimit -f)"
+                                          : "free some space there, or choose another path";
+    return error_set(err, "file=%.500s: %s; %s", file->path, strerror(errno), remedy);
+}
+
+static void release(struct file *file) {
+    if (file->fd >= 0) {
+        flock(file->fd, LOCK_UN); /* A forked child may still hold the descriptor. */
+        close(file->fd);
+    }
+    file->fd = -1;
+}
+
+/* Leaves a valid recording of nothing. */
+static bool create(struct file *file, bool overwrite, struct error *err) {
+    struct timespec now;
+    clock_gettime(CLOCK_REALTIME, &now);
+    file->chunk = (struct chunk){.start_nanos = now.tv_sec * INT64_C(1000000000) + now.tv_nsec};
+    file->tail = file->room_end = file->end = 0;
+    file->blank = true;
+    file->unsettled = false;
+    file->fd = claim_file(file->path, overwrite, err);
+    if (file->fd < 0)
+        return false;
+    if (grow(file, PAGE))
+        return true;
+    refuse_write(file, err);
+    release(file);
+    return false;
+}
+
+/* Whether someone deleted the file, or emptied it as log rotation does. */
+static bool is_lost(const struct file *file) {
+    struct stat status;
+    if (file->fd < 0)
+        return true;
+    if (fstat(file->fd, &status) != 0)
+        return errno == ESTALE;
+    return status.st_nlink == 0 || status.st_size < file->end;
+}
+
+struct file *file_open(const char *pattern, struct error *err) {
+    struct file *file = calloc(1, sizeof *file);
+    if (!file)
+        error_set(err, "file=%.500s: out of memory; give the process more", pattern);
+    else if (claim_expand(pattern, file->path, err) && create(file, true, err))
+        return file;
+    free(file);
+    return NULL;
+}
+
+const char *file_path(const struct file *file) { return file->path; }
+
+size_t file_chunk_size(const struct file *file) {
+    return file->blank ? 0 : (size_t)(file->tail - file->chunk.start);
+}
+
+bool file_append(struct file *file, const struct flush *flush, struct error *err) {
+    if (is_lost(file)) {
+        release(file);
+        if (!flush->new_chunk)
+            return error_set(err,
+                             "file=%.500s: it was deleted or emptied; a new one takes its place",
+                             file->path);
+        if (!create(file, false, err))
+            return false;
+    }
+    bool starts = flush->new_chunk || file->blank;
+    if (settle(file) && (!starts || start_chunk(file, flush)) && add_flush(file, flush))
+        return true;
+    return refuse_write(file, err);
+}
+
+void file_close(struct file *file) {
+    if (!file)
+        return;
+    if (!is_lost(file) && settle(file) && !file->blank)
+        cut_room(file);
+    release(file);
+    free(file);
+}
