@@ -336,10 +336,13 @@ static bool add_flush(struct file *file, const struct flush *flush) {
     struct draft draft = {.at = file->tail};
     if (flush->end_ticks - chunk.start_ticks > chunk.duration)
         chunk.duration = flush->end_ticks - chunk.start_ticks;
-    if (flush->pool_count > 0)
-        put_checkpoint(&draft, &chunk, flush->pools, flush->pool_count);
     buffer_append(&draft.bytes, flush->events->data, flush->events->size);
     draft.bytes.failed |= flush->events->failed;
+    /* What follows must be whole while the old padding's head still stands. */
+    if (draft.bytes.size < PADDING_HEAD)
+        put_filler(&draft, PADDING_HEAD);
+    if (flush->pool_count > 0)
+        put_checkpoint(&draft, &chunk, flush->pools, flush->pool_count);
 
     bool done = make_room(file, draft.bytes.size);
     int64_t tail = put_padding(&draft, file->room_end);
