@@ -1,0 +1,27 @@
+/* Picks a row of a table by the name that the user typed. */
+#pragma once
+#include "common/error.h"
+#include <stddef.h>
+#include <stdio.h>
+
+/* How every row starts. A row with no name ends the table. */
+struct choice {
+    const char *name, *help;
+};
+
+struct choices {
+    const char *noun; /* What a row is: "view". */
+    const void *rows;
+    size_t row_size;
+};
+
+#define CHOICES(noun, table) \
+    { noun, table, sizeof *(table) }
+
+/* Returns the row's index, ignoring letter case. Otherwise returns -1, with an error that gives
+ * the nearest name, or all of them. It starts with `context` and `typed`. */
+int choice_find(const struct choices *choices, const char *context, const char *typed,
+                struct error *err);
+
+/* Lists the rows for --help. */
+void choice_print(FILE *out, const struct choices *choices, int indent, int name_width);

@@ -1,0 +1,8 @@
+/* The tool's commands: one table drives dispatch and --help. */
+#pragma once
+#include "cli/flags.h"
+
+enum status { STATUS_DONE, STATUS_FAILED, STATUS_BAD_USAGE };
+
+/* Runs a whole command line, prints any error, and returns the exit status. */
+enum status command_main(int argc, char **argv);

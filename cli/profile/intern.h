@@ -1,0 +1,22 @@
+/* Stores each distinct run of bytes once, and numbers them from 0 in order of arrival.
+ * All zeros is an empty table. */
+#pragma once
+#include "common/buffer.h"
+
+/* The most that one table holds. */
+#define INTERN_LIMIT_GB 2
+
+struct intern {
+    struct buffer bytes, ends;
+    struct intern_slot *slots;
+    uint32_t count, capacity;
+    bool failed; /* Memory or the limit ran out. From then on, numbers mean nothing. */
+};
+
+uint32_t intern_add(struct intern *table, const void *bytes, size_t size);
+
+/* The result is unaligned, is followed by a NUL, and lasts until the next intern_add.
+ * `size` may be NULL. A number that was never given out has no bytes. */
+const char *intern_get(const struct intern *table, uint32_t number, size_t *size);
+
+void intern_free(struct intern *table);

@@ -1,0 +1,119 @@
+#include "cli/profile/lines.h"
+
+#include "common/map.h"
+#include <inttypes.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+static void append_text(struct buffer *out, const char *text) {
+    buffer_append(out, text, strlen(text));
+}
+
+static void append_root(struct buffer *out, const char *prefix, const char *name,
+                        const char *number_name, uint64_t number) {
+    char suffix[32] = "";
+    if (number)
+        snprintf(suffix, sizeof suffix, " %s=%" PRIu64, number_name, number);
+    append_text(out, prefix);
+    append_text(out, name);
+    append_text(out, suffix);
+    buffer_append(out, (char[]){']', ORIGIN_SEPARATOR}, 2);
+}
+
+static void spell_origin(struct buffer *out, const struct profile *profile,
+                         const struct layout *layout, struct row_key key) {
+    const struct thread *thread = profile_threads(profile, NULL) + key.thread;
+    const struct jvm *jvm = profile_jvms(profile, NULL) + thread->jvm;
+    for (size_t i = 0; i < layout->split_count; i++) {
+        if (layout->splits[i] == SPLIT_JVM)
+            append_root(out, "[jvm=", profile_name(profile, jvm->name), "pid", jvm->pid);
+        else if (layout->splits[i] == SPLIT_THREAD)
+            append_root(out, "[", profile_name(profile, thread->name), "tid", thread->tid);
+        else
+            append_root(out, "[vm=", profile_name(profile, key.vm_tag), "", 0);
+    }
+}
+
+static bool add_lines(struct lines *lines, const struct layout *layout) {
+    const struct row *rows = profile_rows(lines->profile, &lines->count);
+    lines->all = calloc(lines->count + 1, sizeof *lines->all);
+    struct map origins = {0};
+    struct buffer text = {0};
+    bool fits = lines->all != NULL;
+    for (size_t i = 0; fits && i < lines->count; i++) {
+        struct row_key key = rows[i].key;
+        uint64_t source = (uint64_t)key.thread << 32 | key.vm_tag;
+        uint64_t known = map_get(&origins, source);
+        if (!known) {
+            buffer_clear(&text);
+            spell_origin(&text, lines->profile, layout, key);
+            known = intern_add(&lines->origins, text.data, text.size) + (uint64_t)1;
+            fits = !text.failed && !lines->origins.failed && map_put(&origins, source, known);
+        }
+        lines->all[i] =
+            (struct line){(uint32_t)(known - 1), key.stack, lines_weigh(lines, rows[i].amount)};
+    }
+    map_free(&origins);
+    buffer_free(&text);
+    return fits;
+}
+
+static int compare_lines(const void *left, const void *right, void *context) {
+    const struct lines *lines = context;
+    const struct line *a = left, *b = right;
+    if (a->origin != b->origin)
+        return strcmp(intern_get(&lines->origins, a->origin, NULL),
+                      intern_get(&lines->origins, b->origin, NULL));
+    return profile_compare_stacks(lines->profile, a->stack, b->stack);
+}
+
+static void merge_neighbours(struct lines *lines) {
+    size_t kept = 0;
+    for (size_t i = 0; i < lines->count; i++) {
+        struct line line = lines->all[i], *last = kept ? &lines->all[kept - 1] : NULL;
+        if (last && last->origin == line.origin && last->stack == line.stack)
+            last->weight = add_capped(last->weight, line.weight);
+        else
+            lines->all[kept++] = line;
+    }
+    lines->count = kept;
+}
+
+bool lines_build(struct lines *lines, const struct profile *profile, const struct layout *layout,
+                 enum unit preferred, struct error *err) {
+    *lines = (struct lines){.profile = profile, .unit = layout->unit};
+    uint64_t untimed = profile->total.untimed;
+    if (lines->unit == UNIT_DEFAULT)
+        lines->unit = untimed ? UNIT_SAMPLES : preferred;
+    if (lines->unit == UNIT_NS && untimed)
+        return error_set(err,
+                         "--unit ns: %" PRIu64 " samples come from another profiler, which "
+                         "records no time for them; use --unit samples",
+                         untimed);
+    lines->per_sample = profile_interval(profile);
+    lines->total = lines_weigh(lines, profile->total);
+    if (!add_lines(lines, layout))
+        return error_set(err, "out of memory; read fewer recordings at once");
+    qsort_r(lines->all, lines->count, sizeof *lines->all, compare_lines, lines);
+    merge_neighbours(lines);
+    return true;
+}
+
+void lines_free(struct lines *lines) {
+    free(lines->all);
+    intern_free(&lines->origins);
+}
+
+uint64_t lines_weigh(const struct lines *lines, struct amount amount) {
+    uint64_t counted;
+    if (__builtin_mul_overflow(amount.untimed, lines->per_sample, &counted))
+        return UINT64_MAX;
+    return add_capped(amount.nanos, counted);
+}
+
+uint64_t lines_in_unit(const struct lines *lines, uint64_t weight) {
+    if (lines->unit == UNIT_NS)
+        return weight;
+    return add_capped(weight, lines->per_sample / 2) / lines->per_sample;
+}

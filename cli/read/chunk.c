@@ -1,0 +1,368 @@
+#include "cli/read/chunk.h"
+
+#include "common/jfr/schema.h"
+#include <endian.h>
+#include <string.h>
+
+/* Offsets in the header. Its numbers are big-endian. */
+enum {
+    HEADER_VERSION = 4,
+    HEADER_SIZE = 8,
+    HEADER_LAST_CHECKPOINT = 16,
+    HEADER_METADATA = 24,
+    HEADER_START_NANOS = 32,
+    HEADER_DURATION = 40,
+    HEADER_STATE = 64,
+};
+
+/* Stray bytes pass for one event now and then, but hardly ever for this many in a row. */
+enum { EVENTS_TO_TRUST = 3 };
+
+/* How often a chunk that seems damaged is surveyed, if its writer keeps changing it. */
+enum { LIVE_ATTEMPTS = 4 };
+
+static const char MAGIC[4] = "FLR";
+static const char CUT_SHORT[] = "the recording is cut short";
+static const char UNFINISHED[] = "the chunk was never finished";
+
+struct survey {
+    struct chunk *chunk;
+    struct input *in;
+    uint8_t header[CHUNK_HEADER_BYTES];
+    uint64_t declared_end;
+    struct map checkpoints; /* From the offset of each that was read whole, to its end. */
+    bool out_of_memory;
+};
+
+struct event {
+    uint64_t start, end, type;
+    bool is_padding;
+    int64_t delta; /* Of a checkpoint. */
+};
+
+void damage_note(struct damage *damage, uint64_t offset, const char *cause) {
+    if (!damage->places++ || offset < damage->offset) {
+        damage->offset = offset;
+        damage->cause = cause;
+    }
+}
+
+bool chunk_has_magic(const uint8_t *bytes, size_t count) {
+    return count >= sizeof MAGIC && memcmp(bytes, MAGIC, sizeof MAGIC) == 0;
+}
+
+static uint64_t header_number(const struct survey *survey, size_t offset) {
+    uint64_t number;
+    memcpy(&number, survey->header + offset, sizeof number);
+    return be64toh(number);
+}
+
+/* The file offset that a header field points at; far past the file's end if it is absurd. */
+static uint64_t header_offset(const struct survey *survey, size_t offset) {
+    uint64_t number = header_number(survey, offset);
+    return number < INT64_MAX ? survey->chunk->start + number : INT64_MAX;
+}
+
+static bool copy_at(struct input *in, uint64_t offset, void *out, size_t count) {
+    input_seek(in, offset, UINT64_MAX);
+    return input_copy(in, out, count);
+}
+
+/* Where a header is due, one with a flipped byte is still taken for a header. */
+static bool starts_chunk(struct survey *survey, uint64_t offset) {
+    uint8_t bytes[HEADER_SIZE - 1];
+    if (!copy_at(survey->in, offset, bytes, sizeof bytes))
+        return false;
+    const uint8_t *version = bytes + HEADER_VERSION;
+    int flaws = version[0] || version[1] < 1 || version[1] > 2 || version[2];
+    for (size_t i = 0; i < sizeof MAGIC; i++)
+        flaws += bytes[i] != (uint8_t)MAGIC[i];
+    return flaws <= (offset == survey->declared_end);
+}
+
+/* Leaves the cursor at the first field and the limit at the event's end, even one too far. */
+static bool open_event(struct input *in, uint64_t offset, struct event *event) {
+    input_seek(in, offset, UINT64_MAX);
+    uint64_t size = input_varint(in);
+    *event = (struct event){.start = offset, .type = input_varint(in)};
+    event->end = size < INT64_MAX ? offset + size : INT64_MAX;
+    if (in->fault)
+        return false;
+    if (event->end < input_tell(in))
+        return input_fail(in, size ? "an event is too small" : "an event has size zero");
+    input_seek(in, input_tell(in), event->end);
+    return true;
+}
+
+static const char *load_metadata(struct survey *survey, uint64_t offset) {
+    struct event event;
+    if (!open_event(survey->in, offset, &event) || event.type != JFR_METADATA)
+        return "the metadata is missing";
+    survey->chunk->has_metadata |= metadata_read(&survey->chunk->metadata, survey->in);
+    return survey->in->fault && event.end > survey->in->size ? CUT_SHORT : survey->in->fault;
+}
+
+static void find_metadata(struct survey *survey) {
+    struct input *in = survey->in;
+    uint64_t declared = header_offset(survey, HEADER_METADATA);
+    const char *fault = declared < in->size ? load_metadata(survey, declared) : CUT_SHORT;
+    if (!fault)
+        return;
+    damage_note(&survey->chunk->damage, declared < in->size ? declared : in->size, fault);
+    /* The JDK writes it again as it grows, so the last that can be read is the best. */
+    struct event event = {.end = survey->chunk->start + CHUNK_HEADER_BYTES};
+    while (!input_exhausted(in) && !starts_chunk(survey, event.end) &&
+           open_event(in, event.end, &event))
+        if (event.type == JFR_METADATA)
+            load_metadata(survey, event.start);
+}
+
+/* An event is intact if its fields fill its size exactly. Otherwise in->fault says why not. */
+static bool check_event(struct survey *survey, uint64_t offset, struct event *event) {
+    struct input *in = survey->in;
+    if (!open_event(in, offset, event))
+        return false;
+    const struct type *type = metadata_type(&survey->chunk->metadata, event->type);
+    event->is_padding = event->type == JFR_PADDING && !type;
+    if (event->is_padding)
+        return true;
+    if (event->end > in->size)
+        return input_fail(in, "an event is larger than the rest of the file");
+    if (event->type == JFR_METADATA) {
+        /* Only the one that the header names is parsed, so others need a cheaper check. */
+        bool early = offset < header_offset(survey, HEADER_METADATA);
+        input_varint(in);
+        bool instant = input_varint(in) == 0 && !in->fault;
+        return instant && !(early && event->end > header_offset(survey, HEADER_METADATA))
+                   ? true
+                   : input_fail(in, "a metadata event is malformed");
+    }
+    if (event->type == JFR_CHECKPOINT) {
+        if (map_get(&survey->checkpoints, offset))
+            return true;
+        pools_parse(&survey->chunk->pools, &event->delta);
+    } else if (type && type->is_event) {
+        value_skip(in, type);
+    } else {
+        input_fail(in, "an event's type is not in the metadata");
+    }
+    return !in->fault &&
+           (input_tell(in) == event->end || input_fail(in, "an event's size does not fit it"));
+}
+
+/* Keeps the entries of a checkpoint that check_event has just approved. */
+static void keep_checkpoint(struct survey *survey, const struct event *event) {
+    if (!map_get(&survey->checkpoints, event->start))
+        survey->out_of_memory |= !pools_keep(&survey->chunk->pools, true) ||
+                                 !map_put(&survey->checkpoints, event->start, event->end);
+}
+
+/* Keeps what can be read of a damaged event, if it is a checkpoint. The damage may be in its
+ * size, so that is no limit here. Returns where its pools end, or 0. */
+static uint64_t salvage_checkpoint(struct survey *survey, uint64_t offset, int64_t *delta) {
+    struct input *in = survey->in;
+    input_seek(in, offset, UINT64_MAX);
+    input_varint(in);
+    if (input_varint(in) != JFR_CHECKPOINT)
+        return 0;
+    bool whole = pools_parse(&survey->chunk->pools, delta);
+    survey->out_of_memory |= !pools_keep(&survey->chunk->pools, false);
+    return whole ? input_tell(in) : 0;
+}
+
+/* The header's chain also reaches checkpoints that damage or padding hides from a walk. */
+static void follow_chain(struct survey *survey) {
+    uint64_t first = survey->chunk->start + CHUNK_HEADER_BYTES;
+    uint64_t offset = header_offset(survey, HEADER_LAST_CHECKPOINT);
+    while (offset >= first && offset < survey->chunk->next && !input_exhausted(survey->in)) {
+        struct event event;
+        int64_t delta = 0;
+        if (map_get(&survey->checkpoints, offset)) {
+            open_event(survey->in, offset, &event);
+            input_varint(survey->in); /* Start time */
+            input_varint(survey->in); /* and duration. */
+            delta = (int64_t)input_varint(survey->in);
+        } else if (check_event(survey, offset, &event) && event.type == JFR_CHECKPOINT) {
+            keep_checkpoint(survey, &event);
+            delta = event.delta;
+        } else {
+            salvage_checkpoint(survey, offset, &delta);
+        }
+        if (delta >= 0 || -(uint64_t)delta > offset)
+            return;
+        offset += (uint64_t)delta;
+    }
+}
+
+static bool events_resume_at(struct survey *survey, uint64_t offset) {
+    for (int intact = 0; intact < EVENTS_TO_TRUST;) {
+        struct event event;
+        if (intact && (offset == survey->declared_end || starts_chunk(survey, offset)))
+            return true;
+        if (!check_event(survey, offset, &event) || input_exhausted(survey->in))
+            return false;
+        /* Any bytes pass for padding or metadata, so those prove nothing. */
+        bool proves = !event.is_padding && event.type != JFR_METADATA;
+        if (!proves && !intact)
+            return false;
+        intact += proves;
+        offset = event.end;
+    }
+    return true;
+}
+
+/* Returns where intact events or a chunk start again after a damaged event, or the file's size. */
+static uint64_t recover(struct survey *survey, const struct event *damaged) {
+    int64_t delta;
+    if (damaged->type == JFR_CHECKPOINT) {
+        uint64_t ends[] = {salvage_checkpoint(survey, damaged->start, &delta), damaged->end};
+        for (size_t i = 0; i < sizeof ends / sizeof *ends; i++)
+            if (ends[i] > damaged->start && events_resume_at(survey, ends[i]))
+                return ends[i];
+    }
+    bool has_types = survey->chunk->metadata.type_count > 0;
+    for (uint64_t offset = damaged->start + 1; offset < survey->in->size; offset++) {
+        if (input_exhausted(survey->in))
+            break;
+        if (starts_chunk(survey, offset) || (has_types && events_resume_at(survey, offset)))
+            return offset;
+    }
+    return survey->in->size;
+}
+
+static uint64_t skip_zeros(struct input *in, uint64_t offset) {
+    input_seek(in, offset, UINT64_MAX);
+    while (input_byte(in) == 0 && !in->fault)
+        offset++;
+    return offset;
+}
+
+static void add_to_spans(struct chunk *chunk, const struct event *event) {
+    struct span *last =
+        chunk->spans.size ? (struct span *)(chunk->spans.data + chunk->spans.size) - 1 : NULL;
+    if (last && last->end == event->start)
+        last->end = event->end;
+    else
+        buffer_append(&chunk->spans, &(struct span){event->start, event->end}, sizeof *last);
+}
+
+/* A live file's padding may reach past the chunk, over room where a flush is being prepared. */
+static uint64_t pass_padding(struct survey *survey, const struct event *padding) {
+    bool overshoots = padding->start < survey->declared_end && padding->end > survey->declared_end;
+    if (overshoots && starts_chunk(survey, survey->declared_end))
+        return survey->declared_end;
+    return padding->end < survey->in->size ? padding->end : survey->in->size;
+}
+
+/* Goes on past the declared end: a writer that died may not have updated the header. */
+static void walk(struct survey *survey) {
+    struct chunk *chunk = survey->chunk;
+    struct input *in = survey->in;
+    uint64_t offset = chunk->start + CHUNK_HEADER_BYTES, end = survey->declared_end;
+    bool overran = false;
+    while (!input_exhausted(in)) {
+        if (offset >= end)
+            offset = offset == end && starts_chunk(survey, end) ? end : skip_zeros(in, offset);
+        if (offset >= in->size || starts_chunk(survey, offset))
+            break;
+        struct event event;
+        if (!check_event(survey, offset, &event)) {
+            const char *cause = in->fault;
+            if (offset >= end)
+                cause = "stray bytes follow a chunk";
+            else if (end > in->size && (event.end > in->size || input_tell(in) == in->size))
+                cause = CUT_SHORT;
+            damage_note(&chunk->damage, offset, cause);
+            offset = recover(survey, &event);
+        } else if (event.is_padding) {
+            offset = pass_padding(survey, &event);
+        } else {
+            if (event.end > end && !overran)
+                damage_note(&chunk->damage, offset, UNFINISHED);
+            overran |= event.end > end;
+            if (event.type == JFR_CHECKPOINT)
+                keep_checkpoint(survey, &event);
+            add_to_spans(chunk, &event);
+            offset = event.end;
+        }
+    }
+    chunk->next = offset;
+    /* The agent starts a chunk inside the one before, and only then shortens that. */
+    bool nested = offset < in->size && (end == in->size || starts_chunk(survey, end));
+    if (offset < end && !nested && !chunk->damage.places)
+        damage_note(&chunk->damage, offset, CUT_SHORT);
+    if (survey->header[HEADER_STATE] && !chunk->damage.places)
+        damage_note(&chunk->damage, offset, UNFINISHED);
+}
+
+/* The header is read before the size is measured, as a writer grows the file first. */
+static bool read_header(struct input *in, uint64_t start, uint8_t *header) {
+    input_refresh(in);
+    bool whole = copy_at(in, start, header, CHUNK_HEADER_BYTES);
+    input_refresh(in);
+    return whole;
+}
+
+static void survey_once(struct survey *survey) {
+    struct chunk *chunk = survey->chunk;
+    chunk->start_nanos = header_number(survey, HEADER_START_NANOS);
+    chunk->duration_nanos = header_number(survey, HEADER_DURATION);
+    survey->declared_end = header_offset(survey, HEADER_SIZE);
+    if (!chunk_has_magic(survey->header, sizeof survey->header))
+        damage_note(&chunk->damage, chunk->start, "a chunk's header is malformed");
+    find_metadata(survey);
+    survey->out_of_memory = !pools_reset(&chunk->pools, survey->in, &chunk->metadata);
+    if (survey->out_of_memory)
+        return;
+    walk(survey);
+    follow_chain(survey);
+    map_free(&survey->checkpoints);
+}
+
+bool chunk_survey(struct chunk *chunk, struct input *in, uint64_t start) {
+    struct survey survey = {.chunk = chunk, .in = in};
+    chunk->in = in;
+    chunk->start = start;
+    for (int attempt = 0; attempt < LIVE_ATTEMPTS; attempt++) {
+        uint8_t header[CHUNK_HEADER_BYTES];
+        bool whole = read_header(in, start, header);
+        if (attempt > 0 && (!whole || memcmp(header, survey.header, sizeof header) == 0))
+            break;
+        chunk->damage = (struct damage){0};
+        buffer_clear(&chunk->spans);
+        if (!whole) {
+            damage_note(&chunk->damage, start, CUT_SHORT);
+            chunk->next = in->size;
+            break;
+        }
+        memcpy(survey.header, header, sizeof header);
+        survey_once(&survey);
+        if (survey.out_of_memory || !chunk->damage.places)
+            break;
+    }
+    return !survey.out_of_memory && !chunk->spans.failed;
+}
+
+void chunk_free(struct chunk *chunk) {
+    pools_free(&chunk->pools);
+    metadata_free(&chunk->metadata);
+    buffer_free(&chunk->spans);
+}
+
+const struct type *chunk_next_event(struct chunk *chunk, struct chunk_cursor *cursor) {
+    const struct span *spans = (const struct span *)chunk->spans.data;
+    while (cursor->span < chunk->spans.size / sizeof *spans) {
+        const struct span *span = &spans[cursor->span];
+        struct event event;
+        cursor->event = cursor->next > span->start ? cursor->next : span->start;
+        if (cursor->event >= span->end || !open_event(chunk->in, cursor->event, &event)) {
+            cursor->span++;
+            continue;
+        }
+        cursor->next = event.end;
+        const struct type *type = metadata_type(&chunk->metadata, event.type);
+        if (event.type > JFR_CHECKPOINT && type)
+            return type;
+    }
+    return NULL;
+}

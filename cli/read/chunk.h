@@ -1,0 +1,50 @@
+/* Surveys one chunk: its metadata, its pools, which of its bytes are intact events, and where
+ * the next chunk starts. Nothing in the header is taken on trust. */
+#pragma once
+#include "cli/read/pools.h"
+
+enum { CHUNK_HEADER_BYTES = 68 };
+
+/* Where a file stops making sense. All zeros is no damage. */
+struct damage {
+    uint64_t offset; /* Of the first place. */
+    const char *cause;
+    uint64_t places;
+};
+
+/* A run of intact events. */
+struct span {
+    uint64_t start, end;
+};
+
+/* All zeros before a file's first chunk. The same struct then serves each later one, so that a
+ * chunk which has lost its metadata can use that of the one before. */
+struct chunk {
+    struct input *in;
+    uint64_t start, next; /* `next` is the next chunk's offset, or the file's size. */
+    uint64_t start_nanos, duration_nanos;
+    struct metadata metadata;
+    bool has_metadata; /* If not, it has no types. Nor has it in the agent's spare room. */
+    struct pools pools;
+    struct buffer spans; /* Of struct span, in order. */
+    struct damage damage;
+};
+
+/* Whether a file that begins with these bytes is JFR, of any version. */
+bool chunk_has_magic(const uint8_t *bytes, size_t count);
+
+/* Damage is noted in chunk->damage. Returns false only when out of memory. */
+bool chunk_survey(struct chunk *chunk, struct input *in, uint64_t start);
+void chunk_free(struct chunk *chunk);
+
+/* A place among a chunk's intact events. All zeros is the first. */
+struct chunk_cursor {
+    size_t span;
+    uint64_t event, next; /* Offsets of the event just returned, and of the one after it. */
+};
+
+/* Returns the next event's type, with the input at its first field; or NULL at the end. */
+const struct type *chunk_next_event(struct chunk *chunk, struct chunk_cursor *cursor);
+
+/* Counts a damaged place, and remembers it if it is the earliest. */
+void damage_note(struct damage *damage, uint64_t offset, const char *cause);

@@ -1,0 +1,212 @@
+#include "cli/read/events.h"
+
+#include "cli/read/resolve.h"
+#include "common/jfr/schema.h"
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+static const uint64_t MAX_WEIGHT = (uint64_t)LIMIT_WEIGHT_DAYS * 24 * 3600 * 1000000000;
+
+struct reader {
+    struct chunk *chunk;
+    struct recording *recording;
+    struct profile *profile;
+    struct resolver resolver;
+    struct map vm_tags; /* From a pool id to the name's number plus one, over its activity. */
+    struct map states;  /* From a pool id to 1 if running, otherwise 2. */
+    uint64_t event_offset;
+};
+
+/* How the events of one type are read. Field indexes are -1 where the type has no such field. */
+struct plan {
+    void (*read)(struct reader *reader, const struct plan *plan, const struct record *event);
+    int thread, stack, state, weight, vm_tag;
+};
+
+static enum activity activity_of_tag(const char *name) {
+    static const char *const names[] = {VM_TAGS(SCHEMA_AS_NAME)};
+    for (int tag = 0; tag < VM_TAG_COUNT; tag++)
+        if (strcmp(name, names[tag]) == 0)
+            return tag <= VM_STUB ? ACTIVITY_JAVA : ACTIVITY_NATIVE;
+    return ACTIVITY_RUNNING;
+}
+
+static enum activity read_vm_tag(struct reader *reader, const struct record *event, int field,
+                                 uint32_t *name) {
+    uint64_t id = value_number(event, field), known = map_get(&reader->vm_tags, id);
+    if (!known) {
+        struct text text;
+        pools_text(&reader->chunk->pools, event, field, &text);
+        if (text.size == 0)
+            snprintf(text.bytes, sizeof text.bytes, "unknown");
+        known = (profile_add_name(reader->profile, text.bytes) + (uint64_t)1) << 8 |
+                activity_of_tag(text.bytes);
+        reader->resolver.out_of_memory |= !map_put(&reader->vm_tags, id, known);
+    }
+    *name = (uint32_t)((known >> 8) - 1);
+    return (enum activity)(known & 0xff);
+}
+
+/* async-profiler's wall-clock mode can put sleeping threads in jdk.ExecutionSample. */
+static bool is_running(struct reader *reader, const struct record *event, int field) {
+    uint64_t id = value_number(event, field), known = map_get(&reader->states, id);
+    if (!known) {
+        struct text text;
+        pools_text(&reader->chunk->pools, event, field, &text);
+        known = strcmp(text.bytes, "STATE_SLEEPING") == 0 ? 2 : 1;
+        reader->resolver.out_of_memory |= !map_put(&reader->states, id, known);
+    }
+    return known == 1;
+}
+
+static void read_sample(struct reader *reader, const struct plan *plan,
+                        const struct record *event) {
+    struct amount amount = {
+        .nanos = value_number(event, plan->weight), .events = 1, .untimed = plan->weight < 0};
+    if (amount.nanos > MAX_WEIGHT) {
+        damage_note(&reader->chunk->damage, reader->event_offset,
+                    "a sample exceeds the limit of " LIMIT_TEXT(LIMIT_WEIGHT_DAYS) " days");
+        return;
+    }
+    struct row_key key;
+    enum activity activity = read_vm_tag(reader, event, plan->vm_tag, &key.vm_tag);
+    if (!is_running(reader, event, plan->state))
+        activity = ACTIVITY_IDLE;
+    reader->profile->events_seen[activity]++;
+    if (!view_includes(reader->profile->view, activity))
+        return;
+    bool missing;
+    key.stack = resolve_stack(&reader->resolver, event, plan->stack, &missing);
+    key.thread = resolve_thread(&reader->resolver, event, plan->thread);
+    reader->recording->stacks_missing += missing;
+    profile_add_sample(reader->profile, key, amount);
+}
+
+static void read_settings(struct reader *reader, const struct plan *plan,
+                          const struct record *event) {
+    (void)plan;
+    profile_add_interval(reader->profile, ACTIVITY_JAVA, value_named(event, "javaInterval"));
+    profile_add_interval(reader->profile, ACTIVITY_NATIVE, value_named(event, "nativeInterval"));
+}
+
+static uint32_t add_name(struct profile *profile, const char *name) {
+    struct text text;
+    snprintf(text.bytes, sizeof text.bytes, "%s", name);
+    return profile_add_name(profile, text.bytes);
+}
+
+static void read_health(struct reader *reader, const struct plan *plan,
+                        const struct record *event) {
+    (void)plan;
+    for (size_t i = 0; i < event->type->field_count; i++) {
+        const struct field *field = &event->type->fields[i];
+        if (field->encoding != ENCODING_VARINT || field->is_pooled || field->is_array ||
+            strcmp(field->name, "startTime") == 0 || strcmp(field->name, "duration") == 0)
+            continue;
+        struct health health = {.value = event->values[i]};
+        health.name = add_name(reader->profile, field->name);
+        health.description = add_name(reader->profile, field->description);
+        health.unit = field->is_timespan      ? HEALTH_IN_NANOS
+                      : field->is_data_amount ? HEALTH_IN_BYTES
+                                              : HEALTH_IN_COUNTS;
+        profile_add_health(reader->profile, health);
+    }
+}
+
+static struct plan plan_for(const struct type *type) {
+    static const struct {
+        const char *event;
+        void (*read)(struct reader *, const struct plan *, const struct record *);
+    } readers[] = {
+        {"jdk.ExecutionSample", read_sample},
+        {"sampler.Settings", read_settings},
+        {"sampler.Health", read_health},
+    };
+    for (size_t i = 0; i < sizeof readers / sizeof *readers; i++)
+        if (strcmp(type->name, readers[i].event) == 0)
+            return (struct plan){.read = readers[i].read,
+                                 .thread = metadata_field(type, "sampledThread"),
+                                 .stack = metadata_field(type, "stackTrace"),
+                                 .state = metadata_field(type, "state"),
+                                 .weight = metadata_field(type, "weight"),
+                                 .vm_tag = metadata_field(type, "vmTag")};
+    return (struct plan){0};
+}
+
+/* Drops a command line's arguments, and a jar's folder. */
+static const char *main_name(char *command) {
+    char *jar = strstr(command, ".jar ");
+    size_t size = strlen(command), ending = strlen(".jar");
+    char *space = strchr(command, ' ');
+    bool is_path = space && memchr(command, '/', (size_t)(space - command));
+    if (is_path && jar)
+        jar[ending] = '\0';
+    else if (space && !(is_path && size > ending && strcmp(command + size - ending, ".jar") == 0))
+        *space = '\0';
+    char *slash = strrchr(command, '/');
+    return slash ? slash + 1 : command;
+}
+
+/* The JDK writes "OpenJDK 64-Bit Server VM (17.0.9+9) for linux-amd64 ...". */
+static const char *release_name(char *version) {
+    char *open = strchr(version, '('), *close = open ? strchr(open, ')') : NULL;
+    if (!close)
+        return version;
+    *close = '\0';
+    return open + 1;
+}
+
+/* Samples need their JVM first, wherever in the chunk it is described. */
+static uint32_t read_jvm(struct chunk *chunk, struct recording *recording,
+                         struct profile *profile) {
+    const struct type *wanted = metadata_find(&chunk->metadata, "jdk.JVMInformation"), *type;
+    struct chunk_cursor cursor = {0};
+    do
+        type = wanted ? chunk_next_event(chunk, &cursor) : NULL;
+    while (type && type != wanted);
+
+    struct jvm *jvm = &recording->jvm;
+    struct record event;
+    if (type && value_read_record(chunk->in, type, &event)) {
+        struct text text;
+        pools_text(&chunk->pools, &event, metadata_field(type, "javaArguments"), &text);
+        const char *name = main_name(text.bytes);
+        jvm->name = add_name(profile, *name ? name : "unknown");
+        pools_text(&chunk->pools, &event, metadata_field(type, "jvmVersion"), &text);
+        jvm->version = add_name(profile, release_name(text.bytes));
+        jvm->pid = value_named(&event, "pid");
+    } else if (!recording->knows_jvm) {
+        *jvm = (struct jvm){.name = add_name(profile, "unknown")};
+        jvm->version = add_name(profile, "");
+    }
+    recording->knows_jvm = true;
+    jvm->start_nanos = chunk->start_nanos;
+    jvm->recorded_nanos = chunk->duration_nanos;
+    return profile_add_jvm(profile, *jvm);
+}
+
+bool events_read(struct chunk *chunk, struct recording *recording, struct profile *profile) {
+    const struct metadata *metadata = &chunk->metadata;
+    struct plan *plans = calloc(metadata->type_count, sizeof *plans);
+    if (!plans)
+        return false;
+    for (size_t i = 0; i < metadata->type_count; i++)
+        plans[i] = plan_for(&metadata->types[i]);
+
+    struct reader reader = {.chunk = chunk, .recording = recording, .profile = profile};
+    resolve_begin(&reader.resolver, profile, &chunk->pools, read_jvm(chunk, recording, profile));
+    struct chunk_cursor cursor = {0};
+    for (const struct type *type; (type = chunk_next_event(chunk, &cursor));) {
+        const struct plan *plan = &plans[type - metadata->types];
+        struct record event;
+        reader.event_offset = cursor.event;
+        if (plan->read && value_read_record(chunk->in, type, &event))
+            plan->read(&reader, plan, &event);
+    }
+    resolve_end(&reader.resolver);
+    map_free(&reader.vm_tags);
+    map_free(&reader.states);
+    free(plans);
+    return !reader.resolver.out_of_memory && !profile_failed(profile);
+}

@@ -1,0 +1,187 @@
+#include "cli/read/input.h"
+
+#include "cli/read/limits.h"
+#include <errno.h>
+#include <fcntl.h>
+#include <limits.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+enum { BLOCK_BYTES = 8192, BLOCK_COUNT = 256 };
+
+static const char PAST_THE_END[] = "a value runs past the end of its event";
+
+struct input_cache {
+    struct slot {
+        uint64_t start;
+        size_t filled;
+    } slots[BLOCK_COUNT];
+    uint8_t blocks[BLOCK_COUNT][BLOCK_BYTES];
+};
+
+static int open_temporary(const char *folder) {
+    char path[PATH_MAX];
+    snprintf(path, sizeof path, "%s/sampler-XXXXXX", folder);
+    int fd = mkostemp(path, O_CLOEXEC);
+    if (fd >= 0)
+        unlink(path);
+    return fd;
+}
+
+/* Pools may follow the events that use them, so the reader has to be able to go back. */
+static bool spool(struct input *in, bool (*is_wanted)(const uint8_t *, size_t), struct error *err) {
+    const char *folder = getenv("TMPDIR");
+    if (!folder || !*folder)
+        folder = "/tmp";
+    FILE *from = fdopen(in->fd, "r");
+    if (!from)
+        return error_set(err, "%s", strerror(errno));
+    in->fd = open_temporary(folder);
+    FILE *to = in->fd < 0 ? NULL : fdopen(dup(in->fd), "w");
+    bool stored = to != NULL, wanted = true;
+    uint8_t bytes[BLOCK_BYTES];
+    for (bool first = true; stored && wanted && !feof(from) && !ferror(from); first = false) {
+        size_t count = fread(bytes, 1, sizeof bytes, from);
+        wanted = !first || is_wanted(bytes, count);
+        stored = fwrite(bytes, 1, count, to) == count;
+    }
+    in->error = ferror(from) ? errno : 0;
+    if (to && fclose(to) != 0)
+        stored = false;
+    if (!stored)
+        error_set(err, "cannot keep a copy in %s: %s; set TMPDIR to a folder with room", folder,
+                  strerror(errno));
+    fclose(from);
+    return stored;
+}
+
+bool input_open(struct input *in, const char *path,
+                bool (*is_wanted)(const uint8_t *start, size_t count), struct error *err) {
+    *in = (struct input){.fd = -1, .cache = calloc(1, sizeof *in->cache)};
+    if (!in->cache)
+        return error_set(err, "out of memory");
+    bool standard = strcmp(path, "-") == 0;
+    if (standard && isatty(STDIN_FILENO))
+        return error_set(err, "is a terminal; pipe a recording in, or name a file");
+    in->fd = standard ? dup(STDIN_FILENO) : open(path, O_RDONLY | O_CLOEXEC);
+    struct stat status;
+    if (in->fd < 0 || fstat(in->fd, &status) != 0)
+        return error_set(err, "%s; check the path and its permissions", strerror(errno));
+    if (S_ISDIR(status.st_mode))
+        return error_set(err, "is a folder; name the recordings in it");
+    if (!S_ISREG(status.st_mode) && !spool(in, is_wanted, err))
+        return false;
+    input_refresh(in);
+    return true;
+}
+
+void input_close(struct input *in) {
+    if (in->fd >= 0)
+        close(in->fd);
+    free(in->cache);
+}
+
+/* Leaves nothing to read without a refill. */
+static void place(struct input *in, uint64_t offset) {
+    in->at = in->end = in->cache->blocks[0];
+    in->end_offset = offset;
+}
+
+void input_refresh(struct input *in) {
+    struct stat status;
+    if (fstat(in->fd, &status) == 0)
+        in->size = (uint64_t)status.st_size;
+    memset(in->cache->slots, 0, sizeof in->cache->slots);
+    input_seek(in, 0, 0);
+}
+
+void input_seek(struct input *in, uint64_t offset, uint64_t limit) {
+    in->spent += input_tell(in) - in->sought;
+    in->limit = limit < in->size ? limit : in->size;
+    in->sought = offset < in->limit ? offset : in->limit;
+    in->fault = NULL;
+    place(in, in->sought);
+}
+
+bool input_fail(struct input *in, const char *fault) {
+    if (!in->fault)
+        in->fault = fault;
+    in->limit = input_tell(in);
+    place(in, in->limit);
+    return false;
+}
+
+bool input_exhausted(const struct input *in) {
+    const uint64_t allowance = 64 << 20; /* So that small files are searched to the end. */
+    return in->spent > allowance + in->size * LIMIT_REREADS;
+}
+
+bool input_refill(struct input *in) {
+    uint64_t offset = in->end_offset, start = offset - offset % BLOCK_BYTES;
+    if (offset >= in->limit)
+        return input_fail(in, PAST_THE_END);
+    size_t index = offset / BLOCK_BYTES % BLOCK_COUNT;
+    struct slot *slot = &in->cache->slots[index];
+    uint8_t *block = in->cache->blocks[index];
+    if (slot->start != start || start + slot->filled <= offset) {
+        ssize_t count = pread(in->fd, block, BLOCK_BYTES, (off_t)start);
+        if (count < 0)
+            in->error = errno;
+        *slot = (struct slot){start, count < 0 ? 0 : (size_t)count};
+        if (start + slot->filled <= offset) {
+            in->size = offset;
+            return input_fail(in, "the file shrank while it was read");
+        }
+    }
+    in->end_offset = start + slot->filled < in->limit ? start + slot->filled : in->limit;
+    in->at = block + (offset - start);
+    in->end = block + (in->end_offset - start);
+    return true;
+}
+
+uint64_t input_varint_slowly(struct input *in) {
+    uint64_t value = 0;
+    for (unsigned shift = 0; shift < 56; shift += 7) {
+        uint8_t byte = input_byte(in);
+        value |= (uint64_t)(byte & 0x7f) << shift;
+        if (byte < 0x80)
+            return in->fault ? 0 : value;
+    }
+    value |= (uint64_t)input_byte(in) << 56;
+    return in->fault ? 0 : value;
+}
+
+uint64_t input_count(struct input *in) {
+    uint64_t count = input_varint(in);
+    if (count <= in->limit - input_tell(in))
+        return count;
+    input_fail(in, "a count exceeds the limit set by its event's size");
+    return 0;
+}
+
+void input_skip(struct input *in, uint64_t count) {
+    if (count <= (uint64_t)(in->end - in->at)) {
+        in->at += count;
+    } else if (count <= in->limit - input_tell(in)) {
+        place(in, input_tell(in) + count);
+        in->sought += count; /* Bytes jumped over cost nothing. */
+    } else {
+        input_fail(in, PAST_THE_END);
+    }
+}
+
+bool input_copy(struct input *in, void *out, size_t count) {
+    for (uint8_t *to = out; count > 0;) {
+        if (in->at == in->end && !input_refill(in))
+            return false;
+        size_t part = (size_t)(in->end - in->at) < count ? (size_t)(in->end - in->at) : count;
+        memcpy(to, in->at, part);
+        in->at += part;
+        to += part;
+        count -= part;
+    }
+    return true;
+}

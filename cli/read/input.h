@@ -1,0 +1,74 @@
+/* A cursor over a file's bytes, through a small cache of blocks. Unlike a mapping, it takes the
+ * same memory for any file, and survives a file that shrinks while it is read. */
+#pragma once
+#include "common/error.h"
+#include <stddef.h>
+#include <stdint.h>
+
+enum { VARINT_MAX_BYTES = 9 };
+
+struct input {
+    const uint8_t *at, *end; /* What can be read without a refill. */
+    uint64_t end_offset;     /* Where `end` is in the file. */
+    uint64_t limit;          /* Reading at or past this offset is a fault. */
+    const char *fault;       /* The first since the last seek, or NULL. Reads then give 0. */
+    uint64_t size;           /* Of the file, at the last input_refresh. */
+    uint64_t sought, spent;  /* The last seek's offset; all bytes passed before that seek. */
+    int fd;
+    int error; /* The errno of a failed read, or 0. */
+    struct input_cache *cache;
+};
+
+/* Opens a file, or standard input for "-". A pipe is copied to a nameless temporary file, of
+ * which only the start is taken unless `is_wanted` approves of those first bytes.
+ * Call input_close whether or not it succeeds. */
+bool input_open(struct input *in, const char *path,
+                bool (*is_wanted)(const uint8_t *start, size_t count), struct error *err);
+void input_close(struct input *in);
+
+/* Forgets what is cached and measures the file again. */
+void input_refresh(struct input *in);
+
+/* Moves the cursor, sets the limit (at most the file's size) and clears the fault. */
+void input_seek(struct input *in, uint64_t offset, uint64_t limit);
+
+/* Stops all reading until the next seek. `fault` must be a literal. Always returns false. */
+bool input_fail(struct input *in, const char *fault);
+
+/* Whether so much has been read over and over that the reader should give up on the file. */
+bool input_exhausted(const struct input *in);
+
+void input_skip(struct input *in, uint64_t count);
+bool input_copy(struct input *in, void *out, size_t count);
+
+/* The slow paths of the functions below. */
+bool input_refill(struct input *in);
+uint64_t input_varint_slowly(struct input *in);
+
+static inline uint64_t input_tell(const struct input *in) {
+    return in->end_offset - (uint64_t)(in->end - in->at);
+}
+
+static inline uint8_t input_byte(struct input *in) {
+    return in->at < in->end || input_refill(in) ? *in->at++ : 0;
+}
+
+static inline uint64_t input_varint(struct input *in) {
+    const uint8_t *at = in->at;
+    if (in->end - at < VARINT_MAX_BYTES)
+        return input_varint_slowly(in);
+    uint64_t value = 0;
+    for (unsigned shift = 0; shift < 56; shift += 7) {
+        uint8_t byte = *at++;
+        value |= (uint64_t)(byte & 0x7f) << shift;
+        if (byte < 0x80) {
+            in->at = at;
+            return value;
+        }
+    }
+    in->at = at + 1;
+    return value | (uint64_t)*at << 56;
+}
+
+/* Reads how many things follow, each of at least one byte. Too many to fit is a fault. */
+uint64_t input_count(struct input *in);

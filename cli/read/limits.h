@@ -1,0 +1,16 @@
+/* What the reader takes from a file, however it was made. docs/tool.md lists these. */
+#pragma once
+
+#define LIMIT_METADATA_MB 8         /* One metadata event. The JDK's is about 0.1 MB. */
+#define LIMIT_TYPES 16384           /* In one metadata event. */
+#define LIMIT_FIELDS 256            /* Of one type. */
+#define LIMIT_NESTING 16            /* Of metadata elements, and of values. */
+#define LIMIT_POOL_ENTRIES 16777216 /* In one chunk. */
+#define LIMIT_FRAMES 1048576        /* A deeper stack keeps its leaf end. */
+#define LIMIT_NAME_BYTES 4096       /* A longer name is cut. */
+#define LIMIT_WEIGHT_DAYS 366       /* One sample that claims more is damaged. */
+#define LIMIT_REREADS 64            /* Bytes decoded, as a multiple of the file's size. */
+
+/* A limit's number as a string literal, for messages. */
+#define LIMIT_TEXT(limit) LIMIT_QUOTED(limit)
+#define LIMIT_QUOTED(number) #number

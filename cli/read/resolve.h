@@ -1,0 +1,25 @@
+/* Turns what a chunk's events refer to (stacks, threads, enum values) into a profile's numbers.
+ * Each is decoded once a chunk, and only if a sample needs it. Every call moves the cursor. */
+#pragma once
+#include "cli/profile/profile.h"
+#include "cli/read/pools.h"
+
+struct resolver {
+    struct profile *profile;
+    struct pools *pools;
+    uint32_t jvm;
+    bool native_means_c; /* For the JDK, the frame type "Native" is a Java native method. */
+    struct map stacks, methods, threads; /* From a pool id to a number plus one. */
+    struct buffer frames;
+    bool out_of_memory;
+};
+
+void resolve_begin(struct resolver *resolver, struct profile *profile, struct pools *pools,
+                   uint32_t jvm);
+void resolve_end(struct resolver *resolver);
+
+/* What the chunk lacks gets a stand-in, so that no sample is lost. Sets *missing if the event
+ * names a stack that is not there. */
+uint32_t resolve_stack(struct resolver *resolver, const struct record *event, int field,
+                       bool *missing);
+uint32_t resolve_thread(struct resolver *resolver, const struct record *event, int field);

@@ -1,0 +1,288 @@
+/* The text report: totals, hottest methods, threads, VM tags and health. */
+#include "cli/report/format.h"
+
+#include "cli/report/figure.h"
+#include "cli/report/health.h"
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+#include <time.h>
+
+enum { BAR_WIDTH = 20 };
+
+/* A row of a table: a frame, origin, thread or name, by its number. */
+struct tally {
+    uint32_t number;
+    uint64_t weight;
+    uint64_t total; /* Of a frame: its own weight and that of all it calls. */
+    size_t line;    /* For a frame, the last line counted plus one; for an origin, its first. */
+};
+
+struct page {
+    FILE *out;
+    const struct report *report;
+    const struct lines *lines;
+    const struct profile *profile;
+};
+
+static struct tally *new_tallies(size_t count) {
+    struct tally *tallies = calloc(count + 1, sizeof *tallies);
+    for (size_t i = 0; tallies && i < count; i++)
+        tallies[i].number = (uint32_t)i;
+    return tallies;
+}
+
+static int descending(uint64_t a, uint64_t b) { return (a < b) - (a > b); }
+
+static int by_weight(const void *left, const void *right) {
+    const struct tally *a = left, *b = right;
+    return a->weight != b->weight ? descending(a->weight, b->weight)
+                                  : descending(b->number, a->number);
+}
+
+/* Frames are numbered leaf first, so among equals this puts callers above what they call. */
+static int by_total(const void *left, const void *right) {
+    const struct tally *a = left, *b = right;
+    return a->total != b->total ? descending(a->total, b->total) : descending(a->number, b->number);
+}
+
+/* Sorts, and returns how many have any weight. */
+static size_t rank(struct tally *tallies, size_t count) {
+    qsort(tallies, count, sizeof *tallies, by_weight);
+    while (count > 0 && tallies[count - 1].weight == 0)
+        count--;
+    return count;
+}
+
+static size_t shown(const struct page *page, size_t count) {
+    return count < page->report->top ? count : page->report->top;
+}
+
+static struct figure amount(const struct page *page, uint64_t weight) {
+    if (page->lines->unit == UNIT_NS)
+        return figure_time(weight);
+    uint64_t samples = lines_in_unit(page->lines, weight);
+    return weight && !samples ? (struct figure){"<1"} : figure_count(samples);
+}
+
+static struct figure share(const struct page *page, uint64_t weight) {
+    return figure_share(weight, page->lines->total);
+}
+
+static const char *plural(uint64_t count) { return count == 1 ? "" : "s"; }
+
+static void write_heading(const struct page *page, const char *title) {
+    fprintf(page->out, page->report->styled ? "\n\033[1m%s\033[0m\n" : "\n%s\n", title);
+}
+
+static void write_rest(const struct page *page, size_t count, const char *noun) {
+    size_t rest = count - shown(page, count);
+    if (rest)
+        fprintf(page->out, "  and %s more %s%s\n", figure_count(rest).text, noun, plural(rest));
+}
+
+static void write_jvm(const struct page *page, const struct jvm *jvm) {
+    const char *version = profile_name(page->profile, jvm->version);
+    time_t start = (time_t)(jvm->start_nanos / 1000000000);
+    struct tm parts;
+    char date[64] = "";
+    if (gmtime_r(&start, &parts))
+        strftime(date, sizeof date, "%Y-%m-%d %H:%M:%S UTC", &parts);
+    fprintf(page->out, "  %-12s %s", "JVM", profile_name(page->profile, jvm->name));
+    if (jvm->pid)
+        fprintf(page->out, ", pid %" PRIu64, jvm->pid);
+    fprintf(page->out, "%s%s\n", *version ? ", " : "", version);
+    fprintf(page->out, "  %-12s %s%s%s\n", "Recorded",
+            jvm->recorded_nanos ? figure_time(jvm->recorded_nanos).text : "",
+            jvm->recorded_nanos ? " from " : "from ", date);
+}
+
+static void write_totals(const struct page *page) {
+    const struct profile *profile = page->profile;
+    struct amount total = profile->total;
+    FILE *out = page->out;
+    fprintf(out, page->report->styled ? "\033[1m%s\033[0m (view %s)\n" : "%s (view %s)\n", "Totals",
+            profile->view->name);
+    size_t jvm_count;
+    const struct jvm *jvms = profile_jvms(profile, &jvm_count);
+    for (size_t i = 0; i < shown(page, jvm_count); i++)
+        write_jvm(page, &jvms[i]);
+    write_rest(page, jvm_count, "JVM");
+
+    uint64_t timed = total.events - total.untimed;
+    if (timed)
+        fprintf(out, "  %-12s %s in %s sample%s\n", profile->view->title,
+                figure_time(total.nanos).text, figure_count(timed).text, plural(timed));
+    if (total.untimed)
+        fprintf(out, "  %-12s %s from another profiler, which records no time for them\n",
+                "Samples", figure_count(total.untimed).text);
+    uint64_t java = profile->intervals[ACTIVITY_JAVA], native = profile->intervals[ACTIVITY_NATIVE];
+    if (java || native)
+        fprintf(out, "  %-12s java %s, native %s\n", "Intervals",
+                java ? figure_time(java).text : "off", native ? figure_time(native).text : "off");
+    if (timed && page->lines->unit == UNIT_SAMPLES)
+        fprintf(out, "  %-12s samples of %s each\n", "Unit",
+                figure_time(page->lines->per_sample).text);
+    uint64_t process = health_value(profile, "processTime");
+    if (process)
+        fprintf(out, "  %-12s %s cover %s of the %s of CPU time that the process used\n",
+                "Coverage", timed == total.events ? "these samples" : "the timed samples",
+                figure_share(total.nanos, process).text, figure_time(process).text);
+}
+
+static void tally_frames(const struct page *page, struct tally *frames, size_t first_line) {
+    const struct lines *lines = page->lines;
+    uint32_t origin = lines->all[first_line].origin;
+    for (size_t i = first_line; i < lines->count && lines->all[i].origin == origin; i++) {
+        struct stack_walk walk = profile_walk(page->profile, lines->all[i].stack);
+        uint32_t frame = 0;
+        while (stack_next(&walk, &frame)) {
+            /* A recursive method counts once for each stack. */
+            if (frames[frame].line != i + 1)
+                frames[frame].total = add_capped(frames[frame].total, lines->all[i].weight);
+            frames[frame].line = i + 1;
+        }
+        frames[frame].weight = add_capped(frames[frame].weight, lines->all[i].weight);
+    }
+}
+
+static void write_frames(const struct page *page, const char *title, const struct tally *frames,
+                         size_t count) {
+    static const char *const kinds[] = {
+        [KIND_JAVA] = "java", [KIND_NATIVE] = "native", [KIND_MARKER] = ""};
+    write_heading(page, title);
+    fprintf(page->out, "  %17s  %17s  %-6s  %s\n", "self", "total", "kind", "method");
+    for (size_t i = 0; i < shown(page, count); i++) {
+        const struct tally *frame = &frames[i];
+        fprintf(page->out, "  %9s %7s  %9s %7s  %-6s  %s\n",
+                frame->weight ? amount(page, frame->weight).text : "-",
+                frame->weight ? share(page, frame->weight).text : "-",
+                amount(page, frame->total).text, share(page, frame->total).text,
+                kinds[profile_frame_kind(page->profile, frame->number)],
+                profile_frame_name(page->profile, frame->number, NULL));
+    }
+    write_rest(page, count, "method");
+}
+
+static bool write_methods(const struct page *page, size_t first_line) {
+    size_t count = page->profile->frames.keys.count;
+    struct tally *frames = new_tallies(count);
+    if (!frames)
+        return false;
+    tally_frames(page, frames, first_line);
+    bool timed = page->lines->unit == UNIT_NS;
+    write_frames(page, timed ? "Hottest methods by self time" : "Hottest methods by self samples",
+                 frames, rank(frames, count));
+    qsort(frames, count, sizeof *frames, by_total);
+    while (count > 0 && frames[count - 1].total == 0)
+        count--;
+    write_frames(page, timed ? "Hottest methods by total time" : "Hottest methods by total samples",
+                 frames, count);
+    free(frames);
+    return true;
+}
+
+static void write_origin(const struct page *page, const struct tally *origin) {
+    const char *text = intern_get(&page->lines->origins, origin->number, NULL);
+    if (!*text)
+        return;
+    fputs("\n== ", page->out);
+    for (; *text; text++)
+        fputc(*text == ORIGIN_SEPARATOR ? ' ' : *text, page->out);
+    fprintf(page->out, " %s, %s\n", amount(page, origin->weight).text,
+            share(page, origin->weight).text);
+}
+
+/* Without --by there is one origin, which has no name. */
+static bool write_origins(const struct page *page) {
+    const struct lines *lines = page->lines;
+    struct tally *origins = new_tallies(lines->origins.count);
+    if (!origins)
+        return false;
+    for (size_t i = lines->count; i-- > 0;) {
+        struct tally *origin = &origins[lines->all[i].origin];
+        origin->weight = add_capped(origin->weight, lines->all[i].weight);
+        origin->line = i;
+    }
+    size_t count = rank(origins, lines->origins.count);
+    bool fits = true;
+    for (size_t i = 0; fits && i < shown(page, count); i++) {
+        write_origin(page, &origins[i]);
+        fits = write_methods(page, origins[i].line);
+    }
+    size_t rest = count - shown(page, count);
+    if (rest)
+        fprintf(page->out, "\n== and %s more group%s\n", figure_count(rest).text, plural(rest));
+    free(origins);
+    return fits;
+}
+
+static void write_bar(const struct page *page, uint64_t weight) {
+    char bar[BAR_WIDTH + 1] = "";
+    size_t halves = (size_t)(2.0 * BAR_WIDTH * (double)weight / (double)page->lines->total);
+    memset(bar, '#', halves < sizeof bar * 2 - 1 ? (halves + 1) / 2 : BAR_WIDTH);
+    fprintf(page->out, "  %9s %7s  %-*s  ", amount(page, weight).text, share(page, weight).text,
+            BAR_WIDTH, bar);
+}
+
+static void write_threads(const struct page *page, const struct tally *tallies, size_t count) {
+    size_t jvm_count;
+    const struct jvm *jvms = profile_jvms(page->profile, &jvm_count);
+    write_heading(page, "Threads");
+    for (size_t i = 0; i < shown(page, count); i++) {
+        const struct thread *thread = profile_threads(page->profile, NULL) + tallies[i].number;
+        write_bar(page, tallies[i].weight);
+        fputs(profile_name(page->profile, thread->name), page->out);
+        if (thread->tid)
+            fprintf(page->out, " tid=%" PRIu64, thread->tid);
+        if (jvm_count > 1 && jvms[thread->jvm].pid)
+            fprintf(page->out, " pid=%" PRIu64, jvms[thread->jvm].pid);
+        fputc('\n', page->out);
+    }
+    write_rest(page, count, "thread");
+}
+
+static void write_vm_tags(const struct page *page, const struct tally *tallies, size_t count) {
+    if (count == 1 && strcmp(profile_name(page->profile, tallies[0].number), "unknown") == 0)
+        return;
+    write_heading(page, "VM tags");
+    for (size_t i = 0; i < count; i++) {
+        write_bar(page, tallies[i].weight);
+        fprintf(page->out, "%s\n", profile_name(page->profile, tallies[i].number));
+    }
+}
+
+static bool write_threads_and_tags(const struct page *page) {
+    size_t row_count, thread_count, name_count = page->profile->names.count;
+    const struct row *rows = profile_rows(page->profile, &row_count);
+    profile_threads(page->profile, &thread_count);
+    struct tally *threads = new_tallies(thread_count), *tags = new_tallies(name_count);
+    bool fits = threads && tags;
+    for (size_t i = 0; fits && i < row_count; i++) {
+        uint64_t weight = lines_weigh(page->lines, rows[i].amount);
+        struct tally *thread = &threads[rows[i].key.thread], *tag = &tags[rows[i].key.vm_tag];
+        thread->weight = add_capped(thread->weight, weight);
+        tag->weight = add_capped(tag->weight, weight);
+    }
+    if (fits) {
+        write_threads(page, threads, rank(threads, thread_count));
+        write_vm_tags(page, tags, rank(tags, name_count));
+    }
+    free(threads);
+    free(tags);
+    return fits;
+}
+
+bool text_write(FILE *out, const struct report *report) {
+    const struct page page = {out, report, report->lines, report->lines->profile};
+    write_totals(&page);
+    if (!write_origins(&page) || !write_threads_and_tags(&page))
+        return false;
+    size_t health_count;
+    profile_health(page.profile, &health_count);
+    if (health_count) {
+        write_heading(&page, "Health");
+        health_write(out, page.profile);
+    }
+    return true;
+}
