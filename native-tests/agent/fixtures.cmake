@@ -1,0 +1,17 @@
+target_link_options(file_test PRIVATE -Wl,--wrap=pwrite,--wrap=ftruncate)
+
+# One source, built into the libraries that elf_symbols_test loads, replaces and damages.
+function(sampler_symbols_fixture name function)
+  add_library(${name} MODULE ${CMAKE_CURRENT_FUNCTION_LIST_DIR}/fixtures/symbols.c)
+  set_target_properties(${name} PROPERTIES C_VISIBILITY_PRESET default
+                        LIBRARY_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
+  target_compile_definitions(${name} PRIVATE EXPORTED=${function})
+  target_compile_options(${name} PRIVATE -fno-sanitize=all)
+  target_link_options(${name} PRIVATE -Wl,--build-id ${ARGN})
+  string(TOUPPER ${name} macro)
+  target_compile_definitions(elf_symbols_test PRIVATE ${macro}="$<TARGET_FILE:${name}>")
+  add_dependencies(elf_symbols_test ${name})
+endfunction()
+sampler_symbols_fixture(symbols_whole first_version -Wl,--hash-style=gnu)
+sampler_symbols_fixture(symbols_other other_version -Wl,--hash-style=gnu)
+sampler_symbols_fixture(symbols_stripped first_version -Wl,--hash-style=sysv -s)

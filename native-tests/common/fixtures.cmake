@@ -1,0 +1,2 @@
+target_link_options(buffer_test PRIVATE -Wl,--wrap=realloc)
+target_link_options(map_test PRIVATE -Wl,--wrap=calloc)

@@ -1,0 +1,230 @@
+#include "common/options.h"
+#include "common/units.h"
+#include "native-tests/testing.h"
+#include <signal.h>
+#include <stdlib.h>
+
+static struct options options;
+
+static void add(const char *text) {
+    struct error err;
+    if (!options_parse(&options, text, &err))
+        fail_msg("%s", err.text);
+}
+
+static void parse(const char *text) {
+    options_init(&options);
+    add(text);
+}
+
+static const char *refusal_of(const char *text) {
+    static struct error err;
+    options_init(&options);
+    if (options_parse(&options, text, &err))
+        fail_msg("%s was accepted", text);
+    return err.text;
+}
+
+TEST(no_options_give_the_defaults) {
+    parse(NULL);
+    assert_int_equal(options.java, 10 * MILLISECOND);
+    assert_int_equal(options.native, 10 * MILLISECOND);
+    assert_int_equal(options.flush, SECOND);
+    assert_int_equal(options.depth, 2048);
+    assert_int_equal(options.memory, 64 * MEGABYTE);
+    assert_string_equal(options.file, "sampler-%p.jfr");
+    assert_string_equal(options.thread, "");
+    assert_false(options.duration || options.timer || options.signal || options.onerror ||
+                 options.quiet || options.given);
+}
+
+TEST(case_spaces_quotes_and_spare_commas_change_nothing) {
+    static const char *const texts[] = {
+        " INTERVAL = 5 MS , File = My App.jfr , Timer=PERF, OnError=Warn, QUIET , ",
+        "'\"interval=5ms,,file=My App.jfr,timer=perf,onerror=warn,quiet=true\"'",
+        "interval='5ms',file=\"My App.jfr\",timer=perf,onerror=warn,quiet=on\r\n"};
+    for (size_t i = 0; i < COUNT_OF(texts); i++) {
+        parse(texts[i]);
+        assert_int_equal(options.java, 5 * MILLISECOND);
+        assert_string_equal(options.file, "My App.jfr");
+        assert_int_equal(options.timer, TIMER_PERF);
+        assert_int_equal(options.onerror, ON_ERROR_WARN);
+        assert_int_equal(options.quiet, 1);
+    }
+}
+
+TEST(a_path_may_hold_equals_signs_apostrophes_and_quoted_commas) {
+    parse("file=/env=prod/o'neil.jfr,depth=3");
+    assert_string_equal(options.file, "/env=prod/o'neil.jfr");
+    parse("file=\"a,b.jfr\",depth=3");
+    assert_string_equal(options.file, "a,b.jfr");
+    assert_int_equal(options.depth, 3);
+}
+
+TEST(java_and_native_beat_interval_in_any_order_and_across_calls) {
+    parse("java=1ms,interval=5ms");
+    assert_int_equal(options.java, MILLISECOND);
+    assert_int_equal(options.native, 5 * MILLISECOND);
+    add("interval=7ms");
+    assert_int_equal(options.java, MILLISECOND);
+    assert_int_equal(options.native, 7 * MILLISECOND);
+    add("java=2ms,java=3ms");
+    assert_int_equal(options.java, 3 * MILLISECOND);
+    assert_int_equal(options.native, 7 * MILLISECOND);
+}
+
+TEST(off_and_zero_switch_things_off) {
+    parse("java=OFF,native=0,file=off,duration=1s,duration=off,quiet,quiet=no");
+    assert_false(options.java || options.native || options.duration || options.quiet);
+    assert_string_equal(options.file, "");
+}
+
+TEST(both_ends_of_each_range_are_allowed) {
+    parse("java=100us,native=1h,flush=10ms,depth=1,memory=8m");
+    assert_int_equal(options.memory, 8 * MEGABYTE);
+    parse("flush=60m,depth=65536,memory=64gb");
+    assert_int_equal(options.flush, HOUR);
+}
+
+TEST(a_refusal_names_the_value_the_cause_and_the_remedy) {
+    static const char *const cases[][2] = {
+        {"interval=99us", "interval=99us: too small; use 100us to 1h, or off"},
+        {"java=10", "java=10: ambiguous without a unit; use 100us"},
+        {"native=61m", "too large"},
+        {"flush=0", "flush=0: too small; use 10ms to 1h"},
+        {"flush=off", "flush=off: not a number"},
+        {"depth=0", "too small"},
+        {"depth=65537", "too large"},
+        {"depth=99999999999999999999", "too large"},
+        {"depth=1.5", "not a whole number"},
+        {"memory=7mb", "too small; use 8mb to 64gb"},
+        {"timer=or", "timer=or: no such choice; use auto, posix or perf"},
+        {"timer=auto posix", "no such choice"},
+        {"quiet=maybe", "no such choice"},
+        {"file=", "file=: the value is empty; use a path, or off"},
+        {"thread=+", "names no thread"},
+        {"interval", "'\"interval=10ms,file=a.jfr\"'"},
+        {"interval=0,5ms,quiet", "interval=0,5ms: a comma ends an option; write interval=0.5ms"},
+        {"file=a.jfr interval=1ms", "separate them with commas"},
+        {"interval=1ms;file=a.jfr", "separate them with commas"},
+        {"thread=main,worker", "thread=main+worker"},
+        {"file=x.HTML", "use file=x.jfr, then run: sampler convert x.jfr -o x.collapsed"},
+        {"intreval=1ms", "intreval=1ms: no such option; did you mean interval?"},
+        {"--file=a", "did you mean file?"},
+        {"fiel=a", "did you mean file?"},
+        {"threads=a", "did you mean thread?"},
+        {"event=cpu", "event=cpu: no such option; use one of interval, java,"},
+        {"=5", "=5: no such option"},
+    };
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        const char *refusal = refusal_of(cases[i][0]);
+        assert_contains(refusal, cases[i][1]);
+    }
+}
+
+TEST(a_value_that_is_too_long_still_leaves_room_for_the_remedy) {
+    static char text[PATH_MAX + 16];
+    snprintf(text, sizeof text, "file=%0*d", PATH_MAX, 0);
+    const char *refusal = refusal_of(text);
+    assert_contains(refusal, "too long; use at most 4095 bytes");
+}
+
+TEST(signals_go_by_name_or_number) {
+    static const char *const texts[] = {"signal=SIGPROF", "signal=prof", "signal=27"};
+    for (size_t i = 0; i < COUNT_OF(texts); i++) {
+        parse(texts[i]);
+        assert_int_equal(options.signal, SIGPROF);
+    }
+    add("signal=SIGRTMIN+3");
+    assert_int_equal(options.signal, SIGRTMIN + 3);
+    add("signal=Auto");
+    assert_int_equal(options.signal, 0);
+}
+
+TEST(signals_that_others_need_are_refused) {
+    static const char *const names[] = {"KILL", "STOP", "SEGV", "BUS",    "ILL",  "FPE",  "TRAP",
+                                        "ABRT", "QUIT", "INT",  "TERM",   "HUP",  "PIPE", "XFSZ",
+                                        "USR2", "CHLD", "CONT", "TSTP",   "TTIN", "TTOU", "11",
+                                        "32",   "33",   "62",   "RTMAX-2"};
+    for (size_t i = 0; i < COUNT_OF(names); i++) {
+        char text[32];
+        snprintf(text, sizeof text, "signal=%s", names[i]);
+        const char *refusal = refusal_of(text);
+        assert_contains(refusal, "that signal");
+    }
+    assert_non_null(strstr(refusal_of("signal=65"), "not a signal"));
+    assert_non_null(strstr(refusal_of("signal=RTMAX-40"), "not a signal"));
+}
+
+TEST(threads_are_selected_by_any_of_the_globs) {
+    parse("");
+    assert_true(options_select_thread(&options, "any"));
+    parse("thread=http-* + main+pool[1]+C? Compiler*");
+    assert_true(options_select_thread(&options, "http-nio/8080"));
+    assert_true(options_select_thread(&options, "main"));
+    assert_true(options_select_thread(&options, "pool[1]"));
+    assert_true(options_select_thread(&options, "C2 CompilerThread0"));
+    assert_false(options_select_thread(&options, "main2"));
+    assert_false(options_select_thread(&options, ""));
+}
+
+TEST(any_jumble_is_either_in_range_or_refused_without_a_change) {
+    static const char *const pieces[] = {"java=", "depth=", "file=", "thread=", "quiet", "=",
+                                         ",",     ",",      " ",     "\"",      "'",     "1",
+                                         "0",     ".",      "ms",    "off",     "+",     "\xff"};
+    uint64_t seed = 3;
+    struct options before;
+    options_init(&before);
+    for (int i = 0; i < 20000; i++) {
+        char text[128], *end = text;
+        for (int count = 1 + i % 9; count > 0; count--)
+            end = stpcpy(end, pieces[next_random(&seed) % COUNT_OF(pieces)]);
+        struct error err;
+        options = before;
+        if (options_parse(&options, text, &err)) {
+            assert_in_range(options.depth, 1, 65536);
+            assert_true(options.java == 0 || options.java >= 100 * MICROSECOND);
+        } else {
+            assert_true(memcmp(&options, &before, sizeof before) == 0);
+            assert_contains(err.text, "; ");
+        }
+    }
+}
+
+TEST(the_table_in_the_docs_is_current) {
+    static char page[16384];
+    FILE *docs = fopen(SOURCE_DIR "/docs/options.md", "r");
+    assert_non_null(docs);
+    assert_in_range(fread(page, 1, sizeof page - 1, docs), 1, sizeof page - 2);
+    fclose(docs);
+
+    char *table;
+    size_t size;
+    FILE *out = open_memstream(&table, &size);
+    fputs("--- |\n", out);
+    options_print(out, true);
+    fputs("\n", out);
+    fclose(out);
+    if (!strstr(page, table))
+        fail_msg("docs/options.md should have these rows:\n%s", strchr(table, '\n'));
+    free(table);
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(no_options_give_the_defaults),
+        cmocka_unit_test(case_spaces_quotes_and_spare_commas_change_nothing),
+        cmocka_unit_test(a_path_may_hold_equals_signs_apostrophes_and_quoted_commas),
+        cmocka_unit_test(java_and_native_beat_interval_in_any_order_and_across_calls),
+        cmocka_unit_test(off_and_zero_switch_things_off),
+        cmocka_unit_test(both_ends_of_each_range_are_allowed),
+        cmocka_unit_test(a_refusal_names_the_value_the_cause_and_the_remedy),
+        cmocka_unit_test(a_value_that_is_too_long_still_leaves_room_for_the_remedy),
+        cmocka_unit_test(signals_go_by_name_or_number),
+        cmocka_unit_test(signals_that_others_need_are_refused),
+        cmocka_unit_test(threads_are_selected_by_any_of_the_globs),
+        cmocka_unit_test(any_jumble_is_either_in_range_or_refused_without_a_change),
+        cmocka_unit_test(the_table_in_the_docs_is_current),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
