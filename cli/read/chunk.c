@@ -30,6 +30,8 @@ struct survey {
     struct input *in;
     uint8_t header[CHUNK_HEADER_BYTES];
     uint64_t declared_end;
+    uint64_t revealed;      /* The last checkpoint but one, which no padding can hide; or 0. */
+    bool has_padding;       /* Only the agent writes it. */
     struct map checkpoints; /* From the offset of each that was read whole, to its end. */
     bool out_of_memory;
 };
@@ -37,7 +39,6 @@ struct survey {
 struct event {
     uint64_t start, end, type;
     bool is_padding;
-    int64_t delta; /* Of a checkpoint. */
 };
 
 void damage_note(struct damage *damage, uint64_t offset, const char *cause) {
@@ -123,9 +124,10 @@ static bool check_event(struct survey *survey, uint64_t offset, struct event *ev
     if (!open_event(in, offset, event))
         return false;
     const struct type *type = metadata_type(&survey->chunk->metadata, event->type);
-    event->is_padding = event->type == JFR_PADDING && !type;
+    event->is_padding = event->type == JFR_PADDING && survey->has_padding;
     if (event->is_padding)
-        return true;
+        return offset > survey->revealed || event->end <= survey->revealed ||
+               input_fail(in, "a padding event covers earlier flushes");
     if (event->end > in->size)
         return input_fail(in, "an event is larger than the rest of the file");
     if (event->type == JFR_METADATA) {
@@ -140,7 +142,7 @@ static bool check_event(struct survey *survey, uint64_t offset, struct event *ev
     if (event->type == JFR_CHECKPOINT) {
         if (map_get(&survey->checkpoints, offset))
             return true;
-        pools_parse(&survey->chunk->pools, &event->delta);
+        pools_parse(&survey->chunk->pools);
     } else if (type && type->is_event) {
         value_skip(in, type);
     } else {
@@ -159,38 +161,40 @@ static void keep_checkpoint(struct survey *survey, const struct event *event) {
 
 /* Keeps what can be read of a damaged event, if it is a checkpoint. The damage may be in its
  * size, so that is no limit here. Returns where its pools end, or 0. */
-static uint64_t salvage_checkpoint(struct survey *survey, uint64_t offset, int64_t *delta) {
+static uint64_t salvage_checkpoint(struct survey *survey, uint64_t offset) {
     struct input *in = survey->in;
     input_seek(in, offset, UINT64_MAX);
     input_varint(in);
     if (input_varint(in) != JFR_CHECKPOINT)
         return 0;
-    bool whole = pools_parse(&survey->chunk->pools, delta);
+    bool whole = pools_parse(&survey->chunk->pools);
     survey->out_of_memory |= !pools_keep(&survey->chunk->pools, false);
     return whole ? input_tell(in) : 0;
+}
+
+/* Returns the offset of the checkpoint before the one at `offset`, or 0. */
+static uint64_t previous_checkpoint(struct input *in, uint64_t offset) {
+    input_seek(in, offset, UINT64_MAX);
+    input_varint(in); /* The size is not needed, and may be what is damaged. */
+    if (input_varint(in) != JFR_CHECKPOINT)
+        return 0;
+    input_varint(in); /* Start time */
+    input_varint(in); /* and duration. */
+    uint64_t distance = -input_varint(in);
+    return distance > 0 && distance < offset ? offset - distance : 0;
 }
 
 /* The header's chain also reaches checkpoints that damage or padding hides from a walk. */
 static void follow_chain(struct survey *survey) {
     uint64_t first = survey->chunk->start + CHUNK_HEADER_BYTES;
-    uint64_t offset = header_offset(survey, HEADER_LAST_CHECKPOINT);
-    while (offset >= first && offset < survey->chunk->next && !input_exhausted(survey->in)) {
+    for (uint64_t offset = header_offset(survey, HEADER_LAST_CHECKPOINT);
+         offset >= first && offset < survey->chunk->next && !input_exhausted(survey->in);
+         offset = previous_checkpoint(survey->in, offset)) {
         struct event event;
-        int64_t delta = 0;
-        if (map_get(&survey->checkpoints, offset)) {
-            open_event(survey->in, offset, &event);
-            input_varint(survey->in); /* Start time */
-            input_varint(survey->in); /* and duration. */
-            delta = (int64_t)input_varint(survey->in);
-        } else if (check_event(survey, offset, &event) && event.type == JFR_CHECKPOINT) {
+        if (check_event(survey, offset, &event) && event.type == JFR_CHECKPOINT)
             keep_checkpoint(survey, &event);
-            delta = event.delta;
-        } else {
-            salvage_checkpoint(survey, offset, &delta);
-        }
-        if (delta >= 0 || -(uint64_t)delta > offset)
-            return;
-        offset += (uint64_t)delta;
+        else
+            salvage_checkpoint(survey, offset);
     }
 }
 
@@ -213,9 +217,8 @@ static bool events_resume_at(struct survey *survey, uint64_t offset) {
 
 /* Returns where intact events or a chunk start again after a damaged event, or the file's size. */
 static uint64_t recover(struct survey *survey, const struct event *damaged) {
-    int64_t delta;
     if (damaged->type == JFR_CHECKPOINT) {
-        uint64_t ends[] = {salvage_checkpoint(survey, damaged->start, &delta), damaged->end};
+        uint64_t ends[] = {salvage_checkpoint(survey, damaged->start), damaged->end};
         for (size_t i = 0; i < sizeof ends / sizeof *ends; i++)
             if (ends[i] > damaged->start && events_resume_at(survey, ends[i]))
                 return ends[i];
@@ -311,6 +314,12 @@ static void survey_once(struct survey *survey) {
     if (!chunk_has_magic(survey->header, sizeof survey->header))
         damage_note(&chunk->damage, chunk->start, "a chunk's header is malformed");
     find_metadata(survey);
+    survey->has_padding =
+        !chunk->metadata.type_count || metadata_find(&chunk->metadata, "sampler.Settings");
+    survey->revealed =
+        previous_checkpoint(survey->in, header_offset(survey, HEADER_LAST_CHECKPOINT));
+    /* Setting up for each type is work too, and a tiny chunk can borrow large metadata. */
+    survey->in->spent += chunk->metadata.type_count;
     survey->out_of_memory = !pools_reset(&chunk->pools, survey->in, &chunk->metadata);
     if (survey->out_of_memory)
         return;

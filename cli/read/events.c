@@ -197,7 +197,8 @@ bool events_read(struct chunk *chunk, struct recording *recording, struct profil
     struct reader reader = {.chunk = chunk, .recording = recording, .profile = profile};
     resolve_begin(&reader.resolver, profile, &chunk->pools, read_jvm(chunk, recording, profile));
     struct chunk_cursor cursor = {0};
-    for (const struct type *type; (type = chunk_next_event(chunk, &cursor));) {
+    for (const struct type *type;
+         !input_exhausted(chunk->in) && (type = chunk_next_event(chunk, &cursor));) {
         const struct plan *plan = &plans[type - metadata->types];
         struct record event;
         reader.event_offset = cursor.event;

@@ -48,13 +48,13 @@ static void parse_pool(struct pools *pools) {
     }
 }
 
-bool pools_parse(struct pools *pools, int64_t *delta) {
+bool pools_parse(struct pools *pools) {
     struct input *in = pools->in;
     buffer_clear(&pools->pending);
-    input_varint(in); /* Start time */
-    input_varint(in); /* and duration. */
-    *delta = (int64_t)input_varint(in);
-    input_byte(in); /* Why it was written. */
+    input_varint(in); /* Start time, */
+    input_varint(in); /* duration, */
+    input_varint(in); /* distance to the checkpoint before, */
+    input_byte(in);   /* and why it was written. */
     for (uint64_t left = input_count(in); left > 0 && !in->fault; left--)
         parse_pool(pools);
     return !in->fault;

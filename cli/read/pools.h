@@ -15,9 +15,9 @@ struct pools {
 bool pools_reset(struct pools *pools, struct input *in, const struct metadata *metadata);
 void pools_free(struct pools *pools);
 
-/* Reads a checkpoint, with the cursor just after its type, and gives the distance to the one
- * before it. The entries up to the first fault are held for pools_keep. */
-bool pools_parse(struct pools *pools, int64_t *delta);
+/* Reads a checkpoint, with the cursor just after its type. The entries up to the first fault are
+ * held for pools_keep. */
+bool pools_parse(struct pools *pools);
 
 /* Adds those entries. Unless `trusted`, they never replace others: damage in a checkpoint makes
  * up ids. Returns false when out of memory. */

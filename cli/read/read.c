@@ -46,11 +46,15 @@ static bool read_chunks(struct input *in, struct profile *profile, struct error 
     struct chunk chunk = {0};
     struct recording recording = {0};
     struct damage damage = {0};
-    bool fits = true, readable = false;
-    for (uint64_t start = 0; fits && start < in->size && !input_exhausted(in); start = chunk.next) {
+    bool fits = true, readable = false, gave_up = false;
+    for (uint64_t start = 0; fits && start < in->size && !gave_up; start = chunk.next) {
         fits = chunk_survey(&chunk, in, start);
+        gave_up = input_exhausted(in);
+        if (gave_up)
+            in->spent = 0; /* What the survey did find is still read. */
         if (fits && chunk.metadata.type_count && chunk.spans.size)
             fits = events_read(&chunk, &recording, profile);
+        gave_up |= input_exhausted(in);
         readable |= chunk.has_metadata;
         if (!damage.places)
             damage = chunk.damage;
@@ -70,7 +74,7 @@ static bool read_chunks(struct input *in, struct profile *profile, struct error 
         return error_set(err, "damaged from byte %" PRIu64 ": %s; nothing in it can be read",
                          damage.offset, damage.cause);
     describe_damage(&damage, recording.stacks_missing, warning);
-    if (input_exhausted(in))
+    if (gave_up)
         error_set(warning, "%s%sgave up at the limit of %d passes over the file", warning->text,
                   *warning->text ? "; " : "", LIMIT_REREADS);
     return true;

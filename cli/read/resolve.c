@@ -83,6 +83,8 @@ static size_t read_frames(struct resolver *resolver, const struct type *type, ui
         uint64_t method = value_number(&frame, method_field);
         uint64_t known = map_get(&resolver->methods, method);
         if (!known) {
+            if (input_exhausted(in))
+                return i;
             uint64_t next_frame = input_tell(in);
             known = name_frame(resolver, &frame) + (uint64_t)1;
             remember(resolver, &resolver->methods, method, known - 1);

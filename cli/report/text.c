@@ -189,7 +189,7 @@ static void write_origin(const struct page *page, const struct tally *origin) {
     fputs("\n== ", page->out);
     for (; *text; text++)
         fputc(*text == ORIGIN_SEPARATOR ? ' ' : *text, page->out);
-    fprintf(page->out, " %s, %s\n", amount(page, origin->weight).text,
+    fprintf(page->out, "%s, %s\n", amount(page, origin->weight).text,
             share(page, origin->weight).text);
 }
 

@@ -1,0 +1,162 @@
+/* Command lines, exit statuses, and the files that a conversion touches. */
+#include "native-tests/cli/recording.h"
+#include "native-tests/cli/tool.h"
+
+#include <glob.h>
+#include <string.h>
+#include <sys/resource.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+static struct draft draft;
+
+static void save_recording(void) {
+    draft_chunk(&draft, 1, 10 * MS, 10 * MS);
+    draft_sample(&draft, 0, draft_stack(&draft, "A.a|B.b", false), 20 * MS, VM_C2);
+    draft_flush(&draft);
+    file_save("a.jfr", draft.file.data, draft.file.size);
+}
+
+static void assert_refused(const char *arguments, int status, const char *part) {
+    struct outcome result = tool_run(arguments);
+    assert_contains(result.err, part);
+    assert_string_equal(strchr(result.err, '\n'), "\n");
+    assert_string_equal(result.out, "");
+    assert_int_equal(result.status, status);
+}
+
+static void assert_file(const char *path, const char *text) {
+    struct buffer bytes = {0};
+    assert_string_equal(file_load(path, &bytes), text);
+    buffer_free(&bytes);
+}
+
+static void assert_no_draft_is_left(void) {
+    glob_t found;
+    assert_int_equal(glob(".sampler-*", 0, NULL, &found), GLOB_NOMATCH);
+}
+
+TEST(help_lists_the_commands_their_flags_and_the_agents_options) {
+    struct outcome result = tool_run("--help");
+    assert_int_equal(result.status, 0);
+    assert_contains(result.out, "  convert ");
+    assert_contains(result.out, "  onerror ");
+    assert_contains(tool_run("convert --help").out, "--format FORMAT");
+    result = tool_run("help report");
+    assert_contains(result.out, "--view VIEW");
+    assert_null(strstr(result.out, "--format"));
+    assert_string_equal(tool_run("--version").out, "sampler " SAMPLER_VERSION "\n");
+}
+
+TEST(a_typo_gets_the_nearest_name_and_status_2) {
+    assert_refused("reprot a.jfr", 2, "reprot: no such command; did you mean report?");
+    assert_refused("--verison", 2, "did you mean --version?");
+    assert_refused("report a.jfr --veiw=cpu", 2, "--veiw: no such flag; did you mean --view?");
+    assert_refused("report a.jfr --thread work", 2, "did you mean --threads?");
+    assert_refused("report a.jfr --view nativ", 2, "did you mean native?");
+    assert_refused("report a.jfr --by jvm,threads", 2, "did you mean thread?");
+    assert_refused("report a.jfr --unit furlongs", 2, "use ns or samples");
+}
+
+TEST(bad_usage_says_what_to_type_and_has_status_2) {
+    assert_int_equal(tool_run("").status, 2);
+    assert_refused("report", 2, "sampler report FILE...");
+    assert_refused("report a.jfr -x", 2, "-x: no such flag");
+    assert_refused("report a.jfr --view", 2, "--view: needs a value");
+    assert_refused("report a.jfr --threads=2", 2, "takes no value");
+    assert_refused("report a.jfr --top 0", 2, "--top 0");
+    assert_refused("convert a.jfr", 2, "add -o");
+    assert_refused("convert a.jfr -o -", 2, "add --format collapsed");
+    assert_refused("convert a.jfr -o a.bmp", 2, ".collapsed");
+}
+
+TEST(a_file_that_is_no_recording_gets_one_line_and_status_1) {
+    file_save("empty.jfr", "", 0);
+    file_save("text.jfr", "hello, world\n", 13);
+    file_save("future.jfr", "FLR\0\0\11\0\0", 8);
+    file_save("stub.jfr", "FLR\0\0\2\0\0", 8);
+    assert_refused("report missing.jfr", 1, "missing.jfr: No such file");
+    assert_refused("report empty.jfr", 1, "empty.jfr: is empty");
+    assert_refused("report text.jfr", 1, "text.jfr: is not a JFR recording");
+    assert_refused("report future.jfr", 1, "version 9.0");
+    assert_refused("report stub.jfr", 1, "cut short");
+    assert_refused("report .", 1, "is a folder");
+    assert_refused("report /dev/zero", 1, "is not a JFR recording");
+}
+
+TEST(a_recording_can_come_through_a_pipe) {
+    save_recording();
+    int ends[2], real_in = dup(STDIN_FILENO);
+    assert_int_equal(pipe(ends), 0);
+    assert_int_equal(write(ends[1], draft.file.data, draft.file.size), draft.file.size);
+    close(ends[1]);
+    dup2(ends[0], STDIN_FILENO);
+    struct outcome result = tool_run("convert - a.jfr --format collapsed -o -");
+    dup2(real_in, STDIN_FILENO);
+    assert_string_equal(result.out, "A.a;B.b 4\n");
+}
+
+TEST(the_ending_picks_the_format_and_a_link_is_written_through) {
+    save_recording();
+    file_save("real.txt", "old", 3);
+    assert_int_equal(symlink("real.txt", "link.collapsed"), 0);
+    assert_int_equal(tool_run("convert a.jfr -o link.collapsed").status, 0);
+    assert_file("real.txt", "A.a;B.b 2\n");
+    assert_no_draft_is_left();
+}
+
+TEST(a_failed_conversion_leaves_the_output_as_it_was) {
+    save_recording();
+    file_save("old.collapsed", "old", 3);
+    assert_refused("convert a.jfr missing.jfr -o old.collapsed", 1, "missing.jfr");
+    assert_refused("convert a.jfr missing.jfr -o new.collapsed", 1, "missing.jfr");
+    assert_refused("convert a.jfr -o nowhere/a.collapsed", 1, "nowhere/a.collapsed: cannot write");
+    assert_file("old.collapsed", "old");
+    assert_int_equal(access("new.collapsed", F_OK), -1);
+    assert_no_draft_is_left();
+}
+
+TEST(a_write_that_fails_halfway_leaves_no_file) {
+    save_recording();
+    struct rlimit before;
+    getrlimit(RLIMIT_FSIZE, &before);
+    setrlimit(RLIMIT_FSIZE, &(struct rlimit){5, before.rlim_max});
+    int status = tool_run("convert a.jfr -o half.collapsed").status;
+    setrlimit(RLIMIT_FSIZE, &before);
+    assert_int_equal(status, 1);
+    assert_int_equal(access("half.collapsed", F_OK), -1);
+    assert_no_draft_is_left();
+}
+
+TEST(an_input_is_never_overwritten_under_any_name) {
+    save_recording();
+    assert_int_equal(symlink("a.jfr", "alias.collapsed"), 0);
+    assert_refused("convert a.jfr --format collapsed -o ./a.jfr", 1, "is also an input");
+    assert_refused("convert a.jfr -o alias.collapsed", 1, "is also an input");
+    struct stat status;
+    assert_int_equal(stat("a.jfr", &status), 0);
+    assert_int_equal(status.st_size, draft.file.size);
+}
+
+static int free_draft(void **state) {
+    (void)state;
+    draft_free(&draft);
+    return 0;
+}
+
+#define CASE(name) cmocka_unit_test_teardown(name, free_draft)
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        CASE(help_lists_the_commands_their_flags_and_the_agents_options),
+        CASE(a_typo_gets_the_nearest_name_and_status_2),
+        CASE(bad_usage_says_what_to_type_and_has_status_2),
+        CASE(a_file_that_is_no_recording_gets_one_line_and_status_1),
+        CASE(a_recording_can_come_through_a_pipe),
+        CASE(the_ending_picks_the_format_and_a_link_is_written_through),
+        CASE(a_failed_conversion_leaves_the_output_as_it_was),
+        CASE(a_write_that_fails_halfway_leaves_no_file),
+        CASE(an_input_is_never_overwritten_under_any_name),
+    };
+    return cmocka_run_group_tests(tests, tool_enter_folder, tool_leave_folder);
+}

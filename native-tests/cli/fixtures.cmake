@@ -1,0 +1,6 @@
+add_library(cli_fixtures STATIC cli/recording.c cli/tool.c)
+target_link_libraries(cli_fixtures PUBLIC cli cmocka)
+foreach(source ${sources})
+  get_filename_component(name ${source} NAME_WE)
+  target_link_libraries(${name} PRIVATE cli_fixtures)
+endforeach()

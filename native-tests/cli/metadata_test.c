@@ -1,0 +1,206 @@
+/* Recordings whose types are not the agent's: other profilers', later versions', absurd ones. */
+#include "native-tests/cli/recording.h"
+#include "native-tests/cli/tool.h"
+
+#include "cli/read/limits.h"
+#include <string.h>
+
+static struct draft draft;
+
+#define DECLARE(...)                                      \
+    draft_metadata(&draft, (const char *[]){__VA_ARGS__}, \
+                   sizeof((const char *[]){__VA_ARGS__}) / sizeof(char *))
+
+/* A string literal, without the NUL that ends it. */
+#define APPEND(buffer, bytes) buffer_append(buffer, bytes, sizeof(bytes) - 1)
+
+static void add_event(uint64_t type, const char *bytes, size_t count) {
+    size_t start = jfr_begin_event(&draft.events, (enum jfr_type)type);
+    buffer_append(&draft.events, bytes, count);
+    jfr_end_event(&draft.events, start);
+}
+
+/* As the JDK does it: other ids, no weights, every string encoding, and metadata last. The fields
+ * are in an order of their own. Three samples of the stack `p.Cé.run;p.Cé.€`. */
+static void record_foreign(void) {
+    draft_header(&draft);
+    for (int i = 0; i < 3; i++)
+        add_event(200,
+                  "\1"
+                  "floa"
+                  "\1"
+                  "\x09",
+                  7);
+    draft_flush(&draft);
+    APPEND(&draft.pools, "\x32\1\1\2"
+                         "\1\2"
+                         "\1\1"
+                         "\0"); /* The stack. */
+    APPEND(&draft.pools, "\x34\2"
+                         "\1\1\2"
+                         "\2\1\3"); /* Methods. */
+    APPEND(&draft.pools, "\x35\1"
+                         "\1\1"); /* Their class. */
+    APPEND(&draft.pools, "\x36\3"
+                         "\1\5\4p/C\xe9"
+                         "\2\2\7"
+                         "\3\4\1\xac\x41"); /* Symbols. */
+    APPEND(&draft.pools, "\x1f\1"
+                         "\7\3\3run"); /* A pooled string. */
+    APPEND(&draft.pools, "\x37\1"
+                         "\1\3\6Native");
+    APPEND(&draft.pools, "\x38\1"
+                         "\1\3\4main\x2a");
+    draft.pool_count = 7;
+    draft_flush(&draft);
+    DECLARE("30 long", "31 java.lang.String", "32 boolean", "33 float",
+            "50 jdk.types.StackTrace frames:51[ truncated:32",
+            "51 jdk.types.StackFrame type:55* method:52*", "52 jdk.types.Method type:53* name:54*",
+            "53 java.lang.Class name:54*", "54 jdk.types.Symbol string:31",
+            "55 jdk.types.FrameType description:31",
+            "56 java.lang.Thread javaName:31 osThreadId:30",
+            "200 jdk.ExecutionSample stackTrace:50* other:33 sampledThread:56* startTime:30");
+}
+
+TEST(another_profilers_samples_are_read_by_their_metadata_and_counted) {
+    record_foreign();
+    struct outcome result = tool_collapse(&draft.file, "--threads");
+    assert_string_equal(result.err, "");
+    assert_string_equal(result.out, "[main tid=42];p.C\xc3\xa9.run;p.C\xc3\xa9.\xe2\x82\xac 3\n");
+}
+
+TEST(no_time_or_vm_tag_is_invented_for_another_profilers_samples) {
+    record_foreign();
+    struct outcome result = tool_collapse(&draft.file, "--unit ns");
+    assert_int_equal(result.status, 1);
+    assert_contains(result.err, "use --unit samples");
+    assert_contains(tool_collapse(&draft.file, "--view java").err, "use --view cpu");
+    result = tool_run("report a.jfr");
+    assert_contains(result.out, "3 from another profiler");
+    assert_null(strstr(result.out, "CPU time"));
+    assert_null(strstr(result.out, "VM tags"));
+}
+
+TEST(counted_and_timed_samples_add_up_as_samples) {
+    record_foreign();
+    draft_chunk(&draft, 1, 10 * MS, 10 * MS);
+    draft_sample(&draft, 0, draft_stack(&draft, "A.a", false), 50 * MS, VM_C2);
+    draft_flush(&draft);
+    assert_int_equal(collapsed_total(tool_collapse(&draft.file, "").out), 8);
+}
+
+TEST(health_fields_of_a_later_version_are_reported) {
+    draft_header(&draft);
+    DECLARE("30 long", "200 sampler.Health startTime:30 lateByTicks:30 brandNew:30 lateWakeUps:30");
+    add_event(200, "\0\3\11\4", 4);
+    draft_flush(&draft);
+    file_save("a.jfr", draft.file.data, draft.file.size);
+    assert_contains(tool_run("report a.jfr").out, "Health\n"
+                                                  "  late                          7\n"
+                                                  "    by ticks                    3\n"
+                                                  "    wake ups                    4\n"
+                                                  "  brand new                     9\n");
+}
+
+TEST(a_type_that_holds_itself_meets_the_nesting_limit) {
+    draft_header(&draft);
+    DECLARE("50 Loop left:50 right:50", "200 Event value:50");
+    add_event(200, "\1", 1);
+    draft_flush(&draft);
+    assert_contains(tool_collapse(&draft.file, "").err, "limit of 16 levels");
+}
+
+TEST(an_absurd_count_is_refused_without_being_counted_out) {
+    draft_header(&draft);
+    DECLARE("50 Empty", "200 Event values:50[");
+    add_event(200, "\xff\xff\xff\xff\xff\xff\xff\xff\x7f", 9);
+    draft_flush(&draft);
+    assert_contains(tool_collapse(&draft.file, "").err, "a count exceeds the limit");
+}
+
+TEST(a_string_that_refers_to_itself_is_empty) {
+    draft_header(&draft);
+    DECLARE("31 java.lang.String", "56 java.lang.Thread javaName:31",
+            "200 jdk.ExecutionSample sampledThread:56*");
+    APPEND(&draft.pools, "\x1f\1"
+                         "\7\2\7"
+                         "\x38\1"
+                         "\1\2\7");
+    draft.pool_count = 2;
+    add_event(200, "\1", 1);
+    draft_flush(&draft);
+    assert_string_equal(tool_collapse(&draft.file, "--threads").out,
+                        "[unnamed];[incomplete: no stack] 1\n");
+}
+
+TEST(a_type_with_too_many_fields_is_refused_by_naming_the_limit) {
+    struct buffer type = {0};
+    APPEND(&type, "200 Wide");
+    for (int i = 0; i <= LIMIT_FIELDS; i++)
+        APPEND(&type, " f:30");
+    buffer_append(&type, "", 1);
+    draft_header(&draft);
+    DECLARE("30 long", (const char *)type.data);
+    buffer_free(&type);
+    struct outcome result = tool_collapse(&draft.file, "");
+    assert_int_equal(result.status, 1);
+    assert_contains(result.err, "limit of 256 fields");
+}
+
+TEST(metadata_nested_without_end_is_refused_by_naming_the_limit) {
+    draft_header(&draft);
+    size_t start = jfr_begin_event(&draft.file, JFR_METADATA);
+    APPEND(&draft.file, "\0\0\0"
+                        "\1\3\1x");
+    for (int i = 0; i < 200000; i++)
+        APPEND(&draft.file, "\0\0\1");
+    jfr_end_event(&draft.file, start);
+    struct outcome result = tool_collapse(&draft.file, "");
+    assert_int_equal(result.status, 1);
+    assert_contains(result.err, "limit of 16 levels");
+}
+
+TEST(a_name_past_the_limit_is_cut) {
+    static char name[3 * LIMIT_NAME_BYTES] = "l.so:";
+    memset(name + strlen(name), 'x', sizeof name - strlen(name) - 1);
+    draft_chunk(&draft, 1, 10 * MS, 10 * MS);
+    draft_sample(&draft, 0, draft_stack(&draft, name, false), 10 * MS, VM_NATIVE);
+    draft_flush(&draft);
+    const char *out = tool_collapse(&draft.file, "").out;
+    assert_int_equal(strspn(out, "x"), LIMIT_NAME_BYTES);
+    assert_string_equal(out + LIMIT_NAME_BYTES, " 1\n");
+}
+
+TEST(bytes_that_look_like_a_long_event_at_every_turn_meet_the_work_limit) {
+    draft_header(&draft);
+    DECLARE("30 long", "100 Event values:30[");
+    for (int i = 0; i < 100000; i++)
+        APPEND(&draft.events, "\xff\xff\x0f\x64\xff\xff\x03");
+    draft_flush(&draft);
+    assert_contains(tool_collapse(&draft.file, "").err, "limit of 64 passes");
+}
+
+static int free_draft(void **state) {
+    (void)state;
+    draft_free(&draft);
+    return 0;
+}
+
+#define CASE(name) cmocka_unit_test_teardown(name, free_draft)
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        CASE(another_profilers_samples_are_read_by_their_metadata_and_counted),
+        CASE(no_time_or_vm_tag_is_invented_for_another_profilers_samples),
+        CASE(counted_and_timed_samples_add_up_as_samples),
+        CASE(health_fields_of_a_later_version_are_reported),
+        CASE(a_type_that_holds_itself_meets_the_nesting_limit),
+        CASE(an_absurd_count_is_refused_without_being_counted_out),
+        CASE(a_string_that_refers_to_itself_is_empty),
+        CASE(a_type_with_too_many_fields_is_refused_by_naming_the_limit),
+        CASE(metadata_nested_without_end_is_refused_by_naming_the_limit),
+        CASE(a_name_past_the_limit_is_cut),
+        CASE(bytes_that_look_like_a_long_event_at_every_turn_meet_the_work_limit),
+    };
+    return cmocka_run_group_tests(tests, tool_enter_folder, tool_leave_folder);
+}

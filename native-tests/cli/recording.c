@@ -1,0 +1,218 @@
+#include "native-tests/cli/recording.h"
+
+#include <endian.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+void draft_set_header(struct draft *draft, size_t field, uint64_t value) {
+    value = htobe64(value);
+    memcpy(draft->file.data + draft->chunk + field, &value, sizeof value);
+}
+
+void draft_header(struct draft *draft) {
+    enum { AT_START_NANOS = 32, AT_DURATION = 40 };
+    static const uint8_t header[HEADER_BYTES] = {'F', 'L', 'R', 0, 0, 2, [HEADER_BYTES - 1] = 1};
+    draft->chunk = draft->file.size;
+    draft->checkpoint = draft->last_id = 0;
+    buffer_append(&draft->file, header, sizeof header);
+    draft_set_header(draft, AT_METADATA, HEADER_BYTES);
+    draft_set_header(draft, AT_START_NANOS, 1700000000000 * MS);
+    draft_set_header(draft, AT_DURATION, 2000 * MS);
+}
+
+static void put_all(struct buffer *out, const uint64_t *values, size_t count) {
+    for (size_t i = 0; i < count; i++)
+        jfr_put(out, values[i]);
+}
+
+#define PUT(out, ...) \
+    put_all(out, (uint64_t[]){__VA_ARGS__}, sizeof((uint64_t[]){__VA_ARGS__}) / sizeof(uint64_t))
+
+void draft_chunk(struct draft *draft, uint64_t pid, uint64_t java_interval,
+                 uint64_t native_interval) {
+    draft_header(draft);
+    jfr_put_metadata(&draft->file);
+    draft->pool_count += jfr_put_fixed_pools(&draft->pools);
+
+    struct buffer *out = &draft->events;
+    size_t start = jfr_begin_event(out, JFR_JVM_INFORMATION);
+    jfr_put(out, 0);
+    const char *const texts[] = {"OpenJDK", "17.0.9+9", NULL, NULL, "Main"};
+    for (size_t i = 0; i < sizeof texts / sizeof *texts; i++)
+        jfr_put_string(out, texts[i]);
+    PUT(out, 0, pid);
+    jfr_end_event(out, start);
+
+    start = jfr_begin_event(out, JFR_SETTINGS);
+    PUT(out, 0, FORMAT_VERSION);
+    jfr_put_string(out, SAMPLER_VERSION);
+    PUT(out, java_interval, native_interval, 2048);
+    jfr_put_string(out, "posix");
+    jfr_put_string(out, NULL);
+    jfr_end_event(out, start);
+    draft_flush(draft);
+}
+
+/* Starts a pool of one entry. */
+static uint64_t begin_entry(struct draft *draft, enum jfr_type type) {
+    draft->pool_count++;
+    draft->last_id++;
+    PUT(&draft->pools, type, 1, draft->last_id);
+    return draft->last_id;
+}
+
+static uint64_t add_symbol(struct draft *draft, const char *text) {
+    uint64_t id = begin_entry(draft, JFR_SYMBOL);
+    jfr_put_string(&draft->pools, text);
+    return id;
+}
+
+static uint64_t add_method(struct draft *draft, const char *class_name, const char *name) {
+    uint64_t class_symbol = add_symbol(draft, class_name), symbol = add_symbol(draft, name);
+    uint64_t holder = begin_entry(draft, JFR_CLASS);
+    PUT(&draft->pools, 0, class_symbol, 0, 0, 0, 0);
+    uint64_t id = begin_entry(draft, JFR_METHOD);
+    PUT(&draft->pools, holder, symbol, 0, 0, 0);
+    return id;
+}
+
+static void put_frame(struct draft *draft, struct buffer *out, char *frame) {
+    char *colon = *frame == '[' ? NULL : strchr(frame, ':'),
+         *name = colon ? colon : strrchr(frame, '.');
+    if (name)
+        *name++ = '\0';
+    uint64_t method = add_method(draft, name ? frame : MARKER_CLASS, name ? name : frame);
+    PUT(out, method, 7, 300, name && !colon ? FRAME_COMPILED : FRAME_NATIVE);
+}
+
+uint64_t draft_stack(struct draft *draft, const char *frames, bool truncated) {
+    struct buffer encoded = {0};
+    char *text = strdup(frames);
+    size_t count = 1;
+    for (char *bar; (bar = strrchr(text, '|')); count++) {
+        *bar = '\0';
+        put_frame(draft, &encoded, bar + 1);
+    }
+    put_frame(draft, &encoded, text);
+    uint64_t id = begin_entry(draft, JFR_STACK_TRACE);
+    PUT(&draft->pools, truncated, count);
+    buffer_append(&draft->pools, encoded.data, encoded.size);
+    buffer_free(&encoded);
+    free(text);
+    return id;
+}
+
+uint64_t draft_thread(struct draft *draft, const char *name, uint64_t tid) {
+    uint64_t id = begin_entry(draft, JFR_THREAD);
+    jfr_put_string(&draft->pools, "os name");
+    jfr_put(&draft->pools, tid);
+    jfr_put_string(&draft->pools, name);
+    PUT(&draft->pools, 1, 0);
+    return id;
+}
+
+void draft_sample(struct draft *draft, uint64_t thread, uint64_t stack, uint64_t weight,
+                  enum vm_tag tag) {
+    size_t start = jfr_begin_event(&draft->events, JFR_EXECUTION_SAMPLE);
+    PUT(&draft->events, 1234 * MS, thread, stack, STATE_RUNNING, 0, 0, weight, tag);
+    jfr_end_event(&draft->events, start);
+}
+
+void draft_health(struct draft *draft, const uint64_t values[HEALTH_FIELD_COUNT]) {
+    size_t start = jfr_begin_event(&draft->events, JFR_HEALTH);
+    jfr_put(&draft->events, 0);
+    put_all(&draft->events, values, HEALTH_FIELD_COUNT);
+    jfr_end_event(&draft->events, start);
+}
+
+size_t draft_flush(struct draft *draft) {
+    struct buffer *out = &draft->file;
+    size_t at = out->size, start = jfr_begin_event(out, JFR_CHECKPOINT);
+    PUT(out, 0, 0, draft->checkpoint ? draft->checkpoint - at : 0, 0, draft->pool_count);
+    buffer_append(out, draft->pools.data, draft->pools.size);
+    jfr_end_event(out, start);
+    size_t events = out->size;
+    buffer_append(out, draft->events.data, draft->events.size);
+
+    draft->checkpoint = at;
+    draft->pool_count = 0;
+    buffer_clear(&draft->pools);
+    buffer_clear(&draft->events);
+    draft_set_header(draft, AT_SIZE, out->size - draft->chunk);
+    draft_set_header(draft, AT_LAST_CHECKPOINT, at - draft->chunk);
+    return events;
+}
+
+void draft_padding(struct draft *draft, size_t size) { PUT(&draft->file, size, JFR_PADDING); }
+
+void draft_zeros(struct draft *draft, size_t count) {
+    memset(buffer_reserve(&draft->file, count), 0, count);
+    draft->file.size += count;
+}
+
+void draft_free(struct draft *draft) {
+    buffer_free(&draft->file);
+    buffer_free(&draft->pools);
+    buffer_free(&draft->events);
+    *draft = (struct draft){0};
+}
+
+struct tree {
+    struct buffer strings, elements;
+    size_t string_count;
+};
+
+/* `words` are the element's name, then its attributes' keys and values. */
+static void put_element(struct tree *tree, const char *const *words, size_t count,
+                        size_t children) {
+    for (size_t i = 0; i < count; i++) {
+        jfr_put_string(&tree->strings, words[i]);
+        jfr_put(&tree->elements, tree->string_count++);
+        if (i == 0)
+            jfr_put(&tree->elements, count / 2);
+    }
+    jfr_put(&tree->elements, children);
+}
+
+static void put_type(struct tree *tree, const char *description) {
+    char *text = strdup(description), *rest = text;
+    size_t fields = 0;
+    for (const char *at = text; *at; at++)
+        fields += *at == ':';
+    const char *id = strsep(&rest, " "), *name = strsep(&rest, " ");
+    const char *parent = strlen(id) > 2 ? "jdk.jfr.Event" : "";
+    put_element(tree, (const char *[]){"class", "id", id, "name", name, "superType", parent}, 7,
+                fields);
+    while (rest) {
+        char *type = strsep(&rest, " ");
+        name = strsep(&type, ":");
+        const char *pooled = strchr(type, '*') ? "true" : "false";
+        const char *dimension = strchr(type, '[') ? "1" : "0";
+        type[strcspn(type, "*[")] = '\0';
+        put_element(tree,
+                    (const char *[]){"field", "name", name, "class", type, "constantPool", pooled,
+                                     "dimension", dimension},
+                    9, 0);
+    }
+    free(text);
+}
+
+void draft_metadata(struct draft *draft, const char *const *types, size_t count) {
+    struct tree tree = {0};
+    put_element(&tree, (const char *[]){"root"}, 1, 1);
+    put_element(&tree, (const char *[]){"metadata"}, 1, count);
+    for (size_t i = 0; i < count; i++)
+        put_type(&tree, types[i]);
+
+    struct buffer *out = &draft->file;
+    draft_set_header(draft, AT_METADATA, out->size - draft->chunk);
+    size_t start = jfr_begin_event(out, JFR_METADATA);
+    PUT(out, 0, 0, 1, tree.string_count);
+    buffer_append(out, tree.strings.data, tree.strings.size);
+    buffer_append(out, tree.elements.data, tree.elements.size);
+    jfr_end_event(out, start);
+    draft_set_header(draft, AT_SIZE, out->size - draft->chunk);
+    buffer_free(&tree.strings);
+    buffer_free(&tree.elements);
+}
