@@ -1,0 +1,36 @@
+package harness;
+
+import java.nio.file.Path;
+import java.util.Arrays;
+import java.util.List;
+
+/** A JDK to profile. */
+public record Jdk(int version, Path home) {
+    /** Those that build.sh found and the user selected. */
+    public static List<Jdk> all() {
+        return Arrays.stream(Project.setting("jdks").split(":"))
+                .map(entry -> entry.split("=", 2))
+                .map(parts -> new Jdk(Integer.parseInt(parts[0]), Path.of(parts[1])))
+                .toList();
+    }
+
+    /** The one for checks that do not depend on the JDK. */
+    public static Jdk usual() {
+        List<Jdk> all = all();
+        return all.stream().filter(jdk -> jdk.version == host().version).findFirst().orElse(all.get(0));
+    }
+
+    /** The one that runs this code. */
+    public static Jdk host() {
+        return new Jdk(Runtime.version().feature(), Path.of(System.getProperty("java.home")));
+    }
+
+    public Path program(String name) {
+        return home.resolve("bin").resolve(name);
+    }
+
+    @Override
+    public String toString() {
+        return "JDK " + version;
+    }
+}

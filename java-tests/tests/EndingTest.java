@@ -1,0 +1,110 @@
+package tests;
+
+import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assertions.assertTrue;
+import static tests.Checks.assertAll;
+import static tests.Checks.assertCovers;
+
+import harness.Child;
+import harness.Jdk;
+import harness.Jvm;
+import harness.Recording;
+import harness.Run;
+import harness.Samples;
+import harness.Snapshots;
+import harness.Tool;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Random;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.Arguments;
+import org.junit.jupiter.params.provider.MethodSource;
+
+/** However and whenever the JVM ends, its status is its own and the file opens. */
+class EndingTest {
+    enum Way {
+        RETURN(0), THROW(1), EXIT(7), HALT(9), SIGTERM(143);
+
+        final int status;
+
+        Way(int status) {
+            this.status = status;
+        }
+    }
+
+    static Stream<Arguments> ways() {
+        return Cases.combinations(Jdk.all(), List.of(Way.values()));
+    }
+
+    @ParameterizedTest
+    @MethodSource("ways")
+    void anOrderlyEndKeepsItsStatusAndLosesNoSample(Jdk jdk, Way way) throws Exception {
+        try (Child jvm = new Jvm(jdk, "Ending", way).sampled("interval=4ms,flush=1h").start()) {
+            jvm.awaitOutput("burnt_ns=");
+            Run run = Run.of(way == Way.SIGTERM ? jvm.terminate() : jvm.finish());
+
+            assertEquals(way.status, run.outcome().status(), run.outcome()::toString);
+            assertCovers(run.number("burnt_ns"), run.samples().holding("Ending.burn"));
+        }
+    }
+
+    @OnEveryJdk
+    void killNineLosesNothingThatWasFlushed(Jdk jdk) throws Exception {
+        Random moments = new Random(jdk.version());
+        for (int i = 0; i < 2; i++) {
+            try (Child jvm = new Jvm(jdk, "Endless").sampled("interval=1ms,flush=10ms").start()) {
+                Path file = jvm.folder().resolve(Jvm.FILE);
+                jvm.awaitOutput("cpu_ns=");
+                jvm.await("a flush", () -> workNanos(file) >= 150_000_000);
+                long flushed = workNanos(file);
+                Thread.sleep(moments.nextInt(100));
+                Samples work = Run.of(jvm.kill()).work();
+
+                assertTrue(work.nanos() >= flushed, work::toString);
+                assertEquals(work.nanos(), workNanos(file));
+                assertNamed(work);
+            }
+        }
+    }
+
+    @Test
+    void theFileOpensAfterEachSingleWrite() throws Exception {
+        List<Path> states = Snapshots.of(new Jvm(Jdk.usual(), "Team", 400, "work").sampled("flush=50ms"));
+
+        long before = 0;
+        for (Path state : states) {
+            long nanos = workNanos(state);
+            assertTrue(nanos >= before, "samples vanished in " + state);
+            assertEquals(Recording.read(state).samples().onThread("work").nanos(), nanos, state.toString());
+            before = nanos;
+        }
+        assertTrue(before > 0 && states.size() > 4, states::toString);
+    }
+
+    @OnEveryJdk
+    void theFileCanBeReadWhileItIsBeingWritten(Jdk jdk) throws Exception {
+        try (Child jvm = new Jvm(jdk, "Endless").sampled("interval=1ms,flush=20ms").start()) {
+            Path file = jvm.folder().resolve(Jvm.FILE);
+            jvm.awaitOutput("cpu_ns=");
+
+            jvm.await("samples for the JDK's reader",
+                    () -> Recording.read(file).samples().onThread("work").nanos() >= 300_000_000);
+
+            assertNamed(Recording.read(file).samples());
+            assertTrue(workNanos(file) >= 300_000_000);
+            jvm.finish().succeeded();
+        }
+    }
+
+    private static long workNanos(Path file) throws Exception {
+        return Tool.total(Tool.collapse(file, "--threads", "--unit", "ns"), "[work tid=");
+    }
+
+    private static void assertNamed(Samples samples) {
+        assertAll(samples, sample -> sample.stack().isNamed());
+        assertTrue(samples.holding("Split.large").count() > 0 && samples.holding("burn_inner").count() > 0,
+                samples::toString);
+    }
+}

@@ -1,0 +1,74 @@
+package tests;
+
+import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assertions.assertTrue;
+import static tests.Checks.assertAll;
+import static tests.Checks.assertEnough;
+import static tests.Checks.assertNone;
+import static tests.Checks.assertShare;
+
+import harness.Chance;
+import harness.Jdk;
+import harness.Run;
+import harness.Samples;
+import harness.Workload;
+import java.util.stream.Stream;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.Arguments;
+import org.junit.jupiter.params.provider.MethodSource;
+
+/** Stacks reach their root, with Java and native frames in their true order. */
+class MixedStackTest {
+    private static final double MOST_NOT_WHOLE = 0.04;
+
+    static Stream<Arguments> hardToWalk() {
+        return Cases.combinations(Jdk.all(), Workload.HARD_TO_WALK);
+    }
+
+    @OnEveryJdk
+    void aRoundTripShowsJavaThenCThenJavaThenC(Jdk jdk) throws Exception {
+        Samples trips = Cases.split(jdk).work().holding("Split.calledBack").endingIn("burn_inner");
+
+        assertAll(trips, sample -> sample.stack().holdsInOrder(Workload.ROOT, "Split.roundTrip", "Native.upcall",
+                "Java_Native_upcall", "call_back", "Split.calledBack", "burn_inner"));
+    }
+
+    @OnEveryJdk
+    void aLibraryWithoutFramePointersLosesNoFrame(Jdk jdk) throws Exception {
+        Samples burning = Cases.split(jdk).work().endingIn("burn_inner");
+
+        assertAll(burning,
+                sample -> sample.stack().holdsChain("Native.burn", "Java_Native_burn", "burn_outer", "burn_inner"));
+    }
+
+    @OnEveryJdk
+    void aSystemCallIsChargedToTheJavaCodeThatMadeIt(Jdk jdk) throws Exception {
+        Samples calls = Cases.profile(jdk, Workload.KERNEL, "posix").work().holding("Kernel.call");
+
+        assertShare(0.9, calls, sample -> sample.stack().holdsInOrder(
+                "Kernel.call", "java.io.FileInputStream.readBytes", "Java_java_io_FileInputStream_readBytes"));
+    }
+
+    @ParameterizedTest
+    @MethodSource("hardToWalk")
+    void nearlyAllStacksOfRealCodeAreWhole(Jdk jdk, Workload workload) throws Exception {
+        Run run = Cases.profile(jdk, workload, "auto");
+        Samples work = run.work();
+        Samples broken = work.lacking(Workload.ROOT);
+
+        Checks.assertCovers(run.number("cpu_ns"), work);
+        assertTrue(broken.count() <= work.count() * (MOST_NOT_WHOLE + Chance.ofShare(MOST_NOT_WHOLE, work.count())),
+                () -> "of " + work.count() + ": " + broken);
+    }
+
+    @ParameterizedTest
+    @MethodSource("hardToWalk")
+    void aStackThatLacksItsRootSaysWhy(Jdk jdk, Workload workload) throws Exception {
+        Run run = Cases.profile(jdk, workload, "auto");
+
+        assertEnough(run.work());
+        assertNone(Workload.brokenWithoutMarker(run));
+        assertNone(run.samples().where(sample -> sample.stack().truncated() && !sample.stack().isMarked()));
+        assertEquals(0, run.recording().health("truncated"));
+    }
+}

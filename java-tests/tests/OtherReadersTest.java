@@ -1,0 +1,82 @@
+package tests;
+
+import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assertions.assertFalse;
+import static org.junit.jupiter.api.Assertions.assertTrue;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
+import static tests.Checks.assertContains;
+
+import harness.Child;
+import harness.Jdk;
+import harness.Jvm;
+import harness.Project;
+import harness.Recording;
+import harness.Run;
+import harness.Tool;
+import java.nio.charset.StandardCharsets;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Map;
+import jdk.jfr.consumer.RecordedEvent;
+import org.junit.jupiter.api.Test;
+
+/** The file is real JFR, which other people's tools read. */
+class OtherReadersTest {
+    @OnEveryJdk
+    void theJfrToolCountsAndPrintsEverySample(Jdk reader) throws Exception {
+        assumeTrue(reader.version() >= 11, "not every JDK 8 has the jfr tool");
+        Run run = Cases.split(Jdk.usual());
+        Path jfr = reader.program("jfr");
+
+        String summary = Child.run(jfr, "summary", run.file()).succeeded().out();
+        String printed = Child.run(jfr, "print", "--stack-depth", "64", run.file()).succeeded().out();
+
+        assertContains(summary.replaceAll(" +", " "), " jdk.ExecutionSample " + run.samples().count() + " ");
+        assertEquals(run.samples().count(), printed.lines().filter("jdk.ExecutionSample {"::equals).count());
+        assertContains(printed, "Split.calledBack()", "burn_inner", "sampler.Health");
+    }
+
+    @Test
+    void asyncProfilersConverterSeesEverySample() throws Exception {
+        assumeTrue(Project.asyncProfiler().isPresent(), "ASYNC_PROFILER does not name a built async-profiler");
+        Run run = Cases.split(Jdk.usual());
+        Path output = Project.newFolder().resolve("stacks.collapsed");
+
+        Child.run("env", "JAVA_HOME=" + Jdk.host().home(), Project.asyncProfiler().get().resolve("bin/jfrconv"),
+                "--cpu", "-o", "collapsed", run.file(), output).succeeded();
+
+        Map<String, Long> stacks = Tool.parseCollapsed(Files.readString(output));
+        assertEquals(run.samples().count(), Tool.total(stacks, ""));
+        assertEquals(run.samples().holding("Split.calledBack").count(), Tool.total(stacks, "Split.calledBack"));
+        assertEquals(run.samples().holding("burn_inner").count(), Tool.total(stacks, "burn_inner"));
+    }
+
+    @Test
+    void eachChunkOpensAlone() throws Exception {
+        Run run = Cases.maze();
+        Path pieces = Project.newFolder();
+
+        Child.run(Jdk.host().program("jfr"), "disassemble", "--max-chunks", "1", "--output", pieces, run.file())
+                .succeeded();
+
+        int samples = 0;
+        for (String name : pieces.toFile().list()) {
+            Recording piece = Recording.read(pieces.resolve(name));
+            Checks.assertNone(piece.samples().where(sample -> sample.thread() == null || !sample.stack().isNamed()));
+            samples += piece.samples().count();
+        }
+        assertTrue(pieces.toFile().list().length > 1, "the recording has one chunk");
+        assertEquals(run.samples().count(), samples);
+    }
+
+    @OnEveryJdk
+    void theRecordingNamesTheJvmButNotItsArguments(Jdk jdk) throws Exception {
+        Run run = new Jvm(jdk, "Hello", "password-one").flags("-Dsecret=password-two").sampled("").record();
+        RecordedEvent jvm = run.recording().first("jdk.JVMInformation");
+
+        assertEquals(run.outcome().pid(), jvm.getLong("pid"));
+        assertEquals("Hello", jvm.getString("javaArguments"));
+        assertContains(jvm.getString("jvmName"), "VM");
+        assertFalse(Files.readString(run.file(), StandardCharsets.ISO_8859_1).contains("password"));
+    }
+}

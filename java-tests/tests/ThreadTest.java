@@ -1,0 +1,121 @@
+package tests;
+
+import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assertions.assertTrue;
+import static tests.Checks.assertAll;
+import static tests.Checks.assertCovers;
+import static tests.Checks.assertEnough;
+import static tests.Checks.assertShare;
+
+import harness.Jdk;
+import harness.Jvm;
+import harness.Run;
+import harness.Samples;
+import harness.Workload;
+import java.util.List;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+/** Every kind of thread is sampled, under its name and with the right VM tag. */
+class ThreadTest {
+    @OnEveryJdk
+    void everyThreadOfTheJvmGetsTheTimeThatTheKernelCountedForIt(Jdk jdk) throws Exception {
+        Run run = machinery(jdk);
+        List<String> busy = run.outcome().numbers().keySet().stream()
+                .filter(tid -> run.number(tid) > 100_000_000).toList();
+
+        assertTrue(busy.size() >= 3, run.outcome()::toString);
+        for (String tid : busy) {
+            Samples samples = run.samples().where(sample -> sample.thread().getOSThreadId() == Long.parseLong(tid));
+            // The main thread has worked before the agent is loaded, and each one works on after it is read.
+            assertEquals(run.number(tid), samples.nanos(), 0.1 * run.number(tid) + 50e6, samples::toString);
+        }
+    }
+
+    @OnEveryJdk
+    void collectorAndCompilerThreadsAreTaggedAndWalkedToTheirRoot(Jdk jdk) throws Exception {
+        Samples samples = machinery(jdk).samples();
+        Samples collector = samples.where(sample -> sample.threadName().matches("(Par)?GC.*"));
+        Samples compiler = samples.where(sample -> sample.threadName().matches("C1 Compiler.*"));
+
+        assertShare(0.9, collector, sample -> sample.vmTag().equals("gc") && !sample.stack().truncated());
+        assertShare(0.9, compiler, sample -> sample.vmTag().equals("jit") && !sample.stack().truncated());
+    }
+
+    @OnEveryJdk
+    void definingAClassIsTaggedAsClassLoading(Jdk jdk) throws Exception {
+        Samples defining = machinery(jdk).samples().holding("java.lang.ClassLoader.defineClass1");
+
+        assertShare(0.6, defining, sample -> sample.vmTag().equals("classload"));
+    }
+
+    @OnEveryJdk
+    void jniCodeIsTaggedAsNative(Jdk jdk) throws Exception {
+        assertAll(Cases.split(jdk).work().endingIn("burn_inner"), sample -> sample.vmTag().equals("native"));
+    }
+
+    @OnEveryJdk
+    void intrinsicsAreTaggedAsStubsAndCallsIntoTheJvmAsRuntime(Jdk jdk) throws Exception {
+        Samples work = Cases.profile(jdk, Workload.STUBS, "auto").work();
+
+        assertEnough(work.holding("Stubs.copy").tagged("stub"));
+        assertEnough(work.holding("Stubs.raise").tagged("runtime"));
+    }
+
+    @OnEveryJdk
+    void aThreadStartedByCCodeIsSampled(Jdk jdk) throws Exception {
+        Run run = new Jvm(jdk, "Foreign").sampled("interval=4ms").record();
+        Samples samples = run.samples().onThread("c-worker");
+
+        assertCovers(run.number("cpu_ns"), samples);
+        // What it ran before the agent found it has a weight but no stack.
+        assertShare(0.9, samples.where(sample -> !sample.stack().isMarked()),
+                sample -> sample.stack().holdsChain("foreign_main", "foreign_spin") && sample.vmTag().equals("native")
+                        && sample.thread().getJavaName() == null);
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"posix", "perf"})
+    void equallyBusyThreadsEachGetTheirOwnTime(String timer) throws Exception {
+        Cases.assumeTimer(timer, false);
+
+        Run run = new Jvm(Jdk.usual(), "Team", 400, "a", "b", "c", "d").sampled("interval=2ms,timer=" + timer).record();
+
+        for (String name : List.of("a", "b", "c", "d")) {
+            assertCovers(run.number(name), run.samples().onThread(name));
+        }
+    }
+
+    @OnEveryJdk
+    void aSampleHasTheNameThatItsThreadHadAtTheTime(Jdk jdk) throws Exception {
+        Samples samples = new Jvm(jdk, "Renaming").sampled("interval=4ms,flush=20ms").record().samples();
+        Samples first = samples.holding("Renaming.firstTask");
+        Samples second = samples.holding("Renaming.secondTask");
+        long tid = first.list().get(0).thread().getOSThreadId();
+
+        assertShare(0.8, first, sample -> sample.threadName().equals("first name"));
+        assertShare(0.8, second, sample -> sample.threadName().equals("a second name, longer than the kernel keeps"));
+        assertAll(second, sample -> sample.thread().getOSThreadId() == tid);
+    }
+
+    @Test
+    void theThreadOptionKeepsOnlyMatchingThreads() throws Exception {
+        Run run = new Jvm(Jdk.usual(), "Team", 300, "http-1", "http-2", "batch", "other", "my-http-1")
+                .sampled("interval=4ms,thread=http-*+batch").record();
+        List<String> wanted = List.of("http-1", "http-2", "batch");
+
+        assertAll(run.samples(), sample -> wanted.contains(sample.threadName()));
+        for (String name : wanted) {
+            assertCovers(run.number(name), run.samples().onThread(name));
+        }
+    }
+
+    /** -Xcomp keeps the compiler busy. The other flags keep the set of threads fixed. */
+    private static Run machinery(Jdk jdk) throws Exception {
+        return new Jvm(jdk, "Machinery").sampled("interval=2ms")
+                .flags("-Xcomp", "-XX:TieredStopAtLevel=1", "-XX:CICompilerCount=1",
+                        "-XX:+UseParallelGC", "-XX:ParallelGCThreads=2")
+                .recordOnce();
+    }
+}
