@@ -1,0 +1,58 @@
+package bench;
+
+import harness.Jdk;
+import harness.Nobody;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+
+/** Runs the sections named, or all, and prints their results as Markdown. */
+public final class Main {
+    private static final List<Section> SECTIONS = List.of(new SharesSection(), new IntervalsSection(),
+            new WholeSection(), new PauseSection(), new StartupSection(), new KillSection());
+
+    private Main() { }
+
+    public static void main(String[] arguments) throws Exception {
+        List<Section> chosen = new ArrayList<>();
+        Effort effort = Effort.FULL;
+        for (String argument : arguments) {
+            Optional<Section> named = SECTIONS.stream().filter(section -> section.name().equals(argument)).findAny();
+            if (named.isPresent()) {
+                chosen.add(named.get());
+            } else if (argument.equals("--quick")) {
+                effort = Effort.QUICK;
+            } else if (argument.equals("--list")) {
+                SECTIONS.forEach(section -> System.out.printf("%-10s %s%n", section.name(), section.title()));
+                return;
+            } else {
+                System.err.println("build.sh: " + argument + ": no such section; see ./build.sh bench --list");
+                System.exit(2);
+            }
+        }
+
+        describeSetting(effort);
+        for (Section section : chosen.isEmpty() ? SECTIONS : chosen) {
+            long start = System.nanoTime();
+            System.out.println("## " + section.title() + "\n");
+            section.run(effort);
+            System.err.printf("== %s took %.0f s%n", section.name(), (System.nanoTime() - start) / 1e9);
+        }
+    }
+
+    private static void describeSetting(Effort effort) throws Exception {
+        String processor = Files.readAllLines(Path.of("/proc/cpuinfo")).stream()
+                .filter(line -> line.startsWith("model name")).map(line -> line.split(": ", 2)[1])
+                .findFirst().orElse(System.getProperty("os.arch"));
+        System.out.printf("%s, %d cores, Linux %s, %s. JDKs: %s.%n", processor,
+                Runtime.getRuntime().availableProcessors(), System.getProperty("os.version"),
+                Nobody.weAreRoot() ? "as root" : "not as root", Jdk.all().stream().map(Jdk::version).toList());
+        if (!Profiler.available().contains(Profiler.ASYNC_PROFILER)) {
+            System.out.println("ASYNC_PROFILER is not set, so the targets that compare with it have no verdict.");
+        }
+        if (effort == Effort.QUICK) System.out.println("This is a quick run: its figures mean little.");
+        System.out.println();
+    }
+}
