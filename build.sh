@@ -1,0 +1,41 @@
+#!/usr/bin/env bash
+# Builds, tests, lints and measures sampler. Each command first installs what it needs.
+set -euo pipefail
+cd "$(dirname "${BASH_SOURCE[0]}")"
+
+BUILD=$(realpath -m "${SAMPLER_BUILD:-build}")
+
+source scripts/common.sh
+source scripts/jdks.sh
+source scripts/packages.sh
+source scripts/compile.sh
+source scripts/demo.sh
+source scripts/test.sh
+source scripts/lint.sh
+source scripts/bench.sh
+
+usage() {
+    cat <<'END'
+Usage: ./build.sh [COMMAND]
+
+  build (the default)  Build build/lib/libsampler.so and build/bin/sampler
+  demo                 Profile a small Java and JNI program, and print the report
+  test [--jdk 8,25] [native | java | TEST_CLASS]...
+                       Run the tests; by default all, on every JDK found
+  lint [format | tidy | shell | checkstyle | warnings]...
+                       Run the formatter, the linters and the -Werror builds
+  bench [--jdk 8,25] [--quick] [SECTION]...
+                       Measure; `bench --list` names the sections
+
+SAMPLER_BUILD names another build folder, SAMPLER_JDKS the JDKs to use (separated by ':'), and
+ASYNC_PROFILER a built async-profiler to compare with. See docs/development.md.
+END
+}
+
+command=${1:-build}
+shift || true
+case $command in
+build | demo | test | lint | bench) "command_$command" "$@" ;;
+help | -h | --help) usage ;;
+*) bad_usage "$command: no such command" ;;
+esac

@@ -1,0 +1,72 @@
+# Compiles the product, and the Java and JNI code that exercises it.
+# shellcheck shell=bash
+
+JUNIT=$JARS/junit-jupiter-api.jar:$JARS/junit-jupiter-params.jar:$JARS/junit-jupiter-engine.jar
+JUNIT+=:$JARS/junit-platform-console.jar:$JARS/junit-platform-reporting.jar
+JUNIT+=:$JARS/junit-platform-commons.jar:$JARS/apiguardian-api.jar:$JARS/opentest4j.jar
+
+# Lint adds -Werror to both.
+JAVAC_FLAGS=(-g -encoding UTF-8 '-Xlint:all,-options,-path')
+JNI_FLAGS=(-D_GNU_SOURCE -Wall -Wextra -Wno-unused-parameter)
+
+# cmake_configure FOLDER [OPTION]...
+cmake_configure() { JAVA_HOME=$JDK quietly cmake -S . -B "$@"; }
+
+# cmake_build FOLDER [OPTION]...
+cmake_build() {
+    cmake_configure "$@" -DCMAKE_RULE_MESSAGES=OFF -DCMAKE_TARGET_MESSAGES=OFF &&
+        cmake --build "$1" --parallel "$(nproc)"
+}
+
+build_product() {
+    say "Building in $(shown "$BUILD")"
+    cmake_build "$BUILD"
+}
+
+command_build() {
+    (($# == 0)) || bad_usage "$1: build takes no argument"
+    need_packages
+    build_product
+    say "Built $(shown "$BUILD")/lib/libsampler.so and $(shown "$BUILD")/bin/sampler"
+}
+
+# compile_java RELEASE FOLDER [OPTION | SOURCE]...
+compile_java() {
+    mkdir -p "$2" && "$JDK/bin/javac" "${JAVAC_FLAGS[@]}" --release "$1" -d "$2" "${@:3}"
+}
+
+# compile_jni LIBRARY SOURCE. Without frame pointers, as distributions build, but with every call
+# kept as a frame, so that the true stack can be read from the source.
+compile_jni() {
+    gcc "${JNI_FLAGS[@]}" -isystem "$JDK/include" -isystem "$JDK/include/linux" \
+        -O2 -fomit-frame-pointer -fno-optimize-sibling-calls -shared -fPIC -pthread -o "$1" "$2"
+}
+
+# The programs that get profiled, with their libraries. They run on Java 8.
+compile_programs() {
+    local source name
+    compile_java 8 "$1" workloads/*.java java-tests/programs/*.java || return
+    for source in java-tests/programs/*.c java-tests/programs/*.cpp; do
+        name=${source##*/}
+        compile_jni "$1/lib${name%.*}.so" "$source" || return
+    done
+    compile_jni "$1/libworkloads.so" workloads/native.c && strip -o "$1/libstripped.so" "$1/libsymbols.so"
+}
+
+compile_tests() { compile_java 17 "$1" -cp "$JUNIT" java-tests/harness/*.java java-tests/tests/*.java; }
+
+compile_bench() { compile_java 17 "$1" java-tests/harness/*.java bench/*.java; }
+
+# Makes WORK, a new folder for the classes and recordings of one run, and compiles the programs
+# into it. It lies outside the build folder, where another user can reach it.
+make_work_folder() {
+    WORK=$(mktemp -d -t "sampler-$1.XXXXXX")
+    chmod a+rx "$WORK"
+    (umask 022 && compile_programs "$WORK/programs")
+}
+
+# run_harness JDKS [JAVA_ARGUMENT]...
+run_harness() {
+    "$JDK/bin/java" -XX:+UseSerialGC -Dsampler.source="$PWD" -Dsampler.build="$BUILD" \
+        -Dsampler.work="$WORK" -Dsampler.jars="$JARS" -Dsampler.jdks="$1" "${@:2}"
+}

@@ -1,0 +1,49 @@
+# ./build.sh lint. Each check is a function lint_NAME that fails on a finding.
+# shellcheck shell=bash
+
+LINT_CHECKS=(format shell checkstyle warnings tidy)
+
+configure_lint() { "$1" "$BUILD/lint" -DSAMPLER_TESTS=ON -DSAMPLER_WERROR=ON; }
+
+lint_format() { project_files '*.c' '*.h' '*.cpp' | xargs clang-format --dry-run --Werror; }
+
+lint_shell() { shellcheck --external-sources --check-sourced build.sh && shellcheck --external-sources .ci/run; }
+
+lint_checkstyle() { project_files '*.java' | quietly xargs checkstyle -c checkstyle.xml; }
+
+lint_warnings() {
+    local out=$BUILD/lint/java
+    local JAVAC_FLAGS=("${JAVAC_FLAGS[@]}" -Werror) JNI_FLAGS=("${JNI_FLAGS[@]}" -Werror)
+    rm -rf "$out"
+    configure_lint cmake_build && compile_demo "$out/demo" && compile_programs "$out/programs" &&
+        compile_tests "$out/tests" && compile_bench "$out/bench"
+}
+
+# Reads file names, and passes its arguments on.
+tidy_each() {
+    xargs -P "$(nproc)" -I '{}' clang-tidy --quiet '{}' "$@" 2>&1 | sed -E '/^[0-9]+ warnings? generated/d'
+}
+
+lint_tidy() {
+    local status=0 jni='^(demo|workloads|java-tests)/'
+    configure_lint cmake_configure || return
+    project_files '*.c' | grep -Ev "$jni" | tidy_each -p "$BUILD/lint" || status=1
+    project_files '*.c' '*.cpp' | grep -E "$jni" |
+        tidy_each -- "${JNI_FLAGS[@]}" -isystem "$JDK/include" -isystem "$JDK/include/linux" || status=1
+    return "$status"
+}
+
+command_lint() {
+    local check checks=("$@") failures=()
+    (($# > 0)) || checks=("${LINT_CHECKS[@]}")
+    for check in "${checks[@]}"; do
+        [[ " ${LINT_CHECKS[*]} " == *" $check "* ]] || bad_usage "$check: no such check"
+    done
+    need_packages clang-format clang-tidy shellcheck checkstyle libcmocka-dev junit5
+    for check in "${checks[@]}"; do
+        say "Lint: $check"
+        "lint_$check" || failures+=("$check")
+    done
+    ((${#failures[@]} == 0)) || fail "lint failed: ${failures[*]}"
+    say "Lint is clean"
+}

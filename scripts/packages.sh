@@ -1,0 +1,56 @@
+# What each command needs, under Debian's names. Packages are recognised by what they provide, so a
+# machine that got its tools in another way needs no package manager.
+# shellcheck shell=bash
+
+JARS=/usr/share/java
+BUILD_PACKAGES=(gcc g++ libc6-dev binutils make cmake libunwind-dev default-jdk-headless)
+WORKLOAD_PACKAGES=(libh2-java libxerial-sqlite-jdbc-java util-linux)
+
+has_header() { has_command gcc && gcc -E -x c - <<<"#include <$1>" >/dev/null 2>&1; }
+
+has_package() {
+    case $1 in
+    binutils) has_command readelf ;;
+    default-jdk-headless) find_build_jdk ;;
+    junit5) [[ -e $JARS/junit-platform-console.jar ]] ;;
+    libc6-dev) has_header stdio.h ;;
+    libcmocka-dev) has_header cmocka.h ;;
+    libh2-java) [[ -e $JARS/h2.jar ]] ;;
+    libunwind-dev) has_header libunwind.h ;;
+    libxerial-sqlite-jdbc-java) [[ -e $JARS/sqlite-jdbc.jar ]] ;;
+    time) [[ -x /usr/bin/time ]] ;;
+    util-linux) has_command setpriv ;;
+    *) has_command "$1" ;;
+    esac
+}
+
+missing_packages() {
+    local package
+    for package in "$@"; do
+        has_package "$package" || echo "$package"
+    done
+}
+
+as_root() {
+    if ((EUID == 0)); then
+        "$@"
+    else
+        has_command sudo || fail "sudo is not here; install those packages as root, then run this again"
+        sudo "$@"
+    fi
+}
+
+install_packages() {
+    say "Missing packages: $*"
+    has_command apt-get || fail "apt-get is not here; install this system's equivalents, then run this again"
+    as_root apt-get update
+    as_root env DEBIAN_FRONTEND=noninteractive apt-get install --yes --no-install-recommends "$@"
+}
+
+# Installs what is missing of the build's packages and those named, and sets JDK.
+need_packages() {
+    local missing
+    mapfile -t missing < <(missing_packages "${BUILD_PACKAGES[@]}" "$@")
+    ((${#missing[@]} == 0)) || install_packages "${missing[@]}"
+    find_build_jdk || fail "no JDK 17 or later was found; install one, or name it in JAVA_HOME"
+}

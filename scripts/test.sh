@@ -1,0 +1,90 @@
+# ./build.sh test
+# shellcheck shell=bash
+
+passed=0 failed=0 skipped=0
+
+# add_results STATUS PASSED FAILED SKIPPED. A runner that fails outside any test counts once.
+add_results() {
+    passed=$((passed + $2))
+    failed=$((failed + ($1 != 0 && $3 == 0 ? 1 : $3)))
+    skipped=$((skipped + $4))
+}
+
+# run_cmocka FOLDER [CMAKE_OPTION]...
+run_cmocka() {
+    local status=0 counts
+    say "cmocka in $(shown "$1")"
+    cmake_build "$@" -DSAMPLER_TESTS=ON
+    (cd "$1" && ctest --output-on-failure --no-tests=error --timeout 300 --parallel "$(nproc)") || status=$?
+    # ctest counts programs; its log has each test. One that began and has no verdict crashed.
+    read -ra counts < <(awk '
+        /\[ RUN      \]/ { began++; open = 1 }
+        /\[       OK \]/ && open { ok++; open = 0 }
+        /\[  SKIPPED \]/ && open { skips++; open = 0 }
+        /\[  FAILED  \]/ { open = 0 }
+        END { print ok + 0, began - ok - skips, skips + 0 }' "$1/Testing/Temporary/LastTest.log")
+    add_results "$status" "${counts[@]}"
+}
+
+# run_junit JDKS [CLASS]...
+run_junit() {
+    local jdks=$1 status=0 counts class selection=()
+    for class in "${@:2}"; do
+        selection+=("--select-class=tests.$class")
+    done
+    ((${#selection[@]} > 0)) || selection=(--select-package=tests)
+
+    say "JUnit on JDK $(sed -E 's/=[^:]*//g; s/:/, /g' <<<"$jdks")"
+    make_work_folder test
+    compile_tests "$WORK/classes"
+    run_harness "$jdks" -XX:TieredStopAtLevel=1 -cp "$JUNIT:$WORK/classes:java-tests" \
+        org.junit.platform.console.ConsoleLauncher --disable-banner --disable-ansi-colors \
+        --details=tree --details-theme=ascii --include-engine=junit-jupiter --fail-if-no-tests \
+        "${selection[@]}" | tee "$WORK/junit.log" || status=$?
+    read -ra counts < <(awk '
+        /^\[ +[0-9]+ tests successful/ { ok += $2 }
+        /^\[ +[0-9]+ (tests|containers) failed/ { bad += $2 }
+        /^\[ +[0-9]+ (tests|containers) (skipped|aborted)/ { skips += $2 }
+        END { print ok + 0, bad + 0, skips + 0 }' "$WORK/junit.log")
+    add_results "$status" "${counts[@]}"
+    if ((status == 0)); then
+        rm -rf "$WORK"
+    else
+        say "The recordings and output of this run are kept in $WORK"
+    fi
+}
+
+command_test() {
+    local versions='' native='' java='' classes=() jdks
+    while (($# > 0)); do
+        case $1 in
+        --jdk)
+            (($# > 1)) || bad_usage "--jdk needs versions, such as 8,25"
+            versions=$2
+            shift
+            ;;
+        native) native=yes ;;
+        java) java=yes ;;
+        *)
+            [[ -e java-tests/tests/$1.java ]] || bad_usage "$1: no such class in java-tests/tests"
+            classes+=("$1")
+            java=yes
+            ;;
+        esac
+        shift
+    done
+    [[ -n $native$java ]] || native=yes java=yes
+
+    need_packages libcmocka-dev junit5 "${WORKLOAD_PACKAGES[@]}"
+    jdks=$(target_jdks "$versions")
+    if [[ -n $native ]]; then
+        run_cmocka "$BUILD"
+        run_cmocka "$BUILD/sanitize" -DSAMPLER_SANITIZE=ON
+    fi
+    if [[ -n $java ]]; then
+        build_product
+        run_junit "$jdks" "${classes[@]}"
+    fi
+    echo "$passed passed, $failed failed, $skipped skipped"
+    ((failed == 0))
+}
