@@ -8,3 +8,14 @@ sampler_folder_library(agent entry.c)
 target_include_directories(agent SYSTEM PUBLIC ${JDK_INCLUDE} ${JDK_INCLUDE}/linux)
 # libsupc++ is a static archive, of which only __cxa_demangle is taken.
 target_link_libraries(agent PUBLIC common supc++ pthread rt ${CMAKE_DL_LIBS})
+
+add_library(sampler_agent MODULE entry.c)
+target_link_libraries(sampler_agent PRIVATE agent)
+# -z now: a signal handler must not run the dynamic linker. -z nodelete: handlers stay installed.
+target_link_options(sampler_agent PRIVATE -static-libgcc
+  LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map
+  LINKER:--as-needed,--no-undefined,-z,now,-z,nodelete,-z,noexecstack)
+set_target_properties(sampler_agent PROPERTIES OUTPUT_NAME sampler
+  BUILD_WITH_INSTALL_RPATH ON INSTALL_RPATH "$ORIGIN"
+  LINK_DEPENDS ${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
+install(TARGETS sampler_agent LIBRARY DESTINATION lib)

@@ -21,12 +21,17 @@ int guard_sigaction(int signal, const struct sigaction *action, struct sigaction
 }
 
 static void abandon_guarded_work(const ucontext_t *context) {
+    /* A signal handler's guard_run can lie inside its thread's: take the deepest. */
     pthread_t self = pthread_self();
+    sigjmp_buf *deepest = NULL;
     for (int i = 0; i < LANDINGS; i++) {
-        if (atomic_load_explicit(&owners[i], memory_order_relaxed) == self) {
-            pthread_sigmask(SIG_SETMASK, &context->uc_sigmask, NULL);
-            siglongjmp(*landings[i], 1);
-        }
+        bool ours = atomic_load_explicit(&owners[i], memory_order_relaxed) == self;
+        if (ours && landings[i] && (!deepest || landings[i] < deepest))
+            deepest = landings[i];
+    }
+    if (deepest) {
+        pthread_sigmask(SIG_SETMASK, &context->uc_sigmask, NULL);
+        siglongjmp(*deepest, 1);
     }
 }
 

@@ -2,7 +2,6 @@
 
 #include "agent/capture/peek.h"
 #include "agent/symbols/elf_view.h"
-#include "agent/symbols/plt_x86_64.h"
 #include "common/buffer.h"
 #include <stdlib.h>
 #include <string.h>

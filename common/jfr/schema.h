@@ -78,6 +78,7 @@ enum jfr_type {
     X(samples, COUNT, "Samples taken")                                                            \
     X(walkedDirectly, COUNT, "AsyncGetCallTrace named the frames from where the thread stood")    \
     X(walkedSteppedOut, COUNT, "AsyncGetCallTrace named them after a step out of a stub or leaf") \
+    X(walkedFromCache, COUNT, "Every Java frame had been named before")                           \
     X(walkedDecoded, COUNT, "Decoded from the JVM's structures")                                  \
     X(walkedNative, COUNT, "No Java frame: libunwind alone")                                      \
     X(truncated, COUNT, "Deeper than the depth option")                                           \
@@ -85,7 +86,6 @@ enum jfr_type {
     X(incompleteStub, COUNT, "A stub's caller was not found")                                     \
     X(incompleteNative, COUNT, "A native frame's caller was not found")                           \
     X(incompleteDeopt, COUNT, "The JVM was rebuilding frames")                                    \
-    X(incompleteFault, COUNT, "The walk read memory that was not there")                          \
     X(incompleteUnseen, COUNT, "CPU time of a thread that could not be interrupted yet")          \
     X(nativeGaps, COUNT, "Reached the root, but lacks some native frames")                        \
     X(droppedQueueFull, COUNT, "The writer fell behind")                                          \

@@ -8,6 +8,7 @@
 
 #if defined(__x86_64__)
 #include "agent/capture/arch/x86_64/machine.h"
+#include "agent/capture/arch/x86_64/plt.h"
 #else
 #error "sampler supports only x86-64"
 #endif
@@ -22,6 +23,12 @@ void arch_set_position(ucontext_t *context, struct position position);
 
 /* A general register, by its DWARF number. */
 uintptr_t arch_register(const ucontext_t *context, unsigned number);
+
+/* Where the thread stood that a signal handler's frame, at this sp, interrupted. */
+struct position arch_interrupted_position(uintptr_t sp);
+
+/* Whether the bytes before pc are a call instruction. */
+bool arch_follows_call(uintptr_t pc);
 
 /* memcpy that returns false instead of faulting. */
 bool arch_copy(void *to, uintptr_t from, size_t count);

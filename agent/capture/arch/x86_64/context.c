@@ -25,6 +25,13 @@ uintptr_t arch_register(const ucontext_t *context, unsigned number) {
     return (uintptr_t)context->uc_mcontext.gregs[slots[number]];
 }
 
+struct position arch_interrupted_position(uintptr_t sp) {
+    uintptr_t saved = sp + offsetof(ucontext_t, uc_mcontext.gregs);
+    return (struct position){ARCH_PEEK(uint64_t, saved + REG_RIP * sizeof(greg_t)),
+                             ARCH_PEEK(uint64_t, saved + REG_RSP * sizeof(greg_t)),
+                             ARCH_PEEK(uint64_t, saved + REG_RBP * sizeof(greg_t))};
+}
+
 bool arch_copy(void *to, uintptr_t from, size_t count) {
     __asm__ volatile("1: rep movsb\n"
                      "2:\n" ARCH_RESUME_AFTER_FAULT

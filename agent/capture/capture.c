@@ -1,0 +1,130 @@
+#include "agent/capture/capture.h"
+
+#include "agent/clock/now.h"
+#include "agent/health.h"
+#include "agent/hotspot/code.h"
+#include "agent/hotspot/java_thread.h"
+#include <errno.h>
+#include <pthread.h>
+#include <sched.h>
+#include <string.h>
+#include <sys/prctl.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+static _Atomic(struct capture *) current;
+static atomic_int handlers_running;
+
+void capture_switch(struct capture *capture) {
+    current = capture;
+    while (!capture && handlers_running)
+        sched_yield();
+}
+
+void capture_submit(struct capture *capture, const struct sample *sample,
+                    const struct walk_result *stack) {
+#define AS_COUNTER(marker, name, counter) counter,
+    static const enum health_field flaw_counters[] = {MARKERS(AS_COUNTER)};
+    size_t frame_bytes = stack->count * sizeof *stack->frames;
+    struct sample *queued = queue_reserve(&capture->queue, sizeof *sample + frame_bytes);
+    if (queued) {
+        *queued = *sample;
+        queued->frame_count = stack->count;
+        queued->vm_tag = stack->vm_tag;
+        memcpy(queued->frames, stack->frames, frame_bytes);
+        queue_commit(queued);
+        health_add(HEALTH_samples, 1);
+        health_add(stack->method, 1);
+        if (stack->flaw != MARKER_NONE)
+            health_add(flaw_counters[stack->flaw], 1);
+    } else {
+        health_add(HEALTH_droppedQueueFull, 1);
+    }
+    if (stack->has_new_method || queue_backlog(&capture->queue) > capture->queue.capacity / 4)
+        bell_ring(&capture->writer_bell);
+    if (stack->has_unknown_code)
+        bell_ring(&capture->watcher_bell);
+}
+
+/* The CPU time that the signal stands for; 0 if it is not ours. */
+static int64_t time_of_signal(const struct capture *capture, struct thread *thread,
+                              const siginfo_t *info) {
+    struct meter *meter = &thread->meter;
+    if (info->si_code != SI_TIMER) {
+        bool is_perf = meter->with_perf &&
+                       (info->si_code == POLL_IN || info->si_code == SI_SIGIO) &&
+                       info->si_fd == thread->perf_descriptor;
+        return is_perf ? meter_perf(meter) : 0;
+    }
+    if (info->si_value.sival_ptr != thread)
+        return 0;
+    if (!meter->with_perf)
+        return meter_timer(meter, now_cpu(0));
+    return meter_beside_perf(meter, &capture->pace, now_cpu(0), now_kernel_ticks(0));
+}
+
+/* The lowest free one, since its caches are the warmest and its pages already touched. */
+static struct capture_walker *claim_walker(struct capture *capture) {
+    for (unsigned i = 0; i < capture->walker_count; i++)
+        if (!atomic_exchange_explicit(&capture->walkers[i].busy, true, memory_order_acquire))
+            return &capture->walkers[i];
+    return NULL;
+}
+
+/* A fault with its signal blocked would end the process. The kernel restores the mask. */
+static void allow_faults(const ucontext_t *context) {
+    if (sigismember(&context->uc_sigmask, SIGSEGV) || sigismember(&context->uc_sigmask, SIGBUS)) {
+        sigset_t faults;
+        sigemptyset(&faults);
+        sigaddset(&faults, SIGSEGV);
+        sigaddset(&faults, SIGBUS);
+        pthread_sigmask(SIG_UNBLOCK, &faults, NULL);
+    }
+}
+
+static void take_sample(struct capture *capture, struct thread *thread, struct sample *sample,
+                        const ucontext_t *context) {
+    struct capture_walker *claim = claim_walker(capture);
+    if (!claim) {
+        health_add(HEALTH_droppedBusy, 1);
+        return;
+    }
+    allow_faults(context);
+    uintptr_t java_thread = thread->java_thread;
+    if (java_thread != java_thread_current())
+        java_thread = 0;
+    struct walk_result stack = walk_interrupted(claim->walker, java_thread, context);
+    if (!thread->object) {
+        char name[OS_NAME_SIZE] = "";
+        prctl(PR_GET_NAME, name);
+        threads_set_os_name(thread, name);
+    }
+    capture_submit(capture, sample, &stack);
+    atomic_store_explicit(&claim->busy, false, memory_order_release);
+}
+
+static void handle(struct capture *capture, const siginfo_t *info, const ucontext_t *context) {
+    struct thread *thread = threads_find((pid_t)syscall(SYS_gettid));
+    if (!thread || !thread->has_timer)
+        return;
+    struct sample sample = {.time = now(), .thread = threads_index(thread), .state = STATE_RUNNING};
+    int64_t time = time_of_signal(capture, thread, info);
+    bool in_java = code_contains(arch_position(context).pc);
+    if (time > 0)
+        sample.weight = meter_charge(&thread->meter, &capture->pace,
+                                     in_java ? ACTIVITY_JAVA : ACTIVITY_NATIVE, time);
+    if (sample.weight > 0)
+        take_sample(capture, thread, &sample, context);
+    health_add(HEALTH_handlerTime, now() - sample.time);
+}
+
+void capture_handler(int signal, siginfo_t *info, void *context) {
+    (void)signal;
+    int saved_errno = errno;
+    handlers_running++; /* Before `current` is read: capture_switch does the reverse. */
+    struct capture *capture = current;
+    if (capture)
+        handle(capture, info, context);
+    handlers_running--;
+    errno = saved_errno;
+}

@@ -1,0 +1,33 @@
+/* The signal handler, and the queue that it fills for the writer. */
+#pragma once
+#include "agent/capture/bell.h"
+#include "agent/capture/queue.h"
+#include "agent/capture/walk.h"
+#include "agent/clock/threads.h"
+#include <signal.h>
+
+enum { MAX_WALKERS = 64 };
+
+/* Everything that the handler uses. Its owner fills it in, and changes nothing while it is on. */
+struct capture {
+    struct queue queue;
+    struct pace pace;
+    struct bell writer_bell;  /* Rung when the writer should empty the queue early. */
+    struct bell watcher_bell; /* Rung when code turns up that is in no listed module. */
+    unsigned walker_count;
+    struct capture_walker {
+        atomic_bool busy;
+        struct walker *walker;
+    } walkers[MAX_WALKERS];
+};
+
+/* Makes the handler take samples, or with NULL stop. Then it returns once no handler uses the old
+ * one any more, which is not signal-safe. */
+void capture_switch(struct capture *capture);
+
+/* Ignores any signal that is not from the calling thread's own timers. */
+void capture_handler(int signal, siginfo_t *info, void *context);
+
+/* Signal-safe. Queues a sample and counts it in Health, or counts it as dropped. */
+void capture_submit(struct capture *capture, const struct sample *sample,
+                    const struct walk_result *stack);

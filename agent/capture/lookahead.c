@@ -1,0 +1,192 @@
+#include "agent/capture/lookahead.h"
+
+#include "agent/capture/peek.h"
+#include "agent/hotspot/layout.h"
+#include "agent/hotspot/scope.h"
+#include "common/hash.h"
+
+/* Instructions to follow. A method's or bytecode's frame is irregular only in short stretches. */
+enum { METHOD_STEPS = 128, INTERPRETER_STEPS = 256, ROUTINE_STEPS = 6000, ROUTINE_PATHS = 8 };
+enum { MAX_STUB_FRAME = 16 * 1024, MAX_ARGUMENT_BYTES = 4096 };
+
+static struct emulator *restart(struct lookahead *ahead) {
+    struct emulator *cpu = &ahead->cpu;
+    for (unsigned i = 0; i < ARCH_REGISTERS; i++)
+        cpu->registers[i] = ahead->context ? arch_register(ahead->context, i) : 0;
+    if (!ahead->context)
+        cpu->registers[ARCH_THREAD] = ahead->stack->thread;
+    cpu->registers[ARCH_PC] = ahead->start.pc;
+    cpu->registers[ARCH_SP] = ahead->start.sp;
+    cpu->registers[ARCH_FP] = ahead->start.fp;
+    cpu->stack_low = ahead->stack->low;
+    cpu->stack_high = ahead->stack->high;
+    cpu->thread_low = ahead->stack->thread;
+    cpu->thread_high = cpu->thread_low ? cpu->thread_low + vm.thread_size : 0;
+    cpu->store_count = 0;
+    return cpu;
+}
+
+static bool accept(const struct lookahead *ahead, struct position caller, struct position *found) {
+    *found = caller;
+    return caller.sp >= ahead->start.sp && stack_is_credible(ahead->stack, caller);
+}
+
+static bool is_outside(const struct blob *blob, uintptr_t pc) {
+    return pc < blob->start || pc >= blob->end;
+}
+
+/* The code has jumped away for good: back to its caller, on to another function, or to a handler
+ * of an exception. */
+static bool accept_after_jump(const struct lookahead *ahead, struct position *found) {
+    const struct emulator *cpu = &ahead->cpu;
+    struct position here = emulator_position(cpu), tail = emulator_tail_caller(cpu);
+    if (accept(ahead, here, found))
+        return true;
+    /* An adapter has put the interpreter's arguments between the return address and the caller. */
+    struct position adapted = {tail.pc, cpu->registers[ARCH_SENDER_SP], tail.fp};
+    struct blob blob;
+    if (adapted.sp - tail.sp <= MAX_ARGUMENT_BYTES && code_find(ahead->start.pc, &blob) &&
+        (blob.kind == BLOB_STUB || blob.kind == BLOB_INTERPRETER) && accept(ahead, adapted, found))
+        return true;
+    here.pc = cpu->registers[ARCH_THROWING_PC];
+    return accept(ahead, tail, found) || accept(ahead, here, found);
+}
+
+/* The interpreter clears last_sp while a frame is the newest. That tells the frame from an older
+ * one whose fp compiled code has merely left in the register. */
+static bool is_newest_interpreted(const struct stack *stack, struct position at) {
+    uintptr_t method;
+    int bci;
+    return stack_read_interpreted(stack, at, &method, &bci) && !peek(at.fp + ARCH_LAST_SP_SLOT);
+}
+
+enum finding lookahead_interpreter(struct lookahead *ahead, const struct blob *blob,
+                                   struct position *found) {
+    *found = ahead->start;
+    if (is_newest_interpreted(ahead->stack, ahead->start))
+        return FOUND_FRAME;
+
+    struct emulator *cpu = restart(ahead);
+    enum step step = STEP_PLAIN;
+    for (int i = 0; i < INTERPRETER_STEPS && step != STEP_STUCK; i++) {
+        step = emulator_step(cpu);
+        uintptr_t fp = cpu->registers[ARCH_FP], sp = cpu->registers[ARCH_SP];
+        bool is_new = fp != ahead->start.fp || ahead->start.sp > fp + ARCH_BYTECODE_SLOT;
+        if (is_new && sp == fp + ARCH_METHOD_SLOT) { /* It has built its frame far enough. */
+            struct position caller = {emulator_load(cpu, fp + ARCH_FRAME_TOP + ARCH_RETURN_SLOT),
+                                      emulator_load(cpu, fp + ARCH_SENDER_SP_SLOT),
+                                      emulator_load(cpu, fp + ARCH_FRAME_TOP + ARCH_LINK_SLOT)};
+            return accept(ahead, caller, found) ? FOUND_CALLER : FOUND_NOTHING;
+        }
+        if (is_new && sp < fp + ARCH_METHOD_SLOT && fp == ahead->start.fp &&
+            stack_holds(ahead->stack, fp) && fp > ahead->start.sp)
+            return accept(ahead, stack_leave_interpreted(ahead->start), found) ? FOUND_CALLER
+                                                                               : FOUND_NOTHING;
+        if (!is_new && stack_holds(ahead->stack, fp) && !emulator_load(cpu, fp + ARCH_LAST_SP_SLOT))
+            return FOUND_FRAME; /* It was just returned to. */
+        if (step == STEP_RETURN || step == STEP_JUMP_COMPUTED ||
+            is_outside(blob, cpu->registers[ARCH_PC]))
+            return accept_after_jump(ahead, found) ? FOUND_CALLER : FOUND_NOTHING;
+    }
+    return FOUND_NOTHING;
+}
+
+/* Given where the method's sp stands when its frame is complete. */
+static enum finding settle_method(struct lookahead *ahead, const struct blob *blob, uintptr_t sp,
+                                  struct position *found) {
+    uintptr_t top = sp + blob->frame_size;
+    struct position caller = {emulator_load(&ahead->cpu, top + ARCH_RETURN_SLOT), top,
+                              emulator_load(&ahead->cpu, top + ARCH_LINK_SLOT)};
+    if (!blob->frame_size || !accept(ahead, caller, found))
+        return FOUND_NOTHING;
+    if (sp < ahead->start.sp || caller.fp != peek(top + ARCH_LINK_SLOT))
+        return FOUND_CALLER;
+    *found = (struct position){ahead->start.pc, sp, ahead->start.fp};
+    return FOUND_FRAME;
+}
+
+static enum finding method_has_left(struct lookahead *ahead, const struct blob *blob,
+                                    struct position *found) {
+    struct position caller = *found;
+    if (caller.sp - blob->frame_size >= ahead->start.sp &&
+        settle_method(ahead, blob, caller.sp - blob->frame_size, found) == FOUND_FRAME)
+        return FOUND_FRAME;
+    *found = caller;
+    return FOUND_CALLER;
+}
+
+enum finding lookahead_method(struct lookahead *ahead, const struct blob *blob,
+                              struct position *found) {
+    struct emulator *cpu = restart(ahead);
+    for (int i = 0; i < METHOD_STEPS; i++) {
+        enum step step = emulator_step(cpu);
+        struct position here = emulator_position(cpu);
+        if (step == STEP_STUCK || (step == STEP_CALL && scope_is_recorded(blob, here.pc)))
+            break;
+        if (step == STEP_RETURN)
+            return accept(ahead, here, found) ? method_has_left(ahead, blob, found) : FOUND_NOTHING;
+        if (step == STEP_JUMP_COMPUTED && blob->frame_size && !here.pc)
+            break; /* A switch. */
+        if (step == STEP_JUMP_COMPUTED || is_outside(blob, here.pc)) {
+            /* With the frame in place, this is on the way to a handler in the same method. */
+            if (here.sp == ahead->start.sp && settle_method(ahead, blob, here.sp, found))
+                return FOUND_FRAME;
+            if (accept(ahead, emulator_tail_caller(cpu), found))
+                return method_has_left(ahead, blob, found);
+            break;
+        }
+    }
+    enum finding finding = settle_method(ahead, blob, cpu->registers[ARCH_SP], found);
+    return finding ? finding : settle_method(ahead, blob, ahead->start.sp, found);
+}
+
+/* Each branch goes forward at first, since that skips loops, and then each way in turn. Sooner or
+ * later that tries every path. */
+static void choose_branch(struct lookahead *ahead) {
+    uintptr_t *pc = &ahead->cpu.registers[ARCH_PC];
+    size_t bit = hash_word(0, *pc) % LOOKAHEAD_BRANCH_BITS;
+    bool is_repeat = ahead->branches[bit / 8] >> bit % 8 & 1;
+    ahead->branches[bit / 8] ^= (uint8_t)(1U << bit % 8);
+    if ((ahead->cpu.target > *pc) != is_repeat)
+        *pc = ahead->cpu.target;
+}
+
+static bool follow_path(struct lookahead *ahead, const struct blob *blob, int *steps_left,
+                        struct position *found) {
+    struct emulator *cpu = restart(ahead);
+    while ((*steps_left)-- > 0) {
+        enum step step = emulator_step(cpu);
+        struct position here = emulator_position(cpu);
+        if (step == STEP_BRANCH)
+            choose_branch(ahead);
+        else if (step == STEP_STUCK)
+            return false;
+        else if (step == STEP_RETURN)
+            return accept(ahead, here, found);
+        else if (step == STEP_JUMP_COMPUTED ||
+                 (step == STEP_JUMP && blob && !code_contains(here.pc)))
+            return accept_after_jump(ahead, found);
+    }
+    return false;
+}
+
+enum finding lookahead_routine(struct lookahead *ahead, const struct blob *blob,
+                               struct position *found) {
+    memset(ahead->branches, 0, sizeof ahead->branches);
+    int steps_left = ROUTINE_STEPS;
+    for (int path = 0; path < ROUTINE_PATHS; path++)
+        if (follow_path(ahead, blob, &steps_left, found))
+            return FOUND_CALLER;
+
+    /* Too long to follow, or it does not return: its frame is then probably complete. */
+    struct position at = ahead->start, anchor;
+    uintptr_t method;
+    int bci;
+    if (blob && blob->frame_size && accept(ahead, stack_leave_sized(at, blob->frame_size), found))
+        return FOUND_CALLER;
+    bool may_be_linked = at.fp - at.sp < MAX_STUB_FRAME && stack_holds(ahead->stack, at.fp) &&
+                         !stack_read_interpreted(ahead->stack, at, &method, &bci) &&
+                         !stack_read_entry(ahead->stack, at, &anchor);
+    return may_be_linked && accept(ahead, stack_leave_linked(at), found) ? FOUND_CALLER
+                                                                         : FOUND_NOTHING;
+}

@@ -1,0 +1,33 @@
+/* Finds the caller of code whose frame may be in any state: half built, half gone, realigned or
+ * absent. The code is run ahead on paper until it returns, or reaches a point where its frame is
+ * known. Nothing depends on a stub's name. Signal-safe. */
+#pragma once
+#include "agent/capture/arch/emulator.h"
+#include "agent/capture/stack.h"
+
+enum { LOOKAHEAD_BRANCH_BITS = 2048 };
+
+struct lookahead {
+    const struct stack *stack;
+    struct position start;
+    const ucontext_t *context; /* The other registers at `start`, or NULL. */
+
+    struct emulator cpu;
+    uint8_t branches[LOOKAHEAD_BRANCH_BITS / 8];
+};
+
+enum finding {
+    FOUND_NOTHING,
+    FOUND_FRAME,  /* The code's own frame is complete, and *found is its position. */
+    FOUND_CALLER, /* *found is the position of its caller. */
+};
+
+/* Each takes the first three fields of *ahead as its input. */
+enum finding lookahead_interpreter(struct lookahead *ahead, const struct blob *blob,
+                                   struct position *found);
+enum finding lookahead_method(struct lookahead *ahead, const struct blob *blob,
+                              struct position *found);
+
+/* For stubs, and (with a NULL blob) native code that has no unwind information. */
+enum finding lookahead_routine(struct lookahead *ahead, const struct blob *blob,
+                               struct position *found);

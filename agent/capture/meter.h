@@ -1,0 +1,41 @@
+/* Turns one thread's timer signals into weighted samples. Signal-safe; no clock is read here. */
+#pragma once
+#include <stdatomic.h>
+#include <stdbool.h>
+#include <stdint.h>
+
+enum activity { ACTIVITY_JAVA, ACTIVITY_NATIVE, ACTIVITY_COUNT };
+
+/* The same for all threads. Times are in nanoseconds. */
+struct pace {
+    int64_t intervals[ACTIVITY_COUNT]; /* 0 for off. */
+    int64_t period;                    /* The shorter of them. */
+    int64_t tick;                      /* The kernel's; POSIX timers fire only on it. */
+};
+
+struct meter {
+    _Atomic int64_t accounted; /* The thread's CPU clock, as far as samples stand for it. */
+    int64_t kernel_ticks;      /* Its time in the kernel, at the last tick. */
+    int64_t step;              /* The usual time between signals. */
+    int64_t due[ACTIVITY_COUNT], owed[ACTIVITY_COUNT];
+    bool with_perf, started, is_ahead;
+};
+
+/* Returns the CPU time after which the POSIX timer should first expire. That is random, so that a
+ * thread which lives for less than an interval is still sampled with the right odds. */
+int64_t meter_start(struct meter *meter, const struct pace *pace, bool with_perf, int64_t cpu,
+                    int64_t kernel_ticks, uint64_t random);
+
+/* The CPU time that a signal stands for: from a POSIX timer alone, from perf, and from the POSIX
+ * timer beside perf, which makes up for the time in the kernel that perf does not see. */
+int64_t meter_timer(struct meter *meter, int64_t cpu);
+int64_t meter_perf(struct meter *meter);
+int64_t meter_beside_perf(struct meter *meter, const struct pace *pace, int64_t cpu,
+                          int64_t kernel_ticks);
+
+/* Adds that time to an activity. Returns the weight of the sample that is now due, or 0. */
+int64_t meter_charge(struct meter *meter, const struct pace *pace, enum activity activity,
+                     int64_t time);
+
+/* Any thread. Takes the CPU time that no signal has accounted for, if it is more than `slack`. */
+int64_t meter_take_unseen(struct meter *meter, int64_t cpu, int64_t slack);

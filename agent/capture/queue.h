@@ -1,0 +1,30 @@
+/* Carries records from any number of signal handlers to one thread, without locks. */
+#pragma once
+#include <stdatomic.h>
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+struct queue {
+    _Alignas(64) _Atomic uint64_t head; /* Bytes ever reserved. */
+    _Alignas(64) _Atomic uint64_t tail; /* Bytes ever consumed. */
+    uint8_t *bytes;
+    size_t capacity;
+};
+
+/* `bytes` is zeroed and aligned, and its size a power of two. The caller owns it. */
+void queue_init(struct queue *queue, void *bytes, size_t capacity);
+
+/* Signal-safe. Returns room for a record, which the caller fills and commits at once, or NULL
+ * when full: waiting would stall the application. */
+void *queue_reserve(struct queue *queue, size_t size);
+void queue_commit(void *record);
+
+/* Signal-safe. The bytes in use. */
+size_t queue_backlog(const struct queue *queue);
+
+/* The consumer only. The oldest record, or NULL if there is none or it is not yet committed. */
+const void *queue_front(struct queue *queue);
+
+/* The consumer only, after queue_front gave a record. */
+void queue_pop(struct queue *queue);

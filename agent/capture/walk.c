@@ -1,0 +1,371 @@
+#include "agent/capture/walk.h"
+
+#include "agent/capture/lookahead.h"
+#include "agent/capture/naming.h"
+#include "agent/capture/peek.h"
+#include "agent/capture/rule.h"
+#include "agent/hotspot/java_thread.h"
+#include "agent/hotspot/layout.h"
+#include "agent/hotspot/method.h"
+#include "agent/hotspot/scope.h"
+
+enum {
+    /* Code pushes no more than this between recording an anchor and calling C. */
+    ANCHOR_REACH = 64,
+    /* Assumed of a thread that the JVM has not told us about. */
+    ASSUMED_STACK_BELOW = 1 << 20,
+    ASSUMED_STACK_ABOVE = 1 << 30,
+    /* What AsyncGetCallTrace, a fault in it and the JVM's guard pages may need. */
+    STACK_FOR_JVM = 48 * 1024,
+    /* Steps that add no frame: the call stub's, and one that only finds its footing. */
+    STEPS_PER_FRAME = 3,
+};
+
+/* How much is known of the frame at the walk's position. */
+enum footing {
+    INTERRUPTED, /* It can stand at any instruction. */
+    LOOSE,       /* It has made a call, but perhaps with extra words on the stack. */
+    SETTLED,     /* It has made a call that the JVM expects to walk through. */
+};
+
+struct walker {
+    _Alignas(16) uint8_t spare_stack[RULE_STACK_SIZE];
+    unsigned depth;
+    void *naming_memory;
+    struct naming *naming;
+    struct frames frames;
+    struct lookahead ahead;
+
+    struct stack stack;
+    const ucontext_t *context; /* Until the walk leaves the first frame. */
+    struct position at;
+    enum footing footing;
+    struct position anchor; /* The next Java frame under native ones; its sp is 0 if unknown. */
+    struct module module;   /* The last one seen. */
+    unsigned java_root;     /* The frame count at the Java root, while only the JVM lies below. */
+    bool checked_deopt, ended;
+    struct walk_result result;
+};
+
+static unsigned capacity_for(unsigned depth) { return depth + MAX_INLINED + 1; }
+
+size_t walker_size(unsigned depth) {
+    unsigned capacity = capacity_for(depth);
+    return sizeof(struct walker) + capacity * sizeof(uint64_t) + naming_size(capacity);
+}
+
+struct walker *walker_init(void *memory, unsigned depth) {
+    struct walker *walker = memory;
+    walker->depth = depth;
+    walker->frames = (struct frames){(uint64_t *)(walker + 1), 0, capacity_for(depth)};
+    walker->naming_memory = walker->frames.words + walker->frames.capacity;
+    return walker;
+}
+
+static void add_marker(struct walker *walker, enum marker marker) {
+    frames_add(&walker->frames, frame_make(KIND_MARKER, marker));
+    if (marker < walker->result.flaw && marker != MARKER_UNKNOWN)
+        walker->result.flaw = marker;
+}
+
+static void move(struct walker *walker, struct position to, enum footing footing) {
+    walker->at = to;
+    walker->footing = footing;
+    walker->context = NULL;
+}
+
+static void move_to_anchor(struct walker *walker) {
+    move(walker, walker->anchor, SETTLED);
+    walker->anchor.sp = 0;
+}
+
+static bool step_over_deoptimisation(struct walker *walker);
+
+/* The frame's caller cannot be found. An anchor may still lead on, past what is missing. */
+static void give_up(struct walker *walker, enum marker reason) {
+    if (step_over_deoptimisation(walker))
+        return;
+    if (walker->anchor.sp >= walker->at.sp && stack_is_credible(&walker->stack, walker->anchor)) {
+        if (walker->anchor.sp - walker->at.sp > ANCHOR_REACH || reason == MARKER_NATIVE)
+            add_marker(walker, MARKER_GAP);
+        move_to_anchor(walker);
+        return;
+    }
+    if (!walker->java_root)
+        add_marker(walker, reason);
+    walker->ended = true;
+}
+
+/* An address inside the instruction that the frame is executing. */
+static struct position inside(const struct walker *walker, struct position at) {
+    at.pc -= walker->footing != INTERRUPTED;
+    return at;
+}
+
+static struct lookahead *prepare_lookahead(struct walker *walker) {
+    walker->ahead.stack = &walker->stack;
+    walker->ahead.start = walker->at;
+    walker->ahead.context = walker->context;
+    return &walker->ahead;
+}
+
+static void step_by_lookahead(struct walker *walker, const struct blob *blob, enum marker reason) {
+    struct position caller;
+    if (lookahead_routine(prepare_lookahead(walker), blob, &caller))
+        move(walker, caller, LOOSE);
+    else
+        give_up(walker, reason);
+}
+
+static bool apply_rule(const struct walker *walker, struct rule rule, struct position *caller) {
+    struct position at = walker->at;
+    if (rule.kind != RULE_STEP ||
+        (rule.base != ARCH_SP && rule.base != ARCH_FP && !walker->context))
+        return false;
+    uintptr_t sp = rule.base == ARCH_SP   ? at.sp
+                   : rule.base == ARCH_FP ? at.fp
+                                          : arch_register(walker->context, rule.base);
+    sp += (uintptr_t)(intptr_t)rule.offset;
+    if (rule.indirect && sp >= at.sp - ARCH_RED_ZONE)
+        sp = peek(sp) + rule.addend;
+    if (sp <= at.sp)
+        return false;
+    uintptr_t saved_fp = (rule.fp == FP_SAVED_AT_SP ? sp : at.fp) +
+                         (uintptr_t)(intptr_t)rule.fp_words * sizeof(uintptr_t);
+    *caller = (struct position){peek(sp + ARCH_RETURN_SLOT), sp,
+                                rule.fp == FP_UNCHANGED ? at.fp : peek(saved_fp)};
+    return caller->pc != 0;
+}
+
+static void step_native(struct walker *walker) {
+    uintptr_t pc = inside(walker, walker->at).pc;
+    struct module *module = &walker->module;
+    if ((pc < module->low || pc >= module->high) && !modules_find(pc, module)) {
+        module->high = 0;
+        walker->result.has_unknown_code = true;
+        walker->java_root = 0;
+        add_marker(walker, MARKER_UNKNOWN);
+        step_by_lookahead(walker, NULL, MARKER_NATIVE);
+        return;
+    }
+    frames_add(&walker->frames, frame_native(module->id, (uint32_t)(pc - module->image.bias)));
+    if (module->role == MODULE_OTHER)
+        walker->java_root = 0;
+
+    struct rule rule = rule_for(module, pc, walker->spare_stack + RULE_STACK_SIZE);
+    struct position caller;
+    if (apply_rule(walker, rule, &caller))
+        move(walker, caller, LOOSE);
+    else if (rule.kind == RULE_SIGNAL)
+        move(walker, arch_interrupted_position(walker->at.sp), INTERRUPTED);
+    else if (rule.kind != RULE_ROOT)
+        step_by_lookahead(walker, NULL, MARKER_NATIVE);
+    else if (walker->anchor.sp)
+        give_up(walker, MARKER_NATIVE);
+    else
+        walker->ended = true;
+}
+
+static void step_entry(struct walker *walker) {
+    if (!stack_read_entry(&walker->stack, walker->at, &walker->anchor)) {
+        walker->anchor.sp = 0;
+        give_up(walker, MARKER_JAVA);
+        return;
+    }
+    if (!walker->anchor.sp)
+        walker->java_root = walker->frames.count;
+    move(walker, stack_leave_linked(walker->at), LOOSE);
+}
+
+static void add_stub(struct walker *walker) {
+    frames_add(&walker->frames, frame_make(KIND_STUB, inside(walker, walker->at).pc));
+}
+
+static void step_interpreted(struct walker *walker, const struct blob *blob) {
+    struct position found = walker->at;
+    enum finding finding = walker->footing == SETTLED
+                               ? FOUND_FRAME
+                               : lookahead_interpreter(prepare_lookahead(walker), blob, &found);
+    uintptr_t method;
+    int bci;
+    if (finding == FOUND_FRAME && stack_read_interpreted(&walker->stack, found, &method, &bci)) {
+        /* The frame's copy of the bytecode pointer is updated only at calls. */
+        int live_bci =
+            walker->context
+                ? method_bci(method, arch_register(walker->context, ARCH_BYTECODE_POINTER))
+                : -1;
+        naming_add_interpreted(walker->naming, found, method, live_bci >= 0 ? live_bci : bci);
+        move(walker, stack_leave_interpreted(found), SETTLED);
+        return;
+    }
+    method = walker->context ? arch_register(walker->context, ARCH_CALLEE) : 0;
+    if (finding == FOUND_CALLER && method && !stack_holds(&walker->stack, method) &&
+        method_of_id(method_id(method)) == method)
+        naming_add_partial(walker->naming, KIND_INTERPRETED, method);
+    else if (walker->frames.count == 0)
+        add_stub(walker);
+    if (finding == FOUND_CALLER)
+        move(walker, found, LOOSE);
+    else
+        give_up(walker, MARKER_JAVA);
+}
+
+static void add_compiled(struct walker *walker, const struct blob *blob, struct position at) {
+    if (!naming_add_known(walker->naming, blob, at))
+        naming_add_compiled(walker->naming, blob, at);
+}
+
+static void step_compiled(struct walker *walker, const struct blob *blob) {
+    struct position at = walker->at;
+    if (walker->footing != INTERRUPTED)
+        at.pc = code_original_pc(blob, at.pc, at.sp);
+    if (walker->footing == SETTLED || at.pc != walker->at.pc ||
+        (walker->footing == LOOSE && scope_is_recorded(blob, at.pc))) {
+        if (!naming_add_known(walker->naming, blob, inside(walker, at))) {
+            if (!blob->frame_size || !stack_can_return_to(blob, at.pc)) {
+                give_up(walker, MARKER_JAVA);
+                return;
+            }
+            naming_add_compiled(walker->naming, blob, inside(walker, at));
+        }
+        move(walker, stack_leave_sized(at, blob->frame_size), SETTLED);
+        return;
+    }
+
+    enum finding finding = lookahead_method(prepare_lookahead(walker), blob, &at);
+    if (finding == FOUND_FRAME) {
+        add_compiled(walker, blob, inside(walker, at));
+        move(walker, stack_leave_sized(at, blob->frame_size), SETTLED);
+        return;
+    }
+    naming_add_partial(walker->naming, code_is_c1(blob) ? KIND_C1 : KIND_C2, code_method(blob));
+    if (finding == FOUND_CALLER)
+        move(walker, at, LOOSE);
+    else
+        give_up(walker, MARKER_JAVA);
+}
+
+static void step_stub(struct walker *walker, const struct blob *blob) {
+    add_stub(walker);
+    if (walker->footing == SETTLED && blob->frame_size) {
+        move(walker, stack_leave_sized(walker->at, blob->frame_size), SETTLED);
+        return;
+    }
+    if (walker->footing == SETTLED)
+        naming_lose_track(walker->naming);
+    step_by_lookahead(walker, blob, MARKER_STUB);
+}
+
+/* At most once, when the walk first reaches generated code. */
+static bool step_over_deoptimisation(struct walker *walker) {
+    struct position frame = {0}, caller;
+    struct blob blob;
+    if (walker->checked_deopt)
+        return false;
+    walker->checked_deopt = true;
+    if (!walker->stack.thread ||
+        !java_thread_deoptimising(walker->stack.thread, &frame.pc, &caller))
+        return false;
+    if (code_contains(walker->at.pc))
+        add_stub(walker);
+    else
+        add_marker(walker, MARKER_GAP);
+    naming_lose_track(walker->naming);
+    walker->anchor.sp = 0;
+    if (code_find(frame.pc--, &blob) && blob.kind == BLOB_METHOD &&
+        stack_is_credible(&walker->stack, caller)) {
+        add_compiled(walker, &blob, frame);
+        move(walker, caller, SETTLED);
+    } else {
+        give_up(walker, MARKER_DEOPT);
+    }
+    return true;
+}
+
+static void step(struct walker *walker) {
+    struct position at = walker->at;
+    struct blob blob;
+    if (!code_find(at.pc, &blob)) {
+        if (walker->footing == SETTLED || code_contains(at.pc))
+            give_up(walker, MARKER_JAVA);
+        else
+            step_native(walker);
+    } else if (step_over_deoptimisation(walker)) {
+        return;
+    } else if (!stack_holds(&walker->stack, at.sp)) {
+        give_up(walker, MARKER_JAVA);
+    } else if (walker->footing == LOOSE && walker->anchor.sp - at.sp <= ANCHOR_REACH) {
+        move_to_anchor(walker);
+    } else if (walker->footing != INTERRUPTED && code_is_entry(at.pc)) {
+        step_entry(walker);
+    } else if (blob.kind == BLOB_INTERPRETER) {
+        step_interpreted(walker, &blob);
+    } else if (blob.kind == BLOB_STUB) {
+        step_stub(walker, &blob);
+    } else {
+        step_compiled(walker, &blob);
+    }
+}
+
+static enum vm_tag tag_at(uintptr_t pc, uintptr_t thread) {
+    struct blob blob;
+    if (code_find(pc, &blob)) {
+        if (blob.kind == BLOB_METHOD)
+            return code_is_c1(&blob) ? VM_C1 : VM_C2;
+        return blob.kind == BLOB_INTERPRETER ? VM_INTERPRETER : VM_STUB;
+    }
+    if (thread)
+        return java_thread_state(thread) == THREAD_IN_NATIVE ? VM_NATIVE : VM_RUNTIME;
+    return java_thread_current() ? VM_RUNTIME : VM_NATIVE;
+}
+
+static void begin(struct walker *walker, uintptr_t thread, struct position at) {
+    walker->stack =
+        (struct stack){at.sp - ASSUMED_STACK_BELOW, at.sp + ASSUMED_STACK_ABOVE, thread};
+    walker->anchor.sp = 0;
+    if (thread) {
+        walker->stack.low = java_thread_stack_low(thread);
+        walker->stack.high = java_thread_stack_high(thread);
+        walker->anchor = java_thread_anchor(thread + vm.thread_anchor);
+    }
+    walker->at = at;
+    walker->module.high = 0;
+    walker->frames.count = walker->java_root = 0;
+    walker->checked_deopt = walker->ended = false;
+    walker->result = (struct walk_result){.frames = walker->frames.words, .flaw = MARKER_NONE};
+    walker->naming = naming_begin(walker->naming_memory, &walker->frames);
+}
+
+static struct walk_result finish(struct walker *walker, const ucontext_t *context) {
+    struct frames *frames = &walker->frames;
+    for (unsigned steps = frames->capacity * STEPS_PER_FRAME; !walker->ended; steps--) {
+        if (steps == 0)
+            add_marker(walker, MARKER_JAVA);
+        if (steps == 0 || frames->count == frames->capacity ||
+            (frames->count > walker->depth && !walker->java_root))
+            break;
+        step(walker);
+    }
+    walker->result.method = naming_finish(walker->naming, walker->stack.thread, context);
+    walker->result.has_new_method = naming_has_news(walker->naming);
+    /* How the JVM starts a thread and calls its first method is the same in every stack. */
+    if (walker->java_root)
+        frames->count = walker->java_root;
+    if (frames->count > walker->depth) {
+        frames->count = walker->depth;
+        add_marker(walker, MARKER_TRUNCATED);
+    }
+    walker->result.count = frames->count;
+    return walker->result;
+}
+
+struct walk_result walk_interrupted(struct walker *walker, uintptr_t thread,
+                                    const ucontext_t *context) {
+    struct position at = arch_position(context);
+    begin(walker, thread, at);
+    walker->context = context;
+    walker->footing = INTERRUPTED;
+    walker->result.vm_tag = tag_at(at.pc, thread);
+    bool has_room = stack_holds(&walker->stack, at.sp) && at.sp - walker->stack.low > STACK_FOR_JVM;
+    return finish(walker, has_room ? context : NULL);
+}

@@ -1,0 +1,23 @@
+/* Walks one stack from its leaf to its root, through Java, stubs and native code. Signal-safe. */
+#pragma once
+#include "agent/capture/arch/arch.h"
+#include "agent/capture/sample.h"
+
+struct walker;
+
+/* `memory` is walker_size(depth) bytes of zeros, aligned to 16. The walker lives there. */
+size_t walker_size(unsigned depth);
+struct walker *walker_init(void *memory, unsigned depth);
+
+struct walk_result {
+    const uint64_t *frames; /* Valid until the walker's next walk. */
+    unsigned count;         /* At most the depth and one marker. */
+    enum vm_tag vm_tag;
+    enum health_field method; /* How the Java frames were named. */
+    enum marker flaw;         /* The worst, or MARKER_NONE. */
+    bool has_new_method, has_unknown_code;
+};
+
+/* The calling thread, as its signal handler found it. `thread` is its JavaThread, or 0. */
+struct walk_result walk_interrupted(struct walker *walker, uintptr_t thread,
+                                    const ucontext_t *context);

@@ -1,0 +1,257 @@
+#include "agent/clock/census.h"
+
+#include "agent/clock/now.h"
+#include "agent/clock/timers.h"
+#include "agent/health.h"
+#include "agent/hotspot/java_thread.h"
+#include "agent/hotspot/jvm.h"
+#include "agent/log.h"
+#include "common/hash.h"
+#include <dirent.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <stdlib.h>
+#include <sys/stat.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+/* Time that is overdue by this many ticks is not merely waiting for the next signal. */
+enum { OVERDUE_TICKS = 32 };
+
+/* Only under the lock, or between start and stop. */
+static struct {
+    const struct options *options; /* NULL while stopped. */
+    struct capture *capture;
+    DIR *tasks;
+} census;
+
+static atomic_bool has_filter;
+
+static void set_selected(struct thread *thread, bool selected) {
+    thread->is_selected = selected;
+    if (selected)
+        timers_arm(thread);
+    else
+        timers_disarm(thread);
+}
+
+static void retire(struct thread *thread) {
+    timers_disarm(thread);
+    threads_retire(thread);
+}
+
+static struct thread *add(pid_t tid) {
+    struct thread *thread = threads_add(tid);
+    if (!thread) {
+        health_add(HEALTH_threadsSkipped, 1);
+        LOG_WARNING_ONCE("some threads are not sampled, as there is room for only %u; raise the "
+                         "memory option",
+                         threads_limit());
+    }
+    if (threads_limit() - threads_live_count() > threads_live_count() + 1024)
+        bell_ring(&census.capture->writer_bell); /* It frees the retired entries. */
+    return thread;
+}
+
+static void enter_java_thread(JNIEnv *jni, jthread object, uintptr_t java_thread, pid_t tid) {
+    char name[THREAD_NAME_SIZE] = "";
+    if (has_filter)
+        jvm_thread_name(jni, object, name, sizeof name);
+    jobject reference = (*jni)->NewGlobalRef(jni, object);
+    threads_lock();
+    struct thread *thread = census.options && reference ? threads_find(tid) : NULL;
+    bool is_known = thread && thread->java_thread == java_thread;
+    if (thread && !is_known && thread->object) { /* It has attached again, as another Thread. */
+        retire(thread);
+        thread = NULL;
+    }
+    if (!thread && census.options && reference)
+        thread = add(tid);
+    if (thread && !is_known) {
+        thread->object = reference;
+        thread->java_thread = java_thread;
+        reference = NULL;
+        set_selected(thread, options_select_thread(census.options, name));
+    }
+    threads_unlock();
+    (*jni)->DeleteGlobalRef(jni, reference);
+}
+
+void census_java_thread_started(JNIEnv *jni, jthread object) {
+    enter_java_thread(jni, object, java_thread_current(), (pid_t)syscall(SYS_gettid));
+}
+
+/* The timers stay: a thread that C code started lives on after it has detached. */
+void census_java_thread_ended(void) {
+    threads_lock();
+    struct thread *thread = census.options ? threads_find((pid_t)syscall(SYS_gettid)) : NULL;
+    if (thread)
+        thread->java_thread = 0;
+    threads_unlock();
+}
+
+static void read_os_name(pid_t tid, char name[OS_NAME_SIZE]) {
+    char path[32];
+    snprintf(path, sizeof path, "%d/comm", tid);
+    int descriptor = census.tasks ? openat(dirfd(census.tasks), path, O_RDONLY | O_CLOEXEC) : -1;
+    if (descriptor < 0)
+        return;
+    ssize_t length = read(descriptor, name, OS_NAME_SIZE);
+    if (length > 0)
+        name[length - 1] = '\0'; /* Over the line's end. */
+    close(descriptor);
+}
+
+static void submit_unseen(struct thread *thread, int64_t time) {
+    int64_t interval = census.options->native;
+    struct sample sample = {.time = now(), .weight = time, .thread = threads_index(thread)};
+    /* Less than an interval becomes a whole one, with the odds that keep the total right. */
+    if (time < interval)
+        sample.weight = (int64_t)(hash_word(0, (uint64_t)sample.time) % (uint64_t)interval) < time
+                            ? interval
+                            : 0;
+    uint64_t marker = frame_make(KIND_MARKER, MARKER_UNSEEN);
+    if (interval && sample.weight)
+        capture_submit(census.capture, &sample,
+                       &(struct walk_result){.frames = &marker,
+                                             .count = 1,
+                                             .vm_tag = VM_NATIVE,
+                                             .method = HEALTH_walkedNative,
+                                             .flaw = MARKER_UNSEEN});
+}
+
+static bool enter_other_thread(pid_t tid, bool is_new) {
+    char name[OS_NAME_SIZE] = "";
+    read_os_name(tid, name);
+    threads_lock();
+    struct thread *thread = threads_find(tid) ? NULL : add(tid);
+    if (thread) {
+        threads_set_os_name(thread, name);
+        int64_t missed = is_new ? now_cpu(tid) : 0;
+        set_selected(thread, options_select_thread(census.options, name));
+        if (thread->has_timer)
+            submit_unseen(thread, missed);
+    }
+    threads_unlock();
+    return thread != NULL;
+}
+
+static bool enter_listed_threads(bool are_new) {
+    bool found = false;
+    rewinddir(census.tasks);
+    for (const struct dirent *entry; (entry = readdir(census.tasks)) != NULL;) {
+        pid_t tid = (pid_t)strtol(entry->d_name, NULL, 10);
+        if (tid > 0 && !threads_find(tid))
+            found |= enter_other_thread(tid, are_new);
+    }
+    return found;
+}
+
+static void retire_ended_threads(void) {
+    for (uint32_t i = 0; i < threads_limit(); i++) {
+        struct thread *thread = threads_at(i);
+        if (thread->phase != PHASE_LIVE || thread->java_thread || now_cpu(thread->tid) >= 0)
+            continue;
+        threads_lock();
+        if (thread->phase == PHASE_LIVE && now_cpu(thread->tid) < 0)
+            retire(thread);
+        threads_unlock();
+    }
+}
+
+/* How many more threads the kernel has than the table. */
+static long count_strangers(void) {
+    struct stat folder;
+    threads_lock();
+    long known = threads_live_count();
+    threads_unlock();
+    return census.tasks && !fstat(dirfd(census.tasks), &folder) ? (long)folder.st_nlink - 2 - known
+                                                                : 0;
+}
+
+bool census_look_around(void) {
+    retire_ended_threads();
+    return count_strangers() > 0 && enter_listed_threads(true);
+}
+
+void census_audit(void) {
+    const struct pace *pace = &census.capture->pace;
+    int64_t slack = OVERDUE_TICKS * pace->tick + 2 * pace->period;
+    for (uint32_t i = 0; i < threads_limit(); i++) {
+        struct thread *thread = threads_at(i);
+        if (thread->phase != PHASE_LIVE)
+            continue;
+        threads_lock();
+        int64_t cpu = now_cpu(thread->tid);
+        if (thread->phase == PHASE_LIVE && cpu < 0)
+            retire(thread); /* A Java thread can end before we hear that it began. */
+        else if (thread->has_timer)
+            submit_unseen(thread, meter_take_unseen(&thread->meter, cpu, slack));
+        threads_unlock();
+    }
+}
+
+void census_name(JNIEnv *jni, const struct thread *thread, char name[THREAD_NAME_SIZE]) {
+    if (jni && thread->object)
+        jvm_thread_name(jni, thread->object, name, THREAD_NAME_SIZE);
+    else
+        threads_get_os_name(thread, name);
+}
+
+void census_review_names(JNIEnv *jni) {
+    for (uint32_t i = 0; has_filter && i < threads_limit(); i++) {
+        struct thread *thread = threads_at(i);
+        char name[THREAD_NAME_SIZE];
+        if (thread->phase != PHASE_LIVE)
+            continue;
+        jobject object = thread->object;
+        census_name(jni, thread, name);
+        if (!object)
+            read_os_name(thread->tid, name);
+        threads_lock();
+        if (thread->phase == PHASE_LIVE && thread->object == object)
+            set_selected(thread, options_select_thread(census.options, name));
+        threads_unlock();
+    }
+}
+
+static void enter_java_threads(JNIEnv *jni) {
+    jint count = 0;
+    jthread *objects = NULL;
+    (*jvm.ti)->GetAllThreads(jvm.ti, &count, &objects);
+    for (jint i = 0; i < count; i++) {
+        uintptr_t java_thread = java_thread_of(jni, objects[i]);
+        pid_t tid = java_thread ? java_thread_tid(java_thread) : 0;
+        if (tid > 0 && java_thread_of(jni, objects[i]) == java_thread)
+            enter_java_thread(jni, objects[i], java_thread, tid);
+        (*jni)->DeleteLocalRef(jni, objects[i]);
+    }
+    (*jvm.ti)->Deallocate(jvm.ti, (unsigned char *)objects);
+}
+
+void census_start(JNIEnv *jni, const struct options *options, struct capture *capture) {
+    has_filter = options->thread[0] != '\0';
+    threads_lock();
+    census.options = options;
+    census.capture = capture;
+    census.tasks = opendir("/proc/self/task");
+    threads_unlock();
+    if (!census.tasks)
+        log_warning("/proc/self/task: %s; only Java threads are sampled unless /proc is mounted",
+                    strerror(errno));
+    enter_java_threads(jni);
+    if (census.tasks)
+        enter_listed_threads(false);
+}
+
+void census_stop(void) {
+    threads_lock();
+    census.options = NULL;
+    for (uint32_t i = 0; i < threads_limit(); i++)
+        if (threads_at(i)->phase == PHASE_LIVE)
+            retire(threads_at(i));
+    if (census.tasks)
+        closedir(census.tasks);
+    census.tasks = NULL;
+    threads_unlock();
+}

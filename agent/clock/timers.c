@@ -1,0 +1,158 @@
+#include "agent/clock/timers.h"
+
+#include "agent/capture/capture.h"
+#include "agent/capture/guard.h"
+#include "agent/clock/now.h"
+#include "agent/clock/perf.h"
+#include "agent/health.h"
+#include "agent/log.h"
+#include "common/hash.h"
+#include <errno.h>
+#include <sys/resource.h>
+
+static struct {
+    const struct pace *pace;
+    int signal;
+    bool may_move, use_perf;
+    uint64_t count, limit;
+} timers;
+
+static bool is_ours(const struct sigaction *action) {
+    return (action->sa_flags & SA_SIGINFO) && action->sa_sigaction == capture_handler;
+}
+
+/* The handler stays for good, because a signal can still be pending after its timer is gone. */
+static bool take_signal(int signal) {
+    struct sigaction old,
+        action = {.sa_sigaction = capture_handler, .sa_flags = SA_SIGINFO | SA_RESTART};
+    if (guard_sigaction(signal, NULL, &old) ||
+        (old.sa_handler != SIG_DFL && old.sa_handler != SIG_IGN && !is_ours(&old)))
+        return false;
+    /* Another handler that ran on top of ours would hold up a walker, or never come back. */
+    sigfillset(&action.sa_mask);
+    sigdelset(&action.sa_mask, SIGSEGV);
+    sigdelset(&action.sa_mask, SIGBUS);
+    timers.signal = signal;
+    return guard_sigaction(signal, &action, NULL) == 0;
+}
+
+/* SIGURG comes first because a stray one, after exec or a reset of the handlers, is ignored.
+ * SIGPROF and SIGVTALRM are left to the JDK's recorder and other profilers. */
+static bool take_free_signal(void) {
+    return take_signal(SIGURG) || take_signal(SIGSTKFLT) || take_signal(SIGPWR);
+}
+
+static bool choose_kind(const struct options *options, struct error *err) {
+    const struct pace *pace = timers.pace;
+    timers.use_perf = false;
+    if (options->timer == TIMER_POSIX ||
+        (options->timer == TIMER_AUTO && pace->period >= pace->tick))
+        return true;
+    struct error why;
+    /* When their queue overflows, the kernel sends SIGIO instead, which ends the process. */
+    if (timers.signal >= SIGRTMIN)
+        error_set(&why, "perf cannot safely send a real-time signal; leave the signal option out");
+    else
+        timers.use_perf = perf_check(&why);
+    if (timers.use_perf)
+        return true;
+    if (options->timer == TIMER_PERF)
+        return error_set(err, "timer=perf: %s, or use timer=posix", why.text);
+    log_warning("sampling at the kernel's tick of %g ms, with weights to match: %s",
+                (double)pace->tick / MILLISECOND, why.text);
+    return true;
+}
+
+bool timers_start(const struct options *options, struct pace *pace, struct error *err) {
+    struct timespec tick;
+    clock_getres(CLOCK_MONOTONIC_COARSE, &tick);
+    *pace = (struct pace){.intervals = {options->java, options->native},
+                          .period = options->java && options->native
+                                        ? earlier(options->java, options->native)
+                                        : later(options->java, options->native),
+                          .tick = tick.tv_nsec};
+    /* Each timer holds one of the user's pending signals; the application keeps half. */
+    struct rlimit pending;
+    getrlimit(RLIMIT_SIGPENDING, &pending);
+    timers.limit = pending.rlim_cur / 2;
+    timers.pace = pace;
+    timers.may_move = !options->signal;
+    if (options->signal && !take_signal((int)options->signal))
+        return error_set(err,
+                         "signal=%d: it already has a handler; choose another, or leave the "
+                         "option out",
+                         (int)options->signal);
+    if (!options->signal && !take_free_signal())
+        return error_set(err, "SIGURG, SIGSTKFLT and SIGPWR all have handlers; name a free signal "
+                              "with signal=NUMBER");
+    return !pace->period || choose_kind(options, err);
+}
+
+const char *timers_kind(void) { return timers.use_perf ? "perf" : "posix"; }
+
+int timers_signal(void) { return timers.signal; }
+
+static bool create_timer(struct thread *thread) {
+    struct sigevent event = {.sigev_notify = SIGEV_THREAD_ID,
+                             .sigev_signo = timers.signal,
+                             .sigev_value.sival_ptr = thread,
+                             ._sigev_un._tid = thread->tid};
+    errno = EAGAIN;
+    if (timers.count < timers.limit &&
+        timer_create(now_cpu_clock(thread->tid, CPU_EXACT), &event, &thread->timer) == 0)
+        return true;
+    if (errno != EINVAL) { /* Which means that the thread has ended. */
+        health_add(HEALTH_threadsSkipped, 1);
+        LOG_WARNING_ONCE(
+            "some threads are not sampled, as no timer can be spared after %llu; raise "
+            "the limit on pending signals (ulimit -i)",
+            (unsigned long long)timers.count);
+    }
+    return false;
+}
+
+void timers_arm(struct thread *thread) {
+    const struct pace *pace = timers.pace;
+    if (thread->has_timer || !pace->period || !timers.signal || !create_timer(thread))
+        return;
+    timers.count++;
+    pid_t tid = thread->tid;
+    thread->perf_page = timers.use_perf
+                            ? perf_open(tid, pace->period, timers.signal, &thread->perf_descriptor)
+                            : NULL;
+    bool with_perf = thread->perf_page != NULL;
+    int64_t first = meter_start(&thread->meter, pace, with_perf, now_cpu(tid),
+                                with_perf ? now_kernel_ticks(tid) : 0,
+                                hash_word((uint64_t)now(), (uint64_t)tid));
+    /* Beside perf it has to see every tick, and a short period makes sure of that. */
+    struct itimerspec expiry = {now_as_timespec(with_perf ? pace->tick / 2 : pace->period),
+                                now_as_timespec(with_perf ? 1 : first)};
+    thread->has_timer = true;
+    timer_settime(thread->timer, 0, &expiry, NULL);
+}
+
+void timers_disarm(struct thread *thread) {
+    if (atomic_exchange(&thread->has_timer, false)) {
+        timer_delete(thread->timer);
+        perf_close(thread->perf_page);
+        timers.count--;
+    }
+}
+
+void timers_check_signal(void) {
+    struct sigaction action;
+    int taken = timers.signal;
+    if (!taken || guard_sigaction(taken, NULL, &action) || is_ours(&action))
+        return;
+    for (uint32_t i = 0; i < threads_limit(); i++)
+        timers_disarm(threads_at(i));
+    if (!timers.may_move || !take_free_signal()) {
+        timers.signal = 0;
+        log_warning("another library has taken over signal %d, so running threads are no longer "
+                    "sampled; name a free one with signal=NUMBER",
+                    taken);
+    }
+    for (uint32_t i = 0; i < threads_limit(); i++)
+        if (threads_at(i)->phase == PHASE_LIVE && threads_at(i)->is_selected)
+            timers_arm(threads_at(i));
+}

@@ -1,0 +1,20 @@
+/* Each thread's CPU timers, and the signal that they send. The caller holds the threads' lock. */
+#pragma once
+#include "agent/clock/threads.h"
+#include "common/options.h"
+
+/* Chooses the signal and the kind of timer, installs the handler and fills in *pace. */
+bool timers_start(const struct options *options, struct pace *pace, struct error *err);
+
+/* "posix" or "perf" */
+const char *timers_kind(void);
+
+/* The signal in use, or 0 if none could be had. */
+int timers_signal(void);
+
+/* If the system has no timer to spare, the thread goes without; that is counted and said. */
+void timers_arm(struct thread *thread);
+void timers_disarm(struct thread *thread);
+
+/* If another library has taken the signal over, moves all timers to a free one, or stops them. */
+void timers_check_signal(void);

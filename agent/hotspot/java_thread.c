@@ -1,0 +1,75 @@
+#include "agent/hotspot/java_thread.h"
+
+#include "agent/capture/peek.h"
+#include "agent/hotspot/layout.h"
+#include <limits.h>
+#include <pthread.h>
+
+static jfieldID address_field, number_field;
+static uintptr_t jni_offset;
+/* HotSpot keeps its Thread under this key for its own signal handlers. Unlike GetEnv, reading it
+ * never allocates. */
+static pthread_key_t key;
+
+bool java_thread_load(JNIEnv *jni, jobject self, struct error *err) {
+    jclass type = (*jni)->FindClass(jni, "java/lang/Thread");
+    address_field = type ? (*jni)->GetFieldID(jni, type, "eetop", "J") : NULL;
+    number_field = address_field ? (*jni)->GetFieldID(jni, type, "tid", "J") : NULL;
+    (*jni)->ExceptionClear(jni);
+    uintptr_t thread = number_field ? java_thread_of(jni, self) : 0;
+    jni_offset = (uintptr_t)jni - thread;
+    for (key = 0; thread && key < PTHREAD_KEYS_MAX; key++)
+        if (java_thread_current() == thread)
+            return true;
+    return error_set(err, "this JVM keeps its threads where sampler cannot find them; use HotSpot");
+}
+
+uintptr_t java_thread_of(JNIEnv *jni, jobject thread) {
+    return (uintptr_t)(*jni)->GetLongField(jni, thread, address_field);
+}
+
+int64_t java_thread_number(JNIEnv *jni, jobject thread) {
+    return (*jni)->GetLongField(jni, thread, number_field);
+}
+
+uintptr_t java_thread_current(void) { return (uintptr_t)pthread_getspecific(key); }
+
+JNIEnv *java_thread_jni(uintptr_t thread) { return (JNIEnv *)(thread + jni_offset); }
+
+pid_t java_thread_tid(uintptr_t thread) {
+    return (pid_t)peek32(peek(thread + vm.thread_os) + vm.os_thread_id);
+}
+
+unsigned java_thread_state(uintptr_t thread) { return peek32(thread + vm.thread_state); }
+
+uintptr_t java_thread_stack_high(uintptr_t thread) { return peek(thread + vm.thread_stack_base); }
+
+uintptr_t java_thread_stack_low(uintptr_t thread) {
+    return java_thread_stack_high(thread) - peek(thread + vm.thread_stack_size);
+}
+
+struct position java_thread_anchor(uintptr_t anchor) {
+    struct position frame = {.sp = peek(anchor + vm.anchor_sp)};
+    if (frame.sp) {
+        frame.fp = peek(anchor + vm.anchor_fp);
+        frame.pc = peek(anchor + vm.anchor_pc);
+        if (!frame.pc) /* The JVM fills it in only when it needs it. */
+            frame.pc = peek(frame.sp + ARCH_RETURN_SLOT);
+    }
+    return frame;
+}
+
+bool java_thread_deoptimising(uintptr_t thread, uintptr_t *pc, struct position *caller) {
+    uintptr_t frames = peek(thread + vm.thread_deopt);
+    if (!frames)
+        return false;
+    /* Two of HotSpot's `frame` objects, one after the other. */
+    uintptr_t size = vm.deopt_caller - vm.deopt_frame, second = frames + vm.deopt_caller;
+    *pc = peek(frames + vm.deopt_frame + ARCH_FRAME_OBJECT_PC);
+    *caller = (struct position){
+        .pc = peek(second + ARCH_FRAME_OBJECT_PC),
+        .sp = peek(second + size + ARCH_FRAME_OBJECT_SP),
+        .fp = peek(second + size + ARCH_FRAME_OBJECT_FP),
+    };
+    return true;
+}

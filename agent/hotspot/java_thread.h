@@ -1,0 +1,34 @@
+/* HotSpot's JavaThread. Those without a JNIEnv are signal-safe and survive a wrong address. */
+#pragma once
+#include "agent/capture/arch/arch.h"
+#include "common/error.h"
+#include <jni.h>
+#include <sys/types.h>
+
+/* JavaThreadState. The odd number after each is the transition out of it. */
+enum { THREAD_IN_NATIVE = 4, THREAD_IN_VM = 6, THREAD_IN_JAVA = 8, THREAD_BLOCKED = 10 };
+
+/* Learns from the calling Java thread, `self`, how to find the others. */
+bool java_thread_load(JNIEnv *jni, jobject self, struct error *err);
+
+/* The JavaThread of a java.lang.Thread, or 0 if it is not alive. */
+uintptr_t java_thread_of(JNIEnv *jni, jobject thread);
+
+/* Thread.getId() */
+int64_t java_thread_number(JNIEnv *jni, jobject thread);
+
+/* The JVM's Thread for the caller: a JavaThread, one of the JVM's own, or 0. */
+uintptr_t java_thread_current(void);
+
+JNIEnv *java_thread_jni(uintptr_t thread);
+pid_t java_thread_tid(uintptr_t thread);
+unsigned java_thread_state(uintptr_t thread);
+uintptr_t java_thread_stack_high(uintptr_t thread);
+uintptr_t java_thread_stack_low(uintptr_t thread);
+
+/* The last Java frame, as a JavaFrameAnchor records it. Its sp is 0 if there is none. */
+struct position java_thread_anchor(uintptr_t anchor);
+
+/* While the JVM replaces a compiled frame by interpreted ones, the stack holds neither. Then this
+ * returns true, with the frame's address in its code and the position of its caller. */
+bool java_thread_deoptimising(uintptr_t thread, uintptr_t *pc, struct position *caller);

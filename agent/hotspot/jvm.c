@@ -1,0 +1,127 @@
+#include "agent/hotspot/jvm.h"
+
+#include "agent/capture/guard.h"
+#include "agent/hotspot/code.h"
+#include "agent/hotspot/java_thread.h"
+#include "agent/hotspot/layout.h"
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+struct jvm jvm;
+
+const void *jvm_address(void) { return (const void *)(*jvm.vm)->GetEnv; }
+
+static void release(void *memory) { (*jvm.ti)->Deallocate(jvm.ti, memory); }
+
+/* Until JDK 8, whose JVMTI is version 1, HotSpot had numbers of its own: 25 came with Java 8. */
+static int java_version(void) {
+    jint version = 0;
+    (*jvm.ti)->GetVersionNumber(jvm.ti, &version);
+    int major = (version & JVMTI_VERSION_MASK_MAJOR) >> JVMTI_VERSION_SHIFT_MAJOR;
+    char text[64];
+    jvm_property("java.vm.version", text, sizeof text);
+    long first = strtol(text, NULL, 10);
+    return major > 1 ? (int)first : (int)first - 17;
+}
+
+bool jvm_connect(JavaVM *java_vm, struct error *err) {
+    jvm.vm = java_vm;
+    if ((*java_vm)->GetEnv(java_vm, (void **)&jvm.ti, JVMTI_VERSION_1_2) != JNI_OK)
+        return error_set(err, "this JVM has no JVMTI; use a full HotSpot JVM");
+    if (!layout_load(jvm_address(), java_version(), err))
+        return false;
+    bool given, *everywhere = layout_flag("DebugNonSafepoints", &given);
+    if (everywhere && !given)
+        *everywhere = true;
+    return true;
+}
+
+bool jvm_inspect(JNIEnv *jni, struct error *err) {
+    guard_install();
+    code_load();
+    jthread self = NULL;
+    (*jvm.ti)->GetCurrentThread(jvm.ti, &self);
+    return java_thread_load(jni, self, err);
+}
+
+void jvm_set_event(jvmtiEvent event, bool enabled) {
+    (*jvm.ti)->SetEventNotificationMode(jvm.ti, enabled ? JVMTI_ENABLE : JVMTI_DISABLE, event,
+                                        NULL);
+}
+
+jobject jvm_system_group(JNIEnv *jni) {
+    jint count = 0;
+    jthreadGroup *groups = NULL;
+    (*jvm.ti)->GetTopThreadGroups(jvm.ti, &count, &groups);
+    jobject group = count > 0 ? (*jni)->NewGlobalRef(jni, groups[0]) : NULL;
+    release(groups);
+    return group;
+}
+
+JNIEnv *jvm_attach(const char *name, jobject group) {
+    JNIEnv *jni = NULL;
+    JavaVMAttachArgs arguments = {JNI_VERSION_1_6, (char *)name, group};
+    if ((*jvm.vm)->AttachCurrentThreadAsDaemon(jvm.vm, (void **)&jni, &arguments) != JNI_OK)
+        return NULL;
+    return jni;
+}
+
+void jvm_prepare_class(jclass type) {
+    jint count;
+    jmethodID *methods;
+    if ((*jvm.ti)->GetClassMethods(jvm.ti, type, &count, &methods) == JVMTI_ERROR_NONE)
+        release(methods);
+}
+
+void jvm_prepare_loaded_classes(JNIEnv *jni) {
+    jint count = 0;
+    jclass *types = NULL;
+    (*jvm.ti)->GetLoadedClasses(jvm.ti, &count, &types);
+    for (jint i = 0; i < count; i++) {
+        jvm_prepare_class(types[i]);
+        (*jni)->DeleteLocalRef(jni, types[i]);
+    }
+    release(types);
+}
+
+static void take_text(char *text, char *out, size_t size) {
+    snprintf(out, size, "%s", text ? text : "");
+    jvm_mend_text(out);
+    release(text);
+}
+
+void jvm_property(const char *name, char *out, size_t size) {
+    char *value = NULL;
+    (*jvm.ti)->GetSystemProperty(jvm.ti, name, &value);
+    take_text(value, out, size);
+}
+
+void jvm_thread_name(JNIEnv *jni, jthread thread, char *out, size_t size) {
+    jvmtiThreadInfo info = {0};
+    (*jvm.ti)->GetThreadInfo(jvm.ti, thread, &info);
+    take_text(info.name, out, size);
+    (*jni)->DeleteLocalRef(jni, info.thread_group);
+    (*jni)->DeleteLocalRef(jni, info.context_class_loader);
+}
+
+static bool is_surrogate(const unsigned char *at, unsigned half) {
+    return at[0] == 0xed && (at[1] & 0xf0) == half && at[2];
+}
+
+/* The two differ in characters past U+FFFF, which the JVM writes as two surrogates. */
+void jvm_mend_text(char *text) {
+    unsigned char *to = (unsigned char *)text;
+    for (const unsigned char *at = to; (*to = *at) != 0;) {
+        if (!is_surrogate(at, 0xa0) || !is_surrogate(at + 3, 0xb0)) {
+            to++, at++;
+            continue;
+        }
+        unsigned point = 0x10000 + ((at[1] & 0xfU) << 16 | (at[2] & 0x3fU) << 10 |
+                                    (at[4] & 0xfU) << 6 | (at[5] & 0x3fU));
+        at += 6;
+        *to++ = (unsigned char)(0xf0 | point >> 18);
+        for (int shift = 12; shift >= 0; shift -= 6)
+            *to++ = (unsigned char)(0x80 | (point >> shift & 0x3f));
+    }
+}

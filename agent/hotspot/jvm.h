@@ -1,0 +1,41 @@
+/* The JVM's public interfaces, and what the agent asks through them. */
+#pragma once
+#include "common/error.h"
+#include <jvmti.h>
+
+struct jvm {
+    JavaVM *vm;
+    jvmtiEnv *ti;
+};
+
+/* Constant once jvm_connect has succeeded. */
+extern struct jvm jvm;
+
+/* Gets JVMTI and the JVM's layout, and has the compilers record where inlined code comes from. */
+bool jvm_connect(JavaVM *java_vm, struct error *err);
+
+/* Once the JVM is initialised, on a Java thread. */
+bool jvm_inspect(JNIEnv *jni, struct error *err);
+
+/* Any address in libjvm.so. */
+const void *jvm_address(void);
+
+void jvm_set_event(jvmtiEvent event, bool enabled);
+
+/* Attaches the caller as a daemon, outside the application's thread groups. NULL on failure. */
+JNIEnv *jvm_attach(const char *name, jobject group);
+
+/* A global reference to the group for jvm_attach, or NULL. */
+jobject jvm_system_group(JNIEnv *jni);
+
+/* Has the JVM make the jmethodIDs of one class, or of all that are loaded, since
+ * AsyncGetCallTrace cannot. The JVM never frees them. */
+void jvm_prepare_class(jclass type);
+void jvm_prepare_loaded_classes(JNIEnv *jni);
+
+/* Each writes UTF-8, cut to fit, or "" if there is none. */
+void jvm_property(const char *name, char *out, size_t size);
+void jvm_thread_name(JNIEnv *jni, jthread thread, char *out, size_t size);
+
+/* Turns the JVM's modified UTF-8 into the standard kind, in place. */
+void jvm_mend_text(char *text);

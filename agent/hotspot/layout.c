@@ -1,0 +1,110 @@
+#include "agent/hotspot/layout.h"
+
+#include <dlfcn.h>
+#include <stddef.h>
+#include <string.h>
+
+enum { OLDEST_JAVA = 8, NEWEST_JAVA = 25, MAX_NAMES = 3, ORIGIN_MASK = 0xf };
+enum presence { OPTIONAL, NEEDED };
+
+struct layout vm;
+
+#define AS_ROW(name, presence, ...) {&vm.name, presence, {__VA_ARGS__}},
+static const struct row {
+    uintptr_t *value;
+    enum presence presence;
+    const char *names[MAX_NAMES];
+} rows[] = {LAYOUT_ROWS(AS_ROW)};
+
+/* One of the JVM's tables: entries that end with a null type name. */
+struct table {
+    const char *first;
+    uintptr_t stride, type, field, is_static, value, address;
+};
+
+static uintptr_t exported(void *jvm, const char *name) {
+    const uintptr_t *word = dlsym(jvm, name);
+    return word ? *word : 0;
+}
+
+static const char *text_at(const char *entry, uintptr_t offset) {
+    return *(const char *const *)(entry + offset);
+}
+
+static uintptr_t look_up(const struct table *fields, const struct table *types, const char *name) {
+    const char *dot = strchr(name, '.');
+    const struct table *table = dot ? fields : types;
+    size_t length = dot ? (size_t)(dot - name) : strlen(name);
+    for (const char *entry = table->first; text_at(entry, table->type); entry += table->stride) {
+        const char *type = text_at(entry, table->type);
+        if (*type != *name || strncmp(type, name, length) != 0 || type[length])
+            continue;
+        if (dot && strcmp(text_at(entry, table->field), dot + 1) != 0)
+            continue;
+        bool is_static = dot && *(const int32_t *)(entry + table->is_static);
+        return *(const uintptr_t *)(entry + (is_static ? table->address : table->value));
+    }
+    return LAYOUT_ABSENT;
+}
+
+static bool refuse(struct error *err, const char *missing) {
+    return error_set(err, "this JVM (Java %d) has no %s; use a HotSpot JVM of Java %d to %d",
+                     vm.java_version, missing, OLDEST_JAVA, NEWEST_JAVA);
+}
+
+static bool read_tables(void *jvm, struct error *err) {
+    const struct table fields = {
+        .first = (const char *)exported(jvm, "gHotSpotVMStructs"),
+        .stride = exported(jvm, "gHotSpotVMStructEntryArrayStride"),
+        .type = exported(jvm, "gHotSpotVMStructEntryTypeNameOffset"),
+        .field = exported(jvm, "gHotSpotVMStructEntryFieldNameOffset"),
+        .is_static = exported(jvm, "gHotSpotVMStructEntryIsStaticOffset"),
+        .value = exported(jvm, "gHotSpotVMStructEntryOffsetOffset"),
+        .address = exported(jvm, "gHotSpotVMStructEntryAddressOffset"),
+    };
+    const struct table types = {
+        .first = (const char *)exported(jvm, "gHotSpotVMTypes"),
+        .stride = exported(jvm, "gHotSpotVMTypeEntryArrayStride"),
+        .type = exported(jvm, "gHotSpotVMTypeEntryTypeNameOffset"),
+        .value = exported(jvm, "gHotSpotVMTypeEntrySizeOffset"),
+    };
+    if (!fields.first || !types.first)
+        return refuse(err, "gHotSpotVMStructs");
+    for (const struct row *row = rows; row < rows + sizeof rows / sizeof *rows; row++) {
+        uintptr_t value = LAYOUT_ABSENT;
+        for (int i = 0; i < MAX_NAMES && row->names[i] && !layout_has(value); i++)
+            value = look_up(&fields, &types, row->names[i]);
+        if (!layout_has(value) && row->presence == NEEDED)
+            return refuse(err, row->names[0]);
+        *row->value = value;
+    }
+    vm.async_get_call_trace = dlsym(jvm, "AsyncGetCallTrace");
+    return vm.async_get_call_trace || refuse(err, "AsyncGetCallTrace");
+}
+
+bool layout_load(const void *inside_jvm, int java_version, struct error *err) {
+    vm.java_version = java_version;
+    /* The tables do not tell all: frame slots and what a jmethodID is go by version. */
+    if (java_version < OLDEST_JAVA || java_version > NEWEST_JAVA)
+        return refuse(err, "layout that sampler knows");
+    Dl_info library;
+    void *jvm =
+        dladdr(inside_jvm, &library) ? dlopen(library.dli_fname, RTLD_LAZY | RTLD_NOLOAD) : NULL;
+    if (!jvm)
+        return refuse(err, "libjvm.so");
+    bool loaded = read_tables(jvm, err);
+    dlclose(jvm);
+    return loaded;
+}
+
+void *layout_flag(const char *name, bool *given) {
+    const char *flag = *(const char **)vm.flags;
+    for (size_t left = *(const size_t *)vm.flag_count; left > 0; left--, flag += vm.flag_size) {
+        const char *its_name = text_at(flag, vm.flag_name);
+        if (its_name && strcmp(its_name, name) == 0) {
+            *given = *(const uint32_t *)(flag + vm.flag_origin) & ORIGIN_MASK;
+            return *(void *const *)(flag + vm.flag_address);
+        }
+    }
+    return NULL;
+}

@@ -1,0 +1,76 @@
+#include "agent/hotspot/method.h"
+
+#include "agent/hotspot/packed.h"
+#include "common/hash.h"
+
+enum { ACC_NATIVE = 0x100, METHOD_MODIFIERS = 0x1dff, CLASS_MODIFIERS = 0x761f };
+enum { HAS_LINE_TABLE = 1, LINE_ESCAPE = 0xff, MAX_LINE_ENTRIES = 65536 };
+
+static uintptr_t constant_part(uintptr_t method) { return peek(method + vm.method_const); }
+
+static uintptr_t pool_of(uintptr_t constant) { return peek(constant + vm.const_pool); }
+
+uintptr_t method_id(uintptr_t method) {
+    uintptr_t constant = constant_part(method);
+    uintptr_t ids = peek(peek(pool_of(constant) + vm.pool_holder) + vm.class_method_ids);
+    uintptr_t number = peek16(constant + vm.const_number);
+    /* The array's first word is its length. */
+    return ids && number < peek(ids) ? peek(ids + (number + 1) * sizeof(uintptr_t)) : 0;
+}
+
+uintptr_t method_of_id(uintptr_t id) {
+    uintptr_t method = peek(id);
+    return method && method_id(method) == id ? method : 0;
+}
+
+struct method_names method_names(uintptr_t method) {
+    uintptr_t constant = constant_part(method), pool = pool_of(constant);
+    uintptr_t holder = peek(pool + vm.pool_holder), entries = pool + vm.pool_size;
+    return (struct method_names){
+        .holder = peek(holder + vm.class_name),
+        .name = peek(entries + peek16(constant + vm.const_name) * sizeof(uintptr_t)),
+        .descriptor = peek(entries + peek16(constant + vm.const_signature) * sizeof(uintptr_t)),
+        .modifiers = peek16(method + vm.method_access) & METHOD_MODIFIERS,
+        .holder_modifiers = peek16(holder + vm.class_access) & CLASS_MODIFIERS,
+    };
+}
+
+uint16_t method_check(uintptr_t method) {
+    struct method_names names = method_names(method);
+    return (uint16_t)hash_word(hash_word(hash_word(0, names.holder), names.name), names.descriptor);
+}
+
+bool method_is_native(uintptr_t method) { return peek16(method + vm.method_access) & ACC_NATIVE; }
+
+int method_bci(uintptr_t method, uintptr_t bytecode) {
+    uintptr_t constant = constant_part(method), index = bytecode - (constant + vm.const_size);
+    return constant && index < peek16(constant + vm.const_code_size) ? (int)index : -1;
+}
+
+int method_line(uintptr_t method, int bci) {
+    uintptr_t constant = constant_part(method);
+    if (bci < 0 || !(peek16(constant + vm.const_flags) & HAS_LINE_TABLE))
+        return -1;
+    /* After the code come pairs of steps in index and line, in one byte where they fit. */
+    uintptr_t at = constant + vm.const_size + peek16(constant + vm.const_code_size);
+    int64_t index = 0, line = 0, best_index = -1, best_line = -1;
+    for (int i = 0; i < MAX_LINE_ENTRIES && best_index != bci; i++) {
+        uint8_t pair = peek8(at++);
+        if (pair == 0)
+            break;
+        index += pair == LINE_ESCAPE ? packed_read_signed(&at) : pair >> 3;
+        line += pair == LINE_ESCAPE ? packed_read_signed(&at) : pair & 7;
+        if (index <= bci && index >= best_index) {
+            best_index = index;
+            best_line = line;
+        }
+    }
+    return (int)best_line;
+}
+
+bool method_symbol_text(uintptr_t symbol, char *out, size_t size) {
+    size_t length = peek16(symbol + vm.symbol_length);
+    length = length < size ? length : size - 1;
+    out[length] = '\0';
+    return length > 0 && peek_bytes(out, symbol + vm.symbol_body, length);
+}

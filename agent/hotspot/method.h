@@ -1,0 +1,33 @@
+/* HotSpot's Method, read from memory. Unlike JVMTI, this neither waits for a safepoint nor
+ * crashes on a class that is being unloaded. Signal-safe; all survive a wrong address. */
+#pragma once
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+struct method_names {
+    uintptr_t holder, name, descriptor; /* Symbols. */
+    uint16_t modifiers, holder_modifiers;
+};
+
+/* The jmethodID, or 0 if the JVM has not made one. */
+uintptr_t method_id(uintptr_t method);
+
+/* The Method that a jmethodID stands for, or 0 once its class is unloaded. */
+uintptr_t method_of_id(uintptr_t id);
+
+/* Tells a method that has no jmethodID from whatever takes its place in memory later. */
+uint16_t method_check(uintptr_t method);
+
+bool method_is_native(uintptr_t method);
+
+/* The bytecode index of a pointer into the method's code, or -1 if it points elsewhere. */
+int method_bci(uintptr_t method, uintptr_t bytecode);
+
+/* The source line, or -1. */
+int method_line(uintptr_t method, int bci);
+
+struct method_names method_names(uintptr_t method);
+
+/* Copies a Symbol's modified UTF-8, cut to fit and terminated. False if it cannot be read. */
+bool method_symbol_text(uintptr_t symbol, char *out, size_t size);

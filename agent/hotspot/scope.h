@@ -1,0 +1,19 @@
+/* A compiled method's debug information: which Java methods, inlined one in another, an
+ * instruction belongs to. Signal-safe. */
+#pragma once
+#include "agent/hotspot/code.h"
+
+struct scope {
+    uintptr_t data, metadata;
+    uint32_t next; /* 0 once the outermost method has been read. */
+};
+
+/* The innermost scope of the instruction that holds `pc`. For a caller, pass an address inside
+ * its call. A scope without information has no methods. */
+struct scope scope_at(const struct blob *blob, uintptr_t pc);
+
+/* Whether the JVM itself expects to walk a frame that stands at exactly this address. */
+bool scope_is_recorded(const struct blob *blob, uintptr_t pc);
+
+/* Gives a Method and its bytecode index, innermost first. Returns false after the last. */
+bool scope_next(struct scope *scope, uintptr_t *method, int *bci);

@@ -1,0 +1,69 @@
+#include "agent/record/about.h"
+
+#include "agent/clock/now.h"
+#include "agent/clock/timers.h"
+#include "agent/hotspot/jvm.h"
+#include "common/jfr/encode.h"
+#include <fcntl.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+/* Since 1970, or 0. The kernel counts it in clock ticks since boot. */
+static int64_t process_start_nanos(void) {
+    enum { FIELDS_AFTER_NAME = 20 };
+    char line[1024] = "";
+    int descriptor = open("/proc/self/stat", O_RDONLY | O_CLOEXEC);
+    bool has_line = descriptor >= 0 && read(descriptor, line, sizeof line - 1) > 0;
+    if (descriptor >= 0)
+        close(descriptor);
+    const char *field = has_line ? strrchr(line, ')') : NULL;
+    for (int i = 0; field && i < FIELDS_AFTER_NAME; i++)
+        field = strchr(field + 1, ' ');
+    if (!field)
+        return 0;
+    int64_t since_boot = strtoll(field, NULL, 10) * (SECOND / sysconf(_SC_CLK_TCK));
+    return now_on(CLOCK_REALTIME) - now_on(CLOCK_BOOTTIME) + since_boot;
+}
+
+void about_read_jvm(struct about *about) {
+    jvm_property("java.vm.name", about->name, sizeof about->name);
+    jvm_property("java.vm.version", about->version, sizeof about->version);
+    jvm_property("sun.java.command", about->main, sizeof about->main);
+    about->main[strcspn(about->main, " ")] = '\0';
+    about->start_millis = process_start_nanos() / MILLISECOND;
+}
+
+void about_put_chunk(struct buffer *out, int64_t ticks, const struct about *about,
+                     const struct options *options) {
+    size_t start = jfr_begin_event(out, JFR_JVM_INFORMATION);
+    jfr_put(out, (uint64_t)ticks);
+    jfr_put_string(out, about->name);
+    jfr_put_string(out, about->version);
+    jfr_put_string(out, NULL);
+    jfr_put_string(out, NULL);
+    jfr_put_string(out, about->main);
+    jfr_put(out, (uint64_t)about->start_millis);
+    jfr_put(out, (uint64_t)getpid());
+    jfr_end_event(out, start);
+
+    start = jfr_begin_event(out, JFR_SETTINGS);
+    jfr_put(out, (uint64_t)ticks);
+    jfr_put_int(out, FORMAT_VERSION);
+    jfr_put_string(out, SAMPLER_VERSION);
+    jfr_put(out, (uint64_t)options->java);
+    jfr_put(out, (uint64_t)options->native);
+    jfr_put_int(out, (int32_t)options->depth);
+    jfr_put_string(out, timers_kind());
+    jfr_put_string(out, options->thread);
+    jfr_end_event(out, start);
+}
+
+void about_put_health(struct buffer *out, int64_t ticks, const int64_t totals[HEALTH_FIELD_COUNT],
+                      const int64_t reported[HEALTH_FIELD_COUNT]) {
+    size_t start = jfr_begin_event(out, JFR_HEALTH);
+    jfr_put(out, (uint64_t)ticks);
+    for (int i = 0; i < HEALTH_FIELD_COUNT; i++)
+        jfr_put(out, (uint64_t)(totals[i] - (i == HEALTH_memory ? 0 : reported[i])));
+    jfr_end_event(out, start);
+}

@@ -1,0 +1,21 @@
+/* The events that describe the JVM, the settings and the recording's health. */
+#pragma once
+#include "common/buffer.h"
+#include "common/jfr/schema.h"
+#include "common/options.h"
+
+struct about {
+    char name[128], version[128], main[512];
+    int64_t start_millis;
+};
+
+/* On a Java thread. */
+void about_read_jvm(struct about *about);
+
+/* jdk.JVMInformation and sampler.Settings, which open each chunk. */
+void about_put_chunk(struct buffer *out, int64_t ticks, const struct about *about,
+                     const struct options *options);
+
+/* sampler.Health, from the totals as they are now and as the last such event left them. */
+void about_put_health(struct buffer *out, int64_t ticks, const int64_t totals[HEALTH_FIELD_COUNT],
+                      const int64_t reported[HEALTH_FIELD_COUNT]);

@@ -1,0 +1,22 @@
+/* Gives captured frames their names, as entries of the pools. The writer thread only. */
+#pragma once
+#include "agent/record/pools.h"
+
+struct names {
+    struct pools *pools;
+    struct map libraries; /* From module id to struct elf_symbols. */
+    size_t library_bytes;
+};
+
+/* A jdk.types.StackFrame, and the part of the JVM that its name betrays, or VM_TAG_COUNT. */
+struct named_frame {
+    uint64_t method;
+    int32_t line, index;
+    enum frame_type type;
+    enum vm_tag role;
+};
+
+struct named_frame names_of_frame(struct names *names, uint64_t frame);
+
+/* Frees the symbol tables of unloaded libraries, or all of them. */
+void names_trim(struct names *names, bool all);

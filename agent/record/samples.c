@@ -1,0 +1,119 @@
+#include "agent/record/samples.h"
+
+#include "agent/clock/census.h"
+#include "agent/hotspot/java_thread.h"
+#include "agent/symbols/roles.h"
+#include "common/hash.h"
+#include "common/jfr/encode.h"
+
+enum { SEED_CAPTURED_STACK = 64, ROLE_BITS = 4, TID_LIMIT = SAMPLES_TID_BYTES * 8 };
+
+/* Some viewers show a thread's pool id as its tid, so it is the tid whenever that is still free. */
+static uint64_t new_thread_id(struct samples *samples, pid_t tid) {
+    uint8_t *byte = &samples->tids_used[tid % TID_LIMIT / 8], bit = (uint8_t)(1U << tid % 8);
+    if (tid >= TID_LIMIT || (*byte & bit))
+        return TID_LIMIT + samples->names.pools->of[POOL_THREAD].last_id++;
+    *byte |= bit;
+    return (uint64_t)tid;
+}
+
+/* Looks at a thread's name once a flush. Returns its id, or 0 if it is left out. */
+static uint64_t thread_id(struct samples *samples, struct thread *thread, enum vm_tag role) {
+    struct thread_record *record = &thread->record;
+    if (record->flush == samples->flush)
+        return record->id;
+    record->flush = samples->flush;
+    char name[THREAD_NAME_SIZE];
+    jobject object = samples->jni ? thread->object : NULL;
+    census_name(samples->jni, thread, name);
+    if (!options_select_thread(samples->options, name))
+        return record->id = 0;
+    record->vm_tag = object ? VM_TAG_COUNT : roles_of_thread(name);
+    /* JDK 8 gives the kernel no names, so its own threads all have the launcher's. */
+    if (!object && strcmp(name, "java") == 0 && (role == VM_GC || role == VM_JIT))
+        snprintf(name, sizeof name, "%s", role == VM_GC ? "GC thread" : "JIT thread");
+
+    uint64_t name_hash = hash_bytes(object != NULL, name, strlen(name));
+    if (!record->id || name_hash != record->name_hash)
+        record->id = new_thread_id(samples, thread->tid);
+    else if (record->chunk == samples->chunk)
+        return record->id;
+    record->name_hash = name_hash;
+    record->chunk = samples->chunk;
+    struct buffer *out = pools_add_as(samples->names.pools, POOL_THREAD, record->id);
+    jfr_put_string(out, name);
+    jfr_put(out, (uint64_t)thread->tid);
+    jfr_put_string(out, object ? name : NULL);
+    jfr_put(out, object ? (uint64_t)java_thread_number(samples->jni, object) : 0);
+    jfr_put(out, 0);
+    return record->id;
+}
+
+/* Of the native frames at the leaf, the one nearest the root says what they are all for. */
+static enum vm_tag encode_stack(struct samples *samples, const struct sample *sample) {
+    struct buffer *out = &samples->scratch;
+    enum vm_tag role = VM_TAG_COUNT;
+    bool at_leaf = true;
+    buffer_clear(out);
+    jfr_put(out, sample->frame_count && frame_marks_cut(sample->frames[sample->frame_count - 1]));
+    jfr_put(out, sample->frame_count);
+    for (uint32_t i = 0; i < sample->frame_count; i++) {
+        struct named_frame frame = names_of_frame(&samples->names, sample->frames[i]);
+        jfr_put(out, frame.method);
+        jfr_put_int(out, frame.line);
+        jfr_put_int(out, frame.index);
+        jfr_put(out, frame.type);
+        at_leaf = at_leaf && !frame_is_java(sample->frames[i]);
+        if (at_leaf && frame.role != VM_TAG_COUNT && role != VM_AGENT)
+            role = frame.role;
+    }
+    return role;
+}
+
+/* Stacks are known by their 64-bit hashes alone, first as captured and then as written, since
+ * different addresses can have the same names. Returns the id, and below it the role. */
+static uint64_t stack_entry(struct samples *samples, const struct sample *sample) {
+    struct pools *pools = samples->names.pools;
+    uint64_t key = hash_bytes(SEED_CAPTURED_STACK, sample->frames,
+                              sample->frame_count * sizeof *sample->frames);
+    uint64_t entry = map_get(&pools->known, key);
+    if (entry)
+        return entry;
+    enum vm_tag role = encode_stack(samples, sample);
+    const struct buffer *bytes = &samples->scratch;
+    pools->failed |= bytes->failed;
+    uint64_t written_key = hash_bytes(POOL_STACK, bytes->data, bytes->size);
+    uint64_t id = map_get(&pools->known, written_key);
+    if (!id) {
+        buffer_append(pools_add(pools, POOL_STACK, &id), bytes->data, bytes->size);
+        pools_remember(pools, written_key, id);
+    }
+    return pools_remember(pools, key, id << ROLE_BITS | role);
+}
+
+bool samples_encode(struct samples *samples, const struct sample *sample, struct buffer *events) {
+    struct thread *thread = threads_at(sample->thread);
+    uint64_t stack = stack_entry(samples, sample);
+    enum vm_tag role = stack & ((1U << ROLE_BITS) - 1);
+    uint64_t id = thread_id(samples, thread, role);
+    if (!id)
+        return false;
+    if (role == VM_TAG_COUNT)
+        role = thread->record.vm_tag;
+    bool is_native = sample->vm_tag == VM_NATIVE || sample->vm_tag == VM_RUNTIME;
+
+    size_t start = jfr_begin_event(events, JFR_EXECUTION_SAMPLE);
+    jfr_put(events, (uint64_t)(sample->time - samples->origin));
+    jfr_put(events, id);
+    jfr_put(events, stack >> ROLE_BITS);
+    jfr_put(events, sample->state);
+    size_t extension = events->size;
+    jfr_put(events, 0);
+    jfr_put(events, 0);
+    jfr_put(events, (uint64_t)sample->weight);
+    jfr_put(events, is_native && role != VM_TAG_COUNT ? role : sample->vm_tag);
+    if (!events->failed)
+        events->data[extension] = (uint8_t)(events->size - extension);
+    jfr_end_event(events, start);
+    return true;
+}

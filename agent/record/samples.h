@@ -1,0 +1,22 @@
+/* Encodes samples as JFR events, with their threads and stacks in the pools. The writer only. */
+#pragma once
+#include "agent/capture/sample.h"
+#include "agent/record/names.h"
+#include "common/options.h"
+#include <jni.h>
+
+struct samples {
+    const struct options *options;
+    JNIEnv *jni; /* The writer's, or NULL. */
+    struct names names;
+    int64_t origin;        /* The time of tick 0. */
+    unsigned chunk, flush; /* Numbers that change with each, and are never 0. */
+    uint8_t *tids_used;    /* SAMPLES_TID_BYTES of zeros. */
+    struct buffer scratch;
+};
+
+/* One bit for each of the 2^22 thread ids that Linux can give out. */
+enum { SAMPLES_TID_BYTES = (1 << 22) / 8 };
+
+/* Returns false if the `thread` option leaves it out. */
+bool samples_encode(struct samples *samples, const struct sample *sample, struct buffer *events);

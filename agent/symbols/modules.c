@@ -1,0 +1,245 @@
+#include "agent/symbols/modules.h"
+
+#include "agent/capture/peek.h"
+#include "agent/log.h"
+#include "agent/pages.h"
+#include "common/hash.h"
+#include <link.h>
+#include <pthread.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+/* An id is a slot and, above it, how often the slot was used; a frame has 28 bits for it. */
+enum { SLOT_BITS = 12, SLOTS = 1 << SLOT_BITS, USES = 1 << 16, IDENTITY_MAX = 2048 };
+
+struct slot {
+    _Atomic uint32_t id; /* 0 while `module` changes. */
+    struct module module;
+    unsigned long long seen_in; /* The number of the last refresh that found it. */
+    uint8_t build_id[BUILD_ID_MAX];
+};
+
+/* The loaded modules, by address. A handler that reads one while it is rewritten finds nothing,
+ * or a slot that it then checks. */
+struct index {
+    _Atomic unsigned count;
+    _Atomic uint16_t slots[SLOTS];
+};
+
+static struct table {
+    struct slot slots[SLOTS];
+    struct index indexes[2];
+    _Atomic unsigned current;
+    unsigned used, oldest;
+    unsigned long long refreshes, changes;
+    uintptr_t inside_jvm;
+} * table;
+
+static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+
+static bool identity_of(const struct elf_image *image, uint64_t *identity) {
+    uint8_t bytes[IDENTITY_MAX];
+    if (!peek_bytes(bytes, image->identity_at, image->identity_size))
+        return false;
+    *identity = hash_bytes(0, bytes, image->identity_size);
+    return true;
+}
+
+static void find_build_id(const ElfW(Phdr) * segment, struct module *module) {
+    size_t mask = segment->p_align == 8 ? 7 : 3;
+    uintptr_t at = module->image.bias + segment->p_vaddr, end = at + segment->p_memsz;
+    ElfW(Nhdr) note;
+    while (at + sizeof note <= end && peek_bytes(&note, at, sizeof note)) {
+        uintptr_t content = (at + sizeof note + note.n_namesz + mask) & ~mask;
+        uint32_t owner = peek32(at + sizeof note);
+        if (note.n_type == NT_GNU_BUILD_ID && memcmp(&owner, "GNU", sizeof owner) == 0 &&
+            note.n_descsz > 0 && note.n_descsz <= BUILD_ID_MAX) {
+            module->has_build_id = true;
+            module->image.identity_at = content;
+            module->image.identity_size = note.n_descsz;
+        }
+        at = (content + note.n_descsz + mask) & ~mask;
+    }
+}
+
+static enum module_role role_of(const struct module *module, const char *path) {
+    static const char *const starters[] = {"libc.so", "libc-", "libpthread", "libjli.so"};
+    uintptr_t size = module->high - module->low;
+    if (table->inside_jvm - module->low < size)
+        return MODULE_JVM;
+    if ((uintptr_t)&table - module->low < size)
+        return MODULE_AGENT;
+    for (size_t i = 0; i < sizeof starters / sizeof *starters; i++)
+        if (strncmp(basename(path), starters[i], strlen(starters[i])) == 0)
+            return MODULE_STARTER;
+    return MODULE_OTHER;
+}
+
+static bool read_module(const struct dl_phdr_info *info, struct module *module) {
+    *module = (struct module){.image.bias = info->dlpi_addr};
+    const ElfW(Phdr) *end = info->dlpi_phdr + info->dlpi_phnum;
+    for (const ElfW(Phdr) *segment = info->dlpi_phdr; segment < end; segment++) {
+        uintptr_t start = info->dlpi_addr + segment->p_vaddr;
+        if (segment->p_type == PT_LOAD && !module->low) {
+            module->low = module->image.header = module->image.identity_at = start;
+            module->image.identity_size =
+                segment->p_filesz < IDENTITY_MAX ? segment->p_filesz : IDENTITY_MAX;
+        }
+        if (segment->p_type == PT_LOAD)
+            module->high = start + segment->p_memsz;
+        if (segment->p_type == PT_GNU_EH_FRAME)
+            module->unwind_index = start;
+    }
+    for (const ElfW(Phdr) *segment = info->dlpi_phdr; segment < end; segment++)
+        if (segment->p_type == PT_NOTE)
+            find_build_id(segment, module);
+    module->role = role_of(module, info->dlpi_name);
+    return module->low && identity_of(&module->image, &module->image.identity);
+}
+
+static struct slot *known_slot(const struct module *module, const char *path) {
+    for (struct slot *slot = table->slots; slot < table->slots + table->used; slot++)
+        if (slot->module.low == module->low &&
+            slot->module.image.identity == module->image.identity &&
+            strcmp(slot->module.image.path, path) == 0)
+            return slot;
+    return NULL;
+}
+
+/* An unloaded module's slot is taken last, since queued samples may still name it. */
+static struct slot *free_slot(void) {
+    if (table->used < SLOTS)
+        return &table->slots[table->used++];
+    for (unsigned tries = 0; tries < SLOTS; tries++) {
+        struct slot *slot = &table->slots[table->oldest++ % SLOTS];
+        if (slot->seen_in + 1 < table->refreshes)
+            return slot;
+    }
+    LOG_WARNING_ONCE("more than %d libraries are loaded; further ones show as [unknown code]",
+                     SLOTS);
+    return NULL;
+}
+
+static struct slot *add_slot(struct module *module, const char *path) {
+    char *copy = strdup(path);
+    struct slot *slot = copy ? free_slot() : NULL;
+    if (!slot) {
+        free(copy);
+        return NULL;
+    }
+    uint32_t use = (slot->module.id >> SLOT_BITS) % (USES - 1) + 1;
+    module->id = use << SLOT_BITS | (uint32_t)(slot - table->slots);
+    module->image.path = copy;
+    atomic_store(&slot->id, 0);
+    atomic_thread_fence(memory_order_release); /* Pairs with the fence in modules_find. */
+    free((char *)slot->module.image.path);
+    slot->module = *module;
+    if (module->has_build_id)
+        peek_bytes(slot->build_id, module->image.identity_at, module->image.identity_size);
+    atomic_store(&slot->id, module->id);
+    return slot;
+}
+
+static void insert(struct index *index, const struct slot *slot) {
+    unsigned at = index->count;
+    for (; at > 0 && table->slots[index->slots[at - 1]].module.low > slot->module.low; at--)
+        index->slots[at] = index->slots[at - 1];
+    index->slots[at] = (uint16_t)(slot - table->slots);
+    index->count++;
+}
+
+static int list_module(struct dl_phdr_info *info, size_t size, void *index) {
+    (void)size;
+    char program[PATH_MAX] = "";
+    const char *path = info->dlpi_name;
+    if (!*path && readlink("/proc/self/exe", program, sizeof program - 1) > 0)
+        path = program;
+    struct module module;
+    if (read_module(info, &module)) {
+        struct slot *slot = known_slot(&module, path);
+        slot = slot ? slot : add_slot(&module, path);
+        if (slot && slot->seen_in != table->refreshes) {
+            slot->seen_in = table->refreshes;
+            insert(index, slot);
+        }
+    }
+    return 0;
+}
+
+static int count_changes(struct dl_phdr_info *info, size_t size, void *changes) {
+    (void)size;
+    *(unsigned long long *)changes = info->dlpi_adds + info->dlpi_subs;
+    return 1;
+}
+
+void modules_refresh(void) {
+    unsigned long long changes = 0;
+    dl_iterate_phdr(count_changes, &changes);
+    pthread_mutex_lock(&lock);
+    if (changes != table->changes) {
+        table->changes = changes;
+        table->refreshes++;
+        unsigned next = !table->current;
+        table->indexes[next].count = 0;
+        dl_iterate_phdr(list_module, &table->indexes[next]);
+        table->current = next;
+    }
+    pthread_mutex_unlock(&lock);
+}
+
+bool modules_start(const void *inside_jvm) {
+    table = pages_map(sizeof *table);
+    if (table) {
+        table->inside_jvm = (uintptr_t)inside_jvm;
+        modules_refresh();
+    }
+    return table != NULL;
+}
+
+bool modules_find(uintptr_t pc, struct module *out) {
+    const struct index *index = &table->indexes[table->current];
+    unsigned low = 0, high = index->count;
+    while (low < high) {
+        unsigned middle = (low + high) / 2;
+        if (table->slots[index->slots[middle]].module.low <= pc)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    if (low == 0)
+        return false;
+    const struct slot *slot = &table->slots[index->slots[low - 1]];
+    uint32_t id = atomic_load(&slot->id);
+    *out = slot->module;
+    atomic_thread_fence(memory_order_acquire);
+    if (!id || atomic_load(&slot->id) != id || pc < out->low || pc >= out->high)
+        return false;
+    uint64_t identity;
+    return out->role != MODULE_OTHER ||
+           (identity_of(&out->image, &identity) && identity == out->image.identity);
+}
+
+bool modules_describe(uint32_t id, struct module_description *out) {
+    pthread_mutex_lock(&lock);
+    const struct slot *slot = &table->slots[id % SLOTS];
+    bool known = slot->module.id == id;
+    if (known) {
+        out->module = slot->module;
+        out->loaded = slot->seen_in == table->refreshes;
+        snprintf(out->path, sizeof out->path, "%s", slot->module.image.path);
+        out->module.image.path = out->path;
+        out->build_id[0] = '\0';
+        for (size_t i = 0; slot->module.has_build_id && i < slot->module.image.identity_size; i++)
+            snprintf(out->build_id + 2 * i, 3, "%02x", slot->build_id[i]);
+    }
+    pthread_mutex_unlock(&lock);
+    return known;
+}
+
+void modules_stop(void) {
+    for (unsigned i = 0; table && i < table->used; i++)
+        free((char *)table->slots[i].module.image.path);
+    pages_unmap(table, sizeof *table);
+    table = NULL;
+}
