@@ -97,23 +97,23 @@ static bool set_help(struct request *request, const char *value, struct error *e
 
 static const struct flag {
     const char *name, *help;
-    char letter;
     const char *value; /* What --help calls its value; NULL if it takes none. */
     int groups;
+    char letter;
     bool (*set)(struct request *request, const char *value, struct error *err);
     const struct choices *choices;
 } flags[] = {
-    {"--output", "The file to write, or - for standard output", 'o', "OUT", FLAGS_OUTPUT,
+    {"--output", "The file to write, or - for standard output", "OUT", FLAGS_OUTPUT, 'o',
      set_output, NULL},
-    {"--format", "The format, where OUT's ending does not give it:", 0, "FORMAT", FLAGS_OUTPUT,
+    {"--format", "The format, where OUT's ending does not give it:", "FORMAT", FLAGS_OUTPUT, 0,
      set_format, &format_choices},
-    {"--view", "Which samples to use:", 0, "VIEW", FLAGS_PROFILE, set_view, &view_choices},
-    {"--unit", "What to measure them in:", 0, "UNIT", FLAGS_PROFILE, set_unit, &unit_choices},
-    {"--by", "Split the stacks by these root frames, in the order given:", 0, "KEY,...",
-     FLAGS_PROFILE, set_splits, &split_choices},
-    {"--threads", "Short for --by thread", 0, NULL, FLAGS_PROFILE, set_threads, NULL},
-    {"--top", "Rows in each table (default 15)", 0, "N", FLAGS_TEXT, set_top, NULL},
-    {"--help", "Print this help", 'h', NULL, EVERY_GROUP, set_help, NULL},
+    {"--view", "Which samples to use:", "VIEW", FLAGS_PROFILE, 0, set_view, &view_choices},
+    {"--unit", "What to measure them in:", "UNIT", FLAGS_PROFILE, 0, set_unit, &unit_choices},
+    {"--by", "Split the stacks by these root frames, in the order given:", "KEY,...", FLAGS_PROFILE,
+     0, set_splits, &split_choices},
+    {"--threads", "Short for --by thread", NULL, FLAGS_PROFILE, 0, set_threads, NULL},
+    {"--top", "Rows in each table (default 15)", "N", FLAGS_TEXT, 0, set_top, NULL},
+    {"--help", "Print this help", NULL, EVERY_GROUP, 'h', set_help, NULL},
 };
 
 enum { FLAG_COUNT = sizeof flags / sizeof *flags };

@@ -62,15 +62,6 @@ uint32_t intern_add(struct intern *table, const void *bytes, size_t size) {
     return table->count - 1;
 }
 
-const char *intern_get(const struct intern *table, uint32_t number, size_t *size) {
-    const uint32_t *ends = (const uint32_t *)table->ends.data;
-    bool known = number < table->count;
-    uint32_t start = known && number > 0 ? ends[number - 1] : 0;
-    if (size)
-        *size = known ? ends[number] - start - 1 : 0;
-    return known ? (const char *)table->bytes.data + start : "";
-}
-
 void intern_free(struct intern *table) {
     buffer_free(&table->bytes);
     buffer_free(&table->ends);

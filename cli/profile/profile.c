@@ -170,6 +170,8 @@ struct stack_walk profile_walk(const struct profile *profile, uint32_t stack) {
 }
 
 int profile_compare_stacks(const struct profile *profile, uint32_t a, uint32_t b) {
+    if (a == b)
+        return 0;
     size_t a_size, b_size;
     const char *a_bytes = intern_get(&profile->stacks, a, &a_size);
     const char *b_bytes = intern_get(&profile->stacks, b, &b_size);

@@ -109,13 +109,18 @@ static void find_metadata(struct survey *survey) {
     const char *fault = declared < in->size ? load_metadata(survey, declared) : CUT_SHORT;
     if (!fault)
         return;
-    damage_note(&survey->chunk->damage, declared < in->size ? declared : in->size, fault);
+    /* async-profiler fills in the header's offsets only when it finishes the chunk. */
+    bool unfinished = declared == survey->chunk->start;
+    if (!unfinished)
+        damage_note(&survey->chunk->damage, declared < in->size ? declared : in->size, fault);
     /* The JDK writes it again as it grows, so the last that can be read is the best. */
     struct event event = {.end = survey->chunk->start + CHUNK_HEADER_BYTES};
     while (!input_exhausted(in) && !starts_chunk(survey, event.end) &&
            open_event(in, event.end, &event))
         if (event.type == JFR_METADATA)
             load_metadata(survey, event.start);
+    if (unfinished)
+        damage_note(&survey->chunk->damage, event.start, UNFINISHED);
 }
 
 /* An event is intact if its fields fill its size exactly. Otherwise in->fault says why not. */
@@ -275,7 +280,8 @@ static void walk(struct survey *survey) {
                 cause = "stray bytes follow a chunk";
             else if (end > in->size && (event.end > in->size || input_tell(in) == in->size))
                 cause = CUT_SHORT;
-            damage_note(&chunk->damage, offset, cause);
+            if (chunk->has_metadata) /* Without it, sound events fail too. */
+                damage_note(&chunk->damage, offset, cause);
             offset = recover(survey, &event);
         } else if (event.is_padding) {
             offset = pass_padding(survey, &event);

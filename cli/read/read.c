@@ -71,7 +71,9 @@ static bool read_chunks(struct input *in, struct profile *profile, struct error 
                          "read fewer recordings at once",
                          INTERN_LIMIT_GB);
     if (!readable && damage.places)
-        return error_set(err, "damaged from byte %" PRIu64 ": %s; nothing in it can be read",
+        return error_set(err,
+                         "damaged from byte %" PRIu64
+                         ": %s; nothing in it can be read without its metadata",
                          damage.offset, damage.cause);
     describe_damage(&damage, recording.stacks_missing, warning);
     if (gave_up)

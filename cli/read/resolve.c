@@ -71,26 +71,34 @@ static uint32_t name_frame(struct resolver *resolver, const struct record *frame
     return profile_add_frame(resolver->profile, full, KIND_JAVA);
 }
 
+/* Returns the frame's number plus one, or 0 past the limit on work. Keeps the cursor's place. */
+static uint64_t look_up_method(struct resolver *resolver, const struct record *frame, uint64_t id) {
+    struct input *in = resolver->pools->in;
+    uint64_t known = map_get(&resolver->methods, id);
+    if (known || input_exhausted(in))
+        return known;
+    uint64_t place = input_tell(in), number = name_frame(resolver, frame);
+    remember(resolver, &resolver->methods, id, number);
+    input_seek(in, place, UINT64_MAX);
+    return number + 1;
+}
+
 /* Fills `frames` from an array of them at the cursor. Returns how many could be read. */
 static size_t read_frames(struct resolver *resolver, const struct type *type, uint32_t *frames,
                           size_t count) {
-    struct input *in = resolver->pools->in;
     int method_field = metadata_field(type, "method");
     for (size_t i = 0; i < count; i++) {
         struct record frame;
-        if (!value_read_record(in, type, &frame))
+        if (!value_read_record(resolver->pools->in, type, &frame))
             return i;
-        uint64_t method = value_number(&frame, method_field);
-        uint64_t known = map_get(&resolver->methods, method);
-        if (!known) {
-            if (input_exhausted(in))
-                return i;
-            uint64_t next_frame = input_tell(in);
-            known = name_frame(resolver, &frame) + (uint64_t)1;
-            remember(resolver, &resolver->methods, method, known - 1);
-            input_seek(in, next_frame, UINT64_MAX);
-        }
-        frames[i] = (uint32_t)(known - 1);
+        uint64_t id = value_number(&frame, method_field);
+        /* The JDK's ids differ mostly in their high bits. */
+        struct map_entry *recent = &resolver->recent_methods[(id ^ id >> 14) % RECENT_METHODS];
+        if (recent->key != id || !recent->value)
+            *recent = (struct map_entry){id, look_up_method(resolver, &frame, id)};
+        if (!recent->value)
+            return i;
+        frames[i] = (uint32_t)(recent->value - 1);
     }
     return count;
 }

@@ -4,12 +4,15 @@
 #include "cli/profile/profile.h"
 #include "cli/read/pools.h"
 
+enum { RECENT_METHODS = 4096 };
+
 struct resolver {
     struct profile *profile;
     struct pools *pools;
     uint32_t jvm;
     bool native_means_c; /* For the JDK, the frame type "Native" is a Java native method. */
-    struct map stacks, methods, threads; /* From a pool id to a number plus one. */
+    struct map stacks, methods, threads;             /* From a pool id to a number plus one. */
+    struct map_entry recent_methods[RECENT_METHODS]; /* Spares most frames a search of `methods`. */
     struct buffer frames;
     bool out_of_memory;
 };

@@ -81,6 +81,14 @@ TEST(no_time_or_vm_tag_is_invented_for_another_profilers_samples) {
     assert_null(strstr(result.out, "VM tags"));
 }
 
+TEST(a_file_cut_before_its_only_metadata_fails_and_says_that_it_is_cut_short) {
+    record_foreign();
+    draft.file.size = draft.checkpoint + 10;
+    struct outcome result = tool_collapse(&draft.file, "");
+    assert_int_equal(result.status, 1);
+    assert_contains(result.err, "cut short; nothing in it can be read without its metadata");
+}
+
 TEST(counted_and_timed_samples_add_up_as_samples) {
     record_foreign();
     draft_chunk(&draft, 1, 10 * MS, 10 * MS);
@@ -192,6 +200,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         CASE(another_profilers_samples_are_read_by_their_metadata_and_counted),
         CASE(no_time_or_vm_tag_is_invented_for_another_profilers_samples),
+        CASE(a_file_cut_before_its_only_metadata_fails_and_says_that_it_is_cut_short),
         CASE(counted_and_timed_samples_add_up_as_samples),
         CASE(health_fields_of_a_later_version_are_reported),
         CASE(a_type_that_holds_itself_meets_the_nesting_limit),
