@@ -11,9 +11,8 @@ enum { MAX_STUB_FRAME = 16 * 1024, MAX_ARGUMENT_BYTES = 4096 };
 
 static struct emulator *restart(struct lookahead *ahead) {
     struct emulator *cpu = &ahead->cpu;
-    for (unsigned i = 0; i < ARCH_REGISTERS; i++)
-        cpu->registers[i] = ahead->context ? arch_register(ahead->context, i) : 0;
-    if (!ahead->context)
+    memcpy(cpu->registers, ahead->registers, sizeof cpu->registers);
+    if (!cpu->registers[ARCH_THREAD])
         cpu->registers[ARCH_THREAD] = ahead->stack->thread;
     cpu->registers[ARCH_PC] = ahead->start.pc;
     cpu->registers[ARCH_SP] = ahead->start.sp;
@@ -35,21 +34,30 @@ static bool is_outside(const struct blob *blob, uintptr_t pc) {
     return pc < blob->start || pc >= blob->end;
 }
 
-/* The code has jumped away for good: back to its caller, on to another function, or to a handler
- * of an exception. */
+/* The code has jumped on to another function, or to the handler of an exception. */
 static bool accept_after_jump(const struct lookahead *ahead, struct position *found) {
     const struct emulator *cpu = &ahead->cpu;
-    struct position here = emulator_position(cpu), tail = emulator_tail_caller(cpu);
-    if (accept(ahead, here, found))
-        return true;
-    /* An adapter has put the interpreter's arguments between the return address and the caller. */
+    struct position tail = emulator_tail_caller(cpu), thrower = emulator_position(cpu);
+    thrower.pc = cpu->registers[ARCH_THROWING_PC];
+    /* Adapters put arguments between the return address and the caller's frame. On the way into
+     * the interpreter, a register has the caller's sp; on the way out, the caller needs none. */
     struct position adapted = {tail.pc, cpu->registers[ARCH_SENDER_SP], tail.fp};
-    struct blob blob;
-    if (adapted.sp - tail.sp <= MAX_ARGUMENT_BYTES && code_find(ahead->start.pc, &blob) &&
-        (blob.kind == BLOB_STUB || blob.kind == BLOB_INTERPRETER) && accept(ahead, adapted, found))
+    struct blob caller;
+    if (adapted.sp - tail.sp <= MAX_ARGUMENT_BYTES && code_find(tail.pc, &caller) &&
+        scope_is_recorded(&caller, code_original_pc(&caller, tail.pc, adapted.sp)) &&
+        accept(ahead, adapted, found))
         return true;
-    here.pc = cpu->registers[ARCH_THROWING_PC];
-    return accept(ahead, tail, found) || accept(ahead, here, found);
+    if (tail.sp < ahead->start.sp)
+        tail.sp = ahead->start.sp;
+    return accept(ahead, tail, found) || accept(ahead, thrower, found);
+}
+
+/* A return that was followed all the way is no guess, and its caller may have words pushed. */
+static bool accept_return(const struct lookahead *ahead, struct position *found) {
+    struct position caller = emulator_position(&ahead->cpu);
+    return accept(ahead, caller, found) ||
+           (caller.sp > ahead->start.sp && code_contains(caller.pc) &&
+            arch_follows_call(caller.pc));
 }
 
 /* The interpreter clears last_sp while a frame is the newest. That tells the frame from an older
@@ -84,9 +92,11 @@ enum finding lookahead_interpreter(struct lookahead *ahead, const struct blob *b
                                                                                : FOUND_NOTHING;
         if (!is_new && stack_holds(ahead->stack, fp) && !emulator_load(cpu, fp + ARCH_LAST_SP_SLOT))
             return FOUND_FRAME; /* It was just returned to. */
+                                /* The interpreter returns by a jump, too. */
         if (step == STEP_RETURN || step == STEP_JUMP_COMPUTED ||
             is_outside(blob, cpu->registers[ARCH_PC]))
-            return accept_after_jump(ahead, found) ? FOUND_CALLER : FOUND_NOTHING;
+            return accept_return(ahead, found) || accept_after_jump(ahead, found) ? FOUND_CALLER
+                                                                                  : FOUND_NOTHING;
     }
     return FOUND_NOTHING;
 }
@@ -162,10 +172,10 @@ static bool follow_path(struct lookahead *ahead, const struct blob *blob, int *s
         else if (step == STEP_STUCK)
             return false;
         else if (step == STEP_RETURN)
-            return accept(ahead, here, found);
+            return accept_return(ahead, found);
         else if (step == STEP_JUMP_COMPUTED ||
                  (step == STEP_JUMP && blob && !code_contains(here.pc)))
-            return accept_after_jump(ahead, found);
+            return accept_after_jump(ahead, found) || accept_return(ahead, found);
     }
     return false;
 }
@@ -174,9 +184,13 @@ enum finding lookahead_routine(struct lookahead *ahead, const struct blob *blob,
                                struct position *found) {
     memset(ahead->branches, 0, sizeof ahead->branches);
     int steps_left = ROUTINE_STEPS;
-    for (int path = 0; path < ROUTINE_PATHS; path++)
-        if (follow_path(ahead, blob, &steps_left, found))
+    for (int path = 0; path < ROUTINE_PATHS; path++) {
+        if (follow_path(ahead, blob, &steps_left, found)) {
+            memcpy(ahead->registers, ahead->cpu.registers, sizeof ahead->registers);
             return FOUND_CALLER;
+        }
+    }
+    memset(ahead->registers, 0, sizeof ahead->registers);
 
     /* Too long to follow, or it does not return: its frame is then probably complete. */
     struct position at = ahead->start, anchor;

@@ -10,7 +10,7 @@ enum { LOOKAHEAD_BRANCH_BITS = 2048 };
 struct lookahead {
     const struct stack *stack;
     struct position start;
-    const ucontext_t *context; /* The other registers at `start`, or NULL. */
+    uintptr_t registers[ARCH_REGISTERS]; /* The others at `start`; 0 where unknown. */
 
     struct emulator cpu;
     uint8_t branches[LOOKAHEAD_BRANCH_BITS / 8];
@@ -28,6 +28,7 @@ enum finding lookahead_interpreter(struct lookahead *ahead, const struct blob *b
 enum finding lookahead_method(struct lookahead *ahead, const struct blob *blob,
                               struct position *found);
 
-/* For stubs, and (with a NULL blob) native code that has no unwind information. */
+/* For stubs, and (with a NULL blob) native code that has no unwind information. Leaves in
+ * `registers` what the caller will find in them. */
 enum finding lookahead_routine(struct lookahead *ahead, const struct blob *blob,
                                struct position *found);

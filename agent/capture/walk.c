@@ -37,7 +37,7 @@ struct walker {
     struct lookahead ahead;
 
     struct stack stack;
-    const ucontext_t *context; /* Until the walk leaves the first frame. */
+    bool has_registers; /* Whether ahead.registers are those at this position. */
     struct position at;
     enum footing footing;
     struct position anchor; /* The next Java frame under native ones; its sp is 0 if unknown. */
@@ -71,7 +71,7 @@ static void add_marker(struct walker *walker, enum marker marker) {
 static void move(struct walker *walker, struct position to, enum footing footing) {
     walker->at = to;
     walker->footing = footing;
-    walker->context = NULL;
+    walker->has_registers = false;
 }
 
 static void move_to_anchor(struct walker *walker) {
@@ -85,7 +85,7 @@ static bool step_over_deoptimisation(struct walker *walker);
 static void give_up(struct walker *walker, enum marker reason) {
     if (step_over_deoptimisation(walker))
         return;
-    if (walker->anchor.sp >= walker->at.sp && stack_is_credible(&walker->stack, walker->anchor)) {
+    if (walker->anchor.sp >= walker->at.sp && code_contains(walker->anchor.pc)) {
         if (walker->anchor.sp - walker->at.sp > ANCHOR_REACH || reason == MARKER_NATIVE)
             add_marker(walker, MARKER_GAP);
         move_to_anchor(walker);
@@ -105,26 +105,33 @@ static struct position inside(const struct walker *walker, struct position at) {
 static struct lookahead *prepare_lookahead(struct walker *walker) {
     walker->ahead.stack = &walker->stack;
     walker->ahead.start = walker->at;
-    walker->ahead.context = walker->context;
+    if (!walker->has_registers)
+        memset(walker->ahead.registers, 0, sizeof walker->ahead.registers);
     return &walker->ahead;
 }
 
 static void step_by_lookahead(struct walker *walker, const struct blob *blob, enum marker reason) {
     struct position caller;
-    if (lookahead_routine(prepare_lookahead(walker), blob, &caller))
-        move(walker, caller, LOOSE);
-    else
+    if (!lookahead_routine(prepare_lookahead(walker), blob, &caller)) {
         give_up(walker, reason);
+        return;
+    }
+    move(walker, caller, LOOSE);
+    walker->has_registers = true;
+}
+
+/* 0 if unknown. */
+static uintptr_t register_value(const struct walker *walker, unsigned number) {
+    if (number == ARCH_SP || number == ARCH_FP)
+        return number == ARCH_SP ? walker->at.sp : walker->at.fp;
+    return walker->has_registers ? walker->ahead.registers[number] : 0;
 }
 
 static bool apply_rule(const struct walker *walker, struct rule rule, struct position *caller) {
     struct position at = walker->at;
-    if (rule.kind != RULE_STEP ||
-        (rule.base != ARCH_SP && rule.base != ARCH_FP && !walker->context))
+    uintptr_t sp = rule.kind == RULE_STEP ? register_value(walker, rule.base) : 0;
+    if (!sp)
         return false;
-    uintptr_t sp = rule.base == ARCH_SP   ? at.sp
-                   : rule.base == ARCH_FP ? at.fp
-                                          : arch_register(walker->context, rule.base);
     sp += (uintptr_t)(intptr_t)rule.offset;
     if (rule.indirect && sp >= at.sp - ARCH_RED_ZONE)
         sp = peek(sp) + rule.addend;
@@ -190,15 +197,12 @@ static void step_interpreted(struct walker *walker, const struct blob *blob) {
     int bci;
     if (finding == FOUND_FRAME && stack_read_interpreted(&walker->stack, found, &method, &bci)) {
         /* The frame's copy of the bytecode pointer is updated only at calls. */
-        int live_bci =
-            walker->context
-                ? method_bci(method, arch_register(walker->context, ARCH_BYTECODE_POINTER))
-                : -1;
+        int live_bci = method_bci(method, register_value(walker, ARCH_BYTECODE_POINTER));
         naming_add_interpreted(walker->naming, found, method, live_bci >= 0 ? live_bci : bci);
         move(walker, stack_leave_interpreted(found), SETTLED);
         return;
     }
-    method = walker->context ? arch_register(walker->context, ARCH_CALLEE) : 0;
+    method = walker->footing == INTERRUPTED ? register_value(walker, ARCH_CALLEE) : 0;
     if (finding == FOUND_CALLER && method && !stack_holds(&walker->stack, method) &&
         method_of_id(method_id(method)) == method)
         naming_add_partial(walker->naming, KIND_INTERPRETED, method);
@@ -222,7 +226,9 @@ static void step_compiled(struct walker *walker, const struct blob *blob) {
     if (walker->footing == SETTLED || at.pc != walker->at.pc ||
         (walker->footing == LOOSE && scope_is_recorded(blob, at.pc))) {
         if (!naming_add_known(walker->naming, blob, inside(walker, at))) {
-            if (!blob->frame_size || !stack_can_return_to(blob, at.pc)) {
+            /* A wrapper's anchor holds an address before the call. */
+            if (!blob->frame_size ||
+                (blob->kind == BLOB_METHOD && !stack_can_return_to(blob, at.pc))) {
                 give_up(walker, MARKER_JAVA);
                 return;
             }
@@ -363,7 +369,9 @@ struct walk_result walk_interrupted(struct walker *walker, uintptr_t thread,
                                     const ucontext_t *context) {
     struct position at = arch_position(context);
     begin(walker, thread, at);
-    walker->context = context;
+    for (unsigned i = 0; i < ARCH_REGISTERS; i++)
+        walker->ahead.registers[i] = arch_register(context, i);
+    walker->has_registers = true;
     walker->footing = INTERRUPTED;
     walker->result.vm_tag = tag_at(at.pc, thread);
     bool has_room = stack_holds(&walker->stack, at.sp) && at.sp - walker->stack.low > STACK_FOR_JVM;

@@ -9,7 +9,7 @@
 enum {
     BATCH = 256,           /* Symbols copied at a time. */
     BATCHES_RESIDENT = 64, /* Batches read before their pages are given back. */
-    FINDS_RESIDENT = 4,    /* Likewise; a fault brings in 64 KB around a name. */
+    FINDS_RESIDENT = 32,   /* Likewise; a fault brings in 64 KB around a name. */
     NAME_MAX_BYTES = 16384,
     ALIASES_MAX = 64, /* The linker can fold thousands of identical functions into one. */
     NESTING_MAX = 8,
