@@ -6,7 +6,13 @@
 #include "common/hash.h"
 
 /* Instructions to follow. A method's or bytecode's frame is irregular only in short stretches. */
-enum { METHOD_STEPS = 128, INTERPRETER_STEPS = 256, ROUTINE_STEPS = 6000, ROUTINE_PATHS = 8 };
+enum {
+    METHOD_STEPS = 256,
+    METHOD_REST = 96,
+    INTERPRETER_STEPS = 256,
+    ROUTINE_STEPS = 6000,
+    ROUTINE_PATHS = 8
+};
 enum { MAX_STUB_FRAME = 16 * 1024, MAX_ARGUMENT_BYTES = 4096 };
 
 static struct emulator *restart(struct lookahead *ahead) {
@@ -125,29 +131,32 @@ static enum finding method_has_left(struct lookahead *ahead, const struct blob *
     return FOUND_CALLER;
 }
 
+/* A recorded call or a return settles the matter. Failing those, the frame is complete where sp
+ * rests longest: prologues and pushes around a leaf call are short. */
 enum finding lookahead_method(struct lookahead *ahead, const struct blob *blob,
                               struct position *found) {
     struct emulator *cpu = restart(ahead);
-    for (int i = 0; i < METHOD_STEPS; i++) {
+    uintptr_t sp = ahead->start.sp, resting_sp = sp;
+    for (int i = 0, rest = 0, longest = 0; i < METHOD_STEPS && longest < METHOD_REST; i++) {
         enum step step = emulator_step(cpu);
         struct position here = emulator_position(cpu);
-        if (step == STEP_STUCK || (step == STEP_CALL && scope_is_recorded(blob, here.pc)))
-            break;
+        rest = here.sp == sp ? rest + 1 : 0;
+        sp = here.sp;
+        bool is_switch = step == STEP_JUMP_COMPUTED && blob->frame_size && !code_contains(here.pc);
+        bool is_certain = is_switch || (step == STEP_CALL && scope_is_recorded(blob, here.pc));
+        if (rest > longest || is_certain) {
+            longest = rest;
+            resting_sp = sp;
+        }
         if (step == STEP_RETURN)
             return accept(ahead, here, found) ? method_has_left(ahead, blob, found) : FOUND_NOTHING;
-        if (step == STEP_JUMP_COMPUTED && blob->frame_size && !here.pc)
-            break; /* A switch. */
-        if (step == STEP_JUMP_COMPUTED || is_outside(blob, here.pc)) {
-            /* With the frame in place, this is on the way to a handler in the same method. */
-            if (here.sp == ahead->start.sp && settle_method(ahead, blob, here.sp, found))
-                return FOUND_FRAME;
-            if (accept(ahead, emulator_tail_caller(cpu), found))
-                return method_has_left(ahead, blob, found);
+        bool is_leaving = !is_switch && is_outside(blob, here.pc);
+        if (is_leaving && accept(ahead, emulator_tail_caller(cpu), found))
+            return method_has_left(ahead, blob, found);
+        if (is_leaving || is_certain || step == STEP_STUCK)
             break;
-        }
     }
-    enum finding finding = settle_method(ahead, blob, cpu->registers[ARCH_SP], found);
-    return finding ? finding : settle_method(ahead, blob, ahead->start.sp, found);
+    return settle_method(ahead, blob, resting_sp, found);
 }
 
 /* Each branch goes forward at first, since that skips loops, and then each way in turn. Sooner or
@@ -173,8 +182,10 @@ static bool follow_path(struct lookahead *ahead, const struct blob *blob, int *s
             return false;
         else if (step == STEP_RETURN)
             return accept_return(ahead, found);
-        else if (step == STEP_JUMP_COMPUTED ||
-                 (step == STEP_JUMP && blob && !code_contains(here.pc)))
+        else if (step == STEP_JUMP && blob && is_outside(blob, here.pc) &&
+                 accept_after_jump(ahead, found))
+            return true;
+        else if (step == STEP_JUMP_COMPUTED)
             return accept_after_jump(ahead, found) || accept_return(ahead, found);
     }
     return false;

@@ -7,7 +7,7 @@
 #include "agent/hotspot/scope.h"
 #include "agent/symbols/modules.h"
 
-enum { FRAMES_TO_CHECK = 4, MAX_BCI = 0xffff };
+enum { FRAMES_TO_CHECK = 4, FIRST_PAGES = 0x10000 };
 
 bool stack_read_interpreted(const struct stack *stack, struct position at, uintptr_t *method,
                             int *bci) {
@@ -16,17 +16,11 @@ bool stack_read_interpreted(const struct stack *stack, struct position at, uintp
         return false;
     uintptr_t bytecode = peek(slot);
     *method = peek(at.fp + ARCH_METHOD_SLOT);
-    if (*method <= MAX_BCI)
+    if (*method < FIRST_PAGES)
         return false;
     *bci = method_bci(*method, bytecode);
-    if (*bci >= 0)
-        return true;
-    /* During a collection, JDK 8 puts the index in the pointer's place. */
-    bool holds_index = vm.java_version == 8 && bytecode < MAX_BCI;
-    if (method_is_native(*method))
-        return method_names(*method).name != 0;
-    *bci = (int)bytecode;
-    return holds_index && method_names(*method).name != 0;
+    /* Native methods have no bytecode, and JDK 8 borrows the slot during collections and OSR. */
+    return *bci >= 0 || method_is_valid(*method);
 }
 
 bool stack_read_entry(const struct stack *stack, struct position at, struct position *anchor) {

@@ -204,7 +204,7 @@ static void step_interpreted(struct walker *walker, const struct blob *blob) {
     }
     method = walker->footing == INTERRUPTED ? register_value(walker, ARCH_CALLEE) : 0;
     if (finding == FOUND_CALLER && method && !stack_holds(&walker->stack, method) &&
-        method_of_id(method_id(method)) == method)
+        method_is_valid(method))
         naming_add_partial(walker->naming, KIND_INTERPRETED, method);
     else if (walker->frames.count == 0)
         add_stub(walker);

@@ -64,6 +64,8 @@
     X(pool_holder, NEEDED, "ConstantPool._pool_holder")                                     \
     X(class_name, NEEDED, "Klass._name")                                                    \
     X(class_access, NEEDED, "Klass._access_flags")                                          \
+    X(class_methods, NEEDED, "InstanceKlass._methods")                                      \
+    X(method_array_data, NEEDED, "Array<Method*>._data")                                    \
     X(class_method_ids, NEEDED, "InstanceKlass._methods_jmethod_ids")                       \
     X(symbol_length, NEEDED, "Symbol._length")                                              \
     X(symbol_body, NEEDED, "Symbol._body")                                                  \

@@ -3,7 +3,7 @@
 #include "agent/hotspot/packed.h"
 #include "common/hash.h"
 
-enum { ACC_NATIVE = 0x100, METHOD_MODIFIERS = 0x1dff, CLASS_MODIFIERS = 0x761f };
+enum { METHOD_MODIFIERS = 0x1dff, CLASS_MODIFIERS = 0x761f };
 enum { HAS_LINE_TABLE = 1, LINE_ESCAPE = 0xff, MAX_LINE_ENTRIES = 65536 };
 
 static uintptr_t constant_part(uintptr_t method) { return peek(method + vm.method_const); }
@@ -40,7 +40,18 @@ uint16_t method_check(uintptr_t method) {
     return (uint16_t)hash_word(hash_word(hash_word(0, names.holder), names.name), names.descriptor);
 }
 
-bool method_is_native(uintptr_t method) { return peek16(method + vm.method_access) & ACC_NATIVE; }
+bool method_is_valid(uintptr_t method) {
+    uintptr_t constant = constant_part(method),
+              holder = constant ? peek(pool_of(constant) + vm.pool_holder) : 0;
+    uintptr_t methods = holder ? peek(holder + vm.class_methods) : 0;
+    uint32_t count = methods ? peek32(methods) : 0; /* An Array starts with its length. */
+    if (count && method_of_id(method_id(method)) == method)
+        return true;
+    for (uint32_t i = 0; i < count && count <= UINT16_MAX; i++)
+        if (peek(methods + vm.method_array_data + i * sizeof method) == method)
+            return true;
+    return false;
+}
 
 int method_bci(uintptr_t method, uintptr_t bytecode) {
     uintptr_t constant = constant_part(method), index = bytecode - (constant + vm.const_size);

@@ -19,7 +19,8 @@ uintptr_t method_of_id(uintptr_t id);
 /* Tells a method that has no jmethodID from whatever takes its place in memory later. */
 uint16_t method_check(uintptr_t method);
 
-bool method_is_native(uintptr_t method);
+/* Whether the address is that of a Method, as its class confirms. */
+bool method_is_valid(uintptr_t method);
 
 /* The bytecode index of a pointer into the method's code, or -1 if it points elsewhere. */
 int method_bci(uintptr_t method, uintptr_t bytecode);
