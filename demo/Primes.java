@@ -18,7 +18,7 @@ public final class Primes {
     }
 
     private static String describe(long prime) {
-        return String.format("%,d reaches 1 in %d steps", prime, collatzSteps(prime));
+        return prime + " reaches 1 in " + collatzSteps(prime) + " steps";
     }
 
     private static List<String> describeBatch(long from) {

@@ -37,7 +37,7 @@ run_junit() {
     say "JUnit on JDK $(sed -E 's/=[^:]*//g; s/:/, /g' <<<"$jdks")"
     make_work_folder test
     compile_tests "$WORK/classes"
-    run_harness "$jdks" -XX:TieredStopAtLevel=1 -cp "$JUNIT:$WORK/classes:java-tests" \
+    run_harness "$jdks" -cp "$JUNIT:$WORK/classes:java-tests" \
         org.junit.platform.console.ConsoleLauncher --disable-banner --disable-ansi-colors \
         --details=tree --details-theme=ascii --include-engine=junit-jupiter --fail-if-no-tests \
         "${selection[@]}" | tee "$WORK/junit.log" || status=$?

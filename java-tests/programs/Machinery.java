@@ -2,8 +2,13 @@ import java.io.File;
 import java.lang.management.ManagementFactory;
 import java.nio.file.Files;
 import java.nio.file.Paths;
+import java.util.HashMap;
+import java.util.Map;
 
-/** Keeps the class loader and the collector busy, then prints the CPU time of every thread as TID=ns. */
+/**
+ * Keeps the class loader and the collector busy. Prints when that began and ended, and the CPU time
+ * that the kernel counted for each thread meanwhile, as TID=ns.
+ */
 public final class Machinery {
     static Object[] kept;
 
@@ -13,7 +18,7 @@ public final class Machinery {
 
     static void loadClasses() throws Exception {
         byte[] code = Files.readAllBytes(Paths.get(Machinery.class.getResource("Stubs.class").toURI()));
-        Burn.repeat(150, () -> new Loader().define(code));
+        Burn.repeat(200, () -> new Loader().define(code));
     }
 
     static void collect() {
@@ -26,21 +31,28 @@ public final class Machinery {
                 .getProcessCpuTime() - Work.cpuNanos();
     }
 
-    static String threadTimes() throws Exception {
-        StringBuilder lines = new StringBuilder();
+    static Map<String, Long> threadTimes() throws Exception {
+        Map<String, Long> nanos = new HashMap<>();
         for (File task : new File("/proc/self/task").listFiles()) {
             String times = new String(Files.readAllBytes(new File(task, "schedstat").toPath()), "US-ASCII");
-            lines.append(task.getName()).append('=').append(times, 0, times.indexOf(' ')).append('\n');
+            nanos.put(task.getName(), Long.parseLong(times.substring(0, times.indexOf(' '))));
         }
-        return lines.toString();
+        return nanos;
     }
 
     public static void main(String[] args) throws Exception {
-        // Gets the ending compiled now, so that the compiler adds little after its clock is read.
-        System.out.print(threadTimes());
+        // The first call has the compiler at work while the clocks are being read.
+        threadTimes();
+        long from = System.currentTimeMillis();
+        Map<String, Long> before = threadTimes();
         loadClasses();
         collect();
-        System.out.print(threadTimes());
-        Runtime.getRuntime().halt(0);
+        Map<String, Long> after = threadTimes();
+        long to = System.currentTimeMillis();
+
+        System.out.println("from_ms=" + from + "\nto_ms=" + to);
+        for (String tid : after.keySet()) {
+            System.out.println(tid + "=" + (after.get(tid) - before.getOrDefault(tid, 0L)));
+        }
     }
 }

@@ -1,6 +1,6 @@
 import java.util.Random;
 
-/** Takes a new path of 400 frames at each step, so that hardly two samples share a stack. */
+/** Takes a new path of args[1] frames at each step, so that hardly two samples share a stack. */
 public final class Maze {
     static final Random random = new Random(1);
 
@@ -14,6 +14,7 @@ public final class Maze {
     }
 
     public static void main(String[] args) throws Exception {
-        Work.repeat(args, () -> Burn.sink += turn(400));
+        int frames = Integer.parseInt(args[1]);
+        Work.repeat(args, () -> Burn.sink += turn(frames));
     }
 }

@@ -24,7 +24,7 @@ class BadStartTest {
 
     @ParameterizedTest
     @CsvSource(delimiter = '|', value = {
-        "interval=10   | ms",
+        "interval=10   | unit",
         "java=50us     | 100us",
         "depth=deep    | whole number",
         "timer=sundial | posix",

@@ -39,11 +39,6 @@ final class Cases {
         assumeTrue(probe.run().succeeded().number("allowed") == 1, "the kernel refuses perf_event_open to this user");
     }
 
-    /** More distinct stacks than 8 MB can hold, and so several chunks. */
-    static Run maze() throws Exception {
-        return new Jvm(Jdk.usual(), "Maze", 4).onCpuClock().sampled("interval=1ms,memory=8mb,flush=100ms").recordOnce();
-    }
-
     static Run split(Jdk jdk) throws Exception {
         return profile(jdk, Workload.SPLIT, "posix");
     }

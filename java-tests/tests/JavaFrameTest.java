@@ -54,15 +54,15 @@ class JavaFrameTest {
     @ParameterizedTest
     @MethodSource("engines")
     void eachFrameHasItsLineAndBytecodeIndex(Jdk jdk, Engine engine) throws Exception {
-        int heavy = lineOf("heavy");
-        int loop = lineOf("loop");
-        int caller = lineOf("caller");
+        List<Integer> heavy = linesOf("heavy");
+        int loop = linesOf("loop").get(0);
+        int caller = linesOf("caller").get(0);
         Samples samples = inLoop(jdk, engine).holding("Lines.heavy");
 
         assertAll(samples, sample -> frame(sample, "caller").line() == caller
                 && frame(sample, "caller").bytecodeIndex() == 3 && frame(sample, "loop").line() == loop);
         // A method that is being entered has no bytecode index yet.
-        assertShare(0.9, samples, sample -> frame(sample, "heavy").line() == heavy);
+        assertShare(0.9, samples, sample -> heavy.contains(frame(sample, "heavy").line()));
     }
 
     @ParameterizedTest
@@ -78,7 +78,8 @@ class JavaFrameTest {
         Run run = new Jvm(jdk, "Unloading").sampled("interval=4ms,flush=1m").record();
 
         assertTrue(run.number("unloaded") >= 4, run.outcome()::toString);
-        assertShare(0.9, run.samples().holding("Burn.repeat"), sample -> sample.stack().holds("Unloading$Guest.run"));
+        assertShare(0.9, run.samples().holding("Burn.repeat").lacking("Work.cpuNanos"),
+                sample -> sample.stack().holds("Unloading$Guest.run"));
         assertNone(run.samples().holding("[unloaded method]"));
     }
 
@@ -94,9 +95,9 @@ class JavaFrameTest {
         return sample.stack().find("Lines." + method).orElseThrow();
     }
 
-    private static int lineOf(String method) throws IOException {
+    private static List<Integer> linesOf(String method) throws IOException {
         List<String> source = Files.readAllLines(Project.SOURCE.resolve("java-tests/programs/Lines.java"));
-        return 1 + IntStream.range(0, source.size()).filter(i -> source.get(i).endsWith("// line of " + method))
-                .findFirst().orElseThrow();
+        return IntStream.range(0, source.size()).filter(i -> source.get(i).endsWith("// line of " + method))
+                .mapToObj(i -> i + 1).toList();
     }
 }

@@ -45,8 +45,8 @@ class MixedStackTest {
     void aSystemCallIsChargedToTheJavaCodeThatMadeIt(Jdk jdk) throws Exception {
         Samples calls = Cases.profile(jdk, Workload.KERNEL, "posix").work().holding("Kernel.call");
 
-        assertShare(0.9, calls, sample -> sample.stack().holdsInOrder(
-                "Kernel.call", "java.io.FileInputStream.readBytes", "Java_java_io_FileInputStream_readBytes"));
+        assertShare(0.9, calls, sample -> sample.stack().holdsInOrder("Kernel.call",
+                "java.io.FileInputStream.readBytes") && sample.stack().leaf().owner().getName().startsWith("libc."));
     }
 
     @ParameterizedTest

@@ -12,7 +12,12 @@ import harness.Jvm;
 import harness.Project;
 import harness.Recording;
 import harness.Run;
+import harness.Samples;
 import harness.Tool;
+import harness.Workload;
+import java.io.EOFException;
+import java.io.IOException;
+import java.io.RandomAccessFile;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -22,6 +27,9 @@ import org.junit.jupiter.api.Test;
 
 /** The file is real JFR, which other people's tools read. */
 class OtherReadersTest {
+    private static final int SIZE_OFFSET = 8;
+    private static final int DURATION_OFFSET = 40;
+
     @OnEveryJdk
     void theJfrToolCountsAndPrintsEverySample(Jdk reader) throws Exception {
         assumeTrue(reader.version() >= 11, "not every JDK 8 has the jfr tool");
@@ -52,21 +60,20 @@ class OtherReadersTest {
     }
 
     @Test
-    void eachChunkOpensAlone() throws Exception {
-        Run run = Cases.maze();
+    void aLaterChunkOpensWithoutThoseBeforeIt() throws Exception {
         Path pieces = Project.newFolder();
-
-        Child.run(Jdk.host().program("jfr"), "disassemble", "--max-chunks", "1", "--output", pieces, run.file())
-                .succeeded();
-
-        int samples = 0;
-        for (String name : pieces.toFile().list()) {
-            Recording piece = Recording.read(pieces.resolve(name));
-            Checks.assertNone(piece.samples().where(sample -> sample.thread() == null || !sample.stack().isNamed()));
-            samples += piece.samples().count();
+        try (Child jvm = new Jvm(Jdk.usual(), "Maze", 600, 1900).sampled("interval=1ms,flush=50ms").start()) {
+            Path file = jvm.folder().resolve(Jvm.FILE);
+            jvm.await("a second chunk", () -> Files.exists(file) && hasSecondChunk(file));
+            jvm.terminate();
+            Child.run(Jdk.host().program("jfr"), "disassemble", "--max-chunks", "1", "--output", pieces, file)
+                    .succeeded();
         }
-        assertTrue(pieces.toFile().list().length > 1, "the recording has one chunk");
-        assertEquals(run.samples().count(), samples);
+
+        Samples work = Recording.read(pieces.resolve("recording_1.jfr")).samples().onThread("work");
+
+        assertTrue(work.holding(Workload.ROOT).count() > 0, work::toString);
+        Checks.assertNone(work.where(sample -> !sample.stack().isNamed()));
     }
 
     @OnEveryJdk
@@ -78,5 +85,16 @@ class OtherReadersTest {
         assertEquals("Hello", jvm.getString("javaArguments"));
         assertContains(jvm.getString("jvmName"), "VM");
         assertFalse(Files.readString(run.file(), StandardCharsets.ISO_8859_1).contains("password"));
+    }
+
+    /** A chunk's header holds its size and its duration. Spare room is a chunk that has no duration. */
+    private static boolean hasSecondChunk(Path file) throws IOException {
+        try (RandomAccessFile bytes = new RandomAccessFile(file.toFile(), "r")) {
+            bytes.seek(SIZE_OFFSET);
+            bytes.seek(bytes.readLong() + DURATION_OFFSET);
+            return bytes.readLong() > 0;
+        } catch (EOFException onlyOne) {
+            return false;
+        }
     }
 }

@@ -1,6 +1,5 @@
 package tests;
 
-import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 import static tests.Checks.assertAll;
 import static tests.Checks.assertCovers;
@@ -23,13 +22,16 @@ class ThreadTest {
     void everyThreadOfTheJvmGetsTheTimeThatTheKernelCountedForIt(Jdk jdk) throws Exception {
         Run run = machinery(jdk);
         List<String> busy = run.outcome().numbers().keySet().stream()
-                .filter(tid -> run.number(tid) > 100_000_000).toList();
+                .filter(tid -> tid.matches("\\d+") && run.number(tid) > 100_000_000).toList();
+        long from = run.number("from_ms");
+        long to = run.number("to_ms");
+        Samples meanwhile = run.samples()
+                .where(sample -> sample.time().toEpochMilli() >= from && sample.time().toEpochMilli() <= to);
 
         assertTrue(busy.size() >= 3, run.outcome()::toString);
         for (String tid : busy) {
-            Samples samples = run.samples().where(sample -> sample.thread().getOSThreadId() == Long.parseLong(tid));
-            // The main thread has worked before the agent is loaded, and each one works on after it is read.
-            assertEquals(run.number(tid), samples.nanos(), 0.1 * run.number(tid) + 50e6, samples::toString);
+            assertCovers(run.number(tid),
+                    meanwhile.where(sample -> sample.thread().getOSThreadId() == Long.parseLong(tid)));
         }
     }
 
@@ -41,6 +43,12 @@ class ThreadTest {
 
         assertShare(0.9, collector, sample -> sample.vmTag().equals("gc") && !sample.stack().truncated());
         assertShare(0.9, compiler, sample -> sample.vmTag().equals("jit") && !sample.stack().truncated());
+    }
+
+    @OnEveryJdk
+    void aThreadThatRunsNoJavaCodeHasNoJavaTime(Jdk jdk) throws Exception {
+        assertAll(machinery(jdk).samples().where(sample -> sample.threadName().matches("C1 Compiler.*|VM Thread")),
+                sample -> !sample.isJavaTime());
     }
 
     @OnEveryJdk
