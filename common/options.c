@@ -2,11 +2,13 @@
 
 #include "common/ascii.h"
 #include "common/signals.h"
+#include "common/typo.h"
 #include "common/units.h"
 #include <fnmatch.h>
 #include <inttypes.h>
 #include <stddef.h>
 #include <stdlib.h>
+#include <sys/param.h>
 
 struct spec;
 typedef bool parser(const struct spec *spec, const char *text, void *field, struct error *err);
@@ -207,43 +209,11 @@ static char *next_item(char **rest) {
     return trim(item);
 }
 
-enum { KEY_MAX = 24 };
-
-static int smaller(int a, int b) { return a < b ? a : b; }
-
-/* How many letters must be added, dropped, changed or swapped. Both are shorter than KEY_MAX. */
-static int typos_between(const char *typed, const char *name) {
-    int cost[KEY_MAX][KEY_MAX] = {{0}}, rows = (int)strlen(typed), columns = (int)strlen(name);
-    for (int i = 0; i <= rows; i++) {
-        for (int j = 0; j <= columns; j++) {
-            int best = i + j;
-            if (i && j)
-                best = smaller(smaller(cost[i - 1][j], cost[i][j - 1]) + 1,
-                               cost[i - 1][j - 1] + (ascii_lower(typed[i - 1]) != name[j - 1]));
-            if (i > 1 && j > 1 && ascii_lower(typed[i - 1]) == name[j - 2] &&
-                ascii_lower(typed[i - 2]) == name[j - 1])
-                best = smaller(best, cost[i - 2][j - 2] + 1);
-            cost[i][j] = best;
-        }
-    }
-    return cost[rows][columns];
-}
-
 static const char *nearest_key(const char *key) {
-    key += strspn(key, "-");
-    size_t length = strlen(key);
-    const char *nearest = NULL;
-    int fewest = length < 6 ? 2 : 3;
-    for (const struct spec *spec = specs; spec < specs + ROW_COUNT && length < KEY_MAX; spec++) {
-        bool overlaps =
-            length >= 3 && (ascii_after(spec->name, key) || ascii_after(key, spec->name));
-        int typos = overlaps ? 1 : typos_between(key, spec->name);
-        if (typos < fewest) {
-            fewest = typos;
-            nearest = spec->name;
-        }
-    }
-    return nearest;
+    struct typo typo = {.typed = key};
+    for (const struct spec *spec = specs; spec < specs + ROW_COUNT; spec++)
+        typo_consider(&typo, spec->name);
+    return typo.nearest;
 }
 
 static bool refuse_key(const char *key, const char *value, const struct spec *previous,
@@ -293,7 +263,7 @@ static bool apply(struct options *options, const struct spec *spec, const char *
                          spec->name, value);
     if ((spec->parse == parse_duration || spec->parse == parse_size) &&
         is_split_decimal(value, rest)) {
-        int length = smaller((int)strcspn(rest, ","), 40);
+        int length = MIN((int)strcspn(rest, ","), 40);
         return error_set(err, "%s=%.40s,%.*s: a comma ends an option; write %s=%.40s.%.*s",
                          spec->name, value, length, rest, spec->name, value, length, rest);
     }
