@@ -9,6 +9,8 @@
 #include <string.h>
 
 #define TEST(name) static void name(void **state __attribute__((unused)))
+/* For a file that defines set_up and tear_down. */
+#define fresh_test(name) cmocka_unit_test_setup_teardown(name, set_up, tear_down)
 #define COUNT_OF(array) (sizeof(array) / sizeof *(array))
 
 #define assert_contains(text, part)                      \

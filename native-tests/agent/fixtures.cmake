@@ -15,3 +15,18 @@ endfunction()
 sampler_symbols_fixture(symbols_whole first_version -Wl,--hash-style=gnu)
 sampler_symbols_fixture(symbols_other other_version -Wl,--hash-style=gnu)
 sampler_symbols_fixture(symbols_stripped first_version -Wl,--hash-style=sysv -s)
+
+# Two libraries for walk_test with the same code at the same offsets, but frames of other sizes.
+function(sampler_chain_fixture name frame_bytes)
+  add_library(${name} MODULE ${CMAKE_CURRENT_FUNCTION_LIST_DIR}/fixtures/chain.c)
+  set_target_properties(${name} PROPERTIES C_VISIBILITY_PRESET default
+                        LIBRARY_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
+  target_compile_definitions(${name} PRIVATE FRAME_BYTES=${frame_bytes})
+  target_compile_options(${name} PRIVATE -O2 -fomit-frame-pointer -fno-sanitize=all)
+  target_link_options(${name} PRIVATE -Wl,--build-id)
+  string(TOUPPER ${name} macro)
+  target_compile_definitions(walk_test PRIVATE ${macro}="$<TARGET_FILE:${name}>")
+  add_dependencies(walk_test ${name})
+endfunction()
+sampler_chain_fixture(chain_first 256)
+sampler_chain_fixture(chain_second 512)

@@ -1,0 +1,159 @@
+/* Simulated threads, whose CPU clock is the only time there is. */
+#include "agent/capture/meter.h"
+
+#include "agent/clock/now.h"
+#include "native-tests/testing.h"
+
+#define TICK (4 * MILLISECOND)
+#define LONG_LIFE (400 * SECOND)
+
+struct simulation {
+    struct pace pace;
+    bool with_perf;
+    unsigned java_percent, kernel_percent; /* The rest is native code in user mode. */
+    uint64_t seed;
+    int64_t weights[ACTIVITY_COUNT], events[ACTIVITY_COUNT];
+};
+
+static struct simulation posix(int64_t java, int64_t native) {
+    int64_t period = java && native ? earlier(java, native) : later(java, native);
+    return (struct simulation){{{java, native}, period, TICK}, .java_percent = 30, .seed = 88};
+}
+
+static struct simulation perf(int64_t java, int64_t native, unsigned kernel_percent) {
+    struct simulation run = posix(java, native);
+    run.with_perf = true;
+    run.kernel_percent = kernel_percent;
+    return run;
+}
+
+static void charge(struct simulation *run, struct meter *meter, unsigned place, int64_t time) {
+    enum activity activity = place < run->java_percent ? ACTIVITY_JAVA : ACTIVITY_NATIVE;
+    int64_t weight = time > 0 ? meter_charge(meter, &run->pace, activity, time) : 0;
+    run->weights[activity] += weight;
+    run->events[activity] += weight > 0;
+}
+
+/* A POSIX timer's expiry is noticed at the next tick. perf's is on time, but lost in the kernel. */
+static void run_thread(struct simulation *run, int64_t life) {
+    struct meter meter;
+    int64_t period = run->pace.period, kernel_ticks = 0;
+    int64_t expiry = meter_start(&meter, &run->pace, run->with_perf, 0, 0, next_random(&run->seed));
+    int64_t tick = 1 + (int64_t)(next_random(&run->seed) % TICK);
+    int64_t overflow = run->with_perf ? period : INT64_MAX;
+    while (earlier(tick, overflow) <= life) {
+        unsigned place = next_random(&run->seed) % 100;
+        bool in_kernel = place >= 100 - run->kernel_percent;
+        if (overflow < tick) {
+            charge(run, &meter, place, in_kernel ? 0 : meter_perf(&meter));
+            overflow += period;
+            continue;
+        }
+        kernel_ticks += in_kernel ? TICK : 0;
+        if (run->with_perf) {
+            charge(run, &meter, place, meter_beside_perf(&meter, &run->pace, tick, kernel_ticks));
+        } else if (tick >= expiry) {
+            charge(run, &meter, place, meter_timer(&meter, tick));
+            expiry += ((tick - expiry) / period + 1) * period;
+        }
+        tick += TICK;
+    }
+}
+
+#define assert_near(value, expected) \
+    assert_in_range(value, (expected) - (expected) / 33, (expected) + (expected) / 33)
+
+static void assert_shares_hold(const struct simulation *run, int64_t total) {
+    assert_near(run->weights[ACTIVITY_JAVA], total / 100 * run->java_percent);
+    assert_near(run->weights[ACTIVITY_NATIVE], total / 100 * (100 - run->java_percent));
+}
+
+TEST(separate_intervals_give_event_counts_to_match_and_the_true_shares) {
+    static const int64_t pairs[][2] = {{10, 10}, {5, 40}, {40, 5}, {10, 15}, {7, 100}};
+    for (size_t i = 0; i < COUNT_OF(pairs); i++) {
+        int64_t java = pairs[i][0] * MILLISECOND, native = pairs[i][1] * MILLISECOND;
+        struct simulation run = posix(java, native);
+        run_thread(&run, LONG_LIFE);
+        assert_shares_hold(&run, LONG_LIFE);
+        assert_near(run.events[ACTIVITY_JAVA], LONG_LIFE / 100 * 30 / java);
+        assert_near(run.events[ACTIVITY_NATIVE], LONG_LIFE / 100 * 70 / native);
+    }
+}
+
+TEST(an_activity_that_is_off_gives_its_time_to_no_other) {
+    struct simulation run = posix(0, 10 * MILLISECOND);
+    run_thread(&run, LONG_LIFE);
+    assert_int_equal(run.events[ACTIVITY_JAVA], 0);
+    assert_near(run.weights[ACTIVITY_NATIVE], LONG_LIFE / 100 * 70);
+}
+
+TEST(an_interval_below_the_tick_gives_fewer_and_heavier_samples) {
+    struct simulation run = posix(MILLISECOND, MILLISECOND);
+    run_thread(&run, LONG_LIFE);
+    assert_shares_hold(&run, LONG_LIFE);
+    assert_int_equal(run.events[ACTIVITY_JAVA] + run.events[ACTIVITY_NATIVE], LONG_LIFE / TICK);
+}
+
+static void assert_short_lives_add_up(struct simulation run, int64_t life) {
+    int64_t count = LONG_LIFE / life;
+    for (int64_t i = 0; i < count; i++)
+        run_thread(&run, life);
+    assert_shares_hold(&run, count * life);
+}
+
+TEST(short_lived_threads_add_up_to_their_time_although_timers_fire_on_ticks) {
+    assert_short_lives_add_up(posix(TICK, TICK), MILLISECOND);
+    assert_short_lives_add_up(posix(TICK, TICK), 10 * MILLISECOND);
+}
+
+TEST(time_in_the_kernel_that_perf_misses_goes_to_native_code) {
+    static const unsigned kernel_percents[] = {0, 5, 50, 70};
+    for (size_t i = 0; i < COUNT_OF(kernel_percents); i++) {
+        struct simulation run = perf(MILLISECOND, MILLISECOND, kernel_percents[i]);
+        run_thread(&run, LONG_LIFE / 4);
+        assert_shares_hold(&run, LONG_LIFE / 4);
+        assert_near(run.events[ACTIVITY_JAVA], LONG_LIFE / 400 * 30 / MILLISECOND);
+    }
+}
+
+TEST(perf_serves_one_interval_below_the_tick_and_one_above) {
+    struct simulation run = perf(MILLISECOND, 40 * MILLISECOND, 20);
+    run_thread(&run, LONG_LIFE / 4);
+    assert_shares_hold(&run, LONG_LIFE / 4);
+    assert_near(run.events[ACTIVITY_NATIVE], LONG_LIFE / 400 * 70 / (40 * MILLISECOND));
+}
+
+TEST(perf_skips_a_signal_when_it_is_ahead_of_the_cpu_clock) {
+    struct pace pace = perf(MILLISECOND, MILLISECOND, 0).pace;
+    struct meter meter;
+    meter_start(&meter, &pace, true, 0, 0, 1);
+    for (int i = 0; i < 6; i++)
+        assert_int_equal(meter_perf(&meter), MILLISECOND);
+    assert_int_equal(meter_beside_perf(&meter, &pace, TICK, 0), 0);
+    assert_int_equal(meter_perf(&meter), 0);
+    assert_int_equal(meter_perf(&meter), MILLISECOND);
+}
+
+TEST(unseen_time_is_taken_once_and_only_beyond_the_slack) {
+    struct pace pace = posix(TICK, TICK).pace;
+    struct meter meter;
+    meter_start(&meter, &pace, false, SECOND, 0, 1);
+    assert_int_equal(meter_take_unseen(&meter, 2 * SECOND, SECOND), 0);
+    assert_int_equal(meter_take_unseen(&meter, 3 * SECOND, SECOND), 2 * SECOND);
+    assert_int_equal(meter_take_unseen(&meter, 3 * SECOND, 0), 0);
+    assert_int_equal(meter_timer(&meter, 3 * SECOND + TICK), TICK);
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(separate_intervals_give_event_counts_to_match_and_the_true_shares),
+        cmocka_unit_test(an_activity_that_is_off_gives_its_time_to_no_other),
+        cmocka_unit_test(an_interval_below_the_tick_gives_fewer_and_heavier_samples),
+        cmocka_unit_test(short_lived_threads_add_up_to_their_time_although_timers_fire_on_ticks),
+        cmocka_unit_test(time_in_the_kernel_that_perf_misses_goes_to_native_code),
+        cmocka_unit_test(perf_serves_one_interval_below_the_tick_and_one_above),
+        cmocka_unit_test(perf_skips_a_signal_when_it_is_ahead_of_the_cpu_clock),
+        cmocka_unit_test(unseen_time_is_taken_once_and_only_beyond_the_slack),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
