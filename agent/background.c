@@ -26,9 +26,10 @@ bool background_start(pthread_t *thread, const char *name, void *(*run)(void *),
     return true;
 }
 
-void background_allow_signal(int signal) {
-    sigset_t allowed;
-    sigemptyset(&allowed);
-    if (signal && sigaddset(&allowed, signal) == 0)
-        pthread_sigmask(SIG_UNBLOCK, &allowed, NULL);
+void background_allow_signal(int signal, int *allowed) {
+    sigset_t set;
+    sigemptyset(&set);
+    if (signal != *allowed && sigaddset(&set, signal) == 0)
+        pthread_sigmask(SIG_UNBLOCK, &set, NULL);
+    *allowed = signal;
 }

@@ -8,5 +8,6 @@
 bool background_start(pthread_t *thread, const char *name, void *(*run)(void *), void *arg,
                       struct error *err);
 
-/* Lets the calling thread be sampled, by a signal that nobody else sends. Accepts 0. */
-void background_allow_signal(int signal);
+/* Lets the calling thread be sampled, by a signal that nobody else sends. *allowed is the signal of
+ * its last call, and starts as 0. */
+void background_allow_signal(int signal, int *allowed);

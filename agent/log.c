@@ -1,12 +1,17 @@
 #include "agent/log.h"
 
+#include "common/buffer.h"
 #include "common/text.h"
 #include <limits.h>
+#include <pthread.h>
 #include <stdarg.h>
 #include <stdio.h>
+#include <string.h>
 #include <unistd.h>
 
 static atomic_bool is_quiet;
+static struct buffer waiting; /* Terminated strings. */
+static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 
 void log_set_quiet(bool quiet) { is_quiet = quiet; }
 
@@ -31,4 +36,25 @@ void log_warning(const char *format, ...) {
     va_start(args, format);
     write_line(format, args);
     va_end(args);
+}
+
+void log_warning_later(const char *format, ...) {
+    char line[PATH_MAX];
+    va_list args;
+    va_start(args, format);
+    vsnprintf(line, sizeof line, format, args);
+    va_end(args);
+    pthread_mutex_lock(&lock);
+    buffer_append(&waiting, line, strlen(line) + 1);
+    pthread_mutex_unlock(&lock);
+}
+
+void log_flush(void) {
+    pthread_mutex_lock(&lock);
+    struct buffer lines = waiting;
+    waiting = (struct buffer){0};
+    pthread_mutex_unlock(&lock);
+    for (size_t at = 0; at < lines.size; at += strlen((char *)lines.data + at) + 1)
+        log_warning("%s", (char *)lines.data + at);
+    buffer_free(&lines);
 }

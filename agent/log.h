@@ -10,10 +10,14 @@ __attribute__((format(printf, 1, 2))) void log_notice(const char *format, ...);
 
 __attribute__((format(printf, 1, 2))) void log_warning(const char *format, ...);
 
-/* A warning that this line of the source gives only once. */
+/* For a caller that must not wait for standard error: the warning is kept until log_flush. */
+__attribute__((format(printf, 1, 2))) void log_warning_later(const char *format, ...);
+void log_flush(void);
+
+/* Such a warning, which this line of the source gives only once. */
 #define LOG_WARNING_ONCE(...)                \
     do {                                     \
         static _Atomic bool given_;          \
         if (!atomic_exchange(&given_, true)) \
-            log_warning(__VA_ARGS__);        \
+            log_warning_later(__VA_ARGS__);  \
     } while (0)

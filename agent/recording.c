@@ -95,6 +95,7 @@ static void finish(JNIEnv *jni) {
     writer_drain(recording.writer, jni);
     writer_drain(recording.writer, jni);
     writer_flush(recording.writer);
+    log_flush();
     char path[PATH_MAX];
     snprintf(path, sizeof path, "%s",
              writer_path(recording.writer) ? writer_path(recording.writer) : "");
@@ -112,12 +113,15 @@ static void *run_writer(void *unused) {
     int64_t time = now(), cpu = 0, next_flush = time + options->flush;
     int64_t end = options->duration ? time + options->duration : INT64_MAX;
     JNIEnv *jni = jvm_attach("sampler-writer", recording.thread_group);
-    background_allow_signal(timers_signal());
+    int allowed = 0;
+    background_allow_signal(timers_signal(), &allowed);
     if (jni) {
         (*jvm.ti)->GenerateEvents(jvm.ti, JVMTI_EVENT_DYNAMIC_CODE_GENERATED);
         jvm_prepare_loaded_classes(jni);
     }
     while (!recording.stopping && (time = now()) < end) {
+        background_allow_signal(timers_signal(), &allowed);
+        log_flush();
         writer_drain(recording.writer, jni);
         int64_t used = now_cpu(0) - cpu;
         health_add(HEALTH_agentTime, used);

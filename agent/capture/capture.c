@@ -50,16 +50,17 @@ void capture_submit(struct capture *capture, const struct sample *sample,
 static int64_t time_of_signal(const struct capture *capture, struct thread *thread,
                               const siginfo_t *info) {
     struct meter *meter = &thread->meter;
-    if (info->si_code != SI_TIMER) {
-        bool is_perf = meter->with_perf &&
-                       (info->si_code == POLL_IN || info->si_code == SI_SIGIO) &&
-                       info->si_fd == thread->perf_descriptor;
-        return is_perf ? meter_perf(meter) : 0;
-    }
-    if (info->si_value.sival_ptr != thread)
+    bool has_perf = thread->perf_page != NULL;
+    bool is_perf = has_perf && (info->si_code == POLL_IN || info->si_code == SI_SIGIO) &&
+                   info->si_fd == thread->perf_descriptor;
+    if (!is_perf && (info->si_code != SI_TIMER || info->si_value.sival_ptr != thread))
         return 0;
-    if (!meter->with_perf)
+    if (!has_perf)
         return meter_timer(meter, now_cpu(0));
+    if (!meter->with_perf)
+        return meter_add_perf(meter, &capture->pace, now_cpu(0), now_kernel_ticks(0));
+    if (is_perf)
+        return meter_perf(meter);
     return meter_beside_perf(meter, &capture->pace, now_cpu(0), now_kernel_ticks(0));
 }
 

@@ -5,35 +5,40 @@
 
 /* After this many ticks' worth of unexplained time, any tick takes it. */
 enum { OVERDUE_TICKS = 16 };
+enum { SIGNALS_BEFORE_PERF = 3 };
 
 static int64_t random_up_to(int64_t limit, uint64_t *random) {
     *random = hash_word(*random, 1);
     return (int64_t)(*random % (uint64_t)limit) + 1;
 }
 
-int64_t meter_start(struct meter *meter, const struct pace *pace, bool with_perf, int64_t cpu,
-                    int64_t kernel_ticks, uint64_t random) {
+int64_t meter_start(struct meter *meter, const struct pace *pace, int64_t cpu, uint64_t random) {
     meter->accounted = cpu;
-    meter->kernel_ticks = kernel_ticks;
-    meter->with_perf = with_perf;
-    meter->started = meter->is_ahead = false;
-    meter->step = with_perf ? pace->period : later(pace->period, pace->tick);
-    for (int i = 0; i < ACTIVITY_COUNT; i++) {
-        /* As if the thread had always been running: part of each interval has passed. */
-        bool is_thinned = pace->intervals[i] > meter->step;
-        meter->due[i] = is_thinned ? random_up_to(pace->intervals[i], &random) : 0;
-        meter->owed[i] = is_thinned ? pace->intervals[i] - meter->due[i] : 0;
-    }
-    /* An expiry is noticed only at the next tick, so it is set a tick early. */
-    return later(1, random_up_to(meter->step, &random) - pace->tick);
+    meter->signals = 0;
+    meter->with_perf = meter->is_ahead = false;
+    meter->step = later(pace->period, pace->tick);
+    for (int i = 0; i < ACTIVITY_COUNT; i++)
+        meter->due[i] = random_up_to(later(pace->intervals[i], 1), &random);
+    /* An expiry is noticed only at the next tick, so what is random is the ticks to let pass. */
+    return later(1, (random_up_to(meter->step, &random) - 1) / pace->tick * pace->tick);
 }
 
 int64_t meter_timer(struct meter *meter, int64_t cpu) {
     int64_t time = cpu - atomic_exchange(&meter->accounted, cpu);
     /* The first signal came early by chance, and so stands for a whole step. */
-    int64_t least = meter->started ? 0 : meter->step;
-    meter->started = true;
-    return later(time, least);
+    return meter->signals++ ? time : later(time, meter->step);
+}
+
+bool meter_deserves_perf(const struct meter *meter) {
+    return meter->signals >= SIGNALS_BEFORE_PERF;
+}
+
+int64_t meter_add_perf(struct meter *meter, const struct pace *pace, int64_t cpu,
+                       int64_t kernel_ticks) {
+    meter->with_perf = true;
+    meter->step = pace->period;
+    meter->kernel_ticks = kernel_ticks;
+    return meter_timer(meter, cpu);
 }
 
 int64_t meter_perf(struct meter *meter) {
@@ -64,12 +69,10 @@ int64_t meter_charge(struct meter *meter, const struct pace *pace, enum activity
     int64_t interval = pace->intervals[activity];
     if (interval <= meter->step)
         return interval ? time : 0;
-    int64_t weight = meter->owed[activity] += time;
     meter->due[activity] -= time;
-    if (meter->due[activity] > 0)
-        return 0;
-    meter->due[activity] = meter->due[activity] % interval + interval;
-    meter->owed[activity] = 0;
+    int64_t weight =
+        meter->due[activity] > 0 ? 0 : (1 - meter->due[activity] / interval) * interval;
+    meter->due[activity] += weight;
     return weight;
 }
 

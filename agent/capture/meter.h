@@ -14,17 +14,25 @@ struct pace {
 };
 
 struct meter {
-    _Atomic int64_t accounted; /* The thread's CPU clock, as far as samples stand for it. */
-    int64_t kernel_ticks;      /* Its time in the kernel, at the last tick. */
-    int64_t step;              /* The usual time between signals. */
-    int64_t due[ACTIVITY_COUNT], owed[ACTIVITY_COUNT];
-    bool with_perf, started, is_ahead;
+    _Atomic int64_t accounted;   /* The thread's CPU clock, as far as samples stand for it. */
+    int64_t kernel_ticks;        /* Its time in the kernel, at the last tick. */
+    int64_t step;                /* The usual time between signals. */
+    int64_t due[ACTIVITY_COUNT]; /* Until the next sample, where not every signal takes one. */
+    _Atomic unsigned signals;    /* From the POSIX timer alone. */
+    bool with_perf, is_ahead;
 };
 
 /* Returns the CPU time after which the POSIX timer should first expire. That is random, so that a
  * thread which lives for less than an interval is still sampled with the right odds. */
-int64_t meter_start(struct meter *meter, const struct pace *pace, bool with_perf, int64_t cpu,
-                    int64_t kernel_ticks, uint64_t random);
+int64_t meter_start(struct meter *meter, const struct pace *pace, int64_t cpu, uint64_t random);
+
+/* Any thread. Whether the thread has run long enough for perf, which cannot start at random and
+ * so would miss short ones. */
+bool meter_deserves_perf(const struct meter *meter);
+
+/* For the first signal after perf was added. Returns the CPU time that it stands for. */
+int64_t meter_add_perf(struct meter *meter, const struct pace *pace, int64_t cpu,
+                       int64_t kernel_ticks);
 
 /* The CPU time that a signal stands for: from a POSIX timer alone, from perf, and from the POSIX
  * timer beside perf, which makes up for the time in the kernel that perf does not see. */

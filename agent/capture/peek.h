@@ -1,6 +1,7 @@
 /* Reads of memory that may be gone. Signal-safe. They need guard_install to have run. */
 #pragma once
 #include "agent/capture/arch/arch.h"
+#include "common/hash.h"
 #include <stdbool.h>
 #include <stddef.h>
 
@@ -13,4 +14,17 @@ static inline uint8_t peek8(uintptr_t at) { return ARCH_PEEK(uint8_t, at); }
 /* Returns false if any of the bytes cannot be read. */
 static inline bool peek_bytes(void *to, uintptr_t from, size_t count) {
     return arch_copy(to, from, count);
+}
+
+/* A hash of the bytes, or 0 if they cannot be read. It takes little stack. */
+static inline uint64_t peek_hash(uintptr_t from, size_t count) {
+    uint8_t piece[128];
+    uint64_t hash = 0;
+    for (size_t size; count > 0; from += size, count -= size) {
+        size = count < sizeof piece ? count : sizeof piece;
+        if (!peek_bytes(piece, from, size))
+            return 0;
+        hash = hash_bytes(hash, piece, size);
+    }
+    return hash;
 }

@@ -374,6 +374,9 @@ struct walk_result walk_interrupted(struct walker *walker, uintptr_t thread,
     walker->has_registers = true;
     walker->footing = INTERRUPTED;
     walker->result.vm_tag = tag_at(at.pc, thread);
-    bool has_room = stack_holds(&walker->stack, at.sp) && at.sp - walker->stack.low > STACK_FOR_JVM;
+    /* The handler may be on an alternate signal stack, of unknown size. */
+    uintptr_t own_sp = (uintptr_t)__builtin_frame_address(0);
+    bool has_room =
+        stack_holds(&walker->stack, own_sp) && own_sp - walker->stack.low > STACK_FOR_JVM;
     return finish(walker, has_room ? context : NULL);
 }

@@ -219,6 +219,7 @@ static void enter_java_threads(JNIEnv *jni) {
     jint count = 0;
     jthread *objects = NULL;
     (*jvm.ti)->GetAllThreads(jvm.ti, &count, &objects);
+    jvm_allow_references(jni, count);
     for (jint i = 0; i < count; i++) {
         uintptr_t java_thread = java_thread_of(jni, objects[i]);
         pid_t tid = java_thread ? java_thread_tid(java_thread) : 0;

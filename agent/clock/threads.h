@@ -19,10 +19,11 @@ struct thread {
     _Atomic(jobject) object;       /* A global reference to its java.lang.Thread, or NULL. */
     _Atomic uint64_t os_name[OS_NAME_SIZE / sizeof(uint64_t)];
 
-    /* Changed under the lock, while the thread has no timer. */
+    /* Changed under the lock. */
     _Atomic bool has_timer;
     timer_t timer;
-    void *perf_page;
+    bool tried_perf;
+    _Atomic(void *) perf_page;
     int perf_descriptor; /* Closed, but its signals still carry the number. */
     bool is_selected;    /* By the `thread` option. */
     struct meter meter;

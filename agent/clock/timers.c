@@ -12,7 +12,7 @@
 
 static struct {
     const struct pace *pace;
-    int signal;
+    atomic_int signal;
     bool may_move, use_perf;
     uint64_t count, limit;
 } timers;
@@ -23,8 +23,8 @@ static bool is_ours(const struct sigaction *action) {
 
 /* The handler stays for good, because a signal can still be pending after its timer is gone. */
 static bool take_signal(int signal) {
-    struct sigaction old,
-        action = {.sa_sigaction = capture_handler, .sa_flags = SA_SIGINFO | SA_RESTART};
+    struct sigaction old, action = {.sa_sigaction = capture_handler,
+                                    .sa_flags = SA_SIGINFO | SA_RESTART | SA_ONSTACK};
     if (guard_sigaction(signal, NULL, &old) ||
         (old.sa_handler != SIG_DFL && old.sa_handler != SIG_IGN && !is_ours(&old)))
         return false;
@@ -116,19 +116,32 @@ void timers_arm(struct thread *thread) {
     if (thread->has_timer || !pace->period || !timers.signal || !create_timer(thread))
         return;
     timers.count++;
-    pid_t tid = thread->tid;
-    thread->perf_page = timers.use_perf
-                            ? perf_open(tid, pace->period, timers.signal, &thread->perf_descriptor)
-                            : NULL;
-    bool with_perf = thread->perf_page != NULL;
-    int64_t first = meter_start(&thread->meter, pace, with_perf, now_cpu(tid),
-                                with_perf ? now_kernel_ticks(tid) : 0,
-                                hash_word((uint64_t)now(), (uint64_t)tid));
-    /* Beside perf it has to see every tick, and a short period makes sure of that. */
-    struct itimerspec expiry = {now_as_timespec(with_perf ? pace->tick / 2 : pace->period),
-                                now_as_timespec(with_perf ? 1 : first)};
+    thread->perf_page = NULL;
+    thread->tried_perf = false;
+    int64_t first = meter_start(&thread->meter, pace, now_cpu(thread->tid),
+                                hash_word((uint64_t)now(), (uint64_t)thread->tid));
+    struct itimerspec expiry = {now_as_timespec(pace->period), now_as_timespec(first)};
     thread->has_timer = true;
     timer_settime(thread->timer, 0, &expiry, NULL);
+}
+
+static void add_perf(struct thread *thread) {
+    const struct pace *pace = timers.pace;
+    thread->tried_perf = true;
+    thread->perf_page =
+        perf_open(thread->tid, pace->period, timers.signal, &thread->perf_descriptor);
+    /* Beside perf the timer has to see every tick, and a short period makes sure of that. */
+    struct itimerspec expiry = {now_as_timespec(pace->tick / 2), now_as_timespec(1)};
+    if (thread->perf_page)
+        timer_settime(thread->timer, 0, &expiry, NULL);
+}
+
+void timers_add_perf(void) {
+    for (uint32_t i = 0; timers.use_perf && i < threads_limit(); i++) {
+        struct thread *thread = threads_at(i);
+        if (thread->has_timer && !thread->tried_perf && meter_deserves_perf(&thread->meter))
+            add_perf(thread);
+    }
 }
 
 void timers_disarm(struct thread *thread) {
@@ -148,9 +161,10 @@ void timers_check_signal(void) {
         timers_disarm(threads_at(i));
     if (!timers.may_move || !take_free_signal()) {
         timers.signal = 0;
-        log_warning("another library has taken over signal %d, so running threads are no longer "
-                    "sampled; name a free one with signal=NUMBER",
-                    taken);
+        LOG_WARNING_ONCE(
+            "another library has taken over signal %d, so running threads are no longer "
+            "sampled; name a free one with signal=NUMBER",
+            taken);
     }
     for (uint32_t i = 0; i < threads_limit(); i++)
         if (threads_at(i)->phase == PHASE_LIVE && threads_at(i)->is_selected)

@@ -16,5 +16,8 @@ int timers_signal(void);
 void timers_arm(struct thread *thread);
 void timers_disarm(struct thread *thread);
 
+/* If perf is in use, adds it to the threads that have turned out to be busy. */
+void timers_add_perf(void);
+
 /* If another library has taken the signal over, moves all timers to a free one, or stops them. */
 void timers_check_signal(void);

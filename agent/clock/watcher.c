@@ -35,19 +35,23 @@ static int64_t look_around(int64_t time) {
     take_own_cpu();
     threads_lock();
     timers_check_signal();
+    timers_add_perf();
     threads_unlock();
     if (census_look_around())
         watcher.alert_until = time + ALERT_TIME;
     int64_t used = take_own_cpu();
-    return time + (time < watcher.alert_until ? later(ALERT_PAUSE, used * ALERT_REST)
-                                              : later(USUAL_PAUSE, used * USUAL_REST));
+    int64_t pause = time < watcher.alert_until ? later(ALERT_PAUSE, used * ALERT_REST)
+                                               : later(USUAL_PAUSE, used * USUAL_REST);
+    return time + earlier(pause, AUDIT_PAUSE);
 }
 
 static void *watch(void *unused) {
     (void)unused;
-    background_allow_signal(timers_signal());
+
+    int allowed = 0;
     int64_t next_look = 0, next_audit = now() + AUDIT_PAUSE;
     while (!watcher.stopping) {
+        background_allow_signal(timers_signal(), &allowed);
         modules_refresh();
         int64_t time = now();
         if (time >= next_look)

@@ -67,6 +67,12 @@ JNIEnv *jvm_attach(const char *name, jobject group) {
     return jni;
 }
 
+void jvm_allow_references(JNIEnv *jni, jint count) {
+    enum { SPARE = 32 };
+    if ((*jni)->EnsureLocalCapacity(jni, count + SPARE) != JNI_OK)
+        (*jni)->ExceptionClear(jni);
+}
+
 void jvm_prepare_class(jclass type) {
     jint count;
     jmethodID *methods;
@@ -78,6 +84,7 @@ void jvm_prepare_loaded_classes(JNIEnv *jni) {
     jint count = 0;
     jclass *types = NULL;
     (*jvm.ti)->GetLoadedClasses(jvm.ti, &count, &types);
+    jvm_allow_references(jni, count);
     for (jint i = 0; i < count; i++) {
         jvm_prepare_class(types[i]);
         (*jni)->DeleteLocalRef(jni, types[i]);

@@ -28,6 +28,9 @@ JNIEnv *jvm_attach(const char *name, jobject group);
 /* A global reference to the group for jvm_attach, or NULL. */
 jobject jvm_system_group(JNIEnv *jni);
 
+/* After JVMTI has returned that many local references, which -Xcheck:jni would warn of. */
+void jvm_allow_references(JNIEnv *jni, jint count);
+
 /* Has the JVM make the jmethodIDs of one class, or of all that are loaded, since
  * AsyncGetCallTrace cannot. The JVM never frees them. */
 void jvm_prepare_class(jclass type);

@@ -1,7 +1,6 @@
 #include "agent/symbols/elf_view.h"
 
 #include "agent/capture/peek.h"
-#include "common/hash.h"
 #include <fcntl.h>
 #include <stdlib.h>
 #include <sys/mman.h>
@@ -34,10 +33,7 @@ bool elf_view_is_current(const struct elf_view *view) {
     const struct elf_image *image = &view->image;
     size_t size = image->identity_size;
     uintptr_t at = elf_view_at(view, image->identity_at - image->bias, size);
-    void *copy = at ? malloc(size + 1) : NULL;
-    bool same = copy && peek_bytes(copy, at, size) && hash_bytes(0, copy, size) == image->identity;
-    free(copy);
-    return same;
+    return at && peek_hash(at, size) == image->identity;
 }
 
 static bool read_headers(struct elf_view *view, uintptr_t start) {

@@ -3,11 +3,12 @@
 #include "agent/capture/peek.h"
 #include "agent/log.h"
 #include "agent/pages.h"
-#include "common/hash.h"
+
 #include <link.h>
 #include <pthread.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 #include <unistd.h>
 
 /* An id is a slot and, above it, how often the slot was used; a frame has 28 bits for it. */
@@ -37,14 +38,6 @@ static struct table {
 } * table;
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
-
-static bool identity_of(const struct elf_image *image, uint64_t *identity) {
-    uint8_t bytes[IDENTITY_MAX];
-    if (!peek_bytes(bytes, image->identity_at, image->identity_size))
-        return false;
-    *identity = hash_bytes(0, bytes, image->identity_size);
-    return true;
-}
 
 static void find_build_id(const ElfW(Phdr) * segment, struct module *module) {
     size_t mask = segment->p_align == 8 ? 7 : 3;
@@ -95,7 +88,8 @@ static bool read_module(const struct dl_phdr_info *info, struct module *module) 
         if (segment->p_type == PT_NOTE)
             find_build_id(segment, module);
     module->role = role_of(module, info->dlpi_name);
-    return module->low && identity_of(&module->image, &module->image.identity);
+    module->image.identity = peek_hash(module->image.identity_at, module->image.identity_size);
+    return module->low != 0;
 }
 
 static struct slot *known_slot(const struct module *module, const char *path) {
@@ -215,9 +209,8 @@ bool modules_find(uintptr_t pc, struct module *out) {
     atomic_thread_fence(memory_order_acquire);
     if (!id || atomic_load(&slot->id) != id || pc < out->low || pc >= out->high)
         return false;
-    uint64_t identity;
     return out->role != MODULE_OTHER ||
-           (identity_of(&out->image, &identity) && identity == out->image.identity);
+           peek_hash(out->image.identity_at, out->image.identity_size) == out->image.identity;
 }
 
 bool modules_describe(uint32_t id, struct module_description *out) {

@@ -1,5 +1,5 @@
+#include "agent/capture/peek.h"
 #include "agent/symbols/elf_symbols.h"
-#include "common/hash.h"
 #include "native-tests/agent/guarded.h"
 #include "native-tests/agent/scratch.h"
 #include <dlfcn.h>
@@ -16,7 +16,7 @@ static int describe(struct dl_phdr_info *info, size_t size, void *header) {
     if ((uintptr_t)info->dlpi_phdr - (uintptr_t)header > 4096)
         return 0;
     image = (struct elf_image){info->dlpi_name,   info->dlpi_addr,
-                               (uintptr_t)header, hash_bytes(0, header, 1024),
+                               (uintptr_t)header, peek_hash((uintptr_t)header, 1024),
                                (uintptr_t)header, 1024};
     return 1;
 }

@@ -38,9 +38,9 @@ static void charge(struct simulation *run, struct meter *meter, unsigned place, 
 static void run_thread(struct simulation *run, int64_t life) {
     struct meter meter;
     int64_t period = run->pace.period, kernel_ticks = 0;
-    int64_t expiry = meter_start(&meter, &run->pace, run->with_perf, 0, 0, next_random(&run->seed));
+    int64_t expiry = meter_start(&meter, &run->pace, 0, next_random(&run->seed));
     int64_t tick = 1 + (int64_t)(next_random(&run->seed) % TICK);
-    int64_t overflow = run->with_perf ? period : INT64_MAX;
+    int64_t overflow = INT64_MAX;
     while (earlier(tick, overflow) <= life) {
         unsigned place = next_random(&run->seed) % 100;
         bool in_kernel = place >= 100 - run->kernel_percent;
@@ -50,11 +50,15 @@ static void run_thread(struct simulation *run, int64_t life) {
             continue;
         }
         kernel_ticks += in_kernel ? TICK : 0;
-        if (run->with_perf) {
+        if (meter.with_perf) {
             charge(run, &meter, place, meter_beside_perf(&meter, &run->pace, tick, kernel_ticks));
         } else if (tick >= expiry) {
             charge(run, &meter, place, meter_timer(&meter, tick));
             expiry += ((tick - expiry) / period + 1) * period;
+            if (run->with_perf && meter_deserves_perf(&meter)) {
+                meter_add_perf(&meter, &run->pace, tick, kernel_ticks);
+                overflow = tick + period;
+            }
         }
         tick += TICK;
     }
@@ -104,6 +108,11 @@ static void assert_short_lives_add_up(struct simulation run, int64_t life) {
 TEST(short_lived_threads_add_up_to_their_time_although_timers_fire_on_ticks) {
     assert_short_lives_add_up(posix(TICK, TICK), MILLISECOND);
     assert_short_lives_add_up(posix(TICK, TICK), 10 * MILLISECOND);
+    assert_short_lives_add_up(posix(10 * MILLISECOND, 10 * MILLISECOND), 4 * MILLISECOND);
+    assert_short_lives_add_up(posix(TICK, 10 * TICK), 3 * MILLISECOND);
+    assert_short_lives_add_up(posix(5 * TICK, TICK), 10 * MILLISECOND);
+    assert_short_lives_add_up(perf(MILLISECOND, MILLISECOND, 0), 500 * MICROSECOND);
+    assert_short_lives_add_up(perf(MILLISECOND, MILLISECOND, 30), 8 * MILLISECOND);
 }
 
 TEST(time_in_the_kernel_that_perf_misses_goes_to_native_code) {
@@ -126,7 +135,8 @@ TEST(perf_serves_one_interval_below_the_tick_and_one_above) {
 TEST(perf_skips_a_signal_when_it_is_ahead_of_the_cpu_clock) {
     struct pace pace = perf(MILLISECOND, MILLISECOND, 0).pace;
     struct meter meter;
-    meter_start(&meter, &pace, true, 0, 0, 1);
+    meter_start(&meter, &pace, 0, 1);
+    meter_add_perf(&meter, &pace, 0, 0);
     for (int i = 0; i < 6; i++)
         assert_int_equal(meter_perf(&meter), MILLISECOND);
     assert_int_equal(meter_beside_perf(&meter, &pace, TICK, 0), 0);
@@ -137,7 +147,7 @@ TEST(perf_skips_a_signal_when_it_is_ahead_of_the_cpu_clock) {
 TEST(unseen_time_is_taken_once_and_only_beyond_the_slack) {
     struct pace pace = posix(TICK, TICK).pace;
     struct meter meter;
-    meter_start(&meter, &pace, false, SECOND, 0, 1);
+    meter_start(&meter, &pace, SECOND, 1);
     assert_int_equal(meter_take_unseen(&meter, 2 * SECOND, SECOND), 0);
     assert_int_equal(meter_take_unseen(&meter, 3 * SECOND, SECOND), 2 * SECOND);
     assert_int_equal(meter_take_unseen(&meter, 3 * SECOND, 0), 0);
