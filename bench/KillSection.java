@@ -49,8 +49,8 @@ final class KillSection implements Section {
         }
         try (Table table = new Table("A copy of the file after each write of one run. Target: each opens in `sampler`.",
                 "writes", "open in `sampler`", "target")) {
-            List<Path> states = Snapshots.of(new Jvm(Jdk.usual(), "Maze", effort.seconds(3))
-                    .sampled("interval=1ms,memory=8mb,flush=100ms"));
+            List<Path> states = Snapshots.of(new Jvm(Jdk.usual(), "Maze", effort.seconds(2), 40)
+                    .sampled("interval=1ms,flush=50ms"));
             int open = 0;
             for (Path state : states) open += opensInTool(state) ? 1 : 0;
             table.row(states.size(), open, Table.verdict(open == states.size()));

@@ -41,7 +41,8 @@ final class SharesSection implements Section {
             }
         }
         try (Table table = new Table("Target: over 5,000 samples or more, each share within 2 points of what the "
-                + "program measured, coverage of 97 to 103%, and the round trip in its true order.",
+                + "program measured, coverage of 97 to 103%, and the round trip in its true order. async-profiler "
+                + "has its defaults; it shows the C frames of a round trip only with `features=mixed`.",
                 "profiler", "JDK", "workload", "interval", "user", "samples", "worst share, points off", "coverage",
                 "round trip in order", "target")) {
             Pairs.run(jobs, table::row);
