@@ -2,7 +2,7 @@
 
 #include "agent/clock/now.h"
 #include "agent/health.h"
-#include "agent/hotspot/code.h"
+
 #include "agent/hotspot/java_thread.h"
 #include <errno.h>
 #include <pthread.h>
@@ -83,6 +83,16 @@ static void allow_faults(const ucontext_t *context) {
     }
 }
 
+static uintptr_t own_java_thread(const struct thread *thread) {
+    uintptr_t java_thread = thread->java_thread;
+    return java_thread == java_thread_current() ? java_thread : 0;
+}
+
+static enum activity activity_of(const struct thread *thread, const ucontext_t *context) {
+    enum vm_tag tag = walk_tag(arch_position(context).pc, own_java_thread(thread));
+    return tag == VM_NATIVE || tag == VM_RUNTIME ? ACTIVITY_NATIVE : ACTIVITY_JAVA;
+}
+
 static void take_sample(struct capture *capture, struct thread *thread, struct sample *sample,
                         const ucontext_t *context) {
     struct capture_walker *claim = claim_walker(capture);
@@ -90,11 +100,7 @@ static void take_sample(struct capture *capture, struct thread *thread, struct s
         health_add(HEALTH_droppedBusy, 1);
         return;
     }
-    allow_faults(context);
-    uintptr_t java_thread = thread->java_thread;
-    if (java_thread != java_thread_current())
-        java_thread = 0;
-    struct walk_result stack = walk_interrupted(claim->walker, java_thread, context);
+    struct walk_result stack = walk_interrupted(claim->walker, own_java_thread(thread), context);
     if (!thread->object) {
         char name[OS_NAME_SIZE] = "";
         prctl(PR_GET_NAME, name);
@@ -110,10 +116,11 @@ static void handle(struct capture *capture, const siginfo_t *info, const ucontex
         return;
     struct sample sample = {.time = now(), .thread = threads_index(thread), .state = STATE_RUNNING};
     int64_t time = time_of_signal(capture, thread, info);
-    bool in_java = code_contains(arch_position(context).pc);
-    if (time > 0)
-        sample.weight = meter_charge(&thread->meter, &capture->pace,
-                                     in_java ? ACTIVITY_JAVA : ACTIVITY_NATIVE, time);
+    if (time > 0) {
+        allow_faults(context);
+        sample.weight =
+            meter_charge(&thread->meter, &capture->pace, activity_of(thread, context), time);
+    }
     if (sample.weight > 0)
         take_sample(capture, thread, &sample, context);
     health_add(HEALTH_handlerTime, now() - sample.time);

@@ -313,12 +313,17 @@ static void step(struct walker *walker) {
     }
 }
 
-static enum vm_tag tag_at(uintptr_t pc, uintptr_t thread) {
+enum vm_tag walk_tag(uintptr_t pc, uintptr_t thread) {
     struct blob blob;
     if (code_find(pc, &blob)) {
         if (blob.kind == BLOB_METHOD)
             return code_is_c1(&blob) ? VM_C1 : VM_C2;
-        return blob.kind == BLOB_INTERPRETER ? VM_INTERPRETER : VM_STUB;
+        if (blob.kind == BLOB_INTERPRETER)
+            return VM_INTERPRETER;
+        /* The JVM's C++ calls stubs too, to copy arrays or flush the instruction cache. */
+        if (blob.kind == BLOB_NATIVE_METHOD ||
+            (thread && java_thread_state(thread) == THREAD_IN_JAVA))
+            return VM_STUB;
     }
     if (thread)
         return java_thread_state(thread) == THREAD_IN_NATIVE ? VM_NATIVE : VM_RUNTIME;
@@ -373,7 +378,7 @@ struct walk_result walk_interrupted(struct walker *walker, uintptr_t thread,
         walker->ahead.registers[i] = arch_register(context, i);
     walker->has_registers = true;
     walker->footing = INTERRUPTED;
-    walker->result.vm_tag = tag_at(at.pc, thread);
+    walker->result.vm_tag = walk_tag(at.pc, thread);
     /* The handler may be on an alternate signal stack, of unknown size. */
     uintptr_t own_sp = (uintptr_t)__builtin_frame_address(0);
     bool has_room =

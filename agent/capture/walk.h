@@ -18,6 +18,9 @@ struct walk_result {
     bool has_new_method, has_unknown_code;
 };
 
+/* The kind of code that the calling thread runs at pc. `thread` is its JavaThread, or 0. */
+enum vm_tag walk_tag(uintptr_t pc, uintptr_t thread);
+
 /* The calling thread, as its signal handler found it. `thread` is its JavaThread, or 0. */
 struct walk_result walk_interrupted(struct walker *walker, uintptr_t thread,
                                     const ucontext_t *context);
