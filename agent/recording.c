@@ -2,8 +2,10 @@
 
 #include "agent/background.h"
 #include "agent/capture/rule.h"
+#include "agent/clock/blocked.h"
 #include "agent/clock/census.h"
 #include "agent/clock/now.h"
+#include "agent/clock/tasks.h"
 #include "agent/clock/timers.h"
 #include "agent/clock/watcher.h"
 #include "agent/health.h"
@@ -20,7 +22,14 @@
 #define STOP_PATIENCE (10 * SECOND)
 
 /* How `memory` is divided: each gets one part in so many, and the writer what is left. */
-enum { QUEUE_SHARE = 16, THREADS_SHARE = 8, WALKERS_SHARE = 4, MIN_WALKERS = 4, MIN_QUEUED = 8 };
+enum {
+    QUEUE_SHARE = 16,
+    THREADS_SHARE = 5,
+    BLOCKED_SHARE = 16,
+    WALKERS_SHARE = 4,
+    MIN_WALKERS = 3,
+    MIN_QUEUED = 8
+};
 enum { MAX_QUEUE = 256 << 20, MAX_THREAD_TABLE = 256 << 20, FIXED_TABLES = 2 << 20 };
 
 static struct {
@@ -61,21 +70,28 @@ static bool allocate(const struct options *options, struct error *err) {
                          options->depth, memory >> 20);
 
     recording.walker_bytes = (size_t)(walkers * each);
-    recording.writer_budget = (size_t)(memory - queue - threads - walkers * each - FIXED_TABLES);
+    recording.writer_budget =
+        (size_t)(memory - queue - threads - memory / BLOCKED_SHARE - walkers * each - FIXED_TABLES);
+    size_t thread_size = sizeof(struct thread) + blocked_bytes_per_thread();
     recording.walkers = pages_map(recording.walker_bytes);
     queue_init(&capture->queue, pages_map((size_t)queue), (size_t)queue);
-    if (!recording.walkers || !capture->queue.bytes || !threads_start((size_t)threads) ||
-        !modules_start(jvm_address()))
+    if (!recording.walkers || !capture->queue.bytes ||
+        !threads_start((uint32_t)((size_t)threads / thread_size)) ||
+        !modules_start(jvm_address()) ||
+        !blocked_start(options, capture, walker_init(recording.walkers, (unsigned)options->depth),
+                       (size_t)(memory / BLOCKED_SHARE)))
         return error_set(err, "memory=%" PRId64 "mb: the system will not give that much; lower it",
                          memory >> 20);
-    capture->walker_count = (unsigned)walkers;
-    for (int64_t i = 0; i < walkers; i++)
-        capture->walkers[i].walker =
+    capture->walker_count = (unsigned)walkers - 1;
+    for (int64_t i = 1; i < walkers; i++)
+        capture->walkers[i - 1].walker =
             walker_init(recording.walkers + i * each, (unsigned)options->depth);
     return true;
 }
 
 static void release(void) {
+    tasks_close();
+    blocked_stop();
     modules_stop();
     threads_stop();
     stubs_forget_all();
@@ -90,7 +106,10 @@ static void finish(JNIEnv *jni) {
     watcher_stop();
     set_events(false);
     capture_switch(NULL);
+    while (!blocked_finish())
+        writer_drain(recording.writer, jni);
     census_stop();
+    watcher_pass_on_retired();
     /* The first may have to finish with threads that were retired earlier. */
     writer_drain(recording.writer, jni);
     writer_drain(recording.writer, jni);
@@ -112,6 +131,7 @@ static void *run_writer(void *unused) {
     const struct options *options = &recording.options;
     int64_t time = now(), cpu = 0, next_flush = time + options->flush;
     int64_t end = options->duration ? time + options->duration : INT64_MAX;
+    census_mark_agent_thread();
     JNIEnv *jni = jvm_attach("sampler-writer", recording.thread_group);
     int allowed = 0;
     background_allow_signal(timers_signal(), &allowed);
@@ -155,6 +175,7 @@ bool recording_start(JNIEnv *jni, const struct options *options, struct error *e
     if (writer_path(recording.writer))
         log_notice("recording to %s", writer_path(recording.writer));
     recording.thread_group = jvm_system_group(jni);
+    tasks_open();
     capture_switch(capture);
     set_events(true);
     census_start(jni, options, capture);

@@ -36,6 +36,20 @@ bool map_put(struct map *map, uint64_t key, uint64_t value) {
     return true;
 }
 
+void map_remove(struct map *map, uint64_t key) {
+    if (!map_get(map, key))
+        return;
+    size_t mask = map->capacity - 1, at = (size_t)(entry_for(map, key) - map->entries);
+    map->entries[at].value = 0;
+    map->count--;
+    /* Entries that had to go past it must be found from their own places again. */
+    while (map->entries[at = (at + 1) & mask].value) {
+        struct map_entry moved = map->entries[at];
+        map->entries[at].value = 0;
+        *entry_for(map, moved.key) = moved;
+    }
+}
+
 void map_free(struct map *map) {
     free(map->entries);
     *map = (struct map){0};

@@ -18,5 +18,7 @@ uint64_t map_get(const struct map *map, uint64_t key);
 /* Adds or replaces. Returns false, and changes nothing, when out of memory. */
 bool map_put(struct map *map, uint64_t key, uint64_t value);
 
+void map_remove(struct map *map, uint64_t key);
+
 /* Leaves an empty map. */
 void map_free(struct map *map);

@@ -25,7 +25,9 @@ static parser parse_duration, parse_size, parse_count, parse_word, parse_switch,
     X(java, parse_duration, "10ms", "off", MIN_INTERVAL, HOUR, "100us to 1h, or off",             \
       "One sample per this much CPU time in Java code and its stubs")                             \
     X(native, parse_duration, "10ms", "off", MIN_INTERVAL, HOUR, "100us to 1h, or off",           \
-      "One sample per this much CPU time outside Java: JNI, runtime, GC, JIT")                    \
+      "One sample per this much time running outside Java, or blocked in a native method")        \
+    X(wait, parse_duration, "off", "off", MIN_INTERVAL, HOUR, "100us to 1h, or off",              \
+      "One sample per this much time parked, sleeping, or waiting for a monitor or a CPU")        \
     X(file, parse_file, "sampler-%p.jfr", "off", 0, PATH_MAX - 1, "a path, or off",               \
       "The recording; %p is the pid, %h the host, %t the start time")                             \
     X(flush, parse_duration, "1s", NULL, 10 * MILLISECOND, HOUR, "10ms to 1h",                    \

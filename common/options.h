@@ -11,7 +11,7 @@ enum on_error { ON_ERROR_EXIT, ON_ERROR_WARN };
 /* Durations are in nanoseconds and sizes in bytes. 0 stands for `off`, `auto` or no limit. */
 struct options {
     int64_t interval, java, native; /* After parsing, java and native hold what applies. */
-    int64_t flush, duration, depth, memory;
+    int64_t wait, flush, duration, depth, memory;
     int64_t timer; /* enum timer_kind */
     int64_t signal;
     int64_t onerror; /* enum on_error */

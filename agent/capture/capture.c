@@ -26,12 +26,16 @@ void capture_submit(struct capture *capture, const struct sample *sample,
 #define AS_COUNTER(marker, name, counter) counter,
     static const enum health_field flaw_counters[] = {MARKERS(AS_COUNTER)};
     size_t frame_bytes = stack->count * sizeof *stack->frames;
-    struct sample *queued = queue_reserve(&capture->queue, sizeof *sample + frame_bytes);
+    size_t virtual_bytes = stack->mounted.id ? sizeof stack->mounted : 0;
+    struct sample *queued =
+        queue_reserve(&capture->queue, sizeof *sample + frame_bytes + virtual_bytes);
     if (queued) {
         *queued = *sample;
         queued->frame_count = stack->count;
         queued->vm_tag = stack->vm_tag;
+        queued->is_virtual = virtual_bytes > 0;
         memcpy(queued->frames, stack->frames, frame_bytes);
+        memcpy(queued->frames + stack->count, &stack->mounted, virtual_bytes);
         queue_commit(queued);
         health_add(HEALTH_samples, 1);
         health_add(stack->method, 1);

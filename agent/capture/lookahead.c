@@ -13,7 +13,7 @@ enum {
     ROUTINE_STEPS = 6000,
     ROUTINE_PATHS = 8
 };
-enum { MAX_STUB_FRAME = 16 * 1024, MAX_ARGUMENT_BYTES = 4096 };
+enum { MAX_STUB_FRAME = 16 * 1024, MAX_ARGUMENT_BYTES = 4096, PUSHED_ARGUMENT_PAIRS = 4 };
 
 static struct emulator *restart(struct lookahead *ahead) {
     struct emulator *cpu = &ahead->cpu;
@@ -148,6 +148,12 @@ enum finding lookahead_method(struct lookahead *ahead, const struct blob *blob,
             longest = rest;
             resting_sp = sp;
         }
+        /* A wrapper records no calls, and that of a yield goes on to drop its callers' frames. */
+        enum finding finding = step == STEP_CALL && blob->kind == BLOB_NATIVE_METHOD
+                                   ? settle_method(ahead, blob, sp, found)
+                                   : FOUND_NOTHING;
+        if (finding)
+            return finding;
         if (step == STEP_RETURN)
             return accept(ahead, here, found) ? method_has_left(ahead, blob, found) : FOUND_NOTHING;
         bool is_leaving = !is_switch && is_outside(blob, here.pc);
@@ -214,4 +220,40 @@ enum finding lookahead_routine(struct lookahead *ahead, const struct blob *blob,
                          !stack_read_entry(ahead->stack, at, &anchor);
     return may_be_linked && accept(ahead, stack_leave_linked(at), found) ? FOUND_CALLER
                                                                          : FOUND_NOTHING;
+}
+
+static struct emulator *enter_function(struct lookahead *ahead, uintptr_t function) {
+    struct emulator *cpu = restart(ahead);
+    cpu->registers[ARCH_PC] = function;
+    cpu->registers[ARCH_SP] += ARCH_RETURN_SLOT;
+    return cpu;
+}
+
+uintptr_t lookahead_frame_pointer(struct lookahead *ahead, uintptr_t function) {
+    struct emulator *cpu = enter_function(ahead, function);
+    memset(ahead->branches, 0, sizeof ahead->branches);
+    /* The frame has its size by the first call. Paths that return before that are tried anew. */
+    enum step step = STEP_PLAIN;
+    for (int i = 0; i < METHOD_STEPS && (step != STEP_CALL || !cpu->registers[ARCH_FP]) &&
+                    cpu->registers[ARCH_PC] != ahead->start.pc;
+         i++) {
+        step = emulator_step(cpu);
+        if (step == STEP_BRANCH)
+            choose_branch(ahead);
+        if (step == STEP_RETURN || step == STEP_STUCK || step == STEP_JUMP_COMPUTED)
+            enter_function(ahead, function);
+    }
+    uintptr_t size = cpu->registers[ARCH_FP] - cpu->registers[ARCH_SP];
+    if (!function || !cpu->registers[ARCH_FP] || size > ahead->stack->high - ahead->start.sp)
+        return 0;
+    /* This call or that one may have had arguments pushed for it. */
+    for (int tried = 0; tried <= 2 * PUSHED_ARGUMENT_PAIRS; tried++) {
+        intptr_t pairs = tried % 2 ? (tried + 1) / 2 : -tried / 2;
+        struct position frame = {.fp = ahead->start.sp + size + (uintptr_t)pairs * ARCH_FRAME_TOP};
+        struct position caller = stack_leave_linked(frame);
+        if (frame.fp >= ahead->start.sp && arch_follows_call(caller.pc) &&
+            (code_contains(caller.pc) || stack_is_credible(ahead->stack, caller)))
+            return frame.fp;
+    }
+    return 0;
 }

@@ -32,3 +32,7 @@ enum finding lookahead_method(struct lookahead *ahead, const struct blob *blob,
  * `registers` what the caller will find in them. */
 enum finding lookahead_routine(struct lookahead *ahead, const struct blob *blob,
                                struct position *found);
+
+/* For a frame of native code whose fp is not known: what it must be, given the prologue that
+ * starts at `function`. Returns 0 if that cannot be told. */
+uintptr_t lookahead_frame_pointer(struct lookahead *ahead, uintptr_t function);

@@ -175,6 +175,15 @@ void naming_add_partial(struct naming *naming, enum frame_kind kind, uintptr_t m
     naming->lost_track |= naming->java_count > 0;
 }
 
+unsigned naming_count(const struct naming *naming) { return naming->frames->count; }
+
+void naming_rewind(struct naming *naming, unsigned count) {
+    naming->frames->count = count;
+    while (naming->request_count > naming->askable &&
+           naming->requests[naming->request_count - 1].index >= count)
+        naming->request_count--;
+}
+
 void naming_lose_track(struct naming *naming) { naming->lost_track = true; }
 
 static void call_jvm(void *arg) {

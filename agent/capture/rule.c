@@ -36,6 +36,8 @@ struct question {
     const struct module *module;
     uintptr_t pc;
     void *stack_top;
+    void (*ask)(void *question);
+    uintptr_t function;
     unsigned load_count;
     uint64_t loaded_from[MAX_LOADS];
     struct rule answer;
@@ -154,8 +156,21 @@ static void ask_library(void *arg) {
 }
 
 /* The thread's own stack may have little room left. */
-static void ask_on_spare_stack(void *question) {
-    arch_call_on_stack(ask_library, question, ((struct question *)question)->stack_top);
+static void ask_on_spare_stack(void *arg) {
+    struct question *question = arg;
+    arch_call_on_stack(question->ask, question, question->stack_top);
+}
+
+static void ask_for_function(void *arg) {
+    struct question *question = arg;
+    unw_proc_info_t info;
+    if (find_procedure(library.space, question->pc, &info, 0, question) == 0)
+        question->function = info.start_ip;
+}
+
+uintptr_t rule_function_start(const struct module *module, uintptr_t pc, void *stack_top) {
+    struct question question = {module, pc, stack_top, ask_for_function, .function = 0};
+    return library.space && guard_run(ask_on_spare_stack, &question) ? question.function : 0;
 }
 
 struct rule rule_for(const struct module *module, uintptr_t pc, void *stack_top) {
@@ -167,7 +182,7 @@ struct rule rule_for(const struct module *module, uintptr_t pc, void *stack_top)
         memcpy(&rule, &word, sizeof rule);
         return rule;
     }
-    struct question question = {module, pc, stack_top, .answer.kind = RULE_NONE};
+    struct question question = {module, pc, stack_top, ask_library, .answer.kind = RULE_NONE};
     if (library.space && guard_run(ask_on_spare_stack, &question)) {
         memcpy(&word, &question.answer, sizeof word);
         atomic_store_explicit(&cache[at].rule, word, memory_order_relaxed);

@@ -33,5 +33,8 @@ void rule_load_library(void);
 enum { RULE_STACK_SIZE = 64 * 1024 };
 struct rule rule_for(const struct module *module, uintptr_t pc, void *stack_top);
 
+/* Signal-safe. The start of the function that holds pc, or 0. Not cached. */
+uintptr_t rule_function_start(const struct module *module, uintptr_t pc, void *stack_top);
+
 /* Never while a handler may run: module ids are about to be given out afresh. */
 void rule_forget_all(void);

@@ -21,28 +21,39 @@ enum frame_kind {
 };
 
 /* A marker, its frame's name, and the counter of the stacks that have it. */
-#define MARKERS(X)                                                    \
-    X(MARKER_TRUNCATED, "[truncated]", HEALTH_truncated)              \
-    X(MARKER_JAVA, "[incomplete: java]", HEALTH_incompleteJava)       \
-    X(MARKER_STUB, "[incomplete: stub]", HEALTH_incompleteStub)       \
-    X(MARKER_NATIVE, "[incomplete: native]", HEALTH_incompleteNative) \
-    X(MARKER_DEOPT, "[incomplete: deopt]", HEALTH_incompleteDeopt)    \
-    X(MARKER_UNSEEN, "[incomplete: unseen]", HEALTH_incompleteUnseen) \
-    X(MARKER_GAP, "[missing native frames]", HEALTH_nativeGaps)       \
-    X(MARKER_UNKNOWN, "[unknown code]", HEALTH_FIELD_COUNT)           \
+#define MARKERS(X)                                                              \
+    X(MARKER_TRUNCATED, "[truncated]", HEALTH_truncated)                        \
+    X(MARKER_JAVA, "[incomplete: java]", HEALTH_incompleteJava)                 \
+    X(MARKER_STUB, "[incomplete: stub]", HEALTH_incompleteStub)                 \
+    X(MARKER_NATIVE, "[incomplete: native]", HEALTH_incompleteNative)           \
+    X(MARKER_DEOPT, "[incomplete: deopt]", HEALTH_incompleteDeopt)              \
+    X(MARKER_VIRTUAL, "[incomplete: virtual thread]", HEALTH_incompleteVirtual) \
+    X(MARKER_UNSEEN, "[incomplete: unseen]", HEALTH_incompleteUnseen)           \
+    X(MARKER_GAP, "[missing native frames]", HEALTH_nativeGaps)                 \
+    X(MARKER_UNKNOWN, "[unknown code]", HEALTH_FIELD_COUNT)                     \
     X(MARKER_UNLOADED, "[unloaded method]", HEALTH_FIELD_COUNT)
 
 #define MARKER_AS_ENUM(marker, name, counter) marker,
 enum marker { MARKERS(MARKER_AS_ENUM) MARKER_NONE };
 
+enum { VIRTUAL_NAME_LENGTH = 64 };
+
+struct virtual_thread {
+    int64_t id; /* Thread.threadId(), or 0 if none is mounted. */
+    unsigned name_length;
+    uint16_t name[VIRTUAL_NAME_LENGTH]; /* UTF-16 */
+};
+
 struct sample {
     int64_t time;    /* CLOCK_MONOTONIC */
     int64_t weight;  /* The nanoseconds that it stands for. */
+    int64_t span;    /* For a blocked thread: the weight lies within this long after `time`. */
     uint32_t thread; /* Its index in the thread table. */
     uint32_t frame_count;
     uint8_t state;     /* enum thread_state */
     uint8_t vm_tag;    /* enum vm_tag, as far as it can be told without names. */
-    uint64_t frames[]; /* Leaf first. */
+    bool is_virtual;   /* Then a struct virtual_thread follows the frames. */
+    uint64_t frames[]; /* Leaf first. A thread waiting for a CPU has none: its last stack serves. */
 };
 
 enum { FRAME_KIND_SHIFT = 60, FRAME_NO_BCI = 0xffff };

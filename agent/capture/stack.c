@@ -1,6 +1,7 @@
 #include "agent/capture/stack.h"
 
 #include "agent/capture/peek.h"
+#include "agent/hotspot/continuation.h"
 #include "agent/hotspot/java_thread.h"
 #include "agent/hotspot/layout.h"
 #include "agent/hotspot/method.h"
@@ -65,6 +66,8 @@ bool stack_is_credible(const struct stack *stack, struct position at) {
             return stack_read_entry(stack, at, &at);
         if (!code_find(at.pc, &blob))
             return checked == 0 && modules_find(at.pc, &module) && arch_follows_call(at.pc);
+        if (continuation_is_stub(&blob))
+            return true;
         if (blob.kind == BLOB_INTERPRETER) {
             /* The interpreter also calls out before it has built a frame, or without one. */
             if (!stack_read_interpreted(stack, at, &method, &bci))

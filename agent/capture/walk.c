@@ -1,9 +1,11 @@
 #include "agent/capture/walk.h"
 
+#include "agent/capture/frozen.h"
 #include "agent/capture/lookahead.h"
 #include "agent/capture/naming.h"
 #include "agent/capture/peek.h"
 #include "agent/capture/rule.h"
+#include "agent/hotspot/continuation.h"
 #include "agent/hotspot/java_thread.h"
 #include "agent/hotspot/layout.h"
 #include "agent/hotspot/method.h"
@@ -43,6 +45,7 @@ struct walker {
     struct position anchor; /* The next Java frame under native ones; its sp is 0 if unknown. */
     struct module module;   /* The last one seen. */
     unsigned java_root;     /* The frame count at the Java root, while only the JVM lies below. */
+    uintptr_t yield_pc;     /* See frozen_add. */
     bool checked_deopt, ended;
     struct walk_result result;
 };
@@ -85,7 +88,8 @@ static bool step_over_deoptimisation(struct walker *walker);
 static void give_up(struct walker *walker, enum marker reason) {
     if (step_over_deoptimisation(walker))
         return;
-    if (walker->anchor.sp >= walker->at.sp && code_contains(walker->anchor.pc)) {
+    if (walker->anchor.sp && walker->anchor.sp >= walker->at.sp &&
+        code_contains(walker->anchor.pc)) {
         if (walker->anchor.sp - walker->at.sp > ANCHOR_REACH || reason == MARKER_NATIVE)
             add_marker(walker, MARKER_GAP);
         move_to_anchor(walker);
@@ -161,6 +165,10 @@ static void step_native(struct walker *walker) {
 
     struct rule rule = rule_for(module, pc, walker->spare_stack + RULE_STACK_SIZE);
     struct position caller;
+    if (rule.kind == RULE_STEP && rule.base == ARCH_FP && !walker->at.fp)
+        walker->at.fp = lookahead_frame_pointer(
+            prepare_lookahead(walker),
+            rule_function_start(module, pc, walker->spare_stack + RULE_STACK_SIZE));
     if (apply_rule(walker, rule, &caller))
         move(walker, caller, LOOSE);
     else if (rule.kind == RULE_SIGNAL)
@@ -221,6 +229,7 @@ static void add_compiled(struct walker *walker, const struct blob *blob, struct 
 
 static void step_compiled(struct walker *walker, const struct blob *blob) {
     struct position at = walker->at;
+
     if (walker->footing != INTERRUPTED)
         at.pc = code_original_pc(blob, at.pc, at.sp);
     if (walker->footing == SETTLED || at.pc != walker->at.pc ||
@@ -251,7 +260,28 @@ static void step_compiled(struct walker *walker, const struct blob *blob) {
         give_up(walker, MARKER_JAVA);
 }
 
+/* These stubs move frames between the heap and the stack, all above the continuation's entry.
+ * A frame returns into one of them when its callers are still in the heap. */
+static void step_continuation(struct walker *walker) {
+    struct position entry;
+    bool is_returning = walker->footing != INTERRUPTED && !arch_follows_call(walker->at.pc);
+    if (!is_returning)
+        add_stub(walker);
+    naming_lose_track(walker->naming);
+    walker->anchor.sp = 0;
+    if (continuation_entry(walker->stack.thread, &walker->ahead.cpu, &entry) &&
+        entry.sp >= walker->at.sp &&
+        frozen_add(walker->naming, walker->stack.thread, walker->yield_pc, walker->depth))
+        move(walker, entry, SETTLED);
+    else
+        give_up(walker, MARKER_VIRTUAL);
+}
+
 static void step_stub(struct walker *walker, const struct blob *blob) {
+    if (continuation_is_stub(blob)) {
+        step_continuation(walker);
+        return;
+    }
     add_stub(walker);
     if (walker->footing == SETTLED && blob->frame_size) {
         move(walker, stack_leave_sized(walker->at, blob->frame_size), SETTLED);
@@ -310,6 +340,8 @@ static void step(struct walker *walker) {
         step_stub(walker, &blob);
     } else {
         step_compiled(walker, &blob);
+        if (blob.kind == BLOB_NATIVE_METHOD && continuation_is_yield(code_method(&blob)))
+            walker->yield_pc = walker->at.pc;
     }
 }
 
@@ -342,6 +374,7 @@ static void begin(struct walker *walker, uintptr_t thread, struct position at) {
     walker->at = at;
     walker->module.high = 0;
     walker->frames.count = walker->java_root = 0;
+    walker->yield_pc = 0;
     walker->checked_deopt = walker->ended = false;
     walker->result = (struct walk_result){.frames = walker->frames.words, .flaw = MARKER_NONE};
     walker->naming = naming_begin(walker->naming_memory, &walker->frames);
@@ -367,6 +400,7 @@ static struct walk_result finish(struct walker *walker, const ucontext_t *contex
         add_marker(walker, MARKER_TRUNCATED);
     }
     walker->result.count = frames->count;
+    continuation_read_mounted(walker->stack.thread, &walker->result.mounted);
     return walker->result;
 }
 
@@ -384,4 +418,15 @@ struct walk_result walk_interrupted(struct walker *walker, uintptr_t thread,
     bool has_room =
         stack_holds(&walker->stack, own_sp) && own_sp - walker->stack.low > STACK_FOR_JVM;
     return finish(walker, has_room ? context : NULL);
+}
+
+struct walk_result walk_blocked(struct walker *walker, uintptr_t thread, struct position at) {
+    begin(walker, thread, at);
+    move(walker, at, INTERRUPTED);
+    if (!at.pc)
+        give_up(walker, MARKER_NATIVE);
+    struct walk_result result = finish(walker, NULL);
+    result.vm_tag = walk_tag(at.pc, thread);
+    result.method = HEALTH_walkedFromOutside;
+    return result;
 }

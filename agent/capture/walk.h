@@ -16,6 +16,7 @@ struct walk_result {
     enum health_field method; /* How the Java frames were named. */
     enum marker flaw;         /* The worst, or MARKER_NONE. */
     bool has_new_method, has_unknown_code;
+    struct virtual_thread mounted;
 };
 
 /* The kind of code that the calling thread runs at pc. `thread` is its JavaThread, or 0. */
@@ -24,3 +25,7 @@ enum vm_tag walk_tag(uintptr_t pc, uintptr_t thread);
 /* The calling thread, as its signal handler found it. `thread` is its JavaThread, or 0. */
 struct walk_result walk_interrupted(struct walker *walker, uintptr_t thread,
                                     const ucontext_t *context);
+
+/* Another thread, which is blocked at `at`, whose fp is not known. If its pc is 0, the walk starts
+ * from the last Java frame. The result is nonsense if the thread runs meanwhile. */
+struct walk_result walk_blocked(struct walker *walker, uintptr_t thread, struct position at);

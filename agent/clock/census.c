@@ -1,17 +1,13 @@
 #include "agent/clock/census.h"
 
 #include "agent/clock/now.h"
+#include "agent/clock/tasks.h"
 #include "agent/clock/timers.h"
 #include "agent/health.h"
 #include "agent/hotspot/java_thread.h"
 #include "agent/hotspot/jvm.h"
 #include "agent/log.h"
 #include "common/hash.h"
-#include <dirent.h>
-#include <errno.h>
-#include <fcntl.h>
-#include <stdlib.h>
-#include <sys/stat.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
@@ -22,7 +18,6 @@ enum { OVERDUE_TICKS = 32 };
 static struct {
     const struct options *options; /* NULL while stopped. */
     struct capture *capture;
-    DIR *tasks;
 } census;
 
 static atomic_bool has_filter;
@@ -90,18 +85,6 @@ void census_java_thread_ended(void) {
     threads_unlock();
 }
 
-static void read_os_name(pid_t tid, char name[OS_NAME_SIZE]) {
-    char path[32];
-    snprintf(path, sizeof path, "%d/comm", tid);
-    int descriptor = census.tasks ? openat(dirfd(census.tasks), path, O_RDONLY | O_CLOEXEC) : -1;
-    if (descriptor < 0)
-        return;
-    ssize_t length = read(descriptor, name, OS_NAME_SIZE);
-    if (length > 0)
-        name[length - 1] = '\0'; /* Over the line's end. */
-    close(descriptor);
-}
-
 static void submit_unseen(struct thread *thread, int64_t time) {
     int64_t interval = census.options->native;
     struct sample sample = {.time = now(), .weight = time, .thread = threads_index(thread)};
@@ -122,7 +105,7 @@ static void submit_unseen(struct thread *thread, int64_t time) {
 
 static bool enter_other_thread(pid_t tid, bool is_new) {
     char name[OS_NAME_SIZE] = "";
-    read_os_name(tid, name);
+    tasks_read_name(tid, name);
     threads_lock();
     struct thread *thread = threads_find(tid) ? NULL : add(tid);
     if (thread) {
@@ -136,14 +119,21 @@ static bool enter_other_thread(pid_t tid, bool is_new) {
     return thread != NULL;
 }
 
+void census_mark_agent_thread(void) {
+    pid_t tid = (pid_t)syscall(SYS_gettid);
+    if (!threads_find(tid))
+        enter_other_thread(tid, true);
+    struct thread *thread = threads_find(tid);
+    if (thread)
+        thread->is_agent = true;
+}
+
 static bool enter_listed_threads(bool are_new) {
     bool found = false;
-    rewinddir(census.tasks);
-    for (const struct dirent *entry; (entry = readdir(census.tasks)) != NULL;) {
-        pid_t tid = (pid_t)strtol(entry->d_name, NULL, 10);
-        if (tid > 0 && !threads_find(tid))
+    tasks_rewind();
+    for (pid_t tid; (tid = tasks_next()) != 0;)
+        if (!threads_find(tid))
             found |= enter_other_thread(tid, are_new);
-    }
     return found;
 }
 
@@ -159,19 +149,12 @@ static void retire_ended_threads(void) {
     }
 }
 
-/* How many more threads the kernel has than the table. */
-static long count_strangers(void) {
-    struct stat folder;
+bool census_look_around(void) {
+    retire_ended_threads();
     threads_lock();
     long known = threads_live_count();
     threads_unlock();
-    return census.tasks && !fstat(dirfd(census.tasks), &folder) ? (long)folder.st_nlink - 2 - known
-                                                                : 0;
-}
-
-bool census_look_around(void) {
-    retire_ended_threads();
-    return count_strangers() > 0 && enter_listed_threads(true);
+    return tasks_count() > known && enter_listed_threads(true);
 }
 
 void census_audit(void) {
@@ -207,7 +190,7 @@ void census_review_names(JNIEnv *jni) {
         jobject object = thread->object;
         census_name(jni, thread, name);
         if (!object)
-            read_os_name(thread->tid, name);
+            tasks_read_name(thread->tid, name);
         threads_lock();
         if (thread->phase == PHASE_LIVE && thread->object == object)
             set_selected(thread, options_select_thread(census.options, name));
@@ -235,14 +218,9 @@ void census_start(JNIEnv *jni, const struct options *options, struct capture *ca
     threads_lock();
     census.options = options;
     census.capture = capture;
-    census.tasks = opendir("/proc/self/task");
     threads_unlock();
-    if (!census.tasks)
-        log_warning("/proc/self/task: %s; only Java threads are sampled unless /proc is mounted",
-                    strerror(errno));
     enter_java_threads(jni);
-    if (census.tasks)
-        enter_listed_threads(false);
+    enter_listed_threads(false);
 }
 
 void census_stop(void) {
@@ -251,8 +229,6 @@ void census_stop(void) {
     for (uint32_t i = 0; i < threads_limit(); i++)
         if (threads_at(i)->phase == PHASE_LIVE)
             retire(threads_at(i));
-    if (census.tasks)
-        closedir(census.tasks);
-    census.tasks = NULL;
+
     threads_unlock();
 }

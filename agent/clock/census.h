@@ -17,6 +17,9 @@ void census_stop(void);
 void census_java_thread_started(JNIEnv *jni, jthread object);
 void census_java_thread_ended(void);
 
+/* Keeps the calling thread's blocked time out of the recording. */
+void census_mark_agent_thread(void);
+
 /* One thread only. Finds threads that began or ended unannounced; true if any began. */
 bool census_look_around(void);
 

@@ -36,3 +36,8 @@ static inline struct timespec now_as_timespec(int64_t nanos) {
 
 static inline int64_t earlier(int64_t a, int64_t b) { return a < b ? a : b; }
 static inline int64_t later(int64_t a, int64_t b) { return a > b ? a : b; }
+
+/* Of two intervals, where 0 is off. */
+static inline int64_t shorter_interval(int64_t a, int64_t b) {
+    return a && b ? earlier(a, b) : later(a, b);
+}

@@ -8,7 +8,7 @@ enum { BUCKETS = 8192, LONGEST_CHAIN = 1024 };
 
 static struct table {
     size_t size;
-    uint32_t capacity, live, retired, spare;
+    uint32_t capacity, live, lists[LIST_COUNT];
     _Atomic uint32_t limit;
     _Atomic uint32_t buckets[BUCKETS];
     struct thread entries[];
@@ -16,11 +16,12 @@ static struct table {
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 
-bool threads_start(size_t bytes) {
+bool threads_start(uint32_t capacity) {
+    size_t bytes = sizeof *table + capacity * sizeof(struct thread);
     table = pages_map(bytes);
     if (table) {
         table->size = bytes;
-        table->capacity = (uint32_t)((bytes - sizeof *table) / sizeof(struct thread));
+        table->capacity = capacity;
     }
     return table != NULL;
 }
@@ -35,6 +36,8 @@ void threads_lock(void) { pthread_mutex_lock(&lock); }
 void threads_unlock(void) { pthread_mutex_unlock(&lock); }
 
 uint32_t threads_limit(void) { return table->limit; }
+
+uint32_t threads_capacity(void) { return table->capacity; }
 
 struct thread *threads_at(uint32_t index) {
     return &table->entries[index];
@@ -70,9 +73,9 @@ void threads_get_os_name(const struct thread *thread, char name[OS_NAME_SIZE]) {
 }
 
 struct thread *threads_add(pid_t tid) {
-    struct thread *thread = linked(table->spare);
+    struct thread *thread = linked(table->lists[LIST_SPARE]);
     if (thread)
-        table->spare = thread->next;
+        table->lists[LIST_SPARE] = thread->next;
     else if (table->limit < table->capacity)
         thread = threads_at(table->limit++);
     else
@@ -81,7 +84,7 @@ struct thread *threads_add(pid_t tid) {
     thread->java_thread = 0;
     thread->object = NULL;
     thread->os_name[0] = thread->os_name[1] = 0;
-    thread->is_selected = false;
+    thread->is_selected = thread->is_agent = false;
     thread->record = (struct thread_record){0};
     thread->next = table->buckets[tid % BUCKETS];
     thread->phase = PHASE_LIVE;
@@ -95,22 +98,20 @@ void threads_retire(struct thread *thread) {
     while (linked(*link) != thread)
         link = &linked(*link)->next;
     *link = thread->next;
-    thread->phase = PHASE_RETIRED;
-    thread->next = table->retired;
-    table->retired = threads_index(thread) + 1;
+    thread->phase = PHASE_ENDED;
+    threads_move(thread, LIST_RETIRED);
     table->live--;
 }
 
-struct thread *threads_take_retired(void) {
-    struct thread *first = linked(table->retired);
-    table->retired = 0;
+struct thread *threads_take(enum thread_list list) {
+    struct thread *first = linked(table->lists[list]);
+    table->lists[list] = 0;
     return first;
 }
 
-struct thread *threads_release(struct thread *thread) {
+struct thread *threads_move(struct thread *thread, enum thread_list list) {
     struct thread *next = linked(thread->next);
-    thread->phase = PHASE_FREE;
-    thread->next = table->spare;
-    table->spare = threads_index(thread) + 1;
+    thread->next = table->lists[list];
+    table->lists[list] = threads_index(thread) + 1;
     return next;
 }

@@ -8,7 +8,10 @@
 
 enum { OS_NAME_SIZE = 16 };
 
-enum thread_phase { PHASE_FREE, PHASE_LIVE, PHASE_RETIRED };
+/* An entry whose thread has ended goes from the watcher to the writer, and is then used again. */
+enum thread_list { LIST_RETIRED, LIST_SETTLED, LIST_SPARE, LIST_COUNT };
+
+enum thread_phase { PHASE_ENDED, PHASE_LIVE };
 
 struct thread {
     _Atomic enum thread_phase phase;
@@ -24,19 +27,29 @@ struct thread {
     timer_t timer;
     bool tried_perf;
     _Atomic(void *) perf_page;
-    int perf_descriptor; /* Closed, but its signals still carry the number. */
-    bool is_selected;    /* By the `thread` option. */
+    int perf_descriptor;      /* Closed, but its signals still carry the number. */
+    _Atomic bool is_agent;    /* The writer, whose rest is not worth recording. */
+    _Atomic bool is_selected; /* By the `thread` option. */
     struct meter meter;
 
     struct thread_record { /* The writer's. */
         uint64_t id, name_hash;
         unsigned chunk, flush;
+        bool is_java;
         uint8_t vm_tag;
+        /* The sample whose stack stands for its waits for a CPU, and such time without one yet. */
+        struct sample_entries {
+            uint64_t stack, mounted;
+            int64_t running_at;
+            unsigned chunk;
+            uint8_t vm_tag;
+        } last;
+        int64_t cpu_wait;
     } record;
 };
 
 /* Returns false when out of memory. */
-bool threads_start(size_t bytes);
+bool threads_start(uint32_t capacity);
 void threads_stop(void);
 
 /* Signal-safe. The live entry of a thread, or NULL. */
@@ -44,6 +57,7 @@ struct thread *threads_find(pid_t tid);
 
 /* Signal-safe. Entries never move, and every index below threads_limit() is valid. */
 uint32_t threads_limit(void);
+uint32_t threads_capacity(void);
 struct thread *threads_at(uint32_t index);
 uint32_t threads_index(const struct thread *thread);
 
@@ -60,8 +74,8 @@ struct thread *threads_add(pid_t tid);
 void threads_retire(struct thread *thread);
 uint32_t threads_live_count(void);
 
-/* Takes all the entries retired so far, as a list to follow with threads_release. */
-struct thread *threads_take_retired(void);
+/* Takes a whole list. Returns its first entry, or NULL. */
+struct thread *threads_take(enum thread_list list);
 
-/* Frees the first entry of such a list, and returns the next or NULL. */
-struct thread *threads_release(struct thread *thread);
+/* Moves the first entry of a list that was taken to another. Returns the next, or NULL. */
+struct thread *threads_move(struct thread *thread, enum thread_list list);

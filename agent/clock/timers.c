@@ -67,9 +67,7 @@ bool timers_start(const struct options *options, struct pace *pace, struct error
     struct timespec tick;
     clock_getres(CLOCK_MONOTONIC_COARSE, &tick);
     *pace = (struct pace){.intervals = {options->java, options->native},
-                          .period = options->java && options->native
-                                        ? earlier(options->java, options->native)
-                                        : later(options->java, options->native),
+                          .period = shorter_interval(options->java, options->native),
                           .tick = tick.tv_nsec};
     /* Each timer holds one of the user's pending signals; the application keeps half. */
     struct rlimit pending;

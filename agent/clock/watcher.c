@@ -1,26 +1,32 @@
 #include "agent/clock/watcher.h"
 
 #include "agent/background.h"
+#include "agent/clock/blocked.h"
 #include "agent/clock/census.h"
 #include "agent/clock/now.h"
 #include "agent/clock/timers.h"
 #include "agent/health.h"
+#include "agent/log.h"
 #include "agent/symbols/modules.h"
+#include "common/hash.h"
 
-/* Nothing announces a thread that C code starts, so the watcher looks: more often for a while
- * after it has found one, and never for more than a small share of its time. */
+/* Nothing announces a thread that C code starts, so the watcher searches: more often for a while
+ * after it has found one. */
 #define USUAL_PAUSE (20 * MILLISECOND)
 #define ALERT_PAUSE (2 * MILLISECOND)
 #define ALERT_TIME (200 * MILLISECOND)
 #define AUDIT_PAUSE SECOND
-enum { ALERT_REST = 25, USUAL_REST = 500 };
+#define LATE_TOO_LONG (2 * SECOND)
+
+/* Each task is followed by a pause at least this many times as long as the CPU time it took. */
+enum { ALERT_REST = 25, USUAL_REST = 500, LOOK_REST = 10 };
 
 static struct {
     struct capture *capture; /* NULL unless the thread runs. */
     pthread_t thread;
     atomic_bool stopping;
     int64_t cpu; /* Its own, as far as Health has it. */
-    int64_t alert_until;
+    int64_t alert_until, late_since;
 } watcher;
 
 static int64_t take_own_cpu(void) {
@@ -30,41 +36,79 @@ static int64_t take_own_cpu(void) {
     return used;
 }
 
-/* Returns when to look next. */
-static int64_t look_around(int64_t time) {
-    take_own_cpu();
+void watcher_pass_on_retired(void) {
+    threads_lock();
+    struct thread *first = threads_take(LIST_RETIRED);
+    threads_unlock();
+    while (first) {
+        blocked_forget(first);
+        threads_lock();
+        first = threads_move(first, LIST_SETTLED);
+        threads_unlock();
+    }
+}
+
+/* These three return when they are next due. */
+static int64_t search(int64_t time) {
     threads_lock();
     timers_check_signal();
     timers_add_perf();
     threads_unlock();
     if (census_look_around())
         watcher.alert_until = time + ALERT_TIME;
+    watcher_pass_on_retired();
     int64_t used = take_own_cpu();
     int64_t pause = time < watcher.alert_until ? later(ALERT_PAUSE, used * ALERT_REST)
                                                : later(USUAL_PAUSE, used * USUAL_REST);
     return time + earlier(pause, AUDIT_PAUSE);
 }
 
+static int64_t audit(int64_t time) {
+    census_audit();
+    return time + later(AUDIT_PAUSE, take_own_cpu() * USUAL_REST);
+}
+
+static int64_t look(int64_t time) {
+    int64_t interval = blocked_interval();
+    blocked_look();
+    int64_t rest = take_own_cpu() * LOOK_REST;
+    if (rest <= interval) {
+        watcher.late_since = time;
+        /* At random, so as not to fall into step with a thread that wakes at the same rate. */
+        return time + interval / 2 + (int64_t)(hash_word(0, (uint64_t)time) % (uint64_t)interval);
+    }
+    health_add(HEALTH_looksLate, 1);
+    if (time - watcher.late_since > LATE_TOO_LONG)
+        LOG_WARNING_ONCE("there are too many threads to look for blocked ones every %g ms, so that "
+                         "is done about every %.0f ms, with weights to match; lengthen the native "
+                         "and wait intervals, or use the thread option",
+                         (double)interval / MILLISECOND, (double)rest / MILLISECOND);
+    return time + rest;
+}
+
 static void *watch(void *unused) {
     (void)unused;
-
     int allowed = 0;
-    int64_t next_look = 0, next_audit = now() + AUDIT_PAUSE;
+    int64_t next_search = 0, next_audit = now() + AUDIT_PAUSE;
+    int64_t next_look = blocked_interval() ? 0 : INT64_MAX;
     while (!watcher.stopping) {
         background_allow_signal(timers_signal(), &allowed);
         modules_refresh();
         int64_t time = now();
+        take_own_cpu();
         if (time >= next_look)
-            next_look = look_around(time);
-        if (time >= next_audit) {
-            census_audit();
-            next_audit = time + later(AUDIT_PAUSE, take_own_cpu() * USUAL_REST);
-        }
-        bell_wait(&watcher.capture->watcher_bell, next_look);
+            next_look = look(time);
+        if (time >= next_search)
+            next_search = search(time);
+        if (time >= next_audit)
+            next_audit = audit(time);
+        /* A search waits for the next look if that is near, which saves a wake-up. */
+        bool can_wait = time >= watcher.alert_until && next_look - next_search < USUAL_PAUSE;
+        bell_wait(&watcher.capture->watcher_bell,
+                  can_wait ? next_look : earlier(next_look, next_search));
     }
     census_look_around();
-    census_audit();
-    take_own_cpu();
+    audit(0);
     return NULL;
 }
 
@@ -72,7 +116,8 @@ bool watcher_start(struct capture *capture, struct error *err) {
     watcher.capture = capture;
     watcher.stopping = false;
     watcher.cpu = 0;
-    watcher.alert_until = now() + ALERT_TIME;
+    watcher.late_since = now();
+    watcher.alert_until = watcher.late_since + ALERT_TIME;
     if (!background_start(&watcher.thread, "sampler-watcher", watch, NULL, err))
         watcher.capture = NULL;
     return watcher.capture != NULL;

@@ -1,5 +1,5 @@
-/* The thread that watches the process for new threads and libraries. It never waits for the JVM
- * or the disk. */
+/* The thread that watches the process for blocked threads, new threads and new libraries. It never
+ * waits for the JVM or the disk. */
 #pragma once
 #include "agent/capture/capture.h"
 #include "common/error.h"
@@ -8,3 +8,7 @@ bool watcher_start(struct capture *capture, struct error *err);
 
 /* Returns once it has ended. Does nothing if it was not started. */
 void watcher_stop(void);
+
+/* Closes the accounts of retired threads, and passes their entries on to the writer. The watcher
+ * does this itself while it runs. */
+void watcher_pass_on_retired(void);

@@ -2,6 +2,7 @@
 
 #include "agent/capture/peek.h"
 #include "agent/hotspot/layout.h"
+#include "common/hash.h"
 #include <limits.h>
 #include <pthread.h>
 
@@ -47,6 +48,26 @@ uintptr_t java_thread_stack_high(uintptr_t thread) { return peek(thread + vm.thr
 uintptr_t java_thread_stack_low(uintptr_t thread) {
     return java_thread_stack_high(thread) - peek(thread + vm.thread_stack_size);
 }
+
+/* The top of its allocation buffer tells apart two calls that block at the same depth. */
+uint64_t java_thread_signature(uintptr_t thread) {
+    uint64_t hash =
+        hash_word(java_thread_state(thread), peek(thread + vm.thread_anchor + vm.anchor_sp));
+    hash = hash_word(hash, peek(thread + vm.thread_anchor + vm.anchor_pc));
+    return hash_word(hash, peek(thread + vm.thread_buffer + vm.buffer_top));
+}
+
+void java_thread_prefetch(uintptr_t thread) {
+    __builtin_prefetch((const void *)(thread + vm.thread_state));
+    __builtin_prefetch((const void *)(thread + vm.thread_anchor));
+    __builtin_prefetch((const void *)(thread + vm.thread_buffer + vm.buffer_top));
+}
+
+bool java_thread_wants_monitor(uintptr_t thread) {
+    return peek(thread + vm.thread_pending_monitor);
+}
+
+bool java_thread_is_in_wait(uintptr_t thread) { return peek(thread + vm.thread_waiting_monitor); }
 
 struct position java_thread_anchor(uintptr_t anchor) {
     struct position frame = {.sp = peek(anchor + vm.anchor_sp)};

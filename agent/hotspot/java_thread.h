@@ -26,6 +26,14 @@ unsigned java_thread_state(uintptr_t thread);
 uintptr_t java_thread_stack_high(uintptr_t thread);
 uintptr_t java_thread_stack_low(uintptr_t thread);
 
+/* Changes, nearly always, when the thread has done anything in Java. */
+uint64_t java_thread_signature(uintptr_t thread);
+void java_thread_prefetch(uintptr_t thread); /* For that. */
+
+/* Whether it is blocked on entering a monitor, and in Object.wait. */
+bool java_thread_wants_monitor(uintptr_t thread);
+bool java_thread_is_in_wait(uintptr_t thread);
+
 /* The last Java frame, as a JavaFrameAnchor records it. Its sp is 0 if there is none. */
 struct position java_thread_anchor(uintptr_t anchor);
 

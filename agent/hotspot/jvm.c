@@ -2,6 +2,8 @@
 
 #include "agent/capture/guard.h"
 #include "agent/hotspot/code.h"
+#include "agent/hotspot/continuation.h"
+#include "agent/hotspot/heap.h"
 #include "agent/hotspot/java_thread.h"
 #include "agent/hotspot/layout.h"
 #include <stdio.h>
@@ -40,6 +42,7 @@ bool jvm_connect(JavaVM *java_vm, struct error *err) {
 bool jvm_inspect(JNIEnv *jni, struct error *err) {
     guard_install();
     code_load();
+    heap_load();
     jthread self = NULL;
     (*jvm.ti)->GetCurrentThread(jvm.ti, &self);
     return java_thread_load(jni, self, err);
@@ -76,8 +79,11 @@ void jvm_allow_references(JNIEnv *jni, jint count) {
 void jvm_prepare_class(jclass type) {
     jint count;
     jmethodID *methods;
-    if ((*jvm.ti)->GetClassMethods(jvm.ti, type, &count, &methods) == JVMTI_ERROR_NONE)
-        release(methods);
+    if ((*jvm.ti)->GetClassMethods(jvm.ti, type, &count, &methods) != JVMTI_ERROR_NONE)
+        return;
+    if (count > 0)
+        continuation_learn(type, methods, count);
+    release(methods);
 }
 
 void jvm_prepare_loaded_classes(JNIEnv *jni) {

@@ -10,6 +10,10 @@ static uintptr_t constant_part(uintptr_t method) { return peek(method + vm.metho
 
 static uintptr_t pool_of(uintptr_t constant) { return peek(constant + vm.const_pool); }
 
+uintptr_t method_holder(uintptr_t method) {
+    return peek(pool_of(constant_part(method)) + vm.pool_holder);
+}
+
 uintptr_t method_id(uintptr_t method) {
     uintptr_t constant = constant_part(method);
     uintptr_t ids = peek(peek(pool_of(constant) + vm.pool_holder) + vm.class_method_ids);
@@ -77,6 +81,13 @@ int method_line(uintptr_t method, int bci) {
         }
     }
     return (int)best_line;
+}
+
+bool method_symbol_starts_with(uintptr_t symbol, const char *prefix) {
+    size_t length = peek16(symbol + vm.symbol_length), i = 0;
+    while (prefix[i] && i < length && peek8(symbol + vm.symbol_body + i) == (uint8_t)prefix[i])
+        i++;
+    return prefix[i] == '\0';
 }
 
 bool method_symbol_text(uintptr_t symbol, char *out, size_t size) {

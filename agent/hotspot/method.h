@@ -5,6 +5,8 @@
 #include <stddef.h>
 #include <stdint.h>
 
+enum { METHOD_NATIVE = 0x100 }; /* In the modifiers. */
+
 struct method_names {
     uintptr_t holder, name, descriptor; /* Symbols. */
     uint16_t modifiers, holder_modifiers;
@@ -29,6 +31,11 @@ int method_bci(uintptr_t method, uintptr_t bytecode);
 int method_line(uintptr_t method, int bci);
 
 struct method_names method_names(uintptr_t method);
+
+/* The Klass that declares it. */
+uintptr_t method_holder(uintptr_t method);
+
+bool method_symbol_starts_with(uintptr_t symbol, const char *prefix);
 
 /* Copies a Symbol's modified UTF-8, cut to fit and terminated. False if it cannot be read. */
 bool method_symbol_text(uintptr_t symbol, char *out, size_t size);

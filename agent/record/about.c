@@ -53,6 +53,7 @@ void about_put_chunk(struct buffer *out, int64_t ticks, const struct about *abou
     jfr_put_string(out, SAMPLER_VERSION);
     jfr_put(out, (uint64_t)options->java);
     jfr_put(out, (uint64_t)options->native);
+    jfr_put(out, (uint64_t)options->wait);
     jfr_put_int(out, (int32_t)options->depth);
     jfr_put_string(out, timers_kind());
     jfr_put_string(out, options->thread);

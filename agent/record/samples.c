@@ -1,12 +1,18 @@
 #include "agent/record/samples.h"
 
 #include "agent/clock/census.h"
+#include "agent/clock/now.h"
 #include "agent/hotspot/java_thread.h"
 #include "agent/symbols/roles.h"
 #include "common/hash.h"
 #include "common/jfr/encode.h"
 
-enum { SEED_CAPTURED_STACK = 64, ROLE_BITS = 4, TID_LIMIT = SAMPLES_TID_BYTES * 8 };
+enum {
+    SEED_CAPTURED_STACK = 64,
+    SEED_VIRTUAL_THREAD,
+    ROLE_BITS = 4,
+    TID_LIMIT = SAMPLES_TID_BYTES * 8
+};
 
 /* Some viewers show a thread's pool id as its tid, so it is the tid whenever that is still free. */
 static uint64_t new_thread_id(struct samples *samples, pid_t tid) {
@@ -17,14 +23,16 @@ static uint64_t new_thread_id(struct samples *samples, pid_t tid) {
     return (uint64_t)tid;
 }
 
-/* Looks at a thread's name once a flush. Returns its id, or 0 if it is left out. */
+/* Looks at a thread's name once a flush, and when it has become a Java thread. Returns its id, or 0
+ * if it is left out. */
 static uint64_t thread_id(struct samples *samples, struct thread *thread, enum vm_tag role) {
     struct thread_record *record = &thread->record;
-    if (record->flush == samples->flush)
+    jobject object = samples->jni ? thread->object : NULL;
+    if (record->flush == samples->flush && record->is_java == (object != NULL))
         return record->id;
     record->flush = samples->flush;
+    record->is_java = object != NULL;
     char name[THREAD_NAME_SIZE];
-    jobject object = samples->jni ? thread->object : NULL;
     census_name(samples->jni, thread, name);
     if (!options_select_thread(samples->options, name))
         return record->id = 0;
@@ -46,7 +54,25 @@ static uint64_t thread_id(struct samples *samples, struct thread *thread, enum v
     jfr_put_string(out, object ? name : NULL);
     jfr_put(out, object ? (uint64_t)java_thread_number(samples->jni, object) : 0);
     jfr_put(out, 0);
+    jfr_put(out, false);
     return record->id;
+}
+
+static uint64_t virtual_thread_id(struct pools *pools, const struct virtual_thread *mounted) {
+    uint64_t key = hash_bytes(hash_word(SEED_VIRTUAL_THREAD, (uint64_t)mounted->id), mounted->name,
+                              mounted->name_length * sizeof *mounted->name);
+    uint64_t id = map_get(&pools->known, key);
+    if (id)
+        return id;
+    id = TID_LIMIT + pools->of[POOL_THREAD].last_id++;
+    struct buffer *out = pools_add_as(pools, POOL_THREAD, id);
+    jfr_put_string(out, NULL);
+    jfr_put(out, 0);
+    jfr_put_utf16(out, mounted->name, mounted->name_length);
+    jfr_put(out, (uint64_t)mounted->id);
+    jfr_put(out, 0);
+    jfr_put(out, true);
+    return pools_remember(pools, key, id);
 }
 
 /* Of the native frames at the leaf, the one nearest the root says what they are all for. */
@@ -91,29 +117,70 @@ static uint64_t stack_entry(struct samples *samples, const struct sample *sample
     return pools_remember(pools, key, id << ROLE_BITS | role);
 }
 
-bool samples_encode(struct samples *samples, const struct sample *sample, struct buffer *events) {
-    struct thread *thread = threads_at(sample->thread);
-    uint64_t stack = stack_entry(samples, sample);
-    enum vm_tag role = stack & ((1U << ROLE_BITS) - 1);
-    uint64_t id = thread_id(samples, thread, role);
-    if (!id)
-        return false;
-    if (role == VM_TAG_COUNT)
-        role = thread->record.vm_tag;
-    bool is_native = sample->vm_tag == VM_NATIVE || sample->vm_tag == VM_RUNTIME;
-
-    size_t start = jfr_begin_event(events, JFR_EXECUTION_SAMPLE);
-    jfr_put(events, (uint64_t)(sample->time - samples->origin));
-    jfr_put(events, id);
-    jfr_put(events, stack >> ROLE_BITS);
+static void put_event(const struct samples *samples, const struct sample *sample, uint64_t thread,
+                      const struct sample_entries *entries, int64_t weight, struct buffer *events) {
+    size_t start =
+        jfr_begin_event(events, sample->state == STATE_RUNNING     ? JFR_EXECUTION_SAMPLE
+                                : sample->state == STATE_IN_NATIVE ? JFR_NATIVE_METHOD_SAMPLE
+                                                                   : JFR_WAIT_SAMPLE);
+    jfr_put(events, (uint64_t)later(sample->time - samples->origin, 0));
+    jfr_put(events, thread);
+    jfr_put(events, entries->stack);
     jfr_put(events, sample->state);
     size_t extension = events->size;
     jfr_put(events, 0);
     jfr_put(events, 0);
-    jfr_put(events, (uint64_t)sample->weight);
-    jfr_put(events, is_native && role != VM_TAG_COUNT ? role : sample->vm_tag);
+    jfr_put(events, (uint64_t)weight);
+    jfr_put(events, entries->vm_tag);
+    jfr_put(events, entries->mounted);
+    if (sample->state != STATE_RUNNING)
+        jfr_put(events, (uint64_t)sample->span);
     if (!events->failed)
         events->data[extension] = (uint8_t)(events->size - extension);
     jfr_end_event(events, start);
-    return true;
+}
+
+/* A thread that waits for a CPU may start at any moment, so its stack cannot be read. The one in
+ * which it was last seen running stands in or, if that was long ago, the one it was blocked in. */
+static int64_t encode_cpu_wait(struct samples *samples, const struct sample *sample,
+                               struct buffer *events) {
+    struct thread *thread = threads_at(sample->thread);
+    struct thread_record *record = &thread->record;
+    int64_t weight = record->cpu_wait += sample->weight;
+    uint64_t id =
+        record->last.chunk == samples->chunk ? thread_id(samples, thread, VM_TAG_COUNT) : 0;
+    if (!id)
+        return 0;
+    record->cpu_wait = 0;
+    put_event(samples, sample, id, &record->last, weight, events);
+    return weight;
+}
+
+int64_t samples_encode(struct samples *samples, const struct sample *sample,
+                       struct buffer *events) {
+    if (sample->state == STATE_WAITING_FOR_CPU)
+        return encode_cpu_wait(samples, sample, events);
+    struct thread *thread = threads_at(sample->thread);
+    struct thread_record *record = &thread->record;
+    uint64_t stack = stack_entry(samples, sample);
+    enum vm_tag role = stack & ((1U << ROLE_BITS) - 1);
+    uint64_t id = thread_id(samples, thread, role);
+    if (!id)
+        return 0;
+    if (role == VM_TAG_COUNT)
+        role = record->vm_tag;
+    bool is_native = sample->vm_tag == VM_NATIVE || sample->vm_tag == VM_RUNTIME;
+    const struct virtual_thread *mounted = (const void *)(sample->frames + sample->frame_count);
+    struct sample_entries entries = {
+        .stack = stack >> ROLE_BITS,
+        .mounted = sample->is_virtual ? virtual_thread_id(samples->names.pools, mounted) : 0,
+        .running_at = sample->state == STATE_RUNNING ? sample->time : 0,
+        .chunk = samples->chunk,
+        .vm_tag = is_native && role != VM_TAG_COUNT ? role : sample->vm_tag,
+    };
+    if (entries.running_at || record->last.chunk != samples->chunk ||
+        sample->time - record->last.running_at > SECOND)
+        record->last = entries;
+    put_event(samples, sample, id, &entries, sample->weight, events);
+    return sample->weight;
 }

@@ -18,5 +18,6 @@ struct samples {
 /* One bit for each of the 2^22 thread ids that Linux can give out. */
 enum { SAMPLES_TID_BYTES = (1 << 22) / 8 };
 
-/* Returns false if the `thread` option leaves it out. */
-bool samples_encode(struct samples *samples, const struct sample *sample, struct buffer *events);
+/* Returns the weight that was recorded: 0 if the `thread` option leaves the sample out, or if it
+ * has to wait for a stack. */
+int64_t samples_encode(struct samples *samples, const struct sample *sample, struct buffer *events);

@@ -24,7 +24,7 @@ struct writer {
     struct samples samples;
     struct buffer events, checkpoint;
     struct flush flush;
-    int64_t pending_count, pending_time, written_count;
+    int64_t pending_count, pending_cpu, pending_blocked, written_count;
     int64_t reported[HEALTH_FIELD_COUNT], process_cpu;
     bool is_failing;
 
@@ -57,7 +57,8 @@ static void read_health(struct writer *writer, int64_t totals[HEALTH_FIELD_COUNT
     writer->process_cpu = process_cpu;
     for (int i = 0; i < HEALTH_FIELD_COUNT; i++)
         totals[i] = health_get(i);
-    totals[HEALTH_sampledTime] += writer->pending_time;
+    totals[HEALTH_sampledTime] += writer->pending_cpu;
+    totals[HEALTH_blockedTime] += writer->pending_blocked;
     totals[HEALTH_memory] += (int64_t)memory_in_use(writer);
 }
 
@@ -74,12 +75,13 @@ static bool write_pending(struct writer *writer, struct error *err) {
                               : error_set(err, "out of memory");
     if (written) {
         memcpy(writer->reported, totals, sizeof totals);
-        health_add(HEALTH_sampledTime, writer->pending_time);
+        health_add(HEALTH_sampledTime, writer->pending_cpu);
+        health_add(HEALTH_blockedTime, writer->pending_blocked);
         writer->written_count += writer->pending_count;
     } else {
         health_add(has_memory ? HEALTH_droppedWrite : HEALTH_droppedMemory, writer->pending_count);
     }
-    writer->pending_count = writer->pending_time = 0;
+    writer->pending_count = writer->pending_cpu = writer->pending_blocked = 0;
     writer->flush.new_chunk = false;
     writer->samples.flush++;
     buffer_clear(&writer->events);
@@ -109,7 +111,7 @@ static void free_retired_threads(struct writer *writer, JNIEnv *jni) {
         if (jni && writer->retired->object)
             (*jni)->DeleteGlobalRef(jni, writer->retired->object);
         threads_lock();
-        writer->retired = threads_release(writer->retired);
+        writer->retired = threads_move(writer->retired, LIST_SPARE);
         threads_unlock();
     }
 }
@@ -119,17 +121,17 @@ void writer_drain(struct writer *writer, JNIEnv *jni) {
     writer->samples.jni = jni;
     if (!writer->retired) {
         threads_lock();
-        writer->retired = threads_take_retired();
+        writer->retired = threads_take(LIST_SETTLED);
         threads_unlock();
         writer->retired_at = queue->head;
     }
     /* Only as far as the queue reaches now, or a flood would put off the flush for ever. */
     uint64_t end = queue->head;
     for (const struct sample *sample; queue->tail < end && (sample = queue_front(queue)) != NULL;) {
-        if (samples_encode(&writer->samples, sample, &writer->events)) {
-            writer->pending_count++;
-            writer->pending_time += sample->weight;
-        }
+        int64_t weight = samples_encode(&writer->samples, sample, &writer->events);
+        writer->pending_count += weight > 0;
+        *(sample->state == STATE_RUNNING ? &writer->pending_cpu : &writer->pending_blocked) +=
+            weight;
         queue_pop(queue);
         if (writer->events.size + pools_pending(&writer->pools) > writer->budget / PENDING_SHARE ||
             is_full(writer))

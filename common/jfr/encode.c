@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-enum { VARINT_MAX = 9, STRING_NULL = 0, STRING_UTF8 = 3 };
+enum { VARINT_MAX = 9, STRING_NULL = 0, STRING_UTF8 = 3, STRING_UTF16 = 4 };
 
 /* Seven bits a byte, low ones first; the ninth byte holds eight. */
 static size_t encode(uint8_t *to, uint64_t value) {
@@ -29,6 +29,13 @@ void jfr_put_string(struct buffer *out, const char *text) {
         jfr_put(out, length);
         buffer_append(out, text, length);
     }
+}
+
+void jfr_put_utf16(struct buffer *out, const uint16_t *text, size_t length) {
+    jfr_put(out, STRING_UTF16);
+    jfr_put(out, length);
+    for (size_t i = 0; i < length; i++)
+        jfr_put(out, text[i]);
 }
 
 size_t jfr_begin_event(struct buffer *out, enum jfr_type type) {

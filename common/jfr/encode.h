@@ -12,6 +12,8 @@ void jfr_put_int(struct buffer *out, int32_t value);
 /* UTF-8 text, or JFR's null string for NULL. */
 void jfr_put_string(struct buffer *out, const char *text);
 
+void jfr_put_utf16(struct buffer *out, const uint16_t *text, size_t length);
+
 /* Starts an event. Pass the result to jfr_end_event, which fills in the size in as few bytes as
  * it takes. */
 size_t jfr_begin_event(struct buffer *out, enum jfr_type type);

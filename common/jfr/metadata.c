@@ -41,6 +41,18 @@ struct type {
 #define NO_FIELDS (const struct field[]){{0}}
 #define TEXT_VALUE FIELDS({"value", JFR_STRING, PLAIN, NULL},)
 #define START_TIME {"startTime", JFR_LONG, TICKS, "Start Time"}
+#define SAMPLE_FIELDS                                                \
+    START_TIME,                                                      \
+    {"sampledThread", JFR_THREAD, POOLED, "Thread"},                 \
+    {"stackTrace", JFR_STACK_TRACE, POOLED, "Stack Trace"},          \
+    {"state", JFR_THREAD_STATE, POOLED, "Thread State"},             \
+    {"extensionSize", JFR_BYTE, PLAIN, "Extension Size"},            \
+    {"extensionType", JFR_BYTE, PLAIN, "Extension Type"},            \
+    {"weight", JFR_LONG, NANOS, "Weight"},                           \
+    {"vmTag", JFR_VM_TAG, POOLED, "VM Tag"},                         \
+    {"virtualThread", JFR_THREAD, POOLED, "Mounted Virtual Thread"}
+/* The JDK's reader would look for a field named "duration" in second place. */
+#define SPAN {"span", JFR_LONG, NANOS, "Span"}
 #define AS_FIELD(name, unit, description) {#name, JFR_LONG, unit, description},
 
 static const struct type types[] = {
@@ -62,7 +74,8 @@ static const struct type types[] = {
         {"osThreadId", JFR_LONG, PLAIN, "OS Thread Id"},
         {"javaName", JFR_STRING, PLAIN, "Java Thread Name"},
         {"javaThreadId", JFR_LONG, PLAIN, "Java Thread Id"},
-        {"group", JFR_THREAD_GROUP, POOLED, "Java Thread Group"},)},
+        {"group", JFR_THREAD_GROUP, POOLED, "Java Thread Group"},
+        {"virtual", JFR_BOOLEAN, PLAIN, "Virtual Thread"},)},
     {JFR_THREAD_GROUP, VALUE, "jdk.types.ThreadGroup", "Thread Group", NULL, FIELDS(
         {"parent", JFR_THREAD_GROUP, POOLED, "Parent"},
         {"name", JFR_STRING, PLAIN, "Name"},)},
@@ -105,14 +118,11 @@ static const struct type types[] = {
 
     {JFR_EXECUTION_SAMPLE, EVENT, "jdk.ExecutionSample", "Method Profiling Sample",
      "Java Virtual Machine", FIELDS(
-        START_TIME,
-        {"sampledThread", JFR_THREAD, POOLED, "Thread"},
-        {"stackTrace", JFR_STACK_TRACE, POOLED, "Stack Trace"},
-        {"state", JFR_THREAD_STATE, POOLED, "Thread State"},
-        {"extensionSize", JFR_BYTE, PLAIN, "Extension Size"},
-        {"extensionType", JFR_BYTE, PLAIN, "Extension Type"},
-        {"weight", JFR_LONG, NANOS, "Weight"},
-        {"vmTag", JFR_VM_TAG, POOLED, "VM Tag"},)},
+        SAMPLE_FIELDS,)},
+    {JFR_NATIVE_METHOD_SAMPLE, EVENT, "jdk.NativeMethodSample", "Method Profiling Sample Native",
+     "Java Virtual Machine", FIELDS(SAMPLE_FIELDS, SPAN,)},
+    {JFR_WAIT_SAMPLE, EVENT, "sampler.WaitSample", "Wait Sample", "Sampler",
+     FIELDS(SAMPLE_FIELDS, SPAN,)},
     {JFR_JVM_INFORMATION, EVENT, "jdk.JVMInformation", "JVM Information",
      "Java Virtual Machine", FIELDS(
         START_TIME,
@@ -129,6 +139,7 @@ static const struct type types[] = {
         {"agentVersion", JFR_STRING, PLAIN, "Agent Version"},
         {"javaInterval", JFR_LONG, NANOS, "Java Interval"},
         {"nativeInterval", JFR_LONG, NANOS, "Native Interval"},
+        {"waitInterval", JFR_LONG, NANOS, "Wait Interval"},
         {"depth", JFR_INT, PLAIN, "Deepest Stack"},
         {"timer", JFR_STRING, PLAIN, "Timer"},
         {"threadFilter", JFR_STRING, PLAIN, "Thread Filter"},)},

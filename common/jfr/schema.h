@@ -41,6 +41,8 @@ enum jfr_type {
     JFR_JVM_INFORMATION,
     JFR_SETTINGS,
     JFR_HEALTH,
+    JFR_NATIVE_METHOD_SAMPLE,
+    JFR_WAIT_SAMPLE,
 };
 
 /* Keys and order are those that async-profiler's reader expects. */
@@ -54,7 +56,15 @@ enum jfr_type {
     X(FRAME_C1_COMPILED, "C1 compiled")
 
 /* async-profiler's --cpu keeps only the state named STATE_DEFAULT. */
-#define THREAD_STATES(X) X(STATE_RUNNING, "STATE_DEFAULT")
+#define THREAD_STATES(X)                               \
+    X(STATE_RUNNING, "STATE_DEFAULT")                  \
+    X(STATE_IN_NATIVE, "STATE_BLOCKED_IN_NATIVE")      \
+    X(STATE_PARKED, "STATE_PARKED")                    \
+    X(STATE_SLEEPING, "STATE_SLEEPING")                \
+    X(STATE_OBJECT_WAIT, "STATE_IN_OBJECT_WAIT")       \
+    X(STATE_MONITOR, "STATE_BLOCKED_ON_MONITOR_ENTER") \
+    X(STATE_OTHER, "STATE_BLOCKED_OTHERWISE")          \
+    X(STATE_WAITING_FOR_CPU, "STATE_WAITING_FOR_CPU")
 
 #define VM_TAGS(X)                   \
     X(VM_INTERPRETER, "interpreter") \
@@ -80,12 +90,14 @@ enum jfr_type {
     X(walkedSteppedOut, COUNT, "AsyncGetCallTrace named them after a step out of a stub or leaf") \
     X(walkedFromCache, COUNT, "Every Java frame had been named before")                           \
     X(walkedDecoded, COUNT, "Decoded from the JVM's structures")                                  \
+    X(walkedFromOutside, COUNT, "Decoded while the thread was blocked")                           \
     X(walkedNative, COUNT, "No Java frame: libunwind alone")                                      \
     X(truncated, COUNT, "Deeper than the depth option")                                           \
     X(incompleteJava, COUNT, "A Java frame's caller was not found")                               \
     X(incompleteStub, COUNT, "A stub's caller was not found")                                     \
     X(incompleteNative, COUNT, "A native frame's caller was not found")                           \
     X(incompleteDeopt, COUNT, "The JVM was rebuilding frames")                                    \
+    X(incompleteVirtual, COUNT, "A virtual thread's frames in the heap could not be read")        \
     X(incompleteUnseen, COUNT, "CPU time of a thread that could not be interrupted yet")          \
     X(nativeGaps, COUNT, "Reached the root, but lacks some native frames")                        \
     X(droppedQueueFull, COUNT, "The writer fell behind")                                          \
@@ -93,6 +105,9 @@ enum jfr_type {
     X(droppedWrite, COUNT, "The file could not be written")                                       \
     X(droppedMemory, COUNT, "Out of memory")                                                      \
     X(threadsSkipped, COUNT, "Threads that got no timer")                                         \
+    X(looks, COUNT, "Times that the watcher looked for blocked threads")                          \
+    X(looksLate, COUNT, "Looks that were put off to keep their cost down")                        \
+    X(blockedTime, NANOS, "Time off the CPU that the samples stand for")                          \
     X(sampledTime, NANOS, "CPU time that the samples stand for")                                  \
     X(processTime, NANOS, "CPU time of the whole process")                                        \
     X(handlerTime, NANOS, "Time in the signal handler")                                           \

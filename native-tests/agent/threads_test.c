@@ -2,11 +2,11 @@
 
 #include "native-tests/testing.h"
 
-enum { TABLE_BYTES = 64 * 1024, SAME_BUCKET = 1 << 16, TIDS = 48 };
+enum { CAPACITY = 256, SAME_BUCKET = 1 << 16, TIDS = 48 };
 
 static int set_up(void **state) {
     (void)state;
-    return !threads_start(TABLE_BYTES);
+    return !threads_start(CAPACITY);
 }
 
 static int tear_down(void **state) {
@@ -17,7 +17,8 @@ static int tear_down(void **state) {
 
 static unsigned release_retired(void) {
     unsigned count = 0;
-    for (struct thread *thread = threads_take_retired(); thread; thread = threads_release(thread))
+    for (struct thread *thread = threads_take(LIST_RETIRED); thread;
+         thread = threads_move(thread, LIST_SPARE))
         count++;
     return count;
 }
@@ -61,8 +62,7 @@ TEST(a_full_table_refuses_threads_until_an_entry_is_released_and_wiped) {
     pid_t tid = 1;
     while (threads_add(tid))
         tid++;
-    assert_true((char *)(threads_at(threads_limit() - 1) + 1) - (char *)threads_at(0) <
-                TABLE_BYTES);
+    assert_int_equal(threads_live_count(), CAPACITY);
     struct thread *old = threads_find(3);
     old->java_thread = old->record.id = 1;
     threads_set_os_name(old, (char[OS_NAME_SIZE]){"worker"});

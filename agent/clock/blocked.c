@@ -1,0 +1,345 @@
+/* How long a thread was blocked is not sampled but worked out: the wall clock, less its CPU clock,
+ * less its wait for a CPU. The looks only decide where that time goes: to the stack in which the
+ * thread is next found asleep. So totals stay right however late or uneven the looks are. */
+#include "agent/clock/blocked.h"
+
+#include "agent/clock/kept.h"
+#include "agent/clock/now.h"
+#include "agent/clock/tasks.h"
+#include "agent/health.h"
+#include "agent/hotspot/java_thread.h"
+#include "agent/hotspot/layout.h"
+#include "agent/hotspot/method.h"
+#include "agent/pages.h"
+
+#define SHORTEST_INTERVAL MILLISECOND
+#define LONGEST_DELAY_PAUSE (100 * MILLISECOND)
+
+enum {
+    /* A thread that seems not to have moved has its CPU clock read, which alone is proof: about
+     * this many in a look, but each before it has been still for a quarter as long again. */
+    CLOCKS_PER_LOOK = 64,
+    AGE_SHARE = 4,
+    /* Time that cannot be placed after this many looks was not spent blocked, but stolen by a
+     * hypervisor. */
+    LOOKS_TO_PLACE = 100,
+    PREFETCH_DISTANCE = 8,
+};
+
+/* All that a look reads of a thread that has not moved. */
+struct glance {
+    uintptr_t java_thread; /* 0 unless it is being watched. */
+    uint64_t signature;
+    int64_t next_check;
+};
+
+struct account {
+    int64_t checked, cpu; /* The wall clock and its CPU clock at the last check. */
+    int64_t owed;         /* Time off the CPU that has not been placed. Below 0 if too much was. */
+    int64_t delay, delay_checked,
+        delay_cpu;      /* Its wait for a CPU, and those two when that was read. */
+    int64_t cpu_wait;   /* Not yet queued. */
+    int64_t carried[2]; /* Native and other stretches that were too short for an event. */
+    unsigned looks_running;
+
+    /* The stretch that it is blocked in or, while it runs, was in last. */
+    bool is_blocked;
+    enum thread_state state;
+    struct kept_stack *stack;   /* NULL if that state is not recorded. */
+    int64_t since;              /* When the stretch was found. */
+    int64_t start, end, weight; /* The part of it that is not yet queued. */
+};
+
+static struct {
+    const struct options *options;
+    struct capture *capture;
+    struct walker *walker;
+    struct kept kept;
+    struct glance *glances;
+    struct account *accounts;
+    size_t capacity;
+    int64_t previous_look, watched;
+} blocked;
+
+size_t blocked_bytes_per_thread(void) { return sizeof(struct glance) + sizeof(struct account); }
+
+bool blocked_start(const struct options *options, struct capture *capture, struct walker *walker,
+                   size_t budget) {
+    blocked.options = options;
+    blocked.capture = capture;
+    blocked.walker = walker;
+    blocked.kept = (struct kept){.budget = budget};
+    blocked.capacity = threads_capacity();
+    blocked.previous_look = now();
+    blocked.glances = pages_map(blocked.capacity * blocked_bytes_per_thread());
+    blocked.accounts =
+        blocked.glances ? (struct account *)(blocked.glances + blocked.capacity) : NULL;
+    return blocked.glances != NULL;
+}
+
+void blocked_stop(void) {
+    pages_unmap(blocked.glances, blocked.capacity * blocked_bytes_per_thread());
+    blocked.glances = NULL;
+    kept_free(&blocked.kept);
+}
+
+int64_t blocked_interval(void) {
+    int64_t interval = shorter_interval(blocked.options->native, blocked.options->wait);
+    return interval ? later(interval, SHORTEST_INTERVAL) : 0;
+}
+
+static int64_t interval_of(enum thread_state state) {
+    return state == STATE_IN_NATIVE ? blocked.options->native : blocked.options->wait;
+}
+
+static bool queue_has_room(void) {
+    return queue_backlog(&blocked.capture->queue) < blocked.capture->queue.capacity / 2;
+}
+
+/* Stretches shorter than their interval are added up, and the one that completes it is recorded. */
+static void queue_stretch(struct account *account, uint32_t index, bool is_last) {
+    int64_t *carried = &account->carried[account->state != STATE_IN_NATIVE];
+    *carried += account->stack ? account->weight : 0;
+    int64_t least = is_last ? 1 : interval_of(account->state) - blocked_interval() / 2;
+    if (account->stack && *carried >= later(least, 1)) {
+        struct sample sample = {.time = account->start,
+                                .span = account->end - account->start,
+                                .weight = *carried,
+                                .thread = index,
+                                .state = account->state};
+        capture_submit(blocked.capture, &sample, &account->stack->walk);
+        *carried = 0;
+    }
+    account->start = account->end;
+    account->weight = 0;
+}
+
+static void queue_cpu_wait(struct account *account, uint32_t index, int64_t least) {
+    if (!blocked.options->wait || account->cpu_wait < least)
+        return;
+    struct sample sample = {.time = account->checked - account->cpu_wait,
+                            .span = account->cpu_wait,
+                            .weight = account->cpu_wait,
+                            .thread = index,
+                            .state = STATE_WAITING_FOR_CPU};
+    struct walk_result no_stack = {
+        .frames = (uint64_t[1]){0}, .method = HEALTH_walkedFromOutside, .flaw = MARKER_NONE};
+    capture_submit(blocked.capture, &sample, &no_stack);
+    account->cpu_wait = 0;
+}
+
+/* Gives the open stretch up to `most` of what is owed. */
+static void place(struct account *account, int64_t most, int64_t until) {
+    int64_t amount = later(0, earlier(account->owed, most));
+    account->owed -= amount;
+    account->weight += amount;
+    account->end = until;
+}
+
+static void count_as_cpu_wait(struct account *account, int64_t amount) {
+    account->owed -= amount;
+    account->cpu_wait += amount;
+}
+
+static void read_delay(struct account *account, pid_t tid, bool is_urgent) {
+    int64_t pause = shorter_interval(blocked.options->wait, LONGEST_DELAY_PAUSE);
+    if (account->cpu == account->delay_cpu ||
+        (!is_urgent && account->checked - account->delay_checked < pause))
+        return;
+    int64_t delay = later(tasks_read_delay(tid), account->delay);
+    count_as_cpu_wait(account, delay - account->delay);
+    account->delay = delay;
+    account->delay_checked = account->checked;
+    account->delay_cpu = account->cpu;
+}
+
+static enum thread_state waiting_state(uintptr_t java_thread, const struct walk_result *walk) {
+    if (java_thread_is_in_wait(java_thread))
+        return STATE_OBJECT_WAIT;
+    if (java_thread_wants_monitor(java_thread))
+        return STATE_MONITOR;
+    const uint64_t *frame = walk->frames, *end = frame + walk->count;
+    while (frame < end && !frame_is_java(*frame))
+        frame++;
+    if (frame == end)
+        return STATE_OTHER;
+    uintptr_t method = frame_kind(*frame) < KIND_NO_ID ? method_of_id(frame_pointer(*frame))
+                                                       : frame_pointer(*frame);
+    struct method_names names = method_names(method);
+    if (names.modifiers & METHOD_NATIVE && method_symbol_starts_with(names.name, "park"))
+        return STATE_PARKED;
+    if (names.modifiers & METHOD_NATIVE && method_symbol_starts_with(names.name, "sleep"))
+        return STATE_SLEEPING;
+    return STATE_OTHER;
+}
+
+/* Whether the thread is blocked. If so, gives its state and, if that is recorded, its stack. */
+static bool locate(const struct thread *thread, uintptr_t java_thread, int64_t cpu,
+                   enum thread_state *state, struct kept_stack **stack) {
+    unsigned jvm_state = java_thread_state(java_thread);
+    bool is_native =
+        jvm_state == THREAD_IN_NATIVE && java_thread_anchor(java_thread + vm.thread_anchor).sp;
+    *state = is_native ? STATE_IN_NATIVE : STATE_OTHER;
+    *stack = NULL;
+    if (!interval_of(*state) && !is_native)
+        return jvm_state != THREAD_IN_JAVA && jvm_state != THREAD_IN_VM;
+    struct position at;
+    if (!tasks_read_blocked(thread->tid, &at))
+        return false;
+    if (!interval_of(*state))
+        return true;
+    struct walk_result walk = walk_blocked(blocked.walker, java_thread, at);
+    if (jvm_state == THREAD_BLOCKED)
+        *state = waiting_state(java_thread, &walk);
+    if (now_cpu(thread->tid) != cpu)
+        return false;
+    if (walk.has_unknown_code)
+        bell_ring(&blocked.capture->watcher_bell);
+    walk.has_new_method = walk.has_unknown_code = false;
+    *stack = kept_hold(&blocked.kept, &walk);
+    if (!*stack)
+        health_add(HEALTH_droppedMemory, 1);
+    return true;
+}
+
+/* It has run since the last check, or was running then. */
+static void follow(struct account *account, const struct thread *thread, uint32_t index,
+                   bool was_busy) {
+    enum thread_state state;
+    struct kept_stack *stack;
+    bool was_blocked = account->is_blocked;
+    account->is_blocked = !was_busy && locate(thread, blocked.glances[index].java_thread,
+                                              account->cpu, &state, &stack);
+    if (!account->is_blocked) {
+        if (was_blocked)
+            queue_stretch(account, index, false);
+        if (++account->looks_running % LOOKS_TO_PLACE == 0) {
+            read_delay(account, thread->tid, true);
+            count_as_cpu_wait(account, later(account->owed, 0));
+        }
+        return;
+    }
+    account->looks_running = 0;
+    if (!was_blocked || stack != account->stack || state != account->state) {
+        if (was_blocked)
+            queue_stretch(account, index, false);
+        account->state = state;
+        account->since = account->checked;
+        account->start = later(account->end, account->checked - later(account->owed, 0));
+    }
+    kept_release(&blocked.kept, account->stack);
+    account->stack = stack;
+}
+
+static void check(struct thread *thread, uint32_t index, uint64_t signature, bool is_last) {
+    struct glance *glance = &blocked.glances[index];
+    struct account *account = &blocked.accounts[index];
+    int64_t cpu = now_cpu(thread->tid), time = now();
+    if (cpu < 0)
+        return;
+    int64_t before = account->checked, ran = cpu - account->cpu;
+    account->owed += time - before - ran;
+    account->checked = time;
+    account->cpu = cpu;
+    read_delay(account, thread->tid, is_last);
+    if (ran && account->is_blocked) {
+        /* It was still at the previous look, unless it has come back to look the same. */
+        int64_t still =
+            later(blocked.previous_look - before, 0) / (signature == glance->signature ? 2 : 1);
+        place(account, still, before + still);
+    }
+    if (ran || !account->is_blocked)
+        follow(account, thread, index, ran > (time - before) / 10 * 9);
+    queue_cpu_wait(account, index, blocked.options->wait);
+
+    glance->signature = signature;
+    glance->next_check = 0;
+    if (!account->is_blocked)
+        return;
+    place(account, INT64_MAX, time);
+    int64_t flush = blocked.options->flush;
+    if (time - account->start >= flush && queue_has_room())
+        queue_stretch(account, index, false);
+    int64_t turn = blocked.watched / CLOCKS_PER_LOOK * blocked_interval();
+    glance->next_check =
+        earlier(time + earlier(turn, (time - account->since) / AGE_SHARE), account->start + flush);
+}
+
+static void begin_watching(struct thread *thread, uint32_t index, uintptr_t java_thread) {
+    struct account *account = &blocked.accounts[index];
+    int64_t cpu = now_cpu(thread->tid), time = now();
+    *account = (struct account){.checked = time,
+                                .cpu = cpu,
+                                .delay = later(tasks_read_delay(thread->tid), 0),
+                                .delay_checked = time,
+                                .delay_cpu = cpu,
+                                .end = blocked.previous_look};
+    blocked.glances[index] = (struct glance){.java_thread = java_thread};
+    blocked.watched++;
+    /* This look stands for the time since the previous one. That makes up, on average, for the time
+     * between its last look and its end. */
+    account->owed = time - blocked.previous_look;
+    follow(account, thread, index, false);
+    if (!account->is_blocked)
+        account->owed = 0;
+}
+
+void blocked_forget(struct thread *thread) {
+    uint32_t index = threads_index(thread);
+    struct account *account = &blocked.accounts[index];
+    if (!blocked.glances[index].java_thread)
+        return;
+    if (account->is_blocked) {
+        account->owed += later(blocked.previous_look - account->checked, 0);
+        place(account, INT64_MAX, later(blocked.previous_look, account->checked));
+    } else if (account->since && account->looks_running < LOOKS_TO_PLACE) {
+        place(account, INT64_MAX, account->end);
+    } else {
+        count_as_cpu_wait(account, later(account->owed, 0));
+    }
+    queue_stretch(account, index, true);
+    queue_cpu_wait(account, index, 1);
+    kept_release(&blocked.kept, account->stack);
+    blocked.glances[index].java_thread = 0;
+    blocked.watched--;
+}
+
+static void look_closely(uint32_t index, uint64_t signature, bool is_last) {
+    struct thread *thread = threads_at(index);
+    bool is_wanted = thread->phase == PHASE_LIVE && thread->is_selected && !thread->is_agent;
+    uintptr_t java_thread = is_wanted ? thread->java_thread : 0;
+    if (java_thread != blocked.glances[index].java_thread) {
+        blocked_forget(thread);
+        if (java_thread)
+            begin_watching(thread, index, java_thread);
+    }
+    if (java_thread)
+        check(thread, index, signature, is_last);
+}
+
+void blocked_look(void) {
+    int64_t time = now();
+    uint32_t limit = threads_limit();
+    for (uint32_t i = 0; i < limit; i++) {
+        const struct glance *glance = &blocked.glances[i];
+        if (i + PREFETCH_DISTANCE < limit)
+            java_thread_prefetch(glance[PREFETCH_DISTANCE].java_thread);
+        uint64_t signature = glance->java_thread ? java_thread_signature(glance->java_thread) : 0;
+        if (!glance->java_thread || signature != glance->signature || time >= glance->next_check)
+            look_closely(i, signature, false);
+    }
+    blocked.previous_look = time;
+    health_add(HEALTH_looks, 1);
+}
+
+bool blocked_finish(void) {
+    for (uint32_t i = 0; i < threads_limit(); i++) {
+        if (!blocked.glances[i].java_thread)
+            continue;
+        if (!queue_has_room())
+            return false;
+        look_closely(i, java_thread_signature(blocked.glances[i].java_thread), true);
+        blocked_forget(threads_at(i));
+    }
+    return true;
+}

@@ -1,0 +1,27 @@
+/* Accounts for the time that Java threads spend off the CPU, without sending them a signal.
+ * For one thread at a time. */
+#pragma once
+#include "agent/capture/capture.h"
+#include "common/options.h"
+
+/* Uses `walker` and up to `budget` bytes for stacks. Returns false when out of memory. */
+bool blocked_start(const struct options *options, struct capture *capture, struct walker *walker,
+                   size_t budget);
+
+/* The bytes that it takes for each entry of the thread table. */
+size_t blocked_bytes_per_thread(void);
+
+/* The time between looks that the options ask for, or 0 if they want none. */
+int64_t blocked_interval(void);
+
+/* Looks at every Java thread once. The looks need not be evenly spaced. */
+void blocked_look(void);
+
+/* Queues what is still owed to a thread. Before its entry is freed, this must have been called. */
+void blocked_forget(struct thread *thread);
+
+/* A last look, which forgets each thread. Returns false if the queue must be emptied before it
+ * can go on. */
+bool blocked_finish(void);
+
+void blocked_stop(void);

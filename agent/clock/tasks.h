@@ -1,0 +1,25 @@
+/* What the kernel says of this process's threads, in /proc/self/task. Any thread, between
+ * tasks_open and tasks_close. Without /proc, everything here finds nothing. */
+#pragma once
+#include "agent/capture/arch/arch.h"
+#include "agent/clock/threads.h"
+
+void tasks_open(void);
+void tasks_close(void);
+
+/* The number of threads, or 0. Much cheaper than a listing. */
+long tasks_count(void);
+
+/* One thread at a time. Lists the threads; tasks_next gives 0 after the last. */
+void tasks_rewind(void);
+pid_t tasks_next(void);
+
+/* Leaves `name` alone if the thread has ended. */
+void tasks_read_name(pid_t tid, char name[OS_NAME_SIZE]);
+
+/* All the time that it has waited for a CPU, less the wait that it is in; -1 if unknown. */
+int64_t tasks_read_delay(pid_t tid);
+
+/* Whether it is asleep in the kernel, and if so its pc and sp. They are 0 in a process that is not
+ * dumpable. This does not wake it. */
+bool tasks_read_blocked(pid_t tid, struct position *at);

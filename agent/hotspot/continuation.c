@@ -1,0 +1,164 @@
+#include "agent/hotspot/continuation.h"
+
+#include "agent/capture/peek.h"
+#include "agent/hotspot/heap.h"
+#include "agent/hotspot/jvm.h"
+#include "agent/hotspot/layout.h"
+#include "agent/hotspot/method.h"
+#include <stdatomic.h>
+#include <string.h>
+
+enum { WORD = sizeof(uintptr_t), FIELD_ID_SHIFT = 2, ENTRY_STEPS = 64, LATIN1 = 0 };
+
+/* Offsets of fields, Methods, and two more offsets. Each is 0 until it is known. */
+static struct {
+    _Atomic uintptr_t thread_id, thread_name, thread_continuation, string_value, string_coder;
+    _Atomic uintptr_t tail, parent, size, sp, bottom, argument_size;
+    _Atomic uintptr_t enter, enter_special, yield;
+    _Atomic uintptr_t chunk_stack, thread_entry;
+} known;
+
+#define THREAD "java/lang/Thread"
+#define STRING "java/lang/String"
+#define CONTINUATION "jdk/internal/vm/Continuation"
+#define CHUNK "jdk/internal/vm/StackChunk"
+
+static const struct member {
+    const char *holder, *name;
+    _Atomic uintptr_t *value;
+    bool is_method;
+} members[] = {
+    {THREAD, "tid", &known.thread_id, false},
+    {THREAD, "name", &known.thread_name, false},
+    {THREAD, "cont", &known.thread_continuation, false},
+    {STRING, "value", &known.string_value, false},
+    {STRING, "coder", &known.string_coder, false},
+    {CONTINUATION, "tail", &known.tail, false},
+    {CONTINUATION, "enter", &known.enter, true},
+    {CONTINUATION, "enterSpecial", &known.enter_special, true},
+    {CONTINUATION, "doYield", &known.yield, true},
+    {CHUNK, "parent", &known.parent, false},
+    {CHUNK, "size", &known.size, false},
+    {CHUNK, "sp", &known.sp, false},
+    {CHUNK, "bottom", &known.bottom, false},         /* From JDK 23. */
+    {CHUNK, "argsize", &known.argument_size, false}, /* Until then. */
+};
+
+/* HotSpot's id of an instance field is its offset and two bits of flags. */
+static uintptr_t find_field(jclass type, const char *wanted) {
+    jint count = 0;
+    jfieldID *fields = NULL;
+    uintptr_t offset = 0;
+    (*jvm.ti)->GetClassFields(jvm.ti, type, &count, &fields);
+    for (jint i = 0; i < count && !offset; i++) {
+        char *name = NULL;
+        (*jvm.ti)->GetFieldName(jvm.ti, type, fields[i], &name, NULL, NULL);
+        if (name && strcmp(name, wanted) == 0)
+            offset = (uintptr_t)fields[i] >> FIELD_ID_SHIFT;
+        (*jvm.ti)->Deallocate(jvm.ti, (unsigned char *)name);
+    }
+    (*jvm.ti)->Deallocate(jvm.ti, (unsigned char *)fields);
+    return offset;
+}
+
+static uintptr_t find_method(const jmethodID *methods, int count, const char *wanted) {
+    for (int i = 0; i < count; i++) {
+        char name[32];
+        uintptr_t method = method_of_id((uintptr_t)methods[i]);
+        if (method_symbol_text(method_names(method).name, name, sizeof name) &&
+            !strcmp(name, wanted))
+            return method;
+    }
+    return 0;
+}
+
+void continuation_learn(jclass type, const jmethodID *methods, int count) {
+    char holder[sizeof CONTINUATION + 1];
+    uintptr_t method = layout_has(vm.thread_virtual) ? method_of_id((uintptr_t)methods[0]) : 0;
+    if (!method || !method_symbol_text(method_names(method).holder, holder, sizeof holder))
+        return;
+    for (const struct member *member = members; member < members + sizeof members / sizeof *members;
+         member++)
+        if (!*member->value && strcmp(holder, member->holder) == 0)
+            *member->value = member->is_method ? find_method(methods, count, member->name)
+                                               : find_field(type, member->name);
+    /* The frames follow the fields. The layout helper is the object's size and a flag. */
+    if (!known.chunk_stack && strcmp(holder, CHUNK) == 0)
+        known.chunk_stack = peek32(method_holder(method) + vm.class_layout) & ~(WORD - 1U);
+}
+
+static void read_name(uintptr_t string, struct virtual_thread *out) {
+    uint32_t length;
+    uintptr_t bytes = heap_bytes(heap_field(string, known.string_value), &length);
+    unsigned width = length && peek8(string + known.string_coder) != LATIN1 ? 2 : 1;
+    out->name_length = length / width < VIRTUAL_NAME_LENGTH ? length / width : VIRTUAL_NAME_LENGTH;
+    for (uintptr_t i = 0; i < out->name_length; i++)
+        out->name[i] = width == 1 ? peek8(bytes + i) : peek16(bytes + 2 * i);
+}
+
+void continuation_read_mounted(uintptr_t thread, struct virtual_thread *out) {
+    if (!thread || !known.enter || !known.thread_id || !known.string_coder)
+        return;
+    uint64_t epoch = heap_epoch();
+    uintptr_t mounted = heap_handle(thread + vm.thread_virtual);
+    if (!epoch || !heap_is_object(mounted) || mounted == heap_handle(thread + vm.thread_object))
+        return;
+    int64_t id = (int64_t)peek(mounted + known.thread_id);
+    read_name(heap_field(mounted, known.thread_name), out);
+    out->id = heap_epoch() == epoch ? id : 0;
+}
+
+bool continuation_is_stub(const struct blob *blob) {
+    static const char prefix[] = "StubRoutines (continuation";
+    char name[sizeof prefix - 1];
+    return known.enter && blob->kind == BLOB_STUB &&
+           peek_bytes(name, code_name(blob), sizeof name) && memcmp(name, prefix, sizeof name) == 0;
+}
+
+bool continuation_is_yield(uintptr_t method) { return method == known.yield; }
+
+bool continuation_is_root(uintptr_t method) { return method && method == known.enter; }
+
+/* The JVM does not say where a JavaThread keeps its entry, but enterSpecial stores its sp there. */
+static uintptr_t find_entry_offset(uintptr_t thread, uintptr_t code, struct emulator *cpu) {
+    *cpu = (struct emulator){.thread_low = thread, .thread_high = thread + vm.thread_size};
+    cpu->registers[ARCH_PC] = code;
+    cpu->registers[ARCH_THREAD] = thread;
+    cpu->registers[ARCH_SP] = UINTPTR_MAX / 2 + 1; /* Unlike any real value. */
+    for (int i = 0; i < ENTRY_STEPS && emulator_step(cpu) == STEP_PLAIN; i++)
+        for (unsigned k = 0; k < cpu->store_count; k++)
+            if (cpu->stores[k].value == cpu->registers[ARCH_SP])
+                return cpu->stores[k].address - thread;
+    return 0;
+}
+
+bool continuation_entry(uintptr_t thread, struct emulator *scratch, struct position *entry) {
+    if (!thread || !known.enter_special)
+        return false;
+    uintptr_t code = peek(known.enter_special + vm.method_entry);
+    if (!known.thread_entry)
+        known.thread_entry = find_entry_offset(thread, code, scratch);
+    *entry =
+        (struct position){code + 1, known.thread_entry ? peek(thread + known.thread_entry) : 0, 0};
+    return entry->sp && !peek(entry->sp); /* An entry starts with a link to its parent. */
+}
+
+static struct chunk read_chunk(uintptr_t object) {
+    if (!heap_is_object(object) || !known.chunk_stack)
+        return (struct chunk){.object = object ? HEAP_UNKNOWN : 0};
+    uintptr_t stack = object + known.chunk_stack;
+    uintptr_t bottom = known.bottom
+                           ? peek32(object + known.bottom)
+                           : peek32(object + known.size) - peek32(object + known.argument_size);
+    return (struct chunk){object, stack + (uintptr_t)peek32(object + known.sp) * WORD,
+                          stack + bottom * WORD};
+}
+
+struct chunk continuation_first_chunk(uintptr_t thread) {
+    uintptr_t carrier = known.thread_continuation ? heap_handle(thread + vm.thread_object) : 0;
+    return read_chunk(heap_field(heap_field(carrier, known.thread_continuation), known.tail));
+}
+
+struct chunk continuation_next_chunk(struct chunk chunk) {
+    return read_chunk(heap_field(chunk.object, known.parent));
+}

@@ -1,0 +1,79 @@
+#include "agent/hotspot/heap.h"
+
+#include "agent/capture/peek.h"
+#include "agent/hotspot/layout.h"
+#include "common/hash.h"
+
+enum { FORWARDED = 3, MARK_BYTES = 8, FIRST_JAVA_WITH_PACKED_ARRAYS = 23 };
+
+static struct {
+    bool is_narrow, forwards;
+    uintptr_t bad_mask, shift; /* Addresses of ZGC's variables, or 0. */
+    uintptr_t array_length, array_bytes;
+} heap;
+
+static bool is_on(const char *flag) {
+    bool given;
+    const bool *value = layout_flag(flag, &given);
+    return value && *value;
+}
+
+void heap_load(void) {
+    if (!layout_has(vm.thread_virtual))
+        return;
+    heap.is_narrow = is_on("UseCompressedOops");
+    heap.forwards = is_on("UseShenandoahGC");
+    if (is_on("UseZGC") && layout_has(vm.old_z_globals) && !is_on("ZGenerational")) {
+        heap.bad_mask = peek(peek(vm.old_z_globals) + vm.old_z_bad_mask);
+    } else if (is_on("UseZGC")) {
+        heap.bad_mask = peek(peek(vm.z_globals) + vm.z_bad_mask);
+        heap.shift = peek(peek(vm.z_globals) + vm.z_shift);
+    }
+    heap.array_length = MARK_BYTES;
+    if (!is_on("UseCompactObjectHeaders"))
+        heap.array_length += is_on("UseCompressedClassPointers") ? 4 : 8;
+    heap.array_bytes = heap.array_length + sizeof(uint32_t);
+    if (vm.java_version < FIRST_JAVA_WITH_PACKED_ARRAYS)
+        heap.array_bytes += heap.array_bytes % 8;
+}
+
+uint64_t heap_epoch(void) {
+    uintptr_t collector = peek(vm.heap);
+    if (peek8(collector + vm.heap_paused))
+        return 0;
+    return hash_word(peek32(collector + vm.heap_collections),
+                     heap.bad_mask ? peek(heap.bad_mask) : 0) |
+           1;
+}
+
+/* ZGC marks a reference to an object that may have moved. Shenandoah leaves a forwarding address
+ * in the old copy, which stays until all references are updated. */
+static uintptr_t resolve(uintptr_t reference) {
+    if (heap.shift && !(reference >> peek(heap.shift)))
+        return 0; /* Even null has a colour. */
+    if (heap.bad_mask && (reference & peek(heap.bad_mask)))
+        return HEAP_UNKNOWN;
+    if (heap.shift)
+        return reference >> peek(heap.shift);
+    uintptr_t mark = heap.forwards && reference ? peek(reference) : 0;
+    return (mark & FORWARDED) == FORWARDED && mark != FORWARDED ? mark - FORWARDED : reference;
+}
+
+uintptr_t heap_field(uintptr_t object, uintptr_t offset) {
+    if (!heap_is_object(object))
+        return HEAP_UNKNOWN;
+    if (!heap.is_narrow)
+        return resolve(peek(object + offset));
+    uintptr_t narrow = peek32(object + offset);
+    return narrow ? resolve(peek(vm.narrow_base) + (narrow << peek32(vm.narrow_shift))) : 0;
+}
+
+uintptr_t heap_handle(uintptr_t handle) {
+    uintptr_t slot = peek(handle);
+    return slot ? resolve(peek(slot)) : 0;
+}
+
+uintptr_t heap_bytes(uintptr_t array, uint32_t *length) {
+    *length = heap_is_object(array) ? peek32(array + heap.array_length) : 0;
+    return array + heap.array_bytes;
+}
