@@ -47,7 +47,7 @@ void draft_chunk(struct draft *draft, uint64_t pid, uint64_t java_interval,
     start = jfr_begin_event(out, JFR_SETTINGS);
     PUT(out, 0, FORMAT_VERSION);
     jfr_put_string(out, SAMPLER_VERSION);
-    PUT(out, java_interval, native_interval, 2048);
+    PUT(out, java_interval, native_interval, 0, 2048);
     jfr_put_string(out, "posix");
     jfr_put_string(out, NULL);
     jfr_end_event(out, start);
@@ -108,14 +108,14 @@ uint64_t draft_thread(struct draft *draft, const char *name, uint64_t tid) {
     jfr_put_string(&draft->pools, "os name");
     jfr_put(&draft->pools, tid);
     jfr_put_string(&draft->pools, name);
-    PUT(&draft->pools, 1, 0);
+    PUT(&draft->pools, 1, 0, false);
     return id;
 }
 
 void draft_sample(struct draft *draft, uint64_t thread, uint64_t stack, uint64_t weight,
                   enum vm_tag tag) {
     size_t start = jfr_begin_event(&draft->events, JFR_EXECUTION_SAMPLE);
-    PUT(&draft->events, 1234 * MS, thread, stack, STATE_RUNNING, 0, 0, weight, tag);
+    PUT(&draft->events, 1234 * MS, thread, stack, STATE_RUNNING, 0, 0, weight, tag, 0);
     jfr_end_event(&draft->events, start);
 }
 
