@@ -229,7 +229,6 @@ static void add_compiled(struct walker *walker, const struct blob *blob, struct 
 
 static void step_compiled(struct walker *walker, const struct blob *blob) {
     struct position at = walker->at;
-
     if (walker->footing != INTERRUPTED)
         at.pc = code_original_pc(blob, at.pc, at.sp);
     if (walker->footing == SETTLED || at.pc != walker->at.pc ||
@@ -269,9 +268,11 @@ static void step_continuation(struct walker *walker) {
         add_stub(walker);
     naming_lose_track(walker->naming);
     walker->anchor.sp = 0;
+    /* Halfway through a thaw, the frames are in neither place, and the entry is the true caller. */
     if (continuation_entry(walker->stack.thread, &walker->ahead.cpu, &entry) &&
         entry.sp >= walker->at.sp &&
-        frozen_add(walker->naming, walker->stack.thread, walker->yield_pc, walker->depth))
+        (frozen_add(walker->naming, walker->stack.thread, walker->yield_pc, walker->depth) ||
+         !is_returning))
         move(walker, entry, SETTLED);
     else
         give_up(walker, MARKER_VIRTUAL);

@@ -8,14 +8,20 @@
 #include <stdatomic.h>
 #include <string.h>
 
-enum { WORD = sizeof(uintptr_t), FIELD_ID_SHIFT = 2, ENTRY_STEPS = 64, LATIN1 = 0 };
+enum {
+    WORD = sizeof(uintptr_t),
+    FIELD_ID_SHIFT = 2,
+    ENTRY_STEPS = 64,
+    ENTRY_BYTES = 1024,
+    LATIN1 = 0
+};
 
-/* Offsets of fields, Methods, and two more offsets. Each is 0 until it is known. */
+/* Offsets of fields, Methods, and three more offsets. Each is 0 until it is known. */
 static struct {
     _Atomic uintptr_t thread_id, thread_name, thread_continuation, string_value, string_coder;
     _Atomic uintptr_t tail, parent, size, sp, bottom, argument_size;
     _Atomic uintptr_t enter, enter_special, yield;
-    _Atomic uintptr_t chunk_stack, thread_entry;
+    _Atomic uintptr_t chunk_stack, thread_entry, entry_parent;
 } known;
 
 #define THREAD "java/lang/Thread"
@@ -119,17 +125,33 @@ bool continuation_is_yield(uintptr_t method) { return method == known.yield; }
 
 bool continuation_is_root(uintptr_t method) { return method && method == known.enter; }
 
-/* The JVM does not say where a JavaThread keeps its entry, but enterSpecial stores its sp there. */
-static uintptr_t find_entry_offset(uintptr_t thread, uintptr_t code, struct emulator *cpu) {
-    *cpu = (struct emulator){.thread_low = thread, .thread_high = thread + vm.thread_size};
+static uintptr_t place_of(const struct emulator *cpu, uintptr_t value) {
+    for (unsigned i = 0; value && i < cpu->store_count; i++)
+        if (cpu->stores[i].value == value)
+            return cpu->stores[i].address;
+    return 0;
+}
+
+/* The JVM does not say where a JavaThread keeps its entry, or an entry its parent. But enterSpecial
+ * copies the one to the other, and then stores its sp as the new entry. */
+static void learn_entry(uintptr_t thread, uintptr_t code, struct emulator *cpu) {
+    uintptr_t top = UINTPTR_MAX / 2 + 1; /* Unlike any real value. */
+    *cpu = (struct emulator){.stack_low = top - ENTRY_BYTES,
+                             .stack_high = top,
+                             .thread_low = thread,
+                             .thread_high = thread + vm.thread_size};
     cpu->registers[ARCH_PC] = code;
     cpu->registers[ARCH_THREAD] = thread;
-    cpu->registers[ARCH_SP] = UINTPTR_MAX / 2 + 1; /* Unlike any real value. */
-    for (int i = 0; i < ENTRY_STEPS && emulator_step(cpu) == STEP_PLAIN; i++)
-        for (unsigned k = 0; k < cpu->store_count; k++)
-            if (cpu->stores[k].value == cpu->registers[ARCH_SP])
-                return cpu->stores[k].address - thread;
-    return 0;
+    cpu->registers[ARCH_SP] = top;
+    for (int i = 0; i < ENTRY_STEPS && emulator_step(cpu) == STEP_PLAIN; i++) {
+        uintptr_t entry = place_of(cpu, cpu->registers[ARCH_SP]);
+        uintptr_t parent = entry ? place_of(cpu, peek(entry)) : 0;
+        if (parent) {
+            known.entry_parent = parent - cpu->registers[ARCH_SP];
+            known.thread_entry = entry - thread;
+            return;
+        }
+    }
 }
 
 bool continuation_entry(uintptr_t thread, struct emulator *scratch, struct position *entry) {
@@ -137,10 +159,10 @@ bool continuation_entry(uintptr_t thread, struct emulator *scratch, struct posit
         return false;
     uintptr_t code = peek(known.enter_special + vm.method_entry);
     if (!known.thread_entry)
-        known.thread_entry = find_entry_offset(thread, code, scratch);
+        learn_entry(thread, code, scratch);
     *entry =
         (struct position){code + 1, known.thread_entry ? peek(thread + known.thread_entry) : 0, 0};
-    return entry->sp && !peek(entry->sp); /* An entry starts with a link to its parent. */
+    return entry->sp && !peek(entry->sp + known.entry_parent);
 }
 
 static struct chunk read_chunk(uintptr_t object) {
