@@ -259,23 +259,27 @@ static void step_compiled(struct walker *walker, const struct blob *blob) {
         give_up(walker, MARKER_JAVA);
 }
 
-/* These stubs move frames between the heap and the stack, all above the continuation's entry.
- * A frame returns into one of them when its callers are still in the heap. */
-static void step_continuation(struct walker *walker) {
+/* The callers are in the heap, or nowhere if `may_be_none`. Then comes the continuation's entry. */
+static void step_frozen(struct walker *walker, bool may_be_none) {
     struct position entry;
-    bool is_returning = walker->footing != INTERRUPTED && !arch_follows_call(walker->at.pc);
-    if (!is_returning)
-        add_stub(walker);
     naming_lose_track(walker->naming);
     walker->anchor.sp = 0;
-    /* Halfway through a thaw, the frames are in neither place, and the entry is the true caller. */
     if (continuation_entry(walker->stack.thread, &walker->ahead.cpu, &entry) &&
         entry.sp >= walker->at.sp &&
         (frozen_add(walker->naming, walker->stack.thread, walker->yield_pc, walker->depth) ||
-         !is_returning))
+         may_be_none))
         move(walker, entry, SETTLED);
     else
         give_up(walker, MARKER_VIRTUAL);
+}
+
+/* These stubs move frames between the heap and the stack; halfway, they are in neither. A frame
+ * returns into one of the stubs when its callers are still in the heap. */
+static void step_continuation(struct walker *walker) {
+    bool is_running = walker->footing == INTERRUPTED || arch_follows_call(walker->at.pc);
+    if (is_running)
+        add_stub(walker);
+    step_frozen(walker, is_running);
 }
 
 static void step_stub(struct walker *walker, const struct blob *blob) {
@@ -313,6 +317,9 @@ static bool step_over_deoptimisation(struct walker *walker) {
         stack_is_credible(&walker->stack, caller)) {
         add_compiled(walker, &blob, frame);
         move(walker, caller, SETTLED);
+        /* The JVM's record skips callers that are in the heap. */
+        if (!continuation_is_root(code_method(&blob)) && continuation_is_entry(caller.pc))
+            step_frozen(walker, false);
     } else {
         give_up(walker, MARKER_DEOPT);
     }

@@ -125,6 +125,12 @@ bool continuation_is_yield(uintptr_t method) { return method == known.yield; }
 
 bool continuation_is_root(uintptr_t method) { return method && method == known.enter; }
 
+bool continuation_is_entry(uintptr_t pc) {
+    struct blob blob;
+    return code_find(pc, &blob) && blob.kind == BLOB_NATIVE_METHOD &&
+           code_method(&blob) == known.enter_special;
+}
+
 static uintptr_t place_of(const struct emulator *cpu, uintptr_t value) {
     for (unsigned i = 0; value && i < cpu->store_count; i++)
         if (cpu->stores[i].value == value)
