@@ -12,7 +12,7 @@ static const struct command {
     unsigned flag_groups;
     enum status (*run)(const struct request *request, struct error *err);
 } commands[] = {
-    {"report", "Print totals, the hottest methods, threads, VM tags and health", "FILE...",
+    {"report", "Print totals, the hottest methods, states, threads, VM tags and health", "FILE...",
      "FILE is a JFR recording, finished or not, or - for standard input. Several are merged.",
      FLAGS_PROFILE | FLAGS_TEXT, convert_run_report},
     {"convert", "Write recordings in another format", "FILE... -o OUT",

@@ -1,5 +1,6 @@
 #include "cli/convert.h"
 
+#include "cli/gaps.h"
 #include "cli/output.h"
 #include "cli/read/read.h"
 #include <stdlib.h>
@@ -18,24 +19,6 @@ static bool read_all(struct profile *profile, const struct request *request, str
     return true;
 }
 
-static void warn_of_empty_view(const struct profile *profile) {
-    const struct view *view = profile->view;
-    bool was_on = false;
-    for (int activity = 0; activity < ACTIVITY_COUNT; activity++)
-        was_on |= view_includes(view, activity) && profile->intervals[activity];
-    fprintf(stderr, "sampler: warning: the %s view has no samples", view->name);
-    if (profile->events_seen[ACTIVITY_RUNNING] && !view_includes(view, ACTIVITY_RUNNING))
-        fprintf(stderr,
-                ": other profilers do not tell Java time from native; use --view cpu, or record "
-                "with the agent's option %s\n",
-                view->option);
-    else if (was_on)
-        fprintf(stderr, "; record for longer, or shorten the agent's option %.*s=\n",
-                (int)strcspn(view->option, "="), view->option);
-    else
-        fprintf(stderr, "; record them with the agent's option %s\n", view->option);
-}
-
 static bool wants_style(FILE *stream) {
     const char *terminal = getenv("TERM"), *plain = getenv("NO_COLOR");
     return isatty(fileno(stream)) && !(plain && *plain) && terminal &&
@@ -47,9 +30,9 @@ static bool write_profile(FILE *out, const struct profile *profile, const struct
     struct lines lines;
     struct report report = {.lines = &lines, .top = request->top, .styled = wants_style(out)};
     bool done = lines_build(&lines, profile, &request->layout, format->unit, err);
-    if (done && lines.count == 0)
-        warn_of_empty_view(profile);
-    else if (done && format != &text_format && lines_in_unit(&lines, lines.total) == 0)
+    if (done)
+        gaps_warn(profile);
+    if (done && lines.count && format != &text_format && lines_in_unit(&lines, lines.total) == 0)
         fprintf(stderr, "sampler: warning: the view holds less than one sample; use --unit ns\n");
     done = done && (format->write(out, &report) ||
                     error_set(err, "out of memory; read fewer recordings at once"));
@@ -63,7 +46,8 @@ static enum status produce(const struct request *request, const struct format *f
     struct output output;
     if (!output_open(&output, path, request->operands, request->operand_count, err))
         return STATUS_FAILED;
-    struct profile profile = {.view = request->view};
+    struct profile profile = {.selection = request->selection,
+                              .keeps_mounted = layout_has(&request->layout, SPLIT_THREAD)};
     bool done = read_all(&profile, request, err) &&
                 write_profile(output.stream, &profile, request, format, err) &&
                 output_commit(&output, err);

@@ -16,11 +16,13 @@ static const enum unit unit_values[] = {UNIT_NS, UNIT_SAMPLES};
 
 static const struct choice split_rows[SPLIT_COUNT + 1] = {
     [SPLIT_JVM] = {"jvm", "[jvm=Main pid=N]"},
-    [SPLIT_THREAD] = {"thread", "[name tid=N]"},
+    [SPLIT_THREAD] = {"thread", "[name tid=N], then any [virtual name id=N] that it carries"},
+    [SPLIT_STATE] = {"state", "[state=parked]"},
     [SPLIT_VM] = {"vm", "[vm=c2]: what the JVM was running"},
 };
 
 static const struct choices view_choices = CHOICES("view", views);
+static const struct choices state_choices = CHOICES("state", state_filters);
 static const struct choices unit_choices = CHOICES("unit", unit_rows);
 static const struct choices split_choices = CHOICES("key", split_rows);
 static const struct choices format_choices = CHOICES("format", formats);
@@ -28,7 +30,14 @@ static const struct choices format_choices = CHOICES("format", formats);
 static bool set_view(struct request *request, const char *value, struct error *err) {
     int index = choice_find(&view_choices, "--view ", value, err);
     if (index >= 0)
-        request->view = &views[index];
+        request->selection.view = &views[index];
+    return index >= 0;
+}
+
+static bool set_state(struct request *request, const char *value, struct error *err) {
+    int index = choice_find(&state_choices, "--state ", value, err);
+    if (index >= 0)
+        request->selection.state = &state_filters[index];
     return index >= 0;
 }
 
@@ -47,10 +56,8 @@ static bool set_format(struct request *request, const char *value, struct error 
 }
 
 static void add_split(struct layout *layout, enum split split) {
-    for (size_t i = 0; i < layout->split_count; i++)
-        if (layout->splits[i] == split)
-            return;
-    layout->splits[layout->split_count++] = split;
+    if (!layout_has(layout, split))
+        layout->splits[layout->split_count++] = split;
 }
 
 static bool set_splits(struct request *request, const char *value, struct error *err) {
@@ -108,6 +115,8 @@ static const struct flag {
     {"--format", "The format, where OUT's ending does not give it:", "FORMAT", FLAGS_OUTPUT, 0,
      set_format, &format_choices},
     {"--view", "Which samples to use:", "VIEW", FLAGS_PROFILE, 0, set_view, &view_choices},
+    {"--state", "Keep only those of threads in this state:", "STATE", FLAGS_PROFILE, 0, set_state,
+     &state_choices},
     {"--unit", "What to measure them in:", "UNIT", FLAGS_PROFILE, 0, set_unit, &unit_choices},
     {"--by", "Split the stacks by these root frames, in the order given:", "KEY,...", FLAGS_PROFILE,
      0, set_splits, &split_choices},
@@ -168,7 +177,7 @@ static const char *abbreviation_of(const struct flag *flag, char **argv) {
 
 bool flags_parse(struct request *request, unsigned groups, int argc, char **argv,
                  struct error *err) {
-    *request = (struct request){.view = &views[0], .top = DEFAULT_TOP};
+    *request = (struct request){.selection.view = &views[0], .top = DEFAULT_TOP};
     struct offer offer;
     make_offer(&offer, groups);
     optind = 0;

@@ -13,7 +13,7 @@ enum {
 struct request {
     char **operands;
     size_t operand_count;
-    const struct view *view;
+    struct selection selection;
     struct layout layout;
     const char *output;          /* NULL unless given. */
     const struct format *format; /* NULL unless given. */

@@ -42,24 +42,37 @@ static bool store(struct intern *table, const void *bytes, size_t size) {
     return !table->bytes.failed && !table->ends.failed;
 }
 
+/* The slot that holds the bytes, or the free one where they belong. */
+static struct intern_slot *slot_for(const struct intern *table, uint32_t hash, const void *bytes,
+                                    size_t size) {
+    for (uint32_t mask = table->capacity - 1, at = hash & mask;; at = (at + 1) & mask) {
+        struct intern_slot *slot = &table->slots[at];
+        if (!slot->number_plus_one ||
+            (slot->hash == hash && holds(table, slot->number_plus_one - 1, bytes, size)))
+            return slot;
+    }
+}
+
 uint32_t intern_add(struct intern *table, const void *bytes, size_t size) {
     if (table->failed || (table->count >= table->capacity / 4 * 3 && !grow(table))) {
         table->failed = true;
         return 0;
     }
-    uint32_t hash = (uint32_t)hash_bytes(0, bytes, size), mask = table->capacity - 1;
-    uint32_t at = hash & mask;
-    for (; table->slots[at].number_plus_one; at = (at + 1) & mask) {
-        uint32_t number = table->slots[at].number_plus_one - 1;
-        if (table->slots[at].hash == hash && holds(table, number, bytes, size))
-            return number;
-    }
+    uint32_t hash = (uint32_t)hash_bytes(0, bytes, size);
+    struct intern_slot *slot = slot_for(table, hash, bytes, size);
+    if (slot->number_plus_one)
+        return slot->number_plus_one - 1;
     if (!store(table, bytes, size)) {
         table->failed = true;
         return 0;
     }
-    table->slots[at] = (struct intern_slot){hash, ++table->count};
+    *slot = (struct intern_slot){hash, ++table->count};
     return table->count - 1;
+}
+
+bool intern_has(const struct intern *table, const void *bytes, size_t size) {
+    return table->count &&
+           slot_for(table, (uint32_t)hash_bytes(0, bytes, size), bytes, size)->number_plus_one;
 }
 
 void intern_free(struct intern *table) {

@@ -14,6 +14,7 @@ struct intern {
 };
 
 uint32_t intern_add(struct intern *table, const void *bytes, size_t size);
+bool intern_has(const struct intern *table, const void *bytes, size_t size);
 
 /* The result is unaligned, is followed by a NUL, and lasts until the next intern_add.
  * `size` may be NULL. A number that was never given out has no bytes. */

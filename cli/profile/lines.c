@@ -1,10 +1,16 @@
 #include "cli/profile/lines.h"
 
-#include "common/map.h"
 #include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+
+bool layout_has(const struct layout *layout, enum split split) {
+    for (size_t i = 0; i < layout->split_count; i++)
+        if (layout->splits[i] == split)
+            return true;
+    return false;
+}
 
 static void append_text(struct buffer *out, const char *text) {
     buffer_append(out, text, strlen(text));
@@ -21,15 +27,27 @@ static void append_root(struct buffer *out, const char *prefix, const char *name
     buffer_append(out, (char[]){']', ORIGIN_SEPARATOR}, 2);
 }
 
+static void append_threads(struct buffer *out, const struct profile *profile, struct row_key key) {
+    const struct thread *threads = profile_threads(profile, NULL), *thread = threads + key.thread;
+    append_root(out, "[", profile_name(profile, thread->name), "tid", thread->id);
+    if (key.mounted) {
+        const struct thread *mounted = threads + key.mounted - 1;
+        const char *name = profile_name(profile, mounted->name);
+        append_root(out, *name ? "[virtual " : "[virtual", name, "id", mounted->id);
+    }
+}
+
 static void spell_origin(struct buffer *out, const struct profile *profile,
                          const struct layout *layout, struct row_key key) {
-    const struct thread *thread = profile_threads(profile, NULL) + key.thread;
-    const struct jvm *jvm = profile_jvms(profile, NULL) + thread->jvm;
+    const struct jvm *jvm =
+        profile_jvms(profile, NULL) + profile_threads(profile, NULL)[key.thread].jvm;
     for (size_t i = 0; i < layout->split_count; i++) {
         if (layout->splits[i] == SPLIT_JVM)
             append_root(out, "[jvm=", profile_name(profile, jvm->name), "pid", jvm->pid);
         else if (layout->splits[i] == SPLIT_THREAD)
-            append_root(out, "[", profile_name(profile, thread->name), "tid", thread->tid);
+            append_threads(out, profile, key);
+        else if (layout->splits[i] == SPLIT_STATE)
+            append_root(out, "[state=", state_names[key.state], "", 0);
         else
             append_root(out, "[vm=", profile_name(profile, key.vm_tag), "", 0);
     }
@@ -38,23 +56,15 @@ static void spell_origin(struct buffer *out, const struct profile *profile,
 static bool add_lines(struct lines *lines, const struct layout *layout) {
     const struct row *rows = profile_rows(lines->profile, &lines->count);
     lines->all = calloc(lines->count + 1, sizeof *lines->all);
-    struct map origins = {0};
     struct buffer text = {0};
     bool fits = lines->all != NULL;
     for (size_t i = 0; fits && i < lines->count; i++) {
-        struct row_key key = rows[i].key;
-        uint64_t source = (uint64_t)key.thread << 32 | key.vm_tag;
-        uint64_t known = map_get(&origins, source);
-        if (!known) {
-            buffer_clear(&text);
-            spell_origin(&text, lines->profile, layout, key);
-            known = intern_add(&lines->origins, text.data, text.size) + (uint64_t)1;
-            fits = !text.failed && !lines->origins.failed && map_put(&origins, source, known);
-        }
-        lines->all[i] =
-            (struct line){(uint32_t)(known - 1), key.stack, lines_weigh(lines, rows[i].amount)};
+        buffer_clear(&text);
+        spell_origin(&text, lines->profile, layout, rows[i].key);
+        lines->all[i] = (struct line){intern_add(&lines->origins, text.data, text.size),
+                                      rows[i].key.stack, lines_weigh(lines, rows[i].amount)};
+        fits = !text.failed && !lines->origins.failed;
     }
-    map_free(&origins);
     buffer_free(&text);
     return fits;
 }

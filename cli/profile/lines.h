@@ -4,7 +4,7 @@
 #include "common/error.h"
 
 /* What samples can be told apart by, beside their stacks. */
-enum split { SPLIT_JVM, SPLIT_THREAD, SPLIT_VM, SPLIT_COUNT };
+enum split { SPLIT_JVM, SPLIT_THREAD, SPLIT_STATE, SPLIT_VM, SPLIT_COUNT };
 
 enum unit { UNIT_DEFAULT, UNIT_NS, UNIT_SAMPLES };
 
@@ -13,6 +13,8 @@ struct layout {
     size_t split_count;
     enum unit unit;
 };
+
+bool layout_has(const struct layout *layout, enum split split);
 
 struct line {
     uint32_t origin, stack;

@@ -5,35 +5,11 @@
 
 enum { PACKED_FRAME_MAX_BYTES = 5 };
 
-static bool keyed_failed(const struct keyed *table) {
-    return table->keys.failed || table->rows.failed;
-}
-
-/* Returns the key's number. A new key gets a copy of `row`. */
-static uint32_t keyed_add(struct keyed *table, const void *key, size_t key_size, const void *row,
-                          size_t row_size) {
-    uint32_t before = table->keys.count, number = intern_add(&table->keys, key, key_size);
-    if (table->keys.count > before)
-        buffer_append(&table->rows, row, row_size);
-    return number;
-}
-
-static const void *keyed_rows(const struct keyed *table, size_t *count) {
-    if (count)
-        *count = table->keys.count;
-    return table->rows.data;
-}
-
-static void keyed_free(struct keyed *table) {
-    intern_free(&table->keys);
-    buffer_free(&table->rows);
-}
-
 bool profile_failed(const struct profile *profile) {
     return profile->names.failed || profile->stacks.failed || profile->scratch.failed ||
            keyed_failed(&profile->frames) || keyed_failed(&profile->threads) ||
            keyed_failed(&profile->jvms) || keyed_failed(&profile->rows) ||
-           keyed_failed(&profile->health);
+           keyed_failed(&profile->families) || keyed_failed(&profile->health);
 }
 
 void profile_free(struct profile *profile) {
@@ -41,6 +17,7 @@ void profile_free(struct profile *profile) {
     intern_free(&profile->stacks);
     keyed_free(&profile->frames);
     keyed_free(&profile->threads);
+    keyed_free(&profile->families);
     keyed_free(&profile->jvms);
     keyed_free(&profile->rows);
     keyed_free(&profile->health);
@@ -58,18 +35,31 @@ uint32_t profile_add_frame(struct profile *profile, char *text, enum frame_kind 
 }
 
 /* Frames are packed seven bits a byte, which takes one or two bytes for most. */
+static uint8_t *pack_frame(uint8_t *at, uint32_t frame) {
+    for (; frame >= 0x80; frame >>= 7)
+        *at++ = (uint8_t)(frame | 0x80);
+    *at++ = (uint8_t)frame;
+    return at;
+}
+
 uint32_t profile_add_stack(struct profile *profile, const uint32_t *leaf_first, size_t depth) {
     uint8_t *packed = buffer_reserve(&profile->scratch, depth * PACKED_FRAME_MAX_BYTES);
     if (!packed)
         return 0;
     uint8_t *at = packed;
-    while (depth > 0) {
-        uint32_t frame = leaf_first[--depth];
-        for (; frame >= 0x80; frame >>= 7)
-            *at++ = (uint8_t)(frame | 0x80);
-        *at++ = (uint8_t)frame;
-    }
+    while (depth > 0)
+        at = pack_frame(at, leaf_first[--depth]);
     return intern_add(&profile->stacks, packed, (size_t)(at - packed));
+}
+
+uint32_t profile_add_leaf(struct profile *profile, uint32_t stack, uint32_t leaf) {
+    size_t size;
+    const char *callers = intern_get(&profile->stacks, stack, &size);
+    uint8_t *packed = buffer_reserve(&profile->scratch, size + PACKED_FRAME_MAX_BYTES);
+    if (!packed)
+        return 0;
+    memcpy(packed, callers, size);
+    return intern_add(&profile->stacks, packed, (size_t)(pack_frame(packed + size, leaf) - packed));
 }
 
 uint32_t profile_add_thread(struct profile *profile, struct thread thread) {
@@ -117,9 +107,11 @@ void profile_add_health(struct profile *profile, struct health health) {
         known->value = value;
 }
 
-void profile_add_interval(struct profile *profile, enum activity activity, uint64_t nanos) {
-    if (nanos && (!profile->intervals[activity] || nanos < profile->intervals[activity]))
-        profile->intervals[activity] = nanos;
+void profile_add_interval(struct profile *profile, enum interval interval, uint64_t nanos) {
+    uint64_t *smallest = &profile->intervals[interval].smallest;
+    profile->intervals[interval].was_off |= nanos == 0;
+    if (nanos && (!*smallest || nanos < *smallest))
+        *smallest = nanos;
 }
 
 const char *profile_name(const struct profile *profile, uint32_t name) {
@@ -152,9 +144,9 @@ const struct health *profile_health(const struct profile *profile, size_t *count
 
 uint64_t profile_interval(const struct profile *profile) {
     uint64_t smallest = 0, timed = profile->total.events - profile->total.untimed;
-    for (int activity = 0; activity < ACTIVITY_COUNT; activity++) {
-        uint64_t interval = profile->intervals[activity];
-        if (view_includes(profile->view, activity) && interval &&
+    for (int i = 0; i < INTERVAL_COUNT; i++) {
+        uint64_t interval = profile->intervals[i].smallest;
+        if (interval_specs[i].activities & profile->selection.view->activities && interval &&
             (!smallest || interval < smallest))
             smallest = interval;
     }

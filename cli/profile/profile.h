@@ -1,7 +1,7 @@
 /* The samples of one view, added up. Readers fill it in and every output format is made from it.
  * Its memory grows with the distinct stacks and threads, not with the number of samples. */
 #pragma once
-#include "cli/profile/intern.h"
+#include "cli/profile/keyed.h"
 #include "cli/profile/view.h"
 
 enum frame_kind { KIND_JAVA, KIND_NATIVE, KIND_MARKER };
@@ -16,7 +16,9 @@ struct amount {
 /* Samples that agree in all of these are added up in one row. */
 struct row_key {
     uint32_t stack, thread;
-    uint32_t vm_tag; /* A name. */
+    uint32_t vm_tag;  /* A name. */
+    uint32_t mounted; /* The virtual thread that `thread` carries, plus one; or 0. */
+    enum thread_state state;
 };
 
 struct row {
@@ -26,7 +28,7 @@ struct row {
 
 struct thread {
     uint32_t jvm, name;
-    uint64_t tid;
+    uint64_t id; /* The tid or, of a virtual thread, its id in Java. 0 if unknown. */
 };
 
 struct jvm {
@@ -45,22 +47,21 @@ struct health {
     uint64_t value;
 };
 
-/* Distinct keys, and an array with a row for each. */
-struct keyed {
-    struct intern keys;
-    struct buffer rows;
-};
-
-/* Starts as all zeros but for `view`. Names, frames, stacks, threads and JVMs go by numbers, each
- * counting from 0. Running out of memory is remembered: ask profile_failed before using them. */
+/* Starts as all zeros but for the first two fields. Names, frames, stacks, threads and JVMs go by
+ * numbers, each counting from 0. Running out of memory is remembered: ask profile_failed before
+ * using them. */
 struct profile {
-    const struct view *view;
+    struct selection selection;
+    bool keeps_mounted; /* Rows tell virtual threads apart, which takes memory for each. */
     struct amount total;
-    uint64_t events_seen[ACTIVITY_COUNT]; /* In the view or not. */
-    uint64_t intervals[ACTIVITY_COUNT];   /* The smallest that each was sampled at, or 0. */
+    unsigned activities_seen; /* Selected or not. */
+    struct {
+        uint64_t smallest; /* 0 if it was never on. */
+        bool was_off;
+    } intervals[INTERVAL_COUNT];
     struct intern names, stacks;
-    struct keyed frames, threads, jvms, rows, health;
-    struct buffer scratch;
+    struct keyed frames, threads, families, jvms, rows, health;
+    struct buffer scratch; /* Empty between calls. */
 };
 
 bool profile_failed(const struct profile *profile);
@@ -71,6 +72,7 @@ void profile_free(struct profile *profile);
 uint32_t profile_add_name(struct profile *profile, char *text);
 uint32_t profile_add_frame(struct profile *profile, char *text, enum frame_kind kind);
 uint32_t profile_add_stack(struct profile *profile, const uint32_t *leaf_first, size_t depth);
+uint32_t profile_add_leaf(struct profile *profile, uint32_t stack, uint32_t leaf);
 uint32_t profile_add_thread(struct profile *profile, struct thread thread);
 
 /* Adds the recorded time to that of a JVM with the same name and pid. */
@@ -78,8 +80,8 @@ uint32_t profile_add_jvm(struct profile *profile, struct jvm jvm);
 void profile_add_sample(struct profile *profile, struct row_key key, struct amount amount);
 void profile_add_health(struct profile *profile, struct health health);
 
-/* An interval of 0 is ignored. */
-void profile_add_interval(struct profile *profile, enum activity activity, uint64_t nanos);
+/* 0 is off. */
+void profile_add_interval(struct profile *profile, enum interval interval, uint64_t nanos);
 
 void amount_add(struct amount *sum, struct amount more);
 
@@ -95,8 +97,8 @@ const struct jvm *profile_jvms(const struct profile *profile, size_t *count);
 const struct row *profile_rows(const struct profile *profile, size_t *count);
 const struct health *profile_health(const struct profile *profile, size_t *count);
 
-/* The time that one sample stands for in the unit `samples`: the view's smallest interval, or
- * the mean weight if the recordings do not state one. At least 1. */
+/* The time that one sample stands for in the unit `samples`: the view's smallest interval,
+ * whatever the state, or the mean weight if the recordings do not state one. At least 1. */
 uint64_t profile_interval(const struct profile *profile);
 
 /* The frames of a stack, from root to leaf. No stack is empty. */

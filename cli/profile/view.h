@@ -1,5 +1,6 @@
-/* A view chooses which samples a profile holds. */
+/* A view, and perhaps a state, choose which samples a profile holds. */
 #pragma once
+#include "common/jfr/schema.h"
 #include <stdbool.h>
 
 /* What a sample found its thread doing. */
@@ -7,20 +8,52 @@ enum activity {
     ACTIVITY_JAVA,
     ACTIVITY_NATIVE,
     ACTIVITY_RUNNING, /* In Java or native code: the recording does not say which. */
-    ACTIVITY_IDLE,
+    ACTIVITY_BLOCKED_IN_NATIVE,
+    ACTIVITY_WAITING, /* Inside the JVM, or for a CPU. */
+    ACTIVITY_IDLE,    /* Blocked in native code or waiting: the recording does not say which. */
     ACTIVITY_COUNT,
 };
 
+/* Sets of activities have one bit for each. */
+#define WITH(activity) (1U << ACTIVITY_##activity)
+#define ON_CPU (WITH(JAVA) | WITH(NATIVE) | WITH(RUNNING))
+#define OFF_CPU (WITH(BLOCKED_IN_NATIVE) | WITH(WAITING) | WITH(IDLE))
+
 struct view {
     const char *name, *help;
-    const char *title;   /* What its time is called. */
-    const char *option;  /* The agent's option that records it. */
-    unsigned activities; /* One bit for each. */
+    const char *title; /* What its time is called. */
+    unsigned activities;
 };
 
 /* The first is the default. Ends with a row of zeros. */
 extern const struct view views[];
 
-static inline bool view_includes(const struct view *view, enum activity activity) {
-    return view->activities >> activity & 1;
+struct state_filter {
+    const char *name, *help;
+    unsigned activities;
+};
+
+/* Ends with a row of zeros. */
+extern const struct state_filter state_filters[];
+
+struct selection {
+    const struct view *view;
+    const struct state_filter *state; /* NULL for any. */
+};
+
+static inline unsigned selection_activities(const struct selection *selection) {
+    return selection->view->activities & (selection->state ? selection->state->activities : ~0U);
 }
+
+/* The agent's intervals, each of which records some activities. */
+enum interval { INTERVAL_JAVA, INTERVAL_NATIVE, INTERVAL_WAIT, INTERVAL_COUNT };
+
+extern const struct interval_spec {
+    const char *option, *example; /* A value to suggest for the option. */
+    const char *field;            /* Of sampler.Settings. */
+    const char *records;          /* Completes "time spent". */
+    unsigned activities;
+} interval_specs[INTERVAL_COUNT];
+
+/* What the user reads for each state. */
+extern const char *const state_names[THREAD_STATE_COUNT];

@@ -1,5 +1,6 @@
 #include "cli/read/events.h"
 
+#include "cli/profile/virtual.h"
 #include "cli/read/resolve.h"
 #include "common/jfr/schema.h"
 #include <stdio.h>
@@ -14,14 +15,15 @@ struct reader {
     struct profile *profile;
     struct resolver resolver;
     struct map vm_tags; /* From a pool id to the name's number plus one, over its activity. */
-    struct map states;  /* From a pool id to 1 if running, otherwise 2. */
+    struct map states;  /* From a pool id to the state plus one. */
     uint64_t event_offset;
 };
 
 /* How the events of one type are read. Field indexes are -1 where the type has no such field. */
 struct plan {
     void (*read)(struct reader *reader, const struct plan *plan, const struct record *event);
-    int thread, stack, state, weight, vm_tag;
+    enum activity activity; /* What the type says of its samples. */
+    int thread, mounted, stack, state, weight, vm_tag;
 };
 
 static enum activity activity_of_tag(const char *name) {
@@ -48,16 +50,37 @@ static enum activity read_vm_tag(struct reader *reader, const struct record *eve
     return (enum activity)(known & 0xff);
 }
 
-/* async-profiler's wall-clock mode can put sleeping threads in jdk.ExecutionSample. */
-static bool is_running(struct reader *reader, const struct record *event, int field) {
+/* A state with a name that the agent does not write is STATE_OTHER. */
+static enum thread_state read_state(struct reader *reader, const struct record *event, int field) {
+    static const char *const names[] = {THREAD_STATES(SCHEMA_AS_NAME)};
     uint64_t id = value_number(event, field), known = map_get(&reader->states, id);
     if (!known) {
         struct text text;
         pools_text(&reader->chunk->pools, event, field, &text);
-        known = strcmp(text.bytes, "STATE_SLEEPING") == 0 ? 2 : 1;
+        known = STATE_OTHER + 1;
+        for (int state = 0; state < THREAD_STATE_COUNT; state++)
+            if (strcmp(text.bytes, names[state]) == 0)
+                known = (uint64_t)state + 1;
         reader->resolver.out_of_memory |= !map_put(&reader->states, id, known);
     }
-    return known == 1;
+    return (enum thread_state)(known - 1);
+}
+
+/* Sets the key's state and VM tag. The event's type outranks its state. */
+static enum activity classify(struct reader *reader, const struct plan *plan,
+                              const struct record *event, struct row_key *key) {
+    enum activity running = read_vm_tag(reader, event, plan->vm_tag, &key->vm_tag);
+    enum thread_state state = read_state(reader, event, plan->state);
+    if (plan->activity == ACTIVITY_RUNNING) {
+        /* async-profiler's wall-clock mode gives this state to any thread that is not running. */
+        key->state = state == STATE_SLEEPING ? STATE_OTHER : STATE_RUNNING;
+        return state == STATE_SLEEPING ? ACTIVITY_IDLE : running;
+    }
+    if (plan->activity == ACTIVITY_BLOCKED_IN_NATIVE)
+        key->state = STATE_IN_NATIVE;
+    else
+        key->state = state == STATE_RUNNING ? STATE_OTHER : state;
+    return plan->activity;
 }
 
 static void read_sample(struct reader *reader, const struct plan *plan,
@@ -70,15 +93,19 @@ static void read_sample(struct reader *reader, const struct plan *plan,
         return;
     }
     struct row_key key;
-    enum activity activity = read_vm_tag(reader, event, plan->vm_tag, &key.vm_tag);
-    if (!is_running(reader, event, plan->state))
-        activity = ACTIVITY_IDLE;
-    reader->profile->events_seen[activity]++;
-    if (!view_includes(reader->profile->view, activity))
+    unsigned activity = 1U << classify(reader, plan, event, &key);
+    reader->profile->activities_seen |= activity;
+    if (!(selection_activities(&reader->profile->selection) & activity))
         return;
     bool missing;
     key.stack = resolve_stack(&reader->resolver, event, plan->stack, &missing);
+    if (key.state == STATE_WAITING_FOR_CPU)
+        key.stack = resolve_cpu_wait(&reader->resolver, key.stack);
     key.thread = resolve_thread(&reader->resolver, event, plan->thread);
+    struct mounted mounted = resolve_mounted(&reader->resolver, event, plan->mounted);
+    key.mounted = mounted.thread;
+    if (mounted.family)
+        virtual_add_sample(reader->profile, mounted.family - 1, amount);
     reader->recording->stacks_missing += missing;
     profile_add_sample(reader->profile, key, amount);
 }
@@ -86,8 +113,9 @@ static void read_sample(struct reader *reader, const struct plan *plan,
 static void read_settings(struct reader *reader, const struct plan *plan,
                           const struct record *event) {
     (void)plan;
-    profile_add_interval(reader->profile, ACTIVITY_JAVA, value_named(event, "javaInterval"));
-    profile_add_interval(reader->profile, ACTIVITY_NATIVE, value_named(event, "nativeInterval"));
+    for (int i = 0; i < INTERVAL_COUNT; i++)
+        profile_add_interval(reader->profile, (enum interval)i,
+                             value_named(event, interval_specs[i].field));
 }
 
 static uint32_t add_name(struct profile *profile, const char *name) {
@@ -118,15 +146,23 @@ static struct plan plan_for(const struct type *type) {
     static const struct {
         const char *event;
         void (*read)(struct reader *, const struct plan *, const struct record *);
+        enum activity activity;
     } readers[] = {
-        {"jdk.ExecutionSample", read_sample},
-        {"sampler.Settings", read_settings},
-        {"sampler.Health", read_health},
+        {"jdk.ExecutionSample", read_sample, ACTIVITY_RUNNING},
+        {"jdk.NativeMethodSample", read_sample, ACTIVITY_BLOCKED_IN_NATIVE},
+        {"sampler.WaitSample", read_sample, ACTIVITY_WAITING},
+        {.event = "sampler.Settings", .read = read_settings},
+        {.event = "sampler.Health", .read = read_health},
     };
+    /* The JDK's own has no weight, comes at another rate, and may be of a running thread. */
+    if (strcmp(type->name, "jdk.NativeMethodSample") == 0 && metadata_field(type, "weight") < 0)
+        return (struct plan){0};
     for (size_t i = 0; i < sizeof readers / sizeof *readers; i++)
         if (strcmp(type->name, readers[i].event) == 0)
             return (struct plan){.read = readers[i].read,
+                                 .activity = readers[i].activity,
                                  .thread = metadata_field(type, "sampledThread"),
+                                 .mounted = metadata_field(type, "virtualThread"),
                                  .stack = metadata_field(type, "stackTrace"),
                                  .state = metadata_field(type, "state"),
                                  .weight = metadata_field(type, "weight"),

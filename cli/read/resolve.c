@@ -1,6 +1,6 @@
 #include "cli/read/resolve.h"
 
-#include "common/jfr/schema.h"
+#include "cli/profile/virtual.h"
 #include <stdio.h>
 #include <string.h>
 
@@ -18,6 +18,8 @@ void resolve_end(struct resolver *resolver) {
     map_free(&resolver->stacks);
     map_free(&resolver->methods);
     map_free(&resolver->threads);
+    map_free(&resolver->mounted);
+    map_free(&resolver->cpu_waits);
     buffer_free(&resolver->frames);
 }
 
@@ -166,7 +168,7 @@ uint32_t resolve_thread(struct resolver *resolver, const struct record *event, i
     struct text name;
     name.size = 0;
     if (pools_follow(resolver->pools, event, field, &entry)) {
-        thread.tid = value_named(&entry, "osThreadId");
+        thread.id = value_named(&entry, "osThreadId");
         text_of(resolver, &entry, "javaName", &name);
         if (name.size == 0)
             text_of(resolver, &entry, "osName", &name);
@@ -177,4 +179,44 @@ uint32_t resolve_thread(struct resolver *resolver, const struct record *event, i
     uint32_t number = profile_add_thread(resolver->profile, thread);
     remember(resolver, &resolver->threads, id, number);
     return number;
+}
+
+uint32_t resolve_cpu_wait(struct resolver *resolver, uint32_t stack) {
+    uint64_t known = map_get(&resolver->cpu_waits, stack);
+    if (known)
+        return (uint32_t)(known - 1);
+    uint32_t number =
+        profile_add_leaf(resolver->profile, stack, marker(resolver, "[waiting for CPU]"));
+    remember(resolver, &resolver->cpu_waits, stack, number);
+    return number;
+}
+
+static struct mounted read_mounted(struct resolver *resolver, const struct record *event,
+                                   int field) {
+    struct profile *profile = resolver->profile;
+    struct thread thread = {.jvm = resolver->jvm};
+    struct record entry;
+    struct text name;
+    name.bytes[0] = '\0';
+    if (pools_follow(resolver->pools, event, field, &entry)) {
+        thread.id = value_named(&entry, "javaThreadId");
+        text_of(resolver, &entry, "javaName", &name);
+    }
+    struct mounted mounted = {
+        .family = virtual_join_family(profile, thread.jvm, name.bytes, thread.id) + 1};
+    if (profile->keeps_mounted) {
+        thread.name = profile_add_name(profile, name.bytes);
+        mounted.thread = profile_add_thread(profile, thread) + 1;
+    }
+    return mounted;
+}
+
+struct mounted resolve_mounted(struct resolver *resolver, const struct record *event, int field) {
+    uint64_t id = value_number(event, field), known = id ? map_get(&resolver->mounted, id) : 0;
+    if (known || !id)
+        return (struct mounted){.family = (uint32_t)known, .thread = (uint32_t)(known >> 32)};
+    struct mounted mounted = read_mounted(resolver, event, field);
+    resolver->out_of_memory |=
+        !map_put(&resolver->mounted, id, (uint64_t)mounted.thread << 32 | mounted.family);
+    return mounted;
 }

@@ -30,6 +30,12 @@ static struct figure scaled(uint64_t number, double step, const char *const unit
 struct figure figure_time(uint64_t nanos) {
     if (nanos == 0)
         return (struct figure){"0"};
+    double hours = (double)nanos / 3600e9;
+    if (hours >= 10) {
+        struct figure figure;
+        snprintf(figure.text, sizeof figure.text, "%.*f h", hours < 99.95, hours);
+        return figure;
+    }
     return scaled(nanos, 1000, (const char *const[]){"ns", "us", "ms", "s"});
 }
 

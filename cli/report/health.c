@@ -55,7 +55,8 @@ static void write_single(FILE *out, const struct profile *profile, const struct 
     struct figure value = figure_count(field->value), share = {""};
     if (field->unit == HEALTH_IN_NANOS) {
         value = figure_time(field->value);
-        share = share_of(field->value, health_value(profile, "processTime"));
+        if (strcmp(name, "blockedTime") != 0) /* The others are CPU time. */
+            share = share_of(field->value, health_value(profile, "processTime"));
     } else if (field->unit == HEALTH_IN_BYTES) {
         value = figure_bytes(field->value);
         share = (struct figure){"peak"};

@@ -1,6 +1,7 @@
-/* The text report: totals, hottest methods, threads, VM tags and health. */
+/* The text report: totals, hottest methods, states, threads, VM tags and health. */
 #include "cli/report/format.h"
 
+#include "cli/profile/virtual.h"
 #include "cli/report/figure.h"
 #include "cli/report/health.h"
 #include <inttypes.h>
@@ -10,7 +11,7 @@
 
 enum { BAR_WIDTH = 20 };
 
-/* A row of a table: a frame, origin, thread or name, by its number. */
+/* A row of a table: a frame, origin, state, thread, family or name, by its number. */
 struct tally {
     uint32_t number;
     uint64_t weight;
@@ -23,6 +24,7 @@ struct page {
     const struct report *report;
     const struct lines *lines;
     const struct profile *profile;
+    bool has_off_cpu; /* Whether threads that are not running were asked for. */
 };
 
 static struct tally *new_tallies(size_t count) {
@@ -97,12 +99,59 @@ static void write_jvm(const struct page *page, const struct jvm *jvm) {
             jvm->recorded_nanos ? " from " : "from ", date);
 }
 
+static void write_intervals(const struct page *page) {
+    uint64_t any = 0;
+    for (int i = 0; i < INTERVAL_COUNT; i++)
+        any |= page->profile->intervals[i].smallest;
+    if (!any)
+        return;
+    fprintf(page->out, "  %-12s", "Intervals");
+    for (int i = 0; i < INTERVAL_COUNT; i++) {
+        uint64_t interval = page->profile->intervals[i].smallest;
+        fprintf(page->out, "%s %s %s", i ? "," : "", interval_specs[i].option,
+                interval ? figure_time(interval).text : "off");
+    }
+    fputc('\n', page->out);
+}
+
+static void write_coverage(const struct page *page) {
+    const struct profile *profile = page->profile;
+    uint64_t process = health_value(profile, "processTime"), running = 0;
+    if (!process || !(selection_activities(&profile->selection) & ON_CPU))
+        return;
+    size_t count;
+    const struct row *rows = profile_rows(profile, &count);
+    for (size_t i = 0; i < count; i++)
+        if (rows[i].key.state == STATE_RUNNING)
+            running = add_capped(running, rows[i].amount.nanos);
+    fprintf(page->out,
+            "  %-12s %s samples%s cover %s of the %s of CPU time that the process used\n",
+            "Coverage",
+            profile->total.untimed ? "the timed"
+            : page->has_off_cpu    ? "the"
+                                   : "these",
+            page->has_off_cpu ? " of running threads" : "", figure_share(running, process).text,
+            figure_time(process).text);
+}
+
+static void write_late_looks(const struct page *page) {
+    uint64_t late = health_value(page->profile, "looksLate");
+    if (late && page->has_off_cpu)
+        fprintf(
+            page->out,
+            "  %-12s %s of the looks for blocked threads were put off to keep their cost down;\n"
+            "  %-12s totals are right, but short waits are seen less often\n",
+            "Late", figure_share(late, health_value(page->profile, "looks")).text, "");
+}
+
 static void write_totals(const struct page *page) {
     const struct profile *profile = page->profile;
     struct amount total = profile->total;
     FILE *out = page->out;
-    fprintf(out, page->report->styled ? "\033[1m%s\033[0m (view %s)\n" : "%s (view %s)\n", "Totals",
-            profile->view->name);
+    const struct selection *selection = &profile->selection;
+    fprintf(out, page->report->styled ? "\033[1m%s\033[0m (view %s%s%s)\n" : "%s (view %s%s%s)\n",
+            "Totals", selection->view->name, selection->state ? ", state " : "",
+            selection->state ? selection->state->name : "");
     size_t jvm_count;
     const struct jvm *jvms = profile_jvms(profile, &jvm_count);
     for (size_t i = 0; i < shown(page, jvm_count); i++)
@@ -110,24 +159,22 @@ static void write_totals(const struct page *page) {
     write_rest(page, jvm_count, "JVM");
 
     uint64_t timed = total.events - total.untimed;
-    if (timed)
-        fprintf(out, "  %-12s %s in %s sample%s\n", profile->view->title,
+    /* One event of a blocked thread can stand for many intervals, so their count says little. */
+    if (timed && page->has_off_cpu)
+        fprintf(out, "  %-12s %s, summed over threads\n", selection->view->title,
+                figure_time(total.nanos).text);
+    else if (timed)
+        fprintf(out, "  %-12s %s in %s sample%s\n", selection->view->title,
                 figure_time(total.nanos).text, figure_count(timed).text, plural(timed));
     if (total.untimed)
         fprintf(out, "  %-12s %s from another profiler, which records no time for them\n",
                 "Samples", figure_count(total.untimed).text);
-    uint64_t java = profile->intervals[ACTIVITY_JAVA], native = profile->intervals[ACTIVITY_NATIVE];
-    if (java || native)
-        fprintf(out, "  %-12s java %s, native %s\n", "Intervals",
-                java ? figure_time(java).text : "off", native ? figure_time(native).text : "off");
+    write_intervals(page);
     if (timed && page->lines->unit == UNIT_SAMPLES)
         fprintf(out, "  %-12s samples of %s each\n", "Unit",
                 figure_time(page->lines->per_sample).text);
-    uint64_t process = health_value(profile, "processTime");
-    if (process)
-        fprintf(out, "  %-12s %s cover %s of the %s of CPU time that the process used\n",
-                "Coverage", timed == total.events ? "these samples" : "the timed samples",
-                figure_share(total.nanos, process).text, figure_time(process).text);
+    write_coverage(page);
+    write_late_looks(page);
 }
 
 static void tally_frames(const struct page *page, struct tally *frames, size_t first_line) {
@@ -225,58 +272,110 @@ static void write_bar(const struct page *page, uint64_t weight) {
             BAR_WIDTH, bar);
 }
 
-static void write_threads(const struct page *page, const struct tally *tallies, size_t count) {
+static void write_states(const struct page *page, const struct tally *tallies, size_t count) {
+    if (!page->has_off_cpu || count == 0)
+        return;
+    write_heading(page, "Thread states");
+    for (size_t i = 0; i < count; i++) {
+        write_bar(page, tallies[i].weight);
+        fprintf(page->out, "%s\n", state_names[tallies[i].number]);
+    }
+}
+
+static void write_thread(const struct page *page, const struct thread *thread,
+                         const char *id_name) {
     size_t jvm_count;
     const struct jvm *jvms = profile_jvms(page->profile, &jvm_count);
+    const char *name = profile_name(page->profile, thread->name);
+    fputs(*name ? name : VIRTUAL_UNNAMED, page->out);
+    if (thread->id)
+        fprintf(page->out, " %s=%" PRIu64, id_name, thread->id);
+    if (jvm_count > 1 && jvms[thread->jvm].pid)
+        fprintf(page->out, " pid=%" PRIu64, jvms[thread->jvm].pid);
+    fputc('\n', page->out);
+}
+
+static void write_threads(const struct page *page, const struct tally *tallies, size_t count) {
     write_heading(page, "Threads");
     for (size_t i = 0; i < shown(page, count); i++) {
-        const struct thread *thread = profile_threads(page->profile, NULL) + tallies[i].number;
         write_bar(page, tallies[i].weight);
-        fputs(profile_name(page->profile, thread->name), page->out);
-        if (thread->tid)
-            fprintf(page->out, " tid=%" PRIu64, thread->tid);
-        if (jvm_count > 1 && jvms[thread->jvm].pid)
-            fprintf(page->out, " pid=%" PRIu64, jvms[thread->jvm].pid);
-        fputc('\n', page->out);
+        write_thread(page, profile_threads(page->profile, NULL) + tallies[i].number, "tid");
     }
     write_rest(page, count, "thread");
 }
 
+static bool write_virtual_threads(const struct page *page) {
+    size_t count;
+    const struct family *families = virtual_families(page->profile, &count);
+    struct tally *tallies = new_tallies(count);
+    if (!tallies)
+        return false;
+    for (size_t i = 0; i < count; i++)
+        tallies[i].weight = lines_weigh(page->lines, families[i].amount);
+    count = rank(tallies, count);
+    if (count)
+        write_heading(page, "Virtual threads, while the threads above carried them");
+    for (size_t i = 0; i < shown(page, count); i++) {
+        const struct family *family = &families[tallies[i].number];
+        write_bar(page, tallies[i].weight);
+        if (family->has_several)
+            fprintf(page->out, "%s\n", profile_name(page->profile, family->pattern));
+        else
+            write_thread(page, &family->first, "id");
+    }
+    write_rest(page, count, "name");
+    free(tallies);
+    return true;
+}
+
 static void write_vm_tags(const struct page *page, const struct tally *tallies, size_t count) {
-    if (count == 1 && strcmp(profile_name(page->profile, tallies[0].number), "unknown") == 0)
+    if (count == 0 ||
+        (count == 1 && strcmp(profile_name(page->profile, tallies[0].number), "unknown") == 0))
         return;
-    write_heading(page, "VM tags");
+    write_heading(page, page->has_off_cpu ? "VM tags of running threads" : "VM tags");
     for (size_t i = 0; i < count; i++) {
         write_bar(page, tallies[i].weight);
         fprintf(page->out, "%s\n", profile_name(page->profile, tallies[i].number));
     }
 }
 
-static bool write_threads_and_tags(const struct page *page) {
+static void add_weight(struct tally *tally, uint64_t weight) {
+    tally->weight = add_capped(tally->weight, weight);
+}
+
+static bool write_breakdowns(const struct page *page) {
     size_t row_count, thread_count, name_count = page->profile->names.count;
     const struct row *rows = profile_rows(page->profile, &row_count);
     profile_threads(page->profile, &thread_count);
-    struct tally *threads = new_tallies(thread_count), *tags = new_tallies(name_count);
-    bool fits = threads && tags;
+    struct tally *states = new_tallies(THREAD_STATE_COUNT), *threads = new_tallies(thread_count),
+                 *tags = new_tallies(name_count);
+    bool fits = states && threads && tags;
     for (size_t i = 0; fits && i < row_count; i++) {
+        struct row_key key = rows[i].key;
         uint64_t weight = lines_weigh(page->lines, rows[i].amount);
-        struct tally *thread = &threads[rows[i].key.thread], *tag = &tags[rows[i].key.vm_tag];
-        thread->weight = add_capped(thread->weight, weight);
-        tag->weight = add_capped(tag->weight, weight);
+        add_weight(&states[key.state], weight);
+        add_weight(&threads[key.thread], weight);
+        if (key.state == STATE_RUNNING)
+            add_weight(&tags[key.vm_tag], weight);
     }
     if (fits) {
+        write_states(page, states, rank(states, THREAD_STATE_COUNT));
         write_threads(page, threads, rank(threads, thread_count));
+        fits = write_virtual_threads(page);
         write_vm_tags(page, tags, rank(tags, name_count));
     }
+    free(states);
     free(threads);
     free(tags);
     return fits;
 }
 
 bool text_write(FILE *out, const struct report *report) {
-    const struct page page = {out, report, report->lines, report->lines->profile};
+    const struct profile *profile = report->lines->profile;
+    const struct page page = {out, report, report->lines, profile,
+                              selection_activities(&profile->selection) & OFF_CPU};
     write_totals(&page);
-    if (!write_origins(&page) || !write_threads_and_tags(&page))
+    if (!write_origins(&page) || !write_breakdowns(&page))
         return false;
     size_t health_count;
     profile_health(page.profile, &health_count);

@@ -125,7 +125,7 @@ TEST(the_report_gives_totals_methods_threads_and_tags) {
                         "  JVM          Main, pid 7, 17.0.9+9\n"
                         "  Recorded     2.00 s from 2023-11-14 22:13:20 UTC\n"
                         "  CPU time     220 ms in 4 samples\n"
-                        "  Intervals    java 10.0 ms, native 40.0 ms\n"
+                        "  Intervals    java 10.0 ms, native 40.0 ms, wait off\n"
                         "\n"
                         "Hottest methods by self time\n"
                         "               self              total  kind    method\n"

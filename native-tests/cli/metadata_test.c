@@ -81,6 +81,30 @@ TEST(no_time_or_vm_tag_is_invented_for_another_profilers_samples) {
     assert_null(strstr(result.out, "VM tags"));
 }
 
+TEST(another_profilers_wall_view_has_its_sleeping_threads_or_says_that_it_lacks_them) {
+    record_foreign();
+    assert_contains(tool_collapse(&draft.file, "--view wall").err, "blocked threads are not read");
+
+    draft_free(&draft);
+    draft_header(&draft);
+    DECLARE("31 java.lang.String", "57 jdk.types.ThreadState name:31",
+            "200 jdk.ExecutionSample state:57*", "201 jdk.NativeMethodSample state:57*");
+    APPEND(&draft.pools, "\x39\2"
+                         "\1\3\16STATE_RUNNABLE"
+                         "\2\3\16STATE_SLEEPING");
+    draft.pool_count = 1;
+    add_event(200, "\1", 1);
+    add_event(200, "\2", 1);
+    add_event(201, "\1", 1);
+    draft_flush(&draft);
+    assert_int_equal(collapsed_total(tool_collapse(&draft.file, "").out), 1);
+    assert_contains(tool_collapse(&draft.file, "--view wait").err, "use --view wall");
+    struct outcome result = tool_collapse(&draft.file, "--view wall --by state");
+    assert_string_equal(result.err, "");
+    assert_string_equal(result.out, "[state=blocked otherwise];[incomplete: no stack] 1\n"
+                                    "[state=running];[incomplete: no stack] 1\n");
+}
+
 TEST(a_file_cut_before_its_only_metadata_fails_and_says_that_it_is_cut_short) {
     record_foreign();
     draft.file.size = draft.checkpoint + 10;
@@ -200,6 +224,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         CASE(another_profilers_samples_are_read_by_their_metadata_and_counted),
         CASE(no_time_or_vm_tag_is_invented_for_another_profilers_samples),
+        CASE(another_profilers_wall_view_has_its_sleeping_threads_or_says_that_it_lacks_them),
         CASE(a_file_cut_before_its_only_metadata_fails_and_says_that_it_is_cut_short),
         CASE(counted_and_timed_samples_add_up_as_samples),
         CASE(health_fields_of_a_later_version_are_reported),

@@ -47,7 +47,7 @@ void draft_chunk(struct draft *draft, uint64_t pid, uint64_t java_interval,
     start = jfr_begin_event(out, JFR_SETTINGS);
     PUT(out, 0, FORMAT_VERSION);
     jfr_put_string(out, SAMPLER_VERSION);
-    PUT(out, java_interval, native_interval, 0, 2048);
+    PUT(out, java_interval, native_interval, draft->wait_interval, 2048);
     jfr_put_string(out, "posix");
     jfr_put_string(out, NULL);
     jfr_end_event(out, start);
@@ -112,10 +112,29 @@ uint64_t draft_thread(struct draft *draft, const char *name, uint64_t tid) {
     return id;
 }
 
+uint64_t draft_virtual_thread(struct draft *draft, const char *name, uint64_t java_id) {
+    uint64_t id = begin_entry(draft, JFR_THREAD);
+    jfr_put_string(&draft->pools, NULL);
+    jfr_put(&draft->pools, 0);
+    jfr_put_string(&draft->pools, name);
+    PUT(&draft->pools, java_id, 0, true);
+    return id;
+}
+
 void draft_sample(struct draft *draft, uint64_t thread, uint64_t stack, uint64_t weight,
                   enum vm_tag tag) {
     size_t start = jfr_begin_event(&draft->events, JFR_EXECUTION_SAMPLE);
-    PUT(&draft->events, 1234 * MS, thread, stack, STATE_RUNNING, 0, 0, weight, tag, 0);
+    PUT(&draft->events, 1234 * MS, thread, stack, STATE_RUNNING, 0, 0, weight, tag, draft->mounted);
+    jfr_end_event(&draft->events, start);
+}
+
+void draft_blocked(struct draft *draft, uint64_t thread, uint64_t stack, uint64_t weight,
+                   enum thread_state state) {
+    size_t start = jfr_begin_event(
+        &draft->events, state == STATE_IN_NATIVE ? JFR_NATIVE_METHOD_SAMPLE : JFR_WAIT_SAMPLE);
+    enum vm_tag tag = state == STATE_WAITING_FOR_CPU ? VM_C2 : VM_NATIVE;
+    PUT(&draft->events, 1234 * MS, thread, stack, state, 0, 0, weight, tag, draft->mounted,
+        2 * weight);
     jfr_end_event(&draft->events, start);
 }
 

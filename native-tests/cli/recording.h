@@ -19,6 +19,8 @@ struct draft {
     struct buffer pools, events; /* Of the next flush. */
     unsigned pool_count;
     uint64_t last_id;
+    uint64_t wait_interval;   /* Of the next chunk. */
+    uint64_t mounted;         /* The virtual thread of the next samples, or 0. */
     size_t chunk, checkpoint; /* Offsets of the newest of each. */
 };
 
@@ -33,9 +35,12 @@ void draft_chunk(struct draft *draft, uint64_t pid, uint64_t java_interval,
  * for Java, `libx.so:function` for C, or `[marker]`. */
 uint64_t draft_stack(struct draft *draft, const char *frames, bool truncated);
 uint64_t draft_thread(struct draft *draft, const char *name, uint64_t tid);
+uint64_t draft_virtual_thread(struct draft *draft, const char *name, uint64_t java_id);
 
 void draft_sample(struct draft *draft, uint64_t thread, uint64_t stack, uint64_t weight,
                   enum vm_tag tag);
+void draft_blocked(struct draft *draft, uint64_t thread, uint64_t stack, uint64_t weight,
+                   enum thread_state state);
 void draft_health(struct draft *draft, const uint64_t values[HEALTH_FIELD_COUNT]);
 
 /* Appends a checkpoint and the events, and updates the header. Returns the events' offset. */
