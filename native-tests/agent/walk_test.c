@@ -2,12 +2,15 @@
 #include "agent/capture/walk.h"
 
 #include "agent/capture/rule.h"
+#include "agent/clock/tasks.h"
 #include "agent/pages.h"
 #include "native-tests/agent/guarded.h"
 #include "native-tests/agent/stepping.h"
 #include "native-tests/testing.h"
 #include <dlfcn.h>
+#include <pthread.h>
 #include <stdio.h>
+#include <unistd.h>
 
 enum { DEPTH = 64, MAX_WALKS = 256 };
 
@@ -169,10 +172,51 @@ TEST(a_library_in_the_place_of_an_unloaded_one_gets_neither_its_name_nor_its_rul
     assert_string_equal(gone.path, CHAIN_FIRST);
 }
 
+static _Atomic pid_t blocked_tid;
+
+static void *block(void *descriptor) {
+    void (*blocking)(int) = dlsym(library, "blocking");
+    blocked_tid = gettid();
+    blocking(*(int *)descriptor);
+    return NULL;
+}
+
+TEST(a_blocked_thread_has_the_same_stack_from_outside_as_in_its_handler) {
+    int ends[2];
+    pthread_t thread;
+    struct walk outside;
+    restore_guard();
+    tasks_open();
+    assert_int_equal(pipe(ends), 0);
+    pthread_create(&thread, NULL, block, ends);
+    do { /* Until then it can also sleep in the dynamic linker. */
+        struct position at = {0};
+        while (!blocked_tid || !tasks_read_blocked(blocked_tid, &at))
+            sched_yield();
+        outside.result = walk_blocked(walker, 0, at);
+        memcpy(outside.frames, outside.result.frames,
+               outside.result.count * sizeof *outside.frames);
+    } while (!*chain_in(&outside, CHAIN_FIRST));
+    sigaction(SIGUSR1, &(struct sigaction){.sa_sigaction = on_signal, .sa_flags = SA_SIGINFO},
+              NULL);
+    pthread_kill(thread, SIGUSR1);
+    pthread_join(thread, NULL);
+    tasks_close();
+
+    assert_string_equal(chain_in(&outside, CHAIN_FIRST), "blocking");
+    assert_int_equal(outside.result.flaw, MARKER_NONE);
+    assert_int_equal(outside.result.count, walks[0].result.count);
+    assert_memory_equal(outside.frames, walks[0].frames,
+                        outside.result.count * sizeof *outside.frames);
+    close(ends[0]);
+    close(ends[1]);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         fresh_test(
             every_instruction_of_plain_variable_and_realigned_frames_and_the_plt_has_its_true_stack),
+        fresh_test(a_blocked_thread_has_the_same_stack_from_outside_as_in_its_handler),
         fresh_test(a_walk_passes_through_the_frame_of_another_signal_handler),
         fresh_test(a_stack_beyond_the_depth_keeps_its_leaf_end_and_is_marked),
         fresh_test(a_library_in_the_place_of_an_unloaded_one_gets_neither_its_name_nor_its_rules),
