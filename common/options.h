@@ -5,8 +5,16 @@
 #include <stdint.h>
 #include <stdio.h>
 
+/* A socket's path has 107 bytes at most. */
+enum { CONTROL_FOLDER_MAX = 80 };
+
 enum timer_kind { TIMER_AUTO, TIMER_POSIX, TIMER_PERF };
 enum on_error { ON_ERROR_EXIT, ON_ERROR_WARN };
+
+/* A duration, or else an amount of bytes or samples. Both are 0 for `off`. */
+struct extent {
+    int64_t nanos, amount;
+};
 
 /* Durations are in nanoseconds and sizes in bytes. 0 stands for `off`, `auto` or no limit. */
 struct options {
@@ -15,10 +23,12 @@ struct options {
     int64_t timer; /* enum timer_kind */
     int64_t signal;
     int64_t onerror; /* enum on_error */
-    int64_t quiet;
-    char file[PATH_MAX]; /* The pattern as typed; empty for `off`. */
-    char thread[1024];   /* Globs joined by '+'; empty for all threads. */
-    uint64_t given;      /* One bit for each table row that the user set. */
+    int64_t quiet, start, keep;
+    struct extent ring, rotate;
+    char file[PATH_MAX], stream[PATH_MAX]; /* Patterns as typed; empty for `off`. */
+    char control[CONTROL_FOLDER_MAX + 1];  /* Empty for `off`. */
+    char thread[1024];                     /* Globs joined by '+'; empty for all threads. */
+    uint64_t given;                        /* One bit for each table row that the user set. */
 };
 
 void options_init(struct options *options);
@@ -26,6 +36,19 @@ void options_init(struct options *options);
 /* Applies a comma-separated string (or NULL) on top of *options: later settings win.
  * On failure *options is unchanged. */
 bool options_parse(struct options *options, const char *text, struct error *err);
+
+/* The same for a recording that is under way, which refuses options that it cannot change. */
+bool options_change(struct options *options, const char *text, struct error *err);
+
+/* Refuses options that make no sense together. */
+bool options_check(const struct options *options, struct error *err);
+
+/* Whether the user set the option of that name. */
+bool options_has(const struct options *options, const char *name);
+
+/* Calls `take` with each option's name, and its value as it would be typed. */
+void options_list(const struct options *options,
+                  void (*take)(void *context, const char *name, const char *value), void *context);
 
 /* Whether the `thread` option lets a thread of this name be sampled. */
 bool options_select_thread(const struct options *options, const char *name);

@@ -1,0 +1,210 @@
+#include "common/option_value.h"
+
+#include "common/ascii.h"
+#include "common/signals.h"
+#include <inttypes.h>
+#include <stdlib.h>
+
+enum { USUAL_RING = 120000, SMALLEST_ROTATION = 64 * 1024 };
+
+bool value_refuse(const struct spec *spec, const char *text, const char *cause, struct error *err) {
+    return error_set(err, "%s=%.200s: %s; use %s", spec->name, text, cause, spec->values);
+}
+
+static bool means_zero(const struct spec *spec, const char *text) {
+    return spec->zero && ascii_same(text, spec->zero);
+}
+
+static bool set_in_range(const struct spec *spec, const char *text, int64_t value, void *field,
+                         struct error *err) {
+    if (value > spec->max)
+        return value_refuse(spec, text, "too large", err);
+    if (value < spec->min && !(value == 0 && spec->zero))
+        return value_refuse(spec, text, "too small", err);
+    *(int64_t *)field = value;
+    return true;
+}
+
+static bool parse_duration(const struct spec *spec, const char *text, void *field,
+                           struct error *err) {
+    int64_t value = 0;
+    const char *cause = means_zero(spec, text) ? NULL : units_parse_duration(text, &value);
+    return cause ? value_refuse(spec, text, cause, err)
+                 : set_in_range(spec, text, value, field, err);
+}
+
+static bool parse_size(const struct spec *spec, const char *text, void *field, struct error *err) {
+    int64_t value = 0;
+    const char *cause = units_parse_size(text, &value);
+    return cause ? value_refuse(spec, text, cause, err)
+                 : set_in_range(spec, text, value, field, err);
+}
+
+static bool parse_count(const struct spec *spec, const char *text, void *field, struct error *err) {
+    char *end;
+    int64_t value = strtoll(text, &end, 10); /* Overflow saturates, so the range catches it. */
+    if (*end && !means_zero(spec, text))
+        return value_refuse(spec, text, "not a whole number", err);
+    return set_in_range(spec, text, value, field, err);
+}
+
+/* In a list such as "a, b or c". */
+static const char *next_word(const char *list) {
+    list += strcspn(list, ", ");
+    list += strspn(list, ", ");
+    return strncmp(list, "or ", 3) == 0 ? list + 3 : list;
+}
+
+/* -1 if the list lacks the word. */
+static int place_in(const char *list, const char *word) {
+    for (int place = 0; *list; place++, list = next_word(list))
+        if (ascii_after(list, word) == list + strcspn(list, ", "))
+            return place;
+    return -1;
+}
+
+static bool parse_word(const struct spec *spec, const char *text, void *field, struct error *err) {
+    int place = place_in(spec->values, text);
+    if (place < 0)
+        return value_refuse(spec, text, "no such choice", err);
+    *(int64_t *)field = place;
+    return true;
+}
+
+static bool parse_switch(const struct spec *spec, const char *text, void *field,
+                         struct error *err) {
+    int place = place_in("off, on, false, true, no, yes, 0, 1", text);
+    if (place < 0)
+        return value_refuse(spec, text, "no such choice", err);
+    *(int64_t *)field = place % 2;
+    return true;
+}
+
+static bool parse_signal(const struct spec *spec, const char *text, void *field,
+                         struct error *err) {
+    int number = signals_parse(text);
+    const char *cause = means_zero(spec, text) ? NULL : signals_objection(number);
+    if (cause)
+        return value_refuse(spec, text, cause, err);
+    *(int64_t *)field = number;
+    return true;
+}
+
+static bool parse_text(const struct spec *spec, const char *text, void *field, struct error *err) {
+    size_t length = means_zero(spec, text) ? 0 : strlen(text);
+    if (length > (size_t)spec->max)
+        return error_set(err, "%s=%.60s...: too long; use at most %" PRId64 " bytes", spec->name,
+                         text, spec->max);
+    memcpy(field, text, length);
+    ((char *)field)[length] = '\0';
+    return true;
+}
+
+static bool parse_file(const struct spec *spec, const char *text, void *field, struct error *err) {
+    static const char *const foreign[] = {
+        ".collapsed",       ".folded", ".html", ".htm", ".svg",    ".pb.gz", ".pprof",
+        ".speedscope.json", ".json",   ".otlp", ".txt", ".jfr.gz", NULL};
+    size_t length = strlen(text);
+    for (const char *const *ending = foreign; *ending; ending++) {
+        if (length < strlen(*ending) || !ascii_same(text + length - strlen(*ending), *ending))
+            continue;
+        size_t stem = length - strlen(*ending);
+        int shown = stem < 160 ? (int)stem : 160;
+        return error_set(err,
+                         "file=%.180s: the agent writes only JFR; use file=%.*s.jfr, then run: "
+                         "sampler convert %.*s.jfr -o %.*s.collapsed",
+                         text, shown, text, shown, text, shown, text);
+    }
+    return parse_text(spec, text, field, err);
+}
+
+static bool parse_globs(const struct spec *spec, const char *text, void *field, struct error *err) {
+    if (!text[strspn(text, "+" ASCII_SPACES)])
+        return value_refuse(spec, text, "names no thread", err);
+    return parse_text(spec, text, field, err);
+}
+
+static bool parse_ring(const struct spec *spec, const char *text, void *field, struct error *err) {
+    struct extent *ring = field;
+    *ring = (struct extent){.amount = ascii_same(text, "on") ? USUAL_RING : 0};
+    if (ring->amount)
+        return true;
+    return text[strspn(text, ASCII_DIGITS)] ? parse_duration(spec, text, &ring->nanos, err)
+                                            : parse_count(spec, text, &ring->amount, err);
+}
+
+/* A duration comes first, since `m` is minutes. */
+static bool parse_rotation(const struct spec *spec, const char *text, void *field,
+                           struct error *err) {
+    struct extent *rotate = field;
+    int64_t value = 0;
+    *rotate = (struct extent){0};
+    if (means_zero(spec, text) || !units_parse_duration(text, &value))
+        return set_in_range(spec, text, value, &rotate->nanos, err);
+    const char *cause = units_parse_size(text, &rotate->amount);
+    if (cause)
+        return value_refuse(
+            spec, text,
+            strstr(cause, "unit is") ? "the unit is not one of ms, s, m, h, kb, mb, gb" : cause,
+            err);
+    return !rotate->amount || rotate->amount >= SMALLEST_ROTATION ||
+           value_refuse(spec, text, "too small", err);
+}
+
+static const char *show_duration(const struct spec *spec, const void *field,
+                                 struct units_text *room) {
+    (void)spec;
+    *room = units_format_duration(*(const int64_t *)field);
+    return *(const int64_t *)field ? room->text : NULL;
+}
+
+static const char *show_size(const struct spec *spec, const void *field, struct units_text *room) {
+    (void)spec;
+    *room = units_format_size(*(const int64_t *)field);
+    return *(const int64_t *)field ? room->text : NULL;
+}
+
+static const char *show_count(const struct spec *spec, const void *field, struct units_text *room) {
+    (void)spec;
+    snprintf(room->text, sizeof room->text, "%" PRId64, *(const int64_t *)field);
+    return *(const int64_t *)field ? room->text : NULL;
+}
+
+static const char *show_word(const struct spec *spec, const void *field, struct units_text *room) {
+    const char *word = spec->values;
+    for (int64_t place = *(const int64_t *)field; place > 0; place--)
+        word = next_word(word);
+    snprintf(room->text, sizeof room->text, "%.*s", (int)strcspn(word, ", "), word);
+    return room->text;
+}
+
+static const char *show_switch(const struct spec *spec, const void *field,
+                               struct units_text *room) {
+    (void)spec, (void)room;
+    return *(const int64_t *)field ? "on" : "off";
+}
+
+static const char *show_text(const struct spec *spec, const void *field, struct units_text *room) {
+    (void)spec, (void)room;
+    return *(const char *)field ? field : NULL;
+}
+
+static const char *show_extent(const struct spec *spec, const void *field,
+                               struct units_text *room) {
+    const struct extent *extent = field;
+    if (extent->nanos)
+        return show_duration(spec, &extent->nanos, room);
+    return (spec->kind == &value_ring ? show_count : show_size)(spec, &extent->amount, room);
+}
+
+const struct value_kind value_duration = {parse_duration, show_duration, true};
+const struct value_kind value_size = {parse_size, show_size, true};
+const struct value_kind value_count = {parse_count, show_count, false};
+const struct value_kind value_word = {parse_word, show_word, false};
+const struct value_kind value_switch = {parse_switch, show_switch, false};
+const struct value_kind value_signal = {parse_signal, show_count, false};
+const struct value_kind value_text = {parse_text, show_text, false};
+const struct value_kind value_file = {parse_file, show_text, false};
+const struct value_kind value_globs = {parse_globs, show_text, false};
+const struct value_kind value_ring = {parse_ring, show_extent, true};
+const struct value_kind value_rotation = {parse_rotation, show_extent, true};
