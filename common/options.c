@@ -155,38 +155,57 @@ static void spread_interval(struct options *options) {
         options->native = options->interval;
 }
 
+static void imply_file(struct options *options) {
+    const struct spec *file = &specs[ROW_file];
+    struct error unused;
+    bool has_ring = options->ring.nanos || options->ring.amount;
+    if (!(options->given & BIT(file)))
+        file->kind->parse(file, has_ring ? file->zero : file->preset, options->file, &unused);
+}
+
 bool options_parse(struct options *options, const char *text, struct error *err) {
     struct options next = *options;
     if (!apply_text(&next, text, err))
         return false;
     spread_interval(&next);
-    if (!(next.given & BIT(file))) {
-        const struct spec *file = &specs[ROW_file];
-        file->kind->parse(file, next.ring.nanos || next.ring.amount ? file->zero : file->preset,
-                          next.file, err);
-    }
+    imply_file(&next);
+    *options = next;
+    return true;
+}
+
+/* Returns in *given what the text alone has set. */
+static bool override(struct options *options, const char *text, uint64_t *given, struct error *err) {
+    uint64_t earlier = options->given;
+    options->given = 0;
+    bool applied = apply_text(options, text, err);
+    if (options->given & BIT(interval))
+        spread_interval(options);
+    *given = options->given;
+    options->given |= earlier;
+    return applied;
+}
+
+bool options_override(struct options *options, const char *text, struct error *err) {
+    struct options next = *options;
+    uint64_t given;
+    if (!override(&next, text, &given, err))
+        return false;
+    imply_file(&next);
     *options = next;
     return true;
 }
 
 bool options_change(struct options *options, const char *text, struct error *err) {
     struct options next = *options;
-    next.given = 0;
-    if (!apply_text(&next, text, err))
+    uint64_t given;
+    if (!override(&next, text, &given, err))
         return false;
-    uint64_t fixed =
-        next.given & ~(BIT(interval) | BIT(java) | BIT(native) | BIT(wait) | BIT(thread));
+    uint64_t fixed = given & ~(BIT(interval) | BIT(java) | BIT(native) | BIT(wait) | BIT(thread));
     if (fixed)
-        return error_set(
-            err,
-            "%s: cannot change during a recording, unlike interval, java, native, wait "
-            "and thread; stop and start again",
-            specs[__builtin_ctzll(fixed)].name);
-    if (!next.given)
+        return error_set(err, "%s: cannot change during a recording, unlike interval, java, native, wait "
+                              "and thread; stop and start again", specs[__builtin_ctzll(fixed)].name);
+    if (!given)
         return error_set(err, "no option to change; name one, as in java=1ms");
-    if (next.given & BIT(interval))
-        spread_interval(&next);
-    next.given |= options->given;
     *options = next;
     return true;
 }

@@ -37,6 +37,9 @@ void options_init(struct options *options);
  * On failure *options is unchanged. */
 bool options_parse(struct options *options, const char *text, struct error *err);
 
+/* The same for a later request, whose `interval` beats an earlier `java` or `native`. */
+bool options_override(struct options *options, const char *text, struct error *err);
+
 /* The same for a recording that is under way, which refuses options that it cannot change. */
 bool options_change(struct options *options, const char *text, struct error *err);
 

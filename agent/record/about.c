@@ -59,12 +59,3 @@ void about_put_chunk(struct buffer *out, int64_t ticks, const struct about *abou
     jfr_put_string(out, options->thread);
     jfr_end_event(out, start);
 }
-
-void about_put_health(struct buffer *out, int64_t ticks, const int64_t totals[HEALTH_FIELD_COUNT],
-                      const int64_t reported[HEALTH_FIELD_COUNT]) {
-    size_t start = jfr_begin_event(out, JFR_HEALTH);
-    jfr_put(out, (uint64_t)ticks);
-    for (int i = 0; i < HEALTH_FIELD_COUNT; i++)
-        jfr_put(out, (uint64_t)(totals[i] - (i == HEALTH_memory ? 0 : reported[i])));
-    jfr_end_event(out, start);
-}

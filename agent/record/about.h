@@ -1,4 +1,4 @@
-/* The events that describe the JVM, the settings and the recording's health. */
+/* The events that describe the JVM and the settings. */
 #pragma once
 #include "common/buffer.h"
 #include "common/jfr/schema.h"
@@ -15,7 +15,3 @@ void about_read_jvm(struct about *about);
 /* jdk.JVMInformation and sampler.Settings, which open each chunk. */
 void about_put_chunk(struct buffer *out, int64_t ticks, const struct about *about,
                      const struct options *options);
-
-/* sampler.Health, from the totals as they are now and as the last such event left them. */
-void about_put_health(struct buffer *out, int64_t ticks, const int64_t totals[HEALTH_FIELD_COUNT],
-                      const int64_t reported[HEALTH_FIELD_COUNT]);

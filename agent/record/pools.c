@@ -3,6 +3,16 @@
 #include "common/hash.h"
 #include "common/jfr/encode.h"
 
+static const enum jfr_type types[POOL_COUNT] = {JFR_THREAD, JFR_STACK_TRACE, JFR_METHOD,
+                                                    JFR_CLASS, JFR_SYMBOL};
+
+enum pool pools_of_type(enum jfr_type type) {
+    enum pool pool = 0;
+    while (pool < POOL_COUNT && types[pool] != type)
+        pool++;
+    return pool;
+}
+
 struct buffer *pools_add_as(struct pools *pools, enum pool pool, uint64_t id) {
     pools->of[pool].count++;
     jfr_put(&pools->of[pool].bytes, id);
@@ -30,8 +40,6 @@ uint64_t pools_symbol(struct pools *pools, const char *text) {
 }
 
 unsigned pools_take(struct pools *pools, struct buffer *out) {
-    static const enum jfr_type types[POOL_COUNT] = {JFR_THREAD, JFR_STACK_TRACE, JFR_METHOD,
-                                                    JFR_CLASS, JFR_SYMBOL};
     unsigned taken = 0;
     for (int pool = 0; pool < POOL_COUNT; pool++) {
         struct buffer *bytes = &pools->of[pool].bytes;

@@ -17,6 +17,9 @@ struct pools {
     bool failed; /* Out of memory: the next flush must not be written. */
 };
 
+/* POOL_COUNT for a type whose entries are fixed. */
+enum pool pools_of_type(enum jfr_type type);
+
 /* Starts an entry with a new id, and returns the buffer that takes its fields. */
 struct buffer *pools_add(struct pools *pools, enum pool pool, uint64_t *id);
 

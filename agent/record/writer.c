@@ -6,7 +6,7 @@
 #include "agent/log.h"
 #include "agent/pages.h"
 #include "agent/record/about.h"
-#include "agent/record/file.h"
+#include "agent/output/file.h"
 #include "agent/record/samples.h"
 #include <stdlib.h>
 #include <string.h>

@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-enum { VARINT_MAX = 9, STRING_NULL = 0, STRING_UTF8 = 3, STRING_UTF16 = 4 };
+
 
 /* Seven bits a byte, low ones first; the ninth byte holds eight. */
 static size_t encode(uint8_t *to, uint64_t value) {

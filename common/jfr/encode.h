@@ -3,6 +3,8 @@
 #include "common/buffer.h"
 #include "common/jfr/schema.h"
 
+enum { VARINT_MAX = 9, STRING_NULL = 0, STRING_UTF8 = 3, STRING_UTF16 = 4 };
+
 /* A boolean, byte below 128, long or pool id. */
 void jfr_put(struct buffer *out, uint64_t value);
 

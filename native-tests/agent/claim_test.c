@@ -1,4 +1,4 @@
-#include "agent/record/claim.h"
+#include "agent/output/claim.h"
 #include "native-tests/agent/scratch.h"
 #include <fnmatch.h>
 #include <sys/stat.h>

@@ -1,4 +1,4 @@
-#include "agent/record/file.h"
+#include "agent/output/file.h"
 #include "common/jfr/encode.h"
 #include "native-tests/agent/scratch.h"
 #include "native-tests/varint.h"

@@ -4,14 +4,16 @@
  *   chunk.start           tail         room_end                 end
  *   | header | flushes... | padding... | blank chunk, if any... |
  */
-#include "agent/record/file.h"
+#include "agent/output/file.h"
 
-#include "agent/record/claim.h"
+#include "agent/output/chunk.h"
+#include "agent/output/claim.h"
 #include "common/jfr/encode.h"
 #include <errno.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/file.h>
+
 #include <sys/resource.h>
 #include <sys/stat.h>
 #include <time.h>
@@ -19,7 +21,7 @@
 
 enum {
     PAGE = 4096,
-    HEADER_SIZE = 68,
+    HEADER_SIZE = CHUNK_HEADER_SIZE,
     PADDING_HEAD = 6, /* Five bytes of size, and the type. */
     BLANK_MAX = 256,  /* What a blank chunk needs; the rest of it is spare. */
     SLACK = 1024,     /* Always left over, for fillers and the blank chunk of cut_room. */
@@ -27,12 +29,6 @@ enum {
     RESERVE_MIN = 64 << 10,
     RESERVE_MAX = 4 << 20,
     FLUSH_MAX = 1 << 30, /* Readers hold the size of the padding around it in an int. */
-};
-
-/* All places are offsets in the file. */
-struct chunk {
-    int64_t start, metadata, checkpoint;
-    int64_t start_nanos, start_ticks, duration;
 };
 
 struct file {
@@ -52,24 +48,6 @@ struct draft {
 
 static int64_t draft_end(const struct draft *draft) {
     return draft->at + (int64_t)draft->bytes.size;
-}
-
-static void encode_header(uint8_t to[HEADER_SIZE], const struct chunk *chunk, int64_t end) {
-    static const uint8_t magic_and_version[] = {'F', 'L', 'R', 0, 0, 2, 0, 0};
-    static const uint8_t finished_and_compressed[] = {0, 0, 0, 1};
-    const int64_t words[] = {end - chunk->start,
-                             chunk->checkpoint - chunk->start,
-                             chunk->metadata - chunk->start,
-                             chunk->start_nanos,
-                             chunk->duration,
-                             chunk->start_ticks,
-                             1000000000};
-    memcpy(to, magic_and_version, sizeof magic_and_version);
-    to += sizeof magic_and_version;
-    for (size_t i = 0; i < sizeof words / sizeof *words; i++)
-        for (int shift = 56; shift >= 0; shift -= 8)
-            *to++ = (uint8_t)((uint64_t)words[i] >> shift);
-    memcpy(to, finished_and_compressed, sizeof finished_and_compressed);
 }
 
 static void encode_padding(uint8_t to[PADDING_HEAD], int64_t size) {
@@ -102,21 +80,9 @@ static int64_t put_padding(struct draft *draft, int64_t end) {
     return at;
 }
 
-/* Adds a link to the chunk's chain of checkpoints, which readers follow from the newest back. */
 static void put_checkpoint(struct draft *draft, struct chunk *chunk, const struct buffer *pools,
                            unsigned pool_count) {
-    struct buffer *out = &draft->bytes;
-    int64_t at = draft_end(draft);
-    size_t start = jfr_begin_event(out, JFR_CHECKPOINT);
-    jfr_put(out, (uint64_t)(chunk->start_ticks + chunk->duration));
-    jfr_put(out, 0); /* Duration */
-    jfr_put(out, chunk->checkpoint ? (uint64_t)(chunk->checkpoint - at) : 0);
-    jfr_put(out, 0); /* Flags */
-    jfr_put(out, pool_count);
-    buffer_append(out, pools->data, pools->size);
-    out->failed |= pools->failed;
-    jfr_end_event(out, start);
-    chunk->checkpoint = at;
+    chunk_put_checkpoint(&draft->bytes, draft_end(draft), chunk, pools, pool_count);
 }
 
 /* Leaves room for a chunk's header. Read as an event, "FLR" means 70 bytes of an unknown type:
@@ -132,7 +98,7 @@ static void put_header_room(struct draft *draft, struct chunk *chunk) {
 
 static void fill_header(struct draft *draft, const struct chunk *chunk, int64_t end) {
     if (!draft->bytes.failed)
-        encode_header(draft->bytes.data + (chunk->start - draft->at), chunk, end);
+        chunk_encode_header(draft->bytes.data + (chunk->start - draft->at), chunk, end);
 }
 
 /* A chunk that holds nothing and reaches `end`. It also reads as events that mean nothing, as its
@@ -169,7 +135,7 @@ static bool write_at(const struct file *file, const uint8_t *bytes, size_t count
 
 static bool write_header(const struct file *file, const struct chunk *chunk, int64_t end) {
     uint8_t header[HEADER_SIZE];
-    encode_header(header, chunk, end);
+    chunk_encode_header(header, chunk, end);
     return write_at(file, header, sizeof header, chunk->start);
 }
 
@@ -305,13 +271,8 @@ static bool split(const struct file *file, const struct draft *draft, const stru
 static bool start_chunk(struct file *file, const struct flush *flush) {
     struct chunk chunk = {.start_nanos = flush->start_nanos, .start_ticks = flush->start_ticks};
     struct draft draft = {.at = file->blank ? 0 : file->tail};
-    struct buffer pools = {0};
-    unsigned pool_count = jfr_put_fixed_pools(&pools);
     put_header_room(&draft, &chunk);
-    chunk.metadata = draft_end(&draft);
-    jfr_put_metadata(&draft.bytes);
-    put_checkpoint(&draft, &chunk, &pools, pool_count);
-    buffer_free(&pools);
+    chunk_put_types(&draft.bytes, draft_end(&draft), &chunk);
 
     /* Room for the flush too, or a full disk would gather chunks that hold nothing. */
     size_t flush_size = flush->events->size + (flush->pool_count ? flush->pools->size : 0);
@@ -375,10 +336,7 @@ static bool refuse_write(const struct file *file, struct error *err) {
 }
 
 static void release(struct file *file) {
-    if (file->fd >= 0) {
-        flock(file->fd, LOCK_UN); /* A forked child may still hold the descriptor. */
-        close(file->fd);
-    }
+    claim_release(file->fd);
     file->fd = -1;
 }
 
@@ -410,17 +368,22 @@ static bool is_lost(const struct file *file) {
     return status.st_nlink == 0 || status.st_size < file->end;
 }
 
-struct file *file_open(const char *pattern, struct error *err) {
+struct file *file_open(const char *path, bool overwrite, struct error *err) {
     struct file *file = calloc(1, sizeof *file);
-    if (!file)
-        error_set(err, "file=%.500s: out of memory; give the process more", pattern);
-    else if (claim_expand(pattern, file->path, err) && create(file, true, err))
+    if (!file) {
+        error_set(err, "file=%.500s: out of memory; give the process more", path);
+        return NULL;
+    }
+    snprintf(file->path, sizeof file->path, "%s", path);
+    if (create(file, overwrite, err))
         return file;
     free(file);
     return NULL;
 }
 
 const char *file_path(const struct file *file) { return file->path; }
+
+int64_t file_size(const struct file *file) { return file->tail; }
 
 size_t file_chunk_size(const struct file *file) {
     return file->blank ? 0 : (size_t)(file->tail - file->chunk.start);

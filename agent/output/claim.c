@@ -1,4 +1,4 @@
-#include "agent/record/claim.h"
+#include "agent/output/claim.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -12,7 +12,7 @@
 
 enum { FAILED = -1, TAKEN = -2, NAMES_TRIED = 100, PIECE_MAX = HOST_NAME_MAX + 1 };
 
-static bool expand_letter(char letter, char piece[PIECE_MAX]) {
+static bool expand_letter(char letter, unsigned number, char piece[PIECE_MAX]) {
     time_t now = time(NULL);
     struct tm local = {0};
     switch (letter) {
@@ -28,7 +28,7 @@ static bool expand_letter(char letter, char piece[PIECE_MAX]) {
         strftime(piece, PIECE_MAX, "%Y%m%d-%H%M%S", &local);
         return true;
     case 'n':
-        piece[0] = '0';
+        snprintf(piece, PIECE_MAX, "%u", number);
         return true;
     case '%':
         piece[0] = '%';
@@ -43,34 +43,32 @@ static bool extend(char path[PATH_MAX], const char *piece) {
     return (size_t)snprintf(path + length, PATH_MAX - length, "%s", piece) < PATH_MAX - length;
 }
 
-bool claim_expand(const char *pattern, char path[PATH_MAX], struct error *err) {
+bool claim_expand(const char *option, const char *pattern, unsigned number, char path[PATH_MAX], struct error *err) {
     const char *at = pattern;
     bool fits = true;
     path[0] = '\0';
     if (strncmp(at, "~/", 2) == 0) { /* No shell expands it in the middle of an argument. */
         const char *home = getenv("HOME");
         if (!home || *home != '/')
-            return error_set(err, "file=%.400s: HOME names no folder; give the full path", pattern);
+            return error_set(err, "%s=%.400s: HOME names no folder; give the full path", option, pattern);
         fits = extend(path, home);
         at++;
     } else if (*at != '/') {
         if (!getcwd(path, PATH_MAX))
-            return error_set(err, "file=%.400s: no working folder (%s); give the full path",
-                             pattern, strerror(errno));
+            return error_set(err, "%s=%.400s: no working folder (%s); give the full path", option, pattern, strerror(errno));
         fits = strcmp(path, "/") == 0 || extend(path, "/");
         at += strncmp(at, "./", 2) == 0 ? 2 : 0;
     }
     for (; *at && fits; at++) {
         char piece[PIECE_MAX] = {*at};
-        if (*at == '%' && !expand_letter(*++at, piece))
+        if (*at == '%' && !expand_letter(*++at, number, piece))
             return error_set(err,
-                             "file=%.400s: %%%.1s stands for nothing; use %%p (pid), %%h (host), "
-                             "%%t (time) or %%%% (a percent sign)",
-                             pattern, at);
+                             "%s=%.400s: %%%.1s stands for nothing; use %%p (pid), %%h (host), "
+                             "%%t (time), %%n (rotation) or %%%% (a percent sign)", option, pattern, at);
         fits = extend(path, piece);
     }
     return fits ||
-           error_set(err, "file=%.100s...: the path is too long; choose a shorter one", pattern);
+           error_set(err, "%s=%.100s...: the path is too long; choose a shorter one", option, pattern);
 }
 
 static int refuse(const char *path, const char *cause, const char *remedy, struct error *err) {
@@ -81,6 +79,8 @@ static int refuse(const char *path, const char *cause, const char *remedy, struc
 static int refuse_errno(const char *path, struct error *err) {
     if (errno == ENOENT)
         return refuse(path, "its folder does not exist", "create it, or choose another path", err);
+    if (errno == ELOOP)
+        return refuse(path, "it is another user's link", "remove it, or choose another path", err);
     if (errno == EMFILE || errno == ENFILE)
         return refuse(path, strerror(errno), "raise the limit (ulimit -n)", err);
     return refuse(path, strerror(errno), "choose a path that this user can write to", err);
@@ -89,34 +89,40 @@ static int refuse_errno(const char *path, struct error *err) {
 static int refuse_kind(const char *path, const struct stat *status, struct error *err) {
     if (S_ISDIR(status->st_mode))
         return refuse(path, "it is a folder", "add a file name such as app.jfr", err);
-    return refuse(path, "not a regular file", "name an ordinary file, or use file=off", err);
+    return refuse(path, "not a regular file", "name an ordinary file or a FIFO, or use file=off", err);
 }
 
-static int open_regular(const char *path, struct error *err) {
+/* Follows a link only if it is this user's or root's. Fails with ELOOP otherwise. */
+static int open_safely(const char *path, int flags) {
     struct stat status;
-    int flags = O_WRONLY | O_CREAT | O_CLOEXEC | O_NONBLOCK | O_NOCTTY | O_NOFOLLOW;
-    /* Look first: merely opening a FIFO or a device has effects. */
-    if (stat(path, &status) == 0 && !S_ISREG(status.st_mode))
-        return refuse_kind(path, &status, err);
-    if (lstat(path, &status) == 0 && S_ISLNK(status.st_mode)) {
-        if (status.st_uid != geteuid() && status.st_uid != 0)
-            return refuse(path, "it is another user's link", "remove it, or choose another path",
-                          err);
-        flags &= ~O_NOFOLLOW;
-    }
-    int fd = open(path, flags, 0666);
+    bool may_follow = lstat(path, &status) == 0 && S_ISLNK(status.st_mode) &&
+                      (status.st_uid == geteuid() || status.st_uid == 0);
+    int fd = open(path, flags | O_CLOEXEC | O_NONBLOCK | O_NOCTTY | (may_follow ? 0 : O_NOFOLLOW), 0666);
     if (fd >= 0 && fd <= STDERR_FILENO) { /* Or what the application prints would land in it. */
         int low = fd;
         fd = fcntl(low, F_DUPFD_CLOEXEC, STDERR_FILENO + 1);
         close(low);
     }
+    return fd;
+}
+
+static int open_regular(const char *path, struct error *err) {
+    struct stat status;
+    /* Look first: merely opening a FIFO or a device has effects. */
+    if (stat(path, &status) == 0 && !S_ISREG(status.st_mode))
+        return refuse_kind(path, &status, err);
+    int fd = open_safely(path, O_WRONLY | O_CREAT);
     return fd >= 0 ? fd : refuse_errno(path, err);
+}
+
+/* A file system without locks is no reason not to record. */
+static bool is_locked_elsewhere(int fd) {
+    return flock(fd, LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK;
 }
 
 static int lock_and_empty(int fd, const char *path, bool overwrite, struct error *err) {
     struct stat status;
-    /* A file system without locks is no reason not to record. */
-    if (flock(fd, LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK)
+    if (is_locked_elsewhere(fd))
         return TAKEN;
     if (fstat(fd, &status) != 0)
         return refuse_errno(path, err);
@@ -159,4 +165,46 @@ int claim_file(char path[PATH_MAX], bool overwrite, struct error *err) {
             return FAILED;
     }
     return refuse(path, "other processes are recording to it", "put %h and %t in the name", err);
+}
+
+bool claim_is_fifo(const char *path) {
+    struct stat status;
+    return stat(path, &status) == 0 && S_ISFIFO(status.st_mode);
+}
+
+bool claim_fifo(const char *path, int *fd, struct error *err) {
+    struct stat status;
+    *fd = open_safely(path, O_WRONLY);
+    if (*fd < 0)
+        return errno == ENXIO || refuse_errno(path, err) != FAILED;
+    if (fstat(*fd, &status) != 0 || !S_ISFIFO(status.st_mode) || is_locked_elsewhere(*fd)) {
+        close(*fd);
+        *fd = FAILED;
+    }
+    return true;
+}
+
+int claim_folder(char path[PATH_MAX], struct error *err) {
+    char name[PATH_MAX];
+    for (size_t length = strlen(path); length > 1 && path[length - 1] == '/';)
+        path[--length] = '\0';
+    for (int attempt = 0; attempt < NAMES_TRIED && name_for(path, attempt, name); attempt++) {
+        int fd = mkdir(name, 0777) == 0 || errno == EEXIST ? open_safely(name, O_RDONLY | O_DIRECTORY) : -1;
+        if (fd < 0)
+            break;
+        if (!is_locked_elsewhere(fd)) {
+            memcpy(path, name, strlen(name) + 1);
+            return fd;
+        }
+        close(fd);
+    }
+    error_set(err, "stream=%.500s: %s; name a folder that this user owns or can create", path, strerror(errno));
+    return FAILED;
+}
+
+void claim_release(int fd) {
+    if (fd >= 0) {
+        flock(fd, LOCK_UN); /* A forked child may still hold the descriptor. */
+        close(fd);
+    }
 }

@@ -1,0 +1,99 @@
+#include "agent/output/folder.h"
+
+#include "agent/clock/now.h"
+#include "agent/output/chunk.h"
+#include "agent/output/claim.h"
+#include <dirent.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <fnmatch.h>
+#include <inttypes.h>
+#include <stdio.h>
+#include <string.h>
+#include <unistd.h>
+
+#define KEPT_TIME MINUTE
+#define UNFINISHED ".sampler.part"
+
+enum { FEWEST_KEPT = 3, MOST_KEPT = 600, NAME_SIZE = 48 };
+
+/* Names go by the time, because the JDK's reader knows a file by its name alone. */
+static void name_chunk(uint64_t number, char name[NAME_SIZE]) {
+    snprintf(name, NAME_SIZE, "sampler-chunk-%016" PRIu64 ".jfr", number);
+}
+
+static void remove_old_chunks(const struct folder *folder) {
+    DIR *listing = opendir(folder->path);
+    for (const struct dirent *entry; listing && (entry = readdir(listing)) != NULL;)
+        if (fnmatch("sampler-chunk-*.jfr", entry->d_name, 0) == 0)
+            unlinkat(folder->fd, entry->d_name, 0);
+    if (listing)
+        closedir(listing);
+}
+
+bool folder_open(struct folder *folder, const char *pattern, int64_t flush_period, struct error *err) {
+    if (!claim_expand("stream", pattern, 0, folder->path, err) ||
+        (folder->fd = claim_folder(folder->path, err)) < 0) {
+        folder->path[0] = '\0';
+        return false;
+    }
+    remove_old_chunks(folder);
+    folder->written = folder->removed = (uint64_t)(now_on(CLOCK_REALTIME) / MICROSECOND);
+    folder->kept = (uint64_t)earlier(later(KEPT_TIME / flush_period, FEWEST_KEPT), MOST_KEPT);
+    return true;
+}
+
+/* A reader sees the file whole or not at all. */
+static bool write_chunk(const struct folder *folder, const struct buffer *chunk) {
+    char name[NAME_SIZE];
+    name_chunk(folder->written, name);
+    unlinkat(folder->fd, UNFINISHED, 0);
+    int fd = openat(folder->fd, UNFINISHED, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
+    if (fd < 0)
+        return false;
+    errno = chunk->failed ? ENOMEM : ENOSPC; /* The cause of a short write. */
+    bool done = !chunk->failed && write(fd, chunk->data, chunk->size) == (ssize_t)chunk->size &&
+                renameat(folder->fd, UNFINISHED, folder->fd, name) == 0;
+    int cause = errno;
+    close(fd);
+    if (!done)
+        unlinkat(folder->fd, UNFINISHED, 0);
+    errno = cause;
+    return done;
+}
+
+static bool put_chunk(struct folder *folder, const struct flush *flush, struct error *err) {
+    if (folder->fd < 0 && (folder->fd = claim_folder(folder->path, err)) < 0)
+        return false;
+    struct buffer chunk = {0};
+    size_t size = flush_add_missed(flush, &folder->missed);
+    chunk_put_whole(&chunk, flush);
+    flush->events->size = size;
+    int cause = write_chunk(folder, &chunk) ? 0 : errno;
+    buffer_free(&chunk);
+    if (cause == ENOENT) {
+        claim_release(folder->fd);
+        folder->fd = -1;
+    }
+    return !cause || error_set(err, "stream=%.500s: %s; choose a folder with room that this user can write to",
+                               folder->path, strerror(cause));
+}
+
+bool folder_append(struct folder *folder, const struct flush *flush, struct error *err) {
+    if (!put_chunk(folder, flush, err)) {
+        flush_miss(&folder->missed, flush, HEALTH_droppedWrite);
+        return false;
+    }
+    folder->missed = (struct missed){0};
+    if (++folder->written - folder->removed > folder->kept) {
+        char name[NAME_SIZE];
+        name_chunk(folder->removed++, name);
+        unlinkat(folder->fd, name, 0);
+    }
+    return true;
+}
+
+void folder_close(struct folder *folder) {
+    if (folder->path[0])
+        claim_release(folder->fd);
+}

@@ -1,0 +1,124 @@
+#include "agent/output/outputs.h"
+
+#include "agent/clock/now.h"
+#include "agent/log.h"
+#include "agent/output/claim.h"
+
+enum {
+    RING_SHARE = 2,
+    READERS_SHARE = 8,
+    /* Readers hold a chunk's pools in memory, so a chunk ends even if ours still fit. */
+    MAX_CHUNK_BYTES = 16 * 1024 * 1024
+};
+
+static bool has_ring(const struct outputs *outputs) { return outputs->ring.budget > 0; }
+
+static bool open_file(struct outputs *outputs, struct error *err) {
+    const struct options *options = outputs->options;
+    char path[PATH_MAX];
+    if (!claim_expand("file", options->file, 0, path, err))
+        return false;
+    if (!claim_is_fifo(path))
+        return series_open(&outputs->series, options, err);
+    if (options->rotate.nanos || options->rotate.amount)
+        return error_set(err, "file=%.500s: a FIFO cannot be rotated; leave rotate out", path);
+    return readers_add_fifo(&outputs->readers, path, err);
+}
+
+bool outputs_open(struct outputs *outputs, const struct options *options, size_t *budget,
+                  struct error *err) {
+    outputs->options = options;
+    outputs->ring.limit = options->ring;
+    outputs->ring.budget = options->ring.nanos || options->ring.amount ? *budget / RING_SHARE : 0;
+    outputs->readers.ring = &outputs->ring;
+    outputs->readers.budget = *budget / READERS_SHARE;
+    *budget -= outputs->ring.budget + outputs->readers.budget;
+    return (!options->stream[0] ||
+            folder_open(&outputs->folder, options->stream, outputs_flush_period(options), err)) &&
+           (!options->file[0] || open_file(outputs, err));
+}
+
+/* The JDK looks into a stream folder once a second, which adds to the delay. */
+int64_t outputs_flush_period(const struct options *options) {
+    return shorter_interval(options->stream[0] ? options->flush / 2 : options->flush, options->rotate.nanos);
+}
+
+static bool is_live(const struct outputs *outputs) {
+    return outputs->folder.path[0] || readers_count(&outputs->readers);
+}
+
+/* Makes the flush stand alone, for the folder and the readers. */
+static bool append_live(struct outputs *outputs, const struct flush *flush,
+                        const struct buffer *opening, struct error *err) {
+    struct buffer events = {0}, pools = {0};
+    struct flush alone = *flush;
+    if (!flush->new_chunk)
+        buffer_append(&events, opening->data, opening->size);
+    buffer_append(&events, flush->events->data, flush->events->size);
+    events.failed |= outputs->image_lacks_pools;
+    alone.events = &events;
+    alone.pools = &pools;
+    alone.pool_count = events.failed ? 0 : image_select(&outputs->image, &events, &pools);
+    events.failed |= pools.failed;
+    /* The JDK skips a chunk that begins before the previous one ends. */
+    alone.start_nanos = later(flush->start_nanos, outputs->live_nanos);
+    outputs->live_nanos = alone.start_nanos + flush->end_ticks - flush->start_ticks;
+    readers_append(&outputs->readers, &alone);
+    bool written = !outputs->folder.path[0] || folder_append(&outputs->folder, &alone, err);
+    buffer_free(&events);
+    buffer_free(&pools);
+    return written;
+}
+
+bool outputs_append(struct outputs *outputs, const struct flush *flush, const struct buffer *opening) {
+    bool is_needed = has_ring(outputs) || is_live(outputs);
+    if (is_needed ? !image_add(&outputs->image, flush, has_ring(outputs)) : flush->pool_count > 0) {
+        image_free(&outputs->image);
+        outputs->image_lacks_pools = true;
+    }
+    if (has_ring(outputs))
+        ring_turn(&outputs->ring, &outputs->image);
+
+    struct error *err = &outputs->failure;
+    struct series *series = &outputs->series;
+    bool in_folder = !is_live(outputs) || append_live(outputs, flush, opening, err);
+    bool in_file = !series->file || series_append(series, flush, err);
+    if (in_folder && in_file)
+        err->text[0] = '\0';
+    else
+        outputs->unwritten += flush->samples;
+
+    if (series->file && (series_rotate(series, flush) || !in_file ||
+                         file_chunk_size(series->file) > MAX_CHUNK_BYTES))
+        return false;
+    return !(is_needed && outputs->image_lacks_pools) &&
+           !(has_ring(outputs) && ring_wants_chunk(&outputs->ring, &outputs->image));
+}
+
+void outputs_end_chunk(struct outputs *outputs) {
+    ring_add(&outputs->ring, &outputs->image);
+    outputs->image_lacks_pools = false;
+}
+
+size_t outputs_chunk_memory(const struct outputs *outputs) {
+    return has_ring(outputs) ? 0 : image_memory(&outputs->image);
+}
+
+size_t outputs_other_memory(const struct outputs *outputs) {
+    return outputs->ring.bytes + (has_ring(outputs) ? image_memory(&outputs->image) : 0) +
+           readers_memory(&outputs->readers);
+}
+
+const char *outputs_path(const struct outputs *outputs) {
+    if (outputs->series.file)
+        return file_path(outputs->series.file);
+    return outputs->readers.fifo[0] ? outputs->readers.fifo : NULL;
+}
+
+void outputs_close(struct outputs *outputs) {
+    series_close(&outputs->series);
+    folder_close(&outputs->folder);
+    readers_close(&outputs->readers);
+    ring_free(&outputs->ring);
+    image_free(&outputs->image);
+}

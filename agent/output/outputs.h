@@ -1,0 +1,40 @@
+/* The places that chunks go to: the file, the stream folder, the ring and readers. A failure of one
+ * costs the others nothing. For one thread at a time. */
+#pragma once
+#include "agent/output/folder.h"
+#include "agent/output/readers.h"
+#include "agent/output/series.h"
+
+struct outputs {
+    const struct options *options;
+    struct series series;
+    struct folder folder;
+    struct ring ring;
+    struct readers readers;
+    struct image image; /* The open chunk, if anything needs it. */
+    bool image_lacks_pools;
+    int64_t live_nanos; /* Where the last chunk for the folder and the readers ended. */
+    int64_t unwritten;  /* Samples. */
+    struct error failure; /* The last, until writing works again. */
+};
+
+/* `outputs` is all zeros. Takes from *budget the bytes that the ring and the readers may use. */
+bool outputs_open(struct outputs *outputs, const struct options *options, size_t *budget,
+                  struct error *err);
+
+/* The longest time between flushes. */
+int64_t outputs_flush_period(const struct options *options);
+
+/* `opening` holds the events with which a chunk would begin here. Returns whether the next flush
+ * may add to this chunk; if not, outputs_end_chunk comes first. */
+bool outputs_append(struct outputs *outputs, const struct flush *flush, const struct buffer *opening);
+void outputs_end_chunk(struct outputs *outputs);
+
+/* The memory that ending the chunk would free, and the rest. */
+size_t outputs_chunk_memory(const struct outputs *outputs);
+size_t outputs_other_memory(const struct outputs *outputs);
+
+/* The file or FIFO, or NULL with file=off. */
+const char *outputs_path(const struct outputs *outputs);
+
+void outputs_close(struct outputs *outputs);

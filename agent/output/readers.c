@@ -1,0 +1,167 @@
+/* The writer blocks SIGPIPE, so a write to a reader that has gone merely fails. */
+#include "agent/output/readers.h"
+
+#include "agent/clock/now.h"
+#include "agent/log.h"
+#include "agent/output/chunk.h"
+#include "agent/output/claim.h"
+#include <errno.h>
+#include <fcntl.h>
+#include <poll.h>
+#include <string.h>
+#include <unistd.h>
+
+#define PATIENCE (250 * MILLISECOND)
+#define LONGEST_FAREWELL (2 * SECOND)
+
+static struct reader *add(struct readers *readers, enum reader_kind kind, int fd) {
+    for (struct reader *reader = readers->of; reader < readers->of + MAX_READERS; reader++) {
+        if (reader->kind == READER_NONE) {
+            *reader = (struct reader){.kind = kind, .fd = fd};
+            return reader;
+        }
+    }
+    return NULL;
+}
+
+bool readers_add_fifo(struct readers *readers, const char *path, struct error *err) {
+    int fd;
+    snprintf(readers->fifo, sizeof readers->fifo, "%s", path);
+    return claim_fifo(path, &fd, err) && add(readers, READER_FIFO, fd);
+}
+
+bool readers_add(struct readers *readers, enum reader_kind kind, int socket,
+                 const struct buffer *greeting, int64_t last, struct error *err) {
+    struct reader *reader = add(readers, kind, socket);
+    if (!reader)
+        return error_set(err, "the recording has %d readers already; end one of them", MAX_READERS);
+    fcntl(socket, F_SETFL, O_NONBLOCK);
+    buffer_append(&reader->backlog, greeting->data, greeting->size);
+    if (kind == READER_DUMP)
+        reader->cursor = ring_begin_dump(readers->ring, last);
+    return true;
+}
+
+static bool gets_flushes(const struct reader *reader) {
+    return reader->kind != READER_NONE && reader->kind != READER_DUMP;
+}
+
+unsigned readers_count(const struct readers *readers) {
+    unsigned count = 0;
+    for (int i = 0; i < MAX_READERS; i++)
+        count += gets_flushes(&readers->of[i]);
+    return count;
+}
+
+size_t readers_memory(const struct readers *readers) {
+    size_t size = 0;
+    for (int i = 0; i < MAX_READERS; i++)
+        size += readers->of[i].backlog.capacity;
+    return size;
+}
+
+/* Half of its share, since a buffer grows by half. */
+static bool has_room(const struct readers *readers, const struct reader *reader) {
+    return reader->backlog.size - reader->sent < readers->budget / 2 / (readers_count(readers) + 1);
+}
+
+static void discard_sent(struct reader *reader) {
+    struct buffer *backlog = &reader->backlog;
+    if (reader->sent)
+        memmove(backlog->data, backlog->data + reader->sent, backlog->size -= reader->sent);
+    reader->sent = 0;
+}
+
+static bool queue_flush(struct reader *reader, const struct flush *flush) {
+    discard_sent(reader);
+    size_t before = reader->backlog.size, size = flush_add_missed(flush, &reader->missed);
+    chunk_put_whole(&reader->backlog, flush);
+    flush->events->size = size;
+    if (reader->backlog.failed) {
+        reader->backlog.size = before;
+        reader->backlog.failed = false;
+        return false;
+    }
+    reader->missed = (struct missed){0};
+    reader->backlog_samples += flush->samples;
+    return true;
+}
+
+void readers_append(struct readers *readers, const struct flush *flush) {
+    for (struct reader *reader = readers->of; reader < readers->of + MAX_READERS; reader++) {
+        if (!gets_flushes(reader) || ((flush->is_last || has_room(readers, reader)) && queue_flush(reader, flush)))
+            continue;
+        flush_miss(&reader->missed, flush, HEALTH_droppedSlowReader);
+        readers->missed_samples += flush->samples;
+        LOG_WARNING_ONCE("a reader of the stream is too slow or absent, and misses samples; read "
+                         "faster, or lengthen the intervals");
+    }
+}
+
+static void hang_up(struct readers *readers, struct reader *reader) {
+    claim_release(reader->fd);
+    buffer_free(&reader->backlog);
+    readers->owner_left |= reader->kind == READER_OWNER;
+    readers->missed_samples += reader->backlog_samples;
+    reader->missed.health[HEALTH_droppedSlowReader] += reader->backlog_samples;
+    reader->missed.any |= reader->backlog_samples > 0;
+    *reader = (struct reader){.kind = reader->kind == READER_FIFO ? READER_FIFO : READER_NONE,
+                              .fd = -1,
+                              .missed = reader->missed};
+}
+
+/* Returns false if the reader has gone. */
+static bool send_backlog(struct readers *readers, struct reader *reader) {
+    struct buffer *backlog = &reader->backlog;
+    if (backlog->size == 0)
+        return true;
+    ssize_t count = write(reader->fd, backlog->data + reader->sent, backlog->size - reader->sent);
+    if (count < 0)
+        return errno == EAGAIN || errno == EINTR;
+    readers->last_progress = now();
+    reader->sent += (size_t)count;
+    if (reader->sent == backlog->size) {
+        buffer_free(backlog);
+        reader->sent = 0;
+        reader->backlog_samples = 0;
+    }
+    return true;
+}
+
+static bool serve(struct readers *readers, struct reader *reader) {
+    struct error unused;
+    if (reader->fd < 0 && (!claim_fifo(readers->fifo, &reader->fd, &unused) || reader->fd < 0))
+        return true;
+    struct pollfd peer = {reader->fd, POLLRDHUP, 0};
+    poll(&peer, 1, 0);
+    readers->owner_left |= reader->kind == READER_OWNER && peer.revents;
+    bool is_dump = reader->kind == READER_DUMP, has_more = true;
+    while (is_dump && has_more && has_room(readers, reader)) {
+        discard_sent(reader);
+        has_more = ring_dump(readers->ring, &reader->cursor, &reader->backlog);
+    }
+    return !(peer.revents & (POLLHUP | POLLERR)) && !reader->backlog.failed &&
+           send_backlog(readers, reader) && (has_more || reader->backlog.size);
+}
+
+bool readers_serve(struct readers *readers) {
+    bool has_backlog = false;
+    for (struct reader *reader = readers->of; reader < readers->of + MAX_READERS; reader++) {
+        if (reader->kind != READER_NONE && !serve(readers, reader))
+            hang_up(readers, reader);
+        has_backlog |= reader->kind == READER_DUMP || (reader->backlog.size && reader->fd >= 0);
+    }
+    return has_backlog && now() - readers->last_progress < PATIENCE;
+}
+
+void readers_close(struct readers *readers) {
+    for (int64_t end = now() + LONGEST_FAREWELL; readers_serve(readers) && now() < end;)
+        poll(NULL, 0, 1);
+    for (struct reader *reader = readers->of; reader < readers->of + MAX_READERS; reader++) {
+        if (reader->kind == READER_FIFO && reader->backlog_samples)
+            log_warning("file=%s: the last %lld samples were not read; keep a reader on the FIFO",
+                        readers->fifo, (long long)reader->backlog_samples);
+        if (reader->kind != READER_NONE)
+            hang_up(readers, reader);
+    }
+}

@@ -1,0 +1,108 @@
+#include "agent/output/ring.h"
+
+#include "agent/clock/now.h"
+#include "agent/log.h"
+#include "agent/output/chunk.h"
+#include <stdlib.h>
+
+enum { STEPS = 8 };
+
+struct ring_chunk {
+    struct ring_chunk *newer;
+    uint64_t number;
+    struct image image;
+};
+
+bool ring_wants_chunk(const struct ring *ring, const struct image *open) {
+    return image_memory(open) > ring->budget / STEPS ||
+           (ring->limit.amount ? open->samples > ring->limit.amount / STEPS
+                               : open->end_ticks - open->start_ticks > ring->limit.nanos / STEPS);
+}
+
+void ring_add(struct ring *ring, struct image *image) {
+    struct ring_chunk *chunk = image->events.size ? malloc(sizeof *chunk) : NULL;
+    if (!chunk) {
+        image_free(image);
+        return;
+    }
+    image_seal(image);
+    *chunk = (struct ring_chunk){.number = ring->added++, .image = *image};
+    *(ring->oldest ? &ring->newest->newer : &ring->oldest) = chunk;
+    ring->newest = chunk;
+    ring->samples += image->samples;
+    ring->bytes += image_memory(image) + sizeof *chunk;
+    *image = (struct image){0};
+}
+
+static void drop_oldest(struct ring *ring) {
+    struct ring_chunk *chunk = ring->oldest;
+    ring->oldest = chunk->newer;
+    ring->samples -= chunk->image.samples;
+    ring->bytes -= image_memory(&chunk->image) + sizeof *chunk;
+    image_free(&chunk->image);
+    free(chunk);
+}
+
+static bool is_spare(const struct ring *ring, const struct image *oldest, const struct image *open) {
+    return ring->limit.amount ? ring->samples + open->samples - oldest->samples >= ring->limit.amount
+                              : open->end_ticks - oldest->end_ticks >= ring->limit.nanos;
+}
+
+void ring_turn(struct ring *ring, const struct image *open) {
+    while (ring->oldest && is_spare(ring, &ring->oldest->image, open))
+        drop_oldest(ring);
+    while (ring->oldest && ring->bytes + image_memory(open) > ring->budget) {
+        drop_oldest(ring);
+        struct extent held = ring_contents(ring, open);
+        LOG_WARNING_ONCE("the ring has room for only about %lld samples, or %.0f s; raise the memory "
+                         "option, or lengthen the intervals",
+                         (long long)held.amount, (double)held.nanos / SECOND);
+    }
+}
+
+struct extent ring_contents(const struct ring *ring, const struct image *open) {
+    const struct image *first = ring->oldest ? &ring->oldest->image : open;
+    int64_t end = later(open->end_ticks, ring->oldest ? ring->newest->image.end_ticks : 0);
+    return (struct extent){shorter_interval(end - first->start_ticks, ring->limit.nanos),
+                           ring->limit.amount ? earlier(ring->samples + open->samples, ring->limit.amount)
+                                              : ring->samples + open->samples};
+}
+
+struct ring_cursor ring_begin_dump(const struct ring *ring, int64_t last) {
+    struct ring_cursor cursor = {ring->added, ring->added, {0}};
+    if (!ring->oldest)
+        return cursor;
+    last = shorter_interval(last, ring->limit.nanos);
+    cursor.trim.from = last ? ring->newest->image.end_ticks - last : 0;
+    cursor.trim.surplus = ring->limit.amount ? ring->samples - ring->limit.amount : 0;
+    const struct ring_chunk *first = ring->oldest;
+    for (; first->newer && (first->image.end_ticks < cursor.trim.from || first->image.samples < cursor.trim.surplus); first = first->newer)
+        cursor.trim.surplus -= first->image.samples;
+    cursor.next = first->number;
+    return cursor;
+}
+
+bool ring_dump(const struct ring *ring, struct ring_cursor *cursor, struct buffer *out) {
+    const struct ring_chunk *chunk = ring->oldest;
+    while (chunk && chunk->number != cursor->next)
+        chunk = chunk->newer;
+    if (!chunk || cursor->next == cursor->end)
+        return false;
+    const struct image *image = &chunk->image;
+    struct buffer events = {0};
+    int64_t skipped = later(trim_events(&cursor->trim, &image->events, &events) - image->start_ticks, 0);
+    chunk_put_whole(out, &(struct flush){.events = &events,
+                                         .pools = &image->pools,
+                                         .pool_count = image->pool_count,
+                                         .is_last = ++cursor->next == cursor->end,
+                                         .start_ticks = image->start_ticks + skipped,
+                                         .start_nanos = image->start_nanos + skipped,
+                                         .end_ticks = image->end_ticks});
+    buffer_free(&events);
+    return true;
+}
+
+void ring_free(struct ring *ring) {
+    while (ring->oldest)
+        drop_oldest(ring);
+}

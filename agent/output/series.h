@@ -1,0 +1,24 @@
+/* The recording's file or, with `rotate`, one file after another. */
+#pragma once
+#include "agent/output/file.h"
+#include "common/options.h"
+
+struct series {
+    const struct options *options;
+    struct file *file; /* NULL unless it is open. */
+    unsigned number;
+    int64_t start_ticks, samples; /* Of the open file. */
+    struct buffer closed_paths;   /* Terminated strings, oldest first, if `keep` is on. */
+    struct missed missed;
+};
+
+/* `series` is all zeros. */
+bool series_open(struct series *series, const struct options *options, struct error *err);
+
+/* Returns false if the flush was not written. The next one must then start a chunk. */
+bool series_append(struct series *series, const struct flush *flush, struct error *err);
+
+/* After a flush. If it is time, turns to the next file, which needs a new chunk, and returns true. */
+bool series_rotate(struct series *series, const struct flush *flush);
+
+void series_close(struct series *series);

@@ -1,0 +1,44 @@
+#include "agent/record/event.h"
+
+#include "agent/output/scan.h"
+#include "common/jfr/encode.h"
+
+void event_put_sample(struct buffer *out, const struct sample_event *event) {
+    size_t start =
+        jfr_begin_event(out, event->state == STATE_RUNNING     ? JFR_EXECUTION_SAMPLE
+                             : event->state == STATE_IN_NATIVE ? JFR_NATIVE_METHOD_SAMPLE
+                                                               : JFR_WAIT_SAMPLE);
+    jfr_put(out, (uint64_t)event->ticks);
+    jfr_put(out, event->thread);
+    jfr_put(out, event->stack);
+    jfr_put(out, event->state);
+    size_t extension = out->size;
+    jfr_put(out, 0);
+    jfr_put(out, 0);
+    jfr_put(out, (uint64_t)event->weight);
+    jfr_put(out, event->vm_tag);
+    jfr_put(out, event->virtual_thread);
+    if (event->state != STATE_RUNNING)
+        jfr_put(out, (uint64_t)event->span);
+    if (!out->failed)
+        out->data[extension] = (uint8_t)(out->size - extension);
+    jfr_end_event(out, start);
+}
+
+bool event_is_sample(enum jfr_type type) {
+    return type == JFR_EXECUTION_SAMPLE || type == JFR_NATIVE_METHOD_SAMPLE || type == JFR_WAIT_SAMPLE;
+}
+
+struct sample_event event_read_sample(const uint8_t *fields) {
+    struct sample_event event;
+    event.ticks = (int64_t)scan_number(&fields);
+    event.thread = scan_number(&fields);
+    event.stack = scan_number(&fields);
+    event.state = (enum thread_state)scan_number(&fields);
+    fields += 2; /* The extension's size and type. */
+    event.weight = (int64_t)scan_number(&fields);
+    event.vm_tag = (enum vm_tag)scan_number(&fields);
+    event.virtual_thread = scan_number(&fields);
+    event.span = event.state == STATE_RUNNING ? 0 : (int64_t)scan_number(&fields);
+    return event;
+}
