@@ -14,7 +14,7 @@ target_link_libraries(sampler_agent PRIVATE agent)
 # -z now: a signal handler must not run the dynamic linker. -z nodelete: handlers stay installed.
 target_link_options(sampler_agent PRIVATE -static-libgcc
   LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map
-  LINKER:--as-needed,--no-undefined,-z,now,-z,nodelete,-z,noexecstack)
+  LINKER:-soname,libsampler.so,--as-needed,--no-undefined,-z,now,-z,nodelete,-z,noexecstack)
 set_target_properties(sampler_agent PROPERTIES OUTPUT_NAME sampler
   BUILD_WITH_INSTALL_RPATH ON INSTALL_RPATH "$ORIGIN"
   LINK_DEPENDS ${CMAKE_CURRENT_SOURCE_DIR}/exports.map)

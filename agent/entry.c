@@ -1,13 +1,38 @@
-/* What the JVM calls: the library's entry point, and the JVMTI events. */
-#include "agent/clock/census.h"
+/* What the JVM calls: the library's entry points, and the events of the JVM's own life. */
+#include "agent/capture/rule.h"
+#include "agent/control/listener.h"
+#include "agent/defaults.h"
+#include "agent/events.h"
 #include "agent/hotspot/jvm.h"
 #include "agent/log.h"
 #include "agent/recording.h"
-#include "agent/symbols/stubs.h"
+#include "common/control.h"
+#include <dlfcn.h>
+#include <poll.h>
+#include <pthread.h>
 #include <stdlib.h>
 #include <unistd.h>
 
-static struct options options;
+enum { START_PATIENCE_MILLIS = 10000 };
+
+/* By this a copy of the library knows another. */
+JNIEXPORT extern const char sampler_version[];
+const char sampler_version[] = SAMPLER_VERSION;
+
+/* An attach can come while the JVM starts or exits. */
+static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+static struct options loaded_with;
+static bool is_loaded_at_startup, is_connected, is_inspected;
+
+typedef jint JNICALL entry_point(JavaVM *java_vm, char *text, void *reserved);
+
+/* Two copies would each take the other's handlers for a stranger's, so the first does all the work.
+ * The dynamic linker finds it by its SONAME, whatever its file is called. */
+static entry_point *in_earlier_copy(const char *name) {
+    void *first = dlopen("libsampler.so", RTLD_LAZY | RTLD_NOLOAD);
+    const char *version = first ? dlsym(first, "sampler_version") : NULL;
+    return version && version != sampler_version ? (entry_point *)dlsym(first, name) : NULL;
+}
 
 static void warn_and_go_on(const struct error *err) {
     log_warning("%s (the JVM runs without the profiler)", err->text);
@@ -22,13 +47,35 @@ static void halt_jvm(JNIEnv *jni) {
     _exit(EXIT_FAILURE);
 }
 
+static bool inspect(JNIEnv *jni, struct error *err) {
+    return is_inspected = is_inspected || jvm_inspect(jni, err);
+}
+
+/* Sampling can do without the socket, unless the user asked for one or is to start it there. */
+static bool open_socket(const struct options *options, struct error *err) {
+    if (!options->control[0] || listener_open(options->control, err))
+        return true;
+    return options->start && !options_has(options, "control");
+}
+
+static bool start(JNIEnv *jni, const struct options *options, bool is_at_startup,
+                  struct error *err) {
+    return !options->start ||
+           recording_start(jni, &(struct recording_plan){options, is_at_startup, -1}, err);
+}
+
 /* The recording begins only here, once every -agentpath has had its say. */
 static void JNICALL on_vm_init(jvmtiEnv *ti, JNIEnv *jni, jthread thread) {
     (void)ti, (void)thread;
     struct error err;
-    if (jvm_inspect(jni, &err) && recording_start(jni, &options, &err))
+    pthread_mutex_lock(&lock);
+    bool is_running = !is_loaded_at_startup ||
+                      (inspect(jni, &err) && options_check(&loaded_with, &err) &&
+                       open_socket(&loaded_with, &err) && start(jni, &loaded_with, true, &err));
+    pthread_mutex_unlock(&lock);
+    if (is_running)
         return;
-    if (options.onerror == ON_ERROR_WARN) {
+    if (loaded_with.onerror == ON_ERROR_WARN) {
         warn_and_go_on(&err);
         return;
     }
@@ -38,67 +85,90 @@ static void JNICALL on_vm_init(jvmtiEnv *ti, JNIEnv *jni, jthread thread) {
 
 static void JNICALL on_vm_death(jvmtiEnv *ti, JNIEnv *jni) {
     (void)ti, (void)jni;
-    recording_stop();
-}
-
-static void JNICALL on_thread_start(jvmtiEnv *ti, JNIEnv *jni, jthread thread) {
-    (void)ti;
-    census_java_thread_started(jni, thread);
-}
-
-static void JNICALL on_thread_end(jvmtiEnv *ti, JNIEnv *jni, jthread thread) {
-    (void)ti, (void)jni, (void)thread;
-    census_java_thread_ended();
-}
-
-static void JNICALL on_class_load(jvmtiEnv *ti, JNIEnv *jni, jthread thread, jclass type) {
-    (void)ti, (void)jni, (void)thread, (void)type;
-}
-
-static void JNICALL on_class_prepare(jvmtiEnv *ti, JNIEnv *jni, jthread thread, jclass type) {
-    (void)ti, (void)jni, (void)thread;
-    jvm_prepare_class(type);
-}
-
-static void JNICALL on_code_generated(jvmtiEnv *ti, const char *name, const void *start,
-                                      jint size) {
-    (void)ti;
-    stubs_add(name, (uintptr_t)start, (size_t)size);
+    pthread_mutex_lock(&lock);
+    listener_close();
+    pthread_mutex_unlock(&lock);
+    recording_shut_down();
 }
 
 static bool connect_to(JavaVM *java_vm, struct error *err) {
-    static const jvmtiEventCallbacks callbacks = {
-        .VMInit = on_vm_init,
-        .VMDeath = on_vm_death,
-        .ThreadStart = on_thread_start,
-        .ThreadEnd = on_thread_end,
-        .ClassLoad = on_class_load,
-        .ClassPrepare = on_class_prepare,
-        .DynamicCodeGenerated = on_code_generated,
-    };
-    if (!jvm_connect(java_vm, err))
-        return false;
-    (*jvm.ti)->SetEventCallbacks(jvm.ti, &callbacks, sizeof callbacks);
-    jvm_set_event(JVMTI_EVENT_VM_INIT, true);
-    jvm_set_event(JVMTI_EVENT_VM_DEATH, true);
-    return true;
+    if (!is_connected && jvm_connect(java_vm, err)) {
+        events_connect(on_vm_init, on_vm_death);
+        is_connected = true;
+    }
+    return is_connected;
 }
 
 JNIEXPORT jint JNICALL Agent_OnLoad(JavaVM *java_vm, char *text, void *reserved) {
-    (void)reserved;
-    bool is_first = !jvm.vm;
-    if (is_first)
-        options_init(&options);
+    entry_point *earlier = in_earlier_copy(__func__);
+    if (earlier)
+        return earlier(java_vm, text, reserved);
+    if (!is_loaded_at_startup)
+        options_init(&loaded_with);
+    is_loaded_at_startup = true;
     struct error err;
-    bool parsed = options_parse(&options, text, &err);
-    log_set_quiet(options.quiet);
-    if (parsed && (!is_first || connect_to(java_vm, &err)))
+    bool parsed = options_parse(&loaded_with, text, &err);
+    defaults_set(&loaded_with);
+    if (parsed && connect_to(java_vm, &err))
         return JNI_OK;
-    if (parsed && options.onerror == ON_ERROR_WARN) {
+    if (parsed && loaded_with.onerror == ON_ERROR_WARN) {
         warn_and_go_on(&err);
         return JNI_OK;
     }
     /* If we returned an error, the JVM would add lines of its own to standard output. */
     log_warning("%s", err.text);
     _exit(EXIT_FAILURE);
+}
+
+/* Before JDK 25, the JVM loads agents as soon as it answers at all. */
+static bool await_live_phase(struct error *err) {
+    jvmtiPhase phase = JVMTI_PHASE_PRIMORDIAL;
+    for (int i = 0; i < START_PATIENCE_MILLIS; i++) {
+        if ((*jvm.ti)->GetPhase(jvm.ti, &phase) || phase == JVMTI_PHASE_LIVE ||
+            phase == JVMTI_PHASE_DEAD)
+            break;
+        poll(NULL, 0, 1);
+    }
+    return phase == JVMTI_PHASE_LIVE || error_set(err, "the JVM is starting or exiting; try again");
+}
+
+static enum attach_result attach(JavaVM *java_vm, const char *text, struct error *err) {
+    struct options options;
+    JNIEnv *jni = NULL;
+    bool is_first = !is_connected;
+    if (is_first) {
+        options_init(&options);
+        defaults_set(&options);
+    }
+    if (!defaults_apply("start=on", text, &options, err) || !options_check(&options, err))
+        return ATTACH_BAD_OPTIONS;
+    if (is_first)
+        defaults_set(&options);
+    (*java_vm)->GetEnv(java_vm, (void **)&jni, JNI_VERSION_1_6);
+    if (!connect_to(java_vm, err))
+        return ATTACH_UNKNOWN_JVM;
+    if (!await_live_phase(err))
+        return ATTACH_NOT_STARTED;
+    if (!inspect(jni, err))
+        return ATTACH_UNKNOWN_JVM;
+    rule_load_library();
+    if (!options.start && !options.control[0])
+        error_set(err, "control=off: without a socket, nothing could start the recording; name a "
+                       "folder with control=");
+    if ((!options.start && !options.control[0]) || !open_socket(&options, err))
+        return ATTACH_NO_SOCKET;
+    return start(jni, &options, false, err) ? ATTACH_DONE : ATTACH_NOT_STARTED;
+}
+
+JNIEXPORT jint JNICALL Agent_OnAttach(JavaVM *java_vm, char *text, void *reserved) {
+    entry_point *earlier = in_earlier_copy(__func__);
+    if (earlier)
+        return earlier(java_vm, text, reserved);
+    struct error err;
+    pthread_mutex_lock(&lock);
+    enum attach_result result = attach(java_vm, text, &err);
+    pthread_mutex_unlock(&lock);
+    if (result != ATTACH_DONE)
+        log_warning("%s", err.text);
+    return (jint)result;
 }

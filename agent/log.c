@@ -9,11 +9,31 @@
 #include <string.h>
 #include <unistd.h>
 
+enum { KEPT_WARNINGS = 8, KEPT_SIZE = 512 };
+
 static atomic_bool is_quiet;
 static struct buffer waiting; /* Terminated strings. */
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+static char kept[KEPT_WARNINGS][KEPT_SIZE];
+static unsigned kept_count;
+atomic_uint log_recording = 1;
 
-void log_set_quiet(bool quiet) { is_quiet = quiet; }
+void log_begin_recording(bool quiet) {
+    pthread_mutex_lock(&lock);
+    is_quiet = quiet;
+    log_recording++;
+    buffer_free(&waiting);
+    kept_count = 0;
+    pthread_mutex_unlock(&lock);
+}
+
+void log_list_warnings(void (*take)(void *context, const char *line), void *context) {
+    pthread_mutex_lock(&lock);
+    for (unsigned i = kept_count > KEPT_WARNINGS ? kept_count - KEPT_WARNINGS : 0; i < kept_count;
+         i++)
+        take(context, kept[i % KEPT_WARNINGS]);
+    pthread_mutex_unlock(&lock);
+}
 
 /* Not through stderr's FILE, whose lock and buffer belong to the application. */
 __attribute__((format(printf, 1, 0))) static void write_line(const char *format, va_list args) {
@@ -33,6 +53,11 @@ void log_notice(const char *format, ...) {
 
 void log_warning(const char *format, ...) {
     va_list args;
+    va_start(args, format);
+    pthread_mutex_lock(&lock);
+    vsnprintf(kept[kept_count++ % KEPT_WARNINGS], KEPT_SIZE, format, args);
+    pthread_mutex_unlock(&lock);
+    va_end(args);
     va_start(args, format);
     write_line(format, args);
     va_end(args);

@@ -3,7 +3,11 @@
 #include <stdatomic.h>
 #include <stdbool.h>
 
-void log_set_quiet(bool quiet);
+/* Forgets the warnings so far, so that each can be given again. */
+void log_begin_recording(bool quiet);
+
+/* Calls `take` with the latest few warnings, oldest first. */
+void log_list_warnings(void (*take)(void *context, const char *line), void *context);
 
 /* Left out when quiet. */
 __attribute__((format(printf, 1, 2))) void log_notice(const char *format, ...);
@@ -14,10 +18,13 @@ __attribute__((format(printf, 1, 2))) void log_warning(const char *format, ...);
 __attribute__((format(printf, 1, 2))) void log_warning_later(const char *format, ...);
 void log_flush(void);
 
-/* Such a warning, which this line of the source gives only once. */
-#define LOG_WARNING_ONCE(...)                \
-    do {                                     \
-        static _Atomic bool given_;          \
-        if (!atomic_exchange(&given_, true)) \
-            log_warning_later(__VA_ARGS__);  \
+/* Counts recordings, from 1. */
+extern atomic_uint log_recording;
+
+/* Such a warning, which this line of the source gives only once in a recording. */
+#define LOG_WARNING_ONCE(...)                                            \
+    do {                                                                 \
+        static atomic_uint given_in_;                                    \
+        if (atomic_exchange(&given_in_, log_recording) != log_recording) \
+            log_warning_later(__VA_ARGS__);                              \
     } while (0)

@@ -8,140 +8,66 @@
 #include "agent/clock/tasks.h"
 #include "agent/clock/timers.h"
 #include "agent/clock/watcher.h"
+#include "agent/errand.h"
+#include "agent/events.h"
 #include "agent/health.h"
 #include "agent/hotspot/jvm.h"
 #include "agent/log.h"
-#include "agent/pages.h"
 #include "agent/record/writer.h"
-#include "agent/symbols/modules.h"
-#include "agent/symbols/stubs.h"
-#include <inttypes.h>
-#include <unistd.h>
+#include "agent/tables.h"
 
 #define DRAIN_PAUSE (100 * MILLISECOND)
+#define BUSY_READER_PAUSE MILLISECOND
 #define STOP_PATIENCE (10 * SECOND)
 
-/* How `memory` is divided: each gets one part in so many, and the writer what is left. */
-enum {
-    QUEUE_SHARE = 16,
-    THREADS_SHARE = 5,
-    BLOCKED_SHARE = 16,
-    WALKERS_SHARE = 4,
-    MIN_WALKERS = 3,
-    MIN_QUEUED = 8
-};
-enum { MAX_QUEUE = 256 << 20, MAX_THREAD_TABLE = 256 << 20, FIXED_TABLES = 2 << 20 };
+static pthread_mutex_t turn = PTHREAD_MUTEX_INITIALIZER;
 
 static struct {
     struct options options;
     struct capture capture;
     struct writer *writer;
-    uint8_t *walkers;
-    size_t walker_bytes, writer_budget;
-    jobject thread_group;
     pthread_t thread;
-    bool has_thread;
-    atomic_bool stopping;
+    bool has_thread, has_classes;
+    atomic_bool stopping, is_shut_down;
 } recording;
 
-/* AsyncGetCallTrace refuses to work unless ClassLoad is enabled. */
-static void set_events(bool enabled) {
-    static const jvmtiEvent events[] = {JVMTI_EVENT_THREAD_END, JVMTI_EVENT_THREAD_START,
-                                        JVMTI_EVENT_CLASS_LOAD, JVMTI_EVENT_CLASS_PREPARE,
-                                        JVMTI_EVENT_DYNAMIC_CODE_GENERATED};
-    for (size_t i = 0; i < sizeof events / sizeof *events; i++)
-        jvm_set_event(events[i], enabled);
-}
-
-static bool allocate(const struct options *options, struct error *err) {
-    struct capture *capture = &recording.capture;
-    int64_t memory = options->memory;
-    int64_t each = (int64_t)(walker_size((unsigned)options->depth) + 63) / 64 * 64;
-    /* A thread can lose its processor in the middle of a walk, so there are some to spare. */
-    int64_t walkers = earlier(earlier(2 * sysconf(_SC_NPROCESSORS_ONLN) + 12, MAX_WALKERS),
-                              memory / WALKERS_SHARE / each);
-    int64_t queue = MAX_QUEUE, threads = earlier(memory / THREADS_SHARE, MAX_THREAD_TABLE);
-    while (queue > memory / QUEUE_SHARE)
-        queue /= 2;
-    if (walkers < MIN_WALKERS || queue < MIN_QUEUED * options->depth * (int64_t)sizeof(uint64_t))
-        return error_set(err,
-                         "depth=%" PRId64 ": too deep for memory=%" PRId64 "mb; lower depth "
-                         "or raise memory",
-                         options->depth, memory >> 20);
-
-    recording.walker_bytes = (size_t)(walkers * each);
-    recording.writer_budget =
-        (size_t)(memory - queue - threads - memory / BLOCKED_SHARE - walkers * each - FIXED_TABLES);
-    size_t thread_size = sizeof(struct thread) + blocked_bytes_per_thread();
-    recording.walkers = pages_map(recording.walker_bytes);
-    queue_init(&capture->queue, pages_map((size_t)queue), (size_t)queue);
-    if (!recording.walkers || !capture->queue.bytes ||
-        !threads_start((uint32_t)((size_t)threads / thread_size)) ||
-        !modules_start(jvm_address()) ||
-        !blocked_start(options, capture, walker_init(recording.walkers, (unsigned)options->depth),
-                       (size_t)(memory / BLOCKED_SHARE)))
-        return error_set(err, "memory=%" PRId64 "mb: the system will not give that much; lower it",
-                         memory >> 20);
-    capture->walker_count = (unsigned)walkers - 1;
-    for (int64_t i = 1; i < walkers; i++)
-        capture->walkers[i - 1].walker =
-            walker_init(recording.walkers + i * each, (unsigned)options->depth);
-    return true;
-}
-
-static void release(void) {
-    tasks_close();
-    blocked_stop();
-    modules_stop();
-    threads_stop();
-    stubs_forget_all();
-    rule_forget_all();
-    pages_unmap(recording.capture.queue.bytes, recording.capture.queue.capacity);
-    pages_unmap(recording.walkers, recording.walker_bytes);
-    recording.capture = (struct capture){0};
-    recording.walkers = NULL;
-}
-
 static void finish(JNIEnv *jni) {
+    recording.stopping = true;
+    errand_accept(NULL);
     watcher_stop();
-    set_events(false);
     capture_switch(NULL);
     while (!blocked_finish())
         writer_drain(recording.writer, jni);
     census_stop();
+    events_enable(false);
     watcher_pass_on_retired();
     /* The first may have to finish with threads that were retired earlier. */
     writer_drain(recording.writer, jni);
     writer_drain(recording.writer, jni);
-    writer_flush(recording.writer);
+    writer_close(recording.writer);
     log_flush();
-    char path[PATH_MAX];
-    snprintf(path, sizeof path, "%s",
-             writer_path(recording.writer) ? writer_path(recording.writer) : "");
-    int64_t count = writer_close(recording.writer);
-    if (path[0])
-        log_notice("wrote %" PRId64 " samples to %s", count, path);
-    if (jni)
-        (*jni)->DeleteGlobalRef(jni, recording.thread_group);
-    release();
+    tasks_close();
+    tables_free(&recording.capture);
 }
 
 static void *run_writer(void *unused) {
     (void)unused;
     const struct options *options = &recording.options;
-    int64_t time = now(), cpu = 0, next_flush = time + options->flush;
+    int64_t period = outputs_flush_period(options);
+    int64_t time = now(), cpu = 0, next_flush = time + period;
     int64_t end = options->duration ? time + options->duration : INT64_MAX;
     census_mark_agent_thread();
-    JNIEnv *jni = jvm_attach("sampler-writer", recording.thread_group);
+    JNIEnv *jni = jvm_attach("sampler-writer");
     int allowed = 0;
     background_allow_signal(timers_signal(), &allowed);
-    if (jni) {
+    if (jni)
         (*jvm.ti)->GenerateEvents(jvm.ti, JVMTI_EVENT_DYNAMIC_CODE_GENERATED);
+    if (jni && !recording.has_classes)
         jvm_prepare_loaded_classes(jni);
-    }
-    while (!recording.stopping && (time = now()) < end) {
+    while (!recording.stopping && (time = now()) < end && !writer_is_abandoned(recording.writer)) {
         background_allow_signal(timers_signal(), &allowed);
         log_flush();
+        errand_serve(jni);
         writer_drain(recording.writer, jni);
         int64_t used = now_cpu(0) - cpu;
         health_add(HEALTH_agentTime, used);
@@ -149,10 +75,10 @@ static void *run_writer(void *unused) {
         if (time >= next_flush) {
             writer_flush(recording.writer);
             census_review_names(jni);
-            next_flush = later(next_flush + options->flush, time);
+            next_flush = later(next_flush + period, time);
         }
-        bell_wait(&recording.capture.writer_bell,
-                  earlier(time + DRAIN_PAUSE, earlier(next_flush, end)));
+        int64_t pause = writer_serve_readers(recording.writer) ? BUSY_READER_PAUSE : DRAIN_PAUSE;
+        bell_wait(&recording.capture.writer_bell, earlier(time + pause, earlier(next_flush, end)));
     }
     finish(jni);
     /* At exit, the JVM waits up to 300 ms for attached threads that are in native code. */
@@ -161,39 +87,163 @@ static void *run_writer(void *unused) {
     return NULL;
 }
 
-bool recording_start(JNIEnv *jni, const struct options *options, struct error *err) {
+static bool join_writer(struct error *err) {
+    if (!recording.has_thread)
+        return true;
+    recording.stopping = true;
+    bell_ring(&recording.capture.writer_bell);
+    struct timespec deadline = now_deadline(STOP_PATIENCE);
+    if (pthread_timedjoin_np(recording.thread, NULL, &deadline))
+        return error_set(
+            err, "the last samples are not written yet, as that takes too long; use a faster disk");
+    recording.has_thread = false;
+    return true;
+}
+
+static bool do_nothing(JNIEnv *jni, const void *unused, struct error *err) {
+    (void)jni, (void)unused, (void)err;
+    return true;
+}
+
+/* The errand lets the writer notice an owner that has only just gone. */
+static bool is_under_way(struct error *err) {
+    errand_send(do_nothing, NULL, err);
+    return recording.has_thread && !recording.stopping;
+}
+
+static bool begin(JNIEnv *jni, const struct recording_plan *plan, struct error *err) {
     struct capture *capture = &recording.capture;
-    recording.options = *options;
+    const struct options *options = &recording.options;
+    recording.options = *plan->options;
     recording.stopping = false;
-    options = &recording.options;
+    log_begin_recording(options->quiet);
     rule_load_library();
-    if (!allocate(options, err) || !timers_start(options, &capture->pace, err) ||
-        !(recording.writer = writer_open(options, capture, recording.writer_budget, err))) {
-        release();
+    events_enable(true);
+    /* At start-up the writer does that, so that the application need not wait. */
+    recording.has_classes = !plan->is_at_startup;
+    if (recording.has_classes)
+        jvm_prepare_loaded_classes(jni);
+    size_t budget;
+    if (!tables_allocate(options, capture, &budget, err) ||
+        !timers_start(options, &capture->pace, err) ||
+        !(recording.writer = writer_open(options, capture, budget, err))) {
+        events_enable(false);
+        tables_free(capture);
         return false;
     }
-    if (writer_path(recording.writer))
-        log_notice("recording to %s", writer_path(recording.writer));
-    recording.thread_group = jvm_system_group(jni);
     tasks_open();
     capture_switch(capture);
-    set_events(true);
     census_start(jni, options, capture);
+    errand_accept(&capture->writer_bell);
     recording.has_thread =
         watcher_start(capture, err) &&
+        (plan->owner < 0 ||
+         writer_add_reader(recording.writer, READER_OWNER, plan->owner, 0, err)) &&
         background_start(&recording.thread, "sampler-writer", run_writer, NULL, err);
     if (!recording.has_thread)
         finish(jni);
     return recording.has_thread;
 }
 
-void recording_stop(void) {
-    if (!recording.has_thread)
+static bool make_way(struct error *err) {
+    if (recording.is_shut_down)
+        return error_set(err, "the JVM is exiting");
+    if (is_under_way(err))
+        return error_set(err,
+                         "a recording is under way already; follow it with sampler top or sampler "
+                         "stream, change it with sampler set, or end it with sampler stop");
+    return join_writer(err);
+}
+
+bool recording_start(JNIEnv *jni, const struct recording_plan *plan, struct error *err) {
+    pthread_mutex_lock(&turn);
+    bool started = options_check(plan->options, err) && make_way(err) && begin(jni, plan, err);
+    pthread_mutex_unlock(&turn);
+    return started;
+}
+
+static bool send_errand(errand_work *work, const void *argument, struct error *err) {
+    pthread_mutex_lock(&turn);
+    bool done = errand_send(work, argument, err);
+    pthread_mutex_unlock(&turn);
+    return done;
+}
+
+/* With the watcher paused. Brings all time until now to the writer, blocked time too. */
+static void catch_up(JNIEnv *jni) {
+    for (uint32_t next = 0; !blocked_settle(&next);)
+        writer_drain(recording.writer, jni);
+    writer_drain(recording.writer, jni);
+}
+
+static bool change(JNIEnv *jni, const void *text, struct error *err) {
+    struct options next = recording.options;
+    if (!options_change(&next, text, err))
+        return false;
+    watcher_pause();
+    catch_up(jni);
+    threads_lock();
+    bool changed = timers_change(&next, err);
+    if (changed)
+        recording.options = next;
+    threads_unlock();
+    if (changed)
+        blocked_replan();
+    watcher_resume();
+    if (changed) {
+        census_apply_filter(jni);
+        writer_note_change(recording.writer);
+    }
+    return changed;
+}
+
+bool recording_change(const char *text, struct error *err) {
+    return send_errand(change, text, err);
+}
+
+static bool stream(JNIEnv *jni, const void *socket, struct error *err) {
+    writer_drain(recording.writer, jni);
+    return writer_add_reader(recording.writer, READER_STREAM, *(const int *)socket, 0, err);
+}
+
+bool recording_stream(int socket, struct error *err) { return send_errand(stream, &socket, err); }
+
+struct dump {
+    int socket;
+    int64_t last;
+};
+
+static bool dump(JNIEnv *jni, const void *argument, struct error *err) {
+    const struct dump *wanted = argument;
+    if (!options_is_on(recording.options.ring))
+        return error_set(err,
+                         "the recording has no ring to dump; start it with ring=on or ring=10m, or "
+                         "follow it with sampler stream");
+    watcher_pause();
+    catch_up(jni);
+    watcher_resume();
+    return writer_add_reader(recording.writer, READER_DUMP, wanted->socket, wanted->last, err);
+}
+
+bool recording_dump(int socket, int64_t last, struct error *err) {
+    return send_errand(dump, &(struct dump){socket, last}, err);
+}
+
+bool recording_stop(struct error *err) {
+    pthread_mutex_lock(&turn);
+    bool was_running = is_under_way(err);
+    bool stopped = join_writer(err) && was_running;
+    pthread_mutex_unlock(&turn);
+    return stopped;
+}
+
+void recording_shut_down(void) {
+    struct error err;
+    struct timespec deadline = now_deadline(STOP_PATIENCE);
+    recording.is_shut_down = true;
+    if (pthread_mutex_timedlock(&turn, &deadline))
         return;
-    recording.has_thread = false;
-    recording.stopping = true;
-    bell_ring(&recording.capture.writer_bell);
-    struct timespec deadline = now_as_timespec(now_on(CLOCK_REALTIME) + STOP_PATIENCE);
-    if (pthread_timedjoin_np(recording.thread, NULL, &deadline))
-        log_warning("the last samples are lost, as writing them takes too long; use a faster disk");
+    if (!join_writer(&err))
+        log_warning("%s", err.text);
+    pthread_mutex_unlock(&turn);
 }

@@ -1,11 +1,28 @@
-/* The life of a recording: from options to running timers, and back to nothing. */
+/* The life of a recording: from options to running timers, and back to nothing. Any thread; calls
+ * take turns. A call that fails has changed nothing. */
 #pragma once
 #include "common/options.h"
 #include <jni.h>
 
-/* On a Java thread of an initialised JVM, with no recording under way. On failure, nothing is
- * left running. */
-bool recording_start(JNIEnv *jni, const struct options *options, struct error *err);
+struct recording_plan {
+    const struct options *options;
+    bool is_at_startup;
+    int owner; /* A socket that gets the recording and ends it by hanging up, or -1. */
+};
 
-/* Ends the recording, if there is one, and waits a bounded time for its file to be written. */
-void recording_stop(void);
+/* On a Java thread of an initialised JVM. */
+bool recording_start(JNIEnv *jni, const struct recording_plan *plan, struct error *err);
+
+/* Applies options to the recording that is under way. */
+bool recording_change(const char *text, struct error *err);
+
+/* On success the socket gets the status and then chunks: of each flush from now on, or of the
+ * ring as far back as `last`. Here and for an owner, the caller still closes its descriptor. */
+bool recording_stream(int socket, struct error *err);
+bool recording_dump(int socket, int64_t last, struct error *err);
+
+/* Ends the recording, and waits a bounded time for its file to be written. */
+bool recording_stop(struct error *err);
+
+/* The same if there is one, for when the JVM exits. None can start afterwards. */
+void recording_shut_down(void);

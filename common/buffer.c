@@ -30,6 +30,14 @@ void buffer_clear(struct buffer *buffer) {
     buffer->failed = false;
 }
 
+void buffer_shrink(struct buffer *buffer) {
+    uint8_t *data = buffer->size ? realloc(buffer->data, buffer->size) : NULL;
+    if (data) {
+        buffer->data = data;
+        buffer->capacity = buffer->size;
+    }
+}
+
 void buffer_free(struct buffer *buffer) {
     free(buffer->data);
     *buffer = (struct buffer){0};

@@ -20,4 +20,7 @@ void buffer_append(struct buffer *buffer, const void *bytes, size_t count);
 /* Empties the buffer and forgets a failure; keeps the memory. */
 void buffer_clear(struct buffer *buffer);
 
+/* Gives back the room that is not in use. */
+void buffer_shrink(struct buffer *buffer);
+
 void buffer_free(struct buffer *buffer);

@@ -25,7 +25,7 @@
       "Keep the newest samples in memory for dump; on is 120,000. No file unless one is given")   \
     X(rotate, value_rotation, "off", "off", 10 * MILLISECOND, INT64_MAX / 2,                      \
       "a time from 10ms, a size from 64kb, or off", "Start a new file after this much")           \
-    X(keep, value_count, "off", "off", 1, 10000, "1 to 10000, or off",                        \
+    X(keep, value_count, "off", "off", 1, 10000, "1 to 10000, or off",                            \
       "With rotate: delete all but this many files")                                              \
     X(flush, value_duration, "1s", NULL, 10 * MILLISECOND, HOUR, "10ms to 1h",                    \
       "The most that a crash can lose, and the delay of a stream")                                \

@@ -158,7 +158,7 @@ static void spread_interval(struct options *options) {
 static void imply_file(struct options *options) {
     const struct spec *file = &specs[ROW_file];
     struct error unused;
-    bool has_ring = options->ring.nanos || options->ring.amount;
+    bool has_ring = options_is_on(options->ring);
     if (!(options->given & BIT(file)))
         file->kind->parse(file, has_ring ? file->zero : file->preset, options->file, &unused);
 }
@@ -174,7 +174,8 @@ bool options_parse(struct options *options, const char *text, struct error *err)
 }
 
 /* Returns in *given what the text alone has set. */
-static bool override(struct options *options, const char *text, uint64_t *given, struct error *err) {
+static bool override(struct options *options, const char *text, uint64_t *given,
+                     struct error *err) {
     uint64_t earlier = options->given;
     options->given = 0;
     bool applied = apply_text(options, text, err);
@@ -202,8 +203,11 @@ bool options_change(struct options *options, const char *text, struct error *err
         return false;
     uint64_t fixed = given & ~(BIT(interval) | BIT(java) | BIT(native) | BIT(wait) | BIT(thread));
     if (fixed)
-        return error_set(err, "%s: cannot change during a recording, unlike interval, java, native, wait "
-                              "and thread; stop and start again", specs[__builtin_ctzll(fixed)].name);
+        return error_set(
+            err,
+            "%s: cannot change during a recording, unlike interval, java, native, wait "
+            "and thread; stop and start again",
+            specs[__builtin_ctzll(fixed)].name);
     if (!given)
         return error_set(err, "no option to change; name one, as in java=1ms");
     *options = next;
@@ -211,7 +215,7 @@ bool options_change(struct options *options, const char *text, struct error *err
 }
 
 bool options_check(const struct options *options, struct error *err) {
-    bool rotates = options->rotate.nanos || options->rotate.amount;
+    bool rotates = options_is_on(options->rotate);
     if (options->keep && !rotates)
         return error_set(err, "keep=%d: there is only one file; add rotate, as in rotate=1h",
                          (int)options->keep);

@@ -16,6 +16,8 @@ struct extent {
     int64_t nanos, amount;
 };
 
+static inline bool options_is_on(struct extent extent) { return extent.nanos || extent.amount; }
+
 /* Durations are in nanoseconds and sizes in bytes. 0 stands for `off`, `auto` or no limit. */
 struct options {
     int64_t interval, java, native; /* After parsing, java and native hold what applies. */
@@ -29,6 +31,7 @@ struct options {
     char control[CONTROL_FOLDER_MAX + 1];  /* Empty for `off`. */
     char thread[1024];                     /* Globs joined by '+'; empty for all threads. */
     uint64_t given;                        /* One bit for each table row that the user set. */
+    bool spares_file; /* The name was not typed for this recording, so nothing is overwritten. */
 };
 
 void options_init(struct options *options);

@@ -8,7 +8,8 @@
 
 enum { MAX_WALKERS = 64 };
 
-/* Everything that the handler uses. Its owner fills it in, and changes nothing while it is on. */
+/* Everything that the handler uses. Its owner fills it in, and changes only the pace while it is
+ * on. */
 struct capture {
     struct queue queue;
     struct pace pace;

@@ -8,9 +8,9 @@ enum activity { ACTIVITY_JAVA, ACTIVITY_NATIVE, ACTIVITY_COUNT };
 
 /* The same for all threads. Times are in nanoseconds. */
 struct pace {
-    int64_t intervals[ACTIVITY_COUNT]; /* 0 for off. */
-    int64_t period;                    /* The shorter of them. */
-    int64_t tick;                      /* The kernel's; POSIX timers fire only on it. */
+    _Atomic int64_t intervals[ACTIVITY_COUNT]; /* 0 for off. */
+    _Atomic int64_t period;                    /* The shorter of them. */
+    int64_t tick;                              /* The kernel's; POSIX timers fire only on it. */
 };
 
 struct meter {

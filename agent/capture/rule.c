@@ -206,6 +206,9 @@ static void *find(void *handle, const char *name) {
 void rule_load_library(void) {
     if (library.space)
         return;
+    /* The agent's RPATH does not apply to what libunwind itself needs. */
+    dlopen("liblzma.so.5", RTLD_NOW | RTLD_LOCAL);
+    dlopen("libunwind.so.8", RTLD_NOW | RTLD_LOCAL);
     /* RTLD_LOCAL keeps its _Unwind_* from displacing libgcc's. The agent's RPATH is its folder. */
     void *handle = dlopen(ARCH_UNWIND_LIBRARY, RTLD_NOW | RTLD_LOCAL);
     if (!handle) {

@@ -44,6 +44,7 @@ struct account {
 
     /* The stretch that it is blocked in or, while it runs, was in last. */
     bool is_blocked;
+    bool is_outdated; /* The options have changed since it was found. */
     enum thread_state state;
     struct kept_stack *stack;   /* NULL if that state is not recorded. */
     int64_t since;              /* When the stretch was found. */
@@ -248,8 +249,9 @@ static void check(struct thread *thread, uint32_t index, uint64_t signature, boo
             later(blocked.previous_look - before, 0) / (signature == glance->signature ? 2 : 1);
         place(account, still, before + still);
     }
-    if (ran || !account->is_blocked)
+    if (ran || !account->is_blocked || account->is_outdated)
         follow(account, thread, index, ran > (time - before) / 10 * 9);
+    account->is_outdated = false;
     queue_cpu_wait(account, index, blocked.options->wait);
 
     glance->signature = signature;
@@ -330,6 +332,35 @@ void blocked_look(void) {
     }
     blocked.previous_look = time;
     health_add(HEALTH_looks, 1);
+}
+
+bool blocked_settle(uint32_t *next) {
+    for (; *next < threads_limit(); ++*next) {
+        const struct glance *glance = &blocked.glances[*next];
+        struct account *account = &blocked.accounts[*next];
+        if (!glance->java_thread)
+            continue;
+        if (!queue_has_room())
+            return false;
+        look_closely(*next, java_thread_signature(glance->java_thread), true);
+        if (glance->java_thread) {
+            queue_stretch(account, *next, true);
+            queue_cpu_wait(account, *next, 1);
+            account->cpu_wait = 0;
+        }
+    }
+    return true;
+}
+
+void blocked_replan(void) {
+    for (uint32_t i = 0; i < threads_limit(); i++) {
+        if (!blocked_interval())
+            blocked_forget(threads_at(i));
+        blocked.accounts[i].is_outdated = true;
+        blocked.glances[i].next_check = 0;
+    }
+    if (!blocked.watched)
+        blocked.previous_look = now();
 }
 
 bool blocked_finish(void) {

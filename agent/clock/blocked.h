@@ -20,6 +20,13 @@ void blocked_look(void);
 /* Queues what is still owed to a thread. Before its entry is freed, this must have been called. */
 void blocked_forget(struct thread *thread);
 
+/* Queues the time so far of each thread from *next on. Returns false if the queue must be emptied
+ * before it can go on. */
+bool blocked_settle(uint32_t *next);
+
+/* After blocked_settle and a change of the options. */
+void blocked_replan(void);
+
 /* A last look, which forgets each thread. Returns false if the queue must be emptied before it
  * can go on. */
 bool blocked_finish(void);

@@ -181,8 +181,8 @@ void census_name(JNIEnv *jni, const struct thread *thread, char name[THREAD_NAME
         threads_get_os_name(thread, name);
 }
 
-void census_review_names(JNIEnv *jni) {
-    for (uint32_t i = 0; has_filter && i < threads_limit(); i++) {
+static void select_by_name(JNIEnv *jni) {
+    for (uint32_t i = 0; i < threads_limit(); i++) {
         struct thread *thread = threads_at(i);
         char name[THREAD_NAME_SIZE];
         if (thread->phase != PHASE_LIVE)
@@ -196,6 +196,16 @@ void census_review_names(JNIEnv *jni) {
             set_selected(thread, options_select_thread(census.options, name));
         threads_unlock();
     }
+}
+
+void census_review_names(JNIEnv *jni) {
+    if (has_filter)
+        select_by_name(jni);
+}
+
+void census_apply_filter(JNIEnv *jni) {
+    if (atomic_exchange(&has_filter, census.options->thread[0] != '\0') || has_filter)
+        select_by_name(jni);
 }
 
 static void enter_java_threads(JNIEnv *jni) {

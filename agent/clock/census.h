@@ -32,3 +32,6 @@ void census_name(JNIEnv *jni, const struct thread *thread, char name[THREAD_NAME
 
 /* The writer only. Applies the `thread` option again, since threads can be renamed. */
 void census_review_names(JNIEnv *jni);
+
+/* The writer only. The same, after the option may have changed. */
+void census_apply_filter(JNIEnv *jni);

@@ -34,6 +34,11 @@ static inline struct timespec now_as_timespec(int64_t nanos) {
     return (struct timespec){nanos / SECOND, nanos % SECOND};
 }
 
+/* For the timed waits of pthreads. */
+static inline struct timespec now_deadline(int64_t patience) {
+    return now_as_timespec(now_on(CLOCK_REALTIME) + patience);
+}
+
 static inline int64_t earlier(int64_t a, int64_t b) { return a < b ? a : b; }
 static inline int64_t later(int64_t a, int64_t b) { return a > b ? a : b; }
 

@@ -11,7 +11,7 @@
 #include <sys/resource.h>
 
 static struct {
-    const struct pace *pace;
+    struct pace *pace;
     atomic_int signal;
     bool may_move, use_perf;
     uint64_t count, limit;
@@ -42,33 +42,31 @@ static bool take_free_signal(void) {
     return take_signal(SIGURG) || take_signal(SIGSTKFLT) || take_signal(SIGPWR);
 }
 
-static bool choose_kind(const struct options *options, struct error *err) {
-    const struct pace *pace = timers.pace;
-    timers.use_perf = false;
-    if (options->timer == TIMER_POSIX ||
-        (options->timer == TIMER_AUTO && pace->period >= pace->tick))
-        return true;
-    struct error why;
+/* On failure, changes nothing. */
+static bool set_pace(const struct options *options, struct error *err) {
+    struct pace *pace = timers.pace;
+    int64_t period = shorter_interval(options->java, options->native);
+    bool wants_perf = period && (options->timer == TIMER_PERF ||
+                                 (options->timer == TIMER_AUTO && period < pace->tick));
     /* When their queue overflows, the kernel sends SIGIO instead, which ends the process. */
-    if (timers.signal >= SIGRTMIN)
-        error_set(&why, "perf cannot safely send a real-time signal; leave the signal option out");
-    else
-        timers.use_perf = perf_check(&why);
-    if (timers.use_perf)
-        return true;
-    if (options->timer == TIMER_PERF)
+    struct error why = {"perf cannot safely send a real-time signal; leave the signal option out"};
+    bool has_perf = wants_perf && timers.signal < SIGRTMIN && perf_check(&why);
+    if (wants_perf && !has_perf && options->timer == TIMER_PERF)
         return error_set(err, "timer=perf: %s, or use timer=posix", why.text);
-    log_warning("sampling at the kernel's tick of %g ms, with weights to match: %s",
-                (double)pace->tick / MILLISECOND, why.text);
+    if (wants_perf && !has_perf)
+        LOG_WARNING_ONCE("sampling at the kernel's tick of %g ms, with weights to match: %s",
+                         (double)pace->tick / MILLISECOND, why.text);
+    timers.use_perf = has_perf;
+    pace->intervals[ACTIVITY_JAVA] = options->java;
+    pace->intervals[ACTIVITY_NATIVE] = options->native;
+    pace->period = period;
     return true;
 }
 
 bool timers_start(const struct options *options, struct pace *pace, struct error *err) {
     struct timespec tick;
     clock_getres(CLOCK_MONOTONIC_COARSE, &tick);
-    *pace = (struct pace){.intervals = {options->java, options->native},
-                          .period = shorter_interval(options->java, options->native),
-                          .tick = tick.tv_nsec};
+    pace->tick = tick.tv_nsec;
     /* Each timer holds one of the user's pending signals; the application keeps half. */
     struct rlimit pending;
     getrlimit(RLIMIT_SIGPENDING, &pending);
@@ -83,7 +81,7 @@ bool timers_start(const struct options *options, struct pace *pace, struct error
     if (!options->signal && !take_free_signal())
         return error_set(err, "SIGURG, SIGSTKFLT and SIGPWR all have handlers; name a free signal "
                               "with signal=NUMBER");
-    return !pace->period || choose_kind(options, err);
+    return set_pace(options, err);
 }
 
 const char *timers_kind(void) { return timers.use_perf ? "perf" : "posix"; }
@@ -150,13 +148,21 @@ void timers_disarm(struct thread *thread) {
     }
 }
 
+static void rearm_all(void) {
+    for (uint32_t i = 0; i < threads_limit(); i++) {
+        struct thread *thread = threads_at(i);
+        timers_disarm(thread);
+        if (thread->phase == PHASE_LIVE && thread->is_selected)
+            timers_arm(thread);
+    }
+}
+
 void timers_check_signal(void) {
     struct sigaction action;
     int taken = timers.signal;
     if (!taken || guard_sigaction(taken, NULL, &action) || is_ours(&action))
         return;
-    for (uint32_t i = 0; i < threads_limit(); i++)
-        timers_disarm(threads_at(i));
+
     if (!timers.may_move || !take_free_signal()) {
         timers.signal = 0;
         LOG_WARNING_ONCE(
@@ -164,7 +170,17 @@ void timers_check_signal(void) {
             "sampled; name a free one with signal=NUMBER",
             taken);
     }
-    for (uint32_t i = 0; i < threads_limit(); i++)
-        if (threads_at(i)->phase == PHASE_LIVE && threads_at(i)->is_selected)
-            timers_arm(threads_at(i));
+    rearm_all();
+}
+
+/* Thread by thread, so that none is long without a timer. Each new timer first expires at random,
+ * which makes up on average for the time since the old one's last signal. */
+bool timers_change(const struct options *options, struct error *err) {
+    if (options->java == timers.pace->intervals[ACTIVITY_JAVA] &&
+        options->native == timers.pace->intervals[ACTIVITY_NATIVE])
+        return true;
+    if (!set_pace(options, err))
+        return false;
+    rearm_all();
+    return true;
 }

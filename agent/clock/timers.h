@@ -6,6 +6,9 @@
 /* Chooses the signal and the kind of timer, installs the handler and fills in *pace. */
 bool timers_start(const struct options *options, struct pace *pace, struct error *err);
 
+/* Applies new intervals to every thread. On failure, changes nothing. */
+bool timers_change(const struct options *options, struct error *err);
+
 /* "posix" or "perf" */
 const char *timers_kind(void);
 

@@ -26,8 +26,10 @@ static struct {
     pthread_t thread;
     atomic_bool stopping;
     int64_t cpu; /* Its own, as far as Health has it. */
-    int64_t alert_until, late_since;
+    int64_t alert_until, late_since, next_look;
 } watcher;
+
+static pthread_mutex_t at_work = PTHREAD_MUTEX_INITIALIZER;
 
 static int64_t take_own_cpu(void) {
     int64_t used = now_cpu(0) - watcher.cpu;
@@ -90,18 +92,20 @@ static void *watch(void *unused) {
     (void)unused;
     int allowed = 0;
     int64_t next_search = 0, next_audit = now() + AUDIT_PAUSE;
-    int64_t next_look = blocked_interval() ? 0 : INT64_MAX;
     while (!watcher.stopping) {
         background_allow_signal(timers_signal(), &allowed);
         modules_refresh();
+        pthread_mutex_lock(&at_work);
         int64_t time = now();
         take_own_cpu();
-        if (time >= next_look)
-            next_look = look(time);
+        if (time >= watcher.next_look)
+            watcher.next_look = look(time);
         if (time >= next_search)
             next_search = search(time);
         if (time >= next_audit)
             next_audit = audit(time);
+        int64_t next_look = watcher.next_look;
+        pthread_mutex_unlock(&at_work);
         /* A search waits for the next look if that is near, which saves a wake-up. */
         bool can_wait = time >= watcher.alert_until && next_look - next_search < USUAL_PAUSE;
         bell_wait(&watcher.capture->watcher_bell,
@@ -112,11 +116,24 @@ static void *watch(void *unused) {
     return NULL;
 }
 
+static void plan_looks(void) {
+    watcher.next_look = blocked_interval() ? 0 : INT64_MAX;
+    watcher.late_since = now();
+}
+
+void watcher_pause(void) { pthread_mutex_lock(&at_work); }
+
+void watcher_resume(void) {
+    plan_looks();
+    pthread_mutex_unlock(&at_work);
+    bell_ring(&watcher.capture->watcher_bell);
+}
+
 bool watcher_start(struct capture *capture, struct error *err) {
     watcher.capture = capture;
     watcher.stopping = false;
     watcher.cpu = 0;
-    watcher.late_since = now();
+    plan_looks();
     watcher.alert_until = watcher.late_since + ALERT_TIME;
     if (!background_start(&watcher.thread, "sampler-watcher", watch, NULL, err))
         watcher.capture = NULL;

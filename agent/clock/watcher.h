@@ -6,6 +6,11 @@
 
 bool watcher_start(struct capture *capture, struct error *err);
 
+/* In between, the caller has the accounts of blocked threads to itself, and may change the options.
+ */
+void watcher_pause(void);
+void watcher_resume(void);
+
 /* Returns once it has ended. Does nothing if it was not started. */
 void watcher_stop(void);
 

@@ -11,6 +11,7 @@
 #include <string.h>
 
 struct jvm jvm;
+static jobject system_group;
 
 const void *jvm_address(void) { return (const void *)(*jvm.vm)->GetEnv; }
 
@@ -39,10 +40,20 @@ bool jvm_connect(JavaVM *java_vm, struct error *err) {
     return true;
 }
 
+static jobject find_system_group(JNIEnv *jni) {
+    jint count = 0;
+    jthreadGroup *groups = NULL;
+    (*jvm.ti)->GetTopThreadGroups(jvm.ti, &count, &groups);
+    jobject group = count > 0 ? (*jni)->NewGlobalRef(jni, groups[0]) : NULL;
+    release(groups);
+    return group;
+}
+
 bool jvm_inspect(JNIEnv *jni, struct error *err) {
     guard_install();
     code_load();
     heap_load();
+    system_group = find_system_group(jni);
     jthread self = NULL;
     (*jvm.ti)->GetCurrentThread(jvm.ti, &self);
     return java_thread_load(jni, self, err);
@@ -53,18 +64,9 @@ void jvm_set_event(jvmtiEvent event, bool enabled) {
                                         NULL);
 }
 
-jobject jvm_system_group(JNIEnv *jni) {
-    jint count = 0;
-    jthreadGroup *groups = NULL;
-    (*jvm.ti)->GetTopThreadGroups(jvm.ti, &count, &groups);
-    jobject group = count > 0 ? (*jni)->NewGlobalRef(jni, groups[0]) : NULL;
-    release(groups);
-    return group;
-}
-
-JNIEnv *jvm_attach(const char *name, jobject group) {
+JNIEnv *jvm_attach(const char *name) {
     JNIEnv *jni = NULL;
-    JavaVMAttachArgs arguments = {JNI_VERSION_1_6, (char *)name, group};
+    JavaVMAttachArgs arguments = {JNI_VERSION_1_6, (char *)name, system_group};
     if ((*jvm.vm)->AttachCurrentThreadAsDaemon(jvm.vm, (void **)&jni, &arguments) != JNI_OK)
         return NULL;
     return jni;

@@ -23,10 +23,7 @@ const void *jvm_address(void);
 void jvm_set_event(jvmtiEvent event, bool enabled);
 
 /* Attaches the caller as a daemon, outside the application's thread groups. NULL on failure. */
-JNIEnv *jvm_attach(const char *name, jobject group);
-
-/* A global reference to the group for jvm_attach, or NULL. */
-jobject jvm_system_group(JNIEnv *jni);
+JNIEnv *jvm_attach(const char *name);
 
 /* After JVMTI has returned that many local references, which -Xcheck:jni would warn of. */
 void jvm_allow_references(JNIEnv *jni, jint count);

@@ -43,19 +43,22 @@ static bool extend(char path[PATH_MAX], const char *piece) {
     return (size_t)snprintf(path + length, PATH_MAX - length, "%s", piece) < PATH_MAX - length;
 }
 
-bool claim_expand(const char *option, const char *pattern, unsigned number, char path[PATH_MAX], struct error *err) {
+bool claim_expand(const char *option, const char *pattern, unsigned number, char path[PATH_MAX],
+                  struct error *err) {
     const char *at = pattern;
     bool fits = true;
     path[0] = '\0';
     if (strncmp(at, "~/", 2) == 0) { /* No shell expands it in the middle of an argument. */
         const char *home = getenv("HOME");
         if (!home || *home != '/')
-            return error_set(err, "%s=%.400s: HOME names no folder; give the full path", option, pattern);
+            return error_set(err, "%s=%.400s: HOME names no folder; give the full path", option,
+                             pattern);
         fits = extend(path, home);
         at++;
     } else if (*at != '/') {
         if (!getcwd(path, PATH_MAX))
-            return error_set(err, "%s=%.400s: no working folder (%s); give the full path", option, pattern, strerror(errno));
+            return error_set(err, "%s=%.400s: no working folder (%s); give the full path", option,
+                             pattern, strerror(errno));
         fits = strcmp(path, "/") == 0 || extend(path, "/");
         at += strncmp(at, "./", 2) == 0 ? 2 : 0;
     }
@@ -64,11 +67,12 @@ bool claim_expand(const char *option, const char *pattern, unsigned number, char
         if (*at == '%' && !expand_letter(*++at, number, piece))
             return error_set(err,
                              "%s=%.400s: %%%.1s stands for nothing; use %%p (pid), %%h (host), "
-                             "%%t (time), %%n (rotation) or %%%% (a percent sign)", option, pattern, at);
+                             "%%t (time), %%n (rotation) or %%%% (a percent sign)",
+                             option, pattern, at);
         fits = extend(path, piece);
     }
-    return fits ||
-           error_set(err, "%s=%.100s...: the path is too long; choose a shorter one", option, pattern);
+    return fits || error_set(err, "%s=%.100s...: the path is too long; choose a shorter one",
+                             option, pattern);
 }
 
 static int refuse(const char *path, const char *cause, const char *remedy, struct error *err) {
@@ -89,7 +93,8 @@ static int refuse_errno(const char *path, struct error *err) {
 static int refuse_kind(const char *path, const struct stat *status, struct error *err) {
     if (S_ISDIR(status->st_mode))
         return refuse(path, "it is a folder", "add a file name such as app.jfr", err);
-    return refuse(path, "not a regular file", "name an ordinary file or a FIFO, or use file=off", err);
+    return refuse(path, "not a regular file", "name an ordinary file or a FIFO, or use file=off",
+                  err);
 }
 
 /* Follows a link only if it is this user's or root's. Fails with ELOOP otherwise. */
@@ -97,7 +102,8 @@ static int open_safely(const char *path, int flags) {
     struct stat status;
     bool may_follow = lstat(path, &status) == 0 && S_ISLNK(status.st_mode) &&
                       (status.st_uid == geteuid() || status.st_uid == 0);
-    int fd = open(path, flags | O_CLOEXEC | O_NONBLOCK | O_NOCTTY | (may_follow ? 0 : O_NOFOLLOW), 0666);
+    int fd =
+        open(path, flags | O_CLOEXEC | O_NONBLOCK | O_NOCTTY | (may_follow ? 0 : O_NOFOLLOW), 0666);
     if (fd >= 0 && fd <= STDERR_FILENO) { /* Or what the application prints would land in it. */
         int low = fd;
         fd = fcntl(low, F_DUPFD_CLOEXEC, STDERR_FILENO + 1);
@@ -189,7 +195,9 @@ int claim_folder(char path[PATH_MAX], struct error *err) {
     for (size_t length = strlen(path); length > 1 && path[length - 1] == '/';)
         path[--length] = '\0';
     for (int attempt = 0; attempt < NAMES_TRIED && name_for(path, attempt, name); attempt++) {
-        int fd = mkdir(name, 0777) == 0 || errno == EEXIST ? open_safely(name, O_RDONLY | O_DIRECTORY) : -1;
+        int fd = mkdir(name, 0777) == 0 || errno == EEXIST
+                     ? open_safely(name, O_RDONLY | O_DIRECTORY)
+                     : -1;
         if (fd < 0)
             break;
         if (!is_locked_elsewhere(fd)) {
@@ -198,7 +206,8 @@ int claim_folder(char path[PATH_MAX], struct error *err) {
         }
         close(fd);
     }
-    error_set(err, "stream=%.500s: %s; name a folder that this user owns or can create", path, strerror(errno));
+    error_set(err, "stream=%.500s: %s; name a folder that this user owns or can create", path,
+              strerror(errno));
     return FAILED;
 }
 

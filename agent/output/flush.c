@@ -2,7 +2,8 @@
 
 #include "common/jfr/encode.h"
 
-void flush_put_health(struct buffer *events, int64_t ticks, const int64_t health[HEALTH_FIELD_COUNT]) {
+void flush_put_health(struct buffer *events, int64_t ticks,
+                      const int64_t health[HEALTH_FIELD_COUNT]) {
     size_t start = jfr_begin_event(events, JFR_HEALTH);
     jfr_put(events, (uint64_t)ticks);
     for (int i = 0; i < HEALTH_FIELD_COUNT; i++)

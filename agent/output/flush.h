@@ -22,7 +22,8 @@ struct missed {
     int64_t health[HEALTH_FIELD_COUNT];
 };
 
-void flush_put_health(struct buffer *events, int64_t ticks, const int64_t health[HEALTH_FIELD_COUNT]);
+void flush_put_health(struct buffer *events, int64_t ticks,
+                      const int64_t health[HEALTH_FIELD_COUNT]);
 
 /* Counts the flush's samples as dropped for that reason. */
 void flush_miss(struct missed *missed, const struct flush *flush, enum health_field reason);

@@ -31,7 +31,8 @@ static void remove_old_chunks(const struct folder *folder) {
         closedir(listing);
 }
 
-bool folder_open(struct folder *folder, const char *pattern, int64_t flush_period, struct error *err) {
+bool folder_open(struct folder *folder, const char *pattern, int64_t flush_period,
+                 struct error *err) {
     if (!claim_expand("stream", pattern, 0, folder->path, err) ||
         (folder->fd = claim_folder(folder->path, err)) < 0) {
         folder->path[0] = '\0';
@@ -75,8 +76,10 @@ static bool put_chunk(struct folder *folder, const struct flush *flush, struct e
         claim_release(folder->fd);
         folder->fd = -1;
     }
-    return !cause || error_set(err, "stream=%.500s: %s; choose a folder with room that this user can write to",
-                               folder->path, strerror(cause));
+    return !cause ||
+           error_set(err,
+                     "stream=%.500s: %s; choose a folder with room that this user can write to",
+                     folder->path, strerror(cause));
 }
 
 bool folder_append(struct folder *folder, const struct flush *flush, struct error *err) {

@@ -12,7 +12,8 @@ struct folder {
 };
 
 /* `folder` is all zeros. Removes the chunks of an earlier recording. */
-bool folder_open(struct folder *folder, const char *pattern, int64_t flush_period, struct error *err);
+bool folder_open(struct folder *folder, const char *pattern, int64_t flush_period,
+                 struct error *err);
 
 /* The flush must stand alone. */
 bool folder_append(struct folder *folder, const struct flush *flush, struct error *err);

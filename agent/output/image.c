@@ -45,7 +45,8 @@ static void choose(void *context, enum jfr_type type, uint64_t id) {
     uint64_t key = key_of(type, id);
     if (pool == POOL_COUNT || map_get(&selection->chosen.known, key))
         return;
-    uint64_t place = pools_remember(&selection->chosen, key, map_get(&selection->image->places, key));
+    uint64_t place =
+        pools_remember(&selection->chosen, key, map_get(&selection->image->places, key));
     const uint8_t *start = selection->image->pools.data + place;
     const uint8_t *end = scan_value(type, start, choose, selection);
     buffer_append(pools_add_as(&selection->chosen, pool, id), start, (size_t)(end - start));

@@ -3,6 +3,9 @@
 #include "agent/clock/now.h"
 #include "agent/log.h"
 #include "agent/output/claim.h"
+#include "common/hash.h"
+#include "common/jfr/encode.h"
+#include <unistd.h>
 
 enum {
     RING_SHARE = 2,
@@ -20,16 +23,17 @@ static bool open_file(struct outputs *outputs, struct error *err) {
         return false;
     if (!claim_is_fifo(path))
         return series_open(&outputs->series, options, err);
-    if (options->rotate.nanos || options->rotate.amount)
+    if (options_is_on(options->rotate))
         return error_set(err, "file=%.500s: a FIFO cannot be rotated; leave rotate out", path);
     return readers_add_fifo(&outputs->readers, path, err);
 }
 
 bool outputs_open(struct outputs *outputs, const struct options *options, size_t *budget,
                   struct error *err) {
+    jfr_begin_recording(hash_word((uint64_t)getpid(), (uint64_t)now_on(CLOCK_REALTIME)));
     outputs->options = options;
     outputs->ring.limit = options->ring;
-    outputs->ring.budget = options->ring.nanos || options->ring.amount ? *budget / RING_SHARE : 0;
+    outputs->ring.budget = options_is_on(options->ring) ? *budget / RING_SHARE : 0;
     outputs->readers.ring = &outputs->ring;
     outputs->readers.budget = *budget / READERS_SHARE;
     *budget -= outputs->ring.budget + outputs->readers.budget;
@@ -40,7 +44,8 @@ bool outputs_open(struct outputs *outputs, const struct options *options, size_t
 
 /* The JDK looks into a stream folder once a second, which adds to the delay. */
 int64_t outputs_flush_period(const struct options *options) {
-    return shorter_interval(options->stream[0] ? options->flush / 2 : options->flush, options->rotate.nanos);
+    return shorter_interval(options->stream[0] ? options->flush / 2 : options->flush,
+                            options->rotate.nanos);
 }
 
 static bool is_live(const struct outputs *outputs) {
@@ -70,7 +75,8 @@ static bool append_live(struct outputs *outputs, const struct flush *flush,
     return written;
 }
 
-bool outputs_append(struct outputs *outputs, const struct flush *flush, const struct buffer *opening) {
+bool outputs_append(struct outputs *outputs, const struct flush *flush,
+                    const struct buffer *opening) {
     bool is_needed = has_ring(outputs) || is_live(outputs);
     if (is_needed ? !image_add(&outputs->image, flush, has_ring(outputs)) : flush->pool_count > 0) {
         image_free(&outputs->image);
@@ -109,10 +115,12 @@ size_t outputs_other_memory(const struct outputs *outputs) {
            readers_memory(&outputs->readers);
 }
 
+bool outputs_can_go_live(const struct outputs *outputs) { return !outputs->image_lacks_pools; }
+
 const char *outputs_path(const struct outputs *outputs) {
     if (outputs->series.file)
         return file_path(outputs->series.file);
-    return outputs->readers.fifo[0] ? outputs->readers.fifo : NULL;
+    return outputs->readers.fifo;
 }
 
 void outputs_close(struct outputs *outputs) {

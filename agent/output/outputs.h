@@ -13,8 +13,8 @@ struct outputs {
     struct readers readers;
     struct image image; /* The open chunk, if anything needs it. */
     bool image_lacks_pools;
-    int64_t live_nanos; /* Where the last chunk for the folder and the readers ended. */
-    int64_t unwritten;  /* Samples. */
+    int64_t live_nanos;   /* Where the last chunk for the folder and the readers ended. */
+    int64_t unwritten;    /* Samples. */
     struct error failure; /* The last, until writing works again. */
 };
 
@@ -27,14 +27,18 @@ int64_t outputs_flush_period(const struct options *options);
 
 /* `opening` holds the events with which a chunk would begin here. Returns whether the next flush
  * may add to this chunk; if not, outputs_end_chunk comes first. */
-bool outputs_append(struct outputs *outputs, const struct flush *flush, const struct buffer *opening);
+bool outputs_append(struct outputs *outputs, const struct flush *flush,
+                    const struct buffer *opening);
 void outputs_end_chunk(struct outputs *outputs);
 
 /* The memory that ending the chunk would free, and the rest. */
 size_t outputs_chunk_memory(const struct outputs *outputs);
 size_t outputs_other_memory(const struct outputs *outputs);
 
-/* The file or FIFO, or NULL with file=off. */
+/* Whether a reader can join in the middle of this chunk. */
+bool outputs_can_go_live(const struct outputs *outputs);
+
+/* The file or FIFO, or "" with file=off. */
 const char *outputs_path(const struct outputs *outputs);
 
 void outputs_close(struct outputs *outputs);

@@ -32,10 +32,15 @@ bool readers_add_fifo(struct readers *readers, const char *path, struct error *e
 
 bool readers_add(struct readers *readers, enum reader_kind kind, int socket,
                  const struct buffer *greeting, int64_t last, struct error *err) {
-    struct reader *reader = add(readers, kind, socket);
-    if (!reader)
+    int fd = fcntl(socket, F_DUPFD_CLOEXEC, STDERR_FILENO + 1);
+    if (fd < 0)
+        return error_set(err, "the JVM has no descriptor to spare; raise its limit (ulimit -n)");
+    struct reader *reader = add(readers, kind, fd);
+    if (!reader) {
+        close(fd);
         return error_set(err, "the recording has %d readers already; end one of them", MAX_READERS);
-    fcntl(socket, F_SETFL, O_NONBLOCK);
+    }
+    fcntl(fd, F_SETFL, O_NONBLOCK);
     buffer_append(&reader->backlog, greeting->data, greeting->size);
     if (kind == READER_DUMP)
         reader->cursor = ring_begin_dump(readers->ring, last);
@@ -89,7 +94,8 @@ static bool queue_flush(struct reader *reader, const struct flush *flush) {
 
 void readers_append(struct readers *readers, const struct flush *flush) {
     for (struct reader *reader = readers->of; reader < readers->of + MAX_READERS; reader++) {
-        if (!gets_flushes(reader) || ((flush->is_last || has_room(readers, reader)) && queue_flush(reader, flush)))
+        if (!gets_flushes(reader) ||
+            ((flush->is_last || has_room(readers, reader)) && queue_flush(reader, flush)))
             continue;
         flush_miss(&reader->missed, flush, HEALTH_droppedSlowReader);
         readers->missed_samples += flush->samples;
@@ -128,20 +134,30 @@ static bool send_backlog(struct readers *readers, struct reader *reader) {
     return true;
 }
 
+/* With POLLRDHUP, it is enough that it will send no more. */
+static bool has_hung_up(const struct reader *reader, short also) {
+    return poll(&(struct pollfd){reader->fd, also, 0}, 1, 0) > 0;
+}
+
+bool readers_owner_left(const struct readers *readers) {
+    for (int i = 0; i < MAX_READERS; i++)
+        if (readers->of[i].kind == READER_OWNER)
+            return has_hung_up(&readers->of[i], POLLRDHUP);
+    return readers->owner_left;
+}
+
 static bool serve(struct readers *readers, struct reader *reader) {
     struct error unused;
     if (reader->fd < 0 && (!claim_fifo(readers->fifo, &reader->fd, &unused) || reader->fd < 0))
         return true;
-    struct pollfd peer = {reader->fd, POLLRDHUP, 0};
-    poll(&peer, 1, 0);
-    readers->owner_left |= reader->kind == READER_OWNER && peer.revents;
+
     bool is_dump = reader->kind == READER_DUMP, has_more = true;
     while (is_dump && has_more && has_room(readers, reader)) {
         discard_sent(reader);
         has_more = ring_dump(readers->ring, &reader->cursor, &reader->backlog);
     }
-    return !(peer.revents & (POLLHUP | POLLERR)) && !reader->backlog.failed &&
-           send_backlog(readers, reader) && (has_more || reader->backlog.size);
+    return !has_hung_up(reader, 0) && !reader->backlog.failed && send_backlog(readers, reader) &&
+           (has_more || reader->backlog.size);
 }
 
 bool readers_serve(struct readers *readers) {

@@ -33,7 +33,7 @@ struct readers {
 
 bool readers_add_fifo(struct readers *readers, const char *path, struct error *err);
 
-/* On success the socket is the readers' to close. It first gets `greeting`. A dump reaches as far
+/* Keeps a copy of the descriptor. The socket first gets `greeting`. A dump reaches as far
  * back as `last`. */
 bool readers_add(struct readers *readers, enum reader_kind kind, int socket,
                  const struct buffer *greeting, int64_t last, struct error *err);
@@ -48,6 +48,8 @@ void readers_append(struct readers *readers, const struct flush *flush);
 
 /* Sends what the readers will take now. Returns whether one is about to take more. */
 bool readers_serve(struct readers *readers);
+
+bool readers_owner_left(const struct readers *readers);
 
 /* Serves them for as long as they keep up, within a bound, and closes them. */
 void readers_close(struct readers *readers);

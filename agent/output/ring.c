@@ -43,9 +43,11 @@ static void drop_oldest(struct ring *ring) {
     free(chunk);
 }
 
-static bool is_spare(const struct ring *ring, const struct image *oldest, const struct image *open) {
-    return ring->limit.amount ? ring->samples + open->samples - oldest->samples >= ring->limit.amount
-                              : open->end_ticks - oldest->end_ticks >= ring->limit.nanos;
+static bool is_spare(const struct ring *ring, const struct image *oldest,
+                     const struct image *open) {
+    return ring->limit.amount
+               ? ring->samples + open->samples - oldest->samples >= ring->limit.amount
+               : open->end_ticks - oldest->end_ticks >= ring->limit.nanos;
 }
 
 void ring_turn(struct ring *ring, const struct image *open) {
@@ -54,9 +56,10 @@ void ring_turn(struct ring *ring, const struct image *open) {
     while (ring->oldest && ring->bytes + image_memory(open) > ring->budget) {
         drop_oldest(ring);
         struct extent held = ring_contents(ring, open);
-        LOG_WARNING_ONCE("the ring has room for only about %lld samples, or %.0f s; raise the memory "
-                         "option, or lengthen the intervals",
-                         (long long)held.amount, (double)held.nanos / SECOND);
+        LOG_WARNING_ONCE(
+            "the ring has room for only about %lld samples, or %.0f s; raise the memory "
+            "option, or lengthen the intervals",
+            (long long)held.amount, (double)held.nanos / SECOND);
     }
 }
 
@@ -64,8 +67,9 @@ struct extent ring_contents(const struct ring *ring, const struct image *open) {
     const struct image *first = ring->oldest ? &ring->oldest->image : open;
     int64_t end = later(open->end_ticks, ring->oldest ? ring->newest->image.end_ticks : 0);
     return (struct extent){shorter_interval(end - first->start_ticks, ring->limit.nanos),
-                           ring->limit.amount ? earlier(ring->samples + open->samples, ring->limit.amount)
-                                              : ring->samples + open->samples};
+                           ring->limit.amount
+                               ? earlier(ring->samples + open->samples, ring->limit.amount)
+                               : ring->samples + open->samples};
 }
 
 struct ring_cursor ring_begin_dump(const struct ring *ring, int64_t last) {
@@ -76,7 +80,9 @@ struct ring_cursor ring_begin_dump(const struct ring *ring, int64_t last) {
     cursor.trim.from = last ? ring->newest->image.end_ticks - last : 0;
     cursor.trim.surplus = ring->limit.amount ? ring->samples - ring->limit.amount : 0;
     const struct ring_chunk *first = ring->oldest;
-    for (; first->newer && (first->image.end_ticks < cursor.trim.from || first->image.samples < cursor.trim.surplus); first = first->newer)
+    for (; first->newer && (first->image.end_ticks < cursor.trim.from ||
+                            first->image.samples < cursor.trim.surplus);
+         first = first->newer)
         cursor.trim.surplus -= first->image.samples;
     cursor.next = first->number;
     return cursor;
@@ -90,7 +96,8 @@ bool ring_dump(const struct ring *ring, struct ring_cursor *cursor, struct buffe
         return false;
     const struct image *image = &chunk->image;
     struct buffer events = {0};
-    int64_t skipped = later(trim_events(&cursor->trim, &image->events, &events) - image->start_ticks, 0);
+    int64_t skipped =
+        later(trim_events(&cursor->trim, &image->events, &events) - image->start_ticks, 0);
     chunk_put_whole(out, &(struct flush){.events = &events,
                                          .pools = &image->pools,
                                          .pool_count = image->pool_count,

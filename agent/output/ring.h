@@ -1,5 +1,5 @@
-/* The newest chunks, kept in memory. They are dropped whole, oldest first, so the ring holds a little
- * more than it was asked to; a dump trims that off. */
+/* The newest chunks, kept in memory. They are dropped whole, oldest first, so the ring holds a
+ * little more than it was asked to; a dump trims that off. */
 #pragma once
 #include "agent/output/image.h"
 #include "agent/output/trim.h"

@@ -51,6 +51,7 @@ static const uint8_t *scan_fields(const struct field *field, const uint8_t *at, 
     return at;
 }
 
-const uint8_t *scan_value(enum jfr_type type, const uint8_t *at, scan_visitor *visit, void *context) {
+const uint8_t *scan_value(enum jfr_type type, const uint8_t *at, scan_visitor *visit,
+                          void *context) {
     return scan_fields(fields_of(type), at, visit, context);
 }

@@ -16,4 +16,5 @@ typedef void scan_visitor(void *context, enum jfr_type type, uint64_t id);
 
 /* Passes over the fields of an event or pool entry, and returns their end. Unless it is NULL,
  * `visit` gets each reference to a pool. */
-const uint8_t *scan_value(enum jfr_type type, const uint8_t *at, scan_visitor *visit, void *context);
+const uint8_t *scan_value(enum jfr_type type, const uint8_t *at, scan_visitor *visit,
+                          void *context);

@@ -15,13 +15,15 @@ static bool has_letter(const char *pattern, char letter) {
 static struct file *open_file(const struct options *options, unsigned number, struct error *err) {
     const char *typed = options->file, *name = basename(typed), *dot = strrchr(name, '.');
     const char *ending = dot && dot != name ? dot : name + strlen(name);
-    bool rotates = options->rotate.nanos || options->rotate.amount;
+    bool rotates = options_is_on(options->rotate);
     bool is_timed = !has_letter(typed, 'n') && has_letter(typed, 't');
     char pattern[PATH_MAX + sizeof "-%n"], path[PATH_MAX];
     snprintf(pattern, sizeof pattern, "%.*s%s%s", (int)(ending - typed), typed,
              rotates && !is_timed && !has_letter(typed, 'n') ? "-%n" : "", ending);
     /* The same time can come twice: within a second, or when the clocks go back. */
-    return claim_expand("file", pattern, number, path, err) ? file_open(path, !is_timed || !number, err) : NULL;
+    return claim_expand("file", pattern, number, path, err)
+               ? file_open(path, !options->spares_file && (!is_timed || !number), err)
+               : NULL;
 }
 
 bool series_open(struct series *series, const struct options *options, struct error *err) {
@@ -46,8 +48,10 @@ bool series_append(struct series *series, const struct flush *flush, struct erro
 static bool is_due(const struct series *series, const struct flush *flush) {
     struct extent limit = series->options->rotate;
     /* The flush nearest to the time. */
-    int64_t age = flush->end_ticks - series->start_ticks + (flush->end_ticks - flush->start_ticks) / 2;
-    return limit.nanos ? age >= limit.nanos : limit.amount && file_size(series->file) >= limit.amount;
+    int64_t age =
+        flush->end_ticks - series->start_ticks + (flush->end_ticks - flush->start_ticks) / 2;
+    return limit.nanos ? age >= limit.nanos
+                       : limit.amount && file_size(series->file) >= limit.amount;
 }
 
 static void keep_newest(struct series *series, const char *closed) {

@@ -18,7 +18,8 @@ bool series_open(struct series *series, const struct options *options, struct er
 /* Returns false if the flush was not written. The next one must then start a chunk. */
 bool series_append(struct series *series, const struct flush *flush, struct error *err);
 
-/* After a flush. If it is time, turns to the next file, which needs a new chunk, and returns true. */
+/* After a flush. If it is time, turns to the next file, which needs a new chunk, and returns true.
+ */
 bool series_rotate(struct series *series, const struct flush *flush);
 
 void series_close(struct series *series);

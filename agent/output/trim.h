@@ -3,8 +3,8 @@
 #include "common/buffer.h"
 
 struct trim {
-    int64_t from;    /* Ticks. A stretch that began earlier keeps its later part. */
-    int64_t surplus; /* Samples still to be left out, whatever their time. */
+    int64_t from;         /* Ticks. A stretch that began earlier keeps its later part. */
+    int64_t surplus;      /* Samples still to be left out, whatever their time. */
     int64_t last_surplus; /* The latest time of one that was. */
 };
 

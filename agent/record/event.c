@@ -4,10 +4,9 @@
 #include "common/jfr/encode.h"
 
 void event_put_sample(struct buffer *out, const struct sample_event *event) {
-    size_t start =
-        jfr_begin_event(out, event->state == STATE_RUNNING     ? JFR_EXECUTION_SAMPLE
-                             : event->state == STATE_IN_NATIVE ? JFR_NATIVE_METHOD_SAMPLE
-                                                               : JFR_WAIT_SAMPLE);
+    size_t start = jfr_begin_event(out, event->state == STATE_RUNNING     ? JFR_EXECUTION_SAMPLE
+                                        : event->state == STATE_IN_NATIVE ? JFR_NATIVE_METHOD_SAMPLE
+                                                                          : JFR_WAIT_SAMPLE);
     jfr_put(out, (uint64_t)event->ticks);
     jfr_put(out, event->thread);
     jfr_put(out, event->stack);
@@ -26,7 +25,8 @@ void event_put_sample(struct buffer *out, const struct sample_event *event) {
 }
 
 bool event_is_sample(enum jfr_type type) {
-    return type == JFR_EXECUTION_SAMPLE || type == JFR_NATIVE_METHOD_SAMPLE || type == JFR_WAIT_SAMPLE;
+    return type == JFR_EXECUTION_SAMPLE || type == JFR_NATIVE_METHOD_SAMPLE ||
+           type == JFR_WAIT_SAMPLE;
 }
 
 struct sample_event event_read_sample(const uint8_t *fields) {

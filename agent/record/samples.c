@@ -3,6 +3,7 @@
 #include "agent/clock/census.h"
 #include "agent/clock/now.h"
 #include "agent/hotspot/java_thread.h"
+#include "agent/record/event.h"
 #include "agent/symbols/roles.h"
 #include "common/hash.h"
 #include "common/jfr/encode.h"
@@ -119,25 +120,15 @@ static uint64_t stack_entry(struct samples *samples, const struct sample *sample
 
 static void put_event(const struct samples *samples, const struct sample *sample, uint64_t thread,
                       const struct sample_entries *entries, int64_t weight, struct buffer *events) {
-    size_t start =
-        jfr_begin_event(events, sample->state == STATE_RUNNING     ? JFR_EXECUTION_SAMPLE
-                                : sample->state == STATE_IN_NATIVE ? JFR_NATIVE_METHOD_SAMPLE
-                                                                   : JFR_WAIT_SAMPLE);
-    jfr_put(events, (uint64_t)later(sample->time - samples->origin, 0));
-    jfr_put(events, thread);
-    jfr_put(events, entries->stack);
-    jfr_put(events, sample->state);
-    size_t extension = events->size;
-    jfr_put(events, 0);
-    jfr_put(events, 0);
-    jfr_put(events, (uint64_t)weight);
-    jfr_put(events, entries->vm_tag);
-    jfr_put(events, entries->mounted);
-    if (sample->state != STATE_RUNNING)
-        jfr_put(events, (uint64_t)sample->span);
-    if (!events->failed)
-        events->data[extension] = (uint8_t)(events->size - extension);
-    jfr_end_event(events, start);
+    event_put_sample(events,
+                     &(struct sample_event){.ticks = later(sample->time - samples->origin, 0),
+                                            .weight = weight,
+                                            .span = sample->span,
+                                            .thread = thread,
+                                            .virtual_thread = entries->mounted,
+                                            .stack = entries->stack,
+                                            .state = sample->state,
+                                            .vm_tag = entries->vm_tag});
 }
 
 /* A thread that waits for a CPU may start at any moment, so its stack cannot be read. The one in

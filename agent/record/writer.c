@@ -2,30 +2,33 @@
 
 #include "agent/capture/naming.h"
 #include "agent/clock/now.h"
+#include "agent/clock/timers.h"
 #include "agent/health.h"
 #include "agent/log.h"
 #include "agent/pages.h"
 #include "agent/record/about.h"
-#include "agent/output/file.h"
 #include "agent/record/samples.h"
+#include "agent/status.h"
+#include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
 
-/* Readers hold a chunk's pools in memory, so a chunk ends even if ours still fit. */
-enum { MAX_CHUNK_BYTES = 16 * 1024 * 1024, PENDING_SHARE = 16 };
+enum { PENDING_SHARE = 16 };
 
 struct writer {
     const struct options *options;
     struct capture *capture;
     size_t budget;
-    struct file *file;
+    struct outputs outputs;
     struct about about;
     struct pools pools;
     struct samples samples;
     struct buffer events, checkpoint;
+    struct buffer opening; /* The events with which a chunk would begin at this flush. */
     struct flush flush;
-    int64_t pending_count, pending_cpu, pending_blocked, written_count;
+    int64_t pending_cpu, pending_blocked;
     int64_t reported[HEALTH_FIELD_COUNT], process_cpu;
+    struct status status;
     bool is_failing;
 
     struct thread *retired; /* To be freed once the queue has passed retired_at. */
@@ -34,10 +37,26 @@ struct writer {
 
 static size_t memory_in_use(const struct writer *writer) {
     return pools_memory(&writer->pools) + writer->samples.names.library_bytes +
-           writer->events.capacity + writer->checkpoint.capacity + writer->samples.scratch.capacity;
+           writer->events.capacity + writer->checkpoint.capacity +
+           writer->samples.scratch.capacity + outputs_chunk_memory(&writer->outputs);
 }
 
+static void begin_flush(struct writer *writer) {
+    struct flush *flush = &writer->flush;
+    *flush = (struct flush){.events = &writer->events,
+                            .pools = &writer->checkpoint,
+                            .start_ticks = flush->end_ticks,
+                            .end_ticks = flush->end_ticks};
+    writer->pending_cpu = writer->pending_blocked = 0;
+    writer->samples.flush++;
+    buffer_clear(&writer->events);
+    buffer_clear(&writer->opening);
+    about_put_chunk(&writer->opening, flush->start_ticks, &writer->about, writer->options);
+}
+
+/* Right after begin_flush. */
 static void begin_chunk(struct writer *writer) {
+    outputs_end_chunk(&writer->outputs);
     pools_end_chunk(&writer->pools);
     buffer_free(&writer->events);
     buffer_free(&writer->checkpoint);
@@ -45,47 +64,66 @@ static void begin_chunk(struct writer *writer) {
     naming_forget();
     writer->samples.chunk++;
     writer->flush.new_chunk = true;
-    writer->flush.start_ticks = writer->flush.end_ticks;
-    writer->flush.start_nanos =
-        now_on(CLOCK_REALTIME) - (now() - writer->samples.origin - writer->flush.start_ticks);
-    about_put_chunk(&writer->events, writer->flush.start_ticks, &writer->about, writer->options);
+    buffer_append(&writer->events, writer->opening.data, writer->opening.size);
 }
 
-static void read_health(struct writer *writer, int64_t totals[HEALTH_FIELD_COUNT]) {
+/* What has happened since the last flush that was handed on. */
+static void read_health(struct writer *writer, int64_t health[HEALTH_FIELD_COUNT]) {
     int64_t process_cpu = now_on(CLOCK_PROCESS_CPUTIME_ID);
     health_add(HEALTH_processTime, process_cpu - writer->process_cpu);
     writer->process_cpu = process_cpu;
     for (int i = 0; i < HEALTH_FIELD_COUNT; i++)
-        totals[i] = health_get(i);
-    totals[HEALTH_sampledTime] += writer->pending_cpu;
-    totals[HEALTH_blockedTime] += writer->pending_blocked;
-    totals[HEALTH_memory] += (int64_t)memory_in_use(writer);
+        health[i] = health_get(i) - writer->reported[i];
+    health[HEALTH_sampledTime] = writer->pending_cpu;
+    health[HEALTH_blockedTime] = writer->pending_blocked;
+    health[HEALTH_memory] =
+        health_get(HEALTH_memory) +
+        (int64_t)(memory_in_use(writer) + outputs_other_memory(&writer->outputs));
 }
 
-static bool write_pending(struct writer *writer, struct error *err) {
-    int64_t totals[HEALTH_FIELD_COUNT];
-    read_health(writer, totals);
-    writer->flush.end_ticks = now() - writer->samples.origin;
-    about_put_health(&writer->events, writer->flush.end_ticks, totals, writer->reported);
-    buffer_clear(&writer->checkpoint);
-    writer->flush.pool_count = pools_take(&writer->pools, &writer->checkpoint);
-
-    bool has_memory = !writer->pools.failed && !writer->events.failed;
-    bool written = has_memory ? !writer->file || file_append(writer->file, &writer->flush, err)
-                              : error_set(err, "out of memory");
-    if (written) {
-        memcpy(writer->reported, totals, sizeof totals);
-        health_add(HEALTH_sampledTime, writer->pending_cpu);
-        health_add(HEALTH_blockedTime, writer->pending_blocked);
-        writer->written_count += writer->pending_count;
-    } else {
-        health_add(has_memory ? HEALTH_droppedWrite : HEALTH_droppedMemory, writer->pending_count);
+static void count_flush(struct writer *writer) {
+    const int64_t *health = writer->flush.health;
+    struct status *status = &writer->status;
+    for (int i = 0; i < HEALTH_FIELD_COUNT; i++) {
+        writer->reported[i] += health[i];
+        status->health[i] += health[i];
     }
-    writer->pending_count = writer->pending_cpu = writer->pending_blocked = 0;
-    writer->flush.new_chunk = false;
-    writer->samples.flush++;
-    buffer_clear(&writer->events);
-    return written;
+    status->health[HEALTH_memory] = health[HEALTH_memory];
+    status->health[HEALTH_droppedWrite] = writer->outputs.unwritten;
+    status->samples += writer->flush.samples;
+}
+
+static void publish_status(struct writer *writer) {
+    const struct outputs *outputs = &writer->outputs;
+    struct status *status = &writer->status;
+    status->timer = timers_kind();
+    status->signal = timers_signal();
+    status->readers = readers_count(&outputs->readers);
+    status->missed_by_readers = outputs->readers.missed_samples;
+    status->ring = ring_contents(&outputs->ring, &outputs->image);
+    status->ring_bytes = (int64_t)(outputs->ring.bytes + image_memory(&outputs->image));
+    snprintf(status->file, sizeof status->file, "%s", outputs_path(outputs));
+    snprintf(status->stream, sizeof status->stream, "%s", outputs->folder.path);
+    status_set(status);
+}
+
+/* Returns whether the next flush may add to this chunk. */
+static bool hand_on(struct writer *writer) {
+    struct flush *flush = &writer->flush;
+    flush->end_ticks = now() - writer->samples.origin;
+    flush->start_nanos = now_on(CLOCK_REALTIME) - (flush->end_ticks - flush->start_ticks);
+    read_health(writer, flush->health);
+    flush_put_health(&writer->events, flush->end_ticks, flush->health);
+    buffer_clear(&writer->checkpoint);
+    flush->pool_count = pools_take(&writer->pools, &writer->checkpoint);
+    if (writer->pools.failed || writer->events.failed || writer->opening.failed) {
+        health_add(HEALTH_droppedMemory, flush->samples);
+        error_set(&writer->outputs.failure, "out of memory");
+        return false;
+    }
+    bool may_go_on = outputs_append(&writer->outputs, flush, &writer->opening);
+    count_flush(writer);
+    return may_go_on;
 }
 
 /* Half the budget, since the map takes three times its size while it doubles. */
@@ -93,17 +131,46 @@ static bool is_full(const struct writer *writer) {
     return memory_in_use(writer) > writer->budget / 2;
 }
 
-void writer_flush(struct writer *writer) {
-    struct error err;
-    bool written = write_pending(writer, &err);
-    if (!written && !writer->is_failing)
-        log_warning("%s; samples are dropped until writing works again", err.text);
-    if (written && writer->is_failing)
-        log_notice("recording to %s again", writer_path(writer));
-    writer->is_failing = !written;
-    if (!written || is_full(writer) ||
-        (writer->file && file_chunk_size(writer->file) > MAX_CHUNK_BYTES))
+static void flush_pending(struct writer *writer, bool ends_chunk) {
+    ends_chunk |= !hand_on(writer);
+    const char *failure = writer->outputs.failure.text;
+    if (failure[0] && !writer->is_failing)
+        log_warning("%s; samples are dropped until writing works again", failure);
+    if (!failure[0] && writer->is_failing)
+        log_notice("writing works again");
+    writer->is_failing = failure[0] != '\0';
+    begin_flush(writer);
+    if (ends_chunk || is_full(writer))
         begin_chunk(writer);
+    publish_status(writer);
+}
+
+void writer_flush(struct writer *writer) { flush_pending(writer, false); }
+
+void writer_note_change(struct writer *writer) {
+    flush_pending(writer, true);
+    status_set_options(writer->options);
+}
+
+bool writer_add_reader(struct writer *writer, enum reader_kind kind, int socket, int64_t last,
+                       struct error *err) {
+    if (kind == READER_DUMP || !outputs_can_go_live(&writer->outputs))
+        flush_pending(writer, true);
+    struct buffer greeting = {0};
+    status_put(&greeting);
+    buffer_append(&greeting, "", 1);
+    bool added = greeting.failed
+                     ? error_set(err, "out of memory")
+                     : readers_add(&writer->outputs.readers, kind, socket, &greeting, last, err);
+    buffer_free(&greeting);
+    publish_status(writer);
+    return added;
+}
+
+bool writer_serve_readers(struct writer *writer) { return readers_serve(&writer->outputs.readers); }
+
+bool writer_is_abandoned(struct writer *writer) {
+    return readers_owner_left(&writer->outputs.readers);
 }
 
 static void free_retired_threads(struct writer *writer, JNIEnv *jni) {
@@ -129,7 +196,7 @@ void writer_drain(struct writer *writer, JNIEnv *jni) {
     uint64_t end = queue->head;
     for (const struct sample *sample; queue->tail < end && (sample = queue_front(queue)) != NULL;) {
         int64_t weight = samples_encode(&writer->samples, sample, &writer->events);
-        writer->pending_count += weight > 0;
+        writer->flush.samples += weight > 0;
         *(sample->state == STATE_RUNNING ? &writer->pending_cpu : &writer->pending_blocked) +=
             weight;
         queue_pop(queue);
@@ -139,6 +206,28 @@ void writer_drain(struct writer *writer, JNIEnv *jni) {
     }
     if (queue->tail >= writer->retired_at)
         free_retired_threads(writer, jni);
+}
+
+static void release(struct writer *writer) {
+    names_trim(&writer->samples.names, true);
+    pools_end_chunk(&writer->pools);
+    buffer_free(&writer->events);
+    buffer_free(&writer->checkpoint);
+    buffer_free(&writer->opening);
+    buffer_free(&writer->samples.scratch);
+    pages_unmap(writer->samples.tids_used, SAMPLES_TID_BYTES);
+    free(writer);
+}
+
+static bool write_first_chunk(struct writer *writer, struct error *err) {
+    begin_flush(writer);
+    begin_chunk(writer);
+    bool may_go_on = hand_on(writer);
+    *err = writer->outputs.failure;
+    begin_flush(writer);
+    if (!may_go_on)
+        begin_chunk(writer);
+    return !err->text[0];
 }
 
 struct writer *writer_open(const struct options *options, struct capture *capture, size_t budget,
@@ -153,39 +242,38 @@ struct writer *writer_open(const struct options *options, struct capture *captur
     writer->options = options;
     writer->capture = capture;
     writer->budget = budget;
-    writer->samples = (struct samples){.options = options,
-                                       .names.pools = &writer->pools,
-                                       .origin = now(),
-                                       .flush = 1,
-                                       .tids_used = tids_used};
-    writer->flush = (struct flush){.events = &writer->events, .pools = &writer->checkpoint};
+    writer->samples = (struct samples){
+        .options = options, .names.pools = &writer->pools, .origin = now(), .tids_used = tids_used};
     writer->process_cpu = now_on(CLOCK_PROCESS_CPUTIME_ID);
-    read_health(writer, writer->reported);
+    for (int i = 0; i < HEALTH_FIELD_COUNT; i++)
+        writer->reported[i] = health_get(i);
     about_read_jvm(&writer->about);
-    begin_chunk(writer);
-    if ((options->file[0] && !(writer->file = file_open(options->file, err))) ||
-        !write_pending(writer, err)) {
-        writer_close(writer);
+    if (!outputs_open(&writer->outputs, options, &writer->budget, err) ||
+        !write_first_chunk(writer, err)) {
+        outputs_close(&writer->outputs);
+        release(writer);
         return NULL;
     }
+    writer->status.is_recording = true;
+    writer->status.began = writer->samples.origin;
+    status_set_options(options);
+    publish_status(writer);
+    if (writer->status.file[0])
+        log_notice("recording to %s", writer->status.file);
     return writer;
 }
 
-const char *writer_path(const struct writer *writer) {
-    return writer->file ? file_path(writer->file) : NULL;
-}
-
-int64_t writer_close(struct writer *writer) {
-    if (!writer)
-        return 0;
-    int64_t count = writer->written_count;
-    file_close(writer->file);
-    names_trim(&writer->samples.names, true);
-    pools_end_chunk(&writer->pools);
-    buffer_free(&writer->events);
-    buffer_free(&writer->checkpoint);
-    buffer_free(&writer->samples.scratch);
-    pages_unmap(writer->samples.tids_used, SAMPLES_TID_BYTES);
-    free(writer);
-    return count;
+void writer_close(struct writer *writer) {
+    struct status *status = &writer->status;
+    writer->flush.is_last = true;
+    flush_pending(writer, false);
+    /* Before the readers are let go, who may ask at once. */
+    status->is_recording = false;
+    status->ended = now();
+    status_set(status);
+    bool has_file = writer->outputs.series.file != NULL;
+    outputs_close(&writer->outputs);
+    if (has_file)
+        log_notice("wrote %" PRId64 " samples to %s", writer->outputs.series.samples, status->file);
+    release(writer);
 }

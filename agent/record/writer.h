@@ -1,17 +1,15 @@
-/* Empties the sample queue into the chunks of a file. For one thread at a time. */
+/* Empties the sample queue into chunks, and hands those to the outputs. For one thread at a time.
+ */
 #pragma once
 #include "agent/capture/capture.h"
-#include "common/options.h"
+#include "agent/output/outputs.h"
 
 struct writer;
 
-/* On a Java thread, once the timers are chosen. Opens the file and writes its first chunk. The
+/* On a Java thread, once the timers are chosen. Opens the outputs and writes the first chunk. The
  * writer keeps its tables and buffers within `budget` bytes. Returns NULL on failure. */
 struct writer *writer_open(const struct options *options, struct capture *capture, size_t budget,
                            struct error *err);
-
-/* The path, or NULL with file=off. */
-const char *writer_path(const struct writer *writer);
 
 /* Encodes the queued samples, and frees the entries of threads that have ended. `jni` is the
  * calling thread's, or NULL if it could not attach. */
@@ -20,5 +18,18 @@ void writer_drain(struct writer *writer, JNIEnv *jni);
 /* Writes what has been encoded. A failure is counted, and said once. */
 void writer_flush(struct writer *writer);
 
-/* Returns how many samples are in the file. Accepts NULL. */
-int64_t writer_close(struct writer *writer);
+/* After the options have changed. Ends the chunk, so that each has one set of settings. */
+void writer_note_change(struct writer *writer);
+
+/* The socket gets the status, and then chunks. See readers_add. */
+bool writer_add_reader(struct writer *writer, enum reader_kind kind, int socket, int64_t last,
+                       struct error *err);
+
+/* Returns whether a reader is about to take more. */
+bool writer_serve_readers(struct writer *writer);
+
+/* Whether the recording's owner has hung up. */
+bool writer_is_abandoned(struct writer *writer);
+
+/* Makes the last flush, and frees everything. */
+void writer_close(struct writer *writer);

@@ -2,8 +2,6 @@
 
 #include <string.h>
 
-
-
 /* Seven bits a byte, low ones first; the ninth byte holds eight. */
 static size_t encode(uint8_t *to, uint64_t value) {
     size_t count = 0;

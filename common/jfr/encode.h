@@ -21,6 +21,9 @@ void jfr_put_utf16(struct buffer *out, const uint16_t *text, size_t length);
 size_t jfr_begin_event(struct buffer *out, enum jfr_type type);
 void jfr_end_event(struct buffer *out, size_t start);
 
+/* Makes the id of later metadata depend on a number that no other recording has. */
+void jfr_begin_recording(uint64_t number);
+
 /* The whole metadata event, which declares the types of docs/format.md. */
 void jfr_put_metadata(struct buffer *out);
 

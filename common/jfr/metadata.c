@@ -108,6 +108,10 @@ static void put_type(struct tree *tree, const struct type *type) {
         put_annotation(tree, JFR_CONTENT_TYPE, NULL);
 }
 
+static uint64_t recording_number;
+
+void jfr_begin_recording(uint64_t number) { recording_number = number; }
+
 static void put_metadata(struct buffer *out, unsigned type_count) {
     time_t now = time(NULL);
     struct tm local;
@@ -119,9 +123,9 @@ static void put_metadata(struct buffer *out, unsigned type_count) {
         put_type(&tree, &jfr_types[i]);
     put_element(&tree, "region", ATTRIBUTES({"locale", "en"}, {"gmtOffset", offset.text}), 0);
 
-    /* The JDK's reader keeps the previous chunk's types while the id stays the same, so the id must
-     * differ wherever the types do: chunks of two versions can be joined. */
-    uint64_t id = hash_bytes(hash_bytes(0, tree.strings.data, tree.strings.size),
+    /* The JDK's reader keeps the previous chunk's types and pools while the id stays the same, so
+     * the id must differ wherever they do: chunks of two recordings can be joined. */
+    uint64_t id = hash_bytes(hash_bytes(recording_number, tree.strings.data, tree.strings.size),
                              tree.elements.data, tree.elements.size);
     size_t start = jfr_begin_event(out, JFR_METADATA);
     jfr_put(out, 0); /* Start time */

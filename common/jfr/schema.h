@@ -103,7 +103,7 @@ enum jfr_type {
     X(droppedQueueFull, COUNT, "The writer fell behind")                                          \
     X(droppedBusy, COUNT, "Too many threads were being sampled at once")                          \
     X(droppedWrite, COUNT, "The file could not be written")                                       \
-    X(droppedSlowReader, COUNT, "The reader of this stream fell behind") \
+    X(droppedSlowReader, COUNT, "The reader of this stream fell behind")                          \
     X(droppedMemory, COUNT, "Out of memory")                                                      \
     X(threadsSkipped, COUNT, "Threads that got no timer")                                         \
     X(looks, COUNT, "Times that the watcher looked for blocked threads")                          \

@@ -1,0 +1,27 @@
+#include "agent/defaults.h"
+
+#include "agent/status.h"
+#include <pthread.h>
+
+static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+static struct options defaults;
+
+void defaults_set(const struct options *options) {
+    pthread_mutex_lock(&lock);
+    defaults = *options;
+    pthread_mutex_unlock(&lock);
+    status_set_options(options);
+}
+
+bool defaults_apply(const char *preset, const char *text, struct options *options,
+                    struct error *err) {
+    struct options own;
+    options_init(&own);
+    pthread_mutex_lock(&lock);
+    *options = defaults;
+    pthread_mutex_unlock(&lock);
+    if (!options_parse(&own, text, err))
+        return false;
+    options->spares_file = !options_has(&own, "file");
+    return options_override(options, preset, err) && options_override(options, text, err);
+}

@@ -1,0 +1,16 @@
+/* Has the writer thread do something for another thread, since it alone touches the outputs. */
+#pragma once
+#include "agent/capture/bell.h"
+#include "common/error.h"
+#include <jni.h>
+
+typedef bool errand_work(JNIEnv *jni, const void *argument, struct error *err);
+
+/* From now on errands are taken, and `bell` is rung for each. With NULL they are refused. */
+void errand_accept(struct bell *bell);
+
+/* One sender at a time. Returns what `work` did, or false if no writer took it up in time. */
+bool errand_send(errand_work *work, const void *argument, struct error *err);
+
+/* The writer. Does the errand that is waiting, if any. */
+void errand_serve(JNIEnv *jni);

@@ -1,0 +1,54 @@
+#include "agent/events.h"
+
+#include "agent/clock/census.h"
+#include "agent/hotspot/jvm.h"
+#include "agent/symbols/stubs.h"
+
+static void JNICALL on_thread_start(jvmtiEnv *ti, JNIEnv *jni, jthread thread) {
+    (void)ti;
+    census_java_thread_started(jni, thread);
+}
+
+static void JNICALL on_thread_end(jvmtiEnv *ti, JNIEnv *jni, jthread thread) {
+    (void)ti, (void)jni, (void)thread;
+    census_java_thread_ended();
+}
+
+static void JNICALL on_class_load(jvmtiEnv *ti, JNIEnv *jni, jthread thread, jclass type) {
+    (void)ti, (void)jni, (void)thread, (void)type;
+}
+
+static void JNICALL on_class_prepare(jvmtiEnv *ti, JNIEnv *jni, jthread thread, jclass type) {
+    (void)ti, (void)jni, (void)thread;
+    jvm_prepare_class(type);
+}
+
+static void JNICALL on_code_generated(jvmtiEnv *ti, const char *name, const void *start,
+                                      jint size) {
+    (void)ti;
+    stubs_add(name, (uintptr_t)start, (size_t)size);
+}
+
+void events_connect(jvmtiEventVMInit on_init, jvmtiEventVMDeath on_death) {
+    jvmtiEventCallbacks callbacks = {
+        .VMInit = on_init,
+        .VMDeath = on_death,
+        .ThreadStart = on_thread_start,
+        .ThreadEnd = on_thread_end,
+        .ClassLoad = on_class_load,
+        .ClassPrepare = on_class_prepare,
+        .DynamicCodeGenerated = on_code_generated,
+    };
+    (*jvm.ti)->SetEventCallbacks(jvm.ti, &callbacks, sizeof callbacks);
+    jvm_set_event(JVMTI_EVENT_VM_INIT, true);
+    jvm_set_event(JVMTI_EVENT_VM_DEATH, true);
+}
+
+/* AsyncGetCallTrace refuses to work unless ClassLoad is enabled. */
+void events_enable(bool enabled) {
+    static const jvmtiEvent events[] = {JVMTI_EVENT_THREAD_END, JVMTI_EVENT_THREAD_START,
+                                        JVMTI_EVENT_CLASS_LOAD, JVMTI_EVENT_CLASS_PREPARE,
+                                        JVMTI_EVENT_DYNAMIC_CODE_GENERATED};
+    for (size_t i = 0; i < sizeof events / sizeof *events; i++)
+        jvm_set_event(events[i], enabled);
+}
