@@ -2,23 +2,64 @@
 
 #include "cli/choice.h"
 #include "cli/convert.h"
+#include "cli/live/ps.h"
+#include "cli/live/record.h"
+#include "cli/live/run.h"
+#include "cli/live/status.h"
+#include "cli/live/steer.h"
+#include "cli/top/top.h"
 #include "common/options.h"
 #include <errno.h>
 #include <string.h>
 
+#define ABOUT_FILE                                                                           \
+    "FILE is a JFR recording, finished or not, a folder of them, or - for standard input.\n" \
+    "Several are merged."
+#define ABOUT_PID "PID may also be a unique part of the main class's name."
+#define ABOUT_OPTIONS "\nOPTIONS are the agent's, as in interval=1ms; sampler --help lists them."
+#define ABOUT_OUT "\nWithout -o, it prints the report. OUT's ending picks the format."
+
+enum { READING = FLAGS_VIEW | FLAGS_PROFILE, PRODUCING = READING | FLAGS_OUTPUT | FLAGS_TEXT };
+
+/* What a command takes beside its flags. */
+enum takes { TAKES_NOTHING, TAKES_FILES, TAKES_PID, TAKES_PID_AND_OPTIONS, TAKES_COMMAND };
+
 static const struct command {
     const char *name, *help;
     const char *operands, *details;
+    enum takes takes;
     unsigned flag_groups;
     enum status (*run)(const struct request *request, struct error *err);
 } commands[] = {
+    {"ps", "List the JVMs, and which are being sampled", "", "It attaches to none of them.",
+     TAKES_NOTHING, FLAGS_JSON, ps_run},
+    {"record", "Sample a running JVM until the time is up or Ctrl-C", "PID [OPTIONS]",
+     ABOUT_PID ABOUT_OPTIONS ABOUT_OUT, TAKES_PID_AND_OPTIONS, PRODUCING | FLAGS_DURATION,
+     record_run},
+    {"run", "Run a command, and sample every JVM that it starts", "[OPTIONS] -- COMMAND...",
+     "The exit status is the command's." ABOUT_OPTIONS ABOUT_OUT, TAKES_COMMAND, PRODUCING,
+     run_run},
+    {"top", "Show the hottest methods and threads of a running JVM, live", "PID [OPTIONS]",
+     "It follows the JVM's recording, or makes one of its own, and shows the last 10s.\n" ABOUT_PID
+         ABOUT_OPTIONS,
+     TAKES_PID_AND_OPTIONS, FLAGS_VIEW | FLAGS_TEXT | FLAGS_DURATION | FLAGS_LAST, top_run},
+    {"start", "Start a recording that the JVM itself writes or keeps", "PID [OPTIONS]",
+     ABOUT_PID ABOUT_OPTIONS, TAKES_PID_AND_OPTIONS, FLAGS_DURATION, steer_start},
+    {"set", "Change a recording's intervals or threads, without a gap", "PID OPTIONS",
+     ABOUT_PID "\nOPTIONS may be interval, java, native, wait and thread.", TAKES_PID_AND_OPTIONS,
+     0, steer_set},
+    {"status", "Print a recording's settings and health", "PID", ABOUT_PID, TAKES_PID, FLAGS_JSON,
+     status_run},
+    {"dump", "Write out a recording's ring; sampling goes on", "PID", ABOUT_PID ABOUT_OUT,
+     TAKES_PID, PRODUCING | FLAGS_LAST, record_dump},
+    {"stream", "Write a recording's chunks to standard output, as they come", "PID", ABOUT_PID,
+     TAKES_PID, FLAGS_DURATION, record_stream},
+    {"stop", "End a recording", "PID", ABOUT_PID, TAKES_PID, 0, steer_stop},
     {"report", "Print totals, the hottest methods, states, threads, VM tags and health", "FILE...",
-     "FILE is a JFR recording, finished or not, or - for standard input. Several are merged.",
-     FLAGS_PROFILE | FLAGS_TEXT, convert_run_report},
+     ABOUT_FILE, TAKES_FILES, READING | FLAGS_TEXT, convert_run_report},
     {"convert", "Write recordings in another format", "FILE... -o OUT",
-     "FILE is a JFR recording, finished or not, or - for standard input. Several are merged.\n"
-     "OUT's ending picks the format, as in app.collapsed.",
-     FLAGS_PROFILE | FLAGS_OUTPUT, convert_run},
+     ABOUT_FILE "\nOUT's ending picks the format, as in app.collapsed.", TAKES_FILES,
+     READING | FLAGS_OUTPUT, convert_run},
     {0},
 };
 
@@ -35,7 +76,10 @@ static void print_overview(FILE *out) {
           out);
     choice_print(out, &command_choices, 2, 10);
     fputs("\n"
-          "Record with the agent, then read the file:\n"
+          "Sample a JVM that is running:\n"
+          "  sampler record shop -d 30s\n"
+          "\n"
+          "Or record with the agent, then read the file:\n"
           "  java -agentpath:/path/to/libsampler.so=interval=10ms,file=app.jfr -jar app.jar\n"
           "  sampler report app.jfr\n"
           "  sampler convert app.jfr -o app.collapsed\n"
@@ -46,23 +90,41 @@ static void print_overview(FILE *out) {
     fputs("\nExit status: 0 done, 1 failed, 2 bad usage.\n", out);
 }
 
+static bool check_operands(const struct command *command, const struct request *request,
+                           struct error *err) {
+    size_t count = request->operand_count, most = command->takes == TAKES_PID;
+    if (command->takes == TAKES_COMMAND && !*request->command)
+        error_set(err, "run: needs -- and then a command");
+    else if (command->takes != TAKES_COMMAND && command->takes != TAKES_NOTHING && count == 0)
+        error_set(err, "%s: needs %s", command->name,
+                  command->takes == TAKES_FILES ? "a recording"
+                                                : "a JVM, as sampler ps lists them");
+    else if ((command->takes == TAKES_PID || command->takes == TAKES_NOTHING) && count > most)
+        error_set(err, "%s: is one word too many", request->operands[most]);
+    else
+        return true;
+    return error_set(err, "%s; use sampler %s %s", err->text, command->name, command->operands);
+}
+
 static enum status run_command(const struct command *command, int argc, char **argv,
                                struct error *err) {
     struct request request;
-    if (!flags_parse(&request, command->flag_groups, argc, argv, err))
+    int own = command->takes == TAKES_COMMAND ? 0 : argc;
+    while (own < argc && strcmp(argv[own], "--") != 0)
+        own++;
+    if (!flags_parse(&request, command->flag_groups, own, argv, err)) {
+        if (command->takes == TAKES_COMMAND && own == argc)
+            error_set(err, "%s (a command goes after --)", err->text);
         return STATUS_BAD_USAGE;
+    }
+    request.command = argv + own + (own < argc);
     if (request.help) {
         printf("Usage: sampler %s [FLAGS] %s\n\n%s.\n%s\n\nFlags:\n", command->name,
                command->operands, command->help, command->details);
         flags_print(stdout, command->flag_groups);
         return STATUS_DONE;
     }
-    if (request.operand_count == 0) {
-        error_set(err, "%s: needs a recording; use sampler %s %s", command->name, command->name,
-                  command->operands);
-        return STATUS_BAD_USAGE;
-    }
-    return command->run(&request, err);
+    return check_operands(command, &request, err) ? command->run(&request, err) : STATUS_BAD_USAGE;
 }
 
 static enum status run_flag(const char *word, struct error *err) {
@@ -96,13 +158,13 @@ enum status command_main(int argc, char **argv) {
         print_overview(stderr);
         return STATUS_BAD_USAGE;
     }
-    struct error err;
+    struct error err = {""};
     enum status status = dispatch(argc - 1, argv + 1, &err);
     if (status == STATUS_DONE && fflush(stdout) != 0) {
         error_set(&err, "standard output: cannot write: %s", strerror(errno));
         status = STATUS_FAILED;
     }
-    if (status != STATUS_DONE)
+    if (status != STATUS_DONE && *err.text)
         fprintf(stderr, "sampler: %s\n", err.text);
     return status;
 }

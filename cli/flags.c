@@ -1,6 +1,7 @@
 #include "cli/flags.h"
 
 #include "cli/choice.h"
+#include "common/units.h"
 #include <getopt.h>
 #include <stdlib.h>
 #include <string.h>
@@ -96,6 +97,33 @@ static bool set_output(struct request *request, const char *value, struct error 
     return true;
 }
 
+static bool set_jvm(struct request *request, const char *value, struct error *err) {
+    (void)err;
+    request->selection.jvm = value;
+    return true;
+}
+
+static bool parse_time(const char *flag, const char *value, int64_t *nanos, struct error *err) {
+    const char *cause = units_parse_duration(value, nanos);
+    if (!cause && (*nanos == 0 || *nanos > INT64_MAX / 2))
+        cause = *nanos ? "too long" : "no time at all";
+    return !cause || error_set(err, "%s %s: %s; use a time such as 30s or 5m", flag, value, cause);
+}
+
+static bool set_duration(struct request *request, const char *value, struct error *err) {
+    return parse_time("--duration", value, &request->duration, err);
+}
+
+static bool set_last(struct request *request, const char *value, struct error *err) {
+    return parse_time("--last", value, &request->last, err);
+}
+
+static bool set_json(struct request *request, const char *value, struct error *err) {
+    (void)value, (void)err;
+    request->json = true;
+    return true;
+}
+
 static bool set_help(struct request *request, const char *value, struct error *err) {
     (void)value, (void)err;
     request->help = true;
@@ -110,13 +138,20 @@ static const struct flag {
     bool (*set)(struct request *request, const char *value, struct error *err);
     const struct choices *choices;
 } flags[] = {
+    {"--duration", "Stop after this long, as in 30s", "TIME", FLAGS_DURATION, 'd', set_duration,
+     NULL},
+    {"--last", "Use only the samples of this last stretch, as in 30s", "TIME", FLAGS_LAST, 0,
+     set_last, NULL},
+    {"--json", "Print JSON", NULL, FLAGS_JSON, 0, set_json, NULL},
     {"--output", "The file to write, or - for standard output", "OUT", FLAGS_OUTPUT, 'o',
      set_output, NULL},
     {"--format", "The format, where OUT's ending does not give it:", "FORMAT", FLAGS_OUTPUT, 0,
      set_format, &format_choices},
-    {"--view", "Which samples to use:", "VIEW", FLAGS_PROFILE, 0, set_view, &view_choices},
+    {"--view", "Which samples to use:", "VIEW", FLAGS_VIEW, 0, set_view, &view_choices},
     {"--state", "Keep only those of threads in this state:", "STATE", FLAGS_PROFILE, 0, set_state,
      &state_choices},
+    {"--jvm", "Keep only those of JVMs whose main class, jar or pid matches", "GLOB", FLAGS_PROFILE,
+     0, set_jvm, NULL},
     {"--unit", "What to measure them in:", "UNIT", FLAGS_PROFILE, 0, set_unit, &unit_choices},
     {"--by", "Split the stacks by these root frames, in the order given:", "KEY,...", FLAGS_PROFILE,
      0, set_splits, &split_choices},
@@ -199,6 +234,8 @@ bool flags_parse(struct request *request, unsigned groups, int argc, char **argv
                              flag->value);
         if (!flag->set(request, optarg, err))
             return false;
+        if (flag->groups == FLAGS_VIEW || flag->groups == FLAGS_PROFILE)
+            request->shaping = flag->name;
     }
     request->operands = argv + optind;
     request->operand_count = (size_t)(argc - optind);

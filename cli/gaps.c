@@ -64,7 +64,12 @@ static void warn_of_partial_wall(const struct profile *profile) {
 }
 
 void gaps_warn(const struct profile *profile) {
-    if (profile->total.events == 0)
+    size_t jvm_count;
+    profile_jvms(profile, &jvm_count);
+    if (profile->selection.jvm && jvm_count == 0)
+        fputs(WARNING "--jvm matches no JVM's name or pid; --by jvm shows those that there are\n",
+              stderr);
+    else if (profile->total.events == 0)
         warn_of_empty_view(profile);
     else if (profile->selection.view->activities == (ON_CPU | OFF_CPU))
         warn_of_partial_wall(profile);

@@ -3,7 +3,7 @@
 # shellcheck shell=bash
 
 JARS=/usr/share/java
-BUILD_PACKAGES=(gcc g++ libc6-dev binutils make cmake libunwind-dev default-jdk-headless)
+BUILD_PACKAGES=(gcc g++ libc6-dev binutils make cmake libunwind-dev libncurses-dev libjson-c-dev default-jdk-headless)
 WORKLOAD_PACKAGES=(libh2-java libxerial-sqlite-jdbc-java util-linux)
 
 has_header() { has_command gcc && gcc -E -x c - <<<"#include <$1>" >/dev/null 2>&1; }
@@ -16,6 +16,8 @@ has_package() {
     libc6-dev) has_header stdio.h ;;
     libcmocka-dev) has_header cmocka.h ;;
     libh2-java) [[ -e $JARS/h2.jar ]] ;;
+    libjson-c-dev) has_header json-c/json.h ;;
+    libncurses-dev) has_header curses.h ;;
     libunwind-dev) has_header libunwind.h ;;
     libxerial-sqlite-jdbc-java) [[ -e $JARS/sqlite-jdbc.jar ]] ;;
     time) [[ -x /usr/bin/time ]] ;;

@@ -48,3 +48,16 @@ void name_clean(char *name) {
     }
     *to = '\0';
 }
+
+const char *name_of_main(char *command) {
+    char *jar = strstr(command, ".jar ");
+    size_t size = strlen(command), ending = strlen(".jar");
+    char *space = strchr(command, ' ');
+    bool is_path = space && memchr(command, '/', (size_t)(space - command));
+    if (is_path && jar)
+        jar[ending] = '\0';
+    else if (space && !(is_path && size > ending && strcmp(command + size - ending, ".jar") == 0))
+        *space = '\0';
+    char *slash = strrchr(command, '/');
+    return slash ? slash + 1 : command;
+}

@@ -5,3 +5,6 @@
  * and puts '?' for each invalid byte and for each character that breaks a line, acts on a
  * terminal or reverses the direction of text. */
 void name_clean(char *name);
+
+/* The main class or jar of a JVM's command: drops the arguments, in place, and a jar's folder. */
+const char *name_of_main(char *command);

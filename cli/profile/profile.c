@@ -5,6 +5,9 @@
 
 enum { PACKED_FRAME_MAX_BYTES = 5 };
 
+const char *const kind_names[] = {
+    [KIND_JAVA] = "java", [KIND_NATIVE] = "native", [KIND_MARKER] = ""};
+
 bool profile_failed(const struct profile *profile) {
     return profile->names.failed || profile->stacks.failed || profile->scratch.failed ||
            keyed_failed(&profile->frames) || keyed_failed(&profile->threads) ||

@@ -6,6 +6,9 @@
 
 enum frame_kind { KIND_JAVA, KIND_NATIVE, KIND_MARKER };
 
+/* What the user reads for each kind. */
+extern const char *const kind_names[];
+
 /* Sums stop at the largest number instead of wrapping. */
 struct amount {
     uint64_t nanos;

@@ -1,5 +1,10 @@
 #include "cli/profile/view.h"
 
+#include <fnmatch.h>
+#include <inttypes.h>
+#include <stdio.h>
+#include <string.h>
+
 const struct view views[] = {
     {"cpu", "Running threads, in Java and native code (default)", "CPU time", ON_CPU},
     {"wall", "All threads, running or not", "Wall time", ON_CPU | OFF_CPU},
@@ -34,3 +39,11 @@ const char *const state_names[THREAD_STATE_COUNT] = {
     [STATE_OTHER] = "blocked otherwise",
     [STATE_WAITING_FOR_CPU] = "waiting for CPU",
 };
+
+bool selection_has_jvm(const struct selection *selection, const char *name, uint64_t pid) {
+    const char *glob = selection->jvm, *dot = strrchr(name, '.');
+    char digits[24];
+    snprintf(digits, sizeof digits, "%" PRIu64, pid);
+    return !glob || strcmp(glob, digits) == 0 || fnmatch(glob, name, 0) == 0 ||
+           (dot && fnmatch(glob, dot + 1, 0) == 0);
+}

@@ -1,7 +1,8 @@
-/* A view, and perhaps a state, choose which samples a profile holds. */
+/* A view, and perhaps a state and a JVM, choose which samples a profile holds. */
 #pragma once
 #include "common/jfr/schema.h"
 #include <stdbool.h>
+#include <stdint.h>
 
 /* What a sample found its thread doing. */
 enum activity {
@@ -39,7 +40,11 @@ extern const struct state_filter state_filters[];
 struct selection {
     const struct view *view;
     const struct state_filter *state; /* NULL for any. */
+    const char *jvm;                  /* A glob, or NULL for any. */
 };
+
+/* The glob may match the JVM's name, with or without its package, or its pid. */
+bool selection_has_jvm(const struct selection *selection, const char *name, uint64_t pid);
 
 static inline unsigned selection_activities(const struct selection *selection) {
     return selection->view->activities & (selection->state ? selection->state->activities : ~0U);

@@ -1,5 +1,6 @@
 #include "cli/read/events.h"
 
+#include "cli/profile/name.h"
 #include "cli/profile/virtual.h"
 #include "cli/read/resolve.h"
 #include "common/jfr/schema.h"
@@ -170,20 +171,6 @@ static struct plan plan_for(const struct type *type) {
     return (struct plan){0};
 }
 
-/* Drops a command line's arguments, and a jar's folder. */
-static const char *main_name(char *command) {
-    char *jar = strstr(command, ".jar ");
-    size_t size = strlen(command), ending = strlen(".jar");
-    char *space = strchr(command, ' ');
-    bool is_path = space && memchr(command, '/', (size_t)(space - command));
-    if (is_path && jar)
-        jar[ending] = '\0';
-    else if (space && !(is_path && size > ending && strcmp(command + size - ending, ".jar") == 0))
-        *space = '\0';
-    char *slash = strrchr(command, '/');
-    return slash ? slash + 1 : command;
-}
-
 /* The JDK writes "OpenJDK 64-Bit Server VM (17.0.9+9) for linux-amd64 ...". */
 static const char *release_name(char *version) {
     char *open = strchr(version, '('), *close = open ? strchr(open, ')') : NULL;
@@ -194,8 +181,7 @@ static const char *release_name(char *version) {
 }
 
 /* Samples need their JVM first, wherever in the chunk it is described. */
-static uint32_t read_jvm(struct chunk *chunk, struct recording *recording,
-                         struct profile *profile) {
+static void read_jvm(struct chunk *chunk, struct recording *recording, struct profile *profile) {
     const struct type *wanted = metadata_find(&chunk->metadata, "jdk.JVMInformation"), *type;
     struct chunk_cursor cursor = {0};
     do
@@ -207,7 +193,7 @@ static uint32_t read_jvm(struct chunk *chunk, struct recording *recording,
     if (type && value_read_record(chunk->in, type, &event)) {
         struct text text;
         pools_text(&chunk->pools, &event, metadata_field(type, "javaArguments"), &text);
-        const char *name = main_name(text.bytes);
+        const char *name = name_of_main(text.bytes);
         jvm->name = add_name(profile, *name ? name : "unknown");
         pools_text(&chunk->pools, &event, metadata_field(type, "jvmVersion"), &text);
         jvm->version = add_name(profile, release_name(text.bytes));
@@ -219,10 +205,13 @@ static uint32_t read_jvm(struct chunk *chunk, struct recording *recording,
     recording->knows_jvm = true;
     jvm->start_nanos = chunk->start_nanos;
     jvm->recorded_nanos = chunk->duration_nanos;
-    return profile_add_jvm(profile, *jvm);
 }
 
 bool events_read(struct chunk *chunk, struct recording *recording, struct profile *profile) {
+    read_jvm(chunk, recording, profile);
+    if (!selection_has_jvm(&profile->selection, profile_name(profile, recording->jvm.name),
+                           recording->jvm.pid))
+        return !profile_failed(profile);
     const struct metadata *metadata = &chunk->metadata;
     struct plan *plans = calloc(metadata->type_count, sizeof *plans);
     if (!plans)
@@ -231,7 +220,8 @@ bool events_read(struct chunk *chunk, struct recording *recording, struct profil
         plans[i] = plan_for(&metadata->types[i]);
 
     struct reader reader = {.chunk = chunk, .recording = recording, .profile = profile};
-    resolve_begin(&reader.resolver, profile, &chunk->pools, read_jvm(chunk, recording, profile));
+    resolve_begin(&reader.resolver, profile, &chunk->pools,
+                  profile_add_jvm(profile, recording->jvm));
     struct chunk_cursor cursor = {0};
     for (const struct type *type;
          !input_exhausted(chunk->in) && (type = chunk_next_event(chunk, &cursor));) {

@@ -82,14 +82,22 @@ static bool read_chunks(struct input *in, struct profile *profile, struct error 
     return true;
 }
 
-bool read_recording(struct profile *profile, const char *path, struct error *warning,
-                    struct error *err) {
+static bool copy_bytes(struct input *in, FILE *copy, struct error *err) {
+    input_seek(in, 0, UINT64_MAX);
+    while (input_tell(in) < in->limit && input_refill(in)) {
+        fwrite(in->at, 1, (size_t)(in->end - in->at), copy);
+        in->at = in->end;
+    }
+    return !in->fault || error_set(err, "%s; try again", in->fault);
+}
+
+bool read_recording(struct profile *profile, const char *path, const char *name, FILE *copy,
+                    struct error *warning, struct error *err) {
     struct input in;
     warning->text[0] = '\0';
     bool done = input_open(&in, path, chunk_has_magic, err) && check_start(&in, err) &&
-                read_chunks(&in, profile, warning, err);
+                read_chunks(&in, profile, warning, err) && (!copy || copy_bytes(&in, copy, err));
     input_close(&in);
-    const char *name = strcmp(path, "-") == 0 ? "standard input" : path;
     if (*warning->text)
         error_set(warning, "%s: %s", name, warning->text);
     return done || error_set(err, "%s: %s", name, err->text);

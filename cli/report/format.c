@@ -3,6 +3,7 @@
 const struct format formats[] = {
     {"collapsed", "One line for each stack, root first, for flame graph tools", ".collapsed",
      UNIT_SAMPLES, collapsed_write},
+    {"jfr", "The recordings as they are, one after another", ".jfr", UNIT_DEFAULT, NULL},
     {0},
 };
 

@@ -13,7 +13,8 @@ struct format {
     const char *name, *help;
     const char *ending; /* Of a file's name. */
     enum unit unit;     /* Unless the user picks one. */
-    /* Returns false only when out of memory. The caller checks the stream. */
+    /* Returns false only when out of memory. The caller checks the stream.
+     * NULL for the format that is a copy of the recordings. */
     bool (*write)(FILE *out, const struct report *report);
 };
 

@@ -4,20 +4,13 @@
 #include "cli/profile/virtual.h"
 #include "cli/report/figure.h"
 #include "cli/report/health.h"
+#include "cli/report/tally.h"
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
 #include <time.h>
 
 enum { BAR_WIDTH = 20 };
-
-/* A row of a table: a frame, origin, state, thread, family or name, by its number. */
-struct tally {
-    uint32_t number;
-    uint64_t weight;
-    uint64_t total; /* Of a frame: its own weight and that of all it calls. */
-    size_t line;    /* For a frame, the last line counted plus one; for an origin, its first. */
-};
 
 struct page {
     FILE *out;
@@ -26,35 +19,6 @@ struct page {
     const struct profile *profile;
     bool has_off_cpu; /* Whether threads that are not running were asked for. */
 };
-
-static struct tally *new_tallies(size_t count) {
-    struct tally *tallies = calloc(count + 1, sizeof *tallies);
-    for (size_t i = 0; tallies && i < count; i++)
-        tallies[i].number = (uint32_t)i;
-    return tallies;
-}
-
-static int descending(uint64_t a, uint64_t b) { return (a < b) - (a > b); }
-
-static int by_weight(const void *left, const void *right) {
-    const struct tally *a = left, *b = right;
-    return a->weight != b->weight ? descending(a->weight, b->weight)
-                                  : descending(b->number, a->number);
-}
-
-/* Frames are numbered leaf first, so among equals this puts callers above what they call. */
-static int by_total(const void *left, const void *right) {
-    const struct tally *a = left, *b = right;
-    return a->total != b->total ? descending(a->total, b->total) : descending(a->number, b->number);
-}
-
-/* Sorts, and returns how many have any weight. */
-static size_t rank(struct tally *tallies, size_t count) {
-    qsort(tallies, count, sizeof *tallies, by_weight);
-    while (count > 0 && tallies[count - 1].weight == 0)
-        count--;
-    return count;
-}
 
 static size_t shown(const struct page *page, size_t count) {
     return count < page->report->top ? count : page->report->top;
@@ -177,26 +141,8 @@ static void write_totals(const struct page *page) {
     write_late_looks(page);
 }
 
-static void tally_frames(const struct page *page, struct tally *frames, size_t first_line) {
-    const struct lines *lines = page->lines;
-    uint32_t origin = lines->all[first_line].origin;
-    for (size_t i = first_line; i < lines->count && lines->all[i].origin == origin; i++) {
-        struct stack_walk walk = profile_walk(page->profile, lines->all[i].stack);
-        uint32_t frame = 0;
-        while (stack_next(&walk, &frame)) {
-            /* A recursive method counts once for each stack. */
-            if (frames[frame].line != i + 1)
-                frames[frame].total = add_capped(frames[frame].total, lines->all[i].weight);
-            frames[frame].line = i + 1;
-        }
-        frames[frame].weight = add_capped(frames[frame].weight, lines->all[i].weight);
-    }
-}
-
 static void write_frames(const struct page *page, const char *title, const struct tally *frames,
                          size_t count) {
-    static const char *const kinds[] = {
-        [KIND_JAVA] = "java", [KIND_NATIVE] = "native", [KIND_MARKER] = ""};
     write_heading(page, title);
     fprintf(page->out, "  %17s  %17s  %-6s  %s\n", "self", "total", "kind", "method");
     for (size_t i = 0; i < shown(page, count); i++) {
@@ -205,7 +151,7 @@ static void write_frames(const struct page *page, const char *title, const struc
                 frame->weight ? amount(page, frame->weight).text : "-",
                 frame->weight ? share(page, frame->weight).text : "-",
                 amount(page, frame->total).text, share(page, frame->total).text,
-                kinds[profile_frame_kind(page->profile, frame->number)],
+                kind_names[profile_frame_kind(page->profile, frame->number)],
                 profile_frame_name(page->profile, frame->number, NULL));
     }
     write_rest(page, count, "method");
@@ -213,18 +159,15 @@ static void write_frames(const struct page *page, const char *title, const struc
 
 static bool write_methods(const struct page *page, size_t first_line) {
     size_t count = page->profile->frames.keys.count;
-    struct tally *frames = new_tallies(count);
+    struct tally *frames = tally_new(count);
     if (!frames)
         return false;
-    tally_frames(page, frames, first_line);
+    tally_frames(page->lines, frames, first_line);
     bool timed = page->lines->unit == UNIT_NS;
     write_frames(page, timed ? "Hottest methods by self time" : "Hottest methods by self samples",
-                 frames, rank(frames, count));
-    qsort(frames, count, sizeof *frames, by_total);
-    while (count > 0 && frames[count - 1].total == 0)
-        count--;
+                 frames, tally_rank(frames, count));
     write_frames(page, timed ? "Hottest methods by total time" : "Hottest methods by total samples",
-                 frames, count);
+                 frames, tally_rank_totals(frames, count));
     free(frames);
     return true;
 }
@@ -243,7 +186,7 @@ static void write_origin(const struct page *page, const struct tally *origin) {
 /* Without --by there is one origin, which has no name. */
 static bool write_origins(const struct page *page) {
     const struct lines *lines = page->lines;
-    struct tally *origins = new_tallies(lines->origins.count);
+    struct tally *origins = tally_new(lines->origins.count);
     if (!origins)
         return false;
     for (size_t i = lines->count; i-- > 0;) {
@@ -251,7 +194,7 @@ static bool write_origins(const struct page *page) {
         origin->weight = add_capped(origin->weight, lines->all[i].weight);
         origin->line = i;
     }
-    size_t count = rank(origins, lines->origins.count);
+    size_t count = tally_rank(origins, lines->origins.count);
     bool fits = true;
     for (size_t i = 0; fits && i < shown(page, count); i++) {
         write_origin(page, &origins[i]);
@@ -307,12 +250,12 @@ static void write_threads(const struct page *page, const struct tally *tallies, 
 static bool write_virtual_threads(const struct page *page) {
     size_t count;
     const struct family *families = virtual_families(page->profile, &count);
-    struct tally *tallies = new_tallies(count);
+    struct tally *tallies = tally_new(count);
     if (!tallies)
         return false;
     for (size_t i = 0; i < count; i++)
         tallies[i].weight = lines_weigh(page->lines, families[i].amount);
-    count = rank(tallies, count);
+    count = tally_rank(tallies, count);
     if (count)
         write_heading(page, "Virtual threads, while the threads above carried them");
     for (size_t i = 0; i < shown(page, count); i++) {
@@ -339,30 +282,26 @@ static void write_vm_tags(const struct page *page, const struct tally *tallies, 
     }
 }
 
-static void add_weight(struct tally *tally, uint64_t weight) {
-    tally->weight = add_capped(tally->weight, weight);
-}
-
 static bool write_breakdowns(const struct page *page) {
     size_t row_count, thread_count, name_count = page->profile->names.count;
     const struct row *rows = profile_rows(page->profile, &row_count);
     profile_threads(page->profile, &thread_count);
-    struct tally *states = new_tallies(THREAD_STATE_COUNT), *threads = new_tallies(thread_count),
-                 *tags = new_tallies(name_count);
+    struct tally *states = tally_new(THREAD_STATE_COUNT), *threads = tally_new(thread_count),
+                 *tags = tally_new(name_count);
     bool fits = states && threads && tags;
     for (size_t i = 0; fits && i < row_count; i++) {
         struct row_key key = rows[i].key;
         uint64_t weight = lines_weigh(page->lines, rows[i].amount);
-        add_weight(&states[key.state], weight);
-        add_weight(&threads[key.thread], weight);
+        tally_add(&states[key.state], weight);
+        tally_add(&threads[key.thread], weight);
         if (key.state == STATE_RUNNING)
-            add_weight(&tags[key.vm_tag], weight);
+            tally_add(&tags[key.vm_tag], weight);
     }
     if (fits) {
-        write_states(page, states, rank(states, THREAD_STATE_COUNT));
-        write_threads(page, threads, rank(threads, thread_count));
+        write_states(page, states, tally_rank(states, THREAD_STATE_COUNT));
+        write_threads(page, threads, tally_rank(threads, thread_count));
         fits = write_virtual_threads(page);
-        write_vm_tags(page, tags, rank(tags, name_count));
+        write_vm_tags(page, tags, tally_rank(tags, name_count));
     }
     free(states);
     free(threads);

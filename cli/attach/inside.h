@@ -1,0 +1,37 @@
+/* Files as another process sees them. Its paths are its own to bend, so each is followed with the
+ * rights of its user alone, and no link leads out of its root folder.
+ * Descriptors are close-on-exec; on failure the result is -1 or false, and errno is set. */
+#pragma once
+#include "cli/attach/process.h"
+#include <limits.h>
+
+/* Where HotSpot on Linux keeps its own files, whatever java.io.tmpdir is. */
+#define JVM_FOLDER "/tmp"
+
+/* Returns an O_PATH descriptor. A relative path starts from the process's working folder. */
+int inside_find(const struct process *process, const char *path);
+
+/* Opens a regular file, and nothing else, for reading. */
+int inside_open(const struct process *process, const char *path);
+
+/* Whether the process has our folder or library at that path, and may `access` it in that mode. */
+bool inside_sees(const struct process *process, const char *path, int mode);
+
+/* Whether it can make files in the folder and, with `to_run`, load them as code. */
+bool inside_can_write(const struct process *process, const char *folder, bool to_run);
+
+/* Folders in which a process may be able to write, best first. Ends with NULL. */
+extern const char *const inside_folders[];
+
+/* Connects to a socket that the process itself listens on; EPERM means that another does. Reads
+ * and writes time out after INSIDE_PATIENCE_SECONDS. */
+int inside_connect(const struct process *process, const char *path);
+
+enum { INSIDE_PATIENCE_SECONDS = 30 };
+
+/* A path for one of our own descriptors. */
+struct fd_path {
+    char text[32];
+};
+
+struct fd_path inside_fd_path(int fd);

@@ -1,0 +1,89 @@
+#include "cli/attach/jvms.h"
+
+#include "cli/attach/launch.h"
+#include "cli/attach/perfdata.h"
+#include "cli/attach/ready.h"
+#include "cli/profile/name.h"
+#include "common/ascii.h"
+#include <errno.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+static void read_name(const struct process *process, const struct mapped *mapped,
+                      struct jvm_name *name) {
+    struct buffer perfdata = {0};
+    struct launch launch = {0};
+    const char *command = perfdata_read(process, mapped, &perfdata)
+                              ? perfdata_text(&perfdata, "sun.rt.javaCommand")
+                              : NULL;
+    if (command && *command) {
+        snprintf(launch.main, sizeof launch.main, "%s", command);
+        command = name_of_main(launch.main);
+    } else {
+        launch_read(process, &launch);
+        command = strrchr(launch.main, '/') ? strrchr(launch.main, '/') + 1 : launch.main;
+    }
+    snprintf(name->text, sizeof name->text, "%.*s", (int)sizeof name->text - 1, command);
+    name_clean(name->text);
+    launch_free(&launch);
+    buffer_free(&perfdata);
+}
+
+bool jvms_identify(const struct process *process, struct jvm_name *name) {
+    struct mapped mapped;
+    /* A JVM's child has libjvm.so too until it runs its program, but one thread. */
+    if (process->threads < 2 ||
+        !(mapped_read(process, &mapped) ? mapped.jvm != 0 : ready_looks_like_jvm(process)))
+        return false;
+    read_name(process, &mapped, name);
+    return true;
+}
+
+enum fit { FIT_NONE, FIT_PART, FIT_WHOLE };
+
+/* `Shop` is the whole of com.acme.Shop, so it picks that even beside com.acme.ShopTest. */
+static enum fit fit_of(const char *name, const char *typed) {
+    const char *dot = strrchr(name, '.');
+    if (strcmp(name, typed) == 0 || (dot && strcmp(dot + 1, typed) == 0))
+        return FIT_WHOLE;
+    return strcasestr(name, typed) ? FIT_PART : FIT_NONE;
+}
+
+static bool find_by_name(const char *typed, pid_t *pid, struct error *err) {
+    DIR *listing = opendir("/proc");
+    if (!listing)
+        return error_set(err, "/proc: %s; mount it", strerror(errno));
+    struct error all = {""};
+    enum fit best = FIT_PART;
+    size_t count = 0;
+    for (struct process process; process_next(listing, &process); process_close(&process)) {
+        struct jvm_name name;
+        enum fit fit = jvms_identify(&process, &name) ? fit_of(name.text, typed) : FIT_NONE;
+        if (fit < best)
+            continue;
+        count = fit > best ? 1 : count + 1;
+        best = fit;
+        *pid = process.pid;
+        error_set(&all, "%s%s%d %s", count > 1 ? all.text : "", count > 1 ? ", " : "", *pid,
+                  name.text);
+    }
+    closedir(listing);
+    if (count > 1)
+        return error_set(err, "%.100s: names %zu JVMs; give the pid of one: %s", typed, count,
+                         all.text);
+    return count || error_set(err, "%s: is in no JVM's name; sampler ps lists them", typed);
+}
+
+bool jvms_pick(const char *typed, struct process *process, struct error *err) {
+    if (!*typed)
+        return error_set(err, "the PID is empty; sampler ps lists the JVMs");
+    pid_t pid = 0;
+    if (typed[strspn(typed, ASCII_DIGITS ASCII_SPACES)])
+        return find_by_name(typed, &pid, err) && process_open(process, pid, err);
+    char *end;
+    long number = strtol(typed, &end, 10);
+    if (number > INT_MAX || end[strspn(end, ASCII_SPACES)])
+        return error_set(err, "%s: is not one pid; sampler ps lists the JVMs", typed);
+    return process_open(process, (pid_t)number, err);
+}

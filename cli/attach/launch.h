@@ -1,0 +1,16 @@
+/* How a JVM was launched, put together again from its command line, its environment and the files
+ * that those name. */
+#pragma once
+#include "cli/attach/vm_flag.h"
+
+struct launch {
+    struct buffer options; /* Each ends in a NUL. Later ones win. */
+    char main[PATH_MAX];   /* The main class, jar, module or source file; else the program. */
+    bool is_whole;         /* The program is `java`, and every file could be read. */
+};
+
+void launch_read(const struct process *process, struct launch *launch);
+void launch_free(struct launch *launch);
+
+/* `preset` is the answer if the launch is whole and no option names the switch. */
+enum vm_flag launch_flag(const struct launch *launch, const char *name, enum vm_flag preset);

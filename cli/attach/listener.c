@@ -1,0 +1,193 @@
+#include "cli/attach/listener.h"
+
+#include "cli/attach/inside.h"
+#include "cli/attach/ready.h"
+#include "cli/clock.h"
+#include "common/ascii.h"
+#include <errno.h>
+#include <fcntl.h>
+#include <signal.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/file.h>
+#include <sys/socket.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+enum { PATIENCE_SECONDS = 10 };
+
+struct knock {
+    struct process *process;
+    char socket[48], trigger[48];
+    const char *trigger_name; /* Without its folder. */
+    int folder, lock;
+};
+
+static bool refuse_socket(const struct knock *knock, struct error *err) {
+    if (errno == EPERM)
+        return error_set(err, "%s is not its own socket; remove that file", knock->socket);
+    return error_set(err, "cannot connect to %s: %s; check that jcmd can attach", knock->socket,
+                     strerror(errno));
+}
+
+/* The JVM looks in its working folder first, and prints its threads if that file is a stranger's.
+ */
+static bool check_working_folder(const struct knock *knock, struct error *err) {
+    struct stat status;
+    int fd = inside_find(knock->process, knock->trigger_name);
+    bool is_foreign = fd >= 0 && fstat(fd, &status) == 0 && status.st_uid != knock->process->uid;
+    if (fd >= 0)
+        close(fd);
+    return !is_foreign ||
+           error_set(err, "%s in its working folder is another user's; remove that file",
+                     knock->trigger_name);
+}
+
+/* Makes the trigger, or shares that of another tool. Nothing that is there gets written to. */
+static bool make_trigger(struct knock *knock, struct error *err) {
+    struct stat status;
+    knock->folder = inside_find(knock->process, JVM_FOLDER);
+    if (knock->folder >= 0 && process_become(knock->process)) {
+        knock->lock = openat(knock->folder, knock->trigger_name,
+                             O_RDONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
+        process_unbecome();
+    }
+    if (knock->lock >= 0)
+        return true;
+    if (errno != EEXIST)
+        return error_set(err,
+                         "cannot write to its " JVM_FOLDER ": %s, so it cannot make its attach "
+                         "socket; give it a writable " JVM_FOLDER ", or start it with "
+                         "-agentpath:/path/to/libsampler.so=start=off,control=FOLDER",
+                         strerror(errno));
+    bool exists = fstatat(knock->folder, knock->trigger_name, &status, AT_SYMLINK_NOFOLLOW) == 0;
+    if (exists && S_ISREG(status.st_mode) && status.st_uid == knock->process->uid)
+        knock->lock = inside_open(knock->process, knock->trigger);
+    return knock->lock >= 0 || !exists ||
+           error_set(err, "%s is in the way, and not its user's file; remove it", knock->trigger);
+}
+
+static void remove_trigger(const struct knock *knock) {
+    if (process_become(knock->process)) {
+        unlinkat(knock->folder, knock->trigger_name, 0);
+        process_unbecome();
+    }
+}
+
+/* A second SIGQUIT would print the JVM's threads, so tools take turns: by a lock on the trigger,
+ * which its holder removes. Returns false if this trigger is no longer there. */
+static bool take_turn(const struct knock *knock, int64_t since) {
+    struct stat status;
+    while (knock->lock >= 0 && flock(knock->lock, LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK)
+        if (!clock_wait(since, PATIENCE_SECONDS * SECOND))
+            return false;
+    return knock->lock >= 0 && fstat(knock->lock, &status) == 0 && status.st_nlink > 0;
+}
+
+static bool is_absent(int connection) {
+    return connection < 0 && (errno == ENOENT || errno == ECONNREFUSED);
+}
+
+static int signal_and_wait(struct knock *knock, struct error *err) {
+    struct process *process = knock->process;
+    int connection = inside_connect(process, knock->socket);
+    bool signalled = is_absent(connection) && process_refresh(process) && process->catches_quit &&
+                     kill(process->pid, SIGQUIT) == 0;
+    for (int64_t since = clock_now();
+         signalled && process_refresh(process) &&
+         is_absent(connection = inside_connect(process, knock->socket));) {
+        if (clock_wait(since, PATIENCE_SECONDS * SECOND))
+            continue;
+        /* The trigger stays: without it, a signal that is handled late prints the threads. */
+        error_set(err,
+                  "did not open its attach socket within %d s; it may be frozen, in a long pause, "
+                  "or out of threads or disk, so try again later",
+                  PATIENCE_SECONDS);
+        return -1;
+    }
+    if (connection < 0)
+        refuse_socket(knock, err);
+    remove_trigger(knock);
+    return connection;
+}
+
+static int knock_once(struct knock *knock, int64_t since, bool *again, struct error *err) {
+    knock->folder = knock->lock = -1;
+    int connection = -1;
+    *again = false;
+    if (make_trigger(knock, err)) {
+        *again = !take_turn(knock, since);
+        if (!*again)
+            connection = signal_and_wait(knock, err);
+    }
+    if (knock->lock >= 0)
+        close(knock->lock);
+    if (knock->folder >= 0)
+        close(knock->folder);
+    return connection;
+}
+
+int listener_connect(struct process *process, const struct mapped *mapped, struct error *err) {
+    struct knock knock = {.process = process};
+    snprintf(knock.socket, sizeof knock.socket, JVM_FOLDER "/.java_pid%d", process->inner_pid);
+    snprintf(knock.trigger, sizeof knock.trigger, JVM_FOLDER "/.attach_pid%d", process->inner_pid);
+    knock.trigger_name = knock.trigger + sizeof JVM_FOLDER;
+
+    int connection = inside_connect(process, knock.socket);
+    if (!is_absent(connection)) {
+        if (connection < 0)
+            refuse_socket(&knock, err);
+        return connection;
+    }
+    bool again = ready_for_signal(process, mapped, err) && check_working_folder(&knock, err);
+    for (int64_t since = clock_now(); again;) {
+        connection = knock_once(&knock, since, &again, err);
+        if (again && !clock_wait(since, PATIENCE_SECONDS * SECOND))
+            again =
+                error_set(err, "another tool is attaching, and gets no answer; try again later");
+    }
+    return connection;
+}
+
+/* The first line is the listener's own status. Then Java 8 gives the agent's code alone, and later
+ * ones "return code: N". Since 21 the status is 0 even if the library was not loaded. */
+static void parse_reply(const char *text, struct load_reply *reply) {
+    char *rest;
+    long status = strtol(text, &rest, 10);
+    rest += strspn(rest, ASCII_SPACES);
+    const char *code = ascii_after(rest, "return code: ");
+    code = code ? code : rest;
+    *reply =
+        (struct load_reply){.was_called = status == 0 && (ascii_is_digit(*code) || *code == '-'),
+                            .code = strtol(code, NULL, 10)};
+    size_t size = (size_t)snprintf(reply->text, sizeof reply->text, "%s", rest);
+    for (char *at = reply->text; (at = strchr(at, '\n'));)
+        *at = (size_t)(at - reply->text) + 1 == size ? '\0' : ' ';
+}
+
+bool listener_load(int connection, const char *library, const char *options,
+                   struct load_reply *reply, struct error *err) {
+    enum { ARGUMENT_MAX = 1024 };
+    if (strlen(library) > ARGUMENT_MAX)
+        return error_set(
+            err, "%.100s...: a JVM takes paths of up to %d bytes; install sampler elsewhere",
+            library, ARGUMENT_MAX);
+    /* The version, the command, and three arguments; "true" says that the path is absolute. */
+    char text[4 * ARGUMENT_MAX];
+    int size = snprintf(text, sizeof text, "1%cload%c%s%ctrue%c%s", 0, 0, library, 0, 0, options);
+    ssize_t count = send(connection, text, (size_t)size + 1, MSG_NOSIGNAL);
+    size_t received = 0;
+    while (count > 0 && received < sizeof text - 1 &&
+           (count = recv(connection, text + received, sizeof text - 1 - received, 0)) > 0)
+        received += (size_t)count;
+    text[received] = '\0';
+    if (count < 0 && errno == EAGAIN)
+        return error_set(
+            err, "did not answer within %d s; it may be in a long pause, so try again later",
+            INSIDE_PATIENCE_SECONDS);
+    if (!received)
+        return error_set(err, "hung up without an answer, as it does if it ends or if our group "
+                              "is not its own; run sampler with its user and group, or as root");
+    parse_reply(text, reply);
+    return true;
+}

@@ -1,0 +1,132 @@
+#include "cli/attach/ready.h"
+
+#include "cli/attach/launch.h"
+#include "cli/attach/perfdata.h"
+#include "cli/clock.h"
+#include <fcntl.h>
+#include <stdio.h>
+#include <string.h>
+#include <unistd.h>
+
+#define START_PATIENCE (3 * SECOND)
+/* So long may a launcher or a script take to become a JVM, as in `java ... & sampler top $!`. */
+#define LAUNCH_TIME SECOND
+
+#define USE_AGENTPATH "or with -agentpath:/path/to/libsampler.so=start=off"
+
+enum stage { STAGE_UNNAMED, STAGE_EARLY, STAGE_LATE, STAGE_STARTED };
+
+/* Threads are listed in the order in which they began. HotSpot's last, once agents can be loaded,
+ * is its periodic thread or, where that comes early (Java 21), its notification thread. */
+static enum stage stage_of(const struct process *process, bool *has_dispatcher) {
+    enum { MOST_THREADS = 4096 };
+    int fd = openat(process->proc, "task", O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+    DIR *listing = fd < 0 ? NULL : fdopendir(fd);
+    enum stage stage = STAGE_UNNAMED;
+    struct buffer text = {0};
+    const struct dirent *entry;
+    for (int i = 0;
+         listing && stage != STAGE_STARTED && i < MOST_THREADS && (entry = readdir(listing)); i++) {
+        char path[NAME_MAX + 16];
+        snprintf(path, sizeof path, "task/%s/comm", entry->d_name);
+        const char *name = process_read(process, path, &text) ? (const char *)text.data : "";
+        *has_dispatcher |= strcmp(name, "Signal Dispatch\n") == 0;
+        if (strcmp(name, "VM Thread\n") == 0)
+            stage = STAGE_EARLY;
+        else if (strcmp(name, "Service Thread\n") == 0)
+            stage = STAGE_LATE;
+        else if (stage == STAGE_LATE &&
+                 (strcmp(name, "VM Periodic Tas\n") == 0 || strcmp(name, "Notification Th\n") == 0))
+            stage = STAGE_STARTED;
+    }
+    buffer_free(&text);
+    if (listing)
+        closedir(listing);
+    return stage;
+}
+
+bool ready_looks_like_jvm(const struct process *process) {
+    struct buffer name = {0};
+    bool is_java = process_read(process, "comm", &name) && strcmp((char *)name.data, "java\n") == 0;
+    buffer_free(&name);
+    return is_java || stage_of(process, &(bool){false}) != STAGE_UNNAMED;
+}
+
+static enum vm_flag flag_of(const struct process *process, const struct mapped *mapped,
+                            const char *name, enum vm_flag preset) {
+    enum vm_flag value = vm_flag_read(process, mapped, name);
+    if (value == VM_FLAG_UNKNOWN) {
+        struct launch launch;
+        launch_read(process, &launch);
+        value = launch_flag(&launch, name, preset);
+        launch_free(&launch);
+    }
+    return value;
+}
+
+static bool has_started(const struct process *process, const struct mapped *mapped) {
+    enum stage stage = stage_of(process, &(bool){false});
+    /* Older builds of Java 8 name no thread, but all catch SIGQUIT only once they have started. */
+    if (stage == STAGE_UNNAMED)
+        return mapped->is_java8 && process->threads > 2 &&
+               (process->catches_quit ||
+                flag_of(process, mapped, "ReduceSignalUsage", VM_FLAG_OFF) == VM_FLAG_ON);
+    return stage == STAGE_STARTED ||
+           (stage == STAGE_LATE && process_age(process) > START_PATIENCE &&
+            flag_of(process, mapped, "UseNotificationThread", VM_FLAG_ON) == VM_FLAG_OFF);
+}
+
+bool ready_await(struct process *process, struct mapped *mapped, struct error *err) {
+    for (int64_t since = clock_now();;) {
+        bool readable = mapped_read(process, mapped);
+        if (!process_refresh(process))
+            return error_set(err, "has ended; sampler ps lists the JVMs");
+        if (!readable)
+            return error_set(err, "the system hides its memory map, as it does for a program with "
+                                  "file capabilities; run sampler as root, with CAP_SYS_PTRACE");
+        if (mapped->is_openj9)
+            return error_set(err, "is an OpenJ9 JVM; sampler works with HotSpot only");
+        if (mapped->jvm && has_started(process, mapped))
+            return true;
+        if (!mapped->jvm && (process_age(process) > LAUNCH_TIME || !clock_wait(since, LAUNCH_TIME)))
+            return error_set(err, "is not a JVM; sampler ps lists those that are");
+        if (mapped->jvm && !clock_wait(since, START_PATIENCE))
+            return error_set(err, "is still starting; try again when it has, or start it with "
+                                  "-agentpath to sample the start itself");
+    }
+}
+
+/* hsperfdata has the JVM's own word, whatever set the flag, and needs no special right. */
+static enum vm_flag attach_is_disabled(const struct process *process, const struct mapped *mapped) {
+    struct buffer perfdata = {0};
+    const char *capabilities = perfdata_read(process, mapped, &perfdata)
+                                   ? perfdata_text(&perfdata, "sun.rt.jvmCapabilities")
+                                   : NULL;
+    enum vm_flag value = !capabilities
+                             ? flag_of(process, mapped, "DisableAttachMechanism", VM_FLAG_OFF)
+                         : *capabilities == '1' ? VM_FLAG_OFF
+                                                : VM_FLAG_ON;
+    buffer_free(&perfdata);
+    return value;
+}
+
+bool ready_for_signal(const struct process *process, const struct mapped *mapped,
+                      struct error *err) {
+    enum vm_flag disabled = attach_is_disabled(process, mapped);
+    if (disabled == VM_FLAG_ON)
+        return error_set(err, "attach is disabled by -XX:+DisableAttachMechanism; restart the JVM "
+                              "without that flag, " USE_AGENTPATH);
+    /* Without a dispatcher, any handler is that of a program which embeds the JVM. */
+    bool has_dispatcher = false;
+    if (stage_of(process, &has_dispatcher) == STAGE_UNNAMED)
+        has_dispatcher = flag_of(process, mapped, "ReduceSignalUsage", VM_FLAG_OFF) != VM_FLAG_ON;
+    if (!process->catches_quit || !has_dispatcher)
+        return error_set(err, "has no attach socket, and does not catch SIGQUIT, which would make "
+                              "one (-Xrs does that); restart the JVM as it is, " USE_AGENTPATH);
+    return disabled == VM_FLAG_OFF ||
+           error_set(err,
+                     "cannot tell whether -XX:+DisableAttachMechanism is set, with no hsperfdata "
+                     "file, no right to read its memory, and options from a source that is gone; "
+                     "run sampler as root, or first run: jcmd %d VM.version",
+                     process->pid);
+}

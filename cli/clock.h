@@ -1,0 +1,22 @@
+/* The time, and waits for what cannot be waited on. */
+#pragma once
+#include "common/units.h"
+#include <stdbool.h>
+#include <time.h>
+
+/* Nanoseconds since the machine started. */
+static inline int64_t clock_now(void) {
+    struct timespec time;
+    clock_gettime(CLOCK_BOOTTIME, &time);
+    return time.tv_sec * SECOND + time.tv_nsec;
+}
+
+/* Sleeps between two looks, for a small part of the time already waited, so that a short wait is
+ * not drawn out and a long one is cheap. Returns false instead once `limit` has passed. */
+static inline bool clock_wait(int64_t since, int64_t limit) {
+    int64_t waited = clock_now() - since, nap = 50 * MICROSECOND + waited / 16;
+    if (waited >= limit)
+        return false;
+    nanosleep(&(struct timespec){.tv_nsec = nap < 50 * MILLISECOND ? nap : 50 * MILLISECOND}, NULL);
+    return true;
+}

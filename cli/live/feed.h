@@ -1,0 +1,35 @@
+/* The chunks that follow an agent's reply, until they end or the user has had enough. */
+#pragma once
+#include "common/buffer.h"
+#include "common/error.h"
+#include <signal.h>
+
+struct feed {
+    int socket, signals;
+    sigset_t mask_before;
+    bool is_ours; /* The recording ends when we say so, and its last chunks are waited for. */
+    int64_t began, deadline, asked_to_end; /* On clock_now, or 0. */
+    bool is_whole;                         /* The last chunk has come. */
+    struct buffer chunk;                   /* After FEED_CHUNK, all of one. */
+    uint64_t chunk_size;
+};
+
+enum feed_event { FEED_CHUNK, FEED_PAUSE, FEED_END };
+
+/* From here to feed_close, Ctrl-C, SIGTERM and SIGHUP end the feed and not the tool. Call it before
+ * the request, and feed_close after success. */
+bool feed_open(struct feed *feed, struct error *err);
+void feed_close(struct feed *feed);
+
+/* The socket stays the caller's. With a `duration`, the feed asks to end after so long. */
+void feed_follow(struct feed *feed, int socket, bool is_ours, int64_t duration);
+
+/* FEED_PAUSE comes after a fifth of a second with no chunk, when `other_fd` (or -1) can be read,
+ * and after a signal's handler. A chunk that is cut short is left out. */
+enum feed_event feed_next(struct feed *feed, int other_fd);
+
+/* As Ctrl-C does. */
+void feed_ask_to_end(struct feed *feed);
+
+/* How much time the chunk covers, in nanoseconds. */
+uint64_t feed_chunk_span(const struct feed *feed);

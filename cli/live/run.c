@@ -1,0 +1,185 @@
+#include "cli/live/run.h"
+
+#include "cli/attach/library.h"
+#include "cli/clock.h"
+#include "cli/convert.h"
+#include "cli/live/settings.h"
+#include "cli/live/target.h"
+#include "cli/temporary.h"
+#include "common/map.h"
+#include <errno.h>
+#include <signal.h>
+#include <spawn.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+/* As a shell has them. */
+enum { STATUS_CANNOT_RUN = 126, STATUS_NOT_FOUND = 127, STATUS_SIGNALLED = 128 };
+
+#define VARIABLE "JAVA_TOOL_OPTIONS"
+
+/* Each file's name starts with its JVM's pid. The time tells apart JVMs that had the same. */
+#define FILE_PATTERN "%p-%t.jfr"
+
+static bool set_variable(struct settings *settings, const char *folder, struct error *err) {
+    char agent[PATH_MAX], *flag, *value;
+    if (!library_find_agent(agent, err) ||
+        !settings_add_path(settings, "file", folder, FILE_PATTERN, err))
+        return false;
+    if (strchr(agent, '='))
+        return error_set(err, "%s: a JVM takes no = in an agent's path; move sampler", agent);
+    /* A JVM that cannot be sampled must not break the build. */
+    if (asprintf(&flag, "-agentpath:%s=quiet,onerror=warn,%s", agent, settings->text) < 0)
+        return error_set(err, "out of memory");
+    /* The JVM splits the variable at spaces, and takes quotes as a shell does. */
+    const char *before = getenv(VARIABLE);
+    size_t size;
+    FILE *text = open_memstream(&value, &size);
+    if (text) {
+        fprintf(text, "%s%s\"", before ? before : "", before && *before ? " " : "");
+        for (const char *at = flag; *at; at++)
+            fputs(*at == '"' ? "\"'\"'\"" : (char[]){*at, '\0'}, text);
+        fputc('"', text);
+    }
+    bool done = text && fclose(text) == 0 && setenv(VARIABLE, value, 1) == 0;
+    if (text)
+        free(value);
+    free(flag);
+    return done || error_set(err, "out of memory");
+}
+
+/* A terminal signals the command itself. What a process sends to us alone is passed on. */
+static int await(pid_t child, const sigset_t *signals) {
+    for (int status;;) {
+        siginfo_t signal;
+        if (waitpid(child, &status, WNOHANG) == child)
+            return WIFSIGNALED(status) ? STATUS_SIGNALLED + WTERMSIG(status) : WEXITSTATUS(status);
+        if (sigwaitinfo(signals, &signal) > 0 && signal.si_signo != SIGCHLD &&
+            (signal.si_code != SI_KERNEL || signal.si_signo == SIGHUP))
+            kill(child, signal.si_signo);
+    }
+}
+
+/* Returns false if the command did not begin. The signals stay blocked, so that a second Ctrl-C
+ * does not lose the result. */
+static bool execute(char **command, int *status, struct error *err) {
+    static const int numbers[] = {SIGCHLD, SIGINT, SIGTERM, SIGHUP, SIGQUIT};
+    sigset_t signals, before;
+    sigemptyset(&signals);
+    for (size_t i = 0; i < sizeof numbers / sizeof *numbers; i++)
+        sigaddset(&signals, numbers[i]);
+    sigprocmask(SIG_BLOCK, &signals, &before);
+    signal(SIGCHLD, SIG_DFL);
+    posix_spawnattr_t attributes;
+    posix_spawnattr_init(&attributes);
+    posix_spawnattr_setsigmask(&attributes, &before);
+    posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSIGMASK);
+    pid_t child;
+    int cause = posix_spawnp(&child, command[0], NULL, &attributes, command, environ);
+    posix_spawnattr_destroy(&attributes);
+    *status = !cause            ? await(child, &signals)
+              : cause == ENOENT ? STATUS_NOT_FOUND
+                                : STATUS_CANNOT_RUN;
+    return !cause || error_set(err, "%s: cannot run it: %s; check its name and PATH", command[0],
+                               strerror(cause));
+}
+
+/* Returns how many files there are. With `pids`, notes those in their names; without, removes them.
+ */
+static size_t go_through(const char *folder, struct map *pids) {
+    size_t count = 0;
+    DIR *listing = opendir(folder);
+    for (const struct dirent *entry; listing && (entry = readdir(listing)) != NULL;) {
+        if (entry->d_name[0] == '.')
+            continue;
+        count++;
+        if (pids)
+            map_put(pids, strtoull(entry->d_name, NULL, 10), 1);
+        else
+            unlinkat(dirfd(listing), entry->d_name, 0);
+    }
+    if (listing)
+        closedir(listing);
+    return count;
+}
+
+/* A pid proves nothing, as it may have been used again or be that of another namespace. */
+static void stop_if_ours(struct target *target, const char *folder) {
+    struct error err;
+    size_t size = strlen(folder);
+    if (!target_glance(target) || !target_is_recording(target) ||
+        strncmp(target_value(target, "file"), folder, size) != 0 ||
+        target_value(target, "file")[size] != '/')
+        return;
+    bool stopped = target_dial(target) && target_ask(target, "stop", "", &err);
+    if (!stopped && target_glance(target) && target_is_recording(target))
+        fprintf(stderr, "sampler: warning: %d is still being sampled; use sampler stop %d\n",
+                target->process.pid, target->process.pid);
+}
+
+/* Returns how many recordings there are. */
+static size_t stop_survivors(const char *folder) {
+    struct map pids = {0};
+    size_t count = go_through(folder, &pids);
+    DIR *listing = count ? opendir("/proc") : NULL;
+    for (struct target target; listing && process_next(listing, &target.process);
+         process_close(&target.process)) {
+        target_init(&target);
+        if (map_get(&pids, (uint64_t)target.process.inner_pid))
+            stop_if_ours(&target, folder);
+        target_release(&target);
+    }
+    if (listing)
+        closedir(listing);
+    map_free(&pids);
+    return count;
+}
+
+/* A JVM that was still starting may have begun to record since the result was made. One that starts
+ * later finds no folder, and runs unsampled. */
+static void remove_folder(const char *folder) {
+    int64_t since = clock_now();
+    do {
+        stop_survivors(folder);
+        go_through(folder, NULL);
+    } while (rmdir(folder) != 0 && errno == ENOTEMPTY && clock_wait(since, SECOND));
+}
+
+static enum status run_in(char *folder, struct settings *settings, struct conversion *conversion,
+                          struct error *err) {
+    char **command = conversion->request->command;
+    int status = STATUS_FAILED;
+    if (!set_variable(settings, folder, err) || !execute(command, &status, err))
+        return (enum status)status;
+    bool done = stop_survivors(folder)
+                    ? convert_finish(conversion, &folder, 1, "a JVM's recording", err)
+                    : error_set(err,
+                                "%s: started no JVM that recorded; one that was running already, "
+                                "such as a build's daemon, needs sampler record",
+                                command[0]);
+    if (done)
+        err->text[0] = '\0';
+    return status || done ? (enum status)status : STATUS_FAILED;
+}
+
+enum status run_run(const struct request *request, struct error *err) {
+    struct settings settings;
+    struct conversion conversion;
+    if (!settings_parse_for_tool(&settings, request, 0, err))
+        return STATUS_BAD_USAGE;
+    enum status status = convert_prepare(&conversion, request, err);
+    if (status != STATUS_DONE)
+        return status;
+    char folder[PATH_MAX];
+    if (temporary_make_folder(folder)) {
+        status = run_in(folder, &settings, &conversion, err);
+        remove_folder(folder);
+    } else {
+        temporary_refuse(err);
+        status = STATUS_FAILED;
+    }
+    convert_abandon(&conversion);
+    return status;
+}

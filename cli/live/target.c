@@ -1,0 +1,178 @@
+#include "cli/live/target.h"
+
+#include "cli/attach/inside.h"
+#include "cli/attach/load.h"
+#include "cli/attach/ready.h"
+#include "cli/profile/name.h"
+#include "common/control.h"
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/socket.h>
+#include <sys/time.h>
+#include <unistd.h>
+
+void target_init(struct target *target) {
+    target->socket = -1;
+    target->reply = target->warned = (struct buffer){0};
+}
+
+static void hang_up(struct target *target) {
+    if (target->socket >= 0)
+        close(target->socket);
+    target->socket = -1;
+}
+
+void target_release(struct target *target) {
+    hang_up(target);
+    buffer_free(&target->reply);
+    buffer_free(&target->warned);
+}
+
+enum status target_run(const char *typed, bool (*work)(struct target *, void *, struct error *),
+                       void *context, struct error *err) {
+    struct target target = {0};
+    if (!jvms_pick(typed, &target.process, err))
+        return STATUS_FAILED;
+    target_init(&target);
+    jvms_identify(&target.process, &target.name);
+    bool done = process_check(&target.process, err) && work(&target, context, err);
+    const char *name = target.name.text;
+    if (!done)
+        error_set(err, "%d%s%.60s%s: %s", target.process.pid, *name ? " (" : "", name,
+                  *name ? ")" : "", err->text);
+    target_release(&target);
+    process_close(&target.process);
+    return done ? STATUS_DONE : STATUS_FAILED;
+}
+
+/* A line of /proc/PID/net/unix ends in the socket's path, after seven other columns. */
+static const char *path_in(const char *line) {
+    for (int column = 0; column < 7; column++) {
+        line += strcspn(line, " ");
+        line += strspn(line, " ");
+    }
+    return line;
+}
+
+bool target_dial(struct target *target) {
+    const struct process *process = &target->process;
+    char usual[64];
+    snprintf(usual, sizeof usual, CONTROL_DEFAULT_FOLDER "/" CONTROL_PREFIX "%d",
+             process->inner_pid);
+    hang_up(target);
+    target->socket = inside_connect(process, usual);
+
+    const char *name = strrchr(usual, '/');
+    size_t size = strlen(name);
+    struct buffer sockets = {0};
+    char *rest = target->socket < 0 && process_read(process, "net/unix", &sockets)
+                     ? (char *)sockets.data
+                     : NULL;
+    while (rest && target->socket < 0) {
+        const char *path = path_in(strsep(&rest, "\n")), *last = strrchr(path, '/');
+        if (last && strncmp(last, name, size) == 0 && (!last[size] || last[size] == '-'))
+            target->socket = inside_connect(process, path);
+    }
+    buffer_free(&sockets);
+    return target->socket >= 0;
+}
+
+bool target_connect(struct target *target, bool may_load, struct error *err) {
+    struct mapped mapped;
+    if (target_dial(target))
+        return true;
+    if (!ready_await(&target->process, &mapped, err))
+        return false;
+    if (!*target->name.text)
+        jvms_identify(&target->process, &target->name);
+    if (mapped.has_agent ? target_dial(target) : !may_load)
+        return true;
+    if (!load_agent(&target->process, &mapped, err))
+        return mapped.has_agent &&
+               error_set(err,
+                         "its agent has no socket (control=off, or the file was removed), "
+                         "and attaching failed: %s",
+                         err->text);
+    return target_dial(target) ||
+           error_set(err, "its agent has no socket, as with control=off; restart the JVM without "
+                          "that option");
+}
+
+/* Cleaning can shorten a text, so the message is put together anew. */
+static bool receive(int socket, struct buffer *reply) {
+    struct buffer raw = {0};
+    bool received = control_receive(socket, &raw);
+    int cause = errno;
+    buffer_clear(reply);
+    for (char *key = (char *)raw.data, *next; received && *key; key = next) {
+        char *value = (char *)control_value(key);
+        next = (char *)control_next(key);
+        name_clean(key);
+        name_clean(value);
+        control_put(reply, key, value);
+    }
+    buffer_append(reply, "", 1);
+    buffer_free(&raw);
+    if (reply->failed)
+        buffer_free(reply);
+    errno = received ? ENOMEM : cause;
+    return received && reply->data;
+}
+
+bool target_ask(struct target *target, const char *verb, const char *value, struct error *err) {
+    if (target->socket < 0)
+        return error_set(err, "is not being sampled; begin with sampler start %d",
+                         target->process.pid);
+    struct buffer request = {0};
+    control_put(&request, verb, value);
+    bool sent = control_send(target->socket, &request);
+    buffer_free(&request);
+    /* An agent that is busy may refuse before it has read the request. */
+    if ((!sent && errno != EPIPE) || !receive(target->socket, &target->reply))
+        return error_set(err, "its agent did not answer: %s; if the JVM still runs, try again",
+                         errno == EAGAIN ? "timed out" : strerror(errno));
+    const char *refusal = control_find(&target->reply, "error");
+    return !refusal || error_set(err, "%s", refusal);
+}
+
+bool target_glance(struct target *target) {
+    const struct timeval patience = {.tv_sec = 5};
+    struct error unused;
+    int kept = target->socket;
+    target->socket = -1;
+    bool answered =
+        target_dial(target) &&
+        setsockopt(target->socket, SOL_SOCKET, SO_RCVTIMEO, &patience, sizeof patience) == 0 &&
+        target_ask(target, "status", "", &unused);
+    hang_up(target);
+    target->socket = kept;
+    return answered;
+}
+
+const char *target_value(const struct target *target, const char *key) {
+    const char *value = target->reply.size ? control_find(&target->reply, key) : NULL;
+    return value ? value : "";
+}
+
+uint64_t target_number(const struct target *target, const char *key) {
+    return strtoull(target_value(target, key), NULL, 10);
+}
+
+bool target_is_recording(const struct target *target) {
+    return strcmp(target_value(target, "state"), "recording") == 0;
+}
+
+void target_warn(struct target *target) {
+    struct buffer *warned = &target->warned;
+    for (const char *key = target->reply.size ? (const char *)target->reply.data : ""; *key;
+         key = control_next(key)) {
+        const char *line = control_value(key);
+        size_t size = strlen(line) + 1;
+        if (strcmp(key, "warning") != 0 ||
+            (warned->size && memmem(warned->data, warned->size, line, size)))
+            continue;
+        fprintf(stderr, "sampler: warning: %s\n", line);
+        buffer_append(warned, line, size);
+    }
+}

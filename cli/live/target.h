@@ -1,0 +1,41 @@
+/* The JVM that a command is about, and requests to its agent (docs/control.md). */
+#pragma once
+#include "cli/attach/jvms.h"
+#include "cli/command.h"
+
+struct target {
+    struct process process;
+    struct jvm_name name;
+    int socket;           /* Of the last request, with any chunks that follow its reply; or -1. */
+    struct buffer reply;  /* Its values are safe to print. */
+    struct buffer warned; /* The agent's warnings that have been passed on. */
+};
+
+/* Picks the JVM that the user typed, and runs `work` on it. Errors start with its pid and name. */
+enum status target_run(const char *typed, bool (*work)(struct target *, void *, struct error *),
+                       void *context, struct error *err);
+
+/* For a target whose `process` the caller has opened. target_release leaves that open. */
+void target_init(struct target *target);
+void target_release(struct target *target);
+
+/* Connects to an agent that is listening. Never attaches. */
+bool target_dial(struct target *target);
+
+/* Connects, and attaches if the agent has lost its socket or, with `may_load`, is not loaded.
+ * Succeeds with a `socket` of -1 if it is not loaded and may not be. */
+bool target_connect(struct target *target, bool may_load, struct error *err);
+
+/* Makes a request on that connection. The agent's refusal is a failure, as is having no agent. */
+bool target_ask(struct target *target, const char *verb, const char *value, struct error *err);
+
+/* Asks for the status on a connection of its own, and waits little. Leaves `socket` alone. */
+bool target_glance(struct target *target);
+
+/* A value of the reply, or "". */
+const char *target_value(const struct target *target, const char *key);
+uint64_t target_number(const struct target *target, const char *key);
+bool target_is_recording(const struct target *target);
+
+/* Prints those of the reply's warnings that are new. */
+void target_warn(struct target *target);

@@ -1,0 +1,194 @@
+#include "cli/top/screen.h"
+
+#include <locale.h>
+#include <poll.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+#include <wchar.h>
+
+#include <curses.h>
+
+enum { HEAD_ROWS = 3, FEW_THREADS = 5, ESCAPE = 27, DELETE = 127 };
+
+bool screen_open(struct screen *screen) {
+    const char *kind = getenv("TERM");
+    *screen = (struct screen){0};
+    if (!isatty(STDIN_FILENO) || !isatty(STDOUT_FILENO) || !kind || strcmp(kind, "dumb") == 0)
+        return false;
+    setlocale(LC_CTYPE, "");
+    screen->terminal = newterm(NULL, stdout, stdin);
+    if (!screen->terminal)
+        return false;
+    cbreak();
+    noecho();
+    keypad(stdscr, TRUE);
+    nodelay(stdscr, TRUE);
+    set_escdelay(50);
+    curs_set(0);
+    return true;
+}
+
+void screen_close(struct screen *screen) {
+    endwin();
+    delscreen(screen->terminal);
+    free(screen->chosen);
+}
+
+/* Cuts the text at the right edge, and puts '?' for what the locale cannot show. */
+static void put_line(int row, attr_t style, const char *text) {
+    mbstate_t state = {0};
+    int column = 0;
+    wmove(stdscr, row, 0);
+    wattrset(stdscr, (int)style);
+    for (size_t left = strlen(text), size; left > 0; text += size, left -= size) {
+        wchar_t letter = 0;
+        size = mbrtowc(&letter, text, left, &state);
+        if (size > left) {
+            size = 1;
+            state = (mbstate_t){0};
+        }
+        letter = letter && wcwidth(letter) >= 0 ? letter : L'?';
+        if ((column += wcwidth(letter)) > COLS)
+            return;
+        waddnwstr(stdscr, &letter, 1);
+    }
+    while (style != A_NORMAL && column++ < COLS)
+        waddch(stdscr, ' ');
+}
+
+static size_t least(size_t a, size_t b) { return a < b ? a : b; }
+
+/* The rows that the threads get, their heading and the gap above it included. */
+static int thread_rows(const struct screen *screen, const struct board *board) {
+    int room = LINES - HEAD_ROWS - 2;
+    int rows = screen->shows_threads        ? room - 1
+               : room / 3 < FEW_THREADS + 2 ? room / 3
+                                            : FEW_THREADS + 2;
+    return rows < 3 ? 0 : (int)least((size_t)rows, board->thread_count + 2);
+}
+
+static size_t method_rows(const struct screen *screen, const struct board *board) {
+    int rows = LINES - HEAD_ROWS - 2 - thread_rows(screen, board);
+    return rows > 1 ? (size_t)rows : 1;
+}
+
+static void place_cursor(struct screen *screen, const struct board *board) {
+    for (size_t row = 0; screen->chosen && row < board->method_count; row++)
+        if (strcmp(board_method_name(board, row), screen->chosen) == 0)
+            screen->cursor = row;
+    screen->cursor = board->method_count ? least(screen->cursor, board->method_count - 1) : 0;
+    size_t rows = method_rows(screen, board);
+    screen->scrolled = screen->cursor >= screen->scrolled + rows
+                           ? screen->cursor - rows + 1
+                           : least(screen->scrolled, screen->cursor);
+}
+
+void screen_draw(struct screen *screen, const struct board *board, const struct target *target) {
+    place_cursor(screen, board);
+    werase(stdscr);
+    put_line(0, A_BOLD, board_title(board, target).text);
+    put_line(1, A_NORMAL, board_totals(board).text);
+    put_line(2, A_NORMAL, screen->is_paused ? "Paused" : "");
+    put_line(HEAD_ROWS, A_BOLD | A_UNDERLINE, board_method_heading(board).text);
+    size_t end = least(screen->scrolled + method_rows(screen, board), board->method_count);
+    for (size_t row = screen->scrolled; row < end; row++)
+        put_line(HEAD_ROWS + 1 + (int)(row - screen->scrolled),
+                 row == screen->cursor ? A_REVERSE : A_NORMAL, board_method(board, row).text);
+    int rows = thread_rows(screen, board), top = LINES - rows;
+    if (rows)
+        put_line(top, A_BOLD | A_UNDERLINE, board_thread_heading().text);
+    for (int row = 0; row < rows - 2; row++)
+        put_line(top + 1 + row, A_NORMAL, board_thread(board, (size_t)row).text);
+    put_line(LINES - 1, A_REVERSE,
+             "Enter callers  Esc back  s sort  v view  t threads  p pause  q quit");
+    wrefresh(stdscr);
+}
+
+/* NULL leaves the cursor on the first row, whichever method that is. */
+static void choose(struct screen *screen, const char *name) {
+    free(screen->chosen);
+    screen->chosen = name ? strdup(name) : NULL;
+    screen->cursor = 0;
+}
+
+static enum effect step(struct screen *screen, const struct board *board, ptrdiff_t rows) {
+    ptrdiff_t row = (ptrdiff_t)screen->cursor + rows;
+    if (board->method_count)
+        choose(screen, row > 0
+                           ? board_method_name(board, least((size_t)row, board->method_count - 1))
+                           : NULL);
+    return EFFECT_ON_SCREEN;
+}
+
+static enum effect show_callers(struct screen *screen, const struct board *board,
+                                struct outlook *outlook) {
+    if (screen->cursor >= board->method_count)
+        return EFFECT_ON_SCREEN;
+    const char *name = board_method_name(board, screen->cursor);
+    buffer_append(&outlook->trail, name, strlen(name) + 1);
+    choose(screen, NULL);
+    return EFFECT_ON_OUTLOOK;
+}
+
+static enum effect go_back(struct screen *screen, struct outlook *outlook) {
+    const char *callee = outlook_callee(outlook);
+    if (!callee)
+        return EFFECT_ON_SCREEN;
+    choose(screen, callee);
+    outlook->trail.size -= strlen(callee) + 1;
+    return EFFECT_ON_OUTLOOK;
+}
+
+static bool has_hung_up(void) {
+    struct pollfd input = {STDIN_FILENO, POLLIN, 0};
+    return poll(&input, 1, 0) > 0 && input.revents & ~POLLIN;
+}
+
+enum effect screen_take_key(struct screen *screen, const struct board *board,
+                            struct outlook *outlook) {
+    ptrdiff_t page = (ptrdiff_t)method_rows(screen, board);
+    switch (wgetch(stdscr)) {
+    case ERR:
+        return has_hung_up() ? EFFECT_QUIT : EFFECT_NO_KEY;
+    case 'q':
+        return EFFECT_QUIT;
+    case KEY_UP:
+    case 'k':
+        return step(screen, board, -1);
+    case KEY_DOWN:
+    case 'j':
+        return step(screen, board, 1);
+    case KEY_PPAGE:
+        return step(screen, board, -page);
+    case KEY_NPAGE:
+        return step(screen, board, page);
+    case KEY_HOME:
+        return step(screen, board, -(ptrdiff_t)screen->cursor);
+    case '\n':
+    case KEY_ENTER:
+    case KEY_RIGHT:
+        return show_callers(screen, board, outlook);
+    case ESCAPE:
+    case DELETE:
+    case KEY_BACKSPACE:
+    case KEY_LEFT:
+        return go_back(screen, outlook);
+    case 's':
+        outlook->order = (outlook->order + 1) % ORDER_COUNT;
+        choose(screen, NULL);
+        return EFFECT_ON_OUTLOOK;
+    case 'v':
+        outlook->view = outlook->view[1].name ? outlook->view + 1 : views;
+        return EFFECT_ON_OUTLOOK;
+    case 't':
+        screen->shows_threads = !screen->shows_threads;
+        return EFFECT_ON_SCREEN;
+    case 'p':
+    case ' ':
+        screen->is_paused = !screen->is_paused;
+        return EFFECT_ON_SCREEN;
+    default:
+        return EFFECT_ON_SCREEN;
+    }
+}

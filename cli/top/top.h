@@ -1,0 +1,5 @@
+/* `sampler top`. */
+#pragma once
+#include "cli/command.h"
+
+enum status top_run(const struct request *request, struct error *err);
