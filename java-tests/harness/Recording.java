@@ -7,36 +7,52 @@ import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.stream.Stream;
 import jdk.jfr.consumer.RecordedEvent;
 import jdk.jfr.consumer.RecordedStackTrace;
-import jdk.jfr.consumer.RecordedThread;
 import jdk.jfr.consumer.RecordingFile;
 
-/** A JFR file as the JDK's own reader sees it, so that no check rests on our reader. */
-public record Recording(Path file, Samples samples, List<RecordedEvent> otherEvents) {
-    private static final Set<String> SAMPLE_EVENTS = Set.of("jdk.ExecutionSample", "jdk.NativeMethodSample");
+/**
+ * A JFR file as the JDK's own reader sees it, so that no check rests on our reader. The samples
+ * stand for CPU time, and the blocked ones for time off the CPU.
+ */
+public record Recording(Path file, Samples samples, Samples blocked, List<RecordedEvent> otherEvents) {
+    /** From async-profiler's wall mode. One event stands for a number of samples. */
+    private static final String WALL_CLOCK = "profiler.WallClockSample";
+    private static final Set<String> SAMPLE_EVENTS =
+            Set.of(Sample.RUNNING, Sample.IN_NATIVE, Sample.WAITING, WALL_CLOCK);
 
     public static Recording read(Path file) throws IOException {
         return read(file, 0);
     }
 
-    /** For other profilers, whose samples have no weight: each stands for the interval. */
+    /** For other profilers, whose samples have no weight: each stands for the interval, and none counts as blocked. */
     public static Recording read(Path file, long intervalNanos) throws IOException {
         List<Sample> samples = new ArrayList<>();
+        List<Sample> blocked = new ArrayList<>();
         List<RecordedEvent> others = new ArrayList<>();
         Map<RecordedStackTrace, Stack> stacks = new IdentityHashMap<>();
         for (RecordedEvent event : RecordingFile.readAllEvents(file)) {
-            if (!SAMPLE_EVENTS.contains(event.getEventType().getName())) {
+            String type = event.getEventType().getName();
+            if (!SAMPLE_EVENTS.contains(type)) {
                 others.add(event);
                 continue;
             }
-            RecordedThread thread = event.getThread("sampledThread");
-            samples.add(new Sample(event.getStartTime(), thread,
-                    event.hasField("weight") ? event.getLong("weight") : intervalNanos,
-                    event.hasField("vmTag") ? event.getString("vmTag") : null,
+            boolean ours = event.hasField("weight");
+            boolean isBlocked = ours && !type.equals(Sample.RUNNING);
+            long weight = ours ? event.getLong("weight")
+                    : intervalNanos * (type.equals(WALL_CLOCK) ? event.getLong("samples") : 1);
+            (isBlocked ? blocked : samples).add(new Sample(type, event.getStartTime(), event.getThread("sampledThread"),
+                    ours ? event.getThread("virtualThread") : null, event.getString("state"), weight,
+                    isBlocked ? event.getLong("span") : 0, ours ? event.getString("vmTag") : null,
                     stacks.computeIfAbsent(event.getStackTrace(), Stack::of)));
         }
-        return new Recording(file, new Samples(samples), others);
+        return new Recording(file, new Samples(samples), new Samples(blocked), others);
+    }
+
+    /** Every sample, running or not. */
+    public Samples wall() {
+        return new Samples(Stream.concat(samples.list().stream(), blocked.list().stream()).toList());
     }
 
     public List<RecordedEvent> events(String type) {

@@ -17,8 +17,17 @@ public record Run(Outcome outcome, Recording recording) {
         return outcome.number(name);
     }
 
+    /** The samples of CPU time. */
     public Samples samples() {
         return recording.samples();
+    }
+
+    public Samples blocked() {
+        return recording.blocked();
+    }
+
+    public Samples wall() {
+        return recording.wall();
     }
 
     /** The samples of a workload's thread. */

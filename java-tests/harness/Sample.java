@@ -4,8 +4,16 @@ import java.time.Instant;
 import java.util.Set;
 import jdk.jfr.consumer.RecordedThread;
 
-/** One sample. The weight is in nanoseconds. */
-public record Sample(Instant time, RecordedThread thread, long weight, String vmTag, Stack stack) {
+/**
+ * One sample, from an event of this type. The weight and the span are in nanoseconds. The virtual
+ * thread is null unless one is mounted; the thread is then its carrier.
+ */
+public record Sample(String type, Instant time, RecordedThread thread, RecordedThread virtualThread, String state,
+        long weight, long span, String vmTag, Stack stack) {
+    public static final String RUNNING = "jdk.ExecutionSample";
+    public static final String IN_NATIVE = "jdk.NativeMethodSample";
+    public static final String WAITING = "sampler.WaitSample";
+
     private static final Set<String> JAVA_TAGS = Set.of("interpreter", "c1", "c2", "stub");
 
     public String threadName() {
@@ -15,6 +23,10 @@ public record Sample(Instant time, RecordedThread thread, long weight, String vm
 
     /** Whether it belongs to the java interval, and not to the native one. */
     public boolean isJavaTime() {
-        return JAVA_TAGS.contains(vmTag);
+        return type.equals(RUNNING) && JAVA_TAGS.contains(vmTag);
+    }
+
+    public boolean waitsForCpu() {
+        return "STATE_WAITING_FOR_CPU".equals(state);
     }
 }

@@ -15,6 +15,10 @@ public record Samples(List<Sample> list) {
         return where(sample -> sample.threadName().equals(name));
     }
 
+    public Samples ofType(String type) {
+        return where(sample -> sample.type().equals(type));
+    }
+
     public Samples tagged(String vmTag) {
         return where(sample -> vmTag.equals(sample.vmTag()));
     }
@@ -53,8 +57,8 @@ public record Samples(List<Sample> list) {
     @Override
     public String toString() {
         Map<String, Long> counts = list.stream().collect(Collectors.groupingBy(
-                sample -> "[" + sample.threadName() + "] [" + sample.vmTag() + "] " + sample.stack(),
-                Collectors.counting()));
+                sample -> "[" + sample.threadName() + "] [" + sample.state() + "] [" + sample.vmTag() + "] "
+                        + sample.stack(), Collectors.counting()));
         return count() + " samples, " + nanos() / 1_000_000 + " ms" + counts.entrySet().stream()
                 .sorted(Map.Entry.<String, Long>comparingByValue().reversed()).limit(5)
                 .map(entry -> "\n  " + entry.getValue() + " " + entry.getKey()).collect(Collectors.joining());

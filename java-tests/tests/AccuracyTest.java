@@ -73,9 +73,11 @@ class AccuracyTest {
         Recording recording = Cases.split(jdk).recording();
 
         assertEquals(0, recording.health("dropped.*"));
-        assertEquals(recording.samples().count(), recording.health("samples"));
+        assertEquals(recording.wall().count(), recording.health("samples"));
         assertEquals(recording.samples().nanos(), recording.health("sampledTime"));
-        assertEquals(recording.samples().where(sample -> sample.stack().isMarked()).count(),
+        assertEquals(recording.blocked().nanos(), recording.health("blockedTime"));
+        assertEquals(recording.wall().count(), recording.health("walked.*"));
+        assertEquals(recording.wall().where(sample -> sample.stack().isMarked()).count(),
                 recording.health("incomplete.*|truncated"));
     }
 

@@ -92,7 +92,7 @@ class EndingTest {
             jvm.await("samples for the JDK's reader",
                     () -> Recording.read(file).samples().onThread("work").nanos() >= 300_000_000);
 
-            assertNamed(Recording.read(file).samples());
+            assertNamed(Recording.read(file).wall());
             assertTrue(workNanos(file) >= 300_000_000);
             jvm.finish().succeeded();
         }

@@ -32,7 +32,7 @@ class OptionsTest {
                 && sample.stack().holdsChain("Deep.descend", "Deep.descend", "Burn.java"));
         // The marker may count as one of the frames.
         assertAll(deep, sample -> List.of(32, 33).contains(sample.stack().frames().size()));
-        assertEquals(run.samples().holding("[truncated]").count(), run.recording().health("truncated"));
+        assertEquals(run.wall().holding("[truncated]").count(), run.recording().health("truncated"));
     }
 
     @OnEveryJdk
@@ -53,7 +53,7 @@ class OptionsTest {
             jvm.await("more work", () -> jvm.output().length() > printed + 1000);
             Run run = Run.of(jvm.finish().succeeded());
 
-            assertAll(run.samples(), sample -> sample.time().isBefore(ended.plusMillis(50)));
+            assertAll(run.wall(), sample -> sample.time().isBefore(ended.plusMillis(50)));
             assertTrue(ended.isAfter(launched.plusSeconds(1)), "it ended early");
             assertEquals(2, run.outcome().agentLines().size(), run.outcome()::toString);
         }
@@ -80,7 +80,7 @@ class OptionsTest {
         long most = recording.events("sampler.Health").stream().mapToLong(event -> event.getLong("memory"))
                 .max().orElseThrow();
         assertTrue(most > 0 && most <= cap, most + " bytes");
-        assertEquals(recording.health("samples"), recording.samples().count() + recording.health("dropped.*"));
+        assertEquals(recording.health("samples"), recording.wall().count() + recording.health("dropped.*"));
         assertAll(run.work().holding("Maze.turn").endingIn("Split.mix"), sample -> sample.stack().isMarked()
                 || Collections.frequency(sample.stack().names(), "Maze.turn") == 201);
     }

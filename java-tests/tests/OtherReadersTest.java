@@ -41,6 +41,7 @@ class OtherReadersTest {
 
         assertContains(summary.replaceAll(" +", " "), " jdk.ExecutionSample " + run.samples().count() + " ");
         assertEquals(run.samples().count(), printed.lines().filter("jdk.ExecutionSample {"::equals).count());
+        assertEquals(run.blocked().count(), printed.lines().filter("jdk.NativeMethodSample {"::equals).count());
         assertContains(printed, "Split.calledBack()", "burn_inner", "sampler.Health");
     }
 

@@ -110,10 +110,10 @@ class ThreadTest {
     @Test
     void theThreadOptionKeepsOnlyMatchingThreads() throws Exception {
         Run run = new Jvm(Jdk.usual(), "Team", 300, "http-1", "http-2", "batch", "other", "my-http-1")
-                .sampled("interval=4ms,thread=http-*+batch").record();
+                .sampled("interval=4ms,wait=4ms,thread=http-*+batch").record();
         List<String> wanted = List.of("http-1", "http-2", "batch");
 
-        assertAll(run.samples(), sample -> wanted.contains(sample.threadName()));
+        assertAll(run.wall(), sample -> wanted.contains(sample.threadName()));
         for (String name : wanted) {
             assertCovers(run.number(name), run.samples().onThread(name));
         }
