@@ -2,9 +2,11 @@ package tests;
 
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertTrue;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
 import static tests.Checks.assertContains;
 
 import harness.Jdk;
+import harness.Jvm;
 import harness.Outcome;
 import harness.Project;
 import harness.Run;
@@ -14,9 +16,11 @@ import harness.Tool;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Map;
+import java.util.Objects;
 import java.util.TreeMap;
 import java.util.function.Function;
 import java.util.stream.Collectors;
+import jdk.jfr.consumer.RecordedThread;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -32,23 +36,62 @@ class ToolTest {
     }
 
     @Test
-    void theJavaAndNativeViewsSplitTheTimeByVmTag() throws Exception {
+    void theJavaAndNativeViewsSplitTheRunningTimeByVmTag() throws Exception {
         Run run = Cases.split(Jdk.usual());
 
         assertCollapsed(run, run.samples().where(Sample::isJavaTime), sample -> "", "--unit", "ns", "--view", "java");
         assertCollapsed(run, run.samples().where(sample -> !sample.isJavaTime()), sample -> "",
-                "--unit", "ns", "--view", "native");
+                "--unit", "ns", "--view", "native", "--state", "running");
+    }
+
+    @Test
+    void theViewsOfBlockedThreadsHoldWhatTheJdksReaderSees() throws Exception {
+        Run run = crowd();
+
+        assertCollapsed(run, run.wall(), sample -> "", "--unit", "ns", "--view", "wall");
+        assertCollapsed(run, run.blocked(), sample -> "", "--unit", "ns", "--view", "wall", "--state", "blocked");
+        assertCollapsed(run, run.blocked().ofType(Sample.WAITING), sample -> "", "--unit", "ns", "--view", "wait");
+        assertCollapsed(run, run.wall().where(sample -> !sample.isJavaTime() && !sample.type().equals(Sample.WAITING)),
+                sample -> "", "--unit", "ns", "--view", "native");
+    }
+
+    @Test
+    void theWallReportNamesTheStatesAndWarnsOnlyIfWaitWasOff() throws Exception {
+        Outcome report = Tool.run("report", crowd().file(), "--view", "wall").succeeded();
+
+        assertContains(report.out(), "wait 10.0 ms", "  blocked in native\n", "  parked\n", "  sleeping\n");
+        assertEquals("", report.err());
+        assertContains(Tool.run("report", Cases.split(Jdk.usual()).file(), "--view", "wall").succeeded().err(),
+                "wait was off");
+    }
+
+    @Test
+    void virtualThreadsFollowTheirCarriers() throws Exception {
+        Jdk jdk = Jdk.all().stream().filter(each -> each.version() >= 21).findFirst().orElse(null);
+        assumeTrue(jdk != null, "virtual threads need Java 21");
+        // The compiled programs are limited to Java 8.
+        Path source = Files.writeString(Project.newFolder().resolve("Tasks.java"), """
+                public class Tasks {
+                    public static void main(String[] args) throws Exception {
+                        for (String name : new String[] {"", "", "task-1", "task-2"}) {
+                            Thread.ofVirtual().name(name).start(() -> java.math.BigInteger.TEN.pow(2_000_000)).join();
+                        }
+                    }
+                }
+                """);
+        Run run = new Jvm(jdk, source).sampled("interval=1ms").record();
+
+        assertCollapsed(run, run.samples(), ToolTest::threadFrames, "--unit", "ns", "--threads");
+        assertContains(Tool.run("report", run.file()).succeeded().out(), "  task-*\n", "  (unnamed)\n");
     }
 
     @Test
     void byAndThreadsAddRootFrames() throws Exception {
         Run run = Cases.split(Jdk.usual());
-        Function<Sample, String> thread =
-                sample -> "[" + sample.threadName() + " tid=" + sample.thread().getOSThreadId() + "];";
 
-        assertCollapsed(run, run.samples(), thread, "--unit", "ns", "--threads");
+        assertCollapsed(run, run.samples(), ToolTest::threadFrames, "--unit", "ns", "--threads");
         assertCollapsed(run, run.samples(),
-                sample -> "[jvm=Split pid=" + run.outcome().pid() + "];" + thread.apply(sample)
+                sample -> "[jvm=Split pid=" + run.outcome().pid() + "];" + threadFrames(sample)
                         + "[vm=" + sample.vmTag() + "];",
                 "--unit", "ns", "--by", "jvm,thread,vm");
     }
@@ -109,6 +152,18 @@ class ToolTest {
         assertFails(2, Tool.run((Object[]) words), words[words.length - 1]);
     }
 
+    private static Run crowd() throws Exception {
+        return new Jvm(Jdk.usual(), "Crowd", 0.2, 200, 20).sampled("interval=1ms,wait=10ms").recordOnce();
+    }
+
+    private static String threadFrames(Sample sample) {
+        String carrier = "[" + sample.threadName() + " tid=" + sample.thread().getOSThreadId() + "];";
+        RecordedThread mounted = sample.virtualThread();
+        if (mounted == null) return carrier;
+        String name = Objects.toString(mounted.getJavaName(), "");
+        return carrier + ("[virtual " + name).strip() + " id=" + mounted.getJavaThreadId() + "];";
+    }
+
     private static void assertFails(int status, Outcome outcome, String word) {
         assertEquals(status, outcome.status(), outcome::toString);
         assertEquals("", outcome.out());
@@ -120,8 +175,9 @@ class ToolTest {
             throws Exception {
         Checks.assertEnough(samples);
         Map<String, Long> expected = samples.list().stream().collect(Collectors.toMap(
-                sample -> withoutLambdaIds(roots.apply(sample) + sample.stack()), Sample::weight, Long::sum,
-                TreeMap::new));
+                sample -> withoutLambdaIds(roots.apply(sample) + sample.stack())
+                        + (sample.waitsForCpu() ? ";[waiting for CPU]" : ""),
+                Sample::weight, Long::sum, TreeMap::new));
         Map<String, Long> actual = Tool.collapse(run.file(), flags).entrySet().stream().collect(Collectors.toMap(
                 stack -> withoutLambdaIds(stack.getKey()), Map.Entry::getValue, Long::sum, TreeMap::new));
 
