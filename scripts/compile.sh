@@ -42,10 +42,21 @@ compile_jni() {
         -O2 -fomit-frame-pointer -fno-optimize-sibling-calls -shared -fPIC -pthread -o "$1" "$2"
 }
 
-# The programs that get profiled, with their libraries. They run on Java 8.
+# Each folder in java-tests/programs is named after the Java release that its programs need. Those
+# that the newest JDK is too old for are left out, since nothing here could run them.
+compile_newer_programs() {
+    local version JDK folder release
+    IFS='=' read -r version JDK < <(installed_jdks | tail -n 1)
+    for folder in java-tests/programs/*/; do
+        release=$(basename "$folder")
+        ((release > version)) || compile_java "$release" "$1" -cp "$1" "$folder"*.java || return
+    done
+}
+
+# The programs that get profiled, with their libraries. Most run on Java 8.
 compile_programs() {
     local source name
-    compile_java 8 "$1" workloads/*.java java-tests/programs/*.java || return
+    compile_java 8 "$1" workloads/*.java java-tests/programs/*.java && compile_newer_programs "$1" || return
     for source in java-tests/programs/*.c java-tests/programs/*.cpp; do
         name=${source##*/}
         compile_jni "$1/lib${name%.*}.so" "$source" || return
