@@ -13,8 +13,7 @@ final class Comparison implements AutoCloseable {
 
     void row(String name, Function<Profiler, Rounds.Series> cost, double mostRatio) {
         Rounds.Series ours = cost.apply(Profiler.SAMPLER);
-        Rounds.Series peer =
-                Profiler.available().contains(Profiler.ASYNC_PROFILER) ? cost.apply(Profiler.ASYNC_PROFILER) : null;
+        Rounds.Series peer = Profiler.ASYNC_PROFILER.isAvailable() ? cost.apply(Profiler.ASYNC_PROFILER) : null;
         table.row(name, ours.format("%.1f"), peer == null ? Table.NONE : peer.format("%.1f"),
                 cost.apply(Profiler.JDK_RECORDER).format("%.1f"),
                 peer == null ? Table.NONE : ours.over(peer).format("%.2f"), Table.format("%.2f", mostRatio),

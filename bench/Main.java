@@ -11,7 +11,8 @@ import java.util.Optional;
 /** Runs the sections named, or all, and prints their results as Markdown. */
 public final class Main {
     private static final List<Section> SECTIONS = List.of(new SharesSection(), new IntervalsSection(),
-            new WholeSection(), new PauseSection(), new StartupSection(), new KillSection());
+            new WholeSection(), new LifetimeSection(), new CrowdSection(), new VirtualSection(), new PauseSection(),
+            new StartupSection(), new KillSection());
 
     private Main() { }
 
@@ -49,7 +50,7 @@ public final class Main {
         System.out.printf("%s, %d cores, Linux %s, %s. JDKs: %s.%n", processor,
                 Runtime.getRuntime().availableProcessors(), System.getProperty("os.version"),
                 Nobody.weAreRoot() ? "as root" : "not as root", Jdk.all().stream().map(Jdk::version).toList());
-        if (!Profiler.available().contains(Profiler.ASYNC_PROFILER)) {
+        if (!Profiler.ASYNC_PROFILER.isAvailable()) {
             System.out.println("ASYNC_PROFILER is not set, so the targets that compare with it have no verdict.");
         }
         if (effort == Effort.QUICK) System.out.println("This is a quick run: its figures mean little.");

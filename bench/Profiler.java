@@ -9,8 +9,9 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.stream.Stream;
 
-/** The profilers that are compared, each set to sample CPU time into a JFR file. */
+/** The profilers that are compared. Each records into a JFR file. */
 enum Profiler {
     NONE("none"),
     SAMPLER("sampler"),
@@ -18,6 +19,7 @@ enum Profiler {
     JDK_RECORDER("JDK recorder");
 
     private static final int JDK_SHORTEST_MICROS = 1000;
+    private static final int WALL_MICROS = 10_000;
 
     private final String title;
 
@@ -26,28 +28,59 @@ enum Profiler {
     }
 
     static List<Profiler> available() {
-        return Project.asyncProfiler().isPresent()
-                ? List.of(SAMPLER, ASYNC_PROFILER, JDK_RECORDER) : List.of(SAMPLER, JDK_RECORDER);
+        return availableOf(SAMPLER, ASYNC_PROFILER, JDK_RECORDER);
+    }
+
+    /** Those of them that can be run. */
+    static List<Profiler> availableOf(Profiler... profilers) {
+        return Stream.of(profilers).filter(Profiler::isAvailable).toList();
+    }
+
+    boolean isAvailable() {
+        return this != ASYNC_PROFILER || Project.asyncProfiler().isPresent();
     }
 
     static List<Profiler> peers() {
         return available().stream().filter(profiler -> profiler != SAMPLER).toList();
     }
 
+    /** Samples CPU time. */
     Jvm addTo(Jvm jvm, int micros) throws IOException {
         return switch (this) {
             case NONE -> jvm;
             case SAMPLER -> jvm.sampled("interval=" + micros + "us");
-            case ASYNC_PROFILER -> jvm.flags("-agentpath:" + Project.asyncProfiler().orElseThrow()
-                    + "/lib/libasyncProfiler.so=start,event=cpu,interval=" + micros + "us,file=" + Jvm.FILE);
+            case ASYNC_PROFILER -> withAsyncProfiler(jvm, "cpu", micros);
             case JDK_RECORDER -> jvm.flags("-XX:+UnlockDiagnosticVMOptions", "-XX:+DebugNonSafepoints",
                     "-XX:FlightRecorderOptions=stackdepth=2048,repository=.",
                     "-XX:StartFlightRecording=dumponexit=true,filename=" + Jvm.FILE + ",settings=" + settings(micros));
         };
     }
 
+    /** Samples every thread each 10 ms, running or not. */
+    Jvm addWallTo(Jvm jvm) {
+        return switch (this) {
+            case NONE -> jvm;
+            case SAMPLER -> jvm.sampled("interval=" + WALL_MICROS + "us,wait=" + WALL_MICROS + "us");
+            case ASYNC_PROFILER -> withAsyncProfiler(jvm, "wall", WALL_MICROS);
+            case JDK_RECORDER -> throw new UnsupportedOperationException("it does not sample waiting threads");
+        };
+    }
+
     Run record(Jvm jvm, int micros) throws Exception {
-        Outcome outcome = addTo(jvm, micros).run().succeeded();
+        return runAndRead(addTo(jvm, micros), micros);
+    }
+
+    Run recordWall(Jvm jvm) throws Exception {
+        return runAndRead(addWallTo(jvm), WALL_MICROS);
+    }
+
+    private static Jvm withAsyncProfiler(Jvm jvm, String event, int micros) {
+        return jvm.flags("-agentpath:" + Project.asyncProfiler().orElseThrow() + "/lib/libasyncProfiler.so=start,event="
+                + event + ",interval=" + micros + "us,file=" + Jvm.FILE);
+    }
+
+    private static Run runAndRead(Jvm jvm, int micros) throws Exception {
+        Outcome outcome = jvm.run().succeeded();
         return new Run(outcome, Recording.read(outcome.folder().resolve(Jvm.FILE), micros * 1000L));
     }
 

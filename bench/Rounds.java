@@ -35,6 +35,11 @@ final class Rounds<T> {
         return new Series(of(profiler).stream().map(figure::applyAsDouble).toList());
     }
 
+    /** How much more the figure is than without a profiler, in each round. */
+    Series added(Profiler profiler, ToDoubleFunction<T> figure) {
+        return series(profiler, figure).minus(series(Profiler.NONE, figure));
+    }
+
     /** Figures in round order. Two series are combined round by round. */
     record Series(List<Double> values) {
         Series minus(Series other) {

@@ -5,8 +5,6 @@ import harness.Jvm;
 import harness.Outcome;
 import java.nio.file.Files;
 import java.util.List;
-import java.util.function.ToDoubleFunction;
-import java.util.stream.Stream;
 
 /** What a profiler adds to a JVM that does nothing. */
 final class StartupSection implements Section {
@@ -24,7 +22,7 @@ final class StartupSection implements Section {
 
     @Override
     public void run(Effort effort) throws Exception {
-        List<Profiler> profilers = Stream.concat(Stream.of(Profiler.NONE), Profiler.available().stream()).toList();
+        List<Profiler> profilers = Profiler.availableOf(Profiler.values());
         // Brings the files of each into the page cache.
         for (Profiler profiler : profilers) measure(profiler);
         Rounds<Cost> rounds = new Rounds<>(effort.count(21), profilers, StartupSection::measure);
@@ -32,8 +30,8 @@ final class StartupSection implements Section {
         try (Comparison table = new Comparison(Table.format("Hello on %s at 10ms; alone it takes %.0f ms and %.0f MB.",
                 Jdk.usual(), rounds.series(Profiler.NONE, Cost::millis).median(),
                 rounds.series(Profiler.NONE, Cost::megabytes).median()))) {
-            table.row("added time, ms", profiler -> added(rounds, profiler, Cost::millis), 1.0 / 5);
-            table.row("added peak memory, MB", profiler -> added(rounds, profiler, Cost::megabytes), 1.0 / 3);
+            table.row("added time, ms", profiler -> rounds.added(profiler, Cost::millis), 1.0 / 5);
+            table.row("added peak memory, MB", profiler -> rounds.added(profiler, Cost::megabytes), 1.0 / 3);
         }
     }
 
@@ -42,9 +40,5 @@ final class StartupSection implements Section {
         Outcome outcome = profiler.addTo(jvm, 10_000).run().succeeded();
         long kilobytes = Long.parseLong(Files.readString(outcome.folder().resolve("peak")).trim());
         return new Cost(outcome.nanos() / 1e6, kilobytes / 1024.0);
-    }
-
-    private static Rounds.Series added(Rounds<Cost> rounds, Profiler profiler, ToDoubleFunction<Cost> figure) {
-        return rounds.series(profiler, figure).minus(rounds.series(Profiler.NONE, figure));
     }
 }

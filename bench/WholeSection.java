@@ -2,30 +2,48 @@ package bench;
 
 import static bench.Table.format;
 
+import harness.Chance;
 import harness.Jdk;
 import harness.Run;
-import harness.Workload;
+import harness.Sample;
+import harness.Samples;
+import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
+import java.util.concurrent.Callable;
+import java.util.stream.Stream;
 
-/** How many stacks fail to reach their root. */
+/** How many stacks fail to reach their root, and which of the agent's steps produced the others. */
 final class WholeSection implements Section {
-    private static final double MOST_NOT_WHOLE = 0.04;
+    private static final double MOST_NOT_WHOLE = 0.001;
+    private static final double SECONDS = 5.2;
+    private static final double RECORDER_SECONDS = 2;
+    /** Fields of sampler.Health, and their headings. */
+    private static final List<Map.Entry<String, String>> STEPS = List.of(
+            Map.entry("walkedDirectly", "AsyncGetCallTrace"), Map.entry("walkedSteppedOut", "after a step out"),
+            Map.entry("walkedFromCache", "named before"), Map.entry("walkedDecoded", "decoded"),
+            Map.entry("walkedFromOutside", "while blocked"), Map.entry("walkedNative", "no Java frame"),
+            Map.entry("incomplete.*|truncated", "incomplete"), Map.entry("nativeGaps", "lack native frames"));
 
-    private record Tally(long samples, long notWhole, long unmarked, long recordedNanos, long cpuNanos) {
-        static Tally of(Run run) {
-            return new Tally(run.work().count(), run.work().lacking(Workload.ROOT).count(),
-                    Workload.brokenWithoutMarker(run).count(), run.work().nanos(), run.number("cpu_ns"));
+    private record Tally(int samples, double notWhole, double coverage) {
+        static Tally of(Program program, Run run) {
+            int samples = run.work().count();
+            return new Tally(samples, (double) broken(program, run).count() / samples, run.coverage());
         }
 
-        Tally plus(Tally other) {
-            return new Tally(samples + other.samples, notWhole + other.notWhole, unmarked + other.unmarked,
-                    recordedNanos + other.recordedNanos, cpuNanos + other.cpuNanos);
+        boolean isWorseThan(Tally other) {
+            double both = samples + other.samples;
+            double pooled = (notWhole * samples + other.notWhole * other.samples) / both;
+            return notWhole - other.notWhole > Chance.ofShare(pooled, samples / both * other.samples);
         }
 
-        double share() {
-            return (double) notWhole / samples;
+        @Override
+        public String toString() {
+            return format("%.2f%% (%.0f%%)", 100 * notWhole, 100 * coverage);
         }
     }
+
+    private record Result(Object[] stacks, Object[] steps) { }
 
     @Override
     public String name() {
@@ -39,34 +57,64 @@ final class WholeSection implements Section {
 
     @Override
     public void run(Effort effort) throws Exception {
-        try (Table table = new Table("Stacks that lack `Work.root` at 1ms, with coverage in brackets: a profiler can "
-                + "also drop what it cannot walk. Target: at most 4%, each one marked with its reason.", "workload",
-                "JDK", "samples", "sampler", "unmarked", "async-profiler", "JDK recorder", "target")) {
-            for (Workload workload : Workload.HARD_TO_WALK) {
-                for (Jdk jdk : Jdk.all().stream().filter(workload::runsOn).toList()) {
-                    measure(table, workload, jdk, effort);
-                }
+        List<Callable<Result>> jobs = new ArrayList<>();
+        for (Program program : Program.values()) {
+            List<Jdk> jdks = program.jdks();
+            for (Jdk jdk : jdks) {
+                // Alone: the JDK's recorder samples by the wall clock, so a neighbour would skew it.
+                Object recorder = jdk.equals(jdks.get(jdks.size() - 1))
+                        ? peer(Profiler.JDK_RECORDER, program, jdk, RECORDER_SECONDS, effort) : Table.NONE;
+                jobs.add(() -> measure(program, jdk, recorder, effort));
             }
+        }
+
+        List<Object[]> steps = new ArrayList<>();
+        try (Table table = new Table("Stacks of the working threads that do not run from `Thread.run` through the "
+                + "program's root method, at 1ms. Coverage is in brackets: a profiler can also drop what it cannot "
+                + "walk. Target: at most 0.1%, also of the stacks of all threads by sampler's own markers; coverage "
+                + "of 97 to 103%; and no worse than async-profiler by four standard deviations.", "program", "JDK",
+                "collector", "samples", "sampler", "marked, all threads", "async-profiler", "JDK recorder", "target")) {
+            Pairs.run(jobs, result -> {
+                table.row(result.stacks);
+                steps.add(result.steps);
+            });
+        }
+        try (Table table = new Table("The step that produced each of sampler's stacks in those runs, on all threads, "
+                + "from `sampler.Health`.", Stream.concat(Stream.of("program", "JDK"),
+                        STEPS.stream().map(Map.Entry::getValue)).toArray(String[]::new))) {
+            steps.forEach(table::row);
         }
     }
 
-    private static void measure(Table table, Workload workload, Jdk jdk, Effort effort) throws Exception {
-        List<Profiler> profilers = Profiler.available();
-        Rounds<Tally> rounds = new Rounds<>(effort.count(2), profilers,
-                profiler -> Tally.of(profiler.record(workload.on(jdk, effort.seconds(1.5)), 1000)));
-        Tally ours = total(rounds, Profiler.SAMPLER);
-        table.row(workload, jdk.version(), ours.samples, describe(ours), ours.unmarked,
-                profilers.contains(Profiler.ASYNC_PROFILER)
-                        ? describe(total(rounds, Profiler.ASYNC_PROFILER)) : Table.NONE,
-                describe(total(rounds, Profiler.JDK_RECORDER)),
-                Table.verdict(ours.share() <= MOST_NOT_WHOLE && ours.unmarked == 0));
+    private static Result measure(Program program, Jdk jdk, Object recorder, Effort effort) throws Exception {
+        Tally peer = Profiler.ASYNC_PROFILER.isAvailable()
+                ? peer(Profiler.ASYNC_PROFILER, program, jdk, SECONDS, effort) : null;
+        Run run = Profiler.SAMPLER.record(program.on(jdk, effort.seconds(SECONDS)), 1000);
+        Tally ours = Tally.of(program, run);
+        Samples marked = run.samples().where(sample -> sample.stack().isMarked());
+        double markedShare = (double) marked.count() / run.samples().count();
+
+        if (ours.notWhole > MOST_NOT_WHOLE) Roots.explain(program + " on " + jdk, broken(program, run));
+        if (markedShare > MOST_NOT_WHOLE) Roots.explain(program + " on " + jdk + ", all threads", marked);
+        boolean met = Math.max(ours.notWhole, markedShare) <= MOST_NOT_WHOLE && Math.abs(ours.coverage - 1) <= 0.03
+                && (peer == null || !ours.isWorseThan(peer));
+        return new Result(new Object[] {program, jdk.version(), program.collector(jdk), ours.samples, ours,
+            format("%.2f%%", 100 * markedShare), peer == null ? Table.NONE : peer, recorder, Table.verdict(met)},
+                Stream.concat(Stream.of(program, jdk.version()),
+                        STEPS.stream().map(step -> run.recording().health(step.getKey()))).toArray());
     }
 
-    private static Tally total(Rounds<Tally> rounds, Profiler profiler) {
-        return rounds.of(profiler).stream().reduce(Tally::plus).orElseThrow();
+    private static Tally peer(Profiler peer, Program program, Jdk jdk, double seconds, Effort effort) throws Exception {
+        return Tally.of(program, peer.record(program.on(jdk, effort.seconds(seconds)), 1000));
     }
 
-    private static String describe(Tally tally) {
-        return format("%.2f%% (%.0f%%)", 100 * tally.share(), 100.0 * tally.recordedNanos / tally.cpuNanos);
+    private static Samples broken(Program program, Run run) {
+        return run.work().where(sample -> !isWhole(program, sample));
+    }
+
+    /** The JVM calls Thread.exit once Thread.run has returned. */
+    private static boolean isWhole(Program program, Sample sample) {
+        return Roots.startsIn(sample, "java.lang.Thread.run") && sample.stack().holds(program.root())
+                || Roots.startsIn(sample, "java.lang.Thread.exit");
     }
 }

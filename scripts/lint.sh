@@ -16,7 +16,7 @@ lint_warnings() {
     local JAVAC_FLAGS=("${JAVAC_FLAGS[@]}" -Werror) JNI_FLAGS=("${JNI_FLAGS[@]}" -Werror)
     rm -rf "$out"
     configure_lint cmake_build && compile_demo "$out/demo" && compile_programs "$out/programs" &&
-        compile_tests "$out/tests" && compile_bench "$out/bench"
+        compile_bench_programs "$out/programs" && compile_tests "$out/tests" && compile_bench "$out/bench"
 }
 
 # Reads file names, and passes its arguments on.
@@ -39,7 +39,7 @@ command_lint() {
     for check in "${checks[@]}"; do
         [[ " ${LINT_CHECKS[*]} " == *" $check "* ]] || bad_usage "$check: no such check"
     done
-    need_packages clang-format clang-tidy shellcheck checkstyle libcmocka-dev junit5
+    need_packages clang-format clang-tidy shellcheck checkstyle libcmocka-dev junit5 libjetty9-java
     for check in "${checks[@]}"; do
         say "Lint: $check"
         "lint_$check" || failures+=("$check")

@@ -5,6 +5,7 @@
 JARS=/usr/share/java
 BUILD_PACKAGES=(gcc g++ libc6-dev binutils make cmake libunwind-dev default-jdk-headless)
 WORKLOAD_PACKAGES=(libh2-java libxerial-sqlite-jdbc-java util-linux)
+BENCH_PACKAGES=(libclojure-java libjetty9-java time)
 
 has_header() { has_command gcc && gcc -E -x c - <<<"#include <$1>" >/dev/null 2>&1; }
 
@@ -14,8 +15,10 @@ has_package() {
     default-jdk-headless) find_build_jdk ;;
     junit5) [[ -e $JARS/junit-platform-console.jar ]] ;;
     libc6-dev) has_header stdio.h ;;
+    libclojure-java) [[ -e $JARS/clojure.jar ]] ;;
     libcmocka-dev) has_header cmocka.h ;;
     libh2-java) [[ -e $JARS/h2.jar ]] ;;
+    libjetty9-java) [[ -e $JARS/jetty9-server.jar ]] ;;
     libunwind-dev) has_header libunwind.h ;;
     libxerial-sqlite-jdbc-java) [[ -e $JARS/sqlite-jdbc.jar ]] ;;
     time) [[ -x /usr/bin/time ]] ;;

@@ -1,0 +1,76 @@
+package bench;
+
+import static bench.Collector.G1;
+import static bench.Collector.PARALLEL;
+import static bench.Collector.SERIAL;
+import static bench.Collector.SHENANDOAH;
+import static bench.Collector.ZGC;
+
+import harness.Jdk;
+import harness.Jvm;
+import harness.Project;
+import harness.Workload;
+import java.util.List;
+import java.util.Map;
+
+/** The programs whose stacks are hard to walk, each with the collector that it gets on each JDK. */
+enum Program {
+    H2("H2", Map.of(11, G1, 17, PARALLEL, 21, SHENANDOAH, 25, ZGC)),
+    SQLITE("SQLite", Map.of(11, PARALLEL, 17, G1, 21, SERIAL, 25, G1)),
+    STUBS("Stubs", Map.of(8, PARALLEL, 11, SERIAL, 17, ZGC, 21, G1, 25, SHENANDOAH)),
+    INTRINSICS("Intrinsics", Map.of(8, G1, 17, SHENANDOAH, 21, ZGC, 25, PARALLEL)),
+    JAVAC("javac", Map.of(8, SERIAL, 25, G1)),
+    JETTY("Jetty", Map.of(11, G1, 21, ZGC)),
+    CLOJURE("Clojure", Map.of(17, G1, 25, SERIAL));
+
+    private static final List<String> JETTY_JARS = List.of("servlet-api", "jetty9-http", "jetty9-io",
+            "jetty9-security", "jetty9-server", "jetty9-servlet", "jetty9-util");
+
+    private final String title;
+    private final Map<Integer, Collector> collectors;
+
+    Program(String title, Map<Integer, Collector> collectors) {
+        this.title = title;
+        this.collectors = collectors;
+    }
+
+    /** Those of its JDKs that are at hand, or else the usual one. */
+    List<Jdk> jdks() {
+        List<Jdk> own = Jdk.all().stream().filter(jdk -> collectors.containsKey(jdk.version())).toList();
+        boolean canRun = this != H2 && this != SQLITE || Workload.H2.runsOn(Jdk.usual());
+        return own.isEmpty() && canRun ? List.of(Jdk.usual()) : own;
+    }
+
+    Collector collector(Jdk jdk) {
+        return collectors.getOrDefault(jdk.version(), G1);
+    }
+
+    /** The frame that every whole stack of its threads named "work" holds. */
+    String root() {
+        return this == JETTY ? "Server.root" : Workload.ROOT;
+    }
+
+    /** A JVM in which those threads work for this much CPU time. */
+    Jvm on(Jdk jdk, double seconds) {
+        return collector(jdk).addTo(switch (this) {
+            case H2 -> Workload.H2.on(jdk, seconds);
+            case SQLITE -> Workload.SQLITE.on(jdk, seconds);
+            case STUBS -> Workload.STUBS.on(jdk, seconds);
+            case INTRINSICS -> new Jvm(jdk, "Intrinsics", seconds).onCpuClock();
+            case JAVAC -> new Jvm(jdk, "Javac", seconds, Project.SOURCE.resolve("workloads")).onCpuClock();
+            case JETTY -> withJars(new Jvm(jdk, "Server", seconds), JETTY_JARS);
+            case CLOJURE -> withJars(new Jvm(jdk, "clojure.main", Project.SOURCE.resolve("workloads/bench/words.clj"),
+                    seconds), List.of("clojure")).onCpuClock();
+        });
+    }
+
+    private static Jvm withJars(Jvm jvm, List<String> names) {
+        names.forEach(name -> jvm.jar(Project.JARS.resolve(name + ".jar")));
+        return jvm;
+    }
+
+    @Override
+    public String toString() {
+        return title;
+    }
+}
