@@ -26,7 +26,7 @@ public final class Chains {
     static final String text = new String(new char[2000]) + "end";
     static final BigInteger big = BigInteger.TEN.pow(600);
     static final CRC32 crc = new CRC32();
-    static final Object[][] kept = new Object[4096][];
+    static final Object[][] kept = new Object[1024][];
     static Method reflected;
     static MessageDigest digest;
     static Cipher cipher;
@@ -156,8 +156,8 @@ public final class Chains {
 
     /** Keeps the collector and its barriers at work. */
     static void allocate() {
-        for (int i = 0; i < 60; i++) {
-            int slot = (steps * 61 + i) % kept.length;
+        for (int i = 0; i < 20; i++) {
+            int slot = (steps * 21 + i) % kept.length;
             Object older = kept[slot] == null ? null : kept[slot][0];
             kept[slot] = new Object[] {new long[2][100], to.clone(), older};
         }

@@ -24,6 +24,13 @@ final class Cases {
         return rows.map(row -> Arguments.of(row.toArray()));
     }
 
+    /** The JDKs that have a feature. Skips the test if there is none. */
+    static List<Jdk> jdksFrom(int version, String feature) {
+        List<Jdk> jdks = Jdk.all().stream().filter(jdk -> jdk.version() >= version).toList();
+        assumeTrue(!jdks.isEmpty(), feature + " need Java " + version);
+        return jdks;
+    }
+
     /** A workload sampled as densely as the timer allows, down to 1 ms. */
     static Run profile(Jdk jdk, Workload workload, String timer) throws Exception {
         assumeTrue(workload.runsOn(jdk), "Debian's JDBC drivers need Java 11");

@@ -3,12 +3,15 @@ package tests;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
+import harness.Bytecode;
 import harness.Chance;
+import harness.Jdk;
 import harness.Outcome;
 import harness.Run;
 import harness.Sample;
 import harness.Samples;
 import harness.Workload;
+import java.nio.file.Path;
 import java.util.List;
 import java.util.function.Predicate;
 
@@ -17,6 +20,7 @@ final class Checks {
     /** A thread's last stretch goes unsampled: up to an interval of 10 ms and a kernel tick of 10 ms. */
     private static final double UNSAMPLED_NANOS = 20e6;
     private static final int FEWEST_SAMPLES = 10;
+    private static final double MOST_NOT_WHOLE = 0.001;
 
     private Checks() { }
 
@@ -40,6 +44,33 @@ final class Checks {
         assertEnough(samples);
         assertTrue(samples.share(condition) >= least - Chance.ofShare(least, samples.effectiveCount()),
                 () -> "of " + samples.count() + " samples, these differ: " + samples.where(condition.negate()));
+    }
+
+    /** For blocked time, where one sample can stand for a whole stretch: 95% of it meets the condition. */
+    static void assertMostTime(Samples samples, Predicate<Sample> condition) {
+        assertTrue(samples.share(condition) >= 0.95,
+                () -> "of " + samples.nanos() / 1_000_000 + " ms, these differ: " + samples.where(condition.negate()));
+    }
+
+    /** The workload's time is all there, and at most 0.1% of its stacks lack their root. Those say so. */
+    static void assertWhole(Run run) {
+        Samples work = run.work();
+        Samples marked = work.where(sample -> sample.stack().isMarked());
+        double expected = MOST_NOT_WHOLE * work.count();
+
+        assertCovers(run.number("cpu_ns"), work);
+        assertNone(Workload.brokenWithoutMarker(run));
+        assertTrue(marked.count() <= expected + Chance.ofCount(expected), () -> "of " + work.count() + ": " + marked);
+    }
+
+    /** No stack of any thread has a call that the class files rule out. */
+    static void assertPossible(Jdk jdk, Run run, Path... jars) throws Exception {
+        assertEnough(run.wall());
+        Bytecode bytecode = Bytecode.of(jdk, run.wall(), jars);
+        List<String> faults = run.wall().list().stream().map(Sample::stack).distinct()
+                .flatMap(stack -> bytecode.impossibleCall(stack).map(call -> call + " in " + stack).stream()).toList();
+        assertTrue(faults.isEmpty(), () -> faults.size() + " impossible stacks, such as:\n  "
+                + String.join("\n  ", faults.stream().limit(5).toList()) + "\n" + run.outcome());
     }
 
     static void assertAll(Samples samples, Predicate<Sample> condition) {

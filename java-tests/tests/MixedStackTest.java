@@ -1,14 +1,15 @@
 package tests;
 
 import static org.junit.jupiter.api.Assertions.assertEquals;
-import static org.junit.jupiter.api.Assertions.assertTrue;
 import static tests.Checks.assertAll;
 import static tests.Checks.assertEnough;
 import static tests.Checks.assertNone;
+import static tests.Checks.assertPossible;
 import static tests.Checks.assertShare;
+import static tests.Checks.assertWhole;
 
-import harness.Chance;
 import harness.Jdk;
+import harness.Project;
 import harness.Run;
 import harness.Samples;
 import harness.Workload;
@@ -19,8 +20,6 @@ import org.junit.jupiter.params.provider.MethodSource;
 
 /** Stacks reach their root, with Java and native frames in their true order. */
 class MixedStackTest {
-    private static final double MOST_NOT_WHOLE = 0.04;
-
     static Stream<Arguments> hardToWalk() {
         return Cases.combinations(Jdk.all(), Workload.HARD_TO_WALK);
     }
@@ -52,22 +51,22 @@ class MixedStackTest {
     @ParameterizedTest
     @MethodSource("hardToWalk")
     void nearlyAllStacksOfRealCodeAreWhole(Jdk jdk, Workload workload) throws Exception {
-        Run run = Cases.profile(jdk, workload, "auto");
-        Samples work = run.work();
-        Samples broken = work.lacking(Workload.ROOT);
-
-        Checks.assertCovers(run.number("cpu_ns"), work);
-        assertTrue(broken.count() <= work.count() * (MOST_NOT_WHOLE + Chance.ofShare(MOST_NOT_WHOLE, work.count())),
-                () -> "of " + work.count() + ": " + broken);
+        assertWhole(Cases.profile(jdk, workload, "auto"));
     }
 
     @ParameterizedTest
     @MethodSource("hardToWalk")
-    void aStackThatLacksItsRootSaysWhy(Jdk jdk, Workload workload) throws Exception {
+    void everyCallInRealCodeIsOneThatTheBytecodeMakes(Jdk jdk, Workload workload) throws Exception {
+        assertPossible(jdk, Cases.profile(jdk, workload, "auto"),
+                Project.JARS.resolve("h2.jar"), Project.JARS.resolve("sqlite-jdbc.jar"));
+    }
+
+    @ParameterizedTest
+    @MethodSource("hardToWalk")
+    void aStackThatIsCutShortSaysWhy(Jdk jdk, Workload workload) throws Exception {
         Run run = Cases.profile(jdk, workload, "auto");
 
         assertEnough(run.work());
-        assertNone(Workload.brokenWithoutMarker(run));
         assertNone(run.samples().where(sample -> sample.stack().truncated() && !sample.stack().isMarked()));
         assertEquals(0, run.recording().health("truncated"));
     }

@@ -34,7 +34,13 @@ public final class Linked {
 
     static long critical(long rounds) throws Throwable { return (long) CRITICAL_BURN.invokeExact(rounds); }
 
-    static long calledBack(long rounds) throws Throwable { return down(rounds) + Split.mix(rounds, (int) rounds); }
+    static long calledBack(long rounds) {
+        try {
+            return down(rounds) + Split.mix(rounds, (int) rounds);
+        } catch (Throwable e) {
+            throw new IllegalStateException(e);
+        }
+    }
 
     static long roundTrip(long rounds) throws Throwable { return (long) CALL_BACK.invokeExact(upcall, rounds); }
 
