@@ -26,6 +26,8 @@ public final class Bytecode {
             Pattern.compile("\\$\\$|LambdaForm\\$|\\$Holder|Species_|\\.Generated|\\$Proxy|[+/.]0x");
     private static final Pattern CALL_STUB = Pattern.compile("I2C/C2I adapters|[iv]table stub");
     private static final String DYNAMIC = "java/lang/invoke/MethodHandle.invoke";
+    /** A frame whose index is not known may make any of its method's calls. */
+    private static final String UNKNOWN_INDEX = "-1";
     private static final Map<Jdk, Bytecode> OF_JDK = new ConcurrentHashMap<>();
 
     private final Jdk jdk;
@@ -109,8 +111,10 @@ public final class Bytecode {
             } else if (match.usePattern(METHOD).lookingAt()) {
                 method = match.group(1) == null ? "<clinit>" : match.group(1).equals(type) ? "<init>" : match.group(1);
             } else if (match.usePattern(CALL).lookingAt()) {
-                calls.computeIfAbsent(type + "." + method + "@" + match.group(1), site -> new HashSet<>())
-                        .add(match.group(2) == null ? DYNAMIC : match.group(2).replace("\"", ""));
+                String target = match.group(2) == null ? DYNAMIC : match.group(2).replace("\"", "");
+                for (String index : List.of(match.group(1), UNKNOWN_INDEX)) {
+                    calls.computeIfAbsent(type + "." + method + "@" + index, site -> new HashSet<>()).add(target);
+                }
             }
         }
         return calls;

@@ -31,7 +31,8 @@ class JvmtiTest {
         }
         Set<String> kinds = computing.list().stream().flatMap(sample -> sample.stack().frames().stream())
                 .filter(frame -> frame.name().startsWith("Witness.")).map(Frame::kind).collect(Collectors.toSet());
-        assertTrue(kinds.containsAll(List.of("Interpreted", "C1 compiled", "JIT compiled", "Inlined")), kinds::toString);
+        assertTrue(kinds.containsAll(List.of("Interpreted", "C1 compiled", "JIT compiled", "Inlined")),
+                kinds::toString);
     }
 
     @OnEveryJdk
