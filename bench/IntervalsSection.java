@@ -35,7 +35,7 @@ final class IntervalsSection implements Section {
 
     private static Object[] measure(Intervals intervals, Effort effort) throws Exception {
         boolean both = intervals.bothOn();
-        Run run = Workload.SPLIT.on(Jdk.usual(), effort.seconds(both ? 30 : 5)).sampled(intervals.toString()).record();
+        Run run = Workload.SPLIT.on(Jdk.usual(), effort.seconds(both ? 20 : 5)).sampled(intervals.toString()).record();
         List<Intervals.Part> parts = intervals.parts(run);
         List<Workload.Share> shares = Workload.SPLIT.shares(run);
 

@@ -1,11 +1,13 @@
 package bench;
 
-import static bench.Collector.G1;
-import static bench.Collector.PARALLEL;
-import static bench.Collector.SERIAL;
-import static bench.Collector.SHENANDOAH;
-import static bench.Collector.ZGC;
+import static harness.Collector.G1;
+import static harness.Collector.GENERATIONAL_Z;
+import static harness.Collector.PARALLEL;
+import static harness.Collector.SERIAL;
+import static harness.Collector.SHENANDOAH;
+import static harness.Collector.Z;
 
+import harness.Collector;
 import harness.Jdk;
 import harness.Jvm;
 import harness.Project;
@@ -15,12 +17,12 @@ import java.util.Map;
 
 /** The programs whose stacks are hard to walk, each with the collector that it gets on each JDK. */
 enum Program {
-    H2("H2", Map.of(11, G1, 17, PARALLEL, 21, SHENANDOAH, 25, ZGC)),
+    H2("H2", Map.of(11, G1, 17, PARALLEL, 21, SHENANDOAH, 25, Z)),
     SQLITE("SQLite", Map.of(11, PARALLEL, 17, G1, 21, SERIAL, 25, G1)),
-    STUBS("Stubs", Map.of(8, PARALLEL, 11, SERIAL, 17, ZGC, 21, G1, 25, SHENANDOAH)),
-    INTRINSICS("Intrinsics", Map.of(8, G1, 17, SHENANDOAH, 21, ZGC, 25, PARALLEL)),
+    STUBS("Stubs", Map.of(8, PARALLEL, 11, SERIAL, 17, Z, 21, G1, 25, SHENANDOAH)),
+    INTRINSICS("Intrinsics", Map.of(8, G1, 17, SHENANDOAH, 21, GENERATIONAL_Z, 25, PARALLEL)),
     JAVAC("javac", Map.of(8, SERIAL, 25, G1)),
-    JETTY("Jetty", Map.of(11, G1, 21, ZGC)),
+    JETTY("Jetty", Map.of(11, G1, 21, Z)),
     CLOJURE("Clojure", Map.of(17, G1, 25, SERIAL));
 
     private static final List<String> JETTY_JARS = List.of("servlet-api", "jetty9-http", "jetty9-io",
@@ -41,8 +43,10 @@ enum Program {
         return own.isEmpty() && canRun ? List.of(Jdk.usual()) : own;
     }
 
-    Collector collector(Jdk jdk) {
-        return collectors.getOrDefault(jdk.version(), G1);
+    /** G1 stands in for one that this build of the JDK lacks. */
+    Collector collector(Jdk jdk) throws Exception {
+        Collector wanted = collectors.getOrDefault(jdk.version(), G1);
+        return Collector.of(jdk).contains(wanted) ? wanted : G1;
     }
 
     /** The frame that every whole stack of its threads named "work" holds. */
@@ -51,8 +55,8 @@ enum Program {
     }
 
     /** A JVM in which those threads work for this much CPU time. */
-    Jvm on(Jdk jdk, double seconds) {
-        return collector(jdk).addTo(switch (this) {
+    Jvm on(Jdk jdk, double seconds) throws Exception {
+        Jvm jvm = switch (this) {
             case H2 -> Workload.H2.on(jdk, seconds);
             case SQLITE -> Workload.SQLITE.on(jdk, seconds);
             case STUBS -> Workload.STUBS.on(jdk, seconds);
@@ -61,7 +65,8 @@ enum Program {
             case JETTY -> withJars(new Jvm(jdk, "Server", seconds), JETTY_JARS);
             case CLOJURE -> withJars(new Jvm(jdk, "clojure.main", Project.SOURCE.resolve("workloads/bench/words.clj"),
                     seconds), List.of("clojure")).onCpuClock();
-        });
+        };
+        return collector(jdk).in(jvm);
     }
 
     private static Jvm withJars(Jvm jvm, List<String> names) {

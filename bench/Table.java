@@ -1,5 +1,6 @@
 package bench;
 
+import harness.Collector;
 import java.util.Arrays;
 import java.util.Collections;
 import java.util.Locale;
@@ -21,6 +22,17 @@ final class Table implements AutoCloseable {
 
     static String format(String pattern, Object... values) {
         return String.format(Locale.ROOT, pattern, values);
+    }
+
+    static String title(Collector collector) {
+        return switch (collector) {
+            case SERIAL -> "Serial";
+            case PARALLEL -> "Parallel";
+            case Z -> "ZGC";
+            case GENERATIONAL_Z -> "generational ZGC";
+            case SHENANDOAH -> "Shenandoah";
+            default -> collector.name();
+        };
     }
 
     static String verdict(boolean met) {

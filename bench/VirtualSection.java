@@ -2,6 +2,7 @@ package bench;
 
 import static bench.Table.format;
 
+import harness.Collector;
 import harness.Jdk;
 import harness.Jvm;
 import harness.Outcome;
@@ -37,13 +38,13 @@ final class VirtualSection implements Section {
 
         List<Callable<Object[]>> jobs = new ArrayList<>();
         for (Jdk jdk : jdks) {
-            for (Collector collector : Collector.values()) jobs.add(() -> stacks(jdk, collector, effort));
+            for (Collector collector : Collector.of(jdk)) jobs.add(() -> stacks(jdk, collector, effort));
         }
         try (Table table = new Table("CPU samples that reach the task's entry method, at 1ms, of 10,000 virtual "
                 + "threads that descend 20 to 400 frames, sleep, then compute. Whole stacks of the scheduler's own "
-                + "work are left out. Target: 99% with G1, Parallel and Serial, and each of the others marked.",
-                "JDK", "collector", "samples", "sampler", "cut and unmarked", "async-profiler", "JDK recorder",
-                "target")) {
+                + "work are left out. Target: 99% with G1, Parallel and Serial, and with any collector each cut "
+                + "stack marked.", "JDK", "collector", "samples", "sampler", "cut and unmarked", "async-profiler",
+                "JDK recorder", "target")) {
             Pairs.run(jobs, table::row);
         }
 
@@ -57,12 +58,12 @@ final class VirtualSection implements Section {
     private static Object[] stacks(Jdk jdk, Collector collector, Effort effort) throws Exception {
         Samples ours = inTasks(Profiler.SAMPLER, jdk, collector, effort);
         int unmarked = ours.lacking(ENTRY).where(sample -> !sample.stack().isMarked()).count();
-        boolean enough = collector.isConcurrent() || whole(ours) >= LEAST_WHOLE;
+        boolean enough = collector.movesConcurrently() || whole(ours) >= LEAST_WHOLE;
         if (!enough || unmarked > 0) {
             Roots.explain(collector + " on " + jdk,
                     ours.lacking(ENTRY).where(sample -> !enough || !sample.stack().isMarked()));
         }
-        return new Object[] {jdk.version(), collector, ours.count(), percent(ours), unmarked,
+        return new Object[] {jdk.version(), Table.title(collector), ours.count(), percent(ours), unmarked,
             Profiler.ASYNC_PROFILER.isAvailable()
                     ? percent(inTasks(Profiler.ASYNC_PROFILER, jdk, collector, effort)) : Table.NONE,
             collector == Collector.G1 ? percent(inTasks(Profiler.JDK_RECORDER, jdk, collector, effort)) : Table.NONE,
@@ -71,7 +72,9 @@ final class VirtualSection implements Section {
 
     /** The JDK's recorder gives a sample to the virtual thread, and the others to its carrier. */
     private static Samples inTasks(Profiler profiler, Jdk jdk, Collector collector, Effort effort) throws Exception {
-        return profiler.record(collector.addTo(new Jvm(jdk, "Tasks", effort.seconds(SECONDS))), 1000).samples()
+        // The stacks of all the tasks are in the heap at once.
+        Jvm jvm = collector.in(new Jvm(jdk, "Tasks", effort.seconds(SECONDS))).flags("-Xmx512m");
+        return profiler.record(jvm, 1000).samples()
                 .where(sample -> sample.threadName().matches("task|ForkJoinPool-\\d+-worker-\\d+"))
                 .where(sample -> !isSchedulers(sample));
     }

@@ -7,6 +7,7 @@ import harness.Jdk;
 import harness.Run;
 import harness.Sample;
 import harness.Samples;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -71,9 +72,10 @@ final class WholeSection implements Section {
         List<Object[]> steps = new ArrayList<>();
         try (Table table = new Table("Stacks of the working threads that do not run from `Thread.run` through the "
                 + "program's root method, at 1ms. Coverage is in brackets: a profiler can also drop what it cannot "
-                + "walk. Target: at most 0.1%, also of the stacks of all threads by sampler's own markers; coverage "
-                + "of 97 to 103%; and no worse than async-profiler by four standard deviations.", "program", "JDK",
-                "collector", "samples", "sampler", "marked, all threads", "async-profiler", "JDK recorder", "target")) {
+                + "walk. Target: at most 0.1%, each one marked with its reason, and as few marked on all threads; "
+                + "coverage of 97 to 103%; and no worse than async-profiler by four standard deviations.", "program",
+                "JDK", "collector", "samples", "sampler", "unmarked", "marked, all threads", "async-profiler",
+                "JDK recorder", "target")) {
             Pairs.run(jobs, result -> {
                 table.row(result.stacks);
                 steps.add(result.steps);
@@ -93,15 +95,18 @@ final class WholeSection implements Section {
         Tally ours = Tally.of(program, run);
         Samples marked = run.samples().where(sample -> sample.stack().isMarked());
         double markedShare = (double) marked.count() / run.samples().count();
+        Samples unmarked = unmarked(program, run);
 
+        if (unmarked.count() > 0) Roots.explain(program + " on " + jdk + ", unmarked", unmarked);
         if (ours.notWhole > MOST_NOT_WHOLE) Roots.explain(program + " on " + jdk, broken(program, run));
         if (markedShare > MOST_NOT_WHOLE) Roots.explain(program + " on " + jdk + ", all threads", marked);
         boolean met = Math.max(ours.notWhole, markedShare) <= MOST_NOT_WHOLE && Math.abs(ours.coverage - 1) <= 0.03
-                && (peer == null || !ours.isWorseThan(peer));
-        return new Result(new Object[] {program, jdk.version(), program.collector(jdk), ours.samples, ours,
-            format("%.2f%%", 100 * markedShare), peer == null ? Table.NONE : peer, recorder, Table.verdict(met)},
-                Stream.concat(Stream.of(program, jdk.version()),
-                        STEPS.stream().map(step -> run.recording().health(step.getKey()))).toArray());
+                && unmarked.count() == 0 && (peer == null || !ours.isWorseThan(peer));
+        Object[] stacks = {program, jdk.version(), Table.title(program.collector(jdk)), ours.samples, ours,
+            unmarked.count(), format("%.2f%%", 100 * markedShare), peer == null ? Table.NONE : peer, recorder,
+            Table.verdict(met)};
+        return new Result(stacks, Stream.concat(Stream.of(program, jdk.version()),
+                STEPS.stream().map(step -> run.recording().health(step.getKey()))).toArray());
     }
 
     private static Tally peer(Profiler peer, Program program, Jdk jdk, double seconds, Effort effort) throws Exception {
@@ -110,6 +115,16 @@ final class WholeSection implements Section {
 
     private static Samples broken(Program program, Run run) {
         return run.work().where(sample -> !isWhole(program, sample));
+    }
+
+    /** Leaves out the moments in which a thread starts and ends, when it rightly lacks the root method. */
+    private static Samples unmarked(Program program, Run run) {
+        Samples rooted = run.work().holding(program.root());
+        return broken(program, run).where(sample -> !sample.stack().isMarked()).where(sample -> {
+            List<Instant> times = rooted.where(other -> other.thread().getOSThreadId()
+                    == sample.thread().getOSThreadId()).list().stream().map(Sample::time).toList();
+            return times.stream().anyMatch(sample.time()::isAfter) && times.stream().anyMatch(sample.time()::isBefore);
+        });
     }
 
     /** The JVM calls Thread.exit once Thread.run has returned. */
