@@ -16,7 +16,7 @@ import java.util.concurrent.Callable;
 final class VirtualSection implements Section {
     private static final double LEAST_WHOLE = 0.99;
     private static final double SECONDS = 2.5;
-    private static final String ENTRY = "Tasks.entry";
+    private static final String ENTRY = "Descents.entry";
 
     @Override
     public String name() {
@@ -73,7 +73,7 @@ final class VirtualSection implements Section {
     /** The JDK's recorder gives a sample to the virtual thread, and the others to its carrier. */
     private static Samples inTasks(Profiler profiler, Jdk jdk, Collector collector, Effort effort) throws Exception {
         // The stacks of all the tasks are in the heap at once.
-        Jvm jvm = collector.in(new Jvm(jdk, "Tasks", effort.seconds(SECONDS))).flags("-Xmx512m");
+        Jvm jvm = collector.in(new Jvm(jdk, "Descents", effort.seconds(SECONDS))).flags("-Xmx512m");
         return profiler.record(jvm, 1000).samples()
                 .where(sample -> sample.threadName().matches("task|ForkJoinPool-\\d+-worker-\\d+"))
                 .where(sample -> !isSchedulers(sample));
@@ -81,7 +81,7 @@ final class VirtualSection implements Section {
 
     private static boolean isSchedulers(Sample sample) {
         return Roots.startsIn(sample, "java.util.concurrent.ForkJoinWorkerThread.run") && !sample.stack().holds(ENTRY)
-                && !sample.stack().holds("Tasks.descend") && !sample.stack().holds("Split.mix");
+                && !sample.stack().holds("Descents.descend") && !sample.stack().holds("Split.mix");
     }
 
     private static double whole(Samples samples) {

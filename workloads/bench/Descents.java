@@ -6,7 +6,7 @@ import java.util.concurrent.TimeUnit;
  * 10,000 virtual threads (JDK 21+) that descend 20 to 400 frames, sleep, and then compute with only
  * their top frames thawed: for args[0] seconds of CPU time in all.
  */
-public final class Tasks {
+public final class Descents {
     static final int COUNT = 10_000, TRIAL_ROUNDS = 20_000_000;
     static long sink;
 
