@@ -60,17 +60,12 @@ static bool read_frame(struct reader *reader) {
                                          : read_compiled(reader, &blob, pc);
 }
 
-static bool read_chunks(struct naming *naming, struct chunk chunk, uintptr_t yield_pc,
-                        unsigned depth) {
+static bool read_chunks(struct naming *naming, struct chunk chunk, unsigned depth) {
     struct reader reader = {.naming = naming};
-    unsigned first = naming_count(naming);
     for (int i = 0; i < MAX_CHUNKS && heap_is_object(chunk.object); i++) {
         reader.sp = reader.compiled_sp = chunk.sp;
         reader.end = chunk.end;
         while (reader.sp < reader.end) {
-            /* The yield's own caller, at the top of a chunk, shows that the copy has been made. */
-            if (peek(reader.sp + ARCH_RETURN_SLOT) == yield_pc && naming_count(naming) == first)
-                return false;
             if (naming_count(naming) > depth)
                 return true;
             if (!read_frame(&reader))
@@ -81,11 +76,14 @@ static bool read_chunks(struct naming *naming, struct chunk chunk, uintptr_t yie
     return !chunk.object && continuation_is_root(reader.last_method);
 }
 
-bool frozen_add(struct naming *naming, uintptr_t thread, uintptr_t yield_pc, unsigned depth) {
-    unsigned first = naming_count(naming);
+bool frozen_add(struct naming *naming, uintptr_t thread, struct yield yield, unsigned depth) {
     uint64_t epoch = heap_epoch();
     struct chunk chunk = continuation_first_chunk(thread);
-    if (epoch && read_chunks(naming, chunk, yield_pc, depth) && heap_epoch() == epoch)
+    /* The yield's own caller, at the top of a chunk, shows that the copy has been made. */
+    if (yield.pc && chunk.sp < chunk.end && peek(chunk.sp + ARCH_RETURN_SLOT) == yield.pc)
+        naming_rewind(naming, yield.count);
+    unsigned first = naming_count(naming);
+    if (epoch && read_chunks(naming, chunk, depth) && heap_epoch() == epoch)
         return true;
     naming_rewind(naming, first);
     return false;

@@ -3,7 +3,12 @@
 #pragma once
 #include "agent/capture/naming.h"
 
+/* A yield under way, which copies the thread's stack to the heap. */
+struct yield {
+    uintptr_t pc;   /* Where it returns to, or 0 if there is none. */
+    unsigned count; /* The frames up to its own. */
+};
+
 /* Adds them all, or at least until there are more than `depth`; or adds none and returns false.
- * If the thread is yielding, which copies its stack to the heap, `yield_pc` is where the yield
- * returns to; else 0. */
-bool frozen_add(struct naming *naming, uintptr_t thread, uintptr_t yield_pc, unsigned depth);
+ * If the yield has made its copy, that replaces the frames that were read from the stack. */
+bool frozen_add(struct naming *naming, uintptr_t thread, struct yield yield, unsigned depth);

@@ -9,11 +9,17 @@
 enum {
     METHOD_STEPS = 256,
     METHOD_REST = 96,
+    THOROUGH_STEPS = 1024,
     INTERPRETER_STEPS = 256,
     ROUTINE_STEPS = 6000,
     ROUTINE_PATHS = 8
 };
-enum { MAX_STUB_FRAME = 16 * 1024, MAX_ARGUMENT_BYTES = 4096, PUSHED_ARGUMENT_PAIRS = 4 };
+enum {
+    MAX_STUB_FRAME = 16 * 1024,
+    MAX_ARGUMENT_BYTES = 4096,
+    PUSHED_ARGUMENT_PAIRS = 4,
+    CALL_STUB_BYTES = 16
+};
 
 static struct emulator *restart(struct lookahead *ahead) {
     struct emulator *cpu = &ahead->cpu;
@@ -28,6 +34,7 @@ static struct emulator *restart(struct lookahead *ahead) {
     cpu->thread_low = ahead->stack->thread;
     cpu->thread_high = cpu->thread_low ? cpu->thread_low + vm.thread_size : 0;
     cpu->store_count = 0;
+    cpu->slot = 0;
     return cpu;
 }
 
@@ -41,15 +48,19 @@ static bool is_outside(const struct blob *blob, uintptr_t pc) {
 }
 
 /* The code has jumped on to another function, or to the handler of an exception. */
-static bool accept_after_jump(const struct lookahead *ahead, struct position *found) {
+static bool accept_after_jump(const struct lookahead *ahead, enum step step,
+                              struct position *found) {
     const struct emulator *cpu = &ahead->cpu;
     struct position tail = emulator_tail_caller(cpu), thrower = emulator_position(cpu);
     thrower.pc = cpu->registers[ARCH_THROWING_PC];
     /* Adapters put arguments between the return address and the caller's frame. On the way into
-     * the interpreter, a register has the caller's sp; on the way out, the caller needs none. */
+     * the interpreter, a register has the caller's sp; on the way out, the caller needs none.
+     * On the way to compiled code, what is in that register is left over from an earlier call. */
+    bool may_be_adapted = step != STEP_JUMP && (uintptr_t)cpu->slot != vm.method_entry;
     struct position adapted = {tail.pc, cpu->registers[ARCH_SENDER_SP], tail.fp};
     struct blob caller;
-    if (adapted.sp - tail.sp <= MAX_ARGUMENT_BYTES && code_find(tail.pc, &caller) &&
+    if (may_be_adapted && adapted.sp - tail.sp <= MAX_ARGUMENT_BYTES &&
+        code_find(tail.pc, &caller) &&
         scope_is_recorded(&caller, code_original_pc(&caller, tail.pc, adapted.sp)) &&
         accept(ahead, adapted, found))
         return true;
@@ -101,10 +112,18 @@ enum finding lookahead_interpreter(struct lookahead *ahead, const struct blob *b
                                 /* The interpreter returns by a jump, too. */
         if (step == STEP_RETURN || step == STEP_JUMP_COMPUTED ||
             is_outside(blob, cpu->registers[ARCH_PC]))
-            return accept_return(ahead, found) || accept_after_jump(ahead, found) ? FOUND_CALLER
-                                                                                  : FOUND_NOTHING;
+            return accept_return(ahead, found) || accept_after_jump(ahead, step, found)
+                       ? FOUND_CALLER
+                       : FOUND_NOTHING;
     }
     return FOUND_NOTHING;
+}
+
+/* A return address that an earlier call has left on the stack can pass for the caller's. */
+static bool calls_another_method(uintptr_t pc, const struct blob *blob) {
+    struct blob callee;
+    return code_find(arch_call_target(pc), &callee) && callee.kind == BLOB_METHOD &&
+           code_method(&callee) != code_method(blob);
 }
 
 /* Given where the method's sp stands when its frame is complete. */
@@ -113,7 +132,7 @@ static enum finding settle_method(struct lookahead *ahead, const struct blob *bl
     uintptr_t top = sp + blob->frame_size;
     struct position caller = {emulator_load(&ahead->cpu, top + ARCH_RETURN_SLOT), top,
                               emulator_load(&ahead->cpu, top + ARCH_LINK_SLOT)};
-    if (!blob->frame_size || !accept(ahead, caller, found))
+    if (!blob->frame_size || calls_another_method(caller.pc, blob) || !accept(ahead, caller, found))
         return FOUND_NOTHING;
     if (sp < ahead->start.sp || caller.fp != peek(top + ARCH_LINK_SLOT))
         return FOUND_CALLER;
@@ -131,40 +150,6 @@ static enum finding method_has_left(struct lookahead *ahead, const struct blob *
     return FOUND_CALLER;
 }
 
-/* A recorded call or a return settles the matter. Failing those, the frame is complete where sp
- * rests longest: prologues and pushes around a leaf call are short. */
-enum finding lookahead_method(struct lookahead *ahead, const struct blob *blob,
-                              struct position *found) {
-    struct emulator *cpu = restart(ahead);
-    uintptr_t sp = ahead->start.sp, resting_sp = sp;
-    for (int i = 0, rest = 0, longest = 0; i < METHOD_STEPS && longest < METHOD_REST; i++) {
-        enum step step = emulator_step(cpu);
-        struct position here = emulator_position(cpu);
-        rest = here.sp == sp ? rest + 1 : 0;
-        sp = here.sp;
-        bool is_switch = step == STEP_JUMP_COMPUTED && blob->frame_size && !code_contains(here.pc);
-        bool is_certain = is_switch || (step == STEP_CALL && scope_is_recorded(blob, here.pc));
-        if (rest > longest || is_certain) {
-            longest = rest;
-            resting_sp = sp;
-        }
-        /* A wrapper records no calls, and that of a yield goes on to drop its callers' frames. */
-        enum finding finding = step == STEP_CALL && blob->kind == BLOB_NATIVE_METHOD
-                                   ? settle_method(ahead, blob, sp, found)
-                                   : FOUND_NOTHING;
-        if (finding)
-            return finding;
-        if (step == STEP_RETURN)
-            return accept(ahead, here, found) ? method_has_left(ahead, blob, found) : FOUND_NOTHING;
-        bool is_leaving = !is_switch && is_outside(blob, here.pc);
-        if (is_leaving && accept(ahead, emulator_tail_caller(cpu), found))
-            return method_has_left(ahead, blob, found);
-        if (is_leaving || is_certain || step == STEP_STUCK)
-            break;
-    }
-    return settle_method(ahead, blob, resting_sp, found);
-}
-
 /* Each branch goes forward at first, since that skips loops, and then each way in turn. Sooner or
  * later that tries every path. */
 static void choose_branch(struct lookahead *ahead) {
@@ -174,6 +159,79 @@ static void choose_branch(struct lookahead *ahead) {
     ahead->branches[bit / 8] ^= (uint8_t)(1U << bit % 8);
     if ((ahead->cpu.target > *pc) != is_repeat)
         *pc = ahead->cpu.target;
+}
+
+/* A call of an interpreted method goes by way of a few instructions at the end of the caller. */
+static bool is_in_own_call(const struct lookahead *ahead, const struct blob *blob,
+                           struct position caller) {
+    return !is_outside(blob, caller.pc) &&
+           ahead->start.pc - arch_call_target(caller.pc) < CALL_STUB_BYTES;
+}
+
+static enum finding method_has_jumped(struct lookahead *ahead, const struct blob *blob,
+                                      struct position *found) {
+    if (!is_in_own_call(ahead, blob, *found))
+        return method_has_left(ahead, blob, found);
+    found->pc--;
+    return FOUND_FRAME;
+}
+
+/* Where sp stands in the complete frame of a wrapper, which keeps a frame pointer. */
+static uintptr_t wrapper_sp(const struct blob *blob, uintptr_t fp) {
+    return fp + ARCH_FRAME_TOP - blob->frame_size;
+}
+
+/* A recorded call or a return settles the matter. Failing those, the frame is complete where sp
+ * rests longest: prologues and pushes around a leaf call are short. A thorough search also takes
+ * branches, to get out of a loop that has moved sp. */
+static enum finding follow_method(struct lookahead *ahead, const struct blob *blob,
+                                  bool is_thorough, struct position *found) {
+    struct emulator *cpu = restart(ahead);
+    uintptr_t sp = ahead->start.sp, resting_sp = sp;
+    int steps = is_thorough ? THOROUGH_STEPS : METHOD_STEPS,
+        enough = is_thorough ? steps : METHOD_REST;
+    for (int i = 0, rest = 0, longest = 0; i < steps && longest < enough; i++) {
+        enum step step = emulator_step(cpu);
+        if (step == STEP_BRANCH && is_thorough)
+            choose_branch(ahead);
+        struct position here = emulator_position(cpu);
+        rest = here.sp == sp ? rest + 1 : 0;
+        sp = here.sp;
+        bool is_switch = step == STEP_JUMP_COMPUTED && blob->frame_size && !code_contains(here.pc);
+        bool is_certain = is_switch || (step == STEP_CALL && scope_is_recorded(blob, here.pc));
+        if (rest > longest || is_certain) {
+            longest = rest;
+            resting_sp = sp;
+        }
+        /* A wrapper records no calls. */
+        enum finding finding = step == STEP_CALL && blob->kind == BLOB_NATIVE_METHOD
+                                   ? settle_method(ahead, blob, wrapper_sp(blob, here.fp), found)
+                                   : FOUND_NOTHING;
+        if (finding)
+            return finding;
+        if (step == STEP_RETURN)
+            return accept(ahead, here, found) ? method_has_left(ahead, blob, found) : FOUND_NOTHING;
+        bool is_leaving = !is_switch && is_outside(blob, here.pc);
+        if (is_leaving && accept(ahead, emulator_tail_caller(cpu), found))
+            return method_has_jumped(ahead, blob, found);
+        if (is_leaving || is_certain || step == STEP_STUCK)
+            break;
+    }
+    return settle_method(ahead, blob, resting_sp, found);
+}
+
+enum finding lookahead_method(struct lookahead *ahead, const struct blob *blob,
+                              struct position *found) {
+    /* The wrapper of a yield must not be followed, as it goes on to drop its callers' frames. */
+    restart(ahead);
+    if (blob->kind == BLOB_NATIVE_METHOD && wrapper_sp(blob, ahead->start.fp) == ahead->start.sp &&
+        settle_method(ahead, blob, ahead->start.sp, found) == FOUND_FRAME)
+        return FOUND_FRAME;
+    enum finding finding = follow_method(ahead, blob, false, found);
+    if (finding)
+        return finding;
+    memset(ahead->branches, 0, sizeof ahead->branches);
+    return follow_method(ahead, blob, true, found);
 }
 
 static bool follow_path(struct lookahead *ahead, const struct blob *blob, int *steps_left,
@@ -189,10 +247,10 @@ static bool follow_path(struct lookahead *ahead, const struct blob *blob, int *s
         else if (step == STEP_RETURN)
             return accept_return(ahead, found);
         else if (step == STEP_JUMP && blob && is_outside(blob, here.pc) &&
-                 accept_after_jump(ahead, found))
+                 accept_after_jump(ahead, step, found))
             return true;
         else if (step == STEP_JUMP_COMPUTED)
-            return accept_after_jump(ahead, found) || accept_return(ahead, found);
+            return accept_after_jump(ahead, step, found) || accept_return(ahead, found);
     }
     return false;
 }

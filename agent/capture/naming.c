@@ -179,9 +179,10 @@ unsigned naming_count(const struct naming *naming) { return naming->frames->coun
 
 void naming_rewind(struct naming *naming, unsigned count) {
     naming->frames->count = count;
-    while (naming->request_count > naming->askable &&
-           naming->requests[naming->request_count - 1].index >= count)
+    while (naming->request_count > 0 && naming->requests[naming->request_count - 1].index >= count)
         naming->request_count--;
+    if (naming->askable > naming->request_count)
+        naming->askable = naming->request_count;
 }
 
 void naming_lose_track(struct naming *naming) { naming->lost_track = true; }

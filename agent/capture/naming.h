@@ -39,7 +39,7 @@ void naming_add_interpreted(struct naming *naming, struct position at, uintptr_t
 /* A method whose frame is being built or removed, which AsyncGetCallTrace cannot see. */
 void naming_add_partial(struct naming *naming, enum frame_kind kind, uintptr_t method);
 
-/* How many frames there are, and a way back to a count from after naming_lose_track. */
+/* How many frames there are, and after naming_lose_track a way back to an earlier count. */
 unsigned naming_count(const struct naming *naming);
 void naming_rewind(struct naming *naming, unsigned count);
 

@@ -45,7 +45,7 @@ struct walker {
     struct position anchor; /* The next Java frame under native ones; its sp is 0 if unknown. */
     struct module module;   /* The last one seen. */
     unsigned java_root;     /* The frame count at the Java root, while only the JVM lies below. */
-    uintptr_t yield_pc;     /* See frozen_add. */
+    struct yield yield;
     bool checked_deopt, ended;
     struct walk_result result;
 };
@@ -139,7 +139,8 @@ static bool apply_rule(const struct walker *walker, struct rule rule, struct pos
     sp += (uintptr_t)(intptr_t)rule.offset;
     if (rule.indirect && sp >= at.sp - ARCH_RED_ZONE)
         sp = peek(sp) + rule.addend;
-    if (sp <= at.sp)
+    /* Only the agent's own code moves to a spare stack, which can lie higher. */
+    if (!sp || (sp <= at.sp && (walker->module.role != MODULE_AGENT || rule.base != ARCH_FP)))
         return false;
     uintptr_t saved_fp = (rule.fp == FP_SAVED_AT_SP ? sp : at.fp) +
                          (uintptr_t)(intptr_t)rule.fp_words * sizeof(uintptr_t);
@@ -227,6 +228,17 @@ static void add_compiled(struct walker *walker, const struct blob *blob, struct 
         naming_add_compiled(walker->naming, blob, at);
 }
 
+/* A yield ends by taking down the frame through which the carrier entered, and returns for it. */
+static uintptr_t method_left_for(struct walker *walker, const struct blob *blob,
+                                 struct position caller) {
+    struct position entry;
+    uintptr_t method = code_method(blob);
+    bool has_yielded = continuation_is_yield(method) &&
+                       (!continuation_entry(walker->stack.thread, &walker->ahead.cpu, &entry) ||
+                        caller.sp > entry.sp);
+    return has_yielded ? continuation_entry_method() : method;
+}
+
 static void step_compiled(struct walker *walker, const struct blob *blob) {
     struct position at = walker->at;
     if (walker->footing != INTERRUPTED)
@@ -252,7 +264,9 @@ static void step_compiled(struct walker *walker, const struct blob *blob) {
         move(walker, stack_leave_sized(at, blob->frame_size), SETTLED);
         return;
     }
-    naming_add_partial(walker->naming, code_is_c1(blob) ? KIND_C1 : KIND_C2, code_method(blob));
+    naming_add_partial(walker->naming, code_is_c1(blob) ? KIND_C1 : KIND_C2,
+                       finding == FOUND_CALLER ? method_left_for(walker, blob, at)
+                                               : code_method(blob));
     if (finding == FOUND_CALLER)
         move(walker, at, LOOSE);
     else
@@ -266,7 +280,7 @@ static void step_frozen(struct walker *walker, bool may_be_none) {
     walker->anchor.sp = 0;
     if (continuation_entry(walker->stack.thread, &walker->ahead.cpu, &entry) &&
         entry.sp >= walker->at.sp &&
-        (frozen_add(walker->naming, walker->stack.thread, walker->yield_pc, walker->depth) ||
+        (frozen_add(walker->naming, walker->stack.thread, walker->yield, walker->depth) ||
          may_be_none))
         move(walker, entry, SETTLED);
     else
@@ -349,7 +363,7 @@ static void step(struct walker *walker) {
     } else {
         step_compiled(walker, &blob);
         if (blob.kind == BLOB_NATIVE_METHOD && continuation_is_yield(code_method(&blob)))
-            walker->yield_pc = walker->at.pc;
+            walker->yield = (struct yield){walker->at.pc, walker->frames.count};
     }
 }
 
@@ -382,7 +396,7 @@ static void begin(struct walker *walker, uintptr_t thread, struct position at) {
     walker->at = at;
     walker->module.high = 0;
     walker->frames.count = walker->java_root = 0;
-    walker->yield_pc = 0;
+    walker->yield.pc = 0;
     walker->checked_deopt = walker->ended = false;
     walker->result = (struct walk_result){.frames = walker->frames.words, .flaw = MARKER_NONE};
     walker->naming = naming_begin(walker->naming_memory, &walker->frames);
@@ -400,6 +414,11 @@ static struct walk_result finish(struct walker *walker, const ucontext_t *contex
     }
     walker->result.method = naming_finish(walker->naming, walker->stack.thread, context);
     walker->result.has_new_method = naming_has_news(walker->naming);
+    /* A stub that passes an exception up can seem to return past all Java frames. */
+    if (walker->result.method == HEALTH_walkedNative && walker->result.flaw == MARKER_NONE &&
+        walker->result.vm_tag == VM_STUB && !walker->java_root &&
+        java_thread_state(walker->stack.thread) == THREAD_IN_JAVA)
+        add_marker(walker, MARKER_STUB);
     /* How the JVM starts a thread and calls its first method is the same in every stack. */
     if (walker->java_root)
         frames->count = walker->java_root;

@@ -125,6 +125,8 @@ bool continuation_is_yield(uintptr_t method) { return method == known.yield; }
 
 bool continuation_is_root(uintptr_t method) { return method && method == known.enter; }
 
+uintptr_t continuation_entry_method(void) { return known.enter_special; }
+
 bool continuation_is_entry(uintptr_t pc) {
     struct blob blob;
     return code_find(pc, &blob) && blob.kind == BLOB_NATIVE_METHOD &&

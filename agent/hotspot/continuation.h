@@ -24,7 +24,9 @@ bool continuation_is_stub(const struct blob *blob);
 bool continuation_is_yield(uintptr_t method);
 bool continuation_is_root(uintptr_t method);
 
-/* Whether pc is in Continuation.enterSpecial, through which a carrier enters a continuation. */
+/* Continuation.enterSpecial, through which a carrier enters a continuation, and whether pc is in
+ * it. */
+uintptr_t continuation_entry_method(void);
 bool continuation_is_entry(uintptr_t pc);
 
 /* The frame through which the carrier entered the continuation. False if there is none, or more

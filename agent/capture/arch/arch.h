@@ -30,6 +30,9 @@ struct position arch_interrupted_position(uintptr_t sp);
 /* Whether the bytes before pc are a call instruction. */
 bool arch_follows_call(uintptr_t pc);
 
+/* Where that call goes, if it names its target; else 0. */
+uintptr_t arch_call_target(uintptr_t pc);
+
 /* memcpy that returns false instead of faulting. */
 bool arch_copy(void *to, uintptr_t from, size_t count);
 

@@ -10,6 +10,8 @@ struct emulator {
     uintptr_t stack_low, stack_high;     /* Memory reads as 0 outside the stack */
     uintptr_t thread_low, thread_high;   /* and the JavaThread. */
     uintptr_t target;                    /* Of the last STEP_BRANCH. */
+    int32_t
+        slot; /* The last STEP_JUMP_COMPUTED took its target from this offset in memory, or 0. */
     unsigned store_count;
     struct {
         uintptr_t address, value;

@@ -155,9 +155,16 @@ bool decode(uintptr_t pc, struct instruction *out) {
     return out->length <= MAX_LENGTH;
 }
 
+uintptr_t arch_call_target(uintptr_t pc) {
+    enum { CALL = 0xe8, CALL_LENGTH = 5 };
+    return peek8(pc - CALL_LENGTH) == CALL
+               ? pc + (uintptr_t)(intptr_t)(int32_t)peek32(pc - sizeof(int32_t))
+               : 0;
+}
+
 bool arch_follows_call(uintptr_t pc) {
-    enum { CALL = 0xe8, CALL_LENGTH = 5, GROUP_5 = 0xff, CALL_INDIRECT = 2, LONGEST = 7 };
-    if (peek8(pc - CALL_LENGTH) == CALL)
+    enum { GROUP_5 = 0xff, CALL_INDIRECT = 2, LONGEST = 7 };
+    if (arch_call_target(pc))
         return true;
     struct instruction in;
     for (unsigned length = 2; length <= LONGEST; length++)

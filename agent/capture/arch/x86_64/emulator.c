@@ -155,6 +155,7 @@ static enum step do_group_5(struct emulator *cpu, const struct instruction *in) 
         return STEP_CALL;
     if (in->reg == JUMP_RM) {
         cpu->registers[ARCH_PC] = in->in_memory ? 0 : read_rm(cpu, in);
+        cpu->slot = in->in_memory ? in->displacement : 0;
         return STEP_JUMP_COMPUTED;
     }
     if (in->reg == PUSH_RM)
