@@ -3,6 +3,7 @@ package bench;
 import static bench.Table.format;
 
 import harness.Collector;
+import harness.Frame;
 import harness.Jdk;
 import harness.Jvm;
 import harness.Outcome;
@@ -80,6 +81,10 @@ final class VirtualSection implements Section {
     }
 
     private static boolean isSchedulers(Sample sample) {
+        // A carrier that is starting or ending.
+        if (sample.stack().holds("thread_native_entry") && sample.stack().frames().stream().noneMatch(Frame::isJava)) {
+            return true;
+        }
         return Roots.startsIn(sample, "java.util.concurrent.ForkJoinWorkerThread.run") && !sample.stack().holds(ENTRY)
                 && !sample.stack().holds("Descents.descend") && !sample.stack().holds("Split.mix");
     }
