@@ -39,13 +39,15 @@ run_junit() {
     compile_tests "$WORK/classes"
     run_harness "$jdks" -cp "$JUNIT:$WORK/classes:java-tests" \
         org.junit.platform.console.ConsoleLauncher --disable-banner --disable-ansi-colors \
-        --details=tree --details-theme=ascii --include-engine=junit-jupiter --fail-if-no-tests \
+        --details=tree --details-theme=ascii --include-engine=junit-jupiter \
         "${selection[@]}" | tee "$WORK/junit.log" || status=$?
     read -ra counts < <(awk '
         /^\[ +[0-9]+ tests successful/ { ok += $2 }
         /^\[ +[0-9]+ (tests|containers) failed/ { bad += $2 }
         /^\[ +[0-9]+ (tests|containers) (skipped|aborted)/ { skips += $2 }
         END { print ok + 0, bad + 0, skips + 0 }' "$WORK/junit.log")
+    # Not --fail-if-no-tests, which also fails a class that is skipped as a whole.
+    [[ ${counts[*]} != '0 0 0' ]] || status=1
     add_results "$status" "${counts[@]}"
     if ((status == 0)); then
         rm -rf "$WORK"

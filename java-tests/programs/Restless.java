@@ -7,11 +7,12 @@ import java.util.List;
  */
 public final class Restless {
     public static void main(String[] args) throws Exception {
-        List<Thread> threads = new ArrayList<>();
+        List<Waits.Life> threads = new ArrayList<>();
+        Waits.prepare();
         for (int i = 0; i < Integer.parseInt(args[0]); i++) {
-            threads.add(new Thread(() -> Waits.live(() -> {
+            threads.add(new Waits.Life("restless-" + i, () -> {
                 while (!Waits.over) Waits.poll(250);
-            }), "restless-" + i));
+            }));
         }
         threads.forEach(Thread::start);
         Burn.sink += System.in.read();

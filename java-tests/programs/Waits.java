@@ -3,8 +3,6 @@ import java.net.ServerSocket;
 import java.net.Socket;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Queue;
-import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.locks.LockSupport;
 
@@ -15,7 +13,6 @@ import java.util.concurrent.locks.LockSupport;
 public final class Waits {
     static final Object monitor = new Object(), condition = new Object();
     static final AtomicInteger polls = new AtomicInteger(), interrupted = new AtomicInteger();
-    static final Queue<String> results = new ConcurrentLinkedQueue<>();
     static Socket reader;
     static volatile boolean over;
 
@@ -42,19 +39,25 @@ public final class Waits {
         if (Native.pollInterrupted(millis)) interrupted.incrementAndGet();
     }
 
+    /** Adds to the time that the thread has asked to be blocked for. */
+    static int ask(int millis) {
+        ((Life) Thread.currentThread()).askedNanos += millis * 1_000_000L;
+        return millis;
+    }
+
     static void compute() { while (!over) Burn.java(1); }
 
     static void computeAndSleep() throws Exception {
         while (!over) {
             Burn.java(1);
-            sleep(3);
+            sleep(ask(3));
         }
     }
 
     static void computeAndPoll() {
         while (!over) {
             Burn.java(2);
-            poll(2);
+            poll(ask(2));
         }
     }
 
@@ -73,38 +76,54 @@ public final class Waits {
         }
     }
 
-    static void live(Work.Step step) {
-        long start = System.nanoTime();
-        try {
-            step.run();
-        } catch (Exception e) {
-            e.printStackTrace();
-            System.exit(1);
+    /** Prints and allocates nothing once it has read the clock, since either could block it. */
+    static final class Life extends Thread {
+        final Work.Step step;
+        long nanos, cpuNanos, askedNanos;
+
+        Life(String name, Work.Step step) {
+            super(name);
+            this.step = step;
         }
-        String name = Thread.currentThread().getName();
-        results.add(name + "_cpu_ns=" + Work.cpuNanos() + "\n" + name + "_ns=" + (System.nanoTime() - start));
+
+        @Override
+        public void run() {
+            long start = System.nanoTime();
+            try {
+                step.run();
+            } catch (Exception e) {
+                e.printStackTrace();
+                System.exit(1);
+            }
+            cpuNanos = Work.cpuNanos();
+            nanos = System.nanoTime() - start;
+        }
     }
 
-    /** Threads that printed for themselves would wait for one another after they had read the clock. */
-    static void report(List<Thread> threads) throws InterruptedException {
-        for (Thread thread : threads) thread.join();
-        System.out.println(String.join("\n", results) + "\npolls=" + polls + "\neintr=" + interrupted);
+    /** Loads classes, so that no thread waits for another to do it. */
+    static void prepare() {
+        Burn.java(1);
+        poll(0);
+    }
+
+    static void report(List<Life> threads) throws InterruptedException {
+        for (Life life : threads) life.join();
+        for (Life life : threads) {
+            System.out.printf("%1$s_ns=%2$s%n%1$s_cpu_ns=%3$s%n%1$s_asked_ns=%4$s%n",
+                    life.getName(), life.nanos, life.cpuNanos, life.askedNanos);
+        }
+        System.out.println("polls=" + polls + "\neintr=" + interrupted);
     }
 
     public static void main(String[] args) throws Exception {
         int millis = Integer.parseInt(args[0]);
-        List<Thread> threads = new ArrayList<>();
-        // Classes are loaded here, so that no thread waits for another to do it.
-        Burn.java(1);
-        poll(0);
+        List<Life> threads = new ArrayList<>();
+        prepare();
         try (ServerSocket server = new ServerSocket(0, 1, InetAddress.getLoopbackAddress());
                 Socket writer = new Socket(server.getInetAddress(), server.getLocalPort())) {
             reader = server.accept();
             synchronized (monitor) {
-                for (int i = 1; i < args.length; i++) {
-                    Work.Step step = named(args[i], millis);
-                    threads.add(new Thread(() -> live(step), args[i]));
-                }
+                for (int i = 1; i < args.length; i++) threads.add(new Life(args[i], named(args[i], millis)));
                 threads.forEach(Thread::start);
                 Thread.sleep(millis);
                 over = true;

@@ -16,6 +16,7 @@ import harness.Run;
 import harness.Sample;
 import harness.Samples;
 import harness.Stack;
+import harness.Tool;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
@@ -34,7 +35,7 @@ class BlockedTest {
     private static final double LIFETIME_TOLERANCE = 0.05;
     private static final String ALL_INTERVALS = "interval=10ms,wait=10ms";
     private static final String NO_NATIVE_FRAMES = "[missing native frames]";
-    private static final List<String> IN_TURN = List.of("computeAndSleep", "computeAndPoll");
+    private static final Map<String, Way> IN_TURN = Map.of("computeAndSleep", Way.SLEEP, "computeAndPoll", Way.POLL);
 
     /** A thread of Waits, its last Java frame, and the library that this calls. */
     enum Way {
@@ -62,7 +63,7 @@ class BlockedTest {
         boolean fitsJavaSide(Sample sample) {
             Stack stack = sample.stack();
             return sample.type().equals(type) && sample.state().equals(state) && !stack.truncated()
-                    && stack.holdsInOrder("java.lang.Thread.run", "Waits.live", "Waits." + thread)
+                    && stack.names().indexOf("Waits$Life.run") == 0 && stack.holds("Waits." + thread)
                     && stack.frames().get(javaEnd(stack) - 1).name().matches(lastJavaFrame);
         }
 
@@ -96,11 +97,14 @@ class BlockedTest {
     void aThreadThatRunsAndBlocksInTurnHasEachPartWhereItBelongs(Jdk jdk) throws Exception {
         Run run = waits(jdk);
 
-        for (String thread : IN_TURN) {
+        IN_TURN.forEach((thread, way) -> {
+            Samples asleep = asleep(run, thread);
             assertCovers(run.number(thread + "_cpu_ns"), run.samples().onThread(thread));
-        }
-        assertMostTime(asleep(run, "computeAndSleep"), Way.SLEEP::fits);
-        assertMostTime(asleep(run, "computeAndPoll"), Way.POLL::fits);
+            assertTrue(asleep.nanos() >= run.number(thread + "_asked_ns") - LIFETIME_TOLERANCE * MILLIS * 1e6,
+                    () -> "asked for " + run.number(thread + "_asked_ns") + " ns, but has " + asleep);
+            // On a busy machine it also waits at safepoints, and for long.
+            assertMostTime(asleep.where(sample -> !sample.state().equals("STATE_BLOCKED_OTHERWISE")), way::fits);
+        });
     }
 
     @OnEveryJdk
@@ -134,6 +138,8 @@ class BlockedTest {
                     && sample.stack().holds("Waits.compute"));
             assertLifetime(run, thread);
         }
+        assertEquals(run.blocked().where(Sample::waitsForCpu).nanos(),
+                Tool.total(Tool.collapse(run.file(), "--view", "wall", "--unit", "ns"), "[waiting for CPU]"));
     }
 
     @Test
@@ -178,7 +184,7 @@ class BlockedTest {
     }
 
     private static Stream<String> threads() {
-        return Stream.concat(Stream.of(Way.values()).map(way -> way.thread), IN_TURN.stream());
+        return Stream.concat(Stream.of(Way.values()).map(way -> way.thread), IN_TURN.keySet().stream().sorted());
     }
 
     private static Jvm program(Jdk jdk, String main, Stream<String> threads) {

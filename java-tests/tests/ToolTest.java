@@ -2,7 +2,6 @@ package tests;
 
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertTrue;
-import static org.junit.jupiter.api.Assumptions.assumeTrue;
 import static tests.Checks.assertContains;
 
 import harness.Jdk;
@@ -67,19 +66,8 @@ class ToolTest {
 
     @Test
     void virtualThreadsFollowTheirCarriers() throws Exception {
-        Jdk jdk = Jdk.all().stream().filter(each -> each.version() >= 21).findFirst().orElse(null);
-        assumeTrue(jdk != null, "virtual threads need Java 21");
-        // The compiled programs are limited to Java 8.
-        Path source = Files.writeString(Project.newFolder().resolve("Tasks.java"), """
-                public class Tasks {
-                    public static void main(String[] args) throws Exception {
-                        for (String name : new String[] {"", "", "task-1", "task-2"}) {
-                            Thread.ofVirtual().name(name).start(() -> java.math.BigInteger.TEN.pow(2_000_000)).join();
-                        }
-                    }
-                }
-                """);
-        Run run = new Jvm(jdk, source).sampled("interval=1ms").record();
+        Jdk jdk = Cases.jdksFrom(21, "virtual threads").get(0);
+        Run run = new Jvm(jdk, "Tasks", "", "", "task-1", "task-2").sampled("interval=1ms").record();
 
         assertCollapsed(run, run.samples(), ToolTest::threadFrames, "--unit", "ns", "--threads");
         assertContains(Tool.run("report", run.file()).succeeded().out(), "  task-*\n", "  (unnamed)\n");

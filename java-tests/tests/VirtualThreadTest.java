@@ -24,6 +24,9 @@ import org.junit.jupiter.params.provider.MethodSource;
 class VirtualThreadTest {
     private static final int THREADS = 10_000;
     private static final String CARRIER_ROOT = "java.util.concurrent.ForkJoinWorkerThread.run";
+    /** The last takes in the JVM's freezing of the task's frames, whether or not the stack shows them. */
+    private static final List<String> IN_TASK =
+            List.of("Fibers.descend", "Fibers.pause", "Fibers.compute", "jdk.internal.vm.Continuation.doYield");
 
     static List<Arguments> collectors() throws Exception {
         List<Arguments> rows = new ArrayList<>();
@@ -80,10 +83,8 @@ class VirtualThreadTest {
         return run.samples().where(sample -> sample.virtualThread() != null);
     }
 
-    /** Takes in the JVM's freezing of the task's frames, whether or not the stack shows them. */
     private static Samples inTask(Run run) {
-        return mounted(run).where(sample -> sample.stack().names().stream()
-                .anyMatch(name -> name.matches("Fibers\\.(descend|pause|compute)|.*\\.doYield")));
+        return mounted(run).where(sample -> IN_TASK.stream().anyMatch(sample.stack()::holds));
     }
 
     private static boolean reachesEntry(Sample sample) {

@@ -36,7 +36,7 @@ public final class Linked {
 
     static long calledBack(long rounds) {
         try {
-            return down(rounds) + Split.mix(rounds, (int) rounds);
+            return down(rounds) + Split.mix(rounds, 10);
         } catch (Throwable e) {
             throw new IllegalStateException(e);
         }
@@ -46,11 +46,11 @@ public final class Linked {
 
     static void block() throws Throwable { BLOCK.invokeExact(300); }
 
-    /** Short calls put samples into the stubs, and long ones into C. */
+    /** One long call of each kind puts samples into C, and many short ones into the stubs. */
     static void step() {
         try {
-            for (int i = 0; i < 200; i++) {
-                long rounds = i == 0 ? 10_000 : 1;
+            long rounds = 200_000;
+            for (long end = System.nanoTime() + 2_000_000; System.nanoTime() < end; rounds = 1) {
                 sink += down(rounds) + critical(rounds) + roundTrip(rounds);
             }
         } catch (Throwable e) {
