@@ -4,7 +4,8 @@ import java.util.Random;
 
 /**
  * Starts args[0] virtual threads. Each descends 20 to 400 frames, sleeps, so that the JVM moves those
- * frames to the heap, and computes. Its name is "even-FRAMES" or "odd-FRAMES", after its entry method.
+ * frames to the heap, and computes. It enters through even() or odd(), as that number is, and its name
+ * is "fiber-FRAMES". Prints ID=FRAMES for each.
  */
 public final class Fibers {
     static volatile Object kept;
@@ -42,11 +43,15 @@ public final class Fibers {
     public static void main(String[] args) throws Exception {
         Random random = new Random(1);
         List<Thread> threads = new ArrayList<>();
+        StringBuilder lines = new StringBuilder();
         for (int i = 0; i < Integer.parseInt(args[0]); i++) {
             int frames = random.nextInt(20, 401);
-            threads.add(i % 2 == 0 ? Thread.ofVirtual().name("even-" + frames).start(() -> even(frames))
-                    : Thread.ofVirtual().name("odd-" + frames).start(() -> odd(frames)));
+            Runnable task = frames % 2 == 0 ? () -> even(frames) : () -> odd(frames);
+            Thread thread = Thread.ofVirtual().name("fiber-" + frames).start(task);
+            threads.add(thread);
+            lines.append(thread.threadId()).append('=').append(frames).append('\n');
         }
         for (Thread thread : threads) thread.join();
+        System.out.print(lines);
     }
 }
