@@ -229,14 +229,12 @@ static void add_compiled(struct walker *walker, const struct blob *blob, struct 
 }
 
 /* A yield ends by taking down the frame through which the carrier entered, and returns for it. */
-static uintptr_t method_left_for(struct walker *walker, const struct blob *blob,
-                                 struct position caller) {
-    struct position entry;
-    uintptr_t method = code_method(blob);
-    bool has_yielded = continuation_is_yield(method) &&
-                       (!continuation_entry(walker->stack.thread, &walker->ahead.cpu, &entry) ||
-                        caller.sp > entry.sp);
-    return has_yielded ? continuation_entry_method() : method;
+static bool has_yielded(struct walker *walker, const struct blob *blob, struct position caller) {
+    struct position entry = {0};
+    if (!continuation_is_yield(code_method(blob)))
+        return false;
+    continuation_entry(walker->stack.thread, &walker->ahead.cpu, &entry);
+    return caller.sp > entry.sp;
 }
 
 static void step_compiled(struct walker *walker, const struct blob *blob) {
@@ -259,16 +257,17 @@ static void step_compiled(struct walker *walker, const struct blob *blob) {
     }
 
     enum finding finding = lookahead_method(prepare_lookahead(walker), blob, &at);
-    if (finding == FOUND_FRAME) {
+    struct position caller = finding == FOUND_FRAME ? stack_leave_sized(at, blob->frame_size) : at;
+    bool is_entry = finding && has_yielded(walker, blob, caller);
+    if (finding == FOUND_FRAME && !is_entry) {
         add_compiled(walker, blob, inside(walker, at));
-        move(walker, stack_leave_sized(at, blob->frame_size), SETTLED);
+        move(walker, caller, SETTLED);
         return;
     }
     naming_add_partial(walker->naming, code_is_c1(blob) ? KIND_C1 : KIND_C2,
-                       finding == FOUND_CALLER ? method_left_for(walker, blob, at)
-                                               : code_method(blob));
-    if (finding == FOUND_CALLER)
-        move(walker, at, LOOSE);
+                       is_entry ? continuation_entry_method() : code_method(blob));
+    if (finding)
+        move(walker, caller, LOOSE);
     else
         give_up(walker, MARKER_JAVA);
 }

@@ -41,6 +41,7 @@ struct account {
     int64_t cpu_wait;   /* Not yet queued. */
     int64_t carried[2]; /* Native and other stretches that were too short for an event. */
     unsigned looks_running;
+    int64_t credit, certain_at; /* See begin_watching. */
 
     /* The stretch that it is blocked in or, while it runs, was in last. */
     bool is_blocked;
@@ -231,6 +232,17 @@ static void follow(struct account *account, const struct thread *thread, uint32_
     account->stack = stack;
 }
 
+/* Adds the time off the CPU since the last check. */
+static void advance(struct account *account, int64_t time, int64_t cpu) {
+    account->owed += time - account->checked - (cpu - account->cpu);
+    account->checked = time;
+    account->cpu = cpu;
+    if (time >= account->certain_at) {
+        account->owed -= account->credit;
+        account->credit = 0;
+    }
+}
+
 static void check(struct thread *thread, uint32_t index, uint64_t signature, bool is_last) {
     struct glance *glance = &blocked.glances[index];
     struct account *account = &blocked.accounts[index];
@@ -238,9 +250,7 @@ static void check(struct thread *thread, uint32_t index, uint64_t signature, boo
     if (cpu < 0)
         return;
     int64_t before = account->checked, ran = cpu - account->cpu;
-    account->owed += time - before - ran;
-    account->checked = time;
-    account->cpu = cpu;
+    advance(account, time, cpu);
     read_delay(account, thread->tid, is_last);
     if (ran && account->is_blocked) {
         /* It was still at the previous look, unless it has come back to look the same. */
@@ -276,12 +286,18 @@ static void begin_watching(struct thread *thread, uint32_t index, uintptr_t java
                                 .end = blocked.previous_look};
     blocked.glances[index] = (struct glance){.java_thread = java_thread};
     blocked.watched++;
-    /* This look stands for the time since the previous one. That makes up, on average, for the time
-     * between its last look and its end. */
-    account->owed = time - blocked.previous_look;
+    /* A thread that lives for less than the time between two looks is seen only by chance, so this
+     * look stands for all of that time. One that lives longer was certain to be seen, and then
+     * gives the credit back. */
+    int64_t gap = time - blocked.previous_look, started = thread->started.time;
+    account->owed = gap;
     follow(account, thread, index, false);
     if (!account->is_blocked)
         account->owed = 0;
+    if (started > blocked.previous_look) {
+        account->credit = account->owed - (time - started - (cpu - thread->started.cpu));
+        account->certain_at = started + gap;
+    }
 }
 
 void blocked_forget(struct thread *thread) {
@@ -289,9 +305,13 @@ void blocked_forget(struct thread *thread) {
     struct account *account = &blocked.accounts[index];
     if (!blocked.glances[index].java_thread)
         return;
+    int64_t ended = thread->ended.time;
+    if (ended > later(account->checked, account->certain_at))
+        advance(account, ended, thread->ended.cpu);
+    else if (account->is_blocked && blocked.previous_look > account->checked)
+        advance(account, blocked.previous_look, account->cpu);
     if (account->is_blocked) {
-        account->owed += later(blocked.previous_look - account->checked, 0);
-        place(account, INT64_MAX, later(blocked.previous_look, account->checked));
+        place(account, INT64_MAX, account->checked);
     } else if (account->since && account->looks_running < LOOKS_TO_PLACE) {
         place(account, INT64_MAX, account->end);
     } else {

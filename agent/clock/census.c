@@ -48,7 +48,13 @@ static struct thread *add(pid_t tid) {
     return thread;
 }
 
-static void enter_java_thread(JNIEnv *jni, jthread object, uintptr_t java_thread, pid_t tid) {
+static void note(struct moment *moment) {
+    moment->cpu = now_cpu(0);
+    moment->time = now();
+}
+
+static void enter_java_thread(JNIEnv *jni, jthread object, uintptr_t java_thread, pid_t tid,
+                              bool is_new) {
     char name[THREAD_NAME_SIZE] = "";
     if (has_filter)
         jvm_thread_name(jni, object, name, sizeof name);
@@ -63,6 +69,8 @@ static void enter_java_thread(JNIEnv *jni, jthread object, uintptr_t java_thread
     if (!thread && census.options && reference)
         thread = add(tid);
     if (thread && !is_known) {
+        if (is_new)
+            note(&thread->started);
         thread->object = reference;
         thread->java_thread = java_thread;
         reference = NULL;
@@ -73,15 +81,17 @@ static void enter_java_thread(JNIEnv *jni, jthread object, uintptr_t java_thread
 }
 
 void census_java_thread_started(JNIEnv *jni, jthread object) {
-    enter_java_thread(jni, object, java_thread_current(), (pid_t)syscall(SYS_gettid));
+    enter_java_thread(jni, object, java_thread_current(), (pid_t)syscall(SYS_gettid), true);
 }
 
 /* The timers stay: a thread that C code started lives on after it has detached. */
 void census_java_thread_ended(void) {
     threads_lock();
     struct thread *thread = census.options ? threads_find((pid_t)syscall(SYS_gettid)) : NULL;
-    if (thread)
+    if (thread) {
+        note(&thread->ended);
         thread->java_thread = 0;
+    }
     threads_unlock();
 }
 
@@ -207,7 +217,7 @@ static void enter_java_threads(JNIEnv *jni) {
         uintptr_t java_thread = java_thread_of(jni, objects[i]);
         pid_t tid = java_thread ? java_thread_tid(java_thread) : 0;
         if (tid > 0 && java_thread_of(jni, objects[i]) == java_thread)
-            enter_java_thread(jni, objects[i], java_thread, tid);
+            enter_java_thread(jni, objects[i], java_thread, tid, false);
         (*jni)->DeleteLocalRef(jni, objects[i]);
     }
     (*jvm.ti)->Deallocate(jvm.ti, (unsigned char *)objects);

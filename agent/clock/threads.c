@@ -81,6 +81,7 @@ struct thread *threads_add(pid_t tid) {
     else
         return NULL;
     thread->tid = tid;
+    thread->started.time = thread->ended.time = 0;
     thread->java_thread = 0;
     thread->object = NULL;
     thread->os_name[0] = thread->os_name[1] = 0;

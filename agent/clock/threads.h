@@ -18,6 +18,10 @@ struct thread {
     _Atomic pid_t tid;
     _Atomic uint32_t next; /* Index + 1 in the hash chain, or in a list of spare entries. */
 
+    /* Its clocks at ThreadStart and ThreadEnd, or zeros. Each is set before java_thread changes. */
+    struct moment {
+        _Atomic int64_t time, cpu;
+    } started, ended;
     _Atomic uintptr_t java_thread; /* From ThreadStart to ThreadEnd, and else 0. */
     _Atomic(jobject) object;       /* A global reference to its java.lang.Thread, or NULL. */
     _Atomic uint64_t os_name[OS_NAME_SIZE / sizeof(uint64_t)];

@@ -107,7 +107,8 @@ void continuation_read_mounted(uintptr_t thread, struct virtual_thread *out) {
         return;
     uint64_t epoch = heap_epoch();
     uintptr_t mounted = heap_handle(thread + vm.thread_virtual);
-    if (!epoch || !heap_is_object(mounted) || mounted == heap_handle(thread + vm.thread_object))
+    uintptr_t carrier = heap_handle(thread + vm.thread_object);
+    if (!epoch || !heap_is_object(mounted) || !heap_is_object(carrier) || mounted == carrier)
         return;
     int64_t id = (int64_t)peek(mounted + known.thread_id);
     read_name(heap_field(mounted, known.thread_name), out);

@@ -30,7 +30,7 @@ uintptr_t continuation_entry_method(void);
 bool continuation_is_entry(uintptr_t pc);
 
 /* The frame through which the carrier entered the continuation. False if there is none, or more
- * than one. `scratch` is overwritten. */
+ * than one; *entry then has the newest, or an sp of 0. `scratch` is overwritten. */
 bool continuation_entry(uintptr_t thread, struct emulator *scratch, struct position *entry);
 
 /* The newest chunk of the mounted continuation, and the next older. Their `object` is as
