@@ -1,0 +1,139 @@
+import java.net.InetAddress;
+import java.net.ServerSocket;
+import java.net.Socket;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.locks.LockSupport;
+
+/**
+ * Has a thread spend args[0] ms in each of the ways named in args[1...]. Each is named after its
+ * method. Prints each one's lifetime and CPU time.
+ */
+public final class Waits {
+    static final Object monitor = new Object(), condition = new Object();
+    static final AtomicInteger polls = new AtomicInteger(), interrupted = new AtomicInteger();
+    static Socket reader;
+    static volatile boolean over;
+
+    static void read() throws Exception { Burn.sink += reader.getInputStream().read(); }
+
+    static void park() { while (!over) LockSupport.park(); }
+
+    static void sleep(long millis) throws Exception { Thread.sleep(millis); }
+
+    static void await() throws Exception {
+        synchronized (condition) {
+            while (!over) condition.wait();
+        }
+    }
+
+    static void enter() {
+        synchronized (monitor) {
+            Burn.sink++;
+        }
+    }
+
+    static void poll(int millis) {
+        polls.incrementAndGet();
+        if (Native.pollInterrupted(millis)) interrupted.incrementAndGet();
+    }
+
+    /** Adds to the time that the thread has asked to be blocked for. */
+    static int ask(int millis) {
+        ((Life) Thread.currentThread()).askedNanos += millis * 1_000_000L;
+        return millis;
+    }
+
+    static void compute() { while (!over) Burn.java(1); }
+
+    static void computeAndSleep() throws Exception {
+        while (!over) {
+            Burn.java(1);
+            sleep(ask(3));
+        }
+    }
+
+    static void computeAndPoll() {
+        while (!over) {
+            Burn.java(2);
+            poll(ask(2));
+        }
+    }
+
+    static Work.Step named(String name, int millis) {
+        switch (name.replaceAll("\\d", "")) {
+            case "read": return Waits::read;
+            case "park": return Waits::park;
+            case "sleep": return () -> sleep(millis);
+            case "await": return Waits::await;
+            case "enter": return Waits::enter;
+            case "poll": return () -> poll(millis);
+            case "compute": return Waits::compute;
+            case "computeAndSleep": return Waits::computeAndSleep;
+            case "computeAndPoll": return Waits::computeAndPoll;
+            default: throw new IllegalArgumentException(name);
+        }
+    }
+
+    /** Prints and allocates nothing once it has read the clock, since either could block it. */
+    static final class Life extends Thread {
+        final Work.Step step;
+        long nanos, cpuNanos, askedNanos;
+
+        Life(String name, Work.Step step) {
+            super(name);
+            this.step = step;
+        }
+
+        @Override
+        public void run() {
+            long start = System.nanoTime();
+            try {
+                step.run();
+            } catch (Exception e) {
+                e.printStackTrace();
+                System.exit(1);
+            }
+            cpuNanos = Work.cpuNanos();
+            nanos = System.nanoTime() - start;
+        }
+    }
+
+    /** Loads classes, so that no thread waits for another to do it. */
+    static void prepare() {
+        Burn.java(1);
+        poll(0);
+    }
+
+    static void report(List<Life> threads) throws InterruptedException {
+        for (Life life : threads) life.join();
+        for (Life life : threads) {
+            System.out.printf("%1$s_ns=%2$s%n%1$s_cpu_ns=%3$s%n%1$s_asked_ns=%4$s%n",
+                    life.getName(), life.nanos, life.cpuNanos, life.askedNanos);
+        }
+        System.out.println("polls=" + polls + "\neintr=" + interrupted);
+    }
+
+    public static void main(String[] args) throws Exception {
+        int millis = Integer.parseInt(args[0]);
+        List<Life> threads = new ArrayList<>();
+        prepare();
+        try (ServerSocket server = new ServerSocket(0, 1, InetAddress.getLoopbackAddress());
+                Socket writer = new Socket(server.getInetAddress(), server.getLocalPort())) {
+            reader = server.accept();
+            synchronized (monitor) {
+                for (int i = 1; i < args.length; i++) threads.add(new Life(args[i], named(args[i], millis)));
+                threads.forEach(Thread::start);
+                Thread.sleep(millis);
+                over = true;
+            }
+            writer.getOutputStream().write(1);
+        }
+        threads.forEach(LockSupport::unpark);
+        synchronized (condition) {
+            condition.notifyAll();
+        }
+        report(threads);
+    }
+}
