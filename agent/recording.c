@@ -50,6 +50,15 @@ static void finish(JNIEnv *jni) {
     tables_free(&recording.capture);
 }
 
+/* Threads that were found blocked before their methods had ids are walked again, for their lines.
+ */
+static void prepare_classes(JNIEnv *jni) {
+    jvm_prepare_loaded_classes(jni);
+    watcher_pause();
+    blocked_replan();
+    watcher_resume();
+}
+
 static void *run_writer(void *unused) {
     (void)unused;
     const struct options *options = &recording.options;
@@ -63,7 +72,7 @@ static void *run_writer(void *unused) {
     if (jni)
         (*jvm.ti)->GenerateEvents(jvm.ti, JVMTI_EVENT_DYNAMIC_CODE_GENERATED);
     if (jni && !recording.has_classes)
-        jvm_prepare_loaded_classes(jni);
+        prepare_classes(jni);
     while (!recording.stopping && (time = now()) < end && !writer_is_abandoned(recording.writer)) {
         background_allow_signal(timers_signal(), &allowed);
         log_flush();

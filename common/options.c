@@ -139,10 +139,23 @@ void options_init(struct options *options) {
         spec->kind->parse(spec, spec->preset, (char *)options + spec->offset, &unused);
 }
 
+/* Text from an editor or a web page can have a byte order mark, and spaces that do not break. */
+static void make_spaces_plain(char *text) {
+    static const char *const spaces[] = {u8"\uFEFF", u8"\u00A0", u8"\u202F"};
+    for (size_t i = 0; i < sizeof spaces / sizeof *spaces; i++) {
+        size_t length = strlen(spaces[i]);
+        for (char *at = text; (at = strstr(at, spaces[i]));) {
+            *at = ' ';
+            memmove(at + 1, at + length, strlen(at + length) + 1);
+        }
+    }
+}
+
 static bool apply_text(struct options *options, const char *text, struct error *err) {
     char *copy = strdup(text ? text : "");
     if (!copy)
         return error_set(err, "%.200s: out of memory; free some and try again", text ? text : "");
+    make_spaces_plain(copy);
     bool applied = apply_all(options, unquote(copy), err);
     free(copy);
     return applied;

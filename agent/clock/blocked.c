@@ -45,7 +45,7 @@ struct account {
 
     /* The stretch that it is blocked in or, while it runs, was in last. */
     bool is_blocked;
-    bool is_outdated; /* The options have changed since it was found. */
+    bool is_outdated; /* It must be found again. */
     enum thread_state state;
     struct kept_stack *stack;   /* NULL if that state is not recorded. */
     int64_t since;              /* When the stretch was found. */

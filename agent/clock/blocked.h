@@ -24,7 +24,8 @@ void blocked_forget(struct thread *thread);
  * before it can go on. */
 bool blocked_settle(uint32_t *next);
 
-/* After blocked_settle and a change of the options. */
+/* Has the next look walk every thread again. If the options have changed, blocked_settle came
+ * first. */
 void blocked_replan(void);
 
 /* A last look, which forgets each thread. Returns false if the queue must be emptied before it

@@ -17,7 +17,7 @@ class LibraryTest {
                 .lines().map(line -> line.substring(line.lastIndexOf(' ') + 1)).toList();
 
         assertTrue(names.contains("Agent_OnLoad"), names::toString);
-        assertEquals(List.of(), names.stream().filter(name -> !name.startsWith("Agent_")).toList());
+        assertEquals(List.of(), names.stream().filter(name -> !name.matches("(Agent|sampler)_.*")).toList());
     }
 
     @Test

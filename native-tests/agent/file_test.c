@@ -141,7 +141,7 @@ static struct error err;
 
 static struct file *start(const char *path) {
     disk = (struct disk){0};
-    struct file *file = file_open(path, &err);
+    struct file *file = file_open(path, true, &err);
     if (!file)
         fail_msg("%s", err.text);
     disk.watched = path;

@@ -42,7 +42,8 @@ TEST(case_spaces_quotes_and_spare_commas_change_nothing) {
     static const char *const texts[] = {
         " INTERVAL = 5 MS , File = My App.jfr , Timer=PERF, OnError=Warn, QUIET , ",
         "'\"interval=5ms,,file=My App.jfr,timer=perf,onerror=warn,quiet=true\"'",
-        "interval='5ms',file=\"My App.jfr\",timer=perf,onerror=warn,quiet=on\r\n"};
+        "interval='5ms',file=\"My App.jfr\",timer=perf,onerror=warn,quiet=on\r\n",
+        "\uFEFFinterval=5\u00A0ms,\u00A0file=My App.jfr\u00A0,timer=perf,onerror=warn,quiet"};
     for (size_t i = 0; i < COUNT_OF(texts); i++) {
         parse(texts[i]);
         assert_int_equal(options.java, 5 * MILLISECOND);
@@ -191,6 +192,45 @@ TEST(any_jumble_is_either_in_range_or_refused_without_a_change) {
     }
 }
 
+TEST(a_ring_is_a_time_or_a_count_and_implies_no_file) {
+    parse("ring=10m");
+    assert_int_equal(options.ring.nanos, 10 * MINUTE);
+    assert_string_equal(options.file, "");
+    parse("file=a.jfr,ring=ON");
+    assert_int_equal(options.ring.amount, 120000);
+    assert_string_equal(options.file, "a.jfr");
+}
+
+TEST(in_a_rotation_m_is_minutes) {
+    parse("rotate=5m");
+    assert_int_equal(options.rotate.nanos, 5 * MINUTE);
+    parse("rotate=5mb");
+    assert_int_equal(options.rotate.amount, 5 * MEGABYTE);
+    assert_contains(refusal_of("rotate=5"), "ambiguous");
+}
+
+TEST(options_that_make_no_sense_together_are_refused) {
+    struct error err;
+    parse("keep=3");
+    assert_false(options_check(&options, &err));
+    assert_contains(err.text, "add rotate");
+    parse("ring=on,rotate=1h");
+    assert_false(options_check(&options, &err));
+    assert_contains(err.text, "no file to rotate");
+}
+
+TEST(a_change_touches_only_what_it_names) {
+    struct error err;
+    parse("java=1ms,native=2ms,wait=3ms");
+    assert_true(options_change(&options, "native=off", &err));
+    assert_true(options.java == MILLISECOND && !options.native && options.wait == 3 * MILLISECOND);
+    assert_true(options_change(&options, "interval=7ms", &err));
+    assert_true(options.java == 7 * MILLISECOND && options.native == 7 * MILLISECOND);
+    assert_false(options_change(&options, "java=9ms,flush=2s", &err));
+    assert_contains(err.text, "flush: cannot change");
+    assert_int_equal(options.java, 7 * MILLISECOND);
+}
+
 TEST(the_table_in_the_docs_is_current) {
     static char page[16384];
     FILE *docs = fopen(SOURCE_DIR "/docs/options.md", "r");
@@ -224,6 +264,10 @@ int main(void) {
         cmocka_unit_test(signals_that_others_need_are_refused),
         cmocka_unit_test(threads_are_selected_by_any_of_the_globs),
         cmocka_unit_test(any_jumble_is_either_in_range_or_refused_without_a_change),
+        cmocka_unit_test(a_ring_is_a_time_or_a_count_and_implies_no_file),
+        cmocka_unit_test(in_a_rotation_m_is_minutes),
+        cmocka_unit_test(options_that_make_no_sense_together_are_refused),
+        cmocka_unit_test(a_change_touches_only_what_it_names),
         cmocka_unit_test(the_table_in_the_docs_is_current),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -1,0 +1,53 @@
+package tests;
+
+import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assertions.assertFalse;
+import static tests.Checks.assertAll;
+import static tests.Checks.assertContains;
+import static tests.Streams.contents;
+import static tests.Streams.readEach;
+import static tests.Streams.recordingsIn;
+
+import harness.Jdk;
+import harness.Jvm;
+import harness.Project;
+import harness.Samples;
+import harness.Steered;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+/** One file after another. */
+class RotationTest {
+    @ParameterizedTest
+    @ValueSource(strings = {"rotate=200ms", "rotate=64kb,flush=400ms"})
+    void rotationLosesAndDoublesNothingAndEachFileStandsAlone(String rotation) throws Exception {
+        try (Steered jvm = Streams.busy(Jdk.usual(), "interval=1ms,wait=5ms,stream=live,file=app.jfr," + rotation)) {
+            jvm.child().await("four files", () -> Files.exists(jvm.file("app-3.jfr")));
+            jvm.child().finish().succeeded();
+            Samples rotated = readEach(recordingsIn(jvm.child().folder()));
+
+            assertEquals(contents(readEach(recordingsIn(jvm.file("live")))), contents(rotated));
+            assertAll(rotated.onThread("computeAndPoll"), sample -> sample.stack().isNamed());
+        }
+    }
+
+    @Test
+    void keepLeavesTheNewestFilesAndNoOneElses() throws Exception {
+        Path folder = Project.newFolder();
+        Files.writeString(folder.resolve("r-other.jfr"), "not ours");
+        try (Steered jvm = new Steered(new Jvm(Jdk.usual(), "Shifts").in(folder).agent("file=r-%n.jfr,rotate=20ms,keep=3"))) {
+            jvm.awaitMore("elapsed", 500_000_000);
+            String last = jvm.child().finish().succeeded().agentLines().get(1);
+            int number = Integer.parseInt(last.replaceAll(".*r-(\\d+)\\.jfr", "$1"));
+
+            assertContains(last, "wrote");
+            assertFalse(Files.exists(folder.resolve("r-0.jfr")));
+            assertEquals(List.of("r-" + (number - 2) + ".jfr", "r-" + (number - 1) + ".jfr", "r-" + number + ".jfr",
+                    "r-other.jfr").stream().sorted().map(folder::resolve).toList(), recordingsIn(folder));
+        }
+    }
+}
