@@ -75,7 +75,7 @@ command_test() {
     done
     [[ -n $native$java ]] || native=yes java=yes
 
-    need_packages libcmocka-dev junit5 "${WORKLOAD_PACKAGES[@]}"
+    need_packages libcmocka-dev junit5 tmux "${WORKLOAD_PACKAGES[@]}"
     jdks=$(target_jdks "$versions")
     if [[ -n $native ]]; then
         run_cmocka "$BUILD"

@@ -1,0 +1,64 @@
+package harness;
+
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+
+/** Namespaces for a JVM, as a container has them: with its own /tmp, and neither our library nor libunwind. */
+public final class Sandbox {
+    private static final String SET_UP = """
+            set -e
+            for file in /usr/lib*/libunwind*.so.* /usr/lib/*/libunwind*.so.* /usr/lib/*/liblzma.so.*; do
+                if [ -f "$file" ]; then mount --bind /dev/null "$file"; fi
+            done
+            mount -t tmpfs tmpfs '%1$s'
+            exec 9<'%2$s'
+            for folder in /var/tmp /dev/shm /run; do mount -t tmpfs -o %4$s tmpfs $folder; done
+            mount -t tmpfs tmpfs /tmp
+            mkdir -p '%2$s'
+            mount --no-canonicalize --rbind /proc/self/fd/9 '%2$s'
+            exec 9<&-
+            mount --options-mode ignore -o remount,bind,%3$s /tmp
+            mount --options-mode ignore -o remount,bind,ro / || true
+            exec "$@"
+            """;
+
+    public enum Kind {
+        MOUNTS("--mount"),
+        CONTAINER("--mount --net --pid --fork --kill-child --mount-proc"),
+        /** A container that the user nobody has made, and in which it is root. */
+        ROOTLESS("--map-root-user --mount --net --pid --fork --kill-child --mount-proc");
+
+        private final List<String> flags;
+
+        Kind(String flags) {
+            this.flags = List.of(flags.split(" "));
+        }
+
+        public boolean isAllowed() throws Exception {
+            List<String> command = command();
+            command.add("true");
+            return Nobody.weAreRoot() && Child.run(command.toArray()).status() == 0;
+        }
+
+        private List<String> command() {
+            List<String> command = new ArrayList<>(this == ROOTLESS ? Nobody.COMMAND : List.of());
+            command.add("unshare");
+            command.addAll(flags);
+            return command;
+        }
+    }
+
+    private Sandbox() { }
+
+    /** A Tenant there. The mount options are those of /tmp, and of the other temporary folders. */
+    public static Jvm tenant(Kind kind, Installation hidden, String tmpOptions, String otherOptions) throws Exception {
+        Jdk jdk = new Jdk(Jdk.usual().version(), Nobody.reachable(Jdk.usual().home()));
+        Jvm jvm = new Jvm(jdk, "Tenant").through(kind.command().toArray()).through("sh", "-c",
+                SET_UP.formatted(hidden.library().getParent(), Project.WORK, tmpOptions, otherOptions), "sh");
+        if (kind != Kind.ROOTLESS) return jvm;
+        Path folder = Project.newFolder();
+        Nobody.giveFolder(folder);
+        return jvm.in(folder);
+    }
+}

@@ -1,0 +1,159 @@
+package tests;
+
+import static harness.Installation.BUILT;
+import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assertions.assertNull;
+import static org.junit.jupiter.api.Assertions.assertTrue;
+import static tests.Attaching.assertLeftAlone;
+import static tests.Attaching.assertRecords;
+import static tests.Attaching.assertRefused;
+import static tests.Attaching.assertUnharmed;
+
+import harness.Child;
+import harness.Installation;
+import harness.Jdk;
+import harness.Project;
+import harness.Run;
+import harness.Tenant;
+import java.net.StandardProtocolFamily;
+import java.net.UnixDomainSocketAddress;
+import java.nio.channels.ServerSocketChannel;
+import java.nio.file.Files;
+import java.nio.file.LinkOption;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+/** The tool and the JVM as different users, and files that are in the way. */
+class OtherUserTest {
+    private static final int NOBODY = 65534;
+
+    @BeforeEach
+    void onlyAsRoot() {
+        Attaching.assumeRoot();
+    }
+
+    @Test
+    void anotherUsersJvmIsListedButRefused() throws Exception {
+        Installation tool = Installation.copy().asNobody();
+        try (Tenant tenant = new Tenant(Tenant.on(Jdk.usual()).agent("ring=on,quiet"))) {
+            assertTrue(tool.run("ps").succeeded().out().lines()
+                    .anyMatch(line -> line.matches(" *" + tenant.pid() + " +root +unknown +Tenant")));
+            assertRefused(tool.run("stop", tenant.pid()), "belongs to the user root");
+            assertEquals("recording", tenant.state());
+            assertLeftAlone(tool, tenant, "belongs to the user root", "as root");
+        }
+    }
+
+    /** The oldest JDK takes no connection from root itself. */
+    @Test
+    void rootRecordsAUsersJvmThatCannotReadTheLibraryAndOwnsTheOutput() throws Exception {
+        Installation tool = Installation.copy();
+        Child.run("chmod", "700", tool.home()).succeeded();
+        try (Tenant tenant = new Tenant(Tenant.on(Jdk.all().get(0)).unprivileged())) {
+            tool.run("record", tenant.pid(), "-d", "10ms").succeeded();
+            Matcher copy = Pattern.compile("(/\\S+)/libsampler.so")
+                    .matcher(Files.readString(Path.of("/proc/" + tenant.pid() + "/maps")));
+            assertTrue(copy.find() && Files.notExists(Path.of(copy.group(1))));
+
+            Run run = assertRecords(tool, tenant);
+
+            assertEquals(0, Files.getAttribute(run.file(), "unix:uid"));
+            assertTrue(Files.notExists(Path.of("/tmp/.sampler-" + tenant.pid())));
+        }
+    }
+
+    @Test
+    void rootWithoutTheRightToTraceStillAttaches() throws Exception {
+        try (Tenant tenant = new Tenant(Tenant.on(Jdk.usual()).unprivileged())) {
+            assertRecords(BUILT.through("setpriv", "--bounding-set=-sys_ptrace"), tenant);
+        }
+    }
+
+    @Test
+    void aUserRecordsTheirOwnJvm() throws Exception {
+        try (Tenant tenant = new Tenant(Tenant.on(Jdk.usual()).unprivileged())) {
+            assertRecords(Installation.copy().asNobody(), tenant);
+        }
+    }
+
+    @ParameterizedTest
+    @ValueSource(booleans = {false, true})
+    void rootWritesThroughNoLinkInTheTriggersPlace(boolean victimExists) throws Exception {
+        Path victim = Project.newFolder().resolve("victim");
+        if (victimExists) Files.writeString(victim, "precious");
+        try (Tenant tenant = new Tenant(Tenant.on(Jdk.usual()).unprivileged())) {
+            Path link = plant("/tmp/.attach_pid" + tenant.pid(), victim);
+            try {
+                assertRefused(BUILT.run("record", tenant.pid()), link + " is in the way");
+            } finally {
+                Files.delete(link);
+            }
+
+            assertEquals(victimExists, Files.exists(victim));
+            if (victimExists) assertEquals("precious", Files.readString(victim));
+            assertUnharmed(tenant);
+        }
+    }
+
+    @Test
+    void rootConnectsThroughNoLinkInASocketsPlace() throws Exception {
+        Path decoy = Project.newFolder().resolve("socket");
+        try (ServerSocketChannel server = ServerSocketChannel.open(StandardProtocolFamily.UNIX);
+                Tenant tenant = new Tenant(Tenant.on(Jdk.usual()).unprivileged())) {
+            server.bind(UnixDomainSocketAddress.of(decoy)).configureBlocking(false);
+            plant("/tmp/.sampler-" + tenant.pid(), decoy);
+            plant("/tmp/.java_pid" + tenant.pid(), decoy);
+
+            assertRefused(BUILT.run("record", tenant.pid()), "is not its own socket");
+
+            assertNull(server.accept());
+            assertUnharmed(tenant);
+        }
+    }
+
+    @Test
+    void aSocketOfTheSameUserButAnotherProcessIsNotTakenForTheAgents() throws Exception {
+        try (Tenant other = new Tenant(Tenant.on(Jdk.usual()).agent("ring=on,quiet"));
+                Tenant tenant = new Tenant(Tenant.on(Jdk.usual()))) {
+            Files.createSymbolicLink(Path.of("/tmp/.sampler-" + tenant.pid()), Path.of(".sampler-" + other.pid()));
+
+            assertRefused(BUILT.run("stop", tenant.pid()), "is not being sampled");
+            assertRecords(BUILT, tenant);
+
+            assertEquals("recording", other.state());
+        }
+    }
+
+    @Test
+    void aStrangersTriggerInTheWorkingFolderIsNamed() throws Exception {
+        try (Tenant tenant = new Tenant(Tenant.on(Jdk.usual()))) {
+            Path trigger = Files.createFile(tenant.child().folder().resolve(".attach_pid" + tenant.pid()));
+            Files.setAttribute(trigger, "unix:uid", NOBODY);
+
+            assertLeftAlone(BUILT, tenant, trigger.getFileName() + " in its working folder");
+        }
+    }
+
+    @Test
+    void theControlSocketIsClosedToOtherUsers() throws Exception {
+        try (Tenant tenant = new Tenant(Tenant.on(Jdk.usual()).unprivileged())) {
+            BUILT.run("start", tenant.pid(), "ring=on").succeeded();
+            Path socket = Path.of("/tmp/.sampler-" + tenant.pid());
+
+            assertEquals(List.of(NOBODY, 0140600),
+                    List.of(Files.getAttribute(socket, "unix:uid"), Files.getAttribute(socket, "unix:mode")));
+        }
+    }
+
+    /** A link of the JVM's user. */
+    private static Path plant(String path, Path target) throws Exception {
+        return Files.setAttribute(Files.createSymbolicLink(Path.of(path), target), "unix:uid", NOBODY,
+                LinkOption.NOFOLLOW_LINKS);
+    }
+}

@@ -1,0 +1,118 @@
+package tests;
+
+import static harness.Installation.BUILT;
+import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assertions.assertFalse;
+import static org.junit.jupiter.api.Assertions.assertTrue;
+import static tests.Checks.assertContains;
+
+import harness.Child;
+import harness.Jdk;
+import harness.Jvm;
+import harness.Outcome;
+import harness.Recording;
+import harness.Tenant;
+import harness.Terminal;
+import java.util.List;
+import org.junit.jupiter.api.Test;
+
+/** sampler top, and the other commands that behave differently on a terminal. */
+class TerminalTest {
+    @Test
+    void topSortsSwitchesViewAndShowsCallers() throws Exception {
+        try (Tenant tenant = new Tenant(new Jvm(Jdk.usual(), "Tenant", "till\033[2J"));
+                Terminal terminal = new Terminal("sampler top " + tenant.pid() + " --last 1h " + Tenant.OPTIONS)) {
+            terminal.await("view cpu  sorted by self");
+            tenant.work();
+            terminal.await(screen -> screen.contains("burn_inner") && screen.contains("Split.mix")
+                    && screen.contains("till?[2J tid=") && rows(screen).get(0).matches(".*(Split.mix|burn_inner)"));
+            terminal.press("p");
+            String hottest = name(rows(terminal.await("Paused")).get(0));
+
+            terminal.press("Enter");
+            String caller = hottest.equals("Split.mix") ? "Split.large" : "burn_outer";
+            terminal.await(screen -> screen.contains("callers of " + hottest) && rows(screen).get(0).endsWith(caller));
+            terminal.press("Right");
+            terminal.await("callers of " + caller);
+            terminal.press("Left");
+            terminal.press("Left");
+            terminal.press("s");
+            terminal.await(screen -> screen.contains("by total") && rows(screen).get(0).endsWith("Thread.run"));
+            terminal.press("s");
+            terminal.await(screen -> {
+                List<String> names = rows(screen).stream().limit(10).map(TerminalTest::name).toList();
+                return screen.contains("by name") && names.equals(names.stream().sorted().toList());
+            });
+            terminal.press("v");
+            terminal.await(screen -> screen.contains("view wall") && screen.contains("main tid="));
+            terminal.resize(20, 3);
+            terminal.press("NPage");
+            terminal.resize(100, 30);
+            terminal.await(screen -> screen.lines().skip(29).anyMatch(line -> line.contains("q quit")));
+            assertEquals("recording", tenant.state());
+
+            terminal.press("q");
+
+            assertFalse(terminal.await("status=0").contains("q quit"));
+            assertEquals("idle", tenant.state());
+        }
+    }
+
+    @Test
+    void topIsPlainTextInAPipeAndFollowsARecordingWithoutEndingIt() throws Exception {
+        try (Tenant tenant = new Tenant(Tenant.on(Jdk.usual()).agent("file=off," + Tenant.OPTIONS));
+                Child top = BUILT.start("top", tenant.pid(), "--last", "1h", "--top", 2)) {
+            top.awaitOutput("view cpu");
+            tenant.work();
+            top.awaitOutput("Split.mix");
+            Outcome outcome = top.terminate().succeeded();
+
+            assertContains(outcome.out(), "work tid=");
+            assertFalse(outcome.out().contains("\033"));
+            assertEquals("recording", tenant.state());
+            Attaching.assertRefused(BUILT.run("top", tenant.pid(), "java=1ms"), "sampler set");
+        }
+    }
+
+    @Test
+    void recordShowsProgressAndCtrlCStillWritesTheOutput() throws Exception {
+        try (Tenant tenant = new Tenant(Tenant.on(Jdk.usual()));
+                Terminal terminal = new Terminal("sampler record " + tenant.pid() + " -d 1h -o a.jfr " + Tenant.OPTIONS)) {
+            terminal.await(" samples");
+            tenant.work();
+            terminal.await(screen -> screen.matches("(?s).*\\[ +] \\d+ s, [1-9][\\d,]* samples.*"));
+
+            terminal.press("C-c");
+
+            String screen = terminal.await("status=0");
+            assertTrue(screen.contains("wrote a.jfr") && !screen.contains("warning"), screen);
+            Attaching.assertWorked(Recording.read(terminal.folder().resolve("a.jfr")).samples());
+        }
+    }
+
+    @Test
+    void ctrlCEndsAStreamAndItsReportIsStillPrinted() throws Exception {
+        try (Tenant tenant = new Tenant(Tenant.on(Jdk.usual()).agent("file=off," + Tenant.OPTIONS));
+                Terminal terminal = new Terminal("sampler stream " + tenant.pid() + "; sampler stream " + tenant.pid()
+                        + " | sampler report - --top 1")) {
+            terminal.await("is a terminal");
+            tenant.child().await("the reader",
+                    () -> BUILT.run("status", tenant.pid(), "--json").out().contains("\"readers\": 1"));
+            tenant.work();
+            tenant.work();
+
+            terminal.press("C-c");
+
+            assertContains(terminal.await("status=0"), "Hottest methods", "work tid=");
+        }
+    }
+
+    /** The lines below the methods' heading. */
+    private static List<String> rows(String screen) {
+        return screen.lines().skip(4).map(String::strip).toList();
+    }
+
+    private static String name(String row) {
+        return row.replaceFirst("^.*% +(java|native)? +", "");
+    }
+}
