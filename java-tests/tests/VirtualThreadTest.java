@@ -72,8 +72,10 @@ class VirtualThreadTest {
         Fibers fibers = Fibers.of(jdk, collector);
         boolean mayLackName = collector == Collector.Z || collector == Collector.GENERATIONAL_Z;
 
-        assertAll(fibers.computing(), sample -> sample.threadName().matches("ForkJoinPool-\\d+-worker-\\d+")
-                && sample.virtualThread() != null && sample.virtualThread().getBoolean("virtual"));
+        assertAll(fibers.computing(), sample -> sample.threadName().matches("ForkJoinPool-\\d+-worker-\\d+"));
+        // ZGC can be moving the thread's object at that instant.
+        Checks.assertShare(mayLackName ? 0.97 : 1, fibers.computing(), sample -> sample.virtualThread() != null);
+        assertAll(fibers.mounted(), sample -> sample.virtualThread().getBoolean("virtual"));
         assertAll(fibers.mounted(), sample -> {
             String name = Objects.toString(sample.virtualThread().getJavaName(), "");
             return name.equals("fiber-" + fibers.depthOf(sample)) || mayLackName && name.isEmpty();

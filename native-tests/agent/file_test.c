@@ -164,7 +164,13 @@ static bool append(struct file *file, unsigned number, unsigned count, size_t by
     jfr_put(&pools, number);
     jfr_put_string(&pools, "name");
     int64_t ticks = 100 * (int64_t)number;
-    struct flush flush = {&events, &pools, count > 0, new_chunk, ticks, 7000 + ticks, ticks + 100};
+    struct flush flush = {.events = &events,
+                          .pools = &pools,
+                          .pool_count = count > 0,
+                          .new_chunk = new_chunk,
+                          .start_ticks = ticks,
+                          .start_nanos = 7000 + ticks,
+                          .end_ticks = ticks + 100};
     disk.pending = number;
     disk.pending_events = count;
     bool done = file_append(file, &flush, &err);
