@@ -22,7 +22,7 @@
 enum { READING = FLAGS_VIEW | FLAGS_PROFILE, PRODUCING = READING | FLAGS_OUTPUT | FLAGS_TEXT };
 
 /* What a command takes beside its flags. */
-enum takes { TAKES_NOTHING, TAKES_FILES, TAKES_PID, TAKES_PID_AND_OPTIONS, TAKES_COMMAND };
+enum takes { TAKES_FILES, TAKES_PID, TAKES_PID_OR_NOTHING, TAKES_PID_AND_OPTIONS, TAKES_COMMAND };
 
 static const struct command {
     const char *name, *help;
@@ -31,8 +31,9 @@ static const struct command {
     unsigned flag_groups;
     enum status (*run)(const struct request *request, struct error *err);
 } commands[] = {
-    {"ps", "List the JVMs, and which are being sampled", "", "It attaches to none of them.",
-     TAKES_NOTHING, FLAGS_JSON, ps_run},
+    {"ps", "List the JVMs, and which are being sampled", "[PID]",
+     "It attaches to none of them. A PID, or a part of a name, narrows the list.",
+     TAKES_PID_OR_NOTHING, FLAGS_JSON, ps_run},
     {"record", "Sample a running JVM until the time is up or Ctrl-C", "PID [OPTIONS]",
      ABOUT_PID ABOUT_OPTIONS ABOUT_OUT, TAKES_PID_AND_OPTIONS, PRODUCING | FLAGS_DURATION,
      record_run},
@@ -92,15 +93,16 @@ static void print_overview(FILE *out) {
 
 static bool check_operands(const struct command *command, const struct request *request,
                            struct error *err) {
-    size_t count = request->operand_count, most = command->takes == TAKES_PID;
+    size_t count = request->operand_count;
     if (command->takes == TAKES_COMMAND && !*request->command)
         error_set(err, "run: needs -- and then a command");
-    else if (command->takes != TAKES_COMMAND && command->takes != TAKES_NOTHING && count == 0)
+    else if (command->takes != TAKES_COMMAND && command->takes != TAKES_PID_OR_NOTHING &&
+             count == 0)
         error_set(err, "%s: needs %s", command->name,
                   command->takes == TAKES_FILES ? "a recording"
                                                 : "a JVM, as sampler ps lists them");
-    else if ((command->takes == TAKES_PID || command->takes == TAKES_NOTHING) && count > most)
-        error_set(err, "%s: is one word too many", request->operands[most]);
+    else if ((command->takes == TAKES_PID || command->takes == TAKES_PID_OR_NOTHING) && count > 1)
+        error_set(err, "%s: is one word too many", request->operands[1]);
     else
         return true;
     return error_set(err, "%s; use sampler %s %s", err->text, command->name, command->operands);

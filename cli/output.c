@@ -63,24 +63,39 @@ static FILE *open_draft(const char *target, mode_t mode) {
     return stream;
 }
 
+/* Only a link that was checked is followed, not one that has taken the name since. */
+static FILE *open_device(const char *path, bool is_link) {
+    int fd = open(path, O_WRONLY | O_CLOEXEC | O_NOCTTY | (is_link ? 0 : O_NOFOLLOW));
+    FILE *stream = fd < 0 ? NULL : fdopen(fd, "w");
+    if (fd >= 0 && !stream)
+        close(fd);
+    return stream;
+}
+
 bool output_open(struct output *output, const char *path, char *const *inputs, size_t input_count,
                  struct error *err) {
     bool standard = strcmp(path, "-") == 0;
     *output = (struct output){.name = standard ? "standard output" : path};
     struct stat status;
+    bool is_link = !standard && lstat(path, &status) == 0 && S_ISLNK(status.st_mode);
+    /* A user namespace shows /dev/stdout as a stranger's. */
+    standard |= strcmp(path, "/dev/stdout") == 0;
+    if (is_link && !standard && status.st_uid != geteuid() && status.st_uid != 0)
+        return error_set(err, "%s: is another user's link; remove it, or write elsewhere", path);
     bool exists = look_up(path, STDOUT_FILENO, &status);
     if (exists && is_an_input(&status, inputs, input_count))
         return error_set(err, "%s: is also an input, and would be overwritten; write elsewhere",
                          output->name);
-    if (standard || strcmp(path, "/dev/stdout") == 0) {
+    if (standard) {
         output->stream = stdout;
     } else if (exists && !S_ISREG(status.st_mode)) {
-        output->stream = fopen(path, "we");
+        output->stream = open_device(path, is_link);
     } else if (!exists || access(path, W_OK) == 0) {
-        output->target = exists ? realpath(path, NULL) : strdup(path);
+        output->target = exists && is_link ? realpath(path, NULL) : strdup(path);
+        bool is_ours = exists && status.st_uid == geteuid();
         if (output->target)
             output->stream =
-                open_draft(output->target, exists ? status.st_mode & 0777 : default_mode());
+                open_draft(output->target, is_ours ? status.st_mode & 0777 : default_mode());
     }
     if (output->stream)
         return true;

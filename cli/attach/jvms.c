@@ -75,11 +75,19 @@ static bool find_by_name(const char *typed, pid_t *pid, struct error *err) {
     return count || error_set(err, "%s: is in no JVM's name; sampler ps lists them", typed);
 }
 
+static bool is_name(const char *typed) { return typed[strspn(typed, ASCII_DIGITS ASCII_SPACES)]; }
+
+bool jvms_match(const char *typed, const struct process *process, struct jvm_name *name) {
+    if (is_name(typed))
+        return jvms_identify(process, name) && fit_of(name->text, typed) != FIT_NONE;
+    return strtol(typed, NULL, 10) == process->pid && jvms_identify(process, name);
+}
+
 bool jvms_pick(const char *typed, struct process *process, struct error *err) {
     if (!*typed)
         return error_set(err, "the PID is empty; sampler ps lists the JVMs");
     pid_t pid = 0;
-    if (typed[strspn(typed, ASCII_DIGITS ASCII_SPACES)])
+    if (is_name(typed))
         return find_by_name(typed, &pid, err) && process_open(process, pid, err);
     char *end;
     long number = strtol(typed, &end, 10);

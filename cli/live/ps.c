@@ -48,7 +48,8 @@ enum status ps_run(const struct request *request, struct error *err) {
     for (struct target target; process_next(listing, &target.process);
          process_close(&target.process)) {
         target_init(&target);
-        if (jvms_identify(&target.process, &target.name))
+        if (request->operand_count ? jvms_match(request->operands[0], &target.process, &target.name)
+                                   : jvms_identify(&target.process, &target.name))
             list(&target, rows);
         target_release(&target);
     }

@@ -69,6 +69,23 @@ TEST(bad_usage_says_what_to_type_and_has_status_2) {
     assert_refused("convert a.jfr", 2, "add -o");
     assert_refused("convert a.jfr -o -", 2, "add --format collapsed");
     assert_refused("convert a.jfr -o a.bmp", 2, ".collapsed");
+    assert_refused("convert a.jfr -o b.jfr --view wall", 2, "--view: a .jfr keeps every sample");
+}
+
+/* No process has the pid 0. */
+TEST(bad_usage_is_refused_before_a_jvm_is_looked_for) {
+    assert_refused("record", 2, "sampler ps");
+    assert_refused("record 0 -d 30", 2, "--duration 30:");
+    assert_refused("record 0 intervall=1ms", 2, "interval");
+    assert_refused("record 0 file=a.jfr", 2, "name the output with -o");
+    assert_refused("top 0 ring=on", 2, "use sampler start");
+    assert_refused("set 0", 2, "no option to change");
+    assert_refused("set 0 depth=5", 2, "depth: cannot change");
+    assert_refused("dump 0 --last 0", 2, "no time at all");
+    assert_refused("stop 0 now", 2, "now: is one word too many");
+    assert_refused("run java Main", 2, "needs -- and then a command");
+    assert_refused("status 0", 1, "0: no such process");
+    assert_refused("status 99999999999", 1, "is not one pid");
 }
 
 TEST(a_file_that_is_no_recording_gets_one_line_and_status_1) {
@@ -81,7 +98,9 @@ TEST(a_file_that_is_no_recording_gets_one_line_and_status_1) {
     assert_refused("report text.jfr", 1, "text.jfr: is not a JFR recording");
     assert_refused("report future.jfr", 1, "version 9.0");
     assert_refused("report stub.jfr", 1, "cut short");
-    assert_refused("report .", 1, "is a folder");
+    assert_int_equal(mkdir("bare", 0700), 0);
+    assert_refused("report bare", 1, "is a folder with no .jfr file");
+    assert_int_equal(rmdir("bare"), 0);
     assert_refused("report /dev/zero", 1, "is not a JFR recording");
 }
 
@@ -152,6 +171,7 @@ int main(void) {
         CASE(help_lists_the_commands_their_flags_and_the_agents_options),
         CASE(a_typo_gets_the_nearest_name_and_status_2),
         CASE(bad_usage_says_what_to_type_and_has_status_2),
+        CASE(bad_usage_is_refused_before_a_jvm_is_looked_for),
         CASE(a_file_that_is_no_recording_gets_one_line_and_status_1),
         CASE(a_recording_can_come_through_a_pipe),
         CASE(the_ending_picks_the_format_and_a_link_is_written_through),
