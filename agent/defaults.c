@@ -13,6 +13,12 @@ void defaults_set(const struct options *options) {
     status_set_options(options);
 }
 
+void defaults_set_control(const char *folder) {
+    pthread_mutex_lock(&lock);
+    snprintf(defaults.control, sizeof defaults.control, "%s", folder);
+    pthread_mutex_unlock(&lock);
+}
+
 bool defaults_apply(const char *preset, const char *text, struct options *options,
                     struct error *err) {
     struct options own;

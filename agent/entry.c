@@ -135,15 +135,12 @@ static bool await_live_phase(struct error *err) {
 static enum attach_result attach(JavaVM *java_vm, const char *text, struct error *err) {
     struct options options;
     JNIEnv *jni = NULL;
-    bool is_first = !is_connected;
-    if (is_first) {
+    if (!is_connected) {
         options_init(&options);
         defaults_set(&options);
     }
     if (!defaults_apply("start=on", text, &options, err) || !options_check(&options, err))
         return ATTACH_BAD_OPTIONS;
-    if (is_first)
-        defaults_set(&options);
     (*java_vm)->GetEnv(java_vm, (void **)&jni, JNI_VERSION_1_6);
     if (!connect_to(java_vm, err))
         return ATTACH_UNKNOWN_JVM;
@@ -157,6 +154,8 @@ static enum attach_result attach(JavaVM *java_vm, const char *text, struct error
                        "folder with control=");
     if ((!options.start && !options.control[0]) || !open_socket(&options, err))
         return ATTACH_NO_SOCKET;
+    if (!is_loaded_at_startup && options.control[0])
+        defaults_set_control(options.control);
     return start(jni, &options, false, err) ? ATTACH_DONE : ATTACH_NOT_STARTED;
 }
 

@@ -173,6 +173,14 @@ int claim_file(char path[PATH_MAX], bool overwrite, struct error *err) {
     return refuse(path, "other processes are recording to it", "put %h and %t in the name", err);
 }
 
+bool claim_is_held(const char *path) {
+    struct stat status;
+    int fd = stat(path, &status) == 0 && S_ISREG(status.st_mode) ? open_safely(path, O_RDONLY) : -1;
+    bool is_held = fd >= 0 && is_locked_elsewhere(fd);
+    claim_release(fd);
+    return is_held;
+}
+
 bool claim_is_fifo(const char *path) {
     struct stat status;
     return stat(path, &status) == 0 && S_ISFIFO(status.st_mode);

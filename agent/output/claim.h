@@ -13,7 +13,10 @@ bool claim_expand(const char *option, const char *pattern, unsigned number, char
  * one that is not empty; `path` then gets a suffix. */
 int claim_file(char path[PATH_MAX], bool overwrite, struct error *err);
 
-/* The same for a folder, which is made if it is missing, and may hold files. */
+/* Whether another process, or another recording, has claimed that file. */
+bool claim_is_held(const char *path);
+
+/* The same as claim_file for a folder, which is made if it is missing, and may hold files. */
 int claim_folder(char path[PATH_MAX], struct error *err);
 
 /* The same for a FIFO, but *fd is -1, which is no failure, while it has no reader or another

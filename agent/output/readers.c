@@ -14,6 +14,12 @@
 #define PATIENCE (250 * MILLISECOND)
 #define LONGEST_FAREWELL (2 * SECOND)
 
+/* A chunk in a backlog. */
+struct unsent {
+    uint64_t end; /* Among all the bytes for that reader. */
+    int64_t samples;
+};
+
 static struct reader *add(struct readers *readers, enum reader_kind kind, int fd) {
     for (struct reader *reader = readers->of; reader < readers->of + MAX_READERS; reader++) {
         if (reader->kind == READER_NONE) {
@@ -89,6 +95,8 @@ static bool queue_flush(struct reader *reader, const struct flush *flush) {
     }
     reader->missed = (struct missed){0};
     reader->backlog_samples += flush->samples;
+    struct unsent unsent = {reader->written + reader->backlog.size, flush->samples};
+    buffer_append(&reader->unsent, &unsent, sizeof unsent);
     return true;
 }
 
@@ -107,6 +115,7 @@ void readers_append(struct readers *readers, const struct flush *flush) {
 static void hang_up(struct readers *readers, struct reader *reader) {
     claim_release(reader->fd);
     buffer_free(&reader->backlog);
+    buffer_free(&reader->unsent);
     readers->owner_left |= reader->kind == READER_OWNER;
     readers->missed_samples += reader->backlog_samples;
     reader->missed.health[HEALTH_droppedSlowReader] += reader->backlog_samples;
@@ -114,6 +123,18 @@ static void hang_up(struct readers *readers, struct reader *reader) {
     *reader = (struct reader){.kind = reader->kind == READER_FIFO ? READER_FIFO : READER_NONE,
                               .fd = -1,
                               .missed = reader->missed};
+}
+
+static void count_sent(struct reader *reader, size_t bytes) {
+    struct buffer *list = &reader->unsent;
+    const struct unsent *unsent = (const struct unsent *)list->data;
+    size_t count = 0;
+    reader->sent += bytes;
+    reader->written += bytes;
+    for (; count < list->size / sizeof *unsent && unsent[count].end <= reader->written; count++)
+        reader->backlog_samples -= unsent[count].samples;
+    if (count)
+        memmove(list->data, unsent + count, list->size -= count * sizeof *unsent);
 }
 
 /* Returns false if the reader has gone. */
@@ -125,7 +146,7 @@ static bool send_backlog(struct readers *readers, struct reader *reader) {
     if (count < 0)
         return errno == EAGAIN || errno == EINTR;
     readers->last_progress = now();
-    reader->sent += (size_t)count;
+    count_sent(reader, (size_t)count);
     if (reader->sent == backlog->size) {
         buffer_free(backlog);
         reader->sent = 0;

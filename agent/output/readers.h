@@ -20,9 +20,10 @@ struct readers {
     struct reader {
         enum reader_kind kind;
         int fd;
-        struct buffer backlog;
-        size_t sent;
-        int64_t backlog_samples;
+        struct buffer backlog, unsent;
+        size_t sent;             /* Of the backlog. */
+        uint64_t written;        /* Ever. */
+        int64_t backlog_samples; /* In the chunks that it has not had whole. */
         struct missed missed;
         struct ring_cursor cursor;
     } of[MAX_READERS];

@@ -9,6 +9,7 @@ struct series {
     unsigned number;
     int64_t start_ticks, samples; /* Of the open file. */
     struct buffer closed_paths;   /* Terminated strings, oldest first, if `keep` is on. */
+    uint32_t closed_count;
     struct missed missed;
 };
 

@@ -6,7 +6,8 @@ import java.nio.file.Paths;
 
 /**
  * Loads args[0] libraries and args[1] classes. Then, until its standard input is closed, one thread
- * keeps computing, defining classes and starting threads. It prints the longest that a step took.
+ * keeps computing, calling C++, defining classes and starting threads. It prints the longest that a
+ * step took.
  */
 public final class Laden {
     /** Copied under other numbers. */
@@ -49,7 +50,7 @@ public final class Laden {
     static long sink;
 
     static void step(Loader loader, int number) throws Exception {
-        sink += Split.mix(sink, 100_000);
+        sink += Split.mix(sink, 50_000) + Symbols.total(50_000);
         if (number % 10 != 0) return;
         loader.addClass();
         Thread thread = new Thread();

@@ -18,6 +18,7 @@ import harness.Jvm;
 import harness.Outcome;
 import harness.Project;
 import harness.Run;
+import harness.Samples;
 import harness.Sandbox;
 import harness.Tenant;
 import java.nio.charset.StandardCharsets;
@@ -39,7 +40,7 @@ class AttachTest {
     void threadsAndClassesFromBeforeTheAttachAreNamedFullyWithoutHsperfdata(Jdk jdk) throws Exception {
         String thread = "a name far longer than the kernel keeps";
         try (Tenant tenant = new Tenant(new Jvm(jdk, "Tenant", thread).flags("-XX:-UsePerfData"))) {
-            assertTrue(BUILT.run("ps").succeeded().out().lines()
+            assertTrue(BUILT.run("ps", tenant.pid()).succeeded().out().lines()
                     .anyMatch(line -> line.matches(" *" + tenant.pid() + " .* not loaded +Tenant")));
 
             Run run = assertRecords(BUILT, tenant);
@@ -57,6 +58,21 @@ class AttachTest {
         try (Tenant tenant = new Tenant(Tenant.on(all.get(all.size() - 1), "-XX:+IgnoreUnrecognizedVMOptions",
                 "-XX:+UnlockDiagnosticVMOptions", flag))) {
             assertRecords(BUILT, tenant);
+        }
+    }
+
+    /** The benchmark measures how long its thread is held up. */
+    @Test
+    void aJvmWithManyLibrariesAndClassesIsSampledAndNamed() throws Exception {
+        try (Tenant tenant = new Tenant(new Jvm(Jdk.usual(), "Laden", 300, 50_000));
+                Child record = tenant.beginRecord(BUILT, "-o", Jvm.FILE)) {
+            tenant.child().await("samples", () -> BUILT.run("status", tenant.pid(), "--json").out()
+                    .matches("(?s).*\"sampledTime\": \\d{10}.*"));
+            Samples steps = Run.of(record.terminate().succeeded()).samples().holding("Laden.step");
+
+            Checks.assertEnough(steps.holding("Java_Symbols_total"));
+            Checks.assertShare(0.99, steps, sample -> sample.stack().holds("Laden.main"));
+            assertEquals(List.of(), tenant.finish().succeeded().agentLines());
         }
     }
 

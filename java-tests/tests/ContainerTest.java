@@ -74,6 +74,8 @@ class ContainerTest {
             Child.run("nsenter", "--all", "--target", tenant.pid(), "mount", "-o", "remount,bind,ro", "/tmp")
                     .succeeded();
 
+            Outcome ps = tool.through("nsenter", "--all", "--target", tenant.pid()).run("ps").succeeded();
+            assertEquals("PID USER SAMPLER MAIN 1 root not loaded Tenant", ps.out().strip().replaceAll("\\s+", " "));
             assertRecords(tool, tenant);
         }
     }

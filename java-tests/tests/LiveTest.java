@@ -3,7 +3,6 @@ package tests;
 import static harness.Installation.BUILT;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertFalse;
-import static org.junit.jupiter.api.Assertions.assertTrue;
 import static tests.Attaching.assertRefused;
 import static tests.Attaching.assertWorked;
 import static tests.Checks.assertContains;
@@ -118,7 +117,7 @@ class LiveTest {
             assertContains(BUILT.run("status", tenant.pid()).succeeded().out(), "recording", "Ring", "Samples taken");
             assertContains(BUILT.run("status", tenant.pid(), "--json").succeeded().out(),
                     "\"pid\": " + tenant.pid() + ",", "\"native\": \"5ms\"", "\"droppedBusy\": 0");
-            assertTrue(BUILT.run("ps").out().lines().anyMatch(line -> line.matches(" *" + tenant.pid() + " .* recording .*")));
+            assertContains(BUILT.run("ps", tenant.pid()).succeeded().out(), " recording ");
         }
     }
 
@@ -148,7 +147,9 @@ class LiveTest {
             assertContains(BUILT.run("record", unique + "-mi", "-d", "10ms").succeeded().out(), "pid " + mill.pid());
             assertRefused(BUILT.run("record", unique), "names 2 JVMs", shop.pid() + " ", mill.pid() + " ");
             assertRefused(BUILT.run("record", unique + "-bank"), "is in no JVM's name");
-            assertContains(BUILT.run("ps", "--json").succeeded().out(), "\"" + unique + "-shop?[2J.jar\"");
+            assertContains(BUILT.run("ps", unique, "--json").succeeded().out(), "\"" + unique + "-shop?[2J.jar\"",
+                    "\"pid\": " + mill.pid());
+            assertEquals(2, BUILT.run("ps", unique + "-mill").succeeded().out().lines().count());
             shop.finish();
         }
     }

@@ -8,10 +8,13 @@ import static tests.Attaching.assertLeftAlone;
 import static tests.Attaching.assertRecords;
 import static tests.Attaching.assertRefused;
 import static tests.Attaching.assertUnharmed;
+import static tests.Checks.assertContains;
 
 import harness.Child;
 import harness.Installation;
 import harness.Jdk;
+import harness.Jvm;
+import harness.Outcome;
 import harness.Project;
 import harness.Run;
 import harness.Tenant;
@@ -21,7 +24,6 @@ import java.nio.channels.ServerSocketChannel;
 import java.nio.file.Files;
 import java.nio.file.LinkOption;
 import java.nio.file.Path;
-import java.util.List;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.junit.jupiter.api.BeforeEach;
@@ -42,7 +44,7 @@ class OtherUserTest {
     void anotherUsersJvmIsListedButRefused() throws Exception {
         Installation tool = Installation.copy().asNobody();
         try (Tenant tenant = new Tenant(Tenant.on(Jdk.usual()).agent("ring=on,quiet"))) {
-            assertTrue(tool.run("ps").succeeded().out().lines()
+            assertTrue(tool.run("ps", tenant.pid()).succeeded().out().lines()
                     .anyMatch(line -> line.matches(" *" + tenant.pid() + " +root +unknown +Tenant")));
             assertRefused(tool.run("stop", tenant.pid()), "belongs to the user root");
             assertEquals("recording", tenant.state());
@@ -141,13 +143,32 @@ class OtherUserTest {
     }
 
     @Test
-    void theControlSocketIsClosedToOtherUsers() throws Exception {
-        try (Tenant tenant = new Tenant(Tenant.on(Jdk.usual()).unprivileged())) {
-            BUILT.run("start", tenant.pid(), "ring=on").succeeded();
+    void theControlSocketIsClosedToOtherUsersEvenIfItsModeIsOpened() throws Exception {
+        try (Tenant tenant = new Tenant(Tenant.on(Jdk.usual()).agent("ring=on,quiet"))) {
             Path socket = Path.of("/tmp/.sampler-" + tenant.pid());
+            Jvm stranger = new Jvm(Jdk.host(), "Caller", socket, "stop").unprivileged();
 
-            assertEquals(List.of(NOBODY, 0140600),
-                    List.of(Files.getAttribute(socket, "unix:uid"), Files.getAttribute(socket, "unix:mode")));
+            assertContains(stranger.run().err(), "Permission denied");
+            Files.setAttribute(socket, "unix:mode", 0666);
+            assertContains(stranger.run().out(), "only the JVM's user and root");
+
+            assertEquals("recording", tenant.state());
+        }
+    }
+
+    @Test
+    void rootWritesItsOutputThroughNoLinkOfAnotherUser() throws Exception {
+        Path victim = Files.writeString(Project.newFolder().resolve("victim"), "precious");
+        Path output = victim.resolveSibling(Jvm.FILE);
+        try (Tenant tenant = new Tenant(Tenant.on(Jdk.usual()).unprivileged());
+                Child record = tenant.beginRecord(BUILT, "-o", output)) {
+            plant(output.toString(), victim);
+
+            assertRefused(BUILT.run("record", tenant.pid(), "-o", output), "another user's link");
+            Outcome late = record.terminate();
+
+            assertEquals("precious", Files.readString(victim));
+            assertContains(late.err(), "another user's link");
         }
     }
 

@@ -50,4 +50,17 @@ class RotationTest {
                     "r-other.jfr").stream().sorted().map(folder::resolve).toList(), recordingsIn(folder));
         }
     }
+
+    @Test
+    void afterARestartTheNumbersGoOnAndTheEarlierFilesCountTowardsKeep() throws Exception {
+        Path folder = Project.newFolder();
+        for (String name : List.of("r-0.jfr", "r-9.jfr", "r-10.jfr", "r-011.jfr", "r-12.jfr.gz")) {
+            Files.writeString(folder.resolve(name), "earlier");
+        }
+        new Jvm(Jdk.usual(), "Hello").in(folder).agent("file=r.jfr,rotate=1h,keep=2").run().succeeded();
+
+        assertEquals(List.of(folder.resolve("r-011.jfr"), folder.resolve("r-10.jfr"), folder.resolve("r-11.jfr")),
+                recordingsIn(folder));
+        assertEquals("earlier", Files.readString(folder.resolve("r-10.jfr")));
+    }
 }
