@@ -1,5 +1,7 @@
 #include "agent/background.h"
 
+#include "agent/clock/now.h"
+#include "agent/health.h"
 #include <signal.h>
 #include <string.h>
 
@@ -24,6 +26,13 @@ bool background_start(pthread_t *thread, const char *name, void *(*run)(void *),
                          name, strerror(failure));
     pthread_setname_np(*thread, name);
     return true;
+}
+
+int64_t background_count_time(int64_t *counted) {
+    int64_t used = now_cpu(0) - *counted;
+    *counted += used;
+    health_add(HEALTH_agentTime, used);
+    return used;
 }
 
 void background_allow_signal(int signal, int *allowed) {

@@ -46,14 +46,14 @@ bool errand_send(errand_work *work, const void *argument, struct error *err) {
     return errand.result;
 }
 
-void errand_serve(JNIEnv *jni) {
+void errand_serve(void) {
     pthread_mutex_lock(&lock);
     struct errand *errand = waiting;
     waiting = NULL;
     pthread_mutex_unlock(&lock);
     if (!errand)
         return;
-    bool result = errand->work(jni, errand->argument, errand->err);
+    bool result = errand->work(errand->argument, errand->err);
     pthread_mutex_lock(&lock);
     errand->result = result;
     errand->is_done = true;

@@ -2,9 +2,8 @@
 #pragma once
 #include "agent/capture/bell.h"
 #include "common/error.h"
-#include <jni.h>
 
-typedef bool errand_work(JNIEnv *jni, const void *argument, struct error *err);
+typedef bool errand_work(const void *argument, struct error *err);
 
 /* From now on errands are taken, and `bell` is rung for each. With NULL they are refused. */
 void errand_accept(struct bell *bell);
@@ -13,4 +12,4 @@ void errand_accept(struct bell *bell);
 bool errand_send(errand_work *work, const void *argument, struct error *err);
 
 /* The writer. Does the errand that is waiting, if any. */
-void errand_serve(JNIEnv *jni);
+void errand_serve(void);

@@ -8,9 +8,9 @@
 #include "agent/clock/tasks.h"
 #include "agent/clock/timers.h"
 #include "agent/clock/watcher.h"
+#include "agent/envoy.h"
 #include "agent/errand.h"
 #include "agent/events.h"
-#include "agent/health.h"
 #include "agent/hotspot/jvm.h"
 #include "agent/log.h"
 #include "agent/record/writer.h"
@@ -18,7 +18,12 @@
 
 #define DRAIN_PAUSE (100 * MILLISECOND)
 #define BUSY_READER_PAUSE MILLISECOND
+#define START_PATIENCE (2 * SECOND)
 #define STOP_PATIENCE (10 * SECOND)
+
+/* A round of all threads is followed by a pause this many times as long as it took, where the
+ * envoy is taken to need NAME_NANOS for a thread. */
+enum { ROUND_REST = 10, NAME_NANOS = 2000 };
 
 static pthread_mutex_t turn = PTHREAD_MUTEX_INITIALIZER;
 
@@ -31,68 +36,92 @@ static struct {
     atomic_bool stopping, is_shut_down;
 } recording;
 
-static void finish(JNIEnv *jni) {
+/* The envoy goes last, since the JVM may keep it waiting. */
+static void finish(void) {
     recording.stopping = true;
     errand_accept(NULL);
     watcher_stop();
     capture_switch(NULL);
     while (!blocked_finish())
-        writer_drain(recording.writer, jni);
+        writer_drain(recording.writer);
     census_stop();
-    events_enable(false);
     watcher_pass_on_retired();
     /* The first may have to finish with threads that were retired earlier. */
-    writer_drain(recording.writer, jni);
-    writer_drain(recording.writer, jni);
+    writer_drain(recording.writer);
+    writer_drain(recording.writer);
     writer_close(recording.writer);
     log_flush();
+    envoy_stop();
+}
+
+static void free_tables(void) {
     tasks_close();
     tables_free(&recording.capture);
 }
 
+/* With the watcher paused. Brings the blocked time until now into the queue. */
+static void settle(bool to_the_last) {
+    for (uint32_t next = 0; !blocked_settle(&next, to_the_last);)
+        writer_drain(recording.writer);
+}
+
+static void catch_up(bool to_the_last) {
+    watcher_pause();
+    settle(to_the_last);
+    watcher_resume();
+    writer_drain(recording.writer);
+}
+
 /* Threads that were found blocked before their methods had ids are walked again, for their lines.
  */
-static void prepare_classes(JNIEnv *jni) {
-    jvm_prepare_loaded_classes(jni);
+static void learn_what_exists(void) {
+    envoy_ask(recording.has_classes ? ENVOY_STUBS : ENVOY_STUBS | ENVOY_CLASSES, START_PATIENCE);
+    if (recording.has_classes)
+        return;
     watcher_pause();
-    blocked_replan();
+    watcher_replan();
     watcher_resume();
+}
+
+/* What goes round all threads before a flush. Returns when that may next be done. */
+static int64_t make_round(void) {
+    int64_t cpu = now_cpu(0);
+    catch_up(false);
+    int64_t cost = now_cpu(0) - cpu;
+    if (recording.options.thread[0]) {
+        envoy_ask(ENVOY_FILTER, 0);
+        cost += threads_limit() * NAME_NANOS;
+    }
+    return now() + cost * ROUND_REST;
 }
 
 static void *run_writer(void *unused) {
     (void)unused;
-    const struct options *options = &recording.options;
-    int64_t period = outputs_flush_period(options);
-    int64_t time = now(), cpu = 0, next_flush = time + period;
-    int64_t end = options->duration ? time + options->duration : INT64_MAX;
-    census_mark_agent_thread();
-    JNIEnv *jni = jvm_attach("sampler-writer");
+    struct writer *writer = recording.writer;
+    int64_t time = now(), cpu = 0, last_flush = time, next_round = time;
+    int64_t end = recording.options.duration ? time + recording.options.duration : INT64_MAX;
     int allowed = 0;
-    background_allow_signal(timers_signal(), &allowed);
-    if (jni)
-        (*jvm.ti)->GenerateEvents(jvm.ti, JVMTI_EVENT_DYNAMIC_CODE_GENERATED);
-    if (jni && !recording.has_classes)
-        prepare_classes(jni);
-    while (!recording.stopping && (time = now()) < end && !writer_is_abandoned(recording.writer)) {
+    learn_what_exists();
+    while (!recording.stopping && (time = now()) < end && !writer_is_abandoned(writer)) {
         background_allow_signal(timers_signal(), &allowed);
         log_flush();
-        errand_serve(jni);
-        writer_drain(recording.writer, jni);
-        int64_t used = now_cpu(0) - cpu;
-        health_add(HEALTH_agentTime, used);
-        cpu += used;
-        if (time >= next_flush) {
-            writer_flush(recording.writer);
-            census_review_names(jni);
-            next_flush = later(next_flush + period, time);
+        errand_serve();
+        writer_drain(writer);
+        int64_t period = writer_flush_period(writer);
+        if (time >= last_flush + period) {
+            if (time >= next_round)
+                next_round = make_round();
+            background_count_time(&cpu);
+            writer_flush(writer);
+            last_flush = time < last_flush + 2 * period ? last_flush + period : time;
         }
-        int64_t pause = writer_serve_readers(recording.writer) ? BUSY_READER_PAUSE : DRAIN_PAUSE;
-        bell_wait(&recording.capture.writer_bell, earlier(time + pause, earlier(next_flush, end)));
+        int64_t pause = writer_serve_readers(writer) ? BUSY_READER_PAUSE : DRAIN_PAUSE;
+        bell_wait(&recording.capture.writer_bell,
+                  earlier(time + pause, earlier(last_flush + period, end)));
     }
-    finish(jni);
-    /* At exit, the JVM waits up to 300 ms for attached threads that are in native code. */
-    if (jni)
-        (*jvm.vm)->DetachCurrentThread(jvm.vm);
+    background_count_time(&cpu);
+    finish();
+    free_tables();
     return NULL;
 }
 
@@ -104,13 +133,14 @@ static bool join_writer(struct error *err) {
     struct timespec deadline = now_deadline(STOP_PATIENCE);
     if (pthread_timedjoin_np(recording.thread, NULL, &deadline))
         return error_set(
-            err, "the last samples are not written yet, as that takes too long; use a faster disk");
+            err, "the recording is still ending, as its disk or the JVM itself does not respond; "
+                 "try again later");
     recording.has_thread = false;
     return true;
 }
 
-static bool do_nothing(JNIEnv *jni, const void *unused, struct error *err) {
-    (void)jni, (void)unused, (void)err;
+static bool do_nothing(const void *unused, struct error *err) {
+    (void)unused, (void)err;
     return true;
 }
 
@@ -128,7 +158,7 @@ static bool begin(JNIEnv *jni, const struct recording_plan *plan, struct error *
     log_begin_recording(options->quiet);
     rule_load_library();
     events_enable(true);
-    /* At start-up the writer does that, so that the application need not wait. */
+    /* At start-up the envoy does that, so that the application need not wait. */
     recording.has_classes = !plan->is_at_startup;
     if (recording.has_classes)
         jvm_prepare_loaded_classes(jni);
@@ -145,13 +175,17 @@ static bool begin(JNIEnv *jni, const struct recording_plan *plan, struct error *
     census_start(jni, options, capture);
     errand_accept(&capture->writer_bell);
     recording.has_thread =
-        watcher_start(capture, err) &&
+        watcher_start(capture, err) && envoy_start(err) &&
         (plan->owner < 0 ||
          writer_add_reader(recording.writer, READER_OWNER, plan->owner, 0, err)) &&
         background_start(&recording.thread, "sampler-writer", run_writer, NULL, err);
-    if (!recording.has_thread)
-        finish(jni);
-    return recording.has_thread;
+    if (recording.has_thread)
+        return true;
+    finish();
+    events_enable(false); /* There may have been no envoy. */
+    census_free_released(jni);
+    free_tables();
+    return false;
 }
 
 static bool make_way(struct error *err) {
@@ -178,29 +212,23 @@ static bool send_errand(errand_work *work, const void *argument, struct error *e
     return done;
 }
 
-/* With the watcher paused. Brings all time until now to the writer, blocked time too. */
-static void catch_up(JNIEnv *jni) {
-    for (uint32_t next = 0; !blocked_settle(&next);)
-        writer_drain(recording.writer, jni);
-    writer_drain(recording.writer, jni);
-}
-
-static bool change(JNIEnv *jni, const void *text, struct error *err) {
+static bool change(const void *text, struct error *err) {
     struct options next = recording.options;
     if (!options_change(&next, text, err))
         return false;
     watcher_pause();
-    catch_up(jni);
+    settle(true);
+    writer_drain(recording.writer);
     threads_lock();
     bool changed = timers_change(&next, err);
     if (changed)
         recording.options = next;
     threads_unlock();
     if (changed)
-        blocked_replan();
+        watcher_replan();
     watcher_resume();
     if (changed) {
-        census_apply_filter(jni);
+        envoy_ask(ENVOY_FILTER, ENVOY_PATIENCE);
         writer_note_change(recording.writer);
     }
     return changed;
@@ -210,8 +238,8 @@ bool recording_change(const char *text, struct error *err) {
     return send_errand(change, text, err);
 }
 
-static bool stream(JNIEnv *jni, const void *socket, struct error *err) {
-    writer_drain(recording.writer, jni);
+static bool stream(const void *socket, struct error *err) {
+    writer_drain(recording.writer);
     return writer_add_reader(recording.writer, READER_STREAM, *(const int *)socket, 0, err);
 }
 
@@ -222,15 +250,13 @@ struct dump {
     int64_t last;
 };
 
-static bool dump(JNIEnv *jni, const void *argument, struct error *err) {
+static bool dump(const void *argument, struct error *err) {
     const struct dump *wanted = argument;
     if (!options_is_on(recording.options.ring))
         return error_set(err,
                          "the recording has no ring to dump; start it with ring=on or ring=10m, or "
                          "follow it with sampler stream");
-    watcher_pause();
-    catch_up(jni);
-    watcher_resume();
+    catch_up(true);
     return writer_add_reader(recording.writer, READER_DUMP, wanted->socket, wanted->last, err);
 }
 

@@ -34,7 +34,7 @@
     X(depth, value_count, "2048", NULL, 1, 65536, "1 to 65536",                                   \
       "Deepest stack kept; a deeper one keeps its leaf end")                                      \
     X(thread, value_globs, "*", "*", 0, sizeof((struct options *)0)->thread - 1,                  \
-      "globs joined by +", "Sample only threads whose name matches one of these")                 \
+      "globs joined by +, or off for all", "Sample only threads whose name matches one of these") \
     X(memory, value_size, "64mb", NULL, 8 * MEGABYTE, 64 * GIGABYTE, "8mb to 64gb",               \
       "Cap on the agent's tables and buffers")                                                    \
     X(timer, value_word, "auto", NULL, 0, 0, "auto, posix or perf",                               \

@@ -121,7 +121,7 @@ static bool parse_file(const struct spec *spec, const char *text, void *field, s
 static bool parse_globs(const struct spec *spec, const char *text, void *field, struct error *err) {
     if (!text[strspn(text, "+" ASCII_SPACES)])
         return value_refuse(spec, text, "names no thread", err);
-    return parse_text(spec, text, field, err);
+    return parse_text(spec, ascii_same(text, "off") ? spec->zero : text, field, err);
 }
 
 static bool parse_ring(const struct spec *spec, const char *text, void *field, struct error *err) {

@@ -235,6 +235,10 @@ bool options_check(const struct options *options, struct error *err) {
     if (rotates && !options->file[0])
         return error_set(err,
                          "rotate: there is no file to rotate; name one, as in file=app-%%n.jfr");
+    if (options->duration && options_is_on(options->ring) && !options->file[0] &&
+        !options->stream[0])
+        return error_set(err, "duration: the ring is dropped when the recording ends, so nothing "
+                              "would be left; add file=app.jfr, or leave duration out");
     return true;
 }
 

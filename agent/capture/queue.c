@@ -63,6 +63,19 @@ const void *queue_front(struct queue *queue) {
     }
 }
 
+const void *queue_next(const struct queue *queue, uint64_t *position) {
+    while (*position < atomic_load(&queue->head)) {
+        const struct header *header = header_at(queue, *position);
+        uint32_t state = atomic_load_explicit(&header->state, memory_order_acquire);
+        if (state == PENDING)
+            break;
+        *position += header->size;
+        if (state == COMMITTED)
+            return header + 1;
+    }
+    return NULL;
+}
+
 void queue_pop(struct queue *queue) {
     uint64_t tail = atomic_load(&queue->tail);
     struct header *header = header_at(queue, tail);

@@ -26,5 +26,9 @@ size_t queue_backlog(const struct queue *queue);
 /* The consumer only. The oldest record, or NULL if there is none or it is not yet committed. */
 const void *queue_front(struct queue *queue);
 
+/* The consumer only. Reads ahead: the same for the record at *position, which starts as the tail
+ * and is moved past it. */
+const void *queue_next(const struct queue *queue, uint64_t *position);
+
 /* The consumer only, after queue_front gave a record. */
 void queue_pop(struct queue *queue);

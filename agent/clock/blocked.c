@@ -176,15 +176,16 @@ static enum thread_state waiting_state(uintptr_t java_thread, const struct walk_
 }
 
 /* Whether the thread is blocked. If so, gives its state and, if that is recorded, its stack. */
-static bool locate(const struct thread *thread, uintptr_t java_thread, int64_t cpu,
+static bool locate(const struct thread *thread, uintptr_t java_thread, int64_t cpu, bool was_busy,
                    enum thread_state *state, struct kept_stack **stack) {
     unsigned jvm_state = java_thread_state(java_thread);
+    bool seems_to_run = jvm_state == THREAD_IN_JAVA || jvm_state == THREAD_IN_VM;
     bool is_native =
         jvm_state == THREAD_IN_NATIVE && java_thread_anchor(java_thread + vm.thread_anchor).sp;
     *state = is_native ? STATE_IN_NATIVE : STATE_OTHER;
     *stack = NULL;
-    if (!interval_of(*state) && !is_native)
-        return jvm_state != THREAD_IN_JAVA && jvm_state != THREAD_IN_VM;
+    if ((!interval_of(*state) && !is_native) || (was_busy && seems_to_run))
+        return !seems_to_run;
     struct position at;
     if (!tasks_read_blocked(thread->tid, &at))
         return false;
@@ -210,8 +211,8 @@ static void follow(struct account *account, const struct thread *thread, uint32_
     enum thread_state state;
     struct kept_stack *stack;
     bool was_blocked = account->is_blocked;
-    account->is_blocked = !was_busy && locate(thread, blocked.glances[index].java_thread,
-                                              account->cpu, &state, &stack);
+    account->is_blocked =
+        locate(thread, blocked.glances[index].java_thread, account->cpu, was_busy, &state, &stack);
     if (!account->is_blocked) {
         if (was_blocked)
             queue_stretch(account, index, false);
@@ -269,12 +270,8 @@ static void check(struct thread *thread, uint32_t index, uint64_t signature, boo
     if (!account->is_blocked)
         return;
     place(account, INT64_MAX, time);
-    int64_t flush = blocked.options->flush;
-    if (time - account->start >= flush && queue_has_room())
-        queue_stretch(account, index, false);
     int64_t turn = blocked.watched / CLOCKS_PER_LOOK * blocked_interval();
-    glance->next_check =
-        earlier(time + earlier(turn, (time - account->since) / AGE_SHARE), account->start + flush);
+    glance->next_check = time + earlier(turn, (time - account->since) / AGE_SHARE);
 }
 
 static void begin_watching(struct thread *thread, uint32_t index, uintptr_t java_thread) {
@@ -354,17 +351,18 @@ void blocked_look(void) {
     health_add(HEALTH_looks, 1);
 }
 
-bool blocked_settle(uint32_t *next) {
+bool blocked_settle(uint32_t *next, bool to_the_last) {
     for (; *next < threads_limit(); ++*next) {
         const struct glance *glance = &blocked.glances[*next];
         struct account *account = &blocked.accounts[*next];
-        if (!glance->java_thread)
+        if (!glance->java_thread || !(to_the_last || (account->is_blocked && account->stack)))
             continue;
         if (!queue_has_room())
             return false;
-        look_closely(*next, java_thread_signature(glance->java_thread), true);
-        if (glance->java_thread) {
-            queue_stretch(account, *next, true);
+        look_closely(*next, java_thread_signature(glance->java_thread), to_the_last);
+        if (glance->java_thread)
+            queue_stretch(account, *next, to_the_last);
+        if (glance->java_thread && to_the_last) {
             queue_cpu_wait(account, *next, 1);
             account->cpu_wait = 0;
         }

@@ -20,9 +20,9 @@ void blocked_look(void);
 /* Queues what is still owed to a thread. Before its entry is freed, this must have been called. */
 void blocked_forget(struct thread *thread);
 
-/* Queues the time so far of each thread from *next on. Returns false if the queue must be emptied
- * before it can go on. */
-bool blocked_settle(uint32_t *next);
+/* Queues the time so far of each thread from *next on; with `to_the_last`, also what is less than
+ * an interval. Returns false if the queue must be emptied before it can go on. */
+bool blocked_settle(uint32_t *next, bool to_the_last);
 
 /* Has the next look walk every thread again. If the options have changed, blocked_settle came
  * first. */

@@ -8,6 +8,8 @@
 #include "agent/hotspot/jvm.h"
 #include "agent/log.h"
 #include "common/hash.h"
+#include <stdio.h>
+#include <stdlib.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
@@ -18,9 +20,8 @@ enum { OVERDUE_TICKS = 32 };
 static struct {
     const struct options *options; /* NULL while stopped. */
     struct capture *capture;
+    int64_t began;
 } census;
-
-static atomic_bool has_filter;
 
 static void set_selected(struct thread *thread, bool selected) {
     thread->is_selected = selected;
@@ -44,55 +45,13 @@ static struct thread *add(pid_t tid) {
                          threads_limit());
     }
     if (threads_limit() - threads_live_count() > threads_live_count() + 1024)
-        bell_ring(&census.capture->writer_bell); /* It frees the retired entries. */
+        bell_ring(&census.capture->writer_bell); /* It passes the retired entries on. */
     return thread;
 }
 
 static void note(struct moment *moment) {
     moment->cpu = now_cpu(0);
     moment->time = now();
-}
-
-static void enter_java_thread(JNIEnv *jni, jthread object, uintptr_t java_thread, pid_t tid,
-                              bool is_new) {
-    char name[THREAD_NAME_SIZE] = "";
-    if (has_filter)
-        jvm_thread_name(jni, object, name, sizeof name);
-    jobject reference = (*jni)->NewGlobalRef(jni, object);
-    threads_lock();
-    struct thread *thread = census.options && reference ? threads_find(tid) : NULL;
-    bool is_known = thread && thread->java_thread == java_thread;
-    if (thread && !is_known && thread->object) { /* It has attached again, as another Thread. */
-        retire(thread);
-        thread = NULL;
-    }
-    if (!thread && census.options && reference)
-        thread = add(tid);
-    if (thread && !is_known) {
-        if (is_new)
-            note(&thread->started);
-        thread->object = reference;
-        thread->java_thread = java_thread;
-        reference = NULL;
-        set_selected(thread, options_select_thread(census.options, name));
-    }
-    threads_unlock();
-    (*jni)->DeleteGlobalRef(jni, reference);
-}
-
-void census_java_thread_started(JNIEnv *jni, jthread object) {
-    enter_java_thread(jni, object, java_thread_current(), (pid_t)syscall(SYS_gettid), true);
-}
-
-/* The timers stay: a thread that C code started lives on after it has detached. */
-void census_java_thread_ended(void) {
-    threads_lock();
-    struct thread *thread = census.options ? threads_find((pid_t)syscall(SYS_gettid)) : NULL;
-    if (thread) {
-        note(&thread->ended);
-        thread->java_thread = 0;
-    }
-    threads_unlock();
 }
 
 static void submit_unseen(struct thread *thread, int64_t time) {
@@ -113,11 +72,69 @@ static void submit_unseen(struct thread *thread, int64_t time) {
                                              .flaw = MARKER_UNSEEN});
 }
 
+/* The caller frees it. NULL when out of memory. */
+static struct java_name *read_java_name(JNIEnv *jni, jthread object) {
+    char text[THREAD_NAME_SIZE];
+    jvm_thread_name(jni, object, text, sizeof text);
+    size_t size = strlen(text) + 1;
+    struct java_name *name = malloc(sizeof *name + size);
+    if (name) {
+        name->number = java_thread_number(jni, object);
+        memcpy(name->text, text, size);
+    }
+    return name;
+}
+
+static void enter_java_thread(JNIEnv *jni, jthread object, uintptr_t java_thread, pid_t tid,
+                              bool is_new) {
+    struct java_name *name = read_java_name(jni, object);
+    jobject reference = name ? (*jni)->NewGlobalRef(jni, object) : NULL;
+    threads_lock();
+    struct thread *thread = census.options && reference ? threads_find(tid) : NULL;
+    bool was_found = thread != NULL, is_known = thread && thread->java_thread == java_thread;
+    if (thread && !is_known && thread->object) { /* It has attached again, as another Thread. */
+        retire(thread);
+        thread = NULL;
+    }
+    if (!thread && census.options && reference)
+        thread = add(tid);
+    if (thread && !is_known) {
+        if (is_new)
+            note(&thread->started);
+        thread->java_name = name;
+        thread->object = reference;
+        thread->java_thread = java_thread;
+        set_selected(thread, options_select_thread(census.options, name->text));
+        if (is_new && !was_found && thread->has_timer)
+            submit_unseen(thread, earlier(thread->started.cpu, now() - census.began));
+        name = NULL;
+        reference = NULL;
+    }
+    threads_unlock();
+    free(name);
+    (*jni)->DeleteGlobalRef(jni, reference);
+}
+
+void census_java_thread_started(JNIEnv *jni, jthread object) {
+    enter_java_thread(jni, object, java_thread_current(), (pid_t)syscall(SYS_gettid), true);
+}
+
+/* The timers stay: a thread that C code started lives on after it has detached. */
+void census_java_thread_ended(void) {
+    threads_lock();
+    struct thread *thread = census.options ? threads_find((pid_t)syscall(SYS_gettid)) : NULL;
+    if (thread) {
+        note(&thread->ended);
+        thread->java_thread = 0;
+    }
+    threads_unlock();
+}
+
 static bool enter_other_thread(pid_t tid, bool is_new) {
     char name[OS_NAME_SIZE] = "";
     tasks_read_name(tid, name);
     threads_lock();
-    struct thread *thread = threads_find(tid) ? NULL : add(tid);
+    struct thread *thread = !census.options || threads_find(tid) ? NULL : add(tid);
     if (thread) {
         threads_set_os_name(thread, name);
         int64_t missed = is_new ? now_cpu(tid) : 0;
@@ -167,7 +184,8 @@ bool census_look_around(void) {
     return tasks_count() > known && enter_listed_threads(true);
 }
 
-void census_audit(void) {
+/* Time is also overdue during one long system call, but its sample comes when that returns. */
+void census_audit(bool is_last) {
     const struct pace *pace = &census.capture->pace;
     int64_t slack = OVERDUE_TICKS * pace->tick + 2 * pace->period;
     for (uint32_t i = 0; i < threads_limit(); i++) {
@@ -178,44 +196,77 @@ void census_audit(void) {
         int64_t cpu = now_cpu(thread->tid);
         if (thread->phase == PHASE_LIVE && cpu < 0)
             retire(thread); /* A Java thread can end before we hear that it began. */
-        else if (thread->has_timer)
+        else if (thread->has_timer && cpu - thread->meter.accounted > slack &&
+                 (is_last || !tasks_takes_signal(thread->tid, timers_signal())))
             submit_unseen(thread, meter_take_unseen(&thread->meter, cpu, slack));
         threads_unlock();
     }
 }
 
-void census_name(JNIEnv *jni, const struct thread *thread, char name[THREAD_NAME_SIZE]) {
-    if (jni && thread->object)
-        jvm_thread_name(jni, thread->object, name, THREAD_NAME_SIZE);
+bool census_name(const struct thread *thread, char name[THREAD_NAME_SIZE], int64_t *number) {
+    threads_lock();
+    const struct java_name *java_name = thread->java_name;
+    *number = java_name ? java_name->number : 0;
+    if (java_name)
+        snprintf(name, THREAD_NAME_SIZE, "%s", java_name->text);
     else
         threads_get_os_name(thread, name);
+    threads_unlock();
+    return java_name != NULL;
 }
 
-static void select_by_name(JNIEnv *jni) {
+static void read_name(JNIEnv *jni, struct thread *thread) {
+    jobject object = thread->object;
+    struct java_name *name = jni && object ? read_java_name(jni, object) : NULL;
+    if (!name)
+        return;
+    threads_lock();
+    free(thread->java_name);
+    thread->java_name = name;
+    threads_unlock();
+}
+
+void census_read_names(JNIEnv *jni) {
     for (uint32_t i = 0; i < threads_limit(); i++) {
         struct thread *thread = threads_at(i);
-        char name[THREAD_NAME_SIZE];
+        if (thread->wants_name) {
+            thread->wants_name = false;
+            read_name(jni, thread);
+        }
+    }
+}
+
+void census_apply_filter(JNIEnv *jni) {
+    for (uint32_t i = 0; i < threads_limit(); i++) {
+        struct thread *thread = threads_at(i);
+        char os_name[OS_NAME_SIZE] = "";
         if (thread->phase != PHASE_LIVE)
             continue;
-        jobject object = thread->object;
-        census_name(jni, thread, name);
-        if (!object)
-            tasks_read_name(thread->tid, name);
+        read_name(jni, thread);
+        if (!thread->object)
+            tasks_read_name(thread->tid, os_name);
         threads_lock();
-        if (thread->phase == PHASE_LIVE && thread->object == object)
+        const char *name = thread->java_name ? thread->java_name->text : os_name;
+        if (thread->phase == PHASE_LIVE)
             set_selected(thread, options_select_thread(census.options, name));
         threads_unlock();
     }
 }
 
-void census_review_names(JNIEnv *jni) {
-    if (has_filter)
-        select_by_name(jni);
-}
-
-void census_apply_filter(JNIEnv *jni) {
-    if (atomic_exchange(&has_filter, census.options->thread[0] != '\0') || has_filter)
-        select_by_name(jni);
+void census_free_released(JNIEnv *jni) {
+    threads_lock();
+    struct thread *thread = threads_take(LIST_RELEASED);
+    threads_unlock();
+    while (thread) {
+        if (jni)
+            (*jni)->DeleteGlobalRef(jni, thread->object);
+        threads_lock();
+        free(thread->java_name);
+        thread->java_name = NULL;
+        thread->object = NULL;
+        thread = threads_move(thread, LIST_SPARE);
+        threads_unlock();
+    }
 }
 
 static void enter_java_threads(JNIEnv *jni) {
@@ -234,10 +285,10 @@ static void enter_java_threads(JNIEnv *jni) {
 }
 
 void census_start(JNIEnv *jni, const struct options *options, struct capture *capture) {
-    has_filter = options->thread[0] != '\0';
     threads_lock();
     census.options = options;
     census.capture = capture;
+    census.began = now();
     threads_unlock();
     enter_java_threads(jni);
     enter_listed_threads(false);
@@ -249,6 +300,5 @@ void census_stop(void) {
     for (uint32_t i = 0; i < threads_limit(); i++)
         if (threads_at(i)->phase == PHASE_LIVE)
             retire(threads_at(i));
-
     threads_unlock();
 }

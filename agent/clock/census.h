@@ -23,15 +23,20 @@ void census_mark_agent_thread(void);
 /* One thread only. Finds threads that began or ended unannounced; true if any began. */
 bool census_look_around(void);
 
-/* One thread only. Records, as samples with no stack, the CPU time of threads that their timer's
- * signal does not reach, for example because they block it. */
-void census_audit(void);
+/* One thread only. Records, as samples with no stack, the CPU time of threads that block their
+ * timer's signal and, at the last audit, whatever else is overdue. */
+void census_audit(bool is_last);
 
-/* The writer only, since it frees the entries. A thread's name as of now. `jni` may be NULL. */
-void census_name(JNIEnv *jni, const struct thread *thread, char name[THREAD_NAME_SIZE]);
+/* A thread's name as last read. Returns whether it is a Java thread, which also has a number. */
+bool census_name(const struct thread *thread, char name[THREAD_NAME_SIZE], int64_t *number);
 
-/* The writer only. Applies the `thread` option again, since threads can be renamed. */
-void census_review_names(JNIEnv *jni);
+/* The rest are for the envoy only, since it frees the entries. `jni` may be NULL. */
 
-/* The writer only. The same, after the option may have changed. */
+/* Reads again the name of each Java thread that has wants_name set. */
+void census_read_names(JNIEnv *jni);
+
+/* Applies the `thread` option again, since it can change and threads can be renamed. */
 void census_apply_filter(JNIEnv *jni);
+
+/* Makes the entries that the writer has released ready for new threads. */
+void census_free_released(JNIEnv *jni);

@@ -18,6 +18,9 @@ void tasks_open(void) {
         log_warning("/proc/self/task: %s; only running Java threads are sampled unless /proc is "
                     "mounted",
                     strerror(errno));
+    else if (tasks_read_delay(getpid()) < 0)
+        LOG_WARNING_ONCE("/proc/self/schedstat is missing, so part of the time spent waiting for a "
+                         "CPU counts as blocked; use a kernel with CONFIG_SCHED_INFO");
 }
 
 void tasks_close(void) {
@@ -43,7 +46,7 @@ pid_t tasks_next(void) {
     return 0;
 }
 
-/* Reads a file of one line, without the line's end. */
+/* Reads a short file, without its last line's end. */
 static bool read_line(pid_t tid, const char *file, char *line, size_t size) {
     char path[32];
     snprintf(path, sizeof path, "%d/%s", tid, file);
@@ -65,6 +68,13 @@ int64_t tasks_read_delay(pid_t tid) {
     char line[96];
     const char *second = read_line(tid, "schedstat", line, sizeof line) ? strchr(line, ' ') : NULL;
     return second ? strtoll(second, NULL, 10) : -1;
+}
+
+bool tasks_takes_signal(pid_t tid, int signal) {
+    static const char key[] = "\nSigBlk:";
+    char text[4096];
+    const char *row = read_line(tid, "status", text, sizeof text) ? strstr(text, key) : NULL;
+    return row && signal > 0 && !(strtoull(row + strlen(key), NULL, 16) >> (signal - 1) & 1);
 }
 
 bool tasks_read_blocked(pid_t tid, struct position *at) {

@@ -20,6 +20,9 @@ void tasks_read_name(pid_t tid, char name[OS_NAME_SIZE]);
 /* All the time that it has waited for a CPU, less the wait that it is in; -1 if unknown. */
 int64_t tasks_read_delay(pid_t tid);
 
+/* Whether it is known not to block that signal. */
+bool tasks_takes_signal(pid_t tid, int signal);
+
 /* Whether it is asleep in the kernel, and if so its pc and sp. They are 0 in a process that is not
  * dumpable. This does not wake it. */
 bool tasks_read_blocked(pid_t tid, struct position *at);

@@ -8,8 +8,14 @@
 
 enum { OS_NAME_SIZE = 16 };
 
-/* An entry whose thread has ended goes from the watcher to the writer, and is then used again. */
-enum thread_list { LIST_RETIRED, LIST_SETTLED, LIST_SPARE, LIST_COUNT };
+/* An entry whose thread has ended goes to the watcher, the writer and the envoy, and is then used
+ * again. */
+enum thread_list { LIST_RETIRED, LIST_SETTLED, LIST_RELEASED, LIST_SPARE, LIST_COUNT };
+
+struct java_name {
+    int64_t number; /* Thread.getId() */
+    char text[];
+};
 
 enum thread_phase { PHASE_ENDED, PHASE_LIVE };
 
@@ -26,13 +32,16 @@ struct thread {
     _Atomic(jobject) object;       /* A global reference to its java.lang.Thread, or NULL. */
     _Atomic uint64_t os_name[OS_NAME_SIZE / sizeof(uint64_t)];
 
+    _Atomic bool wants_name; /* For census_read_names. */
+
     /* Changed under the lock. */
+    struct java_name *java_name; /* As last read. NULL if `object` is. */
     _Atomic bool has_timer;
     timer_t timer;
     bool tried_perf;
     _Atomic(void *) perf_page;
     int perf_descriptor;      /* Closed, but its signals still carry the number. */
-    _Atomic bool is_agent;    /* The writer, whose rest is not worth recording. */
+    _Atomic bool is_agent;    /* The envoy, whose rest is not worth recording. */
     _Atomic bool is_selected; /* By the `thread` option. */
     struct meter meter;
 

@@ -31,12 +31,7 @@ static struct {
 
 static pthread_mutex_t at_work = PTHREAD_MUTEX_INITIALIZER;
 
-static int64_t take_own_cpu(void) {
-    int64_t used = now_cpu(0) - watcher.cpu;
-    watcher.cpu += used;
-    health_add(HEALTH_agentTime, used);
-    return used;
-}
+static int64_t take_own_cpu(void) { return background_count_time(&watcher.cpu); }
 
 void watcher_pass_on_retired(void) {
     threads_lock();
@@ -66,7 +61,7 @@ static int64_t search(int64_t time) {
 }
 
 static int64_t audit(int64_t time) {
-    census_audit();
+    census_audit(watcher.stopping);
     return time + later(AUDIT_PAUSE, take_own_cpu() * USUAL_REST);
 }
 
@@ -123,11 +118,13 @@ static void plan_looks(void) {
 
 void watcher_pause(void) { pthread_mutex_lock(&at_work); }
 
-void watcher_resume(void) {
+void watcher_replan(void) {
+    blocked_replan();
     plan_looks();
-    pthread_mutex_unlock(&at_work);
     bell_ring(&watcher.capture->watcher_bell);
 }
+
+void watcher_resume(void) { pthread_mutex_unlock(&at_work); }
 
 bool watcher_start(struct capture *capture, struct error *err) {
     watcher.capture = capture;

@@ -11,6 +11,9 @@ bool watcher_start(struct capture *capture, struct error *err);
 void watcher_pause(void);
 void watcher_resume(void);
 
+/* While it is paused. Has it walk every blocked thread again, at the intervals that now hold. */
+void watcher_replan(void);
+
 /* Returns once it has ended. Does nothing if it was not started. */
 void watcher_stop(void);
 

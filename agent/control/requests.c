@@ -18,7 +18,8 @@ static bool begin(const char *text, int owner, struct error *err) {
         return false;
     JNIEnv *jni = jvm_attach("sampler-control");
     if (!jni)
-        return error_set(err, "the JVM has no room for another thread, or is exiting; try again");
+        return error_set(err, "the JVM would not take another thread, as its heap is full or it is "
+                              "exiting; try again, and next time start it with -agentpath");
     bool started = recording_start(jni, &(struct recording_plan){&options, false, owner}, err);
     (*jvm.vm)->DetachCurrentThread(jvm.vm);
     return started;

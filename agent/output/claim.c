@@ -126,6 +126,24 @@ static bool is_locked_elsewhere(int fd) {
     return flock(fd, LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK;
 }
 
+static bool is_recording(const char *path) {
+    static const char magic[] = "FLR";
+    char start[sizeof magic];
+    int fd = open_safely(path, O_RDONLY);
+    if (fd < 0)
+        return false;
+    bool is_one =
+        read(fd, start, sizeof start) == sizeof start && !memcmp(start, magic, sizeof magic);
+    close(fd);
+    return is_one;
+}
+
+/* The ending counts too, since a crash can leave anything in a recording. */
+static bool may_overwrite(const char *path) {
+    const char *ending = strrchr(path, '.');
+    return (ending && strcasecmp(ending, ".jfr") == 0) || is_recording(path);
+}
+
 static int lock_and_empty(int fd, const char *path, bool overwrite, struct error *err) {
     struct stat status;
     if (is_locked_elsewhere(fd))
@@ -138,6 +156,9 @@ static int lock_and_empty(int fd, const char *path, bool overwrite, struct error
         return fd;
     if (!overwrite)
         return TAKEN;
+    if (!may_overwrite(path))
+        return refuse(path, "it exists and is not a recording",
+                      "choose a name that ends in .jfr, or remove it", err);
     return ftruncate(fd, 0) == 0 ? fd : refuse_errno(path, err);
 }
 

@@ -38,14 +38,17 @@ bool outputs_open(struct outputs *outputs, const struct options *options, size_t
     outputs->readers.budget = *budget / READERS_SHARE;
     *budget -= outputs->ring.budget + outputs->readers.budget;
     return (!options->stream[0] ||
-            folder_open(&outputs->folder, options->stream, outputs_flush_period(options), err)) &&
+            folder_open(&outputs->folder, options->stream, outputs_flush_period(outputs), err)) &&
            (!options->file[0] || open_file(outputs, err));
 }
 
 /* The JDK looks into a stream folder once a second, which adds to the delay. */
-int64_t outputs_flush_period(const struct options *options) {
-    return shorter_interval(options->stream[0] ? options->flush / 2 : options->flush,
-                            options->rotate.nanos);
+int64_t outputs_flush_period(const struct outputs *outputs) {
+    const struct options *options = outputs->options;
+    int64_t period = shorter_interval(options->stream[0] ? options->flush / 2 : options->flush,
+                                      options->rotate.nanos);
+    unsigned sockets = readers_count(&outputs->readers) - (outputs->readers.fifo[0] != '\0');
+    return sockets ? earlier(period, SECOND) : period;
 }
 
 static bool is_live(const struct outputs *outputs) {

@@ -22,8 +22,8 @@ struct outputs {
 bool outputs_open(struct outputs *outputs, const struct options *options, size_t *budget,
                   struct error *err);
 
-/* The longest time between flushes. */
-int64_t outputs_flush_period(const struct options *options);
+/* The longest time between flushes. Whoever follows by socket gets one each second at least. */
+int64_t outputs_flush_period(const struct outputs *outputs);
 
 /* `opening` holds the events with which a chunk would begin here. Returns whether the next flush
  * may add to this chunk; if not, outputs_end_chunk comes first. */

@@ -2,7 +2,6 @@
 
 #include "agent/clock/census.h"
 #include "agent/clock/now.h"
-#include "agent/hotspot/java_thread.h"
 #include "agent/record/event.h"
 #include "agent/symbols/roles.h"
 #include "common/hash.h"
@@ -28,21 +27,20 @@ static uint64_t new_thread_id(struct samples *samples, pid_t tid) {
  * if it is left out. */
 static uint64_t thread_id(struct samples *samples, struct thread *thread, enum vm_tag role) {
     struct thread_record *record = &thread->record;
-    jobject object = samples->jni ? thread->object : NULL;
-    if (record->flush == samples->flush && record->is_java == (object != NULL))
+    if (record->flush == samples->flush && record->is_java == (thread->object != NULL))
         return record->id;
     record->flush = samples->flush;
-    record->is_java = object != NULL;
     char name[THREAD_NAME_SIZE];
-    census_name(samples->jni, thread, name);
+    int64_t number;
+    bool is_java = record->is_java = census_name(thread, name, &number);
     if (!options_select_thread(samples->options, name))
         return record->id = 0;
-    record->vm_tag = object ? VM_TAG_COUNT : roles_of_thread(name);
+    record->vm_tag = is_java ? VM_TAG_COUNT : roles_of_thread(name);
     /* JDK 8 gives the kernel no names, so its own threads all have the launcher's. */
-    if (!object && strcmp(name, "java") == 0 && (role == VM_GC || role == VM_JIT))
+    if (!is_java && strcmp(name, "java") == 0 && (role == VM_GC || role == VM_JIT))
         snprintf(name, sizeof name, "%s", role == VM_GC ? "GC thread" : "JIT thread");
 
-    uint64_t name_hash = hash_bytes(object != NULL, name, strlen(name));
+    uint64_t name_hash = hash_bytes(is_java, name, strlen(name));
     if (!record->id || name_hash != record->name_hash)
         record->id = new_thread_id(samples, thread->tid);
     else if (record->chunk == samples->chunk)
@@ -52,8 +50,8 @@ static uint64_t thread_id(struct samples *samples, struct thread *thread, enum v
     struct buffer *out = pools_add_as(samples->names.pools, POOL_THREAD, record->id);
     jfr_put_string(out, name);
     jfr_put(out, (uint64_t)thread->tid);
-    jfr_put_string(out, object ? name : NULL);
-    jfr_put(out, object ? (uint64_t)java_thread_number(samples->jni, object) : 0);
+    jfr_put_string(out, is_java ? name : NULL);
+    jfr_put(out, (uint64_t)number);
     jfr_put(out, 0);
     jfr_put(out, false);
     return record->id;
@@ -145,6 +143,11 @@ static int64_t encode_cpu_wait(struct samples *samples, const struct sample *sam
     record->cpu_wait = 0;
     put_event(samples, sample, id, &record->last, weight, events);
     return weight;
+}
+
+bool samples_want_name(const struct samples *samples, const struct sample *sample) {
+    struct thread *thread = threads_at(sample->thread);
+    return thread->object && thread->record.flush != samples->flush && (thread->wants_name = true);
 }
 
 int64_t samples_encode(struct samples *samples, const struct sample *sample,

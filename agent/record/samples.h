@@ -3,11 +3,9 @@
 #include "agent/capture/sample.h"
 #include "agent/record/names.h"
 #include "common/options.h"
-#include <jni.h>
 
 struct samples {
     const struct options *options;
-    JNIEnv *jni; /* The writer's, or NULL. */
     struct names names;
     int64_t origin;        /* The time of tick 0. */
     unsigned chunk, flush; /* Numbers that change with each, and are never 0. */
@@ -17,6 +15,9 @@ struct samples {
 
 /* One bit for each of the 2^22 thread ids that Linux can give out. */
 enum { SAMPLES_TID_BYTES = (1 << 22) / 8 };
+
+/* Whether the name of the sample's thread is due to be read again. If so, sets its wants_name. */
+bool samples_want_name(const struct samples *samples, const struct sample *sample);
 
 /* Returns the weight that was recorded: 0 if the `thread` option leaves the sample out, or if it
  * has to wait for a stack. */

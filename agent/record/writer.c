@@ -3,6 +3,7 @@
 #include "agent/capture/naming.h"
 #include "agent/clock/now.h"
 #include "agent/clock/timers.h"
+#include "agent/envoy.h"
 #include "agent/health.h"
 #include "agent/log.h"
 #include "agent/pages.h"
@@ -31,7 +32,7 @@ struct writer {
     struct status status;
     bool is_failing;
 
-    struct thread *retired; /* To be freed once the queue has passed retired_at. */
+    struct thread *retired; /* To be released once the queue has passed retired_at. */
     uint64_t retired_at;
 };
 
@@ -147,6 +148,10 @@ static void flush_pending(struct writer *writer, bool ends_chunk) {
 
 void writer_flush(struct writer *writer) { flush_pending(writer, false); }
 
+int64_t writer_flush_period(const struct writer *writer) {
+    return outputs_flush_period(&writer->outputs);
+}
+
 void writer_note_change(struct writer *writer) {
     flush_pending(writer, true);
     status_set_options(writer->options);
@@ -173,19 +178,28 @@ bool writer_is_abandoned(struct writer *writer) {
     return readers_owner_left(&writer->outputs.readers);
 }
 
-static void free_retired_threads(struct writer *writer, JNIEnv *jni) {
+static void release_retired_threads(struct writer *writer) {
     while (writer->retired) {
-        if (jni && writer->retired->object)
-            (*jni)->DeleteGlobalRef(jni, writer->retired->object);
         threads_lock();
-        writer->retired = threads_move(writer->retired, LIST_SPARE);
+        writer->retired = threads_move(writer->retired, LIST_RELEASED);
         threads_unlock();
     }
+    envoy_ask(ENVOY_FREE, 0);
 }
 
-void writer_drain(struct writer *writer, JNIEnv *jni) {
+/* If the JVM does not answer, the names that were last read do. No thread is renamed meanwhile. */
+static void refresh_names(const struct writer *writer, uint64_t end) {
+    const struct queue *queue = &writer->capture->queue;
+    bool is_due = false;
+    const struct sample *sample;
+    for (uint64_t at = queue->tail; at < end && (sample = queue_next(queue, &at)) != NULL;)
+        is_due |= samples_want_name(&writer->samples, sample);
+    if (is_due)
+        envoy_ask(ENVOY_NAMES, ENVOY_PATIENCE);
+}
+
+void writer_drain(struct writer *writer) {
     struct queue *queue = &writer->capture->queue;
-    writer->samples.jni = jni;
     if (!writer->retired) {
         threads_lock();
         writer->retired = threads_take(LIST_SETTLED);
@@ -194,6 +208,7 @@ void writer_drain(struct writer *writer, JNIEnv *jni) {
     }
     /* Only as far as the queue reaches now, or a flood would put off the flush for ever. */
     uint64_t end = queue->head;
+    refresh_names(writer, end);
     for (const struct sample *sample; queue->tail < end && (sample = queue_front(queue)) != NULL;) {
         int64_t weight = samples_encode(&writer->samples, sample, &writer->events);
         writer->flush.samples += weight > 0;
@@ -201,11 +216,13 @@ void writer_drain(struct writer *writer, JNIEnv *jni) {
             weight;
         queue_pop(queue);
         if (writer->events.size + pools_pending(&writer->pools) > writer->budget / PENDING_SHARE ||
-            is_full(writer))
+            is_full(writer)) {
             writer_flush(writer);
+            refresh_names(writer, end);
+        }
     }
-    if (queue->tail >= writer->retired_at)
-        free_retired_threads(writer, jni);
+    if (writer->retired && queue->tail >= writer->retired_at)
+        release_retired_threads(writer);
 }
 
 static void release(struct writer *writer) {
@@ -263,6 +280,12 @@ struct writer *writer_open(const struct options *options, struct capture *captur
     return writer;
 }
 
+static const char *cause_of_no_samples(const struct options *options) {
+    if (!options->java && !options->native && !options->wait)
+        return ", as every interval is off";
+    return options->thread[0] ? "; check the thread option against the threads' names" : "";
+}
+
 void writer_close(struct writer *writer) {
     struct status *status = &writer->status;
     writer->flush.is_last = true;
@@ -273,7 +296,9 @@ void writer_close(struct writer *writer) {
     status_set(status);
     bool has_file = writer->outputs.series.file != NULL;
     outputs_close(&writer->outputs);
+    int64_t samples = writer->outputs.series.samples;
     if (has_file)
-        log_notice("wrote %" PRId64 " samples to %s", writer->outputs.series.samples, status->file);
+        log_notice("wrote %" PRId64 " samples to %s%s", samples, status->file,
+                   samples ? "" : cause_of_no_samples(writer->options));
     release(writer);
 }

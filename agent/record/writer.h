@@ -11,9 +11,11 @@ struct writer;
 struct writer *writer_open(const struct options *options, struct capture *capture, size_t budget,
                            struct error *err);
 
-/* Encodes the queued samples, and frees the entries of threads that have ended. `jni` is the
- * calling thread's, or NULL if it could not attach. */
-void writer_drain(struct writer *writer, JNIEnv *jni);
+/* Encodes the queued samples, and releases the entries of threads that have ended. */
+void writer_drain(struct writer *writer);
+
+/* The longest time between flushes, as of now. */
+int64_t writer_flush_period(const struct writer *writer);
 
 /* Writes what has been encoded. A failure is counted, and said once. */
 void writer_flush(struct writer *writer);

@@ -1,10 +1,19 @@
-/** Has C code start a thread that the JVM never hears of: see foreign.c. */
+/** Has C code start a thread that the JVM never hears of, or keep signals away: see foreign.c. */
 public final class Foreign {
-    /** Returns the CPU time that the thread used. */
+    /** Each returns the CPU time that it used. */
     static native long runThread(long nanos);
+
+    static native long callForLong(long nanos);
+
+    static native long spinWithoutSignals(long nanos);
 
     public static void main(String[] args) {
         System.loadLibrary("foreign");
-        System.out.println("cpu_ns=" + runThread(1_000_000_000));
+        if (args.length == 0) {
+            System.out.println("cpu_ns=" + runThread(1_000_000_000));
+        } else {
+            System.out.println("call_ns=" + callForLong(1_300_000_000));
+            spinWithoutSignals(1_300_000_000);
+        }
     }
 }

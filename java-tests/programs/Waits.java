@@ -54,6 +54,13 @@ public final class Waits {
         }
     }
 
+    static void mostlyCompute() throws Exception {
+        while (!over) {
+            Burn.java(15);
+            sleep(ask(1));
+        }
+    }
+
     static void computeAndPoll() {
         while (!over) {
             Burn.java(2);
@@ -72,6 +79,7 @@ public final class Waits {
             case "compute": return Waits::compute;
             case "computeAndSleep": return Waits::computeAndSleep;
             case "computeAndPoll": return Waits::computeAndPoll;
+            case "mostlyCompute": return Waits::mostlyCompute;
             default: throw new IllegalArgumentException(name);
         }
     }

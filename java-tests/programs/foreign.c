@@ -1,6 +1,8 @@
 /* The native half of Foreign.java. */
 #include <jni.h>
 #include <pthread.h>
+#include <signal.h>
+#include <sys/mman.h>
 #include <time.h>
 
 static jlong cpu_nanos(void) {
@@ -29,4 +31,27 @@ JNIEXPORT jlong JNICALL Java_Foreign_runThread(JNIEnv *env, jclass type, jlong n
         return -1;
     pthread_join(thread, NULL);
     return nanos;
+}
+
+/* Filling a mapping is one system call that no handled signal cuts short. */
+JNIEXPORT jlong JNICALL Java_Foreign_callForLong(JNIEnv *env, jclass type, jlong nanos) {
+    jlong start = cpu_nanos();
+    for (size_t size = 1UL << 30; cpu_nanos() - start < nanos;
+         size += size < 8UL << 30 ? size : 0) {
+        void *pages =
+            mmap(NULL, size, PROT_READ, MAP_PRIVATE | MAP_ANONYMOUS | MAP_POPULATE, -1, 0);
+        munmap(pages, size);
+    }
+    return cpu_nanos() - start;
+}
+
+JNIEXPORT jlong JNICALL Java_Foreign_spinWithoutSignals(JNIEnv *env, jclass type, jlong nanos) {
+    sigset_t all, old;
+    sigfillset(&all);
+    pthread_sigmask(SIG_BLOCK, &all, &old);
+    jlong start = cpu_nanos();
+    while (cpu_nanos() - start < nanos)
+        foreign_spin();
+    pthread_sigmask(SIG_SETMASK, &old, NULL);
+    return cpu_nanos() - start;
 }

@@ -36,6 +36,11 @@ class BadStartTest {
         assertRefused(new Jvm(Jdk.usual(), "Hello").agent(option).run(), option, remedy);
     }
 
+    @Test
+    void aRingThatNobodyCouldDumpIsRefused() throws Exception {
+        assertRefused(new Jvm(Jdk.usual(), "Hello").agent("ring=on,duration=1s").run(), "duration", "file=");
+    }
+
     @OnEveryJdk
     void aMissingFolderIsNamed(Jdk jdk) throws Exception {
         assertRefused(new Jvm(jdk, "Hello").agent("file=absent/a.jfr").run(), "absent/a.jfr");
@@ -49,6 +54,14 @@ class BadStartTest {
         Outcome outcome = new Jvm(Jdk.usual(), "Hello").sampled("").in(file.getParent()).unprivileged().run();
 
         assertRefused(outcome, Jvm.FILE, "ermission");
+        assertEquals("precious", Files.readString(file));
+    }
+
+    @Test
+    void soIsAFileThatIsNoRecording() throws Exception {
+        Path file = Files.writeString(Project.newFolder().resolve("app.jar"), "precious");
+
+        assertRefused(new Jvm(Jdk.usual(), "Hello").agent("file=" + file).run(), "app.jar", "not a recording");
         assertEquals("precious", Files.readString(file));
     }
 

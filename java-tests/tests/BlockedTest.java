@@ -107,6 +107,14 @@ class BlockedTest {
         });
     }
 
+    @Test
+    void soHasOneThatIsNearlyAlwaysBusy() throws Exception {
+        Run run = new Jvm(Jdk.usual(), "Waits", MILLIS, "mostlyCompute").sampled("interval=2ms,wait=2ms").record();
+
+        Samples sleeping = asleep(run, "mostlyCompute").holding("Waits.sleep");
+        assertTrue(sleeping.nanos() > run.number("mostlyCompute_asked_ns") / 2, run.blocked()::toString);
+    }
+
     @OnEveryJdk
     void noSystemCallIsInterrupted(Jdk jdk) throws Exception {
         assertNoInterruption(waits(jdk));

@@ -4,6 +4,7 @@ import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 import static tests.Checks.assertAll;
 import static tests.Checks.assertCovers;
+import static tests.Checks.assertEnough;
 
 import harness.Child;
 import harness.Jdk;
@@ -12,6 +13,7 @@ import harness.Recording;
 import harness.Run;
 import harness.Samples;
 import harness.Snapshots;
+import harness.Steered;
 import harness.Tool;
 import java.nio.file.Path;
 import java.util.List;
@@ -66,6 +68,19 @@ class EndingTest {
                 assertEquals(work.nanos(), workNanos(file));
                 assertNamed(work);
             }
+        }
+    }
+
+    @Test
+    void aJvmThatIsStuckAtASafepointIsStillRecordedAndSteered() throws Exception {
+        try (Steered jvm = new Steered(new Jvm(Jdk.usual(), "Stuck").sampled("interval=4ms,wait=4ms,flush=50ms"))) {
+            jvm.tool("set", "thread=VM*+main");
+            jvm.awaitMore("sampledTime", 100_000_000);
+            jvm.awaitMore("blockedTime", 100_000_000);
+            Samples samples = Run.of(jvm.child().kill()).wall();
+
+            assertEnough(samples.holding("never_collect"));
+            assertTrue(samples.onThread("main").holding("java.lang.System.gc").nanos() > 0, samples::toString);
         }
     }
 

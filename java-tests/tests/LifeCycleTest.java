@@ -136,6 +136,6 @@ class LifeCycleTest {
         jvm.awaitMore("sampledTime", 200_000_000);
         Samples work = jvm.finish().recording().wall().onThread("computeAndPoll");
         Checks.assertShare(0.99, work, sample -> sample.stack().holds("Waits$Life.run") && sample.stack().isNamed());
-        assertEnough(work.holding("Native.pollInterrupted"));
+        assertTrue(work.holding("Native.pollInterrupted").nanos() > 20_000_000, work::toString);
     }
 }

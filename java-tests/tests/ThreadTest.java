@@ -83,6 +83,14 @@ class ThreadTest {
                         && sample.thread().getJavaName() == null);
     }
 
+    @Test
+    void oneLongSystemCallKeepsItsStackAndAThreadThatBlocksTheSignalKeepsItsTime() throws Exception {
+        Run run = new Jvm(Jdk.usual(), "Foreign", "unreachable").sampled("interval=4ms").record();
+
+        assertCovers(run.number("call_ns"), run.samples().holding("Foreign.callForLong"));
+        assertTrue(run.samples().onThread("main").holding("[incomplete: unseen]").nanos() > 0, run.samples()::toString);
+    }
+
     @ParameterizedTest
     @ValueSource(strings = {"posix", "perf"})
     void equallyBusyThreadsEachGetTheirOwnTime(String timer) throws Exception {
