@@ -182,7 +182,8 @@ class BlockedTest {
         assertTrue(run.recording().health("looksLate") > 0);
         assertNoInterruption(run);
         Map<String, Long> printed = run.outcome().numbers();
-        Map<String, Long> recorded = run.wall().list().stream()
+        // So many threads that end at once queue up in Thread.exit, after they have read the clock.
+        Map<String, Long> recorded = run.wall().lacking("java.lang.Thread.exit").list().stream()
                 .collect(Collectors.groupingBy(Sample::threadName, Collectors.summingLong(Sample::weight)));
         for (int i = 0; i < threads; i++) {
             long lifetime = printed.get("restless-" + i + "_ns");

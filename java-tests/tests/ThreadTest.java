@@ -1,5 +1,6 @@
 package tests;
 
+import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 import static tests.Checks.assertAll;
 import static tests.Checks.assertCovers;
@@ -87,7 +88,8 @@ class ThreadTest {
     void oneLongSystemCallKeepsItsStackAndAThreadThatBlocksTheSignalKeepsItsTime() throws Exception {
         Run run = new Jvm(Jdk.usual(), "Foreign", "unreachable").sampled("interval=4ms").record();
 
-        assertCovers(run.number("call_ns"), run.samples().holding("Foreign.callForLong"));
+        Samples calling = run.samples().holding("Foreign.callForLong");
+        assertEquals(run.number("call_ns"), calling.nanos(), 0.03 * run.number("call_ns"), run.samples()::toString);
         assertTrue(run.samples().onThread("main").holding("[incomplete: unseen]").nanos() > 0, run.samples()::toString);
     }
 
