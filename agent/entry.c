@@ -6,6 +6,7 @@
 #include "agent/hotspot/jvm.h"
 #include "agent/log.h"
 #include "agent/recording.h"
+#include "common/ascii.h"
 #include "common/control.h"
 #include <dlfcn.h>
 #include <poll.h>
@@ -21,7 +22,7 @@ const char sampler_version[] = SAMPLER_VERSION;
 
 /* An attach can come while the JVM starts or exits. */
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
-static struct options loaded_with;
+static struct options loaded_with, lasting;
 static bool is_loaded_at_startup, is_connected, is_inspected;
 
 typedef jint JNICALL entry_point(JavaVM *java_vm, char *text, void *reserved);
@@ -103,12 +104,16 @@ JNIEXPORT jint JNICALL Agent_OnLoad(JavaVM *java_vm, char *text, void *reserved)
     entry_point *earlier = in_earlier_copy(__func__);
     if (earlier)
         return earlier(java_vm, text, reserved);
-    if (!is_loaded_at_startup)
+    if (!is_loaded_at_startup) {
         options_init(&loaded_with);
+        options_init(&lasting);
+    }
     is_loaded_at_startup = true;
     struct error err;
-    bool parsed = options_parse(&loaded_with, text, &err);
-    defaults_set(&loaded_with);
+    const char *once = text ? ascii_after(text, CONTROL_ONCE) : NULL;
+    bool parsed = options_parse(&loaded_with, once ? once : text, &err) &&
+                  (once || options_parse(&lasting, text, &err));
+    defaults_set(&lasting);
     if (parsed && connect_to(java_vm, &err))
         return JNI_OK;
     if (parsed && loaded_with.onerror == ON_ERROR_WARN) {

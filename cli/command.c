@@ -8,7 +8,9 @@
 #include "cli/live/status.h"
 #include "cli/live/steer.h"
 #include "cli/top/top.h"
+#include "common/ascii.h"
 #include "common/options.h"
+#include "common/units.h"
 #include <errno.h>
 #include <string.h>
 
@@ -35,8 +37,9 @@ static const struct command {
      "It attaches to none of them. A PID, or a part of a name, narrows the list.",
      TAKES_PID_OR_NOTHING, FLAGS_JSON, ps_run},
     {"record", "Sample a running JVM until the time is up or Ctrl-C", "PID [OPTIONS]",
-     ABOUT_PID ABOUT_OPTIONS ABOUT_OUT, TAKES_PID_AND_OPTIONS, PRODUCING | FLAGS_DURATION,
-     record_run},
+     "Without OPTIONS, it follows a recording that is under way.\n" ABOUT_PID ABOUT_OPTIONS
+         ABOUT_OUT,
+     TAKES_PID_AND_OPTIONS, PRODUCING | FLAGS_DURATION, record_run},
     {"run", "Run a command, and sample every JVM that it starts", "[OPTIONS] -- COMMAND...",
      "The exit status is the command's." ABOUT_OPTIONS ABOUT_OUT, TAKES_COMMAND, PRODUCING,
      run_run},
@@ -108,6 +111,32 @@ static bool check_operands(const struct command *command, const struct request *
     return error_set(err, "%s; use sampler %s %s", err->text, command->name, command->operands);
 }
 
+/* Refuses a time that stands alone, as in `record shop 30s`. */
+static bool check_times(const struct command *command, const struct request *request,
+                        struct error *err) {
+    if (command->takes == TAKES_FILES || command->takes == TAKES_PID_OR_NOTHING ||
+        (command->takes == TAKES_COMMAND && !*request->command))
+        return true;
+    for (size_t i = command->takes != TAKES_COMMAND; i < request->operand_count; i++) {
+        const char *word = request->operands[i], *before = i ? request->operands[i - 1] : "";
+        const char *unit = *word && !word[strspn(word, ASCII_DIGITS)] ? "s" : "";
+        int64_t nanos = SECOND;
+        if ((*before && before[strlen(before) - 1] == '=') ||
+            (!*unit && units_parse_duration(word, &nanos)))
+            continue;
+        const char *name = nanos < SECOND && command->takes != TAKES_PID ? "interval="
+                           : command->flag_groups & FLAGS_DURATION       ? "-d "
+                           : command->flag_groups & FLAGS_LAST           ? "--last "
+                           : command->takes == TAKES_COMMAND             ? "duration="
+                           : command->takes == TAKES_PID_AND_OPTIONS     ? "interval="
+                                                                         : NULL;
+        if (name)
+            return error_set(err, "%s: does not say what the time is for; did you mean %s%s%s?",
+                             word, name, word, unit);
+    }
+    return true;
+}
+
 static enum status run_command(const struct command *command, int argc, char **argv,
                                struct error *err) {
     struct request request;
@@ -126,7 +155,9 @@ static enum status run_command(const struct command *command, int argc, char **a
         flags_print(stdout, command->flag_groups);
         return STATUS_DONE;
     }
-    return check_operands(command, &request, err) ? command->run(&request, err) : STATUS_BAD_USAGE;
+    return check_times(command, &request, err) && check_operands(command, &request, err)
+               ? command->run(&request, err)
+               : STATUS_BAD_USAGE;
 }
 
 static enum status run_flag(const char *word, struct error *err) {

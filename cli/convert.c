@@ -104,7 +104,7 @@ enum status convert_prepare(struct conversion *conversion, const struct request 
     if (!output_open(&conversion->output, conversion->path, NULL, 0, err))
         return STATUS_FAILED;
     /* A draft would be in a build's way, and stay behind if we were killed. A FIFO stays open. */
-    if (conversion->output.target)
+    if (conversion->output.is_draft)
         output_abandon(&conversion->output);
     return STATUS_DONE;
 }

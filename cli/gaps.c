@@ -17,12 +17,16 @@ static void print_options(unsigned activities, bool with_examples) {
     fputc('\n', stderr);
 }
 
+static bool was_always_off(const struct profile *profile, enum interval interval) {
+    return profile->intervals[interval].was_off && !profile->intervals[interval].smallest;
+}
+
 static void warn_of_empty_view(const struct profile *profile) {
     const struct selection *selection = &profile->selection;
-    unsigned wanted = selection_activities(selection), unrecorded = 0;
+    unsigned wanted = selection_activities(selection), unrecorded = 0, recorded = 0;
     for (int i = 0; i < INTERVAL_COUNT; i++)
-        if (!profile->intervals[i].smallest)
-            unrecorded |= interval_specs[i].activities & wanted;
+        *(profile->intervals[i].smallest ? &recorded : &unrecorded) |=
+            interval_specs[i].activities & wanted;
     unsigned vague = profile->activities_seen & (WITH(RUNNING) | WITH(IDLE)) & ~wanted;
 
     fprintf(stderr, WARNING "the %s view has no samples", selection->view->name);
@@ -30,7 +34,15 @@ static void warn_of_empty_view(const struct profile *profile) {
         fprintf(stderr, " of %s threads", selection->state->name);
     if (!wanted) {
         fputs(", by definition; use --view wall\n", stderr);
+    } else if (recorded && profile_thread_filter(profile)) {
+        fprintf(stderr,
+                ": only threads that match thread=%s were sampled; a glob must match the whole "
+                "name, letter case too, so check it or leave that option out\n",
+                profile_thread_filter(profile));
     } else if (unrecorded) {
+        if (wanted & ON_CPU && was_always_off(profile, INTERVAL_JAVA) &&
+            was_always_off(profile, INTERVAL_NATIVE))
+            fputs(": the recording had interval=off", stderr);
         if (vague && selection->view->activities != (ON_CPU | OFF_CPU))
             fprintf(stderr,
                     ": other profilers' samples do not say what kind of time they are; use "

@@ -1,19 +1,21 @@
 #include "cli/output.h"
 
+#include "cli/place.h"
 #include <errno.h>
 #include <fcntl.h>
-#include <limits.h>
+#include <inttypes.h>
 #include <signal.h>
-#include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
+#include <sys/random.h>
 #include <unistd.h>
 
-/* The file being written, or empty. It is global so that a signal can remove it. */
-static char draft[PATH_MAX + 32];
+/* The name of the file being written, or empty, and the place that it is for. They are global so
+ * that a signal can remove the file. */
+static char draft[32];
+static struct place place = {.folder = -1};
 
 static void remove_draft_and_die(int number) {
-    unlink(draft);
+    unlinkat(place.folder, draft, 0);
     raise(number);
 }
 
@@ -26,83 +28,73 @@ static void guard_draft(void) {
     signal(SIGXFSZ, SIG_IGN); /* The write fails instead. */
 }
 
-static bool look_up(const char *path, int standard_fd, struct stat *status) {
-    return (strcmp(path, "-") == 0 ? fstat(standard_fd, status) : stat(path, status)) == 0;
+static bool look_up(const char *input, struct stat *status) {
+    return (strcmp(input, "-") == 0 ? fstat(STDIN_FILENO, status) : stat(input, status)) == 0;
 }
 
 static bool is_an_input(const struct stat *output, char *const *inputs, size_t count) {
     struct stat input;
     for (size_t i = 0; S_ISREG(output->st_mode) && i < count; i++)
-        if (look_up(inputs[i], STDIN_FILENO, &input) && input.st_dev == output->st_dev &&
+        if (look_up(inputs[i], &input) && input.st_dev == output->st_dev &&
             input.st_ino == output->st_ino)
             return true;
     return false;
 }
 
-static mode_t default_mode(void) {
-    mode_t mask = umask(0);
-    umask(mask);
-    return 0666 & ~mask;
-}
-
 /* The draft lies beside its target, because rename does not cross file systems. */
-static FILE *open_draft(const char *target, mode_t mode) {
-    const char *slash = strrchr(target, '/');
-    int folder_size = slash ? (int)(slash - target) + 1 : 0;
-    snprintf(draft, sizeof draft, "%.*s.sampler-XXXXXX", folder_size, target);
+static int open_draft(void) {
+    uint64_t random;
+    if ((place.exists && faccessat(place.folder, place.name, W_OK, 0) != 0) ||
+        getrandom(&random, sizeof random, 0) < 0)
+        return -1;
+    bool keeps_mode = place.exists && place.status.st_uid == geteuid();
+    mode_t mode = keeps_mode ? place.status.st_mode & 0777 : 0666;
+    snprintf(draft, sizeof draft, ".sampler-%016" PRIx64, random);
     guard_draft();
-    int fd = mkostemp(draft, O_CLOEXEC);
-    if (fd < 0) {
+    int fd = openat(place.folder, draft, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, mode);
+    if (fd < 0)
         draft[0] = '\0';
-        return NULL;
-    }
-    fchmod(fd, mode);
-    FILE *stream = fdopen(fd, "w");
-    if (!stream)
-        close(fd);
-    return stream;
+    else if (keeps_mode)
+        fchmod(fd, mode);
+    return fd;
 }
 
-/* Only a link that was checked is followed, not one that has taken the name since. */
-static FILE *open_device(const char *path, bool is_link) {
-    int fd = open(path, O_WRONLY | O_CLOEXEC | O_NOCTTY | (is_link ? 0 : O_NOFOLLOW));
-    FILE *stream = fd < 0 ? NULL : fdopen(fd, "w");
-    if (fd >= 0 && !stream)
+/* A device, a FIFO or a descriptor. A link that has taken the name since is not followed. */
+static int open_in_place(void) {
+    return openat(place.folder, place.name,
+                  O_WRONLY | O_CLOEXEC | O_NOCTTY | (place.is_descriptor ? O_APPEND : O_NOFOLLOW));
+}
+
+static bool open_place(struct output *output, struct error *err) {
+    output->is_draft = !place.exists || (S_ISREG(place.status.st_mode) && !place.is_descriptor);
+    int fd = output->is_draft ? open_draft() : open_in_place();
+    output->stream = fd < 0 ? NULL : fdopen(fd, "w");
+    if (output->stream)
+        return true;
+    place_refuse(output->name, err);
+    if (fd >= 0)
         close(fd);
-    return stream;
+    return false;
 }
 
 bool output_open(struct output *output, const char *path, char *const *inputs, size_t input_count,
                  struct error *err) {
-    bool standard = strcmp(path, "-") == 0;
+    bool standard = strcmp(path, "-") == 0 || strcmp(path, "/dev/stdout") == 0;
     *output = (struct output){.name = standard ? "standard output" : path};
-    struct stat status;
-    bool is_link = !standard && lstat(path, &status) == 0 && S_ISLNK(status.st_mode);
-    /* A user namespace shows /dev/stdout as a stranger's. */
-    standard |= strcmp(path, "/dev/stdout") == 0;
-    if (is_link && !standard && status.st_uid != geteuid() && status.st_uid != 0)
-        return error_set(err, "%s: is another user's link; remove it, or write elsewhere", path);
-    bool exists = look_up(path, STDOUT_FILENO, &status);
-    if (exists && is_an_input(&status, inputs, input_count))
-        return error_set(err, "%s: is also an input, and would be overwritten; write elsewhere",
-                         output->name);
-    if (standard) {
+    if (standard)
+        place.exists = fstat(STDOUT_FILENO, &place.status) == 0;
+    else if (!place_find(&place, path, err))
+        return false;
+    if (place.exists && is_an_input(&place.status, inputs, input_count))
+        error_set(err, "%s: is also an input, and would be overwritten; write elsewhere",
+                  output->name);
+    else if (standard)
         output->stream = stdout;
-    } else if (exists && !S_ISREG(status.st_mode)) {
-        output->stream = open_device(path, is_link);
-    } else if (!exists || access(path, W_OK) == 0) {
-        output->target = exists && is_link ? realpath(path, NULL) : strdup(path);
-        bool is_ours = exists && status.st_uid == geteuid();
-        if (output->target)
-            output->stream =
-                open_draft(output->target, is_ours ? status.st_mode & 0777 : default_mode());
-    }
-    if (output->stream)
-        return true;
-    error_set(err, "%s: cannot write: %s; name a file in a folder that you can write to", path,
-              strerror(errno));
-    output_abandon(output);
-    return false;
+    else
+        open_place(output, err);
+    if (!output->stream)
+        output_abandon(output);
+    return output->stream != NULL;
 }
 
 /* Returns 0, or the errno of a write that failed. */
@@ -118,7 +110,7 @@ static int close_stream(struct output *output) {
 
 bool output_commit(struct output *output, struct error *err) {
     int error = close_stream(output);
-    if (!error && output->target && rename(draft, output->target) != 0)
+    if (!error && output->is_draft && renameat(place.folder, draft, place.folder, place.name) != 0)
         error = errno;
     if (!error)
         draft[0] = '\0';
@@ -131,8 +123,10 @@ void output_abandon(struct output *output) {
     if (output->stream)
         close_stream(output);
     if (draft[0])
-        unlink(draft);
+        unlinkat(place.folder, draft, 0);
     draft[0] = '\0';
-    free(output->target);
-    output->target = NULL;
+    if (place.folder >= 0)
+        close(place.folder);
+    place.folder = -1;
+    output->is_draft = false;
 }

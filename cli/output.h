@@ -7,7 +7,7 @@
 struct output {
     FILE *stream;
     const char *name; /* For messages. */
-    char *target;     /* The path that the draft replaces; NULL if written in place. */
+    bool is_draft;    /* The stream is of a file that will replace the one named. */
 };
 
 /* Opens `path`, or standard output for "-". Refuses to write to any of the inputs, of which one

@@ -5,6 +5,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/sendfile.h>
 #include <unistd.h>
 
 #define PATTERN "%s/sampler-XXXXXX"
@@ -21,6 +22,25 @@ int temporary_open(void) {
     if (fd >= 0)
         unlink(path);
     return fd;
+}
+
+static bool copy_into(const char *folder, int fd, char path[PATH_MAX]) {
+    snprintf(path, PATH_MAX, PATTERN ".jfr", folder);
+    int copy = mkostemps(path, sizeof ".jfr" - 1, O_CLOEXEC);
+    if (copy < 0)
+        return false;
+    ssize_t count = 1;
+    for (off_t offset = 0; count > 0;)
+        count = sendfile(copy, fd, &offset, 1 << 30);
+    if (close(copy) == 0 && count == 0)
+        return true;
+    unlink(path);
+    return false;
+}
+
+bool temporary_keep(int fd, char path[PATH_MAX]) {
+    return copy_into(home(), fd, path) || copy_into("/var/tmp", fd, path) ||
+           copy_into("/dev/shm", fd, path);
 }
 
 bool temporary_make_folder(char path[PATH_MAX]) {

@@ -6,8 +6,11 @@
 /* A file with no name, or -1. */
 int temporary_open(void);
 
-/* Makes a folder for this user alone, and gives its absolute path. */
+/* Copies such a file to a .jfr there or, for want of room, in another temporary folder. */
+bool temporary_keep(int fd, char path[PATH_MAX]);
+
+/* Makes a folder for our user alone, and gives its absolute path. */
 bool temporary_make_folder(char path[PATH_MAX]);
 
-/* The error for errno after either, or after a write. Returns false. */
+/* The error for errno after any of these, or after a write. Returns false. */
 bool temporary_refuse(struct error *err);

@@ -10,6 +10,9 @@
 #define CONTROL_PREFIX ".sampler-"
 #define CONTROL_DEFAULT_FOLDER "/tmp"
 
+/* Options of -agentpath that begin with this are not the defaults of later recordings. */
+#define CONTROL_ONCE "once:"
+
 enum { CONTROL_MESSAGE_MAX = 64 * 1024 };
 
 /* Set in the last byte of a chunk's header if no chunk follows it. */

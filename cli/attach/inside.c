@@ -156,6 +156,10 @@ bool inside_sees(const struct process *process, const char *path, int mode) {
     return same;
 }
 
+bool inside_is_here(const struct process *process) {
+    return process_shares(process, "mnt") && inside_sees(process, "/", F_OK);
+}
+
 bool inside_can_write(const struct process *process, const char *folder, bool to_run) {
     int fd = visit(process, folder, keep, W_OK | X_OK);
     bool can = fd >= 0 && (!to_run || allows_code(fd));

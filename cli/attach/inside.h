@@ -14,8 +14,12 @@ int inside_find(const struct process *process, const char *path);
 /* Opens a regular file, and nothing else, for reading. */
 int inside_open(const struct process *process, const char *path);
 
-/* Whether the process has our folder or library at that path, and may `access` it in that mode. */
+/* Whether the process has our folder or library at that path, and may `access` it in that mode.
+ * The path is also followed with our own rights, so it must not come from the process. */
 bool inside_sees(const struct process *process, const char *path, int mode);
+
+/* Whether every path means to the process what it means to us. */
+bool inside_is_here(const struct process *process);
 
 /* Whether it can make files in the folder and, with `to_run`, load them as code. */
 bool inside_can_write(const struct process *process, const char *folder, bool to_run);

@@ -3,6 +3,7 @@
 #include "cli/attach/inside.h"
 #include "cli/clock.h"
 #include "cli/read/chunk.h"
+#include "cli/stall.h"
 #include "common/control.h"
 #include <endian.h>
 #include <errno.h>
@@ -47,9 +48,9 @@ void feed_close(struct feed *feed) {
     buffer_free(&feed->chunk);
 }
 
-void feed_follow(struct feed *feed, int socket, bool is_ours, int64_t duration) {
+void feed_follow(struct feed *feed, int socket, enum feed_ending ending, int64_t duration) {
     feed->socket = socket;
-    feed->is_ours = is_ours;
+    feed->ending = ending;
     feed->deadline = duration ? clock_now() + duration : 0;
 }
 
@@ -57,8 +58,9 @@ void feed_ask_to_end(struct feed *feed) {
     if (feed->asked_to_end)
         return;
     feed->asked_to_end = clock_now();
-    feed->deadline = feed->asked_to_end + (feed->is_ours ? INSIDE_PATIENCE_SECONDS * SECOND : 0);
-    if (feed->is_ours)
+    feed->deadline = feed->asked_to_end +
+                     (feed->ending == FEED_ENDS_AT_ONCE ? 0 : INSIDE_PATIENCE_SECONDS * SECOND);
+    if (feed->ending == FEED_ENDS_RECORDING)
         shutdown(feed->socket, SHUT_WR);
 }
 
@@ -88,7 +90,8 @@ static enum feed_event receive(struct feed *feed) {
     }
     if (chunk->size != feed->chunk_size)
         return FEED_PAUSE;
-    feed->is_whole = chunk->data[CHUNK_HEADER_SIZE - 1] & CHUNK_IS_LAST;
+    feed->is_whole = chunk->data[CHUNK_HEADER_SIZE - 1] & CHUNK_IS_LAST ||
+                     (feed->ending == FEED_ENDS_AT_FLUSH && feed->asked_to_end);
     return FEED_CHUNK;
 }
 
@@ -106,6 +109,7 @@ enum feed_event feed_next(struct feed *feed, int other_fd) {
             {feed->signals, POLLIN, 0}, {feed->socket, POLLIN, 0}, {other_fd, POLLIN, 0}};
         int ready = poll(fds, sizeof fds / sizeof *fds, PAUSE_MILLISECONDS);
         if (fds[0].revents && take_signals(feed)) {
+            stall_note_signal();
             if (feed->asked_to_end && clock_now() - feed->asked_to_end > SAME_INTERRUPT)
                 break;
             feed_ask_to_end(feed);

@@ -4,10 +4,17 @@
 #include "common/error.h"
 #include <signal.h>
 
+/* What is waited for once the feed has been asked to end. */
+enum feed_ending {
+    FEED_ENDS_AT_ONCE,
+    FEED_ENDS_AT_FLUSH, /* One more chunk, which has the samples until now. */
+    FEED_ENDS_RECORDING /* The recording is ours: it ends too, and its last chunks come. */
+};
+
 struct feed {
     int socket, signals;
     sigset_t mask_before;
-    bool is_ours; /* The recording ends when we say so, and its last chunks are waited for. */
+    enum feed_ending ending;
     int64_t began, deadline, asked_to_end; /* On clock_now, or 0. */
     bool is_whole;                         /* The last chunk has come. */
     struct buffer chunk;                   /* After FEED_CHUNK, all of one. */
@@ -22,7 +29,7 @@ bool feed_open(struct feed *feed, struct error *err);
 void feed_close(struct feed *feed);
 
 /* The socket stays the caller's. With a `duration`, the feed asks to end after so long. */
-void feed_follow(struct feed *feed, int socket, bool is_ours, int64_t duration);
+void feed_follow(struct feed *feed, int socket, enum feed_ending ending, int64_t duration);
 
 /* FEED_PAUSE comes after a fifth of a second with no chunk, when `other_fd` (or -1) can be read,
  * and after a signal's handler. A chunk that is cut short is left out. */

@@ -2,11 +2,11 @@
 
 #include "cli/attach/inside.h"
 #include "cli/clock.h"
-#include "cli/convert.h"
 #include "cli/live/feed.h"
-#include "cli/live/settings.h"
-#include "cli/live/target.h"
+#include "cli/live/join.h"
+#include "cli/live/result.h"
 #include "cli/report/figure.h"
+#include "cli/stall.h"
 #include "cli/temporary.h"
 #include <errno.h>
 #include <inttypes.h>
@@ -64,10 +64,10 @@ static void take_chunks(struct job *job, struct target *target) {
             break;
         if (event == FEED_CHUNK && job->shows_progress && !job->feed.is_whole)
             target_glance(target);
-        if (job->shows_progress)
+        if (job->shows_progress && !stall_is_full(STDERR_FILENO))
             show_progress(job, target);
     }
-    if (job->shows_progress)
+    if (job->shows_progress && !stall_is_full(STDERR_FILENO))
         fprintf(stderr, "\r%70s\r", "");
     shutdown(target->socket, SHUT_RDWR);
 }
@@ -93,8 +93,12 @@ static bool write_result(struct job *job, struct target *target, bool is_short, 
         fprintf(stderr, WARNING "the recording was cut short after %s: %s\n",
                 figure_time(job->span).text, cause.text);
     struct fd_path path = inside_fd_path(job->out);
-    if (!convert_finish(&job->conversion, (char *[]){path.text}, 1, "the recording", err))
-        return false;
+    char kept[PATH_MAX];
+    if (!result_write(&job->conversion, path.text, "the recording", err))
+        return temporary_keep(job->out, kept)
+                   ? result_tell_kept(&job->conversion, kept, err)
+                   : error_set(err, "%s (no temporary folder has room to keep the recording)",
+                               err->text);
     if (strcmp(job->conversion.path, "-") != 0 && !job->settings.options.quiet) {
         error_set(&cause, "%s", job->conversion.path);
         fprintf(stderr, "sampler: wrote %s\n", cause.text);
@@ -102,22 +106,26 @@ static bool write_result(struct job *job, struct target *target, bool is_short, 
     return true;
 }
 
+static void announce(const struct target *target, bool is_ours, int64_t duration) {
+    if (!is_ours)
+        fprintf(stderr,
+                "sampler: following the recording under way (java %s, native %s, wait %s), which "
+                "goes on afterwards\n",
+                target_value(target, "option.java"), target_value(target, "option.native"),
+                target_value(target, "option.wait"));
+    fprintf(stderr, "sampler: sampling %d (%s) %s%s%s\n", target->process.pid, target->name.text,
+            duration ? "for " : "until Ctrl-C",
+            duration ? units_format_duration(duration).text : "",
+            duration ? "; Ctrl-C ends it sooner" : "");
+}
+
 static bool record(struct target *target, void *context, struct error *err) {
     struct job *job = context;
     const struct options *options = &job->settings.options;
-    if (!target_connect(target, true, err))
+    if (!join_recording(target, &job->settings, &job->feed, FEED_ENDS_AT_FLUSH, err))
         return false;
-    job->feed.began = clock_now();
-    if (!target_ask(target, "record", job->settings.text, err))
-        return false;
-    /* The agent keeps the time. Ours is for a JVM that has frozen. */
-    feed_follow(&job->feed, target->socket, true,
-                options->duration ? options->duration + SECOND : 0);
     if (!options->quiet)
-        fprintf(stderr, "sampler: sampling %d (%s) %s%s%s\n", target->process.pid,
-                target->name.text, options->duration ? "for " : "until Ctrl-C",
-                options->duration ? units_format_duration(options->duration).text : "",
-                options->duration ? "; Ctrl-C ends it sooner" : "");
+        announce(target, job->feed.ending == FEED_ENDS_RECORDING, options->duration);
     target_warn(target);
     job->shows_progress = !options->quiet && isatty(STDERR_FILENO);
     take_chunks(job, target);
@@ -132,9 +140,17 @@ static bool dump(struct target *target, void *context, struct error *err) {
     struct job *job = context;
     char last[24];
     snprintf(last, sizeof last, "%" PRId64, job->request->last);
-    if (!target_connect(target, false, err) || !target_ask(target, "dump", last, err))
+    if (!target_connect(target, false, err))
         return false;
-    feed_follow(&job->feed, target->socket, false, 10 * MINUTE);
+    if (!target_ask(target, "dump", last, err)) {
+        if (target->socket < 0 || (target_glance(target) && !target_is_recording(target)))
+            error_set(err,
+                      "is not being sampled, so there is no ring to dump; begin with sampler start "
+                      "%d ring=on",
+                      target->process.pid);
+        return false;
+    }
+    feed_follow(&job->feed, target->socket, FEED_ENDS_AT_ONCE, 10 * MINUTE);
     take_chunks(job, target);
     if (job->feed.asked_to_end && !job->feed.is_whole)
         return error_set(err, "the dump was interrupted; nothing was written");
@@ -145,8 +161,12 @@ static bool stream(struct target *target, void *context, struct error *err) {
     struct job *job = context;
     if (!target_connect(target, false, err) || !target_ask(target, "stream", "", err))
         return false;
-    feed_follow(&job->feed, target->socket, false, job->request->duration);
+    feed_follow(&job->feed, target->socket, FEED_ENDS_AT_ONCE, job->request->duration);
+    stall_watch(job->out);
     take_chunks(job, target);
+    if (stall_unwatch() && !stall_is_full(STDERR_FILENO))
+        fputs(WARNING "the stream's reader took nothing more, so its last chunk is cut short\n",
+              stderr);
     if (job->write_error)
         return error_set(err, "standard output: cannot write: %s", strerror(job->write_error));
     if (!job->feed.is_whole && !job->feed.asked_to_end)

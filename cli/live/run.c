@@ -2,10 +2,11 @@
 
 #include "cli/attach/library.h"
 #include "cli/clock.h"
-#include "cli/convert.h"
+#include "cli/live/result.h"
 #include "cli/live/settings.h"
 #include "cli/live/target.h"
 #include "cli/temporary.h"
+#include "common/control.h"
 #include "common/map.h"
 #include <errno.h>
 #include <signal.h>
@@ -31,7 +32,8 @@ static bool set_variable(struct settings *settings, const char *folder, struct e
     if (strchr(agent, '='))
         return error_set(err, "%s: a JVM takes no = in an agent's path; move sampler", agent);
     /* A JVM that cannot be sampled must not break the build. */
-    if (asprintf(&flag, "-agentpath:%s=quiet,onerror=warn,%s", agent, settings->text) < 0)
+    if (asprintf(&flag, "-agentpath:%s=" CONTROL_ONCE "quiet,onerror=warn,%s", agent,
+                 settings->text) < 0)
         return error_set(err, "out of memory");
     /* The JVM splits the variable at spaces, and takes quotes as a shell does. */
     const char *before = getenv(VARIABLE);
@@ -147,18 +149,42 @@ static void remove_folder(const char *folder) {
     } while (rmdir(folder) != 0 && errno == ENOTEMPTY && clock_wait(since, SECOND));
 }
 
+/* Under another name, so that a JVM that starts later finds no folder. */
+static bool keep_folder(const char *folder, const struct conversion *conversion,
+                        struct error *err) {
+    char kept[PATH_MAX + 8];
+    snprintf(kept, sizeof kept, "%s-kept", folder);
+    stop_survivors(folder);
+    return result_tell_kept(conversion, rename(folder, kept) == 0 ? kept : folder, err);
+}
+
+static bool explain_nothing(char *const *command, struct error *err) {
+    bool loads_agent = false;
+    for (char *const *word = command; *word; word++)
+        loads_agent |= strstr(*word, "-agentpath:") && strstr(*word, LIBRARY_NAME);
+    if (loads_agent)
+        return error_set(err,
+                         "%s: no recording came, as the options of its own -agentpath win over "
+                         "ours; leave that out, or read the file that it names with sampler report",
+                         command[0]);
+    return error_set(err,
+                     "%s: started no JVM that recorded for us; one that was running already, such "
+                     "as a build's daemon, needs sampler record, and one with its own -agentpath "
+                     "obeys that",
+                     command[0]);
+}
+
 static enum status run_in(char *folder, struct settings *settings, struct conversion *conversion,
-                          struct error *err) {
+                          bool *keeps_folder, struct error *err) {
     char **command = conversion->request->command;
     int status = STATUS_FAILED;
     if (!set_variable(settings, folder, err) || !execute(command, &status, err))
         return (enum status)status;
-    bool done = stop_survivors(folder)
-                    ? convert_finish(conversion, &folder, 1, "a JVM's recording", err)
-                    : error_set(err,
-                                "%s: started no JVM that recorded; one that was running already, "
-                                "such as a build's daemon, needs sampler record",
-                                command[0]);
+    bool has_any = stop_survivors(folder) > 0;
+    bool done = has_any ? result_write(conversion, folder, "a JVM's recording", err) ||
+                              keep_folder(folder, conversion, err)
+                        : explain_nothing(command, err);
+    *keeps_folder = has_any && !done;
     if (done)
         err->text[0] = '\0';
     return status || done ? (enum status)status : STATUS_FAILED;
@@ -174,8 +200,10 @@ enum status run_run(const struct request *request, struct error *err) {
         return status;
     char folder[PATH_MAX];
     if (temporary_make_folder(folder)) {
-        status = run_in(folder, &settings, &conversion, err);
-        remove_folder(folder);
+        bool keeps_folder = false;
+        status = run_in(folder, &settings, &conversion, &keeps_folder, err);
+        if (!keeps_folder)
+            remove_folder(folder);
     } else {
         temporary_refuse(err);
         status = STATUS_FAILED;

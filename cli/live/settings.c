@@ -18,6 +18,7 @@ static bool append(struct settings *settings, const char *joint, const char *mor
 static bool parse(struct settings *settings, const char *defaults, const struct request *request,
                   size_t first, struct error *err) {
     snprintf(settings->text, sizeof settings->text, "%s", defaults);
+    settings->were_typed = request->operand_count > first;
     for (size_t i = first; i < request->operand_count; i++) {
         const char *word = request->operands[i], *end = strchr(settings->text, '\0');
         /* The shell makes three words of `wait = off`. */

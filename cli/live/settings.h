@@ -7,6 +7,7 @@
 struct settings {
     char text[4 * PATH_MAX]; /* For the agent. */
     struct options options;  /* What the text says. */
+    bool were_typed;         /* Any but --duration. */
 };
 
 /* Joins and checks the operands from `first` on, and --duration. */

@@ -7,7 +7,6 @@
 #include "common/ascii.h"
 #include "common/control.h"
 #include <stdlib.h>
-#include <unistd.h>
 
 #define LABEL "  %-12s "
 #define NOT_LOADED "not loaded"
@@ -19,12 +18,9 @@ static void print_path(const struct target *target, const char *label, const cha
     const char *path = target_value(target, key);
     if (!*path)
         return;
-    /* The folder, since a file may be a FIFO or lie on a noexec mount. */
-    char folder[PATH_MAX];
-    const char *last = strrchr(path, '/');
-    snprintf(folder, sizeof folder, "%.*s/", last ? (int)(last - path) : 0, path);
+    /* The path is the JVM's to choose, so it is only printed. */
     printf(LABEL "%s", label, path);
-    if (!inside_sees(&target->process, folder, F_OK))
+    if (!inside_is_here(&target->process))
         printf(" (from here, under /proc/%d/root)", target->process.pid);
     putchar('\n');
 }

@@ -117,6 +117,20 @@ void profile_add_interval(struct profile *profile, enum interval interval, uint6
         *smallest = nanos;
 }
 
+void profile_add_thread_filter(struct profile *profile, char *globs) {
+    uint32_t name = *globs && strcmp(globs, "*") != 0 ? profile_add_name(profile, globs) + 1 : 0;
+    profile->thread_filter.varies |=
+        profile->thread_filter.is_known && name != profile->thread_filter.globs;
+    profile->thread_filter.is_known = true;
+    if (!profile->thread_filter.globs)
+        profile->thread_filter.globs = name;
+}
+
+const char *profile_thread_filter(const struct profile *profile) {
+    uint32_t name = profile->thread_filter.globs;
+    return name ? profile_name(profile, name - 1) : NULL;
+}
+
 const char *profile_name(const struct profile *profile, uint32_t name) {
     return intern_get(&profile->names, name, NULL);
 }

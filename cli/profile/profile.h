@@ -62,6 +62,10 @@ struct profile {
         uint64_t smallest; /* 0 if it was never on. */
         bool was_off;
     } intervals[INTERVAL_COUNT];
+    struct {
+        uint32_t globs; /* The first value of the agent's `thread` option: a name plus one, or 0. */
+        bool is_known, varies;
+    } thread_filter;
     struct intern names, stacks;
     struct keyed frames, threads, families, jvms, rows, health;
     struct buffer scratch; /* Empty between calls. */
@@ -86,6 +90,9 @@ void profile_add_health(struct profile *profile, struct health health);
 /* 0 is off. */
 void profile_add_interval(struct profile *profile, enum interval interval, uint64_t nanos);
 
+/* Empty for all threads. */
+void profile_add_thread_filter(struct profile *profile, char *globs);
+
 void amount_add(struct amount *sum, struct amount more);
 
 static inline uint64_t add_capped(uint64_t a, uint64_t b) { return a + b < a ? UINT64_MAX : a + b; }
@@ -99,6 +106,9 @@ const struct thread *profile_threads(const struct profile *profile, size_t *coun
 const struct jvm *profile_jvms(const struct profile *profile, size_t *count);
 const struct row *profile_rows(const struct profile *profile, size_t *count);
 const struct health *profile_health(const struct profile *profile, size_t *count);
+
+/* NULL if no recording left threads out. */
+const char *profile_thread_filter(const struct profile *profile);
 
 /* The time that one sample stands for in the unit `samples`: the view's smallest interval,
  * whatever the state, or the mean weight if the recordings do not state one. At least 1. */

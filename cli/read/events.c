@@ -117,6 +117,9 @@ static void read_settings(struct reader *reader, const struct plan *plan,
     for (int i = 0; i < INTERVAL_COUNT; i++)
         profile_add_interval(reader->profile, (enum interval)i,
                              value_named(event, interval_specs[i].field));
+    struct text globs;
+    pools_text(&reader->chunk->pools, event, metadata_field(event->type, "threadFilter"), &globs);
+    profile_add_thread_filter(reader->profile, globs.bytes);
 }
 
 static uint32_t add_name(struct profile *profile, const char *name) {

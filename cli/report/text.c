@@ -64,9 +64,9 @@ static void write_jvm(const struct page *page, const struct jvm *jvm) {
 }
 
 static void write_intervals(const struct page *page) {
-    uint64_t any = 0;
+    bool any = false;
     for (int i = 0; i < INTERVAL_COUNT; i++)
-        any |= page->profile->intervals[i].smallest;
+        any |= page->profile->intervals[i].smallest || page->profile->intervals[i].was_off;
     if (!any)
         return;
     fprintf(page->out, "  %-12s", "Intervals");
@@ -134,6 +134,10 @@ static void write_totals(const struct page *page) {
         fprintf(out, "  %-12s %s from another profiler, which records no time for them\n",
                 "Samples", figure_count(total.untimed).text);
     write_intervals(page);
+    if (profile_thread_filter(profile))
+        fprintf(out, "  %-12s only threads that match thread=%s%s\n", "Filter",
+                profile_thread_filter(profile),
+                profile->thread_filter.varies ? ", for part of the time" : "");
     if (timed && page->lines->unit == UNIT_SAMPLES)
         fprintf(out, "  %-12s samples of %s each\n", "Unit",
                 figure_time(page->lines->per_sample).text);

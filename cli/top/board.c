@@ -157,6 +157,8 @@ struct board_line board_totals(const struct board *board) {
                 (double)board->lines.total / (double)board->span);
     if (off)
         line = line_of("%s; %s is off", line.text, off);
+    if (profile_thread_filter(&board->profile))
+        line = line_of("%s; only thread=%s", line.text, profile_thread_filter(&board->profile));
     return dropped(board)
                ? line_of("%s; %s samples dropped", line.text, figure_count(dropped(board)).text)
                : line;

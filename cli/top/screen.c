@@ -16,6 +16,7 @@ bool screen_open(struct screen *screen) {
     *screen = (struct screen){0};
     if (!isatty(STDIN_FILENO) || !isatty(STDOUT_FILENO) || !kind || strcmp(kind, "dumb") == 0)
         return false;
+    tcgetattr(STDIN_FILENO, &screen->modes_before);
     setlocale(LC_CTYPE, "");
     screen->terminal = newterm(NULL, stdout, stdin);
     if (!screen->terminal)
@@ -31,6 +32,8 @@ bool screen_open(struct screen *screen) {
 
 void screen_close(struct screen *screen) {
     endwin();
+    /* ncurses does that through standard output, which may have been cut off. */
+    tcsetattr(STDIN_FILENO, TCSANOW, &screen->modes_before);
     delscreen(screen->terminal);
     free(screen->chosen);
 }

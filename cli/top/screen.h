@@ -1,9 +1,11 @@
 /* `top` on a terminal: draws a board, and turns keys into changes of its outlook. */
 #pragma once
 #include "cli/top/board.h"
+#include <termios.h>
 
 struct screen {
     void *terminal;
+    struct termios modes_before;
     size_t cursor, scrolled; /* Rows of the methods. */
     char *chosen;            /* The name under the cursor, which it follows once it has moved. */
     bool is_paused, shows_threads;

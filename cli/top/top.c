@@ -1,7 +1,8 @@
 #include "cli/top/top.h"
 
 #include "cli/clock.h"
-#include "cli/live/settings.h"
+#include "cli/live/join.h"
+#include "cli/stall.h"
 #include "cli/top/screen.h"
 #include <unistd.h>
 
@@ -83,25 +84,12 @@ static bool show_on_screen(struct top *top, struct screen *screen, const struct 
     return fits;
 }
 
-static bool begin(struct top *top, struct target *target, struct error *err) {
-    if (!target_connect(target, true, err) || !target_ask(target, "status", "", err))
-        return false;
-    bool is_ours = !target_is_recording(target);
-    if (!is_ours && top->request->operand_count > 1)
-        return error_set(err, "is being sampled already; leave out the options to follow that "
-                              "recording, or change it with sampler set");
-    if (!target_connect(target, true, err) ||
-        !target_ask(target, is_ours ? "record" : "stream", is_ours ? top->settings.text : "", err))
-        return false;
-    feed_follow(&top->feed, target->socket, is_ours, top->settings.options.duration);
-    return true;
-}
-
 static bool show(struct target *target, void *context, struct error *err) {
     struct top *top = context;
     struct screen screen;
-    if (!begin(top, target, err))
+    if (!join_recording(target, &top->settings, &top->feed, FEED_ENDS_AT_ONCE, err))
         return false;
+    stall_watch(STDOUT_FILENO);
     bool done;
     if (screen_open(&screen)) {
         done = show_on_screen(top, &screen, target, err);
@@ -117,6 +105,7 @@ static bool show(struct target *target, void *context, struct error *err) {
     while (feed_next(&top->feed, -1) != FEED_END)
         continue;
     target_warn(target);
+    stall_unwatch();
     return done;
 }
 

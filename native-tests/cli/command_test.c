@@ -2,6 +2,7 @@
 #include "native-tests/cli/recording.h"
 #include "native-tests/cli/tool.h"
 
+#include "cli/output.h"
 #include <glob.h>
 #include <string.h>
 #include <sys/resource.h>
@@ -88,6 +89,16 @@ TEST(bad_usage_is_refused_before_a_jvm_is_looked_for) {
     assert_refused("status 99999999999", 1, "is not one pid");
 }
 
+TEST(a_time_that_stands_alone_gets_the_flag_that_it_lacks) {
+    assert_refused("record 0 30s", 2, "did you mean -d 30s?");
+    assert_refused("top 0 java=1ms 30", 2, "did you mean -d 30s?");
+    assert_refused("stream 0 1m", 2, "did you mean -d 1m?");
+    assert_refused("record 0 5ms", 2, "did you mean interval=5ms?");
+    assert_refused("dump 0 30s", 2, "did you mean --last 30s?");
+    assert_refused("run 30s -- true", 2, "did you mean duration=30s?");
+    assert_refused("set 0 java = 5ms wait= 0", 1, "0: no such process");
+}
+
 TEST(a_file_that_is_no_recording_gets_one_line_and_status_1) {
     file_save("empty.jfr", "", 0);
     file_save("text.jfr", "hello, world\n", 13);
@@ -123,6 +134,59 @@ TEST(the_ending_picks_the_format_and_a_link_is_written_through) {
     assert_int_equal(tool_run("convert a.jfr -o link.collapsed").status, 0);
     assert_file("real.txt", "A.a;B.b 2\n");
     assert_no_draft_is_left();
+}
+
+TEST(our_own_links_and_descriptors_are_followed_anywhere_in_a_path) {
+    save_recording();
+    assert_int_equal(
+        mkdir("deep", 0700) || mkdir("deep/er", 0700) || symlink("deep/er/", "short") ||
+            symlink("../made.txt", "deep/er/ahead.collapsed") || symlink("loop", "loop"),
+        0);
+    assert_int_equal(tool_run("convert a.jfr -o short/ahead.collapsed").status, 0);
+    assert_file("deep/made.txt", "A.a;B.b 2\n");
+    assert_refused("convert a.jfr -o loop/a.collapsed", 1, "levels of symbolic links");
+    assert_refused("convert a.jfr -o deep/ --format collapsed", 1, "Is a directory");
+
+    char arguments[64], text[16] = "";
+    int ends[2];
+    assert_int_equal(pipe(ends), 0);
+    snprintf(arguments, sizeof arguments, "convert a.jfr --format collapsed -o /dev/fd/%d",
+             ends[1]);
+    assert_int_equal(tool_run(arguments).status, 0);
+    close(ends[1]);
+    assert_true(read(ends[0], text, sizeof text - 1) > 0);
+    close(ends[0]);
+    assert_string_equal(text, "A.a;B.b 2\n");
+}
+
+TEST(another_users_link_is_followed_nowhere_in_a_path) {
+    save_recording();
+    file_save("victim.collapsed", "old", 3);
+    assert_int_equal(symlink("victim.collapsed", "theirs.collapsed") ||
+                         symlink(".", "their-folder") ||
+                         symlink("theirs.collapsed", "ours.collapsed"),
+                     0);
+    if (geteuid() != 0 || lchown("theirs.collapsed", 65534, 0) ||
+        lchown("their-folder", 65534, 0)) {
+        print_message("only root can make another user's link\n");
+        skip();
+    }
+    assert_refused("convert a.jfr -o theirs.collapsed", 1, "another user's link");
+    assert_refused("convert a.jfr -o ours.collapsed", 1, "theirs.collapsed is another user's link");
+    assert_refused("convert a.jfr -o their-folder/victim.collapsed", 1, "their-folder is another");
+    assert_file("victim.collapsed", "old");
+}
+
+TEST(a_folder_that_is_swapped_for_a_link_while_we_write_does_not_redirect_the_output) {
+    struct output output;
+    struct error err;
+    assert_int_equal(mkdir("first", 0700) || mkdir("second", 0700), 0);
+    assert_true(output_open(&output, "first/out", NULL, 0, &err));
+    assert_int_equal(rename("first", "moved") || symlink("second", "first"), 0);
+    fputs("new", output.stream);
+    assert_true(output_commit(&output, &err));
+    assert_file("moved/out", "new");
+    assert_int_equal(rmdir("second"), 0);
 }
 
 TEST(a_failed_conversion_leaves_the_output_as_it_was) {
@@ -172,9 +236,13 @@ int main(void) {
         CASE(a_typo_gets_the_nearest_name_and_status_2),
         CASE(bad_usage_says_what_to_type_and_has_status_2),
         CASE(bad_usage_is_refused_before_a_jvm_is_looked_for),
+        CASE(a_time_that_stands_alone_gets_the_flag_that_it_lacks),
         CASE(a_file_that_is_no_recording_gets_one_line_and_status_1),
         CASE(a_recording_can_come_through_a_pipe),
         CASE(the_ending_picks_the_format_and_a_link_is_written_through),
+        CASE(our_own_links_and_descriptors_are_followed_anywhere_in_a_path),
+        CASE(another_users_link_is_followed_nowhere_in_a_path),
+        CASE(a_folder_that_is_swapped_for_a_link_while_we_write_does_not_redirect_the_output),
         CASE(a_failed_conversion_leaves_the_output_as_it_was),
         CASE(a_write_that_fails_halfway_leaves_no_file),
         CASE(an_input_is_never_overwritten_under_any_name),

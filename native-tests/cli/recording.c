@@ -49,7 +49,7 @@ void draft_chunk(struct draft *draft, uint64_t pid, uint64_t java_interval,
     jfr_put_string(out, SAMPLER_VERSION);
     PUT(out, java_interval, native_interval, draft->wait_interval, 2048);
     jfr_put_string(out, "posix");
-    jfr_put_string(out, NULL);
+    jfr_put_string(out, draft->thread_filter);
     jfr_end_event(out, start);
     draft_flush(draft);
 }

@@ -19,9 +19,10 @@ struct draft {
     struct buffer pools, events; /* Of the next flush. */
     unsigned pool_count;
     uint64_t last_id;
-    uint64_t wait_interval;   /* Of the next chunk. */
-    uint64_t mounted;         /* The virtual thread of the next samples, or 0. */
-    size_t chunk, checkpoint; /* Offsets of the newest of each. */
+    uint64_t wait_interval;    /* Of the next chunk. */
+    const char *thread_filter; /* Of the next chunk. */
+    uint64_t mounted;          /* The virtual thread of the next samples, or 0. */
+    size_t chunk, checkpoint;  /* Offsets of the newest of each. */
 };
 
 /* Starts a chunk with its header alone. */

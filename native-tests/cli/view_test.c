@@ -149,6 +149,24 @@ TEST(an_empty_view_says_what_would_fill_it) {
     assert_contains(warnings("--view wait"), "shorten the agent's option wait=\n");
 }
 
+TEST(a_thread_filter_is_shown_and_is_named_if_it_leaves_nothing) {
+    draft.thread_filter = "Htp-*\033";
+    draft_chunk(&draft, 7, 10 * MS, 10 * MS);
+    assert_contains(warnings(""), "no samples: only threads that match thread=Htp-*? were");
+    assert_contains(warnings("--view wait"), "option wait=50ms\n");
+    assert_contains(report(""), "  Filter       only threads that match thread=Htp-*?\n");
+    draft.thread_filter = "";
+    record_second();
+    assert_contains(report(""), "thread=Htp-*?, for part of the time\n");
+    assert_string_equal(warnings(""), "");
+}
+
+TEST(intervals_that_were_all_off_are_named) {
+    draft_chunk(&draft, 7, 0, 0);
+    assert_contains(warnings(""), "no samples: the recording had interval=off; record them with");
+    assert_contains(report(""), "java off, native off, wait off\n");
+}
+
 TEST(long_wall_times_are_in_hours_and_a_sum_past_the_limit_is_flagged) {
     const uint64_t year = MS * 1000 * 3600 * 24 * 365;
     record_java_only(10 * MS, 10 * MS);
@@ -180,6 +198,8 @@ int main(void) {
         CASE(late_looks_are_reported_in_the_views_that_they_affect),
         CASE(the_wall_view_warns_of_each_interval_that_was_off),
         CASE(an_empty_view_says_what_would_fill_it),
+        CASE(a_thread_filter_is_shown_and_is_named_if_it_leaves_nothing),
+        CASE(intervals_that_were_all_off_are_named),
         CASE(long_wall_times_are_in_hours_and_a_sum_past_the_limit_is_flagged),
     };
     return cmocka_run_group_tests(tests, tool_enter_folder, tool_leave_folder);
