@@ -19,8 +19,8 @@ static void JNICALL on_class_load(jvmtiEnv *ti, JNIEnv *jni, jthread thread, jcl
 }
 
 static void JNICALL on_class_prepare(jvmtiEnv *ti, JNIEnv *jni, jthread thread, jclass type) {
-    (void)ti, (void)jni, (void)thread;
-    jvm_prepare_class(type);
+    (void)ti, (void)thread;
+    jvm_prepare_class(jni, type);
 }
 
 static void JNICALL on_code_generated(jvmtiEnv *ti, const char *name, const void *start,

@@ -3,6 +3,7 @@
 #include "agent/capture/rule.h"
 #include "agent/clock/blocked.h"
 #include "agent/clock/now.h"
+#include "agent/hotspot/alias.h"
 #include "agent/hotspot/jvm.h"
 #include "agent/pages.h"
 #include "agent/symbols/modules.h"
@@ -16,10 +17,16 @@ enum {
     THREADS_SHARE = 5,
     BLOCKED_SHARE = 16,
     WALKERS_SHARE = 4,
+    ALIASES_SHARE = 32,
     MIN_WALKERS = 3,
     MIN_QUEUED = 8
 };
-enum { MAX_QUEUE = 256 << 20, MAX_THREAD_TABLE = 256 << 20, FIXED_TABLES = 2 << 20 };
+enum {
+    MAX_QUEUE = 256 << 20,
+    MAX_THREAD_TABLE = 256 << 20,
+    MAX_ALIASES = 16 << 20,
+    FIXED_TABLES = 2 << 20
+};
 
 static uint8_t *walker_memory;
 static size_t walker_bytes;
@@ -41,12 +48,13 @@ bool tables_allocate(const struct options *options, struct capture *capture, siz
                          options->depth, memory >> 20);
 
     walker_bytes = (size_t)(walkers * each);
-    *rest =
-        (size_t)(memory - queue - threads - memory / BLOCKED_SHARE - walkers * each - FIXED_TABLES);
+    int64_t aliases = jvm_rations_ids() ? earlier(memory / ALIASES_SHARE, MAX_ALIASES) : 0;
+    *rest = (size_t)(memory - queue - threads - memory / BLOCKED_SHARE - walkers * each - aliases -
+                     FIXED_TABLES);
     size_t thread_size = sizeof(struct thread) + blocked_bytes_per_thread();
     walker_memory = pages_map(walker_bytes);
     queue_init(&capture->queue, pages_map((size_t)queue), (size_t)queue);
-    if (!walker_memory || !capture->queue.bytes ||
+    if (!walker_memory || !capture->queue.bytes || !alias_start((size_t)aliases) ||
         !threads_start((uint32_t)((size_t)threads / thread_size)) ||
         !modules_start(jvm_address()) ||
         !blocked_start(options, capture, walker_init(walker_memory, (unsigned)options->depth),
@@ -64,6 +72,7 @@ void tables_free(struct capture *capture) {
     blocked_stop();
     modules_stop();
     threads_stop();
+    alias_stop();
     stubs_forget_all();
     rule_forget_all();
     pages_unmap(capture->queue.bytes, capture->queue.capacity);

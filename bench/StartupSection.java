@@ -5,9 +5,12 @@ import harness.Jvm;
 import harness.Outcome;
 import java.nio.file.Files;
 import java.util.List;
+import java.util.function.Function;
 
-/** What a profiler adds to a JVM that does nothing. */
+/** What a profiler adds to a JVM that does nothing, or only loads classes. */
 final class StartupSection implements Section {
+    private static final int CLASSES = 5000;
+
     private record Cost(double millis, double megabytes) { }
 
     @Override
@@ -32,6 +35,25 @@ final class StartupSection implements Section {
                 rounds.series(Profiler.NONE, Cost::megabytes).median()))) {
             table.row("added time, ms", profiler -> rounds.added(profiler, Cost::millis), 1.0 / 5);
             table.row("added peak memory, MB", profiler -> rounds.added(profiler, Cost::megabytes), 1.0 / 3);
+        }
+        compareClassLoading(effort);
+    }
+
+    /** JDK 8 is the one whose jmethodIDs cost more with each that it makes. */
+    private static void compareClassLoading(Effort effort) throws Exception {
+        List<Profiler> profilers = Profiler.availableOf(Profiler.NONE, Profiler.SAMPLER, Profiler.ASYNC_PROFILER);
+        try (Table table = new Table("Time to load " + CLASSES + " classes of 20 methods into one loader, at 10ms."
+                + " Medians of the rounds, with quartiles in brackets. There is no target.", "JDK",
+                "without a profiler, ms", "sampler / no profiler", "sampler / async-profiler")) {
+            for (Jdk jdk : Jdk.all().stream().filter(each -> each.version() == 8 || each.equals(Jdk.usual())).toList()) {
+                Rounds<Long> rounds = new Rounds<>(effort.count(5), profilers, profiler ->
+                        profiler.addTo(new Jvm(jdk, "Hoard", CLASSES), 10_000).run().succeeded().number("load_ns"));
+                Function<Profiler, Rounds.Series> millis = profiler -> rounds.series(profiler, nanos -> nanos / 1e6);
+                Rounds.Series ours = millis.apply(Profiler.SAMPLER);
+                table.row(jdk.version(), millis.apply(Profiler.NONE).format("%.0f"),
+                        ours.over(millis.apply(Profiler.NONE)).format("%.2f"), Profiler.ASYNC_PROFILER.isAvailable()
+                                ? ours.over(millis.apply(Profiler.ASYNC_PROFILER)).format("%.2f") : Table.NONE);
+            }
         }
     }
 

@@ -120,6 +120,7 @@ static void add_request(struct naming *naming, struct position at, struct reques
     frames->count += request.site.count;
     count_java_frames(naming, at, request.site.count);
     naming->requests[naming->request_count++] = request;
+    naming->lost_track |= !method_id(request.method); /* AsyncGetCallTrace could not name it. */
     naming->askable += !naming->lost_track;
 }
 
@@ -145,7 +146,7 @@ void naming_add_interpreted(struct naming *naming, struct position at, uintptr_t
     uintptr_t id = method_id(method);
     /* The top bits, which no address has, take the index. */
     struct site site = {.address = method ^ (uint64_t)(uint16_t)bci << 48,
-                        .stamp = id ? (uint32_t)(id >> 3) : method_check(method),
+                        .stamp = (uint32_t)(id ? id >> 3 : method_fingerprint(method)),
                         .count = 1};
     if (!add_known(naming, at, site))
         add_request(
@@ -154,7 +155,7 @@ void naming_add_interpreted(struct naming *naming, struct position at, uintptr_t
 }
 
 static uint64_t decoded_frame(enum frame_kind kind, uintptr_t method, int bci) {
-    uintptr_t id = method_id(method);
+    uintptr_t id = method_id_or_alias(method);
     return id ? frame_java(kind, id, (uint16_t)bci)
               : frame_java(kind + KIND_NO_ID, method, method_check(method));
 }

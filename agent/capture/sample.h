@@ -5,7 +5,7 @@
 #include <stdint.h>
 
 /* A frame is one word: its kind in the top four bits, and below that
- * - for Java, a jmethodID and a bytecode index;
+ * - for Java, a jmethodID or its alias, and a bytecode index;
  * - for Java with KIND_NO_ID, a Method and its method_check;
  * - for native code, a module id and an address in that module's file;
  * - for a stub, an address in it; for a marker, its number. */

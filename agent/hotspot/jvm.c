@@ -6,6 +6,7 @@
 #include "agent/hotspot/heap.h"
 #include "agent/hotspot/java_thread.h"
 #include "agent/hotspot/layout.h"
+#include <stdatomic.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -78,14 +79,40 @@ void jvm_allow_references(JNIEnv *jni, jint count) {
         (*jni)->ExceptionClear(jni);
 }
 
-void jvm_prepare_class(jclass type) {
+bool jvm_rations_ids(void) { return vm.java_version == 8; }
+
+/* Returns how many methods the class has. */
+static jint make_ids(jclass type) {
     jint count;
     jmethodID *methods;
     if ((*jvm.ti)->GetClassMethods(jvm.ti, type, &count, &methods) != JVMTI_ERROR_NONE)
-        return;
+        return 0;
     if (count > 0)
         continuation_learn(type, methods, count);
     release(methods);
+    return count;
+}
+
+/* For each new id, JDK 8 goes through all that the class's loader has (JDK-8062116). The boot
+ * loader has a ration of its own, or it would leave the application none. */
+static void make_rationed_ids(JNIEnv *jni, jclass type) {
+    enum { RATION = 6000 };
+    static atomic_int left_for_boot = RATION, left_for_others = RATION;
+    jobject loader = NULL;
+    if (left_for_boot <= 0 && left_for_others <= 0)
+        return;
+    (*jvm.ti)->GetClassLoader(jvm.ti, type, &loader);
+    atomic_int *left = loader ? &left_for_others : &left_for_boot;
+    (*jni)->DeleteLocalRef(jni, loader);
+    if (*left > 0)
+        *left -= make_ids(type);
+}
+
+void jvm_prepare_class(JNIEnv *jni, jclass type) {
+    if (jvm_rations_ids())
+        make_rationed_ids(jni, type);
+    else
+        make_ids(type);
 }
 
 void jvm_prepare_loaded_classes(JNIEnv *jni) {
@@ -94,7 +121,7 @@ void jvm_prepare_loaded_classes(JNIEnv *jni) {
     (*jvm.ti)->GetLoadedClasses(jvm.ti, &count, &types);
     jvm_allow_references(jni, count);
     for (jint i = 0; i < count; i++) {
-        jvm_prepare_class(types[i]);
+        jvm_prepare_class(jni, types[i]);
         (*jni)->DeleteLocalRef(jni, types[i]);
     }
     release(types);

@@ -68,6 +68,7 @@
     X(method_array_data, NEEDED, "Array<Method*>._data")                                     \
     X(class_method_ids, NEEDED, "InstanceKlass._methods_jmethod_ids")                        \
     X(symbol_length, NEEDED, "Symbol._length")                                               \
+    X(symbol_number, OPTIONAL, "Symbol._identity_hash")                                      \
     X(symbol_body, NEEDED, "Symbol._body")                                                   \
     X(thread_size, NEEDED, "JavaThread")                                                     \
     X(thread_state, NEEDED, "JavaThread._thread_state")                                      \

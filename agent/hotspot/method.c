@@ -1,5 +1,6 @@
 #include "agent/hotspot/method.h"
 
+#include "agent/hotspot/alias.h"
 #include "agent/hotspot/packed.h"
 #include "common/hash.h"
 
@@ -22,8 +23,16 @@ uintptr_t method_id(uintptr_t method) {
     return ids && number < peek(ids) ? peek(ids + (number + 1) * sizeof(uintptr_t)) : 0;
 }
 
+uintptr_t method_id_or_alias(uintptr_t method) {
+    uintptr_t id = method_id(method);
+    return id ? id : alias_of(method, method_fingerprint(method));
+}
+
 uintptr_t method_of_id(uintptr_t id) {
-    uintptr_t method = peek(id);
+    uintptr_t method = alias_method(id);
+    if (method)
+        return alias_fits(id, method, method_fingerprint(method)) ? method : 0;
+    method = id ? peek(id) : 0;
     return method && method_id(method) == id ? method : 0;
 }
 
@@ -39,17 +48,32 @@ struct method_names method_names(uintptr_t method) {
     };
 }
 
-uint16_t method_check(uintptr_t method) {
-    struct method_names names = method_names(method);
-    return (uint16_t)hash_word(hash_word(hash_word(0, names.holder), names.name), names.descriptor);
+/* A new Symbol often gets the address of one that was freed. JDK 8 gives each a random number. */
+static uint64_t add_symbol(uint64_t hash, uintptr_t symbol) {
+    bool has_number = symbol && vm.java_version == 8 && layout_has(vm.symbol_number);
+    return hash_word(hash_word(hash, symbol), has_number ? peek32(symbol + vm.symbol_number) : 0);
 }
+
+uint64_t method_fingerprint(uintptr_t method) {
+    struct method_names names = method_names(method);
+    uint64_t hash = peek16(constant_part(method) + vm.const_code_size);
+    return add_symbol(add_symbol(add_symbol(hash, names.holder), names.name), names.descriptor);
+}
+
+uint16_t method_check(uintptr_t method) { return (uint16_t)method_fingerprint(method); }
 
 bool method_is_valid(uintptr_t method) {
     uintptr_t constant = constant_part(method),
               holder = constant ? peek(pool_of(constant) + vm.pool_holder) : 0;
     uintptr_t methods = holder ? peek(holder + vm.class_methods) : 0;
     uint32_t count = methods ? peek32(methods) : 0; /* An Array starts with its length. */
-    if (count && method_of_id(method_id(method)) == method)
+    if (!count)
+        return false;
+    /* Its number is its place in the array, unless the class has been redefined. */
+    uint32_t number = peek16(constant + vm.const_number);
+    if (number < count && peek(methods + vm.method_array_data + number * sizeof method) == method)
+        return true;
+    if (method_of_id(method_id(method)) == method)
         return true;
     for (uint32_t i = 0; i < count && count <= UINT16_MAX; i++)
         if (peek(methods + vm.method_array_data + i * sizeof method) == method)

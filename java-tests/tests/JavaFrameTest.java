@@ -95,7 +95,7 @@ class JavaFrameTest {
         return sample.stack().find("Lines." + method).orElseThrow();
     }
 
-    private static List<Integer> linesOf(String method) throws IOException {
+    static List<Integer> linesOf(String method) throws IOException {
         List<String> source = Files.readAllLines(Project.SOURCE.resolve("java-tests/programs/Lines.java"));
         return IntStream.range(0, source.size()).filter(i -> source.get(i).endsWith("// line of " + method))
                 .mapToObj(i -> i + 1).toList();

@@ -1,0 +1,18 @@
+/* Stand-ins for the jmethodIDs that the JVM has not made. An alias is the address of an entry,
+ * which holds one Method and its fingerprint until alias_stop. */
+#pragma once
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+/* With 0 bytes there are no aliases. Returns false when out of memory. */
+bool alias_start(size_t bytes);
+void alias_stop(void);
+
+/* The rest are signal-safe. Finds or makes an alias; 0 if there is no room. */
+uintptr_t alias_of(uintptr_t method, uint64_t fingerprint);
+
+/* The Method that an alias was made for, or 0 for any other address. */
+uintptr_t alias_method(uintptr_t address);
+
+bool alias_fits(uintptr_t alias, uintptr_t method, uint64_t fingerprint);
