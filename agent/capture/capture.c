@@ -98,13 +98,15 @@ static enum activity activity_of(const struct thread *thread, const ucontext_t *
 }
 
 static void take_sample(struct capture *capture, struct thread *thread, struct sample *sample,
-                        const ucontext_t *context) {
+                        enum activity activity, const ucontext_t *context) {
     struct capture_walker *claim = claim_walker(capture);
     if (!claim) {
         health_add(HEALTH_droppedBusy, 1);
         return;
     }
     struct walk_result stack = walk_interrupted(claim->walker, own_java_thread(thread), context);
+    if (meter_note_walk(&thread->meter, activity, sample->weight, now() - sample->time))
+        capture->has_thinned = true;
     if (!thread->object) {
         char name[OS_NAME_SIZE] = "";
         prctl(PR_GET_NAME, name);
@@ -112,6 +114,19 @@ static void take_sample(struct capture *capture, struct thread *thread, struct s
     }
     capture_submit(capture, sample, &stack);
     atomic_store_explicit(&claim->busy, false, memory_order_release);
+}
+
+static void charge(struct capture *capture, struct thread *thread, struct sample *sample,
+                   int64_t time, const ucontext_t *context) {
+    enum activity activity = activity_of(thread, context);
+    int64_t due = meter_charge(&thread->meter, &capture->pace, activity, time);
+    if (due <= 0)
+        return;
+    sample->weight = meter_thin(&thread->meter, activity, due);
+    if (sample->weight > 0)
+        take_sample(capture, thread, sample, activity, context);
+    else
+        health_add(HEALTH_thinned, 1);
 }
 
 static void handle(struct capture *capture, const siginfo_t *info, const ucontext_t *context) {
@@ -122,11 +137,8 @@ static void handle(struct capture *capture, const siginfo_t *info, const ucontex
     int64_t time = time_of_signal(capture, thread, info);
     if (time > 0) {
         allow_faults(context);
-        sample.weight =
-            meter_charge(&thread->meter, &capture->pace, activity_of(thread, context), time);
+        charge(capture, thread, &sample, time, context);
     }
-    if (sample.weight > 0)
-        take_sample(capture, thread, &sample, context);
     health_add(HEALTH_handlerTime, now() - sample.time);
 }
 

@@ -15,6 +15,7 @@ struct capture {
     struct pace pace;
     struct bell writer_bell;  /* Rung when the writer should empty the queue early. */
     struct bell watcher_bell; /* Rung when code turns up that is in no listed module. */
+    atomic_bool has_thinned;  /* For long enough that the user should hear of it. */
     unsigned walker_count;
     struct capture_walker {
         atomic_bool busy;

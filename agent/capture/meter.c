@@ -6,6 +6,7 @@
 /* After this many ticks' worth of unexplained time, any tick takes it. */
 enum { OVERDUE_TICKS = 16 };
 enum { SIGNALS_BEFORE_PERF = 3 };
+enum { WEIGHT_PER_COST = 5, WALKS_AVERAGED = 16, NOTABLE_EXCESS = 1000 };
 
 static int64_t random_up_to(int64_t limit, uint64_t *random) {
     *random = hash_word(*random, 1);
@@ -17,8 +18,10 @@ int64_t meter_start(struct meter *meter, const struct pace *pace, int64_t cpu, u
     meter->signals = 0;
     meter->with_perf = meter->is_ahead = false;
     meter->step = later(pace->period, pace->tick);
-    for (int i = 0; i < ACTIVITY_COUNT; i++)
+    for (int i = 0; i < ACTIVITY_COUNT; i++) {
         meter->due[i] = random_up_to(later(pace->intervals[i], 1), &random);
+        meter->thinning[i] = (struct thinning){0};
+    }
     /* An expiry is noticed only at the next tick, so what is random is the ticks to let pass. */
     return later(1, (random_up_to(meter->step, &random) - 1) / pace->tick * pace->tick);
 }
@@ -74,6 +77,26 @@ int64_t meter_charge(struct meter *meter, const struct pace *pace, enum activity
         meter->due[activity] > 0 ? 0 : (1 - meter->due[activity] / interval) * interval;
     meter->due[activity] += weight;
     return weight;
+}
+
+/* The weight goes by an average of earlier walks. If it went by the last one, the stack that
+ * follows a deep one would get that one's time. */
+int64_t meter_thin(struct meter *meter, enum activity activity, int64_t weight) {
+    struct thinning *thinning = &meter->thinning[activity];
+    thinning->prepaid -= weight;
+    thinning->excess = later(0, thinning->excess + (thinning->prepaid >= 0 ? 1 : -1));
+    if (thinning->prepaid >= 0)
+        return 0;
+    int64_t given = later(-thinning->prepaid, thinning->cost * WEIGHT_PER_COST);
+    thinning->prepaid += given;
+    return given;
+}
+
+bool meter_note_walk(struct meter *meter, enum activity activity, int64_t weight, int64_t cost) {
+    struct thinning *thinning = &meter->thinning[activity];
+    /* Capped, so that one walk in which the thread lost its processor changes little. */
+    thinning->cost += (earlier(cost, weight) - thinning->cost) / WALKS_AVERAGED;
+    return thinning->excess >= NOTABLE_EXCESS;
 }
 
 int64_t meter_take_unseen(struct meter *meter, int64_t cpu, int64_t slack) {

@@ -20,6 +20,11 @@ struct meter {
     int64_t due[ACTIVITY_COUNT]; /* Until the next sample, where not every signal takes one. */
     _Atomic unsigned signals;    /* From the POSIX timer alone. */
     bool with_perf, is_ahead;
+    struct thinning {
+        int64_t cost;    /* Of a walk: a moving average. */
+        int64_t prepaid; /* Time to come that the last sample already stands for. */
+        int64_t excess;  /* How many more samples were left out than taken, of late. */
+    } thinning[ACTIVITY_COUNT];
 };
 
 /* Returns the CPU time after which the POSIX timer should first expire. That is random, so that a
@@ -44,6 +49,13 @@ int64_t meter_beside_perf(struct meter *meter, const struct pace *pace, int64_t 
 /* Adds that time to an activity. Returns the weight of the sample that is now due, or 0. */
 int64_t meter_charge(struct meter *meter, const struct pace *pace, enum activity activity,
                      int64_t time);
+
+/* Keeps walks to a fifth of the thread's time, by making samples fewer and heavier. Takes the
+ * weight of a sample that is due. Returns the weight to give it, or 0 to leave it out. */
+int64_t meter_thin(struct meter *meter, enum activity activity, int64_t weight);
+
+/* After the walk for a sample of that weight. Returns whether most have long been left out. */
+bool meter_note_walk(struct meter *meter, enum activity activity, int64_t weight, int64_t cost);
 
 /* Any thread. Takes the CPU time that no signal has accounted for, if it is more than `slack`. */
 int64_t meter_take_unseen(struct meter *meter, int64_t cpu, int64_t slack);

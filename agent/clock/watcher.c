@@ -62,6 +62,10 @@ static int64_t search(int64_t time) {
 
 static int64_t audit(int64_t time) {
     census_audit(watcher.stopping);
+    if (watcher.capture->has_thinned)
+        LOG_WARNING_ONCE("some stacks take too long to walk at this interval, so their threads get "
+                         "fewer samples, with weights to match; lengthen the interval, or lower "
+                         "the depth option");
     return time + later(AUDIT_PAUSE, take_own_cpu() * USUAL_REST);
 }
 

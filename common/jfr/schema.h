@@ -105,6 +105,7 @@ enum jfr_type {
     X(droppedWrite, COUNT, "The file could not be written")                                       \
     X(droppedSlowReader, COUNT, "The reader of this stream fell behind")                          \
     X(droppedMemory, COUNT, "Out of memory")                                                      \
+    X(thinned, COUNT, "Left out as walks took too long; other samples hold their time")           \
     X(threadsSkipped, COUNT, "Threads that got no timer")                                         \
     X(looks, COUNT, "Times that the watcher looked for blocked threads")                          \
     X(looksLate, COUNT, "Looks that were put off to keep their cost down")                        \

@@ -154,6 +154,70 @@ TEST(unseen_time_is_taken_once_and_only_beyond_the_slack) {
     assert_int_equal(meter_timer(&meter, 3 * SECOND + TICK), TICK);
 }
 
+#define SHORT (100 * MICROSECOND)
+
+struct walks {
+    int64_t weight, deep_weight, cost, count;
+    bool is_notable;
+};
+
+/* A thread that is deep in a stack for half of each cycle. Signals come a little unevenly. */
+static struct walks run_walks(int64_t life, int64_t cycle, int64_t deep_cost, int64_t other_cost) {
+    struct pace pace = perf(SHORT, SHORT, 0).pace;
+    struct meter meter;
+    struct walks walks = {0};
+    uint64_t seed = 88;
+    meter_start(&meter, &pace, 0, 1);
+    for (int64_t cpu = 0, due; cpu < life; cpu += due) {
+        due = earlier(SHORT / 2 + (int64_t)(next_random(&seed) % SHORT), life - cpu);
+        int64_t weight = meter_thin(&meter, ACTIVITY_JAVA, due);
+        bool is_deep = cpu % cycle < cycle / 2;
+        int64_t cost = is_deep ? deep_cost : other_cost;
+        if (!weight)
+            continue;
+        walks.is_notable |= meter_note_walk(&meter, ACTIVITY_JAVA, weight, cost);
+        walks.weight += weight;
+        walks.deep_weight += is_deep ? weight : 0;
+        walks.cost += cost;
+        walks.count++;
+    }
+    return walks;
+}
+
+TEST(cheap_walks_are_not_thinned) {
+    struct walks walks = run_walks(SECOND, SECOND, SHORT / 20, SHORT / 20);
+    assert_int_equal(walks.weight, SECOND);
+    assert_near(walks.count, SECOND / SHORT);
+    assert_false(walks.is_notable);
+}
+
+TEST(costly_walks_take_a_fifth_of_the_time_and_their_weights_add_up) {
+    for (int64_t cost = SHORT; cost <= 100 * SHORT; cost *= 10) {
+        struct walks walks = run_walks(100 * SECOND, SECOND, cost, cost);
+        assert_in_range(walks.weight, 100 * SECOND, 100 * SECOND + 5 * cost);
+        assert_near(walks.cost, 20 * SECOND);
+        assert_true(walks.is_notable);
+    }
+}
+
+TEST(deep_and_shallow_stacks_keep_their_shares_however_fast_they_alternate) {
+    for (int64_t cycle = 7 * SHORT; cycle < 2 * SECOND; cycle *= 3)
+        assert_near(run_walks(100 * SECOND, cycle, 4 * SHORT, SHORT / 20).deep_weight, 50 * SECOND);
+}
+
+TEST(one_slow_walk_thins_nothing_and_many_thin_only_their_own_activity) {
+    struct pace pace = perf(SHORT, SHORT, 0).pace;
+    struct meter meter;
+    meter_start(&meter, &pace, 0, 1);
+    meter_note_walk(&meter, ACTIVITY_JAVA, SHORT, SECOND);
+    assert_int_equal(meter_thin(&meter, ACTIVITY_JAVA, SHORT), SHORT);
+    for (int i = 0; i < 20; i++)
+        meter_note_walk(&meter, ACTIVITY_JAVA, SHORT, SECOND);
+    assert_true(meter_thin(&meter, ACTIVITY_JAVA, SHORT) > 2 * SHORT);
+    assert_int_equal(meter_thin(&meter, ACTIVITY_JAVA, SHORT), 0);
+    assert_int_equal(meter_thin(&meter, ACTIVITY_NATIVE, SHORT), SHORT);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(separate_intervals_give_event_counts_to_match_and_the_true_shares),
@@ -164,6 +228,10 @@ int main(void) {
         cmocka_unit_test(perf_serves_one_interval_below_the_tick_and_one_above),
         cmocka_unit_test(perf_skips_a_signal_when_it_is_ahead_of_the_cpu_clock),
         cmocka_unit_test(unseen_time_is_taken_once_and_only_beyond_the_slack),
+        cmocka_unit_test(cheap_walks_are_not_thinned),
+        cmocka_unit_test(costly_walks_take_a_fifth_of_the_time_and_their_weights_add_up),
+        cmocka_unit_test(deep_and_shallow_stacks_keep_their_shares_however_fast_they_alternate),
+        cmocka_unit_test(one_slow_walk_thins_nothing_and_many_thin_only_their_own_activity),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
