@@ -87,7 +87,7 @@ static int refuse_errno(const char *path, struct error *err) {
         return refuse(path, "it is another user's link", "remove it, or choose another path", err);
     if (errno == EMFILE || errno == ENFILE)
         return refuse(path, strerror(errno), "raise the limit (ulimit -n)", err);
-    return refuse(path, strerror(errno), "choose a path that this user can write to", err);
+    return refuse(path, strerror(errno), "choose a path that the JVM's user can write to", err);
 }
 
 static int refuse_kind(const char *path, const struct stat *status, struct error *err) {
@@ -235,7 +235,7 @@ int claim_folder(char path[PATH_MAX], struct error *err) {
         }
         close(fd);
     }
-    error_set(err, "stream=%.500s: %s; name a folder that this user owns or can create", path,
+    error_set(err, "stream=%.500s: %s; name a folder that the JVM's user owns or can create", path,
               strerror(errno));
     return FAILED;
 }

@@ -77,9 +77,9 @@ static bool put_chunk(struct folder *folder, const struct flush *flush, struct e
         folder->fd = -1;
     }
     return !cause ||
-           error_set(err,
-                     "stream=%.500s: %s; choose a folder with room that this user can write to",
-                     folder->path, strerror(cause));
+           error_set(
+               err, "stream=%.500s: %s; choose a folder with room that the JVM's user can write to",
+               folder->path, strerror(cause));
 }
 
 bool folder_append(struct folder *folder, const struct flush *flush, struct error *err) {
