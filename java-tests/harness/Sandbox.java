@@ -20,6 +20,7 @@ public final class Sandbox {
             exec 9<&-
             mount --options-mode ignore -o remount,bind,%3$s /tmp
             mount --options-mode ignore -o remount,bind,ro / || true
+            cd "$PWD"
             exec "$@"
             """;
 

@@ -27,7 +27,7 @@ public final class Tenant {
         for (File order = new File("go"); ; java.util.concurrent.locks.LockSupport.parkNanos(5_000_000)) {
             if (!order.exists()) continue;
             serve(300);
-            order.delete();
+            if (!order.delete()) System.exit(1);
         }
     }
 

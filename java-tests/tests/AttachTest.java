@@ -25,6 +25,7 @@ import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
@@ -128,14 +129,25 @@ class AttachTest {
         }
     }
 
-    @OnEveryJdk
-    void aJvmThatIsStillStartingGetsNoSignal(Jdk jdk) throws Exception {
-        try (Tenant tenant = new Tenant(Tenant.on(jdk, "-Xshare:off", "-Djava.system.class.loader=Tenant$Stuck"))) {
-            assertRefused(BUILT.run("record", tenant.pid()), "still starting");
+    /** The tool waits some seconds for each, so all JDKs go at once. */
+    @Test
+    void aJvmThatIsStillStartingGetsNoSignal() throws Exception {
+        Map<Tenant, Child> tools = new HashMap<>();
+        try {
+            for (Jdk jdk : Jdk.all()) {
+                Tenant tenant = new Tenant(Tenant.on(jdk, "-Xshare:off", "-Djava.system.class.loader=Tenant$Stuck"));
+                tools.put(tenant, BUILT.start("record", tenant.pid()));
+            }
+            for (Tenant tenant : tools.keySet()) {
+                assertRefused(tools.get(tenant).finish(), "still starting");
 
-            assertTrue(Files.notExists(Path.of("/tmp/.java_pid" + tenant.pid())));
-            assertEquals("ready\n", tenant.child().output());
-            assertTrue(ProcessHandle.of(tenant.pid()).isPresent());
+                assertTrue(Files.notExists(Path.of("/tmp/.java_pid" + tenant.pid())));
+                assertEquals("ready\n", tenant.child().output());
+                assertTrue(ProcessHandle.of(tenant.pid()).isPresent());
+            }
+        } finally {
+            tools.keySet().forEach(Tenant::close);
+            tools.values().forEach(Child::close);
         }
     }
 
@@ -219,6 +231,7 @@ class AttachTest {
         try (Tenant tenant = new Tenant(Tenant.on(Jdk.usual(), DISABLED)
                 .agent("start=off,quiet" + (hasOwnFolder ? ",control=" + folder : "")))) {
             assertEquals("idle", tenant.state());
+            assertRefused(BUILT.run("dump", tenant.pid()), "sampler start " + tenant.pid() + " ring=on");
 
             assertRecords(BUILT, tenant);
         }
@@ -237,7 +250,7 @@ class AttachTest {
         try (Tenant tenant = new Tenant(Tenant.on(Jdk.usual()))) {
             Outcome first = BUILT.run("start", tenant.pid(), Tenant.OPTIONS, "file=" + Jvm.FILE).succeeded();
             assertRefused(BUILT.run("start", tenant.pid()), "already");
-            assertRefused(BUILT.run("record", tenant.pid()), "already");
+            assertRefused(BUILT.run("record", tenant.pid(), "java=1ms"), "already", "leave out the options");
             // Without the socket, the tool has to load its own library.
             Files.delete(Path.of("/tmp/.sampler-" + tenant.pid()));
             assertRefused(second.run("start", tenant.pid()), "already");
@@ -286,6 +299,7 @@ class AttachTest {
             for (String command : List.of("stop", "dump", "stream")) {
                 assertRefused(BUILT.run(command, tenant.pid()), "is not being sampled");
             }
+            assertRefused(BUILT.run("dump", tenant.pid()), "sampler start " + tenant.pid() + " ring=on");
 
             assertFalse(Files.exists(Path.of("/tmp/.java_pid" + tenant.pid())));
         }

@@ -4,13 +4,16 @@ import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
+import harness.Child;
 import harness.Installation;
 import harness.Nobody;
 import harness.Outcome;
+import harness.Project;
 import harness.Run;
 import harness.Samples;
 import harness.Tenant;
 import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.List;
 
 /** Assertions that the tests of attaching share. */
@@ -46,6 +49,21 @@ final class Attaching {
         Outcome outcome = tenant.finish().succeeded();
         assertEquals("ready\n", outcome.out());
         assertEquals(List.of(), outcome.agentLines());
+    }
+
+    /** The tool has failed, and the command at the end of its message works. Returns how that ended. */
+    static Outcome convertKept(Outcome failed) throws Exception {
+        assertEquals(1, failed.status(), failed::toString);
+        Checks.assertContains(failed.err(), "the recording is kept in " + failed.folder());
+        String arguments = failed.err().substring(failed.err().lastIndexOf(": sampler ") + ": sampler".length());
+        return Child.run("sh", "-c", "\"$0\"" + arguments, Project.TOOL).succeeded();
+    }
+
+    /** Whether the tool is asleep in a write to its standard output. */
+    static boolean isWriting(long pid) throws Exception {
+        String write = System.getProperty("os.arch").equals("amd64") ? "1" : "64";
+        return Files.readString(Path.of("/proc/" + pid + "/comm")).equals("sampler\n")
+                && Files.readString(Path.of("/proc/" + pid + "/syscall")).startsWith(write + " 0x1 ");
     }
 
     static void assertRefused(Outcome outcome, String... parts) {

@@ -86,6 +86,66 @@ class LiveTest {
     }
 
     @Test
+    void aRecordingWhoseOutputFailsAtTheEndIsKeptAndTheCommandShownConvertsIt() throws Exception {
+        Path folder = Files.createDirectory(Project.newFolder().resolve("it's gone"));
+        try (Tenant tenant = tenant(); Child record = tenant.beginRecord(BUILT, "-o", folder.resolve(Jvm.FILE))) {
+            tenant.work();
+            Files.delete(folder);
+            Outcome outcome = record.terminate();
+            Files.createDirectory(folder);
+
+            Attaching.convertKept(outcome);
+
+            assertWorked(Recording.read(folder.resolve(Jvm.FILE)).samples());
+        }
+    }
+
+    /** The samples do not wait for the recording's own flush, and those of the last moment are there. */
+    @Test
+    void recordFollowsARecordingThatIsUnderWayAndLeavesItRunning() throws Exception {
+        try (Tenant tenant = new Tenant(Tenant.on(Jdk.usual()).agent("interval=4ms,flush=1h,file=" + Jvm.FILE));
+                Child record = BUILT.start("record", tenant.pid(), "-o", Jvm.FILE)) {
+            record.await("sampling", () -> record.errors().contains("sampler: sampling"));
+            tenant.work();
+            Outcome outcome = record.terminate().succeeded();
+
+            assertContains(outcome.err(), "following the recording under way (java 4ms, native 4ms, wait off)");
+            assertFalse(outcome.err().contains("warning"), outcome::toString);
+            assertWorked(Run.of(outcome).samples());
+            assertEquals("recording", tenant.state());
+            assertWorked(Run.of(tenant.finish().succeeded()).samples());
+        }
+    }
+
+    @Test
+    void aThreadOptionThatMatchesNothingIsNamed() throws Exception {
+        try (Tenant tenant = tenant()) {
+            Outcome record = BUILT.run("record", tenant.pid(), "thread=Work", "-d", "10ms").succeeded();
+
+            assertContains(record.out(), "thread=Work");
+            assertContains(record.err(), "no samples", "thread=Work");
+        }
+    }
+
+    /** The tool's standard output is a FIFO that is full from the start, and that no one reads. */
+    @ParameterizedTest
+    @ValueSource(strings = {"stream", "top", "record -d 10ms"})
+    void aSignalEndsTheToolWhileItsOutputIsStalled(String command) throws Exception {
+        try (Tenant tenant = new Tenant(Tenant.on(Jdk.usual()).agent("file=off," + Tenant.OPTIONS));
+                Child tool = BUILT.through("sh", "-c", "mkfifo full; exec 1<>full; "
+                        + "dd if=/dev/zero of=full oflag=nonblock 2>/dev/null; exec \"$0\" " + command + " $1")
+                        .start(tenant.pid())) {
+            tool.await("the stall", () -> Attaching.isWriting(tool.pid()));
+
+            Outcome outcome = tool.terminate();
+
+            if (command.startsWith("record")) Attaching.convertKept(outcome);
+            else outcome.succeeded();
+            assertEquals("recording", tenant.state());
+        }
+    }
+
+    @Test
     void pathsAreRelativeToWhoeverTypedThemAndAStreamFolderCanBeRead() throws Exception {
         Path folder = Files.createDirectory(Project.newFolder().resolve("50%p, it's"));
         try (Tenant tenant = tenant();

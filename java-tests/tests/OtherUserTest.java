@@ -4,6 +4,7 @@ import static harness.Installation.BUILT;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertNull;
 import static org.junit.jupiter.api.Assertions.assertTrue;
+import static org.junit.jupiter.api.Assumptions.assumeFalse;
 import static tests.Attaching.assertLeftAlone;
 import static tests.Attaching.assertRecords;
 import static tests.Attaching.assertRefused;
@@ -24,6 +25,7 @@ import java.nio.channels.ServerSocketChannel;
 import java.nio.file.Files;
 import java.nio.file.LinkOption;
 import java.nio.file.Path;
+import java.nio.file.attribute.FileTime;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.junit.jupiter.api.BeforeEach;
@@ -168,7 +170,26 @@ class OtherUserTest {
             Outcome late = record.terminate();
 
             assertEquals("precious", Files.readString(victim));
-            assertContains(late.err(), "another user's link");
+            assertContains(late.err(), "another user's link", "the recording is kept");
+        }
+    }
+
+    /** A link's access time tells whether it was followed. */
+    @Test
+    void statusFollowsNoPathThatTheJvmNames() throws Exception {
+        try (Tenant tenant = new Tenant(Tenant.on(Jdk.usual()).unprivileged())) {
+            Path link = plant(tenant.child().folder() + "/link", Path.of("."));
+            BUILT.run("start", tenant.pid(), "file=" + link.resolve(Jvm.FILE)).succeeded();
+            BUILT.run("stop", tenant.pid()).succeeded();
+            FileTime never = FileTime.fromMillis(0);
+            Files.setAttribute(link, "lastAccessTime", never, LinkOption.NOFOLLOW_LINKS);
+
+            assertContains(BUILT.run("status", tenant.pid()).succeeded().out(), link.resolve(Jvm.FILE) + "\n");
+
+            assertEquals(never, Files.getAttribute(link, "lastAccessTime", LinkOption.NOFOLLOW_LINKS));
+            assertTrue(Files.exists(link));
+            assumeFalse(never.equals(Files.getAttribute(link, "lastAccessTime", LinkOption.NOFOLLOW_LINKS)),
+                    "this file system keeps no access times");
         }
     }
 

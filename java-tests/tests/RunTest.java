@@ -69,6 +69,8 @@ class RunTest {
                 Attaching.assertWorked(Run.of(outcome.succeeded()).samples());
                 assertContains(BUILT.run("status", daemon.pid()).succeeded().out(), "idle");
                 assertContains(BUILT.run("record", daemon.pid(), "-d", "10ms").succeeded().out(), "Tenant");
+                assertContains(BUILT.run("start", daemon.pid()).succeeded().out(), "wait off",
+                        folder.resolve("sampler-" + daemon.pid() + ".jfr").toString());
             } finally {
                 daemon.destroy();
             }
@@ -85,6 +87,28 @@ class RunTest {
             assertEquals(128 + 15, outcome.status(), outcome::toString);
             assertContains(Files.readString(run.folder().resolve("a.collapsed")), "Tenant.work");
         }
+    }
+
+    @Test
+    void recordingsWhoseOutputFailsAreKeptAndTheCommandShownConvertsThem() throws Exception {
+        Path folder = Project.newFolder();
+        Outcome outcome = BUILT.run("run", "-o", folder.resolve("a.collapsed"), "--", "sh", "-c",
+                java(Jdk.usual()) + "Burn 100; rmdir \"$0\"", folder);
+        Files.createDirectory(folder);
+
+        Attaching.convertKept(outcome);
+
+        assertContains(Files.readString(folder.resolve("a.collapsed")), "Burn.main");
+    }
+
+    @Test
+    void aCommandWhoseOwnAgentpathTakesTheRecordingIsExplained() throws Exception {
+        Outcome outcome = BUILT.run("run", "--", "sh", "-c",
+                java(Jdk.usual()) + "'-agentpath:" + BUILT.library() + "=file=" + Jvm.FILE + "' Burn 50");
+
+        assertEquals(1, outcome.status());
+        assertContains(outcome.err(), "its own -agentpath win");
+        assertTrue(Run.of(outcome).samples().count() > 0);
     }
 
     @Test

@@ -13,6 +13,7 @@ import harness.Outcome;
 import harness.Recording;
 import harness.Tenant;
 import harness.Terminal;
+import java.nio.file.Files;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 
@@ -44,7 +45,9 @@ class TerminalTest {
                 return screen.contains("by name") && names.equals(names.stream().sorted().toList());
             });
             terminal.press("v");
+            terminal.press("t");
             terminal.await(screen -> screen.contains("view wall") && screen.contains("main tid="));
+            terminal.press("t");
             terminal.resize(20, 3);
             terminal.press("NPage");
             terminal.resize(100, 30);
@@ -71,6 +74,25 @@ class TerminalTest {
             assertFalse(outcome.out().contains("\033"));
             assertEquals("recording", tenant.state());
             Attaching.assertRefused(BUILT.run("top", tenant.pid(), "java=1ms"), "sampler set");
+        }
+    }
+
+    @Test
+    void aSignalEndsTopOnATerminalThatIsStoppedAndItsModesAreRestored() throws Exception {
+        try (Tenant tenant = new Tenant(Tenant.on(Jdk.usual()));
+                Terminal terminal = new Terminal("sh -c 'echo $$ >pid; exec sampler top " + tenant.pid()
+                        + "'; stty -a >modes; touch ended")) {
+            terminal.await("view cpu");
+            long top = Long.parseLong(Files.readString(terminal.folder().resolve("pid")).strip());
+            terminal.press("C-s");
+            terminal.press("s");
+            tenant.child().await("the stall", () -> Attaching.isWriting(top));
+
+            Tenant.signal("TERM", top);
+
+            tenant.child().await("the end of top", () -> Files.exists(terminal.folder().resolve("ended")));
+            assertContains(Files.readString(terminal.folder().resolve("modes")), " icanon ");
+            assertEquals("idle", tenant.state());
         }
     }
 
