@@ -9,6 +9,7 @@ public final class Tenant {
     /** As the system class loader, it keeps the JVM from ever finishing its start. */
     public static final class Stuck extends ClassLoader {
         public Stuck(ClassLoader parent) throws IOException {
+            super(parent);
             System.out.println("ready");
             System.in.read();
         }

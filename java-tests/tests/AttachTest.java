@@ -118,7 +118,7 @@ class AttachTest {
     }
 
     @ParameterizedTest
-    @ValueSource(strings = {"", "trap 'echo quit' QUIT;"})
+    @ValueSource(strings = {"true;", "trap 'echo quit' QUIT;"})
     void aProcessThatIsNoJvmGetsNoSignal(String trap) throws Exception {
         try (Child shell = new Child(Project.newFolder(), Map.of(),
                 List.of("env", "--default-signal=QUIT", "sh", "-c", trap + "echo ready; read line; exit 0"))) {

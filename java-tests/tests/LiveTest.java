@@ -33,7 +33,8 @@ class LiveTest {
     @Test
     void recordPrintsTheReportWhenTheTimeIsUpAndTheJvmWritesNoFile() throws Exception {
         try (Tenant tenant = tenant()) {
-            Outcome record = BUILT.run("record", tenant.pid(), "-d", "300ms", "--view", "wall").succeeded();
+            Outcome record = BUILT.run("record", tenant.pid(), "-d", "300ms", "--view", "wall", "--top", 999)
+                    .succeeded();
 
             assertContains(record.out(), "Tenant, pid " + tenant.pid(), "wait 50.0 ms", "Tenant.main");
             assertEquals(1, record.err().lines().count(), record::toString);

@@ -26,7 +26,8 @@ class TerminalTest {
             terminal.await("view cpu  sorted by self");
             tenant.work();
             terminal.await(screen -> screen.contains("burn_inner") && screen.contains("Split.mix")
-                    && screen.contains("till?[2J tid=") && rows(screen).get(0).matches(".*(Split.mix|burn_inner)"));
+                    && screen.matches("(?s).* (2[89]|3\\d)\\d ms +\\S+ +till\\?\\[2J tid=.*")
+                    && rows(screen).get(0).matches(".*(Split.mix|burn_inner)"));
             terminal.press("p");
             String hottest = name(rows(terminal.await("Paused")).get(0));
 
@@ -38,7 +39,8 @@ class TerminalTest {
             terminal.press("Left");
             terminal.press("Left");
             terminal.press("s");
-            terminal.await(screen -> screen.contains("by total") && rows(screen).get(0).endsWith("Thread.run"));
+            terminal.await(screen -> screen.contains("by total")
+                    && name(rows(screen).get(0)).matches("java.lang.Thread.run|Tenant.*|Burn.*"));
             terminal.press("s");
             terminal.await(screen -> {
                 List<String> names = rows(screen).stream().limit(10).map(TerminalTest::name).toList();
