@@ -45,7 +45,8 @@ final class StartupSection implements Section {
         try (Table table = new Table("Time to load " + CLASSES + " classes of 20 methods into one loader, at 10ms."
                 + " Medians of the rounds, with quartiles in brackets. There is no target.", "JDK",
                 "without a profiler, ms", "sampler / no profiler", "sampler / async-profiler")) {
-            for (Jdk jdk : Jdk.all().stream().filter(each -> each.version() == 8 || each.equals(Jdk.usual())).toList()) {
+            for (Jdk jdk : Jdk.all()) {
+                if (jdk.version() != 8 && !jdk.equals(Jdk.usual())) continue;
                 Rounds<Long> rounds = new Rounds<>(effort.count(5), profilers, profiler ->
                         profiler.addTo(new Jvm(jdk, "Hoard", CLASSES), 10_000).run().succeeded().number("load_ns"));
                 Function<Profiler, Rounds.Series> millis = profiler -> rounds.series(profiler, nanos -> nanos / 1e6);
