@@ -42,7 +42,7 @@ final class AttachSection implements Section {
 
     private static void firstSample(Effort effort) throws Exception {
         List<Profiler> profilers = Profiler.availableOf(Profiler.SAMPLER, Profiler.ASYNC_PROFILER);
-        Rounds<Attach> rounds = new Rounds<>(effort.count(9), profilers, profiler -> attach(profiler, Jdk.usual(), 0, 0));
+        Rounds<Attach> rounds = new Rounds<>(effort.count(9), profilers, profiler -> attach(profiler, Jdk.usual(), 1, 0));
         Rounds.Series ours = rounds.series(Profiler.SAMPLER, Attach::firstMillis);
         try (Table table = new Table("From starting `sampler record` or `asprof` to the time of the first sample of a "
                 + "busy thread, at 10ms, in a small JVM on " + Jdk.usual() + " that nothing has attached to. Medians "
@@ -103,7 +103,7 @@ final class AttachSection implements Section {
     private static void streamDelay(Effort effort) throws Exception {
         List<Jdk> readers = Jdk.all().stream().filter(jdk -> jdk.version() >= 17).toList();
         List<Child> followers = new ArrayList<>();
-        try (Child jvm = new Jvm(Jdk.usual(), "Laden", 0, 0).agent("stream=live,file=off").start();
+        try (Child jvm = new Jvm(Jdk.usual(), "Laden", 1, 0).agent("stream=live,file=off").start();
                 Table table = new Table("From a sample's time to its delivery by `EventStream.openRepository`, with "
                         + "`stream=DIR` and the default `flush`, once the readers have started.", "reader's JDK",
                         "samples", "median, ms", "longest, ms", "at most", "target")) {

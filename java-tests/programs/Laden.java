@@ -5,7 +5,7 @@ import java.nio.file.Path;
 import java.nio.file.Paths;
 
 /**
- * Loads args[0] libraries and args[1] classes. Then, until its standard input is closed, one thread
+ * Loads args[0] libraries (one or more) and args[1] classes. Then, until its standard input is closed, one thread
  * keeps computing, calling C++, defining classes and starting threads. It prints the longest that a
  * step took.
  */
