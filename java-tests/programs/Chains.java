@@ -193,6 +193,7 @@ public final class Chains {
         digest = MessageDigest.getInstance("SHA-256");
         cipher = Cipher.getInstance("AES/CTR/NoPadding");
         cipher.init(Cipher.ENCRYPT_MODE, new SecretKeySpec(new byte[16], "AES"));
+        crossJni(); // Linking a native method is not one of the chains.
         Work.repeat(args, Chains::step);
     }
 }
