@@ -42,7 +42,8 @@ final class AttachSection implements Section {
 
     private static void firstSample(Effort effort) throws Exception {
         List<Profiler> profilers = Profiler.availableOf(Profiler.SAMPLER, Profiler.ASYNC_PROFILER);
-        Rounds<Attach> rounds = new Rounds<>(effort.count(9), profilers, profiler -> attach(profiler, Jdk.usual(), 1, 0));
+        Rounds<Attach> rounds = new Rounds<>(effort.count(9), profilers,
+                profiler -> attach(profiler, Jdk.usual(), 1, 0));
         Rounds.Series ours = rounds.series(Profiler.SAMPLER, Attach::firstMillis);
         try (Table table = new Table("From starting `sampler record` or `asprof` to the time of the first sample of a "
                 + "busy thread, at 10ms, in a small JVM on " + Jdk.usual() + " that nothing has attached to. Medians "

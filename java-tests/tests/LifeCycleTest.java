@@ -51,7 +51,8 @@ class LifeCycleTest {
     @Test
     void twoCopiesAtStartUpMakeOneRecordingAndTheLaterOptionsWin() throws Exception {
         Path copy = Files.copy(Project.AGENT, Project.newFolder().resolve("other.so"));
-        Run run = new Jvm(Jdk.usual(), "Burn", 200).sampled("interval=20ms").flags("-agentpath:" + copy + "=java=4ms,quiet")
+        Run run = new Jvm(Jdk.usual(), "Burn", 200).sampled("interval=20ms")
+                .flags("-agentpath:" + copy + "=java=4ms,quiet")
                 .record();
 
         assertEquals(4, run.recording().settings().getDuration("javaInterval").toMillis());
@@ -104,7 +105,8 @@ class LifeCycleTest {
 
     private static void cycle(Steered jvm, int times) throws Exception {
         for (int i = 0; i < times; i++) {
-            jvm.tool("start", "interval=1ms,wait=1ms,ring=on,file=" + jvm.file("a.jfr") + ",stream=" + jvm.file("live"));
+            jvm.tool("start", "interval=1ms,wait=1ms,ring=on,file=" + jvm.file("a.jfr") + ",stream="
+                    + jvm.file("live"));
             jvm.tool("stop");
         }
     }
@@ -116,12 +118,14 @@ class LifeCycleTest {
             // The agent closes the tool's connection a moment after it has replied.
             return List.of(descriptors.filter(fd -> Files.isRegularFile(fd) || Files.isDirectory(fd)).count(),
                     threads.count(),
-                    Files.readAllLines(process.resolve("maps")).stream().filter(line -> line.contains("perf_event")).count());
+                    Files.readAllLines(process.resolve("maps")).stream().filter(line -> line.contains("perf_event"))
+                            .count());
         }
     }
 
     private static long kilobytes(Path process) throws Exception {
-        return Long.parseLong(Files.readString(process.resolve("status")).replaceAll("(?s).*RssAnon:\\s*(\\d+).*", "$1"));
+        return Long.parseLong(Files.readString(process.resolve("status"))
+                .replaceAll("(?s).*RssAnon:\\s*(\\d+).*", "$1"));
     }
 
     private static Steered bare(Jdk jdk) throws Exception {

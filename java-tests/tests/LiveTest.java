@@ -187,7 +187,8 @@ class LiveTest {
         try (Tenant tenant = new Tenant(Tenant.on(Jdk.usual()).agent("file=off," + Tenant.OPTIONS));
                 Child pipe = BUILT.through("sh", "-c", "\"$0\" \"$@\" | tee " + Jvm.FILE + " | \"$0\" report -")
                         .start("stream", tenant.pid())) {
-            pipe.await("the reader", () -> BUILT.run("status", tenant.pid(), "--json").out().contains("\"readers\": 1"));
+            pipe.await("the reader", () -> BUILT.run("status", tenant.pid(), "--json").out()
+                    .contains("\"readers\": 1"));
             tenant.work();
             tenant.finish();
             Outcome outcome = pipe.finish().succeeded();

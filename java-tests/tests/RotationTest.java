@@ -39,7 +39,8 @@ class RotationTest {
     void keepLeavesTheNewestFilesAndNoOneElses() throws Exception {
         Path folder = Project.newFolder();
         Files.writeString(folder.resolve("r-other.jfr"), "not ours");
-        try (Steered jvm = new Steered(new Jvm(Jdk.usual(), "Shifts").in(folder).agent("file=r-%n.jfr,rotate=20ms,keep=3"))) {
+        try (Steered jvm = new Steered(new Jvm(Jdk.usual(), "Shifts").in(folder)
+                .agent("file=r-%n.jfr,rotate=20ms,keep=3"))) {
             jvm.awaitMore("elapsed", 500_000_000);
             String last = jvm.child().finish().succeeded().agentLines().get(1);
             int number = Integer.parseInt(last.replaceAll(".*r-(\\d+)\\.jfr", "$1"));

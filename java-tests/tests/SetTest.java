@@ -39,7 +39,8 @@ class SetTest {
             assertEquals(List.of("10 10 10", "1 10 10", "1 4 10", "1 4 20", "8 4 20", "5 5 20", "5 5 2"),
                     intervals(run.recording()));
             // At each change, chance decides on a sample or so. The kernel's tick can be 10 ms.
-            assertEquals(cpu, run.samples().onThread(WORKER).nanos(), 0.03 * cpu + 5e6 * Chance.ofCount(changes.size()));
+            assertEquals(cpu, run.samples().onThread(WORKER).nanos(), 0.03 * cpu
+                    + 5e6 * Chance.ofCount(changes.size()));
             for (String thread : List.of(WORKER, "park")) {
                 long life = run.number(thread + "_ns");
                 assertEquals(life, run.recording().wall().onThread(thread).nanos(), 0.05 * life, thread);

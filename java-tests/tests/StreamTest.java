@@ -31,12 +31,14 @@ class StreamTest {
     @ParameterizedTest
     @MethodSource("readers")
     void theJdksEventStreamGetsEverySampleWhileTheJvmRuns(Jdk reader) throws Exception {
-        try (Steered jvm = Streams.busy(Jdk.all().get(0), "stream=live,java=4ms,native=off,thread=compute*,file=" + Jvm.FILE);
+        try (Steered jvm = Streams.busy(Jdk.all().get(0), "stream=live,java=4ms,native=off,thread=compute*,file="
+                + Jvm.FILE);
                 Child follower = new Jvm(reader, "Follower", jvm.file("live")).start()) {
             follower.await("samples of several flushes", () -> follower.output().lines().count() > 200);
             List<String> delivered = follower.output().lines().limit(200).map(line -> line.split(" ", 3)[2]).toList();
             List<String> written = jvm.finish().samples().list().stream().map(sample ->
-                    sample.thread().getJavaThreadId() + " " + sample.stack().names().get(sample.stack().names().size() - 1)
+                    sample.thread().getJavaThreadId() + " " + sample.stack().names()
+                            .get(sample.stack().names().size() - 1)
                             .replaceAll(".*\\.", "")).toList();
 
             assertTrue(Collections.indexOfSubList(written, delivered) >= 0, () -> delivered + " is not in " + written);

@@ -101,7 +101,8 @@ class TerminalTest {
     @Test
     void recordShowsProgressAndCtrlCStillWritesTheOutput() throws Exception {
         try (Tenant tenant = new Tenant(Tenant.on(Jdk.usual()));
-                Terminal terminal = new Terminal("sampler record " + tenant.pid() + " -d 1h -o a.jfr " + Tenant.OPTIONS)) {
+                Terminal terminal = new Terminal("sampler record " + tenant.pid() + " -d 1h -o a.jfr "
+                        + Tenant.OPTIONS)) {
             terminal.await(" samples");
             tenant.work();
             terminal.await(screen -> screen.matches("(?s).*\\[ +] \\d+ s, [1-9][\\d,]* samples.*"));
