@@ -6,8 +6,7 @@ find_path(JDK_INCLUDE jvmti.h HINTS ${javac_folder}/../include REQUIRED)
 
 sampler_folder_library(agent entry.c)
 target_include_directories(agent SYSTEM PUBLIC ${JDK_INCLUDE} ${JDK_INCLUDE}/linux)
-# libsupc++ is a static archive, of which only __cxa_demangle is taken.
-target_link_libraries(agent PUBLIC common supc++ pthread rt ${CMAKE_DL_LIBS})
+target_link_libraries(agent PUBLIC common pthread rt ${CMAKE_DL_LIBS})
 
 add_library(sampler_agent MODULE entry.c)
 target_link_libraries(sampler_agent PRIVATE agent)

@@ -90,7 +90,7 @@ static int64_t make_round(void) {
     int64_t cost = now_cpu(0) - cpu;
     if (recording.options.thread[0]) {
         envoy_ask(ENVOY_FILTER, 0);
-        cost += threads_limit() * NAME_NANOS;
+        cost += (int64_t)threads_limit() * NAME_NANOS;
     }
     return now() + cost * ROUND_REST;
 }

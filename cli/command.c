@@ -2,6 +2,7 @@
 
 #include "cli/choice.h"
 #include "cli/convert.h"
+#include "cli/diff.h"
 #include "cli/live/ps.h"
 #include "cli/live/record.h"
 #include "cli/live/run.h"
@@ -14,14 +15,17 @@
 #include <errno.h>
 #include <string.h>
 
-#define ABOUT_FILE                                                                           \
-    "FILE is a JFR recording, finished or not, a folder of them, or - for standard input.\n" \
-    "Several are merged."
+#define ABOUT_FILE                                                                              \
+    "FILE is a JFR recording of sampler, the JDK or async-profiler, finished or not, gzipped\n" \
+    "or not; a folder of them; or - for standard input. Several are merged."
 #define ABOUT_PID "PID may also be a unique part of the main class's name."
 #define ABOUT_OPTIONS "\nOPTIONS are the agent's, as in interval=1ms; sampler --help lists them."
 #define ABOUT_OUT "\nWithout -o, it prints the report. OUT's ending picks the format."
 
-enum { READING = FLAGS_VIEW | FLAGS_PROFILE, PRODUCING = READING | FLAGS_OUTPUT | FLAGS_TEXT };
+enum {
+    READING = FLAGS_VIEW | FLAGS_FILTER | FLAGS_ARRANGE | FLAGS_TEXT,
+    PRODUCING = READING | FLAGS_OUTPUT,
+};
 
 /* What a command takes beside its flags. */
 enum takes { TAKES_FILES, TAKES_PID, TAKES_PID_OR_NOTHING, TAKES_PID_AND_OPTIONS, TAKES_COMMAND };
@@ -60,10 +64,13 @@ static const struct command {
      TAKES_PID, FLAGS_DURATION, record_stream},
     {"stop", "End a recording", "PID", ABOUT_PID, TAKES_PID, 0, steer_stop},
     {"report", "Print totals, the hottest methods, states, threads, VM tags and health", "FILE...",
-     ABOUT_FILE, TAKES_FILES, READING | FLAGS_TEXT, convert_run_report},
+     ABOUT_FILE, TAKES_FILES, READING, convert_run_report},
     {"convert", "Write recordings in another format", "FILE... -o OUT",
-     ABOUT_FILE "\nOUT's ending picks the format, as in app.collapsed.", TAKES_FILES,
-     READING | FLAGS_OUTPUT, convert_run},
+     ABOUT_FILE "\nOUT's ending picks the format, as in app.html.", TAKES_FILES, PRODUCING,
+     convert_run},
+    {"diff", "Compare two recordings, as text or a differential flame graph", "BEFORE AFTER",
+     "Each is a recording or a folder of them. -o OUT.html writes the flame graph.", TAKES_FILES,
+     READING | FLAGS_DIFF | FLAGS_JSON, diff_run},
     {0},
 };
 
@@ -86,12 +93,12 @@ static void print_overview(FILE *out) {
           "Or record with the agent, then read the file:\n"
           "  java -agentpath:/path/to/libsampler.so=interval=10ms,file=app.jfr -jar app.jar\n"
           "  sampler report app.jfr\n"
-          "  sampler convert app.jfr -o app.collapsed\n"
+          "  sampler convert app.jfr -o app.html\n"
           "\n"
           "The agent's options, joined by commas:\n",
           out);
     options_print(out, false);
-    fputs("\nExit status: 0 done, 1 failed, 2 bad usage.\n", out);
+    fputs("\nExit status: 0 done, 1 failed, 2 bad usage, 3 a diff went over --fail-above.\n", out);
 }
 
 static bool check_operands(const struct command *command, const struct request *request,

@@ -15,6 +15,10 @@ struct conversion {
     struct output output;
 };
 
+/* Picks the format among `offered`, and checks that the flags suit it. */
+bool convert_choose(struct conversion *conversion, const struct request *request,
+                    const struct format *offered, struct error *err);
+
 /* Checks the format and the output before there is anything to lose. Without -o or --format, the
  * result is the report. */
 enum status convert_prepare(struct conversion *conversion, const struct request *request,

@@ -5,15 +5,24 @@
 #include <getopt.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 
 enum { DEFAULT_TOP = 15, EVERY_GROUP = -1, FIRST_LONG_CODE = 256 };
 
 static const struct choice unit_rows[] = {
-    {"ns", "Time; nanoseconds in a file (default for report)"},
-    {"samples", "Time over the view's smallest interval (default for collapsed)"},
+    {"ns", "Time; nanoseconds in a file (default, but for collapsed)"},
+    {"bytes", "For alloc and live (their default)"},
+    {"samples", "Time over the view's smallest interval, or a foreign file's own count"},
     {0},
 };
-static const enum unit unit_values[] = {UNIT_NS, UNIT_SAMPLES};
+static const enum unit unit_values[] = {UNIT_NS, UNIT_BYTES, UNIT_SAMPLES};
+
+static const struct choice normalize_rows[] = {
+    [NORMALIZE_SHARE] = {"share", "To the same total (default)"},
+    [NORMALIZE_DURATION] = {"duration", "To the same recorded time"},
+    [NORMALIZE_NONE] = {"none", "Not at all: both did the same work"},
+    {0},
+};
 
 static const struct choice split_rows[SPLIT_COUNT + 1] = {
     [SPLIT_JVM] = {"jvm", "[jvm=Main pid=N]"},
@@ -27,11 +36,14 @@ static const struct choices state_choices = CHOICES("state", state_filters);
 static const struct choices unit_choices = CHOICES("unit", unit_rows);
 static const struct choices split_choices = CHOICES("key", split_rows);
 static const struct choices format_choices = CHOICES("format", formats);
+static const struct choices diff_format_choices = CHOICES("format", diff_formats);
+static const struct choices normalize_choices = CHOICES("way", normalize_rows);
 
 static bool set_view(struct request *request, const char *value, struct error *err) {
     int index = choice_find(&view_choices, "--view ", value, err);
     if (index >= 0)
         request->selection.view = &views[index];
+    request->has_view = true;
     return index >= 0;
 }
 
@@ -54,6 +66,70 @@ static bool set_format(struct request *request, const char *value, struct error 
     if (index >= 0)
         request->format = &formats[index];
     return index >= 0;
+}
+
+static bool set_diff_format(struct request *request, const char *value, struct error *err) {
+    int index = choice_find(&diff_format_choices, "--format ", value, err);
+    if (index >= 0)
+        request->format = &diff_formats[index];
+    return index >= 0;
+}
+
+static bool set_normalize(struct request *request, const char *value, struct error *err) {
+    int index = choice_find(&normalize_choices, "--normalize ", value, err);
+    request->normalize = (enum normalize)index;
+    return index >= 0;
+}
+
+/* A bare 0.05 could be a fraction. */
+static bool set_fail_above(struct request *request, const char *value, struct error *err) {
+    char *end, sign = 0, extra;
+    double points = strtod(value, &end);
+    int words = sscanf(end, " %c %c", &sign, &extra);
+    if (end == value || words == 2 || (sign && sign != '%') || !(points >= 0 && points < 1e6))
+        return error_set(
+            err, "--fail-above %s: not a number of points; use one such as 5%% or 2.5%%", value);
+    request->fail_above = points;
+    return sign || points == 0 || points >= 1 ||
+           error_set(err, "--fail-above %s: is ambiguous without a unit; use %g%% or %g%%", value,
+                     points, 100 * points);
+}
+
+static bool add_glob(struct globs *globs, const char *value, struct error *err) {
+    if (globs->count == GLOBS_LIMIT)
+        return error_set(err, "%s: is over the limit of %d globs for one flag; use wider ones",
+                         value, GLOBS_LIMIT);
+    globs->all[globs->count++] = value;
+    return true;
+}
+
+static bool set_thread(struct request *request, const char *value, struct error *err) {
+    return add_glob(&request->selection.threads, value, err);
+}
+
+static bool set_include(struct request *request, const char *value, struct error *err) {
+    return add_glob(&request->selection.includes, value, err);
+}
+
+static bool set_exclude(struct request *request, const char *value, struct error *err) {
+    return add_glob(&request->selection.excludes, value, err);
+}
+
+static bool set_from(struct request *request, const char *value, struct error *err) {
+    return moment_parse(&request->from, "--from", value, err);
+}
+
+static bool set_to(struct request *request, const char *value, struct error *err) {
+    return moment_parse(&request->to, "--to", value, err);
+}
+
+static bool set_debug_folder(struct request *request, const char *value, struct error *err) {
+    struct stat status;
+    request->debug_folder = value;
+    request->detail.lines = true;
+    return (stat(value, &status) == 0 && S_ISDIR(status.st_mode)) ||
+           error_set(err, "--debug-dir %s: is no folder; name the one that holds the debug files",
+                     value);
 }
 
 static void add_split(struct layout *layout, enum split split) {
@@ -91,18 +167,6 @@ static bool set_top(struct request *request, const char *value, struct error *er
     return true;
 }
 
-static bool set_output(struct request *request, const char *value, struct error *err) {
-    (void)err;
-    request->output = value;
-    return true;
-}
-
-static bool set_jvm(struct request *request, const char *value, struct error *err) {
-    (void)err;
-    request->selection.jvm = value;
-    return true;
-}
-
 static bool parse_time(const char *flag, const char *value, int64_t *nanos, struct error *err) {
     const char *cause = units_parse_duration(value, nanos);
     if (!cause && (*nanos == 0 || *nanos > INT64_MAX / 2))
@@ -118,17 +182,7 @@ static bool set_last(struct request *request, const char *value, struct error *e
     return parse_time("--last", value, &request->last, err);
 }
 
-static bool set_json(struct request *request, const char *value, struct error *err) {
-    (void)value, (void)err;
-    request->json = true;
-    return true;
-}
-
-static bool set_help(struct request *request, const char *value, struct error *err) {
-    (void)value, (void)err;
-    request->help = true;
-    return true;
-}
+#define FIELD(name) .field = offsetof(struct request, name)
 
 static const struct flag {
     const char *name, *help;
@@ -137,27 +191,53 @@ static const struct flag {
     char letter;
     bool (*set)(struct request *request, const char *value, struct error *err);
     const struct choices *choices;
+    size_t field; /* Without `set`, where its text or its being given is noted. */
 } flags[] = {
-    {"--duration", "Stop after this long, as in 30s", "TIME", FLAGS_DURATION, 'd', set_duration,
-     NULL},
-    {"--last", "Use only the samples of this last stretch, as in 30s", "TIME", FLAGS_LAST, 0,
-     set_last, NULL},
-    {"--json", "Print JSON", NULL, FLAGS_JSON, 0, set_json, NULL},
-    {"--output", "The file to write, or - for standard output", "OUT", FLAGS_OUTPUT, 'o',
-     set_output, NULL},
-    {"--format", "The format, where OUT's ending does not give it:", "FORMAT", FLAGS_OUTPUT, 0,
-     set_format, &format_choices},
-    {"--view", "Which samples to use:", "VIEW", FLAGS_VIEW, 0, set_view, &view_choices},
-    {"--state", "Keep only those of threads in this state:", "STATE", FLAGS_PROFILE, 0, set_state,
-     &state_choices},
-    {"--jvm", "Keep only those of JVMs whose main class, jar or pid matches", "GLOB", FLAGS_PROFILE,
-     0, set_jvm, NULL},
-    {"--unit", "What to measure them in:", "UNIT", FLAGS_PROFILE, 0, set_unit, &unit_choices},
-    {"--by", "Split the stacks by these root frames, in the order given:", "KEY,...", FLAGS_PROFILE,
-     0, set_splits, &split_choices},
-    {"--threads", "Short for --by thread", NULL, FLAGS_PROFILE, 0, set_threads, NULL},
-    {"--top", "Rows in each table (default 15)", "N", FLAGS_TEXT, 0, set_top, NULL},
-    {"--help", "Print this help", NULL, EVERY_GROUP, 'h', set_help, NULL},
+    {"--duration", "Stop after this long, as in 30s", "TIME", FLAGS_DURATION, 'd',
+     .set = set_duration},
+    {"--last", "Use only the samples of this last stretch, as in 30s", "TIME", FLAGS_LAST,
+     .set = set_last},
+    {"--json", "Print JSON", NULL, FLAGS_JSON, FIELD(json)},
+    {"--output", "The file to write, or - for standard output", "OUT", FLAGS_OUTPUT | FLAGS_DIFF,
+     'o', FIELD(output)},
+    {"--format", "The format, where OUT's ending does not give it:", "FORMAT", FLAGS_OUTPUT,
+     .set = set_format, &format_choices},
+    {"--format", "The format, where OUT's ending does not give it:", "FORMAT", FLAGS_DIFF,
+     .set = set_diff_format, &diff_format_choices},
+    {"--portable", "In a .jfr: even weights, for viewers that count events", NULL, FLAGS_OUTPUT,
+     FIELD(portable)},
+    {"--normalize", "How BEFORE is scaled to AFTER:", "WAY", FLAGS_DIFF, .set = set_normalize,
+     &normalize_choices},
+    {"--fail-above", "Exit with 3 if a method's total grew by this much beyond sampling error",
+     "N%", FLAGS_DIFF, .set = set_fail_above},
+    {"--view", "Which samples to use:", "VIEW", FLAGS_VIEW, .set = set_view, &view_choices},
+    {"--state", "Keep only those of threads in this state:", "STATE", FLAGS_FILTER,
+     .set = set_state, &state_choices},
+    {"--jvm", "Keep only those of JVMs whose main class, jar or pid matches", "GLOB", FLAGS_FILTER,
+     FIELD(selection.jvm)},
+    {"--thread", "Keep only those of threads whose name or id matches", "GLOB", FLAGS_FILTER,
+     .set = set_thread},
+    {"--include", "Keep only stacks with a frame that matches", "GLOB", FLAGS_FILTER,
+     .set = set_include},
+    {"--exclude", "Leave out stacks with a frame that matches", "GLOB", FLAGS_FILTER,
+     .set = set_exclude},
+    {"--from", "Start at an ISO 8601 time, 14:03:20, +30s from the start or -30s from the end",
+     "WHEN", FLAGS_FILTER, .set = set_from},
+    {"--to", "End there", "WHEN", FLAGS_FILTER, .set = set_to},
+    {"--unit", "What to measure them in:", "UNIT", FLAGS_ARRANGE, .set = set_unit, &unit_choices},
+    {"--by", "Split the stacks by these root frames, in the order given:", "KEY,...", FLAGS_ARRANGE,
+     .set = set_splits, &split_choices},
+    {"--threads", "Short for --by thread", NULL, FLAGS_ARRANGE, .set = set_threads},
+    {"--lines", "Tell lines apart; native ones come from debug files", NULL, FLAGS_ARRANGE,
+     FIELD(detail.lines)},
+    {"--debug-dir", "Look for debug files in this folder too; implies --lines", "DIR",
+     FLAGS_ARRANGE, .set = set_debug_folder},
+    {"--signatures", "Tell overloaded methods apart", NULL, FLAGS_ARRANGE,
+     FIELD(detail.signatures)},
+    {"--reverse", "Start from each leaf, and go to its callers", NULL, FLAGS_ARRANGE,
+     FIELD(layout.is_reversed)},
+    {"--top", "Rows in each table (default 15)", "N", FLAGS_TEXT, .set = set_top},
+    {"--help", "Print this help", NULL, EVERY_GROUP, 'h', FIELD(help)},
 };
 
 enum { FLAG_COUNT = sizeof flags / sizeof *flags };
@@ -210,9 +290,24 @@ static const char *abbreviation_of(const struct flag *flag, char **argv) {
     return strcspn(word, "=") < strlen(flag->name) ? word : NULL;
 }
 
+static bool apply(struct request *request, const struct flag *flag, const char *value,
+                  struct error *err) {
+    if (flag->groups == FLAGS_ARRANGE)
+        request->arranging = flag->name;
+    if (flag->groups == FLAGS_VIEW || flag->groups == FLAGS_FILTER || flag->groups == FLAGS_ARRANGE)
+        request->shaping = flag->name;
+    if (flag->set)
+        return flag->set(request, value, err);
+    if (flag->value)
+        memcpy((char *)request + flag->field, &value, sizeof value);
+    else
+        *((bool *)request + flag->field) = true;
+    return true;
+}
+
 bool flags_parse(struct request *request, unsigned groups, int argc, char **argv,
                  struct error *err) {
-    *request = (struct request){.selection.view = &views[0], .top = DEFAULT_TOP};
+    *request = (struct request){.selection.view = &views[0], .top = DEFAULT_TOP, .fail_above = -1};
     struct offer offer;
     make_offer(&offer, groups);
     optind = 0;
@@ -232,10 +327,8 @@ bool flags_parse(struct request *request, unsigned groups, int argc, char **argv
         if (code == ':' || (flag->value && !*optarg))
             return error_set(err, "%s: needs a value; use %s %s", flag->name, flag->name,
                              flag->value);
-        if (!flag->set(request, optarg, err))
+        if (!apply(request, flag, optarg, err))
             return false;
-        if (flag->groups == FLAGS_VIEW || flag->groups == FLAGS_PROFILE)
-            request->shaping = flag->name;
     }
     request->operands = argv + optind;
     request->operand_count = (size_t)(argc - optind);

@@ -1,31 +1,40 @@
 /* The tool's flags: one table drives parsing and --help. */
 #pragma once
+#include "cli/profile/moment.h"
 #include "cli/report/format.h"
 
 /* A command takes the flags of some of these groups. */
 enum {
-    FLAGS_PROFILE = 1 << 0, /* Which of the view's samples, and how they are split and measured. */
+    FLAGS_FILTER = 1 << 0, /* Which of the view's samples. */
     FLAGS_OUTPUT = 1 << 1,
     FLAGS_TEXT = 1 << 2,
     FLAGS_VIEW = 1 << 3,
     FLAGS_DURATION = 1 << 4,
     FLAGS_LAST = 1 << 5,
     FLAGS_JSON = 1 << 6,
+    FLAGS_ARRANGE = 1 << 7, /* How they are split, named and measured. */
+    FLAGS_DIFF = 1 << 8,
 };
 
 /* A parsed command line. Its strings are those of argv. */
 struct request {
     char **operands;
     size_t operand_count;
-    struct selection selection;
+    struct selection selection; /* Its range is still in `from` and `to`. */
+    struct moment from, to;
     struct layout layout;
+    struct detail detail;
+    const char *debug_folder;    /* NULL unless given. */
     const char *output;          /* NULL unless given. */
     const struct format *format; /* NULL unless given. */
     size_t top;
     int64_t duration, last; /* In nanoseconds; 0 unless given. */
     char **command;         /* What follows `--`, for `run`. */
     const char *shaping;    /* The last flag given that selects or arranges samples, or NULL. */
-    bool json, help;
+    const char *arranging;  /* The last that arranges them, or NULL. */
+    enum normalize normalize;
+    double fail_above; /* In points; negative unless given. */
+    bool has_view, portable, json, help;
 };
 
 /* argv[0] is the command's name. Moves the operands to the end of argv. */

@@ -2,5 +2,6 @@
 #pragma once
 #include "cli/profile/profile.h"
 
-/* Prints any warnings to standard error. */
-void gaps_warn(const struct profile *profile);
+/* Each prints a line for each warning: those about one view, and all the others. */
+void gaps_print_view(FILE *out, const struct profile *profile, const struct view *view);
+void gaps_print_files(FILE *out, const struct profile *profile);

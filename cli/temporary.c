@@ -24,6 +24,14 @@ int temporary_open(void) {
     return fd;
 }
 
+FILE *temporary_stream(void) {
+    int fd = temporary_open();
+    FILE *stream = fd < 0 ? NULL : fdopen(fd, "w+");
+    if (!stream && fd >= 0)
+        close(fd);
+    return stream;
+}
+
 static bool copy_into(const char *folder, int fd, char path[PATH_MAX]) {
     snprintf(path, PATH_MAX, PATTERN ".jfr", folder);
     int copy = mkostemps(path, sizeof ".jfr" - 1, O_CLOEXEC);

@@ -25,6 +25,10 @@ void buffer_append(struct buffer *buffer, const void *bytes, size_t count) {
     }
 }
 
+void buffer_append_text(struct buffer *buffer, const char *text) {
+    buffer_append(buffer, text, strlen(text));
+}
+
 void buffer_clear(struct buffer *buffer) {
     buffer->size = 0;
     buffer->failed = false;

@@ -17,6 +17,9 @@ uint8_t *buffer_reserve(struct buffer *buffer, size_t count);
 
 void buffer_append(struct buffer *buffer, const void *bytes, size_t count);
 
+/* Without its NUL. */
+void buffer_append_text(struct buffer *buffer, const char *text);
+
 /* Empties the buffer and forgets a failure; keeps the memory. */
 void buffer_clear(struct buffer *buffer);
 

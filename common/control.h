@@ -16,7 +16,7 @@
 enum { CONTROL_MESSAGE_MAX = 64 * 1024 };
 
 /* Set in the last byte of a chunk's header if no chunk follows it. */
-enum { CHUNK_HEADER_SIZE = 68, CHUNK_IS_LAST = 2 };
+enum { CHUNK_IS_LAST = 2 };
 
 /* What Agent_OnAttach returns, which is all that the JVM passes back. The JVM's standard error has
  * the full reason. */

@@ -3,7 +3,8 @@
 # shellcheck shell=bash
 
 JARS=/usr/share/java
-BUILD_PACKAGES=(gcc g++ libc6-dev binutils make cmake libunwind-dev libncurses-dev libjson-c-dev default-jdk-headless)
+BUILD_PACKAGES=(gcc g++ libc6-dev binutils make cmake libunwind-dev libncurses-dev libjson-c-dev libdw-dev
+    zlib1g-dev libprotobuf-c-dev protobuf-c-compiler default-jdk-headless)
 WORKLOAD_PACKAGES=(libh2-java libxerial-sqlite-jdbc-java util-linux)
 BENCH_PACKAGES=(libclojure-java libjetty9-java time)
 
@@ -17,14 +18,18 @@ has_package() {
     libc6-dev) has_header stdio.h ;;
     libclojure-java) [[ -e $JARS/clojure.jar ]] ;;
     libcmocka-dev) has_header cmocka.h ;;
+    libdw-dev) has_header elfutils/libdwfl.h ;;
     libh2-java) [[ -e $JARS/h2.jar ]] ;;
     libjson-c-dev) has_header json-c/json.h ;;
     libncurses-dev) has_header curses.h ;;
     libjetty9-java) [[ -e $JARS/jetty9-server.jar ]] ;;
+    libprotobuf-c-dev) has_header protobuf-c/protobuf-c.h ;;
     libunwind-dev) has_header libunwind.h ;;
     libxerial-sqlite-jdbc-java) [[ -e $JARS/sqlite-jdbc.jar ]] ;;
+    protobuf-c-compiler) has_command protoc-c ;;
     time) [[ -x /usr/bin/time ]] ;;
     util-linux) has_command setpriv ;;
+    zlib1g-dev) has_header zlib.h ;;
     *) has_command "$1" ;;
     esac
 }

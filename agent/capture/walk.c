@@ -32,22 +32,22 @@ enum footing {
 
 struct walker {
     _Alignas(16) uint8_t spare_stack[RULE_STACK_SIZE];
-    unsigned depth;
     void *naming_memory;
     struct naming *naming;
     struct frames frames;
     struct lookahead ahead;
 
     struct stack stack;
-    bool has_registers; /* Whether ahead.registers are those at this position. */
     struct position at;
-    enum footing footing;
     struct position anchor; /* The next Java frame under native ones; its sp is 0 if unknown. */
     struct module module;   /* The last one seen. */
-    unsigned java_root;     /* The frame count at the Java root, while only the JVM lies below. */
     struct yield yield;
-    bool checked_deopt, ended;
     struct walk_result result;
+    enum footing footing;
+    unsigned depth;
+    unsigned java_root; /* The frame count at the Java root, while only the JVM lies below. */
+    bool has_registers; /* Whether ahead.registers are those at this position. */
+    bool checked_deopt, ended;
 };
 
 static unsigned capacity_for(unsigned depth) { return depth + MAX_INLINED + 1; }

@@ -2,6 +2,7 @@
 #pragma once
 #include "agent/output/flush.h"
 #include "common/control.h"
+#include "common/jfr/schema.h"
 
 /* All places are offsets in the file. */
 struct chunk {

@@ -164,7 +164,7 @@ static int lock_and_empty(int fd, const char *path, bool overwrite, struct error
 
 /* app.jfr, app-PID.jfr, app-PID-2.jfr...: JVMs in containers can share a folder and a pid. */
 static bool name_for(const char *path, int attempt, char name[PATH_MAX]) {
-    const char *base = strrchr(path, '/') + 1, *dot = strrchr(base, '.');
+    const char *base = basename(path), *dot = strrchr(base, '.');
     const char *ending = dot && dot != base ? dot : base + strlen(base);
     char suffix[32] = "";
     if (attempt == 1)

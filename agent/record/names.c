@@ -3,10 +3,10 @@
 #include "agent/capture/sample.h"
 #include "agent/hotspot/jvm.h"
 #include "agent/hotspot/method.h"
-#include "agent/symbols/demangle.h"
 #include "agent/symbols/modules.h"
 #include "agent/symbols/roles.h"
 #include "agent/symbols/stubs.h"
+#include "common/demangle.h"
 #include "common/hash.h"
 #include "common/jfr/encode.h"
 #include <inttypes.h>

@@ -147,7 +147,10 @@ static int64_t encode_cpu_wait(struct samples *samples, const struct sample *sam
 
 bool samples_want_name(const struct samples *samples, const struct sample *sample) {
     struct thread *thread = threads_at(sample->thread);
-    return thread->object && thread->record.flush != samples->flush && (thread->wants_name = true);
+    bool is_due = thread->object && thread->record.flush != samples->flush;
+    if (is_due)
+        thread->wants_name = true;
+    return is_due;
 }
 
 int64_t samples_encode(struct samples *samples, const struct sample *sample,

@@ -161,6 +161,8 @@ bool writer_add_reader(struct writer *writer, enum reader_kind kind, int socket,
                        struct error *err) {
     if (kind == READER_DUMP || !outputs_can_go_live(&writer->outputs))
         flush_pending(writer, true);
+    else if (kind == READER_STREAM) /* What is pending is from before its time. */
+        flush_pending(writer, false);
     struct buffer greeting = {0};
     status_put(&greeting);
     buffer_append(&greeting, "", 1);

@@ -1,7 +1,7 @@
 #include "cli/live/ps.h"
 
 #include "cli/attach/mapped.h"
-#include "cli/live/json.h"
+#include "cli/json.h"
 #include "cli/live/target.h"
 #include "cli/profile/name.h"
 #include <errno.h>
@@ -54,5 +54,5 @@ enum status ps_run(const struct request *request, struct error *err) {
         target_release(&target);
     }
     closedir(listing);
-    return !rows || json_print(rows, err) ? STATUS_DONE : STATUS_FAILED;
+    return !rows || json_print(stdout, rows, err) ? STATUS_DONE : STATUS_FAILED;
 }

@@ -32,11 +32,11 @@ static struct error quoted(const char *word) {
 
 bool result_tell_kept(const struct conversion *conversion, const char *path, struct error *err) {
     const struct request *request = conversion->request;
-    bool is_report = conversion->format == &text_format;
+    bool is_report = !request->output && !request->format;
     fprintf(stderr, "sampler: %s\n", err->text);
     error_set(err, "the recording is kept in %s; to try again%s: sampler %s %s", path,
-              request->shaping ? ", add your flags to this" : "", is_report ? "report" : "convert",
-              quoted(path).text);
+              request->shaping || request->portable ? ", add your flags to this" : "",
+              is_report ? "report" : "convert", quoted(path).text);
     if (request->format)
         error_set(err, "%s --format %s", err->text, request->format->name);
     if (!is_report)

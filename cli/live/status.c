@@ -1,7 +1,7 @@
 #include "cli/live/status.h"
 
 #include "cli/attach/inside.h"
-#include "cli/live/json.h"
+#include "cli/json.h"
 #include "cli/report/figure.h"
 #include "cli/report/health.h"
 #include "common/ascii.h"
@@ -136,7 +136,7 @@ static bool print_json(const struct target *target, struct error *err) {
     json_object_object_add(all, "options", options);
     json_object_object_add(all, "health", health);
     json_object_object_add(all, "warnings", warnings);
-    return json_print(all, err);
+    return json_print(stdout, all, err);
 }
 
 static bool status(struct target *target, void *wants_json, struct error *err) {

@@ -5,6 +5,9 @@
 #include <stdlib.h>
 #include <string.h>
 
+const char *const split_names[SPLIT_COUNT] = {
+    [SPLIT_JVM] = "jvm", [SPLIT_THREAD] = "thread", [SPLIT_STATE] = "state", [SPLIT_VM] = "vm"};
+
 bool layout_has(const struct layout *layout, enum split split) {
     for (size_t i = 0; i < layout->split_count; i++)
         if (layout->splits[i] == split)
@@ -12,38 +15,41 @@ bool layout_has(const struct layout *layout, enum split split) {
     return false;
 }
 
-static void append_text(struct buffer *out, const char *text) {
-    buffer_append(out, text, strlen(text));
-}
-
 static void append_root(struct buffer *out, const char *prefix, const char *name,
                         const char *number_name, uint64_t number) {
     char suffix[32] = "";
     if (number)
         snprintf(suffix, sizeof suffix, " %s=%" PRIu64, number_name, number);
-    append_text(out, prefix);
-    append_text(out, name);
-    append_text(out, suffix);
+    buffer_append_text(out, prefix);
+    buffer_append_text(out, name);
+    buffer_append_text(out, suffix);
     buffer_append(out, (char[]){']', ORIGIN_SEPARATOR}, 2);
+}
+
+/* A pid or tid differs from run to run, as the name of a generated class does. */
+static uint64_t shown_id(const struct profile *profile, uint64_t id) {
+    return profile->detail.stable_names ? 0 : id;
 }
 
 static void append_threads(struct buffer *out, const struct profile *profile, struct row_key key) {
     const struct thread *threads = profile_threads(profile, NULL), *thread = threads + key.thread;
-    append_root(out, "[", profile_name(profile, thread->name), "tid", thread->id);
+    append_root(out, "[", profile_name(profile, thread->name), "tid",
+                shown_id(profile, thread->id));
     if (key.mounted) {
         const struct thread *mounted = threads + key.mounted - 1;
         const char *name = profile_name(profile, mounted->name);
-        append_root(out, *name ? "[virtual " : "[virtual", name, "id", mounted->id);
+        append_root(out, *name ? "[virtual " : "[virtual", name, "id",
+                    shown_id(profile, mounted->id));
     }
 }
 
 static void spell_origin(struct buffer *out, const struct profile *profile,
                          const struct layout *layout, struct row_key key) {
-    const struct jvm *jvm =
-        profile_jvms(profile, NULL) + profile_threads(profile, NULL)[key.thread].jvm;
+    const struct jvm *jvm = profile_jvm_of(profile, key);
     for (size_t i = 0; i < layout->split_count; i++) {
         if (layout->splits[i] == SPLIT_JVM)
-            append_root(out, "[jvm=", profile_name(profile, jvm->name), "pid", jvm->pid);
+            append_root(out, "[jvm=", profile_name(profile, jvm->name), "pid",
+                        shown_id(profile, jvm->pid));
         else if (layout->splits[i] == SPLIT_THREAD)
             append_threads(out, profile, key);
         else if (layout->splits[i] == SPLIT_STATE)
@@ -61,8 +67,9 @@ static bool add_lines(struct lines *lines, const struct layout *layout) {
     for (size_t i = 0; fits && i < lines->count; i++) {
         buffer_clear(&text);
         spell_origin(&text, lines->profile, layout, rows[i].key);
-        lines->all[i] = (struct line){intern_add(&lines->origins, text.data, text.size),
-                                      rows[i].key.stack, lines_weigh(lines, rows[i].amount)};
+        lines->all[i] =
+            (struct line){intern_add(&lines->origins, text.data, text.size), rows[i].key.stack,
+                          (uint32_t)i, lines_weigh(lines, rows[i].amount)};
         fits = !text.failed && !lines->origins.failed;
     }
     buffer_free(&text);
@@ -90,23 +97,33 @@ static void merge_neighbours(struct lines *lines) {
     lines->count = kept;
 }
 
-bool lines_build(struct lines *lines, const struct profile *profile, const struct layout *layout,
-                 enum unit preferred, struct error *err) {
-    *lines = (struct lines){.profile = profile, .unit = layout->unit};
-    uint64_t untimed = profile->total.untimed;
-    if (lines->unit == UNIT_DEFAULT)
-        lines->unit = untimed ? UNIT_SAMPLES : preferred;
-    if (lines->unit == UNIT_NS && untimed)
+bool lines_measure(struct lines *lines, const struct profile *profile, const struct view *view,
+                   enum unit unit, enum unit preferred, struct error *err) {
+    bool is_time = view->activities & THREAD_TIME;
+    *lines = (struct lines){.profile = profile, .unit = unit};
+    if (lines->unit == UNIT_DEFAULT && !is_time)
+        lines->unit = view_unit(view);
+    else if (lines->unit == UNIT_DEFAULT)
+        lines->unit = profile->borrowed ? UNIT_SAMPLES : preferred;
+    if (lines->unit == UNIT_NS && is_time && profile->untimed)
         return error_set(err,
                          "--unit ns: %" PRIu64 " samples come from another profiler, which "
                          "records no time for them; use --unit samples",
-                         untimed);
-    lines->per_sample = profile_interval(profile);
+                         profile->untimed);
+    lines->per_sample = is_time ? profile_interval(profile, view) : 1;
     lines->total = lines_weigh(lines, profile->total);
+    return true;
+}
+
+bool lines_build(struct lines *lines, const struct profile *profile, const struct layout *layout,
+                 enum unit preferred, struct error *err) {
+    if (!lines_measure(lines, profile, profile->selection.view, layout->unit, preferred, err))
+        return false;
     if (!add_lines(lines, layout))
         return error_set(err, "out of memory; read fewer recordings at once");
     qsort_r(lines->all, lines->count, sizeof *lines->all, compare_lines, lines);
-    merge_neighbours(lines);
+    if (!layout->keeps_rows)
+        merge_neighbours(lines);
     return true;
 }
 
@@ -116,14 +133,27 @@ void lines_free(struct lines *lines) {
 }
 
 uint64_t lines_weigh(const struct lines *lines, struct amount amount) {
-    uint64_t counted;
-    if (__builtin_mul_overflow(amount.untimed, lines->per_sample, &counted))
-        return UINT64_MAX;
-    return add_capped(amount.nanos, counted);
+    if (lines->unit != UNIT_SAMPLES)
+        return amount.weight;
+    return add_capped(amount.uncounted, scale_capped(amount.counted, lines->per_sample, 1));
 }
 
 uint64_t lines_in_unit(const struct lines *lines, uint64_t weight) {
-    if (lines->unit == UNIT_NS)
+    if (lines->unit != UNIT_SAMPLES)
         return weight;
     return add_capped(weight, lines->per_sample / 2) / lines->per_sample;
+}
+
+uint64_t lines_round(const struct lines *lines, struct rounding *rounding, uint64_t weight) {
+    rounding->weight = add_capped(rounding->weight, weight);
+    uint64_t count = lines_in_unit(lines, rounding->weight) - rounding->written;
+    rounding->written += count;
+    return count;
+}
+
+size_t origin_next(const char **rest, const char **frame) {
+    const char *end = strchrnul(*rest, ORIGIN_SEPARATOR);
+    *frame = *rest;
+    *rest = end + (*end != '\0');
+    return (size_t)(end - *frame);
 }

@@ -6,18 +6,22 @@
 /* What samples can be told apart by, beside their stacks. */
 enum split { SPLIT_JVM, SPLIT_THREAD, SPLIT_STATE, SPLIT_VM, SPLIT_COUNT };
 
-enum unit { UNIT_DEFAULT, UNIT_NS, UNIT_SAMPLES };
+/* As --by spells them. */
+extern const char *const split_names[SPLIT_COUNT];
 
 struct layout {
     enum split splits[SPLIT_COUNT]; /* Outermost first. */
     size_t split_count;
     enum unit unit;
+    bool is_reversed;
+    bool keeps_rows; /* Each row has a line of its own. */
 };
 
 bool layout_has(const struct layout *layout, enum split split);
 
 struct line {
     uint32_t origin, stack;
+    uint32_t row; /* The first of those that it adds up. */
     uint64_t weight;
 };
 
@@ -31,11 +35,15 @@ struct lines {
     struct intern origins; /* Root frames such as "[vm=c2]", each followed by the separator. */
     enum unit unit;        /* Never UNIT_DEFAULT. */
     uint64_t total;        /* Of the weights. */
-    uint64_t per_sample;   /* The weight of one sample. In UNIT_NS, weights are nanoseconds. */
+    uint64_t per_sample;   /* The weight of one sample. In the other units, weights are in those. */
 };
 
-/* UNIT_DEFAULT becomes `preferred` if the samples allow it. The profile must outlive *lines.
- * Fails for UNIT_NS if some samples carry no time. Call lines_free either way. */
+/* Sets all but the lines themselves. UNIT_DEFAULT becomes `preferred` if that suits the view and
+ * its samples. Fails for UNIT_NS if some carry no time. The profile must outlive *lines. */
+bool lines_measure(struct lines *lines, const struct profile *profile, const struct view *view,
+                   enum unit unit, enum unit preferred, struct error *err);
+
+/* Does that for the selection's view, and adds the lines. Call lines_free either way. */
 bool lines_build(struct lines *lines, const struct profile *profile, const struct layout *layout,
                  enum unit preferred, struct error *err);
 void lines_free(struct lines *lines);
@@ -45,3 +53,15 @@ uint64_t lines_weigh(const struct lines *lines, struct amount amount);
 
 /* A weight in the lines' unit, to the nearest whole number. */
 uint64_t lines_in_unit(const struct lines *lines, uint64_t weight);
+
+/* For writing the lines in order as whole numbers. It is the running total that is rounded, and
+ * stacks with the same callers are neighbours, so the whole and each branch of the call tree come
+ * out right to within one sample. Starts as all zeros. */
+struct rounding {
+    uint64_t weight, written;
+};
+
+uint64_t lines_round(const struct lines *lines, struct rounding *rounding, uint64_t weight);
+
+/* Takes the first root frame off an origin's text. Returns its size, or 0 at the end. */
+size_t origin_next(const char **rest, const char **frame);

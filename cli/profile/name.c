@@ -61,3 +61,8 @@ const char *name_of_main(char *command) {
     char *slash = strrchr(command, '/');
     return slash ? slash + 1 : command;
 }
+
+void name_replace(char *name, char old, char replacement) {
+    while ((name = strchr(name, old)))
+        *name++ = replacement;
+}

@@ -8,3 +8,5 @@ void name_clean(char *name);
 
 /* The main class or jar of a JVM's command: drops the arguments, in place, and a jar's folder. */
 const char *name_of_main(char *command);
+
+void name_replace(char *name, char old, char replacement);

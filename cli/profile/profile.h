@@ -1,19 +1,15 @@
-/* The samples of one view, added up. Readers fill it in and every output format is made from it.
+/* The selected samples, added up. Readers fill it in and every output format is made from it.
  * Its memory grows with the distinct stacks and threads, not with the number of samples. */
 #pragma once
-#include "cli/profile/keyed.h"
-#include "cli/profile/view.h"
-
-enum frame_kind { KIND_JAVA, KIND_NATIVE, KIND_MARKER };
-
-/* What the user reads for each kind. */
-extern const char *const kind_names[];
+#include "cli/capped.h"
+#include "cli/profile/frames.h"
 
 /* Sums stop at the largest number instead of wrapping. */
 struct amount {
-    uint64_t nanos;
-    uint64_t events;
-    uint64_t untimed; /* Those of the events that do not say how much time they stand for. */
+    uint64_t weight; /* Nanoseconds or bytes. 0 where a recording gives neither. */
+    /* In the unit `samples`, it is `counted` plus `uncounted` over the interval. */
+    uint64_t counted;   /* Other profilers' samples, allocations and waits for locks. */
+    uint64_t uncounted; /* The weight of the rest: the agent's samples of time. */
 };
 
 /* Samples that agree in all of these are added up in one row. */
@@ -21,7 +17,8 @@ struct row_key {
     uint32_t stack, thread;
     uint32_t vm_tag;  /* A name. */
     uint32_t mounted; /* The virtual thread that `thread` carries, plus one; or 0. */
-    enum thread_state state;
+    uint16_t state;   /* Below STATE_COUNT. */
+    uint16_t activity;
 };
 
 struct row {
@@ -34,11 +31,15 @@ struct thread {
     uint64_t id; /* The tid or, of a virtual thread, its id in Java. 0 if unknown. */
 };
 
+/* Outside a diff, all is SIDE_AFTER. */
+enum side { SIDE_AFTER, SIDE_BEFORE, SIDE_COUNT };
+
 struct jvm {
     uint32_t name, version; /* Names: of the main class or jar, and of the JVM's release. */
     uint64_t pid;           /* 0 if unknown. */
-    uint64_t start_nanos;   /* Of its first chunk, since 1970. */
-    uint64_t recorded_nanos;
+    enum side side;
+    struct range extent;     /* Of its chunks, within the selection's range. */
+    uint64_t recorded_nanos; /* The same, less any gaps. */
 };
 
 enum health_unit { HEALTH_IN_COUNTS, HEALTH_IN_NANOS, HEALTH_IN_BYTES };
@@ -50,90 +51,90 @@ struct health {
     uint64_t value;
 };
 
-/* Starts as all zeros but for the first two fields. Names, frames, stacks, threads and JVMs go by
- * numbers, each counting from 0. Running out of memory is remembered: ask profile_failed before
- * using them. */
+/* The samples of one side and activity. */
+struct part {
+    uint64_t weight, samples;
+    double variance; /* Of the weight, by chance alone. */
+};
+
+/* Starts as all zeros but for the first group of fields. Names, threads and JVMs go by numbers,
+ * each counting from 0; name 0 is empty. Running out of memory is remembered: ask profile_failed
+ * before using them. */
 struct profile {
     struct selection selection;
-    bool keeps_mounted; /* Rows tell virtual threads apart, which takes memory for each. */
+    struct detail detail;
+    bool keeps_mounted;  /* Rows tell virtual threads apart, which takes memory for each. */
+    bool is_reversed;    /* Rows have their stacks from leaf to root. */
+    enum side side;      /* Of what is read next. */
+    FILE *timeline;      /* Gets a struct timed for each sample, unless it is NULL. */
+    struct debug *debug; /* Where native frames get their lines, unless it is NULL. */
+
     struct amount total;
+    struct part parts[SIDE_COUNT][ACTIVITY_COUNT];
+    uint64_t own_events;      /* Those that make up total.uncounted. */
+    uint64_t borrowed;        /* Other profilers' samples of time. */
+    uint64_t untimed;         /* Those of them that have no weight. */
     unsigned activities_seen; /* Selected or not. */
+    unsigned activities_kept;
+    unsigned activities_spotty; /* Those from the JDK's sampler, which skips threads. */
+    uint64_t lost;              /* Samples that another profiler says it has lost. */
+    uint32_t other_event;       /* The name of what its samples count, where that is not time. */
+    struct range extent;        /* Of all the selected JVMs' chunks, whatever the range. */
     struct {
         uint64_t smallest; /* 0 if it was never on. */
         bool was_off;
     } intervals[INTERVAL_COUNT];
     struct {
-        uint32_t globs; /* The first value of the agent's `thread` option: a name plus one, or 0. */
+        uint32_t globs; /* The first value of the agent's `thread` option: a name. */
         bool is_known, varies;
     } thread_filter;
     struct intern names, stacks;
-    struct keyed frames, threads, families, jvms, rows, health;
-    struct buffer scratch; /* Empty between calls. */
+    struct keyed methods, frames, threads, families, jvms, rows, health;
+    struct buffer fates;    /* For each stack, what the selection makes of it. */
+    struct buffer warnings; /* Lines about the files that were read. */
+    struct buffer scratch;  /* Empty between calls. */
 };
 
 bool profile_failed(const struct profile *profile);
+
+/* Leaves the timeline and the debug files to their owner. */
 void profile_free(struct profile *profile);
 
-/* Filling in. Texts are changed in place by name_clean. */
+/* Filling in. Texts go through name_clean, and NULL is empty. */
 
-uint32_t profile_add_name(struct profile *profile, char *text);
-uint32_t profile_add_frame(struct profile *profile, char *text, enum frame_kind kind);
-uint32_t profile_add_stack(struct profile *profile, const uint32_t *leaf_first, size_t depth);
-uint32_t profile_add_leaf(struct profile *profile, uint32_t stack, uint32_t leaf);
+uint32_t profile_add_name(struct profile *profile, const char *text);
 uint32_t profile_add_thread(struct profile *profile, struct thread thread);
 
-/* Adds the recorded time to that of a JVM with the same name and pid. */
+/* Adds a chunk's extent to that of the JVM with the same name, pid and side. */
 uint32_t profile_add_jvm(struct profile *profile, struct jvm jvm);
-void profile_add_sample(struct profile *profile, struct row_key key, struct amount amount);
 void profile_add_health(struct profile *profile, struct health health);
 
 /* 0 is off. */
 void profile_add_interval(struct profile *profile, enum interval interval, uint64_t nanos);
 
 /* Empty for all threads. */
-void profile_add_thread_filter(struct profile *profile, char *globs);
+void profile_add_thread_filter(struct profile *profile, const char *globs);
+
+/* Empties the scratch buffer, and returns what it held as a clean name. */
+const char *profile_take_scratch(struct profile *profile);
 
 void amount_add(struct amount *sum, struct amount more);
-
-static inline uint64_t add_capped(uint64_t a, uint64_t b) { return a + b < a ? UINT64_MAX : a + b; }
 
 /* Looking up. Pointers last until the profile changes. */
 
 const char *profile_name(const struct profile *profile, uint32_t name);
-const char *profile_frame_name(const struct profile *profile, uint32_t frame, size_t *size);
-enum frame_kind profile_frame_kind(const struct profile *profile, uint32_t frame);
 const struct thread *profile_threads(const struct profile *profile, size_t *count);
 const struct jvm *profile_jvms(const struct profile *profile, size_t *count);
 const struct row *profile_rows(const struct profile *profile, size_t *count);
 const struct health *profile_health(const struct profile *profile, size_t *count);
+const struct jvm *profile_jvm_of(const struct profile *profile, struct row_key key);
+
+/* The selected JVMs' extents as one. */
+struct range profile_recorded(const struct profile *profile);
 
 /* NULL if no recording left threads out. */
 const char *profile_thread_filter(const struct profile *profile);
 
 /* The time that one sample stands for in the unit `samples`: the view's smallest interval,
  * whatever the state, or the mean weight if the recordings do not state one. At least 1. */
-uint64_t profile_interval(const struct profile *profile);
-
-/* The frames of a stack, from root to leaf. No stack is empty. */
-struct stack_walk {
-    const uint8_t *at, *end;
-};
-
-struct stack_walk profile_walk(const struct profile *profile, uint32_t stack);
-
-static inline bool stack_next(struct stack_walk *walk, uint32_t *frame) {
-    if (walk->at == walk->end)
-        return false;
-    uint32_t value = 0;
-    for (unsigned shift = 0;; shift += 7) {
-        uint8_t byte = *walk->at++;
-        value |= (uint32_t)(byte & 0x7f) << shift;
-        if (byte < 0x80)
-            break;
-    }
-    *frame = value;
-    return true;
-}
-
-/* An order in which stacks with the same callers are neighbours. */
-int profile_compare_stacks(const struct profile *profile, uint32_t a, uint32_t b);
+uint64_t profile_interval(const struct profile *profile, const struct view *view);

@@ -1,23 +1,32 @@
 #include "cli/profile/view.h"
 
-#include <fnmatch.h>
-#include <inttypes.h>
-#include <stdio.h>
-#include <string.h>
+#include <stddef.h>
+
+const char *const unit_names[] = {
+    [UNIT_NS] = "ns", [UNIT_BYTES] = "bytes", [UNIT_SAMPLES] = "samples"};
 
 const struct view views[] = {
-    {"cpu", "Running threads, in Java and native code (default)", "CPU time", ON_CPU},
-    {"wall", "All threads, running or not", "Wall time", ON_CPU | OFF_CPU},
-    {"java", "Running Java code and its stubs", "Java time", WITH(JAVA)},
+    [VIEW_CPU] = {"cpu", "Running threads, in Java and native code (default)", "CPU time",
+                  WITH(JAVA) | WITH(NATIVE) | WITH(RUNNING) | WITH(CPU_CLOCK), NULL},
+    [VIEW_WALL] = {"wall", "All threads, running or not", "Wall time",
+                   THREAD_TIME & ~WITH(CPU_CLOCK), NULL},
+    {"java", "Running Java code and its stubs", "Java time", WITH(JAVA) | WITH(JAVA_BESIDE), NULL},
     {"native", "Running outside Java, or blocked inside a native method", "Native time",
-     WITH(NATIVE) | WITH(BLOCKED_IN_NATIVE)},
-    {"wait", "Parked, sleeping, or waiting for a monitor or a CPU", "Wait time", WITH(WAITING)},
+     WITH(NATIVE) | WITH(BLOCKED_IN_NATIVE) | WITH(IN_NATIVE), NULL},
+    {"wait", "Parked, sleeping, or waiting for a monitor or a CPU", "Wait time", WITH(WAITING),
+     NULL},
+    {"alloc", "Allocations, with the class as the leaf", "Allocated", WITH(ALLOC),
+     "the JDK's settings=profile, or async-profiler's --alloc"},
+    {"live", "Allocations that were still reachable", "Reachable", WITH(LIVE),
+     "async-profiler's --live"},
+    {"lock", "Waits for a contended lock, with its class as the leaf", "Lock time", WITH(LOCK),
+     "the JDK's settings=profile, or async-profiler's --lock"},
     {0},
 };
 
 const struct state_filter state_filters[] = {
-    {"running", "On a CPU", ON_CPU},
-    {"blocked", "Off the CPU, or waiting for one", OFF_CPU},
+    {"running", "On a CPU", ON_CPU | MEMORY},
+    {"blocked", "Off the CPU, or waiting for one", OFF_CPU | WITH(LOCK)},
     {0},
 };
 
@@ -29,7 +38,7 @@ const struct interval_spec interval_specs[INTERVAL_COUNT] = {
                        "parked, sleeping, or waiting for a monitor or a CPU", WITH(WAITING)},
 };
 
-const char *const state_names[THREAD_STATE_COUNT] = {
+const char *const state_names[STATE_COUNT] = {
     [STATE_RUNNING] = "running",
     [STATE_IN_NATIVE] = "blocked in native",
     [STATE_PARKED] = "parked",
@@ -38,12 +47,5 @@ const char *const state_names[THREAD_STATE_COUNT] = {
     [STATE_MONITOR] = "blocked on monitor",
     [STATE_OTHER] = "blocked otherwise",
     [STATE_WAITING_FOR_CPU] = "waiting for CPU",
+    [STATE_UNTOLD] = "in native, running or not",
 };
-
-bool selection_has_jvm(const struct selection *selection, const char *name, uint64_t pid) {
-    const char *glob = selection->jvm, *dot = strrchr(name, '.');
-    char digits[24];
-    snprintf(digits, sizeof digits, "%" PRIu64, pid);
-    return !glob || strcmp(glob, digits) == 0 || fnmatch(glob, name, 0) == 0 ||
-           (dot && fnmatch(glob, dot + 1, 0) == 0);
-}

@@ -1,7 +1,9 @@
 #include "cli/read/chunk.h"
 
-#include "common/jfr/schema.h"
+#include "cli/capped.h"
+#include "common/units.h"
 #include <endian.h>
+#include <stdlib.h>
 #include <string.h>
 
 /* Offsets in the header. Its numbers are big-endian. */
@@ -12,6 +14,8 @@ enum {
     HEADER_METADATA = 24,
     HEADER_START_NANOS = 32,
     HEADER_DURATION = 40,
+    HEADER_START_TICKS = 48,
+    HEADER_TICKS_PER_SECOND = 56,
     HEADER_STATE = 64,
 };
 
@@ -28,7 +32,7 @@ static const char UNFINISHED[] = "the chunk was never finished";
 struct survey {
     struct chunk *chunk;
     struct input *in;
-    uint8_t header[CHUNK_HEADER_BYTES];
+    uint8_t header[CHUNK_HEADER_SIZE];
     uint64_t declared_end;
     uint64_t revealed;      /* The last checkpoint but one, which no padding can hide; or 0. */
     bool has_padding;       /* Only the agent writes it. */
@@ -99,7 +103,11 @@ static const char *load_metadata(struct survey *survey, uint64_t offset) {
     struct event event;
     if (!open_event(survey->in, offset, &event) || event.type != JFR_METADATA)
         return "the metadata is missing";
-    survey->chunk->has_metadata |= metadata_read(&survey->chunk->metadata, survey->in);
+    uint64_t fields = input_tell(survey->in);
+    if (metadata_read(&survey->chunk->metadata, survey->in)) {
+        survey->chunk->has_metadata = true;
+        survey->chunk->metadata_fields = (struct span){fields, input_tell(survey->in)};
+    }
     return survey->in->fault && event.end > survey->in->size ? CUT_SHORT : survey->in->fault;
 }
 
@@ -114,7 +122,7 @@ static void find_metadata(struct survey *survey) {
     if (!unfinished)
         damage_note(&survey->chunk->damage, declared < in->size ? declared : in->size, fault);
     /* The JDK writes it again as it grows, so the last that can be read is the best. */
-    struct event event = {.end = survey->chunk->start + CHUNK_HEADER_BYTES};
+    struct event event = {.end = survey->chunk->start + CHUNK_HEADER_SIZE};
     while (!input_exhausted(in) && !starts_chunk(survey, event.end) &&
            open_event(in, event.end, &event))
         if (event.type == JFR_METADATA)
@@ -191,7 +199,7 @@ static uint64_t previous_checkpoint(struct input *in, uint64_t offset) {
 
 /* The header's chain also reaches checkpoints that damage or padding hides from a walk. */
 static void follow_chain(struct survey *survey) {
-    uint64_t first = survey->chunk->start + CHUNK_HEADER_BYTES;
+    uint64_t first = survey->chunk->start + CHUNK_HEADER_SIZE;
     for (uint64_t offset = header_offset(survey, HEADER_LAST_CHECKPOINT);
          offset >= first && offset < survey->chunk->next && !input_exhausted(survey->in);
          offset = previous_checkpoint(survey->in, offset)) {
@@ -245,13 +253,21 @@ static uint64_t skip_zeros(struct input *in, uint64_t offset) {
     return offset;
 }
 
-static void add_to_spans(struct chunk *chunk, const struct event *event) {
-    struct span *last =
-        chunk->spans.size ? (struct span *)(chunk->spans.data + chunk->spans.size) - 1 : NULL;
-    if (last && last->end == event->start)
-        last->end = event->end;
+void spans_add(struct buffer *spans, struct span span) {
+    struct span *last = spans->size ? (struct span *)(spans->data + spans->size) - 1 : NULL;
+    if (last && last->end == span.start)
+        last->end = span.end;
     else
-        buffer_append(&chunk->spans, &(struct span){event->start, event->end}, sizeof *last);
+        buffer_append(spans, &span, sizeof span);
+}
+
+static void keep_event(struct chunk *chunk, const struct event *event) {
+    const struct type *type = metadata_type(&chunk->metadata, event->type);
+    spans_add(&chunk->spans, (struct span){event->start, event->end});
+    if (type && event->type > JFR_CHECKPOINT) {
+        struct span *all = &chunk->by_type[type - chunk->metadata.types];
+        *all = (struct span){all->end ? all->start : event->start, event->end};
+    }
 }
 
 /* A live file's padding may reach past the chunk, over room where a flush is being prepared. */
@@ -266,8 +282,8 @@ static uint64_t pass_padding(struct survey *survey, const struct event *padding)
 static void walk(struct survey *survey) {
     struct chunk *chunk = survey->chunk;
     struct input *in = survey->in;
-    uint64_t offset = chunk->start + CHUNK_HEADER_BYTES, end = survey->declared_end;
-    bool overran = false;
+    uint64_t offset = chunk->start + CHUNK_HEADER_SIZE, end = survey->declared_end;
+    bool overran = false, is_padded = false;
     while (!input_exhausted(in)) {
         if (offset >= end)
             offset = offset == end && starts_chunk(survey, end) ? end : skip_zeros(in, offset);
@@ -284,6 +300,7 @@ static void walk(struct survey *survey) {
                 damage_note(&chunk->damage, offset, cause);
             offset = recover(survey, &event);
         } else if (event.is_padding) {
+            is_padded = true;
             offset = pass_padding(survey, &event);
         } else {
             if (event.end > end && !overran)
@@ -291,11 +308,12 @@ static void walk(struct survey *survey) {
             overran |= event.end > end;
             if (event.type == JFR_CHECKPOINT)
                 keep_checkpoint(survey, &event);
-            add_to_spans(chunk, &event);
+            keep_event(chunk, &event);
             offset = event.end;
         }
     }
     chunk->next = offset;
+    chunk->is_plain = offset == end && !is_padded;
     /* The agent starts a chunk inside the one before, and only then shortens that. */
     bool nested = offset < in->size && (end == in->size || starts_chunk(survey, end));
     if (offset < end && !nested && !chunk->damage.places)
@@ -307,15 +325,19 @@ static void walk(struct survey *survey) {
 /* The header is read before the size is measured, as a writer grows the file first. */
 static bool read_header(struct input *in, uint64_t start, uint8_t *header) {
     input_refresh(in);
-    bool whole = copy_at(in, start, header, CHUNK_HEADER_BYTES);
+    bool whole = copy_at(in, start, header, CHUNK_HEADER_SIZE);
     input_refresh(in);
     return whole;
 }
 
 static void survey_once(struct survey *survey) {
     struct chunk *chunk = survey->chunk;
-    chunk->start_nanos = header_number(survey, HEADER_START_NANOS);
-    chunk->duration_nanos = header_number(survey, HEADER_DURATION);
+    chunk->extent.from = header_number(survey, HEADER_START_NANOS);
+    chunk->extent.to = add_capped(chunk->extent.from, header_number(survey, HEADER_DURATION));
+    chunk->start_ticks = header_number(survey, HEADER_START_TICKS);
+    chunk->ticks_per_second = header_number(survey, HEADER_TICKS_PER_SECOND);
+    if (!chunk->ticks_per_second)
+        chunk->ticks_per_second = SECOND;
     survey->declared_end = header_offset(survey, HEADER_SIZE);
     if (!chunk_has_magic(survey->header, sizeof survey->header))
         damage_note(&chunk->damage, chunk->start, "a chunk's header is malformed");
@@ -326,7 +348,10 @@ static void survey_once(struct survey *survey) {
         previous_checkpoint(survey->in, header_offset(survey, HEADER_LAST_CHECKPOINT));
     /* Setting up for each type is work too, and a tiny chunk can borrow large metadata. */
     survey->in->spent += chunk->metadata.type_count;
-    survey->out_of_memory = !pools_reset(&chunk->pools, survey->in, &chunk->metadata);
+    free(chunk->by_type);
+    chunk->by_type = calloc(chunk->metadata.type_count + 1, sizeof *chunk->by_type);
+    survey->out_of_memory =
+        !pools_reset(&chunk->pools, survey->in, &chunk->metadata) || !chunk->by_type;
     if (survey->out_of_memory)
         return;
     walk(survey);
@@ -339,7 +364,7 @@ bool chunk_survey(struct chunk *chunk, struct input *in, uint64_t start) {
     chunk->in = in;
     chunk->start = start;
     for (int attempt = 0; attempt < LIVE_ATTEMPTS; attempt++) {
-        uint8_t header[CHUNK_HEADER_BYTES];
+        uint8_t header[CHUNK_HEADER_SIZE];
         bool whole = read_header(in, start, header);
         if (attempt > 0 && (!whole || memcmp(header, survey.header, sizeof header) == 0))
             break;
@@ -362,6 +387,7 @@ void chunk_free(struct chunk *chunk) {
     pools_free(&chunk->pools);
     metadata_free(&chunk->metadata);
     buffer_free(&chunk->spans);
+    free(chunk->by_type);
 }
 
 const struct type *chunk_next_event(struct chunk *chunk, struct chunk_cursor *cursor) {
@@ -380,4 +406,32 @@ const struct type *chunk_next_event(struct chunk *chunk, struct chunk_cursor *cu
             return type;
     }
     return NULL;
+}
+
+bool chunk_next_named(struct chunk *chunk, const char *name, struct chunk_cursor *cursor,
+                      struct record *event) {
+    const struct type *wanted = metadata_find(&chunk->metadata, name), *type = NULL;
+    struct span all = wanted ? chunk->by_type[wanted - chunk->metadata.types] : (struct span){0};
+    if (cursor->next < all.start)
+        cursor->next = all.start;
+    while (cursor->next < all.end && !input_exhausted(chunk->in) &&
+           (type = chunk_next_event(chunk, cursor)))
+        if (type == wanted && value_read_record(chunk->in, type, event))
+            return true;
+    return false;
+}
+
+bool chunk_has(const struct chunk *chunk, const char *name) {
+    const struct type *type = metadata_find(&chunk->metadata, name);
+    return type && chunk->by_type[type - chunk->metadata.types].end;
+}
+
+uint64_t chunk_nanos(const struct chunk *chunk, uint64_t ticks) {
+    return scale_capped(ticks, SECOND, chunk->ticks_per_second);
+}
+
+uint64_t chunk_time(const struct chunk *chunk, uint64_t ticks) {
+    uint64_t later = ticks - chunk->start_ticks;
+    return later <= INT64_MAX ? chunk->extent.from + chunk_nanos(chunk, later)
+                              : chunk->extent.from - chunk_nanos(chunk, -later);
 }

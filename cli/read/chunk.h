@@ -1,9 +1,8 @@
 /* Surveys one chunk: its metadata, its pools, which of its bytes are intact events, and where
  * the next chunk starts. Nothing in the header is taken on trust. */
 #pragma once
+#include "cli/profile/selection.h"
 #include "cli/read/pools.h"
-
-enum { CHUNK_HEADER_BYTES = 68 };
 
 /* Where a file stops making sense. All zeros is no damage. */
 struct damage {
@@ -12,7 +11,7 @@ struct damage {
     uint64_t places;
 };
 
-/* A run of intact events. */
+/* Some bytes of the file. */
 struct span {
     uint64_t start, end;
 };
@@ -22,11 +21,15 @@ struct span {
 struct chunk {
     struct input *in;
     uint64_t start, next; /* `next` is the next chunk's offset, or the file's size. */
-    uint64_t start_nanos, duration_nanos;
+    struct range extent;
+    uint64_t start_ticks, ticks_per_second;
+    bool is_plain; /* It ends where its header says, and has no padding. */
     struct metadata metadata;
     bool has_metadata; /* If not, it has no types. Nor has it in the agent's spare room. */
+    struct span metadata_fields; /* Of the event that it came from. */
     struct pools pools;
-    struct buffer spans; /* Of struct span, in order. */
+    struct buffer spans;  /* Of intact events, in order. */
+    struct span *by_type; /* For each of the types, from its first event to the end of its last. */
     struct damage damage;
 };
 
@@ -45,6 +48,20 @@ struct chunk_cursor {
 
 /* Returns the next event's type, with the input at its first field; or NULL at the end. */
 const struct type *chunk_next_event(struct chunk *chunk, struct chunk_cursor *cursor);
+
+/* The same for the events of one type, which it decodes. Returns false at the end. */
+bool chunk_next_named(struct chunk *chunk, const char *name, struct chunk_cursor *cursor,
+                      struct record *event);
+
+/* Whether it has an event of the type with that name. */
+bool chunk_has(const struct chunk *chunk, const char *name);
+
+/* Ticks as a length of time, and as a time since 1970. */
+uint64_t chunk_nanos(const struct chunk *chunk, uint64_t ticks);
+uint64_t chunk_time(const struct chunk *chunk, uint64_t ticks);
+
+/* Appends a span, or lengthens the last one if they touch. */
+void spans_add(struct buffer *spans, struct span span);
 
 /* Counts a damaged place, and remembers it if it is the earliest. */
 void damage_note(struct damage *damage, uint64_t offset, const char *cause);

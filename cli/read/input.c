@@ -1,11 +1,7 @@
 #include "cli/read/input.h"
 
 #include "cli/read/limits.h"
-#include "cli/temporary.h"
 #include <errno.h>
-#include <fcntl.h>
-#include <signal.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -23,75 +19,14 @@ struct input_cache {
     uint8_t blocks[BLOCK_COUNT][BLOCK_BYTES];
 };
 
-static void note_interrupt(int number) {
-    static const char line[] = "sampler: using what has come so far; Ctrl-C again gives up\n";
-    int cause = errno;
-    if (write(STDERR_FILENO, line, sizeof line - 1) < 0)
-        errno = cause;
-    (void)number;
+bool input_open(struct input *in, int fd) {
+    *in = (struct input){.fd = fd, .cache = calloc(1, sizeof *in->cache)};
+    if (in->cache)
+        input_refresh(in);
+    return in->cache != NULL;
 }
 
-/* Ctrl-C is how `sampler stream PID | sampler report -` ends, and it reaches both. Returns the
- * action to restore. */
-static struct sigaction outlast_writer(void) {
-    struct sigaction once = {.sa_handler = note_interrupt, .sa_flags = SA_RESETHAND | SA_RESTART},
-                     before;
-    if (sigaction(SIGINT, NULL, &before) == 0 && before.sa_handler != SIG_IGN)
-        sigaction(SIGINT, &once, NULL);
-    return before;
-}
-
-/* Pools may follow the events that use them, so the reader has to be able to go back. */
-static bool spool(struct input *in, bool (*is_wanted)(const uint8_t *, size_t), struct error *err) {
-    FILE *from = fdopen(in->fd, "r");
-    if (!from)
-        return error_set(err, "%s", strerror(errno));
-    in->fd = temporary_open();
-    FILE *to = in->fd < 0 ? NULL : fdopen(dup(in->fd), "w");
-    bool stored = to != NULL, wanted = true;
-    uint8_t bytes[BLOCK_BYTES];
-    struct sigaction before = outlast_writer();
-    for (bool first = true; stored && wanted && !feof(from) && !ferror(from); first = false) {
-        size_t count = fread(bytes, 1, sizeof bytes, from);
-        wanted = !first || is_wanted(bytes, count);
-        stored = fwrite(bytes, 1, count, to) == count;
-    }
-    in->error = ferror(from) ? errno : 0;
-    sigaction(SIGINT, &before, NULL);
-    if (to && fclose(to) != 0)
-        stored = false;
-    if (!stored)
-        temporary_refuse(err);
-    fclose(from);
-    return stored;
-}
-
-bool input_open(struct input *in, const char *path,
-                bool (*is_wanted)(const uint8_t *start, size_t count), struct error *err) {
-    *in = (struct input){.fd = -1, .cache = calloc(1, sizeof *in->cache)};
-    if (!in->cache)
-        return error_set(err, "out of memory");
-    bool standard = strcmp(path, "-") == 0;
-    if (standard && isatty(STDIN_FILENO))
-        return error_set(err, "is a terminal; pipe a recording in, or name a file");
-    in->fd = standard ? dup(STDIN_FILENO) : open(path, O_RDONLY | O_CLOEXEC);
-    struct stat status;
-    if (in->fd < 0 || fstat(in->fd, &status) != 0)
-        return error_set(err, "%s; check the path and its permissions", strerror(errno));
-    if (S_ISDIR(status.st_mode))
-        return error_set(
-            err, "is a folder with no .jfr file; if a JVM streams to it, wait for the first flush");
-    if (!S_ISREG(status.st_mode) && !spool(in, is_wanted, err))
-        return false;
-    input_refresh(in);
-    return true;
-}
-
-void input_close(struct input *in) {
-    if (in->fd >= 0)
-        close(in->fd);
-    free(in->cache);
-}
+void input_close(struct input *in) { free(in->cache); }
 
 /* Leaves nothing to read without a refill. */
 static void place(struct input *in, uint64_t offset) {

@@ -1,7 +1,7 @@
 /* A cursor over a file's bytes, through a small cache of blocks. Unlike a mapping, it takes the
  * same memory for any file, and survives a file that shrinks while it is read. */
 #pragma once
-#include "common/error.h"
+#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 
@@ -19,11 +19,8 @@ struct input {
     struct input_cache *cache;
 };
 
-/* Opens a file, or standard input for "-". A pipe is copied to a nameless temporary file, of
- * which only the start is taken unless `is_wanted` approves of those first bytes.
- * Call input_close whether or not it succeeds. */
-bool input_open(struct input *in, const char *path,
-                bool (*is_wanted)(const uint8_t *start, size_t count), struct error *err);
+/* Reads a regular file, which stays the caller's. Returns false when out of memory. */
+bool input_open(struct input *in, int fd);
 void input_close(struct input *in);
 
 /* Forgets what is cached and measures the file again. */

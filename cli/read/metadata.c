@@ -167,6 +167,7 @@ static void apply_annotations(struct metadata *metadata, const struct buffer *an
         const char *name = type ? type->name : "";
         struct field *field = &metadata->fields[all[i].field];
         field->is_timespan |= equal(name, "jdk.jfr.Timespan");
+        field->is_ticks |= equal(name, "jdk.jfr.Timespan") && equal(all[i].value, "TICKS");
         field->is_data_amount |= equal(name, "jdk.jfr.DataAmount");
         if (equal(name, "jdk.jfr.Description") ||
             (equal(name, "jdk.jfr.Label") && !*field->description))

@@ -20,7 +20,7 @@ struct field {
     const struct type *type;        /* NULL if the metadata lacks it. */
     uint64_t type_id;
     enum encoding encoding;
-    bool is_array, is_pooled, is_timespan, is_data_amount;
+    bool is_array, is_pooled, is_timespan, is_ticks, is_data_amount;
 };
 
 struct type {

@@ -74,13 +74,21 @@ bool pools_keep(struct pools *pools, bool trusted) {
     return !pools->pending.failed;
 }
 
+const struct map *pools_of(const struct pools *pools, const struct type *type) {
+    return &pools->offsets[index_of(pools, type)];
+}
+
+uint64_t pools_offset(const struct pools *pools, const struct type *type, uint64_t id) {
+    return map_get(pools_of(pools, type), id);
+}
+
 /* Returns 0 if the field leads nowhere. */
 static uint64_t offset_of(const struct pools *pools, const struct record *from, int index) {
     const struct field *field = index < 0 ? NULL : &from->type->fields[index];
     if (!field || !field->type || field->is_array)
         return 0;
     if (field->is_pooled)
-        return map_get(&pools->offsets[index_of(pools, field->type)], from->values[index]);
+        return pools_offset(pools, field->type, from->values[index]);
     return field->encoding > ENCODING_BYTE ? from->values[index] : 0;
 }
 
@@ -107,7 +115,7 @@ static void text_at(struct pools *pools, const struct type *type, uint64_t offse
             input_seek(pools->in, offset, UINT64_MAX);
             if (!value_read_string(pools->in, out, &id))
                 return;
-            offset = map_get(&pools->offsets[index_of(pools, type)], id);
+            offset = pools_offset(pools, type, id);
         } else if (type->field_count > 0 && read_at(pools, type, offset, &wrapper)) {
             offset = offset_of(pools, &wrapper, 0);
             type = type->fields[0].type;
@@ -122,8 +130,36 @@ void pools_text(struct pools *pools, const struct record *from, int field, struc
     text_at(pools, offset ? from->type->fields[field].type : NULL, offset, out);
 }
 
+bool pools_follow_named(struct pools *pools, const struct record *from, const char *field,
+                        struct record *out) {
+    return pools_follow(pools, from, metadata_field(from->type, field), out);
+}
+
+char *pools_named_text(struct pools *pools, const struct record *from, const char *field,
+                       struct text *out) {
+    pools_text(pools, from, metadata_field(from->type, field), out);
+    return out->bytes;
+}
+
+unsigned pools_choose(struct pools *pools, const struct record *from, int field, struct map *known,
+                      const char *const *names, unsigned count, unsigned otherwise) {
+    if (field < 0)
+        return otherwise;
+    uint64_t id = from->values[field], remembered = map_get(known, id);
+    if (remembered)
+        return (unsigned)remembered - 1;
+    struct text text;
+    pools_text(pools, from, field, &text);
+    unsigned index = otherwise;
+    for (unsigned i = 0; i < count; i++)
+        if (strcmp(text.bytes, names[i]) == 0)
+            index = i;
+    map_put(known, id, index + 1); /* Without memory, it is looked up again. */
+    return index;
+}
+
 bool pools_contain(struct pools *pools, const struct type *type, const char *text) {
-    const struct map *offsets = type ? &pools->offsets[index_of(pools, type)] : NULL;
+    const struct map *offsets = type ? pools_of(pools, type) : NULL;
     for (size_t i = 0; offsets && i < offsets->capacity; i++) {
         struct text found;
         text_at(pools, type, offsets->entries[i].value, &found);

@@ -14,8 +14,6 @@ static bool check_start(struct input *in, struct error *err) {
         return error_set(err, "%s", strerror(in->error));
     if (count == 0)
         return error_set(err, "is empty; if a JVM is recording to it, wait for the first flush");
-    if (start[0] == 0x1f && start[1] == 0x8b)
-        return error_set(err, "is gzipped; unpack it, or pipe it through zcat and read -");
     if (!chunk_has_magic(start, count))
         return error_set(err, "is not a JFR recording; name a file written by the agent, the JDK "
                               "or async-profiler");
@@ -41,8 +39,17 @@ static void describe_damage(const struct damage *damage, uint64_t stacks_missing
         error_set(warning, "%s; they are marked as incomplete", stacks + strlen("; "));
 }
 
-static bool read_chunks(struct input *in, struct profile *profile, struct error *warning,
-                        struct error *err) {
+static bool read_chunk(struct chunk *chunk, struct recording *recording, struct profile *profile,
+                       struct copy *copy) {
+    struct verdict verdict = {0};
+    bool fits = events_read(chunk, recording, profile, copy ? &verdict : NULL) &&
+                (!copy || copy_chunk(copy, chunk, &verdict));
+    buffer_free(&verdict.dropped);
+    return fits;
+}
+
+static bool read_chunks(struct input *in, struct profile *profile, struct copy *copy,
+                        struct error *warning, struct error *err) {
     struct chunk chunk = {0};
     struct recording recording = {0};
     struct damage damage = {0};
@@ -53,7 +60,7 @@ static bool read_chunks(struct input *in, struct profile *profile, struct error 
         if (gave_up)
             in->spent = 0; /* What the survey did find is still read. */
         if (fits && chunk.metadata.type_count && chunk.spans.size)
-            fits = events_read(&chunk, &recording, profile);
+            fits = read_chunk(&chunk, &recording, profile, copy);
         gave_up |= input_exhausted(in);
         readable |= chunk.has_metadata;
         if (!damage.places)
@@ -82,23 +89,13 @@ static bool read_chunks(struct input *in, struct profile *profile, struct error 
     return true;
 }
 
-static bool copy_bytes(struct input *in, FILE *copy, struct error *err) {
-    input_seek(in, 0, UINT64_MAX);
-    while (input_tell(in) < in->limit && input_refill(in)) {
-        fwrite(in->at, 1, (size_t)(in->end - in->at), copy);
-        in->at = in->end;
-    }
-    return !in->fault || error_set(err, "%s; try again", in->fault);
-}
-
-bool read_recording(struct profile *profile, const char *path, const char *name, FILE *copy,
-                    struct error *warning, struct error *err) {
+bool read_recording(struct profile *profile, int fd, struct copy *copy, struct error *warning,
+                    struct error *err) {
     struct input in;
     warning->text[0] = '\0';
-    bool done = input_open(&in, path, chunk_has_magic, err) && check_start(&in, err) &&
-                read_chunks(&in, profile, warning, err) && (!copy || copy_bytes(&in, copy, err));
+    if (!input_open(&in, fd))
+        return error_set(err, "out of memory");
+    bool done = check_start(&in, err) && read_chunks(&in, profile, copy, warning, err);
     input_close(&in);
-    if (*warning->text)
-        error_set(warning, "%s: %s", name, warning->text);
-    return done || error_set(err, "%s: %s", name, err->text);
+    return done;
 }

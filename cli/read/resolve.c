@@ -1,117 +1,36 @@
 #include "cli/read/resolve.h"
 
 #include "cli/profile/virtual.h"
-#include <stdio.h>
-#include <string.h>
 
-/* Set beside a remembered stack's number if it stands in for a missing one. */
-static const uint64_t MISSING = (uint64_t)1 << 63;
+/* Set beside a remembered number: of a stack that stands in for a missing one, or of a thread
+ * that is selected. */
+static const uint64_t FLAG = (uint64_t)1 << 63;
 
 void resolve_begin(struct resolver *resolver, struct profile *profile, struct pools *pools,
                    uint32_t jvm) {
-    const struct type *frame_types = metadata_find(pools->metadata, "jdk.types.FrameType");
     *resolver = (struct resolver){.profile = profile, .pools = pools, .jvm = jvm};
-    resolver->native_means_c = pools_contain(pools, frame_types, "C++");
+    naming_begin(&resolver->namer, profile, pools);
 }
 
-void resolve_end(struct resolver *resolver) {
+bool resolve_end(struct resolver *resolver) {
+    naming_end(&resolver->namer);
     map_free(&resolver->stacks);
-    map_free(&resolver->methods);
     map_free(&resolver->threads);
     map_free(&resolver->mounted);
-    map_free(&resolver->cpu_waits);
+    map_free(&resolver->classes);
+    map_free(&resolver->leaves);
     buffer_free(&resolver->frames);
+    return !resolver->out_of_memory && !resolver->namer.out_of_memory;
 }
 
-static void remember(struct resolver *resolver, struct map *map, uint64_t id, uint64_t number) {
+/* Returns what the map now holds. */
+static uint64_t remember(struct resolver *resolver, struct map *map, uint64_t id, uint64_t number) {
     resolver->out_of_memory |= !map_put(map, id, number + 1);
-}
-
-static void text_of(struct resolver *resolver, const struct record *record, const char *field,
-                    struct text *out) {
-    pools_text(resolver->pools, record, metadata_field(record->type, field), out);
-}
-
-static bool follow(struct resolver *resolver, const struct record *record, const char *field,
-                   struct record *out) {
-    return pools_follow(resolver->pools, record, metadata_field(record->type, field), out);
-}
-
-static uint32_t marker(struct resolver *resolver, const char *name) {
-    char text[64];
-    snprintf(text, sizeof text, "%s", name);
-    return profile_add_frame(resolver->profile, text, KIND_MARKER);
-}
-
-static bool is_c_frame(struct resolver *resolver, const struct record *frame) {
-    struct text type;
-    text_of(resolver, frame, "type", &type);
-    return strcmp(type.bytes, "C++") == 0 || strcmp(type.bytes, "Kernel") == 0 ||
-           (strcmp(type.bytes, "Native") == 0 && resolver->native_means_c);
-}
-
-static uint32_t name_frame(struct resolver *resolver, const struct record *frame) {
-    struct record method, holder;
-    struct text name, class_name;
-    if (!follow(resolver, frame, "method", &method))
-        return marker(resolver, "[unknown method]");
-    text_of(resolver, &method, "name", &name);
-    if (name.size == 0)
-        return marker(resolver, "[unknown method]");
-    class_name.bytes[0] = '\0';
-    if (follow(resolver, &method, "type", &holder))
-        text_of(resolver, &holder, "name", &class_name);
-
-    if (strcmp(class_name.bytes, MARKER_CLASS) == 0)
-        return profile_add_frame(resolver->profile, name.bytes, KIND_MARKER);
-    if (!class_name.bytes[0] || is_c_frame(resolver, frame))
-        return profile_add_frame(resolver->profile, name.bytes, KIND_NATIVE);
-    for (char *slash = class_name.bytes; (slash = strchr(slash, '/'));)
-        *slash = '.';
-    char full[2 * sizeof name.bytes];
-    snprintf(full, sizeof full, "%s.%s", class_name.bytes, name.bytes);
-    return profile_add_frame(resolver->profile, full, KIND_JAVA);
-}
-
-/* Returns the frame's number plus one, or 0 past the limit on work. Keeps the cursor's place. */
-static uint64_t look_up_method(struct resolver *resolver, const struct record *frame, uint64_t id) {
-    struct input *in = resolver->pools->in;
-    uint64_t known = map_get(&resolver->methods, id);
-    if (known || input_exhausted(in))
-        return known;
-    uint64_t place = input_tell(in), number = name_frame(resolver, frame);
-    remember(resolver, &resolver->methods, id, number);
-    input_seek(in, place, UINT64_MAX);
     return number + 1;
 }
 
-/* Fills `frames` from an array of them at the cursor. Returns how many could be read. */
-static size_t read_frames(struct resolver *resolver, const struct type *type, uint32_t *frames,
-                          size_t count) {
-    int method_field = metadata_field(type, "method");
-    for (size_t i = 0; i < count; i++) {
-        struct record frame;
-        if (!value_read_record(resolver->pools->in, type, &frame))
-            return i;
-        uint64_t id = value_number(&frame, method_field);
-        /* The JDK's ids differ mostly in their high bits. */
-        struct map_entry *recent = &resolver->recent_methods[(id ^ id >> 14) % RECENT_METHODS];
-        if (recent->key != id || !recent->value)
-            *recent = (struct map_entry){id, look_up_method(resolver, &frame, id)};
-        if (!recent->value)
-            return i;
-        frames[i] = (uint32_t)(recent->value - 1);
-    }
-    return count;
-}
-
-static bool is_root_marker(const struct profile *profile, uint32_t frame) {
-    const char *name = profile_frame_name(profile, frame, NULL);
-    return strcmp(name, "[truncated]") == 0 || strstr(name, "[incomplete") == name;
-}
-
 static uint32_t stand_in(struct resolver *resolver, const char *name) {
-    uint32_t frame = marker(resolver, name);
+    uint32_t frame = profile_add_marker(resolver->profile, name);
     return profile_add_stack(resolver->profile, &frame, 1);
 }
 
@@ -127,16 +46,14 @@ static uint32_t read_stack(struct resolver *resolver, const struct record *trace
     if (declared == 0)
         return stand_in(resolver, "[incomplete: no stack]");
 
-    size_t depth = declared < LIMIT_FRAMES ? declared : LIMIT_FRAMES;
-    uint32_t *frames = (uint32_t *)buffer_reserve(&resolver->frames, (depth + 1) * sizeof *frames);
-    if (!frames) {
-        resolver->out_of_memory = true;
+    size_t count = declared < LIMIT_FRAMES ? declared : LIMIT_FRAMES;
+    size_t depth = naming_read(&resolver->namer, field->type, &count, &resolver->frames);
+    uint32_t *frames = (uint32_t *)resolver->frames.data;
+    if (resolver->namer.out_of_memory)
         return 0;
-    }
-    depth = read_frames(resolver, field->type, frames, depth);
-    if (depth < declared ||
-        (value_named(trace, "truncated") && !is_root_marker(resolver->profile, frames[depth - 1])))
-        frames[depth++] = marker(resolver, "[truncated]");
+    if (count < declared || (value_named(trace, "truncated") &&
+                             !profile_marks_cut(resolver->profile, frames[depth - 1])))
+        frames[depth++] = profile_add_marker(resolver->profile, "[truncated]");
     return profile_add_stack(resolver->profile, frames, depth);
 }
 
@@ -151,44 +68,56 @@ uint32_t resolve_stack(struct resolver *resolver, const struct record *event, in
         else if (id == 0)
             stack = stand_in(resolver, "[incomplete: no stack]");
         else
-            stack = stand_in(resolver, "[incomplete: lost from the file]") | MISSING;
-        remember(resolver, &resolver->stacks, id, stack);
-        known = stack + 1;
+            stack = stand_in(resolver, "[incomplete: lost from the file]") | FLAG;
+        known = remember(resolver, &resolver->stacks, id, stack);
     }
-    *missing = known & MISSING;
+    *missing = known & FLAG;
     return (uint32_t)(known - 1);
 }
 
-uint32_t resolve_thread(struct resolver *resolver, const struct record *event, int field) {
-    uint64_t id = value_number(event, field), known = map_get(&resolver->threads, id);
-    if (known)
-        return (uint32_t)(known - 1);
+static uint64_t read_thread(struct resolver *resolver, const struct record *event, int field) {
+    struct profile *profile = resolver->profile;
     struct thread thread = {.jvm = resolver->jvm};
     struct record entry;
-    struct text name;
-    name.size = 0;
+    struct text text;
+    const char *name = "unnamed";
     if (pools_follow(resolver->pools, event, field, &entry)) {
         thread.id = value_named(&entry, "osThreadId");
-        text_of(resolver, &entry, "javaName", &name);
-        if (name.size == 0)
-            text_of(resolver, &entry, "osName", &name);
+        if (*pools_named_text(resolver->pools, &entry, "javaName", &text) ||
+            *pools_named_text(resolver->pools, &entry, "osName", &text))
+            name = text.bytes;
+        else if (value_named(&entry, "virtual"))
+            name = "virtual";
     }
-    if (name.size == 0)
-        snprintf(name.bytes, sizeof name.bytes, "unnamed");
-    thread.name = profile_add_name(resolver->profile, name.bytes);
-    uint32_t number = profile_add_thread(resolver->profile, thread);
-    remember(resolver, &resolver->threads, id, number);
-    return number;
+    thread.name = profile_add_name(profile, name);
+    name = profile_name(profile, thread.name);
+    return (selection_has_thread(&profile->selection, name, thread.id) ? FLAG : 0) |
+           profile_add_thread(profile, thread);
 }
 
-uint32_t resolve_cpu_wait(struct resolver *resolver, uint32_t stack) {
-    uint64_t known = map_get(&resolver->cpu_waits, stack);
-    if (known)
-        return (uint32_t)(known - 1);
-    uint32_t number =
-        profile_add_leaf(resolver->profile, stack, marker(resolver, "[waiting for CPU]"));
-    remember(resolver, &resolver->cpu_waits, stack, number);
-    return number;
+uint32_t resolve_thread(struct resolver *resolver, const struct record *event, int field,
+                        bool *selected) {
+    uint64_t id = value_number(event, field), known = map_get(&resolver->threads, id);
+    if (!known)
+        known = remember(resolver, &resolver->threads, id, read_thread(resolver, event, field));
+    *selected = known & FLAG;
+    return (uint32_t)(known - 1);
+}
+
+uint32_t resolve_class(struct resolver *resolver, const struct record *event, int field) {
+    uint64_t id = value_number(event, field), known = map_get(&resolver->classes, id);
+    if (!known)
+        known = remember(resolver, &resolver->classes, id,
+                         naming_class(&resolver->namer, event, field));
+    return (uint32_t)(known - 1);
+}
+
+uint32_t resolve_leaf(struct resolver *resolver, uint32_t stack, uint32_t frame) {
+    uint64_t key = (uint64_t)stack << 32 | frame, known = map_get(&resolver->leaves, key);
+    if (!known)
+        known = remember(resolver, &resolver->leaves, key,
+                         profile_add_leaf(resolver->profile, stack, frame));
+    return (uint32_t)(known - 1);
 }
 
 static struct mounted read_mounted(struct resolver *resolver, const struct record *event,
@@ -200,10 +129,11 @@ static struct mounted read_mounted(struct resolver *resolver, const struct recor
     name.bytes[0] = '\0';
     if (pools_follow(resolver->pools, event, field, &entry)) {
         thread.id = value_named(&entry, "javaThreadId");
-        text_of(resolver, &entry, "javaName", &name);
+        pools_named_text(resolver->pools, &entry, "javaName", &name);
     }
     struct mounted mounted = {
-        .family = virtual_join_family(profile, thread.jvm, name.bytes, thread.id) + 1};
+        .family = (uint16_t)(virtual_join_family(profile, thread.jvm, name.bytes, thread.id) + 1)};
+    mounted.is_selected = selection_has_thread(&profile->selection, name.bytes, thread.id);
     if (profile->keeps_mounted) {
         thread.name = profile_add_name(profile, name.bytes);
         mounted.thread = profile_add_thread(profile, thread) + 1;
@@ -212,11 +142,14 @@ static struct mounted read_mounted(struct resolver *resolver, const struct recor
 }
 
 struct mounted resolve_mounted(struct resolver *resolver, const struct record *event, int field) {
-    uint64_t id = value_number(event, field), known = id ? map_get(&resolver->mounted, id) : 0;
-    if (known || !id)
-        return (struct mounted){.family = (uint32_t)known, .thread = (uint32_t)(known >> 32)};
-    struct mounted mounted = read_mounted(resolver, event, field);
-    resolver->out_of_memory |=
-        !map_put(&resolver->mounted, id, (uint64_t)mounted.thread << 32 | mounted.family);
-    return mounted;
+    union {
+        uint64_t word;
+        struct mounted mounted;
+    } known = {0};
+    uint64_t id = value_number(event, field);
+    if (id && !(known.word = map_get(&resolver->mounted, id))) {
+        known.mounted = read_mounted(resolver, event, field);
+        resolver->out_of_memory |= !map_put(&resolver->mounted, id, known.word);
+    }
+    return known.mounted;
 }

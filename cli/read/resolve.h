@@ -1,39 +1,45 @@
-/* Turns what a chunk's events refer to (stacks, threads, enum values) into a profile's numbers.
+/* Turns what a chunk's events refer to (stacks, threads, classes) into a profile's numbers.
  * Each is decoded once a chunk, and only if a sample needs it. Every call moves the cursor. */
 #pragma once
-#include "cli/profile/profile.h"
-#include "cli/read/pools.h"
-
-enum { RECENT_METHODS = 4096 };
+#include "cli/read/naming.h"
 
 struct resolver {
     struct profile *profile;
     struct pools *pools;
     uint32_t jvm;
-    bool native_means_c; /* For the JDK, the frame type "Native" is a Java native method. */
-    struct map stacks, methods, threads, mounted;    /* From a pool id to a number plus one. */
-    struct map_entry recent_methods[RECENT_METHODS]; /* Spares most frames a search of `methods`. */
-    struct map cpu_waits; /* From a stack to that with the leaf for it, plus one. */
+    struct namer namer;
+    struct map stacks, threads, mounted, classes; /* From a pool id to what was made of it. */
+    struct map leaves; /* From a stack and a leaf to the stack that has both, plus one. */
     struct buffer frames;
     bool out_of_memory;
 };
 
 void resolve_begin(struct resolver *resolver, struct profile *profile, struct pools *pools,
                    uint32_t jvm);
-void resolve_end(struct resolver *resolver);
+
+/* Returns false if memory ran out. */
+bool resolve_end(struct resolver *resolver);
 
 /* What the chunk lacks gets a stand-in, so that no sample is lost. Sets *missing if the event
  * names a stack that is not there. */
 uint32_t resolve_stack(struct resolver *resolver, const struct record *event, int field,
                        bool *missing);
-uint32_t resolve_thread(struct resolver *resolver, const struct record *event, int field);
 
-/* Adds the leaf that keeps a wait for a CPU from passing for time spent in the stack's methods. */
-uint32_t resolve_cpu_wait(struct resolver *resolver, uint32_t stack);
+/* Sets *selected if the selection's --thread takes it. */
+uint32_t resolve_thread(struct resolver *resolver, const struct record *event, int field,
+                        bool *selected);
+
+/* A frame plus one, or 0 if the event names no class. */
+uint32_t resolve_class(struct resolver *resolver, const struct record *event, int field);
+
+/* The stack with one more frame at its leaf end. */
+uint32_t resolve_leaf(struct resolver *resolver, uint32_t stack, uint32_t frame);
 
 /* A virtual thread. Each number is plus one, or 0 if there is none. */
 struct mounted {
-    uint32_t family, thread; /* `thread` is 0 unless the profile keeps them. */
+    uint32_t thread; /* 0 unless the profile keeps them. */
+    uint16_t family;
+    uint16_t is_selected; /* By --thread. */
 };
 
 struct mounted resolve_mounted(struct resolver *resolver, const struct record *event, int field);

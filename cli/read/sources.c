@@ -1,5 +1,7 @@
 #include "cli/read/sources.h"
 
+#include "cli/progress.h"
+#include "cli/read/unpack.h"
 #include <dirent.h>
 #include <errno.h>
 #include <fnmatch.h>
@@ -9,20 +11,28 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+struct file {
+    bool is_in_folder;
+    int fd;               /* Kept open if it cannot be opened again; otherwise -1. */
+    struct error warning; /* From opening it. */
+};
+
 /* Takes the path, which may be NULL for want of memory. */
-static bool add(struct sources *sources, char *path, bool in_folder) {
+static bool add(struct sources *sources, char *path, bool is_in_folder) {
+    struct file file = {.is_in_folder = is_in_folder, .fd = -1};
     if (!path || !buffer_reserve(&sources->paths, sizeof path) ||
-        !buffer_reserve(&sources->in_folder, sizeof in_folder)) {
+        !buffer_reserve(&sources->files, sizeof file)) {
         free(path);
         return false;
     }
     buffer_append(&sources->paths, &path, sizeof path);
-    buffer_append(&sources->in_folder, &in_folder, sizeof in_folder);
+    buffer_append(&sources->files, &file, sizeof file);
     return true;
 }
 
 static int is_recording(const struct dirent *entry) {
-    return fnmatch("*.jfr", entry->d_name, FNM_PERIOD | FNM_CASEFOLD) == 0;
+    return fnmatch("*.jfr", entry->d_name, FNM_PERIOD | FNM_CASEFOLD) == 0 ||
+           fnmatch("*.jfr.gz", entry->d_name, FNM_PERIOD | FNM_CASEFOLD) == 0;
 }
 
 /* An empty file is one that a JVM has only just made. */
@@ -57,13 +67,51 @@ bool sources_list(struct sources *sources, char *const *paths, size_t count, str
 }
 
 void sources_free(struct sources *sources) {
-    for (size_t i = 0; i < sources_count(sources); i++)
+    const struct file *files = (const struct file *)sources->files.data;
+    for (size_t i = 0; i < sources_count(sources); i++) {
         free(sources_paths(sources)[i]);
+        if (files[i].fd >= 0)
+            close(files[i].fd);
+    }
     buffer_free(&sources->paths);
-    buffer_free(&sources->in_folder);
+    buffer_free(&sources->files);
 }
 
-bool sources_has_lost(const struct sources *sources, size_t index) {
-    return sources->in_folder.data[index] && access(sources_paths(sources)[index], F_OK) != 0 &&
-           errno == ENOENT;
+static void warn(struct profile *profile, const char *name, struct error warning) {
+    if (!*warning.text)
+        return;
+    error_set(&warning, "%s: %s", name, warning.text);
+    buffer_append_text(&profile->warnings, warning.text);
+    buffer_append_text(&profile->warnings, "\n");
+}
+
+static bool read_file(struct file *file, const char *path, const char *name,
+                      struct profile *profile, struct copy *copy, struct error *err) {
+    bool is_fleeting = file->fd >= 0;
+    int fd = is_fleeting ? file->fd : unpack_open(path, &is_fleeting, &file->warning, err);
+    struct error warning;
+    bool done = fd >= 0 && read_recording(profile, fd, copy, &warning, err);
+    if (is_fleeting)
+        file->fd = fd;
+    else if (fd >= 0)
+        close(fd);
+    warn(profile, name, file->warning);
+    if (done)
+        warn(profile, name, warning);
+    return done || (file->is_in_folder && access(path, F_OK) != 0 && errno == ENOENT) ||
+           error_set(err, "%s: %s", name, err->text);
+}
+
+bool sources_read(struct sources *sources, struct profile *profile, struct copy *copy,
+                  struct error *err) {
+    for (size_t i = 0, count = sources_count(sources); i < count; i++) {
+        const char *path = sources_paths(sources)[i];
+        const char *name = sources->name            ? sources->name
+                           : strcmp(path, "-") == 0 ? "standard input"
+                                                    : path;
+        progress_begin("Reading", i, count);
+        if (!read_file((struct file *)sources->files.data + i, path, name, profile, copy, err))
+            return false;
+    }
+    return true;
 }

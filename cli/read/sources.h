@@ -1,10 +1,10 @@
 /* The files that the user's paths stand for: a folder stands for the recordings in it. */
 #pragma once
-#include "common/buffer.h"
-#include "common/error.h"
+#include "cli/read/read.h"
 
 struct sources {
-    struct buffer paths, in_folder; /* Of char *, and of bool. */
+    struct buffer paths, files; /* Of char *, and of what is known of each. */
+    const char *name;           /* What messages call each file, unless it is NULL. */
 };
 
 /* A folder with no recording stays in the list, for the reader to refuse.
@@ -13,12 +13,14 @@ bool sources_list(struct sources *sources, char *const *paths, size_t count, str
 void sources_free(struct sources *sources);
 
 static inline size_t sources_count(const struct sources *sources) {
-    return sources->in_folder.size;
+    return sources->paths.size / sizeof(char *);
 }
 
 static inline char *const *sources_paths(const struct sources *sources) {
     return (char *const *)sources->paths.data;
 }
 
-/* Whether that file was in a folder and has gone, as a stream's oldest chunk does. */
-bool sources_has_lost(const struct sources *sources, size_t index);
+/* Reads them all, as read_recording does, and adds the warnings to the profile's. It can be called
+ * again, even for a pipe. A file of a folder may go meanwhile, as a stream's oldest chunk does. */
+bool sources_read(struct sources *sources, struct profile *profile, struct copy *copy,
+                  struct error *err);

@@ -1,6 +1,7 @@
 /* Collapsed stacks: `root;caller;leaf 17`. */
 #include "cli/report/format.h"
 
+#include "cli/progress.h"
 #include <inttypes.h>
 #include <string.h>
 
@@ -45,24 +46,20 @@ static void write_out(FILE *out, struct buffer *text) {
     text->size = 0;
 }
 
-bool collapsed_write(FILE *out, const struct report *report) {
+bool collapsed_write(FILE *out, const struct report *report, struct error *err) {
     const struct lines *lines = report->lines;
     struct buffer text = {0}, names = {0}, name_starts = {0};
     spell_frames(lines->profile, &names, &name_starts);
     const size_t *starts = (const size_t *)name_starts.data;
     bool fits = !names.failed && !name_starts.failed;
 
-    /* It is the running total that is rounded. Stacks with the same callers are neighbours, so
-     * the whole and each branch of the call tree come out right to within one sample. */
-    uint64_t weight = 0, printed = 0;
+    struct rounding rounding = {0};
     for (size_t i = 0; fits && i < lines->count && !ferror(out); i++) {
         const struct line *line = &lines->all[i];
-        weight = add_capped(weight, line->weight);
-        uint64_t count = lines_in_unit(lines, weight) - printed;
+        uint64_t count = lines_round(lines, &rounding, line->weight);
         if (count == 0)
             continue;
-        printed += count;
-
+        progress_step(i, lines->count);
         append_origin(&text, lines, line->origin);
         struct stack_walk walk = profile_walk(lines->profile, line->stack);
         for (uint32_t frame; stack_next(&walk, &frame);) {
@@ -81,5 +78,5 @@ bool collapsed_write(FILE *out, const struct report *report) {
     buffer_free(&text);
     buffer_free(&names);
     buffer_free(&name_starts);
-    return fits;
+    return fits || format_lacks_memory(err);
 }

@@ -1,10 +1,40 @@
 #include "cli/report/format.h"
 
+enum {
+    PAGE =
+        WANTS_LINES | WANTS_TYPES | WANTS_ROWS | WANTS_ALL_VIEWS | WANTS_NO_ORIGINS | WANTS_FORWARD,
+    PROTOBUF = WANTS_LINES | WANTS_ROWS | IS_BINARY,
+};
+
 const struct format formats[] = {
+    {"text", "The report", ".txt", UNIT_NS, WANTS_FORWARD, text_write},
+    {"html", "One page with a flame graph, a timeline and a method table", ".html", UNIT_NS,
+     PAGE | WANTS_TIMELINE, html_write},
     {"collapsed", "One line for each stack, root first, for flame graph tools", ".collapsed",
-     UNIT_SAMPLES, collapsed_write},
-    {"jfr", "The recordings as they are, one after another", ".jfr", UNIT_DEFAULT, NULL},
+     UNIT_SAMPLES, 0, collapsed_write},
+    {"pprof", "For pprof and what reads its files", ".pb.gz", UNIT_NS, PROTOBUF, pprof_write},
+    {"speedscope", "For speedscope", ".speedscope.json", UNIT_NS, 0, speedscope_write},
+    {"otlp", "OpenTelemetry profiles", ".otlp", UNIT_NS, PROTOBUF, otlp_write},
+    {"jfr", "The recordings: merged, filtered and mended", ".jfr", UNIT_DEFAULT, IS_JFR | IS_BINARY,
+     NULL},
     {0},
 };
 
-const struct format text_format = {.name = "text", .unit = UNIT_NS, .write = text_write};
+const struct format diff_formats[] = {
+    {"text", "Methods, ranked by change", ".txt", UNIT_NS, WANTS_ROWS, changes_write_text},
+    {"json", "The same for every method", ".json", UNIT_NS, WANTS_ROWS, changes_write_json},
+    {"html", "A differential flame graph", ".html", UNIT_NS, PAGE, html_write},
+    {0},
+};
+
+const struct format *const diff_json_format = &diff_formats[1];
+
+const struct format portable_format = {.name = "jfr",
+                                       .unit = UNIT_NS,
+                                       .traits = WANTS_LINES | WANTS_TYPES | WANTS_OVERLOADS |
+                                                 WANTS_TIMELINE | IS_JFR | IS_BINARY,
+                                       .write = portable_write};
+
+bool format_lacks_memory(struct error *err) {
+    return error_set(err, "out of memory; read fewer recordings at once");
+}

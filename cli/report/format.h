@@ -3,26 +3,54 @@
 #include "cli/profile/lines.h"
 #include <stdio.h>
 
+enum normalize { NORMALIZE_SHARE, NORMALIZE_DURATION, NORMALIZE_NONE };
+
 struct report {
     const struct lines *lines;
-    size_t top;  /* Rows in each table of a text report. */
-    bool styled; /* The output is a terminal that takes escape codes. */
+    const struct layout *layout;         /* As the user asked for it. */
+    const struct comparison *comparison; /* NULL unless it is a diff. */
+    size_t top;                          /* Rows in each table of a text report. */
+    bool styled;                         /* The output is a terminal that takes escape codes. */
+};
+
+/* What a format asks of the profile and its lines. */
+enum {
+    WANTS_LINES = 1 << 0,     /* Of Java frames, whether --lines was given or not. */
+    WANTS_TYPES = 1 << 1,     /* Of frames. */
+    WANTS_OVERLOADS = 1 << 2, /* As --signatures does. */
+    WANTS_ROWS = 1 << 3,      /* One line for each. */
+    WANTS_TIMELINE = 1 << 4,
+    WANTS_ALL_VIEWS = 1 << 5,
+    WANTS_NO_ORIGINS = 1 << 6, /* It applies --by itself. */
+    WANTS_FORWARD = 1 << 7,    /* It applies --reverse itself. */
+    IS_BINARY = 1 << 8,
+    IS_JFR = 1 << 9,
 };
 
 struct format {
     const char *name, *help;
     const char *ending; /* Of a file's name. */
-    enum unit unit;     /* Unless the user picks one. */
-    /* Returns false only when out of memory. The caller checks the stream.
-     * NULL for the format that is a copy of the recordings. */
-    bool (*write)(FILE *out, const struct report *report);
+    enum unit unit;     /* Of time, unless the user picks one. */
+    unsigned traits;
+    /* The caller checks the stream. NULL for the format that is a copy of the recordings. */
+    bool (*write)(FILE *out, const struct report *report, struct error *err);
 };
 
-/* Those that `convert` offers. Ends with a row of zeros. */
-extern const struct format formats[];
+/* Those of `convert`, and of `diff`. Each starts with text, and ends with a row of zeros. */
+extern const struct format formats[], diff_formats[];
 
-/* That of `report`. */
-extern const struct format text_format;
+/* What --portable makes of jfr, and --json of a diff. */
+extern const struct format portable_format, *const diff_json_format;
 
-bool collapsed_write(FILE *out, const struct report *report);
-bool text_write(FILE *out, const struct report *report);
+/* Sets the error, and returns false. */
+bool format_lacks_memory(struct error *err);
+
+bool collapsed_write(FILE *out, const struct report *report, struct error *err);
+bool html_write(FILE *out, const struct report *report, struct error *err);
+bool otlp_write(FILE *out, const struct report *report, struct error *err);
+bool portable_write(FILE *out, const struct report *report, struct error *err);
+bool pprof_write(FILE *out, const struct report *report, struct error *err);
+bool speedscope_write(FILE *out, const struct report *report, struct error *err);
+bool text_write(FILE *out, const struct report *report, struct error *err);
+bool changes_write_text(FILE *out, const struct report *report, struct error *err);
+bool changes_write_json(FILE *out, const struct report *report, struct error *err);

@@ -1,6 +1,5 @@
 #include "cli/top/window.h"
 
-#include "cli/attach/inside.h"
 #include "cli/read/read.h"
 #include "common/units.h"
 #include <errno.h>
@@ -45,7 +44,7 @@ bool window_read(const struct window *window, struct profile *profile, struct er
     bool done =
         fd >= 0 && !window->bytes.failed && !window->entries.failed &&
                 write(fd, window->bytes.data, window->bytes.size) == (ssize_t)window->bytes.size
-            ? read_recording(profile, inside_fd_path(fd).text, "the samples", NULL, &warning, err)
+            ? read_recording(profile, fd, NULL, &warning, err)
             : error_set(err, "cannot keep the samples: %s; use a shorter --last", strerror(errno));
     if (fd >= 0)
         close(fd);

@@ -59,16 +59,40 @@ void jfr_end_event(struct buffer *out, size_t start) {
     memcpy(out->data + start, size, width);
 }
 
-unsigned jfr_put_fixed_pools(struct buffer *out) {
+void jfr_set_header(uint8_t to[CHUNK_HEADER_SIZE], const struct jfr_header *header) {
+    static const uint8_t magic_and_version[] = {'F', 'L', 'R', 0, 0, 2, 0, 0};
+    static const uint8_t finished_and_compressed[] = {0, 0, 0, 1};
+    const uint64_t words[] = {
+        header->size,           header->checkpoint,  header->metadata,        header->start_nanos,
+        header->duration_nanos, header->start_ticks, header->ticks_per_second};
+    memcpy(to, magic_and_version, sizeof magic_and_version);
+    to += sizeof magic_and_version;
+    for (size_t i = 0; i < sizeof words / sizeof *words; i++)
+        for (int shift = 56; shift >= 0; shift -= 8)
+            *to++ = (uint8_t)(words[i] >> shift);
+    memcpy(to, finished_and_compressed, sizeof finished_and_compressed);
+}
+
+size_t jfr_begin_checkpoint(struct buffer *out, uint64_t ticks, int64_t back, size_t pool_count) {
+    size_t start = jfr_begin_event(out, JFR_CHECKPOINT);
+    jfr_put(out, ticks);
+    jfr_put(out, 0); /* Duration */
+    jfr_put(out, (uint64_t)back);
+    jfr_put(out, 0); /* Flags */
+    jfr_put(out, pool_count);
+    return start;
+}
+
+unsigned jfr_put_fixed_pools(struct buffer *out, unsigned frame_type_count) {
     static const char *const frame_types[] = {FRAME_TYPES(SCHEMA_AS_NAME)};
     static const char *const thread_states[] = {THREAD_STATES(SCHEMA_AS_NAME)};
     static const char *const vm_tags[] = {VM_TAGS(SCHEMA_AS_NAME)};
-    static const struct {
+    const struct {
         enum jfr_type type;
         unsigned count;
         const char *const *names;
     } pools[] = {
-        {JFR_FRAME_TYPE, FRAME_TYPE_COUNT, frame_types},
+        {JFR_FRAME_TYPE, frame_type_count, frame_types},
         {JFR_THREAD_STATE, THREAD_STATE_COUNT, thread_states},
         {JFR_VM_TAG, VM_TAG_COUNT, vm_tags},
     };

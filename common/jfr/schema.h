@@ -2,7 +2,7 @@
  * reads it. docs/format.md explains them. Readers go by names; numbers may change. */
 #pragma once
 
-enum { FORMAT_VERSION = 1 };
+enum { FORMAT_VERSION = 1, CHUNK_HEADER_SIZE = 68 };
 
 /* Type ids. JFR itself fixes the first two. */
 enum jfr_type {

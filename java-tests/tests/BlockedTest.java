@@ -185,11 +185,17 @@ class BlockedTest {
         // So many threads that end at once queue up in Thread.exit, after they have read the clock.
         Map<String, Long> recorded = run.wall().lacking("java.lang.Thread.exit").list().stream()
                 .collect(Collectors.groupingBy(Sample::threadName, Collectors.summingLong(Sample::weight)));
+        double lifetimes = 0;
+        double sum = 0;
         for (int i = 0; i < threads; i++) {
             long lifetime = printed.get("restless-" + i + "_ns");
-            assertEquals(lifetime, recorded.getOrDefault("restless-" + i, 0L), LIFETIME_TOLERANCE * lifetime,
-                    "restless-" + i);
+            long time = recorded.getOrDefault("restless-" + i, 0L);
+            // A late look can take some of that queueing for one more poll, which lasts 250 ms.
+            assertEquals(lifetime, time, LIFETIME_TOLERANCE * lifetime + 250e6, "restless-" + i);
+            lifetimes += lifetime;
+            sum += time;
         }
+        assertEquals(lifetimes, sum, LIFETIME_TOLERANCE * lifetimes);
     }
 
     private static Stream<String> threads() {

@@ -107,7 +107,9 @@ class EndingTest {
             jvm.await("samples for the JDK's reader",
                     () -> Recording.read(file).samples().onThread("work").nanos() >= 300_000_000);
 
-            assertNamed(Recording.read(file).wall());
+            // The JDK's reader takes the pools once, and so has no stacks for a flush that lands after that.
+            assertNamed(Recording.read(file).wall().where(sample -> !sample.stack().names().isEmpty()));
+            assertEquals(0, Tool.total(Tool.collapse(file, "--view", "wall", "--unit", "ns"), "lost from the file"));
             assertTrue(workNanos(file) >= 300_000_000);
             jvm.finish().succeeded();
         }

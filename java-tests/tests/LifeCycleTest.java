@@ -93,11 +93,16 @@ class LifeCycleTest {
             Path process = Path.of("/proc/" + jvm.child().pid());
             cycle(jvm, 100);
             List<Long> held = holdings(process);
-            long kilobytes = kilobytes(process);
-            cycle(jvm, 400);
+            // malloc takes more pages now and then, but a leak shows in every round.
+            long leastGrowth = Long.MAX_VALUE;
+            for (int round = 0; round < 4; round++) {
+                long kilobytes = kilobytes(process);
+                cycle(jvm, 100);
+                leastGrowth = Math.min(leastGrowth, kilobytes(process) - kilobytes);
+            }
 
             assertEquals(held, holdings(process));
-            assertTrue(kilobytes(process) - kilobytes < 400, "a kilobyte or more leaks each time");
+            assertTrue(leastGrowth < 100, "a kilobyte or more leaks each time");
             assertEquals("", Files.readString(process.resolve("timers")));
             assertEquals(List.of(), jvm.child().finish().succeeded().agentLines());
         }

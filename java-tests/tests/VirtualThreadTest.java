@@ -89,7 +89,7 @@ class VirtualThreadTest {
 
         assertAll(fibers.mounted(), sample -> sample.stack().isMarked() != sample.stack().holds(CARRIER_ROOT));
         assertAll(fibers.inTask(), sample -> sample.stack().isMarked() != fibers.reachesEntry(sample));
-        assertAll(fibers.computing(), sample -> {
+        assertAll(fibers.mounted().holding("Fibers.compute"), sample -> {
             int depth = Collections.frequency(sample.stack().names(), "Fibers.descend");
             return sample.stack().isMarked() ? depth <= fibers.depthOf(sample) : depth == fibers.depthOf(sample);
         });

@@ -105,7 +105,8 @@ TEST(the_ring_stays_within_its_budget) {
         add_chunk();
     assert_in_range(ring.bytes, 2048, 4096 + 256);
     struct found found = read_dump(ring_begin_dump(&ring, 0));
-    assert_int_equal(found.first_ticks, 100 * TICKS_PER_CHUNK - found.count * TICKS_PER_SAMPLE);
+    assert_int_equal(found.first_ticks,
+                     INT64_C(100) * TICKS_PER_CHUNK - (int64_t)found.count * TICKS_PER_SAMPLE);
 }
 
 TEST(a_dump_that_the_ring_overtakes_has_no_last_chunk) {

@@ -53,7 +53,7 @@ TEST(a_typo_gets_the_nearest_name_and_status_2) {
     assert_refused("reprot a.jfr", 2, "reprot: no such command; did you mean report?");
     assert_refused("--verison", 2, "did you mean --version?");
     assert_refused("report a.jfr --veiw=cpu", 2, "--veiw: no such flag; did you mean --view?");
-    assert_refused("report a.jfr --thread work", 2, "did you mean --threads?");
+    assert_refused("report a.jfr --threadz", 2, "did you mean --thread");
     assert_refused("report a.jfr --view nativ", 2, "did you mean native?");
     assert_refused("report a.jfr --by jvm,threads", 2, "did you mean thread?");
     assert_refused("report a.jfr --state asleep", 2, "use running or blocked");
@@ -70,7 +70,7 @@ TEST(bad_usage_says_what_to_type_and_has_status_2) {
     assert_refused("convert a.jfr", 2, "add -o");
     assert_refused("convert a.jfr -o -", 2, "add --format collapsed");
     assert_refused("convert a.jfr -o a.bmp", 2, ".collapsed");
-    assert_refused("convert a.jfr -o b.jfr --view wall", 2, "--view: a .jfr keeps every sample");
+    assert_refused("convert a.jfr -o b.jfr --by vm", 2, "--by: a .jfr keeps every sample");
 }
 
 /* No process has the pid 0. */

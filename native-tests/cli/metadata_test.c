@@ -74,7 +74,7 @@ TEST(no_time_or_vm_tag_is_invented_for_another_profilers_samples) {
     struct outcome result = tool_collapse(&draft.file, "--unit ns");
     assert_int_equal(result.status, 1);
     assert_contains(result.err, "use --unit samples");
-    assert_contains(tool_collapse(&draft.file, "--view java").err, "use --view cpu");
+    assert_contains(tool_collapse(&draft.file, "--view native").err, "native view has no samples");
     result = tool_run("report a.jfr");
     assert_contains(result.out, "3 from another profiler");
     assert_null(strstr(result.out, "CPU time"));
@@ -83,20 +83,22 @@ TEST(no_time_or_vm_tag_is_invented_for_another_profilers_samples) {
 
 TEST(another_profilers_wall_view_has_its_sleeping_threads_or_says_that_it_lacks_them) {
     record_foreign();
-    assert_contains(tool_collapse(&draft.file, "--view wall").err, "blocked threads are not read");
+    assert_contains(tool_collapse(&draft.file, "--view wall").err, "no samples of waiting threads");
 
     draft_free(&draft);
     draft_header(&draft);
-    DECLARE("31 java.lang.String", "57 jdk.types.ThreadState name:31",
-            "200 jdk.ExecutionSample state:57*", "201 jdk.NativeMethodSample state:57*");
-    APPEND(&draft.pools, "\x39\2"
+    DECLARE("31 java.lang.String", "55 jdk.types.FrameType description:31",
+            "57 jdk.types.ThreadState name:31", "200 jdk.ExecutionSample state:57*");
+    APPEND(&draft.pools, "\x37\1"
+                         "\1\3\3C++"
+                         "\x39\2"
                          "\1\3\16STATE_RUNNABLE"
                          "\2\3\16STATE_SLEEPING");
-    draft.pool_count = 1;
+    draft.pool_count = 2;
     add_event(200, "\1", 1);
     add_event(200, "\2", 1);
-    add_event(201, "\1", 1);
     draft_flush(&draft);
+    assert_contains(tool_collapse(&draft.file, "--view java").err, "use --view cpu");
     assert_int_equal(collapsed_total(tool_collapse(&draft.file, "").out), 1);
     assert_contains(tool_collapse(&draft.file, "--view wait").err, "use --view wall");
     struct outcome result = tool_collapse(&draft.file, "--view wall --by state");

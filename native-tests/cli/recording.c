@@ -33,7 +33,7 @@ void draft_chunk(struct draft *draft, uint64_t pid, uint64_t java_interval,
                  uint64_t native_interval) {
     draft_header(draft);
     jfr_put_metadata(&draft->file);
-    draft->pool_count += jfr_put_fixed_pools(&draft->pools);
+    draft->pool_count += jfr_put_fixed_pools(&draft->pools, FRAME_TYPE_COUNT);
 
     struct buffer *out = &draft->events;
     size_t start = jfr_begin_event(out, JFR_JVM_INFORMATION);

@@ -99,8 +99,10 @@ TEST(a_profile_does_not_grow_with_virtual_threads_unless_it_is_split_by_them) {
     file_save("a.jfr", draft.file.data, draft.file.size);
     struct profile profile = {.selection.view = views};
     struct error warning, err;
-    assert_true(read_recording(&profile, "a.jfr", "a.jfr", NULL, &warning, &err));
-    assert_int_equal(profile.total.events, 10000);
+    FILE *file = fopen("a.jfr", "r");
+    assert_true(read_recording(&profile, fileno(file), NULL, &warning, &err));
+    fclose(file);
+    assert_int_equal(profile.own_events, 10000);
     assert_int_equal(profile.rows.keys.count, 1);
     assert_int_equal(profile.threads.keys.count, 1);
     assert_in_range(profile.names.count, 1, 2 * VIRTUAL_FAMILY_LIMIT);

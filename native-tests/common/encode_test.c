@@ -56,7 +56,7 @@ TEST(an_events_size_counts_its_own_bytes) {
 
 TEST(fixed_pools_are_keyed_by_their_enums) {
     struct buffer out = {0};
-    assert_int_equal(jfr_put_fixed_pools(&out), 3);
+    assert_int_equal(jfr_put_fixed_pools(&out, FRAME_TYPE_COUNT), 3);
     const uint8_t start[] = {JFR_FRAME_TYPE, FRAME_TYPE_COUNT, FRAME_INTERPRETED, 3, 11, 'I'};
     const uint8_t end[] = {VM_AGENT, 3, 5, 'a', 'g', 'e', 'n', 't'};
     assert_memory_equal(out.data, start, sizeof start);

@@ -181,12 +181,12 @@ TEST(any_jumble_is_either_in_range_or_refused_without_a_change) {
         for (int count = 1 + i % 9; count > 0; count--)
             end = stpcpy(end, pieces[next_random(&seed) % COUNT_OF(pieces)]);
         struct error err;
-        options = before;
+        memcpy(&options, &before, sizeof before);
         if (options_parse(&options, text, &err)) {
             assert_in_range(options.depth, 1, 65536);
             assert_true(options.java == 0 || options.java >= 100 * MICROSECOND);
         } else {
-            assert_true(memcmp(&options, &before, sizeof before) == 0);
+            assert_memory_equal(&options, &before, sizeof before);
             assert_contains(err.text, "; ");
         }
     }

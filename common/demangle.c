@@ -1,4 +1,4 @@
-#include "agent/symbols/demangle.h"
+#include "common/demangle.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -1,4 +1,4 @@
-#include "agent/symbols/demangle.h"
+#include "common/demangle.h"
 #include "native-tests/testing.h"
 
 static void assert_name(const char *symbol, const char *expected, bool is_cpp) {

@@ -1,0 +1,51 @@
+/* The tables that other tools' formats share: strings, functions and locations. Each holds only
+ * what some stack uses. Strings count from 0, which is empty, and the others from 1. */
+#pragma once
+#include "cli/report/format.h"
+
+struct function {
+    uint32_t name, file; /* Strings. */
+};
+
+struct location {
+    uint32_t function, line;
+    uint32_t label; /* A string: the name as --lines has it. */
+    enum frame_kind kind;
+};
+
+/* What a row says of its samples, beside their stack. `text` is NULL for a number. */
+struct label {
+    const char *key, *text;
+    uint64_t number;
+};
+
+enum { MOST_LABELS = 8 };
+
+struct catalog {
+    const struct lines *lines;
+    struct intern strings;
+    struct keyed functions, locations;
+    uint32_t *of_frame;
+    struct buffer stack;
+};
+
+/* Call catalog_free whatever comes of it. */
+void catalog_begin(struct catalog *catalog, const struct lines *lines);
+bool catalog_failed(const struct catalog *catalog);
+void catalog_free(struct catalog *catalog);
+
+uint32_t catalog_string(struct catalog *catalog, const char *text);
+
+/* The locations of a line, leaf first and root frames last. They last until the next call. */
+const uint32_t *catalog_stack(struct catalog *catalog, const struct line *line, size_t *depth);
+
+/* Needs lines that keep their rows. Returns how many there are. */
+size_t catalog_labels(const struct catalog *catalog, const struct line *line,
+                      struct label labels[MOST_LABELS]);
+
+/* What pprof's users call a view's values in that unit. */
+struct value_type {
+    const char *type, *unit;
+};
+
+struct value_type catalog_value_type(const struct view *view, enum unit unit);

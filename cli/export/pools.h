@@ -1,0 +1,25 @@
+/* A profile's threads and stacks as the constant pools of one chunk, with the agent's types and
+ * only the JDK's frame types. */
+#pragma once
+#include "cli/profile/profile.h"
+#include "common/jfr/encode.h"
+#include "common/map.h"
+
+enum { POOL_SYMBOLS, POOL_CLASSES, POOL_METHODS, POOL_STACKS, POOL_THREADS, POOL_COUNT };
+
+/* Starts as all zeros but for the profile. */
+struct pool_writer {
+    const struct profile *profile;
+    struct pool {
+        struct buffer entries;
+        struct map has;
+    } pools[POOL_COUNT];
+};
+
+/* Each returns the pool id, and adds the entry if it is new. */
+uint64_t pool_thread(struct pool_writer *writer, uint32_t thread);
+uint64_t pool_stack(struct pool_writer *writer, uint32_t stack);
+
+/* A want of memory, now or earlier, shows in out->failed. */
+void pool_put_checkpoint(const struct pool_writer *writer, struct buffer *out);
+void pool_free(struct pool_writer *writer);

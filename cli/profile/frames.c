@@ -1,0 +1,151 @@
+#include "cli/profile/java_name.h"
+#include "cli/profile/name.h"
+#include "cli/profile/profile.h"
+#include <inttypes.h>
+#include <string.h>
+
+enum { PACKED_FRAME_MAX_BYTES = 5 };
+
+const char *const kind_names[] = {
+    [KIND_JAVA] = "java", [KIND_NATIVE] = "native", [KIND_MARKER] = "", [KIND_CLASS] = "class"};
+
+static void spell_method(struct buffer *out, const struct symbol *symbol,
+                         const struct detail *detail) {
+    if (symbol->kind == KIND_CLASS) {
+        java_name_class(out, symbol->holder, detail->stable_names);
+    } else if (symbol->kind == KIND_JAVA) {
+        java_name_class(out, symbol->holder, detail->stable_names);
+        buffer_append_text(out, ".");
+        java_name_method(out, symbol->name, detail->stable_names);
+        if (detail->signatures && symbol->descriptor)
+            java_name_parameters(out, symbol->descriptor);
+    } else {
+        buffer_append_text(out, symbol->name);
+    }
+}
+
+uint32_t profile_add_method(struct profile *profile, const struct symbol *symbol) {
+    spell_method(&profile->scratch, symbol, &profile->detail);
+    const char *name = profile_take_scratch(profile);
+    uint32_t before = profile->methods.keys.count;
+    struct method method = {.kind = symbol->kind};
+    uint32_t number = keyed_add(&profile->methods, name, strlen(name), &method, sizeof method);
+    if (number < before || keyed_failed(&profile->methods))
+        return number;
+    method.is_included = globs_match_frame(&profile->selection.includes, name);
+    method.is_excluded = globs_match_frame(&profile->selection.excludes, name);
+    method.holder = profile_add_name(profile, symbol->holder);
+    method.name = profile_add_name(profile, symbol->name);
+    method.descriptor = profile_add_name(profile, symbol->descriptor);
+    method.library = profile_add_name(profile, symbol->library);
+    method.build_id = profile_add_name(profile, symbol->build_id);
+    ((struct method *)profile->methods.rows.data)[number] = method;
+    return number;
+}
+
+/* Shop.pay:42, or inflate (inflate.c:42). */
+static uint32_t add_label(struct profile *profile, struct frame frame) {
+    char line[16];
+    struct buffer *out = &profile->scratch;
+    buffer_append_text(out, profile_method_name(profile, frame.method));
+    if (frame.file) {
+        buffer_append_text(out, " (");
+        buffer_append_text(out, basename(profile_name(profile, frame.file)));
+    }
+    snprintf(line, sizeof line, ":%" PRIu32 "%s", frame.line, frame.file ? ")" : "");
+    buffer_append_text(out, line);
+    const char *label = profile_take_scratch(profile);
+    return intern_add(&profile->names, label, strlen(label));
+}
+
+uint32_t profile_add_frame(struct profile *profile, struct frame frame) {
+    if (!profile->detail.types)
+        frame.type = 0;
+    frame.label = profile->detail.lines && frame.line ? add_label(profile, frame) : 0;
+    return keyed_add(&profile->frames, &frame, sizeof frame, &frame, sizeof frame);
+}
+
+uint32_t profile_add_marker(struct profile *profile, const char *name) {
+    struct symbol symbol = {.kind = KIND_MARKER, .holder = MARKER_CLASS, .name = name};
+    return profile_add_frame(profile, (struct frame){.method = profile_add_method(profile, &symbol),
+                                                     .type = FRAME_NATIVE});
+}
+
+static uint8_t *pack_frame(uint8_t *at, uint32_t frame) {
+    for (; frame >= 0x80; frame >>= 7)
+        *at++ = (uint8_t)(frame | 0x80);
+    *at++ = (uint8_t)frame;
+    return at;
+}
+
+uint32_t profile_add_stack(struct profile *profile, const uint32_t *leaf_first, size_t depth) {
+    uint8_t *packed = buffer_reserve(&profile->scratch, depth * PACKED_FRAME_MAX_BYTES);
+    if (!packed)
+        return 0;
+    uint8_t *at = packed;
+    while (depth > 0)
+        at = pack_frame(at, leaf_first[--depth]);
+    return intern_add(&profile->stacks, packed, (size_t)(at - packed));
+}
+
+uint32_t profile_add_leaf(struct profile *profile, uint32_t stack, uint32_t leaf) {
+    size_t size;
+    const char *callers = intern_get(&profile->stacks, stack, &size);
+    uint8_t *packed = buffer_reserve(&profile->scratch, size + PACKED_FRAME_MAX_BYTES);
+    if (!packed)
+        return 0;
+    memcpy(packed, callers, size);
+    return intern_add(&profile->stacks, packed, (size_t)(pack_frame(packed + size, leaf) - packed));
+}
+
+uint32_t profile_add_reversed(struct profile *profile, uint32_t stack) {
+    struct stack_walk walk = profile_walk(profile, stack);
+    size_t size = (size_t)(walk.end - walk.at);
+    uint8_t *packed = buffer_reserve(&profile->scratch, size), *at = packed;
+    for (uint32_t frame; packed && stack_pop(&walk, &frame);)
+        at = pack_frame(at, frame);
+    return packed ? intern_add(&profile->stacks, packed, size) : 0;
+}
+
+const struct method *profile_methods(const struct profile *profile, size_t *count) {
+    return keyed_rows(&profile->methods, count);
+}
+
+const struct frame *profile_frames(const struct profile *profile, size_t *count) {
+    return keyed_rows(&profile->frames, count);
+}
+
+const char *profile_method_name(const struct profile *profile, uint32_t method) {
+    return intern_get(&profile->methods.keys, method, NULL);
+}
+
+const char *profile_frame_name(const struct profile *profile, uint32_t frame, size_t *size) {
+    const struct frame *known = profile_frames(profile, NULL) + frame;
+    return known->label ? intern_get(&profile->names, known->label, size)
+                        : intern_get(&profile->methods.keys, known->method, size);
+}
+
+enum frame_kind profile_frame_kind(const struct profile *profile, uint32_t frame) {
+    return profile_methods(profile, NULL)[profile_frames(profile, NULL)[frame].method].kind;
+}
+
+bool profile_marks_cut(const struct profile *profile, uint32_t frame) {
+    const char *name = profile_failed(profile) ? "" : profile_frame_name(profile, frame, NULL);
+    return strcmp(name, "[truncated]") == 0 || strstr(name, "[incomplete") == name;
+}
+
+struct stack_walk profile_walk(const struct profile *profile, uint32_t stack) {
+    size_t size;
+    const uint8_t *packed = (const uint8_t *)intern_get(&profile->stacks, stack, &size);
+    return (struct stack_walk){packed, packed + size};
+}
+
+int profile_compare_stacks(const struct profile *profile, uint32_t a, uint32_t b) {
+    if (a == b)
+        return 0;
+    size_t a_size, b_size;
+    const char *a_bytes = intern_get(&profile->stacks, a, &a_size);
+    const char *b_bytes = intern_get(&profile->stacks, b, &b_size);
+    int order = memcmp(a_bytes, b_bytes, a_size < b_size ? a_size : b_size);
+    return order ? order : (a_size > b_size) - (a_size < b_size);
+}

@@ -1,0 +1,13 @@
+/* Spells Java's classes and methods as its source does. Each function appends to `out`. */
+#pragma once
+#include "common/buffer.h"
+
+/* java/lang/String as java.lang.String, and [B as byte[]. With `is_stable`, leaves out the
+ * addresses and counters that make a generated class differ from run to run. */
+void java_name_class(struct buffer *out, const char *name, bool is_stable);
+
+/* With `is_stable`, lambda$run$3 as lambda$run. */
+void java_name_method(struct buffer *out, const char *name, bool is_stable);
+
+/* (ILjava/lang/String;Ljava/util/List;)V as (int, String, java.util.List). */
+void java_name_parameters(struct buffer *out, const char *descriptor);

@@ -1,0 +1,92 @@
+#include "cli/profile/selection.h"
+
+#include "cli/profile/moment.h"
+#include "cli/profile/name.h"
+#include <fnmatch.h>
+#include <inttypes.h>
+#include <string.h>
+
+enum { GLOB_BYTES = 4096 };
+
+static bool matches(const char *glob, const char *name) {
+    return strcmp(glob, name) == 0 || fnmatch(glob, name, 0) == 0;
+}
+
+static bool matches_origin(const char *glob, const char *name, uint64_t id) {
+    char digits[24];
+    snprintf(digits, sizeof digits, "%" PRIu64, id);
+    return strcmp(glob, digits) == 0 || matches(glob, name);
+}
+
+bool selection_has_jvm(const struct selection *selection, const char *name, uint64_t pid) {
+    const char *glob = selection->jvm, *dot = strrchr(name, '.');
+    return !glob || matches_origin(glob, name, pid) || (dot && matches(glob, dot + 1));
+}
+
+bool selection_has_thread(const struct selection *selection, const char *name, uint64_t id) {
+    for (size_t i = 0; i < selection->threads.count; i++) {
+        char copy[GLOB_BYTES], *rest = copy;
+        snprintf(copy, sizeof copy, "%s", selection->threads.all[i]);
+        if (matches(copy, name))
+            return true;
+        while (rest)
+            if (matches_origin(strsep(&rest, "+"), name, id))
+                return true;
+    }
+    return selection->threads.count == 0;
+}
+
+bool globs_match_frame(const struct globs *globs, const char *name) {
+    for (size_t i = 0; i < globs->count; i++) {
+        if (matches(globs->all[i], name))
+            return true;
+        if (!strchr(globs->all[i], '/'))
+            continue;
+        char dotted[GLOB_BYTES];
+        snprintf(dotted, sizeof dotted, "%s", globs->all[i]);
+        name_replace(dotted, '/', '.');
+        if (matches(dotted, name))
+            return true;
+    }
+    return false;
+}
+
+bool selection_is_narrow(const struct selection *selection) {
+    return selection->threads.count || selection->includes.count || selection->excludes.count ||
+           selection->range.from || selection->range.to;
+}
+
+static void print_flag(FILE *out, const char **joint, const char *flag, const char *value) {
+    char text[GLOB_BYTES];
+    snprintf(text, sizeof text, "%s", value);
+    name_clean(text);
+    fprintf(out, "%s%s %s", *joint, flag, text);
+    *joint = " ";
+}
+
+static void print_globs(FILE *out, const char **joint, const char *flag,
+                        const struct globs *globs) {
+    for (size_t i = 0; i < globs->count; i++)
+        print_flag(out, joint, flag, globs->all[i]);
+}
+
+void selection_print(FILE *out, const struct selection *selection) {
+    const char *joint = "";
+    print_globs(out, &joint, "--thread", &selection->threads);
+    print_globs(out, &joint, "--include", &selection->includes);
+    print_globs(out, &joint, "--exclude", &selection->excludes);
+    if (selection->range.from)
+        print_flag(out, &joint, "--from", moment_format(selection->range.from, true).text);
+    if (selection->range.to)
+        print_flag(out, &joint, "--to", moment_format(selection->range.to, true).text);
+}
+
+struct range range_clip(struct range range, struct range part) {
+    if (part.from < range.from)
+        part.from = range.from;
+    if (range.to && part.to > range.to)
+        part.to = range.to;
+    if (part.to < part.from)
+        part.to = part.from;
+    return part;
+}

@@ -1,0 +1,50 @@
+/* The view and the filters that choose which samples a profile holds. */
+#pragma once
+#include "cli/profile/view.h"
+#include <stdio.h>
+
+#define GLOBS_LIMIT 64
+
+/* The values of a flag that can be given again. */
+struct globs {
+    const char *all[GLOBS_LIMIT];
+    size_t count;
+};
+
+/* In nanoseconds since 1970. `to` is not part of it. An end of 0 is open. */
+struct range {
+    uint64_t from, to;
+};
+
+/* With only a view, it selects all of that. */
+struct selection {
+    const struct view *view;
+    bool all_views;                   /* The other views' samples are kept too. */
+    const struct state_filter *state; /* NULL for any. */
+    const char *jvm;                  /* A glob, or NULL for any. */
+    struct globs threads, includes, excludes;
+    struct range range;
+};
+
+static inline unsigned selection_activities(const struct selection *selection) {
+    return (selection->all_views ? ~0U : selection->view->activities) &
+           (selection->state ? selection->state->activities : ~0U);
+}
+
+/* The glob may match the JVM's name, with or without its package, or its pid. */
+bool selection_has_jvm(const struct selection *selection, const char *name, uint64_t pid);
+
+/* A glob may match the name or the id. As in the agent's option, '+' joins several. */
+bool selection_has_thread(const struct selection *selection, const char *name, uint64_t id);
+
+/* A glob matches its own text too, and '/' in it matches a package's '.'. */
+bool globs_match_frame(const struct globs *globs, const char *name);
+
+/* Whether a filter looks at a sample's thread, stack or time. */
+bool selection_is_narrow(const struct selection *selection);
+
+/* Prints those filters as flags, on one line that it does not end. */
+void selection_print(FILE *out, const struct selection *selection);
+
+/* What is in both, which can be nothing: `to` is then `from`. `part` has no open end. */
+struct range range_clip(struct range range, struct range part);

@@ -1,0 +1,127 @@
+#include "cli/read/copy.h"
+
+#include "cli/capped.h"
+#include "cli/read/reach.h"
+#include "common/hash.h"
+#include "common/jfr/encode.h"
+#include "common/units.h"
+#include <string.h>
+
+static void copy_span(struct input *in, struct span span, FILE *out) {
+    input_seek(in, span.start, span.end);
+    while (input_tell(in) < span.end && input_refill(in)) {
+        fwrite(in->at, 1, (size_t)(in->end - in->at), out);
+        in->at = in->end;
+    }
+}
+
+static void append_span(struct input *in, struct span span, struct buffer *out) {
+    uint8_t *to = buffer_reserve(out, span.end - span.start);
+    input_seek(in, span.start, span.end);
+    if (to && input_copy(in, to, span.end - span.start))
+        out->size += span.end - span.start;
+}
+
+/* Lists the events to keep, marks what they refer to, and returns their size. */
+static uint64_t choose_events(struct chunk *chunk, const struct verdict *verdict,
+                              struct reach *reach, struct buffer *spans) {
+    const uint64_t *dropped = (const uint64_t *)verdict->dropped.data;
+    size_t passed = 0;
+    uint64_t size = 0;
+    struct chunk_cursor cursor = {0};
+    for (const struct type *type; (type = chunk_next_event(chunk, &cursor));) {
+        if (passed < verdict->dropped.size / sizeof *dropped && dropped[passed] == cursor.event) {
+            passed++;
+            continue;
+        }
+        reach_from(reach, type);
+        spans_add(spans, (struct span){cursor.event, cursor.next});
+        size += cursor.next - cursor.event;
+    }
+    return size;
+}
+
+/* The JDK's reader keeps the types and pools of the chunk before while this id stays the same,
+ * and other profilers give the same ids to different recordings. */
+static void put_metadata(struct buffer *out, struct chunk *chunk, uint64_t number) {
+    struct input *in = chunk->in;
+    input_seek(in, chunk->metadata_fields.start, chunk->metadata_fields.end);
+    size_t start = jfr_begin_event(out, JFR_METADATA);
+    jfr_put(out, input_varint(in)); /* Start time */
+    jfr_put(out, input_varint(in)); /* and duration. */
+    jfr_put(out, hash_word(hash_word(input_varint(in), chunk->extent.from), number) >> 1);
+    append_span(in, (struct span){input_tell(in), chunk->metadata_fields.end}, out);
+    jfr_end_event(out, start);
+}
+
+static void put_checkpoint(struct buffer *out, struct chunk *chunk, const struct reach *reach) {
+    size_t pools = 0;
+    for (size_t i = 0; i < chunk->metadata.type_count; i++)
+        pools += reach->entries[i].size > 0;
+    size_t start = jfr_begin_checkpoint(out, chunk->start_ticks, 0, pools);
+    for (size_t i = 0; i < chunk->metadata.type_count; i++) {
+        const struct reached *entries = (const struct reached *)reach->entries[i].data;
+        size_t count = reach->entries[i].size / sizeof *entries;
+        if (count) {
+            jfr_put(out, chunk->metadata.types[i].id);
+            jfr_put(out, count);
+        }
+        for (size_t entry = 0; entry < count; entry++) {
+            jfr_put(out, entries[entry].id);
+            append_span(chunk->in, entries[entry].value, out);
+        }
+    }
+    jfr_end_event(out, start);
+}
+
+static void write_chunk(struct copy *copy, struct chunk *chunk, struct range extent,
+                        const struct buffer *head, size_t checkpoint, const struct buffer *spans,
+                        uint64_t events_size) {
+    uint64_t later =
+        scale_capped(extent.from - chunk->extent.from, chunk->ticks_per_second, SECOND);
+    struct jfr_header header = {.size = head->size + events_size,
+                                .checkpoint = checkpoint,
+                                .metadata = CHUNK_HEADER_SIZE,
+                                .start_nanos = extent.from,
+                                .duration_nanos = extent.to - extent.from,
+                                .start_ticks = chunk->start_ticks + later,
+                                .ticks_per_second = chunk->ticks_per_second};
+    jfr_set_header(head->data, &header);
+    fwrite(head->data, 1, head->size, copy->out);
+    for (size_t i = 0; i < spans->size / sizeof(struct span); i++)
+        copy_span(chunk->in, ((const struct span *)spans->data)[i], copy->out);
+}
+
+static bool rewrite(struct copy *copy, struct chunk *chunk, const struct verdict *verdict) {
+    struct reach reach;
+    struct buffer spans = {0}, head = {0};
+    bool fits = reach_begin(&reach, &chunk->pools, chunk->damage.places > 0);
+    if (fits) {
+        uint64_t events_size = choose_events(chunk, verdict, &reach, &spans);
+        fits = reach_finish(&reach);
+        buffer_append(&head, (uint8_t[CHUNK_HEADER_SIZE]){0}, CHUNK_HEADER_SIZE);
+        put_metadata(&head, chunk, copy->chunks);
+        size_t checkpoint = head.size;
+        put_checkpoint(&head, chunk, &reach);
+        fits &= !spans.failed && !head.failed;
+        if (fits)
+            write_chunk(copy, chunk, verdict->extent, &head, checkpoint, &spans, events_size);
+    }
+    reach_free(&reach);
+    buffer_free(&spans);
+    buffer_free(&head);
+    return fits;
+}
+
+bool copy_chunk(struct copy *copy, struct chunk *chunk, const struct verdict *verdict) {
+    if (!verdict->is_wanted)
+        return true;
+    copy->chunks++;
+    bool is_own = metadata_find(&chunk->metadata, "sampler.Settings") != NULL;
+    if (!chunk->is_plain || chunk->damage.places || verdict->dropped.size ||
+        (copy->is_merge && !is_own) ||
+        memcmp(&verdict->extent, &chunk->extent, sizeof chunk->extent) != 0)
+        return rewrite(copy, chunk, verdict);
+    copy_span(chunk->in, (struct span){chunk->start, chunk->next}, copy->out);
+    return true;
+}

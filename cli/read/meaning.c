@@ -1,0 +1,153 @@
+#include "cli/read/meaning.h"
+
+#include <string.h>
+
+static uint64_t nanos_in(const struct plan *plan, const struct record *event, int field) {
+    uint64_t number = value_number(event, field);
+    return field >= 0 && event->type->fields[field].is_ticks
+               ? chunk_nanos(plan->context->chunk, number)
+               : number;
+}
+
+static void count(struct sample *sample, uint64_t samples, uint64_t each) {
+    sample->amount.counted = samples;
+    sample->grain = each;
+    if (__builtin_mul_overflow(samples, each, &sample->amount.weight))
+        sample->amount.weight = UINT64_MAX;
+}
+
+/* The event's type outranks its state, but that --portable writes every sample as running. */
+static void weigh_own(const struct plan *plan, const struct record *event, struct sample *sample) {
+    struct row_key *key = &sample->key;
+    if (plan->activity == ACTIVITY_BLOCKED_IN_NATIVE)
+        key->state = STATE_IN_NATIVE;
+    else if (plan->activity == ACTIVITY_WAITING && key->state == STATE_RUNNING)
+        key->state = STATE_OTHER;
+    else if (plan->activity == ACTIVITY_RUNNING && key->state == STATE_UNTOLD)
+        key->state = STATE_RUNNING;
+
+    uint64_t weight = value_number(event, plan->weight);
+    sample->amount = (struct amount){.weight = weight, .uncounted = weight};
+    sample->span = value_number(event, plan->span);
+    sample->grain = weight;
+    if (key->state == STATE_RUNNING)
+        return;
+    bool is_native = key->state == STATE_IN_NATIVE;
+    uint64_t tick =
+        plan->context->recording->intervals[is_native ? INTERVAL_NATIVE : INTERVAL_WAIT];
+    key->activity = is_native ? ACTIVITY_BLOCKED_IN_NATIVE : ACTIVITY_WAITING;
+    key->state = key->state == STATE_UNTOLD ? STATE_OTHER : key->state;
+    sample->grain = tick && tick < weight ? tick : weight;
+}
+
+static void weigh_jdk(const struct plan *plan, const struct record *event, struct sample *sample) {
+    sample->key.activity = plan->activity;
+    sample->key.state = plan->activity == ACTIVITY_IN_NATIVE ? STATE_UNTOLD : STATE_RUNNING;
+    count(sample, 1, plan->weight < 0 ? plan->period : nanos_in(plan, event, plan->weight));
+}
+
+/* Its wall clock says STATE_SLEEPING or STATE_RUNNABLE, and its other clocks STATE_DEFAULT. */
+static void weigh_async(const struct plan *plan, const struct record *event,
+                        struct sample *sample) {
+    const struct recording *recording = plan->context->recording;
+    bool is_asleep = sample->key.state == STATE_SLEEPING;
+    bool is_wall = plan->count >= 0 || is_asleep ||
+                   (recording->async.has_wall &&
+                    (!recording->async.has_event || sample->key.state != STATE_RUNNING));
+    bool has_two = recording->async.has_event && recording->async.has_wall;
+    sample->key.activity = is_asleep  ? ACTIVITY_IDLE
+                           : !has_two ? ACTIVITY_RUNNING
+                           : is_wall  ? ACTIVITY_AWAKE_BESIDE
+                                      : ACTIVITY_CPU_CLOCK;
+    sample->key.state = is_asleep ? STATE_OTHER : STATE_RUNNING;
+    sample->span = nanos_in(plan, event, plan->span);
+    count(sample, plan->count < 0 ? 1 : value_number(event, plan->count),
+          is_wall ? recording->async.wall_period : recording->async.event_period);
+}
+
+static void weigh_memory(const struct plan *plan, const struct record *event,
+                         struct sample *sample) {
+    uint64_t bytes = value_number(event, plan->weight);
+    sample->key.activity = plan->activity;
+    sample->key.state = STATE_RUNNING;
+    count(sample, 1, bytes ? bytes : value_named(event, "allocationSize"));
+}
+
+static void weigh_lock(const struct plan *plan, const struct record *event, struct sample *sample) {
+    sample->key.activity = ACTIVITY_LOCK;
+    sample->key.state =
+        metadata_field(event->type, "parkedClass") < 0 ? STATE_MONITOR : STATE_PARKED;
+    sample->span = nanos_in(plan, event, plan->weight);
+    count(sample, 1, sample->span);
+}
+
+static const struct kind {
+    const char *event;
+    void (*weigh)(const struct plan *plan, const struct record *event, struct sample *sample);
+    enum activity activity;
+    const char *weight, *leaf; /* Names of fields. */
+} kinds[] = {
+    {"jdk.ExecutionSample", weigh_own, ACTIVITY_RUNNING, "weight", ""},
+    {"jdk.NativeMethodSample", weigh_own, ACTIVITY_BLOCKED_IN_NATIVE, "weight", ""},
+    {"sampler.WaitSample", weigh_own, ACTIVITY_WAITING, "weight", ""},
+    {"jdk.CPUTimeSample", weigh_jdk, ACTIVITY_CPU_CLOCK, "samplingPeriod", ""},
+    {"profiler.WallClockSample", weigh_async, ACTIVITY_RUNNING, "", ""},
+    {"jdk.ObjectAllocationSample", weigh_memory, ACTIVITY_ALLOC, "weight", "objectClass"},
+    {"jdk.ObjectAllocationInNewTLAB", weigh_memory, ACTIVITY_ALLOC, "tlabSize", "objectClass"},
+    {"jdk.ObjectAllocationOutsideTLAB", weigh_memory, ACTIVITY_ALLOC, "", "objectClass"},
+    {"profiler.LiveObject", weigh_memory, ACTIVITY_LIVE, "", "objectClass"},
+    {"jdk.JavaMonitorEnter", weigh_lock, ACTIVITY_LOCK, "duration", "monitorClass"},
+    {"jdk.ThreadPark", weigh_lock, ACTIVITY_LOCK, "duration", "parkedClass"},
+};
+
+/* Other profilers use two of the agent's event names, without a weight. */
+static void plan_foreign(struct plan *plan) {
+    const struct recording *recording = plan->context->recording;
+    bool is_native = plan->activity == ACTIVITY_BLOCKED_IN_NATIVE;
+    plan->weigh = recording->async.wrote_chunk ? weigh_async : weigh_jdk;
+    plan->is_spotty = !recording->async.wrote_chunk;
+    plan->period = is_native ? recording->jdk.native_period : recording->jdk.java_period;
+    plan->activity = is_native                      ? ACTIVITY_IN_NATIVE
+                     : recording->jdk.has_cpu_clock ? ACTIVITY_JAVA_BESIDE
+                                                    : ACTIVITY_JAVA;
+}
+
+static int either_field(const struct type *type, const char *name, const char *other) {
+    int field = metadata_field(type, name);
+    return field < 0 ? metadata_field(type, other) : field;
+}
+
+struct plan meaning_plan(const struct context *context, const struct type *type) {
+    const struct kind *kind = kinds, *end = kinds + sizeof kinds / sizeof *kinds;
+    while (kind < end && strcmp(kind->event, type->name) != 0)
+        kind++;
+    if (kind == end)
+        return (struct plan){0};
+    struct plan plan = {.weigh = kind->weigh,
+                        .context = context,
+                        .activity = kind->activity,
+                        .start = metadata_field(type, "startTime"),
+                        .thread = either_field(type, "sampledThread", "eventThread"),
+                        .mounted = metadata_field(type, "virtualThread"),
+                        .stack = metadata_field(type, "stackTrace"),
+                        .state = metadata_field(type, "state"),
+                        .vm_tag = metadata_field(type, "vmTag"),
+                        .leaf = metadata_field(type, kind->leaf),
+                        .weight = metadata_field(type, kind->weight),
+                        .count = metadata_field(type, "samples"),
+                        .span = either_field(type, "span", "timeSpan")};
+    if (plan.weigh == weigh_own && plan.weight < 0)
+        plan_foreign(&plan);
+    if (plan.activity == ACTIVITY_CPU_CLOCK && !context->recording->jdk.has_periodic)
+        plan.activity = ACTIVITY_RUNNING;
+    /* The JDK picks these among its TLAB events. */
+    plan.is_spare = strcmp(type->name, "jdk.ObjectAllocationSample") == 0 &&
+                    chunk_has(context->chunk, "jdk.ObjectAllocationInNewTLAB");
+    return plan;
+}
+
+bool meaning_is_lock(const char *class_name) {
+    return (strstr(class_name, "java.util.concurrent.locks.") == class_name &&
+            !strstr(class_name, "ConditionObject")) ||
+           strstr(class_name, "java.util.concurrent.Semaphore") == class_name;
+}

@@ -1,0 +1,175 @@
+#include "cli/read/naming.h"
+
+#include "cli/debug/debug.h"
+#include <stdlib.h>
+#include <string.h>
+
+static const uint32_t IS_RUN = 1U << 31;
+
+/* Where a frame's type has each, or -1. */
+struct frame_fields {
+    int method, line, address, type;
+};
+
+struct spelling {
+    struct text holder, name, descriptor, library, build_id;
+};
+
+void naming_begin(struct namer *namer, struct profile *profile, struct pools *pools) {
+    const struct type *frame_types = metadata_find(pools->metadata, "jdk.types.FrameType");
+    *namer = (struct namer){.profile = profile, .pools = pools};
+    namer->native_means_c = pools_contain(pools, frame_types, "C++");
+}
+
+void naming_end(struct namer *namer) {
+    map_free(&namer->methods);
+    map_free(&namer->types);
+    keyed_free(&namer->sites);
+    buffer_free(&namer->runs);
+    free(namer->recent);
+}
+
+/* A type that is not known by name counts as compiled. */
+static enum frame_type type_of(struct namer *namer, const struct record *frame) {
+    static const char *const names[] = {FRAME_TYPES(SCHEMA_AS_NAME)};
+    return (enum frame_type)pools_choose(namer->pools, frame, metadata_field(frame->type, "type"),
+                                         &namer->types, names, FRAME_TYPE_COUNT, FRAME_COMPILED);
+}
+
+static struct symbol read_symbol(struct namer *namer, const struct record *frame,
+                                 struct spelling *texts) {
+    struct pools *pools = namer->pools;
+    struct record method, holder;
+    struct symbol symbol = {
+        .kind = KIND_MARKER, .holder = MARKER_CLASS, .name = "[unknown method]"};
+    if (!pools_follow_named(pools, frame, "method", &method) ||
+        !*pools_named_text(pools, &method, "name", &texts->name))
+        return symbol;
+    symbol.name = texts->name.bytes;
+    symbol.holder = symbol.library = "";
+    if (pools_follow_named(pools, &method, "type", &holder)) {
+        symbol.holder = pools_named_text(pools, &holder, "name", &texts->holder);
+        symbol.library = pools_named_text(pools, &holder, "libraryPath", &texts->library);
+        symbol.build_id = pools_named_text(pools, &holder, "buildId", &texts->build_id);
+    }
+    if (strcmp(symbol.holder, MARKER_CLASS) == 0)
+        return symbol;
+
+    enum frame_type type = type_of(namer, frame);
+    bool is_c = !*symbol.holder || *symbol.library || type == FRAME_CPP || type == FRAME_KERNEL ||
+                (type == FRAME_NATIVE && namer->native_means_c);
+    symbol.kind = is_c ? KIND_NATIVE : KIND_JAVA;
+    if (!is_c)
+        symbol.descriptor = pools_named_text(pools, &method, "descriptor", &texts->descriptor);
+    return symbol;
+}
+
+static uint32_t method_of(struct namer *namer, const struct record *frame, uint64_t id) {
+    uint64_t known = map_get(&namer->methods, id);
+    if (!known) {
+        struct spelling texts;
+        struct symbol symbol = read_symbol(namer, frame, &texts);
+        known = profile_add_method(namer->profile, &symbol) + (uint64_t)1;
+        namer->out_of_memory |= !map_put(&namer->methods, id, known);
+    }
+    return (uint32_t)(known - 1);
+}
+
+/* Returns what `recent` keeps of a site. */
+static uint32_t name_site(struct namer *namer, const struct record *record, struct site site) {
+    struct profile *profile = namer->profile;
+    struct frame frame = {.method = method_of(namer, record, site.method)};
+    if (profile_failed(profile))
+        return 0;
+    enum frame_kind kind = profile_methods(profile, NULL)[frame.method].kind;
+    frame.type = type_of(namer, record);
+    frame.line = kind == KIND_JAVA && site.line <= INT32_MAX ? site.line : 0;
+    uint32_t run[DEBUG_MOST_FRAMES + 1] = {0};
+    if (kind == KIND_NATIVE && profile->debug) {
+        struct spelling texts;
+        struct symbol symbol = read_symbol(namer, record, &texts);
+        run[0] = (uint32_t)debug_frames(profile, &symbol, frame.type, site.address, run + 1);
+    }
+    if (run[0] == 0)
+        return profile_add_frame(profile, frame) + 1;
+    uint32_t place = (uint32_t)(namer->runs.size / sizeof *run);
+    buffer_append(&namer->runs, run, (run[0] + 1) * sizeof *run);
+    return namer->runs.failed ? 0 : IS_RUN | place;
+}
+
+/* Returns 0 past the limit on work or memory. Keeps the cursor's place. */
+static uint32_t look_up(struct namer *namer, const struct record *record, struct site site) {
+    struct input *in = namer->pools->in;
+    uint32_t number = keyed_add(&namer->sites, &site, sizeof site, &(uint32_t){0}, sizeof number);
+    namer->out_of_memory |= keyed_failed(&namer->sites) || namer->runs.failed;
+    if (namer->out_of_memory)
+        return 0;
+    uint32_t *known = (uint32_t *)namer->sites.rows.data + number;
+    if (!*known && !input_exhausted(in)) {
+        uint64_t place = input_tell(in);
+        *known = name_site(namer, record, site);
+        input_seek(in, place, UINT64_MAX);
+    }
+    return *known;
+}
+
+static struct frame_fields wanted_fields(const struct profile *profile, const struct type *type) {
+    const struct detail *detail = &profile->detail;
+    return (struct frame_fields){
+        .method = metadata_field(type, "method"),
+        .line = detail->lines || detail->java_lines ? metadata_field(type, "lineNumber") : -1,
+        .address = profile->debug ? metadata_field(type, "bytecodeIndex") : -1,
+        .type = detail->types ? metadata_field(type, "type") : -1,
+    };
+}
+
+static inline uint64_t field_value(const struct record *record, int field) {
+    return field < 0 ? 0 : record->values[field];
+}
+
+size_t naming_read(struct namer *namer, const struct type *type, size_t *count,
+                   struct buffer *frames) {
+    size_t most = *count * (namer->profile->debug ? DEBUG_MOST_FRAMES : 1) + 1, depth = 0, done = 0;
+    uint32_t *to = (uint32_t *)buffer_reserve(frames, most * sizeof *to);
+    if (!namer->recent) {
+        namer->recent = calloc(RECENT_SITES, sizeof *namer->recent);
+        namer->pools->in->spent += RECENT_SITES / 16; /* A tiny chunk must not come free. */
+    }
+    namer->out_of_memory |= !to || !namer->recent;
+    struct frame_fields fields = wanted_fields(namer->profile, type);
+    struct input *in = namer->pools->in;
+    for (struct record record; done < *count && !namer->out_of_memory; done++) {
+        if (!value_read_record(in, type, &record))
+            break;
+        struct site site = {field_value(&record, fields.method), field_value(&record, fields.type),
+                            (uint32_t)field_value(&record, fields.line),
+                            (uint32_t)field_value(&record, fields.address)};
+        uint64_t mixed =
+            site.method + (site.type << 40) + ((uint64_t)site.line << 24) + site.address;
+        struct recent *recent = &namer->recent[(mixed * 0x9e3779b97f4a7c15U >> 40) % RECENT_SITES];
+        if (!recent->frame || memcmp(&recent->site, &site, sizeof site) != 0)
+            *recent = (struct recent){site, look_up(namer, &record, site)};
+        if (!recent->frame)
+            break;
+        if (recent->frame & IS_RUN) {
+            const uint32_t *run = (const uint32_t *)namer->runs.data + (recent->frame & ~IS_RUN);
+            memcpy(to + depth, run + 1, *run * sizeof *run);
+            depth += *run;
+        } else {
+            to[depth++] = recent->frame - 1;
+        }
+    }
+    *count = done;
+    return depth;
+}
+
+uint32_t naming_class(struct namer *namer, const struct record *event, int field) {
+    struct record holder;
+    struct text name;
+    if (!pools_follow(namer->pools, event, field, &holder) ||
+        !*pools_named_text(namer->pools, &holder, "name", &name))
+        return 0;
+    struct symbol symbol = {.kind = KIND_CLASS, .holder = name.bytes};
+    struct frame frame = {.method = profile_add_method(namer->profile, &symbol)};
+    return profile_add_frame(namer->profile, frame) + 1;
+}

@@ -1,0 +1,38 @@
+/* Turns the frames of a chunk's stacks into a profile's. Each is named once a chunk. */
+#pragma once
+#include "cli/profile/profile.h"
+#include "cli/read/pools.h"
+
+enum { RECENT_SITES = 1 << 14 };
+
+/* What the profile's detail takes of a frame in a file. The rest is 0. */
+struct site {
+    uint64_t method, type;
+    uint32_t line, address;
+};
+
+struct namer {
+    struct profile *profile;
+    struct pools *pools;
+    bool native_means_c; /* For the JDK, the frame type "Native" is a Java native method. */
+    struct map methods;  /* From a pool id to a number plus one. */
+    struct map types;
+    struct keyed sites; /* With a uint32_t each, as in `recent`. */
+    struct recent {
+        struct site site;
+        uint32_t frame; /* Plus one, or a place in `runs`; 0 is a free entry. */
+    } * recent;
+    struct buffer runs; /* Frames that debug files made of one: a count, then those. */
+    bool out_of_memory;
+};
+
+void naming_begin(struct namer *namer, struct profile *profile, struct pools *pools);
+void naming_end(struct namer *namer);
+
+/* Reads up to *count frames of that type at the cursor, leaf first, into `frames`, which gets
+ * room for one more. Sets *count to how many were read, and returns how many they became. */
+size_t naming_read(struct namer *namer, const struct type *type, size_t *count,
+                   struct buffer *frames);
+
+/* The leaf that names the class in an event's field, plus one; or 0 if there is none. */
+uint32_t naming_class(struct namer *namer, const struct record *event, int field);

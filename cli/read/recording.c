@@ -1,0 +1,129 @@
+#include "cli/read/recording.h"
+
+#include "cli/profile/name.h"
+#include "common/units.h"
+#include <stdlib.h>
+#include <string.h>
+
+/* async-profiler's defaults, for which it records an interval of 0. */
+#define ASYNC_EVENT_PERIOD (10 * MILLISECOND)
+#define ASYNC_WALL_PERIOD (50 * MILLISECOND)
+
+static bool equal(const char *a, const char *b) { return strcmp(a, b) == 0; }
+
+/* The JDK writes "OpenJDK 64-Bit Server VM (17.0.9+9) for linux-amd64 ...". */
+static const char *release_name(char *version) {
+    char *open = strchr(version, '('), *close = open ? strchr(open, ')') : NULL;
+    if (!close)
+        return version;
+    *close = '\0';
+    return open + 1;
+}
+
+void recording_read_jvm(struct recording *recording, struct chunk *chunk, struct profile *profile) {
+    struct jvm *jvm = &recording->jvm;
+    struct record event;
+    if (chunk_next_named(chunk, "jdk.JVMInformation", &(struct chunk_cursor){0}, &event)) {
+        struct text text;
+        pools_named_text(&chunk->pools, &event, "javaArguments", &text);
+        const char *name = name_of_main(text.bytes);
+        jvm->name = profile_add_name(profile, *name ? name : "unknown");
+        pools_named_text(&chunk->pools, &event, "jvmVersion", &text);
+        jvm->version = profile_add_name(profile, release_name(text.bytes));
+        jvm->pid = value_named(&event, "pid");
+    } else if (!recording->knows_jvm) {
+        *jvm = (struct jvm){.name = profile_add_name(profile, "unknown")};
+    }
+    recording->knows_jvm = true;
+    jvm->extent = chunk->extent;
+}
+
+static void read_agent_settings(struct recording *recording, struct chunk *chunk,
+                                const struct record *event, struct profile *profile) {
+    for (int i = 0; i < INTERVAL_COUNT; i++) {
+        recording->intervals[i] = value_named(event, interval_specs[i].field);
+        profile_add_interval(profile, (enum interval)i, recording->intervals[i]);
+    }
+    struct text globs;
+    profile_add_thread_filter(profile,
+                              pools_named_text(&chunk->pools, event, "threadFilter", &globs));
+}
+
+static void read_jdk_period(struct recording *recording, const struct type *type,
+                            const char *value) {
+    int64_t period = 0;
+    units_parse_duration(value, &period);
+    if (type && equal(type->name, "jdk.ExecutionSample"))
+        recording->jdk.java_period = (uint64_t)period;
+    else if (type && equal(type->name, "jdk.NativeMethodSample"))
+        recording->jdk.native_period = (uint64_t)period;
+}
+
+/* What async-profiler was started with. A period that was not given is -1. */
+struct async_options {
+    struct text event;
+    long long interval, wall;
+};
+
+static void apply_async_options(struct recording *recording, const struct async_options *options,
+                                struct profile *profile) {
+    const char *event = options->event.bytes;
+    bool is_wall = equal(event, "wall");
+    bool is_clock = equal(event, "cpu") || equal(event, "cpu-clock") || equal(event, "itimer") ||
+                    equal(event, "ctimer");
+    long long wall = options->wall < 0 && is_wall ? options->interval : options->wall;
+    recording->async.has_event = *event && !is_wall;
+    recording->async.has_wall = is_wall || wall >= 0;
+    recording->async.wall_period = wall > 0 ? wall : ASYNC_WALL_PERIOD;
+    recording->async.event_period = !is_clock               ? 0
+                                    : options->interval > 0 ? options->interval
+                                                            : ASYNC_EVENT_PERIOD;
+    if (recording->async.has_event && !is_clock)
+        profile->other_event = profile_add_name(profile, event);
+}
+
+void recording_read_settings(struct recording *recording, struct chunk *chunk,
+                             struct profile *profile) {
+    struct record event;
+    struct chunk_cursor cursor = {0};
+    while (chunk_next_named(chunk, "sampler.Settings", &cursor, &event))
+        read_agent_settings(recording, chunk, &event, profile);
+
+    struct async_options options = {.interval = -1, .wall = -1};
+    bool has_options = false;
+    cursor = (struct chunk_cursor){0};
+    while (chunk_next_named(chunk, "jdk.ActiveSetting", &cursor, &event)) {
+        struct text key, value;
+        const char *name = pools_named_text(&chunk->pools, &event, "name", &key);
+        pools_named_text(&chunk->pools, &event, "value",
+                         equal(name, "event") ? &options.event : &value);
+        has_options |= equal(name, "event");
+        if (equal(name, "period"))
+            read_jdk_period(recording, metadata_type(&chunk->metadata, value_named(&event, "id")),
+                            value.bytes);
+        else if (equal(name, "interval") || equal(name, "wall"))
+            *(*name == 'w' ? &options.wall : &options.interval) = strtoll(value.bytes, NULL, 10);
+    }
+    if (has_options)
+        apply_async_options(recording, &options, profile);
+    const struct type *frame_types = metadata_find(&chunk->metadata, "jdk.types.FrameType");
+    recording->async.wrote_chunk = has_options || pools_contain(&chunk->pools, frame_types, "C++");
+    recording->jdk.has_cpu_clock |= chunk_has(chunk, "jdk.CPUTimeSample");
+    recording->jdk.has_periodic |= chunk_has(chunk, "jdk.ExecutionSample");
+}
+
+void recording_read_health(const struct record *event, struct profile *profile) {
+    for (size_t i = 0; i < event->type->field_count; i++) {
+        const struct field *field = &event->type->fields[i];
+        if (field->encoding != ENCODING_VARINT || field->is_pooled || field->is_array ||
+            equal(field->name, "startTime") || equal(field->name, "duration"))
+            continue;
+        struct health health = {.value = event->values[i]};
+        health.name = profile_add_name(profile, field->name);
+        health.description = profile_add_name(profile, field->description);
+        health.unit = field->is_timespan      ? HEALTH_IN_NANOS
+                      : field->is_data_amount ? HEALTH_IN_BYTES
+                                              : HEALTH_IN_COUNTS;
+        profile_add_health(profile, health);
+    }
+}

@@ -1,0 +1,29 @@
+/* What a file says of itself: its JVM, its writer's settings and its health. */
+#pragma once
+#include "cli/profile/profile.h"
+#include "cli/read/chunk.h"
+
+/* What carries over between the chunks of one file, as not every writer repeats it. Starts as all
+ * zeros. Each period is in nanoseconds, and 0 unless known. */
+struct recording {
+    struct jvm jvm;
+    bool knows_jvm;
+    uint64_t intervals[INTERVAL_COUNT]; /* The agent's. */
+    struct {
+        uint64_t java_period, native_period;
+        bool has_cpu_clock, has_periodic;
+    } jdk;
+    struct {
+        bool wrote_chunk; /* The last one: its jfrsync option adds the JDK's chunks to its own. */
+        uint64_t event_period, wall_period;
+        bool has_event, has_wall; /* The event is any but `wall`. */
+    } async;
+    uint64_t stacks_missing; /* Samples whose stack is not in the file. */
+};
+
+/* Samples need these first, wherever in the chunk they are described. */
+void recording_read_jvm(struct recording *recording, struct chunk *chunk, struct profile *profile);
+void recording_read_settings(struct recording *recording, struct chunk *chunk,
+                             struct profile *profile);
+
+void recording_read_health(const struct record *event, struct profile *profile);

@@ -1,0 +1,128 @@
+#include "cli/report/totals.h"
+
+#include "cli/profile/moment.h"
+#include "cli/report/health.h"
+#include <inttypes.h>
+
+static void write_jvm(const struct page *page, const struct jvm *jvm) {
+    const char *version = profile_name(page->profile, jvm->version);
+    fprintf(page->out, "  %-12s %s", "JVM", profile_name(page->profile, jvm->name));
+    if (jvm->pid)
+        fprintf(page->out, ", pid %" PRIu64, jvm->pid);
+    fprintf(page->out, "%s%s\n", *version ? ", " : "", version);
+    if (jvm->extent.to)
+        fprintf(page->out, "  %-12s %s%sfrom %s\n", "Recorded",
+                jvm->recorded_nanos ? figure_time(jvm->recorded_nanos).text : "",
+                jvm->recorded_nanos ? " " : "", moment_format(jvm->extent.from, false).text);
+}
+
+static void write_intervals(FILE *out, const struct profile *profile) {
+    bool any = false;
+    for (int i = 0; i < INTERVAL_COUNT; i++)
+        any |= profile->intervals[i].smallest || profile->intervals[i].was_off;
+    if (!any)
+        return;
+    fprintf(out, "  %-12s", "Intervals");
+    for (int i = 0; i < INTERVAL_COUNT; i++) {
+        uint64_t interval = profile->intervals[i].smallest;
+        fprintf(out, "%s %s %s", i ? "," : "", interval_specs[i].option,
+                interval ? figure_time(interval).text : "off");
+    }
+    fputc('\n', out);
+}
+
+void totals_write_settings(FILE *out, const struct profile *profile) {
+    write_intervals(out, profile);
+    if (profile_thread_filter(profile))
+        fprintf(out, "  %-12s only threads that match thread=%s%s\n", "Filter",
+                profile_thread_filter(profile),
+                profile->thread_filter.varies ? ", for part of the time" : "");
+}
+
+static void write_coverage(const struct page *page) {
+    const struct profile *profile = page->profile;
+    uint64_t process = health_value(profile, "processTime"), running = 0;
+    const struct selection *selection = &profile->selection;
+    if (!process || !(selection_activities(selection) & ON_CPU) || selection->range.from ||
+        selection->range.to)
+        return;
+    size_t count;
+    const struct row *rows = profile_rows(profile, &count);
+    for (size_t i = 0; i < count; i++)
+        if (rows[i].key.state == STATE_RUNNING)
+            running = add_capped(running, rows[i].amount.uncounted);
+    fprintf(page->out,
+            "  %-12s %s samples%s cover %s of the %s of CPU time that the process used\n",
+            "Coverage",
+            profile->borrowed   ? "the agent's"
+            : page->has_off_cpu ? "the"
+                                : "these",
+            page->has_off_cpu ? " of running threads" : "", figure_share(running, process).text,
+            figure_time(process).text);
+}
+
+static void write_late_looks(const struct page *page) {
+    uint64_t late = health_value(page->profile, "looksLate");
+    if (late && page->has_off_cpu)
+        fprintf(
+            page->out,
+            "  %-12s %s of the looks for blocked threads were put off to keep their cost down;\n"
+            "  %-12s totals are right, but short waits are seen less often\n",
+            "Late", figure_share(late, health_value(page->profile, "looks")).text, "");
+}
+
+static void write_time(const struct page *page) {
+    const struct profile *profile = page->profile;
+    const char *title = profile->selection.view->title;
+    struct amount total = profile->total;
+    uint64_t own = profile->own_events;
+    /* One event of a blocked thread can stand for many intervals, so their count says little. */
+    if (own && page->has_off_cpu)
+        fprintf(page->out, "  %-12s %s, summed over threads\n", title,
+                figure_time(total.uncounted).text);
+    else if (own)
+        fprintf(page->out, "  %-12s %s in %s sample%s\n", title, figure_time(total.uncounted).text,
+                figure_count(own).text, plural(own));
+    if (profile->untimed)
+        fprintf(page->out, "  %-12s %s from another profiler, which records no time for them\n",
+                "Samples", figure_count(total.counted).text);
+    else if (total.counted)
+        fprintf(page->out, "  %-12s %s from another profiler; %s by its interval\n", "Samples",
+                figure_count(total.counted).text, figure_time(total.weight - total.uncounted).text);
+}
+
+static void write_count(const struct page *page) {
+    const struct view *view = page->profile->selection.view;
+    struct amount total = page->profile->total;
+    bool is_memory = view_unit(view) == UNIT_BYTES;
+    fprintf(page->out, "  %-12s %s in %s %s%s\n", view->title,
+            (is_memory ? figure_bytes : figure_time)(total.weight).text,
+            figure_count(total.counted).text, is_memory ? "sample" : "wait", plural(total.counted));
+}
+
+void totals_write(const struct page *page) {
+    const struct profile *profile = page->profile;
+    FILE *out = page->out;
+    const struct selection *selection = &profile->selection;
+    fprintf(out, page->report->styled ? "\033[1m%s\033[0m (view %s%s%s)\n" : "%s (view %s%s%s)\n",
+            "Totals", selection->view->name, selection->state ? ", state " : "",
+            selection->state ? selection->state->name : "");
+    size_t jvm_count;
+    const struct jvm *jvms = profile_jvms(profile, &jvm_count);
+    for (size_t i = 0; i < page_shown(page, jvm_count); i++)
+        write_jvm(page, &jvms[i]);
+    page_rest(page, jvm_count, "JVM");
+
+    (selection->view->activities & THREAD_TIME ? write_time : write_count)(page);
+    totals_write_settings(out, profile);
+    if (selection_is_narrow(selection)) {
+        fprintf(out, "  %-12s ", "Selected");
+        selection_print(out, selection);
+        fputc('\n', out);
+    }
+    if (profile->own_events && page->lines->unit == UNIT_SAMPLES)
+        fprintf(out, "  %-12s samples of %s each\n", "Unit",
+                figure_time(page->lines->per_sample).text);
+    write_coverage(page);
+    write_late_looks(page);
+}

@@ -1,0 +1,8 @@
+/* The head of the text report: what was recorded, and how much of it the view holds. */
+#pragma once
+#include "cli/report/page.h"
+
+void totals_write(const struct page *page);
+
+/* Its lines about the agent's intervals and threads. */
+void totals_write_settings(FILE *out, const struct profile *profile);

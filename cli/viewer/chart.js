@@ -1,0 +1,114 @@
+/** What the timeline and the heat map share: an axis of time, and dragging to choose a range of it. */
+import { showTip } from "viewer/dom.js";
+import { Surface } from "viewer/surface.js";
+
+/**
+ * @typedef {import("viewer/selection.js").Range} Range
+ * @typedef {{filtered: import("viewer/selection.js").Filtered, window: Range, range: Range}} Scene
+ */
+
+export const AXIS = 18;
+const LEAST_DRAG = 3;
+
+export class Chart {
+  /** @type {Scene | undefined} */
+  scene;
+  /** @type {{start: PointerEvent, first: Range, range?: Range} | undefined} */
+  drag;
+
+  /**
+   * @param {string} id
+   * @param {import("viewer/data.js").Data} data
+   * @param {import("viewer/state.js").Store} store
+   */
+  constructor(id, data, store) {
+    this.data = data;
+    this.store = store;
+    this.ticksPerSecond = 1e9 / data.about.tickNanos;
+    this.surface = new Surface(id, () => this.draw());
+    const { canvas } = this.surface;
+    canvas.addEventListener("pointerdown", (event) => {
+      if (event.button !== 0) return;
+      this.drag = { start: event, first: this.cellAt(event) };
+      canvas.setPointerCapture(event.pointerId);
+    });
+    canvas.addEventListener("pointermove", (event) => this.onMove(event));
+    canvas.addEventListener("pointerup", (event) => this.onRelease(event));
+    canvas.addEventListener("pointercancel", () => this.drag = undefined);
+  }
+
+  /** @param {Scene} scene */
+  show(scene) {
+    this.scene = scene;
+    this.draw();
+  }
+
+  draw() {
+    if (this.scene && this.surface.begin()) this.paint(this.scene, this.drag?.range ?? this.scene.range);
+  }
+
+  /** @type {(scene: Scene, range: Range) => void} Each chart has its own of these. */
+  paint() {}
+
+  /** @type {(event: MouseEvent) => Range} The time under the pointer. */
+  cellAt() {
+    return { from: 0, to: 0 };
+  }
+
+  /** @type {(event: MouseEvent) => string} */
+  describe() {
+    return "";
+  }
+
+  /** @type {(event: MouseEvent) => void} */
+  onClick() {
+    this.store.set({ from: "", to: "" });
+  }
+
+  /** @param {number} ticks */
+  seconds(ticks) {
+    return String(Number((ticks / this.ticksPerSecond).toFixed(3)));
+  }
+
+  /** @param {number} ticks */
+  moment(ticks) {
+    const date = new Date(this.data.about.startMillis + ticks / this.ticksPerSecond * 1000);
+    return `${this.seconds(ticks)} s, at ${date.toLocaleTimeString("en-GB")}`;
+  }
+
+  /** @param {PointerEvent} event */
+  onMove(event) {
+    const { drag } = this;
+    if (!drag) return showTip(event, this.describe(event));
+    if (!drag.range && Math.hypot(event.x - drag.start.x, event.y - drag.start.y) < LEAST_DRAG) return;
+    const last = this.cellAt(event);
+    drag.range = { from: Math.min(drag.first.from, last.from), to: Math.max(drag.first.to, last.to) };
+    showTip(event, `${this.seconds(drag.range.from)} to ${this.seconds(drag.range.to)} s`);
+    this.draw();
+  }
+
+  /** @param {PointerEvent} event */
+  onRelease(event) {
+    const { drag } = this;
+    this.drag = undefined;
+    if (drag?.range) this.store.set({ from: this.seconds(drag.range.from), to: this.seconds(drag.range.to) });
+    else if (drag) this.onClick(event);
+  }
+
+  /**
+   * @param {Range} window
+   * @param {number} left
+   * @param {number} width
+   * @param {number} leastStep In seconds.
+   */
+  paintAxis({ from, to }, left, width, leastStep = 0.001) {
+    const wanted = Math.max((to - from) / this.ticksPerSecond / width * 70, leastStep);
+    const power = 10 ** Math.floor(Math.log10(wanted));
+    const step = power * ([1, 2, 5].find((factor) => factor * power >= wanted) ?? 10) * this.ticksPerSecond;
+    for (let mark = Math.ceil(from / step); mark * step < to; mark++) {
+      const x = left + (mark * step - from) / (to - from) * width;
+      this.surface.fill("rule", [x, 0, 1, AXIS]);
+      this.surface.write("quiet", `${this.seconds(mark * step)} s`, x + 4, AXIS / 2, left + width - x);
+    }
+  }
+}

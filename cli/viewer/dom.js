@@ -1,0 +1,72 @@
+/** Builds elements. Text from a recording only ever becomes a text node. */
+
+/** @param {string} id */
+export function byId(id) {
+  return /** @type {HTMLElement} */ (document.getElementById(id));
+}
+
+/** @param {string} id Of an input or a select. */
+export function field(id) {
+  return /** @type {HTMLInputElement} */ (byId(id));
+}
+
+/**
+ * @template {keyof HTMLElementTagNameMap} Tag
+ * @param {Tag} tag
+ * @param {Partial<HTMLElementTagNameMap[Tag]>} properties
+ * @param {(Node | string)[]} children
+ */
+export function make(tag, properties = {}, ...children) {
+  const element = Object.assign(document.createElement(tag), properties);
+  element.append(...children);
+  return element;
+}
+
+/**
+ * @param {string} text
+ * @param {() => void} onclick
+ */
+export function link(text, onclick) {
+  return make("button", { className: "link", onclick }, text);
+}
+
+/**
+ * Buttons of which one is pressed. Returns the function that says which.
+ * @param {string} id
+ * @param {string[][]} choices A value, a label and perhaps a hint each.
+ * @param {(value: string) => void} choose
+ */
+export function makeSwitch(id, choices, choose) {
+  const buttons = choices.map(([value, label, title = ""]) =>
+    make("button", { value, title, onclick: () => choose(value) }, label));
+  byId(id).replaceChildren(...buttons);
+  return (/** @type {string} */ value) => {
+    for (const button of buttons) button.ariaPressed = String(button.value === value);
+  };
+}
+
+/**
+ * @param {string} id
+ * @param {string[][]} entries The name of a colour in style.css, and a label, each.
+ */
+export function showLegend(id, entries) {
+  byId(id).replaceChildren(...entries.map(([colour, label]) => {
+    const swatch = make("i");
+    swatch.style.background = `var(--${colour})`;
+    return make("span", {}, swatch, label);
+  }));
+}
+
+/**
+ * @param {MouseEvent} event
+ * @param {string} text Empty to hide it.
+ */
+export function showTip(event, text) {
+  const tip = byId("tip");
+  tip.hidden = !text;
+  tip.textContent = text;
+  tip.style.left = "0";
+  const above = event.clientY + tip.offsetHeight + 24 > innerHeight;
+  tip.style.left = `${Math.max(0, Math.min(event.clientX + 12, innerWidth - tip.offsetWidth - 8))}px`;
+  tip.style.top = `${above ? event.clientY - tip.offsetHeight - 8 : event.clientY + 18}px`;
+}

@@ -1,0 +1,46 @@
+/** What samples can be filtered and grouped by, beside their stacks. */
+
+/**
+ * @typedef {object} Facet
+ * @property {"jvm" | "thread" | "state" | "vm"} key In the state, and as --by spells it.
+ * @property {string} title
+ * @property {string[]} labels Values that read alike are one, as a thread's in both sides of a diff.
+ * @property {Int32Array} of For each row, an index into those.
+ */
+
+/**
+ * @param {Facet["key"]} key
+ * @param {string} title
+ * @param {ArrayLike<number>} values For each row.
+ * @param {(value: number) => string} spell
+ * @returns {Facet}
+ */
+function facet(key, title, values, spell) {
+  /** @type {Map<string, number>} */
+  const byLabel = new Map();
+  /** @type {number[]} */
+  const byValue = [];
+  const of = new Int32Array(values.length);
+  for (let row = 0; row < of.length; row++) {
+    if (byValue[values[row]] === undefined) {
+      const label = spell(values[row]);
+      byValue[values[row]] = byLabel.get(label) ?? byLabel.size;
+      byLabel.set(label, byValue[values[row]]);
+    }
+    of[row] = byValue[values[row]];
+  }
+  return { key, title, labels: [...byLabel.keys()], of };
+}
+
+/** @param {import("viewer/data.js").Data} data */
+export function findFacets({ about, rows }) {
+  const { jvms, threads } = about;
+  return [
+    facet("jvm", "JVM", rows.thread.map((thread) => threads[thread].jvm),
+      (jvm) => jvms[jvm].name + (jvms[jvm].pid && !about.diff ? ` pid=${jvms[jvm].pid}` : "")),
+    facet("thread", "Thread", rows.thread,
+      (thread) => threads[thread].name + (threads[thread].id ? ` tid=${threads[thread].id}` : "")),
+    facet("state", "State", rows.state, (state) => about.states[state]),
+    facet("vm", "VM tag", rows.vm, (tag) => about.vmTags[tag]),
+  ];
+}

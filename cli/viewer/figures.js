@@ -1,0 +1,63 @@
+/** Numbers as people read them, spelled as in the text report. */
+
+/**
+ * Three significant digits, in the first of the units that needs no more.
+ * @param {number} number
+ * @param {number} step
+ * @param {string[]} units
+ */
+function scaled(number, step, units) {
+  let unit = 0;
+  for (; unit < units.length - 1 && number >= 999.5; unit++) number /= step;
+  return `${number.toFixed(unit === 0 || number >= 99.95 ? 0 : number >= 9.995 ? 1 : 2)} ${units[unit]}`;
+}
+
+/** @param {number} number */
+export function count(number) {
+  return Math.round(number).toLocaleString("en-US");
+}
+
+/** @param {number} nanos */
+export function time(nanos) {
+  return nanos >= 36e12 ? `${(nanos / 36e11).toFixed(1)} h` : scaled(nanos, 1000, ["ns", "µs", "ms", "s"]);
+}
+
+/**
+ * @param {import("viewer/data.js").View} view
+ * @param {number} weight
+ */
+export function amount(view, weight) {
+  if (view.unit === "ns") return time(weight);
+  if (view.unit === "bytes") return scaled(weight, 1024, ["B", "KB", "MB", "GB"]);
+  const samples = weight / view.perSample;
+  return samples > 0 && samples < 0.5 ? "<1" : count(samples);
+}
+
+/**
+ * The same, with its unit even if that is samples.
+ * @param {import("viewer/data.js").View} view
+ * @param {number} weight
+ */
+export function quantity(view, weight) {
+  const text = amount(view, weight);
+  return view.unit === "samples" ? `${text} sample${/^<?1$/.test(text) ? "" : "s"}` : text;
+}
+
+/**
+ * @param {number} part
+ * @param {number} whole
+ */
+export function share(part, whole) {
+  const percent = whole ? 100 * part / whole : 0;
+  return percent > 0 && percent < 0.05 ? "<0.1%" : `${percent.toFixed(1)}%`;
+}
+
+/**
+ * A change, in hundredths of the whole.
+ * @param {number} change
+ * @param {number} whole
+ */
+export function points(change, whole) {
+  const text = (whole ? 100 * Math.abs(change) / whole : 0).toFixed(1);
+  return text === "0.0" ? text : (change < 0 ? "−" : "+") + text;
+}

@@ -1,0 +1,94 @@
+/** Loads the data, and brings each part of the page up to date when the state changes. */
+import { Controls, TABS } from "viewer/controls.js";
+import { load } from "viewer/data.js";
+import { byId, showLegend } from "viewer/dom.js";
+import { findFacets } from "viewer/facets.js";
+import { quantity, share } from "viewer/figures.js";
+import { Flame } from "viewer/flame.js";
+import { showHealth, showNotes } from "viewer/health.js";
+import { Heat } from "viewer/heat.js";
+import { Methods } from "viewer/methods.js";
+import { search } from "viewer/search.js";
+import { filter, parseRange, weigh } from "viewer/selection.js";
+import { memory, Store } from "viewer/state.js";
+import { Tally } from "viewer/tally.js";
+import { Timeline } from "viewer/timeline.js";
+import { buildTree } from "viewer/tree.js";
+
+/**
+ * @template Result
+ * @typedef {(keys: unknown[], compute: () => Result) => Result} Memory
+ */
+
+const data = await load().catch((error) => {
+  byId("title").textContent = "This page's data cannot be read";
+  byId("subtitle").textContent = `If the file is cut short, copy or convert it again. (${error})`;
+  throw error;
+});
+const facets = findFacets(data);
+const store = new Store(data.about, update);
+const controls = new Controls(data.about, facets, store);
+const flame = new Flame(data, store);
+const methods = new Methods(data, store);
+const timeline = new Timeline(data, store, facets[1]);
+const heat = new Heat(data, store);
+
+/** @type {Memory<import("viewer/selection.js").Filtered>} */
+const rememberFiltered = memory();
+/** @type {Memory<import("viewer/selection.js").Selection>} */
+const rememberSelection = memory();
+/** @type {Memory<import("viewer/search.js").Matches>} */
+const rememberMatches = memory();
+/** @type {Memory<import("viewer/tree.js").Branch>} */
+const rememberTree = memory();
+/** @type {Memory<Tally>} */
+const rememberTally = memory();
+
+/**
+ * @param {import("viewer/selection.js").Selection} selection
+ * @param {import("viewer/search.js").Matches} matches
+ */
+function showTotals({ view, totals, scale }, matches) {
+  const { diff } = data.about;
+  const before = diff ? `${quantity(view, totals.before / scale)} → ` : "";
+  byId("total").textContent = `${view.title}: ${before}${quantity(view, totals.after)}`;
+  const matched = diff ? `${share(matches.before, totals.before)} → ${share(matches.after, totals.after)}`
+    : `${share(matches.after, totals.after)} (${quantity(view, matches.after)})`;
+  byId("matched").textContent = matches.error || (matches.isOn ? `Matched ${matched}` : "");
+}
+
+function update() {
+  const { state } = store;
+  const filtered = rememberFiltered([state.view, ...facets.map(({ key }) => state[key])], () => {
+    const fresh = filter(data, facets, state);
+    controls.showOffers(fresh.offers);
+    showNotes(data.about, fresh.view);
+    showLegend("activities", timeline.legend(fresh.passes));
+    return fresh;
+  });
+  const range = data.about.diff ? parseRange(data, "", "") : parseRange(data, state.from, state.to);
+  const selection = rememberSelection([filtered, range.from, range.to], () => weigh(data, filtered, range));
+  const matches = rememberMatches([selection, state.query], () => search(data, selection, state.query));
+  const [tab] = TABS.find(([key]) => key === state.tab) ?? TABS[0];
+  controls.show({ ...state, view: filtered.view.name, tab });
+  showTotals(selection, matches);
+
+  const [from, to = ""] = state.window.split(",");
+  const window = parseRange(data, from, to);
+  const scene = { filtered, range, window: window.from < window.to ? window : parseRange(data, "", "") };
+  timeline.show(scene);
+  heat.show(scene);
+  if (tab === "flame") {
+    const plan = { data, selection, isReversed: state.reverse !== "", hasLines: state.lines !== "" };
+    const by = state.by.split(",").flatMap((name) => facets.filter(({ key }) => key === name));
+    const root = rememberTree([selection, state.reverse, state.lines, state.by], () => buildTree(plan, by));
+    flame.show({ root, selection, matches });
+  } else if (tab === "methods") {
+    methods.show({ tally: rememberTally([selection], () => new Tally(data, selection)), selection, matches });
+  }
+}
+
+showHealth(data.about);
+document.body.dataset.ready = "";
+update();
+byId("flame").focus({ focusVisible: false });

@@ -1,0 +1,63 @@
+/** All that the user has chosen. It lives in the address, without what is as the page began. */
+
+/** Each value is text, and empty for none. */
+const BLANK = {
+  view: "", jvm: "", thread: "", state: "", vm: "",
+  from: "", to: "", window: "", chart: "timeline",
+  tab: "flame", query: "", by: "", reverse: "", lines: "", width: "both", zoom: "",
+  sort: "self", method: "", theme: "",
+};
+
+/** @typedef {typeof BLANK} State */
+
+export class Store {
+  /**
+   * @param {import("viewer/data.js").Description} about
+   * @param {() => void} onChange
+   */
+  constructor({ start }, onChange) {
+    /** @type {State} */
+    this.first = {
+      ...BLANK, view: start.view, by: start.by.join(), reverse: start.reverse ? "1" : "", lines: start.lines ? "1" : "",
+    };
+    this.onChange = onChange;
+    this.state = this.read();
+    addEventListener("hashchange", () => {
+      this.state = this.read();
+      onChange();
+    });
+  }
+
+  /** @returns {State} */
+  read() {
+    const given = [...new URLSearchParams(location.hash.slice(1))].filter(([key]) => Object.hasOwn(BLANK, key));
+    return { ...this.first, ...Object.fromEntries(given) };
+  }
+
+  /**
+   * @param {Partial<State>} changes
+   * @param {boolean} isSmall Back should not stop here, as with each letter of a search.
+   */
+  set(changes, isSmall = false) {
+    this.state = { ...this.state, ...changes };
+    const chosen = Object.entries(this.state)
+      .filter(([key, value]) => value !== this.first[/** @type {keyof State} */ (key)]);
+    const hash = `#${new URLSearchParams(chosen)}`;
+    this.onChange();
+    if (hash !== (location.hash || "#")) history[isSmall ? "replaceState" : "pushState"](null, "", hash);
+  }
+}
+
+/**
+ * Makes a function that works its result out again only when one of its keys has changed.
+ * @template Result
+ * @returns {(keys: unknown[], compute: () => Result) => Result}
+ */
+export function memory() {
+  /** @type {{keys: unknown[], result: Result} | undefined} */
+  let last;
+  return (keys, compute) => {
+    if (!last || last.keys.some((key, i) => key !== keys[i])) last = { keys, result: compute() };
+    return last.result;
+  };
+}

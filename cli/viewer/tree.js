@@ -1,0 +1,196 @@
+/** The flame graph's tree. A branch finds its children when first asked, so only what shows costs time. */
+import { KINDS } from "viewer/data.js";
+
+/**
+ * @typedef {import("viewer/data.js").Data} Data
+ * @typedef {import("viewer/facets.js").Facet} Facet
+ * @typedef {import("viewer/selection.js").Selection} Selection
+ * @typedef {{data: Data, selection: Selection, isReversed: boolean, hasLines: boolean}} Plan
+ */
+
+export class Branch {
+  before = 0;
+  after = 0;
+  /** The weight of each kind of frame in it. */
+  kinds = KINDS.map(() => 0);
+  /** -1 unless it is a frame. */
+  method = -1;
+  /** @type {number[]} What `grow` works on. */
+  parts = [];
+  /** @type {() => Branch[]} */
+  grow = () => [];
+  /** @type {Branch[] | undefined} */
+  grown;
+
+  /**
+   * @param {Branch | undefined} parent
+   * @param {number} key Tells it from its siblings, whatever the filters.
+   * @param {string} label
+   */
+  constructor(parent, key, label) {
+    this.parent = parent;
+    this.key = key;
+    this.label = label;
+    /** @type {number} */
+    this.depth = parent ? parent.depth + 1 : 0;
+  }
+
+  get children() {
+    return this.grown ??= this.grow().sort((a, b) => a.label < b.label ? -1 : 1);
+  }
+
+  /** The keys that lead to it, as the address has them. */
+  get path() {
+    const keys = [];
+    for (let at = /** @type {Branch} */ (this); at.parent; at = at.parent) keys.push(at.key.toString(36));
+    return keys.reverse().join(".");
+  }
+
+  /**
+   * The branch that a path leads to, or the last on the way that there is.
+   * @param {string} path
+   */
+  follow(path) {
+    let at = /** @type {Branch} */ (this);
+    for (const key of path ? path.split(".") : []) {
+      const child = at.children.find((branch) => branch.key === parseInt(key, 36));
+      if (!child) break;
+      at = child;
+    }
+    return at;
+  }
+}
+
+/**
+ * Adds weight to the child for a frame, and returns that.
+ * @param {Plan} plan
+ * @param {Branch} parent
+ * @param {Map<number, Branch>} children
+ * @param {number} frame
+ * @param {number} before
+ * @param {number} after
+ */
+function addTo({ data, hasLines }, parent, children, frame, before, after) {
+  const key = (hasLines ? data.frames.place : data.frames.method)[frame];
+  let child = children.get(key);
+  if (!child) {
+    const method = data.frames.method[frame];
+    const line = hasLines ? data.frames.line[frame] : "";
+    child = new Branch(parent, key, data.methods[method] + (/^[^:]/.test(line) ? ` (${line})` : line));
+    child.method = method;
+    children.set(key, child);
+  }
+  child.before += before;
+  child.after += after;
+  child.kinds[data.frames.kind[frame]] += before + after;
+  return child;
+}
+
+/**
+ * From callers to callees. A branch's parts are nodes, each with the stretch of `items` in its subtree.
+ * @param {Plan} plan
+ * @param {Branch} root
+ * @param {Int32Array} items
+ */
+function growDown(plan, root, items) {
+  const { end, frame } = plan.data.nodes;
+  const nodes = items.map((row) => plan.data.rows.node[row]);
+  const [before, after] = [plan.selection.before, plan.selection.after].map((weights) => {
+    const sums = new Float64Array(items.length + 1);
+    for (let i = 0; i < items.length; i++) sums[i + 1] = sums[i] + weights[items[i]];
+    return sums;
+  });
+
+  /** @param {Branch} branch */
+  function grow(branch) {
+    /** @type {Map<number, Branch>} */
+    const children = new Map();
+    const { parts } = branch;
+    for (let part = 0; part < parts.length; part += 3) {
+      let node = parts[part] + 1;
+      let first = parts[part + 1];
+      const last = parts[part + 2];
+      while (first < last && nodes[first] < node) first++;
+      while (first < last) {
+        while (end[node] <= nodes[first]) node = end[node];
+        let next = first + 1;
+        for (let high = last; next < high;) {
+          const middle = (next + high) >> 1;
+          if (nodes[middle] < end[node]) next = middle + 1;
+          else high = middle;
+        }
+        addTo(plan, branch, children, frame[node], before[next] - before[first], after[next] - after[first])
+          .parts.push(node, first, next);
+        first = next;
+      }
+    }
+    branch.parts = [];
+    for (const child of children.values()) child.grow = () => grow(child);
+    return [...children.values()];
+  }
+
+  root.parts = [0, 0, items.length];
+  return grow(root);
+}
+
+/**
+ * From leaves to callers. A branch's parts are indexes into `items`, each of which climbs the tree.
+ * @param {Plan} plan
+ * @param {Branch} root
+ * @param {Int32Array} items
+ */
+function growUp(plan, root, items) {
+  const { parent, frame } = plan.data.nodes;
+  const { before, after } = plan.selection;
+  const reached = items.map((row) => plan.data.rows.node[row]);
+
+  /** @param {Branch} branch */
+  function grow(branch) {
+    /** @type {Map<number, Branch>} */
+    const children = new Map();
+    for (const i of branch.parts) {
+      if (reached[i] === 0) continue;
+      addTo(plan, branch, children, frame[reached[i]], before[items[i]], after[items[i]]).parts.push(i);
+      reached[i] = parent[reached[i]];
+    }
+    branch.parts = [];
+    for (const child of children.values()) child.grow = () => grow(child);
+    return [...children.values()];
+  }
+
+  root.parts = Array.from(items.keys());
+  return grow(root);
+}
+
+/**
+ * @param {Plan} plan
+ * @param {Branch} branch
+ * @param {Int32Array} items
+ * @param {Facet[]} facets Those that are still to split it.
+ */
+function plant(plan, branch, items, [facet, ...others]) {
+  for (const row of items) {
+    branch.before += plan.selection.before[row];
+    branch.after += plan.selection.after[row];
+  }
+  branch.kinds[KINDS.length - 1] = branch.before + branch.after;
+  branch.grow = () => {
+    if (!facet) return (plan.isReversed ? growUp : growDown)(plan, branch, items);
+    /** @type {number[][]} */
+    const groups = [];
+    for (const row of items) (groups[facet.of[row]] ??= []).push(row);
+    return groups.flatMap((rows, key) => {
+      const label = facet.key === "thread" ? `[${facet.labels[key]}]` : `[${facet.key}=${facet.labels[key]}]`;
+      return plant(plan, new Branch(branch, key, label), Int32Array.from(rows), others);
+    });
+  };
+  return branch;
+}
+
+/**
+ * @param {Plan} plan
+ * @param {Facet[]} facets Outermost first.
+ */
+export function buildTree(plan, facets) {
+  return plant(plan, new Branch(undefined, 0, "all"), plan.selection.items, facets);
+}
