@@ -4,6 +4,7 @@ include(GNUInstallDirs)
 
 option(SAMPLER_TESTS "Build the cmocka tests" OFF)
 option(SAMPLER_SANITIZE "Build under AddressSanitizer and UBSan" OFF)
+option(SAMPLER_FUZZ "Build the reader's fuzzer too; it needs clang" OFF)
 option(SAMPLER_WERROR "Treat warnings as errors" OFF)
 
 if(NOT CMAKE_BUILD_TYPE)
@@ -26,6 +27,9 @@ endif()
 if(SAMPLER_SANITIZE)
   add_compile_options(-fsanitize=address,undefined -fno-sanitize-recover=all)
   add_link_options(-fsanitize=address,undefined)
+endif()
+if(SAMPLER_FUZZ)
+  add_compile_options(-fsanitize=fuzzer-no-link)
 endif()
 
 # Declares a static library of every C file under the calling folder, less those named.

@@ -11,6 +11,7 @@ source scripts/packages.sh
 source scripts/compile.sh
 source scripts/demo.sh
 source scripts/test.sh
+source scripts/fuzz.sh
 source scripts/lint.sh
 source scripts/bench.sh
 
@@ -20,10 +21,12 @@ Usage: ./build.sh [COMMAND]
 
   build (the default)  Build build/lib/libsampler.so and build/bin/sampler
   demo                 Profile a small Java and JNI program, and print the report
-  test [--jdk 8,25] [native | java | TEST_CLASS]...
+  test [--jdk 8,25] [native | fuzz | web | java | TEST_CLASS]...
                        Run the tests; by default all, on every JDK found
-  lint [format | tidy | shell | checkstyle | warnings]...
+  lint [format | tidy | shell | checkstyle | eslint | tsc | warnings]...
                        Run the formatter, the linters and the -Werror builds
+  fuzz SECONDS [FOLDER]...
+                       Fuzz the reader, also from the recordings in these folders
   bench [--jdk 8,25] [--quick] [SECTION]...
                        Measure; `bench --list` names the sections
 
@@ -35,7 +38,7 @@ END
 command=${1:-build}
 shift || true
 case $command in
-build | demo | test | lint | bench) "command_$command" "$@" ;;
+build | demo | test | fuzz | lint | bench) "command_$command" "$@" ;;
 help | -h | --help) usage ;;
 *) bad_usage "$command: no such command" ;;
 esac

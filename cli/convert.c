@@ -9,7 +9,7 @@ static bool write_result(FILE *out, struct profile *profile, const struct conver
                          struct sources *sources, struct error *err) {
     const struct request *request = conversion->request;
     const struct format *format = conversion->format;
-    struct copy copy = {.out = out, .is_merge = sources_count(sources) > 1};
+    struct copy copy = {.out = out};
     if (!load_begin(profile, request, format, err) ||
         !load_sources(profile, request, sources, format->write ? NULL : &copy, err))
         return false;

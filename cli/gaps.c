@@ -34,9 +34,9 @@ static void warn_of_filters(FILE *out, const struct profile *profile) {
     fputc('\n', out);
 }
 
-static void suggest_view(FILE *out, const struct profile *profile, bool is_vague) {
-    const struct view *view =
-        profile->activities_seen & WITH(IDLE) && is_vague ? &views[VIEW_WALL] : views;
+/* `is_vague`: another profiler's samples might belong to the view. */
+static void suggest_view(FILE *out, const struct profile *profile, unsigned wanted, bool is_vague) {
+    const struct view *view = is_vague && !(wanted & ON_CPU) ? &views[VIEW_WALL] : views;
     while (view->name && !(view->activities & profile->activities_seen))
         view++;
     if (is_vague)
@@ -76,7 +76,7 @@ static void warn_of_empty_view(FILE *out, const struct profile *profile, const s
         if (wanted & ON_CPU && was_always_off(profile, INTERVAL_JAVA) &&
             was_always_off(profile, INTERVAL_NATIVE))
             fputs(": the recording had interval=off", out);
-        suggest_view(out, profile, vague && view != &views[VIEW_WALL]);
+        suggest_view(out, profile, wanted, vague && view != &views[VIEW_WALL]);
         print_options(out, unrecorded, true);
     } else {
         fputs("; record for longer, or shorten the agent's option ", out);

@@ -30,7 +30,7 @@ shown() { printf '%s\n' "${1#"$PWD"/}"; }
 project_files() {
     local glob
     for glob in "$@"; do
-        find . \( -name .git -o -path './build' -o -path './build-*' -o -path "./$(shown "$BUILD")" \) \
+        find . \( -name .git -o -name node_modules -o -path './build' -o -path './build-*' -o -path "./$(shown "$BUILD")" \) \
             -prune -o -type f -name "$glob" -printf '%P\n'
     done | sort
 }

@@ -39,7 +39,7 @@ compile_java() {
 # kept as a frame, so that the true stack can be read from the source.
 compile_jni() {
     gcc "${JNI_FLAGS[@]}" -isystem "$JDK/include" -isystem "$JDK/include/linux" \
-        -O2 -fomit-frame-pointer -fno-optimize-sibling-calls -shared -fPIC -pthread -o "$1" "$2"
+        -g -O2 -fomit-frame-pointer -fno-optimize-sibling-calls -shared -fPIC -pthread -o "$1" "$2"
 }
 
 # Each folder in java-tests/programs is named after the Java release that its programs need. Those

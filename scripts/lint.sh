@@ -1,7 +1,7 @@
 # ./build.sh lint. Each check is a function lint_NAME that fails on a finding.
 # shellcheck shell=bash
 
-LINT_CHECKS=(format shell checkstyle warnings tidy)
+LINT_CHECKS=(format shell checkstyle eslint tsc warnings tidy)
 
 configure_lint() { "$1" "$BUILD/lint" -DSAMPLER_TESTS=ON -DSAMPLER_WERROR=ON; }
 
@@ -10,6 +10,10 @@ lint_format() { project_files '*.c' '*.h' '*.cpp' | xargs clang-format --dry-run
 lint_shell() { shellcheck --external-sources --check-sourced build.sh && shellcheck --external-sources .ci/run; }
 
 lint_checkstyle() { project_files '*.java' | quietly xargs checkstyle -c checkstyle.xml; }
+
+lint_eslint() { need_node && npx --no-install eslint --max-warnings 0 .; }
+
+lint_tsc() { need_node && npx --no-install tsc; }
 
 lint_warnings() {
     local out=$BUILD/lint/java

@@ -8,14 +8,20 @@ BUILD_PACKAGES=(gcc g++ libc6-dev binutils make cmake libunwind-dev libncurses-d
 WORKLOAD_PACKAGES=(libh2-java libxerial-sqlite-jdbc-java util-linux)
 BENCH_PACKAGES=(libclojure-java libjetty9-java time)
 
+# Where .ci/run installs the reader of OTLP, which Debian does not have.
+OTLP_PYTHON=${SAMPLER_OTLP_PYTHON:-$JDK_CACHE/otlp/bin/python}
+
 has_header() { has_command gcc && gcc -E -x c - <<<"#include <$1>" >/dev/null 2>&1; }
 
 has_package() {
     case $1 in
     binutils) has_command readelf ;;
     default-jdk-headless) find_build_jdk ;;
+    fonts-dejavu-core) [[ -d /usr/share/fonts/truetype/dejavu ]] ;;
+    golang-go) has_command go ;;
     junit5) [[ -e $JARS/junit-platform-console.jar ]] ;;
     libc6-dev) has_header stdio.h ;;
+    libclang-rt-dev) has_command clang && [[ -d $(clang -print-runtime-dir) ]] ;;
     libclojure-java) [[ -e $JARS/clojure.jar ]] ;;
     libcmocka-dev) has_header cmocka.h ;;
     libdw-dev) has_header elfutils/libdwfl.h ;;
@@ -26,6 +32,7 @@ has_package() {
     libprotobuf-c-dev) has_header protobuf-c/protobuf-c.h ;;
     libunwind-dev) has_header libunwind.h ;;
     libxerial-sqlite-jdbc-java) [[ -e $JARS/sqlite-jdbc.jar ]] ;;
+    nodejs) has_command node ;;
     protobuf-c-compiler) has_command protoc-c ;;
     time) [[ -x /usr/bin/time ]] ;;
     util-linux) has_command setpriv ;;
@@ -63,4 +70,10 @@ need_packages() {
     mapfile -t missing < <(missing_packages "${BUILD_PACKAGES[@]}" "$@")
     ((${#missing[@]} == 0)) || install_packages "${missing[@]}"
     find_build_jdk || fail "no JDK 17 or later was found; install one, or name it in JAVA_HOME"
+}
+
+# The same, and then the packages of package-lock.json.
+need_node() {
+    need_packages nodejs npm "$@"
+    [[ node_modules/.package-lock.json -nt package-lock.json ]] || quietly npm ci --ignore-scripts --no-audit --no-fund
 }

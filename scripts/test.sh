@@ -10,6 +10,15 @@ add_results() {
     skipped=$((skipped + $4))
 }
 
+# leave_work_folder STATUS
+leave_work_folder() {
+    if (($1 == 0)); then
+        rm -rf "$WORK"
+    else
+        say "The recordings and output of this run are kept in $WORK"
+    fi
+}
+
 # run_cmocka FOLDER [CMAKE_OPTION]...
 run_cmocka() {
     local status=0 counts
@@ -49,15 +58,31 @@ run_junit() {
     # Not --fail-if-no-tests, which also fails a class that is skipped as a whole.
     [[ ${counts[*]} != '0 0 0' ]] || status=1
     add_results "$status" "${counts[@]}"
-    if ((status == 0)); then
-        rm -rf "$WORK"
-    else
-        say "The recordings and output of this run are kept in $WORK"
-    fi
+    leave_work_folder "$status"
+}
+
+# The browser, and the readers of the other formats.
+run_node_tests() {
+    local status=0 counts
+    say "Node's test runner"
+    cmake_build "$BUILD" -DSAMPLER_TESTS=ON
+    make_work_folder web
+    SAMPLER_BUILD=$BUILD SAMPLER_WORK=$WORK SAMPLER_JAVA=$JDK/bin/java SAMPLER_OTLP_PYTHON=$OTLP_PYTHON \
+        node --test --test-reporter=spec web-tests/*.test.js | tee "$WORK/node.log" || status=$?
+    read -ra counts < <(awk '$2 ~ /^(pass|fail|skipped)$/ { n[$2] = $3 }
+        END { print n["pass"] + 0, n["fail"] + 0, n["skipped"] + 0 }' "$WORK/node.log")
+    add_results "$status" "${counts[@]}"
+    leave_work_folder "$status"
+}
+
+run_short_fuzz() {
+    local status=0
+    fuzz_reader -seed=1 -runs=10000 || status=$?
+    add_results "$status" $((status == 0)) 0 0
 }
 
 command_test() {
-    local versions='' native='' java='' classes=() jdks
+    local versions='' native='' java='' web='' fuzz='' classes=() jdks
     while (($# > 0)); do
         case $1 in
         --jdk)
@@ -67,6 +92,8 @@ command_test() {
             ;;
         native) native=yes ;;
         java) java=yes ;;
+        web) web=yes ;;
+        fuzz) fuzz=yes ;;
         *)
             [[ -e java-tests/tests/$1.java ]] || bad_usage "$1: no such class in java-tests/tests"
             classes+=("$1")
@@ -75,13 +102,20 @@ command_test() {
         esac
         shift
     done
-    [[ -n $native$java ]] || native=yes java=yes
+    [[ -n $native$java$web$fuzz ]] || native=yes java=yes web=yes fuzz=yes
 
     need_packages jattach libcmocka-dev junit5 tmux "${WORKLOAD_PACKAGES[@]}"
     jdks=$(target_jdks "$versions")
     if [[ -n $native ]]; then
         run_cmocka "$BUILD"
         run_cmocka "$BUILD/sanitize" -DSAMPLER_SANITIZE=ON
+    fi
+    if [[ -n $fuzz ]]; then
+        run_short_fuzz
+    fi
+    if [[ -n $web ]]; then
+        need_node chromium fonts-dejavu-core golang-go
+        run_node_tests
     fi
     if [[ -n $java ]]; then
         build_product

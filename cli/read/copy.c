@@ -2,7 +2,6 @@
 
 #include "cli/capped.h"
 #include "cli/read/reach.h"
-#include "common/hash.h"
 #include "common/jfr/encode.h"
 #include "common/units.h"
 #include <string.h>
@@ -41,16 +40,9 @@ static uint64_t choose_events(struct chunk *chunk, const struct verdict *verdict
     return size;
 }
 
-/* The JDK's reader keeps the types and pools of the chunk before while this id stays the same,
- * and other profilers give the same ids to different recordings. */
-static void put_metadata(struct buffer *out, struct chunk *chunk, uint64_t number) {
-    struct input *in = chunk->in;
-    input_seek(in, chunk->metadata_fields.start, chunk->metadata_fields.end);
+static void put_metadata(struct buffer *out, struct chunk *chunk) {
     size_t start = jfr_begin_event(out, JFR_METADATA);
-    jfr_put(out, input_varint(in)); /* Start time */
-    jfr_put(out, input_varint(in)); /* and duration. */
-    jfr_put(out, hash_word(hash_word(input_varint(in), chunk->extent.from), number) >> 1);
-    append_span(in, (struct span){input_tell(in), chunk->metadata_fields.end}, out);
+    append_span(chunk->in, chunk->metadata_fields, out);
     jfr_end_event(out, start);
 }
 
@@ -100,7 +92,7 @@ static bool rewrite(struct copy *copy, struct chunk *chunk, const struct verdict
         uint64_t events_size = choose_events(chunk, verdict, &reach, &spans);
         fits = reach_finish(&reach);
         buffer_append(&head, (uint8_t[CHUNK_HEADER_SIZE]){0}, CHUNK_HEADER_SIZE);
-        put_metadata(&head, chunk, copy->chunks);
+        put_metadata(&head, chunk);
         size_t checkpoint = head.size;
         put_checkpoint(&head, chunk, &reach);
         fits &= !spans.failed && !head.failed;
@@ -113,13 +105,45 @@ static bool rewrite(struct copy *copy, struct chunk *chunk, const struct verdict
     return fits;
 }
 
+static uint64_t metadata_id(const struct chunk *chunk) {
+    input_seek(chunk->in, chunk->metadata_fields.start, chunk->metadata_fields.end);
+    input_varint(chunk->in); /* Start time */
+    input_varint(chunk->in); /* and duration. */
+    return input_varint(chunk->in);
+}
+
+/* Where a pool id was in the chunk before too, the JDK's reader takes it for the same thing. */
+static bool write_blank_chunk(FILE *out, const struct chunk *next) {
+    struct buffer bytes = {0};
+    buffer_append(&bytes, (uint8_t[CHUNK_HEADER_SIZE]){0}, CHUNK_HEADER_SIZE);
+    jfr_put_blank_metadata(&bytes);
+    struct jfr_header header = {.metadata = CHUNK_HEADER_SIZE,
+                                .checkpoint = bytes.size,
+                                .start_nanos = next->extent.from,
+                                .start_ticks = next->start_ticks,
+                                .ticks_per_second = next->ticks_per_second};
+    jfr_end_event(&bytes, jfr_begin_checkpoint(&bytes, next->start_ticks, 0, 0));
+    header.size = bytes.size;
+    bool fits = !bytes.failed;
+    if (fits) {
+        jfr_set_header(bytes.data, &header);
+        fwrite(bytes.data, 1, bytes.size, out);
+    }
+    buffer_free(&bytes);
+    return fits;
+}
+
 bool copy_chunk(struct copy *copy, struct chunk *chunk, const struct verdict *verdict) {
     if (!verdict->is_wanted)
         return true;
-    copy->chunks++;
+    /* The agent gives each recording a metadata id of its own. */
+    uint64_t id = metadata_id(chunk);
     bool is_own = metadata_find(&chunk->metadata, "sampler.Settings") != NULL;
+    bool is_another = is_own ? id != copy->metadata_id : copy->is_new_file;
+    if (copy->has_chunks && is_another && !write_blank_chunk(copy->out, chunk))
+        return false;
+    *copy = (struct copy){.out = copy->out, .has_chunks = true, .metadata_id = id};
     if (!chunk->is_plain || chunk->damage.places || verdict->dropped.size ||
-        (copy->is_merge && !is_own) ||
         memcmp(&verdict->extent, &chunk->extent, sizeof chunk->extent) != 0)
         return rewrite(copy, chunk, verdict);
     copy_span(chunk->in, (struct span){chunk->start, chunk->next}, copy->out);

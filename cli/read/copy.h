@@ -10,10 +10,12 @@ struct verdict {
     struct buffer dropped; /* The offsets of events, in order. */
 };
 
+/* Starts with only `out`. */
 struct copy {
     FILE *out;
-    bool is_merge;   /* Several files go into it. */
-    uint64_t chunks; /* Written so far. */
+    bool has_chunks;
+    bool is_new_file;     /* The next chunk is not from the file of the last. */
+    uint64_t metadata_id; /* Of the last. */
 };
 
 /* A chunk that is sound and loses nothing is copied byte for byte. Any other gets its intact

@@ -9,7 +9,7 @@
 #define LIMIT_FRAMES 1048576        /* A deeper stack keeps its leaf end. */
 #define LIMIT_NAME_BYTES 4096       /* A longer name is cut. */
 #define LIMIT_WEIGHT_DAYS 366       /* One sample that claims more is damaged. */
-#define LIMIT_GZIP_RATIO 200        /* Unpacked over packed size, past the first 256 MB. */
+#define LIMIT_GZIP_RATIO 200        /* Unpacked over packed size, past the first 64 MB. */
 #define LIMIT_REREADS 64            /* Bytes decoded, as a multiple of the file's size. */
 
 /* A limit's number as a string literal, for messages. */

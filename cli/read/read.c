@@ -95,6 +95,8 @@ bool read_recording(struct profile *profile, int fd, struct copy *copy, struct e
     warning->text[0] = '\0';
     if (!input_open(&in, fd))
         return error_set(err, "out of memory");
+    if (copy)
+        copy->is_new_file = true;
     bool done = check_start(&in, err) && read_chunks(&in, profile, copy, warning, err);
     input_close(&in);
     return done;

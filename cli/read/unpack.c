@@ -11,7 +11,7 @@
 #include <unistd.h>
 #include <zlib.h>
 
-enum { BLOCK_BYTES = 1 << 16, FREE_BYTES = 256 << 20 };
+enum { BLOCK_BYTES = 1 << 16, FREE_BYTES = 64 << 20 };
 
 static void note_interrupt(int number) {
     static const char line[] = "sampler: using what has come so far; Ctrl-C again gives up\n";

@@ -40,6 +40,11 @@ export class Flame {
       if (this.inspect(this.boxAt(event)?.branch)) event.preventDefault();
       showTip(event, "");
     });
+    element.addEventListener("keyup", (event) => {
+      if (event.key !== "Tab") return;
+      this.cursor ??= this.scene?.root.follow(store.state.zoom); // Shows where the focus has gone.
+      this.draw();
+    });
     element.addEventListener("keydown", (event) => this.onKey(event));
     const present = new Set(data.frames.kind);
     showLegend("kinds", this.isDiff

@@ -91,4 +91,4 @@ function update() {
 showHealth(data.about);
 document.body.dataset.ready = "";
 update();
-byId("flame").focus({ focusVisible: false });
+byId("flame").focus();

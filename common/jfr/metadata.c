@@ -123,8 +123,8 @@ static void put_metadata(struct buffer *out, unsigned type_count) {
         put_type(&tree, &jfr_types[i]);
     put_element(&tree, "region", ATTRIBUTES({"locale", "en"}, {"gmtOffset", offset.text}), 0);
 
-    /* The JDK's reader keeps the previous chunk's types and pools while the id stays the same, so
-     * the id must differ wherever they do: chunks of two recordings can be joined. */
+    /* The JDK's reader keeps the previous chunk's types while the id stays the same, and the tool
+     * takes a new id for a new recording. */
     uint64_t id = hash_bytes(hash_bytes(recording_number, tree.strings.data, tree.strings.size),
                              tree.elements.data, tree.elements.size);
     size_t start = jfr_begin_event(out, JFR_METADATA);

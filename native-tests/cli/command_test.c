@@ -57,7 +57,7 @@ TEST(a_typo_gets_the_nearest_name_and_status_2) {
     assert_refused("report a.jfr --view nativ", 2, "did you mean native?");
     assert_refused("report a.jfr --by jvm,threads", 2, "did you mean thread?");
     assert_refused("report a.jfr --state asleep", 2, "use running or blocked");
-    assert_refused("report a.jfr --unit furlongs", 2, "use ns or samples");
+    assert_refused("report a.jfr --unit furlongs", 2, "use ns, bytes or samples");
 }
 
 TEST(bad_usage_says_what_to_type_and_has_status_2) {

@@ -169,7 +169,7 @@ TEST(damage_that_reads_as_padding_does_not_hide_the_flushes_after_it) {
 
 TEST(samples_cut_off_from_the_checkpoint_behind_them_are_kept_and_marked) {
     record();
-    const uint64_t entries_of_one_frame = 5;
+    const uint64_t entries_of_one_frame = 6;
     draft_sample(&draft, 0, draft.last_id + entries_of_one_frame, 10 * MS, VM_C2);
     draft_flush(&draft);
     size_t cut = draft.file.size;

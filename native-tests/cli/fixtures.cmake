@@ -4,3 +4,13 @@ foreach(source ${sources})
   get_filename_component(name ${source} NAME_WE)
   target_link_libraries(${name} PRIVATE cli_fixtures)
 endforeach()
+
+# Writes recordings with known contents, for the web tests and as seeds for the fuzzer.
+add_executable(known_recording cli/known.c)
+target_link_libraries(known_recording PRIVATE cli_fixtures)
+
+if(SAMPLER_FUZZ)
+  add_executable(reader_fuzzer cli/fuzzer.c)
+  target_link_libraries(reader_fuzzer PRIVATE cli)
+  target_link_options(reader_fuzzer PRIVATE -fsanitize=fuzzer)
+endif()

@@ -11,7 +11,6 @@ void draft_set_header(struct draft *draft, size_t field, uint64_t value) {
 }
 
 void draft_header(struct draft *draft) {
-    enum { AT_START_NANOS = 32, AT_DURATION = 40 };
     static const uint8_t header[HEADER_BYTES] = {'F', 'L', 'R', 0, 0, 2, [HEADER_BYTES - 1] = 1};
     draft->chunk = draft->file.size;
     draft->checkpoint = draft->last_id = 0;
@@ -68,22 +67,29 @@ static uint64_t add_symbol(struct draft *draft, const char *text) {
     return id;
 }
 
-static uint64_t add_method(struct draft *draft, const char *class_name, const char *name) {
+static uint64_t add_method(struct draft *draft, const char *class_name, char *name) {
+    char *open = strchr(name, '(');
+    uint64_t descriptor = add_symbol(draft, open ? open : "()V");
+    if (open)
+        *open = '\0';
     uint64_t class_symbol = add_symbol(draft, class_name), symbol = add_symbol(draft, name);
     uint64_t holder = begin_entry(draft, JFR_CLASS);
     PUT(&draft->pools, 0, class_symbol, 0, 0, 0, 0);
     uint64_t id = begin_entry(draft, JFR_METHOD);
-    PUT(&draft->pools, holder, symbol, 0, 0, 0);
+    PUT(&draft->pools, holder, symbol, descriptor, 0, 0);
     return id;
 }
 
 static void put_frame(struct draft *draft, struct buffer *out, char *frame) {
+    char *digits = frame;
+    strsep(&digits, "@");
+    uint64_t line = digits ? strtoull(digits, NULL, 10) : 7;
     char *colon = *frame == '[' ? NULL : strchr(frame, ':'),
          *name = colon ? colon : strrchr(frame, '.');
     if (name)
         *name++ = '\0';
     uint64_t method = add_method(draft, name ? frame : MARKER_CLASS, name ? name : frame);
-    PUT(out, method, 7, 300, name && !colon ? FRAME_COMPILED : FRAME_NATIVE);
+    PUT(out, method, line, 300, name && !colon ? FRAME_COMPILED : FRAME_NATIVE);
 }
 
 uint64_t draft_stack(struct draft *draft, const char *frames, bool truncated) {
@@ -124,7 +130,8 @@ uint64_t draft_virtual_thread(struct draft *draft, const char *name, uint64_t ja
 void draft_sample(struct draft *draft, uint64_t thread, uint64_t stack, uint64_t weight,
                   enum vm_tag tag) {
     size_t start = jfr_begin_event(&draft->events, JFR_EXECUTION_SAMPLE);
-    PUT(&draft->events, 1234 * MS, thread, stack, STATE_RUNNING, 0, 0, weight, tag, draft->mounted);
+    PUT(&draft->events, draft->ticks, thread, stack, STATE_RUNNING, 0, 0, weight, tag,
+        draft->mounted);
     jfr_end_event(&draft->events, start);
 }
 
@@ -133,7 +140,7 @@ void draft_blocked(struct draft *draft, uint64_t thread, uint64_t stack, uint64_
     size_t start = jfr_begin_event(
         &draft->events, state == STATE_IN_NATIVE ? JFR_NATIVE_METHOD_SAMPLE : JFR_WAIT_SAMPLE);
     enum vm_tag tag = state == STATE_WAITING_FOR_CPU ? VM_C2 : VM_NATIVE;
-    PUT(&draft->events, 1234 * MS, thread, stack, state, 0, 0, weight, tag, draft->mounted,
+    PUT(&draft->events, draft->ticks, thread, stack, state, 0, 0, weight, tag, draft->mounted,
         2 * weight);
     jfr_end_event(&draft->events, start);
 }

@@ -9,6 +9,8 @@ enum {
     AT_SIZE = 8,
     AT_LAST_CHECKPOINT = 16,
     AT_METADATA = 24,
+    AT_START_NANOS = 32,
+    AT_DURATION = 40,
     AT_STATE = 64,
     HEADER_BYTES = 68,
 };
@@ -22,10 +24,11 @@ struct draft {
     uint64_t wait_interval;    /* Of the next chunk. */
     const char *thread_filter; /* Of the next chunk. */
     uint64_t mounted;          /* The virtual thread of the next samples, or 0. */
+    uint64_t ticks;            /* When the next samples start, after their chunk does. */
     size_t chunk, checkpoint;  /* Offsets of the newest of each. */
 };
 
-/* Starts a chunk with its header alone. */
+/* Starts a chunk with its header alone. It lasts 2 s from 2023-11-14T22:13:20Z. */
 void draft_header(struct draft *draft);
 
 /* Starts a chunk of the JVM "Main", with the agent's metadata and settings. Pool ids start anew. */
@@ -33,7 +36,8 @@ void draft_chunk(struct draft *draft, uint64_t pid, uint64_t java_interval,
                  uint64_t native_interval);
 
 /* These return pool ids. Frames go from root to leaf, joined by '|'. Each is `a/Class.method`
- * for Java, `libx.so:function` for C, or `[marker]`. */
+ * for Java, `libx.so:function` for C, or `[marker]`. A descriptor, then @ and a line, may follow.
+ */
 uint64_t draft_stack(struct draft *draft, const char *frames, bool truncated);
 uint64_t draft_thread(struct draft *draft, const char *name, uint64_t tid);
 uint64_t draft_virtual_thread(struct draft *draft, const char *name, uint64_t java_id);

@@ -1,0 +1,80 @@
+/** Recordings, the tool and the browser, for the tests. ./build.sh test sets the variables. */
+import { execFileSync } from "node:child_process";
+import { mkdtempSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { pathToFileURL } from "node:url";
+import { chromium } from "playwright-core";
+
+const { SAMPLER_BUILD: build, SAMPLER_WORK: work, SAMPLER_JAVA: java } = process.env;
+const folder = mkdtempSync(join(work, "web-"));
+
+/** The name that known.c gives a thread and a function, as the tool shows it. */
+export const ODD = "</script><img src=x onerror=document.title='hit'>;\"\\??[31m🔥?";
+
+export function run(program, ...words) {
+  return execFileSync(program, words, { cwd: folder, encoding: "utf8", maxBuffer: 1 << 30, stdio: "pipe" });
+}
+
+export function tool(...words) {
+  return run(join(build, "bin/sampler"), ...words);
+}
+
+export function inFolder(name) {
+  return join(folder, name);
+}
+
+/** One of those that native-tests/cli/known.c describes. */
+export function known(variant) {
+  writeFileSync(inFolder(`${variant}.jfr`), execFileSync(join(build, "bin/known_recording"), [variant]));
+  return `${variant}.jfr`;
+}
+
+/** Has `sampler run` write this output of a real JVM. */
+export function recordMedley(output) {
+  const programs = join(work, "programs");
+  tool("run", "interval=4ms,wait=10ms", "-o", output, "--", java, "-cp", programs, `-Djava.library.path=${programs}`,
+    "Medley", "6");
+  return output;
+}
+
+let outputs = 0;
+
+/** Returns the output's path. */
+export function convert(ending, ...words) {
+  const path = inFolder(`${outputs++}${ending}`);
+  tool(...words[0] === "diff" ? [] : ["convert"], ...words, "-o", path);
+  return path;
+}
+
+/** Adds up pairs of frames and a value by collapsed stack. */
+export function sumByStack(pairs) {
+  const sums = {};
+  for (const [frames, value] of pairs) {
+    const stack = frames.map((frame) => frame.replaceAll(";", ":")).join(";");
+    sums[stack] = (sums[stack] ?? 0) + value;
+  }
+  return sums;
+}
+
+export function collapse(...words) {
+  return sumByStack(tool("convert", ...words, "--format", "collapsed", "-o", "-").split("\n").filter(Boolean)
+    .map((line) => [line.slice(0, line.lastIndexOf(" ")).split(";"), Number(line.slice(line.lastIndexOf(" ")))]));
+}
+
+export function launch() {
+  const executablePath = process.env.CHROMIUM ?? run("sh", "-c", "command -v chromium").trim();
+  return chromium.launch({ executablePath, args: ["--disable-gpu", "--disable-quic"] });
+}
+
+/** Opens a file offline. `faults` gets each error of the page, and each request for anything else. */
+export async function open(browser, path, hash = "", options = {}) {
+  const page = await browser.newPage({ viewport: { width: 1400, height: 800 }, offline: true, ...options });
+  const address = pathToFileURL(path).href;
+  const faults = [];
+  page.on("pageerror", (error) => faults.push(error.stack));
+  page.on("console", (message) => message.type() === "error" && faults.push(message.text()));
+  page.on("request", (request) => /^(data|blob):/.test(request.url()) || request.url().startsWith(address)
+    || faults.push(request.url()));
+  await page.goto(address + hash);
+  return { page, faults };
+}
