@@ -66,9 +66,12 @@ static int open_in_place(void) {
 }
 
 static bool open_place(struct output *output, struct error *err) {
+    static char room[1 << 18];
     output->is_draft = !place.exists || (S_ISREG(place.status.st_mode) && !place.is_descriptor);
     int fd = output->is_draft ? open_draft() : open_in_place();
     output->stream = fd < 0 ? NULL : fdopen(fd, "w");
+    if (output->stream && output->is_draft)
+        setvbuf(output->stream, room, _IOFBF, sizeof room);
     if (output->stream)
         return true;
     place_refuse(output->name, err);

@@ -4,7 +4,8 @@
 #include <stdlib.h>
 
 static struct map_entry *entry_for(const struct map *map, uint64_t key) {
-    size_t mask = map->capacity - 1, at = hash_word(0, key) & mask;
+    /* Ids that follow one another share a cache line. */
+    size_t mask = map->capacity - 1, at = (hash_word(0, key / 4) * 4 + key % 4) & mask;
     while (map->entries[at].value && map->entries[at].key != key)
         at = (at + 1) & mask;
     return &map->entries[at];

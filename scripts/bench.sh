@@ -21,7 +21,7 @@ command_bench() {
     done
 
     {
-        need_packages "${BENCH_PACKAGES[@]}" "${WORKLOAD_PACKAGES[@]}"
+        need_node chromium fonts-dejavu-core "${BENCH_PACKAGES[@]}" "${WORKLOAD_PACKAGES[@]}"
         jdks=$(target_jdks "$versions")
         build_product
         make_work_folder bench

@@ -174,7 +174,6 @@ json_object *payload_describe(const struct payload *payload) {
     json_put_number(all, "nodeCount", (int64_t)payload->node_count);
     json_put_number(all, "rowCount", (int64_t)payload->report->lines->count);
     json_put_number(all, "sampleCount", (int64_t)payload->sample_count);
-    json_put_number(all, "javaActivities", WITH(JAVA) | WITH(JAVA_BESIDE));
     json_put_number(all, "nativeActivities", WITH(NATIVE));
     put_start(json_put_object(all, "start"), payload->report);
     put_views(json_put_array(all, "views"), payload);

@@ -24,13 +24,7 @@ static void put_rounded(struct buffer *out, uint64_t number) {
 
 static void put_stack(struct payload *payload, struct buffer *out, struct stack_walk walk,
                       struct stack_walk before) {
-    size_t shared = 0, added = 0;
-    for (const uint8_t *at = walk.at; at < walk.end && before.at < before.end && *at == *before.at;
-         before.at++)
-        if (*at++ < 0x80) {
-            shared++;
-            walk.at = at;
-        }
+    size_t shared = stack_skip_shared(&walk, before), added = 0;
     struct stack_walk rest = walk;
     for (uint32_t frame; stack_next(&rest, &frame); added++)
         payload->uses_frame[frame] = true;

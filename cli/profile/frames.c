@@ -140,6 +140,18 @@ struct stack_walk profile_walk(const struct profile *profile, uint32_t stack) {
     return (struct stack_walk){packed, packed + size};
 }
 
+size_t stack_skip_shared(struct stack_walk *walk, struct stack_walk other) {
+    size_t shared = 0;
+    const uint8_t *at = walk->at, *rest = at;
+    for (; at < walk->end && other.at < other.end && *at == *other.at; other.at++) {
+        bool ends_frame = *at++ < 0x80;
+        shared += ends_frame;
+        rest = ends_frame ? at : rest;
+    }
+    walk->at = rest;
+    return shared;
+}
+
 int profile_compare_stacks(const struct profile *profile, uint32_t a, uint32_t b) {
     if (a == b)
         return 0;

@@ -90,5 +90,8 @@ static inline bool stack_pop(struct stack_walk *walk, uint32_t *frame) {
     return true;
 }
 
+/* Takes the frames that it has in common with `other` from the root end. Returns how many. */
+size_t stack_skip_shared(struct stack_walk *walk, struct stack_walk other);
+
 /* An order in which stacks with the same callers are neighbours. */
 int profile_compare_stacks(const struct profile *profile, uint32_t a, uint32_t b);

@@ -28,6 +28,8 @@ static bool is_harmless(uint32_t code) {
 
 void name_clean(char *name) {
     uint8_t *to = (uint8_t *)name;
+    while (within(*to, ' ', '~'))
+        to++;
     for (const uint8_t *from = to; *from;) {
         uint32_t code, low;
         size_t size = decode(from, &code);

@@ -7,7 +7,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-enum { BLOCK_BYTES = 8192, BLOCK_COUNT = 256 };
+enum { BLOCK_BYTES = 16384, BLOCK_COUNT = 256 };
 
 static const char PAST_THE_END[] = "a value runs past the end of its event";
 
@@ -34,6 +34,24 @@ static void place(struct input *in, uint64_t offset) {
     in->end_offset = offset;
 }
 
+static struct slot *slot_of(const struct input *in, uint64_t offset) {
+    return &in->cache->slots[offset / BLOCK_BYTES % BLOCK_COUNT];
+}
+
+static bool holds(const struct slot *slot, uint64_t offset) {
+    return offset - slot->start < slot->filled;
+}
+
+/* Its slot holds the offset. */
+static void take_block(struct input *in, uint64_t offset) {
+    const struct slot *slot = slot_of(in, offset);
+    const uint8_t *block = in->cache->blocks[slot - in->cache->slots];
+    uint64_t end = slot->start + slot->filled;
+    in->end_offset = end < in->limit ? end : in->limit;
+    in->at = block + (offset - slot->start);
+    in->end = block + (in->end_offset - slot->start);
+}
+
 void input_refresh(struct input *in) {
     struct stat status;
     if (fstat(in->fd, &status) == 0)
@@ -48,6 +66,8 @@ void input_seek(struct input *in, uint64_t offset, uint64_t limit) {
     in->sought = offset < in->limit ? offset : in->limit;
     in->fault = NULL;
     place(in, in->sought);
+    if (in->sought < in->limit && holds(slot_of(in, in->sought), in->sought))
+        take_block(in, in->sought);
 }
 
 bool input_fail(struct input *in, const char *fault) {
@@ -67,22 +87,19 @@ bool input_refill(struct input *in) {
     uint64_t offset = in->end_offset, start = offset - offset % BLOCK_BYTES;
     if (offset >= in->limit)
         return input_fail(in, PAST_THE_END);
-    size_t index = offset / BLOCK_BYTES % BLOCK_COUNT;
-    struct slot *slot = &in->cache->slots[index];
-    uint8_t *block = in->cache->blocks[index];
-    if (slot->start != start || start + slot->filled <= offset) {
+    struct slot *slot = slot_of(in, offset);
+    if (!holds(slot, offset)) {
+        uint8_t *block = in->cache->blocks[slot - in->cache->slots];
         ssize_t count = pread(in->fd, block, BLOCK_BYTES, (off_t)start);
         if (count < 0)
             in->error = errno;
         *slot = (struct slot){start, count < 0 ? 0 : (size_t)count};
-        if (start + slot->filled <= offset) {
+        if (!holds(slot, offset)) {
             in->size = offset;
             return input_fail(in, "the file shrank while it was read");
         }
     }
-    in->end_offset = start + slot->filled < in->limit ? start + slot->filled : in->limit;
-    in->at = block + (offset - start);
-    in->end = block + (in->end_offset - start);
+    take_block(in, offset);
     return true;
 }
 

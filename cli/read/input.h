@@ -51,11 +51,9 @@ static inline uint8_t input_byte(struct input *in) {
 }
 
 static inline uint64_t input_varint(struct input *in) {
-    const uint8_t *at = in->at;
-    if (in->end - at < VARINT_MAX_BYTES)
-        return input_varint_slowly(in);
     uint64_t value = 0;
-    for (unsigned shift = 0; shift < 56; shift += 7) {
+    const uint8_t *at = in->at;
+    for (unsigned shift = 0; shift < 56 && at < in->end; shift += 7) {
         uint8_t byte = *at++;
         value |= (uint64_t)(byte & 0x7f) << shift;
         if (byte < 0x80) {
@@ -63,8 +61,7 @@ static inline uint64_t input_varint(struct input *in) {
             return value;
         }
     }
-    in->at = at + 1;
-    return value | (uint64_t)*at << 56;
+    return input_varint_slowly(in);
 }
 
 /* Reads how many things follow, each of at least one byte. Too many to fit is a fault. */

@@ -1,14 +1,16 @@
 #include "cli/read/naming.h"
 
 #include "cli/debug/debug.h"
+#include "cli/read/varints.h"
 #include <stdlib.h>
 #include <string.h>
 
 static const uint32_t IS_RUN = 1U << 31;
 
-/* Where a frame's type has each, or -1. */
-struct frame_fields {
-    int method, line, address, type;
+/* What the profile's detail takes of a frame in a file. The rest is 0. */
+struct site {
+    uint64_t method, type;
+    uint32_t line, address;
 };
 
 struct spelling {
@@ -75,7 +77,6 @@ static uint32_t method_of(struct namer *namer, const struct record *frame, uint6
     return (uint32_t)(known - 1);
 }
 
-/* Returns what `recent` keeps of a site. */
 static uint32_t name_site(struct namer *namer, const struct record *record, struct site site) {
     struct profile *profile = namer->profile;
     struct frame frame = {.method = method_of(namer, record, site.method)};
@@ -97,9 +98,20 @@ static uint32_t name_site(struct namer *namer, const struct record *record, stru
     return namer->runs.failed ? 0 : IS_RUN | place;
 }
 
-/* Returns 0 past the limit on work or memory. Keeps the cursor's place. */
-static uint32_t look_up(struct namer *namer, const struct record *record, struct site site) {
+static uint64_t field_value(const struct record *record, int field) {
+    return field < 0 ? 0 : record->values[field];
+}
+
+/* Reads the frame at the cursor. Returns 0 if it cannot, or past the limit on work or memory. */
+static uint32_t read_frame(struct namer *namer, const struct type *type,
+                           struct frame_fields fields) {
     struct input *in = namer->pools->in;
+    struct record record;
+    if (!value_read_record(in, type, &record))
+        return 0;
+    struct site site = {field_value(&record, fields.method), field_value(&record, fields.type),
+                        (uint32_t)field_value(&record, fields.line),
+                        (uint32_t)field_value(&record, fields.address)};
     uint32_t number = keyed_add(&namer->sites, &site, sizeof site, &(uint32_t){0}, sizeof number);
     namer->out_of_memory |= keyed_failed(&namer->sites) || namer->runs.failed;
     if (namer->out_of_memory)
@@ -107,10 +119,29 @@ static uint32_t look_up(struct namer *namer, const struct record *record, struct
     uint32_t *known = (uint32_t *)namer->sites.rows.data + number;
     if (!*known && !input_exhausted(in)) {
         uint64_t place = input_tell(in);
-        *known = name_site(namer, record, site);
+        *known = name_site(namer, &record, site);
         input_seek(in, place, UINT64_MAX);
     }
     return *known;
+}
+
+/* Most frames are four varints in a few bytes, and were met a moment ago. This tells one by the
+ * bytes of its method, or else of all its fields, and returns its size; or 0 for any other frame.
+ */
+static inline unsigned glance(const uint8_t *at, const uint8_t *end, bool is_method_enough,
+                              struct recent *key) {
+    const unsigned most = sizeof key->head + sizeof key->tail;
+    unsigned ends = varint_ends(at, end), last = ends & (ends - 1);
+    last &= last - 1;
+    last &= last - 1;
+    if (!last)
+        return 0;
+    unsigned size = (unsigned)__builtin_ctz(last) + 1;
+    unsigned kept = is_method_enough ? (unsigned)__builtin_ctz(ends) + 1 : size;
+    __extension__ unsigned __int128 bytes = varint_word(at + 8);
+    bytes = (bytes << 64 | varint_word(at)) << (128 - 8 * kept) >> (128 - 8 * kept);
+    *key = (struct recent){(uint64_t)bytes, (uint32_t)(bytes >> 64), 0};
+    return kept <= most ? size : 0;
 }
 
 static struct frame_fields wanted_fields(const struct profile *profile, const struct type *type) {
@@ -123,40 +154,42 @@ static struct frame_fields wanted_fields(const struct profile *profile, const st
     };
 }
 
-static inline uint64_t field_value(const struct record *record, int field) {
-    return field < 0 ? 0 : record->values[field];
-}
-
 size_t naming_read(struct namer *namer, const struct type *type, size_t *count,
                    struct buffer *frames) {
+    struct input *in = namer->pools->in;
     size_t most = *count * (namer->profile->debug ? DEBUG_MOST_FRAMES : 1) + 1, depth = 0, done = 0;
     uint32_t *to = (uint32_t *)buffer_reserve(frames, most * sizeof *to);
-    if (!namer->recent) {
-        namer->recent = calloc(RECENT_SITES, sizeof *namer->recent);
-        namer->pools->in->spent += RECENT_SITES / 16; /* A tiny chunk must not come free. */
+    if (namer->frame_type != type) {
+        free(namer->recent);
+        namer->recent = calloc(RECENT_FRAMES, sizeof *namer->recent);
+        namer->frame_type = type;
+        namer->fields = wanted_fields(namer->profile, type);
+        in->spent += RECENT_FRAMES; /* A tiny chunk must not come free. */
     }
     namer->out_of_memory |= !to || !namer->recent;
-    struct frame_fields fields = wanted_fields(namer->profile, type);
-    struct input *in = namer->pools->in;
-    for (struct record record; done < *count && !namer->out_of_memory; done++) {
-        if (!value_read_record(in, type, &record))
+    const struct frame_fields fields = namer->fields;
+    const bool is_usual = type->only_varints && type->field_count == 4;
+    const bool is_method_enough =
+        fields.method == 0 && (fields.line & fields.address & fields.type) < 0;
+    for (size_t wanted = namer->out_of_memory ? 0 : *count; done < wanted; done++) {
+        struct recent key = {0};
+        unsigned size = is_usual ? glance(in->at, in->end, is_method_enough, &key) : 0;
+        struct recent *recent =
+            &namer->recent[((key.head + key.tail) * 0x9e3779b97f4a7c15U >> 48) % RECENT_FRAMES];
+        if (size && recent->frame && recent->head == key.head && recent->tail == key.tail) {
+            key.frame = recent->frame;
+            in->at += size;
+        } else if (!(key.frame = read_frame(namer, type, fields))) {
             break;
-        struct site site = {field_value(&record, fields.method), field_value(&record, fields.type),
-                            (uint32_t)field_value(&record, fields.line),
-                            (uint32_t)field_value(&record, fields.address)};
-        uint64_t mixed =
-            site.method + (site.type << 40) + ((uint64_t)site.line << 24) + site.address;
-        struct recent *recent = &namer->recent[(mixed * 0x9e3779b97f4a7c15U >> 40) % RECENT_SITES];
-        if (!recent->frame || memcmp(&recent->site, &site, sizeof site) != 0)
-            *recent = (struct recent){site, look_up(namer, &record, site)};
-        if (!recent->frame)
-            break;
-        if (recent->frame & IS_RUN) {
-            const uint32_t *run = (const uint32_t *)namer->runs.data + (recent->frame & ~IS_RUN);
+        } else if (size) {
+            *recent = key;
+        }
+        if (key.frame & IS_RUN) {
+            const uint32_t *run = (const uint32_t *)namer->runs.data + (key.frame & ~IS_RUN);
             memcpy(to + depth, run + 1, *run * sizeof *run);
             depth += *run;
         } else {
-            to[depth++] = recent->frame - 1;
+            to[depth++] = key.frame - 1;
         }
     }
     *count = done;

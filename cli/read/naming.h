@@ -3,12 +3,11 @@
 #include "cli/profile/profile.h"
 #include "cli/read/pools.h"
 
-enum { RECENT_SITES = 1 << 14 };
+enum { RECENT_FRAMES = 1 << 15 };
 
-/* What the profile's detail takes of a frame in a file. The rest is 0. */
-struct site {
-    uint64_t method, type;
-    uint32_t line, address;
+/* Where a frame's type has each, or -1. */
+struct frame_fields {
+    int method, line, address, type;
 };
 
 struct namer {
@@ -17,10 +16,13 @@ struct namer {
     bool native_means_c; /* For the JDK, the frame type "Native" is a Java native method. */
     struct map methods;  /* From a pool id to a number plus one. */
     struct map types;
-    struct keyed sites; /* With a uint32_t each, as in `recent`. */
+    const struct type *frame_type; /* The one that `fields` and `recent` are for. */
+    struct frame_fields fields;
+    /* What a frame became is a number plus one, or a place in `runs`. */
+    struct keyed sites; /* That, by what the profile's detail takes of the frame. */
     struct recent {
-        struct site site;
-        uint32_t frame; /* Plus one, or a place in `runs`; 0 is a free entry. */
+        uint64_t head; /* That, by the bytes which hold those details. */
+        uint32_t tail, frame;
     } * recent;
     struct buffer runs; /* Frames that debug files made of one: a count, then those. */
     bool out_of_memory;

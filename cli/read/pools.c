@@ -95,7 +95,7 @@ static uint64_t offset_of(const struct pools *pools, const struct record *from, 
 static bool read_at(struct pools *pools, const struct type *type, uint64_t offset,
                     struct record *out) {
     input_seek(pools->in, offset, UINT64_MAX);
-    return type->encoding == ENCODING_FIELDS && value_read_record(pools->in, type, out);
+    return type->encoding == ENCODING_FIELDS && value_peek_record(pools->in, type, out);
 }
 
 bool pools_follow(struct pools *pools, const struct record *from, int field, struct record *out) {

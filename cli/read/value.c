@@ -1,22 +1,22 @@
 #include "cli/read/value.h"
 
+#include "cli/read/varints.h"
 #include <string.h>
 
 enum { STRING_NULL, STRING_EMPTY, STRING_POOLED, STRING_UTF8, STRING_UTF16, STRING_LATIN1 };
 
 static const char BAD_STRING[] = "a string has an unknown encoding";
 
-/* Most of a recording is the frames of its stacks, which this passes eight bytes at a time. */
+/* Most of a recording is the frames of its stacks, which this passes a window at a time. */
 static void skip_varints(struct input *in, uint64_t count) {
-    const uint64_t high_bits = 0x8080808080808080U, low_bits = 0x0101010101010101U;
     while (count > 0 && !in->fault) {
-        uint64_t word = high_bits;
-        if (count >= sizeof word && in->end - in->at >= (ptrdiff_t)sizeof word)
-            memcpy(&word, in->at, sizeof word);
-        uint64_t last_bytes = ~word & high_bits;
-        if (last_bytes && __BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__) {
-            count -= (last_bytes >> 7) * low_bits >> 56;
-            in->at += sizeof word - (size_t)__builtin_clzll(last_bytes) / 8;
+        unsigned ends = count >= VARINT_WINDOW / 2 ? varint_ends(in->at, in->end) : 0;
+        unsigned found = varint_count(ends);
+        for (; found > count; found--)
+            ends ^= 1U << (31 - __builtin_clz(ends));
+        if (ends) {
+            in->at += 32 - __builtin_clz(ends);
+            count -= found;
         } else {
             input_varint(in);
             count--;
@@ -79,6 +79,10 @@ static void skip_one(struct input *in, enum encoding encoding, const struct type
 
 static void skip_field(struct input *in, const struct field *field, int depth) {
     uint64_t count = field->is_array ? input_count(in) : 1;
+    if (field->encoding == ENCODING_VARINT && count == 1) {
+        input_varint(in);
+        return;
+    }
     if (field->encoding == ENCODING_FIELDS && field->type->only_varints) {
         skip_varints(in, count * field->type->field_count);
         return;
@@ -88,11 +92,16 @@ static void skip_field(struct input *in, const struct field *field, int depth) {
 }
 
 bool value_skip(struct input *in, const struct type *type) {
-    skip_one(in, type->encoding, type, 0);
+    if (type->only_varints)
+        skip_varints(in, type->field_count);
+    else
+        skip_one(in, type->encoding, type, 0);
     return !in->fault;
 }
 
-bool value_read_record(struct input *in, const struct type *type, struct record *out) {
+/* Passes over the large values among the first `skipped` fields. */
+static bool read_fields(struct input *in, const struct type *type, struct record *out,
+                        size_t skipped) {
     out->type = type;
     for (size_t i = 0; i < type->field_count; i++) {
         const struct field *field = &type->fields[i];
@@ -102,10 +111,19 @@ bool value_read_record(struct input *in, const struct type *type, struct record 
             out->values[i] = input_byte(in);
         } else {
             out->values[i] = input_tell(in);
-            skip_field(in, field, 1);
+            if (i < skipped)
+                skip_field(in, field, 1);
         }
     }
     return !in->fault;
+}
+
+bool value_read_record(struct input *in, const struct type *type, struct record *out) {
+    return read_fields(in, type, out, type->field_count);
+}
+
+bool value_peek_record(struct input *in, const struct type *type, struct record *out) {
+    return read_fields(in, type, out, type->field_count - 1);
 }
 
 /* Surrogates stay apart, as in the JVM's own symbols; name_clean joins both. */

@@ -19,6 +19,9 @@ struct text {
 bool value_skip(struct input *in, const struct type *type);
 bool value_read_record(struct input *in, const struct type *type, struct record *out);
 
+/* The same, but it may leave the cursor anywhere, and so need not pass over a stack's frames. */
+bool value_peek_record(struct input *in, const struct type *type, struct record *out);
+
 /* Null reads as empty. If the string is kept in the pool of strings, leaves *out empty, sets
  * *pool_id and returns true. */
 bool value_read_string(struct input *in, struct text *out, uint64_t *pool_id);

@@ -5,8 +5,6 @@
 #include <inttypes.h>
 #include <string.h>
 
-enum { WRITE_BYTES = 1 << 18 };
-
 /* The format has no escapes, so a name's own ';' would read as two frames. */
 static void append_frames(struct buffer *out, const char *names, size_t size) {
     char *to = (char *)buffer_reserve(out, size);
@@ -40,43 +38,59 @@ static void spell_frames(const struct profile *profile, struct buffer *text,
     }
 }
 
-static void write_out(FILE *out, struct buffer *text) {
-    if (text->size)
-        fwrite(text->data, 1, text->size, out);
-    text->size = 0;
+/* The line being written. It shares most of its frames with the one before. */
+struct writer {
+    struct buffer names, name_starts;
+    struct buffer line, ends; /* Where its origin and each frame end. */
+    struct stack_walk last;
+};
+
+static void spell_line(struct writer *writer, const struct lines *lines, const struct line *line,
+                       bool has_same_origin) {
+    struct stack_walk walk = profile_walk(lines->profile, line->stack), rest = walk;
+    size_t shared = has_same_origin ? stack_skip_shared(&rest, writer->last) : 0;
+    if (!has_same_origin) {
+        writer->line.size = writer->ends.size = 0;
+        append_origin(&writer->line, lines, line->origin);
+        buffer_append(&writer->ends, &writer->line.size, sizeof(size_t));
+    }
+    writer->last = walk;
+    writer->ends.size = (shared + 1) * sizeof(size_t);
+    size_t *end =
+        (size_t *)buffer_reserve(&writer->ends, (size_t)(rest.end - rest.at) * sizeof *end);
+    if (writer->ends.failed)
+        return;
+    writer->line.size = end[-1];
+    const size_t *starts = (const size_t *)writer->name_starts.data;
+    for (uint32_t frame; stack_next(&rest, &frame); *end++ = writer->line.size)
+        buffer_append(&writer->line, writer->names.data + starts[frame],
+                      starts[frame + 1] - starts[frame]);
 }
 
 bool collapsed_write(FILE *out, const struct report *report, struct error *err) {
     const struct lines *lines = report->lines;
-    struct buffer text = {0}, names = {0}, name_starts = {0};
-    spell_frames(lines->profile, &names, &name_starts);
-    const size_t *starts = (const size_t *)name_starts.data;
-    bool fits = !names.failed && !name_starts.failed;
-
+    struct writer writer = {0};
+    spell_frames(lines->profile, &writer.names, &writer.name_starts);
+    bool fits = !writer.names.failed && !writer.name_starts.failed;
     struct rounding rounding = {0};
+    const struct line *last = NULL;
     for (size_t i = 0; fits && i < lines->count && !ferror(out); i++) {
         const struct line *line = &lines->all[i];
         uint64_t count = lines_round(lines, &rounding, line->weight);
         if (count == 0)
             continue;
         progress_step(i, lines->count);
-        append_origin(&text, lines, line->origin);
-        struct stack_walk walk = profile_walk(lines->profile, line->stack);
-        for (uint32_t frame; stack_next(&walk, &frame);) {
-            if (text.size >= WRITE_BYTES)
-                write_out(out, &text);
-            buffer_append(&text, names.data + starts[frame], starts[frame + 1] - starts[frame]);
+        spell_line(&writer, lines, line, last && last->origin == line->origin);
+        last = line;
+        fits = !writer.line.failed && !writer.ends.failed;
+        if (fits) {
+            fwrite(writer.line.data, 1, writer.line.size - 1, out); /* Without the leaf's ';'. */
+            fprintf(out, " %" PRIu64 "\n", count);
         }
-        fits = !text.failed;
-        text.size -= fits; /* The leaf's ';'. */
-        char ending[32];
-        int size = snprintf(ending, sizeof ending, " %" PRIu64 "\n", count);
-        buffer_append(&text, ending, (size_t)size);
     }
-    write_out(out, &text);
-    fits &= !text.failed;
-    buffer_free(&text);
-    buffer_free(&names);
-    buffer_free(&name_starts);
+    buffer_free(&writer.names);
+    buffer_free(&writer.name_starts);
+    buffer_free(&writer.line);
+    buffer_free(&writer.ends);
     return fits || format_lacks_memory(err);
 }

@@ -134,7 +134,7 @@ export class Controls {
         .slice(0, MOST_OPTIONS).map((value) => [labels[value], `${labels[value]} (${share(weights[value], total)})`]);
       if (chosen && !options.some(([label]) => label === chosen)) options.push([chosen, chosen]);
       offer(key, [["", "All"], ...options]);
-      showLabelled(key, labels.length > 1 || chosen !== "");
+      showLabelled(key, options.length > 1 || chosen !== "");
       field(key).value = chosen;
       byId(key).classList.toggle("set", chosen !== "");
     });

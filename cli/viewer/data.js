@@ -20,7 +20,6 @@ import { byId } from "viewer/dom.js";
  * @property {number} nodeCount
  * @property {number} rowCount
  * @property {number} sampleCount
- * @property {number} javaActivities
  * @property {number} nativeActivities
  * @property {{view: string, reverse: boolean, lines: boolean, by: string[]}} start
  * @property {View[]} views

@@ -14,7 +14,7 @@ function scaled(number, step, units) {
 
 /** @param {number} number */
 export function count(number) {
-  return Math.round(number).toLocaleString("en-US");
+  return number.toFixed(0).replace(/\B(?=(\d{3})+$)/g, ",");
 }
 
 /** @param {number} nanos */

@@ -17,6 +17,14 @@ const ROWS_AHEAD = 12;
 const LEAST_WIDTH = 0.7;
 const HINT = "Click a frame to zoom in; right-click for its callers, callees and lines.";
 
+/**
+ * Leaves out a package, and a hidden class's address.
+ * @param {string} name
+ */
+function shorten(name) {
+  return name.replace(/^([a-z_]\w*\.)+(?=[A-Z])/, "").replace(/(?<=\$[\w$]+)[+.]0x[0-9a-f]{8,}(\.\d+)?/, "");
+}
+
 export class Flame {
   /** @type {Box[][]} */
   rows = [];
@@ -108,7 +116,7 @@ export class Flame {
     }
     if (width > 24) {
       const fits = surface.pen.measureText(branch.label).width <= width - 8;
-      const text = fits || branch.method < 0 ? branch.label : branch.label.replace(/^([a-z_]\w*\.)+(?=[A-Z])/, "");
+      const text = fits || branch.method < 0 ? branch.label : shorten(branch.label);
       surface.write("on-frame", text, x + 4, y + ROW / 2, width - 8);
     }
     if (branch === this.cursor) {

@@ -18,7 +18,7 @@ const COLUMN = 2;
 /** From the bottom of a lane up: a colour in style.css, and its name in the legend. */
 const SHADES = [
   ["java-time", "Running"], ["native-time", "Running native"], ["starved", "Waiting for CPU"],
-  ["monitor", "Blocked on monitor"], ["in-native", "In native"], ["waiting", "Waiting"],
+  ["monitor", "Blocked on monitor"], ["in-native", "In a native call"], ["waiting", "Waiting"],
 ];
 
 /** @param {import("viewer/data.js").Data} data */

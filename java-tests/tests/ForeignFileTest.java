@@ -51,7 +51,8 @@ class ForeignFileTest {
         Jdk jdk = Cases.jdksFrom(25, "CPU-time samples").get(0);
         Path file = record(new Jvm(jdk, "Medley", 8)
                 .flags("-XX:StartFlightRecording=settings=profile,filename=" + Jvm.FILE
-                + ",jdk.CPUTimeSample#enabled=true,jdk.CPUTimeSample#throttle=10ms,jdk.ObjectAllocationSample#throttle=20/s"));
+                + ",jdk.CPUTimeSample#enabled=true,jdk.CPUTimeSample#throttle=10ms"
+                + ",jdk.ObjectAllocationSample#throttle=20/s"));
         Printed printed = Printed.of(jdk, file, ALL);
 
         assertSame(printed.count("jdk.CPUTimeSample"), file);

@@ -1,0 +1,34 @@
+/* Finds where varints end in a window of bytes, without a branch for each. */
+#pragma once
+#include <endian.h>
+#include <stdint.h>
+#include <string.h>
+
+enum { VARINT_WINDOW = 16 };
+
+static inline uint64_t varint_word(const uint8_t *at) {
+    uint64_t word;
+    memcpy(&word, at, sizeof word);
+    return le64toh(word);
+}
+
+/* A bit for each byte of the window at `at`, where a varint starts, that ends one. Returns 0 if
+ * the window reaches past `end`, or has a varint of nine bytes, whose last can be anything. */
+static inline unsigned varint_ends(const uint8_t *at, const uint8_t *end) {
+    const uint64_t high_bits = 0x8080808080808080U, gather = 0x0002040810204081U;
+    if (end - at < VARINT_WINDOW)
+        return 0;
+    unsigned goes_on = (unsigned)((varint_word(at) & high_bits) * gather >> 56 |
+                                  (varint_word(at + 8) & high_bits) * gather >> 56 << 8);
+    unsigned runs = goes_on & goes_on >> 1;
+    runs &= runs >> 2;
+    return runs & runs >> 4 ? 0 : goes_on ^ 0xffffU;
+}
+
+/* __builtin_popcount is a call on the oldest x86-64, which packages are built for. */
+static inline unsigned varint_count(unsigned ends) {
+    ends -= ends >> 1 & 0x5555;
+    ends = (ends & 0x3333) + (ends >> 2 & 0x3333);
+    ends = (ends + (ends >> 4)) & 0x0f0f;
+    return (ends + (ends >> 8)) & 0x1f;
+}
