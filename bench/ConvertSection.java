@@ -55,8 +55,9 @@ final class ConvertSection implements Section {
     }
 
     private static void compare(List<Input> inputs, Effort effort) throws Exception {
-        try (Table table = new Table("Beside async-profiler's jfrconv, file to file. Medians of the rounds, with quartiles"
-                + " in brackets.", "program", "figure", "sampler", "jfrconv", "jfrconv / sampler", "at least",
+        try (Table table = new Table("Beside async-profiler's jfrconv, file to file. Medians of the rounds,"
+                + " with quartiles in brackets.", "program", "figure", "sampler", "jfrconv", "jfrconv / sampler",
+                        "at least",
                         "target")) {
             for (Input input : inputs) {
                 for (String ending : List.of("collapsed", "html")) {
@@ -82,8 +83,8 @@ final class ConvertSection implements Section {
     }
 
     private static void scale(List<Input> inputs, Effort effort) throws Exception {
-        try (Table table = new Table("Each recording ten times over in one file, against once. Target: at most ten times"
-                + " the time, and the same memory to within a quarter.", "program", "format", "time", "memory",
+        try (Table table = new Table("Each recording ten times over in one file, against once. Target: at most ten"
+                + " times the time, and the same memory to within a quarter.", "program", "format", "time", "memory",
                         "target")) {
             for (Input input : inputs) {
                 Path tenfold = repeat(input.file, 10);
@@ -107,8 +108,9 @@ final class ConvertSection implements Section {
 
     private static void open(List<Input> inputs, Effort effort) throws Exception {
         try (Table table = new Table("The page of a recording that is repeated to reach a million samples, in headless"
-                + " Chromium without a GPU. Each time lasts until the next frame, and is a median. Target: open in 2,000 ms,"
-                + " and zoom in 100.", "program", "samples", "MB", "open, ms", "zoom, ms", "choose a range, ms",
+                + " Chromium without a GPU. Each time lasts until the next frame, and is a median. Target: open in"
+                + " 2,000 ms, and zoom in 100.", "program", "samples", "MB", "open, ms", "zoom, ms",
+                        "choose a range, ms",
                 "reverse, ms", "target")) {
             for (Input input : inputs) {
                 int times = (int) Math.ceil((double) effort.count(PAGE_SAMPLES) / input.samples);

@@ -24,8 +24,9 @@ final class DiffSection implements Section {
         List<Path> same = new ArrayList<>();
         for (int i = 0; i < Math.max(2, effort.count(10)); i++) same.add(record("0", effort));
         List<Path> planted = List.of(record("0.5", effort));
-        try (Table table = new Table("Ten runs of javac at 10ms, each against every other and against one in which a new"
-                + " method makes javac's thread half as slow again, with `--fail-above 5%`.", "threads", "false alarms",
+        try (Table table = new Table("Ten runs of javac at 10ms, each against every other and against one in which a"
+                + " new method makes javac's thread half as slow again, with `--fail-above 5%`.", "threads",
+                        "false alarms",
                 "regression caught", "target")) {
             for (String threads : List.of("*", "work")) {
                 long alarms = failures(same, same, threads);

@@ -8,7 +8,7 @@
 
 static void copy_span(struct input *in, struct span span, FILE *out) {
     input_seek(in, span.start, span.end);
-    while (input_tell(in) < span.end && input_refill(in)) {
+    while (input_tell(in) < span.end && (in->at < in->end || input_refill(in))) {
         fwrite(in->at, 1, (size_t)(in->end - in->at), out);
         in->at = in->end;
     }
