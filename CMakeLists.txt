@@ -32,6 +32,11 @@ if(SAMPLER_FUZZ)
   add_compile_options(-fsanitize=fuzzer-no-link)
 endif()
 
+# Any JDK from 11 on serves.
+find_program(JAVAC javac HINTS $ENV{JAVA_HOME}/bin)
+get_filename_component(javac_path "${JAVAC}" REALPATH)
+get_filename_component(javac_folder "${javac_path}" DIRECTORY)
+
 # Declares a static library of every C file under the calling folder, less those named.
 function(sampler_folder_library name)
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *.c)
@@ -42,6 +47,9 @@ endfunction()
 add_subdirectory(common)
 add_subdirectory(agent)
 add_subdirectory(cli)
+if(NOT SAMPLER_SANITIZE)
+  add_subdirectory(java-api)
+endif()
 if(SAMPLER_TESTS)
   enable_testing()
   add_subdirectory(native-tests)

@@ -1,4 +1,6 @@
 /* What the JVM calls: the library's entry points, and the events of the JVM's own life. */
+#include "agent/entry.h"
+
 #include "agent/capture/rule.h"
 #include "agent/control/listener.h"
 #include "agent/defaults.h"
@@ -27,12 +29,11 @@ static bool is_loaded_at_startup, is_connected, is_inspected;
 
 typedef jint JNICALL entry_point(JavaVM *java_vm, char *text, void *reserved);
 
-/* Two copies would each take the other's handlers for a stranger's, so the first does all the work.
- * The dynamic linker finds it by its SONAME, whatever its file is called. */
-static entry_point *in_earlier_copy(const char *name) {
+/* The dynamic linker finds it by its SONAME, whatever its file is called. */
+void *entry_in_earlier_copy(const char *name) {
     void *first = dlopen("libsampler.so", RTLD_LAZY | RTLD_NOLOAD);
     const char *version = first ? dlsym(first, "sampler_version") : NULL;
-    return version && version != sampler_version ? (entry_point *)dlsym(first, name) : NULL;
+    return version && version != sampler_version ? dlsym(first, name) : NULL;
 }
 
 static void warn_and_go_on(const struct error *err) {
@@ -101,7 +102,7 @@ static bool connect_to(JavaVM *java_vm, struct error *err) {
 }
 
 JNIEXPORT jint JNICALL Agent_OnLoad(JavaVM *java_vm, char *text, void *reserved) {
-    entry_point *earlier = in_earlier_copy(__func__);
+    entry_point *earlier = (entry_point *)entry_in_earlier_copy(__func__);
     if (earlier)
         return earlier(java_vm, text, reserved);
     if (!is_loaded_at_startup) {
@@ -164,14 +165,19 @@ static enum attach_result attach(JavaVM *java_vm, const char *text, struct error
     return start(jni, &options, false, err) ? ATTACH_DONE : ATTACH_NOT_STARTED;
 }
 
+enum attach_result entry_attach(JavaVM *java_vm, const char *text, struct error *err) {
+    pthread_mutex_lock(&lock);
+    enum attach_result result = attach(java_vm, text, err);
+    pthread_mutex_unlock(&lock);
+    return result;
+}
+
 JNIEXPORT jint JNICALL Agent_OnAttach(JavaVM *java_vm, char *text, void *reserved) {
-    entry_point *earlier = in_earlier_copy(__func__);
+    entry_point *earlier = (entry_point *)entry_in_earlier_copy(__func__);
     if (earlier)
         return earlier(java_vm, text, reserved);
     struct error err;
-    pthread_mutex_lock(&lock);
-    enum attach_result result = attach(java_vm, text, &err);
-    pthread_mutex_unlock(&lock);
+    enum attach_result result = entry_attach(java_vm, text, &err);
     if (result != ATTACH_DONE)
         log_warning("%s", err.text);
     return (jint)result;

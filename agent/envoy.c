@@ -1,8 +1,11 @@
 #include "agent/envoy.h"
 
+#include "agent/api/clients.h"
 #include "agent/background.h"
 #include "agent/clock/census.h"
 #include "agent/clock/timers.h"
+#include "agent/counters/counters.h"
+#include "agent/counters/gauges.h"
 #include "agent/events.h"
 #include "agent/hotspot/jvm.h"
 #include <errno.h>
@@ -41,8 +44,14 @@ static void carry_out(JNIEnv *jni, unsigned tasks) {
         census_read_names(jni);
     if (tasks & ENVOY_FILTER)
         census_apply_filter(jni);
-    if (tasks & TASK_END)
+    if (jni && tasks & ENVOY_CLIENTS)
+        clients_find(jni);
+    if (tasks & ENVOY_COUNTERS)
+        counters_read(jni);
+    if (tasks & TASK_END) {
         events_enable(false);
+        gauges_stop();
+    }
     if (tasks & ENVOY_FREE)
         census_free_released(jni);
 }

@@ -7,11 +7,13 @@
 #define ENVOY_PATIENCE (100 * MILLISECOND)
 
 enum envoy_task {
-    ENVOY_CLASSES = 1, /* Has ids made for the methods that are loaded. */
-    ENVOY_STUBS = 2,   /* Learns the names of the stubs that exist. */
-    ENVOY_NAMES = 4,   /* census_read_names */
-    ENVOY_FILTER = 8,  /* census_apply_filter */
-    ENVOY_FREE = 16,   /* census_free_released */
+    ENVOY_CLASSES = 1,   /* Has ids made for the methods that are loaded. */
+    ENVOY_STUBS = 2,     /* Learns the names of the stubs that exist. */
+    ENVOY_NAMES = 4,     /* census_read_names */
+    ENVOY_FILTER = 8,    /* census_apply_filter */
+    ENVOY_CLIENTS = 16,  /* clients_find */
+    ENVOY_COUNTERS = 32, /* counters_read */
+    ENVOY_FREE = 64,     /* census_free_released */
 };
 
 /* After census_start. */

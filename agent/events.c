@@ -1,6 +1,10 @@
 #include "agent/events.h"
 
+#include "agent/api/java.h"
+#include "agent/capture/capture.h"
 #include "agent/clock/census.h"
+#include "agent/clock/now.h"
+#include "agent/hotspot/heap.h"
 #include "agent/hotspot/jvm.h"
 #include "agent/symbols/stubs.h"
 
@@ -21,12 +25,35 @@ static void JNICALL on_class_load(jvmtiEnv *ti, JNIEnv *jni, jthread thread, jcl
 static void JNICALL on_class_prepare(jvmtiEnv *ti, JNIEnv *jni, jthread thread, jclass type) {
     (void)ti, (void)thread;
     jvm_prepare_class(jni, type);
+    java_bind(jni, type);
 }
 
 static void JNICALL on_code_generated(jvmtiEnv *ti, const char *name, const void *start,
                                       jint size) {
     (void)ti;
     stubs_add(name, (uintptr_t)start, (size_t)size);
+}
+
+/* These two come on the VM thread, with the world stopped. */
+static int64_t pause_start;
+
+static void JNICALL on_pause_start(jvmtiEnv *ti) {
+    (void)ti;
+    pause_start = now();
+}
+
+static void JNICALL on_pause_end(jvmtiEnv *ti) {
+    (void)ti;
+    struct capture *capture = capture_enter();
+    if (capture && pause_start)
+        capture_submit_event(capture,
+                             &(struct sample){.kind = SAMPLE_PAUSE,
+                                              .time = pause_start,
+                                              .span = now() - pause_start,
+                                              .number = heap_collections()},
+                             &(struct virtual_thread){0});
+    capture_leave();
+    pause_start = 0;
 }
 
 void events_connect(jvmtiEventVMInit on_init, jvmtiEventVMDeath on_death) {
@@ -38,7 +65,11 @@ void events_connect(jvmtiEventVMInit on_init, jvmtiEventVMDeath on_death) {
         .ClassLoad = on_class_load,
         .ClassPrepare = on_class_prepare,
         .DynamicCodeGenerated = on_code_generated,
+        .GarbageCollectionStart = on_pause_start,
+        .GarbageCollectionFinish = on_pause_end,
     };
+    (*jvm.ti)->AddCapabilities(jvm.ti,
+                               &(jvmtiCapabilities){.can_generate_garbage_collection_events = 1});
     (*jvm.ti)->SetEventCallbacks(jvm.ti, &callbacks, sizeof callbacks);
     jvm_set_event(JVMTI_EVENT_VM_INIT, true);
     jvm_set_event(JVMTI_EVENT_VM_DEATH, true);
@@ -46,9 +77,13 @@ void events_connect(jvmtiEventVMInit on_init, jvmtiEventVMDeath on_death) {
 
 /* AsyncGetCallTrace refuses to work unless ClassLoad is enabled. */
 void events_enable(bool enabled) {
-    static const jvmtiEvent events[] = {JVMTI_EVENT_THREAD_END, JVMTI_EVENT_THREAD_START,
-                                        JVMTI_EVENT_CLASS_LOAD, JVMTI_EVENT_CLASS_PREPARE,
-                                        JVMTI_EVENT_DYNAMIC_CODE_GENERATED};
+    static const jvmtiEvent events[] = {JVMTI_EVENT_THREAD_END,
+                                        JVMTI_EVENT_THREAD_START,
+                                        JVMTI_EVENT_CLASS_LOAD,
+                                        JVMTI_EVENT_CLASS_PREPARE,
+                                        JVMTI_EVENT_DYNAMIC_CODE_GENERATED,
+                                        JVMTI_EVENT_GARBAGE_COLLECTION_START,
+                                        JVMTI_EVENT_GARBAGE_COLLECTION_FINISH};
     for (size_t i = 0; i < sizeof events / sizeof *events; i++)
         jvm_set_event(events[i], enabled);
 }

@@ -1,5 +1,6 @@
 #include "agent/recording.h"
 
+#include "agent/api/clients.h"
 #include "agent/background.h"
 #include "agent/capture/rule.h"
 #include "agent/clock/blocked.h"
@@ -8,6 +9,7 @@
 #include "agent/clock/tasks.h"
 #include "agent/clock/timers.h"
 #include "agent/clock/watcher.h"
+#include "agent/counters/native.h"
 #include "agent/envoy.h"
 #include "agent/errand.h"
 #include "agent/events.h"
@@ -18,6 +20,7 @@
 
 #define DRAIN_PAUSE (100 * MILLISECOND)
 #define BUSY_READER_PAUSE MILLISECOND
+#define FIRST_COUNTERS (200 * MILLISECOND)
 #define START_PATIENCE (2 * SECOND)
 #define STOP_PATIENCE (10 * SECOND)
 
@@ -33,6 +36,7 @@ static struct {
     struct writer *writer;
     pthread_t thread;
     bool has_thread, has_classes;
+    int64_t next_counters;
     atomic_bool stopping, is_shut_down;
 } recording;
 
@@ -40,6 +44,9 @@ static struct {
 static void finish(void) {
     recording.stopping = true;
     errand_accept(NULL);
+    clients_set_slow(0);
+    if (recording.options.counters && metrics_total())
+        envoy_ask(ENVOY_COUNTERS, ENVOY_PATIENCE);
     watcher_stop();
     capture_switch(NULL);
     while (!blocked_finish())
@@ -75,7 +82,8 @@ static void catch_up(bool to_the_last) {
 /* Threads that were found blocked before their methods had ids are walked again, for their lines.
  */
 static void learn_what_exists(void) {
-    envoy_ask(recording.has_classes ? ENVOY_STUBS : ENVOY_STUBS | ENVOY_CLASSES, START_PATIENCE);
+    envoy_ask(recording.has_classes ? ENVOY_STUBS | ENVOY_CLIENTS : ENVOY_STUBS | ENVOY_CLASSES,
+              START_PATIENCE);
     if (recording.has_classes)
         return;
     watcher_pause();
@@ -95,6 +103,27 @@ static int64_t make_round(void) {
     return now() + cost * ROUND_REST;
 }
 
+/* The first reading also makes the entries in PerfData, which a short program is spared. */
+static void follow_options(void) {
+    const struct options *options = &recording.options;
+    clients_set_slow(options->slow);
+    native_include_compiler(options->compiler_counters);
+    recording.next_counters =
+        options->counters ? now() + earlier(options->counters, FIRST_COUNTERS) : INT64_MAX;
+}
+
+static void do_what_is_due(int64_t time) {
+    if (time >= recording.next_counters) {
+        envoy_ask(ENVOY_COUNTERS, ENVOY_PATIENCE);
+        writer_note_counters(recording.writer);
+        recording.next_counters = later(recording.next_counters + recording.options.counters, time);
+    }
+    if (time >= writer_slow_due(recording.writer)) {
+        catch_up(true);
+        writer_save_slow(recording.writer);
+    }
+}
+
 static void *run_writer(void *unused) {
     (void)unused;
     struct writer *writer = recording.writer;
@@ -107,6 +136,7 @@ static void *run_writer(void *unused) {
         log_flush();
         errand_serve();
         writer_drain(writer);
+        do_what_is_due(time);
         int64_t period = writer_flush_period(writer);
         if (time >= last_flush + period) {
             if (time >= next_round)
@@ -117,7 +147,8 @@ static void *run_writer(void *unused) {
         }
         int64_t pause = writer_serve_readers(writer) ? BUSY_READER_PAUSE : DRAIN_PAUSE;
         bell_wait(&recording.capture.writer_bell,
-                  earlier(time + pause, earlier(last_flush + period, end)));
+                  earlier(earlier(time + pause, recording.next_counters),
+                          earlier(last_flush + period, end)));
     }
     background_count_time(&cpu);
     finish();
@@ -172,6 +203,7 @@ static bool begin(JNIEnv *jni, const struct recording_plan *plan, struct error *
     }
     tasks_open();
     capture_switch(capture);
+    follow_options();
     census_start(jni, options, capture);
     errand_accept(&capture->writer_bell);
     recording.has_thread =
@@ -228,6 +260,7 @@ static bool change(const void *text, struct error *err) {
         watcher_replan();
     watcher_resume();
     if (changed) {
+        follow_options();
         envoy_ask(ENVOY_FILTER, ENVOY_PATIENCE);
         writer_note_change(recording.writer);
     }
@@ -250,18 +283,41 @@ struct dump {
     int64_t last;
 };
 
-static bool dump(const void *argument, struct error *err) {
-    const struct dump *wanted = argument;
+static bool prepare_ring(struct error *err) {
     if (!options_is_on(recording.options.ring))
         return error_set(err,
                          "the recording has no ring to dump; start it with ring=on or ring=10m, or "
                          "follow it with sampler stream");
+    if (recording.options.counters)
+        envoy_ask(ENVOY_COUNTERS, ENVOY_PATIENCE);
+    writer_note_counters(recording.writer);
     catch_up(true);
-    return writer_add_reader(recording.writer, READER_DUMP, wanted->socket, wanted->last, err);
+    return true;
+}
+
+static bool dump(const void *argument, struct error *err) {
+    const struct dump *wanted = argument;
+    return prepare_ring(err) &&
+           writer_add_reader(recording.writer, READER_DUMP, wanted->socket, wanted->last, err);
 }
 
 bool recording_dump(int socket, int64_t last, struct error *err) {
     return send_errand(dump, &(struct dump){socket, last}, err);
+}
+
+struct save {
+    const char *path;
+    bool *has_ring;
+};
+
+static bool save(const void *argument, struct error *err) {
+    const struct save *wanted = argument;
+    return (*wanted->has_ring = prepare_ring(err)) &&
+           writer_save(recording.writer, wanted->path, err);
+}
+
+bool recording_save(const char *path, bool *has_ring, struct error *err) {
+    return send_errand(save, &(struct save){path, has_ring}, err);
 }
 
 bool recording_stop(struct error *err) {

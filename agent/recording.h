@@ -21,6 +21,9 @@ bool recording_change(const char *text, struct error *err);
 bool recording_stream(int socket, struct error *err);
 bool recording_dump(int socket, int64_t last, struct error *err);
 
+/* Writes the ring to a file. Sets *has_ring if only that file can be at fault. */
+bool recording_save(const char *path, bool *has_ring, struct error *err);
+
 /* Ends the recording, and waits a bounded time for its file to be written. */
 bool recording_stop(struct error *err);
 

@@ -11,6 +11,13 @@ static inline int64_t clock_now(void) {
     return time.tv_sec * SECOND + time.tv_nsec;
 }
 
+/* Nanoseconds since 1970. */
+static inline uint64_t clock_date(void) {
+    struct timespec time;
+    clock_gettime(CLOCK_REALTIME, &time);
+    return (uint64_t)(time.tv_sec * SECOND + time.tv_nsec);
+}
+
 /* Sleeps between two looks, for a small part of the time already waited, so that a short wait is
  * not drawn out and a long one is cheap. Returns false instead once `limit` has passed. */
 static inline bool clock_wait(int64_t since, int64_t limit) {

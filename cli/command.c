@@ -2,6 +2,7 @@
 
 #include "cli/choice.h"
 #include "cli/convert.h"
+#include "cli/counters/counters.h"
 #include "cli/diff.h"
 #include "cli/live/ps.h"
 #include "cli/live/record.h"
@@ -54,8 +55,9 @@ static const struct command {
     {"start", "Start a recording that the JVM itself writes or keeps", "PID [OPTIONS]",
      ABOUT_PID ABOUT_OPTIONS, TAKES_PID_AND_OPTIONS, FLAGS_DURATION, steer_start},
     {"set", "Change a recording's intervals or threads, without a gap", "PID OPTIONS",
-     ABOUT_PID "\nOPTIONS may be interval, java, native, wait and thread.", TAKES_PID_AND_OPTIONS,
-     0, steer_set},
+     ABOUT_PID
+     "\nOPTIONS may be interval, java, native, wait, thread, slow, counters and compiler-counters.",
+     TAKES_PID_AND_OPTIONS, 0, steer_set},
     {"status", "Print a recording's settings and health", "PID", ABOUT_PID, TAKES_PID, FLAGS_JSON,
      status_run},
     {"dump", "Write out a recording's ring; sampling goes on", "PID", ABOUT_PID ABOUT_OUT,
@@ -63,7 +65,7 @@ static const struct command {
     {"stream", "Write a recording's chunks to standard output, as they come", "PID", ABOUT_PID,
      TAKES_PID, FLAGS_DURATION, record_stream},
     {"stop", "End a recording", "PID", ABOUT_PID, TAKES_PID, 0, steer_stop},
-    {"report", "Print totals, the hottest methods, states, threads, VM tags and health", "FILE...",
+    {"report", "Print totals, the hottest methods, states, threads, tags and health", "FILE...",
      ABOUT_FILE, TAKES_FILES, READING, convert_run_report},
     {"convert", "Write recordings in another format", "FILE... -o OUT",
      ABOUT_FILE "\nOUT's ending picks the format, as in app.html.", TAKES_FILES, PRODUCING,
@@ -71,6 +73,9 @@ static const struct command {
     {"diff", "Compare two recordings, as text or a differential flame graph", "BEFORE AFTER",
      "Each is a recording or a folder of them. -o OUT.html writes the flame graph.", TAKES_FILES,
      READING | FLAGS_DIFF | FLAGS_JSON, diff_run},
+    {"counters", "Print the counters of a JVM or a recording", "PID|FILE [GLOB]",
+     "It reads a JVM's hsperfdata file, and does not attach.\n" ABOUT_PID, TAKES_FILES,
+     FLAGS_COUNTERS | FLAGS_JSON, counters_run},
     {0},
 };
 
@@ -109,8 +114,9 @@ static bool check_operands(const struct command *command, const struct request *
     else if (command->takes != TAKES_COMMAND && command->takes != TAKES_PID_OR_NOTHING &&
              count == 0)
         error_set(err, "%s: needs %s", command->name,
-                  command->takes == TAKES_FILES ? "a recording"
-                                                : "a JVM, as sampler ps lists them");
+                  strchr(command->operands, '|')  ? "a JVM or a recording"
+                  : command->takes == TAKES_FILES ? "a recording"
+                                                  : "a JVM, as sampler ps lists them");
     else if ((command->takes == TAKES_PID || command->takes == TAKES_PID_OR_NOTHING) && count > 1)
         error_set(err, "%s: is one word too many", request->operands[1]);
     else

@@ -1,7 +1,9 @@
 #include "cli/flags.h"
 
 #include "cli/choice.h"
+#include "common/ascii.h"
 #include "common/units.h"
+#include <ctype.h>
 #include <getopt.h>
 #include <stdlib.h>
 #include <string.h>
@@ -27,6 +29,7 @@ static const struct choice normalize_rows[] = {
 static const struct choice split_rows[SPLIT_COUNT + 1] = {
     [SPLIT_JVM] = {"jvm", "[jvm=Main pid=N]"},
     [SPLIT_THREAD] = {"thread", "[name tid=N], then any [virtual name id=N] that it carries"},
+    [SPLIT_TAG] = {"tag", "[tag=checkout], or [no tag]"},
     [SPLIT_STATE] = {"state", "[state=parked]"},
     [SPLIT_VM] = {"vm", "[vm=c2]: what the JVM was running"},
 };
@@ -107,6 +110,34 @@ static bool set_thread(struct request *request, const char *value, struct error 
     return add_glob(&request->selection.threads, value, err);
 }
 
+static bool set_tag(struct request *request, const char *value, struct error *err) {
+    return add_glob(&request->selection.tags, value, err);
+}
+
+/* Also with 0x, as a UUID, or as the whole traceparent header. */
+static bool set_trace(struct request *request, const char *value, struct error *err) {
+    char digits[2 * TRACE_DIGITS] = "";
+    const char *at = value + strspn(value, ASCII_SPACES);
+    if (ascii_after(at, "0x") || (ascii_after(at, "00-") && strcspn(at + 3, "-") == TRACE_DIGITS))
+        at += at[2] == '-' ? 3 : 2;
+    size_t count = 0;
+    for (; count < TRACE_DIGITS && (isxdigit((unsigned char)*at) || *at == '-'); at++)
+        if (*at != '-')
+            digits[count++] = (char)ascii_lower(*at);
+    if (count == 0 || (*at != '-' && at[strspn(at, ASCII_SPACES)]))
+        return error_set(err, "--trace %s: is no trace id; use up to %d hexadecimal digits", value,
+                         TRACE_DIGITS);
+    memset(request->selection.trace, '0', TRACE_DIGITS);
+    memcpy(request->selection.trace + TRACE_DIGITS - count, digits, count);
+    return true;
+}
+
+static bool set_by_thread(struct request *request, const char *value, struct error *err) {
+    request->layout = (struct layout){.splits = {SPLIT_THREAD}, .split_count = 1};
+    return ascii_same(value, "thread") ||
+           error_set(err, "--by %s: counters have only threads; use --by thread", value);
+}
+
 static bool set_include(struct request *request, const char *value, struct error *err) {
     return add_glob(&request->selection.includes, value, err);
 }
@@ -178,6 +209,17 @@ static bool set_duration(struct request *request, const char *value, struct erro
     return parse_time("--duration", value, &request->duration, err);
 }
 
+static bool set_every(struct request *request, const char *value, struct error *err) {
+    return parse_time("--every", value, &request->every, err);
+}
+
+static bool set_slower_than(struct request *request, const char *value, struct error *err) {
+    int64_t nanos = 0;
+    bool is_time = parse_time("--slower-than", value, &nanos, err);
+    request->selection.slower_than = (uint64_t)nanos;
+    return is_time;
+}
+
 static bool set_last(struct request *request, const char *value, struct error *err) {
     return parse_time("--last", value, &request->last, err);
 }
@@ -197,6 +239,10 @@ static const struct flag {
      .set = set_duration},
     {"--last", "Use only the samples of this last stretch, as in 30s", "TIME", FLAGS_LAST,
      .set = set_last},
+    {"--every", "Print them again after each such time, until Ctrl-C", "TIME", FLAGS_COUNTERS,
+     .set = set_every},
+    {"--by", "Print what each thread has added to the application's counters", "thread",
+     FLAGS_COUNTERS, .set = set_by_thread},
     {"--json", "Print JSON", NULL, FLAGS_JSON, FIELD(json)},
     {"--output", "The file to write, or - for standard output", "OUT", FLAGS_OUTPUT | FLAGS_DIFF,
      'o', FIELD(output)},
@@ -217,6 +263,10 @@ static const struct flag {
      FIELD(selection.jvm)},
     {"--thread", "Keep only those of threads whose name or id matches", "GLOB", FLAGS_FILTER,
      .set = set_thread},
+    {"--tag", "Keep only those with a tag that matches", "GLOB", FLAGS_FILTER, .set = set_tag},
+    {"--trace", "Keep only those of this trace", "HEX", FLAGS_FILTER, .set = set_trace},
+    {"--slower-than", "Keep only those inside slow scopes that last this long", "TIME",
+     FLAGS_FILTER, .set = set_slower_than},
     {"--include", "Keep only stacks with a frame that matches", "GLOB", FLAGS_FILTER,
      .set = set_include},
     {"--exclude", "Leave out stacks with a frame that matches", "GLOB", FLAGS_FILTER,
@@ -343,8 +393,8 @@ void flags_print(FILE *out, unsigned groups) {
         if (flag->letter)
             snprintf(letter, sizeof letter, "-%c,", flag->letter);
         snprintf(form, sizeof form, "%s %s", flag->name, flag->value ? flag->value : "");
-        fprintf(out, "  %-3s %-16s %s\n", letter, form, flag->help);
+        fprintf(out, "  %-3s %-18s %s\n", letter, form, flag->help);
         if (flag->choices)
-            choice_print(out, flag->choices, 25, 10);
+            choice_print(out, flag->choices, 27, 10);
     }
 }

@@ -14,6 +14,7 @@ enum {
     FLAGS_JSON = 1 << 6,
     FLAGS_ARRANGE = 1 << 7, /* How they are split, named and measured. */
     FLAGS_DIFF = 1 << 8,
+    FLAGS_COUNTERS = 1 << 9,
 };
 
 /* A parsed command line. Its strings are those of argv. */
@@ -28,10 +29,10 @@ struct request {
     const char *output;          /* NULL unless given. */
     const struct format *format; /* NULL unless given. */
     size_t top;
-    int64_t duration, last; /* In nanoseconds; 0 unless given. */
-    char **command;         /* What follows `--`, for `run`. */
-    const char *shaping;    /* The last flag given that selects or arranges samples, or NULL. */
-    const char *arranging;  /* The last that arranges them, or NULL. */
+    int64_t duration, last, every; /* In nanoseconds; 0 unless given. */
+    char **command;                /* What follows `--`, for `run`. */
+    const char *shaping;   /* The last flag given that selects or arranges samples, or NULL. */
+    const char *arranging; /* The last that arranges them, or NULL. */
     enum normalize normalize;
     double fail_above; /* In points; negative unless given. */
     bool has_view, portable, json, help;

@@ -1,7 +1,9 @@
 #include "cli/gaps.h"
 
 #include "cli/debug/debug.h"
+#include "cli/profile/beside.h"
 #include "cli/profile/moment.h"
+#include "common/units.h"
 #include <inttypes.h>
 
 /* Prints the options of the intervals that record any of the activities, and ends the line. */
@@ -29,6 +31,10 @@ static void warn_of_filters(FILE *out, const struct profile *profile) {
         fprintf(out, "; the recordings last from %s to %s",
                 moment_format(profile->extent.from, true).text,
                 moment_format(profile->extent.to, true).text);
+    if (selection->slower_than && !profile->slow_threshold)
+        fputs("; record slow scopes with the agent's option slow=500ms", out);
+    if (selection->tags.count)
+        fputs("; --by tag shows those that there are", out);
     if (selection->threads.count || selection->includes.count)
         fputs("; a glob must match the whole name, letter case too, so put * around a part", out);
     fputc('\n', out);
@@ -132,6 +138,16 @@ void gaps_print_files(FILE *out, const struct profile *profile) {
         fwrite(profile->warnings.data, 1, profile->warnings.size, out);
     if (profile->debug)
         debug_print_lacking(out, profile);
+    uint64_t least = profile->selection.slower_than;
+    if (least && least < profile->slow_threshold)
+        fprintf(out, "--slower-than: the recording had slow=%s, and so lacks shorter scopes\n",
+                units_format_duration((int64_t)profile->slow_threshold).text);
+    if (profile->has_too_much_beside)
+        fprintf(
+            out,
+            "over the limit of %d slow scopes, pauses or counter values, so later ones are left "
+            "out; narrow the time with --from and --to\n",
+            BESIDE_LIMIT);
     if (profile->total.weight == UINT64_MAX)
         fputs("the view's time exceeds the limit of 584 years, so sums and shares are wrong; read "
               "fewer recordings at once\n",

@@ -2,8 +2,10 @@
 
 #include "cli/debug/debug.h"
 #include "cli/gaps.h"
+#include "cli/profile/beside.h"
 #include "cli/progress.h"
 #include "cli/temporary.h"
+#include "common/ascii.h"
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
@@ -18,6 +20,9 @@ bool load_begin(struct profile *profile, const struct request *request, const st
         .is_reversed = request->layout.is_reversed && !(traits & WANTS_FORWARD)};
     profile->selection.all_views =
         traits & WANTS_ALL_VIEWS || (!format->write && !request->has_view);
+    profile->keeps_ids = traits & WANTS_IDS;
+    profile->keeps_scopes = traits & WANTS_SCOPES;
+    profile->keeps_counters = traits & WANTS_COUNTERS;
     profile->detail.java_lines = traits & WANTS_LINES;
     profile->detail.types = traits & WANTS_TYPES;
     profile->detail.signatures |= (traits & WANTS_OVERLOADS) != 0;
@@ -27,24 +32,32 @@ bool load_begin(struct profile *profile, const struct request *request, const st
            temporary_refuse(err);
 }
 
-/* Reads the sources with a selection that takes no sample. */
-static bool find_extent(const struct request *request, struct sources *sources,
-                        struct range *extent, struct error *err) {
-    static const struct view nothing = {0};
-    struct profile profile = {.selection = {.view = &nothing, .jvm = request->selection.jvm}};
+static const struct view no_view = {0};
+
+/* What must be known before the first sample can be judged. */
+static bool look_ahead(const struct request *request, struct sources *sources, struct range *extent,
+                       struct buffer *slow_index, struct error *err) {
+    const struct selection *selection = &request->selection;
+    if (request->from.kind == MOMENT_EXACT && request->to.kind == MOMENT_EXACT &&
+        !selection->slower_than)
+        return true;
+    struct profile profile = {.selection = {.view = &no_view,
+                                            .jvm = selection->jvm,
+                                            .slower_than = selection->slower_than},
+                              .keeps_scopes = selection->slower_than > 0};
     bool done = sources_read(sources, &profile, NULL, err);
     *extent = profile.extent;
+    slow_index_build(slow_index, &profile);
+    if (done && profile.has_too_much_beside)
+        done = error_set(err, "--slower-than: over the limit of %d scopes; use a longer time",
+                         BESIDE_LIMIT);
     profile_free(&profile);
-    return done;
+    return done && (!slow_index->failed || format_lacks_memory(err));
 }
 
-static bool find_range(struct range *range, const struct request *request, struct sources *sources,
+static bool find_range(struct range *range, const struct request *request, struct range extent,
                        struct error *err) {
     const struct moment *from = &request->from, *to = &request->to;
-    struct range extent = {0};
-    if ((from->kind != MOMENT_EXACT || to->kind != MOMENT_EXACT) &&
-        !find_extent(request, sources, &extent, err))
-        return false;
     if (!moment_resolve(from, extent, &range->from, err) ||
         !moment_resolve(to, extent, &range->to, err))
         return false;
@@ -56,11 +69,45 @@ static bool find_range(struct range *range, const struct request *request, struc
 
 bool load_sources(struct profile *profile, const struct request *request, struct sources *sources,
                   struct copy *copy, struct error *err) {
+    struct range extent = {0};
+    struct buffer slow_index = {0};
+    profile->selection.slow_index = request->selection.slower_than ? &slow_index : NULL;
     progress_start();
-    bool done = find_range(&profile->selection.range, request, sources, err) &&
+    bool done = look_ahead(request, sources, &extent, &slow_index, err) &&
+                find_range(&profile->selection.range, request, extent, err) &&
                 sources_read(sources, profile, copy, err);
     progress_end();
+    profile->selection.slow_index = NULL;
+    buffer_free(&slow_index);
     return done;
+}
+
+static void print_warnings(const struct profile *profile) {
+    char *text = NULL;
+    size_t size;
+    FILE *notes = open_memstream(&text, &size);
+    gaps_print_files(notes ? notes : stderr, profile);
+    if (profile->selection.view != &no_view)
+        gaps_print_view(notes ? notes : stderr, profile, profile->selection.view);
+    if (notes && fclose(notes) == 0)
+        for (char *rest = text, *line; *(line = strsep(&rest, "\n")) && rest;)
+            fprintf(stderr, "sampler: warning: %s\n", line);
+    free(text);
+}
+
+bool load_without_samples(struct profile *profile, char *const *path, struct error *err) {
+    struct sources sources;
+    profile->selection.view = &no_view;
+    bool done = sources_list(&sources, path, 1, err) && sources_read(&sources, profile, NULL, err);
+    sources_free(&sources);
+    if (done)
+        print_warnings(profile);
+    return done;
+}
+
+bool load_means_file(const char *word) {
+    return strcmp(word, "-") == 0 || strchr(word, '/') || strcasestr(word, ".jfr") ||
+           (word[strspn(word, ASCII_DIGITS)] && access(word, F_OK) == 0);
 }
 
 void load_review(struct profile *profile, const struct request *request) {
@@ -70,15 +117,7 @@ void load_review(struct profile *profile, const struct request *request) {
             view++;
         profile->selection.view = view->name ? view : views;
     }
-    char *text = NULL;
-    size_t size;
-    FILE *notes = open_memstream(&text, &size);
-    gaps_print_files(notes ? notes : stderr, profile);
-    gaps_print_view(notes ? notes : stderr, profile, profile->selection.view);
-    if (notes && fclose(notes) == 0)
-        for (char *rest = text, *line; *(line = strsep(&rest, "\n")) && rest;)
-            fprintf(stderr, "sampler: warning: %s\n", line);
-    free(text);
+    print_warnings(profile);
 }
 
 bool load_lines(struct lines *lines, const struct profile *profile, const struct request *request,

@@ -11,6 +11,12 @@ bool load_begin(struct profile *profile, const struct request *request, const st
 bool load_sources(struct profile *profile, const struct request *request, struct sources *sources,
                   struct copy *copy, struct error *err);
 
+/* Reads one file or folder for what else the profile keeps, and prints the warnings. */
+bool load_without_samples(struct profile *profile, char *const *path, struct error *err);
+
+/* Whether a word that can also name a JVM names a recording. */
+bool load_means_file(const char *word);
+
 /* Settles on a view if the format has them all, and prints the warnings. */
 void load_review(struct profile *profile, const struct request *request);
 

@@ -101,9 +101,10 @@ static bool parse_text(const struct spec *spec, const char *text, void *field, s
 }
 
 static bool parse_file(const struct spec *spec, const char *text, void *field, struct error *err) {
+    enum { OF_THE_TOOL = 6 }; /* It writes that many of these. */
     static const char *const foreign[] = {
-        ".collapsed",       ".folded", ".html", ".htm", ".svg",    ".pb.gz", ".pprof",
-        ".speedscope.json", ".json",   ".otlp", ".txt", ".jfr.gz", NULL};
+        ".collapsed", ".html",  ".pb.gz", ".speedscope.json", ".otlp", ".txt", ".folded", ".htm",
+        ".svg",       ".pprof", ".json",  ".jfr.gz",          NULL};
     size_t length = strlen(text);
     for (const char *const *ending = foreign; *ending; ending++) {
         if (length < strlen(*ending) || !ascii_same(text + length - strlen(*ending), *ending))
@@ -111,9 +112,10 @@ static bool parse_file(const struct spec *spec, const char *text, void *field, s
         size_t stem = length - strlen(*ending);
         int shown = stem < 160 ? (int)stem : 160;
         return error_set(err,
-                         "file=%.180s: the agent writes only JFR; use file=%.*s.jfr, then run: "
-                         "sampler convert %.*s.jfr -o %.*s.collapsed",
-                         text, shown, text, shown, text, shown, text);
+                         "%s=%.180s: the agent writes only JFR; use %s=%.*s.jfr, then run: "
+                         "sampler convert %.*s.jfr -o %.*s%s",
+                         spec->name, text, spec->name, shown, text, shown, text, shown, text,
+                         ending < foreign + OF_THE_TOOL ? *ending : ".html");
     }
     return parse_text(spec, text, field, err);
 }

@@ -9,9 +9,14 @@
 #include <sys/param.h>
 
 #define AS_ROW(name, ...) ROW_##name,
-#define AS_SPEC(name, kind, ...) {#name, offsetof(struct options, name), &(kind), __VA_ARGS__},
-#define AS_LISTED(name, ...) ", " #name
+#define AS_SPEC(field, name, kind, ...) \
+    {name, offsetof(struct options, field), &(kind), __VA_ARGS__},
+#define AS_LISTED(field, name, ...) ", " name
 #define BIT(name) (UINT64_C(1) << ROW_##name)
+
+#define CHANGEABLE                                                                   \
+    (BIT(interval) | BIT(java) | BIT(native) | BIT(wait) | BIT(thread) | BIT(slow) | \
+     BIT(counters) | BIT(compiler_counters))
 
 enum { OPTIONS(AS_ROW) ROW_COUNT };
 
@@ -214,13 +219,18 @@ bool options_change(struct options *options, const char *text, struct error *err
     uint64_t given;
     if (!override(&next, text, &given, err))
         return false;
-    uint64_t fixed = given & ~(BIT(interval) | BIT(java) | BIT(native) | BIT(wait) | BIT(thread));
-    if (fixed)
-        return error_set(
-            err,
-            "%s: cannot change during a recording, unlike interval, java, native, wait "
-            "and thread; stop and start again",
-            specs[__builtin_ctzll(fixed)].name);
+    uint64_t fixed = given & ~CHANGEABLE;
+    if (fixed) {
+        error_set(err, "%s: cannot change during a recording, unlike",
+                  specs[__builtin_ctzll(fixed)].name);
+        for (uint64_t rest = CHANGEABLE; rest; rest &= rest - 1)
+            error_set(err, "%s%s %s", err->text,
+                      rest == CHANGEABLE  ? ""
+                      : rest & (rest - 1) ? ","
+                                          : " and",
+                      specs[__builtin_ctzll(rest)].name);
+        return error_set(err, "%s; stop and start again", err->text);
+    }
     if (!given)
         return error_set(err, "no option to change; name one, as in java=1ms");
     *options = next;
@@ -278,7 +288,7 @@ void options_print(FILE *out, bool markdown) {
             fprintf(out, "| `%s` | `%s` | %s | %s |\n", spec->name, spec->preset, spec->values,
                     spec->meaning);
         else
-            fprintf(out, "  %-9s %s\n  %-9s (%s; default %s)\n", spec->name, spec->meaning, "",
+            fprintf(out, "  %-11s %s\n  %-11s (%s; default %s)\n", spec->name, spec->meaning, "",
                     spec->values, spec->preset);
     }
 }

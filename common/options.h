@@ -26,12 +26,13 @@ struct options {
     int64_t signal;
     int64_t onerror; /* enum on_error */
     int64_t quiet, start, keep;
+    int64_t slow, counters, compiler_counters;
     struct extent ring, rotate;
-    char file[PATH_MAX], stream[PATH_MAX]; /* Patterns as typed; empty for `off`. */
-    char control[CONTROL_FOLDER_MAX + 1];  /* Empty for `off`. */
-    char thread[1024];                     /* Globs joined by '+'; empty for all threads. */
-    uint64_t given;                        /* One bit for each table row that the user set. */
-    bool spares_file; /* The name was not typed for this recording, so nothing is overwritten. */
+    char file[PATH_MAX], stream[PATH_MAX], slow_file[PATH_MAX]; /* As typed; empty for `off`. */
+    char control[CONTROL_FOLDER_MAX + 1];                       /* Empty for `off`. */
+    char thread[1024]; /* Globs joined by '+'; empty for all threads. */
+    uint64_t given;    /* One bit for each table row that the user set. */
+    bool spares_file;  /* The name was not typed for this recording, so nothing is overwritten. */
 };
 
 void options_init(struct options *options);

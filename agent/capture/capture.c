@@ -1,9 +1,10 @@
 #include "agent/capture/capture.h"
 
+#include "agent/capture/peek.h"
 #include "agent/clock/now.h"
 #include "agent/health.h"
-
 #include "agent/hotspot/java_thread.h"
+#include "agent/hotspot/layout.h"
 #include <errno.h>
 #include <pthread.h>
 #include <sched.h>
@@ -21,33 +22,65 @@ void capture_switch(struct capture *capture) {
         sched_yield();
 }
 
+struct capture *capture_enter(void) {
+    handlers_running++; /* Before `current` is read: capture_switch does the reverse. */
+    return current;
+}
+
+void capture_leave(void) { handlers_running--; }
+
+static bool enqueue(struct capture *capture, const struct sample *sample, const uint64_t *frames,
+                    const struct virtual_thread *mounted) {
+    size_t frame_bytes = sample->frame_count * sizeof *frames;
+    size_t virtual_bytes = mounted->id ? sizeof *mounted : 0;
+    struct sample *queued =
+        queue_reserve(&capture->queue, sizeof *sample + frame_bytes + virtual_bytes);
+    if (!queued) {
+        health_add(HEALTH_droppedQueueFull, 1);
+        return false;
+    }
+    *queued = *sample;
+    queued->is_virtual = virtual_bytes > 0;
+    memcpy(queued->frames, frames, frame_bytes);
+    memcpy(queued->frames + sample->frame_count, mounted, virtual_bytes);
+    queue_commit(queued);
+    return true;
+}
+
+void capture_submit_event(struct capture *capture, const struct sample *event,
+                          const struct virtual_thread *mounted) {
+    enqueue(capture, event, event->frames, mounted);
+    if (queue_backlog(&capture->queue) > capture->queue.capacity / 4)
+        bell_ring(&capture->writer_bell);
+}
+
 void capture_submit(struct capture *capture, const struct sample *sample,
                     const struct walk_result *stack) {
 #define AS_COUNTER(marker, name, counter) counter,
     static const enum health_field flaw_counters[] = {MARKERS(AS_COUNTER)};
-    size_t frame_bytes = stack->count * sizeof *stack->frames;
-    size_t virtual_bytes = stack->mounted.id ? sizeof stack->mounted : 0;
-    struct sample *queued =
-        queue_reserve(&capture->queue, sizeof *sample + frame_bytes + virtual_bytes);
-    if (queued) {
-        *queued = *sample;
-        queued->frame_count = stack->count;
-        queued->vm_tag = stack->vm_tag;
-        queued->is_virtual = virtual_bytes > 0;
-        memcpy(queued->frames, stack->frames, frame_bytes);
-        memcpy(queued->frames + stack->count, &stack->mounted, virtual_bytes);
-        queue_commit(queued);
+    struct sample whole = *sample;
+    whole.frame_count = stack->count;
+    whole.vm_tag = stack->vm_tag;
+    if (enqueue(capture, &whole, stack->frames, &stack->mounted)) {
         health_add(HEALTH_samples, 1);
         health_add(stack->method, 1);
         if (stack->flaw != MARKER_NONE)
             health_add(flaw_counters[stack->flaw], 1);
-    } else {
-        health_add(HEALTH_droppedQueueFull, 1);
     }
     if (stack->has_new_method || queue_backlog(&capture->queue) > capture->queue.capacity / 4)
         bell_ring(&capture->writer_bell);
     if (stack->has_unknown_code)
         bell_ring(&capture->watcher_bell);
+}
+
+struct context capture_context(const struct thread *thread, int64_t mounted) {
+    if (context_table_count == 0)
+        return (struct context){0};
+    uintptr_t java_thread = thread->java_thread;
+    /* From JDK 24 on, this needs no look into the heap, and so holds during a collection too. */
+    if (java_thread && layout_has(vm.thread_current_id))
+        mounted = (int64_t)peek(java_thread + vm.thread_current_id);
+    return context_read(thread->tid, mounted ? mounted : java_thread ? thread->number : 0);
 }
 
 /* The CPU time that the signal stands for; 0 if it is not ours. */
@@ -112,6 +145,7 @@ static void take_sample(struct capture *capture, struct thread *thread, struct s
         prctl(PR_GET_NAME, name);
         threads_set_os_name(thread, name);
     }
+    sample->context = capture_context(thread, stack.mounted.id);
     capture_submit(capture, sample, &stack);
     atomic_store_explicit(&claim->busy, false, memory_order_release);
 }
@@ -145,10 +179,9 @@ static void handle(struct capture *capture, const siginfo_t *info, const ucontex
 void capture_handler(int signal, siginfo_t *info, void *context) {
     (void)signal;
     int saved_errno = errno;
-    handlers_running++; /* Before `current` is read: capture_switch does the reverse. */
-    struct capture *capture = current;
+    struct capture *capture = capture_enter();
     if (capture)
         handle(capture, info, context);
-    handlers_running--;
+    capture_leave();
     errno = saved_errno;
 }

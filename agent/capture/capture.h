@@ -27,9 +27,21 @@ struct capture {
  * one any more, which is not signal-safe. */
 void capture_switch(struct capture *capture);
 
+/* Signal-safe. The capture that is on, or NULL. It and the recording's tables stay until
+ * capture_leave, which must follow soon in either case. */
+struct capture *capture_enter(void);
+void capture_leave(void);
+
+/* Signal-safe. `mounted` is the id of the virtual thread that it carries, or 0. */
+struct context capture_context(const struct thread *thread, int64_t mounted);
+
 /* Ignores any signal that is not from the calling thread's own timers. */
 void capture_handler(int signal, siginfo_t *info, void *context);
 
 /* Signal-safe. Queues a sample and counts it in Health, or counts it as dropped. */
 void capture_submit(struct capture *capture, const struct sample *sample,
                     const struct walk_result *stack);
+
+/* The same for a kind that has no stack, and is no sample in Health. */
+void capture_submit_event(struct capture *capture, const struct sample *event,
+                          const struct virtual_thread *mounted);

@@ -1,5 +1,6 @@
 /* One sample, as it travels from the thread that took it to the writer. */
 #pragma once
+#include "agent/capture/context.h"
 #include "common/jfr/schema.h"
 #include <stdbool.h>
 #include <stdint.h>
@@ -44,12 +45,18 @@ struct virtual_thread {
     uint16_t name[VIRTUAL_NAME_LENGTH]; /* UTF-16 */
 };
 
+/* All but the first have no stack or weight. Each lasts for its span. */
+enum sample_kind { SAMPLE_TIME, SAMPLE_SPAN, SAMPLE_PAUSE };
+
 struct sample {
+    struct context context;
     int64_t time;    /* CLOCK_MONOTONIC */
     int64_t weight;  /* The nanoseconds that it stands for. */
     int64_t span;    /* For a blocked thread: the weight lies within this long after `time`. */
     uint32_t thread; /* Its index in the thread table. */
     uint32_t frame_count;
+    uint32_t number;   /* Of a pause: that of its collection. */
+    uint8_t kind;      /* enum sample_kind */
     uint8_t state;     /* enum thread_state */
     uint8_t vm_tag;    /* enum vm_tag, as far as it can be told without names. */
     bool is_virtual;   /* Then a struct virtual_thread follows the frames. */

@@ -11,6 +11,7 @@
 #include "agent/hotspot/layout.h"
 #include "agent/hotspot/method.h"
 #include "agent/pages.h"
+#include "common/hash.h"
 
 #define SHORTEST_INTERVAL MILLISECOND
 #define LONGEST_DELAY_PAUSE (100 * MILLISECOND)
@@ -47,6 +48,7 @@ struct account {
     bool is_blocked;
     bool is_outdated; /* It must be found again. */
     enum thread_state state;
+    struct context context;
     struct kept_stack *stack;   /* NULL if that state is not recorded. */
     int64_t since;              /* When the stretch was found. */
     int64_t start, end, weight; /* The part of it that is not yet queued. */
@@ -108,7 +110,8 @@ static void queue_stretch(struct account *account, uint32_t index, bool is_last)
                                 .span = account->end - account->start,
                                 .weight = *carried,
                                 .thread = index,
-                                .state = account->state};
+                                .state = account->state,
+                                .context = account->context};
         capture_submit(blocked.capture, &sample, &account->stack->walk);
         *carried = 0;
     }
@@ -123,7 +126,8 @@ static void queue_cpu_wait(struct account *account, uint32_t index, int64_t leas
                             .span = account->cpu_wait,
                             .weight = account->cpu_wait,
                             .thread = index,
-                            .state = STATE_WAITING_FOR_CPU};
+                            .state = STATE_WAITING_FOR_CPU,
+                            .context = capture_context(threads_at(index), 0)};
     struct walk_result no_stack = {
         .frames = (uint64_t[1]){0}, .method = HEALTH_walkedFromOutside, .flaw = MARKER_NONE};
     capture_submit(blocked.capture, &sample, &no_stack);
@@ -175,9 +179,9 @@ static enum thread_state waiting_state(uintptr_t java_thread, const struct walk_
     return STATE_OTHER;
 }
 
-/* Whether the thread is blocked. If so, gives its state and, if that is recorded, its stack. */
+/* Whether the thread is blocked. If so, gives its state and, if that is recorded, the rest. */
 static bool locate(const struct thread *thread, uintptr_t java_thread, int64_t cpu, bool was_busy,
-                   enum thread_state *state, struct kept_stack **stack) {
+                   enum thread_state *state, struct kept_stack **stack, struct context *context) {
     unsigned jvm_state = java_thread_state(java_thread);
     bool seems_to_run = jvm_state == THREAD_IN_JAVA || jvm_state == THREAD_IN_VM;
     bool is_native =
@@ -194,6 +198,7 @@ static bool locate(const struct thread *thread, uintptr_t java_thread, int64_t c
     struct walk_result walk = walk_blocked(blocked.walker, java_thread, at);
     if (jvm_state == THREAD_BLOCKED)
         *state = waiting_state(java_thread, &walk);
+    *context = capture_context(thread, walk.mounted.id);
     if (now_cpu(thread->tid) != cpu)
         return false;
     if (walk.has_unknown_code)
@@ -210,9 +215,10 @@ static void follow(struct account *account, const struct thread *thread, uint32_
                    bool was_busy) {
     enum thread_state state;
     struct kept_stack *stack;
+    struct context context = {0};
     bool was_blocked = account->is_blocked;
-    account->is_blocked =
-        locate(thread, blocked.glances[index].java_thread, account->cpu, was_busy, &state, &stack);
+    account->is_blocked = locate(thread, blocked.glances[index].java_thread, account->cpu, was_busy,
+                                 &state, &stack, &context);
     if (!account->is_blocked) {
         if (was_blocked)
             queue_stretch(account, index, false);
@@ -223,10 +229,12 @@ static void follow(struct account *account, const struct thread *thread, uint32_
         return;
     }
     account->looks_running = 0;
-    if (!was_blocked || stack != account->stack || state != account->state) {
+    if (!was_blocked || stack != account->stack || state != account->state ||
+        !context_equal(&context, &account->context)) {
         if (was_blocked)
             queue_stretch(account, index, false);
         account->state = state;
+        account->context = context;
         account->since = account->checked;
         account->start = later(account->end, account->checked - later(account->owed, 0));
     }
@@ -323,6 +331,15 @@ void blocked_forget(struct thread *thread) {
     blocked.watched--;
 }
 
+/* A thread can go on to another task without allocating, and then block in the same place. */
+static uint64_t signature_of(uint32_t index) {
+    uint64_t signature = java_thread_signature(blocked.glances[index].java_thread);
+    if (context_table_count == 0)
+        return signature;
+    struct context context = capture_context(threads_at(index), 0);
+    return hash_bytes(signature, &context, sizeof context);
+}
+
 static void look_closely(uint32_t index, uint64_t signature, bool is_last) {
     struct thread *thread = threads_at(index);
     bool is_wanted = thread->phase == PHASE_LIVE && thread->is_selected && !thread->is_agent;
@@ -343,7 +360,7 @@ void blocked_look(void) {
         const struct glance *glance = &blocked.glances[i];
         if (i + PREFETCH_DISTANCE < limit)
             java_thread_prefetch(glance[PREFETCH_DISTANCE].java_thread);
-        uint64_t signature = glance->java_thread ? java_thread_signature(glance->java_thread) : 0;
+        uint64_t signature = glance->java_thread ? signature_of(i) : 0;
         if (!glance->java_thread || signature != glance->signature || time >= glance->next_check)
             look_closely(i, signature, false);
     }
@@ -359,7 +376,7 @@ bool blocked_settle(uint32_t *next, bool to_the_last) {
             continue;
         if (!queue_has_room())
             return false;
-        look_closely(*next, java_thread_signature(glance->java_thread), to_the_last);
+        look_closely(*next, signature_of(*next), to_the_last);
         if (glance->java_thread)
             queue_stretch(account, *next, to_the_last);
         if (glance->java_thread && to_the_last) {
@@ -387,7 +404,7 @@ bool blocked_finish(void) {
             continue;
         if (!queue_has_room())
             return false;
-        look_closely(i, java_thread_signature(blocked.glances[i].java_thread), true);
+        look_closely(i, signature_of(i), true);
         blocked_forget(threads_at(i));
     }
     return true;

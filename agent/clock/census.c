@@ -73,21 +73,16 @@ static void submit_unseen(struct thread *thread, int64_t time) {
 }
 
 /* The caller frees it. NULL when out of memory. */
-static struct java_name *read_java_name(JNIEnv *jni, jthread object) {
+static char *read_java_name(JNIEnv *jni, jthread object) {
     char text[THREAD_NAME_SIZE];
     jvm_thread_name(jni, object, text, sizeof text);
-    size_t size = strlen(text) + 1;
-    struct java_name *name = malloc(sizeof *name + size);
-    if (name) {
-        name->number = java_thread_number(jni, object);
-        memcpy(name->text, text, size);
-    }
-    return name;
+    return strdup(text);
 }
 
 static void enter_java_thread(JNIEnv *jni, jthread object, uintptr_t java_thread, pid_t tid,
                               bool is_new) {
-    struct java_name *name = read_java_name(jni, object);
+    char *name = read_java_name(jni, object);
+    int64_t number = java_thread_number(jni, object);
     jobject reference = name ? (*jni)->NewGlobalRef(jni, object) : NULL;
     threads_lock();
     struct thread *thread = census.options && reference ? threads_find(tid) : NULL;
@@ -102,9 +97,10 @@ static void enter_java_thread(JNIEnv *jni, jthread object, uintptr_t java_thread
         if (is_new)
             note(&thread->started);
         thread->java_name = name;
+        thread->number = number;
         thread->object = reference;
         thread->java_thread = java_thread;
-        set_selected(thread, options_select_thread(census.options, name->text));
+        set_selected(thread, options_select_thread(census.options, name));
         if (is_new && !was_found && thread->has_timer)
             submit_unseen(thread, earlier(thread->started.cpu, now() - census.began));
         name = NULL;
@@ -205,10 +201,10 @@ void census_audit(bool is_last) {
 
 bool census_name(const struct thread *thread, char name[THREAD_NAME_SIZE], int64_t *number) {
     threads_lock();
-    const struct java_name *java_name = thread->java_name;
-    *number = java_name ? java_name->number : 0;
+    const char *java_name = thread->java_name;
+    *number = thread->number;
     if (java_name)
-        snprintf(name, THREAD_NAME_SIZE, "%s", java_name->text);
+        snprintf(name, THREAD_NAME_SIZE, "%s", java_name);
     else
         threads_get_os_name(thread, name);
     threads_unlock();
@@ -217,7 +213,7 @@ bool census_name(const struct thread *thread, char name[THREAD_NAME_SIZE], int64
 
 static void read_name(JNIEnv *jni, struct thread *thread) {
     jobject object = thread->object;
-    struct java_name *name = jni && object ? read_java_name(jni, object) : NULL;
+    char *name = jni && object ? read_java_name(jni, object) : NULL;
     if (!name)
         return;
     threads_lock();
@@ -246,7 +242,7 @@ void census_apply_filter(JNIEnv *jni) {
         if (!thread->object)
             tasks_read_name(thread->tid, os_name);
         threads_lock();
-        const char *name = thread->java_name ? thread->java_name->text : os_name;
+        const char *name = thread->java_name ? thread->java_name : os_name;
         if (thread->phase == PHASE_LIVE)
             set_selected(thread, options_select_thread(census.options, name));
         threads_unlock();

@@ -83,6 +83,7 @@ struct thread *threads_add(pid_t tid) {
     thread->tid = tid;
     thread->started.time = thread->ended.time = 0;
     thread->java_thread = 0;
+    thread->number = 0;
     thread->os_name[0] = thread->os_name[1] = 0;
     thread->is_selected = thread->is_agent = thread->wants_name = false;
     thread->record = (struct thread_record){0};

@@ -12,11 +12,6 @@ enum { OS_NAME_SIZE = 16 };
  * again. */
 enum thread_list { LIST_RETIRED, LIST_SETTLED, LIST_RELEASED, LIST_SPARE, LIST_COUNT };
 
-struct java_name {
-    int64_t number; /* Thread.getId() */
-    char text[];
-};
-
 enum thread_phase { PHASE_ENDED, PHASE_LIVE };
 
 struct thread {
@@ -29,13 +24,14 @@ struct thread {
         _Atomic int64_t time, cpu;
     } started, ended;
     _Atomic uintptr_t java_thread; /* From ThreadStart to ThreadEnd, and else 0. */
+    _Atomic int64_t number;        /* Thread.getId(). It is set before java_thread is. */
     _Atomic(jobject) object;       /* A global reference to its java.lang.Thread, or NULL. */
     _Atomic uint64_t os_name[OS_NAME_SIZE / sizeof(uint64_t)];
 
     _Atomic bool wants_name; /* For census_read_names. */
 
     /* Changed under the lock. */
-    struct java_name *java_name; /* As last read. NULL if `object` is. */
+    char *java_name; /* As last read. NULL if `object` is. */
     _Atomic bool has_timer;
     timer_t timer;
     bool tried_perf;
@@ -52,7 +48,7 @@ struct thread {
         uint8_t vm_tag;
         /* The sample whose stack stands for its waits for a CPU, and such time without one yet. */
         struct sample_entries {
-            uint64_t stack, mounted;
+            uint64_t stack, mounted, context;
             int64_t running_at;
             unsigned chunk;
             uint8_t vm_tag;

@@ -1,5 +1,6 @@
 #include "agent/control/requests.h"
 
+#include "agent/control/listing.h"
 #include "agent/defaults.h"
 #include "agent/hotspot/jvm.h"
 #include "agent/recording.h"
@@ -16,10 +17,9 @@ static bool begin(const char *text, int owner, struct error *err) {
                             : "quiet,file=off,stream=off,ring=off,rotate=off,keep=off,duration=off",
                         text, &options, err))
         return false;
-    JNIEnv *jni = jvm_attach("sampler-control");
+    JNIEnv *jni = jvm_attach_or_refuse("sampler-control", err);
     if (!jni)
-        return error_set(err, "the JVM would not take another thread, as its heap is full or it is "
-                              "exiting; try again, and next time start it with -agentpath");
+        return false;
     bool started = recording_start(jni, &(struct recording_plan){&options, false, owner}, err);
     (*jvm.vm)->DetachCurrentThread(jvm.vm);
     return started;
@@ -65,11 +65,12 @@ static bool dump(int connection, const char *value, struct error *err) {
 static const struct verb {
     const char *name;
     bool (*run)(int connection, const char *value, struct error *err);
-    bool writer_replies; /* If it succeeds, so that the reply comes before the chunks. */
+    bool has_own_reply; /* If it succeeds: more follows that. */
 } verbs[] = {
-    {"status", status, false}, {"start", start, false},  {"set", set, false},
-    {"stop", stop, false},     {"stream", stream, true}, {"record", record, true},
-    {"dump", dump, true},
+    {"status", status, false}, {"start", start, false},
+    {"set", set, false},       {"stop", stop, false},
+    {"stream", stream, true},  {"record", record, true},
+    {"dump", dump, true},      {"counters", listing_send_counters, true},
 };
 
 void requests_refuse(int connection, const char *reason) {
@@ -90,7 +91,7 @@ static bool carry_out(int connection, const char *key, struct error *err) {
                          key);
     if (!verb->run(connection, control_value(key), err))
         return false;
-    if (!verb->writer_replies) {
+    if (!verb->has_own_reply) {
         struct buffer reply = {0};
         status_put(&reply);
         control_send(connection, &reply);

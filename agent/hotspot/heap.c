@@ -37,13 +37,13 @@ void heap_load(void) {
         heap.array_bytes += heap.array_bytes % 8;
 }
 
+uint32_t heap_collections(void) { return peek32(peek(vm.heap) + vm.heap_collections); }
+
 uint64_t heap_epoch(void) {
     uintptr_t collector = peek(vm.heap);
     if (peek8(collector + vm.heap_paused))
         return 0;
-    return hash_word(peek32(collector + vm.heap_collections),
-                     heap.bad_mask ? peek(heap.bad_mask) : 0) |
-           1;
+    return hash_word(heap_collections(), heap.bad_mask ? peek(heap.bad_mask) : 0) | 1;
 }
 
 /* ZGC marks a reference to an object that may have moved. Shenandoah leaves a forwarding address

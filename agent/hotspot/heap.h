@@ -11,6 +11,9 @@
 /* Once the JVM is initialised. */
 void heap_load(void);
 
+/* How many collections have begun, on any JDK. */
+uint32_t heap_collections(void);
+
 /* 0 while a collection has the world stopped. */
 uint64_t heap_epoch(void);
 

@@ -73,6 +73,22 @@ JNIEnv *jvm_attach(const char *name) {
     return jni;
 }
 
+JNIEnv *jvm_attach_or_refuse(const char *name, struct error *err) {
+    JNIEnv *jni = jvm_attach(name);
+    if (!jni)
+        error_set(err, "the JVM would not take another thread, as its heap is full or it is "
+                       "exiting; try again, and next time start it with -agentpath");
+    return jni;
+}
+
+bool jvm_class_is(jclass type, const char *signature) {
+    char *own = NULL;
+    (*jvm.ti)->GetClassSignature(jvm.ti, type, &own, NULL);
+    bool is_same = own && strcmp(own, signature) == 0;
+    release(own);
+    return is_same;
+}
+
 void jvm_allow_references(JNIEnv *jni, jint count) {
     enum { SPARE = 32 };
     if ((*jni)->EnsureLocalCapacity(jni, count + SPARE) != JNI_OK)
@@ -145,6 +161,14 @@ void jvm_thread_name(JNIEnv *jni, jthread thread, char *out, size_t size) {
     take_text(info.name, out, size);
     (*jni)->DeleteLocalRef(jni, info.thread_group);
     (*jni)->DeleteLocalRef(jni, info.context_class_loader);
+}
+
+void jvm_string_text(JNIEnv *jni, jstring string, char *out, size_t size) {
+    const char *text = string ? (*jni)->GetStringUTFChars(jni, string, NULL) : NULL;
+    snprintf(out, size, "%s", text ? text : "");
+    jvm_mend_text(out);
+    if (text)
+        (*jni)->ReleaseStringUTFChars(jni, string, text);
 }
 
 static bool is_surrogate(const unsigned char *at, unsigned half) {

@@ -24,6 +24,10 @@ void jvm_set_event(jvmtiEvent event, bool enabled);
 
 /* Attaches the caller as a daemon, outside the application's thread groups. NULL on failure. */
 JNIEnv *jvm_attach(const char *name);
+JNIEnv *jvm_attach_or_refuse(const char *name, struct error *err);
+
+/* `signature` is as in Ljava/lang/Thread;. */
+bool jvm_class_is(jclass type, const char *signature);
 
 /* After JVMTI has returned that many local references, which -Xcheck:jni would warn of. */
 void jvm_allow_references(JNIEnv *jni, jint count);
@@ -39,6 +43,9 @@ bool jvm_rations_ids(void);
 /* Each writes UTF-8, cut to fit, or "" if there is none. */
 void jvm_property(const char *name, char *out, size_t size);
 void jvm_thread_name(JNIEnv *jni, jthread thread, char *out, size_t size);
+
+/* The same for a String. It needs no JVMTI. */
+void jvm_string_text(JNIEnv *jni, jstring string, char *out, size_t size);
 
 /* Turns the JVM's modified UTF-8 into the standard kind, in place. */
 void jvm_mend_text(char *text);

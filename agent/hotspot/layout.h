@@ -92,6 +92,9 @@
     X(buffer_top, NEEDED, "ThreadLocalAllocBuffer._top")                                     \
     X(thread_object, NEEDED, "JavaThread._threadObj")                                        \
     X(thread_virtual, OPTIONAL, "JavaThread._vthread")                                       \
+    X(thread_current_id, OPTIONAL, "JavaThread._monitor_owner_id", "JavaThread._lock_id")    \
+    X(perf_start, OPTIONAL, "PerfMemory._start")                                             \
+    X(perf_end, OPTIONAL, "PerfMemory._end")                                                 \
     X(method_entry, NEEDED, "Method._from_compiled_entry")                                   \
     X(class_layout, NEEDED, "Klass._layout_helper")                                          \
     X(heap, NEEDED, "Universe._collectedHeap")                                               \

@@ -43,6 +43,11 @@ static void trim_health(const struct trim *trim, const uint8_t *at, const struct
         flush_put_health(out, ticks, health);
 }
 
+static bool ends_after(const uint8_t *fields, int64_t ticks) {
+    uint64_t start = scan_number(&fields);
+    return (int64_t)(start + scan_number(&fields)) >= ticks;
+}
+
 int64_t trim_events(struct trim *trim, const struct buffer *events, struct buffer *out) {
     struct tally tally = {0};
     for (size_t at = 0; at < events->size;) {
@@ -53,7 +58,7 @@ int64_t trim_events(struct trim *trim, const struct buffer *events, struct buffe
         } else if (event.type == JFR_HEALTH) {
             trim_health(trim, event.fields, &tally, out);
             tally = (struct tally){0};
-        } else {
+        } else if (!event_lasts(event.type) || ends_after(event.fields, trim->from)) {
             buffer_append(out, events->data + at, end - at);
         }
         at = end;

@@ -57,5 +57,7 @@ void about_put_chunk(struct buffer *out, int64_t ticks, const struct about *abou
     jfr_put_int(out, (int32_t)options->depth);
     jfr_put_string(out, timers_kind());
     jfr_put_string(out, options->thread);
+    jfr_put(out, (uint64_t)options->slow);
+    jfr_put(out, (uint64_t)options->counters);
     jfr_end_event(out, start);
 }

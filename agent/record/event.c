@@ -17,12 +17,38 @@ void event_put_sample(struct buffer *out, const struct sample_event *event) {
     jfr_put(out, (uint64_t)event->weight);
     jfr_put(out, event->vm_tag);
     jfr_put(out, event->virtual_thread);
+    jfr_put(out, event->context);
     if (event->state != STATE_RUNNING)
         jfr_put(out, (uint64_t)event->span);
     if (!out->failed)
         out->data[extension] = (uint8_t)(out->size - extension);
     jfr_end_event(out, start);
 }
+
+static size_t begin_lasting(struct buffer *out, enum jfr_type type,
+                            const struct sample_event *event) {
+    size_t start = jfr_begin_event(out, type);
+    jfr_put(out, (uint64_t)event->ticks);
+    jfr_put(out, (uint64_t)event->span);
+    jfr_put(out, event->thread);
+    return start;
+}
+
+void event_put_span(struct buffer *out, const struct sample_event *event) {
+    size_t start = begin_lasting(out, JFR_SPAN, event);
+    jfr_put(out, event->virtual_thread);
+    jfr_put(out, event->context);
+    jfr_end_event(out, start);
+}
+
+void event_put_pause(struct buffer *out, const struct sample_event *event, uint32_t collection) {
+    size_t start = begin_lasting(out, JFR_PAUSE, event);
+    jfr_put(out, collection);
+    jfr_put_string(out, "GC Pause");
+    jfr_end_event(out, start);
+}
+
+bool event_lasts(enum jfr_type type) { return type == JFR_SPAN || type == JFR_PAUSE; }
 
 bool event_is_sample(enum jfr_type type) {
     return type == JFR_EXECUTION_SAMPLE || type == JFR_NATIVE_METHOD_SAMPLE ||
@@ -39,6 +65,7 @@ struct sample_event event_read_sample(const uint8_t *fields) {
     event.weight = (int64_t)scan_number(&fields);
     event.vm_tag = (enum vm_tag)scan_number(&fields);
     event.virtual_thread = scan_number(&fields);
+    event.context = scan_number(&fields);
     event.span = event.state == STATE_RUNNING ? 0 : (int64_t)scan_number(&fields);
     return event;
 }

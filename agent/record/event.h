@@ -1,17 +1,24 @@
-/* The three events that hold a sample, as bytes and back. */
+/* The events that come through the queue, as bytes and back. */
 #pragma once
 #include "common/buffer.h"
 #include "common/jfr/schema.h"
 
-/* Threads and the stack are pool ids. */
+/* Threads, the stack and the context are pool ids. */
 struct sample_event {
     int64_t ticks, weight, span;
-    uint64_t thread, virtual_thread, stack;
+    uint64_t thread, virtual_thread, stack, context;
     enum thread_state state; /* It picks the event's type. */
     enum vm_tag vm_tag;
 };
 
 void event_put_sample(struct buffer *out, const struct sample_event *event);
+
+/* These last for the span. */
+void event_put_span(struct buffer *out, const struct sample_event *event);
+void event_put_pause(struct buffer *out, const struct sample_event *event, uint32_t collection);
+
+/* Whether the type's first two fields are a start and a duration. */
+bool event_lasts(enum jfr_type type);
 
 bool event_is_sample(enum jfr_type type);
 struct sample_event event_read_sample(const uint8_t *fields);

@@ -5,7 +5,16 @@
 #include "common/jfr/schema.h"
 #include "common/map.h"
 
-enum pool { POOL_THREAD, POOL_STACK, POOL_METHOD, POOL_CLASS, POOL_SYMBOL, POOL_COUNT };
+enum pool {
+    POOL_THREAD,
+    POOL_STACK,
+    POOL_METHOD,
+    POOL_CLASS,
+    POOL_SYMBOL,
+    POOL_CONTEXT,
+    POOL_SERIES,
+    POOL_COUNT
+};
 
 struct pools {
     struct map known; /* Keyed by hashes, each kind with a seed of its own. */

@@ -1,11 +1,13 @@
 #include "agent/record/samples.h"
 
+#include "agent/api/tags.h"
 #include "agent/clock/census.h"
 #include "agent/clock/now.h"
 #include "agent/record/event.h"
 #include "agent/symbols/roles.h"
 #include "common/hash.h"
 #include "common/jfr/encode.h"
+#include <inttypes.h>
 
 enum {
     SEED_CAPTURED_STACK = 64,
@@ -74,6 +76,31 @@ static uint64_t virtual_thread_id(struct pools *pools, const struct virtual_thre
     return pools_remember(pools, key, id);
 }
 
+static uint64_t context_id(struct pools *pools, const struct context *context) {
+    bool has_span = context_has_span(context);
+    if (!context->tag && !has_span)
+        return 0;
+    uint64_t key = hash_bytes(POOL_CONTEXT, context, sizeof *context),
+             id = map_get(&pools->known, key);
+    if (id)
+        return id;
+    char trace[33], span[17];
+    snprintf(trace, sizeof trace, "%016" PRIx64 "%016" PRIx64, context->span[0], context->span[1]);
+    snprintf(span, sizeof span, "%016" PRIx64, context->span[2]);
+    uint64_t tag = context->tag ? pools_symbol(pools, tags_name(context->tag)) : 0;
+    struct buffer *out = pools_add(pools, POOL_CONTEXT, &id);
+    jfr_put(out, tag);
+    jfr_put_string(out, has_span ? trace : NULL);
+    jfr_put_string(out, has_span ? span : NULL);
+    return pools_remember(pools, key, id);
+}
+
+static uint64_t mounted_id(struct pools *pools, const struct sample *sample) {
+    return sample->is_virtual
+               ? virtual_thread_id(pools, (const void *)(sample->frames + sample->frame_count))
+               : 0;
+}
+
 /* Of the native frames at the leaf, the one nearest the root says what they are all for. */
 static enum vm_tag encode_stack(struct samples *samples, const struct sample *sample) {
     struct buffer *out = &samples->scratch;
@@ -125,6 +152,7 @@ static void put_event(const struct samples *samples, const struct sample *sample
                                             .thread = thread,
                                             .virtual_thread = entries->mounted,
                                             .stack = entries->stack,
+                                            .context = entries->context,
                                             .state = sample->state,
                                             .vm_tag = entries->vm_tag});
 }
@@ -141,8 +169,27 @@ static int64_t encode_cpu_wait(struct samples *samples, const struct sample *sam
     if (!id)
         return 0;
     record->cpu_wait = 0;
-    put_event(samples, sample, id, &record->last, weight, events);
+    struct sample_entries entries = record->last;
+    /* It may have gone on to another task since. That of a virtual thread cannot be looked up. */
+    if (entries.context && !entries.mounted &&
+        entries.context != context_id(samples->names.pools, &sample->context))
+        entries.context = 0;
+    put_event(samples, sample, id, &entries, weight, events);
     return weight;
+}
+
+static void encode_lasting(struct samples *samples, const struct sample *sample,
+                           struct buffer *events) {
+    struct pools *pools = samples->names.pools;
+    struct sample_event event = {.ticks = later(sample->time - samples->origin, 0)};
+    event.span = later(sample->time + sample->span - samples->origin - event.ticks, 0);
+    if (sample->kind == SAMPLE_PAUSE) {
+        event_put_pause(events, &event, sample->number);
+    } else if ((event.thread = thread_id(samples, threads_at(sample->thread), VM_TAG_COUNT))) {
+        event.virtual_thread = mounted_id(pools, sample);
+        event.context = context_id(pools, &sample->context);
+        event_put_span(events, &event);
+    }
 }
 
 bool samples_want_name(const struct samples *samples, const struct sample *sample) {
@@ -155,6 +202,10 @@ bool samples_want_name(const struct samples *samples, const struct sample *sampl
 
 int64_t samples_encode(struct samples *samples, const struct sample *sample,
                        struct buffer *events) {
+    if (sample->kind != SAMPLE_TIME) {
+        encode_lasting(samples, sample, events);
+        return 0;
+    }
     if (sample->state == STATE_WAITING_FOR_CPU)
         return encode_cpu_wait(samples, sample, events);
     struct thread *thread = threads_at(sample->thread);
@@ -167,10 +218,10 @@ int64_t samples_encode(struct samples *samples, const struct sample *sample,
     if (role == VM_TAG_COUNT)
         role = record->vm_tag;
     bool is_native = sample->vm_tag == VM_NATIVE || sample->vm_tag == VM_RUNTIME;
-    const struct virtual_thread *mounted = (const void *)(sample->frames + sample->frame_count);
     struct sample_entries entries = {
         .stack = stack >> ROLE_BITS,
-        .mounted = sample->is_virtual ? virtual_thread_id(samples->names.pools, mounted) : 0,
+        .mounted = mounted_id(samples->names.pools, sample),
+        .context = context_id(samples->names.pools, &sample->context),
         .running_at = sample->state == STATE_RUNNING ? sample->time : 0,
         .chunk = samples->chunk,
         .vm_tag = is_native && role != VM_TAG_COUNT ? role : sample->vm_tag,

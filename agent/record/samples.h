@@ -20,5 +20,5 @@ enum { SAMPLES_TID_BYTES = (1 << 22) / 8 };
 bool samples_want_name(const struct samples *samples, const struct sample *sample);
 
 /* Returns the weight that was recorded: 0 if the `thread` option leaves the sample out, or if it
- * has to wait for a stack. */
+ * has to wait for a stack, or is of a kind that has no weight. */
 int64_t samples_encode(struct samples *samples, const struct sample *sample, struct buffer *events);

@@ -6,8 +6,10 @@
 #include "agent/envoy.h"
 #include "agent/health.h"
 #include "agent/log.h"
+#include "agent/output/save.h"
 #include "agent/pages.h"
 #include "agent/record/about.h"
+#include "agent/record/changes.h"
 #include "agent/record/samples.h"
 #include "agent/status.h"
 #include <inttypes.h>
@@ -24,6 +26,8 @@ struct writer {
     struct about about;
     struct pools pools;
     struct samples samples;
+    struct changes changes;
+    struct slow_saver saver;
     struct buffer events, checkpoint;
     struct buffer opening; /* The events with which a chunk would begin at this flush. */
     struct flush flush;
@@ -66,6 +70,13 @@ static void begin_chunk(struct writer *writer) {
     writer->samples.chunk++;
     writer->flush.new_chunk = true;
     buffer_append(&writer->events, writer->opening.data, writer->opening.size);
+    changes_forget(&writer->changes);
+}
+
+void writer_note_counters(struct writer *writer) {
+    if (writer->options->counters)
+        changes_put(&writer->changes, &writer->pools, &writer->events,
+                    now() - writer->samples.origin);
 }
 
 /* What has happened since the last flush that was handed on. */
@@ -111,6 +122,8 @@ static void publish_status(struct writer *writer) {
 /* Returns whether the next flush may add to this chunk. */
 static bool hand_on(struct writer *writer) {
     struct flush *flush = &writer->flush;
+    if (writer->changes.written.count == 0 || flush->is_last)
+        writer_note_counters(writer);
     flush->end_ticks = now() - writer->samples.origin;
     flush->start_nanos = now_on(CLOCK_REALTIME) - (flush->end_ticks - flush->start_ticks);
     read_health(writer, flush->health);
@@ -170,8 +183,26 @@ bool writer_add_reader(struct writer *writer, enum reader_kind kind, int socket,
                      ? error_set(err, "out of memory")
                      : readers_add(&writer->outputs.readers, kind, socket, &greeting, last, err);
     buffer_free(&greeting);
+    changes_forget(&writer->changes); /* The reader needs those that never change too. */
     publish_status(writer);
     return added;
+}
+
+bool writer_save(struct writer *writer, const char *path, struct error *err) {
+    char name[PATH_MAX];
+    flush_pending(writer, true);
+    if (snprintf(name, sizeof name, "%s", path) >= PATH_MAX)
+        return error_set(err, "%.200s...: is too long; use a shorter path", path);
+    return save_ring(&writer->outputs.ring, name, true, 0, err);
+}
+
+int64_t writer_slow_due(const struct writer *writer) {
+    return writer->saver.due ? writer->saver.due : INT64_MAX;
+}
+
+void writer_save_slow(struct writer *writer) {
+    flush_pending(writer, true);
+    save_slow(&writer->saver, &writer->outputs.ring, writer->options->slow_file);
 }
 
 bool writer_serve_readers(struct writer *writer) { return readers_serve(&writer->outputs.readers); }
@@ -214,6 +245,9 @@ void writer_drain(struct writer *writer) {
     for (const struct sample *sample; queue->tail < end && (sample = queue_front(queue)) != NULL;) {
         int64_t weight = samples_encode(&writer->samples, sample, &writer->events);
         writer->flush.samples += weight > 0;
+        if (sample->kind == SAMPLE_SPAN && options_is_on(writer->options->ring) &&
+            writer->options->slow_file[0])
+            save_note_slow(&writer->saver, sample->time, sample->time + sample->span);
         *(sample->state == STATE_RUNNING ? &writer->pending_cpu : &writer->pending_blocked) +=
             weight;
         queue_pop(queue);
@@ -233,6 +267,8 @@ static void release(struct writer *writer) {
     buffer_free(&writer->events);
     buffer_free(&writer->checkpoint);
     buffer_free(&writer->opening);
+    changes_forget(&writer->changes);
+    save_free(&writer->saver);
     buffer_free(&writer->samples.scratch);
     pages_unmap(writer->samples.tids_used, SAMPLES_TID_BYTES);
     free(writer);
@@ -290,6 +326,8 @@ static const char *cause_of_no_samples(const struct options *options) {
 
 void writer_close(struct writer *writer) {
     struct status *status = &writer->status;
+    if (writer->saver.due)
+        writer_save_slow(writer);
     writer->flush.is_last = true;
     flush_pending(writer, false);
     /* Before the readers are let go, who may ask at once. */

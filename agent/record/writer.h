@@ -27,6 +27,17 @@ void writer_note_change(struct writer *writer);
 bool writer_add_reader(struct writer *writer, enum reader_kind kind, int socket, int64_t last,
                        struct error *err);
 
+/* Adds the counters whose values, as last read, have changed. */
+void writer_note_counters(struct writer *writer);
+
+/* Writes the ring to a file. */
+bool writer_save(struct writer *writer, const char *path, struct error *err);
+
+/* When writer_save_slow should write the samples around slow scopes; INT64_MAX if there are none.
+ */
+int64_t writer_slow_due(const struct writer *writer);
+void writer_save_slow(struct writer *writer);
+
 /* Returns whether a reader is about to take more. */
 bool writer_serve_readers(struct writer *writer);
 

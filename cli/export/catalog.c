@@ -79,7 +79,15 @@ size_t catalog_labels(const struct catalog *catalog, const struct line *line,
     labels[count++] = (struct label){"state", .text = state_names[key.state]};
     if (strcmp(vm_tag, "unknown") != 0)
         labels[count++] = (struct label){"vm", .text = vm_tag};
+    if (key.tag)
+        labels[count++] = (struct label){"tag", .text = profile_name(profile, key.tag)};
     return count;
+}
+
+bool catalog_ids(const struct catalog *catalog, const struct line *line, struct span_ids *ids) {
+    const struct profile *profile = catalog->lines->profile;
+    const char *both = profile_name(profile, profile_rows(profile, NULL)[line->row].key.ids);
+    return sscanf(both, "%32[0-9a-f]-%16[0-9a-f]", ids->trace, ids->span) == 2;
 }
 
 struct value_type catalog_value_type(const struct view *view, enum unit unit) {

@@ -19,6 +19,7 @@ struct label {
     uint64_t number;
 };
 
+/* With room for those that only pprof has. */
 enum { MOST_LABELS = 8 };
 
 struct catalog {
@@ -42,6 +43,14 @@ const uint32_t *catalog_stack(struct catalog *catalog, const struct line *line, 
 /* Needs lines that keep their rows. Returns how many there are. */
 size_t catalog_labels(const struct catalog *catalog, const struct line *line,
                       struct label labels[MOST_LABELS]);
+
+/* In hex. */
+struct span_ids {
+    char trace[TRACE_DIGITS + 1], span[TRACE_DIGITS / 2 + 1];
+};
+
+/* The same. Returns false if its samples have no span. */
+bool catalog_ids(const struct catalog *catalog, const struct line *line, struct span_ids *ids);
 
 /* What pprof's users call a view's values in that unit. */
 struct value_type {

@@ -15,7 +15,7 @@ struct entry {
 struct writer {
     FILE *out;
     struct catalog catalog;
-    struct intern attributes, stacks, locations, functions; /* Of packed messages. */
+    struct intern attributes, stacks, locations, functions, links; /* Of packed messages. */
     struct buffer scratch;
     bool failed;
 };
@@ -49,6 +49,23 @@ static uint32_t add_attribute(struct writer *writer, struct label label) {
     return add_message(writer, &writer->attributes, &attribute.base);
 }
 
+static ProtobufCBinaryData from_hex(const char *digits, uint8_t *room, size_t size) {
+    for (size_t i = 0; i < size; i++)
+        room[i] = (uint8_t)strtoul((char[]){digits[2 * i], digits[2 * i + 1], '\0'}, NULL, 16);
+    return (ProtobufCBinaryData){size, room};
+}
+
+static uint32_t add_link(struct writer *writer, const struct line *line) {
+    struct span_ids ids = {0};
+    uint8_t trace[sizeof ids.trace / 2], span[sizeof ids.span / 2];
+    if (!catalog_ids(&writer->catalog, line, &ids))
+        return 0;
+    Otlp__Link link = OTLP__LINK__INIT;
+    link.trace = from_hex(ids.trace, trace, sizeof trace);
+    link.span = from_hex(ids.span, span, sizeof span);
+    return add_message(writer, &writer->links, &link.base);
+}
+
 static void fill_entry(struct writer *writer, struct entry *entry, const struct line *line) {
     const struct profile *profile = writer->catalog.lines->profile;
     Otlp__Stack stack = OTLP__STACK__INIT;
@@ -60,6 +77,7 @@ static void fill_entry(struct writer *writer, struct entry *entry, const struct 
     sample->n_attributes = catalog_labels(&writer->catalog, line, labels);
     for (size_t i = 0; i < sample->n_attributes; i++)
         entry->attributes[i] = add_attribute(writer, labels[i]);
+    sample->link = add_link(writer, line);
     sample->attributes = entry->attributes;
     sample->values = &entry->value;
     sample->n_values = 1;
@@ -182,8 +200,9 @@ static size_t list(struct writer *writer, const struct intern *table, ProtobufCB
 static void write_tables(struct writer *writer) {
     ProtobufCBinaryData nothing = {0, (uint8_t *)""};
     Otlp__Tables tables = OTLP__TABLES__INIT;
-    tables.mappings = tables.links = &nothing;
-    tables.n_mappings = tables.n_links = 1;
+    tables.mappings = &nothing;
+    tables.n_mappings = 1;
+    tables.n_links = list(writer, &writer->links, &tables.links);
     tables.n_locations = list(writer, &writer->locations, &tables.locations);
     tables.n_functions = list(writer, &writer->functions, &tables.functions);
     tables.n_strings = list(writer, &writer->catalog.strings, &tables.strings);
@@ -197,6 +216,7 @@ static void write_tables(struct writer *writer) {
     free(tables.strings);
     free(tables.attributes);
     free(tables.stacks);
+    free(tables.links);
 }
 
 bool otlp_write(FILE *out, const struct report *report, struct error *err) {
@@ -225,6 +245,7 @@ bool otlp_write(FILE *out, const struct report *report, struct error *err) {
     catalog_free(&writer.catalog);
     intern_free(&writer.attributes);
     intern_free(&writer.stacks);
+    intern_free(&writer.links);
     intern_free(&writer.locations);
     intern_free(&writer.functions);
     buffer_free(&writer.scratch);

@@ -46,7 +46,8 @@ static void put_samples(struct writer *writer, const struct timed *timed, struct
         buffer_append(out, (uint8_t[2]){0}, 2);
         jfr_put(out, writer->weight);
         jfr_put(out, vm_tag_of(profile_name(writer->profile, key.vm_tag)));
-        jfr_put(out, 0); /* No virtual thread. */
+        jfr_put(out, 0); /* No virtual thread, */
+        jfr_put(out, 0); /* and no tag. */
         if (!out->failed)
             out->data[extension] = (uint8_t)(out->size - extension);
         jfr_end_event(out, start);
@@ -79,6 +80,8 @@ static void put_descriptions(struct writer *writer) {
     jfr_put(out, 0); /* The depth is not known. */
     jfr_put_string(out, "portable");
     jfr_put_string(out, profile_thread_filter(profile));
+    jfr_put(out, 0); /* Slow scopes */
+    jfr_put(out, 0); /* and counters are left out. */
     jfr_end_event(out, start);
 }
 

@@ -30,12 +30,17 @@ static void put_sample(struct writer *writer, const struct line *line) {
     sample.values = values;
     sample.n_values = 1 + writer->has_weights;
 
-    struct label labels[MOST_LABELS + 1];
-    Pprof__Label messages[MOST_LABELS + 1], *pointers[MOST_LABELS + 1];
+    struct label labels[MOST_LABELS];
+    Pprof__Label messages[MOST_LABELS], *pointers[MOST_LABELS];
     sample.n_labels = catalog_labels(catalog, line, labels);
     uint64_t pid = profile_jvm_of(profile, row->key)->pid;
     if (profile->jvms.keys.count > 1 && pid)
         labels[sample.n_labels++] = (struct label){"process.pid", .number = pid};
+    struct span_ids ids;
+    if (catalog_ids(catalog, line, &ids)) {
+        labels[sample.n_labels++] = (struct label){"trace_id", .text = ids.trace};
+        labels[sample.n_labels++] = (struct label){"span_id", .text = ids.span};
+    }
     for (size_t i = 0; i < sample.n_labels; i++) {
         pprof__label__init(pointers[i] = &messages[i]);
         messages[i].key = catalog_string(catalog, labels[i].key);

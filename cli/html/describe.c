@@ -96,6 +96,12 @@ static void put_frames(json_object *all, const struct payload *payload) {
     }
 }
 
+static void put_tag(json_object *tags, const struct profile *profile, uint32_t name) {
+    char key[16];
+    snprintf(key, sizeof key, "%u", name);
+    json_put_text(tags, key, profile_tag_name(profile, name));
+}
+
 static void put_origins(json_object *all, const struct payload *payload) {
     const struct profile *profile = payload->profile;
     size_t count;
@@ -119,12 +125,12 @@ static void put_origins(json_object *all, const struct payload *payload) {
         json_put_number(thread, "jvm", threads[i].jvm);
     }
     const struct row *rows = profile_rows(profile, &count);
-    json_object *tags = json_put_object(all, "vmTags");
+    json_object *tags = json_put_object(all, "tags");
     for (size_t i = 0; i < count; i++) {
-        char key[16];
-        snprintf(key, sizeof key, "%u", rows[i].key.vm_tag);
-        if (!json_object_object_get(tags, key))
-            json_put_text(tags, key, profile_name(profile, rows[i].key.vm_tag));
+        if (i == 0 || rows[i].key.vm_tag != rows[i - 1].key.vm_tag)
+            put_tag(tags, profile, rows[i].key.vm_tag);
+        if (i == 0 || rows[i].key.tag != rows[i - 1].key.tag)
+            put_tag(tags, profile, rows[i].key.tag);
     }
     array = json_put_array(all, "states");
     for (int state = 0; state < STATE_COUNT; state++)
@@ -180,6 +186,7 @@ json_object *payload_describe(const struct payload *payload) {
     put_frames(all, payload);
     put_origins(all, payload);
     put_health(all, payload->profile);
+    payload_put_beside(all, payload);
     if (comparison) {
         json_object *diff = json_put_object(all, "diff");
         json_put_text(diff, "normalize", normalize_names[comparison->normalize]);

@@ -45,7 +45,7 @@ static void put_rows(struct payload *payload, struct gzip *gzip, uint32_t *place
         before = walk;
         places[lines->all[i].row] = (uint32_t)i;
         payload->uses_thread[row->key.thread] = true;
-        const uint64_t fields[] = {row->key.thread, row->key.vm_tag,
+        const uint64_t fields[] = {row->key.thread, row->key.vm_tag, row->key.tag,
                                    (uint64_t)row->key.activity * STATE_COUNT + row->key.state,
                                    lines_weigh(&payload->measures[row->key.activity], row->amount)};
         for (size_t field = 0; field < sizeof fields / sizeof *fields; field++)

@@ -22,3 +22,6 @@ bool payload_write_numbers(struct payload *payload, FILE *out);
 
 /* All the rest. The caller frees it. */
 json_object *payload_describe(const struct payload *payload);
+
+/* A part of that. */
+void payload_put_beside(json_object *all, const struct payload *payload);

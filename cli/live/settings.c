@@ -46,8 +46,8 @@ bool settings_parse(struct settings *settings, const struct request *request, si
 
 bool settings_parse_for_tool(struct settings *settings, const struct request *request, size_t first,
                              struct error *err) {
-    static const char *const outputs[] = {"file", "stream", "ring",   "rotate",
-                                          "keep", "start",  "control"};
+    static const char *const outputs[] = {"file", "stream", "ring",    "rotate",
+                                          "keep", "start",  "control", "slow-file"};
     /* An -agentpath may have given a duration for the recordings that it meant. */
     if (!parse(settings, "wait=50ms,duration=off", request, first, err))
         return false;
@@ -95,5 +95,6 @@ static bool anchor(struct settings *settings, const char *option, const char *pa
 bool settings_anchor_paths(struct settings *settings, const struct process *process,
                            struct error *err) {
     return anchor(settings, "file", settings->options.file, process, err) &&
+           anchor(settings, "slow-file", settings->options.slow_file, process, err) &&
            anchor(settings, "stream", settings->options.stream, process, err);
 }

@@ -29,14 +29,15 @@ void target_release(struct target *target) {
     buffer_free(&target->warned);
 }
 
-enum status target_run(const char *typed, bool (*work)(struct target *, void *, struct error *),
-                       void *context, struct error *err) {
+static enum status run_on(const char *typed, bool must_answer, target_work *work, void *context,
+                          struct error *err) {
     struct target target = {0};
     if (!jvms_pick(typed, &target.process, err))
         return STATUS_FAILED;
     target_init(&target);
     jvms_identify(&target.process, &target.name);
-    bool done = process_check(&target.process, err) && work(&target, context, err);
+    bool done =
+        (!must_answer || process_check(&target.process, err)) && work(&target, context, err);
     const char *name = target.name.text;
     if (!done)
         error_set(err, "%d%s%.60s%s: %s", target.process.pid, *name ? " (" : "", name,
@@ -44,6 +45,14 @@ enum status target_run(const char *typed, bool (*work)(struct target *, void *, 
     target_release(&target);
     process_close(&target.process);
     return done ? STATUS_DONE : STATUS_FAILED;
+}
+
+enum status target_run(const char *typed, target_work *work, void *context, struct error *err) {
+    return run_on(typed, true, work, context, err);
+}
+
+enum status target_look(const char *typed, target_work *work, void *context, struct error *err) {
+    return run_on(typed, false, work, context, err);
 }
 
 /* A line of /proc/PID/net/unix ends in the socket's path, after seven other columns. */
@@ -120,6 +129,11 @@ static bool receive(int socket, struct buffer *reply) {
     return received && reply->data;
 }
 
+static bool lacks_answer(struct error *err) {
+    return error_set(err, "its agent did not answer: %s; if the JVM still runs, try again",
+                     errno == EAGAIN ? "timed out" : strerror(errno));
+}
+
 bool target_ask(struct target *target, const char *verb, const char *value, struct error *err) {
     if (target->socket < 0)
         return error_set(err, "is not being sampled; begin with sampler start %d",
@@ -129,9 +143,12 @@ bool target_ask(struct target *target, const char *verb, const char *value, stru
     bool sent = control_send(target->socket, &request);
     buffer_free(&request);
     /* An agent that is busy may refuse before it has read the request. */
-    if ((!sent && errno != EPIPE) || !receive(target->socket, &target->reply))
-        return error_set(err, "its agent did not answer: %s; if the JVM still runs, try again",
-                         errno == EAGAIN ? "timed out" : strerror(errno));
+    return sent || errno == EPIPE ? target_receive(target, err) : lacks_answer(err);
+}
+
+bool target_receive(struct target *target, struct error *err) {
+    if (!receive(target->socket, &target->reply))
+        return lacks_answer(err);
     const char *refusal = control_find(&target->reply, "error");
     return !refusal || error_set(err, "%s", refusal);
 }

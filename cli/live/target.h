@@ -11,9 +11,13 @@ struct target {
     struct buffer warned; /* The agent's warnings that have been passed on. */
 };
 
+typedef bool target_work(struct target *target, void *context, struct error *err);
+
 /* Picks the JVM that the user typed, and runs `work` on it. Errors start with its pid and name. */
-enum status target_run(const char *typed, bool (*work)(struct target *, void *, struct error *),
-                       void *context, struct error *err);
+enum status target_run(const char *typed, target_work *work, void *context, struct error *err);
+
+/* The same for work that only reads its files, and so also suits one that is stopped. */
+enum status target_look(const char *typed, target_work *work, void *context, struct error *err);
 
 /* For a target whose `process` the caller has opened. target_release leaves that open. */
 void target_init(struct target *target);
@@ -28,6 +32,9 @@ bool target_connect(struct target *target, bool may_load, struct error *err);
 
 /* Makes a request on that connection. The agent's refusal is a failure, as is having no agent. */
 bool target_ask(struct target *target, const char *verb, const char *value, struct error *err);
+
+/* Replaces the reply with the next message, where a request has several. */
+bool target_receive(struct target *target, struct error *err);
 
 /* Asks for the status on a connection of its own, and waits little. Leaves `socket` alone. */
 bool target_glance(struct target *target);

@@ -5,8 +5,11 @@
 #include <stdlib.h>
 #include <string.h>
 
-const char *const split_names[SPLIT_COUNT] = {
-    [SPLIT_JVM] = "jvm", [SPLIT_THREAD] = "thread", [SPLIT_STATE] = "state", [SPLIT_VM] = "vm"};
+const char *const split_names[SPLIT_COUNT] = {[SPLIT_JVM] = "jvm",
+                                              [SPLIT_THREAD] = "thread",
+                                              [SPLIT_TAG] = "tag",
+                                              [SPLIT_STATE] = "state",
+                                              [SPLIT_VM] = "vm"};
 
 bool layout_has(const struct layout *layout, enum split split) {
     for (size_t i = 0; i < layout->split_count; i++)
@@ -52,6 +55,8 @@ static void spell_origin(struct buffer *out, const struct profile *profile,
                         shown_id(profile, jvm->pid));
         else if (layout->splits[i] == SPLIT_THREAD)
             append_threads(out, profile, key);
+        else if (layout->splits[i] == SPLIT_TAG)
+            append_root(out, key.tag ? "[tag=" : "[no tag", profile_name(profile, key.tag), "", 0);
         else if (layout->splits[i] == SPLIT_STATE)
             append_root(out, "[state=", state_names[key.state], "", 0);
         else

@@ -8,7 +8,9 @@ bool profile_failed(const struct profile *profile) {
            profile->fates.failed || keyed_failed(&profile->methods) ||
            keyed_failed(&profile->frames) || keyed_failed(&profile->threads) ||
            keyed_failed(&profile->jvms) || keyed_failed(&profile->rows) ||
-           keyed_failed(&profile->families) || keyed_failed(&profile->health);
+           keyed_failed(&profile->families) || keyed_failed(&profile->health) ||
+           keyed_failed(&profile->series) || profile->scopes.failed || profile->pauses.failed ||
+           profile->points.failed;
 }
 
 void profile_free(struct profile *profile) {
@@ -21,6 +23,10 @@ void profile_free(struct profile *profile) {
     keyed_free(&profile->jvms);
     keyed_free(&profile->rows);
     keyed_free(&profile->health);
+    keyed_free(&profile->series);
+    buffer_free(&profile->scopes);
+    buffer_free(&profile->pauses);
+    buffer_free(&profile->points);
     buffer_free(&profile->fates);
     buffer_free(&profile->warnings);
     buffer_free(&profile->scratch);
@@ -115,6 +121,10 @@ const char *profile_thread_filter(const struct profile *profile) {
 
 const char *profile_name(const struct profile *profile, uint32_t name) {
     return intern_get(&profile->names, name, NULL);
+}
+
+const char *profile_tag_name(const struct profile *profile, uint32_t tag) {
+    return tag ? profile_name(profile, tag) : NO_TAG;
 }
 
 const struct thread *profile_threads(const struct profile *profile, size_t *count) {

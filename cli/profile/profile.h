@@ -16,6 +16,8 @@ struct amount {
 struct row_key {
     uint32_t stack, thread;
     uint32_t vm_tag;  /* A name. */
+    uint32_t tag;     /* A name; empty for none. */
+    uint32_t ids;     /* The same for the trace and span, if the profile keeps them. */
     uint32_t mounted; /* The virtual thread that `thread` carries, plus one; or 0. */
     uint16_t state;   /* Below STATE_COUNT. */
     uint16_t activity;
@@ -63,7 +65,9 @@ struct part {
 struct profile {
     struct selection selection;
     struct detail detail;
-    bool keeps_mounted;  /* Rows tell virtual threads apart, which takes memory for each. */
+    bool keeps_mounted; /* Rows tell virtual threads apart, which takes memory for each. */
+    bool keeps_ids;     /* The same for spans. */
+    bool keeps_scopes, keeps_counters;
     bool is_reversed;    /* Rows have their stacks from leaf to root. */
     enum side side;      /* Of what is read next. */
     FILE *timeline;      /* Gets a struct timed for each sample, unless it is NULL. */
@@ -88,8 +92,14 @@ struct profile {
         uint32_t globs; /* The first value of the agent's `thread` option: a name. */
         bool is_known, varies;
     } thread_filter;
+    uint64_t slow_threshold, counters_period; /* The largest; 0 if never on. */
+    struct {
+        uint64_t count, nanos, longest;
+    } paused;
+    struct buffer scopes, pauses, points; /* See beside.h. The last two only with a timeline. */
+    bool has_too_much_beside;
     struct intern names, stacks;
-    struct keyed methods, frames, threads, families, jvms, rows, health;
+    struct keyed methods, frames, threads, families, jvms, rows, health, series;
     struct buffer fates;    /* For each stack, what the selection makes of it. */
     struct buffer warnings; /* Lines about the files that were read. */
     struct buffer scratch;  /* Empty between calls. */
@@ -123,6 +133,7 @@ void amount_add(struct amount *sum, struct amount more);
 /* Looking up. Pointers last until the profile changes. */
 
 const char *profile_name(const struct profile *profile, uint32_t name);
+const char *profile_tag_name(const struct profile *profile, uint32_t tag);
 const struct thread *profile_threads(const struct profile *profile, size_t *count);
 const struct jvm *profile_jvms(const struct profile *profile, size_t *count);
 const struct row *profile_rows(const struct profile *profile, size_t *count);

@@ -2,6 +2,7 @@
 
 #include "cli/profile/moment.h"
 #include "cli/profile/name.h"
+#include "common/units.h"
 #include <fnmatch.h>
 #include <inttypes.h>
 #include <string.h>
@@ -36,6 +37,14 @@ bool selection_has_thread(const struct selection *selection, const char *name, u
     return selection->threads.count == 0;
 }
 
+bool selection_has_task(const struct selection *selection, const char *tag, const char *trace) {
+    bool has_tag = selection->tags.count == 0;
+    for (size_t i = 0; i < selection->tags.count; i++)
+        has_tag |= *tag ? matches(selection->tags.all[i], tag)
+                        : strcmp(selection->tags.all[i], NO_TAG) == 0;
+    return has_tag && (!*selection->trace || strcmp(selection->trace, trace) == 0);
+}
+
 bool globs_match_frame(const struct globs *globs, const char *name) {
     for (size_t i = 0; i < globs->count; i++) {
         if (matches(globs->all[i], name))
@@ -53,6 +62,7 @@ bool globs_match_frame(const struct globs *globs, const char *name) {
 
 bool selection_is_narrow(const struct selection *selection) {
     return selection->threads.count || selection->includes.count || selection->excludes.count ||
+           selection->tags.count || *selection->trace || selection->slower_than ||
            selection->range.from || selection->range.to;
 }
 
@@ -73,6 +83,12 @@ static void print_globs(FILE *out, const char **joint, const char *flag,
 void selection_print(FILE *out, const struct selection *selection) {
     const char *joint = "";
     print_globs(out, &joint, "--thread", &selection->threads);
+    print_globs(out, &joint, "--tag", &selection->tags);
+    if (*selection->trace)
+        print_flag(out, &joint, "--trace", selection->trace);
+    if (selection->slower_than)
+        print_flag(out, &joint, "--slower-than",
+                   units_format_duration((int64_t)selection->slower_than).text);
     print_globs(out, &joint, "--include", &selection->includes);
     print_globs(out, &joint, "--exclude", &selection->excludes);
     if (selection->range.from)

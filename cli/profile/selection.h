@@ -1,9 +1,12 @@
 /* The view and the filters that choose which samples a profile holds. */
 #pragma once
 #include "cli/profile/view.h"
+#include "common/buffer.h"
 #include <stdio.h>
 
 #define GLOBS_LIMIT 64
+#define TRACE_DIGITS 32
+#define NO_TAG "(no tag)"
 
 /* The values of a flag that can be given again. */
 struct globs {
@@ -22,7 +25,10 @@ struct selection {
     bool all_views;                   /* The other views' samples are kept too. */
     const struct state_filter *state; /* NULL for any. */
     const char *jvm;                  /* A glob, or NULL for any. */
-    struct globs threads, includes, excludes;
+    struct globs threads, tags, includes, excludes;
+    char trace[TRACE_DIGITS + 1];    /* Empty for any. */
+    uint64_t slower_than;            /* 0 for any. */
+    const struct buffer *slow_index; /* For that, unless it is NULL. */
     struct range range;
 };
 
@@ -37,10 +43,13 @@ bool selection_has_jvm(const struct selection *selection, const char *name, uint
 /* A glob may match the name or the id. As in the agent's option, '+' joins several. */
 bool selection_has_thread(const struct selection *selection, const char *name, uint64_t id);
 
+/* Each is empty if the sample has none. */
+bool selection_has_task(const struct selection *selection, const char *tag, const char *trace);
+
 /* A glob matches its own text too, and '/' in it matches a package's '.'. */
 bool globs_match_frame(const struct globs *globs, const char *name);
 
-/* Whether a filter looks at a sample's thread, stack or time. */
+/* Whether a filter looks at a sample's thread, task, stack or time. */
 bool selection_is_narrow(const struct selection *selection);
 
 /* Prints those filters as flags, on one line that it does not end. */

@@ -1,5 +1,6 @@
 #include "cli/read/events.h"
 
+#include "cli/profile/beside.h"
 #include "cli/profile/virtual.h"
 #include "cli/progress.h"
 #include "cli/read/meaning.h"
@@ -85,6 +86,17 @@ static bool is_idle_park(const struct profile *profile, struct row_key key, uint
             !meaning_is_lock(profile_frame_name(profile, leaf - 1, NULL)));
 }
 
+/* Work that a slow scope's trace did on other threads counts too. */
+static bool is_slow_enough(const struct resolver *resolver, const struct sample *sample,
+                           struct mounted mounted, struct task task) {
+    const struct buffer *index = resolver->profile->selection.slow_index;
+    uint64_t time = sample->start + sample->span / 2;
+    return !index || (task.is_any &&
+                      (slow_index_has(
+                           index, resolve_owner_key(resolver, sample->key.thread, mounted), time) ||
+                       (task.trace_key && slow_index_has(index, task.trace_key, time))));
+}
+
 /* Returns whether the selection takes the event. */
 static bool read_sample(struct reader *reader, const struct plan *plan,
                         const struct record *event) {
@@ -104,8 +116,12 @@ static bool read_sample(struct reader *reader, const struct plan *plan,
     bool is_selected, missing;
     sample.key.thread = resolve_thread(resolver, event, plan->thread, &is_selected);
     struct mounted mounted = resolve_mounted(resolver, event, plan->mounted);
-    if (!is_selected && !mounted.is_selected)
+    struct task task = resolve_task(resolver, event, plan->task);
+    if ((!is_selected && !mounted.is_selected) || !task.is_selected ||
+        !is_slow_enough(resolver, &sample, mounted, task))
         return false;
+    sample.key.tag = task.tag;
+    sample.key.ids = task.ids;
     sample.key.mounted = mounted.thread;
     sample.key.stack = resolve_stack(resolver, event, plan->stack, &missing);
     if (leaf)
@@ -123,8 +139,6 @@ static bool read_sample(struct reader *reader, const struct plan *plan,
 
 static void read_events(struct reader *reader, const struct plan *plans, struct verdict *verdict) {
     struct chunk *chunk = reader->chunk;
-    const struct type *health = metadata_find(&chunk->metadata, "sampler.Health"),
-                      *loss = metadata_find(&chunk->metadata, "jdk.CPUTimeSamplesLost");
     struct chunk_cursor cursor = {0};
     for (const struct type *type;
          !input_exhausted(chunk->in) && (type = chunk_next_event(chunk, &cursor));) {
@@ -132,13 +146,10 @@ static void read_events(struct reader *reader, const struct plan *plans, struct 
         struct record event;
         reader->event_offset = cursor.event;
         progress_step(cursor.event, chunk->in->size);
-        if ((!plan->weigh && type != health && type != loss) ||
-            !value_read_record(chunk->in, type, &event))
+        if ((!plan->weigh && !plan->read) || !value_read_record(chunk->in, type, &event))
             continue;
-        if (type == health)
-            recording_read_health(&event, reader->profile);
-        else if (type == loss)
-            reader->profile->lost += (uint32_t)value_named(&event, "lostSamples");
+        if (plan->read)
+            plan->read(&reader->resolver, chunk, &event);
         else if (!read_sample(reader, plan, &event) && verdict)
             buffer_append(&verdict->dropped, &cursor.event, sizeof cursor.event);
     }
@@ -156,8 +167,10 @@ bool events_read(struct chunk *chunk, struct recording *recording, struct profil
     struct plan *plans = calloc(metadata->type_count, sizeof *plans);
     if (!plans)
         return false;
-    for (size_t i = 0; i < metadata->type_count; i++)
+    for (size_t i = 0; i < metadata->type_count; i++) {
         plans[i] = meaning_plan(&context, &metadata->types[i]);
+        plans[i].read = others_reader(&metadata->types[i], profile);
+    }
 
     struct reader reader = {.chunk = chunk, .recording = recording, .profile = profile};
     resolve_begin(&reader.resolver, profile, &chunk->pools,

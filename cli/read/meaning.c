@@ -129,6 +129,7 @@ struct plan meaning_plan(const struct context *context, const struct type *type)
                         .start = metadata_field(type, "startTime"),
                         .thread = either_field(type, "sampledThread", "eventThread"),
                         .mounted = metadata_field(type, "virtualThread"),
+                        .task = metadata_field(type, "context"),
                         .stack = metadata_field(type, "stackTrace"),
                         .state = metadata_field(type, "state"),
                         .vm_tag = metadata_field(type, "vmTag"),

@@ -1,6 +1,7 @@
 /* What each kind of sample stands for, by the profiler that wrote it. */
 #pragma once
 #include "cli/profile/sample.h"
+#include "cli/read/others.h"
 #include "cli/read/recording.h"
 
 /* What is known of a chunk's events. */
@@ -14,12 +15,13 @@ struct plan {
     /* Sets the sample's activity, state, amount, span and grain. The state is the event's, and the
      * activity that of its VM tag. NULL if these events are no samples. */
     void (*weigh)(const struct plan *plan, const struct record *event, struct sample *sample);
+    other_reader *read; /* For those, unless they are of no use. */
     const struct context *context;
     enum activity activity;
     uint64_t period; /* That each event stands for, if all do. */
     bool is_spotty;  /* See activities_spotty. */
     bool is_spare;   /* Samples of another type stand for the same. */
-    int start, thread, mounted, stack, state, vm_tag, leaf, weight, count, span;
+    int start, thread, mounted, task, stack, state, vm_tag, leaf, weight, count, span;
 };
 
 struct plan meaning_plan(const struct context *context, const struct type *type);

@@ -44,6 +44,11 @@ static void read_agent_settings(struct recording *recording, struct chunk *chunk
         recording->intervals[i] = value_named(event, interval_specs[i].field);
         profile_add_interval(profile, (enum interval)i, recording->intervals[i]);
     }
+    uint64_t slow = value_named(event, "slowThreshold"),
+             period = value_named(event, "countersPeriod");
+    profile->slow_threshold = slow > profile->slow_threshold ? slow : profile->slow_threshold;
+    profile->counters_period =
+        period > profile->counters_period ? period : profile->counters_period;
     struct text globs;
     profile_add_thread_filter(profile,
                               pools_named_text(&chunk->pools, event, "threadFilter", &globs));
@@ -110,20 +115,4 @@ void recording_read_settings(struct recording *recording, struct chunk *chunk,
     recording->async.wrote_chunk = has_options || pools_contain(&chunk->pools, frame_types, "C++");
     recording->jdk.has_cpu_clock |= chunk_has(chunk, "jdk.CPUTimeSample");
     recording->jdk.has_periodic |= chunk_has(chunk, "jdk.ExecutionSample");
-}
-
-void recording_read_health(const struct record *event, struct profile *profile) {
-    for (size_t i = 0; i < event->type->field_count; i++) {
-        const struct field *field = &event->type->fields[i];
-        if (field->encoding != ENCODING_VARINT || field->is_pooled || field->is_array ||
-            equal(field->name, "startTime") || equal(field->name, "duration"))
-            continue;
-        struct health health = {.value = event->values[i]};
-        health.name = profile_add_name(profile, field->name);
-        health.description = profile_add_name(profile, field->description);
-        health.unit = field->is_timespan      ? HEALTH_IN_NANOS
-                      : field->is_data_amount ? HEALTH_IN_BYTES
-                                              : HEALTH_IN_COUNTS;
-        profile_add_health(profile, health);
-    }
 }

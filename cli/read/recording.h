@@ -1,4 +1,4 @@
-/* What a file says of itself: its JVM, its writer's settings and its health. */
+/* What a file says of itself: its JVM, and its writer's settings. */
 #pragma once
 #include "cli/profile/profile.h"
 #include "cli/read/chunk.h"
@@ -25,5 +25,3 @@ struct recording {
 void recording_read_jvm(struct recording *recording, struct chunk *chunk, struct profile *profile);
 void recording_read_settings(struct recording *recording, struct chunk *chunk,
                              struct profile *profile);
-
-void recording_read_health(const struct record *event, struct profile *profile);

@@ -1,6 +1,8 @@
 #include "cli/read/resolve.h"
 
+#include "cli/profile/beside.h"
 #include "cli/profile/virtual.h"
+#include "common/hash.h"
 
 /* Set beside a remembered number: of a stack that stands in for a missing one, or of a thread
  * that is selected. */
@@ -9,6 +11,7 @@ static const uint64_t FLAG = (uint64_t)1 << 63;
 void resolve_begin(struct resolver *resolver, struct profile *profile, struct pools *pools,
                    uint32_t jvm) {
     *resolver = (struct resolver){.profile = profile, .pools = pools, .jvm = jvm};
+    resolver->no_task.is_selected = selection_has_task(&profile->selection, "", "");
     naming_begin(&resolver->namer, profile, pools);
 }
 
@@ -19,6 +22,9 @@ bool resolve_end(struct resolver *resolver) {
     map_free(&resolver->mounted);
     map_free(&resolver->classes);
     map_free(&resolver->leaves);
+    map_free(&resolver->tasks);
+    buffer_free(&resolver->mounted_list);
+    buffer_free(&resolver->task_list);
     buffer_free(&resolver->frames);
     return !resolver->out_of_memory && !resolver->namer.out_of_memory;
 }
@@ -132,7 +138,8 @@ static struct mounted read_mounted(struct resolver *resolver, const struct recor
         pools_named_text(resolver->pools, &entry, "javaName", &name);
     }
     struct mounted mounted = {
-        .family = (uint16_t)(virtual_join_family(profile, thread.jvm, name.bytes, thread.id) + 1)};
+        .family = virtual_join_family(profile, thread.jvm, name.bytes, thread.id) + 1,
+        .id = thread.id};
     mounted.is_selected = selection_has_thread(&profile->selection, name.bytes, thread.id);
     if (profile->keeps_mounted) {
         thread.name = profile_add_name(profile, name.bytes);
@@ -141,15 +148,70 @@ static struct mounted read_mounted(struct resolver *resolver, const struct recor
     return mounted;
 }
 
+/* Where the list keeps what was made of that id; or NULL. */
+static const void *listed(const struct map *map, const struct buffer *list, uint64_t id) {
+    uint64_t place = map_get(map, id);
+    return place ? list->data + place - 1 : NULL;
+}
+
+static void add_to_list(struct resolver *resolver, struct map *map, struct buffer *list,
+                        uint64_t id, const void *item, size_t size) {
+    buffer_append(list, item, size);
+    resolver->out_of_memory |= list->failed;
+    if (!list->failed)
+        remember(resolver, map, id, list->size - size);
+}
+
 struct mounted resolve_mounted(struct resolver *resolver, const struct record *event, int field) {
-    union {
-        uint64_t word;
-        struct mounted mounted;
-    } known = {0};
     uint64_t id = value_number(event, field);
-    if (id && !(known.word = map_get(&resolver->mounted, id))) {
-        known.mounted = read_mounted(resolver, event, field);
-        resolver->out_of_memory |= !map_put(&resolver->mounted, id, known.word);
-    }
-    return known.mounted;
+    const struct mounted *known =
+        id ? listed(&resolver->mounted, &resolver->mounted_list, id) : NULL;
+    if (known || !id)
+        return known ? *known : (struct mounted){0};
+    struct mounted mounted = read_mounted(resolver, event, field);
+    add_to_list(resolver, &resolver->mounted, &resolver->mounted_list, id, &mounted,
+                sizeof mounted);
+    return mounted;
+}
+
+uint64_t resolve_owner_key(const struct resolver *resolver, uint32_t thread,
+                           struct mounted mounted) {
+    const struct profile *profile = resolver->profile;
+    if (profile_failed(profile))
+        return 0;
+    return slow_owner_key(profile_jvms(profile, NULL)[resolver->jvm].pid,
+                          mounted.family ? mounted.id : profile_threads(profile, NULL)[thread].id,
+                          mounted.family);
+}
+
+uint32_t resolve_ids(struct resolver *resolver, const struct record *event, int field) {
+    struct record entry;
+    struct text trace, span;
+    char both[2 * TRACE_DIGITS];
+    if (!pools_follow(resolver->pools, event, field, &entry) ||
+        !*pools_named_text(resolver->pools, &entry, "traceId", &trace))
+        return 0;
+    snprintf(both, sizeof both, "%32.32s-%16.16s", trace.bytes,
+             pools_named_text(resolver->pools, &entry, "spanId", &span));
+    return profile_add_name(resolver->profile, both);
+}
+
+struct task resolve_task(struct resolver *resolver, const struct record *event, int field) {
+    struct profile *profile = resolver->profile;
+    uint64_t id = value_number(event, field);
+    const struct task *known =
+        id ? listed(&resolver->tasks, &resolver->task_list, id) : &resolver->no_task;
+    struct record entry;
+    if (known || !pools_follow(resolver->pools, event, field, &entry))
+        return known ? *known : resolver->no_task;
+    struct text text;
+    struct task task = {.is_any = true};
+    task.tag = profile_add_name(profile, pools_named_text(resolver->pools, &entry, "tag", &text));
+    const char *trace = pools_named_text(resolver->pools, &entry, "traceId", &text);
+    task.trace_key = trace[strspn(trace, "0")] ? hash_bytes(0, trace, text.size) : 0;
+    task.is_selected =
+        selection_has_task(&profile->selection, profile_name(profile, task.tag), trace);
+    task.ids = profile->keeps_ids ? resolve_ids(resolver, event, field) : 0;
+    add_to_list(resolver, &resolver->tasks, &resolver->task_list, id, &task, sizeof task);
+    return task;
 }

@@ -3,14 +3,24 @@
 #pragma once
 #include "cli/read/naming.h"
 
+/* What a thread was working on. */
+struct task {
+    uint32_t tag, ids;  /* As in a row's key. */
+    uint64_t trace_key; /* As in a slow_scope. */
+    bool is_any;
+    bool is_selected; /* By --tag and --trace. */
+};
+
 struct resolver {
     struct profile *profile;
     struct pools *pools;
     uint32_t jvm;
     struct namer namer;
-    struct map stacks, threads, mounted, classes; /* From a pool id to what was made of it. */
+    struct task no_task;
+    struct map stacks, threads, mounted, tasks,
+        classes;       /* From a pool id to what was made of it. */
     struct map leaves; /* From a stack and a leaf to the stack that has both, plus one. */
-    struct buffer frames;
+    struct buffer frames, mounted_list, task_list;
     bool out_of_memory;
 };
 
@@ -38,8 +48,18 @@ uint32_t resolve_leaf(struct resolver *resolver, uint32_t stack, uint32_t frame)
 /* A virtual thread. Each number is plus one, or 0 if there is none. */
 struct mounted {
     uint32_t thread; /* 0 unless the profile keeps them. */
-    uint16_t family;
-    uint16_t is_selected; /* By --thread. */
+    uint32_t family;
+    uint64_t id;
+    bool is_selected; /* By --thread. */
 };
 
 struct mounted resolve_mounted(struct resolver *resolver, const struct record *event, int field);
+
+/* What a slow_index knows the thread by. */
+uint64_t resolve_owner_key(const struct resolver *resolver, uint32_t thread,
+                           struct mounted mounted);
+
+struct task resolve_task(struct resolver *resolver, const struct record *event, int field);
+
+/* The name for a task's trace and span, whether the profile keeps them in rows or not. */
+uint32_t resolve_ids(struct resolver *resolver, const struct record *event, int field);

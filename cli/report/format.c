@@ -3,13 +3,13 @@
 enum {
     PAGE =
         WANTS_LINES | WANTS_TYPES | WANTS_ROWS | WANTS_ALL_VIEWS | WANTS_NO_ORIGINS | WANTS_FORWARD,
-    PROTOBUF = WANTS_LINES | WANTS_ROWS | IS_BINARY,
+    PROTOBUF = WANTS_LINES | WANTS_ROWS | WANTS_IDS | IS_BINARY,
 };
 
 const struct format formats[] = {
-    {"text", "The report", ".txt", UNIT_NS, WANTS_FORWARD, text_write},
+    {"text", "The report", ".txt", UNIT_NS, WANTS_FORWARD | WANTS_SCOPES, text_write},
     {"html", "One page with a flame graph, a timeline and a method table", ".html", UNIT_NS,
-     PAGE | WANTS_TIMELINE, html_write},
+     PAGE | WANTS_TIMELINE | WANTS_SCOPES | WANTS_COUNTERS, html_write},
     {"collapsed", "One line for each stack, root first, for flame graph tools", ".collapsed",
      UNIT_SAMPLES, 0, collapsed_write},
     {"pprof", "For pprof and what reads its files", ".pb.gz", UNIT_NS, PROTOBUF, pprof_write},

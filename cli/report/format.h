@@ -25,6 +25,9 @@ enum {
     WANTS_FORWARD = 1 << 7,    /* It applies --reverse itself. */
     IS_BINARY = 1 << 8,
     IS_JFR = 1 << 9,
+    WANTS_IDS = 1 << 10, /* Of traces and spans, in rows. */
+    WANTS_SCOPES = 1 << 11,
+    WANTS_COUNTERS = 1 << 12,
 };
 
 struct format {

@@ -1,9 +1,10 @@
-/* The text report: totals, hottest methods, states, threads, VM tags and health. */
+/* The text report: totals, hottest methods, states, threads, tags, VM tags and health. */
 #include "cli/report/format.h"
 
 #include "cli/profile/virtual.h"
 #include "cli/report/callers.h"
 #include "cli/report/health.h"
+#include "cli/report/scopes.h"
 #include "cli/report/tally.h"
 #include "cli/report/totals.h"
 #include <inttypes.h>
@@ -153,29 +154,44 @@ static void write_vm_tags(const struct page *page, const struct tally *tallies, 
     }
 }
 
+static void write_tags(const struct page *page, const struct tally *tallies, size_t count) {
+    if (count == 0 || (count == 1 && tallies[0].number == 0))
+        return;
+    page_heading(page, "Tags");
+    for (size_t i = 0; i < page_shown(page, count); i++) {
+        write_bar(page, tallies[i].weight);
+        fprintf(page->out, "%s\n", profile_tag_name(page->profile, tallies[i].number));
+    }
+    page_rest(page, count, "tag");
+}
+
 static bool write_breakdowns(const struct page *page) {
     size_t row_count, thread_count, name_count = page->profile->names.count;
     const struct row *rows = profile_rows(page->profile, &row_count);
     profile_threads(page->profile, &thread_count);
     struct tally *states = tally_new(STATE_COUNT), *threads = tally_new(thread_count),
-                 *tags = tally_new(name_count);
-    bool fits = states && threads && tags;
+                 *vm_tags = tally_new(name_count), *tags = tally_new(name_count);
+    bool fits = states && threads && vm_tags && tags;
     for (size_t i = 0; fits && i < row_count; i++) {
         struct row_key key = rows[i].key;
         uint64_t weight = lines_weigh(page->lines, rows[i].amount);
         tally_add(&states[key.state], weight);
         tally_add(&threads[key.thread], weight);
         if (key.state == STATE_RUNNING)
-            tally_add(&tags[key.vm_tag], weight);
+            tally_add(&vm_tags[key.vm_tag], weight);
+        tally_add(&tags[key.tag], weight);
     }
     if (fits) {
         write_states(page, states, tally_rank(states, STATE_COUNT));
         write_threads(page, threads, tally_rank(threads, thread_count));
         fits = write_virtual_threads(page);
-        write_vm_tags(page, tags, tally_rank(tags, name_count));
+        write_tags(page, tags, tally_rank(tags, name_count));
+        fits = fits && scopes_write(page);
+        write_vm_tags(page, vm_tags, tally_rank(vm_tags, name_count));
     }
     free(states);
     free(threads);
+    free(vm_tags);
     free(tags);
     return fits;
 }

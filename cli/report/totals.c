@@ -125,4 +125,8 @@ void totals_write(const struct page *page) {
                 figure_time(page->lines->per_sample).text);
     write_coverage(page);
     write_late_looks(page);
+    if (profile->paused.count)
+        fprintf(out, "  %-12s %s in %s, the longest %s\n", "GC pauses",
+                figure_time(profile->paused.nanos).text, figure_count(profile->paused.count).text,
+                figure_time(profile->paused.longest).text);
 }

@@ -27,7 +27,11 @@ import { byId } from "viewer/dom.js";
  * @property {(string | number)[]} frames The method, line, file and kind of each.
  * @property {{name: string, version: string, pid: number, recordedNanos: number, isBefore: boolean}[]} jvms
  * @property {{name: string, id: number, jvm: number}[]} threads
- * @property {Record<number, string>} vmTags
+ * @property {Record<number, string>} tags The application's and the VM's.
+ * @property {{start: number, nanos: number, thread: string, tag: string, ids: string}[]} scopes
+ * @property {number[]} pauses The start and the nanoseconds of each.
+ * @property {{name: string, kind: string, unit: string, jvm: number, points: number[]}[]} counters
+ * @property {number} counterTicks How often those were read.
  * @property {string[]} states
  * @property {string} notes
  * @property {string} selected
@@ -84,7 +88,7 @@ function readRows(input, about) {
   const count = about.rowCount;
   const nodes = { parent: new Int32Array(size), frame: new Int32Array(size), end: new Int32Array(size).fill(size) };
   const rows = {
-    node: new Int32Array(count), thread: new Int32Array(count), vm: new Int32Array(count),
+    node: new Int32Array(count), thread: new Int32Array(count), vm: new Int32Array(count), tag: new Int32Array(count),
     activity: new Uint8Array(count), state: new Uint8Array(count), weight: new Float64Array(count),
   };
   for (let row = 0, node = 0, depth = 0, next = 1; row < count; row++) {
@@ -96,6 +100,7 @@ function readRows(input, about) {
     rows.node[row] = node;
     rows.thread[row] = input.next();
     rows.vm[row] = input.next();
+    rows.tag[row] = input.next();
     const both = input.next();
     rows.activity[row] = both / about.states.length;
     rows.state[row] = both % about.states.length;

@@ -2,7 +2,7 @@
 
 /**
  * @typedef {object} Facet
- * @property {"jvm" | "thread" | "state" | "vm"} key In the state, and as --by spells it.
+ * @property {"jvm" | "thread" | "tag" | "state" | "vm"} key In the state, and as --by spells it.
  * @property {string} title
  * @property {string[]} labels Values that read alike are one, as a thread's in both sides of a diff.
  * @property {Int32Array} of For each row, an index into those.
@@ -40,7 +40,8 @@ export function findFacets({ about, rows }) {
       (jvm) => jvms[jvm].name + (jvms[jvm].pid && !about.diff ? ` pid=${jvms[jvm].pid}` : "")),
     facet("thread", "Thread", rows.thread,
       (thread) => threads[thread].name + (threads[thread].id ? ` tid=${threads[thread].id}` : "")),
+    facet("tag", "Tag", rows.tag, (tag) => about.tags[tag]),
     facet("state", "State", rows.state, (state) => about.states[state]),
-    facet("vm", "VM tag", rows.vm, (tag) => about.vmTags[tag]),
+    facet("vm", "VM tag", rows.vm, (tag) => about.tags[tag]),
   ];
 }

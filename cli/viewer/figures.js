@@ -22,13 +22,18 @@ export function time(nanos) {
   return nanos >= 36e12 ? `${(nanos / 36e11).toFixed(1)} h` : scaled(nanos, 1000, ["ns", "µs", "ms", "s"]);
 }
 
+/** @param {number} number */
+export function bytes(number) {
+  return scaled(number, 1024, ["B", "KB", "MB", "GB"]);
+}
+
 /**
  * @param {import("viewer/data.js").View} view
  * @param {number} weight
  */
 export function amount(view, weight) {
   if (view.unit === "ns") return time(weight);
-  if (view.unit === "bytes") return scaled(weight, 1024, ["B", "KB", "MB", "GB"]);
+  if (view.unit === "bytes") return bytes(weight);
   const samples = weight / view.perSample;
   return samples > 0 && samples < 0.5 ? "<1" : count(samples);
 }

@@ -8,6 +8,7 @@ import { Flame } from "viewer/flame.js";
 import { showHealth, showNotes } from "viewer/health.js";
 import { Heat } from "viewer/heat.js";
 import { Methods } from "viewer/methods.js";
+import { Plots } from "viewer/plots.js";
 import { search } from "viewer/search.js";
 import { filter, parseRange, weigh } from "viewer/selection.js";
 import { memory, Store } from "viewer/state.js";
@@ -31,6 +32,7 @@ const controls = new Controls(data.about, facets, store);
 const flame = new Flame(data, store);
 const methods = new Methods(data, store);
 const timeline = new Timeline(data, store, facets[1]);
+const plots = new Plots(data, store);
 const heat = new Heat(data, store);
 
 /** @type {Memory<import("viewer/selection.js").Filtered>} */
@@ -77,6 +79,7 @@ function update() {
   const window = parseRange(data, from, to);
   const scene = { filtered, range, window: window.from < window.to ? window : parseRange(data, "", "") };
   timeline.show(scene);
+  plots.show(scene);
   heat.show(scene);
   if (tab === "flame") {
     const plan = { data, selection, isReversed: state.reverse !== "", hasLines: state.lines !== "" };

@@ -2,8 +2,8 @@
 
 /** Each value is text, and empty for none. */
 const BLANK = {
-  view: "", jvm: "", thread: "", state: "", vm: "",
-  from: "", to: "", window: "", chart: "timeline",
+  view: "", jvm: "", thread: "", tag: "", state: "", vm: "",
+  from: "", to: "", window: "", chart: "timeline", plot: "",
   tab: "flame", query: "", by: "", reverse: "", lines: "", width: "both", zoom: "",
   sort: "self", method: "", theme: "",
 };

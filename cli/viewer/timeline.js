@@ -2,6 +2,7 @@
 import { bin } from "viewer/bins.js";
 import { AXIS, Chart } from "viewer/chart.js";
 import { quantity } from "viewer/figures.js";
+import { findMarks, markIn } from "viewer/marks.js";
 import { memory } from "viewer/state.js";
 
 /**
@@ -9,9 +10,9 @@ import { memory } from "viewer/state.js";
  * @typedef {import("viewer/selection.js").Range} Range
  */
 
-const LEFT = 200;
+export const LEFT = 200;
 const SUMMARY = 42;
-const HEAD = AXIS + SUMMARY + 2;
+const MARKS = AXIS + SUMMARY + 2;
 const LANE = 17;
 const COLUMN = 2;
 
@@ -48,6 +49,10 @@ export class Timeline extends Chart {
     super("timeline", data, store);
     this.threads = threads;
     this.shades = shadeRows(data);
+    this.markRows = findMarks(data.about);
+    /** The height of what stays while the lanes scroll. */
+    this.head = MARKS + this.markRows.length * LANE;
+    this.surface.element.style.height = `${this.head + 6 * LANE}px`;
   }
 
   get columns() {
@@ -55,7 +60,7 @@ export class Timeline extends Chart {
   }
 
   get lanesInSight() {
-    return Math.ceil((this.surface.height - HEAD) / LANE) + 1;
+    return Math.ceil((this.surface.height - this.head) / LANE) + 1;
   }
 
   /** @param {Uint8Array} passes */
@@ -126,27 +131,47 @@ export class Timeline extends Chart {
     });
   }
 
+  /** @param {Range} window */
+  paintMarks({ from, to }) {
+    const scale = this.columns * COLUMN / (to - from);
+    this.markRows.forEach(({ title, colour, marks }, row) => {
+      const top = MARKS + row * LANE;
+      this.surface.write("quiet", title, 12, top + LANE / 2);
+      for (const mark of marks.filter((one) => one.to >= from && one.from <= to)) {
+        const left = Math.max(mark.from - from, 0) * scale;
+        this.surface.fill(colour, [LEFT + left, top + 3, Math.max((mark.to - from) * scale - left, 1), LANE - 6], 0.7);
+      }
+    });
+  }
+
+  /** @param {MouseEvent} event */
+  markAt(event) {
+    return event.offsetX < LEFT ? undefined
+      : markIn(this.markRows[Math.floor((event.offsetY - MARKS) / LANE)], this.cellAt(event));
+  }
+
   /** @type {Chart["paint"]} */
   paint(scene, range) {
     const { surface, columns, lanesInSight } = this;
     const { filtered, window } = scene;
     this.lanes = this.rememberLanes([filtered], () => this.rankLanes(filtered.passes));
-    surface.extend(HEAD + this.lanes.length * LANE);
+    surface.extend(this.head + this.lanes.length * LANE);
     this.firstLane = Math.floor(surface.top / LANE);
     this.sums = this.rememberBins([filtered, window.from, window.to, columns, this.firstLane], () => this.addUp(scene));
     const lanes = this.lanes.slice(this.firstLane, this.firstLane + lanesInSight);
     const full = filtered.view.unit === "ns" ? (window.to - window.from) / columns * this.data.about.tickNanos
       : Math.max(...lanes.map((_, slot) => this.peak(slot)));
     lanes.forEach((thread, slot) => {
-      const top = HEAD + slot * LANE - surface.top % LANE;
+      const top = this.head + slot * LANE - surface.top % LANE;
       surface.fill("panel", [LEFT, top + 1, columns * COLUMN, LANE - 2]);
       surface.write("ink", this.threads.labels[thread], 12, top + LANE / 2, LEFT - 20);
       this.paintLane(slot, top + LANE - 1, LANE - 2, full);
     });
-    surface.fill("paper", [0, 0, surface.width, HEAD]);
+    surface.fill("paper", [0, 0, surface.width, this.head]);
     surface.write("quiet", `${this.lanes.length} thread${this.lanes.length === 1 ? "" : "s"}`, 12, AXIS + SUMMARY / 2);
     this.paintLane(lanesInSight, AXIS + SUMMARY, SUMMARY - 2, this.peak(lanesInSight));
     this.paintAxis(window, LEFT, columns * COLUMN);
+    this.paintMarks(window);
     const [left, right] = [range.from, range.to].map((ticks) =>
       Math.min(Math.max((ticks - window.from) / (window.to - window.from), 0), 1) * columns * COLUMN);
     if (right - left >= columns * COLUMN) return;
@@ -165,7 +190,7 @@ export class Timeline extends Chart {
    * @param {MouseEvent} event
    */
   laneAt({ offsetY }) {
-    return offsetY < HEAD ? -1 : Math.floor((offsetY - HEAD + this.surface.top) / LANE);
+    return offsetY < this.head ? -1 : Math.floor((offsetY - this.head + this.surface.top) / LANE);
   }
 
   /** @type {Chart["cellAt"]} */
@@ -178,6 +203,8 @@ export class Timeline extends Chart {
   /** @type {Chart["describe"]} */
   describe(event) {
     const lane = this.laneAt(event);
+    const mark = this.markAt(event);
+    if (mark) return `${mark.text}\n${this.moment(mark.from)}\nClick to choose its range`;
     if (!this.scene || lane >= this.lanes.length) return "";
     const name = lane < 0 ? "All threads" : this.threads.labels[this.lanes[lane]];
     if (event.offsetX < LEFT) return lane < 0 ? "" : `${name}\nClick to show ${this.store.state.thread ? "all" : "only this"}`;
@@ -190,7 +217,10 @@ export class Timeline extends Chart {
   /** @type {Chart["onClick"]} */
   onClick(event) {
     const thread = this.threads.labels[this.lanes[this.laneAt(event)]];
-    if (event.offsetX >= LEFT) super.onClick(event);
+    const mark = this.markAt(event);
+    const least = this.ticksPerSecond / 1000;
+    if (mark) this.store.set({ from: this.seconds(mark.from), to: this.seconds(Math.max(mark.to, mark.from + least)) });
+    else if (event.offsetX >= LEFT) super.onClick(event);
     else this.store.set({ thread: this.store.state.thread ? "" : thread ?? "" });
   }
 }

@@ -27,6 +27,8 @@ enum jfr_type {
     JFR_STACK_TRACE,
     JFR_THREAD_STATE,
     JFR_VM_TAG,
+    JFR_CONTEXT,
+    JFR_SERIES,
 
     JFR_LABEL = 40,
     JFR_DESCRIPTION,
@@ -43,6 +45,9 @@ enum jfr_type {
     JFR_HEALTH,
     JFR_NATIVE_METHOD_SAMPLE,
     JFR_WAIT_SAMPLE,
+    JFR_SPAN,
+    JFR_PAUSE,
+    JFR_COUNTER,
 };
 
 /* Keys and order are those that async-profiler's reader expects. */

@@ -5,6 +5,11 @@
 #define NO_FIELDS (const struct field[]){{0}}
 #define TEXT_VALUE FIELDS({"value", JFR_STRING, PLAIN, NULL},)
 #define START_TIME {"startTime", JFR_LONG, TICKS, "Start Time"}
+#define DURATION {"duration", JFR_LONG, NANOS, "Duration"}
+#define EVENT_THREAD {"eventThread", JFR_THREAD, POOLED, "Event Thread"}
+#define MOUNTED_AND_CONTEXT                                          \
+    {"virtualThread", JFR_THREAD, POOLED, "Mounted Virtual Thread"}, \
+    {"context", JFR_CONTEXT, POOLED, "Tag and Span"}
 #define SAMPLE_FIELDS                                                \
     START_TIME,                                                      \
     {"sampledThread", JFR_THREAD, POOLED, "Thread"},                 \
@@ -14,7 +19,7 @@
     {"extensionType", JFR_BYTE, PLAIN, "Extension Type"},            \
     {"weight", JFR_LONG, NANOS, "Weight"},                           \
     {"vmTag", JFR_VM_TAG, POOLED, "VM Tag"},                         \
-    {"virtualThread", JFR_THREAD, POOLED, "Mounted Virtual Thread"}
+    MOUNTED_AND_CONTEXT
 /* The JDK's reader would look for a field named "duration" in second place. */
 #define SPAN {"span", JFR_LONG, NANOS, "Span"}
 #define AS_FIELD(name, unit, description) {#name, JFR_LONG, unit, description},
@@ -70,6 +75,14 @@ const struct type jfr_types[] = {
         {"name", JFR_STRING, PLAIN, "Name"},)},
     {JFR_VM_TAG, WRAPPER, "sampler.types.VmTag", "VM Tag", NULL, FIELDS(
         {"name", JFR_STRING, PLAIN, "Name"},)},
+    {JFR_CONTEXT, VALUE, "sampler.types.Context", "Tag and Span", NULL, FIELDS(
+        {"tag", JFR_SYMBOL, POOLED, "Tag"},
+        {"traceId", JFR_STRING, PLAIN, "Trace Id"},
+        {"spanId", JFR_STRING, PLAIN, "Span Id"},)},
+    {JFR_SERIES, VALUE, "sampler.types.Series", "Counter", NULL, FIELDS(
+        {"name", JFR_STRING, PLAIN, "Name"},
+        {"unit", JFR_SYMBOL, POOLED, "Unit"},
+        {"kind", JFR_SYMBOL, POOLED, "Kind"},)},
 
     {JFR_LABEL, ANNOTATION, "jdk.jfr.Label", NULL, NULL, TEXT_VALUE},
     {JFR_DESCRIPTION, ANNOTATION, "jdk.jfr.Description", NULL, NULL, TEXT_VALUE},
@@ -87,6 +100,17 @@ const struct type jfr_types[] = {
      "Java Virtual Machine", FIELDS(SAMPLE_FIELDS, SPAN,)},
     {JFR_WAIT_SAMPLE, EVENT, "sampler.WaitSample", "Wait Sample", "Sampler",
      FIELDS(SAMPLE_FIELDS, SPAN,)},
+    {JFR_SPAN, EVENT, "sampler.Span", "Slow Scope", "Sampler",
+     FIELDS(START_TIME, DURATION, EVENT_THREAD, MOUNTED_AND_CONTEXT,)},
+    {JFR_PAUSE, EVENT, "jdk.GCPhasePause", "GC Phase Pause", "Java Virtual Machine", FIELDS(
+        START_TIME, DURATION, EVENT_THREAD,
+        {"gcId", JFR_INT, PLAIN, "GC Identifier"},
+        {"name", JFR_STRING, PLAIN, "Name"},)},
+    {JFR_COUNTER, EVENT, "sampler.Counter", "Counter", "Sampler", FIELDS(
+        START_TIME,
+        {"counter", JFR_SERIES, POOLED, "Counter"},
+        {"value", JFR_LONG, PLAIN, "Value"},
+        {"text", JFR_STRING, PLAIN, "Text"},)},
     {JFR_JVM_INFORMATION, EVENT, "jdk.JVMInformation", "JVM Information",
      "Java Virtual Machine", FIELDS(
         START_TIME,
@@ -106,7 +130,9 @@ const struct type jfr_types[] = {
         {"waitInterval", JFR_LONG, NANOS, "Wait Interval"},
         {"depth", JFR_INT, PLAIN, "Deepest Stack"},
         {"timer", JFR_STRING, PLAIN, "Timer"},
-        {"threadFilter", JFR_STRING, PLAIN, "Thread Filter"},)},
+        {"threadFilter", JFR_STRING, PLAIN, "Thread Filter"},
+        {"slowThreshold", JFR_LONG, NANOS, "Shortest Slow Scope"},
+        {"countersPeriod", JFR_LONG, NANOS, "Period of Counters"},)},
     {JFR_HEALTH, EVENT, "sampler.Health", "Sampler Health", "Sampler", FIELDS(
         START_TIME,
         HEALTH_FIELDS(AS_FIELD))},

@@ -17,7 +17,8 @@ class LibraryTest {
                 .lines().map(line -> line.substring(line.lastIndexOf(' ') + 1)).toList();
 
         assertTrue(names.contains("Agent_OnLoad"), names::toString);
-        assertEquals(List.of(), names.stream().filter(name -> !name.matches("(Agent|sampler)_.*")).toList());
+        assertEquals(List.of(), names.stream().filter(name -> !name.matches("(Agent|sampler|Java_sampler)_.*"))
+                .toList());
     }
 
     @Test

@@ -49,6 +49,7 @@ void draft_chunk(struct draft *draft, uint64_t pid, uint64_t java_interval,
     PUT(out, java_interval, native_interval, draft->wait_interval, 2048);
     jfr_put_string(out, "posix");
     jfr_put_string(out, draft->thread_filter);
+    PUT(out, draft->slow, 1000 * MS);
     jfr_end_event(out, start);
     draft_flush(draft);
 }
@@ -131,7 +132,7 @@ void draft_sample(struct draft *draft, uint64_t thread, uint64_t stack, uint64_t
                   enum vm_tag tag) {
     size_t start = jfr_begin_event(&draft->events, JFR_EXECUTION_SAMPLE);
     PUT(&draft->events, draft->ticks, thread, stack, STATE_RUNNING, 0, 0, weight, tag,
-        draft->mounted);
+        draft->mounted, draft->context);
     jfr_end_event(&draft->events, start);
 }
 
@@ -141,7 +142,7 @@ void draft_blocked(struct draft *draft, uint64_t thread, uint64_t stack, uint64_
         &draft->events, state == STATE_IN_NATIVE ? JFR_NATIVE_METHOD_SAMPLE : JFR_WAIT_SAMPLE);
     enum vm_tag tag = state == STATE_WAITING_FOR_CPU ? VM_C2 : VM_NATIVE;
     PUT(&draft->events, draft->ticks, thread, stack, state, 0, 0, weight, tag, draft->mounted,
-        2 * weight);
+        draft->context, 2 * weight);
     jfr_end_event(&draft->events, start);
 }
 

@@ -24,6 +24,8 @@ struct draft {
     uint64_t wait_interval;    /* Of the next chunk. */
     const char *thread_filter; /* Of the next chunk. */
     uint64_t mounted;          /* The virtual thread of the next samples, or 0. */
+    uint64_t slow;             /* Of the next chunk. */
+    uint64_t context;          /* Of the next samples, or 0. */
     uint64_t ticks;            /* When the next samples start, after their chunk does. */
     size_t chunk, checkpoint;  /* Offsets of the newest of each. */
 };

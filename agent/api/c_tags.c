@@ -1,0 +1,141 @@
+/* The C API's tags and scopes. A tag's pointer is its number. */
+#include "agent/api/clients.h"
+#include "agent/api/failure.h"
+#include "agent/api/scopes.h"
+#include "agent/api/tags.h"
+#include "agent/clock/now.h"
+#include "agent/pages.h"
+#include "include/sampler.h"
+#include <pthread.h>
+#include <string.h>
+
+enum { LONGEST_NAME = 128 };
+
+/* What a sampler_scope holds. */
+struct scope {
+    uint64_t outer_word, outer_span[3];
+    int64_t start; /* 0 if it is not timed. */
+};
+
+_Static_assert(sizeof(struct scope) <= sizeof(sampler_scope), "a scope must fit");
+
+/* A thread keeps its slot until it ends. */
+static pthread_key_t key;
+static pthread_once_t once = PTHREAD_ONCE_INIT;
+
+const sampler_tag *sampler_tag_of(const char *name) {
+    size_t letters = 0;
+    bool has_controls = false;
+    for (const unsigned char *at = (const unsigned char *)name; at && *at; at++) {
+        letters += (*at & 0xc0) != 0x80;
+        has_controls |= *at < ' ' || *at == 0x7f || (*at == 0xc2 && at[1] < 0xa0);
+    }
+    if (letters > 0 && letters <= LONGEST_NAME && !has_controls)
+        return (const sampler_tag *)(uintptr_t)tags_add(name);
+    struct error err;
+    error_set(&err,
+              "\"%.128s\": is no name for a tag; use 1 to %d characters, and no control characters",
+              name ? name : "", LONGEST_NAME);
+    failure_note(SAMPLER_BAD_ARGUMENT, &err);
+    return NULL;
+}
+
+static void release(void *value) {
+    struct context_slot *slot = value;
+    slot->word = 0;
+    slot->owner = 0;
+}
+
+static void begin(void) {
+    pthread_key_create(&key, release);
+    clients_open_table(CONTEXT_OF_C);
+}
+
+static struct context_slot *level_of(unsigned level) {
+    _Atomic(struct context_slot *) *place = &context_tables[CONTEXT_OF_C].levels[level];
+    size_t size = sizeof(struct context_slot) << context_level_bits(level);
+    struct context_slot *known = *place, *fresh = known ? NULL : pages_map(size);
+    if (fresh && !atomic_compare_exchange_strong(place, &known, fresh))
+        pages_unmap(fresh, size);
+    return *place;
+}
+
+/* NULL if there is no room. */
+static struct context_slot *own_slot(void) {
+    pthread_once(&once, begin);
+    struct context_slot *slot = pthread_getspecific(key), *slots;
+    for (unsigned level = 0; !slot && level < CONTEXT_LEVELS && (slots = level_of(level));
+         level++) {
+        for (unsigned place = 0; !slot && place < CONTEXT_PLACES; place++) {
+            struct context_slot *candidate = &slots[context_index(level, scopes_tid(), place)];
+            if (atomic_compare_exchange_strong(&candidate->owner, &(int64_t){0}, scopes_tid()))
+                pthread_setspecific(key, slot = candidate);
+        }
+    }
+    return slot;
+}
+
+/* `word` gives all but the place of the span. */
+static void publish(struct context_slot *slot, uint64_t word, const uint64_t span[3]) {
+    uint64_t second =
+        ~atomic_load_explicit(&slot->word, memory_order_relaxed) & CONTEXT_SECOND_SPAN;
+    memcpy(slot->spans[second != 0], span, sizeof *slot->spans);
+    word &= ~(uint64_t)(CONTEXT_SECOND_SPAN | CONTEXT_HAS_SPAN);
+    /* Its partner is the load in context.c. */
+    atomic_store_explicit(&slot->word,
+                          word | second | (span[0] | span[1] | span[2] ? CONTEXT_HAS_SPAN : 0),
+                          memory_order_release);
+}
+
+/* A tag of 0 or a NULL span is the one that the thread has, in either language. */
+static sampler_scope enter(uint64_t tag, const uint64_t *span) {
+    struct context_slot *slot = own_slot();
+    sampler_scope result = {{0}};
+    if (!slot)
+        return result;
+    struct scope scope = {.outer_word = slot->word, .start = scopes_slow_nanos ? now() : 0};
+    if (scope.outer_word & CONTEXT_HAS_SPAN)
+        memcpy(scope.outer_span, slot->spans[(scope.outer_word & CONTEXT_SECOND_SPAN) != 0],
+               sizeof scope.outer_span);
+    struct context outer = {.tag = (uint16_t)scope.outer_word};
+    memcpy(outer.span, scope.outer_span, sizeof outer.span);
+    uint64_t depth = 0;
+    if (context_table_count > CONTEXT_OF_C + 1) {
+        int64_t number = scopes_number();
+        outer = context_read(scopes_tid(), number);
+        depth = number ? context_java_depth(number) : UINT32_MAX;
+    }
+    publish(slot, depth << CONTEXT_DEPTH_SHIFT | (tag ? tag : outer.tag), span ? span : outer.span);
+    memcpy(&result, &scope, sizeof scope);
+    return result;
+}
+
+sampler_scope sampler_enter(const sampler_tag *tag) { return enter((uintptr_t)tag, NULL); }
+
+sampler_scope sampler_enter_span(uint64_t trace_high, uint64_t trace_low, uint64_t span_id) {
+    return enter(0, (const uint64_t[]){trace_high, trace_low, span_id});
+}
+
+sampler_context sampler_carry(void) {
+    struct context context = context_read(scopes_tid(), scopes_number());
+    return (sampler_context){(const sampler_tag *)(uintptr_t)context.tag, context.span[0],
+                             context.span[1], context.span[2]};
+}
+
+sampler_scope sampler_enter_context(const sampler_context *context) {
+    return enter((uintptr_t)context->tag,
+                 (const uint64_t[]){context->trace_high, context->trace_low, context->span_id});
+}
+
+void sampler_leave(const sampler_scope *opaque) {
+    struct context_slot *slot = own_slot();
+    struct scope scope;
+    memcpy(&scope, opaque, sizeof scope);
+    int64_t nanos = scope.start ? now() - scope.start : 0, least = scopes_slow_nanos;
+    if (slot && least && nanos >= least) {
+        struct context context = context_read(scopes_tid(), 0);
+        scopes_end_slow(&context, scope.start, nanos);
+    }
+    if (slot)
+        publish(slot, scope.outer_word, scope.outer_span);
+}

@@ -1,0 +1,225 @@
+#include "agent/api/clients.h"
+
+#include "agent/api/java.h"
+#include "agent/api/scopes.h"
+#include "agent/hotspot/jvm.h"
+#include <pthread.h>
+#include <stdlib.h>
+
+enum { LOCAL_REFERENCES = 16 };
+
+struct client {
+    jweak type; /* NULL while the number is free. It must not keep the class loader alive. */
+    jmethodID read, read_by_thread;
+    jobject buffers[CONTEXT_LEVELS];
+    struct share {
+        struct metric *metric;
+        int64_t count; /* What a counter has had from here. */
+    } * shares;        /* By the copy's own numbers. */
+    atomic_uint share_count;
+};
+
+/* Its holder runs no Java code. */
+static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+static struct client clients[CONTEXT_TABLES];
+
+void clients_open_table(unsigned table) {
+    unsigned count = context_table_count;
+    while (count <= table &&
+           !atomic_compare_exchange_weak(&context_table_count, &count, table + 1)) {
+    }
+}
+
+/* Java reads it from behind the first level's slots. */
+static void tell_slow(unsigned client) {
+    struct context_slot *slots = context_tables[client].levels[0];
+    if (slots)
+        slots[1U << context_level_bits(0)].owner = scopes_slow_nanos;
+}
+
+void clients_set_slow(int64_t nanos) {
+    scopes_slow_nanos = nanos;
+    for (unsigned client = CONTEXT_OF_C + 1; client < context_table_count; client++)
+        tell_slow(client);
+}
+
+/* A copy whose class is gone leaves its memory to the next, since a handler may still read it. */
+static void recycle(JNIEnv *jni, unsigned number) {
+    struct client *client = &clients[number];
+    (*jni)->DeleteWeakGlobalRef(jni, client->type);
+    for (unsigned level = 0; level < CONTEXT_LEVELS; level++)
+        context_tables[number].levels[level] = NULL;
+    for (unsigned i = 0; i < client->share_count; i++)
+        if (client->shares[i].metric)
+            metrics_disown(client->shares[i].metric, (int)number);
+    client->share_count = 0;
+    client->type = NULL;
+}
+
+int clients_add(JNIEnv *jni, jclass type) {
+    jmethodID read = (*jni)->GetStaticMethodID(jni, type, "read", "(I)Ljava/lang/Object;");
+    jmethodID read_by_thread =
+        read ? (*jni)->GetStaticMethodID(jni, type, "readByThread", "(I)[Ljava/lang/Object;")
+             : NULL;
+    int found = -1;
+    pthread_mutex_lock(&lock);
+    for (unsigned i = CONTEXT_OF_C + 1; read_by_thread && found < 0 && i < CONTEXT_TABLES; i++) {
+        struct client *client = &clients[i];
+        if (client->type && (*jni)->IsSameObject(jni, client->type, NULL))
+            recycle(jni, i);
+        if (client->type ||
+            (!client->shares && !(client->shares = malloc(METRIC_LIMIT * sizeof *client->shares))))
+            continue;
+        client->read = read;
+        client->read_by_thread = read_by_thread;
+        client->type = (*jni)->NewWeakGlobalRef(jni, type);
+        context_tables[i].tags[TAG_OVERFLOW] = TAG_OVERFLOW;
+        clients_open_table(i);
+        found = (int)i;
+    }
+    pthread_mutex_unlock(&lock);
+    return found;
+}
+
+void clients_add_level(JNIEnv *jni, int client, unsigned level, jobject buffer) {
+    size_t size = sizeof(struct context_slot) * ((1U << context_level_bits(level)) + 1);
+    if (level >= CONTEXT_LEVELS || (*jni)->GetDirectBufferCapacity(jni, buffer) < (jlong)size)
+        return;
+    jobject earlier = clients[client].buffers[level];
+    clients[client].buffers[level] = (*jni)->NewGlobalRef(jni, buffer);
+    if (clients[client].buffers[level])
+        context_tables[client].levels[level] = (*jni)->GetDirectBufferAddress(jni, buffer);
+    (*jni)->DeleteGlobalRef(jni, earlier);
+    tell_slow((unsigned)client);
+}
+
+bool clients_add_metric(int client, unsigned number, const struct metric_spec *spec,
+                        struct error *err) {
+    if (number >= METRIC_LIMIT)
+        return error_set(err, "%s: is over the limit of %d counters; use fewer names", spec->name,
+                         METRIC_LIMIT);
+    struct metric *metric = metrics_add(spec, client, err);
+    pthread_mutex_lock(&lock);
+    clients[client].shares[number] = (struct share){metric, 0};
+    clients[client].share_count = number + 1;
+    pthread_mutex_unlock(&lock);
+    return metric != NULL;
+}
+
+void clients_find(JNIEnv *jni) {
+    jint count = 0;
+    jclass *types = NULL;
+    (*jvm.ti)->GetLoadedClasses(jvm.ti, &count, &types);
+    jvm_allow_references(jni, count);
+    for (jint i = 0; i < count; i++) {
+        jmethodID connect = java_bind(jni, types[i])
+                                ? (*jni)->GetStaticMethodID(jni, types[i], "connect", "()V")
+                                : NULL;
+        if (connect)
+            (*jni)->CallStaticVoidMethod(jni, types[i], connect);
+        (*jni)->ExceptionClear(jni);
+        (*jni)->DeleteLocalRef(jni, types[i]);
+    }
+    (*jvm.ti)->Deallocate(jvm.ti, (unsigned char *)types);
+}
+
+/* A local reference, which keeps the copy from being recycled; or NULL. */
+static jclass hold(JNIEnv *jni, unsigned client) {
+    pthread_mutex_lock(&lock);
+    jclass type = clients[client].type ? (*jni)->NewLocalRef(jni, clients[client].type) : NULL;
+    if (clients[client].type && !type)
+        recycle(jni, client);
+    pthread_mutex_unlock(&lock);
+    return type;
+}
+
+static int64_t number_of(JNIEnv *jni, jobject boxed) {
+    jclass type = (*jni)->GetObjectClass(jni, boxed);
+    int64_t number = (*jni)->GetLongField(jni, boxed, (*jni)->GetFieldID(jni, type, "value", "J"));
+    (*jni)->DeleteLocalRef(jni, type);
+    return number;
+}
+
+/* Returns false if the call threw. */
+static bool read_share(JNIEnv *jni, unsigned client, jclass type, unsigned number) {
+    struct share *share = &clients[client].shares[number];
+    jobject value = (*jni)->CallStaticObjectMethod(jni, type, clients[client].read, (jint)number);
+    if ((*jni)->ExceptionCheck(jni)) {
+        (*jni)->ExceptionClear(jni);
+        return false;
+    }
+    if (!value)
+        return true;
+    jclass string = (*jni)->FindClass(jni, "java/lang/String");
+    if ((*jni)->IsInstanceOf(jni, value, string)) {
+        char text[METRIC_TEXT_SIZE];
+        jvm_string_text(jni, value, text, sizeof text);
+        metrics_set(share->metric, 0, text);
+    } else if (share->metric->spec.kind == METRIC_COUNTER) {
+        metrics_count(share->metric, &share->count, number_of(jni, value));
+    } else {
+        metrics_set(share->metric, number_of(jni, value), NULL);
+    }
+    (*jni)->DeleteLocalRef(jni, string);
+    (*jni)->DeleteLocalRef(jni, value);
+    return true;
+}
+
+void clients_read(JNIEnv *jni) {
+    for (unsigned client = CONTEXT_OF_C + 1; client < context_table_count; client++) {
+        jclass type = hold(jni, client);
+        for (unsigned i = 0; type && i < clients[client].share_count; i++) {
+            const struct metric *metric = clients[client].shares[i].metric;
+            if (metric && metric->spec.kind != METRIC_GAUGE &&
+                (metric->spec.kind == METRIC_COUNTER || metric->owner == (int)client))
+                read_share(jni, client, type, i);
+        }
+        (*jni)->DeleteLocalRef(jni, type);
+    }
+}
+
+/* The copy's own number for the metric, or -1. */
+static int find_share(unsigned client, const struct metric *metric) {
+    for (unsigned i = 0; i < clients[client].share_count; i++)
+        if (clients[client].shares[i].metric == metric)
+            return (int)i;
+    return -1;
+}
+
+bool clients_read_gauge(JNIEnv *jni, struct metric *gauge) {
+    int client = gauge->owner;
+    jclass type = client > CONTEXT_OF_C ? hold(jni, (unsigned)client) : NULL;
+    int number = type ? find_share((unsigned)client, gauge) : -1;
+    bool returned = number < 0 || read_share(jni, (unsigned)client, type, (unsigned)number);
+    (*jni)->DeleteLocalRef(jni, type);
+    return returned;
+}
+
+static void list_parts(JNIEnv *jni, jobjectArray parts, metric_part_taker *take, void *context) {
+    for (jsize i = 0; i + 2 < (*jni)->GetArrayLength(jni, parts); i += 3) {
+        if ((*jni)->PushLocalFrame(jni, LOCAL_REFERENCES) != JNI_OK)
+            return;
+        char name[METRIC_TEXT_SIZE];
+        jvm_string_text(jni, (*jni)->GetObjectArrayElement(jni, parts, i), name, sizeof name);
+        take(context, name, number_of(jni, (*jni)->GetObjectArrayElement(jni, parts, i + 1)),
+             number_of(jni, (*jni)->GetObjectArrayElement(jni, parts, i + 2)));
+        (*jni)->PopLocalFrame(jni, NULL);
+    }
+}
+
+void clients_list_parts(JNIEnv *jni, const struct metric *counter, metric_part_taker *take,
+                        void *context) {
+    for (unsigned client = CONTEXT_OF_C + 1; client < context_table_count; client++) {
+        jclass type = hold(jni, client);
+        int number = type ? find_share(client, counter) : -1;
+        jobject parts =
+            number < 0
+                ? NULL
+                : (*jni)->CallStaticObjectMethod(jni, type, clients[client].read_by_thread, number);
+        if (!(*jni)->ExceptionCheck(jni) && parts)
+            list_parts(jni, parts, take, context);
+        (*jni)->ExceptionClear(jni);
+        (*jni)->DeleteLocalRef(jni, parts);
+        (*jni)->DeleteLocalRef(jni, type);
+    }
+}

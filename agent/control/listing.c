@@ -1,0 +1,69 @@
+#include "agent/control/listing.h"
+
+#include "agent/api/clients.h"
+#include "agent/counters/counters.h"
+#include "agent/health.h"
+#include "agent/hotspot/jvm.h"
+#include "common/control.h"
+#include <string.h>
+
+enum { LONGEST_TEXT = CONTROL_MESSAGE_MAX / 2 };
+
+/* The messages are sent only when all are made, so a slow reader holds no lock. */
+struct reply {
+    struct buffer messages;
+    const struct metric *counter; /* Whose parts are being listed. */
+};
+
+static void put_entry(struct buffer *out, const struct perf_entry *entry) {
+    control_put(out, "name", entry->name);
+    control_put(out, "kind", perf_kind_names[entry->kind]);
+    control_put(out, "unit", perf_unit_names[entry->unit]);
+    if (entry->text)
+        control_put(out, "text", strlen(entry->text) < LONGEST_TEXT ? entry->text : "");
+    else
+        control_put_number(out, "value", entry->value);
+}
+
+static void take_entry(void *context, const struct perf_entry *entry) {
+    struct reply *reply = context;
+    put_entry(&reply->messages, entry);
+    buffer_append(&reply->messages, "", 1);
+}
+
+static void take_part(void *context, const char *thread, int64_t id, int64_t count) {
+    struct reply *reply = context;
+    const struct metric_spec *spec = &reply->counter->spec;
+    put_entry(&reply->messages,
+              &(struct perf_entry){spec->name, NULL, count, PERF_COUNTER, spec->unit});
+    control_put(&reply->messages, "thread", thread);
+    control_put_number(&reply->messages, "id", id);
+    buffer_append(&reply->messages, "", 1);
+}
+
+bool listing_send_counters(int connection, const char *by, struct error *err) {
+    JNIEnv *jni = jvm_attach_or_refuse("sampler-control", err);
+    if (!jni)
+        return false;
+    struct reply reply = {0};
+    control_put(&reply.messages, "version", SAMPLER_VERSION);
+    buffer_append(&reply.messages, "", 1);
+    clients_find(jni);
+    if (strcmp(by, "thread") == 0) {
+        for (unsigned i = 0; i < metrics_total(); i++)
+            if ((reply.counter = metrics_at(i))->spec.kind == METRIC_COUNTER)
+                counters_list_parts(jni, reply.counter, take_part, &reply);
+    } else {
+        counters_read(jni);
+        counters_list(take_entry, &reply);
+        for (int field = 0; field < HEALTH_FIELD_COUNT; field++) {
+            struct perf_entry entry = health_entry((enum health_field)field);
+            take_entry(&reply, &entry);
+        }
+    }
+    (*jvm.vm)->DetachCurrentThread(jvm.vm);
+    control_put(&reply.messages, "end", "");
+    control_send(connection, &reply.messages);
+    buffer_free(&reply.messages);
+    return true;
+}

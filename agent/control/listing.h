@@ -1,0 +1,6 @@
+/* The reply to the request `counters`. */
+#pragma once
+#include "common/error.h"
+
+/* On the control thread. Reads the counters afresh, and sends a message for each. */
+bool listing_send_counters(int connection, const char *by, struct error *err);

@@ -1,0 +1,40 @@
+#include "agent/counters/counters.h"
+
+#include "agent/api/clients.h"
+#include "agent/counters/gauges.h"
+#include "agent/counters/native.h"
+#include "agent/counters/publish.h"
+#include <pthread.h>
+
+void counters_read(JNIEnv *jni) {
+    static pthread_mutex_t turn = PTHREAD_MUTEX_INITIALIZER;
+    pthread_mutex_lock(&turn);
+    native_read();
+    if (jni)
+        clients_read(jni);
+    gauges_read();
+    if (jni)
+        publish_all(jni);
+    pthread_mutex_unlock(&turn);
+}
+
+void counters_list(void (*take)(void *context, const struct perf_entry *entry), void *context) {
+    struct perf_entry entry;
+    for (unsigned i = 0; i < metrics_total(); i++) {
+        char room[METRIC_TEXT_SIZE];
+        if (metrics_get(metrics_at(i), &entry, room))
+            take(context, &entry);
+    }
+    struct buffer copy = {0};
+    publish_copy(&copy);
+    for (struct perfdata data = perfdata_open(copy.data, copy.size); perfdata_next(&data, &entry);)
+        if (perfdata_is_jvms(entry.name))
+            take(context, &entry);
+    buffer_free(&copy);
+}
+
+void counters_list_parts(JNIEnv *jni, const struct metric *counter, metric_part_taker *take,
+                         void *context) {
+    clients_list_parts(jni, counter, take, context);
+    native_list_parts(counter, take, context);
+}

@@ -1,0 +1,184 @@
+#include "agent/counters/gauges.h"
+
+#include "agent/api/clients.h"
+#include "agent/background.h"
+#include "agent/capture/capture.h"
+#include "agent/capture/peek.h"
+#include "agent/clock/census.h"
+#include "agent/clock/now.h"
+#include "agent/clock/timers.h"
+#include "agent/hotspot/jvm.h"
+#include "agent/log.h"
+#include <errno.h>
+#include <stdlib.h>
+
+#define PATIENCE (50 * MILLISECOND)
+#define HANG (500 * MILLISECOND)
+
+/* Each gauge that hangs keeps a thread. */
+enum { MOST_THREADS = 8 };
+
+static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+static pthread_cond_t changed = PTHREAD_COND_INITIALIZER;
+
+static struct {
+    struct gauge_source sources[METRIC_LIMIT];
+    bool is_being_read[METRIC_LIMIT];
+    uintptr_t worker; /* The number of the thread that is in charge, or 0. */
+    uintptr_t last_worker;
+    unsigned threads;
+    bool is_asked, is_busy;
+    const struct metric *current; /* What that thread is reading, */
+    int64_t since;                /* and since when. */
+} gauges;
+
+bool gauges_open(struct metric *gauge, struct gauge_source source) {
+    pthread_mutex_lock(&lock);
+    struct gauge_source *known = &gauges.sources[gauge->index];
+    bool is_free = !known->read && !known->data;
+    if (is_free)
+        *known = source;
+    pthread_mutex_unlock(&lock);
+    return is_free;
+}
+
+void gauges_close(struct metric *gauge) {
+    pthread_mutex_lock(&lock);
+    gauges.sources[gauge->index] = (struct gauge_source){0};
+    while (gauges.is_being_read[gauge->index])
+        pthread_cond_wait(&changed, &lock);
+    pthread_mutex_unlock(&lock);
+}
+
+static void read_gauge(JNIEnv *jni, struct metric *gauge, struct gauge_source source) {
+    int64_t value;
+    bool is_read = true;
+    if (source.read)
+        metrics_set(gauge, source.read(source.data), NULL);
+    else if (source.data && (is_read = peek_bytes(&value, (uintptr_t)source.data, sizeof value)))
+        metrics_set(gauge, (int64_t)peek((uintptr_t)source.data), NULL); /* In one piece. */
+    else if (!source.data && jni)
+        is_read = clients_read_gauge(jni, gauge);
+    if (!is_read)
+        LOG_WARNING_ONCE("the gauge %s %s, and has no new value until that ends", gauge->spec.name,
+                         source.data ? "has an address that cannot be read" : "throws");
+}
+
+/* With the lock, which it lets go of for each gauge. */
+static void read_all(JNIEnv *jni, uintptr_t self) {
+    for (unsigned i = 0; i < metrics_total() && gauges.worker == self; i++) {
+        struct metric *gauge = metrics_at(i);
+        if (gauge->spec.kind != METRIC_GAUGE || gauges.is_being_read[i])
+            continue;
+        struct gauge_source source = gauges.sources[i];
+        gauges.is_being_read[i] = true;
+        gauges.current = gauge;
+        gauges.since = now();
+        pthread_mutex_unlock(&lock);
+        read_gauge(jni, gauge, source);
+        pthread_mutex_lock(&lock);
+        gauges.is_being_read[i] = false;
+        pthread_cond_broadcast(&changed);
+    }
+}
+
+/* Returns whether there is a recording. */
+static bool join_recording(int *allowed) {
+    bool is_recording = capture_enter() != NULL;
+    if (is_recording) {
+        census_mark_agent_thread();
+        background_allow_signal(timers_signal(), allowed);
+    }
+    capture_leave();
+    return is_recording;
+}
+
+static void *serve(void *number) {
+    uintptr_t self = (uintptr_t)number;
+    int allowed = 0;
+    join_recording(&allowed);
+    JNIEnv *jni = jvm_attach("sampler-gauges");
+    bool stays = join_recording(&allowed);
+    pthread_mutex_lock(&lock);
+    while (gauges.worker == self && (stays || gauges.is_asked)) {
+        if (!gauges.is_asked) {
+            pthread_cond_wait(&changed, &lock);
+            continue;
+        }
+        gauges.is_asked = false;
+        gauges.is_busy = true;
+        read_all(jni, self);
+        if (gauges.worker == self) {
+            gauges.is_busy = false;
+            gauges.current = NULL;
+        }
+        pthread_cond_broadcast(&changed);
+    }
+    if (gauges.worker == self)
+        gauges.worker = 0;
+    pthread_mutex_unlock(&lock);
+    if (jni)
+        (*jvm.vm)->DetachCurrentThread(jvm.vm);
+    pthread_mutex_lock(&lock);
+    gauges.threads--;
+    pthread_cond_broadcast(&changed);
+    pthread_mutex_unlock(&lock);
+    return NULL;
+}
+
+static void dismiss(void) {
+    gauges.worker = 0;
+    gauges.is_busy = false;
+    gauges.current = NULL;
+    pthread_cond_broadcast(&changed);
+}
+
+static bool has_any(void) {
+    for (unsigned i = 0; i < metrics_total(); i++)
+        if (metrics_at(i)->spec.kind == METRIC_GAUGE)
+            return true;
+    return false;
+}
+
+static void hire(void) {
+    pthread_t thread;
+    struct error err;
+    if (gauges.threads == MOST_THREADS) {
+        LOG_WARNING_ONCE("%d gauges hang, so no others are read until one returns", MOST_THREADS);
+    } else if (background_start(&thread, "sampler-gauges", serve, (void *)++gauges.last_worker,
+                                &err)) {
+        pthread_detach(thread);
+        gauges.worker = gauges.last_worker;
+        gauges.threads++;
+    }
+}
+
+void gauges_read(void) {
+    if (!has_any())
+        return;
+    struct timespec deadline = now_deadline(PATIENCE);
+    pthread_mutex_lock(&lock);
+    if (gauges.current && now() - gauges.since > HANG) {
+        LOG_WARNING_ONCE("the gauge %s hangs, and has no new value until it returns",
+                         gauges.current->spec.name);
+        dismiss();
+    }
+    if (!gauges.worker)
+        hire();
+    bool is_behind = gauges.is_busy;
+    gauges.is_asked = true;
+    pthread_cond_broadcast(&changed);
+    while (gauges.worker && !is_behind && (gauges.is_asked || gauges.is_busy) &&
+           pthread_cond_timedwait(&changed, &lock, &deadline) != ETIMEDOUT) {
+    }
+    pthread_mutex_unlock(&lock);
+}
+
+void gauges_stop(void) {
+    struct timespec deadline = now_deadline(PATIENCE);
+    pthread_mutex_lock(&lock);
+    dismiss();
+    while (gauges.threads && pthread_cond_timedwait(&changed, &lock, &deadline) != ETIMEDOUT) {
+    }
+    pthread_mutex_unlock(&lock);
+}

@@ -1,0 +1,74 @@
+#include "agent/output/save.h"
+
+#include "agent/clock/now.h"
+#include "agent/log.h"
+#include "agent/output/claim.h"
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#define BEFORE_SLOW (5 * SECOND)
+#define AFTER_SLOW SECOND
+#define BETWEEN_FILES MINUTE
+
+static bool write_all(int fd, const struct buffer *bytes) {
+    errno = ENOMEM;
+    for (size_t done = 0; !bytes->failed && done < bytes->size;) {
+        ssize_t count = write(fd, bytes->data + done, bytes->size - done);
+        if (count <= 0 && errno != EINTR)
+            return false;
+        done += count > 0 ? (size_t)count : 0;
+    }
+    return !bytes->failed;
+}
+
+bool save_ring(const struct ring *ring, char path[PATH_MAX], bool overwrite, int64_t last,
+               struct error *err) {
+    int fd = claim_file(path, overwrite, err);
+    if (fd < 0)
+        return false;
+    struct buffer chunk = {0};
+    struct ring_cursor cursor = ring_begin_dump(ring, last);
+    bool written = true;
+    for (; written && ring_dump(ring, &cursor, &chunk); buffer_clear(&chunk))
+        written = write_all(fd, &chunk);
+    if (!written) {
+        error_set(err, "%.500s: %s; make room, or write elsewhere", path, strerror(errno));
+        unlink(path);
+    }
+    buffer_free(&chunk);
+    claim_release(fd);
+    return written;
+}
+
+/* Scopes that come before the file is due share it. */
+void save_note_slow(struct slow_saver *saver, int64_t start, int64_t end) {
+    if (!saver->due || start - BEFORE_SLOW < saver->from)
+        saver->from = start - BEFORE_SLOW;
+    if (!saver->due)
+        saver->due = later(end + AFTER_SLOW, saver->earliest);
+}
+
+void save_slow(struct slow_saver *saver, const struct ring *ring, const char *pattern) {
+    char path[PATH_MAX], **kept = &saver->paths[saver->count % SLOW_FILES_KEPT];
+    struct error err;
+    saver->due = 0;
+    saver->earliest = now() + BETWEEN_FILES;
+    if (!claim_expand("slow-file", pattern, saver->count, path, &err) ||
+        !save_ring(ring, path, false, now() - saver->from, &err)) {
+        LOG_WARNING_ONCE("the samples around a slow scope were not saved: %s", err.text);
+        return;
+    }
+    log_notice("saved the samples around a slow scope to %s", path);
+    if (*kept && strcmp(*kept, path) != 0)
+        unlink(*kept);
+    free(*kept);
+    *kept = strdup(path);
+    saver->count++;
+}
+
+void save_free(struct slow_saver *saver) {
+    for (int i = 0; i < SLOW_FILES_KEPT; i++)
+        free(saver->paths[i]);
+}

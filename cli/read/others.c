@@ -1,0 +1,98 @@
+#include "cli/read/others.h"
+
+#include "cli/profile/beside.h"
+#include <string.h>
+
+static void read_health(struct resolver *resolver, const struct chunk *chunk,
+                        const struct record *event) {
+    (void)chunk;
+    struct profile *profile = resolver->profile;
+    for (size_t i = 0; i < event->type->field_count; i++) {
+        const struct field *field = &event->type->fields[i];
+        if (field->encoding != ENCODING_VARINT || field->is_pooled || field->is_array ||
+            strcmp(field->name, "startTime") == 0 || strcmp(field->name, "duration") == 0)
+            continue;
+        struct health health = {.value = event->values[i]};
+        health.name = profile_add_name(profile, field->name);
+        health.description = profile_add_name(profile, field->description);
+        health.unit = field->is_timespan      ? HEALTH_IN_NANOS
+                      : field->is_data_amount ? HEALTH_IN_BYTES
+                                              : HEALTH_IN_COUNTS;
+        profile_add_health(profile, health);
+    }
+}
+
+static void read_loss(struct resolver *resolver, const struct chunk *chunk,
+                      const struct record *event) {
+    (void)chunk;
+    resolver->profile->lost += (uint32_t)value_named(event, "lostSamples");
+}
+
+static struct range time_of(const struct chunk *chunk, const struct record *event) {
+    uint64_t start = chunk_time(chunk, value_named(event, "startTime"));
+    return (struct range){start,
+                          add_capped(start, chunk_nanos(chunk, value_named(event, "duration")))};
+}
+
+static void read_pause(struct resolver *resolver, const struct chunk *chunk,
+                       const struct record *event) {
+    beside_add_pause(resolver->profile, time_of(chunk, event));
+}
+
+static void read_scope(struct resolver *resolver, const struct chunk *chunk,
+                       const struct record *event) {
+    const struct type *type = event->type;
+    int context_field = metadata_field(type, "context");
+    bool is_selected;
+    struct slow_scope scope = {.time = time_of(chunk, event)};
+    scope.thread =
+        resolve_thread(resolver, event, metadata_field(type, "eventThread"), &is_selected);
+    struct mounted mounted =
+        resolve_mounted(resolver, event, metadata_field(type, "virtualThread"));
+    struct task task = resolve_task(resolver, event, context_field);
+    scope.tag = task.tag;
+    scope.ids = resolve_ids(resolver, event, context_field);
+    scope.owner_key = resolve_owner_key(resolver, scope.thread, mounted);
+    scope.trace_key = task.trace_key;
+    if ((is_selected || mounted.is_selected) && task.is_selected)
+        beside_add_scope(resolver->profile, scope);
+}
+
+static uint32_t name_in(struct resolver *resolver, const struct record *record, const char *field) {
+    struct text text;
+    return profile_add_name(resolver->profile,
+                            pools_named_text(resolver->pools, record, field, &text));
+}
+
+static void read_counter(struct resolver *resolver, const struct chunk *chunk,
+                         const struct record *event) {
+    struct record counter;
+    if (!pools_follow_named(resolver->pools, event, "counter", &counter))
+        return;
+    struct series series = {.jvm = resolver->jvm,
+                            .name = name_in(resolver, &counter, "name"),
+                            .value = (int64_t)value_named(event, "value"),
+                            .time = time_of(chunk, event).from};
+    series.kind = name_in(resolver, &counter, "kind");
+    series.unit = name_in(resolver, &counter, "unit");
+    if (strcmp(profile_name(resolver->profile, series.unit), "string") == 0)
+        series.text = name_in(resolver, event, "text") + 1;
+    beside_add_value(resolver->profile, series);
+}
+
+other_reader *others_reader(const struct type *type, const struct profile *profile) {
+    const struct {
+        const char *event;
+        other_reader *read;
+    } readers[] = {
+        {"sampler.Health", read_health},
+        {"jdk.CPUTimeSamplesLost", read_loss},
+        {"jdk.GCPhasePause", read_pause},
+        {"sampler.Span", profile->keeps_scopes ? read_scope : NULL},
+        {"sampler.Counter", profile->keeps_counters ? read_counter : NULL},
+    };
+    for (size_t i = 0; i < sizeof readers / sizeof *readers; i++)
+        if (strcmp(type->name, readers[i].event) == 0)
+            return readers[i].read;
+    return NULL;
+}
