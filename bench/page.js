@@ -26,7 +26,8 @@ async function use() {
     times.zoom = Math.max(times.zoom, await timed(() => press("Enter")));
   }
   await timed(() => press("Escape"));
-  times.range = await timed(() => Object.assign(document.getElementById("from"), { value: 1 }).dispatchEvent(new Event("change")));
+  const from = document.getElementById("from");
+  times.range = await timed(() => Object.assign(from, { value: 1 }).dispatchEvent(new Event("change")));
   times.reverse = await timed(() => press("r"));
   return times;
 }

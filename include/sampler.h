@@ -82,8 +82,8 @@ typedef struct sampler_gauge sampler_gauge;
 /* Finds or makes a counter. The agent adds a Java counter with the same name and unit to it. */
 sampler_counter *sampler_counter_of(const char *name, sampler_unit unit);
 
-/* Adds to a place of the calling thread's own, without a lock after its first call, and without
- * malloc. NULL is ignored. */
+/* Adds to a place of the calling thread's own, without a lock after its first call.
+ * NULL is ignored. */
 void sampler_counter_add(sampler_counter *counter, uint64_t amount);
 
 /* What C code has added, on threads that have ended too. What it added on the JIT compiler's

@@ -4,7 +4,7 @@
 # Adds the programs that only the benchmarks profile to a folder that holds the others.
 compile_bench_programs() {
     local jars=("$JARS"/servlet-api.jar "$JARS"/jetty9-{http,io,security,server,servlet,util}.jar) IFS=:
-    compile_java 8 "$1" -cp "$1:${jars[*]}" workloads/bench/*.java
+    compile_java 8 "$1" -cp "$1:${jars[*]}" "${API_SOURCES[@]}" workloads/bench/*.java
 }
 
 command_bench() {

@@ -7,7 +7,9 @@ JUNIT+=:$JARS/junit-platform-commons.jar:$JARS/apiguardian-api.jar:$JARS/opentes
 
 # Lint adds -Werror to both.
 JAVAC_FLAGS=(-g -encoding UTF-8 '-Xlint:all,-options,-path')
-JNI_FLAGS=(-D_GNU_SOURCE -Wall -Wextra -Wno-unused-parameter)
+JNI_FLAGS=(-D_GNU_SOURCE -Wall -Wextra -Wno-unused-parameter -Iinclude)
+# Programs compile against the Java API, and get sampler.jar when they run.
+API_SOURCES=(-sourcepath java-api -implicit:none)
 
 # cmake_configure FOLDER [OPTION]...
 cmake_configure() { JAVA_HOME=$JDK quietly cmake -S . -B "$@"; }
@@ -27,7 +29,7 @@ command_build() {
     (($# == 0)) || bad_usage "$1: build takes no argument"
     need_packages
     build_product
-    say "Built $(shown "$BUILD")/lib/libsampler.so and $(shown "$BUILD")/bin/sampler"
+    say "Built $(shown "$BUILD")/lib/libsampler.so, $(shown "$BUILD")/lib/sampler.jar and $(shown "$BUILD")/bin/sampler"
 }
 
 # compile_java RELEASE FOLDER [OPTION | SOURCE]...
@@ -35,11 +37,11 @@ compile_java() {
     mkdir -p "$2" && "$JDK/bin/javac" "${JAVAC_FLAGS[@]}" --release "$1" -d "$2" "${@:3}"
 }
 
-# compile_jni LIBRARY SOURCE. Without frame pointers, as distributions build, but with every call
-# kept as a frame, so that the true stack can be read from the source.
+# compile_jni LIBRARY SOURCE [FLAG]... Without frame pointers, as distributions build, but with every
+# call kept as a frame, so that the true stack can be read from the source.
 compile_jni() {
     gcc "${JNI_FLAGS[@]}" -isystem "$JDK/include" -isystem "$JDK/include/linux" \
-        -g -O2 -fomit-frame-pointer -fno-optimize-sibling-calls -shared -fPIC -pthread -o "$1" "$2"
+        -g -O2 -fomit-frame-pointer -fno-optimize-sibling-calls -shared -fPIC -pthread -o "$1" "$2" "${@:3}"
 }
 
 # Each folder in java-tests/programs is named after the Java release that its programs need. Those
@@ -49,17 +51,17 @@ compile_newer_programs() {
     IFS='=' read -r version JDK < <(installed_jdks | tail -n 1)
     for folder in java-tests/programs/*/; do
         release=$(basename "$folder")
-        ((release > version)) || compile_java "$release" "$1" -cp "$1" "$folder"*.java || return
+        ((release > version)) || compile_java "$release" "$1" -cp "$1" "${API_SOURCES[@]}" "$folder"*.java || return
     done
 }
 
 # The programs that get profiled, with their libraries. Most run on Java 8.
 compile_programs() {
     local source name
-    compile_java 8 "$1" workloads/*.java java-tests/programs/*.java && compile_newer_programs "$1" || return
+    compile_java 8 "$1" "${API_SOURCES[@]}" workloads/*.java java-tests/programs/*.java && compile_newer_programs "$1" || return
     for source in java-tests/programs/*.c java-tests/programs/*.cpp; do
         name=${source##*/}
-        compile_jni "$1/lib${name%.*}.so" "$source" || return
+        compile_jni "$1/lib${name%.*}.so" "$source" -Wl,--as-needed,-rpath,"$BUILD/lib" -L"$BUILD/lib" -lsampler || return
     done
     compile_jni "$1/libworkloads.so" workloads/native.c && strip -o "$1/libstripped.so" "$1/libsymbols.so"
 }

@@ -19,7 +19,7 @@ lint_warnings() {
     local out=$BUILD/lint/java
     local JAVAC_FLAGS=("${JAVAC_FLAGS[@]}" -Werror) JNI_FLAGS=("${JNI_FLAGS[@]}" -Werror)
     rm -rf "$out"
-    configure_lint cmake_build && compile_demo "$out/demo" && compile_programs "$out/programs" &&
+    configure_lint cmake_build && compile_demo "$out/demo" && BUILD=$BUILD/lint compile_programs "$out/programs" &&
         compile_bench_programs "$out/programs" && compile_tests "$out/tests" && compile_bench "$out/bench"
 }
 

@@ -62,8 +62,9 @@ public final class Counter extends Metric {
     }
 
     private void addSlowly(long amount) {
-        if (amount < 0) throw new IllegalArgumentException(amount + ": the counter " + this
-                + " only grows; use a Variable");
+        if (amount < 0) {
+            throw new IllegalArgumentException(amount + ": the counter " + this + " only grows; use a Variable");
+        }
         Slot slot = Slots.isVirtual(Thread.currentThread()) ? null : Slots.own();
         if (slot == null) shared.add(amount);
         else slot.growCounts(index).addAndGet(index, amount);

@@ -38,8 +38,7 @@ final class Library implements AutoCloseable {
             System.load(folder.resolve(NAMES[0]).toString());
         } catch (UnsatisfiedLinkError e) {
             throw new IllegalStateException("cannot load the agent: " + e.getMessage()
-                    + "; it needs Linux on x86-64 with"
-                    + " glibc, and a java.io.tmpdir that is not mounted noexec", e);
+                    + "; it needs Linux on x86-64 with glibc, and a java.io.tmpdir that is not mounted noexec", e);
         }
     }
 

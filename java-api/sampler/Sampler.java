@@ -98,8 +98,9 @@ public final class Sampler {
     }
 
     private static void send(Verb verb, String argument) throws IOException {
-        if (argument.indexOf('\0') >= 0) throw new IllegalArgumentException(Metric.quote(argument)
-                + ": holds a NUL; remove it");
+        if (argument.indexOf('\0') >= 0) {
+            throw new IllegalArgumentException(Metric.quote(argument) + ": holds a NUL; remove it");
+        }
         if (!isConnected()) throw new IllegalStateException("no recording is under way; call Sampler.start first");
         Agent.steer(verb.ordinal(), (argument + '\0').getBytes(StandardCharsets.UTF_8));
     }

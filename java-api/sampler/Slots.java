@@ -193,8 +193,9 @@ final class Slots {
         List<Object> parts = new ArrayList<>();
         synchronized (KEPT) {
             sweep();
-            for (Slot slot : KEPT) addPart(parts, slot.thread.getName(), slot.thread.getId(),
-                    slot.count(counter.index));
+            for (Slot slot : KEPT) {
+                addPart(parts, slot.thread.getName(), slot.thread.getId(), slot.count(counter.index));
+            }
             addPart(parts, "(ended threads)", 0, counter.left);
         }
         addPart(parts, "(virtual threads)", 0, counter.shared.sum());

@@ -6,7 +6,7 @@ import java.util.concurrent.Callable;
 import java.util.concurrent.ConcurrentHashMap;
 
 /**
- * Says what a thread is working on. Each sample carries the tag, trace id and span id that its thread had at that instant.
+ * Says what a thread is working on. Each sample carries the tag, trace id and span id that its thread had just then.
  *
  * <pre>{@code
  * static final Tag CHECKOUT = Tag.of("checkout");

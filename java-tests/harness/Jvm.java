@@ -25,6 +25,7 @@ public final class Jvm {
     private final List<String> classPath = new ArrayList<>(List.of(Project.PROGRAMS.toString()));
     private final List<String> libraryPath = new ArrayList<>(classPath);
     private boolean unprivileged;
+    private boolean sharesCounters;
     private Path folder;
 
     /** The program is a main class and its arguments. */
@@ -56,6 +57,16 @@ public final class Jvm {
 
     public Jvm jar(Path jar) {
         classPath.add(jar.toString());
+        return this;
+    }
+
+    public Jvm withApi() {
+        return jar(Project.API);
+    }
+
+    /** Gives it an hsperfdata file. */
+    public Jvm sharingCounters() {
+        sharesCounters = true;
         return this;
     }
 
@@ -133,7 +144,7 @@ public final class Jvm {
         // Keeps a warning about JNI off the standard error.
         if (jdk.version() >= 24) command.add("--enable-native-access=ALL-UNNAMED");
         // A killed JVM would leave its hsperfdata file behind.
-        command.add("-XX:+PerfDisableSharedMem");
+        if (!sharesCounters) command.add("-XX:+PerfDisableSharedMem");
         command.addAll(flags);
         command.add("-Djava.library.path=" + String.join(":", libraryPath));
         command.addAll(List.of("-cp", String.join(":", classPath)));

@@ -59,8 +59,8 @@ public record Printed(List<Value> events) {
     public Map<String, Long> sum(String type, ToLongFunction<Value> amount) {
         Map<String, Long> sums = new TreeMap<>();
         for (Value event : events) {
-            if (event.element.getAttribute("type").equals(type)) sums.merge(stack(event), amount.applyAsLong(event),
-                    Long::sum);
+            if (!event.element.getAttribute("type").equals(type)) continue;
+            sums.merge(stack(event), amount.applyAsLong(event), Long::sum);
         }
         return sums;
     }

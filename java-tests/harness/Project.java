@@ -10,6 +10,7 @@ import java.util.concurrent.atomic.AtomicInteger;
 public final class Project {
     public static final Path SOURCE = Path.of(setting("source"));
     public static final Path AGENT = Path.of(setting("build"), "lib/libsampler.so");
+    public static final Path API = Path.of(setting("build"), "lib/sampler.jar");
     public static final Path TOOL = Path.of(setting("build"), "bin/sampler");
     public static final Path JARS = Path.of(setting("jars"));
     public static final Path WORK = Path.of(setting("work"));

@@ -44,7 +44,7 @@ public record Recording(Path file, Samples samples, Samples blocked, List<Record
                     : intervalNanos * (type.equals(WALL_CLOCK) ? event.getLong("samples") : 1);
             (isBlocked ? blocked : samples).add(new Sample(type, event.getStartTime(), event.getThread("sampledThread"),
                     ours ? event.getThread("virtualThread") : null, event.getString("state"), weight,
-                    isBlocked ? event.getLong("span") : 0, ours ? event.getString("vmTag") : null,
+                    isBlocked ? event.getLong("span") : 0, ours ? event.getString("vmTag") : null, Context.of(event),
                     stacks.computeIfAbsent(event.getStackTrace(), Stack::of)));
         }
         return new Recording(file, new Samples(samples), new Samples(blocked), others);
