@@ -27,7 +27,8 @@ class CounterTest {
             "shop.level", "-3", "shop.queue", "17", "shop.phase", "warm-up");
 
     private static Jvm metrics(Jdk jdk, String more) {
-        return new Jvm(jdk, "Metrics", more).withApi();
+        // Under -Xcheck:jni, JDK 8 warns of its own launcher if there is an argument.
+        return (more.isEmpty() ? new Jvm(jdk, "Metrics") : new Jvm(jdk, "Metrics", more)).withApi();
     }
 
     private static void assertHolds(Map<String, String> expected, Map<String, String> all) {

@@ -109,7 +109,7 @@ TEST(a_refusal_names_the_value_the_cause_and_the_remedy) {
         {"file=a.jfr interval=1ms", "separate them with commas"},
         {"interval=1ms;file=a.jfr", "separate them with commas"},
         {"thread=main,worker", "thread=main+worker"},
-        {"file=x.HTML", "use file=x.jfr, then run: sampler convert x.jfr -o x.collapsed"},
+        {"file=x.HTML", "use file=x.jfr, then run: sampler convert x.jfr -o x.html"},
         {"intreval=1ms", "intreval=1ms: no such option; did you mean interval?"},
         {"--file=a", "did you mean file?"},
         {"fiel=a", "did you mean file?"},
