@@ -51,6 +51,8 @@ static bool compare(struct job *job, struct error *err) {
     if (!open_output(job, err) || !load_begin(&job->profile, request, format, err))
         return false;
     job->profile.detail.stable_names = true;
+    job->profile.selection.from = request->from.text;
+    job->profile.selection.to = request->to.text;
     for (int side = SIDE_COUNT; side-- > 0;) {
         char *const *path = &request->operands[side == SIDE_AFTER];
         error_set(&job->names[side], "%s", *path);

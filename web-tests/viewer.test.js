@@ -2,7 +2,7 @@
 import assert from "node:assert/strict";
 import { readFileSync, writeFileSync } from "node:fs";
 import { after, test } from "node:test";
-import { collapse, convert, inFolder, known, launch, ODD, open, recordMedley } from "./harness.js";
+import { collapse, convert, inFolder, known, launch, ODD, open, recordMedley, tool } from "./harness.js";
 
 const browser = await launch();
 after(() => browser.close());
@@ -193,6 +193,25 @@ inPage("a diff shows what is new and what has vanished", convert(".html", "diff"
     assert.equal((await table(page, "#table"))[0], "–|20.0%|+20.0|–|20.0%|+20.0|a.Shop.search");
   });
 
+for (const [width, ...inputs] of [[800, "diff", known("before"), known("after")], [420, known("before")]]) {
+  inPage(`at ${width} px, methods have room for their names, above the detail`, convert(".html", ...inputs), "#tab=methods",
+    async (page) => {
+      const [name, list, detail] = await Promise.all(["#table td:last-child", "#table", "#detail"]
+        .map((selector) => page.locator(selector).first().boundingBox()));
+      assert.ok(name.width >= 150 && name.x + name.width <= width, JSON.stringify(name));
+      assert.ok(list.height > 200 && detail.height > 150 && detail.y >= list.y + list.height - 1);
+    }, { viewport: { width, height: 700 } });
+}
+
+tool("convert", known("before"), "--state", "running", "-o", "running.jfr");
+inPage("a diff says which side lacks a view", convert(".html", "diff", "running.jfr", known("after"), "--to", "+5s"), "",
+  async (page, text) => {
+    assert.match(await text("subtitle"), /; only --to \+5s$/);
+    assert.equal(await text("notes"), "");
+    await page.getByRole("button", { name: "Wait" }).click();
+    assert.match(await text("notes"), /^running\.jfr has no samples in the wait view, so all shows as new/);
+  });
+
 const real = recordMedley("medley.jfr");
 inPage("a real recording's shares agree with its collapsed stacks", convert(".html", real), "", async (page, text) => {
   for (const [view, from, to] of [["cpu", 0, 9999], ["wall", 0, 9999], ["wall", 0.2, 0.6]]) {
@@ -207,7 +226,7 @@ inPage("a real recording's shares agree with its collapsed stacks", convert(".ht
 });
 
 inPage("other profilers' allocations and locks are views", convert(".html", known("foreign")), "", async (page, text) => {
-  assert.equal(await text("total"), "CPU time: 6 samples");
+  assert.equal(await text("total"), "CPU time: 260 ms");
   await page.getByRole("button", { name: "Alloc" }).click();
   assert.equal(await text("total"), "Allocated: 7 B");
 });

@@ -98,7 +98,15 @@ void pool_put_checkpoint(const struct pool_writer *writer, struct buffer *out) {
     static const enum jfr_type types[POOL_COUNT] = {JFR_SYMBOL, JFR_CLASS, JFR_METHOD,
                                                     JFR_STACK_TRACE, JFR_THREAD};
     struct buffer fixed = {0};
-    size_t count = jfr_put_fixed_pools(&fixed, FRAME_NATIVE + 1);
+    /* async-profiler's reader keeps only the last pool of states, so this one goes first. */
+    size_t count = (writer->profile->activities_kept & WITH(IN_NATIVE)) != 0;
+    if (count) {
+        jfr_put(&fixed, JFR_THREAD_STATE);
+        jfr_put(&fixed, 1);
+        jfr_put(&fixed, STATE_UNTOLD);
+        jfr_put_string(&fixed, STATE_UNTOLD_NAME);
+    }
+    count += jfr_put_fixed_pools(&fixed, FRAME_NATIVE + 1);
     for (int i = 0; i < POOL_COUNT; i++)
         count += writer->pools[i].has.count > 0;
     size_t start = jfr_begin_checkpoint(out, 0, 0, count);

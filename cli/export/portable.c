@@ -41,7 +41,7 @@ static void put_samples(struct writer *writer, const struct timed *timed, struct
         jfr_put(out, time > writer->start ? time - writer->start : 0);
         jfr_put(out, pool_thread(&writer->pools, key.thread));
         jfr_put(out, pool_stack(&writer->pools, key.stack));
-        jfr_put(out, key.state == STATE_UNTOLD ? STATE_IN_NATIVE : key.state);
+        jfr_put(out, key.state);
         size_t extension = out->size;
         buffer_append(out, (uint8_t[2]){0}, 2);
         jfr_put(out, writer->weight);
@@ -143,8 +143,6 @@ bool portable_write(FILE *out, const struct report *report, struct error *err) {
     if (profile->untimed)
         return error_set(err, "--portable: the recording does not say what time its samples stand "
                               "for; leave the flag out");
-    if (profile->borrowed && !profile->own_events && profile->total.weight >= profile->borrowed)
-        writer.weight = profile->total.weight / profile->borrowed;
     if (profile->total.weight / writer.weight > MOST_EVENTS)
         return error_set(err,
                          "--portable: %" PRIu64 " events are over the limit of %d; choose fewer "

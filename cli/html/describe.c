@@ -36,6 +36,21 @@ static void add_number(json_object *array, uint64_t number) {
     json_object_array_add(array, json_object_new_uint64(number));
 }
 
+static void print_lacking_side(FILE *out, const struct payload *payload, const struct view *view) {
+    const struct comparison *comparison = payload->report->comparison;
+    for (int side = 0; comparison && side < SIDE_COUNT; side++) {
+        bool has_any = false;
+        for (int activity = 0; activity < ACTIVITY_COUNT; activity++)
+            has_any |= view->activities & 1U << activity &&
+                       payload->profile->parts[side][activity].samples;
+        if (!has_any)
+            fprintf(out,
+                    "%s has no samples in the %s view, so all shows as %s; check that it recorded "
+                    "this view\n",
+                    comparison->names[side], view->name, side == SIDE_BEFORE ? "new" : "gone");
+    }
+}
+
 static void put_views(json_object *array, const struct payload *payload) {
     const struct profile *profile = payload->profile;
     for (const struct view *view = views; view->name; view++) {
@@ -48,12 +63,16 @@ static void put_views(json_object *array, const struct payload *payload) {
         json_put_text(object, "help", view->help);
         json_put_number(object, "activities", view->activities);
         json_put_text(object, "unit", unit_names[measure->unit]);
-        bool is_own = view->activities & THREAD_TIME && !profile->borrowed;
-        json_put_number(object, "perSample",
-                        (int64_t)(is_own ? profile_interval(profile, view) : measure->per_sample));
+        bool is_timed =
+            view->activities & THREAD_TIME && (!profile->borrowed || measure->counts_time);
+        json_put_number(
+            object, "perSample",
+            (int64_t)(is_timed ? profile_interval(profile, view) : measure->per_sample));
         struct capture notes;
-        if (capture_begin(&notes))
+        if (capture_begin(&notes)) {
+            print_lacking_side(notes.stream, payload, view);
             gaps_print_view(notes.stream, profile, view);
+        }
         capture_end(&notes, object, "notes");
     }
 }
@@ -152,9 +171,9 @@ static void put_health(json_object *all, const struct profile *profile) {
     if (capture_begin(&text))
         gaps_print_files(text.stream, profile);
     capture_end(&text, all, "notes");
-    if (capture_begin(&text))
-        selection_print(text.stream, &profile->selection);
-    capture_end(&text, all, "selected");
+    char *selected = selection_spell(&profile->selection);
+    json_put_text(all, "selected", selected ? selected : "");
+    free(selected);
     if (capture_begin(&text))
         totals_write_settings(text.stream, profile);
     capture_end(&text, all, "settings");

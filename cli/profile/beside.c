@@ -20,15 +20,18 @@ static void keep(struct profile *profile, struct buffer *list, const void *item,
         profile->has_too_much_beside = true;
 }
 
-void beside_add_scope(struct profile *profile, struct slow_scope scope) {
-    if (is_in_range(profile, scope.time) &&
-        scope.time.to - scope.time.from >= profile->selection.slower_than)
+bool beside_add_scope(struct profile *profile, struct slow_scope scope) {
+    if (!is_in_range(profile, scope.time) ||
+        scope.time.to - scope.time.from < profile->selection.slower_than)
+        return false;
+    if (profile->keeps_scopes)
         keep(profile, &profile->scopes, &scope, sizeof scope);
+    return true;
 }
 
-void beside_add_pause(struct profile *profile, struct range time) {
+bool beside_add_pause(struct profile *profile, struct range time) {
     if (!is_in_range(profile, time))
-        return;
+        return false;
     uint64_t nanos = time.to - time.from;
     profile->paused.count++;
     profile->paused.nanos = add_capped(profile->paused.nanos, nanos);
@@ -36,16 +39,18 @@ void beside_add_pause(struct profile *profile, struct range time) {
         profile->paused.longest = nanos;
     if (profile->timeline)
         keep(profile, &profile->pauses, &time, sizeof time);
+    return true;
 }
 
-void beside_add_value(struct profile *profile, struct series latest) {
+/* A value from before the range holds until the next. */
+bool beside_add_value(struct profile *profile, struct series latest) {
     if (profile->selection.range.to && latest.time >= profile->selection.range.to)
-        return;
+        return false;
     const uint32_t key[] = {latest.jvm, latest.name};
     uint32_t before = profile->series.keys.count;
     uint32_t number = keyed_add(&profile->series, key, sizeof key, &latest, sizeof latest);
     if (keyed_failed(&profile->series))
-        return;
+        return false;
     struct series *known = (struct series *)profile->series.rows.data + number;
     /* Each chunk repeats every value. */
     if (profile->timeline && !latest.text && (number == before || known->value != latest.value))
@@ -53,6 +58,7 @@ void beside_add_value(struct profile *profile, struct series latest) {
              sizeof(struct point));
     if (latest.time >= known->time)
         *known = latest;
+    return true;
 }
 
 uint64_t slow_owner_key(uint64_t pid, uint64_t thread_id, bool is_virtual) {

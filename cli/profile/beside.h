@@ -26,10 +26,10 @@ struct point {
     uint64_t time;
 };
 
-/* Each keeps only what the profile asks for and its range holds. */
-void beside_add_scope(struct profile *profile, struct slow_scope scope);
-void beside_add_pause(struct profile *profile, struct range time);
-void beside_add_value(struct profile *profile, struct series latest);
+/* Each keeps only what the profile asks for, and returns whether its selection takes it. */
+bool beside_add_scope(struct profile *profile, struct slow_scope scope);
+bool beside_add_pause(struct profile *profile, struct range time);
+bool beside_add_value(struct profile *profile, struct series latest);
 
 static inline size_t beside_scope_count(const struct profile *profile) {
     return profile->scopes.size / sizeof(struct slow_scope);

@@ -24,6 +24,26 @@ static void spell_method(struct buffer *out, const struct symbol *symbol,
     }
 }
 
+/* A glob need not spell the parameters. */
+static uint32_t match(struct profile *profile, const struct symbol *symbol, bool is_stable) {
+    const struct selection *selection = &profile->selection;
+    uint32_t matches = 0;
+    if (!selection->includes.count && !selection->excludes.count)
+        return 0;
+    for (int signatures = 0; signatures <= profile->detail.signatures; signatures++) {
+        spell_method(&profile->scratch, symbol,
+                     &(struct detail){.signatures = signatures, .stable_names = is_stable});
+        const char *name = profile_take_scratch(profile);
+        matches |= globs_match_frame(&selection->includes, name) ? MATCHES_INCLUDE : 0;
+        matches |= globs_match_frame(&selection->excludes, name) ? MATCHES_EXCLUDE : 0;
+    }
+    return matches;
+}
+
+uint32_t profile_match_recorded(struct profile *profile, const struct symbol *symbol) {
+    return profile->detail.stable_names ? match(profile, symbol, false) : 0;
+}
+
 uint32_t profile_add_method(struct profile *profile, const struct symbol *symbol) {
     spell_method(&profile->scratch, symbol, &profile->detail);
     const char *name = profile_take_scratch(profile);
@@ -32,8 +52,7 @@ uint32_t profile_add_method(struct profile *profile, const struct symbol *symbol
     uint32_t number = keyed_add(&profile->methods, name, strlen(name), &method, sizeof method);
     if (number < before || keyed_failed(&profile->methods))
         return number;
-    method.is_included = globs_match_frame(&profile->selection.includes, name);
-    method.is_excluded = globs_match_frame(&profile->selection.excludes, name);
+    method.matches = match(profile, symbol, profile->detail.stable_names);
     method.holder = profile_add_name(profile, symbol->holder);
     method.name = profile_add_name(profile, symbol->name);
     method.descriptor = profile_add_name(profile, symbol->descriptor);

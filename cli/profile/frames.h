@@ -11,6 +11,7 @@ enum frame_kind { KIND_JAVA, KIND_NATIVE, KIND_MARKER, KIND_CLASS };
 extern const char *const kind_names[];
 
 #define WAITING_FOR_CPU_MARKER "[waiting for CPU]"
+#define UNKNOWN_METHOD_MARKER "[unknown method]"
 
 /* What tells frames apart, beside their methods' names. */
 struct detail {
@@ -28,11 +29,14 @@ struct symbol {
     const char *name, *descriptor, *library, *build_id;
 };
 
+/* Which of the selection's globs a name matches. */
+enum { MATCHES_INCLUDE = 1, MATCHES_EXCLUDE = 2 };
+
 /* The symbols that the user reads as one. The names are those of the first. */
 struct method {
     enum frame_kind kind;
     uint32_t holder, name, descriptor, library, build_id;
-    bool is_included, is_excluded; /* By the selection's globs. */
+    uint32_t matches;
 };
 
 struct frame {
@@ -40,7 +44,12 @@ struct frame {
     uint32_t line, file;  /* Each 0 if unknown. The file is a name. */
     enum frame_type type; /* Without that detail, the first. */
     uint32_t label;       /* Set by profile_add_frame. */
+    uint32_t matches;     /* Beside its method's: see profile_match_recorded. */
 };
+
+/* With stable names, one method stands for symbols that a glob can tell apart. This says what the
+ * symbol matches as it was recorded; without them, 0. */
+uint32_t profile_match_recorded(struct profile *profile, const struct symbol *symbol);
 
 uint32_t profile_add_method(struct profile *profile, const struct symbol *symbol);
 uint32_t profile_add_frame(struct profile *profile, struct frame frame);

@@ -106,10 +106,11 @@ bool lines_measure(struct lines *lines, const struct profile *profile, const str
                    enum unit unit, enum unit preferred, struct error *err) {
     bool is_time = view->activities & THREAD_TIME;
     *lines = (struct lines){.profile = profile, .unit = unit};
+    lines->counts_time = is_time && profile_is_uneven(profile);
     if (lines->unit == UNIT_DEFAULT && !is_time)
         lines->unit = view_unit(view);
     else if (lines->unit == UNIT_DEFAULT)
-        lines->unit = profile->borrowed ? UNIT_SAMPLES : preferred;
+        lines->unit = profile->borrowed && !lines->counts_time ? UNIT_SAMPLES : preferred;
     if (lines->unit == UNIT_NS && is_time && profile->untimed)
         return error_set(err,
                          "--unit ns: %" PRIu64 " samples come from another profiler, which "
@@ -138,7 +139,7 @@ void lines_free(struct lines *lines) {
 }
 
 uint64_t lines_weigh(const struct lines *lines, struct amount amount) {
-    if (lines->unit != UNIT_SAMPLES)
+    if (lines->unit != UNIT_SAMPLES || lines->counts_time)
         return amount.weight;
     return add_capped(amount.uncounted, scale_capped(amount.counted, lines->per_sample, 1));
 }

@@ -36,6 +36,7 @@ struct lines {
     enum unit unit;        /* Never UNIT_DEFAULT. */
     uint64_t total;        /* Of the weights. */
     uint64_t per_sample;   /* The weight of one sample. In the other units, weights are in those. */
+    bool counts_time;      /* Other profilers' samples are weighed as the agent's are. */
 };
 
 /* Sets all but the lines themselves. UNIT_DEFAULT becomes `preferred` if that suits the view and

@@ -10,7 +10,7 @@ bool profile_failed(const struct profile *profile) {
            keyed_failed(&profile->jvms) || keyed_failed(&profile->rows) ||
            keyed_failed(&profile->families) || keyed_failed(&profile->health) ||
            keyed_failed(&profile->series) || profile->scopes.failed || profile->pauses.failed ||
-           profile->points.failed;
+           profile->points.failed || profile->overlap.covers.failed;
 }
 
 void profile_free(struct profile *profile) {
@@ -27,6 +27,8 @@ void profile_free(struct profile *profile) {
     buffer_free(&profile->scopes);
     buffer_free(&profile->pauses);
     buffer_free(&profile->points);
+    map_free(&profile->overlap.chunks);
+    buffer_free(&profile->overlap.covers);
     buffer_free(&profile->fates);
     buffer_free(&profile->warnings);
     buffer_free(&profile->scratch);
@@ -101,8 +103,7 @@ void profile_add_health(struct profile *profile, struct health health) {
 void profile_add_interval(struct profile *profile, enum interval interval, uint64_t nanos) {
     uint64_t *smallest = &profile->intervals[interval].smallest;
     profile->intervals[interval].was_off |= nanos == 0;
-    if (nanos && (!*smallest || nanos < *smallest))
-        *smallest = nanos;
+    *smallest = least_known(*smallest, nanos);
 }
 
 void profile_add_thread_filter(struct profile *profile, const char *globs) {
@@ -157,14 +158,36 @@ struct range profile_recorded(const struct profile *profile) {
     return all;
 }
 
+/* Intervals in ticks differ a little from one JVM to the next. */
+static bool intervals_differ(const struct profile *profile, unsigned activities) {
+    uint64_t smallest = 0, largest = 0;
+    for (int i = 0; i < ACTIVITY_COUNT; i++) {
+        if (!(activities & 1U << i))
+            continue;
+        smallest = least_known(smallest, profile->borrowed_intervals[i].smallest);
+        if (profile->borrowed_intervals[i].largest > largest)
+            largest = profile->borrowed_intervals[i].largest;
+    }
+    return largest - smallest > smallest / 100;
+}
+
+/* The JDK's samples in native code have an interval of their own in every recording. They skip too
+ * many threads for their time to be better than their count. */
+bool profile_is_uneven(const struct profile *profile) {
+    bool differ = profile->own_events || intervals_differ(profile, WITH(IN_NATIVE));
+    for (const struct view *view = views; view->name; view++)
+        differ |= intervals_differ(profile, view->activities & ~WITH(IN_NATIVE));
+    return differ && profile->borrowed && !profile->untimed;
+}
+
 uint64_t profile_interval(const struct profile *profile, const struct view *view) {
     uint64_t smallest = 0;
-    for (int i = 0; i < INTERVAL_COUNT; i++) {
-        uint64_t interval = profile->intervals[i].smallest;
-        if (interval_specs[i].activities & view->activities && interval &&
-            (!smallest || interval < smallest))
-            smallest = interval;
-    }
+    for (int i = 0; i < INTERVAL_COUNT; i++)
+        if (interval_specs[i].activities & view->activities)
+            smallest = least_known(smallest, profile->intervals[i].smallest);
+    for (int i = 0; i < ACTIVITY_COUNT; i++)
+        if (view->activities & 1U << i && !profile->untimed)
+            smallest = least_known(smallest, profile->borrowed_intervals[i].smallest);
     if (!smallest && profile->own_events)
         smallest = profile->total.uncounted / profile->own_events;
     return smallest ? smallest : 1;

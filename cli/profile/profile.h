@@ -3,6 +3,7 @@
 #pragma once
 #include "cli/capped.h"
 #include "cli/profile/frames.h"
+#include "common/map.h"
 
 /* Sums stop at the largest number instead of wrapping. */
 struct amount {
@@ -88,6 +89,17 @@ struct profile {
         uint64_t smallest; /* 0 if it was never on. */
         bool was_off;
     } intervals[INTERVAL_COUNT];
+    struct bounds {
+        uint64_t smallest, largest; /* 0 if there are none. */
+    } borrowed_intervals[ACTIVITY_COUNT];
+    struct {
+        uint64_t running, blocked;
+    } held; /* The time in the agent's samples, selected or not. */
+    struct {
+        uint64_t files; /* How many have been begun. */
+        struct map chunks;
+        struct buffer covers;
+    } overlap;
     struct {
         uint32_t globs; /* The first value of the agent's `thread` option: a name. */
         bool is_known, varies;
@@ -130,6 +142,9 @@ const char *profile_take_scratch(struct profile *profile);
 
 void amount_add(struct amount *sum, struct amount more);
 
+/* The smaller of two numbers, of which 0 is one that is not known. */
+static inline uint64_t least_known(uint64_t a, uint64_t b) { return !a || (b && b < a) ? b : a; }
+
 /* Looking up. Pointers last until the profile changes. */
 
 const char *profile_name(const struct profile *profile, uint32_t name);
@@ -145,6 +160,10 @@ struct range profile_recorded(const struct profile *profile);
 
 /* NULL if no recording left threads out. */
 const char *profile_thread_filter(const struct profile *profile);
+
+/* Whether other profilers' samples must be weighed by their time, since one of them stands for more
+ * than another sample of the same view does. */
+bool profile_is_uneven(const struct profile *profile);
 
 /* The time that one sample stands for in the unit `samples`: the view's smallest interval,
  * whatever the state, or the mean weight if the recordings do not state one. At least 1. */

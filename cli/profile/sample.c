@@ -25,14 +25,11 @@ bool sample_clip(struct sample *sample, const struct profile *profile) {
 static bool is_selected(const struct profile *profile, uint32_t stack) {
     const struct method *methods = profile_methods(profile, NULL);
     const struct frame *frames = profile_frames(profile, NULL);
-    bool is_included = profile->selection.includes.count == 0;
+    uint32_t matches = profile->selection.includes.count ? 0 : MATCHES_INCLUDE;
     struct stack_walk walk = profile_walk(profile, stack);
-    for (uint32_t frame; stack_next(&walk, &frame);) {
-        if (methods[frames[frame].method].is_excluded)
-            return false;
-        is_included |= methods[frames[frame].method].is_included;
-    }
-    return is_included;
+    for (uint32_t frame; stack_next(&walk, &frame);)
+        matches |= methods[frames[frame].method].matches | frames[frame].matches;
+    return matches == MATCHES_INCLUDE;
 }
 
 static uint32_t fate_of(struct profile *profile, uint32_t stack) {
@@ -61,6 +58,15 @@ bool sample_select(struct sample *sample, struct profile *profile) {
     return fate != FATE_DROPPED;
 }
 
+static void add_borrowed(const struct sample *sample, struct profile *profile) {
+    struct amount amount = sample->amount;
+    profile->borrowed = add_capped(profile->borrowed, amount.counted);
+    profile->untimed = add_capped(profile->untimed, amount.weight ? 0 : amount.counted);
+    struct bounds *bounds = &profile->borrowed_intervals[sample->key.activity];
+    bounds->smallest = least_known(bounds->smallest, sample->interval);
+    bounds->largest = sample->interval > bounds->largest ? sample->interval : bounds->largest;
+}
+
 void sample_add(const struct sample *sample, struct profile *profile) {
     struct row row = {.key = sample->key};
     struct amount amount = sample->amount;
@@ -73,10 +79,8 @@ void sample_add(const struct sample *sample, struct profile *profile) {
     part->samples = add_capped(part->samples, amount.counted ? amount.counted : 1);
     part->variance += (double)amount.weight * (double)sample->grain;
     profile->own_events += amount.counted == 0;
-    if (1U << row.key.activity & THREAD_TIME) {
-        profile->borrowed = add_capped(profile->borrowed, amount.counted);
-        profile->untimed = add_capped(profile->untimed, amount.weight ? 0 : amount.counted);
-    }
+    if (amount.counted && 1U << row.key.activity & THREAD_TIME)
+        add_borrowed(sample, profile);
     profile->activities_kept |= 1U << row.key.activity;
     struct timed timed = {number, sample->start, sample->span, amount};
     if (profile->timeline)

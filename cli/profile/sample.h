@@ -5,9 +5,10 @@
 struct sample {
     struct row_key key;
     struct amount amount;
-    uint64_t start; /* In nanoseconds since 1970. */
-    uint64_t span;  /* The amount is spread over this long after the start. */
-    uint64_t grain; /* How much of the weight one tick of the sampling clock brings. */
+    uint64_t start;    /* In nanoseconds since 1970. */
+    uint64_t span;     /* The amount is spread over this long after the start. */
+    uint64_t grain;    /* How much of the weight one tick of the sampling clock brings. */
+    uint64_t interval; /* Of another profiler's clock; 0 if unknown. */
 };
 
 /* What a profile's timeline holds for each sample. */

@@ -5,6 +5,7 @@
 #include "common/units.h"
 #include <fnmatch.h>
 #include <inttypes.h>
+#include <stdlib.h>
 #include <string.h>
 
 enum { GLOB_BYTES = 4096 };
@@ -80,8 +81,13 @@ static void print_globs(FILE *out, const char **joint, const char *flag,
         print_flag(out, joint, flag, globs->all[i]);
 }
 
-void selection_print(FILE *out, const struct selection *selection) {
-    const char *joint = "";
+static void print_moment(FILE *out, const char **joint, const char *flag, uint64_t nanos,
+                         const char *typed) {
+    if (nanos)
+        print_flag(out, joint, flag, typed ? typed : moment_format(nanos, true).text);
+}
+
+static void print_narrow(FILE *out, const char *joint, const struct selection *selection) {
     print_globs(out, &joint, "--thread", &selection->threads);
     print_globs(out, &joint, "--tag", &selection->tags);
     if (*selection->trace)
@@ -91,10 +97,30 @@ void selection_print(FILE *out, const struct selection *selection) {
                    units_format_duration((int64_t)selection->slower_than).text);
     print_globs(out, &joint, "--include", &selection->includes);
     print_globs(out, &joint, "--exclude", &selection->excludes);
-    if (selection->range.from)
-        print_flag(out, &joint, "--from", moment_format(selection->range.from, true).text);
-    if (selection->range.to)
-        print_flag(out, &joint, "--to", moment_format(selection->range.to, true).text);
+    print_moment(out, &joint, "--from", selection->range.from, selection->from);
+    print_moment(out, &joint, "--to", selection->range.to, selection->to);
+}
+
+void selection_print(FILE *out, const struct selection *selection) {
+    print_narrow(out, "", selection);
+}
+
+char *selection_spell(const struct selection *selection) {
+    char *text = NULL;
+    size_t size;
+    FILE *out = open_memstream(&text, &size);
+    if (!out)
+        return NULL;
+    const char *joint = "";
+    if (selection->jvm)
+        print_flag(out, &joint, "--jvm", selection->jvm);
+    if (selection->state)
+        print_flag(out, &joint, "--state", selection->state->name);
+    print_narrow(out, joint, selection);
+    if (fclose(out) == 0)
+        return text;
+    free(text);
+    return NULL;
 }
 
 struct range range_clip(struct range range, struct range part) {

@@ -30,6 +30,7 @@ struct selection {
     uint64_t slower_than;            /* 0 for any. */
     const struct buffer *slow_index; /* For that, unless it is NULL. */
     struct range range;
+    const char *from, *to; /* As typed, where that means another range for each side of a diff. */
 };
 
 static inline unsigned selection_activities(const struct selection *selection) {
@@ -54,6 +55,9 @@ bool selection_is_narrow(const struct selection *selection);
 
 /* Prints those filters as flags, on one line that it does not end. */
 void selection_print(FILE *out, const struct selection *selection);
+
+/* The same with --jvm and --state, as text that the caller frees. NULL when out of memory. */
+char *selection_spell(const struct selection *selection);
 
 /* What is in both, which can be nothing: `to` is then `from`. `part` has no open end. */
 struct range range_clip(struct range range, struct range part);

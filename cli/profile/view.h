@@ -78,5 +78,8 @@ extern const struct interval_spec {
 /* One more state than a recording of the agent has: that of ACTIVITY_IN_NATIVE. */
 enum { STATE_UNTOLD = THREAD_STATE_COUNT, STATE_COUNT };
 
+/* What --portable calls that one in a file. */
+#define STATE_UNTOLD_NAME "STATE_IN_NATIVE"
+
 /* What the user reads for each state. */
 extern const char *const state_names[STATE_COUNT];

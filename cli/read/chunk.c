@@ -1,6 +1,7 @@
 #include "cli/read/chunk.h"
 
 #include "cli/capped.h"
+#include "common/hash.h"
 #include "common/units.h"
 #include <endian.h>
 #include <stdlib.h>
@@ -428,6 +429,30 @@ bool chunk_has(const struct chunk *chunk, const char *name) {
 
 uint64_t chunk_nanos(const struct chunk *chunk, uint64_t ticks) {
     return scale_capped(ticks, SECOND, chunk->ticks_per_second);
+}
+
+uint64_t chunk_field_nanos(const struct chunk *chunk, const struct record *event, int field) {
+    uint64_t number = value_number(event, field);
+    return field >= 0 && event->type->fields[field].is_ticks ? chunk_nanos(chunk, number) : number;
+}
+
+/* Filtered copies and dumps can agree in their times, but not also in size and last events. */
+uint64_t chunk_fingerprint(struct chunk *chunk) {
+    enum { BLOCK_BYTES = 4096, MOST_BLOCKS = 16 };
+    const struct span *spans = (const struct span *)chunk->spans.data;
+    uint64_t hash = hash_word(hash_word(0, chunk->extent.from), chunk->extent.to);
+    unsigned blocks = 0;
+    for (size_t i = chunk->spans.size / sizeof *spans; i-- > 0;) {
+        hash = hash_word(hash, spans[i].end - spans[i].start);
+        for (uint64_t end = spans[i].end; end > spans[i].start && blocks < MOST_BLOCKS; blocks++) {
+            uint8_t block[BLOCK_BYTES];
+            size_t size = end - spans[i].start < sizeof block ? end - spans[i].start : sizeof block;
+            end -= size;
+            if (copy_at(chunk->in, end, block, size))
+                hash = hash_bytes(hash, block, size);
+        }
+    }
+    return hash;
 }
 
 uint64_t chunk_time(const struct chunk *chunk, uint64_t ticks) {

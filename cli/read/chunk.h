@@ -60,6 +60,12 @@ bool chunk_has(const struct chunk *chunk, const char *name);
 uint64_t chunk_nanos(const struct chunk *chunk, uint64_t ticks);
 uint64_t chunk_time(const struct chunk *chunk, uint64_t ticks);
 
+/* A length of time, in ticks or nanoseconds as the field says. 0 for a field of -1. */
+uint64_t chunk_field_nanos(const struct chunk *chunk, const struct record *event, int field);
+
+/* A hash that two chunks share only if one is a copy of the other. */
+uint64_t chunk_fingerprint(struct chunk *chunk);
+
 /* Appends a span, or lengthens the last one if they touch. */
 void spans_add(struct buffer *spans, struct span span);
 

@@ -46,22 +46,41 @@ static void put_metadata(struct buffer *out, struct chunk *chunk) {
     jfr_end_event(out, start);
 }
 
+static void put_entry(struct buffer *out, struct chunk *chunk, const struct reach *reach,
+                      const struct reached *entry) {
+    struct span rest = entry->value;
+    jfr_put(out, entry->id);
+    for (size_t i = 0; i < entry->patch_count; i++) {
+        const struct patch *patch =
+            (const struct patch *)reach->patches.data + entry->first_patch + i;
+        append_span(chunk->in, (struct span){rest.start, patch->reference.start}, out);
+        jfr_put(out, patch->id);
+        rest.start = patch->reference.end;
+    }
+    append_span(chunk->in, rest, out);
+}
+
+static size_t count_entries(const struct chunk *chunk, const struct reach *reach, size_t type) {
+    return reach->entries[type].size / sizeof(struct reached) +
+           stand_ins_count(&reach->stand_ins, &chunk->metadata.types[type]);
+}
+
 static void put_checkpoint(struct buffer *out, struct chunk *chunk, const struct reach *reach) {
     size_t pools = 0;
     for (size_t i = 0; i < chunk->metadata.type_count; i++)
-        pools += reach->entries[i].size > 0;
+        pools += count_entries(chunk, reach, i) > 0;
     size_t start = jfr_begin_checkpoint(out, chunk->start_ticks, 0, pools);
     for (size_t i = 0; i < chunk->metadata.type_count; i++) {
         const struct reached *entries = (const struct reached *)reach->entries[i].data;
         size_t count = reach->entries[i].size / sizeof *entries;
-        if (count) {
-            jfr_put(out, chunk->metadata.types[i].id);
-            jfr_put(out, count);
+        const struct type *type = &chunk->metadata.types[i];
+        if (count_entries(chunk, reach, i)) {
+            jfr_put(out, type->id);
+            jfr_put(out, count_entries(chunk, reach, i));
         }
-        for (size_t entry = 0; entry < count; entry++) {
-            jfr_put(out, entries[entry].id);
-            append_span(chunk->in, entries[entry].value, out);
-        }
+        for (size_t entry = 0; entry < count; entry++)
+            put_entry(out, chunk, reach, &entries[entry]);
+        stand_ins_put(&reach->stand_ins, type, out);
     }
     jfr_end_event(out, start);
 }
@@ -87,10 +106,10 @@ static void write_chunk(struct copy *copy, struct chunk *chunk, struct range ext
 static bool rewrite(struct copy *copy, struct chunk *chunk, const struct verdict *verdict) {
     struct reach reach;
     struct buffer spans = {0}, head = {0};
-    bool fits = reach_begin(&reach, &chunk->pools, chunk->damage.places > 0);
+    bool fits = reach_begin(&reach, &chunk->pools);
     if (fits) {
         uint64_t events_size = choose_events(chunk, verdict, &reach, &spans);
-        fits = reach_finish(&reach);
+        fits = reach_finish(&reach, chunk->damage.places > 0);
         buffer_append(&head, (uint8_t[CHUNK_HEADER_SIZE]){0}, CHUNK_HEADER_SIZE);
         put_metadata(&head, chunk);
         size_t checkpoint = head.size;
@@ -139,7 +158,7 @@ bool copy_chunk(struct copy *copy, struct chunk *chunk, const struct verdict *ve
     /* The agent gives each recording a metadata id of its own. */
     uint64_t id = metadata_id(chunk);
     bool is_own = metadata_find(&chunk->metadata, "sampler.Settings") != NULL;
-    bool is_another = is_own ? id != copy->metadata_id : copy->is_new_file;
+    bool is_another = is_own ? id != copy->metadata_id : copy->is_new_recording;
     if (copy->has_chunks && is_another && !write_blank_chunk(copy->out, chunk))
         return false;
     *copy = (struct copy){.out = copy->out, .has_chunks = true, .metadata_id = id};

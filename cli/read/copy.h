@@ -3,19 +3,21 @@
 #include "cli/read/chunk.h"
 #include <stdio.h>
 
-/* What a selection leaves of a chunk. All zeros is nothing. */
+/* What a selection leaves of a chunk. Starts with only `is_for_copy`, which is nothing. */
 struct verdict {
-    bool is_wanted;
+    bool is_for_copy, is_wanted;
+    bool is_repeat; /* An earlier file had the same chunk. */
     struct range extent;
-    struct buffer dropped; /* The offsets of events, in order. */
+    struct buffer dropped;   /* For a copy: the offsets of events, in order. */
+    uint64_t stacks_missing; /* Samples whose stack is not in the file. */
 };
 
 /* Starts with only `out`. */
 struct copy {
     FILE *out;
     bool has_chunks;
-    bool is_new_file;     /* The next chunk is not from the file of the last. */
-    uint64_t metadata_id; /* Of the last. */
+    bool is_new_recording; /* The next chunk is not from that of the last. */
+    uint64_t metadata_id;  /* Of the last. */
 };
 
 /* A chunk that is sound and loses nothing is copied byte for byte. Any other gets its intact

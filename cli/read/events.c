@@ -1,10 +1,12 @@
 #include "cli/read/events.h"
 
 #include "cli/profile/beside.h"
+#include "cli/profile/overlap.h"
 #include "cli/profile/virtual.h"
 #include "cli/progress.h"
 #include "cli/read/meaning.h"
 #include "cli/read/resolve.h"
+#include "common/hash.h"
 #include <stdlib.h>
 #include <string.h>
 
@@ -12,7 +14,7 @@ static const uint64_t MAX_WEIGHT = (uint64_t)LIMIT_WEIGHT_DAYS * 24 * 3600 * 100
 
 struct reader {
     struct chunk *chunk;
-    struct recording *recording;
+    struct verdict *verdict;
     struct profile *profile;
     struct resolver resolver;
     struct map vm_tags; /* From a pool id to the name's number plus one, over its activity. */
@@ -20,6 +22,7 @@ struct reader {
     uint32_t cpu_wait; /* The leaf for a wait for a CPU, plus one. */
     uint64_t event_offset;
     uint64_t latest; /* The last moment that a sample covers. */
+    bool has_added;
 };
 
 static enum activity activity_of_tag(const char *name) {
@@ -49,11 +52,10 @@ static void read_vm_tag(struct reader *reader, const struct record *event, int f
 /* Returns false if the sample is impossible. */
 static bool weigh(struct reader *reader, const struct plan *plan, const struct record *event,
                   struct sample *sample) {
-    static const char *const states[] = {THREAD_STATES(SCHEMA_AS_NAME)};
+    static const char *const states[] = {THREAD_STATES(SCHEMA_AS_NAME) STATE_UNTOLD_NAME};
     read_vm_tag(reader, event, plan->vm_tag, &sample->key);
-    sample->key.state =
-        (uint16_t)pools_choose(&reader->chunk->pools, event, plan->state, &reader->states, states,
-                               THREAD_STATE_COUNT, STATE_UNTOLD);
+    sample->key.state = (uint16_t)pools_choose(&reader->chunk->pools, event, plan->state,
+                                               &reader->states, states, STATE_COUNT, STATE_UNKNOWN);
     sample->start = chunk_time(reader->chunk, value_number(event, plan->start));
     plan->weigh(plan, event, sample);
     sample->span = sample->span < MAX_WEIGHT ? sample->span : MAX_WEIGHT;
@@ -110,6 +112,9 @@ static bool read_sample(struct reader *reader, const struct plan *plan,
     bool is_spare = plan->is_spare || is_idle_park(profile, sample.key, leaf);
     profile->activities_seen |= is_spare ? 0 : activity;
     profile->activities_spotty |= plan->is_spotty ? activity : 0;
+    uint64_t *held =
+        sample.key.state == STATE_RUNNING ? &profile->held.running : &profile->held.blocked;
+    *held = add_capped(*held, sample.amount.uncounted);
     if (!(selection_activities(&profile->selection) & activity) || !sample_clip(&sample, profile))
         return false;
 
@@ -133,11 +138,12 @@ static bool read_sample(struct reader *reader, const struct plan *plan,
     sample_add(&sample, profile);
     if (mounted.family)
         virtual_add_sample(profile, mounted.family - 1U, sample.amount);
-    reader->recording->stacks_missing += missing;
+    reader->verdict->stacks_missing += missing;
+    reader->has_added = true;
     return true;
 }
 
-static void read_events(struct reader *reader, const struct plan *plans, struct verdict *verdict) {
+static void read_events(struct reader *reader, const struct plan *plans) {
     struct chunk *chunk = reader->chunk;
     struct chunk_cursor cursor = {0};
     for (const struct type *type;
@@ -148,10 +154,10 @@ static void read_events(struct reader *reader, const struct plan *plans, struct 
         progress_step(cursor.event, chunk->in->size);
         if ((!plan->weigh && !plan->read) || !value_read_record(chunk->in, type, &event))
             continue;
-        if (plan->read)
-            plan->read(&reader->resolver, chunk, &event);
-        else if (!read_sample(reader, plan, &event) && verdict)
-            buffer_append(&verdict->dropped, &cursor.event, sizeof cursor.event);
+        bool is_kept = plan->read ? plan->read(&reader->resolver, chunk, &event)
+                                  : read_sample(reader, plan, &event);
+        if (!is_kept && reader->verdict->is_for_copy)
+            buffer_append(&reader->verdict->dropped, &cursor.event, sizeof cursor.event);
     }
 }
 
@@ -162,6 +168,10 @@ bool events_read(struct chunk *chunk, struct recording *recording, struct profil
                            recording->jvm.pid))
         return !profile_failed(profile);
     recording_read_settings(recording, chunk, profile);
+    verdict->is_repeat =
+        overlap_is_repeat(profile, hash_word(chunk_fingerprint(chunk), recording->jvm.pid));
+    if (verdict->is_repeat)
+        return !profile_failed(profile);
     const struct metadata *metadata = &chunk->metadata;
     const struct context context = {chunk, recording};
     struct plan *plans = calloc(metadata->type_count, sizeof *plans);
@@ -169,26 +179,27 @@ bool events_read(struct chunk *chunk, struct recording *recording, struct profil
         return false;
     for (size_t i = 0; i < metadata->type_count; i++) {
         plans[i] = meaning_plan(&context, &metadata->types[i]);
-        plans[i].read = others_reader(&metadata->types[i], profile);
+        plans[i].read = others_reader(&metadata->types[i], profile, verdict->is_for_copy);
     }
 
-    struct reader reader = {.chunk = chunk, .recording = recording, .profile = profile};
+    struct reader reader = {.chunk = chunk, .verdict = verdict, .profile = profile};
     resolve_begin(&reader.resolver, profile, &chunk->pools,
                   profile_add_jvm(profile, recording->jvm));
-    read_events(&reader, plans, verdict);
+    read_events(&reader, plans);
     /* async-profiler gives a chunk's duration only when it finishes it. */
     if (chunk->extent.to == chunk->extent.from && reader.latest) {
         chunk->extent.to = recording->jvm.extent.to = reader.latest;
         profile_add_jvm(profile, recording->jvm);
     }
-    if (verdict) {
-        verdict->extent = range_clip(profile->selection.range, chunk->extent);
-        verdict->is_wanted =
-            verdict->extent.from < verdict->extent.to || chunk->extent.from == chunk->extent.to;
-    }
+    verdict->extent = range_clip(profile->selection.range, chunk->extent);
+    verdict->is_wanted =
+        verdict->extent.from < verdict->extent.to || chunk->extent.from == chunk->extent.to;
+    /* async-profiler's jfrsync option means its chunks to overlap with the JDK's. */
+    if (reader.has_added && recording->jvm.pid)
+        overlap_add(profile, reader.resolver.jvm,
+                    hash_word(recording->jvm_start, recording->async.wrote_chunk), verdict->extent);
     map_free(&reader.vm_tags);
     map_free(&reader.states);
     free(plans);
-    return resolve_end(&reader.resolver) && !profile_failed(profile) &&
-           !(verdict && verdict->dropped.failed);
+    return resolve_end(&reader.resolver) && !profile_failed(profile) && !verdict->dropped.failed;
 }

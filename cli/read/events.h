@@ -3,7 +3,7 @@
 #include "cli/read/copy.h"
 #include "cli/read/recording.h"
 
-/* Notes impossible values in chunk->damage. Unless `verdict` is NULL, it says what a copy of the
- * chunk should leave out. Returns false when out of memory. */
+/* Notes impossible values in chunk->damage. Fills in the verdict. Returns false when out of memory.
+ */
 bool events_read(struct chunk *chunk, struct recording *recording, struct profile *profile,
                  struct verdict *verdict);

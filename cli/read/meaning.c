@@ -3,15 +3,12 @@
 #include <string.h>
 
 static uint64_t nanos_in(const struct plan *plan, const struct record *event, int field) {
-    uint64_t number = value_number(event, field);
-    return field >= 0 && event->type->fields[field].is_ticks
-               ? chunk_nanos(plan->context->chunk, number)
-               : number;
+    return chunk_field_nanos(plan->context->chunk, event, field);
 }
 
 static void count(struct sample *sample, uint64_t samples, uint64_t each) {
     sample->amount.counted = samples;
-    sample->grain = each;
+    sample->grain = sample->interval = each;
     if (__builtin_mul_overflow(samples, each, &sample->amount.weight))
         sample->amount.weight = UINT64_MAX;
 }
@@ -23,20 +20,22 @@ static void weigh_own(const struct plan *plan, const struct record *event, struc
         key->state = STATE_IN_NATIVE;
     else if (plan->activity == ACTIVITY_WAITING && key->state == STATE_RUNNING)
         key->state = STATE_OTHER;
-    else if (plan->activity == ACTIVITY_RUNNING && key->state == STATE_UNTOLD)
+    else if (plan->activity == ACTIVITY_RUNNING && key->state == STATE_UNKNOWN)
         key->state = STATE_RUNNING;
 
     uint64_t weight = value_number(event, plan->weight);
     sample->amount = (struct amount){.weight = weight, .uncounted = weight};
     sample->span = value_number(event, plan->span);
     sample->grain = weight;
-    if (key->state == STATE_RUNNING)
+    if (key->state == STATE_UNTOLD)
+        key->activity = ACTIVITY_IN_NATIVE;
+    if (key->state == STATE_RUNNING || key->state == STATE_UNTOLD)
         return;
     bool is_native = key->state == STATE_IN_NATIVE;
     uint64_t tick =
         plan->context->recording->intervals[is_native ? INTERVAL_NATIVE : INTERVAL_WAIT];
     key->activity = is_native ? ACTIVITY_BLOCKED_IN_NATIVE : ACTIVITY_WAITING;
-    key->state = key->state == STATE_UNTOLD ? STATE_OTHER : key->state;
+    key->state = key->state == STATE_UNKNOWN ? STATE_OTHER : key->state;
     sample->grain = tick && tick < weight ? tick : weight;
 }
 
@@ -44,6 +43,8 @@ static void weigh_jdk(const struct plan *plan, const struct record *event, struc
     sample->key.activity = plan->activity;
     sample->key.state = plan->activity == ACTIVITY_IN_NATIVE ? STATE_UNTOLD : STATE_RUNNING;
     count(sample, 1, plan->weight < 0 ? plan->period : nanos_in(plan, event, plan->weight));
+    if (plan->weight >= 0)
+        sample->interval = plan->context->recording->jdk.cpu_period;
 }
 
 /* Its wall clock says STATE_SLEEPING or STATE_RUNNABLE, and its other clocks STATE_DEFAULT. */

@@ -4,6 +4,9 @@
 #include "cli/read/others.h"
 #include "cli/read/recording.h"
 
+/* That of an event that names no state, or one of another profiler. No row has it. */
+enum { STATE_UNKNOWN = STATE_COUNT };
+
 /* What is known of a chunk's events. */
 struct context {
     const struct chunk *chunk;
@@ -12,8 +15,8 @@ struct context {
 
 /* How the events of one type are read. Field indexes are -1 where the type has no such field. */
 struct plan {
-    /* Sets the sample's activity, state, amount, span and grain. The state is the event's, and the
-     * activity that of its VM tag. NULL if these events are no samples. */
+    /* Sets the sample's activity, state, amount, span, grain and interval. The state is the
+     * event's, and the activity that of its VM tag. NULL if these events are no samples. */
     void (*weigh)(const struct plan *plan, const struct record *event, struct sample *sample);
     other_reader *read; /* For those, unless they are of no use. */
     const struct context *context;

@@ -1,6 +1,7 @@
 #include "cli/read/naming.h"
 
 #include "cli/debug/debug.h"
+#include "cli/read/stand_ins.h"
 #include "cli/read/varints.h"
 #include <stdlib.h>
 #include <string.h>
@@ -43,9 +44,10 @@ static struct symbol read_symbol(struct namer *namer, const struct record *frame
     struct pools *pools = namer->pools;
     struct record method, holder;
     struct symbol symbol = {
-        .kind = KIND_MARKER, .holder = MARKER_CLASS, .name = "[unknown method]"};
+        .kind = KIND_MARKER, .holder = MARKER_CLASS, .name = UNKNOWN_METHOD_MARKER};
     if (!pools_follow_named(pools, frame, "method", &method) ||
-        !*pools_named_text(pools, &method, "name", &texts->name))
+        !*pools_named_text(pools, &method, "name", &texts->name) ||
+        strcmp(texts->name.bytes, UNKNOWN_METHOD_MARKER) == 0)
         return symbol;
     symbol.name = texts->name.bytes;
     symbol.holder = symbol.library = "";
@@ -61,25 +63,35 @@ static struct symbol read_symbol(struct namer *namer, const struct record *frame
     bool is_c = !*symbol.holder || *symbol.library || type == FRAME_CPP || type == FRAME_KERNEL ||
                 (type == FRAME_NATIVE && namer->native_means_c);
     symbol.kind = is_c ? KIND_NATIVE : KIND_JAVA;
-    if (!is_c)
-        symbol.descriptor = pools_named_text(pools, &method, "descriptor", &texts->descriptor);
+    if (!is_c && strcmp(pools_named_text(pools, &method, "descriptor", &texts->descriptor),
+                        UNKNOWN_DESCRIPTOR) != 0)
+        symbol.descriptor = texts->descriptor.bytes;
     return symbol;
 }
 
-static uint32_t method_of(struct namer *namer, const struct record *frame, uint64_t id) {
+static struct frame frame_of(struct profile *profile, const struct symbol *symbol) {
+    struct frame frame = {.method = profile_add_method(profile, symbol)};
+    frame.matches = profile_match_recorded(profile, symbol);
+    return frame;
+}
+
+/* What a frame has from its method alone. */
+static struct frame method_of(struct namer *namer, const struct record *record, uint64_t id) {
     uint64_t known = map_get(&namer->methods, id);
     if (!known) {
         struct spelling texts;
-        struct symbol symbol = read_symbol(namer, frame, &texts);
-        known = profile_add_method(namer->profile, &symbol) + (uint64_t)1;
+        struct symbol symbol = read_symbol(namer, record, &texts);
+        struct frame frame = frame_of(namer->profile, &symbol);
+        known = ((uint64_t)frame.matches << 32 | frame.method) + 1;
         namer->out_of_memory |= !map_put(&namer->methods, id, known);
     }
-    return (uint32_t)(known - 1);
+    return (struct frame){.method = (uint32_t)(known - 1),
+                          .matches = (uint32_t)((known - 1) >> 32)};
 }
 
 static uint32_t name_site(struct namer *namer, const struct record *record, struct site site) {
     struct profile *profile = namer->profile;
-    struct frame frame = {.method = method_of(namer, record, site.method)};
+    struct frame frame = method_of(namer, record, site.method);
     if (profile_failed(profile))
         return 0;
     enum frame_kind kind = profile_methods(profile, NULL)[frame.method].kind;
@@ -203,6 +215,5 @@ uint32_t naming_class(struct namer *namer, const struct record *event, int field
         !*pools_named_text(namer->pools, &holder, "name", &name))
         return 0;
     struct symbol symbol = {.kind = KIND_CLASS, .holder = name.bytes};
-    struct frame frame = {.method = profile_add_method(namer->profile, &symbol)};
-    return profile_add_frame(namer->profile, frame) + 1;
+    return profile_add_frame(namer->profile, frame_of(namer->profile, &symbol)) + 1;
 }

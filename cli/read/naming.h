@@ -14,7 +14,7 @@ struct namer {
     struct profile *profile;
     struct pools *pools;
     bool native_means_c; /* For the JDK, the frame type "Native" is a Java native method. */
-    struct map methods;  /* From a pool id to a number plus one. */
+    struct map methods;  /* From a pool id to a number plus one, under what it matches. */
     struct map types;
     const struct type *frame_type; /* The one that `fields` and `recent` are for. */
     struct frame_fields fields;

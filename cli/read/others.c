@@ -3,7 +3,7 @@
 #include "cli/profile/beside.h"
 #include <string.h>
 
-static void read_health(struct resolver *resolver, const struct chunk *chunk,
+static bool read_health(struct resolver *resolver, const struct chunk *chunk,
                         const struct record *event) {
     (void)chunk;
     struct profile *profile = resolver->profile;
@@ -20,12 +20,14 @@ static void read_health(struct resolver *resolver, const struct chunk *chunk,
                                               : HEALTH_IN_COUNTS;
         profile_add_health(profile, health);
     }
+    return true;
 }
 
-static void read_loss(struct resolver *resolver, const struct chunk *chunk,
+static bool read_loss(struct resolver *resolver, const struct chunk *chunk,
                       const struct record *event) {
     (void)chunk;
     resolver->profile->lost += (uint32_t)value_named(event, "lostSamples");
+    return true;
 }
 
 static struct range time_of(const struct chunk *chunk, const struct record *event) {
@@ -34,12 +36,12 @@ static struct range time_of(const struct chunk *chunk, const struct record *even
                           add_capped(start, chunk_nanos(chunk, value_named(event, "duration")))};
 }
 
-static void read_pause(struct resolver *resolver, const struct chunk *chunk,
+static bool read_pause(struct resolver *resolver, const struct chunk *chunk,
                        const struct record *event) {
-    beside_add_pause(resolver->profile, time_of(chunk, event));
+    return beside_add_pause(resolver->profile, time_of(chunk, event));
 }
 
-static void read_scope(struct resolver *resolver, const struct chunk *chunk,
+static bool read_scope(struct resolver *resolver, const struct chunk *chunk,
                        const struct record *event) {
     const struct type *type = event->type;
     int context_field = metadata_field(type, "context");
@@ -54,8 +56,8 @@ static void read_scope(struct resolver *resolver, const struct chunk *chunk,
     scope.ids = resolve_ids(resolver, event, context_field);
     scope.owner_key = resolve_owner_key(resolver, scope.thread, mounted);
     scope.trace_key = task.trace_key;
-    if ((is_selected || mounted.is_selected) && task.is_selected)
-        beside_add_scope(resolver->profile, scope);
+    return (is_selected || mounted.is_selected) && task.is_selected &&
+           beside_add_scope(resolver->profile, scope);
 }
 
 static uint32_t name_in(struct resolver *resolver, const struct record *record, const char *field) {
@@ -64,11 +66,11 @@ static uint32_t name_in(struct resolver *resolver, const struct record *record, 
                             pools_named_text(resolver->pools, record, field, &text));
 }
 
-static void read_counter(struct resolver *resolver, const struct chunk *chunk,
+static bool read_counter(struct resolver *resolver, const struct chunk *chunk,
                          const struct record *event) {
     struct record counter;
     if (!pools_follow_named(resolver->pools, event, "counter", &counter))
-        return;
+        return true;
     struct series series = {.jvm = resolver->jvm,
                             .name = name_in(resolver, &counter, "name"),
                             .value = (int64_t)value_named(event, "value"),
@@ -77,10 +79,11 @@ static void read_counter(struct resolver *resolver, const struct chunk *chunk,
     series.unit = name_in(resolver, &counter, "unit");
     if (strcmp(profile_name(resolver->profile, series.unit), "string") == 0)
         series.text = name_in(resolver, event, "text") + 1;
-    beside_add_value(resolver->profile, series);
+    return beside_add_value(resolver->profile, series);
 }
 
-other_reader *others_reader(const struct type *type, const struct profile *profile) {
+other_reader *others_reader(const struct type *type, const struct profile *profile,
+                            bool is_for_copy) {
     const struct {
         const char *event;
         other_reader *read;
@@ -88,8 +91,8 @@ other_reader *others_reader(const struct type *type, const struct profile *profi
         {"sampler.Health", read_health},
         {"jdk.CPUTimeSamplesLost", read_loss},
         {"jdk.GCPhasePause", read_pause},
-        {"sampler.Span", profile->keeps_scopes ? read_scope : NULL},
-        {"sampler.Counter", profile->keeps_counters ? read_counter : NULL},
+        {"sampler.Span", profile->keeps_scopes || is_for_copy ? read_scope : NULL},
+        {"sampler.Counter", profile->keeps_counters || is_for_copy ? read_counter : NULL},
     };
     for (size_t i = 0; i < sizeof readers / sizeof *readers; i++)
         if (strcmp(type->name, readers[i].event) == 0)

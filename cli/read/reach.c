@@ -16,6 +16,22 @@ static void refer(struct reach *reach, const struct type *type, uint64_t id) {
     buffer_append(&reach->pending, &entry, sizeof entry);
 }
 
+/* Takes in the reference at the cursor. */
+static void follow(struct reach *reach, const struct type *type, size_t field) {
+    struct input *in = reach->pools->in;
+    struct patch patch = {.reference.start = input_tell(in)};
+    uint64_t id = input_varint(in);
+    patch.reference.end = input_tell(in);
+    if (reach->mends && !in->fault) {
+        patch.id = stand_ins_replace(&reach->stand_ins, reach->pools, type, field, id);
+        input_seek(in, patch.reference.end, UINT64_MAX);
+    }
+    if (patch.id)
+        buffer_append(&reach->patches, &patch, sizeof patch);
+    else
+        refer(reach, type->fields[field].type, id);
+}
+
 /* The survey has checked these bytes, so their counts and nesting are within the limits. */
 static void visit(struct reach *reach, const struct type *type, int depth) {
     struct input *in = reach->pools->in;
@@ -31,7 +47,7 @@ static void visit(struct reach *reach, const struct type *type, int depth) {
         const struct field *field = &type->fields[i];
         for (uint64_t left = field->is_array ? input_count(in) : 1; left && !in->fault; left--) {
             if (field->is_pooled)
-                refer(reach, field->type, input_varint(in));
+                follow(reach, type, i);
             else if (field->type && depth <= LIMIT_NESTING)
                 visit(reach, field->type, depth + 1);
             else
@@ -49,8 +65,8 @@ static void refer_to_all(struct reach *reach, const char *name) {
             refer(reach, type, offsets->entries[i].key);
 }
 
-bool reach_begin(struct reach *reach, struct pools *pools, bool is_wary) {
-    *reach = (struct reach){.pools = pools, .is_wary = is_wary};
+bool reach_begin(struct reach *reach, struct pools *pools) {
+    *reach = (struct reach){.pools = pools};
     reach->entries = calloc(pools->type_count + 1, sizeof *reach->entries);
     refer_to_all(reach, "jdk.types.FrameType");
     refer_to_all(reach, "jdk.types.ThreadState");
@@ -59,61 +75,26 @@ bool reach_begin(struct reach *reach, struct pools *pools, bool is_wary) {
 
 void reach_from(struct reach *reach, const struct type *type) { visit(reach, type, 0); }
 
-static bool is_named(struct pools *pools, const struct record *frame) {
-    struct record method, holder;
-    struct text text;
-    return pools_follow_named(pools, frame, "method", &method) &&
-           pools_follow_named(pools, &method, "type", &holder) &&
-           pools_follow_named(pools, &holder, "name", &holder) &&
-           *pools_named_text(pools, &method, "name", &text) &&
-           *pools_named_text(pools, &method, "descriptor", &text);
-}
-
-static bool has_all_names(struct reach *reach, const struct pending *entry, struct map *named) {
+bool reach_finish(struct reach *reach, bool is_damaged) {
     struct input *in = reach->pools->in;
-    struct record trace, frame;
-    int frames = metadata_field(entry->type, "frames");
-    if (frames < 0 || strcmp(entry->type->name, "jdk.types.StackTrace") != 0)
-        return true;
-    const struct field *field = &entry->type->fields[frames];
-    input_seek(in, entry->offset, UINT64_MAX);
-    if (!field->is_array || field->encoding != ENCODING_FIELDS ||
-        !value_read_record(in, entry->type, &trace))
-        return false;
-    input_seek(in, trace.values[frames], UINT64_MAX);
-    for (uint64_t left = input_count(in); left > 0; left--) {
-        if (!value_read_record(in, field->type, &frame))
-            return false;
-        uint64_t method = value_named(&frame, "method"), place = input_tell(in);
-        if (map_get(named, method))
-            continue;
-        if (!is_named(reach->pools, &frame))
-            return false;
-        reach->failed |= !map_put(named, method, 1);
-        input_seek(in, place, UINT64_MAX);
-    }
-    return true;
-}
-
-bool reach_finish(struct reach *reach) {
-    struct input *in = reach->pools->in;
-    struct map named = {0}; /* The methods that were found whole. */
+    reach->mends = is_damaged;
     while (reach->pending.size && !reach->failed && !input_exhausted(in)) {
         struct pending entry;
         reach->pending.size -= sizeof entry;
         memcpy(&entry, reach->pending.data + reach->pending.size, sizeof entry);
-        if (reach->is_wary && !has_all_names(reach, &entry, &named))
-            continue;
+        size_t first_patch = reach->patches.size / sizeof(struct patch);
         input_seek(in, entry.offset, UINT64_MAX);
         visit(reach, entry.type, 0);
+        struct reached reached = {entry.id,
+                                  {entry.offset, input_tell(in)},
+                                  first_patch,
+                                  reach->patches.size / sizeof(struct patch) - first_patch};
         struct buffer *entries = &reach->entries[entry.type - reach->pools->metadata->types];
         if (!in->fault)
-            buffer_append(entries, &(struct reached){entry.id, {entry.offset, input_tell(in)}},
-                          sizeof(struct reached));
+            buffer_append(entries, &reached, sizeof reached);
         reach->failed |= entries->failed;
     }
-    map_free(&named);
-    return !reach->failed && !reach->pending.failed;
+    return !reach->failed && !reach->pending.failed && !reach->patches.failed;
 }
 
 void reach_free(struct reach *reach) {
@@ -122,4 +103,6 @@ void reach_free(struct reach *reach) {
     free(reach->entries);
     map_free(&reach->seen);
     buffer_free(&reach->pending);
+    buffer_free(&reach->patches);
+    stand_ins_free(&reach->stand_ins);
 }

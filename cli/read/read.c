@@ -39,19 +39,47 @@ static void describe_damage(const struct damage *damage, uint64_t stacks_missing
         error_set(warning, "%s; they are marked as incomplete", stacks + strlen("; "));
 }
 
-static bool read_chunk(struct chunk *chunk, struct recording *recording, struct profile *profile,
+/* What the chunks of one file add up to. */
+struct reading {
+    struct recording recording;
+    uint64_t chunks, repeats, stacks_missing;
+};
+
+static bool read_chunk(struct chunk *chunk, struct reading *reading, struct profile *profile,
                        struct copy *copy) {
-    struct verdict verdict = {0};
-    bool fits = events_read(chunk, recording, profile, copy ? &verdict : NULL) &&
-                (!copy || copy_chunk(copy, chunk, &verdict));
+    /* A blank chunk is what `convert` puts between recordings. */
+    if (chunk->has_metadata && !chunk->metadata.type_count)
+        reading->recording = (struct recording){0};
+    if (!chunk->metadata.type_count || !chunk->spans.size)
+        return true;
+    struct verdict verdict = {.is_for_copy = copy != NULL};
+    bool fits = events_read(chunk, &reading->recording, profile, &verdict);
+    if (fits && copy) {
+        copy->is_new_recording |= reading->recording.is_new;
+        fits = copy_chunk(copy, chunk, &verdict);
+    }
+    reading->chunks++;
+    reading->repeats += verdict.is_repeat;
+    reading->stacks_missing += verdict.stacks_missing;
     buffer_free(&verdict.dropped);
     return fits;
+}
+
+static void describe_repeats(const struct reading *reading, struct error *warning) {
+    const char *joint = *warning->text ? "; " : "";
+    if (reading->repeats && reading->repeats == reading->chunks)
+        error_set(warning, "left out, as an earlier file has the same recording");
+    else if (reading->repeats)
+        error_set(warning,
+                  "%s%sleft out %" PRIu64 " of its %" PRIu64
+                  " chunks, which an earlier file has too",
+                  warning->text, joint, reading->repeats, reading->chunks);
 }
 
 static bool read_chunks(struct input *in, struct profile *profile, struct copy *copy,
                         struct error *warning, struct error *err) {
     struct chunk chunk = {0};
-    struct recording recording = {0};
+    struct reading reading = {0};
     struct damage damage = {0};
     bool fits = true, readable = false, gave_up = false;
     for (uint64_t start = 0; fits && start < in->size && !gave_up; start = chunk.next) {
@@ -59,8 +87,7 @@ static bool read_chunks(struct input *in, struct profile *profile, struct copy *
         gave_up = input_exhausted(in);
         if (gave_up)
             in->spent = 0; /* What the survey did find is still read. */
-        if (fits && chunk.metadata.type_count && chunk.spans.size)
-            fits = read_chunk(&chunk, &recording, profile, copy);
+        fits = fits && read_chunk(&chunk, &reading, profile, copy);
         gave_up |= input_exhausted(in);
         readable |= chunk.has_metadata;
         if (!damage.places)
@@ -82,7 +109,8 @@ static bool read_chunks(struct input *in, struct profile *profile, struct copy *
                          "damaged from byte %" PRIu64
                          ": %s; nothing in it can be read without its metadata",
                          damage.offset, damage.cause);
-    describe_damage(&damage, recording.stacks_missing, warning);
+    describe_damage(&damage, reading.stacks_missing, warning);
+    describe_repeats(&reading, warning);
     if (gave_up)
         error_set(warning, "%s%sgave up at the limit of %d passes over the file", warning->text,
                   *warning->text ? "; " : "", LIMIT_REREADS);
@@ -95,8 +123,7 @@ bool read_recording(struct profile *profile, int fd, struct copy *copy, struct e
     warning->text[0] = '\0';
     if (!input_open(&in, fd))
         return error_set(err, "out of memory");
-    if (copy)
-        copy->is_new_file = true;
+    profile->overlap.files++;
     bool done = check_start(&in, err) && read_chunks(&in, profile, copy, warning, err);
     input_close(&in);
     return done;

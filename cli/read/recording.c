@@ -9,6 +9,9 @@
 #define ASYNC_EVENT_PERIOD (10 * MILLISECOND)
 #define ASYNC_WALL_PERIOD (50 * MILLISECOND)
 
+/* A chunk's start and its length can come from different clocks. */
+#define SEAM (10 * MILLISECOND)
+
 static bool equal(const char *a, const char *b) { return strcmp(a, b) == 0; }
 
 /* The JDK writes "OpenJDK 64-Bit Server VM (17.0.9+9) for linux-amd64 ...". */
@@ -20,22 +23,37 @@ static const char *release_name(char *version) {
     return open + 1;
 }
 
+static void read_jvm_event(struct recording *recording, struct chunk *chunk,
+                           const struct record *event, struct profile *profile) {
+    struct jvm jvm = {.pid = value_named(event, "pid")};
+    uint64_t start = value_named(event, "jvmStartTime");
+    struct text text;
+    const char *name = name_of_main(pools_named_text(&chunk->pools, event, "javaArguments", &text));
+    jvm.name = profile_add_name(profile, *name ? name : "unknown");
+    jvm.version = profile_add_name(
+        profile, release_name(pools_named_text(&chunk->pools, event, "jvmVersion", &text)));
+    if (recording->jvm.pid && (start != recording->jvm_start || jvm.pid != recording->jvm.pid))
+        *recording = (struct recording){0};
+    recording->jvm = jvm;
+    recording->jvm_start = start;
+}
+
 void recording_read_jvm(struct recording *recording, struct chunk *chunk, struct profile *profile) {
-    struct jvm *jvm = &recording->jvm;
     struct record event;
-    if (chunk_next_named(chunk, "jdk.JVMInformation", &(struct chunk_cursor){0}, &event)) {
-        struct text text;
-        pools_named_text(&chunk->pools, &event, "javaArguments", &text);
-        const char *name = name_of_main(text.bytes);
-        jvm->name = profile_add_name(profile, *name ? name : "unknown");
-        pools_named_text(&chunk->pools, &event, "jvmVersion", &text);
-        jvm->version = profile_add_name(profile, release_name(text.bytes));
-        jvm->pid = value_named(&event, "pid");
-    } else if (!recording->knows_jvm) {
-        *jvm = (struct jvm){.name = profile_add_name(profile, "unknown")};
+    if (chunk_next_named(chunk, "jdk.JVMInformation", &(struct chunk_cursor){0}, &event))
+        read_jvm_event(recording, chunk, &event, profile);
+    else if (!recording->knows_jvm)
+        recording->jvm = (struct jvm){.name = profile_add_name(profile, "unknown")};
+    uint64_t from = chunk->extent.from, end = recording->end;
+    recording->is_new = !recording->knows_jvm;
+    /* One JVM can be recorded twice with other clocks, and not every recording names its JVM. */
+    if ((from > end ? from - end : end - from) > SEAM) {
+        recording->jdk.has_cpu_clock = recording->jdk.has_periodic = false;
+        recording->jdk.cpu_period = 0;
     }
     recording->knows_jvm = true;
-    jvm->extent = chunk->extent;
+    recording->jvm.extent = chunk->extent;
+    recording->end = chunk->extent.to;
 }
 
 static void read_agent_settings(struct recording *recording, struct chunk *chunk,
@@ -62,6 +80,18 @@ static void read_jdk_period(struct recording *recording, const struct type *type
         recording->jdk.java_period = (uint64_t)period;
     else if (type && equal(type->name, "jdk.NativeMethodSample"))
         recording->jdk.native_period = (uint64_t)period;
+}
+
+/* The setting can be a rate for all CPUs together. A late sample stands for several periods. */
+static void find_cpu_period(struct recording *recording, struct chunk *chunk) {
+    struct record event;
+    struct chunk_cursor cursor = {0};
+    while (chunk_next_named(chunk, "jdk.CPUTimeSample", &cursor, &event)) {
+        uint64_t period =
+            chunk_field_nanos(chunk, &event, metadata_field(event.type, "samplingPeriod"));
+        recording->jdk.has_cpu_clock = true;
+        recording->jdk.cpu_period = least_known(recording->jdk.cpu_period, period);
+    }
 }
 
 /* What async-profiler was started with. A period that was not given is -1. */
@@ -113,6 +143,6 @@ void recording_read_settings(struct recording *recording, struct chunk *chunk,
         apply_async_options(recording, &options, profile);
     const struct type *frame_types = metadata_find(&chunk->metadata, "jdk.types.FrameType");
     recording->async.wrote_chunk = has_options || pools_contain(&chunk->pools, frame_types, "C++");
-    recording->jdk.has_cpu_clock |= chunk_has(chunk, "jdk.CPUTimeSample");
+    find_cpu_period(recording, chunk);
     recording->jdk.has_periodic |= chunk_has(chunk, "jdk.ExecutionSample");
 }

@@ -3,14 +3,17 @@
 #include "cli/profile/profile.h"
 #include "cli/read/chunk.h"
 
-/* What carries over between the chunks of one file, as not every writer repeats it. Starts as all
- * zeros. Each period is in nanoseconds, and 0 unless known. */
+/* What carries over between the chunks of one recording, as not every writer repeats it. A file can
+ * hold several. Starts as all zeros. Each period is in nanoseconds, and 0 unless known. */
 struct recording {
     struct jvm jvm;
+    uint64_t jvm_start; /* Tells apart JVMs with one pid, as in containers. */
     bool knows_jvm;
+    bool is_new;                        /* The last chunk was the first. */
+    uint64_t end;                       /* Of the last chunk. */
     uint64_t intervals[INTERVAL_COUNT]; /* The agent's. */
     struct {
-        uint64_t java_period, native_period;
+        uint64_t java_period, native_period, cpu_period;
         bool has_cpu_clock, has_periodic;
     } jdk;
     struct {
@@ -18,7 +21,6 @@ struct recording {
         uint64_t event_period, wall_period;
         bool has_event, has_wall; /* The event is any but `wall`. */
     } async;
-    uint64_t stacks_missing; /* Samples whose stack is not in the file. */
 };
 
 /* Samples need these first, wherever in the chunk they are described. */

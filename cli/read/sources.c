@@ -1,5 +1,6 @@
 #include "cli/read/sources.h"
 
+#include "cli/profile/overlap.h"
 #include "cli/progress.h"
 #include "cli/read/unpack.h"
 #include <dirent.h>
@@ -113,5 +114,6 @@ bool sources_read(struct sources *sources, struct profile *profile, struct copy 
         if (!read_file((struct file *)sources->files.data + i, path, name, profile, copy, err))
             return false;
     }
+    overlap_warn(profile);
     return true;
 }

@@ -3,12 +3,13 @@
 #include "cli/report/comparison.h"
 #include "cli/report/page.h"
 #include <math.h>
+#include <stdlib.h>
 #include <string.h>
 
 static const char *const side_titles[] = {[SIDE_AFTER] = "After", [SIDE_BEFORE] = "Before"};
 static const char *const side_keys[] = {[SIDE_AFTER] = "after", [SIDE_BEFORE] = "before"};
 
-static void write_head(const struct page *page) {
+static void write_head(const struct page *page, const char *selected) {
     static const char *const scales[] = {
         [NORMALIZE_SHARE] = "in points of each one's total",
         [NORMALIZE_DURATION] = "per second recorded, in points of the total before",
@@ -23,6 +24,8 @@ static void write_head(const struct page *page) {
                 comparison->names[side], page_amount(page, comparison->totals[side]).text,
                 page->lines->unit == UNIT_SAMPLES ? " samples" : "",
                 figure_time(comparison->recorded_nanos[side]).text);
+    if (*selected)
+        fprintf(page->out, "  %-12s %s\n", "Selected", selected);
     fprintf(page->out, "  %-12s %s; ~ marks one within sampling error\n", "Changes",
             scales[comparison->normalize]);
 }
@@ -67,9 +70,12 @@ static void write_table(const struct page *page, bool by_self) {
 }
 
 bool changes_write_text(FILE *out, const struct report *report, struct error *err) {
-    (void)err;
     const struct page page = page_new(out, report);
-    write_head(&page);
+    char *selected = selection_spell(&page.profile->selection);
+    if (!selected)
+        return format_lacks_memory(err);
+    write_head(&page, selected);
+    free(selected);
     write_table(&page, true);
     write_table(&page, false);
     return true;
@@ -101,10 +107,15 @@ static void put_change(json_object *object, const struct report *report,
 bool changes_write_json(FILE *out, const struct report *report, struct error *err) {
     const struct comparison *comparison = report->comparison;
     const struct lines *lines = report->lines;
+    char *selected = selection_spell(&lines->profile->selection);
+    if (!selected)
+        return format_lacks_memory(err);
     json_object *all = json_object_new_object();
     json_put_text(all, "view", lines->profile->selection.view->name);
     json_put_text(all, "unit", unit_names[lines->unit]);
     json_put_text(all, "normalize", normalize_names[comparison->normalize]);
+    json_put_text(all, "selected", selected);
+    free(selected);
     for (int side = SIDE_COUNT; side-- > 0;) {
         json_object *object = json_put_object(all, side_keys[side]);
         json_put_text(object, "file", comparison->names[side]);

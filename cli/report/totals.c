@@ -31,8 +31,21 @@ static void write_intervals(FILE *out, const struct profile *profile) {
     fputc('\n', out);
 }
 
+/* Health says exactly how much time the agent's samples had before any filter took some out. */
+static void write_partial(FILE *out, const struct profile *profile) {
+    uint64_t held = add_capped(profile->held.running, profile->held.blocked);
+    uint64_t sampled =
+        add_capped(health_value(profile, "sampledTime"), health_value(profile, "blockedTime"));
+    if (held < sampled)
+        fprintf(out,
+                "  %-12s filtered or damaged: holds %s of the %s that were sampled, which Health "
+                "is about\n",
+                "Partial", figure_time(held).text, figure_time(sampled).text);
+}
+
 void totals_write_settings(FILE *out, const struct profile *profile) {
     write_intervals(out, profile);
+    write_partial(out, profile);
     if (profile_thread_filter(profile))
         fprintf(out, "  %-12s only threads that match thread=%s%s\n", "Filter",
                 profile_thread_filter(profile),
@@ -43,8 +56,9 @@ static void write_coverage(const struct page *page) {
     const struct profile *profile = page->profile;
     uint64_t process = health_value(profile, "processTime"), running = 0;
     const struct selection *selection = &profile->selection;
+    /* The process's time is that of the whole recording, and so must the samples' be. */
     if (!process || !(selection_activities(selection) & ON_CPU) || selection->range.from ||
-        selection->range.to)
+        selection->range.to || profile->held.running != health_value(profile, "sampledTime"))
         return;
     size_t count;
     const struct row *rows = profile_rows(profile, &count);
@@ -120,7 +134,7 @@ void totals_write(const struct page *page) {
         selection_print(out, selection);
         fputc('\n', out);
     }
-    if (profile->own_events && page->lines->unit == UNIT_SAMPLES)
+    if ((profile->own_events || page->lines->counts_time) && page->lines->unit == UNIT_SAMPLES)
         fprintf(out, "  %-12s samples of %s each\n", "Unit",
                 figure_time(page->lines->per_sample).text);
     write_coverage(page);

@@ -16,6 +16,7 @@ import harness.Project;
 import harness.Recording;
 import harness.Run;
 import harness.Samples;
+import harness.Terminal;
 import harness.Tool;
 import harness.Workload;
 import java.nio.file.Files;
@@ -124,6 +125,21 @@ class ConvertTest {
         Outcome grown = Tool.run("diff", before, other, "--thread", "work", "--fail-above", "5%");
         assertEquals(3, grown.status());
         assertContains(grown.err(), "Kernel", "grew by");
+    }
+
+    /** Pipes set the pace: the first makes it long, and the second holds it until the screen is seen. */
+    @Test
+    void aLongConversionShowsItsProgressOnATerminalAndThenClearsIt() throws Exception {
+        Path first = Cases.split(Jdk.usual()).file();
+        Path second = Cases.profile(Jdk.usual(), Workload.KERNEL, "posix").file();
+
+        try (Terminal terminal = new Terminal("mkfifo a b; (sleep 0.6; cat '" + first + "') >a & "
+                + "sampler convert a b -o out.collapsed")) {
+            terminal.await(screen -> screen.matches("(?s)sampler: Reading +[1-5]?\\d%\\s*"));
+            Files.write(terminal.folder().resolve("b"), Files.readAllBytes(second));
+
+            assertEquals("status=0", terminal.await("status=").strip());
+        }
     }
 
     private static Path convert(Path file, Object... flags) throws Exception {

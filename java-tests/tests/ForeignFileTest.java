@@ -13,9 +13,11 @@ import harness.Outcome;
 import harness.Printed;
 import harness.Project;
 import harness.Tool;
+import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.Arrays;
 import java.util.Map;
 import java.util.TreeMap;
 import java.util.stream.Stream;
@@ -60,6 +62,15 @@ class ForeignFileTest {
         assertSame(printed.sum("jdk.ObjectAllocationSample", event -> event.number("weight")), file, "--view", "alloc");
         assertEquals(Tool.total(printed.count(EXECUTION), "") + Tool.total(printed.count("jdk.NativeMethodSample"), ""),
                 Tool.total(Tool.collapse(file, "--view", "wall"), ""));
+
+        Path periodic = record(new Jvm(Jdk.host(), "Burn", 300).flags(startRecorder()));
+        Path merged = file.resolveSibling("merged.jfr");
+        Tool.run("convert", file, periodic, "-o", merged).succeeded();
+        assertEquals(nanos(file) + nanos(periodic), nanos(merged));
+    }
+
+    private static long nanos(Path file) throws Exception {
+        return Tool.total(Tool.collapse(file, "--unit", "ns"), "");
     }
 
     @Test
@@ -77,6 +88,21 @@ class ForeignFileTest {
         assertEquals(40_000_000 * Tool.total(wall, ""),
                 Tool.total(Tool.collapse(file, "--view", "wall", "--unit", "ns"), ""));
         assertAllocationsAndLocks(printed, file);
+        assertMendedAfterLosingItsLastNames(file);
+    }
+
+    /** async-profiler writes its names last. */
+    private static void assertMendedAfterLosingItsLastNames(Path file) throws Exception {
+        byte[] bytes = Files.readAllBytes(file);
+        int end = new String(bytes, StandardCharsets.ISO_8859_1).lastIndexOf("holdMonitor");
+        Path cut = Files.write(file.resolveSibling("cut.jfr"), Arrays.copyOf(bytes, end));
+        Path mended = file.resolveSibling("mended.jfr");
+
+        Tool.run("convert", cut, "-o", mended).succeeded();
+
+        assertEquals(Tool.collapse(cut, "--view", "wall"), Tool.collapse(mended, "--view", "wall"));
+        assertContains(Child.run(Jdk.host().program("jfr"), "print", "--stack-depth", 99, mended).succeeded().out(),
+                "[unknown method]");
     }
 
     @Test

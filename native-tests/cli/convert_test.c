@@ -79,8 +79,43 @@ TEST(chunks_and_files_merge_although_their_ids_clash) {
     record_one("B.second", false);
     file_save("b.jfr", draft.file.data, draft.file.size);
     draft_free(&draft);
-    record_one("B.second", false);
-    assert_string_equal(tool_collapse(&draft.file, "b.jfr").out, "B.second 2\nA.first 1\n");
+    record_one("B.second|C.third", false);
+    assert_string_equal(tool_collapse(&draft.file, "b.jfr").out,
+                        "B.second 1\nB.second;C.third 1\nA.first 1\n");
+}
+
+TEST(a_chunk_that_an_earlier_file_had_counts_once_with_a_warning) {
+    record_mixed(7);
+    file_save("b.jfr", draft.file.data, draft.file.size);
+    struct outcome result = tool_collapse(&draft.file, "b.jfr");
+    assert_int_equal(collapsed_total(result.out), 22);
+    assert_string_equal(
+        result.err,
+        "sampler: warning: b.jfr: left out, as an earlier file has the same recording\n");
+
+    record_mixed(8);
+    file_save("c.jfr", draft.file.data, draft.file.size);
+    assert_contains(tool_run("convert b.jfr c.jfr -o d.jfr").err,
+                    "c.jfr: left out 1 of its 2 chunks");
+    result = tool_run("convert d.jfr --format collapsed -o -");
+    assert_int_equal(collapsed_total(result.out), 44);
+    assert_string_equal(result.err, "");
+    assert_string_equal(tool_run("diff b.jfr b.jfr").err, "");
+}
+
+TEST(different_chunks_of_one_jvm_all_count_with_a_warning_if_their_times_overlap) {
+    record_mixed(7);
+    report("convert a.jfr -o b.jfr --thread 11");
+    report("convert a.jfr -o c.jfr --thread 12");
+    struct outcome result = tool_run("convert b.jfr c.jfr --format collapsed -o -");
+    assert_int_equal(collapsed_total(result.out), 22);
+    assert_contains(result.err, "recordings of Main (pid 7) overlap from 2023-11-14 22:13:20.000");
+    assert_string_equal(tool_run("report b.jfr c.jfr --thread 11").err, "");
+
+    record_mixed(7);
+    assert_contains(tool_collapse(&draft.file, "").err, "overlap");
+    draft_set_header(&draft, AT_START_NANOS, 1700000001999 * MS);
+    assert_string_equal(tool_collapse(&draft.file, "").err, "");
 }
 
 TEST(a_truncated_stack_gets_exactly_one_root_marker) {
@@ -164,11 +199,10 @@ TEST(a_recursive_method_counts_once_in_its_total) {
 
 TEST(health_adds_up_groups_by_prefix_and_gives_coverage) {
     record_mixed(7);
-    uint64_t health[HEALTH_FIELD_COUNT] = {[HEALTH_samples] = 1000,
-                                           [HEALTH_droppedQueueFull] = 15,
-                                           [HEALTH_droppedWrite] = 5,
-                                           [HEALTH_processTime] = 125 * MS,
-                                           [HEALTH_memory] = 3 << 20};
+    uint64_t health[HEALTH_FIELD_COUNT] = {
+        [HEALTH_samples] = 1000,         [HEALTH_droppedQueueFull] = 15,
+        [HEALTH_droppedWrite] = 5,       [HEALTH_sampledTime] = 110 * MS,
+        [HEALTH_processTime] = 125 * MS, [HEALTH_memory] = 3 << 20};
     draft_health(&draft, health);
     health[HEALTH_memory] = 2 << 20;
     draft_health(&draft, health);
@@ -196,6 +230,8 @@ int main(void) {
         CASE(root_frames_come_in_the_order_given),
         CASE(rounding_keeps_the_total_of_each_branch),
         CASE(chunks_and_files_merge_although_their_ids_clash),
+        CASE(a_chunk_that_an_earlier_file_had_counts_once_with_a_warning),
+        CASE(different_chunks_of_one_jvm_all_count_with_a_warning_if_their_times_overlap),
         CASE(a_truncated_stack_gets_exactly_one_root_marker),
         CASE(hostile_names_stay_text_on_one_line),
         CASE(an_empty_view_names_the_option_that_records_it),

@@ -29,6 +29,9 @@ static int set_up(void **state) {
                 draft_flush(&draft);
             }
         }
+        draft_health(&draft, (uint64_t[HEALTH_FIELD_COUNT]){[HEALTH_sampledTime] = 1995 * MS,
+                                                            [HEALTH_blockedTime] = 400 * MS,
+                                                            [HEALTH_processTime] = 2100 * MS});
         draft_flush(&draft);
     }
     file_save("a.jfr", draft.file.data, draft.file.size);
@@ -106,6 +109,19 @@ TEST(a_filtered_copy_holds_what_the_filter_shows_of_the_original) {
     assert_same_samples("a.jfr", "--state blocked", "b.jfr");
 }
 
+TEST(a_filtered_copy_says_so_and_claims_no_coverage) {
+    tool_run("convert a.jfr -o b.jfr --jvm 7");
+    const char *out = tool_run("report b.jfr").out;
+    assert_contains(out, "cover 95.0%");
+    assert_null(strstr(out, "Partial"));
+    assert_null(strstr(tool_run("report a.jfr --from +1s --thread main").out, "Partial"));
+
+    tool_run("convert a.jfr -o b.jfr --jvm 7 --from +1.9s");
+    out = tool_run("report b.jfr").out;
+    assert_contains(out, "Partial      filtered or damaged: holds 100 ms of the 2.40 s that were");
+    assert_null(strstr(out, "Coverage"));
+}
+
 TEST(what_a_filter_leaves_out_is_not_named_in_the_copy) {
     tool_run("convert a.jfr -o b.jfr --thread main");
     assert_true(file_holds("b.jfr", "open"));
@@ -119,7 +135,7 @@ TEST(a_copy_of_nothing_is_refused_and_leaves_no_file) {
     assert_int_not_equal(access("none.jfr", F_OK), 0);
 }
 
-TEST(a_mended_copy_has_no_damage_and_all_the_time_that_could_be_read) {
+TEST(a_mended_copy_has_no_damage_and_all_the_stacks_that_could_be_read) {
     uint64_t seed = 5;
     for (int round = 0; round < 150; round++) {
         buffer_clear(&loaded);
@@ -131,11 +147,36 @@ TEST(a_mended_copy_has_no_damage_and_all_the_time_that_could_be_read) {
         else
             memset(loaded.data + at, 0, 8);
         file_save("broken.jfr", loaded.data, loaded.size);
-        uint64_t expected = collapsed_total(collapse("broken.jfr", "").out);
         assert_int_equal(tool_run("convert broken.jfr -o b.jfr").status, 0);
-        struct outcome result = collapse("b.jfr", "");
-        assert_null(strstr(result.err, "damaged"));
-        assert_int_equal(collapsed_total(result.out), expected);
+        assert_same_samples("broken.jfr", "", "b.jfr");
+    }
+}
+
+/* Each entry of a stack is lost in turn, by getting another id. */
+TEST(a_mended_stack_keeps_the_names_that_it_has_left) {
+    static const struct {
+        enum jfr_type type;
+        uint8_t id;
+        const char *stack;
+    } losses[] = {{JFR_SYMBOL, 1, "p.R.r();p.A.a 1\n"},
+                  {JFR_SYMBOL, 2, "p.R.r();a 1\n"},
+                  {JFR_SYMBOL, 3, "p.R.r();[unknown method] 1\n"},
+                  {JFR_CLASS, 4, "p.R.r();a 1\n"},
+                  {JFR_METHOD, 5, "p.R.r();[unknown method] 1\n"}};
+    for (size_t i = 0; i < COUNT_OF(losses); i++) {
+        draft_free(&draft);
+        draft_chunk(&draft, 7, 10 * MS, 10 * MS);
+        draft_sample(&draft, 0, draft_stack(&draft, "p/R.r|p/A.a(I)V", false), 10 * MS, VM_C2);
+        uint8_t *entry = memmem(draft.pools.data, draft.pools.size,
+                                (uint8_t[]){losses[i].type, 1, losses[i].id}, 3);
+        entry[2] = 99;
+        draft_flush(&draft);
+        buffer_append_text(&draft.file, "stray bytes");
+        assert_string_equal(tool_collapse(&draft.file, "--signatures").out, losses[i].stack);
+        tool_run("convert a.jfr -o b.jfr");
+        struct outcome result = tool_run("convert b.jfr --signatures --format collapsed -o -");
+        assert_string_equal(result.out, losses[i].stack);
+        assert_string_equal(result.err, "");
     }
 }
 
@@ -178,9 +219,11 @@ int main(void) {
         fresh_test(a_gzipped_recording_reads_as_the_plain_one_whatever_its_name),
         fresh_test(gzip_that_is_cut_short_gives_what_came_before_and_says_so),
         fresh_test(a_filtered_copy_holds_what_the_filter_shows_of_the_original),
+        fresh_test(a_filtered_copy_says_so_and_claims_no_coverage),
         fresh_test(what_a_filter_leaves_out_is_not_named_in_the_copy),
         fresh_test(a_copy_of_nothing_is_refused_and_leaves_no_file),
-        fresh_test(a_mended_copy_has_no_damage_and_all_the_time_that_could_be_read),
+        fresh_test(a_mended_copy_has_no_damage_and_all_the_stacks_that_could_be_read),
+        fresh_test(a_mended_stack_keeps_the_names_that_it_has_left),
         fresh_test(a_portable_copy_has_even_weights_and_each_threads_time_to_within_one),
         fresh_test(portable_is_refused_where_it_means_nothing),
         fresh_test(gzip_that_unpacks_past_the_limit_is_refused),

@@ -2,6 +2,7 @@
 #include "native-tests/cli/recording.h"
 #include "native-tests/cli/tool.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 enum { FLUSHES = 3, PER_FLUSH = 10, SAMPLES = FLUSHES * PER_FLUSH };
@@ -12,7 +13,7 @@ static size_t checkpoints[FLUSHES], events[FLUSHES], event_size;
 /* Each flush has samples of a stack of its own. */
 static void record(void) {
     static const char *const stacks[FLUSHES] = {"A.run|A.one", "A.run|l.so:two", "A.run|A.three"};
-    draft_chunk(&draft, 1, 10 * MS, 10 * MS);
+    draft_chunk(&draft, draft.file.size ? 2 : 1, 10 * MS, 10 * MS);
     uint64_t thread = draft_thread(&draft, "work", 5);
     for (int flush = 0; flush < FLUSHES; flush++) {
         uint64_t stack = draft_stack(&draft, stacks[flush], false);
@@ -213,8 +214,11 @@ TEST(a_flipped_byte_in_a_sample_costs_at_most_its_neighbours) {
         uint8_t flip = (uint8_t)(next_random(&seed) % 255 + 1);
         draft.file.data[at] ^= flip;
         const char *out = tool_collapse(&draft.file, "--unit ns").out;
-        assert_contains(out, "A.run;A.one 100000000\n");
-        assert_contains(out, "A.run;A.three 100000000\n");
+        /* A flip can leave a sound sample of another stack, with a part of the weight. */
+        assert_in_range(strtoull(strstr(out, "A.one ") + strlen("A.one "), NULL, 10), 100 * MS,
+                        110 * MS);
+        assert_in_range(strtoull(strstr(out, "A.three ") + strlen("A.three "), NULL, 10), 100 * MS,
+                        110 * MS);
         assert_contains(out, "A.run;two ");
         draft.file.data[at] ^= flip;
     }

@@ -104,6 +104,26 @@ TEST(ids_of_classes_threads_and_processes_make_no_difference) {
         "total time\n    change  error             before              after  method\n  none\n");
 }
 
+TEST(a_glob_matches_a_name_as_recorded_or_as_shown) {
+    RECORD("a.jfr", 1, {"A.lambda$go$0", 10}, {"A.lambda$go$1", 20}, {"R.r", 40});
+    RECORD("b.jfr", 1, {"A.lambda$go$0|A.lambda$go$1", 10}, {"A.lambda$go$1", 30}, {"R.r", 40});
+    assert_contains(tool_run("diff a.jfr b.jfr --exclude A.lambda$go$0").out, "a.jfr: 600 ms");
+    assert_contains(tool_run("diff a.jfr b.jfr --exclude A.lambda$go").out, "a.jfr: 400 ms");
+    assert_contains(tool_run("diff a.jfr b.jfr --include A.lambda$go$0 --signatures").out,
+                    "a.jfr: 100 ms");
+    assert_float_equal(
+        change_of("diff a.jfr b.jfr --json --normalize none --include *$1", "A.lambda$go"), 100,
+        0.001);
+}
+
+TEST(the_filters_show_as_they_were_typed) {
+    record_change();
+#define FILTERS "--jvm Main --state running --thread main --exclude B.b --to -1s"
+    assert_contains(tool_run("diff a.jfr b.jfr " FILTERS).out, "\n  Selected     " FILTERS "\n");
+    assert_contains(tool_run("diff a.jfr b.jfr --json " FILTERS).out, "\"" FILTERS "\"");
+    assert_null(strstr(tool_run("diff a.jfr b.jfr").out, "Selected"));
+}
+
 TEST(generated_classes_lose_their_numbers_and_others_keep_theirs) {
     static const char *const names[][2] = {
         {"a/B$$Lambda$1/1234567", "a.B$$Lambda"},
@@ -157,6 +177,8 @@ int main(void) {
             fail_above_counts_only_growth_beyond_the_error_and_still_writes_the_output),
         cmocka_unit_test(chance_alone_hardly_ever_fails_and_a_planted_regression_does),
         cmocka_unit_test(ids_of_classes_threads_and_processes_make_no_difference),
+        cmocka_unit_test(a_glob_matches_a_name_as_recorded_or_as_shown),
+        cmocka_unit_test(the_filters_show_as_they_were_typed),
         cmocka_unit_test(generated_classes_lose_their_numbers_and_others_keep_theirs),
         cmocka_unit_test(a_diff_that_cannot_judge_never_passes),
     };

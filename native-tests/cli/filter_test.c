@@ -66,6 +66,14 @@ TEST(any_frame_includes_or_excludes_its_stack_and_exclusion_wins) {
     assert_int_equal(collapsed_total(collapse("--include p.A.a --lines")), 2);
 }
 
+TEST(a_glob_needs_no_parameters_where_names_have_them) {
+    assert_int_equal(collapsed_total(collapse("--signatures --include p.A.a")), 2);
+    assert_int_equal(collapsed_total(collapse("--signatures --exclude *.a")), 3);
+    assert_int_equal(collapsed_total(collapse("--signatures --include p.A.a(int*")), 1);
+    assert_int_equal(tool_run("convert a.jfr -o b.jfr --portable --exclude p.A.a").status, 0);
+    assert_string_equal(tool_run("convert b.jfr --format collapsed -o -").out, B);
+}
+
 TEST(a_filter_that_leaves_nothing_is_named_with_its_remedy) {
     assert_refused("--include B", 0,
                    "no samples that match --include B; a glob must match the whole name");
@@ -149,6 +157,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         fresh_test(a_thread_is_chosen_by_name_id_or_the_virtual_thread_that_it_carries),
         fresh_test(any_frame_includes_or_excludes_its_stack_and_exclusion_wins),
+        fresh_test(a_glob_needs_no_parameters_where_names_have_them),
         fresh_test(a_filter_that_leaves_nothing_is_named_with_its_remedy),
         fresh_test(every_way_to_write_a_moment_gives_the_same_samples),
         fresh_test(a_range_takes_its_part_of_a_wait_and_of_the_recorded_time),

@@ -123,6 +123,94 @@ TEST(counted_and_timed_samples_add_up_as_samples) {
     assert_int_equal(collapsed_total(tool_collapse(&draft.file, "").out), 8);
 }
 
+/* A JDK's chunk with 1 s in samples of each of these events. `pid` is 0 to name no JVM. */
+static void record_jdk(uint8_t pid, uint8_t milliseconds, const char *events) {
+    draft_header(&draft);
+    DECLARE("30 long", "31 java.lang.String", "200 jdk.ExecutionSample startTime:30",
+            "201 jdk.NativeMethodSample startTime:30", "202 jdk.CPUTimeSample samplingPeriod:30",
+            "203 jdk.ActiveSetting id:30 name:31 value:31", "204 jdk.JVMInformation pid:30");
+    if (pid)
+        add_event(204, (char *)&pid, 1);
+    for (const char *event = events; *event; event++) {
+        unsigned type = 200 + (unsigned)(*event - '0'),
+                 period = milliseconds * (type == 201 ? 2U : 1);
+        char text[16];
+        snprintf(text, sizeof text, "%u ms", period);
+        size_t start = jfr_begin_event(&draft.events, (enum jfr_type)203);
+        jfr_put(&draft.events, type);
+        jfr_put_string(&draft.events, "period");
+        jfr_put_string(&draft.events, text);
+        jfr_end_event(&draft.events, start);
+        for (unsigned i = 0; i < 1000 / period; i++) {
+            start = jfr_begin_event(&draft.events, (enum jfr_type)type);
+            jfr_put(&draft.events, period * MS);
+            jfr_end_event(&draft.events, start);
+        }
+    }
+    draft_flush(&draft);
+}
+
+#define IN_JAVA "0"
+#define IN_NATIVE "1"
+#define BY_CPU_CLOCK "2"
+
+static void save_and_clear(const char *path) {
+    file_save(path, draft.file.data, draft.file.size);
+    draft_free(&draft);
+}
+
+TEST(each_recording_in_a_file_has_its_own_clocks) {
+    static const uint8_t pids[][2] = {{7, 8}, {0, 0}};
+    for (size_t i = 0; i < COUNT_OF(pids); i++) {
+        record_jdk(pids[i][0], 10, IN_JAVA BY_CPU_CLOCK);
+        record_jdk(pids[i][1], 10, IN_JAVA);
+        if (pids[i][0]) /* Nothing but the JVM tells them apart. */
+            draft_set_header(&draft, AT_START_NANOS, 1700000002000 * MS);
+        assert_int_equal(collapsed_total(tool_collapse(&draft.file, "").out), 200);
+        draft_free(&draft);
+    }
+    record_jdk(7, 10, IN_JAVA BY_CPU_CLOCK);
+    file_save("b.jfr", draft.file.data, draft.file.size);
+    size_t first = draft.file.size;
+    record_jdk(7, 10, IN_JAVA);
+    draft_set_header(&draft, AT_START_NANOS, 1700000002000 * MS);
+    assert_int_equal(collapsed_total(tool_collapse(&draft.file, "").out), 100);
+    file_save("c.jfr", draft.file.data + first, draft.file.size - first);
+    tool_run("convert b.jfr c.jfr -o d.jfr");
+    tool_run("convert d.jfr -o e.jfr");
+    assert_int_equal(collapsed_total(tool_run("convert e.jfr --format collapsed -o -").out), 200);
+}
+
+TEST(samples_of_different_intervals_are_compared_and_merged_by_their_time) {
+    record_jdk(7, 20, IN_JAVA);
+    save_and_clear("slow.jfr");
+    record_jdk(8, 2, BY_CPU_CLOCK);
+    save_and_clear("fast.jfr");
+    struct outcome result = tool_run("diff slow.jfr fast.jfr --normalize none --fail-above 0");
+    assert_int_equal(result.status, 0);
+    assert_contains(result.out, "fast.jfr: 1.00 s");
+    assert_contains(tool_run("report slow.jfr fast.jfr --by jvm").out, "pid=7] 1.00 s, 50.0%");
+    record_jdk(9, 20, IN_JAVA);
+    assert_int_equal(collapsed_total(tool_collapse(&draft.file, "fast.jfr").out), 1000);
+    assert_contains(tool_run("report a.jfr slow.jfr --by jvm").out, "pid=7] 50, 50.0%");
+
+    draft_chunk(&draft, 1, 10 * MS, 10 * MS);
+    draft_sample(&draft, 0, draft_stack(&draft, "A.a", false), 50 * MS, VM_C2);
+    draft_flush(&draft);
+    assert_int_equal(collapsed_total(tool_collapse(&draft.file, "").out), 105);
+}
+
+TEST(a_portable_copy_of_the_jdks_samples_has_the_smallest_interval_and_invents_no_state) {
+    record_jdk(7, 10, IN_JAVA IN_NATIVE);
+    assert_int_equal(collapsed_total(tool_collapse(&draft.file, "--view wall").out), 150);
+    tool_run("convert a.jfr -o b.jfr --portable --view wall");
+    assert_string_equal(
+        tool_run("convert b.jfr --view wall --by state --format collapsed -o -").out,
+        "[state=in native, running or not];[incomplete: no stack] 100\n"
+        "[state=running];[incomplete: no stack] 100\n");
+    assert_contains(tool_run("report b.jfr").out, "1.00 s in 100 samples");
+}
+
 TEST(health_fields_of_a_later_version_are_reported) {
     draft_header(&draft);
     DECLARE("30 long", "200 sampler.Health startTime:30 lateByTicks:30 brandNew:30 lateWakeUps:30");
@@ -229,6 +317,9 @@ int main(void) {
         CASE(another_profilers_wall_view_has_its_sleeping_threads_or_says_that_it_lacks_them),
         CASE(a_file_cut_before_its_only_metadata_fails_and_says_that_it_is_cut_short),
         CASE(counted_and_timed_samples_add_up_as_samples),
+        CASE(each_recording_in_a_file_has_its_own_clocks),
+        CASE(samples_of_different_intervals_are_compared_and_merged_by_their_time),
+        CASE(a_portable_copy_of_the_jdks_samples_has_the_smallest_interval_and_invents_no_state),
         CASE(health_fields_of_a_later_version_are_reported),
         CASE(a_type_that_holds_itself_meets_the_nesting_limit),
         CASE(an_absurd_count_is_refused_without_being_counted_out),

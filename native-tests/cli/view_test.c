@@ -27,10 +27,10 @@ static void record_second(void) {
     draft_blocked(&draft, work, read, 400 * MS, STATE_IN_NATIVE);
     draft_blocked(&draft, work, draft_stack(&draft, "A.run|A.park", false), 250 * MS, STATE_PARKED);
     draft_blocked(&draft, work, java, 50 * MS, STATE_WAITING_FOR_CPU);
-    draft_health(
-        &draft,
-        (uint64_t[HEALTH_FIELD_COUNT]){
-            [HEALTH_processTime] = 400 * MS, [HEALTH_blockedTime] = 700 * MS, [HEALTH_looks] = 80});
+    draft_health(&draft, (uint64_t[HEALTH_FIELD_COUNT]){[HEALTH_sampledTime] = 300 * MS,
+                                                        [HEALTH_processTime] = 400 * MS,
+                                                        [HEALTH_blockedTime] = 700 * MS,
+                                                        [HEALTH_looks] = 80});
     draft_flush(&draft);
 }
 

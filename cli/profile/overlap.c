@@ -1,0 +1,71 @@
+#include "cli/profile/overlap.h"
+
+#include "cli/profile/moment.h"
+#include "common/hash.h"
+#include <inttypes.h>
+#include <stdlib.h>
+
+struct cover {
+    uint64_t jvm, group;
+    struct range extent;
+};
+
+bool overlap_is_repeat(struct profile *profile, uint64_t fingerprint) {
+    struct map *chunks = &profile->overlap.chunks;
+    uint64_t key = hash_word(fingerprint, profile->side), file = map_get(chunks, key);
+    if (!file)
+        profile->overlap.covers.failed |= !map_put(chunks, key, profile->overlap.files);
+    return file && file != profile->overlap.files;
+}
+
+void overlap_add(struct profile *profile, uint32_t jvm, uint64_t group, struct range extent) {
+    buffer_append(&profile->overlap.covers, &(struct cover){jvm, group, extent},
+                  sizeof(struct cover));
+}
+
+static int by_jvm_and_start(const void *left, const void *right) {
+    const struct cover *a = left, *b = right;
+    const uint64_t keys[][2] = {
+        {a->jvm, b->jvm}, {a->group, b->group}, {a->extent.from, b->extent.from}};
+    for (size_t i = 0; i < sizeof keys / sizeof *keys; i++)
+        if (keys[i][0] != keys[i][1])
+            return keys[i][0] < keys[i][1] ? -1 : 1;
+    return 0;
+}
+
+/* Neighbours can touch by a little, as a chunk's start and length come from different clocks. */
+static bool overlaps(struct range earlier, struct range later) {
+    struct range both = range_clip(earlier, later);
+    uint64_t shorter = least_known(earlier.to - earlier.from, later.to - later.from);
+    return both.to - both.from > shorter / 20;
+}
+
+static void warn(struct profile *profile, const struct cover *cover) {
+    const struct jvm *jvm = profile_jvms(profile, NULL) + cover->jvm;
+    struct error line;
+    error_set(&line,
+              "recordings of %.200s (pid %" PRIu64 ") overlap from %s; a sample that is in two of "
+              "them counts twice",
+              profile_name(profile, jvm->name), jvm->pid,
+              moment_format(cover->extent.from, true).text);
+    buffer_append_text(&profile->warnings, line.text);
+    buffer_append_text(&profile->warnings, "\n");
+}
+
+void overlap_warn(struct profile *profile) {
+    struct cover *all = (struct cover *)profile->overlap.covers.data;
+    size_t count = profile_failed(profile) ? 0 : profile->overlap.covers.size / sizeof *all;
+    if (count)
+        qsort(all, count, sizeof *all, by_jvm_and_start);
+    const struct cover *furthest = all, *warned = NULL;
+    for (size_t i = 1; i < count; i++) {
+        const struct cover *cover = &all[i];
+        bool is_alike = cover->jvm == furthest->jvm && cover->group == furthest->group;
+        if (is_alike && overlaps(furthest->extent, cover->extent) &&
+            !(warned && warned->jvm == cover->jvm))
+            warn(profile, warned = cover);
+        if (!is_alike || cover->extent.to > furthest->extent.to)
+            furthest = cover;
+    }
+    profile->overlap.covers.size = 0;
+}
