@@ -1,0 +1,63 @@
+/* Rewrites a class file so that chosen methods report their entries and backward branches.
+ * docs/bytecode.md shows the code that is added.
+ *
+ * Any thread, never a signal handler: it allocates. It keeps no state between calls, and takes any
+ * bytes, but it is no verifier: a class that the JVM would reject may be rewritten all the same. */
+#pragma once
+#include "common/buffer.h"
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+/* Modified UTF-8, inside the class file: no NUL ends it, and its encoding is not checked. */
+struct utf8 {
+    const char *bytes;
+    size_t length;
+};
+
+struct method_view {
+    struct utf8 name, descriptor;
+    uint16_t access;
+    bool intrinsic_candidate; /* Bears @IntrinsicCandidate or @HotSpotIntrinsicCandidate. */
+};
+
+enum refusal {
+    REFUSAL_NATIVE,
+    REFUSAL_TOO_LARGE,       /* It would pass a limit of the format, such as 65,535 bytes. */
+    REFUSAL_POOL_FULL,       /* The constant pool has no room for what it needs. */
+    REFUSAL_MALFORMED,       /* Its Code attribute is missing or makes no sense. */
+    REFUSAL_HUGE,            /* It would grow past 8,000 bytes, and HotSpot stop compiling it. */
+    REFUSAL_EMPTY_FINALIZER, /* With code in it, HotSpot would finalize every instance. */
+};
+
+/* A rewritten method calls helper(2 * number) on each entry, and helper(2 * number + 1) for each
+ * backward branch taken. The callbacks run on the calling thread, in the order of the methods. */
+struct rewrite_plan {
+    /* A static (I)V of a class, such as "java/lang/SamplerCalls" and "count". Modified UTF-8. */
+    const char *helper_class, *helper_method;
+    /* Asked once for each method that is not abstract, native ones too. Returns its number (0 to
+     * 2^24), or -1 to leave it alone. *method lasts for the call, its texts as long as the bytes.
+     */
+    int32_t (*choose)(void *context, const struct method_view *method);
+    /* The method that was chosen last is left alone after all. */
+    void (*refuse)(void *context, int32_t number, enum refusal why);
+    void *context;
+};
+
+enum rewritten {
+    REWRITTEN,
+    REWRITE_UNCHANGED,  /* No method was chosen, or each was refused. */
+    REWRITE_UNREADABLE, /* Not a class file of Java 1.1 to 25. Found before any callback. */
+    REWRITE_NO_MEMORY,  /* No method is rewritten; `refuse` is not called for those chosen. */
+};
+
+/* Replaces the contents of *out with the new class file, or with nothing unless the result is
+ * REWRITTEN. The caller frees *out either way. No method or field is added, and each constant
+ * keeps its index. */
+enum rewritten rewrite_class(const uint8_t *bytes, size_t size, const struct rewrite_plan *plan,
+                             struct buffer *out);
+
+/* Finds the name of the class, such as "java/util/HashMap", without allocating. Returns false if
+ * the file is unreadable as far as that name; what follows it is not checked. */
+bool rewrite_class_name(const uint8_t *bytes, size_t size, struct utf8 *name);
