@@ -1,0 +1,22 @@
+/* Moves the offsets in a method's tables to the new code. Each remap_ function needs a placed body,
+ * reads an old table from *in and appends the new one. On false it has appended a part of it. */
+#pragma once
+#include "agent/bytecode/body.h"
+
+/* Before placing: checks a StackMapTable, and marks the instructions that have a frame. */
+bool remap_mark_frames(struct body *body, struct cursor table);
+
+/* StackMapTable, once marked. */
+bool remap_frames(struct body *body, struct cursor *in, struct buffer *out);
+
+/* The exception table. */
+bool remap_handlers(struct body *body, struct cursor *in, struct buffer *out);
+
+/* LineNumberTable. */
+bool remap_lines(struct body *body, struct cursor *in, struct buffer *out);
+
+/* LocalVariableTable and LocalVariableTypeTable. */
+bool remap_variables(struct body *body, struct cursor *in, struct buffer *out);
+
+/* RuntimeVisibleTypeAnnotations and RuntimeInvisibleTypeAnnotations. */
+bool remap_type_annotations(struct body *body, struct cursor *in, struct buffer *out);

@@ -1,0 +1,99 @@
+#include "agent/bytecode/rewrite.h"
+
+#include "agent/bytecode/annotations.h"
+#include "agent/bytecode/code_attribute.h"
+
+struct job {
+    const struct rewrite_plan *plan;
+    struct classfile file;
+    struct appendix appendix;
+    unsigned helper; /* The index of its Methodref, or 0 until a method is chosen. */
+    /* What follows the pool in the new file. It stands for the old file up to `copied`. */
+    struct buffer rest;
+    const uint8_t *copied;
+    struct buffer memory;
+    bool out_of_memory;
+};
+
+static void rewrite_method(struct job *job, const struct member *method, int32_t number) {
+    const struct rewrite_plan *plan = job->plan;
+    if (method->access & ACCESS_NATIVE) {
+        plan->refuse(plan->context, number, REFUSAL_NATIVE);
+        return;
+    }
+    if (!job->helper)
+        job->helper =
+            appendix_method(&job->appendix, plan->helper_class, plan->helper_method, "(I)V");
+    size_t rest_size = job->rest.size, appendix_size = job->appendix.bytes.size;
+    unsigned constant_count = job->appendix.count;
+
+    /* This takes in the attribute's old length, which is patched below. */
+    if (method->code.at)
+        put_span(&job->rest, job->copied, method->code.at);
+    size_t start = job->rest.size;
+    struct body body = {
+        .file = &job->file, .appendix = &job->appendix, .method = method, .memory = job->memory};
+    bool done = code_attribute_rewrite(&body, job->helper, (uint32_t)number, &job->rest);
+    job->memory = body.memory;
+    job->out_of_memory = body.out_of_memory || job->rest.failed || job->appendix.bytes.failed;
+    if (job->out_of_memory)
+        return;
+    if (done) {
+        patch_number(&job->rest, start - 4, 4, job->rest.size - start);
+        job->copied = method->code.end;
+    } else {
+        job->rest.size = rest_size;
+        job->appendix.bytes.size = appendix_size;
+        job->appendix.count = constant_count;
+        plan->refuse(plan->context, number, body.why);
+    }
+}
+
+static enum rewritten rewrite_methods(struct job *job) {
+    struct cursor in = job->file.methods;
+    job->appendix.count = job->file.constant_count;
+    job->copied = job->file.constants_end;
+    for (unsigned left = job->file.method_count; left > 0; left--) {
+        struct member method = classfile_member(&job->file, &in);
+        if (method.access & ACCESS_ABSTRACT)
+            continue;
+        struct method_view view = {method.name, method.descriptor, method.access,
+                                   annotations_mark_intrinsic(&job->file, &method)};
+        int32_t number = job->plan->choose(job->plan->context, &view);
+        if (number >= 0)
+            rewrite_method(job, &method, number);
+        if (job->out_of_memory)
+            return REWRITE_NO_MEMORY;
+    }
+    return job->rest.size > 0 ? REWRITTEN : REWRITE_UNCHANGED;
+}
+
+static enum rewritten assemble(const struct job *job, const uint8_t *bytes, size_t size,
+                               struct buffer *out) {
+    size_t head = (size_t)(job->file.constants_end - bytes);
+    size_t tail = (size_t)(bytes + size - job->copied);
+    if (!buffer_reserve(out, head + job->appendix.bytes.size + job->rest.size + tail))
+        return REWRITE_NO_MEMORY;
+    buffer_append(out, bytes, head);
+    patch_number(out, CONSTANT_COUNT_OFFSET, 2, job->appendix.count);
+    buffer_append(out, job->appendix.bytes.data, job->appendix.bytes.size);
+    buffer_append(out, job->rest.data, job->rest.size);
+    buffer_append(out, job->copied, tail);
+    return REWRITTEN;
+}
+
+enum rewritten rewrite_class(const uint8_t *bytes, size_t size, const struct rewrite_plan *plan,
+                             struct buffer *out) {
+    struct job job = {.plan = plan};
+    buffer_clear(out);
+    enum rewritten result = classfile_open(&job.file, bytes, size);
+    if (result == REWRITE_UNCHANGED)
+        result = rewrite_methods(&job);
+    if (result == REWRITTEN)
+        result = assemble(&job, bytes, size, out);
+    buffer_free(&job.memory);
+    buffer_free(&job.rest);
+    buffer_free(&job.appendix.bytes);
+    classfile_close(&job.file);
+    return result;
+}
