@@ -41,15 +41,20 @@ static inline uint32_t cursor_u4(struct cursor *in) {
     return cursor_skip(in, 4) ? load_u4(in->at - 4) : 0;
 }
 
+static inline void store_number(uint8_t *at, size_t width, size_t value) {
+    for (; width > 0; value >>= 8)
+        at[--width] = (uint8_t)value;
+}
+
 /* Overwrites `width` bytes that were appended at `offset`, unless memory has run out. */
 static inline void patch_number(struct buffer *out, size_t offset, size_t width, size_t value) {
-    for (; !out->failed && width > 0; value >>= 8)
-        out->data[offset + --width] = (uint8_t)value;
+    if (!out->failed)
+        store_number(out->data + offset, width, value);
 }
 
 static inline void put_number(struct buffer *out, size_t width, size_t value) {
-    if (buffer_reserve(out, width)) {
-        patch_number(out, out->size, width, value);
+    if (out->capacity - out->size > width || buffer_reserve(out, width)) {
+        store_number(out->data + out->size, width, value);
         out->size += width;
     }
 }
