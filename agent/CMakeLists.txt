@@ -4,7 +4,7 @@ find_path(JDK_INCLUDE jvmti.h HINTS ${javac_folder}/../include REQUIRED)
 set(c_api api/c_counters.c api/c_steer.c api/c_tags.c)
 sampler_folder_library(agent ${c_api})
 target_include_directories(agent SYSTEM PUBLIC ${JDK_INCLUDE} ${JDK_INCLUDE}/linux)
-target_link_libraries(agent PUBLIC common pthread rt ${CMAKE_DL_LIBS})
+target_link_libraries(agent PUBLIC common pthread rt m ${CMAKE_DL_LIBS})
 
 add_library(sampler_agent MODULE ${c_api})
 target_link_libraries(sampler_agent PRIVATE agent)

@@ -2,12 +2,15 @@
 
 #include "agent/api/clients.h"
 #include "agent/background.h"
+#include "agent/calls/classes.h"
 #include "agent/clock/census.h"
 #include "agent/clock/timers.h"
 #include "agent/counters/counters.h"
 #include "agent/counters/gauges.h"
 #include "agent/events.h"
 #include "agent/hotspot/jvm.h"
+#include "agent/probes/live.h"
+#include "agent/probes/probes.h"
 #include <errno.h>
 
 enum { TASK_END = ENVOY_FREE * 2 };
@@ -48,6 +51,12 @@ static void carry_out(JNIEnv *jni, unsigned tasks) {
         clients_find(jni);
     if (tasks & ENVOY_COUNTERS)
         counters_read(jni);
+    if (jni && tasks & ENVOY_UNLOADED)
+        classes_sweep(jni);
+    if (jni && tasks & ENVOY_LIVE)
+        live_sweep(jni);
+    if (jni && tasks & ENVOY_RESTORE)
+        probes_end(jni);
     if (tasks & TASK_END) {
         events_enable(false);
         gauges_stop();

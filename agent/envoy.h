@@ -13,7 +13,10 @@ enum envoy_task {
     ENVOY_FILTER = 8,    /* census_apply_filter */
     ENVOY_CLIENTS = 16,  /* clients_find */
     ENVOY_COUNTERS = 32, /* counters_read */
-    ENVOY_FREE = 64,     /* census_free_released */
+    ENVOY_UNLOADED = 64, /* classes_sweep */
+    ENVOY_LIVE = 128,    /* live_sweep */
+    ENVOY_RESTORE = 256, /* probes_end */
+    ENVOY_FREE = 512,    /* census_free_released */
 };
 
 /* After census_start. */

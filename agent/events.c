@@ -1,11 +1,14 @@
 #include "agent/events.h"
 
 #include "agent/api/java.h"
+#include "agent/calls/transform.h"
 #include "agent/capture/capture.h"
 #include "agent/clock/census.h"
 #include "agent/clock/now.h"
 #include "agent/hotspot/heap.h"
 #include "agent/hotspot/jvm.h"
+#include "agent/probes/allocations.h"
+#include "agent/probes/locks.h"
 #include "agent/symbols/stubs.h"
 
 static void JNICALL on_thread_start(jvmtiEnv *ti, JNIEnv *jni, jthread thread) {
@@ -51,7 +54,7 @@ static void JNICALL on_pause_end(jvmtiEnv *ti) {
                                               .time = pause_start,
                                               .span = now() - pause_start,
                                               .number = heap_collections()},
-                             &(struct virtual_thread){0});
+                             &(struct walk_result){0}, NULL);
     capture_leave();
     pause_start = 0;
 }
@@ -67,6 +70,10 @@ void events_connect(jvmtiEventVMInit on_init, jvmtiEventVMDeath on_death) {
         .DynamicCodeGenerated = on_code_generated,
         .GarbageCollectionStart = on_pause_start,
         .GarbageCollectionFinish = on_pause_end,
+        .ClassFileLoadHook = transform_class,
+        .SampledObjectAlloc = allocations_take,
+        .MonitorContendedEnter = locks_begin_wait,
+        .MonitorContendedEntered = locks_end_wait,
     };
     (*jvm.ti)->AddCapabilities(jvm.ti,
                                &(jvmtiCapabilities){.can_generate_garbage_collection_events = 1});

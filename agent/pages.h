@@ -6,5 +6,8 @@
 /* Returns NULL when out of memory. The whole size counts towards Health's `memory`. */
 void *pages_map(size_t size);
 
+/* The same for good, for a sparse table whose owner knows better how much it takes. */
+void *pages_reserve(size_t size);
+
 /* Accepts NULL. */
 void pages_unmap(void *pages, size_t size);

@@ -2,27 +2,30 @@
 
 #include "agent/api/clients.h"
 #include "agent/background.h"
+#include "agent/calls/calls.h"
 #include "agent/capture/rule.h"
+#include "agent/chores.h"
 #include "agent/clock/blocked.h"
 #include "agent/clock/census.h"
 #include "agent/clock/now.h"
 #include "agent/clock/tasks.h"
 #include "agent/clock/timers.h"
 #include "agent/clock/watcher.h"
-#include "agent/counters/native.h"
 #include "agent/envoy.h"
 #include "agent/errand.h"
 #include "agent/events.h"
 #include "agent/hotspot/jvm.h"
 #include "agent/log.h"
+#include "agent/probes/probes.h"
 #include "agent/record/writer.h"
 #include "agent/tables.h"
 
 #define DRAIN_PAUSE (100 * MILLISECOND)
 #define BUSY_READER_PAUSE MILLISECOND
-#define FIRST_COUNTERS (200 * MILLISECOND)
 #define START_PATIENCE (2 * SECOND)
-#define STOP_PATIENCE (10 * SECOND)
+#define EXIT_PATIENCE (10 * SECOND)
+/* Restoring the code of thousands of classes takes some seconds. */
+#define STOP_PATIENCE (25 * SECOND)
 
 /* A round of all threads is followed by a pause this many times as long as it took, where the
  * envoy is taken to need NAME_NANOS for a thread. */
@@ -36,7 +39,7 @@ static struct {
     struct writer *writer;
     pthread_t thread;
     bool has_thread, has_classes;
-    int64_t next_counters;
+    struct chores chores;
     atomic_bool stopping, is_shut_down;
 } recording;
 
@@ -45,8 +48,8 @@ static void finish(void) {
     recording.stopping = true;
     errand_accept(NULL);
     clients_set_slow(0);
-    if (recording.options.counters && metrics_total())
-        envoy_ask(ENVOY_COUNTERS, ENVOY_PATIENCE);
+    chores_do_all(&recording.chores);
+    calls_warn_of_unmatched();
     watcher_stop();
     capture_switch(NULL);
     while (!blocked_finish())
@@ -58,6 +61,8 @@ static void finish(void) {
     writer_drain(recording.writer);
     writer_close(recording.writer);
     log_flush();
+    if (!recording.is_shut_down)
+        envoy_ask(ENVOY_RESTORE, 0);
     envoy_stop();
 }
 
@@ -103,27 +108,6 @@ static int64_t make_round(void) {
     return now() + cost * ROUND_REST;
 }
 
-/* The first reading also makes the entries in PerfData, which a short program is spared. */
-static void follow_options(void) {
-    const struct options *options = &recording.options;
-    clients_set_slow(options->slow);
-    native_include_compiler(options->compiler_counters);
-    recording.next_counters =
-        options->counters ? now() + earlier(options->counters, FIRST_COUNTERS) : INT64_MAX;
-}
-
-static void do_what_is_due(int64_t time) {
-    if (time >= recording.next_counters) {
-        envoy_ask(ENVOY_COUNTERS, ENVOY_PATIENCE);
-        writer_note_counters(recording.writer);
-        recording.next_counters = later(recording.next_counters + recording.options.counters, time);
-    }
-    if (time >= writer_slow_due(recording.writer)) {
-        catch_up(true);
-        writer_save_slow(recording.writer);
-    }
-}
-
 static void *run_writer(void *unused) {
     (void)unused;
     struct writer *writer = recording.writer;
@@ -136,7 +120,11 @@ static void *run_writer(void *unused) {
         log_flush();
         errand_serve();
         writer_drain(writer);
-        do_what_is_due(time);
+        int64_t next_chore = chores_do_due(&recording.chores);
+        if (time >= writer_slow_due(writer)) {
+            catch_up(true);
+            writer_save_slow(writer);
+        }
         int64_t period = writer_flush_period(writer);
         if (time >= last_flush + period) {
             if (time >= next_round)
@@ -147,8 +135,7 @@ static void *run_writer(void *unused) {
         }
         int64_t pause = writer_serve_readers(writer) ? BUSY_READER_PAUSE : DRAIN_PAUSE;
         bell_wait(&recording.capture.writer_bell,
-                  earlier(earlier(time + pause, recording.next_counters),
-                          earlier(last_flush + period, end)));
+                  earlier(earlier(time + pause, next_chore), earlier(last_flush + period, end)));
     }
     background_count_time(&cpu);
     finish();
@@ -156,12 +143,12 @@ static void *run_writer(void *unused) {
     return NULL;
 }
 
-static bool join_writer(struct error *err) {
+static bool join_writer(int64_t patience, struct error *err) {
     if (!recording.has_thread)
         return true;
     recording.stopping = true;
     bell_ring(&recording.capture.writer_bell);
-    struct timespec deadline = now_deadline(STOP_PATIENCE);
+    struct timespec deadline = now_deadline(patience);
     if (pthread_timedjoin_np(recording.thread, NULL, &deadline))
         return error_set(
             err, "the recording is still ending, as its disk or the JVM itself does not respond; "
@@ -186,6 +173,9 @@ static bool begin(JNIEnv *jni, const struct recording_plan *plan, struct error *
     const struct options *options = &recording.options;
     recording.options = *plan->options;
     recording.stopping = false;
+    if (!probes_prepare(jni, options, err))
+        return false;
+    probes_begin(options);
     log_begin_recording(options->quiet);
     rule_load_library();
     events_enable(true);
@@ -198,12 +188,14 @@ static bool begin(JNIEnv *jni, const struct recording_plan *plan, struct error *
         !timers_start(options, &capture->pace, err) ||
         !(recording.writer = writer_open(options, capture, budget, err))) {
         events_enable(false);
+        probes_end(jni);
         tables_free(capture);
         return false;
     }
     tasks_open();
     capture_switch(capture);
-    follow_options();
+    recording.chores = (struct chores){recording.writer, options, .live = 0};
+    chores_plan(&recording.chores, NULL);
     census_start(jni, options, capture);
     errand_accept(&capture->writer_bell);
     recording.has_thread =
@@ -211,10 +203,15 @@ static bool begin(JNIEnv *jni, const struct recording_plan *plan, struct error *
         (plan->owner < 0 ||
          writer_add_reader(recording.writer, READER_OWNER, plan->owner, 0, err)) &&
         background_start(&recording.thread, "sampler-writer", run_writer, NULL, err);
-    if (recording.has_thread)
+    if (recording.has_thread) {
+        probes_apply(jni, options);
+        if (!plan->is_at_startup)
+            calls_warn_of_unmatched();
         return true;
+    }
     finish();
     events_enable(false); /* There may have been no envoy. */
+    probes_end(jni);
     census_free_released(jni);
     free_tables();
     return false;
@@ -227,7 +224,7 @@ static bool make_way(struct error *err) {
         return error_set(err,
                          "a recording is under way already; follow it with sampler top or sampler "
                          "stream, change it with sampler set, or end it with sampler stop");
-    return join_writer(err);
+    return join_writer(STOP_PATIENCE, err);
 }
 
 bool recording_start(JNIEnv *jni, const struct recording_plan *plan, struct error *err) {
@@ -244,31 +241,46 @@ static bool send_errand(errand_work *work, const void *argument, struct error *e
     return done;
 }
 
-static bool change(const void *text, struct error *err) {
-    struct options next = recording.options;
-    if (!options_change(&next, text, err))
-        return false;
+static bool change(const void *next, struct error *err) {
+    struct options before = recording.options;
+    chores_do_all(&recording.chores);
     watcher_pause();
     settle(true);
     writer_drain(recording.writer);
     threads_lock();
-    bool changed = timers_change(&next, err);
+    bool changed = timers_change(next, err);
     if (changed)
-        recording.options = next;
+        recording.options = *(const struct options *)next;
     threads_unlock();
     if (changed)
         watcher_replan();
     watcher_resume();
     if (changed) {
-        follow_options();
+        chores_plan(&recording.chores, &before);
         envoy_ask(ENVOY_FILTER, ENVOY_PATIENCE);
         writer_note_change(recording.writer);
     }
     return changed;
 }
 
+static bool change_with_probes(JNIEnv *jni, void *next, struct error *err) {
+    bool changed = probes_prepare(jni, next, err) && errand_send(change, next, err);
+    probes_apply(jni, &recording.options);
+    if (changed)
+        calls_warn_of_unmatched();
+    return changed;
+}
+
+/* Only a change of the probes waits for the JVM. */
 bool recording_change(const char *text, struct error *err) {
-    return send_errand(change, text, err);
+    pthread_mutex_lock(&turn);
+    struct options next = recording.options;
+    bool changed =
+        is_under_way(err) && options_change(&next, text, err) &&
+        (probes_differ(&next, &recording.options) ? jvm_run(change_with_probes, &next, err)
+                                                  : errand_send(change, &next, err));
+    pthread_mutex_unlock(&turn);
+    return changed;
 }
 
 static bool stream(const void *socket, struct error *err) {
@@ -288,9 +300,7 @@ static bool prepare_ring(struct error *err) {
         return error_set(err,
                          "the recording has no ring to dump; start it with ring=on or ring=10m, or "
                          "follow it with sampler stream");
-    if (recording.options.counters)
-        envoy_ask(ENVOY_COUNTERS, ENVOY_PATIENCE);
-    writer_note_counters(recording.writer);
+    chores_do_all(&recording.chores);
     catch_up(true);
     return true;
 }
@@ -323,18 +333,18 @@ bool recording_save(const char *path, bool *has_ring, struct error *err) {
 bool recording_stop(struct error *err) {
     pthread_mutex_lock(&turn);
     bool was_running = is_under_way(err);
-    bool stopped = join_writer(err) && was_running;
+    bool stopped = join_writer(STOP_PATIENCE, err) && was_running;
     pthread_mutex_unlock(&turn);
     return stopped;
 }
 
 void recording_shut_down(void) {
     struct error err;
-    struct timespec deadline = now_deadline(STOP_PATIENCE);
+    struct timespec deadline = now_deadline(EXIT_PATIENCE);
     recording.is_shut_down = true;
     if (pthread_mutex_timedlock(&turn, &deadline))
         return;
-    if (!join_writer(&err))
+    if (!join_writer(EXIT_PATIENCE, &err))
         log_warning("%s", err.text);
     pthread_mutex_unlock(&turn);
 }

@@ -35,7 +35,7 @@ static bool parse_duration(const struct spec *spec, const char *text, void *fiel
 
 static bool parse_size(const struct spec *spec, const char *text, void *field, struct error *err) {
     int64_t value = 0;
-    const char *cause = units_parse_size(text, &value);
+    const char *cause = means_zero(spec, text) ? NULL : units_parse_size(text, &value);
     return cause ? value_refuse(spec, text, cause, err)
                  : set_in_range(spec, text, value, field, err);
 }
@@ -126,6 +126,27 @@ static bool parse_globs(const struct spec *spec, const char *text, void *field, 
     return parse_text(spec, ascii_same(text, "off") ? spec->zero : text, field, err);
 }
 
+/* Takes names as class files, Javadoc and method references spell them, and drops spaces. */
+static bool parse_methods(const struct spec *spec, const char *text, void *field,
+                          struct error *err) {
+    if (!text[strspn(text, "+" ASCII_SPACES)])
+        return value_refuse(spec, text, "names no method", err);
+    if (strchr(text, '('))
+        return value_refuse(spec, text, "a pattern has no parameters, and covers all overloads",
+                            err);
+    if (!parse_text(spec, text, field, err))
+        return false;
+    char *to = field;
+    for (const char *at = field; *at; at++) {
+        bool is_reference = at[0] == ':' && at[1] == ':';
+        at += is_reference;
+        if (!ascii_is_space(*at))
+            *to++ = (char)(is_reference || *at == '/' || *at == '#' ? '.' : *at);
+    }
+    *to = '\0';
+    return true;
+}
+
 static bool parse_ring(const struct spec *spec, const char *text, void *field, struct error *err) {
     struct extent *ring = field;
     *ring = (struct extent){.amount = ascii_same(text, "on") ? USUAL_RING : 0};
@@ -207,6 +228,7 @@ const struct value_kind value_switch = {parse_switch, show_switch, false};
 const struct value_kind value_signal = {parse_signal, show_count, false};
 const struct value_kind value_text = {parse_text, show_text, false};
 const struct value_kind value_file = {parse_file, show_text, false};
+const struct value_kind value_methods = {parse_methods, show_text, false};
 const struct value_kind value_globs = {parse_globs, show_text, false};
 const struct value_kind value_ring = {parse_ring, show_extent, true};
 const struct value_kind value_rotation = {parse_rotation, show_extent, true};

@@ -21,7 +21,7 @@ struct value_kind {
 };
 
 extern const struct value_kind value_duration, value_size, value_count, value_word, value_switch,
-    value_signal, value_text, value_file, value_globs, value_ring, value_rotation;
+    value_signal, value_text, value_file, value_globs, value_methods, value_ring, value_rotation;
 
 /* Names the value, the cause and the row's values. Returns false. */
 bool value_refuse(const struct spec *spec, const char *text, const char *cause, struct error *err);

@@ -14,9 +14,10 @@
 #define AS_LISTED(field, name, ...) ", " name
 #define BIT(name) (UINT64_C(1) << ROW_##name)
 
-#define CHANGEABLE                                                                   \
-    (BIT(interval) | BIT(java) | BIT(native) | BIT(wait) | BIT(thread) | BIT(slow) | \
-     BIT(counters) | BIT(compiler_counters))
+#define CHANGEABLE                                                                             \
+    (BIT(interval) | BIT(java) | BIT(native) | BIT(wait) | BIT(thread) | BIT(slow) |           \
+     BIT(counters) | BIT(compiler_counters) | BIT(calls) | BIT(hot_entries) | BIT(hot_loops) | \
+     BIT(hot_check) | BIT(hot_delay) | BIT(hot_every) | BIT(alloc) | BIT(live) | BIT(lock))
 
 enum { OPTIONS(AS_ROW) ROW_COUNT };
 
@@ -73,6 +74,9 @@ static bool refuse_key(const char *key, const char *value, const struct spec *pr
         return error_set(err, "%s; did you mean %s?", err->text, nearest);
     if (!value && previous == &specs[ROW_thread])
         return error_set(err, "%s; join thread names with +, as in thread=main+%.100s", err->text,
+                         key);
+    if (!value && previous == &specs[ROW_calls])
+        return error_set(err, "%s; join patterns with +, as in calls=com.shop.*+%.100s", err->text,
                          key);
     return error_set(err, "%s; use one of %s", err->text, listed + 2);
 }
@@ -214,6 +218,12 @@ bool options_override(struct options *options, const char *text, struct error *e
     return true;
 }
 
+static bool check_live(const struct options *options, struct error *err) {
+    return !options->live || options->alloc ||
+           error_set(err,
+                     "live: it follows the objects that alloc samples; add that, as in alloc=512k");
+}
+
 bool options_change(struct options *options, const char *text, struct error *err) {
     struct options next = *options;
     uint64_t given;
@@ -233,6 +243,10 @@ bool options_change(struct options *options, const char *text, struct error *err
     }
     if (!given)
         return error_set(err, "no option to change; name one, as in java=1ms");
+    if (!(given & BIT(live)) && !next.alloc)
+        next.live = false;
+    if (!check_live(&next, err))
+        return false;
     *options = next;
     return true;
 }
@@ -249,7 +263,7 @@ bool options_check(const struct options *options, struct error *err) {
         !options->stream[0])
         return error_set(err, "duration: the ring is dropped when the recording ends, so nothing "
                               "would be left; add file=app.jfr, or leave duration out");
-    return true;
+    return check_live(options, err);
 }
 
 bool options_has(const struct options *options, const char *name) {

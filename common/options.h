@@ -9,6 +9,7 @@
 enum { CONTROL_FOLDER_MAX = 80 };
 
 enum timer_kind { TIMER_AUTO, TIMER_POSIX, TIMER_PERF };
+enum hot_check { HOT_ASYNC, HOT_SYNC };
 enum on_error { ON_ERROR_EXIT, ON_ERROR_WARN };
 
 /* A duration, or else an amount of bytes or samples. Both are 0 for `off`. */
@@ -27,10 +28,14 @@ struct options {
     int64_t onerror; /* enum on_error */
     int64_t quiet, start, keep;
     int64_t slow, counters, compiler_counters;
+    int64_t hot_entries, hot_loops, hot_delay, hot_every;
+    int64_t hot_check; /* enum hot_check */
+    int64_t alloc, live, lock;
     struct extent ring, rotate;
     char file[PATH_MAX], stream[PATH_MAX], slow_file[PATH_MAX]; /* As typed; empty for `off`. */
     char control[CONTROL_FOLDER_MAX + 1];                       /* Empty for `off`. */
     char thread[1024]; /* Globs joined by '+'; empty for all threads. */
+    char calls[1024];  /* The same for methods; empty for none. */
     uint64_t given;    /* One bit for each table row that the user set. */
     bool spares_file;  /* The name was not typed for this recording, so nothing is overwritten. */
 };

@@ -33,15 +33,15 @@ void scopes_end_slow(const struct context *context, int64_t start, int64_t nanos
     struct capture *capture = capture_enter();
     const struct thread *thread = capture ? threads_find(scopes_tid()) : NULL;
     if (thread && thread->is_selected) {
-        struct virtual_thread mounted = {0};
-        continuation_read_mounted(thread->java_thread, &mounted);
+        struct walk_result no_stack = {0};
+        continuation_read_mounted(thread->java_thread, &no_stack.mounted);
         capture_submit_event(capture,
                              &(struct sample){.kind = SAMPLE_SPAN,
                                               .time = start,
                                               .span = nanos,
                                               .thread = threads_index(thread),
                                               .context = *context},
-                             &mounted);
+                             &no_stack, NULL);
     }
     capture_leave();
 }

@@ -1,34 +1,25 @@
 #include "agent/api/steer.h"
 
-#include "agent/background.h"
 #include "agent/entry.h"
 #include "agent/hotspot/jvm.h"
 #include "agent/recording.h"
 #include "include/sampler.h"
 
 struct start {
-    JavaVM *java_vm;
     const char *options;
-    struct error *err;
     enum attach_result result;
 };
 
-/* The caller may be a virtual thread, or none of the JVM's. */
-static void *start_on_own_thread(void *argument) {
+static bool start_on_own_thread(JNIEnv *jni, void *argument, struct error *err) {
+    (void)jni;
     struct start *start = argument;
-    jvm.vm = start->java_vm;
-    if (!jvm_attach_or_refuse("sampler-start", start->err))
-        return NULL;
-    start->result = entry_attach(start->java_vm, start->options, start->err);
-    (*jvm.vm)->DetachCurrentThread(jvm.vm);
-    return NULL;
+    return (start->result = entry_attach(jvm.vm, start->options, err)) == ATTACH_DONE;
 }
 
 static int start(JavaVM *java_vm, const char *options, struct error *err) {
-    struct start start = {java_vm, options, err, ATTACH_NOT_STARTED};
-    pthread_t thread;
-    if (background_start(&thread, "sampler-start", start_on_own_thread, &start, err))
-        pthread_join(thread, NULL);
+    struct start start = {options, ATTACH_NOT_STARTED};
+    jvm.vm = java_vm;
+    jvm_run(start_on_own_thread, &start, err);
     return start.result == ATTACH_DONE          ? SAMPLER_OK
            : start.result == ATTACH_BAD_OPTIONS ? SAMPLER_BAD_ARGUMENT
                                                 : SAMPLER_BAD_STATE;

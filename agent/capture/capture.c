@@ -30,11 +30,12 @@ struct capture *capture_enter(void) {
 void capture_leave(void) { handlers_running--; }
 
 static bool enqueue(struct capture *capture, const struct sample *sample, const uint64_t *frames,
-                    const struct virtual_thread *mounted) {
+                    const struct virtual_thread *mounted, const char *class_name) {
+    size_t name_bytes = class_name ? strlen(class_name) + 1 : 0;
     size_t frame_bytes = sample->frame_count * sizeof *frames;
     size_t virtual_bytes = mounted->id ? sizeof *mounted : 0;
     struct sample *queued =
-        queue_reserve(&capture->queue, sizeof *sample + frame_bytes + virtual_bytes);
+        queue_reserve(&capture->queue, sizeof *sample + frame_bytes + virtual_bytes + name_bytes);
     if (!queued) {
         health_add(HEALTH_droppedQueueFull, 1);
         return false;
@@ -43,15 +44,27 @@ static bool enqueue(struct capture *capture, const struct sample *sample, const 
     queued->is_virtual = virtual_bytes > 0;
     memcpy(queued->frames, frames, frame_bytes);
     memcpy(queued->frames + sample->frame_count, mounted, virtual_bytes);
+    if (class_name)
+        memcpy((char *)sample_class_name(queued), class_name, name_bytes);
     queue_commit(queued);
     return true;
 }
 
-void capture_submit_event(struct capture *capture, const struct sample *event,
-                          const struct virtual_thread *mounted) {
-    enqueue(capture, event, event->frames, mounted);
-    if (queue_backlog(&capture->queue) > capture->queue.capacity / 4)
+static void ring_if_due(struct capture *capture, const struct walk_result *stack) {
+    if (stack->has_new_method || queue_backlog(&capture->queue) > capture->queue.capacity / 4)
         bell_ring(&capture->writer_bell);
+    if (stack->has_unknown_code)
+        bell_ring(&capture->watcher_bell);
+}
+
+bool capture_submit_event(struct capture *capture, const struct sample *event,
+                          const struct walk_result *stack, const char *class_name) {
+    struct sample whole = *event;
+    whole.frame_count = stack->count;
+    bool is_queued = enqueue(capture, &whole, stack->count ? stack->frames : event->frames,
+                             &stack->mounted, class_name);
+    ring_if_due(capture, stack);
+    return is_queued;
 }
 
 void capture_submit(struct capture *capture, const struct sample *sample,
@@ -61,16 +74,13 @@ void capture_submit(struct capture *capture, const struct sample *sample,
     struct sample whole = *sample;
     whole.frame_count = stack->count;
     whole.vm_tag = stack->vm_tag;
-    if (enqueue(capture, &whole, stack->frames, &stack->mounted)) {
+    if (enqueue(capture, &whole, stack->frames, &stack->mounted, NULL)) {
         health_add(HEALTH_samples, 1);
         health_add(stack->method, 1);
         if (stack->flaw != MARKER_NONE)
             health_add(flaw_counters[stack->flaw], 1);
     }
-    if (stack->has_new_method || queue_backlog(&capture->queue) > capture->queue.capacity / 4)
-        bell_ring(&capture->writer_bell);
-    if (stack->has_unknown_code)
-        bell_ring(&capture->watcher_bell);
+    ring_if_due(capture, stack);
 }
 
 struct context capture_context(const struct thread *thread, int64_t mounted) {
@@ -102,10 +112,11 @@ static int64_t time_of_signal(const struct capture *capture, struct thread *thre
 }
 
 /* The lowest free one, since its caches are the warmest and its pages already touched. */
-static struct capture_walker *claim_walker(struct capture *capture) {
+struct capture_walker *capture_claim_walker(struct capture *capture) {
     for (unsigned i = 0; i < capture->walker_count; i++)
         if (!atomic_exchange_explicit(&capture->walkers[i].busy, true, memory_order_acquire))
             return &capture->walkers[i];
+    health_add(HEALTH_droppedBusy, 1);
     return NULL;
 }
 
@@ -132,11 +143,9 @@ static enum activity activity_of(const struct thread *thread, const ucontext_t *
 
 static void take_sample(struct capture *capture, struct thread *thread, struct sample *sample,
                         enum activity activity, const ucontext_t *context) {
-    struct capture_walker *claim = claim_walker(capture);
-    if (!claim) {
-        health_add(HEALTH_droppedBusy, 1);
+    struct capture_walker *claim = capture_claim_walker(capture);
+    if (!claim)
         return;
-    }
     struct walk_result stack = walk_interrupted(claim->walker, own_java_thread(thread), context);
     if (meter_note_walk(&thread->meter, activity, sample->weight, now() - sample->time))
         capture->has_thinned = true;
@@ -147,7 +156,7 @@ static void take_sample(struct capture *capture, struct thread *thread, struct s
     }
     sample->context = capture_context(thread, stack.mounted.id);
     capture_submit(capture, sample, &stack);
-    atomic_store_explicit(&claim->busy, false, memory_order_release);
+    capture_release_walker(claim);
 }
 
 static void charge(struct capture *capture, struct thread *thread, struct sample *sample,

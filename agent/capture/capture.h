@@ -42,6 +42,13 @@ void capture_handler(int signal, siginfo_t *info, void *context);
 void capture_submit(struct capture *capture, const struct sample *sample,
                     const struct walk_result *stack);
 
-/* The same for a kind that has no stack, and is no sample in Health. */
-void capture_submit_event(struct capture *capture, const struct sample *event,
-                          const struct virtual_thread *mounted);
+/* The same for another kind, which is no sample in Health. Returns false if it was dropped. */
+bool capture_submit_event(struct capture *capture, const struct sample *event,
+                          const struct walk_result *stack, const char *class_name);
+
+/* Signal-safe. With none free, it counts a drop and returns NULL. */
+struct capture_walker *capture_claim_walker(struct capture *capture);
+
+static inline void capture_release_walker(struct capture_walker *claim) {
+    atomic_store_explicit(&claim->busy, false, memory_order_release);
+}

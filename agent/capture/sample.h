@@ -37,7 +37,7 @@ enum frame_kind {
 #define MARKER_AS_ENUM(marker, name, counter) marker,
 enum marker { MARKERS(MARKER_AS_ENUM) MARKER_NONE };
 
-enum { VIRTUAL_NAME_LENGTH = 64 };
+enum { VIRTUAL_NAME_LENGTH = 64, CLASS_NAME_SIZE = 1024 };
 
 struct virtual_thread {
     int64_t id; /* Thread.threadId(), or 0 if none is mounted. */
@@ -45,8 +45,16 @@ struct virtual_thread {
     uint16_t name[VIRTUAL_NAME_LENGTH]; /* UTF-16 */
 };
 
-/* All but the first have no stack or weight. Each lasts for its span. */
-enum sample_kind { SAMPLE_TIME, SAMPLE_SPAN, SAMPLE_PAUSE };
+enum sample_kind {
+    SAMPLE_TIME,
+    SAMPLE_SPAN, /* These two have no stack, and last for their span. */
+    SAMPLE_PAUSE,
+    SAMPLE_HOT,
+    SAMPLE_ALLOCATION, /* The rest have the name of a class. Their weight is in bytes. */
+    SAMPLE_LIVE,       /* Its span is its age. */
+    SAMPLE_MONITOR,    /* These two last for their span. */
+    SAMPLE_PARK,
+};
 
 struct sample {
     struct context context;
@@ -55,13 +63,19 @@ struct sample {
     int64_t span;    /* For a blocked thread: the weight lies within this long after `time`. */
     uint32_t thread; /* Its index in the thread table. */
     uint32_t frame_count;
-    uint32_t number;   /* Of a pause: that of its collection. */
+    uint32_t number;   /* Of a pause's collection, or of a hot method. */
     uint8_t kind;      /* enum sample_kind */
     uint8_t state;     /* enum thread_state */
     uint8_t vm_tag;    /* enum vm_tag, as far as it can be told without names. */
     bool is_virtual;   /* Then a struct virtual_thread follows the frames. */
     uint64_t frames[]; /* Leaf first. A thread waiting for a CPU has none: its last stack serves. */
 };
+
+/* It comes last, as in java/lang/String or [B. */
+static inline const char *sample_class_name(const struct sample *sample) {
+    return (const char *)(sample->frames + sample->frame_count) +
+           (sample->is_virtual ? sizeof(struct virtual_thread) : 0);
+}
 
 enum { FRAME_KIND_SHIFT = 60, FRAME_NO_BCI = 0xffff };
 

@@ -456,3 +456,13 @@ struct walk_result walk_blocked(struct walker *walker, uintptr_t thread, struct 
     result.method = HEALTH_walkedFromOutside;
     return result;
 }
+
+struct walk_result walk_callers(struct walker *walker, uintptr_t thread) {
+    begin(walker, thread, (struct position){0});
+    walker->ended = !walker->anchor.sp;
+    move_to_anchor(walker);
+    struct walk_result result = finish(walker, NULL);
+    for (; result.count > 1 && frame_kind(*result.frames) == KIND_STUB; result.count--)
+        result.frames++;
+    return result;
+}

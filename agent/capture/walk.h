@@ -29,3 +29,6 @@ struct walk_result walk_interrupted(struct walker *walker, uintptr_t thread,
 /* Another thread, which is blocked at `at`, whose fp is not known. If its pc is 0, the walk starts
  * from the last Java frame. The result is nonsense if the thread runs meanwhile. */
 struct walk_result walk_blocked(struct walker *walker, uintptr_t thread, struct position at);
+
+/* The calling thread, which is in a native method or a JVMTI callback: from its last Java frame. */
+struct walk_result walk_callers(struct walker *walker, uintptr_t thread);

@@ -1,6 +1,7 @@
 #include "agent/control/listing.h"
 
 #include "agent/api/clients.h"
+#include "agent/calls/methods.h"
 #include "agent/counters/counters.h"
 #include "agent/health.h"
 #include "agent/hotspot/jvm.h"
@@ -14,6 +15,17 @@ struct reply {
     struct buffer messages;
     const struct metric *counter; /* Whose parts are being listed. */
 };
+
+static void begin_reply(struct buffer *messages) {
+    control_put(messages, "version", SAMPLER_VERSION);
+    buffer_append(messages, "", 1);
+}
+
+static void send_reply(int connection, struct buffer *messages) {
+    control_put(messages, "end", "");
+    control_send(connection, messages);
+    buffer_free(messages);
+}
 
 static void put_entry(struct buffer *out, const struct perf_entry *entry) {
     control_put(out, "name", entry->name);
@@ -46,8 +58,7 @@ bool listing_send_counters(int connection, const char *by, struct error *err) {
     if (!jni)
         return false;
     struct reply reply = {0};
-    control_put(&reply.messages, "version", SAMPLER_VERSION);
-    buffer_append(&reply.messages, "", 1);
+    begin_reply(&reply.messages);
     clients_find(jni);
     if (strcmp(by, "thread") == 0) {
         for (unsigned i = 0; i < metrics_total(); i++)
@@ -62,8 +73,26 @@ bool listing_send_counters(int connection, const char *by, struct error *err) {
         }
     }
     (*jvm.vm)->DetachCurrentThread(jvm.vm);
-    control_put(&reply.messages, "end", "");
-    control_send(connection, &reply.messages);
-    buffer_free(&reply.messages);
+    send_reply(connection, &reply.messages);
+    return true;
+}
+
+static void take_method(void *messages, const struct counted *method, const uint64_t counts[2]) {
+    control_put(messages, "class", method->holder);
+    control_put(messages, "name", method->name);
+    control_put(messages, "descriptor", method->descriptor);
+    control_put_number(messages, "entries", (int64_t)counts[0]);
+    control_put_number(messages, "backedges", (int64_t)counts[1]);
+    if (method->skipped)
+        control_put(messages, "skipped", method->skipped);
+    buffer_append(messages, "", 1);
+}
+
+bool listing_send_calls(int connection, const char *unused, struct error *err) {
+    (void)unused, (void)err;
+    struct buffer messages = {0};
+    begin_reply(&messages);
+    methods_list(take_method, &messages);
+    send_reply(connection, &messages);
     return true;
 }

@@ -4,3 +4,4 @@
 
 /* On the control thread. Reads the counters afresh, and sends a message for each. */
 bool listing_send_counters(int connection, const char *by, struct error *err);
+bool listing_send_calls(int connection, const char *unused, struct error *err);

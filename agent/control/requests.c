@@ -67,10 +67,15 @@ static const struct verb {
     bool (*run)(int connection, const char *value, struct error *err);
     bool has_own_reply; /* If it succeeds: more follows that. */
 } verbs[] = {
-    {"status", status, false}, {"start", start, false},
-    {"set", set, false},       {"stop", stop, false},
-    {"stream", stream, true},  {"record", record, true},
-    {"dump", dump, true},      {"counters", listing_send_counters, true},
+    {"status", status, false},
+    {"start", start, false},
+    {"set", set, false},
+    {"stop", stop, false},
+    {"stream", stream, true},
+    {"record", record, true},
+    {"dump", dump, true},
+    {"counters", listing_send_counters, true},
+    {"calls", listing_send_calls, true},
 };
 
 void requests_refuse(int connection, const char *reason) {

@@ -13,7 +13,7 @@
 /* One more count of a thread's block says that it is the compiler's. */
 enum { IS_COMPILER = METRIC_LIMIT };
 
-static struct slots slots = SLOTS(METRIC_LIMIT + 1);
+static struct slots slots = SLOTS(METRIC_LIMIT + 1, METRIC_LIMIT + 1);
 static pthread_key_t key;
 static pthread_once_t once = PTHREAD_ONCE_INIT;
 static atomic_bool has_key, includes_compiler;

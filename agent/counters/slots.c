@@ -1,15 +1,19 @@
 #include "agent/counters/slots.h"
 
 #include "agent/pages.h"
+#include <string.h>
+#include <sys/mman.h>
 
 static size_t block_size(const struct slots *slots) {
-    return sizeof(struct slots_block) + slots->count * sizeof(uint64_t);
+    return sizeof(struct slots_block) + slots->most * sizeof(uint64_t);
 }
 
 static struct slots_block *add_block(struct slots *slots, pid_t tid) {
-    struct slots_block *block = pages_map(block_size(slots));
+    struct slots_block *block = slots->spare ? slots->spare : pages_reserve(block_size(slots));
     if (!block)
         return NULL;
+    slots->spare = block->next;
+    slots->open++;
     block->slots = slots;
     block->tid = tid;
     block->link = &slots->blocks;
@@ -31,14 +35,18 @@ struct slots_block *slots_open(struct slots *slots, pid_t tid) {
 void slots_close(struct slots_block *block) {
     struct slots *slots = block->slots;
     pthread_mutex_lock(&slots->lock);
-    for (size_t i = 0; i < slots->count; i++)
+    for (size_t i = 0; i < slots->used; i++)
         if (atomic_load_explicit(&block->counts[i], memory_order_relaxed))
             slots_add(slots->left, i, block->counts[i]);
     *block->link = block->next;
     if (block->next)
         block->next->link = block->link;
+    slots->open--;
+    if (madvise(block, block_size(slots), MADV_DONTNEED)) /* The process has locked its memory. */
+        memset(block, 0, sizeof *block + slots->used * sizeof *block->counts);
+    block->next = slots->spare;
+    slots->spare = block;
     pthread_mutex_unlock(&slots->lock);
-    pages_unmap(block, block_size(slots));
 }
 
 void slots_sum(struct slots *slots, size_t first, size_t count, uint64_t *sums) {

@@ -7,22 +7,26 @@
 #include <stdint.h>
 #include <sys/types.h>
 
+/* It stays readable for ever. Once closed it is used again, with an owner of 0. */
 struct slots_block {
+    _Atomic uint64_t owner; /* For the user of the slots. */
     struct slots *slots;
     struct slots_block *next, **link;
     pid_t tid;
     _Alignas(64) _Atomic uint64_t counts[];
 };
 
-/* Starts as SLOTS(count). Pages cost nothing until a count in them is touched. */
+/* Starts as SLOTS(most, used). Pages cost nothing until a count in them is touched. */
 struct slots {
-    size_t count;
+    size_t most;
+    atomic_size_t used; /* No higher index has been added to. It may be raised at any time. */
+    atomic_size_t open;
     pthread_mutex_t lock;
-    struct slots_block *blocks, *left;
+    struct slots_block *blocks, *left, *spare;
 };
 
-#define SLOTS(most) \
-    { .count = (most), .lock = PTHREAD_MUTEX_INITIALIZER }
+#define SLOTS(count, used_count) \
+    { .most = (count), .used = (used_count), .lock = PTHREAD_MUTEX_INITIALIZER }
 
 /* Any thread. Returns NULL when out of memory. */
 struct slots_block *slots_open(struct slots *slots, pid_t tid);

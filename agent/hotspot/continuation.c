@@ -8,13 +8,7 @@
 #include <stdatomic.h>
 #include <string.h>
 
-enum {
-    WORD = sizeof(uintptr_t),
-    FIELD_ID_SHIFT = 2,
-    ENTRY_STEPS = 64,
-    ENTRY_BYTES = 1024,
-    LATIN1 = 0
-};
+enum { WORD = sizeof(uintptr_t), ENTRY_STEPS = 64, ENTRY_BYTES = 1024, LATIN1 = 0 };
 
 /* Offsets of fields, Methods, and three more offsets. Each is 0 until it is known. */
 static struct {
@@ -50,7 +44,6 @@ static const struct member {
     {CHUNK, "argsize", &known.argument_size, false}, /* Until then. */
 };
 
-/* HotSpot's id of an instance field is its offset and two bits of flags. */
 static uintptr_t find_field(jclass type, const char *wanted) {
     jint count = 0;
     jfieldID *fields = NULL;
@@ -60,7 +53,7 @@ static uintptr_t find_field(jclass type, const char *wanted) {
         char *name = NULL;
         (*jvm.ti)->GetFieldName(jvm.ti, type, fields[i], &name, NULL, NULL);
         if (name && strcmp(name, wanted) == 0)
-            offset = (uintptr_t)fields[i] >> FIELD_ID_SHIFT;
+            offset = jvm_field_offset(fields[i]);
         (*jvm.ti)->Deallocate(jvm.ti, (unsigned char *)name);
     }
     (*jvm.ti)->Deallocate(jvm.ti, (unsigned char *)fields);

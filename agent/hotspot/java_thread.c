@@ -1,6 +1,7 @@
 #include "agent/hotspot/java_thread.h"
 
 #include "agent/capture/peek.h"
+#include "agent/hotspot/jvm.h"
 #include "agent/hotspot/layout.h"
 #include "common/hash.h"
 #include <limits.h>
@@ -32,6 +33,8 @@ uintptr_t java_thread_of(JNIEnv *jni, jobject thread) {
 int64_t java_thread_number(JNIEnv *jni, jobject thread) {
     return (*jni)->GetLongField(jni, thread, number_field);
 }
+
+uintptr_t java_thread_number_offset(void) { return jvm_field_offset(number_field); }
 
 uintptr_t java_thread_current(void) { return (uintptr_t)pthread_getspecific(key); }
 

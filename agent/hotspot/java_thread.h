@@ -17,6 +17,9 @@ uintptr_t java_thread_of(JNIEnv *jni, jobject thread);
 /* Thread.getId() */
 int64_t java_thread_number(JNIEnv *jni, jobject thread);
 
+/* Where a Thread has that. */
+uintptr_t java_thread_number_offset(void);
+
 /* The JVM's Thread for the caller: a JavaThread, one of the JVM's own, or 0. */
 uintptr_t java_thread_current(void);
 

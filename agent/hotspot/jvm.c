@@ -1,5 +1,6 @@
 #include "agent/hotspot/jvm.h"
 
+#include "agent/background.h"
 #include "agent/capture/guard.h"
 #include "agent/hotspot/code.h"
 #include "agent/hotspot/continuation.h"
@@ -79,6 +80,43 @@ JNIEnv *jvm_attach_or_refuse(const char *name, struct error *err) {
         error_set(err, "the JVM would not take another thread, as its heap is full or it is "
                        "exiting; try again, and next time start it with -agentpath");
     return jni;
+}
+
+struct job {
+    jvm_work *work;
+    void *argument;
+    struct error *err;
+    bool is_done;
+};
+
+static void *do_job(void *argument) {
+    struct job *job = argument;
+    JNIEnv *jni = jvm_attach_or_refuse("sampler-steer", job->err);
+    if (jni) {
+        job->is_done = job->work(jni, job->argument, job->err);
+        (*jvm.vm)->DetachCurrentThread(jvm.vm);
+    }
+    return NULL;
+}
+
+bool jvm_run(jvm_work *work, void *argument, struct error *err) {
+    struct job job = {work, argument, err, false};
+    pthread_t thread;
+    if (background_start(&thread, "sampler-steer", do_job, &job, err))
+        pthread_join(thread, NULL);
+    return job.is_done;
+}
+
+void jvm_class_name(jclass type, char *out, size_t size) {
+    char *own = NULL;
+    (*jvm.ti)->GetClassSignature(jvm.ti, type, &own, NULL);
+    bool is_plain = own && *own == 'L';
+    size_t length = own ? strlen(own) - 2 * (size_t)is_plain : 0;
+    length = length < size ? length : size - 1;
+    if (own)
+        memcpy(out, own + is_plain, length);
+    out[length] = '\0';
+    release(own);
 }
 
 bool jvm_class_is(jclass type, const char *signature) {

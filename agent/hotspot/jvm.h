@@ -2,6 +2,7 @@
 #pragma once
 #include "common/error.h"
 #include <jvmti.h>
+#include <stdint.h>
 
 struct jvm {
     JavaVM *vm;
@@ -25,6 +26,22 @@ void jvm_set_event(jvmtiEvent event, bool enabled);
 /* Attaches the caller as a daemon, outside the application's thread groups. NULL on failure. */
 JNIEnv *jvm_attach(const char *name);
 JNIEnv *jvm_attach_or_refuse(const char *name, struct error *err);
+
+/* Runs `work` on a new Java thread, and waits for that. The caller may be a virtual thread, or none
+ * of the JVM's. */
+typedef bool jvm_work(JNIEnv *jni, void *argument, struct error *err);
+bool jvm_run(jvm_work *work, void *argument, struct error *err);
+
+/* HotSpot's id of an instance field is two bits of flags, its offset and, in a debug build, a hash
+ * of its class. */
+static inline uintptr_t jvm_field_offset(jfieldID field) {
+    enum { IS_CHECKED = 2, CHECKED_OFFSET_MASK = 0x7f };
+    uintptr_t id = (uintptr_t)field;
+    return id & IS_CHECKED ? id >> 2 & CHECKED_OFFSET_MASK : id >> 2;
+}
+
+/* As in java/lang/Thread or [I, cut to fit. */
+void jvm_class_name(jclass type, char *out, size_t size);
 
 /* `signature` is as in Ljava/lang/Thread;. */
 bool jvm_class_is(jclass type, const char *signature);

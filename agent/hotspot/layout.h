@@ -51,6 +51,7 @@
     X(interpreter, NEEDED, "AbstractInterpreter._code")                                      \
     X(queue_buffer, NEEDED, "StubQueue._stub_buffer")                                        \
     X(call_stub_return, NEEDED, "StubRoutines._call_stub_return_address")                    \
+    X(method_size, NEEDED, "Method")                                                         \
     X(method_const, NEEDED, "Method._constMethod")                                           \
     X(method_access, NEEDED, "Method._access_flags")                                         \
     X(const_size, NEEDED, "ConstMethod")                                                     \

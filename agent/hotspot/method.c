@@ -120,3 +120,5 @@ bool method_symbol_text(uintptr_t symbol, char *out, size_t size) {
     out[length] = '\0';
     return length > 0 && peek_bytes(out, symbol + vm.symbol_body, length);
 }
+
+uintptr_t method_native_function(uintptr_t method) { return peek(method + vm.method_size); }

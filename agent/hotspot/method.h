@@ -37,6 +37,9 @@ int method_line(uintptr_t method, int bci);
 
 struct method_names method_names(uintptr_t method);
 
+/* The function that a native method is bound to. */
+uintptr_t method_native_function(uintptr_t method);
+
 /* The Klass that declares it. */
 uintptr_t method_holder(uintptr_t method);
 

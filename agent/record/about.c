@@ -59,5 +59,9 @@ void about_put_chunk(struct buffer *out, int64_t ticks, const struct about *abou
     jfr_put_string(out, options->thread);
     jfr_put(out, (uint64_t)options->slow);
     jfr_put(out, (uint64_t)options->counters);
+    jfr_put_string(out, options->calls);
+    jfr_put(out, (uint64_t)options->alloc);
+    jfr_put(out, (uint64_t)options->live);
+    jfr_put(out, (uint64_t)options->lock);
     jfr_end_event(out, start);
 }

@@ -3,10 +3,10 @@
 #include "common/buffer.h"
 #include "common/jfr/schema.h"
 
-/* Threads, the stack and the context are pool ids. */
+/* Threads, the stack, the context and the class are pool ids. */
 struct sample_event {
     int64_t ticks, weight, span;
-    uint64_t thread, virtual_thread, stack, context;
+    uint64_t thread, virtual_thread, stack, context, object_class;
     enum thread_state state; /* It picks the event's type. */
     enum vm_tag vm_tag;
 };
@@ -16,9 +16,16 @@ void event_put_sample(struct buffer *out, const struct sample_event *event);
 /* These last for the span. */
 void event_put_span(struct buffer *out, const struct sample_event *event);
 void event_put_pause(struct buffer *out, const struct sample_event *event, uint32_t collection);
+void event_put_lock(struct buffer *out, enum jfr_type type, const struct sample_event *event);
+
+/* An allocation, or a live object, whose age is the span. */
+void event_put_object(struct buffer *out, enum jfr_type type, const struct sample_event *event);
 
 /* Whether the type's first two fields are a start and a duration. */
 bool event_lasts(enum jfr_type type);
+
+/* Whether a dump that starts later has no use for it. The others hold until they are repeated. */
+bool event_passes(enum jfr_type type);
 
 bool event_is_sample(enum jfr_type type);
 struct sample_event event_read_sample(const uint8_t *fields);

@@ -1,8 +1,10 @@
 #include "agent/record/names.h"
 
+#include "agent/calls/helper.h"
 #include "agent/capture/sample.h"
 #include "agent/hotspot/jvm.h"
 #include "agent/hotspot/method.h"
+#include "agent/probes/locks.h"
 #include "agent/symbols/modules.h"
 #include "agent/symbols/roles.h"
 #include "agent/symbols/stubs.h"
@@ -17,7 +19,7 @@ enum { NAME_SIZE = 2048, SEED_FRAME = POOL_COUNT, SEED_JAVA_METHOD };
 /* What a frame resolved to, in the one word that the map holds. */
 union resolved {
     struct {
-        uint64_t method : 40, line_plus_one : 17, role : 4, is_cpp : 1, is_java : 1;
+        uint64_t method : 40, line_plus_one : 17, role : 4, is_cpp : 1, is_java : 1, is_hidden : 1;
     };
     uint64_t word;
 };
@@ -40,18 +42,30 @@ static uint64_t add_once(struct pools *pools, enum pool pool, const uint64_t *fi
     return pools_remember(pools, key, id);
 }
 
-static uint64_t add_method(struct pools *pools, struct class_entry holder, const char *name,
-                           const char *descriptor, unsigned modifiers) {
+static uint64_t add_class(struct pools *pools, struct class_entry holder) {
     const uint64_t class_fields[] = {0,
                                      pools_symbol(pools, holder.name),
                                      0,
                                      holder.modifiers,
                                      pools_symbol(pools, holder.library_path),
                                      pools_symbol(pools, holder.build_id)};
-    const uint64_t fields[] = {
-        add_once(pools, POOL_CLASS, class_fields, sizeof class_fields / sizeof *class_fields),
-        pools_symbol(pools, name), pools_symbol(pools, descriptor), modifiers, false};
+    return add_once(pools, POOL_CLASS, class_fields, sizeof class_fields / sizeof *class_fields);
+}
+
+static uint64_t add_method(struct pools *pools, struct class_entry holder, const char *name,
+                           const char *descriptor, unsigned modifiers) {
+    const uint64_t fields[] = {add_class(pools, holder), pools_symbol(pools, name),
+                               pools_symbol(pools, descriptor), modifiers, false};
     return add_once(pools, POOL_METHOD, fields, sizeof fields / sizeof *fields);
+}
+
+uint64_t names_of_class(struct pools *pools, const char *name) {
+    return add_class(pools, (struct class_entry){.name = name});
+}
+
+uint64_t names_of_method(struct pools *pools, const char *holder, const char *name,
+                         const char *descriptor, unsigned modifiers) {
+    return add_method(pools, (struct class_entry){.name = holder}, name, descriptor, modifiers);
 }
 
 static union resolved plain(struct pools *pools, struct class_entry holder, const char *name) {
@@ -107,11 +121,13 @@ static union resolved resolve_java(struct pools *pools, uint64_t frame) {
     if (!id)
         return resolve_marker(pools, MARKER_UNLOADED);
     int line = method ? method_line(method, bci_of(frame)) : -1;
-    return (union resolved){.method = id,
-                            .line_plus_one =
-                                live_method(frame) == method ? (uint16_t)(line + 1) : 0,
-                            .role = VM_TAG_COUNT,
-                            .is_java = true};
+    return (union resolved){
+        .method = id,
+        .line_plus_one = live_method(frame) == method ? (uint16_t)(line + 1) : 0,
+        .role = VM_TAG_COUNT,
+        .is_java = true,
+        .is_hidden =
+            method && method_symbol_starts_with(method_names(method).holder, HELPER_CLASS)};
 }
 
 static struct elf_symbols *symbols_of(struct names *names, const struct module *module) {
@@ -145,6 +161,7 @@ static union resolved resolve_native(struct names *names, uint64_t frame) {
         resolved.role = roles_of_function(name);
     else if (library.module.role == MODULE_AGENT)
         resolved.role = VM_AGENT;
+    resolved.is_hidden = resolved.role == VM_AGENT && strcmp(name, LOCKS_PARK_FUNCTION) == 0;
     return resolved;
 }
 
@@ -171,7 +188,8 @@ struct named_frame names_of_frame(struct names *names, uint64_t frame) {
     struct named_frame named = {.method = resolved.method,
                                 .line = (int32_t)resolved.line_plus_one - 1,
                                 .type = resolved.is_cpp ? FRAME_CPP : FRAME_NATIVE,
-                                .role = resolved.role};
+                                .role = resolved.role,
+                                .is_hidden = resolved.is_hidden};
     if (resolved.is_java) {
         named.index = bci_of(frame);
         named.type = java_types[frame_kind(frame) % KIND_NO_ID];

@@ -14,7 +14,13 @@ struct named_frame {
     int32_t line, index;
     enum frame_type type;
     enum vm_tag role;
+    bool is_hidden; /* It is only there to count calls or time a park. */
 };
+
+/* Each returns a pool id. */
+uint64_t names_of_class(struct pools *pools, const char *name);
+uint64_t names_of_method(struct pools *pools, const char *holder, const char *name,
+                         const char *descriptor, unsigned modifiers);
 
 struct named_frame names_of_frame(struct names *names, uint64_t frame);
 

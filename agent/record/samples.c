@@ -3,6 +3,9 @@
 #include "agent/api/tags.h"
 #include "agent/clock/census.h"
 #include "agent/clock/now.h"
+#include "agent/hotspot/jvm.h"
+#include "agent/probes/live.h"
+#include "agent/record/counts.h"
 #include "agent/record/event.h"
 #include "agent/symbols/roles.h"
 #include "common/hash.h"
@@ -101,25 +104,30 @@ static uint64_t mounted_id(struct pools *pools, const struct sample *sample) {
                : 0;
 }
 
-/* Of the native frames at the leaf, the one nearest the root says what they are all for. */
-static enum vm_tag encode_stack(struct samples *samples, const struct sample *sample) {
+/* What the counting code calls goes with it. Of the native frames at the leaf, the one nearest the
+ * root says what they are all for. Returns how many frames are left in `scratch`. */
+static uint32_t encode_frames(struct samples *samples, const struct sample *sample,
+                              enum vm_tag *role) {
     struct buffer *out = &samples->scratch;
-    enum vm_tag role = VM_TAG_COUNT;
+    uint32_t count = 0;
     bool at_leaf = true;
     buffer_clear(out);
-    jfr_put(out, sample->frame_count && frame_marks_cut(sample->frames[sample->frame_count - 1]));
-    jfr_put(out, sample->frame_count);
     for (uint32_t i = 0; i < sample->frame_count; i++) {
         struct named_frame frame = names_of_frame(&samples->names, sample->frames[i]);
+        at_leaf = at_leaf && !frame_is_java(sample->frames[i]);
+        if (frame.is_hidden && frame_is_java(sample->frames[i]))
+            out->size = count = 0;
+        if (frame.is_hidden)
+            continue;
         jfr_put(out, frame.method);
         jfr_put_int(out, frame.line);
         jfr_put_int(out, frame.index);
         jfr_put(out, frame.type);
-        at_leaf = at_leaf && !frame_is_java(sample->frames[i]);
-        if (at_leaf && frame.role != VM_TAG_COUNT && role != VM_AGENT)
-            role = frame.role;
+        count++;
+        if (at_leaf && frame.role != VM_TAG_COUNT && *role != VM_AGENT)
+            *role = frame.role;
     }
-    return role;
+    return count;
 }
 
 /* Stacks are known by their 64-bit hashes alone, first as captured and then as written, since
@@ -131,13 +139,17 @@ static uint64_t stack_entry(struct samples *samples, const struct sample *sample
     uint64_t entry = map_get(&pools->known, key);
     if (entry)
         return entry;
-    enum vm_tag role = encode_stack(samples, sample);
+    enum vm_tag role = VM_TAG_COUNT;
+    uint32_t count = encode_frames(samples, sample, &role);
     const struct buffer *bytes = &samples->scratch;
     pools->failed |= bytes->failed;
     uint64_t written_key = hash_bytes(POOL_STACK, bytes->data, bytes->size);
     uint64_t id = map_get(&pools->known, written_key);
     if (!id) {
-        buffer_append(pools_add(pools, POOL_STACK, &id), bytes->data, bytes->size);
+        struct buffer *out = pools_add(pools, POOL_STACK, &id);
+        jfr_put(out, count && frame_marks_cut(sample->frames[sample->frame_count - 1]));
+        jfr_put(out, count);
+        buffer_append(out, bytes->data, bytes->size);
         pools_remember(pools, written_key, id);
     }
     return pools_remember(pools, key, id << ROLE_BITS | role);
@@ -178,18 +190,59 @@ static int64_t encode_cpu_wait(struct samples *samples, const struct sample *sam
     return weight;
 }
 
-static void encode_lasting(struct samples *samples, const struct sample *sample,
-                           struct buffer *events) {
+static struct sample_event describe(struct samples *samples, const struct sample *sample) {
     struct pools *pools = samples->names.pools;
-    struct sample_event event = {.ticks = later(sample->time - samples->origin, 0)};
+    struct sample_event event = {.ticks = later(sample->time - samples->origin, 0),
+                                 .weight = sample->weight,
+                                 .virtual_thread = mounted_id(pools, sample),
+                                 .context = context_id(pools, &sample->context)};
     event.span = later(sample->time + sample->span - samples->origin - event.ticks, 0);
-    if (sample->kind == SAMPLE_PAUSE) {
-        event_put_pause(events, &event, sample->number);
-    } else if ((event.thread = thread_id(samples, threads_at(sample->thread), VM_TAG_COUNT))) {
-        event.virtual_thread = mounted_id(pools, sample);
-        event.context = context_id(pools, &sample->context);
-        event_put_span(events, &event);
+    if (sample->frame_count)
+        event.stack = stack_entry(samples, sample) >> ROLE_BITS;
+    if (sample->kind >= SAMPLE_ALLOCATION) {
+        char name[CLASS_NAME_SIZE];
+        stpcpy(name, sample_class_name(sample));
+        jvm_mend_text(name);
+        event.object_class = names_of_class(pools, name);
     }
+    return event;
+}
+
+static void encode_other(struct samples *samples, const struct sample *sample,
+                         struct buffer *events) {
+    struct sample_event event = describe(samples, sample);
+    if (sample->kind != SAMPLE_PAUSE)
+        event.thread = thread_id(samples, threads_at(sample->thread), VM_TAG_COUNT);
+    if (sample->kind == SAMPLE_PAUSE)
+        event_put_pause(events, &event, sample->number);
+    else if (sample->kind == SAMPLE_HOT)
+        counts_put_crossed(samples->names.pools, events, &event, sample->number);
+    else if (event.thread && sample->kind == SAMPLE_SPAN)
+        event_put_span(events, &event);
+    else if (event.thread && sample->kind == SAMPLE_ALLOCATION)
+        event_put_object(events, JFR_ALLOCATION, &event);
+    else if (event.thread)
+        event_put_lock(events, sample->kind == SAMPLE_PARK ? JFR_THREAD_PARK : JFR_MONITOR_ENTER,
+                       &event);
+}
+
+struct census {
+    struct samples *samples;
+    struct buffer *events;
+    int64_t ticks;
+};
+
+static void put_live(void *context, const struct sample *sample) {
+    const struct census *census = context;
+    struct sample_event event = describe(census->samples, sample);
+    event.ticks = census->ticks;
+    event_put_object(census->events, JFR_LIVE_OBJECT, &event);
+}
+
+void samples_encode_live(struct samples *samples, struct buffer *events) {
+    struct census census = {samples, events, now() - samples->origin};
+    event_put_object(events, JFR_LIVE_OBJECT, &(struct sample_event){.ticks = census.ticks});
+    live_list(put_live, &census);
 }
 
 bool samples_want_name(const struct samples *samples, const struct sample *sample) {
@@ -203,7 +256,7 @@ bool samples_want_name(const struct samples *samples, const struct sample *sampl
 int64_t samples_encode(struct samples *samples, const struct sample *sample,
                        struct buffer *events) {
     if (sample->kind != SAMPLE_TIME) {
-        encode_lasting(samples, sample, events);
+        encode_other(samples, sample, events);
         return 0;
     }
     if (sample->state == STATE_WAITING_FOR_CPU)

@@ -22,3 +22,7 @@ bool samples_want_name(const struct samples *samples, const struct sample *sampl
 /* Returns the weight that was recorded: 0 if the `thread` option leaves the sample out, or if it
  * has to wait for a stack, or is of a kind that has no weight. */
 int64_t samples_encode(struct samples *samples, const struct sample *sample, struct buffer *events);
+
+/* A census of the live objects. It starts with an event of no weight, so that an empty one shows.
+ */
+void samples_encode_live(struct samples *samples, struct buffer *events);

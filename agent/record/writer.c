@@ -1,5 +1,6 @@
 #include "agent/record/writer.h"
 
+#include "agent/calls/methods.h"
 #include "agent/capture/naming.h"
 #include "agent/clock/now.h"
 #include "agent/clock/timers.h"
@@ -8,8 +9,10 @@
 #include "agent/log.h"
 #include "agent/output/save.h"
 #include "agent/pages.h"
+#include "agent/probes/probes.h"
 #include "agent/record/about.h"
 #include "agent/record/changes.h"
+#include "agent/record/counts.h"
 #include "agent/record/samples.h"
 #include "agent/status.h"
 #include <inttypes.h>
@@ -21,7 +24,7 @@ enum { PENDING_SHARE = 16 };
 struct writer {
     const struct options *options;
     struct capture *capture;
-    size_t budget;
+    size_t budget, probes_memory;
     struct outputs outputs;
     struct about about;
     struct pools pools;
@@ -71,6 +74,15 @@ static void begin_chunk(struct writer *writer) {
     writer->flush.new_chunk = true;
     buffer_append(&writer->events, writer->opening.data, writer->opening.size);
     changes_forget(&writer->changes);
+    methods_repeat_skipped();
+}
+
+void writer_note_hot(struct writer *writer) {
+    counts_put_hot(&writer->pools, &writer->events, now() - writer->samples.origin);
+}
+
+void writer_note_live(struct writer *writer) {
+    samples_encode_live(&writer->samples, &writer->events);
 }
 
 void writer_note_counters(struct writer *writer) {
@@ -90,7 +102,8 @@ static void read_health(struct writer *writer, int64_t health[HEALTH_FIELD_COUNT
     health[HEALTH_blockedTime] = writer->pending_blocked;
     health[HEALTH_memory] =
         health_get(HEALTH_memory) +
-        (int64_t)(memory_in_use(writer) + outputs_other_memory(&writer->outputs));
+        (int64_t)(memory_in_use(writer) + outputs_other_memory(&writer->outputs) +
+                  writer->probes_memory);
 }
 
 static void count_flush(struct writer *writer) {
@@ -124,6 +137,8 @@ static bool hand_on(struct writer *writer) {
     struct flush *flush = &writer->flush;
     if (writer->changes.written.count == 0 || flush->is_last)
         writer_note_counters(writer);
+    counts_put_growth(&writer->pools, &writer->events, now() - writer->samples.origin);
+    writer->probes_memory = probes_memory();
     flush->end_ticks = now() - writer->samples.origin;
     flush->start_nanos = now_on(CLOCK_REALTIME) - (flush->end_ticks - flush->start_ticks);
     read_health(writer, flush->health);
@@ -142,7 +157,9 @@ static bool hand_on(struct writer *writer) {
 
 /* Half the budget, since the map takes three times its size while it doubles. */
 static bool is_full(const struct writer *writer) {
-    return memory_in_use(writer) > writer->budget / 2;
+    size_t lent = writer->probes_memory < writer->budget / 4 * 3 ? writer->probes_memory
+                                                                 : writer->budget / 4 * 3;
+    return memory_in_use(writer) > (writer->budget - lent) / 2;
 }
 
 static void flush_pending(struct writer *writer, bool ends_chunk) {
@@ -184,6 +201,7 @@ bool writer_add_reader(struct writer *writer, enum reader_kind kind, int socket,
                      : readers_add(&writer->outputs.readers, kind, socket, &greeting, last, err);
     buffer_free(&greeting);
     changes_forget(&writer->changes); /* The reader needs those that never change too. */
+    methods_repeat_skipped();
     publish_status(writer);
     return added;
 }

@@ -30,6 +30,10 @@ bool writer_add_reader(struct writer *writer, enum reader_kind kind, int socket,
 /* Adds the counters whose values, as last read, have changed. */
 void writer_note_counters(struct writer *writer);
 
+/* Adds the methods that have become hot, and a census of the live objects as last swept. */
+void writer_note_hot(struct writer *writer);
+void writer_note_live(struct writer *writer);
+
 /* Writes the ring to a file. */
 bool writer_save(struct writer *writer, const char *path, struct error *err);
 

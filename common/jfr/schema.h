@@ -48,6 +48,12 @@ enum jfr_type {
     JFR_SPAN,
     JFR_PAUSE,
     JFR_COUNTER,
+    JFR_METHOD_COUNT,
+    JFR_HOT_METHOD,
+    JFR_ALLOCATION,
+    JFR_LIVE_OBJECT,
+    JFR_MONITOR_ENTER,
+    JFR_THREAD_PARK,
 };
 
 /* Keys and order are those that async-profiler's reader expects. */
@@ -118,6 +124,7 @@ enum jfr_type {
     X(sampledTime, NANOS, "CPU time that the samples stand for")                                  \
     X(processTime, NANOS, "CPU time of the whole process")                                        \
     X(handlerTime, NANOS, "Time in the signal handler")                                           \
+    X(probeTime, NANOS, "Time that threads spent recording allocations and locks")                \
     X(agentTime, NANOS, "CPU time of the agent's own threads")                                    \
     X(memory, BYTES, "Memory in the agent's tables and buffers")
 

@@ -10,13 +10,25 @@
 #define MOUNTED_AND_CONTEXT                                          \
     {"virtualThread", JFR_THREAD, POOLED, "Mounted Virtual Thread"}, \
     {"context", JFR_CONTEXT, POOLED, "Tag and Span"}
+#define STACK {"stackTrace", JFR_STACK_TRACE, POOLED, "Stack Trace"}
+#define EXTENSION                                                    \
+    {"extensionSize", JFR_BYTE, PLAIN, "Extension Size"},            \
+    {"extensionType", JFR_BYTE, PLAIN, "Extension Type"}
+#define METHOD_AND_COUNTS                                            \
+    {"method", JFR_METHOD, POOLED, "Method"},                        \
+    {"entries", JFR_LONG, PLAIN, "Entries"},                         \
+    {"backedges", JFR_LONG, PLAIN, "Backward Branches"}
+#define OBJECT_FIELDS                                                \
+    START_TIME, EVENT_THREAD, STACK,                                 \
+    {"objectClass", JFR_CLASS, POOLED, "Object Class"},              \
+    {"weight", JFR_LONG, BYTES, "Sample Weight"},                    \
+    EXTENSION, MOUNTED_AND_CONTEXT
 #define SAMPLE_FIELDS                                                \
     START_TIME,                                                      \
     {"sampledThread", JFR_THREAD, POOLED, "Thread"},                 \
-    {"stackTrace", JFR_STACK_TRACE, POOLED, "Stack Trace"},          \
+    STACK,                                                           \
     {"state", JFR_THREAD_STATE, POOLED, "Thread State"},             \
-    {"extensionSize", JFR_BYTE, PLAIN, "Extension Size"},            \
-    {"extensionType", JFR_BYTE, PLAIN, "Extension Type"},            \
+    EXTENSION,                                                       \
     {"weight", JFR_LONG, NANOS, "Weight"},                           \
     {"vmTag", JFR_VM_TAG, POOLED, "VM Tag"},                         \
     MOUNTED_AND_CONTEXT
@@ -111,6 +123,30 @@ const struct type jfr_types[] = {
         {"counter", JFR_SERIES, POOLED, "Counter"},
         {"value", JFR_LONG, PLAIN, "Value"},
         {"text", JFR_STRING, PLAIN, "Text"},)},
+    {JFR_METHOD_COUNT, EVENT, "sampler.MethodCount", "Method Count", "Sampler", FIELDS(
+        START_TIME, METHOD_AND_COUNTS,
+        {"skipped", JFR_SYMBOL, POOLED, "Why It Is Not Counted"},)},
+    {JFR_HOT_METHOD, EVENT, "sampler.HotMethod", "Hot Method", "Sampler", FIELDS(
+        START_TIME, EVENT_THREAD, STACK, METHOD_AND_COUNTS, MOUNTED_AND_CONTEXT,)},
+    {JFR_ALLOCATION, EVENT, "jdk.ObjectAllocationSample", "Object Allocation Sample",
+     "Java Application", FIELDS(OBJECT_FIELDS,)},
+    {JFR_LIVE_OBJECT, EVENT, "sampler.LiveObject", "Live Object", "Sampler", FIELDS(
+        OBJECT_FIELDS,
+        {"objectAge", JFR_LONG, NANOS, "Object Age"},)},
+    {JFR_MONITOR_ENTER, EVENT, "jdk.JavaMonitorEnter", "Java Monitor Blocked",
+     "Java Application", FIELDS(
+        START_TIME, DURATION, EVENT_THREAD, STACK,
+        {"monitorClass", JFR_CLASS, POOLED, "Monitor Class"},
+        {"previousOwner", JFR_THREAD, POOLED, "Previous Monitor Owner"},
+        {"address", JFR_LONG, PLAIN, "Monitor Address"},
+        EXTENSION, MOUNTED_AND_CONTEXT,)},
+    {JFR_THREAD_PARK, EVENT, "jdk.ThreadPark", "Java Thread Park", "Java Application", FIELDS(
+        START_TIME, DURATION, EVENT_THREAD, STACK,
+        {"parkedClass", JFR_CLASS, POOLED, "Class Parked On"},
+        {"timeout", JFR_LONG, NANOS, "Park Timeout"},
+        {"until", JFR_LONG, EPOCH_MILLIS, "Park Until"},
+        {"address", JFR_LONG, PLAIN, "Address of Object Parked"},
+        EXTENSION, MOUNTED_AND_CONTEXT,)},
     {JFR_JVM_INFORMATION, EVENT, "jdk.JVMInformation", "JVM Information",
      "Java Virtual Machine", FIELDS(
         START_TIME,
@@ -132,7 +168,11 @@ const struct type jfr_types[] = {
         {"timer", JFR_STRING, PLAIN, "Timer"},
         {"threadFilter", JFR_STRING, PLAIN, "Thread Filter"},
         {"slowThreshold", JFR_LONG, NANOS, "Shortest Slow Scope"},
-        {"countersPeriod", JFR_LONG, NANOS, "Period of Counters"},)},
+        {"countersPeriod", JFR_LONG, NANOS, "Period of Counters"},
+        {"callsPattern", JFR_STRING, PLAIN, "Counted Methods"},
+        {"allocInterval", JFR_LONG, BYTES, "Allocation Interval"},
+        {"live", JFR_BOOLEAN, PLAIN, "Live Objects"},
+        {"lockThreshold", JFR_LONG, NANOS, "Shortest Wait for a Lock"},)},
     {JFR_HEALTH, EVENT, "sampler.Health", "Sampler Health", "Sampler", FIELDS(
         START_TIME,
         HEALTH_FIELDS(AS_FIELD))},

@@ -1,0 +1,186 @@
+/* The class calls nothing but native methods that the compilers inline, so it can count any class
+ * of the JDK. It is assembled here because those have different names in different JDKs, and so
+ * that the tables' addresses are constants. In Java it would read:
+ *
+ *   public static void count(int slot) {
+ *       long id = U.getLong(Thread.currentCarrierThread(), ID_OFFSET);
+ *       long block = U.getLong(null, PLACES + (char) id * 8L) + NOBODY;
+ *       if (U.getLong(null, block) == ~id) {
+ *           long at = block + COUNTS + slot * 8L;
+ *           U.putLong(null, at, U.getLong(null, at) + 1);
+ *       } else {
+ *           miss(slot, id);
+ *       }
+ *   }
+ *
+ *   public static void check(int slot) {
+ *       count(slot);
+ *       long at = LEFT + slot * 8L, left;
+ *       do {
+ *           if ((left = U.getLong(null, at)) == 0) return;
+ *       } while (!U.compareAndSetLong(null, at, left, left - 1));
+ *       if (left == 1) cross(slot);
+ *   } */
+#include "agent/calls/helper.h"
+
+#include "agent/boot/assembler.h"
+#include "agent/boot/bind.h"
+#include "agent/calls/methods.h"
+#include "agent/calls/tally.h"
+#include "agent/hotspot/java_thread.h"
+#include "agent/hotspot/layout.h"
+#include <classfile_constants.h>
+#include <stddef.h>
+#include <stdio.h>
+
+_Static_assert(TALLY_PLACE_BITS == 16, "i2c picks the place");
+
+static const char *const inlined_and_hidden[] = {
+    "Ljava/lang/invoke/ForceInline;", "Ljava/lang/invoke/LambdaForm$Hidden;",
+    "Ljdk/internal/vm/annotation/ForceInline;", "Ljdk/internal/vm/annotation/Hidden;", NULL};
+
+static jclass helper, class_type;
+static jmethodID for_name;
+static bool is_ready;
+
+/* Indexes of constants. */
+struct uses {
+    uint16_t unsafe, get, put;
+};
+
+#define OP(name) JVM_OPC_##name
+#define UNSAFE_AND_NULL OP(getstatic), U2(uses.unsafe), OP(aconst_null)
+#define TIMES_8 OP(iconst_3), OP(ishl), OP(i2l)
+#define ADD(constant) OP(ldc2_w), U2(constant), OP(ladd)
+#define CALL(method) OP(invokevirtual), U2(method)
+
+static uint16_t own_method(struct assembler *assembler, const char *name, const char *descriptor) {
+    return assembler_member(assembler, METHOD_REFERENCE, HELPER_CLASS, name, descriptor);
+}
+
+static void add_public(struct assembler *assembler, const char *name, const uint8_t *code,
+                       size_t size) {
+    assembler_add_method(assembler, (struct member){ACC_PUBLIC | ACC_STATIC, name, "(I)V", code,
+                                                    size, inlined_and_hidden});
+}
+
+static void add_count(struct assembler *assembler, struct uses uses) {
+    uint16_t thread = assembler_member(
+        assembler, METHOD_REFERENCE, "java/lang/Thread",
+        vm.java_version >= 19 ? "currentCarrierThread" : "currentThread", "()Ljava/lang/Thread;");
+    uint16_t id_offset = assembler_long(assembler, java_thread_number_offset());
+    uint16_t places = assembler_long(assembler, (uintptr_t)tally_tables.places);
+    uint16_t nobody = assembler_long(assembler, (uintptr_t)tally_tables.nobody);
+    uint16_t counts = assembler_long(assembler, offsetof(struct slots_block, counts));
+    uint16_t miss = own_method(assembler, "miss", "(IJ)V");
+    /* clang-format off */
+    const uint8_t code[] = {
+        OP(getstatic), U2(uses.unsafe), OP(invokestatic), U2(thread), OP(ldc2_w), U2(id_offset),
+        CALL(uses.get), OP(lstore_1),
+        UNSAFE_AND_NULL, OP(lload_1), OP(l2i), OP(i2c), TIMES_8, ADD(places), CALL(uses.get),
+        ADD(nobody), OP(lstore_3),
+        UNSAFE_AND_NULL, OP(lload_3), CALL(uses.get),
+        OP(lload_1), OP(iconst_m1), OP(i2l), OP(lxor), OP(lcmp), OP(ifeq), U2(9),
+        OP(iload_0), OP(lload_1), OP(invokestatic), U2(miss), OP(return),
+        OP(iload_0), TIMES_8, OP(lload_3), OP(ladd), ADD(counts), OP(lstore_3),
+        UNSAFE_AND_NULL, OP(lload_3), UNSAFE_AND_NULL, OP(lload_3), CALL(uses.get),
+        OP(lconst_1), OP(ladd), CALL(uses.put), OP(return)};
+    /* clang-format on */
+    add_public(assembler, HELPER_COUNT, code, sizeof code);
+}
+
+static void add_check(struct assembler *assembler, struct uses uses) {
+    uint16_t count = own_method(assembler, HELPER_COUNT, "(I)V");
+    uint16_t cross = own_method(assembler, "cross", "(I)V");
+    uint16_t left = assembler_long(assembler, (uintptr_t)tally_tables.left);
+    uint16_t swap =
+        assembler_member(assembler, METHOD_REFERENCE, bind_unsafe(),
+                         vm.java_version == 8 ? "compareAndSwapLong" : "compareAndSetLong",
+                         "(Ljava/lang/Object;JJJ)Z");
+    /* clang-format off */
+    const uint8_t code[] = {
+        OP(iload_0), OP(invokestatic), U2(count),
+        OP(iload_0), TIMES_8, ADD(left), OP(lstore_1),
+        UNSAFE_AND_NULL, OP(lload_1), CALL(uses.get), OP(lstore_3),
+        OP(lload_3), OP(lconst_0), OP(lcmp), OP(ifne), U2(4), OP(return),
+        UNSAFE_AND_NULL, OP(lload_1), OP(lload_3), OP(lload_3), OP(lconst_1), OP(lsub), CALL(swap),
+        OP(ifeq), U2((uint16_t)-28),
+        OP(lload_3), OP(lconst_1), OP(lcmp), OP(ifne), U2(7),
+        OP(iload_0), OP(invokestatic), U2(cross),
+        OP(return)};
+    /* clang-format on */
+    add_public(assembler, HELPER_CHECK, code, sizeof code);
+}
+
+static struct uses add_unsafe(struct assembler *assembler) {
+    char type[64], getter[64];
+    snprintf(type, sizeof type, "L%s;", bind_unsafe());
+    snprintf(getter, sizeof getter, "()L%s;", bind_unsafe());
+    struct uses uses = {.unsafe =
+                            assembler_member(assembler, FIELD_REFERENCE, HELPER_CLASS, "U", type)};
+    uses.get = assembler_member(assembler, METHOD_REFERENCE, bind_unsafe(), "getLong",
+                                "(Ljava/lang/Object;J)J");
+    uses.put = assembler_member(assembler, METHOD_REFERENCE, bind_unsafe(), "putLong",
+                                "(Ljava/lang/Object;JJ)V");
+    uint16_t get =
+        assembler_member(assembler, METHOD_REFERENCE, bind_unsafe(), "getUnsafe", getter);
+    const uint8_t code[] = {OP(invokestatic), U2(get), OP(putstatic), U2(uses.unsafe), OP(return )};
+    assembler_add_field(assembler,
+                        (struct member){ACC_STATIC | ACC_FINAL, "U", type, .code = NULL});
+    assembler_add_method(assembler,
+                         (struct member){ACC_STATIC, "<clinit>", "()V", code, sizeof code, NULL});
+    return uses;
+}
+
+static void JNICALL miss(JNIEnv *jni, jclass type, jint slot, jlong id) {
+    (void)jni, (void)type;
+    tally_miss((uint32_t)slot, id);
+}
+
+static void JNICALL cross(JNIEnv *jni, jclass type, jint slot) {
+    (void)jni, (void)type;
+    methods_cross((uint32_t)slot);
+}
+
+static const JNINativeMethod natives[] = {{"miss", "(IJ)V", (void *)miss},
+                                          {"cross", "(I)V", (void *)cross}};
+
+static jclass assemble(JNIEnv *jni) {
+    struct assembler assembler = {.name = HELPER_CLASS};
+    struct uses uses = add_unsafe(&assembler);
+    add_count(&assembler, uses);
+    add_check(&assembler, uses);
+    for (int i = 0; i < 2; i++)
+        assembler_add_method(&assembler, (struct member){ACC_STATIC | ACC_NATIVE, natives[i].name,
+                                                         natives[i].signature, .code = NULL});
+    return assembler_define(&assembler, jni);
+}
+
+/* Looking up a method initialises the class, which rewritten code must not be the first to do. */
+bool helper_define(JNIEnv *jni) {
+    if (is_ready || !tally_begin() || (!helper && !(helper = assemble(jni))))
+        return is_ready;
+    jclass type = (*jni)->GetObjectClass(jni, helper);
+    class_type = class_type ? class_type : (*jni)->NewGlobalRef(jni, type);
+    for_name = (*jni)->GetStaticMethodID(
+        jni, type, "forName", "(Ljava/lang/String;ZLjava/lang/ClassLoader;)Ljava/lang/Class;");
+    is_ready = class_type && for_name && bind_native(jni, helper, natives[0]) &&
+               bind_native(jni, helper, natives[1]) &&
+               (*jni)->GetStaticMethodID(jni, helper, HELPER_COUNT, "(I)V");
+    (*jni)->ExceptionClear(jni);
+    return is_ready;
+}
+
+bool helper_is_seen_by(JNIEnv *jni, jobject loader) {
+    if (!loader)
+        return true;
+    jstring name = (*jni)->NewStringUTF(jni, "java.lang.SamplerCalls");
+    jobject found =
+        name ? (*jni)->CallStaticObjectMethod(jni, class_type, for_name, name, JNI_FALSE, loader)
+             : NULL;
+    bool is_seen = !(*jni)->ExceptionCheck(jni) && (*jni)->IsSameObject(jni, found, helper);
+    (*jni)->ExceptionClear(jni);
+    (*jni)->DeleteLocalRef(jni, name);
+    (*jni)->DeleteLocalRef(jni, found);
+    return is_seen;
+}

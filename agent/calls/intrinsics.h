@@ -1,0 +1,6 @@
+/* Which methods the JVM may replace by code of its own, so that their bytecode does not run. */
+#pragma once
+#include <stdbool.h>
+
+/* Later JDKs mark theirs with an annotation. */
+bool intrinsics_of_jdk8(const char *holder, const char *method);

@@ -1,0 +1,25 @@
+/* Rewrites the classes that the JVM loads or retransforms, as the present plan says. */
+#pragma once
+#include "common/options.h"
+#include <jvmti.h>
+
+struct plan {
+    unsigned number; /* It changes with the rest. */
+    bool is_sync;
+    char globs[sizeof((struct options *)0)->calls];
+};
+
+/* Any thread. */
+struct plan transform_plan(void);
+void transform_set_plan(const char *globs, bool is_sync);
+
+/* The globs that have matched a method under the present plan, as pattern_match gives them. */
+uint64_t transform_matched(void);
+
+/* Whether classes of that name are ever rewritten. */
+bool transform_takes(const char *name);
+
+/* JVMTI's ClassFileLoadHook. */
+void JNICALL transform_class(jvmtiEnv *ti, JNIEnv *jni, jclass redefined, jobject loader,
+                             const char *name, jobject domain, jint size,
+                             const unsigned char *bytes, jint *new_size, unsigned char **new_bytes);

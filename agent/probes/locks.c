@@ -1,0 +1,128 @@
+#include "agent/probes/locks.h"
+
+#include "agent/boot/bind.h"
+#include "agent/clock/now.h"
+#include "agent/health.h"
+#include "agent/hotspot/java_thread.h"
+#include "agent/hotspot/jvm.h"
+#include "agent/hotspot/method.h"
+#include "agent/pages.h"
+#include "agent/probes/own.h"
+#include "common/lock_class.h"
+
+enum { WAITS = 1 << 15, PLACES = 8 };
+
+/* By the thread's id, since a virtual thread can go on with another carrier. */
+static struct wait { _Atomic int64_t thread, start; } * waits;
+
+typedef void JNICALL parker(JNIEnv *jni, jobject unsafe, jboolean is_absolute, jlong time);
+
+static _Atomic int64_t threshold, on_since;
+static _Atomic(parker *) next_parker;
+static jclass unsafe_type;
+static jmethodID park;
+static jfieldID blocker_field;
+
+static void submit(JNIEnv *jni, enum sample_kind kind, jobject lock, int64_t start, int64_t end) {
+    char name[CLASS_NAME_SIZE];
+    jclass type = (*jni)->GetObjectClass(jni, lock);
+    jvm_class_name(type, name, sizeof name);
+    if (kind == SAMPLE_MONITOR || lock_class_is_contended(name))
+        own_submit((struct sample){.kind = kind, .time = start, .span = end - start}, name, NULL);
+}
+
+static bool is_long(int64_t start, int64_t end) {
+    int64_t least = threshold;
+    return least && end - start >= least;
+}
+
+void JNICALL locks_begin_wait(jvmtiEnv *ti, JNIEnv *jni, jthread thread, jobject monitor) {
+    (void)ti, (void)monitor;
+    int64_t id = thread ? java_thread_number(jni, thread) : 0;
+    for (int64_t place = id; id && place < id + PLACES; place++) {
+        struct wait *wait = &waits[place % WAITS];
+        if (wait->thread == id ||
+            atomic_compare_exchange_strong(&wait->thread, &(int64_t){0}, id)) {
+            wait->start = now();
+            return;
+        }
+    }
+    health_add(HEALTH_droppedBusy, id != 0);
+}
+
+void JNICALL locks_end_wait(jvmtiEnv *ti, JNIEnv *jni, jthread thread, jobject monitor) {
+    (void)ti;
+    int64_t end = now(), id = thread ? java_thread_number(jni, thread) : 0;
+    for (int64_t place = id; id && place < id + PLACES; place++) {
+        struct wait *wait = &waits[place % WAITS];
+        if (wait->thread != id)
+            continue;
+        int64_t start = wait->start;
+        wait->thread = 0;
+        if (start >= on_since && is_long(start, end))
+            submit(jni, SAMPLE_MONITOR, monitor, start, end);
+        return;
+    }
+}
+
+static void JNICALL locks_time_park(JNIEnv *jni, jobject unsafe, jboolean is_absolute, jlong time) {
+    int64_t start = now();
+    next_parker(jni, unsafe, is_absolute, time);
+    int64_t end = now();
+    jthread self = NULL;
+    if (!is_long(start, end) || (*jni)->ExceptionCheck(jni) ||
+        (*jvm.ti)->GetCurrentThread(jvm.ti, &self) || !self)
+        return;
+    jobject blocker = (*jni)->GetObjectField(jni, self, blocker_field);
+    if (blocker)
+        submit(jni, SAMPLE_PARK, blocker, start, end);
+}
+
+static bool find_park(JNIEnv *jni) {
+    jclass thread = (*jni)->FindClass(jni, "java/lang/Thread");
+    blocker_field =
+        thread ? (*jni)->GetFieldID(jni, thread, "parkBlocker", "Ljava/lang/Object;") : NULL;
+    jclass unsafe = blocker_field ? (*jni)->FindClass(jni, bind_unsafe()) : NULL;
+    park = unsafe ? (*jni)->GetMethodID(jni, unsafe, "park", "(ZJ)V") : NULL;
+    unsafe_type = park ? (*jni)->NewGlobalRef(jni, unsafe) : NULL;
+    (*jni)->ExceptionClear(jni);
+    return unsafe_type != NULL;
+}
+
+bool locks_prepare(JNIEnv *jni, struct error *err) {
+    const jvmtiCapabilities needed = {.can_generate_monitor_events = 1};
+    waits = waits ? waits : pages_reserve(WAITS * sizeof *waits);
+    return (waits && (*jvm.ti)->AddCapabilities(jvm.ti, &needed) == JVMTI_ERROR_NONE &&
+            (unsafe_type || find_park(jni))) ||
+           error_set(err, "lock: this JVM does not tell of waits for locks; leave the option out");
+}
+
+static bool bind_park(JNIEnv *jni, parker *function) {
+    return bind_native(jni, unsafe_type, (JNINativeMethod){"park", "(ZJ)V", (void *)function});
+}
+
+/* If another agent has come in front of ours, it goes on calling ours, so that has to stay. */
+static void hook_park(JNIEnv *jni, bool is_wanted) {
+    static bool is_hooked;
+    parker *present = (parker *)method_native_function(method_of_id((uintptr_t)park));
+    is_hooked = present == locks_time_park || (is_hooked && present != next_parker);
+    if (is_wanted && !is_hooked && present) {
+        next_parker = present;
+        is_hooked = bind_park(jni, locks_time_park);
+    } else if (!is_wanted && present == locks_time_park) {
+        is_hooked = !bind_park(jni, next_parker);
+    }
+}
+
+void locks_apply(JNIEnv *jni, const struct options *options) {
+    bool is_on = options->lock != 0, was_on = atomic_exchange(&threshold, options->lock) != 0;
+    if (is_on == was_on)
+        return;
+    on_since = now();
+    for (size_t i = 0; is_on && i < WAITS; i++)
+        if (waits[i].thread)
+            waits[i].thread = 0; /* Its end came while the events were off. */
+    jvm_set_event(JVMTI_EVENT_MONITOR_CONTENDED_ENTERED, is_on);
+    jvm_set_event(JVMTI_EVENT_MONITOR_CONTENDED_ENTER, is_on);
+    hook_park(jni, is_on);
+}
