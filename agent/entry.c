@@ -141,6 +141,7 @@ static bool await_live_phase(struct error *err) {
 static enum attach_result attach(JavaVM *java_vm, const char *text, struct error *err) {
     struct options options;
     JNIEnv *jni = NULL;
+    rule_load_library(); /* Its files may be removed after this call, even if that fails. */
     if (!is_connected) {
         options_init(&options);
         defaults_set(&options);
@@ -154,7 +155,6 @@ static enum attach_result attach(JavaVM *java_vm, const char *text, struct error
         return ATTACH_NOT_STARTED;
     if (!inspect(jni, err))
         return ATTACH_UNKNOWN_JVM;
-    rule_load_library();
     if (!options.start && !options.control[0])
         error_set(err, "control=off: without a socket, nothing could start the recording; name a "
                        "folder with control=");

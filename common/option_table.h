@@ -39,7 +39,7 @@
     X(slow, "slow", value_duration, "off", "off", MILLISECOND, 24 * HOUR, "1ms to 24h, or off",    \
       "Record tag and span scopes that last this long; with ring, save the samples around them")   \
     X(slow_file, "slow-file", value_file, "sampler-slow-%p-%t.jfr", "off", 0, PATH_MAX - 1,        \
-      "a path, or off", "Where those samples go, at most once a minute")                           \
+      "a path, or off", "Where those samples go, at a limited rate")                               \
     X(counters, "counters", value_duration, "1s", "off", 10 * MILLISECOND, HOUR,                   \
       "10ms to 1h, or off", "Read the application's and the JVM's counters this often")            \
     X(compiler_counters, "compiler-counters", value_switch, "off", NULL, 0, 0,                     \

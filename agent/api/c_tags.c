@@ -103,7 +103,7 @@ static sampler_scope enter(uint64_t tag, const uint64_t *span) {
     if (context_table_count > CONTEXT_OF_C + 1) {
         int64_t number = scopes_number();
         outer = context_read(scopes_tid(), number);
-        depth = number ? context_java_depth(number) : UINT32_MAX;
+        depth = context_java_depth(number);
     }
     publish(slot, depth << CONTEXT_DEPTH_SHIFT | (tag ? tag : outer.tag), span ? span : outer.span);
     memcpy(&result, &scope, sizeof scope);

@@ -43,6 +43,21 @@ void clients_set_slow(int64_t nanos) {
         tell_slow(client);
 }
 
+/* The copy's own number for the metric, or -1. */
+static int find_share(unsigned client, const struct metric *metric) {
+    for (unsigned i = 0; i < clients[client].share_count; i++)
+        if (clients[client].shares[i].metric == metric)
+            return (int)i;
+    return -1;
+}
+
+static int find_heir(unsigned leaving, const struct metric *metric) {
+    for (unsigned client = CONTEXT_OF_C + 1; client < context_table_count; client++)
+        if (client != leaving && find_share(client, metric) >= 0)
+            return (int)client;
+    return METRIC_NO_OWNER;
+}
+
 /* A copy whose class is gone leaves its memory to the next, since a handler may still read it. */
 static void recycle(JNIEnv *jni, unsigned number) {
     struct client *client = &clients[number];
@@ -51,7 +66,8 @@ static void recycle(JNIEnv *jni, unsigned number) {
         context_tables[number].levels[level] = NULL;
     for (unsigned i = 0; i < client->share_count; i++)
         if (client->shares[i].metric)
-            metrics_disown(client->shares[i].metric, (int)number);
+            metrics_disown(client->shares[i].metric, (int)number,
+                           find_heir(number, client->shares[i].metric));
     client->share_count = 0;
     client->type = NULL;
 }
@@ -176,14 +192,6 @@ void clients_read(JNIEnv *jni) {
         }
         (*jni)->DeleteLocalRef(jni, type);
     }
-}
-
-/* The copy's own number for the metric, or -1. */
-static int find_share(unsigned client, const struct metric *metric) {
-    for (unsigned i = 0; i < clients[client].share_count; i++)
-        if (clients[client].shares[i].metric == metric)
-            return (int)i;
-    return -1;
 }
 
 bool clients_read_gauge(JNIEnv *jni, struct metric *gauge) {

@@ -29,7 +29,8 @@ static uint32_t add_from(struct context *context, unsigned table, const struct c
 
 static uint32_t add_from_java(struct context *context, int64_t number) {
     uint32_t depth = 0;
-    for (unsigned table = CONTEXT_OF_C + 1; table < context_table_count; table++)
+    /* The copy that came later is an application's, whose scopes lie inside its container's. */
+    for (unsigned table = context_table_count; table-- > CONTEXT_OF_C + 1;)
         depth += add_from(context, table, find_slot(&context_tables[table], number));
     return depth;
 }

@@ -23,13 +23,13 @@ static pthread_cond_t changed = PTHREAD_COND_INITIALIZER;
 
 static struct {
     struct gauge_source sources[METRIC_LIMIT];
-    bool is_being_read[METRIC_LIMIT];
+    int64_t read_since[METRIC_LIMIT]; /* 0 unless it is being read. */
+    atomic_uint warned_in[METRIC_LIMIT];
     uintptr_t worker; /* The number of the thread that is in charge, or 0. */
     uintptr_t last_worker;
     unsigned threads;
     bool is_asked, is_busy;
-    const struct metric *current; /* What that thread is reading, */
-    int64_t since;                /* and since when. */
+    const struct metric *current; /* What that thread is reading. */
 } gauges;
 
 bool gauges_open(struct metric *gauge, struct gauge_source source) {
@@ -45,9 +45,15 @@ bool gauges_open(struct metric *gauge, struct gauge_source source) {
 void gauges_close(struct metric *gauge) {
     pthread_mutex_lock(&lock);
     gauges.sources[gauge->index] = (struct gauge_source){0};
-    while (gauges.is_being_read[gauge->index])
+    while (gauges.read_since[gauge->index])
         pthread_cond_wait(&changed, &lock);
     pthread_mutex_unlock(&lock);
+}
+
+static void warn_of(const struct metric *gauge, const char *fault) {
+    if (atomic_exchange(&gauges.warned_in[gauge->index], log_recording) != log_recording)
+        log_warning_later("the gauge %s %s, and has no new value until that ends", gauge->spec.name,
+                          fault);
 }
 
 static void read_gauge(JNIEnv *jni, struct metric *gauge, struct gauge_source source) {
@@ -60,24 +66,22 @@ static void read_gauge(JNIEnv *jni, struct metric *gauge, struct gauge_source so
     else if (!source.data && jni)
         is_read = clients_read_gauge(jni, gauge);
     if (!is_read)
-        LOG_WARNING_ONCE("the gauge %s %s, and has no new value until that ends", gauge->spec.name,
-                         source.data ? "has an address that cannot be read" : "throws");
+        warn_of(gauge, source.data ? "has an address that cannot be read" : "throws");
 }
 
 /* With the lock, which it lets go of for each gauge. */
 static void read_all(JNIEnv *jni, uintptr_t self) {
     for (unsigned i = 0; i < metrics_total() && gauges.worker == self; i++) {
         struct metric *gauge = metrics_at(i);
-        if (gauge->spec.kind != METRIC_GAUGE || gauges.is_being_read[i])
+        if (gauge->spec.kind != METRIC_GAUGE || gauges.read_since[i])
             continue;
         struct gauge_source source = gauges.sources[i];
-        gauges.is_being_read[i] = true;
+        gauges.read_since[i] = now();
         gauges.current = gauge;
-        gauges.since = now();
         pthread_mutex_unlock(&lock);
         read_gauge(jni, gauge, source);
         pthread_mutex_lock(&lock);
-        gauges.is_being_read[i] = false;
+        gauges.read_since[i] = 0;
         pthread_cond_broadcast(&changed);
     }
 }
@@ -158,11 +162,11 @@ void gauges_read(void) {
         return;
     struct timespec deadline = now_deadline(PATIENCE);
     pthread_mutex_lock(&lock);
-    if (gauges.current && now() - gauges.since > HANG) {
-        LOG_WARNING_ONCE("the gauge %s hangs, and has no new value until it returns",
-                         gauges.current->spec.name);
+    for (unsigned i = 0; i < metrics_total(); i++)
+        if (gauges.read_since[i] && now() - gauges.read_since[i] > HANG)
+            warn_of(metrics_at(i), "hangs");
+    if (gauges.current && now() - gauges.read_since[gauges.current->index] > PATIENCE)
         dismiss();
-    }
     if (!gauges.worker)
         hire();
     bool is_behind = gauges.is_busy;

@@ -60,8 +60,11 @@ struct metric *metrics_add(const struct metric_spec *spec, int owner, struct err
     return fits ? metric : NULL;
 }
 
-void metrics_disown(struct metric *metric, int owner) {
-    atomic_compare_exchange_strong(&metric->owner, &owner, METRIC_NO_OWNER);
+void metrics_disown(struct metric *metric, int owner, int heir) {
+    pthread_mutex_lock(&lock);
+    if (atomic_compare_exchange_strong(&metric->owner, &owner, heir) && heir != METRIC_NO_OWNER)
+        metric->has_value &= metric->spec.kind != METRIC_CONSTANT;
+    pthread_mutex_unlock(&lock);
 }
 
 unsigned metrics_total(void) { return total; }

@@ -39,8 +39,8 @@ bool metrics_check_name(const char *name, struct error *err);
  * if the name clashes. */
 struct metric *metrics_add(const struct metric_spec *spec, int owner, struct error *err);
 
-/* That copy has gone. */
-void metrics_disown(struct metric *metric, int owner);
+/* That copy has gone. The heir is another that has the name, or METRIC_NO_OWNER. */
+void metrics_disown(struct metric *metric, int owner, int heir);
 
 /* Entries never move, and every index below the total is valid. */
 unsigned metrics_total(void);

@@ -38,9 +38,10 @@ static jobject create(JNIEnv *jni, const struct perf_entry *entry) {
         return method ? (*jni)->CallObjectMethod(jni, perf, method, name, entry->kind, entry->unit,
                                                  (jlong)entry->value)
                       : NULL;
-    /* A constant's entry is only as long as its first value, and the length leaves out the NUL. */
+    /* A constant's entry is only as long as its first value, but a redeployed application can have
+     * a longer one. The length leaves out the NUL. */
     jbyte room[METRIC_TEXT_SIZE] = {0};
-    memcpy(room, entry->text, strlen(entry->text));
+    memset(room, ' ', sizeof room - 1);
     jbyteArray first = (*jni)->NewByteArray(jni, sizeof room);
     if (!first)
         return NULL;
@@ -62,7 +63,7 @@ static void *add_entry(JNIEnv *jni, const struct perf_entry *entry) {
     (*jni)->PopLocalFrame(jni, NULL);
     is_full = place && ((uintptr_t)place < memory_start() || (uintptr_t)place >= peek(vm.perf_end));
     if (is_full)
-        log_notice(
+        log_warning(
             "the JVM's PerfData is full, so jstat will not see %s or later counters; they are "
             "still recorded. Raise -XX:PerfDataMemorySize",
             entry->name);
@@ -74,7 +75,7 @@ static void write_value(JNIEnv *jni, void **place, const struct perf_entry *entr
         return;
     if (!entry->text)
         atomic_store_explicit((_Atomic int64_t *)*place, entry->value, memory_order_relaxed);
-    else if (entry->kind != PERF_CONSTANT && strcmp(*place, entry->text) != 0)
+    else if (strcmp(*place, entry->text) != 0)
         strncpy(*place, entry->text, METRIC_TEXT_SIZE - 1);
 }
 
@@ -88,6 +89,10 @@ void publish_all(JNIEnv *jni) {
         return;
     }
     struct perf_entry entry;
+    for (int field = 0; field < HEALTH_FIELD_COUNT; field++) {
+        entry = health_entry((enum health_field)field);
+        write_value(jni, &of_health[field], &entry);
+    }
     for (unsigned i = 0; i < metrics_total(); i++) {
         char room[METRIC_TEXT_SIZE];
         if (!metrics_get(metrics_at(i), &entry, room))
@@ -96,9 +101,5 @@ void publish_all(JNIEnv *jni) {
             is_text_of[i] = entry.text != NULL;
         if (is_text_of[i] == (entry.text != NULL))
             write_value(jni, &of_metrics[i], &entry);
-    }
-    for (int field = 0; field < HEALTH_FIELD_COUNT; field++) {
-        entry = health_entry((enum health_field)field);
-        write_value(jni, &of_health[field], &entry);
     }
 }

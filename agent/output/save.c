@@ -11,6 +11,7 @@
 #define BEFORE_SLOW (5 * SECOND)
 #define AFTER_SLOW SECOND
 #define BETWEEN_FILES MINUTE
+#define LEAST_BETWEEN_FILES (2 * SECOND)
 
 static bool write_all(int fd, const struct buffer *bytes) {
     errno = ENOMEM;
@@ -44,19 +45,26 @@ bool save_ring(const struct ring *ring, char path[PATH_MAX], bool overwrite, int
 
 /* Scopes that come before the file is due share it. */
 void save_note_slow(struct slow_saver *saver, int64_t start, int64_t end) {
-    if (!saver->due || start - BEFORE_SLOW < saver->from)
-        saver->from = start - BEFORE_SLOW;
-    if (!saver->due)
-        saver->due = later(end + AFTER_SLOW, saver->earliest);
+    saver->start = saver->end ? earlier(saver->start, start) : start;
+    saver->end = saver->end ? saver->end : end;
+}
+
+int64_t save_slow_due(const struct slow_saver *saver, int64_t reach) {
+    if (!saver->end)
+        return INT64_MAX;
+    int64_t due = saver->saved_at ? saver->saved_at + BETWEEN_FILES : 0;
+    if (reach) /* The scope must still be there. */
+        due = earlier(due, later(saver->start + reach / 2, saver->saved_at + LEAST_BETWEEN_FILES));
+    return later(due, saver->end + AFTER_SLOW);
 }
 
 void save_slow(struct slow_saver *saver, const struct ring *ring, const char *pattern) {
     char path[PATH_MAX], **kept = &saver->paths[saver->count % SLOW_FILES_KEPT];
     struct error err;
-    saver->due = 0;
-    saver->earliest = now() + BETWEEN_FILES;
+    saver->end = 0;
+    saver->saved_at = now();
     if (!claim_expand("slow-file", pattern, saver->count, path, &err) ||
-        !save_ring(ring, path, false, now() - saver->from, &err)) {
+        !save_ring(ring, path, false, now() - saver->start + BEFORE_SLOW, &err)) {
         LOG_WARNING_ONCE("the samples around a slow scope were not saved: %s", err.text);
         return;
     }

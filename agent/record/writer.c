@@ -215,7 +215,9 @@ bool writer_save(struct writer *writer, const char *path, struct error *err) {
 }
 
 int64_t writer_slow_due(const struct writer *writer) {
-    return writer->saver.due ? writer->saver.due : INT64_MAX;
+    const struct extent held = writer->status.ring;
+    bool has_dropped = held.amount < writer->status.samples;
+    return save_slow_due(&writer->saver, has_dropped ? held.nanos : writer->options->ring.nanos);
 }
 
 void writer_save_slow(struct writer *writer) {
@@ -344,7 +346,7 @@ static const char *cause_of_no_samples(const struct options *options) {
 
 void writer_close(struct writer *writer) {
     struct status *status = &writer->status;
-    if (writer->saver.due)
+    if (writer->saver.end)
         writer_save_slow(writer);
     writer->flush.is_last = true;
     flush_pending(writer, false);

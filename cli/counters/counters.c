@@ -59,6 +59,12 @@ static struct perfdata read_file(struct target *target, const struct mapped *map
     return data;
 }
 
+/* The agent writes to the file only in each period of a recording. */
+static bool has_stale_values(struct target *target) {
+    return target_glance(target) && (!target_is_recording(target) ||
+                                     strcmp(target_value(target, "option.counters"), "off") == 0);
+}
+
 static bool read_jvm(struct target *target, struct job *job, struct error *err) {
     struct mapped mapped;
     if (!mapped_read(&target->process, &mapped) && !process_check(&target->process, err))
@@ -68,8 +74,9 @@ static bool read_jvm(struct target *target, struct job *job, struct error *err) 
     bool has_file = *mapped.perfdata && !job->is_by_thread;
     struct perfdata data = has_file ? read_file(target, &mapped, job) : (struct perfdata){0};
     /* The agent also has the counters that found no room in the file. */
-    if ((!has_file || data.fault || data.has_overflowed) && mapped.has_agent &&
-        target->process.state != 'T' && target_dial(target)) {
+    if (mapped.has_agent && target->process.state != 'T' &&
+        (!has_file || data.fault || data.has_overflowed || has_stale_values(target)) &&
+        target_dial(target)) {
         listing_clear(&job->listing);
         return ask_agent(target, job, err);
     }

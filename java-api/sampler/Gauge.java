@@ -11,10 +11,25 @@ import java.util.function.LongSupplier;
  * Gauge.of("queue.size", Unit.EVENTS, queue::size);
  * }</pre>
  */
-public final class Gauge extends Metric implements AutoCloseable {
+public final class Gauge implements AutoCloseable {
+    private final Source source;
     private volatile LongSupplier supplier;
 
-    private Gauge() { }
+    /** Stands for a name, which one gauge after another can have. */
+    private static final class Source extends Metric {
+        volatile Gauge holder;
+
+        @Override
+        Object read() {
+            LongSupplier present = holder == null ? null : holder.supplier;
+            return present == null ? null : present.getAsLong();
+        }
+    }
+
+    private Gauge(Source source, LongSupplier supplier) {
+        this.source = source;
+        this.supplier = supplier;
+    }
 
     /**
      * Makes a gauge. It keeps the supplier reachable until it is closed.
@@ -27,14 +42,14 @@ public final class Gauge extends Metric implements AutoCloseable {
      */
     public static Gauge of(String name, Unit unit, LongSupplier supplier) {
         Objects.requireNonNull(supplier, "supplier");
-        Gauge gauge = (Gauge) of(name, Kind.GAUGE, unit, number -> new Gauge());
-        synchronized (gauge) {
-            if (gauge.supplier != null) {
-                throw new IllegalArgumentException(quote(name) + ": is taken by a gauge; close that one first");
+        Source source = (Source) Metric.of(name, Metric.Kind.GAUGE, unit, number -> new Source());
+        synchronized (source) {
+            if (source.holder != null && source.holder.supplier != null) {
+                throw new IllegalArgumentException(Metric.quote(name) + ": is taken by a gauge; close that one first");
             }
-            gauge.supplier = supplier;
+            source.holder = new Gauge(source, supplier);
+            return source.holder;
         }
-        return gauge;
     }
 
     /** Lets go of the supplier. Another gauge with the same unit can then have the name. */
@@ -44,8 +59,7 @@ public final class Gauge extends Metric implements AutoCloseable {
     }
 
     @Override
-    Object read() {
-        LongSupplier source = supplier;
-        return source == null ? null : source.getAsLong();
+    public String toString() {
+        return source.toString();
     }
 }

@@ -1,5 +1,6 @@
 package sampler;
 
+import java.lang.ref.WeakReference;
 import java.nio.ByteBuffer;
 import java.util.Arrays;
 import java.util.concurrent.atomic.AtomicIntegerFieldUpdater;
@@ -24,16 +25,18 @@ final class Slot {
     /** Scopes that are never closed must not fill the heap. Deeper ones take the place of the deepest. */
     private static final int MOST_DEPTH = 1024;
 
-    private static final AtomicReferenceFieldUpdater<Slot, Thread> THREAD =
-            AtomicReferenceFieldUpdater.newUpdater(Slot.class, Thread.class, "thread");
+    private static final AtomicReferenceFieldUpdater<Slot, Object> OWNER =
+            AtomicReferenceFieldUpdater.newUpdater(Slot.class, Object.class, "owner");
     private static final AtomicIntegerFieldUpdater<Slot> FENCE =
             AtomicIntegerFieldUpdater.newUpdater(Slot.class, "fence");
 
-    volatile Thread thread;
     volatile AtomicLongArray counts = NO_COUNTS;
-    /** A virtual thread has its slot only while it is in a scope. */
-    boolean isVirtual;
 
+    /**
+     * A virtual thread, which has its slot only while it is in a scope; or a Keeper of a platform thread. One that has
+     * ended must not keep its class loaders alive until the next sweep.
+     */
+    private volatile Object owner;
     private final ByteBuffer memory;
     private final int offset;
     private volatile int fence;
@@ -42,14 +45,25 @@ final class Slot {
     private int depth;
     private int spanBits;
 
+    private static final class Keeper extends WeakReference<Thread> {
+        Keeper(Thread thread) {
+            super(thread);
+        }
+    }
+
     Slot(ByteBuffer memory, int offset) {
         this.memory = memory;
         this.offset = offset;
     }
 
-    boolean claim(Thread owner, boolean virtual, long id) {
-        if (thread != null || !THREAD.compareAndSet(this, null, owner)) return false;
-        isVirtual = virtual;
+    /** Null if it is free, or its thread has been collected. */
+    Thread thread() {
+        Object now = owner;
+        return now instanceof Keeper ? ((Keeper) now).get() : (Thread) now;
+    }
+
+    boolean claim(Thread thread, boolean isVirtual, long id) {
+        if (owner != null || !OWNER.compareAndSet(this, null, isVirtual ? thread : new Keeper(thread))) return false;
         memory.putLong(offset, id);
         return true;
     }
@@ -60,7 +74,7 @@ final class Slot {
         spanBits = 0;
         memory.putLong(offset + WORD, 0);
         memory.putLong(offset, 0);
-        THREAD.lazySet(this, null);
+        OWNER.lazySet(this, null);
     }
 
     Tag.Scope current() {
@@ -84,7 +98,7 @@ final class Slot {
 
     /** Also leaves the scopes inside it. */
     void leave(Tag.Scope scope) {
-        if (thread != Thread.currentThread() || depth < scope.depth) return;
+        if (thread() != Thread.currentThread() || depth < scope.depth) return;
         long nanos = scope.start == 0 ? 0 : System.nanoTime() - scope.start;
         boolean isNewSpan = scope.isNewSpan || depth > scope.depth;
         depth = scope.depth - 1;
@@ -93,7 +107,7 @@ final class Slot {
             Agent.endSlowScope(Agent.client(), scope.tag, scope.traceHigh, scope.traceLow, scope.span, scope.start,
                     nanos);
         }
-        if (depth == 0 && isVirtual) release();
+        if (depth == 0 && !(owner instanceof Keeper)) release();
     }
 
     /** A span goes where the agent is not reading, and then one store switches to it. */

@@ -90,7 +90,7 @@ final class Slots {
         Thread thread = Thread.currentThread();
         long id = thread.getId();
         Slot slot = FIRST.slots.get((int) (id * SPREAD >>> -FIRST_BITS));
-        return slot != null && slot.thread == thread ? slot : search(thread, id);
+        return slot != null && slot.thread() == thread ? slot : search(thread, id);
     }
 
     private static Slot search(Thread thread, long id) {
@@ -99,7 +99,7 @@ final class Slots {
             for (int place = 0; place < PLACES; place++) {
                 Slot slot = level.slots.get(level.index(id, place));
                 if (slot == null) return null;
-                if (slot.thread == thread) return slot;
+                if (slot.thread() == thread) return slot;
             }
         }
         return null;
@@ -141,10 +141,10 @@ final class Slots {
 
     /** A virtual thread can end without having closed its scope. */
     private static boolean releaseAbandoned(Slot slot) {
-        Thread owner = slot.thread;
+        Thread owner = slot.thread();
         if (owner == null || !isVirtual(owner) || owner.isAlive()) return false;
         synchronized (KEPT) {
-            if (slot.thread == owner) slot.release();
+            if (slot.thread() == owner) slot.release();
         }
         return true;
     }
@@ -168,7 +168,8 @@ final class Slots {
     /** Moves the counts of threads that have ended into their counters. */
     private static void sweep() {
         KEPT.removeIf(slot -> {
-            if (slot.thread.isAlive()) return false;
+            Thread thread = slot.thread();
+            if (thread != null && thread.isAlive()) return false;
             AtomicLongArray counts = slot.counts;
             for (int i = Slot.PADDING; i < counts.length(); i++) {
                 if (counts.get(i) != 0) ((Counter) Metric.at(i - Slot.PADDING)).left += counts.get(i);
@@ -194,7 +195,8 @@ final class Slots {
         synchronized (KEPT) {
             sweep();
             for (Slot slot : KEPT) {
-                addPart(parts, slot.thread.getName(), slot.thread.getId(), slot.count(counter.index));
+                Thread thread = slot.thread();
+                if (thread != null) addPart(parts, thread.getName(), thread.getId(), slot.count(counter.index));
             }
             addPart(parts, "(ended threads)", 0, counter.left);
         }

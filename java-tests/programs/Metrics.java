@@ -1,5 +1,6 @@
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.lang.ref.WeakReference;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.locks.LockSupport;
@@ -47,6 +48,20 @@ public final class Metrics {
         System.out.println("setbacks=" + setbacks + "\nchurned=" + churned.sum());
     }
 
+    static WeakReference<ClassLoader> countOnThreadWithLoader() throws InterruptedException {
+        Thread thread = new Thread(() -> Counter.of("shop.once").add(1));
+        thread.setContextClassLoader(new ClassLoader() { });
+        thread.start();
+        thread.join();
+        return new WeakReference<>(thread.getContextClassLoader());
+    }
+
+    static void leave() throws InterruptedException {
+        WeakReference<ClassLoader> loader = countOnThreadWithLoader();
+        for (int i = 0; i < 100 && loader.get() != null; i++) System.gc();
+        System.out.println("kept=" + (loader.get() == null ? 0 : 1) + "\nonce=" + Counter.of("shop.once").sum());
+    }
+
     static void refuse(Runnable attempt) {
         try {
             attempt.run();
@@ -79,9 +94,13 @@ public final class Metrics {
         Constant.of("shop.limit", Unit.BYTES, 4096);
         Variable.of("shop.phase").set("warm-up");
         Variable.of("shop.level").set(-3);
+        Gauge earlier = Gauge.of("shop.queue", Unit.EVENTS, () -> 17);
+        earlier.close();
         Gauge.of("shop.queue", Unit.EVENTS, () -> 17);
+        earlier.close();
         Gauge.of("shop.reads", Unit.EVENTS, new AtomicLong()::incrementAndGet);
         for (int i = 0; more.equals("many") && i < 1000; i++) Counter.of("many.n" + i).add(i);
+        if (more.equals("leave")) leave();
         if (more.equals("churn")) churn();
         if (more.equals("misname")) misname();
 

@@ -114,8 +114,26 @@ class CounterTest {
     }
 
     @Test
+    void aThreadThatHasEndedLeavesItsCountAndKeepsNoLoaderAlive() throws Exception {
+        Outcome outcome = metrics(Jdk.usual(), "leave").run().succeeded();
+
+        assertEquals(List.of(0L, 1L), List.of(outcome.number("kept"), outcome.number("once")));
+    }
+
+    @Test
+    void theToolHasFreshValuesWhileNoRecordingPublishesThem() throws Exception {
+        try (Steered jvm = new Steered(metrics(Jdk.usual(), "").sharingCounters().sampled("counters=off"))) {
+            assertHolds(SHOP, Counters.of(jvm.child().pid()));
+            jvm.tool("stop");
+            awaitReads(jvm, 2);
+            jvm.child().finish();
+        }
+    }
+
+    @Test
     void aGaugeThatHangsOrThrowsHoldsUpNothingElse() throws Exception {
         try (Steered jvm = new Steered(metrics(Jdk.usual(), "trouble").sampled("counters=20ms,quiet"))) {
+            jvm.child().await("the warning", () -> jvm.child().errors().contains("hangs"));
             awaitReads(jvm, 5);
             Run run = jvm.finish();
 
