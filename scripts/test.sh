@@ -77,7 +77,7 @@ run_node_tests() {
 
 run_short_fuzz() {
     local status=0
-    fuzz_reader -seed=1 -runs=10000 || status=$?
+    fuzz_briefly || status=$?
     add_results "$status" $((status == 0)) 0 0
 }
 

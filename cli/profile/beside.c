@@ -10,7 +10,7 @@ struct stretch {
 
 static bool is_in_range(const struct profile *profile, struct range time) {
     struct range range = profile->selection.range;
-    return time.to >= range.from && (!range.to || time.from < range.to);
+    return (time.to > range.from || time.from >= range.from) && (!range.to || time.from < range.to);
 }
 
 static void keep(struct profile *profile, struct buffer *list, const void *item, size_t size) {

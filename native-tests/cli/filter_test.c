@@ -1,4 +1,5 @@
-/* The flags that choose samples by thread, frame and time, and that name and order their frames. */
+/* The flags that choose samples by thread, task, frame and time, and that name and order their
+ * frames. */
 #include "native-tests/cli/recording.h"
 #include "native-tests/cli/tool.h"
 
@@ -153,6 +154,76 @@ TEST(a_unit_must_suit_the_view) {
     assert_refused("--unit ns --view alloc", 2, "use bytes or samples");
 }
 
+static void record_tagged(void) {
+    draft_free(&draft);
+    draft_tagged_shop(&draft, 1);
+    file_save("a.jfr", draft.file.data, draft.file.size);
+}
+
+#define PAY "a.Shop.run;a.Shop.pay 400\n"
+#define QUERY "a.Db.query 200\n"
+
+TEST(samples_are_split_and_chosen_by_their_tags_and_traces) {
+    record_tagged();
+    assert_string_equal(collapse("--by tag"), "[no tag];a.Shop.run;a.Shop.tidy 300\n"
+                                              "[tag=checkout];" PAY "[tag=query];" QUERY
+                                              "[tag=search];a.Shop.run;a.Shop.search 300\n");
+    assert_string_equal(collapse("--tag check* --tag query"), PAY QUERY);
+    assert_int_equal(collapsed_total(collapse("--tag *")), 900);
+    assert_string_equal(collapse("--trace " SHOP_TRACE), PAY QUERY);
+    assert_string_equal(collapse("--trace AF7651916CD43DD8448EB211C80319C --thread db"), QUERY);
+    assert_refused("--tag pay", 0, "that match --tag pay; --by tag shows those that there are");
+    assert_refused("--trace xyz", 2, "--trace xyz: ");
+}
+
+TEST(a_slow_scope_takes_its_threads_samples_and_its_traces_meanwhile) {
+    assert_refused("--slower-than 1s", 0, "record slow scopes with the agent's option slow=");
+    record_tagged();
+    assert_string_equal(collapse("--slower-than 1s"), PAY "a.Db.query 100\n");
+    assert_string_equal(collapse("--slower-than 600ms --tag search"),
+                        "a.Shop.run;a.Shop.search 60\n");
+    assert_string_equal(collapse("--slower-than 601ms --tag search"), "");
+    assert_refused("--slower-than 100ms", 0, "had slow=500ms, and so lacks shorter scopes");
+}
+
+TEST(the_report_lists_tags_slow_scopes_and_pauses_that_pass_the_filters) {
+    record_tagged();
+    const char *out = tool_run("report a.jfr").out;
+    assert_contains(out, "  GC pauses    150 ms in 2, the longest 120 ms\n");
+    assert_contains(out, "Tags\n     4.00 s   33.3%  #######               checkout\n");
+    assert_contains(out, "     3.00 s   25.0%  #####                 (no tag)\n");
+    assert_contains(
+        out, "Slow scopes\n"
+             "     4.00 s  2023-11-14 23:13:20.000 CET  checkout on main, trace " SHOP_TRACE "\n"
+             "     600 ms  2023-11-14 23:13:24.000 CET  search on main\n");
+    out = tool_run("report a.jfr --from +4s --to +8s").out;
+    assert_null(strstr(out, "checkout"));
+    assert_null(strstr(out, "GC pauses"));
+    assert_null(strstr(tool_run("report a.jfr --thread db").out, "Slow scopes"));
+}
+
+TEST(a_recordings_counters_have_their_last_values) {
+    record_tagged();
+    assert_string_equal(tool_run("counters a.jfr").out, "name         kind      unit    value\n"
+                                                        "shop.mode    variable  string  closed\n"
+                                                        "shop.orders  counter   events  500\n"
+                                                        "shop.queue   variable  none    -2\n");
+}
+
+TEST(a_filtered_copy_has_only_the_scopes_pauses_and_counters_that_pass) {
+    record_tagged();
+    tool_run("convert a.jfr -o b.jfr --tag search --from +3s --to +4.5s");
+    const char *out = tool_run("report b.jfr").out;
+    assert_contains(out, "search on main\n");
+    assert_null(strstr(out, "checkout"));
+    assert_null(strstr(out, "GC pauses"));
+    assert_contains(tool_run("counters b.jfr shop.orders").out, " 400\n");
+
+    tool_run("convert a.jfr -o b.jfr --slower-than 1s");
+    assert_string_equal(tool_run("convert b.jfr --slower-than 1s --format collapsed -o -").out,
+                        PAY "a.Db.query 100\n");
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         fresh_test(a_thread_is_chosen_by_name_id_or_the_virtual_thread_that_it_carries),
@@ -165,6 +236,11 @@ int main(void) {
         fresh_test(lines_and_signatures_tell_frames_apart),
         fresh_test(reversed_stacks_start_from_the_leaf_below_any_root_frames),
         fresh_test(a_unit_must_suit_the_view),
+        fresh_test(samples_are_split_and_chosen_by_their_tags_and_traces),
+        fresh_test(a_slow_scope_takes_its_threads_samples_and_its_traces_meanwhile),
+        fresh_test(the_report_lists_tags_slow_scopes_and_pauses_that_pass_the_filters),
+        fresh_test(a_recordings_counters_have_their_last_values),
+        fresh_test(a_filtered_copy_has_only_the_scopes_pauses_and_counters_that_pass),
     };
     return cmocka_run_group_tests(tests, tool_enter_folder, tool_leave_folder);
 }

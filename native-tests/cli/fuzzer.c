@@ -9,16 +9,20 @@
 #define TO_NOTHING " -o /dev/null --format "
 
 static const char *const commands[] = {
-    "report FILE --view wall --reverse --by jvm,thread,state,vm",
+    "report FILE --view wall --reverse --by jvm,thread,tag,state,vm",
     "report FILE --view lock",
+    "convert FILE --view alloc" TO_NOTHING "pprof",
     "convert FILE --view wall --lines --signatures --reverse --from +1s" TO_NOTHING "collapsed",
     "convert FILE" TO_NOTHING "html",
-    "convert FILE --view alloc --threads" TO_NOTHING "pprof",
+    "convert FILE --threads" TO_NOTHING "pprof",
     "convert FILE --view wall" TO_NOTHING "otlp",
     "convert FILE --by vm --include *a*" TO_NOTHING "speedscope",
     "convert FILE FILE --exclude *pay --to -1s" TO_NOTHING "jfr",
-    "convert FILE --portable" TO_NOTHING "jfr",
-    "diff FILE FILE --normalize duration --fail-above 0 --json",
+    "convert FILE --tag *e* --slower-than 1ms" TO_NOTHING "jfr",
+    "convert FILE --portable --view wall" TO_NOTHING "jfr",
+    "diff FILE FILE --normalize duration --fail-above 0 --json --exclude *$1",
+    "diff FILE FILE" TO_NOTHING "html",
+    "counters FILE",
 };
 
 int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size);

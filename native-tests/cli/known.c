@@ -1,9 +1,10 @@
 /* Writes the recording that argv[1] names to standard output.
  *
- * `before`, `after` and `small` last 10 s. The thread "main" runs Shop.pay (at lines 10 and 11) for
+ * `before` and `after` last 10 s. The thread "main" runs Shop.pay (at lines 10 and 11) for
  * 4 s, and then Shop.list, which calls itself. The thread with the odd name runs native code all
  * the while, and "idle" is parked. In `after`, Shop.search has taken the place of Shop.pay.
- * `small` has few samples, and `foreign` events of other profilers. */
+ * `tagged` is what draft_tagged_shop makes. `small` has few samples of both, and `foreign` events
+ * of other profilers. */
 #include "native-tests/cli/recording.h"
 
 #include <stdio.h>
@@ -77,10 +78,16 @@ int main(int argc, char **argv) {
     struct draft draft = {0};
     if (argc != 2)
         return 2;
-    if (strcmp(argv[1], "foreign") == 0)
+    if (strcmp(argv[1], "foreign") == 0) {
         record_foreign(&draft);
-    else
-        record_shop(&draft, strcmp(argv[1], "after") == 0, strcmp(argv[1], "small") ? 1 : 200);
+    } else if (strcmp(argv[1], "tagged") == 0) {
+        draft_tagged_shop(&draft, 1);
+    } else if (strcmp(argv[1], "small") == 0) {
+        record_shop(&draft, true, 200);
+        draft_tagged_shop(&draft, 200);
+    } else {
+        record_shop(&draft, strcmp(argv[1], "after") == 0, 1);
+    }
     fwrite(draft.file.data, 1, draft.file.size, stdout);
     draft_free(&draft);
     return 0;

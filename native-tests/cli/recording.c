@@ -128,6 +128,22 @@ uint64_t draft_virtual_thread(struct draft *draft, const char *name, uint64_t ja
     return id;
 }
 
+uint64_t draft_context(struct draft *draft, const char *tag, const char *trace, const char *span) {
+    uint64_t symbol = add_symbol(draft, tag), id = begin_entry(draft, JFR_CONTEXT);
+    jfr_put(&draft->pools, symbol);
+    jfr_put_string(&draft->pools, trace);
+    jfr_put_string(&draft->pools, span);
+    return id;
+}
+
+uint64_t draft_series(struct draft *draft, const char *name, const char *unit, const char *kind) {
+    uint64_t unit_symbol = add_symbol(draft, unit), kind_symbol = add_symbol(draft, kind);
+    uint64_t id = begin_entry(draft, JFR_SERIES);
+    jfr_put_string(&draft->pools, name);
+    PUT(&draft->pools, unit_symbol, kind_symbol);
+    return id;
+}
+
 void draft_sample(struct draft *draft, uint64_t thread, uint64_t stack, uint64_t weight,
                   enum vm_tag tag) {
     size_t start = jfr_begin_event(&draft->events, JFR_EXECUTION_SAMPLE);
@@ -143,6 +159,26 @@ void draft_blocked(struct draft *draft, uint64_t thread, uint64_t stack, uint64_
     enum vm_tag tag = state == STATE_WAITING_FOR_CPU ? VM_C2 : VM_NATIVE;
     PUT(&draft->events, draft->ticks, thread, stack, state, 0, 0, weight, tag, draft->mounted,
         draft->context, 2 * weight);
+    jfr_end_event(&draft->events, start);
+}
+
+void draft_scope(struct draft *draft, uint64_t thread, uint64_t nanos) {
+    size_t start = jfr_begin_event(&draft->events, JFR_SPAN);
+    PUT(&draft->events, draft->ticks, nanos, thread, draft->mounted, draft->context);
+    jfr_end_event(&draft->events, start);
+}
+
+void draft_pause(struct draft *draft, uint64_t nanos) {
+    size_t start = jfr_begin_event(&draft->events, JFR_PAUSE);
+    PUT(&draft->events, draft->ticks, nanos, 0, 1);
+    jfr_put_string(&draft->events, "GC Pause");
+    jfr_end_event(&draft->events, start);
+}
+
+void draft_counter(struct draft *draft, uint64_t series, int64_t value, const char *text) {
+    size_t start = jfr_begin_event(&draft->events, JFR_COUNTER);
+    PUT(&draft->events, draft->ticks, series, (uint64_t)value);
+    jfr_put_string(&draft->events, text);
     jfr_end_event(&draft->events, start);
 }
 
@@ -169,6 +205,54 @@ size_t draft_flush(struct draft *draft) {
     draft_set_header(draft, AT_SIZE, out->size - draft->chunk);
     draft_set_header(draft, AT_LAST_CHECKPOINT, at - draft->chunk);
     return events;
+}
+
+static void add_shop_samples(struct draft *draft, uint64_t step) {
+    uint64_t main = draft_thread(draft, "main", 11), db = draft_thread(draft, "db", 12);
+    const struct {
+        uint64_t thread, from, to, slow; /* In milliseconds. */
+        const char *stack, *tag, *trace, *span;
+    } tasks[] = {
+        {main, 0, 4000, 4000, "a/Shop.run|a/Shop.pay", "checkout", SHOP_TRACE, "b7ad6b7169203331"},
+        {main, 4000, 7000, 600, "a/Shop.run|a/Shop.search", "search", NULL, NULL},
+        {main, 7000, 10000, 0, "a/Shop.run|a/Shop.tidy", NULL, NULL, NULL},
+        {db, 3000, 5000, 0, "a/Db.query", "query", SHOP_TRACE, "00f067aa0ba902b7"},
+    };
+    for (size_t i = 0; i < sizeof tasks / sizeof *tasks; i++) {
+        uint64_t stack = draft_stack(draft, tasks[i].stack, false);
+        draft->context =
+            tasks[i].tag ? draft_context(draft, tasks[i].tag, tasks[i].trace, tasks[i].span) : 0;
+        for (uint64_t at = tasks[i].from + 5; at < tasks[i].to; at += 10 * step) {
+            draft->ticks = at * MS;
+            draft_sample(draft, tasks[i].thread, stack, 10 * MS, VM_C2);
+        }
+        draft->ticks = tasks[i].from * MS;
+        if (tasks[i].slow)
+            draft_scope(draft, tasks[i].thread, tasks[i].slow * MS);
+    }
+    draft->context = 0;
+}
+
+void draft_tagged_shop(struct draft *draft, uint64_t step) {
+    draft->slow = 500 * MS;
+    draft_chunk(draft, 7, 10 * MS, 10 * MS);
+    draft_set_header(draft, AT_DURATION, 10000 * MS);
+    add_shop_samples(draft, step);
+    uint64_t orders = draft_series(draft, "shop.orders", "events", "counter"),
+             queue = draft_series(draft, "shop.queue", "none", "variable"),
+             mode = draft_series(draft, "shop.mode", "string", "variable");
+    for (int64_t second = 0; second < 10; second++) {
+        draft->ticks = (uint64_t)second * 1000 * MS;
+        if (second <= 5)
+            draft_counter(draft, orders, 100 * second, NULL);
+        if (second % 6 == 0) {
+            draft_counter(draft, queue, second ? -2 : 7, NULL);
+            draft_counter(draft, mode, 0, second ? "closed" : "open");
+        }
+        if (second % 6 == 2)
+            draft_pause(draft, (uint64_t)second * 15 * MS);
+    }
+    draft_flush(draft);
 }
 
 void draft_padding(struct draft *draft, size_t size) { PUT(&draft->file, size, JFR_PADDING); }

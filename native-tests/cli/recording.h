@@ -44,14 +44,36 @@ uint64_t draft_stack(struct draft *draft, const char *frames, bool truncated);
 uint64_t draft_thread(struct draft *draft, const char *name, uint64_t tid);
 uint64_t draft_virtual_thread(struct draft *draft, const char *name, uint64_t java_id);
 
+/* The ids are hexadecimal, or NULL. */
+uint64_t draft_context(struct draft *draft, const char *tag, const char *trace, const char *span);
+uint64_t draft_series(struct draft *draft, const char *name, const char *unit, const char *kind);
+
+/* Each event starts at draft->ticks. */
 void draft_sample(struct draft *draft, uint64_t thread, uint64_t stack, uint64_t weight,
                   enum vm_tag tag);
 void draft_blocked(struct draft *draft, uint64_t thread, uint64_t stack, uint64_t weight,
                    enum thread_state state);
+void draft_scope(struct draft *draft, uint64_t thread, uint64_t nanos);
+void draft_pause(struct draft *draft, uint64_t nanos);
+void draft_counter(struct draft *draft, uint64_t series, int64_t value, const char *text);
 void draft_health(struct draft *draft, const uint64_t values[HEALTH_FIELD_COUNT]);
 
 /* Appends a checkpoint and the events, and updates the header. Returns the events' offset. */
 size_t draft_flush(struct draft *draft);
+
+#define SHOP_TRACE "0af7651916cd43dd8448eb211c80319c"
+
+/* A whole chunk of 10 s with slow=500ms, and every `step`th of its samples of 10 ms.
+ *
+ * thread  seconds  method       tag       trace       slow scope
+ * main    0 to 4   Shop.pay     checkout  SHOP_TRACE  all of it
+ * main    4 to 7   Shop.search  search                from 4 to 4.6
+ * main    7 to 10  Shop.tidy
+ * db      3 to 5   Db.query     query     SHOP_TRACE
+ *
+ * The collector pauses for 30 ms at 2 s and for 120 ms at 8 s. In each of the first five seconds
+ * shop.orders grows by 100. shop.queue is 7 and from 6 s on -2; shop.mode is text. */
+void draft_tagged_shop(struct draft *draft, uint64_t step);
 
 /* Appends the start of a padding event of this size. */
 void draft_padding(struct draft *draft, size_t size);
