@@ -6,6 +6,8 @@ import { describe, test } from "node:test";
 import { collapse, convert, known, launch, ODD, open, recordMedley, run, sumByStack } from "./harness.js";
 
 const SPEEDSCOPE = new URL("../node_modules/speedscope/dist/release/", import.meta.url).pathname;
+const TRACE = "0af7651916cd43dd8448eb211c80319c";
+const QUERY_SPAN = "00f067aa0ba902b7";
 const python = process.env.SAMPLER_OTLP_PYTHON;
 const real = recordMedley("medley.jfr");
 const cases = [
@@ -37,6 +39,13 @@ describe("pprof", () => {
     assert.match(top, /Type: cpu\n.*\nDuration: 10s, Total samples = 20000ms/);
     assert.match(top, /250ms .* a\.Shop\.pay :11\n/);
     assert.ok(pprof(path, "-tags").includes(ODD));
+  });
+
+  test("has tags, traces and spans as labels", () => {
+    const path = convert(".pb.gz", known("tagged"));
+    for (const [label, time] of [["tag=search", "3s"], [`trace_id=${TRACE}`, "6s"], [`span_id=${QUERY_SPAN}`, "2s"]]) {
+      assert.match(pprof(path, "-top", `-tagfocus=${label}`), new RegExp(`accounting for ${time},`));
+    }
   });
 });
 
@@ -101,5 +110,19 @@ print(MessageToJson(request))`, path));
     assert.deepEqual([durationNano, period], ["10000000000", "10000000"]);
     assert.ok(dictionary.attributeTable.some(({ keyStrindex, value }) =>
       dictionary.stringTable[keyStrindex] === "thread.name" && value.stringValue === ODD));
+  });
+
+  test("has tags as attributes, and spans as links", { skip }, () => {
+    const { resourceProfiles, dictionary } = read(convert(".otlp", known("tagged")));
+    const hex = (base64 = "") => Buffer.from(base64, "base64").toString("hex");
+    const { samples } = resourceProfiles[0].scopeProfiles[0].profiles[0];
+    const found = samples.map(({ attributeIndices, linkIndex = 0, values }) => {
+      const tag = attributeIndices.map((index) => dictionary.attributeTable[index])
+        .find(({ keyStrindex }) => dictionary.stringTable[keyStrindex] === "tag");
+      const { traceId, spanId } = dictionary.linkTable[linkIndex];
+      return [tag?.value.stringValue, hex(traceId), hex(spanId), values[0] / 1e9].join();
+    });
+    assert.deepEqual(found.sort(),
+      [",,,3", `checkout,${TRACE},b7ad6b7169203331,4`, `query,${TRACE},${QUERY_SPAN},2`, "search,,,3"]);
   });
 });

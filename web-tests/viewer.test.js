@@ -19,6 +19,11 @@ function inPage(name, path, hash, use, options) {
   });
 }
 
+/** page.url() can lag behind the page. */
+function address(page) {
+  return page.evaluate(() => location.hash);
+}
+
 async function press(page, ...keys) {
   for (const key of keys) await page.keyboard.press(key);
 }
@@ -81,9 +86,9 @@ inPage("the keys walk, zoom, reverse and tell lines apart", shop, "", async (pag
   await press(page, "ArrowDown", "ArrowDown", "ArrowRight");
   assert.match(await text("status"), /^a\.Shop\.pay · 4\.00 s/);
   await press(page, "Enter");
-  assert.match(page.url(), /zoom=/);
+  assert.match(await address(page), /zoom=/);
   await press(page, "Escape", "r", "ArrowDown", "ArrowLeft", "ArrowLeft");
-  assert.doesNotMatch(page.url(), /zoom=/);
+  assert.doesNotMatch(await address(page), /zoom=/);
   assert.match(await tipAt(page, 0.6, 1), /^a\.Json\.write\n9\.00 s/);
   assert.match(await tipAt(page, 0.9, 2), /^a\.Shop\.pay\n3\.00 s/);
   await press(page, "r", "l");
@@ -128,7 +133,7 @@ inPage("the timeline has a lane for each thread", shop, "#view=wall", async (pag
 inPage("a drag on the heat map chooses parts of seconds", shop, "#chart=heat", async (page, text) => {
   const cell = (second, row) => ({ x, y, height }) => [x + 72 + 48 * (second + 0.5), y + 18 + (row + 0.5) * (height - 20) / 50];
   await drag(page, "heat", cell(2, 10), cell(3, 19));
-  assert.match(page.url(), /from=2\.2&to=3\.4/);
+  assert.match(await address(page), /from=2\.2&to=3\.4/);
   assert.equal(await text("total"), "CPU time: 2.40 s");
 });
 
@@ -211,6 +216,54 @@ inPage("a diff says which side lacks a view", convert(".html", "diff", "running.
     await page.getByRole("button", { name: "Wait" }).click();
     assert.match(await text("notes"), /^running\.jfr has no samples in the wait view, so all shows as new/);
   });
+
+const tagged = convert(".html", known("tagged"));
+
+/** The point in a chart at that time of its 10 s, and that far down. */
+async function chartPoint(page, id, seconds, down) {
+  const { x, y, width } = await page.locator(`#${id} canvas`).boundingBox();
+  return [x + 200 + (width - 200) * seconds / 10, y + down];
+}
+
+async function chartTip(page, ...place) {
+  await page.mouse.move(...await chartPoint(page, ...place));
+  return page.innerText("#tip");
+}
+
+inPage("tags group and filter", tagged, "", async (page, text) => {
+  await page.selectOption("#by", "tag");
+  assert.match(await tipAt(page, 0.1, 1), /^\[no tag\]\n3\.00 s/);
+  assert.match(await tipAt(page, 0.4, 1), /^\[tag=checkout\]\n4\.00 s/);
+  await page.selectOption("#tag", "query");
+  assert.equal(await text("total"), "CPU time: 2.00 s");
+});
+
+inPage("slow scopes and pauses are marked, and a click chooses their time", tagged, "", async (page, text) => {
+  const [scopes, pauses] = [70, 87];
+  assert.match(await chartTip(page, "timeline", 1, scopes),
+    /^checkout: 4\.00 s\non main\ntrace 0af7651916cd43dd8448eb211c80319c, span b7ad6b7169203331\n/);
+  assert.match(await chartTip(page, "timeline", 8.05, pauses), /^GC pause: 120 ms\n8 s/);
+  assert.match(await chartTip(page, "timeline", 7, pauses), /^All threads/);
+  await page.mouse.click(...await chartPoint(page, "timeline", 4.3, scopes));
+  assert.deepEqual([await page.inputValue("#from"), await page.inputValue("#to")], ["4", "4.6"]);
+  assert.equal(await text("total"), "CPU time: 1.20 s");
+});
+
+inPage("counters are plotted in the order chosen, as a rate if they only grow", tagged, "", async (page) => {
+  assert.deepEqual(await page.locator("#counter-names option").evaluateAll((all) => all.map(({ value }) => value)),
+    ["shop.orders", "shop.queue"]);
+  for (const name of ["shop.queue", "shop.orders"]) {
+    await page.locator("#counter").pressSequentially(name);
+    assert.equal(await page.inputValue("#counter"), name);
+    await press(page, "Enter");
+  }
+  assert.match(await chartTip(page, "plots", 3, 20), /^shop\.queue\n.*\n7$/);
+  assert.match(await chartTip(page, "plots", 9, 20), /\n−2$/);
+  assert.match(await chartTip(page, "plots", 3, 64), /^shop\.orders\n.*\n100\/s$/);
+  assert.match(await chartTip(page, "plots", 7, 64), /\n0\/s$/);
+  await page.getByText("Clear counters").click();
+  assert.ok(await page.isHidden("#plots"));
+});
 
 const real = recordMedley("medley.jfr");
 inPage("a real recording's shares agree with its collapsed stacks", convert(".html", real), "", async (page, text) => {

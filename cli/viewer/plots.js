@@ -41,12 +41,18 @@ export class Plots extends Chart {
     byId("counter-names").append(...[...this.counters.keys()].sort((a, b) => isJvms(a) - isJvms(b) || (a < b ? -1 : 1))
       .map((value) => make("option", { value })));
     byId("counter").hidden = this.counters.size === 0;
-    byId("counter").oninput = () => {
-      const label = field("counter").value;
-      if (!this.counters.has(label)) return;
-      field("counter").value = "";
-      store.set({ plot: [...new Set([...this.labels, label])].slice(-MOST).join(), chart: "timeline" });
+    byId("counter").onchange = () => this.addTyped();
+    // A name that is being typed may be the start of another, so only one from the list counts at once.
+    byId("counter").oninput = (event) => {
+      if (!(event instanceof InputEvent) || event.inputType === "insertReplacementText") this.addTyped();
     };
+  }
+
+  addTyped() {
+    const label = field("counter").value;
+    if (!this.counters.has(label)) return;
+    field("counter").value = "";
+    this.store.set({ plot: [...new Set([...this.labels, label])].slice(-MOST).join(), chart: "timeline" });
   }
 
   get labels() {
@@ -57,10 +63,11 @@ export class Plots extends Chart {
   show(scene) {
     const { labels, store } = this;
     this.chosen = [...this.counters].filter(([label]) => labels.includes(label)).map(([label, { kind, unit, points }]) => {
-      const pairs = Array.from({ length: points.length / 2 }, (_, i) => points.slice(2 * i, 2 * i + 2)).sort((a, b) => a[0] - b[0]);
+      const pairs = Array.from({ length: points.length / 2 }, (_, i) => points.slice(2 * i, 2 * i + 2))
+        .sort((a, b) => a[0] - b[0]);
       const isRate = kind === "counter";
       return { label, isRate, unit, steps: isRate ? rates(pairs, this.data.about.counterTicks, this.ticksPerSecond) : pairs };
-    });
+    }).sort((a, b) => labels.indexOf(a.label) - labels.indexOf(b.label));
     this.surface.element.hidden = !labels.length || store.state.chart !== "timeline";
     this.surface.element.style.height = `${labels.length * HEIGHT}px`;
     byId("plotted").replaceChildren(...labels.length ? [link("Clear counters", () => store.set({ plot: "" }))] : []);
@@ -73,26 +80,39 @@ export class Plots extends Chart {
    */
   spell({ unit, isRate }, level) {
     const size = Math.abs(level);
-    const text = unit === "bytes" ? bytes(size) : unit === "ticks" ? time(size) : size < 100 && size % 1 ? size.toPrecision(3) : count(size);
+    const text = unit === "bytes" ? bytes(size) : unit === "ticks" ? time(size)
+      : size < 100 && size % 1 ? size.toPrecision(3) : count(size);
     return (level < 0 ? "−" : "") + text + (isRate ? "/s" : "");
+  }
+
+  /**
+   * It is the end of a counter's name that tells it from its neighbours.
+   * @param {string} label
+   */
+  shorten(label) {
+    const parts = label.split(".");
+    const forms = parts.map((_, first) => (first ? "…" : "") + parts.slice(first).join("."));
+    return forms.find((form) => this.surface.pen.measureText(form).width <= LEFT - 20) ?? label;
   }
 
   /** @type {Chart["paint"]} */
   paint({ window }, range) {
     const { surface } = this;
     const width = surface.width - LEFT;
-    const xOf = (/** @type {number} */ ticks) => LEFT + Math.min(Math.max((ticks - window.from) / (window.to - window.from), 0), 1) * width;
+    const xOf = (/** @type {number} */ ticks) =>
+      LEFT + Math.min(Math.max((ticks - window.from) / (window.to - window.from), 0), 1) * width;
     this.chosen.forEach((plot, index) => {
       const top = index * HEIGHT;
-      const [low, high] = plot.steps.reduce(([least, most], [, level]) => [Math.min(least, level), Math.max(most, level)], [0, 0]);
+      const [low, high] = plot.steps
+        .reduce(([least, most], [, level]) => [Math.min(least, level), Math.max(most, level)], [0, 0]);
       const yOf = (/** @type {number} */ level) => top + 3 + (high - level) / (high - low || 1) * (HEIGHT - 5);
       surface.fill("panel", [LEFT, top + 2, width, HEIGHT - 3]);
       plot.steps.forEach(([from, level], i) => {
         const to = plot.steps[i + 1]?.[0] ?? window.to;
         if (level) surface.fill("accent", [xOf(from), yOf(level), xOf(to) - xOf(from), yOf(0) - yOf(level)], 0.6);
       });
-      surface.write("ink", plot.label, 12, top + 14, LEFT - 20);
-      surface.write("quiet", `up to ${this.spell(plot, high)}`, 12, top + 30, LEFT - 20);
+      surface.write("ink", this.shorten(plot.label), 12, top + 14, LEFT - 20);
+      surface.write("quiet", `${low < 0 ? this.spell(plot, low) : "up"} to ${this.spell(plot, high)}`, 12, top + 30, LEFT - 20);
     });
     surface.fill("paper", [LEFT, 0, xOf(range.from) - LEFT, surface.height], 0.7);
     surface.fill("paper", [xOf(range.to), 0, width, surface.height], 0.7);

@@ -14,6 +14,7 @@ export const LEFT = 200;
 const SUMMARY = 42;
 const MARKS = AXIS + SUMMARY + 2;
 const LANE = 17;
+const LANES_SHOWN = 6;
 const COLUMN = 2;
 
 /** From the bottom of a lane up: a colour in style.css, and its name in the legend. */
@@ -52,7 +53,7 @@ export class Timeline extends Chart {
     this.markRows = findMarks(data.about);
     /** The height of what stays while the lanes scroll. */
     this.head = MARKS + this.markRows.length * LANE;
-    this.surface.element.style.height = `${this.head + 6 * LANE}px`;
+    this.surface.element.style.height = `${this.head + Math.min(threads.labels.length, LANES_SHOWN) * LANE}px`;
   }
 
   get columns() {
@@ -139,7 +140,7 @@ export class Timeline extends Chart {
       this.surface.write("quiet", title, 12, top + LANE / 2);
       for (const mark of marks.filter((one) => one.to >= from && one.from <= to)) {
         const left = Math.max(mark.from - from, 0) * scale;
-        this.surface.fill(colour, [LEFT + left, top + 3, Math.max((mark.to - from) * scale - left, 1), LANE - 6], 0.7);
+        this.surface.fill(colour, [LEFT + left, top + 3, Math.max((mark.to - from) * scale - left - 1, 1), LANE - 6], 0.7);
       }
     });
   }

@@ -180,7 +180,8 @@ function plant(plan, branch, items, [facet, ...others]) {
     const groups = [];
     for (const row of items) (groups[facet.of[row]] ??= []).push(row);
     return groups.flatMap((rows, key) => {
-      const label = facet.key === "thread" ? `[${facet.labels[key]}]` : `[${facet.key}=${facet.labels[key]}]`;
+      const name = facet.labels[key];
+      const label = facet.key === "thread" ? `[${name}]` : name === "(no tag)" ? "[no tag]" : `[${facet.key}=${name}]`;
       return plant(plan, new Branch(branch, key, label), Int32Array.from(rows), others);
     });
   };
