@@ -80,8 +80,12 @@ static void put_descriptions(struct writer *writer) {
     jfr_put(out, 0); /* The depth is not known. */
     jfr_put_string(out, "portable");
     jfr_put_string(out, profile_thread_filter(profile));
-    jfr_put(out, 0); /* Slow scopes */
-    jfr_put(out, 0); /* and counters are left out. */
+    jfr_put(out, 0);           /* Slow scopes, */
+    jfr_put(out, 0);           /* counters, */
+    jfr_put_string(out, NULL); /* calls, */
+    jfr_put(out, 0);           /* allocations, */
+    jfr_put(out, 0);           /* live objects */
+    jfr_put(out, 0);           /* and locks are left out. */
     jfr_end_event(out, start);
 }
 

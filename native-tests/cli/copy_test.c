@@ -189,6 +189,7 @@ TEST(a_portable_copy_has_even_weights_and_each_threads_time_to_within_one) {
                     "[state=parked];[vm=native];p.R.r;p.A.open;f 300000000\n");
     assert_contains(collapse("b.jfr", "").out, ";f;[waiting for CPU] 100000000\n");
     assert_contains(tool_run("report b.jfr").out, "2.00 s in 200 samples");
+    assert_string_equal(tool_run("report b.jfr").err, "");
     assert_false(file_holds("b.jfr", "C1 compiled") || file_holds("b.jfr", "C++"));
 }
 

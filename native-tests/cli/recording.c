@@ -50,6 +50,8 @@ void draft_chunk(struct draft *draft, uint64_t pid, uint64_t java_interval,
     jfr_put_string(out, "posix");
     jfr_put_string(out, draft->thread_filter);
     PUT(out, draft->slow, 1000 * MS);
+    jfr_put_string(out, NULL);
+    PUT(out, 0, false, 0);
     jfr_end_event(out, start);
     draft_flush(draft);
 }
