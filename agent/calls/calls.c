@@ -83,19 +83,19 @@ static void retransform(JNIEnv *jni, const jclass *types, jint count) {
 static void retransform_outdated(JNIEnv *jni, const struct plan *plan) {
     jint count = 0, outdated = 0;
     jclass *types = NULL;
-    if ((*jni)->PushLocalFrame(jni, BATCH) != JNI_OK) {
-        (*jni)->ExceptionClear(jni);
-        return;
-    }
     (*jvm.ti)->GetLoadedClasses(jvm.ti, &count, &types);
     jvm_allow_references(jni, count);
-    for (jint i = 0; i < count; i++)
+    for (jint i = 0; i < count; i++) {
         if (is_outdated(jni, types[i], plan))
             types[outdated++] = types[i];
+        else
+            (*jni)->DeleteLocalRef(jni, types[i]);
+    }
     for (jint i = 0; i < outdated; i += BATCH)
         retransform(jni, types + i, outdated - i < BATCH ? outdated - i : BATCH);
+    for (jint i = 0; i < outdated; i++)
+        (*jni)->DeleteLocalRef(jni, types[i]);
     (*jvm.ti)->Deallocate(jvm.ti, (unsigned char *)types);
-    (*jni)->PopLocalFrame(jni, NULL);
 }
 
 void calls_apply(JNIEnv *jni, const struct options *options) {

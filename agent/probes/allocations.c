@@ -11,6 +11,21 @@ static const jvmtiCapabilities sampler = {.can_generate_sampled_object_alloc_eve
 static bool has_sampler;
 static _Atomic int64_t interval;
 
+/* Before JDK 25, the JVM credits up to an interval of bytes to the wrong site whenever an object
+ * does not fit its thread's buffer (JDK-8356372). So it is asked for more samples than are kept. */
+static int64_t jvm_interval(int64_t wanted) { return vm.java_version < 25 ? wanted / 8 : wanted; }
+
+/* The distances between samples are exponential. */
+static double chance_of(jlong size, int64_t mean) { return -expm1(-(double)size / (double)mean); }
+
+/* JDK 11 shortens the distance after a sample by the rest of that object. In a run of like objects
+ * that raises their chance by 0.53 x / e^x of itself, and among small ones not at all. Half of it
+ * keeps either within 10%. */
+static double chance_in_jvm(jlong size, int64_t mean) {
+    double x = (double)size / (double)mean;
+    return chance_of(size, mean) * (vm.java_version == 11 ? 1 + 0.27 * x * exp(-x) : 1);
+}
+
 bool allocations_prepare(struct error *err) {
     if (vm.java_version < 11)
         return error_set(
@@ -26,7 +41,7 @@ void allocations_apply(const struct options *options) {
     if (!has_sampler)
         return;
     if (options->alloc)
-        (*jvm.ti)->SetHeapSamplingInterval(jvm.ti, (jint)(interval = options->alloc));
+        (*jvm.ti)->SetHeapSamplingInterval(jvm.ti, (jint)jvm_interval(interval = options->alloc));
     jvm_set_event(JVMTI_EVENT_SAMPLED_OBJECT_ALLOC, options->alloc != 0);
     if (!options->alloc) {
         (*jvm.ti)->RelinquishCapabilities(jvm.ti, &sampler);
@@ -37,10 +52,13 @@ void allocations_apply(const struct options *options) {
 void JNICALL allocations_take(jvmtiEnv *ti, JNIEnv *jni, jthread thread, jobject object,
                               jclass type, jlong size) {
     (void)ti, (void)thread;
+    int64_t mean = interval;
+    double seen = chance_in_jvm(size, jvm_interval(mean)),
+           chance = fmin(chance_of(size, mean), seen);
+    if (own_draw() * seen >= chance)
+        return;
     char name[CLASS_NAME_SIZE];
     jvm_class_name(type, name, sizeof name);
-    /* The distances between samples are exponential, which gives an object this chance. */
-    double chance = -expm1(-(double)size / (double)interval);
     struct sample event = {
         .kind = SAMPLE_ALLOCATION, .time = now(), .weight = llround((double)size / chance)};
     struct sample *copy = NULL;

@@ -5,7 +5,6 @@
 #include "agent/hotspot/heap.h"
 #include "agent/hotspot/layout.h"
 #include "agent/probes/own.h"
-#include "common/hash.h"
 #include <pthread.h>
 #include <stdlib.h>
 
@@ -34,10 +33,7 @@ static size_t size_of(const struct followed *entry) {
            own_copy_size(entry->event->frame_count, sample_class_name(entry->event));
 }
 
-static bool one_in(int level) {
-    static _Atomic uint64_t draws;
-    return hash_word(hash_word(0, draws++), 0) % (UINT64_C(1) << level) == 0;
-}
+static bool one_in(int level) { return own_draw() * (double)(UINT64_C(1) << level) < 1; }
 
 /* In the last half of the room the level rises with each 32nd, so that the end is never reached. */
 int live_admit(void) {

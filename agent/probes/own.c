@@ -4,6 +4,7 @@
 #include "agent/capture/capture.h"
 #include "agent/clock/now.h"
 #include "agent/health.h"
+#include "common/hash.h"
 #include <stdlib.h>
 #include <string.h>
 
@@ -40,4 +41,10 @@ bool own_submit(struct sample event, const char *class_name, struct sample **cop
     }
     capture_leave();
     return is_queued;
+}
+
+double own_draw(void) {
+    static _Thread_local uint64_t state;
+    state = state ? state + 1 : hash_word((uint64_t)now(), (uintptr_t)&state);
+    return (double)(hash_word(hash_word(0, state), 0) >> 11) * 0x1p-53;
 }

@@ -9,7 +9,7 @@ import jdk.jfr.consumer.RecordedStackTrace;
 
 /** Frames from root to leaf. */
 public record Stack(List<Frame> frames, boolean truncated) {
-    static Stack of(RecordedStackTrace trace) {
+    public static Stack of(RecordedStackTrace trace) {
         if (trace == null) return new Stack(List.of(), false);
         List<Frame> frames = new ArrayList<>(trace.getFrames().stream().map(Frame::of).toList());
         Collections.reverse(frames);

@@ -1,0 +1,83 @@
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.concurrent.Future;
+import java.util.concurrent.Semaphore;
+import java.util.concurrent.locks.Lock;
+import java.util.concurrent.locks.LockSupport;
+import java.util.concurrent.locks.ReentrantLock;
+import java.util.concurrent.locks.ReentrantReadWriteLock;
+import java.util.function.Consumer;
+import sampler.Tag;
+
+/** Waits for locks of several kinds that a pool's thread holds, and prints how long. The pool also idles. */
+@SuppressWarnings("try")
+public final class Contending {
+    static final class Till { }
+
+    static final Till TILL = new Till();
+    static final Lock PLAIN = new ReentrantLock();
+    static final ReentrantReadWriteLock SHARED = new ReentrantReadWriteLock();
+
+    static void monitor(Runnable inside) {
+        synchronized (TILL) {
+            inside.run();
+        }
+    }
+
+    static void holding(Lock lock, Runnable inside) {
+        lock.lock();
+        try {
+            inside.run();
+        } finally {
+            lock.unlock();
+        }
+    }
+
+    static void reentrant(Runnable inside) {
+        holding(PLAIN, inside);
+    }
+
+    static void reading(Runnable inside) {
+        holding(SHARED.readLock(), inside);
+    }
+
+    static void contend(ExecutorService pool, String name, Consumer<Runnable> holder, Consumer<Runnable> waiter)
+            throws Exception {
+        long[] nanos = {0};
+        Runnable stop = () -> nanos[0] += System.nanoTime();
+        for (int i = 0; i < 8; i++) {
+            Semaphore held = new Semaphore(0);
+            Future<?> holding = pool.submit(() -> holder.accept(() -> {
+                held.release();
+                LockSupport.parkNanos(40_000_000);
+            }));
+            while (!held.tryAcquire()) Thread.yield();
+            try (Tag.Scope scope = Tagged.ODD.enter()) {
+                nanos[0] -= System.nanoTime();
+                waiter.accept(stop);
+            }
+            holding.get();
+            Thread.sleep(5);
+        }
+        System.out.println(name + "=" + nanos[0]);
+    }
+
+    static void contendAll() throws Exception {
+        ExecutorService pool = Executors.newSingleThreadExecutor(work -> new Thread(work, "pool"));
+        contend(pool, "monitor", Contending::monitor, Contending::monitor);
+        contend(pool, "reentrant", Contending::reentrant, Contending::reentrant);
+        contend(pool, "reading", inside -> holding(SHARED.writeLock(), inside), Contending::reading);
+        pool.shutdown();
+    }
+
+    /** With the property "switch", a first round goes by with the option switched off. */
+    public static void main(String[] args) throws Exception {
+        if (Boolean.getBoolean("switch")) {
+            sampler.Sampler.set("lock=1ms,alloc=8k,live");
+            sampler.Sampler.set("lock=off,alloc=off");
+            contendAll();
+            sampler.Sampler.set("lock=1ms");
+        }
+        contendAll();
+    }
+}

@@ -1,0 +1,125 @@
+package tests;
+
+import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assertions.assertTrue;
+import static tests.Checks.assertContains;
+
+import harness.Chance;
+import harness.Child;
+import harness.Collector;
+import harness.Context;
+import harness.Jdk;
+import harness.Jvm;
+import harness.Outcome;
+import harness.Run;
+import harness.Stack;
+import harness.Tool;
+import java.time.Instant;
+import java.util.List;
+import java.util.Map;
+import jdk.jfr.consumer.RecordedEvent;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.MethodSource;
+
+/** The options alloc and live. */
+class AllocationTest {
+    private static final int INTERVAL = 64 * 1024;
+    private static final Map<String, String> CLASSES =
+            Map.of("small", "Allocating$Pair", "medium", "long[]", "huge", "byte[]", "leak", "int[]");
+
+    static List<Jdk> withHeapSampler() {
+        return Cases.jdksFrom(11, "allocation samples");
+    }
+
+    private static Jvm program(Jdk jdk) {
+        return new Jvm(jdk, "Allocating").withApi().flags("-Xmx400m");
+    }
+
+    private static Run run(Jdk jdk) throws Exception {
+        return program(jdk).sampled("alloc=64k,live").recordOnce();
+    }
+
+    private static long bytesAt(List<RecordedEvent> events, String site) {
+        return events.stream().filter(event -> Stack.of(event.getStackTrace())
+                .holdsInOrder("Allocating.main", "Allocating." + site))
+                .mapToLong(event -> event.getLong("weight")).sum();
+    }
+
+    private static List<RecordedEvent> lastCensus(Run run) {
+        List<RecordedEvent> all = run.recording().events("sampler.LiveObject");
+        Instant last = all.get(all.size() - 1).getStartTime();
+        return all.stream().filter(event -> event.getStartTime().equals(last)).toList();
+    }
+
+    /** Within 10%, or what chance alone can do to so few samples. */
+    private static void assertBytes(long truth, long recorded, long interval, String what) {
+        assertEquals(truth, recorded, Math.max(0.1 * truth, interval * Chance.ofCount((double) truth / interval)),
+                what);
+    }
+
+    @ParameterizedTest
+    @MethodSource("withHeapSampler")
+    void eachSitesBytesAreRightForSmallAndHugeObjects(Jdk jdk) throws Exception {
+        Run run = run(jdk);
+        Map<String, Long> stacks = Tool.collapse(run.file(), "--view", "alloc");
+
+        CLASSES.forEach((site, type) -> {
+            assertBytes(run.number(site), bytesAt(run.recording().events("jdk.ObjectAllocationSample"), site), INTERVAL,
+                    site);
+            assertBytes(run.number(site), Tool.total(stacks, "Allocating." + site + ";" + type), INTERVAL, type);
+        });
+        assertBytes(run.number("leak"), Tool.total(Tool.collapse(run.file(), "--view", "alloc", "--tag", "odd"), ""),
+                INTERVAL, "tag");
+    }
+
+    @ParameterizedTest
+    @MethodSource("withHeapSampler")
+    void onlyTheLeakIsLive(Jdk jdk) throws Exception {
+        Run run = run(jdk);
+        List<RecordedEvent> census = lastCensus(run);
+        Map<String, Long> stacks = Tool.collapse(run.file(), "--view", "live", "--by", "age");
+
+        assertBytes(run.number("leak"), bytesAt(census, "leak"), INTERVAL, "leak");
+        assertEquals(0, bytesAt(census, "small") + bytesAt(census, "medium") + bytesAt(census, "huge"));
+        assertTrue(census.stream().filter(event -> bytesAt(List.of(event), "leak") > 0)
+                .allMatch(event -> Context.of(event).tag().equals("odd") && event.getDuration("objectAge")
+                        .toNanos() > 0));
+        assertEquals(bytesAt(census, "leak"), Tool.total(stacks, "Allocating.leak;"), "earlier censuses are not added");
+        assertEquals(Tool.total(stacks, ""), Tool.total(stacks, "[age="));
+        assertContains(Tool.run("report", run.file(), "--view", "live").succeeded().out(), "Ages", "int[]");
+    }
+
+    /** The leak alone has 12,000 samples. */
+    @Test
+    void withTooLittleMemoryItFollowsFewerObjectsAndTheTotalStays() throws Exception {
+        List<Jdk> jdks = withHeapSampler();
+        Jdk jdk = jdks.get(jdks.size() - 1);
+        Collector collector = Collector.of(jdk).contains(Collector.Z) ? Collector.Z : Collector.G1;
+        Run run = collector.in(program(jdk)).sampled("alloc=8k,live,memory=12mb,depth=64").record();
+        List<RecordedEvent> census = lastCensus(run);
+
+        assertTrue(census.size() > 100 && census.size() < 4000, "" + census.size());
+        assertBytes(run.number("leak"), bytesAt(census, "leak"),
+                census.stream().mapToLong(event -> event.getLong("weight")).max().orElseThrow(), "leak");
+        assertTrue(run.recording().events("sampler.Health").stream()
+                .allMatch(event -> event.getLong("memory") <= 12 << 20));
+    }
+
+    @Test
+    void theJdksViewsReadTheEvents() throws Exception {
+        Jdk jdk = Cases.jdksFrom(21, "jfr's views").get(0);
+        String view = Child.run(jdk.program("jfr"), "view", "--width", 200, "allocation-by-site", run(jdk).file())
+                .succeeded().out();
+
+        assertContains(view, "Allocating.small()", "Allocating.huge()", "%");
+    }
+
+    @OnEveryJdk
+    void whatCannotWorkIsRefused(Jdk jdk) throws Exception {
+        Outcome outcome = new Jvm(jdk, "Burn", 1).sampled(jdk.version() < 11 ? "alloc=512k" : "live").run();
+
+        assertEquals(1, outcome.status());
+        Checks.assertOneAgentLine(outcome, jdk.version() < 11 ? "use JDK 11 or later" : "alloc=512k");
+    }
+}
