@@ -1,5 +1,6 @@
 #include "cli/command.h"
 
+#include "cli/calls/calls.h"
 #include "cli/choice.h"
 #include "cli/convert.h"
 #include "cli/counters/counters.h"
@@ -54,9 +55,10 @@ static const struct command {
      TAKES_PID_AND_OPTIONS, FLAGS_VIEW | FLAGS_TEXT | FLAGS_DURATION | FLAGS_LAST, top_run},
     {"start", "Start a recording that the JVM itself writes or keeps", "PID [OPTIONS]",
      ABOUT_PID ABOUT_OPTIONS, TAKES_PID_AND_OPTIONS, FLAGS_DURATION, steer_start},
-    {"set", "Change a recording's intervals or threads, without a gap", "PID OPTIONS",
+    {"set", "Change a recording's options, without a gap", "PID OPTIONS",
      ABOUT_PID
-     "\nOPTIONS may be interval, java, native, wait, thread, slow, counters and compiler-counters.",
+     "\nOPTIONS may be interval, java, native, wait, thread, slow, counters, compiler-counters,\n"
+     "calls, hot-*, alloc, live and lock.",
      TAKES_PID_AND_OPTIONS, 0, steer_set},
     {"status", "Print a recording's settings and health", "PID", ABOUT_PID, TAKES_PID, FLAGS_JSON,
      status_run},
@@ -73,6 +75,9 @@ static const struct command {
     {"diff", "Compare two recordings, as text or a differential flame graph", "BEFORE AFTER",
      "Each is a recording or a folder of them. -o OUT.html writes the flame graph.", TAKES_FILES,
      READING | FLAGS_DIFF | FLAGS_JSON, diff_run},
+    {"calls", "Print the exact counts of the agent's option calls", "PID|FILE...",
+     "Recordings also give each method's CPU time, with that of all it calls.\n" ABOUT_PID,
+     TAKES_FILES, FLAGS_JSON, calls_run},
     {"counters", "Print the counters of a JVM or a recording", "PID|FILE [GLOB]",
      "It reads a JVM's hsperfdata file, and does not attach.\n" ABOUT_PID, TAKES_FILES,
      FLAGS_COUNTERS | FLAGS_JSON, counters_run},

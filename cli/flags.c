@@ -32,6 +32,7 @@ static const struct choice split_rows[SPLIT_COUNT + 1] = {
     [SPLIT_TAG] = {"tag", "[tag=checkout], or [no tag]"},
     [SPLIT_STATE] = {"state", "[state=parked]"},
     [SPLIT_VM] = {"vm", "[vm=c2]: what the JVM was running"},
+    [SPLIT_AGE] = {"age", "[age=1m to 10m], in the live view"},
 };
 
 static const struct choices view_choices = CHOICES("view", views);

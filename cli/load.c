@@ -23,6 +23,7 @@ bool load_begin(struct profile *profile, const struct request *request, const st
     profile->keeps_ids = traits & WANTS_IDS;
     profile->keeps_scopes = traits & WANTS_SCOPES;
     profile->keeps_counters = traits & WANTS_COUNTERS;
+    profile->keeps_calls = traits & WANTS_CALLS;
     profile->detail.java_lines = traits & WANTS_LINES;
     profile->detail.types = traits & WANTS_TYPES;
     profile->detail.signatures |= (traits & WANTS_OVERLOADS) != 0;
@@ -82,12 +83,12 @@ bool load_sources(struct profile *profile, const struct request *request, struct
     return done;
 }
 
-static void print_warnings(const struct profile *profile) {
+static void print_warnings(const struct profile *profile, bool is_of_view) {
     char *text = NULL;
     size_t size;
     FILE *notes = open_memstream(&text, &size);
     gaps_print_files(notes ? notes : stderr, profile);
-    if (profile->selection.view != &no_view)
+    if (is_of_view)
         gaps_print_view(notes ? notes : stderr, profile, profile->selection.view);
     if (notes && fclose(notes) == 0)
         for (char *rest = text, *line; *(line = strsep(&rest, "\n")) && rest;)
@@ -95,13 +96,15 @@ static void print_warnings(const struct profile *profile) {
     free(text);
 }
 
+void load_warn_of_files(const struct profile *profile) { print_warnings(profile, false); }
+
 bool load_without_samples(struct profile *profile, char *const *path, struct error *err) {
     struct sources sources;
     profile->selection.view = &no_view;
     bool done = sources_list(&sources, path, 1, err) && sources_read(&sources, profile, NULL, err);
     sources_free(&sources);
     if (done)
-        print_warnings(profile);
+        load_warn_of_files(profile);
     return done;
 }
 
@@ -117,7 +120,7 @@ void load_review(struct profile *profile, const struct request *request) {
             view++;
         profile->selection.view = view->name ? view : views;
     }
-    print_warnings(profile);
+    print_warnings(profile, true);
 }
 
 bool load_lines(struct lines *lines, const struct profile *profile, const struct request *request,

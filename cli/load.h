@@ -14,6 +14,8 @@ bool load_sources(struct profile *profile, const struct request *request, struct
 /* Reads one file or folder for what else the profile keeps, and prints the warnings. */
 bool load_without_samples(struct profile *profile, char *const *path, struct error *err);
 
+void load_warn_of_files(const struct profile *profile);
+
 /* Whether a word that can also name a JVM names a recording. */
 bool load_means_file(const char *word);
 

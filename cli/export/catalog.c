@@ -78,7 +78,8 @@ size_t catalog_labels(const struct catalog *catalog, const struct line *line,
         labels[count++] = (struct label){"thread.id", .number = thread->id};
     labels[count++] = (struct label){"state", .text = state_names[key.state]};
     if (strcmp(vm_tag, "unknown") != 0)
-        labels[count++] = (struct label){"vm", .text = vm_tag};
+        labels[count++] =
+            (struct label){key.activity == ACTIVITY_LIVE ? "age" : "vm", .text = vm_tag};
     if (key.tag)
         labels[count++] = (struct label){"tag", .text = profile_name(profile, key.tag)};
     return count;

@@ -2,6 +2,7 @@
 #include "cli/gaps.h"
 #include "cli/html/payload.h"
 #include "cli/json.h"
+#include "cli/profile/calls.h"
 #include "cli/profile/moment.h"
 #include "cli/report/comparison.h"
 #include "cli/report/health.h"
@@ -115,6 +116,24 @@ static void put_frames(json_object *all, const struct payload *payload) {
     }
 }
 
+/* Entries, back-edges and CPU time, for each method that has samples and counts. */
+static void put_calls(json_object *all, const struct profile *profile) {
+    size_t count;
+    const struct call *calls = keyed_rows(&profile->calls.methods, &count);
+    json_object *methods = json_object_object_get(all, "methods"),
+                *array = json_put_array(all, "calls");
+    uint64_t *cpu = count && !calls_objection(profile) ? calls_cpu(profile) : NULL;
+    for (const struct call *call = calls; count && call < calls + count; call++) {
+        if (call->skipped || !json_object_array_get_idx(methods, call->method))
+            continue;
+        add_number(array, call->method);
+        add_number(array, call->entries);
+        add_number(array, call->backedges);
+        add_number(array, cpu ? cpu[call->method] : 0);
+    }
+    free(cpu);
+}
+
 static void put_tag(json_object *tags, const struct profile *profile, uint32_t name) {
     char key[16];
     snprintf(key, sizeof key, "%u", name);
@@ -163,7 +182,9 @@ static void put_start(json_object *start, const struct report *report) {
     json_put_flag(start, "lines", profile->detail.lines);
     json_object *by = json_put_array(start, "by");
     for (size_t i = 0; i < report->layout->split_count; i++)
-        add_text(by, split_names[report->layout->splits[i]]);
+        add_text(by,
+                 split_names[report->layout->splits[i] == SPLIT_AGE ? SPLIT_VM
+                                                                    : report->layout->splits[i]]);
 }
 
 static void put_health(json_object *all, const struct profile *profile) {
@@ -203,6 +224,7 @@ json_object *payload_describe(const struct payload *payload) {
     put_start(json_put_object(all, "start"), payload->report);
     put_views(json_put_array(all, "views"), payload);
     put_frames(all, payload);
+    put_calls(all, payload->profile);
     put_origins(all, payload);
     put_health(all, payload->profile);
     payload_put_beside(all, payload);

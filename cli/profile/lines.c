@@ -5,11 +5,9 @@
 #include <stdlib.h>
 #include <string.h>
 
-const char *const split_names[SPLIT_COUNT] = {[SPLIT_JVM] = "jvm",
-                                              [SPLIT_THREAD] = "thread",
-                                              [SPLIT_TAG] = "tag",
-                                              [SPLIT_STATE] = "state",
-                                              [SPLIT_VM] = "vm"};
+const char *const split_names[SPLIT_COUNT] = {
+    [SPLIT_JVM] = "jvm",     [SPLIT_THREAD] = "thread", [SPLIT_TAG] = "tag",
+    [SPLIT_STATE] = "state", [SPLIT_VM] = "vm",         [SPLIT_AGE] = "age"};
 
 bool layout_has(const struct layout *layout, enum split split) {
     for (size_t i = 0; i < layout->split_count; i++)
@@ -60,7 +58,11 @@ static void spell_origin(struct buffer *out, const struct profile *profile,
         else if (layout->splits[i] == SPLIT_STATE)
             append_root(out, "[state=", state_names[key.state], "", 0);
         else
-            append_root(out, "[vm=", profile_name(profile, key.vm_tag), "", 0);
+            append_root(out, layout->splits[i] == SPLIT_AGE ? "[age=" : "[vm=",
+                        (layout->splits[i] == SPLIT_AGE) == (key.activity == ACTIVITY_LIVE)
+                            ? profile_name(profile, key.vm_tag)
+                            : "unknown",
+                        "", 0);
     }
 }
 

@@ -4,7 +4,7 @@
 #include "common/error.h"
 
 /* What samples can be told apart by, beside their stacks. */
-enum split { SPLIT_JVM, SPLIT_THREAD, SPLIT_TAG, SPLIT_STATE, SPLIT_VM, SPLIT_COUNT };
+enum split { SPLIT_JVM, SPLIT_THREAD, SPLIT_TAG, SPLIT_STATE, SPLIT_VM, SPLIT_AGE, SPLIT_COUNT };
 
 /* As --by spells them. */
 extern const char *const split_names[SPLIT_COUNT];

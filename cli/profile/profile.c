@@ -10,7 +10,9 @@ bool profile_failed(const struct profile *profile) {
            keyed_failed(&profile->jvms) || keyed_failed(&profile->rows) ||
            keyed_failed(&profile->families) || keyed_failed(&profile->health) ||
            keyed_failed(&profile->series) || profile->scopes.failed || profile->pauses.failed ||
-           profile->points.failed || profile->overlap.covers.failed;
+           profile->points.failed || profile->overlap.covers.failed ||
+           keyed_failed(&profile->calls.methods) || profile->calls.failed ||
+           profile->census.held.failed;
 }
 
 void profile_free(struct profile *profile) {
@@ -29,6 +31,10 @@ void profile_free(struct profile *profile) {
     buffer_free(&profile->points);
     map_free(&profile->overlap.chunks);
     buffer_free(&profile->overlap.covers);
+    keyed_free(&profile->calls.methods);
+    map_free(&profile->calls.cpu);
+    map_free(&profile->census.times);
+    buffer_free(&profile->census.held);
     buffer_free(&profile->fates);
     buffer_free(&profile->warnings);
     buffer_free(&profile->scratch);

@@ -16,7 +16,7 @@ struct amount {
 /* Samples that agree in all of these are added up in one row. */
 struct row_key {
     uint32_t stack, thread;
-    uint32_t vm_tag;  /* A name. */
+    uint32_t vm_tag;  /* A name. Of a live object, that of its age instead. */
     uint32_t tag;     /* A name; empty for none. */
     uint32_t ids;     /* The same for the trace and span, if the profile keeps them. */
     uint32_t mounted; /* The virtual thread that `thread` carries, plus one; or 0. */
@@ -68,7 +68,7 @@ struct profile {
     struct detail detail;
     bool keeps_mounted; /* Rows tell virtual threads apart, which takes memory for each. */
     bool keeps_ids;     /* The same for spans. */
-    bool keeps_scopes, keeps_counters;
+    bool keeps_scopes, keeps_counters, keeps_calls;
     bool is_reversed;    /* Rows have their stacks from leaf to root. */
     enum side side;      /* Of what is read next. */
     FILE *timeline;      /* Gets a struct timed for each sample, unless it is NULL. */
@@ -110,6 +110,16 @@ struct profile {
     } paused;
     struct buffer scopes, pauses, points; /* See beside.h. The last two only with a timeline. */
     bool has_too_much_beside;
+    struct {
+        struct keyed methods; /* See calls.h. */
+        struct map cpu;       /* By stack. */
+        uint32_t pattern;     /* A name: the last that was not empty. */
+        bool varies, failed;
+    } calls;
+    struct {
+        struct map times; /* See census.h. By JVM. */
+        struct buffer held;
+    } census;
     struct intern names, stacks;
     struct keyed methods, frames, threads, families, jvms, rows, health, series;
     struct buffer fates;    /* For each stack, what the selection makes of it. */

@@ -16,11 +16,11 @@ const struct view views[] = {
     {"wait", "Parked, sleeping, or waiting for a monitor or a CPU", "Wait time", WITH(WAITING),
      NULL},
     {"alloc", "Allocations, with the class as the leaf", "Allocated", WITH(ALLOC),
-     "the JDK's settings=profile, or async-profiler's --alloc"},
+     "the agent's option alloc=512k"},
     {"live", "Allocations that were still reachable", "Reachable", WITH(LIVE),
-     "async-profiler's --live"},
+     "the agent's options alloc=512k,live; an object counts once it has survived a collection"},
     {"lock", "Waits for a contended lock, with its class as the leaf", "Lock time", WITH(LOCK),
-     "the JDK's settings=profile, or async-profiler's --lock"},
+     "the agent's option lock=1ms"},
     {0},
 };
 

@@ -1,12 +1,15 @@
 #include "cli/read/events.h"
 
 #include "cli/profile/beside.h"
+#include "cli/profile/calls.h"
+#include "cli/profile/census.h"
 #include "cli/profile/overlap.h"
 #include "cli/profile/virtual.h"
 #include "cli/progress.h"
 #include "cli/read/meaning.h"
 #include "cli/read/resolve.h"
 #include "common/hash.h"
+#include "common/lock_class.h"
 #include <stdlib.h>
 #include <string.h>
 
@@ -85,7 +88,7 @@ static uint32_t leaf_of(struct reader *reader, const struct plan *plan, const st
 static bool is_idle_park(const struct profile *profile, struct row_key key, uint32_t leaf) {
     return key.activity == ACTIVITY_LOCK && key.state == STATE_PARKED &&
            (!leaf || profile_failed(profile) ||
-            !meaning_is_lock(profile_frame_name(profile, leaf - 1, NULL)));
+            !lock_class_is_contended(profile_frame_name(profile, leaf - 1, NULL)));
 }
 
 /* Work that a slow scope's trace did on other threads counts too. */
@@ -117,6 +120,11 @@ static bool read_sample(struct reader *reader, const struct plan *plan,
     *held = add_capped(*held, sample.amount.uncounted);
     if (!(selection_activities(&profile->selection) & activity) || !sample_clip(&sample, profile))
         return false;
+    if (plan->age >= 0) {
+        if (!census_note(profile, resolver->jvm, sample.start) || !sample.amount.weight)
+            return true;
+        sample.key.vm_tag = profile_add_name(profile, census_age(value_number(event, plan->age)));
+    }
 
     bool is_selected, missing;
     sample.key.thread = resolve_thread(resolver, event, plan->thread, &is_selected);
@@ -135,7 +143,12 @@ static bool read_sample(struct reader *reader, const struct plan *plan,
         return false;
     if (is_spare)
         return true;
-    sample_add(&sample, profile);
+    if (plan->age >= 0)
+        census_hold(profile, &sample);
+    else
+        sample_add(&sample, profile);
+    if (profile->keeps_calls && plan->context->recording->counts_calls)
+        calls_add_sample(profile, &sample);
     if (mounted.family)
         virtual_add_sample(profile, mounted.family - 1U, sample.amount);
     reader->verdict->stacks_missing += missing;

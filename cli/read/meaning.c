@@ -96,6 +96,7 @@ static const struct kind {
     {"jdk.ObjectAllocationSample", weigh_memory, ACTIVITY_ALLOC, "weight", "objectClass"},
     {"jdk.ObjectAllocationInNewTLAB", weigh_memory, ACTIVITY_ALLOC, "tlabSize", "objectClass"},
     {"jdk.ObjectAllocationOutsideTLAB", weigh_memory, ACTIVITY_ALLOC, "", "objectClass"},
+    {"sampler.LiveObject", weigh_memory, ACTIVITY_LIVE, "weight", "objectClass"},
     {"profiler.LiveObject", weigh_memory, ACTIVITY_LIVE, "", "objectClass"},
     {"jdk.JavaMonitorEnter", weigh_lock, ACTIVITY_LOCK, "duration", "monitorClass"},
     {"jdk.ThreadPark", weigh_lock, ACTIVITY_LOCK, "duration", "parkedClass"},
@@ -137,6 +138,7 @@ struct plan meaning_plan(const struct context *context, const struct type *type)
                         .leaf = metadata_field(type, kind->leaf),
                         .weight = metadata_field(type, kind->weight),
                         .count = metadata_field(type, "samples"),
+                        .age = metadata_field(type, "objectAge"),
                         .span = either_field(type, "span", "timeSpan")};
     if (plan.weigh == weigh_own && plan.weight < 0)
         plan_foreign(&plan);
@@ -146,10 +148,4 @@ struct plan meaning_plan(const struct context *context, const struct type *type)
     plan.is_spare = strcmp(type->name, "jdk.ObjectAllocationSample") == 0 &&
                     chunk_has(context->chunk, "jdk.ObjectAllocationInNewTLAB");
     return plan;
-}
-
-bool meaning_is_lock(const char *class_name) {
-    return (strstr(class_name, "java.util.concurrent.locks.") == class_name &&
-            !strstr(class_name, "ConditionObject")) ||
-           strstr(class_name, "java.util.concurrent.Semaphore") == class_name;
 }

@@ -25,9 +25,7 @@ struct plan {
     bool is_spotty;  /* See activities_spotty. */
     bool is_spare;   /* Samples of another type stand for the same. */
     int start, thread, mounted, task, stack, state, vm_tag, leaf, weight, count, span;
+    int age; /* Only the events of a census have one. */
 };
 
 struct plan meaning_plan(const struct context *context, const struct type *type);
-
-/* Whether a thread that parks on an object of this class waits for a lock, and not for work. */
-bool meaning_is_lock(const char *class_name);

@@ -1,6 +1,7 @@
 #include "cli/read/others.h"
 
 #include "cli/profile/beside.h"
+#include "cli/profile/calls.h"
 #include <string.h>
 
 static bool read_health(struct resolver *resolver, const struct chunk *chunk,
@@ -82,6 +83,41 @@ static bool read_counter(struct resolver *resolver, const struct chunk *chunk,
     return beside_add_value(resolver->profile, series);
 }
 
+/* Returns whether it lies in the selected time. */
+static bool add_call(struct resolver *resolver, const struct chunk *chunk,
+                     const struct record *event, struct call counts) {
+    struct profile *profile = resolver->profile;
+    struct range range = profile->selection.range;
+    uint64_t time = chunk_time(chunk, value_named(event, "startTime"));
+    if (time < range.from || (range.to && time >= range.to))
+        return false;
+    struct record method, holder;
+    struct text texts[3];
+    if (!profile->keeps_calls || !pools_follow_named(resolver->pools, event, "method", &method))
+        return true;
+    struct symbol symbol = {.kind = KIND_JAVA,
+                            .holder = "",
+                            .name = pools_named_text(resolver->pools, &method, "name", texts)};
+    symbol.descriptor = pools_named_text(resolver->pools, &method, "descriptor", texts + 1);
+    if (pools_follow_named(resolver->pools, &method, "type", &holder))
+        symbol.holder = pools_named_text(resolver->pools, &holder, "name", texts + 2);
+    calls_add(profile, &symbol, counts);
+    return true;
+}
+
+static bool read_count(struct resolver *resolver, const struct chunk *chunk,
+                       const struct record *event) {
+    struct call counts = {.entries = value_named(event, "entries"),
+                          .backedges = value_named(event, "backedges")};
+    counts.skipped = name_in(resolver, event, "skipped");
+    return add_call(resolver, chunk, event, counts);
+}
+
+static bool read_hot(struct resolver *resolver, const struct chunk *chunk,
+                     const struct record *event) {
+    return add_call(resolver, chunk, event, (struct call){.is_hot = true});
+}
+
 other_reader *others_reader(const struct type *type, const struct profile *profile,
                             bool is_for_copy) {
     const struct {
@@ -93,6 +129,8 @@ other_reader *others_reader(const struct type *type, const struct profile *profi
         {"jdk.GCPhasePause", read_pause},
         {"sampler.Span", profile->keeps_scopes || is_for_copy ? read_scope : NULL},
         {"sampler.Counter", profile->keeps_counters || is_for_copy ? read_counter : NULL},
+        {"sampler.MethodCount", profile->keeps_calls || is_for_copy ? read_count : NULL},
+        {"sampler.HotMethod", profile->keeps_calls || is_for_copy ? read_hot : NULL},
     };
     for (size_t i = 0; i < sizeof readers / sizeof *readers; i++)
         if (strcmp(type->name, readers[i].event) == 0)

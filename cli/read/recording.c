@@ -1,5 +1,6 @@
 #include "cli/read/recording.h"
 
+#include "cli/profile/calls.h"
 #include "cli/profile/name.h"
 #include "common/units.h"
 #include <stdlib.h>
@@ -70,6 +71,11 @@ static void read_agent_settings(struct recording *recording, struct chunk *chunk
     struct text globs;
     profile_add_thread_filter(profile,
                               pools_named_text(&chunk->pools, event, "threadFilter", &globs));
+    struct range shared = range_clip(profile->selection.range, chunk->extent);
+    recording->counts_calls =
+        *pools_named_text(&chunk->pools, event, "callsPattern", &globs) != '\0';
+    if (recording->counts_calls && shared.from < shared.to)
+        calls_add_pattern(profile, globs.bytes);
 }
 
 static void read_jdk_period(struct recording *recording, const struct type *type,

@@ -12,6 +12,7 @@ struct recording {
     bool is_new;                        /* The last chunk was the first. */
     uint64_t end;                       /* Of the last chunk. */
     uint64_t intervals[INTERVAL_COUNT]; /* The agent's. */
+    bool counts_calls;
     struct {
         uint64_t java_period, native_period, cpu_period;
         bool has_cpu_clock, has_periodic;

@@ -1,5 +1,6 @@
 #include "cli/read/sources.h"
 
+#include "cli/profile/census.h"
 #include "cli/profile/overlap.h"
 #include "cli/progress.h"
 #include "cli/read/unpack.h"
@@ -114,6 +115,7 @@ bool sources_read(struct sources *sources, struct profile *profile, struct copy 
         if (!read_file((struct file *)sources->files.data + i, path, name, profile, copy, err))
             return false;
     }
+    census_finish(profile);
     overlap_warn(profile);
     return true;
 }

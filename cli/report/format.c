@@ -9,7 +9,7 @@ enum {
 const struct format formats[] = {
     {"text", "The report", ".txt", UNIT_NS, WANTS_FORWARD | WANTS_SCOPES, text_write},
     {"html", "One page with a flame graph, a timeline and a method table", ".html", UNIT_NS,
-     PAGE | WANTS_TIMELINE | WANTS_SCOPES | WANTS_COUNTERS, html_write},
+     PAGE | WANTS_TIMELINE | WANTS_SCOPES | WANTS_COUNTERS | WANTS_CALLS, html_write},
     {"collapsed", "One line for each stack, root first, for flame graph tools", ".collapsed",
      UNIT_SAMPLES, 0, collapsed_write},
     {"pprof", "For pprof and what reads its files", ".pb.gz", UNIT_NS, PROTOBUF, pprof_write},

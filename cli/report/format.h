@@ -28,6 +28,7 @@ enum {
     WANTS_IDS = 1 << 10, /* Of traces and spans, in rows. */
     WANTS_SCOPES = 1 << 11,
     WANTS_COUNTERS = 1 << 12,
+    WANTS_CALLS = 1 << 13,
 };
 
 struct format {

@@ -147,7 +147,9 @@ static void write_vm_tags(const struct page *page, const struct tally *tallies, 
     if (count == 0 ||
         (count == 1 && strcmp(profile_name(page->profile, tallies[0].number), "unknown") == 0))
         return;
-    page_heading(page, page->has_off_cpu ? "VM tags of running threads" : "VM tags");
+    page_heading(page, page->profile->activities_kept == WITH(LIVE) ? "Ages"
+                       : page->has_off_cpu                          ? "VM tags of running threads"
+                                                                    : "VM tags");
     for (size_t i = 0; i < count; i++) {
         write_bar(page, tallies[i].weight);
         fprintf(page->out, "%s\n", profile_name(page->profile, tallies[i].number));
@@ -183,7 +185,8 @@ static bool write_breakdowns(const struct page *page) {
     }
     if (fits) {
         write_states(page, states, tally_rank(states, STATE_COUNT));
-        write_threads(page, threads, tally_rank(threads, thread_count));
+        if (!page->profile->census.times.count) /* A census names no threads. */
+            write_threads(page, threads, tally_rank(threads, thread_count));
         fits = write_virtual_threads(page);
         write_tags(page, tags, tally_rank(tags, name_count));
         fits = fits && scopes_write(page);

@@ -25,6 +25,7 @@ import { byId } from "viewer/dom.js";
  * @property {View[]} views
  * @property {(string | null)[]} methods
  * @property {(string | number)[]} frames The method, line, file and kind of each.
+ * @property {number[]} calls The method, entries, back-edges and CPU time of each overload that was counted.
  * @property {{name: string, version: string, pid: number, recordedNanos: number, isBefore: boolean}[]} jvms
  * @property {{name: string, id: number, jvm: number}[]} threads
  * @property {Record<number, string>} tags The application's and the VM's.

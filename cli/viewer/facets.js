@@ -42,6 +42,6 @@ export function findFacets({ about, rows }) {
       (thread) => threads[thread].name + (threads[thread].id ? ` tid=${threads[thread].id}` : "")),
     facet("tag", "Tag", rows.tag, (tag) => about.tags[tag]),
     facet("state", "State", rows.state, (state) => about.states[state]),
-    facet("vm", "VM tag", rows.vm, (tag) => about.tags[tag]),
+    facet("vm", about.views.some(({ name }) => name === "live") ? "VM tag or age" : "VM tag", rows.vm, (tag) => about.tags[tag]),
   ];
 }

@@ -1,4 +1,5 @@
 /** The table of methods, and the callers, callees and lines of the chosen one. */
+import { callColumns } from "viewer/calls.js";
 import { byId, link, make } from "viewer/dom.js";
 import { amount, count, points, share } from "viewer/figures.js";
 import { memory } from "viewer/state.js";
@@ -9,7 +10,7 @@ import { memory } from "viewer/state.js";
  * @typedef {{tally: import("viewer/tally.js").Tally, selection: Selection,
  *   matches: import("viewer/search.js").Matches}} Scene
  * @typedef {{key: string, title: string, rank: (entry: Entry) => number,
- *   cells: (entry: Entry) => HTMLElement[]}} Column
+ *   cells: (entry: Entry) => HTMLElement[], span: number}} Column
  */
 
 const PAGE = 200;
@@ -36,12 +37,12 @@ function column({ view, totals }, isDiff, key) {
   const before = (/** @type {Entry} */ entry) => entry[`${key}Before`];
   if (!isDiff) {
     return {
-      key, title, rank: (entry) => entry[key],
+      key, title, span: 2, rank: (entry) => entry[key],
       cells: (entry) => [make("td", {}, entry[key] ? amount(view, entry[key]) : "–"), shareCell(entry[key], totals.after)],
     };
   }
   return {
-    key, title: `${title}: before, after, change`, rank: (entry) => Math.abs(entry[key] - before(entry)),
+    key, title: `${title}: before, after, change`, span: 3, rank: (entry) => Math.abs(entry[key] - before(entry)),
     cells: (entry) => [shareCell(before(entry), totals.before), shareCell(entry[key], totals.after),
       make("td", {}, make("strong", {}, points(entry[key] - before(entry), totals.before || totals.after)))],
   };
@@ -62,6 +63,7 @@ export class Methods {
     this.data = data;
     this.store = store;
     this.isDiff = data.about.diff !== undefined;
+    this.callColumns = callColumns(data.about.calls);
     byId("table").addEventListener("keydown", (event) => {
       const row = /** @type {HTMLElement} */ (event.target).closest("tbody tr");
       const next = { ArrowUp: row?.previousElementSibling, ArrowDown: row?.nextElementSibling }[event.key];
@@ -110,7 +112,7 @@ export class Methods {
   showTable({ tally, selection, matches }) {
     const { sort } = this.store.state;
     const { methods } = this.data;
-    const columns = [column(selection, this.isDiff, "self"), column(selection, this.isDiff, "total")];
+    const columns = [column(selection, this.isDiff, "self"), column(selection, this.isDiff, "total"), ...this.callColumns];
     const rank = columns.find(({ key }) => key === sort.replace("-", ""))?.rank;
     const entries = tally.methods.filter(({ key }) => !matches.isOn || matches.has[key])
       .sort(rank ? (a, b) => rank(b) - rank(a) || b.total - a.total : (a, b) => methods[a.key] < methods[b.key] ? -1 : 1);
@@ -120,7 +122,7 @@ export class Methods {
       row.dataset.method = String(entry.key);
       return row;
     });
-    const head = make("tr", {}, ...columns.map(({ key, title }) => this.heading(key, title, this.isDiff ? 3 : 2)),
+    const head = make("tr", {}, ...columns.map(({ key, title, span }) => this.heading(key, title, span)),
       this.heading("name", `Method (${count(entries.length)})`, 1));
     const more = link(`Show more of the other ${count(entries.length - rows.length)}`, () => {
       this.shown += 5 * PAGE;

@@ -24,7 +24,7 @@ import org.junit.jupiter.params.provider.MethodSource;
 
 /** The options alloc and live. */
 class AllocationTest {
-    private static final int INTERVAL = 64 * 1024;
+    private static final int INTERVAL = 32 * 1024;
     private static final Map<String, String> CLASSES =
             Map.of("small", "Allocating$Pair", "medium", "long[]", "huge", "byte[]", "leak", "int[]");
 
@@ -37,7 +37,7 @@ class AllocationTest {
     }
 
     private static Run run(Jdk jdk) throws Exception {
-        return program(jdk).sampled("alloc=64k,live").recordOnce();
+        return program(jdk).sampled("alloc=32k,live").recordOnce();
     }
 
     private static long bytesAt(List<RecordedEvent> events, String site) {
@@ -52,9 +52,9 @@ class AllocationTest {
         return all.stream().filter(event -> event.getStartTime().equals(last)).toList();
     }
 
-    /** Within 10%, or what chance alone can do to so few samples. */
+    /** A bias of 5% at most, beside what chance can do to so few samples. */
     private static void assertBytes(long truth, long recorded, long interval, String what) {
-        assertEquals(truth, recorded, Math.max(0.1 * truth, interval * Chance.ofCount((double) truth / interval)),
+        assertEquals(truth, recorded, 0.05 * truth + interval * Chance.ofCount((double) truth / interval),
                 what);
     }
 
