@@ -29,6 +29,7 @@ enum direction { FORWARD, BACKWARD };
 struct instruction {
     uint16_t old_at, size; /* Of a switch, `size` leaves out the padding. */
     uint16_t target;       /* The index of the instruction that an if, goto or jsr leads to. */
+    uint16_t loop_end;     /* With a stub: the old offset of the last branch back to here. */
     uint8_t flow, reach;
     bool has_frame, has_stub;
     bool has_island[2]; /* By direction: an island leads here. */
@@ -49,7 +50,7 @@ struct body {
     struct instruction *instructions;
     uint32_t count;
     uint32_t *ordinals; /* By old offset, up to old_size: 1 + the index of what starts there. */
-    bool has_loops, has_islands[2];
+    bool has_loops, has_monitors, has_islands[2];
     uint32_t entry_at, size; /* In the new code. */
 
     struct buffer memory; /* Holds the two arrays; it serves one method after another. */

@@ -90,8 +90,10 @@ static bool follow(struct body *body, struct instruction *jump, int32_t offset) 
     if (!target)
         return false;
     jump->target = (uint16_t)(target - body->instructions);
-    if (body_direction(jump, target) == BACKWARD)
+    if (body_direction(jump, target) == BACKWARD) {
         target->has_stub = body->has_loops = true;
+        target->loop_end = jump->old_at;
+    }
     return true;
 }
 
@@ -134,6 +136,7 @@ bool instructions_decode(struct body *body) {
         uint32_t at = (uint32_t)(in.at - body->old_code);
         body->instructions[count++] = decode(&in, at);
         body->ordinals[at] = count;
+        body->has_monitors |= body->old_code[at] == OP_MONITORENTER;
     } while (cursor_left(&in) > 0);
     body->instructions[count] = (struct instruction){.old_at = body->old_size};
     body->ordinals[body->old_size] = count + 1;

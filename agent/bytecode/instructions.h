@@ -33,6 +33,7 @@ enum opcode {
     OP_ATHROW = 191,
     OP_CHECKCAST,
     OP_INSTANCEOF,
+    OP_MONITORENTER,
     OP_WIDE = 196,
     OP_MULTIANEWARRAY,
     OP_IFNULL,

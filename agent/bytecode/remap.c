@@ -53,19 +53,30 @@ bool remap_frames(struct body *body, struct cursor *in, struct buffer *out) {
     return true;
 }
 
-/* A stub has the locals and the monitors of its target, so it takes the target's handlers and no
- * others. The count of the entry is outside every range: none of the old code has run yet. */
+/* In `while (true) try {...} catch (...) {...}` the range starts at the loop's target, but the stub
+ * belongs outside: a handler that leads to a stub that it covers is a loop, which C1 cannot
+ * compile. A handler that may release a monitor keeps the stub, as no compiler takes a method
+ * without it. */
+static uint32_t range_start(const struct body *body, const struct instruction *start,
+                            const struct instruction *handler, unsigned catch_type) {
+    bool inside_loop = handler > start && handler->old_at <= start->loop_end;
+    return inside_loop && (catch_type != 0 || !body->has_monitors) ? start->at : start->lead;
+}
+
+/* A stub has the locals and the monitors of its target, so only the target's handlers can cover
+ * it. The count of the entry is outside every range: none of the old code has run yet. */
 bool remap_handlers(struct body *body, struct cursor *in, struct buffer *out) {
     for (unsigned left = copy_u2(in, out); left > 0 && !in->failed; left--) {
         const struct instruction *start = body_instruction(body, cursor_u2(in));
         const struct instruction *end = body_boundary(body, cursor_u2(in));
         const struct instruction *handler = body_instruction(body, cursor_u2(in));
+        unsigned catch_type = cursor_u2(in);
         if (!start || !end || !handler || end <= start)
             return body_refuse(body, REFUSAL_MALFORMED);
-        put_u2(out, start->lead);
+        put_u2(out, range_start(body, start, handler, catch_type));
         put_u2(out, end->lead);
         put_u2(out, handler->at);
-        copy_u2(in, out);
+        put_u2(out, catch_type);
     }
     return sound(body, in);
 }
@@ -83,13 +94,15 @@ static void put_line(struct buffer *out, uint32_t at, unsigned line) {
 
 /* A line may start inside an instruction. */
 static const struct instruction *instruction_around(const struct body *body, unsigned old_at) {
-    const struct instruction *exact = body_instruction(body, old_at);
-    if (exact)
-        return exact;
+    if (body->ordinals[old_at])
+        return &body->instructions[body->ordinals[old_at] - 1];
     uint32_t low = 0, high = body->count;
     while (high - low > 1) {
         uint32_t middle = (low + high) / 2;
-        *(body->instructions[middle].old_at < old_at ? &low : &high) = middle;
+        if (body->instructions[middle].old_at <= old_at)
+            low = middle;
+        else
+            high = middle;
     }
     return &body->instructions[low];
 }

@@ -20,7 +20,8 @@ enum {
     ALOAD_0 = 0x2a, ASTORE_1 = 0x4c, POP = 0x57, IINC = 0x84, IFEQ = 0x99, IFNE = 0x9a,
     IF_ICMPEQ = 0x9f, IF_ACMPNE = 0xa6, GOTO = 0xa7, JSR = 0xa8, RET = 0xa9, TABLESWITCH = 0xaa,
     LOOKUPSWITCH = 0xab, RETURN = 0xb1, INVOKESPECIAL = 0xb7, INVOKESTATIC = 0xb8, NEW = 0xbb,
-    ATHROW = 0xbf, WIDE = 0xc4, IFNULL = 0xc6, IFNONNULL = 0xc7, GOTO_W = 0xc8, JSR_W = 0xc9,
+    ATHROW = 0xbf, MONITORENTER = 0xc2, WIDE = 0xc4, IFNULL = 0xc6, IFNONNULL = 0xc7, GOTO_W = 0xc8,
+    JSR_W = 0xc9,
 };
 
 /* The constants of every class that is built. The texts come first. */

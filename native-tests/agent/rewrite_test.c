@@ -181,6 +181,19 @@ a_stub_takes_the_frame_of_its_target_and_uninitialized_types_follow_the_new(void
                 ONE_ITEM + 6, UNBORN, U2(16), FULL, U2(3), U2(0), U2(1), REFERENCE, U2(OBJECT));
 }
 
+static void a_handler_inside_a_loop_skips_the_stub_unless_it_may_unlock(void **state) {
+    (void)state;
+    for (int locks = 0; locks <= 1; locks++) {
+        /* The stub's goto is at 7, its target at 16, and the handlers at 17 and after the loop. */
+        const struct method *method = rewritten(
+            (struct method){.code = BYTES(locks ? MONITORENTER : NOP, NOP, GOTO, U2(-1), ATHROW),
+                            .handlers = BYTES(U2(1), U2(2), U2(2), U2(OBJECT), U2(1), U2(2), U2(2),
+                                              U2(0), U2(1), U2(5), U2(5), U2(OBJECT))});
+        assert_span(method->handlers, U2(16), U2(17), U2(17), U2(OBJECT), U2(locks ? 7 : 16),
+                    U2(17), U2(17), U2(0), U2(7), U2(20), U2(20), U2(OBJECT));
+    }
+}
+
 static void lines_variables_and_type_annotations_move_and_unknown_attributes_go(void **state) {
     (void)state;
     const struct method *method = rewritten(EVERY_TABLE);
@@ -504,6 +517,8 @@ int main(int argc, char **argv) {
         cmocka_unit_test_teardown(an_empty_finalizer_stays_empty, reset),
         cmocka_unit_test_teardown(malformed_code_is_refused, reset),
         cmocka_unit_test_teardown(only_the_versions_of_java_1_1_to_25_are_read, reset),
+        cmocka_unit_test_teardown(a_handler_inside_a_loop_skips_the_stub_unless_it_may_unlock,
+                                  reset),
         cmocka_unit_test_teardown(a_class_is_named, reset),
         cmocka_unit_test_teardown(a_class_that_is_cut_at_any_byte_or_goes_on_is_unreadable, reset),
         cmocka_unit_test_teardown(what_is_made_of_a_damaged_class_can_be_rewritten_again, reset),
