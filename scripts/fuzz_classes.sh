@@ -12,6 +12,7 @@ fuzz_classes() {
     rm -rf "$folder/classes"
     mkdir "$folder/classes"
     quietly "$folder/native-tests/rewrite_test" "$folder/classes" || return
+    # Only inputs of over 32 KB have far jumps, but they are slow, so the small ones get more turns.
     quietly "$folder/bin/class_fuzzer" -timeout=20 -rss_limit_mb=1500 -max_len=70000 \
-        -artifact_prefix="$folder/" "$folder/classes" "$@"
+        -entropic_scale_per_exec_time=1 -artifact_prefix="$folder/" "$folder/classes" "$@"
 }

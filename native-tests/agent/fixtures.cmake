@@ -33,7 +33,12 @@ sampler_chain_fixture(chain_second 512)
 
 target_link_options(rewrite_test PRIVATE -Wl,--wrap=realloc,--wrap=calloc)
 if(SAMPLER_FUZZ)
+  # The rewriter alone, so that fuzzing does not wait for the rest of the agent to be built.
+  file(GLOB rewriter_sources CONFIGURE_DEPENDS ${CMAKE_SOURCE_DIR}/agent/bytecode/*.c)
+  add_library(rewriter STATIC ${rewriter_sources})
+  target_link_libraries(rewriter PUBLIC common)
+  set_target_properties(rewrite_test PROPERTIES LINK_LIBRARIES "rewriter;cmocka")
   add_executable(class_fuzzer agent/class_fuzzer.c)
-  target_link_libraries(class_fuzzer PRIVATE agent)
+  target_link_libraries(class_fuzzer PRIVATE rewriter)
   target_link_options(class_fuzzer PRIVATE -fsanitize=fuzzer)
 endif()
