@@ -12,8 +12,11 @@ uint16_t tags_add(const char *name) {
     uint64_t hash = hash_bytes(0, name, strlen(name));
     pthread_mutex_lock(&lock);
     uint64_t tag = map_get(&by_hash, hash), next = by_hash.count + 1;
-    if (!tag && next <= TAG_LIMIT && (names[next] = strdup(name)) && map_put(&by_hash, hash, next))
-        tag = next;
+    char *copy = !tag && next <= TAG_LIMIT ? strdup(name) : NULL;
+    if (copy && map_put(&by_hash, hash, next))
+        names[tag = next] = copy;
+    else
+        free(copy);
     pthread_mutex_unlock(&lock);
     return tag ? (uint16_t)tag : TAG_OVERFLOW;
 }

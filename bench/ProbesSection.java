@@ -1,0 +1,100 @@
+package bench;
+
+import harness.Jdk;
+import harness.Jvm;
+import harness.Outcome;
+import harness.Run;
+import harness.Tool;
+import harness.Workload;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Scanner;
+import java.util.function.Function;
+
+/** How right the options alloc and lock are, and what they cost. */
+final class ProbesSection implements Section {
+    @Override
+    public String name() {
+        return "probes";
+    }
+
+    @Override
+    public String title() {
+        return "Allocations and locks";
+    }
+
+    @Override
+    public void run(Effort effort) throws Exception {
+        try (Table table = new Table("What was recorded over the truth: bytes by the size of a site's objects at"
+                + " alloc=512k, with at least 2,000 samples a site, and time waited at lock=1ms. Each must be within 10%.",
+                "JDK", "32 B", "1 kB", "32 kB", "3 MB", "monitor", "ReentrantLock", "read lock", "target")) {
+            for (Jdk jdk : Jdk.all()) judge(table, jdk, effort);
+        }
+        if (Workload.H2.runsOn(Jdk.usual()) && Profiler.ASYNC_PROFILER.isAvailable()) compareCosts(effort);
+    }
+
+    private static void judge(Table table, Jdk jdk, Effort effort) throws Exception {
+        List<Double> ratios = new ArrayList<>();
+        if (jdk.version() >= 11) {
+            Run run = new Jvm(jdk, "Allocating").withApi().flags("-Xmx400m", "-Drounds=" + effort.count(2000))
+                    .sampled("alloc=512k").record();
+            Map<String, Long> stacks = Tool.collapse(run.file(), "--view", "alloc");
+            for (String site : List.of("small", "leak", "medium", "huge")) {
+                ratios.add((double) Tool.total(stacks, "Allocating." + site + ";") / run.number(site));
+            }
+        }
+        Run run = new Jvm(jdk, "Contending").withApi().sampled("lock=1ms").record();
+        Map<String, Long> stacks = Tool.collapse(run.file(), "--view", "lock", "--unit", "ns", "--thread", "main");
+        for (String site : List.of("monitor", "reentrant", "reading")) {
+            ratios.add((double) Tool.total(stacks, "Contending." + site + ";") / run.number(site));
+        }
+        List<Object> cells = new ArrayList<>(ratios.stream().map(ratio -> Table.format("%.3f", ratio)).toList());
+        while (cells.size() < 7) cells.add(0, Table.NONE);
+        cells.add(0, jdk.version());
+        cells.add(Table.verdict(ratios.stream().allMatch(ratio -> Math.abs(ratio - 1) <= 0.1)));
+        table.row(cells.toArray());
+    }
+
+    private static void compareCosts(Effort effort) throws Exception {
+        try (Table table = new Table("Cost on " + Jdk.usual()
+                + ", with nothing else recorded: the CPU time of the whole"
+                + " process for each step of the work. A verdict of \"as high\" means that the quartiles of the ratio lie"
+                + " on both sides of 1.", "work", "mode", "microseconds, no agent", "sampler", "async-profiler",
+                "sampler / async-profiler", "target")) {
+            Function<Double, Jvm> h2 = seconds -> Workload.H2.on(Jdk.usual(), seconds);
+            compare(table, effort, "H2", h2, 5, "alloc=512k");
+            compare(table, effort, "H2", h2, 5, "lock=1ms");
+            compare(table, effort, "allocating, 40 frames deep", seconds -> new Jvm(Jdk.usual(), "Churn", seconds)
+                    .onCpuClock(), 1.5, "alloc=512k");
+        }
+    }
+
+    private static void compare(Table table, Effort effort, String work, Function<Double, Jvm> program, double seconds,
+            String mode) throws Exception {
+        Rounds<Outcome> rounds = new Rounds<>(effort.count(5),
+                List.of(Profiler.NONE, Profiler.SAMPLER, Profiler.ASYNC_PROFILER), profiler -> {
+            Jvm jvm = program.apply(effort.seconds(seconds)).through("/usr/bin/time", "-f", "%U %S", "-o", "time.txt");
+            if (profiler == Profiler.SAMPLER) jvm.sampled("interval=off," + mode);
+            if (profiler == Profiler.ASYNC_PROFILER) Profiler.withAsyncProfiler(jvm, mode);
+            return jvm.run().succeeded();
+        });
+        Function<Profiler, Rounds.Series> cost = profiler -> rounds.series(profiler, ProbesSection::microsPerStep);
+        Rounds.Series ratio = cost.apply(Profiler.SAMPLER).over(cost.apply(Profiler.ASYNC_PROFILER));
+        table.row(work, mode, cost.apply(Profiler.NONE).format("%.0f"), cost.apply(Profiler.SAMPLER).format("%.0f"),
+                cost.apply(Profiler.ASYNC_PROFILER).format("%.0f"), ratio.format("%.2f"),
+                ratio.quantile(0.25) <= 1 && ratio.quantile(0.75) >= 1 ? "as high"
+                        : Table.verdict(ratio.median() <= 1));
+    }
+
+    private static double microsPerStep(Outcome outcome) {
+        try (Scanner times = new Scanner(outcome.folder().resolve("time.txt"))) {
+            return 1e6 * (Double.parseDouble(times.next())
+                    + Double.parseDouble(times.next())) / outcome.number("steps");
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+}
