@@ -29,7 +29,8 @@ final class ProbesSection implements Section {
     @Override
     public void run(Effort effort) throws Exception {
         try (Table table = new Table("What was recorded over the truth: bytes by the size of a site's objects at"
-                + " alloc=512k, with at least 2,000 samples a site, and time waited at lock=1ms. Each must be within 10%.",
+                + " alloc=512k, with at least 2,000 samples a site, and time waited at lock=1ms. Each must be"
+                + " within 10%.",
                 "JDK", "32 B", "1 kB", "32 kB", "3 MB", "monitor", "ReentrantLock", "read lock", "target")) {
             for (Jdk jdk : Jdk.all()) judge(table, jdk, effort);
         }
@@ -61,8 +62,9 @@ final class ProbesSection implements Section {
     private static void compareCosts(Effort effort) throws Exception {
         try (Table table = new Table("Cost on " + Jdk.usual()
                 + ", with nothing else recorded: the CPU time of the whole"
-                + " process for each step of the work. A verdict of \"as high\" means that the quartiles of the ratio lie"
-                + " on both sides of 1.", "work", "mode", "microseconds, no agent", "sampler", "async-profiler",
+                + " process for each step of the work. A verdict of \"as high\" means that the quartiles of"
+                + " the ratio lie on both sides of 1.", "work", "mode", "microseconds, no agent", "sampler",
+                        "async-profiler",
                 "sampler / async-profiler", "target")) {
             Function<Double, Jvm> h2 = seconds -> Workload.H2.on(Jdk.usual(), seconds);
             compare(table, effort, "H2", h2, 5, "alloc=512k");

@@ -49,7 +49,7 @@ enum Profiler {
         return switch (this) {
             case NONE -> jvm;
             case SAMPLER -> jvm.sampled("interval=" + micros + "us");
-            case ASYNC_PROFILER -> withAsyncProfiler(jvm, "cpu", micros);
+            case ASYNC_PROFILER -> withAsyncProfiler(jvm, "event=cpu,interval=" + micros + "us");
             case JDK_RECORDER -> jvm.flags("-XX:+UnlockDiagnosticVMOptions", "-XX:+DebugNonSafepoints",
                     "-XX:FlightRecorderOptions=stackdepth=2048,repository=.",
                     "-XX:StartFlightRecording=dumponexit=true,filename=" + Jvm.FILE + ",settings=" + settings(micros));
@@ -61,7 +61,7 @@ enum Profiler {
         return switch (this) {
             case NONE -> jvm;
             case SAMPLER -> jvm.sampled("interval=" + WALL_MICROS + "us,wait=" + WALL_MICROS + "us");
-            case ASYNC_PROFILER -> withAsyncProfiler(jvm, "wall", WALL_MICROS);
+            case ASYNC_PROFILER -> withAsyncProfiler(jvm, "event=wall,interval=" + WALL_MICROS + "us");
             case JDK_RECORDER -> throw new UnsupportedOperationException("it does not sample waiting threads");
         };
     }
@@ -74,9 +74,9 @@ enum Profiler {
         return runAndRead(addWallTo(jvm), WALL_MICROS);
     }
 
-    private static Jvm withAsyncProfiler(Jvm jvm, String event, int micros) {
-        return jvm.flags("-agentpath:" + Project.asyncProfiler().orElseThrow() + "/lib/libasyncProfiler.so=start,event="
-                + event + ",interval=" + micros + "us,file=" + Jvm.FILE);
+    static Jvm withAsyncProfiler(Jvm jvm, String options) {
+        return jvm.flags("-agentpath:" + Project.asyncProfiler().orElseThrow() + "/lib/libasyncProfiler.so=start,"
+                + options + ",file=" + Jvm.FILE);
     }
 
     private static Run runAndRead(Jvm jvm, int micros) throws Exception {

@@ -60,7 +60,7 @@ final class Rounds<T> {
                     median(), quantile(0.25), quantile(0.75));
         }
 
-        private double quantile(double share) {
+        double quantile(double share) {
             return values.stream().sorted().toList().get((int) Math.round(share * (values.size() - 1)));
         }
 

@@ -12,14 +12,18 @@ add_seeds() {
     done
 }
 
-# fuzz_reader FOLDER C_FLAGS [LIBFUZZER_FLAG | CORPUS]... Starts from the known recordings each time.
+# build_fuzzers FOLDER C_FLAGS
+build_fuzzers() {
+    need_packages clang libclang-rt-dev libcmocka-dev
+    say "Fuzzing the reader and the class file rewriter in $(shown "$1")"
+    cmake_configure "$1" -DCMAKE_C_COMPILER=clang -DCMAKE_C_FLAGS_RELWITHDEBINFO="$2 -gline-tables-only" \
+        -DSAMPLER_TESTS=ON -DSAMPLER_SANITIZE=ON -DSAMPLER_FUZZ=ON &&
+        quietly cmake --build "$1" --parallel "$(nproc)" --target reader_fuzzer known_recording class_fuzzer
+}
+
+# fuzz_reader FOLDER [LIBFUZZER_FLAG | CORPUS]... Starts from the known recordings each time.
 fuzz_reader() {
     local folder=$1 variant
-    need_packages clang libclang-rt-dev libcmocka-dev
-    say "Fuzzing the reader in $(shown "$folder")"
-    cmake_configure "$folder" -DCMAKE_C_COMPILER=clang -DCMAKE_C_FLAGS_RELWITHDEBINFO="$2 -gline-tables-only" \
-        -DSAMPLER_TESTS=ON -DSAMPLER_SANITIZE=ON -DSAMPLER_FUZZ=ON &&
-        quietly cmake --build "$folder" --parallel "$(nproc)" --target reader_fuzzer known_recording || return
     rm -rf "$folder/corpus"
     mkdir "$folder/corpus"
     for variant in small foreign; do
@@ -27,16 +31,34 @@ fuzz_reader() {
         add_seeds "$folder/corpus" "$folder/$variant.jfr"
     done
     quietly "$folder/bin/reader_fuzzer" -timeout=20 -rss_limit_mb=1500 -max_len=300000 -close_fd_mask=3 \
-        -artifact_prefix="$folder/" "$folder/corpus" "${@:3}"
+        -artifact_prefix="$folder/" "$folder/corpus" "${@:2}"
+}
+
+# fuzz_classes FOLDER [LIBFUZZER_FLAG | CORPUS]... Starts from the classes of rewrite_test each time.
+fuzz_classes() {
+    local folder=$1
+    rm -rf "$folder/classes"
+    mkdir "$folder/classes"
+    cmake_configure "$BUILD" -DSAMPLER_TESTS=ON &&
+        quietly cmake --build "$BUILD" --parallel "$(nproc)" --target rewrite_test &&
+        quietly "$BUILD/native-tests/rewrite_test" "$folder/classes" &&
+        quietly "$folder/bin/class_fuzzer" -timeout=20 -rss_limit_mb=1500 -max_len=70000 \
+            -artifact_prefix="$folder/" "$folder/classes" "${@:2}"
 }
 
 # Optimizing, tracing comparisons and weighing seeds each cost more than they give so short a run.
 fuzz_briefly() {
-    fuzz_reader "$BUILD/fuzz-brief" '-O0 -fno-sanitize-coverage=trace-cmp' -entropic=0 -seed=1 -runs=2500
+    local folder=$BUILD/fuzz-brief status=0
+    build_fuzzers "$folder" '-O0 -fno-sanitize-coverage=trace-cmp' || return
+    fuzz_classes "$folder" -entropic=0 -seed=1 -runs=10000 &
+    fuzz_reader "$folder" -entropic=0 -seed=1 -runs=2500 || status=$?
+    wait $! && return "$status"
 }
 
 command_fuzz() {
     [[ ${1:-} =~ ^[0-9]+$ ]] || bad_usage "fuzz needs a number of seconds, and may take folders of recordings"
-    fuzz_reader "$BUILD/fuzz" -O1 -max_total_time="$1" "${@:2}"
-    say "No finding in $1 s"
+    build_fuzzers "$BUILD/fuzz" -O1
+    fuzz_reader "$BUILD/fuzz" -max_total_time="$1" "${@:2}"
+    fuzz_classes "$BUILD/fuzz" -max_total_time="$1"
+    say "No finding in $1 s of each"
 }

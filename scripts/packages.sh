@@ -5,8 +5,8 @@
 JARS=/usr/share/java
 BUILD_PACKAGES=(gcc g++ libc6-dev binutils make cmake libunwind-dev libncurses-dev libjson-c-dev libdw-dev
     zlib1g-dev libprotobuf-c-dev protobuf-c-compiler default-jdk-headless)
-WORKLOAD_PACKAGES=(libh2-java libxerial-sqlite-jdbc-java util-linux)
-BENCH_PACKAGES=(libclojure-java libjetty9-java time)
+WORKLOAD_PACKAGES=(libclojure-java libh2-java libxerial-sqlite-jdbc-java util-linux)
+BENCH_PACKAGES=(libjetty9-java time)
 
 # Where .ci/run installs the reader of OTLP, which Debian does not have.
 OTLP_PYTHON=${SAMPLER_OTLP_PYTHON:-$JDK_CACHE/otlp/bin/python}

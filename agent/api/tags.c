@@ -3,6 +3,7 @@
 #include "common/hash.h"
 #include "common/map.h"
 #include <pthread.h>
+#include <stdlib.h>
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static struct map by_hash;

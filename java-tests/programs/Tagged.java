@@ -48,15 +48,11 @@ public final class Tagged {
 
     /** The stack is the same under either tag. */
     public static void doze() {
-        long[] nanos = new long[2];
         for (int i = 0; i < 16; i++) {
-            long start = System.nanoTime();
             try (Tag.Scope tag = (i % 2 == 0 ? EVEN : ODD).enter()) {
                 LockSupport.parkNanos(i % 2 == 0 ? 150_000_000 : 50_000_000);
             }
-            nanos[i % 2] += System.nanoTime() - start;
         }
-        System.out.println("even_ns=" + nanos[0] + "\nodd_ns=" + nanos[1]);
     }
 
     static void carried() {

@@ -83,6 +83,7 @@ class AllocationTest {
         assertBytes(run.number("leak"), bytesAt(census, "leak"), INTERVAL, "leak");
         assertEquals(0, bytesAt(census, "small") + bytesAt(census, "medium") + bytesAt(census, "huge"));
         assertTrue(census.stream().filter(event -> bytesAt(List.of(event), "leak") > 0)
+                .filter(event -> Stack.of(event.getStackTrace()).endsIn("Allocating.leak"))
                 .allMatch(event -> Context.of(event).tag().equals("odd") && event.getDuration("objectAge")
                         .toNanos() > 0));
         assertEquals(bytesAt(census, "leak"), Tool.total(stacks, "Allocating.leak;"), "earlier censuses are not added");

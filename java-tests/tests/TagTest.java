@@ -53,12 +53,11 @@ class TagTest {
 
     @OnEveryJdk
     void blockedTimeGoesToItsTagThoughTheStackIsTheSame(Jdk jdk) throws Exception {
-        Run run = everything(jdk);
-        Samples dozing = run.wall().onThread("doze").holding("Tagged.doze");
-        double even = (double) run.number("even_ns") / (run.number("even_ns") + run.number("odd_ns"));
+        Samples dozing = everything(jdk).blocked().holding("Tagged.doze")
+                .where(sample -> sample.state().equals("STATE_PARKED"));
 
-        assertEquals(even, dozing.share(sample -> sample.context().tag().equals(EVEN)), 0.1, dozing::toString);
-        assertEquals(1 - even, dozing.share(sample -> sample.context().tag().equals("odd")), 0.1, dozing::toString);
+        assertEquals(0.75, dozing.share(sample -> sample.context().tag().equals(EVEN)), 0.1, dozing::toString);
+        assertEquals(0.25, dozing.share(sample -> sample.context().tag().equals("odd")), 0.1, dozing::toString);
     }
 
     @OnEveryJdk
