@@ -10,6 +10,7 @@
 #include "cli/live/run.h"
 #include "cli/live/status.h"
 #include "cli/live/steer.h"
+#include "cli/push/push.h"
 #include "cli/top/top.h"
 #include "common/ascii.h"
 #include "common/options.h"
@@ -81,6 +82,12 @@ static const struct command {
     {"counters", "Print the counters of a JVM or a recording", "PID|FILE [GLOB]",
      "It reads a JVM's hsperfdata file, and does not attach.\n" ABOUT_PID, TAKES_FILES,
      FLAGS_COUNTERS | FLAGS_JSON, counters_run},
+    {"push", "Send profiles to a Pyroscope server", "PID|FILE [OPTIONS] --url URL --name APP",
+     "It follows the JVM's recording, or makes one of its own, until SIGTERM or the JVM's end.\n"
+     "It sends each of the views cpu, wall, alloc and lock that is recorded, or only --view.\n"
+     "Credentials come from SAMPLER_PUSH_TOKEN, or SAMPLER_PUSH_USER and SAMPLER_PUSH_PASSWORD;\n"
+     "with _FILE at its end, each of these names a file instead.\n" ABOUT_PID ABOUT_OPTIONS,
+     TAKES_PID_AND_OPTIONS, FLAGS_PUSH | FLAGS_DURATION | FLAGS_VIEW | FLAGS_FILTER, push_run},
     {0},
 };
 

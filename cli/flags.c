@@ -225,6 +225,21 @@ static bool set_last(struct request *request, const char *value, struct error *e
     return parse_time("--last", value, &request->last, err);
 }
 
+static bool set_label(struct request *request, const char *value, struct error *err) {
+    struct push_flags *push = &request->push;
+    if (push->label_count == sizeof push->labels / sizeof *push->labels)
+        return error_set(err, "--label %s: is more than Pyroscope takes; use fewer labels", value);
+    push->labels[push->label_count++] = value;
+    return true;
+}
+
+static bool set_backlog(struct request *request, const char *value, struct error *err) {
+    const char *cause = units_parse_size(value, &request->push.backlog);
+    if (!cause && request->push.backlog == 0)
+        cause = "no room at all";
+    return !cause || error_set(err, "--backlog %s: %s; use a size such as 16mb", value, cause);
+}
+
 #define FIELD(name) .field = offsetof(struct request, name)
 
 static const struct flag {
@@ -236,6 +251,19 @@ static const struct flag {
     const struct choices *choices;
     size_t field; /* Without `set`, where its text or its being given is noted. */
 } flags[] = {
+    {"--url", "The Pyroscope server, as in http://localhost:4040", "URL", FLAGS_PUSH,
+     FIELD(push.url)},
+    {"--name", "The application's name there", "APP", FLAGS_PUSH, FIELD(push.name)},
+    {"--label", "Add this label to every profile; can be given again", "KEY=VALUE", FLAGS_PUSH,
+     .set = set_label},
+    {"--every", "The time that each profile covers (default 10s)", "TIME", FLAGS_PUSH,
+     .set = set_every},
+    {"--tenant", "The tenant, for a server that has several", "ID", FLAGS_PUSH, FIELD(push.tenant)},
+    {"--ca-file", "Trust the certificates in this file, instead of the system's", "FILE",
+     FLAGS_PUSH, FIELD(push.ca_file)},
+    {"--backlog", "The most to keep while the server is away (default 16mb)", "SIZE", FLAGS_PUSH,
+     .set = set_backlog},
+    {"--redate", "Move a file's times so that it ends now", NULL, FLAGS_PUSH, FIELD(push.redate)},
     {"--duration", "Stop after this long, as in 30s", "TIME", FLAGS_DURATION, 'd',
      .set = set_duration},
     {"--last", "Use only the samples of this last stretch, as in 30s", "TIME", FLAGS_LAST,

@@ -15,6 +15,16 @@ enum {
     FLAGS_ARRANGE = 1 << 7, /* How they are split, named and measured. */
     FLAGS_DIFF = 1 << 8,
     FLAGS_COUNTERS = 1 << 9,
+    FLAGS_PUSH = 1 << 10,
+};
+
+/* Each is NULL or 0 unless given. */
+struct push_flags {
+    const char *url, *name, *tenant, *ca_file;
+    const char *labels[32];
+    size_t label_count;
+    int64_t backlog;
+    bool redate;
 };
 
 /* A parsed command line. Its strings are those of argv. */
@@ -33,6 +43,7 @@ struct request {
     char **command;                /* What follows `--`, for `run`. */
     const char *shaping;   /* The last flag given that selects or arranges samples, or NULL. */
     const char *arranging; /* The last that arranges them, or NULL. */
+    struct push_flags push;
     enum normalize normalize;
     double fail_above; /* In points; negative unless given. */
     bool has_view, portable, json, help;

@@ -4,9 +4,9 @@
 
 JARS=/usr/share/java
 BUILD_PACKAGES=(gcc g++ libc6-dev binutils make cmake libunwind-dev libncurses-dev libjson-c-dev libdw-dev
-    zlib1g-dev libprotobuf-c-dev protobuf-c-compiler default-jdk-headless)
+    libcurl4-openssl-dev zlib1g-dev libprotobuf-c-dev protobuf-c-compiler default-jdk-headless)
 WORKLOAD_PACKAGES=(libh2-java libxerial-sqlite-jdbc-java util-linux)
-BENCH_PACKAGES=(libclojure-java libjetty9-java time)
+BENCH_PACKAGES=(golang-go libclojure-java libjetty9-java time)
 
 # Where .ci/run installs the reader of OTLP, which Debian does not have.
 OTLP_PYTHON=${SAMPLER_OTLP_PYTHON:-$JDK_CACHE/otlp/bin/python}
@@ -24,6 +24,7 @@ has_package() {
     libclang-rt-dev) has_command clang && [[ -d $(clang -print-runtime-dir) ]] ;;
     libclojure-java) [[ -e $JARS/clojure.jar ]] ;;
     libcmocka-dev) has_header cmocka.h ;;
+    libcurl4-openssl-dev) has_header curl/curl.h ;;
     libdw-dev) has_header elfutils/libdwfl.h ;;
     libh2-java) [[ -e $JARS/h2.jar ]] ;;
     libjson-c-dev) has_header json-c/json.h ;;

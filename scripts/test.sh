@@ -104,7 +104,7 @@ command_test() {
     done
     [[ -n $native$java$web$fuzz ]] || native=yes java=yes web=yes fuzz=yes
 
-    need_packages jattach libcmocka-dev junit5 tmux "${WORKLOAD_PACKAGES[@]}"
+    need_packages golang-go jattach libcmocka-dev junit5 tmux "${WORKLOAD_PACKAGES[@]}"
     jdks=$(target_jdks "$versions")
     if [[ -n $native ]]; then
         run_cmocka "$BUILD"

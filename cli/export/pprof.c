@@ -1,9 +1,8 @@
 /* pprof's gzipped profile.proto. It goes out in pieces, each a Profile with some of the fields. */
-#include "cli/export/catalog.h"
+#include "cli/export/pprof.h"
+
 #include "cli/export/packed.h"
-#include "cli/gzip.h"
 #include "cli/progress.h"
-#include <pprof.pb-c.h>
 
 struct writer {
     struct gzip gzip;
@@ -13,9 +12,9 @@ struct writer {
     bool has_weights;
 };
 
-static void put(struct writer *writer, const Pprof__Profile *piece) {
-    packed_append(&writer->gzip.pending, &piece->base);
-    gzip_drain(&writer->gzip);
+static void put(struct gzip *gzip, const Pprof__Profile *piece) {
+    packed_append(&gzip->pending, &piece->base);
+    gzip_drain(gzip);
 }
 
 static void put_sample(struct writer *writer, const struct line *line) {
@@ -51,15 +50,19 @@ static void put_sample(struct writer *writer, const struct line *line) {
     Pprof__Profile piece = PPROF__PROFILE__INIT;
     piece.samples = &(Pprof__Sample *){&sample};
     piece.n_samples = 1;
-    put(writer, &piece);
+    put(&writer->gzip, &piece);
 }
 
-static Pprof__ValueType value_type(struct catalog *catalog, enum unit unit) {
-    struct value_type names = catalog_value_type(catalog->lines->profile->selection.view, unit);
+Pprof__ValueType pprof_value_type(struct catalog *catalog, struct value_type names) {
     Pprof__ValueType type = PPROF__VALUE_TYPE__INIT;
     type.type = catalog_string(catalog, names.type);
     type.unit = catalog_string(catalog, names.unit);
     return type;
+}
+
+static Pprof__ValueType value_type(struct catalog *catalog, enum unit unit) {
+    return pprof_value_type(catalog,
+                            catalog_value_type(catalog->lines->profile->selection.view, unit));
 }
 
 static void put_head(struct writer *writer) {
@@ -76,11 +79,10 @@ static void put_head(struct writer *writer) {
     piece.duration_nanos = (int64_t)(extent.to - extent.from);
     piece.period_type = writer->has_weights ? &weight : &count;
     piece.period = profile->own_events ? (int64_t)writer->counts.per_sample : 0;
-    put(writer, &piece);
+    put(&writer->gzip, &piece);
 }
 
-static void put_tables(struct writer *writer) {
-    const struct catalog *catalog = &writer->catalog;
+void pprof_put_tables(struct gzip *gzip, const struct catalog *catalog) {
     size_t count;
     const struct location *locations = keyed_rows(&catalog->locations, &count);
     for (size_t i = 0; i < count; i++) {
@@ -94,7 +96,7 @@ static void put_tables(struct writer *writer) {
         Pprof__Profile piece = PPROF__PROFILE__INIT;
         piece.locations = &(Pprof__Location *){&location};
         piece.n_locations = 1;
-        put(writer, &piece);
+        put(gzip, &piece);
     }
     const struct function *functions = keyed_rows(&catalog->functions, &count);
     for (size_t i = 0; i < count; i++) {
@@ -105,13 +107,13 @@ static void put_tables(struct writer *writer) {
         Pprof__Profile piece = PPROF__PROFILE__INIT;
         piece.functions = &(Pprof__Function *){&function};
         piece.n_functions = 1;
-        put(writer, &piece);
+        put(gzip, &piece);
     }
     for (uint32_t i = 0; i < catalog->strings.count; i++) {
         Pprof__Profile piece = PPROF__PROFILE__INIT;
         piece.strings = &(char *){(char *)intern_get(&catalog->strings, i, NULL)};
         piece.n_strings = 1;
-        put(writer, &piece);
+        put(gzip, &piece);
     }
 }
 
@@ -130,7 +132,7 @@ bool pprof_write(FILE *out, const struct report *report, struct error *err) {
     }
     bool fits = !catalog_failed(&writer.catalog);
     if (fits)
-        put_tables(&writer);
+        pprof_put_tables(&writer.gzip, &writer.catalog);
     catalog_free(&writer.catalog);
     return (gzip_close(&writer.gzip) && fits) || format_lacks_memory(err);
 }

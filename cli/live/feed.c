@@ -95,7 +95,16 @@ static enum feed_event receive(struct feed *feed) {
     return FEED_CHUNK;
 }
 
-enum feed_event feed_next(struct feed *feed, int other_fd) {
+bool feed_is_urged(struct feed *feed) {
+    if (take_signals(feed)) {
+        stall_note_signal();
+        feed->is_urged |= feed->asked_to_end && clock_now() - feed->asked_to_end > SAME_INTERRUPT;
+        feed_ask_to_end(feed);
+    }
+    return feed->is_urged;
+}
+
+static enum feed_event next(struct feed *feed, int other_fd, int milliseconds) {
     if (feed->chunk.size == feed->chunk_size)
         feed->chunk.size = feed->chunk_size = 0;
     while (!feed->is_whole) {
@@ -107,16 +116,18 @@ enum feed_event feed_next(struct feed *feed, int other_fd) {
         }
         struct pollfd fds[] = {
             {feed->signals, POLLIN, 0}, {feed->socket, POLLIN, 0}, {other_fd, POLLIN, 0}};
-        int ready = poll(fds, sizeof fds / sizeof *fds, PAUSE_MILLISECONDS);
-        if (fds[0].revents && take_signals(feed)) {
-            stall_note_signal();
-            if (feed->asked_to_end && clock_now() - feed->asked_to_end > SAME_INTERRUPT)
-                break;
-            feed_ask_to_end(feed);
-        }
+        int ready = poll(fds, sizeof fds / sizeof *fds, milliseconds);
+        if (fds[0].revents && feed_is_urged(feed))
+            break;
         enum feed_event event = fds[1].revents ? receive(feed) : FEED_PAUSE;
         if (event != FEED_PAUSE || ready <= 0 || fds[2].revents)
             return event;
     }
     return FEED_END;
 }
+
+enum feed_event feed_next(struct feed *feed, int other_fd) {
+    return next(feed, other_fd, PAUSE_MILLISECONDS);
+}
+
+enum feed_event feed_take(struct feed *feed) { return next(feed, -1, 0); }

@@ -17,7 +17,8 @@ struct feed {
     enum feed_ending ending;
     int64_t began, deadline, asked_to_end; /* On clock_now, or 0. */
     bool is_whole;                         /* The last chunk has come. */
-    struct buffer chunk;                   /* After FEED_CHUNK, all of one. */
+    bool is_urged;
+    struct buffer chunk; /* After FEED_CHUNK, all of one. */
     uint64_t chunk_size;
 };
 
@@ -34,6 +35,13 @@ void feed_follow(struct feed *feed, int socket, enum feed_ending ending, int64_t
 /* FEED_PAUSE comes after a fifth of a second with no chunk, when `other_fd` (or -1) can be read,
  * and after a signal's handler. A chunk that is cut short is left out. */
 enum feed_event feed_next(struct feed *feed, int other_fd);
+
+/* The same without the wait, for a caller that itself polls `socket` and `signals`. */
+enum feed_event feed_take(struct feed *feed);
+
+/* Takes any signal that has come, as feed_next does. Returns whether the user, who has asked for
+ * the end before, will wait no longer. */
+bool feed_is_urged(struct feed *feed);
 
 /* As Ctrl-C does. */
 void feed_ask_to_end(struct feed *feed);

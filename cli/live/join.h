@@ -1,4 +1,4 @@
-/* How `record` and `top` come by samples: from a recording of their own, or the one under way. */
+/* How a command comes by samples: from a recording of its own, or the one under way. */
 #pragma once
 #include "cli/live/feed.h"
 #include "cli/live/settings.h"

@@ -1,0 +1,46 @@
+/* Requests to Pyroscope's /ingest, one at a time. Only ingest_wait waits. */
+#pragma once
+#include "cli/flags.h"
+#include "cli/push/credentials.h"
+#include "cli/push/libcurl.h"
+#include "cli/push/pieces.h"
+
+struct ingest {
+    CURLM *multi;
+    CURL *easy;
+    struct curl_slist *headers;
+    struct credentials credentials;
+    struct buffer url; /* Its first `url_size` bytes are the same in each request. */
+    size_t url_size;
+    bool is_busy;
+    char failure[CURL_ERROR_SIZE], reply[256];
+};
+
+enum answer_kind {
+    ANSWER_TAKEN,
+    ANSWER_BUSY,        /* The server wants it again later. */
+    ANSWER_UNREACHABLE, /* No answer came. */
+    ANSWER_MISDIRECTED, /* No profile will get through: a wrong address, certificate or secret. */
+    ANSWER_REFUSED,     /* This profile never will. */
+};
+
+struct answer {
+    enum answer_kind kind;
+    int64_t retry_after; /* In nanoseconds; 0 unless the server says. */
+    struct error cause;
+};
+
+/* Needs libcurl_load. Checks the flags and the credentials, and sends nothing. Call ingest_close
+ * whether or not it succeeds. */
+bool ingest_open(struct ingest *ingest, const struct push_flags *flags, const char *series,
+                 struct error *err);
+void ingest_close(struct ingest *ingest);
+
+/* The piece's bytes must last until its answer, or ingest_close. Fails when out of memory. */
+bool ingest_begin(struct ingest *ingest, const struct piece *piece);
+
+/* Moves the request on. Returns true, once, when it has ended. */
+bool ingest_step(struct ingest *ingest, struct answer *answer);
+
+/* Until there is something to do, one of the two descriptors (or -1) can be read, or time is up. */
+void ingest_wait(struct ingest *ingest, int fd, int other_fd, int64_t nanos);
