@@ -13,7 +13,7 @@ public final class Main {
     private static final List<Section> SECTIONS = List.of(new SharesSection(), new IntervalsSection(),
             new WholeSection(), new LifetimeSection(), new CrowdSection(), new VirtualSection(), new PauseSection(),
             new StartupSection(), new AttachSection(), new KillSection(), new ConvertSection(),
-            new DiffSection(), new ApiSection());
+            new DiffSection(), new FleetSection(), new ApiSection());
 
     private Main() { }
 
