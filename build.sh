@@ -10,6 +10,8 @@ source scripts/jdks.sh
 source scripts/packages.sh
 source scripts/compile.sh
 source scripts/demo.sh
+source scripts/package.sh
+source scripts/package_tests.sh
 source scripts/test.sh
 source scripts/fuzz.sh
 source scripts/lint.sh
@@ -21,7 +23,7 @@ Usage: ./build.sh [COMMAND]
 
   build (the default)  Build build/lib/libsampler.so and build/bin/sampler
   demo                 Profile a small Java and JNI program, and print the report
-  test [--jdk 8,25] [native | fuzz | web | java | TEST_CLASS]...
+  test [--jdk 8,25] [native | fuzz | web | java | package | TEST_CLASS]...
                        Run the tests; by default all, on every JDK found
   lint [format | tidy | shell | checkstyle | eslint | tsc | warnings]...
                        Run the formatter, the linters and the -Werror builds
@@ -29,6 +31,7 @@ Usage: ./build.sh [COMMAND]
                        Fuzz the reader, also from the recordings in these folders
   bench [--jdk 8,25] [--quick] [SECTION]...
                        Measure; `bench --list` names the sections
+  package              Make a .tar.gz and a .deb in build/packages
 
 SAMPLER_BUILD names another build folder, SAMPLER_JDKS the JDKs to use (separated by ':'), and
 ASYNC_PROFILER a built async-profiler to compare with. See docs/development.md.
@@ -38,7 +41,7 @@ END
 command=${1:-build}
 shift || true
 case $command in
-build | demo | test | fuzz | lint | bench) "command_$command" "$@" ;;
+build | demo | test | fuzz | lint | bench | package) "command_$command" "$@" ;;
 help | -h | --help) usage ;;
 *) bad_usage "$command: no such command" ;;
 esac

@@ -4,7 +4,7 @@
 #include <string.h>
 #include <strings.h>
 
-static struct choice row_at(const struct choices *choices, int index) {
+struct choice choice_at(const struct choices *choices, int index) {
     struct choice row;
     memcpy(&row, (const char *)choices->rows + (size_t)index * choices->row_size, sizeof row);
     return row;
@@ -15,12 +15,12 @@ int choice_find(const struct choices *choices, const char *context, const char *
     struct typo typo = {.typed = typed};
     char all[256] = "";
     struct choice row;
-    for (int i = 0; (row = row_at(choices, i)).name; i++) {
+    for (int i = 0; (row = choice_at(choices, i)).name; i++) {
         if (strcasecmp(row.name, typed) == 0)
             return i;
         typo_consider(&typo, row.name);
         size_t used = strlen(all);
-        const char *joint = i == 0 ? "" : row_at(choices, i + 1).name ? ", " : " or ";
+        const char *joint = i == 0 ? "" : choice_at(choices, i + 1).name ? ", " : " or ";
         snprintf(all + used, sizeof all - used, "%s%s", joint, row.name);
     }
     if (typo.nearest)
@@ -33,6 +33,6 @@ int choice_find(const struct choices *choices, const char *context, const char *
 
 void choice_print(FILE *out, const struct choices *choices, int indent, int name_width) {
     struct choice row;
-    for (int i = 0; (row = row_at(choices, i)).name; i++)
+    for (int i = 0; (row = choice_at(choices, i)).name; i++)
         fprintf(out, "%*s%-*s %s\n", indent, "", name_width, row.name, row.help);
 }

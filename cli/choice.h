@@ -18,6 +18,8 @@ struct choices {
 #define CHOICES(noun, table) \
     { noun, table, sizeof *(table) }
 
+struct choice choice_at(const struct choices *choices, int index);
+
 /* Returns the row's index, ignoring letter case. Otherwise returns -1, with an error that gives
  * the nearest name, or all of them. It starts with `context` and `typed`. */
 int choice_find(const struct choices *choices, const char *context, const char *typed,

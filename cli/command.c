@@ -5,11 +5,13 @@
 #include "cli/convert.h"
 #include "cli/counters/counters.h"
 #include "cli/diff.h"
+#include "cli/doctor/doctor.h"
 #include "cli/live/ps.h"
 #include "cli/live/record.h"
 #include "cli/live/run.h"
 #include "cli/live/status.h"
 #include "cli/live/steer.h"
+#include "cli/manual/manual.h"
 #include "cli/push/push.h"
 #include "cli/top/top.h"
 #include "common/ascii.h"
@@ -30,16 +32,7 @@ enum {
     PRODUCING = READING | FLAGS_OUTPUT,
 };
 
-/* What a command takes beside its flags. */
-enum takes { TAKES_FILES, TAKES_PID, TAKES_PID_OR_NOTHING, TAKES_PID_AND_OPTIONS, TAKES_COMMAND };
-
-static const struct command {
-    const char *name, *help;
-    const char *operands, *details;
-    enum takes takes;
-    unsigned flag_groups;
-    enum status (*run)(const struct request *request, struct error *err);
-} commands[] = {
+const struct command commands[] = {
     {"ps", "List the JVMs, and which are being sampled", "[PID]",
      "It attaches to none of them. A PID, or a part of a name, narrows the list.",
      TAKES_PID_OR_NOTHING, FLAGS_JSON, ps_run},
@@ -88,34 +81,22 @@ static const struct command {
      "Credentials come from SAMPLER_PUSH_TOKEN, or SAMPLER_PUSH_USER and SAMPLER_PUSH_PASSWORD;\n"
      "with _FILE at its end, each of these names a file instead.\n" ABOUT_PID ABOUT_OPTIONS,
      TAKES_PID_AND_OPTIONS, FLAGS_PUSH | FLAGS_DURATION | FLAGS_VIEW | FLAGS_FILTER, push_run},
+    {"doctor", "Say what will limit a profile here, and the remedies", "[PID]",
+     "With a PID, it examines that JVM too, and does not attach. The exit status is 1 if\n"
+     "something blocks sampling.\n" ABOUT_PID,
+     TAKES_PID_OR_NOTHING, FLAGS_JSON, doctor_run},
     {0},
 };
 
 static const struct choices command_choices = CHOICES("command", commands);
 
 static void print_overview(FILE *out) {
-    fputs("sampler: a sampling profiler for HotSpot JVMs, with Java and native stacks\n"
-          "\n"
-          "Usage: sampler COMMAND [FLAGS] ...\n"
-          "       sampler COMMAND --help\n"
-          "       sampler --version\n"
-          "\n"
-          "Commands:\n",
-          out);
+    fputs("sampler: " COMMAND_SUMMARY "\n\n", out);
+    fputs("Usage: " COMMAND_USAGE("       ") "\nCommands:\n", out);
     choice_print(out, &command_choices, 2, 10);
-    fputs("\n"
-          "Sample a JVM that is running:\n"
-          "  sampler record shop -d 30s\n"
-          "\n"
-          "Or record with the agent, then read the file:\n"
-          "  java -agentpath:/path/to/libsampler.so=interval=10ms,file=app.jfr -jar app.jar\n"
-          "  sampler report app.jfr\n"
-          "  sampler convert app.jfr -o app.html\n"
-          "\n"
-          "The agent's options, joined by commas:\n",
-          out);
+    fputs("\n" COMMAND_EXAMPLES "\nThe agent's options, joined by commas:\n", out);
     options_print(out, false);
-    fputs("\nExit status: 0 done, 1 failed, 2 bad usage, 3 a diff went over --fail-above.\n", out);
+    fputs("\nExit status: " COMMAND_STATUSES "\n", out);
 }
 
 static bool check_operands(const struct command *command, const struct request *request,
@@ -186,9 +167,12 @@ static enum status run_command(const struct command *command, int argc, char **a
 }
 
 static enum status run_flag(const char *word, struct error *err) {
-    enum { HELP, VERSION };
-    static const struct choice rows[] = {
-        [HELP] = {"--help", ""}, [VERSION] = {"--version", ""}, {0}};
+    enum { HELP, VERSION, MAN, COMPLETION };
+    static const struct choice rows[] = {[HELP] = {"--help", ""},
+                                         [VERSION] = {"--version", ""},
+                                         [MAN] = {"--man", ""},
+                                         [COMPLETION] = {"--completion", ""},
+                                         {0}};
     int index = strcmp(word, "-h") == 0 || strcmp(word, "help") == 0
                     ? HELP
                     : choice_find(&(struct choices)CHOICES("flag", rows), "", word, err);
@@ -196,6 +180,10 @@ static enum status run_flag(const char *word, struct error *err) {
         print_overview(stdout);
     else if (index == VERSION)
         puts("sampler " SAMPLER_VERSION);
+    else if (index == MAN)
+        manual_print(stdout);
+    else if (index == COMPLETION)
+        completion_print(stdout);
     return index < 0 ? STATUS_BAD_USAGE : STATUS_DONE;
 }
 

@@ -1,9 +1,37 @@
-/* The tool's commands: one table drives dispatch and --help. */
+/* The tool's commands: one table drives dispatch, --help, the man page and completion. */
 #pragma once
 #include "cli/flags.h"
 
 /* `run` gives any other, as its command did. */
 enum status { STATUS_DONE, STATUS_FAILED, STATUS_BAD_USAGE, STATUS_GREW, STATUS_LARGEST = 255 };
+
+/* What a command takes beside its flags. */
+enum takes { TAKES_FILES, TAKES_PID, TAKES_PID_OR_NOTHING, TAKES_PID_AND_OPTIONS, TAKES_COMMAND };
+
+struct command {
+    const char *name, *help;
+    const char *operands, *details;
+    enum takes takes;
+    unsigned flag_groups;
+    enum status (*run)(const struct request *request, struct error *err);
+};
+
+/* Ends with a row of zeros. */
+extern const struct command commands[];
+
+#define COMMAND_SUMMARY "a sampling profiler for HotSpot JVMs, with Java and native stacks"
+#define COMMAND_USAGE(indent)                                                \
+    "sampler COMMAND [FLAGS] ...\n" indent "sampler COMMAND --help\n" indent \
+    "sampler --version | --man | --completion\n"
+#define COMMAND_EXAMPLES                                                                 \
+    "Sample a JVM that is running:\n"                                                    \
+    "  sampler record shop -d 30s\n"                                                     \
+    "\n"                                                                                 \
+    "Or record with the agent, then read the file:\n"                                    \
+    "  java -agentpath:/path/to/libsampler.so=interval=10ms,file=app.jfr -jar app.jar\n" \
+    "  sampler report app.jfr\n"                                                         \
+    "  sampler convert app.jfr -o app.html\n"
+#define COMMAND_STATUSES "0 done, 1 failed, 2 bad usage, 3 a diff went over --fail-above."
 
 /* Runs a whole command line, prints any error, and returns the exit status. */
 enum status command_main(int argc, char **argv);

@@ -1,6 +1,5 @@
 #include "cli/flags.h"
 
-#include "cli/choice.h"
 #include "common/ascii.h"
 #include "common/units.h"
 #include <ctype.h>
@@ -9,7 +8,7 @@
 #include <string.h>
 #include <sys/stat.h>
 
-enum { DEFAULT_TOP = 15, EVERY_GROUP = -1, FIRST_LONG_CODE = 256 };
+enum { DEFAULT_TOP = 15, FIRST_LONG_CODE = 256 };
 
 static const struct choice unit_rows[] = {
     {"ns", "Time; nanoseconds in a file (default, but for collapsed)"},
@@ -242,15 +241,7 @@ static bool set_backlog(struct request *request, const char *value, struct error
 
 #define FIELD(name) .field = offsetof(struct request, name)
 
-static const struct flag {
-    const char *name, *help;
-    const char *value; /* What --help calls its value; NULL if it takes none. */
-    int groups;
-    char letter;
-    bool (*set)(struct request *request, const char *value, struct error *err);
-    const struct choices *choices;
-    size_t field; /* Without `set`, where its text or its being given is noted. */
-} flags[] = {
+static const struct flag flags[] = {
     {"--url", "The Pyroscope server, as in http://localhost:4040", "URL", FLAGS_PUSH,
      FIELD(push.url)},
     {"--name", "The application's name there", "APP", FLAGS_PUSH, FIELD(push.name)},
@@ -316,7 +307,7 @@ static const struct flag {
     {"--reverse", "Start from each leaf, and go to its callers", NULL, FLAGS_ARRANGE,
      FIELD(layout.is_reversed)},
     {"--top", "Rows in each table (default 15)", "N", FLAGS_TEXT, .set = set_top},
-    {"--help", "Print this help", NULL, EVERY_GROUP, 'h', FIELD(help)},
+    {"--help", "Print this help", NULL, FLAGS_EVERY_GROUP, 'h', FIELD(help)},
 };
 
 enum { FLAG_COUNT = sizeof flags / sizeof *flags };
@@ -332,9 +323,7 @@ static void make_offer(struct offer *offer, unsigned groups) {
     *offer = (struct offer){.letters = ":"};
     char *letter = offer->letters + 1;
     int count = 0;
-    for (const struct flag *flag = flags; flag < flags + FLAG_COUNT; flag++) {
-        if (!(flag->groups & groups))
-            continue;
+    for (const struct flag *flag = NULL; (flag = flags_next(flag, groups));) {
         offer->flags[count] = *flag;
         offer->options[count] =
             (struct option){flag->name + strlen("--"), flag->value != NULL, NULL,
@@ -414,10 +403,15 @@ bool flags_parse(struct request *request, unsigned groups, int argc, char **argv
     return true;
 }
 
+const struct flag *flags_next(const struct flag *flag, unsigned groups) {
+    for (flag = flag ? flag + 1 : flags; flag < flags + FLAG_COUNT; flag++)
+        if (flag->groups == FLAGS_EVERY_GROUP || flag->groups & groups)
+            return flag;
+    return NULL;
+}
+
 void flags_print(FILE *out, unsigned groups) {
-    for (const struct flag *flag = flags; flag < flags + FLAG_COUNT; flag++) {
-        if (!(flag->groups & groups))
-            continue;
+    for (const struct flag *flag = NULL; (flag = flags_next(flag, groups));) {
         char form[40], letter[8] = "";
         if (flag->letter)
             snprintf(letter, sizeof letter, "-%c,", flag->letter);

@@ -1,5 +1,6 @@
-/* The tool's flags: one table drives parsing and --help. */
+/* The tool's flags: one table drives parsing, --help, the man page and completion. */
 #pragma once
+#include "cli/choice.h"
 #include "cli/profile/moment.h"
 #include "cli/report/format.h"
 
@@ -16,6 +17,7 @@ enum {
     FLAGS_DIFF = 1 << 8,
     FLAGS_COUNTERS = 1 << 9,
     FLAGS_PUSH = 1 << 10,
+    FLAGS_EVERY_GROUP = -1,
 };
 
 /* Each is NULL or 0 unless given. */
@@ -48,6 +50,19 @@ struct request {
     double fail_above; /* In points; negative unless given. */
     bool has_view, portable, json, help;
 };
+
+struct flag {
+    const char *name, *help;
+    const char *value; /* What --help calls its value; NULL if it takes none. */
+    int groups;
+    char letter;
+    bool (*set)(struct request *request, const char *value, struct error *err);
+    const struct choices *choices;
+    size_t field; /* Without `set`, where its text or its being given is noted. */
+};
+
+/* The flag after `flag`, or the first for NULL, that a command with these groups takes; or NULL. */
+const struct flag *flags_next(const struct flag *flag, unsigned groups);
 
 /* argv[0] is the command's name. Moves the operands to the end of argv. */
 bool flags_parse(struct request *request, unsigned groups, int argc, char **argv,

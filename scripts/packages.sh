@@ -17,6 +17,7 @@ has_package() {
     case $1 in
     binutils) has_command readelf ;;
     default-jdk-headless) find_build_jdk ;;
+    dpkg-dev) has_command dpkg-shlibdeps ;;
     fonts-dejavu-core) [[ -d /usr/share/fonts/truetype/dejavu ]] ;;
     golang-go) has_command go ;;
     junit5) [[ -e $JARS/junit-platform-console.jar ]] ;;
@@ -33,6 +34,7 @@ has_package() {
     libprotobuf-c-dev) has_header protobuf-c/protobuf-c.h ;;
     libunwind-dev) has_header libunwind.h ;;
     libxerial-sqlite-jdbc-java) [[ -e $JARS/sqlite-jdbc.jar ]] ;;
+    man-db) has_command man ;;
     nodejs) has_command node ;;
     protobuf-c-compiler) has_command protoc-c ;;
     time) [[ -x /usr/bin/time ]] ;;

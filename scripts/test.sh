@@ -82,7 +82,7 @@ run_short_fuzz() {
 }
 
 command_test() {
-    local versions='' native='' java='' web='' fuzz='' classes=() jdks
+    local versions='' native='' java='' web='' fuzz='' package='' classes=() jdks
     while (($# > 0)); do
         case $1 in
         --jdk)
@@ -94,6 +94,7 @@ command_test() {
         java) java=yes ;;
         web) web=yes ;;
         fuzz) fuzz=yes ;;
+        package) package=yes ;;
         *)
             [[ -e java-tests/tests/$1.java ]] || bad_usage "$1: no such class in java-tests/tests"
             classes+=("$1")
@@ -102,7 +103,7 @@ command_test() {
         esac
         shift
     done
-    [[ -n $native$java$web$fuzz ]] || native=yes java=yes web=yes fuzz=yes
+    [[ -n $native$java$web$fuzz$package ]] || native=yes java=yes web=yes fuzz=yes package=yes
 
     need_packages golang-go jattach libcmocka-dev junit5 tmux "${WORKLOAD_PACKAGES[@]}"
     jdks=$(target_jdks "$versions")
@@ -120,6 +121,14 @@ command_test() {
     if [[ -n $java ]]; then
         build_product
         run_junit "$jdks" "${classes[@]}"
+    fi
+    if [[ -n $package ]] && has_command dpkg-query; then
+        need_packages dpkg-dev man-db
+        build_product
+        run_package_tests
+    elif [[ -n $package ]]; then
+        say "The packages are not tested: they are made on Debian and its kin"
+        add_results 0 0 0 1
     fi
     echo "$passed passed, $failed failed, $skipped skipped"
     ((failed == 0))

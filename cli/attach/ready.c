@@ -52,8 +52,8 @@ bool ready_looks_like_jvm(const struct process *process) {
     return is_java || stage_of(process, &(bool){false}) != STAGE_UNNAMED;
 }
 
-static enum vm_flag flag_of(const struct process *process, const struct mapped *mapped,
-                            const char *name, enum vm_flag preset) {
+enum vm_flag ready_flag(const struct process *process, const struct mapped *mapped,
+                        const char *name, enum vm_flag preset) {
     enum vm_flag value = vm_flag_read(process, mapped, name);
     if (value == VM_FLAG_UNKNOWN) {
         struct launch launch;
@@ -70,10 +70,10 @@ static bool has_started(const struct process *process, const struct mapped *mapp
     if (stage == STAGE_UNNAMED)
         return mapped->is_java8 && process->threads > 2 &&
                (process->catches_quit ||
-                flag_of(process, mapped, "ReduceSignalUsage", VM_FLAG_OFF) == VM_FLAG_ON);
+                ready_flag(process, mapped, "ReduceSignalUsage", VM_FLAG_OFF) == VM_FLAG_ON);
     return stage == STAGE_STARTED ||
            (stage == STAGE_LATE && process_age(process) > START_PATIENCE &&
-            flag_of(process, mapped, "UseNotificationThread", VM_FLAG_ON) == VM_FLAG_OFF);
+            ready_flag(process, mapped, "UseNotificationThread", VM_FLAG_ON) == VM_FLAG_OFF);
 }
 
 bool ready_await(struct process *process, struct mapped *mapped, struct error *err) {
@@ -103,7 +103,7 @@ static enum vm_flag attach_is_disabled(const struct process *process, const stru
                                    ? perfdata_text(&perfdata, "sun.rt.jvmCapabilities")
                                    : NULL;
     enum vm_flag value = !capabilities
-                             ? flag_of(process, mapped, "DisableAttachMechanism", VM_FLAG_OFF)
+                             ? ready_flag(process, mapped, "DisableAttachMechanism", VM_FLAG_OFF)
                          : *capabilities == '1' ? VM_FLAG_OFF
                                                 : VM_FLAG_ON;
     buffer_free(&perfdata);
@@ -119,7 +119,8 @@ bool ready_for_signal(const struct process *process, const struct mapped *mapped
     /* Without a dispatcher, any handler is that of a program which embeds the JVM. */
     bool has_dispatcher = false;
     if (stage_of(process, &has_dispatcher) == STAGE_UNNAMED)
-        has_dispatcher = flag_of(process, mapped, "ReduceSignalUsage", VM_FLAG_OFF) != VM_FLAG_ON;
+        has_dispatcher =
+            ready_flag(process, mapped, "ReduceSignalUsage", VM_FLAG_OFF) != VM_FLAG_ON;
     if (!process->catches_quit || !has_dispatcher)
         return error_set(err, "has no attach socket, and does not catch SIGQUIT, which would make "
                               "one (-Xrs does that); restart the JVM as it is, " USE_AGENTPATH);
