@@ -1,6 +1,5 @@
 #include "cli/flags.h"
 
-#include "cli/choice.h"
 #include "common/ascii.h"
 #include "common/units.h"
 #include <ctype.h>
@@ -9,7 +8,7 @@
 #include <string.h>
 #include <sys/stat.h>
 
-enum { DEFAULT_TOP = 15, EVERY_GROUP = -1, FIRST_LONG_CODE = 256 };
+enum { DEFAULT_TOP = 15, FIRST_LONG_CODE = 256 };
 
 static const struct choice unit_rows[] = {
     {"ns", "Time; nanoseconds in a file (default, but for collapsed)"},
@@ -225,17 +224,37 @@ static bool set_last(struct request *request, const char *value, struct error *e
     return parse_time("--last", value, &request->last, err);
 }
 
+static bool set_label(struct request *request, const char *value, struct error *err) {
+    struct push_flags *push = &request->push;
+    if (push->label_count == sizeof push->labels / sizeof *push->labels)
+        return error_set(err, "--label %s: is more than Pyroscope takes; use fewer labels", value);
+    push->labels[push->label_count++] = value;
+    return true;
+}
+
+static bool set_backlog(struct request *request, const char *value, struct error *err) {
+    const char *cause = units_parse_size(value, &request->push.backlog);
+    if (!cause && request->push.backlog == 0)
+        cause = "no room at all";
+    return !cause || error_set(err, "--backlog %s: %s; use a size such as 16mb", value, cause);
+}
+
 #define FIELD(name) .field = offsetof(struct request, name)
 
-static const struct flag {
-    const char *name, *help;
-    const char *value; /* What --help calls its value; NULL if it takes none. */
-    int groups;
-    char letter;
-    bool (*set)(struct request *request, const char *value, struct error *err);
-    const struct choices *choices;
-    size_t field; /* Without `set`, where its text or its being given is noted. */
-} flags[] = {
+static const struct flag flags[] = {
+    {"--url", "The Pyroscope server, as in http://localhost:4040", "URL", FLAGS_PUSH,
+     FIELD(push.url)},
+    {"--name", "The application's name there", "APP", FLAGS_PUSH, FIELD(push.name)},
+    {"--label", "Add this label to every profile; can be given again", "KEY=VALUE", FLAGS_PUSH,
+     .set = set_label},
+    {"--every", "The time that each profile covers (default 10s)", "TIME", FLAGS_PUSH,
+     .set = set_every},
+    {"--tenant", "The tenant, for a server that has several", "ID", FLAGS_PUSH, FIELD(push.tenant)},
+    {"--ca-file", "Trust the certificates in this file, instead of the system's", "FILE",
+     FLAGS_PUSH, FIELD(push.ca_file)},
+    {"--backlog", "The most to keep while the server is away (default 16mb)", "SIZE", FLAGS_PUSH,
+     .set = set_backlog},
+    {"--redate", "Move a file's times so that it ends now", NULL, FLAGS_PUSH, FIELD(push.redate)},
     {"--duration", "Stop after this long, as in 30s", "TIME", FLAGS_DURATION, 'd',
      .set = set_duration},
     {"--last", "Use only the samples of this last stretch, as in 30s", "TIME", FLAGS_LAST,
@@ -288,7 +307,7 @@ static const struct flag {
     {"--reverse", "Start from each leaf, and go to its callers", NULL, FLAGS_ARRANGE,
      FIELD(layout.is_reversed)},
     {"--top", "Rows in each table (default 15)", "N", FLAGS_TEXT, .set = set_top},
-    {"--help", "Print this help", NULL, EVERY_GROUP, 'h', FIELD(help)},
+    {"--help", "Print this help", NULL, FLAGS_EVERY_GROUP, 'h', FIELD(help)},
 };
 
 enum { FLAG_COUNT = sizeof flags / sizeof *flags };
@@ -304,9 +323,7 @@ static void make_offer(struct offer *offer, unsigned groups) {
     *offer = (struct offer){.letters = ":"};
     char *letter = offer->letters + 1;
     int count = 0;
-    for (const struct flag *flag = flags; flag < flags + FLAG_COUNT; flag++) {
-        if (!(flag->groups & groups))
-            continue;
+    for (const struct flag *flag = NULL; (flag = flags_next(flag, groups));) {
         offer->flags[count] = *flag;
         offer->options[count] =
             (struct option){flag->name + strlen("--"), flag->value != NULL, NULL,
@@ -386,10 +403,15 @@ bool flags_parse(struct request *request, unsigned groups, int argc, char **argv
     return true;
 }
 
+const struct flag *flags_next(const struct flag *flag, unsigned groups) {
+    for (flag = flag ? flag + 1 : flags; flag < flags + FLAG_COUNT; flag++)
+        if (flag->groups == FLAGS_EVERY_GROUP || flag->groups & groups)
+            return flag;
+    return NULL;
+}
+
 void flags_print(FILE *out, unsigned groups) {
-    for (const struct flag *flag = flags; flag < flags + FLAG_COUNT; flag++) {
-        if (!(flag->groups & groups))
-            continue;
+    for (const struct flag *flag = NULL; (flag = flags_next(flag, groups));) {
         char form[40], letter[8] = "";
         if (flag->letter)
             snprintf(letter, sizeof letter, "-%c,", flag->letter);

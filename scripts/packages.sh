@@ -4,9 +4,9 @@
 
 JARS=/usr/share/java
 BUILD_PACKAGES=(gcc g++ libc6-dev binutils make cmake libunwind-dev libncurses-dev libjson-c-dev libdw-dev
-    zlib1g-dev libprotobuf-c-dev protobuf-c-compiler default-jdk-headless)
+    libcurl4-openssl-dev zlib1g-dev libprotobuf-c-dev protobuf-c-compiler default-jdk-headless)
 WORKLOAD_PACKAGES=(libclojure-java libh2-java libxerial-sqlite-jdbc-java util-linux)
-BENCH_PACKAGES=(libjetty9-java time)
+BENCH_PACKAGES=(golang-go libjetty9-java time)
 
 # Where .ci/run installs the reader of OTLP, which Debian does not have.
 OTLP_PYTHON=${SAMPLER_OTLP_PYTHON:-$JDK_CACHE/otlp/bin/python}
@@ -17,6 +17,7 @@ has_package() {
     case $1 in
     binutils) has_command readelf ;;
     default-jdk-headless) find_build_jdk ;;
+    dpkg-dev) has_command dpkg-shlibdeps ;;
     fonts-dejavu-core) [[ -d /usr/share/fonts/truetype/dejavu ]] ;;
     golang-go) has_command go ;;
     junit5) [[ -e $JARS/junit-platform-console.jar ]] ;;
@@ -24,6 +25,7 @@ has_package() {
     libclang-rt-dev) has_command clang && [[ -d $(clang -print-runtime-dir) ]] ;;
     libclojure-java) [[ -e $JARS/clojure.jar ]] ;;
     libcmocka-dev) has_header cmocka.h ;;
+    libcurl4-openssl-dev) has_header curl/curl.h ;;
     libdw-dev) has_header elfutils/libdwfl.h ;;
     libh2-java) [[ -e $JARS/h2.jar ]] ;;
     libjson-c-dev) has_header json-c/json.h ;;
@@ -32,6 +34,7 @@ has_package() {
     libprotobuf-c-dev) has_header protobuf-c/protobuf-c.h ;;
     libunwind-dev) has_header libunwind.h ;;
     libxerial-sqlite-jdbc-java) [[ -e $JARS/sqlite-jdbc.jar ]] ;;
+    man-db) has_command man ;;
     nodejs) has_command node ;;
     protobuf-c-compiler) has_command protoc-c ;;
     time) [[ -x /usr/bin/time ]] ;;

@@ -30,9 +30,9 @@ export function known(variant) {
 }
 
 /** Has `sampler run` write this output of a real JVM. */
-export function recordMedley(output) {
+export function recordMedley(output, options = "interval=4ms,wait=10ms") {
   const programs = join(work, "programs");
-  tool("run", "interval=4ms,wait=10ms", "-o", output, "--", java, "-cp", programs, `-Djava.library.path=${programs}`,
+  tool("run", options, "-o", output, "--", java, "-cp", programs, `-Djava.library.path=${programs}`,
     "Medley", "6");
   return output;
 }

@@ -265,7 +265,7 @@ inPage("counters are plotted in the order chosen, as a rate if they only grow", 
   assert.ok(await page.isHidden("#plots"));
 });
 
-const real = recordMedley("medley.jfr");
+const real = recordMedley("medley.jfr", "interval=4ms,wait=10ms,calls=Split.*");
 inPage("a real recording's shares agree with its collapsed stacks", convert(".html", real), "", async (page, text) => {
   for (const [view, from, to] of [["cpu", 0, 9999], ["wall", 0, 9999], ["wall", 0.2, 0.6]]) {
     const stacks = Object.entries(collapse(real, "--view", view, "--unit", "ns", "--from", `+${from}s`, "--to", `+${to}s`));
@@ -276,6 +276,15 @@ inPage("a real recording's shares agree with its collapsed stacks", convert(".ht
       assert.ok(Math.abs(parseFloat((await text("matched")).slice("Matched ".length)) - 100 * sum(query) / sum("")) < 0.3, query);
     }
   }
+});
+
+inPage("the method table has the exact counts", convert(".html", real), "#tab=methods&sort=backedges", async (page) => {
+  const [mix] = JSON.parse(tool("calls", real, "--json"));
+  const cells = await page.locator("#table tbody tr").first().locator("td").allInnerTexts();
+  const [entries, backedges, loops] = cells.slice(4, 7).map((cell) => Number(cell.replaceAll(",", "")));
+  assert.deepEqual([cells.at(-1), entries, backedges], ["Split.mix", mix.entries, mix.backedges]);
+  assert.equal(loops, Math.round(mix.backedges / mix.entries));
+  assert.match(cells[7], /^[\d.]+ [µmu]?s$/);
 });
 
 inPage("other profilers' allocations and locks are views", convert(".html", known("foreign")), "", async (page, text) => {

@@ -8,8 +8,8 @@ import java.util.concurrent.atomic.AtomicLongArray;
 import java.util.concurrent.atomic.AtomicReferenceFieldUpdater;
 
 /**
- * One thread's scopes and counts. Only that thread changes it. The agent reads the innermost scope from 64 bytes outside
- * the heap, at any instruction; agent/capture/context.h has their layout.
+ * One thread's scopes and counts. Only that thread changes it. The agent reads the innermost scope from 64 bytes
+ * outside the heap, at any instruction; agent/capture/context.h has their layout.
  */
 final class Slot {
     static final int BYTES = 64;

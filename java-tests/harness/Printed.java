@@ -74,8 +74,8 @@ public record Printed(List<Value> events) {
                     || frame.text("type").equals("Native") && frame.get("method").text("descriptor").equals("()L;");
             names.add((isC ? "" : holder.replace('/', '.') + ".") + frame.get("method").text("name"));
         }
-        if (names.isEmpty()) names.add("[incomplete: no stack]");
-        else if (event.get("stackTrace").text("truncated").equals("true")) names.add("[truncated]");
+        boolean isCut = event.get("stackTrace").text("truncated").equals("true");
+        if (names.isEmpty() || isCut) names.add(names.isEmpty() ? "[incomplete: no stack]" : "[truncated]");
         Collections.reverse(names);
         String allocated = event.get("objectClass").text("name");
         if (!allocated.isEmpty()) names.add(sourceName(allocated));
