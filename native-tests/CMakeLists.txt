@@ -12,3 +12,10 @@ foreach(library common agent cli)
   # Fixtures and extra flags of that folder's tests.
   include(${library}/fixtures.cmake OPTIONAL)
 endforeach()
+
+# AddressSanitizer goes with neither of these.
+if(NOT SAMPLER_SANITIZE)
+  set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
+  add_subdirectory(library)
+  add_subdirectory(races)
+endif()

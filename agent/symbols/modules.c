@@ -14,8 +14,13 @@
 /* An id is a slot and, above it, how often the slot was used; a frame has 28 bits for it. */
 enum { SLOT_BITS = 12, SLOTS = 1 << SLOT_BITS, USES = 1 << 16, IDENTITY_MAX = 2048 };
 
+enum { MODULE_WORDS = sizeof(struct module) / sizeof(uintptr_t) };
+
 struct slot {
-    _Atomic uint32_t id; /* 0 while `module` changes. */
+    /* For handlers, which may read while the slot is used again: a copy of `module`. */
+    _Atomic uint32_t id; /* 0 while the words change. */
+    _Atomic uintptr_t words[MODULE_WORDS];
+
     struct module module;
     unsigned long long seen_in; /* The number of the last refresh that found it. */
     uint8_t build_id[BUILD_ID_MAX];
@@ -115,8 +120,19 @@ static struct slot *free_slot(void) {
     return NULL;
 }
 
+static void publish(struct slot *slot) {
+    uintptr_t words[MODULE_WORDS];
+    memcpy(words, &slot->module, sizeof words);
+    atomic_store(&slot->id, 0);
+    for (size_t i = 0; i < MODULE_WORDS; i++) /* Pairs with the loads in modules_find. */
+        atomic_store_explicit(&slot->words[i], words[i], memory_order_release);
+    atomic_store(&slot->id, slot->module.id);
+}
+
 static struct slot *add_slot(struct module *module, const char *path) {
     char *copy = strdup(path);
+    if (!copy)
+        table->changes = 0; /* The next refresh tries again. */
     struct slot *slot = copy ? free_slot() : NULL;
     if (!slot) {
         free(copy);
@@ -125,19 +141,22 @@ static struct slot *add_slot(struct module *module, const char *path) {
     uint32_t use = (slot->module.id >> SLOT_BITS) % (USES - 1) + 1;
     module->id = use << SLOT_BITS | (uint32_t)(slot - table->slots);
     module->image.path = copy;
-    atomic_store(&slot->id, 0);
-    atomic_thread_fence(memory_order_release); /* Pairs with the fence in modules_find. */
     free((char *)slot->module.image.path);
     slot->module = *module;
     if (module->has_build_id)
         peek_bytes(slot->build_id, module->image.identity_at, module->image.identity_size);
-    atomic_store(&slot->id, module->id);
+    publish(slot);
     return slot;
+}
+
+/* gcc 12 loads an atomic subscript as a plain one, unless the load is spelled out. */
+static const struct slot *slot_at(const struct index *index, unsigned place) {
+    return &table->slots[atomic_load(&index->slots[place])];
 }
 
 static void insert(struct index *index, const struct slot *slot) {
     unsigned at = index->count;
-    for (; at > 0 && table->slots[index->slots[at - 1]].module.low > slot->module.low; at--)
+    for (; at > 0 && slot_at(index, at - 1)->module.low > slot->module.low; at--)
         index->slots[at] = index->slots[at - 1];
     index->slots[at] = (uint16_t)(slot - table->slots);
     index->count++;
@@ -192,21 +211,23 @@ bool modules_start(const void *inside_jvm) {
 }
 
 bool modules_find(uintptr_t pc, struct module *out) {
-    const struct index *index = &table->indexes[table->current];
+    const struct index *index = &table->indexes[atomic_load(&table->current)];
     unsigned low = 0, high = index->count;
     while (low < high) {
         unsigned middle = (low + high) / 2;
-        if (table->slots[index->slots[middle]].module.low <= pc)
+        if (slot_at(index, middle)->words[offsetof(struct module, low) / sizeof(uintptr_t)] <= pc)
             low = middle + 1;
         else
             high = middle;
     }
     if (low == 0)
         return false;
-    const struct slot *slot = &table->slots[index->slots[low - 1]];
+    const struct slot *slot = slot_at(index, low - 1);
     uint32_t id = atomic_load(&slot->id);
-    *out = slot->module;
-    atomic_thread_fence(memory_order_acquire);
+    for (size_t i = 0; i < MODULE_WORDS; i++) {
+        uintptr_t word = atomic_load_explicit(&slot->words[i], memory_order_acquire);
+        memcpy((char *)out + i * sizeof word, &word, sizeof word);
+    }
     if (!id || atomic_load(&slot->id) != id || pc < out->low || pc >= out->high)
         return false;
     return out->role != MODULE_OTHER ||

@@ -1,0 +1,64 @@
+/* The ring has no lock: other threads reach it by errands, which the writer runs. */
+#include "agent/output/ring.h"
+
+#include "agent/clock/now.h"
+#include "agent/errand.h"
+#include "agent/record/event.h"
+#include "native-tests/races/racing.h"
+
+enum { DUMPS = 30, KEPT = 4 };
+
+static struct ring ring = {.limit.amount = KEPT, .budget = 1 << 20};
+static struct bell bell;
+
+static bool dump(const void *argument, struct error *err) {
+    struct buffer *out = *(struct buffer *const *)argument;
+    struct ring_cursor cursor = ring_begin_dump(&ring, 0);
+    int chunks = 0;
+    while (ring_dump(&ring, &cursor, out))
+        chunks++;
+    return chunks >= KEPT || error_set(err, "only %d chunks", chunks);
+}
+
+static void ask_for_dumps(unsigned racer) {
+    static pthread_mutex_t turn = PTHREAD_MUTEX_INITIALIZER;
+    (void)racer;
+    for (int i = 0; i < DUMPS; i++) {
+        struct buffer bytes = {0}, *out = &bytes;
+        struct error err;
+        pthread_mutex_lock(&turn);
+        bool is_done = errand_send(dump, (const void *)&out, &err);
+        pthread_mutex_unlock(&turn);
+        expect(is_done && memcmp(bytes.data, "FLR", sizeof "FLR") == 0);
+        buffer_free(&bytes);
+    }
+}
+
+static void add_chunk(void) {
+    struct image image = {.samples = 1};
+    event_put_sample(&image.events, &(struct sample_event){.weight = 1});
+    ring_add(&ring, &image);
+    ring_turn(&ring, &image);
+}
+
+TEST(dumps_for_other_threads_are_whole_while_the_ring_turns) {
+    for (int i = 0; i < KEPT; i++)
+        add_chunk();
+    errand_accept(&bell);
+    race_begin(ask_for_dumps);
+    while (race_goes_on()) {
+        add_chunk();
+        errand_serve();
+        bell_wait(&bell, now() + MILLISECOND);
+    }
+    errand_accept(NULL);
+    race_end();
+    ring_free(&ring);
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(dumps_for_other_threads_are_whole_while_the_ring_turns),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
