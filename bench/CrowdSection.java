@@ -13,7 +13,7 @@ import java.util.List;
 final class CrowdSection implements Section {
     private static final int THREADS = 2000;
     private static final List<Integer> MORE_THREADS = List.of(6000, 20_000);
-    private static final double MOST_RATIO = 1.0 / 5;
+    private static final double MOST_RATIO = 0.1;
     private static final List<Profiler> PROFILERS =
             Profiler.availableOf(Profiler.NONE, Profiler.SAMPLER, Profiler.ASYNC_PROFILER);
 
@@ -52,7 +52,7 @@ final class CrowdSection implements Section {
                 profiler.addWallTo(new Jvm(Jdk.usual(), "Habits", effort.seconds(2), 0)).run().succeeded());
         try (Table table = new Table("`Crowd 5 2000 1000` on " + Jdk.usual() + " at `interval=10ms,wait=10ms`, and "
                 + "async-profiler in wall mode at 10ms. CPU figures are medians of the rounds, with quartiles in "
-                + "brackets. Target: no EINTR, and at most 1/5 of async-profiler's added CPU.",
+                + "brackets. Target: no EINTR, and at most 1/10 of async-profiler's added CPU.",
                 "figure", "sampler", "async-profiler", "sampler / async-profiler", "target")) {
             interruptions(table, "EINTR in Crowd", crowd.rounds);
             interruptions(table, "EINTR in a thread that computes and polls in turn", turns);

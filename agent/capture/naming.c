@@ -165,7 +165,9 @@ static void note_method(struct naming *naming, uint64_t frame) {
     _Atomic uint32_t *seen = &seen_methods[hash % SEEN_METHODS];
     if (atomic_load_explicit(seen, memory_order_relaxed) != hash >> 32) {
         atomic_store_explicit(seen, hash >> 32, memory_order_relaxed);
-        naming->has_news = true;
+        uintptr_t pointer = frame_pointer(frame);
+        naming->has_news |=
+            frame_kind(frame) >= KIND_NO_ID || !method_is_lasting(method_of_id(pointer));
     }
 }
 

@@ -50,8 +50,8 @@ void naming_lose_track(struct naming *naming);
  * the calling thread, whose JavaThread is `thread`. */
 enum health_field naming_finish(struct naming *naming, uintptr_t thread, const ucontext_t *context);
 
-/* Whether a method turned up that the writer may not have seen. It should look soon, while the
- * class is still loaded. */
+/* Whether a method turned up that the writer may not have seen, and that can be unloaded. It
+ * should look soon. */
 bool naming_has_news(const struct naming *naming);
 
 /* Any thread. Makes every method news again, because the writer has dropped its names. */

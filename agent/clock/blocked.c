@@ -14,12 +14,15 @@
 #include "common/hash.h"
 
 #define SHORTEST_INTERVAL MILLISECOND
+#define CALM_AFTER (2 * SECOND)
 #define LONGEST_DELAY_PAUSE (100 * MILLISECOND)
 
 enum {
     /* A thread that seems not to have moved has its CPU clock read, which alone is proof: about
-     * this many in a look, but each before it has been still for a quarter as long again. */
-    CLOCKS_PER_LOOK = 64,
+     * this many in a look and none in every look, but each before it has been still for a quarter
+     * as long again. */
+    CLOCKS_PER_LOOK = 32,
+    LOOKS_PER_CLOCK = 16,
     AGE_SHARE = 4,
     /* Time that cannot be placed after this many looks was not spent blocked, but stolen by a
      * hypervisor. */
@@ -63,6 +66,7 @@ static struct {
     struct account *accounts;
     size_t capacity;
     int64_t previous_look, watched;
+    int64_t last_native; /* When a thread was last seen to block in a native method, or to go on. */
 } blocked;
 
 size_t blocked_bytes_per_thread(void) { return sizeof(struct glance) + sizeof(struct account); }
@@ -74,7 +78,7 @@ bool blocked_start(const struct options *options, struct capture *capture, struc
     blocked.walker = walker;
     blocked.kept = (struct kept){.budget = budget};
     blocked.capacity = threads_capacity();
-    blocked.previous_look = now();
+    blocked.previous_look = blocked.last_native = now();
     blocked.glances = pages_map(blocked.capacity * blocked_bytes_per_thread());
     blocked.accounts =
         blocked.glances ? (struct account *)(blocked.glances + blocked.capacity) : NULL;
@@ -90,6 +94,10 @@ void blocked_stop(void) {
 int64_t blocked_interval(void) {
     int64_t interval = shorter_interval(blocked.options->native, blocked.options->wait);
     return interval ? later(interval, SHORTEST_INTERVAL) : 0;
+}
+
+bool blocked_is_calm(int64_t time) {
+    return !blocked.options->wait && time - blocked.last_native > CALM_AFTER;
 }
 
 static int64_t interval_of(enum thread_state state) {
@@ -219,6 +227,9 @@ static void follow(struct account *account, const struct thread *thread, uint32_
     bool was_blocked = account->is_blocked;
     account->is_blocked = locate(thread, blocked.glances[index].java_thread, account->cpu, was_busy,
                                  &state, &stack, &context);
+    if ((was_blocked && account->state == STATE_IN_NATIVE) ||
+        (account->is_blocked && state == STATE_IN_NATIVE))
+        blocked.last_native = account->checked;
     if (!account->is_blocked) {
         if (was_blocked)
             queue_stretch(account, index, false);
@@ -278,7 +289,7 @@ static void check(struct thread *thread, uint32_t index, uint64_t signature, boo
     if (!account->is_blocked)
         return;
     place(account, INT64_MAX, time);
-    int64_t turn = blocked.watched / CLOCKS_PER_LOOK * blocked_interval();
+    int64_t turn = later(blocked.watched / CLOCKS_PER_LOOK, LOOKS_PER_CLOCK) * blocked_interval();
     glance->next_check = time + earlier(turn, (time - account->since) / AGE_SHARE);
 }
 
@@ -394,8 +405,9 @@ void blocked_replan(void) {
         blocked.accounts[i].is_outdated = true;
         blocked.glances[i].next_check = 0;
     }
+    blocked.last_native = now();
     if (!blocked.watched)
-        blocked.previous_look = now();
+        blocked.previous_look = blocked.last_native;
 }
 
 bool blocked_finish(void) {

@@ -14,6 +14,10 @@ size_t blocked_bytes_per_thread(void);
 /* The time between looks that the options ask for, or 0 if they want none. */
 int64_t blocked_interval(void);
 
+/* Whether looks have long been in vain: only native methods are watched, and in those no thread has
+ * blocked or woken. */
+bool blocked_is_calm(int64_t time);
+
 /* Looks at every Java thread once. The looks need not be evenly spaced. */
 void blocked_look(void);
 

@@ -13,6 +13,7 @@
 /* Nothing announces a thread that C code starts, so the watcher searches: more often for a while
  * after it has found one. */
 #define USUAL_PAUSE (20 * MILLISECOND)
+#define CALM_PAUSE (50 * MILLISECOND)
 #define ALERT_PAUSE (2 * MILLISECOND)
 #define ALERT_TIME (200 * MILLISECOND)
 #define AUDIT_PAUSE SECOND
@@ -70,7 +71,7 @@ static int64_t audit(int64_t time) {
 }
 
 static int64_t look(int64_t time) {
-    int64_t interval = blocked_interval();
+    int64_t interval = later(blocked_interval(), blocked_is_calm(time) ? CALM_PAUSE : 0);
     blocked_look();
     int64_t rest = take_own_cpu() * LOOK_REST;
     if (rest <= interval) {
@@ -103,10 +104,11 @@ static void *watch(void *unused) {
             next_search = search(time);
         if (time >= next_audit)
             next_audit = audit(time);
-        int64_t next_look = watcher.next_look;
+        int64_t next_look = watcher.next_look,
+                patience = blocked_is_calm(time) ? 2 * CALM_PAUSE : USUAL_PAUSE;
         pthread_mutex_unlock(&at_work);
         /* A search waits for the next look if that is near, which saves a wake-up. */
-        bool can_wait = time >= watcher.alert_until && next_look - next_search < USUAL_PAUSE;
+        bool can_wait = time >= watcher.alert_until && next_look - next_search < patience;
         bell_wait(&watcher.capture->watcher_bell,
                   can_wait ? next_look : earlier(next_look, next_search));
     }

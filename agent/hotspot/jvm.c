@@ -7,6 +7,7 @@
 #include "agent/hotspot/heap.h"
 #include "agent/hotspot/java_thread.h"
 #include "agent/hotspot/layout.h"
+#include "agent/hotspot/method.h"
 #include <stdatomic.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -135,14 +136,37 @@ void jvm_allow_references(JNIEnv *jni, jint count) {
 
 bool jvm_rations_ids(void) { return vm.java_version == 8; }
 
+/* A hidden class, whose name has its address, is unloaded apart from its loader. */
+static void learn_lasting_loader(JNIEnv *jni, jclass type, jmethodID method) {
+    char name[256], loader_name[64] = "";
+    jobject loader = NULL;
+    (*jvm.ti)->GetClassLoader(jvm.ti, type, &loader);
+    if (!method_knows_lasting(!loader)) {
+        jclass loader_type = loader ? (*jni)->GetObjectClass(jni, loader) : NULL;
+        if (loader_type)
+            jvm_class_name(loader_type, loader_name, sizeof loader_name);
+        jvm_class_name(type, name, sizeof name);
+        if (!strpbrk(name, "$.+0123456789") && strlen(name) < sizeof name - 1 &&
+            (!loader ||
+             strcmp(loader_name, vm.java_version == 8
+                                     ? "sun/misc/Launcher$AppClassLoader"
+                                     : "jdk/internal/loader/ClassLoaders$AppClassLoader") == 0))
+            method_note_lasting(method_of_id((uintptr_t)method), !loader);
+        (*jni)->DeleteLocalRef(jni, loader_type);
+    }
+    (*jni)->DeleteLocalRef(jni, loader);
+}
+
 /* Returns how many methods the class has. */
-static jint make_ids(jclass type) {
+static jint make_ids(JNIEnv *jni, jclass type) {
     jint count;
     jmethodID *methods;
     if ((*jvm.ti)->GetClassMethods(jvm.ti, type, &count, &methods) != JVMTI_ERROR_NONE)
         return 0;
     if (count > 0)
         continuation_learn(type, methods, count);
+    if (count > 0 && !(method_knows_lasting(true) && method_knows_lasting(false)))
+        learn_lasting_loader(jni, type, *methods);
     release(methods);
     return count;
 }
@@ -159,14 +183,14 @@ static void make_rationed_ids(JNIEnv *jni, jclass type) {
     atomic_int *left = loader ? &left_for_others : &left_for_boot;
     (*jni)->DeleteLocalRef(jni, loader);
     if (*left > 0)
-        *left -= make_ids(type);
+        *left -= make_ids(jni, type);
 }
 
 void jvm_prepare_class(JNIEnv *jni, jclass type) {
     if (jvm_rations_ids())
         make_rationed_ids(jni, type);
     else
-        make_ids(type);
+        make_ids(jni, type);
 }
 
 void jvm_prepare_loaded_classes(JNIEnv *jni) {

@@ -5,108 +5,109 @@
 
 /* Each row: our name, whether a JVM without it is refused, and its names in the JVM's tables
  * from JDK 8 to 25. "Type.field" gives an offset, or the address of a static; "Type" a size. */
-#define LAYOUT_ROWS(X)                                                                       \
-    X(flags, NEEDED, "JVMFlag.flags", "Flag.flags")                                          \
-    X(flag_count, NEEDED, "JVMFlag.numFlags", "Flag.numFlags")                               \
-    X(flag_size, NEEDED, "JVMFlag", "Flag")                                                  \
-    X(flag_name, NEEDED, "JVMFlag._name", "Flag._name")                                      \
-    X(flag_address, NEEDED, "JVMFlag._addr", "Flag._addr")                                   \
-    X(flag_origin, NEEDED, "JVMFlag._flags", "Flag._flags")                                  \
-    X(only_heap, OPTIONAL, "CodeCache._heap")                                                \
-    X(heaps, OPTIONAL, "CodeCache._heaps")                                                   \
-    X(array_length, NEEDED, "GrowableArrayBase._len", "GenericGrowableArray._len")           \
-    X(array_data, NEEDED, "GrowableArray<int>._data")                                        \
-    X(heap_memory, NEEDED, "CodeHeap._memory")                                               \
-    X(heap_segment_map, NEEDED, "CodeHeap._segmap")                                          \
-    X(heap_segment_shift, NEEDED, "CodeHeap._log2_segment_size")                             \
-    X(space_low, NEEDED, "VirtualSpace._low")                                                \
-    X(space_limit, NEEDED, "VirtualSpace._high_boundary")                                    \
-    X(block_size, NEEDED, "HeapBlock")                                                       \
-    X(block_used, NEEDED, "HeapBlock::Header._used")                                         \
-    X(blob_name, NEEDED, "CodeBlob._name")                                                   \
-    X(blob_size, NEEDED, "CodeBlob._size")                                                   \
-    X(blob_frame_words, NEEDED, "CodeBlob._frame_size")                                      \
-    X(blob_code_address, OPTIONAL, "CodeBlob._code_begin")                                   \
-    X(blob_code_offset, OPTIONAL, "CodeBlob._code_offset")                                   \
-    X(blob_data_offset, NEEDED, "CodeBlob._data_offset")                                     \
-    X(blob_mutable_data, OPTIONAL, "CodeBlob._mutable_data")                                 \
-    X(blob_relocation_size, OPTIONAL, "CodeBlob._relocation_size")                           \
-    X(nmethod_method, NEEDED, "nmethod._method", "CompiledMethod._method")                   \
-    X(nmethod_id, NEEDED, "nmethod._compile_id")                                             \
-    X(nmethod_tier, NEEDED, "nmethod._comp_level")                                           \
-    X(nmethod_original_pc, NEEDED, "nmethod._orig_pc_offset")                                \
-    X(nmethod_deopt, NEEDED, "nmethod._deoptimize_offset", "nmethod._deopt_handler_offset",  \
-      "CompiledMethod._deopt_handler_begin")                                                 \
-    X(nmethod_deopt_handle, NEEDED, "nmethod._deoptimize_mh_offset",                         \
-      "nmethod._deopt_mh_handler_offset", "CompiledMethod._deopt_mh_handler_begin")          \
-    X(nmethod_immutable_data, OPTIONAL, "nmethod._immutable_data")                           \
-    X(nmethod_pcs, NEEDED, "nmethod._scopes_pcs_offset")                                     \
-    X(nmethod_dependencies, OPTIONAL, "nmethod._dependencies_offset")                        \
-    X(nmethod_scopes_offset, OPTIONAL, "nmethod._scopes_data_offset")                        \
-    X(nmethod_scopes_address, OPTIONAL, "CompiledMethod._scopes_data_begin")                 \
-    X(nmethod_metadata, OPTIONAL, "nmethod._metadata_offset")                                \
-    X(pc_size, NEEDED, "PcDesc")                                                             \
-    X(pc_offset, NEEDED, "PcDesc._pc_offset")                                                \
-    X(pc_scope, NEEDED, "PcDesc._scope_decode_offset")                                       \
-    X(interpreter, NEEDED, "AbstractInterpreter._code")                                      \
-    X(queue_buffer, NEEDED, "StubQueue._stub_buffer")                                        \
-    X(call_stub_return, NEEDED, "StubRoutines._call_stub_return_address")                    \
-    X(method_size, NEEDED, "Method")                                                         \
-    X(method_const, NEEDED, "Method._constMethod")                                           \
-    X(method_access, NEEDED, "Method._access_flags")                                         \
-    X(const_size, NEEDED, "ConstMethod")                                                     \
-    X(const_pool, NEEDED, "ConstMethod._constants")                                          \
-    X(const_flags, NEEDED, "ConstMethod._flags", "ConstMethod._flags._flags")                \
-    X(const_code_size, NEEDED, "ConstMethod._code_size")                                     \
-    X(const_name, NEEDED, "ConstMethod._name_index")                                         \
-    X(const_signature, NEEDED, "ConstMethod._signature_index")                               \
-    X(const_number, NEEDED, "ConstMethod._method_idnum")                                     \
-    X(pool_size, NEEDED, "ConstantPool")                                                     \
-    X(pool_holder, NEEDED, "ConstantPool._pool_holder")                                      \
-    X(class_name, NEEDED, "Klass._name")                                                     \
-    X(class_access, NEEDED, "Klass._access_flags")                                           \
-    X(class_methods, NEEDED, "InstanceKlass._methods")                                       \
-    X(method_array_data, NEEDED, "Array<Method*>._data")                                     \
-    X(class_method_ids, NEEDED, "InstanceKlass._methods_jmethod_ids")                        \
-    X(symbol_length, NEEDED, "Symbol._length")                                               \
-    X(symbol_number, OPTIONAL, "Symbol._identity_hash")                                      \
-    X(symbol_body, NEEDED, "Symbol._body")                                                   \
-    X(thread_size, NEEDED, "JavaThread")                                                     \
-    X(thread_state, NEEDED, "JavaThread._thread_state")                                      \
-    X(thread_anchor, NEEDED, "JavaThread._anchor")                                           \
-    X(thread_stack_base, NEEDED, "JavaThread._stack_base")                                   \
-    X(thread_stack_size, NEEDED, "JavaThread._stack_size")                                   \
-    X(thread_os, NEEDED, "JavaThread._osthread", "Thread._osthread")                         \
-    X(thread_deopt, NEEDED, "JavaThread._vframe_array_head")                                 \
-    X(os_thread_id, NEEDED, "OSThread._thread_id")                                           \
-    X(anchor_sp, NEEDED, "JavaFrameAnchor._last_Java_sp")                                    \
-    X(anchor_pc, NEEDED, "JavaFrameAnchor._last_Java_pc")                                    \
-    X(anchor_fp, NEEDED, "JavaFrameAnchor._last_Java_fp")                                    \
-    X(wrapper_anchor, NEEDED, "JavaCallWrapper._anchor")                                     \
-    X(deopt_frame, NEEDED, "vframeArray._original")                                          \
-    X(deopt_caller, NEEDED, "vframeArray._caller")                                           \
-    X(thread_pending_monitor, NEEDED, "JavaThread._current_pending_monitor",                 \
-      "Thread._current_pending_monitor")                                                     \
-    X(thread_waiting_monitor, NEEDED, "JavaThread._current_waiting_monitor",                 \
-      "Thread._current_waiting_monitor")                                                     \
-    X(thread_buffer, NEEDED, "Thread._tlab")                                                 \
-    X(buffer_top, NEEDED, "ThreadLocalAllocBuffer._top")                                     \
-    X(thread_object, NEEDED, "JavaThread._threadObj")                                        \
-    X(thread_virtual, OPTIONAL, "JavaThread._vthread")                                       \
-    X(thread_current_id, OPTIONAL, "JavaThread._monitor_owner_id", "JavaThread._lock_id")    \
-    X(perf_start, OPTIONAL, "PerfMemory._start")                                             \
-    X(perf_end, OPTIONAL, "PerfMemory._end")                                                 \
-    X(method_entry, NEEDED, "Method._from_compiled_entry")                                   \
-    X(class_layout, NEEDED, "Klass._layout_helper")                                          \
-    X(heap, NEEDED, "Universe._collectedHeap")                                               \
-    X(heap_collections, NEEDED, "CollectedHeap._total_collections")                          \
-    X(heap_paused, NEEDED, "CollectedHeap._is_stw_gc_active", "CollectedHeap._is_gc_active") \
-    X(narrow_base, OPTIONAL, "CompressedOops._base", "CompressedOops._narrow_oop._base")     \
-    X(narrow_shift, OPTIONAL, "CompressedOops._shift", "CompressedOops._narrow_oop._shift")  \
-    X(z_globals, OPTIONAL, "ZGlobalsForVMStructs._instance_p")                               \
-    X(z_bad_mask, OPTIONAL, "ZGlobalsForVMStructs._ZPointerLoadBadMask")                     \
-    X(z_shift, OPTIONAL, "ZGlobalsForVMStructs._ZPointerLoadShift")                          \
-    X(old_z_globals, OPTIONAL, "XGlobalsForVMStructs._instance_p")                           \
+#define LAYOUT_ROWS(X)                                                                             \
+    X(flags, NEEDED, "JVMFlag.flags", "Flag.flags")                                                \
+    X(flag_count, NEEDED, "JVMFlag.numFlags", "Flag.numFlags")                                     \
+    X(flag_size, NEEDED, "JVMFlag", "Flag")                                                        \
+    X(flag_name, NEEDED, "JVMFlag._name", "Flag._name")                                            \
+    X(flag_address, NEEDED, "JVMFlag._addr", "Flag._addr")                                         \
+    X(flag_origin, NEEDED, "JVMFlag._flags", "Flag._flags")                                        \
+    X(only_heap, OPTIONAL, "CodeCache._heap")                                                      \
+    X(heaps, OPTIONAL, "CodeCache._heaps")                                                         \
+    X(array_length, NEEDED, "GrowableArrayBase._len", "GenericGrowableArray._len")                 \
+    X(array_data, NEEDED, "GrowableArray<int>._data")                                              \
+    X(heap_memory, NEEDED, "CodeHeap._memory")                                                     \
+    X(heap_segment_map, NEEDED, "CodeHeap._segmap")                                                \
+    X(heap_segment_shift, NEEDED, "CodeHeap._log2_segment_size")                                   \
+    X(space_low, NEEDED, "VirtualSpace._low")                                                      \
+    X(space_limit, NEEDED, "VirtualSpace._high_boundary")                                          \
+    X(block_size, NEEDED, "HeapBlock")                                                             \
+    X(block_used, NEEDED, "HeapBlock::Header._used")                                               \
+    X(blob_name, NEEDED, "CodeBlob._name")                                                         \
+    X(blob_size, NEEDED, "CodeBlob._size")                                                         \
+    X(blob_frame_words, NEEDED, "CodeBlob._frame_size")                                            \
+    X(blob_code_address, OPTIONAL, "CodeBlob._code_begin")                                         \
+    X(blob_code_offset, OPTIONAL, "CodeBlob._code_offset")                                         \
+    X(blob_data_offset, NEEDED, "CodeBlob._data_offset")                                           \
+    X(blob_mutable_data, OPTIONAL, "CodeBlob._mutable_data")                                       \
+    X(blob_relocation_size, OPTIONAL, "CodeBlob._relocation_size")                                 \
+    X(nmethod_method, NEEDED, "nmethod._method", "CompiledMethod._method")                         \
+    X(nmethod_id, NEEDED, "nmethod._compile_id")                                                   \
+    X(nmethod_tier, NEEDED, "nmethod._comp_level")                                                 \
+    X(nmethod_original_pc, NEEDED, "nmethod._orig_pc_offset")                                      \
+    X(nmethod_deopt, NEEDED, "nmethod._deoptimize_offset", "nmethod._deopt_handler_offset",        \
+      "CompiledMethod._deopt_handler_begin")                                                       \
+    X(nmethod_deopt_handle, NEEDED, "nmethod._deoptimize_mh_offset",                               \
+      "nmethod._deopt_mh_handler_offset", "CompiledMethod._deopt_mh_handler_begin")                \
+    X(nmethod_immutable_data, OPTIONAL, "nmethod._immutable_data")                                 \
+    X(nmethod_pcs, NEEDED, "nmethod._scopes_pcs_offset")                                           \
+    X(nmethod_dependencies, OPTIONAL, "nmethod._dependencies_offset")                              \
+    X(nmethod_scopes_offset, OPTIONAL, "nmethod._scopes_data_offset")                              \
+    X(nmethod_scopes_address, OPTIONAL, "CompiledMethod._scopes_data_begin")                       \
+    X(nmethod_metadata, OPTIONAL, "nmethod._metadata_offset")                                      \
+    X(pc_size, NEEDED, "PcDesc")                                                                   \
+    X(pc_offset, NEEDED, "PcDesc._pc_offset")                                                      \
+    X(pc_scope, NEEDED, "PcDesc._scope_decode_offset")                                             \
+    X(interpreter, NEEDED, "AbstractInterpreter._code")                                            \
+    X(queue_buffer, NEEDED, "StubQueue._stub_buffer")                                              \
+    X(call_stub_return, NEEDED, "StubRoutines._call_stub_return_address")                          \
+    X(method_size, NEEDED, "Method")                                                               \
+    X(method_const, NEEDED, "Method._constMethod")                                                 \
+    X(method_access, NEEDED, "Method._access_flags")                                               \
+    X(const_size, NEEDED, "ConstMethod")                                                           \
+    X(const_pool, NEEDED, "ConstMethod._constants")                                                \
+    X(const_flags, NEEDED, "ConstMethod._flags", "ConstMethod._flags._flags")                      \
+    X(const_code_size, NEEDED, "ConstMethod._code_size")                                           \
+    X(const_name, NEEDED, "ConstMethod._name_index")                                               \
+    X(const_signature, NEEDED, "ConstMethod._signature_index")                                     \
+    X(const_number, NEEDED, "ConstMethod._method_idnum")                                           \
+    X(pool_size, NEEDED, "ConstantPool")                                                           \
+    X(pool_holder, NEEDED, "ConstantPool._pool_holder")                                            \
+    X(class_name, NEEDED, "Klass._name")                                                           \
+    X(class_loader_data, OPTIONAL, "Klass._class_loader_data", "InstanceKlass._class_loader_data") \
+    X(class_access, NEEDED, "Klass._access_flags")                                                 \
+    X(class_methods, NEEDED, "InstanceKlass._methods")                                             \
+    X(method_array_data, NEEDED, "Array<Method*>._data")                                           \
+    X(class_method_ids, NEEDED, "InstanceKlass._methods_jmethod_ids")                              \
+    X(symbol_length, NEEDED, "Symbol._length")                                                     \
+    X(symbol_number, OPTIONAL, "Symbol._identity_hash")                                            \
+    X(symbol_body, NEEDED, "Symbol._body")                                                         \
+    X(thread_size, NEEDED, "JavaThread")                                                           \
+    X(thread_state, NEEDED, "JavaThread._thread_state")                                            \
+    X(thread_anchor, NEEDED, "JavaThread._anchor")                                                 \
+    X(thread_stack_base, NEEDED, "JavaThread._stack_base")                                         \
+    X(thread_stack_size, NEEDED, "JavaThread._stack_size")                                         \
+    X(thread_os, NEEDED, "JavaThread._osthread", "Thread._osthread")                               \
+    X(thread_deopt, NEEDED, "JavaThread._vframe_array_head")                                       \
+    X(os_thread_id, NEEDED, "OSThread._thread_id")                                                 \
+    X(anchor_sp, NEEDED, "JavaFrameAnchor._last_Java_sp")                                          \
+    X(anchor_pc, NEEDED, "JavaFrameAnchor._last_Java_pc")                                          \
+    X(anchor_fp, NEEDED, "JavaFrameAnchor._last_Java_fp")                                          \
+    X(wrapper_anchor, NEEDED, "JavaCallWrapper._anchor")                                           \
+    X(deopt_frame, NEEDED, "vframeArray._original")                                                \
+    X(deopt_caller, NEEDED, "vframeArray._caller")                                                 \
+    X(thread_pending_monitor, NEEDED, "JavaThread._current_pending_monitor",                       \
+      "Thread._current_pending_monitor")                                                           \
+    X(thread_waiting_monitor, NEEDED, "JavaThread._current_waiting_monitor",                       \
+      "Thread._current_waiting_monitor")                                                           \
+    X(thread_buffer, NEEDED, "Thread._tlab")                                                       \
+    X(buffer_top, NEEDED, "ThreadLocalAllocBuffer._top")                                           \
+    X(thread_object, NEEDED, "JavaThread._threadObj")                                              \
+    X(thread_virtual, OPTIONAL, "JavaThread._vthread")                                             \
+    X(thread_current_id, OPTIONAL, "JavaThread._monitor_owner_id", "JavaThread._lock_id")          \
+    X(perf_start, OPTIONAL, "PerfMemory._start")                                                   \
+    X(perf_end, OPTIONAL, "PerfMemory._end")                                                       \
+    X(method_entry, NEEDED, "Method._from_compiled_entry")                                         \
+    X(class_layout, NEEDED, "Klass._layout_helper")                                                \
+    X(heap, NEEDED, "Universe._collectedHeap")                                                     \
+    X(heap_collections, NEEDED, "CollectedHeap._total_collections")                                \
+    X(heap_paused, NEEDED, "CollectedHeap._is_stw_gc_active", "CollectedHeap._is_gc_active")       \
+    X(narrow_base, OPTIONAL, "CompressedOops._base", "CompressedOops._narrow_oop._base")           \
+    X(narrow_shift, OPTIONAL, "CompressedOops._shift", "CompressedOops._narrow_oop._shift")        \
+    X(z_globals, OPTIONAL, "ZGlobalsForVMStructs._instance_p")                                     \
+    X(z_bad_mask, OPTIONAL, "ZGlobalsForVMStructs._ZPointerLoadBadMask")                           \
+    X(z_shift, OPTIONAL, "ZGlobalsForVMStructs._ZPointerLoadShift")                                \
+    X(old_z_globals, OPTIONAL, "XGlobalsForVMStructs._instance_p")                                 \
     X(old_z_bad_mask, OPTIONAL, "XGlobalsForVMStructs._XAddressBadMask")
 
 #define LAYOUT_AS_FIELD(name, ...) uintptr_t name;

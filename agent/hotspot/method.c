@@ -122,3 +122,23 @@ bool method_symbol_text(uintptr_t symbol, char *out, size_t size) {
 }
 
 uintptr_t method_native_function(uintptr_t method) { return peek(method + vm.method_size); }
+
+static _Atomic uintptr_t lasting_loaders[2];
+
+static uintptr_t loader_of(uintptr_t method) {
+    return layout_has(vm.class_loader_data) ? peek(method_holder(method) + vm.class_loader_data)
+                                            : 0;
+}
+
+void method_note_lasting(uintptr_t method, bool is_of_boot_loader) {
+    lasting_loaders[is_of_boot_loader] = loader_of(method);
+}
+
+bool method_knows_lasting(bool is_of_boot_loader) {
+    return lasting_loaders[is_of_boot_loader] != 0;
+}
+
+bool method_is_lasting(uintptr_t method) {
+    uintptr_t loader = loader_of(method);
+    return loader && (loader == lasting_loaders[0] || loader == lasting_loaders[1]);
+}

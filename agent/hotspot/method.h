@@ -43,6 +43,13 @@ uintptr_t method_native_function(uintptr_t method);
 /* The Klass that declares it. */
 uintptr_t method_holder(uintptr_t method);
 
+/* Notes that its class loader is never unloaded. There is room for two. */
+void method_note_lasting(uintptr_t method, bool is_of_boot_loader);
+bool method_knows_lasting(bool is_of_boot_loader);
+
+/* Whether its class is of one of those. */
+bool method_is_lasting(uintptr_t method);
+
 bool method_symbol_starts_with(uintptr_t symbol, const char *prefix);
 
 /* Copies a Symbol's modified UTF-8, cut to fit and terminated. False if it cannot be read. */
