@@ -80,7 +80,9 @@ void chores_do_all(struct chores *chores) {
         note_counters(chores);
     else
         writer_note_counters(chores->writer);
-    if (options->calls[0] && (now() >= chores->hot_from || options->hot_check == HOT_SYNC))
+    /* With sync, a method that no thread has reported is given one more check. */
+    for (int checks = options->hot_check == HOT_SYNC ? 2 : now() >= chores->hot_from;
+         options->calls[0] && checks > 0; checks--)
         writer_note_hot(chores->writer);
     methods_repeat_skipped();
     if (options->live)

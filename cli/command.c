@@ -1,6 +1,6 @@
 #include "cli/command.h"
 
-#include "cli/calls/calls.h"
+#include "cli/calls.h"
 #include "cli/choice.h"
 #include "cli/convert.h"
 #include "cli/counters/counters.h"

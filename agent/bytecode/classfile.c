@@ -162,3 +162,9 @@ bool rewrite_class_name(const uint8_t *bytes, size_t size, struct utf8 *name) {
     *name = text_at(this_class ? seek_constant(pool, load_u2(this_class), CONSTANT_UTF8) : NULL);
     return name->bytes != NULL;
 }
+
+struct utf8 classfile_method_holder(const struct classfile *file, unsigned index) {
+    const uint8_t *method = constant(file, index, CONSTANT_METHOD);
+    const uint8_t *holder = method ? constant(file, load_u2(method), CONSTANT_CLASS) : NULL;
+    return classfile_text(file, holder ? load_u2(holder) : 0);
+}

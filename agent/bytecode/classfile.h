@@ -64,6 +64,7 @@ void classfile_close(struct classfile *file);
 struct member classfile_member(const struct classfile *file, struct cursor *in);
 struct attribute classfile_attribute(const struct classfile *file, struct cursor *in);
 
-/* These two take any index, and give `bytes` NULL unless it is of a Utf8, or of a Methodref. */
+/* These take any index, and give `bytes` NULL unless it is of a Utf8, or of a Methodref. */
 struct utf8 classfile_text(const struct classfile *file, unsigned index);
 struct utf8 classfile_method_name(const struct classfile *file, unsigned index);
+struct utf8 classfile_method_holder(const struct classfile *file, unsigned index);

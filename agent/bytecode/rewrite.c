@@ -2,6 +2,7 @@
 
 #include "agent/bytecode/annotations.h"
 #include "agent/bytecode/code_attribute.h"
+#include "agent/bytecode/instructions.h"
 
 struct job {
     const struct rewrite_plan *plan;
@@ -12,7 +13,7 @@ struct job {
     struct buffer rest;
     const uint8_t *copied;
     struct buffer memory;
-    bool out_of_memory;
+    bool names_helper, out_of_memory;
 };
 
 static void rewrite_method(struct job *job, const struct member *method, int32_t number) {
@@ -49,6 +50,16 @@ static void rewrite_method(struct job *job, const struct member *method, int32_t
     }
 }
 
+/* An operand could look like such a call too, but only in a class that has the helper's name. */
+static bool calls_helper(const struct job *job, const struct member *method) {
+    for (const uint8_t *at = method->code.at; job->names_helper && at && at + 3 <= method->code.end;
+         at++)
+        if (*at == OP_INVOKESTATIC &&
+            utf8_is(classfile_method_holder(&job->file, load_u2(at + 1)), job->plan->helper_class))
+            return true;
+    return false;
+}
+
 static enum rewritten rewrite_methods(struct job *job) {
     struct cursor in = job->file.methods;
     job->appendix.count = job->file.constant_count;
@@ -58,7 +69,8 @@ static enum rewritten rewrite_methods(struct job *job) {
         if (method.access & ACCESS_ABSTRACT)
             continue;
         struct method_view view = {method.name, method.descriptor, method.access,
-                                   annotations_mark_intrinsic(&job->file, &method)};
+                                   annotations_mark_intrinsic(&job->file, &method),
+                                   calls_helper(job, &method)};
         int32_t number = job->plan->choose(job->plan->context, &view);
         if (number >= 0)
             rewrite_method(job, &method, number);
@@ -85,6 +97,7 @@ static enum rewritten assemble(const struct job *job, const uint8_t *bytes, size
 enum rewritten rewrite_class(const uint8_t *bytes, size_t size, const struct rewrite_plan *plan,
                              struct buffer *out) {
     struct job job = {.plan = plan};
+    job.names_helper = size && memmem(bytes, size, plan->helper_class, strlen(plan->helper_class));
     buffer_clear(out);
     enum rewritten result = classfile_open(&job.file, bytes, size);
     if (result == REWRITE_UNCHANGED)

@@ -20,6 +20,7 @@ struct method_view {
     struct utf8 name, descriptor;
     uint16_t access;
     bool intrinsic_candidate; /* Bears @IntrinsicCandidate or @HotSpotIntrinsicCandidate. */
+    bool calls_helper;        /* It has been rewritten before. */
 };
 
 enum refusal {

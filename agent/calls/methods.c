@@ -14,8 +14,9 @@ enum { BATCH = 1024, OVERHEAD = 80 /* Of an entry: the map's, and malloc's. */ }
  * more flush, in which the queue may hold its number. */
 enum life { FREE, IDLE, COUNTING, LEAVING, UNLOADED, DEAD };
 
-/* CROSSED: it is hot, and no event is on its way. */
-enum heat { COLD, CROSSED, REPORTED };
+/* OVERDUE: its thread should report it at any moment, unless that runs code from before `sync`.
+ * CROSSED: it is hot, and no event is on its way. */
+enum heat { COLD, OVERDUE, CROSSED, REPORTED };
 
 struct entry {
     struct counted method;
@@ -38,8 +39,11 @@ static struct {
     uint32_t free;
     size_t bytes, allowance;
     uint64_t thresholds[2];
-    bool is_sync;
+    bool is_sync, is_full, has_said_full;
 } table;
+
+static const struct counted the_rest = {
+    "*", "*", "()V", .skipped = "there was no room for further methods; raise the memory option"};
 
 static uint32_t count(void) { return (uint32_t)(table.entries.size / sizeof(struct entry)); }
 
@@ -58,8 +62,9 @@ static void account(ptrdiff_t bytes) {
     tally_allow(table.allowance > table.bytes ? table.allowance - table.bytes : 0);
 }
 
-static bool is_over(const struct entry *entry, int i) {
-    return table.thresholds[i] && entry->method.totals[i] >= table.thresholds[i];
+static bool is_over(const struct entry *entry) {
+    const uint64_t *totals = entry->method.totals, *least = table.thresholds;
+    return (least[0] && totals[0] >= least[0]) || (least[1] && totals[1] >= least[1]);
 }
 
 static void absorb(struct entry *entry, const uint64_t sums[2]) {
@@ -90,7 +95,7 @@ static void arm(uint32_t number) {
     const struct entry *entry = at(number);
     for (int i = 0; i < 2; i++) {
         bool is_armed =
-            table.is_sync && table.thresholds[i] && is_counting(entry) && entry->heat == COLD;
+            table.is_sync && table.thresholds[i] && is_counting(entry) && entry->heat < CROSSED;
         int64_t left =
             is_armed ? later((int64_t)(table.thresholds[i] - entry->method.totals[i]), 1) : 0;
         if (tally_tables.left[2 * number + i] != left)
@@ -109,6 +114,7 @@ static void release(uint32_t number) {
 void methods_begin_recording(size_t allowance) {
     pthread_mutex_lock(&lock);
     table.allowance = allowance;
+    table.is_full = table.has_said_full = false;
     account(0);
     for (uint32_t i = 0; i < count(); i++) {
         struct entry *entry = at(i);
@@ -188,6 +194,7 @@ int32_t methods_choose(struct method_list *list, const struct counted *method) {
         set_state(place - 1, COUNTING, method->skipped);
         at(place - 1)->is_kept = true;
     }
+    table.is_full |= !place;
     pthread_mutex_unlock(&lock);
     return (int32_t)place - 1;
 }
@@ -222,7 +229,7 @@ void methods_cross(uint32_t slot) {
     uint32_t number = slot / 2;
     pthread_mutex_lock(&lock);
     struct entry *entry = number < count() ? at(number) : NULL;
-    bool is_first = entry && is_counting(entry) && entry->heat == COLD;
+    bool is_first = entry && is_counting(entry) && entry->heat < CROSSED;
     if (is_first) {
         update(number);
         memcpy(entry->hot_at, entry->method.totals, sizeof entry->hot_at);
@@ -251,22 +258,27 @@ void methods_take_growth(method_taker *take, void *context) {
             take(context, &entry->method, growth);
         memcpy(entry->reported, totals, sizeof entry->reported);
         entry->is_new = false;
-        if (entry->life == DEAD)
+        if (entry->life == DEAD && (entry->heat == REPORTED || !is_over(entry)))
             release(i);
         else if (entry->life > COUNTING)
             entry->life = entry->life == LEAVING ? IDLE : DEAD;
     }
+    if (table.is_full && !table.has_said_full)
+        take(context, &the_rest, the_rest.totals);
+    table.has_said_full = table.is_full;
     pthread_mutex_unlock(&lock);
 }
 
 void methods_take_hot(method_taker *take, void *context) {
     pthread_mutex_lock(&lock);
-    if (!table.is_sync)
-        update_all();
+    update_all();
     for (uint32_t i = 0; i < count(); i++) {
         struct entry *entry = at(i);
-        if (entry->heat == CROSSED ||
-            (entry->heat == COLD && !table.is_sync && (is_over(entry, 0) || is_over(entry, 1)))) {
+        if (entry->heat == COLD && is_over(entry))
+            entry->heat = table.is_sync ? OVERDUE : CROSSED;
+        else if (entry->heat == OVERDUE)
+            entry->heat = CROSSED;
+        if (entry->heat == CROSSED) {
             take(context, &entry->method, entry->method.totals);
             entry->heat = REPORTED;
         }
@@ -284,14 +296,19 @@ void methods_take_crossed(uint32_t number, method_taker *take, void *context) {
 void methods_list(method_taker *take, void *context) {
     pthread_mutex_lock(&lock);
     update_all();
-    for (uint32_t i = 0; i < count(); i++)
+    for (uint32_t i = 0; i < count(); i++) {
+        at(i)->method.is_hot = at(i)->heat == REPORTED;
         if (at(i)->is_chosen && at(i)->life < UNLOADED)
             take(context, &at(i)->method, at(i)->method.totals);
+    }
+    if (table.is_full)
+        take(context, &the_rest, the_rest.totals);
     pthread_mutex_unlock(&lock);
 }
 
 void methods_repeat_skipped(void) {
     pthread_mutex_lock(&lock);
+    table.has_said_full = false;
     for (uint32_t i = 0; i < count(); i++)
         at(i)->is_new |= at(i)->life == COUNTING && at(i)->method.skipped;
     pthread_mutex_unlock(&lock);

@@ -15,6 +15,7 @@ struct counted {
     const char *holder, *name, *descriptor; /* UTF-8, as in java/util/HashMap. */
     uint16_t access;
     const char *skipped; /* Why it is not counted, in a text that lasts; or NULL. */
+    bool is_hot;         /* Set by methods_list. */
     uint64_t totals[2];  /* Entries and back-edges. */
 };
 

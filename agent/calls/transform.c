@@ -91,7 +91,8 @@ static int32_t choose(void *context, const struct method_view *view) {
         LOG_WARNING_ONCE("calls: there is no room to count %s.%s and later methods; raise the "
                          "memory option, or count fewer",
                          job->name, name);
-    return method.skipped ? -1 : number;
+    /* Another agent can redefine a class with what it has seen of our work. */
+    return method.skipped || view->calls_helper ? -1 : number;
 }
 
 static void refuse(void *context, int32_t number, enum refusal why) {
@@ -136,6 +137,10 @@ void JNICALL transform_class(jvmtiEnv *ti, JNIEnv *jni, jclass redefined, jobjec
         *new_size = (jint)out.size;
     }
     buffer_free(&out);
+    if (result == REWRITE_UNREADABLE && (job.entry = classes_find(jni, holder, loader, true)))
+        methods_choose(
+            &job.entry->methods,
+            &(struct counted){holder, "*", "()V", .skipped = "its class file cannot be parsed"});
     if (result == REWRITE_UNREADABLE)
         LOG_WARNING_ONCE("calls: the class file of %s cannot be parsed, so it is left alone",
                          holder);

@@ -83,6 +83,8 @@ static void take_method(void *messages, const struct counted *method, const uint
     control_put(messages, "descriptor", method->descriptor);
     control_put_number(messages, "entries", (int64_t)counts[0]);
     control_put_number(messages, "backedges", (int64_t)counts[1]);
+    if (method->is_hot)
+        control_put(messages, "hot", "");
     if (method->skipped)
         control_put(messages, "skipped", method->skipped);
     buffer_append(messages, "", 1);

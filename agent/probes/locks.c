@@ -10,7 +10,9 @@
 #include "agent/probes/own.h"
 #include "common/lock_class.h"
 
-enum { WAITS = 1 << 15, PLACES = 8 };
+enum { WAITS = 1 << 15, PLACES = 8, PARTS = 4 /* Of the threshold. */ };
+
+#define BETWEEN_PARKS (10 * MILLISECOND)
 
 /* By the thread's id, since a virtual thread can go on with another carrier. */
 static struct wait { _Atomic int64_t thread, start; } * waits;
@@ -65,17 +67,33 @@ void JNICALL locks_end_wait(jvmtiEnv *ti, JNIEnv *jni, jthread thread, jobject m
     }
 }
 
+/* A thread that is woken and loses the lock again parks many times in one wait. It allocates
+ * nothing meanwhile, whereas each new wait takes a node, so its signature tells the two apart.
+ * Nothing says which park is the last, so a wait that has become long is recorded bit by bit. */
 static void JNICALL locks_time_park(JNIEnv *jni, jobject unsafe, jboolean is_absolute, jlong time) {
+    static _Thread_local struct {
+        uint64_t signature;
+        int64_t since, until; /* The part that is not recorded yet. */
+        bool is_long;
+    } wait;
+    uintptr_t thread = java_thread_current();
     int64_t start = now();
+    if (java_thread_signature(thread) != wait.signature || start - wait.until > BETWEEN_PARKS) {
+        wait.since = start;
+        wait.is_long = false;
+    }
     next_parker(jni, unsafe, is_absolute, time);
-    int64_t end = now();
+    wait.until = now();
+    wait.signature = java_thread_signature(thread);
     jthread self = NULL;
-    if (!is_long(start, end) || (*jni)->ExceptionCheck(jni) ||
-        (*jvm.ti)->GetCurrentThread(jvm.ti, &self) || !self)
+    if (!is_long(0, (wait.until - wait.since) * (wait.is_long ? PARTS : 1)) ||
+        (*jni)->ExceptionCheck(jni) || (*jvm.ti)->GetCurrentThread(jvm.ti, &self) || !self)
         return;
     jobject blocker = (*jni)->GetObjectField(jni, self, blocker_field);
     if (blocker)
-        submit(jni, SAMPLE_PARK, blocker, start, end);
+        submit(jni, SAMPLE_PARK, blocker, wait.since, wait.until);
+    wait.since = wait.until;
+    wait.is_long = true;
 }
 
 static bool find_park(JNIEnv *jni) {

@@ -35,6 +35,8 @@ const char *calls_objection(const struct profile *profile) {
         return "the pattern changed during the recording";
     if (profile_thread_filter(profile) || profile->intervals[INTERVAL_JAVA].was_off)
         return "all Java code was counted, but not all was sampled";
+    if (profile->held.running < profile_health_value(profile, "sampledTime"))
+        return "the file was filtered or damaged, and lacks some samples";
     if (selection->threads.count || selection->tags.count || selection->includes.count ||
         selection->excludes.count || selection->slower_than || selection->trace[0] ||
         selection->state)

@@ -198,3 +198,12 @@ uint64_t profile_interval(const struct profile *profile, const struct view *view
         smallest = profile->total.uncounted / profile->own_events;
     return smallest ? smallest : 1;
 }
+
+uint64_t profile_health_value(const struct profile *profile, const char *name) {
+    size_t count;
+    const struct health *all = profile_health(profile, &count);
+    for (size_t i = 0; i < count; i++)
+        if (strcmp(profile_name(profile, all[i].name), name) == 0)
+            return all[i].value;
+    return 0;
+}

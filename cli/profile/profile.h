@@ -165,6 +165,9 @@ const struct row *profile_rows(const struct profile *profile, size_t *count);
 const struct health *profile_health(const struct profile *profile, size_t *count);
 const struct jvm *profile_jvm_of(const struct profile *profile, struct row_key key);
 
+/* The sum of a field of sampler.Health, or 0 if no recording has it. */
+uint64_t profile_health_value(const struct profile *profile, const char *name);
+
 /* The selected JVMs' extents as one. */
 struct range profile_recorded(const struct profile *profile);
 

@@ -7,7 +7,7 @@ enum {
 };
 
 const struct format formats[] = {
-    {"text", "The report", ".txt", UNIT_NS, WANTS_FORWARD | WANTS_SCOPES, text_write},
+    {"text", "The report", ".txt", UNIT_NS, WANTS_FORWARD | WANTS_SCOPES | WANTS_CALLS, text_write},
     {"html", "One page with a flame graph, a timeline and a method table", ".html", UNIT_NS,
      PAGE | WANTS_TIMELINE | WANTS_SCOPES | WANTS_COUNTERS | WANTS_CALLS, html_write},
     {"collapsed", "One line for each stack, root first, for flame graph tools", ".collapsed",

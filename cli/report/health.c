@@ -29,15 +29,6 @@ static void write_row(FILE *out, int indent, const char *name, size_t size, stru
     fprintf(out, "%s%s\n", *description ? "  " : "", description);
 }
 
-uint64_t health_value(const struct profile *profile, const char *name) {
-    size_t count;
-    const struct health *all = profile_health(profile, &count);
-    for (size_t i = 0; i < count; i++)
-        if (strcmp(profile_name(profile, all[i].name), name) == 0)
-            return all[i].value;
-    return 0;
-}
-
 static bool same_group(const struct profile *profile, const struct health *a,
                        const struct health *b) {
     const char *a_name = profile_name(profile, a->name), *b_name = profile_name(profile, b->name);
@@ -56,7 +47,7 @@ static void write_single(FILE *out, const struct profile *profile, const struct 
     if (field->unit == HEALTH_IN_NANOS) {
         value = figure_time(field->value);
         if (strcmp(name, "blockedTime") != 0) /* The others are CPU time. */
-            share = share_of(field->value, health_value(profile, "processTime"));
+            share = share_of(field->value, profile_health_value(profile, "processTime"));
     } else if (field->unit == HEALTH_IN_BYTES) {
         value = figure_bytes(field->value);
         share = (struct figure){"peak"};
@@ -69,7 +60,7 @@ static void write_group(FILE *out, const struct profile *profile, const struct h
                         const struct health *end) {
     const char *group = profile_name(profile, first->name);
     size_t prefix = first_word_size(group);
-    uint64_t samples = health_value(profile, "samples"), sum = 0;
+    uint64_t samples = profile_health_value(profile, "samples"), sum = 0;
     for (const struct health *field = first; field < end; field++)
         if (same_group(profile, first, field))
             sum = add_capped(sum, field->value);

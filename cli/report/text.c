@@ -3,6 +3,7 @@
 
 #include "cli/profile/virtual.h"
 #include "cli/report/callers.h"
+#include "cli/report/counts.h"
 #include "cli/report/health.h"
 #include "cli/report/scopes.h"
 #include "cli/report/tally.h"
@@ -202,7 +203,7 @@ static bool write_breakdowns(const struct page *page) {
 bool text_write(FILE *out, const struct report *report, struct error *err) {
     const struct page page = page_new(out, report);
     totals_write(&page);
-    if (!write_origins(&page) || !write_breakdowns(&page))
+    if (!write_origins(&page) || !counts_write(&page) || !write_breakdowns(&page))
         return format_lacks_memory(err);
     size_t health_count;
     profile_health(page.profile, &health_count);

@@ -34,8 +34,8 @@ static void write_intervals(FILE *out, const struct profile *profile) {
 /* Health says exactly how much time the agent's samples had before any filter took some out. */
 static void write_partial(FILE *out, const struct profile *profile) {
     uint64_t held = add_capped(profile->held.running, profile->held.blocked);
-    uint64_t sampled =
-        add_capped(health_value(profile, "sampledTime"), health_value(profile, "blockedTime"));
+    uint64_t sampled = add_capped(profile_health_value(profile, "sampledTime"),
+                                  profile_health_value(profile, "blockedTime"));
     if (held < sampled)
         fprintf(out,
                 "  %-12s filtered or damaged: holds %s of the %s that were sampled, which Health "
@@ -54,11 +54,12 @@ void totals_write_settings(FILE *out, const struct profile *profile) {
 
 static void write_coverage(const struct page *page) {
     const struct profile *profile = page->profile;
-    uint64_t process = health_value(profile, "processTime"), running = 0;
+    uint64_t process = profile_health_value(profile, "processTime"), running = 0;
     const struct selection *selection = &profile->selection;
     /* The process's time is that of the whole recording, and so must the samples' be. */
     if (!process || !(selection_activities(selection) & ON_CPU) || selection->range.from ||
-        selection->range.to || profile->held.running != health_value(profile, "sampledTime"))
+        selection->range.to ||
+        profile->held.running != profile_health_value(profile, "sampledTime"))
         return;
     size_t count;
     const struct row *rows = profile_rows(profile, &count);
@@ -76,13 +77,13 @@ static void write_coverage(const struct page *page) {
 }
 
 static void write_late_looks(const struct page *page) {
-    uint64_t late = health_value(page->profile, "looksLate");
+    uint64_t late = profile_health_value(page->profile, "looksLate");
     if (late && page->has_off_cpu)
         fprintf(
             page->out,
             "  %-12s %s of the looks for blocked threads were put off to keep their cost down;\n"
             "  %-12s totals are right, but short waits are seen less often\n",
-            "Late", figure_share(late, health_value(page->profile, "looks")).text, "");
+            "Late", figure_share(late, profile_health_value(page->profile, "looks")).text, "");
 }
 
 static void write_time(const struct page *page) {

@@ -62,12 +62,29 @@ public final class Contending {
         System.out.println(name + "=" + nanos[0]);
     }
 
+    static void barge() {
+        long nanos = 0;
+        for (int i = 0; i < 1500; i++) {
+            long start = System.nanoTime();
+            PLAIN.lock();
+            long held = System.nanoTime();
+            if (held - start >= 1_000_000) nanos += held - start;
+            while (System.nanoTime() - held < 200_000) Burn.sink++;
+            PLAIN.unlock();
+        }
+        System.out.println(Thread.currentThread().getName() + "=" + nanos);
+    }
+
     static void contendAll() throws Exception {
         ExecutorService pool = Executors.newSingleThreadExecutor(work -> new Thread(work, "pool"));
         contend(pool, "monitor", Contending::monitor, Contending::monitor);
         contend(pool, "reentrant", Contending::reentrant, Contending::reentrant);
         contend(pool, "reading", inside -> holding(SHARED.writeLock(), inside), Contending::reading);
         pool.shutdown();
+        Thread rival = new Thread(Contending::barge, "rival");
+        rival.start();
+        barge();
+        rival.join();
     }
 
     /** With the property "switch", a first round goes by with the option switched off. */

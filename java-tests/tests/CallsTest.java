@@ -16,6 +16,7 @@ import harness.Run;
 import harness.Steered;
 import harness.Tool;
 import harness.Workload;
+import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import java.util.regex.Matcher;
@@ -72,6 +73,9 @@ class CallsTest {
         assertTrue(text.lines().anyMatch(line -> line.matches(" *200 +100,000,000 +500,000 .* Counted.spin\\(int\\)")),
                 text);
         assertContains(text, "Counted.neverLinked()", "it is native");
+        assertContains(Tool.run("report", run.file()).succeeded().out(), "Counted calls", "100,000,000");
+        Path filtered = Tool.run("convert", run.file(), "--thread", "main", "-o", "main.jfr").succeeded().folder();
+        assertContains(Tool.run("calls", filtered.resolve("main.jfr")).succeeded().err(), "CPU time is left out");
     }
 
     static List<Jdk> withVirtualThreads() {
@@ -110,14 +114,23 @@ class CallsTest {
 
     @OnEveryJdk
     void anUnloadedClassLeavesItsCountsAndGivesUpItsSlots(Jdk jdk) throws Exception {
-        try (Steered jvm = new Steered(scene(jdk, "unload").sampled("flush=50ms,calls=Unloading$Guest.run"))) {
+        try (Steered jvm = new Steered(scene(jdk, "unload")
+                .sampled("flush=50ms,hot-every=1h,calls=Unloading$Guest.run"))) {
             jvm.child().await("the sweep", () -> jvm.tool("calls", "--json").out().replaceAll("\\s", "").equals("[]"));
             jvm.awaitMore("elapsed", 200_000_000);
             Run run = jvm.finish();
 
             assertTrue(run.number("unloaded") >= 6);
             assertEquals(Map.of("Unloading$Guest.run", List.of(7L, 3_500_000L)), Calls.of(run.recording()).counts());
+            assertEquals(7, run.recording().events("sampler.HotMethod").size());
         }
+    }
+
+    @Test
+    void aFullTableIsListed() throws Exception {
+        Run run = scene(Jdk.usual(), "heat").sampled("calls=*,memory=8mb,depth=64").record();
+
+        assertContains(Tool.run("calls", run.file()).succeeded().out(), "*.*(): there was no room");
     }
 
     @Test

@@ -9,6 +9,7 @@ import harness.Child;
 import harness.Jdk;
 import harness.Jvm;
 import harness.Run;
+import harness.Sample;
 import harness.Stack;
 import harness.Tool;
 import java.util.List;
@@ -51,6 +52,17 @@ class LockTest {
         assertTrue(waits(run).stream().noneMatch(event -> Stack.of(event.getStackTrace()).toString()
                 .matches(".*(getTask|FutureTask.get|parkNanos).*")));
         assertTrue(!run.outcome().out().matches("(?s).*(WARNING|\\[warning).*"), run.outcome()::toString);
+    }
+
+    /** The program's clock also has the time in which a thread had no CPU before it parked, or after. */
+    @OnEveryJdk
+    void aWaitOfManyShortParksCounts(Jdk jdk) throws Exception {
+        Run run = run(jdk);
+        long truth = run.number("main") + run.number("rival");
+        long recorded = Tool.total(Tool.collapse(run.file(), "--view", "lock", "--unit", "ns"), "Contending.barge");
+        long stalled = run.blocked().holding("Contending.barge").where(Sample::waitsForCpu).nanos();
+
+        assertTrue(recorded <= 1.1 * truth && recorded >= 0.9 * truth - stalled, recorded + " of " + truth);
     }
 
     @OnEveryJdk

@@ -59,6 +59,25 @@ static void an_entry_calls_the_helper_through_constants_that_are_appended(void *
     assert_at(the.after.constants[HELPER], 10, U2(HELPER - 4), U2(HELPER - 1));
 }
 
+static int32_t note_whether_counted(void *is_counted, const struct method_view *method) {
+    *(bool *)is_counted = method->calls_helper;
+    return -1;
+}
+
+static void a_method_that_was_rewritten_before_is_known_as_such(void **state) {
+    (void)state;
+    bool is_counted = true;
+    struct buffer out = {0};
+    const struct rewrite_plan plan = {"a/Helper", "count", note_whether_counted, NULL, &is_counted};
+    rewritten((struct method){.code = JUST_RETURN});
+
+    rewrite_class(the.input.data, the.input.size, &plan, &out);
+    assert_false(is_counted);
+    rewrite_class(the.output.data, the.output.size, &plan, &out);
+    assert_true(is_counted);
+    buffer_free(&out);
+}
+
 static void a_loop_at_offset_zero_jumps_back_to_its_stub_and_not_to_the_entry(void **state) {
     (void)state;
     const struct method *method = rewritten(
@@ -485,6 +504,7 @@ int main(int argc, char **argv) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test_teardown(an_entry_calls_the_helper_through_constants_that_are_appended,
                                   reset),
+        cmocka_unit_test_teardown(a_method_that_was_rewritten_before_is_known_as_such, reset),
         cmocka_unit_test_teardown(a_loop_at_offset_zero_jumps_back_to_its_stub_and_not_to_the_entry,
                                   reset),
         cmocka_unit_test_teardown(numbers_too_large_for_sipush_become_constants, reset),

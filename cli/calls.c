@@ -1,11 +1,12 @@
-#include "cli/calls/calls.h"
+#include "cli/calls.h"
 
-#include "cli/calls/table.h"
 #include "cli/gaps.h"
 #include "cli/live/target.h"
 #include "cli/load.h"
 #include "cli/profile/calls.h"
+#include "cli/report/counts.h"
 #include "common/control.h"
+#include <errno.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -25,7 +26,8 @@ static bool ask_agent(struct target *target, void *context, struct error *err) {
                              .descriptor = target_value(target, "descriptor")},
             (struct call){.skipped = profile_add_name(profile, target_value(target, "skipped")),
                           .entries = target_number(target, "entries"),
-                          .backedges = target_number(target, "backedges")});
+                          .backedges = target_number(target, "backedges"),
+                          .is_hot = control_find(&target->reply, "hot") != NULL});
     }
     return false;
 }
@@ -57,9 +59,10 @@ static bool print(const struct profile *profile, bool has_samples, bool as_json,
               stderr);
     else if (objection)
         fprintf(stderr, "sampler: warning: CPU time is left out, as %s\n", objection);
-    bool done = table_print(profile, cpu, as_json, err);
+    bool done = counts_print(stdout, profile, cpu, as_json, err);
     free(cpu);
-    return done;
+    return done && (fflush(stdout) == 0 ||
+                    error_set(err, "standard output: cannot write: %s", strerror(errno)));
 }
 
 enum status calls_run(const struct request *request, struct error *err) {
