@@ -3,6 +3,7 @@
 #include "agent/background.h"
 #include "agent/clock/now.h"
 #include "agent/control/requests.h"
+#include "agent/output/claim.h"
 #include "common/control.h"
 #include "common/hash.h"
 #include <errno.h>
@@ -64,7 +65,7 @@ static void *serve(void *argument) {
             return NULL;
         if (is_ready && (waiting.revents & POLLHUP))
             break;
-        int connection = accept4(waiting.fd, NULL, NULL, SOCK_CLOEXEC);
+        int connection = claim_above_stdio(accept4(waiting.fd, NULL, NULL, SOCK_CLOEXEC));
         if (connection < 0) {
             poll(NULL, 0, RETRY_MILLIS);
             continue;
@@ -99,17 +100,19 @@ static bool bind_in(int fd, const char *folder) {
 static bool create(const char *folder) {
     char absolute[PATH_MAX];
     int fd = realpath(folder, absolute)
-                 ? socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC | SOCK_NONBLOCK, 0)
+                 ? claim_above_stdio(socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC | SOCK_NONBLOCK, 0))
                  : -1;
     if (fd < 0)
         return false;
-    if (fchmod(fd, S_IRUSR | S_IWUSR) || !bind_in(fd, absolute)) {
+    bool is_bound = fchmod(fd, S_IRUSR | S_IWUSR) == 0 && bind_in(fd, absolute);
+    if (!is_bound || listen(fd, BACKLOG) != 0) {
         int cause = errno;
+        if (is_bound)
+            unlink(listener.address.sun_path);
         close(fd);
         errno = cause;
         return false;
     }
-    listen(fd, BACKLOG);
     fstat(fd, &listener.socket);
     lstat(listener.address.sun_path, &listener.file);
     listener.fd = fd;

@@ -6,6 +6,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/file.h>
+#include <sys/resource.h>
 #include <sys/stat.h>
 #include <time.h>
 #include <unistd.h>
@@ -102,14 +103,8 @@ static int open_safely(const char *path, int flags) {
     struct stat status;
     bool may_follow = lstat(path, &status) == 0 && S_ISLNK(status.st_mode) &&
                       (status.st_uid == geteuid() || status.st_uid == 0);
-    int fd =
-        open(path, flags | O_CLOEXEC | O_NONBLOCK | O_NOCTTY | (may_follow ? 0 : O_NOFOLLOW), 0666);
-    if (fd >= 0 && fd <= STDERR_FILENO) { /* Or what the application prints would land in it. */
-        int low = fd;
-        fd = fcntl(low, F_DUPFD_CLOEXEC, STDERR_FILENO + 1);
-        close(low);
-    }
-    return fd;
+    return claim_above_stdio(open(
+        path, flags | O_CLOEXEC | O_NONBLOCK | O_NOCTTY | (may_follow ? 0 : O_NOFOLLOW), 0666));
 }
 
 static int open_regular(const char *path, struct error *err) {
@@ -238,6 +233,33 @@ int claim_folder(char path[PATH_MAX], struct error *err) {
     error_set(err, "stream=%.500s: %s; name a folder that the JVM's user owns or can create", path,
               strerror(errno));
     return FAILED;
+}
+
+int claim_above_stdio(int fd) {
+    if (fd < 0 || fd > STDERR_FILENO)
+        return fd;
+    int moved = fcntl(fd, F_DUPFD_CLOEXEC, STDERR_FILENO + 1), cause = errno;
+    close(fd);
+    errno = cause;
+    return moved;
+}
+
+bool claim_write(int fd, const struct buffer *bytes) {
+    struct rlimit limit; /* Passing it raises SIGXFSZ, which kills a JVM that is still starting. */
+    bool fits = getrlimit(RLIMIT_FSIZE, &limit) != 0 ||
+                (rlim_t)lseek(fd, 0, SEEK_CUR) + bytes->size <= limit.rlim_cur;
+    if (bytes->failed || !fits) {
+        errno = bytes->failed ? ENOMEM : EFBIG;
+        return false;
+    }
+    for (size_t done = 0; done < bytes->size;) {
+        errno = ENOSPC; /* If it writes nothing. */
+        ssize_t count = write(fd, bytes->data + done, bytes->size - done);
+        if (count <= 0 && errno != EINTR)
+            return false;
+        done += count > 0 ? (size_t)count : 0;
+    }
+    return true;
 }
 
 void claim_release(int fd) {

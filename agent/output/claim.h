@@ -1,5 +1,6 @@
 /* Finds a recording's name, and takes the file of that name for this process alone. */
 #pragma once
+#include "common/buffer.h"
 #include "common/error.h"
 #include <limits.h>
 
@@ -23,6 +24,13 @@ int claim_folder(char path[PATH_MAX], struct error *err);
  * writer. */
 bool claim_is_fifo(const char *path);
 bool claim_fifo(const char *path, int *fd, struct error *err);
+
+/* Moves a descriptor out of the place of a standard stream that the application has closed, or
+ * what that prints would land in it. Returns the one to use, or -1. Accepts -1. */
+int claim_above_stdio(int fd);
+
+/* Writes all the bytes, or returns false with the cause in errno: ENOMEM if they are not whole. */
+bool claim_write(int fd, const struct buffer *bytes);
 
 /* Unlocks and closes. Accepts -1. */
 void claim_release(int fd);

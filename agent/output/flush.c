@@ -20,9 +20,14 @@ void flush_miss(struct missed *missed, const struct flush *flush, enum health_fi
     missed->health[HEALTH_memory] = flush->health[HEALTH_memory];
 }
 
-size_t flush_add_missed(const struct flush *flush, const struct missed *missed) {
-    size_t size = flush->events->size;
+struct flush_mark flush_add_missed(const struct flush *flush, const struct missed *missed) {
+    struct flush_mark mark = {flush->events->size, flush->events->failed};
     if (missed->any)
         flush_put_health(flush->events, flush->start_ticks, missed->health);
-    return size;
+    return mark;
+}
+
+void flush_take_back(const struct flush *flush, struct flush_mark mark) {
+    flush->events->size = mark.size;
+    flush->events->failed = mark.failed;
 }

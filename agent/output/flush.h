@@ -22,12 +22,18 @@ struct missed {
     int64_t health[HEALTH_FIELD_COUNT];
 };
 
+struct flush_mark {
+    size_t size;
+    bool failed;
+};
+
 void flush_put_health(struct buffer *events, int64_t ticks,
                       const int64_t health[HEALTH_FIELD_COUNT]);
 
 /* Counts the flush's samples as dropped for that reason. */
 void flush_miss(struct missed *missed, const struct flush *flush, enum health_field reason);
 
-/* Adds an event that accounts for what was missed, if anything was. Returns the size to which the
- * events are cut back before they go to another output. */
-size_t flush_add_missed(const struct flush *flush, const struct missed *missed);
+/* Adds an event that accounts for what was missed, if anything was. Returns the mark for
+ * flush_take_back, which comes before the flush goes to another output. */
+struct flush_mark flush_add_missed(const struct flush *flush, const struct missed *missed);
+void flush_take_back(const struct flush *flush, struct flush_mark mark);

@@ -49,37 +49,38 @@ static bool write_chunk(const struct folder *folder, const struct buffer *chunk)
     char name[NAME_SIZE];
     name_chunk(folder->written, name);
     unlinkat(folder->fd, UNFINISHED, 0);
-    int fd = openat(folder->fd, UNFINISHED, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
+    int fd = claim_above_stdio(
+        openat(folder->fd, UNFINISHED, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666));
     if (fd < 0)
         return false;
-    errno = chunk->failed ? ENOMEM : ENOSPC; /* The cause of a short write. */
-    bool done = !chunk->failed && write(fd, chunk->data, chunk->size) == (ssize_t)chunk->size &&
-                renameat(folder->fd, UNFINISHED, folder->fd, name) == 0;
-    int cause = errno;
-    close(fd);
-    if (!done)
+    int cause = claim_write(fd, chunk) ? 0 : errno;
+    if (close(fd) != 0 && !cause) /* A network file system may tell of a failed write only now. */
+        cause = errno;
+    if (!cause && renameat(folder->fd, UNFINISHED, folder->fd, name) != 0)
+        cause = errno;
+    if (cause)
         unlinkat(folder->fd, UNFINISHED, 0);
     errno = cause;
-    return done;
+    return !cause;
 }
 
 static bool put_chunk(struct folder *folder, const struct flush *flush, struct error *err) {
     if (folder->fd < 0 && (folder->fd = claim_folder(folder->path, err)) < 0)
         return false;
     struct buffer chunk = {0};
-    size_t size = flush_add_missed(flush, &folder->missed);
+    struct flush_mark mark = flush_add_missed(flush, &folder->missed);
     chunk_put_whole(&chunk, flush);
-    flush->events->size = size;
+    flush_take_back(flush, mark);
     int cause = write_chunk(folder, &chunk) ? 0 : errno;
     buffer_free(&chunk);
     if (cause == ENOENT) {
         claim_release(folder->fd);
         folder->fd = -1;
     }
-    return !cause ||
-           error_set(
-               err, "stream=%.500s: %s; choose a folder with room that the JVM's user can write to",
-               folder->path, strerror(cause));
+    return !cause || error_set(err, "stream=%.500s: %s; %s", folder->path, strerror(cause),
+                               cause == ENOMEM
+                                   ? "give the process more memory"
+                                   : "choose a folder with room that the JVM's user can write to");
 }
 
 bool folder_append(struct folder *folder, const struct flush *flush, struct error *err) {

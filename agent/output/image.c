@@ -4,6 +4,11 @@
 #include "agent/record/pools.h"
 
 bool image_add(struct image *image, const struct flush *flush, bool with_events) {
+    if (!buffer_reserve(&image->pools, flush->pools->size) ||
+        (with_events && !buffer_reserve(&image->events, flush->events->size))) {
+        image->pools.failed = image->events.failed = false;
+        return false;
+    }
     if (flush->new_chunk) {
         image->start_ticks = flush->start_ticks;
         image->start_nanos = flush->start_nanos;
@@ -14,7 +19,7 @@ bool image_add(struct image *image, const struct flush *flush, bool with_events)
     buffer_append(&image->pools, flush->pools->data, flush->pools->size);
     if (with_events)
         buffer_append(&image->events, flush->events->data, flush->events->size);
-    return !image->pools.failed && !image->events.failed;
+    return true;
 }
 
 static uint64_t key_of(enum jfr_type type, uint64_t id) { return id << 8 | type; }

@@ -11,7 +11,7 @@ struct image {
     size_t indexed;
 };
 
-/* Returns false when out of memory, and then the image must be freed. */
+/* Returns false when out of memory, and then the image is as it was. */
 bool image_add(struct image *image, const struct flush *flush, bool with_events);
 
 /* Appends to *pools the entries that those events need, and returns the number of pools. */

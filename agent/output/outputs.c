@@ -78,15 +78,27 @@ static bool append_live(struct outputs *outputs, const struct flush *flush,
     return written;
 }
 
+static bool append_to_ring(struct outputs *outputs, const struct flush *flush) {
+    struct flush_mark mark = flush_add_missed(flush, &outputs->missed_by_ring);
+    bool is_added = !flush->events->failed && image_add(&outputs->image, flush, true);
+    flush_take_back(flush, mark);
+    if (is_added)
+        outputs->missed_by_ring = (struct missed){0};
+    else
+        flush_miss(&outputs->missed_by_ring, flush, HEALTH_droppedMemory);
+    ring_turn(&outputs->ring, &outputs->image);
+    return is_added;
+}
+
 bool outputs_append(struct outputs *outputs, const struct flush *flush,
                     const struct buffer *opening) {
     bool is_needed = has_ring(outputs) || is_live(outputs);
-    if (is_needed ? !image_add(&outputs->image, flush, has_ring(outputs)) : flush->pool_count > 0) {
+    if (has_ring(outputs)) {
+        outputs->image_lacks_pools |= !append_to_ring(outputs, flush);
+    } else if (is_needed ? !image_add(&outputs->image, flush, false) : flush->pool_count > 0) {
         image_free(&outputs->image);
         outputs->image_lacks_pools = true;
     }
-    if (has_ring(outputs))
-        ring_turn(&outputs->ring, &outputs->image);
 
     struct error *err = &outputs->failure;
     struct series *series = &outputs->series;
@@ -105,7 +117,9 @@ bool outputs_append(struct outputs *outputs, const struct flush *flush,
 }
 
 void outputs_end_chunk(struct outputs *outputs) {
-    ring_add(&outputs->ring, &outputs->image);
+    int64_t lost = ring_add(&outputs->ring, &outputs->image);
+    outputs->missed_by_ring.any |= lost > 0;
+    outputs->missed_by_ring.health[HEALTH_droppedMemory] += lost;
     outputs->image_lacks_pools = false;
 }
 

@@ -10,6 +10,7 @@ struct outputs {
     struct series series;
     struct folder folder;
     struct ring ring;
+    struct missed missed_by_ring;
     struct readers readers;
     struct image image; /* The open chunk, if anything needs it. */
     bool image_lacks_pools;

@@ -46,8 +46,13 @@ bool readers_add(struct readers *readers, enum reader_kind kind, int socket,
         close(fd);
         return error_set(err, "the recording has %d readers already; end one of them", MAX_READERS);
     }
-    fcntl(fd, F_SETFL, O_NONBLOCK);
     buffer_append(&reader->backlog, greeting->data, greeting->size);
+    if (reader->backlog.failed) {
+        close(fd);
+        *reader = (struct reader){.kind = READER_NONE};
+        return error_set(err, "the JVM is out of memory; free some, and try again");
+    }
+    fcntl(fd, F_SETFL, O_NONBLOCK);
     if (kind == READER_DUMP)
         reader->cursor = ring_begin_dump(readers->ring, last);
     return true;
@@ -85,9 +90,10 @@ static void discard_sent(struct reader *reader) {
 
 static bool queue_flush(struct reader *reader, const struct flush *flush) {
     discard_sent(reader);
-    size_t before = reader->backlog.size, size = flush_add_missed(flush, &reader->missed);
+    size_t before = reader->backlog.size;
+    struct flush_mark mark = flush_add_missed(flush, &reader->missed);
     chunk_put_whole(&reader->backlog, flush);
-    flush->events->size = size;
+    flush_take_back(flush, mark);
     if (reader->backlog.failed) {
         reader->backlog.size = before;
         reader->backlog.failed = false;

@@ -19,11 +19,12 @@ bool ring_wants_chunk(const struct ring *ring, const struct image *open) {
                                : open->end_ticks - open->start_ticks > ring->limit.nanos / STEPS);
 }
 
-void ring_add(struct ring *ring, struct image *image) {
+int64_t ring_add(struct ring *ring, struct image *image) {
     struct ring_chunk *chunk = image->events.size ? malloc(sizeof *chunk) : NULL;
     if (!chunk) {
+        int64_t lost = image->events.size ? image->samples : 0;
         image_free(image);
-        return;
+        return lost;
     }
     image_seal(image);
     *chunk = (struct ring_chunk){.number = ring->added++, .image = *image};
@@ -32,6 +33,7 @@ void ring_add(struct ring *ring, struct image *image) {
     ring->samples += image->samples;
     ring->bytes += image_memory(image) + sizeof *chunk;
     *image = (struct image){0};
+    return 0;
 }
 
 static void drop_oldest(struct ring *ring) {

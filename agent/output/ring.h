@@ -18,8 +18,9 @@ struct ring {
 /* Whether the chunk that is being filled should end, so that the ring turns in small steps. */
 bool ring_wants_chunk(const struct ring *ring, const struct image *open);
 
-/* Takes over the image's memory, and leaves it empty. */
-void ring_add(struct ring *ring, struct image *image);
+/* Takes over the image's memory, and leaves it empty. Returns how many of its samples were lost for
+ * want of memory. */
+int64_t ring_add(struct ring *ring, struct image *image);
 
 /* Drops what is no longer needed, or no longer fits, beside the chunk that is being filled. */
 void ring_turn(struct ring *ring, const struct image *open);

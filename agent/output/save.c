@@ -13,17 +13,6 @@
 #define BETWEEN_FILES MINUTE
 #define LEAST_BETWEEN_FILES (2 * SECOND)
 
-static bool write_all(int fd, const struct buffer *bytes) {
-    errno = ENOMEM;
-    for (size_t done = 0; !bytes->failed && done < bytes->size;) {
-        ssize_t count = write(fd, bytes->data + done, bytes->size - done);
-        if (count <= 0 && errno != EINTR)
-            return false;
-        done += count > 0 ? (size_t)count : 0;
-    }
-    return !bytes->failed;
-}
-
 bool save_ring(const struct ring *ring, char path[PATH_MAX], bool overwrite, int64_t last,
                struct error *err) {
     int fd = claim_file(path, overwrite, err);
@@ -33,7 +22,7 @@ bool save_ring(const struct ring *ring, char path[PATH_MAX], bool overwrite, int
     struct ring_cursor cursor = ring_begin_dump(ring, last);
     bool written = true;
     for (; written && ring_dump(ring, &cursor, &chunk); buffer_clear(&chunk))
-        written = write_all(fd, &chunk);
+        written = claim_write(fd, &chunk);
     if (!written) {
         error_set(err, "%.500s: %s; make room, or write elsewhere", path, strerror(errno));
         unlink(path);

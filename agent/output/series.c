@@ -39,6 +39,7 @@ static struct file *open_file(const struct options *options, unsigned number, st
 
 static void add_closed(struct series *series, const char *path) {
     if (series->options->keep) {
+        series->closed_paths.failed = false;
         buffer_append(&series->closed_paths, path, strlen(path) + 1);
         series->closed_count += !series->closed_paths.failed;
     }
@@ -97,9 +98,9 @@ bool series_open(struct series *series, const struct options *options, struct er
 }
 
 bool series_append(struct series *series, const struct flush *flush, struct error *err) {
-    size_t size = flush_add_missed(flush, &series->missed);
+    struct flush_mark mark = flush_add_missed(flush, &series->missed);
     bool written = file_append(series->file, flush, err);
-    flush->events->size = size;
+    flush_take_back(flush, mark);
     if (written) {
         series->missed = (struct missed){0};
         series->samples += flush->samples;
@@ -120,7 +121,9 @@ static bool is_due(const struct series *series, const struct flush *flush) {
 
 bool series_rotate(struct series *series, const struct flush *flush) {
     struct error err;
-    if (flush->is_last || !is_due(series, flush))
+    /* A file whose name found no room would never be deleted. */
+    if (flush->is_last || !is_due(series, flush) ||
+        !buffer_reserve(&series->closed_paths, PATH_MAX))
         return false;
     struct file *next = open_file(series->options, series->number + 1, &err);
     if (!next) {

@@ -1,4 +1,5 @@
 target_link_options(file_test PRIVATE -Wl,--wrap=pwrite,--wrap=ftruncate)
+target_link_options(outputs_test PRIVATE -Wl,--wrap=malloc,--wrap=calloc,--wrap=realloc,--wrap=write)
 
 # One source, built into the libraries that elf_symbols_test loads, replaces and damages.
 function(sampler_symbols_fixture name function)
