@@ -8,6 +8,7 @@
 #include "agent/hotspot/java_thread.h"
 #include "agent/hotspot/layout.h"
 #include "agent/hotspot/method.h"
+#include <poll.h>
 #include <stdatomic.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -31,9 +32,26 @@ static int java_version(void) {
     return major > 1 ? (int)first : (int)first - 17;
 }
 
+/* Each call of GetEnv makes another environment. Between the OnLoad and the live phase, where an
+ * attach can fall, HotSpot makes none and says that the thread is detached. */
+static jint get_environment(void) {
+    enum { PATIENCE_MILLIS = 10000 };
+    jint result = JNI_OK;
+    for (int i = 0; !jvm.ti && i < PATIENCE_MILLIS; i++) {
+        result = (*jvm.vm)->GetEnv(jvm.vm, (void **)&jvm.ti, JVMTI_VERSION_1_2);
+        if (result != JNI_EDETACHED)
+            break;
+        poll(NULL, 0, 1);
+    }
+    return result;
+}
+
 bool jvm_connect(JavaVM *java_vm, struct error *err) {
     jvm.vm = java_vm;
-    if ((*java_vm)->GetEnv(java_vm, (void **)&jvm.ti, JVMTI_VERSION_1_2) != JNI_OK)
+    jint result = get_environment();
+    if (result == JNI_EDETACHED)
+        return error_set(err, "the JVM is starting or exiting; try again");
+    if (result != JNI_OK)
         return error_set(err, "this JVM has no JVMTI; use a full HotSpot JVM");
     if (!layout_load(jvm_address(), java_version(), err))
         return false;
@@ -48,6 +66,8 @@ static jobject find_system_group(JNIEnv *jni) {
     jthreadGroup *groups = NULL;
     (*jvm.ti)->GetTopThreadGroups(jvm.ti, &count, &groups);
     jobject group = count > 0 ? (*jni)->NewGlobalRef(jni, groups[0]) : NULL;
+    for (jint i = 0; i < count; i++)
+        (*jni)->DeleteLocalRef(jni, groups[i]);
     release(groups);
     return group;
 }
@@ -56,7 +76,7 @@ bool jvm_inspect(JNIEnv *jni, struct error *err) {
     guard_install();
     code_load();
     heap_load();
-    system_group = find_system_group(jni);
+    system_group = system_group ? system_group : find_system_group(jni);
     jthread self = NULL;
     (*jvm.ti)->GetCurrentThread(jvm.ti, &self);
     return java_thread_load(jni, self, err);
@@ -231,6 +251,8 @@ void jvm_string_text(JNIEnv *jni, jstring string, char *out, size_t size) {
     jvm_mend_text(out);
     if (text)
         (*jni)->ReleaseStringUTFChars(jni, string, text);
+    else
+        (*jni)->ExceptionClear(jni);
 }
 
 static bool is_surrogate(const unsigned char *at, unsigned half) {
