@@ -3,7 +3,8 @@
 
 LINT_CHECKS=(format shell checkstyle eslint tsc warnings tidy)
 
-configure_lint() { "$1" "$BUILD/lint" -DSAMPLER_TESTS=ON -DSAMPLER_WERROR=ON; }
+# The build folder stays strict, so that the tests can use what has been compiled here.
+configure_lint() { "$1" "$BUILD" -DSAMPLER_TESTS=ON -DSAMPLER_WERROR=ON; }
 
 lint_format() { project_files '*.c' '*.h' '*.cpp' | xargs clang-format --dry-run --Werror; }
 
@@ -19,7 +20,7 @@ lint_warnings() {
     local out=$BUILD/lint/java
     local JAVAC_FLAGS=("${JAVAC_FLAGS[@]}" -Werror) JNI_FLAGS=("${JNI_FLAGS[@]}" -Werror)
     rm -rf "$out"
-    configure_lint cmake_build && compile_demo "$out/demo" && BUILD=$BUILD/lint compile_programs "$out/programs" &&
+    configure_lint cmake_build && compile_demo "$out/demo" && compile_programs "$out/programs" &&
         compile_bench_programs "$out/programs" && compile_tests "$out/tests" && compile_bench "$out/bench"
 }
 
@@ -31,7 +32,7 @@ tidy_each() {
 lint_tidy() {
     local status=0 jni='^(demo|workloads|java-tests)/'
     configure_lint cmake_configure || return
-    project_files '*.c' | grep -Ev "$jni" | tidy_each -p "$BUILD/lint" || status=1
+    project_files '*.c' | grep -Ev "$jni" | tidy_each -p "$BUILD" || status=1
     project_files '*.c' '*.cpp' | grep -E "$jni" |
         tidy_each -- "${JNI_FLAGS[@]}" -isystem "$JDK/include" -isystem "$JDK/include/linux" || status=1
     return "$status"

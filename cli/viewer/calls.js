@@ -27,8 +27,8 @@ export function callColumns(numbers) {
       const calls = byMethod.get(entry.key);
       return calls && Number.isFinite(measure(calls)) ? measure(calls) : -1;
     };
-    const hint = "Of the whole recording, whatever is selected";
-    return { key, title, span: 1, rank, cells: (entry) => [make("td", { title: hint }, rank(entry) < 0 ? "–" : spell(rank(entry)))] };
+    const hint = { title: "Of the whole recording, whatever is selected" };
+    return { key, title, span: 1, rank, cells: (entry) => [make("td", hint, rank(entry) < 0 ? "–" : spell(rank(entry)))] };
   };
   return byMethod.size === 0 ? [] : [
     column("entries", "Entries", ({ entries }) => entries, count),
