@@ -18,6 +18,7 @@ public final class Faulty {
 
     private static final int THREADS = 3;
     private static final int STEPS = 40;
+    private static final int NAMES = 64;
     private static final Lock LOCK = new ReentrantLock();
     private static final List<Object> KEPT = new ArrayList<>();
     private static long steps;
@@ -47,10 +48,10 @@ public final class Faulty {
     }
 
     static void work() {
-        try (Tag.Scope scope = Tag.of("round " + rounds).enter()) {
+        try (Tag.Scope scope = Tag.of("round " + rounds % NAMES).enter()) {
             for (int i = 0; i < STEPS; i++) step();
             Burn.repeat(3, Split::inNative);
-            Counter.of("faulty.round" + rounds).add(1);
+            Counter.of("faulty.round" + rounds % NAMES).add(1);
         }
     }
 

@@ -35,7 +35,7 @@ static _Thread_local bool is_misled __attribute__((tls_model("initial-exec")));
 
 /* SplitMix64: the same numbers on every run, though the threads share them out differently. */
 static uint64_t draw(void) {
-    uint64_t bits = draws += 0x9e3779b97f4a7c15;
+    uint64_t bits = atomic_fetch_add(&draws, 0x9e3779b97f4a7c15);
     bits = (bits ^ bits >> 30) * 0xbf58476d1ce4e5b9;
     bits = (bits ^ bits >> 27) * 0x94d049bb133111eb;
     return bits ^ bits >> 31;

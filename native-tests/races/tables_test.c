@@ -91,7 +91,7 @@ static void ask_for_rules(unsigned racer) {
 
 /* There are more addresses than the cache has room for, so they displace one another. */
 TEST(a_rule_is_the_same_whoever_else_fills_the_cache) {
-    unsigned steps = 0;
+    int steps = 0;
     rule_load_library();
     assert_true(modules_start(NULL));
     assert_true(modules_find((uintptr_t)sched_yield, &library));
