@@ -74,6 +74,8 @@ static void *serve(void *unused) {
     for (unsigned tasks = 0; !(tasks & TASK_END);) {
         tasks = take_tasks();
         background_allow_signal(timers_signal(), &allowed);
+        if (!jni && tasks & ENVOY_RESTORE) /* Only an attached thread can turn the events off. */
+            jni = jvm_attach("sampler-envoy");
         carry_out(jni, tasks);
         background_count_time(&cpu);
     }

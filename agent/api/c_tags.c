@@ -21,6 +21,7 @@ _Static_assert(sizeof(struct scope) <= sizeof(sampler_scope), "a scope must fit"
 
 /* A thread keeps its slot until it ends. */
 static pthread_key_t key;
+static bool has_key;
 static pthread_once_t once = PTHREAD_ONCE_INIT;
 
 const sampler_tag *sampler_tag_of(const char *name) {
@@ -47,7 +48,7 @@ static void release(void *value) {
 }
 
 static void begin(void) {
-    pthread_key_create(&key, release);
+    has_key = pthread_key_create(&key, release) == 0;
     clients_open_table(CONTEXT_OF_C);
 }
 
@@ -63,13 +64,19 @@ static struct context_slot *level_of(unsigned level) {
 /* NULL if there is no room. */
 static struct context_slot *own_slot(void) {
     pthread_once(&once, begin);
+    if (!has_key)
+        return NULL;
     struct context_slot *slot = pthread_getspecific(key), *slots;
     for (unsigned level = 0; !slot && level < CONTEXT_LEVELS && (slots = level_of(level));
          level++) {
         for (unsigned place = 0; !slot && place < CONTEXT_PLACES; place++) {
             struct context_slot *candidate = &slots[context_index(level, scopes_tid(), place)];
-            if (atomic_compare_exchange_strong(&candidate->owner, &(int64_t){0}, scopes_tid()))
-                pthread_setspecific(key, slot = candidate);
+            if (!atomic_compare_exchange_strong(&candidate->owner, &(int64_t){0}, scopes_tid()))
+                continue;
+            if (pthread_setspecific(key, slot = candidate) != 0) {
+                release(slot);
+                return NULL;
+            }
         }
     }
     return slot;

@@ -89,6 +89,8 @@ int clients_add(JNIEnv *jni, jclass type) {
         client->read = read;
         client->read_by_thread = read_by_thread;
         client->type = (*jni)->NewWeakGlobalRef(jni, type);
+        if (!client->type)
+            break;
         context_tables[i].tags[TAG_OVERFLOW] = TAG_OVERFLOW;
         clients_open_table(i);
         found = (int)i;
@@ -167,7 +169,9 @@ static bool read_share(JNIEnv *jni, unsigned client, jclass type, unsigned numbe
     if (!value)
         return true;
     jclass string = (*jni)->FindClass(jni, "java/lang/String");
-    if ((*jni)->IsInstanceOf(jni, value, string)) {
+    if (!string) { /* It asks the system class loader, which fails on a full heap. */
+        (*jni)->ExceptionClear(jni);
+    } else if ((*jni)->IsInstanceOf(jni, value, string)) {
         char text[METRIC_TEXT_SIZE];
         jvm_string_text(jni, value, text, sizeof text);
         metrics_set(share->metric, 0, text);

@@ -1,3 +1,7 @@
+/* The fortified siglongjmp aborts on a jump to a lower address, as one from a spare stack can be.
+ */
+#undef _FORTIFY_SOURCE
+
 #include "agent/capture/guard.h"
 
 #include "agent/capture/arch/arch.h"

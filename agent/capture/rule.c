@@ -228,8 +228,14 @@ void rule_load_library(void) {
                                  .get_dyn_info_list_addr = no_dynamic_info,
                                  .access_mem = access_memory,
                                  .access_reg = access_register};
-    library.space = create(&accessors, 0);
+    bool is_whole = create && set_caching && library.init_remote && library.step &&
+                    library.get_reg && library.search_table;
+    library.space = is_whole ? create(&accessors, 0) : NULL;
     /* This also runs libunwind's own initialisation, which must not fall to a handler. */
     if (library.space)
         set_caching(library.space, UNW_CACHE_NONE);
+    else
+        LOG_WARNING_ONCE(
+            ARCH_UNWIND_LIBRARY
+            " cannot be used, so native stacks will lack frames; install libunwind 1.6 or later");
 }

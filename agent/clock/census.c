@@ -81,9 +81,11 @@ static char *read_java_name(JNIEnv *jni, jthread object) {
 
 static void enter_java_thread(JNIEnv *jni, jthread object, uintptr_t java_thread, pid_t tid,
                               bool is_new) {
-    char *name = read_java_name(jni, object);
+    char text[THREAD_NAME_SIZE];
+    jvm_thread_name(jni, object, text, sizeof text);
+    char *name = strdup(text); /* Without memory, it is read again for the first sample. */
     int64_t number = java_thread_number(jni, object);
-    jobject reference = name ? (*jni)->NewGlobalRef(jni, object) : NULL;
+    jobject reference = (*jni)->NewGlobalRef(jni, object);
     threads_lock();
     struct thread *thread = census.options && reference ? threads_find(tid) : NULL;
     bool was_found = thread != NULL, is_known = thread && thread->java_thread == java_thread;
@@ -100,7 +102,7 @@ static void enter_java_thread(JNIEnv *jni, jthread object, uintptr_t java_thread
         thread->number = number;
         thread->object = reference;
         thread->java_thread = java_thread;
-        set_selected(thread, options_select_thread(census.options, name));
+        set_selected(thread, options_select_thread(census.options, text));
         if (is_new && !was_found && thread->has_timer)
             submit_unseen(thread, earlier(thread->started.cpu, now() - census.began));
         name = NULL;

@@ -31,7 +31,7 @@ struct thread {
     _Atomic bool wants_name; /* For census_read_names. */
 
     /* Changed under the lock. */
-    char *java_name; /* As last read. NULL if `object` is. */
+    char *java_name; /* As last read. NULL if `object` is, or for want of memory. */
     _Atomic bool has_timer;
     timer_t timer;
     bool tried_perf;
