@@ -95,8 +95,10 @@ TEST(a_rule_is_the_same_whoever_else_fills_the_cache) {
     rule_load_library();
     assert_true(modules_start(NULL));
     assert_true(modules_find((uintptr_t)sched_yield, &library));
-    for (uint64_t i = 0; i < ADDRESSES; i++)
-        steps += (rules[i] = rule_number(0, i)).kind == RULE_STEP;
+    for (uint64_t i = 0; i < ADDRESSES; i++) {
+        rules[i] = rule_number(0, i);
+        steps += rules[i].kind == RULE_STEP;
+    }
     assert_true(steps > ADDRESSES / 4);
     race_begin(ask_for_rules);
     race_end();
