@@ -34,8 +34,8 @@ enum { ROUND_REST = 10, NAME_NANOS = 2000 };
 static pthread_mutex_t turn = PTHREAD_MUTEX_INITIALIZER;
 
 static struct {
-    struct options options;
     struct capture capture;
+    struct options options;
     struct writer *writer;
     pthread_t thread;
     bool has_thread, has_classes;

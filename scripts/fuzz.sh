@@ -1,7 +1,7 @@
 # ./build.sh fuzz
 # shellcheck shell=bash
 
-# A seed's eighth byte picks one of fuzzer.c's commands. This many cover them all.
+# A seed's eighth byte picks one of fuzzer.c's command lines. This many cover them all.
 FUZZ_COMMANDS=16
 
 # add_seeds CORPUS RECORDING

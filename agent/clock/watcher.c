@@ -71,7 +71,7 @@ static int64_t audit(int64_t time) {
 }
 
 static int64_t look(int64_t time) {
-    int64_t interval = later(blocked_interval(), blocked_is_calm(time) ? CALM_PAUSE : 0);
+    int64_t interval = later(blocked_interval(), blocked_is_calm(time) ? CALM_PAUSE : 1);
     blocked_look();
     int64_t rest = take_own_cpu() * LOOK_REST;
     if (rest <= interval) {

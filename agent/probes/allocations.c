@@ -40,8 +40,10 @@ bool allocations_prepare(struct error *err) {
 void allocations_apply(const struct options *options) {
     if (!has_sampler)
         return;
-    if (options->alloc)
-        (*jvm.ti)->SetHeapSamplingInterval(jvm.ti, (jint)jvm_interval(interval = options->alloc));
+    if (options->alloc) {
+        interval = options->alloc;
+        (*jvm.ti)->SetHeapSamplingInterval(jvm.ti, (jint)jvm_interval(options->alloc));
+    }
     jvm_set_event(JVMTI_EVENT_SAMPLED_OBJECT_ALLOC, options->alloc != 0);
     if (!options->alloc) {
         (*jvm.ti)->RelinquishCapabilities(jvm.ti, &sampler);

@@ -111,7 +111,8 @@ static void settle(JNIEnv *jni, uint32_t collections, int level) {
 void live_sweep(JNIEnv *jni) {
     pthread_mutex_lock(&sweeping);
     take_in_newcomers();
-    uint32_t collections = swept_at = heap_collections();
+    uint32_t collections = heap_collections();
+    swept_at = collections;
     size_t staying = 0, allowed = bytes_allowed;
     int64_t gone = newest_gone;
     for (struct followed *entry = all; entry; entry = entry->next) {

@@ -47,7 +47,7 @@ static void run_thread(void *(*run)(void *), void *argument) {
         pthread_join(thread, NULL);
 }
 
-static int64_t read_twice(void *data) { return 2 * *(const int *)data; }
+static int64_t read_twice(void *data) { return 2L * *(const int *)data; }
 
 JNIEXPORT void JNICALL Java_FromC_start(JNIEnv *jni, jclass type) {
     static int eight = 8;

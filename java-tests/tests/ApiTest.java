@@ -108,7 +108,7 @@ class ApiTest {
         }
         Files.createSymbolicLink(folder.resolve("build"), Project.TOOL.getParent().getParent());
         Files.createSymbolicLink(folder.resolve("include"), Project.SOURCE.resolve("include"));
-        Path home = Jdk.usual().home();
+        Path home = Jdk.host().home();
         Map<String, String> environment = Map.of("JAVA_HOME", home.toString(), "PATH", home + "/bin:"
                 + System.getenv("PATH"));
         try (Child shell = new Child(folder, environment, List.of("sh", "-ec", script.toString()))) {

@@ -8,7 +8,7 @@
 
 #define TO_NOTHING " -o /dev/null --format "
 
-static const char *const commands[] = {
+static const char *const command_lines[] = {
     "report FILE --view wall --reverse --by jvm,thread,tag,state,vm",
     "report FILE --view lock",
     "convert FILE --view alloc" TO_NOTHING "pprof",
@@ -32,10 +32,10 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size) {
     if (fd < 0 || write(fd, bytes, size) != (ssize_t)size)
         abort();
     /* The header's minor version means nothing to the reader. */
-    size_t choice = (size > 7 ? bytes[7] : 0) % (sizeof commands / sizeof *commands);
+    size_t choice = (size > 7 ? bytes[7] : 0) % (sizeof command_lines / sizeof *command_lines);
     char path[32], line[256], *argv[32] = {"sampler"};
     snprintf(path, sizeof path, "/proc/self/fd/%d", fd);
-    snprintf(line, sizeof line, "%s", commands[choice]);
+    snprintf(line, sizeof line, "%s", command_lines[choice]);
     int argc = 1;
     for (char *word = strtok(line, " "); word; word = strtok(NULL, " "))
         argv[argc++] = strcmp(word, "FILE") == 0 ? path : word;
