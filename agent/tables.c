@@ -34,7 +34,8 @@ static size_t walker_bytes;
 bool tables_allocate(const struct options *options, struct capture *capture, size_t *rest,
                      struct error *err) {
     int64_t memory = options->memory;
-    int64_t each = (int64_t)(walker_size((unsigned)options->depth) + 63) / 64 * 64;
+    int64_t each =
+        (int64_t)(walker_size((unsigned)options->depth) + 63) / 64 * 64 + CAPTURE_STACK_SIZE;
     /* A thread can lose its processor in the middle of a walk, so there are some to spare. */
     int64_t walkers = earlier(earlier(2 * sysconf(_SC_NPROCESSORS_ONLN) + 12, MAX_WALKERS),
                               memory / WALKERS_SHARE / each);
@@ -62,9 +63,11 @@ bool tables_allocate(const struct options *options, struct capture *capture, siz
         return error_set(err, "memory=%" PRId64 "mb: the system will not give that much; lower it",
                          memory >> 20);
     capture->walker_count = (unsigned)walkers - 1;
-    for (int64_t i = 1; i < walkers; i++)
+    for (int64_t i = 1; i < walkers; i++) {
         capture->walkers[i - 1].walker =
             walker_init(walker_memory + i * each, (unsigned)options->depth);
+        capture->walkers[i - 1].stack_top = walker_memory + (i + 1) * each;
+    }
     return true;
 }
 

@@ -13,6 +13,8 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
+enum { JVM_GUARD_ZONES = 16 * 1024 };
+
 static _Atomic(struct capture *) current;
 static atomic_int handlers_running;
 
@@ -141,21 +143,51 @@ static enum activity activity_of(const struct thread *thread, const ucontext_t *
     return tag == VM_NATIVE || tag == VM_RUNTIME ? ACTIVITY_NATIVE : ACTIVITY_JAVA;
 }
 
-static void take_sample(struct capture *capture, struct thread *thread, struct sample *sample,
-                        enum activity activity, const ucontext_t *context) {
-    struct capture_walker *claim = capture_claim_walker(capture);
-    if (!claim)
-        return;
-    struct walk_result stack = walk_interrupted(claim->walker, own_java_thread(thread), context);
-    if (meter_note_walk(&thread->meter, activity, sample->weight, now() - sample->time))
-        capture->has_thinned = true;
+struct taking {
+    struct capture *capture;
+    struct thread *thread;
+    struct sample *sample;
+    enum activity activity;
+    const ucontext_t *context;
+    struct walker *walker;
+};
+
+static void walk_and_submit(void *argument) {
+    const struct taking *job = argument;
+    struct thread *thread = job->thread;
+    struct sample *sample = job->sample;
+    struct walk_result stack = walk_interrupted(job->walker, own_java_thread(thread), job->context);
+    if (meter_note_walk(&thread->meter, job->activity, sample->weight, now() - sample->time))
+        job->capture->has_thinned = true;
     if (!thread->object) {
         char name[OS_NAME_SIZE] = "";
         prctl(PR_GET_NAME, name);
         threads_set_os_name(thread, name);
     }
     sample->context = capture_context(thread, stack.mounted.id);
-    capture_submit(capture, sample, &stack);
+    capture_submit(job->capture, sample, &stack);
+}
+
+/* Only a Java thread's stack has a known end. An alternate signal stack is never left, since the
+ * kernel would take it for free and put the frame of a fault on top of ours. */
+static bool needs_spare_stack(const struct thread *thread, const ucontext_t *context) {
+    if (context->uc_stack.ss_size)
+        return false;
+    uintptr_t java_thread = own_java_thread(thread), sp = (uintptr_t)__builtin_frame_address(0);
+    return !java_thread || sp > java_thread_stack_high(java_thread) ||
+           sp < java_thread_stack_low(java_thread) + JVM_GUARD_ZONES + CAPTURE_STACK_SIZE;
+}
+
+static void take_sample(struct capture *capture, struct thread *thread, struct sample *sample,
+                        enum activity activity, const ucontext_t *context) {
+    struct capture_walker *claim = capture_claim_walker(capture);
+    if (!claim)
+        return;
+    struct taking job = {capture, thread, sample, activity, context, claim->walker};
+    if (needs_spare_stack(thread, context))
+        arch_call_on_stack(walk_and_submit, &job, claim->stack_top);
+    else
+        walk_and_submit(&job);
     capture_release_walker(claim);
 }
 

@@ -6,7 +6,8 @@
 #include "agent/clock/threads.h"
 #include <signal.h>
 
-enum { MAX_WALKERS = 64 };
+/* A walk's stack has room for the kernel's frame of a fault too, which is 12 kB with AMX. */
+enum { MAX_WALKERS = 64, CAPTURE_STACK_SIZE = 32 * 1024 };
 
 /* Everything that the handler uses. Its owner fills it in, and changes only the pace while it is
  * on. */
@@ -20,6 +21,7 @@ struct capture {
     struct capture_walker {
         atomic_bool busy;
         struct walker *walker;
+        void *stack_top; /* Of CAPTURE_STACK_SIZE bytes, for threads that may have no room. */
     } walkers[MAX_WALKERS];
 };
 

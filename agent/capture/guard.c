@@ -16,7 +16,11 @@ enum { LANDINGS = 128 };
 
 /* Who is inside guard_run. Not thread-local data, whose first use can allocate. */
 static _Atomic pthread_t owners[LANDINGS];
-static sigjmp_buf *landings[LANDINGS];
+static struct landing {
+    sigjmp_buf place;
+    uint64_t number; /* Later ones are higher. Addresses would not tell, as stacks may differ. */
+} * landings[LANDINGS];
+static _Atomic uint64_t attempts;
 static atomic_int running;
 static struct sigaction next_segv, next_bus;
 
@@ -27,15 +31,15 @@ int guard_sigaction(int signal, const struct sigaction *action, struct sigaction
 static void abandon_guarded_work(const ucontext_t *context) {
     /* A signal handler's guard_run can lie inside its thread's: take the deepest. */
     pthread_t self = pthread_self();
-    sigjmp_buf *deepest = NULL;
+    struct landing *deepest = NULL;
     for (int i = 0; i < LANDINGS; i++) {
         bool ours = atomic_load_explicit(&owners[i], memory_order_relaxed) == self;
-        if (ours && landings[i] && (!deepest || landings[i] < deepest))
+        if (ours && landings[i] && (!deepest || landings[i]->number > deepest->number))
             deepest = landings[i];
     }
     if (deepest) {
         pthread_sigmask(SIG_SETMASK, &context->uc_sigmask, NULL);
-        siglongjmp(*deepest, 1);
+        siglongjmp(deepest->place, 1);
     }
 }
 
@@ -80,13 +84,14 @@ static int claim_landing(void) {
     return -1;
 }
 
-static bool attempt(void (*work)(void *), void *arg, sigjmp_buf **landing) {
-    sigjmp_buf here;
-    *landing = &here;
-    if (sigsetjmp(here, 0)) {
+static bool attempt(void (*work)(void *), void *arg, struct landing **landing) {
+    struct landing here;
+    here.number = atomic_fetch_add_explicit(&attempts, 1, memory_order_relaxed);
+    if (sigsetjmp(here.place, 0)) {
         *landing = NULL;
         return false;
     }
+    *landing = &here;
     work(arg);
     *landing = NULL;
     return true;
