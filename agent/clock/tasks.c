@@ -77,6 +77,13 @@ bool tasks_takes_signal(pid_t tid, int signal) {
     return row && signal > 0 && !(strtoull(row + strlen(key), NULL, 16) >> (signal - 1) & 1);
 }
 
+int64_t tasks_read_queued_signals(void) {
+    static const char key[] = "\nSigQ:";
+    char text[4096];
+    const char *row = read_line(getpid(), "status", text, sizeof text) ? strstr(text, key) : NULL;
+    return row ? strtoll(row + strlen(key), NULL, 10) : 0;
+}
+
 bool tasks_read_blocked(pid_t tid, struct position *at) {
     char line[256];
     *at = (struct position){0};

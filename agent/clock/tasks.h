@@ -23,6 +23,9 @@ int64_t tasks_read_delay(pid_t tid);
 /* Whether it is known not to block that signal. */
 bool tasks_takes_signal(pid_t tid, int signal);
 
+/* The pending signals and timers of all of this user's processes, or 0. */
+int64_t tasks_read_queued_signals(void);
+
 /* Whether it is asleep in the kernel, and if so its pc and sp. They are 0 in a process that is not
  * dumpable. This does not wake it. */
 bool tasks_read_blocked(pid_t tid, struct position *at);

@@ -4,6 +4,7 @@
 #include "agent/capture/guard.h"
 #include "agent/clock/now.h"
 #include "agent/clock/perf.h"
+#include "agent/clock/tasks.h"
 #include "agent/health.h"
 #include "agent/log.h"
 #include "common/hash.h"
@@ -14,11 +15,30 @@ static struct {
     struct pace *pace;
     atomic_int signal;
     bool may_move, use_perf;
-    uint64_t count, limit;
+    uint64_t count, limit, credit;
 } timers;
 
 static bool is_ours(const struct sigaction *action) {
     return (action->sa_flags & SA_SIGINFO) && action->sa_sigaction == capture_handler;
+}
+
+/* Another handler that ran on top of ours would hold up a walker, or never come back. But these are
+ * blocked only if they have one: the kernel discards them unless their thread blocks them, and in
+ * that case wakes another thread, whose epoll_wait fails with EINTR. */
+static const int harmless_signals[] = {SIGCHLD, SIGCONT, SIGWINCH};
+
+/* Returns whether the mask has changed. */
+static bool fit_mask(sigset_t *mask) {
+    bool has_changed = false;
+    for (size_t i = 0; i < sizeof harmless_signals / sizeof *harmless_signals; i++) {
+        int signal = harmless_signals[i];
+        struct sigaction action = {0};
+        guard_sigaction(signal, NULL, &action);
+        bool is_handled = action.sa_handler != SIG_DFL && action.sa_handler != SIG_IGN;
+        has_changed |= is_handled != sigismember(mask, signal);
+        (is_handled ? sigaddset : sigdelset)(mask, signal);
+    }
+    return has_changed;
 }
 
 /* The handler stays for good, because a signal can still be pending after its timer is gone. */
@@ -28,8 +48,8 @@ static bool take_signal(int signal) {
     if (guard_sigaction(signal, NULL, &old) ||
         (old.sa_handler != SIG_DFL && old.sa_handler != SIG_IGN && !is_ours(&old)))
         return false;
-    /* Another handler that ran on top of ours would hold up a walker, or never come back. */
     sigfillset(&action.sa_mask);
+    fit_mask(&action.sa_mask);
     sigdelset(&action.sa_mask, SIGSEGV);
     sigdelset(&action.sa_mask, SIGBUS);
     timers.signal = signal;
@@ -67,10 +87,10 @@ bool timers_start(const struct options *options, struct pace *pace, struct error
     struct timespec tick;
     clock_getres(CLOCK_MONOTONIC_COARSE, &tick);
     pace->tick = tick.tv_nsec;
-    /* Each timer holds one of the user's pending signals; the application keeps half. */
     struct rlimit pending;
     getrlimit(RLIMIT_SIGPENDING, &pending);
     timers.limit = pending.rlim_cur / 2;
+    timers.credit = 0;
     timers.pace = pace;
     timers.may_move = !options->signal;
     if (options->signal && !take_signal((int)options->signal))
@@ -88,13 +108,25 @@ const char *timers_kind(void) { return timers.use_perf ? "perf" : "posix"; }
 
 int timers_signal(void) { return timers.signal; }
 
+/* Each timer holds one of the user's pending signals, and half of those must stay free. The user's
+ * other processes count too, so only a part of what is left is used before looking again. */
+static bool can_spare_timer(void) {
+    enum { PARTS = 16 };
+    if (!timers.credit) {
+        uint64_t used = (uint64_t)later(tasks_read_queued_signals(), (int64_t)timers.count);
+        timers.credit = used < timers.limit ? (timers.limit - used) / PARTS + 1 : 0;
+    }
+    return timers.credit && timers.credit--;
+}
+
 static bool create_timer(struct thread *thread) {
     struct sigevent event = {.sigev_notify = SIGEV_THREAD_ID,
                              .sigev_signo = timers.signal,
                              .sigev_value.sival_ptr = thread,
                              ._sigev_un._tid = thread->tid};
+    bool can_spare = can_spare_timer();
     errno = EAGAIN;
-    if (timers.count < timers.limit &&
+    if (can_spare &&
         timer_create(now_cpu_clock(thread->tid, CPU_EXACT), &event, &thread->timer) == 0)
         return true;
     if (errno != EINVAL) { /* Which means that the thread has ended. */
@@ -160,8 +192,13 @@ static void rearm_all(void) {
 void timers_check_signal(void) {
     struct sigaction action;
     int taken = timers.signal;
-    if (!taken || guard_sigaction(taken, NULL, &action) || is_ours(&action))
+    if (!taken || guard_sigaction(taken, NULL, &action))
         return;
+    if (is_ours(&action)) {
+        if (fit_mask(&action.sa_mask))
+            take_signal(taken);
+        return;
+    }
 
     if (!timers.may_move || !take_free_signal()) {
         timers.signal = 0;
