@@ -307,8 +307,12 @@ static bool prepare_ring(struct error *err) {
 
 static bool dump(const void *argument, struct error *err) {
     const struct dump *wanted = argument;
-    return prepare_ring(err) &&
-           writer_add_reader(recording.writer, READER_DUMP, wanted->socket, wanted->last, err);
+    if (!prepare_ring(err) ||
+        !writer_add_reader(recording.writer, READER_DUMP, wanted->socket, wanted->last, err))
+        return false;
+    /* At once, since the next flush may drop the chunk that the dump begins with. */
+    writer_serve_readers(recording.writer);
+    return true;
 }
 
 bool recording_dump(int socket, int64_t last, struct error *err) {
