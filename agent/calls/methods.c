@@ -243,7 +243,8 @@ void methods_cross(uint32_t slot) {
                    NULL))
         return;
     pthread_mutex_lock(&lock);
-    at(number)->heat = CROSSED;
+    if (at(number)->heat == REPORTED) /* Unless another recording has begun since. */
+        at(number)->heat = CROSSED;
     pthread_mutex_unlock(&lock);
 }
 

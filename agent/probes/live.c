@@ -26,6 +26,8 @@ static _Atomic(struct followed *) newcomers;
 static atomic_size_t bytes_used, bytes_allowed;
 static atomic_int least_level;
 static _Atomic uint32_t swept_at;
+/* A thread can be held up in live_add until the next recording, where its frames mean nothing. */
+static _Atomic int64_t on_since;
 static int64_t newest_gone; /* When it was allocated. */
 
 static size_t size_of(const struct followed *entry) {
@@ -117,7 +119,7 @@ void live_sweep(JNIEnv *jni) {
     int64_t gone = newest_gone;
     for (struct followed *entry = all; entry; entry = entry->next) {
         bool is_collected = (*jni)->IsSameObject(jni, entry->object, NULL);
-        entry->is_gone = is_collected || !allowed;
+        entry->is_gone = is_collected || !allowed || entry->event->time < on_since;
         staying += entry->is_gone ? 0 : size_of(entry);
         gone = is_collected ? later(gone, entry->event->time) : gone;
     }
@@ -134,6 +136,8 @@ void live_sweep(JNIEnv *jni) {
 }
 
 void live_allow(JNIEnv *jni, size_t bytes) {
+    if (!bytes_allowed)
+        on_since = now();
     bytes_allowed = bytes;
     if (!bytes && bytes_used)
         live_sweep(jni);
