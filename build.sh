@@ -16,6 +16,7 @@ source scripts/test.sh
 source scripts/fuzz.sh
 source scripts/lint.sh
 source scripts/bench.sh
+source scripts/soak.sh
 
 usage() {
     cat <<'END'
@@ -31,6 +32,8 @@ Usage: ./build.sh [COMMAND]
                        Fuzz the reader, also from the recordings in these folders
   bench [--jdk 8,25] [--quick] [SECTION]...
                        Measure; `bench --list` names the sections
+  soak [--jdk 8,25] [SECONDS]
+                       Run every hazard at once with every feature on; by default for 600 s
   package              Make a .tar.gz and a .deb in build/packages
 
 SAMPLER_BUILD names another build folder, SAMPLER_JDKS the JDKs to use (separated by ':'), and
@@ -41,7 +44,7 @@ END
 command=${1:-build}
 shift || true
 case $command in
-build | demo | test | fuzz | lint | bench | package) "command_$command" "$@" ;;
+build | demo | test | fuzz | lint | bench | soak | package) "command_$command" "$@" ;;
 help | -h | --help) usage ;;
 *) bad_usage "$command: no such command" ;;
 esac

@@ -1,0 +1,292 @@
+package harness;
+
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.StandardCopyOption;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.IdentityHashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Random;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.TreeSet;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.FutureTask;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+import jdk.jfr.consumer.RecordedEvent;
+import jdk.jfr.consumer.RecordedStackTrace;
+import jdk.jfr.consumer.RecordingFile;
+
+/**
+ * Drives programs/Soak on one JDK. A round is a long recording that both sides change and dump, and then a storm in
+ * which both stop and start at once. After each, the files are read and the process is measured.
+ */
+public final class Soak {
+    private static final int ROUNDS = 12;
+    /** For a rare event to turn up in one of the files that are read. */
+    private static final int SPARE_ROUNDS = 20;
+    private static final int SHORTEST_ROUND_SECONDS = 25;
+    /** Until then the JVM is still warming up, and growth means nothing. */
+    private static final int SECONDS_TO_LEVEL = 300;
+    private static final int LONGEST_PAUSE_MILLIS = 3000;
+    private static final long MEGABYTE = 1 << 20;
+    private static final long MEMORY = 32 * MEGABYTE;
+    private static final String CALLS = "calls=Hazards*+Soak*+java.util.concurrent.locks.*";
+    private static final List<String> CHANGES = List.of("java=200us,native=1ms,hot-check=sync",
+            "interval=100us,wait=100us,thread=*,hot-check=async", "thread=*a*+*e*+*o*,lock=off",
+            "thread=*,lock=100us,slow=20ms", "calls=Hazards*,counters=50ms", CALLS + ",interval=100us,counters=200ms");
+    private static final Pattern COUNT = Pattern.compile("(\\w+)=(\\d+)");
+
+    private final Jdk jdk;
+    private final Collector collector;
+    private final Path folder = Project.newFolder();
+    private final Random random = new Random();
+    private final Map<String, Long> events = new TreeMap<>();
+    /** For each measure, its least value in each round. */
+    private final Map<Measure, List<Long>> floors = new TreeMap<>();
+    private Child jvm;
+
+    /** With how much each may grow all the same: the JVM keeps method ids and old versions of classes. */
+    private enum Measure {
+        MALLOCATED(8 * MEGABYTE), RESIDENT(32 * MEGABYTE), MAPPINGS(60), DESCRIPTORS(4), TIMERS(16);
+
+        final long slack;
+
+        Measure(long slack) {
+            this.slack = slack;
+        }
+    }
+
+    private Soak(Jdk jdk, Collector collector) throws Exception {
+        this.jdk = jdk;
+        this.collector = collector;
+    }
+
+    /** args[0] is the duration in seconds. */
+    public static void main(String[] args) {
+        try {
+            runAll(Integer.parseInt(args[0])).forEach(System.out::println);
+        } catch (Exception | AssertionError failure) {
+            failure.printStackTrace();
+            System.exit(1);
+        }
+    }
+
+    /** Soaks all JDKs at once, and returns a summary of each. */
+    public static List<String> runAll(int seconds) throws Exception {
+        List<FutureTask<String>> soaks = new ArrayList<>();
+        List<Collector> used = new ArrayList<>();
+        for (Jdk jdk : Jdk.all()) {
+            // Each JDK takes one that no other has, and another in the next run.
+            List<Collector> choice = new ArrayList<>(Collector.of(jdk));
+            Collections.shuffle(choice);
+            Collector collector = choice.stream().filter(each -> !used.contains(each)).findFirst()
+                    .orElse(choice.get(0));
+            used.add(collector);
+            soaks.add(new FutureTask<>(() -> new Soak(jdk, collector).run(seconds)));
+        }
+        soaks.forEach(soak -> new Thread(soak).start());
+        List<String> summaries = new ArrayList<>();
+        List<Throwable> failures = new ArrayList<>();
+        for (FutureTask<String> soak : soaks) {
+            try {
+                summaries.add(soak.get());
+            } catch (ExecutionException e) {
+                failures.add(e.getCause());
+            }
+        }
+        if (!failures.isEmpty()) throw new AssertionError(String.join("\n", summaries) + "\n" + failures);
+        return summaries;
+    }
+
+    private String options(String side) {
+        return "interval=100us,wait=100us,ring=4s,flush=500ms,rotate=4s,keep=3,slow=20ms,counters=200ms,lock=100us,"
+                + "hot-entries=50,hot-loops=5000,quiet,memory=" + MEMORY / MEGABYTE + "mb," + CALLS
+                + (jdk.version() >= 11 ? ",alloc=64kb,live" : "") + ",stream=" + folder.resolve("stream")
+                + ",file=" + folder.resolve(side + "-%n.jfr") + ",slow-file=" + folder.resolve("slow-%t.jfr");
+    }
+
+    private String run(int seconds) throws Exception {
+        List<String> changes = new ArrayList<>(CHANGES);
+        if (jdk.version() >= 11) changes.addAll(List.of("alloc=off,live=off", "alloc=16kb,live", "alloc=64kb,live"));
+        Object[] program = Stream.concat(Stream.of("Soak", options("inside")), changes.stream()).toArray();
+        // Touching the whole heap at once keeps it out of the growth of resident memory.
+        Jvm launch = collector.in(new Jvm(jdk, program)).withApi().in(folder).agent(options("outside"))
+                .flags("-Xms96m", "-Xmx96m", "-XX:+AlwaysPreTouch", "-XX:ReservedCodeCacheSize=8m",
+                        "-Dsoak.rest=" + 10 * Jdk.all().size() / Runtime.getRuntime().availableProcessors());
+        int rounds = Math.max(1, Math.min(ROUNDS, seconds / SHORTEST_ROUND_SECONDS));
+        try (Child child = launch.start()) {
+            jvm = child;
+            jvm.awaitOutput("}\n");
+            long start = System.nanoTime();
+            for (int round = 1; round <= rounds || !missingEvents().isEmpty(); round++) {
+                require(round <= rounds + SPARE_ROUNDS, "no file has " + missingEvents());
+                record(start + seconds * 1_000_000_000L * Math.min(round, rounds) / rounds, changes);
+                storm();
+            }
+            Map<String, Long> steps = steps();
+            jvm.finish().succeeded();
+            readAll(takeFiles());
+            if (seconds >= SECONDS_TO_LEVEL) floors.forEach(Soak::checkLevel);
+            return this + ": passed\n  steps " + steps + "\n  events " + events + "\n  floors " + floors;
+        } catch (Exception | AssertionError failure) {
+            String errors = jvm == null ? "" : jvm.errors();
+            // The others may have minutes to go.
+            System.err.println(this + " failed in " + folder + ": " + failure.toString().lines().findFirst().get());
+            throw new AssertionError(this + " in " + folder + ": " + failure + "\n" + errors, failure);
+        }
+    }
+
+    /** Goes on past the end until every hazard has advanced. */
+    private void record(long end, List<String> changes) throws Exception {
+        Map<Measure, Long> least = new TreeMap<>();
+        Map<String, Long> before = steps();
+        do {
+            tool("set", changes.get(random.nextInt(changes.size())));
+            tool("dump", "-o", folder.resolve("outside-dump.jfr"));
+            Matcher memory = Pattern.compile("\"memory\": (\\d+)").matcher(tool("status", "--json").out());
+            require(memory.find(), "the status has no memory");
+            checkMemory(Long.parseLong(memory.group(1)));
+            Thread.sleep(random.nextInt(LONGEST_PAUSE_MILLIS));
+            Holdings held = Holdings.of(jvm.pid());
+            Map.of(Measure.MALLOCATED, Long.parseLong(progress().split(" ")[0]), Measure.RESIDENT, held.residentBytes(),
+                    Measure.MAPPINGS, held.mappings(), Measure.DESCRIPTORS, held.descriptors(),
+                    Measure.TIMERS, held.timers()).forEach((measure, value) -> least.merge(measure, value, Math::min));
+        } while (System.nanoTime() < end);
+        for (String name : before.keySet()) {
+            jvm.await(name + " to advance", () -> steps().get(name) > before.get(name));
+        }
+        least.forEach((measure, value) -> floors.computeIfAbsent(measure, key -> new ArrayList<>()).add(value));
+    }
+
+    private void storm() throws Exception {
+        attempt("stop");
+        Holdings held = Holdings.of(jvm.pid());
+        require(held.timers() == 0 && held.perfEvents() == 0, "after stop it has " + held);
+        Path files = takeFiles();
+        Path storm = Files.createFile(folder.resolve("storm"));
+        jvm.await("the program to stop and start", () -> {
+            attempt("start", options("outside") + ",hot-check=sync");
+            attempt("stop");
+            return !Files.exists(storm);
+        });
+        attempt("start", options("outside"));
+        readAll(files);
+    }
+
+    /** An agent that gets too little CPU says to try again. One that hangs does so until the watchdog ends it. */
+    private Outcome command(String name, Object... more) throws Exception {
+        Object[] words = Stream.concat(Stream.of(Project.TOOL, name, jvm.pid()), Stream.of(more)).toArray();
+        Path place = Files.createDirectories(folder.resolve("tool"));
+        Outcome[] outcome = {null};
+        jvm.await("an answer to " + name, () -> {
+            events.merge(outcome[0] == null ? "commands" : "retries", 1L, Long::sum);
+            try (Child tool = new Child(place, Map.of(), Child.words(words))) {
+                outcome[0] = tool.finish();
+            }
+            return !outcome[0].err().contains("try again");
+        });
+        return outcome[0];
+    }
+
+    private Outcome tool(String name, Object... more) throws Exception {
+        return command(name, more).succeeded();
+    }
+
+    /** The other side may have been first. */
+    private void attempt(String name, Object... more) throws Exception {
+        Outcome outcome = command(name, more);
+        if (!outcome.err().contains("under way")) outcome.succeeded();
+    }
+
+    private String progress() throws Exception {
+        String output = jvm.output();
+        int end = output.lastIndexOf("}\n");
+        return output.substring(output.lastIndexOf('\n', end) + 1, end);
+    }
+
+    private Map<String, Long> steps() throws Exception {
+        Map<String, Long> steps = new LinkedHashMap<>();
+        COUNT.matcher(progress()).results().forEach(count -> steps.put(count.group(1), Long.valueOf(count.group(2))));
+        return steps;
+    }
+
+    /**
+     * Moves recordings out of the way of the next, so that they can be read while it runs. Reading them all would take
+     * longer than making them, so it keeps one of each kind.
+     */
+    private Path takeFiles() throws Exception {
+        Path taken = Files.createTempDirectory(folder, "round-");
+        List<Path> files = new ArrayList<>(recordingsIn(folder));
+        files.addAll(recordingsIn(folder.resolve("stream")));
+        Collections.shuffle(files, random);
+        for (Path file : files) {
+            String kind = file.getFileName().toString().replaceAll("[-_\\d]", "");
+            Files.move(file, taken.resolve("a-" + kind), StandardCopyOption.REPLACE_EXISTING);
+        }
+        return taken;
+    }
+
+    private static List<Path> recordingsIn(Path place) throws Exception {
+        try (Stream<Path> files = Files.list(place)) {
+            return files.filter(file -> file.toString().endsWith(".jfr")).toList();
+        }
+    }
+
+    private void readAll(Path place) throws Exception {
+        for (Path file : recordingsIn(place)) {
+            try (RecordingFile reader = new RecordingFile(file)) {
+                Set<RecordedStackTrace> seen = Collections.newSetFromMap(new IdentityHashMap<>());
+                while (reader.hasMoreEvents()) check(reader.readEvent(), seen);
+            } catch (Exception | AssertionError | InternalError failure) {
+                throw new AssertionError(file + ": " + failure, failure);
+            }
+            Files.delete(file);
+        }
+    }
+
+    private void check(RecordedEvent event, Set<RecordedStackTrace> seen) {
+        String type = event.getEventType().getName();
+        events.merge(type, 1L, Long::sum);
+        if (type.equals("sampler.Health")) checkMemory(event.getLong("memory"));
+        if (event.getStackTrace() != null && seen.add(event.getStackTrace())) {
+            Stack stack = Stack.of(event.getStackTrace());
+            if (Impostors.areIn(stack)) throw new AssertionError("a wrong name in " + stack);
+        }
+    }
+
+    private static void checkMemory(long bytes) {
+        require(bytes <= MEMORY, "the agent holds " + bytes + " bytes, and may hold " + MEMORY);
+    }
+
+    private Set<String> missingEvents() {
+        Set<String> missing = new TreeSet<>(List.of(Sample.RUNNING, Sample.IN_NATIVE, Sample.WAITING, "sampler.Health",
+                "sampler.Span", "sampler.Counter", "sampler.MethodCount", "sampler.HotMethod", "jdk.ThreadPark",
+                "jdk.JavaMonitorEnter"));
+        if (jdk.version() >= 11) missing.addAll(List.of("jdk.ObjectAllocationSample", "sampler.LiveObject"));
+        missing.removeAll(events.keySet());
+        return missing;
+    }
+
+    /** The first third is for warming up. A leak lifts the lowest point of the last above that of the second. */
+    private static void checkLevel(Measure measure, List<Long> values) {
+        int third = values.size() / 3;
+        long before = Collections.min(values.subList(third, 2 * third));
+        long after = Collections.min(values.subList(values.size() - third, values.size()));
+        require(after <= before + measure.slack, measure + " does not level off: " + values);
+    }
+
+    private static void require(boolean holds, String fault) {
+        if (!holds) throw new AssertionError(fault);
+    }
+
+    @Override
+    public String toString() {
+        return jdk + " with " + collector;
+    }
+}
