@@ -47,8 +47,10 @@ public final class Soak {
     private final Path folder = Project.newFolder();
     private final Random random = new Random();
     private final Map<String, Long> events = new TreeMap<>();
-    /** For each measure, its least value in each round. */
-    private final Map<Measure, List<Long>> floors = new TreeMap<>();
+    /** For each measure, its least value in each third of the run. */
+    private final Map<Measure, Map<Long, Long>> floors = new TreeMap<>();
+    private long start;
+    private long duration;
     private Child jvm;
 
     /** With how much each may grow all the same: the JVM keeps method ids and old versions of classes. */
@@ -119,14 +121,15 @@ public final class Soak {
         Jvm launch = collector.in(new Jvm(jdk, program)).withApi().in(folder).agent(options("outside"))
                 .flags("-Xms96m", "-Xmx96m", "-XX:+AlwaysPreTouch", "-XX:ReservedCodeCacheSize=8m",
                         "-Dsoak.rest=" + 10 * Jdk.all().size() / Runtime.getRuntime().availableProcessors());
-        int rounds = Math.max(1, Math.min(ROUNDS, seconds / SHORTEST_ROUND_SECONDS));
+        duration = seconds * 1_000_000_000L;
+        long roundNanos = duration / Math.max(1, Math.min(ROUNDS, seconds / SHORTEST_ROUND_SECONDS));
         try (Child child = launch.start()) {
             jvm = child;
             jvm.awaitOutput("}\n");
-            long start = System.nanoTime();
-            for (int round = 1; round <= rounds || !missingEvents().isEmpty(); round++) {
-                require(round <= rounds + SPARE_ROUNDS, "no file has " + missingEvents());
-                record(start + seconds * 1_000_000_000L * Math.min(round, rounds) / rounds, changes);
+            start = System.nanoTime();
+            for (int spare = SPARE_ROUNDS; elapsed() < duration || !missingEvents().isEmpty();) {
+                require(elapsed() < duration || spare-- > 0, "no file has " + missingEvents());
+                record(Math.min(elapsed() + roundNanos, duration), changes);
                 storm();
             }
             Map<String, Long> steps = steps();
@@ -144,7 +147,6 @@ public final class Soak {
 
     /** Goes on past the end until every hazard has advanced. */
     private void record(long end, List<String> changes) throws Exception {
-        Map<Measure, Long> least = new TreeMap<>();
         Map<String, Long> before = steps();
         do {
             tool("set", changes.get(random.nextInt(changes.size())));
@@ -153,15 +155,21 @@ public final class Soak {
             require(memory.find(), "the status has no memory");
             checkMemory(Long.parseLong(memory.group(1)));
             Thread.sleep(random.nextInt(LONGEST_PAUSE_MILLIS));
-            Holdings held = Holdings.of(jvm.pid());
-            Map.of(Measure.MALLOCATED, Long.parseLong(progress().split(" ")[0]), Measure.RESIDENT, held.residentBytes(),
-                    Measure.MAPPINGS, held.mappings(), Measure.DESCRIPTORS, held.descriptors(),
-                    Measure.TIMERS, held.timers()).forEach((measure, value) -> least.merge(measure, value, Math::min));
-        } while (System.nanoTime() < end);
+            measure();
+        } while (elapsed() < end);
         for (String name : before.keySet()) {
             jvm.await(name + " to advance", () -> steps().get(name) > before.get(name));
         }
-        least.forEach((measure, value) -> floors.computeIfAbsent(measure, key -> new ArrayList<>()).add(value));
+    }
+
+    private void measure() throws Exception {
+        Holdings held = Holdings.of(jvm.pid());
+        long third = Math.min(2, 3 * elapsed() / duration);
+        Map<Measure, Long> values = Map.of(Measure.MALLOCATED, Long.parseLong(progress().split(" ")[0]),
+                Measure.RESIDENT, held.residentBytes(), Measure.MAPPINGS, held.mappings(),
+                Measure.DESCRIPTORS, held.descriptors(), Measure.TIMERS, held.timers());
+        values.forEach((measure, value) ->
+                floors.computeIfAbsent(measure, key -> new TreeMap<>()).merge(third, value, Math::min));
     }
 
     private void storm() throws Exception {
@@ -274,11 +282,13 @@ public final class Soak {
     }
 
     /** The first third is for warming up. A leak lifts the lowest point of the last above that of the second. */
-    private static void checkLevel(Measure measure, List<Long> values) {
-        int third = values.size() / 3;
-        long before = Collections.min(values.subList(third, 2 * third));
-        long after = Collections.min(values.subList(values.size() - third, values.size()));
-        require(after <= before + measure.slack, measure + " does not level off: " + values);
+    private static void checkLevel(Measure measure, Map<Long, Long> thirds) {
+        require(thirds.containsKey(1L) && thirds.containsKey(2L), "the machine was too busy to measure " + measure);
+        require(thirds.get(2L) <= thirds.get(1L) + measure.slack, measure + " does not level off: " + thirds);
+    }
+
+    private long elapsed() {
+        return System.nanoTime() - start;
     }
 
     private static void require(boolean holds, String fault) {
