@@ -36,8 +36,8 @@ bool errand_send(errand_work *work, const void *argument, struct error *err) {
            pthread_cond_timedwait(&changed, &lock, &deadline) != ETIMEDOUT) {
     }
     if (waiting)
-        error_set(err, writer_bell ? "the agent's writer does not respond; check the disk that it "
-                                     "writes to, and try again"
+        error_set(err, writer_bell ? "the agent's writer does not respond, as its disk hangs or it "
+                                     "gets no CPU; try again"
                                    : "no recording is under way; begin one with sampler start");
     while (!waiting && !errand.is_done)
         pthread_cond_wait(&changed, &lock);

@@ -1,5 +1,6 @@
 #include "agent/clock/tasks.h"
 
+#include "agent/descriptors.h"
 #include "agent/log.h"
 #include <dirent.h>
 #include <errno.h>
@@ -14,6 +15,7 @@ static DIR *folder;
 
 void tasks_open(void) {
     folder = opendir("/proc/self/task");
+    descriptors_hold(folder ? dirfd(folder) : -1);
     if (!folder)
         log_warning("/proc/self/task: %s; only running Java threads are sampled unless /proc is "
                     "mounted",
@@ -24,8 +26,10 @@ void tasks_open(void) {
 }
 
 void tasks_close(void) {
-    if (folder)
+    if (folder) {
+        descriptors_forget(dirfd(folder));
         closedir(folder);
+    }
     folder = NULL;
 }
 

@@ -3,6 +3,7 @@
 #include "agent/background.h"
 #include "agent/clock/now.h"
 #include "agent/control/requests.h"
+#include "agent/descriptors.h"
 #include "agent/output/claim.h"
 #include "common/control.h"
 #include "common/hash.h"
@@ -73,6 +74,7 @@ static void *serve(void *argument) {
         answer(connection);
         close(connection);
     }
+    descriptors_forget(waiting.fd);
     close(waiting.fd);
     return NULL;
 }
@@ -115,7 +117,7 @@ static bool create(const char *folder) {
     }
     fstat(fd, &listener.socket);
     lstat(listener.address.sun_path, &listener.file);
-    listener.fd = fd;
+    listener.fd = descriptors_hold(fd);
     return listener.is_open = true;
 }
 

@@ -1,5 +1,6 @@
 #include "agent/output/claim.h"
 
+#include "agent/descriptors.h"
 #include <errno.h>
 #include <fcntl.h>
 #include <stdio.h>
@@ -180,7 +181,7 @@ int claim_file(char path[PATH_MAX], bool overwrite, struct error *err) {
         int result = lock_and_empty(fd, name, overwrite && attempt == 0, err);
         if (result == fd) {
             memcpy(path, name, strlen(name) + 1);
-            return fd;
+            return descriptors_hold(fd);
         }
         close(fd);
         if (result == FAILED)
@@ -211,6 +212,7 @@ bool claim_fifo(const char *path, int *fd, struct error *err) {
         close(*fd);
         *fd = FAILED;
     }
+    descriptors_hold(*fd);
     return true;
 }
 
@@ -226,7 +228,7 @@ int claim_folder(char path[PATH_MAX], struct error *err) {
             break;
         if (!is_locked_elsewhere(fd)) {
             memcpy(path, name, strlen(name) + 1);
-            return fd;
+            return descriptors_hold(fd);
         }
         close(fd);
     }
@@ -264,7 +266,8 @@ bool claim_write(int fd, const struct buffer *bytes) {
 
 void claim_release(int fd) {
     if (fd >= 0) {
-        flock(fd, LOCK_UN); /* A forked child may still hold the descriptor. */
+        flock(fd, LOCK_UN); /* A child of vfork may still hold the descriptor. */
+        descriptors_forget(fd);
         close(fd);
     }
 }

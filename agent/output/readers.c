@@ -2,6 +2,7 @@
 #include "agent/output/readers.h"
 
 #include "agent/clock/now.h"
+#include "agent/descriptors.h"
 #include "agent/log.h"
 #include "agent/output/chunk.h"
 #include "agent/output/claim.h"
@@ -52,7 +53,7 @@ bool readers_add(struct readers *readers, enum reader_kind kind, int socket,
         *reader = (struct reader){.kind = READER_NONE};
         return error_set(err, "the JVM is out of memory; free some, and try again");
     }
-    fcntl(fd, F_SETFL, O_NONBLOCK);
+    fcntl(descriptors_hold(fd), F_SETFL, O_NONBLOCK);
     if (kind == READER_DUMP)
         reader->cursor = ring_begin_dump(readers->ring, last);
     return true;

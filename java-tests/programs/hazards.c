@@ -208,12 +208,14 @@ static bool child_is_left_alone(void) {
            read(open("/proc/self/timers", O_RDONLY | O_CLOEXEC), &timer, 1) <= 0;
 }
 
-/* The child lists its descriptors in children.txt. */
+/* The child lists its descriptors in children.txt, those that exec would close too. */
 NATIVE(void, forkAndExec) {
     allow_sigchld();
     int status = -1;
     pid_t child = fork();
     if (child == 0) {
+        for (int fd = 0; fd < 256; fd++)
+            fcntl(fd, F_SETFD, 0);
         if (child_is_left_alone())
             execl("/bin/sh", "sh", "-c", "exec ls -l /proc/self/fd >children.txt 2>&1", NULL);
         _exit(100);

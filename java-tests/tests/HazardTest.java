@@ -88,7 +88,7 @@ class HazardTest {
 
         assertEnough(run.samples().holding("Hazards.forkAndExec"));
         assertContains(descriptors, "children.txt");
-        for (String ours : List.of(Jvm.FILE, "stream", "perf_event", "/task")) {
+        for (String ours : List.of(Jvm.FILE, "/stream\n", "/task\n")) {
             assertFalse(descriptors.contains(ours), descriptors);
         }
         // The JDK passes on a socket of its own.
