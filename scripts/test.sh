@@ -48,7 +48,7 @@ run_junit() {
     compile_tests "$WORK/classes"
     run_harness "$jdks" -cp "$JUNIT:$WORK/classes:java-tests" \
         org.junit.platform.console.ConsoleLauncher --disable-banner --disable-ansi-colors \
-        --details=tree --details-theme=ascii --include-engine=junit-jupiter \
+        --details=tree --details-theme=ascii --include-engine=junit-jupiter --reports-dir="$BUILD/junit" \
         "${selection[@]}" | tee "$WORK/junit.log" || status=$?
     read -ra counts < <(awk '
         /^\[ +[0-9]+ tests successful/ { ok += $2 }
@@ -109,7 +109,7 @@ command_test() {
     jdks=$(target_jdks "$versions")
     if [[ -n $native ]]; then
         run_cmocka "$BUILD"
-        run_cmocka "$BUILD/sanitize" -DSAMPLER_SANITIZE=ON
+        run_cmocka "$BUILD/sanitize" -DSAMPLER_SANITIZE=ON '-DCMAKE_C_FLAGS_RELWITHDEBINFO=-O1 -g1'
     fi
     if [[ -n $fuzz ]]; then
         run_short_fuzz

@@ -27,7 +27,7 @@ static struct {
     pthread_t thread;
     atomic_bool stopping;
     int64_t cpu; /* Its own, as far as Health has it. */
-    int64_t alert_until, late_since, next_look;
+    int64_t alert_until, late_since, next_look, search_cost;
 } watcher;
 
 static pthread_mutex_t at_work = PTHREAD_MUTEX_INITIALIZER;
@@ -55,7 +55,9 @@ static int64_t search(int64_t time) {
     if (census_look_around())
         watcher.alert_until = time + ALERT_TIME;
     watcher_pass_on_retired();
-    int64_t used = take_own_cpu();
+    /* One slow search, for a page fault say, must not leave new threads unseen for long. */
+    int64_t cost = take_own_cpu(), used = earlier(cost, watcher.search_cost);
+    watcher.search_cost = cost;
     int64_t pause = time < watcher.alert_until ? later(ALERT_PAUSE, used * ALERT_REST)
                                                : later(USUAL_PAUSE, used * USUAL_REST);
     return time + earlier(pause, AUDIT_PAUSE);
@@ -135,7 +137,7 @@ void watcher_resume(void) { pthread_mutex_unlock(&at_work); }
 bool watcher_start(struct capture *capture, struct error *err) {
     watcher.capture = capture;
     watcher.stopping = false;
-    watcher.cpu = 0;
+    watcher.cpu = watcher.search_cost = 0;
     plan_looks();
     watcher.alert_until = watcher.late_since + ALERT_TIME;
     if (!background_start(&watcher.thread, "sampler-watcher", watch, NULL, err))

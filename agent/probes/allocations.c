@@ -1,6 +1,8 @@
 #include "agent/probes/allocations.h"
 
+#include "agent/capture/peek.h"
 #include "agent/clock/now.h"
+#include "agent/hotspot/java_thread.h"
 #include "agent/hotspot/jvm.h"
 #include "agent/hotspot/layout.h"
 #include "agent/probes/live.h"
@@ -18,12 +20,29 @@ static int64_t jvm_interval(int64_t wanted) { return vm.java_version < 25 ? want
 /* The distances between samples are exponential. */
 static double chance_of(jlong size, int64_t mean) { return -expm1(-(double)size / (double)mean); }
 
-/* JDK 11 shortens the distance after a sample by the rest of that object. In a run of like objects
- * that raises their chance by 0.53 x / e^x of itself, and among small ones not at all. Half of it
- * keeps either within 10%. */
+/* The chance that no sample comes within `bytes` after one. JDK 11 takes that object's size off the
+ * next distance, if the distance is longer. */
+static double survival(double bytes, double last_size, double mean) {
+    return exp(-(bytes + last_size) / mean) + fmax(exp(-bytes / mean) - exp(-last_size / mean), 0);
+}
+
+/* The chance that the JVM had of picking the object that it has just picked. */
 static double chance_in_jvm(jlong size, int64_t mean) {
+    static _Thread_local uintptr_t last_top, last_size;
+    if (vm.java_version > 11)
+        return chance_of(size, mean);
+    uintptr_t top = peek(java_thread_current() + vm.thread_buffer + vm.buffer_top);
+    uintptr_t gap = top - last_top - (uintptr_t)size, shadow = last_size;
     double x = (double)size / (double)mean;
-    return chance_of(size, mean) * (vm.java_version == 11 ? 1 + 0.27 * x * exp(-x) : 1);
+    bool is_outside = top == last_top;
+    last_top = top;
+    last_size = (uintptr_t)size;
+    if (is_outside) /* Of the buffer, where no gap shows. This fits a run of like objects. */
+        return chance_of(size, mean) * (1 + 0.53 * x * exp(-x));
+    if (gap >= shadow || gap >= (uintptr_t)mean * 16)
+        return chance_of(size, mean);
+    return 1 - survival((double)gap + (double)size, (double)shadow, (double)mean) /
+                   survival((double)gap, (double)shadow, (double)mean);
 }
 
 bool allocations_prepare(struct error *err) {

@@ -23,6 +23,7 @@ public final class Tenant {
     }
 
     static void work() {
+        Work.cpuNanos();
         serve(20);
         System.out.println("ready");
         for (File order = new File("go"); ; java.util.concurrent.locks.LockSupport.parkNanos(5_000_000)) {

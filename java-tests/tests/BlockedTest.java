@@ -185,13 +185,17 @@ class BlockedTest {
         // So many threads that end at once queue up in Thread.exit, after they have read the clock.
         Map<String, Long> recorded = run.wall().lacking("java.lang.Thread.exit").list().stream()
                 .collect(Collectors.groupingBy(Sample::threadName, Collectors.summingLong(Sample::weight)));
+        Map<String, Long> withExit = run.wall().list().stream()
+                .collect(Collectors.groupingBy(Sample::threadName, Collectors.summingLong(Sample::weight)));
         double lifetimes = 0;
         double sum = 0;
         for (int i = 0; i < threads; i++) {
             long lifetime = printed.get("restless-" + i + "_ns");
             long time = recorded.getOrDefault("restless-" + i, 0L);
-            // A late look can take some of that queueing for one more poll, which lasts 250 ms.
-            assertEquals(lifetime, time, LIFETIME_TOLERANCE * lifetime + 250e6, "restless-" + i);
+            // A late look can take some of that queueing for one more poll, which lasts 250 ms, or the other way round.
+            double slack = LIFETIME_TOLERANCE * lifetime + 250e6;
+            assertTrue(time <= lifetime + slack && withExit.getOrDefault("restless-" + i, 0L) >= lifetime - slack,
+                    "restless-" + i + ": " + time + " of " + lifetime);
             lifetimes += lifetime;
             sum += time;
         }

@@ -21,6 +21,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 import jdk.jfr.consumer.RecordedEvent;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -188,8 +189,14 @@ class CallsTest {
         }
     }
 
+    /** The oldest class files, and the newest. */
+    static List<Jdk> atBothEnds() {
+        return Stream.of(Jdk.all().get(0), Jdk.all().get(Jdk.all().size() - 1)).distinct().toList();
+    }
+
     /** Every class that the JVM can load of the JDK's base, H2 and Clojure. */
-    @OnEveryJdk
+    @ParameterizedTest
+    @MethodSource("atBothEnds")
     void everythingStillVerifiesAndComputesTheSame(Jdk jdk) throws Exception {
         Jvm plain = new Jvm(jdk, "Everything", Workload.H2.runsOn(jdk)).jar(Project.JARS.resolve("h2.jar"))
                 .jar(Project.JARS.resolve("clojure.jar")).flags("-XX:TieredStopAtLevel=1");

@@ -13,6 +13,7 @@ import harness.Child;
 import harness.Installation;
 import harness.Jvm;
 import harness.Outcome;
+import harness.Project;
 import harness.Recording;
 import harness.Sandbox;
 import harness.Sandbox.Kind;
@@ -74,7 +75,12 @@ class ContainerTest {
             Child.run("nsenter", "--all", "--target", tenant.pid(), "mount", "-o", "remount,bind,ro", "/tmp")
                     .succeeded();
 
-            Outcome ps = tool.through("nsenter", "--all", "--target", tenant.pid()).run("ps").succeeded();
+            // The sandbox hides liblzma, which the tool needs too.
+            Path libraries = Project.newFolder();
+            Child.run("sh", "-c", "cp /usr/lib/*/liblzma.so.5 " + libraries).succeeded();
+            Outcome ps = tool.through("nsenter", "--all", "--target", tenant.pid(), "env", "LD_LIBRARY_PATH="
+                    + libraries)
+                    .run("ps").succeeded();
             assertEquals("PID USER SAMPLER MAIN 1 root not loaded Tenant", ps.out().strip().replaceAll("\\s+", " "));
             assertRecords(tool, tenant);
         }
