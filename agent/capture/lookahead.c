@@ -170,7 +170,11 @@ static bool is_in_own_call(const struct lookahead *ahead, const struct blob *blo
 
 static enum finding method_has_jumped(struct lookahead *ahead, const struct blob *blob,
                                       struct position *found) {
-    if (!is_in_own_call(ahead, blob, *found))
+    /* The handler for deoptimisation pushes its own address, as if the method had called itself. */
+    uintptr_t original = code_original_pc(blob, found->pc, found->sp);
+    if (original != found->pc && ahead->start.pc - found->pc < CALL_STUB_BYTES)
+        found->pc = original;
+    else if (!is_in_own_call(ahead, blob, *found))
         return method_has_left(ahead, blob, found);
     found->pc--;
     return FOUND_FRAME;

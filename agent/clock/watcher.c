@@ -21,13 +21,15 @@
 
 /* Each task is followed by a pause at least this many times as long as the CPU time it took. */
 enum { ALERT_REST = 25, USUAL_REST = 500, LOOK_REST = 10 };
+enum { FEWEST_LATE_LOOKS = 4 };
 
 static struct {
     struct capture *capture; /* NULL unless the thread runs. */
     pthread_t thread;
     atomic_bool stopping;
     int64_t cpu; /* Its own, as far as Health has it. */
-    int64_t alert_until, late_since, next_look, search_cost;
+    int64_t alert_until, next_look, search_cost;
+    int64_t lateness; /* The time between late looks, less that between the others. */
 } watcher;
 
 static pthread_mutex_t at_work = PTHREAD_MUTEX_INITIALIZER;
@@ -77,12 +79,13 @@ static int64_t look(int64_t time) {
     blocked_look();
     int64_t rest = take_own_cpu() * LOOK_REST;
     if (rest <= interval) {
-        watcher.late_since = time;
+        watcher.lateness = later(watcher.lateness - interval, 0);
         /* At random, so as not to fall into step with a thread that wakes at the same rate. */
         return time + interval / 2 + (int64_t)(hash_word(0, (uint64_t)time) % (uint64_t)interval);
     }
     health_add(HEALTH_looksLate, 1);
-    if (time - watcher.late_since > LATE_TOO_LONG)
+    watcher.lateness += earlier(rest, LATE_TOO_LONG / FEWEST_LATE_LOOKS);
+    if (watcher.lateness >= LATE_TOO_LONG)
         LOG_WARNING_ONCE("there are too many threads to look for blocked ones every %g ms, so that "
                          "is done about every %.0f ms, with weights to match; lengthen the native "
                          "and wait intervals, or use the thread option",
@@ -121,7 +124,7 @@ static void *watch(void *unused) {
 
 static void plan_looks(void) {
     watcher.next_look = blocked_interval() ? 0 : INT64_MAX;
-    watcher.late_since = now();
+    watcher.lateness = 0;
 }
 
 void watcher_pause(void) { pthread_mutex_lock(&at_work); }
@@ -139,7 +142,7 @@ bool watcher_start(struct capture *capture, struct error *err) {
     watcher.stopping = false;
     watcher.cpu = watcher.search_cost = 0;
     plan_looks();
-    watcher.alert_until = watcher.late_since + ALERT_TIME;
+    watcher.alert_until = now() + ALERT_TIME;
     if (!background_start(&watcher.thread, "sampler-watcher", watch, NULL, err))
         watcher.capture = NULL;
     return watcher.capture != NULL;

@@ -55,6 +55,11 @@ public final class Jvm {
         return flags("-Dwork.cpu=true");
     }
 
+    /** -Xcheck:jni, without its notice about the agent's fault handler, which can land inside a line of output. */
+    public Jvm checkingJni() {
+        return flags("-Xcheck:jni", "-XX:+AllowUserSignalHandlers");
+    }
+
     public Jvm jar(Path jar) {
         classPath.add(jar.toString());
         return this;

@@ -36,7 +36,7 @@ class ApiTest {
     }
 
     private static Jvm program(Jdk jdk, boolean hasAgent, Object... words) {
-        Jvm jvm = new Jvm(jdk, words).withApi().flags("-Xcheck:jni", "-Djava.io.tmpdir=.");
+        Jvm jvm = new Jvm(jdk, words).withApi().checkingJni().flags("-Djava.io.tmpdir=.");
         return hasAgent ? jvm.agent("start=off") : jvm;
     }
 

@@ -55,7 +55,7 @@ class CallsTest {
         assertEquals(Map.of("Counted.neverLinked", "it is native"), calls.skipped());
         assertContains(new Jvm(jdk, "Shapes").run().succeeded().out(), "checksum " + run.number("checksum"));
         assertNone(run.samples().where(sample -> sample.stack().toString()
-                .matches(".*(SamplerCalls|Unsafe.getLong).*")));
+                .matches(".*(SamplerCalls|(Shapes|Counted)[^;]*;[^;]*Unsafe\\.).*")));
         Checks.assertShare(0.99, run.samples().holding("Counted.spin"), sample -> sample.stack()
                 .holds("java.lang.Thread.run"));
     }
@@ -96,7 +96,7 @@ class CallsTest {
 
     @OnEveryJdk
     void loadedClassesAreChangedAndRestoredBesideAnotherAgent(Jdk jdk) throws Exception {
-        Run run = scene(jdk, "change").flags("-Xcheck:jni", "-agentpath:"
+        Run run = scene(jdk, "change").checkingJni().flags("-agentpath:"
                 + Project.PROGRAMS.resolve("librewritten.so")).record();
         Calls calls = Calls.of(run.recording());
 

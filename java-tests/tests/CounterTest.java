@@ -51,7 +51,7 @@ class CounterTest {
 
     @OnEveryJdk
     void theJdksToolsOursAndTheRecordingAllShowThem(Jdk jdk) throws Exception {
-        try (Steered jvm = new Steered(metrics(jdk, "").sharingCounters().flags("-Xcheck:jni")
+        try (Steered jvm = new Steered(metrics(jdk, "").sharingCounters().checkingJni()
                 .sampled("counters=20ms"))) {
             awaitReads(jvm, 3);
             Map<String, String> jstat = jstat(jdk, jvm);

@@ -66,7 +66,7 @@ class FaultTest {
         Path faults = Project.PROGRAMS.resolve("libfaults.so");
         String objects = jdk.version() >= 11 ? ",alloc=64k,live," : ",";
         Run run = new Jvm(jdk, "Faulty", scene, EVERYTHING + objects + options).agent("start=off").withApi()
-                .environment("LD_PRELOAD", faults).flags("-agentpath:" + faults, "-Xcheck:jni").record();
+                .environment("LD_PRELOAD", faults).flags("-agentpath:" + faults).checkingJni().record();
 
         assertEquals(0, run.number("lost_steps"));
         // Before that, the launcher of JDK 8 earns warnings of its own.

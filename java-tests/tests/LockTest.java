@@ -25,7 +25,7 @@ class LockTest {
             "reading", "java.util.concurrent.locks.ReentrantReadWriteLock$NonfairSync");
 
     private static Run run(Jdk jdk) throws Exception {
-        return new Jvm(jdk, "Contending").withApi().flags("-Xcheck:jni").sampled("lock=1ms,wait=5ms").recordOnce();
+        return new Jvm(jdk, "Contending").withApi().checkingJni().sampled("lock=1ms,wait=5ms").recordOnce();
     }
 
     private static List<RecordedEvent> waits(Run run) {

@@ -2,6 +2,7 @@
  * the caller that the processor later returns to. */
 #include "agent/capture/lookahead.h"
 
+#include "agent/hotspot/layout.h"
 #include "agent/symbols/modules.h"
 #include "native-tests/agent/guarded.h"
 #include "native-tests/agent/stepping.h"
@@ -51,6 +52,9 @@ ROUTINE(jumps_on, "push %rbp; xor %ebp, %ebp; pop %rbp; jmp linked");
 ROUTINE(never_returns, "1: pause; jmp 1b");
 
 ROUTINE(returns_to_data, "pushq $0x1234; ret");
+
+/* A compiled method, with the handler that its callee returns to once it is to be deoptimised. */
+ROUTINE(compiled, "call frameless; call 1f; 1: subq $5, (%rsp); jmp linked");
 
 static unsigned visited, wrong;
 static uintptr_t first_wrong;
@@ -132,6 +136,33 @@ TEST(no_caller_is_made_up_and_the_stack_is_never_written) {
     modules_stop();
 }
 
+TEST(a_frame_in_its_deoptimisation_handler_is_not_its_own_caller) {
+    restore_guard();
+    assert_true(modules_start(NULL));
+    enum { INSTRUCTION = 5, ORIGINAL_PC = 0x7000 };
+    const struct blob blob = {.start = (uintptr_t)compiled,
+                              .end = (uintptr_t)compiled + 4 * (uintptr_t)INSTRUCTION,
+                              .frame_size = 16,
+                              .kind = BLOB_METHOD};
+    const uintptr_t handler = blob.start + INSTRUCTION, slot_of_original_pc = 0;
+    vm.nmethod_deopt = vm.nmethod_deopt_handle = (uintptr_t)&handler - blob.start;
+    vm.nmethod_original_pc = (uintptr_t)&slot_of_original_pc - blob.start;
+
+    const uintptr_t pushed[] = {0, handler + INSTRUCTION, handler};
+    for (size_t i = 0; i < COUNT_OF(pushed); i++) {
+        uintptr_t words[4] = {pushed[i], ORIGINAL_PC, (uintptr_t)__builtin_return_address(0)};
+        static struct lookahead ahead;
+        struct stack stack = {.low = (uintptr_t)words, .high = (uintptr_t)(words + 4)};
+        ahead = (struct lookahead){.stack = &stack,
+                                   .start = {handler + i * INSTRUCTION, (uintptr_t)&words[i == 0]}};
+        struct position found;
+        assert_int_equal(lookahead_method(&ahead, &blob, &found), FOUND_FRAME);
+        assert_int_equal(found.pc, ORIGINAL_PC - 1);
+        assert_int_equal(found.sp, (uintptr_t)&words[1]);
+    }
+    modules_stop();
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(the_caller_is_found_with_a_frame_or_without),
@@ -141,6 +172,7 @@ int main(void) {
         cmocka_unit_test(a_branch_that_leads_to_a_trap_is_given_up_for_the_other),
         cmocka_unit_test(a_return_address_is_followed_wherever_it_goes),
         cmocka_unit_test(no_caller_is_made_up_and_the_stack_is_never_written),
+        cmocka_unit_test(a_frame_in_its_deoptimisation_handler_is_not_its_own_caller),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
