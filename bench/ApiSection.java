@@ -35,12 +35,12 @@ final class ApiSection implements Section {
             for (Jdk jdk : Jdk.all()) {
                 Outcome one = costs(jdk, 1);
                 Outcome all = costs(jdk, cores);
+                long bytes = one.number("TAGGED_bytes") - one.number("EMPTY_bytes");
                 table.row(jdk.version(), Table.format("%.1f", nanos(one, "TAGGED")),
-                        Table.format("%.1f", nanos(one, "SPANNED")),
-                                one.number("TAGGED_bytes") - one.number("EMPTY_bytes"),
+                        Table.format("%.1f", nanos(one, "SPANNED")), bytes,
                         Table.format("%.1f", nanos(one, "COUNTED")), Table.format("%.1f", nanos(one, "ADDED")),
                         Table.format("%.2f", ratio(one)), Table.format("%.2f", ratio(all)),
-                        Table.verdict(nanos(one, "TAGGED") <= MOST_TAG_NANOS && one.number("TAGGED_bytes") < NOISE_BYTES
+                        Table.verdict(nanos(one, "TAGGED") <= MOST_TAG_NANOS && bytes < NOISE_BYTES
                                 && ratio(one) <= 1.5 && ratio(all) <= 1));
             }
         }
