@@ -48,15 +48,17 @@ static bool is_outside(const struct blob *blob, uintptr_t pc) {
 }
 
 /* The code has jumped on to another function, or to the handler of an exception. */
-static bool accept_after_jump(const struct lookahead *ahead, enum step step,
-                              struct position *found) {
+static bool accept_after_jump(const struct lookahead *ahead, const struct blob *blob,
+                              enum step step, struct position *found) {
     const struct emulator *cpu = &ahead->cpu;
     struct position tail = emulator_tail_caller(cpu), thrower = emulator_position(cpu);
     thrower.pc = cpu->registers[ARCH_THROWING_PC];
     /* Adapters put arguments between the return address and the caller's frame. On the way into
      * the interpreter, a register has the caller's sp; on the way out, the caller needs none.
-     * On the way to compiled code, what is in that register is left over from an earlier call. */
-    bool may_be_adapted = step != STEP_JUMP && (uintptr_t)cpu->slot != vm.method_entry;
+     * On the way to compiled code, or out of C or a stub with a frame, what is in that register is
+     * left over from an earlier call. */
+    bool may_be_adapted =
+        blob && !blob->frame_size && step != STEP_JUMP && (uintptr_t)cpu->slot != vm.method_entry;
     struct position adapted = {tail.pc, cpu->registers[ARCH_SENDER_SP], tail.fp};
     struct blob caller;
     if (may_be_adapted && adapted.sp - tail.sp <= MAX_ARGUMENT_BYTES &&
@@ -109,10 +111,11 @@ enum finding lookahead_interpreter(struct lookahead *ahead, const struct blob *b
                                                                                : FOUND_NOTHING;
         if (!is_new && stack_holds(ahead->stack, fp) && !emulator_load(cpu, fp + ARCH_LAST_SP_SLOT))
             return FOUND_FRAME; /* It was just returned to. */
-                                /* The interpreter returns by a jump, too. */
+
+        /* The interpreter returns by a jump, too. */
         if (step == STEP_RETURN || step == STEP_JUMP_COMPUTED ||
             is_outside(blob, cpu->registers[ARCH_PC]))
-            return accept_return(ahead, found) || accept_after_jump(ahead, step, found)
+            return accept_return(ahead, found) || accept_after_jump(ahead, blob, step, found)
                        ? FOUND_CALLER
                        : FOUND_NOTHING;
     }
@@ -251,10 +254,10 @@ static bool follow_path(struct lookahead *ahead, const struct blob *blob, int *s
         else if (step == STEP_RETURN)
             return accept_return(ahead, found);
         else if (step == STEP_JUMP && blob && is_outside(blob, here.pc) &&
-                 accept_after_jump(ahead, step, found))
+                 accept_after_jump(ahead, blob, step, found))
             return true;
         else if (step == STEP_JUMP_COMPUTED)
-            return accept_after_jump(ahead, step, found) || accept_return(ahead, found);
+            return accept_after_jump(ahead, blob, step, found) || accept_return(ahead, found);
     }
     return false;
 }

@@ -66,6 +66,12 @@ void java_thread_prefetch(uintptr_t thread) {
     __builtin_prefetch((const void *)(thread + vm.thread_buffer + vm.buffer_top));
 }
 
+/* Objects outside the buffer go to the count. JDK 8's interpreter never asks for a new buffer. */
+uint64_t java_thread_allocation_mark(uintptr_t thread) {
+    return hash_word(peek(thread + vm.thread_allocated),
+                     peek(thread + vm.thread_buffer + vm.buffer_top));
+}
+
 bool java_thread_wants_monitor(uintptr_t thread) {
     return peek(thread + vm.thread_pending_monitor);
 }

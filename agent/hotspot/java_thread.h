@@ -33,6 +33,9 @@ uintptr_t java_thread_stack_low(uintptr_t thread);
 uint64_t java_thread_signature(uintptr_t thread);
 void java_thread_prefetch(uintptr_t thread); /* For that. */
 
+/* Changes with each object that the thread allocates. */
+uint64_t java_thread_allocation_mark(uintptr_t thread);
+
 /* Whether it is blocked on entering a monitor, and in Object.wait. */
 bool java_thread_wants_monitor(uintptr_t thread);
 bool java_thread_is_in_wait(uintptr_t thread);

@@ -90,6 +90,7 @@
       "Thread._current_pending_monitor")                                                           \
     X(thread_waiting_monitor, NEEDED, "JavaThread._current_waiting_monitor",                       \
       "Thread._current_waiting_monitor")                                                           \
+    X(thread_allocated, NEEDED, "Thread._allocated_bytes")                                         \
     X(thread_buffer, NEEDED, "Thread._tlab")                                                       \
     X(buffer_top, NEEDED, "ThreadLocalAllocBuffer._top")                                           \
     X(thread_object, NEEDED, "JavaThread._threadObj")                                              \

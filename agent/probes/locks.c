@@ -8,6 +8,7 @@
 #include "agent/hotspot/method.h"
 #include "agent/pages.h"
 #include "agent/probes/own.h"
+#include "common/hash.h"
 #include "common/lock_class.h"
 
 enum { WAITS = 1 << 15, PLACES = 8, PARTS = 4 /* Of the threshold. */ };
@@ -67,6 +68,10 @@ void JNICALL locks_end_wait(jvmtiEnv *ti, JNIEnv *jni, jthread thread, jobject m
     }
 }
 
+static uint64_t signature_of(uintptr_t thread) {
+    return hash_word(java_thread_signature(thread), java_thread_allocation_mark(thread));
+}
+
 /* A thread that is woken and loses the lock again parks many times in one wait. It allocates
  * nothing meanwhile, whereas each new wait takes a node, so its signature tells the two apart.
  * Nothing says which park is the last, so a wait that has become long is recorded bit by bit. */
@@ -78,13 +83,13 @@ static void JNICALL locks_time_park(JNIEnv *jni, jobject unsafe, jboolean is_abs
     } wait;
     uintptr_t thread = java_thread_current();
     int64_t start = now();
-    if (java_thread_signature(thread) != wait.signature || start - wait.until > BETWEEN_PARKS) {
+    if (signature_of(thread) != wait.signature || start - wait.until > BETWEEN_PARKS) {
         wait.since = start;
         wait.is_long = false;
     }
     next_parker(jni, unsafe, is_absolute, time);
     wait.until = now();
-    wait.signature = java_thread_signature(thread);
+    wait.signature = signature_of(thread);
     jthread self = NULL;
     if (!is_long(0, (wait.until - wait.since) * (wait.is_long ? PARTS : 1)) ||
         (*jni)->ExceptionCheck(jni) || (*jvm.ti)->GetCurrentThread(jvm.ti, &self) || !self)

@@ -54,10 +54,20 @@ class LockTest {
         assertTrue(!run.outcome().out().matches("(?s).*(WARNING|\\[warning).*"), run.outcome()::toString);
     }
 
-    /** The program's clock also has the time in which a thread had no CPU before it parked, or after. */
     @OnEveryJdk
     void aWaitOfManyShortParksCounts(Jdk jdk) throws Exception {
-        Run run = run(jdk);
+        assertBarging(run(jdk));
+    }
+
+    @Test
+    void waitsStayApartWithoutAnAllocationBuffer() throws Exception {
+        Jvm jvm = new Jvm(Jdk.usual(), "Contending").withApi().flags("-XX:-UseTLAB");
+
+        assertBarging(jvm.sampled("lock=1ms,wait=5ms").record());
+    }
+
+    /** The program's clock also has the time in which a thread had no CPU before it parked, or after. */
+    private static void assertBarging(Run run) throws Exception {
         long truth = run.number("main") + run.number("rival");
         long recorded = Tool.total(Tool.collapse(run.file(), "--view", "lock", "--unit", "ns"), "Contending.barge");
         long stalled = run.blocked().holding("Contending.barge").where(Sample::waitsForCpu).nanos();
