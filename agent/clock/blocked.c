@@ -15,13 +15,14 @@
 
 #define SHORTEST_INTERVAL MILLISECOND
 #define CALM_AFTER (2 * SECOND)
+#define RECENT (2 * SECOND)
 #define LONGEST_DELAY_PAUSE (100 * MILLISECOND)
 
 enum {
     /* A thread that seems not to have moved has its CPU clock read, which alone is proof: about
      * this many in a look and none in every look, but each before it has been still for a quarter
      * as long again. */
-    CLOCKS_PER_LOOK = 32,
+    CLOCKS_PER_LOOK = 16,
     LOOKS_PER_CLOCK = 16,
     AGE_SHARE = 4,
     /* Time that cannot be placed after this many looks was not spent blocked, but stolen by a
@@ -377,6 +378,13 @@ void blocked_look(void) {
     }
     blocked.previous_look = time;
     health_add(HEALTH_looks, 1);
+}
+
+int64_t blocked_recent_cpu(uint32_t index) {
+    const struct account *account = &blocked.accounts[index];
+    bool is_recent = blocked.glances[index].java_thread && blocked_interval() &&
+                     blocked.previous_look - account->checked < RECENT;
+    return is_recent ? account->cpu : -1;
 }
 
 bool blocked_settle(uint32_t *next, bool to_the_last) {

@@ -21,6 +21,9 @@ bool blocked_is_calm(int64_t time);
 /* Looks at every Java thread once. The looks need not be evenly spaced. */
 void blocked_look(void);
 
+/* A thread's CPU clock as a recent look found it, or -1. */
+int64_t blocked_recent_cpu(uint32_t index);
+
 /* Queues what is still owed to a thread. Before its entry is freed, this must have been called. */
 void blocked_forget(struct thread *thread);
 

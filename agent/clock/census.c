@@ -75,7 +75,7 @@ static void submit_unseen(struct thread *thread, int64_t time) {
 /* The caller frees it. NULL when out of memory. */
 static char *read_java_name(JNIEnv *jni, jthread object) {
     char text[THREAD_NAME_SIZE];
-    jvm_thread_name(jni, object, text, sizeof text);
+    java_thread_name(jni, object, text, sizeof text);
     return strdup(text);
 }
 
@@ -183,15 +183,16 @@ bool census_look_around(void) {
 }
 
 /* Time is also overdue during one long system call, but its sample comes when that returns. */
-void census_audit(bool is_last) {
+void census_audit(bool is_last, int64_t (*recent_cpu)(uint32_t index)) {
     const struct pace *pace = &census.capture->pace;
     int64_t slack = OVERDUE_TICKS * pace->tick + 2 * pace->period;
     for (uint32_t i = 0; i < threads_limit(); i++) {
         struct thread *thread = threads_at(i);
-        if (thread->phase != PHASE_LIVE)
+        int64_t cpu = is_last ? -1 : recent_cpu(i);
+        if (thread->phase != PHASE_LIVE || (cpu >= 0 && cpu - thread->meter.accounted <= slack))
             continue;
         threads_lock();
-        int64_t cpu = now_cpu(thread->tid);
+        cpu = now_cpu(thread->tid);
         if (thread->phase == PHASE_LIVE && cpu < 0)
             retire(thread); /* A Java thread can end before we hear that it began. */
         else if (thread->has_timer && cpu - thread->meter.accounted > slack &&

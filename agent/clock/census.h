@@ -24,8 +24,9 @@ void census_mark_agent_thread(void);
 bool census_look_around(void);
 
 /* One thread only. Records, as samples with no stack, the CPU time of threads that block their
- * timer's signal and, at the last audit, whatever else is overdue. */
-void census_audit(bool is_last);
+ * timer's signal and, at the last audit, whatever else is overdue. `recent_cpu` saves reading the
+ * clocks that it knows. */
+void census_audit(bool is_last, int64_t (*recent_cpu)(uint32_t index));
 
 /* A thread's name as last read. Returns whether it is a Java thread, which also has a number. */
 bool census_name(const struct thread *thread, char name[THREAD_NAME_SIZE], int64_t *number);

@@ -66,7 +66,7 @@ static int64_t search(int64_t time) {
 }
 
 static int64_t audit(int64_t time) {
-    census_audit(watcher.stopping);
+    census_audit(watcher.stopping, blocked_recent_cpu);
     if (watcher.capture->has_thinned)
         LOG_WARNING_ONCE("some stacks take too long to walk at this interval, so their threads get "
                          "fewer samples, with weights to match; lengthen the interval, or lower "

@@ -7,7 +7,7 @@
 #include <limits.h>
 #include <pthread.h>
 
-static jfieldID address_field, number_field;
+static jfieldID address_field, number_field, name_field;
 static uintptr_t jni_offset;
 /* HotSpot keeps its Thread under this key for its own signal handlers. Unlike GetEnv, reading it
  * never allocates. */
@@ -17,6 +17,7 @@ bool java_thread_load(JNIEnv *jni, jobject self, struct error *err) {
     jclass type = (*jni)->FindClass(jni, "java/lang/Thread");
     address_field = type ? (*jni)->GetFieldID(jni, type, "eetop", "J") : NULL;
     number_field = address_field ? (*jni)->GetFieldID(jni, type, "tid", "J") : NULL;
+    name_field = number_field ? (*jni)->GetFieldID(jni, type, "name", "Ljava/lang/String;") : NULL;
     (*jni)->ExceptionClear(jni);
     uintptr_t thread = number_field ? java_thread_of(jni, self) : 0;
     jni_offset = (uintptr_t)jni - thread;
@@ -32,6 +33,16 @@ uintptr_t java_thread_of(JNIEnv *jni, jobject thread) {
 
 int64_t java_thread_number(JNIEnv *jni, jobject thread) {
     return (*jni)->GetLongField(jni, thread, number_field);
+}
+
+void java_thread_name(JNIEnv *jni, jobject thread, char *out, size_t size) {
+    if (!name_field) { /* Early updates of JDK 8 keep it in an array. */
+        jvm_thread_name(jni, thread, out, size);
+        return;
+    }
+    jstring name = (*jni)->GetObjectField(jni, thread, name_field);
+    jvm_string_text(jni, name, out, size);
+    (*jni)->DeleteLocalRef(jni, name);
 }
 
 uintptr_t java_thread_number_offset(void) { return jvm_field_offset(number_field); }

@@ -20,6 +20,9 @@ int64_t java_thread_number(JNIEnv *jni, jobject thread);
 /* Where a Thread has that. */
 uintptr_t java_thread_number_offset(void);
 
+/* As jvm_thread_name, which searches the list of all threads. No exception may be pending. */
+void java_thread_name(JNIEnv *jni, jobject thread, char *out, size_t size);
+
 /* The JVM's Thread for the caller: a JavaThread, one of the JVM's own, or 0. */
 uintptr_t java_thread_current(void);
 
