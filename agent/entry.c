@@ -155,10 +155,12 @@ static enum attach_result attach(JavaVM *java_vm, const char *text, struct error
         return ATTACH_NOT_STARTED;
     if (!inspect(jni, err))
         return ATTACH_UNKNOWN_JVM;
-    if (!options.start && !options.control[0])
+    if (!options.start && !options.control[0]) {
         error_set(err, "control=off: without a socket, nothing could start the recording; name a "
                        "folder with control=");
-    if ((!options.start && !options.control[0]) || !open_socket(&options, err))
+        return ATTACH_CONTROL_OFF;
+    }
+    if (!open_socket(&options, err))
         return ATTACH_NO_SOCKET;
     if (!is_loaded_at_startup && options.control[0])
         defaults_set_control(options.control);

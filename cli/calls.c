@@ -68,7 +68,9 @@ static bool print(const struct profile *profile, bool has_samples, bool as_json,
 enum status calls_run(const struct request *request, struct error *err) {
     struct profile profile = {
         .selection.view = &views[VIEW_CPU], .detail.signatures = true, .keeps_calls = true};
-    bool is_file = load_means_file(request->operands[0]);
+    bool is_file;
+    if (!load_means_file(request->operands[0], &is_file, err))
+        return STATUS_BAD_USAGE;
     if (!is_file && request->operand_count > 1) {
         error_set(err, "%s: is one word too many; name one JVM, or recordings",
                   request->operands[1]);

@@ -1,5 +1,6 @@
 #include "cli/load.h"
 
+#include "cli/attach/jvms.h"
 #include "cli/debug/debug.h"
 #include "cli/gaps.h"
 #include "cli/profile/beside.h"
@@ -108,9 +109,12 @@ bool load_without_samples(struct profile *profile, char *const *path, struct err
     return done;
 }
 
-bool load_means_file(const char *word) {
-    return strcmp(word, "-") == 0 || strchr(word, '/') || strcasestr(word, ".jfr") ||
-           (word[strspn(word, ASCII_DIGITS)] && access(word, F_OK) == 0);
+bool load_means_file(const char *word, bool *is_file, struct error *err) {
+    bool is_path = strcmp(word, "-") == 0 || strchr(word, '/') || strcasestr(word, ".jfr");
+    *is_file = is_path || (word[strspn(word, ASCII_DIGITS)] && sources_are_at(word));
+    return is_path || !*is_file || !jvms_have_name(word) ||
+           error_set(err, "%.100s: names both a recording and a JVM; use ./%.100s, or the pid",
+                     word, word);
 }
 
 void load_review(struct profile *profile, const struct request *request) {

@@ -16,8 +16,8 @@ bool load_without_samples(struct profile *profile, char *const *path, struct err
 
 void load_warn_of_files(const struct profile *profile);
 
-/* Whether a word that can also name a JVM names a recording. */
-bool load_means_file(const char *word);
+/* Whether a word that can also name a JVM names a recording. Fails if it names both. */
+bool load_means_file(const char *word, bool *is_file, struct error *err);
 
 /* Settles on a view if the format has them all, and prints the warnings. */
 void load_review(struct profile *profile, const struct request *request);

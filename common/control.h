@@ -26,6 +26,7 @@ enum attach_result {
     ATTACH_UNKNOWN_JVM,
     ATTACH_NO_SOCKET,
     ATTACH_NOT_STARTED,
+    ATTACH_CONTROL_OFF,
 };
 
 void control_put(struct buffer *message, const char *key, const char *value);

@@ -11,6 +11,20 @@ foreach(name libunwind-x86_64.so.8 libunwind.so.8 liblzma.so.5)
   find_library(path_of_${name} ${name} REQUIRED)
   list(APPEND carried ${path_of_${name}})
 endforeach()
+# Where Debian keeps their licences, or Fedora and Arch do.
+foreach(package libunwind8:libunwind liblzma5:xz)
+  string(REPLACE ":" ";" names ${package})
+  list(GET names 0 debian)
+  list(GET names 1 upstream)
+  find_file(licence_of_${upstream} NAMES copyright COPYING LICENSE NO_DEFAULT_PATH
+    PATHS /usr/share/doc/${debian} /usr/share/licenses/${upstream} /usr/share/licenses/${upstream}-libs)
+  if(licence_of_${upstream})
+    list(APPEND copy_licences
+      COMMAND ${CMAKE_COMMAND} -E copy ${licence_of_${upstream}} ${contents}/META-INF/licences/${upstream}.txt)
+  else()
+    message(WARNING "The licence of ${upstream} was not found; add it to sampler.jar before you pass that on")
+  endif()
+endforeach()
 if(SAMPLER_WERROR)
   set(strictness -Werror -Xdoclint:all/protected)
 endif()
@@ -24,6 +38,7 @@ configure_file(MANIFEST.MF.in MANIFEST.MF)
 add_custom_command(OUTPUT ${jar} DEPENDS classes.stamp sampler_agent VERBATIM
   COMMAND ${CMAKE_STRIP} --strip-debug -o ${native}/libsampler.so $<TARGET_FILE:sampler_agent>
   COMMAND ${CMAKE_COMMAND} -E copy ${carried} ${native}
+  ${copy_licences}
   COMMAND ${JAR} cfm ${jar} MANIFEST.MF -C ${contents} .)
 add_custom_command(OUTPUT ${javadoc_jar} DEPENDS ${sources} VERBATIM
   COMMAND ${JAVADOC} -quiet -notimestamp -encoding UTF-8 -Xdoclint:none -d javadoc ${sources}

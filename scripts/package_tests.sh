@@ -78,6 +78,9 @@ packaged_each_carried_library_has_its_licence() {
     for path in "$1"/lib/sampler/*; do
         grep -qi copyright "$licences/$(grep -oP "^${path##*/}: \K[^;]+" "$licences/index.txt")"
     done
+    "$JDK/bin/jar" xf "$1/lib/sampler.jar" META-INF/licences
+    grep -qi copyright META-INF/licences/libunwind.txt
+    grep -qi copyright META-INF/licences/xz.txt
     ! is_tarball "$1" || holds "$licences/common-licenses/LGPL-3" 'LESSER GENERAL PUBLIC LICENSE'
 }
 

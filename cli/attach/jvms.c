@@ -50,6 +50,7 @@ static enum fit fit_of(const char *name, const char *typed) {
     return strcasestr(name, typed) ? FIT_PART : FIT_NONE;
 }
 
+/* Gives a pid even if there are several. */
 static bool find_by_name(const char *typed, pid_t *pid, struct error *err) {
     DIR *listing = opendir("/proc");
     if (!listing)
@@ -73,6 +74,12 @@ static bool find_by_name(const char *typed, pid_t *pid, struct error *err) {
         return error_set(err, "%.100s: names %zu JVMs; give the pid of one: %s", typed, count,
                          all.text);
     return count || error_set(err, "%s: is in no JVM's name; sampler ps lists them", typed);
+}
+
+bool jvms_have_name(const char *typed) {
+    pid_t pid = 0;
+    find_by_name(typed, &pid, &(struct error){0});
+    return pid != 0;
 }
 
 static bool is_name(const char *typed) { return typed[strspn(typed, ASCII_DIGITS ASCII_SPACES)]; }

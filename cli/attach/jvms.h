@@ -13,5 +13,8 @@ bool jvms_identify(const struct process *process, struct jvm_name *name);
 /* The same, if it also has the pid that the user typed, or that part in its name. */
 bool jvms_match(const char *typed, const struct process *process, struct jvm_name *name);
 
+/* Whether any JVM has that part in its name. */
+bool jvms_have_name(const char *typed);
+
 /* Opens the process that the user means by a pid, or by a unique part of a JVM's name. */
 bool jvms_pick(const char *typed, struct process *process, struct error *err);

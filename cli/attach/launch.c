@@ -171,3 +171,12 @@ enum vm_flag launch_flag(const struct launch *launch, const char *name, enum vm_
     /* What could not be read may overrule a default, but is not taken to overrule a choice. */
     return value == preset && !launch->is_whole ? VM_FLAG_UNKNOWN : value;
 }
+
+const char *launch_agent(const struct launch *launch) {
+    EACH_WORD(option, &launch->options) {
+        if (after(option, "-agent") &&
+            memmem(option, strcspn(option, "="), "sampler", strlen("sampler")))
+            return option;
+    }
+    return NULL;
+}

@@ -14,3 +14,6 @@ void launch_free(struct launch *launch);
 
 /* `preset` is the answer if the launch is whole and no option names the switch. */
 enum vm_flag launch_flag(const struct launch *launch, const char *name, enum vm_flag preset);
+
+/* The option that loads sampler's agent, or NULL. */
+const char *launch_agent(const struct launch *launch);

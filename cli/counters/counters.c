@@ -159,7 +159,9 @@ enum status counters_run(const struct request *request, struct error *err) {
     struct job job = {request,
                       {.glob = request->operand_count > 1 ? request->operands[1] : NULL},
                       request->layout.split_count > 0};
-    bool is_file = load_means_file(request->operands[0]);
+    bool is_file;
+    if (!load_means_file(request->operands[0], &is_file, err))
+        return STATUS_BAD_USAGE;
     if (request->operand_count > 2)
         error_set(err, "%s: is one word too many; quote the glob", request->operands[2]);
     else if (is_file && request->every)

@@ -57,11 +57,17 @@ static void examine_libc(struct findings *findings, const struct process *proces
                      needed);
 }
 
-static void examine_agent(struct findings *findings, struct target *target) {
+static void examine_agent(struct findings *findings, struct target *target,
+                          const struct launch *launch) {
     if (!target_glance(target)) {
-        findings_add(findings, GRADE_LIMITS, "attach",
-                     "the agent is loaded, but its socket does not answer; leave out control=off, "
-                     "and keep the socket's folder from being cleaned");
+        if (launch_agent(launch) && strstr(launch_agent(launch), "control=off"))
+            findings_add(findings, GRADE_BLOCKS, "attach",
+                         "the agent has control=off, so the tool cannot reach it; restart the JVM "
+                         "without that option");
+        else
+            findings_add(findings, GRADE_LIMITS, "attach",
+                         "the agent is loaded, but its socket does not answer, so the tool must "
+                         "attach; keep the socket's folder from being cleaned");
         return;
     }
     findings_add(findings, GRADE_FINE, "attach", "not needed: the agent is loaded, and %s",
@@ -79,11 +85,9 @@ static bool has_listener(const struct process *process) {
 }
 
 static void examine_attach(struct findings *findings, const struct process *process,
-                           const struct mapped *mapped, long version) {
+                           const struct mapped *mapped, const struct launch *launch, long version) {
     static const char *const dynamic = "EnableDynamicAgentLoading";
     struct error why;
-    struct launch launch;
-    launch_read(process, &launch);
     if (!has_listener(process) && !ready_for_signal(process, mapped, &why))
         findings_add(findings, GRADE_BLOCKS, "attach", "%s", why.text);
     else if (!has_listener(process) && !inside_can_write(process, JVM_FOLDER, false))
@@ -95,39 +99,41 @@ static void examine_attach(struct findings *findings, const struct process *proc
                      "dynamic agents are disabled; start the JVM with -XX:+%s, or with " PRELOAD,
                      dynamic);
     else if (version >= FIRST_TO_WARN_OF_AGENTS &&
-             launch_flag(&launch, dynamic, VM_FLAG_OFF) == VM_FLAG_OFF)
+             launch_flag(launch, dynamic, VM_FLAG_OFF) == VM_FLAG_OFF)
         findings_add(findings, GRADE_LIMITS, "attach",
                      "possible, but the JVM will print a warning; start it with -XX:+%s, or "
                      "with " PRELOAD,
                      dynamic);
     else
         findings_add(findings, GRADE_FINE, "attach", "possible");
-    launch_free(&launch);
 }
 
 static void examine_flags(struct findings *findings, const struct process *process,
-                          const struct mapped *mapped) {
+                          const struct mapped *mapped, const struct launch *launch) {
+    static const char *const inexact =
+        "DebugNonSafepoints was off at the start, so in code that was compiled before an attach, "
+        "time can go to an inlined method's neighbour; start the JVM with "
+        "-XX:+UnlockDiagnosticVMOptions -XX:+DebugNonSafepoints";
     static const struct {
         const char *name;
-        enum vm_flag unwanted, preset, preset_with_agent;
+        enum vm_flag unwanted, preset;
         const char *text;
     } rows[] = {
-        {"DebugNonSafepoints", VM_FLAG_OFF, VM_FLAG_OFF, VM_FLAG_ON,
-         "DebugNonSafepoints is off, so in code that is already compiled, time can go to an "
-         "inlined "
-         "method's neighbour; start the JVM with -XX:+UnlockDiagnosticVMOptions "
-         "-XX:+DebugNonSafepoints"},
-        {"CheckJNICalls", VM_FLAG_ON, VM_FLAG_OFF, VM_FLAG_OFF,
+        {"CheckJNICalls", VM_FLAG_ON, VM_FLAG_OFF,
          "JNI calls are checked, which slows them and makes the JVM print a notice about the "
          "agent's signal handlers; drop -Xcheck:jni"},
-        {"UseCompiler", VM_FLAG_OFF, VM_FLAG_ON, VM_FLAG_ON,
+        {"UseCompiler", VM_FLAG_OFF, VM_FLAG_ON,
          "nothing is compiled, so the profile is that of the interpreter; drop -Xint"},
     };
-    bool is_fine = true;
+    /* The agent turns it on when it loads, so after an attach only the launch can tell. */
+    static const char *const exact = "DebugNonSafepoints";
+    enum vm_flag preset = launch_agent(launch) ? VM_FLAG_ON : VM_FLAG_OFF;
+    bool is_fine = ready_flag(process, mapped, exact, preset) != VM_FLAG_OFF &&
+                   !(mapped->has_agent && launch_flag(launch, exact, preset) == VM_FLAG_OFF);
+    if (!is_fine)
+        findings_add(findings, GRADE_LIMITS, "flags", "%s", inexact);
     for (size_t i = 0; i < sizeof rows / sizeof *rows; i++) {
-        if (ready_flag(process, mapped, rows[i].name,
-                       mapped->has_agent ? rows[i].preset_with_agent : rows[i].preset) !=
-            rows[i].unwanted)
+        if (ready_flag(process, mapped, rows[i].name, rows[i].preset) != rows[i].unwanted)
             continue;
         findings_add(findings, GRADE_LIMITS, "flags", "%s", rows[i].text);
         is_fine = false;
@@ -147,12 +153,15 @@ static void examine_dumpable(struct findings *findings, const struct process *pr
 }
 
 void examine_jvm(struct findings *findings, struct target *target, const struct mapped *mapped) {
+    struct launch launch;
+    launch_read(&target->process, &launch);
     long version = examine_version(findings, target, mapped);
     examine_libc(findings, &target->process, mapped);
     if (mapped->has_agent)
-        examine_agent(findings, target);
+        examine_agent(findings, target, &launch);
     else
-        examine_attach(findings, &target->process, mapped, version);
-    examine_flags(findings, &target->process, mapped);
+        examine_attach(findings, &target->process, mapped, &launch, version);
+    examine_flags(findings, &target->process, mapped, &launch);
     examine_dumpable(findings, &target->process);
+    launch_free(&launch);
 }

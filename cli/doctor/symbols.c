@@ -72,8 +72,9 @@ static void sort_libraries(const struct process *process, char *maps, const char
         char *name = strrchr(path, '/') + 1, *deleted = strstr(name, " (deleted)");
         if (deleted)
             *deleted = '\0';
-        /* The agent's own are removed once they are loaded, and no application calls them. */
-        if (fnmatch(glob, name, 0) == 0 && !strstr(path, "/.sampler-lib-"))
+        /* No application calls those that the agent brings along. */
+        if (fnmatch(glob, name, 0) == 0 && !strstr(path, "/.sampler-lib-") &&
+            !strstr(path, "/lib/sampler/lib"))
             join(&groups[deleted ? NAMES_GONE : state_of(process, path)], name);
     }
     intern_free(&seen);

@@ -114,19 +114,34 @@ static void examine_kernel(struct findings *findings) {
         findings_add(findings, GRADE_FINE, "kernel", "Linux %s", system.release);
 }
 
+/* The user's pending signals, each timer being one, but for the process's own timers. */
+static uint64_t pending_elsewhere(const struct process *process) {
+    uint64_t count = number_in(process, "status", "\nSigQ:", 10);
+    struct buffer timers = {0};
+    if (count == UINT64_MAX)
+        return 0;
+    if (process_read(process, "timers", &timers))
+        for (const char *at = (char *)timers.data; count && (at = strstr(at, "\nsignal:")); at++)
+            count--;
+    buffer_free(&timers);
+    return count;
+}
+
 static void examine_pending_signals(struct findings *findings, const struct process *process) {
     uint64_t limit = number_in(process, "limits", "Max pending signals", 10);
     uint64_t threads = is_self(process) ? USUAL_THREADS : (uint64_t)process->threads;
     /* Each thread's timer holds one, and the agent leaves half to the application. */
-    uint64_t timers = limit / 2;
+    uint64_t others = pending_elsewhere(process),
+             timers = limit / 2 > others ? limit / 2 - others : 0;
     if (limit == UINT64_MAX)
         findings_add(findings, GRADE_FINE, "signals", "no limit on pending ones");
     else if (timers < threads + threads / 4)
         findings_add(findings, timers ? GRADE_LIMITS : GRADE_BLOCKS, "signals",
-                     "the limit of %" PRIu64 " pending ones lets only %" PRIu64 " threads be "
+                     "the limit of %" PRIu64 " pending ones, with %" PRIu64
+                     " of the user's in use elsewhere, lets only %" PRIu64 " threads be "
                      "sampled; raise it to %" PRIu64 " or more: ulimit -i, or LimitSIGPENDING= "
                      "under systemd",
-                     limit, timers, 4 * threads);
+                     limit, others, timers, 4 * threads + 2 * others);
     else
         findings_add(findings, GRADE_FINE, "signals", "the limit on pending ones allows %s threads",
                      figure_count(timers).text);

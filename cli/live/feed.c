@@ -29,7 +29,8 @@ bool feed_open(struct feed *feed, struct error *err) {
         sigaddset(&ending, SIGHUP);
     *feed = (struct feed){.socket = -1,
                           .signals = signalfd(-1, &ending, SFD_CLOEXEC | SFD_NONBLOCK),
-                          .began = clock_now()};
+                          .began = clock_now(),
+                          .patience = INSIDE_PATIENCE_SECONDS * SECOND};
     if (feed->signals < 0)
         return error_set(err, "cannot wait for signals: %s", strerror(errno));
     sigprocmask(SIG_BLOCK, &ending, &feed->mask_before);
@@ -58,8 +59,7 @@ void feed_ask_to_end(struct feed *feed) {
     if (feed->asked_to_end)
         return;
     feed->asked_to_end = clock_now();
-    feed->deadline = feed->asked_to_end +
-                     (feed->ending == FEED_ENDS_AT_ONCE ? 0 : INSIDE_PATIENCE_SECONDS * SECOND);
+    feed->deadline = feed->asked_to_end + (feed->ending == FEED_ENDS_AT_ONCE ? 0 : feed->patience);
     if (feed->ending == FEED_ENDS_RECORDING)
         shutdown(feed->socket, SHUT_WR);
 }

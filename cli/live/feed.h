@@ -16,6 +16,7 @@ struct feed {
     sigset_t mask_before;
     enum feed_ending ending;
     int64_t began, deadline, asked_to_end; /* On clock_now, or 0. */
+    int64_t patience;                      /* For the last chunks. */
     bool is_whole;                         /* The last chunk has come. */
     bool is_urged;
     struct buffer chunk; /* After FEED_CHUNK, all of one. */

@@ -70,7 +70,7 @@ static bool add_header(struct ingest *ingest, const char *line) {
 }
 
 static bool add_tenant(struct ingest *ingest, const char *tenant, struct error *err) {
-    char line[192];
+    char line[sizeof "X-Scope-OrgID: " + 150];
     bool is_sound = (size_t)snprintf(line, sizeof line, "X-Scope-OrgID: %s", tenant) < sizeof line;
     for (const char *at = tenant; *at; at++)
         is_sound &= *at > ' ' && *at <= '~';

@@ -4,6 +4,7 @@
 #include "cli/live/join.h"
 #include "cli/load.h"
 #include "cli/push/backlog.h"
+#include "cli/push/notices.h"
 #include "cli/push/pyroscope.h"
 #include "cli/push/series.h"
 #include "cli/report/figure.h"
@@ -17,13 +18,16 @@
 
 #define USUAL_PERIOD (10 * SECOND)
 #define SHORTEST_PERIOD (100 * MILLISECOND)
-/* Well inside the 30 s that Kubernetes allows after SIGTERM. */
+/* For the last chunk, and then for the server: well inside the 30 s that Kubernetes allows after
+ * SIGTERM. */
+#define LAST_CHUNK (5 * SECOND)
 #define LAST_CHANCE (10 * SECOND)
 
 enum {
     USUAL_BACKLOG = 16 * MEGABYTE,
     MOST_CHUNK_BYTES = 32 * MEGABYTE, /* A period ends early on reaching this. */
     FILE_TRIES = 6,
+    PERIODS_TO_WONDER = 3,
 };
 
 static const struct format live_format = {.traits = WANTS_ALL_VIEWS | WANTS_IDS},
@@ -35,6 +39,9 @@ struct push {
     struct feed feed;
     struct cutter cutter;
     struct backlog backlog;
+    struct notices notices;
+    unsigned periods;
+    bool has_queued;
     bool has_given_up; /* On the server. */
     int chunks;        /* A file in memory, with those of this period. */
     uint64_t size, span;
@@ -43,7 +50,9 @@ struct push {
 /* Following a JVM */
 
 static bool queue_piece(void *context, struct piece piece) {
-    backlog_add(&((struct push *)context)->backlog, piece);
+    struct push *push = context;
+    backlog_add(&push->backlog, piece);
+    push->has_queued = true;
     return true;
 }
 
@@ -55,7 +64,12 @@ static bool end_period(struct push *push, struct error *err) {
     bool done = load_begin(&profile, push->request, &live_format, err) &&
                 read_recording(&profile, push->chunks, NULL, &warning, err) &&
                 pieces_cut(&push->cutter, &profile, err);
+    notices_count(&push->notices, &profile);
     load_end(&profile);
+    if (++push->periods == PERIODS_TO_WONDER && !push->has_queued)
+        fputs("sampler: warning: there is nothing to send so far; unless the JVM is idle, check "
+              "the view and the filters\n",
+              stderr);
     if (*warning.text)
         fprintf(stderr, "sampler: warning: the stream: %s\n", warning.text);
     push->size = push->span = 0;
@@ -71,8 +85,11 @@ static bool take_chunk(struct push *push, struct error *err) {
     push->size += chunk->size;
     push->span += span;
     /* To the nearest chunk, as their spans are a little uneven. */
-    return (push->span + span / 2 < push->cutter.period && push->size < MOST_CHUNK_BYTES) ||
-           end_period(push, err);
+    if (push->span + span / 2 < push->cutter.period && push->size < MOST_CHUNK_BYTES)
+        return true;
+    bool done = end_period(push, err);
+    notices_tell(&push->notices, true, false);
+    return done;
 }
 
 static bool read_feed(struct push *push, struct error *err) {
@@ -111,10 +128,12 @@ static bool follow(struct target *target, void *context, struct error *err) {
                 target->name.text, units_format_duration((int64_t)push->cutter.period).text,
                 push->feed.ending == FEED_ENDS_RECORDING ? "a recording of its own"
                                                          : "the recording under way");
-    target_warn(target);
+    notices_begin(&push->notices, target, push->cutter.only, (int64_t)push->cutter.period);
+    push->feed.patience = LAST_CHUNK;
     stall_watch(-1);
     bool done = read_feed(push, err);
     shutdown(target->socket, SHUT_RDWR);
+    notices_tell(&push->notices, push->feed.is_whole, true);
     bool was_due = push->feed.asked_to_end ||
                    (options->duration && clock_now() - push->feed.began >= options->duration);
     if (done && !was_due && !push->has_given_up)
@@ -202,6 +221,10 @@ static bool check_flags(const struct request *request, bool is_file, struct erro
     if (misplaced)
         return error_set(err, "%s: is for pushing %s; leave it out", misplaced,
                          is_file ? "a JVM, not a file" : "a file, not a JVM");
+    for (size_t i = 1; is_file && i < request->operand_count; i++)
+        if (strchr(request->operands[i], '=') && access(request->operands[i], F_OK) != 0)
+            return error_set(err, "%s: options are for pushing a JVM, not a file; leave it out",
+                             request->operands[i]);
     if (!request->push.url)
         return error_set(err, "push: needs a server, and has no default; add --url URL");
     if (request->every && request->every < SHORTEST_PERIOD)
@@ -215,7 +238,7 @@ static bool check_flags(const struct request *request, bool is_file, struct erro
 /* Over a long run, a loss that is past does not make the end a failure. */
 static bool sum_up(const struct push *push, bool is_file, struct error *err) {
     const struct backlog *backlog = &push->backlog;
-    if (!push->settings.options.quiet && backlog->sent)
+    if (!push->settings.options.quiet && (backlog->sent || !(is_file || push->has_given_up)))
         fprintf(stderr, "sampler: sent %s profile%s (%s bytes), dropped %s\n",
                 figure_count(backlog->sent).text, backlog->sent == 1 ? "" : "s",
                 figure_count(backlog->sent_bytes).text, figure_count(backlog->dropped).text);
@@ -249,7 +272,9 @@ enum status push_run(const struct request *request, struct error *err) {
                    .period = (uint64_t)(request->every ? request->every : USUAL_PERIOD),
                    .context = &push},
         .backlog.limit = request->push.backlog ? (size_t)request->push.backlog : USUAL_BACKLOG};
-    bool is_file = load_means_file(request->operands[0]);
+    bool is_file;
+    if (!load_means_file(request->operands[0], &is_file, err))
+        return STATUS_BAD_USAGE;
     struct buffer series = {0};
     enum status status =
         check_flags(request, is_file, err) && series_spell(&series, &request->push, err) &&

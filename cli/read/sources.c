@@ -3,6 +3,7 @@
 #include "cli/profile/census.h"
 #include "cli/profile/overlap.h"
 #include "cli/progress.h"
+#include "cli/read/chunk.h"
 #include "cli/read/unpack.h"
 #include <dirent.h>
 #include <errno.h>
@@ -12,6 +13,7 @@
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
+#include <zlib.h>
 
 struct file {
     bool is_in_folder;
@@ -66,6 +68,27 @@ bool sources_list(struct sources *sources, char *const *paths, size_t count, str
             fits = add(sources, strdup(paths[i]), false);
     }
     return fits || error_set(err, "out of memory; read fewer recordings at once");
+}
+
+bool sources_are_at(const char *path) {
+    struct stat status;
+    if (stat(path, &status) != 0)
+        return false;
+    if (S_ISDIR(status.st_mode)) {
+        struct sources sources;
+        bool has_some = sources_list(&sources, (char *[]){(char *)path}, 1, &(struct error){0}) &&
+                        strcmp(sources_paths(&sources)[0], path) != 0;
+        sources_free(&sources);
+        return has_some;
+    }
+    /* zlib passes on what is not gzipped as it is. */
+    uint8_t start[CHUNK_HEADER_SIZE];
+    gzFile file = S_ISREG(status.st_mode) ? gzopen(path, "rbe") : NULL;
+    if (!file)
+        return true;
+    int count = gzread(file, start, sizeof start);
+    gzclose(file);
+    return count > 0 && chunk_has_magic(start, (size_t)count);
 }
 
 void sources_free(struct sources *sources) {

@@ -12,6 +12,9 @@ struct sources {
 bool sources_list(struct sources *sources, char *const *paths, size_t count, struct error *err);
 void sources_free(struct sources *sources);
 
+/* Whether the path is a folder with recordings, a file that begins as one may, or a pipe. */
+bool sources_are_at(const char *path);
+
 static inline size_t sources_count(const struct sources *sources) {
     return sources->paths.size / sizeof(char *);
 }

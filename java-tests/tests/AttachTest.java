@@ -240,7 +240,7 @@ class AttachTest {
     @Test
     void anAgentWithoutASocketIsExplained() throws Exception {
         try (Tenant tenant = new Tenant(Tenant.on(Jdk.usual()).agent("start=off,control=off"))) {
-            assertRefused(BUILT.run("record", tenant.pid()), "control=off");
+            assertRefused(BUILT.run("record", tenant.pid()), "has control=off; restart");
         }
     }
 

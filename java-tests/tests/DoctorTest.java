@@ -56,7 +56,7 @@ class DoctorTest {
             assertEquals(1, doctor.status(), doctor::toString);
             assertContains(about("attach", doctor), "blocks", "DisableAttachMechanism", "remedy: restart");
             assertContains(about("flags", doctor), "drop -Xcheck:jni", "drop -Xint");
-            assertContains(about("signals", doctor), "only 5 threads", "ulimit -i");
+            assertContains(about("signals", doctor), "limit of 10 ", "ulimit -i");
             assertContains(about("descriptors", doctor), "of 30 are in use", "ulimit -n");
             assertContains(about("counters", doctor), "PerfDisableSharedMem");
             String symbols = about("symbols", doctor);
@@ -73,6 +73,33 @@ class DoctorTest {
             Outcome doctor = Tool.run("doctor", tenant.pid()).succeeded();
             assertContains(about("attach", doctor), "ok", "loaded, and idle");
             assertTrue(about("flags", doctor).startsWith("ok"), doctor::toString);
+        }
+    }
+
+    @Test
+    void codeFromBeforeAnAttachStaysInexact() throws Exception {
+        try (Tenant tenant = new Tenant(Tenant.on(Jdk.usual()))) {
+            Tool.run("start", tenant.pid()).succeeded();
+
+            assertContains(about("flags", Tool.run("doctor", tenant.pid())), "limits", "DebugNonSafepoints was off");
+        }
+    }
+
+    @Test
+    void anAgentThatCannotBeReachedBlocks() throws Exception {
+        try (Tenant tenant = new Tenant(Tenant.on(Jdk.usual()).agent("start=off,control=off"))) {
+            assertContains(about("attach", Tool.run("doctor", tenant.pid())), "blocks", "control=off");
+        }
+    }
+
+    @Test
+    void theTimersOfTheUsersOtherJvmsCount() throws Exception {
+        try (Child crowd = new Jvm(Jdk.usual(), "Crowd", 600, 200, 1000).sampled("").start();
+                Tenant tenant = new Tenant(Tenant.on(Jdk.usual()).through("prlimit", "--sigpending=200"))) {
+            crowd.await("its timers", () -> Files.readString(Path.of("/proc/" + crowd.pid() + "/timers"))
+                    .split("signal:").length > 100);
+
+            assertContains(about("signals", Tool.run("doctor", tenant.pid())), "blocks", "only 0 threads");
         }
     }
 

@@ -200,6 +200,22 @@ class LiveTest {
     }
 
     @Test
+    void aJvmsNameIsNotTakenForAFileOfThatName() throws Exception {
+        String name = UUID.randomUUID() + ".jar";
+        Path folder = Project.newFolder();
+        try (Tenant tenant = named(name, "-XX:-PerfDisableSharedMem")) {
+            Files.writeString(folder.resolve(name), "PK");
+            assertContains(Child.run("env", "-C", folder, Project.TOOL, "counters", name).succeeded().out(), name);
+
+            Files.delete(folder.resolve(name));
+            Files.copy(tenant.record(BUILT).file(), Files.createDirectory(folder.resolve(name)).resolve("old.jfr"));
+            Outcome both = Child.run("env", "-C", folder, Project.TOOL, "counters", name);
+            assertEquals(2, both.status());
+            assertContains(both.err(), "names both", "./" + name);
+        }
+    }
+
+    @Test
     void aUniquePartOfItsNamePicksAJvmAndItsNameStaysText() throws Exception {
         String unique = UUID.randomUUID().toString();
         try (Tenant shop = named(unique + "-shop\033[2J.jar", "-XX:-PerfDisableSharedMem");

@@ -154,6 +154,45 @@ class PushTest {
     }
 
     @Test
+    void aFrozenJvmDoesNotHoldBackThePeriodSoFar() throws Exception {
+        try (Ingest server = new Ingest(number -> Reply.OK); Tenant tenant = new Tenant(Tenant.on(Jdk.usual()));
+                Child push = begin(server, tenant, Tenant.OPTIONS, "--every", "1h")) {
+            tenant.work();
+            Tenant.signal("STOP", tenant.pid());
+            try {
+                assertContains(push.terminate().succeeded().err(), "sent 2 profiles", "--every 1h: by default");
+            } finally {
+                Tenant.signal("CONT", tenant.pid());
+            }
+        }
+    }
+
+    @Test
+    void samplesThatTheAgentDroppedAreTold() throws Exception {
+        try (Ingest server = new Ingest(number -> Reply.OK); Tenant tenant = new Tenant(Tenant.on(Jdk.usual()));
+                Child push = begin(server, tenant, "memory=8mb,flush=10ms,interval=1ms,wait=1ms", "--every", "1s")) {
+            Tenant.signal("STOP", push.pid());
+            try {
+                push.await("a loss", () -> Tool.run("status", tenant.pid(), "--json").out()
+                        .matches("(?s).*\"missedByReaders\": [1-9].*"));
+            } finally {
+                Tenant.signal("CONT", push.pid());
+            }
+            push.await("the warning", () -> push.errors().contains("samples that the agent dropped"));
+        }
+    }
+
+    @Test
+    void aViewThatIsNotRecordedIsPointedOut() throws Exception {
+        try (Ingest server = new Ingest(number -> Reply.OK); Tenant tenant = new Tenant(Tenant.on(Jdk.usual()));
+                Child push = begin(server, tenant, Tenant.OPTIONS, "--every", "100ms", "--view", "lock")) {
+            push.await("the warning", () -> push.errors().contains("nothing to send so far"));
+
+            assertContains(push.terminate().succeeded().err(), "has lock=off", "lock=1ms", "sent 0 profiles");
+        }
+    }
+
+    @Test
     void whileTheServerHangsTheStreamIsReadAndTheOldestProfilesAreDroppedAloud() throws Exception {
         CountDownLatch release = new CountDownLatch(1);
         try (Ingest server = new Ingest(number -> release.await(5, TimeUnit.MINUTES) ? Reply.OK : null);
@@ -246,6 +285,8 @@ class PushTest {
                 {"--label", IntStream.range(0, 21).mapToObj(i -> "k" + i + "=v").collect(Collectors.joining(",")),
                     "limit of 20"},
                 {"--tenant", "a\r\nb", "--tenant a??b"},
+                {"--tenant", "a".repeat(151), "up to 150"},
+                {"interval=1ms", "lock=1ms", "options are for"},
                 {"--ca-file", "absent.pem", "No such file"},
                 {"--every", "1ms", "100ms"},
                 {"--backlog", "16", "16mb"},
