@@ -3,13 +3,13 @@
 #include "agent/calls/classes.h"
 #include "agent/calls/helper.h"
 #include "agent/calls/pattern.h"
+#include "agent/calls/retransform.h"
 #include "agent/calls/transform.h"
 #include "agent/hotspot/jvm.h"
 #include "agent/log.h"
 #include <string.h>
 
-/* The JVM stops all threads for each batch, for a time that grows with it. */
-enum { BATCH = 64, NAME_SIZE = 1024 };
+enum { NAME_SIZE = 1024 };
 
 bool calls_prepare(JNIEnv *jni, struct error *err) {
     const jvmtiCapabilities needed = {.can_retransform_classes = 1,
@@ -66,13 +66,11 @@ static bool is_outdated(JNIEnv *jni, jclass type, const struct plan *plan) {
            can_change && has_match(type, name, plan->globs);
 }
 
-/* One class that fails undoes its whole batch. A class that cannot be linked, for want of another,
- * is the usual cause. */
+/* A class that cannot be linked, for want of another, is the usual cause of a failure. */
 static void retransform(JNIEnv *jni, const jclass *types, jint count) {
     char name[NAME_SIZE];
-    if (count == 0 || (*jvm.ti)->RetransformClasses(jvm.ti, count, types) == JVMTI_ERROR_NONE)
+    if (count == 0 || retransform_batch(jni, types, count))
         return;
-    (*jni)->ExceptionClear(jni);
     for (jint i = 0; count > 1 && i < count; i++)
         retransform(jni, types + i, 1);
     struct counted_class *entry = count == 1 ? entry_of(jni, *types, name) : NULL;
@@ -91,8 +89,9 @@ static void retransform_outdated(JNIEnv *jni, const struct plan *plan) {
         else
             (*jni)->DeleteLocalRef(jni, types[i]);
     }
-    for (jint i = 0; i < outdated; i += BATCH)
-        retransform(jni, types + i, outdated - i < BATCH ? outdated - i : BATCH);
+    for (jint i = 0; i < outdated; i += RETRANSFORM_BATCH)
+        retransform(jni, types + i,
+                    outdated - i < RETRANSFORM_BATCH ? outdated - i : RETRANSFORM_BATCH);
     for (jint i = 0; i < outdated; i++)
         (*jni)->DeleteLocalRef(jni, types[i]);
     (*jvm.ti)->Deallocate(jvm.ti, (unsigned char *)types);

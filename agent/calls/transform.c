@@ -5,6 +5,7 @@
 #include "agent/calls/helper.h"
 #include "agent/calls/intrinsics.h"
 #include "agent/calls/pattern.h"
+#include "agent/calls/retransform.h"
 #include "agent/hotspot/jvm.h"
 #include "agent/hotspot/layout.h"
 #include "agent/log.h"
@@ -113,6 +114,8 @@ void JNICALL transform_class(jvmtiEnv *ti, JNIEnv *jni, jclass redefined, jobjec
                              const unsigned char *bytes, jint *new_size,
                              unsigned char **new_bytes) {
     (void)domain;
+    if (retransform_spoil_if_stale(jni, redefined, new_size, new_bytes))
+        return;
     char holder[NAME_SIZE];
     struct utf8 own = {name, name ? strlen(name) : 0};
     if ((!name && !rewrite_class_name(bytes, (size_t)size, &own)) || own.length >= sizeof holder)

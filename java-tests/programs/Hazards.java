@@ -15,6 +15,9 @@ public final class Hazards {
 
     private static final String GUEST = classFile("Hazards$Guest000000");
     private static final String CHANGING = classFile("Hazards$Changing");
+    /** Before JDK 20 any retransformation undoes them: JDK-7124710. */
+    private static final boolean KEEPS_REDEFINITIONS =
+            Double.parseDouble(System.getProperty("java.specification.version")) >= 20;
     private static final Object MONITOR = new Object();
     private static final Lock LOCK = new ReentrantLock();
     private static final Object[] KEPT = new Object[4096];
@@ -40,7 +43,7 @@ public final class Hazards {
         ALL.put("fork", Hazards::forkAndExec);
         ALL.put("spawn", Hazards::spawn);
         ALL.put("unload", () -> loadGuests(2, 20_000));
-        ALL.put("redefine", Hazards::redefineChanging);
+        ALL.put("redefine", () -> redefineChanging(50));
         ALL.put("redefined", () -> Burn.sink += Changing.spin());
         ALL.put("deoptimise", Hazards::deoptimise);
         ALL.put("churn", () -> churn(() -> Burn.sink += Changing.spin()));
@@ -60,6 +63,8 @@ public final class Hazards {
     }
 
     static final class Changing {
+        static String version() { return "version A"; }
+
         static long spin() {
             long sum = 0;
             for (int i = 0; i < 50_000; i++) sum = sum * 31 + "version A".charAt(8);
@@ -119,10 +124,13 @@ public final class Hazards {
 
     private static void hostOdd(IntConsumer guest, int rounds) { guest.accept(rounds); }
 
-    private static void redefineChanging() throws InterruptedException {
-        String code = CHANGING.replace("version A", versions++ % 2 == 0 ? "version B" : "version A");
-        redefine(Changing.class, code.getBytes(StandardCharsets.ISO_8859_1));
-        Thread.sleep(50);
+    static void redefineChanging(int millis) throws InterruptedException {
+        String version = versions++ % 2 == 0 ? "version B" : "version A";
+        redefine(Changing.class, CHANGING.replace("version A", version).getBytes(StandardCharsets.ISO_8859_1));
+        Thread.sleep(millis);
+        if (KEEPS_REDEFINITIONS && !Changing.version().equals(version)) {
+            throw new IllegalStateException("a redefinition was undone");
+        }
     }
 
     private static void deoptimise() throws ReflectiveOperationException {

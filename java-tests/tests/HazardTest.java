@@ -55,6 +55,15 @@ class HazardTest {
         assertEnough(samples.holding("Hazards.descend"));
     }
 
+    /** glibc overwrites what is freed, so bytes that are read too late cannot be parsed. */
+    @OnEveryJdk
+    void anotherAgentsRedefinitionIsNeitherUndoneNorReadAfterItIsFreed(Jdk jdk) throws Exception {
+        Jvm jvm = new Jvm(jdk, "Rival").withApi().environment("MALLOC_PERTURB_", 165)
+                .environment("GLIBC_TUNABLES", "glibc.malloc.tcache_count=0");
+
+        assertEquals("", jvm.sampled("quiet").run().succeeded().err().replaceAll(".*matches no method.*\n", ""));
+    }
+
     static Stream<Arguments> modes() {
         return Stream.concat(Cases.combinations(Jdk.all(), List.of("-Xcheck:jni")),
                 Cases.combinations(List.of(Jdk.usual()), List.of("-Xint", "-Xcomp -XX:TieredStopAtLevel=1")));
