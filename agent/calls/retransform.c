@@ -2,9 +2,11 @@
 
 #include "agent/hotspot/jvm.h"
 #include <stdatomic.h>
+#include <string.h>
 
 /* A class that goes on being redefined passes through the hook anyway. */
 enum { TRIES = 8 };
+enum { NAME_SIZE = 1024 };
 
 static struct {
     _Atomic(JNIEnv *) jni; /* Of the thread that the rest belongs to, or NULL. */
@@ -39,10 +41,17 @@ bool retransform_batch(JNIEnv *jni, const jclass *types, jint count) {
     return count == 1;
 }
 
+/* A class that loads during the hook's aftermath comes with the same `redefined`. */
+static bool is_named(jclass type, const char *name) {
+    char own[NAME_SIZE];
+    jvm_class_name(type, own, sizeof own);
+    return name && strncmp(own, name, sizeof own - 1) == 0;
+}
+
 /* The hook runs with the class locked, so the version cannot change after this. */
-bool retransform_spoil_if_stale(JNIEnv *jni, jclass redefined, jint *new_size,
+bool retransform_spoil_if_stale(JNIEnv *jni, jclass redefined, const char *name, jint *new_size,
                                 unsigned char **new_bytes) {
-    if (!redefined || batch.jni != jni)
+    if (!redefined || batch.jni != jni || !is_named(redefined, name))
         return false;
     for (jint i = 0; i < batch.count; i++) {
         if (!(*jni)->IsSameObject(jni, batch.types[i], redefined) ||

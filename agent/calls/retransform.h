@@ -14,5 +14,5 @@ bool retransform_batch(JNIEnv *jni, const jclass *types, jint count);
 
 /* For ClassFileLoadHook, before it reads the bytes. If they are out of date, returns true, and
  * gives new ones that the JVM will refuse. */
-bool retransform_spoil_if_stale(JNIEnv *jni, jclass redefined, jint *new_size,
+bool retransform_spoil_if_stale(JNIEnv *jni, jclass redefined, const char *name, jint *new_size,
                                 unsigned char **new_bytes);

@@ -114,7 +114,7 @@ void JNICALL transform_class(jvmtiEnv *ti, JNIEnv *jni, jclass redefined, jobjec
                              const unsigned char *bytes, jint *new_size,
                              unsigned char **new_bytes) {
     (void)domain;
-    if (retransform_spoil_if_stale(jni, redefined, new_size, new_bytes))
+    if (retransform_spoil_if_stale(jni, redefined, name, new_size, new_bytes))
         return;
     char holder[NAME_SIZE];
     struct utf8 own = {name, name ? strlen(name) : 0};
