@@ -7,6 +7,7 @@
 #include "agent/clock/now.h"
 #include "agent/hotspot/heap.h"
 #include "agent/hotspot/jvm.h"
+#include "agent/hotspot/layout.h"
 #include "agent/probes/allocations.h"
 #include "agent/probes/locks.h"
 #include "agent/symbols/stubs.h"
@@ -82,6 +83,13 @@ void events_connect(jvmtiEventVMInit on_init, jvmtiEventVMDeath on_death) {
     jvm_set_event(JVMTI_EVENT_VM_DEATH, true);
 }
 
+/* JDK-8319935: a thread that has attached during heap sampling gets a second JVMTI state when
+ * events of threads come on again after all were off. Once it has gone, the JVM writes through the
+ * first into freed memory. So one such event stays on. */
+static bool must_stay_on(jvmtiEvent event) {
+    return event == JVMTI_EVENT_THREAD_END && vm.java_version >= 19 && vm.java_version <= 21;
+}
+
 /* AsyncGetCallTrace refuses to work unless ClassLoad is enabled. */
 void events_enable(bool enabled) {
     static const jvmtiEvent events[] = {JVMTI_EVENT_THREAD_END,
@@ -92,5 +100,5 @@ void events_enable(bool enabled) {
                                         JVMTI_EVENT_GARBAGE_COLLECTION_START,
                                         JVMTI_EVENT_GARBAGE_COLLECTION_FINISH};
     for (size_t i = 0; i < sizeof events / sizeof *events; i++)
-        jvm_set_event(events[i], enabled);
+        jvm_set_event(events[i], enabled || must_stay_on(events[i]));
 }

@@ -8,6 +8,8 @@
 #include "agent/probes/live.h"
 #include "agent/probes/own.h"
 #include <math.h>
+#include <stdlib.h>
+#include <string.h>
 
 static const jvmtiCapabilities sampler = {.can_generate_sampled_object_alloc_events = 1};
 static bool has_sampler;
@@ -45,12 +47,23 @@ static double chance_in_jvm(jlong size, int64_t mean) {
                    survival((double)gap, (double)shadow, (double)mean);
 }
 
+/* In the first two releases of JDK 21, JDK-8319935 strikes each thread that attaches. */
+static bool has_unsafe_sampler(void) {
+    char text[64];
+    jvm_property("java.vm.version", text, sizeof text);
+    return vm.java_version == 21 &&
+           (text[2] != '.' || (strncmp(text, "21.0.", 5) == 0 && strtol(text + 5, NULL, 10) < 2));
+}
+
 bool allocations_prepare(struct error *err) {
     if (vm.java_version < 11)
         return error_set(
             err,
             "alloc: JDK %d cannot sample allocations; use JDK 11 or later, or leave the option out",
             vm.java_version);
+    if (has_unsafe_sampler())
+        return error_set(err, "alloc: sampling allocations corrupts this JVM's memory "
+                              "(JDK-8319935); use JDK 21.0.2 or later, or leave the option out");
     has_sampler = (*jvm.ti)->AddCapabilities(jvm.ti, &sampler) == JVMTI_ERROR_NONE;
     return has_sampler || error_set(err, "alloc: another agent has the JVM's heap sampler; stop "
                                          "that one, or leave the option out");

@@ -41,6 +41,7 @@ public final class Hazards {
         ALL.put("overflow", Hazards::overflow);
         ALL.put("systemCalls", Hazards::waitInSystemCalls);
         ALL.put("fork", Hazards::forkAndExec);
+        ALL.put("attach", () -> whileAttached(() -> LockSupport.parkNanos(20_000_000)));
         ALL.put("spawn", Hazards::spawn);
         ALL.put("unload", () -> loadGuests(2, 20_000));
         ALL.put("redefine", () -> redefineChanging(50));
@@ -98,6 +99,9 @@ public final class Hazards {
     static native void waitInSystemCalls();
 
     static native void forkAndExec();
+
+    /** Runs the task while a thread of C is attached. */
+    static native void whileAttached(Runnable task);
 
     static native void redefine(Class<?> type, byte[] code);
 

@@ -24,6 +24,7 @@
 #define NATIVE(type, name, ...) \
     JNIEXPORT type JNICALL Java_Hazards_##name(JNIEnv *jni, jclass own, ##__VA_ARGS__)
 
+static JavaVM *java_vm;
 static jvmtiEnv *ti;
 static char folder[4096];
 
@@ -35,6 +36,7 @@ static bool check(JNIEnv *jni, bool holds, const char *fault) {
 
 JNIEXPORT jint JNICALL JNI_OnLoad(JavaVM *vm, void *reserved) {
     Dl_info self;
+    java_vm = vm;
     dladdr(folder, &self);
     snprintf(folder, sizeof folder, "%.*s", (int)(strrchr(self.dli_fname, '/') - self.dli_fname),
              self.dli_fname);
@@ -225,6 +227,45 @@ NATIVE(void, forkAndExec) {
         registers_stay();
     check(jni, WIFEXITED(status) && WEXITSTATUS(status) != 100,
           "a child died, or inherited a timer or a signal");
+}
+
+enum { BAITS = 32, BAIT_SIZE = 1800, BAIT_BYTE = 0x5a };
+
+struct visit {
+    pthread_barrier_t barrier;
+    char *baits[BAITS]; /* They take the place of what the JVM has just freed. */
+};
+
+static void *visit_jvm(void *argument) {
+    struct visit *visit = argument;
+    JNIEnv *jni;
+    (*java_vm)->AttachCurrentThread(java_vm, (void **)&jni, NULL);
+    pthread_barrier_wait(&visit->barrier);
+    pthread_barrier_wait(&visit->barrier);
+    (*java_vm)->DetachCurrentThread(java_vm);
+    for (int i = 0; i < BAITS; i++)
+        visit->baits[i] = memset(malloc(BAIT_SIZE), BAIT_BYTE, BAIT_SIZE);
+    return NULL;
+}
+
+NATIVE(void, whileAttached, jobject task) {
+    struct visit visit;
+    pthread_t thread;
+    pthread_barrier_init(&visit.barrier, NULL, 2);
+    if (!check(jni, !pthread_create(&thread, NULL, visit_jvm, &visit), "no thread would start"))
+        return;
+    pthread_barrier_wait(&visit.barrier);
+    (*jni)->CallVoidMethod(
+        jni, task, (*jni)->GetMethodID(jni, (*jni)->GetObjectClass(jni, task), "run", "()V"));
+    pthread_barrier_wait(&visit.barrier);
+    pthread_join(thread, NULL);
+    (*ti)->SetEventNotificationMode(ti, JVMTI_DISABLE, JVMTI_EVENT_DATA_DUMP_REQUEST, NULL);
+    for (int i = 0; i < BAITS; i++) {
+        const char *bait = visit.baits[i];
+        check(jni, *bait == BAIT_BYTE && !memcmp(bait, bait + 1, BAIT_SIZE - 1),
+              "freed memory was written to");
+        free(visit.baits[i]);
+    }
 }
 
 NATIVE(void, redefine, jclass type, jbyteArray code) {

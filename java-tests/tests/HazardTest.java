@@ -55,6 +55,13 @@ class HazardTest {
         assertEnough(samples.holding("Hazards.descend"));
     }
 
+    @OnEveryJdk
+    void aThreadThatStaysAttachedThroughARestartLeavesNothingDangling(Jdk jdk) throws Exception {
+        String options = "file=off,ring=on,quiet" + (jdk.version() >= 11 ? ",alloc=512k,lock=1ms" : "");
+
+        new Jvm(jdk, "Visited", options).withApi().agent(options).run().succeeded();
+    }
+
     /** glibc overwrites what is freed, so bytes that are read too late cannot be parsed. */
     @OnEveryJdk
     void anotherAgentsRedefinitionIsNeitherUndoneNorReadAfterItIsFreed(Jdk jdk) throws Exception {
