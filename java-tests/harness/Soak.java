@@ -135,6 +135,8 @@ public final class Soak {
             Map<String, Long> steps = steps();
             jvm.finish().succeeded();
             readAll(takeFiles());
+            // It unloads nothing, so each change of `calls` leaves old versions of classes in the metaspace.
+            if (jdk.version() == 11 && collector == Collector.Z) floors.remove(Measure.RESIDENT);
             if (seconds >= SECONDS_TO_LEVEL) floors.forEach(Soak::checkLevel);
             return this + ": passed\n  steps " + steps + "\n  events " + events + "\n  floors " + floors;
         } catch (Exception | AssertionError failure) {
