@@ -117,8 +117,10 @@ public final class Soak {
         List<String> changes = new ArrayList<>(CHANGES);
         if (jdk.version() >= 11) changes.addAll(List.of("alloc=off,live=off", "alloc=16kb,live", "alloc=64kb,live"));
         Object[] program = Stream.concat(Stream.of("Soak", options("inside")), changes.stream()).toArray();
-        // Touching the whole heap at once keeps it out of the growth of resident memory.
+        // Touching the whole heap at once keeps it out of the growth of resident memory. Each of malloc's
+        // arenas keeps what it has held at most, and with many that takes far longer than this to level off.
         Jvm launch = collector.in(new Jvm(jdk, program)).withApi().in(folder).agent(options("outside"))
+                .environment("MALLOC_ARENA_MAX", 2)
                 .flags("-Xms96m", "-Xmx96m", "-XX:+AlwaysPreTouch", "-XX:ReservedCodeCacheSize=8m",
                         "-Dsoak.rest=" + 10 * Jdk.all().size() / Runtime.getRuntime().availableProcessors());
         duration = seconds * 1_000_000_000L;
