@@ -207,3 +207,13 @@ uint64_t profile_health_value(const struct profile *profile, const char *name) {
             return all[i].value;
     return 0;
 }
+
+uint64_t profile_dropped(const struct profile *profile) {
+    size_t count;
+    uint64_t sum = 0;
+    const struct health *all = profile_health(profile, &count);
+    for (size_t i = 0; i < count; i++)
+        if (strncmp(profile_name(profile, all[i].name), "dropped", strlen("dropped")) == 0)
+            sum = add_capped(sum, all[i].value);
+    return sum;
+}

@@ -168,6 +168,9 @@ const struct jvm *profile_jvm_of(const struct profile *profile, struct row_key k
 /* The sum of a field of sampler.Health, or 0 if no recording has it. */
 uint64_t profile_health_value(const struct profile *profile, const char *name);
 
+/* The samples that the agent dropped, for any cause. */
+uint64_t profile_dropped(const struct profile *profile);
+
 /* The selected JVMs' extents as one. */
 struct range profile_recorded(const struct profile *profile);
 

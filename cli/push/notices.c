@@ -36,12 +36,7 @@ void notices_begin(struct notices *notices, struct target *target, const struct 
 }
 
 void notices_count(struct notices *notices, const struct profile *profile) {
-    static const char prefix[] = "dropped";
-    size_t count;
-    const struct health *fields = profile_health(profile, &count);
-    for (size_t i = 0; i < count; i++)
-        if (strncmp(profile_name(profile, fields[i].name), prefix, strlen(prefix)) == 0)
-            notices->missed = add_capped(notices->missed, fields[i].value);
+    notices->missed = add_capped(notices->missed, profile_dropped(profile));
 }
 
 void notices_tell(struct notices *notices, bool answers, bool is_last) {

@@ -136,17 +136,6 @@ static const char *lacking_option(const struct board *board) {
     return NULL;
 }
 
-static uint64_t dropped(const struct board *board) {
-    size_t count;
-    uint64_t sum = 0;
-    const struct health *health = profile_health(&board->profile, &count);
-    for (size_t i = 0; i < count; i++)
-        if (strncmp(profile_name(&board->profile, health[i].name), "dropped", strlen("dropped")) ==
-            0)
-            sum = add_capped(sum, health[i].value);
-    return sum;
-}
-
 struct board_line board_totals(const struct board *board) {
     if (!board->span)
         return line_of("Waiting for the first samples");
@@ -159,9 +148,9 @@ struct board_line board_totals(const struct board *board) {
         line = line_of("%s; %s is off", line.text, off);
     if (profile_thread_filter(&board->profile))
         line = line_of("%s; only thread=%s", line.text, profile_thread_filter(&board->profile));
-    return dropped(board)
-               ? line_of("%s; %s samples dropped", line.text, figure_count(dropped(board)).text)
-               : line;
+    uint64_t dropped = profile_dropped(&board->profile);
+    return dropped ? line_of("%s; %s samples dropped", line.text, figure_count(dropped).text)
+                   : line;
 }
 
 struct board_line board_method_heading(const struct board *board) {
