@@ -6,9 +6,17 @@ public final class Burn {
         repeat(millis, () -> sink += Split.mix(sink, 200_000));
     }
 
+    /**
+     * Reading the CPU clock lets Linux switch the thread out between two ticks. A thread that keeps doing so on a busy
+     * machine is missed by most ticks, and so has few samples. Hence the inner loop goes by the wall clock.
+     */
     static void repeat(long millis, Runnable step) {
-        for (long end = Work.cpuNanos() + millis * 1_000_000; Work.cpuNanos() < end;) {
-            step.run();
+        long end = Work.cpuNanos() + millis * 1_000_000;
+        for (long left = millis * 1_000_000; left > 0; left = end - Work.cpuNanos()) {
+            long stop = System.nanoTime() + left;
+            do {
+                step.run();
+            } while (System.nanoTime() < stop);
         }
     }
 

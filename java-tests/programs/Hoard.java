@@ -54,8 +54,11 @@ public final class Hoard {
 
         @Override
         public void run() {
-            for (long end = Work.cpuNanos() + 20_000_000; Work.cpuNanos() < end;) {
-                for (int i = 0; i < 50_000; i++) sink = sink * sink + 1;
+            long end = Work.cpuNanos() + 20_000_000;
+            for (long left = 20_000_000; left > 0; left = end - Work.cpuNanos()) {
+                for (long stop = System.nanoTime() + left; System.nanoTime() < stop;) {
+                    for (int i = 0; i < 50_000; i++) sink = sink * sink + 1;
+                }
             }
         }
     }

@@ -1,4 +1,6 @@
 import java.io.FileInputStream;
+import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Paths;
 import java.util.ArrayList;
@@ -89,9 +91,13 @@ public final class Neighbour {
             threads.add(Hazards.start(name, () -> {
                 byte[] bytes = new byte[8192];
                 try (FileInputStream random = new FileInputStream("/dev/urandom")) {
-                    while (Work.cpuNanos() < 400_000_000) {
-                        Burn.sink += name.startsWith("user") ? Split.mix(1, 200_000) : random.read(bytes);
-                    }
+                    Burn.repeat(400, () -> {
+                        try {
+                            Burn.sink += name.startsWith("user") ? Split.mix(1, 200_000) : random.read(bytes);
+                        } catch (IOException e) {
+                            throw new UncheckedIOException(e);
+                        }
+                    });
                 }
                 System.out.println(name + "=" + Work.cpuNanos());
             }));

@@ -3,13 +3,8 @@
 #include <pthread.h>
 #include <signal.h>
 #include <sys/mman.h>
-#include <time.h>
 
-static jlong cpu_nanos(void) {
-    struct timespec now;
-    clock_gettime(CLOCK_THREAD_CPUTIME_ID, &now);
-    return now.tv_sec * 1000000000L + now.tv_nsec;
-}
+#include "burn.h"
 
 static __attribute__((noinline)) void foreign_spin(void) {
     for (volatile int i = 0; i < 200000; i++) {
@@ -19,8 +14,7 @@ static __attribute__((noinline)) void foreign_spin(void) {
 static void *foreign_main(void *argument) {
     jlong *nanos = argument;
     pthread_setname_np(pthread_self(), "c-worker");
-    while (cpu_nanos() < *nanos)
-        foreign_spin();
+    BURN_UNTIL(*nanos) { foreign_spin(); }
     *nanos = cpu_nanos();
     return NULL;
 }
@@ -50,8 +44,7 @@ JNIEXPORT jlong JNICALL Java_Foreign_spinWithoutSignals(JNIEnv *env, jclass type
     sigfillset(&all);
     pthread_sigmask(SIG_BLOCK, &all, &old);
     jlong start = cpu_nanos();
-    while (cpu_nanos() - start < nanos)
-        foreign_spin();
+    BURN_UNTIL(start + nanos) { foreign_spin(); }
     pthread_sigmask(SIG_SETMASK, &old, NULL);
     return cpu_nanos() - start;
 }

@@ -4,7 +4,8 @@
 #include <sampler.h>
 #include <stdio.h>
 #include <sys/prctl.h>
-#include <time.h>
+
+#include "burn.h"
 
 static sampler_counter *count;
 static volatile int64_t level = 42;
@@ -14,13 +15,10 @@ static void check(const char *what, int code) {
 }
 
 __attribute__((noipa)) static void burn(void) {
-    struct timespec start, now;
-    clock_gettime(CLOCK_THREAD_CPUTIME_ID, &start);
-    do {
+    BURN_UNTIL(cpu_nanos() + 150000000) {
         for (volatile int i = 0; i < 100000; i++) {
         }
-        clock_gettime(CLOCK_THREAD_CPUTIME_ID, &now);
-    } while ((now.tv_sec - start.tv_sec) * 1000000000L + now.tv_nsec - start.tv_nsec < 150000000);
+    }
 }
 
 __attribute__((noipa)) static void in_c_scope(void) { burn(); }

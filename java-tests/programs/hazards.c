@@ -21,6 +21,8 @@
 #include <time.h>
 #include <unistd.h>
 
+#include "burn.h"
+
 #define NATIVE(type, name, ...) \
     JNIEXPORT type JNICALL Java_Hazards_##name(JNIEnv *jni, jclass own, ##__VA_ARGS__)
 
@@ -129,12 +131,6 @@ NATIVE(void, keepState) {
 
 enum { SMALL_STACK = 64 * 1024, PAGE = 4096, HANDLER_ROOM = 1024 };
 
-static int64_t nanos_on(clockid_t clock) {
-    struct timespec time;
-    clock_gettime(clock, &time);
-    return time.tv_sec * 1000000000L + time.tv_nsec;
-}
-
 static __attribute__((noinline)) bool spin_at_the_end(char *end) {
     size_t signal_frame = getauxval(AT_MINSIGSTKSZ);
     size_t room = (signal_frame ? signal_frame : PAGE) + HANDLER_ROOM;
@@ -149,9 +145,10 @@ static __attribute__((noinline)) bool spin_at_the_end(char *end) {
 /* It has to live for long enough to be found. */
 static void *run_on_small_stack(void *end) {
     pthread_setname_np(pthread_self(), "small stack");
-    while (nanos_on(CLOCK_THREAD_CPUTIME_ID) < 60000000)
+    BURN_UNTIL(60000000) {
         if (!spin_at_the_end(end))
             return end;
+    }
     return NULL;
 }
 
