@@ -55,6 +55,14 @@ public final class Jvm {
         return flags("-Dwork.cpu=true");
     }
 
+    /**
+     * As root, gives it most of a core however busy the machine is. A program that times its parts has to read its CPU
+     * clock often, and if it must also share a core, the ticks that POSIX timers need miss it unevenly.
+     */
+    public Jvm favoured() {
+        return Nobody.weAreRoot() ? through("nice", "-n", -15) : this;
+    }
+
     /** -Xcheck:jni, without its notice about the agent's fault handler, which can land inside a line of output. */
     public Jvm checkingJni() {
         return flags("-Xcheck:jni", "-XX:+AllowUserSignalHandlers");

@@ -11,14 +11,14 @@ public final class FromC {
     static native void finish();
 
     static void calledBack() {
-        Burn.java(100);
+        Burn.java(300);
         try (Tag.Scope tag = Tag.of("inner java").enter()) {
             inner();
         }
     }
 
     static void inner() {
-        Burn.java(100);
+        Burn.java(300);
     }
 
     public static void main(String[] args) {

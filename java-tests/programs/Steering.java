@@ -18,11 +18,11 @@ public final class Steering {
     }
 
     static void first() {
-        Burn.repeat(150, Split::inNative);
+        Burn.repeat(300, Split::inNative);
     }
 
     static void second() {
-        Burn.java(150);
+        Burn.java(300);
     }
 
     public static void once() {

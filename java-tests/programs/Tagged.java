@@ -56,11 +56,11 @@ public final class Tagged {
     }
 
     static void carried() {
-        Burn.java(100);
+        Burn.java(300);
     }
 
     static void bare() {
-        Burn.java(100);
+        Burn.java(300);
     }
 
     public static void carry() throws Exception {
@@ -77,13 +77,13 @@ public final class Tagged {
     public static void overflow() {
         for (int i = 0; i < 1100; i++) Tag.of("tag " + i);
         try (Tag.Scope tag = Tag.of("one too many").enter()) {
-            Burn.java(100);
+            Burn.java(300);
         }
     }
 
     public static void own() {
         try (Tag.Scope tag = Tag.of("own").enter()) {
-            Burn.java(100);
+            Burn.java(300);
         }
     }
 

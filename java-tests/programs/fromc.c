@@ -15,7 +15,7 @@ static void check(const char *what, int code) {
 }
 
 __attribute__((noipa)) static void burn(void) {
-    BURN_UNTIL(cpu_nanos() + 150000000) {
+    BURN_UNTIL(cpu_nanos() + 300000000) {
         for (volatile int i = 0; i < 100000; i++) {
         }
     }

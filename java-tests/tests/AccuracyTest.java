@@ -42,14 +42,14 @@ class AccuracyTest {
         assumeTrue(Nobody.weAreRoot(), "the other tests already run without root");
         Cases.assumeTimer(timer, true);
 
-        Run run = workload.on(Jdk.usual(), 2).sampled("interval=1ms,timer=" + timer).unprivileged().record();
+        Run run = workload.on(Jdk.usual(), 2).sampled("interval=1ms,timer=" + timer).favoured().unprivileged().record();
 
         assertAccurate(workload, timer, run);
     }
 
     @Test
     void theDefaultIsOneSampleEveryTenMilliseconds() throws Exception {
-        Run run = Workload.SPLIT.on(Jdk.usual(), 3).sampled("").record();
+        Run run = Workload.SPLIT.on(Jdk.usual(), 3).sampled("").favoured().record();
 
         double expected = run.number("cpu_ns") / 10e6;
         assertEquals(expected, run.work().count(), Chance.ofCount(expected));

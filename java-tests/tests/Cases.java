@@ -35,7 +35,8 @@ final class Cases {
     static Run profile(Jdk jdk, Workload workload, String timer) throws Exception {
         assumeTrue(workload.runsOn(jdk), "Debian's JDBC drivers need Java 11");
         assumeTimer(timer, false);
-        return workload.on(jdk, 2).sampled("interval=1ms,timer=" + timer).recordOnce();
+        Jvm jvm = workload.on(jdk, 2).sampled("interval=1ms,timer=" + timer);
+        return (timer.equals("posix") ? jvm.favoured() : jvm).recordOnce();
     }
 
     /** Asks the kernel and not the agent, so that a broken perf timer fails its tests and does not skip them. */

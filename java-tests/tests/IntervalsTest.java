@@ -24,7 +24,8 @@ class IntervalsTest {
     @ParameterizedTest
     @MethodSource("uneven")
     void eachKindOfTimeIsSampledAtItsOwnRateAndWeighedToMatch(Intervals intervals) throws Exception {
-        Run run = Workload.SPLIT.on(Jdk.usual(), intervals.bothOn() ? 5 : 2).sampled(intervals.toString()).record();
+        Run run = Workload.SPLIT.on(Jdk.usual(), intervals.bothOn() ? 5 : 2).sampled(intervals.toString())
+                .favoured().record();
 
         for (Intervals.Part part : intervals.parts(run)) {
             assertTrue(part.matches(), () -> "expected " + part.expectedCount() + " samples: " + part);
