@@ -95,6 +95,13 @@ struct context capture_context(const struct thread *thread, int64_t mounted) {
     return context_read(thread->tid, mounted ? mounted : java_thread ? thread->number : 0);
 }
 
+static int64_t time_of_tick(struct meter *meter, const struct pace *pace) {
+    int64_t time = meter_timer(meter, now_cpu(0));
+    if (meter_wants_audit(meter, pace))
+        health_add(HEALTH_unevenTime, meter_audit(meter, now_ticks(0)));
+    return time;
+}
+
 /* The CPU time that the signal stands for; 0 if it is not ours. */
 static int64_t time_of_signal(const struct capture *capture, struct thread *thread,
                               const siginfo_t *info) {
@@ -105,7 +112,7 @@ static int64_t time_of_signal(const struct capture *capture, struct thread *thre
     if (!is_perf && (info->si_code != SI_TIMER || info->si_value.sival_ptr != thread))
         return 0;
     if (!has_perf)
-        return meter_timer(meter, now_cpu(0));
+        return time_of_tick(meter, &capture->pace);
     if (!meter->with_perf)
         return meter_add_perf(meter, &capture->pace, now_cpu(0), now_kernel_ticks(0));
     if (is_perf)

@@ -20,6 +20,9 @@ struct meter {
     int64_t due[ACTIVITY_COUNT]; /* Until the next sample, where not every signal takes one. */
     _Atomic unsigned signals;    /* From the POSIX timer alone. */
     bool with_perf, is_ahead;
+    struct {
+        int64_t cpu, ticks;
+    } audited; /* Its exact clock and the one that goes by ticks, at the last audit. */
     struct thinning {
         int64_t cost;    /* Of a walk: a moving average. */
         int64_t prepaid; /* Time to come that the last sample already stands for. */
@@ -45,6 +48,13 @@ int64_t meter_timer(struct meter *meter, int64_t cpu);
 int64_t meter_perf(struct meter *meter);
 int64_t meter_beside_perf(struct meter *meter, const struct pace *pace, int64_t cpu,
                           int64_t kernel_ticks);
+
+/* After meter_timer: whether it is time to check that ticks find the thread as often as they
+ * should. */
+bool meter_wants_audit(const struct meter *meter, const struct pace *pace);
+
+/* Returns the CPU time since the last audit if too few ticks fell in it, or else 0. */
+int64_t meter_audit(struct meter *meter, int64_t ticks);
 
 /* Adds that time to an activity. Returns the weight of the sample that is now due, or 0. */
 int64_t meter_charge(struct meter *meter, const struct pace *pace, enum activity activity,

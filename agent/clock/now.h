@@ -24,9 +24,12 @@ static inline int64_t now(void) { return now_on(CLOCK_MONOTONIC); }
 /* A tid of 0 is the calling thread. */
 static inline int64_t now_cpu(pid_t tid) { return now_on(now_cpu_clock(tid, CPU_EXACT)); }
 
+/* Grows by a tick whenever a tick finds the thread running. */
+static inline int64_t now_ticks(pid_t tid) { return now_on(now_cpu_clock(tid, CPU_TICKS_ALL)); }
+
 /* Grows by a tick whenever a tick finds the thread in the kernel. */
 static inline int64_t now_kernel_ticks(pid_t tid) {
-    int64_t all = now_on(now_cpu_clock(tid, CPU_TICKS_ALL));
+    int64_t all = now_ticks(tid);
     return all - now_on(now_cpu_clock(tid, CPU_TICKS_USER));
 }
 

@@ -122,6 +122,7 @@ enum jfr_type {
     X(looksLate, COUNT, "Looks that were put off to keep their cost down")                        \
     X(blockedTime, NANOS, "Time off the CPU that the samples stand for")                          \
     X(sampledTime, NANOS, "CPU time that the samples stand for")                                  \
+    X(unevenTime, NANOS, "CPU time of threads that the kernel's ticks kept missing")              \
     X(processTime, NANOS, "CPU time of the whole process")                                        \
     X(handlerTime, NANOS, "Time in the signal handler")                                           \
     X(probeTime, NANOS, "Time that threads spent recording allocations and locks")                \

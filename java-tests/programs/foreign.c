@@ -48,3 +48,27 @@ JNIEXPORT jlong JNICALL Java_Foreign_spinWithoutSignals(JNIEnv *env, jclass type
     pthread_sigmask(SIG_SETMASK, &old, NULL);
     return cpu_nanos() - start;
 }
+
+/* Runs until a tick finds it, and then only in the first halves of the next ticks. */
+JNIEXPORT jlong JNICALL Java_Foreign_dodgeTicks(JNIEnv *env, jclass type, jlong nanos) {
+    enum {
+        OWN_TICKS = -4,
+        DODGED = 10
+    }; /* Linux's number for the thread's clock that goes by ticks. */
+    struct timespec tick;
+    clock_getres(CLOCK_MONOTONIC_COARSE, &tick);
+    jlong start = cpu_nanos();
+    while (cpu_nanos() - start < nanos) {
+        for (jlong ticks = nanos_on(OWN_TICKS); nanos_on(OWN_TICKS) == ticks;) {
+        }
+        jlong time = nanos_on(CLOCK_MONOTONIC);
+        for (int i = 0; i < DODGED; i++) {
+            while (nanos_on(CLOCK_MONOTONIC) < time + tick.tv_nsec / 2) {
+            }
+            time += tick.tv_nsec;
+            struct timespec next = {time / 1000000000, time % 1000000000};
+            clock_nanosleep(CLOCK_MONOTONIC, TIMER_ABSTIME, &next, NULL);
+        }
+    }
+    return cpu_nanos() - start;
+}

@@ -11,6 +11,7 @@ import harness.Jdk;
 import harness.Jvm;
 import harness.Run;
 import harness.Samples;
+import harness.Tool;
 import harness.Workload;
 import java.util.List;
 import org.junit.jupiter.api.Test;
@@ -91,6 +92,14 @@ class ThreadTest {
         Samples calling = run.samples().holding("Foreign.callForLong");
         assertEquals(run.number("call_ns"), calling.nanos(), 0.03 * run.number("call_ns"), run.samples()::toString);
         assertTrue(run.samples().onThread("main").holding("[incomplete: unseen]").nanos() > 0, run.samples()::toString);
+    }
+
+    @Test
+    void theReportSaysWhenTicksKeepMissingAThread() throws Exception {
+        Run run = new Jvm(Jdk.usual(), "Foreign", "dodging").sampled("").favoured().record();
+
+        assertCovers(run.number("cpu_ns"), run.samples().holding("Foreign.dodgeTicks"));
+        Checks.assertContains(Tool.run("report", run.file()).succeeded().out(), "  Uneven  ", "timer=perf");
     }
 
     @ParameterizedTest

@@ -218,6 +218,29 @@ TEST(one_slow_walk_thins_nothing_and_many_thin_only_their_own_activity) {
     assert_int_equal(meter_thin(&meter, ACTIVITY_NATIVE, SHORT), SHORT);
 }
 
+/* Each tenth of a tick of CPU time is hit by one with these odds in 1,000. */
+static int64_t uneven_time(unsigned odds, uint64_t seed) {
+    struct pace pace = posix(TICK, TICK).pace;
+    struct meter meter;
+    int64_t uneven = 0, ticks = 0, start = 77 * SECOND;
+    meter_start(&meter, &pace, start, seed);
+    for (int64_t cpu = start; cpu < start + LONG_LIFE; cpu += TICK / 10) {
+        if (next_random(&seed) % 1000 >= odds)
+            continue;
+        ticks += TICK;
+        meter_timer(&meter, cpu);
+        uneven += meter_wants_audit(&meter, &pace) ? meter_audit(&meter, ticks) : 0;
+    }
+    return uneven;
+}
+
+TEST(time_is_uneven_if_ticks_keep_missing_it_and_not_if_they_hit_it_at_random) {
+    for (uint64_t seed = 1; seed <= 5; seed++) {
+        assert_in_range(uneven_time(100, seed), 0, LONG_LIFE / 50);
+        assert_near(uneven_time(60, seed), LONG_LIFE);
+    }
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(separate_intervals_give_event_counts_to_match_and_the_true_shares),
@@ -228,6 +251,7 @@ int main(void) {
         cmocka_unit_test(perf_serves_one_interval_below_the_tick_and_one_above),
         cmocka_unit_test(perf_skips_a_signal_when_it_is_ahead_of_the_cpu_clock),
         cmocka_unit_test(unseen_time_is_taken_once_and_only_beyond_the_slack),
+        cmocka_unit_test(time_is_uneven_if_ticks_keep_missing_it_and_not_if_they_hit_it_at_random),
         cmocka_unit_test(cheap_walks_are_not_thinned),
         cmocka_unit_test(costly_walks_take_a_fifth_of_the_time_and_their_weights_add_up),
         cmocka_unit_test(deep_and_shallow_stacks_keep_their_shares_however_fast_they_alternate),

@@ -126,6 +126,22 @@ TEST(late_looks_are_reported_in_the_views_that_they_affect) {
     assert_null(strstr(report(""), "  Late "));
 }
 
+static void add_uneven_time(uint64_t uneven, uint64_t process) {
+    draft_health(&draft, (uint64_t[HEALTH_FIELD_COUNT]){
+                             [HEALTH_unevenTime] = uneven, [HEALTH_processTime] = process});
+    draft_flush(&draft);
+}
+
+TEST(uneven_time_is_reported_if_it_is_more_than_chance) {
+    record_second();
+    add_uneven_time(1000 * MS, 100000 * MS);
+    assert_null(strstr(report(""), "  Uneven "));
+    add_uneven_time(100000 * MS, 100000 * MS);
+    assert_contains(report(""), "  Uneven       50.");
+    assert_contains(report(""), "use timer=perf");
+    assert_null(strstr(report("--view wait"), "  Uneven "));
+}
+
 TEST(the_wall_view_warns_of_each_interval_that_was_off) {
     record_java_only(0, 0);
     const char *err = warnings("--view wall");
@@ -196,6 +212,7 @@ int main(void) {
         CASE(the_report_has_states_where_threads_can_be_off_the_cpu),
         CASE(only_running_time_is_set_against_the_cpu_time_of_the_process),
         CASE(late_looks_are_reported_in_the_views_that_they_affect),
+        CASE(uneven_time_is_reported_if_it_is_more_than_chance),
         CASE(the_wall_view_warns_of_each_interval_that_was_off),
         CASE(an_empty_view_says_what_would_fill_it),
         CASE(a_thread_filter_is_shown_and_is_named_if_it_leaves_nothing),
