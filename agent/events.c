@@ -87,7 +87,7 @@ void events_connect(jvmtiEventVMInit on_init, jvmtiEventVMDeath on_death) {
  * events of threads come on again after all were off. Once it has gone, the JVM writes through the
  * first into freed memory. So one such event stays on. */
 static bool must_stay_on(jvmtiEvent event) {
-    return event == JVMTI_EVENT_THREAD_END && vm.java_version >= 19 && vm.java_version <= 21;
+    return event == JVMTI_EVENT_THREAD_END && vm.java_version == 21;
 }
 
 /* AsyncGetCallTrace refuses to work unless ClassLoad is enabled. */

@@ -47,10 +47,12 @@ static double chance_in_jvm(jlong size, int64_t mean) {
                    survival((double)gap, (double)shadow, (double)mean);
 }
 
-/* In the first two releases of JDK 21, JDK-8319935 strikes each thread that attaches. */
+/* From JDK 19 to 21.0.1, JDK-8319935 strikes each thread that attaches. */
 static bool has_unsafe_sampler(void) {
     char text[64];
     jvm_property("java.vm.version", text, sizeof text);
+    if (vm.java_version == 19 || vm.java_version == 20)
+        return true;
     return vm.java_version == 21 &&
            (text[2] != '.' || (strncmp(text, "21.0.", 5) == 0 && strtol(text + 5, NULL, 10) < 2));
 }
