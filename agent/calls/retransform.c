@@ -4,7 +4,8 @@
 #include <stdatomic.h>
 #include <string.h>
 
-/* A class that goes on being redefined passes through the hook anyway. */
+/* A class that goes on being redefined passes through the hook anyway. One whose superclass does
+ * is left as it was, if every try meets a redefinition. */
 enum { TRIES = 8 };
 enum { NAME_SIZE = 1024 };
 
@@ -15,7 +16,7 @@ static struct {
     bool was_stale;
 } batch;
 
-/* It rises in the same safepoint in which the class is replaced. */
+/* It rises in the same safepoint in which the class, or a superclass, is replaced. */
 static jint version_of(JNIEnv *jni, jclass type) {
     jclass meta = (*jni)->GetObjectClass(jni, type);
     jfieldID field = (*jni)->GetFieldID(jni, meta, "classRedefinedCount", "I");
