@@ -98,7 +98,9 @@ struct context capture_context(const struct thread *thread, int64_t mounted) {
 static int64_t time_of_tick(struct meter *meter, const struct pace *pace) {
     int64_t time = meter_timer(meter, now_cpu(0));
     if (meter_wants_audit(meter, pace))
-        health_add(HEALTH_unevenTime, meter_audit(meter, now_ticks(0)));
+        meter_audit(meter, now_ticks(0));
+    if (meter->audited.is_uneven)
+        health_add(HEALTH_unevenTime, time);
     return time;
 }
 

@@ -6,8 +6,9 @@
 /* After this many ticks' worth of unexplained time, any tick takes it. */
 enum { OVERDUE_TICKS = 16 };
 enum { SIGNALS_BEFORE_PERF = 3 };
-/* A thread that runs at random moments falls that far short in under 1% of such stretches. */
-enum { AUDITED_TICKS = 256, FEWEST_TICKS_PERCENT = 85 };
+/* A thread that runs at random moments falls far short, or short twice in a row, in about one such
+ * stretch in 10,000. */
+enum { AUDITED_TICKS = 256, SHORT_PERCENT = 85, FAR_SHORT_PERCENT = 75 };
 enum { WEIGHT_PER_COST = 5, WALKS_AVERAGED = 16, NOTABLE_EXCESS = 1000 };
 
 static int64_t random_up_to(int64_t limit, uint64_t *random) {
@@ -18,7 +19,7 @@ static int64_t random_up_to(int64_t limit, uint64_t *random) {
 int64_t meter_start(struct meter *meter, const struct pace *pace, int64_t cpu, uint64_t random) {
     meter->accounted = cpu;
     meter->signals = 0;
-    meter->audited.cpu = meter->audited.ticks = 0;
+    meter->audited = (struct audit){0};
     meter->with_perf = meter->is_ahead = false;
     meter->step = later(pace->period, pace->tick);
     for (int i = 0; i < ACTIVITY_COUNT; i++) {
@@ -40,11 +41,16 @@ bool meter_wants_audit(const struct meter *meter, const struct pace *pace) {
            meter->accounted - meter->audited.cpu >= AUDITED_TICKS * pace->tick;
 }
 
-int64_t meter_audit(struct meter *meter, int64_t ticks) {
-    int64_t used = meter->accounted - meter->audited.cpu, found = ticks - meter->audited.ticks;
-    meter->audited.cpu += used;
+void meter_audit(struct meter *meter, int64_t ticks) {
+    int64_t cpu = meter->accounted;
+    int64_t percent = meter->signals > 1 ? (ticks - meter->audited.ticks) * 100 /
+                                               later(cpu - meter->audited.cpu, 1)
+                                         : 100;
+    meter->audited.is_uneven =
+        percent < (meter->audited.was_short ? SHORT_PERCENT : FAR_SHORT_PERCENT);
+    meter->audited.was_short = percent < SHORT_PERCENT;
+    meter->audited.cpu = cpu;
     meter->audited.ticks = ticks;
-    return meter->signals > 1 && found < used / 100 * FEWEST_TICKS_PERCENT ? used : 0;
 }
 
 bool meter_deserves_perf(const struct meter *meter) {

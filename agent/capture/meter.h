@@ -20,9 +20,11 @@ struct meter {
     int64_t due[ACTIVITY_COUNT]; /* Until the next sample, where not every signal takes one. */
     _Atomic unsigned signals;    /* From the POSIX timer alone. */
     bool with_perf, is_ahead;
-    struct {
-        int64_t cpu, ticks;
-    } audited; /* Its exact clock and the one that goes by ticks, at the last audit. */
+    struct audit {
+        int64_t cpu, ticks; /* Its exact clock, and the one that goes by ticks. */
+        bool was_short;     /* Of ticks, in the stretch before. */
+        bool is_uneven;     /* Ticks keep missing it. */
+    } audited;
     struct thinning {
         int64_t cost;    /* Of a walk: a moving average. */
         int64_t prepaid; /* Time to come that the last sample already stands for. */
@@ -53,8 +55,8 @@ int64_t meter_beside_perf(struct meter *meter, const struct pace *pace, int64_t 
  * should. */
 bool meter_wants_audit(const struct meter *meter, const struct pace *pace);
 
-/* Returns the CPU time since the last audit if too few ticks fell in it, or else 0. */
-int64_t meter_audit(struct meter *meter, int64_t ticks);
+/* Judges by the stretch since the last audit whether the time until the next is uneven. */
+void meter_audit(struct meter *meter, int64_t ticks);
 
 /* Adds that time to an activity. Returns the weight of the sample that is now due, or 0. */
 int64_t meter_charge(struct meter *meter, const struct pace *pace, enum activity activity,

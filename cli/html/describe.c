@@ -189,8 +189,10 @@ static void put_start(json_object *start, const struct report *report) {
 
 static void put_health(json_object *all, const struct profile *profile) {
     struct capture text;
-    if (capture_begin(&text))
+    if (capture_begin(&text)) {
         gaps_print_files(text.stream, profile);
+        totals_write_uneven(text.stream, profile, false);
+    }
     capture_end(&text, all, "notes");
     char *selected = selection_spell(&profile->selection);
     json_put_text(all, "selected", selected ? selected : "");

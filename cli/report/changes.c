@@ -2,6 +2,7 @@
 #include "cli/json.h"
 #include "cli/report/comparison.h"
 #include "cli/report/page.h"
+#include "cli/report/totals.h"
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
@@ -26,6 +27,7 @@ static void write_head(const struct page *page, const char *selected) {
                 figure_time(comparison->recorded_nanos[side]).text);
     if (*selected)
         fprintf(page->out, "  %-12s %s\n", "Selected", selected);
+    totals_write_uneven(page->out, page->profile, true);
     fprintf(page->out, "  %-12s %s; ~ marks one within sampling error\n", "Changes",
             scales[comparison->normalize]);
 }

@@ -43,22 +43,23 @@ static void write_partial(FILE *out, const struct profile *profile) {
                 "Partial", figure_time(held).text, figure_time(sampled).text);
 }
 
-static void write_uneven(FILE *out, const struct profile *profile) {
-    enum { ONE_IN = 20 }; /* Less can be chance. */
+void totals_write_uneven(FILE *out, const struct profile *profile, bool is_row) {
+    enum { ONE_IN = 20 }; /* Less changes little. */
     uint64_t uneven = profile_health_value(profile, "unevenTime");
     uint64_t process = profile_health_value(profile, "processTime");
-    if (uneven > process / ONE_IN && (selection_activities(&profile->selection) & ON_CPU))
+    if (uneven > process / ONE_IN &&
+        (!is_row || (selection_activities(&profile->selection) & ON_CPU)))
         fprintf(out,
-                "  %-12s %s of the CPU time is of threads that the kernel's ticks kept missing;\n"
-                "  %-12s their totals are right, but their methods' shares may not be: use "
-                "timer=perf\n",
-                "Uneven", figure_share(uneven, process).text, "");
+                "%s%s of all CPU time is of threads that the kernel's ticks kept missing;%s"
+                "their totals are right, but their methods' shares may not be: use timer=perf\n",
+                is_row ? "  Uneven       " : "",
+                figure_share(uneven < process ? uneven : process, process).text,
+                is_row ? "\n               " : " ");
 }
 
 void totals_write_settings(FILE *out, const struct profile *profile) {
     write_intervals(out, profile);
     write_partial(out, profile);
-    write_uneven(out, profile);
     if (profile_thread_filter(profile))
         fprintf(out, "  %-12s only threads that match thread=%s%s\n", "Filter",
                 profile_thread_filter(profile),
@@ -152,6 +153,7 @@ void totals_write(const struct page *page) {
         fprintf(out, "  %-12s samples of %s each\n", "Unit",
                 figure_time(page->lines->per_sample).text);
     write_coverage(page);
+    totals_write_uneven(out, profile, true);
     write_late_looks(page);
     if (profile->paused.count)
         fprintf(out, "  %-12s %s in %s, the longest %s\n", "GC pauses",

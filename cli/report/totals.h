@@ -6,3 +6,6 @@ void totals_write(const struct page *page);
 
 /* Its lines about the agent's intervals and threads. */
 void totals_write_settings(FILE *out, const struct profile *profile);
+
+/* Warns if ticks kept missing threads: as a row of a report's head, or as one plain line. */
+void totals_write_uneven(FILE *out, const struct profile *profile, bool is_row);

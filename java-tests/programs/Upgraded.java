@@ -6,6 +6,12 @@ public final class Upgraded {
         System.out.println("ready");
         Burn.sink += System.in.read();
         Sampler.start("interval=1ms,file=recording.jfr");
-        for (long end = Work.cpuNanos() + 500_000_000; Work.cpuNanos() < end;) Hazards.loadGuests(100, 1);
+        Burn.repeat(500, () -> {
+            try {
+                Hazards.loadGuests(100, 1);
+            } catch (ReflectiveOperationException e) {
+                throw new AssertionError(e);
+            }
+        });
     }
 }

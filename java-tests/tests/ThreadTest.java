@@ -97,9 +97,13 @@ class ThreadTest {
     @Test
     void theReportSaysWhenTicksKeepMissingAThread() throws Exception {
         Run run = new Jvm(Jdk.usual(), "Foreign", "dodging").sampled("").favoured().record();
+        Run steady = new Jvm(Jdk.usual(), "Burn", 1500).sampled("").favoured().record();
 
         assertCovers(run.number("cpu_ns"), run.samples().holding("Foreign.dodgeTicks"));
         Checks.assertContains(Tool.run("report", run.file()).succeeded().out(), "  Uneven  ", "timer=perf");
+        Checks.assertContains(Tool.run("diff", steady.file(), run.file()).succeeded().out(), "  Uneven  ");
+        Checks.assertContains(Tool.run("diff", run.file(), steady.file()).succeeded().out(), "  Uneven  ");
+        assertEquals(0, steady.recording().health("unevenTime"));
     }
 
     @ParameterizedTest

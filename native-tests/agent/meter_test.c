@@ -228,15 +228,18 @@ static int64_t uneven_time(unsigned odds, uint64_t seed) {
         if (next_random(&seed) % 1000 >= odds)
             continue;
         ticks += TICK;
-        meter_timer(&meter, cpu);
-        uneven += meter_wants_audit(&meter, &pace) ? meter_audit(&meter, ticks) : 0;
+        int64_t time = meter_timer(&meter, cpu);
+        if (meter_wants_audit(&meter, &pace))
+            meter_audit(&meter, ticks);
+        uneven += meter.audited.is_uneven ? time : 0;
     }
     return uneven;
 }
 
 TEST(time_is_uneven_if_ticks_keep_missing_it_and_not_if_they_hit_it_at_random) {
     for (uint64_t seed = 1; seed <= 5; seed++) {
-        assert_in_range(uneven_time(100, seed), 0, LONG_LIFE / 50);
+        assert_int_equal(uneven_time(100, seed), 0);
+        assert_in_range(uneven_time(80, seed), LONG_LIFE / 2, LONG_LIFE);
         assert_near(uneven_time(60, seed), LONG_LIFE);
     }
 }
