@@ -33,9 +33,9 @@ typedef bool jvm_work(JNIEnv *jni, void *argument, struct error *err);
 bool jvm_run(jvm_work *work, void *argument, struct error *err);
 
 /* HotSpot's id of an instance field is two bits of flags, its offset and, in a debug build, a hash
- * of its class. */
+ * of its class. The lowest bit tells of the hash (runtime/jfieldIDWorkaround.hpp). */
 static inline uintptr_t jvm_field_offset(jfieldID field) {
-    enum { IS_CHECKED = 2, CHECKED_OFFSET_MASK = 0x7f };
+    enum { IS_CHECKED = 1, CHECKED_OFFSET_MASK = 0x7f };
     uintptr_t id = (uintptr_t)field;
     return id & IS_CHECKED ? id >> 2 & CHECKED_OFFSET_MASK : id >> 2;
 }

@@ -100,7 +100,8 @@ class TagTest {
         Run run = new Jvm(jdk, "TaggedFibers").withApi().flags("-Djdk.virtualThreadScheduler.parallelism=3")
                 .sampled("interval=500us").record();
         // While a thread is being mounted or unmounted, the JVM takes its carrier for the current one.
-        Samples working = run.samples().holding("Split.mix");
+        // Within the JVM, it can also run on into a pause, when the heap is not read.
+        Samples working = run.samples().endingIn("Split.mix");
 
         assertAll(working.holding("TaggedFibers.inScope"), TagTest::hasItsOwnSpan);
         assertAll(working.holding("TaggedFibers.bare"), sample -> sample.context().equals(Context.NONE));

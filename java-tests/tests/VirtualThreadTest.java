@@ -1,7 +1,6 @@
 package tests;
 
 import static tests.Checks.assertAll;
-import static tests.Checks.assertEnough;
 import static tests.Checks.assertPossible;
 import static tests.Checks.assertShare;
 
@@ -30,9 +29,9 @@ class VirtualThreadTest {
 
     /** A run of Fibers, and the depth that it printed for each id. */
     private record Fibers(Run run, Map<String, Long> depths) {
-        static Fibers of(Jdk jdk, Collector collector) throws Exception {
-            Run run = collector.in(new Jvm(jdk, "Fibers", THREADS)).flags("-Xmx512m").sampled("interval=500us")
-                    .recordOnce();
+        static Fibers of(Jdk jdk, Collector collector, String... flags) throws Exception {
+            Run run = collector.in(new Jvm(jdk, "Fibers", THREADS)).flags("-Xmx512m").flags(flags)
+                    .sampled("interval=500us").recordOnce();
             return new Fibers(run, run.outcome().numbers());
         }
 
@@ -44,8 +43,9 @@ class VirtualThreadTest {
             return mounted().where(sample -> IN_TASK.stream().anyMatch(sample.stack()::holds));
         }
 
+        /** In Java code: within the JVM, a thread can run on into a pause, when the heap is not read. */
         Samples computing() {
-            return run.samples().holding("Fibers.compute");
+            return run.samples().holding("Fibers.compute").where(sample -> sample.stack().leaf().isJava());
         }
 
         long depthOf(Sample sample) {
@@ -64,6 +64,28 @@ class VirtualThreadTest {
             for (Collector collector : Collector.of(jdk)) rows.add(Arguments.of(jdk, collector));
         }
         return rows;
+    }
+
+    /** Flags that move an object's fields. A heap of 32 GB or more implies the first. */
+    static List<Arguments> layouts() throws Exception {
+        List<Arguments> rows = new ArrayList<>();
+        for (Jdk jdk : Cases.jdksFrom(21, "virtual threads")) {
+            rows.add(Arguments.of(jdk, "-XX:-UseCompressedOops"));
+            rows.add(Arguments.of(jdk, "-XX:ObjectAlignmentInBytes=16"));
+            rows.add(Arguments.of(jdk,
+                    jdk.version() >= 24 ? "-XX:+UseCompactObjectHeaders" : "-XX:-UseCompressedClassPointers"));
+        }
+        return rows;
+    }
+
+    @ParameterizedTest
+    @MethodSource("layouts")
+    void stacksAndNamesAreReadInAnyLayoutOfObjects(Jdk jdk, String flag) throws Exception {
+        Fibers fibers = Fibers.of(jdk, Collector.G1, flag);
+
+        assertShare(0.99, fibers.inTask(), fibers::reachesEntry);
+        assertAll(fibers.computing(), sample -> sample.virtualThread() != null
+                && ("fiber-" + fibers.depthOf(sample)).equals(sample.virtualThread().getJavaName()));
     }
 
     @ParameterizedTest
@@ -90,8 +112,10 @@ class VirtualThreadTest {
         assertAll(fibers.mounted(), sample -> sample.stack().isMarked() != sample.stack().holds(CARRIER_ROOT));
         assertAll(fibers.inTask(), sample -> sample.stack().isMarked() != fibers.reachesEntry(sample));
         assertAll(fibers.mounted().holding("Fibers.compute"), sample -> {
-            int depth = Collections.frequency(sample.stack().names(), "Fibers.descend");
-            return sample.stack().isMarked() ? depth <= fibers.depthOf(sample) : depth == fibers.depthOf(sample);
+            long extra = Collections.frequency(sample.stack().names(), "Fibers.descend") - fibers.depthOf(sample);
+            // The JIT inlines descend() into itself, and may record an instruction of one copy as the other's.
+            int slack = sample.stack().leaf().kind().equals("Inlined") ? 1 : 0;
+            return extra <= slack && (extra >= -slack || sample.stack().isMarked());
         });
         assertPossible(jdk, fibers.run());
     }
@@ -102,7 +126,8 @@ class VirtualThreadTest {
         Fibers fibers = Fibers.of(jdk, collector);
 
         if (collector.movesConcurrently()) {
-            assertEnough(fibers.inTask().where(fibers::reachesEntry));
+            // With generational ZGC, 60 to 100% are whole under this much garbage.
+            assertShare(0.3, fibers.inTask(), fibers::reachesEntry);
         } else {
             assertShare(0.99, fibers.inTask(), fibers::reachesEntry);
             assertShare(0.99, fibers.mounted(), sample -> !sample.stack().isMarked());
