@@ -241,8 +241,24 @@ enum finding lookahead_method(struct lookahead *ahead, const struct blob *blob,
     return follow_method(ahead, blob, true, found);
 }
 
-static bool follow_path(struct lookahead *ahead, const struct blob *blob, int *steps_left,
-                        struct position *found) {
+/* A stub that dispatches an exception returns to the handler, which follows no call, in a frame
+ * that is complete. Until it has looked that up, only the stack has a true return address. */
+static enum finding follow_dispatch(const struct lookahead *ahead, struct position *found) {
+    struct position at = emulator_position(&ahead->cpu), caller;
+    struct blob blob;
+    if (at.sp <= ahead->start.sp || !stack_holds(ahead->stack, at.sp))
+        return FOUND_NOTHING;
+    if (!code_contains(at.pc))
+        at.pc = peek(at.sp + ARCH_RETURN_SLOT);
+    if (!code_find(at.pc, &blob) || blob.kind != BLOB_METHOD || !blob.frame_size ||
+        !accept(ahead, stack_leave_sized(at, blob.frame_size), &caller))
+        return FOUND_NOTHING;
+    *found = at;
+    return stack_can_return_to(&blob, at.pc) ? FOUND_CALLER : FOUND_HANDLER;
+}
+
+static enum finding follow_path(struct lookahead *ahead, const struct blob *blob, int *steps_left,
+                                struct position *found) {
     struct emulator *cpu = restart(ahead);
     while ((*steps_left)-- > 0) {
         enum step step = emulator_step(cpu);
@@ -250,16 +266,20 @@ static bool follow_path(struct lookahead *ahead, const struct blob *blob, int *s
         if (step == STEP_BRANCH)
             choose_branch(ahead);
         else if (step == STEP_STUCK)
-            return false;
+            return FOUND_NOTHING;
+        else if (step == STEP_RETURN && accept_return(ahead, found))
+            return FOUND_CALLER;
         else if (step == STEP_RETURN)
-            return accept_return(ahead, found);
+            return blob ? follow_dispatch(ahead, found) : FOUND_NOTHING;
         else if (step == STEP_JUMP && blob && is_outside(blob, here.pc) &&
                  accept_after_jump(ahead, blob, step, found))
-            return true;
+            return FOUND_CALLER;
         else if (step == STEP_JUMP_COMPUTED)
-            return accept_after_jump(ahead, blob, step, found) || accept_return(ahead, found);
+            return accept_after_jump(ahead, blob, step, found) || accept_return(ahead, found)
+                       ? FOUND_CALLER
+                       : FOUND_NOTHING;
     }
-    return false;
+    return FOUND_NOTHING;
 }
 
 enum finding lookahead_routine(struct lookahead *ahead, const struct blob *blob,
@@ -267,9 +287,10 @@ enum finding lookahead_routine(struct lookahead *ahead, const struct blob *blob,
     memset(ahead->branches, 0, sizeof ahead->branches);
     int steps_left = ROUTINE_STEPS;
     for (int path = 0; path < ROUTINE_PATHS; path++) {
-        if (follow_path(ahead, blob, &steps_left, found)) {
+        enum finding finding = follow_path(ahead, blob, &steps_left, found);
+        if (finding) {
             memcpy(ahead->registers, ahead->cpu.registers, sizeof ahead->registers);
-            return FOUND_CALLER;
+            return finding;
         }
     }
     memset(ahead->registers, 0, sizeof ahead->registers);

@@ -18,8 +18,9 @@ struct lookahead {
 
 enum finding {
     FOUND_NOTHING,
-    FOUND_FRAME,  /* The code's own frame is complete, and *found is its position. */
-    FOUND_CALLER, /* *found is the position of its caller. */
+    FOUND_FRAME,   /* The code's own frame is complete, and *found is its position. */
+    FOUND_CALLER,  /* *found is the position of its caller. */
+    FOUND_HANDLER, /* The same, but the caller goes on at a handler, and not after its call. */
 };
 
 /* Each takes the first three fields of *ahead as its input. */

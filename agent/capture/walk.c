@@ -116,11 +116,12 @@ static struct lookahead *prepare_lookahead(struct walker *walker) {
 
 static void step_by_lookahead(struct walker *walker, const struct blob *blob, enum marker reason) {
     struct position caller;
-    if (!lookahead_routine(prepare_lookahead(walker), blob, &caller)) {
+    enum finding finding = lookahead_routine(prepare_lookahead(walker), blob, &caller);
+    if (!finding) {
         give_up(walker, reason);
         return;
     }
-    move(walker, caller, LOOSE);
+    move(walker, caller, finding == FOUND_HANDLER ? INTERRUPTED : LOOSE);
     walker->has_registers = true;
 }
 

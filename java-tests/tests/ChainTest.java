@@ -90,6 +90,17 @@ class ChainTest {
         assertNone(run.work().holding("java.lang.Thread.run").where(sample -> sample.stack().truncated()));
     }
 
+    /** C1's stub for that overwrites its own return address. */
+    @OnEveryJdk
+    void stacksAreWholeWhileAnExceptionFindsItsHandler(Jdk jdk) throws Exception {
+        Run run = new Jvm(jdk, "Throws", 0.5).onCpuClock().sampled("interval=250us")
+                .flags("-XX:TieredStopAtLevel=1").record();
+
+        assertWhole(run);
+        assertPossible(jdk, run);
+        assertEnough(run.work().where(sample -> sample.stack().leaf().name().contains("handle_exception")));
+    }
+
     @Test
     void theCheckNoticesAFrameThatIsLeftOut() throws Exception {
         Setup setup = setups().get(0);
