@@ -170,7 +170,9 @@ class ForeignFileTest {
     }
 
     private static Path record(Jvm jvm) throws Exception {
-        return jvm.flags(FEW_TLABS).run().succeeded().folder().resolve(Jvm.FILE);
+        // Otherwise the JDK's recorder drops nearly every sample in a loop that has no safepoint.
+        return jvm.flags(FEW_TLABS).flags("-XX:+UnlockDiagnosticVMOptions", "-XX:+DebugNonSafepoints").run()
+                .succeeded().folder().resolve(Jvm.FILE);
     }
 
     private static String startRecorder() throws Exception {
