@@ -241,20 +241,22 @@ enum finding lookahead_method(struct lookahead *ahead, const struct blob *blob,
     return follow_method(ahead, blob, true, found);
 }
 
-/* A stub that dispatches an exception returns to the handler, which follows no call, in a frame
- * that is complete. Until it has looked that up, only the stack has a true return address. */
-static enum finding follow_dispatch(const struct lookahead *ahead, struct position *found) {
+/* A stub that dispatches an exception overwrites its return address with the handler's, which
+ * follows no call. Until it has done so, the address on the stack is true and the emulator's is
+ * not. */
+static enum finding follow_dispatch(const struct lookahead *ahead, const struct blob *stub,
+                                    struct position *found) {
     struct position at = emulator_position(&ahead->cpu), caller;
-    struct blob blob;
-    if (at.sp <= ahead->start.sp || !stack_holds(ahead->stack, at.sp))
+    struct blob method;
+    if (at.sp <= ahead->start.sp || at.sp - ahead->start.sp > stub->frame_size)
         return FOUND_NOTHING;
-    if (!code_contains(at.pc))
-        at.pc = peek(at.sp + ARCH_RETURN_SLOT);
-    if (!code_find(at.pc, &blob) || blob.kind != BLOB_METHOD || !blob.frame_size ||
-        !accept(ahead, stack_leave_sized(at, blob.frame_size), &caller))
+    *found = (struct position){peek(at.sp + ARCH_RETURN_SLOT), at.sp, at.fp};
+    if (!code_find(found->pc, &method) || method.kind != BLOB_METHOD || !method.frame_size ||
+        !accept(ahead, stack_leave_sized(at, method.frame_size), &caller))
         return FOUND_NOTHING;
-    *found = at;
-    return stack_can_return_to(&blob, at.pc) ? FOUND_CALLER : FOUND_HANDLER;
+    if (stack_can_return_to(&method, found->pc))
+        return FOUND_CALLER;
+    return found->pc == at.pc ? FOUND_HANDLER : FOUND_NOTHING;
 }
 
 static enum finding follow_path(struct lookahead *ahead, const struct blob *blob, int *steps_left,
@@ -270,7 +272,7 @@ static enum finding follow_path(struct lookahead *ahead, const struct blob *blob
         else if (step == STEP_RETURN && accept_return(ahead, found))
             return FOUND_CALLER;
         else if (step == STEP_RETURN)
-            return blob ? follow_dispatch(ahead, found) : FOUND_NOTHING;
+            return blob ? follow_dispatch(ahead, blob, found) : FOUND_NOTHING;
         else if (step == STEP_JUMP && blob && is_outside(blob, here.pc) &&
                  accept_after_jump(ahead, blob, step, found))
             return FOUND_CALLER;

@@ -43,9 +43,17 @@ class VirtualThreadTest {
             return mounted().where(sample -> IN_TASK.stream().anyMatch(sample.stack()::holds));
         }
 
-        /** In Java code: within the JVM, a thread can run on into a pause, when the heap is not read. */
         Samples computing() {
-            return run.samples().holding("Fibers.compute").where(sample -> sample.stack().leaf().isJava());
+            return run.samples().holding("Fibers.compute");
+        }
+
+        /** Within the JVM, a thread can run on into a pause, when the heap is not read. */
+        Samples computingInJava() {
+            return computing().where(sample -> sample.stack().leaf().isJava());
+        }
+
+        long extraFrames(Sample sample) {
+            return Collections.frequency(sample.stack().names(), "Fibers.descend") - depthOf(sample);
         }
 
         long depthOf(Sample sample) {
@@ -66,7 +74,7 @@ class VirtualThreadTest {
         return rows;
     }
 
-    /** Flags that move an object's fields. A heap of 32 GB or more implies the first. */
+    /** Flags that change how objects or references are laid out. A heap of 32 GB or more implies the first. */
     static List<Arguments> layouts() throws Exception {
         List<Arguments> rows = new ArrayList<>();
         for (Jdk jdk : Cases.jdksFrom(21, "virtual threads")) {
@@ -84,7 +92,7 @@ class VirtualThreadTest {
         Fibers fibers = Fibers.of(jdk, Collector.G1, flag);
 
         assertShare(0.99, fibers.inTask(), fibers::reachesEntry);
-        assertAll(fibers.computing(), sample -> sample.virtualThread() != null
+        assertAll(fibers.computingInJava(), sample -> sample.virtualThread() != null
                 && ("fiber-" + fibers.depthOf(sample)).equals(sample.virtualThread().getJavaName()));
     }
 
@@ -96,7 +104,7 @@ class VirtualThreadTest {
 
         assertAll(fibers.computing(), sample -> sample.threadName().matches("ForkJoinPool-\\d+-worker-\\d+"));
         // ZGC can be moving the thread's object at that instant.
-        Checks.assertShare(mayLackName ? 0.97 : 1, fibers.computing(), sample -> sample.virtualThread() != null);
+        assertShare(mayLackName ? 0.97 : 1, fibers.computingInJava(), sample -> sample.virtualThread() != null);
         assertAll(fibers.mounted(), sample -> sample.virtualThread().getBoolean("virtual"));
         assertAll(fibers.mounted(), sample -> {
             String name = Objects.toString(sample.virtualThread().getJavaName(), "");
@@ -111,8 +119,10 @@ class VirtualThreadTest {
 
         assertAll(fibers.mounted(), sample -> sample.stack().isMarked() != sample.stack().holds(CARRIER_ROOT));
         assertAll(fibers.inTask(), sample -> sample.stack().isMarked() != fibers.reachesEntry(sample));
-        assertAll(fibers.mounted().holding("Fibers.compute"), sample -> {
-            long extra = Collections.frequency(sample.stack().names(), "Fibers.descend") - fibers.depthOf(sample);
+        Samples atBottom = fibers.mounted().holding("Fibers.compute");
+        assertShare(0.95, atBottom, sample -> sample.stack().isMarked() || fibers.extraFrames(sample) == 0);
+        assertAll(atBottom, sample -> {
+            long extra = fibers.extraFrames(sample);
             // The JIT inlines descend() into itself, and may record an instruction of one copy as the other's.
             int slack = sample.stack().leaf().kind().equals("Inlined") ? 1 : 0;
             return extra <= slack && (extra >= -slack || sample.stack().isMarked());
@@ -127,7 +137,9 @@ class VirtualThreadTest {
 
         if (collector.movesConcurrently()) {
             // With generational ZGC, 60 to 100% are whole under this much garbage.
-            assertShare(0.3, fibers.inTask(), fibers::reachesEntry);
+            boolean isGenerational = collector == Collector.GENERATIONAL_Z
+                    || collector == Collector.Z && jdk.version() >= 23;
+            assertShare(isGenerational ? 0.3 : 0.9, fibers.inTask(), fibers::reachesEntry);
         } else {
             assertShare(0.99, fibers.inTask(), fibers::reachesEntry);
             assertShare(0.99, fibers.mounted(), sample -> !sample.stack().isMarked());
