@@ -267,19 +267,18 @@ static enum finding follow_path(struct lookahead *ahead, const struct blob *blob
         struct position here = emulator_position(cpu);
         if (step == STEP_BRANCH)
             choose_branch(ahead);
-        else if (step == STEP_STUCK)
-            return FOUND_NOTHING;
-        else if (step == STEP_RETURN && accept_return(ahead, found))
+        if (step == STEP_RETURN && accept_return(ahead, found))
             return FOUND_CALLER;
-        else if (step == STEP_RETURN)
-            return blob ? follow_dispatch(ahead, blob, found) : FOUND_NOTHING;
-        else if (step == STEP_JUMP && blob && is_outside(blob, here.pc) &&
-                 accept_after_jump(ahead, blob, step, found))
+        if (step == STEP_RETURN && blob)
+            return follow_dispatch(ahead, blob, found);
+        if (step == STEP_JUMP && blob && is_outside(blob, here.pc) &&
+            accept_after_jump(ahead, blob, step, found))
             return FOUND_CALLER;
-        else if (step == STEP_JUMP_COMPUTED)
-            return accept_after_jump(ahead, blob, step, found) || accept_return(ahead, found)
-                       ? FOUND_CALLER
-                       : FOUND_NOTHING;
+        if (step == STEP_JUMP_COMPUTED &&
+            (accept_after_jump(ahead, blob, step, found) || accept_return(ahead, found)))
+            return FOUND_CALLER;
+        if (step == STEP_STUCK || step == STEP_RETURN || step == STEP_JUMP_COMPUTED)
+            break;
     }
     return FOUND_NOTHING;
 }
