@@ -22,8 +22,18 @@ void publish_copy(struct buffer *copy) {
         copy->size = size;
 }
 
+/* HotSpot searches its list of entries without a lock, and crashes if another thread makes the
+ * list grow meanwhile. The JDK adds its own while it loads the application's first class, in the
+ * initialiser of this class. FindClass runs that, or waits until it has run. */
+static void await_own_entries_of_jdk(JNIEnv *jni) {
+    (*jni)->FindClass(jni, vm.java_version == 8 ? "sun/misc/PerfCounter$CoreCounters"
+                                                : "jdk/internal/perf/PerfCounter$CoreCounters");
+    (*jni)->ExceptionClear(jni);
+}
+
 /* These are native methods, which need nothing of their object. */
 static jobject create(JNIEnv *jni, const struct perf_entry *entry) {
+    await_own_entries_of_jdk(jni);
     jclass type =
         (*jni)->FindClass(jni, vm.java_version == 8 ? "sun/misc/Perf" : "jdk/internal/perf/Perf");
     jobject perf = type ? (*jni)->AllocObject(jni, type) : NULL;
