@@ -68,8 +68,10 @@ static bool append_live(struct outputs *outputs, const struct flush *flush,
     alone.pools = &pools;
     alone.pool_count = events.failed ? 0 : image_select(&outputs->image, &events, &pools);
     events.failed |= pools.failed;
-    /* The JDK skips a chunk that begins before the previous one ends. */
-    alone.start_nanos = later(flush->start_nanos, outputs->live_nanos);
+    /* The JDK skips a chunk that begins before the previous one ends, and can skip one that begins
+     * even a nanosecond after. So only a real step of the wall clock is followed. */
+    if (flush->start_nanos - outputs->live_nanos < 10 * MILLISECOND)
+        alone.start_nanos = outputs->live_nanos;
     outputs->live_nanos = alone.start_nanos + flush->end_ticks - flush->start_ticks;
     readers_append(&outputs->readers, &alone);
     bool written = !outputs->folder.path[0] || folder_append(&outputs->folder, &alone, err);

@@ -14,6 +14,7 @@ import harness.Project;
 import harness.Recording;
 import harness.Run;
 import harness.Steered;
+import java.nio.ByteBuffer;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Collections;
@@ -24,6 +25,9 @@ import org.junit.jupiter.params.provider.MethodSource;
 
 /** Following a recording live: a folder, a FIFO and the socket. */
 class StreamTest {
+    private static final int START_OFFSET = 32;
+    private static final int DURATION_OFFSET = 40;
+
     static List<Jdk> readers() {
         return Cases.jdksFrom(17, "event streams");
     }
@@ -43,6 +47,18 @@ class StreamTest {
 
             assertTrue(Collections.indexOfSubList(written, delivered) >= 0, () -> delivered + " is not in " + written);
             assertEquals("", follower.finish().succeeded().err());
+            assertNoSmallGaps(Streams.recordingsIn(jvm.file("live")));
+        }
+    }
+
+    /** The JDK's reader can skip a chunk that does not begin where the last one ends. */
+    private static void assertNoSmallGaps(List<Path> chunks) throws Exception {
+        assertTrue(chunks.size() > 1);
+        for (int i = 1; i < chunks.size(); i++) {
+            ByteBuffer last = ByteBuffer.wrap(Files.readAllBytes(chunks.get(i - 1)));
+            long gap = ByteBuffer.wrap(Files.readAllBytes(chunks.get(i))).getLong(START_OFFSET)
+                    - last.getLong(START_OFFSET) - last.getLong(DURATION_OFFSET);
+            assertTrue(gap == 0 || gap >= 10_000_000, gap + " ns before " + chunks.get(i));
         }
     }
 
