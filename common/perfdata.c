@@ -6,14 +6,7 @@ const char *const perf_kind_names[PERF_KIND_END] = {"", "constant", "counter", "
 const char *const perf_unit_names[PERF_UNIT_END] = {"",       "none",   "bytes", "ticks",
                                                     "events", "string", "hertz"};
 
-/* HotSpot's PerfDataPrologue and PerfDataEntry, in the machine's byte order. */
-struct prologue {
-    uint8_t magic[4], byte_order, major_version, minor_version, accessible;
-    int32_t used, overflow;
-    int64_t modified;
-    uint32_t first_entry, entry_count;
-};
-
+/* HotSpot's PerfDataEntry. The name and the value follow it. */
 struct entry {
     uint32_t size, name, vector_length;
     uint8_t type, flags, units, variability;
@@ -22,7 +15,7 @@ struct entry {
 
 struct perfdata perfdata_open(const void *bytes, size_t size) {
     struct perfdata data = {.bytes = bytes, .size = size};
-    struct prologue prologue = {0};
+    struct perf_prologue prologue = {0};
     if (size >= sizeof prologue)
         memcpy(&prologue, bytes, sizeof prologue);
     if (size < sizeof prologue || (memcmp(prologue.magic, "\0\0\0", 4) == 0))
@@ -72,6 +65,33 @@ bool perfdata_next(struct perfdata *data, struct perf_entry *entry) {
     if (!read_entry(data, entry))
         data->fault = "has an entry that is damaged, cut short or half written";
     return !data->fault;
+}
+
+static size_t align_entry(size_t size) { return (size + 7) & ~(size_t)7; }
+
+size_t perfdata_encode(struct buffer *out, const struct perf_entry *entry, size_t text_size) {
+    size_t name_size = strlen(entry->name) + 1,
+           value = align_entry(sizeof(struct entry) + name_size),
+           size = value + (entry->text ? align_entry(text_size) : sizeof entry->value);
+    uint8_t *bytes = buffer_reserve(out, size);
+    if (!bytes)
+        return 0;
+    struct entry header = {.size = (uint32_t)size,
+                           .name = sizeof header,
+                           .vector_length = entry->text ? (uint32_t)text_size : 0,
+                           .type = entry->text ? 'B' : 'J',
+                           .units = entry->text ? PERF_STRING : (uint8_t)entry->unit,
+                           .variability = (uint8_t)entry->kind,
+                           .value = (uint32_t)value};
+    memset(bytes, 0, size);
+    memcpy(bytes, &header, sizeof header);
+    memcpy(bytes + header.name, entry->name, name_size);
+    if (entry->text)
+        memcpy(bytes + value, entry->text, strnlen(entry->text, text_size - 1));
+    else
+        memcpy(bytes + value, &entry->value, sizeof entry->value);
+    out->size += size;
+    return out->size - size + value;
 }
 
 bool perfdata_is_jvms(const char *name) {

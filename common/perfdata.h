@@ -1,5 +1,6 @@
-/* Reads a copy of HotSpot's PerfData memory, which is also the content of an hsperfdata file. */
+/* The format of HotSpot's PerfData memory, which is also the content of an hsperfdata file. */
 #pragma once
+#include "common/buffer.h"
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
@@ -27,6 +28,15 @@ struct perf_entry {
     enum perf_unit unit;
 };
 
+/* HotSpot's PerfDataPrologue, in the machine's byte order. The entries follow one another from
+ * `first_entry` on, and each starts with its size as a uint32_t. */
+struct perf_prologue {
+    uint8_t magic[4], byte_order, major_version, minor_version, accessible;
+    uint32_t used, overflow; /* In bytes. */
+    int64_t modified;
+    uint32_t first_entry, entry_count;
+};
+
 struct perfdata {
     const uint8_t *bytes;
     size_t size, at;
@@ -39,6 +49,10 @@ struct perfdata perfdata_open(const void *bytes, size_t size);
 
 /* Returns false after the last entry, or at a fault. The entry points into the bytes. */
 bool perfdata_next(struct perfdata *data, struct perf_entry *entry);
+
+/* Appends the entry to *out, with `text_size` bytes for a text and its NUL. Returns the offset of
+ * its value in *out, or 0 when out of memory. */
+size_t perfdata_encode(struct buffer *out, const struct perf_entry *entry, size_t text_size);
 
 /* Whether the name is in one of the JVM's own name spaces. */
 bool perfdata_is_jvms(const char *name);

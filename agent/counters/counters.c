@@ -13,8 +13,7 @@ void counters_read(JNIEnv *jni) {
     if (jni)
         clients_read(jni);
     gauges_read();
-    if (jni)
-        publish_all(jni);
+    publish_all();
     pthread_mutex_unlock(&turn);
 }
 

@@ -1,14 +1,36 @@
 #include "agent/counters/publish.h"
 
 #include "agent/capture/peek.h"
+#include "agent/clock/now.h"
+#include "agent/counters/grace.h"
 #include "agent/counters/metrics.h"
+#include "agent/counters/perf_memory.h"
 #include "agent/health.h"
 #include "agent/hotspot/layout.h"
 #include "agent/log.h"
+#include <string.h>
 
-/* Where each value lies. */
-static void *of_metrics[METRIC_LIMIT], *of_health[HEALTH_FIELD_COUNT];
-static bool is_text_of[METRIC_LIMIT], is_full;
+/* How long one call tries to get its entries in between the application's. */
+#define PATIENCE (20 * MILLISECOND)
+
+/* The agent's health, and then the metrics. */
+static struct counter {
+    uint32_t value;   /* The offset of its value in PerfData, or 0 if it has no entry. */
+    uint32_t planned; /* That in the batch, or 0 if it is not in it. */
+    bool is_text;
+    bool is_taken; /* The application has an entry of that name, which ours would hide. */
+} counters[HEALTH_FIELD_COUNT + METRIC_LIMIT];
+
+static size_t own_size;
+static bool is_full;
+
+/* Entries that are added together. */
+struct batch {
+    struct buffer entries;
+    uint32_t count;
+    const char *first_left_out;
+    size_t size_left_out;
+};
 
 static uintptr_t memory_start(void) {
     return layout_has(vm.perf_start) && layout_has(vm.perf_end) ? peek(vm.perf_start) : 0;
@@ -22,94 +44,132 @@ void publish_copy(struct buffer *copy) {
         copy->size = size;
 }
 
-/* HotSpot searches its list of entries without a lock, and crashes if another thread makes the
- * list grow meanwhile. The JDK adds its own while it loads the application's first class, in the
- * initialiser of this class. FindClass runs that, or waits until it has run. */
-static void await_own_entries_of_jdk(JNIEnv *jni) {
-    (*jni)->FindClass(jni, vm.java_version == 8 ? "sun/misc/PerfCounter$CoreCounters"
-                                                : "jdk/internal/perf/PerfCounter$CoreCounters");
-    (*jni)->ExceptionClear(jni);
+static const char *name_of(unsigned index) {
+    return index < HEALTH_FIELD_COUNT ? health_entry((enum health_field)index).name
+                                      : metrics_at(index - HEALTH_FIELD_COUNT)->spec.name;
 }
 
-/* These are native methods, which need nothing of their object. */
-static jobject create(JNIEnv *jni, const struct perf_entry *entry) {
-    await_own_entries_of_jdk(jni);
-    jclass type =
-        (*jni)->FindClass(jni, vm.java_version == 8 ? "sun/misc/Perf" : "jdk/internal/perf/Perf");
-    jobject perf = type ? (*jni)->AllocObject(jni, type) : NULL;
-    jstring name = perf ? (*jni)->NewStringUTF(jni, entry->name) : NULL;
-    jmethodID method = !name ? NULL
-                       : entry->text
-                           ? (*jni)->GetMethodID(jni, type, "createByteArray",
-                                                 "(Ljava/lang/String;II[BI)Ljava/nio/ByteBuffer;")
-                           : (*jni)->GetMethodID(jni, type, "createLong",
-                                                 "(Ljava/lang/String;IIJ)Ljava/nio/ByteBuffer;");
-    if (!method || !entry->text)
-        return method ? (*jni)->CallObjectMethod(jni, perf, method, name, entry->kind, entry->unit,
-                                                 (jlong)entry->value)
-                      : NULL;
-    /* A constant's entry is only as long as its first value, but a redeployed application can have
-     * a longer one. The length leaves out the NUL. */
-    jbyte room[METRIC_TEXT_SIZE] = {0};
-    memset(room, ' ', sizeof room - 1);
-    jbyteArray first = (*jni)->NewByteArray(jni, sizeof room);
-    if (!first)
-        return NULL;
-    (*jni)->SetByteArrayRegion(jni, first, 0, sizeof room, room);
-    return (*jni)->CallObjectMethod(jni, perf, method, name, entry->kind, entry->unit, first,
-                                    METRIC_TEXT_SIZE - 1);
+/* Returns false if it has no value yet. */
+static bool read_counter(unsigned index, struct perf_entry *entry, char room[METRIC_TEXT_SIZE]) {
+    if (index >= HEALTH_FIELD_COUNT)
+        return metrics_get(metrics_at(index - HEALTH_FIELD_COUNT), entry, room);
+    *entry = health_entry((enum health_field)index);
+    return true;
 }
 
-/* NULL unless it is where jstat sees it: with no room there, the JVM silently takes the C heap. */
-static void *add_entry(JNIEnv *jni, const struct perf_entry *entry) {
-    if (is_full || (*jni)->PushLocalFrame(jni, 8) != JNI_OK) {
-        (*jni)->ExceptionClear(jni);
-        return NULL;
+static bool lacks_entry(unsigned index) {
+    return !counters[index].value && !counters[index].is_taken;
+}
+
+/* Returns whether a counter that has a value lacks an entry. */
+static bool write_values(uint8_t *start, unsigned total) {
+    bool is_lacking = false;
+    for (unsigned i = 0; i < total; i++) {
+        struct perf_entry entry;
+        char room[METRIC_TEXT_SIZE];
+        if (!read_counter(i, &entry, room))
+            continue;
+        is_lacking |= lacks_entry(i);
+        if (!counters[i].value || counters[i].is_text != (entry.text != NULL))
+            continue;
+        void *place = start + counters[i].value;
+        if (!entry.text)
+            atomic_store_explicit((_Atomic int64_t *)place, entry.value, memory_order_relaxed);
+        else if (strncmp(place, entry.text, METRIC_TEXT_SIZE) != 0)
+            strncpy(place, entry.text, METRIC_TEXT_SIZE - 1);
     }
-    jobject buffer = create(jni, entry);
-    void *place =
-        (*jni)->ExceptionCheck(jni) || !buffer ? NULL : (*jni)->GetDirectBufferAddress(jni, buffer);
-    (*jni)->ExceptionClear(jni);
-    (*jni)->PopLocalFrame(jni, NULL);
-    is_full = place && ((uintptr_t)place < memory_start() || (uintptr_t)place >= peek(vm.perf_end));
-    if (is_full)
-        log_warning(
-            "the JVM's PerfData is full, so jstat will not see %s or later counters; they are "
-            "still recorded. Raise -XX:PerfDataMemorySize",
-            entry->name);
-    return is_full ? NULL : place;
+    return is_lacking;
 }
 
-static void write_value(JNIEnv *jni, void **place, const struct perf_entry *entry) {
-    if (!*place && !(*place = add_entry(jni, entry)))
-        return;
-    if (!entry->text)
-        atomic_store_explicit((_Atomic int64_t *)*place, entry->value, memory_order_relaxed);
-    else if (strcmp(*place, entry->text) != 0)
-        strncpy(*place, entry->text, METRIC_TEXT_SIZE - 1);
+static void mark_taken_names(const uint8_t *start, size_t size, unsigned total) {
+    struct perf_entry entry;
+    for (struct perfdata data = perfdata_open(start, size); perfdata_next(&data, &entry);)
+        for (unsigned i = 0; i < total; i++)
+            if (lacks_entry(i) && strcmp(name_of(i), entry.name) == 0)
+                counters[i].is_taken = true;
 }
 
-void publish_all(JNIEnv *jni) {
+/* Even a constant gets room for the longest text: a redeployed application can have another. */
+static void plan(struct batch *batch, size_t allowance, unsigned total) {
+    for (unsigned i = 0; i < total; i++) {
+        struct perf_entry entry;
+        char room[METRIC_TEXT_SIZE];
+        counters[i].planned = 0;
+        if (batch->first_left_out || !lacks_entry(i) || !read_counter(i, &entry, room))
+            continue;
+        size_t before = batch->entries.size;
+        size_t value = perfdata_encode(&batch->entries, &entry, METRIC_TEXT_SIZE);
+        if (batch->entries.size > allowance) {
+            batch->first_left_out = name_of(i);
+            batch->size_left_out = batch->entries.size - before;
+            batch->entries.size = before;
+        } else if (value) {
+            counters[i].planned = (uint32_t)value;
+            counters[i].is_text = entry.text != NULL;
+            batch->count++;
+        }
+    }
+}
+
+/* Our entries get at most half of what would be free without them. The rest is for those that the
+ * JDK and the application have yet to add. */
+static size_t allowance_of(size_t free_size) {
+    return free_size > own_size ? (free_size - own_size) / 2 : 0;
+}
+
+static void give_up(const struct perf_memory *memory, const struct batch *batch) {
+    is_full = true;
+    perf_memory_note_overflow(memory, batch->size_left_out);
+    log_warning("the agent's share of PerfData is full, so jstat will not see %s or later "
+                "counters; they are still recorded. Raise -XX:PerfDataMemorySize",
+                batch->first_left_out);
+}
+
+/* Returns false if the JVM has taken that place. */
+static bool add_entries_at(const struct perf_memory *memory, size_t offset, unsigned total) {
+    struct batch batch = {0};
+    mark_taken_names(memory->start, offset, total);
+    plan(&batch, allowance_of(memory->size - offset), total);
+    bool is_added = !batch.count || perf_memory_append(memory, offset, &batch.entries, batch.count);
+    if (is_added) {
+        own_size += batch.entries.size;
+        for (unsigned i = 0; i < total; i++)
+            if (counters[i].planned)
+                counters[i].value = (uint32_t)offset + counters[i].planned;
+        if (batch.first_left_out)
+            give_up(memory, &batch);
+    }
+    buffer_free(&batch.entries);
+    return is_added;
+}
+
+static void add_entries(uintptr_t start, unsigned total) {
+    struct buffer scratch = {0};
+    const struct perf_memory memory = {.start = (uint8_t *)start,
+                                       .size = peek(vm.perf_end) - start,
+                                       .top = (_Atomic uintptr_t *)vm.perf_top,
+                                       .await_grace = grace_await,
+                                       .context = &scratch};
+    int64_t deadline = now() + PATIENCE;
+    size_t offset;
+    do
+        offset = perf_memory_settle(&memory, deadline);
+    while (offset && !add_entries_at(&memory, offset, total) && now() < deadline);
+    buffer_free(&scratch);
+}
+
+void publish_all(void) {
     static bool has_said;
-    if (!memory_start()) {
+    uintptr_t start = memory_start();
+    if (!start || !layout_has(vm.perf_top) || !grace_is_available()) {
         if (metrics_total() && !has_said)
-            log_notice("the JVM has no PerfData (-XX:-UsePerfData), so jstat will not see the "
-                       "counters; they are still recorded");
+            log_notice("the JVM has no PerfData %s, so jstat will not see the counters; they are "
+                       "still recorded",
+                       start ? "that the agent can add to" : "(-XX:-UsePerfData)");
         has_said |= metrics_total() > 0;
         return;
     }
-    struct perf_entry entry;
-    for (int field = 0; field < HEALTH_FIELD_COUNT; field++) {
-        entry = health_entry((enum health_field)field);
-        write_value(jni, &of_health[field], &entry);
-    }
-    for (unsigned i = 0; i < metrics_total(); i++) {
-        char room[METRIC_TEXT_SIZE];
-        if (!metrics_get(metrics_at(i), &entry, room))
-            continue;
-        if (!of_metrics[i])
-            is_text_of[i] = entry.text != NULL;
-        if (is_text_of[i] == (entry.text != NULL))
-            write_value(jni, &of_metrics[i], &entry);
-    }
+    unsigned total = HEALTH_FIELD_COUNT + metrics_total();
+    if (write_values((uint8_t *)start, total) && !is_full)
+        add_entries(start, total);
 }

@@ -98,6 +98,13 @@
     X(thread_current_id, OPTIONAL, "JavaThread._monitor_owner_id", "JavaThread._lock_id")          \
     X(perf_start, OPTIONAL, "PerfMemory._start")                                                   \
     X(perf_end, OPTIONAL, "PerfMemory._end")                                                       \
+    X(perf_top, OPTIONAL, "PerfMemory._top")                                                       \
+    X(thread_count, OPTIONAL, "Threads._number_of_threads")                                        \
+    X(thread_first, OPTIONAL, "Threads._thread_list")                                              \
+    X(thread_next, OPTIONAL, "JavaThread._next")                                                   \
+    X(thread_list, OPTIONAL, "ThreadsSMRSupport._java_thread_list")                                \
+    X(thread_list_length, OPTIONAL, "ThreadsList._length")                                         \
+    X(thread_list_array, OPTIONAL, "ThreadsList._threads")                                         \
     X(method_entry, NEEDED, "Method._from_compiled_entry")                                         \
     X(class_layout, NEEDED, "Klass._layout_helper")                                                \
     X(heap, NEEDED, "Universe._collectedHeap")                                                     \
