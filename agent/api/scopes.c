@@ -1,10 +1,14 @@
 #include "agent/api/scopes.h"
 
 #include "agent/capture/capture.h"
+#include "agent/clock/now.h"
 #include "agent/hotspot/continuation.h"
 #include "agent/hotspot/java_thread.h"
+#include "agent/probes/throttle.h"
 #include <sys/syscall.h>
 #include <unistd.h>
+
+enum { PARTS = 16 /* Of the shortest slow scope. */ };
 
 _Atomic int64_t scopes_slow_nanos;
 
@@ -29,19 +33,42 @@ int64_t scopes_number(void) {
     return mounted.id ? mounted.id : self.number;
 }
 
+/* The tool finds the samples of slow scopes by their threads and times, so a scope that adds to
+ * those is never left out. Such scopes cannot come fast: for each, time has to pass or another
+ * virtual thread has to be mounted. Only nested ones can, which end together. */
+static void submit(struct capture *capture, const struct thread *thread, struct sample event,
+                   int64_t least) {
+    static _Thread_local struct { int64_t mounted, start, end; } last;
+    struct walk_result no_stack = {0};
+    continuation_read_mounted(thread->java_thread, &no_stack.mounted);
+    int64_t end = event.time + event.span;
+    bool is_repeat = no_stack.mounted.id == last.mounted && end - last.end < least / PARTS &&
+                     last.start - event.time < least / PARTS;
+    int64_t time = is_repeat ? now() : 0;
+    event.weight = event.span;
+    if (is_repeat)
+        event.weight *= throttle_admit(THROTTLE_SCOPES, least, event.span, time);
+    if (!event.weight)
+        return;
+    capture_submit_event(capture, &event, &no_stack, NULL);
+    if (is_repeat)
+        throttle_charge(THROTTLE_SCOPES, time);
+    last.mounted = no_stack.mounted.id;
+    last.start = event.time;
+    last.end = end;
+}
+
 void scopes_end_slow(const struct context *context, int64_t start, int64_t nanos) {
     struct capture *capture = capture_enter();
     const struct thread *thread = capture ? threads_find(scopes_tid()) : NULL;
-    if (thread && thread->is_selected) {
-        struct walk_result no_stack = {0};
-        continuation_read_mounted(thread->java_thread, &no_stack.mounted);
-        capture_submit_event(capture,
-                             &(struct sample){.kind = SAMPLE_SPAN,
-                                              .time = start,
-                                              .span = nanos,
-                                              .thread = threads_index(thread),
-                                              .context = *context},
-                             &no_stack, NULL);
-    }
+    int64_t least = scopes_slow_nanos;
+    if (thread && thread->is_selected && least)
+        submit(capture, thread,
+               (struct sample){.kind = SAMPLE_SPAN,
+                               .time = start,
+                               .span = nanos,
+                               .thread = threads_index(thread),
+                               .context = *context},
+               least);
     capture_leave();
 }

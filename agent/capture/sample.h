@@ -52,7 +52,7 @@ enum sample_kind {
     SAMPLE_HOT,
     SAMPLE_ALLOCATION, /* The rest have the name of a class. Their weight is in bytes. */
     SAMPLE_LIVE,       /* Its span is its age. */
-    SAMPLE_MONITOR,    /* These two last for their span. */
+    SAMPLE_MONITOR,    /* These two last for their span, and weigh a multiple of it. */
     SAMPLE_PARK,
 };
 

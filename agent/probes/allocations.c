@@ -1,12 +1,12 @@
 #include "agent/probes/allocations.h"
 
-#include "agent/capture/peek.h"
 #include "agent/clock/now.h"
-#include "agent/hotspot/java_thread.h"
 #include "agent/hotspot/jvm.h"
 #include "agent/hotspot/layout.h"
+#include "agent/probes/heap_sampler.h"
 #include "agent/probes/live.h"
 #include "agent/probes/own.h"
+#include "agent/probes/throttle.h"
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
@@ -14,38 +14,6 @@
 static const jvmtiCapabilities sampler = {.can_generate_sampled_object_alloc_events = 1};
 static bool has_sampler;
 static _Atomic int64_t interval;
-
-/* Before JDK 25, the JVM credits up to an interval of bytes to the wrong site whenever an object
- * does not fit its thread's buffer (JDK-8356372). So it is asked for more samples than are kept. */
-static int64_t jvm_interval(int64_t wanted) { return vm.java_version < 25 ? wanted / 8 : wanted; }
-
-/* The distances between samples are exponential. */
-static double chance_of(jlong size, int64_t mean) { return -expm1(-(double)size / (double)mean); }
-
-/* The chance that no sample comes within `bytes` after one. JDK 11 takes that object's size off the
- * next distance, if the distance is longer. */
-static double survival(double bytes, double last_size, double mean) {
-    return exp(-(bytes + last_size) / mean) + fmax(exp(-bytes / mean) - exp(-last_size / mean), 0);
-}
-
-/* The chance that the JVM had of picking the object that it has just picked. */
-static double chance_in_jvm(jlong size, int64_t mean) {
-    static _Thread_local uintptr_t last_top, last_size;
-    if (vm.java_version > 11)
-        return chance_of(size, mean);
-    uintptr_t top = peek(java_thread_current() + vm.thread_buffer + vm.buffer_top);
-    uintptr_t gap = top - last_top - (uintptr_t)size, shadow = last_size;
-    double x = (double)size / (double)mean;
-    bool is_outside = top == last_top;
-    last_top = top;
-    last_size = (uintptr_t)size;
-    if (is_outside) /* Of the buffer, where no gap shows. This fits a run of like objects. */
-        return chance_of(size, mean) * (1 + 0.53 * x * exp(-x));
-    if (gap >= shadow || gap >= (uintptr_t)mean * 16)
-        return chance_of(size, mean);
-    return 1 - survival((double)gap + (double)size, (double)shadow, (double)mean) /
-                   survival((double)gap, (double)shadow, (double)mean);
-}
 
 /* From JDK 19 to 21.0.1, JDK-8319935 strikes each thread that attaches. */
 static bool has_unsafe_sampler(void) {
@@ -76,7 +44,7 @@ void allocations_apply(const struct options *options) {
         return;
     if (options->alloc) {
         interval = options->alloc;
-        (*jvm.ti)->SetHeapSamplingInterval(jvm.ti, (jint)jvm_interval(options->alloc));
+        heap_sampler_set(options->alloc);
     }
     jvm_set_event(JVMTI_EVENT_SAMPLED_OBJECT_ALLOC, options->alloc != 0);
     if (!options->alloc) {
@@ -88,18 +56,22 @@ void allocations_apply(const struct options *options) {
 void JNICALL allocations_take(jvmtiEnv *ti, JNIEnv *jni, jthread thread, jobject object,
                               jclass type, jlong size) {
     (void)ti, (void)thread;
-    int64_t mean = interval;
-    double seen = chance_in_jvm(size, jvm_interval(mean)),
-           chance = fmin(chance_of(size, mean), seen);
+    int64_t time = now(), mean = interval;
+    double seen = heap_sampler_note_pick(size, time),
+           chance = fmin(heap_sampler_chance(size, mean), seen);
     if (own_draw() * seen >= chance)
+        return;
+    int64_t weight = llround((double)size / chance);
+    weight *= throttle_admit(THROTTLE_ALLOCATIONS, mean, weight, time);
+    if (!weight)
         return;
     char name[CLASS_NAME_SIZE];
     jvm_class_name(type, name, sizeof name);
-    struct sample event = {
-        .kind = SAMPLE_ALLOCATION, .time = now(), .weight = llround((double)size / chance)};
+    struct sample event = {.kind = SAMPLE_ALLOCATION, .time = time, .weight = weight};
     struct sample *copy = NULL;
     int level = live_admit();
     own_submit(event, name, level < 0 ? NULL : &copy);
     if (copy)
         live_add(jni, object, copy, level);
+    throttle_charge(THROTTLE_ALLOCATIONS, time);
 }

@@ -8,6 +8,7 @@
 #include "agent/hotspot/method.h"
 #include "agent/pages.h"
 #include "agent/probes/own.h"
+#include "agent/probes/throttle.h"
 #include "common/hash.h"
 #include "common/lock_class.h"
 
@@ -26,12 +27,31 @@ static jclass unsafe_type;
 static jmethodID park;
 static jfieldID blocker_field;
 
-static void submit(JNIEnv *jni, enum sample_kind kind, jobject lock, int64_t start, int64_t end) {
-    char name[CLASS_NAME_SIZE];
-    jclass type = (*jni)->GetObjectClass(jni, lock);
-    jvm_class_name(type, name, sizeof name);
-    if (kind == SAMPLE_MONITOR || lock_class_is_contended(name))
-        own_submit((struct sample){.kind = kind, .time = start, .span = end - start}, name, NULL);
+/* NULL if there is none. */
+static jobject park_blocker(JNIEnv *jni) {
+    jthread self = NULL;
+    if ((*jni)->ExceptionCheck(jni) || (*jvm.ti)->GetCurrentThread(jvm.ti, &self) || !self)
+        return NULL;
+    return (*jni)->GetObjectField(jni, self, blocker_field);
+}
+
+/* For a wait that has just ended. `monitor` is NULL for a park. */
+static void submit(JNIEnv *jni, jobject monitor, int64_t start, int64_t end) {
+    int64_t least = threshold, span = end - start;
+    int64_t factor = least ? throttle_admit(THROTTLE_LOCKS, least, span, end) : 0;
+    if (!factor)
+        return;
+    jobject lock = monitor ? monitor : park_blocker(jni);
+    char name[CLASS_NAME_SIZE] = "";
+    if (lock)
+        jvm_class_name((*jni)->GetObjectClass(jni, lock), name, sizeof name);
+    if (monitor || lock_class_is_contended(name))
+        own_submit((struct sample){.kind = monitor ? SAMPLE_MONITOR : SAMPLE_PARK,
+                                   .time = start,
+                                   .span = span,
+                                   .weight = span * factor},
+                   name, NULL);
+    throttle_charge(THROTTLE_LOCKS, end);
 }
 
 static bool is_long(int64_t start, int64_t end) {
@@ -63,7 +83,7 @@ void JNICALL locks_end_wait(jvmtiEnv *ti, JNIEnv *jni, jthread thread, jobject m
         int64_t start = wait->start;
         wait->thread = 0;
         if (start >= on_since && is_long(start, end))
-            submit(jni, SAMPLE_MONITOR, monitor, start, end);
+            submit(jni, monitor, start, end);
         return;
     }
 }
@@ -90,13 +110,9 @@ static void JNICALL locks_time_park(JNIEnv *jni, jobject unsafe, jboolean is_abs
     next_parker(jni, unsafe, is_absolute, time);
     wait.until = now();
     wait.signature = signature_of(thread);
-    jthread self = NULL;
-    if (!is_long(0, (wait.until - wait.since) * (wait.is_long ? PARTS : 1)) ||
-        (*jni)->ExceptionCheck(jni) || (*jvm.ti)->GetCurrentThread(jvm.ti, &self) || !self)
+    if (!is_long(0, (wait.until - wait.since) * (wait.is_long ? PARTS : 1)))
         return;
-    jobject blocker = (*jni)->GetObjectField(jni, self, blocker_field);
-    if (blocker)
-        submit(jni, SAMPLE_PARK, blocker, wait.since, wait.until);
+    submit(jni, NULL, wait.since, wait.until);
     wait.since = wait.until;
     wait.is_long = true;
 }

@@ -23,7 +23,6 @@ static struct sample *copy_of(const struct sample *event, const struct walk_resu
 }
 
 bool own_submit(struct sample event, const char *class_name, struct sample **copy) {
-    int64_t start = now();
     struct capture *capture = capture_enter();
     struct thread *thread = capture ? threads_find(scopes_tid()) : NULL;
     bool is_wanted = thread && thread->is_selected && thread->java_thread;
@@ -37,7 +36,6 @@ bool own_submit(struct sample event, const char *class_name, struct sample **cop
         if (copy)
             *copy = copy_of(&event, &stack, class_name);
         capture_release_walker(claim);
-        health_add(HEALTH_probeTime, now() - start);
     }
     capture_leave();
     return is_queued;

@@ -48,6 +48,7 @@ void event_put_span(struct buffer *out, const struct sample_event *event) {
     size_t start = begin_lasting(out, JFR_SPAN, event);
     jfr_put(out, event->virtual_thread);
     jfr_put(out, event->context);
+    jfr_put(out, (uint64_t)event->weight);
     jfr_end_event(out, start);
 }
 
@@ -70,6 +71,7 @@ void event_put_lock(struct buffer *out, enum jfr_type type, const struct sample_
     size_t extension = begin_extension(out);
     jfr_put(out, event->virtual_thread);
     jfr_put(out, event->context);
+    jfr_put(out, (uint64_t)event->weight);
     end_extension_and_event(out, extension, start);
 }
 

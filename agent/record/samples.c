@@ -197,6 +197,9 @@ static struct sample_event describe(struct samples *samples, const struct sample
                                  .virtual_thread = mounted_id(pools, sample),
                                  .context = context_id(pools, &sample->context)};
     event.span = later(sample->time + sample->span - samples->origin - event.ticks, 0);
+    /* What began before the recording counts only from there on. */
+    if (sample->span && sample->kind != SAMPLE_LIVE)
+        event.weight = sample->weight / sample->span * event.span;
     if (sample->frame_count)
         event.stack = stack_entry(samples, sample) >> ROLE_BITS;
     if (sample->kind >= SAMPLE_ALLOCATION) {

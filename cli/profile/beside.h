@@ -7,6 +7,7 @@
 
 struct slow_scope {
     struct range time;
+    uint64_t count; /* Of like scopes that it stands for, with itself. */
     uint32_t thread;
     uint32_t tag, ids; /* Names. The second is the trace id and the span id, or empty. */
     uint64_t owner_key, trace_key; /* For a slow_index. The second is 0 without a trace. */

@@ -78,8 +78,10 @@ static void weigh_lock(const struct plan *plan, const struct record *event, stru
     sample->key.activity = ACTIVITY_LOCK;
     sample->key.state =
         metadata_field(event->type, "parkedClass") < 0 ? STATE_MONITOR : STATE_PARKED;
-    sample->span = nanos_in(plan, event, plan->weight);
-    count(sample, 1, sample->span);
+    sample->span = nanos_in(plan, event, plan->duration);
+    uint64_t weight = plan->weight < 0 ? 0 : value_number(event, plan->weight);
+    count(sample, meaning_factor(weight, sample->span), sample->span);
+    sample->grain = sample->amount.weight;
 }
 
 static const struct kind {
@@ -98,8 +100,8 @@ static const struct kind {
     {"jdk.ObjectAllocationOutsideTLAB", weigh_memory, ACTIVITY_ALLOC, "", "objectClass"},
     {"sampler.LiveObject", weigh_memory, ACTIVITY_LIVE, "weight", "objectClass"},
     {"profiler.LiveObject", weigh_memory, ACTIVITY_LIVE, "", "objectClass"},
-    {"jdk.JavaMonitorEnter", weigh_lock, ACTIVITY_LOCK, "duration", "monitorClass"},
-    {"jdk.ThreadPark", weigh_lock, ACTIVITY_LOCK, "duration", "parkedClass"},
+    {"jdk.JavaMonitorEnter", weigh_lock, ACTIVITY_LOCK, "weight", "monitorClass"},
+    {"jdk.ThreadPark", weigh_lock, ACTIVITY_LOCK, "weight", "parkedClass"},
 };
 
 /* Other profilers use two of the agent's event names, without a weight. */
@@ -137,6 +139,7 @@ struct plan meaning_plan(const struct context *context, const struct type *type)
                         .vm_tag = metadata_field(type, "vmTag"),
                         .leaf = metadata_field(type, kind->leaf),
                         .weight = metadata_field(type, kind->weight),
+                        .duration = metadata_field(type, "duration"),
                         .count = metadata_field(type, "samples"),
                         .age = metadata_field(type, "objectAge"),
                         .span = either_field(type, "span", "timeSpan")};

@@ -24,8 +24,14 @@ struct plan {
     uint64_t period; /* That each event stands for, if all do. */
     bool is_spotty;  /* See activities_spotty. */
     bool is_spare;   /* Samples of another type stand for the same. */
-    int start, thread, mounted, task, stack, state, vm_tag, leaf, weight, count, span;
+    int start, thread, mounted, task, stack, state, vm_tag, leaf, weight, count, span, duration;
     int age; /* Only the events of a census have one. */
 };
 
 struct plan meaning_plan(const struct context *context, const struct type *type);
+
+/* How many like it a wait for a lock, or a slow scope, stands for. The weight is 0 if it has none.
+ */
+static inline uint64_t meaning_factor(uint64_t weight, uint64_t duration) {
+    return duration && weight > duration ? weight / duration : 1;
+}

@@ -2,6 +2,7 @@
 
 #include "cli/profile/beside.h"
 #include "cli/profile/calls.h"
+#include "cli/read/meaning.h"
 #include <string.h>
 
 static bool read_health(struct resolver *resolver, const struct chunk *chunk,
@@ -48,6 +49,7 @@ static bool read_scope(struct resolver *resolver, const struct chunk *chunk,
     int context_field = metadata_field(type, "context");
     bool is_selected;
     struct slow_scope scope = {.time = time_of(chunk, event)};
+    scope.count = meaning_factor(value_named(event, "weight"), scope.time.to - scope.time.from);
     scope.thread =
         resolve_thread(resolver, event, metadata_field(type, "eventThread"), &is_selected);
     struct mounted mounted =

@@ -22,6 +22,8 @@ bool scopes_write(const struct page *page) {
         fprintf(page->out, "  %9s  %s  %s on %s", figure_time(tallies[i].weight).text,
                 moment_format(scope->time.from, true).text, profile_tag_name(profile, scope->tag),
                 profile_name(profile, profile_threads(profile, NULL)[scope->thread].name));
+        if (scope->count > 1)
+            fprintf(page->out, ", one of about %s", figure_count(scope->count).text);
         fprintf(page->out, scope->ids ? ", trace %.32s\n" : "%s\n",
                 profile_name(profile, scope->ids));
     }

@@ -116,7 +116,7 @@ enum jfr_type {
     X(droppedWrite, COUNT, "The file could not be written")                                       \
     X(droppedSlowReader, COUNT, "The reader of this stream fell behind")                          \
     X(droppedMemory, COUNT, "Out of memory")                                                      \
-    X(thinned, COUNT, "Left out as walks took too long; other samples hold their time")           \
+    X(thinned, COUNT, "Left out as they took too long; others hold their weight")                 \
     X(threadsSkipped, COUNT, "Threads that got no timer")                                         \
     X(looks, COUNT, "Times that the watcher looked for blocked threads")                          \
     X(looksLate, COUNT, "Looks that were put off to keep their cost down")                        \
@@ -125,7 +125,7 @@ enum jfr_type {
     X(unevenTime, NANOS, "CPU time of threads that the kernel's ticks kept missing")              \
     X(processTime, NANOS, "CPU time of the whole process")                                        \
     X(handlerTime, NANOS, "Time in the signal handler")                                           \
-    X(probeTime, NANOS, "Time that threads spent recording allocations and locks")                \
+    X(probeTime, NANOS, "Time that threads spent recording allocations, locks and scopes")        \
     X(agentTime, NANOS, "CPU time of the agent's own threads")                                    \
     X(memory, BYTES, "Memory in the agent's tables and buffers")
 

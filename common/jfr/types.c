@@ -14,6 +14,7 @@
 #define EXTENSION                                                    \
     {"extensionSize", JFR_BYTE, PLAIN, "Extension Size"},            \
     {"extensionType", JFR_BYTE, PLAIN, "Extension Type"}
+#define WEIGHT {"weight", JFR_LONG, NANOS, "Weight"}
 #define METHOD_AND_COUNTS                                            \
     {"method", JFR_METHOD, POOLED, "Method"},                        \
     {"entries", JFR_LONG, PLAIN, "Entries"},                         \
@@ -29,7 +30,7 @@
     STACK,                                                           \
     {"state", JFR_THREAD_STATE, POOLED, "Thread State"},             \
     EXTENSION,                                                       \
-    {"weight", JFR_LONG, NANOS, "Weight"},                           \
+    WEIGHT,                                                          \
     {"vmTag", JFR_VM_TAG, POOLED, "VM Tag"},                         \
     MOUNTED_AND_CONTEXT
 /* The JDK's reader would look for a field named "duration" in second place. */
@@ -113,7 +114,7 @@ const struct type jfr_types[] = {
     {JFR_WAIT_SAMPLE, EVENT, "sampler.WaitSample", "Wait Sample", "Sampler",
      FIELDS(SAMPLE_FIELDS, SPAN,)},
     {JFR_SPAN, EVENT, "sampler.Span", "Slow Scope", "Sampler",
-     FIELDS(START_TIME, DURATION, EVENT_THREAD, MOUNTED_AND_CONTEXT,)},
+     FIELDS(START_TIME, DURATION, EVENT_THREAD, MOUNTED_AND_CONTEXT, WEIGHT,)},
     {JFR_PAUSE, EVENT, "jdk.GCPhasePause", "GC Phase Pause", "Java Virtual Machine", FIELDS(
         START_TIME, DURATION, EVENT_THREAD,
         {"gcId", JFR_INT, PLAIN, "GC Identifier"},
@@ -139,14 +140,14 @@ const struct type jfr_types[] = {
         {"monitorClass", JFR_CLASS, POOLED, "Monitor Class"},
         {"previousOwner", JFR_THREAD, POOLED, "Previous Monitor Owner"},
         {"address", JFR_LONG, PLAIN, "Monitor Address"},
-        EXTENSION, MOUNTED_AND_CONTEXT,)},
+        EXTENSION, MOUNTED_AND_CONTEXT, WEIGHT,)},
     {JFR_THREAD_PARK, EVENT, "jdk.ThreadPark", "Java Thread Park", "Java Application", FIELDS(
         START_TIME, DURATION, EVENT_THREAD, STACK,
         {"parkedClass", JFR_CLASS, POOLED, "Class Parked On"},
         {"timeout", JFR_LONG, NANOS, "Park Timeout"},
         {"until", JFR_LONG, EPOCH_MILLIS, "Park Until"},
         {"address", JFR_LONG, PLAIN, "Address of Object Parked"},
-        EXTENSION, MOUNTED_AND_CONTEXT,)},
+        EXTENSION, MOUNTED_AND_CONTEXT, WEIGHT,)},
     {JFR_JVM_INFORMATION, EVENT, "jdk.JVMInformation", "JVM Information",
      "Java Virtual Machine", FIELDS(
         START_TIME,

@@ -166,7 +166,7 @@ void draft_blocked(struct draft *draft, uint64_t thread, uint64_t stack, uint64_
 
 void draft_scope(struct draft *draft, uint64_t thread, uint64_t nanos) {
     size_t start = jfr_begin_event(&draft->events, JFR_SPAN);
-    PUT(&draft->events, draft->ticks, nanos, thread, draft->mounted, draft->context);
+    PUT(&draft->events, draft->ticks, nanos, thread, draft->mounted, draft->context, nanos);
     jfr_end_event(&draft->events, start);
 }
 

@@ -1,0 +1,88 @@
+#include "agent/probes/throttle.h"
+
+#include "agent/clock/now.h"
+#include "agent/health.h"
+#include "agent/probes/budget.h"
+#include "agent/probes/own.h"
+#include <pthread.h>
+#include <stdatomic.h>
+
+/* Reading the CPU clock takes a system call. */
+#define BETWEEN_READINGS (200 * MICROSECOND)
+
+/* The time between a thread's end and the next one's start counts as this much less CPU time. */
+enum { IDLE_PER_CPU = 10 };
+
+struct account {
+    struct budget budget;
+    int64_t time, cpu; /* The clocks, as far as the budget has been credited. */
+};
+
+static _Thread_local struct account accounts[THROTTLE_SOURCES];
+
+/* A new thread starts where the last one ended. With full savings for each, a program of short
+ * threads would never be thinned. Any mix of two threads' values does as well as either. */
+static struct {
+    _Atomic int64_t unit, time;
+    _Atomic double level;
+} last_ended[THROTTLE_SOURCES];
+
+static pthread_once_t once = PTHREAD_ONCE_INIT;
+static pthread_key_t ending;
+static atomic_bool has_key;
+
+static void credit(struct account *account, int64_t time) {
+    int64_t cpu = later(now_cpu(0), account->cpu);
+    budget_earn(&account->budget, cpu - account->cpu, later(time - account->time, 0));
+    account->cpu = cpu;
+    account->time = time;
+}
+
+static void close_accounts(void *of_thread) {
+    for (int source = 0; source < THROTTLE_SOURCES; source++) {
+        struct account *account = (struct account *)of_thread + source;
+        if (!account->budget.unit)
+            continue;
+        credit(account, now());
+        last_ended[source].unit = account->budget.unit;
+        last_ended[source].level = account->budget.level;
+        last_ended[source].time = account->time;
+    }
+}
+
+static void make_key(void) { has_key = pthread_key_create(&ending, close_accounts) == 0; }
+
+static void open_account(enum throttle_source source, int64_t unit, int64_t time) {
+    struct account *account = &accounts[source];
+    *account = (struct account){.budget = budget_new(unit), .time = time};
+    if (last_ended[source].unit == unit) {
+        account->budget.level = last_ended[source].level;
+        budget_earn(&account->budget, later(time - last_ended[source].time, 0) / IDLE_PER_CPU, 0);
+    }
+    credit(account, time);
+    pthread_once(&once, make_key);
+    if (has_key)
+        pthread_setspecific(ending, accounts);
+}
+
+int64_t throttle_admit(enum throttle_source source, int64_t unit, int64_t weight, int64_t time) {
+    struct account *account = &accounts[source];
+    if (account->budget.unit != unit)
+        open_account(source, unit, time);
+    else if (time - account->time >= BETWEEN_READINGS)
+        credit(account, time);
+    int64_t factor = budget_factor(&account->budget, weight, own_draw());
+    if (!factor)
+        health_add(HEALTH_thinned, 1);
+    return factor;
+}
+
+void throttle_charge(enum throttle_source source, int64_t time) {
+    struct account *account = &accounts[source];
+    int64_t cost = now() - time;
+    /* The thread may have lost its processor, or waited for a pause to end. */
+    if (cost >= BETWEEN_READINGS)
+        cost = earlier(cost, later(now_cpu(0) - account->cpu, 0));
+    budget_spend(&account->budget, cost);
+    health_add(HEALTH_probeTime, cost);
+}
