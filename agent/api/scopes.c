@@ -1,7 +1,6 @@
 #include "agent/api/scopes.h"
 
 #include "agent/capture/capture.h"
-#include "agent/clock/now.h"
 #include "agent/hotspot/continuation.h"
 #include "agent/hotspot/java_thread.h"
 #include "agent/probes/throttle.h"
@@ -44,15 +43,14 @@ static void submit(struct capture *capture, const struct thread *thread, struct 
     int64_t end = event.time + event.span;
     bool is_repeat = no_stack.mounted.id == last.mounted && end - last.end < least / PARTS &&
                      last.start - event.time < least / PARTS;
-    int64_t time = is_repeat ? now() : 0;
     event.weight = event.span;
     if (is_repeat)
-        event.weight *= throttle_admit(THROTTLE_SCOPES, least, event.span, time);
+        event.weight *= throttle_admit(THROTTLE_SCOPES, least, event.span, end);
     if (!event.weight)
         return;
     capture_submit_event(capture, &event, &no_stack, NULL);
     if (is_repeat)
-        throttle_charge(THROTTLE_SCOPES, time);
+        throttle_charge(THROTTLE_SCOPES, end);
     last.mounted = no_stack.mounted.id;
     last.start = event.time;
     last.end = end;

@@ -10,6 +10,9 @@
 /* Reading the CPU clock takes a system call. */
 #define BETWEEN_READINGS (200 * MICROSECOND)
 
+/* However quickly an event is queued, the writer has to keep up with it. */
+#define LEAST_COST (2 * MICROSECOND)
+
 /* The time between a thread's end and the next one's start counts as this much less CPU time. */
 enum { IDLE_PER_CPU = 10 };
 
@@ -83,6 +86,6 @@ void throttle_charge(enum throttle_source source, int64_t time) {
     /* The thread may have lost its processor, or waited for a pause to end. */
     if (cost >= BETWEEN_READINGS)
         cost = earlier(cost, later(now_cpu(0) - account->cpu, 0));
-    budget_spend(&account->budget, cost);
+    budget_spend(&account->budget, later(cost, LEAST_COST));
     health_add(HEALTH_probeTime, cost);
 }

@@ -102,7 +102,7 @@ public final class Frequent {
         if (args[1].equals("allocations")) inThreads(1, nanos, Frequent::allocate);
         if (args[1].equals("monitors")) inThreads(3, nanos, Frequent::enterMonitor);
         if (args[1].equals("parks")) inThreads(3, nanos, Frequent::takeLock);
-        if (args[1].equals("scopes")) inThreads(1, nanos, () -> nest(5000));
+        if (args[1].equals("scopes")) inThreads(1, nanos, () -> nest(1000));
         while (args[1].equals("short-threads") && cpuNanos < nanos) inThreads(1, 0, Frequent::allocate);
         System.out.println("deep=" + TOTALS[0]);
         System.out.println("shallow=" + TOTALS[1]);
