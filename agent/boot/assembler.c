@@ -81,7 +81,7 @@ static void move(struct buffer *out, unsigned count, struct buffer *part) {
     buffer_free(part);
 }
 
-jclass assembler_define(struct assembler *assembler, JNIEnv *jni) {
+struct buffer assembler_finish(struct assembler *assembler) {
     struct buffer file = {0};
     uint16_t self = add_class(assembler, assembler->name),
              parent = add_class(assembler, "java/lang/Object");
@@ -95,6 +95,11 @@ jclass assembler_define(struct assembler *assembler, JNIEnv *jni) {
     move(&file, assembler->field_count, &assembler->fields);
     move(&file, assembler->method_count, &assembler->methods);
     put(&file, 0, 2);
+    return file;
+}
+
+jclass assembler_define(struct assembler *assembler, JNIEnv *jni) {
+    struct buffer file = assembler_finish(assembler);
     jclass type = file.failed ? NULL
                               : (*jni)->DefineClass(jni, assembler->name, NULL,
                                                     (const jbyte *)file.data, (jsize)file.size);

@@ -33,6 +33,9 @@ struct member {
 void assembler_add_field(struct assembler *assembler, struct member field);
 void assembler_add_method(struct assembler *assembler, struct member method);
 
+/* Frees the assembler, and returns the class file. The caller checks `failed`, and frees it. */
+struct buffer assembler_finish(struct assembler *assembler);
+
 /* Has the boot loader define the class, and frees the assembler. Returns a global reference, or
  * NULL. */
 jclass assembler_define(struct assembler *assembler, JNIEnv *jni);

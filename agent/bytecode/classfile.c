@@ -1,5 +1,7 @@
 #include "agent/bytecode/classfile.h"
 
+#include "agent/bytecode/instructions.h"
+
 #include <stdlib.h>
 
 enum { JAVA_1_1_MAJOR = 45, JAVA_1_1_MINOR = 3, JAVA_25_MAJOR = 69 };
@@ -142,6 +144,14 @@ enum rewritten classfile_open(struct classfile *file, const uint8_t *bytes, size
     return file->name.bytes && cursor_done(&in) ? REWRITE_UNCHANGED : REWRITE_UNREADABLE;
 }
 
+bool classfile_open_pool(struct classfile *file, const uint8_t *bytes, size_t size,
+                         uint16_t count) {
+    struct cursor in = {bytes, bytes + size, false};
+    *file = (struct classfile){.constant_count = count};
+    file->constants = calloc(count + 1, sizeof *file->constants);
+    return file->constants && skip_constants(&in, count, file->constants);
+}
+
 void classfile_close(struct classfile *file) { free(file->constants); }
 
 /* As `constant`, by walking a pool that is known to be sound. */
@@ -167,4 +177,18 @@ struct utf8 classfile_method_holder(const struct classfile *file, unsigned index
     const uint8_t *method = constant(file, index, CONSTANT_METHOD);
     const uint8_t *holder = method ? constant(file, load_u2(method), CONSTANT_CLASS) : NULL;
     return classfile_text(file, holder ? load_u2(holder) : 0);
+}
+
+bool classfile_integer(const struct classfile *file, unsigned index, int32_t *value) {
+    const uint8_t *entry = constant(file, index, CONSTANT_INTEGER);
+    *value = entry ? (int32_t)load_u4(entry) : 0;
+    return entry != NULL;
+}
+
+bool classfile_calls(const struct classfile *file, struct cursor code, const char *holder) {
+    for (const uint8_t *at = code.at; at && at + 3 <= code.end; at++)
+        if (*at == OP_INVOKESTATIC &&
+            utf8_is(classfile_method_holder(file, load_u2(at + 1)), holder))
+            return true;
+    return false;
 }

@@ -58,6 +58,9 @@ static inline bool utf8_is(struct utf8 text, const char *wanted) {
  * points into the bytes, and needs classfile_close either way. */
 enum rewritten classfile_open(struct classfile *file, const uint8_t *bytes, size_t size);
 
+/* The same for `count` - 1 constants alone, as JVMTI gives them. Returns false on failure. */
+bool classfile_open_pool(struct classfile *file, const uint8_t *bytes, size_t size, uint16_t count);
+
 void classfile_close(struct classfile *file);
 
 /* These two advance *in, and fail it if what is there is malformed. */
@@ -68,3 +71,10 @@ struct attribute classfile_attribute(const struct classfile *file, struct cursor
 struct utf8 classfile_text(const struct classfile *file, unsigned index);
 struct utf8 classfile_method_name(const struct classfile *file, unsigned index);
 struct utf8 classfile_method_holder(const struct classfile *file, unsigned index);
+
+/* Returns false unless the index is that of an Integer. */
+bool classfile_integer(const struct classfile *file, unsigned index, int32_t *value);
+
+/* Whether the code has an invokestatic of that class. An operand could look like one too, but only
+ * if the pool names a method of the class. */
+bool classfile_calls(const struct classfile *file, struct cursor code, const char *holder);

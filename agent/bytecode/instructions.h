@@ -3,6 +3,9 @@
 #include "agent/bytecode/body.h"
 
 enum opcode {
+    OP_ICONST_M1 = 2,
+    OP_ICONST_0,
+    OP_ICONST_5 = 8,
     OP_BIPUSH = 16,
     OP_SIPUSH,
     OP_LDC,
@@ -10,10 +13,14 @@ enum opcode {
     OP_LDC2_W,
     OP_ILOAD,
     OP_ALOAD = 25,
+    OP_ILOAD_0,
     OP_ISTORE = 54,
     OP_ASTORE = 58,
+    OP_ISTORE_0,
     OP_IINC = 132,
     OP_IFEQ = 153,
+    OP_IF_ICMPGE = 162,
+    OP_IF_ICMPGT,
     OP_IF_ACMPNE = 166,
     OP_GOTO,
     OP_JSR,

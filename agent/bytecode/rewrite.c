@@ -2,7 +2,6 @@
 
 #include "agent/bytecode/annotations.h"
 #include "agent/bytecode/code_attribute.h"
-#include "agent/bytecode/instructions.h"
 
 struct job {
     const struct rewrite_plan *plan;
@@ -50,14 +49,8 @@ static void rewrite_method(struct job *job, const struct member *method, int32_t
     }
 }
 
-/* An operand could look like such a call too, but only in a class that has the helper's name. */
 static bool calls_helper(const struct job *job, const struct member *method) {
-    for (const uint8_t *at = method->code.at; job->names_helper && at && at + 3 <= method->code.end;
-         at++)
-        if (*at == OP_INVOKESTATIC &&
-            utf8_is(classfile_method_holder(&job->file, load_u2(at + 1)), job->plan->helper_class))
-            return true;
-    return false;
+    return job->names_helper && classfile_calls(&job->file, method->code, job->plan->helper_class);
 }
 
 static enum rewritten rewrite_methods(struct job *job) {

@@ -1,5 +1,6 @@
 #include "agent/calls/classes.h"
 
+#include "agent/calls/metaspace.h"
 #include "agent/hotspot/jvm.h"
 #include "common/buffer.h"
 #include "common/hash.h"
@@ -46,6 +47,25 @@ struct counted_class *classes_find(JNIEnv *jni, const char *name, jobject loader
     return entry;
 }
 
+struct counted_class *classes_of(JNIEnv *jni, jclass type, char name[CLASSES_NAME_SIZE],
+                                 bool adds) {
+    jobject loader = NULL;
+    jvm_class_name(type, name, CLASSES_NAME_SIZE);
+    jvm_mend_text(name);
+    (*jvm.ti)->GetClassLoader(jvm.ti, type, &loader);
+    struct counted_class *entry = classes_find(jni, name, loader, adds);
+    (*jni)->DeleteLocalRef(jni, loader);
+    return entry;
+}
+
+bool classes_is_redefined(jclass redefined, const char *name) {
+    char own[CLASSES_NAME_SIZE];
+    if (!redefined || !name)
+        return false;
+    jvm_class_name(redefined, own, sizeof own);
+    return strncmp(own, name, sizeof own - 1) == 0;
+}
+
 /* A class goes only with its loader, and a weak reference is cleared only when nothing can run. */
 static struct counted_class *sweep_chain(JNIEnv *jni, struct counted_class *first) {
     for (struct counted_class **link = &first, *entry; (entry = *link);) {
@@ -55,6 +75,7 @@ static struct counted_class *sweep_chain(JNIEnv *jni, struct counted_class *firs
         }
         *link = entry->next;
         methods_unload(&entry->methods);
+        metaspace_give_back(entry->metaspace);
         (*jni)->DeleteWeakGlobalRef(jni, entry->loader);
         free(entry);
     }

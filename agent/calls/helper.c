@@ -28,6 +28,7 @@
 #include "agent/calls/methods.h"
 #include "agent/calls/tally.h"
 #include "agent/hotspot/java_thread.h"
+#include "agent/hotspot/jvm.h"
 #include "agent/hotspot/layout.h"
 #include <classfile_constants.h>
 #include <stddef.h>
@@ -41,7 +42,7 @@ static const char *const inlined_and_hidden[] = {
 
 static jclass helper, class_type;
 static jmethodID for_name;
-static bool is_ready;
+static bool is_ready, is_counting = true;
 
 /* Indexes of constants. */
 struct uses {
@@ -145,20 +146,31 @@ static void JNICALL cross(JNIEnv *jni, jclass type, jint slot) {
 static const JNINativeMethod natives[] = {{"miss", "(IJ)V", (void *)miss},
                                           {"cross", "(I)V", (void *)cross}};
 
-static jclass assemble(JNIEnv *jni) {
+static struct assembler assemble(bool counts) {
+    static const uint8_t nothing[] = {JVM_OPC_return};
     struct assembler assembler = {.name = HELPER_CLASS};
     struct uses uses = add_unsafe(&assembler);
-    add_count(&assembler, uses);
-    add_check(&assembler, uses);
+    if (counts) {
+        add_count(&assembler, uses);
+        add_check(&assembler, uses);
+    } else {
+        add_public(&assembler, HELPER_COUNT, nothing, sizeof nothing);
+        add_public(&assembler, HELPER_CHECK, nothing, sizeof nothing);
+    }
     for (int i = 0; i < 2; i++)
         assembler_add_method(&assembler, (struct member){ACC_STATIC | ACC_NATIVE, natives[i].name,
                                                          natives[i].signature, .code = NULL});
+    return assembler;
+}
+
+static jclass define(JNIEnv *jni) {
+    struct assembler assembler = assemble(true);
     return assembler_define(&assembler, jni);
 }
 
 /* Looking up a method initialises the class, which rewritten code must not be the first to do. */
 bool helper_define(JNIEnv *jni) {
-    if (is_ready || !tally_begin() || (!helper && !(helper = assemble(jni))))
+    if (is_ready || !tally_begin() || (!helper && !(helper = define(jni))))
         return is_ready;
     jclass type = (*jni)->GetObjectClass(jni, helper);
     class_type = class_type ? class_type : (*jni)->NewGlobalRef(jni, type);
@@ -171,16 +183,38 @@ bool helper_define(JNIEnv *jni) {
     return is_ready;
 }
 
+bool helper_set_counting(JNIEnv *jni, bool counts) {
+    if (counts == is_counting)
+        return true;
+    struct assembler assembler = assemble(counts);
+    struct buffer file = assembler_finish(&assembler);
+    jvmtiClassDefinition definition = {helper, (jint)file.size, file.data};
+    if (!file.failed && (*jvm.ti)->RedefineClasses(jvm.ti, 1, &definition) == JVMTI_ERROR_NONE)
+        is_counting = counts;
+    (*jni)->ExceptionClear(jni);
+    buffer_free(&file);
+    return counts == is_counting;
+}
+
+bool helper_is_counting(void) { return is_counting; }
+
+jclass helper_find_class(JNIEnv *jni, const char *name, jobject loader) {
+    jstring text = (*jni)->NewStringUTF(jni, name);
+    jobject found =
+        text ? (*jni)->CallStaticObjectMethod(jni, class_type, for_name, text, JNI_FALSE, loader)
+             : NULL;
+    if ((*jni)->ExceptionCheck(jni))
+        found = NULL;
+    (*jni)->ExceptionClear(jni);
+    (*jni)->DeleteLocalRef(jni, text);
+    return found;
+}
+
 bool helper_is_seen_by(JNIEnv *jni, jobject loader) {
     if (!loader)
         return true;
-    jstring name = (*jni)->NewStringUTF(jni, "java.lang.SamplerCalls");
-    jobject found =
-        name ? (*jni)->CallStaticObjectMethod(jni, class_type, for_name, name, JNI_FALSE, loader)
-             : NULL;
-    bool is_seen = !(*jni)->ExceptionCheck(jni) && (*jni)->IsSameObject(jni, found, helper);
-    (*jni)->ExceptionClear(jni);
-    (*jni)->DeleteLocalRef(jni, name);
+    jclass found = helper_find_class(jni, "java.lang.SamplerCalls", loader);
+    bool is_seen = (*jni)->IsSameObject(jni, found, helper);
     (*jni)->DeleteLocalRef(jni, found);
     return is_seen;
 }

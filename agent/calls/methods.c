@@ -10,9 +10,10 @@
 
 enum { BATCH = 1024, OVERHEAD = 80 /* Of an entry: the map's, and malloc's. */ };
 
-/* One that is LEAVING or UNLOADED has its last growth still to report. A DEAD one waits for one
- * more flush, in which the queue may hold its number. */
-enum life { FREE, IDLE, COUNTING, LEAVING, UNLOADED, DEAD };
+/* An IDLE one may still run code that counts, which is ignored. One that is UNLOADED has its last
+ * growth still to report. A DEAD one waits for one more flush, in which the queue may hold its
+ * number. */
+enum life { FREE, IDLE, COUNTING, UNLOADED, DEAD };
 
 /* OVERDUE: its thread should report it at any moment, unless that runs code from before `sync`.
  * CROSSED: it is hot, and no event is on its way. */
@@ -50,7 +51,7 @@ static uint32_t count(void) { return (uint32_t)(table.entries.size / sizeof(stru
 static struct entry *at(uint32_t number) { return (struct entry *)table.entries.data + number; }
 
 static bool is_counting(const struct entry *entry) {
-    return (entry->life == COUNTING || entry->life == LEAVING) && !entry->method.skipped;
+    return entry->life == COUNTING && !entry->method.skipped;
 }
 
 static size_t size_of(const struct counted *method) {
@@ -210,7 +211,7 @@ void methods_leave(struct method_list *list, const char *why) {
     for (uint32_t place = list->first; place; place = at(place - 1)->next) {
         struct entry *entry = at(place - 1);
         if (entry->life == COUNTING && (why || !entry->is_kept))
-            set_state(place - 1, why ? COUNTING : LEAVING, why ? why : entry->method.skipped);
+            set_state(place - 1, why ? COUNTING : IDLE, why ? why : entry->method.skipped);
         entry->is_kept = false;
     }
     pthread_mutex_unlock(&lock);
@@ -261,8 +262,8 @@ void methods_take_growth(method_taker *take, void *context) {
         entry->is_new = false;
         if (entry->life == DEAD && (entry->heat == REPORTED || !is_over(entry)))
             release(i);
-        else if (entry->life > COUNTING)
-            entry->life = entry->life == LEAVING ? IDLE : DEAD;
+        else if (entry->life == UNLOADED)
+            entry->life = DEAD;
     }
     if (table.is_full && !table.has_said_full)
         take(context, &the_rest, the_rest.totals);

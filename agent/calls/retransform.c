@@ -1,69 +1,94 @@
 #include "agent/calls/retransform.h"
 
+#include "agent/boot/assembler.h"
 #include "agent/hotspot/jvm.h"
+#include "agent/hotspot/layout.h"
 #include <stdatomic.h>
 #include <string.h>
 
-/* A class that goes on being redefined passes through the hook anyway. One whose superclass does
- * is left as it was, if every try meets a redefinition. */
-enum { TRIES = 8 };
-enum { NAME_SIZE = 1024 };
+#define SENTINEL "sampler/boot/Sentinel"
+
+enum { FIRST_THAT_FREES_CLASS_FILES = 20 };
+
+static jclass sentinel;
+static struct buffer refused_file; /* The sentinel with a field. */
 
 static struct {
     _Atomic(JNIEnv *) jni; /* Of the thread that the rest belongs to, or NULL. */
-    const jclass *types;
-    jint count, versions[RETRANSFORM_BATCH];
-    bool was_stale;
+    jclass types[RETRANSFORM_BATCH + 1];
+    jint count; /* With the sentinel. */
+    retransform_approval *approve;
+    void *context;
+    unsigned char *refusal; /* A copy of refused_file, until the JVM has it. */
+    bool is_locking, is_done;
 } batch;
 
-/* It rises in the same safepoint in which the class, or a superclass, is replaced. */
-static jint version_of(JNIEnv *jni, jclass type) {
-    jclass meta = (*jni)->GetObjectClass(jni, type);
-    jfieldID field = (*jni)->GetFieldID(jni, meta, "classRedefinedCount", "I");
+bool retransform_prepare(JNIEnv *jni) {
+    if (!refused_file.size || refused_file.failed) {
+        struct assembler changed = {.name = SENTINEL};
+        assembler_add_field(&changed, (struct member){ACC_STATIC, "refused", "Z", .code = NULL});
+        buffer_free(&refused_file);
+        refused_file = assembler_finish(&changed);
+    }
+    if (!sentinel)
+        sentinel = assembler_define(&(struct assembler){.name = SENTINEL}, jni);
+    return sentinel && !refused_file.failed;
+}
+
+static void retransform(JNIEnv *jni) {
+    batch.is_locking = false;
+    batch.is_done =
+        (*jvm.ti)->RetransformClasses(jvm.ti, batch.count, batch.types) == JVMTI_ERROR_NONE;
     (*jni)->ExceptionClear(jni);
-    (*jni)->DeleteLocalRef(jni, meta);
-    return field ? (*jni)->GetIntField(jni, type, field) : 0;
 }
 
-bool retransform_batch(JNIEnv *jni, const jclass *types, jint count) {
-    batch.types = types;
-    batch.count = count;
-    for (int left = count == 1 ? TRIES : 1; left > 0; left--) {
-        for (jint i = 0; i < count; i++)
-            batch.versions[i] = version_of(jni, types[i]);
-        batch.was_stale = false;
-        batch.jni = jni;
-        jvmtiError error = (*jvm.ti)->RetransformClasses(jvm.ti, count, types);
-        batch.jni = NULL;
-        (*jni)->ExceptionClear(jni);
-        if (!batch.was_stale)
-            return error == JVMTI_ERROR_NONE;
-    }
-    return count == 1;
+/* RetransformClasses takes a class's bytes first and locks the class later. A redefinition in
+ * between would be undone, and frees those bytes. RedefineClasses locks first, and the lock is
+ * reentrant. So the batch runs in the hook of a redefinition of the same classes, which then fails
+ * at the first, the sentinel, before it has looked at the others. */
+static void retransform_locked(JNIEnv *jni) {
+    jvmtiClassDefinition definitions[RETRANSFORM_BATCH + 1];
+    for (jint i = 0; i < batch.count; i++)
+        definitions[i] = (jvmtiClassDefinition){batch.types[batch.count - 1 - i],
+                                                (jint)refused_file.size, refused_file.data};
+    batch.is_locking = true;
+    (*jvm.ti)->RedefineClasses(jvm.ti, batch.count, definitions);
+    (*jni)->ExceptionClear(jni);
 }
 
-/* A class that loads during the hook's aftermath comes with the same `redefined`. */
-static bool is_named(jclass type, const char *name) {
-    char own[NAME_SIZE];
-    jvm_class_name(type, own, sizeof own);
-    return name && strncmp(own, name, sizeof own - 1) == 0;
-}
-
-/* The hook runs with the class locked, so the version cannot change after this. */
-bool retransform_spoil_if_stale(JNIEnv *jni, jclass redefined, const char *name, jint *new_size,
-                                unsigned char **new_bytes) {
-    if (!redefined || batch.jni != jni || !is_named(redefined, name))
+bool retransform_batch(JNIEnv *jni, const jclass *types, jint count, retransform_approval *approve,
+                       void *context) {
+    if ((*jvm.ti)->Allocate(jvm.ti, (jlong)refused_file.size, &batch.refusal) != JVMTI_ERROR_NONE)
         return false;
-    for (jint i = 0; i < batch.count; i++) {
-        if (!(*jni)->IsSameObject(jni, batch.types[i], redefined) ||
-            version_of(jni, redefined) == batch.versions[i])
-            continue;
-        batch.was_stale = true;
-        if ((*jvm.ti)->Allocate(jvm.ti, 1, new_bytes) == JVMTI_ERROR_NONE) {
-            **new_bytes = 0;
-            *new_size = 1;
-        }
-        return true;
+    memcpy(batch.refusal, refused_file.data, refused_file.size);
+    memcpy(batch.types, types, (size_t)count * sizeof(jclass));
+    batch.types[count] = sentinel;
+    batch.count = count + 1;
+    batch.approve = approve;
+    batch.context = context;
+    batch.is_done = false;
+    batch.jni = jni;
+    if (vm.java_version >= FIRST_THAT_FREES_CLASS_FILES)
+        retransform_locked(jni);
+    else
+        retransform(jni);
+    batch.jni = NULL;
+    (*jvm.ti)->Deallocate(jvm.ti, batch.refusal);
+    return batch.is_done;
+}
+
+bool retransform_is_ours(JNIEnv *jni) { return batch.jni == jni; }
+
+bool retransform_take_sentinel(JNIEnv *jni, const char *name, jint *new_size,
+                               unsigned char **new_bytes) {
+    if (batch.jni != jni || !name || strcmp(name, SENTINEL) != 0)
+        return false;
+    if (batch.is_locking) {
+        retransform(jni);
+    } else if (batch.refusal && !batch.approve(jni, batch.context)) {
+        *new_size = (jint)refused_file.size;
+        *new_bytes = batch.refusal;
+        batch.refusal = NULL;
     }
-    return false;
+    return true;
 }

@@ -3,7 +3,9 @@
 #include "agent/bytecode/rewrite.h"
 #include "agent/calls/classes.h"
 #include "agent/calls/helper.h"
+#include "agent/calls/hot_swaps.h"
 #include "agent/calls/intrinsics.h"
+#include "agent/calls/metaspace.h"
 #include "agent/calls/pattern.h"
 #include "agent/calls/retransform.h"
 #include "agent/hotspot/jvm.h"
@@ -13,7 +15,9 @@
 #include <pthread.h>
 #include <string.h>
 
-enum { NAME_SIZE = 1024 };
+enum { NAME_SIZE = CLASSES_NAME_SIZE };
+
+static const char no_memory[] = "there was no memory to rewrite it";
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static struct plan present;
@@ -42,6 +46,12 @@ uint64_t transform_matched(void) {
     return bits;
 }
 
+void transform_add_matched(const struct plan *plan, uint64_t bits) {
+    pthread_mutex_lock(&lock);
+    matched |= present.number == plan->number ? bits : 0;
+    pthread_mutex_unlock(&lock);
+}
+
 /* JDK 8 also shows the classes that it spins for lambdas and method handles, and they could not be
  * restored. A lambda's body is a method of the class around it. */
 bool transform_takes(const char *name) {
@@ -58,7 +68,7 @@ struct job {
     struct plan plan;
     struct counted_class *entry; /* NULL until a method matches, unless one has before. */
     uint64_t matched;
-    bool sees_helper;
+    bool sees_helper, is_swapped, has_helper_calls;
 };
 
 static void copy_text(char *out, size_t size, struct utf8 text) {
@@ -70,6 +80,7 @@ static int32_t choose(void *context, const struct method_view *view) {
     struct job *job = context;
     char name[NAME_SIZE], descriptor[4 * NAME_SIZE];
     copy_text(name, sizeof name, view->name);
+    job->has_helper_calls |= view->calls_helper;
     uint64_t bits = pattern_match(job->plan.globs, job->name, name);
     if (!bits)
         return -1;
@@ -84,7 +95,8 @@ static int32_t choose(void *context, const struct method_view *view) {
                                         : is_intrinsic ? "the JVM may replace it by an intrinsic"
                                         : !job->sees_helper
                                             ? "its class loader hides classes of java.lang"
-                                            : NULL};
+                                        : job->is_swapped && !view->calls_helper ? HOT_SWAPS_REASON
+                                                                                 : NULL};
     if (!job->entry)
         job->entry = classes_find(job->jni, job->name, job->loader, true);
     int32_t number = job->entry ? methods_choose(&job->entry->methods, &method) : -1;
@@ -109,12 +121,35 @@ static void refuse(void *context, int32_t number, enum refusal why) {
     methods_skip(number, reasons[why]);
 }
 
+/* Returns why the new code cannot be used, or NULL. */
+static const char *hand_over(const struct job *job, const struct buffer *code, size_t metaspace,
+                             jint *new_size, unsigned char **new_bytes) {
+    if (!metaspace_take(job->jni, metaspace))
+        return METASPACE_REASON;
+    job->entry->metaspace += metaspace;
+    if ((*jvm.ti)->Allocate(jvm.ti, (jlong)code->size, new_bytes) != JVMTI_ERROR_NONE)
+        return no_memory;
+    memcpy(*new_bytes, code->data, code->size);
+    *new_size = (jint)code->size;
+    return NULL;
+}
+
+static void list_unreadable(struct job *job) {
+    job->entry = classes_find(job->jni, job->name, job->loader, true);
+    if (job->entry)
+        methods_choose(
+            &job->entry->methods,
+            &(struct counted){job->name, "*", "()V", .skipped = "its class file cannot be parsed"});
+    LOG_WARNING_ONCE("calls: the class file of %s cannot be parsed, so it is left alone",
+                     job->name);
+}
+
 void JNICALL transform_class(jvmtiEnv *ti, JNIEnv *jni, jclass redefined, jobject loader,
                              const char *name, jobject domain, jint size,
                              const unsigned char *bytes, jint *new_size,
                              unsigned char **new_bytes) {
-    (void)domain;
-    if (retransform_spoil_if_stale(jni, redefined, name, new_size, new_bytes))
+    (void)ti, (void)domain;
+    if (retransform_take_sentinel(jni, name, new_size, new_bytes))
         return;
     char holder[NAME_SIZE];
     struct utf8 own = {name, name ? strlen(name) : 0};
@@ -124,8 +159,11 @@ void JNICALL transform_class(jvmtiEnv *ti, JNIEnv *jni, jclass redefined, jobjec
     struct job job = {jni, loader, holder, transform_plan(), .entry = NULL};
     if (!transform_takes(holder))
         return;
-    if (redefined)
+    bool is_loaded = classes_is_redefined(redefined, name);
+    if (is_loaded) {
         job.entry = classes_find(jni, holder, loader, false);
+        job.is_swapped = hot_swaps_has(jni, redefined, job.entry);
+    }
 
     struct buffer out = {0};
     struct rewrite_plan plan = {HELPER_CLASS, job.plan.is_sync ? HELPER_CHECK : HELPER_COUNT,
@@ -133,27 +171,25 @@ void JNICALL transform_class(jvmtiEnv *ti, JNIEnv *jni, jclass redefined, jobjec
     enum rewritten result = pattern_may_match(job.plan.globs, holder)
                                 ? rewrite_class(bytes, (size_t)size, &plan, &out)
                                 : REWRITE_UNCHANGED;
-    if (result == REWRITTEN && (*ti)->Allocate(ti, (jlong)out.size, new_bytes) != JVMTI_ERROR_NONE)
-        result = REWRITE_NO_MEMORY;
+    const char *failure = result == REWRITE_NO_MEMORY ? no_memory : NULL;
     if (result == REWRITTEN) {
-        memcpy(*new_bytes, out.data, out.size);
-        *new_size = (jint)out.size;
+        /* The caller of a batch has seen to its room. */
+        size_t metaspace = is_loaded && retransform_is_ours(jni)
+                               ? 0
+                               : metaspace_of_loading(loader, (size_t)size, out.size);
+        failure = hand_over(&job, &out, metaspace, new_size, new_bytes);
     }
     buffer_free(&out);
-    if (result == REWRITE_UNREADABLE && (job.entry = classes_find(jni, holder, loader, true)))
-        methods_choose(
-            &job.entry->methods,
-            &(struct counted){holder, "*", "()V", .skipped = "its class file cannot be parsed"});
     if (result == REWRITE_UNREADABLE)
-        LOG_WARNING_ONCE("calls: the class file of %s cannot be parsed, so it is left alone",
-                         holder);
+        list_unreadable(&job);
     if (job.entry) {
-        methods_leave(&job.entry->methods,
-                      result == REWRITE_NO_MEMORY ? "there was no memory to rewrite it" : NULL);
-        job.entry->is_rewritten = result == REWRITTEN;
+        methods_leave(&job.entry->methods, failure);
+        job.entry->was_offered_code = (result == REWRITTEN && !failure) || job.has_helper_calls;
+        if (job.entry->was_offered_code)
+            job.entry->is_rewritten = true;
+        if (!is_loaded)
+            job.entry->is_known = true;
         job.entry->plan = job.plan.number;
     }
-    pthread_mutex_lock(&lock);
-    matched |= present.number == job.plan.number ? job.matched : 0;
-    pthread_mutex_unlock(&lock);
+    transform_add_matched(&job.plan, job.matched);
 }

@@ -15,6 +15,7 @@ void transform_set_plan(const char *globs, bool is_sync);
 
 /* The globs that have matched a method under the present plan, as pattern_match gives them. */
 uint64_t transform_matched(void);
+void transform_add_matched(const struct plan *plan, uint64_t bits);
 
 /* Whether classes of that name are ever rewritten. */
 bool transform_takes(const char *name);

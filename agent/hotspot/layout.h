@@ -12,6 +12,8 @@
     X(flag_name, NEEDED, "JVMFlag._name", "Flag._name")                                            \
     X(flag_address, NEEDED, "JVMFlag._addr", "Flag._addr")                                         \
     X(flag_origin, NEEDED, "JVMFlag._flags", "Flag._flags")                                        \
+    X(arguments, OPTIONAL, "Arguments._jvm_args_array")                                            \
+    X(argument_count, OPTIONAL, "Arguments._num_jvm_args")                                         \
     X(only_heap, OPTIONAL, "CodeCache._heap")                                                      \
     X(heaps, OPTIONAL, "CodeCache._heaps")                                                         \
     X(array_length, NEEDED, "GrowableArrayBase._len", "GenericGrowableArray._len")                 \
@@ -20,6 +22,7 @@
     X(heap_segment_map, NEEDED, "CodeHeap._segmap")                                                \
     X(heap_segment_shift, NEEDED, "CodeHeap._log2_segment_size")                                   \
     X(space_low, NEEDED, "VirtualSpace._low")                                                      \
+    X(space_high, OPTIONAL, "VirtualSpace._high")                                                  \
     X(space_limit, NEEDED, "VirtualSpace._high_boundary")                                          \
     X(block_size, NEEDED, "HeapBlock")                                                             \
     X(block_used, NEEDED, "HeapBlock::Header._used")                                               \

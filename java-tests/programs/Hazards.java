@@ -15,9 +15,6 @@ public final class Hazards {
 
     private static final String GUEST = classFile("Hazards$Guest000000");
     private static final String CHANGING = classFile("Hazards$Changing");
-    /** Before JDK 20 any retransformation undoes them: JDK-7124710. */
-    private static final boolean KEEPS_REDEFINITIONS =
-            Double.parseDouble(System.getProperty("java.specification.version")) >= 20;
     private static final Object MONITOR = new Object();
     private static final Lock LOCK = new ReentrantLock();
     private static final Object[] KEPT = new Object[4096];
@@ -132,7 +129,7 @@ public final class Hazards {
         String version = versions++ % 2 == 0 ? "version B" : "version A";
         redefine(Changing.class, CHANGING.replace("version A", version).getBytes(StandardCharsets.ISO_8859_1));
         Thread.sleep(millis);
-        if (KEEPS_REDEFINITIONS && !Changing.version().equals(version)) {
+        if (!Changing.version().equals(version)) {
             throw new IllegalStateException("a redefinition was undone");
         }
     }

@@ -1,0 +1,43 @@
+#include "agent/calls/loaded_code.h"
+
+#include "agent/bytecode/loops.h"
+#include "agent/calls/helper.h"
+#include "agent/hotspot/jvm.h"
+
+struct loaded_code loaded_code_open(jclass type) {
+    struct loaded_code code = {0};
+    jint count, size;
+    code.is_readable =
+        (*jvm.ti)->GetConstantPool(jvm.ti, type, &count, &size, &code.pool) == JVMTI_ERROR_NONE &&
+        classfile_open_pool(&code.file, code.pool, (size_t)size, (uint16_t)count);
+    return code;
+}
+
+void loaded_code_close(struct loaded_code *code) {
+    classfile_close(&code->file);
+    (*jvm.ti)->Deallocate(jvm.ti, code->pool);
+}
+
+/* The caller deallocates `at`, which is NULL on failure. */
+static struct cursor read_method(const struct loaded_code *code, jmethodID method) {
+    jint size;
+    unsigned char *bytes = NULL;
+    if (!code->is_readable ||
+        (*jvm.ti)->GetBytecodes(jvm.ti, method, &size, &bytes) != JVMTI_ERROR_NONE || !bytes)
+        return (struct cursor){0};
+    return (struct cursor){bytes, bytes + size, false};
+}
+
+bool loaded_code_counts(const struct loaded_code *code, jmethodID method) {
+    struct cursor bytes = read_method(code, method);
+    bool counts = classfile_calls(&code->file, bytes, HELPER_CLASS);
+    (*jvm.ti)->Deallocate(jvm.ti, (unsigned char *)bytes.at);
+    return counts;
+}
+
+bool loaded_code_may_last(const struct loaded_code *code, jvmtiFrameInfo frame) {
+    struct cursor bytes = read_method(code, frame.method);
+    bool may_last = !bytes.at || loops_may_last(&code->file, bytes, (uint32_t)frame.location);
+    (*jvm.ti)->Deallocate(jvm.ti, (unsigned char *)bytes.at);
+    return may_last;
+}

@@ -1,0 +1,21 @@
+/* The code that the JVM holds for a class, read through JVMTI. On a Java thread that holds a
+ * reference to the class. */
+#pragma once
+#include "agent/bytecode/classfile.h"
+#include <jvmti.h>
+
+struct loaded_code {
+    struct classfile file; /* Only its constants. */
+    unsigned char *pool;
+    bool is_readable;
+};
+
+/* The caller closes it, whether it is readable or not. */
+struct loaded_code loaded_code_open(jclass type);
+void loaded_code_close(struct loaded_code *code);
+
+/* Whether the method has been rewritten. False if that cannot be told. */
+bool loaded_code_counts(const struct loaded_code *code, jmethodID method);
+
+/* As loops_may_last, and so true if that cannot be told. */
+bool loaded_code_may_last(const struct loaded_code *code, jvmtiFrameInfo frame);

@@ -1,0 +1,158 @@
+#include "agent/calls/memory_pools.h"
+
+#include "agent/hotspot/jvm.h"
+#include "agent/hotspot/layout.h"
+#include <dlfcn.h>
+#include <string.h>
+
+#define FACTORY "sun/management/ManagementFactoryHelper"
+#define POOL "java/lang/management/MemoryPoolMXBean"
+#define USAGE "java/lang/management/MemoryUsage"
+
+/* Opening takes 1.2 MB if it is the first to use a lambda and no archive has those classes. */
+enum { OPENING_COST = 2 << 20 };
+
+static jobject pools[SPACES];
+static jmethodID get_usage;
+
+/* Takes what a call has just returned, and clears its exception. */
+static bool unpack(JNIEnv *jni, jobject object, struct space_usage *usage) {
+    jclass type =
+        !(*jni)->ExceptionCheck(jni) && object ? (*jni)->GetObjectClass(jni, object) : NULL;
+    jfieldID used = type ? (*jni)->GetFieldID(jni, type, "used", "J") : NULL;
+    jfieldID committed = used ? (*jni)->GetFieldID(jni, type, "committed", "J") : NULL;
+    (*jni)->ExceptionClear(jni);
+    if (committed)
+        *usage = (struct space_usage){(*jni)->GetLongField(jni, object, used),
+                                      (*jni)->GetLongField(jni, object, committed)};
+    (*jni)->DeleteLocalRef(jni, type);
+    (*jni)->DeleteLocalRef(jni, object);
+    return committed != NULL;
+}
+
+static bool is_initialised(JNIEnv *jni, const char *signature) {
+    jint count = 0, status = 0;
+    jclass *types = NULL;
+    (*jvm.ti)->GetLoadedClasses(jvm.ti, &count, &types);
+    jvm_allow_references(jni, count);
+    for (jint i = 0; i < count; i++) {
+        if (!status && jvm_class_is(types[i], signature))
+            (*jvm.ti)->GetClassStatus(jvm.ti, types[i], &status);
+        (*jni)->DeleteLocalRef(jni, types[i]);
+    }
+    (*jvm.ti)->Deallocate(jvm.ti, (unsigned char *)types);
+    return status & JVMTI_CLASS_STATUS_INITIALIZED;
+}
+
+typedef jobject JNICALL usage_getter(JNIEnv *jni, jboolean is_of_heap);
+
+/* GetMemoryUsage of the JVM's interface for management (jmm.h). A JVM gives that table only for its
+ * own version, which fixes the places in it. NULL for one that is not known. */
+static usage_getter *find_usage_getter(void) {
+    static const struct {
+        jint version;
+        int place, oldest_java, newest_java;
+    } tables[] = {{0x20010000, 12, 8, 8},
+                  {0x20020000, 10, 10, 13},
+                  {0x20030000, 11, 14, 20},
+                  {0x20040000, 12, 21, INT32_MAX}};
+    Dl_info info;
+    void *library =
+        dladdr(jvm_address(), &info) ? dlopen(info.dli_fname, RTLD_LAZY | RTLD_NOLOAD) : NULL;
+    if (!library)
+        return NULL;
+    usage_getter **(*get_table)(jint) = dlsym(library, "JVM_GetManagement");
+    dlclose(library);
+    for (size_t i = 0; get_table && i < sizeof tables / sizeof *tables; i++) {
+        bool applies =
+            vm.java_version >= tables[i].oldest_java && vm.java_version <= tables[i].newest_java;
+        usage_getter **table = applies ? get_table(tables[i].version) : NULL;
+        if (table)
+            return table[tables[i].place];
+    }
+    return NULL;
+}
+
+static int64_t committed_in(uintptr_t heap) {
+    const char *space = (const char *)heap + vm.heap_memory;
+    return *(const int64_t *)(space + vm.space_high) - *(const int64_t *)(space + vm.space_low);
+}
+
+static int64_t committed_for_code(void) {
+    if (!layout_has(vm.space_high))
+        return 0;
+    if (!layout_has(vm.heaps))
+        return committed_in(*(const uintptr_t *)vm.only_heap);
+    const char *list = *(const char *const *)vm.heaps;
+    const uintptr_t *heaps = *(const uintptr_t *const *)(list + vm.array_data);
+    int64_t sum = 0;
+    for (int i = 0; i < *(const int *)(list + vm.array_length); i++)
+        sum += committed_in(heaps[i]);
+    return sum;
+}
+
+/* What is committed outside the heap is code, Metaspace, and the class space once more. */
+bool memory_pools_fit(JNIEnv *jni, int64_t limit) {
+    struct space_usage usage;
+    usage_getter *get = find_usage_getter();
+    int64_t code = committed_for_code();
+    return !get || !unpack(jni, get(jni, JNI_FALSE), &usage) ||
+           usage.committed - code + OPENING_COST <= limit || is_initialised(jni, "L" FACTORY ";");
+}
+
+static jmethodID find_method(JNIEnv *jni, const char *holder, const char *name,
+                             const char *descriptor) {
+    jclass type = (*jni)->ExceptionCheck(jni) ? NULL : (*jni)->FindClass(jni, holder);
+    return type ? (*jni)->GetMethodID(jni, type, name, descriptor) : NULL;
+}
+
+/* ManagementFactory would give the same, but loads many more classes on the way. */
+static jobjectArray list_pools(JNIEnv *jni) {
+    jmethodID to_array = find_method(jni, "java/util/List", "toArray", "()[Ljava/lang/Object;");
+    jclass type = to_array ? (*jni)->FindClass(jni, FACTORY) : NULL;
+    jmethodID get =
+        type ? (*jni)->GetStaticMethodID(jni, type, "getMemoryPoolMXBeans", "()Ljava/util/List;")
+             : NULL;
+    jobject list = get ? (*jni)->CallStaticObjectMethod(jni, type, get) : NULL;
+    return !(*jni)->ExceptionCheck(jni) && list ? (*jni)->CallObjectMethod(jni, list, to_array)
+                                                : NULL;
+}
+
+/* May leave an exception. */
+static void find_pools(JNIEnv *jni) {
+    static const char *const names[] = {
+        [WHOLE] = "Metaspace", [CLASSES] = "Compressed Class Space"};
+    jobjectArray all = list_pools(jni);
+    jmethodID get_name = find_method(jni, POOL, "getName", "()Ljava/lang/String;");
+    get_usage = find_method(jni, POOL, "getUsage", "()L" USAGE ";");
+    for (jsize i = 0; all && get_usage && i < (*jni)->GetArrayLength(jni, all); i++) {
+        char name[64];
+        jobject pool = (*jni)->GetObjectArrayElement(jni, all, i);
+        jstring text = (*jni)->CallObjectMethod(jni, pool, get_name);
+        if ((*jni)->ExceptionCheck(jni))
+            return;
+        jvm_string_text(jni, text, name, sizeof name);
+        for (int space = 0; space < SPACES; space++)
+            if (!pools[space] && strcmp(name, names[space]) == 0)
+                pools[space] = (*jni)->NewGlobalRef(jni, pool);
+    }
+}
+
+/* The first reading loads classes, which a later one, in the hook, should not. */
+bool memory_pools_open(JNIEnv *jni) {
+    enum { REFERENCES = 64 };
+    struct space_usage usage;
+    if ((*jni)->PushLocalFrame(jni, REFERENCES) == JNI_OK) {
+        find_pools(jni);
+        (*jni)->PopLocalFrame(jni, NULL);
+    }
+    bool has_failed = (*jni)->ExceptionCheck(jni);
+    (*jni)->ExceptionClear(jni);
+    return !has_failed && pools[WHOLE] && memory_pools_read(jni, WHOLE, &usage);
+}
+
+bool memory_pools_has(enum space space) { return pools[space] != NULL; }
+
+bool memory_pools_read(JNIEnv *jni, enum space space, struct space_usage *usage) {
+    return unpack(jni, (*jni)->CallObjectMethod(jni, pools[space], get_usage), usage);
+}

@@ -1,0 +1,25 @@
+/* Reads how much of Metaspace is in use, through the JDK's MemoryPoolMXBeans. On a Java thread. */
+#pragma once
+#include <jni.h>
+#include <stdbool.h>
+#include <stdint.h>
+
+/* All of Metaspace, and its part for classes. */
+enum space { WHOLE, CLASSES, SPACES };
+
+struct space_usage {
+    int64_t used, committed;
+};
+
+/* Whether there is surely room under that limit for the classes that memory_pools_open loads. It
+ * loads only one itself. */
+bool memory_pools_fit(JNIEnv *jni, int64_t limit);
+
+/* One thread at a time, and before the rest. Fails without the module java.management. */
+bool memory_pools_open(JNIEnv *jni);
+
+/* There is no class space without compressed class pointers. */
+bool memory_pools_has(enum space space);
+
+/* Fails if the heap is full. */
+bool memory_pools_read(JNIEnv *jni, enum space space, struct space_usage *usage);

@@ -1,0 +1,221 @@
+#include "agent/calls/metaspace.h"
+
+#include "agent/calls/memory_pools.h"
+#include "agent/clock/now.h"
+#include "agent/hotspot/jvm.h"
+#include "agent/hotspot/layout.h"
+#include "agent/log.h"
+#include <pthread.h>
+#include <string.h>
+
+enum { SHARE = 4 };
+/* The JVM commits memory in steps of up to this. */
+enum { COMMIT_STEP = 256 << 10 };
+/* The default. A million classes fill it. */
+#define AMPLE_CLASS_SPACE ((size_t)1 << 30)
+#define READING_LIFE (20 * MILLISECOND)
+
+/* A retransformation allocates a whole class, a pool of twice the length to merge in, and often a
+ * third. A class that is not linked tells nothing of its methods. */
+enum { PER_CLASS = 2048, PER_CONSTANT = 56, PER_METHOD = 256, PER_CODE_BYTE = 4 };
+enum { UNLINKED_METHODS = 16 << 10 };
+/* For each byte of a class file, when it is loaded. */
+enum { PER_FILE_BYTE = 3, PER_REWRITE = 128 };
+
+static bool is_prepared, is_limited, has_own_archive;
+static int64_t limits[SPACES]; /* 0 for none. */
+
+struct reading {
+    int64_t used[SPACES], free[SPACES];
+};
+
+/* Its holder does not call the JVM. */
+static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+static struct {
+    struct reading last, before_batch;
+    int64_t read_at;
+    int64_t taken[SPACES], kept[SPACES];
+    bool restores;
+} account;
+
+static size_t size_flag(const char *name) {
+    bool given;
+    const size_t *value = layout_flag(name, &given);
+    return value ? *value : SIZE_MAX;
+}
+
+static bool has_text_flag(const char *name) {
+    bool given;
+    const char *const *value = layout_flag(name, &given);
+    return value && *value;
+}
+
+/* After a failure, as with a full heap, nothing is free. */
+static bool read_spaces(JNIEnv *jni) {
+    pthread_mutex_lock(&lock);
+    struct reading reading = account.last;
+    account.read_at = now(); /* So the Java code below cannot lead here again. */
+    pthread_mutex_unlock(&lock);
+    bool is_read = true;
+    for (int space = 0; space < SPACES; space++) {
+        struct space_usage usage;
+        if (!limits[space])
+            continue;
+        reading.free[space] = 0;
+        if (!memory_pools_read(jni, space, &usage)) {
+            is_read = false;
+            continue;
+        }
+        reading.used[space] = usage.used;
+        reading.free[space] = limits[space] - COMMIT_STEP - usage.committed;
+    }
+    pthread_mutex_lock(&lock);
+    account.last = reading;
+    pthread_mutex_unlock(&lock);
+    return is_read;
+}
+
+const char *metaspace_prepare(JNIEnv *jni) {
+    if (is_prepared)
+        return NULL;
+    size_t whole = size_flag("MaxMetaspaceSize"), classes = size_flag("CompressedClassSpaceSize");
+    limits[WHOLE] = whole <= INT64_MAX / 2 ? (int64_t)whole : 0;
+    limits[CLASSES] = classes < AMPLE_CLASS_SPACE ? (int64_t)classes : 0;
+    is_limited = limits[WHOLE] || limits[CLASSES];
+    has_own_archive = has_text_flag("SharedArchiveFile") || has_text_flag("AOTCache");
+    if (limits[WHOLE] && !memory_pools_fit(jni, limits[WHOLE]))
+        return METASPACE_REASON;
+    if (is_limited && !memory_pools_open(jni))
+        return "Metaspace has a limit, and its use cannot be read; add the module java.management, "
+               "or lift the limit";
+    if (!memory_pools_has(CLASSES))
+        limits[CLASSES] = 0;
+    is_prepared = true;
+    return NULL;
+}
+
+/* With the lock. */
+static bool fits(enum space space, size_t bytes, bool restores) {
+    int64_t taken = account.taken[space], free = account.last.free[space];
+    int64_t left = (free + taken) / SHARE - taken;
+    return !limits[space] ||
+           (restores ? (int64_t)bytes <= left : 2 * (int64_t)bytes <= left - account.kept[space]);
+}
+
+void metaspace_warn(void) {
+    LOG_WARNING_ONCE("calls: some classes are not counted, as rewriting them would take too much "
+                     "of the Metaspace that is left; sampler calls lists them. Count fewer, or "
+                     "raise -XX:MaxMetaspaceSize and -XX:CompressedClassSpaceSize");
+}
+
+void metaspace_begin_batch(JNIEnv *jni, bool restores) {
+    if (is_limited)
+        read_spaces(jni);
+    pthread_mutex_lock(&lock);
+    account.before_batch = account.last;
+    account.restores = restores;
+    pthread_mutex_unlock(&lock);
+}
+
+/* What the application loads meanwhile is charged too, which errs on the safe side. */
+void metaspace_end_batch(JNIEnv *jni) {
+    if (!is_limited || !read_spaces(jni))
+        return;
+    pthread_mutex_lock(&lock);
+    for (int space = 0; space < SPACES; space++) {
+        int64_t growth = later(account.last.used[space] - account.before_batch.used[space], 0);
+        account.taken[space] += growth;
+        account.kept[space] += account.restores ? 0 : growth;
+    }
+    pthread_mutex_unlock(&lock);
+}
+
+static size_t estimate_methods(jclass type) {
+    jint count;
+    jmethodID *methods;
+    if ((*jvm.ti)->GetClassMethods(jvm.ti, type, &count, &methods) != JVMTI_ERROR_NONE)
+        return UNLINKED_METHODS;
+    size_t bytes = (size_t)count * PER_METHOD;
+    for (jint i = 0; i < count; i++) {
+        jlocation first, last;
+        if ((*jvm.ti)->GetMethodLocation(jvm.ti, methods[i], &first, &last) == JVMTI_ERROR_NONE)
+            bytes += (size_t)(last - first + 1) * PER_CODE_BYTE;
+    }
+    (*jvm.ti)->Deallocate(jvm.ti, (unsigned char *)methods);
+    return bytes;
+}
+
+static size_t estimate(jclass type) {
+    jint count = UINT16_MAX, size;
+    unsigned char *pool = NULL;
+    (*jvm.ti)->GetConstantPool(jvm.ti, type, &count, &size, &pool);
+    (*jvm.ti)->Deallocate(jvm.ti, pool);
+    return PER_CLASS + (size_t)count * PER_CONSTANT + estimate_methods(type);
+}
+
+bool metaspace_add_to_batch(struct metaspace_need *batch, jclass type) {
+    if (!is_limited)
+        return true;
+    struct metaspace_need sum = {
+        {batch->bytes[WHOLE] + estimate(type), batch->bytes[CLASSES] + PER_CLASS}};
+    pthread_mutex_lock(&lock);
+    bool is_granted = fits(WHOLE, sum.bytes[WHOLE], account.restores) &&
+                      fits(CLASSES, sum.bytes[CLASSES], account.restores);
+    pthread_mutex_unlock(&lock);
+    if (is_granted)
+        *batch = sum;
+    return is_granted;
+}
+
+bool metaspace_has_room_for_helper(JNIEnv *jni) {
+    if (!is_limited)
+        return true;
+    read_spaces(jni);
+    bool has_room = true;
+    pthread_mutex_lock(&lock);
+    for (int space = 0; space < SPACES; space++)
+        has_room &= !limits[space] || account.last.free[space] > 0;
+    pthread_mutex_unlock(&lock);
+    return has_room;
+}
+
+void metaspace_end_recording(void) {
+    pthread_mutex_lock(&lock);
+    memset(account.kept, 0, sizeof account.kept);
+    pthread_mutex_unlock(&lock);
+}
+
+/* A class from a class-data archive takes no Metaspace unless it is rewritten. */
+size_t metaspace_of_loading(jobject loader, size_t old_size, size_t new_size) {
+    bool may_be_archived = vm.java_version > 8 && (!loader || has_own_archive);
+    size_t spared = may_be_archived || old_size > new_size ? 0 : old_size;
+    return is_limited ? PER_REWRITE + (new_size - spared) * PER_FILE_BYTE : 0;
+}
+
+bool metaspace_take(JNIEnv *jni, size_t bytes) {
+    if (!bytes)
+        return true;
+    pthread_mutex_lock(&lock);
+    bool is_stale = now() - account.read_at > READING_LIFE;
+    pthread_mutex_unlock(&lock);
+    if (is_stale)
+        read_spaces(jni);
+    pthread_mutex_lock(&lock);
+    bool is_granted = fits(WHOLE, bytes, false) && fits(CLASSES, 0, true);
+    if (is_granted) {
+        account.taken[WHOLE] += (int64_t)bytes;
+        account.kept[WHOLE] += (int64_t)bytes;
+        account.last.free[WHOLE] -= (int64_t)bytes;
+    }
+    pthread_mutex_unlock(&lock);
+    if (!is_granted)
+        metaspace_warn();
+    return is_granted;
+}
+
+void metaspace_give_back(size_t bytes) {
+    pthread_mutex_lock(&lock);
+    account.taken[WHOLE] = later(account.taken[WHOLE] - (int64_t)bytes, 0);
+    account.kept[WHOLE] = later(account.kept[WHOLE] - (int64_t)bytes, 0);
+    pthread_mutex_unlock(&lock);
+}

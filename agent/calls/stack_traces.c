@@ -1,0 +1,132 @@
+#include "agent/calls/stack_traces.h"
+
+#include "agent/calls/helper.h"
+#include "agent/hotspot/jvm.h"
+#include "agent/hotspot/layout.h"
+
+enum { GROUP = 256, USUAL_DEPTH = 256, DEPTH_STEP = 8, MAX_DEPTH = 1 << 23 };
+enum { FIRST_WITH_VIRTUAL_THREADS = 19 };
+
+#define CONTAINER "jdk/internal/vm/ThreadContainer"
+#define RETURNS_STREAM "()Ljava/util/stream/Stream;"
+
+/* Of a method with no parameters. NULL on failure, or if the object is. */
+static jobject call(JNIEnv *jni, jobject object, const char *name, const char *descriptor) {
+    jclass type = object ? (*jni)->GetObjectClass(jni, object) : NULL;
+    jmethodID method = type ? (*jni)->GetMethodID(jni, type, name, descriptor) : NULL;
+    jobject result = method ? (*jni)->CallObjectMethod(jni, object, method) : NULL;
+    if ((*jni)->ExceptionCheck(jni))
+        result = NULL;
+    (*jni)->ExceptionClear(jni);
+    (*jni)->DeleteLocalRef(jni, type);
+    return result;
+}
+
+/* Appends those of a container's threads or children that are of the type, unless that is NULL. */
+static bool append_stream(JNIEnv *jni, jobject container, const char *name, jclass type,
+                          struct buffer *out) {
+    jobject stream = call(jni, container, name, RETURNS_STREAM);
+    jobjectArray array = call(jni, stream, "toArray", "()[Ljava/lang/Object;");
+    jsize count = array ? (*jni)->GetArrayLength(jni, array) : 0;
+    jvm_allow_references(jni, count);
+    for (jsize i = 0; i < count; i++) {
+        jobject element = (*jni)->GetObjectArrayElement(jni, array, i);
+        if (!type || (*jni)->IsInstanceOf(jni, element, type))
+            buffer_append(out, &element, sizeof(jobject));
+        else
+            (*jni)->DeleteLocalRef(jni, element);
+    }
+    (*jni)->DeleteLocalRef(jni, stream);
+    (*jni)->DeleteLocalRef(jni, array);
+    return array && !out->failed;
+}
+
+/* NULL unless the containers know all threads: -Djdk.trackAllThreads=false turns that off. */
+static jobject find_root_container(JNIEnv *jni) {
+    jclass type = (*jni)->FindClass(jni, CONTAINER "s");
+    jmethodID tracks = type ? (*jni)->GetStaticMethodID(jni, type, "trackAllThreads", "()Z") : NULL;
+    jmethodID get =
+        tracks ? (*jni)->GetStaticMethodID(jni, type, "root", "()L" CONTAINER ";") : NULL;
+    bool is_complete = get && (*jni)->CallStaticBooleanMethod(jni, type, tracks);
+    jobject root = !(*jni)->ExceptionCheck(jni) && is_complete
+                       ? (*jni)->CallStaticObjectMethod(jni, type, get)
+                       : NULL;
+    if ((*jni)->ExceptionCheck(jni))
+        root = NULL;
+    (*jni)->ExceptionClear(jni);
+    return root;
+}
+
+/* JVMTI lists no virtual threads. The JDK's own thread dumps find them in this way. */
+static bool list_virtual_threads(JNIEnv *jni, struct buffer *threads) {
+    jint status = 0;
+    jclass type = helper_find_class(jni, "java.lang.VirtualThread", NULL);
+    if (!type || (*jvm.ti)->GetClassStatus(jvm.ti, type, &status) != JVMTI_ERROR_NONE)
+        return false;
+    if (!(status & JVMTI_CLASS_STATUS_INITIALIZED))
+        return true;
+    struct buffer containers = {0};
+    jobject root = find_root_container(jni);
+    buffer_append(&containers, &root, sizeof(jobject));
+    bool is_whole = !containers.failed;
+    for (size_t i = 0; is_whole && i < containers.size / sizeof(jobject); i++) {
+        jobject container = ((jobject *)containers.data)[i];
+        is_whole = append_stream(jni, container, "threads", type, threads) &&
+                   append_stream(jni, container, "children", NULL, &containers);
+    }
+    buffer_free(&containers);
+    return is_whole;
+}
+
+bool stack_traces_list_threads(JNIEnv *jni, struct buffer *threads) {
+    jint count;
+    jthread *platform;
+    bool is_whole =
+        vm.java_version < FIRST_WITH_VIRTUAL_THREADS || list_virtual_threads(jni, threads);
+    if ((*jvm.ti)->GetAllThreads(jvm.ti, &count, &platform) != JVMTI_ERROR_NONE)
+        return false;
+    jvm_allow_references(jni, count);
+    buffer_append(threads, platform, (size_t)count * sizeof(jthread));
+    (*jvm.ti)->Deallocate(jvm.ti, (unsigned char *)platform);
+    return is_whole && !threads->failed;
+}
+
+/* For a single thread HotSpot takes another path, which gives no trace and no error if the thread
+ * is ending. So that one is asked for twice. */
+static jvmtiStackInfo *get_traces(const jthread *threads, size_t count, jint depth) {
+    const jthread twice[] = {*threads, *threads};
+    jvmtiStackInfo *traces = NULL;
+    jvmtiError error = (*jvm.ti)->GetThreadListStackTraces(
+        jvm.ti, count == 1 ? 2 : (jint)count, count == 1 ? twice : threads, depth, &traces);
+    return error == JVMTI_ERROR_NONE ? traces : NULL;
+}
+
+/* Each run of threads whose stacks do not fit is read again, with more room. */
+static bool take_range(const jthread *threads, size_t first, size_t end, jint depth,
+                       stack_trace_taker *take, void *context) {
+    size_t group = depth <= USUAL_DEPTH * DEPTH_STEP ? GROUP : 1;
+    bool is_whole = depth <= MAX_DEPTH;
+    for (size_t count; is_whole && first < end; first += count) {
+        count = end - first < group ? end - first : group;
+        jvmtiStackInfo *traces = get_traces(threads + first, count, depth);
+        is_whole = traces != NULL;
+        for (size_t i = 0, deep = 0; is_whole && i <= count; i++) {
+            if (i < count && traces[i].frame_count == depth) {
+                deep++;
+                continue;
+            }
+            is_whole = !deep || take_range(threads, first + i - deep, first + i, depth * DEPTH_STEP,
+                                           take, context);
+            deep = 0;
+            if (i < count)
+                take(context, first + i, &traces[i]);
+        }
+        (*jvm.ti)->Deallocate(jvm.ti, (unsigned char *)traces);
+    }
+    return is_whole;
+}
+
+bool stack_traces_take(const jthread *threads, size_t count, stack_trace_taker *take,
+                       void *context) {
+    return take_range(threads, 0, count, USUAL_DEPTH, take, context);
+}

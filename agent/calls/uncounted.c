@@ -1,0 +1,71 @@
+#include "agent/calls/uncounted.h"
+
+#include "agent/calls/classes.h"
+#include "agent/calls/loaded_code.h"
+#include "agent/calls/pattern.h"
+#include "agent/hotspot/jvm.h"
+
+static void list_method(struct counted_class *entry, jmethodID method, const struct plan *plan,
+                        const char *why) {
+    char *name = NULL, *descriptor = NULL;
+    jint access = 0;
+    (*jvm.ti)->GetMethodModifiers(jvm.ti, method, &access);
+    if (access & ACCESS_ABSTRACT ||
+        (*jvm.ti)->GetMethodName(jvm.ti, method, &name, &descriptor, NULL) != JVMTI_ERROR_NONE)
+        return;
+    jvm_mend_text(name);
+    jvm_mend_text(descriptor);
+    uint64_t bits = pattern_match(plan->globs, entry->name, name);
+    transform_add_matched(plan, bits);
+    if (bits)
+        methods_choose(&entry->methods,
+                       &(struct counted){entry->name, name, descriptor, (uint16_t)access,
+                                         .skipped = access & ACCESS_NATIVE ? "it is native" : why});
+    (*jvm.ti)->Deallocate(jvm.ti, (unsigned char *)name);
+    (*jvm.ti)->Deallocate(jvm.ti, (unsigned char *)descriptor);
+}
+
+/* The code is asked, since another agent's retransformation may have restored it unnoticed. */
+static void list_methods(struct counted_class *entry, jclass type, const jmethodID *methods,
+                         jint count, const struct plan *plan, const char *why) {
+    struct loaded_code code =
+        entry->is_rewritten ? loaded_code_open(type) : (struct loaded_code){0};
+    bool is_rewritten = false;
+    for (jint i = 0; i < count; i++) {
+        bool counts = loaded_code_counts(&code, methods[i]);
+        list_method(entry, methods[i], plan, counts ? NULL : why);
+        is_rewritten |= counts;
+    }
+    if (code.is_readable)
+        entry->is_rewritten = is_rewritten;
+    loaded_code_close(&code);
+}
+
+bool uncounted_list_class(JNIEnv *jni, jclass type, const struct plan *plan, const char *why) {
+    char name[CLASSES_NAME_SIZE];
+    jint count;
+    jmethodID *methods;
+    struct counted_class *entry = classes_of(jni, type, name, true);
+    if (!entry) {
+        uncounted_list_all("there was no memory to list some classes that are not counted");
+        return false;
+    }
+    if ((*jvm.ti)->GetClassMethods(jvm.ti, type, &count, &methods) == JVMTI_ERROR_NONE) {
+        list_methods(entry, type, methods, count, plan, why);
+        (*jvm.ti)->Deallocate(jvm.ti, (unsigned char *)methods);
+    } else if (pattern_may_match(plan->globs, name)) {
+        /* A class that is not linked does not tell its methods, so any glob may have matched. */
+        methods_choose(&entry->methods, &(struct counted){name, "*", "()V", .skipped = why});
+        transform_add_matched(plan, UINT64_MAX);
+    }
+    methods_leave(&entry->methods, NULL);
+    entry->plan = plan->number;
+    return entry->is_rewritten;
+}
+
+void uncounted_list_all(const char *why) {
+    static struct method_list all;
+    if (why)
+        methods_choose(&all, &(struct counted){"*", "*", "()V", .skipped = why});
+    methods_leave(&all, NULL);
+}

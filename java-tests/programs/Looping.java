@@ -1,0 +1,176 @@
+import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.Executor;
+import java.util.concurrent.Executors;
+import java.util.concurrent.Semaphore;
+import java.util.concurrent.locks.LockSupport;
+import sampler.Sampler;
+
+/** Has `calls` meet frames that stay on their stacks, and prints how often each class was replaced. */
+public final class Looping {
+    private static final String START = "file=recording.jfr,quiet,calls=Looping$*";
+    private static final Semaphore ENTERED = new Semaphore(0);
+
+    private static volatile long sink;
+    private static volatile boolean isOver;
+
+    /** Its loop is in a constructor, far beneath the top of the stack. */
+    static final class Buried {
+        Buried() {
+            for (;;) descend(3000);
+        }
+    }
+
+    /** Many short calls do not make the next one short. */
+    static final class Warm {
+        static void spin(long passes) {
+            if (passes < 0) ENTERED.release();
+            for (long i = 0; i != passes; i++) sink++;
+        }
+    }
+
+    /** It waits for its first event, before its loop. */
+    static final class Waiting {
+        static void serve() {
+            rest();
+            while (!isOver) sink++;
+        }
+    }
+
+    /** Its frame stays, but has no loop ahead. */
+    static final class Launcher {
+        static void launch(int preparations) {
+            for (int i = 0; i < preparations; i++) sink++;
+            rest();
+        }
+    }
+
+    /** It is always on the stack, but each call is short. */
+    static final class Bounded {
+        static void spin() {
+            for (int i = 0; i < 40; i++) {
+                for (int k = 0; k < 1000; k++) sink++;
+            }
+        }
+    }
+
+    /** The same, where only watching can tell. */
+    static final class Brief {
+        static void spin(int passes) {
+            for (int i = 0; i < passes; i++) sink++;
+        }
+    }
+
+    static final class Later {
+        static void serve(Semaphore events, Semaphore answers) {
+            for (;;) {
+                events.acquireUninterruptibly();
+                handle();
+                answers.release();
+            }
+        }
+
+        static void handle() { sink++; }
+    }
+
+    static final class Bystander {
+        static void handle() { sink++; }
+    }
+
+    static void rest() {
+        ENTERED.release();
+        while (!isOver) LockSupport.park();
+    }
+
+    static void descend(int depth) {
+        if (depth > 0) descend(depth - 1);
+        else rest();
+    }
+
+    private static void enter(Work.Step body) throws InterruptedException {
+        Hazards.start("looping", body);
+        ENTERED.acquire();
+    }
+
+    private static void printVersions(Class<?>... types) {
+        for (Class<?> type : types) System.out.println(type.getSimpleName() + "=" + Swapper.version(type));
+    }
+
+    static void running() throws Exception {
+        for (int i = 0; i < 20_000; i++) Warm.spin(10);
+        enter(Buried::new);
+        enter(() -> Warm.spin(-1));
+        enter(Waiting::serve);
+        enter(() -> Launcher.launch(3));
+        enter(() -> {
+            Bounded.spin();
+            for (ENTERED.release();;) Bounded.spin();
+        });
+        enter(() -> {
+            Brief.spin(1);
+            for (ENTERED.release();; Brief.spin(20_001)) Brief.spin(20_000);
+        });
+        Sampler.start(START);
+        printVersions(Buried.class, Warm.class, Waiting.class, Launcher.class, Bounded.class, Brief.class);
+        Sampler.stop();
+        System.out.println("restored=" + Swapper.version(Bounded.class));
+    }
+
+    /** The class is loaded with counting code, and its loop begins afterwards. */
+    static void later() throws Exception {
+        Semaphore events = new Semaphore(0);
+        Semaphore answers = new Semaphore(0);
+        Work.Step event = () -> {
+            events.release();
+            answers.acquire();
+        };
+        Sampler.start("file=first.jfr,quiet,calls=Looping$Later.handle");
+        Hazards.start("looping", () -> Later.serve(events, answers));
+        event.run();
+        Sampler.set("calls=Looping$Bystander");
+        event.run();
+        Sampler.set("calls=Looping$Later");
+        event.run();
+        Sampler.stop();
+        System.out.println("emptied=" + Swapper.version(Class.forName("java.lang.SamplerCalls")));
+        event.run();
+        Sampler.start(START);
+        for (int i = 0; i < 5; i++) event.run();
+        Sampler.stop();
+        printVersions(Later.class);
+    }
+
+    /** The loop begins while its class is being retransformed. */
+    static void meanwhile() throws Exception {
+        Bystander.handle();
+        Waiting.class.getDeclaredMethods();
+        CountDownLatch go = new CountDownLatch(1);
+        Hazards.start("looping", () -> {
+            go.await();
+            Waiting.serve();
+        });
+        Swapper.duringChangeOf(Waiting.class, () -> {
+            go.countDown();
+            ENTERED.acquire();
+        });
+        Sampler.start(START);
+        Bystander.handle();
+        printVersions(Waiting.class);
+    }
+
+    static void virtual() throws Exception {
+        Bystander.handle();
+        Executor executor = (Executor) Executors.class.getMethod("newVirtualThreadPerTaskExecutor").invoke(null);
+        executor.execute(Buried::new);
+        ENTERED.acquire();
+        for (Runnable body : new Runnable[] {Waiting::serve, () -> Warm.spin(-1)}) {
+            Thread.class.getMethod("startVirtualThread", Runnable.class).invoke(null, body);
+            ENTERED.acquire();
+        }
+        Sampler.start(START);
+        printVersions(Buried.class, Waiting.class, Warm.class, Bystander.class);
+    }
+
+    public static void main(String[] args) throws Exception {
+        Looping.class.getDeclaredMethod(args[0]).invoke(null);
+    }
+}
