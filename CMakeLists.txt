@@ -48,6 +48,7 @@ add_subdirectory(common)
 add_subdirectory(agent)
 # Where a package carries libunwind.
 set_property(TARGET sampler_agent APPEND PROPERTY INSTALL_RPATH "$ORIGIN/sampler")
+add_subdirectory(loader)
 add_subdirectory(cli)
 install(FILES README.md DESTINATION ${CMAKE_INSTALL_DOCDIR})
 install(DIRECTORY docs DESTINATION ${CMAKE_INSTALL_DOCDIR})

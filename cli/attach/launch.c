@@ -174,7 +174,7 @@ enum vm_flag launch_flag(const struct launch *launch, const char *name, enum vm_
 
 const char *launch_agent(const struct launch *launch) {
     EACH_WORD(option, &launch->options) {
-        if (after(option, "-agent") &&
+        if ((after(option, "-agent") || after(option, "-Xrun")) &&
             memmem(option, strcspn(option, "="), "sampler", strlen("sampler")))
             return option;
     }

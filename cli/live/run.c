@@ -8,6 +8,7 @@
 #include "cli/temporary.h"
 #include "common/control.h"
 #include "common/map.h"
+#include "loader/loader.h"
 #include <errno.h>
 #include <signal.h>
 #include <spawn.h>
@@ -24,32 +25,82 @@ enum { STATUS_CANNOT_RUN = 126, STATUS_NOT_FOUND = 127, STATUS_SIGNALLED = 128 }
 /* Each file's name starts with its JVM's pid. The time tells apart JVMs that had the same. */
 #define FILE_PATTERN "%p-%t.jfr"
 
-static bool set_variable(struct settings *settings, const char *folder, struct error *err) {
-    char agent[PATH_MAX], *flag, *value;
+/* In the folder of the recordings. */
+#define ARCHIVE_MARK "/.archive"
+
+/* The JVM splits the variable at spaces, and takes quotes as a shell does. */
+static void put_option(struct buffer *value, const char *const *parts) {
+    buffer_append_text(value, value->size ? " \"" : "\"");
+    for (; *parts; parts++)
+        for (const char *at = *parts; *at; at++)
+            buffer_append_text(value, *at == '"' ? "\"'\"'\"" : (char[]){*at, '\0'});
+    buffer_append_text(value, "\"");
+}
+
+static struct buffer read_variable(const char *name) {
+    struct buffer value = {0};
+    const char *text = getenv(name);
+    if (text && *text)
+        buffer_append_text(&value, text);
+    return value;
+}
+
+/* Frees the value. */
+static bool write_variable(const char *name, struct buffer *value) {
+    buffer_append(value, "", 1);
+    bool done = !value->failed && setenv(name, (const char *)value->data, 1) == 0;
+    buffer_free(value);
+    return done;
+}
+
+/* Gives its folder. A search path cannot hold one with a colon. */
+static bool find_loader(const char *agent, char folder[PATH_MAX]) {
+    char file[2 * PATH_MAX];
+    snprintf(folder, PATH_MAX, "%.*s" LOADER_NAME, (int)(strlen(agent) - strlen(LIBRARY_NAME)),
+             agent);
+    snprintf(file, sizeof file, "%s/lib" LOADER_NAME ".so", folder);
+    return !strchr(folder, ':') && access(file, R_OK) == 0;
+}
+
+/* A script may replace LD_LIBRARY_PATH, so HotSpot is not left to depend on it. Other JVMs do. */
+static bool prepare_loader(const char *loader, const char *folder) {
+    struct buffer path = read_variable("LD_LIBRARY_PATH"), mark = {0};
+    buffer_append_text(&path, path.size ? ":" : "");
+    buffer_append_text(&path, loader);
+    if (!write_variable("LD_LIBRARY_PATH", &path))
+        return false;
+    buffer_append_text(&mark, folder);
+    buffer_append_text(&mark, ARCHIVE_MARK);
+    return write_variable(LOADER_ARCHIVE_MARK, &mark);
+}
+
+static bool set_variables(struct settings *settings, const char *folder, struct error *err) {
+    /* A JVM that cannot be sampled must not break the build. */
+    static const char preset[] = CONTROL_ONCE "quiet,onerror=warn,";
+    char agent[PATH_MAX], loader[PATH_MAX];
     if (!library_find_agent(agent, err) ||
         !settings_add_path(settings, "file", folder, FILE_PATTERN, err))
         return false;
-    if (strchr(agent, '='))
+    bool has_loader = find_loader(agent, loader);
+    if (!has_loader && strchr(agent, '='))
         return error_set(err, "%s: a JVM takes no = in an agent's path; move sampler", agent);
-    /* A JVM that cannot be sampled must not break the build. */
-    if (asprintf(&flag, "-agentpath:%s=" CONTROL_ONCE "quiet,onerror=warn,%s", agent,
-                 settings->text) < 0)
-        return error_set(err, "out of memory");
-    /* The JVM splits the variable at spaces, and takes quotes as a shell does. */
-    const char *before = getenv(VARIABLE);
-    size_t size;
-    FILE *text = open_memstream(&value, &size);
-    if (text) {
-        fprintf(text, "%s%s\"", before ? before : "", before && *before ? " " : "");
-        for (const char *at = flag; *at; at++)
-            fputs(*at == '"' ? "\"'\"'\"" : (char[]){*at, '\0'}, text);
-        fputc('"', text);
+    struct buffer value = read_variable(VARIABLE);
+    if (has_loader) {
+        put_option(&value, (const char *[]){"-D" LOADER_PATH_PROPERTY "=", loader, NULL});
+        put_option(&value, (const char *[]){"-Xrun" LOADER_NAME ":", preset, settings->text, NULL});
+    } else {
+        put_option(&value,
+                   (const char *[]){"-agentpath:", agent, "=", preset, settings->text, NULL});
     }
-    bool done = text && fclose(text) == 0 && setenv(VARIABLE, value, 1) == 0;
-    if (text)
-        free(value);
-    free(flag);
-    return done || error_set(err, "out of memory");
+    return (write_variable(VARIABLE, &value) && (!has_loader || prepare_loader(loader, folder))) ||
+           error_set(err, "out of memory");
+}
+
+/* Returns whether it was there. */
+static bool remove_archive_mark(const char *folder) {
+    char mark[PATH_MAX + sizeof ARCHIVE_MARK];
+    snprintf(mark, sizeof mark, "%s" ARCHIVE_MARK, folder);
+    return rmdir(mark) == 0;
 }
 
 /* A terminal signals the command itself. What a process sends to us alone is passed on. */
@@ -146,6 +197,7 @@ static void remove_folder(const char *folder) {
     do {
         stop_survivors(folder);
         go_through(folder, NULL);
+        remove_archive_mark(folder);
     } while (rmdir(folder) != 0 && errno == ENOTEMPTY && clock_wait(since, SECOND));
 }
 
@@ -178,9 +230,16 @@ static enum status run_in(char *folder, struct settings *settings, struct conver
                           bool *keeps_folder, struct error *err) {
     char **command = conversion->request->command;
     int status = STATUS_FAILED;
-    if (!set_variable(settings, folder, err) || !execute(command, &status, err))
+    if (!set_variables(settings, folder, err) || !execute(command, &status, err))
         return (enum status)status;
     bool has_any = stop_survivors(folder) > 0;
+    if (remove_archive_mark(folder) && !has_any) {
+        fprintf(stderr,
+                "sampler: warning: %s: there is no result, as its JVM only wrote a class-data "
+                "archive, or ended before sampling began\n",
+                command[0]);
+        return (enum status)status;
+    }
     bool done = has_any ? result_write(conversion, folder, "a JVM's recording", err) ||
                               keep_folder(folder, conversion, err)
                         : explain_nothing(command, err);
