@@ -9,8 +9,8 @@ import java.util.List;
 import sampler.Sampler;
 
 /**
- * Fills the memory pool args[0] but for args[1] kB, counts all calls a few times over, and then needs two thirds of that
- * room itself.
+ * Fills the memory pool args[0] but for args[1] kB, counts all calls a few times over, and then needs two thirds of
+ * that room itself.
  */
 public final class Cramped {
     private static final List<Class<?>> KEPT = new ArrayList<>();

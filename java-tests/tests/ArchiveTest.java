@@ -47,7 +47,8 @@ class ArchiveTest {
     }
 
     private static String java(Jdk jdk, String flags, int millis) {
-        return "'%s' -XX:+PerfDisableSharedMem %s -cp app.jar Archived %d".formatted(jdk.program("java"), flags, millis);
+        return "'%s' -XX:+PerfDisableSharedMem %s -cp app.jar Archived %d"
+                .formatted(jdk.program("java"), flags, millis);
     }
 
     private static Child start(Path folder, String command) throws Exception {
