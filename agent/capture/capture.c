@@ -1,5 +1,6 @@
 #include "agent/capture/capture.h"
 
+#include "agent/capture/guard.h"
 #include "agent/capture/peek.h"
 #include "agent/clock/now.h"
 #include "agent/health.h"
@@ -177,11 +178,17 @@ static void walk_and_submit(void *argument) {
     capture_submit(job->capture, sample, &stack);
 }
 
-/* Only a Java thread's stack has a known end. An alternate signal stack is never left, since the
- * kernel would take it for free and put the frame of a fault on top of ours. */
-static bool needs_spare_stack(const struct thread *thread, const ucontext_t *context) {
-    if (context->uc_stack.ss_size)
-        return false;
+/* While we are away from the alternate signal stack, the kernel would take it for free, and put the
+ * frame of a fault on top of ours. So it is turned off for that long. */
+static void walk_off_signal_stack(void *argument) {
+    stack_t signal_stack;
+    sigaltstack(&(stack_t){.ss_flags = SS_DISABLE}, &signal_stack);
+    walk_and_submit(argument);
+    sigaltstack(&signal_stack, NULL);
+}
+
+/* Only a Java thread's stack has a known end. */
+static bool needs_spare_stack(const struct thread *thread) {
     uintptr_t java_thread = own_java_thread(thread), sp = (uintptr_t)__builtin_frame_address(0);
     return !java_thread || sp > java_thread_stack_high(java_thread) ||
            sp < java_thread_stack_low(java_thread) + JVM_GUARD_ZONES + CAPTURE_STACK_SIZE;
@@ -193,7 +200,9 @@ static void take_sample(struct capture *capture, struct thread *thread, struct s
     if (!claim)
         return;
     struct taking job = {capture, thread, sample, activity, context, claim->walker};
-    if (needs_spare_stack(thread, context))
+    if (context->uc_stack.ss_size)
+        arch_call_on_stack(walk_off_signal_stack, &job, claim->stack_top);
+    else if (needs_spare_stack(thread))
         arch_call_on_stack(walk_and_submit, &job, claim->stack_top);
     else
         walk_and_submit(&job);
@@ -221,6 +230,7 @@ static void handle(struct capture *capture, const siginfo_t *info, const ucontex
     int64_t time = time_of_signal(capture, thread, info);
     if (time > 0) {
         allow_faults(context);
+        guard_install();
         charge(capture, thread, &sample, time, context);
     }
     health_add(HEALTH_handlerTime, now() - sample.time);

@@ -5,12 +5,10 @@
 #include "agent/capture/guard.h"
 
 #include "agent/capture/arch/arch.h"
+#include "agent/capture/fault_chain.h"
 #include <pthread.h>
 #include <setjmp.h>
 #include <stdatomic.h>
-
-/* glibc's second name for sigaction, which libjsig does not replace. */
-extern int libc_sigaction(int, const struct sigaction *, struct sigaction *) __asm__("__sigaction");
 
 enum { LANDINGS = 128 };
 
@@ -22,11 +20,6 @@ static struct landing {
 } * landings[LANDINGS];
 static _Atomic uint64_t attempts;
 static atomic_int running;
-static struct sigaction next_segv, next_bus;
-
-int guard_sigaction(int signal, const struct sigaction *action, struct sigaction *old) {
-    return libc_sigaction(signal, action, old);
-}
 
 static void abandon_guarded_work(const ucontext_t *context) {
     /* A signal handler's guard_run can lie inside its thread's: take the deepest. */
@@ -43,37 +36,15 @@ static void abandon_guarded_work(const ucontext_t *context) {
     }
 }
 
-static void on_fault(int signal, siginfo_t *info, void *context) {
-    bool is_fault = info->si_code > 0; /* Rather than sent by kill. */
-    if (is_fault && arch_recover_peek(context))
-        return;
-    if (is_fault && atomic_load_explicit(&running, memory_order_relaxed))
+static bool recover(ucontext_t *context) {
+    if (arch_recover_peek(context))
+        return true;
+    if (atomic_load_explicit(&running, memory_order_relaxed))
         abandon_guarded_work(context);
-
-    const struct sigaction *next = signal == SIGSEGV ? &next_segv : &next_bus;
-    if (next->sa_handler == SIG_DFL || next->sa_handler == SIG_IGN)
-        guard_sigaction(signal, next, NULL); /* The fault repeats and takes its course. */
-    else if (next->sa_flags & SA_SIGINFO)
-        next->sa_sigaction(signal, info, context);
-    else
-        next->sa_handler(signal);
+    return false;
 }
 
-static void install(int signal, struct sigaction *next) {
-    guard_sigaction(signal, NULL, next);
-    struct sigaction action = *next;
-    action.sa_sigaction = on_fault;
-    action.sa_flags |= SA_SIGINFO;
-    guard_sigaction(signal, &action, NULL);
-}
-
-void guard_install(void) {
-    static atomic_flag installed = ATOMIC_FLAG_INIT;
-    if (!atomic_flag_test_and_set(&installed)) {
-        install(SIGSEGV, &next_segv);
-        install(SIGBUS, &next_bus);
-    }
-}
+void guard_install(void) { fault_chain_lead(recover); }
 
 static int claim_landing(void) {
     for (int i = 0; i < LANDINGS; i++) {

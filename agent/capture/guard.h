@@ -1,14 +1,12 @@
-/* Turns the agent's own memory faults into failed reads, and hands all others to the JVM. */
+/* Turns the agent's own memory faults into failed reads, and hands all others on. */
 #pragma once
-#include <signal.h>
 #include <stdbool.h>
 
-/* Puts a handler in front of the present ones for SIGSEGV and SIGBUS, once and for good. */
+/* Signal-safe; two system calls. Makes sure that the agent's handler is the first to get SIGSEGV
+ * and SIGBUS. Any library can install its own at any time, so this comes before each piece of work
+ * that uses guard_run or peek.h. */
 void guard_install(void);
 
 /* Signal-safe. Runs work(arg) and returns false if it faulted, in which case it was abandoned
  * midway. For foreign code that holds no lock; our own code uses peek.h. */
 bool guard_run(void (*work)(void *), void *arg);
-
-/* sigaction(2) itself, even when the JDK's libjsig stands in front of it. */
-int guard_sigaction(int signal, const struct sigaction *action, struct sigaction *old);

@@ -8,7 +8,7 @@
 #include "agent/hotspot/scope.h"
 #include "agent/symbols/modules.h"
 
-enum { FRAMES_TO_CHECK = 4, FIRST_PAGES = 0x10000 };
+enum { FRAMES_TO_CHECK = 4 };
 
 bool stack_read_interpreted(const struct stack *stack, struct position at, uintptr_t *method,
                             int *bci) {
@@ -17,7 +17,7 @@ bool stack_read_interpreted(const struct stack *stack, struct position at, uintp
         return false;
     uintptr_t bytecode = peek(slot);
     *method = peek(at.fp + ARCH_METHOD_SLOT);
-    if (*method < FIRST_PAGES)
+    if (*method < PEEK_LOWEST_ADDRESS)
         return false;
     *bci = method_bci(*method, bytecode);
     /* Native methods have no bytecode, and JDK 8 borrows the slot during collections and OSR. */

@@ -1,6 +1,7 @@
 #include "agent/capture/walk.h"
 
 #include "agent/capture/frozen.h"
+#include "agent/capture/guard.h"
 #include "agent/capture/lookahead.h"
 #include "agent/capture/naming.h"
 #include "agent/capture/peek.h"
@@ -440,7 +441,7 @@ struct walk_result walk_interrupted(struct walker *walker, uintptr_t thread,
     walker->has_registers = true;
     walker->footing = INTERRUPTED;
     walker->result.vm_tag = walk_tag(at.pc, thread);
-    /* The handler may be on an alternate signal stack, of unknown size. */
+    /* The handler may be on a spare stack. */
     uintptr_t own_sp = (uintptr_t)__builtin_frame_address(0);
     bool has_room =
         stack_holds(&walker->stack, own_sp) && own_sp - walker->stack.low > STACK_FOR_JVM;
@@ -448,6 +449,7 @@ struct walk_result walk_interrupted(struct walker *walker, uintptr_t thread,
 }
 
 struct walk_result walk_blocked(struct walker *walker, uintptr_t thread, struct position at) {
+    guard_install();
     begin(walker, thread, at);
     move(walker, at, INTERRUPTED);
     if (!at.pc)
@@ -459,6 +461,7 @@ struct walk_result walk_blocked(struct walker *walker, uintptr_t thread, struct 
 }
 
 struct walk_result walk_callers(struct walker *walker, uintptr_t thread) {
+    guard_install();
     begin(walker, thread, (struct position){0});
     walker->ended = !walker->anchor.sp;
     move_to_anchor(walker);

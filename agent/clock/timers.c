@@ -1,7 +1,7 @@
 #include "agent/clock/timers.h"
 
 #include "agent/capture/capture.h"
-#include "agent/capture/guard.h"
+#include "agent/capture/fault_chain.h"
 #include "agent/clock/now.h"
 #include "agent/clock/perf.h"
 #include "agent/clock/tasks.h"
@@ -33,7 +33,7 @@ static bool fit_mask(sigset_t *mask) {
     for (size_t i = 0; i < sizeof harmless_signals / sizeof *harmless_signals; i++) {
         int signal = harmless_signals[i];
         struct sigaction action = {0};
-        guard_sigaction(signal, NULL, &action);
+        libc_sigaction(signal, NULL, &action);
         bool is_handled = action.sa_handler != SIG_DFL && action.sa_handler != SIG_IGN;
         has_changed |= is_handled != sigismember(mask, signal);
         (is_handled ? sigaddset : sigdelset)(mask, signal);
@@ -45,7 +45,7 @@ static bool fit_mask(sigset_t *mask) {
 static bool take_signal(int signal) {
     struct sigaction old, action = {.sa_sigaction = capture_handler,
                                     .sa_flags = SA_SIGINFO | SA_RESTART | SA_ONSTACK};
-    if (guard_sigaction(signal, NULL, &old) ||
+    if (libc_sigaction(signal, NULL, &old) ||
         (old.sa_handler != SIG_DFL && old.sa_handler != SIG_IGN && !is_ours(&old)))
         return false;
     sigfillset(&action.sa_mask);
@@ -53,7 +53,7 @@ static bool take_signal(int signal) {
     sigdelset(&action.sa_mask, SIGSEGV);
     sigdelset(&action.sa_mask, SIGBUS);
     timers.signal = signal;
-    return guard_sigaction(signal, &action, NULL) == 0;
+    return libc_sigaction(signal, &action, NULL) == 0;
 }
 
 /* SIGURG comes first because a stray one, after exec or a reset of the handlers, is ignored.
@@ -192,7 +192,7 @@ static void rearm_all(void) {
 void timers_check_signal(void) {
     struct sigaction action;
     int taken = timers.signal;
-    if (!taken || guard_sigaction(taken, NULL, &action))
+    if (!taken || libc_sigaction(taken, NULL, &action))
         return;
     if (is_ours(&action)) {
         if (fit_mask(&action.sa_mask))

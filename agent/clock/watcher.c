@@ -1,6 +1,7 @@
 #include "agent/clock/watcher.h"
 
 #include "agent/background.h"
+#include "agent/capture/guard.h"
 #include "agent/clock/blocked.h"
 #include "agent/clock/census.h"
 #include "agent/clock/now.h"
@@ -99,6 +100,7 @@ static void *watch(void *unused) {
     int64_t next_search = 0, next_audit = now() + AUDIT_PAUSE;
     while (!watcher.stopping) {
         background_allow_signal(timers_signal(), &allowed);
+        guard_install();
         modules_refresh();
         pthread_mutex_lock(&at_work);
         int64_t time = now();
@@ -127,7 +129,10 @@ static void plan_looks(void) {
     watcher.lateness = 0;
 }
 
-void watcher_pause(void) { pthread_mutex_lock(&at_work); }
+void watcher_pause(void) {
+    pthread_mutex_lock(&at_work);
+    guard_install();
+}
 
 void watcher_replan(void) {
     blocked_replan();

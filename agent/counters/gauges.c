@@ -3,6 +3,7 @@
 #include "agent/api/clients.h"
 #include "agent/background.h"
 #include "agent/capture/capture.h"
+#include "agent/capture/guard.h"
 #include "agent/capture/peek.h"
 #include "agent/clock/census.h"
 #include "agent/clock/now.h"
@@ -59,6 +60,7 @@ static void warn_of(const struct metric *gauge, const char *fault) {
 static void read_gauge(JNIEnv *jni, struct metric *gauge, struct gauge_source source) {
     int64_t value;
     bool is_read = true;
+    guard_install();
     if (source.read)
         metrics_set(gauge, source.read(source.data), NULL);
     else if (source.data && (is_read = peek_bytes(&value, (uintptr_t)source.data, sizeof value)))

@@ -1,6 +1,7 @@
 #include "agent/hotspot/jvm.h"
 
 #include "agent/background.h"
+#include "agent/capture/fault_chain.h"
 #include "agent/capture/guard.h"
 #include "agent/hotspot/code.h"
 #include "agent/hotspot/continuation.h"
@@ -73,6 +74,7 @@ static jobject find_system_group(JNIEnv *jni) {
 }
 
 bool jvm_inspect(JNIEnv *jni, struct error *err) {
+    fault_chain_end_in((jvm_fault_handler *)vm.handle_fault);
     guard_install();
     code_load();
     heap_load();

@@ -78,6 +78,7 @@ static bool read_tables(void *jvm, struct error *err) {
             return refuse(err, row->names[0]);
         *row->value = value;
     }
+    vm.handle_fault = dlsym(jvm, "JVM_handle_linux_signal");
     vm.async_get_call_trace = dlsym(jvm, "AsyncGetCallTrace");
     return vm.async_get_call_trace || refuse(err, "AsyncGetCallTrace");
 }

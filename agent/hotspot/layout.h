@@ -127,7 +127,7 @@
 struct layout {
     LAYOUT_ROWS(LAYOUT_AS_FIELD)
     int java_version;
-    void *async_get_call_trace;
+    void *async_get_call_trace, *handle_fault;
 };
 
 /* Constant once layout_load has succeeded. */

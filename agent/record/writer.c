@@ -1,6 +1,7 @@
 #include "agent/record/writer.h"
 
 #include "agent/calls/methods.h"
+#include "agent/capture/guard.h"
 #include "agent/capture/naming.h"
 #include "agent/clock/now.h"
 #include "agent/clock/timers.h"
@@ -249,6 +250,7 @@ static void refresh_names(const struct writer *writer, uint64_t end) {
         is_due |= samples_want_name(&writer->samples, sample);
     if (is_due)
         envoy_ask(ENVOY_NAMES, ENVOY_PATIENCE);
+    guard_install(); /* For naming the frames, and so after the wait. */
 }
 
 void writer_drain(struct writer *writer) {

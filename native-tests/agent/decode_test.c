@@ -1,7 +1,7 @@
 #include "agent/capture/arch/x86_64/decode.h"
 
 #include "agent/capture/arch/arch.h"
-#include "native-tests/agent/guarded.h"
+#include "agent/capture/guard.h"
 #include "native-tests/testing.h"
 #include <dlfcn.h>
 #include <gnu/libc-version.h>
@@ -98,7 +98,7 @@ TEST(operands_are_told_apart) {
 }
 
 TEST(padding_missing_memory_and_invalid_code_are_no_instructions) {
-    restore_guard();
+    guard_install();
     struct instruction in;
     assert_false(decode(place(CODE("\x00\x00")), &in));
     assert_false(decode(place(CODE("\x06")), &in));

@@ -1,6 +1,6 @@
+#include "agent/capture/guard.h"
 #include "agent/capture/peek.h"
 #include "agent/symbols/elf_symbols.h"
-#include "native-tests/agent/guarded.h"
 #include "native-tests/agent/scratch.h"
 #include <dlfcn.h>
 #include <link.h>
@@ -23,7 +23,7 @@ static int describe(struct dl_phdr_info *info, size_t size, void *header) {
 
 static void describe_image_at(void *address) {
     Dl_info info;
-    restore_guard();
+    guard_install();
     assert_true(dladdr(address, &info));
     assert_true(dl_iterate_phdr(describe, info.dli_fbase));
 }

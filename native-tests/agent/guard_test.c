@@ -17,7 +17,7 @@ static void exit_as_handed_on(int signal) {
     _exit(HANDED_ON);
 }
 
-/* The guard is installed once and for good, so each check gets a process of its own. Returns the
+/* Handlers stay installed, so each check gets a process of its own. Returns the
  * exit status, or the negative of the signal that ended it. */
 static int outcome_of(bool (*check)(void), void (*earlier_handler)(int)) {
     pid_t child = fork();
@@ -112,6 +112,82 @@ TEST(other_faults_go_to_the_earlier_handler_or_end_the_process) {
     assert_int_equal(outcome_of(fault_unguarded, SIG_DFL), -SIGSEGV);
 }
 
+/* Another library's handler, which passes on all that it gets. */
+static struct sigaction before_newcomer;
+static volatile sig_atomic_t newcomer_calls;
+
+static void newcomer(int signal, siginfo_t *info, void *context) {
+    newcomer_calls++;
+    before_newcomer.sa_sigaction(signal, info, context);
+}
+
+static void install_newcomer(void) {
+    sigaction(SIGSEGV, &(struct sigaction){.sa_sigaction = newcomer, .sa_flags = SA_SIGINFO},
+              &before_newcomer);
+    guard_install();
+}
+
+static bool fault_after_newcomer(void) {
+    install_newcomer();
+    return peek_everywhere() && !guard_run(touch, forbidden) && newcomer_calls == 0;
+}
+
+TEST(a_handler_that_comes_later_gets_none_of_our_faults) {
+    assert_int_equal(outcome_of(fault_after_newcomer, exit_as_handed_on), PASSED);
+}
+
+static void exit_with_calls(int signal) {
+    (void)signal;
+    _exit(newcomer_calls);
+}
+
+static bool fault_through_newcomer(void) {
+    install_newcomer();
+    return fault_unguarded();
+}
+
+static bool fault_after_newcomer_came_again(void) {
+    install_newcomer();
+    return fault_through_newcomer();
+}
+
+TEST(other_faults_pass_through_it_once_even_if_it_installs_itself_again) {
+    assert_int_equal(outcome_of(fault_through_newcomer, exit_with_calls), 1);
+    assert_int_equal(outcome_of(fault_after_newcomer_came_again, exit_with_calls), 1);
+}
+
+static bool fault_after_newcomer_left(void) {
+    for (int i = 0; i < 1000; i++) {
+        install_newcomer();
+        sigaction(SIGSEGV, &before_newcomer, NULL);
+        guard_install();
+    }
+    return peek_everywhere() && fault_unguarded();
+}
+
+TEST(one_that_has_put_back_what_it_found_is_called_no_more) {
+    assert_int_equal(outcome_of(fault_after_newcomer_left, exit_with_calls), 0);
+}
+
+static void count_call(int signal) {
+    (void)signal;
+    newcomer_calls++;
+}
+
+static bool fault_into_one_shot_handler(void) {
+    sigaction(SIGSEGV, &(struct sigaction){.sa_handler = count_call, .sa_flags = (int)SA_RESETHAND},
+              NULL);
+    guard_install();
+    if (!peek_everywhere() || raise(SIGSEGV) != 0 || newcomer_calls != 1)
+        return false;
+    guard_install();
+    return raise(SIGSEGV) == 0;
+}
+
+TEST(a_handler_for_one_signal_outlasts_our_faults_and_then_the_default_holds) {
+    assert_int_equal(outcome_of(fault_into_one_shot_handler, exit_as_handed_on), -SIGSEGV);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_peek_gives_the_value_or_zero_where_there_is_none),
@@ -119,6 +195,10 @@ int main(void) {
         cmocka_unit_test(guarded_work_is_abandoned_at_each_fault_on_its_own_thread),
         cmocka_unit_test(a_fault_abandons_only_the_innermost_work),
         cmocka_unit_test(other_faults_go_to_the_earlier_handler_or_end_the_process),
+        cmocka_unit_test(a_handler_that_comes_later_gets_none_of_our_faults),
+        cmocka_unit_test(other_faults_pass_through_it_once_even_if_it_installs_itself_again),
+        cmocka_unit_test(one_that_has_put_back_what_it_found_is_called_no_more),
+        cmocka_unit_test(a_handler_for_one_signal_outlasts_our_faults_and_then_the_default_holds),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

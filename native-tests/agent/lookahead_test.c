@@ -2,9 +2,9 @@
  * the caller that the processor later returns to. */
 #include "agent/capture/lookahead.h"
 
+#include "agent/capture/guard.h"
 #include "agent/hotspot/layout.h"
 #include "agent/symbols/modules.h"
-#include "native-tests/agent/guarded.h"
 #include "native-tests/agent/stepping.h"
 #include "native-tests/testing.h"
 
@@ -80,7 +80,7 @@ static void check_caller(const ucontext_t *context) {
 }
 
 static void assert_caller_is_found(void (*routine)(void), unsigned instructions) {
-    restore_guard();
+    guard_install();
     assert_true(modules_start(NULL));
     visited = wrong = 0;
     step_through(routine, check_caller);
@@ -121,7 +121,7 @@ TEST(a_return_address_is_followed_wherever_it_goes) {
 }
 
 TEST(no_caller_is_made_up_and_the_stack_is_never_written) {
-    restore_guard();
+    guard_install();
     assert_true(modules_start(NULL));
     uintptr_t words[4] = {0, 0, (uintptr_t)__builtin_return_address(0), 0};
     struct position at = {(uintptr_t)frameless, (uintptr_t)&words[2], 0}, found;
@@ -137,7 +137,7 @@ TEST(no_caller_is_made_up_and_the_stack_is_never_written) {
 }
 
 TEST(a_frame_in_its_deoptimisation_handler_is_not_its_own_caller) {
-    restore_guard();
+    guard_install();
     assert_true(modules_start(NULL));
     enum { INSTRUCTION = 5, ORIGINAL_PC = 0x7000 };
     const struct blob blob = {.start = (uintptr_t)compiled,

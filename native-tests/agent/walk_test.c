@@ -1,10 +1,10 @@
 /* Native stacks, from real signals and with no JVM. */
 #include "agent/capture/walk.h"
 
+#include "agent/capture/guard.h"
 #include "agent/capture/rule.h"
 #include "agent/clock/tasks.h"
 #include "agent/pages.h"
-#include "native-tests/agent/guarded.h"
 #include "native-tests/agent/stepping.h"
 #include "native-tests/testing.h"
 #include <dlfcn.h>
@@ -58,7 +58,7 @@ static void sample_self(void) {
 }
 
 static const struct walk *sample_in_callback(void) {
-    restore_guard();
+    guard_install();
     void (*call_back)(void (*)(void)) = dlsym(library, "call_back");
     call_back(sample_self);
     return &walks[walk_count - 1];
@@ -99,7 +99,7 @@ TEST(every_instruction_of_plain_variable_and_realigned_frames_and_the_plt_has_it
         "plain",           "plt plain",           "leaf plain",
         "variable plain",  "plt variable plain",  "leaf variable plain",
         "realigned plain", "plt realigned plain", "leaf realigned plain"};
-    restore_guard();
+    guard_install();
     step_through(dlsym(library, "plain"), take_walk);
     assert_in_range(walk_count, COUNT_OF(chains), MAX_WALKS);
     unsigned seen = 0;
@@ -185,7 +185,7 @@ TEST(a_blocked_thread_has_the_same_stack_from_outside_as_in_its_handler) {
     int ends[2];
     pthread_t thread;
     struct walk outside;
-    restore_guard();
+    guard_install();
     tasks_open();
     assert_int_equal(pipe(ends), 0);
     pthread_create(&thread, NULL, block, ends);

@@ -7,7 +7,7 @@
 enum { NAME_SIZE = 128, LINE_SIZE = 1024 };
 
 /* What the kernel and libunwind call while a thread is interrupted. */
-static const char *const handlers[] = {"capture_handler", "on_fault",        "find_procedure",
+static const char *const handlers[] = {"capture_handler", "fault_link_000",  "find_procedure",
                                        "access_memory",   "access_register", "release_procedure",
                                        "no_dynamic_info"};
 
@@ -15,10 +15,11 @@ static const char *const handlers[] = {"capture_handler", "on_fault",        "fi
  */
 static const char *const allowed[] = {
     /* Safe by signal-safety(7). */
-    "clock_gettime", "memcmp", "memcpy", "memmove", "memset", "pthread_self", "pthread_sigmask",
-    "__sigaction", "sigaddset", "sigemptyset", "sigismember", "siglongjmp", "strlen",
+    "clock_gettime", "getpid", "memcmp", "memcpy", "memmove", "memset", "pthread_self",
+    "pthread_sigmask", "__sigaction", "sigaddset", "sigemptyset", "sigismember", "siglongjmp",
+    "strlen",
     /* In glibc, a bare system call or a few loads and stores. */
-    "__errno_location", "prctl", "pthread_getspecific", "__sigsetjmp", "syscall",
+    "__errno_location", "prctl", "pthread_getspecific", "sigaltstack", "__sigsetjmp", "syscall",
     /* What hardening flags add. */
     "__memcpy_chk", "__memmove_chk", "__memset_chk", "__stack_chk_fail"};
 
