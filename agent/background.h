@@ -1,13 +1,28 @@
-/* Starts the agent's own threads. */
+/* The agent's own threads. Any thread, never a signal handler.
+ *
+ * An application may close descriptors that it does not know, and use their numbers again. So all
+ * of the agent's are in a private table, which only threads that never call into the JVM have. */
 #pragma once
 #include "common/error.h"
 #include <pthread.h>
 #include <stdint.h>
 
+enum descriptor_table {
+    TABLE_SHARED, /* The application's. Such a thread opens nothing, and may call into the JVM. */
+    TABLE_PRIVATE,
+};
+
 /* The thread blocks every signal but faults, so that none meant for the application lands on it.
- * `name` has at most 15 characters. */
-bool background_start(pthread_t *thread, const char *name, void *(*run)(void *), void *arg,
-                      struct error *err);
+ * `name` has at most 15 characters. It is detached if `thread` is NULL. */
+bool background_start(pthread_t *thread, enum descriptor_table table, const char *name,
+                      void *(*run)(void *), void *arg, struct error *err);
+
+/* Runs work(arg) on a thread with the private table: the caller, if it is one. The work must be
+ * short, since the application's threads can be waiting for their turn. */
+bool background_call(void (*work)(void *), void *arg, struct error *err);
+
+/* Whether the calling thread has the private table. */
+bool background_is_private(void);
 
 /* Adds to Health the CPU time that the calling thread has used beyond *counted, and returns that.
  */

@@ -1,47 +1,85 @@
+/* unshare(2) would be the plain way, but Docker's default profile forbids it. */
 #include "agent/descriptors.h"
 
+#include <dirent.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <linux/futex.h>
 #include <pthread.h>
+#include <sched.h>
 #include <stdatomic.h>
-#include <sys/stat.h>
+#include <stdbool.h>
+#include <stdlib.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 
-/* The application may have closed one, and have its number for something else. */
-static struct held {
-    atomic_int fd_plus_one;
-    _Atomic dev_t device;
-    _Atomic ino_t inode;
-} all[64], *const end = all + sizeof all / sizeof *all;
+/* A system whose glibc lacks it may have filters that do not know it either, and kill. */
+#pragma weak close_range
+/* NOLINTNEXTLINE(readability-redundant-declaration): glibc has it only from 2.34. */
+int close_range(unsigned first, unsigned last, int flags);
 
-static void close_all(void) {
-    struct stat status;
-    for (struct held *held = all; held < end; held++) {
-        int fd = atomic_exchange(&held->fd_plus_one, 0) - 1;
-        if (fd >= 0 && fstat(fd, &status) == 0 && status.st_dev == held->device &&
-            status.st_ino == held->inode)
+enum { RANGE_UNSHARE = 2, CLONE_STACK_SIZE = 128 * 1024 };
+
+/* What a preloaded library prints must not land in a recording. */
+static void take_standard_numbers(void) {
+    for (int fd = 0; fd <= STDERR_FILENO; fd++)
+        open("/", O_PATH | O_CLOEXEC);
+}
+
+static bool close_copies(void) {
+    close(STDIN_FILENO); /* The table may be full. */
+    DIR *listing = opendir("/proc/thread-self/fd");
+    if (!listing)
+        return false;
+    for (const struct dirent *entry; (entry = readdir(listing)) != NULL;) {
+        int fd = (int)strtol(entry->d_name, NULL, 10);
+        if (fd != dirfd(listing))
             close(fd);
     }
+    closedir(listing);
+    return true;
 }
 
-static void follow_forks(void) { pthread_atfork(NULL, NULL, close_all); }
+struct start {
+    void *(*run)(void *);
+    void *argument;
+    int failure;
+};
 
-int descriptors_hold(int fd) {
-    static pthread_once_t once = PTHREAD_ONCE_INIT;
-    struct stat status;
-    if (fd < 0 || fstat(fd, &status) != 0)
-        return fd;
-    pthread_once(&once, follow_forks);
-    descriptors_forget(fd);
-    for (struct held *held = all; held < end; held++) {
-        if (atomic_compare_exchange_strong(&held->fd_plus_one, &(int){0}, fd + 1)) {
-            held->device = status.st_dev;
-            held->inode = status.st_ino;
-            break;
-        }
+static int start_from_clone(void *argument) {
+    struct start *start = argument;
+    pthread_t thread;
+    if (!close_copies()) {
+        start->failure = errno;
+        return 0;
     }
-    return fd;
+    take_standard_numbers();
+    start->failure = pthread_create(&thread, NULL, start->run, start->argument);
+    if (!start->failure)
+        pthread_detach(thread);
+    return 0;
 }
 
-void descriptors_forget(int fd) {
-    for (struct held *held = all; held < end; held++)
-        atomic_compare_exchange_strong(&held->fd_plus_one, &(int){fd + 1}, 0);
+/* Before Linux 5.9. pthread_create always shares its caller's table, so a bare clone with a copy of
+ * the table calls it. That borrows this thread's local data, and so this one only waits. */
+static int run_in_copy(struct start start) {
+    enum {
+        FLAGS = CLONE_VM | CLONE_FS | CLONE_SIGHAND | CLONE_THREAD | CLONE_SYSVSEM |
+                CLONE_CHILD_CLEARTID
+    };
+    _Alignas(16) char stack[CLONE_STACK_SIZE];
+    atomic_int is_running = 1;
+    if (clone(start_from_clone, stack + sizeof stack, FLAGS, &start, NULL, NULL, &is_running) < 0)
+        return errno;
+    while (is_running)
+        syscall(SYS_futex, &is_running, FUTEX_WAIT, 1, NULL);
+    return start.failure;
+}
+
+int descriptors_run_apart(void *(*run)(void *), void *argument) {
+    if (!close_range || close_range(0, ~0U, RANGE_UNSHARE) != 0)
+        return run_in_copy((struct start){run, argument, 0});
+    take_standard_numbers();
+    run(argument);
+    return 0;
 }

@@ -1,9 +1,7 @@
-/* The descriptors that the agent holds for long. A child of fork closes them, whether or not it
- * goes on to exec. Any thread. */
+/* Makes a descriptor table that is apart from the application's. */
 #pragma once
 
-/* Returns fd, which may be below 0. */
-int descriptors_hold(int fd);
-
-/* Before it is closed. */
-void descriptors_forget(int fd);
+/* On a new thread. Calls `run` with a new table, in which only the standard streams' numbers are
+ * taken, and by nothing that can be read or written. It may do so on yet another thread, and then
+ * returns 0 at once. Returns an errno if it cannot be done. */
+int descriptors_run_apart(void *(*run)(void *), void *argument);

@@ -8,5 +8,5 @@
  * that copy. Two would each take the other's handlers for a stranger's, so the first does all. */
 void *entry_in_earlier_copy(const char *name);
 
-/* On a platform thread of the JVM. Does what an attach with these options does. */
+/* Any thread of a JVM that runs Java code. Does what an attach with these options does. */
 enum attach_result entry_attach(JavaVM *java_vm, const char *text, struct error *err);

@@ -4,46 +4,67 @@
 #include "agent/background.h"
 #include "agent/calls/classes.h"
 #include "agent/clock/census.h"
-#include "agent/clock/timers.h"
+#include "agent/connection.h"
 #include "agent/counters/counters.h"
 #include "agent/counters/gauges.h"
 #include "agent/events.h"
 #include "agent/hotspot/jvm.h"
 #include "agent/probes/live.h"
 #include "agent/probes/probes.h"
-#include <errno.h>
+#include <sys/syscall.h>
+#include <unistd.h>
 
-enum { TASK_END = ENVOY_FREE * 2 };
+#define THREAD_NAME "sampler-envoy"
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static pthread_cond_t changed = PTHREAD_COND_INITIALIZER;
 
 static struct {
-    pthread_t thread;
-    bool has_thread;
+    bool is_recording, has_thread;
     unsigned asked, in_hand;
     int64_t busy_since;
+    struct progress progress;
+    struct error failure; /* Of the last try at attaching; or empty. */
 } envoy;
 
-static unsigned take_tasks(void) {
+/* Returns 0 if the thread is to end. */
+static unsigned take_tasks(bool *is_recording) {
     pthread_mutex_lock(&lock);
     envoy.in_hand = 0;
     envoy.busy_since = now();
+    envoy.progress.tid = (pid_t)syscall(SYS_gettid);
     pthread_cond_broadcast(&changed);
-    while (!envoy.asked)
+    while (!envoy.asked && envoy.is_recording)
         pthread_cond_wait(&changed, &lock);
     unsigned tasks = envoy.in_hand = envoy.asked;
     envoy.asked = 0;
+    envoy.has_thread = tasks != 0;
+    *is_recording = envoy.is_recording;
     pthread_mutex_unlock(&lock);
     return tasks;
 }
 
-static void carry_out(JNIEnv *jni, unsigned tasks) {
+static JNIEnv *attach(void) {
+    struct error failure = {0};
+    JNIEnv *jni = connection_attach(THREAD_NAME, &failure);
+    pthread_mutex_lock(&lock);
+    envoy.failure = failure;
+    pthread_mutex_unlock(&lock);
+    return jni;
+}
+
+static void carry_out(JNIEnv *jni, unsigned tasks, bool is_recording) {
+    if (jni && tasks & ENVOY_PROBES)
+        probes_update(jni);
+    if (jni && tasks & ENVOY_EVENTS)
+        events_enable(is_recording);
     if (jni && tasks & ENVOY_STUBS)
         (*jvm.ti)->GenerateEvents(jvm.ti, JVMTI_EVENT_DYNAMIC_CODE_GENERATED);
     if (jni && tasks & ENVOY_CLASSES)
         jvm_prepare_loaded_classes(jni);
-    if (tasks & ENVOY_NAMES)
+    if (jni && tasks & ENVOY_THREADS)
+        census_enter_java_threads(jni);
+    if (jni && tasks & ENVOY_NAMES)
         census_read_names(jni);
     if (tasks & ENVOY_FILTER)
         census_apply_filter(jni);
@@ -55,58 +76,90 @@ static void carry_out(JNIEnv *jni, unsigned tasks) {
         classes_sweep(jni);
     if (jni && tasks & ENVOY_LIVE)
         live_sweep(jni);
-    if (jni && tasks & ENVOY_RESTORE)
-        probes_end(jni);
-    if (tasks & TASK_END) {
-        events_enable(false);
-        gauges_stop();
-    }
-    if (tasks & ENVOY_FREE)
+    if (jni && tasks & ENVOY_FREE)
         census_free_released(jni);
 }
 
+/* On a full heap each try at attaching costs a collection, so there is one for each recording. */
 static void *serve(void *unused) {
     (void)unused;
-    census_mark_agent_thread();
-    JNIEnv *jni = jvm_attach("sampler-envoy");
+    JNIEnv *jni = NULL;
     int allowed = 0;
     int64_t cpu = 0;
-    for (unsigned tasks = 0; !(tasks & TASK_END);) {
-        tasks = take_tasks();
-        background_allow_signal(timers_signal(), &allowed);
-        if (!jni && tasks & ENVOY_RESTORE) /* Only an attached thread can turn the events off. */
-            jni = jvm_attach("sampler-envoy");
-        carry_out(jni, tasks);
+    bool is_recording;
+    for (unsigned tasks; (tasks = take_tasks(&is_recording)) != 0;) {
+        if (!jni && tasks & (is_recording ? ENVOY_EVENTS : ENVOY_PROBES))
+            jni = attach();
+        census_enter_agent_thread(&allowed);
+        carry_out(jni, tasks, is_recording);
+        if (!is_recording)
+            gauges_stop();
+        /* At exit, the JVM waits up to 300 ms for attached threads that are in native code. */
+        if (!is_recording && jni) {
+            (*jvm.vm)->DetachCurrentThread(jvm.vm);
+            jni = NULL;
+        }
         background_count_time(&cpu);
     }
-    /* At exit, the JVM waits up to 300 ms for attached threads that are in native code. */
-    if (jni)
-        (*jvm.vm)->DetachCurrentThread(jvm.vm);
     return NULL;
 }
 
-bool envoy_start(struct error *err) {
-    envoy.asked = envoy.in_hand = 0;
-    return envoy.has_thread = background_start(&envoy.thread, "sampler-envoy", serve, NULL, err);
+static bool is_busy(void) { return envoy.has_thread && (envoy.asked || envoy.in_hand); }
+
+/* These two with the lock. */
+static void add_tasks(unsigned tasks) {
+    if (!is_busy())
+        envoy.busy_since = now();
+    envoy.asked |= envoy.has_thread ? tasks : 0;
+    pthread_cond_broadcast(&changed);
+}
+
+static bool await(struct patience patience, int64_t longest) {
+    while (is_busy() && now() - envoy.busy_since < longest &&
+           !patience_is_over(patience, patience_stalled_for(&envoy.progress)))
+        now_wait(&changed, &lock,
+                 now() + earlier(PATIENCE_STEP, longest - (now() - envoy.busy_since)));
+    return !is_busy();
+}
+
+bool envoy_begin(unsigned tasks, struct error *err) {
+    pthread_mutex_lock(&lock);
+    envoy.is_recording = true;
+    envoy.failure.text[0] = '\0';
+    envoy.has_thread = envoy.has_thread || background_start(NULL, TABLE_SHARED, THREAD_NAME, serve,
+                                                            NULL, &envoy.failure);
+    add_tasks(ENVOY_EVENTS | tasks);
+    await((struct patience){PATIENCE_STALL, -1}, INT64_MAX);
+    *err = envoy.failure;
+    pthread_mutex_unlock(&lock);
+    return !err->text[0];
 }
 
 void envoy_ask(unsigned tasks, int64_t patience) {
     pthread_mutex_lock(&lock);
-    if (!envoy.asked && !envoy.in_hand)
-        envoy.busy_since = now();
-    envoy.asked |= tasks;
-    pthread_cond_broadcast(&changed);
-    struct timespec deadline = now_deadline(later(envoy.busy_since + patience - now(), 0));
-    while (envoy.has_thread && patience && (envoy.asked || envoy.in_hand) &&
-           pthread_cond_timedwait(&changed, &lock, &deadline) != ETIMEDOUT) {
-    }
+    add_tasks(tasks);
+    await((struct patience){PATIENCE_STALL, -1}, patience);
     pthread_mutex_unlock(&lock);
 }
 
-void envoy_stop(void) {
-    if (!envoy.has_thread)
-        return;
-    envoy_ask(ENVOY_FREE | TASK_END, 0);
-    pthread_join(envoy.thread, NULL);
-    envoy.has_thread = false;
+bool envoy_await(struct patience patience) {
+    pthread_mutex_lock(&lock);
+    bool is_done = await(patience, INT64_MAX);
+    pthread_mutex_unlock(&lock);
+    return is_done;
+}
+
+bool envoy_is_stalled(void) {
+    pthread_mutex_lock(&lock);
+    bool is_stalled = is_busy() && patience_stalled_for(&envoy.progress) > 0;
+    pthread_mutex_unlock(&lock);
+    return is_stalled;
+}
+
+void envoy_end(unsigned tasks) {
+    pthread_mutex_lock(&lock);
+    envoy.is_recording = false;
+    add_tasks(0);
+    envoy.asked = envoy.has_thread ? tasks | ENVOY_EVENTS | ENVOY_FREE : 0;
+    pthread_mutex_unlock(&lock);
 }

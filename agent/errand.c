@@ -1,7 +1,6 @@
 #include "agent/errand.h"
 
 #include "agent/clock/now.h"
-#include <errno.h>
 #include <pthread.h>
 
 #define PATIENCE (10 * SECOND)
@@ -13,7 +12,7 @@ struct errand {
     bool is_done, result;
 };
 
-static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+static pthread_mutex_t turn = PTHREAD_MUTEX_INITIALIZER, lock = PTHREAD_MUTEX_INITIALIZER;
 static pthread_cond_t changed = PTHREAD_COND_INITIALIZER;
 static struct bell *writer_bell;
 static struct errand *waiting;
@@ -27,13 +26,13 @@ void errand_accept(struct bell *bell) {
 
 bool errand_send(errand_work *work, const void *argument, struct error *err) {
     struct errand errand = {work, argument, err, false, false};
-    struct timespec deadline = now_deadline(PATIENCE);
+    int64_t deadline = now() + PATIENCE;
+    pthread_mutex_lock(&turn);
     pthread_mutex_lock(&lock);
     waiting = &errand;
     if (writer_bell)
         bell_ring(writer_bell);
-    while (waiting && writer_bell &&
-           pthread_cond_timedwait(&changed, &lock, &deadline) != ETIMEDOUT) {
+    while (waiting && writer_bell && now_wait(&changed, &lock, deadline)) {
     }
     if (waiting)
         error_set(err, writer_bell ? "the agent's writer does not respond, as its disk hangs or it "
@@ -43,6 +42,7 @@ bool errand_send(errand_work *work, const void *argument, struct error *err) {
         pthread_cond_wait(&changed, &lock);
     waiting = NULL;
     pthread_mutex_unlock(&lock);
+    pthread_mutex_unlock(&turn);
     return errand.result;
 }
 

@@ -1,5 +1,6 @@
 #include "agent/log.h"
 
+#include "agent/standard_error.h"
 #include "common/buffer.h"
 #include "common/text.h"
 #include <limits.h>
@@ -7,7 +8,6 @@
 #include <stdarg.h>
 #include <stdio.h>
 #include <string.h>
-#include <unistd.h>
 
 enum { KEPT_WARNINGS = 8, KEPT_SIZE = 512 };
 
@@ -35,12 +35,12 @@ void log_list_warnings(void (*take)(void *context, const char *line), void *cont
     pthread_mutex_unlock(&lock);
 }
 
-/* Not through stderr's FILE, whose lock and buffer belong to the application. */
 __attribute__((format(printf, 1, 0))) static void write_line(const char *format, va_list args) {
-    char line[PATH_MAX];
-    vsnprintf(line, sizeof line, format, args);
-    text_clean(line);
-    dprintf(STDERR_FILENO, "sampler: %s\n", line);
+    char text[PATH_MAX], line[sizeof text + sizeof "sampler: \n"];
+    vsnprintf(text, sizeof text, format, args);
+    text_clean(text);
+    snprintf(line, sizeof line, "sampler: %s\n", text);
+    standard_error_print(line);
 }
 
 void log_notice(const char *format, ...) {

@@ -1,6 +1,10 @@
 #include "agent/status.h"
 
 #include "agent/clock/now.h"
+#include "agent/clock/seccomp.h"
+#include "agent/connection.h"
+#include "agent/envoy.h"
+#include "agent/job.h"
 #include "agent/log.h"
 #include "common/control.h"
 #include <pthread.h>
@@ -50,7 +54,20 @@ static void put_recording(struct buffer *message, const struct status *status) {
     control_put_number(message, "missedByReaders", status->missed_by_readers);
     for (int i = 0; i < HEALTH_FIELD_COUNT; i++)
         control_put_number(message, health_keys[i], status->health[i]);
-    log_list_warnings(put_warning, message);
+}
+
+/* What limits the agent in this process. */
+static void put_limits(struct buffer *message) {
+    struct error why;
+    if (!connection_is_possible(&why))
+        control_put(message, "unavailable", why.text);
+    if (envoy_is_stalled() || job_is_any_stalled())
+        control_put(message, "waiting",
+                    "the JVM does not respond, as when a thread keeps it from a safepoint, so "
+                    "what needs it is queued");
+    if (seccomp_is_on())
+        control_put(message, "seccomp",
+                    "a filter is on, so perf is used only if a child process has survived it");
 }
 
 void status_put(struct buffer *message) {
@@ -61,4 +78,6 @@ void status_put(struct buffer *message) {
     if (latest.began)
         put_recording(message, &latest);
     pthread_mutex_unlock(&lock);
+    put_limits(message);
+    log_list_warnings(put_warning, message);
 }

@@ -204,7 +204,7 @@ enum status command_main(int argc, char **argv) {
         print_overview(stderr);
         return STATUS_BAD_USAGE;
     }
-    struct error err = {""};
+    struct error err = {0};
     enum status status = dispatch(argc - 1, argv + 1, &err);
     if (status == STATUS_DONE && fflush(stdout) != 0) {
         error_set(&err, "standard output: cannot write: %s", strerror(errno));

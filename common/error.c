@@ -1,11 +1,12 @@
 #include "common/error.h"
 
 #include "common/text.h"
+#include <errno.h>
 #include <stdarg.h>
 #include <stdio.h>
 
 bool error_set(struct error *err, const char *format, ...) {
-    struct error line;
+    struct error line = {.option = NULL};
     va_list args;
     va_start(args, format);
     vsnprintf(line.text, sizeof line.text, format, args);
@@ -13,4 +14,15 @@ bool error_set(struct error *err, const char *format, ...) {
     text_clean(line.text);
     *err = line;
     return false;
+}
+
+bool error_blame(struct error *err, const char *option) {
+    err->option = option;
+    return false;
+}
+
+bool error_blame_path(struct error *err, const char *option, int cause) {
+    bool is_bad = cause == ENOENT || cause == ENOTDIR || cause == EISDIR || cause == ELOOP ||
+                  cause == ENAMETOOLONG || cause == EACCES || cause == EROFS;
+    return error_blame(err, is_bad ? option : NULL);
 }

@@ -73,6 +73,6 @@
       "With off, load and wait for sampler start")                                                 \
     X(control, "control", value_text, CONTROL_DEFAULT_FOLDER, "off", 0, CONTROL_FOLDER_MAX,        \
       "a folder, or off", "Where to put the socket that the tool talks to")                        \
-    X(onerror, "onerror", value_word, "exit", NULL, 0, 0, "exit or warn",                          \
-      "With warn, the JVM runs on if the recording cannot begin")                                  \
+    X(onerror, "onerror", value_word, "auto", NULL, 0, 0, "auto, exit or warn",                    \
+      "Whether the JVM stops if recording cannot begin; auto does only for a bad option")          \
     X(quiet, "quiet", value_switch, "off", NULL, 0, 0, "no value, on or off", "Print only warnings")

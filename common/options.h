@@ -10,7 +10,7 @@ enum { CONTROL_FOLDER_MAX = 80 };
 
 enum timer_kind { TIMER_AUTO, TIMER_POSIX, TIMER_PERF };
 enum hot_check { HOT_ASYNC, HOT_SYNC };
-enum on_error { ON_ERROR_EXIT, ON_ERROR_WARN };
+enum on_error { ON_ERROR_AUTO, ON_ERROR_EXIT, ON_ERROR_WARN };
 
 /* A duration, or else an amount of bytes or samples. Both are 0 for `off`. */
 struct extent {

@@ -145,7 +145,7 @@ static void allow_faults(const ucontext_t *context) {
 
 static uintptr_t own_java_thread(const struct thread *thread) {
     uintptr_t java_thread = thread->java_thread;
-    return java_thread == java_thread_current() ? java_thread : 0;
+    return java_thread && java_thread_is_current(java_thread) ? java_thread : 0;
 }
 
 static enum activity activity_of(const struct thread *thread, const ucontext_t *context) {
@@ -222,10 +222,8 @@ static void charge(struct capture *capture, struct thread *thread, struct sample
         health_add(HEALTH_thinned, 1);
 }
 
-static void handle(struct capture *capture, const siginfo_t *info, const ucontext_t *context) {
-    struct thread *thread = threads_find((pid_t)syscall(SYS_gettid));
-    if (!thread || !thread->has_timer)
-        return;
+static void handle(struct capture *capture, struct thread *thread, const siginfo_t *info,
+                   const ucontext_t *context) {
     struct sample sample = {.time = now(), .thread = threads_index(thread), .state = STATE_RUNNING};
     int64_t time = time_of_signal(capture, thread, info);
     if (time > 0) {
@@ -240,8 +238,14 @@ void capture_handler(int signal, siginfo_t *info, void *context) {
     (void)signal;
     int saved_errno = errno;
     struct capture *capture = capture_enter();
-    if (capture)
-        handle(capture, info, context);
+    struct thread *thread = capture ? threads_find((pid_t)syscall(SYS_gettid)) : NULL;
+    if (thread) {
+        thread->is_in_handler =
+            true; /* Before has_timer is read: timers_disarm does the reverse. */
+        if (thread->has_timer)
+            handle(capture, thread, info, context);
+        atomic_store_explicit(&thread->is_in_handler, false, memory_order_release);
+    }
     capture_leave();
     errno = saved_errno;
 }

@@ -258,7 +258,7 @@ enum health_field naming_finish(struct naming *naming, uintptr_t thread,
     if (naming->request_count == 0)
         return naming->java_count ? HEALTH_walkedFromCache : HEALTH_walkedNative;
     naming->trace.count = 0;
-    if (thread && context && naming->askable)
+    if (thread && context && naming->askable && java_thread_jni(thread))
         ask_jvm(naming, thread, context);
     bool answered = true;
     for (unsigned i = 0; i < naming->request_count; i++) {

@@ -9,10 +9,15 @@
 #include "agent/capture/guard.h"
 #include "agent/capture/peek.h"
 #include "agent/log.h"
+#include "agent/symbols/imports.h"
 #include "common/hash.h"
 #include <dlfcn.h>
+#include <errno.h>
 #include <libunwind.h>
+#include <pthread.h>
 #include <stdio.h>
+#include <sys/mman.h>
+#include <unistd.h>
 
 enum { CACHE_SIZE = 1 << 14, MAX_LOADS = 16, SYMBOL_SHIFT = 40, FIRST_SYMBOL = 0x1000 };
 
@@ -203,9 +208,36 @@ static void *find(void *handle, const char *name) {
     return dlsym(handle, symbol);
 }
 
-void rule_load_library(void) {
-    if (library.space)
-        return;
+/* libunwind's initialisation gets ready to check addresses in its own address space, which we do
+ * not use. For that it calls mincore, for which systemd's filter kills, and opens a pipe that it
+ * keeps. So for that moment, and on this thread alone, both calls fail. */
+static _Thread_local bool is_initialising;
+
+static int mincore_unless_initialising(void *start, size_t size, unsigned char *pages) {
+    errno = ENOSYS;
+    return is_initialising ? -1 : mincore(start, size, pages);
+}
+
+static int pipe_unless_initialising(int fds[2], int flags) {
+    errno = ENOSYS;
+    return is_initialising ? -1 : pipe2(fds, flags);
+}
+
+/* It must not fall to a signal handler. */
+static void initialise(void *handle, int (*set_caching)(unw_addr_space_t, unw_caching_policy_t),
+                       unw_addr_space_t space) {
+    void *its_mincore = imports_exchange(handle, "mincore", (void *)mincore_unless_initialising);
+    void *its_pipe = imports_exchange(handle, "pipe2", (void *)pipe_unless_initialising);
+    is_initialising = true;
+    set_caching(space, UNW_CACHE_NONE);
+    is_initialising = false;
+    if (its_mincore)
+        imports_exchange(handle, "mincore", its_mincore);
+    if (its_pipe)
+        imports_exchange(handle, "pipe2", its_pipe);
+}
+
+static void load(void) {
     /* The agent's RPATH does not apply to what libunwind itself needs. */
     dlopen("liblzma.so.5", RTLD_NOW | RTLD_LOCAL);
     dlopen("libunwind.so.8", RTLD_NOW | RTLD_LOCAL);
@@ -231,11 +263,18 @@ void rule_load_library(void) {
     bool is_whole = create && set_caching && library.init_remote && library.step &&
                     library.get_reg && library.search_table;
     library.space = is_whole ? create(&accessors, 0) : NULL;
-    /* This also runs libunwind's own initialisation, which must not fall to a handler. */
     if (library.space)
-        set_caching(library.space, UNW_CACHE_NONE);
+        initialise(handle, set_caching, library.space);
     else
         LOG_WARNING_ONCE(
             ARCH_UNWIND_LIBRARY
             " cannot be used, so native stacks will lack frames; install libunwind 1.6 or later");
+}
+
+void rule_load_library(void) {
+    static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+    pthread_mutex_lock(&lock);
+    if (!library.space)
+        load();
+    pthread_mutex_unlock(&lock);
 }

@@ -1,12 +1,16 @@
 #include "agent/clock/census.h"
 
+#include "agent/background.h"
+#include "agent/capture/guard.h"
 #include "agent/clock/now.h"
 #include "agent/clock/tasks.h"
 #include "agent/clock/timers.h"
 #include "agent/health.h"
 #include "agent/hotspot/java_thread.h"
 #include "agent/hotspot/jvm.h"
+#include "agent/hotspot/layout.h"
 #include "agent/log.h"
+#include "common/buffer.h"
 #include "common/hash.h"
 #include <stdio.h>
 #include <stdlib.h>
@@ -21,6 +25,8 @@ static struct {
     const struct options *options; /* NULL while stopped. */
     struct capture *capture;
     int64_t began;
+    bool has_table;
+    struct buffer released; /* Global references that wait to be deleted. */
 } census;
 
 static void set_selected(struct thread *thread, bool selected) {
@@ -88,7 +94,8 @@ static void enter_java_thread(JNIEnv *jni, jthread object, uintptr_t java_thread
     jobject reference = (*jni)->NewGlobalRef(jni, object);
     threads_lock();
     struct thread *thread = census.options && reference ? threads_find(tid) : NULL;
-    bool was_found = thread != NULL, is_known = thread && thread->java_thread == java_thread;
+    bool was_found = thread != NULL,
+         is_known = thread && thread->object && thread->java_thread == java_thread;
     if (thread && !is_known && thread->object) { /* It has attached again, as another Thread. */
         retire(thread);
         thread = NULL;
@@ -144,13 +151,18 @@ static bool enter_other_thread(pid_t tid, bool is_new) {
     return thread != NULL;
 }
 
-void census_mark_agent_thread(void) {
+bool census_enter_agent_thread(int *allowed) {
     pid_t tid = (pid_t)syscall(SYS_gettid);
-    if (!threads_find(tid))
-        enter_other_thread(tid, true);
-    struct thread *thread = threads_find(tid);
-    if (thread)
+    bool is_recording = capture_enter() != NULL;
+    if (is_recording && !threads_find(tid))
+        enter_other_thread(tid, false);
+    struct thread *thread = is_recording ? threads_find(tid) : NULL;
+    if (thread) {
         thread->is_agent = true;
+        background_allow_signal(timers_signal(), allowed);
+    }
+    capture_leave();
+    return is_recording;
 }
 
 static bool enter_listed_threads(bool are_new) {
@@ -214,61 +226,82 @@ bool census_name(const struct thread *thread, char name[THREAD_NAME_SIZE], int64
     return java_name != NULL;
 }
 
-static void read_name(JNIEnv *jni, struct thread *thread) {
-    jobject object = thread->object;
-    char *name = jni && object ? read_java_name(jni, object) : NULL;
-    if (!name)
-        return;
-    threads_lock();
-    free(thread->java_name);
-    thread->java_name = name;
+/* With the lock, which it lets go of for the call. A recording can end during that, and another
+ * begin. So it returns the entry anew, or NULL if that is no longer the same thread's. */
+static struct thread *read_name(JNIEnv *jni, uint32_t index) {
+    jobject object = threads_at(index)->object;
+    if (!jni || !object)
+        return threads_at(index);
     threads_unlock();
+    char *name = read_java_name(jni, object);
+    threads_lock();
+    bool is_same =
+        census.has_table && index < threads_limit() && threads_at(index)->object == object;
+    if (is_same && name) {
+        char *old = threads_at(index)->java_name;
+        threads_at(index)->java_name = name;
+        name = old;
+    }
+    free(name);
+    return is_same ? threads_at(index) : NULL;
 }
 
 void census_read_names(JNIEnv *jni) {
-    for (uint32_t i = 0; i < threads_limit(); i++) {
-        struct thread *thread = threads_at(i);
-        if (thread->wants_name) {
-            thread->wants_name = false;
-            read_name(jni, thread);
-        }
-    }
+    threads_lock();
+    for (uint32_t i = 0; census.has_table && i < threads_limit(); i++)
+        if (threads_at(i)->wants_name && atomic_exchange(&threads_at(i)->wants_name, false))
+            read_name(jni, i);
+    threads_unlock();
 }
 
 void census_apply_filter(JNIEnv *jni) {
-    for (uint32_t i = 0; i < threads_limit(); i++) {
-        struct thread *thread = threads_at(i);
-        char os_name[OS_NAME_SIZE] = "";
-        if (thread->phase != PHASE_LIVE)
+    threads_lock();
+    for (uint32_t i = 0; census.options && i < threads_limit(); i++) {
+        struct thread *thread = threads_at(i)->phase == PHASE_LIVE ? read_name(jni, i) : NULL;
+        if (!thread || thread->phase != PHASE_LIVE)
             continue;
-        read_name(jni, thread);
-        if (!thread->object)
+        char os_name[OS_NAME_SIZE] = "";
+        if (!thread->java_name)
             tasks_read_name(thread->tid, os_name);
-        threads_lock();
         const char *name = thread->java_name ? thread->java_name : os_name;
-        if (thread->phase == PHASE_LIVE)
-            set_selected(thread, options_select_thread(census.options, name));
-        threads_unlock();
+        set_selected(thread, options_select_thread(census.options, name));
     }
+    threads_unlock();
+}
+
+struct thread *census_release(struct thread *thread) {
+    threads_lock();
+    jobject object = atomic_exchange(&thread->object, NULL);
+    census.released.failed = false;
+    if (object)
+        buffer_append(&census.released, (const void *)&object, sizeof(jobject));
+    free(thread->java_name);
+    thread->java_name = NULL;
+    struct thread *next = threads_move(thread, LIST_SPARE);
+    threads_unlock();
+    return next;
 }
 
 void census_free_released(JNIEnv *jni) {
     threads_lock();
-    struct thread *thread = threads_take(LIST_RELEASED);
+    struct buffer released = census.released;
+    census.released = (struct buffer){0};
     threads_unlock();
-    while (thread) {
-        if (jni)
-            (*jni)->DeleteGlobalRef(jni, thread->object);
-        threads_lock();
-        free(thread->java_name);
-        thread->java_name = NULL;
-        thread->object = NULL;
-        thread = threads_move(thread, LIST_SPARE);
-        threads_unlock();
-    }
+    for (size_t i = 0; i < released.size / sizeof(jobject); i++)
+        (*jni)->DeleteGlobalRef(jni, ((const jobject *)released.data)[i]);
+    buffer_free(&released);
 }
 
-static void enter_java_threads(JNIEnv *jni) {
+/* Those of census_enter_unannounced that JVMTI does not list have ended, unseen. */
+static void forget_unannounced(void) {
+    threads_lock();
+    for (uint32_t i = 0; census.options && i < threads_limit(); i++)
+        if (!threads_at(i)->object)
+            threads_at(i)->java_thread = 0;
+    threads_unlock();
+}
+
+void census_enter_java_threads(JNIEnv *jni) {
     jint count = 0;
     jthread *objects = NULL;
     (*jvm.ti)->GetAllThreads(jvm.ti, &count, &objects);
@@ -281,16 +314,38 @@ static void enter_java_threads(JNIEnv *jni) {
         (*jni)->DeleteLocalRef(jni, objects[i]);
     }
     (*jvm.ti)->Deallocate(jvm.ti, (unsigned char *)objects);
+    forget_unannounced();
 }
 
-void census_start(JNIEnv *jni, const struct options *options, struct capture *capture) {
+/* The JVM's list also has its compilers and helpers, which have no Java frames. */
+static void enter_unannounced(uintptr_t java_thread) {
+    pid_t tid = java_thread_tid(java_thread);
+    if (tid <= 0 || now_cpu(tid) < 0 ||
+        (java_thread_state(java_thread) != THREAD_IN_JAVA &&
+         !java_thread_anchor(java_thread + vm.thread_anchor).sp))
+        return;
+    enter_other_thread(tid, false);
+    threads_lock();
+    struct thread *thread = threads_find(tid);
+    if (thread && !thread->object)
+        thread->java_thread = java_thread;
+    threads_unlock();
+}
+
+void census_enter_unannounced(void) {
+    guard_install();
+    java_thread_list(enter_unannounced);
+}
+
+void census_enter_other_threads(void) { enter_listed_threads(false); }
+
+void census_start(const struct options *options, struct capture *capture) {
     threads_lock();
     census.options = options;
     census.capture = capture;
     census.began = now();
+    census.has_table = true;
     threads_unlock();
-    enter_java_threads(jni);
-    enter_listed_threads(false);
 }
 
 void census_stop(void) {
@@ -299,5 +354,11 @@ void census_stop(void) {
     for (uint32_t i = 0; i < threads_limit(); i++)
         if (threads_at(i)->phase == PHASE_LIVE)
             retire(threads_at(i));
+    threads_unlock();
+}
+
+void census_close(void) {
+    threads_lock();
+    census.has_table = false;
     threads_unlock();
 }

@@ -7,18 +7,28 @@
 
 enum { THREAD_NAME_SIZE = 512 };
 
-/* On a Java thread, with ThreadStart and ThreadEnd enabled. Enters the threads that exist. */
-void census_start(JNIEnv *jni, const struct options *options, struct capture *capture);
+/* From here on, threads that are announced are entered. Those that exist come in through
+ * census_enter_java_threads, and then census_enter_other_threads. */
+void census_start(const struct options *options, struct capture *capture);
+void census_enter_other_threads(void);
+
+/* Between those two, if the JVM does not answer. Enters the Java threads by reading its memory.
+ * They have the kernel's names until census_enter_java_threads has run. */
+void census_enter_unannounced(void);
 
 /* Retires every thread. Later events are ignored. */
 void census_stop(void);
+
+/* Before the thread table is freed. The envoy may still be inside one of its functions. */
+void census_close(void);
 
 /* For the JVMTI events, on the thread itself. */
 void census_java_thread_started(JNIEnv *jni, jthread object);
 void census_java_thread_ended(void);
 
-/* Keeps the calling thread's blocked time out of the recording. */
-void census_mark_agent_thread(void);
+/* For the agent's Java threads, at any time. Has the caller sampled while it runs, but not while it
+ * is blocked. *allowed is as for background_allow_signal. Returns whether there is a recording. */
+bool census_enter_agent_thread(int *allowed);
 
 /* One thread only. Finds threads that began or ended unannounced; true if any began. */
 bool census_look_around(void);
@@ -31,13 +41,20 @@ void census_audit(bool is_last, int64_t (*recent_cpu)(uint32_t index));
 /* A thread's name as last read. Returns whether it is a Java thread, which also has a number. */
 bool census_name(const struct thread *thread, char name[THREAD_NAME_SIZE], int64_t *number);
 
-/* The rest are for the envoy only, since it frees the entries. `jni` may be NULL. */
+/* The writer, once it is done with a retired entry. Returns the next, as threads_move does. */
+struct thread *census_release(struct thread *thread);
+
+/* The rest are for the envoy only, since it deletes the references that the entries hold. */
+
+/* With ThreadStart and ThreadEnd enabled. */
+void census_enter_java_threads(JNIEnv *jni);
 
 /* Reads again the name of each Java thread that has wants_name set. */
 void census_read_names(JNIEnv *jni);
 
-/* Applies the `thread` option again, since it can change and threads can be renamed. */
+/* Applies the `thread` option again, since it can change and threads can be renamed. `jni` may be
+ * NULL. */
 void census_apply_filter(JNIEnv *jni);
 
-/* Makes the entries that the writer has released ready for new threads. */
+/* Lets go of the Thread objects of the entries that the writer has released. */
 void census_free_released(JNIEnv *jni);

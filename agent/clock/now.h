@@ -1,6 +1,8 @@
 /* Clocks, in nanoseconds. Signal-safe. */
 #pragma once
 #include "common/units.h"
+#include <pthread.h>
+#include <stdbool.h>
 #include <stdint.h>
 #include <sys/types.h>
 #include <time.h>
@@ -37,9 +39,10 @@ static inline struct timespec now_as_timespec(int64_t nanos) {
     return (struct timespec){nanos / SECOND, nanos % SECOND};
 }
 
-/* For the timed waits of pthreads. */
-static inline struct timespec now_deadline(int64_t patience) {
-    return now_as_timespec(now_on(CLOCK_REALTIME) + patience);
+/* Not signal-safe. Returns false at the deadline, which is on the clock of now(). */
+static inline bool now_wait(pthread_cond_t *changed, pthread_mutex_t *lock, int64_t deadline) {
+    struct timespec until = now_as_timespec(deadline);
+    return pthread_cond_clockwait(changed, lock, CLOCK_MONOTONIC, &until) == 0;
 }
 
 static inline int64_t earlier(int64_t a, int64_t b) { return a < b ? a : b; }

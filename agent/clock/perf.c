@@ -1,6 +1,7 @@
 #include "agent/clock/perf.h"
 
 #include "agent/clock/now.h"
+#include "agent/clock/seccomp.h"
 #include "agent/log.h"
 #include <errno.h>
 #include <fcntl.h>
@@ -20,7 +21,17 @@ static int open_event(pid_t tid, int64_t period) {
     return (int)syscall(SYS_perf_event_open, &event, tid, -1, -1, PERF_FLAG_FD_CLOEXEC);
 }
 
+static void try_event(void) { open_event(0, SECOND); }
+
+static bool is_survivable(struct error *err) {
+    static struct seccomp_trial trial = {.make = try_event};
+    return seccomp_lets_live(&trial, err) ||
+           error_set(err, "perf is not used: %s; allow perf_event_open there", err->text);
+}
+
 bool perf_check(struct error *err) {
+    if (!is_survivable(err))
+        return false;
     int descriptor = open_event(0, SECOND);
     if (descriptor < 0)
         return error_set(err,
@@ -34,6 +45,15 @@ bool perf_check(struct error *err) {
 void *perf_open(pid_t tid, int64_t period, int signal, int *descriptor) {
     struct f_owner_ex owner = {F_OWNER_TID, tid};
     void *page = MAP_FAILED;
+    struct error why;
+    if (!is_survivable(&why)) {
+        LOG_WARNING_ONCE(
+            "further threads are sampled at the kernel's tick, with weights to match: %s",
+            why.text);
+        return NULL;
+    }
+    if (now_cpu(tid) < 0) /* It has ended, and another process can have its id. */
+        return NULL;
     int event = *descriptor = open_event(tid, period);
     if (event >= 0 && fcntl(event, F_SETSIG, signal) == 0 &&
         fcntl(event, F_SETOWN_EX, &owner) == 0 && fcntl(event, F_SETFL, O_ASYNC) == 0)

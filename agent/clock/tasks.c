@@ -1,6 +1,6 @@
 #include "agent/clock/tasks.h"
 
-#include "agent/descriptors.h"
+#include "agent/background.h"
 #include "agent/log.h"
 #include <dirent.h>
 #include <errno.h>
@@ -11,12 +11,22 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-static DIR *folder;
+/* It stays open, since it takes nothing from the application. */
+static _Atomic(DIR *) listing;
 
-void tasks_open(void) {
-    folder = opendir("/proc/self/task");
-    descriptors_hold(folder ? dirfd(folder) : -1);
-    if (!folder)
+/* On a thread with the private table. NULL without /proc. */
+static DIR *get_folder(void) {
+    DIR *folder = listing, *other = NULL;
+    if (!folder && (folder = opendir("/proc/self/task")) &&
+        !atomic_compare_exchange_strong(&listing, &other, folder)) {
+        closedir(folder);
+        return other;
+    }
+    return folder;
+}
+
+void tasks_check(void) {
+    if (!get_folder())
         log_warning("/proc/self/task: %s; only running Java threads are sampled unless /proc is "
                     "mounted",
                     strerror(errno));
@@ -25,43 +35,67 @@ void tasks_open(void) {
                          "CPU counts as blocked; use a kernel with CONFIG_SCHED_INFO");
 }
 
-void tasks_close(void) {
-    if (folder) {
-        descriptors_forget(dirfd(folder));
-        closedir(folder);
-    }
-    folder = NULL;
-}
-
 long tasks_count(void) {
     struct stat status;
+    DIR *folder = listing;
     return folder && !fstat(dirfd(folder), &status) ? (long)status.st_nlink - 2 : 0;
 }
 
 void tasks_rewind(void) {
+    DIR *folder = listing;
     if (folder)
         rewinddir(folder);
 }
 
 pid_t tasks_next(void) {
+    DIR *folder = listing;
     for (const struct dirent *entry; folder && (entry = readdir(folder)) != NULL;)
         if (entry->d_name[0] != '.')
             return (pid_t)strtol(entry->d_name, NULL, 10);
     return 0;
 }
 
+struct reading {
+    char path[32];
+    char *text;
+    size_t size;
+    ssize_t length;
+};
+
+static void read_privately(void *argument) {
+    struct reading *reading = argument;
+    DIR *folder = get_folder();
+    int fd = folder ? openat(dirfd(folder), reading->path, O_RDONLY | O_CLOEXEC) : -1;
+    if (fd >= 0) {
+        reading->length = read(fd, reading->text, reading->size);
+        close(fd);
+    }
+}
+
 /* Reads a short file, without its last line's end. */
 static bool read_line(pid_t tid, const char *file, char *line, size_t size) {
-    char path[32];
-    snprintf(path, sizeof path, "%d/%s", tid, file);
-    int descriptor = folder ? openat(dirfd(folder), path, O_RDONLY | O_CLOEXEC) : -1;
-    if (descriptor < 0)
-        return false;
-    ssize_t length = read(descriptor, line, size);
-    close(descriptor);
-    if (length > 0)
-        line[length - 1] = '\0';
-    return length > 0;
+    struct reading reading = {.text = line, .size = size};
+    struct error unused;
+    snprintf(reading.path, sizeof reading.path, "%d/%s", tid, file);
+    background_call(read_privately, &reading, &unused);
+    if (reading.length > 0)
+        line[reading.length - 1] = '\0';
+    return reading.length > 0;
+}
+
+/* The number after `key` in its status. */
+static bool read_status(pid_t tid, const char *key, int base, uint64_t *number) {
+    char text[4096];
+    const char *row = read_line(tid, "status", text, sizeof text) ? strstr(text, key) : NULL;
+    *number = row ? strtoull(row + strlen(key), NULL, base) : 0;
+    return row != NULL;
+}
+
+/* The letter that ps shows, or 0. */
+static char read_state(pid_t tid) {
+    char line[256];
+    const char *name_end = read_line(tid, "stat", line, sizeof line) ? strrchr(line, ')') : NULL;
+    return (char)(name_end && name_end[1] ? name_end[2] : 0);
 }
 
 void tasks_read_name(pid_t tid, char name[OS_NAME_SIZE]) {
@@ -75,18 +109,23 @@ int64_t tasks_read_delay(pid_t tid) {
 }
 
 bool tasks_takes_signal(pid_t tid, int signal) {
-    static const char key[] = "\nSigBlk:";
-    char text[4096];
-    const char *row = read_line(tid, "status", text, sizeof text) ? strstr(text, key) : NULL;
-    return row && signal > 0 && !(strtoull(row + strlen(key), NULL, 16) >> (signal - 1) & 1);
+    uint64_t blocked;
+    return read_status(tid, "\nSigBlk:", 16, &blocked) && signal > 0 &&
+           !(blocked >> (signal - 1) & 1);
 }
 
 int64_t tasks_read_queued_signals(void) {
-    static const char key[] = "\nSigQ:";
-    char text[4096];
-    const char *row = read_line(getpid(), "status", text, sizeof text) ? strstr(text, key) : NULL;
-    return row ? strtoll(row + strlen(key), NULL, 10) : 0;
+    uint64_t count;
+    read_status(getpid(), "\nSigQ:", 10, &count);
+    return (int64_t)count;
 }
+
+long tasks_count_filters(pid_t tid) {
+    uint64_t count;
+    return read_status(tid, "\nSeccomp_filters:", 10, &count) ? (long)count : -1;
+}
+
+bool tasks_is_runnable(pid_t tid) { return read_state(tid) == 'R'; }
 
 bool tasks_read_blocked(pid_t tid, struct position *at) {
     char line[256];
@@ -102,6 +141,6 @@ bool tasks_read_blocked(pid_t tid, struct position *at) {
         at->sp = last ? strtoull(last, NULL, 16) : 0;
         return at->sp != 0;
     }
-    const char *name_end = read_line(tid, "stat", line, sizeof line) ? strrchr(line, ')') : NULL;
-    return name_end && name_end[1] && (name_end[2] == 'S' || name_end[2] == 'D');
+    char state = read_state(tid);
+    return state == 'S' || state == 'D';
 }

@@ -8,9 +8,8 @@
 
 enum { OS_NAME_SIZE = 16 };
 
-/* An entry whose thread has ended goes to the watcher, the writer and the envoy, and is then used
- * again. */
-enum thread_list { LIST_RETIRED, LIST_SETTLED, LIST_RELEASED, LIST_SPARE, LIST_COUNT };
+/* An entry whose thread has ended goes to the watcher and the writer, and is then used again. */
+enum thread_list { LIST_RETIRED, LIST_SETTLED, LIST_SPARE, LIST_COUNT };
 
 enum thread_phase { PHASE_ENDED, PHASE_LIVE };
 
@@ -29,6 +28,7 @@ struct thread {
     _Atomic uint64_t os_name[OS_NAME_SIZE / sizeof(uint64_t)];
 
     _Atomic bool wants_name; /* For census_read_names. */
+    _Atomic bool is_in_handler;
 
     /* Changed under the lock. */
     char *java_name; /* As last read. NULL if `object` is, or for want of memory. */

@@ -9,6 +9,8 @@
 #include "agent/log.h"
 #include "common/hash.h"
 #include <errno.h>
+#include <sched.h>
+#include <string.h>
 #include <sys/resource.h>
 
 static struct {
@@ -62,15 +64,24 @@ static bool take_free_signal(void) {
     return take_signal(SIGURG) || take_signal(SIGSTKFLT) || take_signal(SIGPWR);
 }
 
+/* When the queue of a real-time signal overflows, the kernel sends SIGIO instead, which ends the
+ * process. */
+bool timers_can_use_perf(const struct options *options, struct error *why) {
+    return options->signal < SIGRTMIN
+               ? perf_check(why)
+               : error_set(
+                     why,
+                     "perf cannot safely send a real-time signal; leave the signal option out");
+}
+
 /* On failure, changes nothing. */
 static bool set_pace(const struct options *options, struct error *err) {
     struct pace *pace = timers.pace;
     int64_t period = shorter_interval(options->java, options->native);
     bool wants_perf = period && (options->timer == TIMER_PERF ||
                                  (options->timer == TIMER_AUTO && period < pace->tick));
-    /* When their queue overflows, the kernel sends SIGIO instead, which ends the process. */
-    struct error why = {"perf cannot safely send a real-time signal; leave the signal option out"};
-    bool has_perf = wants_perf && timers.signal < SIGRTMIN && perf_check(&why);
+    struct error why;
+    bool has_perf = wants_perf && timers_can_use_perf(options, &why);
     if (wants_perf && !has_perf && options->timer == TIMER_PERF)
         return error_set(err, "timer=perf: %s, or use timer=posix", why.text);
     if (wants_perf && !has_perf)
@@ -80,6 +91,18 @@ static bool set_pace(const struct options *options, struct error *err) {
     pace->intervals[ACTIVITY_JAVA] = options->java;
     pace->intervals[ACTIVITY_NATIVE] = options->native;
     pace->period = period;
+    return true;
+}
+
+/* A sandbox can lack them. Too many of them is not such a cause. */
+static bool check_timers(struct error *err) {
+    timer_t timer;
+    if (timer_create(now_cpu_clock(0, CPU_EXACT), &(struct sigevent){.sigev_notify = SIGEV_NONE},
+                     &timer) == 0)
+        timer_delete(timer);
+    else if (errno != EAGAIN)
+        return error_set(err, "this system gives threads no CPU timers (%s); allow timer_create",
+                         strerror(errno));
     return true;
 }
 
@@ -93,11 +116,15 @@ bool timers_start(const struct options *options, struct pace *pace, struct error
     timers.credit = 0;
     timers.pace = pace;
     timers.may_move = !options->signal;
-    if (options->signal && !take_signal((int)options->signal))
-        return error_set(err,
-                         "signal=%d: it already has a handler; choose another, or leave the "
-                         "option out",
-                         (int)options->signal);
+    if (!check_timers(err))
+        return false;
+    if (options->signal && !take_signal((int)options->signal)) {
+        error_set(err,
+                  "signal=%d: it already has a handler; choose another, or leave the "
+                  "option out",
+                  (int)options->signal);
+        return error_blame(err, "signal");
+    }
     if (!options->signal && !take_free_signal())
         return error_set(err, "SIGURG, SIGSTKFLT and SIGPWR all have handlers; name a free signal "
                               "with signal=NUMBER");
@@ -143,11 +170,16 @@ void timers_arm(struct thread *thread) {
     const struct pace *pace = timers.pace;
     if (thread->has_timer || !pace->period || !timers.signal || !create_timer(thread))
         return;
+    int64_t cpu = now_cpu(thread->tid);
+    if (cpu < 0) { /* The thread has just ended. */
+        timer_delete(thread->timer);
+        return;
+    }
     timers.count++;
     thread->perf_page = NULL;
     thread->tried_perf = false;
-    int64_t first = meter_start(&thread->meter, pace, now_cpu(thread->tid),
-                                hash_word((uint64_t)now(), (uint64_t)thread->tid));
+    int64_t first =
+        meter_start(&thread->meter, pace, cpu, hash_word((uint64_t)now(), (uint64_t)thread->tid));
     struct itimerspec expiry = {now_as_timespec(pace->period), now_as_timespec(first)};
     thread->has_timer = true;
     timer_settime(thread->timer, 0, &expiry, NULL);
@@ -177,6 +209,9 @@ void timers_disarm(struct thread *thread) {
         timer_delete(thread->timer);
         perf_close(thread->perf_page);
         timers.count--;
+        /* A handler that began before must be done with the meter before that is set anew. */
+        while (thread->is_in_handler)
+            sched_yield();
     }
 }
 

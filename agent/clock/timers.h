@@ -6,6 +6,10 @@
 /* Chooses the signal and the kind of timer, installs the handler and fills in *pace. */
 bool timers_start(const struct options *options, struct pace *pace, struct error *err);
 
+/* On a thread with the private descriptor table, as are timers_start, timers_change and
+ * timers_add_perf. */
+bool timers_can_use_perf(const struct options *options, struct error *why);
+
 /* Applies new intervals to every thread. On failure, changes nothing. */
 bool timers_change(const struct options *options, struct error *err);
 

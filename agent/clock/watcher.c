@@ -148,7 +148,7 @@ bool watcher_start(struct capture *capture, struct error *err) {
     watcher.cpu = watcher.search_cost = 0;
     plan_looks();
     watcher.alert_until = now() + ALERT_TIME;
-    if (!background_start(&watcher.thread, "sampler-watcher", watch, NULL, err))
+    if (!background_start(&watcher.thread, TABLE_PRIVATE, "sampler-watcher", watch, NULL, err))
         watcher.capture = NULL;
     return watcher.capture != NULL;
 }

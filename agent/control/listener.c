@@ -3,11 +3,10 @@
 #include "agent/background.h"
 #include "agent/clock/now.h"
 #include "agent/control/requests.h"
-#include "agent/descriptors.h"
-#include "agent/output/claim.h"
 #include "common/control.h"
 #include "common/hash.h"
 #include <errno.h>
+#include <fcntl.h>
 #include <limits.h>
 #include <poll.h>
 #include <stdio.h>
@@ -18,28 +17,89 @@
 #include <sys/un.h>
 #include <unistd.h>
 
-enum { BACKLOG = 16, NAMES_TO_TRY = 8, PATIENCE_SECONDS = 2, RETRY_MILLIS = 100 };
+enum {
+    BACKLOG = 16,
+    NAMES_TO_TRY = 8,
+    PATIENCE_SECONDS = 2,
+    RETRY_MILLIS = 100,
+    CHECK_MILLIS = 1000
+};
+
+static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 
 static struct {
-    bool is_open;
-    int fd; /* Its thread closes it. */
+    bool has_thread;
+    int fd;                /* Each later socket takes the number of the first. */
+    char folder[PATH_MAX]; /* Empty while it is closed. */
     struct sockaddr_un address;
-    struct stat socket, file;
+    struct stat file;
 } listener;
-
-static bool is_same(const struct stat *a, const struct stat *b) {
-    return a->st_dev == b->st_dev && a->st_ino == b->st_ino;
-}
-
-/* An application can close descriptors that it does not know, and the number is then used again. */
-static bool is_still(int fd, const struct stat *socket) {
-    struct stat found;
-    return fstat(fd, &found) == 0 && is_same(&found, socket);
-}
 
 static bool has_file(void) {
     struct stat found;
-    return lstat(listener.address.sun_path, &found) == 0 && is_same(&found, &listener.file);
+    return listener.folder[0] && lstat(listener.address.sun_path, &found) == 0 &&
+           found.st_dev == listener.file.st_dev && found.st_ino == listener.file.st_ino;
+}
+
+/* bind follows no link and replaces nothing, so a name that someone else took is merely skipped. */
+static bool bind_in(int fd, const char *folder, struct sockaddr_un *address) {
+    char suffix[16] = "";
+    for (int i = 0; i < NAMES_TO_TRY; i++) {
+        errno = ENAMETOOLONG;
+        if (snprintf(address->sun_path, sizeof address->sun_path, "%s/" CONTROL_PREFIX "%d%s",
+                     folder, (int)getpid(), suffix) >= (int)sizeof address->sun_path)
+            return false;
+        if (bind(fd, (struct sockaddr *)address, sizeof *address) == 0)
+            return true;
+        if (errno != EADDRINUSE)
+            return false;
+        snprintf(suffix, sizeof suffix, "-%u",
+                 (unsigned)hash_word(0, (uint64_t)now()) % 1000000000U);
+    }
+    return false;
+}
+
+/* Puts a new socket in the place of any earlier one. The file gets the mode that the socket has
+ * when it is bound. */
+static bool create(const char *folder) {
+    struct sockaddr_un address = {.sun_family = AF_UNIX};
+    int fd = socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC | SOCK_NONBLOCK, 0);
+    if (fd < 0)
+        return false;
+    bool is_bound = fchmod(fd, S_IRUSR | S_IWUSR) == 0 && bind_in(fd, folder, &address);
+    bool is_made = is_bound && listen(fd, BACKLOG) == 0 &&
+                   (!listener.has_thread || dup3(fd, listener.fd, O_CLOEXEC) >= 0);
+    int cause = errno;
+    if (is_made) {
+        listener.address = address;
+        lstat(address.sun_path, &listener.file);
+    } else if (is_bound) {
+        unlink(address.sun_path);
+    }
+    if (is_made && !listener.has_thread)
+        listener.fd = fd;
+    else
+        close(fd);
+    errno = cause;
+    return is_made;
+}
+
+/* A cleaner of temporary files also removes the folders that it has emptied. */
+static void make_folders(char *path) {
+    for (char *slash = path; (slash = strchr(slash + 1, '/')) != NULL; *slash = '/') {
+        *slash = '\0';
+        mkdir(path, S_IRWXU);
+    }
+    mkdir(path, S_IRWXU);
+}
+
+static void restore_if_removed(void) {
+    pthread_mutex_lock(&lock);
+    if (listener.folder[0] && !has_file() && !create(listener.folder) && errno == ENOENT) {
+        make_folders(listener.folder);
+        create(listener.folder);
+    }
+    pthread_mutex_unlock(&lock);
 }
 
 static void answer(int connection) {
@@ -55,96 +115,70 @@ static void answer(int connection) {
         requests_refuse(connection, "only the JVM's user and root may control the profiler");
 }
 
-/* It waits in poll, since a waiting accept would reserve one of the application's descriptors. */
-static void *serve(void *argument) {
-    struct pollfd waiting = {(int)(intptr_t)argument, POLLIN, 0};
-    struct stat socket;
-    fstat(waiting.fd, &socket);
+static void *serve(void *number) {
+    int fd = (int)(intptr_t)number;
     for (;;) {
-        bool is_ready = poll(&waiting, 1, -1) > 0;
-        if (!is_still(waiting.fd, &socket))
-            return NULL;
-        if (is_ready && (waiting.revents & POLLHUP))
-            break;
-        int connection = claim_above_stdio(accept4(waiting.fd, NULL, NULL, SOCK_CLOEXEC));
-        if (connection < 0) {
+        int connection = -1;
+        if (poll(&(struct pollfd){fd, POLLIN, 0}, 1, CHECK_MILLIS) <= 0) {
+            restore_if_removed();
+        } else if ((connection = accept4(fd, NULL, NULL, SOCK_CLOEXEC)) < 0) {
             poll(NULL, 0, RETRY_MILLIS);
-            continue;
+        } else {
+            answer(connection);
         }
-        answer(connection);
-        close(connection);
     }
-    descriptors_forget(waiting.fd);
-    close(waiting.fd);
     return NULL;
 }
 
-/* bind follows no link and replaces nothing, so a name that someone else took is merely skipped. */
-static bool bind_in(int fd, const char *folder) {
-    char *path = listener.address.sun_path, suffix[16] = "";
-    listener.address.sun_family = AF_UNIX;
-    for (int i = 0; i < NAMES_TO_TRY; i++) {
-        errno = ENAMETOOLONG;
-        if (snprintf(path, sizeof listener.address.sun_path, "%s/" CONTROL_PREFIX "%d%s", folder,
-                     (int)getpid(), suffix) >= (int)sizeof listener.address.sun_path)
-            return false;
-        if (bind(fd, (struct sockaddr *)&listener.address, sizeof listener.address) == 0)
-            return true;
-        if (errno != EADDRINUSE)
-            return false;
-        snprintf(suffix, sizeof suffix, "-%u",
-                 (unsigned)hash_word(0, (uint64_t)now()) % 1000000000U);
-    }
-    return false;
+static bool refuse_folder(const char *folder, struct error *err) {
+    int cause = errno;
+    error_set(err,
+              "control=%s: cannot make a socket there: %s; name a folder with a short path that "
+              "this user can write to, or use control=off",
+              folder, strerror(cause));
+    return error_blame_path(err, "control", cause);
 }
 
-/* The file gets the mode that the socket has when it is bound. */
-static bool create(const char *folder) {
+static bool open_in(const char *folder, struct error *err) {
     char absolute[PATH_MAX];
-    int fd = realpath(folder, absolute)
-                 ? claim_above_stdio(socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC | SOCK_NONBLOCK, 0))
-                 : -1;
-    if (fd < 0)
-        return false;
-    bool is_bound = fchmod(fd, S_IRUSR | S_IWUSR) == 0 && bind_in(fd, absolute);
-    if (!is_bound || listen(fd, BACKLOG) != 0) {
-        int cause = errno;
-        if (is_bound)
-            unlink(listener.address.sun_path);
-        close(fd);
-        errno = cause;
-        return false;
+    if (has_file())
+        return true;
+    if (!realpath(folder, absolute) || !create(absolute))
+        return refuse_folder(folder, err);
+    memcpy(listener.folder, absolute, sizeof absolute);
+    listener.has_thread =
+        listener.has_thread || background_start(NULL, TABLE_PRIVATE, "sampler-control", serve,
+                                                (void *)(intptr_t)listener.fd, err);
+    if (!listener.has_thread) {
+        unlink(listener.address.sun_path);
+        close(listener.fd);
+        listener.folder[0] = '\0';
     }
-    fstat(fd, &listener.socket);
-    lstat(listener.address.sun_path, &listener.file);
-    listener.fd = descriptors_hold(fd);
-    return listener.is_open = true;
+    return listener.has_thread;
+}
+
+struct opening {
+    const char *folder;
+    struct error *err;
+    bool is_open;
+};
+
+static void open_privately(void *argument) {
+    struct opening *opening = argument;
+    pthread_mutex_lock(&lock);
+    opening->is_open = open_in(opening->folder, opening->err);
+    pthread_mutex_unlock(&lock);
 }
 
 bool listener_open(const char *folder, struct error *err) {
-    if (listener.is_open && has_file() && is_still(listener.fd, &listener.socket))
-        return true;
-    listener_close();
-    if (!create(folder))
-        return error_set(
-            err,
-            "control=%s: cannot make a socket there: %s; name a folder with a short path that this "
-            "user can write to, or use control=off",
-            folder, strerror(errno));
-    pthread_t thread;
-    if (!background_start(&thread, "sampler-control", serve, (void *)(intptr_t)listener.fd, err)) {
-        listener_close();
-        close(listener.fd);
-        return false;
-    }
-    pthread_detach(thread);
-    return true;
+    struct opening opening = {folder, err, false};
+    return background_call(open_privately, &opening, err) && opening.is_open;
 }
 
 void listener_close(void) {
-    if (listener.is_open && has_file())
+    pthread_mutex_lock(&lock);
+    if (has_file())
         unlink(listener.address.sun_path);
-    if (listener.is_open && is_still(listener.fd, &listener.socket))
-        shutdown(listener.fd, SHUT_RDWR);
-    listener.is_open = false;
+    listener.folder[0] = '\0';
+    pthread_mutex_unlock(&lock);
 }

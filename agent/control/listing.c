@@ -2,9 +2,11 @@
 
 #include "agent/api/clients.h"
 #include "agent/calls/methods.h"
+#include "agent/capture/guard.h"
+#include "agent/connection.h"
 #include "agent/counters/counters.h"
 #include "agent/health.h"
-#include "agent/hotspot/jvm.h"
+#include "agent/job.h"
 #include "common/control.h"
 #include <string.h>
 
@@ -13,6 +15,7 @@ enum { LONGEST_TEXT = CONTROL_MESSAGE_MAX / 2 };
 /* The messages are sent only when all are made, so a slow reader holds no lock. */
 struct reply {
     struct buffer messages;
+    bool is_by_thread;
     const struct metric *counter; /* Whose parts are being listed. */
 };
 
@@ -53,26 +56,35 @@ static void take_part(void *context, const char *thread, int64_t id, int64_t cou
     buffer_append(&reply->messages, "", 1);
 }
 
-bool listing_send_counters(int connection, const char *by, struct error *err) {
-    JNIEnv *jni = jvm_attach_or_refuse("sampler-control", err);
-    if (!jni)
-        return false;
-    struct reply reply = {0};
-    begin_reply(&reply.messages);
+static bool list_counters(JNIEnv *jni, void *data, struct error *err) {
+    (void)err;
+    struct reply *reply = data;
+    begin_reply(&reply->messages);
+    guard_install();
     clients_find(jni);
-    if (strcmp(by, "thread") == 0) {
+    if (reply->is_by_thread) {
         for (unsigned i = 0; i < metrics_total(); i++)
-            if ((reply.counter = metrics_at(i))->spec.kind == METRIC_COUNTER)
-                counters_list_parts(jni, reply.counter, take_part, &reply);
-    } else {
-        counters_read(jni);
-        counters_list(take_entry, &reply);
-        for (int field = 0; field < HEALTH_FIELD_COUNT; field++) {
-            struct perf_entry entry = health_entry((enum health_field)field);
-            take_entry(&reply, &entry);
-        }
+            if ((reply->counter = metrics_at(i))->spec.kind == METRIC_COUNTER)
+                counters_list_parts(jni, reply->counter, take_part, reply);
+        return true;
     }
-    (*jvm.vm)->DetachCurrentThread(jvm.vm);
+    counters_read(jni);
+    counters_list(take_entry, reply);
+    for (int field = 0; field < HEALTH_FIELD_COUNT; field++) {
+        struct perf_entry entry = health_entry((enum health_field)field);
+        take_entry(reply, &entry);
+    }
+    return true;
+}
+
+static void discard_reply(void *reply) { buffer_free(&((struct reply *)reply)->messages); }
+
+bool listing_send_counters(int connection, const char *by, struct error *err) {
+    static const struct job_kind listing = {list_counters, sizeof(struct reply), discard_reply};
+    struct reply reply = {.is_by_thread = strcmp(by, "thread") == 0};
+    if (!connection_await(err) ||
+        job_run(&listing, &reply, (struct patience){INT64_MAX, connection}, err) != JOB_DONE)
+        return false;
     send_reply(connection, &reply.messages);
     return true;
 }

@@ -2,6 +2,7 @@
 #pragma once
 #include "common/error.h"
 
-/* On the control thread. Reads the counters afresh, and sends a message for each. */
+/* On a thread with the private descriptor table. Reads the counters afresh, and sends a message for
+ * each. */
 bool listing_send_counters(int connection, const char *by, struct error *err);
 bool listing_send_calls(int connection, const char *unused, struct error *err);

@@ -1,28 +1,28 @@
 #include "agent/control/requests.h"
 
+#include "agent/background.h"
 #include "agent/control/listing.h"
 #include "agent/defaults.h"
-#include "agent/hotspot/jvm.h"
 #include "agent/recording.h"
 #include "agent/status.h"
 #include "common/control.h"
+#include <stdatomic.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
-/* The thread is a Java thread only for this long, so the application hardly ever sees it. */
-static bool begin(const char *text, int owner, struct error *err) {
+enum { MOST_THREADS = 32 };
+
+/* For as long as the tool waits. */
+static struct patience patience_of(int connection) {
+    return (struct patience){INT64_MAX, connection};
+}
+
+static bool begin(const char *preset, const char *text, struct recording_plan plan,
+                  struct error *err) {
     struct options options;
-    if (!defaults_apply(owner < 0
-                            ? "quiet"
-                            : "quiet,file=off,stream=off,ring=off,rotate=off,keep=off,duration=off",
-                        text, &options, err))
-        return false;
-    JNIEnv *jni = jvm_attach_or_refuse("sampler-control", err);
-    if (!jni)
-        return false;
-    bool started = recording_start(jni, &(struct recording_plan){&options, false, owner}, err);
-    (*jvm.vm)->DetachCurrentThread(jvm.vm);
-    return started;
+    plan.options = &options;
+    return defaults_apply(preset, text, &options, err) && recording_start(&plan, err);
 }
 
 static bool status(int connection, const char *value, struct error *err) {
@@ -31,27 +31,29 @@ static bool status(int connection, const char *value, struct error *err) {
 }
 
 static bool start(int connection, const char *value, struct error *err) {
-    (void)connection;
-    return begin(value, -1, err);
+    return begin("quiet", value,
+                 (struct recording_plan){.owner = -1, .patience = patience_of(connection)}, err);
 }
 
 static bool set(int connection, const char *value, struct error *err) {
-    (void)connection;
-    return recording_change(value, err);
+    return recording_change(value, patience_of(connection), err);
 }
 
 static bool stop(int connection, const char *value, struct error *err) {
-    (void)connection, (void)value;
-    return recording_stop(err);
+    (void)value;
+    return recording_stop(patience_of(connection), err);
 }
 
 static bool stream(int connection, const char *value, struct error *err) {
     (void)value;
-    return recording_stream(connection, err);
+    return recorder_stream(connection, err);
 }
 
 static bool record(int connection, const char *value, struct error *err) {
-    return begin(value, connection, err);
+    return begin(
+        "quiet,file=off,stream=off,ring=off,rotate=off,keep=off,duration=off", value,
+        (struct recording_plan){.owner = connection, .patience = {PATIENCE_STALL, connection}},
+        err);
 }
 
 static bool dump(int connection, const char *value, struct error *err) {
@@ -59,23 +61,24 @@ static bool dump(int connection, const char *value, struct error *err) {
     long long last = strtoll(value, &end, 10);
     if (*end || last < 0)
         return error_set(err, "dump %.40s: not a number of nanoseconds", value);
-    return recording_dump(connection, last, err);
+    return recorder_dump(connection, last, err);
 }
 
 static const struct verb {
     const char *name;
     bool (*run)(int connection, const char *value, struct error *err);
     bool has_own_reply; /* If it succeeds: more follows that. */
+    bool may_wait;      /* For the JVM, the disk or the tool. */
 } verbs[] = {
-    {"status", status, false},
-    {"start", start, false},
-    {"set", set, false},
-    {"stop", stop, false},
-    {"stream", stream, true},
-    {"record", record, true},
-    {"dump", dump, true},
-    {"counters", listing_send_counters, true},
-    {"calls", listing_send_calls, true},
+    {"status", status, false, false},
+    {"start", start, false, true},
+    {"set", set, false, true},
+    {"stop", stop, false, true},
+    {"stream", stream, true, true},
+    {"record", record, true, true},
+    {"dump", dump, true, true},
+    {"counters", listing_send_counters, true, true},
+    {"calls", listing_send_calls, true, true},
 };
 
 void requests_refuse(int connection, const char *reason) {
@@ -83,9 +86,46 @@ void requests_refuse(int connection, const char *reason) {
     control_put(&reply, "error", reason);
     control_send(connection, &reply);
     buffer_free(&reply);
+    close(connection);
 }
 
-static bool carry_out(int connection, const char *key, struct error *err) {
+struct request {
+    int connection;
+    const struct verb *verb;
+    struct buffer message;
+};
+
+static atomic_uint threads;
+
+static void release(struct request *request) {
+    buffer_free(&request->message);
+    free(request);
+}
+
+static void *carry_out(void *argument) {
+    struct request *request = argument;
+    struct buffer reply = {0};
+    struct error err;
+    int connection = request->connection;
+    if (!request->verb->run(connection, control_value((const char *)request->message.data), &err)) {
+        requests_refuse(connection, err.text);
+    } else {
+        if (!request->verb->has_own_reply) {
+            status_put(&reply);
+            control_send(connection, &reply);
+        }
+        close(connection);
+    }
+    buffer_free(&reply);
+    release(request);
+    threads--;
+    return NULL;
+}
+
+/* Takes over the request, unless it returns false. A process that can start no thread can still
+ * dump or stop its recording. */
+static bool dispatch(struct request *request, struct error *err) {
+    const char *key = (const char *)request->message.data;
     const struct verb *verb = verbs, *end = verbs + sizeof verbs / sizeof *verbs;
     while (verb < end && strcmp(verb->name, key) != 0)
         verb++;
@@ -94,22 +134,30 @@ static bool carry_out(int connection, const char *key, struct error *err) {
                          "%.40s: the agent in that JVM, version " SAMPLER_VERSION ", has no such "
                          "request; use the tool of the same version",
                          key);
-    if (!verb->run(connection, control_value(key), err))
-        return false;
-    if (!verb->has_own_reply) {
-        struct buffer reply = {0};
-        status_put(&reply);
-        control_send(connection, &reply);
-        buffer_free(&reply);
-    }
+    if (verb->may_wait && threads == MOST_THREADS)
+        return error_set(err, "%d requests are waiting already; interrupt one of them",
+                         MOST_THREADS);
+    request->verb = verb;
+    threads++;
+    if (!verb->may_wait ||
+        !background_start(NULL, TABLE_PRIVATE, "sampler-request", carry_out, request, err))
+        carry_out(request);
     return true;
 }
 
 void requests_answer(int connection) {
-    struct buffer request = {0};
+    struct request *request = calloc(1, sizeof *request);
     struct error err;
-    if (control_receive(connection, &request) &&
-        !carry_out(connection, (const char *)request.data, &err))
+    if (!request) {
+        close(connection);
+        return;
+    }
+    request->connection = connection;
+    if (!control_receive(connection, &request->message)) {
+        close(connection);
+        release(request);
+    } else if (!dispatch(request, &err)) {
         requests_refuse(connection, err.text);
-    buffer_free(&request);
+        release(request);
+    }
 }

@@ -2,15 +2,12 @@
 
 #include "agent/api/clients.h"
 #include "agent/background.h"
-#include "agent/capture/capture.h"
 #include "agent/capture/guard.h"
 #include "agent/capture/peek.h"
 #include "agent/clock/census.h"
 #include "agent/clock/now.h"
-#include "agent/clock/timers.h"
 #include "agent/hotspot/jvm.h"
 #include "agent/log.h"
-#include <errno.h>
 #include <stdlib.h>
 
 #define PATIENCE (50 * MILLISECOND)
@@ -88,23 +85,12 @@ static void read_all(JNIEnv *jni, uintptr_t self) {
     }
 }
 
-/* Returns whether there is a recording. */
-static bool join_recording(int *allowed) {
-    bool is_recording = capture_enter() != NULL;
-    if (is_recording) {
-        census_mark_agent_thread();
-        background_allow_signal(timers_signal(), allowed);
-    }
-    capture_leave();
-    return is_recording;
-}
-
 static void *serve(void *number) {
     uintptr_t self = (uintptr_t)number;
     int allowed = 0;
-    join_recording(&allowed);
+    census_enter_agent_thread(&allowed);
     JNIEnv *jni = jvm_attach("sampler-gauges");
-    bool stays = join_recording(&allowed);
+    bool stays = census_enter_agent_thread(&allowed);
     pthread_mutex_lock(&lock);
     while (gauges.worker == self && (stays || gauges.is_asked)) {
         if (!gauges.is_asked) {
@@ -147,13 +133,11 @@ static bool has_any(void) {
 }
 
 static void hire(void) {
-    pthread_t thread;
     struct error err;
     if (gauges.threads == MOST_THREADS) {
         LOG_WARNING_ONCE("%d gauges hang, so no others are read until one returns", MOST_THREADS);
-    } else if (background_start(&thread, "sampler-gauges", serve, (void *)++gauges.last_worker,
-                                &err)) {
-        pthread_detach(thread);
+    } else if (background_start(NULL, TABLE_SHARED, "sampler-gauges", serve,
+                                (void *)++gauges.last_worker, &err)) {
         gauges.worker = gauges.last_worker;
         gauges.threads++;
     }
@@ -162,7 +146,7 @@ static void hire(void) {
 void gauges_read(void) {
     if (!has_any())
         return;
-    struct timespec deadline = now_deadline(PATIENCE);
+    int64_t deadline = now() + PATIENCE;
     pthread_mutex_lock(&lock);
     for (unsigned i = 0; i < metrics_total(); i++)
         if (gauges.read_since[i] && now() - gauges.read_since[i] > HANG)
@@ -175,16 +159,16 @@ void gauges_read(void) {
     gauges.is_asked = true;
     pthread_cond_broadcast(&changed);
     while (gauges.worker && !is_behind && (gauges.is_asked || gauges.is_busy) &&
-           pthread_cond_timedwait(&changed, &lock, &deadline) != ETIMEDOUT) {
+           now_wait(&changed, &lock, deadline)) {
     }
     pthread_mutex_unlock(&lock);
 }
 
 void gauges_stop(void) {
-    struct timespec deadline = now_deadline(PATIENCE);
+    int64_t deadline = now() + PATIENCE;
     pthread_mutex_lock(&lock);
     dismiss();
-    while (gauges.threads && pthread_cond_timedwait(&changed, &lock, &deadline) != ETIMEDOUT) {
+    while (gauges.threads && now_wait(&changed, &lock, deadline)) {
     }
     pthread_mutex_unlock(&lock);
 }

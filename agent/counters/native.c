@@ -4,11 +4,8 @@
 #include "agent/clock/tasks.h"
 #include "agent/counters/slots.h"
 #include "agent/symbols/roles.h"
-#include <fcntl.h>
-#include <stdio.h>
 #include <string.h>
 #include <sys/prctl.h>
-#include <unistd.h>
 
 /* One more count of a thread's block says that it is the compiler's. */
 enum { IS_COMPILER = METRIC_LIMIT };
@@ -72,14 +69,9 @@ struct listing {
 
 static void take_part(void *context, pid_t tid, uint64_t count) {
     const struct listing *listing = context;
-    char path[64], name[OS_NAME_SIZE + 1] = "(ended threads)";
-    snprintf(path, sizeof path, "/proc/self/task/%d/comm", tid);
-    int fd = tid ? open(path, O_RDONLY | O_CLOEXEC) : -1;
-    ssize_t size = fd < 0 ? 0 : read(fd, name, OS_NAME_SIZE);
-    if (size > 0)
-        name[size - 1] = '\0';
-    if (fd >= 0)
-        close(fd);
+    char name[OS_NAME_SIZE] = "(ended threads)";
+    if (tid)
+        tasks_read_name(tid, name);
     listing->take(listing->context, name, tid, (int64_t)count);
 }
 

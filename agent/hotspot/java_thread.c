@@ -8,10 +8,10 @@
 #include <pthread.h>
 
 static jfieldID address_field, number_field, name_field;
-static uintptr_t jni_offset;
+static _Atomic uintptr_t jni_offset;
 /* HotSpot keeps its Thread under this key for its own signal handlers. Unlike GetEnv, reading it
- * never allocates. */
-static pthread_key_t key;
+ * never allocates. Until it is known, this is no key. */
+static _Atomic pthread_key_t key = PTHREAD_KEYS_MAX;
 
 bool java_thread_load(JNIEnv *jni, jobject self, struct error *err) {
     jclass type = (*jni)->FindClass(jni, "java/lang/Thread");
@@ -21,10 +21,8 @@ bool java_thread_load(JNIEnv *jni, jobject self, struct error *err) {
     (*jni)->ExceptionClear(jni);
     uintptr_t thread = number_field ? java_thread_of(jni, self) : 0;
     jni_offset = (uintptr_t)jni - thread;
-    for (key = 0; thread && key < PTHREAD_KEYS_MAX; key++)
-        if (java_thread_current() == thread)
-            return true;
-    return error_set(err, "this JVM keeps its threads where sampler cannot find them; use HotSpot");
+    return (thread && java_thread_is_current(thread)) ||
+           error_set(err, "this JVM keeps its threads where sampler cannot find them; use HotSpot");
 }
 
 uintptr_t java_thread_of(JNIEnv *jni, jobject thread) {
@@ -49,7 +47,29 @@ uintptr_t java_thread_number_offset(void) { return jvm_field_offset(number_field
 
 uintptr_t java_thread_current(void) { return (uintptr_t)pthread_getspecific(key); }
 
-JNIEnv *java_thread_jni(uintptr_t thread) { return (JNIEnv *)(thread + jni_offset); }
+bool java_thread_is_current(uintptr_t thread) {
+    for (pthread_key_t each = 0; key == PTHREAD_KEYS_MAX && each < PTHREAD_KEYS_MAX; each++)
+        if ((uintptr_t)pthread_getspecific(each) == thread)
+            key = each;
+    return java_thread_current() == thread;
+}
+
+void java_thread_list(void (*take)(uintptr_t thread)) {
+    enum { MOST = 1 << 20 };
+    if (layout_has(vm.thread_list)) {
+        uintptr_t list = peek(vm.thread_list), threads = peek(list + vm.list_threads);
+        for (uint32_t i = 0; i < peek32(list + vm.list_length) && i < MOST; i++)
+            take(peek(threads + i * sizeof threads));
+    } else if (layout_has(vm.first_thread)) {
+        uintptr_t thread = peek(vm.first_thread);
+        for (int i = 0; thread && i < MOST; i++, thread = peek(thread + vm.thread_next))
+            take(thread);
+    }
+}
+
+JNIEnv *java_thread_jni(uintptr_t thread) {
+    return jni_offset ? (JNIEnv *)(thread + jni_offset) : NULL;
+}
 
 pid_t java_thread_tid(uintptr_t thread) {
     return (pid_t)peek32(peek(thread + vm.thread_os) + vm.os_thread_id);

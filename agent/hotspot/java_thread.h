@@ -23,10 +23,18 @@ uintptr_t java_thread_number_offset(void);
 /* As jvm_thread_name, which searches the list of all threads. No exception may be pending. */
 void java_thread_name(JNIEnv *jni, jobject thread, char *out, size_t size);
 
-/* The JVM's Thread for the caller: a JavaThread, one of the JVM's own, or 0. */
+/* The JVM's Thread for the caller: a JavaThread, one of the JVM's own, or 0. It is always 0 before
+ * java_thread_load or java_thread_is_current has succeeded. */
 uintptr_t java_thread_current(void);
+bool java_thread_is_current(uintptr_t thread);
 
+/* Gives those of the JVM's own list, without its lock. Some may be gone or be nonsense, unless the
+ * JVM is at a safepoint. */
+void java_thread_list(void (*take)(uintptr_t thread));
+
+/* NULL before java_thread_load. */
 JNIEnv *java_thread_jni(uintptr_t thread);
+
 pid_t java_thread_tid(uintptr_t thread);
 unsigned java_thread_state(uintptr_t thread);
 uintptr_t java_thread_stack_high(uintptr_t thread);

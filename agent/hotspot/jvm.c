@@ -1,6 +1,5 @@
 #include "agent/hotspot/jvm.h"
 
-#include "agent/background.h"
 #include "agent/capture/fault_chain.h"
 #include "agent/capture/guard.h"
 #include "agent/hotspot/code.h"
@@ -9,7 +8,6 @@
 #include "agent/hotspot/java_thread.h"
 #include "agent/hotspot/layout.h"
 #include "agent/hotspot/method.h"
-#include <poll.h>
 #include <stdatomic.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -22,39 +20,9 @@ const void *jvm_address(void) { return (const void *)(*jvm.vm)->GetEnv; }
 
 static void release(void *memory) { (*jvm.ti)->Deallocate(jvm.ti, memory); }
 
-/* Until JDK 8, whose JVMTI is version 1, HotSpot had numbers of its own: 25 came with Java 8. */
-static int java_version(void) {
-    jint version = 0;
-    (*jvm.ti)->GetVersionNumber(jvm.ti, &version);
-    int major = (version & JVMTI_VERSION_MASK_MAJOR) >> JVMTI_VERSION_SHIFT_MAJOR;
-    char text[64];
-    jvm_property("java.vm.version", text, sizeof text);
-    long first = strtol(text, NULL, 10);
-    return major > 1 ? (int)first : (int)first - 17;
-}
-
-/* Each call of GetEnv makes another environment. Between the OnLoad and the live phase, where an
- * attach can fall, HotSpot makes none and says that the thread is detached. */
-static jint get_environment(void) {
-    enum { PATIENCE_MILLIS = 10000 };
-    jint result = JNI_OK;
-    for (int i = 0; !jvm.ti && i < PATIENCE_MILLIS; i++) {
-        result = (*jvm.vm)->GetEnv(jvm.vm, (void **)&jvm.ti, JVMTI_VERSION_1_2);
-        if (result != JNI_EDETACHED)
-            break;
-        poll(NULL, 0, 1);
-    }
-    return result;
-}
-
-bool jvm_connect(JavaVM *java_vm, struct error *err) {
+bool jvm_load(JavaVM *java_vm, struct error *err) {
     jvm.vm = java_vm;
-    jint result = get_environment();
-    if (result == JNI_EDETACHED)
-        return error_set(err, "the JVM is starting or exiting; try again");
-    if (result != JNI_OK)
-        return error_set(err, "this JVM has no JVMTI; use a full HotSpot JVM");
-    if (!layout_load(jvm_address(), java_version(), err))
+    if (!layout_load(jvm_address(), err))
         return false;
     bool given, *everywhere = layout_flag("DebugNonSafepoints", &given);
     if (everywhere && !given)
@@ -73,11 +41,14 @@ static jobject find_system_group(JNIEnv *jni) {
     return group;
 }
 
-bool jvm_inspect(JNIEnv *jni, struct error *err) {
+void jvm_prepare_walks(void) {
     fault_chain_end_in((jvm_fault_handler *)vm.handle_fault);
     guard_install();
     code_load();
     heap_load();
+}
+
+bool jvm_inspect(JNIEnv *jni, struct error *err) {
     system_group = system_group ? system_group : find_system_group(jni);
     jthread self = NULL;
     (*jvm.ti)->GetCurrentThread(jvm.ti, &self);
@@ -95,39 +66,6 @@ JNIEnv *jvm_attach(const char *name) {
     if ((*jvm.vm)->AttachCurrentThreadAsDaemon(jvm.vm, (void **)&jni, &arguments) != JNI_OK)
         return NULL;
     return jni;
-}
-
-JNIEnv *jvm_attach_or_refuse(const char *name, struct error *err) {
-    JNIEnv *jni = jvm_attach(name);
-    if (!jni)
-        error_set(err, "the JVM would not take another thread, as its heap is full or it is "
-                       "exiting; try again, and next time start it with -agentpath");
-    return jni;
-}
-
-struct job {
-    jvm_work *work;
-    void *argument;
-    struct error *err;
-    bool is_done;
-};
-
-static void *do_job(void *argument) {
-    struct job *job = argument;
-    JNIEnv *jni = jvm_attach_or_refuse("sampler-steer", job->err);
-    if (jni) {
-        job->is_done = job->work(jni, job->argument, job->err);
-        (*jvm.vm)->DetachCurrentThread(jvm.vm);
-    }
-    return NULL;
-}
-
-bool jvm_run(jvm_work *work, void *argument, struct error *err) {
-    struct job job = {work, argument, err, false};
-    pthread_t thread;
-    if (background_start(&thread, "sampler-steer", do_job, &job, err))
-        pthread_join(thread, NULL);
-    return job.is_done;
 }
 
 void jvm_class_name(jclass type, char *out, size_t size) {
@@ -237,6 +175,11 @@ void jvm_property(const char *name, char *out, size_t size) {
     char *value = NULL;
     (*jvm.ti)->GetSystemProperty(jvm.ti, name, &value);
     take_text(value, out, size);
+}
+
+void jvm_static_text(uintptr_t field, char *out, size_t size) {
+    const char *text = layout_has(field) ? *(const char *const *)field : NULL;
+    snprintf(out, size, "%s", text ? text : "");
 }
 
 void jvm_thread_name(JNIEnv *jni, jthread thread, char *out, size_t size) {

@@ -9,11 +9,14 @@ struct jvm {
     jvmtiEnv *ti;
 };
 
-/* Constant once jvm_connect has succeeded. */
+/* Each is set once: see connection.h. */
 extern struct jvm jvm;
 
-/* Gets JVMTI and the JVM's layout, and has the compilers record where inlined code comes from. */
-bool jvm_connect(JavaVM *java_vm, struct error *err);
+/* Reads the JVM's layout, and has the compilers record where inlined code comes from. */
+bool jvm_load(JavaVM *java_vm, struct error *err);
+
+/* Once the JVM is initialised. Finds its code and its heap, and calls nothing in it. */
+void jvm_prepare_walks(void);
 
 /* Once the JVM is initialised, on a Java thread. */
 bool jvm_inspect(JNIEnv *jni, struct error *err);
@@ -25,12 +28,6 @@ void jvm_set_event(jvmtiEvent event, bool enabled);
 
 /* Attaches the caller as a daemon, outside the application's thread groups. NULL on failure. */
 JNIEnv *jvm_attach(const char *name);
-JNIEnv *jvm_attach_or_refuse(const char *name, struct error *err);
-
-/* Runs `work` on a new Java thread, and waits for that. The caller may be a virtual thread, or none
- * of the JVM's. */
-typedef bool jvm_work(JNIEnv *jni, void *argument, struct error *err);
-bool jvm_run(jvm_work *work, void *argument, struct error *err);
 
 /* HotSpot's id of an instance field is two bits of flags, its offset and, in a debug build, a hash
  * of its class. The lowest bit tells of the hash (runtime/jfieldIDWorkaround.hpp). */
@@ -60,6 +57,9 @@ bool jvm_rations_ids(void);
 /* Each writes UTF-8, cut to fit, or "" if there is none. */
 void jvm_property(const char *name, char *out, size_t size);
 void jvm_thread_name(JNIEnv *jni, jthread thread, char *out, size_t size);
+
+/* The same for a static `const char *` of the layout. It needs no call into the JVM. */
+void jvm_static_text(uintptr_t field, char *out, size_t size);
 
 /* The same for a String. It needs no JVMTI. */
 void jvm_string_text(JNIEnv *jni, jstring string, char *out, size_t size);

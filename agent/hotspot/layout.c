@@ -2,6 +2,7 @@
 
 #include <dlfcn.h>
 #include <stddef.h>
+#include <stdlib.h>
 #include <string.h>
 
 enum { OLDEST_JAVA = 8, NEWEST_JAVA = 25, MAX_NAMES = 3, ORIGIN_MASK = 0xf };
@@ -48,8 +49,14 @@ static uintptr_t look_up(const struct table *fields, const struct table *types, 
 }
 
 static bool refuse(struct error *err, const char *missing) {
-    return error_set(err, "this JVM (Java %d) has no %s; use a HotSpot JVM of Java %d to %d",
-                     vm.java_version, missing, OLDEST_JAVA, NEWEST_JAVA);
+    return error_set(err, "this JVM has no %s; use a HotSpot JVM of Java %d to %d", missing,
+                     OLDEST_JAVA, NEWEST_JAVA);
+}
+
+/* Before modules, HotSpot had numbers of its own: 25 came with Java 8. */
+static int read_version(void *jvm, uintptr_t release) {
+    int first = (int)strtol(*(const char *const *)release, NULL, 10);
+    return dlsym(jvm, "JVM_DefineModule") ? first : first - 17;
 }
 
 static bool read_tables(void *jvm, struct error *err) {
@@ -70,6 +77,17 @@ static bool read_tables(void *jvm, struct error *err) {
     };
     if (!fields.first || !types.first)
         return refuse(err, "gHotSpotVMStructs");
+    uintptr_t release = look_up(&fields, &types, LAYOUT_RELEASE);
+    if (!layout_has(release))
+        return refuse(err, LAYOUT_RELEASE);
+    vm.java_version = read_version(jvm, release);
+    /* The tables do not tell all: frame slots and what a jmethodID is go by version. */
+    if (vm.java_version < OLDEST_JAVA || vm.java_version > NEWEST_JAVA)
+        return error_set(err,
+                         "this JVM is of Java %d, whose layout sampler " SAMPLER_VERSION
+                         " does not "
+                         "know; use a newer sampler, or a HotSpot JVM of Java %d to %d",
+                         vm.java_version, OLDEST_JAVA, NEWEST_JAVA);
     for (const struct row *row = rows; row < rows + sizeof rows / sizeof *rows; row++) {
         uintptr_t value = LAYOUT_ABSENT;
         for (int i = 0; i < MAX_NAMES && row->names[i] && !layout_has(value); i++)
@@ -78,16 +96,13 @@ static bool read_tables(void *jvm, struct error *err) {
             return refuse(err, row->names[0]);
         *row->value = value;
     }
+    vm.list_jvms = dlsym(jvm, "JNI_GetCreatedJavaVMs");
     vm.handle_fault = dlsym(jvm, "JVM_handle_linux_signal");
     vm.async_get_call_trace = dlsym(jvm, "AsyncGetCallTrace");
     return vm.async_get_call_trace || refuse(err, "AsyncGetCallTrace");
 }
 
-bool layout_load(const void *inside_jvm, int java_version, struct error *err) {
-    vm.java_version = java_version;
-    /* The tables do not tell all: frame slots and what a jmethodID is go by version. */
-    if (java_version < OLDEST_JAVA || java_version > NEWEST_JAVA)
-        return refuse(err, "layout that sampler knows");
+bool layout_load(const void *inside_jvm, struct error *err) {
     Dl_info library;
     void *jvm =
         dladdr(inside_jvm, &library) ? dlopen(library.dli_fname, RTLD_LAZY | RTLD_NOLOAD) : NULL;

@@ -3,6 +3,8 @@
 #include "common/error.h"
 #include <stdint.h>
 
+#define LAYOUT_RELEASE "Abstract_VM_Version._s_vm_release"
+
 /* Each row: our name, whether a JVM without it is refused, and its names in the JVM's tables
  * from JDK 8 to 25. "Type.field" gives an offset, or the address of a static; "Type" a size. */
 #define LAYOUT_ROWS(X)                                                                             \
@@ -14,6 +16,14 @@
     X(flag_origin, NEEDED, "JVMFlag._flags", "Flag._flags")                                        \
     X(arguments, OPTIONAL, "Arguments._jvm_args_array")                                            \
     X(argument_count, OPTIONAL, "Arguments._num_jvm_args")                                         \
+    X(vm_release, NEEDED, LAYOUT_RELEASE)                                                          \
+    X(vm_description, OPTIONAL, "Abstract_VM_Version._s_internal_vm_info_string")                  \
+    X(java_command, OPTIONAL, "Arguments._java_command")                                           \
+    X(first_thread, OPTIONAL, "Threads._thread_list")                                              \
+    X(thread_next, OPTIONAL, "JavaThread._next")                                                   \
+    X(thread_list, OPTIONAL, "ThreadsSMRSupport._java_thread_list")                                \
+    X(list_length, OPTIONAL, "ThreadsList._length")                                                \
+    X(list_threads, OPTIONAL, "ThreadsList._threads")                                              \
     X(only_heap, OPTIONAL, "CodeCache._heap")                                                      \
     X(heaps, OPTIONAL, "CodeCache._heaps")                                                         \
     X(array_length, NEEDED, "GrowableArrayBase._len", "GenericGrowableArray._len")                 \
@@ -127,7 +137,8 @@
 struct layout {
     LAYOUT_ROWS(LAYOUT_AS_FIELD)
     int java_version;
-    void *async_get_call_trace, *handle_fault;
+    void *async_get_call_trace, *handle_fault,
+        *list_jvms; /* Functions. The last two may be NULL. */
 };
 
 /* Constant once layout_load has succeeded. */
@@ -137,7 +148,7 @@ static inline bool layout_has(uintptr_t row) { return row != LAYOUT_ABSENT; }
 
 /* Reads the tables of the library that holds `inside_jvm`, any address in it. Refuses a JVM that
  * is not HotSpot, or whose layout we do not know. */
-bool layout_load(const void *inside_jvm, int java_version, struct error *err);
+bool layout_load(const void *inside_jvm, struct error *err);
 
 /* The address of a -XX flag's value, or NULL. *given tells whether the user chose that value. */
 void *layout_flag(const char *name, bool *given);

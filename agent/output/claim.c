@@ -1,6 +1,5 @@
 #include "agent/output/claim.h"
 
-#include "agent/descriptors.h"
 #include <errno.h>
 #include <fcntl.h>
 #include <stdio.h>
@@ -45,8 +44,8 @@ static bool extend(char path[PATH_MAX], const char *piece) {
     return (size_t)snprintf(path + length, PATH_MAX - length, "%s", piece) < PATH_MAX - length;
 }
 
-bool claim_expand(const char *option, const char *pattern, unsigned number, char path[PATH_MAX],
-                  struct error *err) {
+static bool expand(const char *option, const char *pattern, unsigned number, char path[PATH_MAX],
+                   struct error *err) {
     const char *at = pattern;
     bool fits = true;
     path[0] = '\0';
@@ -77,19 +76,29 @@ bool claim_expand(const char *option, const char *pattern, unsigned number, char
                              option, pattern);
 }
 
+bool claim_expand(const char *option, const char *pattern, unsigned number, char path[PATH_MAX],
+                  struct error *err) {
+    return expand(option, pattern, number, path, err) || error_blame(err, option);
+}
+
 static int refuse(const char *path, const char *cause, const char *remedy, struct error *err) {
     error_set(err, "file=%.500s: %s; %s", path, cause, remedy);
+    error_blame(err, "file");
     return FAILED;
 }
 
 static int refuse_errno(const char *path, struct error *err) {
-    if (errno == ENOENT)
-        return refuse(path, "its folder does not exist", "create it, or choose another path", err);
-    if (errno == ELOOP)
-        return refuse(path, "it is another user's link", "remove it, or choose another path", err);
-    if (errno == EMFILE || errno == ENFILE)
-        return refuse(path, strerror(errno), "raise the limit (ulimit -n)", err);
-    return refuse(path, strerror(errno), "choose a path that the JVM's user can write to", err);
+    int cause = errno;
+    if (cause == ENOENT)
+        refuse(path, "its folder does not exist", "create it, or choose another path", err);
+    else if (cause == ELOOP)
+        refuse(path, "it is another user's link", "remove it, or choose another path", err);
+    else if (cause == EMFILE || cause == ENFILE)
+        refuse(path, strerror(cause), "raise the limit (ulimit -n)", err);
+    else
+        refuse(path, strerror(cause), "choose a path that the JVM's user can write to", err);
+    error_blame_path(err, "file", cause);
+    return FAILED;
 }
 
 static int refuse_kind(const char *path, const struct stat *status, struct error *err) {
@@ -104,8 +113,8 @@ static int open_safely(const char *path, int flags) {
     struct stat status;
     bool may_follow = lstat(path, &status) == 0 && S_ISLNK(status.st_mode) &&
                       (status.st_uid == geteuid() || status.st_uid == 0);
-    return claim_above_stdio(open(
-        path, flags | O_CLOEXEC | O_NONBLOCK | O_NOCTTY | (may_follow ? 0 : O_NOFOLLOW), 0666));
+    return open(path, flags | O_CLOEXEC | O_NONBLOCK | O_NOCTTY | (may_follow ? 0 : O_NOFOLLOW),
+                0666);
 }
 
 static int open_regular(const char *path, struct error *err) {
@@ -181,7 +190,7 @@ int claim_file(char path[PATH_MAX], bool overwrite, struct error *err) {
         int result = lock_and_empty(fd, name, overwrite && attempt == 0, err);
         if (result == fd) {
             memcpy(path, name, strlen(name) + 1);
-            return descriptors_hold(fd);
+            return fd;
         }
         close(fd);
         if (result == FAILED)
@@ -212,7 +221,6 @@ bool claim_fifo(const char *path, int *fd, struct error *err) {
         close(*fd);
         *fd = FAILED;
     }
-    descriptors_hold(*fd);
     return true;
 }
 
@@ -228,22 +236,15 @@ int claim_folder(char path[PATH_MAX], struct error *err) {
             break;
         if (!is_locked_elsewhere(fd)) {
             memcpy(path, name, strlen(name) + 1);
-            return descriptors_hold(fd);
+            return fd;
         }
         close(fd);
     }
+    int cause = errno;
     error_set(err, "stream=%.500s: %s; name a folder that the JVM's user owns or can create", path,
-              strerror(errno));
+              strerror(cause));
+    error_blame_path(err, "stream", cause);
     return FAILED;
-}
-
-int claim_above_stdio(int fd) {
-    if (fd < 0 || fd > STDERR_FILENO)
-        return fd;
-    int moved = fcntl(fd, F_DUPFD_CLOEXEC, STDERR_FILENO + 1), cause = errno;
-    close(fd);
-    errno = cause;
-    return moved;
 }
 
 bool claim_write(int fd, const struct buffer *bytes) {
@@ -266,8 +267,7 @@ bool claim_write(int fd, const struct buffer *bytes) {
 
 void claim_release(int fd) {
     if (fd >= 0) {
-        flock(fd, LOCK_UN); /* A child of vfork may still hold the descriptor. */
-        descriptors_forget(fd);
+        flock(fd, LOCK_UN); /* A child process of ours may have a copy for a moment. */
         close(fd);
     }
 }

@@ -25,10 +25,6 @@ int claim_folder(char path[PATH_MAX], struct error *err);
 bool claim_is_fifo(const char *path);
 bool claim_fifo(const char *path, int *fd, struct error *err);
 
-/* Moves a descriptor out of the place of a standard stream that the application has closed, or
- * what that prints would land in it. Returns the one to use, or -1. Accepts -1. */
-int claim_above_stdio(int fd);
-
 /* Writes all the bytes, or returns false with the cause in errno: ENOMEM if they are not whole. */
 bool claim_write(int fd, const struct buffer *bytes);
 

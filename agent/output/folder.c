@@ -49,8 +49,7 @@ static bool write_chunk(const struct folder *folder, const struct buffer *chunk)
     char name[NAME_SIZE];
     name_chunk(folder->written, name);
     unlinkat(folder->fd, UNFINISHED, 0);
-    int fd = claim_above_stdio(
-        openat(folder->fd, UNFINISHED, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666));
+    int fd = openat(folder->fd, UNFINISHED, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
     if (fd < 0)
         return false;
     int cause = claim_write(fd, chunk) ? 0 : errno;

@@ -23,8 +23,10 @@ static bool open_file(struct outputs *outputs, struct error *err) {
         return false;
     if (!claim_is_fifo(path))
         return series_open(&outputs->series, options, err);
-    if (options_is_on(options->rotate))
-        return error_set(err, "file=%.500s: a FIFO cannot be rotated; leave rotate out", path);
+    if (options_is_on(options->rotate)) {
+        error_set(err, "file=%.500s: a FIFO cannot be rotated; leave rotate out", path);
+        return error_blame(err, "rotate");
+    }
     return readers_add_fifo(&outputs->readers, path, err);
 }
 

@@ -2,7 +2,6 @@
 #include "agent/output/readers.h"
 
 #include "agent/clock/now.h"
-#include "agent/descriptors.h"
 #include "agent/log.h"
 #include "agent/output/chunk.h"
 #include "agent/output/claim.h"
@@ -39,7 +38,7 @@ bool readers_add_fifo(struct readers *readers, const char *path, struct error *e
 
 bool readers_add(struct readers *readers, enum reader_kind kind, int socket,
                  const struct buffer *greeting, int64_t last, struct error *err) {
-    int fd = fcntl(socket, F_DUPFD_CLOEXEC, STDERR_FILENO + 1);
+    int fd = fcntl(socket, F_DUPFD_CLOEXEC, 0);
     if (fd < 0)
         return error_set(err, "the JVM has no descriptor to spare; raise its limit (ulimit -n)");
     struct reader *reader = add(readers, kind, fd);
@@ -53,7 +52,7 @@ bool readers_add(struct readers *readers, enum reader_kind kind, int socket,
         *reader = (struct reader){.kind = READER_NONE};
         return error_set(err, "the JVM is out of memory; free some, and try again");
     }
-    fcntl(descriptors_hold(fd), F_SETFL, O_NONBLOCK);
+    fcntl(fd, F_SETFL, O_NONBLOCK);
     if (kind == READER_DUMP)
         reader->cursor = ring_begin_dump(readers->ring, last);
     return true;

@@ -1,21 +1,27 @@
-/* The options that change what the JVM itself does: `calls`, `alloc`, `live` and `lock`. On a Java
- * thread; calls take turns. */
+/* The options that change what the JVM itself does: `calls`, `alloc`, `live` and `lock`. Saying
+ * what is wanted never waits for the JVM; a Java thread then brings the JVM in line. */
 #pragma once
 #include "common/options.h"
 #include <jni.h>
 
-/* Gets what the options need of the JVM, and switches nothing on. */
-bool probes_prepare(JNIEnv *jni, const struct options *options, struct error *err);
+/* On a Java thread. Turns off in *options each probe that this JVM cannot have, and then returns
+ * false with the reason. Changes nothing in the JVM. */
+bool probes_check(JNIEnv *jni, struct options *options, struct error *err);
 
-/* Before a recording's first probes_apply. */
+/* On a Java thread. Makes the JVM as was last wanted. It can take seconds. */
+void probes_update(JNIEnv *jni);
+
+/* The rest are for any thread. */
+
+/* At the start of a recording, before its first probes_want. */
 void probes_begin(const struct options *options);
 
-/* After probes_prepare. It can take seconds. Once probes_end has begun, it does nothing. */
-void probes_apply(JNIEnv *jni, const struct options *options);
+/* NULL wants all back as it was. */
+void probes_want(const struct options *options);
 
-/* Puts all back as it was. */
-void probes_end(JNIEnv *jni);
+/* Whether probes_update has work to do, or is doing it. */
+bool probes_are_pending(void);
 
-/* Any thread. */
+bool probes_are_any_on(const struct options *options);
 bool probes_differ(const struct options *a, const struct options *b);
 size_t probes_memory(void);

@@ -3,6 +3,7 @@
 #include "agent/clock/now.h"
 #include "agent/clock/timers.h"
 #include "agent/hotspot/jvm.h"
+#include "agent/hotspot/layout.h"
 #include "common/jfr/encode.h"
 #include <fcntl.h>
 #include <stdlib.h>
@@ -27,9 +28,12 @@ static int64_t process_start_nanos(void) {
 }
 
 void about_read_jvm(struct about *about) {
-    jvm_property("java.vm.name", about->name, sizeof about->name);
-    jvm_property("java.vm.version", about->version, sizeof about->version);
-    jvm_property("sun.java.command", about->main, sizeof about->main);
+    jvm_static_text(vm.vm_description, about->name, sizeof about->name);
+    jvm_static_text(vm.vm_release, about->version, sizeof about->version);
+    jvm_static_text(vm.java_command, about->main, sizeof about->main);
+    char *details = strstr(about->name, " (");
+    if (details)
+        *details = '\0';
     about->main[strcspn(about->main, " ")] = '\0';
     about->start_millis = process_start_nanos() / MILLISECOND;
 }

@@ -3,6 +3,7 @@
 #include "agent/calls/methods.h"
 #include "agent/capture/guard.h"
 #include "agent/capture/naming.h"
+#include "agent/clock/census.h"
 #include "agent/clock/now.h"
 #include "agent/clock/timers.h"
 #include "agent/envoy.h"
@@ -233,11 +234,8 @@ bool writer_is_abandoned(struct writer *writer) {
 }
 
 static void release_retired_threads(struct writer *writer) {
-    while (writer->retired) {
-        threads_lock();
-        writer->retired = threads_move(writer->retired, LIST_RELEASED);
-        threads_unlock();
-    }
+    while (writer->retired)
+        writer->retired = census_release(writer->retired);
     envoy_ask(ENVOY_FREE, 0);
 }
 

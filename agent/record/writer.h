@@ -1,12 +1,12 @@
-/* Empties the sample queue into chunks, and hands those to the outputs. For one thread at a time.
- */
+/* Empties the sample queue into chunks, and hands those to the outputs. For one thread at a time,
+ * which has the private descriptor table. */
 #pragma once
 #include "agent/capture/capture.h"
 #include "agent/output/outputs.h"
 
 struct writer;
 
-/* On a Java thread, once the timers are chosen. Opens the outputs and writes the first chunk. The
+/* Once the timers are chosen. Opens the outputs and writes the first chunk. The
  * writer keeps its tables and buffers within `budget` bytes. Returns NULL on failure. */
 struct writer *writer_open(const struct options *options, struct capture *capture, size_t budget,
                            struct error *err);

@@ -55,7 +55,7 @@ static bool find_by_name(const char *typed, pid_t *pid, struct error *err) {
     DIR *listing = opendir("/proc");
     if (!listing)
         return error_set(err, "/proc: %s; mount it", strerror(errno));
-    struct error all = {""};
+    struct error all = {0};
     enum fit best = FIT_PART;
     size_t count = 0;
     for (struct process process; process_next(listing, &process); process_close(&process)) {

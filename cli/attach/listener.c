@@ -3,6 +3,7 @@
 #include "cli/attach/inside.h"
 #include "cli/attach/ready.h"
 #include "cli/clock.h"
+#include "cli/interrupt.h"
 #include "common/ascii.h"
 #include <errno.h>
 #include <fcntl.h>
@@ -22,6 +23,10 @@ struct knock {
     const char *trigger_name; /* Without its folder. */
     int folder, lock;
 };
+
+static bool wait_a_little(int64_t since) {
+    return !interrupt_is_due(since) && clock_wait(since, PATIENCE_SECONDS * SECOND);
+}
 
 static bool refuse_socket(const struct knock *knock, struct error *err) {
     if (errno == EPERM)
@@ -79,7 +84,7 @@ static void remove_trigger(const struct knock *knock) {
 static bool take_turn(const struct knock *knock, int64_t since) {
     struct stat status;
     while (knock->lock >= 0 && flock(knock->lock, LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK)
-        if (!clock_wait(since, PATIENCE_SECONDS * SECOND))
+        if (!wait_a_little(since))
             return false;
     return knock->lock >= 0 && fstat(knock->lock, &status) == 0 && status.st_nlink > 0;
 }
@@ -96,13 +101,13 @@ static int signal_and_wait(struct knock *knock, struct error *err) {
     for (int64_t since = clock_now();
          signalled && process_refresh(process) &&
          is_absent(connection = inside_connect(process, knock->socket));) {
-        if (clock_wait(since, PATIENCE_SECONDS * SECOND))
+        if (wait_a_little(since))
             continue;
         /* The trigger stays: without it, a signal that is handled late prints the threads. */
         error_set(err,
                   "did not open its attach socket within %d s; it may be frozen, in a long pause, "
                   "or out of threads or disk, so try again later",
-                  PATIENCE_SECONDS);
+                  (int)((clock_now() - since) / SECOND));
         return -1;
     }
     if (connection < 0)
@@ -142,7 +147,7 @@ int listener_connect(struct process *process, const struct mapped *mapped, struc
     bool again = ready_for_signal(process, mapped, err) && check_working_folder(&knock, err);
     for (int64_t since = clock_now(); again;) {
         connection = knock_once(&knock, since, &again, err);
-        if (again && !clock_wait(since, PATIENCE_SECONDS * SECOND))
+        if (again && !wait_a_little(since))
             again =
                 error_set(err, "another tool is attaching, and gets no answer; try again later");
     }
@@ -177,14 +182,18 @@ bool listener_load(int connection, const char *library, const char *options,
     int size = snprintf(text, sizeof text, "1%cload%c%s%ctrue%c%s", 0, 0, library, 0, 0, options);
     ssize_t count = send(connection, text, (size_t)size + 1, MSG_NOSIGNAL);
     size_t received = 0;
+    int64_t since = clock_now();
+    if (count > 0 &&
+        !interrupt_await_input(connection, since, since + INSIDE_PATIENCE_SECONDS * SECOND))
+        count = -1;
     while (count > 0 && received < sizeof text - 1 &&
            (count = recv(connection, text + received, sizeof text - 1 - received, 0)) > 0)
         received += (size_t)count;
     text[received] = '\0';
-    if (count < 0 && errno == EAGAIN)
+    if (count < 0 && (errno == EAGAIN || errno == EINTR))
         return error_set(
             err, "did not answer within %d s; it may be in a long pause, so try again later",
-            INSIDE_PATIENCE_SECONDS);
+            (int)((clock_now() - since) / SECOND));
     if (!received)
         return error_set(err, "hung up without an answer, as it does if it ends or if our group "
                               "is not its own; run sampler with its user and group, or as root");

@@ -67,13 +67,19 @@ static void examine_agent(struct findings *findings, struct target *target,
         else
             findings_add(findings, GRADE_LIMITS, "attach",
                          "the agent is loaded, but its socket does not answer, so the tool must "
-                         "attach; keep the socket's folder from being cleaned");
+                         "attach; let the JVM write to the socket's folder");
         return;
     }
     findings_add(findings, GRADE_FINE, "attach", "not needed: the agent is loaded, and %s",
                  target_is_recording(target) ? "recording" : "idle");
+    const char *refusal = target_value(target, "unavailable");
+    if (*refusal)
+        findings_add(findings, GRADE_BLOCKS, "recording", "%s", refusal);
+    if (*target_value(target, "waiting"))
+        findings_add(findings, GRADE_LIMITS, "recording", "%s; sampler top shows that thread",
+                     target_value(target, "waiting"));
     for (const char *key = (const char *)target->reply.data; *key; key = control_next(key))
-        if (strcmp(key, "warning") == 0)
+        if (strcmp(key, "warning") == 0 && !(*refusal && strstr(control_value(key), refusal)))
             findings_add(findings, GRADE_LIMITS, "recording", "%s", control_value(key));
 }
 

@@ -9,6 +9,7 @@
 #include <signal.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/prctl.h>
 #include <sys/syscall.h>
 #include <sys/utsname.h>
 #include <sys/wait.h>
@@ -45,7 +46,7 @@ static long setting(const char *path, long preset) {
 static bool is_self(const struct process *process) { return process->pid == getpid(); }
 
 /* Asks for the event that the agent would, in a child that has the process's rights. Returns an
- * errno, or 0. A seccomp filter can answer by killing. */
+ * errno, or 0. A seccomp filter can answer by killing, which must leave no core file. */
 static int try_perf(const struct process *process) {
     uint64_t helpful = UINT64_C(1) << CAP_SYS_ADMIN | UINT64_C(1) << PERF_CAPABILITY;
     bool is_capable = number_in(process, "status", "\nCapEff:", 16) & helpful;
@@ -57,6 +58,7 @@ static int try_perf(const struct process *process) {
                                         .sample_period = SECOND,
                                         .exclude_kernel = 1,
                                         .exclude_hv = 1};
+        prctl(PR_SET_DUMPABLE, 0);
         if (!is_capable)
             syscall(SYS_capset, &(struct __user_cap_header_struct){_LINUX_CAPABILITY_VERSION_3, 0},
                     (struct __user_cap_data_struct[2]){0});
@@ -88,8 +90,9 @@ static void examine_timers(struct findings *findings, const struct process *proc
                                      "allows them");
     else if (is_filtered && !is_self(process))
         findings_add(findings, GRADE_LIMITS, "perf",
-                     "the JVM has a seccomp filter, which may forbid it; for intervals under %.3g "
-                     "ms, allow perf_event_open there",
+                     "the JVM has a seccomp filter, so the agent does without perf unless a child "
+                     "process has survived the call; for intervals under %.3g ms, allow "
+                     "perf_event_open there",
                      millis);
     else
         findings_add(findings, GRADE_FINE, "perf", "allowed (kernel.perf_event_paranoid is %ld)",

@@ -85,6 +85,11 @@ static void print_health(const struct target *target) {
     profile_free(&profile);
 }
 
+static void print_if_any(const struct target *target, const char *label, const char *key) {
+    if (*target_value(target, key))
+        printf(LABEL "%s\n", label, target_value(target, key));
+}
+
 static void print_text(const struct target *target) {
     printf("%d (%s)\n", target->process.pid, target->name.text);
     if (target->socket < 0) {
@@ -95,6 +100,9 @@ static void print_text(const struct target *target) {
     printf(LABEL "%s%s\n", "State", target_value(target, "state"),
            has_past ? "; what follows is of the last recording" : "");
     printf(LABEL "%s\n", "Agent", target_value(target, "version"));
+    print_if_any(target, "Unavailable", "unavailable");
+    print_if_any(target, "Waiting", "waiting");
+    print_if_any(target, "Seccomp", "seccomp");
     status_print_summary(target);
     if (*target_value(target, "timer"))
         printf(LABEL "%s, signal %s\n", "Timer", target_value(target, "timer"),

@@ -6,6 +6,8 @@
 static void print_outcome(struct target *target, const char *what) {
     printf("%s %d (%s)\n", what, target->process.pid, target->name.text);
     status_print_summary(target);
+    if (*target_value(target, "waiting"))
+        fprintf(stderr, "sampler: %s\n", target_value(target, "waiting"));
     target_warn(target);
 }
 

@@ -3,14 +3,20 @@
 #include "cli/attach/inside.h"
 #include "cli/attach/load.h"
 #include "cli/attach/ready.h"
+#include "cli/clock.h"
+#include "cli/interrupt.h"
 #include "cli/profile/name.h"
 #include "common/control.h"
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/socket.h>
-#include <sys/time.h>
 #include <unistd.h>
+
+/* The agent looks for its socket once a second. */
+#define SOCKET_PATIENCE (2500 * MILLISECOND)
+#define GLANCE_PATIENCE (5 * SECOND)
+#define BETWEEN_GLANCES (500 * MILLISECOND)
 
 void target_init(struct target *target) {
     target->socket = -1;
@@ -64,7 +70,8 @@ static const char *path_in(const char *line) {
     return line;
 }
 
-bool target_dial(struct target *target) {
+/* Sets *is_listed if the agent has a socket, which its file may no longer lead to. */
+static bool dial(struct target *target, bool *is_listed) {
     const struct process *process = &target->process;
     char usual[64];
     snprintf(usual, sizeof usual, CONTROL_DEFAULT_FOLDER "/" CONTROL_PREFIX "%d",
@@ -80,11 +87,23 @@ bool target_dial(struct target *target) {
                      : NULL;
     while (rest && target->socket < 0) {
         const char *path = path_in(strsep(&rest, "\n")), *last = strrchr(path, '/');
-        if (last && strncmp(last, name, size) == 0 && (!last[size] || last[size] == '-'))
+        if (last && strncmp(last, name, size) == 0 && (!last[size] || last[size] == '-')) {
+            *is_listed = true;
             target->socket = inside_connect(process, path);
+        }
     }
     buffer_free(&sockets);
     return target->socket >= 0;
+}
+
+bool target_dial(struct target *target) { return dial(target, &(bool){false}); }
+
+static bool dial_patiently(struct target *target) {
+    bool is_listed = false;
+    for (int64_t since = clock_now(); !dial(target, &is_listed);)
+        if (!is_listed || interrupt_is_due(since) || !clock_wait(since, SOCKET_PATIENCE))
+            return false;
+    return true;
 }
 
 bool target_connect(struct target *target, bool may_load, struct error *err) {
@@ -95,12 +114,12 @@ bool target_connect(struct target *target, bool may_load, struct error *err) {
         return false;
     if (!*target->name.text)
         jvms_identify(&target->process, &target->name);
-    if (mapped.has_agent ? target_dial(target) : !may_load)
+    if (mapped.has_agent ? dial_patiently(target) : !may_load)
         return true;
     if (!load_agent(&target->process, &mapped, err))
         return mapped.has_agent &&
                error_set(err,
-                         "its agent has no socket (control=off, or the file was removed), "
+                         "its agent has no socket (control=off, or its folder cannot be written), "
                          "and attaching failed: %s",
                          err->text);
     return target_dial(target) ||
@@ -130,41 +149,62 @@ static bool receive(int socket, struct buffer *reply) {
 }
 
 static bool lacks_answer(struct error *err) {
+    if (errno == EINTR)
+        return error_set(err, "interrupted before its agent had answered");
     return error_set(err, "its agent did not answer: %s; if the JVM still runs, try again",
                      errno == EAGAIN ? "timed out" : strerror(errno));
+}
+
+/* An agent that is busy may refuse before it has read the request. */
+static bool send_request(int socket, const char *verb, const char *value) {
+    struct buffer request = {0};
+    control_put(&request, verb, value);
+    bool sent = control_send(socket, &request) || errno == EPIPE;
+    buffer_free(&request);
+    return sent;
+}
+
+bool target_glance(struct target *target) {
+    int64_t since = clock_now();
+    int kept = target->socket;
+    target->socket = -1;
+    bool answered = target_dial(target) && send_request(target->socket, "status", "") &&
+                    interrupt_await_input(target->socket, since, since + GLANCE_PATIENCE) &&
+                    receive(target->socket, &target->reply) && !*target_value(target, "error");
+    hang_up(target);
+    target->socket = kept;
+    return answered;
+}
+
+/* A request that is queued for the JVM has no time limit. */
+static bool await_reply(struct target *target) {
+    int64_t since = clock_now(), last_sign = since;
+    while (!interrupt_await_input(target->socket, since, clock_now() + BETWEEN_GLANCES)) {
+        if (errno == EINTR || clock_now() - last_sign > INSIDE_PATIENCE_SECONDS * SECOND)
+            return false;
+        if (!target_glance(target) || !*target_value(target, "waiting"))
+            continue;
+        if (last_sign == since)
+            fprintf(stderr, "sampler: waiting: %s. Ctrl-C stops waiting\n",
+                    target_value(target, "waiting"));
+        last_sign = clock_now();
+    }
+    return true;
 }
 
 bool target_ask(struct target *target, const char *verb, const char *value, struct error *err) {
     if (target->socket < 0)
         return error_set(err, "is not being sampled; begin with sampler start %d",
                          target->process.pid);
-    struct buffer request = {0};
-    control_put(&request, verb, value);
-    bool sent = control_send(target->socket, &request);
-    buffer_free(&request);
-    /* An agent that is busy may refuse before it has read the request. */
-    return sent || errno == EPIPE ? target_receive(target, err) : lacks_answer(err);
+    return send_request(target->socket, verb, value) ? target_receive(target, err)
+                                                     : lacks_answer(err);
 }
 
 bool target_receive(struct target *target, struct error *err) {
-    if (!receive(target->socket, &target->reply))
+    if (!await_reply(target) || !receive(target->socket, &target->reply))
         return lacks_answer(err);
     const char *refusal = control_find(&target->reply, "error");
     return !refusal || error_set(err, "%s", refusal);
-}
-
-bool target_glance(struct target *target) {
-    const struct timeval patience = {.tv_sec = 5};
-    struct error unused;
-    int kept = target->socket;
-    target->socket = -1;
-    bool answered =
-        target_dial(target) &&
-        setsockopt(target->socket, SOL_SOCKET, SO_RCVTIMEO, &patience, sizeof patience) == 0 &&
-        target_ask(target, "status", "", &unused);
-    hang_up(target);
-    target->socket = kept;
-    return answered;
 }
 
 const char *target_value(const struct target *target, const char *key) {

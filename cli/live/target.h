@@ -30,7 +30,8 @@ bool target_dial(struct target *target);
  * Succeeds with a `socket` of -1 if it is not loaded and may not be. */
 bool target_connect(struct target *target, bool may_load, struct error *err);
 
-/* Makes a request on that connection. The agent's refusal is a failure, as is having no agent. */
+/* Makes a request on that connection. The agent's refusal is a failure, as is having no agent.
+ * If the request has to wait for the JVM, it says so on standard error. */
 bool target_ask(struct target *target, const char *verb, const char *value, struct error *err);
 
 /* Replaces the reply with the next message, where a request has several. */

@@ -60,7 +60,7 @@ static bool end_period(struct push *push, struct error *err) {
     if (push->size == 0)
         return true;
     struct profile profile;
-    struct error warning = {""};
+    struct error warning = {0};
     bool done = load_begin(&profile, push->request, &live_format, err) &&
                 read_recording(&profile, push->chunks, NULL, &warning, err) &&
                 pieces_cut(&push->cutter, &profile, err);

@@ -96,16 +96,6 @@ TEST(another_users_link_is_refused) {
     assert_int_equal(size_of("target"), 3);
 }
 
-TEST(the_recording_never_takes_a_standard_descriptor) {
-    int saved = dup(STDIN_FILENO);
-    close(STDIN_FILENO);
-    int fd = claim("a.jfr", true);
-    dup2(saved, STDIN_FILENO);
-    close(saved);
-    assert_true(fd > STDERR_FILENO);
-    close(fd);
-}
-
 int main(void) {
     const struct CMUnitTest tests[] = {
         scratch_test(a_pattern_becomes_a_full_path),
@@ -115,7 +105,6 @@ int main(void) {
         scratch_test(a_file_that_took_the_recordings_place_is_kept),
         scratch_test(the_users_own_link_is_followed),
         scratch_test(another_users_link_is_refused),
-        scratch_test(the_recording_never_takes_a_standard_descriptor),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

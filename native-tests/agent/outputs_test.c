@@ -20,7 +20,6 @@ static struct outputs outputs;
 static struct flush flush;
 static struct error err;
 static unsigned allocations_left, writes_left; /* Until the one that fails; or 0. */
-static int lowest_written;
 
 void *real_malloc(size_t size) __asm__("__real_malloc");
 void *real_calloc(size_t count, size_t size) __asm__("__real_calloc");
@@ -52,7 +51,6 @@ void *faulty_realloc(void *old, size_t size) {
 
 /* Every write is a short one. */
 ssize_t faulty_write(int fd, const void *bytes, size_t count) {
-    lowest_written = fd < lowest_written ? fd : lowest_written;
     return fails(&writes_left, EIO) ? -1 : real_write(fd, bytes, count < 4000 ? count : 4000);
 }
 
@@ -214,19 +212,6 @@ TEST(a_limit_on_file_size_gives_the_folder_and_a_dump_an_error_instead_of_a_sign
     outputs_close(&outputs);
 }
 
-TEST(no_output_takes_the_place_of_a_closed_standard_stream) {
-    int input = dup(STDIN_FILENO);
-    close(STDIN_FILENO);
-    lowest_written = INT_MAX;
-    open_with("ring=on,file=off,stream=stream");
-    append(true);
-    dump();
-    outputs_close(&outputs);
-    dup2(input, STDIN_FILENO);
-    close(input);
-    assert_in_range(lowest_written, STDERR_FILENO + 1, INT_MAX - 1);
-}
-
 TEST(a_reader_whose_greeting_finds_no_memory_is_refused) {
     int ends[2];
     const struct buffer greeting = {.data = (uint8_t[]){0}, .size = 1};
@@ -248,7 +233,6 @@ int main(void) {
         scratch_test(
             whichever_write_fails_the_stream_folder_holds_whole_chunks_and_counts_the_rest),
         scratch_test(a_dump_that_fails_says_why_and_leaves_no_file),
-        scratch_test(no_output_takes_the_place_of_a_closed_standard_stream),
         scratch_test(a_reader_whose_greeting_finds_no_memory_is_refused),
         scratch_test(a_limit_on_file_size_gives_the_folder_and_a_dump_an_error_instead_of_a_signal),
     };

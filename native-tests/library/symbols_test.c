@@ -139,7 +139,7 @@ TEST(signal_handlers_reach_only_what_is_safe_in_them) {
 
 TEST(the_search_finds_what_is_unsafe_several_calls_away_and_behind_a_pointer) {
     assert_contains(forbidden_from("Agent_OnAttach"), "\nrealloc < buffer_");
-    assert_contains(forbidden_from("envoy_start"), " < serve < envoy_start\n");
+    assert_contains(forbidden_from("envoy_begin"), " < serve < envoy_begin\n");
 }
 
 TEST(the_exports_are_the_entry_points_and_what_the_header_declares) {

@@ -21,14 +21,11 @@ static bool dump(const void *argument, struct error *err) {
 }
 
 static void ask_for_dumps(unsigned racer) {
-    static pthread_mutex_t turn = PTHREAD_MUTEX_INITIALIZER;
     (void)racer;
     for (int i = 0; i < DUMPS; i++) {
         struct buffer bytes = {0}, *out = &bytes;
         struct error err;
-        pthread_mutex_lock(&turn);
         bool is_done = errand_send(dump, (const void *)&out, &err);
-        pthread_mutex_unlock(&turn);
         expect(is_done && memcmp(bytes.data, "FLR", sizeof "FLR") == 0);
         buffer_free(&bytes);
     }

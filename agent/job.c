@@ -1,0 +1,118 @@
+#include "agent/job.h"
+
+#include "agent/background.h"
+#include "agent/clock/now.h"
+#include "agent/connection.h"
+#include "agent/hotspot/jvm.h"
+#include <stddef.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+#define THREAD_NAME "sampler-steer"
+
+/* Each job that was given up keeps its thread until the JVM goes on. */
+enum { MOST_THREADS = 32 };
+
+/* Of its thread and its caller, the last to be done with it frees it. */
+struct job {
+    const struct job_kind *kind;
+    struct progress progress;
+    bool is_over, is_given_up, succeeded;
+    struct error err;
+    _Alignas(max_align_t) char data[];
+};
+
+static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+static pthread_cond_t changed = PTHREAD_COND_INITIALIZER;
+static unsigned threads, stalled;
+
+static void *serve(void *argument) {
+    struct job *job = argument;
+    pthread_mutex_lock(&lock);
+    job->progress.tid = (pid_t)syscall(SYS_gettid);
+    pthread_mutex_unlock(&lock);
+    JNIEnv *jni = connection_attach(THREAD_NAME, &job->err);
+    pthread_mutex_lock(&lock);
+    bool is_wanted = jni && !job->is_given_up;
+    pthread_mutex_unlock(&lock);
+    job->succeeded = is_wanted && job->kind->work(jni, job->data, &job->err);
+    if (jni)
+        (*jvm.vm)->DetachCurrentThread(jvm.vm);
+
+    pthread_mutex_lock(&lock);
+    threads--;
+    job->is_over = true;
+    bool is_last = job->is_given_up;
+    pthread_cond_broadcast(&changed);
+    pthread_mutex_unlock(&lock);
+    if (is_last && job->kind->discard)
+        job->kind->discard(job->data);
+    if (is_last)
+        free(job);
+    return NULL;
+}
+
+/* Returns whether it is over. If not, it now belongs to its thread. */
+static bool await(struct job *job, struct patience patience) {
+    int64_t stalled_for = 0;
+    pthread_mutex_lock(&lock);
+    while (!job->is_over && !patience_is_over(patience, stalled_for)) {
+        stalled += stalled_for > 0;
+        now_wait(&changed, &lock, now() + PATIENCE_STEP);
+        stalled -= stalled_for > 0;
+        stalled_for = patience_stalled_for(&job->progress);
+    }
+    bool is_over = job->is_over;
+    job->is_given_up = !is_over;
+    pthread_mutex_unlock(&lock);
+    return is_over;
+}
+
+static enum job_outcome give_up(struct error *err) {
+    error_set(err, "the JVM does not respond, as when a thread keeps it from a safepoint; sampler "
+                   "top shows that thread, and needs no answer");
+    return JOB_GIVEN_UP;
+}
+
+/* Returns false if that would be too many. */
+static bool count_thread(int change) {
+    pthread_mutex_lock(&lock);
+    bool fits = threads + (unsigned)change <= MOST_THREADS;
+    threads += fits ? (unsigned)change : 0;
+    pthread_mutex_unlock(&lock);
+    return fits;
+}
+
+enum job_outcome job_run(const struct job_kind *kind, void *data, struct patience patience,
+                         struct error *err) {
+    if (!count_thread(1))
+        return give_up(err);
+    struct job *job = calloc(1, sizeof *job + kind->size);
+    if (job) {
+        job->kind = kind;
+        memcpy(job->data, data, kind->size);
+    }
+    if (job ? !background_start(NULL, TABLE_SHARED, THREAD_NAME, serve, job, err)
+            : !error_set(err, "the JVM is out of memory; free some, and try again")) {
+        count_thread(-1);
+        free(job);
+        return JOB_FAILED;
+    }
+    if (!await(job, patience))
+        return give_up(err);
+    memcpy(data, job->data, kind->size);
+    bool succeeded = job->succeeded;
+    if (!succeeded)
+        *err = job->err;
+    free(job);
+    return succeeded ? JOB_DONE : JOB_FAILED;
+}
+
+bool job_is_any_stalled(void) {
+    pthread_mutex_lock(&lock);
+    bool is_any = stalled > 0;
+    pthread_mutex_unlock(&lock);
+    return is_any;
+}
