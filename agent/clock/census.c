@@ -5,6 +5,7 @@
 #include "agent/clock/now.h"
 #include "agent/clock/tasks.h"
 #include "agent/clock/timers.h"
+#include "agent/counters/thread_list.h"
 #include "agent/health.h"
 #include "agent/hotspot/java_thread.h"
 #include "agent/hotspot/jvm.h"
@@ -333,8 +334,14 @@ static void enter_unannounced(uintptr_t java_thread) {
 }
 
 void census_enter_unannounced(void) {
+    enum { TRIES = 10 };
+    struct buffer list = {0};
     guard_install();
-    java_thread_list(enter_unannounced);
+    for (int left = TRIES; left > 0 && thread_list_is_known() && !thread_list_copy(&list);)
+        left--;
+    for (size_t i = 0; i < list.size / sizeof(uintptr_t); i++)
+        enter_unannounced(((const uintptr_t *)list.data)[i]);
+    buffer_free(&list);
 }
 
 void census_enter_other_threads(void) { enter_listed_threads(false); }

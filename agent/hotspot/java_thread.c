@@ -54,19 +54,6 @@ bool java_thread_is_current(uintptr_t thread) {
     return java_thread_current() == thread;
 }
 
-void java_thread_list(void (*take)(uintptr_t thread)) {
-    enum { MOST = 1 << 20 };
-    if (layout_has(vm.thread_list)) {
-        uintptr_t list = peek(vm.thread_list), threads = peek(list + vm.list_threads);
-        for (uint32_t i = 0; i < peek32(list + vm.list_length) && i < MOST; i++)
-            take(peek(threads + i * sizeof threads));
-    } else if (layout_has(vm.first_thread)) {
-        uintptr_t thread = peek(vm.first_thread);
-        for (int i = 0; thread && i < MOST; i++, thread = peek(thread + vm.thread_next))
-            take(thread);
-    }
-}
-
 JNIEnv *java_thread_jni(uintptr_t thread) {
     return jni_offset ? (JNIEnv *)(thread + jni_offset) : NULL;
 }

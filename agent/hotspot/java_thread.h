@@ -28,10 +28,6 @@ void java_thread_name(JNIEnv *jni, jobject thread, char *out, size_t size);
 uintptr_t java_thread_current(void);
 bool java_thread_is_current(uintptr_t thread);
 
-/* Gives those of the JVM's own list, without its lock. Some may be gone or be nonsense, unless the
- * JVM is at a safepoint. */
-void java_thread_list(void (*take)(uintptr_t thread));
-
 /* NULL before java_thread_load. */
 JNIEnv *java_thread_jni(uintptr_t thread);
 

@@ -19,11 +19,6 @@
     X(vm_release, NEEDED, LAYOUT_RELEASE)                                                          \
     X(vm_description, OPTIONAL, "Abstract_VM_Version._s_internal_vm_info_string")                  \
     X(java_command, OPTIONAL, "Arguments._java_command")                                           \
-    X(first_thread, OPTIONAL, "Threads._thread_list")                                              \
-    X(thread_next, OPTIONAL, "JavaThread._next")                                                   \
-    X(thread_list, OPTIONAL, "ThreadsSMRSupport._java_thread_list")                                \
-    X(list_length, OPTIONAL, "ThreadsList._length")                                                \
-    X(list_threads, OPTIONAL, "ThreadsList._threads")                                              \
     X(only_heap, OPTIONAL, "CodeCache._heap")                                                      \
     X(heaps, OPTIONAL, "CodeCache._heaps")                                                         \
     X(array_length, NEEDED, "GrowableArrayBase._len", "GenericGrowableArray._len")                 \

@@ -98,7 +98,7 @@ static void settle(struct backlog *backlog, const struct answer *answer) {
 bool backlog_step(struct backlog *backlog) {
     struct ingest *ingest = &backlog->ingest;
     while (backlog->first && (ingest->is_busy || clock_now() >= backlog->due)) {
-        struct answer answer = {ANSWER_BUSY, 0, {"out of memory"}};
+        struct answer answer = {ANSWER_BUSY, 0, {.text = "out of memory"}};
         if ((ingest->is_busy || ingest_begin(ingest, &backlog->first->piece)) &&
             !ingest_step(ingest, &answer))
             break;

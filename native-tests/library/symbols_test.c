@@ -142,6 +142,17 @@ TEST(the_search_finds_what_is_unsafe_several_calls_away_and_behind_a_pointer) {
     assert_contains(forbidden_from("envoy_begin"), " < serve < envoy_begin\n");
 }
 
+TEST(no_wait_goes_by_the_wall_clock_which_can_be_set) {
+    char name[NAME_SIZE];
+    size_t count = 0;
+    FILE *list = run("nm --dynamic --undefined-only '" AGENT "'");
+    for (; fscanf(list, "%*s %127s", name) == 1; count++)
+        if (strstr(name, "_timed"))
+            fail_msg("%s has a deadline on CLOCK_REALTIME", name);
+    assert_int_equal(pclose(list), 0);
+    assert_true(count > 0);
+}
+
 TEST(the_exports_are_the_entry_points_and_what_the_header_declares) {
     static const char *const entry_points[] = {"Agent_OnAttach", "Agent_OnLoad",
                                                "Java_sampler_Agent_link", "sampler_version"};
@@ -169,6 +180,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(signal_handlers_reach_only_what_is_safe_in_them),
         cmocka_unit_test(the_search_finds_what_is_unsafe_several_calls_away_and_behind_a_pointer),
+        cmocka_unit_test(no_wait_goes_by_the_wall_clock_which_can_be_set),
         cmocka_unit_test(the_exports_are_the_entry_points_and_what_the_header_declares),
     };
     return cmocka_run_group_tests(tests, disassemble, NULL);
