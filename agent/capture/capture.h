@@ -6,8 +6,9 @@
 #include "agent/clock/threads.h"
 #include <signal.h>
 
-/* A walk's stack has room for the kernel's frame of a fault too, which is 12 kB with AMX. */
-enum { MAX_WALKERS = 64, CAPTURE_STACK_SIZE = 32 * 1024 };
+/* A walk's stack has room for AsyncGetCallTrace, and for the kernel's frame of a fault in that,
+ * which is 12 kB with AMX. */
+enum { MAX_WALKERS = 64, CAPTURE_STACK_SIZE = 64 * 1024 };
 
 /* Everything that the handler uses. Its owner fills it in, and changes only the pace while it is
  * on. */

@@ -18,8 +18,6 @@ enum {
     /* Assumed of a thread that the JVM has not told us about. */
     ASSUMED_STACK_BELOW = 1 << 20,
     ASSUMED_STACK_ABOVE = 1 << 30,
-    /* What AsyncGetCallTrace, a fault in it and the JVM's guard pages may need. */
-    STACK_FOR_JVM = 48 * 1024,
     /* Steps that add no frame: the call stub's, and one that only finds its footing. */
     STEPS_PER_FRAME = 3,
 };
@@ -441,11 +439,7 @@ struct walk_result walk_interrupted(struct walker *walker, uintptr_t thread,
     walker->has_registers = true;
     walker->footing = INTERRUPTED;
     walker->result.vm_tag = walk_tag(at.pc, thread);
-    /* The handler may be on a spare stack. */
-    uintptr_t own_sp = (uintptr_t)__builtin_frame_address(0);
-    bool has_room =
-        stack_holds(&walker->stack, own_sp) && own_sp - walker->stack.low > STACK_FOR_JVM;
-    return finish(walker, has_room ? context : NULL);
+    return finish(walker, context);
 }
 
 struct walk_result walk_blocked(struct walker *walker, uintptr_t thread, struct position at) {

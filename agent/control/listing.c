@@ -2,7 +2,6 @@
 
 #include "agent/api/clients.h"
 #include "agent/calls/methods.h"
-#include "agent/capture/guard.h"
 #include "agent/connection.h"
 #include "agent/counters/counters.h"
 #include "agent/health.h"
@@ -60,7 +59,6 @@ static bool list_counters(JNIEnv *jni, void *data, struct error *err) {
     (void)err;
     struct reply *reply = data;
     begin_reply(&reply->messages);
-    guard_install();
     clients_find(jni);
     if (reply->is_by_thread) {
         for (unsigned i = 0; i < metrics_total(); i++)

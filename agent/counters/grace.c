@@ -7,11 +7,11 @@
 
 #include "agent/capture/peek.h"
 #include "agent/clock/now.h"
-#include "agent/counters/thread_list.h"
 #include "agent/hotspot/code.h"
 #include "agent/hotspot/java_thread.h"
 #include "agent/hotspot/layout.h"
 #include "agent/hotspot/method.h"
+#include "agent/hotspot/thread_list.h"
 #include <errno.h>
 #include <stdatomic.h>
 

@@ -1,5 +1,6 @@
 #include "agent/counters/publish.h"
 
+#include "agent/capture/guard.h"
 #include "agent/capture/peek.h"
 #include "agent/clock/now.h"
 #include "agent/counters/grace.h"
@@ -160,6 +161,7 @@ static void add_entries(uintptr_t start, unsigned total) {
 
 void publish_all(void) {
     static bool has_said;
+    guard_install();
     uintptr_t start = memory_start();
     if (!start || !layout_has(vm.perf_top) || !grace_is_available()) {
         if (metrics_total() && !has_said)

@@ -4,6 +4,7 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Objects;
 import java.util.stream.Stream;
 
 /** What a process holds at one moment, by /proc. */
@@ -12,11 +13,43 @@ public record Holdings(long residentBytes, long mappings, long perfEvents, long 
         Path process = Path.of("/proc/" + pid);
         List<String> maps = Files.readAllLines(process.resolve("maps"));
         String kilobytes = Files.readString(process.resolve("status")).replaceAll("(?s).*RssAnon:\\s*(\\d+).*", "$1");
-        try (Stream<Path> descriptors = Files.list(process.resolve("fd"))) {
-            return new Holdings(Long.parseLong(kilobytes) << 10, maps.size(),
-                    maps.stream().filter(line -> line.contains("perf_event")).count(), descriptors.count(),
-                    Files.readAllLines(process.resolve("timers")).stream().filter(line -> line.startsWith("ID:"))
-                            .count());
+        return new Holdings(Long.parseLong(kilobytes) << 10, maps.size(),
+                maps.stream().filter(line -> line.contains("perf_event")).count(),
+                filesOfApplication(pid).size() + filesOfAgent(pid).size(),
+                Files.readAllLines(process.resolve("timers")).stream().filter(line -> line.startsWith("ID:")).count());
+    }
+
+    /** What each descriptor leads to. */
+    public static List<Path> filesOfApplication(long pid) throws IOException {
+        return readEach(Path.of("/proc/" + pid + "/fd"), Files::readSymbolicLink);
+    }
+
+    /** The same for the agent's own table. */
+    public static List<Path> filesOfAgent(long pid) throws IOException {
+        List<Path> threads = threadsNamed(pid, "sampler-private");
+        return threads.isEmpty() ? List.of() : readEach(threads.get(0).resolve("fd"), Files::readSymbolicLink);
+    }
+
+    /** Their folders in /proc. The name is a regular expression. */
+    public static List<Path> threadsNamed(long pid, String name) throws IOException {
+        return readEach(Path.of("/proc/" + pid + "/task"),
+                thread -> Files.readString(thread.resolve("comm")).strip().matches(name) ? thread : null);
+    }
+
+    private interface Reading {
+        Path of(Path entry) throws IOException;
+    }
+
+    /** Leaves out the nulls, and the entries that go meanwhile. */
+    private static List<Path> readEach(Path folder, Reading reading) throws IOException {
+        try (Stream<Path> entries = Files.list(folder)) {
+            return entries.map(entry -> {
+                try {
+                    return reading.of(entry);
+                } catch (IOException gone) {
+                    return null;
+                }
+            }).filter(Objects::nonNull).toList();
         }
     }
 }

@@ -93,6 +93,11 @@ public final class Jvm {
         return this;
     }
 
+    /** Under a filter that kills for any system call that is not on its list. See programs/allowlist.c. */
+    public Jvm filtered(String wishes) {
+        return environment("LD_PRELOAD", Project.PROGRAMS.resolve("liballowlist.so")).environment("ALLOWLIST", wishes);
+    }
+
     /** Runs java as the last argument of this command. */
     public Jvm through(Object... command) {
         wrapper.addAll(Child.words(command));

@@ -1,4 +1,4 @@
-#include "agent/counters/thread_list.h"
+#include "agent/hotspot/thread_list.h"
 
 #include "agent/capture/peek.h"
 #include "agent/hotspot/layout.h"

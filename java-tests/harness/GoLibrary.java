@@ -1,0 +1,19 @@
+package harness;
+
+import java.nio.file.Path;
+
+/** Builds programs/runtimes.go, once, and only for those who need it. */
+public final class GoLibrary {
+    private static Path folder;
+
+    private GoLibrary() { }
+
+    public static synchronized Jvm addTo(Jvm jvm) throws Exception {
+        if (folder == null) {
+            Path source = Project.SOURCE.resolve("java-tests/programs/runtimes.go");
+            folder = Child.run("go", "build", "-buildmode=c-shared", "-o", "libruntimes.so", source).succeeded()
+                    .folder();
+        }
+        return jvm.libraries(folder.toString());
+    }
+}

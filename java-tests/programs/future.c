@@ -1,0 +1,25 @@
+/* As the first agent, it makes the JVM describe itself as one that sampler does not know. With the
+ * option "version" that is a later Java, and with "layout" one that lacks a field. */
+#include <dlfcn.h>
+#include <jvmti.h>
+#include <stdint.h>
+#include <string.h>
+
+static uintptr_t exported(const char *name) { return *(uintptr_t *)dlsym(RTLD_DEFAULT, name); }
+
+JNIEXPORT jint JNICALL Agent_OnLoad(JavaVM *vm, char *option, void *reserved) {
+    for (uintptr_t entry = exported("gHotSpotVMStructs");;
+         entry += exported("gHotSpotVMStructEntryArrayStride")) {
+        const char **field =
+            (const char **)(entry + exported("gHotSpotVMStructEntryFieldNameOffset"));
+        const void **address =
+            (const void **)(entry + exported("gHotSpotVMStructEntryAddressOffset"));
+        static const char *const release = "99.0.1+7";
+        if (!*field)
+            return JNI_OK;
+        if (strcmp(option, "version") == 0 && strcmp(*field, "_s_vm_release") == 0)
+            *address = (const void *)&release;
+        if (strcmp(option, "layout") == 0 && strcmp(*field, "_orig_pc_offset") == 0)
+            *field = "_renamed";
+    }
+}

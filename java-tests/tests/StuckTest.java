@@ -1,0 +1,128 @@
+package tests;
+
+import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assertions.assertFalse;
+import static org.junit.jupiter.api.Assertions.assertNotEquals;
+import static org.junit.jupiter.api.Assertions.assertTrue;
+import static tests.Checks.assertContains;
+import static tests.Checks.assertEnough;
+import static tests.Checks.assertShare;
+
+import harness.Child;
+import harness.Holdings;
+import harness.Jdk;
+import harness.Jvm;
+import harness.Outcome;
+import harness.Run;
+import harness.Samples;
+import harness.Steered;
+import harness.Straggler;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+/** A JVM that cannot reach a safepoint. A command that waited for it would never return. */
+class StuckTest {
+    private static final String LOOP = "Straggler.spin";
+
+    @OnEveryJdk
+    void anIdleAgentRecordsItAgainAndAgain(Jdk jdk) throws Exception {
+        try (Steered jvm = Straggler.stuck(jdk, "start=off")) {
+            Outcome first = jvm.tool("record", "interval=4ms", "-d", "700ms", "-o", Jvm.FILE);
+            Samples samples = Run.of(first).wall();
+
+            assertContains(first.err(), "the JVM does not respond");
+            assertShare(0.99, Run.of(first).samples().onThread("the thread that"), sample -> sample.stack().holds(LOOP)
+                    && sample.stack().holds("java.lang.Thread.run") && sample.stack().isNamed());
+            assertTrue(samples.holding("java.lang.System.gc").nanos() > 0, samples::toString);
+            assertContains(jvm.tool("status").out(), "idle", "Waiting");
+            assertContains(jvm.tool("top", "-d", "1s").out(), LOOP);
+            assertContains(jvm.tool("record", "lock=1ms", "-d", "500ms").out(), LOOP);
+            assertFalse(jvm.child().output().contains("released"));
+        }
+    }
+
+    @OnEveryJdk
+    void aRecordingIsFollowedDumpedStoppedAndStarted(Jdk jdk) throws Exception {
+        try (Steered jvm = Straggler.stuck(jdk, "ring=on,interval=4ms")) {
+            assertContains(jvm.tool("record", "-d", "200ms").out(), LOOP);
+            assertEnough(jvm.dump().samples().onThread("the thread that straggles").holding(LOOP));
+            jvm.tool("stop");
+            jvm.tool("start", "flush=50ms,file=" + jvm.file(Jvm.FILE));
+            jvm.awaitMore("sampledTime", 200_000_000);
+            assertEnough(jvm.dump().samples().holding(LOOP));
+
+            Straggler.release(jvm);
+            jvm.child().await("the JVM's answer", () -> !jvm.tool("status").out().contains("Waiting"));
+            jvm.awaitMore("sampledTime", 300_000_000);
+            Files.createFile(jvm.file("end"));
+            Samples afterwards = jvm.finish().samples().holding("Straggler.main");
+            assertEnough(afterwards.onThread("main"));
+        }
+    }
+
+    @Test
+    void whatNeedsTheJvmIsQueuedHoldsUpNothingElseAndIsDoneInTheEnd() throws Exception {
+        try (Steered jvm = Straggler.stuck(Jdk.usual(), "ring=on,interval=4ms");
+                Child set = queued(jvm, "set %d calls=Straggler.allocate+java.io.File.exists")) {
+            assertEnough(jvm.dump().samples().holding(LOOP));
+            assertContains(jvm.tool("status").out(), "recording", "Waiting");
+            jvm.tool("set", "interval=5ms");
+
+            Straggler.release(jvm);
+            set.finish().succeeded();
+            assertContains(jvm.tool("status", "--json").out(), "\"java\": \"5ms\"", "Straggler.allocate");
+        }
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"set %d lock=1ms", "counters %d --by thread"})
+    void itCanBeInterruptedAndThenChangesNothing(String command) throws Exception {
+        try (Steered jvm = Straggler.stuck(Jdk.usual(), "ring=on"); Child tool = queued(jvm, command)) {
+            assertNotEquals(0, tool.terminate().status());
+            jvm.child().await("the request's end",
+                    () -> Holdings.threadsNamed(jvm.child().pid(), "sampler-request").isEmpty());
+            Straggler.release(jvm);
+
+            assertContains(jvm.tool("status", "--json").out(), "\"lock\": \"off\"");
+        }
+    }
+
+    @Test
+    void stopClosesTheFileAtOnceAndReturnsWhenTheProbesAreOff() throws Exception {
+        try (Steered jvm = Straggler.stuck(Jdk.usual(), "lock=1ms,interval=4ms,file=" + Jvm.FILE)) {
+            jvm.awaitMore("samples", 20);
+            try (Child stop = queued(jvm, "stop %d")) {
+                assertEnough(Streams.readEach(Streams.recordingsIn(jvm.child().folder())).holding(LOOP));
+                assertContains(jvm.tool("record", "-d", "500ms").out(), LOOP);
+
+                Straggler.release(jvm);
+                stop.finish().succeeded();
+            }
+        }
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"record", "top"})
+    void sigtermEndsACommandThatWaitsForAnAttach(String command) throws Exception {
+        try (Steered jvm = Straggler.stuck(Jdk.usual(), null);
+                Child tool = Streams.shell("exec $0 " + command + " " + jvm.child().pid())) {
+            Path trigger = Path.of("/tmp/.attach_pid" + jvm.child().pid());
+            tool.await("its knock", () -> Files.exists(trigger));
+            Outcome outcome = tool.terminate();
+            Files.delete(trigger);
+
+            assertNotEquals(0, outcome.status());
+            assertFalse(outcome.err().contains("within 10 s"), outcome::toString);
+            assertEquals("", outcome.out());
+        }
+    }
+
+    private static Child queued(Steered jvm, String command) throws Exception {
+        Child tool = Streams.shell("exec $0 " + command.formatted(jvm.child().pid()));
+        tool.await("its notice", () -> tool.errors().contains("is queued"));
+        return tool;
+    }
+}
