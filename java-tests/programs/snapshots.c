@@ -38,8 +38,8 @@ static void copy(const char *source) {
 }
 
 static long after_change(int fd, long result) {
-    char link[32];
-    snprintf(link, sizeof link, "/proc/self/fd/%d", fd);
+    char link[48];
+    snprintf(link, sizeof link, "/proc/thread-self/fd/%d", fd);
     if (result >= 0 && is_watched(link))
         copy(link);
     return result;

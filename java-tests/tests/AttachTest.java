@@ -251,9 +251,9 @@ class AttachTest {
             Outcome first = BUILT.run("start", tenant.pid(), Tenant.OPTIONS, "file=" + Jvm.FILE).succeeded();
             assertRefused(BUILT.run("start", tenant.pid()), "already");
             assertRefused(BUILT.run("record", tenant.pid(), "java=1ms"), "already", "leave out the options");
-            // Without the socket, the tool has to load its own library.
-            Files.delete(Path.of("/tmp/.sampler-" + tenant.pid()));
             assertRefused(second.run("start", tenant.pid()), "already");
+            Child.run("jattach", tenant.pid(), "load", second.library(), true, "interval=1ms");
+            assertContains(tenant.child().errors(), "already");
             assertContains(Files.readString(Path.of("/proc/" + tenant.pid() + "/maps")), second.library().toString());
 
             tenant.work();

@@ -9,6 +9,7 @@ import static tests.Checks.assertEnough;
 import static tests.Checks.assertOneAgentLine;
 
 import harness.Child;
+import harness.Holdings;
 import harness.Jdk;
 import harness.Jvm;
 import harness.Outcome;
@@ -20,7 +21,6 @@ import harness.Steered;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
-import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
 /** Loading the agent late, and starting and stopping it. */
@@ -92,7 +92,7 @@ class LifeCycleTest {
                 .flags("-Xint", "-XX:+UseSerialGC", "-Xms8m", "-Xmx8m", "-XX:+AlwaysPreTouch"))) {
             Path process = Path.of("/proc/" + jvm.child().pid());
             cycle(jvm, 100);
-            List<Long> held = holdings(process);
+            List<Long> held = holdings(jvm);
             // malloc takes more pages now and then, but a leak shows in every round.
             long leastGrowth = Long.MAX_VALUE;
             for (int round = 0; round < 4; round++) {
@@ -101,7 +101,7 @@ class LifeCycleTest {
                 leastGrowth = Math.min(leastGrowth, kilobytes(process) - kilobytes);
             }
 
-            assertEquals(held, holdings(process));
+            assertEquals(held, holdings(jvm));
             assertTrue(leastGrowth < 100, "a kilobyte or more leaks each time");
             assertEquals("", Files.readString(process.resolve("timers")));
             assertEquals(List.of(), jvm.child().finish().succeeded().agentLines());
@@ -117,15 +117,13 @@ class LifeCycleTest {
     }
 
     /** Descriptors, threads, and mappings of perf events. */
-    private static List<Long> holdings(Path process) throws Exception {
-        try (Stream<Path> descriptors = Files.list(process.resolve("fd"));
-                Stream<Path> threads = Files.list(process.resolve("task"))) {
-            // The agent closes the tool's connection a moment after it has replied.
-            return List.of(descriptors.filter(fd -> Files.isRegularFile(fd) || Files.isDirectory(fd)).count(),
-                    threads.count(),
-                    Files.readAllLines(process.resolve("maps")).stream().filter(line -> line.contains("perf_event"))
-                            .count());
-        }
+    private static List<Long> holdings(Steered jvm) throws Exception {
+        long pid = jvm.child().pid();
+        // These end a moment after the reply.
+        jvm.child().await("the agent's threads to end",
+                () -> Holdings.threadsNamed(pid, "sampler-(?!control|private|shared).*").isEmpty());
+        Holdings held = Holdings.of(pid);
+        return List.of(held.descriptors(), (long) Holdings.threadsNamed(pid, ".*").size(), held.perfEvents());
     }
 
     private static long kilobytes(Path process) throws Exception {
