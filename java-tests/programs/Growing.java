@@ -1,4 +1,5 @@
 import java.io.File;
+import java.io.IOException;
 import java.lang.management.ManagementFactory;
 import java.nio.file.Files;
 import java.nio.file.Paths;
@@ -15,6 +16,18 @@ public final class Growing {
         return Files.readAllLines(Paths.get(file)).size();
     }
 
+    /** Some of the agent's threads have a table of their own. */
+    private static int descriptors() throws IOException {
+        int count = new File("/proc/self/fd").list().length;
+        for (File thread : new File("/proc/self/task").listFiles()) {
+            if (new File(thread, "comm").exists()
+                    && Files.readAllLines(thread.toPath().resolve("comm")).contains("sampler-private")) {
+                count += new File(thread, "fd").list().length;
+            }
+        }
+        return count;
+    }
+
     public static void main(String[] args) throws Exception {
         for (int round = 0; round < 4; round++) {
             for (int i = 0; i < 500; i++) Hazards.loadGuests(100, 1);
@@ -25,7 +38,7 @@ public final class Growing {
                     .filter(pool -> pool.getName().equals("Metaspace")).findAny().get().getUsage().getUsed());
             System.out.println("mappings" + round + "=" + lines("/proc/self/maps"));
             System.out.println("timers" + round + "=" + lines("/proc/self/timers") / 4);
-            System.out.println("descriptors" + round + "=" + new File("/proc/self/fd").list().length);
+            System.out.println("descriptors" + round + "=" + descriptors());
         }
     }
 }
