@@ -21,9 +21,6 @@
 
 #define AGENT "libsampler.so"
 
-/* Any that layout_load knows: only the flags and arguments are read here. */
-enum { ANY_JAVA = 17 };
-
 typedef jint JNICALL entry_point(JavaVM *java_vm, char *text, void *reserved);
 
 static char folder[PATH_MAX];
@@ -39,9 +36,9 @@ __attribute__((constructor)) static void look_around(void) {
         snprintf(folder, sizeof folder, "%.*s", (int)(name - self.dli_fname), self.dli_fname);
     void *jvm = dlopen("libjvm.so", RTLD_LAZY | RTLD_NOLOAD);
     void *inside = dlsym(jvm ? jvm : RTLD_DEFAULT, "JNI_CreateJavaVM");
-    /* A JVM that the agent cannot sample may still tell its flags, which are the first rows. */
+    /* A JVM that the agent cannot sample may still tell its flags. */
     if (inside)
-        layout_load(inside, ANY_JAVA, &unused);
+        layout_load(inside, &unused);
     is_hotspot = vm.argument_count != 0;
     const char *mark = getenv(LOADER_ARCHIVE_MARK);
     use = is_hotspot ? archive_use() : ARCHIVE_NONE;

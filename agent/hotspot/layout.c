@@ -53,10 +53,16 @@ static bool refuse(struct error *err, const char *missing) {
                      OLDEST_JAVA, NEWEST_JAVA);
 }
 
-/* Before modules, HotSpot had numbers of its own: 25 came with Java 8. */
-static int read_version(void *jvm, uintptr_t release) {
-    int first = (int)strtol(*(const char *const *)release, NULL, 10);
-    return dlsym(jvm, "JVM_DefineModule") ? first : first - 17;
+/* The tables do not tell all: frame slots and what a jmethodID is go by version. Before modules,
+ * HotSpot had numbers of its own: 25 came with Java 8. */
+static bool check_version(void *jvm, struct error *err) {
+    int first = (int)strtol(*(const char *const *)vm.vm_release, NULL, 10);
+    vm.java_version = dlsym(jvm, "JVM_DefineModule") ? first : first - 17;
+    return (vm.java_version >= OLDEST_JAVA && vm.java_version <= NEWEST_JAVA) ||
+           error_set(err,
+                     "this JVM is of Java %d, whose layout sampler " SAMPLER_VERSION " does not "
+                     "know; use a newer sampler, or a HotSpot JVM of Java %d to %d",
+                     vm.java_version, OLDEST_JAVA, NEWEST_JAVA);
 }
 
 static bool read_tables(void *jvm, struct error *err) {
@@ -77,25 +83,19 @@ static bool read_tables(void *jvm, struct error *err) {
     };
     if (!fields.first || !types.first)
         return refuse(err, "gHotSpotVMStructs");
-    uintptr_t release = look_up(&fields, &types, LAYOUT_RELEASE);
-    if (!layout_has(release))
-        return refuse(err, LAYOUT_RELEASE);
-    vm.java_version = read_version(jvm, release);
-    /* The tables do not tell all: frame slots and what a jmethodID is go by version. */
-    if (vm.java_version < OLDEST_JAVA || vm.java_version > NEWEST_JAVA)
-        return error_set(err,
-                         "this JVM is of Java %d, whose layout sampler " SAMPLER_VERSION
-                         " does not "
-                         "know; use a newer sampler, or a HotSpot JVM of Java %d to %d",
-                         vm.java_version, OLDEST_JAVA, NEWEST_JAVA);
+    const char *missing = NULL;
     for (const struct row *row = rows; row < rows + sizeof rows / sizeof *rows; row++) {
         uintptr_t value = LAYOUT_ABSENT;
         for (int i = 0; i < MAX_NAMES && row->names[i] && !layout_has(value); i++)
             value = look_up(&fields, &types, row->names[i]);
-        if (!layout_has(value) && row->presence == NEEDED)
-            return refuse(err, row->names[0]);
+        if (!layout_has(value) && row->presence == NEEDED && !missing)
+            missing = row->names[0];
         *row->value = value;
     }
+    if (layout_has(vm.vm_release) && !check_version(jvm, err))
+        return false;
+    if (missing)
+        return refuse(err, missing);
     vm.list_jvms = dlsym(jvm, "JNI_GetCreatedJavaVMs");
     vm.handle_fault = dlsym(jvm, "JVM_handle_linux_signal");
     vm.async_get_call_trace = dlsym(jvm, "AsyncGetCallTrace");

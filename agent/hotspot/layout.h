@@ -3,8 +3,6 @@
 #include "common/error.h"
 #include <stdint.h>
 
-#define LAYOUT_RELEASE "Abstract_VM_Version._s_vm_release"
-
 /* Each row: our name, whether a JVM without it is refused, and its names in the JVM's tables
  * from JDK 8 to 25. "Type.field" gives an offset, or the address of a static; "Type" a size. */
 #define LAYOUT_ROWS(X)                                                                             \
@@ -16,7 +14,7 @@
     X(flag_origin, NEEDED, "JVMFlag._flags", "Flag._flags")                                        \
     X(arguments, OPTIONAL, "Arguments._jvm_args_array")                                            \
     X(argument_count, OPTIONAL, "Arguments._num_jvm_args")                                         \
-    X(vm_release, NEEDED, LAYOUT_RELEASE)                                                          \
+    X(vm_release, NEEDED, "Abstract_VM_Version._s_vm_release")                                     \
     X(vm_description, OPTIONAL, "Abstract_VM_Version._s_internal_vm_info_string")                  \
     X(java_command, OPTIONAL, "Arguments._java_command")                                           \
     X(only_heap, OPTIONAL, "CodeCache._heap")                                                      \
@@ -142,7 +140,7 @@ extern struct layout vm;
 static inline bool layout_has(uintptr_t row) { return row != LAYOUT_ABSENT; }
 
 /* Reads the tables of the library that holds `inside_jvm`, any address in it. Refuses a JVM that
- * is not HotSpot, or whose layout we do not know. */
+ * is not HotSpot, or whose layout we do not know; the rows of that one are read all the same. */
 bool layout_load(const void *inside_jvm, struct error *err);
 
 /* The address of a -XX flag's value, or NULL. *given tells whether the user chose that value. */
