@@ -43,7 +43,7 @@ public final class Runtimes {
         if (!isGo) installReporter(true);
         Hazards.start("work", () -> {
             while (true) {
-                Hazards.keepState();
+                for (int i = 0; i < 30; i++) Hazards.keepState();
                 faultInJvm();
                 Burn.sink += Split.mix(Burn.sink, 100_000);
                 if (isGo) goStep();

@@ -47,7 +47,8 @@ class FilterTest {
     @OnEveryJdk
     void andAfterAnAttach(Jdk jdk) throws Exception {
         try (Steered jvm = new Steered(busy(jdk, ""))) {
-            assertContains(jvm.tool("record", "interval=1ms", "-d", "300ms", "--view", "wall").out(), "Native.pollInterrupted");
+            Run first = Run.of(jvm.tool("record", "interval=1ms", "-d", "500ms", "-o", Jvm.FILE));
+            assertTrue(first.wall().holding("Native.pollInterrupted").nanos() > 0, first.wall()::toString);
             jvm.tool("start", everything(jdk) + ",file=" + jvm.file("a-%t-%h.jfr") + ",rotate=100ms,keep=1");
             jvm.awaitMore("samples", 200);
             jvm.tool("stop");
