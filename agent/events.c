@@ -10,6 +10,7 @@
 #include "agent/hotspot/layout.h"
 #include "agent/probes/allocations.h"
 #include "agent/probes/locks.h"
+#include "agent/probes/tracker.h"
 #include "agent/symbols/stubs.h"
 
 static void JNICALL on_thread_start(jvmtiEnv *ti, JNIEnv *jni, jthread thread) {
@@ -48,6 +49,7 @@ static void JNICALL on_pause_start(jvmtiEnv *ti) {
 
 static void JNICALL on_pause_end(jvmtiEnv *ti) {
     (void)ti;
+    tracker_note_pause();
     struct capture *capture = capture_enter();
     if (capture && pause_start)
         capture_submit_event(capture,

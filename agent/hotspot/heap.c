@@ -12,7 +12,7 @@ static struct {
     uintptr_t array_length, array_bytes;
 } heap;
 
-static bool is_on(const char *flag) {
+bool heap_has_flag(const char *flag) {
     bool given;
     const bool *value = layout_flag(flag, &given);
     return value && *value;
@@ -21,23 +21,29 @@ static bool is_on(const char *flag) {
 void heap_load(void) {
     if (!layout_has(vm.thread_virtual))
         return;
-    heap.is_narrow = is_on("UseCompressedOops");
-    heap.forwards = is_on("UseShenandoahGC");
-    if (is_on("UseZGC") && layout_has(vm.old_z_globals) && !is_on("ZGenerational")) {
+    heap.is_narrow = heap_has_flag("UseCompressedOops");
+    heap.forwards = heap_has_flag("UseShenandoahGC");
+    if (heap_has_flag("UseZGC") && layout_has(vm.old_z_globals) &&
+        !heap_has_flag("ZGenerational")) {
         heap.bad_mask = peek(peek(vm.old_z_globals) + vm.old_z_bad_mask);
-    } else if (is_on("UseZGC")) {
+    } else if (heap_has_flag("UseZGC")) {
         heap.bad_mask = peek(peek(vm.z_globals) + vm.z_bad_mask);
         heap.shift = peek(peek(vm.z_globals) + vm.z_shift);
     }
     heap.array_length = MARK_BYTES;
-    if (!is_on("UseCompactObjectHeaders"))
-        heap.array_length += is_on("UseCompressedClassPointers") ? 4 : 8;
+    if (!heap_has_flag("UseCompactObjectHeaders"))
+        heap.array_length += heap_has_flag("UseCompressedClassPointers") ? 4 : 8;
     heap.array_bytes = heap.array_length + sizeof(uint32_t);
     if (vm.java_version < FIRST_JAVA_WITH_PACKED_ARRAYS)
         heap.array_bytes += heap.array_bytes % 8;
 }
 
 uint32_t heap_collections(void) { return peek32(peek(vm.heap) + vm.heap_collections); }
+
+/* The tables omit this count, which follows the other. */
+uint32_t heap_full_collections(void) {
+    return peek32(peek(vm.heap) + vm.heap_collections + sizeof(uint32_t));
+}
 
 uint64_t heap_epoch(void) {
     uintptr_t collector = peek(vm.heap);

@@ -11,8 +11,12 @@
 /* Once the JVM is initialised. */
 void heap_load(void);
 
-/* How many collections have begun, on any JDK. */
+/* Whether the JVM has that -XX switch, and it is on. */
+bool heap_has_flag(const char *flag);
+
+/* How many collections have begun, and how many of those were of the whole heap. On any JDK. */
 uint32_t heap_collections(void);
+uint32_t heap_full_collections(void);
 
 /* 0 while a collection has the world stopped. */
 uint64_t heap_epoch(void);

@@ -121,6 +121,32 @@
     X(z_globals, OPTIONAL, "ZGlobalsForVMStructs._instance_p")                                     \
     X(z_bad_mask, OPTIONAL, "ZGlobalsForVMStructs._ZPointerLoadBadMask")                           \
     X(z_shift, OPTIONAL, "ZGlobalsForVMStructs._ZPointerLoadShift")                                \
+    X(z_good_mask, OPTIONAL, "ZGlobalsForVMStructs._ZPointerLoadGoodMask")                         \
+    X(z_offset_mask, OPTIONAL, "ZGlobalsForVMStructs._ZAddressOffsetMask")                         \
+    X(z_heap, OPTIONAL, "ZCollectedHeap._heap")                                                    \
+    X(z_heap_size, OPTIONAL, "ZHeap")                                                              \
+    X(z_allocator, OPTIONAL, "ZHeap._page_allocator")                                              \
+    X(z_page_table, OPTIONAL, "ZHeap._page_table")                                                 \
+    X(z_granule_array, OPTIONAL, "ZGranuleMapForPageTable._map")                                   \
+    X(z_page_type, OPTIONAL, "ZPage._type")                                                        \
+    X(z_page_cycle, OPTIONAL, "ZPage._seqnum")                                                     \
+    X(z_page_range, OPTIONAL, "ZPage._virtual")                                                    \
+    X(z_page_top, OPTIONAL, "ZPage._top")                                                          \
+    X(z_range_start, OPTIONAL, "ZVirtualMemory._start")                                            \
+    X(z_range_end, OPTIONAL, "ZVirtualMemory._end")                                                \
+    X(z_range_size, OPTIONAL, "ZVirtualMemory._size")                                              \
+    X(z_forwarding_size, OPTIONAL, "ZForwarding")                                                  \
+    X(z_forwarding_range, OPTIONAL, "ZForwarding._virtual")                                        \
+    X(z_forwarding_shift, OPTIONAL, "ZForwarding._object_alignment_shift")                         \
+    X(z_forwarding_length, OPTIONAL, "ZForwarding._entries")                                       \
+    X(g1_manager, OPTIONAL, "G1CollectedHeap._hrm")                                                \
+    X(g1_table, OPTIONAL, "G1HeapRegionManager._regions", "HeapRegionManager._regions")            \
+    X(g1_table_base, OPTIONAL, "G1HeapRegionTable._base")                                          \
+    X(g1_table_count, OPTIONAL, "G1HeapRegionTable._length")                                       \
+    X(g1_table_bias, OPTIONAL, "G1HeapRegionTable._bias")                                          \
+    X(g1_table_shift, OPTIONAL, "G1HeapRegionTable._shift_by")                                     \
+    X(g1_region_type, OPTIONAL, "G1HeapRegion._type", "HeapRegion._type")                          \
+    X(g1_type_tag, OPTIONAL, "G1HeapRegionType._tag", "HeapRegionType._tag")                       \
     X(old_z_globals, OPTIONAL, "XGlobalsForVMStructs._instance_p")                                 \
     X(old_z_bad_mask, OPTIONAL, "XGlobalsForVMStructs._XAddressBadMask")
 

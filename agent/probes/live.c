@@ -3,8 +3,10 @@
 #include "agent/clock/now.h"
 #include "agent/health.h"
 #include "agent/hotspot/heap.h"
-#include "agent/hotspot/layout.h"
+#include "agent/log.h"
 #include "agent/probes/own.h"
+#include "agent/probes/tracker.h"
+#include <math.h>
 #include <pthread.h>
 #include <stdlib.h>
 
@@ -12,7 +14,8 @@ enum { MOST_LEVEL = 20, OVERHEAD = 48 /* Of malloc, and of the reference. */ };
 
 struct followed {
     struct followed *next;
-    jweak object;
+    jweak object; /* Or NULL, and then the tracker has it under this number. */
+    int number;
     struct sample *event;
     uint32_t collections; /* That had begun when it was allocated. */
     int level;
@@ -25,7 +28,7 @@ static struct followed *all;
 static _Atomic(struct followed *) newcomers;
 static atomic_size_t bytes_used, bytes_allowed;
 static atomic_int least_level;
-static _Atomic uint32_t swept_at;
+static _Atomic uint32_t swept_at, swept_changes;
 /* A thread can be held up in live_add until the next recording, where its frames mean nothing. */
 static _Atomic int64_t on_since;
 static int64_t newest_gone; /* When it was allocated. */
@@ -37,28 +40,35 @@ static size_t size_of(const struct followed *entry) {
 
 static bool one_in(int level) { return own_draw() * (double)(UINT64_C(1) << level) < 1; }
 
+/* The share that is taken of the memory or of the tracker, whichever is fuller. */
+static double fullness(size_t bytes, unsigned tracked) {
+    size_t allowed = bytes_allowed;
+    return allowed ? fmax((double)bytes / (double)allowed, (double)tracked / TRACKER_CAPACITY) : 1;
+}
+
 /* In the last half of the room the level rises with each 32nd, so that the end is never reached. */
 int live_admit(void) {
-    size_t allowed = bytes_allowed, used = bytes_used;
-    if (used >= allowed) {
-        health_add(HEALTH_droppedMemory, allowed > 0);
+    double share = fullness(bytes_used, tracker_count());
+    if (share >= 1) {
+        health_add(HEALTH_droppedMemory, bytes_allowed > 0);
         return -1;
     }
-    int level = least_level + (used > allowed / 2 ? (int)((used - allowed / 2) * 32 / allowed) : 0);
+    int level = least_level + (share > 0.5 ? (int)((share - 0.5) * 32) : 0);
     return level == 0 || one_in(level) ? level : -1;
 }
 
 void live_add(JNIEnv *jni, jobject object, struct sample *event, int level) {
     struct followed *entry = malloc(sizeof *entry);
-    jweak weak = entry ? (*jni)->NewWeakGlobalRef(jni, object) : NULL;
-    if (!weak) {
+    int number = entry ? tracker_add(jni, object) : TRACKER_FULL;
+    jweak weak = number == TRACKER_NOT_NEEDED ? (*jni)->NewWeakGlobalRef(jni, object) : NULL;
+    if (!entry || (number < 0 && !weak)) {
         (*jni)->ExceptionClear(jni);
         health_add(HEALTH_droppedMemory, 1);
         free(entry);
         free(event);
         return;
     }
-    *entry = (struct followed){newcomers, weak, event, heap_collections(), .level = level};
+    *entry = (struct followed){newcomers, weak, number, event, heap_collections(), .level = level};
     bytes_used += size_of(entry);
     while (!atomic_compare_exchange_weak(&newcomers, &entry->next, entry)) {
     }
@@ -74,15 +84,27 @@ static void take_in_newcomers(void) {
     pthread_mutex_unlock(&listing);
 }
 
-static bool is_set(const char *flag) {
-    bool given, *value = layout_flag(flag, &given);
-    return value && *value;
+static bool is_collected(JNIEnv *jni, const struct followed *entry) {
+    if (entry->object)
+        return (*jni)->IsSameObject(jni, entry->object, NULL);
+    enum tracker_fate fate = tracker_fate(entry->number);
+    if (fate == TRACKER_LOST)
+        LOG_WARNING_ONCE("live: this JVM's ZGC is not as sampler knows it, so objects are missing "
+                         "from the live view; use a release of OpenJDK, or another collector");
+    return fate == TRACKER_COLLECTED || fate == TRACKER_LOST;
 }
 
 /* An object that is not collected yet may be garbage all the same, until a collection has looked at
  * it. One has if a newer object is gone, or if one that began later is over. */
+static bool has_survived(const struct followed *entry, uint32_t collections, int32_t needed) {
+    if (!entry->object)
+        return tracker_fate(entry->number) == TRACKER_SURVIVED;
+    return entry->event->time < newest_gone ||
+           (int32_t)(collections - entry->collections) >= needed;
+}
+
 static void settle(JNIEnv *jni, uint32_t collections, int level) {
-    uint32_t needed = is_set("UseZGC") || is_set("UseShenandoahGC") ? 2 : 1;
+    int32_t needed = heap_has_flag("UseZGC") || heap_has_flag("UseShenandoahGC") ? 2 : 1;
     struct followed *dropped = NULL;
     pthread_mutex_lock(&listing);
     for (struct followed **link = &all, *entry; (entry = *link);) {
@@ -90,8 +112,7 @@ static void settle(JNIEnv *jni, uint32_t collections, int level) {
             entry->is_gone |= !one_in(level - entry->level);
             entry->level = level;
         }
-        entry->has_survived |= entry->event->time < newest_gone ||
-                               (int32_t)(collections - entry->collections) >= (int32_t)needed;
+        entry->has_survived |= has_survived(entry, collections, needed);
         if (entry->is_gone) {
             *link = entry->next;
             entry->next = dropped;
@@ -104,7 +125,10 @@ static void settle(JNIEnv *jni, uint32_t collections, int level) {
     for (struct followed *next; dropped; dropped = next) {
         next = dropped->next;
         bytes_used -= size_of(dropped);
-        (*jni)->DeleteWeakGlobalRef(jni, dropped->object);
+        if (dropped->object)
+            (*jni)->DeleteWeakGlobalRef(jni, dropped->object);
+        else
+            tracker_remove(dropped->number);
         free(dropped->event);
         free(dropped);
     }
@@ -115,18 +139,22 @@ void live_sweep(JNIEnv *jni) {
     take_in_newcomers();
     uint32_t collections = heap_collections();
     swept_at = collections;
-    size_t staying = 0, allowed = bytes_allowed;
+    swept_changes = tracker_changes();
+    size_t bytes = 0, allowed = bytes_allowed;
+    unsigned tracked = 0;
     int64_t gone = newest_gone;
     for (struct followed *entry = all; entry; entry = entry->next) {
-        bool is_collected = (*jni)->IsSameObject(jni, entry->object, NULL);
-        entry->is_gone = is_collected || !allowed || entry->event->time < on_since;
-        staying += entry->is_gone ? 0 : size_of(entry);
-        gone = is_collected ? later(gone, entry->event->time) : gone;
+        bool was_collected = is_collected(jni, entry);
+        entry->is_gone = was_collected || !allowed || entry->event->time < on_since;
+        bytes += entry->is_gone ? 0 : size_of(entry);
+        tracked += !entry->is_gone && !entry->object;
+        gone = was_collected && entry->object ? later(gone, entry->event->time) : gone;
     }
     int level = least_level;
-    if (staying > allowed / 2 && level < MOST_LEVEL)
+    double staying = fullness(bytes, tracked);
+    if (staying > 0.5 && level < MOST_LEVEL)
         level++;
-    else if (staying < allowed / 16 && level > 0)
+    else if (staying < 1.0 / 16 && level > 0)
         level--;
     least_level = allowed ? level : 0;
     /* A collection that ended during this round may have left earlier entries unnoticed. */
@@ -144,7 +172,8 @@ void live_allow(JNIEnv *jni, size_t bytes) {
 }
 
 bool live_wants_sweep(void) {
-    return bytes_used > bytes_allowed / 2 || (bytes_used && swept_at != heap_collections());
+    return bytes_used && (fullness(bytes_used, tracker_count()) > 0.5 ||
+                          swept_at != heap_collections() || swept_changes != tracker_changes());
 }
 
 void live_list(void (*take)(void *context, const struct sample *event), void *context) {

@@ -1,6 +1,6 @@
-/* The option `live`: follows sampled objects through weak references, in bounded memory. Short of
- * that, it follows one in two, four or more, each with so many times its weight: the power of two
- * is its level. */
+/* The option `live`: follows sampled objects in bounded memory, through weak references or, where
+ * those would keep them alive, through tracker.h. Short of room, it follows one in two, four or
+ * more, each with so many times its weight: the power of two is its level. */
 #pragma once
 #include "agent/capture/sample.h"
 #include <jni.h>

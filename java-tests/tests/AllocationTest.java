@@ -46,7 +46,7 @@ class AllocationTest {
                 .mapToLong(event -> event.getLong("weight")).sum();
     }
 
-    private static List<RecordedEvent> lastCensus(Run run) {
+    static List<RecordedEvent> lastCensus(Run run) {
         List<RecordedEvent> all = run.recording().events("sampler.LiveObject");
         Instant last = all.get(all.size() - 1).getStartTime();
         return all.stream().filter(event -> event.getStartTime().equals(last)).toList();

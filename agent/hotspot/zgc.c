@@ -1,0 +1,166 @@
+#include "agent/hotspot/zgc.h"
+
+#include "agent/capture/peek.h"
+#include "agent/hotspot/heap.h"
+#include "agent/hotspot/layout.h"
+
+/* What the JVM's tables omit, from gc/z/ of JDK 21 to 25. */
+enum {
+    WORD = sizeof(uintptr_t),
+    GRANULE_SHIFT = 21,
+    FIRST_REMAPPED_BIT = 12,
+    /* ZPage: these two follow its type, and the live map its top. */
+    PAGE_GENERATION = 1,
+    PAGE_AGE = 2,
+    OLD_AGE = 15,
+    /* ZLiveMap, from its cycle number on. */
+    MAP_LIVE_SEGMENTS = 2 * WORD,
+    MAP_BITS = 4 * WORD,
+    MAP_BIT_COUNT = 5 * WORD,
+    MAP_SEGMENT_SHIFT = 7 * WORD,
+    SEGMENTS = 64,
+    /* From then on, the size of a segment and its shift come before the cycle number. */
+    FIRST_JAVA_WITH_SEGMENTS_FIRST = 25,
+    /* ZForwardingEntry: a bit that says it is in use, the new offset and the old index. */
+    ENTRY_OFFSET_BITS = 45,
+    MOST_PROBES = 4096,
+};
+
+/* A ZGranuleMap: an array with a pointer for each granule of the heap. */
+struct granule_map {
+    uintptr_t size, array;
+};
+
+static struct {
+    struct granule_map pages, forwardings[ZGC_GENERATIONS];
+    uintptr_t offset_mask;
+    uintptr_t good_mask; /* The variable's address. */
+} zgc;
+
+bool zgc_is_in_use(void) {
+    /* The flag went when the older kind did. */
+    bool given, *is_generational = layout_flag("ZGenerational", &given);
+    return heap_has_flag("UseZGC") && vm.java_version >= 21 &&
+           (vm.java_version >= 24 || (is_generational && *is_generational));
+}
+
+static struct granule_map read_map(uintptr_t map) {
+    return (struct granule_map){peek(map), peek(map + vm.z_granule_array)};
+}
+
+/* A ZGeneration lies within the ZHeap. It has its id, pointers to the heap's allocator and page
+ * table, and then its forwarding table. */
+static void find_forwardings(uintptr_t heap) {
+    for (uintptr_t at = heap + WORD; at + 4 * (uintptr_t)WORD <= heap + vm.z_heap_size;
+         at += WORD) {
+        struct granule_map map = read_map(at + 2 * (uintptr_t)WORD);
+        if (peek(at) == heap + vm.z_allocator && peek(at + WORD) == heap + vm.z_page_table &&
+            map.size && map.size <= zgc.pages.size && peek8(at - WORD) < ZGC_GENERATIONS)
+            zgc.forwardings[peek8(at - WORD)] = map;
+    }
+}
+
+bool zgc_load(void) {
+    const uintptr_t needed[] = {
+        vm.z_globals,          vm.z_good_mask,       vm.z_offset_mask,      vm.z_heap,
+        vm.z_heap_size,        vm.z_allocator,       vm.z_page_table,       vm.z_granule_array,
+        vm.z_page_type,        vm.z_page_cycle,      vm.z_page_range,       vm.z_page_top,
+        vm.z_range_start,      vm.z_forwarding_size, vm.z_forwarding_range, vm.z_forwarding_shift,
+        vm.z_forwarding_length};
+    for (size_t i = 0; i < sizeof needed / sizeof *needed; i++)
+        if (!layout_has(needed[i]))
+            return false;
+    uintptr_t heap = peek(vm.heap) + vm.z_heap, globals = peek(vm.z_globals);
+    zgc.offset_mask = peek(peek(globals + vm.z_offset_mask));
+    zgc.good_mask = peek(globals + vm.z_good_mask);
+    zgc.pages = read_map(heap + vm.z_page_table);
+    find_forwardings(heap);
+    return zgc.forwardings[ZGC_YOUNG].array && zgc.forwardings[ZGC_OLD].array &&
+           layout_has(vm.z_range_size) != layout_has(vm.z_range_end);
+}
+
+/* Cycles count from 1, and the heap counts each as it begins. One of four bits is the good colour:
+ * a young relocation flips the low bit of its number, and an old one the high bit. */
+struct zgc_cycle zgc_cycle(enum zgc_generation generation) {
+    uint32_t begun = generation == ZGC_OLD ? heap_full_collections() : heap_collections();
+    uint32_t colour = (uint32_t)__builtin_ctzl(peek(zgc.good_mask) >> FIRST_REMAPPED_BIT | 1U << 4);
+    return (struct zgc_cycle){begun + 1, (begun ^ colour >> generation) & 1};
+}
+
+uintptr_t zgc_offset(uintptr_t address) { return address & zgc.offset_mask; }
+
+static uintptr_t look_up(struct granule_map map, uintptr_t offset) {
+    uintptr_t granule = offset >> GRANULE_SHIFT;
+    return granule < map.size ? peek(map.array + granule * WORD) : 0;
+}
+
+static uintptr_t size_of(uintptr_t range) {
+    return layout_has(vm.z_range_size)
+               ? peek(range + vm.z_range_size)
+               : peek(range + vm.z_range_end) - peek(range + vm.z_range_start);
+}
+
+static uintptr_t live_map_of(uintptr_t page) {
+    return page + vm.z_page_top + WORD +
+           (vm.java_version < FIRST_JAVA_WITH_SEGMENTS_FIRST ? 0 : WORD);
+}
+
+/* Two of its fields say the same in different ways. */
+static bool is_live_map(uintptr_t map) {
+    if (vm.java_version < FIRST_JAVA_WITH_SEGMENTS_FIRST)
+        return peek(map + MAP_BIT_COUNT) == (uintptr_t)SEGMENTS
+                                                << peek32(map + MAP_SEGMENT_SHIFT) % 32;
+    return peek32(map - WORD) == 1U << peek32(map - WORD / 2) % 32;
+}
+
+bool zgc_read_page(uintptr_t offset, struct zgc_page *page) {
+    uintptr_t found = look_up(zgc.pages, offset);
+    if (!found || !is_live_map(live_map_of(found)))
+        return false;
+    page->generation = peek8(found + vm.z_page_type + PAGE_AGE) == OLD_AGE ? ZGC_OLD : ZGC_YOUNG;
+    page->is_new = peek32(found + vm.z_page_cycle) == zgc_cycle(page->generation).number;
+    return peek8(found + vm.z_page_type + PAGE_GENERATION) == page->generation;
+}
+
+/* The map is cleared a segment at a time, when the first object in that is marked. */
+bool zgc_is_marked(enum zgc_generation generation, uintptr_t offset) {
+    uintptr_t page = look_up(zgc.pages, offset), map = live_map_of(page);
+    if (!page || peek8(page + vm.z_page_type + PAGE_GENERATION) != generation ||
+        peek32(map) != zgc_cycle(generation).number)
+        return false;
+    uintptr_t range = page + vm.z_page_range, size = size_of(range);
+    uintptr_t within = offset - peek(range + vm.z_range_start), count = peek(map + MAP_BIT_COUNT);
+    if (within >= size || !(peek(map + MAP_LIVE_SEGMENTS) >> within * SEGMENTS / size & 1))
+        return false;
+    uintptr_t bit = within * count / size;
+    return peek8(peek(map + MAP_BITS) + bit / 8) >> bit % 8 & 1;
+}
+
+/* The collector's choice, which is Thomas Wang's hash of 32 bits: three rounds that each multiply
+ * and fold. */
+static uint32_t first_probe(uint32_t index) {
+    uint32_t hash = index * 32767 - 1;
+    hash = (hash ^ hash >> 12) * 5;
+    hash = (hash ^ hash >> 4) * 2057;
+    return hash ^ hash >> 16;
+}
+
+/* A page that was relocated has a hash table behind its ZForwarding, until the next marking ends.
+ */
+uintptr_t zgc_forward(enum zgc_generation generation, uintptr_t offset) {
+    uintptr_t forwarding = look_up(zgc.forwardings[generation], offset);
+    if (!forwarding)
+        return offset;
+    uintptr_t start = peek(forwarding + vm.z_forwarding_range + vm.z_range_start);
+    uintptr_t index = (offset - start) >> peek(forwarding + vm.z_forwarding_shift) % 64;
+    uintptr_t mask = peek(forwarding + vm.z_forwarding_length) - 1;
+    uintptr_t first = first_probe((uint32_t)index);
+    for (uintptr_t probe = first; probe < first + MOST_PROBES; probe++) {
+        uint64_t entry = peek(forwarding + vm.z_forwarding_size + (probe & mask) * WORD);
+        if (!(entry & 1))
+            break;
+        if (entry >> (1 + ENTRY_OFFSET_BITS) == index)
+            return entry >> 1 & ((UINT64_C(1) << ENTRY_OFFSET_BITS) - 1);
+    }
+    return ZGC_UNKNOWN;
+}
