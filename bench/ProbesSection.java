@@ -1,5 +1,6 @@
 package bench;
 
+import harness.CollectorSetup;
 import harness.Jdk;
 import harness.Jvm;
 import harness.Outcome;
@@ -9,12 +10,13 @@ import harness.Workload;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.Scanner;
 import java.util.function.Function;
 
-/** How right the options alloc and lock are, and what they cost. */
+/** How right the options alloc, live and lock are, and what they cost. */
 final class ProbesSection implements Section {
     @Override
     public String name() {
@@ -34,6 +36,8 @@ final class ProbesSection implements Section {
                 "JDK", "32 B", "1 kB", "32 kB", "3 MB", "monitor", "ReentrantLock", "read lock", "target")) {
             for (Jdk jdk : Jdk.all()) judge(table, jdk, effort);
         }
+        floodWithEvents(effort);
+        compareHeaps(effort);
         if (Workload.H2.runsOn(Jdk.usual()) && Profiler.ASYNC_PROFILER.isAvailable()) compareCosts(effort);
     }
 
@@ -56,6 +60,66 @@ final class ProbesSection implements Section {
         while (cells.size() < 7) cells.add(0, Table.NONE);
         cells.add(0, jdk.version());
         cells.add(Table.verdict(ratios.stream().allMatch(ratio -> Math.abs(ratio - 1) <= 0.1)));
+        table.row(cells.toArray());
+    }
+
+    private static void floodWithEvents(Effort effort) throws Exception {
+        try (Table table = new Table("Events as fast as a program can make them on " + Jdk.usual() + ", half of them"
+                + " under 1,500 frames: the threads' CPU time for each step, over that with no agent. The share of it"
+                + " that went into recording events must be under a fifth.",
+                "events", "mode", "CPU time", "recording", "target")) {
+            flood(table, effort, "allocations", "alloc=512k");
+            flood(table, effort, "allocations", "alloc=1kb,live");
+            flood(table, effort, "short-threads", "alloc=8k");
+            flood(table, effort, "monitors", "lock=1us");
+            flood(table, effort, "parks", "lock=1us");
+            flood(table, effort, "scopes", "slow=1ms");
+        }
+    }
+
+    private static void flood(Table table, Effort effort, String kind, String mode) throws Exception {
+        List<Double> shares = new ArrayList<>();
+        Rounds<Outcome> rounds = new Rounds<>(effort.count(5), List.of(Profiler.NONE, Profiler.SAMPLER), profiler -> {
+            Jvm jvm = new Jvm(Jdk.usual(), "Frequent", effort.seconds(1.5), kind).withApi();
+            if (profiler == Profiler.NONE) return jvm.run().succeeded();
+            Run run = jvm.sampled("interval=off," + mode).record();
+            shares.add((double) run.recording().health("probeTime") / run.number("cpu_ns"));
+            return run.outcome();
+        });
+        Function<Profiler, Rounds.Series> cost = profiler -> rounds.series(profiler,
+                outcome -> (double) outcome.number("cpu_ns") / outcome.number("steps"));
+        double most = Collections.max(shares);
+        table.row(kind, mode, cost.apply(Profiler.SAMPLER).over(cost.apply(Profiler.NONE)).format("%.2f"),
+                Table.format("%.1f%%", 100 * most), Table.verdict(most < 0.2));
+    }
+
+    private static void compareHeaps(Effort effort) throws Exception {
+        List<Jdk> jdks = Jdk.all().stream().filter(jdk -> jdk.version() >= 11).toList();
+        try (Table table = new Table("The heap in use after collections with alloc=128k,live, over that with no agent,"
+                + " by the kind of garbage; it must be at most 1.1. Last, the bytes shown of a slow leak beside that"
+                + " garbage, over the truth.",
+                "collector", "rings of nodes", "linked queue", "3 MB buffers", "promoted", "leak", "target")) {
+            for (Jdk jdk : jdks) {
+                for (CollectorSetup setup : CollectorSetup.of(jdk)) compareHeap(table, effort, setup);
+            }
+        }
+    }
+
+    private static void compareHeap(Table table, Effort effort, CollectorSetup setup) throws Exception {
+        List<Object> cells = new ArrayList<>(List.of(setup));
+        boolean isMet = true;
+        double shown = 0;
+        double leaked = 0;
+        for (String kind : List.of("rings", "queue", "buffers", "cache")) {
+            long without = setup.littering(effort.count(12), kind).run().succeeded().number("heap");
+            Run run = setup.littering(effort.count(12), kind).sampled("interval=off,alloc=128k,live").record();
+            cells.add(Table.format("%.2f", (double) run.number("heap") / without));
+            isMet &= run.number("heap") <= 1.1 * without;
+            shown += Tool.total(Tool.collapse(run.file(), "--view", "live"), "Littering.leak;");
+            leaked += run.number("leak");
+        }
+        cells.add(Table.format("%.2f", shown / leaked));
+        cells.add(Table.verdict(isMet));
         table.row(cells.toArray());
     }
 

@@ -12,12 +12,14 @@
 enum {
     PICKS_PER_CHECK = 64,
     CHANGES_KEPT = 256,
-    /* Merely to clear so many bytes takes many times as long as a pick. */
-    MOST_RAISED = 64 * 1024,
+    /* Merely to clear so many bytes takes ten times as long as a pick, and the bias of older JVMs
+     * grows with the interval. */
+    MOST_RAISED = 32 * 1024,
 };
 
-/* Of a thread's CPU time. A pick takes about a twentieth of that. */
-#define BETWEEN_PICKS (8 * MICROSECOND)
+/* Of a thread's CPU time. A pick takes about 0.3 us, most of it in the JVM where we cannot time it.
+ */
+#define BETWEEN_PICKS (4 * MICROSECOND)
 #define BEFORE_LOWERING (250 * MILLISECOND)
 
 static _Atomic int64_t least, interval;
