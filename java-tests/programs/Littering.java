@@ -74,8 +74,11 @@ public final class Littering {
 
     static long heapAfterCollections() throws InterruptedException {
         for (long end = collections() + 2; collections() < end;) {
-            if (Boolean.getBoolean("timed")) Thread.sleep(2);
-            else for (int i = 0; i < 50; i++) sink = new int[1000];
+            if (Boolean.getBoolean("timed")) {
+                Thread.sleep(2);
+            } else {
+                for (int i = 0; i < 50; i++) sink = new int[1000];
+            }
         }
         return Runtime.getRuntime().totalMemory() - Runtime.getRuntime().freeMemory();
     }
@@ -94,14 +97,15 @@ public final class Littering {
         for (int round = 0; round < rounds; round++) {
             if (args[1].contains("rings")) rings();
             if (args[1].contains("queue")) queue();
-            if (args[1].contains("buffers")) buffers();
             if (args[1].contains("cache")) cache();
             bytes -= allocated();
             leak(round % 8 == 0 ? 3_000_000 : isRestless ? 300_000 : 0);
             bytes += allocated();
+            // Last, since JDK 11 picks nothing in the rest of a thread's buffer after an object that did not fit it.
+            if (args[1].contains("buffers")) buffers();
             sink = null;
             if (!isRestless) used += heapAfterCollections();
-            else if (round % 16 == 15) System.gc();
+            if (isRestless && round % 16 == 15) System.gc();
         }
         Arrays.fill(RECENT, null);
         for (int i = 0; isRestless && i < 2; i++) System.gc();

@@ -15,7 +15,6 @@ import harness.Tool;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
-import jdk.jfr.consumer.RecordedEvent;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
@@ -44,14 +43,17 @@ class RetentionTest {
     /** The largest arrays are always picked, and so add nothing to what chance can do. */
     private static void assertOnlyTheLeakIsLive(Run run) throws Exception {
         Map<String, Long> stacks = Tool.collapse(run.file(), "--view", "live");
-        List<RecordedEvent> nodes = AllocationTest.lastCensus(run).stream()
+        List<Double> weights = AllocationTest.lastCensus(run).stream()
                 .filter(event -> Stack.of(event.getStackTrace()).holds("Littering.leak"))
-                .filter(event -> event.getLong("weight") / 1000 != 3000).toList();
-        double variance = nodes.stream().mapToDouble(event -> Math.pow(event.getLong("weight"), 2)).sum();
+                .map(event -> (double) event.getLong("weight"))
+                .filter(weight -> (long) (weight / 1000) != 3000).toList();
+        double byChance = weights.stream().mapToDouble(weight -> weight).sum();
+        double interval = weights.stream().mapToDouble(weight -> weight * weight).sum() / byChance;
+        long shown = Tool.total(stacks, "Littering.leak;");
+        long truth = run.number("leak");
 
-        assertEquals(run.number("leak"), Tool.total(stacks, "Littering.leak;"),
-                0.05 * run.number("leak") + Chance.ofCount(variance));
-        assertTrue(nodes.size() > 10, nodes.size() + " samples");
+        assertTrue(weights.size() > 10, weights.size() + " samples");
+        assertEquals(truth, shown, 0.05 * truth + interval * Chance.ofCount((truth - shown + byChance) / interval));
         for (String site : List.of("rings", "queue", "cache")) {
             assertEquals(0, Tool.total(stacks, "Littering." + site + ";Littering$Node"), site);
         }
