@@ -5,6 +5,7 @@
 #include "agent/calls/hot_swaps.h"
 #include "agent/calls/metaspace.h"
 #include "agent/calls/pattern.h"
+#include "agent/calls/recompilation.h"
 #include "agent/calls/retransform.h"
 #include "agent/calls/tally.h"
 #include "agent/calls/transform.h"
@@ -63,7 +64,7 @@ static void follow(JNIEnv *jni, const struct plan *plan) {
         return;
     jvm_set_event(JVMTI_EVENT_CLASS_FILE_LOAD_HOOK, false);
     metaspace_end_recording();
-    if (leaves_code && metaspace_has_room_for_helper(jni))
+    if (leaves_code && recompilation_survives_empty_loops() && metaspace_has_room_for_helper(jni))
         helper_set_counting(jni, false);
 }
 

@@ -26,6 +26,7 @@
 #include "agent/boot/assembler.h"
 #include "agent/boot/bind.h"
 #include "agent/calls/methods.h"
+#include "agent/calls/recompilation.h"
 #include "agent/calls/tally.h"
 #include "agent/hotspot/java_thread.h"
 #include "agent/hotspot/jvm.h"
@@ -189,6 +190,7 @@ bool helper_set_counting(JNIEnv *jni, bool counts) {
     struct assembler assembler = assemble(counts);
     struct buffer file = assembler_finish(&assembler);
     jvmtiClassDefinition definition = {helper, (jint)file.size, file.data};
+    recompilation_raise_limit();
     if (!file.failed && (*jvm.ti)->RedefineClasses(jvm.ti, 1, &definition) == JVMTI_ERROR_NONE)
         is_counting = counts;
     (*jni)->ExceptionClear(jni);

@@ -1,6 +1,7 @@
 #include "agent/calls/retransform.h"
 
 #include "agent/boot/assembler.h"
+#include "agent/calls/recompilation.h"
 #include "agent/hotspot/jvm.h"
 #include "agent/hotspot/layout.h"
 #include <stdatomic.h>
@@ -68,6 +69,7 @@ bool retransform_batch(JNIEnv *jni, const jclass *types, jint count, retransform
     batch.context = context;
     batch.is_done = false;
     batch.jni = jni;
+    recompilation_raise_limit();
     if (vm.java_version >= FIRST_THAT_FREES_CLASS_FILES)
         retransform_locked(jni);
     else

@@ -1,6 +1,7 @@
 #include "agent/calls/running.h"
 
 #include "agent/calls/loaded_code.h"
+#include "agent/calls/recompilation.h"
 #include "agent/calls/stack_traces.h"
 #include "agent/clock/now.h"
 #include "agent/hotspot/jvm.h"
@@ -22,6 +23,9 @@ enum verdict { BRIEF = 1, MAY_LAST };
 static const char in_a_loop[] =
     "a thread stays in a loop of its class, and the JVM would never compile that again; give "
     "calls= at start-up";
+static const char denied[] =
+    "a thread stays in a loop that this JVM would not compile again after any change of a class; "
+    "give calls= at start-up, or use JDK 11 or later";
 static const char unseen[] =
     "its class has a loop, and not all threads can be checked for it; leave jdk.trackAllThreads "
     "on, or give calls= at start-up";
@@ -66,8 +70,11 @@ static bool add_methods(struct search *search, jint index) {
 /* Only methods of the classes that the caller holds go to JVMTI: others may be unloaded. */
 static bool is_suspect(struct search *search, jvmtiFrameInfo frame) {
     uint64_t place = map_get(&search->holders, (uintptr_t)frame.method);
-    if (!place || frame.location < 0 || search->reasons[place - 1] ||
-        map_get(&search->running->returning, (uintptr_t)frame.method))
+    if (frame.location < 0 || map_get(&search->running->returning, (uintptr_t)frame.method))
+        return false;
+    if (recompilation_is_denied(frame.method))
+        return true;
+    if (!place || search->reasons[place - 1])
         return false;
     uint64_t key = hash_word(hash_word(0, (uintptr_t)frame.method), (uint64_t)frame.location);
     uint64_t verdict = map_get(&search->verdicts, key);
@@ -168,10 +175,14 @@ static void conclude(struct search *search) {
     const struct suspect *suspects = (const struct suspect *)search->suspects.data;
     for (size_t i = 0; i < search->suspects.size / sizeof *suspects; i++) {
         uintptr_t method = (uintptr_t)suspects[i].method;
-        if (suspects[i].has_returned)
+        uint64_t place = map_get(&search->holders, method);
+        if (suspects[i].has_returned) {
             map_put(&search->running->returning, method, 1);
-        else
-            search->reasons[map_get(&search->holders, method) - 1] = in_a_loop;
+            continue;
+        }
+        if (place)
+            search->reasons[place - 1] = in_a_loop;
+        search->running->forbids_all |= recompilation_is_denied(suspects[i].method);
     }
 }
 
@@ -222,6 +233,13 @@ static bool has_lasting_loop(jclass type) {
     return found;
 }
 
+static bool any_may_change(const struct running *running, const char *const *reasons, jint count) {
+    for (jint i = 0; i < count && !running->forbids_all; i++)
+        if (!reasons[i])
+            return true;
+    return false;
+}
+
 /* A loop may begin while others are watched, so a round with suspects is followed by another. */
 void running_find(JNIEnv *jni, struct running *running, const jclass *types, jint count,
                   const char **reasons) {
@@ -229,14 +247,18 @@ void running_find(JNIEnv *jni, struct running *running, const jclass *types, jin
     bool is_whole = true;
     for (jint i = 0; i < count && is_whole; i++)
         is_whole = reasons[i] || add_methods(&search, i);
-    for (int round = 0; round < ROUNDS && is_whole && search.holders.count; round++) {
+    for (int round = 0; round < ROUNDS && is_whole && any_may_change(running, reasons, count);
+         round++) {
         is_whole = make_round(jni, &search);
         if (!search.suspects.size)
             break;
     }
-    for (jint i = 0; i < count && !is_whole; i++)
-        if (!reasons[i] && has_lasting_loop(types[i]))
+    for (jint i = 0; i < count; i++) {
+        if (!reasons[i] && running->forbids_all)
+            reasons[i] = denied;
+        else if (!reasons[i] && !is_whole && has_lasting_loop(types[i]))
             reasons[i] = unseen;
+    }
     map_free(&search.holders);
     map_free(&search.verdicts);
     buffer_free(&search.suspects);

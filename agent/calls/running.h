@@ -14,6 +14,7 @@ struct running {
     struct map returning;  /* The methods of which a frame was seen to return. */
     int64_t watched_nanos; /* So far. */
     int64_t next_look;
+    bool forbids_all; /* A frame would suffer from the change of any class. */
 };
 
 /* Gives each such class a reason, which lasts, unless it has one. The others' stay NULL. */

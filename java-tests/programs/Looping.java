@@ -76,6 +76,21 @@ public final class Looping {
         static void handle() { sink++; }
     }
 
+    /** It has no way out, so JDK 8's optimising compiler fails on it. */
+    static void spinForGood() {
+        for (ENTERED.release();;) sink++;
+    }
+
+    static void spinWithCallee() {
+        while (!isOver) {
+            for (int i = 0; i < 1000; i++) Bystander.handle();
+        }
+    }
+
+    static void awaitPasses(long count) throws InterruptedException {
+        for (long end = sink + count; sink < end;) Thread.sleep(1);
+    }
+
     static void rest() {
         ENTERED.release();
         while (!isOver) LockSupport.park();
@@ -155,6 +170,24 @@ public final class Looping {
         Sampler.start(START);
         Bystander.handle();
         printVersions(Waiting.class);
+    }
+
+    /** With -Xbatch, a million passes take a loop through all tiers. */
+    static void exitless() throws Exception {
+        Bystander.handle();
+        enter(Looping::spinForGood);
+        awaitPasses(1_000_000);
+        Sampler.start(START);
+        printVersions(Bystander.class);
+    }
+
+    static void repeatedly() throws Exception {
+        Hazards.start("looping", Looping::spinWithCallee);
+        Sampler.start("file=off,quiet");
+        for (int i = 0; i < 16; i++) {
+            awaitPasses(1_000_000);
+            Sampler.set(i % 2 == 0 ? "calls=Looping$Bystander" : "calls=off");
+        }
     }
 
     static void virtual() throws Exception {

@@ -25,6 +25,12 @@ class CallsSafetyTest {
         return new Jvm(jdk, "Looping", scene).withApi().checkingJni();
     }
 
+    private static Jdk only(int version) {
+        List<Jdk> jdks = Jdk.all().stream().filter(jdk -> jdk.version() == version).toList();
+        assumeTrue(!jdks.isEmpty(), "this is about JDK " + version);
+        return jdks.get(0);
+    }
+
     private static void assertReplaced(long times, Run run, String... classes) {
         for (String name : classes) assertEquals(times, run.number(name), name);
     }
@@ -50,7 +56,7 @@ class CallsSafetyTest {
         Calls first = Calls.of(Recording.read(run.file().resolveSibling("first.jfr")));
 
         assertReplaced(0, run, "Later");
-        assertEquals(1, run.number("emptied"), "the code that stays calls an empty method");
+        assertEquals(jdk.version() > 8 ? 1 : 0, run.number("emptied"), "the code that stays calls an empty method");
         assertEquals(List.of(2L, 0L), first.counts().get("Looping$Later.handle"));
         assertContains(first.skipped().get("Looping$Later.serve"), IN_A_LOOP);
         assertEquals(List.of(5L, 0L), Calls.of(run.recording()).counts().get("Looping$Later.handle"));
@@ -64,6 +70,25 @@ class CallsSafetyTest {
         assertReplaced(0, run, "Waiting");
         assertContains(calls.skipped().get("Looping$Waiting.serve"), IN_A_LOOP);
         assertEquals(List.of(1L, 0L), calls.counts().get("Looping$Bystander.handle"));
+    }
+
+    @Test
+    void noClassChangesWhileJdk8RunsALoopThatItCouldNotCompileAgain() throws Exception {
+        Run run = looping(only(8), "exitless").flags("-Xbatch").record();
+
+        assertReplaced(0, run, "Bystander");
+        assertContains(Calls.of(run.recording()).skipped().get("Looping$Bystander.handle"), "any change of a class");
+    }
+
+    /** The limit is 400 by default. */
+    @Test
+    void changesOfACalleeDoNotUseUpALoopsRecompilations() throws Exception {
+        List<String> lines = looping(Jdk.usual(), "repeatedly")
+                .flags("-Xbatch", "-XX:+PrintCompilation", "-XX:PerMethodRecompilationCutoff=10").run().succeeded()
+                .out().lines().filter(line -> line.contains("Looping::spinWithCallee")).toList();
+
+        assertTrue(lines.stream().filter(line -> line.matches(".*% .* 4 .*bytes\\)")).count() > 10, lines::toString);
+        assertEquals(List.of(), lines.stream().filter(line -> line.contains("compilable")).toList());
     }
 
     static List<Jdk> withVirtualThreads() {
@@ -124,10 +149,7 @@ class CallsSafetyTest {
     /** Finding out how much is left takes Metaspace too: most on JDK 11. */
     @Test
     void aMetaspaceThatIsAlmostFullIsLeftAlone() throws Exception {
-        Jdk jdk = Jdk.all().stream().filter(each -> each.version() == 11).findFirst().orElse(null);
-        assumeTrue(jdk != null, "the limit suits JDK 11");
-
-        Run run = new Jvm(jdk, "Archived", 0).flags("-XX:MaxMetaspaceSize=5m", "-XX:+ExitOnOutOfMemoryError")
+        Run run = new Jvm(only(11), "Archived", 0).flags("-XX:MaxMetaspaceSize=5m", "-XX:+ExitOnOutOfMemoryError")
                 .flags("-XX:-UseCompressedClassPointers").sampled("quiet,calls=*").record();
 
         assertEquals(42, run.number("result"));

@@ -1,0 +1,26 @@
+#include "agent/calls/recompilation.h"
+
+#include "agent/capture/peek.h"
+#include "agent/hotspot/layout.h"
+#include "agent/hotspot/method.h"
+
+/* Among the access flags of JDK 8. */
+enum { NOT_C2_OSR_COMPILABLE = 0x08000000 };
+
+/* A method has code for its entry, and for each loop at which a running frame has entered. */
+enum { VERSIONS_OF_A_METHOD = 4 };
+
+/* The flag may be wider, but HotSpot uses only its low 32 bits. -1 is no limit. */
+void recompilation_raise_limit(void) {
+    bool given;
+    volatile int32_t *limit = layout_flag("PerMethodRecompilationCutoff", &given);
+    if (limit && *limit >= 0 && *limit <= INT32_MAX - VERSIONS_OF_A_METHOD)
+        *limit += VERSIONS_OF_A_METHOD;
+}
+
+bool recompilation_is_denied(jmethodID method) {
+    uintptr_t address = vm.java_version == 8 ? method_of_id((uintptr_t)method) : 0;
+    return address && peek32(address + vm.method_access) & NOT_C2_OSR_COMPILABLE;
+}
+
+bool recompilation_survives_empty_loops(void) { return vm.java_version > 8; }
