@@ -13,6 +13,8 @@
 /* As room runs out, batches shrink, and each is a pause. Restoring may need more of them. */
 enum { SHORT_BATCHES = 16, SHORT_BATCHES_TO_RESTORE = 32 };
 
+static atomic_uint settled_plan; /* The number of the last one that has had its first round. */
+
 struct update {
     JNIEnv *jni;
     const struct plan *plan;
@@ -206,11 +208,37 @@ static void make_round(struct update *update) {
     release(update->jni, types, count);
 }
 
+static void JNICALL list_if_missed(jvmtiEnv *ti, JNIEnv *jni, jthread thread, jclass type) {
+    (void)ti, (void)thread;
+    char name[CLASSES_NAME_SIZE];
+    struct plan plan = transform_plan();
+    jvm_class_name(type, name, sizeof name);
+    jvm_mend_text(name);
+    if (plan.number == settled_plan && pattern_may_match(plan.globs, name) &&
+        is_outdated(jni, type, &plan))
+        uncounted_list_class(jni, type, &plan,
+                             "its class was being loaded as calls was set; set calls=off, and then "
+                             "this pattern again");
+}
+
+/* Loading can take any time, so a class may pass the hook before a change, and appear after it. */
+static void watch_for_missed(const struct plan *plan) {
+    static jvmtiEnv *watcher;
+    const jvmtiEventCallbacks callbacks = {.ClassPrepare = list_if_missed};
+    settled_plan = plan->number;
+    if (!watcher && (*jvm.vm)->GetEnv(jvm.vm, (void **)&watcher, JVMTI_VERSION_1_2) != JNI_OK)
+        return;
+    (*watcher)->SetEventCallbacks(watcher, &callbacks, sizeof callbacks);
+    (*watcher)->SetEventNotificationMode(watcher, *plan->globs ? JVMTI_ENABLE : JVMTI_DISABLE,
+                                         JVMTI_EVENT_CLASS_PREPARE, NULL);
+}
+
 /* The second round is for classes that were being loaded as the plan changed. */
 bool update_classes(JNIEnv *jni, const struct plan *plan) {
     struct update update = {
         jni, plan, .short_batches_left = *plan->globs ? SHORT_BATCHES : SHORT_BATCHES_TO_RESTORE};
     make_round(&update);
+    watch_for_missed(plan);
     make_round(&update);
     running_free(&update.running);
     return update.leaves_code;

@@ -1,3 +1,5 @@
+import java.net.URL;
+import java.net.URLClassLoader;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.Executor;
 import java.util.concurrent.Executors;
@@ -89,6 +91,12 @@ public final class Looping {
 
     static void awaitPasses(long count) throws InterruptedException {
         for (long end = sink + count; sink < end;) Thread.sleep(1);
+    }
+
+    static class Parent { }
+
+    public static final class Child extends Parent {
+        public Child() { }
     }
 
     static void rest() {
@@ -188,6 +196,19 @@ public final class Looping {
             awaitPasses(1_000_000);
             Sampler.set(i % 2 == 0 ? "calls=Looping$Bystander" : "calls=off");
         }
+    }
+
+    /** The pattern is set after the class has been parsed, while the JVM looks for its superclass. */
+    static void loading() throws Exception {
+        URL[] folder = {Looping.class.getProtectionDomain().getCodeSource().getLocation()};
+        ClassLoader loader = new URLClassLoader(folder, null) {
+            @Override
+            protected Class<?> findClass(String name) throws ClassNotFoundException {
+                if (name.endsWith("Parent")) Sampler.start("file=recording.jfr,quiet,calls=Looping$Child");
+                return super.findClass(name);
+            }
+        };
+        loader.loadClass("Looping$Child").getConstructor().newInstance();
     }
 
     static void virtual() throws Exception {

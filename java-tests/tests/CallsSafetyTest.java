@@ -73,6 +73,13 @@ class CallsSafetyTest {
     }
 
     @Test
+    void aClassThatWasBeingLoadedAsThePatternWasSetIsListed() throws Exception {
+        Calls calls = Calls.of(looping(Jdk.usual(), "loading").record().recording());
+
+        assertContains(calls.skipped().get("Looping$Child.<init>"), "was being loaded");
+    }
+
+    @Test
     void noClassChangesWhileJdk8RunsALoopThatItCouldNotCompileAgain() throws Exception {
         Run run = looping(only(8), "exitless").flags("-Xbatch").record();
 
