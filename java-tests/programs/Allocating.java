@@ -10,7 +10,8 @@ public final class Allocating {
     static final ThreadMXBean THREADS = (ThreadMXBean) ManagementFactory.getThreadMXBean();
     static final List<Object> LEAKED = new ArrayList<>(100_000);
 
-    static volatile Object sink;
+    /** Loads the class here, since what that allocates stays alive, and would count for the site. */
+    static volatile Object sink = new Pair();
 
     static final class Pair {
         long left;
