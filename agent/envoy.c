@@ -9,6 +9,7 @@
 #include "agent/counters/gauges.h"
 #include "agent/events.h"
 #include "agent/hotspot/jvm.h"
+#include "agent/hotspot/method_ids.h"
 #include "agent/probes/live.h"
 #include "agent/probes/probes.h"
 #include <sys/syscall.h>
@@ -61,7 +62,7 @@ static void carry_out(JNIEnv *jni, unsigned tasks, bool is_recording) {
     if (jni && tasks & ENVOY_STUBS)
         (*jvm.ti)->GenerateEvents(jvm.ti, JVMTI_EVENT_DYNAMIC_CODE_GENERATED);
     if (jni && tasks & ENVOY_CLASSES)
-        jvm_prepare_loaded_classes(jni);
+        method_ids_make_all(jni);
     if (jni && tasks & ENVOY_THREADS)
         census_enter_java_threads(jni);
     if (jni && tasks & ENVOY_NAMES)

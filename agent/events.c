@@ -8,6 +8,7 @@
 #include "agent/hotspot/heap.h"
 #include "agent/hotspot/jvm.h"
 #include "agent/hotspot/layout.h"
+#include "agent/hotspot/method_ids.h"
 #include "agent/probes/allocations.h"
 #include "agent/probes/locks.h"
 #include "agent/probes/tracker.h"
@@ -29,7 +30,7 @@ static void JNICALL on_class_load(jvmtiEnv *ti, JNIEnv *jni, jthread thread, jcl
 
 static void JNICALL on_class_prepare(jvmtiEnv *ti, JNIEnv *jni, jthread thread, jclass type) {
     (void)ti, (void)thread;
-    jvm_prepare_class(jni, type);
+    method_ids_make(jni, type);
     java_bind(jni, type);
 }
 

@@ -164,7 +164,7 @@ static bool set_up(const struct recording_plan *plan, struct error *err) {
         options->timer = TIMER_POSIX;
     }
     size_t budget;
-    if (!tables_allocate(options, envoy_is_stalled(), capture, &budget, err) ||
+    if (!tables_allocate(options, capture, &budget, err) ||
         !timers_start(options, &capture->pace, err) ||
         !(recording.writer = writer_open(options, capture, budget, err)))
         return false;

@@ -31,8 +31,8 @@ enum {
 static uint8_t *walker_memory;
 static size_t walker_bytes;
 
-bool tables_allocate(const struct options *options, bool lacks_ids, struct capture *capture,
-                     size_t *rest, struct error *err) {
+bool tables_allocate(const struct options *options, struct capture *capture, size_t *rest,
+                     struct error *err) {
     int64_t memory = options->memory;
     int64_t each =
         (int64_t)(walker_size((unsigned)options->depth) + 63) / 64 * 64 + CAPTURE_STACK_SIZE;
@@ -51,8 +51,7 @@ bool tables_allocate(const struct options *options, bool lacks_ids, struct captu
     }
 
     walker_bytes = (size_t)(walkers * each);
-    int64_t aliases =
-        lacks_ids || jvm_rations_ids() ? earlier(memory / ALIASES_SHARE, MAX_ALIASES) : 0;
+    int64_t aliases = earlier(memory / ALIASES_SHARE, MAX_ALIASES);
     *rest = (size_t)(memory - queue - threads - memory / BLOCKED_SHARE - walkers * each - aliases -
                      FIXED_TABLES);
     size_t thread_size = sizeof(struct thread) + blocked_bytes_per_thread();

@@ -4,10 +4,9 @@
 #include "common/options.h"
 
 /* Fills in the queue and the walkers of *capture, which is all zeros. *rest gets the bytes that are
- * left for the writer. `lacks_ids` says that the JVM has not made the methods' ids.
- * After a failure too, tables_free must follow. */
-bool tables_allocate(const struct options *options, bool lacks_ids, struct capture *capture,
-                     size_t *rest, struct error *err);
+ * left for the writer. After a failure too, tables_free must follow. */
+bool tables_allocate(const struct options *options, struct capture *capture, size_t *rest,
+                     struct error *err);
 
 /* Once nothing uses them. Also drops what has been learnt about code and libraries. */
 void tables_free(struct capture *capture);

@@ -24,6 +24,10 @@ static bool is_ours(const struct sigaction *action) {
     return (action->sa_flags & SA_SIGINFO) && action->sa_sigaction == capture_handler;
 }
 
+static bool is_free(const struct sigaction *action) {
+    return action->sa_handler == SIG_DFL || action->sa_handler == SIG_IGN || is_ours(action);
+}
+
 /* Another handler that ran on top of ours would hold up a walker, or never come back. But these are
  * blocked only if they have one: the kernel discards them unless their thread blocks them, and in
  * that case wakes another thread, whose epoll_wait fails with EINTR. */
@@ -47,15 +51,20 @@ static bool fit_mask(sigset_t *mask) {
 static bool take_signal(int signal) {
     struct sigaction old, action = {.sa_sigaction = capture_handler,
                                     .sa_flags = SA_SIGINFO | SA_RESTART | SA_ONSTACK};
-    if (libc_sigaction(signal, NULL, &old) ||
-        (old.sa_handler != SIG_DFL && old.sa_handler != SIG_IGN && !is_ours(&old)))
+    if (libc_sigaction(signal, NULL, &old) || !is_free(&old))
         return false;
     sigfillset(&action.sa_mask);
     fit_mask(&action.sa_mask);
     sigdelset(&action.sa_mask, SIGSEGV);
     sigdelset(&action.sa_mask, SIGBUS);
+    if (libc_sigaction(signal, &action, &old) != 0)
+        return false;
+    if (!is_free(&old)) { /* Another library has only just taken it. */
+        libc_sigaction(signal, &old, NULL);
+        return false;
+    }
     timers.signal = signal;
-    return libc_sigaction(signal, &action, NULL) == 0;
+    return true;
 }
 
 /* SIGURG comes first because a stray one, after exec or a reset of the handlers, is ignored.

@@ -5,7 +5,7 @@
 #include <stddef.h>
 #include <stdint.h>
 
-/* With 0 bytes there are no aliases. Returns false when out of memory. */
+/* Returns false when out of memory. */
 bool alias_start(size_t bytes);
 void alias_stop(void);
 

@@ -3,12 +3,9 @@
 #include "agent/capture/fault_chain.h"
 #include "agent/capture/guard.h"
 #include "agent/hotspot/code.h"
-#include "agent/hotspot/continuation.h"
 #include "agent/hotspot/heap.h"
 #include "agent/hotspot/java_thread.h"
 #include "agent/hotspot/layout.h"
-#include "agent/hotspot/method.h"
-#include <stdatomic.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -92,77 +89,6 @@ void jvm_allow_references(JNIEnv *jni, jint count) {
     enum { SPARE = 32 };
     if ((*jni)->EnsureLocalCapacity(jni, count + SPARE) != JNI_OK)
         (*jni)->ExceptionClear(jni);
-}
-
-bool jvm_rations_ids(void) { return vm.java_version == 8; }
-
-/* A hidden class, whose name has its address, is unloaded apart from its loader. */
-static void learn_lasting_loader(JNIEnv *jni, jclass type, jmethodID method) {
-    char name[256], loader_name[64] = "";
-    jobject loader = NULL;
-    (*jvm.ti)->GetClassLoader(jvm.ti, type, &loader);
-    if (!method_knows_lasting(!loader)) {
-        jclass loader_type = loader ? (*jni)->GetObjectClass(jni, loader) : NULL;
-        if (loader_type)
-            jvm_class_name(loader_type, loader_name, sizeof loader_name);
-        jvm_class_name(type, name, sizeof name);
-        if (!strpbrk(name, "$.+0123456789") && strlen(name) < sizeof name - 1 &&
-            (!loader ||
-             strcmp(loader_name, vm.java_version == 8
-                                     ? "sun/misc/Launcher$AppClassLoader"
-                                     : "jdk/internal/loader/ClassLoaders$AppClassLoader") == 0))
-            method_note_lasting(method_of_id((uintptr_t)method), !loader);
-        (*jni)->DeleteLocalRef(jni, loader_type);
-    }
-    (*jni)->DeleteLocalRef(jni, loader);
-}
-
-/* Returns how many methods the class has. */
-static jint make_ids(JNIEnv *jni, jclass type) {
-    jint count;
-    jmethodID *methods;
-    if ((*jvm.ti)->GetClassMethods(jvm.ti, type, &count, &methods) != JVMTI_ERROR_NONE)
-        return 0;
-    if (count > 0)
-        continuation_learn(type, methods, count);
-    if (count > 0 && !(method_knows_lasting(true) && method_knows_lasting(false)))
-        learn_lasting_loader(jni, type, *methods);
-    release(methods);
-    return count;
-}
-
-/* For each new id, JDK 8 goes through all that the class's loader has (JDK-8062116). The boot
- * loader has a ration of its own, or it would leave the application none. */
-static void make_rationed_ids(JNIEnv *jni, jclass type) {
-    enum { RATION = 6000 };
-    static atomic_int left_for_boot = RATION, left_for_others = RATION;
-    jobject loader = NULL;
-    if (left_for_boot <= 0 && left_for_others <= 0)
-        return;
-    (*jvm.ti)->GetClassLoader(jvm.ti, type, &loader);
-    atomic_int *left = loader ? &left_for_others : &left_for_boot;
-    (*jni)->DeleteLocalRef(jni, loader);
-    if (*left > 0)
-        *left -= make_ids(jni, type);
-}
-
-void jvm_prepare_class(JNIEnv *jni, jclass type) {
-    if (jvm_rations_ids())
-        make_rationed_ids(jni, type);
-    else
-        make_ids(jni, type);
-}
-
-void jvm_prepare_loaded_classes(JNIEnv *jni) {
-    jint count = 0;
-    jclass *types = NULL;
-    (*jvm.ti)->GetLoadedClasses(jvm.ti, &count, &types);
-    jvm_allow_references(jni, count);
-    for (jint i = 0; i < count; i++) {
-        jvm_prepare_class(jni, types[i]);
-        (*jni)->DeleteLocalRef(jni, types[i]);
-    }
-    release(types);
 }
 
 static void take_text(char *text, char *out, size_t size) {

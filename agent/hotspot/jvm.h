@@ -46,14 +46,6 @@ bool jvm_class_is(jclass type, const char *signature);
 /* After JVMTI has returned that many local references, which -Xcheck:jni would warn of. */
 void jvm_allow_references(JNIEnv *jni, jint count);
 
-/* Has the JVM make the jmethodIDs of one class, or of all that are loaded, since
- * AsyncGetCallTrace cannot. The JVM never frees them. */
-void jvm_prepare_class(JNIEnv *jni, jclass type);
-void jvm_prepare_loaded_classes(JNIEnv *jni);
-
-/* Whether those two stop after some thousands of ids, so that most methods need an alias. */
-bool jvm_rations_ids(void);
-
 /* Each writes UTF-8, cut to fit, or "" if there is none. */
 void jvm_property(const char *name, char *out, size_t size);
 void jvm_thread_name(JNIEnv *jni, jthread thread, char *out, size_t size);

@@ -48,10 +48,14 @@ struct method_names method_names(uintptr_t method) {
     };
 }
 
-/* A new Symbol often gets the address of one that was freed. JDK 8 gives each a random number. */
+/* A new Symbol often gets the address of one that was freed. JDK 8 gives each a random number, and
+ * on later ones, which seldom lack ids, its text has to tell. */
 static uint64_t add_symbol(uint64_t hash, uintptr_t symbol) {
-    bool has_number = symbol && vm.java_version == 8 && layout_has(vm.symbol_number);
-    return hash_word(hash_word(hash, symbol), has_number ? peek32(symbol + vm.symbol_number) : 0);
+    bool has_number = vm.java_version == 8 && layout_has(vm.symbol_number);
+    return hash_word(hash_word(hash, symbol),
+                     has_number
+                         ? peek32(symbol + vm.symbol_number)
+                         : peek_hash(symbol + vm.symbol_body, peek16(symbol + vm.symbol_length)));
 }
 
 uint64_t method_fingerprint(uintptr_t method) {

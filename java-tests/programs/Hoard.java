@@ -73,6 +73,11 @@ public final class Hoard {
             model = new String(bytes, StandardCharsets.ISO_8859_1);
         }
 
+        Loader(Loader other) {
+            stem = other.stem;
+            model = other.model;
+        }
+
         Class<?> copy(int number) throws ClassNotFoundException {
             String name = stem + String.valueOf(10_000_000 + number).substring(1);
             byte[] bytes = model.replace(stem + "0000000", name).getBytes(StandardCharsets.ISO_8859_1);
@@ -87,7 +92,22 @@ public final class Hoard {
         thread.join();
     }
 
+    /** Loads classes that each have a loader of their own, and has them unloaded. Returns what malloc has given out. */
+    static long throwAway(int count) throws Exception {
+        Loader first = new Loader("Hoard$Item");
+        for (int i = 1; i <= count; i++) {
+            new Loader(first).copy(0);
+            if (i % 5000 == 0) System.gc();
+        }
+        System.gc();
+        return Hazards.mallocated();
+    }
+
     public static void main(String[] args) throws Exception {
+        if (Boolean.getBoolean("throwAway")) {
+            long before = throwAway(70_000);
+            System.out.println("growth=" + (throwAway(20_000) - before));
+        }
         Loader loader = new Loader("Hoard$Item");
         long start = System.nanoTime();
         for (int i = 1; i <= Integer.parseInt(args[0]); i++) loader.copy(i);

@@ -13,18 +13,17 @@ import harness.Sample;
 import harness.Samples;
 import java.util.List;
 import java.util.Optional;
-import org.junit.jupiter.api.Test;
 
-/** On JDK 8, the methods of classes that come after the agent has stopped making jmethodIDs. */
+/** The methods of classes that come after the agent has stopped making jmethodIDs. */
 class ManyClassesTest {
     private static final int GUESTS = 20;
 
-    @Test
-    void theirFramesHaveNamesAndLines() throws Exception {
+    @OnEveryJdk
+    void theirFramesHaveNamesAndLines(Jdk jdk) throws Exception {
         List<Integer> heavy = JavaFrameTest.linesOf("heavy");
         List<Integer> loop = JavaFrameTest.linesOf("loop");
         List<Integer> caller = JavaFrameTest.linesOf("caller");
-        Samples samples = hoard().samples().holding("Lines.heavy");
+        Samples samples = hoard(jdk).samples().holding("Lines.heavy");
 
         assertAll(samples, sample -> sample.stack().holdsChain("Lines.caller", "Lines.loop", "Lines.heavy")
                 && caller.contains(line(sample, "Lines.caller")) && loop.contains(line(sample, "Lines.loop")));
@@ -32,9 +31,9 @@ class ManyClassesTest {
         assertShare(0.9, samples, sample -> heavy.contains(line(sample, "Lines.heavy")));
     }
 
-    @Test
-    void aClassThatTakesThePlaceOfAnUnloadedOneHasItsOwnName() throws Exception {
-        Run run = hoard();
+    @OnEveryJdk
+    void aClassThatTakesThePlaceOfAnUnloadedOneHasItsOwnName(Jdk jdk) throws Exception {
+        Run run = hoard(jdk);
         Samples guests = run.samples().where(sample -> sample.threadName().startsWith("Hoard$Guest"));
 
         assertTrue(run.number("unloaded") >= GUESTS / 2, run.outcome()::toString);
@@ -43,11 +42,18 @@ class ManyClassesTest {
         assertShare(0.8, guests, sample -> guest(sample).isPresent());
     }
 
-    private static Run hoard() throws Exception {
-        Optional<Jdk> jdk = Jdk.all().stream().filter(each -> each.version() == 8).findAny();
-        assumeTrue(jdk.isPresent(), "only JDK 8 has its jmethodIDs rationed");
-        return new Jvm(jdk.get(), "Hoard", 500, GUESTS).flags("-XX:+UseSerialGC").sampled("interval=1ms,flush=1m")
-                .recordOnce();
+    /** Their ids would take 4 MB. */
+    @OnEveryJdk
+    void classesThatAreThrownAwayLeaveNothingBehindInTheEnd(Jdk jdk) throws Exception {
+        assumeTrue(jdk.version() > 8, "JDK 8 stops after a few thousand ids, and needs no such crowd");
+        Run run = hoard(jdk);
+
+        assertTrue(run.number("growth") < 1_000_000, run.outcome()::toString);
+    }
+
+    private static Run hoard(Jdk jdk) throws Exception {
+        return new Jvm(jdk, "Hoard", 500, GUESTS).flags("-XX:+UseSerialGC", "-XX:TieredStopAtLevel=1")
+                .flags("-DthrowAway=" + (jdk.version() > 8)).sampled("interval=1ms,flush=1m").recordOnce();
     }
 
     private static Optional<Frame> guest(Sample sample) {

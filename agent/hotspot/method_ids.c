@@ -1,0 +1,95 @@
+#include "agent/hotspot/method_ids.h"
+
+#include "agent/hotspot/continuation.h"
+#include "agent/hotspot/jvm.h"
+#include "agent/hotspot/layout.h"
+#include "agent/hotspot/method.h"
+#include "common/hash.h"
+#include <stdatomic.h>
+#include <string.h>
+
+enum {
+    /* For the boot loader, and as much again for all others, or it could leave them none. */
+    MOST_BYTES = 16 << 20,
+    /* For each new id, JDK 8 goes through all that the class's loader has (JDK-8062116). */
+    MOST_IDS_ON_JDK8 = 6000,
+    /* What the JVM keeps for a class that has a loader of its own, beside a word for each id. */
+    BYTES_PER_CLASS = 130,
+    SEEN_BITS = 1 << 20,
+};
+
+/* A hidden class, whose name has its address, is unloaded apart from its loader. */
+static void learn_lasting_loader(JNIEnv *jni, jclass type, jmethodID method) {
+    char name[256], loader_name[64] = "";
+    jobject loader = NULL;
+    (*jvm.ti)->GetClassLoader(jvm.ti, type, &loader);
+    if (!method_knows_lasting(!loader)) {
+        jclass loader_type = loader ? (*jni)->GetObjectClass(jni, loader) : NULL;
+        if (loader_type)
+            jvm_class_name(loader_type, loader_name, sizeof loader_name);
+        jvm_class_name(type, name, sizeof name);
+        if (!strpbrk(name, "$.+0123456789") && strlen(name) < sizeof name - 1 &&
+            (!loader ||
+             strcmp(loader_name, vm.java_version == 8
+                                     ? "sun/misc/Launcher$AppClassLoader"
+                                     : "jdk/internal/loader/ClassLoaders$AppClassLoader") == 0))
+            method_note_lasting(method_of_id((uintptr_t)method), !loader);
+        (*jni)->DeleteLocalRef(jni, loader_type);
+    }
+    (*jni)->DeleteLocalRef(jni, loader);
+}
+
+/* Each recording goes through all classes again. A bit for each first id tells those apart that
+ * had theirs already; the limit is reached long before the bits run short. */
+static bool is_new(jmethodID first) {
+    static _Atomic uint64_t seen[SEEN_BITS / 64];
+    uint64_t place = hash_word(0, (uintptr_t)first) % SEEN_BITS, bit = UINT64_C(1) << place % 64;
+    return !(atomic_fetch_or(&seen[place / 64], bit) & bit);
+}
+
+/* Returns what that has cost, in the unit of the limit. */
+static int make_ids(JNIEnv *jni, jclass type) {
+    jint count;
+    jmethodID *methods;
+    if ((*jvm.ti)->GetClassMethods(jvm.ti, type, &count, &methods) != JVMTI_ERROR_NONE)
+        return 0;
+    if (count > 0)
+        continuation_learn(type, methods, count);
+    if (count > 0 && !(method_knows_lasting(true) && method_knows_lasting(false)))
+        learn_lasting_loader(jni, type, *methods);
+    bool has_cost = count > 0 && is_new(*methods);
+    (*jvm.ti)->Deallocate(jvm.ti, (unsigned char *)methods);
+    if (!has_cost)
+        return 0;
+    return vm.java_version == 8 ? count : count * (int)sizeof(uintptr_t) + BYTES_PER_CLASS;
+}
+
+/* The walk of virtual threads learns from these, whenever they come. */
+static bool is_of_continuations(jclass type) {
+    char name[sizeof "jdk/internal/vm/"];
+    jvm_class_name(type, name, sizeof name);
+    return strcmp(name, "jdk/internal/vm/") == 0;
+}
+
+void method_ids_make(JNIEnv *jni, jclass type) {
+    static atomic_int spent_on_boot, spent_on_others;
+    jobject loader = NULL;
+    (*jvm.ti)->GetClassLoader(jvm.ti, type, &loader);
+    atomic_int *spent = loader ? &spent_on_others : &spent_on_boot;
+    if (*spent < (vm.java_version == 8 ? MOST_IDS_ON_JDK8 : MOST_BYTES) ||
+        (!loader && is_of_continuations(type)))
+        *spent += make_ids(jni, type);
+    (*jni)->DeleteLocalRef(jni, loader);
+}
+
+void method_ids_make_all(JNIEnv *jni) {
+    jint count = 0;
+    jclass *types = NULL;
+    (*jvm.ti)->GetLoadedClasses(jvm.ti, &count, &types);
+    jvm_allow_references(jni, count);
+    for (jint i = 0; i < count; i++) {
+        method_ids_make(jni, types[i]);
+        (*jni)->DeleteLocalRef(jni, types[i]);
+    }
+    (*jvm.ti)->Deallocate(jvm.ti, (unsigned char *)types);
+}
