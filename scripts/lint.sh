@@ -1,7 +1,7 @@
 # ./build.sh lint. Each check is a function lint_NAME that fails on a finding.
 # shellcheck shell=bash
 
-LINT_CHECKS=(format shell checkstyle eslint tsc warnings tidy)
+LINT_CHECKS=(format shell go checkstyle eslint tsc warnings tidy)
 
 # The build folder stays strict, so that the tests can use what has been compiled here.
 configure_lint() { "$1" "$BUILD" -DSAMPLER_TESTS=ON -DSAMPLER_WERROR=ON; }
@@ -9,6 +9,13 @@ configure_lint() { "$1" "$BUILD" -DSAMPLER_TESTS=ON -DSAMPLER_WERROR=ON; }
 lint_format() { project_files '*.c' '*.h' '*.cpp' | xargs clang-format --dry-run --Werror; }
 
 lint_shell() { shellcheck --external-sources --check-sourced build.sh && shellcheck --external-sources .ci/run; }
+
+lint_go() {
+    local file
+    for file in $(project_files '*.go'); do
+        ! gofmt -d "$file" | grep . && go vet "$file" || return
+    done
+}
 
 lint_checkstyle() { project_files '*.java' | quietly xargs checkstyle -c checkstyle.xml; }
 
@@ -44,7 +51,7 @@ command_lint() {
     for check in "${checks[@]}"; do
         [[ " ${LINT_CHECKS[*]} " == *" $check "* ]] || bad_usage "$check: no such check"
     done
-    need_packages clang-format clang-tidy shellcheck checkstyle libcmocka-dev junit5 libjetty9-java
+    need_packages clang-format clang-tidy shellcheck golang-go checkstyle libcmocka-dev junit5 libjetty9-java
     for check in "${checks[@]}"; do
         say "Lint: $check"
         "lint_$check" || failures+=("$check")

@@ -15,7 +15,7 @@ command_soak() {
         shift
     done
 
-    need_packages
+    need_packages golang-go
     jdks=$(target_jdks "$versions")
     build_product
     make_work_folder soak

@@ -46,6 +46,9 @@ public final class Soak {
     private final Collector collector;
     private final Path folder = Project.newFolder();
     private final Random random = new Random();
+    /** Go takes SIGURG, so not every run has it. */
+    private final boolean hasGo = random.nextBoolean();
+    private final String filter = random.nextBoolean() ? null : random.nextBoolean() ? "perf" : "old";
     private final Map<String, Long> events = new TreeMap<>();
     /** For each measure, its least value in each third of the run. */
     private final Map<Measure, Map<Long, Long>> floors = new TreeMap<>();
@@ -123,6 +126,9 @@ public final class Soak {
                 .environment("MALLOC_ARENA_MAX", 2)
                 .flags("-Xms96m", "-Xmx96m", "-XX:+AlwaysPreTouch", "-XX:ReservedCodeCacheSize=8m",
                         "-Dsoak.rest=" + 10 * Jdk.all().size() / Runtime.getRuntime().availableProcessors());
+        if (jdk.version() > 8) launch.flags("--add-exports=java.base/jdk.internal.perf=ALL-UNNAMED");
+        if (hasGo) GoLibrary.addTo(launch).flags("-Dsoak.go=true");
+        if (filter != null) launch.filtered(filter);
         duration = seconds * 1_000_000_000L;
         long roundNanos = duration / Math.max(1, Math.min(ROUNDS, seconds / SHORTEST_ROUND_SECONDS));
         try (Child child = launch.start()) {
@@ -154,6 +160,7 @@ public final class Soak {
         Map<String, Long> before = steps();
         do {
             tool("set", changes.get(random.nextInt(changes.size())));
+            if (random.nextInt(4) == 0) Files.deleteIfExists(Path.of("/tmp/.sampler-" + jvm.pid()));
             tool("dump", "-o", folder.resolve("outside-dump.jfr"));
             Matcher memory = Pattern.compile("\"memory\": (\\d+)").matcher(tool("status", "--json").out());
             require(memory.find(), "the status has no memory");
@@ -301,6 +308,6 @@ public final class Soak {
 
     @Override
     public String toString() {
-        return jdk + " with " + collector;
+        return jdk + " with " + collector + (hasGo ? ", Go" : "") + (filter == null ? "" : ", filter " + filter);
     }
 }

@@ -1,5 +1,9 @@
+import java.io.File;
+import java.io.IOException;
+import java.lang.reflect.InvocationTargetException;
 import java.lang.reflect.Method;
 import java.nio.file.Files;
+import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.nio.file.Paths;
 import java.util.LinkedHashMap;
@@ -23,8 +27,55 @@ public final class Soak {
     private static final Path STORM = Paths.get("storm");
     private static final long LONGEST_REST = 3_000_000_000L;
     private static final int REST = Integer.getInteger("soak.rest");
+    private static final long BETWEEN_STALLS = 20_000_000_000L;
+
+    private static long nextStall = System.nanoTime();
+    private static int entries;
 
     static native void countInC();
+
+    /** Makes the next pause of the collector last that long. */
+    static native void prolongNextPause(int millis);
+
+    /** Longer than the agent waits, so that commands meet a JVM that is stuck. */
+    private static void stallNowAndThen() {
+        if (System.nanoTime() < nextStall) return;
+        prolongNextPause(1500);
+        System.gc();
+        nextStall = System.nanoTime() + BETWEEN_STALLS;
+    }
+
+    private static void reportCrashesForAWhile() throws InterruptedException {
+        Runtimes.installReporter(false);
+        for (int i = 0; i < 5; i++) {
+            Runtimes.reporterStep();
+            Runtimes.faultInJvm();
+            Thread.sleep(2);
+        }
+        Runtimes.removeReporter();
+    }
+
+    /** Closing all unknown ones would harm the other hazards, so it makes sure that there is none to close. */
+    private static void lookForDescriptorsOfAgent() throws IOException {
+        for (File entry : new File("/proc/self/fd").listFiles()) {
+            try {
+                String target = Files.readSymbolicLink(entry.toPath()).toString();
+                if (target.matches(".*(\\.jfr|/stream|/task(/.*)?|perf_event.*)")) throw new IllegalStateException(target);
+            } catch (NoSuchFileException closed) {
+                continue;
+            }
+        }
+    }
+
+    /** Each search goes through the JVM's list, and the first few hundred also make it grow. */
+    private static void addPerfData() throws ReflectiveOperationException {
+        if (entries == 0) OwnEntries.connect();
+        try {
+            OwnEntries.createLong.invoke(OwnEntries.perf, "soak.own" + Math.min(entries++, 300), 3, 1, 0L);
+        } catch (InvocationTargetException e) {
+            if (!(e.getCause() instanceof IllegalArgumentException)) throw e;
+        }
+    }
 
     /** The other side may have been first, or the machine busy. */
     private static void attempt(Runnable command) {
@@ -81,6 +132,16 @@ public final class Soak {
         Map<String, Work.Step> steps = new LinkedHashMap<>(Hazards.ALL);
         steps.put("countInC", Soak::countInC);
         steps.put("countBriefly", () -> Hazards.churn(Tag.carry(() -> STEPS.add(1))));
+        steps.put("descriptors", Soak::lookForDescriptorsOfAgent);
+        steps.put("perfData", Soak::addPerfData);
+        steps.put("stall", Soak::stallNowAndThen);
+        System.loadLibrary("reporter");
+        if (Boolean.getBoolean("soak.go")) {
+            System.loadLibrary("runtimes");
+            Runtimes.goStep();
+            steps.put("go", Runtimes::goStep);
+        }
+        steps.put("reporter", Soak::reportCrashesForAWhile);
         steps.put("steer", () -> steer(args));
         for (Method method : Thread.class.getMethods()) {
             boolean isFinal = !System.getProperty("java.specification.version").matches("19|20");

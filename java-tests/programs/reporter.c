@@ -27,7 +27,8 @@ static void report(int signal, siginfo_t *info, void *context) {
 }
 
 JNIEXPORT void JNICALL Java_Runtimes_installReporter(JNIEnv *jni, jclass type, jboolean is_strict) {
-    const struct sigaction action = {.sa_sigaction = report, .sa_flags = SA_SIGINFO | SA_RESTART};
+    const struct sigaction action = {.sa_sigaction = report,
+                                     .sa_flags = SA_SIGINFO | SA_RESTART | SA_ONSTACK};
     if (is_strict)
         jvm_handler =
             (int (*)(int, siginfo_t *, void *, int))dlsym(RTLD_DEFAULT, "JVM_handle_linux_signal");

@@ -1,6 +1,8 @@
-/* The native half of Soak.java: all of sampler.h but steering. */
-#include <jni.h>
+/* The native half of Soak.java: all of sampler.h but steering, and a pause that lasts. */
+#include <jvmti.h>
+#include <poll.h>
 #include <sampler.h>
+#include <stdatomic.h>
 
 static int64_t read_level(void *level) { return *(volatile int64_t *)level; }
 
@@ -19,4 +21,24 @@ JNIEXPORT void JNICALL Java_Soak_countInC(JNIEnv *jni, jclass type) {
     sampler_leave(&tag);
     sampler_gauge_close(of);
     sampler_gauge_close(at);
+}
+
+static atomic_int pause_millis;
+
+static void JNICALL prolong_pause(jvmtiEnv *ti) {
+    poll(NULL, 0, atomic_exchange(&pause_millis, 0));
+}
+
+JNIEXPORT void JNICALL Java_Soak_prolongNextPause(JNIEnv *jni, jclass type, jint millis) {
+    static jvmtiEnv *ti;
+    JavaVM *vm;
+    pause_millis = millis;
+    if (ti)
+        return;
+    (*jni)->GetJavaVM(jni, &vm);
+    (*vm)->GetEnv(vm, (void **)&ti, JVMTI_VERSION_1_2);
+    (*ti)->AddCapabilities(ti, &(jvmtiCapabilities){.can_generate_garbage_collection_events = 1});
+    jvmtiEventCallbacks callbacks = {.GarbageCollectionStart = prolong_pause};
+    (*ti)->SetEventCallbacks(ti, &callbacks, sizeof callbacks);
+    (*ti)->SetEventNotificationMode(ti, JVMTI_ENABLE, JVMTI_EVENT_GARBAGE_COLLECTION_START, NULL);
 }
