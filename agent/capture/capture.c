@@ -1,6 +1,5 @@
 #include "agent/capture/capture.h"
 
-#include "agent/capture/guard.h"
 #include "agent/capture/peek.h"
 #include "agent/clock/now.h"
 #include "agent/health.h"
@@ -148,6 +147,8 @@ static uintptr_t own_java_thread(const struct thread *thread) {
     return java_thread && java_thread_is_current(java_thread) ? java_thread : 0;
 }
 
+/* This and needs_spare_stack come before the walk's guard_install, for which the thread's stack may
+ * have no room. They read only the code that is running and the caller's own JavaThread. */
 static enum activity activity_of(const struct thread *thread, const ucontext_t *context) {
     enum vm_tag tag = walk_tag(arch_position(context).pc, own_java_thread(thread));
     return tag == VM_NATIVE || tag == VM_RUNTIME ? ACTIVITY_NATIVE : ACTIVITY_JAVA;
@@ -228,7 +229,6 @@ static void handle(struct capture *capture, struct thread *thread, const siginfo
     int64_t time = time_of_signal(capture, thread, info);
     if (time > 0) {
         allow_faults(context);
-        guard_install();
         charge(capture, thread, &sample, time, context);
     }
     health_add(HEALTH_handlerTime, now() - sample.time);

@@ -384,6 +384,7 @@ enum vm_tag walk_tag(uintptr_t pc, uintptr_t thread) {
 }
 
 static void begin(struct walker *walker, uintptr_t thread, struct position at) {
+    guard_install();
     walker->stack =
         (struct stack){at.sp - ASSUMED_STACK_BELOW, at.sp + ASSUMED_STACK_ABOVE, thread};
     walker->anchor.sp = 0;
@@ -443,7 +444,6 @@ struct walk_result walk_interrupted(struct walker *walker, uintptr_t thread,
 }
 
 struct walk_result walk_blocked(struct walker *walker, uintptr_t thread, struct position at) {
-    guard_install();
     begin(walker, thread, at);
     move(walker, at, INTERRUPTED);
     if (!at.pc)
@@ -455,7 +455,6 @@ struct walk_result walk_blocked(struct walker *walker, uintptr_t thread, struct 
 }
 
 struct walk_result walk_callers(struct walker *walker, uintptr_t thread) {
-    guard_install();
     begin(walker, thread, (struct position){0});
     walker->ended = !walker->anchor.sp;
     move_to_anchor(walker);

@@ -148,7 +148,8 @@ public final class Soak {
             if (seconds >= SECONDS_TO_LEVEL) floors.forEach(Soak::checkLevel);
             return this + ": passed\n  steps " + steps + "\n  events " + events + "\n  floors " + floors;
         } catch (Exception | AssertionError failure) {
-            String errors = jvm == null ? "" : jvm.errors();
+            String errors = jvm == null ? ""
+                    : "The JVM ended with status " + jvm.kill().status() + "\n" + jvm.errors();
             // The others may have minutes to go.
             System.err.println(this + " failed in " + folder + ": " + failure.toString().lines().findFirst().get());
             throw new AssertionError(this + " in " + folder + ": " + failure + "\n" + errors, failure);

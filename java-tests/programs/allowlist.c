@@ -132,7 +132,7 @@ static const unsigned allowed[] = {SYS_accept,
                                    SYS_write,
                                    SYS_writev};
 
-enum { ALLOWED_COUNT = sizeof allowed / sizeof *allowed, SPECIAL_COUNT = 3 };
+enum { ALLOWED_COUNT = sizeof allowed / sizeof *allowed, SPECIAL_COUNT = 4 };
 
 static struct sock_filter *add_rule(struct sock_filter *step, unsigned call, unsigned action) {
     *step++ = (struct sock_filter)BPF_JUMP(BPF_JMP | BPF_JEQ | BPF_K, call, 0, 1);
@@ -145,7 +145,9 @@ __attribute__((constructor)) static void install_filter(void) {
     struct sock_filter steps[2 * (ALLOWED_COUNT + SPECIAL_COUNT + 1)], *step = steps;
     *step++ =
         (struct sock_filter)BPF_STMT(BPF_LD | BPF_W | BPF_ABS, offsetof(struct seccomp_data, nr));
-    step = add_rule(step, SYS_clone3, SECCOMP_RET_ERRNO | ENOSYS); /* As Docker does. */
+    /* Docker fails these two, which glibc and ZGC try. */
+    step = add_rule(step, SYS_clone3, SECCOMP_RET_ERRNO | ENOSYS);
+    step = add_rule(step, SYS_get_mempolicy, SECCOMP_RET_ERRNO | EPERM);
     if (wishes && strstr(wishes, "perf"))
         step = add_rule(step, SYS_perf_event_open, SECCOMP_RET_ALLOW);
     if (wishes && strstr(wishes, "old"))
