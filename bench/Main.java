@@ -12,7 +12,7 @@ import java.util.Optional;
 public final class Main {
     private static final List<Section> SECTIONS = List.of(new SharesSection(), new IntervalsSection(),
             new WholeSection(), new LifetimeSection(), new CrowdSection(), new VirtualSection(), new PauseSection(),
-            new StartupSection(), new AttachSection(), new KillSection(), new ConvertSection(),
+            new StartupSection(), new AttachSection(), new StuckSection(), new KillSection(), new ConvertSection(),
             new DiffSection(), new ApiSection(), new CallsSection(), new ProbesSection(), new OverheadSection(),
             new FleetSection());
 

@@ -50,8 +50,9 @@ final class VirtualSection implements Section {
         }
 
         try (Table table = new Table("Nanoseconds for one yield of a virtual thread, at 10ms. Medians of the rounds, "
-                + "with quartiles in brackets. There is no target.", "JDK", "without a profiler", "added by sampler",
-                "added by async-profiler")) {
+                + "with quartiles in brackets. Target: with `start=off`, nothing that can be measured.", "JDK",
+                "without a profiler", "added by sampler", "added by async-profiler", "added with `start=off`",
+                "added after a recording")) {
             for (Jdk jdk : jdks) yields(table, jdk, effort);
         }
     }
@@ -104,7 +105,15 @@ final class VirtualSection implements Section {
         table.row(jdk.version(), rounds.series(Profiler.NONE, VirtualSection::nanos).format("%.0f"),
                 rounds.added(Profiler.SAMPLER, VirtualSection::nanos).format("%.0f"),
                 Profiler.ASYNC_PROFILER.isAvailable()
-                        ? rounds.added(Profiler.ASYNC_PROFILER, VirtualSection::nanos).format("%.0f") : Table.NONE);
+                        ? rounds.added(Profiler.ASYNC_PROFILER, VirtualSection::nanos).format("%.0f") : Table.NONE,
+                addedWhenIdle(jdk, "start=off", effort), addedWhenIdle(jdk, "duration=50ms", effort));
+    }
+
+    private static String addedWhenIdle(Jdk jdk, String options, Effort effort) throws Exception {
+        return new Rounds<>(effort.count(11), List.of(Profiler.NONE, Profiler.SAMPLER), profiler -> {
+            Jvm jvm = new Jvm(jdk, "Yields", 0.4);
+            return (profiler == Profiler.NONE ? jvm : jvm.sampled(options)).run().succeeded();
+        }).added(Profiler.SAMPLER, VirtualSection::nanos).format("%.0f");
     }
 
     private static double nanos(Outcome outcome) {
