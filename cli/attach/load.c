@@ -35,8 +35,7 @@ static bool explain_not_loaded(const struct delivery *delivery, const struct map
 }
 
 static bool explain_code(long code, struct error *err) {
-    const char *cause = code == ATTACH_UNKNOWN_JVM   ? "does not know this JVM; use HotSpot 8 to 25"
-                        : code == ATTACH_NO_SOCKET   ? "could not make its socket; give the JVM a "
+    const char *cause = code == ATTACH_NO_SOCKET     ? "could not make its socket; give the JVM a "
                                                        "writable " JVM_FOLDER " with room"
                         : code == ATTACH_CONTROL_OFF ? "has control=off; restart the JVM without it"
                                                      : "refused to load";
