@@ -51,7 +51,8 @@ struct member {
 };
 
 static inline bool utf8_is(struct utf8 text, const char *wanted) {
-    return text.length == strlen(wanted) && memcmp(text.bytes, wanted, text.length) == 0;
+    return text.bytes && text.length == strlen(wanted) &&
+           memcmp(text.bytes, wanted, text.length) == 0;
 }
 
 /* Checks the whole outline. Returns REWRITE_UNCHANGED if it is sound, or else the failure. *file

@@ -8,7 +8,9 @@
 #include <pthread.h>
 #include <string.h>
 
-enum { SHARE = 4 };
+/* Parts of the room. Once the share is used up, a recording of a few classes still gets a little.
+ */
+enum { SHARE = 4, LITTLE = 64, UTMOST_SHARE = 3 };
 /* The JVM commits memory in steps of up to this. */
 enum { COMMIT_STEP = 256 << 10 };
 /* The default. A million classes fill it. */
@@ -34,7 +36,8 @@ static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static struct {
     struct reading last, before_batch;
     int64_t read_at;
-    int64_t taken[SPACES], kept[SPACES];
+    int64_t taken[SPACES], taken_earlier[SPACES] /* By recordings that have ended. */;
+    int64_t kept[SPACES];
     bool restores;
 } account;
 
@@ -97,7 +100,9 @@ const char *metaspace_prepare(JNIEnv *jni) {
 /* With the lock. */
 static bool fits(enum space space, size_t bytes, bool restores) {
     int64_t taken = account.taken[space], free = account.last.free[space];
-    int64_t left = (free + taken) / SHARE - taken;
+    int64_t little = earlier(free / LITTLE - (taken - account.taken_earlier[space]),
+                             (free + taken) / UTMOST_SHARE - taken);
+    int64_t left = later((free + taken) / SHARE - taken, little);
     return !limits[space] ||
            (restores ? (int64_t)bytes <= left : 2 * (int64_t)bytes <= left - account.kept[space]);
 }
@@ -181,6 +186,7 @@ bool metaspace_has_room_for_helper(JNIEnv *jni) {
 
 void metaspace_end_recording(void) {
     pthread_mutex_lock(&lock);
+    memcpy(account.taken_earlier, account.taken, sizeof account.taken);
     memset(account.kept, 0, sizeof account.kept);
     pthread_mutex_unlock(&lock);
 }

@@ -1,8 +1,8 @@
 /* Keeps `calls` from filling a Metaspace or a class space that has a limit.
  *
- * Over the JVM's life, `calls` takes at most a quarter of the room that would be free without it.
- * Half of what a recording may still take is kept for restoring the code. Without a limit, all is
- * granted. On a Java thread, unless noted. */
+ * Over the JVM's life, `calls` takes a quarter of the room that would be free without it, and then
+ * a little for each recording, up to a third. Half of what a recording may still take is kept for
+ * restoring the code. Without a limit, all is granted. On a Java thread, unless noted. */
 #pragma once
 #include <jni.h>
 #include <stdbool.h>

@@ -9,8 +9,8 @@ import java.util.List;
 import sampler.Sampler;
 
 /**
- * Fills the memory pool args[0] but for args[1] kB, counts all calls a few times over, and then needs two thirds of
- * that room itself.
+ * Fills the memory pool args[0] but for args[1] kB, counts all calls a few times over and then just a few, and at
+ * last needs two thirds of that room itself.
  */
 public final class Cramped {
     private static final List<Class<?>> KEPT = new ArrayList<>();
@@ -50,6 +50,9 @@ public final class Cramped {
             Sampler.start("quiet,memory=512mb,calls=*,file=" + output);
             Sampler.stop();
         }
+        Sampler.start("quiet,calls=Cramped$Loader,file=few.jfr");
+        loader.add();
+        Sampler.stop();
         for (long end = pool.getUsage().getUsed() + needed; pool.getUsage().getUsed() < end;) loader.add();
     }
 }

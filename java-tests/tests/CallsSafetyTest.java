@@ -131,20 +131,24 @@ class CallsSafetyTest {
         }
     }
 
-    private static void assertCountsFewer(Jvm jvm) throws Exception {
+    private static Run assertCountsFewer(Jvm jvm) throws Exception {
         Run run = jvm.flags("-XX:+ExitOnOutOfMemoryError", "-XX:TieredStopAtLevel=1").record();
         Calls calls = Calls.of(run.recording());
 
         assertFalse(calls.counts().isEmpty());
         assertTrue(calls.skipped().values().stream().anyMatch(why -> why.contains("short of Metaspace")));
         assertContains(run.outcome().err(), "some classes are not counted", "-XX:MaxMetaspaceSize");
+        return run;
     }
 
     @OnEveryJdk
     void aLimitedMetaspaceKeepsMostOfItsRoom(Jdk jdk) throws Exception {
         String limit = "-XX:MaxMetaspaceSize=" + (jdk.version() < 17 ? "12m" : "6m");
 
-        assertCountsFewer(new Jvm(jdk, "Cramped", "Metaspace", 3000).withApi().flags(limit));
+        Run run = assertCountsFewer(new Jvm(jdk, "Cramped", "Metaspace", 3000).withApi().flags(limit));
+
+        assertEquals(List.of(1L, 0L),
+                Calls.of(Recording.read(run.file().resolveSibling("few.jfr"))).counts().get("Cramped$Loader.add"));
     }
 
     @Test
