@@ -66,6 +66,24 @@ static bool is_outdated(JNIEnv *jni, jclass type, const struct plan *plan) {
            can_change && has_match(type, name, plan->globs);
 }
 
+static bool may_match(jclass type, const struct plan *plan) {
+    char name[CLASSES_NAME_SIZE];
+    jvm_class_name(type, name, sizeof name);
+    jvm_mend_text(name);
+    return pattern_may_match(plan->globs, name);
+}
+
+/* If room runs out, counting goes before restoring. */
+static void put_matching_first(jclass *types, jint count, const struct plan *plan) {
+    for (jint i = 0, matching = 0; i < count; i++) {
+        jclass type = types[i];
+        if (!may_match(type, plan))
+            continue;
+        types[i] = types[matching];
+        types[matching++] = type;
+    }
+}
+
 /* The caller passes the result to release. */
 static jclass *find_outdated(JNIEnv *jni, const struct plan *plan, jint *outdated) {
     jint count = 0;
@@ -80,6 +98,7 @@ static jclass *find_outdated(JNIEnv *jni, const struct plan *plan, jint *outdate
         else
             (*jni)->DeleteLocalRef(jni, types[i]);
     }
+    put_matching_first(types, *outdated, plan);
     return types;
 }
 
@@ -169,7 +188,7 @@ static jint fill(struct batch *batch, const jclass *types, jint count) {
             break;
         } else {
             leave(update, types[next], METASPACE_REASON);
-            if (*update->plan->globs)
+            if (may_match(types[next], update->plan))
                 metaspace_warn();
         }
     }
@@ -210,12 +229,8 @@ static void make_round(struct update *update) {
 
 static void JNICALL list_if_missed(jvmtiEnv *ti, JNIEnv *jni, jthread thread, jclass type) {
     (void)ti, (void)thread;
-    char name[CLASSES_NAME_SIZE];
     struct plan plan = transform_plan();
-    jvm_class_name(type, name, sizeof name);
-    jvm_mend_text(name);
-    if (plan.number == settled_plan && pattern_may_match(plan.globs, name) &&
-        is_outdated(jni, type, &plan))
+    if (plan.number == settled_plan && may_match(type, &plan) && is_outdated(jni, type, &plan))
         uncounted_list_class(jni, type, &plan,
                              "its class was being loaded as calls was set; set calls=off, and then "
                              "this pattern again");
