@@ -14,7 +14,9 @@
 #define TOTAL_WATCH_LIMIT (5 * SECOND)
 #define BLOCKED_PAUSE (10 * MILLISECOND)
 #define SHORTEST_PAUSE (MILLISECOND / 4)
-#define QUICK_LOOK (20 * MILLISECOND)
+/* With many threads, and after so long spent on reading all their stacks, batches share a look. */
+#define TOTAL_READING_LIMIT (5 * SECOND)
+enum { MANY_THREADS = 1000 };
 enum { WATCH_LOOKS = 32, ROUNDS = 3 };
 /* A quick look is followed by a pause this many times as long, a slow one by an equal one. */
 enum { REST = 3 };
@@ -208,7 +210,10 @@ static bool make_round(JNIEnv *jni, struct search *search) {
         watch(search);
         conclude(search);
     }
-    search->running->next_look = cost < QUICK_LOOK ? 0 : now() + REST * cost;
+    search->running->reading_nanos += cost;
+    if (threads.size / sizeof(jthread) > MANY_THREADS &&
+        search->running->reading_nanos > TOTAL_READING_LIMIT)
+        search->running->next_look = now() + REST * cost;
     buffer_free(&threads);
     (*jni)->PopLocalFrame(jni, NULL);
     return is_whole && !has_failed;

@@ -11,8 +11,8 @@
 
 /* What has been learnt during one change of the pattern. All zeros is nothing. */
 struct running {
-    struct map returning;  /* The methods of which a frame was seen to return. */
-    int64_t watched_nanos; /* So far. */
+    struct map returning;                 /* The methods of which a frame was seen to return. */
+    int64_t watched_nanos, reading_nanos; /* So far. */
     int64_t next_look;
     bool forbids_all; /* A frame would suffer from the change of any class. */
 };
@@ -22,7 +22,7 @@ void running_find(JNIEnv *jni, struct running *running, const jclass *types, jin
                   const char **reasons);
 
 /* Whether to look again just before a batch. With thousands of threads, that is too slow to do for
- * each. */
+ * each of hundreds. */
 bool running_is_due(const struct running *running);
 
 void running_free(struct running *running);
