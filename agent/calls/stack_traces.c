@@ -4,7 +4,8 @@
 #include "agent/hotspot/jvm.h"
 #include "agent/hotspot/layout.h"
 
-enum { GROUP = 256, USUAL_DEPTH = 256, DEPTH_STEP = 8, MAX_DEPTH = 1 << 23 };
+/* While it reads a stack, HotSpot takes about 5 kB for each frame. */
+enum { GROUP = 256, USUAL_DEPTH = 256, DEPTH_STEP = 4, MAX_DEPTH = 4096 };
 enum { FIRST_WITH_VIRTUAL_THREADS = 19 };
 
 #define CONTAINER "jdk/internal/vm/ThreadContainer"

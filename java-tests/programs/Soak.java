@@ -60,7 +60,9 @@ public final class Soak {
         for (File entry : new File("/proc/self/fd").listFiles()) {
             try {
                 String target = Files.readSymbolicLink(entry.toPath()).toString();
-                if (target.matches(".*(\\.jfr|/stream|/task(/.*)?|perf_event.*)")) throw new IllegalStateException(target);
+                if (target.matches(".*(\\.jfr|/stream|/task(/.*)?|perf_event.*)")) {
+                    throw new IllegalStateException(target);
+                }
             } catch (NoSuchFileException closed) {
                 continue;
             }

@@ -78,7 +78,8 @@ class DescriptorTest {
     void noMessageGoesToAFileThatTookTheNumberOfStandardError() throws Exception {
         try (Steered jvm = new Steered(new Jvm(Jdk.usual(), "Daemon", 2).sampled(OPTIONS))) {
             detach(jvm);
-            assertContains(Files.readSymbolicLink(Path.of("/proc/" + jvm.child().pid() + "/fd/2")).toString(), "ledger");
+            Path second = Files.readSymbolicLink(Path.of("/proc/" + jvm.child().pid() + "/fd/2"));
+            assertContains(second.toString(), "ledger");
             jvm.tool("stop");
 
             assertEquals(0, jvm.finish().number("harmed"));

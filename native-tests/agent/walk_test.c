@@ -186,7 +186,6 @@ TEST(a_blocked_thread_has_the_same_stack_from_outside_as_in_its_handler) {
     pthread_t thread;
     struct walk outside;
     guard_install();
-    tasks_open();
     assert_int_equal(pipe(ends), 0);
     pthread_create(&thread, NULL, block, ends);
     do { /* Until then it can also sleep in the dynamic linker. */
@@ -201,7 +200,6 @@ TEST(a_blocked_thread_has_the_same_stack_from_outside_as_in_its_handler) {
               NULL);
     pthread_kill(thread, SIGUSR1);
     pthread_join(thread, NULL);
-    tasks_close();
 
     assert_string_equal(chain_in(&outside, CHAIN_FIRST), "blocking");
     assert_int_equal(outside.result.flaw, MARKER_NONE);
