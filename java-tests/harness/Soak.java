@@ -127,6 +127,7 @@ public final class Soak {
                 .flags("-Xms96m", "-Xmx96m", "-XX:+AlwaysPreTouch", "-XX:ReservedCodeCacheSize=8m",
                         "-Dsoak.rest=" + 10 * Jdk.all().size() / Runtime.getRuntime().availableProcessors());
         if (jdk.version() > 8) launch.flags("--add-exports=java.base/jdk.internal.perf=ALL-UNNAMED");
+        if (random.nextBoolean()) launch.flags("-XX:MaxMetaspaceSize=256m", "-XX:+ExitOnOutOfMemoryError");
         if (hasGo) GoLibrary.addTo(launch).flags("-Dsoak.go=true");
         if (filter != null) launch.filtered(filter);
         duration = seconds * 1_000_000_000L;

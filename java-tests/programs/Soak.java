@@ -32,6 +32,17 @@ public final class Soak {
     private static long nextStall = System.nanoTime();
     private static int entries;
 
+    /** It is loaded while calls are counted, and must never be replaced. */
+    private static final class EventLoop {
+        static void run() {
+            for (;;) LockSupport.parkNanos(50_000_000);
+        }
+
+        static void check() {
+            if (Swapper.version(EventLoop.class) != 0) throw new IllegalStateException("an event loop was replaced");
+        }
+    }
+
     static native void countInC();
 
     /** Makes the next pause of the collector last that long. */
@@ -135,6 +146,8 @@ public final class Soak {
         steps.put("countInC", Soak::countInC);
         steps.put("countBriefly", () -> Hazards.churn(Tag.carry(() -> STEPS.add(1))));
         steps.put("descriptors", Soak::lookForDescriptorsOfAgent);
+        Hazards.start("event loop", EventLoop::run);
+        steps.put("eventLoop", EventLoop::check);
         steps.put("perfData", Soak::addPerfData);
         steps.put("stall", Soak::stallNowAndThen);
         System.loadLibrary("reporter");
