@@ -93,9 +93,10 @@ enum job_outcome job_run(const struct job_kind *kind, void *data, struct patienc
     if (job) {
         job->kind = kind;
         memcpy(job->data, data, kind->size);
+    } else {
+        error_set(err, "the JVM is out of memory; free some, and try again");
     }
-    if (job ? !background_start(NULL, TABLE_SHARED, THREAD_NAME, serve, job, err)
-            : !error_set(err, "the JVM is out of memory; free some, and try again")) {
+    if (!job || !background_start(NULL, TABLE_SHARED, THREAD_NAME, serve, job, err)) {
         count_thread(-1);
         free(job);
         return JOB_FAILED;
