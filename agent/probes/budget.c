@@ -5,8 +5,8 @@
 
 /* A thread that does little but wait earns by the clock too, or its rare events would be thinned.
  * That share is small, since hundreds of such threads can spend it while they hold one lock. */
-enum { CPU_PER_COST = 10, ELAPSED_PER_COST = 2000 };
-enum { COSTS_AVERAGED = 8, LEAST_LEVEL = -4, MOST_LEVEL = 24 };
+enum { CPU_PER_COST = 20, ELAPSED_PER_COST = 2000 };
+enum { COSTS_AVERAGED = 8, LEAST_LEVEL = -10, MOST_LEVEL = 24 };
 
 /* The debt that doubles the threshold. If a single event could do much more than that, the next
  * ones would have so small a chance that their totals would be right only in theory. */

@@ -1,4 +1,4 @@
-/* Keeps the cost of one source of events to a tenth of one thread's CPU time, by threshold
+/* Keeps the cost of one source of events to a twentieth of one thread's CPU time, by threshold
  * sampling: an event that weighs less than a threshold is recorded by chance, with its weight
  * multiplied to match. The threshold depends only on earlier events, so each site's expected total
  * is its true one, whatever its stack costs. No clock is read here. Times are in nanoseconds. */

@@ -9,17 +9,15 @@
 #include "agent/hotspot/layout.h"
 #include <math.h>
 
-enum {
-    PICKS_PER_CHECK = 64,
-    CHANGES_KEPT = 256,
-    /* Merely to clear so many bytes takes ten times as long as a pick, and the bias of older JVMs
-     * grows with the interval. */
-    MOST_RAISED = 32 * 1024,
-};
+enum { PICKS_PER_CHECK = 64, CHANGES_KEPT = 256, FIRST_UNBIASED_JAVA = 25 };
 
-/* Of a thread's CPU time. A pick takes about 0.3 us, most of it in the JVM where we cannot time it.
- */
-#define BETWEEN_PICKS (4 * MICROSECOND)
+/* The thread's CPU time that should pass between picks, and how far the interval is raised for
+ * that. A pick takes 0.3 to 1 us, most of it in the JVM where we cannot time it. The bias of older
+ * JVMs grows with the interval, so there a thread pays more. */
+static const struct limits {
+    int64_t between, interval;
+} biased = {4 * MICROSECOND, 32 << 10}, unbiased = {16 * MICROSECOND, 512 << 10};
+
 #define BEFORE_LOWERING (250 * MILLISECOND)
 
 static _Atomic int64_t least, interval;
@@ -53,7 +51,7 @@ static void change_to(int64_t wanted) {
 /* Before JDK 25, the JVM credits up to an interval of bytes to the wrong site whenever an object
  * does not fit its thread's buffer (JDK-8356372). So it is asked for more samples than are kept. */
 void heap_sampler_set(int64_t wanted) {
-    least = vm.java_version < 25 ? wanted / 8 : wanted;
+    least = vm.java_version < FIRST_UNBIASED_JAVA ? wanted / 8 : wanted;
     change_to(least); /* If another thread is at it, the next picks get there. */
 }
 
@@ -74,12 +72,13 @@ static int64_t first_interval(void) {
 static void adjust(int64_t drawn_with, int64_t time) {
     int64_t present = interval, wanted = present;
     if (++self.picks % PICKS_PER_CHECK == 0) {
+        struct limits limits = vm.java_version < FIRST_UNBIASED_JAVA ? biased : unbiased;
         int64_t cpu = now_cpu(0), between = (cpu - self.cpu) / PICKS_PER_CHECK;
         self.cpu = cpu;
-        if (between < 2 * BETWEEN_PICKS)
+        if (between < 2 * limits.between)
             needed_at = time;
-        if (between < BETWEEN_PICKS)
-            wanted = later(present, earlier(drawn_with * 2, MOST_RAISED));
+        if (between < limits.between)
+            wanted = later(present, earlier(drawn_with * 2, limits.interval));
     }
     if (time - needed_at > BEFORE_LOWERING)
         wanted = present / 2;

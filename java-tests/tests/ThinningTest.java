@@ -37,7 +37,7 @@ class ThinningTest {
         Checks.assertOneAgentLine(run.outcome(), "fewer samples", "lengthen the interval");
     }
 
-    /** The budget is a tenth, and a thread may first overspend by some milliseconds. */
+    /** The budget is a twentieth, after some 20 ms that each thread may spend at first. */
     private static Run withinBudget(Jdk jdk, String kind, String option) throws Exception {
         Run run = new Jvm(jdk, "Frequent", 1, kind).withApi().sampled("interval=off," + option).record();
         long spent = run.recording().health("probeTime");

@@ -48,18 +48,18 @@ static void assert_total(const struct site *site) {
 
 TEST(cheap_events_are_all_recorded) {
     struct budget budget = budget_new(UNIT);
-    struct site site = site_of(1, 100 * MICROSECOND, 9 * MICROSECOND, UNIT);
+    struct site site = site_of(1, 100 * MICROSECOND, 4 * MICROSECOND, UNIT);
     run(&budget, &site, 1, SECOND);
     assert_int_equal(site.recorded, site.made);
     assert_int_equal(site.total, site.made * UNIT);
 }
 
-TEST(costly_events_take_a_tenth_of_the_time_and_still_add_up) {
+TEST(costly_events_take_a_twentieth_of_the_time_and_still_add_up) {
     for (int64_t cost = 5 * MICROSECOND; cost <= 5 * MILLISECOND; cost *= 10) {
         struct budget budget = budget_new(UNIT);
         struct site site = site_of(1, cost / 50, cost, UNIT);
         int64_t cpu = later(cost, 50 * MICROSECOND) * 100000;
-        assert_in_range(run(&budget, &site, 1, cpu), cpu / 10, cpu / 9);
+        assert_in_range(run(&budget, &site, 1, cpu), cpu / 20, cpu / 17);
         assert_total(&site);
     }
 }
@@ -69,7 +69,7 @@ TEST(a_shallow_site_does_not_get_the_weight_of_the_deep_one_before_it) {
         struct budget budget = budget_new(UNIT);
         struct site sites[] = {site_of(events, 5 * MICROSECOND, 100 * MICROSECOND, UNIT),
                                site_of(events, 5 * MICROSECOND, MICROSECOND, UNIT)};
-        assert_true(run(&budget, sites, 2, 20 * SECOND) < 20 * SECOND / 9);
+        assert_true(run(&budget, sites, 2, 20 * SECOND) < 20 * SECOND / 18);
         assert_total(&sites[0]);
         assert_total(&sites[1]);
     }
@@ -91,7 +91,7 @@ TEST(a_long_quiet_time_saves_up_for_a_short_burst_only) {
     budget_earn(&budget, HOUR, HOUR);
     run(&budget, &site, 1, 50 * MICROSECOND);
     assert_int_equal(site.recorded, site.made);
-    assert_true(run(&budget, &site, 1, 10 * MILLISECOND) < 15 * MILLISECOND);
+    assert_true(run(&budget, &site, 1, 10 * MILLISECOND) < 20 * MILLISECOND);
 }
 
 TEST(a_thread_that_only_waits_gets_over_a_flood) {
@@ -106,7 +106,7 @@ TEST(a_thread_that_only_waits_gets_over_a_flood) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(cheap_events_are_all_recorded),
-        cmocka_unit_test(costly_events_take_a_tenth_of_the_time_and_still_add_up),
+        cmocka_unit_test(costly_events_take_a_twentieth_of_the_time_and_still_add_up),
         cmocka_unit_test(a_shallow_site_does_not_get_the_weight_of_the_deep_one_before_it),
         cmocka_unit_test(a_heavy_event_in_a_flood_of_light_ones_is_recorded_as_it_is),
         cmocka_unit_test(a_long_quiet_time_saves_up_for_a_short_burst_only),
