@@ -119,9 +119,9 @@ class AllocationTest {
 
     @OnEveryJdk
     void whatCannotWorkIsRefused(Jdk jdk) throws Exception {
-        Outcome outcome = new Jvm(jdk, "Burn", 1).sampled(jdk.version() < 11 ? "alloc=512k" : "live").run();
+        Outcome outcome = new Jvm(jdk, "Burn", 1).sampled(jdk.version() < 11 ? "alloc=512k,quiet" : "live").run();
 
-        assertEquals(1, outcome.status());
+        assertEquals(jdk.version() < 11 ? 0 : 1, outcome.status(), "only a mistake in the options stops the JVM");
         Checks.assertOneAgentLine(outcome, jdk.version() < 11 ? "use JDK 11 or later" : "alloc=512k");
     }
 }
