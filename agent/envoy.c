@@ -10,6 +10,7 @@
 #include "agent/events.h"
 #include "agent/hotspot/jvm.h"
 #include "agent/hotspot/method_ids.h"
+#include "agent/log.h"
 #include "agent/probes/live.h"
 #include "agent/probes/probes.h"
 #include <sys/syscall.h>
@@ -17,11 +18,22 @@
 
 #define THREAD_NAME "sampler-envoy"
 
+/* On a full heap, each try at attaching costs a collection. */
+#define FIRST_BACKOFF SECOND
+#define LONGEST_BACKOFF MINUTE
+
+/* These are asked for once, and so are kept for as long as the thread cannot attach. */
+enum {
+    LASTING_TASKS =
+        ENVOY_PROBES | ENVOY_EVENTS | ENVOY_STUBS | ENVOY_CLASSES | ENVOY_THREADS | ENVOY_CLIENTS
+};
+
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static pthread_cond_t changed = PTHREAD_COND_INITIALIZER;
 
 static struct {
     bool is_recording, has_thread;
+    bool is_beginning; /* envoy_begin is still waiting, and will tell of a failure. */
     unsigned asked, in_hand;
     int64_t busy_since;
     struct progress progress;
@@ -50,6 +62,10 @@ static JNIEnv *attach(void) {
     JNIEnv *jni = connection_attach(THREAD_NAME, &failure);
     pthread_mutex_lock(&lock);
     envoy.failure = failure;
+    if (!jni && envoy.is_recording && !envoy.is_beginning)
+        LOG_WARNING_ONCE(
+            "the JVM would not take the agent's thread, as when its heap is full; until "
+            "it does, threads have the kernel's names, and only time is sampled");
     pthread_mutex_unlock(&lock);
     return jni;
 }
@@ -81,16 +97,22 @@ static void carry_out(JNIEnv *jni, unsigned tasks, bool is_recording) {
         census_free_released(jni);
 }
 
-/* On a full heap each try at attaching costs a collection, so there is one for each recording. */
 static void *serve(void *unused) {
     (void)unused;
     JNIEnv *jni = NULL;
     int allowed = 0;
-    int64_t cpu = 0;
+    int64_t cpu = 0, next_try = 0, backoff = FIRST_BACKOFF;
+    unsigned undone = 0;
     bool is_recording;
     for (unsigned tasks; (tasks = take_tasks(&is_recording)) != 0;) {
-        if (!jni && tasks & (is_recording ? ENVOY_EVENTS : ENVOY_PROBES))
+        if (!jni &&
+            (is_recording ? tasks & ENVOY_EVENTS || now() >= next_try : tasks & ENVOY_PROBES)) {
             jni = attach();
+            next_try = now() + backoff;
+            backoff = earlier(2 * backoff, LONGEST_BACKOFF);
+        }
+        tasks |= is_recording ? undone : 0;
+        undone = jni ? 0 : tasks & LASTING_TASKS;
         census_enter_agent_thread(&allowed);
         carry_out(jni, tasks, is_recording);
         if (!is_recording)
@@ -125,13 +147,14 @@ static bool await(struct patience patience, int64_t longest) {
 
 bool envoy_begin(unsigned tasks, struct error *err) {
     pthread_mutex_lock(&lock);
-    envoy.is_recording = true;
+    envoy.is_recording = envoy.is_beginning = true;
     envoy.failure.text[0] = '\0';
     envoy.has_thread = envoy.has_thread || background_start(NULL, TABLE_SHARED, THREAD_NAME, serve,
                                                             NULL, &envoy.failure);
     add_tasks(ENVOY_EVENTS | tasks);
     await((struct patience){PATIENCE_STALL, -1}, INT64_MAX);
     *err = envoy.failure;
+    envoy.is_beginning = false;
     pthread_mutex_unlock(&lock);
     return !err->text[0];
 }

@@ -19,7 +19,7 @@ enum { MOST_THREADS = 32 };
 struct job {
     const struct job_kind *kind;
     struct progress progress;
-    bool is_over, is_given_up, succeeded;
+    bool has_begun, is_over, is_given_up, succeeded;
     struct error err;
     _Alignas(max_align_t) char data[];
 };
@@ -35,7 +35,7 @@ static void *serve(void *argument) {
     pthread_mutex_unlock(&lock);
     JNIEnv *jni = connection_attach(THREAD_NAME, &job->err);
     pthread_mutex_lock(&lock);
-    bool is_wanted = jni && !job->is_given_up;
+    bool is_wanted = job->has_begun = jni && !job->is_given_up;
     pthread_mutex_unlock(&lock);
     job->succeeded = is_wanted && job->kind->work(jni, job->data, &job->err);
     if (jni)
@@ -55,7 +55,7 @@ static void *serve(void *argument) {
 }
 
 /* Returns whether it is over. If not, it now belongs to its thread. */
-static bool await(struct job *job, struct patience patience) {
+static bool await(struct job *job, struct patience patience, bool *has_begun) {
     int64_t stalled_for = 0;
     pthread_mutex_lock(&lock);
     while (!job->is_over && !patience_is_over(patience, stalled_for)) {
@@ -66,14 +66,15 @@ static bool await(struct job *job, struct patience patience) {
     }
     bool is_over = job->is_over;
     job->is_given_up = !is_over;
+    *has_begun = job->has_begun;
     pthread_mutex_unlock(&lock);
     return is_over;
 }
 
-static enum job_outcome give_up(struct error *err) {
+static enum job_outcome give_up(bool has_begun, struct error *err) {
     error_set(err, "the JVM does not respond, as when a thread keeps it from a safepoint; sampler "
                    "top shows that thread, and needs no answer");
-    return JOB_GIVEN_UP;
+    return has_begun ? JOB_UNDER_WAY : JOB_DROPPED;
 }
 
 /* Returns false if that would be too many. */
@@ -88,7 +89,7 @@ static bool count_thread(int change) {
 enum job_outcome job_run(const struct job_kind *kind, void *data, struct patience patience,
                          struct error *err) {
     if (!count_thread(1))
-        return give_up(err);
+        return give_up(false, err);
     struct job *job = calloc(1, sizeof *job + kind->size);
     if (job) {
         job->kind = kind;
@@ -101,8 +102,9 @@ enum job_outcome job_run(const struct job_kind *kind, void *data, struct patienc
         free(job);
         return JOB_FAILED;
     }
-    if (!await(job, patience))
-        return give_up(err);
+    bool has_begun;
+    if (!await(job, patience, &has_begun))
+        return give_up(has_begun, err);
     memcpy(data, job->data, kind->size);
     bool succeeded = job->succeeded;
     if (!succeeded)

@@ -14,7 +14,8 @@ struct job_kind {
 enum job_outcome {
     JOB_DONE,
     JOB_FAILED,
-    JOB_GIVEN_UP, /* The work is left out, unless it has begun. */
+    JOB_DROPPED,   /* The caller gave up before the work had begun. */
+    JOB_UNDER_WAY, /* It gave up later, and the work goes on. */
 };
 
 /* The work gets a copy of the data, which is copied back unless the caller gave up. */

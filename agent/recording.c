@@ -36,9 +36,11 @@ static bool update_in_jvm(JNIEnv *jni, void *unused, struct error *err) {
 static void update_probes(struct patience patience, bool warns_of_unmatched) {
     static const struct job_kind update = {update_in_jvm, 0, NULL};
     struct error err;
-    if (probes_are_pending() && job_run(&update, &err, patience, &err) != JOB_DONE)
+    enum job_outcome outcome =
+        probes_are_pending() ? job_run(&update, &err, patience, &err) : JOB_DONE;
+    if (outcome == JOB_FAILED || outcome == JOB_DROPPED)
         envoy_ask(ENVOY_PROBES, 0);
-    else if (warns_of_unmatched)
+    else if (outcome == JOB_DONE && warns_of_unmatched)
         calls_warn_of_unmatched();
 }
 
@@ -66,8 +68,9 @@ bool recording_start(const struct recording_plan *plan, struct error *err) {
         return false;
 
     enum job_outcome outcome = check_probes(&options, plan->patience, &lack);
+    bool has_no_answer = outcome == JOB_DROPPED || outcome == JOB_UNDER_WAY;
     if ((outcome == JOB_FAILED && !recorder_may_do_without(plan)) ||
-        (outcome == JOB_GIVEN_UP && (plan->owner < 0 || patience_is_cancelled(plan->patience)))) {
+        (has_no_answer && (plan->owner < 0 || patience_is_cancelled(plan->patience)))) {
         *err = lack;
         return false;
     }

@@ -29,17 +29,13 @@ void standard_error_note(void) {
     pthread_mutex_unlock(&lock);
 }
 
-static bool is_same_file(const struct stat *a, const struct stat *b) {
-    return a->st_dev == b->st_dev && a->st_ino == b->st_ino;
-}
-
-/* An application that has closed it may have any file under that number. One that has only
- * redirected it is recognised if its standard output goes to the same place. */
+/* An application that has closed it may have any file under that number, and nothing tells that
+ * from a redirection. The status still has the warnings. */
 static bool is_still_for_errors(void) {
-    struct stat error, output;
-    return fstat(STDERR_FILENO, &error) == 0 &&
-           (!printer.is_noted || is_same_file(&error, &printer.original) ||
-            (fstat(STDOUT_FILENO, &output) == 0 && is_same_file(&error, &output)));
+    struct stat found;
+    return fstat(STDERR_FILENO, &found) == 0 &&
+           (!printer.is_noted ||
+            (found.st_dev == printer.original.st_dev && found.st_ino == printer.original.st_ino));
 }
 
 /* Not through stderr's FILE, whose lock and buffer belong to the application. */

@@ -22,13 +22,13 @@ pid_t scopes_tid(void) { return self.tid ? self.tid : (self.tid = (pid_t)syscall
 int64_t scopes_number(void) {
     if (!self.java_thread || self.java_thread != java_thread_current()) {
         const struct thread *thread = capture_enter() ? threads_find(scopes_tid()) : NULL;
-        self.java_thread = thread ? thread->java_thread : 0;
+        self.java_thread = thread && thread->object ? thread->java_thread : 0;
         self.number = self.java_thread ? thread->number : 0;
         capture_leave();
     }
     struct virtual_thread mounted;
     mounted.id = 0;
-    continuation_read_mounted(self.java_thread, &mounted);
+    continuation_read_own(self.java_thread, &mounted);
     return mounted.id ? mounted.id : self.number;
 }
 
@@ -39,7 +39,7 @@ static void submit(struct capture *capture, const struct thread *thread, struct 
                    int64_t least) {
     static _Thread_local struct { int64_t mounted, start, end; } last;
     struct walk_result no_stack = {0};
-    continuation_read_mounted(thread->java_thread, &no_stack.mounted);
+    continuation_read_own(thread->java_thread, &no_stack.mounted);
     int64_t end = event.time + event.span;
     bool is_repeat = no_stack.mounted.id == last.mounted && end - last.end < least / PARTS &&
                      last.start - event.time < least / PARTS;

@@ -5,6 +5,8 @@
  *   kernel -> link 1 -> Go's handler -> link 0 -> the JVM's handler */
 #include "agent/capture/fault_chain.h"
 
+#include "common/hash.h"
+#include <errno.h>
 #include <stdatomic.h>
 #include <stdint.h>
 #include <sys/syscall.h>
@@ -19,13 +21,36 @@ static struct link {
     atomic_bool is_made;
     _Atomic(handler *) next; /* Or SIG_DFL or SIG_IGN. */
     atomic_int flags;
-    atomic_uint earlier; /* The link that was in front before `next` came. */
+    _Atomic uint64_t code; /* A hash of how `next` begins. */
+    atomic_uint earlier;   /* The link that was in front before `next` came. */
 } links[LINKS];
 
 static atomic_uint links_made;
 static atomic_uint last_of_segv = NO_LINK, last_of_bus = NO_LINK;
 static _Atomic(fault_filter *) first;
 static _Atomic(jvm_fault_handler *) last_resort;
+
+/* rt_sigprocmask reads the new mask before it finds that the first argument is wrong. */
+static bool is_readable(const void *word) {
+    int saved_errno = errno;
+    bool can_read =
+        syscall(SYS_rt_sigprocmask, -1, word, NULL, sizeof(uint64_t)) < 0 && errno != EFAULT;
+    errno = saved_errno;
+    return can_read;
+}
+
+/* 0 if it cannot be read. It must not fault, as it runs inside the handler. */
+static uint64_t hash_of_code(handler *function) {
+    enum { MOST_BYTES = 64, SMALLEST_PAGE = 4096 };
+    uintptr_t start = (uintptr_t)function, room = SMALLEST_PAGE - start % SMALLEST_PAGE;
+    if (start < SMALLEST_PAGE || !is_readable((const void *)(start - start % SMALLEST_PAGE)))
+        return 0;
+    return hash_bytes(0, (const void *)start, room < MOST_BYTES ? room : MOST_BYTES) | 1;
+}
+
+/* A library that puts back what it found only while its own handler is in front finds ours there.
+ * It then does nothing, and is unloaded all the same. */
+static bool is_unloaded(const struct link *link) { return hash_of_code(link->next) != link->code; }
 
 static void take_default_action(int signal, const siginfo_t *info) {
     libc_sigaction(signal, &(struct sigaction){.sa_handler = SIG_DFL}, NULL);
@@ -58,7 +83,8 @@ __attribute__((noinline)) static void on_fault(unsigned number, int signal, sigi
     if (is_fault && first(context))
         return;
     uint64_t visited = (uintptr_t)context->uc_link;
-    for (int left = LINKS; number != NO_LINK && visited >> number & 1; left--)
+    for (int left = LINKS;
+         number != NO_LINK && (visited >> number & 1 || is_unloaded(&links[number])); left--)
         number = left ? links[number].earlier : NO_LINK;
     jvm_fault_handler *jvm = last_resort;
     if (number != NO_LINK) {
@@ -97,7 +123,7 @@ static unsigned link_of(const struct sigaction *action) {
 static unsigned link_to(const struct sigaction *next, unsigned earlier) {
     for (unsigned number = 0; number < LINKS; number++)
         if (links[number].is_made && links[number].next == next->sa_sigaction &&
-            links[number].flags == next->sa_flags)
+            links[number].flags == next->sa_flags && !is_unloaded(&links[number]))
             return number;
     unsigned count = links_made++;
     unsigned number = count < LINKS ? count : LASTING_LINKS + count % (LINKS - LASTING_LINKS);
@@ -105,6 +131,7 @@ static unsigned link_to(const struct sigaction *next, unsigned earlier) {
     link->is_made = false;
     link->next = next->sa_sigaction;
     link->flags = next->sa_flags;
+    link->code = hash_of_code(next->sa_sigaction);
     link->earlier = earlier;
     link->is_made = true;
     return number;

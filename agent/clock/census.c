@@ -307,6 +307,7 @@ void census_enter_java_threads(JNIEnv *jni) {
     jthread *objects = NULL;
     (*jvm.ti)->GetAllThreads(jvm.ti, &count, &objects);
     jvm_allow_references(jni, count);
+    guard_install();
     for (jint i = 0; i < count; i++) {
         uintptr_t java_thread = java_thread_of(jni, objects[i]);
         pid_t tid = java_thread ? java_thread_tid(java_thread) : 0;

@@ -38,8 +38,9 @@ static bool find_core_limit(struct rlimit *limit) {
     bool is_known = fd >= 0 && read(fd, &kind, 1) == 1;
     if (fd >= 0)
         close(fd);
-    limit->rlim_cur = limit->rlim_max = kind == '|';
-    return is_known && kind != '@';
+    is_known = is_known && getrlimit(RLIMIT_CORE, limit) == 0;
+    limit->rlim_cur = kind == '|';
+    return is_known && kind != '@' && limit->rlim_cur <= limit->rlim_max;
 }
 
 struct child {

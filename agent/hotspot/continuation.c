@@ -1,5 +1,6 @@
 #include "agent/hotspot/continuation.h"
 
+#include "agent/capture/guard.h"
 #include "agent/capture/peek.h"
 #include "agent/hotspot/heap.h"
 #include "agent/hotspot/jvm.h"
@@ -93,6 +94,14 @@ static void read_name(uintptr_t string, struct virtual_thread *out) {
     out->name_length = length / width < VIRTUAL_NAME_LENGTH ? length / width : VIRTUAL_NAME_LENGTH;
     for (uintptr_t i = 0; i < out->name_length; i++)
         out->name[i] = width == 1 ? peek8(bytes + i) : peek16(bytes + 2 * i);
+}
+
+void continuation_read_own(uintptr_t thread, struct virtual_thread *out) {
+    if (thread && known.enter &&
+        heap_handle(thread + vm.thread_virtual) != heap_handle(thread + vm.thread_object)) {
+        guard_install();
+        continuation_read_mounted(thread, out);
+    }
 }
 
 void continuation_read_mounted(uintptr_t thread, struct virtual_thread *out) {

@@ -17,6 +17,9 @@ void continuation_learn(jclass type, const jmethodID *methods, int count);
 
 void continuation_read_mounted(uintptr_t thread, struct virtual_thread *out);
 
+/* The same outside a walk. It calls guard_install, but only on a thread that carries one. */
+void continuation_read_own(uintptr_t thread, struct virtual_thread *out);
+
 /* Whether this is the code that thaws frames, to which the oldest thawed frame returns. */
 bool continuation_is_stub(const struct blob *blob);
 

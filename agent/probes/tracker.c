@@ -1,5 +1,6 @@
 #include "agent/probes/tracker.h"
 
+#include "agent/capture/guard.h"
 #include "agent/capture/peek.h"
 #include "agent/hotspot/g1.h"
 #include "agent/hotspot/heap.h"
@@ -135,6 +136,7 @@ static struct g1_pause g1_read_pause(void) {
 void tracker_note_pause(void) {
     if (collector != ZGC && collector != G1)
         return;
+    guard_install();
     bool is_z = collector == ZGC, has_changed = false;
     struct z_pause z = is_z ? z_read_pause() : (struct z_pause){0};
     struct g1_pause g1 = g1_read_pause();

@@ -237,6 +237,8 @@ struct census {
 
 static void put_live(void *context, const struct sample *sample) {
     const struct census *census = context;
+    if (sample->time < census->samples->origin) /* Of a recording that ended in a stuck JVM. */
+        return;
     struct sample_event event = describe(census->samples, sample);
     event.ticks = census->ticks;
     event_put_object(census->events, JFR_LIVE_OBJECT, &event);

@@ -120,6 +120,18 @@ class StuckTest {
         }
     }
 
+    @Test
+    void aHeapThatIsFullAndSlowToCollectIsSampledAndItsThreadsAreNamedOnceThereIsRoom() throws Exception {
+        Jvm crammed = new Jvm(Jdk.usual(), "Crammed").withApi().agent("start=off")
+                .flags("-XX:+UseSerialGC", "-Xmx8m", "-XX:-UseTLAB", "-Dsoak.rest=1");
+        try (Steered jvm = new Steered(crammed)) {
+            jvm.tool("start", "counters=100ms,file=" + jvm.file(Jvm.FILE));
+            jvm.child().await("a warning", () -> jvm.child().errors().contains("heap is full"));
+
+            assertEnough(jvm.finish().samples().onThread("main").holding("Burn.java"));
+        }
+    }
+
     private static Child queued(Steered jvm, String command) throws Exception {
         Child tool = Streams.shell("exec $0 " + command.formatted(jvm.child().pid()));
         tool.await("its notice", () -> tool.errors().contains("is queued"));

@@ -169,6 +169,26 @@ TEST(one_that_has_put_back_what_it_found_is_called_no_more) {
     assert_int_equal(outcome_of(fault_after_newcomer_left, exit_with_calls), 0);
 }
 
+static bool fault_after_newcomer_was_unloaded(bool is_replaced) {
+    void *code = mmap(NULL, PAGE, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    sigaction(SIGSEGV, &(struct sigaction){.sa_handler = (void (*)(int))code}, NULL);
+    guard_install();
+    if (is_replaced)
+        memset(code, 1, PAGE);
+    else
+        munmap(code, PAGE);
+    return fault_unguarded();
+}
+
+static bool fault_where_nothing_is(void) { return fault_after_newcomer_was_unloaded(false); }
+
+static bool fault_where_another_is(void) { return fault_after_newcomer_was_unloaded(true); }
+
+TEST(nor_is_one_that_was_unloaded_from_behind_ours) {
+    assert_int_equal(outcome_of(fault_where_nothing_is, exit_as_handed_on), HANDED_ON);
+    assert_int_equal(outcome_of(fault_where_another_is, exit_as_handed_on), HANDED_ON);
+}
+
 static void count_call(int signal) {
     (void)signal;
     newcomer_calls++;
@@ -198,6 +218,7 @@ int main(void) {
         cmocka_unit_test(a_handler_that_comes_later_gets_none_of_our_faults),
         cmocka_unit_test(other_faults_pass_through_it_once_even_if_it_installs_itself_again),
         cmocka_unit_test(one_that_has_put_back_what_it_found_is_called_no_more),
+        cmocka_unit_test(nor_is_one_that_was_unloaded_from_behind_ours),
         cmocka_unit_test(a_handler_for_one_signal_outlasts_our_faults_and_then_the_default_holds),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
