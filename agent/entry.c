@@ -164,11 +164,17 @@ static enum attach_result prepare(JavaVM *java_vm, const char *text, struct opti
     return ATTACH_DONE;
 }
 
+/* By now the application may have any file as descriptor 2. If the agent is loaded only for the
+ * tool, which shows the warnings itself, nothing needs to be written there. */
 enum attach_result entry_attach(JavaVM *java_vm, const char *text, struct error *err) {
     struct options options;
     const struct recording_plan plan = {&options, false, -1, RECORDING_API_PATIENCE};
     pthread_mutex_lock(&lock);
+    bool was_loaded = is_loaded;
     enum attach_result result = prepare(java_vm, text, &options, err);
+    bool is_for_tool = result == ATTACH_DONE && !options.start;
+    if (!is_for_tool || !was_loaded)
+        standard_error_mute(is_for_tool);
     pthread_mutex_unlock(&lock);
     return result != ATTACH_DONE || !options.start || recording_start(&plan, err)
                ? result

@@ -141,9 +141,9 @@ static void enter_threads(void) {
     envoy_ask(ENVOY_THREADS, 0);
     if (!envoy_await((struct patience){PATIENCE_STALL, -1})) {
         census_enter_unannounced();
-        log_warning("the JVM does not respond, as when a thread keeps it from a safepoint; it is "
-                    "sampled, but Java's names of threads%s are queued until it does",
-                    probes_are_any_on(&recording.options) ? ", and calls, alloc and lock," : "");
+        log_warning("the JVM did not respond when sampling began, as when a thread keeps it from a "
+                    "safepoint, so what needs it was queued: Java's names of threads%s",
+                    probes_are_any_on(&recording.options) ? ", and calls, alloc and lock" : "");
     }
     census_enter_other_threads();
 }

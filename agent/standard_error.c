@@ -15,7 +15,7 @@ static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static pthread_cond_t changed = PTHREAD_COND_INITIALIZER;
 
 static struct {
-    bool is_noted;
+    bool is_noted, is_muted;
     struct stat original; /* Zeros if it was closed. */
     struct buffer waiting;
     int64_t busy_since; /* 0 while no thread writes. */
@@ -26,6 +26,12 @@ void standard_error_note(void) {
     if (!printer.is_noted)
         fstat(STDERR_FILENO, &printer.original);
     printer.is_noted = true;
+    pthread_mutex_unlock(&lock);
+}
+
+void standard_error_mute(bool is_muted) {
+    pthread_mutex_lock(&lock);
+    printer.is_muted = is_muted;
     pthread_mutex_unlock(&lock);
 }
 
@@ -53,7 +59,7 @@ static void *print_waiting(void *unused) {
     pthread_mutex_lock(&lock);
     while (printer.waiting.size) {
         struct buffer text = printer.waiting;
-        bool is_wanted = is_still_for_errors();
+        bool is_wanted = !printer.is_muted && is_still_for_errors();
         printer.waiting = (struct buffer){0};
         pthread_mutex_unlock(&lock);
         if (is_wanted)

@@ -105,8 +105,10 @@ static int signal_and_wait(struct knock *knock, struct error *err) {
             continue;
         /* The trigger stays: without it, a signal that is handled late prints the threads. */
         error_set(err,
-                  "did not open its attach socket within %d s; it may be frozen, in a long pause, "
-                  "or out of threads or disk, so try again later",
+                  "%s its attach socket %s %d s; it may be frozen, in a long pause, or out of "
+                  "threads or disk, so try again later",
+                  interrupt_is_due(since) ? "interrupted; it had not opened" : "did not open",
+                  interrupt_is_due(since) ? "after" : "within",
                   (int)((clock_now() - since) / SECOND));
         return -1;
     }
@@ -190,7 +192,10 @@ bool listener_load(int connection, const char *library, const char *options,
            (count = recv(connection, text + received, sizeof text - 1 - received, 0)) > 0)
         received += (size_t)count;
     text[received] = '\0';
-    if (count < 0 && (errno == EAGAIN || errno == EINTR))
+    if (count < 0 && errno == EINTR)
+        return error_set(err, "interrupted; it had not answered, and loads the agent, idle, when "
+                              "it goes on");
+    if (count < 0 && errno == EAGAIN)
         return error_set(
             err, "did not answer within %d s; it may be in a long pause, so try again later",
             (int)((clock_now() - since) / SECOND));

@@ -16,6 +16,16 @@
 
 enum stage { STAGE_UNNAMED, STAGE_EARLY, STAGE_LATE, STAGE_STARTED };
 
+/* The kernel keeps 15 bytes of a name. From Java 26 those are its two ends, with two dots between.
+ */
+static bool is_named(const char *comm, const char *name) {
+    enum { KEPT = 15, HEAD = 7, TAIL = 6 };
+    char cut[KEPT + sizeof "\n"], ends[sizeof cut];
+    snprintf(cut, sizeof cut, "%.*s\n", KEPT, name);
+    snprintf(ends, sizeof ends, "%.*s..%.*s\n", HEAD, name, TAIL, name + strlen(name) - TAIL);
+    return strcmp(comm, cut) == 0 || strcmp(comm, ends) == 0;
+}
+
 /* Threads are listed in the order in which they began. HotSpot's last, once agents can be loaded,
  * is its periodic thread or, where that comes early (Java 21), its notification thread. */
 static enum stage stage_of(const struct process *process, bool *has_dispatcher) {
@@ -30,13 +40,13 @@ static enum stage stage_of(const struct process *process, bool *has_dispatcher) 
         char path[NAME_MAX + 16];
         snprintf(path, sizeof path, "task/%s/comm", entry->d_name);
         const char *name = process_read(process, path, &text) ? (const char *)text.data : "";
-        *has_dispatcher |= strcmp(name, "Signal Dispatch\n") == 0;
-        if (strcmp(name, "VM Thread\n") == 0)
+        *has_dispatcher |= is_named(name, "Signal Dispatcher");
+        if (is_named(name, "VM Thread"))
             stage = STAGE_EARLY;
-        else if (strcmp(name, "Service Thread\n") == 0)
+        else if (is_named(name, "Service Thread"))
             stage = STAGE_LATE;
-        else if (stage == STAGE_LATE &&
-                 (strcmp(name, "VM Periodic Tas\n") == 0 || strcmp(name, "Notification Th\n") == 0))
+        else if (stage == STAGE_LATE && (is_named(name, "VM Periodic Task Thread") ||
+                                         is_named(name, "Notification Thread")))
             stage = STAGE_STARTED;
     }
     buffer_free(&text);

@@ -143,7 +143,10 @@ static bool dump(struct target *target, void *context, struct error *err) {
     if (!target_connect(target, false, err))
         return false;
     if (!target_ask(target, "dump", last, err)) {
-        if (target->socket < 0 || (target_glance(target) && !target_is_recording(target)))
+        bool has_status = target->socket >= 0 && target_glance(target);
+        if (has_status && *target_value(target, "unavailable"))
+            error_set(err, "%s", target_value(target, "unavailable"));
+        else if (target->socket < 0 || (has_status && !target_is_recording(target)))
             error_set(err,
                       "is not being sampled, so there is no ring to dump; begin with sampler start "
                       "%d ring=on",

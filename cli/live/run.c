@@ -220,9 +220,9 @@ static bool explain_nothing(char *const *command, struct error *err) {
                          "ours; leave that out, or read the file that it names with sampler report",
                          command[0]);
     return error_set(err,
-                     "%s: started no JVM that recorded for us; one that was running already, such "
-                     "as a build's daemon, needs sampler record, and one with its own -agentpath "
-                     "obeys that",
+                     "%s: started no JVM that recorded for us. One that could not has said why "
+                     "above; one that was running already, such as a build's daemon, needs sampler "
+                     "record; and one with its own -agentpath obeys that",
                      command[0]);
 }
 

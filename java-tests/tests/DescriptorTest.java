@@ -86,6 +86,19 @@ class DescriptorTest {
         }
     }
 
+    @Test
+    void norWhenThatHappenedBeforeTheAttach() throws Exception {
+        try (Steered jvm = new Steered(new Jvm(Jdk.usual(), "Daemon", 2))) {
+            Files.createFile(jvm.file("detach"));
+            jvm.child().awaitOutput("detached");
+            jvm.tool("start", "calls=no.such.Class,file=" + jvm.file(Jvm.FILE));
+            assertContains(jvm.tool("status").out(), "matches no method");
+            jvm.tool("stop");
+
+            assertEquals(0, jvm.finish().number("harmed"));
+        }
+    }
+
     /** Or a file that the application closes would stay open, and the reader of a pipe would wait for ever. */
     @ParameterizedTest
     @ValueSource(strings = {"new", "old"})

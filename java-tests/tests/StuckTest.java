@@ -33,7 +33,7 @@ class StuckTest {
             Outcome first = jvm.tool("record", "interval=4ms", "-d", "700ms", "-o", Jvm.FILE);
             Samples samples = Run.of(first).wall();
 
-            assertContains(first.err(), "the JVM does not respond");
+            assertContains(first.err(), "the JVM did not respond");
             assertShare(0.99, Run.of(first).samples().onThread("the thread that"), sample -> sample.stack().holds(LOOP)
                     && sample.stack().holds("java.lang.Thread.run") && sample.stack().isNamed());
             assertTrue(samples.holding("java.lang.System.gc").nanos() > 0, samples::toString);

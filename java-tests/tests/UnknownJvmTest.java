@@ -50,6 +50,13 @@ class UnknownJvmTest {
         }
     }
 
+    @Test
+    void theToolAttachesToAJvmThatShortensItsThreadsNamesAsJava26Does() throws Exception {
+        try (Steered jvm = new Steered(future(Jdk.usual(), "version", "Staying", "ShortNames"))) {
+            assertToolSays(jvm, "this JVM is of Java");
+        }
+    }
+
     private static void assertToolSays(Steered jvm, String reason) throws Exception {
         Outcome record = Tool.run("record", jvm.child().pid());
         Outcome doctor = Tool.run("doctor", jvm.child().pid());
