@@ -2,7 +2,10 @@
 
 #include "agent/api/java.h"
 #include "agent/api/scopes.h"
+#include "agent/clock/now.h"
+#include "agent/hotspot/heap.h"
 #include "agent/hotspot/jvm.h"
+#include "agent/log.h"
 #include <pthread.h>
 #include <stdlib.h>
 
@@ -22,6 +25,16 @@ struct client {
 /* Its holder runs no Java code. */
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static struct client clients[CONTEXT_TABLES];
+
+/* Looked up early, as that asks a class loader, which fails on a full heap. */
+static _Atomic(jclass) string_type, out_of_memory_type;
+
+/* A read that found the heap full has cost the application full collections. The next one waits
+ * until someone else has had the heap collected, or for a minute. */
+static struct {
+    _Atomic int64_t until;
+    _Atomic uint32_t collections;
+} full_heap;
 
 void clients_open_table(unsigned table) {
     unsigned count = context_table_count;
@@ -72,7 +85,17 @@ static void recycle(JNIEnv *jni, unsigned number) {
     client->type = NULL;
 }
 
+static bool find_type(JNIEnv *jni, _Atomic(jclass) *type, const char *name) {
+    jclass found = *type ? NULL : (*jni)->FindClass(jni, name);
+    if (found)
+        *type = (*jni)->NewGlobalRef(jni, found);
+    return *type != NULL;
+}
+
 int clients_add(JNIEnv *jni, jclass type) {
+    if (!find_type(jni, &string_type, "java/lang/String") ||
+        !find_type(jni, &out_of_memory_type, "java/lang/OutOfMemoryError"))
+        return -1;
     jmethodID read = (*jni)->GetStaticMethodID(jni, type, "read", "(I)Ljava/lang/Object;");
     jmethodID read_by_thread =
         read ? (*jni)->GetStaticMethodID(jni, type, "readByThread", "(I)[Ljava/lang/Object;")
@@ -158,20 +181,35 @@ static int64_t number_of(JNIEnv *jni, jobject boxed) {
     return number;
 }
 
-/* Returns false if the call threw. */
+/* Clears the pending exception, of a call that began after so many collections. Returns whether its
+ * cause is a full heap. */
+static bool note_failure(JNIEnv *jni, uint32_t collections) {
+    jthrowable thrown = (*jni)->ExceptionOccurred(jni);
+    (*jni)->ExceptionClear(jni);
+    bool is_full =
+        heap_collections() != collections && (*jni)->IsInstanceOf(jni, thrown, out_of_memory_type);
+    (*jni)->DeleteLocalRef(jni, thrown);
+    if (is_full) {
+        full_heap.collections = heap_collections();
+        full_heap.until = now() + MINUTE;
+        LOG_WARNING_ONCE("the heap is full, so Java's counters and gauges keep their last values "
+                         "until it has room");
+    }
+    return is_full;
+}
+
+/* Returns false if the application's code threw. */
 static bool read_share(JNIEnv *jni, unsigned client, jclass type, unsigned number) {
     struct share *share = &clients[client].shares[number];
+    uint32_t collections = heap_collections();
+    if (collections == full_heap.collections && now() < full_heap.until)
+        return true;
     jobject value = (*jni)->CallStaticObjectMethod(jni, type, clients[client].read, (jint)number);
-    if ((*jni)->ExceptionCheck(jni)) {
-        (*jni)->ExceptionClear(jni);
-        return false;
-    }
+    if ((*jni)->ExceptionCheck(jni))
+        return note_failure(jni, collections);
     if (!value)
         return true;
-    jclass string = (*jni)->FindClass(jni, "java/lang/String");
-    if (!string) { /* It asks the system class loader, which fails on a full heap. */
-        (*jni)->ExceptionClear(jni);
-    } else if ((*jni)->IsInstanceOf(jni, value, string)) {
+    if ((*jni)->IsInstanceOf(jni, value, string_type)) {
         char text[METRIC_TEXT_SIZE];
         jvm_string_text(jni, value, text, sizeof text);
         metrics_set(share->metric, 0, text);
@@ -180,7 +218,6 @@ static bool read_share(JNIEnv *jni, unsigned client, jclass type, unsigned numbe
     } else {
         metrics_set(share->metric, number_of(jni, value), NULL);
     }
-    (*jni)->DeleteLocalRef(jni, string);
     (*jni)->DeleteLocalRef(jni, value);
     return true;
 }

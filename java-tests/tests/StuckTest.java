@@ -9,6 +9,7 @@ import static tests.Checks.assertEnough;
 import static tests.Checks.assertShare;
 
 import harness.Child;
+import harness.Counters;
 import harness.Holdings;
 import harness.Jdk;
 import harness.Jvm;
@@ -19,6 +20,7 @@ import harness.Steered;
 import harness.Straggler;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -122,14 +124,31 @@ class StuckTest {
 
     @Test
     void aHeapThatIsFullAndSlowToCollectIsSampledAndItsThreadsAreNamedOnceThereIsRoom() throws Exception {
-        Jvm crammed = new Jvm(Jdk.usual(), "Crammed").withApi().agent("start=off")
-                .flags("-XX:+UseSerialGC", "-Xmx8m", "-XX:-UseTLAB", "-Dsoak.rest=1");
-        try (Steered jvm = new Steered(crammed)) {
+        try (Steered jvm = new Steered(crammed().agent("start=off"))) {
             jvm.tool("start", "counters=100ms,file=" + jvm.file(Jvm.FILE));
             jvm.child().await("a warning", () -> jvm.child().errors().contains("heap is full"));
 
             assertEnough(jvm.finish().samples().onThread("main").holding("Burn.java"));
         }
+    }
+
+    /** Each read that finds the heap full costs two full collections, and there are 50 counters. */
+    @Test
+    void countersDoNotKeepAFullHeapCollectingAndCatchUpOnceThereIsRoom() throws Exception {
+        try (Steered jvm = new Steered(crammed().sampled("counters=10ms"))) {
+            jvm.child().await("a warning", () -> jvm.child().errors().contains("heap is full"));
+            Thread.sleep(2000);
+            Run run = jvm.finish();
+
+            assertTrue(run.number("collections") <= 4, () -> run.number("collections") + " collections");
+            List<String> values = Counters.history(run.recording()).get("crammed.c49");
+            assertEquals("1001", values.get(values.size() - 1));
+        }
+    }
+
+    private static Jvm crammed() {
+        return new Jvm(Jdk.usual(), "Crammed").withApi()
+                .flags("-XX:+UseSerialGC", "-Xmx8m", "-XX:-UseTLAB", "-Dsoak.rest=1");
     }
 
     private static Child queued(Steered jvm, String command) throws Exception {
