@@ -21,7 +21,8 @@ packaged_it_profiles_java_and_c_with_its_own_libunwind() {
     "$1/bin/sampler" convert app.jfr -o app.html
     holds app.collapsed 'Primes.main;Primes.describeBatch;Primes.search;Java_Primes_search'
     cat loaded.* >all
-    holds all "calling init: $1/lib/sampler/libunwind-x86_64.so.8" "calling init: $1/lib/sampler/libunwind.so.8"
+    # The log has no lines of the loading, which a thread with its own descriptors does.
+    holds all "calling fini: $1/lib/sampler/libunwind-x86_64.so.8" "calling fini: $1/lib/sampler/libunwind.so.8"
 }
 
 packaged_it_attaches_through_a_link_to_the_tool() {
