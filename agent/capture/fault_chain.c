@@ -18,11 +18,11 @@ enum { LINKS = 64, LASTING_LINKS = 2, NO_LINK = LINKS };
 typedef void handler(int signal, siginfo_t *info, void *context);
 
 static struct link {
-    atomic_bool is_made;
     _Atomic(handler *) next; /* Or SIG_DFL or SIG_IGN. */
+    _Atomic uint64_t code;   /* A hash of how `next` begins. */
+    atomic_uint earlier;     /* The link that was in front before `next` came. */
     atomic_int flags;
-    _Atomic uint64_t code; /* A hash of how `next` begins. */
-    atomic_uint earlier;   /* The link that was in front before `next` came. */
+    atomic_bool is_made;
 } links[LINKS];
 
 static atomic_uint links_made;

@@ -12,7 +12,9 @@ public final class ShortNames {
         for (File task : new File("/proc/self/task").listFiles()) {
             Path comm = task.toPath().resolve("comm");
             String name = new String(Files.readAllBytes(comm), "UTF-8").trim();
-            for (String[] pair : NAMES) if (name.equals(pair[0])) Files.write(comm, pair[1].getBytes("UTF-8"));
+            for (String[] pair : NAMES) {
+                if (name.equals(pair[0])) Files.write(comm, pair[1].getBytes("UTF-8"));
+            }
         }
     }
 }
