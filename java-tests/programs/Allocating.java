@@ -41,7 +41,7 @@ public final class Allocating {
         Runnable[] sites = {Allocating::small, Allocating::medium, Allocating::huge, Allocating::leak};
         long[] bytes = new long[sites.length];
         for (int round = 0; round < Integer.getInteger("rounds", 100); round++) {
-            if (round % Integer.getInteger("leaking", 100) == 0) LEAKED.clear();
+            if (round % 100 == 0) LEAKED.clear();
             for (int i = 0; i < sites.length; i++) {
                 bytes[i] -= THREADS.getThreadAllocatedBytes(Thread.currentThread().getId());
                 sites[i].run();

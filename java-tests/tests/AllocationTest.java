@@ -24,8 +24,7 @@ import org.junit.jupiter.params.provider.MethodSource;
 
 /** The options alloc and live. */
 class AllocationTest {
-    /** About as short as the thread's budget allows, so that the bounds can count on a sample for each. */
-    private static final int INTERVAL = 128 * 1024;
+    private static final int INTERVAL = 32 * 1024;
     private static final Map<String, String> CLASSES =
             Map.of("small", "Allocating$Pair", "medium", "long[]", "huge", "byte[]", "leak", "int[]");
 
@@ -34,11 +33,11 @@ class AllocationTest {
     }
 
     private static Jvm program(Jdk jdk) {
-        return new Jvm(jdk, "Allocating").withApi().flags("-Xmx1g", "-Drounds=400", "-Dleaking=400");
+        return new Jvm(jdk, "Allocating").withApi().flags("-Xmx400m");
     }
 
     private static Run run(Jdk jdk) throws Exception {
-        return program(jdk).sampled("alloc=128k,live").recordOnce();
+        return program(jdk).sampled("alloc=32k,live").recordOnce();
     }
 
     private static long bytesAt(List<RecordedEvent> events, String site) {
@@ -92,13 +91,13 @@ class AllocationTest {
         assertContains(Tool.run("report", run.file(), "--view", "live").succeeded().out(), "Ages", "int[]");
     }
 
-    /** The leak alone has thousands of samples. */
+    /** The leak alone has 12,000 samples. */
     @Test
     void withTooLittleMemoryItFollowsFewerObjectsAndTheTotalStays() throws Exception {
         List<Jdk> jdks = withHeapSampler();
         Jdk jdk = jdks.get(jdks.size() - 1);
         Collector collector = Collector.of(jdk).contains(Collector.Z) ? Collector.Z : Collector.G1;
-        Run run = collector.in(program(jdk)).flags("-Xmx1g").sampled("alloc=8k,live,memory=12mb,depth=64").record();
+        Run run = collector.in(program(jdk)).sampled("alloc=8k,live,memory=12mb,depth=64").record();
         List<RecordedEvent> census = lastCensus(run);
 
         assertTrue(census.size() > 100 && census.size() < 4000, "" + census.size());

@@ -42,17 +42,17 @@ class ManyClassesTest {
         assertShare(0.8, guests, sample -> guest(sample).isPresent());
     }
 
-    /** Their ids would take 4 MB. */
+    /** Their ids would take 4 MB. The figure is the whole process's, so the optimising compiler is kept out of it. */
     @OnEveryJdk
     void classesThatAreThrownAwayLeaveNothingBehindInTheEnd(Jdk jdk) throws Exception {
         assumeTrue(jdk.version() > 8, "JDK 8 stops after a few thousand ids, and needs no such crowd");
-        Run run = hoard(jdk);
+        Run run = hoard(jdk, "-XX:TieredStopAtLevel=1");
 
         assertTrue(run.number("growth") < 1_000_000, run.outcome()::toString);
     }
 
-    private static Run hoard(Jdk jdk) throws Exception {
-        return new Jvm(jdk, "Hoard", 500, GUESTS).flags("-XX:+UseSerialGC", "-XX:TieredStopAtLevel=1")
+    private static Run hoard(Jdk jdk, String... flags) throws Exception {
+        return new Jvm(jdk, "Hoard", 500, GUESTS).flags("-XX:+UseSerialGC").flags(flags)
                 .flags("-DthrowAway=" + (jdk.version() > 8)).sampled("interval=1ms,flush=1m").recordOnce();
     }
 
