@@ -149,9 +149,8 @@ bool clients_add_metric(int client, unsigned number, const struct metric_spec *s
 
 void clients_find(JNIEnv *jni) {
     jint count = 0;
-    jclass *types = NULL;
-    (*jvm.ti)->GetLoadedClasses(jvm.ti, &count, &types);
-    jvm_allow_references(jni, count);
+    jclass *types;
+    jvm_list_classes(jni, &count, &types);
     for (jint i = 0; i < count; i++) {
         jmethodID connect = java_bind(jni, types[i])
                                 ? (*jni)->GetStaticMethodID(jni, types[i], "connect", "()V")

@@ -37,9 +37,8 @@ static jint version_of(JNIEnv *jni, jclass type) {
 static bool note_earlier_ones(JNIEnv *jni) {
     jint count;
     jclass *types;
-    if ((*jvm.ti)->GetLoadedClasses(jvm.ti, &count, &types) != JVMTI_ERROR_NONE)
+    if (!jvm_list_classes(jni, &count, &types))
         return false;
-    jvm_allow_references(jni, count);
     for (jint i = 0; i < count; i++) {
         if (version_of(jni, types[i]) != 0)
             note(jni, types[i]);

@@ -32,9 +32,8 @@ static bool unpack(JNIEnv *jni, jobject object, struct space_usage *usage) {
 
 static bool is_initialised(JNIEnv *jni, const char *signature) {
     jint count = 0, status = 0;
-    jclass *types = NULL;
-    (*jvm.ti)->GetLoadedClasses(jvm.ti, &count, &types);
-    jvm_allow_references(jni, count);
+    jclass *types;
+    jvm_list_classes(jni, &count, &types);
     for (jint i = 0; i < count; i++) {
         if (!status && jvm_class_is(types[i], signature))
             (*jvm.ti)->GetClassStatus(jvm.ti, types[i], &status);

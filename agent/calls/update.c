@@ -89,9 +89,8 @@ static jclass *find_outdated(JNIEnv *jni, const struct plan *plan, jint *outdate
     jint count = 0;
     jclass *types = NULL;
     *outdated = 0;
-    if ((*jvm.ti)->GetLoadedClasses(jvm.ti, &count, &types) != JVMTI_ERROR_NONE)
+    if (!jvm_list_classes(jni, &count, &types))
         return NULL;
-    jvm_allow_references(jni, count);
     for (jint i = 0; i < count; i++) {
         if (is_outdated(jni, types[i], plan))
             types[(*outdated)++] = types[i];

@@ -91,6 +91,15 @@ void jvm_allow_references(JNIEnv *jni, jint count) {
         (*jni)->ExceptionClear(jni);
 }
 
+bool jvm_list_classes(JNIEnv *jni, jint *count, jclass **types) {
+    *count = 0;
+    *types = NULL;
+    if ((*jvm.ti)->GetLoadedClasses(jvm.ti, count, types) != JVMTI_ERROR_NONE)
+        return false;
+    jvm_allow_references(jni, *count);
+    return true;
+}
+
 static void take_text(char *text, char *out, size_t size) {
     snprintf(out, size, "%s", text ? text : "");
     jvm_mend_text(out);

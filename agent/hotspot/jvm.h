@@ -46,6 +46,10 @@ bool jvm_class_is(jclass type, const char *signature);
 /* After JVMTI has returned that many local references, which -Xcheck:jni would warn of. */
 void jvm_allow_references(JNIEnv *jni, jint count);
 
+/* Gives a local reference to each loaded class, or none on failure. The caller deletes them, and
+ * deallocates the array. */
+bool jvm_list_classes(JNIEnv *jni, jint *count, jclass **types);
+
 /* Each writes UTF-8, cut to fit, or "" if there is none. */
 void jvm_property(const char *name, char *out, size_t size);
 void jvm_thread_name(JNIEnv *jni, jthread thread, char *out, size_t size);

@@ -84,9 +84,8 @@ void method_ids_make(JNIEnv *jni, jclass type) {
 
 void method_ids_make_all(JNIEnv *jni) {
     jint count = 0;
-    jclass *types = NULL;
-    (*jvm.ti)->GetLoadedClasses(jvm.ti, &count, &types);
-    jvm_allow_references(jni, count);
+    jclass *types;
+    jvm_list_classes(jni, &count, &types);
     for (jint i = 0; i < count; i++) {
         method_ids_make(jni, types[i]);
         (*jni)->DeleteLocalRef(jni, types[i]);
