@@ -7,6 +7,7 @@
 #include "agent/job.h"
 #include "agent/log.h"
 #include "common/control.h"
+#include "common/version.h"
 #include <pthread.h>
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
@@ -73,7 +74,7 @@ static void put_limits(struct buffer *message) {
 void status_put(struct buffer *message) {
     pthread_mutex_lock(&lock);
     control_put(message, "state", latest.is_recording ? "recording" : "idle");
-    control_put(message, "version", SAMPLER_VERSION);
+    control_put(message, "version", version_string);
     options_list(&latest_options, put_option, message);
     if (latest.began)
         put_recording(message, &latest);

@@ -17,6 +17,7 @@
 #include "common/ascii.h"
 #include "common/options.h"
 #include "common/units.h"
+#include "common/version.h"
 #include <errno.h>
 #include <string.h>
 
@@ -179,7 +180,7 @@ static enum status run_flag(const char *word, struct error *err) {
     if (index == HELP)
         print_overview(stdout);
     else if (index == VERSION)
-        puts("sampler " SAMPLER_VERSION);
+        printf("sampler %s\n", version_string);
     else if (index == MAN)
         manual_print(stdout);
     else if (index == COMPLETION)

@@ -94,6 +94,8 @@ make_packages() (
     local stage=$BUILD/stage version
     umask 022
     version=$("$BUILD/bin/sampler" --version)
+    # Packages are named after the release alone, without the commit.
+    version=${version%%+*}
     rm -rf "$stage" "$BUILD/packages"
     mkdir -p "$BUILD/packages"
     stage_tree "$stage/tree"

@@ -105,7 +105,7 @@ command_test() {
     done
     [[ -n $native$java$web$fuzz$package ]] || native=yes java=yes web=yes fuzz=yes package=yes
 
-    need_packages golang-go jattach libcmocka-dev junit5 tmux "${WORKLOAD_PACKAGES[@]}"
+    need_packages git golang-go jattach libcmocka-dev junit5 tmux "${WORKLOAD_PACKAGES[@]}"
     jdks=$(target_jdks "$versions")
     if [[ -n $native ]]; then
         run_cmocka "$BUILD"

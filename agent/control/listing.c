@@ -7,6 +7,7 @@
 #include "agent/health.h"
 #include "agent/job.h"
 #include "common/control.h"
+#include "common/version.h"
 #include <string.h>
 
 enum { LONGEST_TEXT = CONTROL_MESSAGE_MAX / 2 };
@@ -19,7 +20,7 @@ struct reply {
 };
 
 static void begin_reply(struct buffer *messages) {
-    control_put(messages, "version", SAMPLER_VERSION);
+    control_put(messages, "version", version_string);
     buffer_append(messages, "", 1);
 }
 

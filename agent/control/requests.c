@@ -6,6 +6,7 @@
 #include "agent/recording.h"
 #include "agent/status.h"
 #include "common/control.h"
+#include "common/version.h"
 #include <stdatomic.h>
 #include <stdlib.h>
 #include <string.h>
@@ -131,9 +132,9 @@ static bool dispatch(struct request *request, struct error *err) {
         verb++;
     if (verb == end)
         return error_set(err,
-                         "%.40s: the agent in that JVM, version " SAMPLER_VERSION ", has no such "
+                         "%.40s: the agent in that JVM, version %s, has no such "
                          "request; use the tool of the same version",
-                         key);
+                         key, version_string);
     if (verb->may_wait && threads == MOST_THREADS)
         return error_set(err, "%d requests are waiting already; interrupt one of them",
                          MOST_THREADS);

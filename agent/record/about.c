@@ -5,6 +5,7 @@
 #include "agent/hotspot/jvm.h"
 #include "agent/hotspot/layout.h"
 #include "common/jfr/encode.h"
+#include "common/version.h"
 #include <fcntl.h>
 #include <stdlib.h>
 #include <string.h>
@@ -54,7 +55,7 @@ void about_put_chunk(struct buffer *out, int64_t ticks, const struct about *abou
     start = jfr_begin_event(out, JFR_SETTINGS);
     jfr_put(out, (uint64_t)ticks);
     jfr_put_int(out, FORMAT_VERSION);
-    jfr_put_string(out, SAMPLER_VERSION);
+    jfr_put_string(out, version_string);
     jfr_put(out, (uint64_t)options->java);
     jfr_put(out, (uint64_t)options->native);
     jfr_put(out, (uint64_t)options->wait);

@@ -6,6 +6,7 @@
 #include "cli/report/format.h"
 #include "cli/temporary.h"
 #include "common/units.h"
+#include "common/version.h"
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
@@ -71,7 +72,7 @@ static void put_descriptions(struct writer *writer) {
     start = jfr_begin_event(out, JFR_SETTINGS);
     jfr_put(out, 0);
     jfr_put(out, FORMAT_VERSION);
-    jfr_put_string(out, SAMPLER_VERSION);
+    jfr_put_string(out, version_string);
     for (int i = 0; i < INTERVAL_COUNT; i++) {
         bool is_on = interval_specs[i].activities & selection_activities(&profile->selection) &&
                      (profile->intervals[i].smallest || profile->borrowed);

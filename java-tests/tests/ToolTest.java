@@ -109,7 +109,7 @@ class ToolTest {
         String version = Cases.split(Jdk.usual()).recording().settings().getString("agentVersion");
 
         assertContains(Tool.run("--help").succeeded().out(), "report", "convert");
-        assertContains(Tool.run("--version").succeeded().out(), "sampler " + version);
+        assertContains(Tool.run("--version").succeeded().out(), "sampler " + version + "\n");
     }
 
     @ParameterizedTest

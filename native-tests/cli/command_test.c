@@ -3,6 +3,7 @@
 #include "native-tests/cli/tool.h"
 
 #include "cli/output.h"
+#include "common/version.h"
 #include <glob.h>
 #include <string.h>
 #include <sys/resource.h>
@@ -46,7 +47,9 @@ TEST(help_lists_the_commands_their_flags_and_the_agents_options) {
     result = tool_run("help report");
     assert_contains(result.out, "--view VIEW");
     assert_null(strstr(result.out, "--format"));
-    assert_string_equal(tool_run("--version").out, "sampler " SAMPLER_VERSION "\n");
+    char version[64];
+    snprintf(version, sizeof version, "sampler %s\n", version_string);
+    assert_string_equal(tool_run("--version").out, version);
 }
 
 TEST(a_typo_gets_the_nearest_name_and_status_2) {
