@@ -1,12 +1,12 @@
 find_path(JDK_INCLUDE jvmti.h HINTS ${javac_folder}/../include REQUIRED)
 
-# Nothing in the agent refers to the C API, so from an archive it would be left out.
-set(c_api api/c_counters.c api/c_steer.c api/c_tags.c)
-sampler_folder_library(agent ${c_api})
+# Nothing in the agent refers to these, so from an archive they would be left out.
+set(exported entry.c api/c_counters.c api/c_recording.c api/c_tags.c)
+sampler_folder_library(agent ${exported})
 target_include_directories(agent SYSTEM PUBLIC ${JDK_INCLUDE} ${JDK_INCLUDE}/linux)
 target_link_libraries(agent PUBLIC common pthread rt m ${CMAKE_DL_LIBS})
 
-add_library(sampler_agent MODULE ${c_api})
+add_library(sampler_agent MODULE ${exported})
 target_link_libraries(sampler_agent PRIVATE agent)
 # -z now: a signal handler must not run the dynamic linker. -z nodelete: handlers stay installed.
 target_link_options(sampler_agent PRIVATE -static-libgcc

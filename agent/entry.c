@@ -1,192 +1,25 @@
-/* What the JVM calls: the library's entry points, and the events of the JVM's own life. */
-#include "agent/entry.h"
-
-#include "agent/capture/rule.h"
-#include "agent/connection.h"
-#include "agent/control/listener.h"
-#include "agent/defaults.h"
-#include "agent/log.h"
-#include "agent/recording.h"
-#include "agent/standard_error.h"
-#include "common/ascii.h"
-#include "common/control.h"
-#include <dlfcn.h>
-#include <pthread.h>
-#include <stdlib.h>
-#include <unistd.h>
-
-/* By this a copy of the library knows another. */
-JNIEXPORT extern const char sampler_version[];
-const char sampler_version[] = SAMPLER_VERSION;
-
-/* An attach and the APIs can come at once. */
-static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
-static struct options loaded_with, lasting;
-static bool is_loaded, is_loaded_at_startup, has_warned;
-static pid_t own_pid;
+/* The entry points through which the JVM loads the agent. */
+#include "agent/api/java.h"
+#include "agent/base/log.h"
+#include "agent/control/bootstrap.h"
+#include <jvmti.h>
 
 typedef jint JNICALL entry_point(JavaVM *java_vm, char *text, void *reserved);
 
-/* The dynamic linker finds it by its SONAME, whatever its file is called. */
-void *entry_in_earlier_copy(const char *name) {
-    void *first = dlopen("libsampler.so", RTLD_LAZY | RTLD_NOLOAD);
-    const char *version = first ? dlsym(first, "sampler_version") : NULL;
-    return version && version != sampler_version ? dlsym(first, name) : NULL;
-}
-
-/* Unlike exit(), this lets the JVM remove its temporary files. */
-static void halt_jvm(JNIEnv *jni) {
-    jclass type = (*jni)->FindClass(jni, "java/lang/Shutdown");
-    jmethodID halt = type ? (*jni)->GetStaticMethodID(jni, type, "halt", "(I)V") : NULL;
-    if (halt)
-        (*jni)->CallStaticVoidMethod(jni, type, halt, EXIT_FAILURE);
-}
-
-/* `jni` is NULL while the agent is being loaded. If Agent_OnLoad returned an error instead, the JVM
- * would add lines of its own to standard output. */
-static void stop_jvm(JNIEnv *jni, const struct error *err) {
-    log_warning("%s", err->text);
-    listener_close();
-    if (jni)
-        halt_jvm(jni);
-    _exit(EXIT_FAILURE);
-}
-
-/* Unless the user has said otherwise, only their own mistake stops the JVM. */
-static void fail_at_startup(JNIEnv *jni, const struct error *err, bool is_mistake) {
-    is_mistake |= err->option && options_has(&loaded_with, err->option);
-    if (loaded_with.onerror == ON_ERROR_EXIT ||
-        (loaded_with.onerror == ON_ERROR_AUTO && is_mistake))
-        stop_jvm(jni, err);
-    if (!has_warned)
-        log_warning("%s (the JVM runs without the profiler)", err->text);
-    has_warned = true;
-}
-
-/* Sampling can do without the socket, unless the user asked for one or is to start it there. */
-static bool open_socket(const struct options *options, struct error *err) {
-    if (!options->control[0] || listener_open(options->control, err))
-        return true;
-    return options->start && !options_has(options, "control");
-}
-
-/* The socket is opened even in a JVM that cannot be sampled, so that the tool can tell why. */
-static void open_at_startup(JNIEnv *jni, bool may_record) {
-    struct error err;
-    const struct recording_plan plan = {&loaded_with, true, -1, RECORDING_API_PATIENCE};
-    if (!options_check(&loaded_with, &err))
-        fail_at_startup(jni, &err, true);
-    else if (!open_socket(&loaded_with, &err) ||
-             (may_record && loaded_with.start &&
-              !(connection_complete(jni, &err) && recording_start(&plan, &err))))
-        fail_at_startup(jni, &err, false);
-}
-
-/* The recording begins only here, once every -agentpath has had its say. */
-static void JNICALL on_vm_init(jvmtiEnv *ti, JNIEnv *jni, jthread thread) {
-    (void)ti, (void)thread;
-    connection_note_initialised();
-    if (is_loaded_at_startup)
-        open_at_startup(jni, true);
-}
-
-static void shut_down(void) {
-    listener_close();
-    recording_shut_down();
-}
-
-static void JNICALL on_vm_death(jvmtiEnv *ti, JNIEnv *jni) {
-    (void)ti, (void)jni;
-    shut_down();
-}
-
-/* Without JVMTI there is no VMDeath. A child of fork runs this too. */
-static void on_process_exit(void) {
-    if (getpid() == own_pid && !connection_has_events())
-        shut_down();
-}
-
-/* Returns whether the JVM can be sampled. */
-static bool load(JavaVM *java_vm, struct error *err) {
-    if (!is_loaded) {
-        own_pid = getpid();
-        atexit(on_process_exit);
-        standard_error_note();
-        options_init(&loaded_with);
-        options_init(&lasting);
-        defaults_set(&lasting);
-    }
-    is_loaded = true;
-    return connection_load(java_vm, on_vm_init, on_vm_death, err);
-}
-
 JNIEXPORT jint JNICALL Agent_OnLoad(JavaVM *java_vm, char *text, void *reserved) {
-    entry_point *earlier = (entry_point *)entry_in_earlier_copy(__func__);
-    if (earlier)
-        return earlier(java_vm, text, reserved);
-    struct error err;
-    load(java_vm, &err);
-    is_loaded_at_startup = true;
-    const char *once = text ? ascii_after(text, CONTROL_ONCE) : NULL;
-    if (!options_parse(&loaded_with, once ? once : text, &err) ||
-        (!once && !options_parse(&lasting, text, &err)))
-        stop_jvm(NULL, &err);
-    defaults_set(&lasting);
-    listener_close(); /* An earlier -agentpath may have opened one. */
-    bool gets_init = connection_expect_init(loaded_with.start);
-    if (!connection_is_possible(&err))
-        fail_at_startup(NULL, &err, false);
-    if (!gets_init)
-        open_at_startup(NULL, false);
+    entry_point *first = (entry_point *)bootstrap_find_in_first_copy(__func__);
+    if (first)
+        return first(java_vm, text, reserved);
+    bootstrap_on_load(java_vm, text, java_bind);
     return JNI_OK;
 }
 
-/* With start=off, even a JVM that cannot be sampled gets its socket. */
-static enum attach_result prepare(JavaVM *java_vm, const char *text, struct options *options,
-                                  struct error *err) {
-    bool is_possible = load(java_vm, err);
-    connection_note_initialised();
-    if (is_possible)
-        rule_load_library(); /* Its files may be removed after this call, even if that fails. */
-    if (!defaults_apply("start=on", text, options, err) || !options_check(options, err))
-        return ATTACH_BAD_OPTIONS;
-    if (options->start && !connection_is_possible(err))
-        return ATTACH_UNKNOWN_JVM;
-    if (!options->start && !options->control[0]) {
-        error_set(err, "control=off: without a socket, nothing could start the recording; name a "
-                       "folder with control=");
-        return ATTACH_CONTROL_OFF;
-    }
-    if (!open_socket(options, err))
-        return ATTACH_NO_SOCKET;
-    if (!is_loaded_at_startup && options->control[0])
-        defaults_set_control(options->control);
-    return ATTACH_DONE;
-}
-
-/* By now the application may have any file as descriptor 2. If the agent is loaded only for the
- * tool, which shows the warnings itself, nothing needs to be written there. */
-enum attach_result entry_attach(JavaVM *java_vm, const char *text, struct error *err) {
-    struct options options;
-    const struct recording_plan plan = {&options, false, -1, RECORDING_API_PATIENCE};
-    pthread_mutex_lock(&lock);
-    bool was_loaded = is_loaded;
-    enum attach_result result = prepare(java_vm, text, &options, err);
-    bool is_for_tool = result == ATTACH_DONE && !options.start;
-    if (!is_for_tool || !was_loaded)
-        standard_error_mute(is_for_tool);
-    pthread_mutex_unlock(&lock);
-    return result != ATTACH_DONE || !options.start || recording_start(&plan, err)
-               ? result
-               : ATTACH_NOT_STARTED;
-}
-
 JNIEXPORT jint JNICALL Agent_OnAttach(JavaVM *java_vm, char *text, void *reserved) {
-    entry_point *earlier = (entry_point *)entry_in_earlier_copy(__func__);
-    if (earlier)
-        return earlier(java_vm, text, reserved);
+    entry_point *first = (entry_point *)bootstrap_find_in_first_copy(__func__);
+    if (first)
+        return first(java_vm, text, reserved);
     struct error err;
-    enum attach_result result = entry_attach(java_vm, text, &err);
+    enum attach_result result = bootstrap_attach(java_vm, text, java_bind, &err);
     if (result != ATTACH_DONE)
         log_warning("%s", err.text);
     return (jint)result;

@@ -1,6 +1,6 @@
-# Each FOLDER/NAME_test.c is one cmocka program, linked with the library of that folder's name.
+# Each NAME_test.c under FOLDER is one cmocka program, linked with the library of that folder's name.
 foreach(library common agent cli)
-  file(GLOB sources CONFIGURE_DEPENDS ${library}/*_test.c)
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${library}/*_test.c)
   foreach(source ${sources})
     get_filename_component(name ${source} NAME_WE)
     add_executable(${name} ${source})

@@ -1,8 +1,8 @@
 /* The C API's counters and other values. Each pointer is that of a struct metric. */
-#include "agent/api/failure.h"
-#include "agent/capture/context.h"
+#include "agent/api/last_error.h"
 #include "agent/counters/gauges.h"
-#include "agent/counters/native.h"
+#include "agent/counters/native_counters.h"
+#include "agent/model/context.h"
 #include "include/sampler.h"
 #include <stdio.h>
 #include <string.h>
@@ -17,19 +17,19 @@ static struct metric *add(const char *name, enum metric_kind kind, sampler_unit 
     else if (metrics_check_name(name ? name : "", &err))
         metric = metrics_add(&spec, CONTEXT_OF_C, &err);
     if (!metric)
-        failure_note(SAMPLER_BAD_ARGUMENT, &err);
+        last_error_set(SAMPLER_BAD_ARGUMENT, &err);
     return metric;
 }
 
 static int refuse(const struct metric *metric, const char *cause) {
     struct error err;
     error_set(&err, "%s: %s", metric ? metric->spec.name : "NULL", cause);
-    return failure_note(SAMPLER_BAD_ARGUMENT, &err);
+    return last_error_set(SAMPLER_BAD_ARGUMENT, &err);
 }
 
 sampler_counter *sampler_counter_of(const char *name, sampler_unit unit) {
     struct metric *metric = add(name, METRIC_COUNTER, unit);
-    if (metric && !native_begin()) {
+    if (metric && !native_counters_begin()) {
         refuse(metric, "there is no memory for it; free some");
         return NULL;
     }
@@ -38,11 +38,11 @@ sampler_counter *sampler_counter_of(const char *name, sampler_unit unit) {
 
 void sampler_counter_add(sampler_counter *counter, uint64_t amount) {
     if (counter)
-        native_add((struct metric *)counter, amount);
+        native_counters_add((struct metric *)counter, amount);
 }
 
 uint64_t sampler_counter_sum(const sampler_counter *counter) {
-    return counter ? native_sum((const struct metric *)counter) : 0;
+    return counter ? native_counters_sum((const struct metric *)counter) : 0;
 }
 
 sampler_variable *sampler_variable_of(const char *name, sampler_unit unit) {

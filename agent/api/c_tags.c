@@ -1,10 +1,11 @@
 /* The C API's tags and scopes. A tag's pointer is its number. */
-#include "agent/api/clients.h"
-#include "agent/api/failure.h"
-#include "agent/api/scopes.h"
-#include "agent/api/tags.h"
-#include "agent/clock/now.h"
-#include "agent/pages.h"
+#include "agent/api/last_error.h"
+#include "agent/base/clock.h"
+#include "agent/base/pages.h"
+#include "agent/capture/current_thread.h"
+#include "agent/counters/java_clients.h"
+#include "agent/model/tags.h"
+#include "agent/probes/slow_scopes.h"
 #include "include/sampler.h"
 #include <pthread.h>
 #include <string.h>
@@ -37,7 +38,7 @@ const sampler_tag *sampler_tag_of(const char *name) {
     error_set(&err,
               "\"%.128s\": is no name for a tag; use 1 to %d characters, and no control characters",
               name ? name : "", LONGEST_NAME);
-    failure_note(SAMPLER_BAD_ARGUMENT, &err);
+    last_error_set(SAMPLER_BAD_ARGUMENT, &err);
     return NULL;
 }
 
@@ -49,7 +50,7 @@ static void release(void *value) {
 
 static void begin(void) {
     has_key = pthread_key_create(&key, release) == 0;
-    clients_open_table(CONTEXT_OF_C);
+    java_clients_open_table(CONTEXT_OF_C);
 }
 
 static struct context_slot *level_of(unsigned level) {
@@ -70,8 +71,10 @@ static struct context_slot *own_slot(void) {
     for (unsigned level = 0; !slot && level < CONTEXT_LEVELS && (slots = level_of(level));
          level++) {
         for (unsigned place = 0; !slot && place < CONTEXT_PLACES; place++) {
-            struct context_slot *candidate = &slots[context_index(level, scopes_tid(), place)];
-            if (!atomic_compare_exchange_strong(&candidate->owner, &(int64_t){0}, scopes_tid()))
+            struct context_slot *candidate =
+                &slots[context_index(level, current_thread_tid(), place)];
+            if (!atomic_compare_exchange_strong(&candidate->owner, &(int64_t){0},
+                                                current_thread_tid()))
                 continue;
             if (pthread_setspecific(key, slot = candidate) != 0) {
                 release(slot);
@@ -100,7 +103,7 @@ static sampler_scope enter(uint64_t tag, const uint64_t *span) {
     sampler_scope result = {{0}};
     if (!slot)
         return result;
-    struct scope scope = {.outer_word = slot->word, .start = scopes_slow_nanos ? now() : 0};
+    struct scope scope = {.outer_word = slot->word, .start = slow_scopes_threshold ? now() : 0};
     if (scope.outer_word & CONTEXT_HAS_SPAN)
         memcpy(scope.outer_span, slot->spans[(scope.outer_word & CONTEXT_SECOND_SPAN) != 0],
                sizeof scope.outer_span);
@@ -108,8 +111,8 @@ static sampler_scope enter(uint64_t tag, const uint64_t *span) {
     memcpy(outer.span, scope.outer_span, sizeof outer.span);
     uint64_t depth = 0;
     if (context_table_count > CONTEXT_OF_C + 1) {
-        int64_t number = scopes_number();
-        outer = context_read(scopes_tid(), number);
+        int64_t number = current_thread_java_id();
+        outer = context_read(current_thread_tid(), number);
         depth = context_java_depth(number);
     }
     publish(slot, depth << CONTEXT_DEPTH_SHIFT | (tag ? tag : outer.tag), span ? span : outer.span);
@@ -124,7 +127,7 @@ sampler_scope sampler_enter_span(uint64_t trace_high, uint64_t trace_low, uint64
 }
 
 sampler_context sampler_carry(void) {
-    struct context context = context_read(scopes_tid(), scopes_number());
+    struct context context = context_read(current_thread_tid(), current_thread_java_id());
     return (sampler_context){(const sampler_tag *)(uintptr_t)context.tag, context.span[0],
                              context.span[1], context.span[2]};
 }
@@ -138,10 +141,10 @@ void sampler_leave(const sampler_scope *opaque) {
     struct context_slot *slot = own_slot();
     struct scope scope;
     memcpy(&scope, opaque, sizeof scope);
-    int64_t nanos = scope.start ? now() - scope.start : 0, least = scopes_slow_nanos;
+    int64_t nanos = scope.start ? now() - scope.start : 0, least = slow_scopes_threshold;
     if (slot && least && nanos >= least) {
-        struct context context = context_read(scopes_tid(), 0);
-        scopes_end_slow(&context, scope.start, nanos);
+        struct context context = context_read(current_thread_tid(), 0);
+        slow_scopes_end(&context, scope.start, nanos);
     }
     if (slot)
         publish(slot, scope.outer_word, scope.outer_span);

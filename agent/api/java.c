@@ -1,12 +1,12 @@
 #include "agent/api/java.h"
 
-#include "agent/api/clients.h"
-#include "agent/api/scopes.h"
-#include "agent/api/steer.h"
-#include "agent/api/tags.h"
-#include "agent/entry.h"
+#include "agent/api/recording_control.h"
+#include "agent/base/log.h"
+#include "agent/control/bootstrap.h"
+#include "agent/counters/java_clients.h"
 #include "agent/hotspot/jvm.h"
-#include "agent/log.h"
+#include "agent/model/tags.h"
+#include "agent/probes/slow_scopes.h"
 #include "include/sampler.h"
 
 enum { PROTOCOL = 1, NAME_BYTES = 1024 };
@@ -27,7 +27,7 @@ static void throw_new(JNIEnv *jni, const char *name, struct error err) {
 
 static void JNICALL add_level(JNIEnv *jni, jclass type, jint client, jint level, jobject buffer) {
     (void)type;
-    clients_add_level(jni, client, (unsigned)level, buffer);
+    java_clients_add_level(jni, client, (unsigned)level, buffer);
 }
 
 static void JNICALL add_tag(JNIEnv *jni, jclass type, jint client, jint tag, jstring name) {
@@ -44,7 +44,7 @@ static void JNICALL add_metric(JNIEnv *jni, jclass type, jint client, jint numbe
     struct metric_spec spec = {.kind = (enum metric_kind)kind, .unit = (enum perf_unit)unit};
     struct error err;
     jvm_string_text(jni, name, spec.name, sizeof spec.name);
-    if (clients_add_metric(client, (unsigned)number, &spec, &err))
+    if (java_clients_add_metric(client, (unsigned)number, &spec, &err))
         return;
     if (is_late)
         log_warning("%s (it is not recorded)", err.text);
@@ -59,7 +59,7 @@ static void JNICALL end_slow_scope(JNIEnv *jni, jclass type, jint client, jint t
         return;
     struct context context = {{(uint64_t)high, (uint64_t)low, (uint64_t)span},
                               context_tables[client].tags[tag]};
-    scopes_end_slow(&context, start, nanos);
+    slow_scopes_end(&context, start, nanos);
 }
 
 static void JNICALL steer_or_throw(JNIEnv *jni, jclass type, jint verb, jbyteArray argument) {
@@ -92,9 +92,9 @@ JNIEXPORT jint JNICALL Java_sampler_Agent_link(JNIEnv *jni, jclass type, jint pr
         {"endSlowScope", "(IIJJJJJ)V", (void *)end_slow_scope},
         {"steer", "(I[B)V", (void *)steer_or_throw},
     };
-    linker *earlier = (linker *)entry_in_earlier_copy(__func__);
-    if (earlier)
-        return earlier(jni, type, protocol);
+    linker *first = (linker *)bootstrap_find_in_first_copy(__func__);
+    if (first)
+        return first(jni, type, protocol);
     struct error err;
     int client = -1;
     if (protocol > PROTOCOL)
@@ -102,7 +102,7 @@ JNIEXPORT jint JNICALL Java_sampler_Agent_link(JNIEnv *jni, jclass type, jint pr
                   "sampler.jar is newer than the agent, " SAMPLER_VERSION "; load the jar's own");
     else if ((*jni)->RegisterNatives(jni, type, methods, sizeof methods / sizeof *methods) ==
                  JNI_OK &&
-             (client = clients_add(jni, type)) < 0)
+             (client = java_clients_add(jni, type)) < 0)
         error_set(&err,
                   "over the limit of %d class loaders with a sampler.jar of their own; put it "
                   "in one that they share",

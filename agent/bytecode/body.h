@@ -8,8 +8,8 @@
  *
  * An island is a goto_w for conditional jumps that no longer reach their target. */
 #pragma once
-#include "agent/bytecode/appendix.h"
 #include "agent/bytecode/classfile.h"
+#include "agent/bytecode/new_constants.h"
 
 enum { SHORT_JUMP_SIZE = 3, WIDE_JUMP_SIZE = 5, COUNT_SIZE = 6 };
 
@@ -40,7 +40,7 @@ struct instruction {
 
 struct body {
     const struct classfile *file;
-    struct appendix *appendix;
+    struct new_constants *appendix;
     const struct member *method;
     enum refusal why; /* Of a stage that returns false. */
 

@@ -1,8 +1,8 @@
 #include "agent/bytecode/code_attribute.h"
 
+#include "agent/bytecode/code_layout.h"
 #include "agent/bytecode/emit.h"
 #include "agent/bytecode/instructions.h"
-#include "agent/bytecode/placement.h"
 #include "agent/bytecode/remap.h"
 
 enum { HANDLER_SIZE = 8 };
@@ -85,7 +85,7 @@ bool code_attribute_rewrite(struct body *body, unsigned helper, uint32_t number,
     struct cursor code = cursor_part(&in, cursor_u4(&in));
     body->old_code = code.at;
     body->old_size = (uint32_t)cursor_left(&code);
-    if (!instructions_decode(body) || !survey(body, in) || !placement_settle(body))
+    if (!instructions_decode(body) || !survey(body, in) || !code_layout_assign(body))
         return false;
     if (is_empty_finalizer(body))
         return body_refuse(body, REFUSAL_EMPTY_FINALIZER);
@@ -100,5 +100,5 @@ bool code_attribute_rewrite(struct body *body, unsigned helper, uint32_t number,
     put_u4(out, body->size);
     emit_code(body, helper, number, out);
     return remap_handlers(body, &in, out) && put_attributes(body, &in, out) &&
-           (appendix_fits(body->appendix) || body_refuse(body, REFUSAL_POOL_FULL));
+           (new_constants_fits(body->appendix) || body_refuse(body, REFUSAL_POOL_FULL));
 }

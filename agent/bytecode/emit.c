@@ -8,7 +8,7 @@ struct count_call {
 
 static struct count_call count_call(const struct body *body, unsigned helper, uint32_t argument) {
     bool small = argument <= INT16_MAX;
-    unsigned operand = small ? argument : appendix_integer(body->appendix, argument);
+    unsigned operand = small ? argument : new_constants_integer(body->appendix, argument);
     return (struct count_call){{small ? OP_SIPUSH : OP_LDC_W, (uint8_t)(operand >> 8),
                                 (uint8_t)operand, OP_INVOKESTATIC, (uint8_t)(helper >> 8),
                                 (uint8_t)helper}};

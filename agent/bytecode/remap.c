@@ -1,7 +1,7 @@
 #include "agent/bytecode/remap.h"
 
 #include "agent/bytecode/annotations.h"
-#include "agent/bytecode/islands.h"
+#include "agent/bytecode/trampolines.h"
 
 /* The targets of type annotations in code (JVMS 4.7.20). */
 enum {
@@ -24,29 +24,29 @@ static unsigned copy_u2(struct cursor *in, struct buffer *out) {
 }
 
 bool remap_mark_frames(struct body *body, struct cursor table) {
-    struct frame_reader reader = frames_open(body, table);
-    for (struct frame frame; frames_next(&reader, &frame);)
+    struct frame_reader reader = stack_map_open(body, table);
+    for (struct frame frame; stack_map_next(&reader, &frame);)
         frame.instruction->has_frame = true;
     return cursor_done(&reader.in) || body_refuse(body, REFUSAL_MALFORMED);
 }
 
 bool remap_frames(struct body *body, struct cursor *in, struct buffer *out) {
-    struct frame_reader reader = frames_open(body, *in);
+    struct frame_reader reader = stack_map_open(body, *in);
     struct frame_writer writer = {.body = body, .out = out};
     size_t start = out->size;
     put_u2(out, 0);
-    if (!islands_put_frames(body, *in, FORWARD, &writer))
+    if (!trampolines_put_frames(body, *in, FORWARD, &writer))
         return false;
-    for (struct frame frame; frames_next(&reader, &frame);) {
+    for (struct frame frame; stack_map_next(&reader, &frame);) {
         if (frame.instruction->has_stub) {
-            frames_put(&writer, body_landing(frame.instruction, BACKWARD), &frame);
+            stack_map_put(&writer, body_landing(frame.instruction, BACKWARD), &frame);
             /* The stub's frame has made the change to the locals already. */
             if (!frame.full)
                 frame.chopped = frame.locals.count = 0;
         }
-        frames_put(&writer, frame.instruction->at, &frame);
+        stack_map_put(&writer, frame.instruction->at, &frame);
     }
-    if (!islands_put_frames(body, *in, BACKWARD, &writer))
+    if (!trampolines_put_frames(body, *in, BACKWARD, &writer))
         return false;
     patch_number(out, start, 2, writer.count);
     *in = reader.in;

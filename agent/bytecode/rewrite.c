@@ -6,7 +6,7 @@
 struct job {
     const struct rewrite_plan *plan;
     struct classfile file;
-    struct appendix appendix;
+    struct new_constants appendix;
     unsigned helper; /* The index of its Methodref, or 0 until a method is chosen. */
     /* What follows the pool in the new file. It stands for the old file up to `copied`. */
     struct buffer rest;
@@ -23,8 +23,8 @@ static void rewrite_method(struct job *job, const struct member *method, int32_t
     }
     if (!job->helper)
         job->helper =
-            appendix_method(&job->appendix, plan->helper_class, plan->helper_method, "(I)V");
-    size_t rest_size = job->rest.size, appendix_size = job->appendix.bytes.size;
+            new_constants_method(&job->appendix, plan->helper_class, plan->helper_method, "(I)V");
+    size_t rest_size = job->rest.size, new_constants_size = job->appendix.bytes.size;
     unsigned constant_count = job->appendix.count;
 
     /* This takes in the attribute's old length, which is patched below. */
@@ -43,7 +43,7 @@ static void rewrite_method(struct job *job, const struct member *method, int32_t
         job->copied = method->code.end;
     } else {
         job->rest.size = rest_size;
-        job->appendix.bytes.size = appendix_size;
+        job->appendix.bytes.size = new_constants_size;
         job->appendix.count = constant_count;
         plan->refuse(plan->context, number, body.why);
     }

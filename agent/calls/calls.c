@@ -1,18 +1,18 @@
 #include "agent/calls/calls.h"
 
+#include "agent/base/log.h"
 #include "agent/calls/archive.h"
+#include "agent/calls/call_counts.h"
 #include "agent/calls/helper.h"
 #include "agent/calls/hot_swaps.h"
 #include "agent/calls/metaspace.h"
 #include "agent/calls/pattern.h"
 #include "agent/calls/recompilation.h"
 #include "agent/calls/retransform.h"
-#include "agent/calls/tally.h"
 #include "agent/calls/transform.h"
 #include "agent/calls/uncounted.h"
 #include "agent/calls/update.h"
 #include "agent/hotspot/jvm.h"
-#include "agent/log.h"
 #include <string.h>
 
 /* Why nothing can be counted, or NULL. Once the JVM is prepared, it stays NULL. */
@@ -37,7 +37,7 @@ bool calls_prepare(JNIEnv *jni, struct error *err) {
     if (is_prepared)
         return true;
     if ((objection = find_objection(jni)) != NULL)
-        return tally_begin() || error_set(err, "calls: out of memory; leave the option out");
+        return call_counts_begin() || error_set(err, "calls: out of memory; leave the option out");
     if ((*jvm.ti)->AddCapabilities(jvm.ti, &needed) != JVMTI_ERROR_NONE)
         return error_set(
             err, "calls: this JVM does not let an agent rewrite classes; leave the option out");

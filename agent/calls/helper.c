@@ -23,11 +23,11 @@
  *   } */
 #include "agent/calls/helper.h"
 
-#include "agent/boot/assembler.h"
-#include "agent/boot/bind.h"
+#include "agent/bytecode/assembler.h"
+#include "agent/calls/call_counts.h"
 #include "agent/calls/methods.h"
 #include "agent/calls/recompilation.h"
-#include "agent/calls/tally.h"
+#include "agent/hotspot/bind.h"
 #include "agent/hotspot/java_thread.h"
 #include "agent/hotspot/jvm.h"
 #include "agent/hotspot/layout.h"
@@ -71,8 +71,8 @@ static void add_count(struct assembler *assembler, struct uses uses) {
         assembler, METHOD_REFERENCE, "java/lang/Thread",
         vm.java_version >= 19 ? "currentCarrierThread" : "currentThread", "()Ljava/lang/Thread;");
     uint16_t id_offset = assembler_long(assembler, java_thread_number_offset());
-    uint16_t places = assembler_long(assembler, (uintptr_t)tally_tables.places);
-    uint16_t nobody = assembler_long(assembler, (uintptr_t)tally_tables.nobody);
+    uint16_t places = assembler_long(assembler, (uintptr_t)call_counts_tables.places);
+    uint16_t nobody = assembler_long(assembler, (uintptr_t)call_counts_tables.nobody);
     uint16_t counts = assembler_long(assembler, offsetof(struct slots_block, counts));
     uint16_t miss = own_method(assembler, "miss", "(IJ)V");
     /* clang-format off */
@@ -94,7 +94,7 @@ static void add_count(struct assembler *assembler, struct uses uses) {
 static void add_check(struct assembler *assembler, struct uses uses) {
     uint16_t count = own_method(assembler, HELPER_COUNT, "(I)V");
     uint16_t cross = own_method(assembler, "cross", "(I)V");
-    uint16_t left = assembler_long(assembler, (uintptr_t)tally_tables.left);
+    uint16_t left = assembler_long(assembler, (uintptr_t)call_counts_tables.left);
     uint16_t swap =
         assembler_member(assembler, METHOD_REFERENCE, bind_unsafe(),
                          vm.java_version == 8 ? "compareAndSwapLong" : "compareAndSetLong",
@@ -136,7 +136,7 @@ static struct uses add_unsafe(struct assembler *assembler) {
 
 static void JNICALL miss(JNIEnv *jni, jclass type, jint slot, jlong id) {
     (void)jni, (void)type;
-    tally_miss((uint32_t)slot, id);
+    call_counts_miss((uint32_t)slot, id);
 }
 
 static void JNICALL cross(JNIEnv *jni, jclass type, jint slot) {
@@ -171,7 +171,7 @@ static jclass define(JNIEnv *jni) {
 
 /* Looking up a method initialises the class, which rewritten code must not be the first to do. */
 bool helper_define(JNIEnv *jni) {
-    if (is_ready || !tally_begin() || (!helper && !(helper = define(jni))))
+    if (is_ready || !call_counts_begin() || (!helper && !(helper = define(jni))))
         return is_ready;
     jclass type = (*jni)->GetObjectClass(jni, helper);
     class_type = class_type ? class_type : (*jni)->NewGlobalRef(jni, type);

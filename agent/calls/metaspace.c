@@ -1,10 +1,10 @@
 #include "agent/calls/metaspace.h"
 
+#include "agent/base/clock.h"
+#include "agent/base/log.h"
 #include "agent/calls/memory_pools.h"
-#include "agent/clock/now.h"
 #include "agent/hotspot/jvm.h"
 #include "agent/hotspot/layout.h"
-#include "agent/log.h"
 #include <pthread.h>
 #include <string.h>
 
@@ -100,9 +100,9 @@ const char *metaspace_prepare(JNIEnv *jni) {
 /* With the lock. */
 static bool fits(enum space space, size_t bytes, bool restores) {
     int64_t taken = account.taken[space], free = account.last.free[space];
-    int64_t little = earlier(free / LITTLE - (taken - account.taken_earlier[space]),
+    int64_t little = min_i64(free / LITTLE - (taken - account.taken_earlier[space]),
                              (free + taken) / UTMOST_SHARE - taken);
-    int64_t left = later((free + taken) / SHARE - taken, little);
+    int64_t left = max_i64((free + taken) / SHARE - taken, little);
     return !limits[space] ||
            (restores ? (int64_t)bytes <= left : 2 * (int64_t)bytes <= left - account.kept[space]);
 }
@@ -128,7 +128,7 @@ void metaspace_end_batch(JNIEnv *jni) {
         return;
     pthread_mutex_lock(&lock);
     for (int space = 0; space < SPACES; space++) {
-        int64_t growth = later(account.last.used[space] - account.before_batch.used[space], 0);
+        int64_t growth = max_i64(account.last.used[space] - account.before_batch.used[space], 0);
         account.taken[space] += growth;
         account.kept[space] += account.restores ? 0 : growth;
     }
@@ -221,7 +221,7 @@ bool metaspace_take(JNIEnv *jni, size_t bytes) {
 
 void metaspace_give_back(size_t bytes) {
     pthread_mutex_lock(&lock);
-    account.taken[WHOLE] = later(account.taken[WHOLE] - (int64_t)bytes, 0);
-    account.kept[WHOLE] = later(account.kept[WHOLE] - (int64_t)bytes, 0);
+    account.taken[WHOLE] = max_i64(account.taken[WHOLE] - (int64_t)bytes, 0);
+    account.kept[WHOLE] = max_i64(account.kept[WHOLE] - (int64_t)bytes, 0);
     pthread_mutex_unlock(&lock);
 }

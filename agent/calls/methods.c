@@ -1,8 +1,8 @@
 #include "agent/calls/methods.h"
 
-#include "agent/calls/tally.h"
-#include "agent/clock/now.h"
-#include "agent/probes/own.h"
+#include "agent/base/clock.h"
+#include "agent/calls/call_counts.h"
+#include "agent/capture/current_thread.h"
 #include "common/buffer.h"
 #include "common/hash.h"
 #include "common/map.h"
@@ -60,7 +60,7 @@ static size_t size_of(const struct counted *method) {
 
 static void account(ptrdiff_t bytes) {
     table.bytes += (size_t)bytes;
-    tally_allow(table.allowance > table.bytes ? table.allowance - table.bytes : 0);
+    call_counts_allow(table.allowance > table.bytes ? table.allowance - table.bytes : 0);
 }
 
 static bool is_over(const struct entry *entry) {
@@ -77,7 +77,7 @@ static void absorb(struct entry *entry, const uint64_t sums[2]) {
 
 static void update(uint32_t number) {
     uint64_t sums[2];
-    tally_sum(number, 1, sums);
+    call_counts_sum(number, 1, sums);
     absorb(at(number), sums);
 }
 
@@ -85,7 +85,7 @@ static void update_all(void) {
     uint64_t sums[2 * BATCH];
     for (uint32_t first = 0; first < count(); first += BATCH) {
         uint32_t size = count() - first < BATCH ? count() - first : BATCH;
-        tally_sum(first, size, sums);
+        call_counts_sum(first, size, sums);
         for (size_t i = 0; i < size; i++)
             absorb(at(first + (uint32_t)i), sums + 2 * i);
     }
@@ -98,9 +98,9 @@ static void arm(uint32_t number) {
         bool is_armed =
             table.is_sync && table.thresholds[i] && is_counting(entry) && entry->heat < CROSSED;
         int64_t left =
-            is_armed ? later((int64_t)(table.thresholds[i] - entry->method.totals[i]), 1) : 0;
-        if (tally_tables.left[2 * number + i] != left)
-            tally_tables.left[2 * number + i] = left;
+            is_armed ? max_i64((int64_t)(table.thresholds[i] - entry->method.totals[i]), 1) : 0;
+        if (call_counts_tables.left[2 * number + i] != left)
+            call_counts_tables.left[2 * number + i] = left;
     }
 }
 
@@ -144,7 +144,7 @@ void methods_follow(const struct options *options) {
 }
 
 static bool add_free_entry(void) {
-    if (!tally_extend(count() + 1) || !buffer_reserve(&table.entries, sizeof(struct entry))) {
+    if (!call_counts_extend(count() + 1) || !buffer_reserve(&table.entries, sizeof(struct entry))) {
         table.entries.failed = false;
         return false;
     }
@@ -240,8 +240,8 @@ void methods_cross(uint32_t slot) {
     }
     pthread_mutex_unlock(&lock);
     if (!is_first ||
-        own_submit((struct sample){.kind = SAMPLE_HOT, .time = now(), .number = number}, NULL,
-                   NULL))
+        current_thread_submit((struct sample){.kind = SAMPLE_HOT, .time = now(), .number = number},
+                              NULL, NULL))
         return;
     pthread_mutex_lock(&lock);
     if (at(number)->heat == REPORTED) /* Unless another recording has begun since. */
@@ -318,7 +318,7 @@ void methods_repeat_skipped(void) {
 
 size_t methods_memory(void) {
     pthread_mutex_lock(&lock);
-    size_t bytes = table.bytes + tally_memory();
+    size_t bytes = table.bytes + call_counts_memory();
     pthread_mutex_unlock(&lock);
     return bytes;
 }

@@ -1,6 +1,6 @@
 #include "agent/calls/recompilation.h"
 
-#include "agent/capture/peek.h"
+#include "agent/arch/safe_fetch.h"
 #include "agent/hotspot/layout.h"
 #include "agent/hotspot/method.h"
 
@@ -20,7 +20,7 @@ void recompilation_raise_limit(void) {
 
 bool recompilation_is_denied(jmethodID method) {
     uintptr_t address = vm.java_version == 8 ? method_of_id((uintptr_t)method) : 0;
-    return address && peek32(address + vm.method_access) & NOT_C2_OSR_COMPILABLE;
+    return address && safe_fetch32(address + vm.method_access) & NOT_C2_OSR_COMPILABLE;
 }
 
 bool recompilation_survives_empty_loops(void) { return vm.java_version > 8; }

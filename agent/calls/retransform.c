@@ -1,6 +1,6 @@
 #include "agent/calls/retransform.h"
 
-#include "agent/boot/assembler.h"
+#include "agent/bytecode/assembler.h"
 #include "agent/calls/recompilation.h"
 #include "agent/hotspot/jvm.h"
 #include "agent/hotspot/layout.h"

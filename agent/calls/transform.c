@@ -1,5 +1,6 @@
 #include "agent/calls/transform.h"
 
+#include "agent/base/log.h"
 #include "agent/bytecode/rewrite.h"
 #include "agent/calls/classes.h"
 #include "agent/calls/helper.h"
@@ -10,7 +11,6 @@
 #include "agent/calls/retransform.h"
 #include "agent/hotspot/jvm.h"
 #include "agent/hotspot/layout.h"
-#include "agent/log.h"
 #include <classfile_constants.h>
 #include <pthread.h>
 #include <string.h>

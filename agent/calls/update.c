@@ -2,10 +2,10 @@
 
 #include "agent/calls/classes.h"
 #include "agent/calls/hot_swaps.h"
+#include "agent/calls/long_frames.h"
 #include "agent/calls/metaspace.h"
 #include "agent/calls/pattern.h"
 #include "agent/calls/retransform.h"
-#include "agent/calls/running.h"
 #include "agent/calls/uncounted.h"
 #include "agent/hotspot/jvm.h"
 #include <stdlib.h>
@@ -137,8 +137,8 @@ static void find_swapped(JNIEnv *jni, const jclass *types, jint count, const cha
 static bool approve(JNIEnv *jni, void *context) {
     struct batch *batch = context;
     find_swapped(jni, batch->types, batch->count, batch->reasons);
-    if (running_is_due(&batch->update->running))
-        running_find(jni, &batch->update->running, batch->types, batch->count, batch->reasons);
+    if (long_frames_is_due(&batch->update->running))
+        long_frames_find(jni, &batch->update->running, batch->types, batch->count, batch->reasons);
     for (jint i = 0; i < batch->count; i++)
         batch->is_vetoed |= batch->reasons[i] != NULL;
     return !batch->is_vetoed;
@@ -217,7 +217,7 @@ static void make_round(struct update *update) {
     const char **reasons = calloc((size_t)count + 1, sizeof *reasons);
     if (reasons) {
         find_swapped(update->jni, types, count, reasons);
-        running_find(update->jni, &update->running, types, count, reasons);
+        long_frames_find(update->jni, &update->running, types, count, reasons);
         retransform(update, types, leave_some(update, types, reasons, count));
     }
     for (jint i = 0; !reasons && i < count; i++)
@@ -254,7 +254,7 @@ bool update_classes(JNIEnv *jni, const struct plan *plan) {
     make_round(&update);
     watch_for_missed(plan);
     make_round(&update);
-    running_free(&update.running);
+    long_frames_free(&update.running);
     return update.leaves_code;
 }
 

@@ -1,8 +1,8 @@
 #include "agent/capture/capture.h"
 
-#include "agent/capture/peek.h"
-#include "agent/clock/now.h"
-#include "agent/health.h"
+#include "agent/arch/safe_fetch.h"
+#include "agent/base/clock.h"
+#include "agent/base/health.h"
 #include "agent/hotspot/java_thread.h"
 #include "agent/hotspot/layout.h"
 #include <errno.h>
@@ -54,9 +54,9 @@ static bool enqueue(struct capture *capture, const struct sample *sample, const 
 
 static void ring_if_due(struct capture *capture, const struct walk_result *stack) {
     if (stack->has_new_method || queue_backlog(&capture->queue) > capture->queue.capacity / 4)
-        bell_ring(&capture->writer_bell);
+        wakeup_signal(&capture->writer_wakeup);
     if (stack->has_unknown_code)
-        bell_ring(&capture->watcher_bell);
+        wakeup_signal(&capture->poller_wakeup);
 }
 
 bool capture_submit_event(struct capture *capture, const struct sample *event,
@@ -91,14 +91,14 @@ struct context capture_context(const struct thread *thread, int64_t mounted) {
     uintptr_t java_thread = thread->java_thread;
     /* From JDK 24 on, this needs no look into the heap, and so holds during a collection too. */
     if (java_thread && layout_has(vm.thread_current_id))
-        mounted = (int64_t)peek(java_thread + vm.thread_current_id);
+        mounted = (int64_t)safe_fetch(java_thread + vm.thread_current_id);
     return context_read(thread->tid, mounted ? mounted : java_thread ? thread->number : 0);
 }
 
-static int64_t time_of_tick(struct meter *meter, const struct pace *pace) {
-    int64_t time = meter_timer(meter, now_cpu(0));
-    if (meter_wants_audit(meter, pace))
-        meter_audit(meter, now_ticks(0));
+static int64_t time_of_tick(struct cpu_meter *meter, const struct timing *timing) {
+    int64_t time = cpu_meter_timer(meter, now_cpu(0));
+    if (cpu_meter_wants_audit(meter, timing))
+        cpu_meter_audit(meter, now_ticks(0));
     if (meter->audited.is_uneven)
         health_add(HEALTH_unevenTime, time);
     return time;
@@ -107,19 +107,19 @@ static int64_t time_of_tick(struct meter *meter, const struct pace *pace) {
 /* The CPU time that the signal stands for; 0 if it is not ours. */
 static int64_t time_of_signal(const struct capture *capture, struct thread *thread,
                               const siginfo_t *info) {
-    struct meter *meter = &thread->meter;
+    struct cpu_meter *meter = &thread->meter;
     bool has_perf = thread->perf_page != NULL;
     bool is_perf = has_perf && (info->si_code == POLL_IN || info->si_code == SI_SIGIO) &&
                    info->si_fd == thread->perf_descriptor;
     if (!is_perf && (info->si_code != SI_TIMER || info->si_value.sival_ptr != thread))
         return 0;
     if (!has_perf)
-        return time_of_tick(meter, &capture->pace);
+        return time_of_tick(meter, &capture->timing);
     if (!meter->with_perf)
-        return meter_add_perf(meter, &capture->pace, now_cpu(0), now_kernel_ticks(0));
+        return cpu_meter_add_perf(meter, &capture->timing, now_cpu(0), now_kernel_ticks(0));
     if (is_perf)
-        return meter_perf(meter);
-    return meter_beside_perf(meter, &capture->pace, now_cpu(0), now_kernel_ticks(0));
+        return cpu_meter_perf(meter);
+    return cpu_meter_kernel_time(meter, &capture->timing, now_cpu(0), now_kernel_ticks(0));
 }
 
 /* The lowest free one, since its caches are the warmest and its pages already touched. */
@@ -147,8 +147,9 @@ static uintptr_t own_java_thread(const struct thread *thread) {
     return java_thread && java_thread_is_current(java_thread) ? java_thread : 0;
 }
 
-/* This and needs_spare_stack come before the walk's guard_install, for which the thread's stack may
- * have no room. They read only the code that is running and the caller's own JavaThread. */
+/* This and needs_spare_stack come before the walk's fault_guard_install, for which the thread's
+ * stack may have no room. They read only the code that is running and the caller's own JavaThread.
+ */
 static enum activity activity_of(const struct thread *thread, const ucontext_t *context) {
     enum vm_tag tag = walk_tag(arch_position(context).pc, own_java_thread(thread));
     return tag == VM_NATIVE || tag == VM_RUNTIME ? ACTIVITY_NATIVE : ACTIVITY_JAVA;
@@ -168,8 +169,8 @@ static void walk_and_submit(void *argument) {
     struct thread *thread = job->thread;
     struct sample *sample = job->sample;
     struct walk_result stack = walk_interrupted(job->walker, own_java_thread(thread), job->context);
-    if (meter_note_walk(&thread->meter, job->activity, sample->weight, now() - sample->time))
-        job->capture->has_thinned = true;
+    if (cpu_meter_note_walk(&thread->meter, job->activity, sample->weight, now() - sample->time))
+        job->capture->has_throttled = true;
     if (!thread->object) {
         char name[OS_NAME_SIZE] = "";
         prctl(PR_GET_NAME, name);
@@ -213,10 +214,10 @@ static void take_sample(struct capture *capture, struct thread *thread, struct s
 static void charge(struct capture *capture, struct thread *thread, struct sample *sample,
                    int64_t time, const ucontext_t *context) {
     enum activity activity = activity_of(thread, context);
-    int64_t due = meter_charge(&thread->meter, &capture->pace, activity, time);
+    int64_t due = cpu_meter_charge(&thread->meter, &capture->timing, activity, time);
     if (due <= 0)
         return;
-    sample->weight = meter_thin(&thread->meter, activity, due);
+    sample->weight = cpu_meter_throttle(&thread->meter, activity, due);
     if (sample->weight > 0)
         take_sample(capture, thread, sample, activity, context);
     else

@@ -1,23 +1,23 @@
 /* The signal handler, and the queue that it fills for the writer. */
 #pragma once
-#include "agent/capture/bell.h"
-#include "agent/capture/queue.h"
-#include "agent/capture/walk.h"
-#include "agent/clock/threads.h"
+#include "agent/base/queue.h"
+#include "agent/base/wakeup.h"
+#include "agent/model/threads.h"
+#include "agent/unwind/walk.h"
 #include <signal.h>
 
 /* A walk's stack has room for AsyncGetCallTrace, and for the kernel's frame of a fault in that,
  * which is 12 kB with AMX. */
 enum { MAX_WALKERS = 64, CAPTURE_STACK_SIZE = 64 * 1024 };
 
-/* Everything that the handler uses. Its owner fills it in, and changes only the pace while it is
+/* Everything that the handler uses. Its owner fills it in, and changes only the timing while it is
  * on. */
 struct capture {
     struct queue queue;
-    struct pace pace;
-    struct bell writer_bell;  /* Rung when the writer should empty the queue early. */
-    struct bell watcher_bell; /* Rung when code turns up that is in no listed module. */
-    atomic_bool has_thinned;  /* For long enough that the user should hear of it. */
+    struct timing timing;
+    struct wakeup writer_wakeup; /* Rung when the writer should empty the queue early. */
+    struct wakeup poller_wakeup; /* Rung when code turns up that is in no listed module. */
+    atomic_bool has_throttled;   /* For long enough that the user should hear of it. */
     unsigned walker_count;
     struct capture_walker {
         atomic_bool busy;

@@ -1,7 +1,7 @@
 #include "agent/control/listener.h"
 
-#include "agent/background.h"
-#include "agent/clock/now.h"
+#include "agent/base/agent_thread.h"
+#include "agent/base/clock.h"
 #include "agent/control/requests.h"
 #include "common/control.h"
 #include "common/hash.h"
@@ -147,8 +147,8 @@ static bool open_in(const char *folder, struct error *err) {
         return refuse_folder(folder, err);
     memcpy(listener.folder, absolute, sizeof absolute);
     listener.has_thread =
-        listener.has_thread || background_start(NULL, TABLE_PRIVATE, "sampler-control", serve,
-                                                (void *)(intptr_t)listener.fd, err);
+        listener.has_thread || agent_thread_start(NULL, TABLE_PRIVATE, "sampler-control", serve,
+                                                  (void *)(intptr_t)listener.fd, err);
     if (!listener.has_thread) {
         unlink(listener.address.sun_path);
         close(listener.fd);

@@ -1,10 +1,10 @@
 #include "agent/control/requests.h"
 
-#include "agent/background.h"
-#include "agent/control/listing.h"
-#include "agent/defaults.h"
-#include "agent/recording.h"
-#include "agent/status.h"
+#include "agent/base/agent_thread.h"
+#include "agent/control/counter_listing.h"
+#include "agent/lifecycle/defaults.h"
+#include "agent/lifecycle/recording.h"
+#include "agent/lifecycle/status.h"
 #include "common/control.h"
 #include "common/version.h"
 #include <stdatomic.h>
@@ -15,8 +15,8 @@
 enum { MOST_THREADS = 32 };
 
 /* For as long as the tool waits. */
-static struct patience patience_of(int connection) {
-    return (struct patience){INT64_MAX, connection};
+static struct wait_limit patience_of(int connection) {
+    return (struct wait_limit){INT64_MAX, connection};
 }
 
 static bool begin(const char *preset, const char *text, struct recording_plan plan,
@@ -53,7 +53,7 @@ static bool stream(int connection, const char *value, struct error *err) {
 static bool record(int connection, const char *value, struct error *err) {
     return begin(
         "quiet,file=off,stream=off,ring=off,rotate=off,keep=off,duration=off", value,
-        (struct recording_plan){.owner = connection, .patience = {PATIENCE_STALL, connection}},
+        (struct recording_plan){.owner = connection, .patience = {STALL_THRESHOLD, connection}},
         err);
 }
 
@@ -78,8 +78,8 @@ static const struct verb {
     {"stream", stream, true, true},
     {"record", record, true, true},
     {"dump", dump, true, true},
-    {"counters", listing_send_counters, true, true},
-    {"calls", listing_send_calls, true, true},
+    {"counters", counter_listing_send_counters, true, true},
+    {"calls", counter_listing_send_calls, true, true},
 };
 
 void requests_refuse(int connection, const char *reason) {
@@ -141,7 +141,7 @@ static bool dispatch(struct request *request, struct error *err) {
     request->verb = verb;
     threads++;
     if (!verb->may_wait ||
-        !background_start(NULL, TABLE_PRIVATE, "sampler-request", carry_out, request, err))
+        !agent_thread_start(NULL, TABLE_PRIVATE, "sampler-request", carry_out, request, err))
         carry_out(request);
     return true;
 }

@@ -1,17 +1,17 @@
 #include "agent/counters/counters.h"
 
-#include "agent/api/clients.h"
 #include "agent/counters/gauges.h"
-#include "agent/counters/native.h"
+#include "agent/counters/java_clients.h"
+#include "agent/counters/native_counters.h"
 #include "agent/counters/publish.h"
 #include <pthread.h>
 
 void counters_read(JNIEnv *jni) {
     static pthread_mutex_t turn = PTHREAD_MUTEX_INITIALIZER;
     pthread_mutex_lock(&turn);
-    native_read();
+    native_counters_read();
     if (jni)
-        clients_read(jni);
+        java_clients_read(jni);
     gauges_read();
     publish_all();
     pthread_mutex_unlock(&turn);
@@ -34,6 +34,6 @@ void counters_list(void (*take)(void *context, const struct perf_entry *entry), 
 
 void counters_list_parts(JNIEnv *jni, const struct metric *counter, metric_part_taker *take,
                          void *context) {
-    clients_list_parts(jni, counter, take, context);
-    native_list_parts(counter, take, context);
+    java_clients_list_parts(jni, counter, take, context);
+    native_counters_list_parts(counter, take, context);
 }

@@ -1,16 +1,16 @@
 #include "agent/counters/gauges.h"
 
-#include "agent/api/clients.h"
-#include "agent/background.h"
-#include "agent/capture/guard.h"
-#include "agent/capture/peek.h"
-#include "agent/clock/census.h"
-#include "agent/clock/now.h"
+#include "agent/arch/safe_fetch.h"
+#include "agent/base/agent_thread.h"
+#include "agent/base/clock.h"
+#include "agent/base/fault_guard.h"
+#include "agent/base/log.h"
+#include "agent/counters/java_clients.h"
 #include "agent/hotspot/jvm.h"
-#include "agent/log.h"
+#include "agent/sampling/thread_discovery.h"
 #include <stdlib.h>
 
-#define PATIENCE (50 * MILLISECOND)
+#define TIMEOUT (50 * MILLISECOND)
 #define HANG (500 * MILLISECOND)
 
 /* Each gauge that hangs keeps a thread. */
@@ -57,13 +57,14 @@ static void warn_of(const struct metric *gauge, const char *fault) {
 static void read_gauge(JNIEnv *jni, struct metric *gauge, struct gauge_source source) {
     int64_t value;
     bool is_read = true;
-    guard_install();
+    fault_guard_install();
     if (source.read)
         metrics_set(gauge, source.read(source.data), NULL);
-    else if (source.data && (is_read = peek_bytes(&value, (uintptr_t)source.data, sizeof value)))
-        metrics_set(gauge, (int64_t)peek((uintptr_t)source.data), NULL); /* In one piece. */
+    else if (source.data &&
+             (is_read = safe_fetch_bytes(&value, (uintptr_t)source.data, sizeof value)))
+        metrics_set(gauge, (int64_t)safe_fetch((uintptr_t)source.data), NULL); /* In one piece. */
     else if (!source.data && jni)
-        is_read = clients_read_gauge(jni, gauge);
+        is_read = java_clients_read_gauge(jni, gauge);
     if (!is_read)
         warn_of(gauge, source.data ? "has an address that cannot be read" : "throws");
 }
@@ -88,9 +89,9 @@ static void read_all(JNIEnv *jni, uintptr_t self) {
 static void *serve(void *number) {
     uintptr_t self = (uintptr_t)number;
     int allowed = 0;
-    census_enter_agent_thread(&allowed);
+    thread_discovery_add_agent_thread(&allowed);
     JNIEnv *jni = jvm_attach("sampler-gauges");
-    bool stays = census_enter_agent_thread(&allowed);
+    bool stays = thread_discovery_add_agent_thread(&allowed);
     pthread_mutex_lock(&lock);
     while (gauges.worker == self && (stays || gauges.is_asked)) {
         if (!gauges.is_asked) {
@@ -136,8 +137,8 @@ static void hire(void) {
     struct error err;
     if (gauges.threads == MOST_THREADS) {
         LOG_WARNING_ONCE("%d gauges hang, so no others are read until one returns", MOST_THREADS);
-    } else if (background_start(NULL, TABLE_SHARED, "sampler-gauges", serve,
-                                (void *)++gauges.last_worker, &err)) {
+    } else if (agent_thread_start(NULL, TABLE_SHARED, "sampler-gauges", serve,
+                                  (void *)++gauges.last_worker, &err)) {
         gauges.worker = gauges.last_worker;
         gauges.threads++;
     }
@@ -146,12 +147,12 @@ static void hire(void) {
 void gauges_read(void) {
     if (!has_any())
         return;
-    int64_t deadline = now() + PATIENCE;
+    int64_t deadline = now() + TIMEOUT;
     pthread_mutex_lock(&lock);
     for (unsigned i = 0; i < metrics_total(); i++)
         if (gauges.read_since[i] && now() - gauges.read_since[i] > HANG)
             warn_of(metrics_at(i), "hangs");
-    if (gauges.current && now() - gauges.read_since[gauges.current->index] > PATIENCE)
+    if (gauges.current && now() - gauges.read_since[gauges.current->index] > TIMEOUT)
         dismiss();
     if (!gauges.worker)
         hire();
@@ -165,7 +166,7 @@ void gauges_read(void) {
 }
 
 void gauges_stop(void) {
-    int64_t deadline = now() + PATIENCE;
+    int64_t deadline = now() + TIMEOUT;
     pthread_mutex_lock(&lock);
     dismiss();
     while (gauges.threads && now_wait(&changed, &lock, deadline)) {

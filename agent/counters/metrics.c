@@ -1,6 +1,6 @@
 #include "agent/counters/metrics.h"
 
-#include "agent/capture/context.h"
+#include "agent/model/context.h"
 #include "common/ascii.h"
 #include <pthread.h>
 #include <stdio.h>

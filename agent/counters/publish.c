@@ -1,18 +1,18 @@
 #include "agent/counters/publish.h"
 
-#include "agent/capture/guard.h"
-#include "agent/capture/peek.h"
-#include "agent/clock/now.h"
-#include "agent/counters/grace.h"
+#include "agent/arch/safe_fetch.h"
+#include "agent/base/clock.h"
+#include "agent/base/fault_guard.h"
+#include "agent/base/health.h"
+#include "agent/base/log.h"
+#include "agent/counters/grace_period.h"
 #include "agent/counters/metrics.h"
 #include "agent/counters/perf_memory.h"
-#include "agent/health.h"
 #include "agent/hotspot/layout.h"
-#include "agent/log.h"
 #include <string.h>
 
 /* How long one call tries to get its entries in between the application's. */
-#define PATIENCE (20 * MILLISECOND)
+#define TIMEOUT (20 * MILLISECOND)
 
 /* The agent's health, and then the metrics. */
 static struct counter {
@@ -34,14 +34,14 @@ struct batch {
 };
 
 static uintptr_t memory_start(void) {
-    return layout_has(vm.perf_start) && layout_has(vm.perf_end) ? peek(vm.perf_start) : 0;
+    return layout_has(vm.perf_start) && layout_has(vm.perf_end) ? safe_fetch(vm.perf_start) : 0;
 }
 
 void publish_copy(struct buffer *copy) {
     uintptr_t start = memory_start();
-    size_t size = start ? peek(vm.perf_end) - start : 0;
+    size_t size = start ? safe_fetch(vm.perf_end) - start : 0;
     buffer_clear(copy);
-    if (size && buffer_reserve(copy, size) && peek_bytes(copy->data, start, size))
+    if (size && buffer_reserve(copy, size) && safe_fetch_bytes(copy->data, start, size))
         copy->size = size;
 }
 
@@ -147,11 +147,11 @@ static bool add_entries_at(const struct perf_memory *memory, size_t offset, unsi
 static void add_entries(uintptr_t start, unsigned total) {
     struct buffer scratch = {0};
     const struct perf_memory memory = {.start = (uint8_t *)start,
-                                       .size = peek(vm.perf_end) - start,
+                                       .size = safe_fetch(vm.perf_end) - start,
                                        .top = (_Atomic uintptr_t *)vm.perf_top,
-                                       .await_grace = grace_await,
+                                       .await_grace = grace_period_await,
                                        .context = &scratch};
-    int64_t deadline = now() + PATIENCE;
+    int64_t deadline = now() + TIMEOUT;
     size_t offset;
     do
         offset = perf_memory_settle(&memory, deadline);
@@ -161,9 +161,9 @@ static void add_entries(uintptr_t start, unsigned total) {
 
 void publish_all(void) {
     static bool has_said;
-    guard_install();
+    fault_guard_install();
     uintptr_t start = memory_start();
-    if (!start || !layout_has(vm.perf_top) || !grace_is_available()) {
+    if (!start || !layout_has(vm.perf_top) || !grace_period_is_available()) {
         if (metrics_total() && !has_said)
             log_notice("the JVM has no PerfData %s, so jstat will not see the counters; they are "
                        "still recorded",

@@ -1,6 +1,6 @@
 #include "agent/counters/slots.h"
 
-#include "agent/pages.h"
+#include "agent/base/pages.h"
 #include <string.h>
 #include <sys/mman.h>
 

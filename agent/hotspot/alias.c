@@ -1,6 +1,6 @@
 #include "agent/hotspot/alias.h"
 
-#include "agent/pages.h"
+#include "agent/base/pages.h"
 #include "common/hash.h"
 #include <stdatomic.h>
 

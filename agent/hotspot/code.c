@@ -1,6 +1,6 @@
 #include "agent/hotspot/code.h"
 
-#include "agent/capture/peek.h"
+#include "agent/arch/safe_fetch.h"
 #include "agent/hotspot/layout.h"
 #include <string.h>
 
@@ -15,26 +15,26 @@ static uintptr_t interpreter_blob, entry_return;
 
 static void add_heap(uintptr_t heap) {
     heaps[heap_count++] = (struct heap){
-        .low = peek(heap + vm.heap_memory + vm.space_low),
-        .limit = peek(heap + vm.heap_memory + vm.space_limit),
-        .segment_map = peek(heap + vm.heap_segment_map + vm.space_low),
-        .shift = peek32(heap + vm.heap_segment_shift),
+        .low = safe_fetch(heap + vm.heap_memory + vm.space_low),
+        .limit = safe_fetch(heap + vm.heap_memory + vm.space_limit),
+        .segment_map = safe_fetch(heap + vm.heap_segment_map + vm.space_low),
+        .shift = safe_fetch32(heap + vm.heap_segment_shift),
     };
 }
 
 void code_load(void) {
     heap_count = 0;
     if (layout_has(vm.heaps)) {
-        uintptr_t list = peek(vm.heaps);
-        for (uint32_t i = 0; i < peek32(list + vm.array_length) && i < MAX_HEAPS; i++)
-            add_heap(peek(peek(list + vm.array_data) + i * sizeof(uintptr_t)));
+        uintptr_t list = safe_fetch(vm.heaps);
+        for (uint32_t i = 0; i < safe_fetch32(list + vm.array_length) && i < MAX_HEAPS; i++)
+            add_heap(safe_fetch(safe_fetch(list + vm.array_data) + i * sizeof(uintptr_t)));
     } else {
-        add_heap(peek(vm.only_heap));
+        add_heap(safe_fetch(vm.only_heap));
     }
     struct blob blob;
-    if (code_find(peek(peek(vm.interpreter) + vm.queue_buffer), &blob))
+    if (code_find(safe_fetch(safe_fetch(vm.interpreter) + vm.queue_buffer), &blob))
         interpreter_blob = blob.start;
-    entry_return = peek(vm.call_stub_return);
+    entry_return = safe_fetch(vm.call_stub_return);
 }
 
 static const struct heap *heap_of(uintptr_t pc) {
@@ -49,7 +49,7 @@ bool code_contains(uintptr_t pc) { return heap_of(pc) != NULL; }
 static enum blob_kind kind_of(const struct blob *blob) {
     if (blob->start == interpreter_blob)
         return BLOB_INTERPRETER;
-    uintptr_t name = peek(code_name(blob));
+    uintptr_t name = safe_fetch(code_name(blob));
     if (memcmp(&name, "nmethod", sizeof name) == 0)
         return BLOB_METHOD;
     return memcmp(&name, "native nmethod", sizeof name) == 0 ? BLOB_NATIVE_METHOD : BLOB_STUB;
@@ -61,41 +61,46 @@ bool code_find(uintptr_t pc, struct blob *blob) {
         return false;
     /* Each byte of the map says how many segments to go back towards the start of the block. */
     uintptr_t segment = (pc - heap->low) >> heap->shift;
-    for (uint8_t back; (back = peek8(heap->segment_map + segment)) != 0; segment -= back)
+    for (uint8_t back; (back = safe_fetch8(heap->segment_map + segment)) != 0; segment -= back)
         if (back == FREE_SEGMENT || back > segment)
             return false;
     uintptr_t block = heap->low + (segment << heap->shift);
     blob->start = block + vm.block_size;
-    blob->end = blob->start + peek32(blob->start + vm.blob_size);
-    if (!peek8(block + vm.block_used) || pc < blob->start || pc >= blob->end)
+    blob->end = blob->start + safe_fetch32(blob->start + vm.blob_size);
+    if (!safe_fetch8(block + vm.block_used) || pc < blob->start || pc >= blob->end)
         return false;
-    int32_t words = (int32_t)peek32(blob->start + vm.blob_frame_words);
+    int32_t words = (int32_t)safe_fetch32(blob->start + vm.blob_frame_words);
     blob->frame_size = words > 0 ? (uintptr_t)words * sizeof(uintptr_t) : 0;
     blob->kind = kind_of(blob);
     return true;
 }
 
-uintptr_t code_name(const struct blob *blob) { return peek(blob->start + vm.blob_name); }
+uintptr_t code_name(const struct blob *blob) { return safe_fetch(blob->start + vm.blob_name); }
 
 bool code_is_entry(uintptr_t pc) { return pc == entry_return; }
 
-uintptr_t code_method(const struct blob *blob) { return peek(blob->start + vm.nmethod_method); }
+uintptr_t code_method(const struct blob *blob) {
+    return safe_fetch(blob->start + vm.nmethod_method);
+}
 
-uint32_t code_compile_id(const struct blob *blob) { return peek32(blob->start + vm.nmethod_id); }
+uint32_t code_compile_id(const struct blob *blob) {
+    return safe_fetch32(blob->start + vm.nmethod_id);
+}
 
 bool code_is_c1(const struct blob *blob) {
-    uint8_t tier = peek8(blob->start + vm.nmethod_tier);
+    uint8_t tier = safe_fetch8(blob->start + vm.nmethod_tier);
     return tier >= 1 && tier <= HIGHEST_C1_TIER;
 }
 
 static uintptr_t handler_address(const struct blob *blob, uintptr_t field) {
     bool holds_addresses = layout_has(vm.nmethod_scopes_address);
-    return holds_addresses ? peek(blob->start + field) : blob->start + peek32(blob->start + field);
+    return holds_addresses ? safe_fetch(blob->start + field)
+                           : blob->start + safe_fetch32(blob->start + field);
 }
 
 uintptr_t code_original_pc(const struct blob *blob, uintptr_t pc, uintptr_t sp) {
     if (pc != handler_address(blob, vm.nmethod_deopt) &&
         pc != handler_address(blob, vm.nmethod_deopt_handle))
         return pc;
-    return peek(sp + peek32(blob->start + vm.nmethod_original_pc));
+    return safe_fetch(sp + safe_fetch32(blob->start + vm.nmethod_original_pc));
 }

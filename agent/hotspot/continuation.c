@@ -1,7 +1,7 @@
 #include "agent/hotspot/continuation.h"
 
-#include "agent/capture/guard.h"
-#include "agent/capture/peek.h"
+#include "agent/arch/safe_fetch.h"
+#include "agent/base/fault_guard.h"
 #include "agent/hotspot/heap.h"
 #include "agent/hotspot/jvm.h"
 #include "agent/hotspot/layout.h"
@@ -84,22 +84,22 @@ void continuation_learn(jclass type, const jmethodID *methods, int count) {
                                                : find_field(type, member->name);
     /* The frames follow the fields. The layout helper is the object's size and a flag. */
     if (!known.chunk_stack && strcmp(holder, CHUNK) == 0)
-        known.chunk_stack = peek32(method_holder(method) + vm.class_layout) & ~(WORD - 1U);
+        known.chunk_stack = safe_fetch32(method_holder(method) + vm.class_layout) & ~(WORD - 1U);
 }
 
 static void read_name(uintptr_t string, struct virtual_thread *out) {
     uint32_t length;
     uintptr_t bytes = heap_bytes(heap_field(string, known.string_value), &length);
-    unsigned width = length && peek8(string + known.string_coder) != LATIN1 ? 2 : 1;
+    unsigned width = length && safe_fetch8(string + known.string_coder) != LATIN1 ? 2 : 1;
     out->name_length = length / width < VIRTUAL_NAME_LENGTH ? length / width : VIRTUAL_NAME_LENGTH;
     for (uintptr_t i = 0; i < out->name_length; i++)
-        out->name[i] = width == 1 ? peek8(bytes + i) : peek16(bytes + 2 * i);
+        out->name[i] = width == 1 ? safe_fetch8(bytes + i) : safe_fetch16(bytes + 2 * i);
 }
 
 void continuation_read_own(uintptr_t thread, struct virtual_thread *out) {
     if (thread && known.enter &&
         heap_handle(thread + vm.thread_virtual) != heap_handle(thread + vm.thread_object)) {
-        guard_install();
+        fault_guard_install();
         continuation_read_mounted(thread, out);
     }
 }
@@ -112,7 +112,7 @@ void continuation_read_mounted(uintptr_t thread, struct virtual_thread *out) {
     uintptr_t carrier = heap_handle(thread + vm.thread_object);
     if (!epoch || !heap_is_object(mounted) || !heap_is_object(carrier) || mounted == carrier)
         return;
-    int64_t id = (int64_t)peek(mounted + known.thread_id);
+    int64_t id = (int64_t)safe_fetch(mounted + known.thread_id);
     read_name(heap_field(mounted, known.thread_name), out);
     out->id = heap_epoch() == epoch ? id : 0;
 }
@@ -121,7 +121,8 @@ bool continuation_is_stub(const struct blob *blob) {
     static const char prefix[] = "StubRoutines (continuation";
     char name[sizeof prefix - 1];
     return known.enter && blob->kind == BLOB_STUB &&
-           peek_bytes(name, code_name(blob), sizeof name) && memcmp(name, prefix, sizeof name) == 0;
+           safe_fetch_bytes(name, code_name(blob), sizeof name) &&
+           memcmp(name, prefix, sizeof name) == 0;
 }
 
 bool continuation_is_yield(uintptr_t method) { return method == known.yield; }
@@ -156,7 +157,7 @@ static void learn_entry(uintptr_t thread, uintptr_t code, struct emulator *cpu) 
     cpu->registers[ARCH_SP] = top;
     for (int i = 0; i < ENTRY_STEPS && emulator_step(cpu) == STEP_PLAIN; i++) {
         uintptr_t entry = place_of(cpu, cpu->registers[ARCH_SP]);
-        uintptr_t parent = entry ? place_of(cpu, peek(entry)) : 0;
+        uintptr_t parent = entry ? place_of(cpu, safe_fetch(entry)) : 0;
         if (parent) {
             known.entry_parent = parent - cpu->registers[ARCH_SP];
             known.thread_entry = entry - thread;
@@ -168,22 +169,22 @@ static void learn_entry(uintptr_t thread, uintptr_t code, struct emulator *cpu) 
 bool continuation_entry(uintptr_t thread, struct emulator *scratch, struct position *entry) {
     if (!thread || !known.enter_special)
         return false;
-    uintptr_t code = peek(known.enter_special + vm.method_entry);
+    uintptr_t code = safe_fetch(known.enter_special + vm.method_entry);
     if (!known.thread_entry)
         learn_entry(thread, code, scratch);
-    *entry =
-        (struct position){code + 1, known.thread_entry ? peek(thread + known.thread_entry) : 0, 0};
-    return entry->sp && !peek(entry->sp + known.entry_parent);
+    *entry = (struct position){code + 1,
+                               known.thread_entry ? safe_fetch(thread + known.thread_entry) : 0, 0};
+    return entry->sp && !safe_fetch(entry->sp + known.entry_parent);
 }
 
 static struct chunk read_chunk(uintptr_t object) {
     if (!heap_is_object(object) || !known.chunk_stack)
         return (struct chunk){.object = object ? HEAP_UNKNOWN : 0};
     uintptr_t stack = object + known.chunk_stack;
-    uintptr_t bottom = known.bottom
-                           ? peek32(object + known.bottom)
-                           : peek32(object + known.size) - peek32(object + known.argument_size);
-    return (struct chunk){object, stack + (uintptr_t)peek32(object + known.sp) * WORD,
+    uintptr_t bottom = known.bottom ? safe_fetch32(object + known.bottom)
+                                    : safe_fetch32(object + known.size) -
+                                          safe_fetch32(object + known.argument_size);
+    return (struct chunk){object, stack + (uintptr_t)safe_fetch32(object + known.sp) * WORD,
                           stack + bottom * WORD};
 }
 

@@ -1,9 +1,9 @@
 /* Virtual threads, and the continuations under them (JDK 21 and later). All but
  * continuation_learn is signal-safe, and finds nothing on older JVMs or for a `thread` of 0. */
 #pragma once
-#include "agent/capture/arch/emulator.h"
-#include "agent/capture/sample.h"
+#include "agent/arch/emulator.h"
 #include "agent/hotspot/code.h"
+#include "agent/model/sample.h"
 #include <jni.h>
 
 /* Frames in the heap, laid out as on a stack. */
@@ -17,7 +17,7 @@ void continuation_learn(jclass type, const jmethodID *methods, int count);
 
 void continuation_read_mounted(uintptr_t thread, struct virtual_thread *out);
 
-/* The same outside a walk. It calls guard_install, but only on a thread that carries one. */
+/* The same outside a walk. It calls fault_guard_install, but only on a thread that carries one. */
 void continuation_read_own(uintptr_t thread, struct virtual_thread *out);
 
 /* Whether this is the code that thaws frames, to which the oldest thawed frame returns. */

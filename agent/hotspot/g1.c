@@ -1,6 +1,6 @@
 #include "agent/hotspot/g1.h"
 
-#include "agent/capture/peek.h"
+#include "agent/arch/safe_fetch.h"
 #include "agent/hotspot/heap.h"
 #include "agent/hotspot/layout.h"
 
@@ -21,11 +21,11 @@ bool g1_load(void) {
             return false;
     if (!heap_has_flag("UseG1GC"))
         return false;
-    uintptr_t table = peek(vm.heap) + vm.g1_manager + vm.g1_table;
-    g1.regions = peek(table + vm.g1_table_base);
-    g1.count = peek(table + vm.g1_table_count);
-    g1.first = peek(table + vm.g1_table_bias);
-    g1.shift = peek32(table + vm.g1_table_shift);
+    uintptr_t table = safe_fetch(vm.heap) + vm.g1_manager + vm.g1_table;
+    g1.regions = safe_fetch(table + vm.g1_table_base);
+    g1.count = safe_fetch(table + vm.g1_table_count);
+    g1.first = safe_fetch(table + vm.g1_table_bias);
+    g1.shift = safe_fetch32(table + vm.g1_table_shift);
     return g1.shift >= G1_LEAST_REGION_SHIFT && g1.shift < 32;
 }
 
@@ -33,8 +33,8 @@ bool g1_is_humongous(uintptr_t address) {
     uintptr_t index = (address >> g1.shift) - g1.first;
     if (index >= g1.count || address != (g1.first + index) << g1.shift)
         return false;
-    uintptr_t region = peek(g1.regions + index * sizeof region);
-    uint32_t tag = region ? peek32(region + vm.g1_region_type + vm.g1_type_tag) : 0;
+    uintptr_t region = safe_fetch(g1.regions + index * sizeof region);
+    uint32_t tag = region ? safe_fetch32(region + vm.g1_region_type + vm.g1_type_tag) : 0;
     return (tag & (HUMONGOUS | CONTINUES)) == HUMONGOUS;
 }
 

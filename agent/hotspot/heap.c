@@ -1,6 +1,6 @@
 #include "agent/hotspot/heap.h"
 
-#include "agent/capture/peek.h"
+#include "agent/arch/safe_fetch.h"
 #include "agent/hotspot/layout.h"
 #include "common/hash.h"
 
@@ -25,10 +25,10 @@ void heap_load(void) {
     heap.forwards = heap_has_flag("UseShenandoahGC");
     if (heap_has_flag("UseZGC") && layout_has(vm.old_z_globals) &&
         !heap_has_flag("ZGenerational")) {
-        heap.bad_mask = peek(peek(vm.old_z_globals) + vm.old_z_bad_mask);
+        heap.bad_mask = safe_fetch(safe_fetch(vm.old_z_globals) + vm.old_z_bad_mask);
     } else if (heap_has_flag("UseZGC")) {
-        heap.bad_mask = peek(peek(vm.z_globals) + vm.z_bad_mask);
-        heap.shift = peek(peek(vm.z_globals) + vm.z_shift);
+        heap.bad_mask = safe_fetch(safe_fetch(vm.z_globals) + vm.z_bad_mask);
+        heap.shift = safe_fetch(safe_fetch(vm.z_globals) + vm.z_shift);
     }
     heap.array_length = MARK_BYTES;
     if (!heap_has_flag("UseCompactObjectHeaders"))
@@ -38,30 +38,30 @@ void heap_load(void) {
         heap.array_bytes += heap.array_bytes % 8;
 }
 
-uint32_t heap_collections(void) { return peek32(peek(vm.heap) + vm.heap_collections); }
+uint32_t heap_collections(void) { return safe_fetch32(safe_fetch(vm.heap) + vm.heap_collections); }
 
 /* The tables omit this count, which follows the other. */
 uint32_t heap_full_collections(void) {
-    return peek32(peek(vm.heap) + vm.heap_collections + sizeof(uint32_t));
+    return safe_fetch32(safe_fetch(vm.heap) + vm.heap_collections + sizeof(uint32_t));
 }
 
 uint64_t heap_epoch(void) {
-    uintptr_t collector = peek(vm.heap);
-    if (peek8(collector + vm.heap_paused))
+    uintptr_t collector = safe_fetch(vm.heap);
+    if (safe_fetch8(collector + vm.heap_paused))
         return 0;
-    return hash_word(heap_collections(), heap.bad_mask ? peek(heap.bad_mask) : 0) | 1;
+    return hash_word(heap_collections(), heap.bad_mask ? safe_fetch(heap.bad_mask) : 0) | 1;
 }
 
 /* ZGC marks a reference to an object that may have moved. Shenandoah leaves a forwarding address
  * in the old copy, which stays until all references are updated. */
 static uintptr_t resolve(uintptr_t reference) {
-    if (heap.shift && !(reference >> peek(heap.shift)))
+    if (heap.shift && !(reference >> safe_fetch(heap.shift)))
         return 0; /* Even null has a colour. */
-    if (heap.bad_mask && (reference & peek(heap.bad_mask)))
+    if (heap.bad_mask && (reference & safe_fetch(heap.bad_mask)))
         return HEAP_UNKNOWN;
     if (heap.shift)
-        return reference >> peek(heap.shift);
-    uintptr_t mark = heap.forwards && reference ? peek(reference) : 0;
+        return reference >> safe_fetch(heap.shift);
+    uintptr_t mark = heap.forwards && reference ? safe_fetch(reference) : 0;
     return (mark & FORWARDED) == FORWARDED && mark != FORWARDED ? mark - FORWARDED : reference;
 }
 
@@ -69,17 +69,18 @@ uintptr_t heap_field(uintptr_t object, uintptr_t offset) {
     if (!heap_is_object(object))
         return HEAP_UNKNOWN;
     if (!heap.is_narrow)
-        return resolve(peek(object + offset));
-    uintptr_t narrow = peek32(object + offset);
-    return narrow ? resolve(peek(vm.narrow_base) + (narrow << peek32(vm.narrow_shift))) : 0;
+        return resolve(safe_fetch(object + offset));
+    uintptr_t narrow = safe_fetch32(object + offset);
+    return narrow ? resolve(safe_fetch(vm.narrow_base) + (narrow << safe_fetch32(vm.narrow_shift)))
+                  : 0;
 }
 
 uintptr_t heap_handle(uintptr_t handle) {
-    uintptr_t slot = peek(handle);
-    return slot ? resolve(peek(slot)) : 0;
+    uintptr_t slot = safe_fetch(handle);
+    return slot ? resolve(safe_fetch(slot)) : 0;
 }
 
 uintptr_t heap_bytes(uintptr_t array, uint32_t *length) {
-    *length = heap_is_object(array) ? peek32(array + heap.array_length) : 0;
+    *length = heap_is_object(array) ? safe_fetch32(array + heap.array_length) : 0;
     return array + heap.array_bytes;
 }

@@ -1,6 +1,6 @@
 #include "agent/hotspot/java_thread.h"
 
-#include "agent/capture/peek.h"
+#include "agent/arch/safe_fetch.h"
 #include "agent/hotspot/jvm.h"
 #include "agent/hotspot/layout.h"
 #include "common/hash.h"
@@ -59,23 +59,25 @@ JNIEnv *java_thread_jni(uintptr_t thread) {
 }
 
 pid_t java_thread_tid(uintptr_t thread) {
-    return (pid_t)peek32(peek(thread + vm.thread_os) + vm.os_thread_id);
+    return (pid_t)safe_fetch32(safe_fetch(thread + vm.thread_os) + vm.os_thread_id);
 }
 
-unsigned java_thread_state(uintptr_t thread) { return peek32(thread + vm.thread_state); }
+unsigned java_thread_state(uintptr_t thread) { return safe_fetch32(thread + vm.thread_state); }
 
-uintptr_t java_thread_stack_high(uintptr_t thread) { return peek(thread + vm.thread_stack_base); }
+uintptr_t java_thread_stack_high(uintptr_t thread) {
+    return safe_fetch(thread + vm.thread_stack_base);
+}
 
 uintptr_t java_thread_stack_low(uintptr_t thread) {
-    return java_thread_stack_high(thread) - peek(thread + vm.thread_stack_size);
+    return java_thread_stack_high(thread) - safe_fetch(thread + vm.thread_stack_size);
 }
 
 /* The top of its allocation buffer tells apart two calls that block at the same depth. */
 uint64_t java_thread_signature(uintptr_t thread) {
     uint64_t hash =
-        hash_word(java_thread_state(thread), peek(thread + vm.thread_anchor + vm.anchor_sp));
-    hash = hash_word(hash, peek(thread + vm.thread_anchor + vm.anchor_pc));
-    return hash_word(hash, peek(thread + vm.thread_buffer + vm.buffer_top));
+        hash_word(java_thread_state(thread), safe_fetch(thread + vm.thread_anchor + vm.anchor_sp));
+    hash = hash_word(hash, safe_fetch(thread + vm.thread_anchor + vm.anchor_pc));
+    return hash_word(hash, safe_fetch(thread + vm.thread_buffer + vm.buffer_top));
 }
 
 void java_thread_prefetch(uintptr_t thread) {
@@ -86,38 +88,40 @@ void java_thread_prefetch(uintptr_t thread) {
 
 /* Objects outside the buffer go to the count. JDK 8's interpreter never asks for a new buffer. */
 uint64_t java_thread_allocation_mark(uintptr_t thread) {
-    return hash_word(peek(thread + vm.thread_allocated),
-                     peek(thread + vm.thread_buffer + vm.buffer_top));
+    return hash_word(safe_fetch(thread + vm.thread_allocated),
+                     safe_fetch(thread + vm.thread_buffer + vm.buffer_top));
 }
 
 bool java_thread_wants_monitor(uintptr_t thread) {
-    return peek(thread + vm.thread_pending_monitor);
+    return safe_fetch(thread + vm.thread_pending_monitor);
 }
 
-bool java_thread_is_in_wait(uintptr_t thread) { return peek(thread + vm.thread_waiting_monitor); }
+bool java_thread_is_in_wait(uintptr_t thread) {
+    return safe_fetch(thread + vm.thread_waiting_monitor);
+}
 
 struct position java_thread_anchor(uintptr_t anchor) {
-    struct position frame = {.sp = peek(anchor + vm.anchor_sp)};
+    struct position frame = {.sp = safe_fetch(anchor + vm.anchor_sp)};
     if (frame.sp) {
-        frame.fp = peek(anchor + vm.anchor_fp);
-        frame.pc = peek(anchor + vm.anchor_pc);
+        frame.fp = safe_fetch(anchor + vm.anchor_fp);
+        frame.pc = safe_fetch(anchor + vm.anchor_pc);
         if (!frame.pc) /* The JVM fills it in only when it needs it. */
-            frame.pc = peek(frame.sp + ARCH_RETURN_SLOT);
+            frame.pc = safe_fetch(frame.sp + ARCH_RETURN_SLOT);
     }
     return frame;
 }
 
 bool java_thread_deoptimising(uintptr_t thread, uintptr_t *pc, struct position *caller) {
-    uintptr_t frames = peek(thread + vm.thread_deopt);
+    uintptr_t frames = safe_fetch(thread + vm.thread_deopt);
     if (!frames)
         return false;
     /* Two of HotSpot's `frame` objects, one after the other. */
     uintptr_t size = vm.deopt_caller - vm.deopt_frame, second = frames + vm.deopt_caller;
-    *pc = peek(frames + vm.deopt_frame + ARCH_FRAME_OBJECT_PC);
+    *pc = safe_fetch(frames + vm.deopt_frame + ARCH_FRAME_OBJECT_PC);
     *caller = (struct position){
-        .pc = peek(second + ARCH_FRAME_OBJECT_PC),
-        .sp = peek(second + size + ARCH_FRAME_OBJECT_SP),
-        .fp = peek(second + size + ARCH_FRAME_OBJECT_FP),
+        .pc = safe_fetch(second + ARCH_FRAME_OBJECT_PC),
+        .sp = safe_fetch(second + size + ARCH_FRAME_OBJECT_SP),
+        .fp = safe_fetch(second + size + ARCH_FRAME_OBJECT_FP),
     };
     return true;
 }

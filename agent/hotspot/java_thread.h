@@ -1,6 +1,6 @@
 /* HotSpot's JavaThread. Those without a JNIEnv are signal-safe and survive a wrong address. */
 #pragma once
-#include "agent/capture/arch/arch.h"
+#include "agent/arch/arch.h"
 #include "common/error.h"
 #include <jni.h>
 #include <sys/types.h>

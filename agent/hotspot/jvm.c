@@ -1,7 +1,7 @@
 #include "agent/hotspot/jvm.h"
 
-#include "agent/capture/fault_chain.h"
-#include "agent/capture/guard.h"
+#include "agent/base/fault_chain.h"
+#include "agent/base/fault_guard.h"
 #include "agent/hotspot/code.h"
 #include "agent/hotspot/heap.h"
 #include "agent/hotspot/java_thread.h"
@@ -40,7 +40,7 @@ static jobject find_system_group(JNIEnv *jni) {
 
 void jvm_prepare_walks(void) {
     fault_chain_end_in((jvm_fault_handler *)vm.handle_fault);
-    guard_install();
+    fault_guard_install();
     code_load();
     heap_load();
 }

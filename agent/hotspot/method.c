@@ -1,26 +1,27 @@
 #include "agent/hotspot/method.h"
 
 #include "agent/hotspot/alias.h"
-#include "agent/hotspot/packed.h"
+#include "agent/hotspot/unsigned5.h"
 #include "common/hash.h"
 
 enum { METHOD_MODIFIERS = 0x1dff, CLASS_MODIFIERS = 0x761f };
 enum { HAS_LINE_TABLE = 1, LINE_ESCAPE = 0xff, MAX_LINE_ENTRIES = 65536 };
 
-static uintptr_t constant_part(uintptr_t method) { return peek(method + vm.method_const); }
+static uintptr_t constant_part(uintptr_t method) { return safe_fetch(method + vm.method_const); }
 
-static uintptr_t pool_of(uintptr_t constant) { return peek(constant + vm.const_pool); }
+static uintptr_t pool_of(uintptr_t constant) { return safe_fetch(constant + vm.const_pool); }
 
 uintptr_t method_holder(uintptr_t method) {
-    return peek(pool_of(constant_part(method)) + vm.pool_holder);
+    return safe_fetch(pool_of(constant_part(method)) + vm.pool_holder);
 }
 
 uintptr_t method_id(uintptr_t method) {
     uintptr_t constant = constant_part(method);
-    uintptr_t ids = peek(peek(pool_of(constant) + vm.pool_holder) + vm.class_method_ids);
-    uintptr_t number = peek16(constant + vm.const_number);
+    uintptr_t ids =
+        safe_fetch(safe_fetch(pool_of(constant) + vm.pool_holder) + vm.class_method_ids);
+    uintptr_t number = safe_fetch16(constant + vm.const_number);
     /* The array's first word is its length. */
-    return ids && number < peek(ids) ? peek(ids + (number + 1) * sizeof(uintptr_t)) : 0;
+    return ids && number < safe_fetch(ids) ? safe_fetch(ids + (number + 1) * sizeof(uintptr_t)) : 0;
 }
 
 uintptr_t method_id_or_alias(uintptr_t method) {
@@ -32,19 +33,20 @@ uintptr_t method_of_id(uintptr_t id) {
     uintptr_t method = alias_method(id);
     if (method)
         return alias_fits(id, method, method_fingerprint(method)) ? method : 0;
-    method = id ? peek(id) : 0;
+    method = id ? safe_fetch(id) : 0;
     return method && method_id(method) == id ? method : 0;
 }
 
 struct method_names method_names(uintptr_t method) {
     uintptr_t constant = constant_part(method), pool = pool_of(constant);
-    uintptr_t holder = peek(pool + vm.pool_holder), entries = pool + vm.pool_size;
+    uintptr_t holder = safe_fetch(pool + vm.pool_holder), entries = pool + vm.pool_size;
     return (struct method_names){
-        .holder = peek(holder + vm.class_name),
-        .name = peek(entries + peek16(constant + vm.const_name) * sizeof(uintptr_t)),
-        .descriptor = peek(entries + peek16(constant + vm.const_signature) * sizeof(uintptr_t)),
-        .modifiers = peek16(method + vm.method_access) & METHOD_MODIFIERS,
-        .holder_modifiers = peek16(holder + vm.class_access) & CLASS_MODIFIERS,
+        .holder = safe_fetch(holder + vm.class_name),
+        .name = safe_fetch(entries + safe_fetch16(constant + vm.const_name) * sizeof(uintptr_t)),
+        .descriptor =
+            safe_fetch(entries + safe_fetch16(constant + vm.const_signature) * sizeof(uintptr_t)),
+        .modifiers = safe_fetch16(method + vm.method_access) & METHOD_MODIFIERS,
+        .holder_modifiers = safe_fetch16(holder + vm.class_access) & CLASS_MODIFIERS,
     };
 }
 
@@ -53,14 +55,14 @@ struct method_names method_names(uintptr_t method) {
 static uint64_t add_symbol(uint64_t hash, uintptr_t symbol) {
     bool has_number = vm.java_version == 8 && layout_has(vm.symbol_number);
     return hash_word(hash_word(hash, symbol),
-                     has_number
-                         ? peek32(symbol + vm.symbol_number)
-                         : peek_hash(symbol + vm.symbol_body, peek16(symbol + vm.symbol_length)));
+                     has_number ? safe_fetch32(symbol + vm.symbol_number)
+                                : safe_fetch_hash(symbol + vm.symbol_body,
+                                                  safe_fetch16(symbol + vm.symbol_length)));
 }
 
 uint64_t method_fingerprint(uintptr_t method) {
     struct method_names names = method_names(method);
-    uint64_t hash = peek16(constant_part(method) + vm.const_code_size);
+    uint64_t hash = safe_fetch16(constant_part(method) + vm.const_code_size);
     return add_symbol(add_symbol(add_symbol(hash, names.holder), names.name), names.descriptor);
 }
 
@@ -68,41 +70,42 @@ uint16_t method_check(uintptr_t method) { return (uint16_t)method_fingerprint(me
 
 bool method_is_valid(uintptr_t method) {
     uintptr_t constant = constant_part(method),
-              holder = constant ? peek(pool_of(constant) + vm.pool_holder) : 0;
-    uintptr_t methods = holder ? peek(holder + vm.class_methods) : 0;
-    uint32_t count = methods ? peek32(methods) : 0; /* An Array starts with its length. */
+              holder = constant ? safe_fetch(pool_of(constant) + vm.pool_holder) : 0;
+    uintptr_t methods = holder ? safe_fetch(holder + vm.class_methods) : 0;
+    uint32_t count = methods ? safe_fetch32(methods) : 0; /* An Array starts with its length. */
     if (!count)
         return false;
     /* Its number is its place in the array, unless the class has been redefined. */
-    uint32_t number = peek16(constant + vm.const_number);
-    if (number < count && peek(methods + vm.method_array_data + number * sizeof method) == method)
+    uint32_t number = safe_fetch16(constant + vm.const_number);
+    if (number < count &&
+        safe_fetch(methods + vm.method_array_data + number * sizeof method) == method)
         return true;
     if (method_of_id(method_id(method)) == method)
         return true;
     for (uint32_t i = 0; i < count && count <= UINT16_MAX; i++)
-        if (peek(methods + vm.method_array_data + i * sizeof method) == method)
+        if (safe_fetch(methods + vm.method_array_data + i * sizeof method) == method)
             return true;
     return false;
 }
 
 int method_bci(uintptr_t method, uintptr_t bytecode) {
     uintptr_t constant = constant_part(method), index = bytecode - (constant + vm.const_size);
-    return constant && index < peek16(constant + vm.const_code_size) ? (int)index : -1;
+    return constant && index < safe_fetch16(constant + vm.const_code_size) ? (int)index : -1;
 }
 
 int method_line(uintptr_t method, int bci) {
     uintptr_t constant = constant_part(method);
-    if (bci < 0 || !(peek16(constant + vm.const_flags) & HAS_LINE_TABLE))
+    if (bci < 0 || !(safe_fetch16(constant + vm.const_flags) & HAS_LINE_TABLE))
         return -1;
     /* After the code come pairs of steps in index and line, in one byte where they fit. */
-    uintptr_t at = constant + vm.const_size + peek16(constant + vm.const_code_size);
+    uintptr_t at = constant + vm.const_size + safe_fetch16(constant + vm.const_code_size);
     int64_t index = 0, line = 0, best_index = -1, best_line = -1;
     for (int i = 0; i < MAX_LINE_ENTRIES && best_index != bci; i++) {
-        uint8_t pair = peek8(at++);
+        uint8_t pair = safe_fetch8(at++);
         if (pair == 0)
             break;
-        index += pair == LINE_ESCAPE ? packed_read_signed(&at) : pair >> 3;
-        line += pair == LINE_ESCAPE ? packed_read_signed(&at) : pair & 7;
+        index += pair == LINE_ESCAPE ? unsigned5_read_signed(&at) : pair >> 3;
+        line += pair == LINE_ESCAPE ? unsigned5_read_signed(&at) : pair & 7;
         if (index <= bci && index >= best_index) {
             best_index = index;
             best_line = line;
@@ -112,26 +115,28 @@ int method_line(uintptr_t method, int bci) {
 }
 
 bool method_symbol_starts_with(uintptr_t symbol, const char *prefix) {
-    size_t length = peek16(symbol + vm.symbol_length), i = 0;
-    while (prefix[i] && i < length && peek8(symbol + vm.symbol_body + i) == (uint8_t)prefix[i])
+    size_t length = safe_fetch16(symbol + vm.symbol_length), i = 0;
+    while (prefix[i] && i < length &&
+           safe_fetch8(symbol + vm.symbol_body + i) == (uint8_t)prefix[i])
         i++;
     return prefix[i] == '\0';
 }
 
 bool method_symbol_text(uintptr_t symbol, char *out, size_t size) {
-    size_t length = peek16(symbol + vm.symbol_length);
+    size_t length = safe_fetch16(symbol + vm.symbol_length);
     length = length < size ? length : size - 1;
     out[length] = '\0';
-    return length > 0 && peek_bytes(out, symbol + vm.symbol_body, length);
+    return length > 0 && safe_fetch_bytes(out, symbol + vm.symbol_body, length);
 }
 
-uintptr_t method_native_function(uintptr_t method) { return peek(method + vm.method_size); }
+uintptr_t method_native_function(uintptr_t method) { return safe_fetch(method + vm.method_size); }
 
 static _Atomic uintptr_t lasting_loaders[2];
 
 static uintptr_t loader_of(uintptr_t method) {
-    return layout_has(vm.class_loader_data) ? peek(method_holder(method) + vm.class_loader_data)
-                                            : 0;
+    return layout_has(vm.class_loader_data)
+               ? safe_fetch(method_holder(method) + vm.class_loader_data)
+               : 0;
 }
 
 void method_note_lasting(uintptr_t method, bool is_of_boot_loader) {

@@ -1,28 +1,28 @@
 #include "agent/hotspot/scope.h"
 
-#include "agent/hotspot/packed.h"
+#include "agent/hotspot/unsigned5.h"
 
 /* JDK 23 moved the debug information out of the code cache, and 25 the metadata. */
 static uintptr_t section(const struct blob *blob, uintptr_t offset_field) {
     uintptr_t base = layout_has(vm.nmethod_immutable_data)
-                         ? peek(blob->start + vm.nmethod_immutable_data)
+                         ? safe_fetch(blob->start + vm.nmethod_immutable_data)
                          : blob->start;
-    return base + peek32(blob->start + offset_field);
+    return base + safe_fetch32(blob->start + offset_field);
 }
 
 static uintptr_t metadata_of(const struct blob *blob) {
     uintptr_t at = blob->start;
     if (layout_has(vm.blob_mutable_data))
-        return peek(at + vm.blob_mutable_data) + peek32(at + vm.blob_relocation_size);
+        return safe_fetch(at + vm.blob_mutable_data) + safe_fetch32(at + vm.blob_relocation_size);
     if (layout_has(vm.nmethod_immutable_data))
-        return at + peek32(at + vm.blob_data_offset) + peek16(at + vm.nmethod_metadata);
-    return at + peek32(at + vm.nmethod_metadata);
+        return at + safe_fetch32(at + vm.blob_data_offset) + safe_fetch16(at + vm.nmethod_metadata);
+    return at + safe_fetch32(at + vm.nmethod_metadata);
 }
 
 static int32_t offset_in_code(const struct blob *blob, uintptr_t pc) {
     uintptr_t code = layout_has(vm.blob_code_address)
-                         ? peek(blob->start + vm.blob_code_address)
-                         : blob->start + peek32(blob->start + vm.blob_code_offset);
+                         ? safe_fetch(blob->start + vm.blob_code_address)
+                         : blob->start + safe_fetch32(blob->start + vm.blob_code_offset);
     return (int32_t)(pc - code);
 }
 
@@ -34,7 +34,7 @@ static uintptr_t first_record_from(const struct blob *blob, int32_t offset) {
     uintptr_t count = end > first ? (end - first) / vm.pc_size : 0, low = 0, high = count;
     while (low < high) {
         uintptr_t middle = low + (high - low) / 2;
-        if ((int32_t)peek32(first + middle * vm.pc_size + vm.pc_offset) < offset)
+        if ((int32_t)safe_fetch32(first + middle * vm.pc_size + vm.pc_offset) < offset)
             low = middle + 1;
         else
             high = middle;
@@ -49,27 +49,28 @@ struct scope scope_at(const struct blob *blob, uintptr_t pc) {
         return (struct scope){0};
     return (struct scope){
         .data = layout_has(vm.nmethod_scopes_address)
-                    ? peek(blob->start + vm.nmethod_scopes_address)
+                    ? safe_fetch(blob->start + vm.nmethod_scopes_address)
                     : section(blob, vm.nmethod_scopes_offset),
         .metadata = metadata_of(blob),
-        .next = peek32(record + vm.pc_scope),
+        .next = safe_fetch32(record + vm.pc_scope),
     };
 }
 
 bool scope_is_recorded(const struct blob *blob, uintptr_t pc) {
     int32_t offset = offset_in_code(blob, pc);
     uintptr_t record = blob->kind == BLOB_METHOD ? first_record_from(blob, offset) : 0;
-    return record && (int32_t)peek32(record + vm.pc_offset) == offset;
+    return record && (int32_t)safe_fetch32(record + vm.pc_offset) == offset;
 }
 
 bool scope_next(struct scope *scope, uintptr_t *method, int *bci) {
     if (!scope->next)
         return false;
     uintptr_t at = scope->data + scope->next;
-    uint32_t outer = packed_read(&at);
+    uint32_t outer = unsigned5_read(&at);
     /* Outer scopes are written first, so this also ends a walk through garbage. */
     scope->next = outer < scope->next ? outer : 0;
-    *method = peek(scope->metadata + ((uintptr_t)packed_read(&at) - 1) * sizeof(uintptr_t));
-    *bci = (int)packed_read(&at) - 1;
+    *method =
+        safe_fetch(scope->metadata + ((uintptr_t)unsigned5_read(&at) - 1) * sizeof(uintptr_t));
+    *bci = (int)unsigned5_read(&at) - 1;
     return true;
 }

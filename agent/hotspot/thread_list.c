@@ -1,6 +1,6 @@
 #include "agent/hotspot/thread_list.h"
 
-#include "agent/capture/peek.h"
+#include "agent/arch/safe_fetch.h"
 #include "agent/hotspot/layout.h"
 #include <string.h>
 
@@ -15,32 +15,34 @@ bool thread_list_is_known(void) {
 /* JDK 8 and 11. A thread is counted out before it is freed, so a link is followed only while the
  * count stands. */
 static bool read_links(uintptr_t *threads, uint32_t count) {
-    uintptr_t thread = peek(vm.thread_first);
+    uintptr_t thread = safe_fetch(vm.thread_first);
     for (uint32_t i = 0; i < count; i++) {
-        if (!thread || peek32(vm.thread_count) != count)
+        if (!thread || safe_fetch32(vm.thread_count) != count)
             return false;
         threads[i] = thread;
-        thread = peek(thread + vm.thread_next);
+        thread = safe_fetch(thread + vm.thread_next);
     }
     return !thread;
 }
 
 /* Later JDKs never change a list. They replace it, and then free the old one. */
 static bool read_array(uintptr_t *threads, uint32_t count) {
-    uintptr_t list = peek(vm.thread_list), array = peek(list + vm.thread_list_array);
-    return peek32(list + vm.thread_list_length) == count && peek(vm.thread_list) == list &&
-           peek_bytes(threads, array, count * sizeof *threads) && peek(vm.thread_list) == list;
+    uintptr_t list = safe_fetch(vm.thread_list), array = safe_fetch(list + vm.thread_list_array);
+    return safe_fetch32(list + vm.thread_list_length) == count &&
+           safe_fetch(vm.thread_list) == list &&
+           safe_fetch_bytes(threads, array, count * sizeof *threads) &&
+           safe_fetch(vm.thread_list) == list;
 }
 
 static bool read_list(uintptr_t *threads, uint32_t count) {
     return (is_linked() ? read_links(threads, count) : read_array(threads, count)) &&
-           peek32(vm.thread_count) == count;
+           safe_fetch32(vm.thread_count) == count;
 }
 
 /* One thread can end and another start during a reading, which leaves the count as it was, and can
  * even reuse the addresses. So a second reading has to agree. */
 bool thread_list_copy(struct buffer *copy) {
-    uint32_t count = peek32(vm.thread_count);
+    uint32_t count = safe_fetch32(vm.thread_count);
     size_t size = count * sizeof(uintptr_t);
     buffer_clear(copy);
     uintptr_t *threads = (uintptr_t *)buffer_reserve(copy, 2 * size);

@@ -1,6 +1,6 @@
 #include "agent/hotspot/zgc.h"
 
-#include "agent/capture/peek.h"
+#include "agent/arch/safe_fetch.h"
 #include "agent/hotspot/heap.h"
 #include "agent/hotspot/layout.h"
 
@@ -45,7 +45,7 @@ bool zgc_is_in_use(void) {
 }
 
 static struct granule_map read_map(uintptr_t map) {
-    return (struct granule_map){peek(map), peek(map + vm.z_granule_array)};
+    return (struct granule_map){safe_fetch(map), safe_fetch(map + vm.z_granule_array)};
 }
 
 /* A ZGeneration lies within the ZHeap. It has its id, pointers to the heap's allocator and page
@@ -54,9 +54,10 @@ static void find_forwardings(uintptr_t heap) {
     for (uintptr_t at = heap + WORD; at + 4 * (uintptr_t)WORD <= heap + vm.z_heap_size;
          at += WORD) {
         struct granule_map map = read_map(at + 2 * (uintptr_t)WORD);
-        if (peek(at) == heap + vm.z_allocator && peek(at + WORD) == heap + vm.z_page_table &&
-            map.size && map.size <= zgc.pages.size && peek8(at - WORD) < ZGC_GENERATIONS)
-            zgc.forwardings[peek8(at - WORD)] = map;
+        if (safe_fetch(at) == heap + vm.z_allocator &&
+            safe_fetch(at + WORD) == heap + vm.z_page_table && map.size &&
+            map.size <= zgc.pages.size && safe_fetch8(at - WORD) < ZGC_GENERATIONS)
+            zgc.forwardings[safe_fetch8(at - WORD)] = map;
     }
 }
 
@@ -70,9 +71,9 @@ bool zgc_load(void) {
     for (size_t i = 0; i < sizeof needed / sizeof *needed; i++)
         if (!layout_has(needed[i]))
             return false;
-    uintptr_t heap = peek(vm.heap) + vm.z_heap, globals = peek(vm.z_globals);
-    zgc.offset_mask = peek(peek(globals + vm.z_offset_mask));
-    zgc.good_mask = peek(globals + vm.z_good_mask);
+    uintptr_t heap = safe_fetch(vm.heap) + vm.z_heap, globals = safe_fetch(vm.z_globals);
+    zgc.offset_mask = safe_fetch(safe_fetch(globals + vm.z_offset_mask));
+    zgc.good_mask = safe_fetch(globals + vm.z_good_mask);
     zgc.pages = read_map(heap + vm.z_page_table);
     find_forwardings(heap);
     return zgc.forwardings[ZGC_YOUNG].array && zgc.forwardings[ZGC_OLD].array &&
@@ -83,7 +84,8 @@ bool zgc_load(void) {
  * a young relocation flips the low bit of its number, and an old one the high bit. */
 struct zgc_cycle zgc_cycle(enum zgc_generation generation) {
     uint32_t begun = generation == ZGC_OLD ? heap_full_collections() : heap_collections();
-    uint32_t colour = (uint32_t)__builtin_ctzl(peek(zgc.good_mask) >> FIRST_REMAPPED_BIT | 1U << 4);
+    uint32_t colour =
+        (uint32_t)__builtin_ctzl(safe_fetch(zgc.good_mask) >> FIRST_REMAPPED_BIT | 1U << 4);
     return (struct zgc_cycle){begun + 1, (begun ^ colour >> generation) & 1};
 }
 
@@ -91,13 +93,13 @@ uintptr_t zgc_offset(uintptr_t address) { return address & zgc.offset_mask; }
 
 static uintptr_t look_up(struct granule_map map, uintptr_t offset) {
     uintptr_t granule = offset >> GRANULE_SHIFT;
-    return granule < map.size ? peek(map.array + granule * WORD) : 0;
+    return granule < map.size ? safe_fetch(map.array + granule * WORD) : 0;
 }
 
 static uintptr_t size_of(uintptr_t range) {
     return layout_has(vm.z_range_size)
-               ? peek(range + vm.z_range_size)
-               : peek(range + vm.z_range_end) - peek(range + vm.z_range_start);
+               ? safe_fetch(range + vm.z_range_size)
+               : safe_fetch(range + vm.z_range_end) - safe_fetch(range + vm.z_range_start);
 }
 
 static uintptr_t live_map_of(uintptr_t page) {
@@ -108,32 +110,34 @@ static uintptr_t live_map_of(uintptr_t page) {
 /* Two of its fields say the same in different ways. */
 static bool is_live_map(uintptr_t map) {
     if (vm.java_version < FIRST_JAVA_WITH_SEGMENTS_FIRST)
-        return peek(map + MAP_BIT_COUNT) == (uintptr_t)SEGMENTS
-                                                << peek32(map + MAP_SEGMENT_SHIFT) % 32;
-    return peek32(map - WORD) == 1U << peek32(map - WORD / 2) % 32;
+        return safe_fetch(map + MAP_BIT_COUNT) == (uintptr_t)SEGMENTS
+                                                      << safe_fetch32(map + MAP_SEGMENT_SHIFT) % 32;
+    return safe_fetch32(map - WORD) == 1U << safe_fetch32(map - WORD / 2) % 32;
 }
 
 bool zgc_read_page(uintptr_t offset, struct zgc_page *page) {
     uintptr_t found = look_up(zgc.pages, offset);
     if (!found || !is_live_map(live_map_of(found)))
         return false;
-    page->generation = peek8(found + vm.z_page_type + PAGE_AGE) == OLD_AGE ? ZGC_OLD : ZGC_YOUNG;
-    page->is_new = peek32(found + vm.z_page_cycle) == zgc_cycle(page->generation).number;
-    return peek8(found + vm.z_page_type + PAGE_GENERATION) == page->generation;
+    page->generation =
+        safe_fetch8(found + vm.z_page_type + PAGE_AGE) == OLD_AGE ? ZGC_OLD : ZGC_YOUNG;
+    page->is_new = safe_fetch32(found + vm.z_page_cycle) == zgc_cycle(page->generation).number;
+    return safe_fetch8(found + vm.z_page_type + PAGE_GENERATION) == page->generation;
 }
 
 /* The map is cleared a segment at a time, when the first object in that is marked. */
 bool zgc_is_marked(enum zgc_generation generation, uintptr_t offset) {
     uintptr_t page = look_up(zgc.pages, offset), map = live_map_of(page);
-    if (!page || peek8(page + vm.z_page_type + PAGE_GENERATION) != generation ||
-        peek32(map) != zgc_cycle(generation).number)
+    if (!page || safe_fetch8(page + vm.z_page_type + PAGE_GENERATION) != generation ||
+        safe_fetch32(map) != zgc_cycle(generation).number)
         return false;
     uintptr_t range = page + vm.z_page_range, size = size_of(range);
-    uintptr_t within = offset - peek(range + vm.z_range_start), count = peek(map + MAP_BIT_COUNT);
-    if (within >= size || !(peek(map + MAP_LIVE_SEGMENTS) >> within * SEGMENTS / size & 1))
+    uintptr_t within = offset - safe_fetch(range + vm.z_range_start),
+              count = safe_fetch(map + MAP_BIT_COUNT);
+    if (within >= size || !(safe_fetch(map + MAP_LIVE_SEGMENTS) >> within * SEGMENTS / size & 1))
         return false;
     uintptr_t bit = within * count / size;
-    return peek8(peek(map + MAP_BITS) + bit / 8) >> bit % 8 & 1;
+    return safe_fetch8(safe_fetch(map + MAP_BITS) + bit / 8) >> bit % 8 & 1;
 }
 
 /* The collector's choice, which is Thomas Wang's hash of 32 bits: three rounds that each multiply
@@ -151,12 +155,12 @@ uintptr_t zgc_forward(enum zgc_generation generation, uintptr_t offset) {
     uintptr_t forwarding = look_up(zgc.forwardings[generation], offset);
     if (!forwarding)
         return offset;
-    uintptr_t start = peek(forwarding + vm.z_forwarding_range + vm.z_range_start);
-    uintptr_t index = (offset - start) >> peek(forwarding + vm.z_forwarding_shift) % 64;
-    uintptr_t mask = peek(forwarding + vm.z_forwarding_length) - 1;
+    uintptr_t start = safe_fetch(forwarding + vm.z_forwarding_range + vm.z_range_start);
+    uintptr_t index = (offset - start) >> safe_fetch(forwarding + vm.z_forwarding_shift) % 64;
+    uintptr_t mask = safe_fetch(forwarding + vm.z_forwarding_length) - 1;
     uintptr_t first = first_probe((uint32_t)index);
     for (uintptr_t probe = first; probe < first + MOST_PROBES; probe++) {
-        uint64_t entry = peek(forwarding + vm.z_forwarding_size + (probe & mask) * WORD);
+        uint64_t entry = safe_fetch(forwarding + vm.z_forwarding_size + (probe & mask) * WORD);
         if (!(entry & 1))
             break;
         if (entry >> (1 + ENTRY_OFFSET_BITS) == index)

@@ -6,8 +6,8 @@
  */
 #include "agent/output/file.h"
 
-#include "agent/output/chunk.h"
-#include "agent/output/claim.h"
+#include "agent/jfr/chunk.h"
+#include "agent/output/file_claim.h"
 #include "common/jfr/encode.h"
 #include <errno.h>
 #include <stdio.h>

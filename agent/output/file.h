@@ -1,7 +1,7 @@
 /* The recording on disk: chunks that grow flush by flush, and are valid after each write.
  * For one thread at a time. */
 #pragma once
-#include "agent/output/flush.h"
+#include "agent/jfr/flush.h"
 #include "common/error.h"
 
 struct file;

@@ -1,8 +1,8 @@
 #include "agent/output/outputs.h"
 
-#include "agent/clock/now.h"
-#include "agent/log.h"
-#include "agent/output/claim.h"
+#include "agent/base/clock.h"
+#include "agent/base/log.h"
+#include "agent/output/file_claim.h"
 #include "common/hash.h"
 #include "common/jfr/encode.h"
 #include <unistd.h>
@@ -22,7 +22,7 @@ static bool open_file(struct outputs *outputs, struct error *err) {
     if (!claim_expand("file", options->file, 0, path, err))
         return false;
     if (!claim_is_fifo(path))
-        return series_open(&outputs->series, options, err);
+        return rotation_open(&outputs->series, options, err);
     if (options_is_on(options->rotate)) {
         error_set(err, "file=%.500s: a FIFO cannot be rotated; leave rotate out", path);
         return error_blame(err, "rotate");
@@ -39,8 +39,8 @@ bool outputs_open(struct outputs *outputs, const struct options *options, size_t
     outputs->readers.ring = &outputs->ring;
     outputs->readers.budget = *budget / READERS_SHARE;
     *budget -= outputs->ring.budget + outputs->readers.budget;
-    return (!options->stream[0] ||
-            folder_open(&outputs->folder, options->stream, outputs_flush_period(outputs), err)) &&
+    return (!options->stream[0] || stream_folder_open(&outputs->folder, options->stream,
+                                                      outputs_flush_period(outputs), err)) &&
            (!options->file[0] || open_file(outputs, err));
 }
 
@@ -50,7 +50,7 @@ int64_t outputs_flush_period(const struct outputs *outputs) {
     int64_t period = shorter_interval(options->stream[0] ? options->flush / 2 : options->flush,
                                       options->rotate.nanos);
     unsigned sockets = readers_count(&outputs->readers) - (outputs->readers.fifo[0] != '\0');
-    return sockets ? earlier(period, SECOND) : period;
+    return sockets ? min_i64(period, SECOND) : period;
 }
 
 static bool is_live(const struct outputs *outputs) {
@@ -68,7 +68,7 @@ static bool append_live(struct outputs *outputs, const struct flush *flush,
     events.failed |= outputs->image_lacks_pools;
     alone.events = &events;
     alone.pools = &pools;
-    alone.pool_count = events.failed ? 0 : image_select(&outputs->image, &events, &pools);
+    alone.pool_count = events.failed ? 0 : chunk_image_select(&outputs->image, &events, &pools);
     events.failed |= pools.failed;
     /* The JDK skips a chunk that begins before the previous one ends, and can skip one that begins
      * even a nanosecond after. So only a real step of the wall clock is followed. */
@@ -76,7 +76,7 @@ static bool append_live(struct outputs *outputs, const struct flush *flush,
         alone.start_nanos = outputs->live_nanos;
     outputs->live_nanos = alone.start_nanos + flush->end_ticks - flush->start_ticks;
     readers_append(&outputs->readers, &alone);
-    bool written = !outputs->folder.path[0] || folder_append(&outputs->folder, &alone, err);
+    bool written = !outputs->folder.path[0] || stream_folder_append(&outputs->folder, &alone, err);
     buffer_free(&events);
     buffer_free(&pools);
     return written;
@@ -84,7 +84,7 @@ static bool append_live(struct outputs *outputs, const struct flush *flush,
 
 static bool append_to_ring(struct outputs *outputs, const struct flush *flush) {
     struct flush_mark mark = flush_add_missed(flush, &outputs->missed_by_ring);
-    bool is_added = !flush->events->failed && image_add(&outputs->image, flush, true);
+    bool is_added = !flush->events->failed && chunk_image_add(&outputs->image, flush, true);
     flush_take_back(flush, mark);
     if (is_added)
         outputs->missed_by_ring = (struct missed){0};
@@ -99,21 +99,22 @@ bool outputs_append(struct outputs *outputs, const struct flush *flush,
     bool is_needed = has_ring(outputs) || is_live(outputs);
     if (has_ring(outputs)) {
         outputs->image_lacks_pools |= !append_to_ring(outputs, flush);
-    } else if (is_needed ? !image_add(&outputs->image, flush, false) : flush->pool_count > 0) {
-        image_free(&outputs->image);
+    } else if (is_needed ? !chunk_image_add(&outputs->image, flush, false)
+                         : flush->pool_count > 0) {
+        chunk_image_free(&outputs->image);
         outputs->image_lacks_pools = true;
     }
 
     struct error *err = &outputs->failure;
-    struct series *series = &outputs->series;
+    struct rotation *series = &outputs->series;
     bool in_folder = !is_live(outputs) || append_live(outputs, flush, opening, err);
-    bool in_file = !series->file || series_append(series, flush, err);
+    bool in_file = !series->file || rotation_append(series, flush, err);
     if (in_folder && in_file)
         err->text[0] = '\0';
     else
         outputs->unwritten += flush->samples;
 
-    if (series->file && (series_rotate(series, flush) || !in_file ||
+    if (series->file && (rotation_rotate(series, flush) || !in_file ||
                          file_chunk_size(series->file) > MAX_CHUNK_BYTES))
         return false;
     return !(is_needed && outputs->image_lacks_pools) &&
@@ -128,11 +129,11 @@ void outputs_end_chunk(struct outputs *outputs) {
 }
 
 size_t outputs_chunk_memory(const struct outputs *outputs) {
-    return has_ring(outputs) ? 0 : image_memory(&outputs->image);
+    return has_ring(outputs) ? 0 : chunk_image_memory(&outputs->image);
 }
 
 size_t outputs_other_memory(const struct outputs *outputs) {
-    return outputs->ring.bytes + (has_ring(outputs) ? image_memory(&outputs->image) : 0) +
+    return outputs->ring.bytes + (has_ring(outputs) ? chunk_image_memory(&outputs->image) : 0) +
            readers_memory(&outputs->readers);
 }
 
@@ -145,9 +146,9 @@ const char *outputs_path(const struct outputs *outputs) {
 }
 
 void outputs_close(struct outputs *outputs) {
-    series_close(&outputs->series);
-    folder_close(&outputs->folder);
+    rotation_close(&outputs->series);
+    stream_folder_close(&outputs->folder);
     readers_close(&outputs->readers);
     ring_free(&outputs->ring);
-    image_free(&outputs->image);
+    chunk_image_free(&outputs->image);
 }

@@ -1,13 +1,13 @@
 /* The places that chunks go to: the file, the stream folder, the ring and readers. A failure of one
  * costs the others nothing. For one thread at a time. */
 #pragma once
-#include "agent/output/folder.h"
 #include "agent/output/readers.h"
-#include "agent/output/series.h"
+#include "agent/output/rotation.h"
+#include "agent/output/stream_folder.h"
 
 struct outputs {
     const struct options *options;
-    struct series series;
+    struct rotation series;
     struct folder folder;
     struct ring ring;
     struct missed missed_by_ring;

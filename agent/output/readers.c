@@ -1,17 +1,17 @@
 /* The writer blocks SIGPIPE, so a write to a reader that has gone merely fails. */
 #include "agent/output/readers.h"
 
-#include "agent/clock/now.h"
-#include "agent/log.h"
-#include "agent/output/chunk.h"
-#include "agent/output/claim.h"
+#include "agent/base/clock.h"
+#include "agent/base/log.h"
+#include "agent/jfr/chunk.h"
+#include "agent/output/file_claim.h"
 #include <errno.h>
 #include <fcntl.h>
 #include <poll.h>
 #include <string.h>
 #include <unistd.h>
 
-#define PATIENCE (250 * MILLISECOND)
+#define TIMEOUT (250 * MILLISECOND)
 #define LONGEST_FAREWELL (2 * SECOND)
 
 /* A chunk in a backlog. */
@@ -194,7 +194,7 @@ bool readers_serve(struct readers *readers) {
             hang_up(readers, reader);
         has_backlog |= reader->kind == READER_DUMP || (reader->backlog.size && reader->fd >= 0);
     }
-    return has_backlog && now() - readers->last_progress < PATIENCE;
+    return has_backlog && now() - readers->last_progress < TIMEOUT;
 }
 
 void readers_close(struct readers *readers) {

@@ -1,8 +1,8 @@
 #include "agent/output/ring.h"
 
-#include "agent/clock/now.h"
-#include "agent/log.h"
-#include "agent/output/chunk.h"
+#include "agent/base/clock.h"
+#include "agent/base/log.h"
+#include "agent/jfr/chunk.h"
 #include <stdlib.h>
 
 enum { STEPS = 8 };
@@ -14,7 +14,7 @@ struct ring_chunk {
 };
 
 bool ring_wants_chunk(const struct ring *ring, const struct image *open) {
-    return image_memory(open) > ring->budget / STEPS ||
+    return chunk_image_memory(open) > ring->budget / STEPS ||
            (ring->limit.amount ? open->samples > ring->limit.amount / STEPS
                                : open->end_ticks - open->start_ticks > ring->limit.nanos / STEPS);
 }
@@ -23,15 +23,15 @@ int64_t ring_add(struct ring *ring, struct image *image) {
     struct ring_chunk *chunk = image->events.size ? malloc(sizeof *chunk) : NULL;
     if (!chunk) {
         int64_t lost = image->events.size ? image->samples : 0;
-        image_free(image);
+        chunk_image_free(image);
         return lost;
     }
-    image_seal(image);
+    chunk_image_seal(image);
     *chunk = (struct ring_chunk){.number = ring->added++, .image = *image};
     *(ring->oldest ? &ring->newest->newer : &ring->oldest) = chunk;
     ring->newest = chunk;
     ring->samples += image->samples;
-    ring->bytes += image_memory(image) + sizeof *chunk;
+    ring->bytes += chunk_image_memory(image) + sizeof *chunk;
     *image = (struct image){0};
     return 0;
 }
@@ -40,8 +40,8 @@ static void drop_oldest(struct ring *ring) {
     struct ring_chunk *chunk = ring->oldest;
     ring->oldest = chunk->newer;
     ring->samples -= chunk->image.samples;
-    ring->bytes -= image_memory(&chunk->image) + sizeof *chunk;
-    image_free(&chunk->image);
+    ring->bytes -= chunk_image_memory(&chunk->image) + sizeof *chunk;
+    chunk_image_free(&chunk->image);
     free(chunk);
 }
 
@@ -55,7 +55,7 @@ static bool is_spare(const struct ring *ring, const struct image *oldest,
 void ring_turn(struct ring *ring, const struct image *open) {
     while (ring->oldest && is_spare(ring, &ring->oldest->image, open))
         drop_oldest(ring);
-    while (ring->oldest && ring->bytes + image_memory(open) > ring->budget) {
+    while (ring->oldest && ring->bytes + chunk_image_memory(open) > ring->budget) {
         drop_oldest(ring);
         struct extent held = ring_contents(ring, open);
         LOG_WARNING_ONCE(
@@ -67,10 +67,10 @@ void ring_turn(struct ring *ring, const struct image *open) {
 
 struct extent ring_contents(const struct ring *ring, const struct image *open) {
     const struct image *first = ring->oldest ? &ring->oldest->image : open;
-    int64_t end = later(open->end_ticks, ring->oldest ? ring->newest->image.end_ticks : 0);
+    int64_t end = max_i64(open->end_ticks, ring->oldest ? ring->newest->image.end_ticks : 0);
     return (struct extent){shorter_interval(end - first->start_ticks, ring->limit.nanos),
                            ring->limit.amount
-                               ? earlier(ring->samples + open->samples, ring->limit.amount)
+                               ? min_i64(ring->samples + open->samples, ring->limit.amount)
                                : ring->samples + open->samples};
 }
 
@@ -99,7 +99,7 @@ bool ring_dump(const struct ring *ring, struct ring_cursor *cursor, struct buffe
     const struct image *image = &chunk->image;
     struct buffer events = {0};
     int64_t skipped =
-        later(trim_events(&cursor->trim, &image->events, &events) - image->start_ticks, 0);
+        max_i64(trim_events(&cursor->trim, &image->events, &events) - image->start_ticks, 0);
     chunk_put_whole(out, &(struct flush){.events = &events,
                                          .pools = &image->pools,
                                          .pool_count = image->pool_count,

@@ -1,8 +1,8 @@
 /* The newest chunks, kept in memory. They are dropped whole, oldest first, so the ring holds a
  * little more than it was asked to; a dump trims that off. */
 #pragma once
-#include "agent/output/image.h"
-#include "agent/output/trim.h"
+#include "agent/jfr/chunk_image.h"
+#include "agent/jfr/trim.h"
 #include "common/options.h"
 
 /* All zeros but the first two is empty. */

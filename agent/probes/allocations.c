@@ -1,11 +1,11 @@
 #include "agent/probes/allocations.h"
 
-#include "agent/clock/now.h"
+#include "agent/base/clock.h"
+#include "agent/capture/current_thread.h"
 #include "agent/hotspot/jvm.h"
 #include "agent/hotspot/layout.h"
 #include "agent/probes/heap_sampler.h"
 #include "agent/probes/live.h"
-#include "agent/probes/own.h"
 #include "agent/probes/throttle.h"
 #include <math.h>
 #include <stdlib.h>
@@ -59,7 +59,7 @@ void JNICALL allocations_take(jvmtiEnv *ti, JNIEnv *jni, jthread thread, jobject
     int64_t time = now(), mean = interval;
     double seen = heap_sampler_note_pick(size, time),
            chance = fmin(heap_sampler_chance(size, mean), seen);
-    if (own_draw() * seen >= chance)
+    if (current_thread_random() * seen >= chance)
         return;
     int64_t weight = llround((double)size / chance);
     weight *= throttle_admit(THROTTLE_ALLOCATIONS, mean, weight, time);
@@ -70,7 +70,7 @@ void JNICALL allocations_take(jvmtiEnv *ti, JNIEnv *jni, jthread thread, jobject
     struct sample event = {.kind = SAMPLE_ALLOCATION, .time = time, .weight = weight};
     struct sample *copy = NULL;
     int level = live_admit();
-    own_submit(event, name, level < 0 ? NULL : &copy);
+    current_thread_submit(event, name, level < 0 ? NULL : &copy);
     if (copy)
         live_add(jni, object, copy, level);
     throttle_charge(THROTTLE_ALLOCATIONS, time);

@@ -1,6 +1,6 @@
 #include "agent/probes/budget.h"
 
-#include "agent/clock/now.h"
+#include "agent/base/clock.h"
 #include <math.h>
 
 /* A thread that does little but wait earns by the clock too, or its rare events would be thinned.
@@ -11,7 +11,7 @@ enum { COSTS_AVERAGED = 8, LEAST_LEVEL = -10, MOST_LEVEL = 24 };
 /* The debt that doubles the threshold. If a single event could do much more than that, the next
  * ones would have so small a chance that their totals would be right only in theory. */
 static double debt_per_level(const struct budget *budget) {
-    return (double)later(MILLISECOND, budget->cost * COSTS_AVERAGED);
+    return (double)max_i64(MILLISECOND, budget->cost * COSTS_AVERAGED);
 }
 
 struct budget budget_new(int64_t unit) {
@@ -33,6 +33,6 @@ int64_t budget_factor(const struct budget *budget, int64_t weight, double draw) 
     if (budget->level <= 0)
         return 1;
     double threshold = (double)budget->unit * exp2(budget->level);
-    double factor = fmax(round(threshold / (double)later(weight, 1)), 1);
+    double factor = fmax(round(threshold / (double)max_i64(weight, 1)), 1);
     return draw * factor < 1 ? (int64_t)factor : 0;
 }

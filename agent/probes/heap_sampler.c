@@ -1,9 +1,9 @@
 #include "agent/probes/heap_sampler.h"
 
-#include "agent/api/scopes.h"
+#include "agent/arch/safe_fetch.h"
+#include "agent/base/clock.h"
 #include "agent/capture/capture.h"
-#include "agent/capture/peek.h"
-#include "agent/clock/now.h"
+#include "agent/capture/current_thread.h"
 #include "agent/hotspot/java_thread.h"
 #include "agent/hotspot/jvm.h"
 #include "agent/hotspot/layout.h"
@@ -57,7 +57,7 @@ void heap_sampler_set(int64_t wanted) {
 
 /* The JVM draws a thread's first distance when it makes the thread. */
 static int64_t first_interval(void) {
-    const struct thread *thread = capture_enter() ? threads_find(scopes_tid()) : NULL;
+    const struct thread *thread = capture_enter() ? threads_find(current_thread_tid()) : NULL;
     int64_t started = thread ? thread->started.time : 0;
     capture_leave();
     unsigned count = change_count;
@@ -78,11 +78,11 @@ static void adjust(int64_t drawn_with, int64_t time) {
         if (between < 2 * limits.between)
             needed_at = time;
         if (between < limits.between)
-            wanted = later(present, earlier(drawn_with * 2, limits.interval));
+            wanted = max_i64(present, min_i64(drawn_with * 2, limits.interval));
     }
     if (time - needed_at > BEFORE_LOWERING)
         wanted = present / 2;
-    wanted = later(wanted, least);
+    wanted = max_i64(wanted, least);
     if (wanted != present)
         change_to(wanted);
 }
@@ -99,7 +99,7 @@ static double survival(double bytes, double last_size, double mean) {
 }
 
 static double chance_in_jdk_11(int64_t size, int64_t mean) {
-    uintptr_t top = peek(java_thread_current() + vm.thread_buffer + vm.buffer_top);
+    uintptr_t top = safe_fetch(java_thread_current() + vm.thread_buffer + vm.buffer_top);
     uintptr_t gap = top - self.last_top - (uintptr_t)size, shadow = self.last_size;
     double x = (double)size / (double)mean;
     bool is_outside = top == self.last_top;

@@ -1,11 +1,11 @@
 #include "agent/probes/live.h"
 
-#include "agent/clock/now.h"
-#include "agent/health.h"
+#include "agent/base/clock.h"
+#include "agent/base/health.h"
+#include "agent/base/log.h"
+#include "agent/capture/current_thread.h"
 #include "agent/hotspot/heap.h"
-#include "agent/log.h"
-#include "agent/probes/own.h"
-#include "agent/probes/tracker.h"
+#include "agent/probes/address_tracker.h"
 #include <math.h>
 #include <pthread.h>
 #include <stdlib.h>
@@ -35,10 +35,12 @@ static int64_t newest_gone; /* When it was allocated. */
 
 static size_t size_of(const struct followed *entry) {
     return sizeof *entry + OVERHEAD +
-           own_copy_size(entry->event->frame_count, sample_class_name(entry->event));
+           current_thread_copy_size(entry->event->frame_count, sample_class_name(entry->event));
 }
 
-static bool one_in(int level) { return own_draw() * (double)(UINT64_C(1) << level) < 1; }
+static bool one_in(int level) {
+    return current_thread_random() * (double)(UINT64_C(1) << level) < 1;
+}
 
 /* The share that is taken of the memory or of the tracker, whichever is fuller. */
 static double fullness(size_t bytes, unsigned tracked) {
@@ -48,7 +50,7 @@ static double fullness(size_t bytes, unsigned tracked) {
 
 /* In the last half of the room the level rises with each 32nd, so that the end is never reached. */
 int live_admit(void) {
-    double share = fullness(bytes_used, tracker_count());
+    double share = fullness(bytes_used, address_tracker_count());
     if (share >= 1) {
         health_add(HEALTH_droppedMemory, bytes_allowed > 0);
         return -1;
@@ -59,7 +61,7 @@ int live_admit(void) {
 
 void live_add(JNIEnv *jni, jobject object, struct sample *event, int level) {
     struct followed *entry = malloc(sizeof *entry);
-    int number = entry ? tracker_add(jni, object) : TRACKER_FULL;
+    int number = entry ? address_tracker_add(jni, object) : TRACKER_FULL;
     jweak weak = number == TRACKER_NOT_NEEDED ? (*jni)->NewWeakGlobalRef(jni, object) : NULL;
     if (!entry || (number < 0 && !weak)) {
         (*jni)->ExceptionClear(jni);
@@ -87,7 +89,7 @@ static void take_in_newcomers(void) {
 static bool is_collected(JNIEnv *jni, const struct followed *entry) {
     if (entry->object)
         return (*jni)->IsSameObject(jni, entry->object, NULL);
-    enum tracker_fate fate = tracker_fate(entry->number);
+    enum address_tracker_fate fate = address_tracker_fate(entry->number);
     if (fate == TRACKER_LOST)
         LOG_WARNING_ONCE("live: this JVM's ZGC is not as sampler knows it, so objects are missing "
                          "from the live view; use a release of OpenJDK, or another collector");
@@ -98,7 +100,7 @@ static bool is_collected(JNIEnv *jni, const struct followed *entry) {
  * it. One has if a newer object is gone, or if one that began later is over. */
 static bool has_survived(const struct followed *entry, uint32_t collections, int32_t needed) {
     if (!entry->object)
-        return tracker_fate(entry->number) == TRACKER_SURVIVED;
+        return address_tracker_fate(entry->number) == TRACKER_SURVIVED;
     return entry->event->time < newest_gone ||
            (int32_t)(collections - entry->collections) >= needed;
 }
@@ -128,7 +130,7 @@ static void settle(JNIEnv *jni, uint32_t collections, int level) {
         if (dropped->object)
             (*jni)->DeleteWeakGlobalRef(jni, dropped->object);
         else
-            tracker_remove(dropped->number);
+            address_tracker_remove(dropped->number);
         free(dropped->event);
         free(dropped);
     }
@@ -139,7 +141,7 @@ void live_sweep(JNIEnv *jni) {
     take_in_newcomers();
     uint32_t collections = heap_collections();
     swept_at = collections;
-    swept_changes = tracker_changes();
+    swept_changes = address_tracker_changes();
     size_t bytes = 0, allowed = bytes_allowed;
     unsigned tracked = 0;
     int64_t gone = newest_gone;
@@ -148,7 +150,7 @@ void live_sweep(JNIEnv *jni) {
         entry->is_gone = was_collected || !allowed || entry->event->time < on_since;
         bytes += entry->is_gone ? 0 : size_of(entry);
         tracked += !entry->is_gone && !entry->object;
-        gone = was_collected && entry->object ? later(gone, entry->event->time) : gone;
+        gone = was_collected && entry->object ? max_i64(gone, entry->event->time) : gone;
     }
     int level = least_level;
     double staying = fullness(bytes, tracked);
@@ -172,8 +174,9 @@ void live_allow(JNIEnv *jni, size_t bytes) {
 }
 
 bool live_wants_sweep(void) {
-    return bytes_used && (fullness(bytes_used, tracker_count()) > 0.5 ||
-                          swept_at != heap_collections() || swept_changes != tracker_changes());
+    return bytes_used &&
+           (fullness(bytes_used, address_tracker_count()) > 0.5 || swept_at != heap_collections() ||
+            swept_changes != address_tracker_changes());
 }
 
 void live_list(void (*take)(void *context, const struct sample *event), void *context) {

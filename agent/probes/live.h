@@ -2,7 +2,7 @@
  * those would keep them alive, through tracker.h. Short of room, it follows one in two, four or
  * more, each with so many times its weight: the power of two is its level. */
 #pragma once
-#include "agent/capture/sample.h"
+#include "agent/model/sample.h"
 #include <jni.h>
 
 /* On a Java thread. With 0 bytes, it lets go of all and takes no more. */
@@ -11,7 +11,7 @@ void live_allow(JNIEnv *jni, size_t bytes);
 /* The allocating thread. The level at which to follow its object, or -1. */
 int live_admit(void);
 
-/* Takes over the event, which is from own_submit. */
+/* Takes over the event, which is from current_thread_submit. */
 void live_add(JNIEnv *jni, jobject object, struct sample *event, int level);
 
 /* On a Java thread. Drops the objects that have been collected. */

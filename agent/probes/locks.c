@@ -1,13 +1,13 @@
 #include "agent/probes/locks.h"
 
-#include "agent/boot/bind.h"
-#include "agent/clock/now.h"
-#include "agent/health.h"
+#include "agent/base/clock.h"
+#include "agent/base/health.h"
+#include "agent/base/pages.h"
+#include "agent/capture/current_thread.h"
+#include "agent/hotspot/bind.h"
 #include "agent/hotspot/java_thread.h"
 #include "agent/hotspot/jvm.h"
 #include "agent/hotspot/method.h"
-#include "agent/pages.h"
-#include "agent/probes/own.h"
 #include "agent/probes/throttle.h"
 #include "common/hash.h"
 #include "common/lock_class.h"
@@ -46,11 +46,11 @@ static void submit(JNIEnv *jni, jobject monitor, int64_t start, int64_t end) {
     if (lock)
         jvm_class_name((*jni)->GetObjectClass(jni, lock), name, sizeof name);
     if (monitor || lock_class_is_contended(name))
-        own_submit((struct sample){.kind = monitor ? SAMPLE_MONITOR : SAMPLE_PARK,
-                                   .time = start,
-                                   .span = span,
-                                   .weight = span * factor},
-                   name, NULL);
+        current_thread_submit((struct sample){.kind = monitor ? SAMPLE_MONITOR : SAMPLE_PARK,
+                                              .time = start,
+                                              .span = span,
+                                              .weight = span * factor},
+                              name, NULL);
     throttle_charge(THROTTLE_LOCKS, end);
 }
 

@@ -1,8 +1,8 @@
 #include "agent/probes/probes.h"
 
+#include "agent/base/log.h"
 #include "agent/calls/calls.h"
 #include "agent/calls/methods.h"
-#include "agent/log.h"
 #include "agent/probes/allocations.h"
 #include "agent/probes/live.h"
 #include "agent/probes/locks.h"

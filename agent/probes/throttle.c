@@ -1,9 +1,9 @@
 #include "agent/probes/throttle.h"
 
-#include "agent/clock/now.h"
-#include "agent/health.h"
+#include "agent/base/clock.h"
+#include "agent/base/health.h"
+#include "agent/capture/current_thread.h"
 #include "agent/probes/budget.h"
-#include "agent/probes/own.h"
 #include <pthread.h>
 #include <stdatomic.h>
 
@@ -35,8 +35,8 @@ static pthread_key_t ending;
 static atomic_bool has_key;
 
 static void credit(struct account *account, int64_t time) {
-    int64_t cpu = later(now_cpu(0), account->cpu);
-    budget_earn(&account->budget, cpu - account->cpu, later(time - account->time, 0));
+    int64_t cpu = max_i64(now_cpu(0), account->cpu);
+    budget_earn(&account->budget, cpu - account->cpu, max_i64(time - account->time, 0));
     account->cpu = cpu;
     account->time = time;
 }
@@ -60,7 +60,7 @@ static void open_account(enum throttle_source source, int64_t unit, int64_t time
     *account = (struct account){.budget = budget_new(unit), .time = time};
     if (last_ended[source].unit == unit) {
         account->budget.level = last_ended[source].level;
-        budget_earn(&account->budget, later(time - last_ended[source].time, 0) / IDLE_PER_CPU, 0);
+        budget_earn(&account->budget, max_i64(time - last_ended[source].time, 0) / IDLE_PER_CPU, 0);
     }
     credit(account, time);
     pthread_once(&once, make_key);
@@ -74,7 +74,7 @@ int64_t throttle_admit(enum throttle_source source, int64_t unit, int64_t weight
         open_account(source, unit, time);
     else if (time - account->time >= BETWEEN_READINGS)
         credit(account, time);
-    int64_t factor = budget_factor(&account->budget, weight, own_draw());
+    int64_t factor = budget_factor(&account->budget, weight, current_thread_random());
     if (!factor)
         health_add(HEALTH_thinned, 1);
     return factor;
@@ -85,7 +85,7 @@ void throttle_charge(enum throttle_source source, int64_t time) {
     int64_t cost = now() - time;
     /* The thread may have lost its processor, or waited for a pause to end. */
     if (cost >= BETWEEN_READINGS)
-        cost = earlier(cost, later(now_cpu(0) - account->cpu, 0));
-    budget_spend(&account->budget, later(cost, LEAST_COST));
+        cost = min_i64(cost, max_i64(now_cpu(0) - account->cpu, 0));
+    budget_spend(&account->budget, max_i64(cost, LEAST_COST));
     health_add(HEALTH_probeTime, cost);
 }

@@ -1,13 +1,13 @@
 #include "agent/record/samples.h"
 
-#include "agent/api/tags.h"
-#include "agent/clock/census.h"
-#include "agent/clock/now.h"
+#include "agent/base/clock.h"
 #include "agent/hotspot/jvm.h"
+#include "agent/jfr/event.h"
+#include "agent/model/tags.h"
 #include "agent/probes/live.h"
-#include "agent/record/counts.h"
-#include "agent/record/event.h"
-#include "agent/symbols/roles.h"
+#include "agent/record/call_events.h"
+#include "agent/sampling/thread_discovery.h"
+#include "agent/symbols/vm_tags.h"
 #include "common/hash.h"
 #include "common/jfr/encode.h"
 #include <inttypes.h>
@@ -37,10 +37,10 @@ static uint64_t thread_id(struct samples *samples, struct thread *thread, enum v
     record->flush = samples->flush;
     char name[THREAD_NAME_SIZE];
     int64_t number;
-    bool is_java = record->is_java = census_name(thread, name, &number);
+    bool is_java = record->is_java = thread_discovery_name(thread, name, &number);
     if (!options_select_thread(samples->options, name))
         return record->id = 0;
-    record->vm_tag = is_java ? VM_TAG_COUNT : roles_of_thread(name);
+    record->vm_tag = is_java ? VM_TAG_COUNT : vm_tag_of_thread(name);
     /* JDK 8 gives the kernel no names, so its own threads all have the launcher's. */
     if (!is_java && strcmp(name, "java") == 0 && (role == VM_GC || role == VM_JIT))
         snprintf(name, sizeof name, "%s", role == VM_GC ? "GC thread" : "JIT thread");
@@ -113,7 +113,7 @@ static uint32_t encode_frames(struct samples *samples, const struct sample *samp
     bool at_leaf = true;
     buffer_clear(out);
     for (uint32_t i = 0; i < sample->frame_count; i++) {
-        struct named_frame frame = names_of_frame(&samples->names, sample->frames[i]);
+        struct named_frame frame = frame_names_of_frame(&samples->names, sample->frames[i]);
         at_leaf = at_leaf && !frame_is_java(sample->frames[i]);
         if (frame.is_hidden && frame_is_java(sample->frames[i]))
             out->size = count = 0;
@@ -158,7 +158,7 @@ static uint64_t stack_entry(struct samples *samples, const struct sample *sample
 static void put_event(const struct samples *samples, const struct sample *sample, uint64_t thread,
                       const struct sample_entries *entries, int64_t weight, struct buffer *events) {
     event_put_sample(events,
-                     &(struct sample_event){.ticks = later(sample->time - samples->origin, 0),
+                     &(struct sample_event){.ticks = max_i64(sample->time - samples->origin, 0),
                                             .weight = weight,
                                             .span = sample->span,
                                             .thread = thread,
@@ -192,11 +192,11 @@ static int64_t encode_cpu_wait(struct samples *samples, const struct sample *sam
 
 static struct sample_event describe(struct samples *samples, const struct sample *sample) {
     struct pools *pools = samples->names.pools;
-    struct sample_event event = {.ticks = later(sample->time - samples->origin, 0),
+    struct sample_event event = {.ticks = max_i64(sample->time - samples->origin, 0),
                                  .weight = sample->weight,
                                  .virtual_thread = mounted_id(pools, sample),
                                  .context = context_id(pools, &sample->context)};
-    event.span = later(sample->time + sample->span - samples->origin - event.ticks, 0);
+    event.span = max_i64(sample->time + sample->span - samples->origin - event.ticks, 0);
     /* What began before the recording counts only from there on. */
     if (sample->span && sample->kind != SAMPLE_LIVE)
         event.weight = sample->weight / sample->span * event.span;
@@ -206,7 +206,7 @@ static struct sample_event describe(struct samples *samples, const struct sample
         char name[CLASS_NAME_SIZE];
         stpcpy(name, sample_class_name(sample));
         jvm_mend_text(name);
-        event.object_class = names_of_class(pools, name);
+        event.object_class = frame_names_of_class(pools, name);
     }
     return event;
 }
@@ -219,7 +219,7 @@ static void encode_other(struct samples *samples, const struct sample *sample,
     if (sample->kind == SAMPLE_PAUSE)
         event_put_pause(events, &event, sample->number);
     else if (sample->kind == SAMPLE_HOT)
-        counts_put_crossed(samples->names.pools, events, &event, sample->number);
+        call_events_put_crossed(samples->names.pools, events, &event, sample->number);
     else if (event.thread && sample->kind == SAMPLE_SPAN)
         event_put_span(events, &event);
     else if (event.thread && sample->kind == SAMPLE_ALLOCATION)

@@ -1,12 +1,12 @@
 /* Encodes samples as JFR events, with their threads and stacks in the pools. The writer only. */
 #pragma once
-#include "agent/capture/sample.h"
-#include "agent/record/names.h"
+#include "agent/model/sample.h"
+#include "agent/record/frame_names.h"
 #include "common/options.h"
 
 struct samples {
     const struct options *options;
-    struct names names;
+    struct frame_names names;
     int64_t origin;        /* The time of tick 0. */
     unsigned chunk, flush; /* Numbers that change with each, and are never 0. */
     uint8_t *tids_used;    /* SAMPLES_TID_BYTES of zeros. */

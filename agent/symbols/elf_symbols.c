@@ -1,6 +1,6 @@
 #include "agent/symbols/elf_symbols.h"
 
-#include "agent/capture/peek.h"
+#include "agent/arch/safe_fetch.h"
 #include "agent/symbols/elf_view.h"
 #include "common/buffer.h"
 #include <stdlib.h>
@@ -43,24 +43,24 @@ static uint64_t count_dynamic_symbols(const struct elf_view *view) {
     uint64_t address = elf_view_dynamic_address(view, DT_HASH);
     uintptr_t at = address ? elf_view_at(view, address, 8) : 0;
     if (at)
-        return peek32(at + 4);
+        return safe_fetch32(at + 4);
 
     address = elf_view_dynamic_address(view, DT_GNU_HASH);
     at = address ? elf_view_at(view, address, 16) : 0;
     if (!at)
         return 0;
-    uint64_t bucket_count = peek32(at), first = peek32(at + 4), last = 0;
-    address += 16 + (uint64_t)peek32(at + 8) * 8; /* Past the Bloom filter. */
+    uint64_t bucket_count = safe_fetch32(at), first = safe_fetch32(at + 4), last = 0;
+    address += 16 + (uint64_t)safe_fetch32(at + 8) * 8; /* Past the Bloom filter. */
     uintptr_t buckets = elf_view_at(view, address, bucket_count * 4);
     for (uint64_t i = 0; buckets && i < bucket_count; i++) {
-        uint64_t symbol = peek32(buckets + i * 4);
+        uint64_t symbol = safe_fetch32(buckets + i * 4);
         last = symbol > last ? symbol : last;
     }
     if (last < first)
         return first;
     for (address += (bucket_count + last - first) * 4;; address += 4, last++) {
         uint32_t link;
-        if (!peek_bytes(&link, elf_view_at(view, address, 4), sizeof link))
+        if (!safe_fetch_bytes(&link, elf_view_at(view, address, 4), sizeof link))
             return 0;
         if (link & 1) /* The end of the last chain. */
             return last + 1;
@@ -86,7 +86,8 @@ static bool is_plt(const struct elf_view *view, const Elf64_Shdr *section) {
     if (!(section->sh_flags & SHF_EXECINSTR) ||
         !elf_view_section(view, view->header.e_shstrndx, &names))
         return false;
-    peek_bytes(name, elf_view_at_offset(view, names.sh_offset + section->sh_name, 1), sizeof name);
+    safe_fetch_bytes(name, elf_view_at_offset(view, names.sh_offset + section->sh_name, 1),
+                     sizeof name);
     return memcmp(name, ".plt", sizeof ".plt") == 0 || memcmp(name, ".plt.sec", sizeof name) == 0;
 }
 
@@ -122,7 +123,7 @@ static void collect(struct elf_symbols *symbols) {
     Elf64_Sym batch[BATCH];
     for (uint64_t first = 0; first < table->count; first += BATCH) {
         size_t count = table->count - first < BATCH ? table->count - first : BATCH;
-        if (!peek_bytes(batch, table->symbols + first * sizeof *batch, count * sizeof *batch))
+        if (!safe_fetch_bytes(batch, table->symbols + first * sizeof *batch, count * sizeof *batch))
             return;
         for (size_t i = 0; i < count; i++) {
             uint64_t start = batch[i].st_value - symbols->base;
@@ -180,7 +181,7 @@ struct elf_symbols *elf_symbols_load(const struct elf_image *image) {
 
 static bool read_symbol(const struct table *table, uint64_t index, Elf64_Sym *symbol) {
     return index < table->count &&
-           peek_bytes(symbol, table->symbols + index * sizeof *symbol, sizeof *symbol) &&
+           safe_fetch_bytes(symbol, table->symbols + index * sizeof *symbol, sizeof *symbol) &&
            symbol->st_name < table->names_size;
 }
 
@@ -188,7 +189,7 @@ static bool read_symbol(const struct table *table, uint64_t index, Elf64_Sym *sy
 static size_t name_length(const struct table *table, const Elf64_Sym *symbol) {
     size_t length = 0;
     for (; length < NAME_MAX_BYTES && symbol->st_name + length < table->names_size; length++) {
-        uint8_t c = peek8(table->names + symbol->st_name + length);
+        uint8_t c = safe_fetch8(table->names + symbol->st_name + length);
         if (c == '\0' || c == '@')
             break;
     }
@@ -199,7 +200,7 @@ static const char *copy_name(struct buffer *out, const struct table *table, cons
                              const char *suffix) {
     size_t length = name_length(table, symbol), suffix_size = strlen(suffix) + 1;
     char *name = (char *)buffer_reserve(out, length + suffix_size);
-    if (!name || length == 0 || !peek_bytes(name, table->names + symbol->st_name, length))
+    if (!name || length == 0 || !safe_fetch_bytes(name, table->names + symbol->st_name, length))
         return NULL;
     memcpy(name + length, suffix, suffix_size);
     return name;
@@ -209,7 +210,7 @@ static const char *copy_name(struct buffer *out, const struct table *table, cons
  * seen from outside, and short. */
 static uint64_t obscurity(const struct table *table, const Elf64_Sym *symbol) {
     uint64_t underscores = 0;
-    while (underscores < 3 && peek8(table->names + symbol->st_name + underscores) == '_')
+    while (underscores < 3 && safe_fetch8(table->names + symbol->st_name + underscores) == '_')
         underscores++;
     uint64_t unsized = symbol->st_size == 0, local = ELF64_ST_BIND(symbol->st_info) == STB_LOCAL;
     return unsized << 40 | underscores << 36 | local << 32 | name_length(table, symbol);
@@ -281,16 +282,16 @@ static struct elf_function find_plt_entry(struct elf_symbols *symbols, uint64_t 
     const struct elf_view *view = &symbols->view;
     struct elf_function entry = {address & ~(uint64_t)(ARCH_PLT_ENTRY_SIZE - 1), NULL};
     uint8_t code[ARCH_PLT_ENTRY_SIZE];
-    if (!peek_bytes(code, elf_view_at(view, entry.start, sizeof code), sizeof code))
+    if (!safe_fetch_bytes(code, elf_view_at(view, entry.start, sizeof code), sizeof code))
         return entry;
     uint64_t slot = arch_plt_slot(code, entry.start), size = elf_view_dynamic(view, DT_PLTRELSZ);
     uintptr_t relocations = elf_view_at(view, elf_view_dynamic_address(view, DT_JMPREL), size);
     for (uint64_t i = 0; slot && relocations && i < size / sizeof(Elf64_Rela); i++) {
         uintptr_t at = relocations + i * sizeof(Elf64_Rela);
         Elf64_Sym symbol;
-        if (peek(at + offsetof(Elf64_Rela, r_offset)) != slot)
+        if (safe_fetch(at + offsetof(Elf64_Rela, r_offset)) != slot)
             continue;
-        uint64_t index = ELF64_R_SYM(peek(at + offsetof(Elf64_Rela, r_info)));
+        uint64_t index = ELF64_R_SYM(safe_fetch(at + offsetof(Elf64_Rela, r_info)));
         if (read_symbol(&symbols->dynamic, index, &symbol))
             entry.name = copy_name(&symbols->name, &symbols->dynamic, &symbol, "@plt");
         break;

@@ -11,7 +11,7 @@ struct elf_image {
     const char *path;      /* Where it was loaded from. Not a file for the vDSO. */
     uintptr_t bias;        /* Added to an address in the file to give the address in memory. */
     uintptr_t header;      /* Where its ELF header is mapped. */
-    uint64_t identity;     /* peek_hash of the identity_size bytes at identity_at: */
+    uint64_t identity;     /* safe_fetch_hash of the identity_size bytes at identity_at: */
     uintptr_t identity_at; /* its build id or, if it has none, the start of its first segment. */
     size_t identity_size;
 };

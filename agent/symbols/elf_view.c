@@ -1,6 +1,6 @@
 #include "agent/symbols/elf_view.h"
 
-#include "agent/capture/peek.h"
+#include "agent/arch/safe_fetch.h"
 #include <fcntl.h>
 #include <stdlib.h>
 #include <sys/mman.h>
@@ -33,17 +33,17 @@ bool elf_view_is_current(const struct elf_view *view) {
     const struct elf_image *image = &view->image;
     size_t size = image->identity_size;
     uintptr_t at = elf_view_at(view, image->identity_at - image->bias, size);
-    return at && peek_hash(at, size) == image->identity;
+    return at && safe_fetch_hash(at, size) == image->identity;
 }
 
 static bool read_headers(struct elf_view *view, uintptr_t start) {
     Elf64_Ehdr *header = &view->header;
-    if (!peek_bytes(header, start, sizeof *header) ||
+    if (!safe_fetch_bytes(header, start, sizeof *header) ||
         memcmp(header->e_ident, ELFMAG, SELFMAG) != 0 || header->e_ident[EI_CLASS] != ELFCLASS64)
         return false;
     for (unsigned i = 0; i < header->e_phnum; i++) {
         Elf64_Phdr entry;
-        if (!peek_bytes(&entry, start + header->e_phoff + i * sizeof entry, sizeof entry))
+        if (!safe_fetch_bytes(&entry, start + header->e_phoff + i * sizeof entry, sizeof entry))
             return false;
         struct elf_segment segment = {entry.p_vaddr, entry.p_offset, entry.p_filesz};
         if (entry.p_type == PT_LOAD && view->segment_count < ELF_SEGMENTS_MAX)
@@ -85,14 +85,15 @@ void elf_view_open(struct elf_view *view, const struct elf_image *image) {
 bool elf_view_section(const struct elf_view *view, unsigned index, Elf64_Shdr *section) {
     uintptr_t at =
         elf_view_at_offset(view, view->header.e_shoff + index * sizeof *section, sizeof *section);
-    return index < view->header.e_shnum && at && peek_bytes(section, at, sizeof *section);
+    return index < view->header.e_shnum && at && safe_fetch_bytes(section, at, sizeof *section);
 }
 
 uint64_t elf_view_dynamic(const struct elf_view *view, int64_t tag) {
     uintptr_t at = elf_view_at(view, view->dynamic.address, view->dynamic.size);
     for (uint64_t i = 0; at && i < view->dynamic.size / sizeof(Elf64_Dyn); i++) {
         Elf64_Dyn entry;
-        if (!peek_bytes(&entry, at + i * sizeof entry, sizeof entry) || entry.d_tag == DT_NULL)
+        if (!safe_fetch_bytes(&entry, at + i * sizeof entry, sizeof entry) ||
+            entry.d_tag == DT_NULL)
             break;
         if (entry.d_tag == tag)
             return entry.d_un.d_val;
@@ -107,7 +108,7 @@ uint64_t elf_view_dynamic_address(const struct elf_view *view, int64_t tag) {
 }
 
 static uint64_t plus_offset_at(uint64_t base, uintptr_t at) {
-    return base + (uint64_t)(int64_t)(int32_t)peek32(at);
+    return base + (uint64_t)(int64_t)(int32_t)safe_fetch32(at);
 }
 
 uint64_t elf_view_function_start(const struct elf_view *view, uint64_t address) {
@@ -116,9 +117,9 @@ uint64_t elf_view_function_start(const struct elf_view *view, uint64_t address) 
     enum { USUAL_ENCODINGS = 0x3b031b01, COUNT_AT = 8, TABLE_AT = 12, PAIR = 8 };
     uint64_t base = view->unwind_index.address, size = view->unwind_index.size;
     uintptr_t index = size >= TABLE_AT ? elf_view_at(view, base, size) : 0;
-    if (!index || peek32(index) != USUAL_ENCODINGS)
+    if (!index || safe_fetch32(index) != USUAL_ENCODINGS)
         return 0;
-    uint64_t low = 0, high = peek32(index + COUNT_AT);
+    uint64_t low = 0, high = safe_fetch32(index + COUNT_AT);
     if (high > (size - TABLE_AT) / PAIR)
         return 0;
     while (low < high) {
@@ -138,7 +139,7 @@ uint64_t elf_view_function_start(const struct elf_view *view, uint64_t address) 
     uintptr_t fields = elf_view_at(view, entry + 8, 8);
     if (!fields || plus_offset_at(entry + 8, fields) != start)
         return 0;
-    return address - start < peek32(fields + 4) ? start : 0;
+    return address - start < safe_fetch32(fields + 4) ? start : 0;
 }
 
 void elf_view_rest(const struct elf_view *view) {

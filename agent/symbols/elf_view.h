@@ -1,5 +1,5 @@
 /* The bytes of one library, from its file or from where it is loaded. Either can vanish at any
- * time, so the addresses that these functions give are for peek.h only. */
+ * time, so the addresses that these functions give are for safe_fetch.h only. */
 #pragma once
 #include "agent/symbols/elf_symbols.h"
 #include <elf.h>

@@ -1,8 +1,8 @@
 #include "agent/symbols/modules.h"
 
-#include "agent/capture/peek.h"
-#include "agent/log.h"
-#include "agent/pages.h"
+#include "agent/arch/safe_fetch.h"
+#include "agent/base/log.h"
+#include "agent/base/pages.h"
 
 #include <link.h>
 #include <pthread.h>
@@ -48,9 +48,9 @@ static void find_build_id(const ElfW(Phdr) * segment, struct module *module) {
     size_t mask = segment->p_align == 8 ? 7 : 3;
     uintptr_t at = module->image.bias + segment->p_vaddr, end = at + segment->p_memsz;
     ElfW(Nhdr) note;
-    while (at + sizeof note <= end && peek_bytes(&note, at, sizeof note)) {
+    while (at + sizeof note <= end && safe_fetch_bytes(&note, at, sizeof note)) {
         uintptr_t content = (at + sizeof note + note.n_namesz + mask) & ~mask;
-        uint32_t owner = peek32(at + sizeof note);
+        uint32_t owner = safe_fetch32(at + sizeof note);
         if (note.n_type == NT_GNU_BUILD_ID && memcmp(&owner, "GNU", sizeof owner) == 0 &&
             note.n_descsz > 0 && note.n_descsz <= BUILD_ID_MAX) {
             module->has_build_id = true;
@@ -93,7 +93,8 @@ static bool read_module(const struct dl_phdr_info *info, struct module *module) 
         if (segment->p_type == PT_NOTE)
             find_build_id(segment, module);
     module->role = role_of(module, info->dlpi_name);
-    module->image.identity = peek_hash(module->image.identity_at, module->image.identity_size);
+    module->image.identity =
+        safe_fetch_hash(module->image.identity_at, module->image.identity_size);
     return module->low != 0;
 }
 
@@ -144,7 +145,7 @@ static struct slot *add_slot(struct module *module, const char *path) {
     free((char *)slot->module.image.path);
     slot->module = *module;
     if (module->has_build_id)
-        peek_bytes(slot->build_id, module->image.identity_at, module->image.identity_size);
+        safe_fetch_bytes(slot->build_id, module->image.identity_at, module->image.identity_size);
     publish(slot);
     return slot;
 }
@@ -231,7 +232,7 @@ bool modules_find(uintptr_t pc, struct module *out) {
     if (!id || atomic_load(&slot->id) != id || pc < out->low || pc >= out->high)
         return false;
     return out->role != MODULE_OTHER ||
-           peek_hash(out->image.identity_at, out->image.identity_size) == out->image.identity;
+           safe_fetch_hash(out->image.identity_at, out->image.identity_size) == out->image.identity;
 }
 
 bool modules_describe(uint32_t id, struct module_description *out) {

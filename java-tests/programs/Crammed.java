@@ -15,7 +15,7 @@ public final class Crammed {
     static Object[] held;
 
     private static boolean hasEnvoy() {
-        return Thread.getAllStackTraces().keySet().stream().anyMatch(each -> each.getName().equals("sampler-envoy"));
+        return Thread.getAllStackTraces().keySet().stream().anyMatch(each -> each.getName().equals("sampler-jvmcall"));
     }
 
     private static void fill() {

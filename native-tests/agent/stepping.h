@@ -1,6 +1,6 @@
 /* Interrupts a function with a real signal after each of its instructions, by the trap flag. */
 #pragma once
-#include "agent/capture/arch/arch.h"
+#include "agent/arch/arch.h"
 #include <signal.h>
 
 enum { TRAP_FLAG = 0x100 };

@@ -139,7 +139,7 @@ TEST(signal_handlers_reach_only_what_is_safe_in_them) {
 
 TEST(the_search_finds_what_is_unsafe_several_calls_away_and_behind_a_pointer) {
     assert_contains(forbidden_from("Agent_OnAttach"), "\nrealloc < buffer_");
-    assert_contains(forbidden_from("envoy_begin"), " < serve < envoy_begin\n");
+    assert_contains(forbidden_from("jvm_call_thread_begin"), " < serve < jvm_call_thread_begin\n");
 }
 
 TEST(no_wait_goes_by_the_wall_clock_which_can_be_set) {

@@ -1,7 +1,7 @@
 # What threads share is built again under ThreadSanitizer. The rest comes from the usual archive.
-set(shared_sources calls/methods.c calls/tally.c capture/bell.c capture/queue.c capture/rule.c
-    clock/threads.c counters/slots.c errand.c hotspot/alias.c output/image.c output/ring.c
-    symbols/modules.c)
+set(shared_sources base/queue.c base/wakeup.c calls/call_counts.c calls/methods.c counters/slots.c
+    hotspot/alias.c jfr/chunk_image.c lifecycle/writer_request.c model/threads.c output/ring.c
+    symbols/modules.c unwind/unwind_rule.c)
 list(TRANSFORM shared_sources PREPEND ${CMAKE_SOURCE_DIR}/agent/)
 add_library(raced OBJECT ${shared_sources} ${CMAKE_SOURCE_DIR}/common/buffer.c
             ${CMAKE_SOURCE_DIR}/common/map.c)
@@ -18,7 +18,7 @@ if(refused)
 endif()
 
 file(GLOB sources CONFIGURE_DEPENDS *_test.c)
-foreach(source ${sources} ../agent/queue_test.c)
+foreach(source ${sources} ../agent/base/queue_test.c)
   get_filename_component(name ${source} NAME_WE)
   string(REPLACE _test _race_test name ${name})
   add_executable(${name} ${source})

@@ -1,6 +1,6 @@
 /* Counts that many threads add to while one reads them. */
+#include "agent/calls/call_counts.h"
 #include "agent/calls/methods.h"
-#include "agent/calls/tally.h"
 #include "native-tests/races/racing.h"
 
 enum { LIVES = 100, ADDS = 50, COUNTS = 4, PLENTY = 64 << 20 };
@@ -42,7 +42,7 @@ static void *run_class(void *list) {
     int32_t number = methods_choose(list, &(struct counted){"Holder", "run", "()V", .access = 0});
     expect(number >= 0);
     for (int i = 0; number >= 0 && i < ADDS; i++)
-        tally_miss(2 * (uint32_t)number, number + 1);
+        call_counts_miss(2 * (uint32_t)number, number + 1);
     methods_cross(2 * (uint32_t)number);
     methods_leave(list, NULL);
     return NULL;
@@ -66,7 +66,7 @@ static void add_entries(void *sum, const struct counted *method, const uint64_t 
 
 TEST(each_call_is_reported_once_while_classes_and_threads_come_and_go) {
     uint64_t growth = 0, unused = 0;
-    assert_true(tally_begin());
+    assert_true(call_counts_begin());
     methods_begin_recording(PLENTY);
     race_begin(load_and_unload);
     while (race_goes_on()) {

@@ -1,15 +1,15 @@
 /* The ring has no lock: other threads reach it by errands, which the writer runs. */
 #include "agent/output/ring.h"
 
-#include "agent/clock/now.h"
-#include "agent/errand.h"
-#include "agent/record/event.h"
+#include "agent/base/clock.h"
+#include "agent/jfr/event.h"
+#include "agent/lifecycle/writer_request.h"
 #include "native-tests/races/racing.h"
 
 enum { DUMPS = 30, KEPT = 4 };
 
 static struct ring ring = {.limit.amount = KEPT, .budget = 1 << 20};
-static struct bell bell;
+static struct wakeup wakeup;
 
 static bool dump(const void *argument, struct error *err) {
     struct buffer *out = *(struct buffer *const *)argument;
@@ -25,7 +25,7 @@ static void ask_for_dumps(unsigned racer) {
     for (int i = 0; i < DUMPS; i++) {
         struct buffer bytes = {0}, *out = &bytes;
         struct error err;
-        bool is_done = errand_send(dump, (const void *)&out, &err);
+        bool is_done = writer_request_send(dump, (const void *)&out, &err);
         expect(is_done && memcmp(bytes.data, "FLR", sizeof "FLR") == 0);
         buffer_free(&bytes);
     }
@@ -41,14 +41,14 @@ static void add_chunk(void) {
 TEST(dumps_for_other_threads_are_whole_while_the_ring_turns) {
     for (int i = 0; i < KEPT; i++)
         add_chunk();
-    errand_accept(&bell);
+    writer_request_accept(&wakeup);
     race_begin(ask_for_dumps);
     while (race_goes_on()) {
         add_chunk();
-        errand_serve();
-        bell_wait(&bell, now() + MILLISECOND);
+        writer_request_serve();
+        wakeup_wait(&wakeup, now() + MILLISECOND);
     }
-    errand_accept(NULL);
+    writer_request_accept(NULL);
     race_end();
     ring_free(&ring);
 }

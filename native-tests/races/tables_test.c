@@ -1,7 +1,7 @@
 /* The tables that signal handlers read and fill without a lock. */
-#include "agent/capture/rule.h"
-#include "agent/clock/threads.h"
 #include "agent/hotspot/alias.h"
+#include "agent/model/threads.h"
+#include "agent/unwind/unwind_rule.h"
 #include "native-tests/races/racing.h"
 
 enum { ROUNDS = 4000, SAME_BUCKET = 1 << 16, METHODS = 2000, ADDRESSES = 40000, STRIDE = 7 };
@@ -72,19 +72,19 @@ TEST(threads_that_meet_a_method_at_once_get_the_same_alias) {
 }
 
 static struct module library;
-static struct rule rules[ADDRESSES];
+static struct unwind_rule rules[ADDRESSES];
 static _Alignas(16) uint8_t stacks[RACERS][RULE_STACK_SIZE];
 
-static struct rule rule_number(unsigned racer, uint64_t number) {
+static struct unwind_rule rule_number(unsigned racer, uint64_t number) {
     uintptr_t pc = (uintptr_t)sched_yield - ADDRESSES * STRIDE / 2 + number * STRIDE;
-    return rule_for(&library, pc, stacks[racer] + RULE_STACK_SIZE);
+    return unwind_rule_for(&library, pc, stacks[racer] + RULE_STACK_SIZE);
 }
 
 static void ask_for_rules(unsigned racer) {
     uint64_t seed = racer + 1;
     for (int round = 0; round < ROUNDS; round++) {
         uint64_t number = next_random(&seed) % ADDRESSES;
-        struct rule rule = rule_number(racer, number);
+        struct unwind_rule rule = rule_number(racer, number);
         expect(memcmp(&rule, &rules[number], sizeof rule) == 0);
     }
 }
@@ -92,7 +92,7 @@ static void ask_for_rules(unsigned racer) {
 /* There are more addresses than the cache has room for, so they displace one another. */
 TEST(a_rule_is_the_same_whoever_else_fills_the_cache) {
     int steps = 0;
-    rule_load_library();
+    unwind_rule_load_library();
     assert_true(modules_start(NULL));
     assert_true(modules_find((uintptr_t)sched_yield, &library));
     for (uint64_t i = 0; i < ADDRESSES; i++) {

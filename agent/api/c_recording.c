@@ -1,0 +1,40 @@
+/* The C API's recordings, and its errors. */
+#include "agent/api/last_error.h"
+#include "agent/api/recording_control.h"
+#include "include/sampler.h"
+#include <dlfcn.h>
+
+static _Thread_local struct error last_failure;
+
+int last_error_set(int code, const struct error *err) {
+    last_failure = *err;
+    return code;
+}
+
+const char *sampler_error(void) { return last_failure.text; }
+
+static JavaVM *find_jvm(void) {
+    typedef jint lister(JavaVM **, jsize, jsize *);
+    void *library = dlopen("libjvm.so", RTLD_LAZY | RTLD_NOLOAD);
+    lister *list = library ? (lister *)dlsym(library, "JNI_GetCreatedJavaVMs") : NULL;
+    JavaVM *java_vm = NULL;
+    jsize count = 0;
+    return list && list(&java_vm, 1, &count) == JNI_OK && count > 0 ? java_vm : NULL;
+}
+
+static int steer_or_note(enum steer_verb verb, const char *argument) {
+    struct error err;
+    JavaVM *java_vm = find_jvm();
+    int code = java_vm ? steer(java_vm, verb, argument ? argument : "", &err) : SAMPLER_BAD_STATE;
+    if (!java_vm)
+        error_set(&err, "this process has no JVM; create one first");
+    return code == SAMPLER_OK ? code : last_error_set(code, &err);
+}
+
+int sampler_start(const char *options) { return steer_or_note(STEER_START, options); }
+
+int sampler_set(const char *options) { return steer_or_note(STEER_SET, options); }
+
+int sampler_dump(const char *path) { return steer_or_note(STEER_DUMP, path); }
+
+int sampler_stop(void) { return steer_or_note(STEER_STOP, ""); }

@@ -1,6 +1,0 @@
-/* The calling thread's last failure in the C API. */
-#pragma once
-#include "common/error.h"
-
-/* Keeps the line for sampler_error, and returns `code`. */
-int failure_note(int code, const struct error *err);

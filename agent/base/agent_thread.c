@@ -1,0 +1,176 @@
+/* A new thread has the table of the one that starts it. So each table has a proxy: a thread that
+ * stays, and does for the others what only a thread with that table can. */
+#include "agent/base/agent_thread.h"
+
+#include "agent/base/clock.h"
+#include "agent/base/descriptor_table.h"
+#include "agent/base/health.h"
+#include <errno.h>
+#include <semaphore.h>
+#include <signal.h>
+#include <string.h>
+#include <sys/prctl.h>
+
+enum { STACK_SIZE = 1024 * 1024 };
+
+static _Thread_local enum descriptor_table own_table;
+
+static struct proxy {
+    const char *name;
+    pthread_mutex_t turn; /* Held by whoever starts it or calls on it. */
+    bool is_running;
+    int failure; /* Of its start. */
+    sem_t asked, done;
+    void (*work)(void *);
+    void *argument;
+} proxies[] = {
+    [TABLE_SHARED] = {.name = "sampler-shared", .turn = PTHREAD_MUTEX_INITIALIZER},
+    [TABLE_PRIVATE] = {.name = "sampler-private", .turn = PTHREAD_MUTEX_INITIALIZER},
+};
+
+static void await(sem_t *semaphore) {
+    while (sem_wait(semaphore) != 0 && errno == EINTR) {
+    }
+}
+
+/* With the caller's table. Returns an errno, or 0. */
+static int create(pthread_t *joinable, void *(*run)(void *), void *arg) {
+    sigset_t blocked, old;
+    sigfillset(&blocked);
+    sigdelset(&blocked, SIGSEGV);
+    sigdelset(&blocked, SIGBUS);
+    pthread_attr_t attributes;
+    pthread_attr_init(&attributes);
+    pthread_attr_setstacksize(&attributes, STACK_SIZE);
+    pthread_attr_setdetachstate(&attributes,
+                                joinable ? PTHREAD_CREATE_JOINABLE : PTHREAD_CREATE_DETACHED);
+    pthread_sigmask(SIG_SETMASK, &blocked, &old);
+    int failure = pthread_create(joinable ? joinable : &(pthread_t){0}, &attributes, run, arg);
+    pthread_sigmask(SIG_SETMASK, &old, NULL);
+    pthread_attr_destroy(&attributes);
+    return failure;
+}
+
+static void *serve(void *argument) {
+    struct proxy *proxy = argument;
+    own_table = (enum descriptor_table)(proxy - proxies);
+    prctl(PR_SET_NAME, proxy->name);
+    for (;;) {
+        sem_post(&proxy->done);
+        await(&proxy->asked);
+        proxy->work(proxy->argument);
+    }
+    return NULL;
+}
+
+static void *serve_apart(void *argument) {
+    struct proxy *proxy = argument;
+    int failure = descriptors_run_apart(serve, proxy);
+    if (failure) {
+        proxy->failure = failure;
+        sem_post(&proxy->done);
+    }
+    return NULL;
+}
+
+/* Until the private one runs, every caller has the shared table. Returns an errno, or 0. */
+static int start_proxy(enum descriptor_table table) {
+    struct proxy *proxy = &proxies[table];
+    int failure = 0;
+    pthread_mutex_lock(&proxy->turn);
+    if (!proxy->is_running) {
+        sem_init(&proxy->asked, 0, 0);
+        sem_init(&proxy->done, 0, 0);
+        proxy->failure = 0;
+        failure = create(NULL, table == TABLE_PRIVATE ? serve_apart : serve, proxy);
+        if (!failure) {
+            await(&proxy->done);
+            failure = proxy->failure;
+        }
+        proxy->is_running = !failure;
+    }
+    pthread_mutex_unlock(&proxy->turn);
+    return failure;
+}
+
+static bool refuse(const char *name, int failure, struct error *err) {
+    return error_set(err, "cannot start the thread %s: %s; %s", name, strerror(failure),
+                     failure == EAGAIN ? "raise the limit on threads (ulimit -u)"
+                                       : "use Linux 5.9 or later, and allow close_range");
+}
+
+static bool call_with(enum descriptor_table table, void (*work)(void *), void *arg,
+                      struct error *err) {
+    if (own_table == table) {
+        work(arg);
+        return true;
+    }
+    struct proxy *proxy = &proxies[table];
+    int failure = table == TABLE_PRIVATE ? start_proxy(TABLE_SHARED) : 0;
+    if (failure || (failure = start_proxy(table)))
+        return refuse(proxy->name, failure, err);
+    pthread_mutex_lock(&proxy->turn);
+    proxy->work = work;
+    proxy->argument = arg;
+    sem_post(&proxy->asked);
+    await(&proxy->done);
+    pthread_mutex_unlock(&proxy->turn);
+    return true;
+}
+
+bool background_call(void (*work)(void *), void *arg, struct error *err) {
+    return call_with(TABLE_PRIVATE, work, arg, err);
+}
+
+bool agent_thread_is_private(void) { return own_table == TABLE_PRIVATE; }
+
+struct start {
+    pthread_t *thread;
+    enum descriptor_table table;
+    const char *name;
+    void *(*run)(void *);
+    void *arg;
+    int failure;
+    sem_t is_taken;
+};
+
+static void *enter_thread(void *argument) {
+    struct start *start = argument;
+    void *(*run)(void *) = start->run, *arg = start->arg;
+    own_table = start->table;
+    prctl(PR_SET_NAME, start->name);
+    sem_post(&start->is_taken);
+    return run(arg);
+}
+
+static void start_here(void *argument) {
+    struct start *start = argument;
+    start->failure = create(start->thread, enter_thread, start);
+}
+
+bool agent_thread_start(pthread_t *thread, enum descriptor_table table, const char *name,
+                        void *(*run)(void *), void *arg, struct error *err) {
+    struct start start = {thread, table, name, run, arg, .failure = 0};
+    sem_init(&start.is_taken, 0, 0);
+    if (!call_with(table, start_here, &start, err))
+        return false;
+    if (start.failure)
+        return refuse(name, start.failure, err);
+    await(&start.is_taken);
+    return true;
+}
+
+int64_t agent_thread_count_time(int64_t *counted) {
+    int64_t used = now_cpu(0) - *counted;
+    *counted += used;
+    health_add(HEALTH_agentTime, used);
+    return used;
+}
+
+void agent_thread_allow_signal(int signal, int *allowed) {
+    sigset_t set;
+    sigemptyset(&set);
+    if (signal != *allowed && sigaddset(&set, signal) == 0)
+        pthread_sigmask(SIG_UNBLOCK, &set, NULL);
+    *allowed = signal;
+}

@@ -1,0 +1,54 @@
+/* Clocks, in nanoseconds. Signal-safe. */
+#pragma once
+#include "common/units.h"
+#include <pthread.h>
+#include <stdbool.h>
+#include <stdint.h>
+#include <sys/types.h>
+#include <time.h>
+
+/* How Linux numbers the CPU clocks of a thread. The first two advance by whole ticks. */
+enum cpu_clock { CPU_TICKS_ALL, CPU_TICKS_USER, CPU_EXACT };
+
+static inline clockid_t now_cpu_clock(pid_t tid, enum cpu_clock kind) {
+    enum { PER_THREAD = 4 };
+    return (clockid_t)(~(unsigned)tid << 3 | PER_THREAD | kind);
+}
+
+/* -1 if the clock's thread has ended. */
+static inline int64_t now_on(clockid_t clock) {
+    struct timespec time;
+    return clock_gettime(clock, &time) ? -1 : time.tv_sec * SECOND + time.tv_nsec;
+}
+
+static inline int64_t now(void) { return now_on(CLOCK_MONOTONIC); }
+
+/* A tid of 0 is the calling thread. */
+static inline int64_t now_cpu(pid_t tid) { return now_on(now_cpu_clock(tid, CPU_EXACT)); }
+
+/* Grows by a tick whenever a tick finds the thread running. */
+static inline int64_t now_ticks(pid_t tid) { return now_on(now_cpu_clock(tid, CPU_TICKS_ALL)); }
+
+/* Grows by a tick whenever a tick finds the thread in the kernel. */
+static inline int64_t now_kernel_ticks(pid_t tid) {
+    int64_t all = now_ticks(tid);
+    return all - now_on(now_cpu_clock(tid, CPU_TICKS_USER));
+}
+
+static inline struct timespec now_as_timespec(int64_t nanos) {
+    return (struct timespec){nanos / SECOND, nanos % SECOND};
+}
+
+/* Not signal-safe. Returns false at the deadline, which is on the clock of now(). */
+static inline bool now_wait(pthread_cond_t *changed, pthread_mutex_t *lock, int64_t deadline) {
+    struct timespec until = now_as_timespec(deadline);
+    return pthread_cond_clockwait(changed, lock, CLOCK_MONOTONIC, &until) == 0;
+}
+
+static inline int64_t min_i64(int64_t a, int64_t b) { return a < b ? a : b; }
+static inline int64_t max_i64(int64_t a, int64_t b) { return a > b ? a : b; }
+
+/* Of two intervals, where 0 is off. */
+static inline int64_t shorter_interval(int64_t a, int64_t b) {
+    return a && b ? min_i64(a, b) : max_i64(a, b);
+}

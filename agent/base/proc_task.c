@@ -1,0 +1,146 @@
+#include "agent/base/proc_task.h"
+
+#include "agent/base/agent_thread.h"
+#include "agent/base/log.h"
+#include <dirent.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+/* It stays open, since it takes nothing from the application. */
+static _Atomic(DIR *) listing;
+
+/* On a thread with the private table. NULL without /proc. */
+static DIR *get_folder(void) {
+    DIR *folder = listing, *other = NULL;
+    if (!folder && (folder = opendir("/proc/self/task")) &&
+        !atomic_compare_exchange_strong(&listing, &other, folder)) {
+        closedir(folder);
+        return other;
+    }
+    return folder;
+}
+
+void proc_task_check(void) {
+    if (!get_folder())
+        log_warning("/proc/self/task: %s; only running Java threads are sampled unless /proc is "
+                    "mounted",
+                    strerror(errno));
+    else if (proc_task_read_delay(getpid()) < 0)
+        LOG_WARNING_ONCE("/proc/self/schedstat is missing, so part of the time spent waiting for a "
+                         "CPU counts as blocked; use a kernel with CONFIG_SCHED_INFO");
+}
+
+long proc_task_count(void) {
+    struct stat status;
+    DIR *folder = listing;
+    return folder && !fstat(dirfd(folder), &status) ? (long)status.st_nlink - 2 : 0;
+}
+
+void proc_task_rewind(void) {
+    DIR *folder = listing;
+    if (folder)
+        rewinddir(folder);
+}
+
+pid_t proc_task_next(void) {
+    DIR *folder = listing;
+    for (const struct dirent *entry; folder && (entry = readdir(folder)) != NULL;)
+        if (entry->d_name[0] != '.')
+            return (pid_t)strtol(entry->d_name, NULL, 10);
+    return 0;
+}
+
+struct reading {
+    char path[32];
+    char *text;
+    size_t size;
+    ssize_t length;
+};
+
+static void read_privately(void *argument) {
+    struct reading *reading = argument;
+    DIR *folder = get_folder();
+    int fd = folder ? openat(dirfd(folder), reading->path, O_RDONLY | O_CLOEXEC) : -1;
+    if (fd >= 0) {
+        reading->length = read(fd, reading->text, reading->size);
+        close(fd);
+    }
+}
+
+/* Reads a short file, without its last line's end. */
+static bool read_line(pid_t tid, const char *file, char *line, size_t size) {
+    struct reading reading = {.text = line, .size = size};
+    struct error unused;
+    snprintf(reading.path, sizeof reading.path, "%d/%s", tid, file);
+    background_call(read_privately, &reading, &unused);
+    if (reading.length > 0)
+        line[reading.length - 1] = '\0';
+    return reading.length > 0;
+}
+
+/* The number after `key` in its status. */
+static bool read_status(pid_t tid, const char *key, int base, uint64_t *number) {
+    char text[4096];
+    const char *row = read_line(tid, "status", text, sizeof text) ? strstr(text, key) : NULL;
+    *number = row ? strtoull(row + strlen(key), NULL, base) : 0;
+    return row != NULL;
+}
+
+/* The letter that ps shows, or 0. */
+static char read_state(pid_t tid) {
+    char line[256];
+    const char *name_end = read_line(tid, "stat", line, sizeof line) ? strrchr(line, ')') : NULL;
+    return (char)(name_end && name_end[1] ? name_end[2] : 0);
+}
+
+void proc_task_read_name(pid_t tid, char name[OS_NAME_SIZE]) {
+    read_line(tid, "comm", name, OS_NAME_SIZE);
+}
+
+int64_t proc_task_read_delay(pid_t tid) {
+    char line[96];
+    const char *second = read_line(tid, "schedstat", line, sizeof line) ? strchr(line, ' ') : NULL;
+    return second ? strtoll(second, NULL, 10) : -1;
+}
+
+bool proc_task_takes_signal(pid_t tid, int signal) {
+    uint64_t blocked;
+    return read_status(tid, "\nSigBlk:", 16, &blocked) && signal > 0 &&
+           !(blocked >> (signal - 1) & 1);
+}
+
+int64_t proc_task_read_queued_signals(void) {
+    uint64_t count;
+    read_status(getpid(), "\nSigQ:", 10, &count);
+    return (int64_t)count;
+}
+
+long proc_task_count_filters(pid_t tid) {
+    uint64_t count;
+    return read_status(tid, "\nSeccomp_filters:", 10, &count) ? (long)count : -1;
+}
+
+bool proc_task_is_runnable(pid_t tid) { return read_state(tid) == 'R'; }
+
+bool proc_task_read_blocked(pid_t tid, struct position *at) {
+    char line[256];
+    *at = (struct position){0};
+    if (read_line(tid, "syscall", line, sizeof line)) {
+        /* "running", or the call and its arguments followed by sp and pc. */
+        char *last = strrchr(line, ' ');
+        if (!last)
+            return false;
+        at->pc = strtoull(last, NULL, 16);
+        *last = '\0';
+        last = strrchr(line, ' ');
+        at->sp = last ? strtoull(last, NULL, 16) : 0;
+        return at->sp != 0;
+    }
+    char state = read_state(tid);
+    return state == 'S' || state == 'D';
+}

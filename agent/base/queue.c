@@ -1,0 +1,85 @@
+#include "agent/base/queue.h"
+
+#include <string.h>
+
+/* Before each record. Free space is all zeros, so a header is PENDING before it is written. */
+struct header {
+    _Atomic uint32_t state;
+    uint32_t size; /* With the header. */
+};
+
+enum { PENDING, COMMITTED, FILLER };
+
+void queue_init(struct queue *queue, void *bytes, size_t capacity) {
+    atomic_init(&queue->head, 0);
+    atomic_init(&queue->tail, 0);
+    queue->bytes = bytes;
+    queue->capacity = capacity;
+}
+
+static struct header *header_at(const struct queue *queue, uint64_t position) {
+    return (struct header *)(queue->bytes + (position & (queue->capacity - 1)));
+}
+
+void *queue_reserve(struct queue *queue, size_t size) {
+    size = (size + 2 * sizeof(struct header) - 1) & ~(sizeof(struct header) - 1);
+    uint64_t head = atomic_load_explicit(&queue->head, memory_order_relaxed), filler;
+    do {
+        /* A record is never split: a filler takes what is left before the end. */
+        size_t left = queue->capacity - (head & (queue->capacity - 1));
+        filler = left < size ? left : 0;
+        /* Pairs with queue_pop: what it freed is zeroed. */
+        uint64_t tail = atomic_load_explicit(&queue->tail, memory_order_acquire);
+        if (head + filler + size > tail + queue->capacity)
+            return NULL;
+    } while (!atomic_compare_exchange_weak(&queue->head, &head, head + filler + size));
+
+    if (filler) {
+        header_at(queue, head)->size = (uint32_t)filler;
+        atomic_store_explicit(&header_at(queue, head)->state, FILLER, memory_order_release);
+    }
+    struct header *header = header_at(queue, head + filler);
+    header->size = (uint32_t)size;
+    return header + 1;
+}
+
+void queue_commit(void *record) {
+    /* Pairs with queue_front. */
+    atomic_store_explicit(&((struct header *)record - 1)->state, COMMITTED, memory_order_release);
+}
+
+size_t queue_backlog(const struct queue *queue) {
+    uint64_t tail = atomic_load(&queue->tail);
+    return atomic_load(&queue->head) - tail;
+}
+
+const void *queue_front(struct queue *queue) {
+    for (;;) {
+        struct header *header = header_at(queue, atomic_load(&queue->tail));
+        uint32_t state = atomic_load_explicit(&header->state, memory_order_acquire);
+        if (state != FILLER)
+            return state == COMMITTED ? header + 1 : NULL;
+        queue_pop(queue);
+    }
+}
+
+const void *queue_next(const struct queue *queue, uint64_t *position) {
+    while (*position < atomic_load(&queue->head)) {
+        const struct header *header = header_at(queue, *position);
+        uint32_t state = atomic_load_explicit(&header->state, memory_order_acquire);
+        if (state == PENDING)
+            break;
+        *position += header->size;
+        if (state == COMMITTED)
+            return header + 1;
+    }
+    return NULL;
+}
+
+void queue_pop(struct queue *queue) {
+    uint64_t tail = atomic_load(&queue->tail);
+    struct header *header = header_at(queue, tail);
+    uint32_t size = header->size;
+    memset(header, 0, size);
+    atomic_store_explicit(&queue->tail, tail + size, memory_order_release);
+}

@@ -1,0 +1,90 @@
+#include "agent/jfr/chunk_image.h"
+
+#include "agent/jfr/pools.h"
+#include "agent/jfr/scan.h"
+
+bool chunk_image_add(struct image *image, const struct flush *flush, bool with_events) {
+    if (!buffer_reserve(&image->pools, flush->pools->size) ||
+        (with_events && !buffer_reserve(&image->events, flush->events->size))) {
+        image->pools.failed = image->events.failed = false;
+        return false;
+    }
+    if (flush->new_chunk) {
+        image->start_ticks = flush->start_ticks;
+        image->start_nanos = flush->start_nanos;
+    }
+    image->end_ticks = flush->end_ticks;
+    image->samples += flush->samples;
+    image->pool_count += flush->pool_count;
+    buffer_append(&image->pools, flush->pools->data, flush->pools->size);
+    if (with_events)
+        buffer_append(&image->events, flush->events->data, flush->events->size);
+    return true;
+}
+
+static uint64_t key_of(enum jfr_type type, uint64_t id) { return id << 8 | type; }
+
+static bool extend_index(struct image *image) {
+    while (image->indexed < image->pools.size) {
+        const uint8_t *at = image->pools.data + image->indexed;
+        enum jfr_type type = (enum jfr_type)scan_number(&at);
+        for (uint64_t count = scan_number(&at); count > 0; count--) {
+            uint64_t id = scan_number(&at);
+            if (!map_put(&image->places, key_of(type, id), (uint64_t)(at - image->pools.data)))
+                return false;
+            at = scan_value(type, at, NULL, NULL);
+        }
+        image->indexed = (size_t)(at - image->pools.data);
+    }
+    return true;
+}
+
+struct selection {
+    const struct image *image;
+    struct pools chosen;
+};
+
+static void choose(void *context, enum jfr_type type, uint64_t id) {
+    struct selection *selection = context;
+    enum pool pool = pools_of_type(type);
+    uint64_t key = key_of(type, id);
+    if (pool == POOL_COUNT || map_get(&selection->chosen.known, key))
+        return;
+    uint64_t place =
+        pools_remember(&selection->chosen, key, map_get(&selection->image->places, key));
+    const uint8_t *start = selection->image->pools.data + place;
+    const uint8_t *end = scan_value(type, start, choose, selection);
+    buffer_append(pools_add_as(&selection->chosen, pool, id), start, (size_t)(end - start));
+}
+
+unsigned chunk_image_select(struct image *image, const struct buffer *events,
+                            struct buffer *pools) {
+    struct selection selection = {.image = image, .chosen.failed = !extend_index(image)};
+    for (size_t at = 0; at < events->size && !selection.chosen.failed;) {
+        struct scanned_event event = scan_event(events->data + at);
+        scan_value(event.type, event.fields, choose, &selection);
+        at = (size_t)(event.end - events->data);
+    }
+    unsigned count = pools_take(&selection.chosen, pools);
+    pools->failed |= selection.chosen.failed;
+    pools_end_chunk(&selection.chosen);
+    return count;
+}
+
+void chunk_image_seal(struct image *image) {
+    map_free(&image->places);
+    buffer_shrink(&image->events);
+    buffer_shrink(&image->pools);
+}
+
+size_t chunk_image_memory(const struct image *image) {
+    return image->events.capacity + image->pools.capacity +
+           image->places.capacity * sizeof *image->places.entries;
+}
+
+void chunk_image_free(struct image *image) {
+    map_free(&image->places);
+    buffer_free(&image->events);
+    buffer_free(&image->pools);
+    *image = (struct image){0};
+}

@@ -1,0 +1,121 @@
+#include "agent/jfr/event.h"
+
+#include "agent/jfr/scan.h"
+#include "common/jfr/encode.h"
+
+/* async-profiler's reader skips the fields from here on as an event of their own. */
+static size_t begin_extension(struct buffer *out) {
+    size_t extension = out->size;
+    jfr_put(out, 0);
+    jfr_put(out, 0);
+    return extension;
+}
+
+static void end_extension_and_event(struct buffer *out, size_t extension, size_t start) {
+    if (!out->failed)
+        out->data[extension] = (uint8_t)(out->size - extension);
+    jfr_end_event(out, start);
+}
+
+void event_put_sample(struct buffer *out, const struct sample_event *event) {
+    size_t start = jfr_begin_event(out, event->state == STATE_RUNNING     ? JFR_EXECUTION_SAMPLE
+                                        : event->state == STATE_IN_NATIVE ? JFR_NATIVE_METHOD_SAMPLE
+                                                                          : JFR_WAIT_SAMPLE);
+    jfr_put(out, (uint64_t)event->ticks);
+    jfr_put(out, event->thread);
+    jfr_put(out, event->stack);
+    jfr_put(out, event->state);
+    size_t extension = begin_extension(out);
+    jfr_put(out, (uint64_t)event->weight);
+    jfr_put(out, event->vm_tag);
+    jfr_put(out, event->virtual_thread);
+    jfr_put(out, event->context);
+    if (event->state != STATE_RUNNING)
+        jfr_put(out, (uint64_t)event->span);
+    end_extension_and_event(out, extension, start);
+}
+
+static size_t begin_lasting(struct buffer *out, enum jfr_type type,
+                            const struct sample_event *event) {
+    size_t start = jfr_begin_event(out, type);
+    jfr_put(out, (uint64_t)event->ticks);
+    jfr_put(out, (uint64_t)event->span);
+    jfr_put(out, event->thread);
+    return start;
+}
+
+void event_put_span(struct buffer *out, const struct sample_event *event) {
+    size_t start = begin_lasting(out, JFR_SPAN, event);
+    jfr_put(out, event->virtual_thread);
+    jfr_put(out, event->context);
+    jfr_put(out, (uint64_t)event->weight);
+    jfr_end_event(out, start);
+}
+
+void event_put_pause(struct buffer *out, const struct sample_event *event, uint32_t collection) {
+    size_t start = begin_lasting(out, JFR_PAUSE, event);
+    jfr_put(out, collection);
+    jfr_put_string(out, "GC Pause");
+    jfr_end_event(out, start);
+}
+
+void event_put_lock(struct buffer *out, enum jfr_type type, const struct sample_event *event) {
+    const uint64_t not_given = (uint64_t)INT64_MIN; /* As the JDK has it. */
+    size_t start = begin_lasting(out, type, event);
+    jfr_put(out, event->stack);
+    jfr_put(out, event->object_class);
+    if (type == JFR_THREAD_PARK)
+        jfr_put(out, not_given);
+    jfr_put(out, type == JFR_THREAD_PARK ? not_given : 0);
+    jfr_put(out, 0);
+    size_t extension = begin_extension(out);
+    jfr_put(out, event->virtual_thread);
+    jfr_put(out, event->context);
+    jfr_put(out, (uint64_t)event->weight);
+    end_extension_and_event(out, extension, start);
+}
+
+void event_put_object(struct buffer *out, enum jfr_type type, const struct sample_event *event) {
+    size_t start = jfr_begin_event(out, type);
+    jfr_put(out, (uint64_t)event->ticks);
+    jfr_put(out, event->thread);
+    jfr_put(out, event->stack);
+    jfr_put(out, event->object_class);
+    jfr_put(out, (uint64_t)event->weight);
+    size_t extension = begin_extension(out);
+    jfr_put(out, event->virtual_thread);
+    jfr_put(out, event->context);
+    if (type == JFR_LIVE_OBJECT)
+        jfr_put(out, (uint64_t)event->span);
+    end_extension_and_event(out, extension, start);
+}
+
+bool event_lasts(enum jfr_type type) {
+    return type == JFR_SPAN || type == JFR_PAUSE || type == JFR_MONITOR_ENTER ||
+           type == JFR_THREAD_PARK;
+}
+
+bool event_passes(enum jfr_type type) {
+    return event_lasts(type) || type == JFR_ALLOCATION || type == JFR_LIVE_OBJECT ||
+           type == JFR_METHOD_COUNT || type == JFR_HOT_METHOD;
+}
+
+bool event_is_sample(enum jfr_type type) {
+    return type == JFR_EXECUTION_SAMPLE || type == JFR_NATIVE_METHOD_SAMPLE ||
+           type == JFR_WAIT_SAMPLE;
+}
+
+struct sample_event event_read_sample(const uint8_t *fields) {
+    struct sample_event event;
+    event.ticks = (int64_t)scan_number(&fields);
+    event.thread = scan_number(&fields);
+    event.stack = scan_number(&fields);
+    event.state = (enum thread_state)scan_number(&fields);
+    fields += 2; /* The extension's size and type. */
+    event.weight = (int64_t)scan_number(&fields);
+    event.vm_tag = (enum vm_tag)scan_number(&fields);
+    event.virtual_thread = scan_number(&fields);
+    event.context = scan_number(&fields);
+    event.span = event.state == STATE_RUNNING ? 0 : (int64_t)scan_number(&fields);
+    return event;
+}

@@ -1,0 +1,67 @@
+#include "agent/jfr/trim.h"
+
+#include "agent/jfr/event.h"
+#include "agent/jfr/flush.h"
+#include "agent/jfr/scan.h"
+
+/* Of the flush that is being read. */
+struct tally {
+    int64_t all_cpu, kept_cpu, kept_blocked;
+    bool has_kept, has_cut;
+};
+
+static void trim_sample(struct trim *trim, struct scanned_event scanned, struct tally *tally,
+                        struct buffer *out) {
+    struct sample_event event = event_read_sample(scanned.fields);
+    bool is_running = event.state == STATE_RUNNING;
+    int64_t early = trim->from - event.ticks;
+    tally->all_cpu += is_running ? event.weight : 0;
+    tally->has_cut |= trim->surplus > 0 || early > 0;
+    if (trim->surplus > 0 && event.ticks > trim->last_surplus)
+        trim->last_surplus = event.ticks;
+    if (trim->surplus-- > 0 || (early > 0 && early >= event.span))
+        return;
+    if (early > 0) {
+        event.weight -= (int64_t)((double)event.weight * (double)early / (double)event.span);
+        event.ticks += early;
+        event.span -= early;
+    }
+    tally->has_kept = true;
+    *(is_running ? &tally->kept_cpu : &tally->kept_blocked) += event.weight;
+    event_put_sample(out, &event);
+}
+
+static void trim_health(const struct trim *trim, const uint8_t *at, const struct tally *tally,
+                        struct buffer *out) {
+    int64_t ticks = (int64_t)scan_number(&at), health[HEALTH_FIELD_COUNT];
+    double share = tally->all_cpu ? (double)tally->kept_cpu / (double)tally->all_cpu : 1;
+    for (int i = 0; i < HEALTH_FIELD_COUNT; i++)
+        health[i] = (int64_t)((double)scan_number(&at) * (i == HEALTH_memory ? 1 : share));
+    health[HEALTH_sampledTime] = tally->kept_cpu;
+    health[HEALTH_blockedTime] = tally->kept_blocked;
+    if (tally->has_kept || (!tally->has_cut && trim->surplus <= 0 && ticks >= trim->from))
+        flush_put_health(out, ticks, health);
+}
+
+static bool ends_after(struct scanned_event event, int64_t ticks) {
+    uint64_t start = scan_number(&event.fields);
+    return (int64_t)(start + (event_lasts(event.type) ? scan_number(&event.fields) : 0)) >= ticks;
+}
+
+int64_t trim_events(struct trim *trim, const struct buffer *events, struct buffer *out) {
+    struct tally tally = {0};
+    for (size_t at = 0; at < events->size;) {
+        struct scanned_event event = scan_event(events->data + at);
+        size_t end = (size_t)(event.end - events->data);
+        if (event_is_sample(event.type)) {
+            trim_sample(trim, event, &tally, out);
+        } else if (event.type == JFR_HEALTH) {
+            trim_health(trim, event.fields, &tally, out);
+            tally = (struct tally){0};
+        } else if (!event_passes(event.type) || ends_after(event, trim->from)) {
+            buffer_append(out, events->data + at, end - at);
+        }
+        at = end;
+    }
+    return trim->from > trim->last_surplus ? trim->from : trim->last_surplus;
+}

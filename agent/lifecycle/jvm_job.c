@@ -1,0 +1,121 @@
+#include "agent/lifecycle/jvm_job.h"
+
+#include "agent/base/agent_thread.h"
+#include "agent/base/clock.h"
+#include "agent/hotspot/jvm.h"
+#include "agent/lifecycle/jvm_connection.h"
+#include <stddef.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+#define THREAD_NAME "sampler-job"
+
+/* Each job that was given up keeps its thread until the JVM goes on. */
+enum { MOST_THREADS = 32 };
+
+/* Of its thread and its caller, the last to be done with it frees it. */
+struct job {
+    const struct job_kind *kind;
+    struct stall_detector progress;
+    bool has_begun, is_over, is_given_up, succeeded;
+    struct error err;
+    _Alignas(max_align_t) char data[];
+};
+
+static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+static pthread_cond_t changed = PTHREAD_COND_INITIALIZER;
+static unsigned threads, stalled;
+
+static void *serve(void *argument) {
+    struct job *job = argument;
+    pthread_mutex_lock(&lock);
+    job->progress.tid = (pid_t)syscall(SYS_gettid);
+    pthread_mutex_unlock(&lock);
+    JNIEnv *jni = jvm_connection_attach(THREAD_NAME, &job->err);
+    pthread_mutex_lock(&lock);
+    bool is_wanted = job->has_begun = jni && !job->is_given_up;
+    pthread_mutex_unlock(&lock);
+    job->succeeded = is_wanted && job->kind->work(jni, job->data, &job->err);
+    if (jni)
+        (*jvm.vm)->DetachCurrentThread(jvm.vm);
+
+    pthread_mutex_lock(&lock);
+    threads--;
+    job->is_over = true;
+    bool is_last = job->is_given_up;
+    pthread_cond_broadcast(&changed);
+    pthread_mutex_unlock(&lock);
+    if (is_last && job->kind->discard)
+        job->kind->discard(job->data);
+    if (is_last)
+        free(job);
+    return NULL;
+}
+
+/* Returns whether it is over. If not, it now belongs to its thread. */
+static bool await(struct job *job, struct wait_limit patience, bool *has_begun) {
+    int64_t stalled_for = 0;
+    pthread_mutex_lock(&lock);
+    while (!job->is_over && !wait_limit_is_reached(patience, stalled_for)) {
+        stalled += stalled_for > 0;
+        now_wait(&changed, &lock, now() + STALL_POLL_INTERVAL);
+        stalled -= stalled_for > 0;
+        stalled_for = stall_duration(&job->progress);
+    }
+    bool is_over = job->is_over;
+    job->is_given_up = !is_over;
+    *has_begun = job->has_begun;
+    pthread_mutex_unlock(&lock);
+    return is_over;
+}
+
+static enum job_outcome give_up(bool has_begun, struct error *err) {
+    error_set(err, "the JVM does not respond, as when a thread keeps it from a safepoint; sampler "
+                   "top shows that thread, and needs no answer");
+    return has_begun ? JOB_UNDER_WAY : JOB_DROPPED;
+}
+
+/* Returns false if that would be too many. */
+static bool count_thread(int change) {
+    pthread_mutex_lock(&lock);
+    bool fits = threads + (unsigned)change <= MOST_THREADS;
+    threads += fits ? (unsigned)change : 0;
+    pthread_mutex_unlock(&lock);
+    return fits;
+}
+
+enum job_outcome jvm_job_run(const struct job_kind *kind, void *data, struct wait_limit patience,
+                             struct error *err) {
+    if (!count_thread(1))
+        return give_up(false, err);
+    struct job *job = calloc(1, sizeof *job + kind->size);
+    if (job) {
+        job->kind = kind;
+        memcpy(job->data, data, kind->size);
+    } else {
+        error_set(err, "the JVM is out of memory; free some, and try again");
+    }
+    if (!job || !agent_thread_start(NULL, TABLE_SHARED, THREAD_NAME, serve, job, err)) {
+        count_thread(-1);
+        free(job);
+        return JOB_FAILED;
+    }
+    bool has_begun;
+    if (!await(job, patience, &has_begun))
+        return give_up(has_begun, err);
+    memcpy(data, job->data, kind->size);
+    bool succeeded = job->succeeded;
+    if (!succeeded)
+        *err = job->err;
+    free(job);
+    return succeeded ? JOB_DONE : JOB_FAILED;
+}
+
+bool jvm_job_is_any_stalled(void) {
+    pthread_mutex_lock(&lock);
+    bool is_any = stalled > 0;
+    pthread_mutex_unlock(&lock);
+    return is_any;
+}

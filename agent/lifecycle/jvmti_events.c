@@ -1,0 +1,107 @@
+#include "agent/lifecycle/jvmti_events.h"
+
+#include "agent/base/clock.h"
+#include "agent/calls/transform.h"
+#include "agent/capture/capture.h"
+#include "agent/counters/java_clients.h"
+#include "agent/hotspot/heap.h"
+#include "agent/hotspot/jvm.h"
+#include "agent/hotspot/layout.h"
+#include "agent/hotspot/method_ids.h"
+#include "agent/hotspot/stubs.h"
+#include "agent/probes/address_tracker.h"
+#include "agent/probes/allocations.h"
+#include "agent/probes/locks.h"
+#include "agent/sampling/thread_discovery.h"
+
+static void JNICALL on_thread_start(jvmtiEnv *ti, JNIEnv *jni, jthread thread) {
+    (void)ti;
+    thread_discovery_java_thread_started(jni, thread);
+}
+
+static void JNICALL on_thread_end(jvmtiEnv *ti, JNIEnv *jni, jthread thread) {
+    (void)ti, (void)jni, (void)thread;
+    thread_discovery_java_thread_ended();
+}
+
+static void JNICALL on_class_load(jvmtiEnv *ti, JNIEnv *jni, jthread thread, jclass type) {
+    (void)ti, (void)jni, (void)thread, (void)type;
+}
+
+static void JNICALL on_class_prepare(jvmtiEnv *ti, JNIEnv *jni, jthread thread, jclass type) {
+    (void)ti, (void)thread;
+    method_ids_make(jni, type);
+    java_clients_bind(jni, type);
+}
+
+static void JNICALL on_code_generated(jvmtiEnv *ti, const char *name, const void *start,
+                                      jint size) {
+    (void)ti;
+    stubs_add(name, (uintptr_t)start, (size_t)size);
+}
+
+/* These two come on the VM thread, with the world stopped. */
+static int64_t pause_start;
+
+static void JNICALL on_pause_start(jvmtiEnv *ti) {
+    (void)ti;
+    pause_start = now();
+}
+
+static void JNICALL on_pause_end(jvmtiEnv *ti) {
+    (void)ti;
+    address_tracker_note_pause();
+    struct capture *capture = capture_enter();
+    if (capture && pause_start)
+        capture_submit_event(capture,
+                             &(struct sample){.kind = SAMPLE_PAUSE,
+                                              .time = pause_start,
+                                              .span = now() - pause_start,
+                                              .number = heap_collections()},
+                             &(struct walk_result){0}, NULL);
+    capture_leave();
+    pause_start = 0;
+}
+
+void jvmti_events_connect(jvmtiEventVMInit on_init, jvmtiEventVMDeath on_death) {
+    jvmtiEventCallbacks callbacks = {
+        .VMInit = on_init,
+        .VMDeath = on_death,
+        .ThreadStart = on_thread_start,
+        .ThreadEnd = on_thread_end,
+        .ClassLoad = on_class_load,
+        .ClassPrepare = on_class_prepare,
+        .DynamicCodeGenerated = on_code_generated,
+        .GarbageCollectionStart = on_pause_start,
+        .GarbageCollectionFinish = on_pause_end,
+        .ClassFileLoadHook = transform_class,
+        .SampledObjectAlloc = allocations_take,
+        .MonitorContendedEnter = locks_begin_wait,
+        .MonitorContendedEntered = locks_end_wait,
+    };
+    (*jvm.ti)->AddCapabilities(jvm.ti,
+                               &(jvmtiCapabilities){.can_generate_garbage_collection_events = 1});
+    (*jvm.ti)->SetEventCallbacks(jvm.ti, &callbacks, sizeof callbacks);
+    jvm_set_event(JVMTI_EVENT_VM_INIT, true);
+    jvm_set_event(JVMTI_EVENT_VM_DEATH, true);
+}
+
+/* JDK-8319935: a thread that has attached during heap sampling gets a second JVMTI state when
+ * events of threads come on again after all were off. Once it has gone, the JVM writes through the
+ * first into freed memory. So one such event stays on. */
+static bool must_stay_on(jvmtiEvent event) {
+    return event == JVMTI_EVENT_THREAD_END && vm.java_version == 21;
+}
+
+/* AsyncGetCallTrace refuses to work unless ClassLoad is enabled. */
+void jvmti_events_enable(bool enabled) {
+    static const jvmtiEvent events[] = {JVMTI_EVENT_THREAD_END,
+                                        JVMTI_EVENT_THREAD_START,
+                                        JVMTI_EVENT_CLASS_LOAD,
+                                        JVMTI_EVENT_CLASS_PREPARE,
+                                        JVMTI_EVENT_DYNAMIC_CODE_GENERATED,
+                                        JVMTI_EVENT_GARBAGE_COLLECTION_START,
+                                        JVMTI_EVENT_GARBAGE_COLLECTION_FINISH};
+    for (size_t i = 0; i < sizeof events / sizeof *events; i++)
+        jvm_set_event(events[i], enabled || must_stay_on(events[i]));
+}

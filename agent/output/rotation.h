@@ -1,0 +1,26 @@
+/* The recording's file or, with `rotate`, one file after another. */
+#pragma once
+#include "agent/output/file.h"
+#include "common/options.h"
+
+struct rotation {
+    const struct options *options;
+    struct file *file; /* NULL unless it is open. */
+    unsigned number;
+    int64_t start_ticks, samples; /* Of the open file. */
+    struct buffer closed_paths;   /* Terminated strings, oldest first, if `keep` is on. */
+    uint32_t closed_count;
+    struct missed missed;
+};
+
+/* `series` is all zeros. */
+bool rotation_open(struct rotation *series, const struct options *options, struct error *err);
+
+/* Returns false if the flush was not written. The next one must then start a chunk. */
+bool rotation_append(struct rotation *series, const struct flush *flush, struct error *err);
+
+/* After a flush. If it is time, turns to the next file, which needs a new chunk, and returns true.
+ */
+bool rotation_rotate(struct rotation *series, const struct flush *flush);
+
+void rotation_close(struct rotation *series);

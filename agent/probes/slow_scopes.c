@@ -1,0 +1,55 @@
+#include "agent/probes/slow_scopes.h"
+
+#include "agent/capture/capture.h"
+#include "agent/capture/current_thread.h"
+#include "agent/counters/java_clients.h"
+#include "agent/hotspot/continuation.h"
+#include "agent/probes/throttle.h"
+
+enum { PARTS = 16 /* Of the shortest slow scope. */ };
+
+_Atomic int64_t slow_scopes_threshold;
+
+void slow_scopes_set_threshold(int64_t nanos) {
+    slow_scopes_threshold = nanos;
+    java_clients_set_slow(nanos);
+}
+
+/* The tool finds the samples of slow scopes by their threads and times, so a scope that adds to
+ * those is never left out. Such scopes cannot come fast: for each, time has to pass or another
+ * virtual thread has to be mounted. Only nested ones can, which end together. */
+static void submit(struct capture *capture, const struct thread *thread, struct sample event,
+                   int64_t least) {
+    static _Thread_local struct { int64_t mounted, start, end; } last;
+    struct walk_result no_stack = {0};
+    continuation_read_own(thread->java_thread, &no_stack.mounted);
+    int64_t end = event.time + event.span;
+    bool is_repeat = no_stack.mounted.id == last.mounted && end - last.end < least / PARTS &&
+                     last.start - event.time < least / PARTS;
+    event.weight = event.span;
+    if (is_repeat)
+        event.weight *= throttle_admit(THROTTLE_SCOPES, least, event.span, end);
+    if (!event.weight)
+        return;
+    capture_submit_event(capture, &event, &no_stack, NULL);
+    if (is_repeat)
+        throttle_charge(THROTTLE_SCOPES, end);
+    last.mounted = no_stack.mounted.id;
+    last.start = event.time;
+    last.end = end;
+}
+
+void slow_scopes_end(const struct context *context, int64_t start, int64_t nanos) {
+    struct capture *capture = capture_enter();
+    const struct thread *thread = capture ? threads_find(current_thread_tid()) : NULL;
+    int64_t least = slow_scopes_threshold;
+    if (thread && thread->is_selected && least)
+        submit(capture, thread,
+               (struct sample){.kind = SAMPLE_SPAN,
+                               .time = start,
+                               .span = nanos,
+                               .thread = threads_index(thread),
+                               .context = *context},
+               least);
+    capture_leave();
+}

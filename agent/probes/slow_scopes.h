@@ -1,0 +1,13 @@
+/* The option `slow`: records the scopes of both APIs that last longer than a threshold. */
+#pragma once
+#include "agent/model/context.h"
+
+/* The shortest slow scope, or 0 while scopes are not timed. */
+extern _Atomic int64_t slow_scopes_threshold;
+
+/* Any thread. Has the scopes of both APIs timed, or with 0 not. */
+void slow_scopes_set_threshold(int64_t nanos);
+
+/* Records a slow scope that the calling thread has just left, if there is a recording. Of
+ * nested scopes that end together, it records what the thread's budget allows. */
+void slow_scopes_end(const struct context *context, int64_t start, int64_t nanos);

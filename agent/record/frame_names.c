@@ -1,0 +1,215 @@
+#include "agent/record/frame_names.h"
+
+#include "agent/calls/helper.h"
+#include "agent/hotspot/jvm.h"
+#include "agent/hotspot/method.h"
+#include "agent/hotspot/stubs.h"
+#include "agent/model/sample.h"
+#include "agent/probes/locks.h"
+#include "agent/symbols/modules.h"
+#include "agent/symbols/vm_tags.h"
+#include "common/demangle.h"
+#include "common/hash.h"
+#include "common/jfr/encode.h"
+#include <inttypes.h>
+#include <stdio.h>
+
+enum { NAME_SIZE = 2048, SEED_FRAME = POOL_COUNT, SEED_JAVA_METHOD };
+
+/* What a frame resolved to, in the one word that the map holds. */
+union resolved {
+    struct {
+        uint64_t method : 40, line_plus_one : 17, role : 4, is_cpp : 1, is_java : 1, is_hidden : 1;
+    };
+    uint64_t word;
+};
+
+struct class_entry {
+    const char *name, *library_path, *build_id;
+    unsigned modifiers;
+};
+
+/* Two entities that read the same share an entry, so the fields are the key. */
+static uint64_t add_once(struct pools *pools, enum pool pool, const uint64_t *fields,
+                         size_t count) {
+    uint64_t key = hash_bytes(pool, fields, count * sizeof *fields),
+             id = map_get(&pools->known, key);
+    if (id)
+        return id;
+    struct buffer *out = pools_add(pools, pool, &id);
+    for (size_t i = 0; i < count; i++)
+        jfr_put(out, fields[i]);
+    return pools_remember(pools, key, id);
+}
+
+static uint64_t add_class(struct pools *pools, struct class_entry holder) {
+    const uint64_t class_fields[] = {0,
+                                     pools_symbol(pools, holder.name),
+                                     0,
+                                     holder.modifiers,
+                                     pools_symbol(pools, holder.library_path),
+                                     pools_symbol(pools, holder.build_id)};
+    return add_once(pools, POOL_CLASS, class_fields, sizeof class_fields / sizeof *class_fields);
+}
+
+static uint64_t add_method(struct pools *pools, struct class_entry holder, const char *name,
+                           const char *descriptor, unsigned modifiers) {
+    const uint64_t fields[] = {add_class(pools, holder), pools_symbol(pools, name),
+                               pools_symbol(pools, descriptor), modifiers, false};
+    return add_once(pools, POOL_METHOD, fields, sizeof fields / sizeof *fields);
+}
+
+uint64_t frame_names_of_class(struct pools *pools, const char *name) {
+    return add_class(pools, (struct class_entry){.name = name});
+}
+
+uint64_t frame_names_of_method(struct pools *pools, const char *holder, const char *name,
+                               const char *descriptor, unsigned modifiers) {
+    return add_method(pools, (struct class_entry){.name = holder}, name, descriptor, modifiers);
+}
+
+static union resolved plain(struct pools *pools, struct class_entry holder, const char *name) {
+    return (union resolved){.method = add_method(pools, holder, name, "()V", 0),
+                            .line_plus_one = 1,
+                            .role = VM_TAG_COUNT};
+}
+
+static union resolved resolve_marker(struct pools *pools, enum marker marker) {
+#define AS_NAME(marker, name, counter) name,
+    static const char *const marker_names[] = {MARKERS(AS_NAME)};
+    return plain(pools, (struct class_entry){.name = MARKER_CLASS}, marker_names[marker]);
+}
+
+/* The Method, if the frame still stands for one. */
+static uintptr_t live_method(uint64_t frame) {
+    uintptr_t pointer = frame_pointer(frame);
+    if (frame_kind(frame) < KIND_NO_ID)
+        return method_of_id(pointer);
+    return method_check(pointer) == frame_index(frame) ? pointer : 0;
+}
+
+static uint64_t add_java_method(struct pools *pools, uint64_t frame, uintptr_t method) {
+    char holder[NAME_SIZE], name[NAME_SIZE], descriptor[4 * NAME_SIZE];
+    struct method_names symbols = method_names(method);
+    /* The class can be unloaded at any moment, so it must still be there afterwards. */
+    if (!method_symbol_text(symbols.holder, holder, sizeof holder) ||
+        !method_symbol_text(symbols.name, name, sizeof name) ||
+        !method_symbol_text(symbols.descriptor, descriptor, sizeof descriptor) ||
+        live_method(frame) != method)
+        return 0;
+    jvm_mend_text(holder);
+    jvm_mend_text(name);
+    jvm_mend_text(descriptor);
+    bool is_cut = strlen(descriptor) == sizeof descriptor - 1;
+    return add_method(pools, (struct class_entry){holder, .modifiers = symbols.holder_modifiers},
+                      name, is_cut ? "()V" : descriptor, symbols.modifiers);
+}
+
+static int bci_of(uint64_t frame) {
+    bool has_bci = frame_kind(frame) < KIND_NO_ID && frame_index(frame) != FRAME_NO_BCI;
+    return has_bci ? frame_index(frame) : -1;
+}
+
+static union resolved resolve_java(struct pools *pools, uint64_t frame) {
+    uintptr_t method = live_method(frame);
+    uint64_t key =
+        hash_word(SEED_JAVA_METHOD,
+                  frame_kind(frame) < KIND_NO_ID ? frame_pointer(frame) : frame_payload(frame));
+    uint64_t id = map_get(&pools->known, key);
+    if (!id && method && (id = add_java_method(pools, frame, method)) != 0)
+        pools_remember(pools, key, id);
+    if (!id)
+        return resolve_marker(pools, MARKER_UNLOADED);
+    int line = method ? method_line(method, bci_of(frame)) : -1;
+    return (union resolved){
+        .method = id,
+        .line_plus_one = live_method(frame) == method ? (uint16_t)(line + 1) : 0,
+        .role = VM_TAG_COUNT,
+        .is_java = true,
+        .is_hidden =
+            method && method_symbol_starts_with(method_names(method).holder, HELPER_CLASS)};
+}
+
+static struct elf_symbols *symbols_of(struct frame_names *names, const struct module *module) {
+    struct elf_symbols *symbols = (struct elf_symbols *)map_get(&names->libraries, module->id);
+    if (symbols)
+        return symbols;
+    symbols = elf_symbols_load(&module->image);
+    if (!symbols || !map_put(&names->libraries, module->id, (uintptr_t)symbols)) {
+        elf_symbols_free(symbols);
+        return NULL;
+    }
+    names->library_bytes += elf_symbols_size(symbols);
+    return symbols;
+}
+
+static union resolved resolve_native(struct frame_names *names, uint64_t frame) {
+    struct module_description library;
+    if (!modules_describe(frame_module(frame), &library))
+        return resolve_marker(names->pools, MARKER_UNKNOWN);
+    struct elf_symbols *symbols = symbols_of(names, &library.module);
+    struct elf_function function = symbols ? elf_symbols_find(symbols, frame_address(frame))
+                                           : (struct elf_function){.start = frame_address(frame)};
+    struct class_entry holder = {basename(library.path), library.path, library.build_id, 0};
+    char name[NAME_SIZE];
+    bool is_cpp = function.name && demangle(function.name, name, sizeof name);
+    if (!function.name)
+        snprintf(name, sizeof name, "%s+0x%" PRIx64, holder.name, function.start);
+    union resolved resolved = plain(names->pools, holder, name);
+    resolved.is_cpp = is_cpp;
+    if (library.module.role == MODULE_JVM)
+        resolved.role = vm_tag_of_function(name);
+    else if (library.module.role == MODULE_AGENT)
+        resolved.role = VM_AGENT;
+    resolved.is_hidden = resolved.role == VM_AGENT && strcmp(name, LOCKS_PARK_FUNCTION) == 0;
+    return resolved;
+}
+
+static union resolved resolve(struct frame_names *names, uint64_t frame) {
+    if (frame_is_java(frame))
+        return resolve_java(names->pools, frame);
+    if (frame_kind(frame) == KIND_NATIVE)
+        return resolve_native(names, frame);
+    if (frame_kind(frame) == KIND_MARKER)
+        return resolve_marker(names->pools, frame_payload(frame));
+    char name[NAME_SIZE];
+    stubs_name(frame_payload(frame), name, sizeof name);
+    return name[0] ? plain(names->pools, (struct class_entry){.name = STUB_CLASS}, name)
+                   : resolve_marker(names->pools, MARKER_UNKNOWN);
+}
+
+struct named_frame frame_names_of_frame(struct frame_names *names, uint64_t frame) {
+    static const enum frame_type java_types[KIND_NO_ID] = {FRAME_INTERPRETED, FRAME_C1_COMPILED,
+                                                           FRAME_COMPILED, FRAME_INLINED};
+    uint64_t key = hash_word(SEED_FRAME, frame);
+    union resolved resolved = {.word = map_get(&names->pools->known, key)};
+    if (!resolved.word)
+        resolved.word = pools_remember(names->pools, key, resolve(names, frame).word);
+    struct named_frame named = {.method = resolved.method,
+                                .line = (int32_t)resolved.line_plus_one - 1,
+                                .type = resolved.is_cpp ? FRAME_CPP : FRAME_NATIVE,
+                                .role = resolved.role,
+                                .is_hidden = resolved.is_hidden};
+    if (resolved.is_java) {
+        named.index = bci_of(frame);
+        named.type = java_types[frame_kind(frame) % KIND_NO_ID];
+    } else if (frame_kind(frame) == KIND_NATIVE) {
+        named.index = (int32_t)frame_address(frame);
+    }
+    return named;
+}
+
+void frame_names_trim(struct frame_names *names, bool all) {
+    struct map kept = {0};
+    for (size_t i = 0; i < names->libraries.capacity; i++) {
+        struct map_entry entry = names->libraries.entries[i];
+        struct module_description library;
+        if (!entry.value || (!all && modules_describe((uint32_t)entry.key, &library) &&
+                             library.loaded && map_put(&kept, entry.key, entry.value)))
+            continue;
+        names->library_bytes -= elf_symbols_size((struct elf_symbols *)entry.value);
+        elf_symbols_free((struct elf_symbols *)entry.value);
+    }
+    map_free(&names->libraries);
+    names->libraries = kept;
+}

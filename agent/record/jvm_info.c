@@ -1,0 +1,72 @@
+#include "agent/record/jvm_info.h"
+
+#include "agent/base/clock.h"
+#include "agent/hotspot/jvm.h"
+#include "agent/hotspot/layout.h"
+#include "agent/sampling/timers.h"
+#include "common/jfr/encode.h"
+#include "common/version.h"
+#include <fcntl.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+/* Since 1970, or 0. The kernel counts it in clock ticks since boot. */
+static int64_t process_start_nanos(void) {
+    enum { FIELDS_AFTER_NAME = 20 };
+    char line[1024] = "";
+    int descriptor = open("/proc/self/stat", O_RDONLY | O_CLOEXEC);
+    bool has_line = descriptor >= 0 && read(descriptor, line, sizeof line - 1) > 0;
+    if (descriptor >= 0)
+        close(descriptor);
+    const char *field = has_line ? strrchr(line, ')') : NULL;
+    for (int i = 0; field && i < FIELDS_AFTER_NAME; i++)
+        field = strchr(field + 1, ' ');
+    if (!field)
+        return 0;
+    int64_t since_boot = strtoll(field, NULL, 10) * (SECOND / sysconf(_SC_CLK_TCK));
+    return now_on(CLOCK_REALTIME) - now_on(CLOCK_BOOTTIME) + since_boot;
+}
+
+void jvm_info_read_jvm(struct jvm_info *about) {
+    jvm_static_text(vm.vm_description, about->name, sizeof about->name);
+    jvm_static_text(vm.vm_release, about->version, sizeof about->version);
+    jvm_static_text(vm.java_command, about->main, sizeof about->main);
+    char *details = strstr(about->name, " (");
+    if (details)
+        *details = '\0';
+    about->main[strcspn(about->main, " ")] = '\0';
+    about->start_millis = process_start_nanos() / MILLISECOND;
+}
+
+void jvm_info_put_chunk(struct buffer *out, int64_t ticks, const struct jvm_info *about,
+                        const struct options *options) {
+    size_t start = jfr_begin_event(out, JFR_JVM_INFORMATION);
+    jfr_put(out, (uint64_t)ticks);
+    jfr_put_string(out, about->name);
+    jfr_put_string(out, about->version);
+    jfr_put_string(out, NULL);
+    jfr_put_string(out, NULL);
+    jfr_put_string(out, about->main);
+    jfr_put(out, (uint64_t)about->start_millis);
+    jfr_put(out, (uint64_t)getpid());
+    jfr_end_event(out, start);
+
+    start = jfr_begin_event(out, JFR_SETTINGS);
+    jfr_put(out, (uint64_t)ticks);
+    jfr_put_int(out, FORMAT_VERSION);
+    jfr_put_string(out, version_string);
+    jfr_put(out, (uint64_t)options->java);
+    jfr_put(out, (uint64_t)options->native);
+    jfr_put(out, (uint64_t)options->wait);
+    jfr_put_int(out, (int32_t)options->depth);
+    jfr_put_string(out, timers_kind());
+    jfr_put_string(out, options->thread);
+    jfr_put(out, (uint64_t)options->slow);
+    jfr_put(out, (uint64_t)options->counters);
+    jfr_put_string(out, options->calls);
+    jfr_put(out, (uint64_t)options->alloc);
+    jfr_put(out, (uint64_t)options->live);
+    jfr_put(out, (uint64_t)options->lock);
+    jfr_end_event(out, start);
+}

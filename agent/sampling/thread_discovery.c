@@ -1,0 +1,373 @@
+#include "agent/sampling/thread_discovery.h"
+
+#include "agent/base/agent_thread.h"
+#include "agent/base/clock.h"
+#include "agent/base/fault_guard.h"
+#include "agent/base/health.h"
+#include "agent/base/log.h"
+#include "agent/base/proc_task.h"
+#include "agent/hotspot/java_thread.h"
+#include "agent/hotspot/jvm.h"
+#include "agent/hotspot/layout.h"
+#include "agent/hotspot/thread_list.h"
+#include "agent/sampling/timers.h"
+#include "common/buffer.h"
+#include "common/hash.h"
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+/* Time that is overdue by this many ticks is not merely waiting for the next signal. */
+enum { OVERDUE_TICKS = 32 };
+
+/* Only under the lock, or between start and stop. */
+static struct {
+    const struct options *options; /* NULL while stopped. */
+    struct capture *capture;
+    int64_t began;
+    bool has_table;
+    struct buffer released; /* Global references that wait to be deleted. */
+} census;
+
+static void set_selected(struct thread *thread, bool selected) {
+    thread->is_selected = selected;
+    if (selected)
+        timers_arm(thread);
+    else
+        timers_disarm(thread);
+}
+
+static void retire(struct thread *thread) {
+    timers_disarm(thread);
+    threads_retire(thread);
+}
+
+static struct thread *add(pid_t tid) {
+    struct thread *thread = threads_add(tid);
+    if (!thread) {
+        health_add(HEALTH_threadsSkipped, 1);
+        LOG_WARNING_ONCE("some threads are not sampled, as there is room for only %u; raise the "
+                         "memory option",
+                         threads_limit());
+    }
+    if (threads_limit() - threads_live_count() > threads_live_count() + 1024)
+        wakeup_signal(&census.capture->writer_wakeup); /* It passes the retired entries on. */
+    return thread;
+}
+
+static void note(struct moment *moment) {
+    moment->cpu = now_cpu(0);
+    moment->time = now();
+}
+
+static void submit_unseen(struct thread *thread, int64_t time) {
+    int64_t interval = census.options->native;
+    struct sample sample = {.time = now(), .weight = time, .thread = threads_index(thread)};
+    /* Less than an interval becomes a whole one, with the odds that keep the total right. */
+    if (time < interval)
+        sample.weight = (int64_t)(hash_word(0, (uint64_t)sample.time) % (uint64_t)interval) < time
+                            ? interval
+                            : 0;
+    uint64_t marker = frame_make(KIND_MARKER, MARKER_UNSEEN);
+    if (interval && sample.weight)
+        capture_submit(census.capture, &sample,
+                       &(struct walk_result){.frames = &marker,
+                                             .count = 1,
+                                             .vm_tag = VM_NATIVE,
+                                             .method = HEALTH_walkedNative,
+                                             .flaw = MARKER_UNSEEN});
+}
+
+/* The caller frees it. NULL when out of memory. */
+static char *read_java_name(JNIEnv *jni, jthread object) {
+    char text[THREAD_NAME_SIZE];
+    java_thread_name(jni, object, text, sizeof text);
+    return strdup(text);
+}
+
+static void enter_java_thread(JNIEnv *jni, jthread object, uintptr_t java_thread, pid_t tid,
+                              bool is_new) {
+    char text[THREAD_NAME_SIZE];
+    jvm_thread_name(jni, object, text, sizeof text);
+    char *name = strdup(text); /* Without memory, it is read again for the first sample. */
+    int64_t number = java_thread_number(jni, object);
+    jobject reference = (*jni)->NewGlobalRef(jni, object);
+    threads_lock();
+    struct thread *thread = census.options && reference ? threads_find(tid) : NULL;
+    bool was_found = thread != NULL,
+         is_known = thread && thread->object && thread->java_thread == java_thread;
+    if (thread && !is_known && thread->object) { /* It has attached again, as another Thread. */
+        retire(thread);
+        thread = NULL;
+    }
+    if (!thread && census.options && reference)
+        thread = add(tid);
+    if (thread && !is_known) {
+        if (is_new)
+            note(&thread->started);
+        thread->java_name = name;
+        thread->number = number;
+        thread->object = reference;
+        thread->java_thread = java_thread;
+        set_selected(thread, options_select_thread(census.options, text));
+        if (is_new && !was_found && thread->has_timer)
+            submit_unseen(thread, min_i64(thread->started.cpu, now() - census.began));
+        name = NULL;
+        reference = NULL;
+    }
+    threads_unlock();
+    free(name);
+    (*jni)->DeleteGlobalRef(jni, reference);
+}
+
+void thread_discovery_java_thread_started(JNIEnv *jni, jthread object) {
+    enter_java_thread(jni, object, java_thread_current(), (pid_t)syscall(SYS_gettid), true);
+}
+
+/* The timers stay: a thread that C code started lives on after it has detached. */
+void thread_discovery_java_thread_ended(void) {
+    threads_lock();
+    struct thread *thread = census.options ? threads_find((pid_t)syscall(SYS_gettid)) : NULL;
+    if (thread) {
+        note(&thread->ended);
+        thread->java_thread = 0;
+    }
+    threads_unlock();
+}
+
+static bool enter_other_thread(pid_t tid, bool is_new) {
+    char name[OS_NAME_SIZE] = "";
+    proc_task_read_name(tid, name);
+    threads_lock();
+    struct thread *thread = !census.options || threads_find(tid) ? NULL : add(tid);
+    if (thread) {
+        threads_set_os_name(thread, name);
+        int64_t missed = is_new ? now_cpu(tid) : 0;
+        set_selected(thread, options_select_thread(census.options, name));
+        if (thread->has_timer)
+            submit_unseen(thread, missed);
+    }
+    threads_unlock();
+    return thread != NULL;
+}
+
+bool thread_discovery_add_agent_thread(int *allowed) {
+    pid_t tid = (pid_t)syscall(SYS_gettid);
+    bool is_recording = capture_enter() != NULL;
+    if (is_recording && !threads_find(tid))
+        enter_other_thread(tid, false);
+    struct thread *thread = is_recording ? threads_find(tid) : NULL;
+    if (thread) {
+        thread->is_agent = true;
+        agent_thread_allow_signal(timers_signal(), allowed);
+    }
+    capture_leave();
+    return is_recording;
+}
+
+static bool enter_listed_threads(bool are_new) {
+    bool found = false;
+    proc_task_rewind();
+    for (pid_t tid; (tid = proc_task_next()) != 0;)
+        if (!threads_find(tid))
+            found |= enter_other_thread(tid, are_new);
+    return found;
+}
+
+static void retire_ended_threads(void) {
+    for (uint32_t i = 0; i < threads_limit(); i++) {
+        struct thread *thread = threads_at(i);
+        if (thread->phase != PHASE_LIVE || thread->java_thread || now_cpu(thread->tid) >= 0)
+            continue;
+        threads_lock();
+        if (thread->phase == PHASE_LIVE && now_cpu(thread->tid) < 0)
+            retire(thread);
+        threads_unlock();
+    }
+}
+
+bool thread_discovery_scan(void) {
+    retire_ended_threads();
+    threads_lock();
+    long known = threads_live_count();
+    threads_unlock();
+    return proc_task_count() > known && enter_listed_threads(true);
+}
+
+/* Time is also overdue during one long system call, but its sample comes when that returns. */
+void thread_discovery_record_unsampled(bool is_last, int64_t (*recent_cpu)(uint32_t index)) {
+    const struct timing *timing = &census.capture->timing;
+    int64_t slack = OVERDUE_TICKS * timing->tick + 2 * timing->period;
+    for (uint32_t i = 0; i < threads_limit(); i++) {
+        struct thread *thread = threads_at(i);
+        int64_t cpu = is_last ? -1 : recent_cpu(i);
+        if (thread->phase != PHASE_LIVE || (cpu >= 0 && cpu - thread->meter.accounted <= slack))
+            continue;
+        threads_lock();
+        cpu = now_cpu(thread->tid);
+        if (thread->phase == PHASE_LIVE && cpu < 0)
+            retire(thread); /* A Java thread can end before we hear that it began. */
+        else if (thread->has_timer && cpu - thread->meter.accounted > slack &&
+                 (is_last || !proc_task_takes_signal(thread->tid, timers_signal())))
+            submit_unseen(thread, cpu_meter_take_unsampled(&thread->meter, cpu, slack));
+        threads_unlock();
+    }
+}
+
+bool thread_discovery_name(const struct thread *thread, char name[THREAD_NAME_SIZE],
+                           int64_t *number) {
+    threads_lock();
+    const char *java_name = thread->java_name;
+    *number = thread->number;
+    if (java_name)
+        snprintf(name, THREAD_NAME_SIZE, "%s", java_name);
+    else
+        threads_get_os_name(thread, name);
+    threads_unlock();
+    return java_name != NULL;
+}
+
+/* With the lock, which it lets go of for the call. A recording can end during that, and another
+ * begin. So it returns the entry anew, or NULL if that is no longer the same thread's. */
+static struct thread *read_name(JNIEnv *jni, uint32_t index) {
+    jobject object = threads_at(index)->object;
+    if (!jni || !object)
+        return threads_at(index);
+    threads_unlock();
+    char *name = read_java_name(jni, object);
+    threads_lock();
+    bool is_same =
+        census.has_table && index < threads_limit() && threads_at(index)->object == object;
+    if (is_same && name) {
+        char *old = threads_at(index)->java_name;
+        threads_at(index)->java_name = name;
+        name = old;
+    }
+    free(name);
+    return is_same ? threads_at(index) : NULL;
+}
+
+void thread_discovery_read_names(JNIEnv *jni) {
+    threads_lock();
+    for (uint32_t i = 0; census.has_table && i < threads_limit(); i++)
+        if (threads_at(i)->wants_name && atomic_exchange(&threads_at(i)->wants_name, false))
+            read_name(jni, i);
+    threads_unlock();
+}
+
+void thread_discovery_apply_filter(JNIEnv *jni) {
+    threads_lock();
+    for (uint32_t i = 0; census.options && i < threads_limit(); i++) {
+        struct thread *thread = threads_at(i)->phase == PHASE_LIVE ? read_name(jni, i) : NULL;
+        if (!thread || thread->phase != PHASE_LIVE)
+            continue;
+        char os_name[OS_NAME_SIZE] = "";
+        if (!thread->java_name)
+            proc_task_read_name(thread->tid, os_name);
+        const char *name = thread->java_name ? thread->java_name : os_name;
+        set_selected(thread, options_select_thread(census.options, name));
+    }
+    threads_unlock();
+}
+
+struct thread *thread_discovery_release(struct thread *thread) {
+    threads_lock();
+    jobject object = atomic_exchange(&thread->object, NULL);
+    census.released.failed = false;
+    if (object)
+        buffer_append(&census.released, (const void *)&object, sizeof(jobject));
+    free(thread->java_name);
+    thread->java_name = NULL;
+    struct thread *next = threads_move(thread, LIST_SPARE);
+    threads_unlock();
+    return next;
+}
+
+void thread_discovery_free_released(JNIEnv *jni) {
+    threads_lock();
+    struct buffer released = census.released;
+    census.released = (struct buffer){0};
+    threads_unlock();
+    for (size_t i = 0; i < released.size / sizeof(jobject); i++)
+        (*jni)->DeleteGlobalRef(jni, ((const jobject *)released.data)[i]);
+    buffer_free(&released);
+}
+
+/* Those of thread_discovery_add_unannounced that JVMTI does not list have ended, unseen. */
+static void forget_unannounced(void) {
+    threads_lock();
+    for (uint32_t i = 0; census.options && i < threads_limit(); i++)
+        if (!threads_at(i)->object)
+            threads_at(i)->java_thread = 0;
+    threads_unlock();
+}
+
+void thread_discovery_add_java_threads(JNIEnv *jni) {
+    jint count = 0;
+    jthread *objects = NULL;
+    (*jvm.ti)->GetAllThreads(jvm.ti, &count, &objects);
+    jvm_allow_references(jni, count);
+    fault_guard_install();
+    for (jint i = 0; i < count; i++) {
+        uintptr_t java_thread = java_thread_of(jni, objects[i]);
+        pid_t tid = java_thread ? java_thread_tid(java_thread) : 0;
+        if (tid > 0 && java_thread_of(jni, objects[i]) == java_thread)
+            enter_java_thread(jni, objects[i], java_thread, tid, false);
+        (*jni)->DeleteLocalRef(jni, objects[i]);
+    }
+    (*jvm.ti)->Deallocate(jvm.ti, (unsigned char *)objects);
+    forget_unannounced();
+}
+
+/* The JVM's list also has its compilers and helpers, which have no Java frames. */
+static void enter_unannounced(uintptr_t java_thread) {
+    pid_t tid = java_thread_tid(java_thread);
+    if (tid <= 0 || now_cpu(tid) < 0 ||
+        (java_thread_state(java_thread) != THREAD_IN_JAVA &&
+         !java_thread_anchor(java_thread + vm.thread_anchor).sp))
+        return;
+    enter_other_thread(tid, false);
+    threads_lock();
+    struct thread *thread = threads_find(tid);
+    if (thread && !thread->object)
+        thread->java_thread = java_thread;
+    threads_unlock();
+}
+
+void thread_discovery_add_unannounced(void) {
+    enum { TRIES = 10 };
+    struct buffer list = {0};
+    fault_guard_install();
+    for (int left = TRIES; left > 0 && thread_list_is_known() && !thread_list_copy(&list);)
+        left--;
+    for (size_t i = 0; i < list.size / sizeof(uintptr_t); i++)
+        enter_unannounced(((const uintptr_t *)list.data)[i]);
+    buffer_free(&list);
+}
+
+void thread_discovery_add_other_threads(void) { enter_listed_threads(false); }
+
+void thread_discovery_start(const struct options *options, struct capture *capture) {
+    threads_lock();
+    census.options = options;
+    census.capture = capture;
+    census.began = now();
+    census.has_table = true;
+    threads_unlock();
+}
+
+void thread_discovery_stop(void) {
+    threads_lock();
+    census.options = NULL;
+    for (uint32_t i = 0; i < threads_limit(); i++)
+        if (threads_at(i)->phase == PHASE_LIVE)
+            retire(threads_at(i));
+    threads_unlock();
+}
+
+void thread_discovery_close(void) {
+    threads_lock();
+    census.has_table = false;
+    threads_unlock();
+}

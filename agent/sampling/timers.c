@@ -1,0 +1,267 @@
+#include "agent/sampling/timers.h"
+
+#include "agent/base/clock.h"
+#include "agent/base/fault_chain.h"
+#include "agent/base/health.h"
+#include "agent/base/log.h"
+#include "agent/base/proc_task.h"
+#include "agent/capture/capture.h"
+#include "agent/sampling/perf.h"
+#include "common/hash.h"
+#include <errno.h>
+#include <sched.h>
+#include <string.h>
+#include <sys/resource.h>
+
+static struct {
+    struct timing *timing;
+    atomic_int signal;
+    bool may_move, use_perf;
+    uint64_t count, limit, credit;
+} timers;
+
+static bool is_ours(const struct sigaction *action) {
+    return (action->sa_flags & SA_SIGINFO) && action->sa_sigaction == capture_handler;
+}
+
+static bool is_free(const struct sigaction *action) {
+    return action->sa_handler == SIG_DFL || action->sa_handler == SIG_IGN || is_ours(action);
+}
+
+/* Another handler that ran on top of ours would hold up a walker, or never come back. But these are
+ * blocked only if they have one: the kernel discards them unless their thread blocks them, and in
+ * that case wakes another thread, whose epoll_wait fails with EINTR. */
+static const int harmless_signals[] = {SIGCHLD, SIGCONT, SIGWINCH};
+
+/* Returns whether the mask has changed. */
+static bool fit_mask(sigset_t *mask) {
+    bool has_changed = false;
+    for (size_t i = 0; i < sizeof harmless_signals / sizeof *harmless_signals; i++) {
+        int signal = harmless_signals[i];
+        struct sigaction action = {0};
+        libc_sigaction(signal, NULL, &action);
+        bool is_handled = action.sa_handler != SIG_DFL && action.sa_handler != SIG_IGN;
+        has_changed |= is_handled != sigismember(mask, signal);
+        (is_handled ? sigaddset : sigdelset)(mask, signal);
+    }
+    return has_changed;
+}
+
+/* The handler stays for good, because a signal can still be pending after its timer is gone. */
+static bool take_signal(int signal) {
+    struct sigaction old, action = {.sa_sigaction = capture_handler,
+                                    .sa_flags = SA_SIGINFO | SA_RESTART | SA_ONSTACK};
+    if (libc_sigaction(signal, NULL, &old) || !is_free(&old))
+        return false;
+    sigfillset(&action.sa_mask);
+    fit_mask(&action.sa_mask);
+    sigdelset(&action.sa_mask, SIGSEGV);
+    sigdelset(&action.sa_mask, SIGBUS);
+    if (libc_sigaction(signal, &action, &old) != 0)
+        return false;
+    if (!is_free(&old)) { /* Another library has only just taken it. */
+        libc_sigaction(signal, &old, NULL);
+        return false;
+    }
+    timers.signal = signal;
+    return true;
+}
+
+/* SIGURG comes first because a stray one, after exec or a reset of the handlers, is ignored.
+ * SIGPROF and SIGVTALRM are left to the JDK's recorder and other profilers. */
+static bool take_free_signal(void) {
+    return take_signal(SIGURG) || take_signal(SIGSTKFLT) || take_signal(SIGPWR);
+}
+
+/* When the queue of a real-time signal overflows, the kernel sends SIGIO instead, which ends the
+ * process. */
+bool timers_can_use_perf(const struct options *options, struct error *why) {
+    return options->signal < SIGRTMIN
+               ? perf_check(why)
+               : error_set(
+                     why,
+                     "perf cannot safely send a real-time signal; leave the signal option out");
+}
+
+/* On failure, changes nothing. */
+static bool set_timing(const struct options *options, struct error *err) {
+    struct timing *timing = timers.timing;
+    int64_t period = shorter_interval(options->java, options->native);
+    bool wants_perf = period && (options->timer == TIMER_PERF ||
+                                 (options->timer == TIMER_AUTO && period < timing->tick));
+    struct error why;
+    bool has_perf = wants_perf && timers_can_use_perf(options, &why);
+    if (wants_perf && !has_perf && options->timer == TIMER_PERF)
+        return error_set(err, "timer=perf: %s, or use timer=posix", why.text);
+    if (wants_perf && !has_perf)
+        LOG_WARNING_ONCE("sampling at the kernel's tick of %g ms, with weights to match: %s",
+                         (double)timing->tick / MILLISECOND, why.text);
+    timers.use_perf = has_perf;
+    timing->intervals[ACTIVITY_JAVA] = options->java;
+    timing->intervals[ACTIVITY_NATIVE] = options->native;
+    timing->period = period;
+    return true;
+}
+
+/* A sandbox can lack them. Too many of them is not such a cause. */
+static bool check_timers(struct error *err) {
+    timer_t timer;
+    if (timer_create(now_cpu_clock(0, CPU_EXACT), &(struct sigevent){.sigev_notify = SIGEV_NONE},
+                     &timer) == 0)
+        timer_delete(timer);
+    else if (errno != EAGAIN)
+        return error_set(err, "this system gives threads no CPU timers (%s); allow timer_create",
+                         strerror(errno));
+    return true;
+}
+
+bool timers_start(const struct options *options, struct timing *timing, struct error *err) {
+    struct timespec tick;
+    clock_getres(CLOCK_MONOTONIC_COARSE, &tick);
+    timing->tick = tick.tv_nsec;
+    struct rlimit pending;
+    getrlimit(RLIMIT_SIGPENDING, &pending);
+    timers.limit = pending.rlim_cur / 2;
+    timers.credit = 0;
+    timers.timing = timing;
+    timers.may_move = !options->signal;
+    if (!check_timers(err))
+        return false;
+    if (options->signal && !take_signal((int)options->signal)) {
+        error_set(err,
+                  "signal=%d: it already has a handler; choose another, or leave the "
+                  "option out",
+                  (int)options->signal);
+        return error_blame(err, "signal");
+    }
+    if (!options->signal && !take_free_signal())
+        return error_set(err, "SIGURG, SIGSTKFLT and SIGPWR all have handlers; name a free signal "
+                              "with signal=NUMBER");
+    return set_timing(options, err);
+}
+
+const char *timers_kind(void) { return timers.use_perf ? "perf" : "posix"; }
+
+int timers_signal(void) { return timers.signal; }
+
+/* Each timer holds one of the user's pending signals, and half of those must stay free. The user's
+ * other processes count too, so only a part of what is left is used before looking again. */
+static bool can_spare_timer(void) {
+    enum { PARTS = 16 };
+    if (!timers.credit) {
+        uint64_t used = (uint64_t)max_i64(proc_task_read_queued_signals(), (int64_t)timers.count);
+        timers.credit = used < timers.limit ? (timers.limit - used) / PARTS + 1 : 0;
+    }
+    return timers.credit && timers.credit--;
+}
+
+static bool create_timer(struct thread *thread) {
+    struct sigevent event = {.sigev_notify = SIGEV_THREAD_ID,
+                             .sigev_signo = timers.signal,
+                             .sigev_value.sival_ptr = thread,
+                             ._sigev_un._tid = thread->tid};
+    bool can_spare = can_spare_timer();
+    errno = EAGAIN;
+    if (can_spare &&
+        timer_create(now_cpu_clock(thread->tid, CPU_EXACT), &event, &thread->timer) == 0)
+        return true;
+    if (errno != EINVAL) { /* Which means that the thread has ended. */
+        health_add(HEALTH_threadsSkipped, 1);
+        LOG_WARNING_ONCE(
+            "some threads are not sampled, as no timer can be spared after %llu; raise "
+            "the limit on pending signals (ulimit -i)",
+            (unsigned long long)timers.count);
+    }
+    return false;
+}
+
+void timers_arm(struct thread *thread) {
+    const struct timing *timing = timers.timing;
+    if (thread->has_timer || !timing->period || !timers.signal || !create_timer(thread))
+        return;
+    int64_t cpu = now_cpu(thread->tid);
+    if (cpu < 0) { /* The thread has just ended. */
+        timer_delete(thread->timer);
+        return;
+    }
+    timers.count++;
+    thread->perf_page = NULL;
+    thread->tried_perf = false;
+    int64_t first = cpu_meter_start(&thread->meter, timing, cpu,
+                                    hash_word((uint64_t)now(), (uint64_t)thread->tid));
+    struct itimerspec expiry = {now_as_timespec(timing->period), now_as_timespec(first)};
+    thread->has_timer = true;
+    timer_settime(thread->timer, 0, &expiry, NULL);
+}
+
+static void add_perf(struct thread *thread) {
+    const struct timing *timing = timers.timing;
+    thread->tried_perf = true;
+    thread->perf_page =
+        perf_open(thread->tid, timing->period, timers.signal, &thread->perf_descriptor);
+    /* Beside perf the timer has to see every tick, and a short period makes sure of that. */
+    struct itimerspec expiry = {now_as_timespec(timing->tick / 2), now_as_timespec(1)};
+    if (thread->perf_page)
+        timer_settime(thread->timer, 0, &expiry, NULL);
+}
+
+void timers_add_perf(void) {
+    for (uint32_t i = 0; timers.use_perf && i < threads_limit(); i++) {
+        struct thread *thread = threads_at(i);
+        if (thread->has_timer && !thread->tried_perf && cpu_meter_deserves_perf(&thread->meter))
+            add_perf(thread);
+    }
+}
+
+void timers_disarm(struct thread *thread) {
+    if (atomic_exchange(&thread->has_timer, false)) {
+        timer_delete(thread->timer);
+        perf_close(thread->perf_page);
+        timers.count--;
+        /* A handler that began before must be done with the meter before that is set anew. */
+        while (thread->is_in_handler)
+            sched_yield();
+    }
+}
+
+static void rearm_all(void) {
+    for (uint32_t i = 0; i < threads_limit(); i++) {
+        struct thread *thread = threads_at(i);
+        timers_disarm(thread);
+        if (thread->phase == PHASE_LIVE && thread->is_selected)
+            timers_arm(thread);
+    }
+}
+
+void timers_check_signal(void) {
+    struct sigaction action;
+    int taken = timers.signal;
+    if (!taken || libc_sigaction(taken, NULL, &action))
+        return;
+    if (is_ours(&action)) {
+        if (fit_mask(&action.sa_mask))
+            take_signal(taken);
+        return;
+    }
+
+    if (!timers.may_move || !take_free_signal()) {
+        timers.signal = 0;
+        LOG_WARNING_ONCE(
+            "another library has taken over signal %d, so running threads are no longer "
+            "sampled; name a free one with signal=NUMBER",
+            taken);
+    }
+    rearm_all();
+}
+
+/* Thread by thread, so that none is long without a timer. Each new timer first expires at random,
+ * which makes up on average for the time since the old one's last signal. */
+bool timers_change(const struct options *options, struct error *err) {
+    if (options->java == timers.timing->intervals[ACTIVITY_JAVA] &&
+        options->native == timers.timing->intervals[ACTIVITY_NATIVE])
+        return true;
+    if (!set_timing(options, err))
+        return false;
+    rearm_all();
+    return true;
+}

@@ -1,0 +1,91 @@
+#include "agent/unwind/stack_chunks.h"
+
+#include "agent/arch/safe_fetch.h"
+#include "agent/hotspot/continuation.h"
+#include "agent/hotspot/heap.h"
+#include "agent/hotspot/method.h"
+#include "agent/unwind/stack.h"
+
+enum { WORD = sizeof(uintptr_t), MAX_CHUNKS = 1 << 16 };
+
+struct reader {
+    struct java_frames *naming;
+    uintptr_t sp;          /* Just above the frame's return address. */
+    uintptr_t compiled_sp; /* The same, before an interpreted callee's locals were added. */
+    uintptr_t end, last_method;
+};
+
+/* In the heap, a frame's pointers into the stack are counted in words from where they are based. */
+static uintptr_t relative(uintptr_t base, uintptr_t slot) { return base + safe_fetch(slot) * WORD; }
+
+static bool read_interpreted(struct reader *reader) {
+    uintptr_t link = reader->sp + ARCH_LINK_SLOT;
+    struct position at = {.sp = reader->sp, .fp = relative(link, link)};
+    struct stack chunk = {reader->sp, reader->end, 0};
+    int bci;
+    if (!stack_read_interpreted(&chunk, at, &reader->last_method, &bci))
+        return false;
+    java_frames_add_interpreted(reader->naming, at, reader->last_method, bci);
+    bool is_oldest = relative(at.fp, at.fp + ARCH_LOCALS_SLOT) + WORD >= reader->end;
+    reader->sp = is_oldest ? reader->end : at.fp + ARCH_FRAME_TOP;
+    reader->compiled_sp = relative(at.fp, at.fp + ARCH_SENDER_SP_SLOT);
+    return true;
+}
+
+static bool read_compiled(struct reader *reader, const struct blob *blob, uintptr_t pc) {
+    if (!blob->frame_size || reader->compiled_sp < reader->sp)
+        return false;
+    if (blob->kind != BLOB_STUB) {
+        struct position at = {code_original_pc(blob, pc, reader->compiled_sp) - 1,
+                              reader->compiled_sp, 0};
+        if (!java_frames_add_known(reader->naming, blob, at)) {
+            if (blob->kind == BLOB_METHOD && !stack_can_return_to(blob, at.pc + 1))
+                return false;
+            java_frames_add_compiled(reader->naming, blob, at);
+        }
+        reader->last_method = code_method(blob);
+    }
+    reader->sp = reader->compiled_sp += blob->frame_size;
+    if (reader->sp >= reader->end + ARCH_LINK_SLOT)
+        reader->sp = reader->end;
+    return true;
+}
+
+static bool read_frame(struct reader *reader) {
+    uintptr_t pc = safe_fetch(reader->sp + ARCH_RETURN_SLOT);
+    struct blob blob;
+    if (!code_find(pc, &blob))
+        return false;
+    return blob.kind == BLOB_INTERPRETER ? read_interpreted(reader)
+                                         : read_compiled(reader, &blob, pc);
+}
+
+static bool read_chunks(struct java_frames *naming, struct chunk chunk, unsigned depth) {
+    struct reader reader = {.naming = naming};
+    for (int i = 0; i < MAX_CHUNKS && heap_is_object(chunk.object); i++) {
+        reader.sp = reader.compiled_sp = chunk.sp;
+        reader.end = chunk.end;
+        while (reader.sp < reader.end) {
+            if (java_frames_count(naming) > depth)
+                return true;
+            if (!read_frame(&reader))
+                return false;
+        }
+        chunk = continuation_next_chunk(chunk);
+    }
+    return !chunk.object && continuation_is_root(reader.last_method);
+}
+
+bool stack_chunks_add(struct java_frames *naming, uintptr_t thread, struct yield yield,
+                      unsigned depth) {
+    uint64_t epoch = heap_epoch();
+    struct chunk chunk = continuation_first_chunk(thread);
+    /* The yield's own caller, at the top of a chunk, shows that the copy has been made. */
+    if (yield.pc && chunk.sp < chunk.end && safe_fetch(chunk.sp + ARCH_RETURN_SLOT) == yield.pc)
+        java_frames_rewind(naming, yield.count);
+    unsigned first = java_frames_count(naming);
+    if (epoch && read_chunks(naming, chunk, depth) && heap_epoch() == epoch)
+        return true;
+    java_frames_rewind(naming, first);
+    return false;
+}

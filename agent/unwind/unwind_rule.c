@@ -1,0 +1,280 @@
+/* libunwind's local interface is not safe in a signal handler: it calls dl_iterate_phdr. So it
+ * gets an address space of ours, in which the registers and the stack hold made-up values. What
+ * one step does to those values is the rule.
+ *
+ * A step takes the mutex of libunwind's object pool, but libunwind blocks all signals while it
+ * holds that, so the thread that we interrupted cannot be the holder. */
+#include "agent/unwind/unwind_rule.h"
+
+#include "agent/arch/safe_fetch.h"
+#include "agent/base/fault_guard.h"
+#include "agent/base/log.h"
+#include "agent/symbols/imports.h"
+#include "common/hash.h"
+#include <dlfcn.h>
+#include <errno.h>
+#include <libunwind.h>
+#include <pthread.h>
+#include <stdio.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+enum { CACHE_SIZE = 1 << 14, MAX_LOADS = 16, SYMBOL_SHIFT = 40, FIRST_SYMBOL = 0x1000 };
+
+_Static_assert(sizeof(struct unwind_rule) == sizeof(uint64_t), "a rule is stored in one word");
+
+/* `check` is the key xor the rule, so a reader notices a half-written entry. */
+static struct { _Atomic uint64_t check, rule; } cache[CACHE_SIZE];
+
+static struct {
+    unw_addr_space_t space;
+    int (*init_remote)(unw_cursor_t *, unw_addr_space_t, void *);
+    int (*step)(unw_cursor_t *);
+    int (*get_reg)(unw_cursor_t *, unw_regnum_t, unw_word_t *);
+    int (*search_table)(unw_addr_space_t, unw_word_t, unw_dyn_info_t *, unw_proc_info_t *, int,
+                        void *);
+} library;
+
+/* Symbols number the registers and then the words loaded. A made-up value is a symbol, far from
+ * any real address, plus an offset. */
+struct question {
+    const struct module *module;
+    uintptr_t pc;
+    void *stack_top;
+    void (*ask)(void *question);
+    uintptr_t function;
+    unsigned load_count;
+    uint64_t loaded_from[MAX_LOADS];
+    struct unwind_rule answer;
+};
+
+static uint64_t value_of(unsigned symbol) {
+    return (uint64_t)(FIRST_SYMBOL + symbol) << SYMBOL_SHIFT;
+}
+
+static unsigned symbol_in(uint64_t value) {
+    return (unsigned)((value + (UINT64_C(1) << (SYMBOL_SHIFT - 1))) >> SYMBOL_SHIFT) - FIRST_SYMBOL;
+}
+
+static int64_t offset_in(uint64_t value) { return (int64_t)(value - value_of(symbol_in(value))); }
+
+/* The made-up address that a value was loaded from, or 0. */
+static uint64_t source_of(const struct question *question, uint64_t value) {
+    unsigned load = symbol_in(value) - ARCH_REGISTERS;
+    return load < question->load_count ? question->loaded_from[load] : 0;
+}
+
+static int access_memory(unw_addr_space_t space, unw_word_t address, unw_word_t *value, int write,
+                         void *arg) {
+    (void)space;
+    struct question *question = arg;
+    if (!write && address >= question->module->low && address < question->module->high) {
+        *value = safe_fetch(address);
+        return 0;
+    }
+    if (write || question->load_count == MAX_LOADS)
+        return -UNW_EINVAL;
+    *value = value_of(ARCH_REGISTERS + question->load_count);
+    question->loaded_from[question->load_count++] = address;
+    return 0;
+}
+
+static int access_register(unw_addr_space_t space, unw_regnum_t number, unw_word_t *value,
+                           int write, void *arg) {
+    (void)space;
+    if (write || number < 0 || number >= ARCH_REGISTERS)
+        return -UNW_EBADREG;
+    *value = number == ARCH_PC ? ((struct question *)arg)->pc : value_of((unsigned)number);
+    return 0;
+}
+
+/* It never returns UNW_ENOINFO, on which libunwind would guess. */
+static int find_procedure(unw_addr_space_t space, unw_word_t pc, unw_proc_info_t *info,
+                          int need_unwind_info, void *arg) {
+    /* .eh_frame_hdr as linkers write it: version 1, then the encodings of a 4-byte pointer, a
+     * 4-byte count and a table of pairs of 4-byte offsets. */
+    enum { USUAL_HEADER = 0x3b031b01, COUNT_AT = 8, TABLE_AT = 12 };
+    const struct module *module = ((struct question *)arg)->module;
+    if (!module->unwind_index || safe_fetch32(module->unwind_index) != USUAL_HEADER ||
+        pc < module->low || pc >= module->high)
+        return -UNW_EINVAL;
+    unw_dyn_info_t table = {
+        .start_ip = module->low,
+        .end_ip = module->high,
+        .format = UNW_INFO_FORMAT_REMOTE_TABLE,
+        .u.rti = {.segbase = module->unwind_index,
+                  .table_len = safe_fetch32(module->unwind_index + COUNT_AT),
+                  .table_data = module->unwind_index + TABLE_AT},
+    };
+    return library.search_table(space, pc, &table, info, need_unwind_info, arg) ? -UNW_EINVAL : 0;
+}
+
+static void release_procedure(unw_addr_space_t space, unw_proc_info_t *info, void *arg) {
+    (void)space, (void)info, (void)arg;
+}
+
+static int no_dynamic_info(unw_addr_space_t space, unw_word_t *address, void *arg) {
+    (void)space, (void)arg;
+    *address = 0;
+    return -UNW_ENOINFO;
+}
+
+static bool describe_sp(const struct question *question, uint64_t sp, struct unwind_rule *rule) {
+    uint64_t source = source_of(question, sp), base = source ? source : sp;
+    int64_t addend = source ? offset_in(sp) : 0;
+    rule->indirect = source != 0;
+    rule->addend = addend & UINT8_MAX;
+    rule->base = symbol_in(base) % ARCH_REGISTERS;
+    rule->offset = (int32_t)offset_in(base);
+    return symbol_in(base) < ARCH_PC && rule->addend == addend && rule->offset == offset_in(base);
+}
+
+static bool describe_fp(const struct question *question, uint64_t sp, uint64_t fp,
+                        struct unwind_rule *rule) {
+    uint64_t source = source_of(question, fp);
+    if (!source)
+        return fp == value_of(ARCH_FP);
+    rule->fp = symbol_in(source) == symbol_in(sp) ? FP_SAVED_AT_SP : FP_SAVED_AT_FP;
+    int64_t offset = (int64_t)(source - (rule->fp == FP_SAVED_AT_SP ? sp : value_of(ARCH_FP)));
+    rule->fp_words = (int16_t)(offset / (int64_t)sizeof(uintptr_t));
+    return rule->fp_words * (int64_t)sizeof(uintptr_t) == offset;
+}
+
+static void ask_library(void *arg) {
+    struct question *question = arg;
+    unw_cursor_t cursor;
+    unw_word_t pc, sp, fp;
+    int stepped =
+        library.init_remote(&cursor, library.space, question) ? -1 : library.step(&cursor);
+    if (stepped == 0)
+        question->answer.kind = RULE_ROOT;
+    if (stepped <= 0 || library.get_reg(&cursor, UNW_REG_IP, &pc) ||
+        library.get_reg(&cursor, UNW_REG_SP, &sp) || library.get_reg(&cursor, ARCH_FP, &fp))
+        return;
+    struct unwind_rule rule = {.kind = RULE_STEP};
+    uint64_t pc_source = source_of(question, pc);
+    if (pc_source == value_of(ARCH_SP) + ARCH_SIGNAL_PC_SLOT && source_of(question, sp))
+        question->answer.kind = RULE_SIGNAL;
+    else if (pc_source == sp + ARCH_RETURN_SLOT && describe_sp(question, sp, &rule) &&
+             describe_fp(question, sp, fp, &rule))
+        question->answer = rule;
+}
+
+/* The thread's own stack may have little room left. */
+static void ask_on_spare_stack(void *arg) {
+    struct question *question = arg;
+    arch_call_on_stack(question->ask, question, question->stack_top);
+}
+
+static void ask_for_function(void *arg) {
+    struct question *question = arg;
+    unw_proc_info_t info;
+    if (find_procedure(library.space, question->pc, &info, 0, question) == 0)
+        question->function = info.start_ip;
+}
+
+uintptr_t unwind_rule_function_start(const struct module *module, uintptr_t pc, void *stack_top) {
+    struct question question = {module, pc, stack_top, ask_for_function, .function = 0};
+    return library.space && fault_guard_run(ask_on_spare_stack, &question) ? question.function : 0;
+}
+
+struct unwind_rule unwind_rule_for(const struct module *module, uintptr_t pc, void *stack_top) {
+    uint64_t key = (uint64_t)module->id << 32 | (uint32_t)(pc - module->low);
+    size_t at = hash_word(0, key) % CACHE_SIZE;
+    uint64_t word = atomic_load_explicit(&cache[at].rule, memory_order_relaxed);
+    struct unwind_rule rule;
+    if ((atomic_load_explicit(&cache[at].check, memory_order_relaxed) ^ word) == key) {
+        memcpy(&rule, &word, sizeof rule);
+        return rule;
+    }
+    struct question question = {module, pc, stack_top, ask_library, .answer.kind = RULE_NONE};
+    if (library.space && fault_guard_run(ask_on_spare_stack, &question)) {
+        memcpy(&word, &question.answer, sizeof word);
+        atomic_store_explicit(&cache[at].rule, word, memory_order_relaxed);
+        atomic_store_explicit(&cache[at].check, key ^ word, memory_order_relaxed);
+    }
+    return question.answer;
+}
+
+void unwind_rule_forget_all(void) {
+    for (size_t i = 0; i < CACHE_SIZE; i++)
+        if (cache[i].rule)
+            cache[i].rule = cache[i].check = 0;
+}
+
+static void *find(void *handle, const char *name) {
+    char symbol[64];
+    snprintf(symbol, sizeof symbol, "%s%s", ARCH_UNWIND_PREFIX, name);
+    return dlsym(handle, symbol);
+}
+
+/* libunwind's initialisation gets ready to check addresses in its own address space, which we do
+ * not use. For that it calls mincore, for which systemd's filter kills, and opens a pipe that it
+ * keeps. So for that moment, and on this thread alone, both calls fail. */
+static _Thread_local bool is_initialising;
+
+static int mincore_unless_initialising(void *start, size_t size, unsigned char *pages) {
+    errno = ENOSYS;
+    return is_initialising ? -1 : mincore(start, size, pages);
+}
+
+static int pipe_unless_initialising(int fds[2], int flags) {
+    errno = ENOSYS;
+    return is_initialising ? -1 : pipe2(fds, flags);
+}
+
+/* It must not fall to a signal handler. */
+static void initialise(void *handle, int (*set_caching)(unw_addr_space_t, unw_caching_policy_t),
+                       unw_addr_space_t space) {
+    void *its_mincore = imports_exchange(handle, "mincore", (void *)mincore_unless_initialising);
+    void *its_pipe = imports_exchange(handle, "pipe2", (void *)pipe_unless_initialising);
+    is_initialising = true;
+    set_caching(space, UNW_CACHE_NONE);
+    is_initialising = false;
+    if (its_mincore)
+        imports_exchange(handle, "mincore", its_mincore);
+    if (its_pipe)
+        imports_exchange(handle, "pipe2", its_pipe);
+}
+
+static void load(void) {
+    /* The agent's RPATH does not apply to what libunwind itself needs. */
+    dlopen("liblzma.so.5", RTLD_NOW | RTLD_LOCAL);
+    dlopen("libunwind.so.8", RTLD_NOW | RTLD_LOCAL);
+    /* RTLD_LOCAL keeps its _Unwind_* from displacing libgcc's. The agent's RPATH is its folder. */
+    void *handle = dlopen(ARCH_UNWIND_LIBRARY, RTLD_NOW | RTLD_LOCAL);
+    if (!handle) {
+        LOG_WARNING_ONCE("%s; native stacks will lack frames until libunwind is installed "
+                         "(libunwind8 on Debian)",
+                         dlerror());
+        return;
+    }
+    unw_addr_space_t (*create)(unw_accessors_t *, int) = find(handle, "create_addr_space");
+    int (*set_caching)(unw_addr_space_t, unw_caching_policy_t) = find(handle, "set_caching_policy");
+    library.init_remote = find(handle, "init_remote");
+    library.step = find(handle, "step");
+    library.get_reg = find(handle, "get_reg");
+    library.search_table = find(handle, "dwarf_search_unwind_table");
+    unw_accessors_t accessors = {.find_proc_info = find_procedure,
+                                 .put_unwind_info = release_procedure,
+                                 .get_dyn_info_list_addr = no_dynamic_info,
+                                 .access_mem = access_memory,
+                                 .access_reg = access_register};
+    bool is_whole = create && set_caching && library.init_remote && library.step &&
+                    library.get_reg && library.search_table;
+    library.space = is_whole ? create(&accessors, 0) : NULL;
+    if (library.space)
+        initialise(handle, set_caching, library.space);
+    else
+        LOG_WARNING_ONCE(
+            ARCH_UNWIND_LIBRARY
+            " cannot be used, so native stacks will lack frames; install libunwind 1.6 or later");
+}
+
+void unwind_rule_load_library(void) {
+    static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+    pthread_mutex_lock(&lock);
+    if (!library.space)
+        load();
+    pthread_mutex_unlock(&lock);
+}

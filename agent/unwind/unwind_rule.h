@@ -1,0 +1,40 @@
+/* How to get from one instruction of native code to its caller: libunwind's answer, in a word. */
+#pragma once
+#include "agent/arch/arch.h"
+#include "agent/symbols/modules.h"
+
+enum rule_kind {
+    RULE_NONE = 1, /* There is no unwind information, or none that fits a rule. */
+    RULE_STEP,
+    RULE_ROOT,
+    RULE_SIGNAL, /* The frame that the kernel builds for a signal handler. */
+};
+
+enum rule_fp { FP_UNCHANGED, FP_SAVED_AT_SP, FP_SAVED_AT_FP };
+
+/* The caller's sp is a register plus `offset`; if `indirect`, the word there plus `addend`. The
+ * caller's fp is saved `fp_words` from the caller's sp or from our fp. */
+struct unwind_rule {
+    unsigned kind : 3;
+    unsigned base : 5;
+    unsigned indirect : 1;
+    unsigned addend : 8;
+    unsigned fp : 2;
+    signed fp_words : 13;
+    int32_t offset;
+};
+
+/* Never in a signal handler. Loads libunwind from the agent's own folder or the system. Without
+ * it, warns, and every rule is RULE_NONE. */
+void unwind_rule_load_library(void);
+
+/* Signal-safe. The rule for the instruction that holds pc, from a cache or else from libunwind,
+ * which runs on the stack of RULE_STACK_SIZE bytes that ends at stack_top. */
+enum { RULE_STACK_SIZE = 64 * 1024 };
+struct unwind_rule unwind_rule_for(const struct module *module, uintptr_t pc, void *stack_top);
+
+/* Signal-safe. The start of the function that holds pc, or 0. Not cached. */
+uintptr_t unwind_rule_function_start(const struct module *module, uintptr_t pc, void *stack_top);
+
+/* Never while a handler may run: module ids are about to be given out afresh. */
+void unwind_rule_forget_all(void);
