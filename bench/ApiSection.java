@@ -4,7 +4,7 @@ import harness.Child;
 import harness.Jdk;
 import harness.Jvm;
 import harness.Outcome;
-import harness.Steered;
+import harness.RunningJvm;
 import java.util.ArrayList;
 import java.util.List;
 
@@ -25,7 +25,7 @@ final class ApiSection implements Section {
     }
 
     @Override
-    public void run(Effort effort) throws Exception {
+    public void run(RunLength length) throws Exception {
         int cores = Runtime.getRuntime().availableProcessors();
         try (Table table = new Table("Nanoseconds of CPU time while recording, less those of an empty call: the median"
                 + " of 60 rounds of a million, in turns. A tag may take 20 and allocate nothing. Counter.add may take"
@@ -44,7 +44,7 @@ final class ApiSection implements Section {
                                 && ratio(one) <= 1.5 && ratio(all) <= 1));
             }
         }
-        compareWithJstat(effort);
+        compareWithJstat(length);
     }
 
     private static Outcome costs(Jdk jdk, int threads) throws Exception {
@@ -60,11 +60,11 @@ final class ApiSection implements Section {
         return nanos(outcome, "COUNTED") / nanos(outcome, "ADDED");
     }
 
-    private static void compareWithJstat(Effort effort) throws Exception {
+    private static void compareWithJstat(RunLength length) throws Exception {
         List<Double> ours = new ArrayList<>();
         List<Double> theirs = new ArrayList<>();
-        try (Steered jvm = new Steered(new Jvm(Jdk.usual(), "Metrics").withApi().sharingCounters())) {
-            for (int round = 0; round < effort.count(21); round++) {
+        try (RunningJvm jvm = new RunningJvm(new Jvm(Jdk.usual(), "Metrics").withApi().sharingCounters())) {
+            for (int round = 0; round < length.count(21); round++) {
                 ours.add(jvm.tool("counters").nanos() / 1e6);
                 theirs.add(Child.run(Jdk.usual().program("jstat"), "-J-Djstat.showUnsupported=true", "-snap",
                         jvm.child().pid()).succeeded().nanos() / 1e6);

@@ -34,15 +34,15 @@ final class AttachSection implements Section {
     }
 
     @Override
-    public void run(Effort effort) throws Exception {
-        firstSample(effort);
-        stalls(effort);
-        streamDelay(effort);
+    public void run(RunLength length) throws Exception {
+        firstSample(length);
+        stalls(length);
+        streamDelay(length);
     }
 
-    private static void firstSample(Effort effort) throws Exception {
+    private static void firstSample(RunLength length) throws Exception {
         List<Profiler> profilers = Profiler.availableOf(Profiler.SAMPLER, Profiler.ASYNC_PROFILER);
-        Rounds<Attach> rounds = new Rounds<>(effort.count(9), profilers,
+        Rounds<Attach> rounds = new Rounds<>(length.count(9), profilers,
                 profiler -> attach(profiler, Jdk.usual(), 1, 0));
         Rounds.Series ours = rounds.series(Profiler.SAMPLER, Attach::firstMillis);
         try (Table table = new Table("From starting `sampler record` or `asprof` to the time of the first sample of a "
@@ -58,7 +58,7 @@ final class AttachSection implements Section {
         }
     }
 
-    private static void stalls(Effort effort) throws Exception {
+    private static void stalls(RunLength length) throws Exception {
         try (Table table = new Table(Table.format("A JVM with %d libraries and %,d classes, whose thread computes, "
                 + "defines classes and starts threads. Its longest step, from before the attach until after the stop; "
                 + "the worst round of each JDK.", LIBRARIES, CLASSES), "JDK", "profiler", "first sample, ms",
@@ -67,7 +67,7 @@ final class AttachSection implements Section {
                 List<Profiler> profilers = jdk.equals(Jdk.usual())
                         ? Profiler.availableOf(Profiler.NONE, Profiler.SAMPLER, Profiler.ASYNC_PROFILER)
                         : List.of(Profiler.SAMPLER);
-                Rounds<Attach> rounds = new Rounds<>(effort.count(2), profilers,
+                Rounds<Attach> rounds = new Rounds<>(length.count(2), profilers,
                         profiler -> attach(profiler, jdk, LIBRARIES, CLASSES));
                 for (Profiler profiler : profilers) {
                     double first = rounds.of(profiler).stream().mapToDouble(Attach::firstMillis).max().orElseThrow();
@@ -83,7 +83,7 @@ final class AttachSection implements Section {
 
     /** Records for a second, which is the least that asprof takes. */
     private static Attach attach(Profiler profiler, Jdk jdk, int libraries, int classes) throws Exception {
-        try (Child jvm = new Jvm(jdk, "Laden", libraries, classes).flags("-XX:-PerfDisableSharedMem").start()) {
+        try (Child jvm = new Jvm(jdk, "LargeApp", libraries, classes).flags("-XX:-PerfDisableSharedMem").start()) {
             jvm.awaitOutput("ready");
             Path file = jvm.folder().resolve(Jvm.FILE);
             Object[] command = switch (profiler) {
@@ -95,26 +95,28 @@ final class AttachSection implements Section {
             Instant typed = Instant.now();
             Child.run(command).succeeded();
             Outcome outcome = jvm.finish().succeeded();
-            Instant first = profiler == Profiler.NONE ? typed : Recording.read(file).samples().holding("Laden.step")
+            Instant first = profiler == Profiler.NONE ? typed : Recording.read(file).samples().holding("LargeApp.step")
                     .list().stream().map(Sample::time).min(Instant::compareTo).orElseThrow();
             return new Attach(Duration.between(typed, first).toNanos() / 1e6, outcome.number("longest_ns") / 1e6);
         }
     }
 
-    private static void streamDelay(Effort effort) throws Exception {
+    private static void streamDelay(RunLength length) throws Exception {
         List<Jdk> readers = Jdk.all().stream().filter(jdk -> jdk.version() >= 17).toList();
-        List<Child> followers = new ArrayList<>();
-        try (Child jvm = new Jvm(Jdk.usual(), "Laden", 1, 0).agent("stream=live,file=off").start();
+        List<Child> streamReaders = new ArrayList<>();
+        try (Child jvm = new Jvm(Jdk.usual(), "LargeApp", 1, 0).agent("stream=live,file=off").start();
                 Table table = new Table("From a sample's time to its delivery by `EventStream.openRepository`, with "
                         + "`stream=DIR` and the default `flush`, once the readers have started.", "reader's JDK",
                         "samples", "median, ms", "longest, ms", "at most", "target")) {
             jvm.awaitOutput("ready");
-            for (Jdk reader : readers) followers.add(new Jvm(reader, "Follower", jvm.folder().resolve("live")).start());
-            for (Child follower : followers) follower.awaitOutput("\n");
+            for (Jdk reader : readers) {
+                streamReaders.add(new Jvm(reader, "StreamReader", jvm.folder().resolve("live")).start());
+            }
+            for (Child streamReader : streamReaders) streamReader.awaitOutput("\n");
             Instant since = Instant.now();
-            Thread.sleep(MOST_DELAY_MILLIS + (long) (1000 * effort.seconds(8)));
+            Thread.sleep(MOST_DELAY_MILLIS + (long) (1000 * length.seconds(8)));
             for (int i = 0; i < readers.size(); i++) {
-                List<Long> delays = followers.get(i).finish().succeeded().out().lines().map(line -> line.split(" "))
+                List<Long> delays = streamReaders.get(i).finish().succeeded().out().lines().map(line -> line.split(" "))
                         .filter(words -> words.length > 2 && Instant.parse(words[0]).isAfter(since))
                         .map(words -> Long.valueOf(words[1])).sorted().toList();
                 long longest = delays.get(delays.size() - 1);
@@ -123,7 +125,7 @@ final class AttachSection implements Section {
             }
             jvm.finish().succeeded();
         } finally {
-            followers.forEach(Child::close);
+            streamReaders.forEach(Child::close);
         }
     }
 }

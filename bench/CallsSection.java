@@ -21,7 +21,7 @@ final class CallsSection implements Section {
     }
 
     @Override
-    public void run(Effort effort) throws Exception {
+    public void run(RunLength length) throws Exception {
         try (Table table = new Table("Nanoseconds that a count adds in compiled code: the median of 41 rounds, each"
                 + " against the same code uncounted. The peers also time each call, and count no loops.", "JDK",
                 "an entry", "a back-edge", "JDK's method timing", "async-profiler's tracing", "at most", "target")) {
@@ -37,7 +37,7 @@ final class CallsSection implements Section {
                         Table.verdict(Math.max(ours.number("entry"), ours.number("pass")) <= 1e3 * MOST_NANOS));
             }
         }
-        if (Workload.H2.runsOn(Jdk.usual())) compareH2(effort);
+        if (Workload.H2.runsOn(Jdk.usual())) compareH2(length);
     }
 
     private static Jvm tiny(Jdk jdk, int count) {
@@ -48,9 +48,9 @@ final class CallsSection implements Section {
         return Table.format("%.1f", outcome.number(name) / 1e3);
     }
 
-    private static void compareH2(Effort effort) throws Exception {
-        Rounds<Outcome> rounds = new Rounds<>(effort.count(3), List.of(Profiler.NONE, Profiler.SAMPLER), profiler -> {
-            Jvm jvm = Workload.H2.on(Jdk.usual(), effort.seconds(12));
+    private static void compareH2(RunLength length) throws Exception {
+        Rounds<Outcome> rounds = new Rounds<>(length.count(3), List.of(Profiler.NONE, Profiler.SAMPLER), profiler -> {
+            Jvm jvm = Workload.H2.on(Jdk.usual(), length.seconds(12));
             return (profiler == Profiler.NONE ? jvm : jvm.sampled("calls=org.h2.*")).run().succeeded();
         });
         Rounds.Series plain = rounds.series(Profiler.NONE, outcome -> outcome.number("steps"));

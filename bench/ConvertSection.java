@@ -39,8 +39,8 @@ final class ConvertSection implements Section {
     }
 
     @Override
-    public void run(Effort effort) throws Exception {
-        List<Input> inputs = List.of(record(Program.JAVAC, effort), record(Program.H2, effort));
+    public void run(RunLength length) throws Exception {
+        List<Input> inputs = List.of(record(Program.JAVAC, length), record(Program.H2, length));
         try (Table table = new Table("The recordings: several runs at 100us, merged.", "program", "samples", "MB",
                 "distinct stacks", "their mean depth")) {
             for (Input input : inputs) {
@@ -49,19 +49,19 @@ final class ConvertSection implements Section {
                         stacks.keySet().stream().mapToInt(stack -> stack.split(";").length).average().orElseThrow()));
             }
         }
-        compare(inputs, effort);
-        scale(inputs, effort);
-        open(inputs, effort);
+        compare(inputs, length);
+        scale(inputs, length);
+        open(inputs, length);
     }
 
-    private static void compare(List<Input> inputs, Effort effort) throws Exception {
+    private static void compare(List<Input> inputs, RunLength length) throws Exception {
         try (Table table = new Table("Beside async-profiler's jfrconv, file to file. Medians of the rounds,"
                 + " with quartiles in brackets.", "program", "figure", "sampler", "jfrconv", "jfrconv / sampler",
                         "at least",
                         "target")) {
             for (Input input : inputs) {
                 for (String ending : List.of("collapsed", "html")) {
-                    Rounds<Cost> rounds = new Rounds<>(effort.count(7), Profiler.availableOf(Profiler.SAMPLER,
+                    Rounds<Cost> rounds = new Rounds<>(length.count(7), Profiler.availableOf(Profiler.SAMPLER,
                             Profiler.ASYNC_PROFILER), profiler -> convert(profiler, input.file, ending));
                     row(table, input, ending + ", s", rounds, Cost::seconds, ending.equals("html") ? 4 : 8);
                     if (ending.equals("collapsed")) row(table, input, "collapsed, MB", rounds, Cost::megabytes, 4);
@@ -82,7 +82,7 @@ final class ConvertSection implements Section {
                 peer.over(ours).format("%.1f"), least, Table.verdict(peer.over(ours).median() >= least));
     }
 
-    private static void scale(List<Input> inputs, Effort effort) throws Exception {
+    private static void scale(List<Input> inputs, RunLength length) throws Exception {
         try (Table table = new Table("Each recording ten times over in one file, against once. Target: at most ten"
                 + " times the time, and the same memory to within a quarter.", "program", "format", "time", "memory",
                         "target")) {
@@ -91,7 +91,7 @@ final class ConvertSection implements Section {
                 for (String ending : List.of("collapsed", "html")) {
                     List<Double> times = new ArrayList<>();
                     double memory = 0;
-                    for (int round = 0; round < effort.count(3); round++) {
+                    for (int round = 0; round < length.count(3); round++) {
                         Cost once = convert(Profiler.SAMPLER, input.file, ending);
                         Cost more = convert(Profiler.SAMPLER, tenfold, ending);
                         times.add(more.seconds / once.seconds);
@@ -106,17 +106,17 @@ final class ConvertSection implements Section {
         }
     }
 
-    private static void open(List<Input> inputs, Effort effort) throws Exception {
+    private static void open(List<Input> inputs, RunLength length) throws Exception {
         try (Table table = new Table("The page of a recording that is repeated to reach a million samples, in headless"
                 + " Chromium without a GPU. Each time lasts until the next frame, and is a median. Target: open in"
                 + " 2,000 ms, and zoom in 100.", "program", "samples", "MB", "open, ms", "zoom, ms",
                         "choose a range, ms",
                 "reverse, ms", "target")) {
             for (Input input : inputs) {
-                int times = (int) Math.ceil((double) effort.count(PAGE_SAMPLES) / input.samples);
+                int times = (int) Math.ceil((double) length.count(PAGE_SAMPLES) / input.samples);
                 Path page = Project.newFolder().resolve("page.html");
                 Tool.run("convert", repeat(input.file, times), "-o", page).succeeded();
-                Outcome seen = Child.run("node", Project.SOURCE.resolve("bench/page.js"), page, effort.count(5))
+                Outcome seen = Child.run("node", Project.SOURCE.resolve("bench/page.js"), page, length.count(5))
                         .succeeded();
                 table.row(input.program, times * input.samples, format("%.1f", Files.size(page) / 1048576.0),
                         seen.number("open"), seen.number("zoom"), seen.number("range"), seen.number("reverse"),
@@ -125,14 +125,14 @@ final class ConvertSection implements Section {
         }
     }
 
-    private static Input record(Program program, Effort effort) throws Exception {
-        Callable<Path> run = () -> program.on(Jdk.usual(), effort.seconds(6)).sampled("interval=100us,memory=512mb")
+    private static Input record(Program program, RunLength length) throws Exception {
+        Callable<Path> run = () -> program.on(Jdk.usual(), length.seconds(6)).sampled("interval=100us,memory=512mb")
                 .run().succeeded().folder().resolve(Jvm.FILE);
         List<Object> command = new ArrayList<>(List.of("convert"));
         Path file = Project.newFolder().resolve("merged.jfr");
         long samples = 0;
-        while (samples < effort.count(SAMPLES)) {
-            Pairs.run(Collections.nCopies(2, run), command::add);
+        while (samples < length.count(SAMPLES)) {
+            TwoAtATime.run(Collections.nCopies(2, run), command::add);
             Tool.run(Stream.concat(command.stream(), Stream.of("-o", file)).toArray()).succeeded();
             samples = Long.parseLong(Tool.run("report", file).out().replaceAll("(?s).*? in ([\\d,]+) samples.*", "$1")
                     .replace(",", ""));

@@ -20,10 +20,10 @@ final class DiffSection implements Section {
     }
 
     @Override
-    public void run(Effort effort) throws Exception {
+    public void run(RunLength length) throws Exception {
         List<Path> same = new ArrayList<>();
-        for (int i = 0; i < Math.max(2, effort.count(10)); i++) same.add(record("0", effort));
-        List<Path> planted = List.of(record("0.5", effort));
+        for (int i = 0; i < Math.max(2, length.count(10)); i++) same.add(record("0", length));
+        List<Path> planted = List.of(record("0.5", length));
         try (Table table = new Table("Ten runs of javac at 10ms, each against every other and against one in which a"
                 + " new method makes javac's thread half as slow again, with `--fail-above 5%`.", "threads",
                         "false alarms",
@@ -37,8 +37,8 @@ final class DiffSection implements Section {
         }
     }
 
-    private static Path record(String planted, Effort effort) throws Exception {
-        return Program.JAVAC.on(Jdk.usual(), effort.seconds(5)).flags("-Dplanted=" + planted).sampled("").run()
+    private static Path record(String planted, RunLength length) throws Exception {
+        return Program.JAVAC.on(Jdk.usual(), length.seconds(5)).flags("-Dplanted=" + planted).sampled("").run()
                 .succeeded()
                 .folder().resolve(Jvm.FILE);
     }

@@ -1,7 +1,7 @@
 package bench;
 
 import harness.Child;
-import harness.Ingest;
+import harness.IngestServer;
 import harness.Jdk;
 import harness.Pprof;
 import harness.Workload;
@@ -25,16 +25,16 @@ final class FleetSection implements Section {
     }
 
     @Override
-    public void run(Effort effort) throws Exception {
+    public void run(RunLength length) throws Exception {
         if (!Workload.H2.runsOn(Jdk.usual())) return;
-        int seconds = PERIOD_SECONDS * effort.count(6);
+        int seconds = PERIOD_SECONDS * length.count(6);
         try (Table table = new Table("H2 with one busy thread, after 20 s of CPU time to warm up, and `sampler push`"
                 + " with its defaults for " + seconds + " s. Bytes are those of the requests' bodies.", "profile",
                 "JVM's CPU, cores", "push's CPU, cores", "kB a request", "MB a JVM and hour",
                 "10,000 JVMs, MB/s", "the same unpacked", "requests/s");
-                Ingest server = new Ingest(number -> Ingest.Reply.OK);
+                IngestServer server = new IngestServer(number -> IngestServer.Reply.OK);
                 Child jvm = Workload.H2.on(Jdk.usual(), 3600).start()) {
-            jvm.await("the warm-up", () -> cpuSeconds(jvm) > effort.seconds(20));
+            jvm.await("the warm-up", () -> cpuSeconds(jvm) > length.seconds(20));
             double jvmCores;
             double pushCores;
             try (Child push = server.push(Map.of(), jvm.pid())) {
@@ -51,7 +51,7 @@ final class FleetSection implements Section {
                 double count = 0;
                 double packed = 0;
                 double unpacked = 0;
-                for (Ingest.Request request : server.requests()) {
+                for (IngestServer.Request request : server.requests()) {
                     if (!Pprof.read(request.body()).type().startsWith(type)) continue;
                     count++;
                     packed += request.body().length;

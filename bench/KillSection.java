@@ -37,19 +37,19 @@ final class KillSection implements Section {
     }
 
     @Override
-    public void run(Effort effort) throws Exception {
+    public void run(RunLength length) throws Exception {
         try (Table table = new Table("Killed at random moments in the first " + LATEST_MILLIS + " ms of work, on each "
                 + "JDK in turn; sampler with `flush=" + FLUSH_MILLIS + "ms`, the others as they come. Target: every "
                 + "file opens in both readers, with named frames up to the last flush (allowing " + SLACK_MILLIS
                 + " ms to write it).", "profiler", "kills", "open in `jfr`", "open in `sampler`", "all frames named",
                 "most CPU time lost, ms", "target")) {
             for (Profiler profiler : Profiler.available()) {
-                kills(table, profiler, effort.count(profiler == Profiler.SAMPLER ? 100 : 5));
+                kills(table, profiler, length.count(profiler == Profiler.SAMPLER ? 100 : 5));
             }
         }
         try (Table table = new Table("A copy of the file after each write of one run. Target: each opens in `sampler`.",
                 "writes", "open in `sampler`", "target")) {
-            List<Path> states = Snapshots.of(new Jvm(Jdk.usual(), "Maze", effort.seconds(2), 40)
+            List<Path> states = Snapshots.of(new Jvm(Jdk.usual(), "RandomStacks", length.seconds(2), 40)
                     .sampled("interval=1ms,flush=50ms"));
             int open = 0;
             for (Path state : states) open += opensInTool(state) ? 1 : 0;
@@ -66,7 +66,7 @@ final class KillSection implements Section {
             jobs.add(() -> kill(profiler, jdk, millis));
         }
         List<Remains> all = new ArrayList<>();
-        Pairs.run(jobs, all::add);
+        TwoAtATime.run(jobs, all::add);
 
         double lost = all.stream().mapToDouble(Remains::lostMillis).max().orElseThrow();
         boolean met = lost <= FLUSH_MILLIS + SLACK_MILLIS
@@ -77,7 +77,7 @@ final class KillSection implements Section {
     }
 
     private static Remains kill(Profiler profiler, Jdk jdk, int millis) throws Exception {
-        Jvm jvm = profiler.addTo(new Jvm(jdk, "Endless"), 1000);
+        Jvm jvm = profiler.addTo(new Jvm(jdk, "WorkUntilEof"), 1000);
         if (profiler == Profiler.SAMPLER) jvm.agent("flush=" + FLUSH_MILLIS + "ms");
         Outcome outcome;
         try (Child child = jvm.start()) {

@@ -14,7 +14,7 @@ import java.util.List;
 final class LifetimeSection implements Section {
     private static final double SECONDS = 3;
     private static final int LOAD_PER_CORE = 4;
-    /** Threads of Habits. */
+    /** Threads of ThreadStates. */
     private static final List<String> THREADS = List.of("sleeps", "parks", "polls", "contends", "computes and sleeps",
             "computes and parks", "computes and polls");
 
@@ -29,22 +29,23 @@ final class LifetimeSection implements Section {
     }
 
     @Override
-    public void run(Effort effort) throws Exception {
-        try (Table table = new Table("Recorded time over lifetime in Habits, at `interval=10ms,wait=10ms`: the range "
+    public void run(RunLength length) throws Exception {
+        try (Table table =
+                new Table("Recorded time over lifetime in ThreadStates, at `interval=10ms,wait=10ms`: the range "
                 + "over the JDKs. async-profiler is in wall mode on " + Jdk.usual() + "; the JDK's recorder does not "
                 + "sample waiting threads. Overloaded means " + LOAD_PER_CORE + " more busy threads a core. "
                 + "Target: 95 to 105%.", "CPU", "the thread", "sampler", "async-profiler",
                 "waiting for a CPU: sampler (kernel)", "target")) {
-            measure(table, "free", 0, effort);
-            measure(table, "overloaded", LOAD_PER_CORE * Runtime.getRuntime().availableProcessors(), effort);
+            measure(table, "free", 0, length);
+            measure(table, "overloaded", LOAD_PER_CORE * Runtime.getRuntime().availableProcessors(), length);
         }
     }
 
-    private static void measure(Table table, String cpu, int load, Effort effort) throws Exception {
+    private static void measure(Table table, String cpu, int load, RunLength length) throws Exception {
         List<Run> runs = new ArrayList<>();
-        for (Jdk jdk : Jdk.all()) runs.add(record(Profiler.SAMPLER, jdk, load, effort));
+        for (Jdk jdk : Jdk.all()) runs.add(record(Profiler.SAMPLER, jdk, load, length));
         Run peer = Profiler.ASYNC_PROFILER.isAvailable()
-                ? record(Profiler.ASYNC_PROFILER, Jdk.usual(), load, effort) : null;
+                ? record(Profiler.ASYNC_PROFILER, Jdk.usual(), load, length) : null;
 
         for (String thread : THREADS) {
             DoubleSummaryStatistics ours = runs.stream().mapToDouble(run -> percent(run, thread)).summaryStatistics();
@@ -59,8 +60,8 @@ final class LifetimeSection implements Section {
         }
     }
 
-    private static Run record(Profiler profiler, Jdk jdk, int load, Effort effort) throws Exception {
-        return profiler.recordWall(new Jvm(jdk, "Habits", effort.seconds(SECONDS), load));
+    private static Run record(Profiler profiler, Jdk jdk, int load, RunLength length) throws Exception {
+        return profiler.recordWall(new Jvm(jdk, "ThreadStates", length.seconds(SECONDS), load));
     }
 
     private static double percent(Run run, String thread) {

@@ -11,7 +11,7 @@ import java.util.Optional;
 /** Runs the sections named, or all, and prints their results as Markdown. */
 public final class Main {
     private static final List<Section> SECTIONS = List.of(new SharesSection(), new IntervalsSection(),
-            new WholeSection(), new LifetimeSection(), new CrowdSection(), new VirtualSection(), new PauseSection(),
+            new WholeSection(), new LifetimeSection(), new IdleSection(), new VirtualSection(), new PauseSection(),
             new StartupSection(), new AttachSection(), new StuckSection(), new KillSection(), new ConvertSection(),
             new DiffSection(), new ApiSection(), new CallsSection(), new ProbesSection(), new OverheadSection(),
             new FleetSection());
@@ -20,13 +20,13 @@ public final class Main {
 
     public static void main(String[] arguments) throws Exception {
         List<Section> chosen = new ArrayList<>();
-        Effort effort = Effort.FULL;
+        RunLength length = RunLength.FULL;
         for (String argument : arguments) {
             Optional<Section> named = SECTIONS.stream().filter(section -> section.name().equals(argument)).findAny();
             if (named.isPresent()) {
                 chosen.add(named.get());
             } else if (argument.equals("--quick")) {
-                effort = Effort.QUICK;
+                length = RunLength.QUICK;
             } else if (argument.equals("--list")) {
                 SECTIONS.forEach(section -> System.out.printf("%-10s %s%n", section.name(), section.title()));
                 return;
@@ -36,16 +36,16 @@ public final class Main {
             }
         }
 
-        describeSetting(effort);
+        describeSetting(length);
         for (Section section : chosen.isEmpty() ? SECTIONS : chosen) {
             long start = System.nanoTime();
             System.out.println("## " + section.title() + "\n");
-            section.run(effort);
+            section.run(length);
             System.err.printf("== %s took %.0f s%n", section.name(), (System.nanoTime() - start) / 1e9);
         }
     }
 
-    private static void describeSetting(Effort effort) throws Exception {
+    private static void describeSetting(RunLength length) throws Exception {
         String processor = Files.readAllLines(Path.of("/proc/cpuinfo")).stream()
                 .filter(line -> line.startsWith("model name")).map(line -> line.split(": ", 2)[1])
                 .findFirst().orElse(System.getProperty("os.arch"));
@@ -55,7 +55,7 @@ public final class Main {
         if (!Profiler.ASYNC_PROFILER.isAvailable()) {
             System.out.println("ASYNC_PROFILER is not set, so the targets that compare with it have no verdict.");
         }
-        if (effort == Effort.QUICK) System.out.println("This is a quick run: its figures mean little.");
+        if (length == RunLength.QUICK) System.out.println("This is a quick run: its figures mean little.");
         System.out.println();
     }
 }

@@ -22,11 +22,11 @@ final class OverheadSection implements Section {
     }
 
     @Override
-    public void run(Effort effort) throws Exception {
+    public void run(RunLength length) throws Exception {
         if (!Workload.H2.runsOn(Jdk.usual())) return;
-        Rounds<Cost> rounds = new Rounds<>(effort.count(3),
+        Rounds<Cost> rounds = new Rounds<>(length.count(3),
                 Profiler.availableOf(Profiler.SAMPLER, Profiler.ASYNC_PROFILER),
-                profiler -> measure(profiler.record(Workload.H2.on(Jdk.usual(), effort.seconds(20)), DEFAULT_MICROS),
+                profiler -> measure(profiler.record(Workload.H2.on(Jdk.usual(), length.seconds(20)), DEFAULT_MICROS),
                         profiler));
         Rounds.Series share = rounds.series(Profiler.SAMPLER, cost -> cost.handler + cost.threads);
         Rounds.Series bytes = rounds.series(Profiler.SAMPLER, Cost::bytes);

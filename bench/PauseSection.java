@@ -20,11 +20,11 @@ final class PauseSection implements Section {
     }
 
     @Override
-    public void run(Effort effort) throws Exception {
+    public void run(RunLength length) throws Exception {
         try (Comparison table = new Comparison("Pause on " + Jdk.usual() + " at " + MICROS
                 + "us (the JDK's recorder at 1ms, its shortest).")) {
             for (int depth : List.of(10, 100, 1000)) {
-                Rounds<Outcome> rounds = new Rounds<>(effort.count(7), Profiler.available(), profiler ->
+                Rounds<Outcome> rounds = new Rounds<>(length.count(7), Profiler.available(), profiler ->
                         profiler.addTo(new Jvm(Jdk.usual(), "Pause", 0.5, depth), MICROS).run().succeeded());
                 table.row("median pause at depth " + depth + ", microseconds",
                         profiler -> rounds.series(profiler, outcome -> outcome.number("median_gap_ns") / 1e3), 1);

@@ -29,22 +29,22 @@ final class ProbesSection implements Section {
     }
 
     @Override
-    public void run(Effort effort) throws Exception {
+    public void run(RunLength length) throws Exception {
         try (Table table = new Table("What was recorded over the truth: bytes by the size of a site's objects at"
                 + " alloc=512k, with at least 2,000 samples a site, and time waited at lock=1ms. Each must be"
                 + " within 10%.",
                 "JDK", "32 B", "1 kB", "32 kB", "3 MB", "monitor", "ReentrantLock", "read lock", "target")) {
-            for (Jdk jdk : Jdk.all()) judge(table, jdk, effort);
+            for (Jdk jdk : Jdk.all()) judge(table, jdk, length);
         }
-        floodWithEvents(effort);
-        compareHeaps(effort);
-        if (Workload.H2.runsOn(Jdk.usual()) && Profiler.ASYNC_PROFILER.isAvailable()) compareCosts(effort);
+        floodWithEvents(length);
+        compareHeaps(length);
+        if (Workload.H2.runsOn(Jdk.usual()) && Profiler.ASYNC_PROFILER.isAvailable()) compareCosts(length);
     }
 
-    private static void judge(Table table, Jdk jdk, Effort effort) throws Exception {
+    private static void judge(Table table, Jdk jdk, RunLength length) throws Exception {
         List<Double> ratios = new ArrayList<>();
         if (jdk.version() >= 11) {
-            Run run = new Jvm(jdk, "Allocating").withApi().flags("-Xmx400m", "-Drounds=" + effort.count(2000))
+            Run run = new Jvm(jdk, "Allocating").withApi().flags("-Xmx400m", "-Drounds=" + length.count(2000))
                     .sampled("alloc=512k").record();
             Map<String, Long> stacks = Tool.collapse(run.file(), "--view", "alloc");
             for (String site : List.of("small", "leak", "medium", "huge")) {
@@ -63,24 +63,24 @@ final class ProbesSection implements Section {
         table.row(cells.toArray());
     }
 
-    private static void floodWithEvents(Effort effort) throws Exception {
+    private static void floodWithEvents(RunLength length) throws Exception {
         try (Table table = new Table("Events as fast as a program can make them on " + Jdk.usual() + ", half of them"
                 + " under 1,500 frames: the threads' CPU time for each step, over that with no agent. The share of it"
                 + " that went into recording events must be under a fifth.",
                 "events", "mode", "CPU time", "recording", "target")) {
-            flood(table, effort, "allocations", "alloc=512k");
-            flood(table, effort, "allocations", "alloc=1kb,live");
-            flood(table, effort, "short-threads", "alloc=8k");
-            flood(table, effort, "monitors", "lock=1us");
-            flood(table, effort, "parks", "lock=1us");
-            flood(table, effort, "scopes", "slow=1ms");
+            flood(table, length, "allocations", "alloc=512k");
+            flood(table, length, "allocations", "alloc=1kb,live");
+            flood(table, length, "short-threads", "alloc=8k");
+            flood(table, length, "monitors", "lock=1us");
+            flood(table, length, "parks", "lock=1us");
+            flood(table, length, "scopes", "slow=1ms");
         }
     }
 
-    private static void flood(Table table, Effort effort, String kind, String mode) throws Exception {
+    private static void flood(Table table, RunLength length, String kind, String mode) throws Exception {
         List<Double> shares = new ArrayList<>();
-        Rounds<Outcome> rounds = new Rounds<>(effort.count(5), List.of(Profiler.NONE, Profiler.SAMPLER), profiler -> {
-            Jvm jvm = new Jvm(Jdk.usual(), "Frequent", effort.seconds(1.5), kind).withApi();
+        Rounds<Outcome> rounds = new Rounds<>(length.count(5), List.of(Profiler.NONE, Profiler.SAMPLER), profiler -> {
+            Jvm jvm = new Jvm(Jdk.usual(), "EventFlood", length.seconds(1.5), kind).withApi();
             if (profiler == Profiler.NONE) return jvm.run().succeeded();
             Run run = jvm.sampled("interval=off," + mode).record();
             shares.add((double) run.recording().health("probeTime") / run.number("cpu_ns"));
@@ -93,29 +93,29 @@ final class ProbesSection implements Section {
                 Table.format("%.1f%%", 100 * most), Table.verdict(most < 0.2));
     }
 
-    private static void compareHeaps(Effort effort) throws Exception {
+    private static void compareHeaps(RunLength length) throws Exception {
         List<Jdk> jdks = Jdk.all().stream().filter(jdk -> jdk.version() >= 11).toList();
         try (Table table = new Table("The heap in use after collections with alloc=128k,live, over that with no agent,"
                 + " by the kind of garbage; it must be at most 1.1. Last, the bytes shown of a slow leak beside that"
                 + " garbage, over the truth.",
                 "collector", "rings of nodes", "linked queue", "3 MB buffers", "promoted", "leak", "target")) {
             for (Jdk jdk : jdks) {
-                for (CollectorSetup setup : CollectorSetup.of(jdk)) compareHeap(table, effort, setup);
+                for (CollectorSetup setup : CollectorSetup.of(jdk)) compareHeap(table, length, setup);
             }
         }
     }
 
-    private static void compareHeap(Table table, Effort effort, CollectorSetup setup) throws Exception {
+    private static void compareHeap(Table table, RunLength length, CollectorSetup setup) throws Exception {
         List<Object> cells = new ArrayList<>(List.of(setup));
         boolean isMet = true;
         double shown = 0;
         double leaked = 0;
         for (String kind : List.of("rings", "queue", "buffers", "cache")) {
-            long without = setup.littering(effort.count(12), kind).run().succeeded().number("heap");
-            Run run = setup.littering(effort.count(12), kind).sampled("interval=off,alloc=128k,live").record();
+            long without = setup.garbageAndLeak(length.count(12), kind).run().succeeded().number("heap");
+            Run run = setup.garbageAndLeak(length.count(12), kind).sampled("interval=off,alloc=128k,live").record();
             cells.add(Table.format("%.2f", (double) run.number("heap") / without));
             isMet &= run.number("heap") <= 1.1 * without;
-            shown += Tool.total(Tool.collapse(run.file(), "--view", "live"), "Littering.leak;");
+            shown += Tool.total(Tool.collapse(run.file(), "--view", "live"), "GarbageAndLeak.leak;");
             leaked += run.number("leak");
         }
         cells.add(Table.format("%.2f", shown / leaked));
@@ -123,7 +123,7 @@ final class ProbesSection implements Section {
         table.row(cells.toArray());
     }
 
-    private static void compareCosts(Effort effort) throws Exception {
+    private static void compareCosts(RunLength length) throws Exception {
         try (Table table = new Table("Cost on " + Jdk.usual()
                 + ", with nothing else recorded: the CPU time of the whole"
                 + " process for each step of the work. A verdict of \"as high\" means that the quartiles of"
@@ -131,18 +131,19 @@ final class ProbesSection implements Section {
                         "async-profiler",
                 "sampler / async-profiler", "target")) {
             Function<Double, Jvm> h2 = seconds -> Workload.H2.on(Jdk.usual(), seconds);
-            compare(table, effort, "H2", h2, 5, "alloc=512k");
-            compare(table, effort, "H2", h2, 5, "lock=1ms");
-            compare(table, effort, "allocating, 40 frames deep", seconds -> new Jvm(Jdk.usual(), "Churn", seconds)
+            compare(table, length, "H2", h2, 5, "alloc=512k");
+            compare(table, length, "H2", h2, 5, "lock=1ms");
+            compare(table, length, "allocating, 40 frames deep", seconds -> new Jvm(Jdk.usual(), "Churn", seconds)
                     .onCpuClock(), 1.5, "alloc=512k");
         }
     }
 
-    private static void compare(Table table, Effort effort, String work, Function<Double, Jvm> program, double seconds,
+    private static void compare(Table table, RunLength length, String work, Function<Double, Jvm> program,
+            double seconds,
             String mode) throws Exception {
-        Rounds<Outcome> rounds = new Rounds<>(effort.count(5),
+        Rounds<Outcome> rounds = new Rounds<>(length.count(5),
                 List.of(Profiler.NONE, Profiler.SAMPLER, Profiler.ASYNC_PROFILER), profiler -> {
-            Jvm jvm = program.apply(effort.seconds(seconds)).through("/usr/bin/time", "-f", "%U %S", "-o", "time.txt");
+            Jvm jvm = program.apply(length.seconds(seconds)).through("/usr/bin/time", "-f", "%U %S", "-o", "time.txt");
             if (profiler == Profiler.SAMPLER) jvm.sampled("interval=off," + mode);
             if (profiler == Profiler.ASYNC_PROFILER) Profiler.withAsyncProfiler(jvm, mode);
             return jvm.run().succeeded();

@@ -8,5 +8,5 @@ interface Section {
     String title();
 
     /** Measures, and prints Markdown. */
-    void run(Effort effort) throws Exception;
+    void run(RunLength length) throws Exception;
 }

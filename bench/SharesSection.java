@@ -29,13 +29,13 @@ final class SharesSection implements Section {
     }
 
     @Override
-    public void run(Effort effort) throws Exception {
+    public void run(RunLength length) throws Exception {
         List<Callable<Object[]>> jobs = new ArrayList<>();
         for (int millis : List.of(1, 10)) {
             for (Jdk jdk : millis == 1 ? Jdk.all() : List.of(Jdk.usual())) {
                 for (Workload workload : Workload.WITH_KNOWN_SHARES) {
                     for (boolean root : Nobody.weAreRoot() ? List.of(true, false) : List.of(false)) {
-                        jobs.add(() -> measure(new Case(Profiler.SAMPLER, jdk, workload, millis, root), effort));
+                        jobs.add(() -> measure(new Case(Profiler.SAMPLER, jdk, workload, millis, root), length));
                     }
                 }
             }
@@ -45,19 +45,19 @@ final class SharesSection implements Section {
                 + "has its defaults; it shows the C frames of a round trip only with `features=mixed`.",
                 "profiler", "JDK", "workload", "interval", "user", "samples", "worst share, points off", "coverage",
                 "round trip in order", "target")) {
-            Pairs.run(jobs, table::row);
+            TwoAtATime.run(jobs, table::row);
             // One at a time: the JDK's recorder samples by the wall clock, so a neighbour would skew it.
             for (Workload workload : Workload.WITH_KNOWN_SHARES) {
                 for (Profiler peer : Profiler.peers()) {
-                    table.row(measure(new Case(peer, Jdk.usual(), workload, 1, Nobody.weAreRoot()), effort));
+                    table.row(measure(new Case(peer, Jdk.usual(), workload, 1, Nobody.weAreRoot()), length));
                 }
             }
         }
     }
 
-    private static Object[] measure(Case what, Effort effort) throws Exception {
+    private static Object[] measure(Case what, RunLength length) throws Exception {
         boolean ours = what.profiler == Profiler.SAMPLER;
-        int wanted = effort.count(SAMPLES);
+        int wanted = length.count(SAMPLES);
         // perf takes no samples in the kernel, and the POSIX timer beside it takes fewer.
         double margin = ours && what.workload == Workload.KERNEL && what.millis == 1 ? 1.8 : 1.06;
         double seconds = margin * wanted * what.millis / 1000;

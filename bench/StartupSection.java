@@ -24,11 +24,11 @@ final class StartupSection implements Section {
     }
 
     @Override
-    public void run(Effort effort) throws Exception {
+    public void run(RunLength length) throws Exception {
         List<Profiler> profilers = Profiler.availableOf(Profiler.values());
         // Brings the files of each into the page cache.
         for (Profiler profiler : profilers) measure(profiler);
-        Rounds<Cost> rounds = new Rounds<>(effort.count(21), profilers, StartupSection::measure);
+        Rounds<Cost> rounds = new Rounds<>(length.count(21), profilers, StartupSection::measure);
 
         try (Comparison table = new Comparison(Table.format("Hello on %s at 10ms; alone it takes %.0f ms and %.0f MB.",
                 Jdk.usual(), rounds.series(Profiler.NONE, Cost::millis).median(),
@@ -36,19 +36,20 @@ final class StartupSection implements Section {
             table.row("added time, ms", profiler -> rounds.added(profiler, Cost::millis), 1.0 / 5);
             table.row("added peak memory, MB", profiler -> rounds.added(profiler, Cost::megabytes), 1.0 / 3);
         }
-        compareClassLoading(effort);
+        compareClassLoading(length);
     }
 
     /** JDK 8 is the one whose jmethodIDs cost more with each that it makes. */
-    private static void compareClassLoading(Effort effort) throws Exception {
+    private static void compareClassLoading(RunLength length) throws Exception {
         List<Profiler> profilers = Profiler.availableOf(Profiler.NONE, Profiler.SAMPLER, Profiler.ASYNC_PROFILER);
         try (Table table = new Table("Time to load " + CLASSES + " classes of 20 methods into one loader, at 10ms."
                 + " Medians of the rounds, with quartiles in brackets. There is no target.", "JDK",
                 "without a profiler, ms", "sampler / no profiler", "sampler / async-profiler")) {
             for (Jdk jdk : Jdk.all()) {
                 if (jdk.version() != 8 && !jdk.equals(Jdk.usual())) continue;
-                Rounds<Long> rounds = new Rounds<>(effort.count(5), profilers, profiler ->
-                        profiler.addTo(new Jvm(jdk, "Hoard", CLASSES), 10_000).run().succeeded().number("load_ns"));
+                Rounds<Long> rounds = new Rounds<>(length.count(5), profilers, profiler ->
+                        profiler.addTo(new Jvm(jdk, "ManyClasses", CLASSES), 10_000).run().succeeded()
+                        .number("load_ns"));
                 Function<Profiler, Rounds.Series> millis = profiler -> rounds.series(profiler, nanos -> nanos / 1e6);
                 Rounds.Series ours = millis.apply(Profiler.SAMPLER);
                 table.row(jdk.version(), millis.apply(Profiler.NONE).format("%.0f"),

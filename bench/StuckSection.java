@@ -1,8 +1,8 @@
 package bench;
 
 import harness.Jdk;
-import harness.Steered;
-import harness.Straggler;
+import harness.RunningJvm;
+import harness.SafepointBlocker;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -23,7 +23,7 @@ final class StuckSection implements Section {
     }
 
     @Override
-    public void run(Effort effort) throws Exception {
+    public void run(RunLength length) throws Exception {
         try (Table table = new Table("Milliseconds for each command in turn, in a JVM with `start=off` that a loop "
                 + "keeps from a safepoint. `record` and `top` sample for one second of theirs. The last follows the "
                 + "removal of the socket. Target: " + MOST_MILLIS + " each.", "JDK", "record", "top", "start", "status",
@@ -33,7 +33,7 @@ final class StuckSection implements Section {
     }
 
     private static List<Object> measure(Jdk jdk) throws Exception {
-        try (Steered jvm = Straggler.stuck(jdk, "start=off")) {
+        try (RunningJvm jvm = SafepointBlocker.stuck(jdk, "start=off")) {
             List<Long> millis = new ArrayList<>();
             for (String command : List.of("record -d 1s", "top -d 1s", "start ring=on", "status", "dump", "stop")) {
                 millis.add(time(jvm, command));
@@ -47,7 +47,7 @@ final class StuckSection implements Section {
         }
     }
 
-    private static long time(Steered jvm, String command) throws Exception {
+    private static long time(RunningJvm jvm, String command) throws Exception {
         List<String> words = List.of(command.split(" "));
         return jvm.tool(words.get(0), words.subList(1, words.size()).toArray()).nanos() / 1_000_000;
     }

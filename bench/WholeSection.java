@@ -2,11 +2,11 @@ package bench;
 
 import static bench.Table.format;
 
-import harness.Chance;
 import harness.Jdk;
 import harness.Run;
 import harness.Sample;
 import harness.Samples;
+import harness.SamplingError;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
@@ -35,7 +35,7 @@ final class WholeSection implements Section {
         boolean isWorseThan(Tally other) {
             double both = samples + other.samples;
             double pooled = (notWhole * samples + other.notWhole * other.samples) / both;
-            return notWhole - other.notWhole > Chance.ofShare(pooled, samples / both * other.samples);
+            return notWhole - other.notWhole > SamplingError.ofShare(pooled, samples / both * other.samples);
         }
 
         @Override
@@ -57,15 +57,15 @@ final class WholeSection implements Section {
     }
 
     @Override
-    public void run(Effort effort) throws Exception {
+    public void run(RunLength length) throws Exception {
         List<Callable<Result>> jobs = new ArrayList<>();
         for (Program program : Program.values()) {
             List<Jdk> jdks = program.jdks();
             for (Jdk jdk : jdks) {
                 // Alone: the JDK's recorder samples by the wall clock, so a neighbour would skew it.
                 Object recorder = jdk.equals(jdks.get(jdks.size() - 1))
-                        ? peer(Profiler.JDK_RECORDER, program, jdk, RECORDER_SECONDS, effort) : Table.NONE;
-                jobs.add(() -> measure(program, jdk, recorder, effort));
+                        ? peer(Profiler.JDK_RECORDER, program, jdk, RECORDER_SECONDS, length) : Table.NONE;
+                jobs.add(() -> measure(program, jdk, recorder, length));
             }
         }
 
@@ -76,7 +76,7 @@ final class WholeSection implements Section {
                 + "coverage of 97 to 103%; and no worse than async-profiler by four standard deviations.", "program",
                 "JDK", "collector", "samples", "sampler", "unmarked", "marked, all threads", "async-profiler",
                 "JDK recorder", "target")) {
-            Pairs.run(jobs, result -> {
+            TwoAtATime.run(jobs, result -> {
                 table.row(result.stacks);
                 steps.add(result.steps);
             });
@@ -88,10 +88,10 @@ final class WholeSection implements Section {
         }
     }
 
-    private static Result measure(Program program, Jdk jdk, Object recorder, Effort effort) throws Exception {
+    private static Result measure(Program program, Jdk jdk, Object recorder, RunLength length) throws Exception {
         Tally peer = Profiler.ASYNC_PROFILER.isAvailable()
-                ? peer(Profiler.ASYNC_PROFILER, program, jdk, SECONDS, effort) : null;
-        Run run = Profiler.SAMPLER.record(program.on(jdk, effort.seconds(SECONDS)), 1000);
+                ? peer(Profiler.ASYNC_PROFILER, program, jdk, SECONDS, length) : null;
+        Run run = Profiler.SAMPLER.record(program.on(jdk, length.seconds(SECONDS)), 1000);
         Tally ours = Tally.of(program, run);
         Samples marked = run.samples().where(sample -> sample.stack().isMarked());
         double markedShare = (double) marked.count() / run.samples().count();
@@ -109,8 +109,9 @@ final class WholeSection implements Section {
                 STEPS.stream().map(step -> run.recording().health(step.getKey()))).toArray());
     }
 
-    private static Tally peer(Profiler peer, Program program, Jdk jdk, double seconds, Effort effort) throws Exception {
-        return Tally.of(program, peer.record(program.on(jdk, effort.seconds(seconds)), 1000));
+    private static Tally peer(Profiler peer, Program program, Jdk jdk, double seconds, RunLength length)
+            throws Exception {
+        return Tally.of(program, peer.record(program.on(jdk, length.seconds(seconds)), 1000));
     }
 
     private static Samples broken(Program program, Run run) {

@@ -66,7 +66,11 @@ compile_programs() {
     compile_jni "$1/libworkloads.so" workloads/native.c && strip -o "$1/libstripped.so" "$1/libsymbols.so"
 }
 
-compile_tests() { compile_java 17 "$1" -cp "$JUNIT" java-tests/harness/*.java java-tests/tests/*.java; }
+compile_tests() {
+    local sources
+    mapfile -t sources < <(find java-tests/harness java-tests/tests -name '*.java')
+    compile_java 17 "$1" -cp "$JUNIT" "${sources[@]}"
+}
 
 compile_bench() { compile_java 17 "$1" java-tests/harness/*.java bench/*.java; }
 

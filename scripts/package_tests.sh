@@ -29,12 +29,12 @@ packaged_it_attaches_through_a_link_to_the_tool() {
     local jvm
     ln -s "$1/bin/sampler" sampler
     mkfifo input output
-    "$JDK/bin/java" -cp "$WORK/demo" Staying Hello <input >output &
+    "$JDK/bin/java" -cp "$WORK/demo" RunThenWait Hello <input >output &
     jvm=$!
     exec 3>input 4<output
     grep -q ready <&4
     ./sampler record "$jvm" wait=10ms -d 1s --view wall -o app.collapsed
-    holds app.collapsed Staying.main
+    holds app.collapsed RunThenWait.main
     holds "/proc/$jvm/maps" "$1/lib/libsampler.so" "$1/lib/sampler/libunwind.so.8"
     exec 3>&-
     wait "$jvm"
@@ -135,7 +135,7 @@ run_package_tests() {
     make_packages
     WORK=$(realpath "$(mktemp -d -t sampler-package.XXXXXX)")
     compile_demo "$WORK/demo"
-    compile_java 8 "$WORK/demo" -sourcepath java-tests/programs:workloads java-tests/programs/Staying.java workloads/Hello.java
+    compile_java 8 "$WORK/demo" -sourcepath java-tests/programs:workloads java-tests/programs/RunThenWait.java workloads/Hello.java
     mkdir "$WORK/tarball"
     tar --extract --strip-components=1 --file "$BUILD"/packages/*.tar.gz -C "$WORK/tarball"
     dpkg-deb --extract "$BUILD"/packages/*.deb "$WORK/deb"

@@ -35,12 +35,19 @@ run_cmocka() {
     add_results "$status" "${counts[@]}"
 }
 
-# run_junit JDKS [CLASS]...
+# Prints JUnit's options that select the test class (ThreadTest) or the packages (unwind, agent/jfr,
+# agent.jfr) of the name in $1. Fails if there is none.
+junit_selectors() {
+    local name=${1//.//}
+    {
+        find java-tests/tests -type f -path "*/$name.java" -printf '--select-class=tests/%P\n'
+        find java-tests/tests -mindepth 1 -type d -path "*/$name" -printf '--select-package=tests/%P\n'
+    } | sed 's/\.java$//; y|/|.|' | grep .
+}
+
+# run_junit JDKS [SELECTOR]...
 run_junit() {
-    local jdks=$1 status=0 counts class selection=()
-    for class in "${@:2}"; do
-        selection+=("--select-class=tests.$class")
-    done
+    local jdks=$1 status=0 counts selection=("${@:2}")
     ((${#selection[@]} > 0)) || selection=(--select-package=tests)
 
     say "JUnit on JDK $(sed -E 's/=[^:]*//g; s/:/, /g' <<<"$jdks")"
@@ -82,7 +89,7 @@ run_short_fuzz() {
 }
 
 command_test() {
-    local versions='' native='' java='' web='' fuzz='' package='' classes=() jdks
+    local versions='' native='' java='' web='' fuzz='' package='' selectors=() found jdks
     while (($# > 0)); do
         case $1 in
         --jdk)
@@ -96,8 +103,8 @@ command_test() {
         fuzz) fuzz=yes ;;
         package) package=yes ;;
         *)
-            [[ -e java-tests/tests/$1.java ]] || bad_usage "$1: no such class in java-tests/tests"
-            classes+=("$1")
+            found=$(junit_selectors "$1") || bad_usage "$1: no such class or package in java-tests/tests"
+            mapfile -t -O "${#selectors[@]}" selectors <<<"$found"
             java=yes
             ;;
         esac
@@ -120,7 +127,7 @@ command_test() {
     fi
     if [[ -n $java ]]; then
         build_product
-        run_junit "$jdks" "${classes[@]}"
+        run_junit "$jdks" "${selectors[@]}"
     fi
     if [[ -n $package ]] && has_command dpkg-query; then
         need_packages dpkg-dev man-db

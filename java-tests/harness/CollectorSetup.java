@@ -21,9 +21,9 @@ public record CollectorSetup(Jdk jdk, Collector collector, boolean isGenerationa
         return collector == Collector.GENERATIONAL_Z || collector == Collector.Z && jdk.version() >= 24;
     }
 
-    /** The program Littering. Garbage is not promoted just because a collection came while it was being made. */
-    public Jvm littering(int rounds, String kinds) {
-        Jvm jvm = collector.in(new Jvm(jdk, "Littering", rounds, kinds)).flags("-Xms256m");
+    /** The program GarbageAndLeak. Garbage is not promoted just because a collection came while it was being made. */
+    public Jvm garbageAndLeak(int rounds, String kinds) {
+        Jvm jvm = collector.in(new Jvm(jdk, "GarbageAndLeak", rounds, kinds)).flags("-Xms256m");
         if (!collector.movesConcurrently()) return jvm.flags("-Xmn48m");
         jvm.flags("-Dtimed=true");
         if (isGenerationalZ()) {

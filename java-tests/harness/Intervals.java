@@ -4,7 +4,7 @@ import java.util.List;
 
 /** The java and native options in milliseconds, with 0 for off, and what they should give on Split. */
 public record Intervals(int javaMillis, int nativeMillis) {
-    public static final List<Intervals> UNEVEN =
+    public static final List<Intervals> UNEQUAL =
             List.of(new Intervals(5, 40), new Intervals(40, 5), new Intervals(5, 0), new Intervals(0, 5));
 
     /** The samples of one kind of time, and the CPU time that Split measured for it. */
@@ -18,7 +18,7 @@ public record Intervals(int javaMillis, int nativeMillis) {
         }
 
         public boolean matches() {
-            double bound = Chance.ofCount(expectedCount());
+            double bound = SamplingError.ofCount(expectedCount());
             return Math.abs(samples.count() - expectedCount()) <= bound
                     && Math.abs(samples.nanos() - expectedNanos()) <= bound * millis * 1e6;
         }

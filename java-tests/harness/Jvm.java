@@ -59,7 +59,7 @@ public final class Jvm {
      * As root, gives it most of a core however busy the machine is. A program that times its parts has to read its CPU
      * clock often, and if it must also share a core, the ticks that POSIX timers need miss it unevenly.
      */
-    public Jvm favoured() {
+    public Jvm highPriority() {
         return Nobody.weAreRoot() ? through("nice", "-n", -15) : this;
     }
 
@@ -94,8 +94,8 @@ public final class Jvm {
     }
 
     /** Under a filter that kills for any system call that is not on its list. See programs/allowlist.c. */
-    public Jvm filtered(String wishes) {
-        return environment("LD_PRELOAD", Project.PROGRAMS.resolve("liballowlist.so")).environment("ALLOWLIST", wishes);
+    public Jvm filtered(String variant) {
+        return environment("LD_PRELOAD", Project.PROGRAMS.resolve("liballowlist.so")).environment("ALLOWLIST", variant);
     }
 
     /** Runs java as the last argument of this command. */

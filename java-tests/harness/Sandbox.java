@@ -52,10 +52,10 @@ public final class Sandbox {
 
     private Sandbox() { }
 
-    /** A Tenant there. The mount options are those of /tmp, and of the other temporary folders. */
-    public static Jvm tenant(Kind kind, Installation hidden, String tmpOptions, String otherOptions) throws Exception {
+    /** A AttachTarget there. The mount options are those of /tmp, and of the other temporary folders. */
+    public static Jvm target(Kind kind, Installation hidden, String tmpOptions, String otherOptions) throws Exception {
         Jdk jdk = new Jdk(Jdk.usual().version(), Nobody.reachable(Jdk.usual().home()));
-        Jvm jvm = new Jvm(jdk, "Tenant").through(kind.command().toArray()).through("sh", "-c",
+        Jvm jvm = new Jvm(jdk, "AttachTarget").through(kind.command().toArray()).through("sh", "-c",
                 SET_UP.formatted(hidden.library().getParent(), Project.WORK, tmpOptions, otherOptions), "sh");
         if (kind != Kind.ROOTLESS) return jvm;
         Path folder = Project.newFolder();

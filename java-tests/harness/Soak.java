@@ -176,7 +176,7 @@ public final class Soak {
     }
 
     private void measure() throws Exception {
-        Holdings held = Holdings.of(jvm.pid());
+        ResourceUsage held = ResourceUsage.of(jvm.pid());
         long third = Math.min(2, 3 * elapsed() / duration);
         Map<Measure, Long> values = Map.of(Measure.MALLOCATED, Long.parseLong(progress().split(" ")[0]),
                 Measure.RESIDENT, held.residentBytes(), Measure.MAPPINGS, held.mappings(),
@@ -187,7 +187,7 @@ public final class Soak {
 
     private void storm() throws Exception {
         attempt("stop");
-        Holdings held = Holdings.of(jvm.pid());
+        ResourceUsage held = ResourceUsage.of(jvm.pid());
         require(held.timers() == 0 && held.perfEvents() == 0, "after stop it has " + held);
         Path files = takeFiles();
         Path storm = Files.createFile(folder.resolve("storm"));
@@ -277,7 +277,7 @@ public final class Soak {
         if (type.equals("sampler.Health")) checkMemory(event.getLong("memory"));
         if (event.getStackTrace() != null && seen.add(event.getStackTrace())) {
             Stack stack = Stack.of(event.getStackTrace());
-            if (Impostors.areIn(stack)) throw new AssertionError("a wrong name in " + stack);
+            if (WrongFrames.areIn(stack)) throw new AssertionError("a wrong name in " + stack);
         }
     }
 

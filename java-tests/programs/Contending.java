@@ -12,9 +12,9 @@ import sampler.Tag;
 /** Waits for locks of several kinds that a pool's thread holds, and prints how long. The pool also idles. */
 @SuppressWarnings("try")
 public final class Contending {
-    static final class Till { }
+    static final class Guarded { }
 
-    static final Till TILL = new Till();
+    static final Guarded TILL = new Guarded();
     static final Lock PLAIN = new ReentrantLock();
     static final ReentrantReadWriteLock SHARED = new ReentrantReadWriteLock();
 

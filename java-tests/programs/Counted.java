@@ -8,7 +8,7 @@ import java.util.List;
 import java.util.Map;
 import sampler.Sampler;
 
-/** Makes a known number of calls. The system property "scene" says which. */
+/** Makes a known number of calls. The system property "scenario" says which. */
 public final class Counted {
     static long sink;
 
@@ -32,10 +32,10 @@ public final class Counted {
     }
 
     /** It sees only the boot loader's classes, and with `isStrict` only those that it has heard of. */
-    static final class Island extends URLClassLoader {
+    static final class IsolatedLoader extends URLClassLoader {
         private final boolean isStrict;
 
-        Island(boolean isStrict) {
+        IsolatedLoader(boolean isStrict) {
             super(new URL[] {Counted.class.getProtectionDomain().getCodeSource().getLocation()}, null);
             this.isStrict = isStrict;
         }
@@ -48,18 +48,18 @@ public final class Counted {
     }
 
     static WeakReference<Object> visit(boolean isStrict) throws Exception {
-        try (Island island = new Island(isStrict)) {
+        try (IsolatedLoader island = new IsolatedLoader(isStrict)) {
             ((Runnable) island.loadClass("Unloading$Guest").getConstructor().newInstance()).run();
             return new WeakReference<>(island);
         }
     }
 
     static void shapes() throws InterruptedException {
-        for (String line : Shapes.EXPECTED) System.out.println("expected " + line);
+        for (String line : ControlFlow.EXPECTED) System.out.println("expected " + line);
         onThreads(4, () -> {
-            for (int i = 0; i < 500; i++) Shapes.run();
+            for (int i = 0; i < 500; i++) ControlFlow.run();
         });
-        System.out.println("checksum=" + Shapes.checksum);
+        System.out.println("checksum=" + ControlFlow.checksum);
         // Some hundreds of threads come and go, and all tiers of the compiler get their turn.
         for (int i = 0; i < 20; i++) onThreads(10, () -> spin(500_000));
     }
@@ -103,8 +103,8 @@ public final class Counted {
     }
 
     public static void main(String[] args) throws Exception {
-        String scene = System.getProperty("scene");
-        if (scene.equals("strict")) visit(true);
-        else Counted.class.getDeclaredMethod(scene).invoke(null);
+        String scenario = System.getProperty("scenario");
+        if (scenario.equals("strict")) visit(true);
+        else Counted.class.getDeclaredMethod(scenario).invoke(null);
     }
 }

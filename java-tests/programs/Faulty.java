@@ -11,7 +11,7 @@ import sampler.Sampler;
 import sampler.Tag;
 import sampler.Unit;
 
-/** Uses every feature while faults.c makes the agent's calls fail. The arguments are a scene and the options. */
+/** Uses every feature while faults.c makes the agent's calls fail. The arguments are a scenario and the options. */
 @SuppressWarnings("try")
 public final class Faulty {
     enum Kind { HEAP, PAGES, WRITES, REGISTERS }

@@ -22,7 +22,7 @@ public final class FromC {
     }
 
     public static void main(String[] args) {
-        System.loadLibrary("fromc");
+        System.loadLibrary("from_c");
         start();
         Counter.of("both.count").add(5);
         try (Tag.Scope tag = Tag.of("outer java").enter(); Tag.Scope span = Tagged.span(3)) {

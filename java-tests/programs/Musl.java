@@ -3,7 +3,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.Paths;
 
-/** A Tenant whose memory map shows musl's loader, as that of a JVM in Alpine does. */
+/** A AttachTarget whose memory map shows musl's loader, as that of a JVM in Alpine does. */
 public final class Musl {
     static Object mapping;
 
@@ -12,6 +12,6 @@ public final class Musl {
         try (FileChannel file = FileChannel.open(loader)) {
             mapping = file.map(FileChannel.MapMode.READ_ONLY, 0, 1);
         }
-        Tenant.main(args);
+        AttachTarget.main(args);
     }
 }

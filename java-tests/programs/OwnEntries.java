@@ -23,7 +23,7 @@ public final class OwnEntries {
     static Method createLong;
     static ByteBuffer memory;
 
-    /** The first thread that writes to it is held for a while: see ownentries.c. */
+    /** The first thread that writes to it is held for a while: see own_entries.c. */
     static native void protectPageAfter(ByteBuffer all, int offset);
 
     /** How many threads have tried to write to that page. */
@@ -94,7 +94,7 @@ public final class OwnEntries {
 
     /** A thread is held in each of the two native methods: in one interpreted, and in the other compiled. */
     static void hold() throws Exception {
-        System.loadLibrary("ownentries");
+        System.loadLibrary("own_entries");
         protectPageAfter(memory, memory.getInt(USED));
         perf.getClass().getMethod("createByteArray", String.class, int.class, int.class, byte[].class, int.class)
                 .invoke(perf, "own.text", VARIABLE, STRING, new byte[1], 5000);
@@ -108,7 +108,7 @@ public final class OwnEntries {
         awaitEntry("held.n1");
     }
 
-    static void crowd() {
+    static void overflow() {
         for (int n = 0; n < 1000; n++) Counter.of("shop.n" + n).add(n);
         while (memory.getInt(OVERFLOW) == 0) LockSupport.parkNanos(5_000_000);
         for (int n = 0; n < 100; n++) add("own.n" + n, n);
@@ -127,7 +127,7 @@ public final class OwnEntries {
         awaitEntry("sampler.samples");
         if (args[0].equals("race")) race();
         if (args[0].equals("hold")) hold();
-        if (args[0].equals("crowd")) crowd();
+        if (args[0].equals("overflow")) overflow();
         if (args[0].equals("clash")) clash();
         System.out.println("ready");
         System.in.read();

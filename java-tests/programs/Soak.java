@@ -39,7 +39,7 @@ public final class Soak {
         }
 
         static void check() {
-            if (Swapper.version(EventLoop.class) != 0) throw new IllegalStateException("an event loop was replaced");
+            if (HotSwap.version(EventLoop.class) != 0) throw new IllegalStateException("an event loop was replaced");
         }
     }
 

@@ -41,7 +41,7 @@ public final class Waits {
 
     /** Adds to the time that the thread has asked to be blocked for. */
     static int ask(int millis) {
-        ((Life) Thread.currentThread()).askedNanos += millis * 1_000_000L;
+        ((TimedThread) Thread.currentThread()).askedNanos += millis * 1_000_000L;
         return millis;
     }
 
@@ -85,11 +85,11 @@ public final class Waits {
     }
 
     /** Prints and allocates nothing once it has read the clock, since either could block it. */
-    static final class Life extends Thread {
+    static final class TimedThread extends Thread {
         final Work.Step step;
         long nanos, cpuNanos, askedNanos;
 
-        Life(String name, Work.Step step) {
+        TimedThread(String name, Work.Step step) {
             super(name);
             this.step = step;
         }
@@ -114,9 +114,9 @@ public final class Waits {
         poll(0);
     }
 
-    static void report(List<Life> threads) throws InterruptedException {
-        for (Life life : threads) life.join();
-        for (Life life : threads) {
+    static void report(List<TimedThread> threads) throws InterruptedException {
+        for (TimedThread life : threads) life.join();
+        for (TimedThread life : threads) {
             System.out.printf("%1$s_ns=%2$s%n%1$s_cpu_ns=%3$s%n%1$s_asked_ns=%4$s%n",
                     life.getName(), life.nanos, life.cpuNanos, life.askedNanos);
         }
@@ -125,13 +125,13 @@ public final class Waits {
 
     public static void main(String[] args) throws Exception {
         int millis = Integer.parseInt(args[0]);
-        List<Life> threads = new ArrayList<>();
+        List<TimedThread> threads = new ArrayList<>();
         prepare();
         try (ServerSocket server = new ServerSocket(0, 1, InetAddress.getLoopbackAddress());
                 Socket writer = new Socket(server.getInetAddress(), server.getLocalPort())) {
             reader = server.accept();
             synchronized (monitor) {
-                for (int i = 1; i < args.length; i++) threads.add(new Life(args[i], named(args[i], millis)));
+                for (int i = 1; i < args.length; i++) threads.add(new TimedThread(args[i], named(args[i], millis)));
                 threads.forEach(Thread::start);
                 Thread.sleep(millis);
                 over = true;

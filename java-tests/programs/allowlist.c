@@ -141,16 +141,16 @@ static struct sock_filter *add_rule(struct sock_filter *step, unsigned call, uns
 }
 
 __attribute__((constructor)) static void install_filter(void) {
-    const char *wishes = getenv("ALLOWLIST");
+    const char *variant = getenv("ALLOWLIST");
     struct sock_filter steps[2 * (ALLOWED_COUNT + SPECIAL_COUNT + 1)], *step = steps;
     *step++ =
         (struct sock_filter)BPF_STMT(BPF_LD | BPF_W | BPF_ABS, offsetof(struct seccomp_data, nr));
     /* Docker fails these two, which glibc and ZGC try. */
     step = add_rule(step, SYS_clone3, SECCOMP_RET_ERRNO | ENOSYS);
     step = add_rule(step, SYS_get_mempolicy, SECCOMP_RET_ERRNO | EPERM);
-    if (wishes && strstr(wishes, "perf"))
+    if (variant && strstr(variant, "perf"))
         step = add_rule(step, SYS_perf_event_open, SECCOMP_RET_ALLOW);
-    if (wishes && strstr(wishes, "old"))
+    if (variant && strstr(variant, "old"))
         step = add_rule(step, SYS_close_range, SECCOMP_RET_ERRNO | ENOSYS);
     for (size_t i = 0; i < ALLOWED_COUNT; i++)
         step = add_rule(step, allowed[i], SECCOMP_RET_ALLOW);

@@ -16,11 +16,11 @@ public final class Yields {
         // With a second carrier, the time would go into waking it.
         System.setProperty("jdk.virtualThreadScheduler.parallelism", "1");
         long nanos = (long) (Double.parseDouble(args[0]) * 1e9);
-        ExecutorService threads = Descents.virtualThreads();
+        ExecutorService threads = DeepVirtualThreads.virtualThreads();
         threads.execute(() -> {
             picosPerYield(nanos);
             System.out.println("yield_ps=" + picosPerYield(nanos));
         });
-        Descents.finish(threads);
+        DeepVirtualThreads.finish(threads);
     }
 }

@@ -1,0 +1,55 @@
+package harness;
+
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Objects;
+import java.util.stream.Stream;
+
+/** What a process holds at one moment, by /proc. */
+public record ResourceUsage(long residentBytes, long mappings, long perfEvents, long descriptors, long timers) {
+    public static ResourceUsage of(long pid) throws IOException {
+        Path process = Path.of("/proc/" + pid);
+        List<String> maps = Files.readAllLines(process.resolve("maps"));
+        String kilobytes = Files.readString(process.resolve("status")).replaceAll("(?s).*RssAnon:\\s*(\\d+).*", "$1");
+        return new ResourceUsage(Long.parseLong(kilobytes) << 10, maps.size(),
+                maps.stream().filter(line -> line.contains("perf_event")).count(),
+                filesOfApplication(pid).size() + filesOfAgent(pid).size(),
+                Files.readAllLines(process.resolve("timers")).stream().filter(line -> line.startsWith("ID:")).count());
+    }
+
+    /** What each descriptor leads to. */
+    public static List<Path> filesOfApplication(long pid) throws IOException {
+        return readEach(Path.of("/proc/" + pid + "/fd"), Files::readSymbolicLink);
+    }
+
+    /** The same for the agent's own table. */
+    public static List<Path> filesOfAgent(long pid) throws IOException {
+        List<Path> threads = threadsNamed(pid, "sampler-private");
+        return threads.isEmpty() ? List.of() : readEach(threads.get(0).resolve("fd"), Files::readSymbolicLink);
+    }
+
+    /** Their folders in /proc. The name is a regular expression. */
+    public static List<Path> threadsNamed(long pid, String name) throws IOException {
+        return readEach(Path.of("/proc/" + pid + "/task"),
+                thread -> Files.readString(thread.resolve("comm")).strip().matches(name) ? thread : null);
+    }
+
+    private interface Reading {
+        Path of(Path entry) throws IOException;
+    }
+
+    /** Leaves out the nulls, and the entries that go meanwhile. */
+    private static List<Path> readEach(Path folder, Reading reading) throws IOException {
+        try (Stream<Path> entries = Files.list(folder)) {
+            return entries.map(entry -> {
+                try {
+                    return reading.of(entry);
+                } catch (IOException gone) {
+                    return null;
+                }
+            }).filter(Objects::nonNull).toList();
+        }
+    }
+}

@@ -1,0 +1,57 @@
+package harness;
+
+import java.nio.file.Path;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+
+/** A JVM that prints "ready" and runs until its standard input ends, steered through the tool. */
+public final class RunningJvm implements AutoCloseable {
+    private final Child child;
+
+    public RunningJvm(Jvm jvm) throws Exception {
+        child = jvm.start();
+        child.awaitOutput("ready");
+    }
+
+    public Child child() {
+        return child;
+    }
+
+    public Path file(String name) {
+        return child.folder().resolve(name);
+    }
+
+    /** Runs a command of the tool on this JVM, which must succeed. */
+    public Outcome tool(String command, Object... more) throws Exception {
+        return Tool.run(Stream.concat(Stream.of(command, child.pid()), Stream.of(more)).toArray()).succeeded();
+    }
+
+    /** The first whole number of that name in its status. */
+    public long status(String name) throws Exception {
+        String json = tool("status", "--json").out();
+        Matcher field = Pattern.compile("\"" + name + "\": (\\d+)").matcher(json);
+        if (!field.find()) throw new AssertionError("no " + name + " in " + json);
+        return Long.parseLong(field.group(1));
+    }
+
+    /** Waits until that number has grown by so much. */
+    public void awaitMore(String name, long amount) throws Exception {
+        long wanted = status(name) + amount;
+        child.await("more " + name, () -> status(name) >= wanted);
+    }
+
+    public Recording dump(Object... flags) throws Exception {
+        return Run.of(tool("dump", Stream.concat(Stream.of("-o", Jvm.FILE), Stream.of(flags)).toArray())).recording();
+    }
+
+    /** Ends it, and reads its recording. */
+    public Run finish() throws Exception {
+        return Run.of(child.finish().succeeded());
+    }
+
+    @Override
+    public void close() {
+        child.close();
+    }
+}

@@ -1,0 +1,22 @@
+package harness;
+
+/**
+ * How far chance alone moves a figure that rests on samples. Each bound is four standard
+ * deviations of random sampling, which a correct profiler exceeds once in 15,000 checks. Sampling
+ * on a period varies less than that.
+ */
+public final class SamplingError {
+    private static final double DEVIATIONS = 4;
+
+    private SamplingError() { }
+
+    /** The bound for a share, from 0 to 1, of this many samples. */
+    public static double ofShare(double share, double samples) {
+        return DEVIATIONS * Math.sqrt(share * (1 - share) / samples);
+    }
+
+    /** The bound for a count of samples. */
+    public static double ofCount(double expected) {
+        return DEVIATIONS * Math.sqrt(expected);
+    }
+}

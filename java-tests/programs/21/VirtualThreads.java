@@ -1,0 +1,57 @@
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Random;
+
+/**
+ * Starts args[0] virtual threads. Each descends 20 to 400 frames, sleeps, so that the JVM moves those
+ * frames to the heap, and computes. It enters through even() or odd(), as that number is, and its name
+ * is "virtual-FRAMES". Prints ID=FRAMES for each.
+ */
+public final class VirtualThreads {
+    static volatile Object kept;
+    static long sink;
+
+    static void even(int frames) { descend(frames); }
+
+    static void odd(int frames) { descend(frames); }
+
+    static void descend(int frames) {
+        if (frames > 1) {
+            descend(frames - 1);
+            return;
+        }
+        for (int i = 0; i < 2; i++) {
+            pause();
+            compute();
+        }
+    }
+
+    static void pause() {
+        try {
+            Thread.sleep(5);
+        } catch (InterruptedException e) {
+            throw new IllegalStateException(e);
+        }
+    }
+
+    /** The garbage has the collector move the frames of the threads that sleep. */
+    static void compute() {
+        kept = new byte[16_000];
+        sink += Split.mix(sink, 20_000);
+    }
+
+    public static void main(String[] args) throws Exception {
+        Random random = new Random(1);
+        List<Thread> threads = new ArrayList<>();
+        StringBuilder lines = new StringBuilder();
+        for (int i = 0; i < Integer.parseInt(args[0]); i++) {
+            int frames = random.nextInt(20, 401);
+            Runnable task = frames % 2 == 0 ? () -> even(frames) : () -> odd(frames);
+            Thread thread = Thread.ofVirtual().name("virtual-" + frames).start(task);
+            threads.add(thread);
+            lines.append(thread.threadId()).append('=').append(frames).append('\n');
+        }
+        for (Thread thread : threads) thread.join();
+        System.out.print(lines);
+    }
+}

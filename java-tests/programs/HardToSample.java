@@ -1,0 +1,23 @@
+/** Has C code start a thread that the JVM never hears of, or keep signals or ticks away: see hard_to_sample.c. */
+public final class HardToSample {
+    /** Each returns the CPU time that it used. */
+    static native long runThread(long nanos);
+
+    static native long callForLong(long nanos);
+
+    static native long spinWithoutSignals(long nanos);
+
+    static native long dodgeTicks(long nanos);
+
+    public static void main(String[] args) {
+        System.loadLibrary("hard_to_sample");
+        if (args.length == 0) {
+            System.out.println("cpu_ns=" + runThread(1_000_000_000));
+        } else if (args[0].equals("dodging")) {
+            System.out.println("cpu_ns=" + dodgeTicks(2_800_000_000L));
+        } else {
+            System.out.println("call_ns=" + callForLong(1_300_000_000));
+            spinWithoutSignals(1_300_000_000);
+        }
+    }
+}

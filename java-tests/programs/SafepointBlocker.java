@@ -1,0 +1,41 @@
+import java.nio.ByteBuffer;
+import java.nio.channels.FileChannel;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.Paths;
+
+/**
+ * Keeps the JVM from a safepoint, in a loop that has no poll, until the first byte of the file "release" is set. Then
+ * it allocates until the file "end" exists. See StuckTest for the flags that it needs.
+ */
+public final class SafepointBlocker {
+    private static volatile int fence;
+    private static volatile long rounds;
+    private static volatile Object garbage;
+
+    static void spin(ByteBuffer release, int limit) {
+        for (int outer = 0; outer < limit; outer++) {
+            int seen = 0;
+            for (int inner = 0; inner < (limit >> 16) + 9; inner++) seen |= fence | release.get(0);
+            rounds++;
+            if (seen != 0) return;
+        }
+    }
+
+    static void allocate() {
+        garbage = new byte[4096];
+    }
+
+    public static void main(String[] args) throws Exception {
+        Path file = Files.write(Paths.get("release"), new byte[1]);
+        ByteBuffer release = FileChannel.open(file).map(FileChannel.MapMode.READ_ONLY, 0, 1);
+        for (int i = 0; i < 20_000; i++) spin(release, 9);
+        long warm = rounds;
+        new Thread(() -> spin(release, Integer.MAX_VALUE), "the thread that blocks safepoints").start();
+        while (rounds < warm + 10) Thread.sleep(1);
+        System.out.println("ready");
+        System.gc();
+        System.out.println("released");
+        while (!Files.exists(Paths.get("end"))) allocate();
+    }
+}

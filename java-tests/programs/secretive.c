@@ -1,7 +1,0 @@
-/* The native half of Secretive.java. */
-#include <jni.h>
-#include <sys/prctl.h>
-
-JNIEXPORT jboolean JNICALL Java_Secretive_forbidDumps(JNIEnv *env, jclass type) {
-    return prctl(PR_SET_DUMPABLE, 0L) == 0;
-}

@@ -1,0 +1,151 @@
+package tests.agent.unwind;
+
+import static tests.support.Checks.assertAll;
+import static tests.support.Checks.assertPossible;
+import static tests.support.Checks.assertShare;
+
+import harness.Collector;
+import harness.Jdk;
+import harness.Jvm;
+import harness.Run;
+import harness.Sample;
+import harness.Samples;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.Arguments;
+import org.junit.jupiter.params.provider.MethodSource;
+import tests.support.Cases;
+
+/** Virtual threads whose older frames are in the heap. Each one's id tells what its name and stack must be. */
+class VirtualThreadTest {
+    private static final int THREADS = 10_000;
+    private static final String CARRIER_ROOT = "java.util.concurrent.ForkJoinWorkerThread.run";
+    /** The last takes in the JVM's freezing of the task's frames, whether or not the stack shows them. */
+    private static final List<String> IN_TASK =
+            List.of("VirtualThreads.descend", "VirtualThreads.pause", "VirtualThreads.compute",
+                    "jdk.internal.vm.Continuation.doYield");
+
+    /** A run of VirtualThreads, and the depth that it printed for each id. */
+    private record Result(Run run, Map<String, Long> depths) {
+        static Result of(Jdk jdk, Collector collector, String... flags) throws Exception {
+            Run run = collector.in(new Jvm(jdk, "VirtualThreads", THREADS)).flags("-Xmx512m").flags(flags)
+                    .sampled("interval=500us").recordOnce();
+            return new Result(run, run.outcome().numbers());
+        }
+
+        Samples mounted() {
+            return run.samples().where(sample -> sample.virtualThread() != null);
+        }
+
+        Samples inTask() {
+            return mounted().where(sample -> IN_TASK.stream().anyMatch(sample.stack()::holds));
+        }
+
+        Samples computing() {
+            return run.samples().holding("VirtualThreads.compute");
+        }
+
+        /** Within the JVM, a thread can run on into a pause, when the heap is not read. */
+        Samples computingInJava() {
+            return computing().where(sample -> sample.stack().leaf().isJava());
+        }
+
+        long extraFrames(Sample sample) {
+            return Collections.frequency(sample.stack().names(), "VirtualThreads.descend") - depthOf(sample);
+        }
+
+        long depthOf(Sample sample) {
+            return depths.get(String.valueOf(sample.virtualThread().getJavaThreadId()));
+        }
+
+        boolean reachesEntry(Sample sample) {
+            return sample.stack().holdsInOrder(CARRIER_ROOT, "jdk.internal.vm.Continuation.enter",
+                    "java.lang.VirtualThread.run", depthOf(sample) % 2 == 0
+                    ? "VirtualThreads.even" : "VirtualThreads.odd");
+        }
+    }
+
+    static List<Arguments> collectors() throws Exception {
+        List<Arguments> rows = new ArrayList<>();
+        for (Jdk jdk : Cases.jdksFrom(21, "virtual threads")) {
+            for (Collector collector : Collector.of(jdk)) rows.add(Arguments.of(jdk, collector));
+        }
+        return rows;
+    }
+
+    /** Flags that change how objects or references are laid out. A heap of 32 GB or more implies the first. */
+    static List<Arguments> layouts() throws Exception {
+        List<Arguments> rows = new ArrayList<>();
+        for (Jdk jdk : Cases.jdksFrom(21, "virtual threads")) {
+            rows.add(Arguments.of(jdk, "-XX:-UseCompressedOops"));
+            rows.add(Arguments.of(jdk, "-XX:ObjectAlignmentInBytes=16"));
+            rows.add(Arguments.of(jdk,
+                    jdk.version() >= 24 ? "-XX:+UseCompactObjectHeaders" : "-XX:-UseCompressedClassPointers"));
+        }
+        return rows;
+    }
+
+    @ParameterizedTest
+    @MethodSource("layouts")
+    void stacksAndNamesAreReadInAnyLayoutOfObjects(Jdk jdk, String flag) throws Exception {
+        Result result = Result.of(jdk, Collector.G1, flag);
+
+        assertShare(0.99, result.inTask(), result::reachesEntry);
+        assertAll(result.computingInJava(), sample -> sample.virtualThread() != null
+                && ("virtual-" + result.depthOf(sample)).equals(sample.virtualThread().getJavaName()));
+    }
+
+    @ParameterizedTest
+    @MethodSource("collectors")
+    void aSampleNamesTheVirtualThreadAndItsCarrier(Jdk jdk, Collector collector) throws Exception {
+        Result result = Result.of(jdk, collector);
+        boolean mayLackName = collector == Collector.Z || collector == Collector.GENERATIONAL_Z;
+
+        assertAll(result.computing(), sample -> sample.threadName().matches("ForkJoinPool-\\d+-worker-\\d+"));
+        // ZGC can be moving the thread's object at that instant.
+        assertShare(mayLackName ? 0.97 : 1, result.computingInJava(), sample -> sample.virtualThread() != null);
+        assertAll(result.mounted(), sample -> sample.virtualThread().getBoolean("virtual"));
+        assertAll(result.mounted(), sample -> {
+            String name = Objects.toString(sample.virtualThread().getJavaName(), "");
+            return name.equals("virtual-" + result.depthOf(sample)) || mayLackName && name.isEmpty();
+        });
+    }
+
+    @ParameterizedTest
+    @MethodSource("collectors")
+    void aStackIsTheThreadsOwnFromItsEntryMethodOnOrElseIsMarked(Jdk jdk, Collector collector) throws Exception {
+        Result result = Result.of(jdk, collector);
+
+        assertAll(result.mounted(), sample -> sample.stack().isMarked() != sample.stack().holds(CARRIER_ROOT));
+        assertAll(result.inTask(), sample -> sample.stack().isMarked() != result.reachesEntry(sample));
+        Samples atBottom = result.mounted().holding("VirtualThreads.compute");
+        assertShare(0.95, atBottom, sample -> sample.stack().isMarked() || result.extraFrames(sample) == 0);
+        assertAll(atBottom, sample -> {
+            long extra = result.extraFrames(sample);
+            // The JIT inlines descend() into itself, and may record an instruction of one copy as the other's.
+            int slack = sample.stack().leaf().kind().equals("Inlined") ? 1 : 0;
+            return extra <= slack && (extra >= -slack || sample.stack().isMarked());
+        });
+        assertPossible(jdk, result.run());
+    }
+
+    @ParameterizedTest
+    @MethodSource("collectors")
+    void nearlyAllStacksAreWholeUnlessTheCollectorMovesThemMeanwhile(Jdk jdk, Collector collector) throws Exception {
+        Result result = Result.of(jdk, collector);
+
+        if (collector.movesConcurrently()) {
+            // With generational ZGC, 60 to 100% are whole under this much garbage.
+            boolean isGenerational = collector == Collector.GENERATIONAL_Z
+                    || collector == Collector.Z && jdk.version() >= 23;
+            assertShare(isGenerational ? 0.3 : 0.9, result.inTask(), result::reachesEntry);
+        } else {
+            assertShare(0.99, result.inTask(), result::reachesEntry);
+            assertShare(0.99, result.mounted(), sample -> !sample.stack().isMarked());
+        }
+    }
+}
