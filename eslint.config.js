@@ -5,7 +5,7 @@ export default [
   { ignores: ["build/", "build-*/"] },
   js.configs.recommended,
   { rules: { "eqeqeq": "error", "prefer-const": "error", "max-len": ["error", 130] } },
-  { files: ["cli/viewer/*.js"], languageOptions: { globals: globals.browser } },
+  { files: ["cli/formats/viewer/*.js"], languageOptions: { globals: globals.browser } },
   // Some of their functions run in the page.
   { files: ["web-tests/*.js", "bench/*.js"], languageOptions: { globals: { ...globals.node, ...globals.browser } } },
 ];

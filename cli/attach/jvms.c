@@ -2,19 +2,19 @@
 
 #include "cli/attach/launch.h"
 #include "cli/attach/perfdata.h"
-#include "cli/attach/ready.h"
-#include "cli/profile/name.h"
+#include "cli/attach/readiness.h"
+#include "cli/base/name.h"
 #include "common/ascii.h"
 #include <errno.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <unistd.h>
 
-static void read_name(const struct process *process, const struct mapped *mapped,
+static void read_name(const struct process *process, const struct mappings *mappings,
                       struct jvm_name *name) {
     struct buffer perfdata = {0};
     struct launch launch = {0};
-    const char *command = perfdata_read(process, mapped, &perfdata)
+    const char *command = perfdata_read(process, mappings, &perfdata)
                               ? perfdata_text(&perfdata, "sun.rt.javaCommand")
                               : NULL;
     if (command && *command) {
@@ -31,12 +31,13 @@ static void read_name(const struct process *process, const struct mapped *mapped
 }
 
 bool jvms_identify(const struct process *process, struct jvm_name *name) {
-    struct mapped mapped;
+    struct mappings mappings;
     /* A JVM's child has libjvm.so too until it runs its program, but one thread. */
     if (process->threads < 2 ||
-        !(mapped_read(process, &mapped) ? mapped.jvm != 0 : ready_looks_like_jvm(process)))
+        !(mappings_read(process, &mappings) ? mappings.jvm != 0
+                                            : readiness_looks_like_jvm(process)))
         return false;
-    read_name(process, &mapped, name);
+    read_name(process, &mappings, name);
     return true;
 }
 

@@ -1,6 +1,6 @@
 #include "cli/attach/launch.h"
 
-#include "cli/attach/inside.h"
+#include "cli/attach/process_fs.h"
 #include "common/ascii.h"
 #include <stdio.h>
 
@@ -44,7 +44,7 @@ static void split(struct buffer *list, const char *at, bool is_file) {
 
 static void split_file(struct reading *reading, struct buffer *list, const char *path) {
     struct buffer text = {0};
-    if (process_slurp(inside_open(reading->process, path), &text))
+    if (process_read_fd(process_fs_open(reading->process, path), &text))
         split(list, (const char *)text.data, true);
     else
         reading->launch->is_whole = false;

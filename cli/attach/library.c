@@ -56,7 +56,7 @@ int library_glibc_version(int fd) {
     static const char start[] = "\0GLIBC_2.";
     struct buffer bytes = {0};
     long newest = 0;
-    if (process_slurp(fd, &bytes)) {
+    if (process_read_fd(fd, &bytes)) {
         const uint8_t *at = bytes.data, *end = at + bytes.size;
         while ((at = memmem(at, (size_t)(end - at), start, sizeof start - 1))) {
             at += sizeof start - 1;

@@ -1,9 +1,9 @@
 #include "cli/attach/listener.h"
 
-#include "cli/attach/inside.h"
-#include "cli/attach/ready.h"
-#include "cli/clock.h"
-#include "cli/interrupt.h"
+#include "cli/attach/process_fs.h"
+#include "cli/attach/readiness.h"
+#include "cli/base/clock.h"
+#include "cli/base/interrupt.h"
 #include "common/ascii.h"
 #include <errno.h>
 #include <fcntl.h>
@@ -15,9 +15,9 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-enum { PATIENCE_SECONDS = 10 };
+enum { TIMEOUT_SECONDS = 10 };
 
-struct knock {
+struct attach_attempt {
     struct process *process;
     char socket[48], trigger[48];
     const char *trigger_name; /* Without its folder. */
@@ -25,39 +25,39 @@ struct knock {
 };
 
 static bool wait_a_little(int64_t since) {
-    return !interrupt_is_due(since) && clock_wait(since, PATIENCE_SECONDS * SECOND);
+    return !interrupt_is_due(since) && clock_wait(since, TIMEOUT_SECONDS * SECOND);
 }
 
-static bool refuse_socket(const struct knock *knock, struct error *err) {
+static bool refuse_socket(const struct attach_attempt *attempt, struct error *err) {
     if (errno == EPERM)
-        return error_set(err, "%s is not its own socket; remove that file", knock->socket);
-    return error_set(err, "cannot connect to %s: %s; check that jcmd can attach", knock->socket,
+        return error_set(err, "%s is not its own socket; remove that file", attempt->socket);
+    return error_set(err, "cannot connect to %s: %s; check that jcmd can attach", attempt->socket,
                      strerror(errno));
 }
 
 /* The JVM looks in its working folder first, and prints its threads if that file is a stranger's.
  */
-static bool check_working_folder(const struct knock *knock, struct error *err) {
+static bool check_working_folder(const struct attach_attempt *attempt, struct error *err) {
     struct stat status;
-    int fd = inside_find(knock->process, knock->trigger_name);
-    bool is_foreign = fd >= 0 && fstat(fd, &status) == 0 && status.st_uid != knock->process->uid;
+    int fd = process_fs_find(attempt->process, attempt->trigger_name);
+    bool is_foreign = fd >= 0 && fstat(fd, &status) == 0 && status.st_uid != attempt->process->uid;
     if (fd >= 0)
         close(fd);
     return !is_foreign ||
            error_set(err, "%s in its working folder is another user's; remove that file",
-                     knock->trigger_name);
+                     attempt->trigger_name);
 }
 
 /* Makes the trigger, or shares that of another tool. Nothing that is there gets written to. */
-static bool make_trigger(struct knock *knock, struct error *err) {
+static bool make_trigger(struct attach_attempt *attempt, struct error *err) {
     struct stat status;
-    knock->folder = inside_find(knock->process, JVM_FOLDER);
-    if (knock->folder >= 0 && process_become(knock->process)) {
-        knock->lock = openat(knock->folder, knock->trigger_name,
-                             O_RDONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
-        process_unbecome();
+    attempt->folder = process_fs_find(attempt->process, JVM_FOLDER);
+    if (attempt->folder >= 0 && process_assume_user(attempt->process)) {
+        attempt->lock = openat(attempt->folder, attempt->trigger_name,
+                               O_RDONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
+        process_restore_user();
     }
-    if (knock->lock >= 0)
+    if (attempt->lock >= 0)
         return true;
     if (errno != EEXIST)
         return error_set(err,
@@ -65,42 +65,44 @@ static bool make_trigger(struct knock *knock, struct error *err) {
                          "socket; give it a writable " JVM_FOLDER ", or start it with "
                          "-agentpath:/path/to/libsampler.so=start=off,control=FOLDER",
                          strerror(errno));
-    bool exists = fstatat(knock->folder, knock->trigger_name, &status, AT_SYMLINK_NOFOLLOW) == 0;
-    if (exists && S_ISREG(status.st_mode) && status.st_uid == knock->process->uid)
-        knock->lock = inside_open(knock->process, knock->trigger);
-    return knock->lock >= 0 || !exists ||
-           error_set(err, "%s is in the way, and not its user's file; remove it", knock->trigger);
+    bool exists =
+        fstatat(attempt->folder, attempt->trigger_name, &status, AT_SYMLINK_NOFOLLOW) == 0;
+    if (exists && S_ISREG(status.st_mode) && status.st_uid == attempt->process->uid)
+        attempt->lock = process_fs_open(attempt->process, attempt->trigger);
+    return attempt->lock >= 0 || !exists ||
+           error_set(err, "%s is in the way, and not its user's file; remove it", attempt->trigger);
 }
 
-static void remove_trigger(const struct knock *knock) {
-    if (process_become(knock->process)) {
-        unlinkat(knock->folder, knock->trigger_name, 0);
-        process_unbecome();
+static void remove_trigger(const struct attach_attempt *attempt) {
+    if (process_assume_user(attempt->process)) {
+        unlinkat(attempt->folder, attempt->trigger_name, 0);
+        process_restore_user();
     }
 }
 
 /* A second SIGQUIT would print the JVM's threads, so tools take turns: by a lock on the trigger,
  * which its holder removes. Returns false if this trigger is no longer there. */
-static bool take_turn(const struct knock *knock, int64_t since) {
+static bool lock_trigger(const struct attach_attempt *attempt, int64_t since) {
     struct stat status;
-    while (knock->lock >= 0 && flock(knock->lock, LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK)
+    while (attempt->lock >= 0 && flock(attempt->lock, LOCK_EX | LOCK_NB) != 0 &&
+           errno == EWOULDBLOCK)
         if (!wait_a_little(since))
             return false;
-    return knock->lock >= 0 && fstat(knock->lock, &status) == 0 && status.st_nlink > 0;
+    return attempt->lock >= 0 && fstat(attempt->lock, &status) == 0 && status.st_nlink > 0;
 }
 
 static bool is_absent(int connection) {
     return connection < 0 && (errno == ENOENT || errno == ECONNREFUSED);
 }
 
-static int signal_and_wait(struct knock *knock, struct error *err) {
-    struct process *process = knock->process;
-    int connection = inside_connect(process, knock->socket);
+static int signal_and_wait(struct attach_attempt *attempt, struct error *err) {
+    struct process *process = attempt->process;
+    int connection = process_fs_connect(process, attempt->socket);
     bool signalled = is_absent(connection) && process_refresh(process) && process->catches_quit &&
                      kill(process->pid, SIGQUIT) == 0;
     for (int64_t since = clock_now();
          signalled && process_refresh(process) &&
-         is_absent(connection = inside_connect(process, knock->socket));) {
+         is_absent(connection = process_fs_connect(process, attempt->socket));) {
         if (wait_a_little(since))
             continue;
         /* The trigger stays: without it, a signal that is handled late prints the threads. */
@@ -113,42 +115,45 @@ static int signal_and_wait(struct knock *knock, struct error *err) {
         return -1;
     }
     if (connection < 0)
-        refuse_socket(knock, err);
-    remove_trigger(knock);
+        refuse_socket(attempt, err);
+    remove_trigger(attempt);
     return connection;
 }
 
-static int knock_once(struct knock *knock, int64_t since, bool *again, struct error *err) {
-    knock->folder = knock->lock = -1;
+static int attempt_once(struct attach_attempt *attempt, int64_t since, bool *again,
+                        struct error *err) {
+    attempt->folder = attempt->lock = -1;
     int connection = -1;
     *again = false;
-    if (make_trigger(knock, err)) {
-        *again = !take_turn(knock, since);
+    if (make_trigger(attempt, err)) {
+        *again = !lock_trigger(attempt, since);
         if (!*again)
-            connection = signal_and_wait(knock, err);
+            connection = signal_and_wait(attempt, err);
     }
-    if (knock->lock >= 0)
-        close(knock->lock);
-    if (knock->folder >= 0)
-        close(knock->folder);
+    if (attempt->lock >= 0)
+        close(attempt->lock);
+    if (attempt->folder >= 0)
+        close(attempt->folder);
     return connection;
 }
 
-int listener_connect(struct process *process, const struct mapped *mapped, struct error *err) {
-    struct knock knock = {.process = process};
-    snprintf(knock.socket, sizeof knock.socket, JVM_FOLDER "/.java_pid%d", process->inner_pid);
-    snprintf(knock.trigger, sizeof knock.trigger, JVM_FOLDER "/.attach_pid%d", process->inner_pid);
-    knock.trigger_name = knock.trigger + sizeof JVM_FOLDER;
+int listener_connect(struct process *process, const struct mappings *mappings, struct error *err) {
+    struct attach_attempt attempt = {.process = process};
+    snprintf(attempt.socket, sizeof attempt.socket, JVM_FOLDER "/.java_pid%d", process->inner_pid);
+    snprintf(attempt.trigger, sizeof attempt.trigger, JVM_FOLDER "/.attach_pid%d",
+             process->inner_pid);
+    attempt.trigger_name = attempt.trigger + sizeof JVM_FOLDER;
 
-    int connection = inside_connect(process, knock.socket);
+    int connection = process_fs_connect(process, attempt.socket);
     if (!is_absent(connection)) {
         if (connection < 0)
-            refuse_socket(&knock, err);
+            refuse_socket(&attempt, err);
         return connection;
     }
-    bool again = ready_for_signal(process, mapped, err) && check_working_folder(&knock, err);
+    bool again =
+        readiness_check_sigquit(process, mappings, err) && check_working_folder(&attempt, err);
     for (int64_t since = clock_now(); again;) {
-        connection = knock_once(&knock, since, &again, err);
+        connection = attempt_once(&attempt, since, &again, err);
         if (again && !wait_a_little(since))
             again =
                 error_set(err, "another tool is attaching, and gets no answer; try again later");
@@ -186,7 +191,7 @@ bool listener_load(int connection, const char *library, const char *options,
     size_t received = 0;
     int64_t since = clock_now();
     if (count > 0 &&
-        !interrupt_await_input(connection, since, since + INSIDE_PATIENCE_SECONDS * SECOND))
+        !interrupt_await_input(connection, since, since + SOCKET_TIMEOUT_SECONDS * SECOND))
         count = -1;
     while (count > 0 && received < sizeof text - 1 &&
            (count = recv(connection, text + received, sizeof text - 1 - received, 0)) > 0)

@@ -1,11 +1,11 @@
 /* HotSpot's attach protocol: a socket in the JVM's /tmp, which it opens when it gets SIGQUIT and
  * finds a trigger file. */
 #pragma once
-#include "cli/attach/mapped.h"
+#include "cli/attach/mappings.h"
 
-/* Starts the listener of a JVM that ready_await has passed, if need be, and returns a connection
- * for one request, or -1. */
-int listener_connect(struct process *process, const struct mapped *mapped, struct error *err);
+/* Starts the listener of a JVM that readiness_await has passed, if need be, and returns a
+ * connection for one request, or -1. */
+int listener_connect(struct process *process, const struct mappings *mappings, struct error *err);
 
 struct load_reply {
     bool was_called; /* The library was loaded, and `code` is what Agent_OnAttach returned. */

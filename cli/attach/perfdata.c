@@ -1,12 +1,13 @@
 #include "cli/attach/perfdata.h"
 
-#include "cli/attach/inside.h"
+#include "cli/attach/process_fs.h"
 #include "common/perfdata.h"
 #include <string.h>
 
-bool perfdata_read(const struct process *process, const struct mapped *mapped,
+bool perfdata_read(const struct process *process, const struct mappings *mappings,
                    struct buffer *perfdata) {
-    return *mapped->perfdata && process_slurp(inside_open(process, mapped->perfdata), perfdata);
+    return *mappings->perfdata &&
+           process_read_fd(process_fs_open(process, mappings->perfdata), perfdata);
 }
 
 const char *perfdata_text(const struct buffer *perfdata, const char *name) {

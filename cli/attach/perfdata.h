@@ -1,9 +1,9 @@
 /* The counters that a JVM publishes in its hsperfdata file. */
 #pragma once
-#include "cli/attach/mapped.h"
+#include "cli/attach/mappings.h"
 
 /* Copies the file that the process has mapped. Returns false if it has none. */
-bool perfdata_read(const struct process *process, const struct mapped *mapped,
+bool perfdata_read(const struct process *process, const struct mappings *mappings,
                    struct buffer *perfdata);
 
 /* A string counter's value, which lies in *perfdata; or NULL. The bytes may be anything. */

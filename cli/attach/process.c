@@ -1,6 +1,6 @@
 #include "cli/attach/process.h"
 
-#include "cli/clock.h"
+#include "cli/base/clock.h"
 #include "common/ascii.h"
 #include <errno.h>
 #include <fcntl.h>
@@ -14,43 +14,43 @@
 
 /* Root's own ids while it uses another's. */
 static struct {
-    bool is_away;
+    bool is_switched;
     gid_t gid, groups[PROCESS_GROUPS_MAX];
     int group_count;
 } own;
 
-bool process_become(const struct process *process) {
+bool process_assume_user(const struct process *process) {
     if (geteuid() != 0 || (process->uid == 0 && process->gid == getegid()))
         return true;
     own.gid = getegid();
     own.group_count = getgroups(PROCESS_GROUPS_MAX, own.groups);
-    own.is_away = own.group_count >= 0 && setgroups(process->group_count, process->groups) == 0;
-    if (own.is_away && setegid(process->gid) == 0 && seteuid(process->uid) == 0)
+    own.is_switched = own.group_count >= 0 && setgroups(process->group_count, process->groups) == 0;
+    if (own.is_switched && setegid(process->gid) == 0 && seteuid(process->uid) == 0)
         return true;
-    process_unbecome();
+    process_restore_user();
     return false;
 }
 
-void process_unbecome(void) {
+void process_restore_user(void) {
     int cause = errno;
-    if (own.is_away && (seteuid(0) != 0 || setegid(own.gid) != 0 ||
-                        setgroups((size_t)own.group_count, own.groups) != 0))
+    if (own.is_switched && (seteuid(0) != 0 || setegid(own.gid) != 0 ||
+                            setgroups((size_t)own.group_count, own.groups) != 0))
         abort(); /* The real id is still root's, so this cannot happen. */
-    own.is_away = false;
+    own.is_switched = false;
     errno = cause;
 }
 
 int process_entry(const struct process *process, const char *name, int flags) {
     int fd = openat(process->proc, name, flags | O_CLOEXEC);
     /* In a container, root often lacks CAP_SYS_PTRACE, and sees more as the process's own user. */
-    if (fd < 0 && errno == EACCES && process_become(process)) {
+    if (fd < 0 && errno == EACCES && process_assume_user(process)) {
         fd = openat(process->proc, name, flags | O_CLOEXEC);
-        process_unbecome();
+        process_restore_user();
     }
     return fd;
 }
 
-bool process_slurp(int fd, struct buffer *text) {
+bool process_read_fd(int fd, struct buffer *text) {
     enum { STEP = 64 * KILOBYTE, MOST = 64 * MEGABYTE };
     buffer_clear(text);
     ssize_t count = -1;
@@ -66,7 +66,7 @@ bool process_slurp(int fd, struct buffer *text) {
 }
 
 bool process_read(const struct process *process, const char *name, struct buffer *text) {
-    return process_slurp(process_entry(process, name, O_RDONLY), text);
+    return process_read_fd(process_entry(process, name, O_RDONLY), text);
 }
 
 /* What follows a label in the status file, or "". The kernel escapes line breaks in a name. */
@@ -86,15 +86,15 @@ static size_t numbers(const char *at, unsigned *all, size_t most) {
 }
 
 bool process_refresh(struct process *process) {
-    enum { EFFECTIVE = 1, MOST_NAMESPACES = 33 };
+    enum { EFFECTIVE = 1, MAX_NAMESPACES = 33 };
     struct buffer status = {0};
-    unsigned uids[2] = {0}, gids[2] = {0}, pids[MOST_NAMESPACES];
-    bool exists = process_slurp(openat(process->proc, "status", O_RDONLY | O_CLOEXEC), &status) &&
+    unsigned uids[2] = {0}, gids[2] = {0}, pids[MAX_NAMESPACES];
+    bool exists = process_read_fd(openat(process->proc, "status", O_RDONLY | O_CLOEXEC), &status) &&
                   numbers(field(&status, "Uid"), uids, 2) == 2 &&
                   numbers(field(&status, "Gid"), gids, 2) == 2;
     if (exists) {
         process->pid = (pid_t)strtol(field(&status, "Tgid"), NULL, 10);
-        size_t depth = numbers(field(&status, "NStgid"), pids, MOST_NAMESPACES);
+        size_t depth = numbers(field(&status, "NStgid"), pids, MAX_NAMESPACES);
         process->inner_pid = depth ? (pid_t)pids[depth - 1] : process->pid;
         process->uid = uids[EFFECTIVE];
         process->gid = gids[EFFECTIVE];
@@ -145,10 +145,10 @@ bool process_check(const struct process *process, struct error *err) {
     if (geteuid() != 0 && geteuid() != process->uid)
         return error_set(err, "belongs to the user %s; run sampler as that user, or as root",
                          process_user(process));
-    if (!process_become(process))
+    if (!process_assume_user(process))
         return error_set(err, "cannot act as its user %s: %s; run sampler as that user",
                          process_user(process), strerror(errno));
-    process_unbecome();
+    process_restore_user();
     if (process->state == 'T' || process->state == 't')
         return error_set(err, "is stopped, by a signal or a debugger; let it continue first");
     return true;

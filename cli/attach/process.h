@@ -41,17 +41,17 @@ const char *process_user(const struct process *process);
 /* Opens an entry of its folder in /proc, or returns -1. */
 int process_entry(const struct process *process, const char *name, int flags);
 
-/* Reads such an entry, as process_slurp does. */
+/* Reads such an entry, as process_read_fd does. */
 bool process_read(const struct process *process, const char *name, struct buffer *text);
 
 /* Replaces *text with up to 64 MB from the descriptor, which it closes, and may be -1. A NUL that
  * `size` leaves out follows the bytes. */
-bool process_slurp(int fd, struct buffer *text);
+bool process_read_fd(int fd, struct buffer *text);
 
 /* Whether it is in our namespace of that kind, such as "pid". */
 bool process_shares(const struct process *process, const char *kind);
 
-/* From here to process_unbecome, root has only the rights of the process's user. For anyone else
- * these do nothing. They do not nest. On failure nothing has changed; success keeps errno. */
-bool process_become(const struct process *process);
-void process_unbecome(void);
+/* From here to process_restore_user, root has only the rights of the process's user. For anyone
+ * else these do nothing. They do not nest. On failure nothing has changed; success keeps errno. */
+bool process_assume_user(const struct process *process);
+void process_restore_user(void);

@@ -7,7 +7,7 @@
 #include <unistd.h>
 
 /* Bounds every search, since the memory may hold anything. */
-enum { MOST_ENTRIES = 20000, NAME_SIZE = 64 };
+enum { MAX_ENTRIES = 20000, NAME_SIZE = 64 };
 
 /* libjvm.so in the process. Its file is of no use: that may have been replaced. */
 struct image {
@@ -20,20 +20,20 @@ struct table {
     uintptr_t first, stride, type_name;
 };
 
-static bool peek(const struct image *image, uintptr_t address, void *out, size_t size) {
+static bool read_memory(const struct image *image, uintptr_t address, void *out, size_t size) {
     return pread(image->memory, out, size, (off_t)address) == (ssize_t)size;
 }
 
 /* 0 if it cannot be read. */
 static uintptr_t word_at(const struct image *image, uintptr_t address) {
     uintptr_t word;
-    return peek(image, address, &word, sizeof word) ? word : 0;
+    return read_memory(image, address, &word, sizeof word) ? word : 0;
 }
 
 static bool is_text(const struct image *image, uintptr_t address, const char *text) {
     char found[NAME_SIZE];
     size_t size = strlen(text) + 1;
-    return size <= sizeof found && peek(image, address, found, size) &&
+    return size <= sizeof found && read_memory(image, address, found, size) &&
            memcmp(found, text, size) == 0;
 }
 
@@ -41,14 +41,16 @@ static bool find_symbols(struct image *image) {
     ElfW(Ehdr) header;
     ElfW(Phdr) segment = {0};
     ElfW(Dyn) entry;
-    if (!peek(image, image->base, &header, sizeof header))
+    if (!read_memory(image, image->base, &header, sizeof header))
         return false;
     for (size_t i = 0; segment.p_type != PT_DYNAMIC; i++)
-        if (i == header.e_phnum || !peek(image, image->base + header.e_phoff + i * sizeof segment,
-                                         &segment, sizeof segment))
+        if (i == header.e_phnum ||
+            !read_memory(image, image->base + header.e_phoff + i * sizeof segment, &segment,
+                         sizeof segment))
             return false;
-    for (size_t i = 0; i < MOST_ENTRIES && !(image->symbols && image->strings); i++) {
-        if (!peek(image, image->base + segment.p_vaddr + i * sizeof entry, &entry, sizeof entry))
+    for (size_t i = 0; i < MAX_ENTRIES && !(image->symbols && image->strings); i++) {
+        if (!read_memory(image, image->base + segment.p_vaddr + i * sizeof entry, &entry,
+                         sizeof entry))
             return false;
         /* glibc's loader has made these addresses absolute. */
         if (entry.d_tag == DT_SYMTAB)
@@ -64,8 +66,8 @@ static uintptr_t exported(const struct image *image, const char *kind, const cha
     char name[NAME_SIZE];
     snprintf(name, sizeof name, "gHotSpotVM%s%s", kind, rest);
     ElfW(Sym) batch[64];
-    for (size_t done = 0; done < MOST_ENTRIES; done += sizeof batch / sizeof *batch) {
-        if (!peek(image, image->symbols + done * sizeof *batch, batch, sizeof batch))
+    for (size_t done = 0; done < MAX_ENTRIES; done += sizeof batch / sizeof *batch) {
+        if (!read_memory(image, image->symbols + done * sizeof *batch, batch, sizeof batch))
             break;
         for (size_t i = 0; i < sizeof batch / sizeof *batch; i++)
             if (batch[i].st_size == sizeof(uintptr_t) &&
@@ -82,7 +84,7 @@ static struct table table_of(const struct image *image, const char *kind) {
 
 /* Moves on to the next entry about a flag, a type that was renamed in Java 11. */
 static bool next_about_flags(const struct image *image, struct table *table, uintptr_t *entry) {
-    for (size_t i = 0; i < MOST_ENTRIES; i++) {
+    for (size_t i = 0; i < MAX_ENTRIES; i++) {
         *entry = table->first;
         table->first += table->stride;
         uintptr_t type = word_at(image, *entry + table->type_name);
@@ -133,19 +135,19 @@ static enum vm_flag look_up(struct image *image, const char *name) {
     struct flag_layout flags = {0};
     if (!find_symbols(image) || !find_flags(image, &flags))
         return VM_FLAG_UNKNOWN;
-    for (size_t i = 0; i < flags.count && i < MOST_ENTRIES; i++) {
+    for (size_t i = 0; i < flags.count && i < MAX_ENTRIES; i++) {
         uintptr_t flag = flags.first + i * flags.size;
         uint8_t value;
         if (is_text(image, word_at(image, flag + flags.name), name) &&
-            peek(image, word_at(image, flag + flags.address), &value, sizeof value))
+            read_memory(image, word_at(image, flag + flags.address), &value, sizeof value))
             return value ? VM_FLAG_ON : VM_FLAG_OFF;
     }
     return VM_FLAG_UNKNOWN;
 }
 
-enum vm_flag vm_flag_read(const struct process *process, const struct mapped *mapped,
+enum vm_flag vm_flag_read(const struct process *process, const struct mappings *mappings,
                           const char *name) {
-    struct image image = {.memory = process_entry(process, "mem", O_RDONLY), .base = mapped->jvm};
+    struct image image = {.memory = process_entry(process, "mem", O_RDONLY), .base = mappings->jvm};
     if (image.memory < 0)
         return VM_FLAG_UNKNOWN;
     enum vm_flag value = look_up(&image, name);

@@ -10,8 +10,8 @@ void calls_add(struct profile *profile, const struct symbol *symbol, struct call
     if (keyed_failed(&profile->calls.methods))
         return;
     struct call *call = (struct call *)profile->calls.methods.rows.data + number;
-    call->entries = add_capped(call->entries, counts.entries);
-    call->backedges = add_capped(call->backedges, counts.backedges);
+    call->entries = saturating_add(call->entries, counts.entries);
+    call->backedges = saturating_add(call->backedges, counts.backedges);
     call->skipped = counts.skipped ? counts.skipped : call->skipped;
     call->is_hot |= counts.is_hot;
 }
@@ -24,12 +24,12 @@ void calls_add_pattern(struct profile *profile, const char *pattern) {
 
 void calls_add_sample(struct profile *profile, const struct sample *sample) {
     struct map *stacks = &profile->calls.cpu;
-    uint64_t sum = add_capped(map_get(stacks, sample->key.stack), sample->amount.weight);
+    uint64_t sum = saturating_add(map_get(stacks, sample->key.stack), sample->amount.weight);
     if (sum && 1U << sample->key.activity & views[VIEW_CPU].activities)
         profile->calls.failed |= !map_put(stacks, sample->key.stack, sum);
 }
 
-const char *calls_objection(const struct profile *profile) {
+const char *calls_cpu_mismatch(const struct profile *profile) {
     const struct selection *selection = &profile->selection;
     if (profile->calls.varies)
         return "the pattern changed during the recording";
@@ -58,7 +58,7 @@ uint64_t *calls_cpu(const struct profile *profile) {
         for (uint32_t frame; stack_next(&walk, &frame);) {
             uint32_t method = frames[frame].method;
             if (last_stack[method] != i + 1) /* A recursive method counts once. */
-                nanos[method] = add_capped(nanos[method], stacks->entries[i].value);
+                nanos[method] = saturating_add(nanos[method], stacks->entries[i].value);
             last_stack[method] = i + 1;
         }
     }

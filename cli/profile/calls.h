@@ -18,7 +18,7 @@ void calls_add_pattern(struct profile *profile, const char *pattern);
 void calls_add_sample(struct profile *profile, const struct sample *sample);
 
 /* Why the samples do not go with the counts; or NULL. */
-const char *calls_objection(const struct profile *profile);
+const char *calls_cpu_mismatch(const struct profile *profile);
 
 /* For each of the profile's methods, its CPU time while calls were counted, with that of all it
  * calls. The caller frees it. NULL when out of memory. */

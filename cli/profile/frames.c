@@ -1,5 +1,5 @@
+#include "cli/base/name.h"
 #include "cli/profile/java_name.h"
-#include "cli/profile/name.h"
 #include "cli/profile/profile.h"
 #include <inttypes.h>
 #include <string.h>
@@ -9,8 +9,8 @@ enum { PACKED_FRAME_MAX_BYTES = 5 };
 const char *const kind_names[] = {
     [KIND_JAVA] = "java", [KIND_NATIVE] = "native", [KIND_MARKER] = "", [KIND_CLASS] = "class"};
 
-static void spell_method(struct buffer *out, const struct symbol *symbol,
-                         const struct detail *detail) {
+static void format_method(struct buffer *out, const struct symbol *symbol,
+                          const struct detail *detail) {
     if (symbol->kind == KIND_CLASS) {
         java_name_class(out, symbol->holder, detail->stable_names);
     } else if (symbol->kind == KIND_JAVA) {
@@ -31,8 +31,8 @@ static uint32_t match(struct profile *profile, const struct symbol *symbol, bool
     if (!selection->includes.count && !selection->excludes.count)
         return 0;
     for (int signatures = 0; signatures <= profile->detail.signatures; signatures++) {
-        spell_method(&profile->scratch, symbol,
-                     &(struct detail){.signatures = signatures, .stable_names = is_stable});
+        format_method(&profile->scratch, symbol,
+                      &(struct detail){.signatures = signatures, .stable_names = is_stable});
         const char *name = profile_take_scratch(profile);
         matches |= globs_match_frame(&selection->includes, name) ? MATCHES_INCLUDE : 0;
         matches |= globs_match_frame(&selection->excludes, name) ? MATCHES_EXCLUDE : 0;
@@ -45,7 +45,7 @@ uint32_t profile_match_recorded(struct profile *profile, const struct symbol *sy
 }
 
 uint32_t profile_add_method(struct profile *profile, const struct symbol *symbol) {
-    spell_method(&profile->scratch, symbol, &profile->detail);
+    format_method(&profile->scratch, symbol, &profile->detail);
     const char *name = profile_take_scratch(profile);
     uint32_t before = profile->methods.keys.count;
     struct method method = {.kind = symbol->kind};
@@ -148,7 +148,7 @@ enum frame_kind profile_frame_kind(const struct profile *profile, uint32_t frame
     return profile_methods(profile, NULL)[profile_frames(profile, NULL)[frame].method].kind;
 }
 
-bool profile_marks_cut(const struct profile *profile, uint32_t frame) {
+bool profile_marks_truncation(const struct profile *profile, uint32_t frame) {
     const char *name = profile_failed(profile) ? "" : profile_frame_name(profile, frame, NULL);
     return strcmp(name, "[truncated]") == 0 || strstr(name, "[incomplete") == name;
 }

@@ -1,6 +1,6 @@
 /* The methods, frames and stacks of a profile. Each goes by a number, counting from 0. */
 #pragma once
-#include "cli/profile/keyed.h"
+#include "cli/base/keyed_table.h"
 #include "cli/profile/selection.h"
 
 struct profile;
@@ -66,7 +66,7 @@ const char *profile_frame_name(const struct profile *profile, uint32_t frame, si
 enum frame_kind profile_frame_kind(const struct profile *profile, uint32_t frame);
 
 /* Whether the frame says that its stack lacks the root. */
-bool profile_marks_cut(const struct profile *profile, uint32_t frame);
+bool profile_marks_truncation(const struct profile *profile, uint32_t frame);
 
 /* The frames of a stack, from root to leaf. No stack is empty. */
 struct stack_walk {

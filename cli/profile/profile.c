@@ -1,18 +1,18 @@
 #include "cli/profile/profile.h"
 
-#include "cli/profile/name.h"
+#include "cli/base/name.h"
 #include <string.h>
 
 bool profile_failed(const struct profile *profile) {
     return profile->names.failed || profile->stacks.failed || profile->scratch.failed ||
-           profile->fates.failed || keyed_failed(&profile->methods) ||
+           profile->stack_filter_cache.failed || keyed_failed(&profile->methods) ||
            keyed_failed(&profile->frames) || keyed_failed(&profile->threads) ||
            keyed_failed(&profile->jvms) || keyed_failed(&profile->rows) ||
-           keyed_failed(&profile->families) || keyed_failed(&profile->health) ||
+           keyed_failed(&profile->virtual_groups) || keyed_failed(&profile->health) ||
            keyed_failed(&profile->series) || profile->scopes.failed || profile->pauses.failed ||
-           profile->points.failed || profile->overlap.covers.failed ||
+           profile->points.failed || profile->overlap.extents.failed ||
            keyed_failed(&profile->calls.methods) || profile->calls.failed ||
-           profile->census.held.failed;
+           profile->live_snapshot.held.failed;
 }
 
 void profile_free(struct profile *profile) {
@@ -21,7 +21,7 @@ void profile_free(struct profile *profile) {
     keyed_free(&profile->methods);
     keyed_free(&profile->frames);
     keyed_free(&profile->threads);
-    keyed_free(&profile->families);
+    keyed_free(&profile->virtual_groups);
     keyed_free(&profile->jvms);
     keyed_free(&profile->rows);
     keyed_free(&profile->health);
@@ -30,12 +30,12 @@ void profile_free(struct profile *profile) {
     buffer_free(&profile->pauses);
     buffer_free(&profile->points);
     map_free(&profile->overlap.chunks);
-    buffer_free(&profile->overlap.covers);
+    buffer_free(&profile->overlap.extents);
     keyed_free(&profile->calls.methods);
     map_free(&profile->calls.cpu);
-    map_free(&profile->census.times);
-    buffer_free(&profile->census.held);
-    buffer_free(&profile->fates);
+    map_free(&profile->live_snapshot.times);
+    buffer_free(&profile->live_snapshot.held);
+    buffer_free(&profile->stack_filter_cache);
     buffer_free(&profile->warnings);
     buffer_free(&profile->scratch);
 }
@@ -80,16 +80,16 @@ uint32_t profile_add_jvm(struct profile *profile, struct jvm jvm) {
     uint32_t number = keyed_add(&profile->jvms, key, sizeof key, &jvm, sizeof jvm);
     if (!keyed_failed(&profile->jvms) && !is_outside) {
         struct jvm *known = (struct jvm *)profile->jvms.rows.data + number;
-        known->recorded_nanos = add_capped(known->recorded_nanos, part.to - part.from);
+        known->recorded_nanos = saturating_add(known->recorded_nanos, part.to - part.from);
         extend(&known->extent, part);
     }
     return number;
 }
 
 void amount_add(struct amount *sum, struct amount more) {
-    sum->weight = add_capped(sum->weight, more.weight);
-    sum->counted = add_capped(sum->counted, more.counted);
-    sum->uncounted = add_capped(sum->uncounted, more.uncounted);
+    sum->weight = saturating_add(sum->weight, more.weight);
+    sum->counted = saturating_add(sum->counted, more.counted);
+    sum->uncounted = saturating_add(sum->uncounted, more.uncounted);
 }
 
 void profile_add_health(struct profile *profile, struct health health) {
@@ -101,7 +101,7 @@ void profile_add_health(struct profile *profile, struct health health) {
         return;
     struct health *known = (struct health *)profile->health.rows.data + number;
     if (known->unit != HEALTH_IN_BYTES)
-        known->value = add_capped(known->value, value);
+        known->value = saturating_add(known->value, value);
     else if (value > known->value)
         known->value = value;
 }
@@ -109,7 +109,7 @@ void profile_add_health(struct profile *profile, struct health health) {
 void profile_add_interval(struct profile *profile, enum interval interval, uint64_t nanos) {
     uint64_t *smallest = &profile->intervals[interval].smallest;
     profile->intervals[interval].was_off |= nanos == 0;
-    *smallest = least_known(*smallest, nanos);
+    *smallest = min_nonzero(*smallest, nanos);
 }
 
 void profile_add_thread_filter(struct profile *profile, const char *globs) {
@@ -170,30 +170,30 @@ static bool intervals_differ(const struct profile *profile, unsigned activities)
     for (int i = 0; i < ACTIVITY_COUNT; i++) {
         if (!(activities & 1U << i))
             continue;
-        smallest = least_known(smallest, profile->borrowed_intervals[i].smallest);
-        if (profile->borrowed_intervals[i].largest > largest)
-            largest = profile->borrowed_intervals[i].largest;
+        smallest = min_nonzero(smallest, profile->foreign_intervals[i].smallest);
+        if (profile->foreign_intervals[i].largest > largest)
+            largest = profile->foreign_intervals[i].largest;
     }
     return largest - smallest > smallest / 100;
 }
 
 /* The JDK's samples in native code have an interval of their own in every recording. They skip too
  * many threads for their time to be better than their count. */
-bool profile_is_uneven(const struct profile *profile) {
+bool profile_has_mixed_intervals(const struct profile *profile) {
     bool differ = profile->own_events || intervals_differ(profile, WITH(IN_NATIVE));
     for (const struct view *view = views; view->name; view++)
         differ |= intervals_differ(profile, view->activities & ~WITH(IN_NATIVE));
-    return differ && profile->borrowed && !profile->untimed;
+    return differ && profile->foreign_samples && !profile->untimed;
 }
 
 uint64_t profile_interval(const struct profile *profile, const struct view *view) {
     uint64_t smallest = 0;
     for (int i = 0; i < INTERVAL_COUNT; i++)
         if (interval_specs[i].activities & view->activities)
-            smallest = least_known(smallest, profile->intervals[i].smallest);
+            smallest = min_nonzero(smallest, profile->intervals[i].smallest);
     for (int i = 0; i < ACTIVITY_COUNT; i++)
         if (view->activities & 1U << i && !profile->untimed)
-            smallest = least_known(smallest, profile->borrowed_intervals[i].smallest);
+            smallest = min_nonzero(smallest, profile->foreign_intervals[i].smallest);
     if (!smallest && profile->own_events)
         smallest = profile->total.uncounted / profile->own_events;
     return smallest ? smallest : 1;
@@ -214,6 +214,6 @@ uint64_t profile_dropped(const struct profile *profile) {
     const struct health *all = profile_health(profile, &count);
     for (size_t i = 0; i < count; i++)
         if (strncmp(profile_name(profile, all[i].name), "dropped", strlen("dropped")) == 0)
-            sum = add_capped(sum, all[i].value);
+            sum = saturating_add(sum, all[i].value);
     return sum;
 }

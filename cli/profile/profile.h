@@ -1,7 +1,7 @@
 /* The selected samples, added up. Readers fill it in and every output format is made from it.
  * Its memory grows with the distinct stacks and threads, not with the number of samples. */
 #pragma once
-#include "cli/capped.h"
+#include "cli/base/saturating.h"
 #include "cli/profile/frames.h"
 #include "common/map.h"
 
@@ -55,7 +55,7 @@ struct health {
 };
 
 /* The samples of one side and activity. */
-struct part {
+struct activity_sum {
     uint64_t weight, samples;
     double variance; /* Of the weight, by chance alone. */
 };
@@ -69,36 +69,36 @@ struct profile {
     bool keeps_mounted; /* Rows tell virtual threads apart, which takes memory for each. */
     bool keeps_ids;     /* The same for spans. */
     bool keeps_scopes, keeps_counters, keeps_calls;
-    bool is_reversed;    /* Rows have their stacks from leaf to root. */
-    enum side side;      /* Of what is read next. */
-    FILE *timeline;      /* Gets a struct timed for each sample, unless it is NULL. */
-    struct debug *debug; /* Where native frames get their lines, unless it is NULL. */
+    bool is_reversed; /* Rows have their stacks from leaf to root. */
+    enum side side;   /* Of what is read next. */
+    FILE *timeline;   /* Gets a struct timeline_sample for each sample, unless it is NULL. */
+    struct debug_info *debug; /* Where native frames get their lines, unless it is NULL. */
 
     struct amount total;
-    struct part parts[SIDE_COUNT][ACTIVITY_COUNT];
+    struct activity_sum parts[SIDE_COUNT][ACTIVITY_COUNT];
     uint64_t own_events;      /* Those that make up total.uncounted. */
-    uint64_t borrowed;        /* Other profilers' samples of time. */
+    uint64_t foreign_samples; /* Other profilers' samples of time. */
     uint64_t untimed;         /* Those of them that have no weight. */
     unsigned activities_seen; /* Selected or not. */
     unsigned activities_kept;
-    unsigned activities_spotty; /* Those from the JDK's sampler, which skips threads. */
-    uint64_t lost;              /* Samples that another profiler says it has lost. */
-    uint32_t other_event;       /* The name of what its samples count, where that is not time. */
-    struct range extent;        /* Of all the selected JVMs' chunks, whatever the range. */
+    unsigned activities_undersampled; /* Those from the JDK's sampler, which skips threads. */
+    uint64_t lost;                    /* Samples that another profiler says it has lost. */
+    uint32_t other_event; /* The name of what its samples count, where that is not time. */
+    struct range extent;  /* Of all the selected JVMs' chunks, whatever the range. */
     struct {
         uint64_t smallest; /* 0 if it was never on. */
         bool was_off;
     } intervals[INTERVAL_COUNT];
     struct bounds {
         uint64_t smallest, largest; /* 0 if there are none. */
-    } borrowed_intervals[ACTIVITY_COUNT];
+    } foreign_intervals[ACTIVITY_COUNT];
     struct {
         uint64_t running, blocked;
     } held; /* The time in the agent's samples, selected or not. */
     struct {
         uint64_t files; /* How many have been begun. */
         struct map chunks;
-        struct buffer covers;
+        struct buffer extents;
     } overlap;
     struct {
         uint32_t globs; /* The first value of the agent's `thread` option: a name. */
@@ -109,22 +109,22 @@ struct profile {
         uint64_t count, nanos, longest;
     } paused;
     struct buffer scopes, pauses, points; /* See beside.h. The last two only with a timeline. */
-    bool has_too_much_beside;
+    bool has_too_many_events;
     struct {
-        struct keyed methods; /* See calls.h. */
-        struct map cpu;       /* By stack. */
-        uint32_t pattern;     /* A name: the last that was not empty. */
+        struct keyed_table methods; /* See calls.h. */
+        struct map cpu;             /* By stack. */
+        uint32_t pattern;           /* A name: the last that was not empty. */
         bool varies, failed;
     } calls;
     struct {
         struct map times; /* See census.h. By JVM. */
         struct buffer held;
-    } census;
+    } live_snapshot;
     struct intern names, stacks;
-    struct keyed methods, frames, threads, families, jvms, rows, health, series;
-    struct buffer fates;    /* For each stack, what the selection makes of it. */
-    struct buffer warnings; /* Lines about the files that were read. */
-    struct buffer scratch;  /* Empty between calls. */
+    struct keyed_table methods, frames, threads, virtual_groups, jvms, rows, health, series;
+    struct buffer stack_filter_cache; /* For each stack, what the selection makes of it. */
+    struct buffer warnings;           /* Lines about the files that were read. */
+    struct buffer scratch;            /* Empty between calls. */
 };
 
 bool profile_failed(const struct profile *profile);
@@ -152,9 +152,6 @@ const char *profile_take_scratch(struct profile *profile);
 
 void amount_add(struct amount *sum, struct amount more);
 
-/* The smaller of two numbers, of which 0 is one that is not known. */
-static inline uint64_t least_known(uint64_t a, uint64_t b) { return !a || (b && b < a) ? b : a; }
-
 /* Looking up. Pointers last until the profile changes. */
 
 const char *profile_name(const struct profile *profile, uint32_t name);
@@ -179,7 +176,7 @@ const char *profile_thread_filter(const struct profile *profile);
 
 /* Whether other profilers' samples must be weighed by their time, since one of them stands for more
  * than another sample of the same view does. */
-bool profile_is_uneven(const struct profile *profile);
+bool profile_has_mixed_intervals(const struct profile *profile);
 
 /* The time that one sample stands for in the unit `samples`: the view's smallest interval,
  * whatever the state, or the mean weight if the recordings do not state one. At least 1. */

@@ -1,7 +1,7 @@
 #include "cli/profile/selection.h"
 
-#include "cli/profile/moment.h"
-#include "cli/profile/name.h"
+#include "cli/base/name.h"
+#include "cli/base/timestamp.h"
 #include "common/units.h"
 #include <fnmatch.h>
 #include <inttypes.h>
@@ -14,7 +14,7 @@ static bool matches(const char *glob, const char *name) {
     return strcmp(glob, name) == 0 || fnmatch(glob, name, 0) == 0;
 }
 
-static bool matches_origin(const char *glob, const char *name, uint64_t id) {
+static bool matches_name_or_id(const char *glob, const char *name, uint64_t id) {
     char digits[24];
     snprintf(digits, sizeof digits, "%" PRIu64, id);
     return strcmp(glob, digits) == 0 || matches(glob, name);
@@ -22,7 +22,7 @@ static bool matches_origin(const char *glob, const char *name, uint64_t id) {
 
 bool selection_has_jvm(const struct selection *selection, const char *name, uint64_t pid) {
     const char *glob = selection->jvm, *dot = strrchr(name, '.');
-    return !glob || matches_origin(glob, name, pid) || (dot && matches(glob, dot + 1));
+    return !glob || matches_name_or_id(glob, name, pid) || (dot && matches(glob, dot + 1));
 }
 
 bool selection_has_thread(const struct selection *selection, const char *name, uint64_t id) {
@@ -32,13 +32,13 @@ bool selection_has_thread(const struct selection *selection, const char *name, u
         if (matches(copy, name))
             return true;
         while (rest)
-            if (matches_origin(strsep(&rest, "+"), name, id))
+            if (matches_name_or_id(strsep(&rest, "+"), name, id))
                 return true;
     }
     return selection->threads.count == 0;
 }
 
-bool selection_has_task(const struct selection *selection, const char *tag, const char *trace) {
+bool selection_has_context(const struct selection *selection, const char *tag, const char *trace) {
     bool has_tag = selection->tags.count == 0;
     for (size_t i = 0; i < selection->tags.count; i++)
         has_tag |= *tag ? matches(selection->tags.all[i], tag)
@@ -81,10 +81,10 @@ static void print_globs(FILE *out, const char **joint, const char *flag,
         print_flag(out, joint, flag, globs->all[i]);
 }
 
-static void print_moment(FILE *out, const char **joint, const char *flag, uint64_t nanos,
-                         const char *typed) {
+static void print_time(FILE *out, const char **joint, const char *flag, uint64_t nanos,
+                       const char *typed) {
     if (nanos)
-        print_flag(out, joint, flag, typed ? typed : moment_format(nanos, true).text);
+        print_flag(out, joint, flag, typed ? typed : timestamp_format(nanos, true).text);
 }
 
 static void print_narrow(FILE *out, const char *joint, const struct selection *selection) {
@@ -97,15 +97,15 @@ static void print_narrow(FILE *out, const char *joint, const struct selection *s
                    units_format_duration((int64_t)selection->slower_than).text);
     print_globs(out, &joint, "--include", &selection->includes);
     print_globs(out, &joint, "--exclude", &selection->excludes);
-    print_moment(out, &joint, "--from", selection->range.from, selection->from);
-    print_moment(out, &joint, "--to", selection->range.to, selection->to);
+    print_time(out, &joint, "--from", selection->range.from, selection->from);
+    print_time(out, &joint, "--to", selection->range.to, selection->to);
 }
 
 void selection_print(FILE *out, const struct selection *selection) {
     print_narrow(out, "", selection);
 }
 
-char *selection_spell(const struct selection *selection) {
+char *selection_format(const struct selection *selection) {
     char *text = NULL;
     size_t size;
     FILE *out = open_memstream(&text, &size);
@@ -121,14 +121,4 @@ char *selection_spell(const struct selection *selection) {
         return text;
     free(text);
     return NULL;
-}
-
-struct range range_clip(struct range range, struct range part) {
-    if (part.from < range.from)
-        part.from = range.from;
-    if (range.to && part.to > range.to)
-        part.to = range.to;
-    if (part.to < part.from)
-        part.to = part.from;
-    return part;
 }

@@ -1,5 +1,6 @@
 /* The view and the filters that choose which samples a profile holds. */
 #pragma once
+#include "cli/base/range.h"
 #include "cli/profile/view.h"
 #include "common/buffer.h"
 #include <stdio.h>
@@ -12,11 +13,6 @@
 struct globs {
     const char *all[GLOBS_LIMIT];
     size_t count;
-};
-
-/* In nanoseconds since 1970. `to` is not part of it. An end of 0 is open. */
-struct range {
-    uint64_t from, to;
 };
 
 /* With only a view, it selects all of that. */
@@ -45,7 +41,7 @@ bool selection_has_jvm(const struct selection *selection, const char *name, uint
 bool selection_has_thread(const struct selection *selection, const char *name, uint64_t id);
 
 /* Each is empty if the sample has none. */
-bool selection_has_task(const struct selection *selection, const char *tag, const char *trace);
+bool selection_has_context(const struct selection *selection, const char *tag, const char *trace);
 
 /* A glob matches its own text too, and '/' in it matches a package's '.'. */
 bool globs_match_frame(const struct globs *globs, const char *name);
@@ -57,7 +53,4 @@ bool selection_is_narrow(const struct selection *selection);
 void selection_print(FILE *out, const struct selection *selection);
 
 /* The same with --jvm and --state, as text that the caller frees. NULL when out of memory. */
-char *selection_spell(const struct selection *selection);
-
-/* What is in both, which can be nothing: `to` is then `from`. `part` has no open end. */
-struct range range_clip(struct range range, struct range part);
+char *selection_format(const struct selection *selection);

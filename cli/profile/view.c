@@ -10,7 +10,8 @@ const struct view views[] = {
                   WITH(JAVA) | WITH(NATIVE) | WITH(RUNNING) | WITH(CPU_CLOCK), NULL},
     [VIEW_WALL] = {"wall", "All threads, running or not", "Wall time",
                    THREAD_TIME & ~WITH(CPU_CLOCK), NULL},
-    {"java", "Running Java code and its stubs", "Java time", WITH(JAVA) | WITH(JAVA_BESIDE), NULL},
+    {"java", "Running Java code and its stubs", "Java time", WITH(JAVA) | WITH(JAVA_SECOND_CLOCK),
+     NULL},
     {"native", "Running outside Java, or blocked inside a native method", "Native time",
      WITH(NATIVE) | WITH(BLOCKED_IN_NATIVE) | WITH(IN_NATIVE), NULL},
     {"wait", "Parked, sleeping, or waiting for a monitor or a CPU", "Wait time", WITH(WAITING),
@@ -47,5 +48,5 @@ const char *const state_names[STATE_COUNT] = {
     [STATE_MONITOR] = "blocked on monitor",
     [STATE_OTHER] = "blocked otherwise",
     [STATE_WAITING_FOR_CPU] = "waiting for CPU",
-    [STATE_UNTOLD] = "in native, running or not",
+    [STATE_NATIVE_UNSPECIFIED] = "in native, running or not",
 };

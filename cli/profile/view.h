@@ -20,17 +20,17 @@ enum activity {
     ACTIVITY_IN_NATIVE, /* NATIVE or BLOCKED_IN_NATIVE. */
 
     /* They can also sample the same time with two clocks. No view may hold both. */
-    ACTIVITY_CPU_CLOCK,    /* RUNNING, by a CPU clock beside another. */
-    ACTIVITY_JAVA_BESIDE,  /* JAVA, beside a CPU clock. */
-    ACTIVITY_AWAKE_BESIDE, /* RUNNING, beside a CPU clock. */
+    ACTIVITY_CPU_CLOCK,            /* RUNNING, by a CPU clock beside another. */
+    ACTIVITY_JAVA_SECOND_CLOCK,    /* JAVA, beside a CPU clock. */
+    ACTIVITY_RUNNING_SECOND_CLOCK, /* RUNNING, beside a CPU clock. */
     ACTIVITY_COUNT,
 };
 
 /* Sets of activities have one bit for each. */
 #define WITH(activity) (1U << ACTIVITY_##activity)
-#define ON_CPU                                                                         \
-    (WITH(JAVA) | WITH(NATIVE) | WITH(RUNNING) | WITH(CPU_CLOCK) | WITH(JAVA_BESIDE) | \
-     WITH(AWAKE_BESIDE))
+#define ON_CPU                                                                               \
+    (WITH(JAVA) | WITH(NATIVE) | WITH(RUNNING) | WITH(CPU_CLOCK) | WITH(JAVA_SECOND_CLOCK) | \
+     WITH(RUNNING_SECOND_CLOCK))
 #define OFF_CPU (WITH(BLOCKED_IN_NATIVE) | WITH(WAITING) | WITH(IDLE))
 #define THREAD_TIME (ON_CPU | OFF_CPU | WITH(IN_NATIVE))
 #define MEMORY (WITH(ALLOC) | WITH(LIVE))
@@ -76,10 +76,10 @@ extern const struct interval_spec {
 } interval_specs[INTERVAL_COUNT];
 
 /* One more state than a recording of the agent has: that of ACTIVITY_IN_NATIVE. */
-enum { STATE_UNTOLD = THREAD_STATE_COUNT, STATE_COUNT };
+enum { STATE_NATIVE_UNSPECIFIED = THREAD_STATE_COUNT, STATE_COUNT };
 
 /* What --portable calls that one in a file. */
-#define STATE_UNTOLD_NAME "STATE_IN_NATIVE"
+#define STATE_NATIVE_UNSPECIFIED_NAME "STATE_IN_NATIVE"
 
 /* What the user reads for each state. */
 extern const char *const state_names[STATE_COUNT];

@@ -1,30 +1,31 @@
 #include "cli/push/backlog.h"
 
-#include "cli/clock.h"
-#include "cli/report/figure.h"
+#include "cli/base/clock.h"
+#include "cli/base/humanize.h"
+#include "cli/base/timestamp.h"
 #include <stdlib.h>
 
 #define FIRST_PAUSE SECOND
 #define LONGEST_PAUSE MINUTE
 #define LONGEST_WAIT (200 * MILLISECOND)
-#define BETWEEN_WARNINGS MINUTE
+#define WARNING_INTERVAL MINUTE
 
-struct waiting {
-    struct waiting *next;
-    struct piece piece;
+struct queued_batch {
+    struct queued_batch *next;
+    struct batch batch;
 };
 
-static void tell(struct loss *loss) {
+static void report_loss(struct loss *loss) {
     if (!loss->count)
         return;
     fprintf(stderr, "sampler: warning: dropped %s profile%s from %s to %s: %s\n",
-            figure_count(loss->count).text, loss->count == 1 ? "" : "s",
-            moment_format(loss->time.from, true).text, moment_format(loss->time.to, true).text,
-            loss->cause.text);
-    *loss = (struct loss){.quiet_until = clock_now() + BETWEEN_WARNINGS};
+            humanize_count(loss->count).text, loss->count == 1 ? "" : "s",
+            timestamp_format(loss->time.from, true).text,
+            timestamp_format(loss->time.to, true).text, loss->cause.text);
+    *loss = (struct loss){.quiet_until = clock_now() + WARNING_INTERVAL};
 }
 
-static void lose(struct backlog *backlog, int reason, struct range time, const char *cause) {
+static void record_loss(struct backlog *backlog, int reason, struct range time, const char *cause) {
     struct loss *loss = &backlog->losses[reason];
     if (loss->count++ == 0)
         loss->time = time;
@@ -34,40 +35,40 @@ static void lose(struct backlog *backlog, int reason, struct range time, const c
 }
 
 /* Removes the one after `before`, or the first if that is NULL. Returns its time. */
-static struct range remove_after(struct backlog *backlog, struct waiting *before) {
-    struct waiting **link = before ? &before->next : &backlog->first, *gone = *link;
-    struct range time = gone->piece.time;
+static struct range remove_after(struct backlog *backlog, struct queued_batch *before) {
+    struct queued_batch **link = before ? &before->next : &backlog->first, *gone = *link;
+    struct range time = gone->batch.time;
     *link = gone->next;
     if (backlog->last == gone)
         backlog->last = before;
-    backlog->bytes -= gone->piece.size;
-    free(gone->piece.bytes);
+    backlog->bytes -= gone->batch.size;
+    free(gone->batch.bytes);
     free(gone);
     return time;
 }
 
-void backlog_add(struct backlog *backlog, struct piece piece) {
-    struct waiting *kept = backlog->ingest.is_busy ? backlog->first : NULL;
-    while (backlog->bytes + piece.size > backlog->limit && (kept ? kept->next : backlog->first)) {
+void backlog_add(struct backlog *backlog, struct batch batch) {
+    struct queued_batch *kept = backlog->ingest.is_busy ? backlog->first : NULL;
+    while (backlog->bytes + batch.size > backlog->limit && (kept ? kept->next : backlog->first)) {
         struct error cause;
         error_set(&cause, "the backlog of %s is full; a larger --backlog lasts longer",
                   units_format_size((int64_t)backlog->limit).text);
-        lose(backlog, LOSS_NO_ROOM, remove_after(backlog, kept), cause.text);
+        record_loss(backlog, LOSS_NO_ROOM, remove_after(backlog, kept), cause.text);
     }
-    struct waiting *added = malloc(sizeof *added);
+    struct queued_batch *added = malloc(sizeof *added);
     if (!added) {
-        lose(backlog, LOSS_NO_ROOM, piece.time, "out of memory");
-        free(piece.bytes);
+        record_loss(backlog, LOSS_NO_ROOM, batch.time, "out of memory");
+        free(batch.bytes);
         return;
     }
-    *added = (struct waiting){.piece = piece};
+    *added = (struct queued_batch){.batch = batch};
     *(backlog->last ? &backlog->last->next : &backlog->first) = added;
     backlog->last = added;
-    backlog->bytes += piece.size;
+    backlog->bytes += batch.size;
 }
 
 /* Up to half as long again, by chance, so that a fleet does not come back all at once. */
-static int64_t spread(int64_t pause) {
+static int64_t add_jitter(int64_t pause) {
     return pause + (int64_t)(clock_date() / MICROSECOND % 1000) * (pause / 2000);
 }
 
@@ -79,17 +80,18 @@ static void back_off(struct backlog *backlog, const struct answer *answer) {
         pause = 2 * pause < LONGEST_PAUSE ? 2 * pause : LONGEST_PAUSE;
     backlog->failures++;
     backlog->earliest = clock_now() + answer->retry_after;
-    backlog->due = clock_now() + spread(pause > answer->retry_after ? pause : answer->retry_after);
+    backlog->due =
+        clock_now() + add_jitter(pause > answer->retry_after ? pause : answer->retry_after);
 }
 
-static void settle(struct backlog *backlog, const struct answer *answer) {
+static void finish_request(struct backlog *backlog, const struct answer *answer) {
     if (answer->kind == ANSWER_REFUSED) {
-        lose(backlog, LOSS_REFUSED, remove_after(backlog, NULL), answer->cause.text);
+        record_loss(backlog, LOSS_REFUSED, remove_after(backlog, NULL), answer->cause.text);
     } else {
         if (backlog->failures)
             fputs("sampler: the server takes profiles again\n", stderr);
         backlog->sent++;
-        backlog->sent_bytes += backlog->first->piece.size;
+        backlog->sent_bytes += backlog->first->batch.size;
         remove_after(backlog, NULL);
     }
     backlog->failures = 0;
@@ -99,24 +101,24 @@ bool backlog_step(struct backlog *backlog) {
     struct ingest *ingest = &backlog->ingest;
     while (backlog->first && (ingest->is_busy || clock_now() >= backlog->due)) {
         struct answer answer = {ANSWER_BUSY, 0, {.text = "out of memory"}};
-        if ((ingest->is_busy || ingest_begin(ingest, &backlog->first->piece)) &&
+        if ((ingest->is_busy || ingest_begin(ingest, &backlog->first->batch)) &&
             !ingest_step(ingest, &answer))
             break;
         /* Once profiles have got through, the fault is the server's, or a secret's that changes. */
-        bool is_hopeless =
-            !backlog->sent && (answer.kind == ANSWER_MISDIRECTED ||
+        bool is_fatal =
+            !backlog->sent && (answer.kind == ANSWER_MISCONFIGURED ||
                                (answer.kind == ANSWER_UNREACHABLE && backlog->is_for_file));
-        if (answer.kind == ANSWER_TAKEN || answer.kind == ANSWER_REFUSED)
-            settle(backlog, &answer);
-        else if (!is_hopeless)
+        if (answer.kind == ANSWER_ACCEPTED || answer.kind == ANSWER_REFUSED)
+            finish_request(backlog, &answer);
+        else if (!is_fatal)
             back_off(backlog, &answer);
         backlog->latest = answer;
-        if (is_hopeless)
+        if (is_fatal)
             return false;
     }
     for (struct loss *loss = backlog->losses; loss < backlog->losses + LOSS_COUNT; loss++)
         if (clock_now() >= loss->quiet_until)
-            tell(loss);
+            report_loss(loss);
     return true;
 }
 
@@ -127,7 +129,7 @@ void backlog_wait(struct backlog *backlog, int fd, int other_fd) {
         ingest_wait(&backlog->ingest, fd, other_fd, left < LONGEST_WAIT ? left : LONGEST_WAIT);
 }
 
-void backlog_hurry(struct backlog *backlog) {
+void backlog_reset_backoff(struct backlog *backlog) {
     backlog->due = backlog->earliest;
     backlog->failures = backlog->failures > 0;
 }
@@ -137,8 +139,8 @@ void backlog_close(struct backlog *backlog) {
     while (backlog->first) {
         struct range time = remove_after(backlog, NULL);
         if (!backlog->is_for_file)
-            lose(backlog, LOSS_UNSENT, time, "still unsent at the end");
+            record_loss(backlog, LOSS_UNSENT, time, "still unsent at the end");
     }
     for (int reason = 0; reason < LOSS_COUNT; reason++)
-        tell(&backlog->losses[reason]);
+        report_loss(&backlog->losses[reason]);
 }

@@ -21,7 +21,7 @@ struct backlog {
     bool is_for_file;
 
     size_t bytes;
-    struct waiting *first, *last;
+    struct queued_batch *first, *last;
     uint64_t sent, sent_bytes, dropped;
     unsigned failures; /* In a row. */
     struct answer latest;
@@ -30,7 +30,7 @@ struct backlog {
 };
 
 /* Takes the bytes. The oldest pieces make room, but for one that is on its way. */
-void backlog_add(struct backlog *backlog, struct piece piece);
+void backlog_add(struct backlog *backlog, struct batch batch);
 
 /* Does what can be done at once. Returns false if the very first pieces show that the settings are
  * wrong; `latest` then says how. */
@@ -40,7 +40,7 @@ bool backlog_step(struct backlog *backlog);
 void backlog_wait(struct backlog *backlog, int fd, int other_fd);
 
 /* Starts the pauses between tries from the shortest again. */
-void backlog_hurry(struct backlog *backlog);
+void backlog_reset_backoff(struct backlog *backlog);
 
 /* Drops what is left, tells of all losses, and closes `ingest`. */
 void backlog_close(struct backlog *backlog);

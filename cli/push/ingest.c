@@ -1,6 +1,6 @@
 #include "cli/push/ingest.h"
 
-#include "cli/profile/name.h"
+#include "cli/base/name.h"
 #include "common/ascii.h"
 #include "common/units.h"
 #include <errno.h>
@@ -27,24 +27,24 @@ static bool check_url(const struct ingest *ingest, const char *url, struct error
     bool is_plain = ascii_after(url, "http://");
     CURLU *parts = curl.url();
     char *host = NULL;
-    bool is_sound = (is_plain || ascii_after(url, "https://")) && parts &&
+    bool is_valid = (is_plain || ascii_after(url, "https://")) && parts &&
                     !strpbrk(url, ASCII_SPACES) &&
                     curl.url_set(parts, CURLUPART_URL, url, 0) == CURLUE_OK &&
                     curl.url_get(parts, CURLUPART_HOST, &host, 0) == CURLUE_OK;
-    if (is_sound && is_plain && !is_loopback(host) &&
+    if (is_valid && is_plain && !is_loopback(host) &&
         (*ingest->credentials.token || *ingest->credentials.user))
         fputs("sampler: warning: with http://, the credentials cross the network in the clear; use "
               "https://\n",
               stderr);
     curl.free(host);
     curl.url_cleanup(parts);
-    return is_sound || error_set(err,
+    return is_valid || error_set(err,
                                  "--url %.200s: is no server's address; use http://HOST:PORT or "
                                  "https://HOST",
                                  url);
 }
 
-static bool spell_url(struct ingest *ingest, const char *url, const char *series) {
+static bool format_url(struct ingest *ingest, const char *url, const char *series) {
     size_t size = strlen(url);
     while (url[size - 1] == '/')
         size--;
@@ -71,10 +71,10 @@ static bool add_header(struct ingest *ingest, const char *line) {
 
 static bool add_tenant(struct ingest *ingest, const char *tenant, struct error *err) {
     char line[sizeof "X-Scope-OrgID: " + 150];
-    bool is_sound = (size_t)snprintf(line, sizeof line, "X-Scope-OrgID: %s", tenant) < sizeof line;
+    bool is_valid = (size_t)snprintf(line, sizeof line, "X-Scope-OrgID: %s", tenant) < sizeof line;
     for (const char *at = tenant; *at; at++)
-        is_sound &= *at > ' ' && *at <= '~';
-    if (!is_sound)
+        is_valid &= *at > ' ' && *at <= '~';
+    if (!is_valid)
         return error_set(err,
                          "--tenant %.200s: is no tenant's id; use up to 150 ASCII letters, digits "
                          "and marks, with no space",
@@ -90,18 +90,18 @@ static size_t keep_reply(char *bytes, size_t unit, size_t count, void *context) 
     return unit * count;
 }
 
-bool ingest_open(struct ingest *ingest, const struct push_flags *flags, const char *series,
+bool ingest_open(struct ingest *ingest, const struct push_settings *settings, const char *series,
                  struct error *err) {
     *ingest = (struct ingest){.multi = curl.multi_init(), .easy = curl.easy_init()};
-    if (!credentials_read(&ingest->credentials, err) || !check_url(ingest, flags->url, err) ||
-        (flags->tenant && !add_tenant(ingest, flags->tenant, err)))
+    if (!credentials_read(&ingest->credentials, err) || !check_url(ingest, settings->url, err) ||
+        (settings->tenant && !add_tenant(ingest, settings->tenant, err)))
         return false;
-    if (flags->ca_file && access(flags->ca_file, R_OK) != 0)
-        return error_set(err, "--ca-file %s: %s; name a file of PEM certificates", flags->ca_file,
-                         strerror(errno));
+    if (settings->ca_file && access(settings->ca_file, R_OK) != 0)
+        return error_set(err, "--ca-file %s: %s; name a file of PEM certificates",
+                         settings->ca_file, strerror(errno));
     CURL *easy = ingest->easy;
     /* libcurl's defaults verify the certificate and its name, and follow no redirect. */
-    bool fits = ingest->multi && easy && spell_url(ingest, flags->url, series) &&
+    bool fits = ingest->multi && easy && format_url(ingest, settings->url, series) &&
                 add_header(ingest, "Content-Type: application/octet-stream") &&
                 add_header(ingest, "Expect:") &&
                 !curl.easy_setopt(easy, CURLOPT_HTTPHEADER, ingest->headers) &&
@@ -111,8 +111,8 @@ bool ingest_open(struct ingest *ingest, const struct push_flags *flags, const ch
                 !curl.easy_setopt(easy, CURLOPT_ERRORBUFFER, ingest->failure) &&
                 !curl.easy_setopt(easy, CURLOPT_WRITEFUNCTION, keep_reply) &&
                 !curl.easy_setopt(easy, CURLOPT_WRITEDATA, ingest) &&
-                !(flags->ca_file && curl.easy_setopt(easy, CURLOPT_CAINFO, flags->ca_file));
-    if (fits && flags->ca_file) /* Not every TLS library has such a folder to leave out. */
+                !(settings->ca_file && curl.easy_setopt(easy, CURLOPT_CAINFO, settings->ca_file));
+    if (fits && settings->ca_file) /* Not every TLS library has such a folder to leave out. */
         curl.easy_setopt(easy, CURLOPT_CAPATH, NULL);
     return fits || error_set(err, "libcurl cannot set up a request: it lacks memory or TLS");
 }
@@ -137,24 +137,24 @@ static bool set_credentials(struct ingest *ingest) {
                              !curl.easy_setopt(ingest->easy, CURLOPT_PASSWORD, known->password));
 }
 
-bool ingest_begin(struct ingest *ingest, const struct piece *piece) {
+bool ingest_begin(struct ingest *ingest, const struct batch *batch) {
     char times[64];
     int size = snprintf(times, sizeof times, "&from=%" PRIu64 "&until=%" PRIu64,
-                        piece->time.from / SECOND, (piece->time.to - 1) / SECOND + 1);
+                        batch->time.from / SECOND, (batch->time.to - 1) / SECOND + 1);
     ingest->url.size = ingest->url_size;
     buffer_append(&ingest->url, times, (size_t)size + 1);
     *ingest->failure = *ingest->reply = '\0';
     ingest->is_busy = !ingest->url.failed && set_credentials(ingest) &&
                       !curl.easy_setopt(ingest->easy, CURLOPT_URL, ingest->url.data) &&
-                      !curl.easy_setopt(ingest->easy, CURLOPT_POSTFIELDSIZE, (long)piece->size) &&
-                      !curl.easy_setopt(ingest->easy, CURLOPT_POSTFIELDS, piece->bytes) &&
+                      !curl.easy_setopt(ingest->easy, CURLOPT_POSTFIELDSIZE, (long)batch->size) &&
+                      !curl.easy_setopt(ingest->easy, CURLOPT_POSTFIELDS, batch->bytes) &&
                       !curl.multi_add_handle(ingest->multi, ingest->easy);
     return ingest->is_busy;
 }
 
-static void judge_failure(const struct ingest *ingest, CURLcode code, struct answer *answer) {
+static void classify_failure(const struct ingest *ingest, CURLcode code, struct answer *answer) {
     bool is_untrusted = code == CURLE_PEER_FAILED_VERIFICATION || code == CURLE_SSL_CACERT_BADFILE;
-    answer->kind = is_untrusted ? ANSWER_MISDIRECTED : ANSWER_UNREACHABLE;
+    answer->kind = is_untrusted ? ANSWER_MISCONFIGURED : ANSWER_UNREACHABLE;
     error_set(&answer->cause, "%s; %s",
               *ingest->failure ? ingest->failure : curl.easy_strerror(code),
               is_untrusted ? "check the host in --url, or give the certificate that vouches for it "
@@ -162,7 +162,7 @@ static void judge_failure(const struct ingest *ingest, CURLcode code, struct ans
                            : "check --url, and that the server is up");
 }
 
-static void judge_reply(struct ingest *ingest, struct answer *answer) {
+static void classify_reply(struct ingest *ingest, struct answer *answer) {
     long status = 0;
     curl_off_t seconds = 0;
     curl.easy_getinfo(ingest->easy, CURLINFO_RESPONSE_CODE, &status);
@@ -176,9 +176,9 @@ static void judge_reply(struct ingest *ingest, struct answer *answer) {
                          : status / 100 == 3 ? "; give the address that it redirects to in --url"
                          : status == 404 || status == 405 ? "; check that --url is Pyroscope's"
                                                           : "";
-    answer->kind = status / 100 == 2                                 ? ANSWER_TAKEN
+    answer->kind = status / 100 == 2                                 ? ANSWER_ACCEPTED
                    : status == 408 || status == 429 || status >= 500 ? ANSWER_BUSY
-                   : *remedy                                         ? ANSWER_MISDIRECTED
+                   : *remedy                                         ? ANSWER_MISCONFIGURED
                                                                      : ANSWER_REFUSED;
     char *reply = ingest->reply;
     reply[strcspn(reply, "\r\n")] = '\0';
@@ -195,9 +195,9 @@ bool ingest_step(struct ingest *ingest, struct answer *answer) {
         return false;
     *answer = (struct answer){0};
     if (message->data.result == CURLE_OK)
-        judge_reply(ingest, answer);
+        classify_reply(ingest, answer);
     else
-        judge_failure(ingest, message->data.result, answer);
+        classify_failure(ingest, message->data.result, answer);
     curl.multi_remove_handle(ingest->multi, ingest->easy);
     ingest->is_busy = false;
     return true;

@@ -1,9 +1,9 @@
 /* Requests to Pyroscope's /ingest, one at a time. Only ingest_wait waits. */
 #pragma once
-#include "cli/flags.h"
+#include "cli/push/batch.h"
 #include "cli/push/credentials.h"
 #include "cli/push/libcurl.h"
-#include "cli/push/pieces.h"
+#include "cli/push/settings.h"
 
 struct ingest {
     CURLM *multi;
@@ -17,11 +17,11 @@ struct ingest {
 };
 
 enum answer_kind {
-    ANSWER_TAKEN,
-    ANSWER_BUSY,        /* The server wants it again later. */
-    ANSWER_UNREACHABLE, /* No answer came. */
-    ANSWER_MISDIRECTED, /* No profile will get through: a wrong address, certificate or secret. */
-    ANSWER_REFUSED,     /* This profile never will. */
+    ANSWER_ACCEPTED,
+    ANSWER_BUSY,          /* The server wants it again later. */
+    ANSWER_UNREACHABLE,   /* No answer came. */
+    ANSWER_MISCONFIGURED, /* No profile will get through: a wrong address, certificate or secret. */
+    ANSWER_REFUSED,       /* This profile never will. */
 };
 
 struct answer {
@@ -32,12 +32,12 @@ struct answer {
 
 /* Needs libcurl_load. Checks the flags and the credentials, and sends nothing. Call ingest_close
  * whether or not it succeeds. */
-bool ingest_open(struct ingest *ingest, const struct push_flags *flags, const char *series,
+bool ingest_open(struct ingest *ingest, const struct push_settings *settings, const char *series,
                  struct error *err);
 void ingest_close(struct ingest *ingest);
 
 /* The piece's bytes must last until its answer, or ingest_close. Fails when out of memory. */
-bool ingest_begin(struct ingest *ingest, const struct piece *piece);
+bool ingest_begin(struct ingest *ingest, const struct batch *batch);
 
 /* Moves the request on. Returns true, once, when it has ended. */
 bool ingest_step(struct ingest *ingest, struct answer *answer);

@@ -1,8 +1,10 @@
 #include "cli/push/series.h"
 
-#include "cli/profile/name.h"
+#include "cli/base/intern.h"
+#include "cli/base/name.h"
 #include "cli/push/pyroscope.h"
 #include "common/ascii.h"
+#include <stdio.h>
 #include <stdlib.h>
 
 #define KEY_LETTERS "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ_." ASCII_DIGITS
@@ -14,7 +16,7 @@ static char *trim(char *text) {
     return text;
 }
 
-static const char *fault_of_key(const char *key) {
+static const char *check_key(const char *key) {
     if (!*key || ascii_is_digit(*key) || key[strspn(key, KEY_LETTERS)])
         return "is no name for a label; use letters, digits, _ and . and start with a letter";
     if (strlen(key) > PYROSCOPE_LABEL_NAME_BYTES)
@@ -27,7 +29,7 @@ static const char *fault_of_key(const char *key) {
     return NULL;
 }
 
-static const char *fault_of_value(const char *value) {
+static const char *check_value(const char *value) {
     char clean[PYROSCOPE_LABEL_VALUE_BYTES + 1];
     if (!*value)
         return "has an empty value; give one, or leave the label out";
@@ -48,10 +50,10 @@ static bool add_label(struct buffer *out, struct intern *keys, char *pair, const
                                             : "has no =");
     *value = '\0';
     value = trim(value + 1);
-    const char *key = trim(pair), *fault = fault_of_key(key);
+    const char *key = trim(pair), *fault = check_key(key);
     if (!fault)
         fault =
-            intern_has(keys, key, strlen(key)) ? "is given twice; keep one" : fault_of_value(value);
+            intern_has(keys, key, strlen(key)) ? "is given twice; keep one" : check_value(value);
     if (fault)
         return error_set(err, "--label %.100s=%.100s: %s%.100s %s", key, value,
                          *key ? "" : "an empty text", key, fault);
@@ -78,8 +80,8 @@ static bool add_labels(struct buffer *out, struct intern *keys, const char *type
     return done;
 }
 
-bool series_spell(struct buffer *out, const struct push_flags *flags, struct error *err) {
-    const char *name = flags->name;
+bool series_format(struct buffer *out, const struct push_settings *settings, struct error *err) {
+    const char *name = settings->name;
     if (!name)
         return error_set(err, "push: needs the application's name; add --name APP");
     if (name[strspn(name, KEY_LETTERS "-/")] || strlen(name) > PYROSCOPE_LABEL_VALUE_BYTES)
@@ -91,8 +93,8 @@ bool series_spell(struct buffer *out, const struct push_flags *flags, struct err
     bool done = true;
     buffer_append_text(out, name);
     buffer_append_text(out, "{");
-    for (size_t i = 0; done && i < flags->label_count; i++)
-        done = add_labels(out, &keys, flags->labels[i], err);
+    for (size_t i = 0; done && i < settings->label_count; i++)
+        done = add_labels(out, &keys, settings->labels[i], err);
     buffer_append(out, "}", 2);
     intern_free(&keys);
     return done && (!out->failed || error_set(err, "out of memory"));

@@ -1,7 +1,9 @@
 /* The application's name and labels, in the form of Pyroscope's `name` parameter. */
 #pragma once
-#include "cli/flags.h"
+#include "cli/push/settings.h"
+#include "common/buffer.h"
+#include "common/error.h"
 
 /* Appends `APP{key=value,...}` and a NUL. That form has no escapes, so text that it cannot hold is
  * refused. */
-bool series_spell(struct buffer *out, const struct push_flags *flags, struct error *err);
+bool series_format(struct buffer *out, const struct push_settings *settings, struct error *err);

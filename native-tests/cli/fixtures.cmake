@@ -10,7 +10,7 @@ add_executable(known_recording cli/known.c)
 target_link_libraries(known_recording PRIVATE cli_fixtures)
 
 if(SAMPLER_FUZZ)
-  add_executable(reader_fuzzer cli/fuzzer.c)
+  add_executable(reader_fuzzer cli/jfr/fuzzer.c)
   target_link_libraries(reader_fuzzer PRIVATE cli)
   target_link_options(reader_fuzzer PRIVATE -fsanitize=fuzzer)
 endif()

@@ -1,6 +1,6 @@
 #include "native-tests/cli/tool.h"
 
-#include "cli/command.h"
+#include "cli/commands/commands.h"
 #include <fcntl.h>
 #include <ftw.h>
 #include <stdlib.h>

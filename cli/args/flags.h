@@ -1,0 +1,52 @@
+/* The tool's flags: one table drives parsing, --help, the man page and completion. */
+#pragma once
+#include "cli/base/choice.h"
+#include "cli/formats/convert_options.h"
+#include "cli/push/settings.h"
+
+/* A command takes the flags of some of these groups. */
+enum {
+    FLAGS_FILTER = 1 << 0, /* Which of the view's samples. */
+    FLAGS_OUTPUT = 1 << 1,
+    FLAGS_TEXT = 1 << 2,
+    FLAGS_VIEW = 1 << 3,
+    FLAGS_DURATION = 1 << 4,
+    FLAGS_LAST = 1 << 5,
+    FLAGS_JSON = 1 << 6,
+    FLAGS_ARRANGE = 1 << 7, /* How they are split, named and measured. */
+    FLAGS_DIFF = 1 << 8,
+    FLAGS_COUNTERS = 1 << 9,
+    FLAGS_PUSH = 1 << 10,
+    FLAGS_EVERY_GROUP = -1,
+};
+
+/* A parsed command line. Its strings point into argv. */
+struct args {
+    char **operands;
+    size_t operand_count;
+    char **command; /* What follows `--`, for `run`. */
+    struct convert_options convert;
+    struct push_settings push;
+    int64_t duration, last, every; /* In nanoseconds; 0 unless given. */
+    enum normalize normalize;
+    double fail_above; /* In percentage points; negative unless given. */
+    bool json, help;
+};
+
+struct flag {
+    const char *name, *help;
+    const char *value; /* What --help calls its value; NULL if it takes none. */
+    int groups;
+    char letter;
+    bool (*set)(struct args *args, const char *value, struct error *err);
+    const struct choices *choices;
+    size_t field; /* Without `set`, where its text or its being given is noted. */
+};
+
+/* The flag after `flag`, or the first for NULL, that a command with these groups takes; or NULL. */
+const struct flag *flags_next(const struct flag *flag, unsigned groups);
+
+/* argv[0] is the command's name. Moves the operands to the end of argv. */
+bool flags_parse(struct args *args, unsigned groups, int argc, char **argv, struct error *err);
+
+void flags_print(FILE *out, unsigned groups);

@@ -1,0 +1,19 @@
+/* A range of time. */
+#pragma once
+#include <stdint.h>
+
+/* In nanoseconds since 1970. `from` is inclusive and `to` exclusive. An end of 0 is unbounded. */
+struct range {
+    uint64_t from, to;
+};
+
+/* Returns the intersection; if that is empty, `to` equals `from`. `part` must be bounded. */
+static inline struct range range_clip(struct range range, struct range part) {
+    if (part.from < range.from)
+        part.from = range.from;
+    if (range.to && part.to > range.to)
+        part.to = range.to;
+    if (part.to < part.from)
+        part.to = part.from;
+    return part;
+}

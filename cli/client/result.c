@@ -1,0 +1,45 @@
+#include "cli/client/result.h"
+
+#include "cli/base/write_watchdog.h"
+#include <signal.h>
+#include <string.h>
+
+bool result_write(struct conversion *conversion, char *path, const char *name, struct error *err) {
+    const struct output output = conversion->output;
+    signal(SIGPIPE, SIG_IGN);
+    signal(SIGXFSZ, SIG_IGN);
+    write_watchdog_start(output.stream ? fileno(output.stream) : -1);
+    bool done = convert_finish(conversion, &path, 1, name, err);
+    if (write_watchdog_stop())
+        return error_set(err, "%s: interrupted while its reader took nothing", output.name);
+    return done;
+}
+
+/* As a shell takes it. */
+static struct error quoted(const char *word) {
+    static const char plain[] =
+        "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789/._-";
+    const char *quote = word[strspn(word, plain)] ? "'" : "";
+    struct error text;
+    error_set(&text, "%s", quote);
+    for (const char *end; *word; word = end + (*end != '\0')) {
+        end = strchrnul(word, '\'');
+        error_set(&text, "%s%.*s%s", text.text, (int)(end - word), word, *end ? "'\\''" : "");
+    }
+    error_set(&text, "%s%s", text.text, quote);
+    return text;
+}
+
+bool result_report_saved(const struct conversion *conversion, const char *path, struct error *err) {
+    const struct convert_options *options = conversion->options;
+    bool is_report = !options->output && !options->format;
+    fprintf(stderr, "sampler: %s\n", err->text);
+    error_set(err, "the recording is kept in %s; to try again%s: sampler %s %s", path,
+              options->last_selecting_flag || options->portable ? ", add your flags to this" : "",
+              is_report ? "report" : "convert", quoted(path).text);
+    if (options->format)
+        error_set(err, "%s --format %s", err->text, options->format->name);
+    if (!is_report)
+        error_set(err, "%s -o %s", err->text, quoted(conversion->path).text);
+    return false;
+}

@@ -1,0 +1,34 @@
+/* Reads recordings and writes one result: for `report` and `convert`, and for the commands that
+ * get their recordings from a JVM. */
+#pragma once
+#include "cli/base/exit_status.h"
+#include "cli/base/output.h"
+#include "cli/formats/convert_options.h"
+
+struct conversion {
+    const struct convert_options *options;
+    const struct format *format;
+    const char *path;
+    struct output output;
+};
+
+/* Picks the format among `offered`, and checks that the flags suit it. */
+bool convert_choose(struct conversion *conversion, const struct convert_options *options,
+                    const struct format *offered, struct error *err);
+
+/* Checks the format and the output before there is anything to lose. Without -o or --format, the
+ * result is the report. */
+enum exit_status convert_prepare(struct conversion *conversion,
+                                 const struct convert_options *options, struct error *err);
+
+/* Writes the result of these files or folders. Messages call each `name`, unless that is NULL. */
+bool convert_finish(struct conversion *conversion, char *const *paths, size_t count,
+                    const char *name, struct error *err);
+
+/* Does nothing after convert_finish. */
+void convert_abandon(struct conversion *conversion);
+
+/* All the steps at once, for recordings that exist already. Prints its warnings, and sets *err
+ * unless it returns STATUS_DONE. */
+enum exit_status convert_files(const struct convert_options *options, char *const *paths,
+                               size_t count, struct error *err);

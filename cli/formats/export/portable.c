@@ -1,0 +1,170 @@
+/* JFR for viewers that count events: each sample of the view as jdk.ExecutionSample events that
+ * all weigh the same, in a chunk for each JVM. */
+#include "cli/base/progress.h"
+#include "cli/base/temporary.h"
+#include "cli/formats/export/portable_pools.h"
+#include "cli/formats/format.h"
+#include "cli/profile/sample.h"
+#include "common/units.h"
+#include "common/version.h"
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { MAX_EVENTS = 50000000, WRITE_BYTES = 1 << 16 };
+
+struct writer {
+    const struct profile *profile;
+    uint32_t jvm;
+    uint64_t start, weight;
+    uint64_t *owed; /* For each thread, the time that no event stands for yet. */
+    struct buffer events;
+    struct pool_writer pools;
+};
+
+static unsigned vm_tag_of(const char *name) {
+    static const char *const names[] = {VM_TAGS(SCHEMA_AS_NAME)};
+    unsigned tag = 0;
+    while (tag < VM_TAG_COUNT && strcmp(name, names[tag]) != 0)
+        tag++;
+    return tag;
+}
+
+static void put_samples(struct writer *writer, const struct timeline_sample *timed,
+                        struct row_key key) {
+    struct buffer *out = &writer->events;
+    uint64_t *owed = &writer->owed[key.thread];
+    *owed += timed->amount.weight;
+    uint64_t count = *owed / writer->weight;
+    *owed %= writer->weight;
+    for (uint64_t i = 0; i < count; i++) {
+        uint64_t time = timed->start + saturating_scale(timed->span, i, count);
+        size_t start = jfr_begin_event(out, JFR_EXECUTION_SAMPLE);
+        jfr_put(out, time > writer->start ? time - writer->start : 0);
+        jfr_put(out, pool_thread(&writer->pools, key.thread));
+        jfr_put(out, pool_stack(&writer->pools, key.stack));
+        jfr_put(out, key.state);
+        size_t extension = out->size;
+        buffer_append(out, (uint8_t[2]){0}, 2);
+        jfr_put(out, writer->weight);
+        jfr_put(out, vm_tag_of(profile_name(writer->profile, key.vm_tag)));
+        jfr_put(out, 0); /* No virtual thread, */
+        jfr_put(out, 0); /* and no tag. */
+        if (!out->failed)
+            out->data[extension] = (uint8_t)(out->size - extension);
+        jfr_end_event(out, start);
+    }
+}
+
+static void put_descriptions(struct writer *writer) {
+    const struct profile *profile = writer->profile;
+    const struct jvm *jvm = profile_jvms(profile, NULL) + writer->jvm;
+    struct buffer *out = &writer->events;
+    const char *const texts[] = {NULL, profile_name(profile, jvm->version), NULL, NULL,
+                                 profile_name(profile, jvm->name)};
+    size_t start = jfr_begin_event(out, JFR_JVM_INFORMATION);
+    jfr_put(out, 0);
+    for (size_t i = 0; i < sizeof texts / sizeof *texts; i++)
+        jfr_put_string(out, texts[i]);
+    jfr_put(out, writer->start / MILLISECOND);
+    jfr_put(out, jvm->pid);
+    jfr_end_event(out, start);
+
+    start = jfr_begin_event(out, JFR_SETTINGS);
+    jfr_put(out, 0);
+    jfr_put(out, FORMAT_VERSION);
+    jfr_put_string(out, version_string);
+    for (int i = 0; i < INTERVAL_COUNT; i++) {
+        bool is_on = interval_specs[i].activities & selection_activities(&profile->selection) &&
+                     (profile->intervals[i].smallest || profile->foreign_samples);
+        jfr_put(out, is_on ? writer->weight : 0);
+    }
+    jfr_put(out, 0); /* The depth is not known. */
+    jfr_put_string(out, "portable");
+    jfr_put_string(out, profile_thread_filter(profile));
+    jfr_put(out, 0);           /* Slow scopes, */
+    jfr_put(out, 0);           /* counters, */
+    jfr_put_string(out, NULL); /* calls, */
+    jfr_put(out, 0);           /* allocations, */
+    jfr_put(out, 0);           /* live objects */
+    jfr_put(out, 0);           /* and locks are left out. */
+    jfr_end_event(out, start);
+}
+
+/* Returns their size. With no `out`, that and the pools are all that comes of it. */
+static uint64_t write_events(struct writer *writer, FILE *out) {
+    const struct profile *profile = writer->profile;
+    for (size_t i = 0; i < profile->threads.keys.count; i++)
+        writer->owed[i] = writer->weight / 2;
+    uint64_t size = 0;
+    put_descriptions(writer);
+    timeline_rewind(profile);
+    for (bool has_more = true; has_more && !writer->events.failed;) {
+        struct timeline_sample timed;
+        has_more = timeline_next(profile, &timed);
+        const struct row *row = has_more ? profile_rows(profile, NULL) + timed.row : NULL;
+        if (row && profile_threads(profile, NULL)[row->key.thread].jvm == writer->jvm)
+            put_samples(writer, &timed, row->key);
+        if (writer->events.size >= WRITE_BYTES || !has_more) {
+            if (out)
+                fwrite(writer->events.data, 1, writer->events.size, out);
+            size += writer->events.size;
+            writer->events.size = 0;
+        }
+    }
+    return size;
+}
+
+static bool write_chunk(struct writer *writer, FILE *out) {
+    struct range extent = profile_jvms(writer->profile, NULL)[writer->jvm].extent;
+    writer->start = extent.from;
+    writer->pools = (struct pool_writer){.profile = writer->profile};
+    uint64_t size = write_events(writer, NULL);
+
+    struct buffer head = {0};
+    buffer_append(&head, (uint8_t[CHUNK_HEADER_SIZE]){0}, CHUNK_HEADER_SIZE);
+    jfr_begin_recording(extent.from + writer->weight + writer->jvm);
+    jfr_put_metadata(&head);
+    struct jfr_header header = {.metadata = CHUNK_HEADER_SIZE,
+                                .checkpoint = head.size,
+                                .start_nanos = extent.from,
+                                .duration_nanos = extent.to - extent.from,
+                                .ticks_per_second = SECOND};
+    pool_put_checkpoint(&writer->pools, &head);
+    header.size = head.size + size;
+    bool fits = !head.failed;
+    if (fits) {
+        jfr_set_header(head.data, &header);
+        fwrite(head.data, 1, head.size, out);
+        write_events(writer, out);
+    }
+    buffer_free(&head);
+    pool_free(&writer->pools);
+    return fits && !writer->events.failed;
+}
+
+bool portable_write(FILE *out, const struct report *report, struct error *err) {
+    const struct profile *profile = report->lines->profile;
+    struct writer writer = {.profile = profile, .weight = report->lines->per_sample};
+    if (profile->untimed)
+        return error_set(err, "--portable: the recording does not say what time its samples stand "
+                              "for; leave the flag out");
+    if (profile->total.weight / writer.weight > MAX_EVENTS)
+        return error_set(err,
+                         "--portable: %" PRIu64 " events are over the limit of %d; choose fewer "
+                         "with --thread, --from or --to",
+                         profile->total.weight / writer.weight, MAX_EVENTS);
+    if (!timeline_rewind(profile))
+        return temporary_error(err);
+    writer.owed = calloc(profile->threads.keys.count + (size_t)1, sizeof *writer.owed);
+    bool fits = writer.owed != NULL;
+    size_t count;
+    const struct jvm *jvms = profile_jvms(profile, &count);
+    for (; fits && writer.jvm < count; writer.jvm++) {
+        progress_step(writer.jvm, count);
+        fits = !jvms[writer.jvm].extent.to || write_chunk(&writer, out);
+    }
+    free(writer.owed);
+    buffer_free(&writer.events);
+    return fits || error_out_of_memory(err);
+}

@@ -1,0 +1,133 @@
+#include "cli/formats/export/portable_pools.h"
+
+/* Other symbols are the profile's names, from 2 on. */
+enum { NO_PARAMETERS = 1, FIRST_NAME = 2 };
+
+/* Returns where the entry's value goes, or NULL if the pool has it. */
+static struct buffer *begin_entry(struct pool_writer *writer, int which, uint64_t id) {
+    struct pool *pool = &writer->pools[which];
+    if (map_get(&pool->has, id))
+        return NULL;
+    pool->entries.failed |= !map_put(&pool->has, id, 1);
+    jfr_put(&pool->entries, id);
+    return &pool->entries;
+}
+
+static uint64_t add_symbol(struct pool_writer *writer, uint64_t id, const char *text) {
+    struct buffer *out = begin_entry(writer, POOL_SYMBOLS, id);
+    if (out)
+        jfr_put_string(out, text);
+    return id;
+}
+
+static uint64_t add_name(struct pool_writer *writer, uint32_t name) {
+    return add_symbol(writer, FIRST_NAME + (uint64_t)name, profile_name(writer->profile, name));
+}
+
+/* Without the frame type "C++" in the file, it is the path that marks a class as a library. */
+static uint64_t add_class(struct pool_writer *writer, const struct method *method) {
+    uint64_t id = method->holder + (uint64_t)1;
+    struct buffer *out = begin_entry(writer, POOL_CLASSES, id);
+    if (out) {
+        bool is_native = method->kind == KIND_NATIVE;
+        jfr_put(out, 0); /* The loader, */
+        jfr_put(out, add_name(writer, method->holder));
+        jfr_put(out, 0); /* the package */
+        jfr_put(out, 0); /* and the modifiers. */
+        jfr_put(out, is_native
+                         ? add_name(writer, method->library ? method->library : method->holder)
+                         : 0);
+        jfr_put(out, 0); /* Frames have no addresses here, so the build id is of no use. */
+    }
+    return id;
+}
+
+static uint64_t add_method(struct pool_writer *writer, uint32_t number) {
+    const struct method *method = profile_methods(writer->profile, NULL) + number;
+    struct buffer *out = begin_entry(writer, POOL_METHODS, number + (uint64_t)1);
+    if (out) {
+        jfr_put(out, add_class(writer, method));
+        jfr_put(out, add_name(writer, method->name));
+        jfr_put(out, method->descriptor ? add_name(writer, method->descriptor)
+                                        : add_symbol(writer, NO_PARAMETERS, "()V"));
+        jfr_put(out, 0); /* The modifiers, */
+        jfr_put(out, 0); /* and that it is not hidden. */
+    }
+    return number + (uint64_t)1;
+}
+
+uint64_t pool_stack(struct pool_writer *writer, uint32_t stack) {
+    const struct profile *profile = writer->profile;
+    struct buffer *out = begin_entry(writer, POOL_STACKS, stack + (uint64_t)1);
+    if (!out)
+        return stack + (uint64_t)1;
+    uint32_t number = 0, depth = 0;
+    for (struct stack_walk walk = profile_walk(profile, stack); stack_pop(&walk, &number);)
+        depth++;
+    jfr_put(out, profile_marks_truncation(profile, number));
+    jfr_put(out, depth);
+    for (struct stack_walk walk = profile_walk(profile, stack); stack_pop(&walk, &number);) {
+        struct frame frame = profile_frames(profile, NULL)[number];
+        bool is_java = profile_frame_kind(profile, number) == KIND_JAVA;
+        jfr_put(out, add_method(writer, frame.method));
+        jfr_put_int(out, frame.line ? (int32_t)frame.line : -1);
+        jfr_put(out, 0); /* The bytecode index is not kept. */
+        jfr_put(out, !is_java                    ? FRAME_NATIVE
+                     : frame.type > FRAME_NATIVE ? FRAME_COMPILED
+                                                 : frame.type);
+    }
+    return stack + (uint64_t)1;
+}
+
+uint64_t pool_thread(struct pool_writer *writer, uint32_t thread) {
+    const struct thread *known = profile_threads(writer->profile, NULL) + thread;
+    const char *name = profile_name(writer->profile, known->name);
+    struct buffer *out = begin_entry(writer, POOL_THREADS, thread + (uint64_t)1);
+    if (out) {
+        jfr_put_string(out, name);
+        jfr_put(out, known->id);
+        jfr_put_string(out, name);
+        jfr_put(out, known->id); /* Viewers tell threads apart by their ids in Java. */
+        jfr_put(out, 0);         /* The group, */
+        jfr_put(out, 0);         /* and that it is not virtual. */
+    }
+    return thread + (uint64_t)1;
+}
+
+void pool_put_checkpoint(const struct pool_writer *writer, struct buffer *out) {
+    static const enum jfr_type types[POOL_COUNT] = {JFR_SYMBOL, JFR_CLASS, JFR_METHOD,
+                                                    JFR_STACK_TRACE, JFR_THREAD};
+    struct buffer fixed = {0};
+    /* async-profiler's reader keeps only the last pool of states, so this one goes first. */
+    size_t count = (writer->profile->activities_kept & WITH(IN_NATIVE)) != 0;
+    if (count) {
+        jfr_put(&fixed, JFR_THREAD_STATE);
+        jfr_put(&fixed, 1);
+        jfr_put(&fixed, STATE_NATIVE_UNSPECIFIED);
+        jfr_put_string(&fixed, STATE_NATIVE_UNSPECIFIED_NAME);
+    }
+    count += jfr_put_fixed_pools(&fixed, FRAME_NATIVE + 1);
+    for (int i = 0; i < POOL_COUNT; i++)
+        count += writer->pools[i].has.count > 0;
+    size_t start = jfr_begin_checkpoint(out, 0, 0, count);
+    buffer_append(out, fixed.data, fixed.size);
+    out->failed |= fixed.failed;
+    buffer_free(&fixed);
+    for (int i = 0; i < POOL_COUNT; i++) {
+        const struct pool *pool = &writer->pools[i];
+        out->failed |= pool->entries.failed;
+        if (pool->has.count == 0)
+            continue;
+        jfr_put(out, types[i]);
+        jfr_put(out, pool->has.count);
+        buffer_append(out, pool->entries.data, pool->entries.size);
+    }
+    jfr_end_event(out, start);
+}
+
+void pool_free(struct pool_writer *writer) {
+    for (int i = 0; i < POOL_COUNT; i++) {
+        buffer_free(&writer->pools[i].entries);
+        map_free(&writer->pools[i].has);
+    }
+}

@@ -1,0 +1,240 @@
+/* The JSON that names what a page's numbers stand for. */
+#include "cli/base/json.h"
+#include "cli/base/timestamp.h"
+#include "cli/formats/html/payload.h"
+#include "cli/formats/text/health.h"
+#include "cli/formats/text/totals.h"
+#include "cli/formats/warnings.h"
+#include "cli/profile/calls.h"
+#include "cli/profile/comparison.h"
+#include <stdlib.h>
+#include <string.h>
+
+/* Collects what is printed to it, as a member of an object. */
+struct capture {
+    FILE *stream;
+    char *text;
+    size_t size;
+};
+
+static FILE *capture_begin(struct capture *capture) {
+    *capture = (struct capture){0};
+    capture->stream = open_memstream(&capture->text, &capture->size);
+    return capture->stream;
+}
+
+static void capture_end(struct capture *capture, json_object *object, const char *key) {
+    json_put_text(object, key,
+                  capture->stream && fclose(capture->stream) == 0 ? capture->text : "");
+    free(capture->text);
+}
+
+static void add_text(json_object *array, const char *text) {
+    json_object_array_add(array, json_object_new_string(text));
+}
+
+static void add_number(json_object *array, uint64_t number) {
+    json_object_array_add(array, json_object_new_uint64(number));
+}
+
+static void print_lacking_side(FILE *out, const struct payload *payload, const struct view *view) {
+    const struct comparison *comparison = payload->report->comparison;
+    for (int side = 0; comparison && side < SIDE_COUNT; side++) {
+        bool has_any = false;
+        for (int activity = 0; activity < ACTIVITY_COUNT; activity++)
+            has_any |= view->activities & 1U << activity &&
+                       payload->profile->parts[side][activity].samples;
+        if (!has_any)
+            fprintf(out,
+                    "%s has no samples in the %s view, so all shows as %s; check that it recorded "
+                    "this view\n",
+                    comparison->names[side], view->name, side == SIDE_BEFORE ? "new" : "gone");
+    }
+}
+
+static void put_views(json_object *array, const struct payload *payload) {
+    const struct profile *profile = payload->profile;
+    for (const struct view *view = views; view->name; view++) {
+        if (!(view->activities & profile->activities_kept) && view != profile->selection.view)
+            continue;
+        const struct folded_lines *measure = &payload->measures[__builtin_ctz(view->activities)];
+        json_object *object = json_put_object(array, NULL);
+        json_put_text(object, "name", view->name);
+        json_put_text(object, "title", view->title);
+        json_put_text(object, "help", view->help);
+        json_put_number(object, "activities", view->activities);
+        json_put_text(object, "unit", unit_names[measure->unit]);
+        bool is_timed =
+            view->activities & THREAD_TIME && (!profile->foreign_samples || measure->counts_time);
+        json_put_number(
+            object, "perSample",
+            (int64_t)(is_timed ? profile_interval(profile, view) : measure->per_sample));
+        struct capture notes;
+        if (capture_begin(&notes)) {
+            print_lacking_side(notes.stream, payload, view);
+            warnings_print_view(notes.stream, profile, view);
+        }
+        capture_end(&notes, object, "notes");
+    }
+}
+
+/* What the legend tells apart. */
+static const char *kind_of(const struct profile *profile, const struct frame *frame) {
+    static const char *const java[FRAME_TYPE_COUNT] = {[FRAME_INTERPRETED] = "interpreted",
+                                                       [FRAME_COMPILED] = "compiled",
+                                                       [FRAME_INLINED] = "inlined",
+                                                       [FRAME_C1_COMPILED] = "c1",
+                                                       [FRAME_NATIVE] = "native"};
+    const struct method *method = profile_methods(profile, NULL) + frame->method;
+    if (method->kind == KIND_JAVA)
+        return java[frame->type] ? java[frame->type] : "compiled";
+    if (method->kind != KIND_NATIVE)
+        return method->kind == KIND_CLASS ? "class" : "marker";
+    const char *holder = profile_name(profile, method->holder);
+    return frame->type == FRAME_KERNEL                                           ? "kernel"
+           : strcmp(holder, "libjvm.so") == 0 || strcmp(holder, STUB_CLASS) == 0 ? "jvm"
+                                                                                 : "native";
+}
+
+/* Four values for each frame, and a name for each method. */
+static void put_frames(json_object *all, const struct payload *payload) {
+    const struct profile *profile = payload->profile;
+    json_object *methods = json_put_array(all, "methods"), *array = json_put_array(all, "frames");
+    size_t count;
+    const struct frame *frames = profile_frames(profile, &count);
+    for (size_t i = 0; i < count; i++) {
+        const struct frame *frame = &frames[i];
+        bool is_used = payload->uses_frame[i];
+        if (is_used && !json_object_array_get_idx(methods, frame->method))
+            json_object_array_put_idx(
+                methods, frame->method,
+                json_object_new_string(profile_method_name(profile, frame->method)));
+        add_number(array, frame->method);
+        add_number(array, frame->line);
+        add_text(array, is_used ? basename(profile_name(profile, frame->file)) : "");
+        add_text(array, is_used ? kind_of(profile, frame) : "");
+    }
+}
+
+/* Entries, back-edges and CPU time, for each method that has samples and counts. */
+static void put_calls(json_object *all, const struct profile *profile) {
+    size_t count;
+    const struct call *calls = keyed_rows(&profile->calls.methods, &count);
+    json_object *methods = json_object_object_get(all, "methods"),
+                *array = json_put_array(all, "calls");
+    uint64_t *cpu = count && !calls_cpu_mismatch(profile) ? calls_cpu(profile) : NULL;
+    for (const struct call *call = calls; count && call < calls + count; call++) {
+        if (call->skipped || !json_object_array_get_idx(methods, call->method))
+            continue;
+        add_number(array, call->method);
+        add_number(array, call->entries);
+        add_number(array, call->backedges);
+        add_number(array, cpu ? cpu[call->method] : 0);
+    }
+    free(cpu);
+}
+
+static void put_tag(json_object *tags, const struct profile *profile, uint32_t name) {
+    char key[16];
+    snprintf(key, sizeof key, "%u", name);
+    json_put_text(tags, key, profile_tag_name(profile, name));
+}
+
+static void put_jvms_and_threads(json_object *all, const struct payload *payload) {
+    const struct profile *profile = payload->profile;
+    size_t count;
+    const struct jvm *jvms = profile_jvms(profile, &count);
+    json_object *array = json_put_array(all, "jvms");
+    for (size_t i = 0; i < count; i++) {
+        json_object *jvm = json_put_object(array, NULL);
+        json_put_text(jvm, "name", profile_name(profile, jvms[i].name));
+        json_put_text(jvm, "version", profile_name(profile, jvms[i].version));
+        json_put_number(jvm, "pid", (int64_t)jvms[i].pid);
+        json_put_number(jvm, "recordedNanos", (int64_t)jvms[i].recorded_nanos);
+        json_put_flag(jvm, "isBefore", jvms[i].side == SIDE_BEFORE);
+    }
+    const struct thread *threads = profile_threads(profile, &count);
+    array = json_put_array(all, "threads");
+    for (size_t i = 0; i < count; i++) {
+        json_object *thread = json_put_object(array, NULL);
+        json_put_text(thread, "name",
+                      profile_name(profile, payload->uses_thread[i] ? threads[i].name : 0));
+        json_put_number(thread, "id", profile->detail.stable_names ? 0 : (int64_t)threads[i].id);
+        json_put_number(thread, "jvm", threads[i].jvm);
+    }
+    const struct row *rows = profile_rows(profile, &count);
+    json_object *tags = json_put_object(all, "tags");
+    for (size_t i = 0; i < count; i++) {
+        if (i == 0 || rows[i].key.vm_tag != rows[i - 1].key.vm_tag)
+            put_tag(tags, profile, rows[i].key.vm_tag);
+        if (i == 0 || rows[i].key.tag != rows[i - 1].key.tag)
+            put_tag(tags, profile, rows[i].key.tag);
+    }
+    array = json_put_array(all, "states");
+    for (int state = 0; state < STATE_COUNT; state++)
+        add_text(array, state_names[state]);
+}
+
+static void put_start(json_object *start, const struct report *report) {
+    const struct profile *profile = report->lines->profile;
+    json_put_text(start, "view", profile->selection.view->name);
+    json_put_flag(start, "reverse", report->layout->is_reversed);
+    json_put_flag(start, "lines", profile->detail.lines);
+    json_object *by = json_put_array(start, "by");
+    for (size_t i = 0; i < report->layout->split_count; i++)
+        add_text(by,
+                 split_names[report->layout->splits[i] == SPLIT_AGE ? SPLIT_VM
+                                                                    : report->layout->splits[i]]);
+}
+
+static void put_health(json_object *all, const struct profile *profile) {
+    struct capture text;
+    if (capture_begin(&text)) {
+        warnings_print_files(text.stream, profile);
+        totals_write_uneven(text.stream, profile, false);
+    }
+    capture_end(&text, all, "notes");
+    char *selected = selection_format(&profile->selection);
+    json_put_text(all, "selected", selected ? selected : "");
+    free(selected);
+    if (capture_begin(&text))
+        totals_write_settings(text.stream, profile);
+    capture_end(&text, all, "settings");
+    if (capture_begin(&text))
+        health_write(text.stream, profile);
+    capture_end(&text, all, "healthText");
+    size_t count;
+    const struct health *fields = profile_health(profile, &count);
+    json_object *health = json_put_object(all, "health");
+    for (size_t i = 0; i < count; i++)
+        json_put_number(health, profile_name(profile, fields[i].name), (int64_t)fields[i].value);
+}
+
+json_object *payload_describe(const struct payload *payload) {
+    const struct comparison *comparison = payload->report->comparison;
+    json_object *all = json_object_new_object();
+    json_put_text(all, "version", SAMPLER_VERSION);
+    json_put_real(all, "startMillis", (double)payload->extent.from / 1e6, 3);
+    json_put_text(all, "startText", timestamp_format(payload->extent.from, false).text);
+    json_put_number(all, "tickNanos", TICK_NANOS);
+    json_put_number(all, "ticks",
+                    (int64_t)((payload->extent.to - payload->extent.from) / TICK_NANOS + 1));
+    json_put_number(all, "nodeCount", (int64_t)payload->node_count);
+    json_put_number(all, "rowCount", (int64_t)payload->report->lines->count);
+    json_put_number(all, "sampleCount", (int64_t)payload->sample_count);
+    json_put_number(all, "nativeActivities", WITH(NATIVE));
+    put_start(json_put_object(all, "start"), payload->report);
+    put_views(json_put_array(all, "views"), payload);
+    put_frames(all, payload);
+    put_calls(all, payload->profile);
+    put_jvms_and_threads(all, payload);
+    put_health(all, payload->profile);
+    payload_put_timeline_events(all, payload);
+    if (comparison) {
+        json_object *diff = json_put_object(all, "diff");
+        json_put_text(diff, "normalize", normalize_names[comparison->normalize]);
+        json_put_text(diff, "before", comparison->names[SIDE_BEFORE]);
+        json_put_text(diff, "after", comparison->names[SIDE_AFTER]);
+    }
+    return all;
+}

@@ -1,0 +1,30 @@
+/* Builds the profile that a command line and a format call for, and writes it out. */
+#pragma once
+#include "cli/formats/convert_options.h"
+#include "cli/jfr/file_list.h"
+
+/* Call load_end whether or not it succeeds. */
+bool load_begin(struct profile *profile, const struct convert_options *options,
+                const struct format *format, struct error *err);
+
+/* --from and --to count from these sources alone. `copy` may be NULL. */
+bool load_files(struct profile *profile, const struct convert_options *options,
+                struct file_list *files, struct copy *copy, struct error *err);
+
+/* For commands that take no filters: reads the files into a profile that the caller has set up, and
+ * prints the warnings about them. If the profile has no view, no samples are kept. */
+bool load_unfiltered(struct profile *profile, char *const *paths, size_t count, struct error *err);
+
+/* Settles on a view if the format has them all, and prints the warnings. */
+void load_finish(struct profile *profile, const struct convert_options *options);
+
+/* Call folded_free whether or not it succeeds. */
+bool load_lines(struct folded_lines *lines, const struct profile *profile,
+                const struct convert_options *options, const struct format *format,
+                struct error *err);
+
+bool load_write(FILE *out, const struct folded_lines *lines, const struct comparison *comparison,
+                const struct convert_options *options, const struct format *format,
+                struct error *err);
+
+void load_end(struct profile *profile);

@@ -1,0 +1,9 @@
+/* The part of the text report that --reverse adds. */
+#pragma once
+#include "cli/formats/text/printer.h"
+#include "cli/profile/ranking.h"
+
+/* Prints a tree of the main callers of each leaf, among the lines from `first_line` on that have
+ * its origin. Returns false when out of memory. */
+bool callers_write(const struct printer *printer, size_t first_line, const struct ranked *leaves,
+                   size_t count);

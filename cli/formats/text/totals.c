@@ -1,0 +1,167 @@
+#include "cli/formats/text/totals.h"
+
+#include "cli/base/timestamp.h"
+#include "cli/formats/text/health.h"
+#include <inttypes.h>
+
+static void write_jvm(const struct printer *printer, const struct jvm *jvm) {
+    const char *version = profile_name(printer->profile, jvm->version);
+    fprintf(printer->out, "  %-12s %s", "JVM", profile_name(printer->profile, jvm->name));
+    if (jvm->pid)
+        fprintf(printer->out, ", pid %" PRIu64, jvm->pid);
+    fprintf(printer->out, "%s%s\n", *version ? ", " : "", version);
+    if (jvm->extent.to)
+        fprintf(printer->out, "  %-12s %s%sfrom %s\n", "Recorded",
+                jvm->recorded_nanos ? humanize_time(jvm->recorded_nanos).text : "",
+                jvm->recorded_nanos ? " " : "", timestamp_format(jvm->extent.from, false).text);
+}
+
+static void write_intervals(FILE *out, const struct profile *profile) {
+    bool any = false;
+    for (int i = 0; i < INTERVAL_COUNT; i++)
+        any |= profile->intervals[i].smallest || profile->intervals[i].was_off;
+    if (!any)
+        return;
+    fprintf(out, "  %-12s", "Intervals");
+    for (int i = 0; i < INTERVAL_COUNT; i++) {
+        uint64_t interval = profile->intervals[i].smallest;
+        fprintf(out, "%s %s %s", i ? "," : "", interval_specs[i].option,
+                interval ? humanize_time(interval).text : "off");
+    }
+    fputc('\n', out);
+}
+
+/* Health says exactly how much time the agent's samples had before any filter took some out. */
+static void write_partial(FILE *out, const struct profile *profile) {
+    uint64_t held = saturating_add(profile->held.running, profile->held.blocked);
+    uint64_t sampled = saturating_add(profile_health_value(profile, "sampledTime"),
+                                      profile_health_value(profile, "blockedTime"));
+    if (held < sampled)
+        fprintf(out,
+                "  %-12s filtered or damaged: holds %s of the %s that were sampled, which Health "
+                "is about\n",
+                "Partial", humanize_time(held).text, humanize_time(sampled).text);
+}
+
+void totals_write_uneven(FILE *out, const struct profile *profile, bool is_row) {
+    enum { ONE_IN = 20 }; /* Less changes little. */
+    uint64_t uneven = profile_health_value(profile, "unevenTime");
+    uint64_t process = profile_health_value(profile, "processTime");
+    if (uneven > process / ONE_IN &&
+        (!is_row || (selection_activities(&profile->selection) & ON_CPU)))
+        fprintf(out,
+                "%s%s of all CPU time is of threads that the kernel's ticks kept missing;%s"
+                "their totals are right, but their methods' shares may not be: use timer=perf\n",
+                is_row ? "  Uneven       " : "",
+                humanize_share(uneven < process ? uneven : process, process).text,
+                is_row ? "\n               " : " ");
+}
+
+void totals_write_settings(FILE *out, const struct profile *profile) {
+    write_intervals(out, profile);
+    write_partial(out, profile);
+    if (profile_thread_filter(profile))
+        fprintf(out, "  %-12s only threads that match thread=%s%s\n", "Filter",
+                profile_thread_filter(profile),
+                profile->thread_filter.varies ? ", for part of the time" : "");
+}
+
+static void write_coverage(const struct printer *printer) {
+    const struct profile *profile = printer->profile;
+    uint64_t process = profile_health_value(profile, "processTime"), running = 0;
+    const struct selection *selection = &profile->selection;
+    /* The process's time is that of the whole recording, and so must the samples' be. */
+    if (!process || !(selection_activities(selection) & ON_CPU) || selection->range.from ||
+        selection->range.to ||
+        profile->held.running != profile_health_value(profile, "sampledTime"))
+        return;
+    size_t count;
+    const struct row *rows = profile_rows(profile, &count);
+    for (size_t i = 0; i < count; i++)
+        if (rows[i].key.state == STATE_RUNNING)
+            running = saturating_add(running, rows[i].amount.uncounted);
+    fprintf(printer->out,
+            "  %-12s %s samples%s cover %s of the %s of CPU time that the process used\n",
+            "Coverage",
+            profile->foreign_samples ? "the agent's"
+            : printer->has_off_cpu   ? "the"
+                                     : "these",
+            printer->has_off_cpu ? " of running threads" : "",
+            humanize_share(running, process).text, humanize_time(process).text);
+}
+
+static void write_late_looks(const struct printer *printer) {
+    uint64_t late = profile_health_value(printer->profile, "looksLate");
+    if (late && printer->has_off_cpu)
+        fprintf(
+            printer->out,
+            "  %-12s %s of the looks for blocked threads were put off to keep their cost down;\n"
+            "  %-12s totals are right, but short waits are seen less often\n",
+            "Late", humanize_share(late, profile_health_value(printer->profile, "looks")).text, "");
+}
+
+static void write_time(const struct printer *printer) {
+    const struct profile *profile = printer->profile;
+    const char *title = profile->selection.view->title;
+    struct amount total = profile->total;
+    uint64_t own = profile->own_events;
+    /* One event of a blocked thread can stand for many intervals, so their count says little. */
+    if (own && printer->has_off_cpu)
+        fprintf(printer->out, "  %-12s %s, summed over threads\n", title,
+                humanize_time(total.uncounted).text);
+    else if (own)
+        fprintf(printer->out, "  %-12s %s in %s sample%s\n", title,
+                humanize_time(total.uncounted).text, humanize_count(own).text, plural(own));
+    if (profile->untimed)
+        fprintf(printer->out, "  %-12s %s from another profiler, which records no time for them\n",
+                "Samples", humanize_count(total.counted).text);
+    else if (total.counted)
+        fprintf(printer->out, "  %-12s %s from another profiler; %s by its interval\n", "Samples",
+                humanize_count(total.counted).text,
+                humanize_time(total.weight - total.uncounted).text);
+}
+
+static void write_count(const struct printer *printer) {
+    const struct view *view = printer->profile->selection.view;
+    struct amount total = printer->profile->total;
+    bool is_memory = view_unit(view) == UNIT_BYTES;
+    fprintf(printer->out, "  %-12s %s in %s %s%s\n", view->title,
+            (is_memory ? humanize_bytes : humanize_time)(total.weight).text,
+            humanize_count(total.counted).text, is_memory ? "sample" : "wait",
+            plural(total.counted));
+}
+
+void totals_write(const struct printer *printer) {
+    const struct profile *profile = printer->profile;
+    FILE *out = printer->out;
+    const struct selection *selection = &profile->selection;
+    fprintf(out,
+            printer->report->styled ? "\033[1m%s\033[0m (view %s%s%s)\n" : "%s (view %s%s%s)\n",
+            "Totals", selection->view->name, selection->state ? ", state " : "",
+            selection->state ? selection->state->name : "");
+    size_t jvm_count;
+    const struct jvm *jvms = profile_jvms(profile, &jvm_count);
+    for (size_t i = 0; i < printer_shown(printer, jvm_count); i++)
+        write_jvm(printer, &jvms[i]);
+    printer_rest(printer, jvm_count, "JVM");
+
+    (selection->view->activities & THREAD_TIME ? write_time : write_count)(printer);
+    totals_write_settings(out, profile);
+    if (selection_is_narrow(selection)) {
+        fprintf(out, "  %-12s ", "Selected");
+        selection_print(out, selection);
+        fputc('\n', out);
+    }
+    if ((profile->own_events || printer->lines->counts_time) &&
+        printer->lines->unit == UNIT_SAMPLES)
+        fprintf(out, "  %-12s samples of %s each\n", "Unit",
+                humanize_time(printer->lines->per_sample).text);
+    write_coverage(printer);
+    totals_write_uneven(out, profile, true);
+    write_late_looks(printer);
+    if (profile->paused.count)
+        fprintf(out, "  %-12s %s in %s, the longest %s\n", "GC pauses",
+                humanize_time(profile->paused.nanos).text,
+                humanize_count(profile->paused.count).text,
+                humanize_time(profile->paused.longest).text);
+}

@@ -1,0 +1,11 @@
+/* The head of the text report: what was recorded, and how much of it the view holds. */
+#pragma once
+#include "cli/formats/text/printer.h"
+
+void totals_write(const struct printer *printer);
+
+/* Its lines about the agent's intervals and threads. */
+void totals_write_settings(FILE *out, const struct profile *profile);
+
+/* Warns if ticks kept missing threads: as a row of a report's head, or as one plain line. */
+void totals_write_uneven(FILE *out, const struct profile *profile, bool is_row);

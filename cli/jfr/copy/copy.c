@@ -1,0 +1,174 @@
+#include "cli/jfr/copy/copy.h"
+
+#include "cli/base/saturating.h"
+#include "cli/jfr/copy/reachable.h"
+#include "common/jfr/encode.h"
+#include "common/units.h"
+#include <string.h>
+
+static void copy_span(struct input *in, struct span span, FILE *out) {
+    input_seek(in, span.start, span.end);
+    while (input_tell(in) < span.end && (in->at < in->end || input_refill(in))) {
+        fwrite(in->at, 1, (size_t)(in->end - in->at), out);
+        in->at = in->end;
+    }
+}
+
+static void append_span(struct input *in, struct span span, struct buffer *out) {
+    uint8_t *to = buffer_reserve(out, span.end - span.start);
+    input_seek(in, span.start, span.end);
+    if (to && input_copy(in, to, span.end - span.start))
+        out->size += span.end - span.start;
+}
+
+/* Lists the events to keep, marks what they refer to, and returns their size. */
+static uint64_t choose_events(struct chunk *chunk, const struct chunk_selection *selected,
+                              struct reachable *reachable, struct buffer *spans) {
+    const uint64_t *dropped = (const uint64_t *)selected->dropped.data;
+    size_t passed = 0;
+    uint64_t size = 0;
+    struct chunk_cursor cursor = {0};
+    for (const struct type *type; (type = chunk_next_event(chunk, &cursor));) {
+        if (passed < selected->dropped.size / sizeof *dropped && dropped[passed] == cursor.event) {
+            passed++;
+            continue;
+        }
+        reachable_add_event(reachable, type);
+        spans_add(spans, (struct span){cursor.event, cursor.next});
+        size += cursor.next - cursor.event;
+    }
+    return size;
+}
+
+static void put_metadata(struct buffer *out, struct chunk *chunk) {
+    size_t start = jfr_begin_event(out, JFR_METADATA);
+    append_span(chunk->in, chunk->metadata_fields, out);
+    jfr_end_event(out, start);
+}
+
+static void put_entry(struct buffer *out, struct chunk *chunk, const struct reachable *reachable,
+                      const struct reachable_entry *entry) {
+    struct span rest = entry->value;
+    jfr_put(out, entry->id);
+    for (size_t i = 0; i < entry->patch_count; i++) {
+        const struct patch *patch =
+            (const struct patch *)reachable->patches.data + entry->first_patch + i;
+        append_span(chunk->in, (struct span){rest.start, patch->reference.start}, out);
+        jfr_put(out, patch->id);
+        rest.start = patch->reference.end;
+    }
+    append_span(chunk->in, rest, out);
+}
+
+static size_t count_entries(const struct chunk *chunk, const struct reachable *reachable,
+                            size_t type) {
+    return reachable->entries[type].size / sizeof(struct reachable_entry) +
+           placeholders_count(&reachable->placeholders, &chunk->metadata.types[type]);
+}
+
+static void put_checkpoint(struct buffer *out, struct chunk *chunk,
+                           const struct reachable *reachable) {
+    size_t pools = 0;
+    for (size_t i = 0; i < chunk->metadata.type_count; i++)
+        pools += count_entries(chunk, reachable, i) > 0;
+    size_t start = jfr_begin_checkpoint(out, chunk->start_ticks, 0, pools);
+    for (size_t i = 0; i < chunk->metadata.type_count; i++) {
+        const struct reachable_entry *entries =
+            (const struct reachable_entry *)reachable->entries[i].data;
+        size_t count = reachable->entries[i].size / sizeof *entries;
+        const struct type *type = &chunk->metadata.types[i];
+        if (count_entries(chunk, reachable, i)) {
+            jfr_put(out, type->id);
+            jfr_put(out, count_entries(chunk, reachable, i));
+        }
+        for (size_t entry = 0; entry < count; entry++)
+            put_entry(out, chunk, reachable, &entries[entry]);
+        placeholders_put(&reachable->placeholders, type, out);
+    }
+    jfr_end_event(out, start);
+}
+
+static void write_chunk(struct copy *copy, struct chunk *chunk, struct range extent,
+                        const struct buffer *head, size_t checkpoint, const struct buffer *spans,
+                        uint64_t events_size) {
+    uint64_t later =
+        saturating_scale(extent.from - chunk->extent.from, chunk->ticks_per_second, SECOND);
+    struct jfr_header header = {.size = head->size + events_size,
+                                .checkpoint = checkpoint,
+                                .metadata = CHUNK_HEADER_SIZE,
+                                .start_nanos = extent.from,
+                                .duration_nanos = extent.to - extent.from,
+                                .start_ticks = chunk->start_ticks + later,
+                                .ticks_per_second = chunk->ticks_per_second};
+    jfr_set_header(head->data, &header);
+    fwrite(head->data, 1, head->size, copy->out);
+    for (size_t i = 0; i < spans->size / sizeof(struct span); i++)
+        copy_span(chunk->in, ((const struct span *)spans->data)[i], copy->out);
+}
+
+static bool rewrite(struct copy *copy, struct chunk *chunk,
+                    const struct chunk_selection *selected) {
+    struct reachable reachable;
+    struct buffer spans = {0}, head = {0};
+    bool fits = reachable_begin(&reachable, &chunk->pools);
+    if (fits) {
+        uint64_t events_size = choose_events(chunk, selected, &reachable, &spans);
+        fits = reachable_finish(&reachable, chunk->damage.places > 0);
+        buffer_append(&head, (uint8_t[CHUNK_HEADER_SIZE]){0}, CHUNK_HEADER_SIZE);
+        put_metadata(&head, chunk);
+        size_t checkpoint = head.size;
+        put_checkpoint(&head, chunk, &reachable);
+        fits &= !spans.failed && !head.failed;
+        if (fits)
+            write_chunk(copy, chunk, selected->extent, &head, checkpoint, &spans, events_size);
+    }
+    reachable_free(&reachable);
+    buffer_free(&spans);
+    buffer_free(&head);
+    return fits;
+}
+
+static uint64_t metadata_id(const struct chunk *chunk) {
+    input_seek(chunk->in, chunk->metadata_fields.start, chunk->metadata_fields.end);
+    input_varint(chunk->in); /* Start time */
+    input_varint(chunk->in); /* and duration. */
+    return input_varint(chunk->in);
+}
+
+/* Where a pool id was in the chunk before too, the JDK's reader takes it for the same thing. */
+static bool write_blank_chunk(FILE *out, const struct chunk *next) {
+    struct buffer bytes = {0};
+    buffer_append(&bytes, (uint8_t[CHUNK_HEADER_SIZE]){0}, CHUNK_HEADER_SIZE);
+    jfr_put_blank_metadata(&bytes);
+    struct jfr_header header = {.metadata = CHUNK_HEADER_SIZE,
+                                .checkpoint = bytes.size,
+                                .start_nanos = next->extent.from,
+                                .start_ticks = next->start_ticks,
+                                .ticks_per_second = next->ticks_per_second};
+    jfr_end_event(&bytes, jfr_begin_checkpoint(&bytes, next->start_ticks, 0, 0));
+    header.size = bytes.size;
+    bool fits = !bytes.failed;
+    if (fits) {
+        jfr_set_header(bytes.data, &header);
+        fwrite(bytes.data, 1, bytes.size, out);
+    }
+    buffer_free(&bytes);
+    return fits;
+}
+
+bool copy_chunk(struct copy *copy, struct chunk *chunk, const struct chunk_selection *selected) {
+    if (!selected->is_wanted)
+        return true;
+    /* The agent gives each recording a metadata id of its own. */
+    uint64_t id = metadata_id(chunk);
+    bool is_own = metadata_find(&chunk->metadata, "sampler.Settings") != NULL;
+    bool is_another = is_own ? id != copy->metadata_id : copy->is_new_recording;
+    if (copy->has_chunks && is_another && !write_blank_chunk(copy->out, chunk))
+        return false;
+    *copy = (struct copy){.out = copy->out, .has_chunks = true, .metadata_id = id};
+    if (!chunk->is_plain || chunk->damage.places || selected->dropped.size ||
+        memcmp(&selected->extent, &chunk->extent, sizeof chunk->extent) != 0)
+        return rewrite(copy, chunk, selected);
+    copy_span(chunk->in, (struct span){chunk->start, chunk->next}, copy->out);
+    return true;
+}

@@ -1,0 +1,222 @@
+#include "cli/jfr/events.h"
+
+#include "cli/base/progress.h"
+#include "cli/jfr/event_kinds.h"
+#include "cli/jfr/resolve.h"
+#include "cli/profile/calls.h"
+#include "cli/profile/live_snapshot.h"
+#include "cli/profile/overlap.h"
+#include "cli/profile/timeline_events.h"
+#include "cli/profile/virtual_threads.h"
+#include "common/hash.h"
+#include "common/lock_class.h"
+#include <stdlib.h>
+#include <string.h>
+
+static const uint64_t MAX_WEIGHT = (uint64_t)LIMIT_WEIGHT_DAYS * 24 * 3600 * 1000000000;
+
+struct reader {
+    struct chunk *chunk;
+    struct chunk_selection *selected;
+    struct profile *profile;
+    struct resolver resolver;
+    struct map vm_tags; /* From a pool id to the name's number plus one, over its activity. */
+    struct map states;
+    uint32_t cpu_wait; /* The leaf for a wait for a CPU, plus one. */
+    uint64_t event_offset;
+    uint64_t latest; /* The last moment that a sample covers. */
+    bool has_added;
+};
+
+static enum activity activity_of_tag(const char *name) {
+    static const char *const names[] = {VM_TAGS(SCHEMA_AS_NAME)};
+    for (int tag = 0; tag < VM_TAG_COUNT; tag++)
+        if (strcmp(name, names[tag]) == 0)
+            return tag <= VM_STUB ? ACTIVITY_JAVA : ACTIVITY_NATIVE;
+    return ACTIVITY_RUNNING;
+}
+
+static void read_vm_tag(struct reader *reader, const struct record *event, int field,
+                        struct row_key *key) {
+    uint64_t id = field < 0 ? UINT64_MAX : value_number(event, field);
+    uint64_t known = map_get(&reader->vm_tags, id);
+    if (!known) {
+        struct text text;
+        pools_text(&reader->chunk->pools, event, field, &text);
+        const char *name = text.size ? text.bytes : "unknown";
+        known =
+            (profile_add_name(reader->profile, name) + (uint64_t)1) << 8 | activity_of_tag(name);
+        reader->resolver.out_of_memory |= !map_put(&reader->vm_tags, id, known);
+    }
+    key->vm_tag = (uint32_t)((known >> 8) - 1);
+    key->activity = known & 0xff;
+}
+
+/* Returns false if the sample is impossible. */
+static bool weigh(struct reader *reader, const struct event_plan *plan, const struct record *event,
+                  struct sample *sample) {
+    static const char *const states[] = {THREAD_STATES(SCHEMA_AS_NAME)
+                                             STATE_NATIVE_UNSPECIFIED_NAME};
+    read_vm_tag(reader, event, plan->vm_tag, &sample->key);
+    sample->key.state = (uint16_t)pools_choose(&reader->chunk->pools, event, plan->state,
+                                               &reader->states, states, STATE_COUNT, STATE_UNKNOWN);
+    sample->start = chunk_time(reader->chunk, value_number(event, plan->start));
+    plan->weigh(plan, event, sample);
+    sample->span = sample->span < MAX_WEIGHT ? sample->span : MAX_WEIGHT;
+    if (sample->amount.weight > MAX_WEIGHT) {
+        damage_note(&reader->chunk->damage, reader->event_offset,
+                    "a sample exceeds the limit of " LIMIT_TEXT(LIMIT_WEIGHT_DAYS) " days");
+        return false;
+    }
+    uint64_t end = sample->start + sample->span;
+    if (end > reader->latest && end - reader->chunk->extent.from < MAX_WEIGHT)
+        reader->latest = end + 1;
+    return true;
+}
+
+/* A frame plus one, or 0. A wait for a CPU must not pass for time in the stack's methods. */
+static uint32_t leaf_of(struct reader *reader, const struct event_plan *plan,
+                        const struct record *event, const struct sample *sample) {
+    if (plan->leaf >= 0)
+        return resolve_class(&reader->resolver, event, plan->leaf);
+    if (sample->key.state != STATE_WAITING_FOR_CPU || plan->activity != ACTIVITY_WAITING)
+        return 0;
+    if (!reader->cpu_wait)
+        reader->cpu_wait = profile_add_marker(reader->profile, WAITING_FOR_CPU_MARKER) + 1;
+    return reader->cpu_wait;
+}
+
+static bool is_idle_park(const struct profile *profile, struct row_key key, uint32_t leaf) {
+    return key.activity == ACTIVITY_LOCK && key.state == STATE_PARKED &&
+           (!leaf || profile_failed(profile) ||
+            !lock_class_is_contended(profile_frame_name(profile, leaf - 1, NULL)));
+}
+
+/* Work that a slow scope's trace did on other threads counts too. */
+static bool is_slow_enough(const struct resolver *resolver, const struct sample *sample,
+                           struct mounted mounted, struct trace_context context) {
+    const struct buffer *index = resolver->profile->selection.slow_index;
+    uint64_t time = sample->start + sample->span / 2;
+    return !index || (context.is_any &&
+                      (slow_index_has(
+                           index, resolve_owner_key(resolver, sample->key.thread, mounted), time) ||
+                       (context.trace_key && slow_index_has(index, context.trace_key, time))));
+}
+
+/* Returns whether the selection takes the event. */
+static bool read_sample(struct reader *reader, const struct event_plan *plan,
+                        const struct record *event) {
+    struct profile *profile = reader->profile;
+    struct resolver *resolver = &reader->resolver;
+    struct sample sample = {0};
+    if (!weigh(reader, plan, event, &sample))
+        return false;
+    unsigned activity = 1U << sample.key.activity;
+    uint32_t leaf = leaf_of(reader, plan, event, &sample);
+    bool is_redundant = plan->is_redundant || is_idle_park(profile, sample.key, leaf);
+    profile->activities_seen |= is_redundant ? 0 : activity;
+    profile->activities_undersampled |= plan->is_undersampled ? activity : 0;
+    uint64_t *held =
+        sample.key.state == STATE_RUNNING ? &profile->held.running : &profile->held.blocked;
+    *held = saturating_add(*held, sample.amount.uncounted);
+    if (!(selection_activities(&profile->selection) & activity) || !sample_clip(&sample, profile))
+        return false;
+    if (plan->age >= 0) {
+        if (!live_snapshot_note(profile, resolver->jvm, sample.start) || !sample.amount.weight)
+            return true;
+        sample.key.vm_tag =
+            profile_add_name(profile, live_snapshot_age_bucket(value_number(event, plan->age)));
+    }
+
+    bool is_selected, missing;
+    sample.key.thread = resolve_thread(resolver, event, plan->thread, &is_selected);
+    struct mounted mounted = resolve_mounted(resolver, event, plan->mounted);
+    struct trace_context context = resolve_context(resolver, event, plan->context);
+    if ((!is_selected && !mounted.is_selected) || !context.is_selected ||
+        !is_slow_enough(resolver, &sample, mounted, context))
+        return false;
+    sample.key.tag = context.tag;
+    sample.key.ids = context.ids;
+    sample.key.mounted = mounted.thread;
+    sample.key.stack = resolve_stack(resolver, event, plan->stack, &missing);
+    if (leaf)
+        sample.key.stack = resolve_leaf(resolver, sample.key.stack, leaf - 1);
+    if (!sample_select(&sample, profile))
+        return false;
+    if (is_redundant)
+        return true;
+    if (plan->age >= 0)
+        live_snapshot_hold(profile, &sample);
+    else
+        sample_add(&sample, profile);
+    if (profile->keeps_calls && plan->chunk_context->recording->counts_calls)
+        calls_add_sample(profile, &sample);
+    if (mounted.group)
+        virtual_threads_add_sample(profile, mounted.group - 1U, sample.amount);
+    reader->selected->stacks_missing += missing;
+    reader->has_added = true;
+    return true;
+}
+
+static void read_events(struct reader *reader, const struct event_plan *plans) {
+    struct chunk *chunk = reader->chunk;
+    struct chunk_cursor cursor = {0};
+    for (const struct type *type;
+         !input_exhausted(chunk->in) && (type = chunk_next_event(chunk, &cursor));) {
+        const struct event_plan *plan = &plans[type - chunk->metadata.types];
+        struct record event;
+        reader->event_offset = cursor.event;
+        progress_step(cursor.event, chunk->in->size);
+        if ((!plan->weigh && !plan->read) || !value_read_record(chunk->in, type, &event))
+            continue;
+        bool is_kept = plan->read ? plan->read(&reader->resolver, chunk, &event)
+                                  : read_sample(reader, plan, &event);
+        if (!is_kept && reader->selected->is_for_copy)
+            buffer_append(&reader->selected->dropped, &cursor.event, sizeof cursor.event);
+    }
+}
+
+bool events_read(struct chunk *chunk, struct recording_info *recording, struct profile *profile,
+                 struct chunk_selection *selected) {
+    recording_info_read_jvm(recording, chunk, profile);
+    if (!selection_has_jvm(&profile->selection, profile_name(profile, recording->jvm.name),
+                           recording->jvm.pid))
+        return !profile_failed(profile);
+    recording_info_read_settings(recording, chunk, profile);
+    selected->is_repeat =
+        overlap_is_repeat(profile, hash_word(chunk_fingerprint(chunk), recording->jvm.pid));
+    if (selected->is_repeat)
+        return !profile_failed(profile);
+    const struct metadata *metadata = &chunk->metadata;
+    const struct chunk_context chunk_context = {chunk, recording};
+    struct event_plan *plans = calloc(metadata->type_count, sizeof *plans);
+    if (!plans)
+        return false;
+    for (size_t i = 0; i < metadata->type_count; i++) {
+        plans[i] = event_kinds_plan(&chunk_context, &metadata->types[i]);
+        plans[i].read =
+            non_sample_events_reader(&metadata->types[i], profile, selected->is_for_copy);
+    }
+
+    struct reader reader = {.chunk = chunk, .selected = selected, .profile = profile};
+    resolve_begin(&reader.resolver, profile, &chunk->pools,
+                  profile_add_jvm(profile, recording->jvm));
+    read_events(&reader, plans);
+    /* async-profiler gives a chunk's duration only when it finishes it. */
+    if (chunk->extent.to == chunk->extent.from && reader.latest) {
+        chunk->extent.to = recording->jvm.extent.to = reader.latest;
+        profile_add_jvm(profile, recording->jvm);
+    }
+    selected->extent = range_clip(profile->selection.range, chunk->extent);
+    selected->is_wanted =
+        selected->extent.from < selected->extent.to || chunk->extent.from == chunk->extent.to;
+    /* async-profiler's jfrsync option means its chunks to overlap with the JDK's. */
+    if (reader.has_added && recording->jvm.pid)
+        overlap_add(profile, reader.resolver.jvm,
+                    hash_word(recording->jvm_start, recording->async.wrote_chunk),
+                    selected->extent);
+    map_free(&reader.vm_tags);
+    map_free(&reader.states);
+    free(plans);
+    return resolve_end(&reader.resolver) && !profile_failed(profile) && !selected->dropped.failed;
+}

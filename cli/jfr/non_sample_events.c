@@ -1,0 +1,142 @@
+#include "cli/jfr/non_sample_events.h"
+
+#include "cli/jfr/event_kinds.h"
+#include "cli/profile/calls.h"
+#include "cli/profile/timeline_events.h"
+#include <string.h>
+
+static bool read_health(struct resolver *resolver, const struct chunk *chunk,
+                        const struct record *event) {
+    (void)chunk;
+    struct profile *profile = resolver->profile;
+    for (size_t i = 0; i < event->type->field_count; i++) {
+        const struct field *field = &event->type->fields[i];
+        if (field->encoding != ENCODING_VARINT || field->is_pooled || field->is_array ||
+            strcmp(field->name, "startTime") == 0 || strcmp(field->name, "duration") == 0)
+            continue;
+        struct health health = {.value = event->values[i]};
+        health.name = profile_add_name(profile, field->name);
+        health.description = profile_add_name(profile, field->description);
+        health.unit = field->is_timespan      ? HEALTH_IN_NANOS
+                      : field->is_data_amount ? HEALTH_IN_BYTES
+                                              : HEALTH_IN_COUNTS;
+        profile_add_health(profile, health);
+    }
+    return true;
+}
+
+static bool read_loss(struct resolver *resolver, const struct chunk *chunk,
+                      const struct record *event) {
+    (void)chunk;
+    resolver->profile->lost += (uint32_t)value_named(event, "lostSamples");
+    return true;
+}
+
+static struct range time_of(const struct chunk *chunk, const struct record *event) {
+    uint64_t start = chunk_time(chunk, value_named(event, "startTime"));
+    return (struct range){
+        start, saturating_add(start, chunk_nanos(chunk, value_named(event, "duration")))};
+}
+
+static bool read_pause(struct resolver *resolver, const struct chunk *chunk,
+                       const struct record *event) {
+    return timeline_add_pause(resolver->profile, time_of(chunk, event));
+}
+
+static bool read_scope(struct resolver *resolver, const struct chunk *chunk,
+                       const struct record *event) {
+    const struct type *type = event->type;
+    int context_field = metadata_field(type, "context");
+    bool is_selected;
+    struct slow_scope scope = {.time = time_of(chunk, event)};
+    scope.count =
+        event_kinds_multiplicity(value_named(event, "weight"), scope.time.to - scope.time.from);
+    scope.thread =
+        resolve_thread(resolver, event, metadata_field(type, "eventThread"), &is_selected);
+    struct mounted mounted =
+        resolve_mounted(resolver, event, metadata_field(type, "virtualThread"));
+    struct trace_context context = resolve_context(resolver, event, context_field);
+    scope.tag = context.tag;
+    scope.ids = resolve_ids(resolver, event, context_field);
+    scope.owner_key = resolve_owner_key(resolver, scope.thread, mounted);
+    scope.trace_key = context.trace_key;
+    return (is_selected || mounted.is_selected) && context.is_selected &&
+           timeline_add_scope(resolver->profile, scope);
+}
+
+static uint32_t name_in(struct resolver *resolver, const struct record *record, const char *field) {
+    struct text text;
+    return profile_add_name(resolver->profile,
+                            pools_named_text(resolver->pools, record, field, &text));
+}
+
+static bool read_counter(struct resolver *resolver, const struct chunk *chunk,
+                         const struct record *event) {
+    struct record counter;
+    if (!pools_follow_named(resolver->pools, event, "counter", &counter))
+        return true;
+    struct series series = {.jvm = resolver->jvm,
+                            .name = name_in(resolver, &counter, "name"),
+                            .value = (int64_t)value_named(event, "value"),
+                            .time = time_of(chunk, event).from};
+    series.kind = name_in(resolver, &counter, "kind");
+    series.unit = name_in(resolver, &counter, "unit");
+    if (strcmp(profile_name(resolver->profile, series.unit), "string") == 0)
+        series.text = name_in(resolver, event, "text") + 1;
+    return timeline_add_counter(resolver->profile, series);
+}
+
+/* Returns whether it lies in the selected time. */
+static bool add_call(struct resolver *resolver, const struct chunk *chunk,
+                     const struct record *event, struct call counts) {
+    struct profile *profile = resolver->profile;
+    struct range range = profile->selection.range;
+    uint64_t time = chunk_time(chunk, value_named(event, "startTime"));
+    if (time < range.from || (range.to && time >= range.to))
+        return false;
+    struct record method, holder;
+    struct text texts[3];
+    if (!profile->keeps_calls || !pools_follow_named(resolver->pools, event, "method", &method))
+        return true;
+    struct symbol symbol = {.kind = KIND_JAVA,
+                            .holder = "",
+                            .name = pools_named_text(resolver->pools, &method, "name", texts)};
+    symbol.descriptor = pools_named_text(resolver->pools, &method, "descriptor", texts + 1);
+    if (pools_follow_named(resolver->pools, &method, "type", &holder))
+        symbol.holder = pools_named_text(resolver->pools, &holder, "name", texts + 2);
+    calls_add(profile, &symbol, counts);
+    return true;
+}
+
+static bool read_count(struct resolver *resolver, const struct chunk *chunk,
+                       const struct record *event) {
+    struct call counts = {.entries = value_named(event, "entries"),
+                          .backedges = value_named(event, "backedges")};
+    counts.skipped = name_in(resolver, event, "skipped");
+    return add_call(resolver, chunk, event, counts);
+}
+
+static bool read_hot(struct resolver *resolver, const struct chunk *chunk,
+                     const struct record *event) {
+    return add_call(resolver, chunk, event, (struct call){.is_hot = true});
+}
+
+non_sample_reader *non_sample_events_reader(const struct type *type, const struct profile *profile,
+                                            bool is_for_copy) {
+    const struct {
+        const char *event;
+        non_sample_reader *read;
+    } readers[] = {
+        {"sampler.Health", read_health},
+        {"jdk.CPUTimeSamplesLost", read_loss},
+        {"jdk.GCPhasePause", read_pause},
+        {"sampler.Span", profile->keeps_scopes || is_for_copy ? read_scope : NULL},
+        {"sampler.Counter", profile->keeps_counters || is_for_copy ? read_counter : NULL},
+        {"sampler.MethodCount", profile->keeps_calls || is_for_copy ? read_count : NULL},
+        {"sampler.HotMethod", profile->keeps_calls || is_for_copy ? read_hot : NULL},
+    };
+    for (size_t i = 0; i < sizeof readers / sizeof *readers; i++)
+        if (strcmp(type->name, readers[i].event) == 0)
+            return readers[i].read;
+    return NULL;
+}

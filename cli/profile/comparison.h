@@ -1,0 +1,45 @@
+/* How each method changed between the two sides of a profile. */
+#pragma once
+#include "cli/profile/folded.h"
+
+/* How BEFORE is scaled to AFTER: the values of --normalize. */
+enum normalize { NORMALIZE_SHARE, NORMALIZE_DURATION, NORMALIZE_NONE };
+
+/* Both figures are in points: hundredths of BEFORE's total, once that is scaled. */
+struct measure {
+    uint64_t weights[SIDE_COUNT];
+    double change;
+    double error; /* Three standard deviations of what sampling alone makes of no change. */
+};
+
+struct change {
+    uint32_t group, frame;
+    struct measure self, total;
+    size_t line; /* The last one counted, plus one. */
+};
+
+struct comparison {
+    enum normalize normalize;
+    const char *names[SIDE_COUNT]; /* As the user typed them. */
+    double fail_above;             /* Negative for never. */
+
+    uint64_t totals[SIDE_COUNT], recorded_nanos[SIDE_COUNT];
+    struct change *changes;
+    size_t count;
+};
+
+extern const char *const normalize_names[];
+
+/* Fills in the second group of fields from lines that keep their rows, and of those only the
+ * selection's view. Fails if a side is empty. The caller frees `changes` either way. */
+bool comparison_build(struct comparison *comparison, const struct folded_lines *lines,
+                      struct error *err);
+
+/* Largest first, up or down. */
+void comparison_rank(const struct comparison *comparison, bool by_self);
+
+static inline bool comparison_fails(const struct comparison *comparison,
+                                    const struct change *change) {
+    return comparison->fail_above >= 0 &&
+           change->total.change - change->total.error > comparison->fail_above;
+}

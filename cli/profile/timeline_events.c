@@ -1,0 +1,104 @@
+#include "cli/profile/timeline_events.h"
+
+#include "common/hash.h"
+#include <stdlib.h>
+
+struct slow_interval {
+    uint64_t key;
+    struct range time;
+};
+
+static bool is_in_range(const struct profile *profile, struct range time) {
+    struct range range = profile->selection.range;
+    return (time.to > range.from || time.from >= range.from) && (!range.to || time.from < range.to);
+}
+
+static void keep(struct profile *profile, struct buffer *list, const void *item, size_t size) {
+    if (list->size / size < TIMELINE_EVENT_LIMIT)
+        buffer_append(list, item, size);
+    else
+        profile->has_too_many_events = true;
+}
+
+bool timeline_add_scope(struct profile *profile, struct slow_scope scope) {
+    if (!is_in_range(profile, scope.time) ||
+        scope.time.to - scope.time.from < profile->selection.slower_than)
+        return false;
+    if (profile->keeps_scopes)
+        keep(profile, &profile->scopes, &scope, sizeof scope);
+    return true;
+}
+
+bool timeline_add_pause(struct profile *profile, struct range time) {
+    if (!is_in_range(profile, time))
+        return false;
+    uint64_t nanos = time.to - time.from;
+    profile->paused.count++;
+    profile->paused.nanos = saturating_add(profile->paused.nanos, nanos);
+    if (nanos > profile->paused.longest)
+        profile->paused.longest = nanos;
+    if (profile->timeline)
+        keep(profile, &profile->pauses, &time, sizeof time);
+    return true;
+}
+
+/* A value from before the range holds until the next. */
+bool timeline_add_counter(struct profile *profile, struct series latest) {
+    if (profile->selection.range.to && latest.time >= profile->selection.range.to)
+        return false;
+    const uint32_t key[] = {latest.jvm, latest.name};
+    uint32_t before = profile->series.keys.count;
+    uint32_t number = keyed_add(&profile->series, key, sizeof key, &latest, sizeof latest);
+    if (keyed_failed(&profile->series))
+        return false;
+    struct series *known = (struct series *)profile->series.rows.data + number;
+    /* Each chunk repeats every value. */
+    if (profile->timeline && !latest.text && (number == before || known->value != latest.value))
+        keep(profile, &profile->points, &(struct point){number, latest.value, latest.time},
+             sizeof(struct point));
+    if (latest.time >= known->time)
+        *known = latest;
+    return true;
+}
+
+uint64_t slow_owner_key(uint64_t pid, uint64_t thread_id, bool is_virtual) {
+    return hash_word(hash_word(is_virtual, pid), thread_id);
+}
+
+static int by_key_and_start(const void *left, const void *right) {
+    const struct slow_interval *a = left, *b = right;
+    return a->key != b->key ? (a->key > b->key) - (a->key < b->key)
+                            : (a->time.from > b->time.from) - (a->time.from < b->time.from);
+}
+
+void slow_index_build(struct buffer *index, const struct profile *profile) {
+    const struct slow_scope *scopes = (const struct slow_scope *)profile->scopes.data;
+    for (size_t i = 0; i < timeline_scope_count(profile); i++) {
+        const uint64_t keys[] = {scopes[i].owner_key, scopes[i].trace_key};
+        for (int key = 0; key < 2 && keys[key]; key++)
+            buffer_append(index, &(struct slow_interval){keys[key], scopes[i].time},
+                          sizeof(struct slow_interval));
+    }
+    struct slow_interval *all = (struct slow_interval *)index->data;
+    size_t count = index->size / sizeof *all;
+    if (count)
+        qsort(all, count, sizeof *all, by_key_and_start);
+    /* A scope inside another must not hide the rest of that. */
+    for (size_t i = 1; i < count; i++)
+        if (all[i].key == all[i - 1].key && all[i].time.to < all[i - 1].time.to)
+            all[i].time.to = all[i - 1].time.to;
+}
+
+bool slow_index_has(const struct buffer *index, uint64_t key, uint64_t time) {
+    const struct slow_interval *all = (const struct slow_interval *)index->data,
+                               wanted = {key, {time, time}};
+    size_t low = 0;
+    for (size_t high = index->size / sizeof *all; low < high;) {
+        size_t middle = (low + high) / 2;
+        if (by_key_and_start(&all[middle], &wanted) <= 0)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low > 0 && all[low - 1].key == key && time <= all[low - 1].time.to;
+}

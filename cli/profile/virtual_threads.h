@@ -1,0 +1,24 @@
+/* Virtual threads, added up by the pattern of their names. There can be millions, and this takes
+ * the same memory however many there are. */
+#pragma once
+#include "cli/profile/profile.h"
+
+/* Patterns that come after this many share one family. */
+#define VIRTUAL_GROUP_LIMIT 1000
+
+#define VIRTUAL_UNNAMED "(unnamed)"
+
+/* The virtual threads whose names differ only in their numbers, as those of "worker-*" do. */
+struct virtual_group {
+    uint32_t pattern; /* A name. */
+    bool has_several;
+    struct thread first;
+    struct amount amount;
+};
+
+/* Returns the number of the thread's family. `name`, perhaps empty, goes through name_clean. */
+uint32_t virtual_threads_find_group(struct profile *profile, uint32_t jvm, char *name, uint64_t id);
+
+void virtual_threads_add_sample(struct profile *profile, uint32_t group, struct amount amount);
+
+const struct virtual_group *virtual_threads_groups(const struct profile *profile, size_t *count);

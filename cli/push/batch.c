@@ -1,0 +1,276 @@
+#include "cli/push/batch.h"
+
+#include "cli/base/temporary.h"
+#include "cli/formats/export/pprof.h"
+#include "cli/formats/export/protobuf.h"
+#include "cli/profile/sample.h"
+#include "cli/push/pyroscope.h"
+#include <stdlib.h>
+#include <string.h>
+
+enum {
+    /* A piece ends with the sample that takes it past FULL_BYTES, which adds about STACK_BYTES at
+     * most. The rest is room for the labels. */
+    FULL_BYTES = PYROSCOPE_BYTES / 2,
+    STACK_BYTES = PYROSCOPE_BYTES / 4,
+    ROW_BYTES = 24, /* The most that a table's row takes, beside its text. */
+    SPAN_DIGITS = TRACE_DIGITS / 2,
+};
+
+/* Pyroscope names a profile after its first sample type, and takes `samples` to mean CPU. So only
+ * locks have a count beside the weight, unlike in `convert`'s files. */
+static const struct type {
+    const char *view;
+    struct value_type period;
+    bool has_count;
+} types[] = {
+    {"cpu", {"cpu", "nanoseconds"}, false},
+    {"wall", {"wall", "nanoseconds"}, false},
+    {"alloc", {"space", "bytes"}, false},
+    {"lock", {"contentions", "count"}, true},
+};
+
+enum { TYPE_COUNT = sizeof types / sizeof *types };
+_Static_assert(TYPE_COUNT * sizeof(uint64_t) == sizeof((struct batcher *)0)->dates, "one a type");
+
+/* One sample of a piece. Threads are added up, as each label's value costs the server a series. */
+struct entry {
+    struct entry_key {
+        uint64_t period;
+        uint32_t type, stack, tag, ids;
+    } key;
+    struct amount amount;
+};
+
+struct job {
+    struct batcher *batcher;
+    struct profile *profile;
+    struct range recorded;
+    const struct view *views[TYPE_COUNT]; /* NULL for one that is not sent. */
+    struct keyed_table entries;
+};
+
+bool batcher_accepts_view(const struct view *view) {
+    for (size_t i = 0; i < TYPE_COUNT; i++)
+        if (strcmp(types[i].view, view->name) == 0)
+            return true;
+    return false;
+}
+
+static void choose_views(struct job *job) {
+    const struct profile *profile = job->profile;
+    const struct view *only = job->batcher->only;
+    /* Without the waits, it would pass for all the time and be little more than the CPU's. */
+    bool has_wall = profile->intervals[INTERVAL_WAIT].smallest ||
+                    profile->activities_seen & (WITH(WAITING) | WITH(IDLE));
+    for (const struct view *view = views; view->name; view++)
+        for (size_t i = 0; i < TYPE_COUNT; i++)
+            if (strcmp(types[i].view, view->name) == 0 &&
+                (only ? view == only : has_wall || view != &views[VIEW_WALL]))
+                job->views[i] = view;
+}
+
+static void add_sample(struct job *job, uint64_t period, struct row_key row, struct amount amount) {
+    bool is_wanted = false;
+    for (uint32_t type = 0; type < TYPE_COUNT; type++) {
+        if (!job->views[type] || !(job->views[type]->activities & 1U << row.activity))
+            continue;
+        is_wanted = true;
+        if (!amount.weight)
+            continue;
+        struct entry entry = {.key = {period, type, row.stack, row.tag, row.ids}};
+        uint32_t number =
+            keyed_add(&job->entries, &entry.key, sizeof entry.key, &entry, sizeof entry);
+        if (!keyed_failed(&job->entries))
+            amount_add(&((struct entry *)job->entries.rows.data)[number].amount, amount);
+    }
+    if (is_wanted && !amount.weight && 1U << row.activity & THREAD_TIME)
+        job->batcher->untimed = saturating_add(job->batcher->untimed, amount.counted);
+}
+
+static uint64_t period_of(const struct job *job, uint64_t time) {
+    struct range all = job->recorded;
+    time = time < all.to ? time : all.to - 1;
+    return time > all.from ? (time - all.from) / job->batcher->period : 0;
+}
+
+static bool add_samples(struct job *job, struct error *err) {
+    const struct profile *profile = job->profile;
+    size_t count;
+    const struct row *rows = profile_rows(profile, &count);
+    if (!profile->timeline) {
+        for (size_t i = 0; i < count; i++)
+            add_sample(job, 0, rows[i].key, rows[i].amount);
+    } else if (timeline_rewind(profile)) {
+        for (struct timeline_sample timed; timeline_next(profile, &timed);)
+            add_sample(job, period_of(job, saturating_add(timed.start, timed.span / 2)),
+                       rows[timed.row].key, timed.amount);
+    } else {
+        return temporary_error(err);
+    }
+    return !keyed_failed(&job->entries) || error_out_of_memory(err);
+}
+
+static int compare_entries(const void *left, const void *right) {
+    const struct entry_key *a = left, *b = right;
+    if (a->period != b->period)
+        return a->period < b->period ? -1 : 1;
+    if (a->type != b->type)
+        return a->type < b->type ? -1 : 1;
+    return (a->stack > b->stack) - (a->stack < b->stack);
+}
+
+/* Pyroscope would keep the root end without a word, and so give the time to the wrong method. */
+static uint32_t trim_stack(struct profile *profile, uint32_t stack) {
+    uint32_t frames[PYROSCOPE_DEPTH];
+    size_t depth = 0, bytes = 0, size;
+    struct stack_walk walk = profile_walk(profile, stack);
+    for (uint32_t frame; stack_pop(&walk, &frame); frames[depth++] = frame) {
+        profile_frame_name(profile, frame, &size);
+        bytes += size + (size_t)3 * ROW_BYTES;
+        if (depth == PYROSCOPE_DEPTH || bytes > STACK_BYTES) {
+            depth -= depth == PYROSCOPE_DEPTH;
+            frames[depth++] = profile_add_marker(profile, "[truncated]");
+            return profile_add_stack(profile, frames, depth);
+        }
+    }
+    return stack;
+}
+
+static void set_label(Pprof__Label *label, struct catalog *catalog, const char *key,
+                      const char *text) {
+    size_t size = strnlen(text, PYROSCOPE_LABEL_VALUE_BYTES);
+    while ((text[size] & 0xc0) == 0x80) /* Not inside a character. */
+        size--;
+    pprof__label__init(label);
+    label->key = catalog_string(catalog, key);
+    label->text = intern_add(&catalog->strings, text, size);
+}
+
+static void put_sample(struct gzip *gzip, struct catalog *catalog, const struct entry *entry) {
+    const struct profile *profile = catalog->lines->profile;
+    bool has_count = types[entry->key.type].has_count;
+    uint64_t values[] = {entry->amount.counted, entry->amount.weight};
+    Pprof__Sample sample = PPROF__SAMPLE__INIT;
+    sample.locations = (uint32_t *)catalog_stack(
+        catalog, &(struct folded_line){.stack = entry->key.stack}, &sample.n_locations);
+    sample.values = values + !has_count;
+    sample.n_values = 1 + has_count;
+
+    Pprof__Label labels[2];
+    sample.labels = (Pprof__Label *[]){&labels[0], &labels[1]};
+    if (entry->key.tag)
+        set_label(&labels[sample.n_labels++], catalog, "tag",
+                  profile_name(profile, entry->key.tag));
+    const char *span = strchr(profile_name(profile, entry->key.ids), '-');
+    if (span && strspn(span + 1, "0") < SPAN_DIGITS)
+        set_label(&labels[sample.n_labels++], catalog, "span_id", span + 1);
+
+    Pprof__Profile part = PPROF__PROFILE__INIT;
+    part.samples = &(Pprof__Sample *){&sample};
+    part.n_samples = 1;
+    protobuf_append(&gzip->pending, &part.base);
+    gzip_drain(gzip);
+}
+
+static void put_head(struct gzip *gzip, struct catalog *catalog, const struct type *type,
+                     const struct view *view, struct range time) {
+    Pprof__ValueType count = pprof_value_type(catalog, catalog_value_type(view, UNIT_SAMPLES)),
+                     weight = pprof_value_type(catalog, catalog_value_type(view, view_unit(view))),
+                     period = pprof_value_type(catalog, type->period);
+    Pprof__Profile part = PPROF__PROFILE__INIT;
+    part.sample_types = (Pprof__ValueType *[]){&count, &weight} + !type->has_count;
+    part.n_sample_types = 1 + type->has_count;
+    part.start_nanos = (int64_t)time.from;
+    part.duration_nanos = (int64_t)(time.to - time.from);
+    part.period_type = &period;
+    part.period = view->activities & THREAD_TIME
+                      ? (int64_t)profile_interval(catalog->lines->profile, view)
+                      : 1;
+    protobuf_append(&gzip->pending, &part.base);
+}
+
+static size_t unpacked_size(const struct gzip *gzip, const struct catalog *catalog) {
+    size_t rows = (size_t)catalog->strings.count + catalog->functions.keys.count +
+                  catalog->locations.keys.count;
+    return gzip->stream.total_in + gzip->pending.size + catalog->strings.bytes.size +
+           rows * ROW_BYTES;
+}
+
+/* Of two profiles with the same labels and millisecond, Pyroscope keeps one. */
+static struct range batch_time(struct job *job, struct entry_key key) {
+    struct batcher *batcher = job->batcher;
+    struct range time = job->recorded;
+    if (job->profile->timeline) {
+        time.from += key.period * batcher->period;
+        if (time.to - time.from > batcher->period)
+            time.to = time.from + batcher->period;
+    }
+    time = (struct range){time.from + (uint64_t)batcher->shift, time.to + (uint64_t)batcher->shift};
+    uint64_t *earliest = &batcher->dates[key.type];
+    /* Unless the clock has been set back. */
+    if (time.from < *earliest && *earliest - time.from < MINUTE)
+        time.from = *earliest;
+    *earliest = time.from + MILLISECOND;
+    time.to = time.to > time.from ? time.to : *earliest;
+    return time;
+}
+
+/* Takes entries from *next on. Returns false when out of memory. */
+static bool write_batch(struct job *job, const struct entry **next, const struct entry *end,
+                        struct batch *batch) {
+    const struct entry *first = *next;
+    *batch = (struct batch){.time = batch_time(job, first->key)};
+    FILE *out = open_memstream((char **)&batch->bytes, &batch->size);
+    if (!out)
+        return false;
+    struct gzip gzip;
+    struct catalog catalog;
+    struct folded_lines lines = {.profile = job->profile};
+    gzip_open(&gzip, out);
+    catalog_begin(&catalog, &lines);
+    put_head(&gzip, &catalog, &types[first->key.type], job->views[first->key.type], batch->time);
+    do
+        put_sample(&gzip, &catalog, (*next)++);
+    while (*next < end && (*next)->key.period == first->key.period &&
+           (*next)->key.type == first->key.type && *next - first < PYROSCOPE_SAMPLES &&
+           unpacked_size(&gzip, &catalog) < FULL_BYTES);
+    bool fits = !catalog_failed(&catalog);
+    if (fits)
+        pprof_put_tables(&gzip, &catalog);
+    catalog_free(&catalog);
+    fits = gzip_close(&gzip) && fits && !ferror(out);
+    if (fclose(out) == 0 && fits)
+        return true;
+    free(batch->bytes);
+    return false;
+}
+
+static bool write_batches(struct job *job) {
+    size_t count = job->entries.rows.size / sizeof(struct entry);
+    struct entry *entries = (struct entry *)job->entries.rows.data;
+    if (count == 0)
+        return true;
+    for (size_t i = 0; i < count; i++)
+        entries[i].key.stack = trim_stack(job->profile, entries[i].key.stack);
+    if (profile_failed(job->profile))
+        return false;
+    qsort(entries, count, sizeof *entries, compare_entries);
+    for (const struct entry *next = entries; next < entries + count;) {
+        struct batch batch;
+        if (!write_batch(job, &next, entries + count, &batch))
+            return false;
+        if (!job->batcher->take(job->batcher->context, batch))
+            break;
+    }
+    return true;
+}
+
+bool batcher_split(struct batcher *batcher, struct profile *profile, struct error *err) {
+    struct job job = {
+        .batcher = batcher, .profile = profile, .recorded = profile_recorded(profile)};
+    choose_views(&job);
+    bool done = add_samples(&job, err) && (write_batches(&job) || error_out_of_memory(err));
+    keyed_free(&job.entries);
+    return done;
+}

@@ -1,0 +1,48 @@
+/* libFuzzer's target: any bytes as a recording, through one of the command lines below. */
+#include "cli/commands/commands.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+#define TO_NOTHING " -o /dev/null --format "
+
+static const char *const command_lines[] = {
+    "report FILE --view wall --reverse --by jvm,thread,tag,state,vm",
+    "report FILE --view lock",
+    "convert FILE --view alloc" TO_NOTHING "pprof",
+    "convert FILE --view wall --lines --signatures --reverse --from +1s" TO_NOTHING "collapsed",
+    "convert FILE" TO_NOTHING "html",
+    "convert FILE --threads" TO_NOTHING "pprof",
+    "convert FILE --view wall" TO_NOTHING "otlp",
+    "convert FILE --by vm --include *a*" TO_NOTHING "speedscope",
+    "convert FILE FILE --exclude *pay --to -1s" TO_NOTHING "jfr",
+    "convert FILE --tag *e* --slower-than 1ms" TO_NOTHING "jfr",
+    "convert FILE --portable --view wall" TO_NOTHING "jfr",
+    "diff FILE FILE --normalize duration --fail-above 0 --json --exclude *$1",
+    "diff FILE FILE" TO_NOTHING "html",
+    "counters FILE",
+};
+
+int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size);
+
+int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size) {
+    int fd = memfd_create("recording", 0);
+    if (fd < 0 || write(fd, bytes, size) != (ssize_t)size)
+        abort();
+    /* The header's minor version means nothing to the reader. */
+    size_t choice = (size > 7 ? bytes[7] : 0) % (sizeof command_lines / sizeof *command_lines);
+    char path[32], line[256], *argv[32] = {"sampler"};
+    snprintf(path, sizeof path, "/proc/self/fd/%d", fd);
+    snprintf(line, sizeof line, "%s", command_lines[choice]);
+    int argc = 1;
+    for (char *word = strtok(line, " "); word; word = strtok(NULL, " "))
+        argv[argc++] = strcmp(word, "FILE") == 0 ? path : word;
+    enum exit_status status = command_main(argc, argv);
+    close(fd);
+    /* No file differs from itself. */
+    if (status != STATUS_DONE && status != STATUS_FAILED)
+        abort();
+    return 0;
+}
