@@ -4,6 +4,7 @@ set -euo pipefail
 cd "$(dirname "${BASH_SOURCE[0]}")"
 
 BUILD=$(realpath -m "${SAMPLER_BUILD:-build}")
+SCRIPTS=$PWD/scripts
 
 source scripts/common.sh
 source scripts/jdks.sh
@@ -12,6 +13,7 @@ source scripts/compile.sh
 source scripts/demo.sh
 source scripts/package.sh
 source scripts/package_tests.sh
+source scripts/script_tests.sh
 source scripts/test.sh
 source scripts/fuzz.sh
 source scripts/lint.sh
@@ -24,9 +26,9 @@ Usage: ./build.sh [COMMAND]
 
   build (the default)  Build build/lib/libsampler.so and build/bin/sampler
   demo                 Profile a small Java and JNI program, and print the report
-  test [--jdk 8,25] [native | fuzz | web | java | package | TEST_CLASS | TEST_PACKAGE]...
+  test [--jdk 8,25] [native | fuzz | web | java | package | scripts | TEST_CLASS | TEST_PACKAGE]...
                        Run the tests; by default all, on every JDK found
-  lint [format | tidy | shell | go | checkstyle | eslint | tsc | warnings]...
+  lint [layers | format | tidy | shell | go | checkstyle | eslint | tsc | warnings]...
                        Run the formatter, the linters and the -Werror builds
   fuzz SECONDS [FOLDER]...
                        Fuzz the reader, also from the recordings in these folders

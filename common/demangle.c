@@ -4,8 +4,7 @@
 #include <string.h>
 
 /* From the C++ ABI, whose header is not for C. */
-extern char *cxa_demangle(const char *symbol, char *out, size_t *size,
-                          int *status) __asm__("__cxa_demangle");
+extern char *__cxa_demangle(const char *symbol, char *out, size_t *size, int *status);
 
 static bool is_word(char c) {
     return c == '_' || (c >= '0' && c <= '9') || (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z');
@@ -107,7 +106,7 @@ static void append(char *out, size_t size, const char *text, size_t length) {
 static bool append_cpp(char *out, size_t size, const char *symbol, size_t length) {
     int status;
     char *bare = strndup(symbol, length);
-    char *text = bare ? cxa_demangle(bare, NULL, NULL, &status) : NULL;
+    char *text = bare ? __cxa_demangle(bare, NULL, NULL, &status) : NULL;
     char *name = text ? malloc(strlen(text) + 1) : NULL;
     bool done = name != NULL;
     if (done) {

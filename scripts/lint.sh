@@ -1,10 +1,18 @@
 # ./build.sh lint. Each check is a function lint_NAME that fails on a finding.
 # shellcheck shell=bash
 
-LINT_CHECKS=(format shell go checkstyle eslint tsc warnings tidy)
+LINT_CHECKS=(layers format shell go checkstyle eslint tsc warnings tidy)
 
 # The build folder stays strict, so that the tests can use what has been compiled here.
 configure_lint() { "$1" "$BUILD" -DSAMPLER_TESTS=ON -DSAMPLER_WERROR=ON; }
+
+# Checks the product in the current folder against its scripts/layers.txt. gcc strips the comments.
+lint_layers() {
+    local paths code
+    paths=$(find agent cli common include loader -type f | sort) &&
+        code=$(grep -E '\.(c|h|inc|def)$' <<<"$paths" | xargs gcc -fpreprocessed -dD -E -w -x c) &&
+        awk -f "$SCRIPTS/layers.awk" scripts/layers.txt <(echo "$paths") <(echo "$code")
+}
 
 lint_format() { project_files '*.c' '*.h' '*.cpp' | xargs clang-format --dry-run --Werror; }
 

@@ -2,16 +2,6 @@
 # an empty folder, and fails on its first failing command.
 # shellcheck shell=bash
 
-# holds FILE TEXT...
-holds() {
-    local text
-    for text in "${@:2}"; do
-        grep -qF -- "$text" "$1" || fail "$1 lacks: $text"
-    done
-}
-
-lacks() { ! grep -E -- "$2" "$1" || fail "$1 has: $2"; }
-
 is_tarball() { [[ $1 != */usr ]]; }
 
 packaged_it_profiles_java_and_c_with_its_own_libunwind() {
@@ -19,10 +9,10 @@ packaged_it_profiles_java_and_c_with_its_own_libunwind() {
         "$JDK/bin/java" "-Djava.library.path=$WORK/demo" -cp "$WORK/demo" Primes
     "$1/bin/sampler" convert app.jfr -o app.collapsed
     "$1/bin/sampler" convert app.jfr -o app.html
-    holds app.collapsed 'Primes.main;Primes.describeBatch;Primes.search;Java_Primes_search'
+    assert_contains app.collapsed 'Primes.main;Primes.describeBatch;Primes.search;Java_Primes_search'
     cat loaded.* >all
     # The log has no lines of the loading, which a thread with its own descriptors does.
-    holds all "calling fini: $1/lib/sampler/libunwind-x86_64.so.8" "calling fini: $1/lib/sampler/libunwind.so.8"
+    assert_contains all "calling fini: $1/lib/sampler/libunwind-x86_64.so.8" "calling fini: $1/lib/sampler/libunwind.so.8"
 }
 
 packaged_it_attaches_through_a_link_to_the_tool() {
@@ -34,8 +24,8 @@ packaged_it_attaches_through_a_link_to_the_tool() {
     exec 3>input 4<output
     grep -q ready <&4
     ./sampler record "$jvm" wait=10ms -d 1s --view wall -o app.collapsed
-    holds app.collapsed RunThenWait.main
-    holds "/proc/$jvm/maps" "$1/lib/libsampler.so" "$1/lib/sampler/libunwind.so.8"
+    assert_contains app.collapsed RunThenWait.main
+    assert_contains "/proc/$jvm/maps" "$1/lib/libsampler.so" "$1/lib/sampler/libunwind.so.8"
     exec 3>&-
     wait "$jvm"
 }
@@ -48,15 +38,15 @@ packaged_agentlib_finds_the_agent_in_its_lib_folder() {
 packaged_it_needs_only_what_it_carries_or_declares() {
     local path
     readelf --dynamic "$1/bin/sampler" "$1/lib/libsampler.so" >dynamic
-    lacks dynamic 'PATH.*[[:]/'
+    assert_lacks dynamic 'PATH.*[[:]/'
     if is_tarball "$1"; then
         ldd "$1/bin/sampler" | grep -vF "=> $1/" | grep -F '=>' >outside
-        lacks <(grep -vE 'lib(c|m|resolv|dl|pthread|rt)\.so' outside) .
+        assert_lacks <(grep -vE 'lib(c|m|resolv|dl|pthread|rt)\.so' outside) .
         return
     fi
     dpkg-deb --field "$BUILD"/packages/*.deb Depends >depends
     for path in $(readelf --dynamic "$1/bin/sampler" | grep -oP 'NEEDED.*\[\K[^]]+'); do
-        holds depends "$(package_of "$(gcc -print-file-name="$path")") "
+        assert_contains depends "$(package_of "$(gcc -print-file-name="$path")") "
     done
 }
 
@@ -65,13 +55,13 @@ packaged_the_oldest_glibc_is_the_one_stated() {
     needed=$(readelf --version-info "$1"/{bin/sampler,lib/libsampler.so,lib/sampler/*} |
         grep -oP 'Name: GLIBC_\K2\.[0-9]+' | sort --version-sort | tail -n 1)
     if is_tarball "$1"; then
-        holds "$1/share/doc/sampler/requirements.txt" "glibc $needed or later"
+        assert_contains "$1/share/doc/sampler/requirements.txt" "glibc $needed or later"
     else
         dpkg-deb --field "$BUILD"/packages/*.deb Depends >depends
-        holds depends "libc6 (>= $needed)"
+        assert_contains depends "libc6 (>= $needed)"
     fi
     # The page gives the figure for a build on Debian 12.
-    [[ $(getconf GNU_LIBC_VERSION) != 'glibc 2.36' ]] || holds "$1/share/doc/sampler/docs/install.md" "glibc $needed or later"
+    [[ $(getconf GNU_LIBC_VERSION) != 'glibc 2.36' ]] || assert_contains "$1/share/doc/sampler/docs/install.md" "glibc $needed or later"
 }
 
 packaged_each_carried_library_has_its_licence() {
@@ -82,27 +72,27 @@ packaged_each_carried_library_has_its_licence() {
     "$JDK/bin/jar" xf "$1/lib/sampler.jar" META-INF/licences
     grep -qi copyright META-INF/licences/libunwind.txt
     grep -qi copyright META-INF/licences/xz.txt
-    ! is_tarball "$1" || holds "$licences/common-licenses/LGPL-3" 'LESSER GENERAL PUBLIC LICENSE'
+    ! is_tarball "$1" || assert_contains "$licences/common-licenses/LGPL-3" 'LESSER GENERAL PUBLIC LICENSE'
 }
 
 packaged_the_header_the_jar_and_the_javadoc_are_there() {
     gcc -fsyntax-only -I "$1/include" -x c - <<<'#include <sampler.h>'
     "$JDK/bin/jar" tf "$1/lib/sampler.jar" >classes
-    holds classes sampler/Tag.class
+    assert_contains classes sampler/Tag.class
     "$JDK/bin/jar" tf "$1/lib/sampler-javadoc.jar" >pages
-    holds pages sampler/Tag.html
+    assert_contains pages sampler/Tag.html
 }
 
 packaged_the_man_page_has_all_that_help_has() {
     local words
     MANWIDTH=400 MANPATH=$1/share/man LC_ALL=C man --warnings sampler >page 2>warnings
-    lacks warnings .
+    assert_lacks warnings .
     "$1/bin/sampler" --help >help
     sed -n '/^Commands:/,/^$/s/^  \([a-z]*\) .*/\1/p' help | xargs -n 1 "$1/bin/sampler" help >commands
     # The meanings of commands, options, flags and their values.
     mapfile -t words < <(grep -ohP '^ +(-., )?[-a-z]+ (\S+ )? *\K[A-Z][a-z]+ .*' help commands | sort -u)
     ((${#words[@]} > 50))
-    holds page "${words[@]}"
+    assert_contains page "${words[@]}"
 }
 
 # completes EXPECTED WORD...
@@ -130,7 +120,7 @@ packaged_bash_completes_commands_flags_values_and_jvms() {
 }
 
 run_package_tests() {
-    local prefix check status ok=0 bad=0
+    local before=$failed
     say "The packages"
     make_packages
     WORK=$(realpath "$(mktemp -d -t sampler-package.XXXXXX)")
@@ -139,19 +129,7 @@ run_package_tests() {
     mkdir "$WORK/tarball"
     tar --extract --strip-components=1 --file "$BUILD"/packages/*.tar.gz -C "$WORK/tarball"
     dpkg-deb --extract "$BUILD"/packages/*.deb "$WORK/deb"
-    for prefix in tarball deb/usr; do
-        for check in $(compgen -A function packaged_); do
-            # In a condition, the subshell would go on after a failure.
-            (cd "$(mktemp -d -p "$WORK")" && "$check" "$WORK/$prefix") >"$WORK/log" 2>&1 &
-            status=0
-            wait $! || status=$?
-            if ((status == 0)); then
-                echo "ok      ${prefix%/*}: ${check#packaged_}" && ok=$((ok + 1))
-            else
-                echo "FAILED  ${prefix%/*}: ${check#packaged_}" && tail -n 20 "$WORK/log" && bad=$((bad + 1))
-            fi
-        done
-    done
-    add_results "$bad" "$ok" "$bad" 0
-    leave_work_folder "$bad"
+    run_shell_tests packaged_ tarball "$WORK/tarball"
+    run_shell_tests packaged_ deb "$WORK/deb/usr"
+    leave_work_folder $((failed - before))
 }

@@ -19,6 +19,35 @@ leave_work_folder() {
     fi
 }
 
+# assert_contains FILE TEXT...
+assert_contains() {
+    local text
+    for text in "${@:2}"; do
+        grep -qF -- "$text" "$1" || fail "$1 lacks: $text"
+    done
+}
+
+# assert_lacks FILE REGEX
+assert_lacks() { ! grep -E -- "$2" "$1" || fail "$1 has: $2"; }
+
+# run_shell_tests PREFIX LABEL [ARGUMENT]... Runs each function whose name starts with the prefix as a
+# test, in a new folder under WORK.
+run_shell_tests() {
+    local name
+    for name in $(compgen -A function "$1"); do
+        # In the background, because `set -e` has no effect inside the condition of an `if`.
+        (cd "$(mktemp -d -p "$WORK")" && "$name" "${@:3}") >"$WORK/log" 2>&1 &
+        if wait $!; then
+            echo "ok      $2: ${name#"$1"}"
+            add_results 0 1 0 0
+        else
+            echo "FAILED  $2: ${name#"$1"}"
+            tail -n 20 "$WORK/log"
+            add_results 1 0 1 0
+        fi
+    done
+}
+
 # run_cmocka FOLDER [CMAKE_OPTION]...
 run_cmocka() {
     local status=0 counts
@@ -89,7 +118,7 @@ run_short_fuzz() {
 }
 
 command_test() {
-    local versions='' native='' java='' web='' fuzz='' package='' selectors=() found jdks
+    local versions='' native='' java='' web='' fuzz='' package='' scripts='' selectors=() found jdks
     while (($# > 0)); do
         case $1 in
         --jdk)
@@ -102,6 +131,7 @@ command_test() {
         web) web=yes ;;
         fuzz) fuzz=yes ;;
         package) package=yes ;;
+        scripts) scripts=yes ;;
         *)
             found=$(junit_selectors "$1") || bad_usage "$1: no such class or package in java-tests/tests"
             mapfile -t -O "${#selectors[@]}" selectors <<<"$found"
@@ -110,13 +140,16 @@ command_test() {
         esac
         shift
     done
-    [[ -n $native$java$web$fuzz$package ]] || native=yes java=yes web=yes fuzz=yes package=yes
+    [[ -n $native$java$web$fuzz$package$scripts ]] || native=yes java=yes web=yes fuzz=yes package=yes scripts=yes
 
     need_packages git golang-go jattach libcmocka-dev junit5 tmux "${WORKLOAD_PACKAGES[@]}"
     jdks=$(target_jdks "$versions")
     if [[ -n $native ]]; then
         run_cmocka "$BUILD"
         run_cmocka "$BUILD/sanitize" -DSAMPLER_SANITIZE=ON '-DCMAKE_C_FLAGS_RELWITHDEBINFO=-O1 -g1'
+    fi
+    if [[ -n $scripts ]]; then
+        run_script_tests
     fi
     if [[ -n $fuzz ]]; then
         run_short_fuzz
