@@ -67,6 +67,8 @@ function check_include(operand,    target, fault) {
 function has_word(text, pattern) { return text ~ "(^|[^A-Za-z0-9_])(" pattern ")([^A-Za-z0-9_]|$)" }
 
 function check_words(text) {
+    # An assembler label, as in `int f(void) __asm__("__g")`, only names a symbol.
+    gsub(/__asm__\("_[A-Za-z0-9_]+"\)/, "", text)
     gsub(/'(\\.|[^'\\])'|"(\\.|[^"\\])*"/, "", text)
     if (side_of(file) == "agent" && layer_of(file) != "agent/hotspot" && has_word(text, "jmethodID"))
         report(place, "jmethodID belongs in agent/hotspot/")

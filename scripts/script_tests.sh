@@ -20,7 +20,8 @@ make_layered_product() {
     add_lines agent/CMakeLists.txt '# No C.'
     add_lines agent/arch/x86/pc.h '#ifdef __x86_64__' '#define PC REG_RIP' '#define PAUSE __asm__("pause")' '#endif'
     add_lines agent/base/clock.h '#include "agent/arch/x86/pc.h"' '/* No jmethodID here, and no REG_RIP:' \
-        '#include "agent/api/java.h" */' 'const char *name = "jmethodID";' 'int flags = REG_EXTENDED;'
+        '#include "agent/api/java.h" */' 'const char *name = "jmethodID";' \
+        'int flags = REG_EXTENDED; int install(void) __asm__("__sigaction");'
     add_lines agent/hotspot/method.h '#include "common/text.h"' 'jmethodID id;'
     add_lines agent/api/java.h '#include "agent/hotspot/method.h"' '#include "include/sampler.h"'
     add_lines agent/entry.c '#include "agent/api/java.h"'
