@@ -12,10 +12,7 @@
 #include "agent/lifecycle/writer_request.h"
 #include "agent/probes/probes.h"
 #include "agent/probes/slow_scopes.h"
-#include "agent/sampling/blocked.h"
-#include "agent/sampling/poller.h"
-#include "agent/sampling/thread_discovery.h"
-#include "agent/sampling/timers.h"
+#include "agent/sampling/sampling.h"
 #include "agent/unwind/unwind_rule.h"
 #include <semaphore.h>
 
@@ -30,6 +27,7 @@ enum { ROUND_REST = 10, NAME_NANOS = 2000 };
 static struct {
     struct capture capture;
     struct options options;
+    struct sampling *sampling;
     struct writer *writer;
     pthread_t thread;
     bool has_thread, has_classes;
@@ -37,45 +35,31 @@ static struct {
     atomic_bool stopping, is_exiting;
 } recording;
 
+static void drain(void *writer) { writer_drain(writer); }
+
 static void finish(void) {
     recording.stopping = true;
     writer_request_accept(NULL);
     slow_scopes_set_threshold(0);
     periodic_tasks_do_all(&recording.chores);
     calls_warn_of_unmatched();
-    poller_stop();
-    capture_switch(NULL);
-    while (!blocked_finish())
-        writer_drain(recording.writer);
-    thread_discovery_stop();
-    poller_release_retired();
-    /* The first may have to finish with threads that were retired earlier. */
-    writer_drain(recording.writer);
-    writer_drain(recording.writer);
+    sampling_stop(recording.sampling, drain, recording.writer);
     writer_close(recording.writer);
     log_flush();
 }
 
 /* Also after a set_up that failed. */
 static void release(void) {
-    thread_discovery_close();
+    sampling_destroy(recording.sampling);
+    recording.sampling = NULL;
     tables_free(&recording.capture);
     if (!recording.is_exiting)
         probes_want(NULL);
     jvm_call_thread_end(!recording.is_exiting && probes_are_pending() ? JVM_CALL_PROBES : 0);
 }
 
-/* With the watcher paused. Brings the blocked time until now into the queue. */
-static void settle(bool to_the_last) {
-    for (uint32_t next = 0; !blocked_flush(&next, to_the_last);)
-        writer_drain(recording.writer);
-}
-
-static void catch_up(bool to_the_last) {
-    poller_pause();
-    settle(to_the_last);
-    poller_resume();
-    writer_drain(recording.writer);
+static void catch_up(bool is_complete) {
+    sampling_flush(recording.sampling, is_complete, drain, recording.writer);
 }
 
 /* Threads that were found blocked before their methods had ids are walked again, for their lines.
@@ -84,11 +68,8 @@ static void learn_what_exists(void) {
     jvm_call_thread_ask(recording.has_classes ? JVM_CALL_STUBS | JVM_CALL_CLIENTS
                                               : JVM_CALL_STUBS | JVM_CALL_CLASSES,
                         START_TIMEOUT);
-    if (recording.has_classes)
-        return;
-    poller_pause();
-    poller_reconfigure();
-    poller_resume();
+    if (!recording.has_classes)
+        sampling_invalidate_stacks(recording.sampling);
 }
 
 /* What goes round all threads before a flush. Returns when that may next be done. */
@@ -110,7 +91,7 @@ static void run(void) {
     int allowed = 0;
     learn_what_exists();
     while (!recording.stopping && (time = now()) < end && !writer_is_abandoned(writer)) {
-        agent_thread_allow_signal(timers_signal(), &allowed);
+        agent_thread_allow_signal(sampling_signal(recording.sampling), &allowed);
         log_flush();
         jvm_call_thread_is_stalled(); /* So that the status can tell at once. */
         writer_request_serve();
@@ -138,15 +119,14 @@ static void run(void) {
 
 /* The envoy has Java's threads announce themselves, and lists those that exist. */
 static void enter_threads(void) {
-    thread_discovery_start(&recording.options, &recording.capture);
+    sampling_accept_threads(recording.sampling);
     jvm_call_thread_ask(JVM_CALL_THREADS, 0);
     if (!jvm_call_thread_await((struct wait_limit){STALL_THRESHOLD, -1})) {
-        thread_discovery_add_unannounced();
+        sampling_add_unannounced(recording.sampling);
         log_warning("the JVM did not respond when sampling began, as when a thread keeps it from a "
                     "safepoint, so what needs it was queued: Java's names of threads%s",
                     probes_are_any_on(&recording.options) ? ", and calls, alloc and lock" : "");
     }
-    thread_discovery_add_other_threads();
 }
 
 static bool set_up(const struct recording_plan *plan, struct error *err) {
@@ -160,14 +140,13 @@ static bool set_up(const struct recording_plan *plan, struct error *err) {
     log_begin_recording(options->quiet);
     unwind_rule_load_library();
     if (options->timer == TIMER_PERF && recorder_may_do_without(plan) &&
-        !timers_can_use_perf(options, err)) {
+        !sampling_can_use_perf(options, err)) {
         log_warning("timer=perf: %s (the recording goes on with timer=posix)", err->text);
         options->timer = TIMER_POSIX;
     }
     size_t budget;
-    if (!tables_allocate(options, capture, &budget, err) ||
-        !timers_start(options, &capture->timing, err) ||
-        !(recording.writer = writer_open(options, capture, budget, err)))
+    if (!tables_allocate(options, capture, &recording.sampling, &budget, err) ||
+        !(recording.writer = writer_open(options, capture, recording.sampling, budget, err)))
         return false;
     proc_task_check();
     capture_switch(capture);
@@ -175,7 +154,7 @@ static bool set_up(const struct recording_plan *plan, struct error *err) {
     periodic_tasks_plan(&recording.chores, NULL);
     enter_threads();
     writer_request_accept(&capture->writer_wakeup);
-    if (!poller_start(capture, err) ||
+    if (!sampling_start(recording.sampling, err) ||
         (plan->owner >= 0 &&
          !writer_add_reader(recording.writer, READER_OWNER, plan->owner, 0, err))) {
         finish();
@@ -247,18 +226,9 @@ const struct options *recorder_options(void) { return &recording.options; }
 static bool change(const void *next, struct error *err) {
     struct options before = recording.options;
     periodic_tasks_do_all(&recording.chores);
-    poller_pause();
-    settle(true);
-    writer_drain(recording.writer);
-    threads_lock();
-    bool changed = timers_change(next, err);
-    if (changed)
-        recording.options = *(const struct options *)next;
-    threads_unlock();
-    if (changed)
-        poller_reconfigure();
-    poller_resume();
+    bool changed = sampling_change(recording.sampling, next, drain, recording.writer, err);
     if (changed) {
+        recording.options = *(const struct options *)next;
         probes_want(&recording.options);
         periodic_tasks_plan(&recording.chores, &before);
         jvm_call_thread_ask(JVM_CALL_FILTER, JVM_CALL_TIMEOUT);

@@ -5,7 +5,6 @@
 #include "agent/hotspot/alias.h"
 #include "agent/hotspot/jvm.h"
 #include "agent/hotspot/stubs.h"
-#include "agent/sampling/blocked.h"
 #include "agent/symbols/modules.h"
 #include "agent/unwind/unwind_rule.h"
 #include <inttypes.h>
@@ -31,8 +30,8 @@ enum {
 static uint8_t *walker_memory;
 static size_t walker_bytes;
 
-bool tables_allocate(const struct options *options, struct capture *capture, size_t *rest,
-                     struct error *err) {
+bool tables_allocate(const struct options *options, struct capture *capture,
+                     struct sampling **sampling, size_t *rest, struct error *err) {
     int64_t memory = options->memory;
     int64_t each =
         (int64_t)(walker_size((unsigned)options->depth) + 63) / 64 * 64 + CAPTURE_STACK_SIZE;
@@ -54,14 +53,11 @@ bool tables_allocate(const struct options *options, struct capture *capture, siz
     int64_t aliases = min_i64(memory / ALIASES_SHARE, MAX_ALIASES);
     *rest = (size_t)(memory - queue - threads - memory / BLOCKED_SHARE - walkers * each - aliases -
                      FIXED_TABLES);
-    size_t thread_size = sizeof(struct thread) + blocked_bytes_per_thread();
+    size_t thread_size = sizeof(struct thread) + sampling_bytes_per_thread();
     walker_memory = pages_map(walker_bytes);
     queue_init(&capture->queue, pages_map((size_t)queue), (size_t)queue);
     if (!walker_memory || !capture->queue.bytes || !alias_start((size_t)aliases) ||
-        !threads_start((uint32_t)((size_t)threads / thread_size)) ||
-        !modules_start(jvm_address()) ||
-        !blocked_start(options, capture, walker_init(walker_memory, (unsigned)options->depth),
-                       (size_t)(memory / BLOCKED_SHARE)))
+        !threads_start((uint32_t)((size_t)threads / thread_size)) || !modules_start(jvm_address()))
         return error_set(err, "memory=%" PRId64 "mb: the system will not give that much; lower it",
                          memory >> 20);
     capture->walker_count = (unsigned)walkers - 1;
@@ -70,11 +66,13 @@ bool tables_allocate(const struct options *options, struct capture *capture, siz
             walker_init(walker_memory + i * each, (unsigned)options->depth);
         capture->walkers[i - 1].stack_top = walker_memory + (i + 1) * each;
     }
-    return true;
+    *sampling =
+        sampling_create(options, capture, walker_init(walker_memory, (unsigned)options->depth),
+                        (size_t)(memory / BLOCKED_SHARE), err);
+    return *sampling != NULL;
 }
 
 void tables_free(struct capture *capture) {
-    blocked_stop();
     modules_stop();
     threads_stop();
     alias_stop();

@@ -15,7 +15,6 @@
 #include "agent/record/jvm_info.h"
 #include "agent/record/samples.h"
 #include "agent/sampling/thread_discovery.h"
-#include "agent/sampling/timers.h"
 #include "agent/unwind/java_frames.h"
 #include <inttypes.h>
 #include <stdlib.h>
@@ -26,6 +25,7 @@ enum { PENDING_SHARE = 16 };
 struct writer {
     const struct options *options;
     struct capture *capture;
+    const struct sampling *sampling;
     size_t budget, probes_memory;
     struct outputs outputs;
     struct jvm_info about;
@@ -61,7 +61,8 @@ static void begin_flush(struct writer *writer) {
     writer->samples.flush++;
     buffer_clear(&writer->events);
     buffer_clear(&writer->opening);
-    jvm_info_put_chunk(&writer->opening, flush->start_ticks, &writer->about, writer->options);
+    jvm_info_put_chunk(&writer->opening, flush->start_ticks, &writer->about, writer->options,
+                       sampling_timer_kind(writer->sampling));
 }
 
 /* Right after begin_flush. */
@@ -124,8 +125,8 @@ static void count_flush(struct writer *writer) {
 static void publish_status(struct writer *writer) {
     const struct outputs *outputs = &writer->outputs;
     struct status *status = &writer->status;
-    status->timer = timers_kind();
-    status->signal = timers_signal();
+    status->timer = sampling_timer_kind(writer->sampling);
+    status->signal = sampling_signal(writer->sampling);
     status->readers = readers_count(&outputs->readers);
     status->missed_by_readers = outputs->readers.missed_samples;
     status->ring = ring_contents(&outputs->ring, &outputs->image);
@@ -306,8 +307,8 @@ static bool write_first_chunk(struct writer *writer, struct error *err) {
     return !err->text[0];
 }
 
-struct writer *writer_open(const struct options *options, struct capture *capture, size_t budget,
-                           struct error *err) {
+struct writer *writer_open(const struct options *options, struct capture *capture,
+                           const struct sampling *sampling, size_t budget, struct error *err) {
     struct writer *writer = calloc(1, sizeof *writer);
     uint8_t *tids_used = writer ? pages_map(SAMPLES_TID_BYTES) : NULL;
     if (!tids_used) {
@@ -317,6 +318,7 @@ struct writer *writer_open(const struct options *options, struct capture *captur
     }
     writer->options = options;
     writer->capture = capture;
+    writer->sampling = sampling;
     writer->budget = budget;
     writer->samples = (struct samples){
         .options = options, .names.pools = &writer->pools, .origin = now(), .tids_used = tids_used};

@@ -3,13 +3,14 @@
 #pragma once
 #include "agent/capture/capture.h"
 #include "agent/output/outputs.h"
+#include "agent/sampling/sampling.h"
 
 struct writer;
 
 /* Once the timers are chosen. Opens the outputs and writes the first chunk. The
  * writer keeps its tables and buffers within `budget` bytes. Returns NULL on failure. */
-struct writer *writer_open(const struct options *options, struct capture *capture, size_t budget,
-                           struct error *err);
+struct writer *writer_open(const struct options *options, struct capture *capture,
+                           const struct sampling *sampling, size_t budget, struct error *err);
 
 /* Encodes the queued samples, and releases the entries of threads that have ended. */
 void writer_drain(struct writer *writer);

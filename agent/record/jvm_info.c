@@ -3,7 +3,6 @@
 #include "agent/base/clock.h"
 #include "agent/hotspot/jvm.h"
 #include "agent/hotspot/layout.h"
-#include "agent/sampling/timers.h"
 #include "common/jfr/encode.h"
 #include "common/version.h"
 #include <fcntl.h>
@@ -40,7 +39,7 @@ void jvm_info_read_jvm(struct jvm_info *about) {
 }
 
 void jvm_info_put_chunk(struct buffer *out, int64_t ticks, const struct jvm_info *about,
-                        const struct options *options) {
+                        const struct options *options, const char *timer_kind) {
     size_t start = jfr_begin_event(out, JFR_JVM_INFORMATION);
     jfr_put(out, (uint64_t)ticks);
     jfr_put_string(out, about->name);
@@ -60,7 +59,7 @@ void jvm_info_put_chunk(struct buffer *out, int64_t ticks, const struct jvm_info
     jfr_put(out, (uint64_t)options->native);
     jfr_put(out, (uint64_t)options->wait);
     jfr_put_int(out, (int32_t)options->depth);
-    jfr_put_string(out, timers_kind());
+    jfr_put_string(out, timer_kind);
     jfr_put_string(out, options->thread);
     jfr_put(out, (uint64_t)options->slow);
     jfr_put(out, (uint64_t)options->counters);

@@ -14,4 +14,4 @@ void jvm_info_read_jvm(struct jvm_info *about);
 
 /* jdk.JVMInformation and sampler.Settings, which open each chunk. */
 void jvm_info_put_chunk(struct buffer *out, int64_t ticks, const struct jvm_info *about,
-                        const struct options *options);
+                        const struct options *options, const char *timer_kind);

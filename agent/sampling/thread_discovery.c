@@ -10,40 +10,44 @@
 #include "agent/hotspot/jvm.h"
 #include "agent/hotspot/layout.h"
 #include "agent/hotspot/thread_list.h"
+#include "agent/sampling/blocked.h"
 #include "agent/sampling/timers.h"
 #include "common/buffer.h"
 #include "common/hash.h"
 #include <stdio.h>
 #include <stdlib.h>
+#include <sys/prctl.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
 /* Time that is overdue by this many ticks is not merely waiting for the next signal. */
 enum { OVERDUE_TICKS = 32 };
 
-/* Only under the lock, or between start and stop. */
-static struct {
-    const struct options *options; /* NULL while stopped. */
-    struct capture *capture;
-    int64_t began;
-    bool has_table;
-    struct buffer released; /* Global references that wait to be deleted. */
-} census;
+/* Both are guarded by the threads' lock. JVMTI callbacks and the JVM call thread can outlive a
+ * recording, so they find its object here, and must look again whenever they have dropped the lock.
+ * While `current` is set, the thread table exists. */
+static struct thread_discovery *current;
+static struct buffer released; /* Global references that wait to be deleted. */
 
-static void set_selected(struct thread *thread, bool selected) {
-    thread->is_selected = selected;
-    if (selected)
-        timers_arm(thread);
-    else
-        timers_disarm(thread);
+/* With the lock. The object that takes new threads now, or NULL. */
+static struct thread_discovery *accepting(void) {
+    return current && current->is_accepting ? current : NULL;
 }
 
-static void retire(struct thread *thread) {
-    timers_disarm(thread);
+static void set_selected(struct thread_discovery *discovery, struct thread *thread, bool selected) {
+    thread->is_selected = selected;
+    if (selected)
+        timers_arm(discovery->timers, thread);
+    else
+        timers_disarm(discovery->timers, thread);
+}
+
+static void retire(struct thread_discovery *discovery, struct thread *thread) {
+    timers_disarm(discovery->timers, thread);
     threads_retire(thread);
 }
 
-static struct thread *add(pid_t tid) {
+static struct thread *add(struct thread_discovery *discovery, pid_t tid) {
     struct thread *thread = threads_add(tid);
     if (!thread) {
         health_add(HEALTH_threadsSkipped, 1);
@@ -52,7 +56,7 @@ static struct thread *add(pid_t tid) {
                          threads_limit());
     }
     if (threads_limit() - threads_live_count() > threads_live_count() + 1024)
-        wakeup_signal(&census.capture->writer_wakeup); /* It passes the retired entries on. */
+        wakeup_signal(&discovery->capture->writer_wakeup); /* It passes the retired entries on. */
     return thread;
 }
 
@@ -61,8 +65,8 @@ static void note(struct moment *moment) {
     moment->time = now();
 }
 
-static void submit_unseen(struct thread *thread, int64_t time) {
-    int64_t interval = census.options->native;
+static void submit_unseen(struct thread_discovery *discovery, struct thread *thread, int64_t time) {
+    int64_t interval = discovery->options->native;
     struct sample sample = {.time = now(), .weight = time, .thread = threads_index(thread)};
     /* Less than an interval becomes a whole one, with the odds that keep the total right. */
     if (time < interval)
@@ -71,7 +75,7 @@ static void submit_unseen(struct thread *thread, int64_t time) {
                             : 0;
     uint64_t marker = frame_make(KIND_MARKER, MARKER_UNSEEN);
     if (interval && sample.weight)
-        capture_submit(census.capture, &sample,
+        capture_submit(discovery->capture, &sample,
                        &(struct walk_result){.frames = &marker,
                                              .count = 1,
                                              .vm_tag = VM_NATIVE,
@@ -94,15 +98,16 @@ static void enter_java_thread(JNIEnv *jni, jthread object, uintptr_t java_thread
     int64_t number = java_thread_number(jni, object);
     jobject reference = (*jni)->NewGlobalRef(jni, object);
     threads_lock();
-    struct thread *thread = census.options && reference ? threads_find(tid) : NULL;
+    struct thread_discovery *discovery = accepting();
+    struct thread *thread = discovery && reference ? threads_find(tid) : NULL;
     bool was_found = thread != NULL,
          is_known = thread && thread->object && thread->java_thread == java_thread;
     if (thread && !is_known && thread->object) { /* It has attached again, as another Thread. */
-        retire(thread);
+        retire(discovery, thread);
         thread = NULL;
     }
-    if (!thread && census.options && reference)
-        thread = add(tid);
+    if (!thread && discovery && reference)
+        thread = add(discovery, tid);
     if (thread && !is_known) {
         if (is_new)
             note(&thread->started);
@@ -110,9 +115,10 @@ static void enter_java_thread(JNIEnv *jni, jthread object, uintptr_t java_thread
         thread->number = number;
         thread->object = reference;
         thread->java_thread = java_thread;
-        set_selected(thread, options_select_thread(census.options, text));
+        set_selected(discovery, thread, options_select_thread(discovery->options, text));
         if (is_new && !was_found && thread->has_timer)
-            submit_unseen(thread, min_i64(thread->started.cpu, now() - census.began));
+            submit_unseen(discovery, thread,
+                          min_i64(thread->started.cpu, now() - discovery->began));
         name = NULL;
         reference = NULL;
     }
@@ -128,7 +134,7 @@ void thread_discovery_java_thread_started(JNIEnv *jni, jthread object) {
 /* The timers stay: a thread that C code started lives on after it has detached. */
 void thread_discovery_java_thread_ended(void) {
     threads_lock();
-    struct thread *thread = census.options ? threads_find((pid_t)syscall(SYS_gettid)) : NULL;
+    struct thread *thread = accepting() ? threads_find((pid_t)syscall(SYS_gettid)) : NULL;
     if (thread) {
         note(&thread->ended);
         thread->java_thread = 0;
@@ -136,81 +142,95 @@ void thread_discovery_java_thread_ended(void) {
     threads_unlock();
 }
 
-static bool enter_other_thread(pid_t tid, bool is_new) {
-    char name[OS_NAME_SIZE] = "";
-    proc_task_read_name(tid, name);
-    threads_lock();
-    struct thread *thread = !census.options || threads_find(tid) ? NULL : add(tid);
+/* With the lock. Returns NULL if the table is full. */
+static struct thread *add_named(struct thread_discovery *discovery, pid_t tid,
+                                const char name[OS_NAME_SIZE], bool is_new) {
+    struct thread *thread = add(discovery, tid);
     if (thread) {
         threads_set_os_name(thread, name);
         int64_t missed = is_new ? now_cpu(tid) : 0;
-        set_selected(thread, options_select_thread(census.options, name));
+        set_selected(discovery, thread, options_select_thread(discovery->options, name));
         if (thread->has_timer)
-            submit_unseen(thread, missed);
+            submit_unseen(discovery, thread, missed);
     }
+    return thread;
+}
+
+static bool enter_other_thread(struct thread_discovery *discovery, pid_t tid, bool is_new) {
+    char name[OS_NAME_SIZE] = "";
+    proc_task_read_name(tid, name);
+    threads_lock();
+    bool is_added =
+        discovery->is_accepting && !threads_find(tid) && add_named(discovery, tid, name, is_new);
     threads_unlock();
-    return thread != NULL;
+    return is_added;
 }
 
 bool thread_discovery_add_agent_thread(int *allowed) {
     pid_t tid = (pid_t)syscall(SYS_gettid);
-    bool is_recording = capture_enter() != NULL;
-    if (is_recording && !threads_find(tid))
-        enter_other_thread(tid, false);
-    struct thread *thread = is_recording ? threads_find(tid) : NULL;
+    threads_lock();
+    struct thread_discovery *discovery = accepting();
+    struct thread *thread = discovery ? threads_find(tid) : NULL;
+    if (discovery && !thread) {
+        char name[OS_NAME_SIZE] = "";
+        prctl(PR_GET_NAME, name);
+        thread = add_named(discovery, tid, name, false);
+    }
     if (thread) {
         thread->is_agent = true;
-        agent_thread_allow_signal(timers_signal(), allowed);
+        agent_thread_allow_signal(timers_signal(discovery->timers), allowed);
     }
-    capture_leave();
-    return is_recording;
+    threads_unlock();
+    return discovery != NULL;
 }
 
-static bool enter_listed_threads(bool are_new) {
+static bool enter_listed_threads(struct thread_discovery *discovery, bool are_new) {
     bool found = false;
     proc_task_rewind();
     for (pid_t tid; (tid = proc_task_next()) != 0;)
         if (!threads_find(tid))
-            found |= enter_other_thread(tid, are_new);
+            found |= enter_other_thread(discovery, tid, are_new);
     return found;
 }
 
-static void retire_ended_threads(void) {
+static void retire_ended_threads(struct thread_discovery *discovery) {
     for (uint32_t i = 0; i < threads_limit(); i++) {
         struct thread *thread = threads_at(i);
         if (thread->phase != PHASE_LIVE || thread->java_thread || now_cpu(thread->tid) >= 0)
             continue;
         threads_lock();
         if (thread->phase == PHASE_LIVE && now_cpu(thread->tid) < 0)
-            retire(thread);
+            retire(discovery, thread);
         threads_unlock();
     }
 }
 
-bool thread_discovery_scan(void) {
-    retire_ended_threads();
+bool thread_discovery_scan(struct thread_discovery *discovery) {
+    retire_ended_threads(discovery);
     threads_lock();
     long known = threads_live_count();
     threads_unlock();
-    return proc_task_count() > known && enter_listed_threads(true);
+    return proc_task_count() > known && enter_listed_threads(discovery, true);
 }
 
 /* Time is also overdue during one long system call, but its sample comes when that returns. */
-void thread_discovery_record_unsampled(bool is_last, int64_t (*recent_cpu)(uint32_t index)) {
-    const struct timing *timing = &census.capture->timing;
+void thread_discovery_record_unsampled(struct thread_discovery *discovery, bool is_last,
+                                       struct blocked *blocked) {
+    const struct timing *timing = &discovery->capture->timing;
     int64_t slack = OVERDUE_TICKS * timing->tick + 2 * timing->period;
     for (uint32_t i = 0; i < threads_limit(); i++) {
         struct thread *thread = threads_at(i);
-        int64_t cpu = is_last ? -1 : recent_cpu(i);
+        int64_t cpu = is_last ? -1 : blocked_recent_cpu(blocked, i);
         if (thread->phase != PHASE_LIVE || (cpu >= 0 && cpu - thread->meter.accounted <= slack))
             continue;
         threads_lock();
         cpu = now_cpu(thread->tid);
         if (thread->phase == PHASE_LIVE && cpu < 0)
-            retire(thread); /* A Java thread can end before we hear that it began. */
+            retire(discovery, thread); /* A Java thread can end before we hear that it began. */
         else if (thread->has_timer && cpu - thread->meter.accounted > slack &&
-                 (is_last || !proc_task_takes_signal(thread->tid, timers_signal())))
-            submit_unseen(thread, cpu_meter_take_unsampled(&thread->meter, cpu, slack));
+                 (is_last ||
+                  !proc_task_takes_signal(thread->tid, timers_signal(discovery->timers))))
+            submit_unseen(discovery, thread, cpu_meter_take_unsampled(&thread->meter, cpu, slack));
         threads_unlock();
     }
 }
@@ -237,8 +257,7 @@ static struct thread *read_name(JNIEnv *jni, uint32_t index) {
     threads_unlock();
     char *name = read_java_name(jni, object);
     threads_lock();
-    bool is_same =
-        census.has_table && index < threads_limit() && threads_at(index)->object == object;
+    bool is_same = current && index < threads_limit() && threads_at(index)->object == object;
     if (is_same && name) {
         char *old = threads_at(index)->java_name;
         threads_at(index)->java_name = name;
@@ -250,7 +269,7 @@ static struct thread *read_name(JNIEnv *jni, uint32_t index) {
 
 void thread_discovery_read_names(JNIEnv *jni) {
     threads_lock();
-    for (uint32_t i = 0; census.has_table && i < threads_limit(); i++)
+    for (uint32_t i = 0; current && i < threads_limit(); i++)
         if (threads_at(i)->wants_name && atomic_exchange(&threads_at(i)->wants_name, false))
             read_name(jni, i);
     threads_unlock();
@@ -258,15 +277,16 @@ void thread_discovery_read_names(JNIEnv *jni) {
 
 void thread_discovery_apply_filter(JNIEnv *jni) {
     threads_lock();
-    for (uint32_t i = 0; census.options && i < threads_limit(); i++) {
+    for (uint32_t i = 0; accepting() && i < threads_limit(); i++) {
         struct thread *thread = threads_at(i)->phase == PHASE_LIVE ? read_name(jni, i) : NULL;
-        if (!thread || thread->phase != PHASE_LIVE)
+        struct thread_discovery *discovery = accepting();
+        if (!thread || !discovery || thread->phase != PHASE_LIVE)
             continue;
         char os_name[OS_NAME_SIZE] = "";
         if (!thread->java_name)
             proc_task_read_name(thread->tid, os_name);
         const char *name = thread->java_name ? thread->java_name : os_name;
-        set_selected(thread, options_select_thread(census.options, name));
+        set_selected(discovery, thread, options_select_thread(discovery->options, name));
     }
     threads_unlock();
 }
@@ -274,9 +294,9 @@ void thread_discovery_apply_filter(JNIEnv *jni) {
 struct thread *thread_discovery_release(struct thread *thread) {
     threads_lock();
     jobject object = atomic_exchange(&thread->object, NULL);
-    census.released.failed = false;
+    released.failed = false;
     if (object)
-        buffer_append(&census.released, (const void *)&object, sizeof(jobject));
+        buffer_append(&released, (const void *)&object, sizeof(jobject));
     free(thread->java_name);
     thread->java_name = NULL;
     struct thread *next = threads_move(thread, LIST_SPARE);
@@ -286,18 +306,18 @@ struct thread *thread_discovery_release(struct thread *thread) {
 
 void thread_discovery_free_released(JNIEnv *jni) {
     threads_lock();
-    struct buffer released = census.released;
-    census.released = (struct buffer){0};
+    struct buffer taken = released;
+    released = (struct buffer){0};
     threads_unlock();
-    for (size_t i = 0; i < released.size / sizeof(jobject); i++)
-        (*jni)->DeleteGlobalRef(jni, ((const jobject *)released.data)[i]);
-    buffer_free(&released);
+    for (size_t i = 0; i < taken.size / sizeof(jobject); i++)
+        (*jni)->DeleteGlobalRef(jni, ((const jobject *)taken.data)[i]);
+    buffer_free(&taken);
 }
 
 /* Those of thread_discovery_add_unannounced that JVMTI does not list have ended, unseen. */
 static void forget_unannounced(void) {
     threads_lock();
-    for (uint32_t i = 0; census.options && i < threads_limit(); i++)
+    for (uint32_t i = 0; accepting() && i < threads_limit(); i++)
         if (!threads_at(i)->object)
             threads_at(i)->java_thread = 0;
     threads_unlock();
@@ -321,13 +341,13 @@ void thread_discovery_add_java_threads(JNIEnv *jni) {
 }
 
 /* The JVM's list also has its compilers and helpers, which have no Java frames. */
-static void enter_unannounced(uintptr_t java_thread) {
+static void enter_unannounced(struct thread_discovery *discovery, uintptr_t java_thread) {
     pid_t tid = java_thread_tid(java_thread);
     if (tid <= 0 || now_cpu(tid) < 0 ||
         (java_thread_state(java_thread) != THREAD_IN_JAVA &&
          !java_thread_anchor(java_thread + vm.thread_anchor).sp))
         return;
-    enter_other_thread(tid, false);
+    enter_other_thread(discovery, tid, false);
     threads_lock();
     struct thread *thread = threads_find(tid);
     if (thread && !thread->object)
@@ -335,39 +355,46 @@ static void enter_unannounced(uintptr_t java_thread) {
     threads_unlock();
 }
 
-void thread_discovery_add_unannounced(void) {
+void thread_discovery_add_unannounced(struct thread_discovery *discovery) {
     enum { TRIES = 10 };
     struct buffer list = {0};
     fault_guard_install();
     for (int left = TRIES; left > 0 && thread_list_is_known() && !thread_list_copy(&list);)
         left--;
     for (size_t i = 0; i < list.size / sizeof(uintptr_t); i++)
-        enter_unannounced(((const uintptr_t *)list.data)[i]);
+        enter_unannounced(discovery, ((const uintptr_t *)list.data)[i]);
     buffer_free(&list);
 }
 
-void thread_discovery_add_other_threads(void) { enter_listed_threads(false); }
+void thread_discovery_add_other_threads(struct thread_discovery *discovery) {
+    enter_listed_threads(discovery, false);
+}
 
-void thread_discovery_start(const struct options *options, struct capture *capture) {
+void thread_discovery_init(struct thread_discovery *discovery, const struct options *options,
+                           struct capture *capture, struct timers *timers) {
+    *discovery =
+        (struct thread_discovery){.options = options, .capture = capture, .timers = timers};
+}
+
+void thread_discovery_start(struct thread_discovery *discovery) {
     threads_lock();
-    census.options = options;
-    census.capture = capture;
-    census.began = now();
-    census.has_table = true;
+    discovery->began = now();
+    discovery->is_accepting = true;
+    current = discovery;
     threads_unlock();
 }
 
-void thread_discovery_stop(void) {
+void thread_discovery_stop(struct thread_discovery *discovery) {
     threads_lock();
-    census.options = NULL;
+    discovery->is_accepting = false;
     for (uint32_t i = 0; i < threads_limit(); i++)
         if (threads_at(i)->phase == PHASE_LIVE)
-            retire(threads_at(i));
+            retire(discovery, threads_at(i));
     threads_unlock();
 }
 
 void thread_discovery_close(void) {
     threads_lock();
-    census.has_table = false;
+    current = NULL;
     threads_unlock();
 }

@@ -7,17 +7,30 @@
 
 enum { THREAD_NAME_SIZE = 512 };
 
+struct blocked;
+
+struct thread_discovery {
+    const struct options *options;
+    struct capture *capture;
+    struct timers *timers;
+    int64_t began;
+    bool is_accepting;
+};
+
+void thread_discovery_init(struct thread_discovery *discovery, const struct options *options,
+                           struct capture *capture, struct timers *timers);
+
 /* From here on, threads that are announced are entered. Those that exist come in through
  * thread_discovery_add_java_threads, and then thread_discovery_add_other_threads. */
-void thread_discovery_start(const struct options *options, struct capture *capture);
-void thread_discovery_add_other_threads(void);
+void thread_discovery_start(struct thread_discovery *discovery);
+void thread_discovery_add_other_threads(struct thread_discovery *discovery);
 
 /* Between those two, if the JVM does not answer. Enters the Java threads by reading its memory.
  * They have the kernel's names until thread_discovery_add_java_threads has run. */
-void thread_discovery_add_unannounced(void);
+void thread_discovery_add_unannounced(struct thread_discovery *discovery);
 
 /* Retires every thread. Later events are ignored. */
-void thread_discovery_stop(void);
+void thread_discovery_stop(struct thread_discovery *discovery);
 
 /* Before the thread table is freed. The envoy may still be inside one of its functions. */
 void thread_discovery_close(void);
@@ -32,12 +45,13 @@ void thread_discovery_java_thread_ended(void);
 bool thread_discovery_add_agent_thread(int *allowed);
 
 /* One thread only. Finds threads that began or ended unannounced; true if any began. */
-bool thread_discovery_scan(void);
+bool thread_discovery_scan(struct thread_discovery *discovery);
 
 /* One thread only. Records, as samples with no stack, the CPU time of threads that block their
- * timer's signal and, at the last audit, whatever else is overdue. `recent_cpu` saves reading the
+ * timer's signal and, at the last audit, whatever else is overdue. `blocked` saves reading the
  * clocks that it knows. */
-void thread_discovery_record_unsampled(bool is_last, int64_t (*recent_cpu)(uint32_t index));
+void thread_discovery_record_unsampled(struct thread_discovery *discovery, bool is_last,
+                                       struct blocked *blocked);
 
 /* A thread's name as last read. Returns whether it is a Java thread, which also has a number. */
 bool thread_discovery_name(const struct thread *thread, char name[THREAD_NAME_SIZE],

@@ -13,13 +13,6 @@
 #include <string.h>
 #include <sys/resource.h>
 
-static struct {
-    struct timing *timing;
-    atomic_int signal;
-    bool may_move, use_perf;
-    uint64_t count, limit, credit;
-} timers;
-
 static bool is_ours(const struct sigaction *action) {
     return (action->sa_flags & SA_SIGINFO) && action->sa_sigaction == capture_handler;
 }
@@ -48,7 +41,7 @@ static bool fit_mask(sigset_t *mask) {
 }
 
 /* The handler stays for good, because a signal can still be pending after its timer is gone. */
-static bool take_signal(int signal) {
+static bool take_signal(struct timers *timers, int signal) {
     struct sigaction old, action = {.sa_sigaction = capture_handler,
                                     .sa_flags = SA_SIGINFO | SA_RESTART | SA_ONSTACK};
     if (libc_sigaction(signal, NULL, &old) || !is_free(&old))
@@ -63,14 +56,15 @@ static bool take_signal(int signal) {
         libc_sigaction(signal, &old, NULL);
         return false;
     }
-    timers.signal = signal;
+    timers->signal = signal;
     return true;
 }
 
 /* SIGURG comes first because a stray one, after exec or a reset of the handlers, is ignored.
  * SIGPROF and SIGVTALRM are left to the JDK's recorder and other profilers. */
-static bool take_free_signal(void) {
-    return take_signal(SIGURG) || take_signal(SIGSTKFLT) || take_signal(SIGPWR);
+static bool take_free_signal(struct timers *timers) {
+    return take_signal(timers, SIGURG) || take_signal(timers, SIGSTKFLT) ||
+           take_signal(timers, SIGPWR);
 }
 
 /* When the queue of a real-time signal overflows, the kernel sends SIGIO instead, which ends the
@@ -84,8 +78,8 @@ bool timers_can_use_perf(const struct options *options, struct error *why) {
 }
 
 /* On failure, changes nothing. */
-static bool set_timing(const struct options *options, struct error *err) {
-    struct timing *timing = timers.timing;
+static bool set_timing(struct timers *timers, const struct options *options, struct error *err) {
+    struct timing *timing = timers->timing;
     int64_t period = shorter_interval(options->java, options->native);
     bool wants_perf = period && (options->timer == TIMER_PERF ||
                                  (options->timer == TIMER_AUTO && period < timing->tick));
@@ -96,7 +90,8 @@ static bool set_timing(const struct options *options, struct error *err) {
     if (wants_perf && !has_perf)
         LOG_WARNING_ONCE("sampling at the kernel's tick of %g ms, with weights to match: %s",
                          (double)timing->tick / MILLISECOND, why.text);
-    timers.use_perf = has_perf;
+    timers->requested_kind = options->timer;
+    timers->use_perf = has_perf;
     timing->intervals[ACTIVITY_JAVA] = options->java;
     timing->intervals[ACTIVITY_NATIVE] = options->native;
     timing->period = period;
@@ -115,52 +110,52 @@ static bool check_timers(struct error *err) {
     return true;
 }
 
-bool timers_start(const struct options *options, struct timing *timing, struct error *err) {
+bool timers_init(struct timers *timers, const struct options *options, struct timing *timing,
+                 struct error *err) {
     struct timespec tick;
     clock_getres(CLOCK_MONOTONIC_COARSE, &tick);
     timing->tick = tick.tv_nsec;
     struct rlimit pending;
     getrlimit(RLIMIT_SIGPENDING, &pending);
-    timers.limit = pending.rlim_cur / 2;
-    timers.credit = 0;
-    timers.timing = timing;
-    timers.may_move = !options->signal;
+    timers->limit = pending.rlim_cur / 2;
+    timers->timing = timing;
+    timers->may_move = !options->signal;
     if (!check_timers(err))
         return false;
-    if (options->signal && !take_signal((int)options->signal)) {
+    if (options->signal && !take_signal(timers, (int)options->signal)) {
         error_set(err,
                   "signal=%d: it already has a handler; choose another, or leave the "
                   "option out",
                   (int)options->signal);
         return error_blame(err, "signal");
     }
-    if (!options->signal && !take_free_signal())
+    if (!options->signal && !take_free_signal(timers))
         return error_set(err, "SIGURG, SIGSTKFLT and SIGPWR all have handlers; name a free signal "
                               "with signal=NUMBER");
-    return set_timing(options, err);
+    return set_timing(timers, options, err);
 }
 
-const char *timers_kind(void) { return timers.use_perf ? "perf" : "posix"; }
+const char *timers_kind(const struct timers *timers) { return timers->use_perf ? "perf" : "posix"; }
 
-int timers_signal(void) { return timers.signal; }
+int timers_signal(const struct timers *timers) { return timers->signal; }
 
 /* Each timer holds one of the user's pending signals, and half of those must stay free. The user's
  * other processes count too, so only a part of what is left is used before looking again. */
-static bool can_spare_timer(void) {
+static bool can_spare_timer(struct timers *timers) {
     enum { PARTS = 16 };
-    if (!timers.credit) {
-        uint64_t used = (uint64_t)max_i64(proc_task_read_queued_signals(), (int64_t)timers.count);
-        timers.credit = used < timers.limit ? (timers.limit - used) / PARTS + 1 : 0;
+    if (!timers->credit) {
+        uint64_t used = (uint64_t)max_i64(proc_task_read_queued_signals(), (int64_t)timers->count);
+        timers->credit = used < timers->limit ? (timers->limit - used) / PARTS + 1 : 0;
     }
-    return timers.credit && timers.credit--;
+    return timers->credit && timers->credit--;
 }
 
-static bool create_timer(struct thread *thread) {
+static bool create_timer(struct timers *timers, struct thread *thread) {
     struct sigevent event = {.sigev_notify = SIGEV_THREAD_ID,
-                             .sigev_signo = timers.signal,
+                             .sigev_signo = timers->signal,
                              .sigev_value.sival_ptr = thread,
                              ._sigev_un._tid = thread->tid};
-    bool can_spare = can_spare_timer();
+    bool can_spare = can_spare_timer(timers);
     errno = EAGAIN;
     if (can_spare &&
         timer_create(now_cpu_clock(thread->tid, CPU_EXACT), &event, &thread->timer) == 0)
@@ -170,21 +165,21 @@ static bool create_timer(struct thread *thread) {
         LOG_WARNING_ONCE(
             "some threads are not sampled, as no timer can be spared after %llu; raise "
             "the limit on pending signals (ulimit -i)",
-            (unsigned long long)timers.count);
+            (unsigned long long)timers->count);
     }
     return false;
 }
 
-void timers_arm(struct thread *thread) {
-    const struct timing *timing = timers.timing;
-    if (thread->has_timer || !timing->period || !timers.signal || !create_timer(thread))
+void timers_arm(struct timers *timers, struct thread *thread) {
+    const struct timing *timing = timers->timing;
+    if (thread->has_timer || !timing->period || !timers->signal || !create_timer(timers, thread))
         return;
     int64_t cpu = now_cpu(thread->tid);
     if (cpu < 0) { /* The thread has just ended. */
         timer_delete(thread->timer);
         return;
     }
-    timers.count++;
+    timers->count++;
     thread->perf_page = NULL;
     thread->tried_perf = false;
     int64_t first = cpu_meter_start(&thread->meter, timing, cpu,
@@ -194,74 +189,78 @@ void timers_arm(struct thread *thread) {
     timer_settime(thread->timer, 0, &expiry, NULL);
 }
 
-static void add_perf(struct thread *thread) {
-    const struct timing *timing = timers.timing;
+static void add_perf(struct timers *timers, struct thread *thread) {
+    const struct timing *timing = timers->timing;
     thread->tried_perf = true;
     thread->perf_page =
-        perf_open(thread->tid, timing->period, timers.signal, &thread->perf_descriptor);
+        perf_open(thread->tid, timing->period, timers->signal, &thread->perf_descriptor);
     /* Beside perf the timer has to see every tick, and a short period makes sure of that. */
     struct itimerspec expiry = {now_as_timespec(timing->tick / 2), now_as_timespec(1)};
     if (thread->perf_page)
         timer_settime(thread->timer, 0, &expiry, NULL);
 }
 
-void timers_add_perf(void) {
-    for (uint32_t i = 0; timers.use_perf && i < threads_limit(); i++) {
+void timers_add_perf(struct timers *timers) {
+    for (uint32_t i = 0; timers->use_perf && i < threads_limit(); i++) {
         struct thread *thread = threads_at(i);
         if (thread->has_timer && !thread->tried_perf && cpu_meter_deserves_perf(&thread->meter))
-            add_perf(thread);
+            add_perf(timers, thread);
     }
 }
 
-void timers_disarm(struct thread *thread) {
+void timers_disarm(struct timers *timers, struct thread *thread) {
     if (atomic_exchange(&thread->has_timer, false)) {
         timer_delete(thread->timer);
         perf_close(thread->perf_page);
-        timers.count--;
+        timers->count--;
         /* A handler that began before must be done with the meter before that is set anew. */
         while (thread->is_in_handler)
             sched_yield();
     }
 }
 
-static void rearm_all(void) {
+static void rearm_all(struct timers *timers) {
     for (uint32_t i = 0; i < threads_limit(); i++) {
         struct thread *thread = threads_at(i);
-        timers_disarm(thread);
+        timers_disarm(timers, thread);
         if (thread->phase == PHASE_LIVE && thread->is_selected)
-            timers_arm(thread);
+            timers_arm(timers, thread);
     }
 }
 
-void timers_check_signal(void) {
+void timers_check_signal(struct timers *timers) {
     struct sigaction action;
-    int taken = timers.signal;
+    int taken = timers->signal;
     if (!taken || libc_sigaction(taken, NULL, &action))
         return;
     if (is_ours(&action)) {
         if (fit_mask(&action.sa_mask))
-            take_signal(taken);
+            take_signal(timers, taken);
         return;
     }
 
-    if (!timers.may_move || !take_free_signal()) {
-        timers.signal = 0;
+    if (!timers->may_move || !take_free_signal(timers)) {
+        timers->signal = 0;
         LOG_WARNING_ONCE(
             "another library has taken over signal %d, so running threads are no longer "
             "sampled; name a free one with signal=NUMBER",
             taken);
     }
-    rearm_all();
+    rearm_all(timers);
 }
 
 /* Thread by thread, so that none is long without a timer. Each new timer first expires at random,
  * which makes up on average for the time since the old one's last signal. */
-bool timers_change(const struct options *options, struct error *err) {
-    if (options->java == timers.timing->intervals[ACTIVITY_JAVA] &&
-        options->native == timers.timing->intervals[ACTIVITY_NATIVE])
+bool timers_change(struct timers *timers, const struct options *options, struct error *err) {
+    const struct timing *timing = timers->timing;
+    bool has_new_intervals = options->java != timing->intervals[ACTIVITY_JAVA] ||
+                             options->native != timing->intervals[ACTIVITY_NATIVE];
+    if (!has_new_intervals && options->timer == timers->requested_kind)
         return true;
-    if (!set_timing(options, err))
+    bool used_perf = timers->use_perf;
+    if (!set_timing(timers, options, err))
         return false;
-    rearm_all();
+    if (has_new_intervals || timers->use_perf != used_perf)
+        rearm_all(timers);
     return true;
 }
