@@ -1,26 +1,20 @@
 #include "common/options.h"
 
 #include "common/ascii.h"
-#include "common/option_table.h"
+#include "common/option_value.h"
 #include "common/typo.h"
 #include <fnmatch.h>
 #include <stddef.h>
 #include <stdlib.h>
 #include <sys/param.h>
 
-#define AS_ROW(name, ...) ROW_##name,
-#define AS_SPEC(field, name, kind, ...) \
+#define AS_SPEC(field, sharing, name, kind, ...) \
     {name, offsetof(struct options, field), &(kind), __VA_ARGS__},
-#define AS_LISTED(field, name, ...) ", " name
-#define BIT(name) (UINT64_C(1) << ROW_##name)
+#define AS_LISTED(field, sharing, name, ...) ", " name
+#define AS_CHANGEABLE(field, sharing, ...) \
+    | (SHARING_##sharing == SHARING_FIXED ? 0 : OPTION_BIT(field))
 
-#define CHANGEABLE                                                                             \
-    (BIT(interval) | BIT(java) | BIT(native) | BIT(wait) | BIT(thread) | BIT(slow) |           \
-     BIT(counters) | BIT(compiler_counters) | BIT(calls) | BIT(hot_entries) | BIT(hot_loops) | \
-     BIT(hot_check) | BIT(hot_delay) | BIT(hot_every) | BIT(alloc) | BIT(live) | BIT(lock))
-
-enum { OPTIONS(AS_ROW) ROW_COUNT };
-
+static const uint64_t changeable = 0 OPTIONS(AS_CHANGEABLE);
 static const struct spec specs[] = {OPTIONS(AS_SPEC)};
 
 static char *trim(char *text) {
@@ -60,7 +54,7 @@ static char *next_item(char **rest) {
 
 static const char *nearest_key(const char *key) {
     struct typo typo = {.typed = key};
-    for (const struct spec *spec = specs; spec < specs + ROW_COUNT; spec++)
+    for (const struct spec *spec = specs; spec < specs + OPTION_COUNT; spec++)
         typo_consider(&typo, spec->name);
     return typo.nearest;
 }
@@ -72,10 +66,10 @@ static bool refuse_key(const char *key, const char *value, const struct spec *pr
     error_set(err, "%.100s%s%.200s: no such option", key, value ? "=" : "", value ? value : "");
     if (nearest)
         return error_set(err, "%s; did you mean %s?", err->text, nearest);
-    if (!value && previous == &specs[ROW_thread])
+    if (!value && previous == &specs[OPTION_thread])
         return error_set(err, "%s; join thread names with +, as in thread=main+%.100s", err->text,
                          key);
-    if (!value && previous == &specs[ROW_calls])
+    if (!value && previous == &specs[OPTION_calls])
         return error_set(err, "%s; join patterns with +, as in calls=com.shop.*+%.100s", err->text,
                          key);
     return error_set(err, "%s; use one of %s", err->text, listed + 2);
@@ -85,7 +79,7 @@ static bool refuse_key(const char *key, const char *value, const struct spec *pr
 static bool holds_an_option(const char *value) {
     for (const char *at = value; (at = strpbrk(at, ";" ASCII_SPACES));) {
         at++;
-        for (const struct spec *spec = specs; spec < specs + ROW_COUNT; spec++) {
+        for (const struct spec *spec = specs; spec < specs + OPTION_COUNT; spec++) {
             const char *rest = ascii_after(at, spec->name);
             if (rest && *rest == '=')
                 return true;
@@ -130,9 +124,9 @@ static bool apply_all(struct options *options, char *rest, struct error *err) {
         const char *key = trim(strsep(&value, "="));
         value = value ? unquote(value) : NULL;
         const struct spec *spec = specs;
-        while (spec < specs + ROW_COUNT && !ascii_same(key, spec->name))
+        while (spec < specs + OPTION_COUNT && !ascii_same(key, spec->name))
             spec++;
-        if (spec == specs + ROW_COUNT)
+        if (spec == specs + OPTION_COUNT)
             return refuse_key(key, value, previous, err);
         if (!apply(options, spec, value, rest, err))
             return false;
@@ -144,7 +138,7 @@ static bool apply_all(struct options *options, char *rest, struct error *err) {
 void options_init(struct options *options) {
     struct error unused;
     memset(options, 0, sizeof *options);
-    for (const struct spec *spec = specs; spec < specs + ROW_COUNT; spec++)
+    for (const struct spec *spec = specs; spec < specs + OPTION_COUNT; spec++)
         spec->kind->parse(spec, spec->preset, (char *)options + spec->offset, &unused);
 }
 
@@ -171,17 +165,17 @@ static bool apply_text(struct options *options, const char *text, struct error *
 }
 
 static void spread_interval(struct options *options) {
-    if (!(options->given & BIT(java)))
+    if (!(options->given & OPTION_BIT(java)))
         options->java = options->interval;
-    if (!(options->given & BIT(native)))
+    if (!(options->given & OPTION_BIT(native)))
         options->native = options->interval;
 }
 
 static void imply_file(struct options *options) {
-    const struct spec *file = &specs[ROW_file];
+    const struct spec *file = &specs[OPTION_file];
     struct error unused;
     bool has_ring = options_is_on(options->ring);
-    if (!(options->given & BIT(file)))
+    if (!(options->given & OPTION_BIT(file)))
         file->kind->parse(file, has_ring ? file->zero : file->preset, options->file, &unused);
 }
 
@@ -198,13 +192,13 @@ bool options_parse(struct options *options, const char *text, struct error *err)
 /* Returns in *given what the text alone has set. */
 static bool override(struct options *options, const char *text, uint64_t *given,
                      struct error *err) {
-    uint64_t earlier = options->given;
+    uint64_t given_before = options->given;
     options->given = 0;
     bool applied = apply_text(options, text, err);
-    if (options->given & BIT(interval))
+    if (options->given & OPTION_BIT(interval))
         spread_interval(options);
     *given = options->given;
-    options->given |= earlier;
+    options->given |= given_before;
     return applied;
 }
 
@@ -229,13 +223,13 @@ bool options_change(struct options *options, const char *text, struct error *err
     uint64_t given;
     if (!override(&next, text, &given, err))
         return false;
-    uint64_t fixed = given & ~CHANGEABLE;
+    uint64_t fixed = given & ~changeable;
     if (fixed) {
         error_set(err, "%s: cannot change during a recording, unlike",
                   specs[__builtin_ctzll(fixed)].name);
-        for (uint64_t rest = CHANGEABLE; rest; rest &= rest - 1)
+        for (uint64_t rest = changeable; rest; rest &= rest - 1)
             error_set(err, "%s%s %s", err->text,
-                      rest == CHANGEABLE  ? ""
+                      rest == changeable  ? ""
                       : rest & (rest - 1) ? ","
                                           : " and",
                       specs[__builtin_ctzll(rest)].name);
@@ -243,7 +237,7 @@ bool options_change(struct options *options, const char *text, struct error *err
     }
     if (!given)
         return error_set(err, "no option to change; name one, as in java=1ms");
-    if (!(given & BIT(live)) && !next.alloc)
+    if (!(given & OPTION_BIT(live)) && !next.alloc)
         next.live = false;
     if (!check_live(&next, err))
         return false;
@@ -267,7 +261,7 @@ bool options_check(const struct options *options, struct error *err) {
 }
 
 bool options_has(const struct options *options, const char *name) {
-    for (const struct spec *spec = specs; spec < specs + ROW_COUNT; spec++)
+    for (const struct spec *spec = specs; spec < specs + OPTION_COUNT; spec++)
         if (strcmp(spec->name, name) == 0)
             return options->given >> (spec - specs) & 1;
     return false;
@@ -275,7 +269,7 @@ bool options_has(const struct options *options, const char *name) {
 
 void options_list(const struct options *options,
                   void (*take)(void *context, const char *name, const char *value), void *context) {
-    for (const struct spec *spec = specs; spec < specs + ROW_COUNT; spec++) {
+    for (const struct spec *spec = specs; spec < specs + OPTION_COUNT; spec++) {
         struct units_text room;
         const char *value = spec->kind->show(spec, (const char *)options + spec->offset, &room);
         take(context, spec->name, value ? value : spec->zero);
@@ -297,7 +291,7 @@ bool options_select_thread(const struct options *options, const char *name) {
 }
 
 void options_print(FILE *out, bool markdown) {
-    for (const struct spec *spec = specs; spec < specs + ROW_COUNT; spec++) {
+    for (const struct spec *spec = specs; spec < specs + OPTION_COUNT; spec++) {
         if (markdown)
             fprintf(out, "| `%s` | `%s` | %s | %s |\n", spec->name, spec->preset, spec->values,
                     spec->meaning);

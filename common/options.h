@@ -1,12 +1,9 @@
 /* The agent's options: one table drives parsing, `--help` and docs/options.md. */
 #pragma once
 #include "common/error.h"
-#include <limits.h>
+#include "common/option_table.h"
 #include <stdint.h>
 #include <stdio.h>
-
-/* A socket's path has 107 bytes at most. */
-enum { CONTROL_FOLDER_MAX = 80 };
 
 enum timer_kind { TIMER_AUTO, TIMER_POSIX, TIMER_PERF };
 enum hot_check { HOT_ASYNC, HOT_SYNC };
@@ -19,25 +16,37 @@ struct extent {
 
 static inline bool options_is_on(struct extent extent) { return extent.nanos || extent.amount; }
 
-/* Durations are in nanoseconds and sizes in bytes. 0 stands for `off`, `auto` or no limit. */
+/* The field that each kind of value is stored in. */
+#define OPTION_FIELD_value_duration(field, most) int64_t field
+#define OPTION_FIELD_value_size(field, most) int64_t field
+#define OPTION_FIELD_value_count(field, most) int64_t field
+#define OPTION_FIELD_value_word(field, most) int64_t field
+#define OPTION_FIELD_value_switch(field, most) int64_t field
+#define OPTION_FIELD_value_signal(field, most) int64_t field
+#define OPTION_FIELD_value_ring(field, most) struct extent field
+#define OPTION_FIELD_value_rotation(field, most) struct extent field
+#define OPTION_FIELD_value_text(field, most) char field[(most) + 1]
+#define OPTION_FIELD_value_file(field, most) char field[(most) + 1]
+#define OPTION_FIELD_value_globs(field, most) char field[(most) + 1]
+#define OPTION_FIELD_value_methods(field, most) char field[(most) + 1]
+
+#define OPTION_AS_FIELD(field, sharing, name, kind, preset, zero, least, most, ...) \
+    OPTION_FIELD_##kind(field, most);
+#define OPTION_AS_ID(field, ...) OPTION_##field,
+
+enum option_id { OPTIONS(OPTION_AS_ID) OPTION_COUNT };
+
+/* A set of options is a word with one of these bits for each. */
+#define OPTION_BIT(field) (UINT64_C(1) << OPTION_##field)
+_Static_assert(OPTION_COUNT <= 64, "a set of options no longer fits in a word");
+
+/* One field for each row of option_table.h. Durations are in nanoseconds and sizes in bytes. 0 or
+ * empty text stands for `off`, `auto`, no limit, or all threads. Paths are as typed. After parsing,
+ * `java` and `native` hold the intervals that apply, whether or not they came from `interval`. */
 struct options {
-    int64_t interval, java, native; /* After parsing, java and native hold what applies. */
-    int64_t wait, flush, duration, depth, memory;
-    int64_t timer; /* enum timer_kind */
-    int64_t signal;
-    int64_t onerror; /* enum on_error */
-    int64_t quiet, start, keep;
-    int64_t slow, counters, compiler_counters;
-    int64_t hot_entries, hot_loops, hot_delay, hot_every;
-    int64_t hot_check; /* enum hot_check */
-    int64_t alloc, live, lock;
-    struct extent ring, rotate;
-    char file[PATH_MAX], stream[PATH_MAX], slow_file[PATH_MAX]; /* As typed; empty for `off`. */
-    char control[CONTROL_FOLDER_MAX + 1];                       /* Empty for `off`. */
-    char thread[1024]; /* Globs joined by '+'; empty for all threads. */
-    char calls[1024];  /* The same for methods; empty for none. */
-    uint64_t given;    /* One bit for each table row that the user set. */
-    bool spares_file;  /* The name was not typed for this recording, so nothing is overwritten. */
+    OPTIONS(OPTION_AS_FIELD)
+    uint64_t given;   /* The set of options that the user named. */
+    bool spares_file; /* `file` was not typed for this recording, so no file is overwritten. */
 };
 
 void options_init(struct options *options);

@@ -90,14 +90,10 @@ void event_put_object(struct buffer *out, enum jfr_type type, const struct sampl
     end_extension_and_event(out, extension, start);
 }
 
-bool event_lasts(enum jfr_type type) {
-    return type == JFR_SPAN || type == JFR_PAUSE || type == JFR_MONITOR_ENTER ||
-           type == JFR_THREAD_PARK;
-}
-
-bool event_passes(enum jfr_type type) {
-    return event_lasts(type) || type == JFR_ALLOCATION || type == JFR_LIVE_OBJECT ||
-           type == JFR_METHOD_COUNT || type == JFR_HOT_METHOD;
+enum event_validity event_validity(enum jfr_type type) {
+#define AS_VALIDITY(id, name, label, category, validity, ...) [id] = VALID_##validity,
+    static const uint8_t validities[] = {JFR_EVENT_TYPES(AS_VALIDITY)};
+    return validities[type];
 }
 
 bool event_is_sample(enum jfr_type type) {

@@ -21,11 +21,9 @@ void event_put_lock(struct buffer *out, enum jfr_type type, const struct sample_
 /* An allocation, or a live object, whose age is the span. */
 void event_put_object(struct buffer *out, enum jfr_type type, const struct sample_event *event);
 
-/* Whether the type's first two fields are a start and a duration. */
-bool event_lasts(enum jfr_type type);
-
-/* Whether a dump that starts later has no use for it. The others hold until they are repeated. */
-bool event_passes(enum jfr_type type);
+/* The time that an event describes; see JFR_EVENT_TYPES. */
+enum event_validity { VALID_MOMENT, VALID_DURATION, VALID_UNTIL_REPEATED };
+enum event_validity event_validity(enum jfr_type type);
 
 bool event_is_sample(enum jfr_type type);
 struct sample_event event_read_sample(const uint8_t *fields);

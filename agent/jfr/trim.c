@@ -45,7 +45,9 @@ static void trim_health(const struct trim *trim, const uint8_t *at, const struct
 
 static bool ends_after(struct scanned_event event, int64_t ticks) {
     uint64_t start = scan_number(&event.fields);
-    return (int64_t)(start + (event_lasts(event.type) ? scan_number(&event.fields) : 0)) >= ticks;
+    return (int64_t)(start + (event_validity(event.type) == VALID_DURATION
+                                  ? scan_number(&event.fields)
+                                  : 0)) >= ticks;
 }
 
 int64_t trim_events(struct trim *trim, const struct buffer *events, struct buffer *out) {
@@ -58,7 +60,8 @@ int64_t trim_events(struct trim *trim, const struct buffer *events, struct buffe
         } else if (event.type == JFR_HEALTH) {
             trim_health(trim, event.fields, &tally, out);
             tally = (struct tally){0};
-        } else if (!event_passes(event.type) || ends_after(event, trim->from)) {
+        } else if (event_validity(event.type) == VALID_UNTIL_REPEATED ||
+                   ends_after(event, trim->from)) {
             buffer_append(out, events->data + at, end - at);
         }
         at = end;

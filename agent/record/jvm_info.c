@@ -38,6 +38,8 @@ void jvm_info_read_jvm(struct jvm_info *about) {
     about->start_millis = process_start_nanos() / MILLISECOND;
 }
 
+static void put_number(struct buffer *out, int64_t value) { jfr_put(out, (uint64_t)value); }
+
 void jvm_info_put_chunk(struct buffer *out, int64_t ticks, const struct jvm_info *about,
                         const struct options *options, const char *timer_kind) {
     size_t start = jfr_begin_event(out, JFR_JVM_INFORMATION);
@@ -60,12 +62,8 @@ void jvm_info_put_chunk(struct buffer *out, int64_t ticks, const struct jvm_info
     jfr_put(out, (uint64_t)options->wait);
     jfr_put_int(out, (int32_t)options->depth);
     jfr_put_string(out, timer_kind);
-    jfr_put_string(out, options->thread);
-    jfr_put(out, (uint64_t)options->slow);
-    jfr_put(out, (uint64_t)options->counters);
-    jfr_put_string(out, options->calls);
-    jfr_put(out, (uint64_t)options->alloc);
-    jfr_put(out, (uint64_t)options->live);
-    jfr_put(out, (uint64_t)options->lock);
+#define PUT_SETTING(option, ...) \
+    _Generic(options->option, int64_t : put_number, default : jfr_put_string)(out, options->option);
+    JFR_SETTINGS_FIELDS(PUT_SETTING)
     jfr_end_event(out, start);
 }

@@ -76,7 +76,7 @@ void completion_print(FILE *out, const struct command *commands) {
           out);
     for (const struct command *command = commands; command->name; command++)
         fprintf(out, " %s", command->name);
-#define AS_WORD(field, name, ...) " " name "="
+#define AS_WORD(field, sharing, name, ...) " " name "="
     fputs("; }\n\n_sampler_options() { echo" OPTIONS(AS_WORD) "; }\n\n", out);
     print_takers(out, commands, "_sampler_takes_pid", "PID");
     print_takers(out, commands, "_sampler_takes_options", "OPTIONS");

@@ -64,7 +64,7 @@ static void put_flag(FILE *out, const struct command *commands, const struct fla
 }
 
 static void put_options(FILE *out) {
-#define AS_ROW(field, name, kind, preset, zero, least, most, values, meaning) \
+#define AS_ROW(field, sharing, name, kind, preset, zero, least, most, values, meaning) \
     {name, meaning ".\nValues: " values ".\nDefault: " preset},
     static const struct choice rows[] = {OPTIONS(AS_ROW)};
     fputs(".SH AGENT OPTIONS\n", out);

@@ -1,8 +1,11 @@
 /* The names and numbers of a recording, shared by the agent that writes it and the tool that
  * reads it. docs/format.md explains them. Readers go by names; numbers may change. */
 #pragma once
+#include "common/jfr/event_types.h"
 
 enum { FORMAT_VERSION = 1, CHUNK_HEADER_SIZE = 68 };
+
+#define JFR_EVENT_AS_ID(id, ...) id,
 
 /* Type ids. JFR itself fixes the first two. */
 enum jfr_type {
@@ -39,21 +42,8 @@ enum jfr_type {
     JFR_DATA_AMOUNT,
 
     /* 76 stays unused: async-profiler's reader takes it for the L of a chunk's "FLR". */
-    JFR_EXECUTION_SAMPLE = 101,
-    JFR_JVM_INFORMATION,
-    JFR_SETTINGS,
-    JFR_HEALTH,
-    JFR_NATIVE_METHOD_SAMPLE,
-    JFR_WAIT_SAMPLE,
-    JFR_SPAN,
-    JFR_PAUSE,
-    JFR_COUNTER,
-    JFR_METHOD_COUNT,
-    JFR_HOT_METHOD,
-    JFR_ALLOCATION,
-    JFR_LIVE_OBJECT,
-    JFR_MONITOR_ENTER,
-    JFR_THREAD_PARK,
+    JFR_BEFORE_EVENTS = 100,
+    JFR_EVENT_TYPES(JFR_EVENT_AS_ID) JFR_AFTER_EVENTS
 };
 
 /* Keys and order are those that async-profiler's reader expects. */
@@ -118,8 +108,8 @@ enum jfr_type {
     X(droppedMemory, COUNT, "Out of memory")                                                      \
     X(thinned, COUNT, "Left out as they took too long; others hold their weight")                 \
     X(threadsSkipped, COUNT, "Threads that got no timer")                                         \
-    X(looks, COUNT, "Times that the watcher looked for blocked threads")                          \
-    X(looksLate, COUNT, "Looks that were put off to keep their cost down")                        \
+    X(looks, COUNT, "Polls for blocked threads")                                                  \
+    X(looksLate, COUNT, "Polls that were put off to keep their cost down")                        \
     X(blockedTime, NANOS, "Time off the CPU that the samples stand for")                          \
     X(sampledTime, NANOS, "CPU time that the samples stand for")                                  \
     X(unevenTime, NANOS, "CPU time of threads that the kernel's ticks kept missing")              \

@@ -1,0 +1,124 @@
+/* The event types of a recording, which docs/format.md explains. Each row yields the type's id, its
+ * JFR metadata, and how the agent reads its own events back. A field is a struct field (types.h).
+ */
+#pragma once
+
+/* clang-format off */
+#define JFR_START_TIME {"startTime", JFR_LONG, TICKS, "Start Time"}
+#define JFR_DURATION {"duration", JFR_LONG, NANOS, "Duration"}
+#define JFR_EVENT_THREAD {"eventThread", JFR_THREAD, POOLED, "Event Thread"}
+#define JFR_MOUNTED_AND_CONTEXT                                        \
+    {"virtualThread", JFR_THREAD, POOLED, "Mounted Virtual Thread"},   \
+    {"context", JFR_CONTEXT, POOLED, "Tag and Span"}
+#define JFR_STACK {"stackTrace", JFR_STACK_TRACE, POOLED, "Stack Trace"}
+/* These two let async-profiler's reader skip the fields that follow, which it does not know. */
+#define JFR_EXTENSION                                                  \
+    {"extensionSize", JFR_BYTE, PLAIN, "Extension Size"},              \
+    {"extensionType", JFR_BYTE, PLAIN, "Extension Type"}
+#define JFR_WEIGHT {"weight", JFR_LONG, NANOS, "Weight"}
+#define JFR_METHOD_AND_COUNTS                                          \
+    {"method", JFR_METHOD, POOLED, "Method"},                          \
+    {"entries", JFR_LONG, PLAIN, "Entries"},                           \
+    {"backedges", JFR_LONG, PLAIN, "Backward Branches"}
+#define JFR_OBJECT_FIELDS                                              \
+    JFR_START_TIME, JFR_EVENT_THREAD, JFR_STACK,                       \
+    {"objectClass", JFR_CLASS, POOLED, "Object Class"},                \
+    {"weight", JFR_LONG, BYTES, "Sample Weight"},                      \
+    JFR_EXTENSION, JFR_MOUNTED_AND_CONTEXT
+#define JFR_SAMPLE_FIELDS                                              \
+    JFR_START_TIME,                                                    \
+    {"sampledThread", JFR_THREAD, POOLED, "Thread"},                   \
+    JFR_STACK,                                                         \
+    {"state", JFR_THREAD_STATE, POOLED, "Thread State"},               \
+    JFR_EXTENSION,                                                     \
+    JFR_WEIGHT,                                                        \
+    {"vmTag", JFR_VM_TAG, POOLED, "VM Tag"},                           \
+    JFR_MOUNTED_AND_CONTEXT
+/* It is not named "duration", since the JDK's reader expects a field of that name in second place. */
+#define JFR_SAMPLE_SPAN {"span", JFR_LONG, NANOS, "Span"}
+#define JFR_HEALTH_AS_FIELD(name, unit, description) {#name, JFR_LONG, unit, description},
+#define JFR_SETTING_AS_FIELD(option, ...) {__VA_ARGS__},
+
+/* The options that sampler.Settings records beyond the intervals: the field of struct options, and
+ * then the event's field. Add new ones at the end. */
+#define JFR_SETTINGS_FIELDS(X)                                                                     \
+    X(thread, "threadFilter", JFR_STRING, PLAIN, "Thread Filter")                                  \
+    X(slow, "slowThreshold", JFR_LONG, NANOS, "Shortest Slow Scope")                               \
+    X(counters, "countersPeriod", JFR_LONG, NANOS, "Period of Counters")                           \
+    X(calls, "callsPattern", JFR_STRING, PLAIN, "Counted Methods")                                 \
+    X(alloc, "allocInterval", JFR_LONG, BYTES, "Allocation Interval")                              \
+    X(live, "live", JFR_BOOLEAN, PLAIN, "Live Objects")                                            \
+    X(lock, "lockThreshold", JFR_LONG, NANOS, "Shortest Wait for a Lock")
+
+/* The columns: the id, the name, the label, the category, the time that an event describes, and the
+ * fields. That time decides whether a dump that starts after the event still needs it:
+ * - MOMENT: its start time;
+ * - DURATION: from its start time for its duration, which must be its first two fields;
+ * - UNTIL_REPEATED: from its start time until the next event of its kind. */
+#define JFR_EVENT_TYPES(X)                                                                         \
+    X(JFR_EXECUTION_SAMPLE, "jdk.ExecutionSample", "Method Profiling Sample",                      \
+      "Java Virtual Machine", MOMENT, JFR_SAMPLE_FIELDS,)                                          \
+    X(JFR_NATIVE_METHOD_SAMPLE, "jdk.NativeMethodSample", "Method Profiling Sample Native",        \
+      "Java Virtual Machine", MOMENT, JFR_SAMPLE_FIELDS, JFR_SAMPLE_SPAN,)                         \
+    X(JFR_WAIT_SAMPLE, "sampler.WaitSample", "Wait Sample", "Sampler", MOMENT,                     \
+        JFR_SAMPLE_FIELDS, JFR_SAMPLE_SPAN,)                                                       \
+    X(JFR_SPAN, "sampler.Span", "Slow Scope", "Sampler", DURATION,                                 \
+        JFR_START_TIME, JFR_DURATION, JFR_EVENT_THREAD, JFR_MOUNTED_AND_CONTEXT, JFR_WEIGHT,)      \
+    X(JFR_PAUSE, "jdk.GCPhasePause", "GC Phase Pause", "Java Virtual Machine", DURATION,           \
+        JFR_START_TIME, JFR_DURATION, JFR_EVENT_THREAD,                                            \
+        {"gcId", JFR_INT, PLAIN, "GC Identifier"},                                                 \
+        {"name", JFR_STRING, PLAIN, "Name"},)                                                      \
+    X(JFR_COUNTER, "sampler.Counter", "Counter", "Sampler", UNTIL_REPEATED,                        \
+        JFR_START_TIME,                                                                            \
+        {"counter", JFR_SERIES, POOLED, "Counter"},                                                \
+        {"value", JFR_LONG, PLAIN, "Value"},                                                       \
+        {"text", JFR_STRING, PLAIN, "Text"},)                                                      \
+    X(JFR_METHOD_COUNT, "sampler.MethodCount", "Method Count", "Sampler", MOMENT,                  \
+        JFR_START_TIME, JFR_METHOD_AND_COUNTS,                                                     \
+        {"skipped", JFR_SYMBOL, POOLED, "Why It Is Not Counted"},)                                 \
+    X(JFR_HOT_METHOD, "sampler.HotMethod", "Hot Method", "Sampler", MOMENT,                        \
+        JFR_START_TIME, JFR_EVENT_THREAD, JFR_STACK, JFR_METHOD_AND_COUNTS,                        \
+        JFR_MOUNTED_AND_CONTEXT,)                                                                  \
+    X(JFR_ALLOCATION, "jdk.ObjectAllocationSample", "Object Allocation Sample",                    \
+      "Java Application", MOMENT, JFR_OBJECT_FIELDS,)                                              \
+    X(JFR_LIVE_OBJECT, "sampler.LiveObject", "Live Object", "Sampler", MOMENT,                     \
+        JFR_OBJECT_FIELDS,                                                                         \
+        {"objectAge", JFR_LONG, NANOS, "Object Age"},)                                             \
+    X(JFR_MONITOR_ENTER, "jdk.JavaMonitorEnter", "Java Monitor Blocked", "Java Application",       \
+      DURATION,                                                                                    \
+        JFR_START_TIME, JFR_DURATION, JFR_EVENT_THREAD, JFR_STACK,                                 \
+        {"monitorClass", JFR_CLASS, POOLED, "Monitor Class"},                                      \
+        {"previousOwner", JFR_THREAD, POOLED, "Previous Monitor Owner"},                           \
+        {"address", JFR_LONG, PLAIN, "Monitor Address"},                                           \
+        JFR_EXTENSION, JFR_MOUNTED_AND_CONTEXT, JFR_WEIGHT,)                                       \
+    X(JFR_THREAD_PARK, "jdk.ThreadPark", "Java Thread Park", "Java Application", DURATION,         \
+        JFR_START_TIME, JFR_DURATION, JFR_EVENT_THREAD, JFR_STACK,                                 \
+        {"parkedClass", JFR_CLASS, POOLED, "Class Parked On"},                                     \
+        {"timeout", JFR_LONG, NANOS, "Park Timeout"},                                              \
+        {"until", JFR_LONG, EPOCH_MILLIS, "Park Until"},                                           \
+        {"address", JFR_LONG, PLAIN, "Address of Object Parked"},                                  \
+        JFR_EXTENSION, JFR_MOUNTED_AND_CONTEXT, JFR_WEIGHT,)                                       \
+    X(JFR_JVM_INFORMATION, "jdk.JVMInformation", "JVM Information", "Java Virtual Machine",        \
+      UNTIL_REPEATED,                                                                              \
+        JFR_START_TIME,                                                                            \
+        {"jvmName", JFR_STRING, PLAIN, "JVM Name"},                                                \
+        {"jvmVersion", JFR_STRING, PLAIN, "JVM Version"},                                          \
+        {"jvmArguments", JFR_STRING, PLAIN, "JVM Command Line Arguments"},                         \
+        {"jvmFlags", JFR_STRING, PLAIN, "JVM Settings File Arguments"},                            \
+        {"javaArguments", JFR_STRING, PLAIN, "Java Application Arguments"},                        \
+        {"jvmStartTime", JFR_LONG, EPOCH_MILLIS, "JVM Start Time"},                                \
+        {"pid", JFR_LONG, PLAIN, "Process Identifier"},)                                           \
+    X(JFR_SETTINGS, "sampler.Settings", "Sampler Settings", "Sampler", UNTIL_REPEATED,             \
+        JFR_START_TIME,                                                                            \
+        {"formatVersion", JFR_INT, PLAIN, "Format Version"},                                       \
+        {"agentVersion", JFR_STRING, PLAIN, "Agent Version"},                                      \
+        {"javaInterval", JFR_LONG, NANOS, "Java Interval"},                                        \
+        {"nativeInterval", JFR_LONG, NANOS, "Native Interval"},                                    \
+        {"waitInterval", JFR_LONG, NANOS, "Wait Interval"},                                        \
+        {"depth", JFR_INT, PLAIN, "Deepest Stack"},                                                \
+        {"timer", JFR_STRING, PLAIN, "Timer"},                                                     \
+        JFR_SETTINGS_FIELDS(JFR_SETTING_AS_FIELD))                                                 \
+    X(JFR_HEALTH, "sampler.Health", "Sampler Health", "Sampler", MOMENT,                           \
+        JFR_START_TIME,                                                                            \
+        HEALTH_FIELDS(JFR_HEALTH_AS_FIELD))
+/* clang-format on */
