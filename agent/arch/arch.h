@@ -1,5 +1,17 @@
-/* The seam around all that depends on the processor. A port adds a folder beside x86_64/ with
- * the same headers and functions. Everything here is signal-safe. */
+/* All that depends on the processor. Everything here is signal-safe.
+ *
+ * A port adds a folder beside x86_64/. It defines each ARCH_ name and inline function of
+ * x86_64/machine.h and x86_64/plt.h, whose comments are the contract, and the functions that this
+ * header and emulator.h declare.
+ *
+ * Code outside agent/arch may assume only this of a processor:
+ * - It is 64-bit and little-endian, allows unaligned loads, and its stacks grow downwards.
+ * - Addresses fit in ARCH_ADDRESS_BITS. Code that packs one with other data asserts that it fits.
+ * - A frame of HotSpot's generated code, once complete, has its return address and its caller's fp
+ *   at fixed offsets below the caller's sp. Any other frame may have its return address anywhere,
+ *   even in a register.
+ * - An aligned load of up to a word is atomic, and a load whose address comes from another load is
+ *   ordered after that one. Any other order between threads needs a C11 atomic or fence. */
 #pragma once
 #include <stdbool.h>
 #include <stddef.h>
@@ -13,7 +25,7 @@
 #error "sampler supports only x86-64"
 #endif
 
-/* Where one physical frame stands. */
+/* The registers that locate one physical frame. */
 struct position {
     uintptr_t pc, sp, fp;
 };
@@ -24,21 +36,22 @@ void arch_set_position(ucontext_t *context, struct position position);
 /* A general register, by its DWARF number. */
 uintptr_t arch_register(const ucontext_t *context, unsigned number);
 
-/* Where the thread stood that a signal handler's frame, at this sp, interrupted. */
+/* The position at which a signal interrupted its thread, given the sp of the frame that the kernel
+ * built for the handler. */
 struct position arch_interrupted_position(uintptr_t sp);
 
 /* Whether the bytes before pc are a call instruction. */
 bool arch_follows_call(uintptr_t pc);
 
-/* Where that call goes, if it names its target; else 0. */
+/* The target of the direct call that ends at pc, or 0 if there is no such call. */
 uintptr_t arch_call_target(uintptr_t pc);
 
-/* memcpy that returns false instead of faulting. */
+/* A memcpy that returns false instead of faulting. Use it through safe_fetch.h. */
 bool arch_copy(void *to, uintptr_t from, size_t count);
 
-/* For the fault handler: if ARCH_SAFE_FETCH or arch_copy faulted, makes it go on and returns true.
- */
+/* For the fault handler. If the fault was in ARCH_SAFE_FETCH or arch_copy, changes the context to
+ * resume after the failed read, and returns true. */
 bool arch_recover_safe_fetch(ucontext_t *context);
 
-/* Runs work(arg) on another stack, whose high end is `top`. */
+/* Runs work(arg) on another stack. `top` is its high end, aligned to ARCH_STACK_ALIGNMENT. */
 void arch_call_on_stack(void (*work)(void *), void *arg, void *top);

@@ -1,6 +1,7 @@
 /* unshare(2) would be the plain way, but Docker's default profile forbids it. */
 #include "agent/base/descriptor_table.h"
 
+#include "agent/arch/arch.h"
 #include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
@@ -67,7 +68,7 @@ static int run_in_copy(struct start start) {
         FLAGS = CLONE_VM | CLONE_FS | CLONE_SIGHAND | CLONE_THREAD | CLONE_SYSVSEM |
                 CLONE_CHILD_CLEARTID
     };
-    _Alignas(16) char stack[CLONE_STACK_SIZE];
+    _Alignas(ARCH_STACK_ALIGNMENT) char stack[CLONE_STACK_SIZE];
     atomic_int is_running = 1;
     if (clone(start_from_clone, stack + sizeof stack, FLAGS, &start, NULL, NULL, &is_running) < 0)
         return errno;

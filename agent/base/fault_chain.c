@@ -5,6 +5,7 @@
  *   kernel -> link 1 -> Go's handler -> link 0 -> the JVM's handler */
 #include "agent/base/fault_chain.h"
 
+#include "agent/arch/arch.h"
 #include "common/hash.h"
 #include <errno.h>
 #include <stdatomic.h>
@@ -41,9 +42,10 @@ static bool is_readable(const void *word) {
 
 /* 0 if it cannot be read. It must not fault, as it runs inside the handler. */
 static uint64_t hash_of_code(handler *function) {
-    enum { MOST_BYTES = 64, SMALLEST_PAGE = 4096 };
-    uintptr_t start = (uintptr_t)function, room = SMALLEST_PAGE - start % SMALLEST_PAGE;
-    if (start < SMALLEST_PAGE || !is_readable((const void *)(start - start % SMALLEST_PAGE)))
+    enum { MOST_BYTES = 64 };
+    uintptr_t start = (uintptr_t)function, room = ARCH_SMALLEST_PAGE - start % ARCH_SMALLEST_PAGE;
+    if (start < ARCH_SMALLEST_PAGE ||
+        !is_readable((const void *)(start - start % ARCH_SMALLEST_PAGE)))
         return 0;
     return hash_bytes(0, (const void *)start, room < MOST_BYTES ? room : MOST_BYTES) | 1;
 }

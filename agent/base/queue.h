@@ -1,13 +1,14 @@
 /* Carries records from any number of signal handlers to one thread, without locks. */
 #pragma once
+#include "agent/arch/arch.h"
 #include <stdatomic.h>
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 
 struct queue {
-    _Alignas(64) _Atomic uint64_t head; /* Bytes ever reserved. */
-    _Alignas(64) _Atomic uint64_t tail; /* Bytes ever consumed. */
+    _Alignas(ARCH_CACHE_LINE) _Atomic uint64_t head; /* Bytes ever reserved. */
+    _Alignas(ARCH_CACHE_LINE) _Atomic uint64_t tail; /* Bytes ever consumed. */
     uint8_t *bytes;
     size_t capacity;
 };

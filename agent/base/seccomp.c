@@ -2,6 +2,7 @@
  * memory, since copying a large heap's page tables would stop the JVM. */
 #include "agent/base/seccomp.h"
 
+#include "agent/arch/arch.h"
 #include "agent/base/proc_task.h"
 #include <errno.h>
 #include <fcntl.h>
@@ -60,7 +61,7 @@ static int run_child(void *argument) {
 
 /* It sends no SIGCHLD, so the application's wait does not see it. */
 static bool survives_in_child(struct child child) {
-    _Alignas(16) char stack[CHILD_STACK_SIZE];
+    _Alignas(ARCH_STACK_ALIGNMENT) char stack[CHILD_STACK_SIZE];
     pid_t pid = clone(run_child, stack + sizeof stack, CLONE_VM | CLONE_VFORK, &child);
     while (pid > 0 && waitpid(pid, NULL, (int)__WCLONE) < 0 && errno == EINTR) {
     }

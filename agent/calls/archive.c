@@ -1,20 +1,9 @@
 #include "agent/calls/archive.h"
 
+#include "agent/hotspot/flags.h"
+#include "agent/hotspot/java_call.h"
 #include "agent/hotspot/layout.h"
 #include <string.h>
-
-static bool is_on(const char *name) {
-    bool given;
-    const bool *value = layout_flag(name, &given);
-    return value && *value;
-}
-
-/* "" if it has none. */
-static const char *text_of(const char *name) {
-    bool given;
-    const char *const *value = layout_flag(name, &given);
-    return value && *value ? *value : "";
-}
 
 /* From JDK 18 on, no flag tells of it. */
 static bool has_share_dump(void) {
@@ -28,13 +17,13 @@ static bool has_share_dump(void) {
 }
 
 enum archive_use archive_use(void) {
-    const char *mode = text_of("AOTMode");
-    if (is_on("DumpSharedSpaces") || has_share_dump() || strcmp(mode, "create") == 0)
+    const char *mode = flags_text("AOTMode");
+    if (flags_is_on("DumpSharedSpaces") || has_share_dump() || strcmp(mode, "create") == 0)
         return ARCHIVE_ONLY;
-    if (is_on("AutoCreateSharedArchive"))
+    if (flags_is_on("AutoCreateSharedArchive"))
         return ARCHIVE_IF_OUTDATED;
-    return *text_of("ArchiveClassesAtExit") || is_on("RecordDynamicDumpInfo") ||
-                   strcmp(mode, "record") == 0 || *text_of("AOTCacheOutput")
+    return *flags_text("ArchiveClassesAtExit") || flags_is_on("RecordDynamicDumpInfo") ||
+                   strcmp(mode, "record") == 0 || *flags_text("AOTCacheOutput")
                ? ARCHIVE_OF_RUN
                : ARCHIVE_NONE;
 }
@@ -42,16 +31,14 @@ enum archive_use archive_use(void) {
 /* True if in doubt. */
 static bool is_dumping(JNIEnv *jni) {
     jclass type = (*jni)->FindClass(jni, "jdk/internal/misc/CDS");
-    jmethodID ask = type ? (*jni)->GetStaticMethodID(jni, type, "isDumpingArchive", "()Z") : NULL;
-    bool answer = !ask || (*jni)->CallStaticBooleanMethod(jni, type, ask);
-    answer |= (*jni)->ExceptionCheck(jni);
-    (*jni)->ExceptionClear(jni);
+    bool answer = java_call_static(jni, type, "isDumpingArchive", "()Z").z;
+    answer |= java_call_failed(jni);
     (*jni)->DeleteLocalRef(jni, type);
     return answer;
 }
 
 bool archive_is_written(JNIEnv *jni) {
     enum archive_use use = archive_use();
-    return *text_of("DumpLoadedClassList") ||
+    return *flags_text("DumpLoadedClassList") ||
            (use == ARCHIVE_IF_OUTDATED ? is_dumping(jni) : use != ARCHIVE_NONE);
 }

@@ -3,8 +3,9 @@
 #include "agent/base/log.h"
 #include "agent/base/pages.h"
 #include "agent/capture/current_thread.h"
+#include <unistd.h>
 
-enum { SLOT_COUNT = 2 * TALLY_METHODS, PAGE = 4096 };
+enum { SLOT_COUNT = 2 * TALLY_METHODS };
 
 struct call_counts_tables call_counts_tables;
 
@@ -30,7 +31,7 @@ bool call_counts_begin(void) {
 
 /* The most that they can have touched. The shared counts and `left` are as large as a block. */
 static size_t memory_for(size_t blocks, size_t used) {
-    return used ? (blocks + 2) * (used * sizeof(uint64_t) + PAGE) : 0;
+    return used ? (blocks + 2) * (used * sizeof(uint64_t) + (size_t)getpagesize()) : 0;
 }
 
 size_t call_counts_memory(void) { return memory_for(slots.open, slots.used); }

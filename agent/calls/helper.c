@@ -28,6 +28,7 @@
 #include "agent/calls/methods.h"
 #include "agent/calls/recompilation.h"
 #include "agent/hotspot/bind.h"
+#include "agent/hotspot/java_call.h"
 #include "agent/hotspot/java_thread.h"
 #include "agent/hotspot/jvm.h"
 #include "agent/hotspot/layout.h"
@@ -42,7 +43,7 @@ static const char *const inlined_and_hidden[] = {
     "Ljdk/internal/vm/annotation/ForceInline;", "Ljdk/internal/vm/annotation/Hidden;", NULL};
 
 static jclass helper, class_type;
-static jmethodID for_name;
+static struct method_handle for_name;
 static bool is_ready, is_counting = true;
 
 /* Indexes of constants. */
@@ -175,11 +176,11 @@ bool helper_define(JNIEnv *jni) {
         return is_ready;
     jclass type = (*jni)->GetObjectClass(jni, helper);
     class_type = class_type ? class_type : (*jni)->NewGlobalRef(jni, type);
-    for_name = (*jni)->GetStaticMethodID(
+    for_name = java_call_find_static(
         jni, type, "forName", "(Ljava/lang/String;ZLjava/lang/ClassLoader;)Ljava/lang/Class;");
-    is_ready = class_type && for_name && bind_native(jni, helper, natives[0]) &&
+    is_ready = class_type && for_name.bits && bind_native(jni, helper, natives[0]) &&
                bind_native(jni, helper, natives[1]) &&
-               (*jni)->GetStaticMethodID(jni, helper, HELPER_COUNT, "(I)V");
+               java_call_find_static(jni, helper, HELPER_COUNT, "(I)V").bits;
     (*jni)->ExceptionClear(jni);
     return is_ready;
 }
@@ -203,10 +204,7 @@ bool helper_is_counting(void) { return is_counting; }
 jclass helper_find_class(JNIEnv *jni, const char *name, jobject loader) {
     jstring text = (*jni)->NewStringUTF(jni, name);
     jobject found =
-        text ? (*jni)->CallStaticObjectMethod(jni, class_type, for_name, text, JNI_FALSE, loader)
-             : NULL;
-    if ((*jni)->ExceptionCheck(jni))
-        found = NULL;
+        text ? java_call_by_handle(jni, class_type, for_name, text, JNI_FALSE, loader) : NULL;
     (*jni)->ExceptionClear(jni);
     (*jni)->DeleteLocalRef(jni, text);
     return found;

@@ -3,6 +3,7 @@
 #include "agent/bytecode/loops.h"
 #include "agent/calls/helper.h"
 #include "agent/hotspot/jvm.h"
+#include "agent/hotspot/jvmti_method.h"
 
 struct loaded_code loaded_code_open(jclass type) {
     struct loaded_code code = {0};
@@ -19,25 +20,23 @@ void loaded_code_close(struct loaded_code *code) {
 }
 
 /* The caller deallocates `at`, which is NULL on failure. */
-static struct cursor read_method(const struct loaded_code *code, jmethodID method) {
+static struct cursor read_method(const struct loaded_code *code, struct method_handle method) {
     jint size;
-    unsigned char *bytes = NULL;
-    if (!code->is_readable ||
-        (*jvm.ti)->GetBytecodes(jvm.ti, method, &size, &bytes) != JVMTI_ERROR_NONE || !bytes)
-        return (struct cursor){0};
-    return (struct cursor){bytes, bytes + size, false};
+    unsigned char *bytes = code->is_readable ? jvmti_method_code(method, &size) : NULL;
+    return bytes ? (struct cursor){bytes, bytes + size, false} : (struct cursor){0};
 }
 
-bool loaded_code_counts(const struct loaded_code *code, jmethodID method) {
+bool loaded_code_counts(const struct loaded_code *code, struct method_handle method) {
     struct cursor bytes = read_method(code, method);
     bool counts = classfile_calls(&code->file, bytes, HELPER_CLASS);
     (*jvm.ti)->Deallocate(jvm.ti, (unsigned char *)bytes.at);
     return counts;
 }
 
-bool loaded_code_may_last(const struct loaded_code *code, jvmtiFrameInfo frame) {
-    struct cursor bytes = read_method(code, frame.method);
-    bool may_last = !bytes.at || loops_may_last(&code->file, bytes, (uint32_t)frame.location);
+bool loaded_code_may_last(const struct loaded_code *code, struct method_handle method,
+                          uint32_t bci) {
+    struct cursor bytes = read_method(code, method);
+    bool may_last = !bytes.at || loops_may_last(&code->file, bytes, bci);
     (*jvm.ti)->Deallocate(jvm.ti, (unsigned char *)bytes.at);
     return may_last;
 }

@@ -2,6 +2,7 @@
  * reference to the class. */
 #pragma once
 #include "agent/bytecode/classfile.h"
+#include "agent/model/frame.h"
 #include <jvmti.h>
 
 struct loaded_code {
@@ -15,7 +16,8 @@ struct loaded_code loaded_code_open(jclass type);
 void loaded_code_close(struct loaded_code *code);
 
 /* Whether the method has been rewritten. False if that cannot be told. */
-bool loaded_code_counts(const struct loaded_code *code, jmethodID method);
+bool loaded_code_counts(const struct loaded_code *code, struct method_handle method);
 
 /* As loops_may_last, and so true if that cannot be told. */
-bool loaded_code_may_last(const struct loaded_code *code, jvmtiFrameInfo frame);
+bool loaded_code_may_last(const struct loaded_code *code, struct method_handle method,
+                          uint32_t bci);

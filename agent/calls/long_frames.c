@@ -5,6 +5,8 @@
 #include "agent/calls/recompilation.h"
 #include "agent/calls/stack_traces.h"
 #include "agent/hotspot/jvm.h"
+#include "agent/hotspot/jvmti_method.h"
+#include "agent/hotspot/method_handle.h"
 #include "common/hash.h"
 
 /* Frames are watched this long, and on a busy machine until their threads have had their turns. */
@@ -32,9 +34,14 @@ static const char unseen[] =
     "its class has a loop, and not all threads can be checked for it; leave jdk.trackAllThreads "
     "on, or give calls= at start-up";
 
+struct java_frame {
+    struct method_handle method;
+    jlocation location; /* The bytecode index, or -1 in a native method. */
+};
+
 /* A frame that may last. While it does, all that lies beneath it stays the same. */
 struct suspect {
-    jmethodID method;
+    struct method_handle method;
     jint height; /* The number of frames beneath it. */
     uint64_t callers;
     bool has_returned;
@@ -58,43 +65,45 @@ struct search {
 
 static bool add_methods(struct search *search, jint index) {
     jint count;
-    jmethodID *methods;
-    jvmtiError error = (*jvm.ti)->GetClassMethods(jvm.ti, search->types[index], &count, &methods);
+    struct method_handle *methods;
+    jvmtiError error = jvmti_method_list(search->types[index], &count, &methods);
     if (error != JVMTI_ERROR_NONE)
         return error == JVMTI_ERROR_CLASS_NOT_PREPARED;
     bool done = true;
     for (jint i = 0; i < count && done; i++)
-        done = map_put(&search->holders, (uintptr_t)methods[i], (uint64_t)index + 1);
+        done = map_put(&search->holders, methods[i].bits, (uint64_t)index + 1);
     (*jvm.ti)->Deallocate(jvm.ti, (unsigned char *)methods);
     return done;
 }
 
 /* Only methods of the classes that the caller holds go to JVMTI: others may be unloaded. */
-static bool is_suspect(struct search *search, jvmtiFrameInfo frame) {
-    uint64_t place = map_get(&search->holders, (uintptr_t)frame.method);
-    if (frame.location < 0 || map_get(&search->running->returning, (uintptr_t)frame.method))
+static bool is_suspect(struct search *search, struct java_frame frame) {
+    uint64_t place = map_get(&search->holders, frame.method.bits);
+    if (frame.location < 0 || map_get(&search->running->returning, frame.method.bits))
         return false;
     if (recompilation_is_denied(frame.method))
         return true;
     if (!place || search->reasons[place - 1])
         return false;
-    uint64_t key = hash_word(hash_word(0, (uintptr_t)frame.method), (uint64_t)frame.location);
+    uint64_t key = hash_word(hash_word(0, frame.method.bits), (uint64_t)frame.location);
     uint64_t verdict = map_get(&search->verdicts, key);
     if (!verdict) {
         struct loaded_code code = loaded_code_open(search->types[place - 1]);
-        verdict = loaded_code_may_last(&code, frame) ? MAY_LAST : BRIEF;
+        verdict =
+            loaded_code_may_last(&code, frame.method, (uint32_t)frame.location) ? MAY_LAST : BRIEF;
         loaded_code_close(&code);
         map_put(&search->verdicts, key, verdict);
     }
     return verdict == MAY_LAST;
 }
 
-static jvmtiFrameInfo frame_at(const jvmtiStackInfo *trace, jint height) {
-    return trace->frame_buffer[trace->frame_count - 1 - height];
+static struct java_frame frame_at(const jvmtiStackInfo *trace, jint height) {
+    jvmtiFrameInfo frame = trace->frame_buffer[trace->frame_count - 1 - height];
+    return (struct java_frame){method_handle_of_id(frame.method), frame.location};
 }
 
-static uint64_t add_caller(uint64_t callers, jvmtiFrameInfo frame) {
-    return hash_word(hash_word(callers, (uintptr_t)frame.method), (uint64_t)frame.location);
+static uint64_t add_caller(uint64_t callers, struct java_frame frame) {
+    return hash_word(hash_word(callers, frame.method.bits), (uint64_t)frame.location);
 }
 
 static void collect(void *context, size_t index, const jvmtiStackInfo *trace) {
@@ -102,7 +111,7 @@ static void collect(void *context, size_t index, const jvmtiStackInfo *trace) {
     struct span span = {.first = search->suspects.size / sizeof(struct suspect)};
     uint64_t callers = 0;
     for (jint height = 0; height < trace->frame_count; height++) {
-        jvmtiFrameInfo frame = frame_at(trace, height);
+        struct java_frame frame = frame_at(trace, height);
         if (is_suspect(search, frame))
             buffer_append(&search->suspects,
                           &(struct suspect){frame.method, height, callers, false},
@@ -124,9 +133,10 @@ static void compare(void *context, size_t index, const jvmtiStackInfo *trace) {
     size_t next = span->first;
     uint64_t callers = 0;
     for (jint height = 0; height < trace->frame_count && next < span->end; height++) {
-        jvmtiFrameInfo frame = frame_at(trace, height);
+        struct java_frame frame = frame_at(trace, height);
         if (height == suspects[next].height) {
-            if (frame.method != suspects[next].method || callers != suspects[next].callers)
+            if (frame.method.bits != suspects[next].method.bits ||
+                callers != suspects[next].callers)
                 break;
             next++;
         }
@@ -176,7 +186,7 @@ static void watch(struct search *search) {
 static void conclude(struct search *search) {
     const struct suspect *suspects = (const struct suspect *)search->suspects.data;
     for (size_t i = 0; i < search->suspects.size / sizeof *suspects; i++) {
-        uintptr_t method = (uintptr_t)suspects[i].method;
+        uint64_t method = suspects[i].method.bits;
         uint64_t place = map_get(&search->holders, method);
         if (suspects[i].has_returned) {
             map_put(&search->running->returning, method, 1);
@@ -221,17 +231,16 @@ static bool make_round(JNIEnv *jni, struct search *search) {
 
 static bool has_lasting_loop(jclass type) {
     jint count;
-    jmethodID *methods;
-    jvmtiError error = (*jvm.ti)->GetClassMethods(jvm.ti, type, &count, &methods);
+    struct method_handle *methods;
+    jvmtiError error = jvmti_method_list(type, &count, &methods);
     if (error != JVMTI_ERROR_NONE)
         return error != JVMTI_ERROR_CLASS_NOT_PREPARED;
     struct loaded_code code = loaded_code_open(type);
     bool found = false;
     for (jint i = 0; i < count && !found; i++) {
-        jint access = 0;
-        (*jvm.ti)->GetMethodModifiers(jvm.ti, methods[i], &access);
+        jint access = jvmti_method_modifiers(methods[i]);
         found = !(access & (ACCESS_NATIVE | ACCESS_ABSTRACT)) &&
-                loaded_code_may_last(&code, (jvmtiFrameInfo){methods[i], 0});
+                loaded_code_may_last(&code, methods[i], 0);
     }
     loaded_code_close(&code);
     (*jvm.ti)->Deallocate(jvm.ti, (unsigned char *)methods);

@@ -1,19 +1,18 @@
 #include "agent/calls/memory_pools.h"
 
+#include "agent/hotspot/java_call.h"
 #include "agent/hotspot/jvm.h"
 #include "agent/hotspot/layout.h"
 #include <dlfcn.h>
 #include <string.h>
 
 #define FACTORY "sun/management/ManagementFactoryHelper"
-#define POOL "java/lang/management/MemoryPoolMXBean"
 #define USAGE "java/lang/management/MemoryUsage"
 
 /* Opening takes 1.2 MB if it is the first to use a lambda and no archive has those classes. */
 enum { OPENING_COST = 2 << 20 };
 
 static jobject pools[SPACES];
-static jmethodID get_usage;
 
 /* Takes what a call has just returned, and clears its exception. */
 static bool unpack(JNIEnv *jni, jobject object, struct space_usage *usage) {
@@ -99,22 +98,11 @@ bool memory_pools_fit(JNIEnv *jni, int64_t limit) {
            usage.committed - code + OPENING_COST <= limit || is_initialised(jni, "L" FACTORY ";");
 }
 
-static jmethodID find_method(JNIEnv *jni, const char *holder, const char *name,
-                             const char *descriptor) {
-    jclass type = (*jni)->ExceptionCheck(jni) ? NULL : (*jni)->FindClass(jni, holder);
-    return type ? (*jni)->GetMethodID(jni, type, name, descriptor) : NULL;
-}
-
 /* ManagementFactory would give the same, but loads many more classes on the way. */
 static jobjectArray list_pools(JNIEnv *jni) {
-    jmethodID to_array = find_method(jni, "java/util/List", "toArray", "()[Ljava/lang/Object;");
-    jclass type = to_array ? (*jni)->FindClass(jni, FACTORY) : NULL;
-    jmethodID get =
-        type ? (*jni)->GetStaticMethodID(jni, type, "getMemoryPoolMXBeans", "()Ljava/util/List;")
-             : NULL;
-    jobject list = get ? (*jni)->CallStaticObjectMethod(jni, type, get) : NULL;
-    return !(*jni)->ExceptionCheck(jni) && list ? (*jni)->CallObjectMethod(jni, list, to_array)
-                                                : NULL;
+    jclass type = (*jni)->FindClass(jni, FACTORY);
+    jobject list = java_call_static(jni, type, "getMemoryPoolMXBeans", "()Ljava/util/List;").l;
+    return java_call(jni, list, "toArray", "()[Ljava/lang/Object;").l;
 }
 
 /* May leave an exception. */
@@ -122,12 +110,10 @@ static void find_pools(JNIEnv *jni) {
     static const char *const names[] = {
         [WHOLE] = "Metaspace", [CLASSES] = "Compressed Class Space"};
     jobjectArray all = list_pools(jni);
-    jmethodID get_name = find_method(jni, POOL, "getName", "()Ljava/lang/String;");
-    get_usage = find_method(jni, POOL, "getUsage", "()L" USAGE ";");
-    for (jsize i = 0; all && get_usage && i < (*jni)->GetArrayLength(jni, all); i++) {
+    for (jsize i = 0; all && i < (*jni)->GetArrayLength(jni, all); i++) {
         char name[64];
         jobject pool = (*jni)->GetObjectArrayElement(jni, all, i);
-        jstring text = (*jni)->CallObjectMethod(jni, pool, get_name);
+        jstring text = java_call(jni, pool, "getName", "()Ljava/lang/String;").l;
         if ((*jni)->ExceptionCheck(jni))
             return;
         jvm_string_text(jni, text, name, sizeof name);
@@ -145,13 +131,11 @@ bool memory_pools_open(JNIEnv *jni) {
         find_pools(jni);
         (*jni)->PopLocalFrame(jni, NULL);
     }
-    bool has_failed = (*jni)->ExceptionCheck(jni);
-    (*jni)->ExceptionClear(jni);
-    return !has_failed && pools[WHOLE] && memory_pools_read(jni, WHOLE, &usage);
+    return !java_call_failed(jni) && pools[WHOLE] && memory_pools_read(jni, WHOLE, &usage);
 }
 
 bool memory_pools_has(enum space space) { return pools[space] != NULL; }
 
 bool memory_pools_read(JNIEnv *jni, enum space space, struct space_usage *usage) {
-    return unpack(jni, (*jni)->CallObjectMethod(jni, pools[space], get_usage), usage);
+    return unpack(jni, java_call(jni, pools[space], "getUsage", "()L" USAGE ";").l, usage);
 }

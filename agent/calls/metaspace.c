@@ -3,7 +3,9 @@
 #include "agent/base/clock.h"
 #include "agent/base/log.h"
 #include "agent/calls/memory_pools.h"
+#include "agent/hotspot/flags.h"
 #include "agent/hotspot/jvm.h"
+#include "agent/hotspot/jvmti_method.h"
 #include "agent/hotspot/layout.h"
 #include <pthread.h>
 #include <string.h>
@@ -41,18 +43,6 @@ static struct {
     bool restores;
 } account;
 
-static size_t size_flag(const char *name) {
-    bool given;
-    const size_t *value = layout_flag(name, &given);
-    return value ? *value : SIZE_MAX;
-}
-
-static bool has_text_flag(const char *name) {
-    bool given;
-    const char *const *value = layout_flag(name, &given);
-    return value && *value;
-}
-
 /* After a failure, as with a full heap, nothing is free. */
 static bool read_spaces(JNIEnv *jni) {
     pthread_mutex_lock(&lock);
@@ -81,11 +71,11 @@ static bool read_spaces(JNIEnv *jni) {
 const char *metaspace_prepare(JNIEnv *jni) {
     if (is_prepared)
         return NULL;
-    size_t whole = size_flag("MaxMetaspaceSize"), classes = size_flag("CompressedClassSpaceSize");
+    size_t whole = flags_size("MaxMetaspaceSize"), classes = flags_size("CompressedClassSpaceSize");
     limits[WHOLE] = whole <= INT64_MAX / 2 ? (int64_t)whole : 0;
     limits[CLASSES] = classes < AMPLE_CLASS_SPACE ? (int64_t)classes : 0;
     is_limited = limits[WHOLE] || limits[CLASSES];
-    has_own_archive = has_text_flag("SharedArchiveFile") || has_text_flag("AOTCache");
+    has_own_archive = *flags_text("SharedArchiveFile") || *flags_text("AOTCache");
     if (limits[WHOLE] && !memory_pools_fit(jni, limits[WHOLE]))
         return METASPACE_REASON;
     if (is_limited && !memory_pools_open(jni))
@@ -137,15 +127,12 @@ void metaspace_end_batch(JNIEnv *jni) {
 
 static size_t estimate_methods(jclass type) {
     jint count;
-    jmethodID *methods;
-    if ((*jvm.ti)->GetClassMethods(jvm.ti, type, &count, &methods) != JVMTI_ERROR_NONE)
+    struct method_handle *methods;
+    if (jvmti_method_list(type, &count, &methods) != JVMTI_ERROR_NONE)
         return UNLINKED_METHODS;
     size_t bytes = (size_t)count * PER_METHOD;
-    for (jint i = 0; i < count; i++) {
-        jlocation first, last;
-        if ((*jvm.ti)->GetMethodLocation(jvm.ti, methods[i], &first, &last) == JVMTI_ERROR_NONE)
-            bytes += (size_t)(last - first + 1) * PER_CODE_BYTE;
-    }
+    for (jint i = 0; i < count; i++)
+        bytes += jvmti_method_code_size(methods[i]) * PER_CODE_BYTE;
     (*jvm.ti)->Deallocate(jvm.ti, (unsigned char *)methods);
     return bytes;
 }

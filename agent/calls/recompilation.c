@@ -1,8 +1,9 @@
 #include "agent/calls/recompilation.h"
 
 #include "agent/arch/safe_fetch.h"
+#include "agent/hotspot/flags.h"
 #include "agent/hotspot/layout.h"
-#include "agent/hotspot/method.h"
+#include "agent/hotspot/method_handle.h"
 
 /* Among the access flags of JDK 8. */
 enum { NOT_C2_OSR_COMPILABLE = 0x08000000 };
@@ -12,14 +13,13 @@ enum { VERSIONS_OF_A_METHOD = 4 };
 
 /* The flag may be wider, but HotSpot uses only its low 32 bits. -1 is no limit. */
 void recompilation_raise_limit(void) {
-    bool given;
-    volatile int32_t *limit = layout_flag("PerMethodRecompilationCutoff", &given);
+    volatile int32_t *limit = flags_address("PerMethodRecompilationCutoff");
     if (limit && *limit >= 0 && *limit <= INT32_MAX - VERSIONS_OF_A_METHOD)
         *limit += VERSIONS_OF_A_METHOD;
 }
 
-bool recompilation_is_denied(jmethodID method) {
-    uintptr_t address = vm.java_version == 8 ? method_of_id((uintptr_t)method) : 0;
+bool recompilation_is_denied(struct method_handle method) {
+    uintptr_t address = vm.java_version == 8 ? method_handle_resolve(method) : 0;
     return address && safe_fetch32(address + vm.method_access) & NOT_C2_OSR_COMPILABLE;
 }
 

@@ -1,6 +1,7 @@
 #include "agent/calls/stack_traces.h"
 
 #include "agent/calls/helper.h"
+#include "agent/hotspot/java_call.h"
 #include "agent/hotspot/jvm.h"
 #include "agent/hotspot/layout.h"
 
@@ -11,24 +12,12 @@ enum { FIRST_WITH_VIRTUAL_THREADS = 19 };
 #define CONTAINER "jdk/internal/vm/ThreadContainer"
 #define RETURNS_STREAM "()Ljava/util/stream/Stream;"
 
-/* Of a method with no parameters. NULL on failure, or if the object is. */
-static jobject call(JNIEnv *jni, jobject object, const char *name, const char *descriptor) {
-    jclass type = object ? (*jni)->GetObjectClass(jni, object) : NULL;
-    jmethodID method = type ? (*jni)->GetMethodID(jni, type, name, descriptor) : NULL;
-    jobject result = method ? (*jni)->CallObjectMethod(jni, object, method) : NULL;
-    if ((*jni)->ExceptionCheck(jni))
-        result = NULL;
-    (*jni)->ExceptionClear(jni);
-    (*jni)->DeleteLocalRef(jni, type);
-    return result;
-}
-
 /* Appends those of a container's threads or children that are of the type, unless that is NULL. */
 static bool append_stream(JNIEnv *jni, jobject container, const char *name, jclass type,
                           struct buffer *out) {
-    jobject stream = call(jni, container, name, RETURNS_STREAM);
-    jobjectArray array = call(jni, stream, "toArray", "()[Ljava/lang/Object;");
-    jsize count = array ? (*jni)->GetArrayLength(jni, array) : 0;
+    jobject stream = java_call(jni, container, name, RETURNS_STREAM).l;
+    jobjectArray array = java_call(jni, stream, "toArray", "()[Ljava/lang/Object;").l;
+    jsize count = !java_call_failed(jni) && array ? (*jni)->GetArrayLength(jni, array) : 0;
     jvm_allow_references(jni, count);
     for (jsize i = 0; i < count; i++) {
         jobject element = (*jni)->GetObjectArrayElement(jni, array, i);
@@ -45,17 +34,10 @@ static bool append_stream(JNIEnv *jni, jobject container, const char *name, jcla
 /* NULL unless the containers know all threads: -Djdk.trackAllThreads=false turns that off. */
 static jobject find_root_container(JNIEnv *jni) {
     jclass type = (*jni)->FindClass(jni, CONTAINER "s");
-    jmethodID tracks = type ? (*jni)->GetStaticMethodID(jni, type, "trackAllThreads", "()Z") : NULL;
-    jmethodID get =
-        tracks ? (*jni)->GetStaticMethodID(jni, type, "root", "()L" CONTAINER ";") : NULL;
-    bool is_complete = get && (*jni)->CallStaticBooleanMethod(jni, type, tracks);
-    jobject root = !(*jni)->ExceptionCheck(jni) && is_complete
-                       ? (*jni)->CallStaticObjectMethod(jni, type, get)
+    jobject root = java_call_static(jni, type, "trackAllThreads", "()Z").z
+                       ? java_call_static(jni, type, "root", "()L" CONTAINER ";").l
                        : NULL;
-    if ((*jni)->ExceptionCheck(jni))
-        root = NULL;
-    (*jni)->ExceptionClear(jni);
-    return root;
+    return java_call_failed(jni) ? NULL : root;
 }
 
 /* JVMTI lists no virtual threads. The JDK's own thread dumps find them in this way. */

@@ -4,17 +4,14 @@
 #include "agent/calls/loaded_code.h"
 #include "agent/calls/pattern.h"
 #include "agent/hotspot/jvm.h"
+#include "agent/hotspot/jvmti_method.h"
 
-static void list_method(struct counted_class *entry, jmethodID method, const struct plan *plan,
-                        const char *why) {
+static void list_method(struct counted_class *entry, struct method_handle method,
+                        const struct plan *plan, const char *why) {
     char *name = NULL, *descriptor = NULL;
-    jint access = 0;
-    (*jvm.ti)->GetMethodModifiers(jvm.ti, method, &access);
-    if (access & ACCESS_ABSTRACT ||
-        (*jvm.ti)->GetMethodName(jvm.ti, method, &name, &descriptor, NULL) != JVMTI_ERROR_NONE)
+    jint access = jvmti_method_modifiers(method);
+    if (access & ACCESS_ABSTRACT || !jvmti_method_name(method, &name, &descriptor))
         return;
-    jvm_mend_text(name);
-    jvm_mend_text(descriptor);
     uint64_t bits = pattern_match(plan->globs, entry->name, name);
     transform_add_matched(plan, bits);
     if (bits)
@@ -26,8 +23,9 @@ static void list_method(struct counted_class *entry, jmethodID method, const str
 }
 
 /* The code is asked, since another agent's retransformation may have restored it unnoticed. */
-static void list_methods(struct counted_class *entry, jclass type, const jmethodID *methods,
-                         jint count, const struct plan *plan, const char *why) {
+static void list_methods(struct counted_class *entry, jclass type,
+                         const struct method_handle *methods, jint count, const struct plan *plan,
+                         const char *why) {
     struct loaded_code code =
         entry->is_rewritten ? loaded_code_open(type) : (struct loaded_code){0};
     bool is_rewritten = false;
@@ -44,13 +42,13 @@ static void list_methods(struct counted_class *entry, jclass type, const jmethod
 bool uncounted_list_class(JNIEnv *jni, jclass type, const struct plan *plan, const char *why) {
     char name[CLASSES_NAME_SIZE];
     jint count;
-    jmethodID *methods;
+    struct method_handle *methods;
     struct counted_class *entry = classes_of(jni, type, name, true);
     if (!entry) {
         uncounted_list_all("there was no memory to list some classes that are not counted");
         return false;
     }
-    if ((*jvm.ti)->GetClassMethods(jvm.ti, type, &count, &methods) == JVMTI_ERROR_NONE) {
+    if (jvmti_method_list(type, &count, &methods) == JVMTI_ERROR_NONE) {
         list_methods(entry, type, methods, count, plan, why);
         (*jvm.ti)->Deallocate(jvm.ti, (unsigned char *)methods);
     } else if (pattern_may_match(plan->globs, name)) {

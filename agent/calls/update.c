@@ -8,6 +8,7 @@
 #include "agent/calls/retransform.h"
 #include "agent/calls/uncounted.h"
 #include "agent/hotspot/jvm.h"
+#include "agent/hotspot/jvmti_method.h"
 #include <stdlib.h>
 
 /* As room runs out, batches shrink, and each is a pause. Restoring may need more of them. */
@@ -35,16 +36,14 @@ struct batch {
 /* A class that is not linked yet does not tell its methods. */
 static bool has_match(jclass type, const char *holder, const char *globs) {
     jint count;
-    jmethodID *methods;
-    if ((*jvm.ti)->GetClassMethods(jvm.ti, type, &count, &methods) != JVMTI_ERROR_NONE)
+    struct method_handle *methods;
+    if (jvmti_method_list(type, &count, &methods) != JVMTI_ERROR_NONE)
         return true;
     bool found = false;
     for (jint i = 0; i < count && !found; i++) {
         char *name = NULL;
-        if ((*jvm.ti)->GetMethodName(jvm.ti, methods[i], &name, NULL, NULL) == JVMTI_ERROR_NONE) {
-            jvm_mend_text(name);
-            found = pattern_match(globs, holder, name) != 0;
-        }
+        found =
+            jvmti_method_name(methods[i], &name, NULL) && pattern_match(globs, holder, name) != 0;
         (*jvm.ti)->Deallocate(jvm.ti, (unsigned char *)name);
     }
     (*jvm.ti)->Deallocate(jvm.ti, (unsigned char *)methods);

@@ -13,7 +13,7 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
-enum { JVM_GUARD_ZONES = 16 * 1024 };
+enum { JVM_GUARD_ZONES = 4 * ARCH_LARGEST_PAGE };
 
 static _Atomic(struct capture *) current;
 static atomic_int handlers_running;

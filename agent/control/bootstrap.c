@@ -3,6 +3,7 @@
 #include "agent/base/log.h"
 #include "agent/base/standard_error.h"
 #include "agent/control/listener.h"
+#include "agent/hotspot/java_call.h"
 #include "agent/lifecycle/defaults.h"
 #include "agent/lifecycle/jvm_connection.h"
 #include "agent/lifecycle/recording.h"
@@ -34,9 +35,7 @@ void *bootstrap_find_in_first_copy(const char *name) {
 /* Unlike exit(), this lets the JVM remove its temporary files. */
 static void halt_jvm(JNIEnv *jni) {
     jclass type = (*jni)->FindClass(jni, "java/lang/Shutdown");
-    jmethodID halt = type ? (*jni)->GetStaticMethodID(jni, type, "halt", "(I)V") : NULL;
-    if (halt)
-        (*jni)->CallStaticVoidMethod(jni, type, halt, EXIT_FAILURE);
+    java_call_static(jni, type, "halt", "(I)V", EXIT_FAILURE);
 }
 
 /* `jni` is NULL while the agent is being loaded. If Agent_OnLoad returned an error instead, the JVM

@@ -3,6 +3,7 @@
 #include "agent/base/clock.h"
 #include "agent/base/log.h"
 #include "agent/hotspot/heap.h"
+#include "agent/hotspot/java_call.h"
 #include "agent/hotspot/jvm.h"
 #include <pthread.h>
 #include <stdlib.h>
@@ -11,7 +12,7 @@ enum { LOCAL_REFERENCES = 16 };
 
 struct client {
     jweak type; /* NULL while the number is free. It must not keep the class loader alive. */
-    jmethodID read, read_by_thread;
+    struct method_handle read, read_by_thread;
     jobject buffers[CONTEXT_LEVELS];
     struct share {
         struct metric *metric;
@@ -104,13 +105,13 @@ int java_clients_add(JNIEnv *jni, jclass type) {
     if (!find_type(jni, &string_type, "java/lang/String") ||
         !find_type(jni, &out_of_memory_type, "java/lang/OutOfMemoryError"))
         return -1;
-    jmethodID read = (*jni)->GetStaticMethodID(jni, type, "read", "(I)Ljava/lang/Object;");
-    jmethodID read_by_thread =
-        read ? (*jni)->GetStaticMethodID(jni, type, "readByThread", "(I)[Ljava/lang/Object;")
-             : NULL;
+    struct method_handle read = java_call_find_static(jni, type, "read", "(I)Ljava/lang/Object;");
+    struct method_handle read_by_thread =
+        java_call_find_static(jni, type, "readByThread", "(I)[Ljava/lang/Object;");
     int found = -1;
     pthread_mutex_lock(&lock);
-    for (unsigned i = CONTEXT_OF_C + 1; read_by_thread && found < 0 && i < CONTEXT_TABLES; i++) {
+    for (unsigned i = CONTEXT_OF_C + 1; read_by_thread.bits && found < 0 && i < CONTEXT_TABLES;
+         i++) {
         struct client *client = &clients[i];
         if (client->type && (*jni)->IsSameObject(jni, client->type, NULL))
             recycle(jni, i);
@@ -160,11 +161,8 @@ void java_clients_find(JNIEnv *jni) {
     jclass *types;
     jvm_list_classes(jni, &count, &types);
     for (jint i = 0; i < count; i++) {
-        jmethodID connect = java_clients_bind(jni, types[i])
-                                ? (*jni)->GetStaticMethodID(jni, types[i], "connect", "()V")
-                                : NULL;
-        if (connect)
-            (*jni)->CallStaticVoidMethod(jni, types[i], connect);
+        if (java_clients_bind(jni, types[i]))
+            java_call_static(jni, types[i], "connect", "()V");
         (*jni)->ExceptionClear(jni);
         (*jni)->DeleteLocalRef(jni, types[i]);
     }
@@ -211,7 +209,7 @@ static bool read_share(JNIEnv *jni, unsigned client, jclass type, unsigned numbe
     uint32_t collections = heap_collections();
     if (collections == full_heap.collections && now() < full_heap.until)
         return true;
-    jobject value = (*jni)->CallStaticObjectMethod(jni, type, clients[client].read, (jint)number);
+    jobject value = java_call_by_handle(jni, type, clients[client].read, (jint)number);
     if ((*jni)->ExceptionCheck(jni))
         return note_failure(jni, collections);
     if (!value)
@@ -269,9 +267,8 @@ void java_clients_list_parts(JNIEnv *jni, const struct metric *counter, metric_p
         jclass type = hold(jni, client);
         int number = type ? find_share(client, counter) : -1;
         jobject parts =
-            number < 0
-                ? NULL
-                : (*jni)->CallStaticObjectMethod(jni, type, clients[client].read_by_thread, number);
+            number < 0 ? NULL
+                       : java_call_by_handle(jni, type, clients[client].read_by_thread, number);
         if (!(*jni)->ExceptionCheck(jni) && parts)
             list_parts(jni, parts, take, context);
         (*jni)->ExceptionClear(jni);

@@ -3,6 +3,7 @@
 #include "agent/hotspot/bind.h"
 
 #include "agent/bytecode/assembler.h"
+#include "agent/hotspot/java_call.h"
 #include "agent/hotspot/layout.h"
 #include <classfile_constants.h>
 
@@ -33,13 +34,9 @@ static bool define_binder(JNIEnv *jni) {
 
 bool bind_native(JNIEnv *jni, jclass type, JNINativeMethod method) {
     wanted = method;
-    jmethodID outer = binder || define_binder(jni)
-                          ? (*jni)->GetStaticMethodID(jni, binder, "outer", DESCRIPTOR)
-                          : NULL;
-    bool is_bound = outer && (*jni)->CallStaticBooleanMethod(jni, binder, outer, type);
-    is_bound &= !(*jni)->ExceptionCheck(jni);
-    (*jni)->ExceptionClear(jni);
-    return is_bound;
+    bool is_bound = (binder || define_binder(jni)) &&
+                    java_call_static(jni, binder, "outer", DESCRIPTOR, type).z;
+    return !java_call_failed(jni) && is_bound;
 }
 
 const char *bind_unsafe(void) {

@@ -6,6 +6,7 @@
 #include "agent/hotspot/jvm.h"
 #include "agent/hotspot/layout.h"
 #include "agent/hotspot/method.h"
+#include "agent/hotspot/method_handle.h"
 #include <stdatomic.h>
 #include <string.h>
 
@@ -61,10 +62,10 @@ static uintptr_t find_field(jclass type, const char *wanted) {
     return offset;
 }
 
-static uintptr_t find_method(const jmethodID *methods, int count, const char *wanted) {
+static uintptr_t find_method(const struct method_handle *methods, int count, const char *wanted) {
     for (int i = 0; i < count; i++) {
         char name[32];
-        uintptr_t method = method_of_id((uintptr_t)methods[i]);
+        uintptr_t method = method_handle_resolve(methods[i]);
         if (method_symbol_text(method_names(method).name, name, sizeof name) &&
             !strcmp(name, wanted))
             return method;
@@ -72,9 +73,9 @@ static uintptr_t find_method(const jmethodID *methods, int count, const char *wa
     return 0;
 }
 
-void continuation_learn(jclass type, const jmethodID *methods, int count) {
+void continuation_learn(jclass type, const struct method_handle *methods, int count) {
     char holder[sizeof CONTINUATION + 1];
-    uintptr_t method = layout_has(vm.thread_virtual) ? method_of_id((uintptr_t)methods[0]) : 0;
+    uintptr_t method = layout_has(vm.thread_virtual) ? method_handle_resolve(methods[0]) : 0;
     if (!method || !method_symbol_text(method_names(method).holder, holder, sizeof holder))
         return;
     for (const struct member *member = members; member < members + sizeof members / sizeof *members;

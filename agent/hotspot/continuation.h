@@ -13,7 +13,7 @@ struct chunk {
 
 /* For each class that is prepared. Notes the fields and methods of the few that matter here; asking
  * for them by name would initialise them. */
-void continuation_learn(jclass type, const jmethodID *methods, int count);
+void continuation_learn(jclass type, const struct method_handle *methods, int count);
 
 void continuation_read_mounted(uintptr_t thread, struct virtual_thread *out);
 

@@ -1,7 +1,7 @@
 #include "agent/hotspot/g1.h"
 
 #include "agent/arch/safe_fetch.h"
-#include "agent/hotspot/heap.h"
+#include "agent/hotspot/flags.h"
 #include "agent/hotspot/layout.h"
 
 /* Bits of a region's tag. */
@@ -13,13 +13,10 @@ static struct {
 } g1;
 
 bool g1_load(void) {
-    const uintptr_t needed[] = {vm.g1_manager,     vm.g1_table,      vm.g1_table_base,
-                                vm.g1_table_count, vm.g1_table_bias, vm.g1_table_shift,
-                                vm.g1_region_type, vm.g1_type_tag};
-    for (size_t i = 0; i < sizeof needed / sizeof *needed; i++)
-        if (!layout_has(needed[i]))
-            return false;
-    if (!heap_has_flag("UseG1GC"))
+    if (!LAYOUT_HAS_ALL(vm.g1_manager, vm.g1_table, vm.g1_table_base, vm.g1_table_count,
+                        vm.g1_table_bias, vm.g1_table_shift, vm.g1_region_type, vm.g1_type_tag))
+        return false;
+    if (!flags_is_on("UseG1GC"))
         return false;
     uintptr_t table = safe_fetch(vm.heap) + vm.g1_manager + vm.g1_table;
     g1.regions = safe_fetch(table + vm.g1_table_base);

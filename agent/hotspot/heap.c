@@ -1,8 +1,10 @@
 #include "agent/hotspot/heap.h"
 
 #include "agent/arch/safe_fetch.h"
+#include "agent/hotspot/flags.h"
 #include "agent/hotspot/layout.h"
 #include "common/hash.h"
+#include <stdatomic.h>
 
 enum { FORWARDED = 3, MARK_BYTES = 8, FIRST_JAVA_WITH_PACKED_ARRAYS = 23 };
 
@@ -12,44 +14,46 @@ static struct {
     uintptr_t array_length, array_bytes;
 } heap;
 
-bool heap_has_flag(const char *flag) {
-    bool given;
-    const bool *value = layout_flag(flag, &given);
-    return value && *value;
-}
-
 void heap_load(void) {
     if (!layout_has(vm.thread_virtual))
         return;
-    heap.is_narrow = heap_has_flag("UseCompressedOops");
-    heap.forwards = heap_has_flag("UseShenandoahGC");
-    if (heap_has_flag("UseZGC") && layout_has(vm.old_z_globals) &&
-        !heap_has_flag("ZGenerational")) {
+    heap.is_narrow = flags_is_on("UseCompressedOops");
+    heap.forwards = flags_is_on("UseShenandoahGC");
+    if (flags_is_on("UseZGC") && layout_has(vm.old_z_globals) && !flags_is_on("ZGenerational")) {
         heap.bad_mask = safe_fetch(safe_fetch(vm.old_z_globals) + vm.old_z_bad_mask);
-    } else if (heap_has_flag("UseZGC")) {
+    } else if (flags_is_on("UseZGC")) {
         heap.bad_mask = safe_fetch(safe_fetch(vm.z_globals) + vm.z_bad_mask);
         heap.shift = safe_fetch(safe_fetch(vm.z_globals) + vm.z_shift);
     }
     heap.array_length = MARK_BYTES;
-    if (!heap_has_flag("UseCompactObjectHeaders"))
-        heap.array_length += heap_has_flag("UseCompressedClassPointers") ? 4 : 8;
+    if (!flags_is_on("UseCompactObjectHeaders"))
+        heap.array_length += flags_is_on("UseCompressedClassPointers") ? 4 : 8;
     heap.array_bytes = heap.array_length + sizeof(uint32_t);
     if (vm.java_version < FIRST_JAVA_WITH_PACKED_ARRAYS)
         heap.array_bytes += heap.array_bytes % 8;
 }
 
-uint32_t heap_collections(void) { return safe_fetch32(safe_fetch(vm.heap) + vm.heap_collections); }
-
-/* The tables omit this count, which follows the other. */
-uint32_t heap_full_collections(void) {
-    return safe_fetch32(safe_fetch(vm.heap) + vm.heap_collections + sizeof(uint32_t));
+/* Readers use the counts of collections as the sequence number of a seqlock, so no load may move
+ * across this one. The fences pair with those of the safepoint in which the VM thread counts. */
+static uint32_t read_count(uintptr_t offset) {
+    atomic_thread_fence(memory_order_acquire);
+    uint32_t count = safe_fetch32(safe_fetch(vm.heap) + offset);
+    atomic_thread_fence(memory_order_acquire);
+    return count;
 }
 
+uint32_t heap_collections(void) { return read_count(vm.heap_collections); }
+
+/* The JVM's tables omit _total_full_collections, which is the field after _total_collections. */
+uint32_t heap_full_collections(void) { return read_count(vm.heap_collections + sizeof(uint32_t)); }
+
 uint64_t heap_epoch(void) {
-    uintptr_t collector = safe_fetch(vm.heap);
-    if (safe_fetch8(collector + vm.heap_paused))
+    /* Finishes the caller's reads of the heap. Pairs with the safepoint that begins a pause. */
+    atomic_thread_fence(memory_order_acquire);
+    if (safe_fetch8(safe_fetch(vm.heap) + vm.heap_paused))
         return 0;
-    return hash_word(heap_collections(), heap.bad_mask ? safe_fetch(heap.bad_mask) : 0) | 1;
+    uint64_t colour = heap.bad_mask ? safe_fetch(heap.bad_mask) : 0;
+    return hash_word(heap_collections(), colour) | 1;
 }
 
 /* ZGC marks a reference to an object that may have moved. Shenandoah leaves a forwarding address

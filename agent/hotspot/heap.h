@@ -11,9 +11,6 @@
 /* Once the JVM is initialised. */
 void heap_load(void);
 
-/* Whether the JVM has that -XX switch, and it is on. */
-bool heap_has_flag(const char *flag);
-
 /* How many collections have begun, and how many of those were of the whole heap. On any JDK. */
 uint32_t heap_collections(void);
 uint32_t heap_full_collections(void);

@@ -1,11 +1,12 @@
 #include "agent/hotspot/java_thread.h"
 
-#include "agent/arch/safe_fetch.h"
+#include "agent/arch/frame_link.h"
 #include "agent/hotspot/jvm.h"
 #include "agent/hotspot/layout.h"
 #include "common/hash.h"
 #include <limits.h>
 #include <pthread.h>
+#include <stdatomic.h>
 
 static jfieldID address_field, number_field, name_field;
 static _Atomic uintptr_t jni_offset;
@@ -62,7 +63,12 @@ pid_t java_thread_tid(uintptr_t thread) {
     return (pid_t)safe_fetch32(safe_fetch(thread + vm.thread_os) + vm.os_thread_id);
 }
 
-unsigned java_thread_state(uintptr_t thread) { return safe_fetch32(thread + vm.thread_state); }
+unsigned java_thread_state(uintptr_t thread) {
+    unsigned state = safe_fetch32(thread + vm.thread_state);
+    /* Pairs with the release in JavaThread::set_thread_state, which follows the anchor's stores. */
+    atomic_thread_fence(memory_order_acquire);
+    return state;
+}
 
 uintptr_t java_thread_stack_high(uintptr_t thread) {
     return safe_fetch(thread + vm.thread_stack_base);
@@ -101,12 +107,16 @@ bool java_thread_is_in_wait(uintptr_t thread) {
 }
 
 struct position java_thread_anchor(uintptr_t anchor) {
+    /* Both fences pair with JavaFrameAnchor, whose owner sets sp last and clears it first. This one
+     * lets a caller validate what it has read from a frame, by reading the anchor again. */
+    atomic_thread_fence(memory_order_acquire);
     struct position frame = {.sp = safe_fetch(anchor + vm.anchor_sp)};
+    atomic_thread_fence(memory_order_acquire);
     if (frame.sp) {
         frame.fp = safe_fetch(anchor + vm.anchor_fp);
         frame.pc = safe_fetch(anchor + vm.anchor_pc);
         if (!frame.pc) /* The JVM fills it in only when it needs it. */
-            frame.pc = safe_fetch(frame.sp + ARCH_RETURN_SLOT);
+            frame.pc = frame_link_pc(frame.sp);
     }
     return frame;
 }

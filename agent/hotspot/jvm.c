@@ -3,6 +3,7 @@
 #include "agent/base/fault_chain.h"
 #include "agent/base/fault_guard.h"
 #include "agent/hotspot/code.h"
+#include "agent/hotspot/flags.h"
 #include "agent/hotspot/heap.h"
 #include "agent/hotspot/java_thread.h"
 #include "agent/hotspot/layout.h"
@@ -21,8 +22,8 @@ bool jvm_load(JavaVM *java_vm, struct error *err) {
     jvm.vm = java_vm;
     if (!layout_load(jvm_address(), err))
         return false;
-    bool given, *everywhere = layout_flag("DebugNonSafepoints", &given);
-    if (everywhere && !given)
+    bool *everywhere = flags_address("DebugNonSafepoints");
+    if (everywhere && flags_is_default("DebugNonSafepoints"))
         *everywhere = true;
     return true;
 }

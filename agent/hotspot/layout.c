@@ -5,7 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { OLDEST_JAVA = 8, NEWEST_JAVA = 25, MAX_NAMES = 3, ORIGIN_MASK = 0xf };
+enum { OLDEST_JAVA = 8, NEWEST_JAVA = 25, MAX_NAMES = 3 };
 enum presence { OPTIONAL, NEEDED };
 
 struct layout vm;
@@ -113,14 +113,9 @@ bool layout_load(const void *inside_jvm, struct error *err) {
     return loaded;
 }
 
-void *layout_flag(const char *name, bool *given) {
-    const char *flag = *(const char **)vm.flags;
-    for (size_t left = *(const size_t *)vm.flag_count; left > 0; left--, flag += vm.flag_size) {
-        const char *its_name = text_at(flag, vm.flag_name);
-        if (its_name && strcmp(its_name, name) == 0) {
-            *given = *(const uint32_t *)(flag + vm.flag_origin) & ORIGIN_MASK;
-            return *(void *const *)(flag + vm.flag_address);
-        }
-    }
-    return NULL;
+bool layout_has_all(const uintptr_t *values, size_t count) {
+    for (size_t i = 0; i < count; i++)
+        if (!layout_has(values[i]))
+            return false;
+    return true;
 }

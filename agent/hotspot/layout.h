@@ -1,6 +1,7 @@
 /* Where HotSpot keeps things, as the running JVM describes itself in gHotSpotVMStructs. */
 #pragma once
 #include "common/error.h"
+#include <stddef.h>
 #include <stdint.h>
 
 /* Each row: our name, whether a JVM without it is refused, and its names in the JVM's tables
@@ -169,5 +170,8 @@ static inline bool layout_has(uintptr_t row) { return row != LAYOUT_ABSENT; }
  * is not HotSpot, or whose layout we do not know; the rows of that one are read all the same. */
 bool layout_load(const void *inside_jvm, struct error *err);
 
-/* The address of a -XX flag's value, or NULL. *given tells whether the user chose that value. */
-void *layout_flag(const char *name, bool *given);
+/* Whether the JVM has every one of these optional rows, as in LAYOUT_HAS_ALL(vm.a, vm.b). */
+#define LAYOUT_HAS_ALL(...)                          \
+    layout_has_all((const uintptr_t[]){__VA_ARGS__}, \
+                   sizeof((uintptr_t[]){__VA_ARGS__}) / sizeof(uintptr_t))
+bool layout_has_all(const uintptr_t *values, size_t count);

@@ -1,6 +1,6 @@
 #include "agent/hotspot/method.h"
 
-#include "agent/hotspot/alias.h"
+#include "agent/hotspot/method_handle.h"
 #include "agent/hotspot/unsigned5.h"
 #include "common/hash.h"
 
@@ -13,28 +13,6 @@ static uintptr_t pool_of(uintptr_t constant) { return safe_fetch(constant + vm.c
 
 uintptr_t method_holder(uintptr_t method) {
     return safe_fetch(pool_of(constant_part(method)) + vm.pool_holder);
-}
-
-uintptr_t method_id(uintptr_t method) {
-    uintptr_t constant = constant_part(method);
-    uintptr_t ids =
-        safe_fetch(safe_fetch(pool_of(constant) + vm.pool_holder) + vm.class_method_ids);
-    uintptr_t number = safe_fetch16(constant + vm.const_number);
-    /* The array's first word is its length. */
-    return ids && number < safe_fetch(ids) ? safe_fetch(ids + (number + 1) * sizeof(uintptr_t)) : 0;
-}
-
-uintptr_t method_id_or_alias(uintptr_t method) {
-    uintptr_t id = method_id(method);
-    return id ? id : alias_of(method, method_fingerprint(method));
-}
-
-uintptr_t method_of_id(uintptr_t id) {
-    uintptr_t method = alias_method(id);
-    if (method)
-        return alias_fits(id, method, method_fingerprint(method)) ? method : 0;
-    method = id ? safe_fetch(id) : 0;
-    return method && method_id(method) == id ? method : 0;
 }
 
 struct method_names method_names(uintptr_t method) {
@@ -66,8 +44,6 @@ uint64_t method_fingerprint(uintptr_t method) {
     return add_symbol(add_symbol(add_symbol(hash, names.holder), names.name), names.descriptor);
 }
 
-uint16_t method_check(uintptr_t method) { return (uint16_t)method_fingerprint(method); }
-
 bool method_is_valid(uintptr_t method) {
     uintptr_t constant = constant_part(method),
               holder = constant ? safe_fetch(pool_of(constant) + vm.pool_holder) : 0;
@@ -80,7 +56,7 @@ bool method_is_valid(uintptr_t method) {
     if (number < count &&
         safe_fetch(methods + vm.method_array_data + number * sizeof method) == method)
         return true;
-    if (method_of_id(method_id(method)) == method)
+    if (method_handle_resolve(method_handle_find(method)) == method)
         return true;
     for (uint32_t i = 0; i < count && count <= UINT16_MAX; i++)
         if (safe_fetch(methods + vm.method_array_data + i * sizeof method) == method)

@@ -12,19 +12,9 @@ struct method_names {
     uint16_t modifiers, holder_modifiers;
 };
 
-/* The jmethodID, or 0 if the JVM has not made one. */
-uintptr_t method_id(uintptr_t method);
-
-/* The jmethodID, or else an alias that serves as one, or 0 if there is no room for that. */
-uintptr_t method_id_or_alias(uintptr_t method);
-
-/* The Method that a jmethodID or an alias stands for, or 0 once it can no longer be read. */
-uintptr_t method_of_id(uintptr_t id);
-
-/* Tells a method that has no jmethodID from whatever takes its place in memory later. The
- * check is as much of the fingerprint as a frame has room for. */
+/* A hash of the method's names and size. It tells a method that has no jmethodID from another that
+ * is later allocated at the same address. */
 uint64_t method_fingerprint(uintptr_t method);
-uint16_t method_check(uintptr_t method);
 
 /* Whether the address is that of a Method, as its class confirms. */
 bool method_is_valid(uintptr_t method);

@@ -2,8 +2,10 @@
 
 #include "agent/hotspot/continuation.h"
 #include "agent/hotspot/jvm.h"
+#include "agent/hotspot/jvmti_method.h"
 #include "agent/hotspot/layout.h"
 #include "agent/hotspot/method.h"
+#include "agent/hotspot/method_handle.h"
 #include "common/hash.h"
 #include <stdatomic.h>
 #include <string.h>
@@ -19,7 +21,7 @@ enum {
 };
 
 /* A hidden class, whose name has its address, is unloaded apart from its loader. */
-static void learn_lasting_loader(JNIEnv *jni, jclass type, jmethodID method) {
+static void learn_lasting_loader(JNIEnv *jni, jclass type, struct method_handle method) {
     char name[256], loader_name[64] = "";
     jobject loader = NULL;
     (*jvm.ti)->GetClassLoader(jvm.ti, type, &loader);
@@ -33,7 +35,7 @@ static void learn_lasting_loader(JNIEnv *jni, jclass type, jmethodID method) {
              strcmp(loader_name, vm.java_version == 8
                                      ? "sun/misc/Launcher$AppClassLoader"
                                      : "jdk/internal/loader/ClassLoaders$AppClassLoader") == 0))
-            method_note_lasting(method_of_id((uintptr_t)method), !loader);
+            method_note_lasting(method_handle_resolve(method), !loader);
         (*jni)->DeleteLocalRef(jni, loader_type);
     }
     (*jni)->DeleteLocalRef(jni, loader);
@@ -41,17 +43,17 @@ static void learn_lasting_loader(JNIEnv *jni, jclass type, jmethodID method) {
 
 /* Each recording goes through all classes again. A bit for each first id tells those apart that
  * had theirs already; the limit is reached long before the bits run short. */
-static bool is_new(jmethodID first) {
+static bool is_new(struct method_handle first) {
     static _Atomic uint64_t seen[SEEN_BITS / 64];
-    uint64_t place = hash_word(0, (uintptr_t)first) % SEEN_BITS, bit = UINT64_C(1) << place % 64;
+    uint64_t place = hash_word(0, first.bits) % SEEN_BITS, bit = UINT64_C(1) << place % 64;
     return !(atomic_fetch_or(&seen[place / 64], bit) & bit);
 }
 
 /* Returns what that has cost, in the unit of the limit. */
 static int make_ids(JNIEnv *jni, jclass type) {
     jint count;
-    jmethodID *methods;
-    if ((*jvm.ti)->GetClassMethods(jvm.ti, type, &count, &methods) != JVMTI_ERROR_NONE)
+    struct method_handle *methods;
+    if (jvmti_method_list(type, &count, &methods) != JVMTI_ERROR_NONE)
         return 0;
     if (count > 0)
         continuation_learn(type, methods, count);

@@ -1,6 +1,7 @@
 #include "agent/hotspot/zgc.h"
 
 #include "agent/arch/safe_fetch.h"
+#include "agent/hotspot/flags.h"
 #include "agent/hotspot/heap.h"
 #include "agent/hotspot/layout.h"
 
@@ -39,9 +40,8 @@ static struct {
 
 bool zgc_is_in_use(void) {
     /* The flag went when the older kind did. */
-    bool given, *is_generational = layout_flag("ZGenerational", &given);
-    return heap_has_flag("UseZGC") && vm.java_version >= 21 &&
-           (vm.java_version >= 24 || (is_generational && *is_generational));
+    return flags_is_on("UseZGC") && vm.java_version >= 21 &&
+           (vm.java_version >= 24 || flags_is_on("ZGenerational"));
 }
 
 static struct granule_map read_map(uintptr_t map) {
@@ -62,15 +62,12 @@ static void find_forwardings(uintptr_t heap) {
 }
 
 bool zgc_load(void) {
-    const uintptr_t needed[] = {
-        vm.z_globals,          vm.z_good_mask,       vm.z_offset_mask,      vm.z_heap,
-        vm.z_heap_size,        vm.z_allocator,       vm.z_page_table,       vm.z_granule_array,
-        vm.z_page_type,        vm.z_page_cycle,      vm.z_page_range,       vm.z_page_top,
-        vm.z_range_start,      vm.z_forwarding_size, vm.z_forwarding_range, vm.z_forwarding_shift,
-        vm.z_forwarding_length};
-    for (size_t i = 0; i < sizeof needed / sizeof *needed; i++)
-        if (!layout_has(needed[i]))
-            return false;
+    if (!LAYOUT_HAS_ALL(vm.z_globals, vm.z_good_mask, vm.z_offset_mask, vm.z_heap, vm.z_heap_size,
+                        vm.z_allocator, vm.z_page_table, vm.z_granule_array, vm.z_page_type,
+                        vm.z_page_cycle, vm.z_page_range, vm.z_page_top, vm.z_range_start,
+                        vm.z_forwarding_size, vm.z_forwarding_range, vm.z_forwarding_shift,
+                        vm.z_forwarding_length))
+        return false;
     uintptr_t heap = safe_fetch(vm.heap) + vm.z_heap, globals = safe_fetch(vm.z_globals);
     zgc.offset_mask = safe_fetch(safe_fetch(globals + vm.z_offset_mask));
     zgc.good_mask = safe_fetch(globals + vm.z_good_mask);
@@ -84,8 +81,8 @@ bool zgc_load(void) {
  * a young relocation flips the low bit of its number, and an old one the high bit. */
 struct zgc_cycle zgc_cycle(enum zgc_generation generation) {
     uint32_t begun = generation == ZGC_OLD ? heap_full_collections() : heap_collections();
-    uint32_t colour =
-        (uint32_t)__builtin_ctzl(safe_fetch(zgc.good_mask) >> FIRST_REMAPPED_BIT | 1U << 4);
+    uintptr_t remap_bits = safe_fetch(zgc.good_mask) >> FIRST_REMAPPED_BIT ^ ARCH_ZGC_REMAP_XOR;
+    uint32_t colour = (uint32_t)__builtin_ctzl(remap_bits | 1U << 4);
     return (struct zgc_cycle){begun + 1, (begun ^ colour >> generation) & 1};
 }
 

@@ -8,7 +8,9 @@ static const struct context_slot *find_slot(const struct context_table *table, i
         const struct context_slot *slots = table->levels[level];
         for (unsigned place = 0; slots && place < CONTEXT_PLACES; place++) {
             const struct context_slot *slot = &slots[context_index(level, owner, place)];
-            if (atomic_load_explicit(&slot->owner, memory_order_relaxed) == owner)
+            /* Pairs with the store that claims the slot, so that the word which is read next is
+             * not the previous owner's. */
+            if (atomic_load_explicit(&slot->owner, memory_order_acquire) == owner)
                 return slot;
         }
     }

@@ -1,20 +1,33 @@
-/* One frame of a captured stack. */
+/* One frame of a captured stack, packed into a 64-bit word. Signal-safe.
+ *
+ *   frame                     kind     rest, from high bits to low
+ *   Java                      3 bits   method handle (45), bytecode index (16)
+ *   Java, with KIND_NO_ID     4 bits   address of the Method / 8, part of its fingerprint
+ *   native                    4 bits   module id (28), address in the module's file (32)
+ *   stub                      4 bits   an address in the stub
+ *   marker                    4 bits   enum marker
+ *
+ * The top bit is clear only in the first row. */
 #pragma once
+#include "agent/arch/arch.h"
 #include "common/jfr/schema.h"
 #include <stdbool.h>
 #include <stdint.h>
 
-/* A frame is one word: its kind in the top four bits, and below that
- * - for Java, a jmethodID or its alias, and a bytecode index;
- * - for Java with KIND_NO_ID, a Method and its method_check;
- * - for native code, a module id and an address in that module's file;
- * - for a stub, an address in it; for a marker, its number. */
+/* Names one Java method. Outside agent/hotspot, `bits` may only be compared, hashed and stored: it
+ * is 0 for no method, and fits in METHOD_HANDLE_BITS. See hotspot/method_handle.h. */
+struct method_handle {
+    uint64_t bits;
+};
+
+enum { METHOD_HANDLE_BITS = 45 };
+
 enum frame_kind {
     KIND_INTERPRETED,
     KIND_C1,
     KIND_C2,
     KIND_INLINED,
-    KIND_NO_ID, /* Added to one of the four above. */
+    KIND_NO_ID, /* Added to one of the four above, for a method that could not get a handle. */
     KIND_NATIVE = 8,
     KIND_STUB,
     KIND_MARKER,
@@ -36,28 +49,80 @@ enum frame_kind {
 #define MARKER_AS_ENUM(marker, name, counter) marker,
 enum marker { MARKERS(MARKER_AS_ENUM) MARKER_NONE };
 
-enum { FRAME_KIND_SHIFT = 60, FRAME_NO_BCI = 0xffff };
+enum {
+    FRAME_BCI_BITS = 16,
+    FRAME_NO_BCI = 0xffff,
+    FRAME_JAVA_KIND_SHIFT = METHOD_HANDLE_BITS + FRAME_BCI_BITS,
+    FRAME_KIND_SHIFT = 60,
+    FRAME_KIND_BIAS = 8 - KIND_NO_ID, /* Sets the top bit in every 4-bit kind. */
+    FRAME_METHOD_ALIGNMENT_BITS = 3,
+    FRAME_CHECK_BITS = FRAME_KIND_SHIFT - (ARCH_ADDRESS_BITS - FRAME_METHOD_ALIGNMENT_BITS),
+};
 
-static inline uint64_t frame_make(enum frame_kind kind, uint64_t payload) {
-    return (uint64_t)kind << FRAME_KIND_SHIFT | payload;
+_Static_assert(FRAME_JAVA_KIND_SHIFT == 61, "a Java frame needs three bits for its kind");
+_Static_assert(ARCH_ADDRESS_BITS <= 48, "a frame must hold an address and 15 bits to check it by");
+
+static inline uint64_t frame_low_bits(uint64_t word, unsigned count) {
+    return word & ((UINT64_C(1) << count) - 1);
 }
 
-static inline enum frame_kind frame_kind(uint64_t frame) { return frame >> FRAME_KIND_SHIFT; }
+/* For kinds from KIND_NO_ID on. The payload must fit in FRAME_KIND_SHIFT bits. */
+static inline uint64_t frame_make(enum frame_kind kind, uint64_t payload) {
+    return (uint64_t)(kind + FRAME_KIND_BIAS) << FRAME_KIND_SHIFT | payload;
+}
 
 static inline uint64_t frame_payload(uint64_t frame) {
-    return frame & ((UINT64_C(1) << FRAME_KIND_SHIFT) - 1);
+    return frame_low_bits(frame, FRAME_KIND_SHIFT);
+}
+
+static inline bool frame_has_handle(uint64_t frame) { return !(frame >> 63); }
+
+static inline enum frame_kind frame_kind(uint64_t frame) {
+    return frame_has_handle(frame) ? frame >> FRAME_JAVA_KIND_SHIFT
+                                   : (frame >> FRAME_KIND_SHIFT) - FRAME_KIND_BIAS;
 }
 
 static inline bool frame_is_java(uint64_t frame) { return frame_kind(frame) < KIND_NATIVE; }
 
-/* The pointer is aligned and has 47 bits, which leaves room for the index. */
-static inline uint64_t frame_java(enum frame_kind kind, uintptr_t pointer, uint16_t index) {
-    return frame_make(kind, frame_payload((uint64_t)(pointer >> 3) << 16 | index));
+/* `kind` is below KIND_NO_ID. `bci` is the bytecode index, or -1 if that is unknown. */
+static inline uint64_t frame_java(enum frame_kind kind, struct method_handle method, int bci) {
+    return (uint64_t)kind << FRAME_JAVA_KIND_SHIFT |
+           frame_low_bits(method.bits, METHOD_HANDLE_BITS) << FRAME_BCI_BITS | (uint16_t)bci;
 }
 
-static inline uintptr_t frame_pointer(uint64_t frame) { return frame_payload(frame) >> 16 << 3; }
+/* Only if frame_has_handle. */
+static inline struct method_handle frame_handle(uint64_t frame) {
+    return (struct method_handle){frame_low_bits(frame >> FRAME_BCI_BITS, METHOD_HANDLE_BITS)};
+}
 
-static inline uint16_t frame_index(uint64_t frame) { return (uint16_t)frame; }
+/* The bytecode index of a Java frame, or -1 if that is unknown. */
+static inline int frame_bci(uint64_t frame) {
+    return frame_has_handle(frame) && (uint16_t)frame != FRAME_NO_BCI ? (uint16_t)frame : -1;
+}
+
+/* A Java frame for a method that has no handle. `kind` is below KIND_NO_ID. The fingerprint takes
+ * the place of the bytecode index, so that a reader can tell whether the Method is still there. */
+static inline uint64_t frame_java_by_address(enum frame_kind kind, uintptr_t method,
+                                             uint64_t fingerprint) {
+    uint64_t address = (uint64_t)method >> FRAME_METHOD_ALIGNMENT_BITS << FRAME_CHECK_BITS;
+    return frame_make(kind + KIND_NO_ID,
+                      frame_payload(address) | frame_low_bits(fingerprint, FRAME_CHECK_BITS));
+}
+
+/* These two are only for a frame from frame_java_by_address. */
+static inline uintptr_t frame_method_address(uint64_t frame) {
+    return frame_payload(frame) >> FRAME_CHECK_BITS << FRAME_METHOD_ALIGNMENT_BITS;
+}
+
+static inline bool frame_fits_fingerprint(uint64_t frame, uint64_t fingerprint) {
+    return frame_low_bits(frame ^ fingerprint, FRAME_CHECK_BITS) == 0;
+}
+
+/* A key for the method of a Java frame, whatever the frame's tier and bytecode index. */
+static inline uint64_t frame_method_key(uint64_t frame) {
+    return frame_has_handle(frame) ? frame_handle(frame).bits
+                                   : frame_make(KIND_NO_ID, frame_payload(frame));
+}
 
 static inline uint64_t frame_native(uint32_t module, uint32_t address) {
     return frame_make(KIND_NATIVE, (uint64_t)module << 32 | address);

@@ -27,6 +27,8 @@ enum {
 /* Under G1, the place is an address and these bits of the header. They lie within the identity hash
  * in every JDK. */
 enum { HASH_SHIFT = 11, HASH_BITS = 28, LOCK_MASK = 3, UNLOCKED = 1 };
+_Static_assert(ARCH_ADDRESS_BITS - G1_LEAST_REGION_SHIFT + HASH_BITS + PLACE_SHIFT <= 64,
+               "a word must hold the address of a region");
 
 static pthread_once_t once = PTHREAD_ONCE_INIT;
 static _Atomic enum { OTHER, G1, ZGC, UNKNOWN_ZGC } collector;

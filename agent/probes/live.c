@@ -4,6 +4,7 @@
 #include "agent/base/health.h"
 #include "agent/base/log.h"
 #include "agent/capture/current_thread.h"
+#include "agent/hotspot/flags.h"
 #include "agent/hotspot/heap.h"
 #include "agent/probes/address_tracker.h"
 #include <math.h>
@@ -106,7 +107,7 @@ static bool has_survived(const struct followed *entry, uint32_t collections, int
 }
 
 static void settle(JNIEnv *jni, uint32_t collections, int level) {
-    int32_t needed = heap_has_flag("UseZGC") || heap_has_flag("UseShenandoahGC") ? 2 : 1;
+    int32_t needed = flags_is_on("UseZGC") || flags_is_on("UseShenandoahGC") ? 2 : 1;
     struct followed *dropped = NULL;
     pthread_mutex_lock(&listing);
     for (struct followed **link = &all, *entry; (entry = *link);) {

@@ -5,9 +5,11 @@
 #include "agent/base/pages.h"
 #include "agent/capture/current_thread.h"
 #include "agent/hotspot/bind.h"
+#include "agent/hotspot/java_call.h"
 #include "agent/hotspot/java_thread.h"
 #include "agent/hotspot/jvm.h"
 #include "agent/hotspot/method.h"
+#include "agent/hotspot/method_handle.h"
 #include "agent/probes/throttle.h"
 #include "common/hash.h"
 #include "common/lock_class.h"
@@ -24,7 +26,7 @@ typedef void JNICALL parker(JNIEnv *jni, jobject unsafe, jboolean is_absolute, j
 static _Atomic int64_t threshold, on_since;
 static _Atomic(parker *) next_parker;
 static jclass unsafe_type;
-static jmethodID park;
+static struct method_handle park;
 static jfieldID blocker_field;
 
 /* NULL if there is none. */
@@ -122,8 +124,8 @@ static bool find_park(JNIEnv *jni) {
     blocker_field =
         thread ? (*jni)->GetFieldID(jni, thread, "parkBlocker", "Ljava/lang/Object;") : NULL;
     jclass unsafe = blocker_field ? (*jni)->FindClass(jni, bind_unsafe()) : NULL;
-    park = unsafe ? (*jni)->GetMethodID(jni, unsafe, "park", "(ZJ)V") : NULL;
-    unsafe_type = park ? (*jni)->NewGlobalRef(jni, unsafe) : NULL;
+    park = java_call_find(jni, unsafe, "park", "(ZJ)V");
+    unsafe_type = park.bits ? (*jni)->NewGlobalRef(jni, unsafe) : NULL;
     (*jni)->ExceptionClear(jni);
     return unsafe_type != NULL;
 }
@@ -143,7 +145,7 @@ static bool bind_park(JNIEnv *jni, parker *function) {
 /* If another agent has come in front of ours, it goes on calling ours, so that has to stay. */
 static void hook_park(JNIEnv *jni, bool is_wanted) {
     static bool is_hooked;
-    parker *present = (parker *)method_native_function(method_of_id((uintptr_t)park));
+    parker *present = (parker *)method_native_function(method_handle_resolve(park));
     is_hooked = present == locks_time_park || (is_hooked && present != next_parker);
     if (is_wanted && !is_hooked && present) {
         next_parker = present;

@@ -3,6 +3,7 @@
 #include "agent/calls/helper.h"
 #include "agent/hotspot/jvm.h"
 #include "agent/hotspot/method.h"
+#include "agent/hotspot/method_handle.h"
 #include "agent/hotspot/stubs.h"
 #include "agent/model/sample.h"
 #include "agent/probes/locks.h"
@@ -80,14 +81,6 @@ static union resolved resolve_marker(struct pools *pools, enum marker marker) {
     return plain(pools, (struct class_entry){.name = MARKER_CLASS}, marker_names[marker]);
 }
 
-/* The Method, if the frame still stands for one. */
-static uintptr_t live_method(uint64_t frame) {
-    uintptr_t pointer = frame_pointer(frame);
-    if (frame_kind(frame) < KIND_NO_ID)
-        return method_of_id(pointer);
-    return method_check(pointer) == frame_index(frame) ? pointer : 0;
-}
-
 static uint64_t add_java_method(struct pools *pools, uint64_t frame, uintptr_t method) {
     char holder[NAME_SIZE], name[NAME_SIZE], descriptor[4 * NAME_SIZE];
     struct method_names symbols = method_names(method);
@@ -95,7 +88,7 @@ static uint64_t add_java_method(struct pools *pools, uint64_t frame, uintptr_t m
     if (!method_symbol_text(symbols.holder, holder, sizeof holder) ||
         !method_symbol_text(symbols.name, name, sizeof name) ||
         !method_symbol_text(symbols.descriptor, descriptor, sizeof descriptor) ||
-        live_method(frame) != method)
+        method_handle_resolve_frame(frame) != method)
         return 0;
     jvm_mend_text(holder);
     jvm_mend_text(name);
@@ -105,25 +98,18 @@ static uint64_t add_java_method(struct pools *pools, uint64_t frame, uintptr_t m
                       name, is_cut ? "()V" : descriptor, symbols.modifiers);
 }
 
-static int bci_of(uint64_t frame) {
-    bool has_bci = frame_kind(frame) < KIND_NO_ID && frame_index(frame) != FRAME_NO_BCI;
-    return has_bci ? frame_index(frame) : -1;
-}
-
 static union resolved resolve_java(struct pools *pools, uint64_t frame) {
-    uintptr_t method = live_method(frame);
-    uint64_t key =
-        hash_word(SEED_JAVA_METHOD,
-                  frame_kind(frame) < KIND_NO_ID ? frame_pointer(frame) : frame_payload(frame));
+    uintptr_t method = method_handle_resolve_frame(frame);
+    uint64_t key = hash_word(SEED_JAVA_METHOD, frame_method_key(frame));
     uint64_t id = map_get(&pools->known, key);
     if (!id && method && (id = add_java_method(pools, frame, method)) != 0)
         pools_remember(pools, key, id);
     if (!id)
         return resolve_marker(pools, MARKER_UNLOADED);
-    int line = method ? method_line(method, bci_of(frame)) : -1;
+    int line = method ? method_line(method, frame_bci(frame)) : -1;
     return (union resolved){
         .method = id,
-        .line_plus_one = live_method(frame) == method ? (uint16_t)(line + 1) : 0,
+        .line_plus_one = method_handle_resolve_frame(frame) == method ? (uint16_t)(line + 1) : 0,
         .role = VM_TAG_COUNT,
         .is_java = true,
         .is_hidden =
@@ -191,7 +177,7 @@ struct named_frame frame_names_of_frame(struct frame_names *names, uint64_t fram
                                 .role = resolved.role,
                                 .is_hidden = resolved.is_hidden};
     if (resolved.is_java) {
-        named.index = bci_of(frame);
+        named.index = frame_bci(frame);
         named.type = java_types[frame_kind(frame) % KIND_NO_ID];
     } else if (frame_kind(frame) == KIND_NATIVE) {
         named.index = (int32_t)frame_address(frame);

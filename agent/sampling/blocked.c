@@ -10,6 +10,7 @@
 #include "agent/hotspot/java_thread.h"
 #include "agent/hotspot/layout.h"
 #include "agent/hotspot/method.h"
+#include "agent/hotspot/method_handle.h"
 #include "common/hash.h"
 
 #define SHORTEST_INTERVAL MILLISECOND
@@ -169,9 +170,7 @@ static enum thread_state waiting_state(uintptr_t java_thread, const struct walk_
         frame++;
     if (frame == end)
         return STATE_OTHER;
-    uintptr_t method = frame_kind(*frame) < KIND_NO_ID ? method_of_id(frame_pointer(*frame))
-                                                       : frame_pointer(*frame);
-    struct method_names names = method_names(method);
+    struct method_names names = method_names(method_handle_resolve_frame(*frame));
     if (names.modifiers & METHOD_NATIVE && method_symbol_starts_with(names.name, "park"))
         return STATE_PARKED;
     if (names.modifiers & METHOD_NATIVE && method_symbol_starts_with(names.name, "sleep"))

@@ -2,6 +2,7 @@
 
 #include "agent/arch/safe_fetch.h"
 #include <fcntl.h>
+#include <stdatomic.h>
 #include <stdlib.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
@@ -33,6 +34,9 @@ bool elf_view_is_current(const struct elf_view *view) {
     const struct elf_image *image = &view->image;
     size_t size = image->identity_size;
     uintptr_t at = elf_view_at(view, image->identity_at - image->bias, size);
+    /* Finishes the caller's reads before they are validated. Pairs with the kernel's barriers when
+     * another thread maps a library in this one's place. */
+    atomic_thread_fence(memory_order_acquire);
     return at && safe_fetch_hash(at, size) == image->identity;
 }
 

@@ -1,6 +1,6 @@
 #include "agent/unwind/emulation.h"
 
-#include "agent/arch/safe_fetch.h"
+#include "agent/arch/frame_link.h"
 #include "agent/hotspot/layout.h"
 #include "agent/hotspot/scope.h"
 #include "common/hash.h"
@@ -14,12 +14,7 @@ enum {
     ROUTINE_STEPS = 6000,
     ROUTINE_PATHS = 8
 };
-enum {
-    MAX_STUB_FRAME = 16 * 1024,
-    MAX_ARGUMENT_BYTES = 4096,
-    PUSHED_ARGUMENT_PAIRS = 4,
-    CALL_STUB_BYTES = 16
-};
+enum { MAX_STUB_FRAME = 16 * 1024, MAX_ARGUMENT_BYTES = 4096, PUSHED_ARGUMENT_PAIRS = 4 };
 
 static struct emulator *restart(struct lookahead *ahead) {
     struct emulator *cpu = &ahead->cpu;
@@ -75,7 +70,7 @@ static bool accept_after_jump(const struct lookahead *ahead, const struct blob *
 static bool accept_return(const struct lookahead *ahead, struct position *found) {
     struct position caller = emulator_position(&ahead->cpu);
     return accept(ahead, caller, found) ||
-           (caller.sp > ahead->start.sp && code_contains(caller.pc) &&
+           (caller.sp >= ahead->start.sp + ARCH_CALL_PUSH && code_contains(caller.pc) &&
             arch_follows_call(caller.pc));
 }
 
@@ -98,15 +93,15 @@ enum finding emulation_interpreter(struct lookahead *ahead, const struct blob *b
     enum step step = STEP_PLAIN;
     for (int i = 0; i < INTERPRETER_STEPS && step != STEP_STUCK; i++) {
         step = emulator_step(cpu);
-        uintptr_t fp = cpu->registers[ARCH_FP], sp = cpu->registers[ARCH_SP];
+        uintptr_t fp = cpu->registers[ARCH_FP];
+        enum prologue_stage stage = emulator_interpreter_prologue(cpu);
         bool is_new = fp != ahead->start.fp || ahead->start.sp > fp + ARCH_BYTECODE_SLOT;
-        if (is_new && sp == fp + ARCH_METHOD_SLOT) { /* It has built its frame far enough. */
-            struct position caller = {emulator_load(cpu, fp + ARCH_FRAME_TOP + ARCH_RETURN_SLOT),
-                                      emulator_load(cpu, fp + ARCH_SENDER_SP_SLOT),
-                                      emulator_load(cpu, fp + ARCH_FRAME_TOP + ARCH_LINK_SLOT)};
+        if (is_new && stage == PROLOGUE_JUST_LINKED) {
+            struct position caller = emulator_linked_caller(cpu, fp + ARCH_FRAME_TOP);
+            caller.sp = emulator_load(cpu, fp + ARCH_SENDER_SP_SLOT);
             return accept(ahead, caller, found) ? FOUND_CALLER : FOUND_NOTHING;
         }
-        if (is_new && sp < fp + ARCH_METHOD_SLOT && fp == ahead->start.fp &&
+        if (is_new && stage == PROLOGUE_PAST_LINKING && fp == ahead->start.fp &&
             stack_holds(ahead->stack, fp) && fp > ahead->start.sp)
             return accept(ahead, stack_leave_interpreted(ahead->start), found) ? FOUND_CALLER
                                                                                : FOUND_NOTHING;
@@ -134,8 +129,7 @@ static bool calls_another_method(uintptr_t pc, const struct blob *blob) {
 static enum finding settle_method(struct lookahead *ahead, const struct blob *blob, uintptr_t sp,
                                   struct position *found) {
     uintptr_t top = sp + blob->frame_size;
-    struct position caller = {emulator_load(&ahead->cpu, top + ARCH_RETURN_SLOT), top,
-                              emulator_load(&ahead->cpu, top + ARCH_LINK_SLOT)};
+    struct position caller = emulator_linked_caller(&ahead->cpu, top);
     if (!blob->frame_size || calls_another_method(caller.pc, blob) || !accept(ahead, caller, found))
         return FOUND_NOTHING;
     if (sp < ahead->start.sp || caller.fp != safe_fetch(top + ARCH_LINK_SLOT))
@@ -169,14 +163,14 @@ static void choose_branch(struct lookahead *ahead) {
 static bool is_in_own_call(const struct lookahead *ahead, const struct blob *blob,
                            struct position caller) {
     return !is_outside(blob, caller.pc) &&
-           ahead->start.pc - arch_call_target(caller.pc) < CALL_STUB_BYTES;
+           ahead->start.pc - arch_call_target(caller.pc) < ARCH_METHOD_STUB_BYTES;
 }
 
 static enum finding method_has_jumped(struct lookahead *ahead, const struct blob *blob,
                                       struct position *found) {
     /* The handler for deoptimisation pushes its own address, as if the method had called itself. */
     uintptr_t original = code_original_pc(blob, found->pc, found->sp);
-    if (original != found->pc && ahead->start.pc - found->pc < CALL_STUB_BYTES)
+    if (original != found->pc && ahead->start.pc - found->pc < ARCH_METHOD_STUB_BYTES)
         found->pc = original;
     else if (!is_in_own_call(ahead, blob, *found))
         return method_has_left(ahead, blob, found);
@@ -251,7 +245,7 @@ static enum finding follow_dispatch(const struct lookahead *ahead, const struct 
     struct blob method;
     if (at.sp <= ahead->start.sp || at.sp - ahead->start.sp > stub->frame_size)
         return FOUND_NOTHING;
-    *found = (struct position){safe_fetch(at.sp + ARCH_RETURN_SLOT), at.sp, at.fp};
+    *found = (struct position){frame_link_pc(at.sp), at.sp, at.fp};
     if (!code_find(found->pc, &method) || method.kind != BLOB_METHOD || !method.frame_size ||
         !accept(ahead, stack_leave_sized(at, method.frame_size), &caller))
         return FOUND_NOTHING;
@@ -312,8 +306,7 @@ enum finding emulation_routine(struct lookahead *ahead, const struct blob *blob,
 
 static struct emulator *enter_function(struct lookahead *ahead, uintptr_t function) {
     struct emulator *cpu = restart(ahead);
-    cpu->registers[ARCH_PC] = function;
-    cpu->registers[ARCH_SP] += ARCH_RETURN_SLOT;
+    emulator_call(cpu, function);
     return cpu;
 }
 
@@ -337,7 +330,8 @@ uintptr_t emulation_frame_pointer(struct lookahead *ahead, uintptr_t function) {
     /* This call or that one may have had arguments pushed for it. */
     for (int tried = 0; tried <= 2 * PUSHED_ARGUMENT_PAIRS; tried++) {
         intptr_t pairs = tried % 2 ? (tried + 1) / 2 : -tried / 2;
-        struct position frame = {.fp = ahead->start.sp + size + (uintptr_t)pairs * ARCH_FRAME_TOP};
+        struct position frame = {.fp = ahead->start.sp + size +
+                                       (uintptr_t)pairs * ARCH_STACK_ALIGNMENT};
         struct position caller = stack_leave_linked(frame);
         if (frame.fp >= ahead->start.sp && arch_follows_call(caller.pc) &&
             (code_contains(caller.pc) || stack_is_credible(ahead->stack, caller)))

@@ -1,25 +1,14 @@
 #include "agent/unwind/java_frames.h"
 
 #include "agent/base/fault_guard.h"
+#include "agent/hotspot/call_trace.h"
 #include "agent/hotspot/java_thread.h"
-#include "agent/hotspot/layout.h"
 #include "agent/hotspot/method.h"
 #include "agent/hotspot/scope.h"
 #include "common/hash.h"
 #include <stdatomic.h>
 
-enum { SITES = 4096, SITE_WORDS = 8192, SEEN_METHODS = 16384 };
-
-/* AsyncGetCallTrace's arguments, which no header of the JDK declares. */
-struct call_frame {
-    jint bci;
-    jmethodID method;
-};
-struct call_trace {
-    JNIEnv *jni;
-    jint count;
-    struct call_frame *frames;
-};
+enum { SITES = 4096, SITE_WORDS = 8192, SEEN_METHODS = 16384, BCI_SHIFT = 64 - FRAME_BCI_BITS };
 
 /* An instruction or a bytecode. The stamp tells it from what comes to the same address later. */
 struct site {
@@ -122,7 +111,8 @@ static void add_request(struct java_frames *naming, struct position at, struct r
     frames->count += request.site.count;
     count_java_frames(naming, at, request.site.count);
     naming->requests[naming->request_count++] = request;
-    naming->lost_track |= !method_id(request.method); /* AsyncGetCallTrace could not name it. */
+    naming->lost_track |=
+        !method_handle_find(request.method).bits; /* AsyncGetCallTrace could not name it. */
     naming->askable += !naming->lost_track;
 }
 
@@ -147,10 +137,10 @@ void java_frames_add_compiled(struct java_frames *naming, const struct blob *blo
 
 void java_frames_add_interpreted(struct java_frames *naming, struct position at, uintptr_t method,
                                  int bci) {
-    uintptr_t id = method_id(method);
-    /* The top bits, which no address has, take the index. */
-    struct site site = {.address = method ^ (uint64_t)(uint16_t)bci << 48,
-                        .stamp = (uint32_t)(id ? id >> 3 : method_fingerprint(method)),
+    _Static_assert(ARCH_ADDRESS_BITS + FRAME_BCI_BITS <= 64, "the index goes above the address");
+    uint64_t handle = method_handle_find(method).bits;
+    struct site site = {.address = method ^ (uint64_t)(uint16_t)bci << BCI_SHIFT,
+                        .stamp = (uint32_t)(handle ? handle : method_fingerprint(method)),
                         .count = 1};
     if (!add_known(naming, at, site))
         add_request(
@@ -159,19 +149,18 @@ void java_frames_add_interpreted(struct java_frames *naming, struct position at,
 }
 
 static uint64_t decoded_frame(enum frame_kind kind, uintptr_t method, int bci) {
-    uintptr_t id = method_id_or_alias(method);
-    return id ? frame_java(kind, id, (uint16_t)bci)
-              : frame_java(kind + KIND_NO_ID, method, method_check(method));
+    struct method_handle handle = method_handle_find_or_alias(method);
+    return handle.bits ? frame_java(kind, handle, bci)
+                       : frame_java_by_address(kind, method, method_fingerprint(method));
 }
 
 static void note_method(struct java_frames *naming, uint64_t frame) {
-    uint64_t hash = hash_word(naming->generation, frame_pointer(frame));
+    uint64_t hash = hash_word(naming->generation, frame_method_key(frame));
     _Atomic uint32_t *seen = &seen_methods[hash % SEEN_METHODS];
     if (atomic_load_explicit(seen, memory_order_relaxed) != hash >> 32) {
         atomic_store_explicit(seen, hash >> 32, memory_order_relaxed);
-        uintptr_t pointer = frame_pointer(frame);
-        naming->has_news |=
-            frame_kind(frame) >= KIND_NO_ID || !method_is_lasting(method_of_id(pointer));
+        naming->has_news |= !frame_has_handle(frame) ||
+                            !method_is_lasting(method_handle_resolve(frame_handle(frame)));
     }
 }
 
@@ -196,8 +185,7 @@ void java_frames_lose_track(struct java_frames *naming) { naming->lost_track = t
 
 static void call_jvm(void *arg) {
     struct java_frames *naming = arg;
-    void (*async_get_call_trace)(struct call_trace *, jint, void *) = vm.async_get_call_trace;
-    async_get_call_trace(&naming->trace, naming->trace_depth, &naming->context);
+    call_trace_take(&naming->trace, naming->trace_depth, &naming->context);
 }
 
 /* It starts from the first frame that the walk found sound, and goes no deeper than needed. */
@@ -216,19 +204,19 @@ static bool take_answer(struct java_frames *naming, const struct request *reques
     if (naming->trace.count < (int)(request->trace_index + count))
         return false;
     const struct call_frame *answer = naming->trace.frames + request->trace_index;
-    if ((uintptr_t)answer[count - 1].method != method_id(request->method))
+    if (call_frame_method(&answer[count - 1]).bits != method_handle_find(request->method).bits)
         return false;
     struct scope scope = request->scope;
     for (unsigned i = 0; i < count; i++) {
         uintptr_t method = request->method;
         int bci = request->bci;
+        struct method_handle handle = call_frame_method(&answer[i]);
         /* Below a stub it can take the scope after the call for the call's own. */
-        if (!answer[i].method || (scope_next(&scope, &method, &bci) && count > 1 &&
-                                  method_of_id((uintptr_t)answer[i].method) != method))
+        if (!handle.bits || (scope_next(&scope, &method, &bci) && count > 1 &&
+                             method_handle_resolve(handle) != method))
             return false;
         naming->frames->words[request->index + i] =
-            frame_java(i + 1 < count ? KIND_INLINED : request->kind, (uintptr_t)answer[i].method,
-                       (uint16_t)bci);
+            frame_java(i + 1 < count ? KIND_INLINED : request->kind, handle, bci);
     }
     return true;
 }

@@ -1,6 +1,6 @@
 #include "agent/unwind/stack.h"
 
-#include "agent/arch/safe_fetch.h"
+#include "agent/arch/frame_link.h"
 #include "agent/hotspot/continuation.h"
 #include "agent/hotspot/java_thread.h"
 #include "agent/hotspot/layout.h"
@@ -35,13 +35,11 @@ bool stack_read_entry(const struct stack *stack, struct position at, struct posi
 }
 
 struct position stack_leave_sized(struct position at, uintptr_t frame_size) {
-    uintptr_t sp = at.sp + frame_size;
-    return (struct position){safe_fetch(sp + ARCH_RETURN_SLOT), sp,
-                             safe_fetch(sp + ARCH_LINK_SLOT)};
+    return frame_link_caller(at.sp + frame_size);
 }
 
 struct position stack_leave_linked(struct position at) {
-    return stack_leave_sized((struct position){.sp = at.fp}, ARCH_FRAME_TOP);
+    return frame_link_caller(at.fp + ARCH_FRAME_TOP);
 }
 
 struct position stack_leave_interpreted(struct position at) {

@@ -1,6 +1,6 @@
 #include "agent/unwind/stack_chunks.h"
 
-#include "agent/arch/safe_fetch.h"
+#include "agent/arch/frame_link.h"
 #include "agent/hotspot/continuation.h"
 #include "agent/hotspot/heap.h"
 #include "agent/hotspot/method.h"
@@ -52,7 +52,7 @@ static bool read_compiled(struct reader *reader, const struct blob *blob, uintpt
 }
 
 static bool read_frame(struct reader *reader) {
-    uintptr_t pc = safe_fetch(reader->sp + ARCH_RETURN_SLOT);
+    uintptr_t pc = frame_link_pc(reader->sp);
     struct blob blob;
     if (!code_find(pc, &blob))
         return false;
@@ -81,7 +81,7 @@ bool stack_chunks_add(struct java_frames *naming, uintptr_t thread, struct yield
     uint64_t epoch = heap_epoch();
     struct chunk chunk = continuation_first_chunk(thread);
     /* The yield's own caller, at the top of a chunk, shows that the copy has been made. */
-    if (yield.pc && chunk.sp < chunk.end && safe_fetch(chunk.sp + ARCH_RETURN_SLOT) == yield.pc)
+    if (yield.pc && chunk.sp < chunk.end && frame_link_pc(chunk.sp) == yield.pc)
         java_frames_rewind(naming, yield.count);
     unsigned first = java_frames_count(naming);
     if (epoch && read_chunks(naming, chunk, depth) && heap_epoch() == epoch)

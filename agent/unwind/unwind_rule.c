@@ -22,6 +22,9 @@
 enum { CACHE_SIZE = 1 << 14, MAX_LOADS = 16, SYMBOL_SHIFT = 40, FIRST_SYMBOL = 0x1000 };
 
 _Static_assert(sizeof(struct unwind_rule) == sizeof(uint64_t), "a rule is stored in one word");
+_Static_assert(ARCH_PC <= 32, "a rule has five bits for any register but the pc");
+_Static_assert((uint64_t)FIRST_SYMBOL << SYMBOL_SHIFT >> ARCH_ADDRESS_BITS > 1,
+               "a symbolic value must not look like an address");
 
 /* `check` is the key xor the rule, so a reader notices a half-written entry. */
 static struct { _Atomic uint64_t check, rule; } cache[CACHE_SIZE];
@@ -153,9 +156,11 @@ static void ask_library(void *arg) {
         return;
     struct unwind_rule rule = {.kind = RULE_STEP};
     uint64_t pc_source = source_of(question, pc);
+    int return_place = arch_encode_return_place(pc_source, sp);
+    rule.return_place = (unsigned)return_place;
     if (pc_source == value_of(ARCH_SP) + ARCH_SIGNAL_PC_SLOT && source_of(question, sp))
         question->answer.kind = RULE_SIGNAL;
-    else if (pc_source == sp + ARCH_RETURN_SLOT && describe_sp(question, sp, &rule) &&
+    else if (return_place >= 0 && describe_sp(question, sp, &rule) &&
              describe_fp(question, sp, fp, &rule))
         question->answer = rule;
 }

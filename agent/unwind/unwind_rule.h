@@ -21,7 +21,8 @@ struct unwind_rule {
     unsigned addend : 8;
     unsigned fp : 2;
     signed fp_words : 13;
-    int32_t offset;
+    unsigned return_place : ARCH_RETURN_PLACE_BITS; /* For arch_native_return_address. */
+    signed offset : 32 - ARCH_RETURN_PLACE_BITS;
 };
 
 /* Never in a signal handler. Loads libunwind from the agent's own folder or the system. Without

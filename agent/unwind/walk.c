@@ -11,10 +11,9 @@
 #include "agent/unwind/java_frames.h"
 #include "agent/unwind/stack_chunks.h"
 #include "agent/unwind/unwind_rule.h"
+#include <stdatomic.h>
 
 enum {
-    /* Code pushes no more than this between recording an anchor and calling C. */
-    ANCHOR_REACH = 64,
     /* Assumed of a thread that the JVM has not told us about. */
     ASSUMED_STACK_BELOW = 1 << 20,
     ASSUMED_STACK_ABOVE = 1 << 30,
@@ -30,7 +29,7 @@ enum footing {
 };
 
 struct walker {
-    _Alignas(16) uint8_t spare_stack[RULE_STACK_SIZE];
+    _Alignas(ARCH_STACK_ALIGNMENT) uint8_t spare_stack[RULE_STACK_SIZE];
     void *java_frames_memory;
     struct java_frames *naming;
     struct frames frames;
@@ -89,7 +88,7 @@ static void give_up(struct walker *walker, enum marker reason) {
         return;
     if (walker->anchor.sp && walker->anchor.sp >= walker->at.sp &&
         code_contains(walker->anchor.pc)) {
-        if (walker->anchor.sp - walker->at.sp > ANCHOR_REACH || reason == MARKER_NATIVE)
+        if (walker->anchor.sp - walker->at.sp > ARCH_ANCHOR_SLACK || reason == MARKER_NATIVE)
             add_marker(walker, MARKER_GAP);
         move_to_anchor(walker);
         return;
@@ -141,11 +140,13 @@ static bool apply_rule(const struct walker *walker, struct unwind_rule rule,
     if (rule.indirect && sp >= at.sp - ARCH_RED_ZONE)
         sp = safe_fetch(sp) + rule.addend;
     /* Only the agent's own code moves to a spare stack, which can lie higher. */
-    if (!sp || (sp <= at.sp && (walker->module.role != MODULE_AGENT || rule.base != ARCH_FP)))
+    if (!sp || (sp < at.sp + ARCH_CALL_PUSH &&
+                (walker->module.role != MODULE_AGENT || rule.base != ARCH_FP)))
         return false;
     uintptr_t saved_fp = (rule.fp == FP_SAVED_AT_SP ? sp : at.fp) +
                          (uintptr_t)(intptr_t)rule.fp_words * sizeof(uintptr_t);
-    *caller = (struct position){safe_fetch(sp + ARCH_RETURN_SLOT), sp,
+    const uintptr_t *registers = walker->has_registers ? walker->ahead.registers : NULL;
+    *caller = (struct position){arch_native_return_address(rule.return_place, sp, registers), sp,
                                 rule.fp == FP_UNCHANGED ? at.fp : safe_fetch(saved_fp)};
     return caller->pc != 0;
 }
@@ -352,7 +353,7 @@ static void step(struct walker *walker) {
         return;
     } else if (!stack_holds(&walker->stack, at.sp)) {
         give_up(walker, MARKER_JAVA);
-    } else if (walker->footing == LOOSE && walker->anchor.sp - at.sp <= ANCHOR_REACH) {
+    } else if (walker->footing == LOOSE && walker->anchor.sp - at.sp <= ARCH_ANCHOR_SLACK) {
         move_to_anchor(walker);
     } else if (walker->footing != INTERRUPTED && code_is_entry(at.pc)) {
         step_entry(walker);
@@ -451,6 +452,9 @@ struct walk_result walk_blocked(struct walker *walker, uintptr_t thread, struct 
         give_up(walker, MARKER_NATIVE);
     struct walk_result result = finish(walker, NULL);
     result.vm_tag = walk_tag(at.pc, thread);
+    /* Finishes the reads of the stack before the caller checks that the thread has not run. Pairs
+     * with the scheduler's barrier, which comes before a thread that wakes can change its stack. */
+    atomic_thread_fence(memory_order_acquire);
     result.method = HEALTH_walkedFromOutside;
     return result;
 }

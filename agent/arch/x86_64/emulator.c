@@ -228,3 +228,17 @@ struct position emulator_tail_caller(const struct emulator *cpu) {
     uintptr_t sp = cpu->registers[ARCH_SP];
     return (struct position){emulator_load(cpu, sp), sp + WORD, cpu->registers[ARCH_FP]};
 }
+
+void emulator_call(struct emulator *cpu, uintptr_t function) {
+    cpu->registers[ARCH_PC] = function;
+    cpu->registers[ARCH_SP] -= ARCH_CALL_PUSH;
+}
+
+/* The interpreter pushes the slots of a frame one by one, and the Method after the caller's sp. */
+enum prologue_stage emulator_interpreter_prologue(const struct emulator *cpu) {
+    uintptr_t sp = cpu->registers[ARCH_SP],
+              method_slot = cpu->registers[ARCH_FP] + ARCH_METHOD_SLOT;
+    if (sp == method_slot)
+        return PROLOGUE_JUST_LINKED;
+    return sp < method_slot ? PROLOGUE_PAST_LINKING : PROLOGUE_UNLINKED;
+}
