@@ -12,7 +12,7 @@ enum { DEFAULT_TOP = 15, FIRST_LONG_CODE = 256 };
 
 static const struct choice unit_rows[] = {
     {"ns", "Time; nanoseconds in a file (default, but for collapsed)"},
-    {"bytes", "For alloc and live (their default)"},
+    {"bytes", "For the views of memory (their default)"},
     {"samples", "Time over the view's smallest interval, or a foreign file's own count"},
     {0},
 };

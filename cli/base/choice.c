@@ -10,24 +10,32 @@ struct choice choice_at(const struct choices *choices, int index) {
     return row;
 }
 
+struct choice_list choice_list(const struct choices *choices) {
+    struct choice_list all = {""};
+    struct choice row;
+    for (int i = 0; (row = choice_at(choices, i)).name; i++) {
+        size_t used = strlen(all.text);
+        const char *joint = i == 0 ? "" : choice_at(choices, i + 1).name ? ", " : " or ";
+        snprintf(all.text + used, sizeof all.text - used, "%s%s", joint, row.name);
+    }
+    return all;
+}
+
 int choice_find(const struct choices *choices, const char *context, const char *typed,
                 struct error *err) {
     struct typo typo = {.typed = typed};
-    char all[256] = "";
     struct choice row;
     for (int i = 0; (row = choice_at(choices, i)).name; i++) {
         if (strcasecmp(row.name, typed) == 0)
             return i;
         typo_consider(&typo, row.name);
-        size_t used = strlen(all);
-        const char *joint = i == 0 ? "" : choice_at(choices, i + 1).name ? ", " : " or ";
-        snprintf(all + used, sizeof all - used, "%s%s", joint, row.name);
     }
     if (typo.nearest)
         error_set(err, "%s%s: no such %s; did you mean %s?", context, typed, choices->noun,
                   typo.nearest);
     else
-        error_set(err, "%s%s: no such %s; use %s", context, typed, choices->noun, all);
+        error_set(err, "%s%s: no such %s; use %s", context, typed, choices->noun,
+                  choice_list(choices).text);
     return -1;
 }
 

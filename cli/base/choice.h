@@ -25,5 +25,12 @@ struct choice choice_at(const struct choices *choices, int index);
 int choice_find(const struct choices *choices, const char *context, const char *typed,
                 struct error *err);
 
+struct choice_list {
+    char text[512];
+};
+
+/* The names of all rows, as in "a, b or c". */
+struct choice_list choice_list(const struct choices *choices);
+
 /* Lists the rows for --help. */
 void choice_print(FILE *out, const struct choices *choices, int indent, int name_width);

@@ -3,9 +3,8 @@
 #include "cli/attach/process_fs.h"
 #include "cli/base/clock.h"
 #include "cli/base/write_watchdog.h"
-#include "cli/jfr/parse/chunk.h"
 #include "common/control.h"
-#include <endian.h>
+#include "common/jfr/header.h"
 #include <errno.h>
 #include <poll.h>
 #include <string.h>
@@ -13,7 +12,7 @@
 #include <sys/socket.h>
 #include <unistd.h>
 
-enum { IDLE_MILLISECONDS = 200, SIZE_AT = 8, SPAN_AT = 40, MAX_READ_BYTES = 1 << 20 };
+enum { IDLE_MILLISECONDS = 200, MAX_READ_BYTES = 1 << 20 };
 
 /* Some programs send their signal twice, to the process and to its group. */
 #define DUPLICATE_SIGNAL_WINDOW (500 * MILLISECOND)
@@ -67,14 +66,8 @@ void chunk_stream_request_end(struct chunk_stream *stream) {
         shutdown(stream->socket, SHUT_WR);
 }
 
-static uint64_t header_number(const struct chunk_stream *stream, size_t offset) {
-    uint64_t number;
-    memcpy(&number, stream->chunk.data + offset, sizeof number);
-    return be64toh(number);
-}
-
 uint64_t chunk_stream_chunk_nanos(const struct chunk_stream *stream) {
-    return header_number(stream, SPAN_AT);
+    return jfr_header_number(stream->chunk.data, HEADER_DURATION);
 }
 
 /* Memory grows by what has come, not by what a header claims. */
@@ -88,14 +81,14 @@ static enum stream_event receive(struct chunk_stream *stream) {
         return count < 0 && errno == EAGAIN ? STREAM_IDLE : STREAM_END;
     chunk->size += (size_t)count;
     if (!stream->chunk_size && chunk->size == CHUNK_HEADER_SIZE) {
-        stream->chunk_size = header_number(stream, SIZE_AT);
-        if (!chunk_has_magic(chunk->data, chunk->size) || stream->chunk_size < CHUNK_HEADER_SIZE ||
+        stream->chunk_size = jfr_header_number(chunk->data, HEADER_CHUNK_SIZE);
+        if (!jfr_has_magic(chunk->data, chunk->size) || stream->chunk_size < CHUNK_HEADER_SIZE ||
             stream->chunk_size > MAX_CHUNK_BYTES)
             return STREAM_END;
     }
     if (chunk->size != stream->chunk_size)
         return STREAM_IDLE;
-    stream->is_complete = chunk->data[CHUNK_HEADER_SIZE - 1] & CHUNK_IS_LAST ||
+    stream->is_complete = chunk->data[HEADER_FLAGS] & CHUNK_IS_LAST ||
                           (stream->end_mode == END_AFTER_FLUSH && stream->end_requested);
     return STREAM_CHUNK;
 }

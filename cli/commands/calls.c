@@ -35,7 +35,7 @@ static bool print(const struct profile *profile, bool has_samples, bool as_json,
 
 enum exit_status calls_command(const struct args *args, struct error *err) {
     struct profile profile = {
-        .selection.view = &views[VIEW_CPU], .detail.signatures = true, .keeps_calls = true};
+        .selection.view = &views[VIEW_CPU], .detail.signatures = true, .keeps = KEEP_CALLS};
     bool is_file;
     if (!operands_name_recording(args->operands[0], &is_file, err))
         return STATUS_BAD_USAGE;

@@ -38,8 +38,7 @@ static const struct command commands[] = {
      ABOUT_PID ABOUT_OPTIONS, TAKES_PID_AND_OPTIONS, FLAGS_DURATION, start_command},
     {"set", "Change a recording's options, without a gap", "PID OPTIONS",
      ABOUT_PID
-     "\nOPTIONS may be interval, java, native, wait, thread, slow, counters, compiler-counters,\n"
-     "calls, hot-*, alloc, live and lock.",
+     "\nOPTIONS may be the intervals, thread, and those of each kind of event, such as alloc.",
      TAKES_PID_AND_OPTIONS, 0, set_command},
     {"status", "Print a recording's settings and health", "PID", ABOUT_PID, TAKES_PID, FLAGS_JSON,
      status_command},
@@ -64,7 +63,7 @@ static const struct command commands[] = {
      FLAGS_COUNTERS | FLAGS_JSON, counters_command},
     {"push", "Send profiles to a Pyroscope server", "PID|FILE [OPTIONS] --url URL --name APP",
      "It follows the JVM's recording, or makes one of its own, until SIGTERM or the JVM's end.\n"
-     "It sends each of the views cpu, wall, alloc and lock that is recorded, or only --view.\n"
+     "It sends each recorded view that Pyroscope has a profile type for, or only --view.\n"
      "Credentials come from SAMPLER_PUSH_TOKEN, or SAMPLER_PUSH_USER and SAMPLER_PUSH_PASSWORD;\n"
      "with _FILE at its end, each of these names a file instead.\n" ABOUT_PID ABOUT_OPTIONS,
      TAKES_PID_AND_OPTIONS, FLAGS_PUSH | FLAGS_DURATION | FLAGS_VIEW | FLAGS_FILTER, push_command},

@@ -47,7 +47,7 @@ static bool follow_jvm(struct target *target, void *context, struct error *err) 
 }
 
 static bool read_recording_of(char *const *path, struct job *job, struct error *err) {
-    struct profile profile = {.keeps_counters = true};
+    struct profile profile = {.keeps = KEEP_COUNTERS};
     bool done = load_unfiltered(&profile, path, 1, err);
     if (done)
         counter_list_add_profile(&job->list, &profile);

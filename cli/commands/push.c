@@ -30,9 +30,7 @@ static bool check_flags(const struct args *args, bool is_file, struct error *err
     if (args->push.every && args->push.every < SHORTEST_PERIOD)
         return error_set(err, "--every %s: too short; use 100ms or more",
                          units_format_duration(args->push.every).text);
-    return batcher_accepts_view(args->convert.selection.view) ||
-           error_set(err, "--view %s: is not one that push sends; use cpu, wall, alloc or lock",
-                     args->convert.selection.view->name);
+    return batcher_check_view(args->convert.selection.view, err);
 }
 
 enum exit_status push_command(const struct args *args, struct error *err) {

@@ -72,12 +72,14 @@ static bool check_flags(const struct convert_options *options, const struct form
             options->last_arranging_flag);
     if (options->portable && !(format->traits & IS_JFR))
         return error_set(err, "--portable: is about JFR files; add -o FILE.jfr, or leave it out");
-    if (options->portable && !(view->activities & THREAD_TIME))
+    if (options->portable && !view_is_time(view))
         return error_set(err, "--portable: evens out time, which the %s view is not; leave it out",
                          view->name);
-    return unit == UNIT_DEFAULT || unit == UNIT_SAMPLES || unit == view_unit(view) ||
-           error_set(err, "--unit %s: is no measure of the %s view; use %s or samples",
-                     unit_names[unit], view->name, unit_names[view_unit(view)]);
+    if (unit == UNIT_DEFAULT || unit == UNIT_SAMPLES || unit == view->unit)
+        return true;
+    return error_set(err, "--unit %s: is no measure of the %s view; use %s%s", unit_names[unit],
+                     view->name, unit_names[view->unit],
+                     view->unit == UNIT_SAMPLES ? "" : " or samples");
 }
 
 bool convert_choose(struct conversion *conversion, const struct convert_options *options,

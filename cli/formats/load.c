@@ -20,9 +20,9 @@ bool load_begin(struct profile *profile, const struct convert_options *options,
     profile->selection.all_views =
         traits & WANTS_ALL_VIEWS || (!format->write && !options->has_view);
     profile->keeps_ids = traits & WANTS_IDS;
-    profile->keeps_scopes = traits & WANTS_SCOPES;
-    profile->keeps_counters = traits & WANTS_COUNTERS;
-    profile->keeps_calls = traits & WANTS_CALLS;
+    profile->keeps = (traits & WANTS_SCOPES ? KEEP_SCOPES : 0) |
+                     (traits & WANTS_COUNTERS ? KEEP_COUNTERS : 0) |
+                     (traits & WANTS_CALLS ? KEEP_CALLS : 0);
     profile->detail.java_lines = traits & WANTS_LINES;
     profile->detail.types = traits & WANTS_TYPES;
     profile->detail.signatures |= (traits & WANTS_OVERLOADS) != 0;
@@ -44,7 +44,7 @@ static bool read_first_pass(const struct convert_options *options, struct file_l
     struct profile profile = {.selection = {.view = &no_view,
                                             .jvm = selection->jvm,
                                             .slower_than = selection->slower_than},
-                              .keeps_scopes = selection->slower_than > 0};
+                              .keeps = selection->slower_than ? KEEP_SCOPES : 0};
     bool done = file_list_read(files, &profile, NULL, err);
     *extent = profile.extent;
     slow_index_build(slow_index, &profile);

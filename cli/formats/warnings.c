@@ -5,6 +5,7 @@
 #include "cli/symbols/debug_info.h"
 #include "common/units.h"
 #include <inttypes.h>
+#include <string.h>
 
 /* Prints the options of the intervals that record any of the activities, and ends the line. */
 static void print_options(FILE *out, unsigned activities, bool with_examples) {
@@ -68,11 +69,13 @@ static void warn_of_empty_view(FILE *out, const struct profile *profile, const s
         fprintf(out, " of %s threads", selection->state->name);
     if (!wanted) {
         fprintf(out, ", by definition; %s\n",
-                view->option ? "leave --state out" : "use --view wall");
+                view_is_time(view) ? "use --view wall" : "leave --state out");
     } else if (profile->activities_seen & wanted) {
         warn_of_filters(out, profile);
-    } else if (view->option) {
-        fprintf(out, "; record them with %s\n", view->option);
+    } else if (!view_is_time(view)) {
+        fprintf(out, "; record them with the agent's option%s %s%s%s\n",
+                strchr(view->option, ',') ? "s" : "", view->option, view->advice ? "; " : "",
+                view->advice ? view->advice : "");
     } else if (recorded && profile_thread_filter(profile)) {
         fprintf(out,
                 ": only threads that match thread=%s were sampled; a glob must match the whole "

@@ -69,44 +69,68 @@ static void weigh_async(const struct event_plan *plan, const struct record *even
           is_wall ? recording->async.wall_period : recording->async.event_period);
 }
 
-static void weigh_memory(const struct event_plan *plan, const struct record *event,
-                         struct sample *sample) {
-    uint64_t bytes = value_number(event, plan->weight);
+/* For the rows of EVENT_VIEWS. What the weight field means depends on the unit of the view. */
+static void weigh_event(const struct event_plan *plan, const struct record *event,
+                        struct sample *sample) {
+    uint64_t weight = value_number(event, plan->weight);
     sample->key.activity = plan->activity;
-    sample->key.state = STATE_RUNNING;
-    count(sample, 1, bytes ? bytes : value_named(event, "allocationSize"));
-}
-
-static void weigh_lock(const struct event_plan *plan, const struct record *event,
-                       struct sample *sample) {
-    sample->key.activity = ACTIVITY_LOCK;
-    sample->key.state =
-        metadata_field(event->type, "parkedClass") < 0 ? STATE_MONITOR : STATE_PARKED;
-    sample->span = nanos_in(plan, event, plan->duration);
-    uint64_t weight = plan->weight < 0 ? 0 : value_number(event, plan->weight);
-    count(sample, event_kinds_multiplicity(weight, sample->span), sample->span);
+    sample->key.state = plan->fixed_state;
+    switch (plan->unit) {
+    case UNIT_BYTES: /* Without a weight, other profilers' events give the object's own size. */
+        count(sample, 1, weight ? weight : value_named(event, "allocationSize"));
+        break;
+    case UNIT_NS: /* The event lasts `duration`. A larger weight stands for several such events. */
+        sample->span = nanos_in(plan, event, plan->duration);
+        count(sample, event_kinds_multiplicity(weight, sample->span), sample->span);
+        break;
+    case UNIT_SAMPLES: /* The weight is the number of occurrences, and 1 by default. */
+    case UNIT_DEFAULT:
+        count(sample, weight ? weight : 1, 1);
+        break;
+    }
     sample->tick_weight = sample->amount.weight;
 }
 
-static const struct kind {
-    const char *event;
-    void (*weigh)(const struct event_plan *plan, const struct record *event, struct sample *sample);
-    enum activity activity;
-    const char *weight, *leaf; /* Names of fields. */
-} kinds[] = {
-    {"jdk.ExecutionSample", weigh_own, ACTIVITY_RUNNING, "weight", ""},
-    {"jdk.NativeMethodSample", weigh_own, ACTIVITY_BLOCKED_IN_NATIVE, "weight", ""},
-    {"sampler.WaitSample", weigh_own, ACTIVITY_WAITING, "weight", ""},
-    {"jdk.CPUTimeSample", weigh_jdk, ACTIVITY_CPU_CLOCK, "samplingPeriod", ""},
-    {"profiler.WallClockSample", weigh_async, ACTIVITY_RUNNING, "", ""},
-    {"jdk.ObjectAllocationSample", weigh_memory, ACTIVITY_ALLOC, "weight", "objectClass"},
-    {"jdk.ObjectAllocationInNewTLAB", weigh_memory, ACTIVITY_ALLOC, "tlabSize", "objectClass"},
-    {"jdk.ObjectAllocationOutsideTLAB", weigh_memory, ACTIVITY_ALLOC, "", "objectClass"},
-    {"sampler.LiveObject", weigh_memory, ACTIVITY_LIVE, "weight", "objectClass"},
-    {"profiler.LiveObject", weigh_memory, ACTIVITY_LIVE, "", "objectClass"},
-    {"jdk.JavaMonitorEnter", weigh_lock, ACTIVITY_LOCK, "weight", "monitorClass"},
-    {"jdk.ThreadPark", weigh_lock, ACTIVITY_LOCK, "weight", "parkedClass"},
+/* clang-format off */
+const struct event_kind event_kinds[] = {
+    {"jdk.ExecutionSample", weigh_own, ACTIVITY_RUNNING, .weight = "weight"},
+    {"jdk.NativeMethodSample", weigh_own, ACTIVITY_BLOCKED_IN_NATIVE, .weight = "weight"},
+    {"sampler.WaitSample", weigh_own, ACTIVITY_WAITING, .weight = "weight"},
+    {"jdk.CPUTimeSample", weigh_jdk, ACTIVITY_CPU_CLOCK, .weight = "samplingPeriod"},
+    {"profiler.WallClockSample", weigh_async, .activity = ACTIVITY_RUNNING},
+
+    {"jdk.ObjectAllocationSample", weigh_event, ACTIVITY_ALLOC, "weight", .leaf = "objectClass"},
+    {"jdk.ObjectAllocationInNewTLAB", weigh_event, ACTIVITY_ALLOC, "tlabSize",
+     .leaf = "objectClass"},
+    {"jdk.ObjectAllocationOutsideTLAB", weigh_event, ACTIVITY_ALLOC, .leaf = "objectClass"},
+    {"sampler.LiveObject", weigh_event, ACTIVITY_LIVE, "weight", .leaf = "objectClass"},
+    {"profiler.LiveObject", weigh_event, ACTIVITY_LIVE, .leaf = "objectClass"},
+    {"jdk.JavaMonitorEnter", weigh_event, ACTIVITY_LOCK, "weight", .leaf = "monitorClass",
+     .state = STATE_MONITOR},
+    {"jdk.ThreadPark", weigh_event, ACTIVITY_LOCK, "weight", .leaf = "parkedClass",
+     .state = STATE_PARKED},
+
+    {"sampler.Health", .read = non_sample_read_health},
+    {"jdk.CPUTimeSamplesLost", .read = non_sample_read_lost_samples},
+    {"jdk.GCPhasePause", .read = non_sample_read_gc_pause},
+    {"sampler.Span", .read = non_sample_read_slow_scope, .needs = KEEP_SCOPES},
+    {"sampler.Counter", .read = non_sample_read_counter, .needs = KEEP_COUNTERS},
+    {"sampler.MethodCount", .read = non_sample_read_method_count, .needs = KEEP_CALLS},
+    {"sampler.HotMethod", .read = non_sample_read_hot_method, .needs = KEEP_CALLS},
+
+    {.type = "jdk.JVMInformation"},
+    {.type = "jdk.ActiveSetting"},
+    {.type = "sampler.Settings"},
+    {0},
 };
+/* clang-format on */
+
+const struct event_kind *event_kinds_find(const char *type) {
+    const struct event_kind *kind = event_kinds;
+    while (kind->type && strcmp(kind->type, type) != 0)
+        kind++;
+    return kind->type ? kind : NULL;
+}
 
 /* Other profilers use two of the agent's event names, without a weight. */
 static void plan_foreign(struct event_plan *plan) {
@@ -127,12 +151,13 @@ static int either_field(const struct type *type, const char *name, const char *o
 
 struct event_plan event_kinds_plan(const struct chunk_context *chunk_context,
                                    const struct type *type) {
-    const struct kind *kind = kinds, *end = kinds + sizeof kinds / sizeof *kinds;
-    while (kind < end && strcmp(kind->event, type->name) != 0)
-        kind++;
-    if (kind == end)
+    const struct event_kind *kind = event_kinds_find(type->name);
+    if (!kind || kind->needs & ~chunk_context->keeps)
         return (struct event_plan){0};
     struct event_plan plan = {.weigh = kind->weigh,
+                              .read = kind->read,
+                              .fixed_state = kind->state,
+                              .unit = view_of_activity(kind->activity)->unit,
                               .chunk_context = chunk_context,
                               .activity = kind->activity,
                               .start = metadata_field(type, "startTime"),
@@ -142,8 +167,8 @@ struct event_plan event_kinds_plan(const struct chunk_context *chunk_context,
                               .stack = metadata_field(type, "stackTrace"),
                               .state = metadata_field(type, "state"),
                               .vm_tag = metadata_field(type, "vmTag"),
-                              .leaf = metadata_field(type, kind->leaf),
-                              .weight = metadata_field(type, kind->weight),
+                              .leaf = kind->leaf ? metadata_field(type, kind->leaf) : -1,
+                              .weight = kind->weight ? metadata_field(type, kind->weight) : -1,
                               .duration = metadata_field(type, "duration"),
                               .count = metadata_field(type, "samples"),
                               .age = metadata_field(type, "objectAge"),

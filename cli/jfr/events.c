@@ -149,7 +149,7 @@ static bool read_sample(struct reader *reader, const struct event_plan *plan,
         live_snapshot_hold(profile, &sample);
     else
         sample_add(&sample, profile);
-    if (profile->keeps_calls && plan->chunk_context->recording->counts_calls)
+    if (profile->keeps & KEEP_CALLS && plan->chunk_context->recording->counts_calls)
         calls_add_sample(profile, &sample);
     if (mounted.group)
         virtual_threads_add_sample(profile, mounted.group - 1U, sample.amount);
@@ -188,15 +188,13 @@ bool events_read(struct chunk *chunk, struct recording_info *recording, struct p
     if (selected->is_repeat)
         return !profile_failed(profile);
     const struct metadata *metadata = &chunk->metadata;
-    const struct chunk_context chunk_context = {chunk, recording};
+    const struct chunk_context chunk_context = {chunk, recording,
+                                                selected->is_for_copy ? ~0U : profile->keeps};
     struct event_plan *plans = calloc(metadata->type_count, sizeof *plans);
     if (!plans)
         return false;
-    for (size_t i = 0; i < metadata->type_count; i++) {
+    for (size_t i = 0; i < metadata->type_count; i++)
         plans[i] = event_kinds_plan(&chunk_context, &metadata->types[i]);
-        plans[i].read =
-            non_sample_events_reader(&metadata->types[i], profile, selected->is_for_copy);
-    }
 
     struct reader reader = {.chunk = chunk, .selected = selected, .profile = profile};
     resolve_begin(&reader.resolver, profile, &chunk->pools,

@@ -1,10 +1,10 @@
 #include "cli/jfr/file_list.h"
 
 #include "cli/base/progress.h"
-#include "cli/jfr/parse/chunk.h"
 #include "cli/jfr/unpack.h"
 #include "cli/profile/live_snapshot.h"
 #include "cli/profile/overlap.h"
+#include "common/jfr/header.h"
 #include <dirent.h>
 #include <errno.h>
 #include <fnmatch.h>
@@ -89,7 +89,7 @@ bool file_list_finds_recording(const char *path) {
         return true;
     int count = gzread(file, start, sizeof start);
     gzclose(file);
-    return count > 0 && chunk_has_magic(start, (size_t)count);
+    return count > 0 && jfr_has_magic(start, (size_t)count);
 }
 
 void file_list_free(struct file_list *files) {

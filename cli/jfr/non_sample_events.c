@@ -5,8 +5,8 @@
 #include "cli/profile/timeline_events.h"
 #include <string.h>
 
-static bool read_health(struct resolver *resolver, const struct chunk *chunk,
-                        const struct record *event) {
+bool non_sample_read_health(struct resolver *resolver, const struct chunk *chunk,
+                            const struct record *event) {
     (void)chunk;
     struct profile *profile = resolver->profile;
     for (size_t i = 0; i < event->type->field_count; i++) {
@@ -25,8 +25,8 @@ static bool read_health(struct resolver *resolver, const struct chunk *chunk,
     return true;
 }
 
-static bool read_loss(struct resolver *resolver, const struct chunk *chunk,
-                      const struct record *event) {
+bool non_sample_read_lost_samples(struct resolver *resolver, const struct chunk *chunk,
+                                  const struct record *event) {
     (void)chunk;
     resolver->profile->lost += (uint32_t)value_named(event, "lostSamples");
     return true;
@@ -38,13 +38,13 @@ static struct range time_of(const struct chunk *chunk, const struct record *even
         start, saturating_add(start, chunk_nanos(chunk, value_named(event, "duration")))};
 }
 
-static bool read_pause(struct resolver *resolver, const struct chunk *chunk,
-                       const struct record *event) {
+bool non_sample_read_gc_pause(struct resolver *resolver, const struct chunk *chunk,
+                              const struct record *event) {
     return timeline_add_pause(resolver->profile, time_of(chunk, event));
 }
 
-static bool read_scope(struct resolver *resolver, const struct chunk *chunk,
-                       const struct record *event) {
+bool non_sample_read_slow_scope(struct resolver *resolver, const struct chunk *chunk,
+                                const struct record *event) {
     const struct type *type = event->type;
     int context_field = metadata_field(type, "context");
     bool is_selected;
@@ -70,8 +70,8 @@ static uint32_t name_in(struct resolver *resolver, const struct record *record, 
                             pools_named_text(resolver->pools, record, field, &text));
 }
 
-static bool read_counter(struct resolver *resolver, const struct chunk *chunk,
-                         const struct record *event) {
+bool non_sample_read_counter(struct resolver *resolver, const struct chunk *chunk,
+                             const struct record *event) {
     struct record counter;
     if (!pools_follow_named(resolver->pools, event, "counter", &counter))
         return true;
@@ -96,7 +96,8 @@ static bool add_call(struct resolver *resolver, const struct chunk *chunk,
         return false;
     struct record method, holder;
     struct text texts[3];
-    if (!profile->keeps_calls || !pools_follow_named(resolver->pools, event, "method", &method))
+    if (!(profile->keeps & KEEP_CALLS) ||
+        !pools_follow_named(resolver->pools, event, "method", &method))
         return true;
     struct symbol symbol = {.kind = KIND_JAVA,
                             .holder = "",
@@ -108,35 +109,15 @@ static bool add_call(struct resolver *resolver, const struct chunk *chunk,
     return true;
 }
 
-static bool read_count(struct resolver *resolver, const struct chunk *chunk,
-                       const struct record *event) {
+bool non_sample_read_method_count(struct resolver *resolver, const struct chunk *chunk,
+                                  const struct record *event) {
     struct call counts = {.entries = value_named(event, "entries"),
                           .backedges = value_named(event, "backedges")};
     counts.skipped = name_in(resolver, event, "skipped");
     return add_call(resolver, chunk, event, counts);
 }
 
-static bool read_hot(struct resolver *resolver, const struct chunk *chunk,
-                     const struct record *event) {
+bool non_sample_read_hot_method(struct resolver *resolver, const struct chunk *chunk,
+                                const struct record *event) {
     return add_call(resolver, chunk, event, (struct call){.is_hot = true});
-}
-
-non_sample_reader *non_sample_events_reader(const struct type *type, const struct profile *profile,
-                                            bool is_for_copy) {
-    const struct {
-        const char *event;
-        non_sample_reader *read;
-    } readers[] = {
-        {"sampler.Health", read_health},
-        {"jdk.CPUTimeSamplesLost", read_loss},
-        {"jdk.GCPhasePause", read_pause},
-        {"sampler.Span", profile->keeps_scopes || is_for_copy ? read_scope : NULL},
-        {"sampler.Counter", profile->keeps_counters || is_for_copy ? read_counter : NULL},
-        {"sampler.MethodCount", profile->keeps_calls || is_for_copy ? read_count : NULL},
-        {"sampler.HotMethod", profile->keeps_calls || is_for_copy ? read_hot : NULL},
-    };
-    for (size_t i = 0; i < sizeof readers / sizeof *readers; i++)
-        if (strcmp(type->name, readers[i].event) == 0)
-            return readers[i].read;
-    return NULL;
 }

@@ -7,6 +7,11 @@
 typedef bool non_sample_reader(struct resolver *resolver, const struct chunk *chunk,
                                const struct record *event);
 
-/* NULL if neither the profile nor a copy has a use for events of that type. */
-non_sample_reader *non_sample_events_reader(const struct type *type, const struct profile *profile,
-                                            bool is_for_copy);
+/* The table in event_kinds.c says which event each one reads. */
+non_sample_reader non_sample_read_health;
+non_sample_reader non_sample_read_lost_samples;
+non_sample_reader non_sample_read_gc_pause;
+non_sample_reader non_sample_read_slow_scope;
+non_sample_reader non_sample_read_counter;
+non_sample_reader non_sample_read_method_count;
+non_sample_reader non_sample_read_hot_method;

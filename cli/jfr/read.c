@@ -14,7 +14,7 @@ static bool check_start(struct input *in, struct error *err) {
         return error_set(err, "%s", strerror(in->error));
     if (count == 0)
         return error_set(err, "is empty; if a JVM is recording to it, wait for the first flush");
-    if (!chunk_has_magic(start, count))
+    if (!jfr_has_magic(start, count))
         return error_set(err, "is not a JFR recording; name a file written by the agent, the JDK "
                               "or async-profiler");
     unsigned major = start[4] << 8 | start[5], minor = start[6] << 8 | start[7];

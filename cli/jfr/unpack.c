@@ -1,7 +1,8 @@
 #include "cli/jfr/unpack.h"
 
 #include "cli/base/temporary.h"
-#include "cli/jfr/parse/chunk.h"
+#include "cli/jfr/parse/limits.h"
+#include "common/jfr/header.h"
 #include <errno.h>
 #include <fcntl.h>
 #include <inttypes.h>
@@ -38,7 +39,7 @@ static bool copy_unpacked(gzFile from, FILE *to, struct error *warning, struct e
     for (int count; (count = gzread(from, bytes, size ? sizeof bytes : BUFSIZ)) > 0;) {
         if (fwrite(bytes, 1, (size_t)count, to) != (size_t)count)
             return temporary_error(err);
-        if (size == 0 && !chunk_has_magic(bytes, (size_t)count))
+        if (size == 0 && !jfr_has_magic(bytes, (size_t)count))
             return true;
         size += (uint64_t)count;
         z_off_t packed = gzdirect(from) ? -1 : gzoffset(from);

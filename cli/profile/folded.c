@@ -107,11 +107,11 @@ static void merge_neighbours(struct folded_lines *lines) {
 bool folded_measure(struct folded_lines *lines, const struct profile *profile,
                     const struct view *view, enum unit unit, enum unit preferred,
                     struct error *err) {
-    bool is_time = view->activities & THREAD_TIME;
+    bool is_time = view_is_time(view);
     *lines = (struct folded_lines){.profile = profile, .unit = unit};
     lines->counts_time = is_time && profile_has_mixed_intervals(profile);
     if (lines->unit == UNIT_DEFAULT && !is_time)
-        lines->unit = view_unit(view);
+        lines->unit = view->unit;
     else if (lines->unit == UNIT_DEFAULT)
         lines->unit = profile->foreign_samples && !lines->counts_time ? UNIT_SAMPLES : preferred;
     if (lines->unit == UNIT_NS && is_time && profile->untimed)
@@ -166,4 +166,15 @@ size_t folded_next_root(const char **rest, const char **frame) {
     *frame = *rest;
     *rest = end + (*end != '\0');
     return (size_t)(end - *frame);
+}
+
+struct human_text folded_humanize(const struct folded_lines *lines, uint64_t weight) {
+    if (lines->unit != UNIT_SAMPLES)
+        return lines->unit == UNIT_NS ? humanize_time(weight) : humanize_bytes(weight);
+    uint64_t samples = folded_in_unit(lines, weight);
+    return weight && !samples ? (struct human_text){"<1"} : humanize_count(samples);
+}
+
+const char *folded_measure_name(const struct folded_lines *lines) {
+    return lines->unit == UNIT_NS ? "time" : unit_names[lines->unit];
 }

@@ -1,5 +1,6 @@
 /* A profile as the user asked to see it: one line for each origin and stack, in one unit. */
 #pragma once
+#include "cli/base/humanize.h"
 #include "cli/profile/profile.h"
 #include "common/error.h"
 
@@ -67,3 +68,9 @@ uint64_t folded_round(const struct folded_lines *lines, struct rounding *roundin
 
 /* Takes the first root frame off an origin's text. Returns its size, or 0 at the end. */
 size_t folded_next_root(const char **rest, const char **frame);
+
+/* A weight as people read it, in the unit of the lines. */
+struct human_text folded_humanize(const struct folded_lines *lines, uint64_t weight);
+
+/* What the weights measure: "time", "bytes" or "samples". */
+const char *folded_measure_name(const struct folded_lines *lines);

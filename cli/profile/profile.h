@@ -60,6 +60,9 @@ struct activity_sum {
     double variance; /* Of the weight, by chance alone. */
 };
 
+/* What a profile can keep in addition to its samples. */
+enum { KEEP_SCOPES = 1 << 0, KEEP_COUNTERS = 1 << 1, KEEP_CALLS = 1 << 2 };
+
 /* Starts as all zeros but for the first group of fields. Names, threads and JVMs go by numbers,
  * each counting from 0; name 0 is empty. Running out of memory is remembered: ask profile_failed
  * before using them. */
@@ -68,10 +71,10 @@ struct profile {
     struct detail detail;
     bool keeps_mounted; /* Rows tell virtual threads apart, which takes memory for each. */
     bool keeps_ids;     /* The same for spans. */
-    bool keeps_scopes, keeps_counters, keeps_calls;
-    bool is_reversed; /* Rows have their stacks from leaf to root. */
-    enum side side;   /* Of what is read next. */
-    FILE *timeline;   /* Gets a struct timeline_sample for each sample, unless it is NULL. */
+    unsigned keeps;     /* KEEP_ bits. */
+    bool is_reversed;   /* Rows have their stacks from leaf to root. */
+    enum side side;     /* Of what is read next. */
+    FILE *timeline;     /* Gets a struct timeline_sample for each sample, unless it is NULL. */
     struct debug_info *debug; /* Where native frames get their lines, unless it is NULL. */
 
     struct amount total;

@@ -14,8 +14,8 @@ bool sample_clip(struct sample *sample, const struct profile *profile) {
     struct amount *amount = &sample->amount;
     amount->weight = saturating_scale(amount->weight, span, sample->span);
     amount->uncounted = saturating_scale(amount->uncounted, span, sample->span);
-    /* A wait for a lock is one wait, however little of it is in the range. */
-    if (sample->key.activity != ACTIVITY_LOCK)
+    /* An event, such as a wait for a lock, counts once however little of it is in the range. */
+    if (1U << sample->key.activity & THREAD_TIME)
         amount->counted = saturating_scale(amount->counted, span, sample->span);
     sample->start = part.from;
     sample->span = span;

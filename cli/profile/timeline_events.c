@@ -24,7 +24,7 @@ bool timeline_add_scope(struct profile *profile, struct slow_scope scope) {
     if (!is_in_range(profile, scope.time) ||
         scope.time.to - scope.time.from < profile->selection.slower_than)
         return false;
-    if (profile->keeps_scopes)
+    if (profile->keeps & KEEP_SCOPES)
         keep(profile, &profile->scopes, &scope, sizeof scope);
     return true;
 }

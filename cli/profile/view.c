@@ -5,29 +5,59 @@
 const char *const unit_names[] = {
     [UNIT_NS] = "ns", [UNIT_BYTES] = "bytes", [UNIT_SAMPLES] = "samples"};
 
-const struct view views[] = {
-    [VIEW_CPU] = {"cpu", "Running threads, in Java and native code (default)", "CPU time",
-                  WITH(JAVA) | WITH(NATIVE) | WITH(RUNNING) | WITH(CPU_CLOCK), NULL},
-    [VIEW_WALL] = {"wall", "All threads, running or not", "Wall time",
-                   THREAD_TIME & ~WITH(CPU_CLOCK), NULL},
-    {"java", "Running Java code and its stubs", "Java time", WITH(JAVA) | WITH(JAVA_SECOND_CLOCK),
-     NULL},
-    {"native", "Running outside Java, or blocked inside a native method", "Native time",
-     WITH(NATIVE) | WITH(BLOCKED_IN_NATIVE) | WITH(IN_NATIVE), NULL},
-    {"wait", "Parked, sleeping, or waiting for a monitor or a CPU", "Wait time", WITH(WAITING),
-     NULL},
-    {"alloc", "Allocations, with the class as the leaf", "Allocated", WITH(ALLOC),
-     "the agent's option alloc=512k"},
-    {"live", "Allocations that were still reachable", "Reachable", WITH(LIVE),
-     "the agent's options alloc=512k,live; an object counts once it has survived a collection"},
-    {"lock", "Waits for a contended lock, with its class as the leaf", "Lock time", WITH(LOCK),
-     "the agent's option lock=1ms"},
-    {0},
-};
+#define AS_VIEW(id, state, ...) [VIEW_##id] = {.activities = WITH(id), __VA_ARGS__},
+
+const struct view views[VIEW_COUNT + 1] = {
+    [VIEW_CPU] = {.name = "cpu",
+                  .help = "Running threads, in Java and native code (default)",
+                  .title = "CPU time",
+                  .activities = WITH(JAVA) | WITH(NATIVE) | WITH(RUNNING) | WITH(CPU_CLOCK),
+                  .unit = UNIT_NS,
+                  .pprof_weight = "cpu",
+                  .pyroscope_period = {"cpu", "nanoseconds"}},
+    [VIEW_WALL] = {.name = "wall",
+                   .help = "All threads, running or not",
+                   .title = "Wall time",
+                   .activities = THREAD_TIME & ~WITH(CPU_CLOCK),
+                   .unit = UNIT_NS,
+                   .option = "wait=50ms",
+                   .pprof_weight = "wall",
+                   .pyroscope_period = {"wall", "nanoseconds"}},
+    [VIEW_JAVA] = {.name = "java",
+                   .help = "Running Java code and its stubs",
+                   .title = "Java time",
+                   .activities = WITH(JAVA) | WITH(JAVA_SECOND_CLOCK),
+                   .unit = UNIT_NS,
+                   .pprof_weight = "java"},
+    [VIEW_NATIVE] = {.name = "native",
+                     .help = "Running outside Java, or blocked inside a native method",
+                     .title = "Native time",
+                     .activities = WITH(NATIVE) | WITH(BLOCKED_IN_NATIVE) | WITH(IN_NATIVE),
+                     .unit = UNIT_NS,
+                     .pprof_weight = "native"},
+    [VIEW_WAIT] = {.name = "wait",
+                   .help = "Parked, sleeping, or waiting for a monitor or a CPU",
+                   .title = "Wait time",
+                   .activities = WITH(WAITING),
+                   .unit = UNIT_NS,
+                   .option = "wait=50ms",
+                   .pprof_weight = "wait"},
+    EVENT_VIEWS(AS_VIEW)};
+
+const struct view *view_of_activity(enum activity activity) {
+    for (const struct view *view = views; view->name; view++)
+        if (!view_is_time(view) && view->activities & 1U << activity)
+            return view;
+    return &views[VIEW_CPU];
+}
+
+enum { EVENT_RUNNING, EVENT_BLOCKED };
+#define IF_RUNNING(id, state, ...) | (EVENT_##state == EVENT_RUNNING ? WITH(id) : 0)
+#define IF_BLOCKED(id, state, ...) | (EVENT_##state == EVENT_BLOCKED ? WITH(id) : 0)
 
 const struct state_filter state_filters[] = {
-    {"running", "On a CPU", ON_CPU | MEMORY},
-    {"blocked", "Off the CPU, or waiting for one", OFF_CPU | WITH(LOCK)},
+    {"running", "On a CPU", ON_CPU EVENT_VIEWS(IF_RUNNING)},
+    {"blocked", "Off the CPU, or waiting for one", OFF_CPU EVENT_VIEWS(IF_BLOCKED)},
     {0},
 };
 

@@ -1,30 +1,33 @@
 /* What a sample can stand for, and the views that choose among those. */
 #pragma once
+#include "cli/profile/event_views.h"
 #include "common/jfr/schema.h"
 #include <stdbool.h>
 #include <stdint.h>
 
-/* What a sample found its thread doing. */
+#define VIEW_AS_ACTIVITY(id, ...) ACTIVITY_##id,
+#define VIEW_AS_INDEX(id, ...) VIEW_##id,
+
+/* What a sample found its thread doing. A view is a set of these. */
 enum activity {
     ACTIVITY_JAVA,
     ACTIVITY_NATIVE,
     ACTIVITY_BLOCKED_IN_NATIVE,
     ACTIVITY_WAITING, /* Inside the JVM, or for a CPU. */
-    ACTIVITY_ALLOC,
-    ACTIVITY_LIVE,
-    ACTIVITY_LOCK,
-
-    /* Other profilers do not say which of the above a sample is. */
+    /* Other profilers' samples can be less specific than those four. */
     ACTIVITY_RUNNING,   /* JAVA or NATIVE. */
     ACTIVITY_IDLE,      /* BLOCKED_IN_NATIVE or WAITING. */
     ACTIVITY_IN_NATIVE, /* NATIVE or BLOCKED_IN_NATIVE. */
-
-    /* They can also sample the same time with two clocks. No view may hold both. */
-    ACTIVITY_CPU_CLOCK,            /* RUNNING, by a CPU clock beside another. */
-    ACTIVITY_JAVA_SECOND_CLOCK,    /* JAVA, beside a CPU clock. */
-    ACTIVITY_RUNNING_SECOND_CLOCK, /* RUNNING, beside a CPU clock. */
-    ACTIVITY_COUNT,
+    /* Other profilers can also sample with a CPU clock and a second clock at once. A view that held
+     * the samples of both clocks would count the same time twice. */
+    ACTIVITY_CPU_CLOCK,            /* RUNNING, seen by the CPU clock. */
+    ACTIVITY_JAVA_SECOND_CLOCK,    /* JAVA, seen by the second clock. */
+    ACTIVITY_RUNNING_SECOND_CLOCK, /* RUNNING, seen by the second clock. */
+    /* One for each view of events. */
+    EVENT_VIEWS(VIEW_AS_ACTIVITY) ACTIVITY_COUNT,
 };
+
+_Static_assert(ACTIVITY_COUNT <= 32, "a set of activities has 32 bits, in C and in the page");
 
 /* Sets of activities have one bit for each. */
 #define WITH(activity) (1U << ACTIVITY_##activity)
@@ -33,29 +36,54 @@ enum activity {
      WITH(RUNNING_SECOND_CLOCK))
 #define OFF_CPU (WITH(BLOCKED_IN_NATIVE) | WITH(WAITING) | WITH(IDLE))
 #define THREAD_TIME (ON_CPU | OFF_CPU | WITH(IN_NATIVE))
-#define MEMORY (WITH(ALLOC) | WITH(LIVE))
 
 enum unit { UNIT_DEFAULT, UNIT_NS, UNIT_BYTES, UNIT_SAMPLES };
 
 /* As --unit spells them. */
 extern const char *const unit_names[];
 
-struct view {
-    const char *name, *help;
-    const char *title; /* What its total is called. */
-    unsigned activities;
-    const char *option; /* What records it, unless the agent's intervals do. */
+/* The name and unit of a column of values in pprof and OTLP. */
+struct value_type {
+    const char *type, *unit;
 };
 
-enum { VIEW_CPU, VIEW_WALL };
+struct view {
+    const char *name, *help; /* For --view. */
+    const char *title;       /* What the report, the page and `top` call its total. */
+    unsigned activities;
+    enum unit unit;   /* Of its weights. UNIT_SAMPLES for events that are only counted. */
+    const char *noun; /* What the report calls one event. Views of time need none. */
+
+    /* The agent's options that record it, as a user would type them. A view of time names only an
+     * interval that is off by default, since interval_specs has the rest. */
+    const char *option;
+    const char *advice; /* Optional: follows `option` in the warning about an empty view. */
+
+    /* The names of its value types in pprof and OTLP. The first is unused for UNIT_SAMPLES. The
+     * second is optional, and is "samples" by default: a name such as alloc_objects would be wrong
+     * where one sample stands for many objects. */
+    const char *pprof_weight, *pprof_count;
+    /* The period type by which Pyroscope recognises it. Without one, `push` does not send it. */
+    struct value_type pyroscope_period;
+};
+
+enum {
+    VIEW_CPU,
+    VIEW_WALL,
+    VIEW_JAVA,
+    VIEW_NATIVE,
+    VIEW_WAIT,
+    EVENT_VIEWS(VIEW_AS_INDEX) VIEW_COUNT
+};
 
 /* The first is the default. Ends with a row of zeros. */
-extern const struct view views[];
+extern const struct view views[VIEW_COUNT + 1];
 
-/* The unit of the view's weights. */
-static inline enum unit view_unit(const struct view *view) {
-    return view->activities & MEMORY ? UNIT_BYTES : UNIT_NS;
-}
+/* Whether the view holds samples of threads' time, as opposed to being a row of EVENT_VIEWS. */
+static inline bool view_is_time(const struct view *view) { return view->activities & THREAD_TIME; }
+
+/* The view whose unit and interval measure an activity: its own for an event, otherwise cpu. */
+const struct view *view_of_activity(enum activity activity);
 
 struct state_filter {
     const char *name, *help;

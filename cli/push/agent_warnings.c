@@ -8,19 +8,16 @@
 #define WARNING_INTERVAL MINUTE
 
 static void warn_if_off(const struct target *target, const struct view *only) {
-    static const struct {
-        const char *view, *key, *setting;
-    } needs[] = {{"wall", "option.wait", "wait=50ms"},
-                 {"alloc", "option.alloc", "alloc=512k"},
-                 {"lock", "option.lock", "lock=1ms"}};
-    for (size_t i = 0; only && i < sizeof needs / sizeof *needs; i++)
-        if (strcmp(only->name, needs[i].view) == 0 &&
-            strcmp(target_value(target, needs[i].key), "off") == 0)
-            fprintf(stderr,
-                    "sampler: warning: --view %s: the recording has %s=off; turn that on with "
-                    "sampler set %d %s\n",
-                    only->name, strchr(needs[i].key, '.') + 1, target->process.pid,
-                    needs[i].setting);
+    if (!only || !only->option)
+        return;
+    char key[64];
+    int size = (int)strcspn(only->option, "=,");
+    snprintf(key, sizeof key, "option.%.*s", size, only->option);
+    if (strcmp(target_value(target, key), "off") == 0)
+        fprintf(stderr,
+                "sampler: warning: --view %s: the recording has %.*s=off; turn that on with "
+                "sampler set %d %s\n",
+                only->name, size, only->option, target->process.pid, only->option);
 }
 
 void agent_warnings_begin(struct agent_warnings *agent_warnings, struct target *target,

@@ -1,5 +1,6 @@
 #include "cli/push/batch.h"
 
+#include "cli/base/choice.h"
 #include "cli/base/temporary.h"
 #include "cli/formats/export/pprof.h"
 #include "cli/formats/export/protobuf.h"
@@ -17,27 +18,11 @@ enum {
     SPAN_DIGITS = TRACE_DIGITS / 2,
 };
 
-/* Pyroscope names a profile after its first sample type, and takes `samples` to mean CPU. So only
- * locks have a count beside the weight, unlike in `convert`'s files. */
-static const struct type {
-    const char *view;
-    struct value_type period;
-    bool has_count;
-} types[] = {
-    {"cpu", {"cpu", "nanoseconds"}, false},
-    {"wall", {"wall", "nanoseconds"}, false},
-    {"alloc", {"space", "bytes"}, false},
-    {"lock", {"contentions", "count"}, true},
-};
-
-enum { TYPE_COUNT = sizeof types / sizeof *types };
-_Static_assert(TYPE_COUNT * sizeof(uint64_t) == sizeof((struct batcher *)0)->dates, "one a type");
-
 /* One sample of a piece. Threads are added up, as each label's value costs the server a series. */
 struct entry {
     struct entry_key {
         uint64_t period;
-        uint32_t type, stack, tag, ids;
+        uint32_t view, stack, tag, ids;
     } key;
     struct amount amount;
 };
@@ -46,15 +31,27 @@ struct job {
     struct batcher *batcher;
     struct profile *profile;
     struct range recorded;
-    const struct view *views[TYPE_COUNT]; /* NULL for one that is not sent. */
+    bool is_sent[VIEW_COUNT];
     struct keyed_table entries;
 };
 
-bool batcher_accepts_view(const struct view *view) {
-    for (size_t i = 0; i < TYPE_COUNT; i++)
-        if (strcmp(types[i].view, view->name) == 0)
-            return true;
-    return false;
+static bool is_sendable(const struct view *view) { return view->pyroscope_period.type != NULL; }
+
+bool batcher_check_view(const struct view *view, struct error *err) {
+    if (is_sendable(view))
+        return true;
+    struct choice sendable[VIEW_COUNT + 1] = {0}, *next = sendable;
+    for (const struct view *other = views; other->name; other++)
+        if (is_sendable(other))
+            next++->name = other->name;
+    return error_set(err, "--view %s: is not one that push sends; use %s", view->name,
+                     choice_list(&(struct choices)CHOICES("view", sendable)).text);
+}
+
+/* Pyroscope names a profile after its first sample type, and takes `samples` to mean CPU. So,
+ * unlike in convert's files, a count precedes the weight only if it has a name of its own. */
+static bool has_count_column(const struct view *view) {
+    return view->pprof_count && view->unit != UNIT_SAMPLES;
 }
 
 static void choose_views(struct job *job) {
@@ -63,22 +60,20 @@ static void choose_views(struct job *job) {
     /* Without the waits, it would pass for all the time and be little more than the CPU's. */
     bool has_wall = profile->intervals[INTERVAL_WAIT].smallest ||
                     profile->activities_seen & (WITH(WAITING) | WITH(IDLE));
-    for (const struct view *view = views; view->name; view++)
-        for (size_t i = 0; i < TYPE_COUNT; i++)
-            if (strcmp(types[i].view, view->name) == 0 &&
-                (only ? view == only : has_wall || view != &views[VIEW_WALL]))
-                job->views[i] = view;
+    for (int i = 0; i < VIEW_COUNT; i++)
+        job->is_sent[i] =
+            is_sendable(&views[i]) && (only ? only == &views[i] : has_wall || i != VIEW_WALL);
 }
 
 static void add_sample(struct job *job, uint64_t period, struct row_key row, struct amount amount) {
     bool is_wanted = false;
-    for (uint32_t type = 0; type < TYPE_COUNT; type++) {
-        if (!job->views[type] || !(job->views[type]->activities & 1U << row.activity))
+    for (uint32_t view = 0; view < VIEW_COUNT; view++) {
+        if (!job->is_sent[view] || !(views[view].activities & 1U << row.activity))
             continue;
         is_wanted = true;
         if (!amount.weight)
             continue;
-        struct entry entry = {.key = {period, type, row.stack, row.tag, row.ids}};
+        struct entry entry = {.key = {period, view, row.stack, row.tag, row.ids}};
         uint32_t number =
             keyed_add(&job->entries, &entry.key, sizeof entry.key, &entry, sizeof entry);
         if (!keyed_failed(&job->entries))
@@ -115,8 +110,8 @@ static int compare_entries(const void *left, const void *right) {
     const struct entry_key *a = left, *b = right;
     if (a->period != b->period)
         return a->period < b->period ? -1 : 1;
-    if (a->type != b->type)
-        return a->type < b->type ? -1 : 1;
+    if (a->view != b->view)
+        return a->view < b->view ? -1 : 1;
     return (a->stack > b->stack) - (a->stack < b->stack);
 }
 
@@ -149,7 +144,7 @@ static void set_label(Pprof__Label *label, struct catalog *catalog, const char *
 
 static void put_sample(struct gzip *gzip, struct catalog *catalog, const struct entry *entry) {
     const struct profile *profile = catalog->lines->profile;
-    bool has_count = types[entry->key.type].has_count;
+    bool has_count = has_count_column(&views[entry->key.view]);
     uint64_t values[] = {entry->amount.counted, entry->amount.weight};
     Pprof__Sample sample = PPROF__SAMPLE__INIT;
     sample.locations = (uint32_t *)catalog_stack(
@@ -173,20 +168,18 @@ static void put_sample(struct gzip *gzip, struct catalog *catalog, const struct 
     gzip_drain(gzip);
 }
 
-static void put_head(struct gzip *gzip, struct catalog *catalog, const struct type *type,
-                     const struct view *view, struct range time) {
+static void put_head(struct gzip *gzip, struct catalog *catalog, const struct view *view,
+                     struct range time) {
     Pprof__ValueType count = pprof_value_type(catalog, catalog_value_type(view, UNIT_SAMPLES)),
-                     weight = pprof_value_type(catalog, catalog_value_type(view, view_unit(view))),
-                     period = pprof_value_type(catalog, type->period);
+                     weight = pprof_value_type(catalog, catalog_value_type(view, view->unit)),
+                     period = pprof_value_type(catalog, view->pyroscope_period);
     Pprof__Profile part = PPROF__PROFILE__INIT;
-    part.sample_types = (Pprof__ValueType *[]){&count, &weight} + !type->has_count;
-    part.n_sample_types = 1 + type->has_count;
+    part.sample_types = (Pprof__ValueType *[]){&count, &weight} + !has_count_column(view);
+    part.n_sample_types = 1 + has_count_column(view);
     part.start_nanos = (int64_t)time.from;
     part.duration_nanos = (int64_t)(time.to - time.from);
     part.period_type = &period;
-    part.period = view->activities & THREAD_TIME
-                      ? (int64_t)profile_interval(catalog->lines->profile, view)
-                      : 1;
+    part.period = view_is_time(view) ? (int64_t)profile_interval(catalog->lines->profile, view) : 1;
     protobuf_append(&gzip->pending, &part.base);
 }
 
@@ -207,7 +200,7 @@ static struct range batch_time(struct job *job, struct entry_key key) {
             time.to = time.from + batcher->period;
     }
     time = (struct range){time.from + (uint64_t)batcher->shift, time.to + (uint64_t)batcher->shift};
-    uint64_t *earliest = &batcher->dates[key.type];
+    uint64_t *earliest = &batcher->dates[key.view];
     /* Unless the clock has been set back. */
     if (time.from < *earliest && *earliest - time.from < MINUTE)
         time.from = *earliest;
@@ -229,11 +222,11 @@ static bool write_batch(struct job *job, const struct entry **next, const struct
     struct folded_lines lines = {.profile = job->profile};
     gzip_open(&gzip, out);
     catalog_begin(&catalog, &lines);
-    put_head(&gzip, &catalog, &types[first->key.type], job->views[first->key.type], batch->time);
+    put_head(&gzip, &catalog, &views[first->key.view], batch->time);
     do
         put_sample(&gzip, &catalog, (*next)++);
     while (*next < end && (*next)->key.period == first->key.period &&
-           (*next)->key.type == first->key.type && *next - first < PYROSCOPE_SAMPLES &&
+           (*next)->key.view == first->key.view && *next - first < PYROSCOPE_SAMPLES &&
            unpacked_size(&gzip, &catalog) < FULL_BYTES);
     bool fits = !catalog_failed(&catalog);
     if (fits)

@@ -18,12 +18,13 @@ struct batcher {
     bool (*take)(void *context, struct batch batch);
     void *context;
 
-    uint64_t untimed;  /* Samples left out, since they stand for no known time. */
-    uint64_t dates[4]; /* The earliest that the next piece of each type may have. */
+    uint64_t untimed; /* Samples left out, since they stand for no known time. */
+    uint64_t
+        dates[VIEW_COUNT]; /* For each view, the earliest start that its next batch may have. */
 };
 
-/* Whether Pyroscope gets that view. */
-bool batcher_accepts_view(const struct view *view);
+/* Fails for a view that `push` does not send, with an error that lists those that it does. */
+bool batcher_check_view(const struct view *view, struct error *err);
 
 /* Hands over the pieces, oldest first. The profile gains the stacks that are trimmed. */
 bool batcher_split(struct batcher *batcher, struct profile *profile, struct error *err);

@@ -15,7 +15,7 @@
 static void record_shop(struct draft *draft, bool is_after, uint64_t step) {
     draft->wait_interval = 50 * MS;
     draft_chunk(draft, is_after ? 8 : 7, 10 * MS, 10 * MS);
-    draft_set_header(draft, AT_DURATION, 10000 * MS);
+    draft_set_header(draft, HEADER_DURATION, 10000 * MS);
     uint64_t main = draft_thread(draft, "main", 11), odd = draft_thread(draft, ODD, 12),
              idle = draft_thread(draft, "idle", 13);
     const uint64_t early[] = {

@@ -1,5 +1,6 @@
 #include "native-tests/cli/recording.h"
 
+#include "common/jfr/named_event.h"
 #include <endian.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -11,13 +12,13 @@ void draft_set_header(struct draft *draft, size_t field, uint64_t value) {
 }
 
 void draft_header(struct draft *draft) {
-    static const uint8_t header[HEADER_BYTES] = {'F', 'L', 'R', 0, 0, 2, [HEADER_BYTES - 1] = 1};
+    uint8_t header[CHUNK_HEADER_SIZE];
+    jfr_set_header(header, &(struct jfr_header){.metadata = CHUNK_HEADER_SIZE,
+                                                .start_nanos = 1700000000000 * MS,
+                                                .duration_nanos = 2000 * MS});
     draft->chunk = draft->file.size;
     draft->checkpoint = draft->last_id = 0;
     buffer_append(&draft->file, header, sizeof header);
-    draft_set_header(draft, AT_METADATA, HEADER_BYTES);
-    draft_set_header(draft, AT_START_NANOS, 1700000000000 * MS);
-    draft_set_header(draft, AT_DURATION, 2000 * MS);
 }
 
 static void put_all(struct buffer *out, const uint64_t *values, size_t count) {
@@ -34,25 +35,24 @@ void draft_chunk(struct draft *draft, uint64_t pid, uint64_t java_interval,
     jfr_put_metadata(&draft->file);
     draft->pool_count += jfr_put_fixed_pools(&draft->pools, FRAME_TYPE_COUNT);
 
-    struct buffer *out = &draft->events;
-    size_t start = jfr_begin_event(out, JFR_JVM_INFORMATION);
-    jfr_put(out, 0);
-    const char *const texts[] = {"OpenJDK", "17.0.9+9", NULL, NULL, "Main"};
-    for (size_t i = 0; i < sizeof texts / sizeof *texts; i++)
-        jfr_put_string(out, texts[i]);
-    PUT(out, 0, pid);
-    jfr_end_event(out, start);
-
-    start = jfr_begin_event(out, JFR_SETTINGS);
-    PUT(out, 0, FORMAT_VERSION);
-    jfr_put_string(out, SAMPLER_VERSION);
-    PUT(out, java_interval, native_interval, draft->wait_interval, 2048);
-    jfr_put_string(out, "posix");
-    jfr_put_string(out, draft->thread_filter);
-    PUT(out, draft->slow, 1000 * MS);
-    jfr_put_string(out, NULL);
-    PUT(out, 0, false, 0);
-    jfr_end_event(out, start);
+    const struct jfr_value jvm[] = {{"jvmName", .text = "OpenJDK"},
+                                    {"jvmVersion", .text = "17.0.9+9"},
+                                    {"javaArguments", .text = "Main"},
+                                    {"pid", .number = pid},
+                                    {0}};
+    jfr_put_named_event(&draft->events, JFR_JVM_INFORMATION, jvm);
+    const struct jfr_value settings[] = {{"formatVersion", .number = FORMAT_VERSION},
+                                         {"agentVersion", .text = SAMPLER_VERSION},
+                                         {"javaInterval", .number = java_interval},
+                                         {"nativeInterval", .number = native_interval},
+                                         {"waitInterval", .number = draft->wait_interval},
+                                         {"depth", .number = 2048},
+                                         {"timer", .text = "posix"},
+                                         {"threadFilter", .text = draft->thread_filter},
+                                         {"slowThreshold", .number = draft->slow},
+                                         {"countersPeriod", .number = 1000 * MS},
+                                         {0}};
+    jfr_put_named_event(&draft->events, JFR_SETTINGS, settings);
     draft_flush(draft);
 }
 
@@ -193,8 +193,9 @@ void draft_health(struct draft *draft, const uint64_t values[HEALTH_FIELD_COUNT]
 
 size_t draft_flush(struct draft *draft) {
     struct buffer *out = &draft->file;
-    size_t at = out->size, start = jfr_begin_event(out, JFR_CHECKPOINT);
-    PUT(out, 0, 0, draft->checkpoint ? draft->checkpoint - at : 0, 0, draft->pool_count);
+    size_t at = out->size;
+    int64_t back = draft->checkpoint ? (int64_t)(draft->checkpoint - at) : 0;
+    size_t start = jfr_begin_checkpoint(out, 0, back, draft->pool_count);
     buffer_append(out, draft->pools.data, draft->pools.size);
     jfr_end_event(out, start);
     size_t events = out->size;
@@ -204,8 +205,8 @@ size_t draft_flush(struct draft *draft) {
     draft->pool_count = 0;
     buffer_clear(&draft->pools);
     buffer_clear(&draft->events);
-    draft_set_header(draft, AT_SIZE, out->size - draft->chunk);
-    draft_set_header(draft, AT_LAST_CHECKPOINT, at - draft->chunk);
+    draft_set_header(draft, HEADER_CHUNK_SIZE, out->size - draft->chunk);
+    draft_set_header(draft, HEADER_LAST_CHECKPOINT, at - draft->chunk);
     return events;
 }
 
@@ -238,7 +239,7 @@ static void add_shop_samples(struct draft *draft, uint64_t step) {
 void draft_tagged_shop(struct draft *draft, uint64_t step) {
     draft->slow = 500 * MS;
     draft_chunk(draft, 7, 10 * MS, 10 * MS);
-    draft_set_header(draft, AT_DURATION, 10000 * MS);
+    draft_set_header(draft, HEADER_DURATION, 10000 * MS);
     add_shop_samples(draft, step);
     uint64_t orders = draft_series(draft, "shop.orders", "events", "counter"),
              queue = draft_series(draft, "shop.queue", "none", "variable"),
@@ -319,13 +320,13 @@ void draft_metadata(struct draft *draft, const char *const *types, size_t count)
         put_type(&tree, types[i]);
 
     struct buffer *out = &draft->file;
-    draft_set_header(draft, AT_METADATA, out->size - draft->chunk);
+    draft_set_header(draft, HEADER_METADATA, out->size - draft->chunk);
     size_t start = jfr_begin_event(out, JFR_METADATA);
     PUT(out, 0, 0, 1, tree.string_count);
     buffer_append(out, tree.strings.data, tree.strings.size);
     buffer_append(out, tree.elements.data, tree.elements.size);
     jfr_end_event(out, start);
-    draft_set_header(draft, AT_SIZE, out->size - draft->chunk);
+    draft_set_header(draft, HEADER_CHUNK_SIZE, out->size - draft->chunk);
     buffer_free(&tree.strings);
     buffer_free(&tree.elements);
 }

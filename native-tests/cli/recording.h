@@ -1,19 +1,8 @@
 /* Builds recordings in memory, laid out as the agent writes them. */
 #pragma once
-#include "common/jfr/encode.h"
+#include "common/jfr/header.h"
 
 #define MS UINT64_C(1000000)
-
-/* Offsets in a chunk's header. */
-enum {
-    AT_SIZE = 8,
-    AT_LAST_CHECKPOINT = 16,
-    AT_METADATA = 24,
-    AT_START_NANOS = 32,
-    AT_DURATION = 40,
-    AT_STATE = 64,
-    HEADER_BYTES = 68,
-};
 
 /* Starts as all zeros. */
 struct draft {

@@ -101,7 +101,7 @@ void screen_draw(struct screen *screen, const struct top_table *table,
                  row == screen->cursor ? A_REVERSE : A_NORMAL, top_table_method(table, row).text);
     int rows = thread_rows(screen, table), top = LINES - rows;
     if (rows)
-        put_line(top, A_BOLD | A_UNDERLINE, top_table_thread_heading().text);
+        put_line(top, A_BOLD | A_UNDERLINE, top_table_thread_heading(table).text);
     for (int row = 0; row < rows - 2; row++)
         put_line(top + 1 + row, A_NORMAL, top_table_thread(table, (size_t)row).text);
     put_line(LINES - 1, A_REVERSE,

@@ -142,10 +142,12 @@ struct top_line top_table_totals(const struct top_table *table) {
     if (!table->span)
         return line_of("Waiting for the first samples");
     const char *off = lacking_option(table);
-    struct top_line line =
-        line_of("%s %s in the last %s (%.2f threads)", table->state->view->title,
-                humanize_time(table->lines.total).text, humanize_time(table->span).text,
-                (double)table->lines.total / (double)table->span);
+    struct top_line line = line_of("%s %s in the last %s", table->state->view->title,
+                                   folded_humanize(&table->lines, table->lines.total).text,
+                                   humanize_time(table->span).text);
+    if (table->lines.unit == UNIT_NS)
+        line = line_of("%s (%.2f threads)", line.text,
+                       (double)table->lines.total / (double)table->span);
     if (off)
         line = line_of("%s; %s is off", line.text, off);
     if (profile_thread_filter(&table->profile))
@@ -157,12 +159,13 @@ struct top_line top_table_totals(const struct top_table *table) {
 
 struct top_line top_table_method_heading(const struct top_table *table) {
     const char *callee = top_state_callee(table->state);
-    return callee ? line_of("%17s  %-6s  callers of %s", "time", "kind", callee)
+    return callee ? line_of("%17s  %-6s  callers of %s", folded_measure_name(&table->lines), "kind",
+                            callee)
                   : line_of("%17s  %17s  %-6s  %s", "self", "total", "kind", "method");
 }
 
-static struct top_line amount(uint64_t weight, uint64_t whole) {
-    return line_of("%9s %7s", weight ? humanize_time(weight).text : "-",
+static struct top_line amount(const struct top_table *table, uint64_t weight, uint64_t whole) {
+    return line_of("%9s %7s", weight ? folded_humanize(&table->lines, weight).text : "-",
                    weight ? humanize_share(weight, whole).text : "-");
 }
 
@@ -170,21 +173,21 @@ struct top_line top_table_method(const struct top_table *table, size_t row) {
     const struct ranked *method = &table->methods[row];
     const char *kind = kind_names[profile_frame_kind(&table->profile, method->number)];
     if (top_state_callee(table->state))
-        return line_of("%s  %-6s  %s", amount(method->weight, table->called).text, kind,
+        return line_of("%s  %-6s  %s", amount(table, method->weight, table->called).text, kind,
                        top_table_method_name(table, row));
-    return line_of("%s  %s  %-6s  %s", amount(method->weight, table->lines.total).text,
-                   amount(method->total, table->lines.total).text, kind,
+    return line_of("%s  %s  %-6s  %s", amount(table, method->weight, table->lines.total).text,
+                   amount(table, method->total, table->lines.total).text, kind,
                    top_table_method_name(table, row));
 }
 
-struct top_line top_table_thread_heading(void) {
-    return line_of("%17s  %s", "time", "thread");
+struct top_line top_table_thread_heading(const struct top_table *table) {
+    return line_of("%17s  %s", folded_measure_name(&table->lines), "thread");
 }
 
 struct top_line top_table_thread(const struct top_table *table, size_t row) {
     const struct thread *thread =
         profile_threads(&table->profile, NULL) + table->threads[row].number;
     return line_of("%s  %s tid=%" PRIu64,
-                   amount(table->threads[row].weight, table->lines.total).text,
+                   amount(table, table->threads[row].weight, table->lines.total).text,
                    profile_name(&table->profile, thread->name), thread->id);
 }

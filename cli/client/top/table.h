@@ -38,7 +38,7 @@ struct top_line top_table_title(const struct top_table *table, const struct targ
 struct top_line top_table_totals(const struct top_table *table);
 struct top_line top_table_method_heading(const struct top_table *table);
 struct top_line top_table_method(const struct top_table *table, size_t row);
-struct top_line top_table_thread_heading(void);
+struct top_line top_table_thread_heading(const struct top_table *table);
 struct top_line top_table_thread(const struct top_table *table, size_t row);
 
 /* The trail's last name, or NULL. */

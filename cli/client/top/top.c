@@ -34,7 +34,7 @@ static void print_table(const struct top_table *table, const struct target *targ
     puts(top_table_method_heading(table).text);
     for (size_t row = 0; row < table->method_count && row < most; row++)
         puts(top_table_method(table, row).text);
-    puts(top_table_thread_heading().text);
+    puts(top_table_thread_heading(table).text);
     for (size_t row = 0; row < table->thread_count && row < most; row++)
         puts(top_table_thread(table, row).text);
     putchar('\n');

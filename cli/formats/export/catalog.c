@@ -94,16 +94,8 @@ bool catalog_ids(const struct catalog *catalog, const struct folded_line *line,
 }
 
 struct value_type catalog_value_type(const struct view *view, enum unit unit) {
-    bool is_count = unit == UNIT_SAMPLES;
-    if (view->activities & MEMORY)
-        /* Not alloc_objects or inuse_objects: a sample stands for many objects. */
-        return is_count
-                   ? (struct value_type){"samples", "count"}
-                   : (struct value_type){
-                         view->activities & WITH(LIVE) ? "inuse_space" : "alloc_space", "bytes"};
-    if (view->activities & WITH(LOCK))
-        return is_count ? (struct value_type){"contentions", "count"}
-                        : (struct value_type){"delay", "nanoseconds"};
-    return is_count ? (struct value_type){"samples", "count"}
-                    : (struct value_type){view->name, "nanoseconds"};
+    if (unit == UNIT_SAMPLES)
+        return (struct value_type){view->pprof_count ? view->pprof_count : "samples", "count"};
+    return (struct value_type){view->pprof_weight,
+                               view->unit == UNIT_BYTES ? "bytes" : "nanoseconds"};
 }

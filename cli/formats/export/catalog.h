@@ -54,9 +54,5 @@ struct span_ids {
 bool catalog_ids(const struct catalog *catalog, const struct folded_line *line,
                  struct span_ids *ids);
 
-/* What pprof's users call a view's values in that unit. */
-struct value_type {
-    const char *type, *unit;
-};
-
+/* What pprof and OTLP call the view's values in that unit. */
 struct value_type catalog_value_type(const struct view *view, enum unit unit);

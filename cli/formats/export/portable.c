@@ -5,6 +5,7 @@
 #include "cli/formats/export/portable_pools.h"
 #include "cli/formats/format.h"
 #include "cli/profile/sample.h"
+#include "common/jfr/named_event.h"
 #include "common/units.h"
 #include "common/version.h"
 #include <inttypes.h>
@@ -59,36 +60,28 @@ static void put_samples(struct writer *writer, const struct timeline_sample *tim
 static void put_descriptions(struct writer *writer) {
     const struct profile *profile = writer->profile;
     const struct jvm *jvm = profile_jvms(profile, NULL) + writer->jvm;
-    struct buffer *out = &writer->events;
-    const char *const texts[] = {NULL, profile_name(profile, jvm->version), NULL, NULL,
-                                 profile_name(profile, jvm->name)};
-    size_t start = jfr_begin_event(out, JFR_JVM_INFORMATION);
-    jfr_put(out, 0);
-    for (size_t i = 0; i < sizeof texts / sizeof *texts; i++)
-        jfr_put_string(out, texts[i]);
-    jfr_put(out, writer->start / MILLISECOND);
-    jfr_put(out, jvm->pid);
-    jfr_end_event(out, start);
+    const struct jfr_value about_jvm[] = {
+        {"jvmVersion", .text = profile_name(profile, jvm->version)},
+        {"javaArguments", .text = profile_name(profile, jvm->name)},
+        {"jvmStartTime", .number = writer->start / MILLISECOND},
+        {"pid", .number = jvm->pid},
+        {0}};
+    jfr_put_named_event(&writer->events, JFR_JVM_INFORMATION, about_jvm);
 
-    start = jfr_begin_event(out, JFR_SETTINGS);
-    jfr_put(out, 0);
-    jfr_put(out, FORMAT_VERSION);
-    jfr_put_string(out, version_string);
+    /* The copy has only samples of time, so all other sources are left off. */
+    enum { FIXED_COUNT = 4 };
+    struct jfr_value settings[FIXED_COUNT + INTERVAL_COUNT + 1] = {
+        {"formatVersion", .number = FORMAT_VERSION},
+        {"agentVersion", .text = version_string},
+        {"timer", .text = "portable"},
+        {"threadFilter", .text = profile_thread_filter(profile)}};
     for (int i = 0; i < INTERVAL_COUNT; i++) {
         bool is_on = interval_specs[i].activities & selection_activities(&profile->selection) &&
                      (profile->intervals[i].smallest || profile->foreign_samples);
-        jfr_put(out, is_on ? writer->weight : 0);
+        settings[FIXED_COUNT + i] =
+            (struct jfr_value){interval_specs[i].field, .number = is_on ? writer->weight : 0};
     }
-    jfr_put(out, 0); /* The depth is not known. */
-    jfr_put_string(out, "portable");
-    jfr_put_string(out, profile_thread_filter(profile));
-    jfr_put(out, 0);           /* Slow scopes, */
-    jfr_put(out, 0);           /* counters, */
-    jfr_put_string(out, NULL); /* calls, */
-    jfr_put(out, 0);           /* allocations, */
-    jfr_put(out, 0);           /* live objects */
-    jfr_put(out, 0);           /* and locks are left out. */
-    jfr_end_event(out, start);
+    jfr_put_named_event(&writer->events, JFR_SETTINGS, settings);
 }
 
 /* Returns their size. With no `out`, that and the pools are all that comes of it. */

@@ -69,7 +69,7 @@ static void put_head(struct writer *writer) {
     struct catalog *catalog = &writer->catalog;
     const struct profile *profile = catalog->lines->profile;
     Pprof__ValueType count = value_type(catalog, UNIT_SAMPLES),
-                     weight = value_type(catalog, view_unit(profile->selection.view));
+                     weight = value_type(catalog, profile->selection.view->unit);
     struct range extent = profile_recorded(profile);
     Pprof__Profile fragment = PPROF__PROFILE__INIT;
     fragment.sample_types = (Pprof__ValueType *[]){&count, &weight};
@@ -120,7 +120,8 @@ void pprof_put_tables(struct gzip *gzip, const struct catalog *catalog) {
 bool pprof_write(FILE *out, const struct report *report, struct error *err) {
     const struct folded_lines *lines = report->lines;
     const struct profile *profile = lines->profile;
-    struct writer writer = {.has_weights = !profile->untimed};
+    struct writer writer = {.has_weights =
+                                !profile->untimed && profile->selection.view->unit != UNIT_SAMPLES};
     folded_measure(&writer.counts, profile, profile->selection.view, UNIT_SAMPLES, UNIT_SAMPLES,
                    err);
     gzip_open(&writer.gzip, out);

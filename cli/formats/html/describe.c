@@ -64,8 +64,7 @@ static void put_views(json_object *array, const struct payload *payload) {
         json_put_text(object, "help", view->help);
         json_put_number(object, "activities", view->activities);
         json_put_text(object, "unit", unit_names[measure->unit]);
-        bool is_timed =
-            view->activities & THREAD_TIME && (!profile->foreign_samples || measure->counts_time);
+        bool is_timed = view_is_time(view) && (!profile->foreign_samples || measure->counts_time);
         json_put_number(
             object, "perSample",
             (int64_t)(is_timed ? profile_interval(profile, view) : measure->per_sample));
@@ -191,7 +190,7 @@ static void put_health(json_object *all, const struct profile *profile) {
     struct capture text;
     if (capture_begin(&text)) {
         warnings_print_files(text.stream, profile);
-        totals_write_uneven(text.stream, profile, false);
+        totals_write_missed_ticks(text.stream, profile, false);
     }
     capture_end(&text, all, "notes");
     char *selected = selection_format(&profile->selection);

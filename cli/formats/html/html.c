@@ -74,10 +74,8 @@ static bool write_part(FILE *out, const char *id, struct payload *payload,
 static bool choose_measures(struct payload *payload, struct error *err) {
     enum unit unit = payload->report->layout->unit;
     for (int activity = 0; activity < ACTIVITY_COUNT; activity++) {
-        const struct view *view = views;
-        while (!(1U << activity & (view == views ? THREAD_TIME : view->activities)))
-            view++;
-        bool suits = unit == UNIT_SAMPLES || unit == view_unit(view);
+        const struct view *view = view_of_activity((enum activity)activity);
+        bool suits = unit == UNIT_SAMPLES || unit == view->unit;
         if (!folded_measure(&payload->measures[activity], payload->profile, view,
                             suits ? unit : UNIT_DEFAULT, UNIT_NS, err))
             return false;

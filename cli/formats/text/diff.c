@@ -28,7 +28,7 @@ static void write_head(const struct printer *printer, const char *selected) {
                 humanize_time(comparison->recorded_nanos[side]).text);
     if (*selected)
         fprintf(printer->out, "  %-12s %s\n", "Selected", selected);
-    totals_write_uneven(printer->out, printer->profile, true);
+    totals_write_missed_ticks(printer->out, printer->profile, true);
     fprintf(printer->out, "  %-12s %s; ~ marks one within sampling error\n", "Changes",
             scales[comparison->normalize]);
 }
@@ -55,7 +55,7 @@ static void write_table(const struct printer *printer, bool by_self) {
     const struct comparison *comparison = printer->report->comparison;
     char title[64];
     snprintf(title, sizeof title, "Largest changes in %s %s", by_self ? "self" : "total",
-             printer_measure(printer));
+             folded_measure_name(printer->lines));
     printer_heading(printer, title);
     fprintf(printer->out, "  %8s %6s  %17s  %17s  %s\n", "change", "error", "before", "after",
             "method");

@@ -11,18 +11,11 @@ size_t printer_shown(const struct printer *printer, size_t count) {
 }
 
 struct human_text printer_amount(const struct printer *printer, uint64_t weight) {
-    if (printer->lines->unit != UNIT_SAMPLES)
-        return printer->lines->unit == UNIT_NS ? humanize_time(weight) : humanize_bytes(weight);
-    uint64_t samples = folded_in_unit(printer->lines, weight);
-    return weight && !samples ? (struct human_text){"<1"} : humanize_count(samples);
+    return folded_humanize(printer->lines, weight);
 }
 
 struct human_text printer_share(const struct printer *printer, uint64_t weight) {
     return humanize_share(weight, printer->lines->total);
-}
-
-const char *printer_measure(const struct printer *printer) {
-    return printer->lines->unit == UNIT_NS ? "time" : unit_names[printer->lines->unit];
 }
 
 void printer_heading(const struct printer *printer, const char *title) {

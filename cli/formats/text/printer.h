@@ -19,9 +19,6 @@ size_t printer_shown(const struct printer *printer, size_t count);
 struct human_text printer_amount(const struct printer *printer, uint64_t weight);
 struct human_text printer_share(const struct printer *printer, uint64_t weight);
 
-/* "time", "bytes" or "samples". */
-const char *printer_measure(const struct printer *printer);
-
 void printer_heading(const struct printer *printer, const char *title);
 
 /* Says how many rows a table of `count` left out. */

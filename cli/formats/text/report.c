@@ -17,7 +17,8 @@ enum { BAR_WIDTH = 20 };
 static void write_frames(const struct printer *printer, const char *order,
                          const struct ranked *frames, size_t count) {
     char title[64];
-    snprintf(title, sizeof title, "Hottest methods by %s %s", order, printer_measure(printer));
+    snprintf(title, sizeof title, "Hottest methods by %s %s", order,
+             folded_measure_name(printer->lines));
     printer_heading(printer, title);
     fprintf(printer->out, "  %17s  %17s  %-6s  %s\n", "self", "total", "kind", "method");
     for (size_t i = 0; i < printer_shown(printer, count); i++) {

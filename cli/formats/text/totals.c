@@ -4,6 +4,9 @@
 #include "cli/formats/text/health.h"
 #include <inttypes.h>
 
+/* Continues a row under its value. */
+#define NEXT_LINE "\n               "
+
 static void write_jvm(const struct printer *printer, const struct jvm *jvm) {
     const char *version = profile_name(printer->profile, jvm->version);
     fprintf(printer->out, "  %-12s %s", "JVM", profile_name(printer->profile, jvm->name));
@@ -31,11 +34,18 @@ static void write_intervals(FILE *out, const struct profile *profile) {
     fputc('\n', out);
 }
 
-/* Health says exactly how much time the agent's samples had before any filter took some out. */
+static uint64_t held_time(const struct profile *profile) {
+    return saturating_add(profile->held.running, profile->held.blocked);
+}
+
+/* Health says exactly how much time the agent's samples had, before any filter took some out. */
+static uint64_t sampled_time(const struct profile *profile) {
+    return saturating_add(profile_health_value(profile, "sampledTime"),
+                          profile_health_value(profile, "blockedTime"));
+}
+
 static void write_partial(FILE *out, const struct profile *profile) {
-    uint64_t held = saturating_add(profile->held.running, profile->held.blocked);
-    uint64_t sampled = saturating_add(profile_health_value(profile, "sampledTime"),
-                                      profile_health_value(profile, "blockedTime"));
+    uint64_t held = held_time(profile), sampled = sampled_time(profile);
     if (held < sampled)
         fprintf(out,
                 "  %-12s filtered or damaged: holds %s of the %s that were sampled, which Health "
@@ -43,18 +53,20 @@ static void write_partial(FILE *out, const struct profile *profile) {
                 "Partial", humanize_time(held).text, humanize_time(sampled).text);
 }
 
-void totals_write_uneven(FILE *out, const struct profile *profile, bool is_row) {
-    enum { ONE_IN = 20 }; /* Less changes little. */
-    uint64_t uneven = profile_health_value(profile, "unevenTime");
+void totals_write_missed_ticks(FILE *out, const struct profile *profile, bool is_row) {
+    enum { ONE_IN = 20 }; /* A smaller part of the CPU time hardly changes a profile. */
+    uint64_t missed = profile_health_value(profile, "unevenTime");
     uint64_t process = profile_health_value(profile, "processTime");
-    if (uneven > process / ONE_IN &&
+    if (missed > process / ONE_IN &&
         (!is_row || (selection_activities(&profile->selection) & ON_CPU)))
-        fprintf(out,
-                "%s%s of all CPU time is of threads that the kernel's ticks kept missing;%s"
-                "their totals are right, but their methods' shares may not be: use timer=perf\n",
-                is_row ? "  Uneven       " : "",
-                humanize_share(uneven < process ? uneven : process, process).text,
-                is_row ? "\n               " : " ");
+        fprintf(
+            out,
+            "%sThreads with %s of all CPU time were sampled less often than the interval asks,%s"
+            "as the kernel's ticks kept missing them. Their totals are right, but their%s"
+            "methods' shares may not be; use timer=perf\n",
+            is_row ? "  Warning      " : "",
+            humanize_share(missed < process ? missed : process, process).text,
+            is_row ? NEXT_LINE : " ", is_row ? NEXT_LINE : " ");
 }
 
 void totals_write_settings(FILE *out, const struct profile *profile) {
@@ -90,14 +102,40 @@ static void write_coverage(const struct printer *printer) {
             humanize_share(running, process).text, humanize_time(process).text);
 }
 
-static void write_late_looks(const struct printer *printer) {
-    uint64_t late = profile_health_value(printer->profile, "looksLate");
-    if (late && printer->has_off_cpu)
-        fprintf(
-            printer->out,
-            "  %-12s %s of the looks for blocked threads were put off to keep their cost down;\n"
-            "  %-12s totals are right, but short waits are seen less often\n",
-            "Late", humanize_share(late, profile_health_value(printer->profile, "looks")).text, "");
+/* The mean time between polls for blocked threads. Returns 0 where it is unknown: Health counts the
+ * polls of the whole recording, so the profile must cover all of that, with polling on throughout.
+ */
+static uint64_t mean_poll_period(const struct profile *profile, uint64_t polls) {
+    if (!polls || profile->selection.range.from || profile->selection.range.to ||
+        profile->foreign_samples || held_time(profile) < sampled_time(profile) ||
+        (profile->intervals[INTERVAL_NATIVE].was_off && profile->intervals[INTERVAL_WAIT].was_off))
+        return 0;
+    size_t count;
+    const struct jvm *jvms = profile_jvms(profile, &count);
+    uint64_t nanos = 0;
+    for (size_t i = 0; i < count; i++)
+        nanos = saturating_add(nanos, jvms[i].recorded_nanos);
+    return nanos / polls;
+}
+
+static void write_delayed_polls(const struct printer *printer) {
+    const struct profile *profile = printer->profile;
+    uint64_t polls = profile_health_value(profile, "looks"),
+             delayed = profile_health_value(profile, "looksLate");
+    if (!delayed || !printer->has_off_cpu)
+        return;
+    uint64_t interval = min_nonzero(profile->intervals[INTERVAL_NATIVE].smallest,
+                                    profile->intervals[INTERVAL_WAIT].smallest);
+    uint64_t mean = mean_poll_period(profile, polls);
+    fputs("  Warning      Blocked threads were ", printer->out);
+    if (mean > interval + interval / 20)
+        fprintf(printer->out, "sampled every %s on average, not ", humanize_time(mean).text);
+    else
+        fputs("not always sampled ", printer->out);
+    fprintf(printer->out,
+            "every %s:" NEXT_LINE "%s of the polls were delayed to limit their cost." NEXT_LINE
+            "Totals are right, but short waits are seen less often\n",
+            humanize_time(interval).text, humanize_share(delayed, polls).text);
 }
 
 static void write_time(const struct printer *printer) {
@@ -124,10 +162,11 @@ static void write_time(const struct printer *printer) {
 static void write_count(const struct printer *printer) {
     const struct view *view = printer->profile->selection.view;
     struct amount total = printer->profile->total;
-    bool is_memory = view_unit(view) == UNIT_BYTES;
-    fprintf(printer->out, "  %-12s %s in %s %s%s\n", view->title,
-            (is_memory ? humanize_bytes : humanize_time)(total.weight).text,
-            humanize_count(total.counted).text, is_memory ? "sample" : "wait",
+    fprintf(printer->out, "  %-12s ", view->title);
+    if (view->unit != UNIT_SAMPLES)
+        fprintf(printer->out, "%s in ",
+                (view->unit == UNIT_BYTES ? humanize_bytes : humanize_time)(total.weight).text);
+    fprintf(printer->out, "%s %s%s\n", humanize_count(total.counted).text, view->noun,
             plural(total.counted));
 }
 
@@ -145,7 +184,7 @@ void totals_write(const struct printer *printer) {
         write_jvm(printer, &jvms[i]);
     printer_rest(printer, jvm_count, "JVM");
 
-    (selection->view->activities & THREAD_TIME ? write_time : write_count)(printer);
+    (view_is_time(selection->view) ? write_time : write_count)(printer);
     totals_write_settings(out, profile);
     if (selection_is_narrow(selection)) {
         fprintf(out, "  %-12s ", "Selected");
@@ -157,8 +196,8 @@ void totals_write(const struct printer *printer) {
         fprintf(out, "  %-12s samples of %s each\n", "Unit",
                 humanize_time(printer->lines->per_sample).text);
     write_coverage(printer);
-    totals_write_uneven(out, profile, true);
-    write_late_looks(printer);
+    totals_write_missed_ticks(out, profile, true);
+    write_delayed_polls(printer);
     if (profile->paused.count)
         fprintf(out, "  %-12s %s in %s, the longest %s\n", "GC pauses",
                 humanize_time(profile->paused.nanos).text,

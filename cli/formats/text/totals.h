@@ -8,4 +8,4 @@ void totals_write(const struct printer *printer);
 void totals_write_settings(FILE *out, const struct profile *profile);
 
 /* Warns if ticks kept missing threads: as a row of a report's head, or as one plain line. */
-void totals_write_uneven(FILE *out, const struct profile *profile, bool is_row);
+void totals_write_missed_ticks(FILE *out, const struct profile *profile, bool is_row);

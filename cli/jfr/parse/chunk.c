@@ -3,22 +3,8 @@
 #include "cli/base/saturating.h"
 #include "common/hash.h"
 #include "common/units.h"
-#include <endian.h>
 #include <stdlib.h>
 #include <string.h>
-
-/* Offsets in the header. Its numbers are big-endian. */
-enum {
-    HEADER_VERSION = 4,
-    HEADER_SIZE = 8,
-    HEADER_LAST_CHECKPOINT = 16,
-    HEADER_METADATA = 24,
-    HEADER_START_NANOS = 32,
-    HEADER_DURATION = 40,
-    HEADER_START_TICKS = 48,
-    HEADER_TICKS_PER_SECOND = 56,
-    HEADER_STATE = 64,
-};
 
 /* Stray bytes pass for one event now and then, but hardly ever for this many in a row. */
 enum { EVENTS_TO_TRUST = 3 };
@@ -26,7 +12,6 @@ enum { EVENTS_TO_TRUST = 3 };
 /* How often a chunk that seems damaged is surveyed, if its writer keeps changing it. */
 enum { LIVE_ATTEMPTS = 4 };
 
-static const char MAGIC[4] = "FLR";
 static const char CUT_SHORT[] = "the recording is cut short";
 static const char UNFINISHED[] = "the chunk was never finished";
 
@@ -53,19 +38,9 @@ void damage_note(struct damage *damage, uint64_t offset, const char *cause) {
     }
 }
 
-bool chunk_has_magic(const uint8_t *bytes, size_t count) {
-    return count >= sizeof MAGIC && memcmp(bytes, MAGIC, sizeof MAGIC) == 0;
-}
-
-static uint64_t header_number(const struct scan *scan, size_t offset) {
-    uint64_t number;
-    memcpy(&number, scan->header + offset, sizeof number);
-    return be64toh(number);
-}
-
 /* The file offset that a header field points at; far past the file's end if it is absurd. */
 static uint64_t header_offset(const struct scan *scan, size_t offset) {
-    uint64_t number = header_number(scan, offset);
+    uint64_t number = jfr_header_number(scan->header, offset);
     return number < INT64_MAX ? scan->chunk->start + number : INT64_MAX;
 }
 
@@ -76,13 +51,13 @@ static bool copy_at(struct input *in, uint64_t offset, void *out, size_t count) 
 
 /* Where a header is due, one with a flipped byte is still taken for a header. */
 static bool starts_chunk(struct scan *scan, uint64_t offset) {
-    uint8_t bytes[HEADER_SIZE - 1];
+    uint8_t bytes[HEADER_VERSION + 3];
     if (!copy_at(scan->in, offset, bytes, sizeof bytes))
         return false;
     const uint8_t *version = bytes + HEADER_VERSION;
     int flaws = version[0] || version[1] < 1 || version[1] > 2 || version[2];
-    for (size_t i = 0; i < sizeof MAGIC; i++)
-        flaws += bytes[i] != (uint8_t)MAGIC[i];
+    for (size_t i = 0; i < sizeof JFR_MAGIC; i++)
+        flaws += bytes[i] != (uint8_t)JFR_MAGIC[i];
     return flaws <= (offset == scan->declared_end);
 }
 
@@ -333,14 +308,15 @@ static bool read_header(struct input *in, uint64_t start, uint8_t *header) {
 
 static void scan_once(struct scan *scan) {
     struct chunk *chunk = scan->chunk;
-    chunk->extent.from = header_number(scan, HEADER_START_NANOS);
-    chunk->extent.to = saturating_add(chunk->extent.from, header_number(scan, HEADER_DURATION));
-    chunk->start_ticks = header_number(scan, HEADER_START_TICKS);
-    chunk->ticks_per_second = header_number(scan, HEADER_TICKS_PER_SECOND);
+    chunk->extent.from = jfr_header_number(scan->header, HEADER_START_NANOS);
+    chunk->extent.to =
+        saturating_add(chunk->extent.from, jfr_header_number(scan->header, HEADER_DURATION));
+    chunk->start_ticks = jfr_header_number(scan->header, HEADER_START_TICKS);
+    chunk->ticks_per_second = jfr_header_number(scan->header, HEADER_TICKS_PER_SECOND);
     if (!chunk->ticks_per_second)
         chunk->ticks_per_second = SECOND;
-    scan->declared_end = header_offset(scan, HEADER_SIZE);
-    if (!chunk_has_magic(scan->header, sizeof scan->header))
+    scan->declared_end = header_offset(scan, HEADER_CHUNK_SIZE);
+    if (!jfr_has_magic(scan->header, sizeof scan->header))
         damage_note(&chunk->damage, chunk->start, "a chunk's header is malformed");
     find_metadata(scan);
     scan->has_padding =

@@ -3,6 +3,7 @@
 #pragma once
 #include "cli/jfr/parse/pools.h"
 #include "cli/profile/selection.h"
+#include "common/jfr/header.h"
 
 /* Where a file stops making sense. All zeros is no damage. */
 struct damage {
@@ -32,9 +33,6 @@ struct chunk {
     struct span *by_type; /* For each of the types, from its first event to the end of its last. */
     struct damage damage;
 };
-
-/* Whether a file that begins with these bytes is JFR, of any version. */
-bool chunk_has_magic(const uint8_t *bytes, size_t count);
 
 /* Damage is noted in chunk->damage. Returns false only when out of memory. */
 bool chunk_scan(struct chunk *chunk, struct input *in, uint64_t start);

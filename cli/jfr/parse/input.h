@@ -5,8 +5,6 @@
 #include <stddef.h>
 #include <stdint.h>
 
-enum { VARINT_MAX_BYTES = 9 };
-
 struct input {
     const uint8_t *at, *end; /* What can be read without a refill. */
     uint64_t end_offset;     /* Where `end` is in the file. */

@@ -1,9 +1,11 @@
 #include "cli/jfr/parse/value.h"
 
 #include "cli/jfr/parse/varints.h"
+#include "common/jfr/encode.h"
 #include <string.h>
 
-enum { STRING_NULL, STRING_EMPTY, STRING_POOLED, STRING_UTF8, STRING_UTF16, STRING_LATIN1 };
+/* The encodings of a string that only other writers use. encode.h has the rest. */
+enum { STRING_EMPTY = 1, STRING_POOLED = 2, STRING_LATIN1 = 5 };
 
 static const char BAD_STRING[] = "a string has an unknown encoding";
 

@@ -122,7 +122,7 @@ TEST(a_recording_can_come_through_a_pipe) {
     save_recording();
     int ends[2], real_in = dup(STDIN_FILENO);
     assert_int_equal(pipe(ends), 0);
-    draft_set_header(&draft, AT_START_NANOS, 1700000002000 * MS);
+    draft_set_header(&draft, HEADER_START_NANOS, 1700000002000 * MS);
     assert_int_equal(write(ends[1], draft.file.data, draft.file.size), draft.file.size);
     close(ends[1]);
     dup2(ends[0], STDIN_FILENO);

@@ -114,7 +114,7 @@ TEST(different_chunks_of_one_jvm_all_count_with_a_warning_if_their_times_overlap
 
     record_mixed(7);
     assert_contains(tool_collapse(&draft.file, "").err, "overlap");
-    draft_set_header(&draft, AT_START_NANOS, 1700000001999 * MS);
+    draft_set_header(&draft, HEADER_START_NANOS, 1700000001999 * MS);
     assert_string_equal(tool_collapse(&draft.file, "").err, "");
 }
 

@@ -14,7 +14,7 @@ static void record(const char *path, uint64_t seconds, const struct part *parts)
     static uint64_t pid;
     struct draft draft = {0};
     draft_chunk(&draft, ++pid, 10 * MS, 10 * MS);
-    draft_set_header(&draft, AT_DURATION, seconds * 1000 * MS);
+    draft_set_header(&draft, HEADER_DURATION, seconds * 1000 * MS);
     uint64_t thread = draft_thread(&draft, "main", pid);
     for (; parts->stack; parts++) {
         uint64_t stack = draft_stack(&draft, parts->stack, false);

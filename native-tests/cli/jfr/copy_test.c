@@ -140,8 +140,8 @@ TEST(a_repaired_copy_has_no_damage_and_all_the_stacks_that_could_be_read) {
     for (int round = 0; round < 150; round++) {
         buffer_clear(&loaded);
         buffer_append(&loaded, draft.file.data, draft.file.size);
-        size_t at = draft.chunk + HEADER_BYTES +
-                    next_random(&seed) % (loaded.size - draft.chunk - HEADER_BYTES - 8);
+        size_t at = draft.chunk + CHUNK_HEADER_SIZE +
+                    next_random(&seed) % (loaded.size - draft.chunk - CHUNK_HEADER_SIZE - 8);
         if (round % 2)
             loaded.size = at;
         else

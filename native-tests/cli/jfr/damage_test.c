@@ -89,7 +89,7 @@ TEST(samples_whose_checkpoint_is_wiped_out_are_kept_and_marked) {
 }
 
 TEST(a_wrong_number_in_the_header_loses_nothing) {
-    const size_t fields[] = {AT_SIZE, AT_LAST_CHECKPOINT, AT_METADATA};
+    const size_t fields[] = {HEADER_CHUNK_SIZE, HEADER_LAST_CHECKPOINT, HEADER_METADATA};
     const uint64_t values[] = {0, 100, 1 << 30, INT64_MAX, UINT64_MAX};
     for (size_t field = 0; field < COUNT_OF(fields); field++) {
         for (size_t value = 0; value < COUNT_OF(values); value++) {
@@ -112,8 +112,8 @@ TEST(a_chunk_after_one_cut_short_is_read_whole) {
 TEST(a_chunk_that_lost_its_metadata_uses_that_of_the_one_before) {
     record();
     record();
-    memset(draft.file.data + draft.chunk + HEADER_BYTES, 0xff, 200);
-    assert_int_equal(collapsed_total(assert_damaged_from(draft.chunk + HEADER_BYTES).out),
+    memset(draft.file.data + draft.chunk + CHUNK_HEADER_SIZE, 0xff, 200);
+    assert_int_equal(collapsed_total(assert_damaged_from(draft.chunk + CHUNK_HEADER_SIZE).out),
                      2 * SAMPLES);
 }
 
@@ -128,14 +128,14 @@ TEST(stray_bytes_after_the_last_chunk_get_a_warning_and_zeros_none) {
 
 TEST(a_flush_that_the_header_does_not_cover_is_recovered) {
     record();
-    draft_set_header(&draft, AT_SIZE, checkpoints[2]);
-    draft_set_header(&draft, AT_LAST_CHECKPOINT, checkpoints[1]);
+    draft_set_header(&draft, HEADER_CHUNK_SIZE, checkpoints[2]);
+    draft_set_header(&draft, HEADER_LAST_CHECKPOINT, checkpoints[1]);
     assert_string_equal(assert_damaged_from(checkpoints[2]).out, EVERYTHING);
 }
 
 TEST(a_chunk_marked_unfinished_is_read_with_a_warning) {
     record();
-    draft.file.data[AT_STATE] = 3;
+    draft.file.data[HEADER_STATE] = 3;
     struct outcome result = tool_collapse(&draft.file, "");
     assert_contains(result.err, "never finished");
     assert_string_equal(result.out, EVERYTHING);
@@ -148,7 +148,7 @@ TEST(a_flush_that_padding_still_hides_is_no_damage) {
     draft_sample(&draft, 0, draft_stack(&draft, "A.hidden", false), 10 * MS, VM_C2);
     draft_flush(&draft);
     draft_zeros(&draft, padding + 1000 - draft.file.size);
-    draft_set_header(&draft, AT_SIZE, draft.file.size);
+    draft_set_header(&draft, HEADER_CHUNK_SIZE, draft.file.size);
     assert_sound(EVERYTHING);
 }
 
@@ -156,7 +156,7 @@ TEST(padding_may_reach_past_its_chunk_and_over_the_next) {
     record();
     draft_padding(&draft, 1 << 20);
     draft_zeros(&draft, 100);
-    draft_set_header(&draft, AT_SIZE, draft.file.size);
+    draft_set_header(&draft, HEADER_CHUNK_SIZE, draft.file.size);
     assert_sound(EVERYTHING);
     record();
     assert_sound("A.run;A.one 20\nA.run;two 20\nA.run;A.three 20\n");
@@ -185,7 +185,7 @@ TEST(a_chunk_may_start_inside_one_that_is_yet_to_be_shortened) {
     record();
     record();
     draft.chunk = 0;
-    draft_set_header(&draft, AT_SIZE, draft.file.size);
+    draft_set_header(&draft, HEADER_CHUNK_SIZE, draft.file.size);
     assert_sound("A.run;A.one 20\nA.run;two 20\nA.run;A.three 20\n");
 }
 

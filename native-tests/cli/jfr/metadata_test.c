@@ -165,7 +165,7 @@ TEST(each_recording_in_a_file_has_its_own_clocks) {
         record_jdk(pids[i][0], 10, IN_JAVA BY_CPU_CLOCK);
         record_jdk(pids[i][1], 10, IN_JAVA);
         if (pids[i][0]) /* Nothing but the JVM tells them apart. */
-            draft_set_header(&draft, AT_START_NANOS, 1700000002000 * MS);
+            draft_set_header(&draft, HEADER_START_NANOS, 1700000002000 * MS);
         assert_int_equal(collapsed_total(tool_collapse(&draft.file, "").out), 200);
         draft_free(&draft);
     }
@@ -173,7 +173,7 @@ TEST(each_recording_in_a_file_has_its_own_clocks) {
     file_save("b.jfr", draft.file.data, draft.file.size);
     size_t first = draft.file.size;
     record_jdk(7, 10, IN_JAVA);
-    draft_set_header(&draft, AT_START_NANOS, 1700000002000 * MS);
+    draft_set_header(&draft, HEADER_START_NANOS, 1700000002000 * MS);
     assert_int_equal(collapsed_total(tool_collapse(&draft.file, "").out), 100);
     file_save("c.jfr", draft.file.data + first, draft.file.size - first);
     tool_run("convert b.jfr c.jfr -o d.jfr");

@@ -123,7 +123,7 @@ TEST(an_unclear_time_is_refused_with_its_cause) {
     assert_refused("--from 2023-02-30", 2, "no such date");
     assert_refused("--from 2023-11-14T10:00PST", 2, "its zone is neither");
     assert_refused("--from -1s --to +0.5s", 1, "is not before --to +0.5s");
-    draft_set_header(&draft, AT_DURATION, MS * 1000 * 3600 * 30);
+    draft_set_header(&draft, HEADER_DURATION, MS * 1000 * 3600 * 30);
     assert_refused("--from 23:30", 1, "on several days; add the date");
     assert_refused("--from 08:00", 0, "--from 2023-11-15 08:00:00.000 CET");
 }

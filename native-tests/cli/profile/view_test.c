@@ -116,30 +116,43 @@ TEST(only_running_time_is_set_against_the_cpu_time_of_the_process) {
     assert_null(strstr(out, "Coverage"));
 }
 
-TEST(late_looks_are_reported_in_the_views_that_they_affect) {
+TEST(delayed_polls_are_reported_in_the_views_that_they_affect) {
     record_second();
-    assert_null(strstr(report("--view wall"), "  Late "));
+    assert_null(strstr(report("--view wall"), "Blocked threads were"));
     draft_health(&draft,
                  (uint64_t[HEALTH_FIELD_COUNT]){[HEALTH_looks] = 20, [HEALTH_looksLate] = 15});
     draft_flush(&draft);
-    assert_contains(report("--view native"), "  Late         15.0% of the looks");
-    assert_null(strstr(report(""), "  Late "));
+    assert_contains(report("--view native"),
+                    "  Warning      Blocked threads were not always sampled every 20.0 ms:\n"
+                    "               15.0% of the polls were delayed");
+    assert_null(strstr(report(""), "Blocked threads were"));
 }
 
-static void add_uneven_time(uint64_t uneven, uint64_t process) {
+TEST(the_mean_time_between_polls_is_given_only_for_a_whole_recording) {
+    record_java_only(10 * MS, 50 * MS);
+    draft_health(&draft,
+                 (uint64_t[HEALTH_FIELD_COUNT]){[HEALTH_looks] = 50, [HEALTH_looksLate] = 40});
+    draft_flush(&draft);
+    assert_contains(report("--view wall"),
+                    "Blocked threads were sampled every 40.0 ms on average, not every 10.0 ms:");
+    assert_contains(report("--view wall --to +1.5s"),
+                    "Blocked threads were not always sampled every 10.0 ms:");
+}
+
+static void add_missed_time(uint64_t missed, uint64_t process) {
     draft_health(&draft, (uint64_t[HEALTH_FIELD_COUNT]){
-                             [HEALTH_unevenTime] = uneven, [HEALTH_processTime] = process});
+                             [HEALTH_unevenTime] = missed, [HEALTH_processTime] = process});
     draft_flush(&draft);
 }
 
-TEST(uneven_time_is_reported_if_it_is_more_than_chance) {
+TEST(missed_ticks_are_reported_if_they_affect_much_of_the_time) {
     record_second();
-    add_uneven_time(1000 * MS, 100000 * MS);
-    assert_null(strstr(report(""), "  Uneven "));
-    add_uneven_time(100000 * MS, 100000 * MS);
-    assert_contains(report(""), "  Uneven       50.");
+    add_missed_time(1000 * MS, 100000 * MS);
+    assert_null(strstr(report(""), "ticks kept missing them"));
+    add_missed_time(100000 * MS, 100000 * MS);
+    assert_contains(report(""), "  Warning      Threads with 50.");
     assert_contains(report(""), "use timer=perf");
-    assert_null(strstr(report("--view wait"), "  Uneven "));
+    assert_null(strstr(report("--view wait"), "ticks kept missing them"));
 }
 
 TEST(the_wall_view_warns_of_each_interval_that_was_off) {
@@ -211,8 +224,9 @@ int main(void) {
         CASE(a_wait_for_a_cpu_is_neither_self_time_of_a_method_nor_time_of_a_vm_tag),
         CASE(the_report_has_states_where_threads_can_be_off_the_cpu),
         CASE(only_running_time_is_set_against_the_cpu_time_of_the_process),
-        CASE(late_looks_are_reported_in_the_views_that_they_affect),
-        CASE(uneven_time_is_reported_if_it_is_more_than_chance),
+        CASE(delayed_polls_are_reported_in_the_views_that_they_affect),
+        CASE(the_mean_time_between_polls_is_given_only_for_a_whole_recording),
+        CASE(missed_ticks_are_reported_if_they_affect_much_of_the_time),
         CASE(the_wall_view_warns_of_each_interval_that_was_off),
         CASE(an_empty_view_says_what_would_fill_it),
         CASE(a_thread_filter_is_shown_and_is_named_if_it_leaves_nothing),

@@ -103,9 +103,9 @@ class ThreadTest {
         Run steady = new Jvm(Jdk.usual(), "Burn", 1500).sampled("").highPriority().record();
 
         assertCovers(run.number("cpu_ns"), run.samples().holding("HardToSample.dodgeTicks"));
-        Checks.assertContains(Tool.run("report", run.file()).succeeded().out(), "  Uneven  ", "timer=perf");
-        Checks.assertContains(Tool.run("diff", steady.file(), run.file()).succeeded().out(), "  Uneven  ");
-        Checks.assertContains(Tool.run("diff", run.file(), steady.file()).succeeded().out(), "  Uneven  ");
+        Checks.assertContains(Tool.run("report", run.file()).succeeded().out(), "ticks kept missing them", "timer=perf");
+        Checks.assertContains(Tool.run("diff", steady.file(), run.file()).succeeded().out(), "ticks kept missing them");
+        Checks.assertContains(Tool.run("diff", run.file(), steady.file()).succeeded().out(), "ticks kept missing them");
         assertEquals(0, steady.recording().health("unevenTime"));
     }
 

@@ -1,0 +1,25 @@
+/* The views of events other than samples of time. To add one, add a row here, and a row for each
+ * JFR event that feeds it in jfr/event_kinds.c. Flags, help, warnings, every format, `top` and
+ * `push` all follow from these rows, and event_kinds_test checks that a row is complete. */
+#pragma once
+
+/* X(ID, STATE, fields...)
+ *   ID      The row defines VIEW_<ID>, and ACTIVITY_<ID> for event_kinds.c to refer to.
+ *   STATE   RUNNING or BLOCKED: the value of --state that keeps these events.
+ *   fields  Those of struct view in view.h, except `activities`. */
+/* clang-format off */
+#define EVENT_VIEWS(X)                                                                     \
+    X(ALLOC, RUNNING, .name = "alloc", .help = "Allocations, with the class as the leaf",  \
+      .title = "Allocated", .unit = UNIT_BYTES, .noun = "sample", .option = "alloc=512k",  \
+      .pprof_weight = "alloc_space", .pyroscope_period = {"space", "bytes"})               \
+    X(LIVE, RUNNING, .name = "live", .help = "Allocations that were still reachable",      \
+      .title = "Reachable", .unit = UNIT_BYTES, .noun = "sample",                          \
+      .option = "alloc=512k,live",                                                         \
+      .advice = "an object counts once it has survived a collection",                      \
+      .pprof_weight = "inuse_space")                                                       \
+    X(LOCK, BLOCKED, .name = "lock",                                                       \
+      .help = "Waits for a contended lock, with its class as the leaf",                    \
+      .title = "Lock time", .unit = UNIT_NS, .noun = "wait", .option = "lock=1ms",         \
+      .pprof_weight = "delay", .pprof_count = "contentions",                               \
+      .pyroscope_period = {"contentions", "count"})
+/* clang-format on */
