@@ -1,6 +1,11 @@
 sampler_folder_library(common)
-# libsupc++ is a static archive, of which only __cxa_demangle is taken.
-target_link_libraries(common PUBLIC supc++)
+
+# Take only the C++ demangler from libiberty. Its two files, cp-demangle.c and cp-demint.c, need
+# nothing but glibc and may be linked into any program. Other parts are under the plain LGPL or GPL.
+find_path(LIBIBERTY_HEADERS demangle.h PATH_SUFFIXES libiberty REQUIRED)
+find_library(LIBIBERTY libiberty.a REQUIRED)
+target_include_directories(common SYSTEM PRIVATE ${LIBIBERTY_HEADERS})
+target_link_libraries(common PUBLIC ${LIBIBERTY})
 
 set(version_source ${CMAKE_CURRENT_BINARY_DIR}/version.c)
 add_custom_target(version BYPRODUCTS ${version_source} VERBATIM

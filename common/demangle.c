@@ -1,139 +1,94 @@
 #include "common/demangle.h"
 
+#include "common/ascii.h"
+#include <demangle.h>
 #include <stdlib.h>
 #include <string.h>
 
-/* From the C++ ABI, whose header is not for C. */
-extern char *__cxa_demangle(const char *symbol, char *out, size_t *size, int *status);
+/* libiberty's parser is recursive, so longer symbols stay mangled. Its own entry points for whole
+ * names have the same limit. */
+enum { LONGEST_SYMBOL = DEMANGLE_RECURSION_LIMIT / 2 };
 
-static bool is_word(char c) {
-    return c == '_' || (c >= '0' && c <= '9') || (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z');
+struct output {
+    char *text;
+    size_t size, used;
+    bool is_full;
+};
+
+/* Appends what fits, without splitting a UTF-8 character. A demangle_callbackref. */
+static void append(const char *text, size_t length, void *output) {
+    struct output *out = output;
+    if (out->is_full)
+        return;
+    size_t room = out->size - out->used - 1;
+    out->is_full = length > room;
+    memcpy(out->text + out->used, text, out->is_full ? room : length);
+    out->used += out->is_full ? room : length;
+    for (char next = out->is_full ? text[room] : '\0'; out->used > 0 && (next & 0xc0) == 0x80;)
+        next = out->text[--out->used];
+    out->text[out->used] = '\0';
 }
 
-static const char *after(const char *text, const char *prefix) {
-    size_t length = strlen(prefix);
-    return strncmp(text, prefix, length) == 0 ? text + length : NULL;
-}
-
-/* The end of the operator's name that starts at `at`, or NULL if none does. Its brackets are not
- * brackets. Of `operator new` or `operator int`, only the first word counts. */
-static const char *after_operator(const char *text, const char *at) {
-    static const char *const signs[] = {"()", "[]", "<=>", "<<=", ">>=", "->*", "<<",
-                                        ">>", "<=", ">=",  "->",  "<",   ">",   NULL};
-    const char *rest = at == text || !is_word(at[-1]) ? after(at, "operator") : NULL;
-    if (!rest || is_word(*rest))
-        return NULL;
-    for (const char *const *sign = signs; *sign; sign++)
-        if (after(rest, *sign))
-            return after(rest, *sign);
-    return rest;
-}
-
-/* The end of the group that opens at `at`. Within other brackets, < and > may be comparisons. */
-static const char *after_group(const char *text, const char *at) {
-    int angles = 0, others = 0;
-    do {
-        const char *rest = after_operator(text, at);
-        if (rest) {
-            at = rest;
-            continue;
-        }
-        others +=
-            (*at == '(' || *at == '[' || *at == '{') - (*at == ')' || *at == ']' || *at == '}');
-        if (others == 0 && *at == '<')
-            angles++;
-        if (others == 0 && *at == '>' && at[-1] != '-')
-            angles--;
-        at++;
-    } while (*at && (angles > 0 || others > 0));
-    return at;
-}
-
-static const char *after_qualifiers(const char *at) {
-    static const char *const qualifiers[] = {" const", " volatile", " restrict", " &&", " &", NULL};
-    for (const char *const *qualifier = qualifiers; *qualifier; qualifier++)
-        if (after(at, *qualifier))
-            at = after(at, *qualifier);
-    return at;
-}
-
-/* Copies the name out of a demangled declaration; `out` has room for all of that. */
-static void extract_name(const char *text, char *out) {
-    char *to = out;
-    bool in_operator = false; /* Its name may hold spaces. */
-    for (const char *at = text, *next; *at; at = next) {
-        bool keep = true;
-        if ((next = after_operator(text, at))) {
-            in_operator = true;
-        } else if (*at == '(' && (at[1] == '*' || at[1] == '&') && !in_operator) {
-            /* A returned pointer to a function or array wraps the name: void (*name(int))(). */
-            next = at + 1 + strspn(at + 1, "*&");
-            to = out;
-            keep = false;
-        } else if (*at == '(' && !after(at, "(anonymous namespace)")) {
-            /* Parameters, unless they belong to a return type or to an enclosing function. */
-            next = after_qualifiers(after_group(text, at));
-            bool is_decltype = at - text >= 9 && after(at - 9, "decltype ");
-            if (!is_decltype && !after(next, "::"))
-                break;
-            in_operator = keep = false;
-        } else if (strchr("(<[{", *at)) {
-            next = after_group(text, at);
-            keep = !after(at, "[abi:");
-        } else {
-            next = at + 1;
-            if (*at == ' ' && !in_operator) { /* What came before was the return type. */
-                to = out;
-                keep = false;
-            }
-        }
-        if (keep)
-            to = mempcpy(to, at, (size_t)(next - at));
+/* Without DMGL_PARAMS, libiberty leaves out the parameters of the outermost function only. This
+ * removes ABI tags, and the parameters of a thunk's target and of the function around a lambda. */
+static struct demangle_component *bare_name(struct demangle_component *node) {
+    struct demangle_component **left = &node->u.s_binary.left, **right = &node->u.s_binary.right;
+    switch (node->type) {
+    case DEMANGLE_COMPONENT_TYPED_NAME:
+    case DEMANGLE_COMPONENT_TAGGED_NAME:
+    case DEMANGLE_COMPONENT_CONST_THIS:
+    case DEMANGLE_COMPONENT_VOLATILE_THIS:
+    case DEMANGLE_COMPONENT_RESTRICT_THIS:
+    case DEMANGLE_COMPONENT_REFERENCE_THIS:
+    case DEMANGLE_COMPONENT_RVALUE_REFERENCE_THIS:
+        return bare_name(*left);
+    case DEMANGLE_COMPONENT_QUAL_NAME:
+    case DEMANGLE_COMPONENT_LOCAL_NAME:
+        *left = bare_name(*left);
+        *right = bare_name(*right);
+        return node;
+    case DEMANGLE_COMPONENT_TEMPLATE:
+    case DEMANGLE_COMPONENT_THUNK:
+    case DEMANGLE_COMPONENT_VIRTUAL_THUNK:
+    case DEMANGLE_COMPONENT_COVARIANT_THUNK:
+    case DEMANGLE_COMPONENT_TRANSACTION_CLONE:
+    case DEMANGLE_COMPONENT_NONTRANSACTION_CLONE:
+    case DEMANGLE_COMPONENT_TLS_INIT:
+    case DEMANGLE_COMPONENT_TLS_WRAPPER:
+        *left = bare_name(*left);
+        return node;
+    default:
+        return node;
     }
-    *to = '\0';
 }
 
-/* Appends what fits, without splitting a character. */
-static void append(char *out, size_t size, const char *text, size_t length) {
-    size_t used = strlen(out);
-    if (length >= size - used)
-        for (length = size - used - 1; length > 0 && (text[length] & 0xc0) == 0x80;)
-            length--;
-    memcpy(out + used, text, length);
-    out[used + length] = '\0';
-}
-
-static bool append_cpp(char *out, size_t size, const char *symbol, size_t length) {
-    int status;
-    char *bare = strndup(symbol, length);
-    char *text = bare ? __cxa_demangle(bare, NULL, NULL, &status) : NULL;
-    char *name = text ? malloc(strlen(text) + 1) : NULL;
-    bool done = name != NULL;
-    if (done) {
-        /* What the compiler made for a function is described first: "virtual thunk to f()". */
-        const char *start = text;
-        if (symbol[2] == 'T' || symbol[2] == 'G') {
-            const char *to = strstr(text, " to "), *of = strstr(text, " for ");
-            start = to ? to + 4 : of ? of + 5 : text;
-        }
-        extract_name(start, name);
-        append(out, size, text, (size_t)(start - text));
-        append(out, size, name, strlen(name));
-    }
-    free(name);
-    free(text);
-    free(bare);
+/* Appends the name of the C++ function. On failure, a part of it may have been appended. */
+static bool append_cpp(const char *symbol, size_t length, struct output *out) {
+    char mangled[LONGEST_SYMBOL + 1];
+    if (strncmp(symbol, "_Z", 2) != 0 || length > LONGEST_SYMBOL)
+        return false;
+    *(char *)mempcpy(mangled, symbol, length) = '\0';
+    void *memory = NULL;
+    struct demangle_component *tree = cplus_demangle_v3_components(mangled, DMGL_NO_OPTS, &memory);
+    if (!tree)
+        return false;
+    bool done = cplus_demangle_print_callback(DMGL_NO_OPTS, bare_name(tree), append, out);
+    free(memory);
     return done;
 }
 
-/* Other languages put dots in names, so only known suffixes go. */
+static bool is_word(char c) {
+    return c == '_' || ascii_is_digit(c) || (ascii_lower(c) >= 'a' && ascii_lower(c) <= 'z');
+}
+
+/* Go and other languages put dots in names, so only the C compilers' known suffixes are removed. */
 static size_t length_without_suffixes(const char *symbol, size_t length) {
     static const char *const suffixes[] = {"cold",     "isra",       "part", "constprop", "clone",
                                            "lto_priv", "localalias", "llvm", "__uniq",    NULL};
     for (size_t i = 1; i < length; i++) {
         for (const char *const *suffix = suffixes; symbol[i] == '.' && *suffix; suffix++) {
-            const char *rest = after(symbol + i + 1, *suffix);
-            if (rest && !is_word(*rest))
+            size_t size = strlen(*suffix);
+            if (strncmp(symbol + i + 1, *suffix, size) == 0 && !is_word(symbol[i + 1 + size]))
                 return i;
         }
     }
@@ -143,11 +98,13 @@ static size_t length_without_suffixes(const char *symbol, size_t length) {
 bool demangle(const char *symbol, char *out, size_t size) {
     if (size == 0)
         return false;
-    out[0] = '\0';
+    struct output output = {.text = out, .size = size};
     size_t length = strcspn(symbol, "@");
-    bool is_cpp = after(symbol, "_Z") && append_cpp(out, size, symbol, strcspn(symbol, ".@"));
-    if (!is_cpp)
-        append(out, size, symbol, length_without_suffixes(symbol, length));
-    append(out, size, symbol + length, strlen(symbol + length)); /* @plt */
+    bool is_cpp = append_cpp(symbol, strcspn(symbol, ".@"), &output);
+    if (!is_cpp) {
+        output = (struct output){.text = out, .size = size};
+        append(symbol, length_without_suffixes(symbol, length), &output);
+    }
+    append(symbol + length, strlen(symbol + length), &output); /* Such as "@plt". */
     return is_cpp;
 }

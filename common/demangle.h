@@ -1,8 +1,9 @@
-/* Turns a linker's name into the one that the programmer wrote. */
+/* Turns a linker symbol into the function name that the programmer wrote. */
 #pragma once
 #include <stdbool.h>
 #include <stddef.h>
 
-/* Writes the function's name without return type, parameters or the compiler's suffixes
- * (.cold, .isra.0), cut to fit. Returns whether it was a C++ name. It allocates. */
+/* Writes the function's name to `out`, without return type, parameters or the compiler's suffixes
+ * (.cold, .isra.0), truncated to fit. Returns whether the symbol was demangled as C++; otherwise
+ * only the suffixes are removed. Any thread, but never a signal handler: it allocates. */
 bool demangle(const char *symbol, char *out, size_t size);

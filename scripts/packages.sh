@@ -3,8 +3,8 @@
 # shellcheck shell=bash
 
 JARS=/usr/share/java
-BUILD_PACKAGES=(gcc g++ libc6-dev binutils make cmake libunwind-dev libncurses-dev libjson-c-dev libdw-dev
-    libcurl4-openssl-dev zlib1g-dev libprotobuf-c-dev protobuf-c-compiler default-jdk-headless)
+BUILD_PACKAGES=(gcc g++ libc6-dev binutils make cmake libunwind-dev libiberty-dev libncurses-dev libjson-c-dev
+    libdw-dev libcurl4-openssl-dev zlib1g-dev libprotobuf-c-dev protobuf-c-compiler default-jdk-headless)
 WORKLOAD_PACKAGES=(libclojure-java libh2-java libxerial-sqlite-jdbc-java util-linux)
 BENCH_PACKAGES=(golang-go libjetty9-java time)
 
@@ -28,6 +28,7 @@ has_package() {
     libcurl4-openssl-dev) has_header curl/curl.h ;;
     libdw-dev) has_header elfutils/libdwfl.h ;;
     libh2-java) [[ -e $JARS/h2.jar ]] ;;
+    libiberty-dev) has_header libiberty/demangle.h || has_header demangle.h ;;
     libjson-c-dev) has_header json-c/json.h ;;
     libncurses-dev) has_header curses.h ;;
     libjetty9-java) [[ -e $JARS/jetty9-server.jar ]] ;;

@@ -28,6 +28,7 @@ TEST(templates_keep_their_arguments_and_lose_their_return_type) {
     assert_cpp("_ZN3BoxIL4Kind1EE3runEv", "Box<(Kind)1>::run");
     assert_cpp("_Z3addIiEDTplfp_fp_ET_", "add<int>");
     assert_cpp("_Z4pickIiEPFviET_", "pick<int>");
+    assert_cpp("_Z3runIiEDcT_", "run<int>");
 }
 
 TEST(operators_keep_their_brackets) {
@@ -35,6 +36,7 @@ TEST(operators_keep_their_brackets) {
     assert_cpp("_ZN1AixEi", "A::operator[]");
     assert_cpp("_ZN1AptEv", "A::operator->");
     assert_cpp("_ZN1ArsEi", "A::operator>>");
+    assert_cpp("_ZNK1AcvMS_FvvEEv", "A::operator void (A::*)()");
     assert_cpp("_ZN1AplEi", "A::operator+");
     assert_cpp("_ZltIiEbRK1AT_", "operator< <int>");
     assert_cpp("_Znam", "operator new[]");
@@ -69,6 +71,17 @@ TEST(a_long_name_is_cut_between_characters) {
     assert_string_equal(name, "Java");
     demangle("abc\xc3\xa9", name, sizeof name);
     assert_string_equal(name, "abc");
+    demangle("abc\xc3\xa9@plt", name, sizeof name);
+    assert_string_equal(name, "abc");
+}
+
+TEST(a_deeply_nested_symbol_stays_mangled_and_does_not_overflow_the_stack) {
+    static char symbol[1000000] = "_Z1fI";
+    memset(symbol + 5, 'P', sizeof symbol - 10);
+    memcpy(symbol + sizeof symbol - 5, "iEvv", 5);
+    char name[8];
+    assert_false(demangle(symbol, name, sizeof name));
+    assert_string_equal(name, "_Z1fIPP");
 }
 
 int main(void) {
@@ -80,6 +93,7 @@ int main(void) {
         cmocka_unit_test(thunks_and_linkage_entries_say_what_they_are),
         cmocka_unit_test(other_names_lose_only_the_compilers_suffixes),
         cmocka_unit_test(a_long_name_is_cut_between_characters),
+        cmocka_unit_test(a_deeply_nested_symbol_stays_mangled_and_does_not_overflow_the_stack),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
