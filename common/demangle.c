@@ -20,12 +20,13 @@ static void append(const char *text, size_t length, void *output) {
     struct output *out = output;
     if (out->is_full)
         return;
-    size_t room = out->size - out->used - 1;
-    out->is_full = length > room;
-    memcpy(out->text + out->used, text, out->is_full ? room : length);
-    out->used += out->is_full ? room : length;
-    for (char next = out->is_full ? text[room] : '\0'; out->used > 0 && (next & 0xc0) == 0x80;)
-        next = out->text[--out->used];
+    size_t room = out->size - out->used - 1, count = length < room ? length : room;
+    memcpy(out->text + out->used, text, count);
+    out->used += count;
+    out->is_full = count < length;
+    if (out->is_full)
+        for (char next = text[count]; out->used > 0 && (next & 0xc0) == 0x80;)
+            next = out->text[--out->used];
     out->text[out->used] = '\0';
 }
 
@@ -70,8 +71,9 @@ static bool append_cpp(const char *symbol, size_t length, struct output *out) {
     *(char *)mempcpy(mangled, symbol, length) = '\0';
     void *memory = NULL;
     struct demangle_component *tree = cplus_demangle_v3_components(mangled, DMGL_NO_OPTS, &memory);
+    /* The compilers mangle a dependent name in two ways, and only this entry point tries both. */
     if (!tree)
-        return false;
+        return cplus_demangle_v3_callback(mangled, DMGL_NO_OPTS, append, out);
     bool done = cplus_demangle_print_callback(DMGL_NO_OPTS, bare_name(tree), append, out);
     free(memory);
     return done;

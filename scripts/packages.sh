@@ -68,11 +68,16 @@ install_packages() {
     as_root env DEBIAN_FRONTEND=noninteractive apt-get install --yes --no-install-recommends "$@"
 }
 
-# Installs what is missing of the build's packages and those named, and sets JDK.
-need_packages() {
+# Installs the named packages that are missing.
+install_missing() {
     local missing
-    mapfile -t missing < <(missing_packages "${BUILD_PACKAGES[@]}" "$@")
+    mapfile -t missing < <(missing_packages "$@")
     ((${#missing[@]} == 0)) || install_packages "${missing[@]}"
+}
+
+# Installs what is missing of the build's packages and the named ones, and sets JDK.
+need_packages() {
+    install_missing "${BUILD_PACKAGES[@]}" "$@"
     find_build_jdk || fail "no JDK 17 or later was found; install one, or name it in JAVA_HOME"
 }
 

@@ -99,6 +99,69 @@ script_test_layers_finds_jmethodid_and_processor_code_outside_their_folders() {
     assert_finding agent/base/switch.S 'ret' 'assembly belongs'
 }
 
+# add_cmocka_program NAME STATEMENT. Adds a program to ctest's list in the current folder. Its first
+# test passes, and its second runs the statement.
+add_cmocka_program() {
+    gcc -D_GNU_SOURCE -I "$SCRIPTS/.." -o "$1" -x c - -lcmocka <<END
+#include "native-tests/testing.h"
+#include <stdlib.h>
+TEST(first) {}
+TEST(second) { $2; }
+int main(void) {
+    const struct CMUnitTest tests[] = {cmocka_unit_test(first), cmocka_unit_test(second)};
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
+END
+    echo "add_test($1 $PWD/$1)" >>CTestTestfile.cmake
+}
+
+# assert_results 'PASSED FAILED SKIPPED' COMMAND...
+assert_results() {
+    local passed=0 failed=0 skipped=0
+    "${@:2}" >output 2>&1
+    [[ "$passed $failed $skipped" == "$1" ]] || fail "${*:2}: counted $passed $failed $skipped, not $1"
+}
+
+script_test_cmocka_results_count_each_test_and_show_each_failure() {
+    add_cmocka_program passing ''
+    add_cmocka_program skipping 'skip()'
+    assert_results '3 0 1' run_ctest "$PWD"
+    add_cmocka_program failing 'assert_string_equal("left", "right")'
+    assert_results '4 1 1' run_ctest "$PWD"
+    assert_contains output 'failing: second' '"left" != "right"'
+}
+
+script_test_a_cmocka_program_that_crashes_or_ends_early_counts_as_failed() {
+    local statement
+    ulimit -c 0
+    for statement in 'abort()' 'exit(0)'; do
+        rm -f CTestTestfile.cmake
+        add_cmocka_program broken "$statement"
+        assert_results '0 1 0' run_ctest "$PWD"
+        add_cmocka_program passing ''
+        assert_results '2 1 0' run_ctest "$PWD"
+    done
+    # As LeakSanitizer does: after the report has been written.
+    add_cmocka_program broken 'atexit(abort)'
+    printf 'add_test(%s ./%s)\n' broken broken passing passing >CTestTestfile.cmake
+    assert_results '4 1 0' run_ctest "$PWD"
+    rm broken
+    assert_results '2 1 0' run_ctest "$PWD"
+}
+
+script_test_a_runner_without_a_sound_report_counts_as_failed() {
+    echo '<testsuite><testcase/><testcase><skipped/></testcase></testsuite>' >good.xml
+    echo '<testsuite><testcase><error/></testcase><testcase><failure/></testcase></testsuite>' >bad.xml
+    echo '<testsuite/>' >empty.xml
+    echo '<testsuite><testcase/>' >cut.xml
+    assert_results '1 0 1' add_junit_results 0 good.xml
+    assert_results '1 1 1' add_junit_results 1 good.xml
+    assert_results '1 2 1' add_junit_results 1 good.xml bad.xml
+    assert_results '0 1 0' add_junit_results 0 empty.xml
+    assert_results '0 1 0' add_junit_results 0 cut.xml good.xml
+    assert_results '0 1 0' add_junit_results 0 absent.xml
+}
+
 run_script_tests() {
     say "The scripts"
     WORK=$(mktemp -d -t sampler-scripts.XXXXXX)

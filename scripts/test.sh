@@ -10,6 +10,26 @@ add_results() {
     skipped=$((skipped + $4))
 }
 
+# count_in_xml XPATH FILE... Prints the number of matching elements in all the files together.
+count_in_xml() {
+    local counts
+    counts=$(xmlstarlet select --text --template --value-of "count($1)" --output + "${@:2}") && echo $((${counts}0))
+}
+
+# add_junit_results STATUS FILE... Reads a runner's reports in JUnit's XML format. A report that is
+# missing or malformed, or a run without any test, counts as a failure.
+add_junit_results() {
+    local all bad skips
+    if all=$(count_in_xml //testcase "${@:2}") && ((all > 0)); then
+        bad=$(count_in_xml '//testcase[failure or error]' "${@:2}")
+        skips=$(count_in_xml '//testcase[skipped and not(failure or error)]' "${@:2}")
+        add_results "$1" $((all - bad - skips)) "$bad" "$skips"
+    else
+        say "No test results could be read from $(shown "$2")"
+        add_results 1 0 0 0
+    fi
+}
+
 # leave_work_folder STATUS
 leave_work_folder() {
     if (($1 == 0)); then
@@ -48,20 +68,34 @@ run_shell_tests() {
     done
 }
 
+# Runs the cmocka programs that are built in the folder $1. ctest reports on the programs, and each
+# program on its own tests, in a file that native-tests/testing.h names after it.
+run_ctest() {
+    local reports=$1/cmocka status=0 programs failed_programs files crashed silent
+    rm -rf "$reports" "$1/ctest.xml"
+    mkdir "$reports"
+    CMOCKA_MESSAGE_OUTPUT=xml CMOCKA_XML_FILE=$reports/%g.xml ctest --test-dir "$1" --output-junit ctest.xml \
+        --output-on-failure --no-tests=error --timeout 300 --parallel "$(nproc)" || status=$?
+    files=("$reports"/*.xml)
+    add_junit_results 0 "${files[@]}"
+    [[ -e ${files[0]} ]] || return 0
+    xmlstarlet select --text --template --match '//testcase[failure or error]' \
+        --value-of 'concat("FAILED  ", ../@name, ": ", @name)' --nl --value-of 'failure | error' --nl "${files[@]}" || true
+
+    # A program also counts as a failure if it fails outside its tests, or ends without a report.
+    programs=$(count_in_xml //testcase "$1/ctest.xml")
+    failed_programs=$(count_in_xml '//testcase[@status != "run"]' "$1/ctest.xml")
+    crashed=$((failed_programs - $(count_in_xml '/*[.//failure or .//error]' "${files[@]}" || echo 0)))
+    silent=$((programs - ${#files[@]}))
+    ((silent == 0)) || say "$silent of $programs programs left no report in $(shown "$reports"); run one alone to see where it ends"
+    add_results $((status != 0 && failed_programs == 0)) 0 $((crashed > silent ? crashed : silent)) 0
+}
+
 # run_cmocka FOLDER [CMAKE_OPTION]...
 run_cmocka() {
-    local status=0 counts
     say "cmocka in $(shown "$1")"
     cmake_build "$@" -DSAMPLER_TESTS=ON
-    (cd "$1" && ctest --output-on-failure --no-tests=error --timeout 300 --parallel "$(nproc)") || status=$?
-    # ctest counts programs; its log has each test. One that began and has no verdict crashed.
-    read -ra counts < <(awk '
-        /\[ RUN      \]/ { began++; open = 1 }
-        /\[       OK \]/ && open { ok++; open = 0 }
-        /\[  SKIPPED \]/ && open { skips++; open = 0 }
-        /\[  FAILED  \]/ { open = 0 }
-        END { print ok + 0, began - ok - skips, skips + 0 }' "$1/Testing/Temporary/LastTest.log")
-    add_results "$status" "${counts[@]}"
+    run_ctest "$1"
 }
 
 # Prints JUnit's options that select the test class (ThreadTest) or the packages (unwind, agent/jfr,
@@ -76,38 +110,31 @@ junit_selectors() {
 
 # run_junit JDKS [SELECTOR]...
 run_junit() {
-    local jdks=$1 status=0 counts selection=("${@:2}")
+    local jdks=$1 status=0 selection=("${@:2}")
     ((${#selection[@]} > 0)) || selection=(--select-package=tests)
 
     say "JUnit on JDK $(sed -E 's/=[^:]*//g; s/:/, /g' <<<"$jdks")"
+    rm -rf "$BUILD/junit"
     make_work_folder test
     compile_tests "$WORK/classes"
     run_harness "$jdks" -cp "$JUNIT:$WORK/classes:java-tests" \
         org.junit.platform.console.ConsoleLauncher --disable-banner --disable-ansi-colors \
         --details=tree --details-theme=ascii --include-engine=junit-jupiter --reports-dir="$BUILD/junit" \
-        "${selection[@]}" | tee "$WORK/junit.log" || status=$?
-    read -ra counts < <(awk '
-        /^\[ +[0-9]+ tests successful/ { ok += $2 }
-        /^\[ +[0-9]+ (tests|containers) failed/ { bad += $2 }
-        /^\[ +[0-9]+ (tests|containers) (skipped|aborted)/ { skips += $2 }
-        END { print ok + 0, bad + 0, skips + 0 }' "$WORK/junit.log")
-    # Not --fail-if-no-tests, which also fails a class that is skipped as a whole.
-    [[ ${counts[*]} != '0 0 0' ]] || status=1
-    add_results "$status" "${counts[@]}"
+        "${selection[@]}" || status=$?
+    add_junit_results "$status" "$BUILD/junit/TEST-junit-jupiter.xml"
     leave_work_folder "$status"
 }
 
 # The browser, and the readers of the other formats.
 run_node_tests() {
-    local status=0 counts
+    local status=0
     say "Node's test runner"
     cmake_build "$BUILD" -DSAMPLER_TESTS=ON
     make_work_folder web
     SAMPLER_BUILD=$BUILD SAMPLER_WORK=$WORK SAMPLER_JAVA=$JDK/bin/java SAMPLER_OTLP_PYTHON=$OTLP_PYTHON \
-        node --test --test-reporter=spec web-tests/*.test.js | tee "$WORK/node.log" || status=$?
-    read -ra counts < <(awk '$2 ~ /^(pass|fail|skipped)$/ { n[$2] = $3 }
-        END { print n["pass"] + 0, n["fail"] + 0, n["skipped"] + 0 }' "$WORK/node.log")
-    add_results "$status" "${counts[@]}"
+        node --test --test-reporter=spec --test-reporter-destination=stdout \
+        --test-reporter=junit --test-reporter-destination="$WORK/node.xml" web-tests/*.test.js || status=$?
+    add_junit_results "$status" "$WORK/node.xml"
     leave_work_folder "$status"
 }
 
@@ -142,20 +169,25 @@ command_test() {
     done
     [[ -n $native$java$web$fuzz$package$scripts ]] || native=yes java=yes web=yes fuzz=yes package=yes scripts=yes
 
-    need_packages git golang-go jattach libcmocka-dev junit5 tmux "${WORKLOAD_PACKAGES[@]}"
-    jdks=$(target_jdks "$versions")
+    need_packages xmlstarlet
+    if [[ -n $java ]]; then
+        install_missing golang-go jattach junit5 tmux "${WORKLOAD_PACKAGES[@]}"
+        jdks=$(target_jdks "$versions")
+    fi
     if [[ -n $native ]]; then
+        install_missing git libcmocka-dev
         run_cmocka "$BUILD"
         run_cmocka "$BUILD/sanitize" -DSAMPLER_SANITIZE=ON '-DCMAKE_C_FLAGS_RELWITHDEBINFO=-O1 -g1'
     fi
     if [[ -n $scripts ]]; then
+        install_missing libcmocka-dev
         run_script_tests
     fi
     if [[ -n $fuzz ]]; then
         run_short_fuzz
     fi
     if [[ -n $web ]]; then
-        need_node chromium fonts-dejavu-core golang-go
+        need_node chromium fonts-dejavu-core golang-go libcmocka-dev
         run_node_tests
     fi
     if [[ -n $java ]]; then
@@ -163,7 +195,7 @@ command_test() {
         run_junit "$jdks" "${selectors[@]}"
     fi
     if [[ -n $package ]] && has_command dpkg-query; then
-        need_packages dpkg-dev man-db
+        install_missing dpkg-dev man-db
         build_product
         run_package_tests
     elif [[ -n $package ]]; then

@@ -29,6 +29,8 @@ TEST(templates_keep_their_arguments_and_lose_their_return_type) {
     assert_cpp("_Z3addIiEDTplfp_fp_ET_", "add<int>");
     assert_cpp("_Z4pickIiEPFviET_", "pick<int>");
     assert_cpp("_Z3runIiEDcT_", "run<int>");
+    assert_cpp("_Z1fIXsr1A1xEEvv", "f<A::x>");
+    assert_cpp("_Z1fIXsr1AE1xEEvv", "f<A::x>");
 }
 
 TEST(operators_keep_their_brackets) {

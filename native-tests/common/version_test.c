@@ -27,7 +27,7 @@ static void assert_script_passes(const char *script) {
     char command[sizeof prologue + 1024];
     assert_true((size_t)snprintf(command, sizeof command, "%s%s", prologue, script) <
                 sizeof command);
-    assert_int_equal(system(command), 0);
+    assert_int_equal(system(command), 0); /* NOLINT(cert-env33-c): the script is our own. */
 }
 
 TEST(the_version_of_this_build_starts_with_the_release_number) {
