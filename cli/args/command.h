@@ -3,7 +3,7 @@
 #include "cli/args/flags.h"
 #include "cli/base/exit_status.h"
 
-/* What a command takes beside its flags. */
+/* The kinds of operands that a command takes. */
 enum operand_kind {
     TAKES_FILES,
     TAKES_PID,

@@ -2,8 +2,9 @@
 #include "common/option_table.h"
 #include <string.h>
 
-/* It calls the functions that are generated. A reply that is empty has bash complete a file's name.
- * A JVM's name is anyone's to choose, so only a plain one is offered. */
+/* The fixed part of the script, which calls the generated functions. An empty reply makes bash
+ * complete file names. Any user can choose a JVM's name, so only names without special characters
+ * are offered. */
 static const char *const script =
     "_sampler() {\n"
     "    local word=$2 before=$3 command=${COMP_WORDS[1]} words='' i\n"

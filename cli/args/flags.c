@@ -84,7 +84,7 @@ static bool set_normalize(struct args *args, const char *value, struct error *er
     return index >= 0;
 }
 
-/* A bare 0.05 could be a fraction. */
+/* A value under 1 needs its % sign, since a bare 0.05 could also mean 5%. */
 static bool set_fail_above(struct args *args, const char *value, struct error *err) {
     char *end, sign = 0, extra;
     double points = strtod(value, &end);
@@ -114,7 +114,7 @@ static bool set_tag(struct args *args, const char *value, struct error *err) {
     return add_glob(&args->convert.selection.tags, value, err);
 }
 
-/* Also with 0x, as a UUID, or as the whole traceparent header. */
+/* Takes hex digits, also with 0x before them, as a UUID, or as a whole traceparent header. */
 static bool set_trace(struct args *args, const char *value, struct error *err) {
     char digits[2 * TRACE_DIGITS] = "";
     const char *at = value + strspn(value, ASCII_SPACES);
@@ -357,7 +357,8 @@ static bool refuse_unknown(const struct command_flags *accepted, const char *wor
     return false;
 }
 
-/* getopt_long takes any unique start of a name, which the next new flag could make mean another. */
+/* Returns the word that was typed if it only abbreviates the flag. getopt_long accepts that, but we
+ * refuse it: a flag added later could change its meaning. */
 static const char *abbreviation_of(const struct flag *flag, char **argv) {
     const char *word = argv[optind - 1 - (optarg == argv[optind - 1])];
     return strcspn(word, "=") < strlen(flag->name) ? word : NULL;

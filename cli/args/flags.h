@@ -6,14 +6,14 @@
 
 /* A command takes the flags of some of these groups. */
 enum {
-    FLAGS_FILTER = 1 << 0, /* Which of the view's samples. */
+    FLAGS_FILTER = 1 << 0, /* Choose among the view's samples. */
     FLAGS_OUTPUT = 1 << 1,
     FLAGS_TEXT = 1 << 2,
     FLAGS_VIEW = 1 << 3,
     FLAGS_DURATION = 1 << 4,
     FLAGS_LAST = 1 << 5,
     FLAGS_JSON = 1 << 6,
-    FLAGS_ARRANGE = 1 << 7, /* How they are split, named and measured. */
+    FLAGS_ARRANGE = 1 << 7, /* Set how samples are grouped, named and measured. */
     FLAGS_DIFF = 1 << 8,
     FLAGS_COUNTERS = 1 << 9,
     FLAGS_PUSH = 1 << 10,
@@ -40,10 +40,10 @@ struct flag {
     char letter;
     bool (*set)(struct args *args, const char *value, struct error *err);
     const struct choices *choices;
-    size_t field; /* Without `set`, where its text or its being given is noted. */
+    size_t field; /* Without `set`: the offset in struct args of its text, or of its bool. */
 };
 
-/* The flag after `flag`, or the first for NULL, that a command with these groups takes; or NULL. */
+/* Iterates over the flags in these groups. Pass NULL for the first; returns NULL after the last. */
 const struct flag *flags_next(const struct flag *flag, unsigned groups);
 
 /* argv[0] is the command's name. Moves the operands to the end of argv. */

@@ -2,7 +2,7 @@
 
 #include "common/option_table.h"
 
-/* So that troff takes nothing in it for a request, or a hyphen that it may set as another mark. */
+/* Escapes text, so that troff sees no request in it, and prints each hyphen as an ASCII hyphen. */
 static void put_text(FILE *out, const char *text) {
     for (const char *at = text; *at; at++) {
         if ((at == text || at[-1] == '\n') && (*at == '.' || *at == '\''))

@@ -32,7 +32,7 @@ static void read_name(const struct process *process, const struct mappings *mapp
 
 bool jvms_identify(const struct process *process, struct jvm_name *name) {
     struct mappings mappings;
-    /* A JVM's child has libjvm.so too until it runs its program, but one thread. */
+    /* Between fork and exec, a JVM's child also has libjvm.so mapped, but only one thread. */
     if (process->threads < 2 ||
         !(mappings_read(process, &mappings) ? mappings.jvm != 0
                                             : readiness_looks_like_jvm(process)))
@@ -43,7 +43,7 @@ bool jvms_identify(const struct process *process, struct jvm_name *name) {
 
 enum fit { FIT_NONE, FIT_PART, FIT_WHOLE };
 
-/* `Shop` is the whole of com.acme.Shop, so it picks that even beside com.acme.ShopTest. */
+/* `Shop` matches com.acme.Shop wholly, and so picks it even if com.acme.ShopTest runs too. */
 static enum fit fit_of(const char *name, const char *typed) {
     const char *dot = strrchr(name, '.');
     if (strcmp(name, typed) == 0 || (dot && strcmp(dot + 1, typed) == 0))
@@ -51,7 +51,7 @@ static enum fit fit_of(const char *name, const char *typed) {
     return strcasestr(name, typed) ? FIT_PART : FIT_NONE;
 }
 
-/* Gives a pid even if there are several. */
+/* Fails if several JVMs match, but sets *pid even then. */
 static bool find_by_name(const char *typed, pid_t *pid, struct error *err) {
     DIR *listing = opendir("/proc");
     if (!listing)

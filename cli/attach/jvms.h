@@ -6,14 +6,14 @@ struct jvm_name {
     char text[256];
 };
 
-/* Whether the process is a JVM, as far as we may know. If so, gives its main class or jar, without
- * arguments, and safe to print. */
+/* Whether the process is a JVM, as far as our rights let us see. If so, sets *name to its main
+ * class or jar, without arguments and safe to print. */
 bool jvms_identify(const struct process *process, struct jvm_name *name);
 
-/* The same, if it also has the pid that the user typed, or that part in its name. */
+/* As jvms_identify, but the JVM must also have the pid in `typed`, or have `typed` in its name. */
 bool jvms_match(const char *typed, const struct process *process, struct jvm_name *name);
 
-/* Whether any JVM has that part in its name. */
+/* Whether any JVM has `typed` in its name. */
 bool jvms_have_name(const char *typed);
 
 /* Opens the process that the user means by a pid, or by a unique part of a JVM's name. */

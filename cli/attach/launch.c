@@ -23,7 +23,7 @@ static const char *after(const char *text, const char *start) {
     return strncmp(text, start, strlen(start)) == 0 ? text + strlen(start) : NULL;
 }
 
-/* Quotes keep spaces in a word. In a file, # starts a comment. */
+/* Splits text into words. Quotes keep spaces in a word. In a file, # starts a comment. */
 static void split(struct buffer *list, const char *at, bool is_file) {
     while (*(at += strspn(at, ASCII_SPACES))) {
         if (is_file && *at == '#') {
@@ -66,7 +66,7 @@ static bool is_among(const char *word, const char *const *list) {
     return *list != NULL;
 }
 
-/* Takes one of the launcher's arguments. *is_value says that it belongs to the one before. */
+/* Handles one argument of the launcher. *is_value says that it is the value of the one before. */
 static void take(struct launch *launch, struct buffer *options, const char *word, bool *is_value) {
     static const char *const with_values[] = {"-cp",
                                               "-classpath",
@@ -118,7 +118,8 @@ static void read_arguments(struct reading *reading, const struct buffer *command
     buffer_free(&filed);
 }
 
-/* A -XX:Flags file counts before all else, and has its switches without the -XX:. */
+/* Replaces -XX:VMOptionsFile by its contents. A -XX:Flags file has the lowest priority, and lists
+ * its flags without the -XX: prefix. */
 static void expand_files(struct reading *reading, const struct buffer *options) {
     struct buffer *all = &reading->launch->options, later = {0};
     EACH_WORD(option, options) {
@@ -168,7 +169,8 @@ enum vm_flag launch_flag(const struct launch *launch, const char *name, enum vm_
         if ((*sign == '+' || *sign == '-') && strcmp(sign + 1, name) == 0)
             value = *sign == '+' ? VM_FLAG_ON : VM_FLAG_OFF;
     }
-    /* What could not be read may overrule a default, but is not taken to overrule a choice. */
+    /* An option that we could not read might change the default. We assume that it does not undo
+     * another value that we did read. */
     return value == preset && !launch->is_whole ? VM_FLAG_UNKNOWN : value;
 }
 

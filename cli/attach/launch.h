@@ -1,5 +1,5 @@
-/* How a JVM was launched, put together again from its command line, its environment and the files
- * that those name. */
+/* Reconstructs a JVM's launch options from its command line, its environment and the files that
+ * those name. */
 #pragma once
 #include "cli/attach/vm_flag.h"
 
@@ -12,7 +12,8 @@ struct launch {
 void launch_read(const struct process *process, struct launch *launch);
 void launch_free(struct launch *launch);
 
-/* `preset` is the answer if the launch is whole and no option names the switch. */
+/* The value of a boolean -XX flag. Returns `preset` if no option names the flag and the launch
+ * `is_whole`. */
 enum vm_flag launch_flag(const struct launch *launch, const char *name, enum vm_flag preset);
 
 /* The option that loads sampler's agent, or NULL. */

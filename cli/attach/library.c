@@ -27,7 +27,7 @@ static bool find_beside(const char *agent, struct library_file *file) {
     return access(file->path, R_OK) == 0;
 }
 
-/* Only the loader knows all the places where it looks. */
+/* Asks the dynamic loader, since only it knows its whole search path. */
 static bool find_in_system(struct library_file *file) {
     struct link_map *map;
     void *handle = dlopen(file->name, RTLD_LAZY | RTLD_LOCAL);

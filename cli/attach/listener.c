@@ -35,8 +35,8 @@ static bool refuse_socket(const struct attach_attempt *attempt, struct error *er
                      strerror(errno));
 }
 
-/* The JVM looks in its working folder first, and prints its threads if that file is a stranger's.
- */
+/* The JVM looks for the trigger in its working folder first. If another user owns a file of that
+ * name there, the JVM prints a thread dump instead of listening. */
 static bool check_working_folder(const struct attach_attempt *attempt, struct error *err) {
     struct stat status;
     int fd = process_fs_find(attempt->process, attempt->trigger_name);
@@ -48,7 +48,8 @@ static bool check_working_folder(const struct attach_attempt *attempt, struct er
                      attempt->trigger_name);
 }
 
-/* Makes the trigger, or shares that of another tool. Nothing that is there gets written to. */
+/* Creates the trigger file, or opens the one that another tool has made. Never writes to an
+ * existing file. */
 static bool make_trigger(struct attach_attempt *attempt, struct error *err) {
     struct stat status;
     attempt->folder = process_fs_find(attempt->process, JVM_FOLDER);
@@ -80,8 +81,8 @@ static void remove_trigger(const struct attach_attempt *attempt) {
     }
 }
 
-/* A second SIGQUIT would print the JVM's threads, so tools take turns: by a lock on the trigger,
- * which its holder removes. Returns false if this trigger is no longer there. */
+/* A second SIGQUIT would print a thread dump, so tools take turns: each locks the trigger file, and
+ * removes it when done. Returns false if the file has been removed meanwhile, or the wait ends. */
 static bool lock_trigger(const struct attach_attempt *attempt, int64_t since) {
     struct stat status;
     while (attempt->lock >= 0 && flock(attempt->lock, LOCK_EX | LOCK_NB) != 0 &&
@@ -105,7 +106,8 @@ static int signal_and_wait(struct attach_attempt *attempt, struct error *err) {
          is_absent(connection = process_fs_connect(process, attempt->socket));) {
         if (wait_a_little(since))
             continue;
-        /* The trigger stays: without it, a signal that is handled late prints the threads. */
+        /* Leave the trigger: without it, a signal that the JVM handles late prints a thread
+         * dump. */
         error_set(err,
                   "%s its attach socket %s %d s; it may be frozen, in a long pause, or out of "
                   "threads or disk, so try again later",
@@ -161,8 +163,9 @@ int listener_connect(struct process *process, const struct mappings *mappings, s
     return connection;
 }
 
-/* The first line is the listener's own status. Then Java 8 gives the agent's code alone, and later
- * ones "return code: N". Since 21 the status is 0 even if the library was not loaded. */
+/* The first line is the listener's own status. The agent's return code follows: alone in Java 8,
+ * and as "return code: N" later. Since Java 21 the status is 0 even if the library was not
+ * loaded. */
 static void parse_reply(const char *text, struct load_reply *reply) {
     char *rest;
     long status = strtol(text, &rest, 10);

@@ -1,10 +1,10 @@
-/* HotSpot's attach protocol: a socket in the JVM's /tmp, which it opens when it gets SIGQUIT and
- * finds a trigger file. */
+/* HotSpot's attach protocol. When the JVM gets SIGQUIT and finds a trigger file, it opens a socket
+ * in its /tmp. */
 #pragma once
 #include "cli/attach/mappings.h"
 
-/* Starts the listener of a JVM that readiness_await has passed, if need be, and returns a
- * connection for one request, or -1. */
+/* Call readiness_await first. Starts the JVM's attach listener if necessary. Returns a connection
+ * for one request, or -1. */
 int listener_connect(struct process *process, const struct mappings *mappings, struct error *err);
 
 struct load_reply {

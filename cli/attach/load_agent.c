@@ -12,7 +12,7 @@
 
 #define BUILD_THERE "build sampler on a system like the JVM's, and run that one"
 
-/* Java 8 gives no reason, so the likeliest is looked into here. */
+/* Java 8 gives no reason for a failed load, so this checks the likeliest one: an old glibc. */
 static bool explain_not_loaded(const struct staging *staging, const struct mappings *mappings,
                                const char *said, struct error *err) {
     if (strstr(said, "EnableDynamicAgentLoading"))
@@ -68,7 +68,7 @@ static bool stage_and_load(const struct process *process, const struct mappings 
 }
 
 bool load_agent(struct process *process, const struct mappings *mappings, struct error *err) {
-    /* musl's loader would take the library, whatever it needs of glibc, and the JVM could crash. */
+    /* musl's loader would load the library despite its need for glibc, and the JVM could crash. */
     if (mappings->is_musl)
         return error_set(err, "runs on musl, as in Alpine, and " LIBRARY_NAME " needs glibc; run "
                               "the JVM in an image that is based on glibc");

@@ -16,7 +16,7 @@ static void note(struct mappings *mappings, uintptr_t address, const char *path)
     const char *name = strrchr(path, '/') + 1, *perfdata = strstr(path, "/hsperfdata_");
     if (starts_with(name, "libjvm.so") && !mappings->jvm) {
         mappings->jvm = address;
-        /* Since Java 9 the path is lib/server, with no processor's name between. */
+        /* Java 8 has lib/amd64/server. Since Java 9 the path is lib/server. */
         mappings->is_java8 = fnmatch("*/lib/amd64/*/libjvm.so*", path, 0) == 0 ||
                              fnmatch("*/lib/aarch64/*/libjvm.so*", path, 0) == 0;
     }

@@ -1,4 +1,4 @@
-/* What a process has mapped that matters to an attach. */
+/* The entries of /proc/PID/maps that matter for attaching. */
 #pragma once
 #include "cli/attach/process.h"
 #include <limits.h>
@@ -9,5 +9,5 @@ struct mappings {
     char libc[PATH_MAX], perfdata[PATH_MAX]; /* Empty if there is none. */
 };
 
-/* Returns false, with all zeros, if we may not look. */
+/* Returns false, and leaves all zeros, if we may not read the maps. */
 bool mappings_read(const struct process *process, struct mappings *mappings);

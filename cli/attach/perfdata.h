@@ -2,9 +2,10 @@
 #pragma once
 #include "cli/attach/mappings.h"
 
-/* Copies the file that the process has mapped. Returns false if it has none. */
+/* Copies the hsperfdata file that the process has mapped. Returns false if it has none. */
 bool perfdata_read(const struct process *process, const struct mappings *mappings,
                    struct buffer *perfdata);
 
-/* A string counter's value, which lies in *perfdata; or NULL. The bytes may be anything. */
+/* The value of a string counter, which points into *perfdata; or NULL. The file is not trusted, so
+ * clean the text before printing it. */
 const char *perfdata_text(const struct buffer *perfdata, const char *name);

@@ -12,7 +12,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-/* Root's own ids while it uses another's. */
+/* Root's own ids, saved while it uses another user's. */
 static struct {
     bool is_switched;
     gid_t gid, groups[PROCESS_GROUPS_MAX];
@@ -69,7 +69,8 @@ bool process_read(const struct process *process, const char *name, struct buffer
     return process_read_fd(process_entry(process, name, O_RDONLY), text);
 }
 
-/* What follows a label in the status file, or "". The kernel escapes line breaks in a name. */
+/* The text after a label in /proc/PID/status, or "". A process cannot fake a label with its name,
+ * because the kernel escapes line breaks. */
 static const char *field(const struct buffer *status, const char *label) {
     char key[24];
     snprintf(key, sizeof key, "\n%s:\t", label);
@@ -77,7 +78,7 @@ static const char *field(const struct buffer *status, const char *label) {
     return found ? found + strlen(key) : "";
 }
 
-/* Returns how many of the numbers on the line were stored. */
+/* Parses up to `most` numbers from the line, and returns how many. */
 static size_t numbers(const char *at, unsigned *all, size_t most) {
     size_t count = 0;
     for (char *end; count < most && ascii_is_digit(*at); at = end + strspn(end, " \t"))

@@ -20,7 +20,7 @@ struct fd_path process_fs_fd_path(int fd) {
     return path;
 }
 
-/* Keeps errno, and accepts -1. */
+/* Closes `fd`, unless it is -1, and preserves errno. */
 static void release(int fd) {
     int cause = errno;
     if (fd >= 0)
@@ -33,8 +33,9 @@ static bool fail(int cause) {
     return false;
 }
 
-/* The kernel would take a link's "/" for our root, and ".." past the process's. openat2 can be
- * told not to, but the kernels before 5.6 that run many a JVM lack it. */
+/* Resolves a path one name at a time. The kernel would resolve an absolute link against our root,
+ * and let ".." leave the process's root. openat2 can prevent both, but many JVMs run on kernels
+ * before 5.6, which lack it. */
 struct walk {
     int fds[MAX_DEPTH]; /* From the root down. */
     int depth, links;
@@ -90,7 +91,8 @@ static bool walk_to_end(struct walk *walk) {
     return true;
 }
 
-/* The kernel spells both links from the top, also for a process that has changed its root. */
+/* The kernel gives both `root` and `cwd` from the real root, also for a process that has called
+ * chroot. So the first is stripped from the second. */
 static bool prepend_working_folder(const struct process *process, struct walk *walk) {
     char root[PATH_MAX] = "", folder[PATH_MAX] = "";
     if (readlinkat(process->proc, "root", root, sizeof root - 1) < 0 ||
@@ -100,12 +102,13 @@ static bool prepend_working_folder(const struct process *process, struct walk *w
     return prepend(walk, folder + (strncmp(folder, root, size) == 0 ? size : 0));
 }
 
-/* Runs `use` on what the path leads to, as the process's user, and returns its result. */
+/* Resolves the path as the process's user, calls `use` with a descriptor for it, and returns the
+ * result. */
 static int visit(const struct process *process, const char *path, int (*use)(int found, int detail),
                  int detail) {
     struct walk walk = {.fds = {process_entry(process, "root", O_PATH)}, .depth = 1};
-    /* A program with file capabilities hides its root even from its user, who gains nothing by
-     * looking in the wrong one. */
+    /* A program with file capabilities hides /proc/PID/root even from its own user. Using our root
+     * instead gives that user no new rights. */
     if (walk.fds[0] < 0 && geteuid() != 0)
         walk.fds[0] = open("/", OPEN_PATH);
     int result = -1;
@@ -169,7 +172,7 @@ bool process_fs_can_write(const struct process *process, const char *folder, boo
 
 static int connect_to(int found, int pid) {
     struct stat status;
-    /* A stranger's socket is not even knocked at. */
+    /* Do not even connect to another user's socket. */
     errno = EPERM;
     if (fstat(found, &status) != 0 || !S_ISSOCK(status.st_mode) || status.st_uid != geteuid())
         return -1;

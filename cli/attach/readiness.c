@@ -9,15 +9,15 @@
 #include <unistd.h>
 
 #define START_TIMEOUT (3 * SECOND)
-/* So long may a launcher or a script take to become a JVM, as in `java ... & sampler top $!`. */
+/* The time that we give a launcher or script to become a JVM, as in `java ... & sampler top $!`. */
 #define LAUNCH_TIME SECOND
 
 #define USE_AGENTPATH "or with -agentpath:/path/to/libsampler.so=start=off"
 
 enum stage { STAGE_UNNAMED, STAGE_EARLY, STAGE_LATE, STAGE_STARTED };
 
-/* The kernel keeps 15 bytes of a name. From Java 26 those are its two ends, with two dots between.
- */
+/* The kernel keeps 15 bytes of a thread's name. From Java 26, the JVM fills them with the name's
+ * start and end, joined by two dots. */
 static bool is_named(const char *comm, const char *name) {
     enum { KEPT = 15, HEAD = 7, TAIL = 6 };
     char cut[KEPT + sizeof "\n"], ends[sizeof cut];
@@ -26,8 +26,9 @@ static bool is_named(const char *comm, const char *name) {
     return strcmp(comm, cut) == 0 || strcmp(comm, ends) == 0;
 }
 
-/* Threads are listed in the order in which they began. HotSpot's last, once agents can be loaded,
- * is its periodic thread or, where that comes early (Java 21), its notification thread. */
+/* Infers how far start-up has come from the JVM's threads, which /proc lists in order of creation.
+ * The last that HotSpot starts, by when agents can be loaded, is the periodic task thread. Where
+ * that one starts early (Java 21), it is the notification thread. */
 static enum stage stage_of(const struct process *process, bool *has_dispatcher) {
     enum { MAX_THREADS = 4096 };
     int fd = openat(process->proc, "task", O_RDONLY | O_DIRECTORY | O_CLOEXEC);
@@ -76,7 +77,8 @@ enum vm_flag readiness_flag(const struct process *process, const struct mappings
 
 static bool has_started(const struct process *process, const struct mappings *mappings) {
     enum stage stage = stage_of(process, &(bool){false});
-    /* Older builds of Java 8 name no thread, but all catch SIGQUIT only once they have started. */
+    /* Older builds of Java 8 do not name their threads. But all catch SIGQUIT only once they have
+     * started. */
     if (stage == STAGE_UNNAMED)
         return mappings->is_java8 && process->threads > 2 &&
                (process->catches_quit ||
@@ -107,7 +109,8 @@ bool readiness_await(struct process *process, struct mappings *mappings, struct 
     }
 }
 
-/* hsperfdata has the JVM's own word, whatever set the flag, and needs no special right. */
+/* Prefers hsperfdata: it has the effective value, whatever set the flag, and needs no special
+ * rights. */
 static enum vm_flag attach_is_disabled(const struct process *process,
                                        const struct mappings *mappings) {
     struct buffer perfdata = {0};
@@ -128,7 +131,8 @@ bool readiness_check_sigquit(const struct process *process, const struct mapping
     if (disabled == VM_FLAG_ON)
         return error_set(err, "attach is disabled by -XX:+DisableAttachMechanism; restart the JVM "
                               "without that flag, " USE_AGENTPATH);
-    /* Without a dispatcher, any handler is that of a program which embeds the JVM. */
+    /* Without the JVM's Signal Dispatcher thread, any SIGQUIT handler belongs to a program that
+     * embeds the JVM. */
     bool has_dispatcher = false;
     if (stage_of(process, &has_dispatcher) == STAGE_UNNAMED)
         has_dispatcher =

@@ -1,20 +1,20 @@
-/* Whether a process can be attached to. SIGQUIT, which starts HotSpot's listener, ends most other
- * programs, and makes a JVM that will not listen print its threads. */
+/* Checks that attaching to a process is safe. Attaching sends SIGQUIT, which ends most other
+ * programs, and makes a JVM that will not listen print a thread dump. */
 #pragma once
 #include "cli/attach/vm_flag.h"
 
-/* By the names of its threads, which anyone may read. */
+/* Guesses from the names of the process and its threads, which any user may read. */
 bool readiness_looks_like_jvm(const struct process *process);
 
-/* One of the JVM's switches: from its memory or else from its launch, where `preset` is the answer
- * if no option names it. */
+/* The value of a boolean -XX flag: from the JVM's memory, or else from its launch options. In the
+ * second case, returns `preset` if no option names the flag. */
 enum vm_flag readiness_flag(const struct process *process, const struct mappings *mappings,
                             const char *name, enum vm_flag preset);
 
-/* Succeeds for a HotSpot JVM that has finished starting, and gives one that has not a few seconds.
- * Refreshes *process and fills *mapped. */
+/* Succeeds for a HotSpot JVM that has finished starting, and waits a few seconds for one that has
+ * not. Refreshes *process and fills in *mappings. */
 bool readiness_await(struct process *process, struct mappings *mappings, struct error *err);
 
-/* Whether such a JVM will answer SIGQUIT by listening. */
+/* Call readiness_await first. Fails unless SIGQUIT will start the JVM's attach listener. */
 bool readiness_check_sigquit(const struct process *process, const struct mappings *mappings,
                              struct error *err);

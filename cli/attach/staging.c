@@ -23,7 +23,8 @@ static bool is_visible(const struct process *process, const struct library *libr
     return true;
 }
 
-/* Runs a step as the JVM's user, who could do the same, so that a swapped folder harms no one. */
+/* Runs a step with the rights of the JVM's user. If that user swaps a folder meanwhile, the step
+ * can do nothing that the user could not do. */
 static bool as_its_user(struct staging *staging, bool (*step)(struct staging *)) {
     if (!process_assume_user(staging->process))
         return false;
@@ -60,7 +61,7 @@ static bool copy_files(struct staging *staging) {
     return done;
 }
 
-/* The JVM then maps our own files, through our descriptors. */
+/* Links to our descriptors in /proc, so that the JVM maps our own files and not copies. */
 static bool link_files(struct staging *staging) {
     bool done = true;
     for (size_t i = 0; done && i < staging->library->count; i++) {
@@ -85,9 +86,10 @@ static bool enter(const struct process *process, const char *kind, const char *e
     return process_shares(process, kind) || setns(process_entry(process, entry, O_RDONLY), 0) == 0;
 }
 
-/* Mounts or unmounts a file system in memory on the open folder. That can only be done from inside
- * the JVM's mount namespace, which a child joins; it stays out of the JVM's sight and follows no
- * path there. The owner of a rootless container gets the right from its user namespace. */
+/* Mounts or unmounts a tmpfs on the open folder. That works only from inside the JVM's mount
+ * namespace, so a child process joins it. The child stays outside the JVM's pid namespace, and
+ * resolves no path there. The owner of a rootless container gets the right to mount by joining its
+ * user namespace. */
 static bool change_mount(const struct staging *staging, bool mounts) {
     const struct process *process = staging->process;
     pid_t child = fork();
@@ -139,7 +141,7 @@ static void remove_copy(struct staging *staging) {
     staging->is_mounted = false;
 }
 
-/* Tries each folder. *cause becomes that of the last failure. */
+/* Tries each temporary folder. Sets *cause to the errno of the last failure. */
 static bool try_folders(struct staging *staging, bool to_run, bool (*fill)(struct staging *),
                         int *cause) {
     for (const char *const *folder = process_fs_temp_folders; *folder; folder++) {
@@ -176,7 +178,7 @@ bool staging_create(struct staging *staging, const struct process *process,
     if (try_folders(staging, true, copy, &cause) ||
         try_folders(staging, false, mount_or_link, &cause))
         return true;
-    /* The agent can do without libunwind, and says so. */
+    /* Last resort: load the agent alone from where it is. It works without libunwind, and warns. */
     snprintf(staging->path, sizeof staging->path, "%s", library->files[0].path);
     return process_fs_sees(process, staging->path, R_OK) ||
            error_set(

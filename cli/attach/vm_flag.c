@@ -9,13 +9,13 @@
 /* Bounds every search, since the memory may hold anything. */
 enum { MAX_ENTRIES = 20000, NAME_SIZE = 64 };
 
-/* libjvm.so in the process. Its file is of no use: that may have been replaced. */
+/* libjvm.so as it is mapped in the process. Its file may have been replaced, and so is not used. */
 struct image {
     int memory;
     uintptr_t base, symbols, strings;
 };
 
-/* One of the tables that HotSpot exports for debuggers. */
+/* One of the VMStructs tables that HotSpot exports for debuggers. */
 struct table {
     uintptr_t first, stride, type_name;
 };
@@ -24,7 +24,7 @@ static bool read_memory(const struct image *image, uintptr_t address, void *out,
     return pread(image->memory, out, size, (off_t)address) == (ssize_t)size;
 }
 
-/* 0 if it cannot be read. */
+/* Returns 0 if the address cannot be read. */
 static uintptr_t word_at(const struct image *image, uintptr_t address) {
     uintptr_t word;
     return read_memory(image, address, &word, sizeof word) ? word : 0;
@@ -82,7 +82,7 @@ static struct table table_of(const struct image *image, const char *kind) {
                           exported(image, kind, "EntryTypeNameOffset")};
 }
 
-/* Moves on to the next entry about a flag, a type that was renamed in Java 11. */
+/* Advances to the table's next entry for the type JVMFlag, which was called Flag before Java 11. */
 static bool next_about_flags(const struct image *image, struct table *table, uintptr_t *entry) {
     for (size_t i = 0; i < MAX_ENTRIES; i++) {
         *entry = table->first;

@@ -4,13 +4,13 @@
 #include <stddef.h>
 #include <stdio.h>
 
-/* How every row starts. A row with no name ends the table. */
+/* The first two fields of every row. A row with no name ends the table. */
 struct choice {
     const char *name, *help;
 };
 
 struct choices {
-    const char *noun; /* What a row is: "view". */
+    const char *noun; /* What messages call a row, such as "view". */
     const void *rows;
     size_t row_size;
 };
@@ -20,8 +20,8 @@ struct choices {
 
 struct choice choice_at(const struct choices *choices, int index);
 
-/* Returns the row's index, ignoring letter case. Otherwise returns -1, with an error that gives
- * the nearest name, or all of them. It starts with `context` and `typed`. */
+/* Returns the index of the row with that name, ignoring letter case. Otherwise returns -1, with an
+ * error that starts with `context` and `typed`, and suggests the nearest name or lists them all. */
 int choice_find(const struct choices *choices, const char *context, const char *typed,
                 struct error *err);
 

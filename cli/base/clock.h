@@ -1,4 +1,4 @@
-/* The time, and waits for what cannot be waited on. */
+/* Clocks, and sleeping in polling loops. */
 #pragma once
 #include "common/units.h"
 #include <stdbool.h>
@@ -18,8 +18,9 @@ static inline uint64_t clock_date(void) {
     return (uint64_t)(time.tv_sec * SECOND + time.tv_nsec);
 }
 
-/* Sleeps between two looks, for a small part of the time already waited, so that a short wait is
- * not drawn out and a long one is cheap. Returns false instead once `limit` has passed. */
+/* Sleeps between two polls of a wait that began at `since`. The sleep is a small part of the time
+ * waited so far, so that a short wait ends promptly and a long one is cheap. Returns false, without
+ * sleeping, once `limit` nanoseconds have passed. */
 static inline bool clock_wait(int64_t since, int64_t limit) {
     int64_t waited = clock_now() - since, nap = 50 * MICROSECOND + waited / 16;
     if (waited >= limit)

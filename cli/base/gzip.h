@@ -1,4 +1,5 @@
-/* Compresses what is appended to a buffer, and writes it to a stream, whose owner checks that. */
+/* Compresses what the caller appends to `pending`, and writes it to a stream. The stream's owner
+ * must check it for write errors. */
 #pragma once
 #include "common/buffer.h"
 #include <stdio.h>
@@ -12,8 +13,8 @@ struct gzip {
 
 void gzip_open(struct gzip *gzip, FILE *out);
 
-/* Call it now and then: it takes what is pending, if that is much. */
+/* Compresses `pending` if it has grown large. Call it regularly, to bound memory. */
 void gzip_drain(struct gzip *gzip);
 
-/* Returns false if memory ran out at any time. */
+/* Writes the rest, and frees the memory. Returns false if memory ran out at any time. */
 bool gzip_close(struct gzip *gzip);

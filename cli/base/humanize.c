@@ -15,7 +15,7 @@ struct human_text humanize_count(uint64_t count) {
     return human;
 }
 
-/* Three significant digits, in the first of the units that needs no more. */
+/* Three significant digits, in the smallest unit in which the number is under 1000. */
 static struct human_text scaled(uint64_t number, double step, const char *const units[4]) {
     struct human_text human;
     double value = (double)number;

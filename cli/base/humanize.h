@@ -1,4 +1,4 @@
-/* Numbers as people read them. Each function returns its text by value, so that several can be
+/* Formats numbers for people. Each function returns its text by value, so that several can be
  * arguments of one printf. */
 #pragma once
 #include <stdint.h>

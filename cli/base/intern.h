@@ -1,5 +1,5 @@
-/* Stores each distinct run of bytes once, and numbers them from 0 in order of arrival.
- * All zeros is an empty table. */
+/* Stores each distinct byte string once, and numbers them from 0 in order of arrival. All zeros is
+ * an empty table. */
 #pragma once
 #include "common/buffer.h"
 
@@ -10,14 +10,14 @@ struct intern {
     struct buffer bytes, ends;
     struct intern_slot *slots;
     uint32_t count, capacity;
-    bool failed; /* Memory or the limit ran out. From then on, numbers mean nothing. */
+    bool failed; /* Out of memory, or over the limit. Later numbers are meaningless. */
 };
 
 uint32_t intern_add(struct intern *table, const void *bytes, size_t size);
 bool intern_has(const struct intern *table, const void *bytes, size_t size);
 
-/* The result is unaligned, is followed by a NUL, and lasts until the next intern_add.
- * `size` may be NULL. A number that was never given out has no bytes. */
+/* The result is unaligned, is followed by a NUL, and is valid until the next intern_add. `size` may
+ * be NULL. An unknown number gives "". */
 static inline const char *intern_get(const struct intern *table, uint32_t number, size_t *size) {
     const uint32_t *ends = (const uint32_t *)table->ends.data;
     bool known = number < table->count;

@@ -1,10 +1,11 @@
-/* Waits that Ctrl-C, SIGTERM and SIGHUP end, even while the tool has them blocked to deal with them
- * in good order. A JVM that responds is given a second to finish what it is doing. */
+/* Lets Ctrl-C, SIGTERM and SIGHUP end a wait, even while the tool has blocked them in order to
+ * clean up first. A wait is never interrupted in its first second, so that a responsive JVM can
+ * finish. */
 #pragma once
 #include <stdbool.h>
 #include <stdint.h>
 
-/* Whether a wait that began then, on clock_now, is to end. The signal stays pending. */
+/* Whether a wait that began at `since`, on clock_now, should end. The signal stays pending. */
 bool interrupt_is_due(int64_t since);
 
 /* Waits until the descriptor can be read. Returns false with errno EAGAIN at the deadline, and with

@@ -1,4 +1,4 @@
-/* Short forms for json-c. */
+/* Shorthands for json-c. */
 #pragma once
 #include "common/error.h"
 #include <json-c/json.h>
@@ -23,5 +23,5 @@ static inline void json_put_flag(json_object *object, const char *key, bool flag
 json_object *json_put_object(json_object *parent, const char *key);
 json_object *json_put_array(json_object *parent, const char *key);
 
-/* To at most that many decimals. */
+/* Writes the number with that many decimals. */
 void json_put_real(json_object *object, const char *key, double number, int decimals);

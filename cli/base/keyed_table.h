@@ -1,4 +1,5 @@
-/* Distinct keys, and an array with a row for each. All zeros is an empty table. */
+/* A hash table whose keys are numbered from 0, with an array that has a row for each. All zeros is
+ * an empty table. */
 #pragma once
 #include "cli/base/intern.h"
 
@@ -11,10 +12,10 @@ struct keyed_table {
 uint32_t keyed_add(struct keyed_table *table, const void *key, size_t key_size, const void *row,
                    size_t row_size);
 
-/* The result lasts until the next keyed_add. `count` may be NULL. */
+/* Returns the array of rows, which is valid until the next keyed_add. `count` may be NULL. */
 const void *keyed_rows(const struct keyed_table *table, size_t *count);
 
-/* Whether memory ran out. From then on, numbers mean nothing. */
+/* Whether memory ran out. If so, the numbers from keyed_add must not be used as indexes. */
 bool keyed_failed(const struct keyed_table *table);
 
 void keyed_free(struct keyed_table *table);

@@ -9,8 +9,8 @@
 #include <sys/random.h>
 #include <unistd.h>
 
-/* The name of the file being written, or empty, and the place that it is for. They are global so
- * that a signal can remove the file. */
+/* The temporary file's name (or empty), and the target that it will replace. They are global so
+ * that a signal handler can remove the file. */
 static char draft[32];
 static struct output_path target = {.folder = -1};
 
@@ -25,7 +25,7 @@ static void guard_draft(void) {
     for (size_t i = 0; i < sizeof fatal / sizeof *fatal; i++)
         if (sigaction(fatal[i], NULL, &old) == 0 && old.sa_handler == SIG_DFL)
             sigaction(fatal[i], &action, NULL);
-    signal(SIGXFSZ, SIG_IGN); /* The write fails instead. */
+    signal(SIGXFSZ, SIG_IGN); /* A write past the size limit then fails instead of killing us. */
 }
 
 static bool look_up(const char *input, struct stat *status) {
@@ -41,7 +41,7 @@ static bool is_an_input(const struct stat *output, char *const *inputs, size_t c
     return false;
 }
 
-/* The draft lies beside its target, because rename does not cross file systems. */
+/* Creates the temporary file in the target's folder, because rename does not cross file systems. */
 static int open_draft(void) {
     uint64_t random;
     if ((target.exists && faccessat(target.folder, target.name, W_OK, 0) != 0) ||
@@ -59,7 +59,8 @@ static int open_draft(void) {
     return fd;
 }
 
-/* A device, a FIFO or a descriptor. A link that has taken the name since is not followed. */
+/* For a device, a FIFO or /dev/fd/N. Does not follow a link that has replaced the name since we
+ * resolved it. */
 static int open_in_place(void) {
     return openat(target.folder, target.name,
                   O_WRONLY | O_CLOEXEC | O_NOCTTY | (target.is_descriptor ? O_APPEND : O_NOFOLLOW));

@@ -1,4 +1,4 @@
-/* Where a result goes. A file appears whole under its name, or not at all. */
+/* The output of a command. A file appears complete under its name, or not at all. */
 #pragma once
 #include "common/error.h"
 #include <stddef.h>
@@ -7,11 +7,11 @@
 struct output {
     FILE *stream;
     const char *name; /* For messages. */
-    bool is_draft;    /* The stream is of a file that will replace the one named. */
+    bool is_draft;    /* The stream writes a temporary file, which output_commit renames. */
 };
 
-/* Opens `path`, or standard output for "-". Refuses to write to any of the inputs, of which one
- * may be "-" too. Only one output can be open at a time. */
+/* Opens `path`, or standard output for "-". Refuses a file that is one of the inputs, which may
+ * include "-" for standard input. Only one output can be open at a time. */
 bool output_open(struct output *output, const char *path, char *const *inputs, size_t input_count,
                  struct error *err);
 

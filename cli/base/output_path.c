@@ -42,8 +42,8 @@ static bool is_in_proc(int fd) {
     return fstatfs(fd, &system) == 0 && system.f_type == PROC_SUPER_MAGIC;
 }
 
-/* A user namespace shows root's links as a stranger's, but no one can plant one in /dev or /proc.
- */
+/* Trusts our own links and root's. In a user namespace, root's links appear to be another user's,
+ * so links in /dev and /proc are trusted too: nobody can plant one there. */
 static bool is_trusted(const struct output_path *target) {
     static const char *const fixed[] = {"/dev", "/proc"};
     struct stat folder, known;
@@ -54,7 +54,8 @@ static bool is_trusted(const struct output_path *target) {
     return trusted;
 }
 
-/* Moves on from the place's name, which `fd` is open on. */
+/* Handles the name in `target`, which `fd` is open on: follows it if it is a link, enters it if
+ * more of the path remains, and otherwise sets *has_arrived. */
 static bool step(struct walk *walk, int fd, bool *has_arrived) {
     struct output_path *target = walk->target;
     if (fstat(fd, &target->status) != 0)

@@ -1,4 +1,4 @@
-/* Arithmetic on numbers from files, which stops at the largest number instead of wrapping. */
+/* Arithmetic for numbers from untrusted files: a result stops at UINT64_MAX instead of wrapping. */
 #pragma once
 #include <stdint.h>
 
@@ -6,7 +6,7 @@ static inline uint64_t saturating_add(uint64_t a, uint64_t b) {
     return a + b < a ? UINT64_MAX : a + b;
 }
 
-/* value * times / over, to the nearest whole number. `over` is not 0. */
+/* value * times / over, rounded to the nearest whole number. `over` must not be 0. */
 static inline uint64_t saturating_scale(uint64_t value, uint64_t times, uint64_t over) {
     __extension__ typedef unsigned __int128 wide;
     wide result = times == over ? value : ((wide)value * times + over / 2) / over;

@@ -1,20 +1,22 @@
-/* Room for recordings on their way through the tool, in TMPDIR. */
+/* Temporary files and folders in TMPDIR. */
 #pragma once
 #include "common/error.h"
 #include <limits.h>
 #include <stdio.h>
 
-/* A file with no name, or -1. */
+/* Returns the descriptor of an unlinked file, or -1. */
 int temporary_open(void);
 
-/* The same to write and read through stdio, or NULL. */
+/* As temporary_open, as a stdio stream for writing and reading; or NULL. */
 FILE *temporary_stream(void);
 
-/* Copies such a file to a .jfr there or, for want of room, in another temporary folder. */
+/* Copies an unlinked file to a named .jfr file, and sets `path`. If TMPDIR has no room, tries other
+ * temporary folders. */
 bool temporary_keep(int fd, char path[PATH_MAX]);
 
-/* Makes a folder for our user alone, and gives its absolute path. */
+/* Makes a folder that only our user can access, and sets `path` to its absolute path. */
 bool temporary_make_folder(char path[PATH_MAX]);
 
-/* The error for errno after any of these, or after a write. Returns false. */
+/* Sets the error from errno, after one of these functions or a write to such a file has failed.
+ * Returns false. */
 bool temporary_error(struct error *err);

@@ -78,7 +78,7 @@ bool time_arg_parse(struct time_arg *when, const char *flag, const char *text, s
     return !cause || error_set(err, "%s %s: %s; " FORMS, flag, text, cause);
 }
 
-/* That time of day, so many days after the day of `nanos`. */
+/* The time `of_day` on the day that is `days` after the day of `nanos`. */
 static uint64_t on_day(uint64_t nanos, int days, uint64_t of_day) {
     time_t seconds = (time_t)(nanos / SECOND);
     struct tm parts;

@@ -1,20 +1,21 @@
-/* Points in time, as people type and read them. Without a zone, they are in the local one. */
+/* Parses and formats points in time. A time without a zone is local. */
 #pragma once
 #include "cli/base/range.h"
 #include "common/error.h"
 
-/* All zeros is a moment that was not given. */
+/* The value of --from or --to. All zeros means that the flag was not given. */
 struct time_arg {
     const char *flag, *text; /* As typed. */
     enum { TIME_ARG_EXACT, TIME_ARG_AFTER_START, TIME_ARG_BEFORE_END, TIME_ARG_OF_DAY } kind;
-    uint64_t nanos; /* Since 1970, the start, the end or midnight. */
+    uint64_t nanos; /* By `kind`: since 1970, after the start, before the end, or since midnight. */
 };
 
-/* ISO 8601, 14:03:20, +30s or -30s. */
+/* Takes ISO 8601, 14:03:20, +30s or -30s. */
 bool time_arg_parse(struct time_arg *when, const char *flag, const char *text, struct error *err);
 
-/* Gives nanoseconds since 1970, or 0 if the moment was not given. `extent` is that of the
- * recordings, which TIME_ARG_EXACT does not need. Fails if they hold a time of day twice. */
+/* Sets *nanos to the time since 1970, or to 0 if the flag was not given. `extent` is the range that
+ * the recordings cover, which TIME_ARG_EXACT does not need. Fails for a time of day that occurs
+ * twice in that range. */
 bool time_arg_resolve(const struct time_arg *when, struct range extent, uint64_t *nanos,
                       struct error *err);
 
@@ -22,5 +23,6 @@ struct timestamp_text {
     char text[64];
 };
 
-/* 2026-01-31 14:03:20 CET, with or without milliseconds. time_arg_parse takes it back. */
+/* As in 2026-01-31 14:03:20 CET, with milliseconds if `is_precise`. time_arg_parse accepts the
+ * result. */
 struct timestamp_text timestamp_format(uint64_t nanos, bool is_precise);

@@ -17,7 +17,8 @@ bool write_would_block(int fd) {
     return fd >= 0 && poll(&(struct pollfd){fd, POLLOUT, 0}, 1, 0) == 0;
 }
 
-/* The write that hangs is restarted, and finds the new file. */
+/* Replaces the descriptor by /dev/null. The blocked write is restarted after the handler, and then
+ * succeeds. */
 static void cut_off(volatile struct watched_fd *watched_fd) {
     int nowhere = open("/dev/null", O_WRONLY | O_CLOEXEC);
     watched_fd->is_cut = dup2(nowhere, watched_fd->fd) >= 0;

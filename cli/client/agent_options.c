@@ -32,7 +32,7 @@ static bool parse(struct agent_options *options, const char *defaults, char *con
     options_init(&options->parsed);
     if (options_parse(&options->parsed, options->text, err))
         return true;
-    char *advice = strstr(err->text, "; jcmd "); /* On its quoting, which is not ours. */
+    char *advice = strstr(err->text, "; jcmd "); /* Advice on jcmd's quoting does not apply here. */
     if (advice)
         *advice = '\0';
     return false;
@@ -47,7 +47,7 @@ bool agent_options_parse_for_client(struct agent_options *options, char *const *
                                     int64_t duration, struct error *err) {
     static const char *const outputs[] = {"file", "stream", "ring",    "rotate",
                                           "keep", "start",  "control", "slow-file"};
-    /* An -agentpath may have given a duration for the recordings that it meant. */
+    /* duration=off overrides a duration from the JVM's -agentpath, which was not meant for us. */
     if (!parse(options, "wait=50ms,duration=off", words, count, duration, err))
         return false;
     for (size_t i = 0; i < sizeof outputs / sizeof *outputs; i++)
@@ -62,7 +62,7 @@ bool agent_options_parse_for_client(struct agent_options *options, char *const *
 
 bool agent_options_add_path(struct agent_options *options, const char *option, const char *folder,
                             const char *pattern, struct error *err) {
-    /* The quotes are for commas. */
+    /* The value is quoted because a path may contain commas. */
     const char *quote = strchr(folder, '\'') || strchr(pattern, '\'') ? "\"" : "'";
     if (strchr(folder, *quote) || strchr(pattern, *quote))
         return error_set(err, "%s=%s/%s: has both kinds of quotes; use another path", option,

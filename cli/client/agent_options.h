@@ -4,24 +4,26 @@
 #include "common/options.h"
 
 struct agent_options {
-    char text[4 * PATH_MAX]; /* For the agent. */
-    struct options parsed;   /* What the text says. */
-    bool were_typed;         /* Any but --duration. */
+    char text[4 * PATH_MAX]; /* Sent to the agent. */
+    struct options parsed;   /* The same options, parsed. */
+    bool were_typed;         /* The user gave an option; --duration does not count. */
 };
 
-/* Joins and checks the operands from `first` on, and --duration. */
+/* Joins the words, and `duration` (in nanoseconds) unless it is 0, and checks the result. */
 bool agent_options_parse(struct agent_options *options, char *const *words, size_t count,
                          int64_t duration, struct error *err);
 
-/* The same for a command that takes the recording itself: it refuses the options for outputs, and
- * has defaults of its own. */
+/* As agent_options_parse, for a command that receives the samples itself. Refuses the options for
+ * the JVM's own outputs, and defaults to wait=50ms. */
 bool agent_options_parse_for_client(struct agent_options *options, char *const *words, size_t count,
                                     int64_t duration, struct error *err);
 
-/* Adds an option whose value is a folder, taken as it is, and then a pattern. */
+/* Appends `option=folder/pattern` to the text. A % in the folder is escaped, but not one in the
+ * pattern. */
 bool agent_options_add_path(struct agent_options *options, const char *option, const char *folder,
                             const char *pattern, struct error *err);
 
-/* Makes the paths mean to the JVM what they mean to the user. */
+/* Makes relative paths absolute, since the JVM has another working folder. Fails if the JVM cannot
+ * see ours. */
 bool agent_options_resolve_paths(struct agent_options *options, const struct process *process,
                                  struct error *err);

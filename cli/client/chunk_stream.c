@@ -14,7 +14,8 @@
 
 enum { IDLE_MILLISECONDS = 200, MAX_READ_BYTES = 1 << 20 };
 
-/* Some programs send their signal twice, to the process and to its group. */
+/* Some programs send their signal twice, to the process and to its group. Signals this close
+ * together count as one. */
 #define DUPLICATE_SIGNAL_WINDOW (500 * MILLISECOND)
 #define MAX_CHUNK_BYTES (2 * GIGABYTE)
 
@@ -70,7 +71,7 @@ uint64_t chunk_stream_chunk_nanos(const struct chunk_stream *stream) {
     return jfr_header_number(stream->chunk.data, HEADER_DURATION);
 }
 
-/* Memory grows by what has come, not by what a header claims. */
+/* The buffer grows as bytes arrive, so a header that claims a huge size allocates nothing. */
 static enum stream_event receive(struct chunk_stream *stream) {
     struct buffer *chunk = &stream->chunk;
     uint64_t lacking = (stream->chunk_size ? stream->chunk_size : CHUNK_HEADER_SIZE) - chunk->size;

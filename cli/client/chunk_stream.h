@@ -1,54 +1,58 @@
-/* The chunks that follow an agent's reply, until they end or the user has had enough. */
+/* Receives the JFR chunks that follow an agent's reply on its socket, until the last one comes or
+ * the user asks to stop. */
 #pragma once
 #include "common/buffer.h"
 #include "common/error.h"
 #include <signal.h>
 
-/* What is waited for once the feed has been asked to end. */
+/* What the stream still waits for after it has been asked to end. */
 enum stream_end_mode {
     END_AT_ONCE,
-    END_AFTER_FLUSH, /* One more chunk, which has the samples until now. */
-    END_RECORDING    /* The recording is ours: it ends too, and its last chunks come. */
+    END_AFTER_FLUSH, /* One more chunk, which has the samples up to the request. */
+    END_RECORDING    /* We own the recording: stop it, and wait for its last chunks. */
 };
 
 struct chunk_stream {
     int socket, signals;
     sigset_t mask_before;
     enum stream_end_mode end_mode;
-    int64_t began, deadline, end_requested; /* On clock_now, or 0. */
-    int64_t end_timeout;                    /* For the last chunks. */
-    bool is_complete;                       /* The last chunk has come. */
+    int64_t began, deadline, end_requested; /* Times on clock_now, or 0. */
+    int64_t end_timeout;                    /* How long to wait for the last chunks. */
+    bool is_complete;                       /* The last chunk has arrived. */
     bool is_aborted;
-    struct buffer chunk; /* After STREAM_CHUNK, all of one. */
+    struct buffer chunk; /* After STREAM_CHUNK, holds one whole chunk. */
     uint64_t chunk_size;
 };
 
 enum stream_event { STREAM_CHUNK, STREAM_IDLE, STREAM_END };
 
-/* From here to chunk_stream_close, Ctrl-C, SIGTERM and SIGHUP end the feed and not the tool. Call
- * it before the request, and chunk_stream_close after success. */
+/* From here to chunk_stream_close, Ctrl-C, SIGTERM and SIGHUP are blocked, and end the stream
+ * instead of the tool. Call it before sending the request. Call chunk_stream_close only if it
+ * succeeds. */
 bool chunk_stream_open(struct chunk_stream *stream, struct error *err);
 void chunk_stream_close(struct chunk_stream *stream);
 
-/* The socket stays the caller's. With a `duration`, the feed asks to end after so long. */
+/* Starts reading from `socket`, which the caller still owns. If `duration` is not 0, the stream
+ * asks to end after that many nanoseconds. */
 void chunk_stream_follow(struct chunk_stream *stream, int socket, enum stream_end_mode end_mode,
                          int64_t duration);
 
-/* STREAM_IDLE comes after a fifth of a second with no chunk, when `other_fd` (or -1) can be read,
- * and after a signal's handler. A chunk that is cut short is left out. */
+/* Waits for the next whole chunk. Returns STREAM_IDLE after 200 ms without data, when `other_fd`
+ * (or -1) is readable, or after a signal handler has run. Discards a last chunk that is cut
+ * short. */
 enum stream_event chunk_stream_next(struct chunk_stream *stream, int other_fd);
 
-/* The same without the wait, for a caller that itself polls `socket` and `signals`. */
+/* As chunk_stream_next without waiting, for a caller that polls `socket` and `signals` itself. */
 enum stream_event chunk_stream_try_next(struct chunk_stream *stream);
 
-/* Takes any signal that has come, as chunk_stream_next does. Returns whether the user, who has
- * asked for the end before, will wait no longer. */
+/* Consumes any pending signal, as chunk_stream_next does. Returns whether the user has signalled
+ * again after the end was requested, and so will wait no longer. */
 bool chunk_stream_is_aborted(struct chunk_stream *stream);
 
-/* As Ctrl-C does. */
+/* Asks the stream to end, as Ctrl-C does. */
 void chunk_stream_request_end(struct chunk_stream *stream);
 
-/* How much time the chunk covers, in nanoseconds. */
+/* The time that the current chunk covers, in nanoseconds. */
 uint64_t chunk_stream_chunk_nanos(const struct chunk_stream *stream);
 
 /* Whether we expected the stream to end by now: we asked for that, or `duration` (0 for none) has

@@ -51,7 +51,7 @@ static bool ask_for_counters(struct target *target, struct counter_list *list, b
     return false;
 }
 
-/* A JVM that is adding an entry is done in a moment. */
+/* Retries briefly on a fault, which can mean that the JVM was just adding an entry. */
 static struct perfdata read_perfdata(struct target *target, const struct mappings *mappings,
                                      struct counter_list *list) {
     struct buffer bytes = {0};
@@ -71,7 +71,7 @@ static struct perfdata read_perfdata(struct target *target, const struct mapping
     return data;
 }
 
-/* The agent writes to the file only in each period of a recording. */
+/* The agent updates its counters in the file only while it records with `counters` on. */
 static bool has_stale_values(struct target *target) {
     return target_poll_status(target) &&
            (!target_is_recording(target) ||

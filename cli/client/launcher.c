@@ -16,7 +16,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-/* As a shell has them. */
+/* The exit statuses that a shell would give. */
 enum { STATUS_CANNOT_RUN = 126, STATUS_NOT_FOUND = 127, STATUS_SIGNALLED = 128 };
 
 #define VARIABLE "JAVA_TOOL_OPTIONS"
@@ -24,7 +24,7 @@ enum { STATUS_CANNOT_RUN = 126, STATUS_NOT_FOUND = 127, STATUS_SIGNALLED = 128 }
 /* Each file's name starts with its JVM's pid. The time tells apart JVMs that had the same. */
 #define FILE_PATTERN "%p-%t.jfr"
 
-/* In the folder of the recordings. */
+/* The loader makes this folder among the recordings if its JVM writes a class-data archive. */
 #define ARCHIVE_MARK "/.archive"
 
 /* The JVM splits the variable at spaces, and takes quotes as a shell does. */
@@ -44,7 +44,7 @@ static struct buffer read_variable(const char *name) {
     return value;
 }
 
-/* Frees the value. */
+/* Frees *value. */
 static bool write_variable(const char *name, struct buffer *value) {
     buffer_append(value, "", 1);
     bool done = !value->failed && setenv(name, (const char *)value->data, 1) == 0;
@@ -52,7 +52,8 @@ static bool write_variable(const char *name, struct buffer *value) {
     return done;
 }
 
-/* Gives its folder. A search path cannot hold one with a colon. */
+/* Sets `folder` to that of the loader library, and returns whether it can be used. LD_LIBRARY_PATH
+ * cannot hold a folder with a colon. */
 static bool find_loader(const char *agent, char folder[PATH_MAX]) {
     char file[2 * PATH_MAX];
     snprintf(folder, PATH_MAX, "%.*s" LOADER_NAME, (int)(strlen(agent) - strlen(LIBRARY_NAME)),
@@ -61,7 +62,8 @@ static bool find_loader(const char *agent, char folder[PATH_MAX]) {
     return !strchr(folder, ':') && access(file, R_OK) == 0;
 }
 
-/* A script may replace LD_LIBRARY_PATH, so HotSpot is not left to depend on it. Other JVMs do. */
+/* Other JVMs find the loader through LD_LIBRARY_PATH. HotSpot gets a property too, because a script
+ * may replace that variable. */
 static bool prepare_loader(const char *loader, const char *folder) {
     struct buffer path = read_variable("LD_LIBRARY_PATH"), mark = {0};
     buffer_append_text(&path, path.size ? ":" : "");
@@ -95,14 +97,15 @@ static bool set_variables(struct agent_options *options, const char *folder, str
            error_set(err, "out of memory");
 }
 
-/* Returns whether it was there. */
+/* Returns whether the mark existed. */
 static bool remove_archive_mark(const char *folder) {
     char mark[PATH_MAX + sizeof ARCHIVE_MARK];
     snprintf(mark, sizeof mark, "%s" ARCHIVE_MARK, folder);
     return rmdir(mark) == 0;
 }
 
-/* A terminal signals the command itself. What a process sends to us alone is passed on. */
+/* Returns the child's exit status. Forwards signals to it, except those from the terminal's keys,
+ * which reach the child directly. */
 static int wait_for_child(pid_t child, const sigset_t *signals) {
     for (int status;;) {
         siginfo_t signal;
@@ -138,8 +141,8 @@ static bool execute(char **command, int *status, struct error *err) {
                                strerror(cause));
 }
 
-/* Returns how many files there are. With `pids`, notes those in their names; without, removes them.
- */
+/* Returns the number of files in the folder. If `pids` is given, adds the pid in each file's name
+ * to it. Otherwise removes the files. */
 static size_t scan_folder(const char *folder, struct map *pids) {
     size_t count = 0;
     DIR *listing = opendir(folder);
@@ -157,7 +160,8 @@ static size_t scan_folder(const char *folder, struct map *pids) {
     return count;
 }
 
-/* A pid proves nothing, as it may have been used again or be that of another namespace. */
+/* Stops the JVM's recording if that writes into our folder. A matching pid is not enough: it may
+ * have been reused, or belong to another namespace. */
 static void stop_if_ours(struct target *target, const char *folder) {
     struct error err;
     size_t size = strlen(folder);
@@ -171,7 +175,7 @@ static void stop_if_ours(struct target *target, const char *folder) {
                 target->process.pid, target->process.pid);
 }
 
-/* Returns how many recordings there are. */
+/* Stops the recordings of JVMs that outlive the command. Returns the number of recordings. */
 static size_t stop_survivors(const char *folder) {
     struct map pids = {0};
     size_t count = scan_folder(folder, &pids);
@@ -200,7 +204,8 @@ static void remove_folder(const char *folder) {
     } while (rmdir(folder) != 0 && errno == ENOTEMPTY && clock_wait(since, SECOND));
 }
 
-/* Under another name, so that a JVM that starts later finds no folder. */
+/* Keeps the recordings after a failure. The folder is renamed, so that a JVM that starts later does
+ * not record into it. */
 static bool keep_folder(const char *folder, const struct conversion *conversion,
                         struct error *err) {
     char kept[PATH_MAX + 8];

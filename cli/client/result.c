@@ -15,7 +15,7 @@ bool result_write(struct conversion *conversion, char *path, const char *name, s
     return done;
 }
 
-/* As a shell takes it. */
+/* Quotes the word for a shell, if it needs that. */
 static struct error quoted(const char *word) {
     static const char plain[] =
         "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789/._-";

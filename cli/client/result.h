@@ -1,11 +1,12 @@
-/* The last step of `record`, `dump` and `run`, whose samples may exist nowhere else. */
+/* Writes the result of `record`, `dump` and `run`. Their samples may exist nowhere else, so a
+ * failure must not lose them. */
 #pragma once
 #include "cli/formats/convert.h"
 
-/* As convert_finish, while the signals that end the tool are blocked. A reader that has gone is a
- * failure, as is one that has stalled when such a signal comes. */
+/* As convert_finish, for use while the signals that end the tool are blocked. Fails if the output's
+ * reader has gone, or if it has stalled when such a signal arrives. */
 bool result_write(struct conversion *conversion, char *path, const char *name, struct error *err);
 
-/* After that has failed: prints *err, and replaces it with where the recording is, and the command
- * that makes the result from it. Returns false. */
+/* For use after result_write has failed. Prints *err, then replaces it with a message that names
+ * the saved recording at `path` and the command that converts it. Returns false. */
 bool result_report_saved(const struct conversion *conversion, const char *path, struct error *err);

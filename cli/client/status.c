@@ -18,7 +18,7 @@ static void print_path(const struct target *target, const char *label, const cha
     const char *path = target_value(target, key);
     if (!*path)
         return;
-    /* The path is the JVM's to choose, so it is only printed. */
+    /* The JVM chose this path and is not trusted, so we print it and never open it. */
     printf(LABEL "%s", label, path);
     if (!process_fs_is_ours(&target->process))
         printf(" (from here, under /proc/%d/root)", target->process.pid);

@@ -10,7 +10,7 @@ bool subscription_start(struct target *target, const struct agent_options *agent
         return false;
     stream->began = clock_now();
     if (target_request(target, "record", agent_options->text, err)) {
-        /* The agent keeps the time. Ours is for a JVM that has frozen. */
+        /* The agent ends the recording on time. Our later deadline covers a frozen JVM. */
         chunk_stream_follow(stream, target->socket, END_RECORDING,
                             duration ? duration + SECOND : 0);
         return true;

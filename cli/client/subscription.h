@@ -1,12 +1,12 @@
-/* How a command comes by samples: from a recording of its own, or the one under way. */
+/* Gets samples for a command: from a new recording of its own, or from the one under way. */
 #pragma once
 #include "cli/client/agent_options.h"
 #include "cli/client/chunk_stream.h"
 #include "cli/client/target.h"
 
-/* Loads the agent if need be, and has the feed follow the recording for the settings' duration. One
- * that is under way is not changed: it is refused if the user typed options, and otherwise followed
- * with that `ending`. */
+/* Loads the agent if necessary, starts a recording, and makes `stream` follow it for the duration
+ * in the options. If a recording is under way already, it is left unchanged: the call fails if the
+ * user typed options, and otherwise follows that recording with `end_mode`. */
 bool subscription_start(struct target *target, const struct agent_options *agent_options,
                         struct chunk_stream *stream, enum stream_end_mode end_mode,
                         struct error *err);

@@ -14,7 +14,7 @@
 #include <sys/socket.h>
 #include <unistd.h>
 
-/* The agent looks for its socket once a second. */
+/* The agent checks once a second that its socket's file exists, and makes it again if not. */
 #define NEW_SOCKET_TIMEOUT (2500 * MILLISECOND)
 #define STATUS_POLL_TIMEOUT (5 * SECOND)
 #define STATUS_POLL_INTERVAL (500 * MILLISECOND)
@@ -73,7 +73,8 @@ static const char *path_in(const char *line) {
     return line;
 }
 
-/* Sets *is_listed if the agent has a socket, which its file may no longer lead to. */
+/* Tries the default path, then each of the JVM's sockets that has the agent's name. Sets *is_listed
+ * if the kernel lists such a socket, even if its file has been removed. */
 static bool try_connect(struct target *target, bool *is_listed) {
     const struct process *process = &target->process;
     char usual[64];
@@ -130,7 +131,7 @@ bool target_connect(struct target *target, bool may_load, struct error *err) {
                           "that option");
 }
 
-/* Cleaning can shorten a text, so the message is put together anew. */
+/* name_clean can shorten a key or value, so the message is rebuilt and not cleaned in place. */
 static bool receive(int socket, struct buffer *reply) {
     struct buffer raw = {0};
     bool received = control_receive(socket, &raw);
@@ -158,7 +159,7 @@ static bool no_answer_error(struct error *err) {
                      errno == EAGAIN ? "timed out" : strerror(errno));
 }
 
-/* An agent that is busy may refuse before it has read the request. */
+/* A busy agent may send its refusal and close before it reads the request, so EPIPE is no error. */
 static bool send_request(int socket, const char *verb, const char *value) {
     struct buffer request = {0};
     control_put(&request, verb, value);
@@ -179,7 +180,8 @@ bool target_poll_status(struct target *target) {
     return answered;
 }
 
-/* A request that is queued for the JVM has no time limit. */
+/* Times out only if the agent is silent. While its status says that it is waiting for the JVM,
+ * there is no limit. */
 static bool await_reply(struct target *target) {
     int64_t since = clock_now(), last_heard = since;
     while (!interrupt_await_input(target->socket, since, clock_now() + STATUS_POLL_INTERVAL)) {

@@ -1,4 +1,4 @@
-/* The JVM that a command is about, and requests to its agent (docs/control.md). */
+/* The JVM that a command addresses, and requests to its agent. docs/control.md has the protocol. */
 #pragma once
 #include "cli/attach/jvms.h"
 #include "cli/base/exit_status.h"
@@ -6,47 +6,50 @@
 struct target {
     struct process process;
     struct jvm_name name;
-    int socket;           /* Of the last request, with any chunks that follow its reply; or -1. */
-    struct buffer reply;  /* Its values are safe to print. */
-    struct buffer warned; /* The agent's warnings that have been passed on. */
+    int socket;           /* The last request's connection, on which any chunks follow; or -1. */
+    struct buffer reply;  /* The latest reply. Its values are safe to print. */
+    struct buffer warned; /* The agent's warnings that have been printed. */
 };
 
 typedef bool target_work(struct target *target, void *context, struct error *err);
 
-/* Picks the JVM that the user typed, and runs `work` on it. Errors start with its pid and name. */
+/* Finds the JVM that `typed` names, and runs `work` on it. Prefixes any error with the JVM's pid
+ * and name. */
 enum exit_status target_run(const char *typed, target_work *work, void *context, struct error *err);
 
-/* The same for work that only reads its files, and so also suits one that is stopped. */
+/* As target_run, for work that only reads the JVM's files, and so also suits a stopped JVM. */
 enum exit_status target_run_read_only(const char *typed, target_work *work, void *context,
                                       struct error *err);
 
-/* For a target whose `process` the caller has opened. target_release leaves that open. */
+/* For a target whose `process` the caller has opened. target_release does not close `process`. */
 void target_init(struct target *target);
 void target_release(struct target *target);
 
 /* Connects to an agent that is listening. Never attaches. */
 bool target_try_connect(struct target *target);
 
-/* Connects, and attaches if the agent has lost its socket or, with `may_load`, is not loaded.
- * Succeeds with a `socket` of -1 if it is not loaded and may not be. */
+/* Connects to the agent. Attaches first if the agent has lost its socket or, with `may_load`, if it
+ * is not loaded. Without `may_load`, a JVM that has no agent is a success, with `socket` set to
+ * -1. */
 bool target_connect(struct target *target, bool may_load, struct error *err);
 
-/* Makes a request on that connection. The agent's refusal is a failure, as is having no agent.
- * If the request has to wait for the JVM, it says so on standard error. */
+/* Sends a request on `socket`, and waits for the reply. Fails if the agent refuses, or if there is
+ * no agent. If the request has to wait for the JVM, says so on standard error. */
 bool target_request(struct target *target, const char *verb, const char *value, struct error *err);
 
-/* Replaces the reply with the next message, where a request has several. */
+/* For a request that gets several messages: replaces `reply` with the next one. */
 bool target_receive(struct target *target, struct error *err);
 
-/* Asks for the status on a connection of its own, and waits little. Leaves `socket` alone. */
+/* Replaces `reply` with the agent's status, using a separate connection and a short timeout. Leaves
+ * `socket` alone. Returns false if the agent does not answer. */
 bool target_poll_status(struct target *target);
 
-/* A value of the reply, or "". */
+/* The value for that key in the reply, or "" if there is none. */
 const char *target_value(const struct target *target, const char *key);
 uint64_t target_number(const struct target *target, const char *key);
 bool target_is_recording(const struct target *target);
 
-/* Prints those of the reply's warnings that are new. */
+/* Prints the warnings in the reply that have not been printed before. */
 void target_print_warnings(struct target *target);
 
 /* "not loaded", "idle", "recording" or "unknown". Never attaches. */

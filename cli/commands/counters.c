@@ -20,7 +20,8 @@ static bool print(struct job *job, struct error *err) {
            (fflush(stdout) == 0 || error_writing_stdout(err));
 }
 
-/* A JVM removes its file and its socket a moment before that. */
+/* Waits a second for the process to end: a JVM removes its hsperfdata file and its socket shortly
+ * before it exits. */
 static bool has_ended(struct process *process) {
     for (int64_t since = clock_now(); process_refresh(process) && process->state != 'Z';)
         if (!clock_wait(since, SECOND))

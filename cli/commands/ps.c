@@ -6,7 +6,7 @@
 #include <errno.h>
 #include <string.h>
 
-/* `rows` is NULL for a table. */
+/* Adds the JVM to the JSON array `rows` or, if that is NULL, prints a row of the table. */
 static void list(struct target *target, json_object *rows) {
     const char *state = target_agent_state(target);
     char user[64];

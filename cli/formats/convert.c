@@ -104,7 +104,8 @@ enum exit_status convert_prepare(struct conversion *conversion,
         return STATUS_BAD_USAGE;
     if (!output_open(&conversion->output, conversion->path, NULL, 0, err))
         return STATUS_FAILED;
-    /* A draft would be in a build's way, and stay behind if we were killed. A FIFO stays open. */
+    /* Do not keep the temporary file while sampling: it could disturb a build that `run` runs, and
+     * would stay behind if we were killed. A FIFO stays open. */
     if (conversion->output.is_draft)
         output_abandon(&conversion->output);
     return STATUS_DONE;

@@ -16,16 +16,17 @@ struct conversion {
 bool convert_choose(struct conversion *conversion, const struct convert_options *options,
                     const struct format *offered, struct error *err);
 
-/* Checks the format and the output before there is anything to lose. Without -o or --format, the
- * result is the report. */
+/* Picks the format and checks that the output can be written, before sampling begins and there are
+ * samples to lose. Without -o or --format, the result is the text report. */
 enum exit_status convert_prepare(struct conversion *conversion,
                                  const struct convert_options *options, struct error *err);
 
-/* Writes the result of these files or folders. Messages call each `name`, unless that is NULL. */
+/* Converts these files or folders. Unless `name` is NULL, messages use it instead of their
+ * paths. */
 bool convert_finish(struct conversion *conversion, char *const *paths, size_t count,
                     const char *name, struct error *err);
 
-/* Does nothing after convert_finish. */
+/* Releases the output without writing it. Does nothing after convert_finish. */
 void convert_abandon(struct conversion *conversion);
 
 /* All the steps at once, for recordings that exist already. Prints its warnings, and sets *err

@@ -1,4 +1,4 @@
-/* The formats that a profile can be written in, each in a file of its own. */
+/* The output formats. Each has a row in format.c and a file of its own. */
 #pragma once
 #include "cli/base/errors.h"
 #include "cli/profile/comparison.h"
@@ -13,19 +13,19 @@ struct report {
     bool styled;                         /* The output is a terminal that takes escape codes. */
 };
 
-/* What a format asks of the profile and its lines. */
+/* The `traits` of a format: what it needs the profile and its lines to keep. */
 enum {
-    WANTS_LINES = 1 << 0,     /* Of Java frames, whether --lines was given or not. */
-    WANTS_TYPES = 1 << 1,     /* Of frames. */
+    WANTS_LINES = 1 << 0,     /* Line numbers of Java frames, even without --lines. */
+    WANTS_TYPES = 1 << 1,     /* Frame types. */
     WANTS_OVERLOADS = 1 << 2, /* As --signatures does. */
-    WANTS_ROWS = 1 << 3,      /* One line for each. */
+    WANTS_ROWS = 1 << 3,      /* One line for each row of the profile. */
     WANTS_TIMELINE = 1 << 4,
     WANTS_ALL_VIEWS = 1 << 5,
     WANTS_NO_GROUPS = 1 << 6, /* It applies --by itself. */
     WANTS_FORWARD = 1 << 7,   /* It applies --reverse itself. */
     IS_BINARY = 1 << 8,
     IS_JFR = 1 << 9,
-    WANTS_IDS = 1 << 10, /* Of traces and spans, in rows. */
+    WANTS_IDS = 1 << 10, /* Trace and span ids in rows. */
     WANTS_SCOPES = 1 << 11,
     WANTS_COUNTERS = 1 << 12,
     WANTS_CALLS = 1 << 13,
@@ -33,17 +33,18 @@ enum {
 
 struct format {
     const char *name, *help;
-    const char *ending; /* Of a file's name. */
-    enum unit unit;     /* Of time, unless the user picks one. */
+    const char *ending; /* The suffix of its files' names. */
+    enum unit unit;     /* The default unit for views of time. */
     unsigned traits;
-    /* The caller checks the stream. NULL for the format that is a copy of the recordings. */
+    /* The caller checks `out` for write errors. NULL for JFR, which is copied while it is read. */
     bool (*write)(FILE *out, const struct report *report, struct error *err);
 };
 
-/* Those of `convert`, and of `diff`. Each starts with text, and ends with a row of zeros. */
+/* The formats of `convert`, and those of `diff`. Each table starts with text, and ends with a row
+ * of zeros. */
 extern const struct format formats[], diff_formats[];
 
-/* What --portable makes of jfr, and --json of a diff. */
+/* The formats that --portable, and a diff's --json, select. */
 extern const struct format portable_format, *const diff_json_format;
 
 bool collapsed_write(FILE *out, const struct report *report, struct error *err);

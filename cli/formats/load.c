@@ -34,7 +34,8 @@ bool load_begin(struct profile *profile, const struct convert_options *options,
 
 static const struct view no_view = {0};
 
-/* What must be known before the first sample can be judged. */
+/* Some filters need a first pass over the files: relative times need the recordings' extent, and
+ * --slower-than needs the slow scopes. */
 static bool read_first_pass(const struct convert_options *options, struct file_list *files,
                             struct range *extent, struct buffer *slow_index, struct error *err) {
     const struct selection *selection = &options->selection;

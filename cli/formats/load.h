@@ -3,11 +3,13 @@
 #include "cli/formats/convert_options.h"
 #include "cli/jfr/file_list.h"
 
-/* Call load_end whether or not it succeeds. */
+/* Sets up an empty profile for the options and the format. Call load_end whether or not it
+ * succeeds. */
 bool load_begin(struct profile *profile, const struct convert_options *options,
                 const struct format *format, struct error *err);
 
-/* --from and --to count from these sources alone. `copy` may be NULL. */
+/* Reads the files into the profile. Relative values of --from and --to refer to these files alone.
+ * `copy` may be NULL. */
 bool load_files(struct profile *profile, const struct convert_options *options,
                 struct file_list *files, struct copy *copy, struct error *err);
 
@@ -15,7 +17,8 @@ bool load_files(struct profile *profile, const struct convert_options *options,
  * prints the warnings about them. If the profile has no view, no samples are kept. */
 bool load_unfiltered(struct profile *profile, char *const *paths, size_t count, struct error *err);
 
-/* Settles on a view if the format has them all, and prints the warnings. */
+/* Call it after the last load_files. If the format holds all views and none was asked for, selects
+ * the first that has samples. Prints the warnings. */
 void load_finish(struct profile *profile, const struct convert_options *options);
 
 /* Call folded_free whether or not it succeeds. */

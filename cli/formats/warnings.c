@@ -41,7 +41,8 @@ static void warn_of_filters(FILE *out, const struct profile *profile) {
     fputc('\n', out);
 }
 
-/* `is_vague`: another profiler's samples might belong to the view. */
+/* Suggests a view that has samples, if there is one. `is_vague` means that another profiler's
+ * samples might belong to the wanted view. */
 static void suggest_view(FILE *out, const struct profile *profile, unsigned wanted, bool is_vague) {
     const struct view *view = is_vague && !(wanted & ON_CPU) ? &views[VIEW_WALL] : views;
     while (view->name && !(view->activities & profile->activities_seen))
@@ -93,7 +94,7 @@ static void warn_of_empty_view(FILE *out, const struct profile *profile, const s
     }
 }
 
-/* The view that promises all of a thread's time must say when it holds less. */
+/* The wall view claims to show all of a thread's time, so it must warn when some is missing. */
 static void warn_of_partial_wall(FILE *out, const struct profile *profile, unsigned wanted) {
     for (int i = 0; i < INTERVAL_COUNT; i++) {
         const struct interval_spec *spec = &interval_specs[i];

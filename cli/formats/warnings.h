@@ -2,6 +2,7 @@
 #pragma once
 #include "cli/profile/profile.h"
 
-/* Each prints a line for each warning: those about one view, and all the others. */
+/* These print one line for each warning: those about one view, and those about the files as a
+ * whole. */
 void warnings_print_view(FILE *out, const struct profile *profile, const struct view *view);
 void warnings_print_files(FILE *out, const struct profile *profile);

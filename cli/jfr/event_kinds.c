@@ -13,7 +13,9 @@ static void count(struct sample *sample, uint64_t samples, uint64_t each) {
         sample->amount.weight = UINT64_MAX;
 }
 
-/* The event's type outranks its state, but that --portable writes every sample as running. */
+/* For the agent's samples of time. The event's type decides the activity. The exception is
+ * jdk.ExecutionSample, where the state decides, because --portable writes every sample as that
+ * type. */
 static void weigh_own(const struct event_plan *plan, const struct record *event,
                       struct sample *sample) {
     struct row_key *key = &sample->key;
@@ -50,7 +52,8 @@ static void weigh_jdk(const struct event_plan *plan, const struct record *event,
         sample->interval = plan->chunk_context->recording->jdk.cpu_period;
 }
 
-/* Its wall clock says STATE_SLEEPING or STATE_RUNNABLE, and its other clocks STATE_DEFAULT. */
+/* For async-profiler. Its wall clock gives the state STATE_SLEEPING or STATE_RUNNABLE, and its
+ * other clocks give STATE_DEFAULT. */
 static void weigh_async(const struct event_plan *plan, const struct record *event,
                         struct sample *sample) {
     const struct recording_info *recording = plan->chunk_context->recording;
@@ -177,7 +180,7 @@ struct event_plan event_kinds_plan(const struct chunk_context *chunk_context,
         plan_foreign(&plan);
     if (plan.activity == ACTIVITY_CPU_CLOCK && !chunk_context->recording->jdk.has_periodic)
         plan.activity = ACTIVITY_RUNNING;
-    /* The JDK picks these among its TLAB events. */
+    /* The JDK's allocation samples are a subset of its TLAB events, so they would count twice. */
     plan.is_redundant = strcmp(type->name, "jdk.ObjectAllocationSample") == 0 &&
                         chunk_has(chunk_context->chunk, "jdk.ObjectAllocationInNewTLAB");
     return plan;

@@ -20,11 +20,11 @@ struct reader {
     struct chunk_selection *selected;
     struct profile *profile;
     struct resolver resolver;
-    struct map vm_tags; /* From a pool id to the name's number plus one, over its activity. */
+    struct map vm_tags; /* From a pool id to (name number + 1) << 8 | activity. */
     struct map states;
-    uint32_t cpu_wait; /* The leaf for a wait for a CPU, plus one. */
+    uint32_t cpu_wait; /* The frame [waiting for CPU], plus one; 0 until it is needed. */
     uint64_t event_offset;
-    uint64_t latest; /* The last moment that a sample covers. */
+    uint64_t latest; /* The latest time that any sample covers. */
     bool has_added;
 };
 
@@ -74,7 +74,8 @@ static bool weigh(struct reader *reader, const struct event_plan *plan, const st
     return true;
 }
 
-/* A frame plus one, or 0. A wait for a CPU must not pass for time in the stack's methods. */
+/* Returns the frame to add at the leaf, plus one; or 0. A wait for a CPU gets a marker, so that it
+ * does not count as self time of the stack's last method. */
 static uint32_t leaf_of(struct reader *reader, const struct event_plan *plan,
                         const struct record *event, const struct sample *sample) {
     if (plan->leaf >= 0)
@@ -92,7 +93,7 @@ static bool is_idle_park(const struct profile *profile, struct row_key key, uint
             !lock_class_is_contended(profile_frame_name(profile, leaf - 1, NULL)));
 }
 
-/* Work that a slow scope's trace did on other threads counts too. */
+/* Applies --slower-than. Samples of a slow scope's trace on other threads count too. */
 static bool is_slow_enough(const struct resolver *resolver, const struct sample *sample,
                            struct mounted mounted, struct trace_context context) {
     const struct buffer *index = resolver->profile->selection.slow_index;
@@ -208,7 +209,8 @@ bool events_read(struct chunk *chunk, struct recording_info *recording, struct p
     selected->extent = range_clip(profile->selection.range, chunk->extent);
     selected->is_wanted =
         selected->extent.from < selected->extent.to || chunk->extent.from == chunk->extent.to;
-    /* async-profiler's jfrsync option means its chunks to overlap with the JDK's. */
+    /* With async-profiler's option jfrsync, its chunks overlap the JDK's by design. So the two
+     * writers' chunks go in different groups. */
     if (reader.has_added && recording->jvm.pid)
         overlap_add(profile, reader.resolver.jvm,
                     hash_word(recording->jvm_start, recording->async.wrote_chunk),

@@ -21,7 +21,7 @@ struct file {
     struct error warning; /* From opening it. */
 };
 
-/* Takes the path, which may be NULL for want of memory. */
+/* Takes ownership of `path`, which is NULL if its allocation failed. */
 static bool add(struct file_list *files, char *path, bool is_in_folder) {
     struct file file = {.is_in_folder = is_in_folder, .fd = -1};
     if (!path || !buffer_reserve(&files->paths, sizeof path) ||
@@ -39,7 +39,7 @@ static int is_recording(const struct dirent *entry) {
            fnmatch("*.jfr.gz", entry->d_name, FNM_PERIOD | FNM_CASEFOLD) == 0;
 }
 
-/* An empty file is one that a JVM has only just made. */
+/* Skips an empty file, which a JVM has only just created. */
 static bool add_entry(struct file_list *files, const char *folder, const char *name) {
     char *path;
     struct stat status;
@@ -82,7 +82,7 @@ bool file_list_finds_recording(const char *path) {
         file_list_free(&files);
         return has_some;
     }
-    /* zlib passes on what is not gzipped as it is. */
+    /* gzread also reads a file that is not gzipped. */
     uint8_t start[CHUNK_HEADER_SIZE];
     gzFile file = S_ISREG(status.st_mode) ? gzopen(path, "rbe") : NULL;
     if (!file)

@@ -8,7 +8,7 @@
 
 static const uint32_t IS_RUN = 1U << 31;
 
-/* What the profile's detail takes of a frame in a file. The rest is 0. */
+/* The fields of a frame in the file that the profile's detail needs. The others are 0. */
 struct site {
     uint64_t method, type;
     uint32_t line, address;
@@ -75,7 +75,7 @@ static struct frame frame_of(struct profile *profile, const struct symbol *symbo
     return frame;
 }
 
-/* What a frame has from its method alone. */
+/* Returns a frame with only the fields that depend on the method. */
 static struct frame method_of(struct frame_reader *reader, const struct record *record,
                               uint64_t id) {
     uint64_t known = map_get(&reader->methods, id);
@@ -139,9 +139,9 @@ static uint32_t read_frame(struct frame_reader *reader, const struct type *type,
     return *known;
 }
 
-/* Most frames are four varints in a few bytes, and were met a moment ago. This tells one by the
- * bytes of its method, or else of all its fields, and returns its size; or 0 for any other frame.
- */
+/* The fast path. Most frames are four short varints, and have been seen recently. Makes the cache
+ * key from the raw bytes of the method's id or, unless `is_method_enough`, of all four fields.
+ * Returns the frame's size in bytes, or 0 if it does not suit the cache. */
 static inline unsigned cache_key(const uint8_t *at, const uint8_t *end, bool is_method_enough,
                                  struct cached_frame *key) {
     const unsigned most = sizeof key->head + sizeof key->tail;
@@ -178,7 +178,7 @@ size_t frame_reader_read(struct frame_reader *reader, const struct type *type, s
         reader->cache = calloc(FRAME_CACHE_SLOTS, sizeof *reader->cache);
         reader->frame_type = type;
         reader->fields = wanted_fields(reader->profile, type);
-        in->spent += FRAME_CACHE_SLOTS; /* A tiny chunk must not come free. */
+        in->spent += FRAME_CACHE_SLOTS; /* Count this as work, or many tiny chunks would be slow. */
     }
     reader->out_of_memory |= !to || !reader->cache;
     const struct frame_fields fields = reader->fields;

@@ -86,7 +86,7 @@ bool non_sample_read_counter(struct resolver *resolver, const struct chunk *chun
     return timeline_add_counter(resolver->profile, series);
 }
 
-/* Returns whether it lies in the selected time. */
+/* Returns whether the event lies in the selected range of time. */
 static bool add_call(struct resolver *resolver, const struct chunk *chunk,
                      const struct record *event, struct call counts) {
     struct profile *profile = resolver->profile;

@@ -3,7 +3,7 @@
 #include "cli/jfr/parse/chunk.h"
 #include "cli/jfr/resolve.h"
 
-/* Returns whether a filtered copy keeps the event. */
+/* Adds the event to the profile. Returns whether a filtered copy keeps it. */
 typedef bool non_sample_reader(struct resolver *resolver, const struct chunk *chunk,
                                const struct record *event);
 

@@ -86,7 +86,7 @@ static bool read_chunks(struct input *in, struct profile *profile, struct copy *
         fits = chunk_scan(&chunk, in, start);
         gave_up = input_exhausted(in);
         if (gave_up)
-            in->spent = 0; /* What the survey did find is still read. */
+            in->spent = 0; /* Still read what the scan has found so far. */
         fits = fits && read_chunk(&chunk, &reading, profile, copy);
         gave_up |= input_exhausted(in);
         readable |= chunk.has_metadata;

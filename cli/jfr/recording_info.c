@@ -10,7 +10,8 @@
 #define ASYNC_EVENT_PERIOD (10 * MILLISECOND)
 #define ASYNC_WALL_PERIOD (50 * MILLISECOND)
 
-/* A chunk's start and its length can come from different clocks. */
+/* Consecutive chunks of one recording can be this far apart, as a chunk's start and length can come
+ * from different clocks. */
 #define MAX_CHUNK_GAP (10 * MILLISECOND)
 
 static bool equal(const char *a, const char *b) { return strcmp(a, b) == 0; }
@@ -48,7 +49,8 @@ void recording_info_read_jvm(struct recording_info *recording, struct chunk *chu
         recording->jvm = (struct jvm){.name = profile_add_name(profile, "unknown")};
     uint64_t from = chunk->extent.from, end = recording->end;
     recording->is_new = !recording->knows_jvm;
-    /* One JVM can be recorded twice with other clocks, and not every recording names its JVM. */
+    /* A gap means a new recording, which may use other clocks. The JVM's identity does not tell:
+     * one JVM can be recorded twice, and not every recording names its JVM. */
     if ((from > end ? from - end : end - from) > MAX_CHUNK_GAP) {
         recording->jdk.has_cpu_clock = recording->jdk.has_periodic = false;
         recording->jdk.cpu_period = 0;
@@ -89,7 +91,8 @@ static void read_jdk_period(struct recording_info *recording, const struct type 
         recording->jdk.native_period = (uint64_t)period;
 }
 
-/* The setting can be a rate for all CPUs together. A late sample stands for several periods. */
+/* Takes the shortest period of any sample. The JDK's setting cannot be used, since it may be a rate
+ * for all CPUs together. A delayed sample has a multiple of the period. */
 static void find_cpu_period(struct recording_info *recording, struct chunk *chunk) {
     struct record event;
     struct chunk_cursor cursor = {0};

@@ -1,16 +1,16 @@
-/* What a file says of itself: its JVM, and its writer's settings. */
+/* What a recording says about itself: its JVM, and the settings of the profiler that wrote it. */
 #pragma once
 #include "cli/jfr/parse/chunk.h"
 #include "cli/profile/profile.h"
 
-/* What carries over between the chunks of one recording, as not every writer repeats it. A file can
- * hold several. Starts as all zeros. Each period is in nanoseconds, and 0 unless known. */
+/* Carried from chunk to chunk, because not every writer repeats it in each. One file can hold
+ * several recordings. Starts as all zeros. Periods are in nanoseconds, and 0 if unknown. */
 struct recording_info {
     struct jvm jvm;
     uint64_t jvm_start; /* Tells apart JVMs with one pid, as in containers. */
     bool knows_jvm;
-    bool is_new;                        /* The last chunk was the first. */
-    uint64_t end;                       /* Of the last chunk. */
+    bool is_new;                        /* The latest chunk is the first of its recording. */
+    uint64_t end;                       /* The end of the latest chunk. */
     uint64_t intervals[INTERVAL_COUNT]; /* The agent's. */
     bool counts_calls;
     struct {
@@ -18,13 +18,16 @@ struct recording_info {
         bool has_cpu_clock, has_periodic;
     } jdk;
     struct {
-        bool wrote_chunk; /* The last one: its jfrsync option adds the JDK's chunks to its own. */
+        /* async-profiler wrote the latest chunk. Its option jfrsync mixes the JDK's chunks with its
+         * own. */
+        bool wrote_chunk;
         uint64_t event_period, wall_period;
-        bool has_event, has_wall; /* The event is any but `wall`. */
+        bool has_event, has_wall; /* has_event: it samples an event other than `wall`. */
     } async;
 };
 
-/* Samples need these first, wherever in the chunk they are described. */
+/* Call these before reading a chunk's samples, which depend on them. They find their events
+ * anywhere in the chunk. */
 void recording_info_read_jvm(struct recording_info *recording, struct chunk *chunk,
                              struct profile *profile);
 void recording_info_read_settings(struct recording_info *recording, struct chunk *chunk,

@@ -4,8 +4,8 @@
 #include "cli/profile/virtual_threads.h"
 #include "common/hash.h"
 
-/* Set beside a remembered number: of a stack that stands in for a missing one, or of a thread
- * that is selected. */
+/* A bit in a cached number. It marks a stack as a placeholder for a missing one, and a thread as
+ * selected. */
 static const uint64_t FLAG = (uint64_t)1 << 63;
 
 void resolve_begin(struct resolver *resolver, struct profile *profile, struct pools *pools,
@@ -29,7 +29,7 @@ bool resolve_end(struct resolver *resolver) {
     return !resolver->out_of_memory && !resolver->frame_reader.out_of_memory;
 }
 
-/* Returns what the map now holds. */
+/* Caches number + 1, since a map cannot hold 0, and returns that. */
 static uint64_t remember(struct resolver *resolver, struct map *map, uint64_t id, uint64_t number) {
     resolver->out_of_memory |= !map_put(map, id, number + 1);
     return number + 1;
@@ -149,7 +149,7 @@ static struct mounted read_mounted(struct resolver *resolver, const struct recor
     return mounted;
 }
 
-/* Where the list keeps what was made of that id; or NULL. */
+/* The cached item for that id, or NULL. The map holds offsets into the list, plus one. */
 static const void *listed(const struct map *map, const struct buffer *list, uint64_t id) {
     uint64_t place = map_get(map, id);
     return place ? list->data + place - 1 : NULL;

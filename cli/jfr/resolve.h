@@ -1,9 +1,10 @@
-/* Turns what a chunk's events refer to (stacks, threads, classes) into a profile's numbers.
- * Each is decoded once a chunk, and only if a sample needs it. Every call moves the cursor. */
+/* Converts what a chunk's events refer to (stacks, threads, classes, contexts) to the profile's
+ * numbers. Each is decoded once for each chunk, and only if a sample needs it. Every call moves the
+ * input's cursor. */
 #pragma once
 #include "cli/jfr/frame_reader.h"
 
-/* What a thread was working on. */
+/* The tag and span that a thread was working on. */
 struct trace_context {
     uint32_t tag, ids;  /* As in a row's key. */
     uint64_t trace_key; /* As in a slow_scope. */
@@ -17,8 +18,7 @@ struct resolver {
     uint32_t jvm;
     struct frame_reader frame_reader;
     struct trace_context no_context;
-    struct map stacks, threads, mounted, contexts,
-        classes;       /* From a pool id to what was made of it. */
+    struct map stacks, threads, mounted, contexts, classes; /* Each maps a pool id to its result. */
     struct map leaves; /* From a stack and a leaf to the stack that has both, plus one. */
     struct buffer frames, mounted_list, context_list;
     bool out_of_memory;
@@ -30,24 +30,25 @@ void resolve_begin(struct resolver *resolver, struct profile *profile, struct po
 /* Returns false if memory ran out. */
 bool resolve_end(struct resolver *resolver);
 
-/* What the chunk lacks gets a stand-in, so that no sample is lost. Sets *missing if the event
- * names a stack that is not there. */
+/* A stack that the chunk lacks is replaced by a marker frame, so that no sample is lost. Sets
+ * *missing if the event refers to such a stack. */
 uint32_t resolve_stack(struct resolver *resolver, const struct record *event, int field,
                        bool *missing);
 
-/* Sets *selected if the selection's --thread takes it. */
+/* Sets *selected to whether --thread includes the thread. */
 uint32_t resolve_thread(struct resolver *resolver, const struct record *event, int field,
                         bool *selected);
 
-/* A frame plus one, or 0 if the event names no class. */
+/* Returns a frame for the class, plus one; or 0 if the event names no class. */
 uint32_t resolve_class(struct resolver *resolver, const struct record *event, int field);
 
 /* The stack with one more frame at its leaf end. */
 uint32_t resolve_leaf(struct resolver *resolver, uint32_t stack, uint32_t frame);
 
-/* A virtual thread. Each number is plus one, or 0 if there is none. */
+/* The virtual thread that a carrier had mounted. `thread` and `group` are numbers plus one, and 0
+ * if there is none. */
 struct mounted {
-    uint32_t thread; /* 0 unless the profile keeps them. */
+    uint32_t thread; /* Always 0 without profile->keeps_mounted. */
     uint32_t group;
     uint64_t id;
     bool is_selected; /* By --thread. */
@@ -55,12 +56,12 @@ struct mounted {
 
 struct mounted resolve_mounted(struct resolver *resolver, const struct record *event, int field);
 
-/* What a slow_index knows the thread by. */
+/* The thread's key in the slow index. */
 uint64_t resolve_owner_key(const struct resolver *resolver, uint32_t thread,
                            struct mounted mounted);
 
 struct trace_context resolve_context(struct resolver *resolver, const struct record *event,
                                      int field);
 
-/* The name for a task's trace and span, whether the profile keeps them in rows or not. */
+/* The name number of a context's "TRACE-SPAN", even without profile->keeps_ids. */
 uint32_t resolve_ids(struct resolver *resolver, const struct record *event, int field);

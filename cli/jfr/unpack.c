@@ -22,8 +22,8 @@ static void note_interrupt(int number) {
     (void)number;
 }
 
-/* Ctrl-C is how `sampler stream PID | sampler report -` ends, and it reaches both. Returns the
- * action to restore. */
+/* A user ends `sampler stream PID | sampler report -` with Ctrl-C, which reaches both processes. So
+ * the reader ignores the first one. Returns the action to restore. */
 static struct sigaction survive_first_interrupt(bool has_writer) {
     struct sigaction once = {.sa_handler = note_interrupt, .sa_flags = SA_RESETHAND | SA_RESTART},
                      before;
@@ -32,7 +32,7 @@ static struct sigaction survive_first_interrupt(bool has_writer) {
     return before;
 }
 
-/* zlib passes on as it is whatever is not gzip. */
+/* gzread also copies data that is not gzipped. */
 static bool copy_unpacked(gzFile from, FILE *to, struct error *warning, struct error *err) {
     uint8_t bytes[BLOCK_BYTES];
     uint64_t size = 0;

@@ -1,9 +1,9 @@
-/* Makes a path into a regular file that the reader can go back and forth in. */
+/* Opens any input as a regular file, in which the reader can seek. */
 #pragma once
 #include "common/error.h"
 
 /* Opens a file, or standard input for "-". A pipe or a gzipped file is first copied, unpacked, to
- * a nameless temporary file; of what is no recording, only the start. *is_one_shot says that it
- * cannot be opened again. Returns the descriptor, or -1 with an error that does not name the path.
- * Damaged gzip gives what comes before the damage, and a line in *warning. */
+ * an unlinked temporary file; if it is no recording, only its start is copied. Sets *is_one_shot if
+ * the path cannot be opened a second time. Returns the descriptor, or -1 with an error that does
+ * not name the path. For damaged gzip data, gives what precedes the damage and sets *warning. */
 int unpack_open(const char *path, bool *is_one_shot, struct error *warning, struct error *err);

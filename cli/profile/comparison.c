@@ -9,7 +9,8 @@ static const double DEVIATIONS = 3;
 const char *const normalize_names[] = {
     [NORMALIZE_SHARE] = "share", [NORMALIZE_DURATION] = "duration", [NORMALIZE_NONE] = "none"};
 
-/* `latest` has the newest change of each frame, plus one. An origin's lines are neighbours. */
+/* Finds or adds the change for a frame in a group. latest[frame] is the index of the frame's newest
+ * change, plus one. That suffices because the lines of a group are adjacent. */
 static struct change *change_for(struct buffer *changes, uint32_t *latest, uint32_t group,
                                  uint32_t frame) {
     struct change *all = (struct change *)changes->data;
@@ -24,7 +25,8 @@ static void add(struct measure *measure, enum side side, uint64_t weight) {
     measure->weights[side] = saturating_add(measure->weights[side], weight);
 }
 
-/* Frames that have one name are one, whatever else the format has made the profile keep. */
+/* Maps each frame to the first with the same name. A format may have made the profile keep lines or
+ * frame types, which a comparison ignores. */
 static uint32_t *merge_frames(const struct profile *profile) {
     size_t count = profile->frames.keys.count;
     uint32_t *same = calloc(count + 1, sizeof *same);
@@ -69,7 +71,7 @@ static bool add_lines(struct comparison *comparison, const struct folded_lines *
     return !changes.failed;
 }
 
-/* One over the number of equal samples that would be as precise as the side's. */
+/* The relative variance of the side's total: 1/n for n samples of equal weight. */
 static double relative_variance(const struct profile *profile, enum side side) {
     double weight = 0, variance = 0, count = 0;
     for (int activity = 0; activity < ACTIVITY_COUNT; activity++) {
@@ -83,8 +85,9 @@ static double relative_variance(const struct profile *profile, enum side side) {
     return weight > 0 && !profile->untimed ? variance / weight / weight : 1 / count;
 }
 
-/* A side's samples fall on a method binomially if its total is fixed, and else as Poisson says.
- * Each gets one more, so that seeing none is not taken for certainty. */
+/* The samples of a method follow a binomial distribution if the side's total is fixed (--normalize
+ * share), and otherwise a Poisson distribution. Each side gets one extra sample, so that a method
+ * with none still has some error. */
 static void compute_change(struct measure *measure, const struct comparison *comparison,
                            double growth, const double variances[SIDE_COUNT]) {
     double variance = 0, shares[SIDE_COUNT];
@@ -133,7 +136,7 @@ bool comparison_build(struct comparison *comparison, const struct folded_lines *
     return true;
 }
 
-/* Among equals, what grew comes first, and then the method that did it itself. */
+/* Among equal changes, growth comes first, and then the larger change in self time. */
 static int by_change(const void *left, const void *right, void *by_self) {
     const struct change *a = left, *b = right;
     double first = by_self ? a->self.change : a->total.change,

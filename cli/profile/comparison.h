@@ -5,17 +5,17 @@
 /* How BEFORE is scaled to AFTER: the values of --normalize. */
 enum normalize { NORMALIZE_SHARE, NORMALIZE_DURATION, NORMALIZE_NONE };
 
-/* Both figures are in points: hundredths of BEFORE's total, once that is scaled. */
+/* `change` and `error` are in points: hundredths of BEFORE's total, after normalizing. */
 struct measure {
     uint64_t weights[SIDE_COUNT];
     double change;
-    double error; /* Three standard deviations of what sampling alone makes of no change. */
+    double error; /* Three standard deviations of the change that sampling alone would cause. */
 };
 
 struct change {
     uint32_t group, frame;
     struct measure self, total;
-    size_t line; /* The last one counted, plus one. */
+    size_t line; /* The last line that was counted, plus one. */
 };
 
 struct comparison {
@@ -30,12 +30,12 @@ struct comparison {
 
 extern const char *const normalize_names[];
 
-/* Fills in the second group of fields from lines that keep their rows, and of those only the
- * selection's view. Fails if a side is empty. The caller frees `changes` either way. */
+/* Fills in the second group of fields, from the lines of the selected view. The lines must have
+ * been built with keeps_rows. Fails if a side is empty. The caller frees `changes` either way. */
 bool comparison_build(struct comparison *comparison, const struct folded_lines *lines,
                       struct error *err);
 
-/* Largest first, up or down. */
+/* Sorts the changes by absolute size, largest first. */
 void comparison_rank(const struct comparison *comparison, bool by_self);
 
 static inline bool comparison_fails(const struct comparison *comparison,

@@ -27,7 +27,7 @@ static void append_root(struct buffer *out, const char *prefix, const char *name
     buffer_append(out, (char[]){']', ROOT_SEPARATOR}, 2);
 }
 
-/* A pid or tid differs from run to run, as the name of a generated class does. */
+/* With stable names, pids and tids are left out, because they differ from run to run. */
 static uint64_t shown_id(const struct profile *profile, uint64_t id) {
     return profile->detail.stable_names ? 0 : id;
 }

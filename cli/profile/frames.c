@@ -24,7 +24,7 @@ static void format_method(struct buffer *out, const struct symbol *symbol,
     }
 }
 
-/* A glob need not spell the parameters. */
+/* Returns the symbol's MATCHES_ bits. A glob may match its name with or without the parameters. */
 static uint32_t match(struct profile *profile, const struct symbol *symbol, bool is_stable) {
     const struct selection *selection = &profile->selection;
     uint32_t matches = 0;
@@ -62,7 +62,7 @@ uint32_t profile_add_method(struct profile *profile, const struct symbol *symbol
     return number;
 }
 
-/* Shop.pay:42, or inflate (inflate.c:42). */
+/* Adds the frame's name with its line: Shop.pay:42, or inflate (inflate.c:42). */
 static uint32_t add_label(struct profile *profile, struct frame frame) {
     char line[16];
     struct buffer *out = &profile->scratch;

@@ -1,4 +1,4 @@
-/* The methods, frames and stacks of a profile. Each goes by a number, counting from 0. */
+/* The methods, frames and stacks of a profile. Each is identified by a number, counting from 0. */
 #pragma once
 #include "cli/base/keyed_table.h"
 #include "cli/profile/selection.h"
@@ -13,26 +13,27 @@ extern const char *const kind_names[];
 #define WAITING_FOR_CPU_MARKER "[waiting for CPU]"
 #define UNKNOWN_METHOD_MARKER "[unknown method]"
 
-/* What tells frames apart, beside their methods' names. */
+/* Which details tell frames apart, in addition to their methods' names. */
 struct detail {
-    bool lines;        /* --lines: they are part of a frame's name. Debug files are looked for. */
-    bool java_lines;   /* They are kept even so. */
-    bool signatures;   /* They are part of a method's name. */
-    bool types;        /* Interpreted, compiled and so on. */
+    bool lines;        /* --lines: a frame's name includes its line, and debug files are read. */
+    bool java_lines;   /* Java frames keep their lines, even without --lines. */
+    bool signatures;   /* A method's name includes its parameter types. */
+    bool types;        /* Frames keep their type: interpreted, compiled and so on. */
     bool stable_names; /* Generated classes are named alike in every run. */
 };
 
 /* A method, function, marker or class, as a recording spells it. A NULL text is empty. */
 struct symbol {
     enum frame_kind kind;
-    const char *holder; /* A class in the JVM's spelling, or a library's file name. */
+    const char *holder; /* A class in the JVM's notation, or a library's file name. */
     const char *name, *descriptor, *library, *build_id;
 };
 
 /* Which of the selection's globs a name matches. */
 enum { MATCHES_INCLUDE = 1, MATCHES_EXCLUDE = 2 };
 
-/* The symbols that the user reads as one. The names are those of the first. */
+/* All symbols that have the same display name are one method. The name numbers are those of the
+ * first such symbol. */
 struct method {
     enum frame_kind kind;
     uint32_t holder, name, descriptor, library, build_id;
@@ -41,14 +42,14 @@ struct method {
 
 struct frame {
     uint32_t method;
-    uint32_t line, file;  /* Each 0 if unknown. The file is a name. */
-    enum frame_type type; /* Without that detail, the first. */
-    uint32_t label;       /* Set by profile_add_frame. */
-    uint32_t matches;     /* Beside its method's: see profile_match_recorded. */
+    uint32_t line, file;  /* Each 0 if unknown. `file` is a name number. */
+    enum frame_type type; /* Always 0 unless detail.types is set. */
+    uint32_t label;       /* The name with its line, or 0. Set by profile_add_frame. */
+    uint32_t matches;     /* Adds to its method's `matches`: see profile_match_recorded. */
 };
 
-/* With stable names, one method stands for symbols that a glob can tell apart. This says what the
- * symbol matches as it was recorded; without them, 0. */
+/* With stable names, one method can stand for several symbols that a glob tells apart. Returns the
+ * MATCHES_ bits for the symbol's name as it was recorded; or 0 without stable names. */
 uint32_t profile_match_recorded(struct profile *profile, const struct symbol *symbol);
 
 uint32_t profile_add_method(struct profile *profile, const struct symbol *symbol);
@@ -58,24 +59,25 @@ uint32_t profile_add_stack(struct profile *profile, const uint32_t *leaf_first, 
 uint32_t profile_add_leaf(struct profile *profile, uint32_t stack, uint32_t leaf);
 uint32_t profile_add_reversed(struct profile *profile, uint32_t stack);
 
-/* Pointers last until the profile changes. `count` and `size` may be NULL. */
+/* Pointers are valid until the profile changes. `count` and `size` may be NULL. */
 const struct method *profile_methods(const struct profile *profile, size_t *count);
 const struct frame *profile_frames(const struct profile *profile, size_t *count);
 const char *profile_method_name(const struct profile *profile, uint32_t method);
 const char *profile_frame_name(const struct profile *profile, uint32_t frame, size_t *size);
 enum frame_kind profile_frame_kind(const struct profile *profile, uint32_t frame);
 
-/* Whether the frame says that its stack lacks the root. */
+/* Whether the frame is a marker, such as [truncated], that says its stack lacks the root. */
 bool profile_marks_truncation(const struct profile *profile, uint32_t frame);
 
-/* The frames of a stack, from root to leaf. No stack is empty. */
+/* An iterator over the frames of a stack, from root to leaf. No stack is empty. */
 struct stack_walk {
     const uint8_t *at, *end;
 };
 
 struct stack_walk profile_walk(const struct profile *profile, uint32_t stack);
 
-/* Frames are packed seven bits a byte, which takes one or two bytes for most. */
+/* Takes the next frame from the root end. Frame numbers are stored as varints, so most take one or
+ * two bytes. */
 static inline bool stack_next(struct stack_walk *walk, uint32_t *frame) {
     if (walk->at == walk->end)
         return false;
@@ -99,8 +101,8 @@ static inline bool stack_pop(struct stack_walk *walk, uint32_t *frame) {
     return true;
 }
 
-/* Takes the frames that it has in common with `other` from the root end. Returns how many. */
+/* Skips the frames at the root end that `walk` shares with `other`, and returns how many. */
 size_t stack_skip_shared(struct stack_walk *walk, struct stack_walk other);
 
-/* An order in which stacks with the same callers are neighbours. */
+/* Orders stacks so that those with the same callers are adjacent. */
 int profile_compare_stacks(const struct profile *profile, uint32_t a, uint32_t b);

@@ -8,7 +8,8 @@ static void append_dotted(struct buffer *out, const char *name, size_t size) {
         out->data[out->size++] = name[i] == '/' ? '.' : (uint8_t)name[i];
 }
 
-/* Returns what follows the type. Leaves out `prefix` before a class of that very package. */
+/* Appends one type of a descriptor, and returns the rest of the descriptor. Leaves out the package
+ * `prefix` from a class that is directly in it. */
 static const char *append_type(struct buffer *out, const char *type, const char *prefix) {
     static const char letters[] = "BCDFIJSZ";
     static const char *const primitives[] = {"byte", "char", "double", "float",
@@ -32,8 +33,8 @@ static const char *append_type(struct buffer *out, const char *type, const char 
     return type;
 }
 
-/* The length of the name without what a JVM adds to that of a hidden class: /0x7f00, +0x7f00.123
- * or /123. No part of a name in source starts with a digit. */
+/* The length of the name without the suffix that a JVM adds to a hidden class: /0x7f00, +0x7f00.123
+ * or /123. No part of a name in source code starts with a digit. */
 static size_t unhidden_size(const char *name) {
     size_t size = 0;
     while (name[size] && !(strchr("./+", name[size]) && ascii_is_digit(name[size + 1])))
@@ -41,7 +42,7 @@ static size_t unhidden_size(const char *name) {
     return size;
 }
 
-/* A number, or random letters, follow each of these. */
+/* In the name of a generated class, a number or random letters follow each of these. */
 static const char *const generators[] = {
     "$$Lambda",
     "$Proxy",

@@ -1,4 +1,4 @@
-/* Spells Java's classes and methods as its source does. Each function appends to `out`. */
+/* Formats classes and methods as Java source does. Each function appends to `out`. */
 #pragma once
 #include "common/buffer.h"
 

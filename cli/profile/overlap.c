@@ -33,7 +33,8 @@ static int by_jvm_and_start(const void *left, const void *right) {
     return 0;
 }
 
-/* Neighbours can touch by a little, as a chunk's start and length come from different clocks. */
+/* Consecutive chunks can overlap slightly, as a chunk's start and length come from different
+ * clocks. */
 static bool overlaps(struct range earlier, struct range later) {
     struct range both = range_clip(earlier, later);
     uint64_t shorter = min_nonzero(earlier.to - earlier.from, later.to - later.from);

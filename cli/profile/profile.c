@@ -164,7 +164,7 @@ struct range profile_recorded(const struct profile *profile) {
     return all;
 }
 
-/* Intervals in ticks differ a little from one JVM to the next. */
+/* Allows 1%, because intervals that are measured in ticks differ a little between JVMs. */
 static bool intervals_differ(const struct profile *profile, unsigned activities) {
     uint64_t smallest = 0, largest = 0;
     for (int i = 0; i < ACTIVITY_COUNT; i++) {
@@ -177,8 +177,8 @@ static bool intervals_differ(const struct profile *profile, unsigned activities)
     return largest - smallest > smallest / 100;
 }
 
-/* The JDK's samples in native code have an interval of their own in every recording. They skip too
- * many threads for their time to be better than their count. */
+/* The JDK always samples native code at another interval than Java code. That alone does not count
+ * as mixed: those samples skip so many threads that their time is no better than their count. */
 bool profile_has_mixed_intervals(const struct profile *profile) {
     bool differ = profile->own_events || intervals_differ(profile, WITH(IN_NATIVE));
     for (const struct view *view = views; view->name; view++)

@@ -17,7 +17,7 @@ static int by_weight(const void *left, const void *right) {
                                   : descending(b->number, a->number);
 }
 
-/* Frames are numbered leaf first, so among equals this puts callers above what they call. */
+/* Frames are numbered leaf first, so among equal totals this puts callers above their callees. */
 static int by_total(const void *left, const void *right) {
     const struct ranked *a = left, *b = right;
     return a->total != b->total ? descending(a->total, b->total) : descending(a->number, b->number);

@@ -2,7 +2,8 @@
 
 #include <string.h>
 
-/* A stack's fate is one of these, or STACK_KEPT plus the stack that stands for it in rows. */
+/* An entry of stack_filter_cache. A stack that is kept has STACK_KEPT plus the number of the stack
+ * to use in rows, which differs if stacks are reversed. */
 enum { STACK_UNKNOWN, STACK_DROPPED, STACK_KEPT };
 
 bool sample_clip(struct sample *sample, const struct profile *profile) {

@@ -1,4 +1,4 @@
-/* One sample on its way into a profile, past the selection's filters of time and frames. */
+/* Adds one sample to a profile, after applying the selection's filters on time and frames. */
 #pragma once
 #include "cli/profile/profile.h"
 
@@ -7,8 +7,8 @@ struct sample {
     struct amount amount;
     uint64_t start;       /* In nanoseconds since 1970. */
     uint64_t span;        /* The amount is spread over this long after the start. */
-    uint64_t tick_weight; /* How much of the weight one tick of the sampling clock brings. */
-    uint64_t interval;    /* Of another profiler's clock; 0 if unknown. */
+    uint64_t tick_weight; /* The weight of one tick of the sampling clock, for the variance. */
+    uint64_t interval;    /* The interval of another profiler's clock; 0 if unknown. */
 };
 
 /* What a profile's timeline holds for each sample. */
@@ -20,11 +20,13 @@ struct timeline_sample {
 /* Cuts the sample down to the selection's range. Returns false if nothing is left. */
 bool sample_clip(struct sample *sample, const struct profile *profile);
 
-/* Returns false if --include or --exclude rule the stack out. Reverses it, if that is wanted. */
+/* Returns false if --include or --exclude reject the stack. Otherwise reverses the stack, if the
+ * profile is reversed. */
 bool sample_select(struct sample *sample, struct profile *profile);
 
 void sample_add(const struct sample *sample, struct profile *profile);
 
-/* These go through the timeline. Reading returns false at its end. */
+/* Iterate over the timeline. timeline_rewind fails on an I/O error, and timeline_next returns false
+ * at the end. */
 bool timeline_rewind(const struct profile *profile);
 bool timeline_next(const struct profile *profile, struct timeline_sample *timed);

@@ -15,18 +15,20 @@ struct globs {
     size_t count;
 };
 
-/* With only a view, it selects all of that. */
+/* If only `view` is set, all samples of that view are selected. */
 struct selection {
     const struct view *view;
     bool all_views;                   /* The other views' samples are kept too. */
     const struct state_filter *state; /* NULL for any. */
     const char *jvm;                  /* A glob, or NULL for any. */
     struct globs threads, tags, includes, excludes;
-    char trace[TRACE_DIGITS + 1];    /* Empty for any. */
-    uint64_t slower_than;            /* 0 for any. */
-    const struct buffer *slow_index; /* For that, unless it is NULL. */
+    char trace[TRACE_DIGITS + 1]; /* Empty for any. */
+    uint64_t slower_than;         /* 0 for any. */
+    /* The index for slower_than; or NULL. See timeline_events.h. */
+    const struct buffer *slow_index;
     struct range range;
-    const char *from, *to; /* As typed, where that means another range for each side of a diff. */
+    /* --from and --to as typed. Set only in a diff, where each side has its own range. */
+    const char *from, *to;
 };
 
 static inline unsigned selection_activities(const struct selection *selection) {
@@ -40,17 +42,18 @@ bool selection_has_jvm(const struct selection *selection, const char *name, uint
 /* A glob may match the name or the id. As in the agent's option, '+' joins several. */
 bool selection_has_thread(const struct selection *selection, const char *name, uint64_t id);
 
-/* Each is empty if the sample has none. */
+/* `tag` and `trace` are each empty if the sample has none. */
 bool selection_has_context(const struct selection *selection, const char *tag, const char *trace);
 
-/* A glob matches its own text too, and '/' in it matches a package's '.'. */
+/* A glob also matches a name that equals it literally, and a '/' in it matches a package's '.'. */
 bool globs_match_frame(const struct globs *globs, const char *name);
 
-/* Whether a filter looks at a sample's thread, task, stack or time. */
+/* Whether there is a filter on threads, tags, traces, slow scopes, stacks or time. */
 bool selection_is_narrow(const struct selection *selection);
 
-/* Prints those filters as flags, on one line that it does not end. */
+/* Prints the filters that selection_is_narrow tests, as flags, without a line break. */
 void selection_print(FILE *out, const struct selection *selection);
 
-/* The same with --jvm and --state, as text that the caller frees. NULL when out of memory. */
+/* As selection_print, plus --jvm and --state, as text that the caller frees. NULL when out of
+ * memory. */
 char *selection_format(const struct selection *selection);

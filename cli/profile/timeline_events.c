@@ -42,7 +42,7 @@ bool timeline_add_pause(struct profile *profile, struct range time) {
     return true;
 }
 
-/* A value from before the range holds until the next. */
+/* A value from before the selected range is kept, because it holds until the next reading. */
 bool timeline_add_counter(struct profile *profile, struct series latest) {
     if (profile->selection.range.to && latest.time >= profile->selection.range.to)
         return false;
@@ -52,7 +52,7 @@ bool timeline_add_counter(struct profile *profile, struct series latest) {
     if (keyed_failed(&profile->series))
         return false;
     struct series *known = (struct series *)profile->series.rows.data + number;
-    /* Each chunk repeats every value. */
+    /* Each chunk repeats every value, so only changes become points. */
     if (profile->timeline && !latest.text && (number == before || known->value != latest.value))
         keep(profile, &profile->points, &(struct point){number, latest.value, latest.time},
              sizeof(struct point));
@@ -83,7 +83,8 @@ void slow_index_build(struct buffer *index, const struct profile *profile) {
     size_t count = index->size / sizeof *all;
     if (count)
         qsort(all, count, sizeof *all, by_key_and_start);
-    /* A scope inside another must not hide the rest of that. */
+    /* A lookup finds only the latest scope to start. So a nested scope is extended to the end of
+     * the one around it. */
     for (size_t i = 1; i < count; i++)
         if (all[i].key == all[i - 1].key && all[i].time.to < all[i - 1].time.to)
             all[i].time.to = all[i - 1].time.to;

@@ -29,7 +29,7 @@ enum activity {
 
 _Static_assert(ACTIVITY_COUNT <= 32, "a set of activities has 32 bits, in C and in the page");
 
-/* Sets of activities have one bit for each. */
+/* A set of activities is a mask with one bit for each. */
 #define WITH(activity) (1U << ACTIVITY_##activity)
 #define ON_CPU                                                                               \
     (WITH(JAVA) | WITH(NATIVE) | WITH(RUNNING) | WITH(CPU_CLOCK) | WITH(JAVA_SECOND_CLOCK) | \
@@ -97,16 +97,16 @@ extern const struct state_filter state_filters[];
 enum interval { INTERVAL_JAVA, INTERVAL_NATIVE, INTERVAL_WAIT, INTERVAL_COUNT };
 
 extern const struct interval_spec {
-    const char *option, *example; /* A value to suggest for the option. */
-    const char *field;            /* Of sampler.Settings. */
+    const char *option, *example; /* The option's name, and a value to suggest for it. */
+    const char *field;            /* The field of sampler.Settings that holds it. */
     const char *records;          /* Completes "time spent". */
     unsigned activities;
 } interval_specs[INTERVAL_COUNT];
 
-/* One more state than a recording of the agent has: that of ACTIVITY_IN_NATIVE. */
+/* The tool has one more state than the agent records, for ACTIVITY_IN_NATIVE. */
 enum { STATE_NATIVE_UNSPECIFIED = THREAD_STATE_COUNT, STATE_COUNT };
 
-/* What --portable calls that one in a file. */
+/* The name of that extra state in a --portable file. */
 #define STATE_NATIVE_UNSPECIFIED_NAME "STATE_IN_NATIVE"
 
 /* What the user reads for each state. */

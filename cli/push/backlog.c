@@ -34,7 +34,7 @@ static void record_loss(struct backlog *backlog, int reason, struct range time, 
     backlog->dropped++;
 }
 
-/* Removes the one after `before`, or the first if that is NULL. Returns its time. */
+/* Removes the batch after `before`, or the first if `before` is NULL. Returns its range of time. */
 static struct range remove_after(struct backlog *backlog, struct queued_batch *before) {
     struct queued_batch **link = before ? &before->next : &backlog->first, *gone = *link;
     struct range time = gone->batch.time;
@@ -67,7 +67,7 @@ void backlog_add(struct backlog *backlog, struct batch batch) {
     backlog->bytes += batch.size;
 }
 
-/* Up to half as long again, by chance, so that a fleet does not come back all at once. */
+/* Adds up to 50% at random, so that a fleet of clients does not retry all at once. */
 static int64_t add_jitter(int64_t pause) {
     return pause + (int64_t)(clock_date() / MICROSECOND % 1000) * (pause / 2000);
 }
@@ -104,7 +104,8 @@ bool backlog_step(struct backlog *backlog) {
         if ((ingest->is_busy || ingest_begin(ingest, &backlog->first->batch)) &&
             !ingest_step(ingest, &answer))
             break;
-        /* Once profiles have got through, the fault is the server's, or a secret's that changes. */
+        /* After a first success the settings are known to be right. A failure is then the server's,
+         * or that of a secret being rotated, so we keep trying. */
         bool is_fatal =
             !backlog->sent && (answer.kind == ANSWER_MISCONFIGURED ||
                                (answer.kind == ANSWER_UNREACHABLE && backlog->is_for_file));

@@ -10,15 +10,16 @@
 #include <string.h>
 
 enum {
-    /* A piece ends with the sample that takes it past FULL_BYTES, which adds about STACK_BYTES at
-     * most. The rest is room for the labels. */
+    /* A batch ends with the sample that takes it past FULL_BYTES, and one sample adds at most about
+     * STACK_BYTES. The rest of Pyroscope's limit is left for labels. */
     FULL_BYTES = PYROSCOPE_BYTES / 2,
     STACK_BYTES = PYROSCOPE_BYTES / 4,
-    ROW_BYTES = 24, /* The most that a table's row takes, beside its text. */
+    ROW_BYTES = 24, /* The most that a row of a pprof table takes, without its text. */
     SPAN_DIGITS = TRACE_DIGITS / 2,
 };
 
-/* One sample of a piece. Threads are added up, as each label's value costs the server a series. */
+/* One sample of a batch. Threads are summed, because each value of a label costs the server a
+ * series. */
 struct entry {
     struct entry_key {
         uint64_t period;
@@ -57,7 +58,8 @@ static bool has_count_column(const struct view *view) {
 static void choose_views(struct job *job) {
     const struct profile *profile = job->profile;
     const struct view *only = job->batcher->only;
-    /* Without the waits, it would pass for all the time and be little more than the CPU's. */
+    /* Without samples of waiting threads, the wall profile would claim to show all time, but hold
+     * little more than the CPU profile. */
     bool has_wall = profile->intervals[INTERVAL_WAIT].smallest ||
                     profile->activities_seen & (WITH(WAITING) | WITH(IDLE));
     for (int i = 0; i < VIEW_COUNT; i++)
@@ -115,7 +117,8 @@ static int compare_entries(const void *left, const void *right) {
     return (a->stack > b->stack) - (a->stack < b->stack);
 }
 
-/* Pyroscope would keep the root end without a word, and so give the time to the wrong method. */
+/* Keeps the leaf end of a stack that is too deep. Pyroscope would silently keep the root end, and
+ * so give the time to the wrong method. */
 static uint32_t trim_stack(struct profile *profile, uint32_t stack) {
     uint32_t frames[PYROSCOPE_DEPTH];
     size_t depth = 0, bytes = 0, size;
@@ -135,7 +138,7 @@ static uint32_t trim_stack(struct profile *profile, uint32_t stack) {
 static void set_label(Pprof__Label *label, struct catalog *catalog, const char *key,
                       const char *text) {
     size_t size = strnlen(text, PYROSCOPE_LABEL_VALUE_BYTES);
-    while ((text[size] & 0xc0) == 0x80) /* Not inside a character. */
+    while ((text[size] & 0xc0) == 0x80) /* Do not cut inside a UTF-8 character. */
         size--;
     pprof__label__init(label);
     label->key = catalog_string(catalog, key);
@@ -190,7 +193,8 @@ static size_t unpacked_size(const struct gzip *gzip, const struct catalog *catal
            rows * ROW_BYTES;
 }
 
-/* Of two profiles with the same labels and millisecond, Pyroscope keeps one. */
+/* Of two profiles with the same labels and the same millisecond, Pyroscope keeps only one. So each
+ * batch of a view starts at least a millisecond after the one before. */
 static struct range batch_time(struct job *job, struct entry_key key) {
     struct batcher *batcher = job->batcher;
     struct range time = job->recorded;
@@ -201,7 +205,7 @@ static struct range batch_time(struct job *job, struct entry_key key) {
     }
     time = (struct range){time.from + (uint64_t)batcher->shift, time.to + (uint64_t)batcher->shift};
     uint64_t *earliest = &batcher->dates[key.view];
-    /* Unless the clock has been set back. */
+    /* A gap of a minute or more means that the clock was set back, and is left alone. */
     if (time.from < *earliest && *earliest - time.from < MINUTE)
         time.from = *earliest;
     *earliest = time.from + MILLISECOND;
@@ -209,7 +213,8 @@ static struct range batch_time(struct job *job, struct entry_key key) {
     return time;
 }
 
-/* Takes entries from *next on. Returns false when out of memory. */
+/* Writes the entries from *next on that fit one batch, and advances *next. Returns false when out
+ * of memory. */
 static bool write_batch(struct job *job, const struct entry **next, const struct entry *end,
                         struct batch *batch) {
     const struct entry *first = *next;

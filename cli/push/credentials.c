@@ -9,9 +9,9 @@
 
 #define BYTE_ORDER_MARK "\xef\xbb\xbf"
 
-/* Returns how much there is, which is CREDENTIAL_BYTES if it does not fit; or -1. */
+/* Returns the number of bytes read, which is CREDENTIAL_BYTES if the file does not fit; or -1. */
 static ssize_t read_file(const char *path, char text[CREDENTIAL_BYTES]) {
-    /* A FIFO must not hold up the stream. */
+    /* O_NONBLOCK, because waiting on a FIFO would stop us from reading the JVM's stream. */
     int fd = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
     if (fd < 0)
         return -1;
@@ -31,7 +31,7 @@ static bool read_one(const char *variable, char text[CREDENTIAL_BYTES], struct e
         return error_set(err, "%s and %s are both set; keep one", variable, file_variable);
     ssize_t size = is_in_file ? read_file(path, text)
                               : snprintf(text, CREDENTIAL_BYTES, "%s", value ? value : "");
-    /* Not the path: someone may have put the secret itself there. */
+    /* Messages name the variable and not the path: someone may have put the secret itself there. */
     const char *source = is_in_file ? file_variable : variable;
     if (size < 0)
         return error_set(err, "%s: cannot read the file that it names: %s; check the path", source,

@@ -1,5 +1,5 @@
-/* What proves who sends. It comes from variables or the files that they name, since any user can
- * read a command line, and no message shows it. */
+/* The credentials for the server. They come from environment variables, or files that those name,
+ * because any user can read a command line. No message shows them. */
 #pragma once
 #include "common/error.h"
 
@@ -12,5 +12,5 @@ struct credentials {
     char token[CREDENTIAL_BYTES], user[CREDENTIAL_BYTES], password[CREDENTIAL_BYTES];
 };
 
-/* Call it again to follow files that change. On failure, *credentials is as it was. */
+/* Call it again to pick up files that have changed. On failure, *credentials is unchanged. */
 bool credentials_read(struct credentials *credentials, struct error *err);

@@ -18,7 +18,7 @@ static bool is_loopback(const char *host) {
 }
 
 static bool check_url(const struct ingest *ingest, const char *url, struct error *err) {
-    /* Either can hold a secret, so the URL is not shown. */
+    /* User info and a query can both hold a secret, so the message leaves the URL out. */
     if (strpbrk(url, "@?#"))
         return error_set(err,
                          "--url: has %s, and any user can read a command line; give only the "
@@ -112,7 +112,9 @@ bool ingest_open(struct ingest *ingest, const struct push_settings *settings, co
                 !curl.easy_setopt(easy, CURLOPT_WRITEFUNCTION, keep_reply) &&
                 !curl.easy_setopt(easy, CURLOPT_WRITEDATA, ingest) &&
                 !(settings->ca_file && curl.easy_setopt(easy, CURLOPT_CAINFO, settings->ca_file));
-    if (fits && settings->ca_file) /* Not every TLS library has such a folder to leave out. */
+    /* Also distrust the system's folder of certificates. This fails, harmlessly, with a TLS library
+     * that has none. */
+    if (fits && settings->ca_file)
         curl.easy_setopt(easy, CURLOPT_CAPATH, NULL);
     return fits || error_set(err, "libcurl cannot set up a request: it lacks memory or TLS");
 }
@@ -128,7 +130,7 @@ void ingest_close(struct ingest *ingest) {
 
 static bool set_credentials(struct ingest *ingest) {
     const struct credentials *known = &ingest->credentials;
-    struct error unused; /* While a file is being replaced, what it last held serves. */
+    struct error unused; /* If a file is just being replaced, its previous value is used. */
     credentials_read(&ingest->credentials, &unused);
     if (*known->token)
         return !curl.easy_setopt(ingest->easy, CURLOPT_HTTPAUTH, CURLAUTH_BEARER) &&

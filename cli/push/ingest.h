@@ -1,4 +1,4 @@
-/* Requests to Pyroscope's /ingest, one at a time. Only ingest_wait waits. */
+/* Sends requests to Pyroscope's /ingest, one at a time. Only ingest_wait blocks. */
 #pragma once
 #include "cli/push/batch.h"
 #include "cli/push/credentials.h"
@@ -18,10 +18,10 @@ struct ingest {
 
 enum answer_kind {
     ANSWER_ACCEPTED,
-    ANSWER_BUSY,          /* The server wants it again later. */
+    ANSWER_BUSY,          /* The server asks us to retry later. */
     ANSWER_UNREACHABLE,   /* No answer came. */
     ANSWER_MISCONFIGURED, /* No profile will get through: a wrong address, certificate or secret. */
-    ANSWER_REFUSED,       /* This profile never will. */
+    ANSWER_REFUSED,       /* The server will never take this profile. */
 };
 
 struct answer {
@@ -30,17 +30,19 @@ struct answer {
     struct error cause;
 };
 
-/* Needs libcurl_load. Checks the flags and the credentials, and sends nothing. Call ingest_close
- * whether or not it succeeds. */
+/* Call libcurl_load first. Checks the settings and the credentials, and sends nothing. Call
+ * ingest_close whether or not it succeeds. */
 bool ingest_open(struct ingest *ingest, const struct push_settings *settings, const char *series,
                  struct error *err);
 void ingest_close(struct ingest *ingest);
 
-/* The piece's bytes must last until its answer, or ingest_close. Fails when out of memory. */
+/* Starts a request. The batch's bytes must stay valid until the answer comes, or until
+ * ingest_close. Fails when out of memory. */
 bool ingest_begin(struct ingest *ingest, const struct batch *batch);
 
-/* Moves the request on. Returns true, once, when it has ended. */
+/* Makes progress on the request. Returns true once, with *answer set, when it has ended. */
 bool ingest_step(struct ingest *ingest, struct answer *answer);
 
-/* Until there is something to do, one of the two descriptors (or -1) can be read, or time is up. */
+/* Waits until the request can make progress, one of the descriptors (or -1) is readable, or `nanos`
+ * have passed. */
 void ingest_wait(struct ingest *ingest, int fd, int other_fd, int64_t nanos);

@@ -1,5 +1,5 @@
-/* libcurl, loaded on demand: linked, it and its thirty libraries would slow each command's start.
- */
+/* Loads libcurl on demand. Linking it and its thirty libraries would slow the start of every
+ * command. */
 #pragma once
 #include "common/error.h"
 #include <curl/curl.h>
@@ -19,5 +19,5 @@ extern struct libcurl {
 #undef AS_POINTER
 } curl;
 
-/* The library stays loaded. */
+/* Fills in `curl`. The library is never unloaded. */
 bool libcurl_load(struct error *err);

@@ -17,14 +17,14 @@
 #include <unistd.h>
 
 #define DEFAULT_PERIOD (10 * SECOND)
-/* For the last chunk, and then for the server: well inside the 30 s that Kubernetes allows after
- * SIGTERM. */
+/* At the end, we wait for the last chunk and then for the server. Together these stay well inside
+ * the 30 s that Kubernetes allows after SIGTERM. */
 #define LAST_CHUNK_TIMEOUT (5 * SECOND)
 #define FINAL_SEND_TIMEOUT (10 * SECOND)
 
 enum {
     DEFAULT_BACKLOG = 16 * MEGABYTE,
-    MAX_CHUNK_BYTES = 32 * MEGABYTE, /* A period ends early on reaching this. */
+    MAX_CHUNK_BYTES = 32 * MEGABYTE, /* A period ends early once its chunks have this size. */
     FILE_TRIES = 6,
     EMPTY_PERIODS_BEFORE_WARNING = 3,
 };
@@ -46,8 +46,8 @@ struct push {
     struct agent_warnings agent_warnings;
     unsigned periods;
     bool has_queued;
-    bool has_given_up; /* On the server. */
-    int chunks;        /* A file in memory, with those of this period. */
+    bool has_given_up; /* We have stopped trying to reach the server. */
+    int chunks;        /* A memfd that holds the chunks of the current period. */
     uint64_t size, span;
 };
 
@@ -88,7 +88,7 @@ static bool take_chunk(struct push *push, struct error *err) {
                          strerror(errno));
     push->size += chunk->size;
     push->span += span;
-    /* To the nearest chunk, as their spans are a little uneven. */
+    /* Round the period to the nearest chunk, since chunks vary a little in length. */
     if (push->span + span / 2 < push->batcher.period && push->size < MAX_CHUNK_BYTES)
         return true;
     bool done = end_period(push, err);
@@ -158,7 +158,7 @@ static bool push_jvm(struct push *push, struct error *err) {
     return done;
 }
 
-/* Sending files, which can wait for the server */
+/* Sending files. Nothing is lost by waiting for the server, so nothing is queued. */
 
 static bool send_batch(void *context, struct batch batch) {
     struct push *push = context;
@@ -207,9 +207,10 @@ static bool push_files(struct push *push, struct error *err) {
     return done;
 }
 
-/* Both */
+/* Common to both */
 
-/* Over a long run, a loss that is past does not make the end a failure. */
+/* Prints the totals, and returns whether the run succeeded. When following a JVM, batches that were
+ * dropped on the way do not fail it, unless none got through. */
 static bool sum_up(const struct push *push, bool is_file, struct error *err) {
     const struct backlog *backlog = &push->backlog;
     bool is_quiet = !is_file && push->agent_options->parsed.quiet;

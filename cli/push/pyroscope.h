@@ -1,15 +1,16 @@
-/* What a Pyroscope server takes by default. docs/fleet.md names the settings behind these. */
+/* The default limits of a Pyroscope server. docs/fleet.md names the settings behind them. */
 #pragma once
 #include "common/units.h"
 
 enum {
     PYROSCOPE_SAMPLES = 16000, /* In a profile. */
     PYROSCOPE_DEPTH = 1000,
-    /* Unpacked. A profile may have twice as much, but the rate limiter would never pass it. */
+    /* Uncompressed. The size limit is twice this, but the rate limiter would never pass a larger
+     * profile. */
     PYROSCOPE_BYTES = 2 * MEGABYTE,
     PYROSCOPE_LABEL_NAME_BYTES = 1024,
     PYROSCOPE_LABEL_VALUE_BYTES = 2048,
-    /* A series has at most 30, with the server's own and the tag. */
+    /* A series may have 30 labels, including the server's own and our `tag`. */
     PYROSCOPE_USER_LABELS = 20,
 };
 

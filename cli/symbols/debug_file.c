@@ -17,7 +17,7 @@ struct search {
     struct debug_file best;
 };
 
-/* libdw's own search would go on to the servers in DEBUGINFOD_URLS. */
+/* Replaces libdw's own search, which would contact the servers in DEBUGINFOD_URLS. */
 static int find_no_more(Dwfl_Module *module, void **user, const char *name, Dwarf_Addr base,
                         const char *file, const char *link, GElf_Word sum, char **found) {
     (void)module, (void)user, (void)name, (void)base, (void)file, (void)link, (void)sum,

@@ -8,7 +8,8 @@ struct debug_file {
     Dwarf *dwarf; /* NULL if the file has only symbols. */
 };
 
-/* Takes only a file with this build id, which is in hex. `folder` may be NULL. */
+/* Accepts only a file with this build id, which is in hex. `folder` is searched first, and may be
+ * NULL. */
 struct debug_file debug_file_find(const char *build_id, const char *library, const char *folder);
 
 void debug_file_close(struct debug_file *file);

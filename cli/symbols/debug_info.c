@@ -16,7 +16,8 @@ struct library {
 struct debug_info {
     const char *folder;
     struct keyed_table libraries; /* By build id. */
-    struct keyed_table addresses; /* From a library and an address to a number in `runs`. */
+    /* From a library and an address to its list of frames in `runs`. */
+    struct keyed_table addresses;
     struct intern runs;
 };
 
@@ -48,7 +49,7 @@ void debug_info_free(struct debug_info *debug) {
     free(debug);
 }
 
-/* A file from clang has no table of its units' addresses. */
+/* Falls back on a search of all units, because clang writes no .debug_aranges. */
 static bool find_unit(Dwarf *dwarf, Dwarf_Addr address, Dwarf_Die *unit) {
     if (dwarf_addrdie(dwarf, address, unit))
         return true;
@@ -64,7 +65,7 @@ static void set_source(struct source_lookup *lookup, const char *file, Dwarf_Wor
     lookup->next.line = is_known ? (uint32_t)line : 0;
 }
 
-/* NULL stands for the name in the recording. */
+/* With a NULL `linker_name`, uses the name in the recording. */
 static void add_function(struct source_lookup *lookup, const char *linker_name,
                          enum frame_type type) {
     struct symbol symbol = *lookup->symbol;
@@ -90,7 +91,8 @@ static Dwarf_Word number_of(Dwarf_Die *entry, unsigned attribute) {
     return dwarf_formudata(dwarf_attr(entry, attribute, &found), &number) == 0 ? number : 0;
 }
 
-/* dwarf_getscopes goes on from an inlined function to where it was defined, not called. */
+/* Adds the functions that are inlined at the address. From an inlined function, dwarf_getscopes
+ * goes on to where it was defined. We need where it was called, which dwarf_getscopes_die gives. */
 static void add_inlined(struct source_lookup *lookup, Dwarf_Die *unit, Dwarf_Addr address) {
     Dwarf_Die *inner = NULL, *scopes = NULL;
     Dwarf_Files *files;
@@ -111,7 +113,7 @@ static void add_inlined(struct source_lookup *lookup, Dwarf_Die *unit, Dwarf_Add
     free(scopes);
 }
 
-/* The agent calls such a function libz.so.1+0x3a10. */
+/* The agent names a function that has no symbol like libz.so.1+0x3a10. */
 static bool is_stripped(const struct symbol *symbol) {
     size_t size = strlen(symbol->holder);
     return strncmp(symbol->name, symbol->holder, size) == 0 && symbol->name[size] == '+';

@@ -1,4 +1,5 @@
-/* Gives native frames their files, lines and inlined functions, and stripped ones their names. */
+/* Uses debug files to give native frames their source files, lines and inlined functions, and to
+ * name stripped functions. */
 #pragma once
 #include "cli/profile/profile.h"
 
@@ -8,8 +9,9 @@ enum { DEBUG_MAX_FRAMES = 32 };
 struct debug_info *debug_info_new(const char *folder);
 void debug_info_free(struct debug_info *debug);
 
-/* Adds the frames at an address in the symbol's library, innermost first, by profile->debug.
- * Returns how many; 0 if no file with the library's build id says anything of it. */
+/* Adds the frames for an address in the symbol's library to the profile, and stores their numbers
+ * in `frames`, innermost first. Needs profile->debug. Returns how many, or 0 if no file has the
+ * library's build id. */
 size_t debug_info_frames(struct profile *profile, const struct symbol *symbol, enum frame_type type,
                          uint32_t address, uint32_t frames[DEBUG_MAX_FRAMES]);
 

@@ -4,10 +4,10 @@
 
 #define MS UINT64_C(1000000)
 
-/* Starts as all zeros. */
+/* A recording under construction. Starts as all zeros. */
 struct draft {
     struct buffer file;
-    struct buffer pools, events; /* Of the next flush. */
+    struct buffer pools, events; /* What the next draft_flush writes. */
     unsigned pool_count;
     uint64_t last_id;
     uint64_t wait_interval;    /* Of the next chunk. */
@@ -15,11 +15,11 @@ struct draft {
     uint64_t mounted;          /* The virtual thread of the next samples, or 0. */
     uint64_t slow;             /* Of the next chunk. */
     uint64_t context;          /* Of the next samples, or 0. */
-    uint64_t ticks;            /* When the next samples start, after their chunk does. */
-    size_t chunk, checkpoint;  /* Offsets of the newest of each. */
+    uint64_t ticks;            /* The start of the next events, relative to their chunk's start. */
+    size_t chunk, checkpoint;  /* The offsets of the newest chunk and the newest checkpoint. */
 };
 
-/* Starts a chunk with its header alone. It lasts 2 s from 2023-11-14T22:13:20Z. */
+/* Starts a chunk that has only a header. It lasts 2 s from 2023-11-14T22:13:20Z. */
 void draft_header(struct draft *draft);
 
 /* Starts a chunk of the JVM "Main", with the agent's metadata and settings. Pool ids start anew. */
@@ -69,7 +69,7 @@ void draft_padding(struct draft *draft, size_t size);
 void draft_zeros(struct draft *draft, size_t count);
 void draft_set_header(struct draft *draft, size_t field, uint64_t value);
 
-/* Leaves all zeros. */
+/* Frees the draft, and resets it to all zeros. */
 void draft_free(struct draft *draft);
 
 /* Appends a metadata event. Each type is "ID NAME FIELD...", and each field "name:TYPE_ID" with

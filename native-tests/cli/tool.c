@@ -27,7 +27,8 @@ int tool_leave_folder(void **state) {
     return chdir("/") || nftw(folder, remove_entry, 8, FTW_DEPTH | FTW_PHYS);
 }
 
-/* A new file each time: some file systems flush one that is emptied and written again. */
+/* Unlinks first, because some file systems sync a file that is truncated and written again, which
+ * is slow. */
 static FILE *create(const char *path) {
     unlink(path);
     FILE *file = fopen(path, "w");

@@ -4,7 +4,7 @@
 #include "native-tests/testing.h"
 #include <stdio.h>
 
-/* Lasts until the next run. */
+/* The texts are valid until the next run. */
 struct outcome {
     int status;
     const char *out, *err;

@@ -133,7 +133,8 @@ static void examine_flags(struct findings *findings, const struct process *proce
         {"UseCompiler", VM_FLAG_OFF, VM_FLAG_ON,
          "nothing is compiled, so the profile is that of the interpreter; drop -Xint"},
     };
-    /* The agent turns it on when it loads, so after an attach only the launch can tell. */
+    /* The agent turns this flag on when it loads. So after an attach, only the launch options show
+     * whether it was on from the start. */
     static const char *const exact = "DebugNonSafepoints";
     enum vm_flag preset = launch_agent(launch) ? VM_FLAG_ON : VM_FLAG_OFF;
     bool is_fine = readiness_flag(process, mappings, exact, preset) != VM_FLAG_OFF &&
@@ -150,7 +151,7 @@ static void examine_flags(struct findings *findings, const struct process *proce
         findings_add(findings, GRADE_FINE, "flags", "none was found that limits a profile");
 }
 
-/* The kernel gives the files of a process that is not dumpable to root. */
+/* If a process is not dumpable, the kernel makes root the owner of its files in /proc. */
 static void examine_dumpable(struct findings *findings, const struct process *process) {
     struct stat status;
     if (process->uid != 0 && fstatat(process->proc, "syscall", &status, 0) == 0 &&

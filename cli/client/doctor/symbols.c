@@ -55,11 +55,12 @@ static void add_name(struct group *group, const char *name) {
     buffer_append_text(&group->names, group->count > 1 ? ", " : "");
     if (group->count > MAX_NAMED)
         buffer_append_text(&group->names, "and more");
-    else /* A ; would start the remedy. */
+    else /* findings_add would take a ';' for the start of the remedy. */
         buffer_append(&group->names, name, strcspn(name, ";"));
 }
 
-/* Each line has an address range, and then permissions such as r-xp. */
+/* Sorts the executable mappings into groups. A line of `maps` has an address range, then
+ * permissions such as r-xp. */
 static void sort_libraries(const struct process *process, char *maps, const char *glob,
                            struct group groups[NAMES_COUNT]) {
     struct intern seen = {0};
@@ -72,7 +73,7 @@ static void sort_libraries(const struct process *process, char *maps, const char
         char *name = strrchr(path, '/') + 1, *deleted = strstr(name, " (deleted)");
         if (deleted)
             *deleted = '\0';
-        /* No application calls those that the agent brings along. */
+        /* Skip the libraries that come with the agent: no application calls them. */
         if (fnmatch(glob, name, 0) == 0 && !strstr(path, "/.sampler-lib-") &&
             !strstr(path, "/lib/sampler/lib"))
             add_name(&groups[deleted ? NAMES_GONE : state_of(process, path)], name);

@@ -18,11 +18,11 @@
 
 enum {
     SPARE_DESCRIPTORS = 32,
-    TYPICAL_THREADS = 1000, /* What a JVM that is not there to be counted might have. */
+    TYPICAL_THREADS = 1000, /* Assumed when there is no JVM to examine. */
     PERF_CAPABILITY = 38,   /* CAP_PERFMON, which older headers lack. */
 };
 
-/* The number after a line's start in a file of /proc/PID. UINT64_MAX if there is none, as for a
+/* The number that follows `start` in a file of /proc/PID. UINT64_MAX if there is none, as for a
  * limit that is `unlimited`. */
 static uint64_t number_in(const struct process *process, const char *file, const char *start,
                           int base) {
@@ -45,8 +45,9 @@ static long setting(const char *path, long preset) {
 
 static bool is_self(const struct process *process) { return process->pid == getpid(); }
 
-/* Asks for the event that the agent would, in a child that has the process's rights. Returns an
- * errno, or 0. A seccomp filter can answer by killing, which must leave no core file. */
+/* Opens the same perf event as the agent would. Returns an errno, or 0. It runs in a child, which
+ * drops its capabilities if the process lacks the relevant ones. A seccomp filter may kill that
+ * child, so it must leave no core file. */
 static int try_perf(const struct process *process) {
     uint64_t helpful = UINT64_C(1) << CAP_SYS_ADMIN | UINT64_C(1) << PERF_CAPABILITY;
     bool is_capable = number_in(process, "status", "\nCapEff:", 16) & helpful;
@@ -117,7 +118,8 @@ static void examine_kernel(struct findings *findings) {
         findings_add(findings, GRADE_FINE, "kernel", "Linux %s", system.release);
 }
 
-/* The user's pending signals, each timer being one, but for the process's own timers. */
+/* The number of signals that count against the user's limit, less those for the process's own
+ * timers. Each timer counts as one. */
 static uint64_t pending_elsewhere(const struct process *process) {
     uint64_t count = number_in(process, "status", "\nSigQ:", 10);
     struct buffer timers = {0};
@@ -133,7 +135,8 @@ static uint64_t pending_elsewhere(const struct process *process) {
 static void examine_pending_signals(struct findings *findings, const struct process *process) {
     uint64_t limit = number_in(process, "limits", "Max pending signals", 10);
     uint64_t threads = is_self(process) ? TYPICAL_THREADS : (uint64_t)process->threads;
-    /* Each thread's timer holds one, and the agent leaves half to the application. */
+    /* Each thread's timer reserves one pending signal, and the agent leaves half of the limit to
+     * the application. */
     uint64_t others = pending_elsewhere(process),
              timers = limit / 2 > others ? limit / 2 - others : 0;
     if (limit == UINT64_MAX)

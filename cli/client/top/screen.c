@@ -32,7 +32,8 @@ bool screen_open(struct screen *screen) {
 
 void screen_close(struct screen *screen) {
     endwin();
-    /* ncurses does that through standard output, which may have been cut off. */
+    /* endwin restores the terminal through standard output, which the watchdog may have
+     * replaced. */
     tcsetattr(STDIN_FILENO, TCSANOW, &screen->modes_before);
     delscreen(screen->terminal);
     free(screen->chosen);
@@ -62,7 +63,7 @@ static void put_line(int row, attr_t style, const char *text) {
 
 static size_t least(size_t a, size_t b) { return a < b ? a : b; }
 
-/* The rows that the threads get, their heading and the gap above it included. */
+/* The number of rows for the table of threads, including its heading and the gap above it. */
 static int thread_rows(const struct screen *screen, const struct top_table *table) {
     int room = LINES - HEAD_ROWS - 2;
     int rows = screen->shows_threads        ? room - 1

@@ -1,4 +1,4 @@
-/* `top` on a terminal: draws a board, and turns keys into changes of its outlook. */
+/* `top` on a terminal: draws the table, and turns keys into changes of the top_state. */
 #pragma once
 #include "cli/client/top/table.h"
 #include <termios.h>
@@ -6,8 +6,8 @@
 struct screen {
     void *terminal;
     struct termios modes_before;
-    size_t cursor, scrolled; /* Rows of the methods. */
-    char *chosen;            /* The name under the cursor, which it follows once it has moved. */
+    size_t cursor, scrolled; /* The selected method's row, and the first row in sight. */
+    char *chosen; /* The selected method, which the cursor follows; NULL until it moves. */
     bool is_paused, shows_threads;
 };
 
@@ -19,6 +19,6 @@ void screen_draw(struct screen *screen, const struct top_table *table, const str
 
 enum key_action { KEY_ACTION_NONE, KEY_ACTION_REDRAW, KEY_ACTION_REBUILD, KEY_ACTION_QUIT };
 
-/* Takes one key, without waiting. */
+/* Handles one pending key, without waiting. Returns what the caller must do next. */
 enum key_action screen_take_key(struct screen *screen, const struct top_table *table,
                                 struct top_state *state);

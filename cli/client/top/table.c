@@ -15,8 +15,8 @@ const char *top_state_callee(const struct top_state *state) {
     return end ? end + 1 : (const char *)call_path->data;
 }
 
-/* Whether the trail's first name is that of frames[leaf], and the others those of its callers.
- * Returns how many frames lie above them, or -1. */
+/* Checks that the call path matches frames[leaf] and its callers. Returns the number of frames left
+ * towards the root, or -1 if it does not match. */
 static ptrdiff_t match_call_path(const struct top_table *table, const uint32_t *frames,
                                  ptrdiff_t leaf) {
     const struct buffer *call_path = &table->state->call_path;
@@ -27,7 +27,8 @@ static ptrdiff_t match_call_path(const struct top_table *table, const uint32_t *
     return leaf + 1;
 }
 
-/* A stack counts once, for the outermost call: a recursion would otherwise hide who began it. */
+/* Each stack counts once, at its outermost match. Otherwise a recursive method would hide its first
+ * caller. */
 static bool sum_callers(struct top_table *table) {
     struct buffer stack = {0};
     for (size_t i = 0; i < table->lines.count && !stack.failed; i++) {
@@ -71,7 +72,7 @@ static bool rank_methods(struct top_table *table) {
         qsort_r(table->methods, table->method_count, sizeof *table->methods, by_name,
                 &table->profile);
     } else if (table->state->order == ORDER_SELF) {
-        /* Those with no time of their own follow, by their totals. */
+        /* Methods with no self time come last, sorted by their totals. */
         size_t own = ranking_sort(table->methods, table->method_count);
         ranking_sort_by_total(table->methods + own, table->method_count - own);
     }
@@ -119,7 +120,7 @@ __attribute__((format(printf, 1, 2))) static struct top_line line_of(const char 
     va_start(args, format);
     vsnprintf(line.text, sizeof line.text, format, args);
     va_end(args);
-    name_clean(line.text); /* The cut may have split a character. */
+    name_clean(line.text); /* Truncation may have split a UTF-8 character. */
     return line;
 }
 
@@ -129,7 +130,7 @@ struct top_line top_table_title(const struct top_table *table, const struct targ
                    table->state->view->name, orders[table->state->order]);
 }
 
-/* An interval that the view needs, and that was off. */
+/* The name of an interval option that the view needs and that was off; or NULL. */
 static const char *lacking_option(const struct top_table *table) {
     for (int i = 0; i < INTERVAL_COUNT; i++)
         if (interval_specs[i].activities & table->state->view->activities & ~WITH(RUNNING) &&

@@ -1,4 +1,4 @@
-/* What `top` shows of a window, as lines of text. */
+/* Computes what `top` shows for a window of samples, as lines of text. */
 #pragma once
 #include "cli/client/target.h"
 #include "cli/client/top/window.h"
@@ -10,20 +10,22 @@ enum order { ORDER_SELF, ORDER_TOTAL, ORDER_NAME, ORDER_COUNT };
 struct top_state {
     const struct view *view;
     enum order order;
-    struct buffer call_path; /* Names, each ended by a NUL: a method, its caller, and so on. With
-                              * any, the methods shown are the callers of the last. */
+    /* Method names, each ended by a NUL: a method, its caller, and so on. If there are any, the
+     * table lists the callers of the last one. */
+    struct buffer call_path;
 };
 
 struct top_table {
     const struct top_state *state;
     struct profile profile;
     struct folded_lines lines;
-    uint64_t span, called; /* The window's, and the weight of the stacks that hold the trail. */
+    /* The window's time; the weight of the stacks that have the call path. */
+    uint64_t span, called;
     struct ranked *methods, *threads;
     size_t method_count, thread_count;
 };
 
-/* Replaces what *board holds; that is all zeros at first. The outlook must outlive it. */
+/* Rebuilds *table, which must be all zeros the first time. *state must outlive the table. */
 bool top_table_build(struct top_table *table, const struct window *window,
                      const struct top_state *state, struct error *err);
 void top_table_free(struct top_table *table);
@@ -41,5 +43,5 @@ struct top_line top_table_method(const struct top_table *table, size_t row);
 struct top_line top_table_thread_heading(const struct top_table *table);
 struct top_line top_table_thread(const struct top_table *table, size_t row);
 
-/* The trail's last name, or NULL. */
+/* The last name in the call path, whose callers are listed; or NULL. */
 const char *top_state_callee(const struct top_state *state);

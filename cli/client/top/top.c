@@ -6,7 +6,7 @@
 #include "cli/client/top/screen.h"
 #include <unistd.h>
 
-/* A little under the second of the usual flush, so that each of those is shown. */
+/* A little under the default flush period of 1 s, so that every flush causes an update. */
 #define SHORTEST_UPDATE (800 * MILLISECOND)
 
 struct top {
@@ -98,7 +98,8 @@ static bool show(struct target *target, void *context, struct error *err) {
     int64_t duration = top->settings->agent_options.parsed.duration;
     if (done && !chunk_stream_was_due(&top->stream, duration))
         fputs("sampler: the recording, or the JVM, has ended\n", stderr);
-    /* Whoever types the next command expects our recording to be over. */
+    /* Wait until our recording has ended, so that the user's next command does not find it
+     * running. */
     chunk_stream_request_end(&top->stream);
     while (chunk_stream_next(&top->stream, -1) != STREAM_END)
         continue;

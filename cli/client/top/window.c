@@ -26,7 +26,7 @@ void window_add(struct window *window, const struct chunk_stream *stream) {
     while (!window->bytes.failed && !window->entries.failed &&
            window->entries.size > sizeof entry) {
         memcpy(&entry, window->entries.data, sizeof entry);
-        /* To the nearest chunk, as their spans are a little uneven. */
+        /* Round to the nearest chunk, since chunks vary a little in length. */
         if (window->span - entry.span / 2 < window->length && window->bytes.size <= MAX_BYTES)
             break;
         window->span -= entry.span;

@@ -1,15 +1,15 @@
-/* The newest chunks of a feed, and the profile that they make. */
+/* A sliding window over the newest chunks of a stream. */
 #pragma once
 #include "cli/client/chunk_stream.h"
 #include "cli/profile/profile.h"
 
 /* Set `length`, and leave the rest zero. */
 struct window {
-    uint64_t length, span; /* In nanoseconds: what is to be kept, and what is. */
+    uint64_t length, span; /* In nanoseconds: the time to keep, and the time now held. */
     struct buffer bytes, entries;
 };
 
-/* Adds the feed's chunk, and drops the oldest that the length does not need. */
+/* Adds the stream's current chunk, and drops the oldest chunks that `length` does not need. */
 void window_add(struct window *window, const struct chunk_stream *stream);
 
 /* Adds the chunks to a profile. */

@@ -25,7 +25,8 @@ static void append_group(struct buffer *out, const struct folded_lines *lines, u
             out->data[i] = ';';
 }
 
-/* Spells each frame once, with the ';' that follows it. starts[frame + 1] is where it ends. */
+/* Formats each frame's name once, with the ';' after it. The name lies from starts[frame] to
+ * starts[frame + 1]. */
 static void format_frames(const struct profile *profile, struct buffer *text,
                           struct buffer *starts) {
     buffer_append(starts, &text->size, sizeof text->size);
@@ -41,7 +42,8 @@ static void format_frames(const struct profile *profile, struct buffer *text,
 /* The line being written. It shares most of its frames with the one before. */
 struct writer {
     struct buffer names, name_starts;
-    struct buffer line, ends; /* Where its origin and each frame end. */
+    /* `ends` has the offsets in `line` where the group and each frame end. */
+    struct buffer line, ends;
     struct stack_walk last;
 };
 

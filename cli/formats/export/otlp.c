@@ -15,7 +15,8 @@ struct entry {
 struct writer {
     FILE *out;
     struct catalog catalog;
-    struct intern attributes, stacks, locations, functions, links; /* Of packed messages. */
+    /* Each holds encoded messages. */
+    struct intern attributes, stacks, locations, functions, links;
     struct buffer scratch;
     bool failed;
 };
@@ -162,7 +163,8 @@ static void write_jvms(struct writer *writer, struct entry *entries, size_t coun
     }
 }
 
-/* The catalog's entries are distinct in these fields, so they keep their numbers. */
+/* Adds the catalog's functions and locations. They are distinct in the fields that are written, so
+ * interning keeps their numbers. */
 static void add_places(struct writer *writer) {
     size_t count;
     const struct function *functions = keyed_rows(&writer->catalog.functions, &count);

@@ -18,7 +18,7 @@ struct writer {
     const struct profile *profile;
     uint32_t jvm;
     uint64_t start, weight;
-    uint64_t *owed; /* For each thread, the time that no event stands for yet. */
+    uint64_t *owed; /* For each thread, the time that has not been written as events yet. */
     struct buffer events;
     struct pool_writer pools;
 };
@@ -84,7 +84,7 @@ static void put_descriptions(struct writer *writer) {
     jfr_put_named_event(&writer->events, JFR_SETTINGS, settings);
 }
 
-/* Returns their size. With no `out`, that and the pools are all that comes of it. */
+/* Returns the events' size in bytes. With a NULL `out`, only measures them and fills the pools. */
 static uint64_t write_events(struct writer *writer, FILE *out) {
     const struct profile *profile = writer->profile;
     for (size_t i = 0; i < profile->threads.keys.count; i++)

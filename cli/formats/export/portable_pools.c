@@ -1,9 +1,9 @@
 #include "cli/formats/export/portable_pools.h"
 
-/* Other symbols are the profile's names, from 2 on. */
+/* Symbol ids: 1 is "()V", and the profile's names follow from 2. */
 enum { NO_PARAMETERS = 1, FIRST_NAME = 2 };
 
-/* Returns where the entry's value goes, or NULL if the pool has it. */
+/* Returns the buffer to append the entry's value to, or NULL if the pool has the entry already. */
 static struct buffer *begin_entry(struct pool_writer *writer, int which, uint64_t id) {
     struct pool *pool = &writer->pools[which];
     if (map_get(&pool->has, id))
@@ -24,7 +24,7 @@ static uint64_t add_name(struct pool_writer *writer, uint32_t name) {
     return add_symbol(writer, FIRST_NAME + (uint64_t)name, profile_name(writer->profile, name));
 }
 
-/* Without the frame type "C++" in the file, it is the path that marks a class as a library. */
+/* The file lacks the frame type "C++", so only the library path marks a class as native. */
 static uint64_t add_class(struct pool_writer *writer, const struct method *method) {
     uint64_t id = method->holder + (uint64_t)1;
     struct buffer *out = begin_entry(writer, POOL_CLASSES, id);

@@ -1,5 +1,5 @@
-/* A profile's threads and stacks as the constant pools of one chunk, with the agent's types and
- * only the JDK's frame types. */
+/* Writes a profile's threads and stacks as the constant pools of one chunk, for --portable. It uses
+ * the agent's types, but only the frame types that the JDK has. */
 #pragma once
 #include "cli/profile/profile.h"
 #include "common/jfr/encode.h"
@@ -20,6 +20,6 @@ struct pool_writer {
 uint64_t pool_thread(struct pool_writer *writer, uint32_t thread);
 uint64_t pool_stack(struct pool_writer *writer, uint32_t stack);
 
-/* A want of memory, now or earlier, shows in out->failed. */
+/* If memory runs out, now or in an earlier call, sets out->failed. */
 void pool_put_checkpoint(const struct pool_writer *writer, struct buffer *out);
 void pool_free(struct pool_writer *writer);

@@ -1,4 +1,5 @@
-/* pprof's gzipped profile.proto. It goes out in pieces, each a Profile with some of the fields. */
+/* pprof's gzipped profile.proto. It is written as many small Profile messages, which parse as
+ * one. */
 #include "cli/formats/export/pprof.h"
 
 #include "cli/base/progress.h"

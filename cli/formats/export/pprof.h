@@ -6,5 +6,6 @@
 
 Pprof__ValueType pprof_value_type(struct catalog *catalog, struct value_type names);
 
-/* Writes the locations, functions and strings, once the samples have named them all. */
+/* Writes the locations, functions and strings. Call it after the last sample, since samples add to
+ * them. */
 void pprof_put_tables(struct gzip *gzip, const struct catalog *catalog);

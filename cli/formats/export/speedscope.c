@@ -1,5 +1,5 @@
-/* speedscope's JSON, with one sampled profile. json-c spells all but the arrays of numbers, for
- * which it would need a hundred bytes a frame. */
+/* speedscope's JSON, with one sampled profile. The arrays of numbers are printed directly, because
+ * json-c would need a hundred bytes for each frame. */
 #include "cli/base/json.h"
 #include "cli/base/progress.h"
 #include "cli/formats/export/catalog.h"

@@ -1,4 +1,4 @@
-/* The JSON that names what a page's numbers stand for. */
+/* The page's JSON, which gives names to the numbers from numbers.c. */
 #include "cli/base/json.h"
 #include "cli/base/timestamp.h"
 #include "cli/formats/html/payload.h"
@@ -10,7 +10,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* Collects what is printed to it, as a member of an object. */
+/* Collects printed text, to store it as a member of a JSON object. */
 struct capture {
     FILE *stream;
     char *text;
@@ -77,7 +77,7 @@ static void put_views(json_object *array, const struct payload *payload) {
     }
 }
 
-/* What the legend tells apart. */
+/* The frame's kind in the page's legend: a key of KINDS in viewer/data.js. */
 static const char *kind_of(const struct profile *profile, const struct frame *frame) {
     static const char *const java[FRAME_TYPE_COUNT] = {[FRAME_INTERPRETED] = "interpreted",
                                                        [FRAME_COMPILED] = "compiled",

@@ -1,5 +1,5 @@
-/* One page that needs nothing else: the viewer's files, and the data in base 64. No name from a
- * recording is ever part of the markup. */
+/* A self-contained page: the viewer's files, and the data in base64. No name from a recording is
+ * ever part of the markup. */
 #include "cli/base/gzip.h"
 #include "cli/base/temporary.h"
 #include "cli/formats/html/embedded.h"
@@ -70,7 +70,7 @@ static bool write_part(FILE *out, const char *id, struct payload *payload,
     return done;
 }
 
-/* The user's unit serves the views that it suits. */
+/* Chooses how each activity is weighed. --unit applies only to the views that it suits. */
 static bool choose_measures(struct payload *payload, struct error *err) {
     enum unit unit = payload->report->layout->unit;
     for (int activity = 0; activity < ACTIVITY_COUNT; activity++) {

@@ -1,6 +1,8 @@
-/* Each row is: how many frames its stack shares with the one before, how many follow, those, and
- * then its key and weight. Stacks are sorted, so new frames are the nodes of a call tree in
- * preorder. Each sample is: its row, its start less that of the one before, its span and weight. */
+/* The page's binary data, as varints.
+ * A row has: the number of frames that its stack shares with the previous row, the number of frames
+ * that follow, those frames, and then its key and weight. Stacks are sorted, so the new frames are
+ * the nodes of a call tree in preorder.
+ * A sample has: its row, its start minus the previous sample's start, its span and its weight. */
 #include "cli/base/gzip.h"
 #include "cli/base/progress.h"
 #include "cli/formats/html/payload.h"
@@ -8,13 +10,15 @@
 #include "common/jfr/encode.h"
 #include <stdlib.h>
 
-/* JavaScript's numbers are whole up to 2^53. */
+/* JavaScript's integers are exact only up to 2^53. The cap also keeps a varint under nine bytes,
+ * which the page's decoder assumes. */
 static void put(struct buffer *out, uint64_t number) {
     const uint64_t most = (uint64_t)1 << 55;
     jfr_put(out, number < most ? number : most);
 }
 
-/* Five digits and a power of ten, which is exact for counts and intervals. */
+/* Writes five significant digits and a power of ten, which is exact for usual counts and
+ * intervals. */
 static void put_rounded(struct buffer *out, uint64_t number) {
     uint64_t power = 0, scale = 1;
     for (; number / scale >= 100000; power++)

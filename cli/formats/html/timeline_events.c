@@ -26,7 +26,7 @@ static void put_scopes(json_object *array, const struct payload *payload) {
     }
 }
 
-/* Those that hold numbers, each with pairs of a time and a value. */
+/* Each counter gets its points as pairs of a time and a value. A text counter has none. */
 static void put_counters(json_object *array, const struct payload *payload) {
     const struct profile *profile = payload->profile;
     size_t count;

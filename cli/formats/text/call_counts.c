@@ -24,7 +24,7 @@ static void print_skipped(FILE *out, const char *prefix, const struct profile *p
                     profile_name(profile, calls[i].skipped));
 }
 
-/* A method that was never counted has no row, so that no program takes its 0 for a count. */
+/* A skipped method has no row, so that no program mistakes its 0 for a count. */
 static bool print_json(FILE *out, const struct profile *profile, const struct call *calls,
                        size_t count, const uint64_t *cpu, struct error *err) {
     json_object *rows = json_object_new_array();
@@ -98,7 +98,7 @@ static void print_text(FILE *out, const struct profile *profile, const struct ca
     print_skipped(out, "  ", profile, calls, count);
 }
 
-/* The caller frees them. NULL when out of memory. */
+/* Returns a sorted copy of the calls, which the caller frees. NULL when out of memory. */
 static struct call *sort(const struct profile *profile, size_t *count) {
     const struct call *unsorted = keyed_rows(&profile->calls.methods, count);
     struct call *calls = calloc(*count + 1, sizeof *calls);

@@ -4,12 +4,12 @@
 
 enum { MAX_LEVELS = 8, LEAST_PART = 10 };
 
-/* A stack of which some frames have been taken from the leaf end. */
+/* A stack that is being walked from its leaf towards its root. */
 struct caller_walk {
     struct stack_walk rest;
     uint64_t weight;
-    uint32_t frame; /* The last one taken, plus one; 0 once the root is passed. */
-    uint64_t group; /* The weight of all climbs that have that frame. */
+    uint32_t frame; /* The current frame, plus one; 0 after the root. */
+    uint64_t group; /* The total weight of all walkers that are at this frame. */
 };
 
 static int by_group(const void *left, const void *right) {
@@ -25,7 +25,7 @@ static size_t group_size(const struct caller_walk *walkers, size_t count) {
     return size;
 }
 
-/* Takes one more frame from each, and sorts them into groups by it, heaviest first. */
+/* Moves each walker to its caller, and sorts them into groups by that frame, heaviest first. */
 static void step(struct caller_walk *walkers, size_t count) {
     for (size_t i = 0; i < count; i++) {
         uint32_t frame;

@@ -16,7 +16,7 @@ static void put_clean(json_object *row, const char *key, const char *text) {
     free(copy);
 }
 
-/* A name space stands for all that is in it. */
+/* A name space such as sun.gc matches every counter in it. */
 static bool matches(const char *glob, const char *name) {
     size_t size = glob ? strlen(glob) : 0;
     return !glob || fnmatch(glob, name, 0) == 0 ||
@@ -50,7 +50,7 @@ static const char *text_of(json_object *row, const char *key) {
     return json_object_get_string(json_object_object_get(row, key));
 }
 
-/* A counter's threads come with the most first. */
+/* Sorts by name, and the threads of one counter by value, largest first. */
 static int by_name(const void *left, const void *right) {
     json_object *a = *(json_object *const *)left, *b = *(json_object *const *)right;
     int order = strverscmp(text_of(a, "name"), text_of(b, "name"));

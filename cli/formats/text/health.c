@@ -46,7 +46,7 @@ static void write_single(FILE *out, const struct profile *profile, const struct 
     struct human_text value = humanize_count(field->value), share = {""};
     if (field->unit == HEALTH_IN_NANOS) {
         value = humanize_time(field->value);
-        if (strcmp(name, "blockedTime") != 0) /* The others are CPU time. */
+        if (strcmp(name, "blockedTime") != 0) /* The other times are CPU time. */
             share = share_of(field->value, profile_health_value(profile, "processTime"));
     } else if (field->unit == HEALTH_IN_BYTES) {
         value = humanize_bytes(field->value);

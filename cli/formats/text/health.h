@@ -3,6 +3,7 @@
 #include "cli/profile/profile.h"
 #include <stdio.h>
 
-/* Prints every field, by what the recording says of it; new fields need no change here.
- * Counts whose names begin with the same word, as `droppedBusy` does, are listed together. */
+/* Prints every field of sampler.Health, using the recording's own names and descriptions, so a new
+ * field needs no change here. Counts whose names begin with the same word, such as `droppedBusy`
+ * and `droppedWrite`, are listed together. */
 void health_write(FILE *out, const struct profile *profile);

@@ -58,7 +58,7 @@ static void write_group(const struct printer *printer, const struct ranked *grou
             printer_share(printer, group->weight).text);
 }
 
-/* Without --by there is one origin, which has no name. */
+/* Without --by there is one group, which has no name. */
 static bool write_groups(const struct printer *printer) {
     const struct folded_lines *lines = printer->lines;
     struct ranked *groups = ranking_new(lines->groups.count);
@@ -192,7 +192,7 @@ static bool write_breakdowns(const struct printer *printer) {
     }
     if (fits) {
         write_states(printer, states, ranking_sort(states, STATE_COUNT));
-        if (!printer->profile->live_snapshot.times.count) /* A census names no threads. */
+        if (!printer->profile->live_snapshot.times.count) /* Live objects have no threads. */
             write_threads(printer, threads, ranking_sort(threads, thread_count));
         fits = write_virtual_threads(printer);
         write_tags(printer, tags, ranking_sort(tags, name_count));

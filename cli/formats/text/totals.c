@@ -82,7 +82,8 @@ static void write_coverage(const struct printer *printer) {
     const struct profile *profile = printer->profile;
     uint64_t process = profile_health_value(profile, "processTime"), running = 0;
     const struct selection *selection = &profile->selection;
-    /* The process's time is that of the whole recording, and so must the samples' be. */
+    /* The process's CPU time covers the whole recording, so the samples must cover all of it
+     * too. */
     if (!process || !(selection_activities(selection) & ON_CPU) || selection->range.from ||
         selection->range.to ||
         profile->held.running != profile_health_value(profile, "sampledTime"))
@@ -143,7 +144,8 @@ static void write_time(const struct printer *printer) {
     const char *title = profile->selection.view->title;
     struct amount total = profile->total;
     uint64_t own = profile->own_events;
-    /* One event of a blocked thread can stand for many intervals, so their count says little. */
+    /* One event of a blocked thread can stand for many intervals, so the number of events is left
+     * out. */
     if (own && printer->has_off_cpu)
         fprintf(printer->out, "  %-12s %s, summed over threads\n", title,
                 humanize_time(total.uncounted).text);

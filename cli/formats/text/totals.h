@@ -4,8 +4,9 @@
 
 void totals_write(const struct printer *printer);
 
-/* Its lines about the agent's intervals and threads. */
+/* Prints the rows about the agent's intervals, its thread filter, and any missing time. */
 void totals_write_settings(FILE *out, const struct profile *profile);
 
-/* Warns if ticks kept missing threads: as a row of a report's head, or as one plain line. */
+/* Warns if the kernel's ticks kept missing some threads: as a row of a report's head, or as one
+ * plain line. */
 void totals_write_missed_ticks(FILE *out, const struct profile *profile, bool is_row);

@@ -135,7 +135,8 @@ static uint64_t metadata_id(const struct chunk *chunk) {
     return input_varint(chunk->in);
 }
 
-/* Where a pool id was in the chunk before too, the JDK's reader takes it for the same thing. */
+/* Separates two recordings. If a pool id occurs in two consecutive chunks, the JDK's reader assumes
+ * that it means the same in both. */
 static bool write_blank_chunk(FILE *out, const struct chunk *next) {
     struct buffer bytes = {0};
     buffer_append(&bytes, (uint8_t[CHUNK_HEADER_SIZE]){0}, CHUNK_HEADER_SIZE);

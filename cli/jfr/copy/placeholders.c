@@ -8,7 +8,7 @@ static const uint64_t FIRST_ID = (uint64_t)1 << 55;
 
 static const struct role {
     const char *type, *field;
-    const char *text; /* NULL unless the field leads to one. */
+    const char *text; /* The placeholder's text; NULL if the field leads to a record. */
 } roles[PLACEHOLDER_COUNT] = {
     {"jdk.types.StackFrame", "method", NULL},
     {"jdk.types.Method", "type", NULL},
@@ -32,7 +32,8 @@ static bool is_flat(const struct type *type) {
            (type->encoding == ENCODING_FIELDS && type->field_count);
 }
 
-/* Returns the id, or 0 if the metadata is too odd for a stand-in. */
+/* Makes the placeholder for a role, once. Returns its id, or 0 if the type has a layout that we
+ * cannot fill in. */
 static uint64_t make(struct placeholders *placeholders, const struct pools *pools,
                      const struct role *role, const struct type *type) {
     struct placeholder *made = &placeholders->all[role - roles];

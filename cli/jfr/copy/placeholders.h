@@ -1,5 +1,6 @@
-/* Pool entries that a mended chunk has in place of the names that its stacks have lost. Other
- * readers fail on a frame that lacks any, and ours makes of each what it makes of the gap. */
+/* Pool entries that a repaired chunk has in place of lost methods, classes and names. Other JFR
+ * readers reject a frame that lacks one. Our reader shows a placeholder as it shows the lost entry,
+ * such as `[unknown method]`. */
 #pragma once
 #include "cli/jfr/parse/pools.h"
 
@@ -17,12 +18,12 @@ struct placeholders {
     } all[PLACEHOLDER_COUNT];
 };
 
-/* What a pooled field of that type should refer to instead of `id`; or 0 if that is sound, or no
- * name depends on it. Moves the cursor. */
+/* Returns the id of a placeholder that the field should refer to instead of `id`. Returns 0 if the
+ * entry for `id` is intact, or no frame's name depends on it. Moves the cursor. */
 uint64_t placeholders_replace(struct placeholders *placeholders, struct pools *pools,
                               const struct type *type, size_t field, uint64_t id);
 
-/* These count and append the entries that belong in the pool of a type. */
+/* These count and append the placeholders that belong in the pool of a type. */
 size_t placeholders_count(const struct placeholders *placeholders, const struct type *type);
 void placeholders_put(const struct placeholders *placeholders, const struct type *type,
                       struct buffer *out);

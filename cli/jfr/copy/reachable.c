@@ -16,7 +16,8 @@ static void refer(struct reachable *reachable, const struct type *type, uint64_t
     buffer_append(&reachable->pending, &entry, sizeof entry);
 }
 
-/* Takes in the reference at the cursor. */
+/* Marks the entry that the reference at the cursor leads to, or patches the reference if that entry
+ * is lost. */
 static void follow(struct reachable *reachable, const struct type *type, size_t field) {
     struct input *in = reachable->pools->in;
     struct patch patch = {.reference.start = input_tell(in)};
@@ -33,7 +34,7 @@ static void follow(struct reachable *reachable, const struct type *type, size_t 
         refer(reachable, type->fields[field].type, id);
 }
 
-/* The survey has checked these bytes, so their counts and nesting are within the limits. */
+/* chunk_scan has checked these bytes, so their counts and nesting are within the limits. */
 static void visit(struct reachable *reachable, const struct type *type, int depth) {
     struct input *in = reachable->pools->in;
     if (type->encoding == ENCODING_STRING) {
@@ -57,7 +58,8 @@ static void visit(struct reachable *reachable, const struct type *type, int dept
     }
 }
 
-/* Readers tell who wrote a file by the frame types and states that it knows, used or not. */
+/* Keeps a whole pool. Readers identify a file's writer by its frame types and thread states, even
+ * the unused ones. */
 static void refer_to_all(struct reachable *reachable, const char *name) {
     const struct type *type = metadata_find(reachable->pools->metadata, name);
     const struct map *offsets = type ? pools_of(reachable->pools, type) : NULL;

@@ -3,7 +3,7 @@
 #include "cli/jfr/copy/placeholders.h"
 #include "cli/jfr/parse/chunk.h"
 
-/* A reference that must lead to a stand-in instead. */
+/* A reference to a lost entry, which the copy replaces by the id of a placeholder. */
 struct patch {
     struct span reference;
     uint64_t id;
@@ -12,13 +12,13 @@ struct patch {
 struct reachable_entry {
     uint64_t id;
     struct span value;
-    size_t first_patch, patch_count; /* Those within the value, in order. */
+    size_t first_patch, patch_count; /* The patches that lie within `value`, in order. */
 };
 
 struct reachable {
     struct pools *pools;
     struct buffer *entries; /* Of struct reachable_entry, for each of the metadata's types. */
-    struct map seen;        /* By offset. */
+    struct map seen;        /* The entries found so far, by offset. */
     struct buffer pending, patches;
     struct placeholders placeholders;
     bool repairs, failed;
@@ -27,10 +27,10 @@ struct reachable {
 /* Returns false when out of memory. Call reachable_free either way. */
 bool reachable_begin(struct reachable *reachable, struct pools *pools);
 
-/* Takes in the event whose first field is at the cursor. */
+/* Marks the entries that an event refers to. The cursor must be at its first field. */
 void reachable_add_event(struct reachable *reachable, const struct type *type);
 
-/* Fills in `entries` and, for a damaged chunk, the patches and stand-ins. Returns false when out of
- * memory. */
+/* Follows the references transitively, and fills in `entries`. For a damaged chunk, also makes the
+ * patches and placeholders. Returns false when out of memory. */
 bool reachable_finish(struct reachable *reachable, bool is_damaged);
 void reachable_free(struct reachable *reachable);

@@ -6,10 +6,11 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* Stray bytes pass for one event now and then, but hardly ever for this many in a row. */
+/* Random bytes sometimes parse as one event, but hardly ever as this many in a row. */
 enum { EVENTS_TO_TRUST = 3 };
 
-/* How often a chunk that seems damaged is surveyed, if its writer keeps changing it. */
+/* A chunk can look damaged because it is being written. It is scanned up to this many times, while
+ * its header keeps changing. */
 enum { LIVE_ATTEMPTS = 4 };
 
 static const char CUT_SHORT[] = "the recording is cut short";
@@ -20,8 +21,10 @@ struct scan {
     struct input *in;
     uint8_t header[CHUNK_HEADER_SIZE];
     uint64_t declared_end;
-    uint64_t padding_floor; /* The last checkpoint but one, which no padding can hide; or 0. */
-    bool has_padding;       /* Only the agent writes it. */
+    /* The offset of the last checkpoint but one, or 0. Real padding hides at most the newest flush,
+     * so it never covers this offset. */
+    uint64_t padding_floor;
+    bool has_padding;       /* Padding events are allowed. Only the agent writes them. */
     struct map checkpoints; /* From the offset of each that was read whole, to its end. */
     bool out_of_memory;
 };
@@ -49,7 +52,8 @@ static bool copy_at(struct input *in, uint64_t offset, void *out, size_t count) 
     return input_copy(in, out, count);
 }
 
-/* Where a header is due, one with a flipped byte is still taken for a header. */
+/* Whether a chunk's header is at `offset`. Where the previous header says that its chunk ends, one
+ * wrong byte is tolerated. */
 static bool starts_chunk(struct scan *scan, uint64_t offset) {
     uint8_t bytes[HEADER_VERSION + 3];
     if (!copy_at(scan->in, offset, bytes, sizeof bytes))
@@ -61,7 +65,8 @@ static bool starts_chunk(struct scan *scan, uint64_t offset) {
     return flaws <= (offset == scan->declared_end);
 }
 
-/* Leaves the cursor at the first field and the limit at the event's end, even one too far. */
+/* Reads an event's size and type. Leaves the cursor at its first field, and the limit at its end,
+ * which may lie beyond the file's. */
 static bool open_event(struct input *in, uint64_t offset, struct event *event) {
     input_seek(in, offset, UINT64_MAX);
     uint64_t size = input_varint(in);
@@ -97,7 +102,8 @@ static void find_metadata(struct scan *scan) {
     bool unfinished = declared == scan->chunk->start;
     if (!unfinished)
         damage_note(&scan->chunk->damage, declared < in->size ? declared : in->size, fault);
-    /* The JDK writes it again as it grows, so the last that can be read is the best. */
+    /* Search for the metadata. The JDK writes it again whenever it grows, so the last readable copy
+     * is the best. */
     struct event event = {.end = scan->chunk->start + CHUNK_HEADER_SIZE};
     while (!input_exhausted(in) && !starts_chunk(scan, event.end) &&
            open_event(in, event.end, &event))
@@ -120,7 +126,8 @@ static bool check_event(struct scan *scan, uint64_t offset, struct event *event)
     if (event->end > in->size)
         return input_fail(in, "an event is larger than the rest of the file");
     if (event->type == JFR_METADATA) {
-        /* Only the one that the header names is parsed, so others need a cheaper check. */
+        /* Only the metadata event that the header names is parsed. Others get this cheaper
+         * check. */
         bool early = offset < header_offset(scan, HEADER_METADATA);
         input_varint(in);
         bool instant = input_varint(in) == 0 && !in->fault;
@@ -148,8 +155,8 @@ static void keep_checkpoint(struct scan *scan, const struct event *event) {
                                !map_put(&scan->checkpoints, event->start, event->end);
 }
 
-/* Keeps what can be read of a damaged event, if it is a checkpoint. The damage may be in its
- * size, so that is no limit here. Returns where its pools end, or 0. */
+/* If the damaged event is a checkpoint, keeps its readable entries. Its size is ignored, as that
+ * may be the damage. Returns the offset where its pools end, or 0. */
 static uint64_t salvage_checkpoint(struct scan *scan, uint64_t offset) {
     struct input *in = scan->in;
     input_seek(in, offset, UINT64_MAX);
@@ -173,7 +180,8 @@ static uint64_t previous_checkpoint(struct input *in, uint64_t offset) {
     return distance > 0 && distance < offset ? offset - distance : 0;
 }
 
-/* The header's chain also reaches checkpoints that damage or padding hides from a walk. */
+/* Follows the chain of checkpoints back from the header. That also reaches those that damage or
+ * padding hid from the forward walk. */
 static void follow_chain(struct scan *scan) {
     uint64_t first = scan->chunk->start + CHUNK_HEADER_SIZE;
     for (uint64_t offset = header_offset(scan, HEADER_LAST_CHECKPOINT);
@@ -194,7 +202,7 @@ static bool events_resume_at(struct scan *scan, uint64_t offset) {
             return true;
         if (!check_event(scan, offset, &event) || input_exhausted(scan->in))
             return false;
-        /* Any bytes pass for padding or metadata, so those prove nothing. */
+        /* Almost any bytes parse as padding or metadata, so those events are no evidence. */
         bool proves = !event.is_padding && event.type != JFR_METADATA;
         if (!proves && !intact)
             return false;
@@ -246,7 +254,8 @@ static void keep_event(struct chunk *chunk, const struct event *event) {
     }
 }
 
-/* A live file's padding may reach past the chunk, over room where a flush is being prepared. */
+/* Returns the offset after a padding event. In a file that is being written, padding may extend
+ * past its chunk, over the space where the next flush is being prepared. */
 static uint64_t pass_padding(struct scan *scan, const struct event *padding) {
     bool overshoots = padding->start < scan->declared_end && padding->end > scan->declared_end;
     if (overshoots && starts_chunk(scan, scan->declared_end))
@@ -254,7 +263,8 @@ static uint64_t pass_padding(struct scan *scan, const struct event *padding) {
     return padding->end < scan->in->size ? padding->end : scan->in->size;
 }
 
-/* Goes on past the declared end: a writer that died may not have updated the header. */
+/* Walks the chunk's events. Continues past the declared end, since a writer that died may not have
+ * updated the header. */
 static void walk(struct scan *scan) {
     struct chunk *chunk = scan->chunk;
     struct input *in = scan->in;
@@ -272,7 +282,7 @@ static void walk(struct scan *scan) {
                 cause = "stray bytes follow a chunk";
             else if (end > in->size && (event.end > in->size || input_tell(in) == in->size))
                 cause = CUT_SHORT;
-            if (chunk->has_metadata) /* Without it, sound events fail too. */
+            if (chunk->has_metadata) /* Without metadata, intact events fail too. */
                 damage_note(&chunk->damage, offset, cause);
             offset = recover(scan, &event);
         } else if (event.is_padding) {
@@ -290,7 +300,8 @@ static void walk(struct scan *scan) {
     }
     chunk->next = offset;
     chunk->is_plain = offset == end && !is_padded;
-    /* The agent starts a chunk inside the one before, and only then shortens that. */
+    /* The agent starts a new chunk inside the previous one, and shortens the previous one only
+     * afterwards. */
     bool nested = offset < in->size && (end == in->size || starts_chunk(scan, end));
     if (offset < end && !nested && !chunk->damage.places)
         damage_note(&chunk->damage, offset, CUT_SHORT);
@@ -323,7 +334,8 @@ static void scan_once(struct scan *scan) {
         !chunk->metadata.type_count || metadata_find(&chunk->metadata, "sampler.Settings");
     scan->padding_floor =
         previous_checkpoint(scan->in, header_offset(scan, HEADER_LAST_CHECKPOINT));
-    /* Setting up for each type is work too, and a tiny chunk can borrow large metadata. */
+    /* Count this set-up against the limit on work: many tiny chunks could each reuse large
+     * metadata. */
     scan->in->spent += chunk->metadata.type_count;
     free(chunk->by_type);
     chunk->by_type = calloc(chunk->metadata.type_count + 1, sizeof *chunk->by_type);
@@ -412,7 +424,8 @@ uint64_t chunk_field_nanos(const struct chunk *chunk, const struct record *event
     return field >= 0 && event->type->fields[field].is_ticks ? chunk_nanos(chunk, number) : number;
 }
 
-/* Filtered copies and dumps can agree in their times, but not also in size and last events. */
+/* Filtered copies and dumps can have the same times, so the hash also covers the events' sizes and
+ * their last bytes. */
 uint64_t chunk_fingerprint(struct chunk *chunk) {
     enum { BLOCK_BYTES = 4096, MAX_BLOCKS = 16 };
     const struct span *spans = (const struct span *)chunk->spans.data;

@@ -28,7 +28,7 @@ bool input_open(struct input *in, int fd) {
 
 void input_close(struct input *in) { free(in->cache); }
 
-/* Leaves nothing to read without a refill. */
+/* Moves the cursor, and empties the window, so that the next read refills it. */
 static void place(struct input *in, uint64_t offset) {
     in->at = in->end = in->cache->blocks[0];
     in->end_offset = offset;
@@ -42,7 +42,7 @@ static bool holds(const struct slot *slot, uint64_t offset) {
     return offset - slot->start < slot->filled;
 }
 
-/* Its slot holds the offset. */
+/* Points the window at `offset`, which must be cached. */
 static void take_block(struct input *in, uint64_t offset) {
     const struct slot *slot = slot_of(in, offset);
     const uint8_t *block = in->cache->blocks[slot - in->cache->slots];
@@ -128,7 +128,7 @@ void input_skip(struct input *in, uint64_t count) {
         in->at += count;
     } else if (count <= in->limit - input_tell(in)) {
         place(in, input_tell(in) + count);
-        in->sought += count; /* Bytes jumped over cost nothing. */
+        in->sought += count; /* Skipped bytes do not count as work. */
     } else {
         input_fail(in, PAST_THE_END);
     }

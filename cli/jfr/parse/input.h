@@ -1,5 +1,5 @@
-/* A cursor over a file's bytes, through a small cache of blocks. Unlike a mapping, it takes the
- * same memory for any file, and survives a file that shrinks while it is read. */
+/* Reads a file through a small cache of blocks. Unlike mmap, this takes the same memory for any
+ * file, and survives a file that shrinks while it is read. */
 #pragma once
 #include <stdbool.h>
 #include <stddef.h>
@@ -9,19 +9,20 @@ struct input {
     const uint8_t *at, *end; /* What can be read without a refill. */
     uint64_t end_offset;     /* Where `end` is in the file. */
     uint64_t limit;          /* Reading at or past this offset is a fault. */
-    const char *fault;       /* The first since the last seek, or NULL. Reads then give 0. */
+    const char *fault;       /* The first fault since the last seek, or NULL. Reads then give 0. */
     uint64_t size;           /* Of the file, at the last input_refresh. */
-    uint64_t sought, spent;  /* The last seek's offset; all bytes passed before that seek. */
+    /* The last seek's offset, and the bytes read before that seek in total. */
+    uint64_t sought, spent;
     int fd;
     int error; /* The errno of a failed read, or 0. */
     struct input_cache *cache;
 };
 
-/* Reads a regular file, which stays the caller's. Returns false when out of memory. */
+/* `fd` must be a regular file, and the caller still owns it. Returns false when out of memory. */
 bool input_open(struct input *in, int fd);
 void input_close(struct input *in);
 
-/* Forgets what is cached and measures the file again. */
+/* Drops the cache, and updates `size`. */
 void input_refresh(struct input *in);
 
 /* Moves the cursor, sets the limit (at most the file's size) and clears the fault. */
@@ -30,7 +31,8 @@ void input_seek(struct input *in, uint64_t offset, uint64_t limit);
 /* Stops all reading until the next seek. `fault` must be a literal. Always returns false. */
 bool input_fail(struct input *in, const char *fault);
 
-/* Whether so much has been read over and over that the reader should give up on the file. */
+/* Whether the bytes read, counting repeats, exceed LIMIT_REREADS times the file's size. The reader
+ * must then give up, so that a crafted file cannot take quadratic time. */
 bool input_exhausted(const struct input *in);
 
 void input_skip(struct input *in, uint64_t count);
@@ -62,5 +64,6 @@ static inline uint64_t input_varint(struct input *in) {
     return input_varint_slowly(in);
 }
 
-/* Reads how many things follow, each of at least one byte. Too many to fit is a fault. */
+/* Reads the count of items that follow. Each takes at least a byte, so a count beyond the bytes
+ * left is a fault. */
 uint64_t input_count(struct input *in);

@@ -1,4 +1,4 @@
-/* What the reader takes from a file, however it was made. docs/tool.md lists these. */
+/* The reader's limits, which bound its time and memory for any file. docs/tool.md lists them. */
 #pragma once
 
 #define LIMIT_METADATA_MB 8         /* One metadata event. The JDK's is about 0.1 MB. */

@@ -5,7 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* The attributes that matter, of any element. Each is "" when absent. */
+/* The attributes that we use, of any element. Each is "" when absent. */
 struct attributes {
     const char *name, *id, *class_id, *super_type, *constant_pool, *dimension, *value;
 };

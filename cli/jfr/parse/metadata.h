@@ -1,4 +1,4 @@
-/* A chunk's description of its own types, which is all that the reader knows of their layout. */
+/* A chunk's metadata, which declares its types. The reader assumes no other layout. */
 #pragma once
 #include "cli/jfr/parse/input.h"
 #include "common/buffer.h"

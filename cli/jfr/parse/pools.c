@@ -53,8 +53,8 @@ bool pools_parse(struct pools *pools) {
     buffer_clear(&pools->pending);
     input_varint(in); /* Start time, */
     input_varint(in); /* duration, */
-    input_varint(in); /* distance to the checkpoint before, */
-    input_byte(in);   /* and why it was written. */
+    input_varint(in); /* distance to the previous checkpoint, */
+    input_byte(in);   /* and flags. */
     for (uint64_t left = input_count(in); left > 0 && !in->fault; left--)
         parse_pool(pools);
     return !in->fault;
@@ -154,7 +154,7 @@ unsigned pools_choose(struct pools *pools, const struct record *from, int field,
     for (unsigned i = 0; i < count; i++)
         if (strcmp(text.bytes, names[i]) == 0)
             index = i;
-    map_put(known, id, index + 1); /* Without memory, it is looked up again. */
+    map_put(known, id, index + 1); /* If this fails, the id is only looked up again. */
     return index;
 }
 

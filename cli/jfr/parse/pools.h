@@ -8,10 +8,11 @@ struct pools {
     const struct metadata *metadata;
     struct map *offsets; /* For each of the metadata's types, from id to offset. */
     size_t type_count, entry_count;
-    struct buffer pending; /* The entries that the last pools_parse found. */
+    struct buffer pending; /* The entries from the last pools_parse, until pools_keep. */
 };
 
-/* Starts over for a chunk. *pools is all zeros or in use. Returns false when out of memory. */
+/* Empties the pools for a new chunk. *pools must be all zeros, or have been used before. Returns
+ * false when out of memory. */
 bool pools_reset(struct pools *pools, struct input *in, const struct metadata *metadata);
 void pools_free(struct pools *pools);
 
@@ -19,11 +20,11 @@ void pools_free(struct pools *pools);
  * held for pools_keep. */
 bool pools_parse(struct pools *pools);
 
-/* Adds those entries. Unless `trusted`, they never replace others: damage in a checkpoint makes
- * up ids. Returns false when out of memory. */
+/* Adds the entries from the last pools_parse. Unless `trusted`, they never replace existing ones,
+ * because a damaged checkpoint can yield wrong ids. Returns false when out of memory. */
 bool pools_keep(struct pools *pools, bool trusted);
 
-/* A type's entries, from id to offset; and the offset of one, or 0. */
+/* The map from id to offset for a type; and the offset of one entry, or 0. */
 const struct map *pools_of(const struct pools *pools, const struct type *type);
 uint64_t pools_offset(const struct pools *pools, const struct type *type, uint64_t id);
 
@@ -35,13 +36,14 @@ bool pools_follow(struct pools *pools, const struct record *from, int field, str
  * It is empty if there is none. */
 void pools_text(struct pools *pools, const struct record *from, int field, struct text *out);
 
-/* The same two, by the field's name. Returns out->bytes. */
+/* As pools_follow and pools_text, by the field's name. pools_named_text returns out->bytes. */
 bool pools_follow_named(struct pools *pools, const struct record *from, const char *field,
                         struct record *out);
 char *pools_named_text(struct pools *pools, const struct record *from, const char *field,
                        struct text *out);
 
-/* The index of the field's text among `names`, or `otherwise`. `known` remembers it by pool id. */
+/* The index of the field's text in `names`, or `otherwise`. `known` caches the result by pool
+ * id. */
 unsigned pools_choose(struct pools *pools, const struct record *from, int field, struct map *known,
                       const char *const *names, unsigned count, unsigned otherwise);
 

@@ -9,7 +9,8 @@ enum { STRING_EMPTY = 1, STRING_POOLED = 2, STRING_LATIN1 = 5 };
 
 static const char BAD_STRING[] = "a string has an unknown encoding";
 
-/* Most of a recording is the frames of its stacks, which this passes a window at a time. */
+/* Skips 16 bytes at a time where it can, because most of a recording is the varints of its
+ * frames. */
 static void skip_varints(struct input *in, uint64_t count) {
     while (count > 0 && !in->fault) {
         unsigned ends = count >= VARINT_WINDOW / 2 ? varint_ends(in->at, in->end) : 0;
@@ -101,7 +102,8 @@ bool value_skip(struct input *in, const struct type *type) {
     return !in->fault;
 }
 
-/* Passes over the large values among the first `skipped` fields. */
+/* Reads all fields. A string, array or inline record is skipped only if it is among the first
+ * `skipped` fields, and otherwise the cursor stays at its start. */
 static bool read_fields(struct input *in, const struct type *type, struct record *out,
                         size_t skipped) {
     out->type = type;
@@ -128,7 +130,8 @@ bool value_peek_record(struct input *in, const struct type *type, struct record 
     return read_fields(in, type, out, type->field_count - 1);
 }
 
-/* Surrogates stay apart, as in the JVM's own symbols; name_clean joins both. */
+/* Appends a UTF-16 unit as UTF-8. Surrogates are encoded one by one, as in the JVM's own symbols,
+ * and name_clean joins them later. */
 static void append_char(struct text *text, uint16_t code) {
     size_t size = code < 0x80 ? 1 : code < 0x800 ? 2 : 3;
     if (text->size + size > LIMIT_NAME_BYTES)

@@ -19,14 +19,15 @@ struct text {
 bool value_skip(struct input *in, const struct type *type);
 bool value_read_record(struct input *in, const struct type *type, struct record *out);
 
-/* The same, but it may leave the cursor anywhere, and so need not pass over a stack's frames. */
+/* As value_read_record, but may leave the cursor anywhere. That saves skipping the last field, such
+ * as a stack's frames. */
 bool value_peek_record(struct input *in, const struct type *type, struct record *out);
 
 /* Null reads as empty. If the string is kept in the pool of strings, leaves *out empty, sets
  * *pool_id and returns true. */
 bool value_read_string(struct input *in, struct text *out, uint64_t *pool_id);
 
-/* The number or pool id in a field, or 0 for a field of -1 or one that holds something else. */
+/* The number or pool id in a field. 0 if `field` is -1, or holds any other kind of value. */
 static inline uint64_t value_number(const struct record *record, int field) {
     if (field < 0 || record->type->fields[field].is_array ||
         record->type->fields[field].encoding > ENCODING_BYTE)

@@ -1,4 +1,4 @@
-/* Finds where varints end in a window of bytes, without a branch for each. */
+/* Finds the ends of the varints in a window of 16 bytes, without a branch for each byte. */
 #pragma once
 #include <endian.h>
 #include <stdint.h>
@@ -12,8 +12,9 @@ static inline uint64_t varint_word(const uint8_t *at) {
     return le64toh(word);
 }
 
-/* A bit for each byte of the window at `at`, where a varint starts, that ends one. Returns 0 if
- * the window reaches past `end`, or has a varint of nine bytes, whose last can be anything. */
+/* `at` must be the start of a varint. Returns a mask with a bit for each byte of the window that
+ * ends a varint. Returns 0 if the window reaches past `end`, or holds a varint of nine bytes, whose
+ * last byte has no continuation bit. */
 static inline unsigned varint_ends(const uint8_t *at, const uint8_t *end) {
     const uint64_t high_bits = 0x8080808080808080U, gather = 0x0002040810204081U;
     if (end - at < VARINT_WINDOW)
@@ -25,7 +26,8 @@ static inline unsigned varint_ends(const uint8_t *at, const uint8_t *end) {
     return runs & runs >> 4 ? 0 : goes_on ^ 0xffffU;
 }
 
-/* __builtin_popcount is a call on the oldest x86-64, which packages are built for. */
+/* Counts the bits. __builtin_popcount would be a function call on baseline x86-64, which the
+ * packages are built for. */
 static inline unsigned varint_count(unsigned ends) {
     ends -= ends >> 1 & 0x5555;
     ends = (ends & 0x3333) + (ends >> 2 & 0x3333);

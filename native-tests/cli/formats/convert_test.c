@@ -1,4 +1,4 @@
-/* What `sampler convert` and `sampler report` make of sound recordings. */
+/* What `sampler convert` and `sampler report` make of undamaged recordings. */
 #include "native-tests/cli/recording.h"
 #include "native-tests/cli/tool.h"
 

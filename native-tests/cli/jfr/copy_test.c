@@ -1,4 +1,4 @@
-/* Recordings in and out as JFR: gzipped, filtered, mended and portable. */
+/* Reading gzipped recordings, and writing filtered, repaired and portable ones. */
 #include "native-tests/cli/recording.h"
 #include "native-tests/cli/tool.h"
 
@@ -152,7 +152,7 @@ TEST(a_repaired_copy_has_no_damage_and_all_the_stacks_that_could_be_read) {
     }
 }
 
-/* Each entry of a stack is lost in turn, by getting another id. */
+/* Each pool entry of the stack is lost in turn, by changing its id. */
 TEST(a_repaired_stack_keeps_the_names_that_it_has_left) {
     static const struct {
         enum jfr_type type;

@@ -214,7 +214,7 @@ TEST(a_flipped_byte_in_a_sample_costs_at_most_its_neighbours) {
         uint8_t flip = (uint8_t)(next_random(&seed) % 255 + 1);
         draft.file.data[at] ^= flip;
         const char *out = tool_collapse(&draft.file, "--unit ns").out;
-        /* A flip can leave a sound sample of another stack, with a part of the weight. */
+        /* A flipped byte can turn a sample into a valid one with another stack or weight. */
         assert_in_range(strtoull(strstr(out, "A.one ") + strlen("A.one "), NULL, 10), 100 * MS,
                         110 * MS);
         assert_in_range(strtoull(strstr(out, "A.three ") + strlen("A.three "), NULL, 10), 100 * MS,
@@ -234,7 +234,7 @@ TEST(random_damage_never_crashes_or_prints_a_control_character) {
     for (int round = 0; round < 1500; round++) {
         buffer_clear(&copy);
         buffer_append(&copy, draft.file.data, draft.file.size);
-        /* Most of the file is metadata, so two rounds in three spare it. */
+        /* Most of the file is metadata, so two rounds in three damage only the rest. */
         size_t from = round % 3 ? checkpoints[0] - 300 : 0;
         for (uint64_t flips = 1 + next_random(&seed) % 6; flips > 0; flips--)
             copy.data[from + next_random(&seed) % (copy.size - from)] = (uint8_t)next_random(&seed);

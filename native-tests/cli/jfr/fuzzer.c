@@ -31,7 +31,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size) {
     int fd = memfd_create("recording", 0);
     if (fd < 0 || write(fd, bytes, size) != (ssize_t)size)
         abort();
-    /* The header's minor version means nothing to the reader. */
+    /* The reader ignores the header's minor version, so that byte picks the command line. */
     size_t choice = (size > 7 ? bytes[7] : 0) % (sizeof command_lines / sizeof *command_lines);
     char path[32], line[256], *argv[32] = {"sampler"};
     snprintf(path, sizeof path, "/proc/self/fd/%d", fd);
@@ -41,7 +41,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size) {
         argv[argc++] = strcmp(word, "FILE") == 0 ? path : word;
     enum exit_status status = command_main(argc, argv);
     close(fd);
-    /* No file differs from itself. */
+    /* Any other status is a bug: the usage is right, and a file never differs from itself. */
     if (status != STATUS_DONE && status != STATUS_FAILED)
         abort();
     return 0;

@@ -20,8 +20,8 @@ static void add_event(uint64_t type, const char *bytes, size_t count) {
     jfr_end_event(&draft.events, start);
 }
 
-/* As the JDK does it: other ids, no weights, every string encoding, and metadata last. The fields
- * are in an order of their own. Three samples of the stack `p.Cé.run;p.Cé.€`. */
+/* Writes a chunk as the JDK would: other ids, no weights, every string encoding, and the metadata
+ * last. The fields are in an unusual order. It has three samples of the stack `p.Cé.run;p.Cé.€`. */
 static void record_foreign(void) {
     draft_header(&draft);
     for (int i = 0; i < 3; i++)
@@ -123,7 +123,8 @@ TEST(counted_and_timed_samples_add_up_as_samples) {
     assert_int_equal(collapsed_total(tool_collapse(&draft.file, "").out), 8);
 }
 
-/* A JDK's chunk with 1 s in samples of each of these events. `pid` is 0 to name no JVM. */
+/* Writes a JDK's chunk with 1 s of samples for each event in `events`. With a `pid` of 0, it names
+ * no JVM. */
 static void record_jdk(uint8_t pid, uint8_t milliseconds, const char *events) {
     draft_header(&draft);
     DECLARE("30 long", "31 java.lang.String", "200 jdk.ExecutionSample startTime:30",
@@ -164,7 +165,7 @@ TEST(each_recording_in_a_file_has_its_own_clocks) {
     for (size_t i = 0; i < COUNT_OF(pids); i++) {
         record_jdk(pids[i][0], 10, IN_JAVA BY_CPU_CLOCK);
         record_jdk(pids[i][1], 10, IN_JAVA);
-        if (pids[i][0]) /* Nothing but the JVM tells them apart. */
+        if (pids[i][0]) /* Leave no gap in time, so that only the JVM tells the two apart. */
             draft_set_header(&draft, HEADER_START_NANOS, 1700000002000 * MS);
         assert_int_equal(collapsed_total(tool_collapse(&draft.file, "").out), 200);
         draft_free(&draft);

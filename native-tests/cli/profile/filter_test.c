@@ -1,5 +1,5 @@
-/* The flags that choose samples by thread, task, frame and time, and that name and order their
- * frames. */
+/* The flags that select samples by thread, tag, trace, frame and time, and that name and order
+ * their frames. */
 #include "native-tests/cli/recording.h"
 #include "native-tests/cli/tool.h"
 

@@ -69,7 +69,7 @@ TEST(by_state_names_every_state) {
     draft_sample(&draft, 0, stack, 1, VM_C2);
     for (int blocked = STATE_IN_NATIVE; blocked <= STATE_WAITING_FOR_CPU; blocked++)
         draft_blocked(&draft, 0, stack, blocked + 1, (enum thread_state)blocked);
-    draft_blocked(&draft, 0, stack, 100, THREAD_STATE_COUNT); /* One that the pool lacks. */
+    draft_blocked(&draft, 0, stack, 100, THREAD_STATE_COUNT); /* A state that the pool lacks. */
     draft_flush(&draft);
     assert_string_equal(collapse("--view wall --by state --unit ns"),
                         "[state=blocked in native];A.a 2\n"

@@ -30,7 +30,7 @@ static void run_virtual(const char *name, uint64_t id, uint64_t weight) {
     draft.mounted = 0;
 }
 
-/* Each has a name of its own, and no two of those differ only in a number. */
+/* Records virtual threads whose names all differ in letters, so that each is a group of its own. */
 static void record_unrelated(int count) {
     begin_chunk();
     for (int i = 0; i < count; i++)
