@@ -6,6 +6,6 @@ export default [
   js.configs.recommended,
   { rules: { "eqeqeq": "error", "prefer-const": "error", "max-len": ["error", 130] } },
   { files: ["cli/formats/viewer/*.js"], languageOptions: { globals: globals.browser } },
-  // Some of their functions run in the page.
+  // Some functions of these files run in the page.
   { files: ["web-tests/*.js", "bench/*.js"], languageOptions: { globals: { ...globals.node, ...globals.browser } } },
 ];

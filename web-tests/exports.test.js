@@ -1,4 +1,4 @@
-/** Each export is read by its format's owner, and must hold the same stacks as the collapsed output. */
+/** Each export is read by its format's own tools, and must hold the same stacks as the collapsed output. */
 import Ajv from "ajv";
 import assert from "node:assert/strict";
 import { existsSync, readFileSync } from "node:fs";

@@ -23,13 +23,13 @@ export function inFolder(name) {
   return join(folder, name);
 }
 
-/** One of those that native-tests/cli/known.c describes. */
+/** Writes one of the recordings that native-tests/cli/known.c describes, and returns its name. */
 export function known(variant) {
   writeFileSync(inFolder(`${variant}.jfr`), execFileSync(join(build, "bin/known_recording"), [variant]));
   return `${variant}.jfr`;
 }
 
-/** Has `sampler run` write this output of a real JVM. */
+/** Samples a real JVM with `sampler run`, and writes the result to `output`. */
 export function recordMedley(output, options = "interval=4ms,wait=10ms") {
   const programs = join(work, "programs");
   tool("run", options, "-o", output, "--", java, "-cp", programs, `-Djava.library.path=${programs}`,
@@ -39,7 +39,7 @@ export function recordMedley(output, options = "interval=4ms,wait=10ms") {
 
 let outputs = 0;
 
-/** Returns the output's path. */
+/** Runs `convert`, or `diff` if that is the first word, and returns the output's path. */
 export function convert(ending, ...words) {
   const path = inFolder(`${outputs++}${ending}`);
   tool(...words[0] === "diff" ? [] : ["convert"], ...words, "-o", path);

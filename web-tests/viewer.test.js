@@ -8,7 +8,7 @@ const browser = await launch();
 after(() => browser.close());
 const shop = convert(".html", known("before"));
 
-/** Each test also checks that the page had no error, and asked for nothing. */
+/** Each test also checks that the page had no error, and made no network request. */
 function inPage(name, path, hash, use, options) {
   test(name, async () => {
     const { page, faults } = await open(browser, path, hash, options);
@@ -219,7 +219,7 @@ inPage("a diff says which side lacks a view", convert(".html", "diff", "running.
 
 const tagged = convert(".html", known("tagged"));
 
-/** The point in a chart at that time of its 10 s, and that far down. */
+/** The point in a chart of 10 s at that time, and `down` pixels from its top. */
 async function chartPoint(page, id, seconds, down) {
   const { x, y, width } = await page.locator(`#${id} canvas`).boundingBox();
   return [x + 200 + (width - 200) * seconds / 10, y + down];

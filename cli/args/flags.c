@@ -40,7 +40,7 @@ static const struct choices unit_choices = CHOICES("unit", unit_rows);
 static const struct choices split_choices = CHOICES("key", split_rows);
 static const struct choices format_choices = CHOICES("format", formats);
 static const struct choices diff_format_choices = CHOICES("format", diff_formats);
-static const struct choices normalize_choices = CHOICES("way", normalize_rows);
+static const struct choices normalize_choices = CHOICES("normalization", normalize_rows);
 
 static bool set_view(struct args *args, const char *value, struct error *err) {
     int index = choice_find(&view_choices, "--view ", value, err);
@@ -201,7 +201,7 @@ static bool set_top(struct args *args, const char *value, struct error *err) {
 static bool parse_time(const char *flag, const char *value, int64_t *nanos, struct error *err) {
     const char *cause = units_parse_duration(value, nanos);
     if (!cause && (*nanos == 0 || *nanos > INT64_MAX / 2))
-        cause = *nanos ? "too long" : "no time at all";
+        cause = *nanos ? "too long" : "must be more than 0";
     return !cause || error_set(err, "%s %s: %s; use a time such as 30s or 5m", flag, value, cause);
 }
 
@@ -239,7 +239,7 @@ static bool set_label(struct args *args, const char *value, struct error *err) {
 static bool set_backlog(struct args *args, const char *value, struct error *err) {
     const char *cause = units_parse_size(value, &args->push.backlog);
     if (!cause && args->push.backlog == 0)
-        cause = "no room at all";
+        cause = "must be more than 0";
     return !cause || error_set(err, "--backlog %s: %s; use a size such as 16mb", value, cause);
 }
 
@@ -256,13 +256,13 @@ static const struct flag flags[] = {
     {"--tenant", "The tenant, for a server that has several", "ID", FLAGS_PUSH, FIELD(push.tenant)},
     {"--ca-file", "Trust the certificates in this file, instead of the system's", "FILE",
      FLAGS_PUSH, FIELD(push.ca_file)},
-    {"--backlog", "The most to keep while the server is away (default 16mb)", "SIZE", FLAGS_PUSH,
-     .set = set_backlog},
+    {"--backlog", "The most to queue while the server is unreachable (default 16mb)", "SIZE",
+     FLAGS_PUSH, .set = set_backlog},
     {"--redate", "Move a file's times so that it ends now", NULL, FLAGS_PUSH, FIELD(push.redate)},
     {"--duration", "Stop after this long, as in 30s", "TIME", FLAGS_DURATION, 'd',
      .set = set_duration},
-    {"--last", "Use only the samples of this last stretch, as in 30s", "TIME", FLAGS_LAST,
-     .set = set_last},
+    {"--last", "Use only the samples of this much of the recent past, as in 30s", "TIME",
+     FLAGS_LAST, .set = set_last},
     {"--every", "Print them again after each such time, until Ctrl-C", "TIME", FLAGS_COUNTERS,
      .set = set_every},
     {"--by", "Print what each thread has added to the application's counters", "thread",
@@ -274,8 +274,8 @@ static const struct flag flags[] = {
      .set = set_format, &format_choices},
     {"--format", "The format, where OUT's ending does not give it:", "FORMAT", FLAGS_DIFF,
      .set = set_diff_format, &diff_format_choices},
-    {"--portable", "In a .jfr: even weights, for viewers that count events", NULL, FLAGS_OUTPUT,
-     FIELD(convert.portable)},
+    {"--portable", "In a .jfr: samples of equal weight, for viewers that count events", NULL,
+     FLAGS_OUTPUT, FIELD(convert.portable)},
     {"--normalize", "How BEFORE is scaled to AFTER:", "WAY", FLAGS_DIFF, .set = set_normalize,
      &normalize_choices},
     {"--fail-above", "Exit with 3 if a method's total grew by this much beyond sampling error",

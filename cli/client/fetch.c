@@ -101,10 +101,10 @@ bool fetch_counters(struct target *target, struct counter_list *list, bool is_by
     if (!has_file)
         return error_set(err,
                          "has no hsperfdata file (-XX:-UsePerfData, -XX:+PerfDisableSharedMem or a "
-                         "read-only /tmp); after sampler start %d, its agent can tell",
+                         "read-only /tmp); after sampler start %d, its agent can list them",
                          target->process.pid);
     return !data.fault || error_set(err,
                                     "its file %.300s %s; try again, or after sampler start %d its "
-                                    "agent can tell",
+                                    "agent can list them",
                                     mappings.perfdata, data.fault, target->process.pid);
 }

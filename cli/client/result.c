@@ -11,7 +11,7 @@ bool result_write(struct conversion *conversion, char *path, const char *name, s
     write_watchdog_start(output.stream ? fileno(output.stream) : -1);
     bool done = convert_finish(conversion, &path, 1, name, err);
     if (write_watchdog_stop())
-        return error_set(err, "%s: interrupted while its reader took nothing", output.name);
+        return error_set(err, "%s: interrupted while its reader was not reading", output.name);
     return done;
 }
 

@@ -75,7 +75,7 @@ enum exit_status counters_command(const struct args *args, struct error *err) {
     else if (is_file && args->every)
         error_set(
             err,
-            "--every: a recording has stood still; plot its counters with convert -o FILE.html");
+            "--every: a recording does not change; plot its counters with convert -o FILE.html");
     else if (is_file && job.is_by_thread)
         error_set(err, "--by thread: a recording has only the sums; name a running JVM");
     if (*err->text)

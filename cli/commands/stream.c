@@ -13,7 +13,7 @@ static bool copy_stream(struct target *target, void *context, struct error *err)
     write_watchdog_start(download->out);
     download_chunks(download, target);
     if (write_watchdog_stop() && !write_would_block(STDERR_FILENO))
-        fputs("sampler: warning: the stream's reader took nothing more, so its last chunk is cut "
+        fputs("sampler: warning: the stream's reader stopped reading, so its last chunk is cut "
               "short\n",
               stderr);
     if (download->write_error)

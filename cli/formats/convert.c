@@ -73,11 +73,12 @@ static bool check_flags(const struct convert_options *options, const struct form
     if (options->portable && !(format->traits & IS_JFR))
         return error_set(err, "--portable: is about JFR files; add -o FILE.jfr, or leave it out");
     if (options->portable && !view_is_time(view))
-        return error_set(err, "--portable: evens out time, which the %s view is not; leave it out",
-                         view->name);
+        return error_set(
+            err, "--portable: needs a view of time, and the %s view is not one; leave it out",
+            view->name);
     if (unit == UNIT_DEFAULT || unit == UNIT_SAMPLES || unit == view->unit)
         return true;
-    return error_set(err, "--unit %s: is no measure of the %s view; use %s%s", unit_names[unit],
+    return error_set(err, "--unit %s: is not a unit of the %s view; use %s%s", unit_names[unit],
                      view->name, unit_names[view->unit],
                      view->unit == UNIT_SAMPLES ? "" : " or samples");
 }

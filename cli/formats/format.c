@@ -15,8 +15,8 @@ const struct format formats[] = {
     {"pprof", "For pprof and what reads its files", ".pb.gz", UNIT_NS, PROTOBUF, pprof_write},
     {"speedscope", "For speedscope", ".speedscope.json", UNIT_NS, 0, speedscope_write},
     {"otlp", "OpenTelemetry profiles", ".otlp", UNIT_NS, PROTOBUF, otlp_write},
-    {"jfr", "The recordings: merged, filtered and mended", ".jfr", UNIT_DEFAULT, IS_JFR | IS_BINARY,
-     NULL},
+    {"jfr", "The recordings: merged, filtered and repaired", ".jfr", UNIT_DEFAULT,
+     IS_JFR | IS_BINARY, NULL},
     {0},
 };
 

@@ -8,7 +8,7 @@
 /* The keys of --by. */
 enum split { SPLIT_JVM, SPLIT_THREAD, SPLIT_TAG, SPLIT_STATE, SPLIT_VM, SPLIT_AGE, SPLIT_COUNT };
 
-/* As --by spells them. */
+/* As --by names them. */
 extern const char *const split_names[SPLIT_COUNT];
 
 struct layout {

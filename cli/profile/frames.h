@@ -22,7 +22,7 @@ struct detail {
     bool stable_names; /* Generated classes are named alike in every run. */
 };
 
-/* A method, function, marker or class, as a recording spells it. A NULL text is empty. */
+/* A method, function, marker or class, as a recording names it. A NULL text is empty. */
 struct symbol {
     enum frame_kind kind;
     const char *holder; /* A class in the JVM's notation, or a library's file name. */

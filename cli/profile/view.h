@@ -39,7 +39,7 @@ _Static_assert(ACTIVITY_COUNT <= 32, "a set of activities has 32 bits, in C and 
 
 enum unit { UNIT_DEFAULT, UNIT_NS, UNIT_BYTES, UNIT_SAMPLES };
 
-/* As --unit spells them. */
+/* As --unit names them. */
 extern const char *const unit_names[];
 
 /* The name and unit of a column of values in pprof and OTLP. */

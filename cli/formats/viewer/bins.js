@@ -1,27 +1,27 @@
-/** Spreads samples over equal stretches of time. */
+/** Sums samples into bins of equal time. */
 
 /**
- * Returns `count` sums for each series, one series after another. A blocked thread's weight lies
- * after its sample's start, and a running one's before it.
+ * Returns `count` sums for each series, one series after another. A blocked thread's sample covers the
+ * time after its start, and a running thread's sample the time before it.
  * @param {import("viewer/data.js").Data} data
  * @param {import("viewer/data.js").View} view
- * @param {Int32Array} seriesOf For each row; -1 leaves it out.
+ * @param {Int32Array} seriesOf The series of each row; -1 leaves the row out.
  * @param {number} seriesCount
  * @param {import("viewer/selection.js").Range} range
  * @param {number} count
  */
 export function bin({ about, samples }, view, seriesOf, seriesCount, { from, to }, count) {
   const sums = new Float64Array(seriesCount * count);
-  // What each whole bin gets more than the one before, so that a long span costs no more than a short one.
+  // A difference array for the bins that a sample covers wholly, so that a long sample costs no more than a short one.
   const steps = new Float64Array(sums.length);
   const scale = count / (to - from);
-  const reach = view.unit === "ns" ? scale / about.tickNanos : 0;
+  const binsPerNano = view.unit === "ns" ? scale / about.tickNanos : 0;
   for (let i = 0; i < about.sampleCount; i++) {
     const base = seriesOf[samples.row[i]] * count;
     if (base < 0) continue;
     const weight = samples.weight[i];
     const at = (samples.start[i] - from) * scale;
-    const start = samples.span[i] ? at : at - weight * reach;
+    const start = samples.span[i] ? at : at - weight * binsPerNano;
     const end = at + samples.span[i] * scale;
     if (end < 0 || start >= count) continue;
     const first = Math.max(Math.floor(start), -1);

@@ -1,11 +1,11 @@
-/** The method table's columns of exact counts. They are of the whole recording, whatever is selected. */
+/** The method table's columns of exact counts. They cover the whole recording, whatever is selected. */
 import { make } from "viewer/dom.js";
-import { count, time } from "viewer/figures.js";
+import { count, time } from "viewer/humanize.js";
 
 /** @typedef {{entries: number, backedges: number, nanos: number}} Calls */
 
 /**
- * @param {number[]} numbers As the page's description has them.
+ * @param {number[]} numbers The `calls` of the page's description.
  * @returns {import("viewer/methods.js").Column[]}
  */
 export function callColumns(numbers) {
@@ -19,16 +19,16 @@ export function callColumns(numbers) {
    * @param {string} key
    * @param {string} title
    * @param {(calls: Calls) => number} measure Not finite where it has no value.
-   * @param {(value: number) => string} spell
+   * @param {(value: number) => string} format
    * @returns {import("viewer/methods.js").Column}
    */
-  const column = (key, title, measure, spell) => {
+  const column = (key, title, measure, format) => {
     const rank = (/** @type {{key: number}} */ entry) => {
       const calls = byMethod.get(entry.key);
       return calls && Number.isFinite(measure(calls)) ? measure(calls) : -1;
     };
     const hint = { title: "Of the whole recording, whatever is selected" };
-    return { key, title, span: 1, rank, cells: (entry) => [make("td", hint, rank(entry) < 0 ? "–" : spell(rank(entry)))] };
+    return { key, title, span: 1, rank, cells: (entry) => [make("td", hint, rank(entry) < 0 ? "–" : format(rank(entry)))] };
   };
   return byMethod.size === 0 ? [] : [
     column("entries", "Entries", ({ entries }) => entries, count),

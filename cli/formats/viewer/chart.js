@@ -8,7 +8,7 @@ import { Surface } from "viewer/surface.js";
  */
 
 export const AXIS = 18;
-const LEAST_DRAG = 3;
+const MIN_DRAG = 3;
 
 export class Chart {
   /** @type {Scene | undefined} */
@@ -47,7 +47,7 @@ export class Chart {
     if (this.scene && this.surface.begin()) this.paint(this.scene, this.drag?.range ?? this.scene.range);
   }
 
-  /** @type {(scene: Scene, range: Range) => void} Each chart has its own of these. */
+  /** @type {(scene: Scene, range: Range) => void} Subclasses override this and the next three. */
   paint() {}
 
   /** @type {(event: MouseEvent) => Range} The time under the pointer. */
@@ -71,7 +71,7 @@ export class Chart {
   }
 
   /** @param {number} ticks */
-  moment(ticks) {
+  timeLabel(ticks) {
     const date = new Date(this.data.about.startMillis + ticks / this.ticksPerSecond * 1000);
     return `${this.seconds(ticks)} s, at ${date.toLocaleTimeString("en-GB")}`;
   }
@@ -80,7 +80,7 @@ export class Chart {
   onMove(event) {
     const { drag } = this;
     if (!drag) return showTip(event, this.describe(event));
-    if (!drag.range && Math.hypot(event.x - drag.start.x, event.y - drag.start.y) < LEAST_DRAG) return;
+    if (!drag.range && Math.hypot(event.x - drag.start.x, event.y - drag.start.y) < MIN_DRAG) return;
     const last = this.cellAt(event);
     drag.range = { from: Math.min(drag.first.from, last.from), to: Math.max(drag.first.to, last.to) };
     showTip(event, `${this.seconds(drag.range.from)} to ${this.seconds(drag.range.to)} s`);

@@ -1,6 +1,6 @@
 /** The switches, lists and keys that change the state. */
 import { byId, field, make, makeSwitch } from "viewer/dom.js";
-import { share } from "viewer/figures.js";
+import { share } from "viewer/humanize.js";
 
 /**
  * @typedef {import("viewer/facets.js").Facet} Facet
@@ -8,16 +8,16 @@ import { share } from "viewer/figures.js";
  * @typedef {import("viewer/state.js").Store} Store
  */
 
-const MOST_OPTIONS = 2000;
+const MAX_OPTIONS = 2000;
 export const TABS = [["flame", "Flame graph"], ["methods", "Methods"], ["health", "Health"]];
 const CHARTS = [["timeline", "Timeline"], ["heat", "Heat map"], ["none", "Hide"]];
 const WIDTHS = [["both", "Before and after"], ["before", "Before"], ["after", "After"]];
 
 /**
  * @param {string} id
- * @param {string[][]} options A value and a label each.
+ * @param {string[][]} options Pairs of a value and a label.
  */
-function offer(id, options) {
+function setOptions(id, options) {
   byId(id).replaceChildren(...options.map(([value, label]) => make("option", { value }, label)));
 }
 
@@ -54,8 +54,9 @@ export class Controls {
     this.pressTab = makeSwitch("tabs", TABS, (tab) => store.set({ tab }));
     const groupings = facets.filter(({ labels }) => labels.length > 1).map(({ key, title }) => [key, title]);
     const first = store.first.by;
-    offer("by", [["", "Nothing"], ...groupings, ...first && !groupings.some(([key]) => key === first) ? [[first, first]] : []]);
-    offer("width", WIDTHS);
+    const extra = first && !groupings.some(([key]) => key === first) ? [[first, first]] : [];
+    setOptions("by", [["", "Nothing"], ...groupings, ...extra]);
+    setOptions("width", WIDTHS);
     showLabelled("width", about.diff !== undefined);
     byId("when").hidden = about.diff !== undefined;
     this.listen();
@@ -123,24 +124,24 @@ export class Controls {
 
   /**
    * Lists each facet's values, heaviest first.
-   * @param {Float64Array[]} offers
+   * @param {Float64Array[]} facetWeights
    */
-  showOffers(offers) {
+  showFacetOptions(facetWeights) {
     this.facets.forEach(({ key, labels }, index) => {
-      const weights = offers[index];
+      const weights = facetWeights[index];
       const total = weights.reduce((a, b) => a + b, 0);
       const chosen = this.store.state[key];
       const options = [...weights.keys()].filter((value) => weights[value]).sort((a, b) => weights[b] - weights[a])
-        .slice(0, MOST_OPTIONS).map((value) => [labels[value], `${labels[value]} (${share(weights[value], total)})`]);
+        .slice(0, MAX_OPTIONS).map((value) => [labels[value], `${labels[value]} (${share(weights[value], total)})`]);
       if (chosen && !options.some(([label]) => label === chosen)) options.push([chosen, chosen]);
-      offer(key, [["", "All"], ...options]);
+      setOptions(key, [["", "All"], ...options]);
       showLabelled(key, options.length > 1 || chosen !== "");
       field(key).value = chosen;
       byId(key).classList.toggle("set", chosen !== "");
     });
   }
 
-  /** @param {State} state With a view and a tab that there are. */
+  /** @param {State} state Its view and tab must exist. */
   show(state) {
     document.documentElement.dataset.theme = this.theme;
     this.pressView(state.view);

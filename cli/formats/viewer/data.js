@@ -1,4 +1,4 @@
-/** Unpacks the page's data, which cli/html writes. */
+/** Unpacks the page's data, which cli/formats/html writes. */
 import { byId } from "viewer/dom.js";
 
 /**
@@ -6,9 +6,9 @@ import { byId } from "viewer/dom.js";
  * @property {string} name
  * @property {string} title
  * @property {string} help
- * @property {number} activities A bit for each.
+ * @property {number} activities A mask with one bit for each activity.
  * @property {"ns" | "bytes" | "samples"} unit
- * @property {number} perSample The weight of one, in that last unit.
+ * @property {number} perSample The weight of one sample, if the unit is "samples".
  * @property {string} notes A line for each warning.
  *
  * @typedef {object} Description
@@ -28,11 +28,11 @@ import { byId } from "viewer/dom.js";
  * @property {number[]} calls The method, entries, back-edges and CPU time of each overload that was counted.
  * @property {{name: string, version: string, pid: number, recordedNanos: number, isBefore: boolean}[]} jvms
  * @property {{name: string, id: number, jvm: number}[]} threads
- * @property {Record<number, string>} tags The application's and the VM's.
+ * @property {Record<number, string>} tags The names of the application's tags and of VM tags, by number.
  * @property {{start: number, nanos: number, thread: string, tag: string, ids: string}[]} scopes
- * @property {number[]} pauses The start and the nanoseconds of each.
+ * @property {number[]} pauses Pairs of a start in ticks and a length in nanoseconds.
  * @property {{name: string, kind: string, unit: string, jvm: number, points: number[]}[]} counters
- * @property {number} counterTicks How often those were read.
+ * @property {number} counterTicks The period of the counters.
  * @property {string[]} states
  * @property {string} notes
  * @property {string} selected
@@ -79,7 +79,7 @@ class Varints {
 }
 
 /**
- * The call tree is in preorder, with the root at 0: a node's subtree is all from it to its `end`.
+ * The call tree is in preorder, with the root at 0: a node's subtree is the nodes from it up to its `end`.
  * Rows come in the order of their nodes.
  * @param {Varints} input
  * @param {Description} about
@@ -133,13 +133,13 @@ function readSamples(input, count) {
 }
 
 /**
- * A frame's `place` is the first frame with its method and line.
+ * A frame's `lineKey` is the first frame that has the same method, file and line.
  * @param {Description} about
  */
 function readFrames(about) {
   const count = about.frames.length / 4;
   const frames = {
-    method: new Int32Array(count), place: new Int32Array(count), kind: new Uint8Array(count),
+    method: new Int32Array(count), lineKey: new Int32Array(count), kind: new Uint8Array(count),
     line: /** @type {string[]} */ (new Array(count)),
   };
   const kinds = new Map(KINDS.map(([key], index) => [key, index]));
@@ -149,7 +149,7 @@ function readFrames(about) {
     const key = `${method} ${line} ${file}`;
     if (!places.has(key)) places.set(key, frame);
     frames.method[frame] = Number(method);
-    frames.place[frame] = places.get(key);
+    frames.lineKey[frame] = places.get(key);
     frames.kind[frame] = kinds.get(String(kind)) ?? 0;
     frames.line[frame] = line ? `${file}:${line}` : "";
   }

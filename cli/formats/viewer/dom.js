@@ -5,7 +5,7 @@ export function byId(id) {
   return /** @type {HTMLElement} */ (document.getElementById(id));
 }
 
-/** @param {string} id Of an input or a select. */
+/** @param {string} id The id of an input or a select. */
 export function field(id) {
   return /** @type {HTMLInputElement} */ (byId(id));
 }
@@ -31,9 +31,9 @@ export function link(text, onclick) {
 }
 
 /**
- * Buttons of which one is pressed. Returns the function that says which.
+ * Makes a group of buttons of which one is pressed. Returns a function that sets the pressed one.
  * @param {string} id
- * @param {string[][]} choices A value, a label and perhaps a hint each.
+ * @param {string[][]} choices Each has a value, a label and optionally a hint.
  * @param {(value: string) => void} choose
  */
 export function makeSwitch(id, choices, choose) {
@@ -47,7 +47,7 @@ export function makeSwitch(id, choices, choose) {
 
 /**
  * @param {string} id
- * @param {string[][]} entries The name of a colour in style.css, and a label, each.
+ * @param {string[][]} entries Each has the name of a colour in style.css, and a label.
  */
 export function showLegend(id, entries) {
   byId(id).replaceChildren(...entries.map(([colour, label]) => {
@@ -59,7 +59,7 @@ export function showLegend(id, entries) {
 
 /**
  * @param {MouseEvent} event
- * @param {string} text Empty to hide it.
+ * @param {string} text Empty to hide the tooltip.
  */
 export function showTip(event, text) {
   const tip = byId("tip");

@@ -1,21 +1,21 @@
-/** What samples can be filtered and grouped by, beside their stacks. */
+/** What samples can be filtered and grouped by, other than their stacks. */
 
 /**
  * @typedef {object} Facet
- * @property {"jvm" | "thread" | "tag" | "state" | "vm"} key In the state, and as --by spells it.
+ * @property {"jvm" | "thread" | "tag" | "state" | "vm"} key Its key in the state, and its name in --by.
  * @property {string} title
- * @property {string[]} labels Values that read alike are one, as a thread's in both sides of a diff.
- * @property {Int32Array} of For each row, an index into those.
+ * @property {string[]} labels Values with the same label are merged, such as a thread on both sides of a diff.
+ * @property {Int32Array} of For each row, an index into `labels`.
  */
 
 /**
  * @param {Facet["key"]} key
  * @param {string} title
  * @param {ArrayLike<number>} values For each row.
- * @param {(value: number) => string} spell
+ * @param {(value: number) => string} format
  * @returns {Facet}
  */
-function facet(key, title, values, spell) {
+function facet(key, title, values, format) {
   /** @type {Map<string, number>} */
   const byLabel = new Map();
   /** @type {number[]} */
@@ -23,7 +23,7 @@ function facet(key, title, values, spell) {
   const of = new Int32Array(values.length);
   for (let row = 0; row < of.length; row++) {
     if (byValue[values[row]] === undefined) {
-      const label = spell(values[row]);
+      const label = format(values[row]);
       byValue[values[row]] = byLabel.get(label) ?? byLabel.size;
       byLabel.set(label, byValue[values[row]]);
     }

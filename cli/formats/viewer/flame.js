@@ -1,7 +1,7 @@
 /** The flame graph, with the root at the top. */
 import { KINDS } from "viewer/data.js";
 import { byId, showLegend, showTip } from "viewer/dom.js";
-import { points, quantity, share } from "viewer/figures.js";
+import { points, quantity, share } from "viewer/humanize.js";
 import { Surface } from "viewer/surface.js";
 
 /**
@@ -14,7 +14,7 @@ import { Surface } from "viewer/surface.js";
 const ROW = 18;
 /** Rows that are laid out below those in sight, so that there is something to scroll to. */
 const ROWS_AHEAD = 12;
-const LEAST_WIDTH = 0.7;
+const MIN_WIDTH = 0.7;
 const HINT = "Click a frame to zoom in; right-click for its callers, callees and lines.";
 
 /**
@@ -30,7 +30,7 @@ export class Flame {
   rows = [];
   /** @type {Scene | undefined} */
   scene;
-  /** @type {Branch | undefined} The one that the keys have reached. */
+  /** @type {Branch | undefined} The branch that is selected with the keyboard. */
   cursor;
 
   /**
@@ -88,7 +88,7 @@ export class Flame {
         return box.branch.children.flatMap((branch) => {
           const child = { branch, x, width: this.size(branch) * scale };
           x += child.width;
-          return child.width >= LEAST_WIDTH ? child : [];
+          return child.width >= MIN_WIDTH ? child : [];
         });
       });
       if (row.length) this.rows.push(row);
@@ -98,12 +98,12 @@ export class Flame {
   /**
    * @param {Box} box
    * @param {Scene} scene
-   * @param {boolean} isAbove It is a caller of what is zoomed in on.
+   * @param {boolean} isAbove The box is a caller of the frame that is zoomed in on.
    */
   paint({ branch, x, width }, { matches }, isAbove) {
     const { surface } = this;
     const y = branch.depth * ROW - surface.top;
-    const box = [x, y, Math.max(width - 1, LEAST_WIDTH), ROW - 1];
+    const box = [x, y, Math.max(width - 1, MIN_WIDTH), ROW - 1];
     const isMatch = matches.has[branch.method] === 1;
     const opacity = isMatch ? 1 : isAbove || matches.isOn ? 0.45 : 1;
     if (isMatch || !this.isDiff) {
@@ -115,14 +115,14 @@ export class Flame {
       surface.fill(change > 0 ? "grew" : "shrank", box, opacity * Math.abs(change));
     }
     if (width > 24) {
-      const fits = surface.pen.measureText(branch.label).width <= width - 8;
+      const fits = surface.context.measureText(branch.label).width <= width - 8;
       const text = fits || branch.method < 0 ? branch.label : shorten(branch.label);
       surface.write("on-frame", text, x + 4, y + ROW / 2, width - 8);
     }
     if (branch === this.cursor) {
       surface.use("ink");
-      surface.pen.lineWidth = 2;
-      surface.pen.strokeRect(x + 1, y + 1, Math.max(width - 3, 1), ROW - 3);
+      surface.context.lineWidth = 2;
+      surface.context.strokeRect(x + 1, y + 1, Math.max(width - 3, 1), ROW - 3);
     }
   }
 
@@ -156,8 +156,8 @@ export class Flame {
     if (!branch || !this.scene) return [];
     const { view, totals, scale } = this.scene.selection;
     if (this.isDiff) {
-      const fate = !branch.before ? " (new)" : !branch.after ? " (gone)" : "";
-      return [branch.label, `${points(branch.after - branch.before, totals.before || totals.after)} points${fate}`,
+      const status = !branch.before ? " (new)" : !branch.after ? " (gone)" : "";
+      return [branch.label, `${points(branch.after - branch.before, totals.before || totals.after)} points${status}`,
         `Before: ${quantity(view, branch.before / scale)}, ${share(branch.before, totals.before)}`,
         `After: ${quantity(view, branch.after)}, ${share(branch.after, totals.after)}`];
     }

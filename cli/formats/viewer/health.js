@@ -1,6 +1,6 @@
-/** The page's heading, and what says how far the recordings can be trusted. */
+/** The page's heading, its warnings, and the Health tab. */
 import { byId, make } from "viewer/dom.js";
-import { count, share, time } from "viewer/figures.js";
+import { count, share, time } from "viewer/humanize.js";
 
 /** @typedef {import("viewer/data.js").Description} Description */
 

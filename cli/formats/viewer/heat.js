@@ -1,20 +1,20 @@
-/** A column for each second, from top to bottom, so that bursts and rhythms within seconds show. */
+/** The heat map: a column for each second, read from top to bottom, which shows patterns within seconds. */
 import { bin } from "viewer/bins.js";
 import { AXIS, Chart } from "viewer/chart.js";
-import { quantity, time } from "viewer/figures.js";
-import { memory } from "viewer/state.js";
+import { quantity, time } from "viewer/humanize.js";
+import { memoize } from "viewer/state.js";
 
 const LEFT = 72;
 const ROWS = 50;
-const LEAST_WIDTH = 2;
-const MOST_WIDTH = 48;
+const MIN_WIDTH = 2;
+const MAX_WIDTH = 48;
 
 export class Heat extends Chart {
   /** @type {(keys: unknown[], compute: () => Float64Array) => Float64Array} */
-  rememberBins = memory();
+  memoBins = memoize();
   /** @type {Float64Array} */
   sums = new Float64Array();
-  /** The first cell's time and each one's length are in ticks. */
+  /** `from` is the start of the first cell, and `length` that of each cell, both in ticks. */
   grid = { from: 0, length: 1, columns: 1, width: 1, height: 1 };
 
   /**
@@ -30,13 +30,13 @@ export class Heat extends Chart {
    * @param {import("viewer/selection.js").Range} window
    */
   layOut({ from, to }) {
-    const room = Math.max(this.surface.width - LEFT, LEAST_WIDTH);
+    const room = Math.max(this.surface.width - LEFT, MIN_WIDTH);
     const start = Math.floor(from / this.ticksPerSecond) * this.ticksPerSecond;
-    const span = Math.ceil((to - start) / this.ticksPerSecond / Math.floor(room / LEAST_WIDTH)) * this.ticksPerSecond;
+    const span = Math.ceil((to - start) / this.ticksPerSecond / Math.floor(room / MIN_WIDTH)) * this.ticksPerSecond;
     const columns = Math.ceil((to - start) / span);
     return {
       from: start, length: span / ROWS, columns,
-      width: Math.min(room / columns, MOST_WIDTH), height: (this.surface.height - AXIS - 2) / ROWS,
+      width: Math.min(room / columns, MAX_WIDTH), height: (this.surface.height - AXIS - 2) / ROWS,
     };
   }
 
@@ -45,7 +45,7 @@ export class Heat extends Chart {
     const { surface } = this;
     const { from, length, columns, width, height } = this.grid = this.layOut(window);
     const whole = { from, to: from + columns * ROWS * length };
-    this.sums = this.rememberBins([filtered, from, length, columns], () =>
+    this.sums = this.memoBins([filtered, from, length, columns], () =>
       bin(this.data, filtered.view, Int32Array.from(filtered.passes, (pass) => pass - 1), 1, whole, columns * ROWS));
     const most = this.sums.reduce((a, b) => Math.max(a, b), 0);
     const hasRange = range.from > 0 || range.to < this.data.about.ticks;
@@ -84,6 +84,6 @@ export class Heat extends Chart {
     const { columns, width, length } = this.grid;
     if (!this.scene || event.offsetX < LEFT || event.offsetX >= LEFT + columns * width) return "";
     const weight = quantity(this.scene.filtered.view, this.sums[this.indexAt(event)]);
-    return `${this.moment(this.cellAt(event).from)}\n${weight} within ${time(length * this.data.about.tickNanos)}`;
+    return `${this.timeLabel(this.cellAt(event).from)}\n${weight} within ${time(length * this.data.about.tickNanos)}`;
   }
 }

@@ -3,7 +3,7 @@ import { Controls, TABS } from "viewer/controls.js";
 import { load } from "viewer/data.js";
 import { byId, showLegend } from "viewer/dom.js";
 import { findFacets } from "viewer/facets.js";
-import { quantity, share } from "viewer/figures.js";
+import { quantity, share } from "viewer/humanize.js";
 import { Flame } from "viewer/flame.js";
 import { showHealth, showNotes } from "viewer/health.js";
 import { Heat } from "viewer/heat.js";
@@ -11,14 +11,14 @@ import { Methods } from "viewer/methods.js";
 import { Plots } from "viewer/plots.js";
 import { search } from "viewer/search.js";
 import { filter, parseRange, weigh } from "viewer/selection.js";
-import { memory, Store } from "viewer/state.js";
-import { Tally } from "viewer/tally.js";
+import { memoize, Store } from "viewer/state.js";
+import { MethodTotals } from "viewer/totals.js";
 import { Timeline } from "viewer/timeline.js";
 import { buildTree } from "viewer/tree.js";
 
 /**
  * @template Result
- * @typedef {(keys: unknown[], compute: () => Result) => Result} Memory
+ * @typedef {(keys: unknown[], compute: () => Result) => Result} Memo
  */
 
 const data = await load().catch((error) => {
@@ -35,16 +35,16 @@ const timeline = new Timeline(data, store, facets[1]);
 const plots = new Plots(data, store);
 const heat = new Heat(data, store);
 
-/** @type {Memory<import("viewer/selection.js").Filtered>} */
-const rememberFiltered = memory();
-/** @type {Memory<import("viewer/selection.js").Selection>} */
-const rememberSelection = memory();
-/** @type {Memory<import("viewer/search.js").Matches>} */
-const rememberMatches = memory();
-/** @type {Memory<import("viewer/tree.js").Branch>} */
-const rememberTree = memory();
-/** @type {Memory<Tally>} */
-const rememberTally = memory();
+/** @type {Memo<import("viewer/selection.js").Filtered>} */
+const memoFiltered = memoize();
+/** @type {Memo<import("viewer/selection.js").Selection>} */
+const memoSelection = memoize();
+/** @type {Memo<import("viewer/search.js").Matches>} */
+const memoMatches = memoize();
+/** @type {Memo<import("viewer/tree.js").Branch>} */
+const memoTree = memoize();
+/** @type {Memo<MethodTotals>} */
+const memoTotals = memoize();
 
 /**
  * @param {import("viewer/selection.js").Selection} selection
@@ -61,16 +61,16 @@ function showTotals({ view, totals, scale }, matches) {
 
 function update() {
   const { state } = store;
-  const filtered = rememberFiltered([state.view, ...facets.map(({ key }) => state[key])], () => {
+  const filtered = memoFiltered([state.view, ...facets.map(({ key }) => state[key])], () => {
     const fresh = filter(data, facets, state);
-    controls.showOffers(fresh.offers);
+    controls.showFacetOptions(fresh.facetWeights);
     showNotes(data.about, fresh.view);
     showLegend("activities", timeline.legend(fresh.passes));
     return fresh;
   });
   const range = data.about.diff ? parseRange(data, "", "") : parseRange(data, state.from, state.to);
-  const selection = rememberSelection([filtered, range.from, range.to], () => weigh(data, filtered, range));
-  const matches = rememberMatches([selection, state.query], () => search(data, selection, state.query));
+  const selection = memoSelection([filtered, range.from, range.to], () => weigh(data, filtered, range));
+  const matches = memoMatches([selection, state.query], () => search(data, selection, state.query));
   const [tab] = TABS.find(([key]) => key === state.tab) ?? TABS[0];
   controls.show({ ...state, view: filtered.view.name, tab });
   showTotals(selection, matches);
@@ -84,10 +84,10 @@ function update() {
   if (tab === "flame") {
     const plan = { data, selection, isReversed: state.reverse !== "", hasLines: state.lines !== "" };
     const by = state.by.split(",").flatMap((name) => facets.filter(({ key }) => key === name));
-    const root = rememberTree([selection, state.reverse, state.lines, state.by], () => buildTree(plan, by));
+    const root = memoTree([selection, state.reverse, state.lines, state.by], () => buildTree(plan, by));
     flame.show({ root, selection, matches });
   } else if (tab === "methods") {
-    methods.show({ tally: rememberTally([selection], () => new Tally(data, selection)), selection, matches });
+    methods.show({ methodTotals: memoTotals([selection], () => new MethodTotals(data, selection)), selection, matches });
   }
 }
 

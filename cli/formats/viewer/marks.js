@@ -1,5 +1,5 @@
-/** The timeline's rows for what is not samples: slow scopes and collector pauses. */
-import { time } from "viewer/figures.js";
+/** The timeline's rows for slow scopes and GC pauses. */
+import { time } from "viewer/humanize.js";
 
 /**
  * @typedef {{from: number, to: number, text: string}} Mark Its times are in ticks.
@@ -7,7 +7,7 @@ import { time } from "viewer/figures.js";
  */
 
 /**
- * Those that have any marks.
+ * Returns the rows that have any marks.
  * @param {import("viewer/data.js").Description} about
  * @returns {MarkRow[]}
  */
@@ -23,7 +23,7 @@ export function findMarks({ scopes, pauses, tickNanos }) {
 }
 
 /**
- * The longest that touches the range.
+ * The longest mark of the row that overlaps the range.
  * @param {MarkRow | undefined} row
  * @param {import("viewer/selection.js").Range} range
  */

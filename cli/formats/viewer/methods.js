@@ -1,13 +1,13 @@
 /** The table of methods, and the callers, callees and lines of the chosen one. */
 import { callColumns } from "viewer/calls.js";
 import { byId, link, make } from "viewer/dom.js";
-import { amount, count, points, share } from "viewer/figures.js";
-import { memory } from "viewer/state.js";
+import { amount, count, points, share } from "viewer/humanize.js";
+import { memoize } from "viewer/state.js";
 
 /**
- * @typedef {import("viewer/tally.js").Entry} Entry
+ * @typedef {import("viewer/totals.js").Entry} Entry
  * @typedef {import("viewer/selection.js").Selection} Selection
- * @typedef {{tally: import("viewer/tally.js").Tally, selection: Selection,
+ * @typedef {{methodTotals: import("viewer/totals.js").MethodTotals, selection: Selection,
  *   matches: import("viewer/search.js").Matches}} Scene
  * @typedef {{key: string, title: string, rank: (entry: Entry) => number,
  *   cells: (entry: Entry) => HTMLElement[], span: number}} Column
@@ -51,9 +51,9 @@ function column({ view, totals }, isDiff, key) {
 export class Methods {
   shown = PAGE;
   /** @type {(keys: unknown[], compute: () => void) => void} */
-  whenTableChanges = memory();
+  whenTableChanges = memoize();
   /** @type {(keys: unknown[], compute: () => void) => void} */
-  whenDetailChanges = memory();
+  whenDetailChanges = memoize();
 
   /**
    * @param {import("viewer/data.js").Data} data
@@ -78,11 +78,11 @@ export class Methods {
   /** @param {Scene} scene */
   show(scene) {
     const { sort, method } = this.store.state;
-    this.whenTableChanges([scene.tally, scene.matches, sort, this.shown], () => this.showTable(scene));
+    this.whenTableChanges([scene.methodTotals, scene.matches, sort, this.shown], () => this.showTable(scene));
     const rows = [...byId("table").querySelectorAll("tr[data-method]")];
     const chosen = method || (rows[0]?.getAttribute("data-method") ?? "");
     for (const row of rows) row.ariaCurrent = String(row.getAttribute("data-method") === chosen);
-    this.whenDetailChanges([scene.tally, chosen], () => this.showDetail(scene, chosen ? Number(chosen) : -1));
+    this.whenDetailChanges([scene.methodTotals, chosen], () => this.showDetail(scene, chosen ? Number(chosen) : -1));
   }
 
   /** @param {number} method */
@@ -91,7 +91,7 @@ export class Methods {
   }
 
   /**
-   * The state's `sort` is a column's key, with '-' before it for the other way round.
+   * The state's `sort` is a column's key, with '-' before it to reverse the order.
    * @param {string} key
    * @param {string} title
    * @param {number} colSpan
@@ -109,12 +109,12 @@ export class Methods {
   }
 
   /** @param {Scene} scene */
-  showTable({ tally, selection, matches }) {
+  showTable({ methodTotals, selection, matches }) {
     const { sort } = this.store.state;
     const { methods } = this.data;
     const columns = [column(selection, this.isDiff, "self"), column(selection, this.isDiff, "total"), ...this.callColumns];
     const rank = columns.find(({ key }) => key === sort.replace("-", ""))?.rank;
-    const entries = tally.methods.filter(({ key }) => !matches.isOn || matches.has[key])
+    const entries = methodTotals.methods.filter(({ key }) => !matches.isOn || matches.has[key])
       .sort(rank ? (a, b) => rank(b) - rank(a) || b.total - a.total : (a, b) => methods[a.key] < methods[b.key] ? -1 : 1);
     if (sort.startsWith("-")) entries.reverse();
     const rows = entries.slice(0, this.shown).map((entry) => {
@@ -135,7 +135,7 @@ export class Methods {
   /**
    * @param {string} title
    * @param {Entry[]} entries
-   * @param {Column[]} columns The last one ranks them.
+   * @param {Column[]} columns The entries are sorted by the last column.
    * @param {(key: number) => Node | string} name
    */
   section(title, entries, columns, name) {
@@ -156,9 +156,9 @@ export class Methods {
    * @param {Scene} scene
    * @param {number} method
    */
-  showDetail({ tally, selection }, method) {
+  showDetail({ methodTotals, selection }, method) {
     const name = this.data.methods[method];
-    if (!tally.methods.some(({ key }) => key === method)) {
+    if (!methodTotals.methods.some(({ key }) => key === method)) {
       byId("detail").replaceChildren(make("p", { className: "quiet" }, name ? `${name} has no samples here.` : ""));
       return;
     }
@@ -168,9 +168,9 @@ export class Methods {
     byId("detail").replaceChildren(
       make("h2", {}, name),
       link("Find it in the flame graph", () => this.store.set({ tab: "flame", query })),
-      this.section("Callers", tally.callers(method), [total], (key) => this.methodLink(key)),
-      this.section("Callees", tally.callees(method), [total], (key) => this.methodLink(key)),
-      this.section("Hot lines: self, then total", tally.lines(method), [self, total],
+      this.section("Callers", methodTotals.callers(method), [total], (key) => this.methodLink(key)),
+      this.section("Callees", methodTotals.callees(method), [total], (key) => this.methodLink(key)),
+      this.section("Hot lines: self, then total", methodTotals.lines(method), [self, total],
         (frame) => line[frame].replace(/^:/, "line ") || "line unknown"));
   }
 }

@@ -1,25 +1,25 @@
-/** The chosen counters, on the timeline's axis. One that only grows shows as a rate. */
+/** The chosen counters, on the timeline's axis. A counter that only grows is shown as a rate. */
 import { Chart } from "viewer/chart.js";
 import { byId, field, link, make } from "viewer/dom.js";
-import { bytes, count, time } from "viewer/figures.js";
+import { bytes, count, time } from "viewer/humanize.js";
 import { LEFT } from "viewer/timeline.js";
 
 /** @typedef {{label: string, isRate: boolean, unit: string, steps: number[][]}} Plot Steps are pairs of a time and a level. */
 
 const HEIGHT = 44;
-const MOST = 6;
+const MAX_PLOTS = 6;
 
 /**
- * Only changes are recorded. So a counter stood still until one period before each.
+ * Only changes are recorded, so a counter was constant until one period before each point.
  * @param {number[][]} points
  * @param {number} period
  * @param {number} ticksPerSecond
  */
 function rates(points, period, ticksPerSecond) {
   return points.slice(1).flatMap(([at, value], i) => {
-    const [before, earlier] = points[i];
+    const [before, previous] = points[i];
     const from = period && at - before > 1.5 * period ? at - period : before;
-    return at > from ? [[from, (value - earlier) / (at - from) * ticksPerSecond], [at, 0]] : [];
+    return at > from ? [[from, (value - previous) / (at - from) * ticksPerSecond], [at, 0]] : [];
   });
 }
 
@@ -42,7 +42,7 @@ export class Plots extends Chart {
       .map((value) => make("option", { value })));
     byId("counter").hidden = this.counters.size === 0;
     byId("counter").onchange = () => this.addTyped();
-    // A name that is being typed may be the start of another, so only one from the list counts at once.
+    // A name being typed may be the prefix of another, so only a pick from the list is applied at once.
     byId("counter").oninput = (event) => {
       if (!(event instanceof InputEvent) || event.inputType === "insertReplacementText") this.addTyped();
     };
@@ -52,11 +52,11 @@ export class Plots extends Chart {
     const label = field("counter").value;
     if (!this.counters.has(label)) return;
     field("counter").value = "";
-    this.store.set({ plot: [...new Set([...this.labels, label])].slice(-MOST).join(), chart: "timeline" });
+    this.store.set({ plot: [...new Set([...this.labels, label])].slice(-MAX_PLOTS).join(), chart: "timeline" });
   }
 
   get labels() {
-    return this.store.state.plot.split(",").filter((label) => this.counters.has(label)).slice(0, MOST);
+    return this.store.state.plot.split(",").filter((label) => this.counters.has(label)).slice(0, MAX_PLOTS);
   }
 
   /** @type {Chart["show"]} */
@@ -78,7 +78,7 @@ export class Plots extends Chart {
    * @param {Plot} plot
    * @param {number} level
    */
-  spell({ unit, isRate }, level) {
+  format({ unit, isRate }, level) {
     const size = Math.abs(level);
     const text = unit === "bytes" ? bytes(size) : unit === "ticks" ? time(size)
       : size < 100 && size % 1 ? size.toPrecision(3) : count(size);
@@ -86,13 +86,13 @@ export class Plots extends Chart {
   }
 
   /**
-   * It is the end of a counter's name that tells it from its neighbours.
+   * Shortens a counter's name from the front, since its end is what tells it from similar ones.
    * @param {string} label
    */
   shorten(label) {
     const parts = label.split(".");
     const forms = parts.map((_, first) => (first ? "…" : "") + parts.slice(first).join("."));
-    return forms.find((form) => this.surface.pen.measureText(form).width <= LEFT - 20) ?? label;
+    return forms.find((form) => this.surface.context.measureText(form).width <= LEFT - 20) ?? label;
   }
 
   /** @type {Chart["paint"]} */
@@ -112,7 +112,7 @@ export class Plots extends Chart {
         if (level) surface.fill("accent", [xOf(from), yOf(level), xOf(to) - xOf(from), yOf(0) - yOf(level)], 0.6);
       });
       surface.write("ink", this.shorten(plot.label), 12, top + 14, LEFT - 20);
-      surface.write("quiet", `${low < 0 ? this.spell(plot, low) : "up"} to ${this.spell(plot, high)}`, 12, top + 30, LEFT - 20);
+      surface.write("quiet", `${low < 0 ? this.format(plot, low) : "up"} to ${this.format(plot, high)}`, 12, top + 30, LEFT - 20);
     });
     surface.fill("paper", [LEFT, 0, xOf(range.from) - LEFT, surface.height], 0.7);
     surface.fill("paper", [xOf(range.to), 0, width, surface.height], 0.7);
@@ -131,6 +131,6 @@ export class Plots extends Chart {
     if (!plot || event.offsetX < LEFT) return plot?.label ?? "";
     const at = this.cellAt(event).from;
     const step = plot.steps.filter(([from]) => from <= at).pop();
-    return `${plot.label}\n${this.moment(at)}\n${step ? this.spell(plot, step[1]) : "Not read yet"}`;
+    return `${plot.label}\n${this.timeLabel(at)}\n${step ? this.format(plot, step[1]) : "Not read yet"}`;
   }
 }

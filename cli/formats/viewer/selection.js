@@ -21,8 +21,8 @@ export function parseRange({ about }, from, to) {
 }
 
 /**
- * Which rows pass, whenever their samples were taken; and for each facet, the weight that each of
- * its values has among the rows that the other facets pass.
+ * Finds the rows that pass the view and the filters, ignoring the range of time. For each facet, also
+ * sums the weight of each of its values over the rows that pass the other facets.
  * @param {Data} data
  * @param {Facet[]} facets
  * @param {State} state
@@ -30,7 +30,7 @@ export function parseRange({ about }, from, to) {
 export function filter({ about, rows }, facets, state) {
   const view = about.views.find(({ name }) => name === state.view) ?? about.views[0];
   const wanted = facets.map(({ key, labels }) => state[key] ? labels.indexOf(state[key]) : undefined);
-  const offers = facets.map(({ labels }) => new Float64Array(labels.length));
+  const facetWeights = facets.map(({ labels }) => new Float64Array(labels.length));
   const passes = new Uint8Array(about.rowCount);
   for (let row = 0; row < passes.length; row++) {
     if (!(view.activities >> rows.activity[row] & 1)) continue;
@@ -42,11 +42,11 @@ export function filter({ about, rows }, facets, state) {
       missed = i;
     }
     for (let i = 0; misses < 2 && i < facets.length; i++) {
-      if (!misses || i === missed) offers[i][facets[i].of[row]] += rows.weight[row];
+      if (!misses || i === missed) facetWeights[i][facets[i].of[row]] += rows.weight[row];
     }
     passes[row] = misses ? 0 : 1;
   }
-  return { view, passes, offers };
+  return { view, passes, facetWeights };
 }
 
 /**
@@ -66,7 +66,7 @@ function weighRange({ about, rows, samples }, { from, to }) {
 }
 
 /**
- * What --normalize multiplies the weights of BEFORE by.
+ * The factor that --normalize applies to the weights of BEFORE.
  * @param {Data} data
  * @param {number} before
  * @param {number} after
@@ -79,7 +79,7 @@ function scaleOf({ about }, before, after) {
 }
 
 /**
- * The rows that have weight, in order, and that weight. Outside a diff all of it is `after`.
+ * Lists the rows that have weight in the range, in order, with their weights. Outside a diff all weight is `after`.
  * @param {Data} data
  * @param {Filtered} filtered
  * @param {Range} range

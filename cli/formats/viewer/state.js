@@ -1,4 +1,4 @@
-/** All that the user has chosen. It lives in the address, without what is as the page began. */
+/** The user's choices. Those that differ from the page's initial ones are kept in the URL's fragment. */
 
 /** Each value is text, and empty for none. */
 const BLANK = {
@@ -36,7 +36,7 @@ export class Store {
 
   /**
    * @param {Partial<State>} changes
-   * @param {boolean} isSmall Back should not stop here, as with each letter of a search.
+   * @param {boolean} isSmall Adds no entry to the history, as for each letter of a search.
    */
   set(changes, isSmall = false) {
     this.state = { ...this.state, ...changes };
@@ -49,11 +49,11 @@ export class Store {
 }
 
 /**
- * Makes a function that works its result out again only when one of its keys has changed.
+ * Makes a function that recomputes its result only when one of its keys has changed.
  * @template Result
  * @returns {(keys: unknown[], compute: () => Result) => Result}
  */
-export function memory() {
+export function memoize() {
   /** @type {{keys: unknown[], result: Result} | undefined} */
   let last;
   return (keys, compute) => {

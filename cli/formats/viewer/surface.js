@@ -6,7 +6,7 @@ export class Surface {
   height = 0;
   canvas = make("canvas");
   spacer = make("div");
-  pen = /** @type {CanvasRenderingContext2D} */ (this.canvas.getContext("2d"));
+  context = /** @type {CanvasRenderingContext2D} */ (this.canvas.getContext("2d"));
   /** @type {Map<string, string>} */
   colours = new Map();
 
@@ -28,32 +28,32 @@ export class Surface {
     return this.element.scrollTop;
   }
 
-  /** Clears it. Returns false if it is hidden. */
+  /** Clears the canvas. Returns false if it is hidden. */
   begin() {
-    const { canvas, element, pen } = this;
+    const { canvas, element, context } = this;
     this.width = element.clientWidth;
     this.height = element.clientHeight;
     canvas.width = this.width * devicePixelRatio;
     canvas.height = this.height * devicePixelRatio;
     canvas.style.width = `${this.width}px`;
     canvas.style.height = `${this.height}px`;
-    pen.scale(devicePixelRatio, devicePixelRatio);
-    pen.font = "12px system-ui, sans-serif";
-    pen.textBaseline = "middle";
+    context.scale(devicePixelRatio, devicePixelRatio);
+    context.font = "12px system-ui, sans-serif";
+    context.textBaseline = "middle";
     this.colours.clear();
     return this.width > 0 && this.height > 0;
   }
 
-  /** @param {number} height Of all that can be scrolled through. */
+  /** @param {number} height The height of the whole content, which can be scrolled. */
   extend(height) {
     this.spacer.style.height = `${Math.max(0, height - this.height)}px`;
   }
 
-  /** @param {string} name Of a colour in style.css. */
+  /** @param {string} name The name of a colour in style.css. */
   use(name) {
     const colour = this.colours.get(name) ?? getComputedStyle(this.element).getPropertyValue(`--${name}`);
     this.colours.set(name, colour);
-    this.pen.fillStyle = this.pen.strokeStyle = colour;
+    this.context.fillStyle = this.context.strokeStyle = colour;
   }
 
   /**
@@ -63,9 +63,9 @@ export class Surface {
    */
   fill(colour, [x, y, width, height], opacity = 1) {
     this.use(colour);
-    this.pen.globalAlpha = opacity;
-    this.pen.fillRect(x, y, width, height);
-    this.pen.globalAlpha = 1;
+    this.context.globalAlpha = opacity;
+    this.context.fillRect(x, y, width, height);
+    this.context.globalAlpha = 1;
   }
 
   /**
@@ -77,10 +77,10 @@ export class Surface {
    * @param {number} room
    */
   write(colour, text, x, y, room = Infinity) {
-    const { width } = this.pen.measureText(text);
+    const { width } = this.context.measureText(text);
     const kept = Math.floor(text.length * room / width) - 2;
     this.use(colour);
-    if (width <= room) this.pen.fillText(text, x, y);
-    else if (kept > 1) this.pen.fillText(`${text.slice(0, kept)}…`, x, y, room);
+    if (width <= room) this.context.fillText(text, x, y);
+    else if (kept > 1) this.context.fillText(`${text.slice(0, kept)}…`, x, y, room);
   }
 }

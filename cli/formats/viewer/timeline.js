@@ -1,9 +1,9 @@
-/** A lane for all threads together, and below it one for each, busiest first. */
+/** The timeline: one lane for all threads together, and below it a lane for each thread, busiest first. */
 import { bin } from "viewer/bins.js";
 import { AXIS, Chart } from "viewer/chart.js";
-import { quantity } from "viewer/figures.js";
+import { quantity } from "viewer/humanize.js";
 import { findMarks, markIn } from "viewer/marks.js";
-import { memory } from "viewer/state.js";
+import { memoize } from "viewer/state.js";
 
 /**
  * @typedef {import("viewer/chart.js").Scene} Scene
@@ -32,9 +32,9 @@ function shadeRows({ about, rows }) {
 
 export class Timeline extends Chart {
   /** @type {(keys: unknown[], compute: () => number[]) => number[]} */
-  rememberLanes = memory();
+  memoLanes = memoize();
   /** @type {(keys: unknown[], compute: () => Float64Array) => Float64Array} */
-  rememberBins = memory();
+  memoBins = memoize();
   /** @type {number[]} Indexes of the facet's labels. */
   lanes = [];
   /** @type {Float64Array} For the lanes in sight, each with a series for each shade; then their sum. */
@@ -51,7 +51,7 @@ export class Timeline extends Chart {
     this.threads = threads;
     this.shades = shadeRows(data);
     this.markRows = findMarks(data.about);
-    /** The height of what stays while the lanes scroll. */
+    /** The height of the header, which stays while the lanes scroll. */
     this.head = MARKS + this.markRows.length * LANE;
     this.surface.element.style.height = `${this.head + Math.min(threads.labels.length, LANES_SHOWN) * LANE}px`;
   }
@@ -119,7 +119,7 @@ export class Timeline extends Chart {
    * @param {number} full The weight that fills that height.
    */
   paintLane(slot, bottom, height, full) {
-    const { pen } = this.surface;
+    const { context } = this.surface;
     const levels = new Float64Array(this.columns);
     SHADES.forEach(([colour], shade) => {
       this.surface.use(colour);
@@ -127,7 +127,7 @@ export class Timeline extends Chart {
         const weight = this.sums[at + column];
         const size = weight && Math.min(Math.max(weight / full * height, 0.6), height - levels[column]);
         levels[column] += size;
-        if (size) pen.fillRect(LEFT + column * COLUMN, bottom - levels[column], COLUMN, size);
+        if (size) context.fillRect(LEFT + column * COLUMN, bottom - levels[column], COLUMN, size);
       }
     });
   }
@@ -155,10 +155,10 @@ export class Timeline extends Chart {
   paint(scene, range) {
     const { surface, columns, lanesInSight } = this;
     const { filtered, window } = scene;
-    this.lanes = this.rememberLanes([filtered], () => this.rankLanes(filtered.passes));
+    this.lanes = this.memoLanes([filtered], () => this.rankLanes(filtered.passes));
     surface.extend(this.head + this.lanes.length * LANE);
     this.firstLane = Math.floor(surface.top / LANE);
-    this.sums = this.rememberBins([filtered, window.from, window.to, columns, this.firstLane], () => this.addUp(scene));
+    this.sums = this.memoBins([filtered, window.from, window.to, columns, this.firstLane], () => this.addUp(scene));
     const lanes = this.lanes.slice(this.firstLane, this.firstLane + lanesInSight);
     const full = filtered.view.unit === "ns" ? (window.to - window.from) / columns * this.data.about.tickNanos
       : Math.max(...lanes.map((_, slot) => this.peak(slot)));
@@ -187,7 +187,7 @@ export class Timeline extends Chart {
   }
 
   /**
-   * -1 above the threads' lanes.
+   * The lane under the pointer; -1 above the threads' lanes.
    * @param {MouseEvent} event
    */
   laneAt({ offsetY }) {
@@ -205,14 +205,14 @@ export class Timeline extends Chart {
   describe(event) {
     const lane = this.laneAt(event);
     const mark = this.markAt(event);
-    if (mark) return `${mark.text}\n${this.moment(mark.from)}\nClick to choose its range`;
+    if (mark) return `${mark.text}\n${this.timeLabel(mark.from)}\nClick to choose its range`;
     if (!this.scene || lane >= this.lanes.length) return "";
     const name = lane < 0 ? "All threads" : this.threads.labels[this.lanes[lane]];
     if (event.offsetX < LEFT) return lane < 0 ? "" : `${name}\nClick to show ${this.store.state.thread ? "all" : "only this"}`;
     const { view } = this.scene.filtered;
     const parts = this.weightsAt(lane < 0 ? this.lanesInSight : lane - this.firstLane, this.columnAt(event))
       .flatMap((weight, shade) => weight ? `${SHADES[shade][1]}: ${quantity(view, weight)}` : []);
-    return [name, this.moment(this.cellAt(event).from), ...parts].join("\n");
+    return [name, this.timeLabel(this.cellAt(event).from), ...parts].join("\n");
   }
 
   /** @type {Chart["onClick"]} */

@@ -1,4 +1,4 @@
-/** The flame graph's tree. A branch finds its children when first asked, so only what shows costs time. */
+/** The flame graph's tree. A branch finds its children when first asked, so only visible ones cost time. */
 import { KINDS } from "viewer/data.js";
 
 /**
@@ -13,18 +13,18 @@ export class Branch {
   after = 0;
   /** The weight of each kind of frame in it. */
   kinds = KINDS.map(() => 0);
-  /** -1 unless it is a frame. */
+  /** -1 for the root and for groups. */
   method = -1;
-  /** @type {number[]} What `grow` works on. */
+  /** @type {number[]} The input of `expand`: see expandCallees and expandCallers. */
   parts = [];
   /** @type {() => Branch[]} */
-  grow = () => [];
+  expand = () => [];
   /** @type {Branch[] | undefined} */
-  grown;
+  expanded;
 
   /**
    * @param {Branch | undefined} parent
-   * @param {number} key Tells it from its siblings, whatever the filters.
+   * @param {number} key Unique among its siblings, and independent of the filters.
    * @param {string} label
    */
   constructor(parent, key, label) {
@@ -36,10 +36,10 @@ export class Branch {
   }
 
   get children() {
-    return this.grown ??= this.grow().sort((a, b) => a.label < b.label ? -1 : 1);
+    return this.expanded ??= this.expand().sort((a, b) => a.label < b.label ? -1 : 1);
   }
 
-  /** The keys that lead to it, as the address has them. */
+  /** The keys from the root to this branch, as the URL has them. */
   get path() {
     const keys = [];
     for (let at = /** @type {Branch} */ (this); at.parent; at = at.parent) keys.push(at.key.toString(36));
@@ -47,7 +47,7 @@ export class Branch {
   }
 
   /**
-   * The branch that a path leads to, or the last on the way that there is.
+   * The branch that a path leads to, or the last one on the way that exists.
    * @param {string} path
    */
   follow(path) {
@@ -62,7 +62,7 @@ export class Branch {
 }
 
 /**
- * Adds weight to the child for a frame, and returns that.
+ * Adds weight to the child for a frame, and returns the child.
  * @param {Plan} plan
  * @param {Branch} parent
  * @param {Map<number, Branch>} children
@@ -71,7 +71,7 @@ export class Branch {
  * @param {number} after
  */
 function addTo({ data, hasLines }, parent, children, frame, before, after) {
-  const key = (hasLines ? data.frames.place : data.frames.method)[frame];
+  const key = (hasLines ? data.frames.lineKey : data.frames.method)[frame];
   let child = children.get(key);
   if (!child) {
     const method = data.frames.method[frame];
@@ -87,12 +87,12 @@ function addTo({ data, hasLines }, parent, children, frame, before, after) {
 }
 
 /**
- * From callers to callees. A branch's parts are nodes, each with the stretch of `items` in its subtree.
+ * Builds the tree from callers to callees. A branch's parts are triples: a node, and the range of `items` in its subtree.
  * @param {Plan} plan
  * @param {Branch} root
  * @param {Int32Array} items
  */
-function growDown(plan, root, items) {
+function expandCallees(plan, root, items) {
   const { end, frame } = plan.data.nodes;
   const nodes = items.map((row) => plan.data.rows.node[row]);
   const [before, after] = [plan.selection.before, plan.selection.after].map((weights) => {
@@ -102,7 +102,7 @@ function growDown(plan, root, items) {
   });
 
   /** @param {Branch} branch */
-  function grow(branch) {
+  function expand(branch) {
     /** @type {Map<number, Branch>} */
     const children = new Map();
     const { parts } = branch;
@@ -125,27 +125,27 @@ function growDown(plan, root, items) {
       }
     }
     branch.parts = [];
-    for (const child of children.values()) child.grow = () => grow(child);
+    for (const child of children.values()) child.expand = () => expand(child);
     return [...children.values()];
   }
 
   root.parts = [0, 0, items.length];
-  return grow(root);
+  return expand(root);
 }
 
 /**
- * From leaves to callers. A branch's parts are indexes into `items`, each of which climbs the tree.
+ * Builds the tree from leaves to callers. A branch's parts are indexes into `items`, and `reached` has each one's next node.
  * @param {Plan} plan
  * @param {Branch} root
  * @param {Int32Array} items
  */
-function growUp(plan, root, items) {
+function expandCallers(plan, root, items) {
   const { parent, frame } = plan.data.nodes;
   const { before, after } = plan.selection;
   const reached = items.map((row) => plan.data.rows.node[row]);
 
   /** @param {Branch} branch */
-  function grow(branch) {
+  function expand(branch) {
     /** @type {Map<number, Branch>} */
     const children = new Map();
     for (const i of branch.parts) {
@@ -154,35 +154,35 @@ function growUp(plan, root, items) {
       reached[i] = parent[reached[i]];
     }
     branch.parts = [];
-    for (const child of children.values()) child.grow = () => grow(child);
+    for (const child of children.values()) child.expand = () => expand(child);
     return [...children.values()];
   }
 
   root.parts = Array.from(items.keys());
-  return grow(root);
+  return expand(root);
 }
 
 /**
  * @param {Plan} plan
  * @param {Branch} branch
  * @param {Int32Array} items
- * @param {Facet[]} facets Those that are still to split it.
+ * @param {Facet[]} facets The facets that the branch has yet to be grouped by.
  */
-function plant(plan, branch, items, [facet, ...others]) {
+function groupBranch(plan, branch, items, [facet, ...others]) {
   for (const row of items) {
     branch.before += plan.selection.before[row];
     branch.after += plan.selection.after[row];
   }
   branch.kinds[KINDS.length - 1] = branch.before + branch.after;
-  branch.grow = () => {
-    if (!facet) return (plan.isReversed ? growUp : growDown)(plan, branch, items);
+  branch.expand = () => {
+    if (!facet) return (plan.isReversed ? expandCallers : expandCallees)(plan, branch, items);
     /** @type {number[][]} */
     const groups = [];
     for (const row of items) (groups[facet.of[row]] ??= []).push(row);
     return groups.flatMap((rows, key) => {
       const name = facet.labels[key];
       const label = facet.key === "thread" ? `[${name}]` : name === "(no tag)" ? "[no tag]" : `[${facet.key}=${name}]`;
-      return plant(plan, new Branch(branch, key, label), Int32Array.from(rows), others);
+      return groupBranch(plan, new Branch(branch, key, label), Int32Array.from(rows), others);
     });
   };
   return branch;
@@ -193,5 +193,5 @@ function plant(plan, branch, items, [facet, ...others]) {
  * @param {Facet[]} facets Outermost first.
  */
 export function buildTree(plan, facets) {
-  return plant(plan, new Branch(undefined, 0, "all"), plan.selection.items, facets);
+  return groupBranch(plan, new Branch(undefined, 0, "all"), plan.selection.items, facets);
 }

@@ -85,7 +85,7 @@ TEST(bad_usage_is_refused_before_a_jvm_is_looked_for) {
     assert_refused("top 0 ring=on", 2, "use sampler start");
     assert_refused("set 0", 2, "no option to change");
     assert_refused("set 0 depth=5", 2, "depth: cannot change");
-    assert_refused("dump 0 --last 0", 2, "no time at all");
+    assert_refused("dump 0 --last 0", 2, "must be more than 0");
     assert_refused("stop 0 now", 2, "now: is one word too many");
     assert_refused("run java Main", 2, "needs -- and then a command");
     assert_refused("status 0", 1, "0: no such process");

@@ -150,7 +150,7 @@ TEST(reversed_stacks_start_from_the_leaf_below_any_root_frames) {
 
 TEST(a_unit_must_suit_the_view) {
     assert_refused("--unit bytes", 2,
-                   "--unit bytes: is no measure of the cpu view; use ns or samples");
+                   "--unit bytes: is not a unit of the cpu view; use ns or samples");
     assert_refused("--unit ns --view alloc", 2, "use bytes or samples");
 }
 

@@ -1,11 +1,11 @@
-/** Adds a selection up by method, and for one method by caller, callee and line. */
+/** Sums a selection by method, and for one method by caller, callee and line. */
 
 /**
  * @typedef {import("viewer/data.js").Data} Data
  * @typedef {{key: number, self: number, total: number, selfBefore: number, totalBefore: number}} Entry
  */
 
-export class Tally {
+export class MethodTotals {
   /**
    * @param {Data} data
    * @param {import("viewer/selection.js").Selection} selection
@@ -76,11 +76,11 @@ export class Tally {
   }
 
   /**
-   * Their keys are frames.
+   * The keys of the entries are frames.
    * @param {number} method
    */
   lines(method) {
     const { frames, nodes } = this.data;
-    return this.addUp((node) => this.methodOf(node) === method ? frames.place[nodes.frame[node]] : -1);
+    return this.addUp((node) => this.methodOf(node) === method ? frames.lineKey[nodes.frame[node]] : -1);
   }
 }

@@ -1,7 +1,7 @@
-/** Numbers as people read them, spelled as in the text report. */
+/** Formats numbers for people, as the text report does. */
 
 /**
- * Three significant digits, in the first of the units that needs no more.
+ * Three significant digits, in the smallest unit in which the number is under 1000.
  * @param {number} number
  * @param {number} step
  * @param {string[]} units
@@ -39,7 +39,7 @@ export function amount(view, weight) {
 }
 
 /**
- * The same, with its unit even if that is samples.
+ * As `amount`, but also names the unit if that is samples.
  * @param {import("viewer/data.js").View} view
  * @param {number} weight
  */
