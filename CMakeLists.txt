@@ -32,21 +32,33 @@ if(SAMPLER_FUZZ)
   add_compile_options(-fsanitize=fuzzer-no-link)
 endif()
 
-# Any JDK from 11 on serves.
+# Any JDK from 11 on can build the product.
 find_program(JAVAC javac HINTS $ENV{JAVA_HOME}/bin)
 get_filename_component(javac_path "${JAVAC}" REALPATH)
 get_filename_component(javac_folder "${javac_path}" DIRECTORY)
 
-# Declares a static library of every C file under the calling folder, less those named.
+# Declares a static library of every C file under the calling folder, except the files named.
 function(sampler_folder_library name)
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *.c)
   list(REMOVE_ITEM sources "" ${ARGN})
   add_library(${name} STATIC ${sources})
 endfunction()
 
+# Makes a target depend on every target that is declared in a folder or below it.
+function(sampler_depend_on_folder target folder)
+  get_property(targets DIRECTORY ${folder} PROPERTY BUILDSYSTEM_TARGETS)
+  get_property(subfolders DIRECTORY ${folder} PROPERTY SUBDIRECTORIES)
+  foreach(dependency ${targets})
+    add_dependencies(${target} ${dependency})
+  endforeach()
+  foreach(subfolder ${subfolders})
+    sampler_depend_on_folder(${target} ${subfolder})
+  endforeach()
+endfunction()
+
 add_subdirectory(common)
 add_subdirectory(agent)
-# Where a package carries libunwind.
+# The packages put libunwind in lib/sampler.
 set_property(TARGET sampler_agent APPEND PROPERTY INSTALL_RPATH "$ORIGIN/sampler")
 add_subdirectory(loader)
 add_subdirectory(cli)
@@ -58,4 +70,7 @@ endif()
 if(SAMPLER_TESTS)
   enable_testing()
   add_subdirectory(native-tests)
+  # Builds the tests without the jar and the man page, which they do not need.
+  add_custom_target(native_tests)
+  sampler_depend_on_folder(native_tests ${CMAKE_SOURCE_DIR}/native-tests)
 endif()

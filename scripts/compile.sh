@@ -12,13 +12,10 @@ JNI_FLAGS=(-D_GNU_SOURCE -Wall -Wextra -Wno-unused-parameter -Iinclude)
 API_SOURCES=(-sourcepath java-api -implicit:none)
 
 # cmake_configure FOLDER [OPTION]...
-cmake_configure() { JAVA_HOME=$JDK quietly cmake -S . -B "$@"; }
+cmake_configure() { JAVA_HOME=$JDK quietly cmake -S . -B "$@" -DCMAKE_RULE_MESSAGES=OFF -DCMAKE_TARGET_MESSAGES=OFF; }
 
 # cmake_build FOLDER [OPTION]...
-cmake_build() {
-    cmake_configure "$@" -DCMAKE_RULE_MESSAGES=OFF -DCMAKE_TARGET_MESSAGES=OFF &&
-        cmake --build "$1" --parallel "$(nproc)"
-}
+cmake_build() { cmake_configure "$@" && cmake --build "$1" --parallel "$(nproc)"; }
 
 build_product() {
     say "Building in $(shown "$BUILD")"

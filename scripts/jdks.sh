@@ -2,6 +2,8 @@
 # shellcheck shell=bash
 
 JDK_CACHE=${XDG_CACHE_HOME:-$HOME/.cache}/sampler
+# Set by find_build_jdk.
+JDK=
 
 # Prints the major version of the HotSpot JDK in a folder, or fails. Some JDKs have no release file.
 jdk_version() {

@@ -16,7 +16,7 @@ has_header() { has_command gcc && gcc -E -x c - <<<"#include <$1>" >/dev/null 2>
 has_package() {
     case $1 in
     binutils) has_command readelf ;;
-    default-jdk-headless) find_build_jdk ;;
+    default-jdk-headless) [[ -n $JDK ]] ;;
     dpkg-dev) has_command dpkg-shlibdeps ;;
     fonts-dejavu-core) [[ -d /usr/share/fonts/truetype/dejavu ]] ;;
     golang-go) has_command go ;;
@@ -77,8 +77,9 @@ install_missing() {
 
 # Installs what is missing of the build's packages and the named ones, and sets JDK.
 need_packages() {
+    [[ -n $JDK ]] || find_build_jdk || true
     install_missing "${BUILD_PACKAGES[@]}" "$@"
-    find_build_jdk || fail "no JDK 17 or later was found; install one, or name it in JAVA_HOME"
+    [[ -n $JDK ]] || find_build_jdk || fail "no JDK 17 or later was found; install one, or name it in JAVA_HOME"
 }
 
 # The same, and then the packages of package-lock.json.

@@ -94,7 +94,8 @@ run_ctest() {
 # run_cmocka FOLDER [CMAKE_OPTION]...
 run_cmocka() {
     say "cmocka in $(shown "$1")"
-    cmake_build "$@" -DSAMPLER_TESTS=ON
+    cmake_configure "$@" -DSAMPLER_TESTS=ON
+    cmake --build "$1" --parallel "$(nproc)" --target native_tests
     run_ctest "$1"
 }
 
