@@ -1,5 +1,5 @@
-/* Runs machine code ahead on paper, to see where it will return to. It follows only what moves
- * stack addresses about, and writes to nothing but itself. Signal-safe. */
+/* Emulates machine code, to find out where it will return to. Only instructions that move stack
+ * addresses have an effect. Stores go to a list in the emulator, never to memory. Signal-safe. */
 #pragma once
 #include "agent/arch/arch.h"
 
@@ -7,11 +7,13 @@ enum { EMULATOR_STORES = 48 };
 
 struct emulator {
     uintptr_t registers[ARCH_REGISTERS]; /* By DWARF number; 0 where unknown. */
-    uintptr_t stack_low, stack_high;     /* Memory reads as 0 outside the stack */
-    uintptr_t thread_low, thread_high;   /* and the JavaThread. */
-    uintptr_t target;                    /* Of the last STEP_BRANCH. */
+    uintptr_t stack_low, stack_high;     /* Loads give 0 outside the stack */
+    uintptr_t thread_low, thread_high;   /* and outside the JavaThread. */
+    uintptr_t target;                    /* Where the last STEP_BRANCH would have gone. */
     int32_t
-        slot; /* The last STEP_JUMP_COMPUTED took its target from this offset in memory, or 0. */
+        /* If the last STEP_JUMP_COMPUTED took its target from memory, the operand's offset; else
+         * 0. */
+        slot;
     unsigned store_count;
     struct {
         uintptr_t address, value;
@@ -20,20 +22,21 @@ struct emulator {
 
 enum step {
     STEP_PLAIN,
-    STEP_CALL,          /* Taken to have returned. */
-    STEP_BRANCH,        /* Not taken. */
-    STEP_JUMP,          /* Taken. */
-    STEP_JUMP_COMPUTED, /* Taken; pc is 0 unless the register's value is known. */
+    STEP_CALL,          /* The call is skipped, as if it had returned. */
+    STEP_BRANCH,        /* A conditional branch. It is not taken, but `target` is set. */
+    STEP_JUMP,          /* A direct jump, taken. */
+    STEP_JUMP_COMPUTED, /* An indirect jump, taken. pc is 0 unless the target is known. */
     STEP_RETURN,        /* Taken. */
-    STEP_STUCK,         /* A trap, or not an instruction. */
+    STEP_STUCK,         /* A trap, or bytes that are no instruction. */
 };
 
+/* Emulates one instruction, and returns its kind. */
 enum step emulator_step(struct emulator *emulator);
 
 /* A word of the stack, as the emulated code would find it. */
 uintptr_t emulator_load(const struct emulator *emulator, uintptr_t address);
 
-/* The caller, given that the code has just jumped to the start of another function. */
+/* The caller's position, given that the code has just made a tail call. */
 struct position emulator_tail_caller(const struct emulator *emulator);
 
 /* Emulates a call of `function` from the present position, with an unknown return address. */

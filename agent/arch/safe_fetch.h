@@ -1,12 +1,15 @@
-/* Reads of memory that may be gone. Signal-safe. fault_guard_install comes first. */
+/* Reads of memory that may be unmapped. Signal-safe. Call fault_guard_install first.
+ *
+ * These are plain loads. Where another thread writes the memory, any order that matters needs a
+ * fence. */
 #pragma once
 #include "agent/arch/arch.h"
 #include "common/hash.h"
 #include <stdbool.h>
 #include <stddef.h>
 
-/* A chain of reads goes on from a 0, and nothing is mapped there. That is the commonest fault by
- * far, so it is avoided. */
+/* A failed read gives 0, and the next read of a pointer chain then lands just above 0. That is by
+ * far the commonest fault, so such low addresses are not even tried. */
 enum { SAFE_FETCH_LOWEST_ADDRESS = 0x10000 };
 #define SAFE_FETCH(type, at) ((at) < SAFE_FETCH_LOWEST_ADDRESS ? 0 : ARCH_SAFE_FETCH(type, at))
 
@@ -21,7 +24,7 @@ static inline bool safe_fetch_bytes(void *to, uintptr_t from, size_t count) {
     return (from >= SAFE_FETCH_LOWEST_ADDRESS || count == 0) && arch_copy(to, from, count);
 }
 
-/* A hash of the bytes, or 0 if they cannot be read. It takes little stack. */
+/* A hash of the bytes, or 0 if they cannot be read. Uses little stack. */
 static inline uint64_t safe_fetch_hash(uintptr_t from, size_t count) {
     uint8_t piece[128];
     uint64_t hash = 0;

@@ -1,5 +1,5 @@
-/* A new thread has the table of the one that starts it. So each table has a proxy: a thread that
- * stays, and does for the others what only a thread with that table can. */
+/* A new thread inherits the descriptor table of the thread that creates it. So each of the two
+ * tables has a proxy: a permanent thread that runs work for threads with the other table. */
 #include "agent/base/agent_thread.h"
 
 #include "agent/base/clock.h"
@@ -17,15 +17,15 @@ static _Thread_local enum descriptor_table own_table;
 
 static struct proxy {
     const char *name;
-    pthread_mutex_t turn; /* Held by whoever starts it or calls on it. */
+    pthread_mutex_t lock; /* Held while the proxy is started or given work. */
     bool is_running;
-    int failure; /* Of its start. */
-    sem_t asked, done;
+    int failure; /* The errno of a failed start, or 0. */
+    sem_t requested, done;
     void (*work)(void *);
     void *argument;
 } proxies[] = {
-    [TABLE_SHARED] = {.name = "sampler-shared", .turn = PTHREAD_MUTEX_INITIALIZER},
-    [TABLE_PRIVATE] = {.name = "sampler-private", .turn = PTHREAD_MUTEX_INITIALIZER},
+    [TABLE_SHARED] = {.name = "sampler-shared", .lock = PTHREAD_MUTEX_INITIALIZER},
+    [TABLE_PRIVATE] = {.name = "sampler-private", .lock = PTHREAD_MUTEX_INITIALIZER},
 };
 
 static void await(sem_t *semaphore) {
@@ -33,7 +33,7 @@ static void await(sem_t *semaphore) {
     }
 }
 
-/* With the caller's table. Returns an errno, or 0. */
+/* Creates a thread with the caller's descriptor table. Returns an errno, or 0. */
 static int create(pthread_t *joinable, void *(*run)(void *), void *arg) {
     sigset_t blocked, old;
     sigfillset(&blocked);
@@ -57,15 +57,15 @@ static void *serve(void *argument) {
     prctl(PR_SET_NAME, proxy->name);
     for (;;) {
         sem_post(&proxy->done);
-        await(&proxy->asked);
+        await(&proxy->requested);
         proxy->work(proxy->argument);
     }
     return NULL;
 }
 
-static void *serve_apart(void *argument) {
+static void *serve_with_private_table(void *argument) {
     struct proxy *proxy = argument;
-    int failure = descriptors_run_apart(serve, proxy);
+    int failure = descriptor_table_run_private(serve, proxy);
     if (failure) {
         proxy->failure = failure;
         sem_post(&proxy->done);
@@ -73,27 +73,28 @@ static void *serve_apart(void *argument) {
     return NULL;
 }
 
-/* Until the private one runs, every caller has the shared table. Returns an errno, or 0. */
+/* Starts the proxy unless it runs. The shared proxy is started first, while every possible caller
+ * still has the shared table. Returns an errno, or 0. */
 static int start_proxy(enum descriptor_table table) {
     struct proxy *proxy = &proxies[table];
     int failure = 0;
-    pthread_mutex_lock(&proxy->turn);
+    pthread_mutex_lock(&proxy->lock);
     if (!proxy->is_running) {
-        sem_init(&proxy->asked, 0, 0);
+        sem_init(&proxy->requested, 0, 0);
         sem_init(&proxy->done, 0, 0);
         proxy->failure = 0;
-        failure = create(NULL, table == TABLE_PRIVATE ? serve_apart : serve, proxy);
+        failure = create(NULL, table == TABLE_PRIVATE ? serve_with_private_table : serve, proxy);
         if (!failure) {
             await(&proxy->done);
             failure = proxy->failure;
         }
         proxy->is_running = !failure;
     }
-    pthread_mutex_unlock(&proxy->turn);
+    pthread_mutex_unlock(&proxy->lock);
     return failure;
 }
 
-static bool refuse(const char *name, int failure, struct error *err) {
+static bool report_failure(const char *name, int failure, struct error *err) {
     return error_set(err, "cannot start the thread %s: %s; %s", name, strerror(failure),
                      failure == EAGAIN ? "raise the limit on threads (ulimit -u)"
                                        : "use Linux 5.9 or later, and allow close_range");
@@ -108,13 +109,13 @@ static bool call_with(enum descriptor_table table, void (*work)(void *), void *a
     struct proxy *proxy = &proxies[table];
     int failure = table == TABLE_PRIVATE ? start_proxy(TABLE_SHARED) : 0;
     if (failure || (failure = start_proxy(table)))
-        return refuse(proxy->name, failure, err);
-    pthread_mutex_lock(&proxy->turn);
+        return report_failure(proxy->name, failure, err);
+    pthread_mutex_lock(&proxy->lock);
     proxy->work = work;
     proxy->argument = arg;
-    sem_post(&proxy->asked);
+    sem_post(&proxy->requested);
     await(&proxy->done);
-    pthread_mutex_unlock(&proxy->turn);
+    pthread_mutex_unlock(&proxy->lock);
     return true;
 }
 
@@ -131,7 +132,7 @@ struct start {
     void *(*run)(void *);
     void *arg;
     int failure;
-    sem_t is_taken;
+    sem_t has_started;
 };
 
 static void *enter_thread(void *argument) {
@@ -139,7 +140,7 @@ static void *enter_thread(void *argument) {
     void *(*run)(void *) = start->run, *arg = start->arg;
     own_table = start->table;
     prctl(PR_SET_NAME, start->name);
-    sem_post(&start->is_taken);
+    sem_post(&start->has_started);
     return run(arg);
 }
 
@@ -151,12 +152,12 @@ static void start_here(void *argument) {
 bool agent_thread_start(pthread_t *thread, enum descriptor_table table, const char *name,
                         void *(*run)(void *), void *arg, struct error *err) {
     struct start start = {thread, table, name, run, arg, .failure = 0};
-    sem_init(&start.is_taken, 0, 0);
+    sem_init(&start.has_started, 0, 0);
     if (!call_with(table, start_here, &start, err))
         return false;
     if (start.failure)
-        return refuse(name, start.failure, err);
-    await(&start.is_taken);
+        return report_failure(name, start.failure, err);
+    await(&start.has_started);
     return true;
 }
 

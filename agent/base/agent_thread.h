@@ -1,33 +1,37 @@
-/* The agent's own threads. Any thread, never a signal handler.
+/* Starts the agent's own threads. Any thread, never a signal handler.
  *
- * An application may close descriptors that it does not know, and use their numbers again. So all
- * of the agent's are in a private table, which only threads that never call into the JVM have. */
+ * An application may close descriptors that it does not know, and reuse their numbers. So all of
+ * the agent's descriptors are in a private descriptor table. Threads that have that table never
+ * call into the JVM. */
 #pragma once
 #include "common/error.h"
 #include <pthread.h>
 #include <stdint.h>
 
 enum descriptor_table {
-    TABLE_SHARED, /* The application's. Such a thread opens nothing, and may call into the JVM. */
+    /* The application's table. Such a thread opens nothing, and may call into the JVM. */
+    TABLE_SHARED,
     TABLE_PRIVATE,
 };
 
-/* The thread blocks every signal but faults, so that none meant for the application lands on it.
- * `name` has at most 15 characters. It is detached if `thread` is NULL. */
+/* Starts run(arg) on a new thread with the given table. The thread blocks every signal but SIGSEGV
+ * and SIGBUS, so that none meant for the application lands on it. `name` has at most 15 characters.
+ * If `thread` is NULL, the thread is detached; otherwise the caller joins it. */
 bool agent_thread_start(pthread_t *thread, enum descriptor_table table, const char *name,
                         void *(*run)(void *), void *arg, struct error *err);
 
-/* Runs work(arg) on a thread with the private table: the caller, if it is one. The work must be
- * short, since the application's threads can be waiting for their turn. */
+/* Runs work(arg) on a thread with the private table, which may be the caller, and waits for it. The
+ * work must be short, since application threads can be queued behind it. Fails only if no such
+ * thread can be started. */
 bool background_call(void (*work)(void *), void *arg, struct error *err);
 
 /* Whether the calling thread has the private table. */
 bool agent_thread_is_private(void);
 
-/* Adds to Health the CPU time that the calling thread has used beyond *counted, and returns that.
- */
+/* Adds the CPU time that the calling thread has used beyond *counted to Health's agentTime and to
+ * *counted. Returns the amount. */
 int64_t agent_thread_count_time(int64_t *counted);
 
-/* Lets the calling thread be sampled, by a signal that nobody else sends. *allowed is the signal of
- * its last call, and starts as 0. */
+/* Unblocks the sampling signal on the calling thread, so that the thread is sampled too. *allowed
+ * starts as 0 and remembers the signal, to save the system call next time. */
 void agent_thread_allow_signal(int signal, int *allowed);

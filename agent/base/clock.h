@@ -15,7 +15,7 @@ static inline clockid_t now_cpu_clock(pid_t tid, enum cpu_clock kind) {
     return (clockid_t)(~(unsigned)tid << 3 | PER_THREAD | kind);
 }
 
-/* -1 if the clock's thread has ended. */
+/* Returns -1 for the CPU clock of a thread that has ended. */
 static inline int64_t now_on(clockid_t clock) {
     struct timespec time;
     return clock_gettime(clock, &time) ? -1 : time.tv_sec * SECOND + time.tv_nsec;
@@ -23,7 +23,7 @@ static inline int64_t now_on(clockid_t clock) {
 
 static inline int64_t now(void) { return now_on(CLOCK_MONOTONIC); }
 
-/* A tid of 0 is the calling thread. */
+/* The thread's exact CPU time. Here and below, a tid of 0 is the calling thread. */
 static inline int64_t now_cpu(pid_t tid) { return now_on(now_cpu_clock(tid, CPU_EXACT)); }
 
 /* Grows by a tick whenever a tick finds the thread running. */
@@ -39,7 +39,8 @@ static inline struct timespec now_as_timespec(int64_t nanos) {
     return (struct timespec){nanos / SECOND, nanos % SECOND};
 }
 
-/* Not signal-safe. Returns false at the deadline, which is on the clock of now(). */
+/* pthread_cond_wait with a deadline on the clock of now(). Returns false once the deadline has
+ * passed. Not signal-safe. */
 static inline bool now_wait(pthread_cond_t *changed, pthread_mutex_t *lock, int64_t deadline) {
     struct timespec until = now_as_timespec(deadline);
     return pthread_cond_clockwait(changed, lock, CLOCK_MONOTONIC, &until) == 0;
@@ -48,7 +49,7 @@ static inline bool now_wait(pthread_cond_t *changed, pthread_mutex_t *lock, int6
 static inline int64_t min_i64(int64_t a, int64_t b) { return a < b ? a : b; }
 static inline int64_t max_i64(int64_t a, int64_t b) { return a > b ? a : b; }
 
-/* Of two intervals, where 0 is off. */
+/* The shorter of two intervals, where 0 means "off". */
 static inline int64_t shorter_interval(int64_t a, int64_t b) {
     return a && b ? min_i64(a, b) : max_i64(a, b);
 }

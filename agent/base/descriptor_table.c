@@ -1,4 +1,4 @@
-/* unshare(2) would be the plain way, but Docker's default profile forbids it. */
+/* unshare(2) would be the obvious call, but Docker's default seccomp profile forbids it. */
 #include "agent/base/descriptor_table.h"
 
 #include "agent/arch/arch.h"
@@ -14,21 +14,23 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
-/* A system whose glibc lacks it may have filters that do not know it either, and kill. */
+/* Not a raw system call: where glibc lacks close_range, a seccomp filter may not know the call
+ * either, and kill the process for it. */
 #pragma weak close_range
 /* NOLINTNEXTLINE(readability-redundant-declaration): glibc has it only from 2.34. */
 int close_range(unsigned first, unsigned last, int flags);
 
 enum { RANGE_UNSHARE = 2, CLONE_STACK_SIZE = 128 * 1024 };
 
-/* What a preloaded library prints must not land in a recording. */
-static void take_standard_numbers(void) {
+/* Occupies descriptors 0 to 2, so that what a preloaded library prints cannot land in a
+ * recording. */
+static void occupy_standard_descriptors(void) {
     for (int fd = 0; fd <= STDERR_FILENO; fd++)
         open("/", O_PATH | O_CLOEXEC);
 }
 
 static bool close_copies(void) {
-    close(STDIN_FILENO); /* The table may be full. */
+    close(STDIN_FILENO); /* Frees a number for opendir, in case the table is full. */
     DIR *listing = opendir("/proc/thread-self/fd");
     if (!listing)
         return false;
@@ -54,15 +56,16 @@ static int start_from_clone(void *argument) {
         start->failure = errno;
         return 0;
     }
-    take_standard_numbers();
+    occupy_standard_descriptors();
     start->failure = pthread_create(&thread, NULL, start->run, start->argument);
     if (!start->failure)
         pthread_detach(thread);
     return 0;
 }
 
-/* Before Linux 5.9. pthread_create always shares its caller's table, so a bare clone with a copy of
- * the table calls it. That borrows this thread's local data, and so this one only waits. */
+/* The fallback for kernels before 5.9. pthread_create always shares its caller's table, so it is
+ * called from a bare clone that has a copy of the table. The clone runs on this thread's
+ * thread-local storage, so this thread must do nothing but wait for it. */
 static int run_in_copy(struct start start) {
     enum {
         FLAGS = CLONE_VM | CLONE_FS | CLONE_SIGHAND | CLONE_THREAD | CLONE_SYSVSEM |
@@ -77,10 +80,10 @@ static int run_in_copy(struct start start) {
     return start.failure;
 }
 
-int descriptors_run_apart(void *(*run)(void *), void *argument) {
+int descriptor_table_run_private(void *(*run)(void *), void *argument) {
     if (!close_range || close_range(0, ~0U, RANGE_UNSHARE) != 0)
         return run_in_copy((struct start){run, argument, 0});
-    take_standard_numbers();
+    occupy_standard_descriptors();
     run(argument);
     return 0;
 }

@@ -1,7 +1,7 @@
-/* Makes a descriptor table that is apart from the application's. */
+/* Creates a descriptor table that is separate from the application's. */
 #pragma once
 
-/* On a new thread. Calls `run` with a new table, in which only the standard streams' numbers are
- * taken, and by nothing that can be read or written. It may do so on yet another thread, and then
- * returns 0 at once. Returns an errno if it cannot be done. */
-int descriptors_run_apart(void *(*run)(void *), void *argument);
+/* Call this on a new thread. Runs run(argument) with a new table, in which only descriptors 0 to 2
+ * are open, and cannot be read or written. Before Linux 5.9, `run` gets yet another thread and this
+ * returns 0 at once. Returns an errno on failure. */
+int descriptor_table_run_private(void *(*run)(void *), void *argument);

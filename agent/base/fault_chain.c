@@ -1,6 +1,7 @@
-/* A library that installs a handler saves the one that was there, to pass other faults to and to
- * put back later. So each handler that we displace gets a link of its own, with its own entry
- * point: whichever of those is called, or put back, still leads where it did.
+/* A library that installs a handler saves the previous one, to pass other faults to and to restore
+ * later. The saved handler may be ours. So each handler that we displace gets a link of its own,
+ * with a separate entry point. Whichever entry point is called or restored, it still leads to the
+ * handler that it displaced.
  *
  *   kernel -> link 1 -> Go's handler -> link 0 -> the JVM's handler */
 #include "agent/base/fault_chain.h"
@@ -13,25 +14,26 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
-/* Beyond that many handlers, links are used again, but for those of the first two. */
-enum { LINKS = 64, LASTING_LINKS = 2, NO_LINK = LINKS };
+/* After LINKS handlers, links are reused. The first PERMANENT_LINKS never are. */
+enum { LINKS = 64, PERMANENT_LINKS = 2, NO_LINK = LINKS };
 
 typedef void handler(int signal, siginfo_t *info, void *context);
 
 static struct link {
-    _Atomic(handler *) next; /* Or SIG_DFL or SIG_IGN. */
-    _Atomic uint64_t code;   /* A hash of how `next` begins. */
-    atomic_uint earlier;     /* The link that was in front before `next` came. */
+    _Atomic(handler *) next; /* The displaced handler, or SIG_DFL or SIG_IGN. */
+    _Atomic uint64_t code;   /* A hash of the first bytes of `next`. */
+    atomic_uint previous;    /* The link that was in front before `next` was installed. */
     atomic_int flags;
     atomic_bool is_made;
 } links[LINKS];
 
 static atomic_uint links_made;
 static atomic_uint last_of_segv = NO_LINK, last_of_bus = NO_LINK;
-static _Atomic(fault_filter *) first;
-static _Atomic(jvm_fault_handler *) last_resort;
+static _Atomic(fault_filter *) front_filter;
+static _Atomic(jvm_fault_handler *) fallback;
 
-/* rt_sigprocmask reads the new mask before it finds that the first argument is wrong. */
+/* Probes an address without a fault: rt_sigprocmask reads the new mask, and fails with EFAULT,
+ * before it rejects the invalid first argument. */
 static bool is_readable(const void *word) {
     int saved_errno = errno;
     bool can_read =
@@ -40,23 +42,24 @@ static bool is_readable(const void *word) {
     return can_read;
 }
 
-/* 0 if it cannot be read. It must not fault, as it runs inside the handler. */
+/* Returns 0 if the code cannot be read. This runs inside the fault handler, so it must not
+ * fault. */
 static uint64_t hash_of_code(handler *function) {
-    enum { MOST_BYTES = 64 };
+    enum { MAX_BYTES = 64 };
     uintptr_t start = (uintptr_t)function, room = ARCH_SMALLEST_PAGE - start % ARCH_SMALLEST_PAGE;
     if (start < ARCH_SMALLEST_PAGE ||
         !is_readable((const void *)(start - start % ARCH_SMALLEST_PAGE)))
         return 0;
-    return hash_bytes(0, (const void *)start, room < MOST_BYTES ? room : MOST_BYTES) | 1;
+    return hash_bytes(0, (const void *)start, room < MAX_BYTES ? room : MAX_BYTES) | 1;
 }
 
-/* A library that puts back what it found only while its own handler is in front finds ours there.
- * It then does nothing, and is unloaded all the same. */
+/* Some libraries restore the previous handler at unload only if their own is still in front. They
+ * find ours there, do nothing, and leave a link that points to unmapped code. */
 static bool is_unloaded(const struct link *link) { return hash_of_code(link->next) != link->code; }
 
 static void take_default_action(int signal, const siginfo_t *info) {
     libc_sigaction(signal, &(struct sigaction){.sa_handler = SIG_DFL}, NULL);
-    if (info->si_code <= 0) /* A fault repeats by itself. */
+    if (info->si_code <= 0) /* A sent signal must be sent again; a fault recurs by itself. */
         syscall(SYS_tgkill, getpid(), syscall(SYS_gettid), signal);
 }
 
@@ -76,19 +79,19 @@ static void pass_to(const struct link *link, int signal, siginfo_t *info, void *
         next.sa_handler(signal);
 }
 
-/* A library that installs its handler anew on finding ours in front passes faults back to the link
- * that leads to it. So the links that a fault has been through are noted, in a field that the
- * kernel clears for each signal and never reads. */
+/* A library that reinstalls its handler on finding ours in front will pass faults back to the link
+ * that leads to that same handler. To break such a cycle, the links that a fault has visited are
+ * recorded as bits in uc_link, which the kernel clears for each signal and never reads. */
 __attribute__((noinline)) static void on_fault(unsigned number, int signal, siginfo_t *info,
                                                ucontext_t *context) {
     bool is_fault = info->si_code > 0; /* Rather than sent by kill. */
-    if (is_fault && first(context))
+    if (is_fault && front_filter(context))
         return;
     uint64_t visited = (uintptr_t)context->uc_link;
     for (int left = LINKS;
          number != NO_LINK && (visited >> number & 1 || is_unloaded(&links[number])); left--)
-        number = left ? links[number].earlier : NO_LINK;
-    jvm_fault_handler *jvm = last_resort;
+        number = left ? links[number].previous : NO_LINK;
+    jvm_fault_handler *jvm = fallback;
     if (number != NO_LINK) {
         context->uc_link = (ucontext_t *)(uintptr_t)(visited | UINT64_C(1) << number);
         pass_to(&links[number], signal, info, context);
@@ -100,7 +103,7 @@ __attribute__((noinline)) static void on_fault(unsigned number, int signal, sigi
     }
 }
 
-/* The digits are octal. */
+/* Defines fault_link_000 to fault_link_077, one entry point for each link. The digits are octal. */
 #define EIGHT(X, high) \
     X(high##0) X(high##1) X(high##2) X(high##3) X(high##4) X(high##5) X(high##6) X(high##7)
 #define EACH_LINK(X) \
@@ -121,27 +124,28 @@ static unsigned link_of(const struct sigaction *action) {
     return number;
 }
 
-/* Two threads may each make one for the same handler, which does no harm. */
-static unsigned link_to(const struct sigaction *next, unsigned earlier) {
+/* Finds or makes the link to a handler. Two threads may each make one, which does no harm. */
+static unsigned link_to(const struct sigaction *next, unsigned previous) {
     for (unsigned number = 0; number < LINKS; number++)
         if (links[number].is_made && links[number].next == next->sa_sigaction &&
             links[number].flags == next->sa_flags && !is_unloaded(&links[number]))
             return number;
     unsigned count = links_made++;
-    unsigned number = count < LINKS ? count : LASTING_LINKS + count % (LINKS - LASTING_LINKS);
+    unsigned number = count < LINKS ? count : PERMANENT_LINKS + count % (LINKS - PERMANENT_LINKS);
     struct link *link = &links[number];
     link->is_made = false;
     link->next = next->sa_sigaction;
     link->flags = next->sa_flags;
     link->code = hash_of_code(next->sa_sigaction);
-    link->earlier = earlier;
+    link->previous = previous;
     link->is_made = true;
     return number;
 }
 
-/* The link takes over the handler's mask and flags, since that runs inside it. If what it replaces
- * is not what was seen a moment before, the newcomer is the one to go by. */
-static void lead(int signal, atomic_uint *last) {
+/* Installs a link in front of the present handler, with that handler's mask and flags, since the
+ * handler will run inside the link. If sigaction shows that yet another handler was installed in
+ * the meantime, the loop starts over with that one. */
+static void install_in_front(int signal, atomic_uint *last) {
     struct sigaction wanted = {0}, replaced = {0};
     libc_sigaction(signal, NULL, &wanted);
     unsigned number = link_of(&wanted);
@@ -162,11 +166,11 @@ static void lead(int signal, atomic_uint *last) {
         *last = number;
 }
 
-void fault_chain_lead(fault_filter *filter) {
-    if (!first)
-        first = filter;
-    lead(SIGSEGV, &last_of_segv);
-    lead(SIGBUS, &last_of_bus);
+void fault_chain_install(fault_filter *filter) {
+    if (!front_filter)
+        front_filter = filter;
+    install_in_front(SIGSEGV, &last_of_segv);
+    install_in_front(SIGBUS, &last_of_bus);
 }
 
-void fault_chain_end_in(jvm_fault_handler *handler_of_jvm) { last_resort = handler_of_jvm; }
+void fault_chain_set_fallback(jvm_fault_handler *handler_of_jvm) { fallback = handler_of_jvm; }

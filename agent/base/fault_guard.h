@@ -1,12 +1,13 @@
-/* Turns the agent's own memory faults into failed reads, and hands all others on. */
+/* Turns the agent's own memory faults into failed reads, and passes all other faults on. */
 #pragma once
 #include <stdbool.h>
 
-/* Signal-safe; two system calls. Makes sure that the agent's handler is the first to get SIGSEGV
- * and SIGBUS. Any library can install its own at any time, so this comes before each piece of work
- * that uses fault_guard_run or safe_fetch.h. */
+/* Signal-safe; usually two system calls. Makes sure that the agent's handler is the first to get
+ * SIGSEGV and SIGBUS. Any library can install its own at any time, so call this before each piece
+ * of work that uses fault_guard_run or safe_fetch.h. */
 void fault_guard_install(void);
 
-/* Signal-safe. Runs work(arg) and returns false if it faulted, in which case it was abandoned
- * midway. For foreign code that holds no lock; our own code uses safe_fetch.h. */
+/* Signal-safe. Runs work(arg). Returns false if the work faulted and was abandoned midway, or could
+ * not start because 128 others are running. It is for foreign code that holds no lock; the agent's
+ * own code uses safe_fetch.h. */
 bool fault_guard_run(void (*work)(void *), void *arg);

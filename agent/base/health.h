@@ -8,5 +8,5 @@ void health_add(enum health_field field, int64_t amount);
 /* The total since the library was loaded. */
 int64_t health_get(enum health_field field);
 
-/* That total as a counter, named sampler.FIELD. */
+/* The same total as a PerfData entry, named sampler.FIELD. */
 struct perf_entry health_entry(enum health_field field);

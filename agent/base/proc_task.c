@@ -11,10 +11,10 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-/* It stays open, since it takes nothing from the application. */
+/* /proc/self/task. It is never closed: in the private table, it costs the application nothing. */
 static _Atomic(DIR *) listing;
 
-/* On a thread with the private table. NULL without /proc. */
+/* Needs the private descriptor table. Returns NULL if /proc is not mounted. */
 static DIR *get_folder(void) {
     DIR *folder = listing, *other = NULL;
     if (!folder && (folder = opendir("/proc/self/task")) &&
@@ -72,7 +72,7 @@ static void read_privately(void *argument) {
     }
 }
 
-/* Reads a short file, without its last line's end. */
+/* Reads a short file in the thread's folder, and drops the final newline. */
 static bool read_line(pid_t tid, const char *file, char *line, size_t size) {
     struct reading reading = {.text = line, .size = size};
     struct error unused;
@@ -83,7 +83,7 @@ static bool read_line(pid_t tid, const char *file, char *line, size_t size) {
     return reading.length > 0;
 }
 
-/* The number after `key` in its status. */
+/* Parses the number that follows `key` in the thread's status file. */
 static bool read_status(pid_t tid, const char *key, int base, uint64_t *number) {
     char text[4096];
     const char *row = read_line(tid, "status", text, sizeof text) ? strstr(text, key) : NULL;
@@ -91,7 +91,7 @@ static bool read_status(pid_t tid, const char *key, int base, uint64_t *number) 
     return row != NULL;
 }
 
-/* The letter that ps shows, or 0. */
+/* The thread's state letter, as ps shows it, or 0 if unknown. */
 static char read_state(pid_t tid) {
     char line[256];
     const char *name_end = read_line(tid, "stat", line, sizeof line) ? strrchr(line, ')') : NULL;

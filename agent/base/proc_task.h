@@ -1,19 +1,19 @@
-/* What the kernel says of this process's threads, in /proc/self/task. Without /proc, everything
- * here finds nothing. */
+/* Reads what the kernel says of this process's threads in /proc/self/task. Never in a signal
+ * handler. Without /proc, each function gives its result for "unknown". */
 #pragma once
 #include "agent/arch/arch.h"
 #include <sys/types.h>
 
 enum { OS_NAME_SIZE = 16 };
 
-/* These four are for threads with the private descriptor table. The first, at the start of a
- * recording, warns of what is missing. */
+/* This and the next three need the private descriptor table. Call this one at the start of a
+ * recording: it opens the folder, and warns if /proc or schedstat is missing. */
 void proc_task_check(void);
 
-/* The number of threads, or 0. Much cheaper than a listing. */
+/* The number of threads, or 0 if unknown. Much cheaper than a listing. */
 long proc_task_count(void);
 
-/* One thread at a time. Lists the threads; proc_task_next gives 0 after the last. */
+/* These list the threads, for one caller at a time. proc_task_next gives 0 after the last. */
 void proc_task_rewind(void);
 pid_t proc_task_next(void);
 
@@ -22,21 +22,22 @@ pid_t proc_task_next(void);
 /* Leaves `name` alone if the thread has ended. */
 void proc_task_read_name(pid_t tid, char name[OS_NAME_SIZE]);
 
-/* All the time that it has waited for a CPU, less the wait that it is in; -1 if unknown. */
+/* The total nanoseconds that the thread has waited for a CPU, not counting a wait that is still
+ * going on; -1 if unknown. */
 int64_t proc_task_read_delay(pid_t tid);
 
-/* Whether it is known not to block that signal. */
+/* Whether the thread is known not to block the signal. */
 bool proc_task_takes_signal(pid_t tid, int signal);
 
-/* The pending signals and timers of all of this user's processes, or 0. */
+/* How many pending signals and timers all of this user's processes hold, or 0 if unknown. */
 int64_t proc_task_read_queued_signals(void);
 
-/* How many seccomp filters it has; -1 if unknown, as before Linux 5.9. */
+/* How many seccomp filters the thread has; -1 if unknown, as before Linux 5.9. */
 long proc_task_count_filters(pid_t tid);
 
-/* Whether it is known to be running, or waiting for a CPU. */
+/* Whether the thread is known to be running, or waiting for a CPU. */
 bool proc_task_is_runnable(pid_t tid);
 
-/* Whether it is asleep in the kernel, and if so its pc and sp. They are 0 in a process that is not
- * dumpable. This does not wake it. */
+/* Whether the thread is asleep in the kernel. If so, gives its pc and sp, which are 0 in a process
+ * that is not dumpable. This does not wake the thread. */
 bool proc_task_read_blocked(pid_t tid, struct position *at);

@@ -2,10 +2,10 @@
 
 #include <string.h>
 
-/* Before each record. Free space is all zeros, so a header is PENDING before it is written. */
+/* Precedes each record. Free space is all zeros, so an unwritten header reads as PENDING. */
 struct header {
     _Atomic uint32_t state;
-    uint32_t size; /* With the header. */
+    uint32_t size; /* In bytes, the header included. */
 };
 
 enum { PENDING, COMMITTED, FILLER };
@@ -28,7 +28,7 @@ void *queue_reserve(struct queue *queue, size_t size) {
         /* A record is never split: a filler takes what is left before the end. */
         size_t left = queue->capacity - (head & (queue->capacity - 1));
         filler = left < size ? left : 0;
-        /* Pairs with queue_pop: what it freed is zeroed. */
+        /* Pairs with the store in queue_pop, so that the space that it freed is seen as zeros. */
         uint64_t tail = atomic_load_explicit(&queue->tail, memory_order_acquire);
         if (head + filler + size > tail + queue->capacity)
             return NULL;
@@ -44,7 +44,7 @@ void *queue_reserve(struct queue *queue, size_t size) {
 }
 
 void queue_commit(void *record) {
-    /* Pairs with queue_front. */
+    /* This store and the filler's pair with the loads in queue_front and queue_next. */
     atomic_store_explicit(&((struct header *)record - 1)->state, COMMITTED, memory_order_release);
 }
 
@@ -81,5 +81,6 @@ void queue_pop(struct queue *queue) {
     struct header *header = header_at(queue, tail);
     uint32_t size = header->size;
     memset(header, 0, size);
+    /* Pairs with the load in queue_reserve. */
     atomic_store_explicit(&queue->tail, tail + size, memory_order_release);
 }

@@ -13,7 +13,8 @@ struct queue {
     size_t capacity;
 };
 
-/* `bytes` is zeroed and aligned, and its size a power of two. The caller owns it. */
+/* `bytes` is zeroed and aligned to 8, and `capacity` is a power of two. The caller owns the
+ * bytes. */
 void queue_init(struct queue *queue, void *bytes, size_t capacity);
 
 /* Signal-safe. Returns room for a record, which the caller fills and commits at once, or NULL
@@ -24,12 +25,12 @@ void queue_commit(void *record);
 /* Signal-safe. The bytes in use. */
 size_t queue_backlog(const struct queue *queue);
 
-/* The consumer only. The oldest record, or NULL if there is none or it is not yet committed. */
+/* Consumer only. The oldest record, or NULL if there is none or it is not yet committed. */
 const void *queue_front(struct queue *queue);
 
-/* The consumer only. Reads ahead: the same for the record at *position, which starts as the tail
- * and is moved past it. */
+/* Consumer only. Reads ahead without removing anything: returns the record at *position, or NULL as
+ * queue_front does, and moves *position past it. *position starts as the queue's tail. */
 const void *queue_next(const struct queue *queue, uint64_t *position);
 
-/* The consumer only, after queue_front gave a record. */
+/* Consumer only. Removes the record that queue_front has just returned. */
 void queue_pop(struct queue *queue);

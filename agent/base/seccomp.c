@@ -1,5 +1,6 @@
-/* No call tells what a filter does, so a child process, which inherits it, tries. That shares our
- * memory, since copying a large heap's page tables would stop the JVM. */
+/* No system call tells what a filter does, so a child process, which inherits the filter, tries the
+ * call. The child shares our memory, since copying a large heap's page tables would stop the
+ * JVM. */
 #include "agent/base/seccomp.h"
 
 #include "agent/arch/arch.h"
@@ -19,11 +20,11 @@ enum { CHILD_STACK_SIZE = 32 * 1024 };
 
 bool seccomp_is_on(void) {
     int mode = prctl(PR_GET_SECCOMP);
-    return mode > 0 || (mode < 0 && errno != EINVAL); /* Which says that the kernel has none. */
+    return mode > 0 || (mode < 0 && errno != EINVAL); /* EINVAL: the kernel has no seccomp. */
 }
 
 /* Before Linux 5.16, a signal that dumps core kills all processes that share the memory. */
-static bool dies_alone(void) {
+static bool core_dump_spares_parent(void) {
     struct utsname system = {0};
     char *rest;
     uname(&system);
@@ -31,8 +32,8 @@ static bool dies_alone(void) {
     return major > 5 || (major == 5 && minor >= 16);
 }
 
-/* Gives a limit on core files under which none is dumped. A pipe ignores any limit but 1, and a
- * socket ignores them all (core(5), fs/coredump.c). */
+/* Finds an RLIMIT_CORE under which no core is dumped, or returns false. If core_pattern is a pipe,
+ * only a limit of 1 prevents the dump; if it is a socket, none does (core(5), fs/coredump.c). */
 static bool find_core_limit(struct rlimit *limit) {
     char kind = '@';
     int fd = open("/proc/sys/kernel/core_pattern", O_RDONLY | O_CLOEXEC);
@@ -59,7 +60,7 @@ static int run_child(void *argument) {
     return 0;
 }
 
-/* It sends no SIGCHLD, so the application's wait does not see it. */
+/* The child has no exit signal, so the application gets no SIGCHLD and its wait does not see it. */
 static bool survives_in_child(struct child child) {
     _Alignas(ARCH_STACK_ALIGNMENT) char stack[CHILD_STACK_SIZE];
     pid_t pid = clone(run_child, stack + sizeof stack, CLONE_VM | CLONE_VFORK, &child);
@@ -73,8 +74,8 @@ bool seccomp_allows(struct seccomp_trial *trial, struct error *why) {
         return true;
     struct child child = {.make = trial->make};
     long filters = proc_task_count_filters((pid_t)syscall(SYS_gettid));
-    if (filters <= 0 ||
-        (filters != trial->filters && (!dies_alone() || !find_core_limit(&child.core_limit))))
+    if (filters <= 0 || (filters != trial->filters &&
+                         (!core_dump_spares_parent() || !find_core_limit(&child.core_limit))))
         return error_set(why, "the JVM has a seccomp filter, and on this system there is no safe "
                               "way to find out whether that kills for it");
     if (filters != trial->filters) {

@@ -9,14 +9,14 @@
 
 #define TIMEOUT SECOND
 
-enum { MOST_WAITING_BYTES = 64 * 1024 };
+enum { MAX_WAITING_BYTES = 64 * 1024 };
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static pthread_cond_t changed = PTHREAD_COND_INITIALIZER;
 
 static struct {
     bool is_noted, is_muted;
-    struct stat original; /* Zeros if it was closed. */
+    struct stat original; /* Standard error when the library was loaded; zeros if it was closed. */
     struct buffer waiting;
     int64_t busy_since; /* 0 while no thread writes. */
 } printer;
@@ -35,9 +35,10 @@ void standard_error_mute(bool is_muted) {
     pthread_mutex_unlock(&lock);
 }
 
-/* An application that has closed it may have any file under that number, and nothing tells that
- * from a redirection. The status still has the warnings. */
-static bool is_still_for_errors(void) {
+/* An application that has closed standard error may have any file under descriptor 2, and that
+ * cannot be told from a redirection. So lines go only to the original file. The control socket's
+ * status has the warnings either way. */
+static bool is_original_file(void) {
     struct stat found;
     return fstat(STDERR_FILENO, &found) == 0 &&
            (!printer.is_noted ||
@@ -59,7 +60,7 @@ static void *print_waiting(void *unused) {
     pthread_mutex_lock(&lock);
     while (printer.waiting.size) {
         struct buffer text = printer.waiting;
-        bool is_wanted = !printer.is_muted && is_still_for_errors();
+        bool is_wanted = !printer.is_muted && is_original_file();
         printer.waiting = (struct buffer){0};
         pthread_mutex_unlock(&lock);
         if (is_wanted)
@@ -74,11 +75,12 @@ static void *print_waiting(void *unused) {
     return NULL;
 }
 
-/* If no thread can be started, which may be the very thing to say, the caller writes. One with the
- * private table cannot, and leaves the line for the next. */
+/* A thread of its own does the writing, which may block. If none can be started (which may be the
+ * very message), the caller writes. A caller with the private table cannot, and leaves the line for
+ * the next call. */
 void standard_error_print(const char *line) {
     pthread_mutex_lock(&lock);
-    if (printer.waiting.size < MOST_WAITING_BYTES)
+    if (printer.waiting.size < MAX_WAITING_BYTES)
         buffer_append_text(&printer.waiting, line);
     bool was_busy = printer.busy_since != 0;
     if (!was_busy)

@@ -1,15 +1,16 @@
-/* Wakes one of the agent's threads. All zeros is a wakeup that has not rung. */
+/* Wakes one of the agent's threads, through a futex. All zeros is a wakeup with no signal
+ * pending. */
 #pragma once
 #include <stdatomic.h>
 #include <stdint.h>
 
 struct wakeup {
-    atomic_int rung;
+    atomic_int is_pending;
 };
 
 /* Signal-safe, but may change errno. */
 void wakeup_signal(struct wakeup *wakeup);
 
-/* One thread only. Returns when the wakeup has rung since the last wait, or at the deadline on
- * CLOCK_MONOTONIC. */
+/* For one thread only. Returns once wakeup_signal has been called since the last wait, or at the
+ * deadline on CLOCK_MONOTONIC. */
 void wakeup_wait(struct wakeup *wakeup, int64_t deadline);

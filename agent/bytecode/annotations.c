@@ -1,6 +1,6 @@
 #include "agent/bytecode/annotations.h"
 
-/* The format has no limit, but the stack of a thread that loads a class has. */
+/* The format does not limit nesting, but the stack of the thread that loads the class does. */
 enum { DEPTH_MAX = 64 };
 
 static void skip_values(struct cursor *in, bool named, int depth) {

@@ -2,7 +2,8 @@
 #pragma once
 #include "agent/bytecode/classfile.h"
 
-/* Returns the index of the annotation's type. Fails *in if it is malformed or nested too deep. */
+/* Skips one annotation, and returns the pool index of its type. Sets in->failed if the annotation
+ * is malformed or nested too deep. */
 unsigned annotations_skip_one(struct cursor *in);
 
 /* Whether the method is marked as one that HotSpot may replace with code of its own. */

@@ -105,7 +105,7 @@ jclass assembler_define(struct assembler *assembler, JNIEnv *jni) {
                                                     (const jbyte *)file.data, (jsize)file.size);
     (*jni)->ExceptionClear(jni);
     buffer_free(&file);
-    jclass kept = type ? (*jni)->NewGlobalRef(jni, type) : NULL;
+    jclass global = type ? (*jni)->NewGlobalRef(jni, type) : NULL;
     (*jni)->DeleteLocalRef(jni, type);
-    return kept;
+    return global;
 }

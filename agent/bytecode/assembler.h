@@ -1,5 +1,5 @@
-/* Builds a small class file. It is of Java 5, so its methods need no stack maps. All zeros is
- * empty. */
+/* Builds a small class file, of Java 5's version so that its methods need no stack maps. An
+ * assembler starts as all zeros but for `name`. Any thread, never a signal handler. */
 #pragma once
 #include "common/buffer.h"
 #include <jni.h>
@@ -25,17 +25,18 @@ struct member {
     unsigned access;
     const char *name, *descriptor;
     const uint8_t
-        *code; /* NULL for a field or a native method. It has 16 locals and stack slots. */
+        *code; /* NULL for a field or a native method. Code gets 16 locals and 16 stack slots. */
     size_t size;
-    const char *const *annotations; /* Descriptors that end with NULL; or NULL. */
+    const char *const *annotations; /* A NULL-terminated list of type descriptors, or NULL. */
 };
 
 void assembler_add_field(struct assembler *assembler, struct member field);
 void assembler_add_method(struct assembler *assembler, struct member method);
 
-/* Frees the assembler, and returns the class file. The caller checks `failed`, and frees it. */
+/* Frees the assembler's buffers, and returns the class file. The caller checks the file's `failed`,
+ * and frees it. */
 struct buffer assembler_finish(struct assembler *assembler);
 
-/* Has the boot loader define the class, and frees the assembler. Returns a global reference, or
- * NULL. */
+/* On a Java thread. Defines the class in the boot loader, and frees the assembler's buffers.
+ * Returns a global reference, or NULL on failure. */
 jclass assembler_define(struct assembler *assembler, JNIEnv *jni);

@@ -1,12 +1,12 @@
-/* One method while it is rewritten: what the stages pass to each other. The new code is
+/* One method while it is rewritten: the state that the stages share. The new code is
  *
- *     [goto_w entry; islands of forward jumps]
+ *     [goto_w entry; trampolines of forward jumps]
  *     entry: count the entry
  *     each old instruction, and before the target of a backward branch:
  *         [goto target]; stub: count the branch
- *     [islands of backward jumps]
+ *     [trampolines of backward jumps]
  *
- * An island is a goto_w for conditional jumps that no longer reach their target. */
+ * A trampoline is a goto_w, for conditional jumps whose target has moved out of their range. */
 #pragma once
 #include "agent/bytecode/classfile.h"
 #include "agent/bytecode/new_constants.h"
@@ -14,46 +14,48 @@
 enum { SHORT_JUMP_SIZE = 3, WIDE_JUMP_SIZE = 5, COUNT_SIZE = 6 };
 
 /* Where control goes after an instruction. */
-enum flow { FLOW_NEXT, FLOW_IF, FLOW_GOTO, FLOW_JSR, FLOW_SWITCH, FLOW_LEAVE };
+enum flow { FLOW_NEXT, FLOW_IF, FLOW_GOTO, FLOW_JSR, FLOW_SWITCH, FLOW_EXIT };
 
-/* How a jump with an offset of 16 bits is written. */
-enum reach {
-    REACH_SAME,
-    REACH_WIDE,     /* As goto_w or jsr_w. */
-    REACH_INVERTED, /* As the opposite condition, jumping over a goto_w. */
-    REACH_ISLAND,
+/* How a jump that had a 16-bit offset is written in the new code. */
+enum jump_form {
+    JUMP_SAME,
+    JUMP_WIDE,     /* As goto_w or jsr_w. */
+    JUMP_INVERTED, /* As the opposite condition, jumping over a goto_w. */
+    JUMP_TRAMPOLINE,
 };
 
 enum direction { FORWARD, BACKWARD };
 
 struct instruction {
-    uint16_t old_at, size; /* Of a switch, `size` leaves out the padding. */
+    uint16_t old_at, size; /* For a switch, `size` leaves out the padding. */
     uint16_t target;       /* The index of the instruction that an if, goto or jsr leads to. */
-    uint16_t loop_end;     /* With a stub: the old offset of the last branch back to here. */
-    uint8_t flow, reach;
+    uint16_t loop_end;     /* If has_stub: the old offset of the last branch back to here. */
+    uint8_t flow, form;
     bool has_frame, has_stub;
-    bool has_island[2]; /* By direction: an island leads here. */
+    bool has_trampoline[2]; /* By direction: whether a trampoline leads here. */
 
-    /* Offsets in the new code. `lead` is where the goto and stub before it start, or else `at`. */
-    uint32_t lead, at, island_at[2];
+    /* Offsets in the new code. `prefix_at` is where the goto and stub before the instruction start;
+     * without a stub it equals `at`. */
+    uint32_t prefix_at, at, trampoline_at[2];
 };
 
 struct body {
     const struct classfile *file;
-    struct new_constants *appendix;
+    struct new_constants *constants;
     const struct member *method;
-    enum refusal why; /* Of a stage that returns false. */
+    enum refusal why; /* Set by a stage that returns false. */
 
     const uint8_t *old_code;
     uint32_t old_size;
-    /* One more than `count`: the last stands for the end of the old code. */
+    /* Has count + 1 elements. The last stands for the end of the old code. */
     struct instruction *instructions;
     uint32_t count;
-    uint32_t *ordinals; /* By old offset, up to old_size: 1 + the index of what starts there. */
-    bool has_loops, has_monitors, has_islands[2];
+    /* By old offset, up to old_size: 1 + the index of the instruction there, or 0. */
+    uint32_t *ordinals;
+    bool has_loops, has_monitors, has_trampolines[2];
     uint32_t entry_at, size; /* In the new code. */
 
-    struct buffer memory; /* Holds the two arrays; it serves one method after another. */
+    struct buffer memory; /* Holds the two arrays, and is reused for the next method. */
     bool out_of_memory;
 };
 
@@ -62,7 +64,7 @@ static inline bool body_refuse(struct body *body, enum refusal why) {
     return false;
 }
 
-/* The instruction that starts at an old offset, or the one that stands for the end, or NULL. */
+/* As body_instruction, but the end of the old code gives the element that stands for it. */
 static inline struct instruction *body_boundary(const struct body *body, int64_t old_at) {
     uint32_t ordinal = old_at >= 0 && old_at <= body->old_size ? body->ordinals[old_at] : 0;
     return ordinal ? &body->instructions[ordinal - 1] : NULL;
@@ -78,7 +80,7 @@ static inline enum direction body_direction(const struct instruction *jump,
     return target <= jump && jump->flow != FLOW_JSR ? BACKWARD : FORWARD;
 }
 
-/* Where a jump lands in the new code: a backward branch in the stub, any other past it. */
+/* Where a jump lands in the new code: a backward branch on the stub, any other jump after it. */
 static inline uint32_t body_landing(const struct instruction *target, enum direction direction) {
     return direction == BACKWARD ? target->at - COUNT_SIZE : target->at;
 }

@@ -2,7 +2,7 @@
 #pragma once
 #include "common/buffer.h"
 
-/* A read past the end gives zeros and is remembered, so a caller checks once. */
+/* A read past the end gives zeros and sets `failed` for good, so a caller checks only once. */
 struct cursor {
     const uint8_t *at, *end;
     bool failed;

@@ -6,8 +6,9 @@
 
 enum { JAVA_1_1_MAJOR = 45, JAVA_1_1_MINOR = 3, JAVA_25_MAJOR = 69 };
 
-/* Leaves *in at the first constant. Before 45.3, some JVMs lay out a Code attribute otherwise; and
- * a later version may hold offsets in places that are unknown here. */
+/* Leaves *in at the first constant. Refuses versions before 45.3, for which some JVMs lay out the
+ * Code attribute differently, and versions after Java 25, which may hold code offsets in new
+ * places. */
 static bool read_header(struct classfile *file, struct cursor *in) {
     uint32_t magic = cursor_u4(in);
     uint16_t minor = cursor_u2(in);
@@ -53,8 +54,8 @@ static unsigned skip_constant(struct cursor *in) {
     }
 }
 
-/* Moves from the first constant to the place of index `wanted`, noting in `found`, unless NULL,
- * where those before it are. */
+/* Advances from the first constant to the one with index `wanted`. Unless `found` is NULL, it gets
+ * the address of each constant on the way. */
 static bool skip_constants(struct cursor *in, unsigned wanted, const uint8_t **found) {
     unsigned index = 1;
     for (; index < wanted && !in->failed; index += skip_constant(in))
@@ -63,7 +64,8 @@ static bool skip_constants(struct cursor *in, unsigned wanted, const uint8_t **f
     return index == wanted && !in->failed;
 }
 
-/* What follows the tag, or NULL. */
+/* The contents of a constant, after its tag; NULL unless that index has a constant with that
+ * tag. */
 static const uint8_t *constant(const struct classfile *file, unsigned index,
                                enum constant_tag tag) {
     const uint8_t *entry = index < file->constant_count ? file->constants[index] : NULL;
@@ -154,7 +156,7 @@ bool classfile_open_pool(struct classfile *file, const uint8_t *bytes, size_t si
 
 void classfile_close(struct classfile *file) { free(file->constants); }
 
-/* As `constant`, by walking a pool that is known to be sound. */
+/* As `constant`, but without an index: it walks a pool that is known to be well-formed. */
 static const uint8_t *seek_constant(struct cursor pool, unsigned index, enum constant_tag tag) {
     return skip_constants(&pool, index, NULL) && cursor_u1(&pool) == tag ? pool.at : NULL;
 }

@@ -32,7 +32,7 @@ enum constant_tag {
 struct classfile {
     uint16_t major, constant_count, this_class, method_count;
     struct utf8 name;
-    const uint8_t **constants; /* By index: the entry's tag, or NULL. */
+    const uint8_t **constants; /* By index: the address of the constant's tag, or NULL. */
     const uint8_t *constants_end;
     struct cursor methods;
 };
@@ -43,7 +43,7 @@ struct attribute {
     struct cursor contents;
 };
 
-/* A field or a method. An attribute that it lacks has `at` NULL. */
+/* A field or a method. For an attribute that is missing, the cursor's `at` is NULL. */
 struct member {
     uint16_t access;
     struct utf8 name, descriptor;
@@ -55,20 +55,22 @@ static inline bool utf8_is(struct utf8 text, const char *wanted) {
            memcmp(text.bytes, wanted, text.length) == 0;
 }
 
-/* Checks the whole outline. Returns REWRITE_UNCHANGED if it is sound, or else the failure. *file
- * points into the bytes, and needs classfile_close either way. */
+/* Checks the whole outline. Returns REWRITE_UNCHANGED if it is well-formed, and otherwise the
+ * failure. *file points into the bytes, and needs classfile_close either way. */
 enum rewritten classfile_open(struct classfile *file, const uint8_t *bytes, size_t size);
 
-/* The same for `count` - 1 constants alone, as JVMTI gives them. Returns false on failure. */
+/* As classfile_open, for a bare constant pool from JVMTI's GetConstantPool, with its count. Returns
+ * false on failure. */
 bool classfile_open_pool(struct classfile *file, const uint8_t *bytes, size_t size, uint16_t count);
 
 void classfile_close(struct classfile *file);
 
-/* These two advance *in, and fail it if what is there is malformed. */
+/* These two advance *in, and set in->failed if the input is malformed. */
 struct member classfile_member(const struct classfile *file, struct cursor *in);
 struct attribute classfile_attribute(const struct classfile *file, struct cursor *in);
 
-/* These take any index, and give `bytes` NULL unless it is of a Utf8, or of a Methodref. */
+/* These accept any index. The result's `bytes` is NULL unless the constant is a Utf8 (for the
+ * first) or a Methodref (for the others). */
 struct utf8 classfile_text(const struct classfile *file, unsigned index);
 struct utf8 classfile_method_name(const struct classfile *file, unsigned index);
 struct utf8 classfile_method_holder(const struct classfile *file, unsigned index);
@@ -76,6 +78,6 @@ struct utf8 classfile_method_holder(const struct classfile *file, unsigned index
 /* Returns false unless the index is that of an Integer. */
 bool classfile_integer(const struct classfile *file, unsigned index, int32_t *value);
 
-/* Whether the code has an invokestatic of that class. An operand could look like one too, but only
- * if the pool names a method of the class. */
+/* Whether the code has an invokestatic of a method of `holder`. This is a byte search, so an
+ * operand can give a false match, but only if the pool refers to a method of that class. */
 bool classfile_calls(const struct classfile *file, struct cursor code, const char *holder);

@@ -11,8 +11,9 @@ enum { HANDLER_SIZE = 8 };
 static const struct known_attribute {
     const char *name;
     bool (*remap)(struct body *body, struct cursor *in, struct buffer *out);
-    uint16_t since; /* In a file of an earlier major version, the name means nothing. */
-    bool unchecked; /* HotSpot takes a malformed one, so that is dropped and costs no counts. */
+    uint16_t since; /* The first major version in which the name has a meaning. */
+    /* HotSpot accepts a malformed one, so that is dropped and the method is still counted. */
+    bool unchecked;
 } known_attributes[] = {
     {"LineNumberTable", remap_lines, 45, false},
     {"LocalVariableTable", remap_variables, 45, false},
@@ -30,8 +31,9 @@ static const struct known_attribute *recognize(const struct body *body, struct u
     return NULL;
 }
 
-/* Checks the outline of what follows the code, and marks the frames, which placing must know. */
-static bool survey(struct body *body, struct cursor in) {
+/* Checks the outline of what follows the code. Also marks the instructions that have a stack map
+ * frame, which the layout needs to know. */
+static bool scan_attributes(struct body *body, struct cursor in) {
     bool has_frames = false;
     cursor_skip(&in, HANDLER_SIZE * (size_t)cursor_u2(&in));
     for (unsigned left = cursor_u2(&in); left > 0 && !in.failed; left--) {
@@ -85,11 +87,12 @@ bool code_attribute_rewrite(struct body *body, unsigned helper, uint32_t number,
     struct cursor code = cursor_part(&in, cursor_u4(&in));
     body->old_code = code.at;
     body->old_size = (uint32_t)cursor_left(&code);
-    if (!instructions_decode(body) || !survey(body, in) || !code_layout_assign(body))
+    if (!instructions_decode(body) || !scan_attributes(body, in) || !code_layout_assign(body))
         return false;
     if (is_empty_finalizer(body))
         return body_refuse(body, REFUSAL_EMPTY_FINALIZER);
-    /* The stack is empty on entry, but may be full where a loop starts. */
+    /* The added call needs one stack slot. The stack is empty on entry, but may be full where a
+     * loop starts. */
     if (body->has_loops || max_stack == 0)
         max_stack++;
     if (max_stack > UINT16_MAX)
@@ -100,5 +103,5 @@ bool code_attribute_rewrite(struct body *body, unsigned helper, uint32_t number,
     put_u4(out, body->size);
     emit_code(body, helper, number, out);
     return remap_handlers(body, &in, out) && put_attributes(body, &in, out) &&
-           (new_constants_fits(body->appendix) || body_refuse(body, REFUSAL_POOL_FULL));
+           (new_constants_fits(body->constants) || body_refuse(body, REFUSAL_POOL_FULL));
 }

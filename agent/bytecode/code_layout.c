@@ -2,26 +2,26 @@
 
 #include "agent/bytecode/instructions.h"
 
-/* HotSpot compiles no method that is longer. Product builds cannot change the figure. */
+/* HotSpot compiles no method that is longer than this. Product builds cannot change the limit. */
 enum { HUGE_METHOD_LIMIT = 8000 };
 
 static bool falls_through(const struct instruction *instruction) {
     return instruction->flow == FLOW_NEXT || instruction->flow == FLOW_JSR ||
-           (instruction->flow == FLOW_IF && instruction->reach != REACH_INVERTED);
+           (instruction->flow == FLOW_IF && instruction->form != JUMP_INVERTED);
 }
 
 static uint32_t new_size(const struct instruction *instruction) {
     if (instruction->flow == FLOW_SWITCH)
         return instruction->size + switch_padding(instruction->at);
-    if (instruction->reach == REACH_INVERTED)
+    if (instruction->form == JUMP_INVERTED)
         return SHORT_JUMP_SIZE + WIDE_JUMP_SIZE;
-    return instruction->reach == REACH_WIDE ? WIDE_JUMP_SIZE : instruction->size;
+    return instruction->form == JUMP_WIDE ? WIDE_JUMP_SIZE : instruction->size;
 }
 
-static uint32_t place_islands(struct body *body, enum direction direction, uint32_t at) {
-    for (uint32_t i = 0; body->has_islands[direction] && i < body->count; i++) {
-        if (body->instructions[i].has_island[direction]) {
-            body->instructions[i].island_at[direction] = at;
+static uint32_t place_trampolines(struct body *body, enum direction direction, uint32_t at) {
+    for (uint32_t i = 0; body->has_trampolines[direction] && i < body->count; i++) {
+        if (body->instructions[i].has_trampoline[direction]) {
+            body->instructions[i].trampoline_at[direction] = at;
             at += WIDE_JUMP_SIZE;
         }
     }
@@ -29,47 +29,49 @@ static uint32_t place_islands(struct body *body, enum direction direction, uint3
 }
 
 static void place_all(struct body *body) {
-    body->entry_at = body->has_islands[FORWARD] ? place_islands(body, FORWARD, WIDE_JUMP_SIZE) : 0;
+    body->entry_at =
+        body->has_trampolines[FORWARD] ? place_trampolines(body, FORWARD, WIDE_JUMP_SIZE) : 0;
     uint32_t at = body->entry_at + COUNT_SIZE;
     for (uint32_t i = 0; i <= body->count; i++) {
         struct instruction *instruction = &body->instructions[i];
-        instruction->lead = at;
-        /* A goto that nothing reaches would need a frame of its own. */
+        instruction->prefix_at = at;
+        /* The goto over the stub is left out if it is unreachable, as it would need a stack map
+         * frame. */
         if (instruction->has_stub)
             at += COUNT_SIZE + (i == 0 || falls_through(instruction - 1) ? SHORT_JUMP_SIZE : 0);
         instruction->at = at;
         at += new_size(instruction);
     }
-    body->size = place_islands(body, BACKWARD, at);
+    body->size = place_trampolines(body, BACKWARD, at);
 }
 
-/* Inverting makes the next instruction a target, so where frames are in use it must have one. An
- * island needs only the frame of the old target.
+/* Inverting a condition makes the next instruction a jump target, which needs a stack map frame if
+ * the method has any. A trampoline needs only the frame of the old target.
  *
- * The island is always in reach: in 64 KB of code, a jump that goes forward by more than 32 KB
- * stands within 32 KB of the start, and one that goes back as far, within 32 KB of the end. */
-static void lengthen(struct body *body, struct instruction *jump, struct instruction *target) {
+ * The trampoline is always in range. In 64 kB of code, a jump that goes forward by more than 32 kB
+ * lies within 32 kB of the start, and one that goes back as far lies within 32 kB of the end. */
+static void widen(struct body *body, struct instruction *jump, struct instruction *target) {
     if (jump->flow != FLOW_IF) {
-        jump->reach = REACH_WIDE;
+        jump->form = JUMP_WIDE;
     } else if (jump[1].has_frame || !target->has_frame) {
-        jump->reach = REACH_INVERTED;
+        jump->form = JUMP_INVERTED;
     } else {
         enum direction direction = body_direction(jump, target);
-        jump->reach = REACH_ISLAND;
-        target->has_island[direction] = body->has_islands[direction] = true;
+        jump->form = JUMP_TRAMPOLINE;
+        target->has_trampoline[direction] = body->has_trampolines[direction] = true;
     }
 }
 
-static bool lengthen_those_out_of_reach(struct body *body) {
+static bool widen_far_jumps(struct body *body) {
     bool changed = false;
     for (struct instruction *jump = body->instructions; jump < body->instructions + body->count;
          jump++) {
-        if (jump->flow == FLOW_NEXT || jump->size != SHORT_JUMP_SIZE || jump->reach != REACH_SAME)
+        if (jump->flow == FLOW_NEXT || jump->size != SHORT_JUMP_SIZE || jump->form != JUMP_SAME)
             continue;
         struct instruction *target = &body->instructions[jump->target];
         int64_t offset = (int64_t)body_landing(target, body_direction(jump, target)) - jump->at;
         if (offset < INT16_MIN || offset > INT16_MAX) {
-            lengthen(body, jump, target);
+            widen(body, jump, target);
             changed = true;
         }
     }
@@ -77,12 +79,12 @@ static bool lengthen_those_out_of_reach(struct body *body) {
 }
 
 bool code_layout_assign(struct body *body) {
-    /* Lengthening one jump can put another out of reach. None shrinks again, so this ends. */
+    /* Widening one jump can put another out of range. No jump shrinks again, so the loop ends. */
     do {
         place_all(body);
         if (body->size > UINT16_MAX)
             return body_refuse(body, REFUSAL_TOO_LARGE);
-    } while (body->size > INT16_MAX && lengthen_those_out_of_reach(body));
+    } while (body->size > INT16_MAX && widen_far_jumps(body));
     if (body->old_size <= HUGE_METHOD_LIMIT && body->size > HUGE_METHOD_LIMIT)
         return body_refuse(body, REFUSAL_HUGE);
     return true;

@@ -8,7 +8,7 @@ struct count_call {
 
 static struct count_call count_call(const struct body *body, unsigned helper, uint32_t argument) {
     bool small = argument <= INT16_MAX;
-    unsigned operand = small ? argument : new_constants_integer(body->appendix, argument);
+    unsigned operand = small ? argument : new_constants_integer(body->constants, argument);
     return (struct count_call){{small ? OP_SIPUSH : OP_LDC_W, (uint8_t)(operand >> 8),
                                 (uint8_t)operand, OP_INVOKESTATIC, (uint8_t)(helper >> 8),
                                 (uint8_t)helper}};
@@ -30,19 +30,19 @@ static void emit_jump(const struct body *body, const struct instruction *jump, s
     const struct instruction *target = &body->instructions[jump->target];
     enum direction direction = body_direction(jump, target);
     uint32_t landing = body_landing(target, direction);
-    switch ((enum reach)jump->reach) {
-    case REACH_SAME:
+    switch ((enum jump_form)jump->form) {
+    case JUMP_SAME:
         put_jump(out, opcode, jump->at, landing);
         break;
-    case REACH_WIDE:
+    case JUMP_WIDE:
         put_jump(out, jump->flow == FLOW_JSR ? OP_JSR_W : OP_GOTO_W, jump->at, landing);
         break;
-    case REACH_INVERTED:
+    case JUMP_INVERTED:
         put_jump(out, opposite(opcode), jump->at, jump[1].at);
         put_jump(out, OP_GOTO_W, jump->at + SHORT_JUMP_SIZE, landing);
         break;
-    case REACH_ISLAND:
-        put_jump(out, opcode, jump->at, target->island_at[direction]);
+    case JUMP_TRAMPOLINE:
+        put_jump(out, opcode, jump->at, target->trampoline_at[direction]);
         break;
     }
 }
@@ -63,33 +63,35 @@ static void emit_switch(const struct body *body, const struct instruction *jump,
     }
 }
 
-static void emit_islands(const struct body *body, enum direction direction, struct buffer *out) {
-    for (uint32_t i = 0; body->has_islands[direction] && i < body->count; i++) {
+static void emit_trampolines(const struct body *body, enum direction direction,
+                             struct buffer *out) {
+    for (uint32_t i = 0; body->has_trampolines[direction] && i < body->count; i++) {
         const struct instruction *target = &body->instructions[i];
-        if (target->has_island[direction])
-            put_jump(out, OP_GOTO_W, target->island_at[direction], body_landing(target, direction));
+        if (target->has_trampoline[direction])
+            put_jump(out, OP_GOTO_W, target->trampoline_at[direction],
+                     body_landing(target, direction));
     }
 }
 
 void emit_code(const struct body *body, unsigned helper, uint32_t number, struct buffer *out) {
     struct count_call entry = count_call(body, helper, 2 * number);
     struct count_call stub = body->has_loops ? count_call(body, helper, 2 * number + 1) : entry;
-    if (body->has_islands[FORWARD])
+    if (body->has_trampolines[FORWARD])
         put_jump(out, OP_GOTO_W, 0, body->entry_at);
-    emit_islands(body, FORWARD, out);
+    emit_trampolines(body, FORWARD, out);
     buffer_append(out, entry.bytes, COUNT_SIZE);
 
     /* Most instructions stay as they are, and are copied in runs. */
     const uint8_t *copied = body->old_code;
     for (uint32_t i = 0; i < body->count; i++) {
         const struct instruction *instruction = &body->instructions[i];
-        bool jumps = instruction->flow != FLOW_NEXT && instruction->flow != FLOW_LEAVE;
+        bool jumps = instruction->flow != FLOW_NEXT && instruction->flow != FLOW_EXIT;
         if (!jumps && !instruction->has_stub)
             continue;
         put_span(out, copied, body->old_code + instruction->old_at);
         copied = body->old_code + instruction[jumps ? 1 : 0].old_at;
-        if (instruction->at - instruction->lead > COUNT_SIZE)
-            put_jump(out, OP_GOTO, instruction->lead, instruction->at);
+        if (instruction->at - instruction->prefix_at > COUNT_SIZE)
+            put_jump(out, OP_GOTO, instruction->prefix_at, instruction->at);
         if (instruction->has_stub)
             buffer_append(out, stub.bytes, COUNT_SIZE);
         if (instruction->flow == FLOW_SWITCH)
@@ -98,5 +100,5 @@ void emit_code(const struct body *body, unsigned helper, uint32_t number, struct
             emit_jump(body, instruction, out);
     }
     put_span(out, copied, body->old_code + body->old_size);
-    emit_islands(body, BACKWARD, out);
+    emit_trampolines(body, BACKWARD, out);
 }

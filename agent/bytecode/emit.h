@@ -2,6 +2,6 @@
 #pragma once
 #include "agent/bytecode/body.h"
 
-/* Appends the body's `size` bytes, once it is placed. `helper` is the index of its Methodref.
- * Arguments too large for sipush go to the appendix. */
+/* Appends the `size` bytes of a body that has been laid out. `helper` is the index of the Methodref
+ * to call. An argument that is too large for sipush becomes a new constant. */
 void emit_code(const struct body *body, unsigned helper, uint32_t number, struct buffer *out);

@@ -52,8 +52,8 @@ static enum flow flow_of(uint8_t opcode) {
         return FLOW_JSR;
     if (opcode == OP_TABLESWITCH || opcode == OP_LOOKUPSWITCH)
         return FLOW_SWITCH;
-    bool leaves = within(opcode, OP_IRETURN, OP_RETURN) || opcode == OP_ATHROW || opcode == OP_RET;
-    return leaves ? FLOW_LEAVE : FLOW_NEXT;
+    bool exits = within(opcode, OP_IRETURN, OP_RETURN) || opcode == OP_ATHROW || opcode == OP_RET;
+    return exits ? FLOW_EXIT : FLOW_NEXT;
 }
 
 static void skip_switch_operands(struct cursor *in, uint8_t opcode) {
@@ -85,7 +85,7 @@ static struct instruction decode(struct cursor *in, uint32_t at) {
         .old_at = at, .size = (uint16_t)(in->at - start - padding), .flow = flow_of(opcode)};
 }
 
-static bool follow(struct body *body, struct instruction *jump, int32_t offset) {
+static bool resolve_jump(struct body *body, struct instruction *jump, int32_t offset) {
     struct instruction *target = body_instruction(body, (int64_t)jump->old_at + offset);
     if (!target)
         return false;
@@ -97,17 +97,17 @@ static bool follow(struct body *body, struct instruction *jump, int32_t offset) 
     return true;
 }
 
-static bool follow_all(struct body *body, struct instruction *jump) {
+static bool resolve_jumps(struct body *body, struct instruction *jump) {
     const uint8_t *code = body->old_code + jump->old_at;
-    if (jump->flow == FLOW_NEXT || jump->flow == FLOW_LEAVE)
+    if (jump->flow == FLOW_NEXT || jump->flow == FLOW_EXIT)
         return true;
     if (jump->flow != FLOW_SWITCH)
-        return follow(body, jump,
-                      jump->size == SHORT_JUMP_SIZE ? (int16_t)load_u2(code + 1)
-                                                    : (int32_t)load_u4(code + 1));
+        return resolve_jump(body, jump,
+                            jump->size == SHORT_JUMP_SIZE ? (int16_t)load_u2(code + 1)
+                                                          : (int32_t)load_u4(code + 1));
     const uint8_t *operands = code + 1 + switch_padding(jump->old_at);
     for (uint32_t place = 0; place < jump->size - 1U; place = switch_next_jump(*code, place))
-        if (!follow(body, jump, (int32_t)load_u4(operands + place)))
+        if (!resolve_jump(body, jump, (int32_t)load_u4(operands + place)))
             return false;
     return true;
 }
@@ -143,8 +143,8 @@ bool instructions_decode(struct body *body) {
     body->count = count;
 
     /* An inverted condition needs an instruction after it. */
-    bool sound = !in.failed && body->instructions[count - 1].flow != FLOW_IF;
-    for (uint32_t i = 0; i < count && sound; i++)
-        sound = follow_all(body, &body->instructions[i]);
-    return sound || body_refuse(body, REFUSAL_MALFORMED);
+    bool is_well_formed = !in.failed && body->instructions[count - 1].flow != FLOW_IF;
+    for (uint32_t i = 0; i < count && is_well_formed; i++)
+        is_well_formed = resolve_jumps(body, &body->instructions[i]);
+    return is_well_formed || body_refuse(body, REFUSAL_MALFORMED);
 }

@@ -56,8 +56,8 @@ bool instructions_decode(struct body *body);
 /* The bytes between the opcode of a switch at this offset and its operands. */
 static inline uint32_t switch_padding(uint32_t at) { return 3 - at % 4; }
 
-/* Among the operands of a switch, the default's jump offset is at 0. Gives the place of the one
- * after that at `place`, which is past the operands after the last. */
+/* For iterating over the jump offsets among a switch's operands. The default's is at position 0.
+ * Returns the position of the one after `place`; after the last, a position beyond the operands. */
 static inline uint32_t switch_next_jump(uint8_t opcode, uint32_t place) {
     return place == 0 ? 12 : place + (opcode == OP_TABLESWITCH ? 4 : 8);
 }

@@ -4,8 +4,9 @@
 
 #include <math.h>
 
-/* Bytes of code. The interpreter runs some hundreds of millions a second. */
-#define BRIEF 64e6
+/* A frame with at most this many bytes of bytecode left to run ends soon. The interpreter runs some
+ * hundreds of millions a second. */
+#define SHORT_RUN_BYTES 64e6
 
 enum { SHORT_FORMS = 4 /* As in iload_0 to iload_3. */ };
 
@@ -51,12 +52,13 @@ static uint32_t end_of(const struct body *body, uint32_t head) {
     return body->ordinals[body->instructions[head].loop_end] - 1;
 }
 
-/* The most passes of the loop at `head`. Only javac's `for (int i = A; i < B; i += C)` is known:
+/* An upper bound on the iterations of the loop at `head`, or INFINITY. Only javac's code for `for
+ * (int i = A; i < B; i += C)` is recognised, with the parts in brackets if it is rewritten:
  *
  *     push A; istore i; [goto test]
  *     head: [push; invokestatic helper]
  *     test: iload i; push B; if_icmpge out; ...; iinc i C; goto head */
-static double passes_of(const struct body *body, uint32_t head) {
+static double max_iterations(const struct body *body, uint32_t head) {
     const struct instruction *all = body->instructions;
     bool is_rewritten = head > 0 && all[head - 1].flow == FLOW_GOTO &&
                         all[head - 1].target == head + 2 &&
@@ -82,29 +84,30 @@ static double passes_of(const struct body *body, uint32_t head) {
     return bound < first ? 1 : (double)bound - first + 1;
 }
 
-/* Each loop's code, times its passes and those of the loops around it. */
+/* An upper bound on the bytes of loop code that a frame at `offset` can still run: each loop's
+ * length, times its iterations and those of the loops around it. */
 static double work_left(const struct body *body, uint32_t offset) {
     const struct instruction *all = body->instructions;
-    /* A loop that reaches the frame's place takes it back to earlier ones. */
+    /* A loop around the frame's offset can take the frame back to loops that lie before it. */
     for (uint32_t head = body->count; head-- > 0;)
         if (all[head].has_stub && all[head].loop_end >= offset && all[head].old_at < offset)
             offset = all[head].old_at;
     double work = 0;
-    for (uint32_t head = 0; head < body->count && work <= BRIEF; head++) {
+    for (uint32_t head = 0; head < body->count && work <= SHORT_RUN_BYTES; head++) {
         if (!all[head].has_stub || all[head].old_at < offset)
             continue;
         double bytes = all[head].loop_end - all[head].old_at + 1;
         for (uint32_t outer = 0; outer <= head; outer++)
             if (all[outer].has_stub && all[outer].loop_end >= all[head].old_at)
-                bytes *= passes_of(body, outer);
+                bytes *= max_iterations(body, outer);
         work += bytes;
     }
     return work;
 }
 
-bool loops_may_last(const struct classfile *file, struct cursor code, uint32_t offset) {
+bool loops_may_run_long(const struct classfile *file, struct cursor code, uint32_t offset) {
     struct body body = {.file = file, .old_code = code.at, .old_size = cursor_left(&code)};
-    bool may_last = !instructions_decode(&body) || work_left(&body, offset) > BRIEF;
+    bool may_run_long = !instructions_decode(&body) || work_left(&body, offset) > SHORT_RUN_BYTES;
     buffer_free(&body.memory);
-    return may_last;
+    return may_run_long;
 }

@@ -2,7 +2,8 @@
 #pragma once
 #include "agent/bytecode/classfile.h"
 
-/* False if a frame at that offset can reach no loop, or only loops with constant bounds that a
- * fraction of a second in the interpreter finishes. What it calls does not count. True if in doubt.
- * The code may be rewritten. Of `file`, only the constants are read. */
-bool loops_may_last(const struct classfile *file, struct cursor code, uint32_t offset);
+/* Returns false if a frame at that offset can reach no loop, or only loops with constant bounds
+ * that the interpreter finishes in a fraction of a second. Time in callees does not count. Returns
+ * true if in doubt. The code may be original or rewritten. Of `file`, only the constants are
+ * read. */
+bool loops_may_run_long(const struct classfile *file, struct cursor code, uint32_t offset);

@@ -13,7 +13,7 @@ enum {
     TARGET_LAST = 0x4b,
 };
 
-static bool sound(struct body *body, const struct cursor *in) {
+static bool is_well_formed(struct body *body, const struct cursor *in) {
     return !in->failed || body_refuse(body, REFUSAL_MALFORMED);
 }
 
@@ -53,18 +53,18 @@ bool remap_frames(struct body *body, struct cursor *in, struct buffer *out) {
     return true;
 }
 
-/* In `while (true) try {...} catch (...) {...}` the range starts at the loop's target, but the stub
- * belongs outside: a handler that leads to a stub that it covers is a loop, which C1 cannot
- * compile. A handler that may release a monitor keeps the stub, as no compiler takes a method
- * without it. */
+/* Where a handler's range starts in the new code: before or after the stub of its first
+ * instruction. In `while (true) try {...} catch (...) {...}` the stub must stay outside, as C1
+ * cannot compile a handler that leads back to code that it covers. But a handler that may release a
+ * monitor must cover the stub, or neither compiler accepts the method. */
 static uint32_t range_start(const struct body *body, const struct instruction *start,
                             const struct instruction *handler, unsigned catch_type) {
     bool inside_loop = handler > start && handler->old_at <= start->loop_end;
-    return inside_loop && (catch_type != 0 || !body->has_monitors) ? start->at : start->lead;
+    return inside_loop && (catch_type != 0 || !body->has_monitors) ? start->at : start->prefix_at;
 }
 
-/* A stub has the locals and the monitors of its target, so only the target's handlers can cover
- * it. The count of the entry is outside every range: none of the old code has run yet. */
+/* A stub has the locals and the monitors of its target, so only the target's handlers can cover it.
+ * The call that counts the entry is outside every range, since none of the old code has run yet. */
 bool remap_handlers(struct body *body, struct cursor *in, struct buffer *out) {
     for (unsigned left = copy_u2(in, out); left > 0 && !in->failed; left--) {
         const struct instruction *start = body_instruction(body, cursor_u2(in));
@@ -74,17 +74,17 @@ bool remap_handlers(struct body *body, struct cursor *in, struct buffer *out) {
         if (!start || !end || !handler || end <= start)
             return body_refuse(body, REFUSAL_MALFORMED);
         put_u2(out, range_start(body, start, handler, catch_type));
-        put_u2(out, end->lead);
+        put_u2(out, end->prefix_at);
         put_u2(out, handler->at);
         put_u2(out, catch_type);
     }
-    return sound(body, in);
+    return is_well_formed(body, in);
 }
 
-/* To a debugger, the count of the entry is a part of the first instruction: parameters are live
- * from offset 0. */
+/* In debug tables, the call that counts the entry belongs to the first instruction, so that
+ * parameters are live from offset 0. */
 static uint32_t debug_start(const struct instruction *instruction) {
-    return instruction->old_at == 0 ? 0 : instruction->lead;
+    return instruction->old_at == 0 ? 0 : instruction->prefix_at;
 }
 
 static void put_line(struct buffer *out, uint32_t at, unsigned line) {
@@ -115,8 +115,9 @@ bool remap_lines(struct body *body, struct cursor *in, struct buffer *out) {
             return body_refuse(body, REFUSAL_MALFORMED);
         const struct instruction *instruction = instruction_around(body, old_at);
         bool inside = instruction->old_at != old_at;
-        /* Where several lines start at one offset, HotSpot takes the first for that very offset
-         * and the last for those after. So the added code gets a copy, and the entry stays. */
+        /* Where several lines start at one offset, HotSpot takes the first for that very offset and
+         * the last for the offsets after it. So the added code gets a copy of the row, and the
+         * instruction keeps its own. */
         if (!inside && debug_start(instruction) != instruction->at) {
             put_line(out, debug_start(instruction), line);
             count++;
@@ -124,7 +125,8 @@ bool remap_lines(struct body *body, struct cursor *in, struct buffer *out) {
         put_line(out, instruction->at + inside, line);
     }
     patch_number(out, start, 2, count);
-    return sound(body, in) && (count <= UINT16_MAX || body_refuse(body, REFUSAL_TOO_LARGE));
+    return is_well_formed(body, in) &&
+           (count <= UINT16_MAX || body_refuse(body, REFUSAL_TOO_LARGE));
 }
 
 /* A table whose rows start with an offset and a length, and have `rest` more bytes. */
@@ -137,10 +139,10 @@ static bool remap_scopes(struct body *body, struct cursor *in, size_t rest, stru
             return body_refuse(body, REFUSAL_MALFORMED);
         put_u2(out, debug_start(start));
         put_u2(out, debug_start(end) - debug_start(start));
-        struct cursor others = cursor_part(in, rest);
-        put_span(out, others.at, others.end);
+        struct cursor remainder = cursor_part(in, rest);
+        put_span(out, remainder.at, remainder.end);
     }
-    return sound(body, in);
+    return is_well_formed(body, in);
 }
 
 bool remap_variables(struct body *body, struct cursor *in, struct buffer *out) {
@@ -174,5 +176,5 @@ bool remap_type_annotations(struct body *body, struct cursor *in, struct buffer 
         annotations_skip_one(in);
         put_span(out, rest, in->at);
     }
-    return sound(body, in);
+    return is_well_formed(body, in);
 }

@@ -1,12 +1,13 @@
-/* Moves the offsets in a method's tables to the new code. Each remap_ function needs a placed body,
- * reads an old table from *in and appends the new one. On false it has appended a part of it. */
+/* Translates the offsets in a method's tables to the new code. Each function but the first needs a
+ * body that has been laid out, reads an old table from *in, and appends the new one to *out. On
+ * failure it may have appended a part. */
 #pragma once
 #include "agent/bytecode/body.h"
 
-/* Before placing: checks a StackMapTable, and marks the instructions that have a frame. */
+/* Before the layout. Checks a StackMapTable, and marks the instructions that have a frame. */
 bool remap_mark_frames(struct body *body, struct cursor table);
 
-/* StackMapTable, once marked. */
+/* StackMapTable, after remap_mark_frames. */
 bool remap_frames(struct body *body, struct cursor *in, struct buffer *out);
 
 /* The exception table. */

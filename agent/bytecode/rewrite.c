@@ -6,9 +6,9 @@
 struct job {
     const struct rewrite_plan *plan;
     struct classfile file;
-    struct new_constants appendix;
-    unsigned helper; /* The index of its Methodref, or 0 until a method is chosen. */
-    /* What follows the pool in the new file. It stands for the old file up to `copied`. */
+    struct new_constants constants;
+    unsigned helper; /* The index of the helper's Methodref, or 0 until a method is chosen. */
+    /* The new file after the constant pool, as far as the old file's `copied`. */
     struct buffer rest;
     const uint8_t *copied;
     struct buffer memory;
@@ -23,19 +23,19 @@ static void rewrite_method(struct job *job, const struct member *method, int32_t
     }
     if (!job->helper)
         job->helper =
-            new_constants_method(&job->appendix, plan->helper_class, plan->helper_method, "(I)V");
-    size_t rest_size = job->rest.size, new_constants_size = job->appendix.bytes.size;
-    unsigned constant_count = job->appendix.count;
+            new_constants_method(&job->constants, plan->helper_class, plan->helper_method, "(I)V");
+    size_t rest_size = job->rest.size, new_constants_size = job->constants.bytes.size;
+    unsigned constant_count = job->constants.count;
 
-    /* This takes in the attribute's old length, which is patched below. */
+    /* The copy includes the attribute's old length, which is patched below. */
     if (method->code.at)
         put_span(&job->rest, job->copied, method->code.at);
     size_t start = job->rest.size;
     struct body body = {
-        .file = &job->file, .appendix = &job->appendix, .method = method, .memory = job->memory};
+        .file = &job->file, .constants = &job->constants, .method = method, .memory = job->memory};
     bool done = code_attribute_rewrite(&body, job->helper, (uint32_t)number, &job->rest);
     job->memory = body.memory;
-    job->out_of_memory = body.out_of_memory || job->rest.failed || job->appendix.bytes.failed;
+    job->out_of_memory = body.out_of_memory || job->rest.failed || job->constants.bytes.failed;
     if (job->out_of_memory)
         return;
     if (done) {
@@ -43,8 +43,8 @@ static void rewrite_method(struct job *job, const struct member *method, int32_t
         job->copied = method->code.end;
     } else {
         job->rest.size = rest_size;
-        job->appendix.bytes.size = new_constants_size;
-        job->appendix.count = constant_count;
+        job->constants.bytes.size = new_constants_size;
+        job->constants.count = constant_count;
         plan->refuse(plan->context, number, body.why);
     }
 }
@@ -55,7 +55,7 @@ static bool calls_helper(const struct job *job, const struct member *method) {
 
 static enum rewritten rewrite_methods(struct job *job) {
     struct cursor in = job->file.methods;
-    job->appendix.count = job->file.constant_count;
+    job->constants.count = job->file.constant_count;
     job->copied = job->file.constants_end;
     for (unsigned left = job->file.method_count; left > 0; left--) {
         struct member method = classfile_member(&job->file, &in);
@@ -77,11 +77,11 @@ static enum rewritten assemble(const struct job *job, const uint8_t *bytes, size
                                struct buffer *out) {
     size_t head = (size_t)(job->file.constants_end - bytes);
     size_t tail = (size_t)(bytes + size - job->copied);
-    if (!buffer_reserve(out, head + job->appendix.bytes.size + job->rest.size + tail))
+    if (!buffer_reserve(out, head + job->constants.bytes.size + job->rest.size + tail))
         return REWRITE_NO_MEMORY;
     buffer_append(out, bytes, head);
-    patch_number(out, CONSTANT_COUNT_OFFSET, 2, job->appendix.count);
-    buffer_append(out, job->appendix.bytes.data, job->appendix.bytes.size);
+    patch_number(out, CONSTANT_COUNT_OFFSET, 2, job->constants.count);
+    buffer_append(out, job->constants.bytes.data, job->constants.bytes.size);
     buffer_append(out, job->rest.data, job->rest.size);
     buffer_append(out, job->copied, tail);
     return REWRITTEN;
@@ -99,7 +99,7 @@ enum rewritten rewrite_class(const uint8_t *bytes, size_t size, const struct rew
         result = assemble(&job, bytes, size, out);
     buffer_free(&job.memory);
     buffer_free(&job.rest);
-    buffer_free(&job.appendix.bytes);
+    buffer_free(&job.constants.bytes);
     classfile_close(&job.file);
     return result;
 }

@@ -20,28 +20,30 @@ struct method_view {
     struct utf8 name, descriptor;
     uint16_t access;
     bool intrinsic_candidate; /* Bears @IntrinsicCandidate or @HotSpotIntrinsicCandidate. */
-    bool calls_helper;        /* It has been rewritten before. */
+    bool calls_helper;        /* The method has been rewritten before. */
 };
 
 enum refusal {
     REFUSAL_NATIVE,
-    REFUSAL_TOO_LARGE,       /* It would pass a limit of the format, such as 65,535 bytes. */
-    REFUSAL_POOL_FULL,       /* The constant pool has no room for what it needs. */
-    REFUSAL_MALFORMED,       /* Its Code attribute is missing or makes no sense. */
-    REFUSAL_HUGE,            /* It would grow past 8,000 bytes, and HotSpot stop compiling it. */
+    /* The method would exceed a limit of the format, such as 65,535 bytes. */
+    REFUSAL_TOO_LARGE,
+    REFUSAL_POOL_FULL,       /* The constant pool has no room for the new constants. */
+    REFUSAL_MALFORMED,       /* The Code attribute is missing or malformed. */
+    REFUSAL_HUGE,            /* It would grow past 8,000 bytes, which HotSpot does not compile. */
     REFUSAL_EMPTY_FINALIZER, /* With code in it, HotSpot would finalize every instance. */
 };
 
 /* A rewritten method calls helper(2 * number) on each entry, and helper(2 * number + 1) for each
  * backward branch taken. The callbacks run on the calling thread, in the order of the methods. */
 struct rewrite_plan {
-    /* A static (I)V of a class, such as "java/lang/SamplerCalls" and "count". Modified UTF-8. */
+    /* The helper: a static method of type (I)V, such as "java/lang/SamplerCalls" and "count". In
+     * modified UTF-8. */
     const char *helper_class, *helper_method;
-    /* Asked once for each method that is not abstract, native ones too. Returns its number (0 to
-     * 2^24), or -1 to leave it alone. *method lasts for the call, its texts as long as the bytes.
-     */
+    /* Called once for each method that is not abstract, native ones too. Returns the method's
+     * number (0 to 2^24), or -1 to leave it alone. *method is valid during the call, and its texts
+     * for as long as the class file's bytes. */
     int32_t (*choose)(void *context, const struct method_view *method);
-    /* The method that was chosen last is left alone after all. */
+    /* Called if the method that was just chosen cannot be rewritten. */
     void (*refuse)(void *context, int32_t number, enum refusal why);
     void *context;
 };

@@ -1,6 +1,6 @@
 #include "agent/bytecode/stack_map.h"
 
-/* The first byte of a frame. Chopping and appending lie on either side of SAME_EXTENDED. */
+/* Values of a frame's first byte. Chop frames lie just below SAME_EXTENDED, append frames above. */
 enum { SAME = 0, ONE_ITEM = 64, RESERVED = 128, ONE_ITEM_EXTENDED = 247, SAME_EXTENDED = 251 };
 enum { FULL = 255, SHORT_DELTAS = 64 };
 
@@ -62,7 +62,7 @@ bool stack_map_next(struct frame_reader *reader, struct frame *frame) {
 static void put_types(const struct frame_writer *writer, struct type_list list) {
     for (; list.count > 0; list.count--) {
         struct type type = stack_map_take_type(&list.bytes);
-        /* It names the `new` itself, not a stub before it. */
+        /* The offset must be that of the `new` itself, not of a stub before it. */
         if (type.tag == TYPE_UNINITIALIZED)
             type.operand = (uint16_t)body_instruction(writer->body, type.operand)->at;
         stack_map_put_type(writer->out, type);

@@ -46,12 +46,13 @@ struct frame_writer {
 
 struct frame_reader stack_map_open(const struct body *body, struct cursor table);
 
-/* Returns false after the last frame, or at a malformed one, which fails `reader->in`. */
+/* Returns false after the last frame, or at a malformed one, which sets reader->in.failed. */
 bool stack_map_next(struct frame_reader *reader, struct frame *frame);
 
 struct type stack_map_take_type(struct cursor *in);
 
 void stack_map_put_type(struct buffer *out, struct type type);
 
-/* Writes a frame for new offset `at`, which must be past the last. Its types hold old offsets. */
+/* Writes a frame for the new offset `at`, which must be past that of the previous frame. Offsets in
+ * the frame's types are old ones, and are translated. */
 void stack_map_put(struct frame_writer *writer, uint32_t at, const struct frame *frame);

@@ -4,7 +4,7 @@
 
 #include <stdlib.h>
 
-/* Thousands of islands, each with thousands of locals, could otherwise ask for gigabytes. */
+/* Without a limit, thousands of trampolines with thousands of locals each could take gigabytes. */
 enum { FRAME_BYTES_MAX = 1 << 22 };
 
 /* The types of the locals, encoded as in a full frame. */
@@ -12,7 +12,8 @@ struct locals {
     struct buffer bytes;
     unsigned count;
     struct local {
-        uint32_t end, uninitialized; /* Of the first N locals: their bytes, and how many are so. */
+        /* For the first N locals: their length in bytes, and how many are uninitialized. */
+        uint32_t end, uninitialized;
     } first[UINT16_MAX + 1];
 };
 
@@ -41,7 +42,7 @@ static bool apply(struct locals *locals, const struct frame *frame) {
     return true;
 }
 
-static struct type take_parameter(struct new_constants *appendix, struct cursor *in) {
+static struct type take_parameter(struct new_constants *constants, struct cursor *in) {
     const char *start = (const char *)in->at;
     uint8_t letter = cursor_u1(in);
     while (letter == '[')
@@ -55,9 +56,9 @@ static struct type take_parameter(struct new_constants *appendix, struct cursor 
     switch (*start) {
     case 'L':
         name = (struct utf8){start + 1, name.length - 2};
-        return (struct type){TYPE_OBJECT, (uint16_t)new_constants_class(appendix, name)};
+        return (struct type){TYPE_OBJECT, (uint16_t)new_constants_class(constants, name)};
     case '[':
-        return (struct type){TYPE_OBJECT, (uint16_t)new_constants_class(appendix, name)};
+        return (struct type){TYPE_OBJECT, (uint16_t)new_constants_class(constants, name)};
     case 'D':
         return (struct type){.tag = TYPE_DOUBLE};
     case 'F':
@@ -73,9 +74,9 @@ static struct type take_parameter(struct new_constants *appendix, struct cursor 
 static bool add_parameters(const struct body *body, struct locals *locals) {
     const struct member *method = body->method;
     if (!(method->access & ACCESS_STATIC)) {
-        bool unborn =
+        bool is_constructor =
             utf8_is(method->name, "<init>") && !utf8_is(body->file->name, "java/lang/Object");
-        if (!add_local(locals, (struct type){unborn ? TYPE_UNINITIALIZED_THIS : TYPE_OBJECT,
+        if (!add_local(locals, (struct type){is_constructor ? TYPE_UNINITIALIZED_THIS : TYPE_OBJECT,
                                              body->file->this_class}))
             return false;
     }
@@ -84,7 +85,7 @@ static bool add_parameters(const struct body *body, struct locals *locals) {
     if (cursor_u1(&in) != '(')
         return false;
     while (cursor_left(&in) > 0 && *in.at != ')')
-        if (!add_local(locals, take_parameter(body->appendix, &in)) || in.failed)
+        if (!add_local(locals, take_parameter(body->constants, &in)) || in.failed)
             return false;
     return cursor_left(&in) > 0;
 }
@@ -111,13 +112,13 @@ static int change_in_uninitialized(const struct body *body, const struct instruc
     return *code == OP_NEW;
 }
 
-static bool put_islands(struct body *body, struct cursor table, enum direction direction,
-                        struct locals *locals, struct frame_writer *writer) {
+static bool put_trampolines(struct body *body, struct cursor table, enum direction direction,
+                            struct locals *locals, struct frame_writer *writer) {
     struct frame_reader reader = stack_map_open(body, table);
     struct frame frame;
     bool more = stack_map_next(&reader, &frame);
     size_t start = writer->out->size;
-    /* At least as many as there are objects whose constructor has yet to be called. */
+    /* An upper bound on the objects whose constructor has not been called yet. */
     int64_t uninitialized = count_uninitialized(locals, (struct type_list){0});
     for (const struct instruction *instruction = body->instructions;
          instruction < body->instructions + body->count; instruction++) {
@@ -125,17 +126,17 @@ static bool put_islands(struct body *body, struct cursor table, enum direction d
             if (!apply(locals, &frame))
                 return body_refuse(body, REFUSAL_MALFORMED);
             uninitialized = count_uninitialized(locals, frame.stack);
-            if (instruction->has_island[direction])
-                put_full(writer, instruction->island_at[direction], &locals->bytes, locals->count,
-                         frame.stack);
+            if (instruction->has_trampoline[direction])
+                put_full(writer, instruction->trampoline_at[direction], &locals->bytes,
+                         locals->count, frame.stack);
             if (writer->out->size - start > FRAME_BYTES_MAX)
                 return body_refuse(body, REFUSAL_TOO_LARGE);
             more = stack_map_next(&reader, &frame);
         }
         uninitialized += change_in_uninitialized(body, instruction);
-        /* A forward jump goes back to its island, which HotSpot's verifier forbids while there is
-         * such an object. */
-        if (uninitialized > 0 && instruction->reach == REACH_ISLAND &&
+        /* A forward jump goes backward to its trampoline, which HotSpot's verifier forbids while
+         * any object is uninitialized. */
+        if (uninitialized > 0 && instruction->form == JUMP_TRAMPOLINE &&
             body_direction(instruction, &body->instructions[instruction->target]) == FORWARD)
             return body_refuse(body, REFUSAL_TOO_LARGE);
     }
@@ -144,7 +145,7 @@ static bool put_islands(struct body *body, struct cursor table, enum direction d
 
 bool trampolines_put_frames(struct body *body, struct cursor table, enum direction direction,
                             struct frame_writer *writer) {
-    if (!body->has_islands[direction])
+    if (!body->has_trampolines[direction])
         return true;
     struct locals *locals = calloc(1, sizeof *locals);
     if (!locals) {
@@ -155,7 +156,7 @@ bool trampolines_put_frames(struct body *body, struct cursor table, enum directi
     struct buffer parameters = {0};
     unsigned parameter_count = locals->count;
     buffer_append(&parameters, locals->bytes.data, locals->bytes.size);
-    done = done && !parameters.failed && put_islands(body, table, direction, locals, writer);
+    done = done && !parameters.failed && put_trampolines(body, table, direction, locals, writer);
     /* The old frames follow, and the first of them builds on the implicit one. */
     if (done && direction == FORWARD)
         put_full(writer, body->entry_at, &parameters, parameter_count, (struct type_list){0});

@@ -1,10 +1,11 @@
-/* Writes the frames of islands. An island has the frame of its target, but stands far from it, so
- * the frame is spelled out in full by adding up the table from the method's descriptor on. */
+/* Writes the stack map frames of trampolines (see body.h). A trampoline has the frame of its
+ * target, but lies far from it, and frames are stored as differences. So the full frame is computed
+ * by replaying the table, starting from the method's descriptor. */
 #pragma once
 #include "agent/bytecode/stack_map.h"
 
-/* Writes the frames of one direction's islands, if any, and after the forward ones the method's
- * first frame. `table` is the old StackMapTable, known to be sound. The classes of the parameters
- * go to the appendix. */
+/* Writes the frames of one direction's trampolines, if any. After the forward ones it also writes
+ * the method's initial frame. `table` is the old StackMapTable, known to be well-formed. The
+ * classes of the parameters become new constants. */
 bool trampolines_put_frames(struct body *body, struct cursor table, enum direction direction,
                             struct frame_writer *writer);

@@ -5,7 +5,7 @@
 #include "agent/hotspot/layout.h"
 #include <string.h>
 
-/* From JDK 18 on, no flag tells of it. */
+/* Searches the JVM's arguments, since from JDK 18 on -Xshare:dump sets no flag. */
 static bool has_share_dump(void) {
     if (!layout_has(vm.arguments) || !layout_has(vm.argument_count))
         return false;
@@ -28,7 +28,7 @@ enum archive_use archive_use(void) {
                : ARCHIVE_NONE;
 }
 
-/* True if in doubt. */
+/* Asks the JDK whether this run writes an archive. Returns true if in doubt. */
 static bool is_dumping(JNIEnv *jni) {
     jclass type = (*jni)->FindClass(jni, "jdk/internal/misc/CDS");
     bool answer = java_call_static(jni, type, "isDumpingArchive", "()Z").z;

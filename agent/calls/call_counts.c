@@ -5,20 +5,20 @@
 #include "agent/capture/current_thread.h"
 #include <unistd.h>
 
-enum { SLOT_COUNT = 2 * TALLY_METHODS };
+enum { SLOT_COUNT = 2 * CALL_COUNTS_MAX_METHODS };
 
 struct call_counts_tables call_counts_tables;
 
 static struct slots slots = SLOTS(SLOT_COUNT, 0);
 static pthread_key_t key;
-static _Atomic uint64_t *shared; /* For threads that have no block. */
+static _Atomic uint64_t *shared; /* Atomic counts, for threads that have no block of their own. */
 static atomic_size_t allowance;
 
 static void close_block(void *block) { slots_close(block); }
 
 bool call_counts_begin(void) {
     static struct slots_block nobody;
-    enum { PLACES = 1 << TALLY_PLACE_BITS };
+    enum { PLACES = 1 << CALL_COUNTS_PLACE_BITS };
     if (shared)
         return true;
     _Atomic int64_t *all = pages_reserve((PLACES + 2 * (size_t)SLOT_COUNT) * sizeof *all);
@@ -29,7 +29,8 @@ bool call_counts_begin(void) {
     return true;
 }
 
-/* The most that they can have touched. The shared counts and `left` are as large as a block. */
+/* An upper bound on the memory that the blocks have touched. The two extra blocks are the shared
+ * counts and the counts of threads that have ended. */
 static size_t memory_for(size_t blocks, size_t used) {
     return used ? (blocks + 2) * (used * sizeof(uint64_t) + (size_t)getpagesize()) : 0;
 }
@@ -40,13 +41,13 @@ void call_counts_allow(size_t bytes) { allowance = bytes; }
 
 bool call_counts_extend(uint32_t methods) {
     size_t used = 2 * (size_t)methods;
-    if (methods > TALLY_METHODS || memory_for(slots.open, used) > allowance)
+    if (methods > CALL_COUNTS_MAX_METHODS || memory_for(slots.open, used) > allowance)
         return false;
     slots.used = used;
     return true;
 }
 
-/* A third of the allowance is kept for the methods of classes that are yet to load. */
+/* A third of the allowance is reserved for the methods of classes that are not loaded yet. */
 static struct slots_block *open_block(void) {
     if (memory_for(slots.open + 1, slots.used) > allowance / 3 * 2) {
         LOG_WARNING_ONCE("calls: some threads have no room for counts of their own, so they count "
@@ -70,9 +71,9 @@ void call_counts_miss(uint32_t slot, int64_t id) {
         return;
     }
     slots_add(block, slot, 1);
-    if (id) { /* Every thread that is still attaching has 0. */
+    if (id) { /* Every thread that is still attaching has the id 0, so that is not cached. */
         block->owner = ~(uint64_t)id;
-        call_counts_tables.places[id & ((1 << TALLY_PLACE_BITS) - 1)] =
+        call_counts_tables.places[id & ((1 << CALL_COUNTS_PLACE_BITS) - 1)] =
             (int64_t)((uintptr_t)block - (uintptr_t)call_counts_tables.nobody);
     }
 }

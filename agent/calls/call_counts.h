@@ -1,34 +1,36 @@
-/* The counts themselves: two slots for each counted method, entries and then back-edges. Any
- * thread. Nothing here is ever unmapped, since a frame of rewritten code can run on after a
- * recording. */
+/* The counts of calls. Each counted method has two slots: its entries, then its back-edges. Each
+ * thread has a block of slots to itself. Any thread, never a signal handler. The tables are never
+ * unmapped, since a frame of rewritten code can go on running after a recording. */
 #pragma once
 #include "agent/counters/slots.h"
 
-enum { TALLY_METHODS = 1 << 18, TALLY_PLACE_BITS = 16 };
+enum { CALL_COUNTS_MAX_METHODS = 1 << 18, CALL_COUNTS_PLACE_BITS = 16 };
 
-/* What the helper class reads. A thread's place holds the distance from `nobody` to its block,
- * whose owner is the complement of the thread's id; any other owner means a miss. */
+/* The tables that the helper class reads (see helper.c). A thread's element of `places` is the
+ * distance from `nobody`, a block that no thread owns, to the thread's block. That block's owner is
+ * the complement of the thread's id. Any other owner is a miss. */
 struct call_counts_tables {
     struct slots_block *nobody;
-    _Atomic int64_t *places; /* By the low bits of the id. */
+    _Atomic int64_t *places; /* Indexed by the low bits of Thread.getId(). */
     _Atomic int64_t *left;   /* For each slot, the counts until its method is hot; or 0. */
 };
 
 extern struct call_counts_tables call_counts_tables;
 
-/* Before all else. Returns false when out of memory. */
+/* Call it before the rest. Returns false when out of memory. */
 bool call_counts_begin(void);
 
-/* Counts one for the calling thread, whose id that is, and gives it its place. */
+/* The helper's slow path. Counts one for the calling thread, whose Thread.getId() is `id`, and
+ * enters the thread's block in `places`. */
 void call_counts_miss(uint32_t slot, int64_t id);
 
-/* The bytes that the blocks may take. */
+/* Sets how many bytes the blocks may take. */
 void call_counts_allow(size_t bytes);
 
-/* Returns false if the blocks would take too much with that many methods. */
+/* Makes room for that many methods in all. Returns false if the blocks would take too much. */
 bool call_counts_extend(uint32_t methods);
 
 size_t call_counts_memory(void);
 
-/* Fills in two sums for each of `count` methods. */
+/* Sums all threads' counts for `count` methods from number `first` on: two sums for each. */
 void call_counts_sum(uint32_t first, uint32_t count, uint64_t *sums);

@@ -15,12 +15,12 @@
 #include "agent/hotspot/jvm.h"
 #include <string.h>
 
-/* Why nothing can be counted, or NULL. Once the JVM is prepared, it stays NULL. */
-static const char *objection;
+/* Why nothing can be counted, or NULL. It stays NULL once calls_prepare has set is_prepared. */
+static const char *refusal;
 static bool is_prepared;
 static atomic_bool is_applying;
 
-static const char *find_objection(JNIEnv *jni) {
+static const char *find_refusal(JNIEnv *jni) {
     if (archive_is_written(jni))
         return "the JVM writes a class-data archive, which rewritten classes would spoil; count in "
                "another run";
@@ -36,7 +36,7 @@ bool calls_prepare(JNIEnv *jni, struct error *err) {
                                       .can_get_constant_pool = 1};
     if (is_prepared)
         return true;
-    if ((objection = find_objection(jni)) != NULL)
+    if ((refusal = find_refusal(jni)) != NULL)
         return call_counts_begin() || error_set(err, "calls: out of memory; leave the option out");
     if ((*jvm.ti)->AddCapabilities(jvm.ti, &needed) != JVMTI_ERROR_NONE)
         return error_set(
@@ -47,7 +47,8 @@ bool calls_prepare(JNIEnv *jni, struct error *err) {
                           "short of memory; try again, or leave the option out");
 }
 
-/* The hook stays off, so one row stands for the classes that are yet to be loaded. */
+/* Lists the matching methods as not counted. The class file hook stays off, so a single row, *.*,
+ * stands for the classes that are loaded later. */
 static void count_nothing(JNIEnv *jni, const struct plan *plan, const char *why) {
     update_none(jni, plan, why);
     transform_add_matched(plan, UINT64_MAX);
@@ -57,7 +58,7 @@ static void count_nothing(JNIEnv *jni, const struct plan *plan, const char *why)
     log_warning("calls=%s: nothing is counted, as %s", plan->globs, why);
 }
 
-static void follow(JNIEnv *jni, const struct plan *plan) {
+static void apply_plan(JNIEnv *jni, const struct plan *plan) {
     jvm_set_event(JVMTI_EVENT_CLASS_FILE_LOAD_HOOK, true);
     bool leaves_code = update_classes(jni, plan);
     if (*plan->globs)
@@ -79,12 +80,12 @@ void calls_apply(JNIEnv *jni, const struct options *options) {
     plan = transform_plan();
     uncounted_list_all(NULL);
     if (!is_prepared)
-        count_nothing(jni, &plan, objection);
+        count_nothing(jni, &plan, refusal);
     else if (*plan.globs && !helper_is_counting() &&
              !(metaspace_has_room_for_helper(jni) && helper_set_counting(jni, true)))
         count_nothing(jni, &plan, METASPACE_REASON);
     else
-        follow(jni, &plan);
+        apply_plan(jni, &plan);
     is_applying = false;
 }
 

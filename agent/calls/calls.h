@@ -1,12 +1,13 @@
-/* The option `calls`: brings the code of the loaded classes in line with it. */
+/* Implements the option `calls`: rewrites and restores loaded classes to match its pattern. */
 #pragma once
 #include "common/options.h"
 #include <jni.h>
 
-/* These two on a Java thread, one at a time. The first gets what counting needs of the JVM. The
- * second returns once the code is in place or, for no pattern, is back as it was. */
+/* Call these two on a Java thread, one at a time. calls_prepare gets the JVMTI capabilities and
+ * defines the helper class. calls_apply returns once the matching classes are rewritten and, as far
+ * as is safe, all others are restored. */
 bool calls_prepare(JNIEnv *jni, struct error *err);
 void calls_apply(JNIEnv *jni, const struct options *options);
 
-/* Any thread. Warns of each glob that has matched no method, once for a pattern. */
+/* Any thread. Warns of each glob that has matched no method, once for each pattern. */
 void calls_warn_of_unmatched(void);

@@ -8,7 +8,7 @@
 #include <pthread.h>
 #include <stdlib.h>
 
-/* Its holder runs no Java code, but may wait for a safepoint. */
+/* The holder of this lock runs no Java code, but may wait for a safepoint. */
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static struct map chains;
 
@@ -66,7 +66,8 @@ bool classes_is_redefined(jclass redefined, const char *name) {
     return strncmp(own, name, sizeof own - 1) == 0;
 }
 
-/* A class goes only with its loader, and a weak reference is cleared only when nothing can run. */
+/* Frees the entries whose loader has been collected, and returns the chain's new head. A class is
+ * unloaded only with its loader, and by then none of its code can run. */
 static struct counted_class *sweep_chain(JNIEnv *jni, struct counted_class *first) {
     for (struct counted_class **link = &first, *entry; (entry = *link);) {
         if (!entry->loader || !(*jni)->IsSameObject(jni, entry->loader, NULL)) {
@@ -87,7 +88,7 @@ void classes_sweep(JNIEnv *jni) {
     for (size_t i = 0; i < chains.capacity;) {
         struct map_entry *place = &chains.entries[i];
         struct counted_class *first = sweep_chain(jni, (struct counted_class *)place->value);
-        if (place->value && !first) /* Another may move into the place. */
+        if (place->value && !first) /* Another entry may move into this place, so stay here. */
             map_remove(&chains, place->key);
         else
             chains.entries[i++].value = (uintptr_t)first;

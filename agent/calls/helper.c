@@ -1,6 +1,7 @@
-/* The class calls nothing but native methods that the compilers inline, so it can count any class
- * of the JDK. It is assembled here because those have different names in different JDKs, and so
- * that the tables' addresses are constants. In Java it would read:
+/* The helper class calls only native methods, so any class of the JDK can be counted without
+ * recursion; on its fast path they are all intrinsics. It is assembled at run time because those
+ * methods have different names in different JDKs, and so that the tables' addresses are constants.
+ * In Java it would read:
  *
  *   public static void count(int slot) {
  *       long id = U.getLong(Thread.currentCarrierThread(), ID_OFFSET);
@@ -36,7 +37,7 @@
 #include <stddef.h>
 #include <stdio.h>
 
-_Static_assert(TALLY_PLACE_BITS == 16, "i2c picks the place");
+_Static_assert(CALL_COUNTS_PLACE_BITS == 16, "i2c picks the place");
 
 static const char *const inlined_and_hidden[] = {
     "Ljava/lang/invoke/ForceInline;", "Ljava/lang/invoke/LambdaForm$Hidden;",
@@ -46,7 +47,7 @@ static jclass helper, class_type;
 static struct method_handle for_name;
 static bool is_ready, is_counting = true;
 
-/* Indexes of constants. */
+/* Constant pool indexes: the field U, Unsafe.getLong and Unsafe.putLong. */
 struct uses {
     uint16_t unsafe, get, put;
 };
@@ -170,7 +171,7 @@ static jclass define(JNIEnv *jni) {
     return assembler_define(&assembler, jni);
 }
 
-/* Looking up a method initialises the class, which rewritten code must not be the first to do. */
+/* The last lookup is there to initialise the class, so that rewritten code does not have to. */
 bool helper_define(JNIEnv *jni) {
     if (is_ready || !call_counts_begin() || (!helper && !(helper = define(jni))))
         return is_ready;

@@ -3,13 +3,14 @@
 #include "agent/hotspot/jvm.h"
 #include "agent/hotspot/layout.h"
 
-enum { FIRST_THAT_KEEPS_THEM = 20 };
+enum { FIRST_THAT_KEEPS_REDEFINITIONS = 20 };
 
-/* It cannot retransform, so its hook is called for redefinitions but not for retransformations. */
-static jvmtiEnv *watcher;
+/* A JVMTI environment without the capability to retransform. Its class file hook is therefore
+ * called for redefinitions, but not for retransformations. */
+static jvmtiEnv *redefinition_env;
 static atomic_bool is_watching;
 static jfieldID version_field;
-static atomic_bool has_lost_one;
+static atomic_bool has_unrecorded_swap;
 
 static void note(JNIEnv *jni, jclass type) {
     char name[CLASSES_NAME_SIZE];
@@ -17,7 +18,7 @@ static void note(JNIEnv *jni, jclass type) {
     if (entry)
         entry->is_swapped = true;
     else
-        has_lost_one = true;
+        has_unrecorded_swap = true;
 }
 
 static void JNICALL on_class_file(jvmtiEnv *ti, JNIEnv *jni, jclass redefined, jobject loader,
@@ -29,12 +30,13 @@ static void JNICALL on_class_file(jvmtiEnv *ti, JNIEnv *jni, jclass redefined, j
         note(jni, redefined);
 }
 
-/* It rises whenever the class or a superclass is redefined or retransformed. */
+/* Class.classRedefinedCount, which rises whenever the class or a superclass is redefined or
+ * retransformed. */
 static jint version_of(JNIEnv *jni, jclass type) {
     return type ? (*jni)->GetIntField(jni, type, version_field) : 0;
 }
 
-static bool note_earlier_ones(JNIEnv *jni) {
+static bool note_past_redefinitions(JNIEnv *jni) {
     jint count;
     jclass *types;
     if (!jvm_list_classes(jni, &count, &types))
@@ -50,7 +52,7 @@ static bool note_earlier_ones(JNIEnv *jni) {
 
 bool hot_swaps_watch(JNIEnv *jni) {
     const jvmtiEventCallbacks callbacks = {.ClassFileLoadHook = on_class_file};
-    if (is_watching || vm.java_version >= FIRST_THAT_KEEPS_THEM)
+    if (is_watching || vm.java_version >= FIRST_THAT_KEEPS_REDEFINITIONS)
         return true;
     jclass type = (*jni)->FindClass(jni, "java/lang/Class");
     version_field = type ? (*jni)->GetFieldID(jni, type, "classRedefinedCount", "I") : NULL;
@@ -58,17 +60,21 @@ bool hot_swaps_watch(JNIEnv *jni) {
     (*jni)->DeleteLocalRef(jni, type);
     is_watching =
         version_field &&
-        (watcher || (*jvm.vm)->GetEnv(jvm.vm, (void **)&watcher, JVMTI_VERSION_1_2) == JNI_OK) &&
-        !(*watcher)->SetEventCallbacks(watcher, &callbacks, sizeof callbacks) &&
-        !(*watcher)->SetEventNotificationMode(watcher, JVMTI_ENABLE,
-                                              JVMTI_EVENT_CLASS_FILE_LOAD_HOOK, NULL) &&
-        note_earlier_ones(jni);
+        (redefinition_env ||
+         (*jvm.vm)->GetEnv(jvm.vm, (void **)&redefinition_env, JVMTI_VERSION_1_2) == JNI_OK) &&
+        !(*redefinition_env)->SetEventCallbacks(redefinition_env, &callbacks, sizeof callbacks) &&
+        !(*redefinition_env)
+             ->SetEventNotificationMode(redefinition_env, JVMTI_ENABLE,
+                                        JVMTI_EVENT_CLASS_FILE_LOAD_HOOK, NULL) &&
+        note_past_redefinitions(jni);
     return is_watching;
 }
 
-/* A redefinition that was past its hook as the watching began shows only in the version, later. So
- * any change counts as one, until we have had the class locked or seen it load. */
-static bool may_have_slipped_through(JNIEnv *jni, jclass type, const struct counted_class *entry) {
+/* A redefinition that was already past the hooks when hot_swaps_watch began shows only later, in
+ * the class's version. So any change of version counts as a redefinition, until we have
+ * retransformed the class or seen it load. */
+static bool may_be_redefined_unnoticed(JNIEnv *jni, jclass type,
+                                       const struct counted_class *entry) {
     if (!is_watching || (entry && entry->is_known))
         return false;
     jclass parent = (*jni)->GetSuperclass(jni, type);
@@ -80,6 +86,6 @@ static bool may_have_slipped_through(JNIEnv *jni, jclass type, const struct coun
 }
 
 bool hot_swaps_has(JNIEnv *jni, jclass type, const struct counted_class *entry) {
-    return has_lost_one || (entry && entry->is_swapped) ||
-           may_have_slipped_through(jni, type, entry);
+    return has_unrecorded_swap || (entry && entry->is_swapped) ||
+           may_be_redefined_unnoticed(jni, type, entry);
 }

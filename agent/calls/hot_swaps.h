@@ -9,10 +9,11 @@
 #define HOT_SWAPS_REASON \
     "another agent has redefined its class, which this JVM would undo; use JDK 20 or later"
 
-/* One thread at a time. From its first success on, it notices every redefinition for as long as the
- * JVM runs. For the time before, it cannot tell one from a retransformation, or from either of a
- * superclass. */
+/* One thread at a time. From its first success on, every redefinition is noticed for as long as the
+ * JVM runs. Before that, a redefinition cannot be told from a retransformation, or from either of a
+ * superclass, so all of those count. */
 bool hot_swaps_watch(JNIEnv *jni);
 
-/* The entry is the class's, or NULL. The answer is final while the class is being retransformed. */
+/* Whether the class may have been redefined. `entry` is the class's, or NULL. The answer cannot
+ * change while the caller is retransforming the class. */
 bool hot_swaps_has(JNIEnv *jni, jclass type, const struct counted_class *entry);

@@ -5,7 +5,7 @@
 #define BUILDER " <init> append toString "
 #define BITS " numberOfLeadingZeros numberOfTrailingZeros bitCount reverseBytes valueOf "
 
-/* By name, so a few overloads are left alone that need not be. */
+/* The list goes by name alone, so a few overloads are left uncounted that need not be. */
 static const struct {
     const char *holder, *methods;
 } intrinsics[] = {

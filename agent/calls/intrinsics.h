@@ -2,5 +2,5 @@
 #pragma once
 #include <stdbool.h>
 
-/* Later JDKs mark theirs with an annotation. */
+/* Any thread. Only JDK 8 needs this list: later JDKs mark their intrinsics with an annotation. */
 bool intrinsics_of_jdk8(const char *holder, const char *method);

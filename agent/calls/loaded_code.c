@@ -19,7 +19,7 @@ void loaded_code_close(struct loaded_code *code) {
     (*jvm.ti)->Deallocate(jvm.ti, code->pool);
 }
 
-/* The caller deallocates `at`, which is NULL on failure. */
+/* The method's bytecode. The caller deallocates the cursor's `at`, which is NULL on failure. */
 static struct cursor read_method(const struct loaded_code *code, struct method_handle method) {
     jint size;
     unsigned char *bytes = code->is_readable ? jvmti_method_code(method, &size) : NULL;
@@ -33,10 +33,10 @@ bool loaded_code_counts(const struct loaded_code *code, struct method_handle met
     return counts;
 }
 
-bool loaded_code_may_last(const struct loaded_code *code, struct method_handle method,
-                          uint32_t bci) {
+bool loaded_code_may_run_long(const struct loaded_code *code, struct method_handle method,
+                              uint32_t bci) {
     struct cursor bytes = read_method(code, method);
-    bool may_last = !bytes.at || loops_may_last(&code->file, bytes, bci);
+    bool may_run_long = !bytes.at || loops_may_run_long(&code->file, bytes, bci);
     (*jvm.ti)->Deallocate(jvm.ti, (unsigned char *)bytes.at);
-    return may_last;
+    return may_run_long;
 }

@@ -6,18 +6,18 @@
 #include <jvmti.h>
 
 struct loaded_code {
-    struct classfile file; /* Only its constants. */
+    struct classfile file; /* Only the constants are filled in. */
     unsigned char *pool;
     bool is_readable;
 };
 
-/* The caller closes it, whether it is readable or not. */
+/* The caller closes the result, whether it is readable or not. */
 struct loaded_code loaded_code_open(jclass type);
 void loaded_code_close(struct loaded_code *code);
 
 /* Whether the method has been rewritten. False if that cannot be told. */
 bool loaded_code_counts(const struct loaded_code *code, struct method_handle method);
 
-/* As loops_may_last, and so true if that cannot be told. */
-bool loaded_code_may_last(const struct loaded_code *code, struct method_handle method,
-                          uint32_t bci);
+/* As loops_may_run_long, for a frame of the method. True if the code cannot be read. */
+bool loaded_code_may_run_long(const struct loaded_code *code, struct method_handle method,
+                              uint32_t bci);

@@ -9,28 +9,30 @@
 #include "agent/hotspot/method_handle.h"
 #include "common/hash.h"
 
-/* Frames are watched this long, and on a busy machine until their threads have had their turns. */
+/* Frames are watched for WATCH_TIME. While a watched thread is runnable, as on a busy machine, that
+ * is extended until MIN_POLLS polls have been made, up to WATCH_LIMIT. */
 #define WATCH_TIME (200 * MILLISECOND)
 #define WATCH_LIMIT (2 * SECOND)
-/* After so much watching in all, one more look decides. */
+/* Once one change of the pattern has spent this long watching, a single poll decides. */
 #define TOTAL_WATCH_LIMIT (5 * SECOND)
 #define BLOCKED_PAUSE (10 * MILLISECOND)
 #define SHORTEST_PAUSE (MILLISECOND / 4)
-/* With many threads, and after so long spent on reading all their stacks, batches share a look. */
+/* With more than MANY_THREADS, and once this long has gone into reading all their stacks, several
+ * batches of classes share one search. */
 #define TOTAL_READING_LIMIT (5 * SECOND)
 enum { MANY_THREADS = 1000 };
-enum { WATCH_LOOKS = 32, ROUNDS = 3 };
-/* A quick look is followed by a pause this many times as long, a slow one by an equal one. */
-enum { REST = 3 };
-enum verdict { BRIEF = 1, MAY_LAST };
+enum { MIN_POLLS = 32, ROUNDS = 3 };
+/* A quick poll is followed by a pause this many times as long, and a slow one by an equal pause. */
+enum { PAUSE_FACTOR = 3 };
+enum verdict { ENDS_SOON = 1, MAY_RUN_LONG };
 
 static const char in_a_loop[] =
     "a thread stays in a loop of its class, and the JVM would never compile that again; give "
     "calls= at start-up";
-static const char denied[] =
+static const char not_recompilable[] =
     "a thread stays in a loop that this JVM would not compile again after any change of a class; "
     "give calls= at start-up, or use JDK 11 or later";
-static const char unseen[] =
+static const char threads_unchecked[] =
     "its class has a loop, and not all threads can be checked for it; leave jdk.trackAllThreads "
     "on, or give calls= at start-up";
 
@@ -39,27 +41,28 @@ struct java_frame {
     jlocation location; /* The bytecode index, or -1 in a native method. */
 };
 
-/* A frame that may last. While it does, all that lies beneath it stays the same. */
-struct suspect {
+/* A frame that may run for long. For as long as it runs, all frames beneath it stay the same, so a
+ * hash of those identifies it. */
+struct candidate {
     struct method_handle method;
     jint height; /* The number of frames beneath it. */
     uint64_t callers;
     bool has_returned;
 };
 
-/* A thread's suspects are next to each other, the oldest first. */
+/* The range of one thread's candidates, the oldest frame first. */
 struct span {
     size_t first, end;
 };
 
 struct search {
-    struct running *running;
+    struct long_frames_history *history;
     const jclass *types;
     const char **reasons;
     struct map holders;  /* From a method to the index of its class, plus one. */
-    struct map verdicts; /* By method and offset. */
+    struct map verdicts; /* Caches enum verdict by method and bytecode index. */
     const jthread *all_threads;
-    struct buffer suspects, threads, spans; /* The last two in step. */
+    struct buffer candidates, threads, spans; /* `threads` and `spans` are parallel arrays. */
     bool any_is_runnable;
 };
 
@@ -76,10 +79,11 @@ static bool add_methods(struct search *search, jint index) {
     return done;
 }
 
-/* Only methods of the classes that the caller holds go to JVMTI: others may be unloaded. */
-static bool is_suspect(struct search *search, struct java_frame frame) {
+/* Only methods of the classes that the caller holds are passed to JVMTI, as any other class may be
+ * unloaded. */
+static bool is_candidate(struct search *search, struct java_frame frame) {
     uint64_t place = map_get(&search->holders, frame.method.bits);
-    if (frame.location < 0 || map_get(&search->running->returning, frame.method.bits))
+    if (frame.location < 0 || map_get(&search->history->returning, frame.method.bits))
         return false;
     if (recompilation_is_denied(frame.method))
         return true;
@@ -89,12 +93,13 @@ static bool is_suspect(struct search *search, struct java_frame frame) {
     uint64_t verdict = map_get(&search->verdicts, key);
     if (!verdict) {
         struct loaded_code code = loaded_code_open(search->types[place - 1]);
-        verdict =
-            loaded_code_may_last(&code, frame.method, (uint32_t)frame.location) ? MAY_LAST : BRIEF;
+        verdict = loaded_code_may_run_long(&code, frame.method, (uint32_t)frame.location)
+                      ? MAY_RUN_LONG
+                      : ENDS_SOON;
         loaded_code_close(&code);
         map_put(&search->verdicts, key, verdict);
     }
-    return verdict == MAY_LAST;
+    return verdict == MAY_RUN_LONG;
 }
 
 static struct java_frame frame_at(const jvmtiStackInfo *trace, jint height) {
@@ -108,100 +113,101 @@ static uint64_t add_caller(uint64_t callers, struct java_frame frame) {
 
 static void collect(void *context, size_t index, const jvmtiStackInfo *trace) {
     struct search *search = context;
-    struct span span = {.first = search->suspects.size / sizeof(struct suspect)};
+    struct span span = {.first = search->candidates.size / sizeof(struct candidate)};
     uint64_t callers = 0;
     for (jint height = 0; height < trace->frame_count; height++) {
         struct java_frame frame = frame_at(trace, height);
-        if (is_suspect(search, frame))
-            buffer_append(&search->suspects,
-                          &(struct suspect){frame.method, height, callers, false},
-                          sizeof(struct suspect));
+        if (is_candidate(search, frame))
+            buffer_append(&search->candidates,
+                          &(struct candidate){frame.method, height, callers, false},
+                          sizeof(struct candidate));
         callers = add_caller(callers, frame);
     }
-    span.end = search->suspects.size / sizeof(struct suspect);
+    span.end = search->candidates.size / sizeof(struct candidate);
     if (span.end == span.first)
         return;
     buffer_append(&search->threads, &search->all_threads[index], sizeof(jthread));
     buffer_append(&search->spans, &span, sizeof span);
 }
 
-/* Shortens the thread's span to the suspects that may still be there. */
+/* Shortens the thread's span to the candidates that may still be running. */
 static void compare(void *context, size_t index, const jvmtiStackInfo *trace) {
     struct search *search = context;
-    struct suspect *suspects = (struct suspect *)search->suspects.data;
+    struct candidate *candidates = (struct candidate *)search->candidates.data;
     struct span *span = (struct span *)search->spans.data + index;
     size_t next = span->first;
     uint64_t callers = 0;
     for (jint height = 0; height < trace->frame_count && next < span->end; height++) {
         struct java_frame frame = frame_at(trace, height);
-        if (height == suspects[next].height) {
-            if (frame.method.bits != suspects[next].method.bits ||
-                callers != suspects[next].callers)
+        if (height == candidates[next].height) {
+            if (frame.method.bits != candidates[next].method.bits ||
+                callers != candidates[next].callers)
                 break;
             next++;
         }
         callers = add_caller(callers, frame);
     }
     while (span->end > next)
-        suspects[--span->end].has_returned = true;
+        candidates[--span->end].has_returned = true;
     search->any_is_runnable |= next > span->first && trace->state & JVMTI_THREAD_STATE_RUNNABLE &&
                                !(trace->state & JVMTI_THREAD_STATE_IN_NATIVE);
 }
 
-/* Returns how many threads still have suspects. */
-static size_t look_again(struct search *search, size_t count) {
+/* Reads the watched threads' stacks again. Returns how many threads still have candidates. */
+static size_t poll_stacks(struct search *search, size_t count) {
     jthread *threads = (jthread *)search->threads.data;
     struct span *spans = (struct span *)search->spans.data;
     search->any_is_runnable = false;
     stack_traces_take(threads, count, compare, search);
-    size_t kept = 0;
+    size_t remaining = 0;
     for (size_t i = 0; i < count; i++) {
-        threads[kept] = threads[i];
-        spans[kept] = spans[i];
-        kept += spans[i].end > spans[i].first;
+        threads[remaining] = threads[i];
+        spans[remaining] = spans[i];
+        remaining += spans[i].end > spans[i].first;
     }
-    return kept;
+    return remaining;
 }
 
 static void watch(struct search *search) {
     size_t count = search->spans.size / sizeof(struct span);
     int64_t start = now();
-    for (int looks = 1;; looks++) {
+    for (int polls = 1;; polls++) {
         int64_t before = now();
-        count = look_again(search, count);
+        count = poll_stacks(search, count);
         int64_t after = now(), elapsed = after - start;
         if (count == 0 || elapsed >= WATCH_LIMIT ||
-            search->running->watched_nanos >= TOTAL_WATCH_LIMIT ||
-            (elapsed >= WATCH_TIME && (looks >= WATCH_LOOKS || !search->any_is_runnable)))
+            search->history->watched_nanos >= TOTAL_WATCH_LIMIT ||
+            (elapsed >= WATCH_TIME && (polls >= MIN_POLLS || !search->any_is_runnable)))
             break;
         int64_t cost = after - before, longest = max_i64(cost, BLOCKED_PAUSE);
         struct timespec time = now_as_timespec(
-            search->any_is_runnable ? min_i64(max_i64(REST * cost, SHORTEST_PAUSE), longest)
+            search->any_is_runnable ? min_i64(max_i64(PAUSE_FACTOR * cost, SHORTEST_PAUSE), longest)
                                     : longest);
         clock_nanosleep(CLOCK_MONOTONIC, 0, &time, NULL);
     }
-    search->running->watched_nanos += now() - start;
+    search->history->watched_nanos += now() - start;
 }
 
 static void conclude(struct search *search) {
-    const struct suspect *suspects = (const struct suspect *)search->suspects.data;
-    for (size_t i = 0; i < search->suspects.size / sizeof *suspects; i++) {
-        uint64_t method = suspects[i].method.bits;
+    const struct candidate *candidates = (const struct candidate *)search->candidates.data;
+    for (size_t i = 0; i < search->candidates.size / sizeof *candidates; i++) {
+        uint64_t method = candidates[i].method.bits;
         uint64_t place = map_get(&search->holders, method);
-        if (suspects[i].has_returned) {
-            map_put(&search->running->returning, method, 1);
+        if (candidates[i].has_returned) {
+            map_put(&search->history->returning, method, 1);
             continue;
         }
         if (place)
             search->reasons[place - 1] = in_a_loop;
-        search->running->forbids_all |= recompilation_is_denied(suspects[i].method);
+        search->history->forbids_all |= recompilation_is_denied(candidates[i].method);
     }
 }
 
-/* Leaves the suspects in the search. Returns false if it could not see all threads. */
+/* Finds the candidates on all stacks, watches them, and gives reasons to their classes. The
+ * candidates stay in the search. Returns false if some threads could not be seen. */
 static bool make_round(JNIEnv *jni, struct search *search) {
     enum { SPARE_REFERENCES = 32 };
-    buffer_clear(&search->suspects);
+    buffer_clear(&search->candidates);
     buffer_clear(&search->threads);
     buffer_clear(&search->spans);
     if ((*jni)->PushLocalFrame(jni, SPARE_REFERENCES) != JNI_OK) {
@@ -215,21 +221,21 @@ static bool make_round(JNIEnv *jni, struct search *search) {
     is_whole &=
         stack_traces_take(search->all_threads, threads.size / sizeof(jthread), collect, search);
     int64_t cost = now() - start;
-    bool has_failed = search->suspects.failed || search->threads.failed || search->spans.failed;
-    if (!has_failed && search->suspects.size) {
+    bool has_failed = search->candidates.failed || search->threads.failed || search->spans.failed;
+    if (!has_failed && search->candidates.size) {
         watch(search);
         conclude(search);
     }
-    search->running->reading_nanos += cost;
+    search->history->reading_nanos += cost;
     if (threads.size / sizeof(jthread) > MANY_THREADS &&
-        search->running->reading_nanos > TOTAL_READING_LIMIT)
-        search->running->next_look = now() + REST * cost;
+        search->history->reading_nanos > TOTAL_READING_LIMIT)
+        search->history->next_search = now() + PAUSE_FACTOR * cost;
     buffer_free(&threads);
     (*jni)->PopLocalFrame(jni, NULL);
     return is_whole && !has_failed;
 }
 
-static bool has_lasting_loop(jclass type) {
+static bool has_long_loop(jclass type) {
     jint count;
     struct method_handle *methods;
     jvmtiError error = jvmti_method_list(type, &count, &methods);
@@ -240,46 +246,50 @@ static bool has_lasting_loop(jclass type) {
     for (jint i = 0; i < count && !found; i++) {
         jint access = jvmti_method_modifiers(methods[i]);
         found = !(access & (ACCESS_NATIVE | ACCESS_ABSTRACT)) &&
-                loaded_code_may_last(&code, methods[i], 0);
+                loaded_code_may_run_long(&code, methods[i], 0);
     }
     loaded_code_close(&code);
     (*jvm.ti)->Deallocate(jvm.ti, (unsigned char *)methods);
     return found;
 }
 
-static bool any_may_change(const struct running *running, const char *const *reasons, jint count) {
-    for (jint i = 0; i < count && !running->forbids_all; i++)
+static bool any_may_change(const struct long_frames_history *history, const char *const *reasons,
+                           jint count) {
+    for (jint i = 0; i < count && !history->forbids_all; i++)
         if (!reasons[i])
             return true;
     return false;
 }
 
-/* A loop may begin while others are watched, so a round with suspects is followed by another. */
-void long_frames_find(JNIEnv *jni, struct running *running, const jclass *types, jint count,
-                      const char **reasons) {
-    struct search search = {running, types, reasons, .all_threads = NULL};
+/* A new loop may begin while others are watched, so a round with candidates is followed by
+ * another. */
+void long_frames_find(JNIEnv *jni, struct long_frames_history *history, const jclass *types,
+                      jint count, const char **reasons) {
+    struct search search = {history, types, reasons, .all_threads = NULL};
     bool is_whole = true;
     for (jint i = 0; i < count && is_whole; i++)
         is_whole = reasons[i] || add_methods(&search, i);
-    for (int round = 0; round < ROUNDS && is_whole && any_may_change(running, reasons, count);
+    for (int round = 0; round < ROUNDS && is_whole && any_may_change(history, reasons, count);
          round++) {
         is_whole = make_round(jni, &search);
-        if (!search.suspects.size)
+        if (!search.candidates.size)
             break;
     }
     for (jint i = 0; i < count; i++) {
-        if (!reasons[i] && running->forbids_all)
-            reasons[i] = denied;
-        else if (!reasons[i] && !is_whole && has_lasting_loop(types[i]))
-            reasons[i] = unseen;
+        if (!reasons[i] && history->forbids_all)
+            reasons[i] = not_recompilable;
+        else if (!reasons[i] && !is_whole && has_long_loop(types[i]))
+            reasons[i] = threads_unchecked;
     }
     map_free(&search.holders);
     map_free(&search.verdicts);
-    buffer_free(&search.suspects);
+    buffer_free(&search.candidates);
     buffer_free(&search.threads);
     buffer_free(&search.spans);
 }
 
-bool long_frames_is_due(const struct running *running) { return now() >= running->next_look; }
+bool long_frames_is_due(const struct long_frames_history *history) {
+    return now() >= history->next_search;
+}
 
-void long_frames_free(struct running *running) { map_free(&running->returning); }
+void long_frames_free(struct long_frames_history *history) { map_free(&history->returning); }

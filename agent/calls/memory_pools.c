@@ -9,12 +9,14 @@
 #define FACTORY "sun/management/ManagementFactoryHelper"
 #define USAGE "java/lang/management/MemoryUsage"
 
-/* Opening takes 1.2 MB if it is the first to use a lambda and no archive has those classes. */
+/* The Metaspace that memory_pools_open may take. It takes 1.2 MB if it is the first code to use a
+ * lambda, and no archive has the classes for that. */
 enum { OPENING_COST = 2 << 20 };
 
 static jobject pools[SPACES];
 
-/* Takes what a call has just returned, and clears its exception. */
+/* Reads the MemoryUsage that a call has just returned, and deletes the reference. If the call
+ * threw, clears the exception and returns false. */
 static bool unpack(JNIEnv *jni, jobject object, struct space_usage *usage) {
     jclass type =
         !(*jni)->ExceptionCheck(jni) && object ? (*jni)->GetObjectClass(jni, object) : NULL;
@@ -44,8 +46,8 @@ static bool is_initialised(JNIEnv *jni, const char *signature) {
 
 typedef jobject JNICALL usage_getter(JNIEnv *jni, jboolean is_of_heap);
 
-/* GetMemoryUsage of the JVM's interface for management (jmm.h). A JVM gives that table only for its
- * own version, which fixes the places in it. NULL for one that is not known. */
+/* Finds GetMemoryUsage in the JVM's management interface (jmm.h), or returns NULL. A JVM gives out
+ * that table only when asked for its own version, and each version fixes the function's index. */
 static usage_getter *find_usage_getter(void) {
     static const struct {
         jint version;
@@ -89,7 +91,8 @@ static int64_t committed_for_code(void) {
     return sum;
 }
 
-/* What is committed outside the heap is code, Metaspace, and the class space once more. */
+/* Committed non-heap memory is the code cache, Metaspace, and the class space counted a second
+ * time. So without the code cache it is an upper bound on Metaspace. */
 bool memory_pools_fit(JNIEnv *jni, int64_t limit) {
     struct space_usage usage;
     usage_getter *get = find_usage_getter();
@@ -105,7 +108,7 @@ static jobjectArray list_pools(JNIEnv *jni) {
     return java_call(jni, list, "toArray", "()[Ljava/lang/Object;").l;
 }
 
-/* May leave an exception. */
+/* May leave an exception pending. */
 static void find_pools(JNIEnv *jni) {
     static const char *const names[] = {
         [WHOLE] = "Metaspace", [CLASSES] = "Compressed Class Space"};
@@ -123,7 +126,8 @@ static void find_pools(JNIEnv *jni) {
     }
 }
 
-/* The first reading loads classes, which a later one, in the hook, should not. */
+/* Ends with a first reading. That loads classes, which a reading in the class file hook must
+ * not. */
 bool memory_pools_open(JNIEnv *jni) {
     enum { REFERENCES = 64 };
     struct space_usage usage;

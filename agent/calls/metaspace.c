@@ -10,44 +10,46 @@
 #include <pthread.h>
 #include <string.h>
 
-/* Parts of the room. Once the share is used up, a recording of a few classes still gets a little.
- */
-enum { SHARE = 4, LITTLE = 64, UTMOST_SHARE = 3 };
+/* Divisors of the free room. All recordings together get a quarter. Once that is used up, each
+ * still gets a 64th, enough for a few classes, up to a third in all. */
+enum { SHARE = 4, EXTRA_SHARE = 64, MAX_SHARE = 3 };
 /* The JVM commits memory in steps of up to this. */
 enum { COMMIT_STEP = 256 << 10 };
-/* The default. A million classes fill it. */
-#define AMPLE_CLASS_SPACE ((size_t)1 << 30)
-#define READING_LIFE (20 * MILLISECOND)
+/* A class space of the default size counts as unlimited: it takes a million classes to fill it. */
+#define DEFAULT_CLASS_SPACE ((size_t)1 << 30)
+#define READING_MAX_AGE (20 * MILLISECOND)
 
-/* A retransformation allocates a whole class, a pool of twice the length to merge in, and often a
- * third. A class that is not linked tells nothing of its methods. */
+/* Estimates, in bytes. A retransformation allocates a whole class, a constant pool of twice the
+ * length to merge in, and often a third pool. JVMTI does not list the methods of a class that is
+ * not linked, so those get a flat amount. */
 enum { PER_CLASS = 2048, PER_CONSTANT = 56, PER_METHOD = 256, PER_CODE_BYTE = 4 };
 enum { UNLINKED_METHODS = 16 << 10 };
-/* For each byte of a class file, when it is loaded. */
+/* Estimates for a class that is rewritten as it loads. */
 enum { PER_FILE_BYTE = 3, PER_REWRITE = 128 };
 
 static bool is_prepared, is_limited, has_own_archive;
-static int64_t limits[SPACES]; /* 0 for none. */
+static int64_t limits[SPACES]; /* 0 for no limit. */
 
 struct reading {
     int64_t used[SPACES], free[SPACES];
 };
 
-/* Its holder does not call the JVM. */
+/* The holder of this lock does not call the JVM. */
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static struct {
     struct reading last, before_batch;
     int64_t read_at;
-    int64_t taken[SPACES], taken_earlier[SPACES] /* By recordings that have ended. */;
-    int64_t kept[SPACES];
+    /* The part of `taken` from recordings that have ended. */
+    int64_t taken[SPACES], taken_before[SPACES];
+    int64_t reserved[SPACES]; /* For restoring what this recording has rewritten. */
     bool restores;
 } account;
 
-/* After a failure, as with a full heap, nothing is free. */
+/* Updates account.last. A space that cannot be read, as with a full heap, counts as full. */
 static bool read_spaces(JNIEnv *jni) {
     pthread_mutex_lock(&lock);
     struct reading reading = account.last;
-    account.read_at = now(); /* So the Java code below cannot lead here again. */
+    account.read_at = now(); /* Set first, so that the Java code below cannot recurse to here. */
     pthread_mutex_unlock(&lock);
     bool is_read = true;
     for (int space = 0; space < SPACES; space++) {
@@ -73,7 +75,7 @@ const char *metaspace_prepare(JNIEnv *jni) {
         return NULL;
     size_t whole = flags_size("MaxMetaspaceSize"), classes = flags_size("CompressedClassSpaceSize");
     limits[WHOLE] = whole <= INT64_MAX / 2 ? (int64_t)whole : 0;
-    limits[CLASSES] = classes < AMPLE_CLASS_SPACE ? (int64_t)classes : 0;
+    limits[CLASSES] = classes < DEFAULT_CLASS_SPACE ? (int64_t)classes : 0;
     is_limited = limits[WHOLE] || limits[CLASSES];
     has_own_archive = *flags_text("SharedArchiveFile") || *flags_text("AOTCache");
     if (limits[WHOLE] && !memory_pools_fit(jni, limits[WHOLE]))
@@ -87,14 +89,14 @@ const char *metaspace_prepare(JNIEnv *jni) {
     return NULL;
 }
 
-/* With the lock. */
+/* Call it with the lock held. Rewriting must leave as much again for restoring the code later. */
 static bool fits(enum space space, size_t bytes, bool restores) {
     int64_t taken = account.taken[space], free = account.last.free[space];
-    int64_t little = min_i64(free / LITTLE - (taken - account.taken_earlier[space]),
-                             (free + taken) / UTMOST_SHARE - taken);
-    int64_t left = max_i64((free + taken) / SHARE - taken, little);
-    return !limits[space] ||
-           (restores ? (int64_t)bytes <= left : 2 * (int64_t)bytes <= left - account.kept[space]);
+    int64_t extra = min_i64(free / EXTRA_SHARE - (taken - account.taken_before[space]),
+                            (free + taken) / MAX_SHARE - taken);
+    int64_t left = max_i64((free + taken) / SHARE - taken, extra);
+    return !limits[space] || (restores ? (int64_t)bytes <= left
+                                       : 2 * (int64_t)bytes <= left - account.reserved[space]);
 }
 
 void metaspace_warn(void) {
@@ -120,7 +122,7 @@ void metaspace_end_batch(JNIEnv *jni) {
     for (int space = 0; space < SPACES; space++) {
         int64_t growth = max_i64(account.last.used[space] - account.before_batch.used[space], 0);
         account.taken[space] += growth;
-        account.kept[space] += account.restores ? 0 : growth;
+        account.reserved[space] += account.restores ? 0 : growth;
     }
     pthread_mutex_unlock(&lock);
 }
@@ -173,8 +175,8 @@ bool metaspace_has_room_for_helper(JNIEnv *jni) {
 
 void metaspace_end_recording(void) {
     pthread_mutex_lock(&lock);
-    memcpy(account.taken_earlier, account.taken, sizeof account.taken);
-    memset(account.kept, 0, sizeof account.kept);
+    memcpy(account.taken_before, account.taken, sizeof account.taken);
+    memset(account.reserved, 0, sizeof account.reserved);
     pthread_mutex_unlock(&lock);
 }
 
@@ -189,7 +191,7 @@ bool metaspace_take(JNIEnv *jni, size_t bytes) {
     if (!bytes)
         return true;
     pthread_mutex_lock(&lock);
-    bool is_stale = now() - account.read_at > READING_LIFE;
+    bool is_stale = now() - account.read_at > READING_MAX_AGE;
     pthread_mutex_unlock(&lock);
     if (is_stale)
         read_spaces(jni);
@@ -197,7 +199,7 @@ bool metaspace_take(JNIEnv *jni, size_t bytes) {
     bool is_granted = fits(WHOLE, bytes, false) && fits(CLASSES, 0, true);
     if (is_granted) {
         account.taken[WHOLE] += (int64_t)bytes;
-        account.kept[WHOLE] += (int64_t)bytes;
+        account.reserved[WHOLE] += (int64_t)bytes;
         account.last.free[WHOLE] -= (int64_t)bytes;
     }
     pthread_mutex_unlock(&lock);
@@ -209,6 +211,6 @@ bool metaspace_take(JNIEnv *jni, size_t bytes) {
 void metaspace_give_back(size_t bytes) {
     pthread_mutex_lock(&lock);
     account.taken[WHOLE] = max_i64(account.taken[WHOLE] - (int64_t)bytes, 0);
-    account.kept[WHOLE] = max_i64(account.kept[WHOLE] - (int64_t)bytes, 0);
+    account.reserved[WHOLE] = max_i64(account.reserved[WHOLE] - (int64_t)bytes, 0);
     pthread_mutex_unlock(&lock);
 }

@@ -1,8 +1,9 @@
 /* Keeps `calls` from filling a Metaspace or a class space that has a limit.
  *
- * Over the JVM's life, `calls` takes a quarter of the room that would be free without it, and then
- * a little for each recording, up to a third. Half of what a recording may still take is kept for
- * restoring the code. Without a limit, all is granted. On a Java thread, unless noted. */
+ * Over the JVM's life, `calls` may take a quarter of the room that would be free without it. After
+ * that, each recording may take a 64th, up to a third in all. Half of what a recording may still
+ * take is reserved for restoring the code. Without a limit, every request is granted. On a Java
+ * thread, unless noted. */
 #pragma once
 #include <jni.h>
 #include <stdbool.h>
@@ -11,35 +12,40 @@
 #define METASPACE_REASON \
     "the JVM is short of Metaspace; raise -XX:MaxMetaspaceSize and -XX:CompressedClassSpaceSize"
 
-/* Of all Metaspace, and of its part for classes. */
+/* Bytes of all Metaspace, and of its class space. */
 struct metaspace_need {
     size_t bytes[2];
 };
 
-/* One thread at a time. Returns NULL, or why the rest cannot be used, in a text that lasts. */
+/* Call it before the rest, one thread at a time. Returns NULL, or a static text that says why
+ * nothing can be counted. */
 const char *metaspace_prepare(JNIEnv *jni);
 
-/* One thread at a time. Between these two, the growth is charged to `calls`. */
+/* One thread at a time. Metaspace's growth between these two calls is charged to `calls`.
+ * `restores` says that the batch restores original code, and so may use the reserve. */
 void metaspace_begin_batch(JNIEnv *jni, bool restores);
 void metaspace_end_batch(JNIEnv *jni);
 
-/* Between those: adds to *batch what retransforming the class takes at most, if that fits. */
+/* Call it between those two. Adds to *batch the most that retransforming the class can take.
+ * Returns false, and adds nothing, if that does not fit. */
 bool metaspace_add_to_batch(struct metaspace_need *batch, jclass type);
 
-/* Whether a class of a few kB can be redefined, also beyond the quarter. */
+/* Whether there is room to define or redefine the helper class, of a few kB. This may go beyond the
+ * share. */
 bool metaspace_has_room_for_helper(JNIEnv *jni);
 
-/* No more room need be kept for restoring. */
+/* Releases the reserve for restoring. */
 void metaspace_end_recording(void);
 
-/* What it takes at most to load a class file in its rewritten form instead. */
+/* The most extra Metaspace that loading a class in its rewritten form can take, given the sizes of
+ * the two class files. */
 size_t metaspace_of_loading(jobject loader, size_t old_size, size_t new_size);
 
-/* Charges that much if it fits, and otherwise warns. */
+/* Charges the bytes to `calls` if they fit. Otherwise it warns, and returns false. */
 bool metaspace_take(JNIEnv *jni, size_t bytes);
 
-/* Any thread. Says that classes are left out, once in a recording. */
+/* Any thread. Warns that classes are left out, once in a recording. */
 void metaspace_warn(void);
 
-/* Any thread. When the class is unloaded. */
+/* Any thread. Refunds what metaspace_take charged, when the class has been unloaded. */
 void metaspace_give_back(size_t bytes);

@@ -18,8 +18,8 @@ static bool next_glob(const char **rest, char glob[GLOBS_SIZE]) {
 
 static uint64_t next_bit(uint64_t bit) { return bit << 1 ? bit << 1 : bit; }
 
-/* Returns the length of the class's part. */
-static size_t spell(char name[NAME_SIZE], const char *holder, const char *method) {
+/* Writes pkg.Class.method, and returns the length of pkg.Class. */
+static size_t qualify(char name[NAME_SIZE], const char *holder, const char *method) {
     snprintf(name, NAME_SIZE, "%s.%s", holder, method);
     size_t length = strnlen(holder, NAME_SIZE - 2);
     for (size_t i = 0; i < length; i++)
@@ -30,7 +30,7 @@ static size_t spell(char name[NAME_SIZE], const char *holder, const char *method
 
 bool pattern_may_match(const char *globs, const char *holder) {
     char name[NAME_SIZE], glob[GLOBS_SIZE];
-    size_t length = spell(name, holder, "") + 1;
+    size_t length = qualify(name, holder, "") + 1;
     while (next_glob(&globs, glob)) {
         size_t plain = strcspn(glob, "*?[\\");
         if (strncmp(name, glob, plain < length ? plain : length) == 0 &&
@@ -42,7 +42,7 @@ bool pattern_may_match(const char *globs, const char *holder) {
 
 uint64_t pattern_match(const char *globs, const char *holder, const char *method) {
     char name[NAME_SIZE], glob[GLOBS_SIZE];
-    size_t length = spell(name, holder, method);
+    size_t length = qualify(name, holder, method);
     uint64_t bits = 0;
     for (uint64_t bit = 1; next_glob(&globs, glob); bit = next_bit(bit))
         if ((strncmp(glob, name, length) == 0 && !glob[length]) || fnmatch(glob, name, 0) == 0)

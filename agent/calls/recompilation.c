@@ -5,10 +5,11 @@
 #include "agent/hotspot/layout.h"
 #include "agent/hotspot/method_handle.h"
 
-/* Among the access flags of JDK 8. */
+/* A bit in a Method's access flags, on JDK 8. */
 enum { NOT_C2_OSR_COMPILABLE = 0x08000000 };
 
-/* A method has code for its entry, and for each loop at which a running frame has entered. */
+/* The compiled versions that one change may discard: one for the method's entry, and one for each
+ * loop at which a running frame has entered it (on-stack replacement). */
 enum { VERSIONS_OF_A_METHOD = 4 };
 
 /* The flag may be wider, but HotSpot uses only its low 32 bits. -1 is no limit. */

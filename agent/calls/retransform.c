@@ -12,15 +12,17 @@
 enum { FIRST_THAT_FREES_CLASS_FILES = 20 };
 
 static jclass sentinel;
-static struct buffer refused_file; /* The sentinel with a field. */
+/* The sentinel's class file with a field added, which the JVM rejects. */
+static struct buffer refused_file;
 
 static struct {
-    _Atomic(JNIEnv *) jni; /* Of the thread that the rest belongs to, or NULL. */
+    /* That of the thread in retransform_batch, or NULL. The other fields are that thread's. */
+    _Atomic(JNIEnv *) jni;
     jclass types[RETRANSFORM_BATCH + 1];
-    jint count; /* With the sentinel. */
+    jint count; /* The sentinel included. */
     retransform_approval *approve;
     void *context;
-    unsigned char *refusal; /* A copy of refused_file, until the JVM has it. */
+    unsigned char *refusal; /* A copy of refused_file, until it is handed to the JVM. */
     bool is_locking, is_done;
 } batch;
 
@@ -43,10 +45,11 @@ static void retransform(JNIEnv *jni) {
     (*jni)->ExceptionClear(jni);
 }
 
-/* RetransformClasses takes a class's bytes first and locks the class later. A redefinition in
- * between would be undone, and frees those bytes. RedefineClasses locks first, and the lock is
- * reentrant. So the batch runs in the hook of a redefinition of the same classes, which then fails
- * at the first, the sentinel, before it has looked at the others. */
+/* RetransformClasses reads a class's bytes first, and locks the class only later. Another agent's
+ * redefinition in between would be undone, and would free those bytes. RedefineClasses locks first,
+ * and the lock is reentrant. So the retransformation runs inside the hook of a redefinition of the
+ * same classes. That redefinition then fails at its first class, the sentinel, before the JVM has
+ * looked at the others. */
 static void retransform_locked(JNIEnv *jni) {
     jvmtiClassDefinition definitions[RETRANSFORM_BATCH + 1];
     for (jint i = 0; i < batch.count; i++)

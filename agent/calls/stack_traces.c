@@ -12,7 +12,8 @@ enum { FIRST_WITH_VIRTUAL_THREADS = 19 };
 #define CONTAINER "jdk/internal/vm/ThreadContainer"
 #define RETURNS_STREAM "()Ljava/util/stream/Stream;"
 
-/* Appends those of a container's threads or children that are of the type, unless that is NULL. */
+/* Calls the container's method `name`, which returns a stream, and appends a local reference to
+ * each element. Unless `type` is NULL, only instances of it are appended. */
 static bool append_stream(JNIEnv *jni, jobject container, const char *name, jclass type,
                           struct buffer *out) {
     jobject stream = java_call(jni, container, name, RETURNS_STREAM).l;
@@ -31,7 +32,7 @@ static bool append_stream(JNIEnv *jni, jobject container, const char *name, jcla
     return array && !out->failed;
 }
 
-/* NULL unless the containers know all threads: -Djdk.trackAllThreads=false turns that off. */
+/* Returns NULL if the containers do not know all threads, as with -Djdk.trackAllThreads=false. */
 static jobject find_root_container(JNIEnv *jni) {
     jclass type = (*jni)->FindClass(jni, CONTAINER "s");
     jobject root = java_call_static(jni, type, "trackAllThreads", "()Z").z
@@ -40,7 +41,8 @@ static jobject find_root_container(JNIEnv *jni) {
     return java_call_failed(jni) ? NULL : root;
 }
 
-/* JVMTI lists no virtual threads. The JDK's own thread dumps find them in this way. */
+/* JVMTI lists no virtual threads. This walks the thread containers, as the JDK's thread dumps
+ * do. */
 static bool list_virtual_threads(JNIEnv *jni, struct buffer *threads) {
     jint status = 0;
     jclass type = helper_find_class(jni, "java.lang.VirtualThread", NULL);
@@ -74,8 +76,8 @@ bool stack_traces_list_threads(JNIEnv *jni, struct buffer *threads) {
     return is_whole && !threads->failed;
 }
 
-/* For a single thread HotSpot takes another path, which gives no trace and no error if the thread
- * is ending. So that one is asked for twice. */
+/* For a list of one thread HotSpot takes another path, which gives neither a trace nor an error if
+ * the thread is ending. So a single thread is listed twice. */
 static jvmtiStackInfo *get_traces(const jthread *threads, size_t count, jint depth) {
     const jthread twice[] = {*threads, *threads};
     jvmtiStackInfo *traces = NULL;
@@ -84,7 +86,7 @@ static jvmtiStackInfo *get_traces(const jthread *threads, size_t count, jint dep
     return error == JVMTI_ERROR_NONE ? traces : NULL;
 }
 
-/* Each run of threads whose stacks do not fit is read again, with more room. */
+/* Each run of threads whose stacks fill `depth` is read again, with a greater depth. */
 static bool take_range(const jthread *threads, size_t first, size_t end, jint depth,
                        stack_trace_taker *take, void *context) {
     size_t group = depth <= USUAL_DEPTH * DEPTH_STEP ? GROUP : 1;

@@ -20,21 +20,21 @@ enum { NAME_SIZE = CLASSES_NAME_SIZE };
 static const char no_memory[] = "there was no memory to rewrite it";
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
-static struct plan present;
+static struct plan current_plan;
 static uint64_t matched;
 
 struct plan transform_plan(void) {
     pthread_mutex_lock(&lock);
-    struct plan plan = present;
+    struct plan plan = current_plan;
     pthread_mutex_unlock(&lock);
     return plan;
 }
 
 void transform_set_plan(const char *globs, bool is_sync) {
     pthread_mutex_lock(&lock);
-    present.number++;
-    present.is_sync = is_sync;
-    snprintf(present.globs, sizeof present.globs, "%s", globs);
+    current_plan.number++;
+    current_plan.is_sync = is_sync;
+    snprintf(current_plan.globs, sizeof current_plan.globs, "%s", globs);
     matched = 0;
     pthread_mutex_unlock(&lock);
 }
@@ -48,12 +48,13 @@ uint64_t transform_matched(void) {
 
 void transform_add_matched(const struct plan *plan, uint64_t bits) {
     pthread_mutex_lock(&lock);
-    matched |= present.number == plan->number ? bits : 0;
+    matched |= current_plan.number == plan->number ? bits : 0;
     pthread_mutex_unlock(&lock);
 }
 
-/* JDK 8 also shows the classes that it spins for lambdas and method handles, and they could not be
- * restored. A lambda's body is a method of the class around it. */
+/* JDK 8 also passes to the hook the classes that it generates for lambdas and method handles, and
+ * those could not be restored. Nothing is lost: a lambda's body is a method of the enclosing
+ * class. */
 bool transform_takes(const char *name) {
     return *name != '[' && strcmp(name, HELPER_CLASS) != 0 && !strstr(name, "$$Lambda") &&
            strncmp(name, "sampler/boot/", strlen("sampler/boot/")) != 0 &&
@@ -66,7 +67,8 @@ struct job {
     jobject loader;
     const char *name;
     struct plan plan;
-    struct counted_class *entry; /* NULL until a method matches, unless one has before. */
+    /* NULL until a method matches, unless the class has an entry already. */
+    struct counted_class *entry;
     uint64_t matched;
     bool sees_helper, is_swapped, has_helper_calls;
 };
@@ -104,7 +106,8 @@ static int32_t choose(void *context, const struct method_view *view) {
         LOG_WARNING_ONCE("calls: there is no room to count %s.%s and later methods; raise the "
                          "memory option, or count fewer",
                          job->name, name);
-    /* Another agent can redefine a class with what it has seen of our work. */
+    /* A method can call the helper already, if another agent has redefined the class with code that
+     * it saw rewritten. */
     return method.skipped || view->calls_helper ? -1 : number;
 }
 
@@ -121,7 +124,7 @@ static void refuse(void *context, int32_t number, enum refusal why) {
     methods_skip(number, reasons[why]);
 }
 
-/* Returns why the new code cannot be used, or NULL. */
+/* Gives the new class file to the JVM. Returns NULL, or the reason why it could not. */
 static const char *hand_over(const struct job *job, const struct buffer *code, size_t metaspace,
                              jint *new_size, unsigned char **new_bytes) {
     if (!metaspace_take(job->jni, metaspace))
@@ -173,7 +176,7 @@ void JNICALL transform_class(jvmtiEnv *ti, JNIEnv *jni, jclass redefined, jobjec
                                 : REWRITE_UNCHANGED;
     const char *failure = result == REWRITE_NO_MEMORY ? no_memory : NULL;
     if (result == REWRITTEN) {
-        /* The caller of a batch has seen to its room. */
+        /* A batch of ours has had its Metaspace granted already. */
         size_t metaspace = is_loaded && retransform_is_ours(jni)
                                ? 0
                                : metaspace_of_loading(loader, (size_t)size, out.size);

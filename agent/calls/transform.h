@@ -1,19 +1,21 @@
-/* Rewrites the classes that the JVM loads or retransforms, as the present plan says. */
+/* Rewrites the classes that the JVM loads or retransforms, according to the current plan. */
 #pragma once
 #include "common/options.h"
 #include <jvmti.h>
 
+/* What to count: the options `calls` and `hot-check`. */
 struct plan {
-    unsigned number; /* It changes with the rest. */
+    unsigned number; /* Rises with each transform_set_plan. */
     bool is_sync;
     char globs[sizeof((struct options *)0)->calls];
 };
 
-/* Any thread. */
+/* These and the next three are for any thread. */
 struct plan transform_plan(void);
 void transform_set_plan(const char *globs, bool is_sync);
 
-/* The globs that have matched a method under the present plan, as pattern_match gives them. */
+/* The globs that have matched a method under the current plan, as bits of pattern_match. Bits for
+ * an outdated plan are ignored. */
 uint64_t transform_matched(void);
 void transform_add_matched(const struct plan *plan, uint64_t bits);
 

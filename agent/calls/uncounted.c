@@ -22,7 +22,8 @@ static void list_method(struct counted_class *entry, struct method_handle method
     (*jvm.ti)->Deallocate(jvm.ti, (unsigned char *)descriptor);
 }
 
-/* The code is asked, since another agent's retransformation may have restored it unnoticed. */
+/* Reads from the bytecode which methods count, since another agent's retransformation may have
+ * restored them unnoticed. */
 static void list_methods(struct counted_class *entry, jclass type,
                          const struct method_handle *methods, jint count, const struct plan *plan,
                          const char *why) {
@@ -52,7 +53,7 @@ bool uncounted_list_class(JNIEnv *jni, jclass type, const struct plan *plan, con
         list_methods(entry, type, methods, count, plan, why);
         (*jvm.ti)->Deallocate(jvm.ti, (unsigned char *)methods);
     } else if (pattern_may_match(plan->globs, name)) {
-        /* A class that is not linked does not tell its methods, so any glob may have matched. */
+        /* JVMTI does not list the methods of an unlinked class, so any glob may have matched. */
         methods_choose(&entry->methods, &(struct counted){name, "*", "()V", .skipped = why});
         transform_add_matched(plan, UINT64_MAX);
     }

@@ -1,10 +1,11 @@
-/* Lists what matches the pattern in a class that keeps the code that it has. On a Java thread. */
+/* Lists the matching methods of classes whose code is left unchanged. On a Java thread. */
 #pragma once
 #include "agent/calls/transform.h"
 
-/* Methods that have been rewritten before go on counting if they match. The other matching ones get
- * the reason, a text that lasts. Returns whether the class still has rewritten code. */
+/* Matching methods that were rewritten before go on counting. Other matching methods are listed as
+ * not counted, for the reason `why`, a static text. Returns whether the class still has rewritten
+ * code. */
 bool uncounted_list_class(JNIEnv *jni, jclass type, const struct plan *plan, const char *why);
 
-/* Lists *.* with that reason; or with NULL, no longer. */
+/* Lists the row *.* as not counted, for the reason `why`. NULL removes the row. */
 void uncounted_list_all(const char *why);

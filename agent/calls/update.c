@@ -11,20 +11,21 @@
 #include "agent/hotspot/jvmti_method.h"
 #include <stdlib.h>
 
-/* As room runs out, batches shrink, and each is a pause. Restoring may need more of them. */
+/* As Metaspace runs out, batches shrink, and each one is a pause. So the number of short batches is
+ * limited; less strictly for restoring. */
 enum { SHORT_BATCHES = 16, SHORT_BATCHES_TO_RESTORE = 32 };
 
-static atomic_uint settled_plan; /* The number of the last one that has had its first round. */
+static atomic_uint applied_plan; /* The number of the last plan whose first round is over. */
 
 struct update {
     JNIEnv *jni;
     const struct plan *plan;
-    struct running running;
+    struct long_frames_history history;
     int short_batches_left;
     bool leaves_code;
 };
 
-/* Each class may get a reason why it must stay as it is. */
+/* reasons[i] is set if types[i] must stay as it is. */
 struct batch {
     struct update *update;
     jclass types[RETRANSFORM_BATCH];
@@ -33,7 +34,7 @@ struct batch {
     bool is_vetoed;
 };
 
-/* A class that is not linked yet does not tell its methods. */
+/* JVMTI does not list the methods of an unlinked class, so such a class counts as matching. */
 static bool has_match(jclass type, const char *holder, const char *globs) {
     jint count;
     struct method_handle *methods;
@@ -72,7 +73,7 @@ static bool may_match(jclass type, const struct plan *plan) {
     return pattern_may_match(plan->globs, name);
 }
 
-/* If room runs out, counting goes before restoring. */
+/* If Metaspace runs out, rewriting the matching classes has priority over restoring the rest. */
 static void put_matching_first(jclass *types, jint count, const struct plan *plan) {
     for (jint i = 0, matching = 0; i < count; i++) {
         jclass type = types[i];
@@ -83,7 +84,7 @@ static void put_matching_first(jclass *types, jint count, const struct plan *pla
     }
 }
 
-/* The caller passes the result to release. */
+/* The loaded classes whose code does not follow the plan. The caller frees them with `release`. */
 static jclass *find_outdated(JNIEnv *jni, const struct plan *plan, jint *outdated) {
     jint count = 0;
     jclass *types = NULL;
@@ -106,23 +107,25 @@ static void release(JNIEnv *jni, jclass *types, jint count) {
     (*jvm.ti)->Deallocate(jvm.ti, (unsigned char *)types);
 }
 
-static void leave(struct update *update, jclass type, const char *why) {
+static void leave_unchanged(struct update *update, jclass type, const char *why) {
     update->leaves_code |= uncounted_list_class(update->jni, type, update->plan, why);
 }
 
-/* Leaves those that have a reason, and returns how many others there are. They come first then. */
-static jint leave_some(struct update *update, jclass *types, const char **reasons, jint count) {
-    jint kept = 0;
+/* Lists the classes that have a reason as not counted. Moves the rest to the front of `types`, and
+ * returns their number. */
+static jint leave_those_with_reasons(struct update *update, jclass *types, const char **reasons,
+                                     jint count) {
+    jint remaining = 0;
     for (jint i = 0; i < count; i++) {
         jclass type = types[i];
         if (reasons[i]) {
-            leave(update, type, reasons[i]);
+            leave_unchanged(update, type, reasons[i]);
             continue;
         }
-        types[i] = types[kept];
-        types[kept++] = type;
+        types[i] = types[remaining];
+        types[remaining++] = type;
     }
-    return kept;
+    return remaining;
 }
 
 static void find_swapped(JNIEnv *jni, const jclass *types, jint count, const char **reasons) {
@@ -132,12 +135,13 @@ static void find_swapped(JNIEnv *jni, const jclass *types, jint count, const cha
             reasons[i] = HOT_SWAPS_REASON;
 }
 
-/* Parsing a batch takes long enough for a loop to begin. */
+/* The last check before the classes are replaced. The JVM takes long enough to parse a batch for a
+ * new loop to begin meanwhile. */
 static bool approve(JNIEnv *jni, void *context) {
     struct batch *batch = context;
     find_swapped(jni, batch->types, batch->count, batch->reasons);
-    if (long_frames_is_due(&batch->update->running))
-        long_frames_find(jni, &batch->update->running, batch->types, batch->count, batch->reasons);
+    if (long_frames_is_due(&batch->update->history))
+        long_frames_find(jni, &batch->update->history, batch->types, batch->count, batch->reasons);
     for (jint i = 0; i < batch->count; i++)
         batch->is_vetoed |= batch->reasons[i] != NULL;
     return !batch->is_vetoed;
@@ -156,15 +160,15 @@ static void commit(JNIEnv *jni, const struct batch *batch) {
 
 static void retransform(struct update *update, const jclass *types, jint count);
 
-/* A class that cannot be linked, for want of another, is the usual cause of a failure. Each new
- * attempt has fewer classes. */
+/* Retries a failed batch with fewer classes: without the vetoed ones, or else in halves. The usual
+ * cause of a failure is a class that cannot be linked because another is missing. */
 static void recover(struct batch *batch) {
     struct update *update = batch->update;
     if (batch->is_vetoed) {
         retransform(update, batch->types,
-                    leave_some(update, batch->types, batch->reasons, batch->count));
+                    leave_those_with_reasons(update, batch->types, batch->reasons, batch->count));
     } else if (batch->count == 1) {
-        leave(update, *batch->types, "the JVM refused to change its class");
+        leave_unchanged(update, *batch->types, "the JVM refused to change its class");
     } else {
         jint half = batch->count / 2;
         retransform(update, batch->types, half);
@@ -172,8 +176,9 @@ static void recover(struct batch *batch) {
     }
 }
 
-/* Returns how many classes it has dealt with. The estimates are generous, so a class that does not
- * fit beside others gets another chance in the next batch. */
+/* Fills the batch from `types`, and returns how many of those it has dealt with. The estimates of
+ * Metaspace are generous, so a class that does not fit with others is tried again in the next
+ * batch. */
 static jint fill(struct batch *batch, const jclass *types, jint count) {
     struct update *update = batch->update;
     struct metaspace_need need = {0};
@@ -185,7 +190,7 @@ static jint fill(struct batch *batch, const jclass *types, jint count) {
             update->short_batches_left--;
             break;
         } else {
-            leave(update, types[next], METASPACE_REASON);
+            leave_unchanged(update, types[next], METASPACE_REASON);
             if (may_match(types[next], update->plan))
                 metaspace_warn();
         }
@@ -216,11 +221,11 @@ static void make_round(struct update *update) {
     const char **reasons = calloc((size_t)count + 1, sizeof *reasons);
     if (reasons) {
         find_swapped(update->jni, types, count, reasons);
-        long_frames_find(update->jni, &update->running, types, count, reasons);
-        retransform(update, types, leave_some(update, types, reasons, count));
+        long_frames_find(update->jni, &update->history, types, count, reasons);
+        retransform(update, types, leave_those_with_reasons(update, types, reasons, count));
     }
     for (jint i = 0; !reasons && i < count; i++)
-        leave(update, types[i], "there was no memory to rewrite it");
+        leave_unchanged(update, types[i], "there was no memory to rewrite it");
     free((void *)reasons);
     release(update->jni, types, count);
 }
@@ -228,22 +233,25 @@ static void make_round(struct update *update) {
 static void JNICALL list_if_missed(jvmtiEnv *ti, JNIEnv *jni, jthread thread, jclass type) {
     (void)ti, (void)thread;
     struct plan plan = transform_plan();
-    if (plan.number == settled_plan && may_match(type, &plan) && is_outdated(jni, type, &plan))
+    if (plan.number == applied_plan && may_match(type, &plan) && is_outdated(jni, type, &plan))
         uncounted_list_class(jni, type, &plan,
                              "its class was being loaded as calls was set; set calls=off, and then "
                              "this pattern again");
 }
 
-/* Loading can take any time, so a class may pass the hook before a change, and appear after it. */
+/* Loading can take any time, so a class may pass the class file hook under the old plan and appear
+ * only after both rounds. ClassPrepare events catch such classes, to list them as not counted. */
 static void watch_for_missed(const struct plan *plan) {
-    static jvmtiEnv *watcher;
+    static jvmtiEnv *prepare_env;
     const jvmtiEventCallbacks callbacks = {.ClassPrepare = list_if_missed};
-    settled_plan = plan->number;
-    if (!watcher && (*jvm.vm)->GetEnv(jvm.vm, (void **)&watcher, JVMTI_VERSION_1_2) != JNI_OK)
+    applied_plan = plan->number;
+    if (!prepare_env &&
+        (*jvm.vm)->GetEnv(jvm.vm, (void **)&prepare_env, JVMTI_VERSION_1_2) != JNI_OK)
         return;
-    (*watcher)->SetEventCallbacks(watcher, &callbacks, sizeof callbacks);
-    (*watcher)->SetEventNotificationMode(watcher, *plan->globs ? JVMTI_ENABLE : JVMTI_DISABLE,
-                                         JVMTI_EVENT_CLASS_PREPARE, NULL);
+    (*prepare_env)->SetEventCallbacks(prepare_env, &callbacks, sizeof callbacks);
+    (*prepare_env)
+        ->SetEventNotificationMode(prepare_env, *plan->globs ? JVMTI_ENABLE : JVMTI_DISABLE,
+                                   JVMTI_EVENT_CLASS_PREPARE, NULL);
 }
 
 /* The second round is for classes that were being loaded as the plan changed. */
@@ -253,7 +261,7 @@ bool update_classes(JNIEnv *jni, const struct plan *plan) {
     make_round(&update);
     watch_for_missed(plan);
     make_round(&update);
-    long_frames_free(&update.running);
+    long_frames_free(&update.history);
     return update.leaves_code;
 }
 

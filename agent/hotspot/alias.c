@@ -6,9 +6,9 @@
 
 enum { MAX_PROBES = 32 };
 
-/* An entry is never used again, since frames and the writer's tables may still hold its address. */
+/* An entry is never reused, since frames and the writer's tables may still refer to it. */
 static struct entry {
-    _Atomic uint64_t key; /* 0 while it is free. */
+    _Atomic uint64_t key; /* 0 while the entry is free. */
     _Atomic uintptr_t method;
 } * entries;
 static size_t capacity;
@@ -39,7 +39,8 @@ uintptr_t alias_of(uintptr_t method, uint64_t fingerprint) {
         if (!found && atomic_compare_exchange_strong(&entry->key, &found, key))
             found = key;
         if (found == key) {
-            entry->method = method; /* The thread that claimed it may not have got this far. */
+            /* The thread that claimed the entry may not have stored it yet. */
+            entry->method = method;
             return (uintptr_t)entry;
         }
     }

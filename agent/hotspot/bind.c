@@ -1,5 +1,6 @@
-/* The JVM warns unless the second Java frame on the stack is of the same loader as the method. So
- * the binding is done beneath two frames of a class of ours in the boot loader. */
+/* RegisterNatives prints a warning unless the second Java frame on the stack has the same class
+ * loader as the method being bound. So it is called from beneath two frames of a class that we
+ * define in the boot loader. */
 #include "agent/hotspot/bind.h"
 
 #include "agent/bytecode/assembler.h"

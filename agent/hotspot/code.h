@@ -1,5 +1,5 @@
-/* HotSpot's code cache: what generated code lies at an address. All but code_load is signal-safe
- * and survives a wrong address. */
+/* HotSpot's code cache: which generated code lies at an address. All but code_load are signal-safe,
+ * and safe for any address. */
 #pragma once
 #include <stdbool.h>
 #include <stdint.h>
@@ -17,26 +17,27 @@ struct blob {
     enum blob_kind kind;
 };
 
-/* Once the JVM is initialised. */
+/* Finds the code cache. Call it before the rest, once the JVM is initialised. */
 void code_load(void);
 
 /* Whether the address is in the range reserved for generated code. */
 bool code_contains(uintptr_t pc);
 
+/* Finds the CodeBlob that holds pc. Returns false if there is none. */
 bool code_find(uintptr_t pc, struct blob *blob);
 
 /* The address of the blob's name, a C string. */
 uintptr_t code_name(const struct blob *blob);
 
-/* Whether a Java method that returns to pc was called from C. */
+/* Whether pc is the return address in the call stub, through which C calls Java. */
 bool code_is_entry(uintptr_t pc);
 
-/* For compiled methods and wrappers: the Method, a number that no other compilation has, and
- * whether C1 compiled it. */
+/* For compiled methods and native wrappers: the Method, an id that is unique to this compilation,
+ * and whether C1 compiled it. */
 uintptr_t code_method(const struct blob *blob);
 uint32_t code_compile_id(const struct blob *blob);
 bool code_is_c1(const struct blob *blob);
 
-/* The JVM redirects the return into a compiled frame that it has deoptimised. This gives the
- * return address as it was. */
+/* When the JVM deoptimises a compiled frame, it redirects the return into that frame to a handler.
+ * Given the frame's pc and sp, this returns the original pc; for any other frame, pc itself. */
 uintptr_t code_original_pc(const struct blob *blob, uintptr_t pc, uintptr_t sp);

@@ -12,7 +12,8 @@
 
 enum { WORD = sizeof(uintptr_t), ENTRY_STEPS = 64, ENTRY_BYTES = 1024, LATIN1 = 0 };
 
-/* Offsets of fields, Methods, and three more offsets. Each is 0 until it is known. */
+/* What has been found out so far, line by line: two lines of offsets of Java fields, Methods, and
+ * offsets in the JVM's own structures. Each is 0 until it is known. */
 static struct {
     _Atomic uintptr_t thread_id, thread_name, thread_continuation, string_value, string_coder;
     _Atomic uintptr_t tail, parent, size, sp, bottom, argument_size;
@@ -43,7 +44,7 @@ static const struct member {
     {CHUNK, "size", &known.size, false},
     {CHUNK, "sp", &known.sp, false},
     {CHUNK, "bottom", &known.bottom, false},         /* From JDK 23. */
-    {CHUNK, "argsize", &known.argument_size, false}, /* Until then. */
+    {CHUNK, "argsize", &known.argument_size, false}, /* Before JDK 23. */
 };
 
 static uintptr_t find_field(jclass type, const char *wanted) {
@@ -73,7 +74,7 @@ static uintptr_t find_method(const struct method_handle *methods, int count, con
     return 0;
 }
 
-void continuation_learn(jclass type, const struct method_handle *methods, int count) {
+void continuation_inspect_class(jclass type, const struct method_handle *methods, int count) {
     char holder[sizeof CONTINUATION + 1];
     uintptr_t method = layout_has(vm.thread_virtual) ? method_handle_resolve(methods[0]) : 0;
     if (!method || !method_symbol_text(method_names(method).holder, holder, sizeof holder))
@@ -83,7 +84,8 @@ void continuation_learn(jclass type, const struct method_handle *methods, int co
         if (!*member->value && strcmp(holder, member->holder) == 0)
             *member->value = member->is_method ? find_method(methods, count, member->name)
                                                : find_field(type, member->name);
-    /* The frames follow the fields. The layout helper is the object's size and a flag. */
+    /* A chunk's frames follow its fields. The layout helper is the size of those, plus a flag
+     * bit. */
     if (!known.chunk_stack && strcmp(holder, CHUNK) == 0)
         known.chunk_stack = safe_fetch32(method_holder(method) + vm.class_layout) & ~(WORD - 1U);
 }
@@ -138,17 +140,19 @@ bool continuation_is_entry(uintptr_t pc) {
            code_method(&blob) == known.enter_special;
 }
 
-static uintptr_t place_of(const struct emulator *cpu, uintptr_t value) {
+/* Where the emulated code has stored a value, or 0. */
+static uintptr_t address_of_store(const struct emulator *cpu, uintptr_t value) {
     for (unsigned i = 0; value && i < cpu->store_count; i++)
         if (cpu->stores[i].value == value)
             return cpu->stores[i].address;
     return 0;
 }
 
-/* The JVM does not say where a JavaThread keeps its entry, or an entry its parent. But enterSpecial
- * copies the one to the other, and then stores its sp as the new entry. */
-static void learn_entry(uintptr_t thread, uintptr_t code, struct emulator *cpu) {
-    uintptr_t top = UINTPTR_MAX / 2 + 1; /* Unlike any real value. */
+/* The JVM's tables say neither where a JavaThread keeps its ContinuationEntry nor where an entry
+ * keeps its parent. So this emulates the start of enterSpecial, which copies the first to the
+ * second, and then stores its sp as the thread's new entry. */
+static void find_entry_offsets(uintptr_t thread, uintptr_t code, struct emulator *cpu) {
+    uintptr_t top = UINTPTR_MAX / 2 + 1; /* A made-up sp, unlike any real value. */
     *cpu = (struct emulator){.stack_low = top - ENTRY_BYTES,
                              .stack_high = top,
                              .thread_low = thread,
@@ -157,8 +161,8 @@ static void learn_entry(uintptr_t thread, uintptr_t code, struct emulator *cpu) 
     cpu->registers[ARCH_THREAD] = thread;
     cpu->registers[ARCH_SP] = top;
     for (int i = 0; i < ENTRY_STEPS && emulator_step(cpu) == STEP_PLAIN; i++) {
-        uintptr_t entry = place_of(cpu, cpu->registers[ARCH_SP]);
-        uintptr_t parent = entry ? place_of(cpu, safe_fetch(entry)) : 0;
+        uintptr_t entry = address_of_store(cpu, cpu->registers[ARCH_SP]);
+        uintptr_t parent = entry ? address_of_store(cpu, safe_fetch(entry)) : 0;
         if (parent) {
             known.entry_parent = parent - cpu->registers[ARCH_SP];
             known.thread_entry = entry - thread;
@@ -172,7 +176,7 @@ bool continuation_entry(uintptr_t thread, struct emulator *scratch, struct posit
         return false;
     uintptr_t code = safe_fetch(known.enter_special + vm.method_entry);
     if (!known.thread_entry)
-        learn_entry(thread, code, scratch);
+        find_entry_offsets(thread, code, scratch);
     *entry = (struct position){code + 1,
                                known.thread_entry ? safe_fetch(thread + known.thread_entry) : 0, 0};
     return entry->sp && !safe_fetch(entry->sp + known.entry_parent);

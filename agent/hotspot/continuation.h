@@ -1,42 +1,48 @@
-/* Virtual threads, and the continuations under them (JDK 21 and later). All but
- * continuation_learn is signal-safe, and finds nothing on older JVMs or for a `thread` of 0. */
+/* Virtual threads, and the continuations that they run on (JDK 21 and later). `thread` is a
+ * JavaThread. All but continuation_inspect_class are signal-safe, and find nothing on older JVMs or
+ * if `thread` is 0. */
 #pragma once
 #include "agent/arch/emulator.h"
 #include "agent/hotspot/code.h"
 #include "agent/model/sample.h"
 #include <jni.h>
 
-/* Frames in the heap, laid out as on a stack. */
+/* A StackChunk: an object in the heap that holds frames, from `sp` to `end`, as a stack would. */
 struct chunk {
     uintptr_t object, sp, end;
 };
 
-/* For each class that is prepared. Notes the fields and methods of the few that matter here; asking
- * for them by name would initialise them. */
-void continuation_learn(jclass type, const struct method_handle *methods, int count);
+/* Call this on a Java thread for each class that is prepared. It notes the fields and methods of
+ * the few classes that matter here. Looking those up through JNI would initialise the classes. */
+void continuation_inspect_class(jclass type, const struct method_handle *methods, int count);
 
+/* Reads the id and name of the virtual thread that the carrier has mounted. out->id must start as
+ * 0, and stays 0 if there is none or a collection gets in the way. */
 void continuation_read_mounted(uintptr_t thread, struct virtual_thread *out);
 
-/* The same outside a walk. It calls fault_guard_install, but only on a thread that carries one. */
+/* As continuation_read_mounted, outside a stack walk. It calls fault_guard_install itself, but only
+ * if a virtual thread is mounted. */
 void continuation_read_own(uintptr_t thread, struct virtual_thread *out);
 
-/* Whether this is the code that thaws frames, to which the oldest thawed frame returns. */
+/* Whether the blob holds the stubs that thaw frames (copy them from the heap to the stack). The
+ * oldest thawed frame returns into those. */
 bool continuation_is_stub(const struct blob *blob);
 
-/* Continuation.doYield, and Continuation.enter, the oldest frame of every continuation. */
+/* Whether a Method is Continuation.doYield; or Continuation.enter, which is the oldest frame of
+ * every continuation. */
 bool continuation_is_yield(uintptr_t method);
 bool continuation_is_root(uintptr_t method);
 
-/* Continuation.enterSpecial, through which a carrier enters a continuation, and whether pc is in
- * it. */
+/* The Method of Continuation.enterSpecial, through which a carrier enters a continuation; and
+ * whether pc is in that method. */
 uintptr_t continuation_entry_method(void);
 bool continuation_is_entry(uintptr_t pc);
 
-/* The frame through which the carrier entered the continuation. False if there is none, or more
- * than one; *entry then has the newest, or an sp of 0. `scratch` is overwritten. */
+/* Finds the carrier's frame of enterSpecial. Returns false if there is none, with an sp of 0 in
+ * *entry; or if continuations are nested, with the newest such frame. `scratch` is overwritten. */
 bool continuation_entry(uintptr_t thread, struct emulator *scratch, struct position *entry);
 
-/* The newest chunk of the mounted continuation, and the next older. Their `object` is as
- * heap_field gives it. */
+/* The newest chunk of the mounted continuation, and the next older one. `object` is 0 after the
+ * last, and HEAP_UNKNOWN if the chunk cannot be read. */
 struct chunk continuation_first_chunk(uintptr_t thread);
 struct chunk continuation_next_chunk(struct chunk chunk);

@@ -8,7 +8,7 @@
 enum { CONTINUES = 1, HUMONGOUS = 4 };
 
 static struct {
-    uintptr_t regions, count; /* An array of pointers, with null for one that was never used. */
+    uintptr_t regions, count; /* An array of pointers; null for a region that was never used. */
     uintptr_t first, shift;   /* A region's address is (first + index) << shift. */
 } g1;
 

@@ -56,8 +56,9 @@ uint64_t heap_epoch(void) {
     return hash_word(heap_collections(), colour) | 1;
 }
 
-/* ZGC marks a reference to an object that may have moved. Shenandoah leaves a forwarding address
- * in the old copy, which stays until all references are updated. */
+/* Turns a stored reference into the object's present address. ZGC gives a bad colour to a reference
+ * whose object may have moved. Shenandoah leaves a forwarding address in the old copy, which stays
+ * until all references are updated. */
 static uintptr_t resolve(uintptr_t reference) {
     if (heap.shift && !(reference >> safe_fetch(heap.shift)))
         return 0; /* Even null has a colour. */

@@ -10,8 +10,8 @@
 
 static jfieldID address_field, number_field, name_field;
 static _Atomic uintptr_t jni_offset;
-/* HotSpot keeps its Thread under this key for its own signal handlers. Unlike GetEnv, reading it
- * never allocates. Until it is known, this is no key. */
+/* The key under which HotSpot keeps its Thread for its own signal handlers. Unlike GetEnv, reading
+ * it never allocates. It is an invalid key until java_thread_is_current has found it. */
 static _Atomic pthread_key_t key = PTHREAD_KEYS_MAX;
 
 bool java_thread_load(JNIEnv *jni, jobject self, struct error *err) {
@@ -35,7 +35,7 @@ int64_t java_thread_number(JNIEnv *jni, jobject thread) {
 }
 
 void java_thread_name(JNIEnv *jni, jobject thread, char *out, size_t size) {
-    if (!name_field) { /* Early updates of JDK 8 keep it in an array. */
+    if (!name_field) { /* Early updates of JDK 8 keep the name in a char[]. */
         jvm_thread_name(jni, thread, out, size);
         return;
     }
@@ -78,7 +78,7 @@ uintptr_t java_thread_stack_low(uintptr_t thread) {
     return java_thread_stack_high(thread) - safe_fetch(thread + vm.thread_stack_size);
 }
 
-/* The top of its allocation buffer tells apart two calls that block at the same depth. */
+/* The top of the thread's allocation buffer tells apart two calls that block at the same depth. */
 uint64_t java_thread_signature(uintptr_t thread) {
     uint64_t hash =
         hash_word(java_thread_state(thread), safe_fetch(thread + vm.thread_anchor + vm.anchor_sp));
@@ -92,7 +92,8 @@ void java_thread_prefetch(uintptr_t thread) {
     __builtin_prefetch((const void *)(thread + vm.thread_buffer + vm.buffer_top));
 }
 
-/* Objects outside the buffer go to the count. JDK 8's interpreter never asks for a new buffer. */
+/* An object outside the allocation buffer adds to the thread's count of bytes instead. That is the
+ * usual case in JDK 8's interpreter, which never asks for a new buffer. */
 uint64_t java_thread_allocation_mark(uintptr_t thread) {
     return hash_word(safe_fetch(thread + vm.thread_allocated),
                      safe_fetch(thread + vm.thread_buffer + vm.buffer_top));
@@ -115,7 +116,7 @@ struct position java_thread_anchor(uintptr_t anchor) {
     if (frame.sp) {
         frame.fp = safe_fetch(anchor + vm.anchor_fp);
         frame.pc = safe_fetch(anchor + vm.anchor_pc);
-        if (!frame.pc) /* The JVM fills it in only when it needs it. */
+        if (!frame.pc) /* The JVM fills in the pc only when it needs it. */
             frame.pc = frame_link_pc(frame.sp);
     }
     return frame;

@@ -1,4 +1,5 @@
-/* HotSpot's JavaThread. Those without a JNIEnv are signal-safe and survive a wrong address. */
+/* Reads HotSpot's JavaThread. The functions that take no JNIEnv are signal-safe, and safe for any
+ * address. */
 #pragma once
 #include "agent/arch/arch.h"
 #include "common/error.h"
@@ -8,19 +9,20 @@
 /* JavaThreadState. The odd number after each is the transition out of it. */
 enum { THREAD_IN_NATIVE = 4, THREAD_IN_VM = 6, THREAD_IN_JAVA = 8, THREAD_BLOCKED = 10 };
 
-/* Learns from the calling Java thread, `self`, how to find the others. */
+/* Call it once, on a Java thread whose Thread object is `self`. Finds the fields and offsets that
+ * the rest need. */
 bool java_thread_load(JNIEnv *jni, jobject self, struct error *err);
 
-/* The JavaThread of a java.lang.Thread, or 0 if it is not alive. */
+/* The JavaThread of a java.lang.Thread, or 0 if the thread is not alive. */
 uintptr_t java_thread_of(JNIEnv *jni, jobject thread);
 
 /* Thread.getId() */
 int64_t java_thread_number(JNIEnv *jni, jobject thread);
 
-/* Where a Thread has that. */
+/* The offset of that id in a Thread object. */
 uintptr_t java_thread_number_offset(void);
 
-/* As jvm_thread_name, which searches the list of all threads. No exception may be pending. */
+/* As jvm_thread_name, but without JVMTI's search of all threads. No exception may be pending. */
 void java_thread_name(JNIEnv *jni, jobject thread, char *out, size_t size);
 
 /* The JVM's Thread for the caller: a JavaThread, one of the JVM's own, or 0. It is always 0 before
@@ -28,7 +30,7 @@ void java_thread_name(JNIEnv *jni, jobject thread, char *out, size_t size);
 uintptr_t java_thread_current(void);
 bool java_thread_is_current(uintptr_t thread);
 
-/* NULL before java_thread_load. */
+/* The thread's JNIEnv; NULL before java_thread_load. */
 JNIEnv *java_thread_jni(uintptr_t thread);
 
 pid_t java_thread_tid(uintptr_t thread);
@@ -36,20 +38,21 @@ unsigned java_thread_state(uintptr_t thread);
 uintptr_t java_thread_stack_high(uintptr_t thread);
 uintptr_t java_thread_stack_low(uintptr_t thread);
 
-/* Changes, nearly always, when the thread has done anything in Java. */
+/* A hash of the thread's state, anchor and allocation pointer. It nearly always changes when the
+ * thread has run Java code. */
 uint64_t java_thread_signature(uintptr_t thread);
-void java_thread_prefetch(uintptr_t thread); /* For that. */
+void java_thread_prefetch(uintptr_t thread); /* Prefetches what the signature reads. */
 
-/* Changes with each object that the thread allocates. */
+/* A hash that changes with each object that the thread allocates. */
 uint64_t java_thread_allocation_mark(uintptr_t thread);
 
-/* Whether it is blocked on entering a monitor, and in Object.wait. */
+/* Whether the thread is blocked on entering a monitor; and whether it is in Object.wait. */
 bool java_thread_wants_monitor(uintptr_t thread);
 bool java_thread_is_in_wait(uintptr_t thread);
 
-/* The last Java frame, as a JavaFrameAnchor records it. Its sp is 0 if there is none. */
+/* The last Java frame, as the JavaFrameAnchor at that address records it; sp is 0 for none. */
 struct position java_thread_anchor(uintptr_t anchor);
 
-/* While the JVM replaces a compiled frame by interpreted ones, the stack holds neither. Then this
- * returns true, with the frame's address in its code and the position of its caller. */
+/* While the JVM replaces a compiled frame by interpreted ones, the stack holds neither. During that
+ * time this returns true, with the compiled frame's pc and its caller's position. */
 bool java_thread_deoptimising(uintptr_t thread, uintptr_t *pc, struct position *caller);

@@ -40,7 +40,7 @@ static jobject find_system_group(JNIEnv *jni) {
 }
 
 void jvm_prepare_walks(void) {
-    fault_chain_end_in((jvm_fault_handler *)vm.handle_fault);
+    fault_chain_set_fallback((jvm_fault_handler *)vm.handle_fault);
     fault_guard_install();
     code_load();
     heap_load();
@@ -140,7 +140,7 @@ static bool is_surrogate(const unsigned char *at, unsigned half) {
     return at[0] == 0xed && (at[1] & 0xf0) == half && at[2];
 }
 
-/* The two differ in characters past U+FFFF, which the JVM writes as two surrogates. */
+/* Modified UTF-8 writes a character past U+FFFF as two surrogates of three bytes each. */
 void jvm_mend_text(char *text) {
     unsigned char *to = (unsigned char *)text;
     for (const unsigned char *at = to; (*to = *at) != 0;) {

@@ -17,7 +17,7 @@ static const struct row {
     const char *names[MAX_NAMES];
 } rows[] = {LAYOUT_ROWS(AS_ROW)};
 
-/* One of the JVM's tables: entries that end with a null type name. */
+/* One of the JVM's tables, with the offsets of an entry's fields. A null type name ends it. */
 struct table {
     const char *first;
     uintptr_t stride, type, field, is_static, value, address;
@@ -53,8 +53,9 @@ static bool refuse(struct error *err, const char *missing) {
                      OLDEST_JAVA, NEWEST_JAVA);
 }
 
-/* The tables do not tell all: frame slots and what a jmethodID is go by version. Before modules,
- * HotSpot had numbers of its own: 25 came with Java 8. */
+/* The tables do not describe everything: frame slots and the form of a jmethodID depend on the
+ * version, so an unknown one is refused. Before Java 9, which added JVM_DefineModule, HotSpot had
+ * version numbers of its own: 25 came with Java 8. */
 static bool check_version(void *jvm, struct error *err) {
     int first = (int)strtol(*(const char *const *)vm.vm_release, NULL, 10);
     vm.java_version = dlsym(jvm, "JVM_DefineModule") ? first : first - 17;

@@ -158,7 +158,7 @@ struct layout {
     LAYOUT_ROWS(LAYOUT_AS_FIELD)
     int java_version;
     void *async_get_call_trace, *handle_fault,
-        *list_jvms; /* Functions. The last two may be NULL. */
+        *list_jvms; /* Functions of libjvm.so. The last two may be NULL. */
 };
 
 /* Constant once layout_load has succeeded. */
@@ -166,8 +166,9 @@ extern struct layout vm;
 
 static inline bool layout_has(uintptr_t row) { return row != LAYOUT_ABSENT; }
 
-/* Reads the tables of the library that holds `inside_jvm`, any address in it. Refuses a JVM that
- * is not HotSpot, or whose layout we do not know; the rows of that one are read all the same. */
+/* Fills in `vm` from the library that holds the address `inside_jvm`. Fails for a JVM that is not
+ * HotSpot, or whose layout we do not know. In the second case the rows that it has are filled in
+ * all the same. */
 bool layout_load(const void *inside_jvm, struct error *err);
 
 /* Whether the JVM has every one of these optional rows, as in LAYOUT_HAS_ALL(vm.a, vm.b). */

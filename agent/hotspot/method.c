@@ -28,8 +28,8 @@ struct method_names method_names(uintptr_t method) {
     };
 }
 
-/* A new Symbol often gets the address of one that was freed. JDK 8 gives each a random number, and
- * on later ones, which seldom lack ids, its text has to tell. */
+/* The address alone is not enough, as a new Symbol often gets that of a freed one. JDK 8 gives each
+ * Symbol a random number. On later JDKs, where aliases are rare, the text is hashed. */
 static uint64_t add_symbol(uint64_t hash, uintptr_t symbol) {
     bool has_number = vm.java_version == 8 && layout_has(vm.symbol_number);
     return hash_word(hash_word(hash, symbol),
@@ -51,7 +51,7 @@ bool method_is_valid(uintptr_t method) {
     uint32_t count = methods ? safe_fetch32(methods) : 0; /* An Array starts with its length. */
     if (!count)
         return false;
-    /* Its number is its place in the array, unless the class has been redefined. */
+    /* A method's number is its index in that array, unless the class has been redefined. */
     uint32_t number = safe_fetch16(constant + vm.const_number);
     if (number < count &&
         safe_fetch(methods + vm.method_array_data + number * sizeof method) == method)
@@ -73,7 +73,8 @@ int method_line(uintptr_t method, int bci) {
     uintptr_t constant = constant_part(method);
     if (bci < 0 || !(safe_fetch16(constant + vm.const_flags) & HAS_LINE_TABLE))
         return -1;
-    /* After the code come pairs of steps in index and line, in one byte where they fit. */
+    /* The line table follows the bytecode. Each entry is a step in the bytecode index and a step in
+     * the line, packed into one byte where they fit. */
     uintptr_t at = constant + vm.const_size + safe_fetch16(constant + vm.const_code_size);
     int64_t index = 0, line = 0, best_index = -1, best_line = -1;
     for (int i = 0; i < MAX_LINE_ENTRIES && best_index != bci; i++) {
@@ -107,7 +108,7 @@ bool method_symbol_text(uintptr_t symbol, char *out, size_t size) {
 
 uintptr_t method_native_function(uintptr_t method) { return safe_fetch(method + vm.method_size); }
 
-static _Atomic uintptr_t lasting_loaders[2];
+static _Atomic uintptr_t permanent_loaders[2];
 
 static uintptr_t loader_of(uintptr_t method) {
     return layout_has(vm.class_loader_data)
@@ -115,15 +116,15 @@ static uintptr_t loader_of(uintptr_t method) {
                : 0;
 }
 
-void method_note_lasting(uintptr_t method, bool is_of_boot_loader) {
-    lasting_loaders[is_of_boot_loader] = loader_of(method);
+void method_note_permanent_loader(uintptr_t method, bool is_of_boot_loader) {
+    permanent_loaders[is_of_boot_loader] = loader_of(method);
 }
 
-bool method_knows_lasting(bool is_of_boot_loader) {
-    return lasting_loaders[is_of_boot_loader] != 0;
+bool method_knows_permanent_loader(bool is_of_boot_loader) {
+    return permanent_loaders[is_of_boot_loader] != 0;
 }
 
-bool method_is_lasting(uintptr_t method) {
+bool method_is_permanent(uintptr_t method) {
     uintptr_t loader = loader_of(method);
-    return loader && (loader == lasting_loaders[0] || loader == lasting_loaders[1]);
+    return loader && (loader == permanent_loaders[0] || loader == permanent_loaders[1]);
 }

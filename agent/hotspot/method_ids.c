@@ -11,21 +11,23 @@
 #include <string.h>
 
 enum {
-    /* For the boot loader, and as much again for all others, or it could leave them none. */
-    MOST_BYTES = 16 << 20,
-    /* For each new id, JDK 8 goes through all that the class's loader has (JDK-8062116). */
-    MOST_IDS_ON_JDK8 = 6000,
-    /* What the JVM keeps for a class that has a loader of its own, beside a word for each id. */
+    /* The boot loader has this limit to itself, so that it cannot starve the other loaders, which
+     * share a second one. */
+    MAX_BYTES = 16 << 20,
+    /* For each new id, JDK 8 searches all ids of the class's loader (JDK-8062116). */
+    MAX_IDS_ON_JDK8 = 6000,
+    /* What the JVM keeps for a class with a loader of its own, besides a word for each id. */
     BYTES_PER_CLASS = 130,
     SEEN_BITS = 1 << 20,
 };
 
-/* A hidden class, whose name has its address, is unloaded apart from its loader. */
-static void learn_lasting_loader(JNIEnv *jni, jclass type, struct method_handle method) {
+/* Recognises the boot loader and the application's by one of their classes. That must be no hidden
+ * class, which can be unloaded by itself; the name of such a class includes an address. */
+static void find_permanent_loader(JNIEnv *jni, jclass type, struct method_handle method) {
     char name[256], loader_name[64] = "";
     jobject loader = NULL;
     (*jvm.ti)->GetClassLoader(jvm.ti, type, &loader);
-    if (!method_knows_lasting(!loader)) {
+    if (!method_knows_permanent_loader(!loader)) {
         jclass loader_type = loader ? (*jni)->GetObjectClass(jni, loader) : NULL;
         if (loader_type)
             jvm_class_name(loader_type, loader_name, sizeof loader_name);
@@ -35,30 +37,31 @@ static void learn_lasting_loader(JNIEnv *jni, jclass type, struct method_handle 
              strcmp(loader_name, vm.java_version == 8
                                      ? "sun/misc/Launcher$AppClassLoader"
                                      : "jdk/internal/loader/ClassLoaders$AppClassLoader") == 0))
-            method_note_lasting(method_handle_resolve(method), !loader);
+            method_note_permanent_loader(method_handle_resolve(method), !loader);
         (*jni)->DeleteLocalRef(jni, loader_type);
     }
     (*jni)->DeleteLocalRef(jni, loader);
 }
 
-/* Each recording goes through all classes again. A bit for each first id tells those apart that
- * had theirs already; the limit is reached long before the bits run short. */
+/* Each recording goes through all classes again, and must not be charged for ids that exist. So a
+ * bitmap has a bit for the first method of each class seen. The limit on ids is reached long before
+ * the bitmap fills. */
 static bool is_new(struct method_handle first) {
     static _Atomic uint64_t seen[SEEN_BITS / 64];
     uint64_t place = hash_word(0, first.bits) % SEEN_BITS, bit = UINT64_C(1) << place % 64;
     return !(atomic_fetch_or(&seen[place / 64], bit) & bit);
 }
 
-/* Returns what that has cost, in the unit of the limit. */
+/* Returns the cost of the new ids: their number on JDK 8, and otherwise their bytes. */
 static int make_ids(JNIEnv *jni, jclass type) {
     jint count;
     struct method_handle *methods;
     if (jvmti_method_list(type, &count, &methods) != JVMTI_ERROR_NONE)
         return 0;
     if (count > 0)
-        continuation_learn(type, methods, count);
-    if (count > 0 && !(method_knows_lasting(true) && method_knows_lasting(false)))
-        learn_lasting_loader(jni, type, *methods);
+        continuation_inspect_class(type, methods, count);
+    if (count > 0 && !(method_knows_permanent_loader(true) && method_knows_permanent_loader(false)))
+        find_permanent_loader(jni, type, *methods);
     bool has_cost = count > 0 && is_new(*methods);
     (*jvm.ti)->Deallocate(jvm.ti, (unsigned char *)methods);
     if (!has_cost)
@@ -66,8 +69,8 @@ static int make_ids(JNIEnv *jni, jclass type) {
     return vm.java_version == 8 ? count : count * (int)sizeof(uintptr_t) + BYTES_PER_CLASS;
 }
 
-/* The walk of virtual threads learns from these, whenever they come. */
-static bool is_of_continuations(jclass type) {
+/* Walking virtual threads needs these classes, so they are inspected even past the limit. */
+static bool is_continuation_class(jclass type) {
     char name[sizeof "jdk/internal/vm/"];
     jvm_class_name(type, name, sizeof name);
     return strcmp(name, "jdk/internal/vm/") == 0;
@@ -78,8 +81,8 @@ void method_ids_make(JNIEnv *jni, jclass type) {
     jobject loader = NULL;
     (*jvm.ti)->GetClassLoader(jvm.ti, type, &loader);
     atomic_int *spent = loader ? &spent_on_others : &spent_on_boot;
-    if (*spent < (vm.java_version == 8 ? MOST_IDS_ON_JDK8 : MOST_BYTES) ||
-        (!loader && is_of_continuations(type)))
+    if (*spent < (vm.java_version == 8 ? MAX_IDS_ON_JDK8 : MAX_BYTES) ||
+        (!loader && is_continuation_class(type)))
         *spent += make_ids(jni, type);
     (*jni)->DeleteLocalRef(jni, loader);
 }

@@ -8,11 +8,12 @@ struct scope {
     uint32_t next; /* 0 once the outermost method has been read. */
 };
 
-/* The innermost scope of the instruction that holds `pc`. For a caller, pass an address inside
- * its call. A scope without information has no methods. */
+/* The innermost scope of the instruction that holds `pc`. For a caller's frame, pass an address
+ * inside its call instruction. Without debug information, the scope has no methods. */
 struct scope scope_at(const struct blob *blob, uintptr_t pc);
 
-/* Whether the JVM itself expects to walk a frame that stands at exactly this address. */
+/* Whether there is debug information for exactly this pc, as for each call and safepoint. The JVM
+ * itself can then walk the frame, so the frame is complete. */
 bool scope_is_recorded(const struct blob *blob, uintptr_t pc);
 
 /* Gives a Method and its bytecode index, innermost first. Returns false after the last. */

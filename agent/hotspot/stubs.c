@@ -29,7 +29,8 @@ static void blob_name(uintptr_t pc, char *out, size_t size) {
 void stubs_add(const char *name, uintptr_t start, size_t size) {
     struct stub stub = {.start = start, .size = size};
     blob_name(start, stub.name, sizeof stub.name);
-    /* A blob with one routine has its name already, and may be freed. Shared ones never are. */
+    /* A blob with a single routine carries the name itself, and may be freed, so it is not
+     * recorded. Blobs that hold several routines are never freed. */
     if (strstr(name, stub.name) || strstr(stub.name, name))
         return;
     snprintf(stub.name, sizeof stub.name, "%s", name);

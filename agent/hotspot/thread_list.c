@@ -29,8 +29,8 @@ static uintptr_t current_list(void) {
     return list;
 }
 
-/* JDK 8 and 11. A thread is counted out before it is freed, so a link is followed only while the
- * count stands. */
+/* JDK 8 and 11 have a linked list. The JVM lowers the count before it frees a thread, so a link is
+ * followed only while the count is unchanged. */
 static bool read_links(uintptr_t *threads, uint32_t count) {
     uintptr_t thread = safe_fetch(vm.thread_first);
     for (uint32_t i = 0; i < count; i++) {
@@ -42,7 +42,7 @@ static bool read_links(uintptr_t *threads, uint32_t count) {
     return !thread;
 }
 
-/* Later JDKs never change a list. They replace it, and then free the old one. */
+/* Later JDKs have an array that never changes. They replace it, and then free the old one. */
 static bool read_array(uintptr_t *threads, uint32_t count) {
     uintptr_t list = current_list(), array = safe_fetch(list + vm.thread_list_array);
     return safe_fetch32(list + vm.thread_list_length) == count && current_list() == list &&
@@ -54,8 +54,8 @@ static bool read_list(uintptr_t *threads, uint32_t count) {
            current_count() == count;
 }
 
-/* One thread can end and another start during a reading, which leaves the count as it was, and can
- * even reuse the addresses. So a second reading has to agree. */
+/* One thread can end and another start while the list is read. That leaves the count as it was, and
+ * can even reuse the addresses. So the list is read twice, and both copies must agree. */
 bool thread_list_copy(struct buffer *copy) {
     uint32_t count = current_count();
     size_t size = count * sizeof(uintptr_t);

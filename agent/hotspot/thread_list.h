@@ -6,6 +6,7 @@
 /* Whether this JVM says where the list is. */
 bool thread_list_is_known(void);
 
-/* Any thread. Replaces *copy with the address of each JavaThread, as a uintptr_t. Any of them may
- * end and be freed at once. Returns false if the list changed meanwhile, or when out of memory. */
+/* Any thread, never a signal handler. Fills *copy with the address of each JavaThread, as a
+ * uintptr_t. Any of those may be freed at any moment. Returns false if the list changed meanwhile,
+ * or when out of memory. */
 bool thread_list_copy(struct buffer *copy);

@@ -10,21 +10,21 @@ enum {
     WORD = sizeof(uintptr_t),
     GRANULE_SHIFT = 21,
     FIRST_REMAPPED_BIT = 12,
-    /* ZPage: these two follow its type, and the live map its top. */
+    /* Offsets in a ZPage from its type field. The live map follows the page's top field. */
     PAGE_GENERATION = 1,
     PAGE_AGE = 2,
     OLD_AGE = 15,
-    /* ZLiveMap, from its cycle number on. */
+    /* Offsets in a ZLiveMap from its cycle number. */
     MAP_LIVE_SEGMENTS = 2 * WORD,
     MAP_BITS = 4 * WORD,
     MAP_BIT_COUNT = 5 * WORD,
     MAP_SEGMENT_SHIFT = 7 * WORD,
     SEGMENTS = 64,
-    /* From then on, the size of a segment and its shift come before the cycle number. */
+    /* From this version on, a segment's size and shift precede the cycle number. */
     FIRST_JAVA_WITH_SEGMENTS_FIRST = 25,
     /* ZForwardingEntry: a bit that says it is in use, the new offset and the old index. */
     ENTRY_OFFSET_BITS = 45,
-    MOST_PROBES = 4096,
+    MAX_PROBES = 4096,
 };
 
 /* A ZGranuleMap: an array with a pointer for each granule of the heap. */
@@ -39,7 +39,7 @@ static struct {
 } zgc;
 
 bool zgc_is_in_use(void) {
-    /* The flag went when the older kind did. */
+    /* JDK 24 removed both the non-generational ZGC and the flag. */
     return flags_is_on("UseZGC") && vm.java_version >= 21 &&
            (vm.java_version >= 24 || flags_is_on("ZGenerational"));
 }
@@ -48,8 +48,8 @@ static struct granule_map read_map(uintptr_t map) {
     return (struct granule_map){safe_fetch(map), safe_fetch(map + vm.z_granule_array)};
 }
 
-/* A ZGeneration lies within the ZHeap. It has its id, pointers to the heap's allocator and page
- * table, and then its forwarding table. */
+/* Searches the ZHeap for its two ZGenerations, whose offsets the JVM's tables omit. Each has its
+ * id, pointers to the heap's allocator and page table, and then its forwarding table. */
 static void find_forwardings(uintptr_t heap) {
     for (uintptr_t at = heap + WORD; at + 4 * (uintptr_t)WORD <= heap + vm.z_heap_size;
          at += WORD) {
@@ -77,8 +77,9 @@ bool zgc_load(void) {
            layout_has(vm.z_range_size) != layout_has(vm.z_range_end);
 }
 
-/* Cycles count from 1, and the heap counts each as it begins. One of four bits is the good colour:
- * a young relocation flips the low bit of its number, and an old one the high bit. */
+/* Cycles are numbered from 1, and the heap counts each as it begins. One of the four remap bits is
+ * the good colour. Of that bit's index, each young relocation flips bit 0, and each old one bit
+ * 1. */
 struct zgc_cycle zgc_cycle(enum zgc_generation generation) {
     uint32_t begun = generation == ZGC_OLD ? heap_full_collections() : heap_collections();
     uintptr_t remap_bits = safe_fetch(zgc.good_mask) >> FIRST_REMAPPED_BIT ^ ARCH_ZGC_REMAP_XOR;
@@ -104,7 +105,7 @@ static uintptr_t live_map_of(uintptr_t page) {
            (vm.java_version < FIRST_JAVA_WITH_SEGMENTS_FIRST ? 0 : WORD);
 }
 
-/* Two of its fields say the same in different ways. */
+/* Checks the assumed layout, through two fields that state the segment size in different ways. */
 static bool is_live_map(uintptr_t map) {
     if (vm.java_version < FIRST_JAVA_WITH_SEGMENTS_FIRST)
         return safe_fetch(map + MAP_BIT_COUNT) == (uintptr_t)SEGMENTS
@@ -122,7 +123,8 @@ bool zgc_read_page(uintptr_t offset, struct zgc_page *page) {
     return safe_fetch8(found + vm.z_page_type + PAGE_GENERATION) == page->generation;
 }
 
-/* The map is cleared a segment at a time, when the first object in that is marked. */
+/* ZGC clears a segment of the live map only when it marks the first object there. So the bits of
+ * other segments are stale. */
 bool zgc_is_marked(enum zgc_generation generation, uintptr_t offset) {
     uintptr_t page = look_up(zgc.pages, offset), map = live_map_of(page);
     if (!page || safe_fetch8(page + vm.z_page_type + PAGE_GENERATION) != generation ||
@@ -137,8 +139,8 @@ bool zgc_is_marked(enum zgc_generation generation, uintptr_t offset) {
     return safe_fetch8(safe_fetch(map + MAP_BITS) + bit / 8) >> bit % 8 & 1;
 }
 
-/* The collector's choice, which is Thomas Wang's hash of 32 bits: three rounds that each multiply
- * and fold. */
+/* Must match the collector's hash, which is Thomas Wang's for 32 bits: three rounds that each
+ * multiply and fold. */
 static uint32_t first_probe(uint32_t index) {
     uint32_t hash = index * 32767 - 1;
     hash = (hash ^ hash >> 12) * 5;
@@ -146,8 +148,7 @@ static uint32_t first_probe(uint32_t index) {
     return hash ^ hash >> 16;
 }
 
-/* A page that was relocated has a hash table behind its ZForwarding, until the next marking ends.
- */
+/* A relocated page has a hash table after its ZForwarding, until the next marking ends. */
 uintptr_t zgc_forward(enum zgc_generation generation, uintptr_t offset) {
     uintptr_t forwarding = look_up(zgc.forwardings[generation], offset);
     if (!forwarding)
@@ -156,7 +157,7 @@ uintptr_t zgc_forward(enum zgc_generation generation, uintptr_t offset) {
     uintptr_t index = (offset - start) >> safe_fetch(forwarding + vm.z_forwarding_shift) % 64;
     uintptr_t mask = safe_fetch(forwarding + vm.z_forwarding_length) - 1;
     uintptr_t first = first_probe((uint32_t)index);
-    for (uintptr_t probe = first; probe < first + MOST_PROBES; probe++) {
+    for (uintptr_t probe = first; probe < first + MAX_PROBES; probe++) {
         uint64_t entry = safe_fetch(forwarding + vm.z_forwarding_size + (probe & mask) * WORD);
         if (!(entry & 1))
             break;

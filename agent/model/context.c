@@ -17,7 +17,8 @@ static const struct context_slot *find_slot(const struct context_table *table, i
     return NULL;
 }
 
-/* Fills in what the context lacks, and returns the word's depth. */
+/* Takes from the slot the tag and the span that the context still lacks. Returns the slot's
+ * depth. */
 static uint32_t add_from(struct context *context, unsigned table, const struct context_slot *slot) {
     uint64_t word = slot ? slot->word : 0;
     uint16_t tag = (uint16_t)word <= TAG_OVERFLOW ? (uint16_t)word : 0;
@@ -31,7 +32,8 @@ static uint32_t add_from(struct context *context, unsigned table, const struct c
 
 static uint32_t add_from_java(struct context *context, int64_t number) {
     uint32_t depth = 0;
-    /* The copy that came later is an application's, whose scopes lie inside its container's. */
+    /* Newest table first: a later copy of the API is an application's, whose scopes lie inside
+     * those of its container. */
     for (unsigned table = context_table_count; table-- > CONTEXT_OF_C + 1;)
         depth += add_from(context, table, find_slot(&context_tables[table], number));
     return depth;

@@ -33,7 +33,8 @@ enum frame_kind {
     KIND_MARKER,
 };
 
-/* A marker, its frame's name, and the counter of the stacks that have it. */
+/* Markers are pseudo-frames that say what a stack lacks. Each row has the marker, its name in a
+ * recording, and the Health counter of the stacks that have it (HEALTH_FIELD_COUNT for none). */
 #define MARKERS(X)                                                              \
     X(MARKER_TRUNCATED, "[truncated]", HEALTH_truncated)                        \
     X(MARKER_JAVA, "[incomplete: java]", HEALTH_incompleteJava)                 \

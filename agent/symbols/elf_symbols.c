@@ -8,17 +8,17 @@
 
 enum {
     BATCH = 256,           /* Symbols copied at a time. */
-    BATCHES_RESIDENT = 64, /* Batches read before their pages are given back. */
-    FINDS_RESIDENT = 32,   /* Likewise; a fault brings in 64 KB around a name. */
+    BATCHES_RESIDENT = 64, /* Batches to read before their pages are released. */
+    FINDS_RESIDENT = 32,   /* Lookups before the same: each page fault brings in 64 kB. */
     NAME_MAX_BYTES = 16384,
     ALIASES_MAX = 64, /* The linker can fold thousands of identical functions into one. */
     NESTING_MAX = 8,
     PLT_SECTIONS = 2,
 };
 
-/* Sizes and names stay in the table, which is seldom needed again. */
+/* One function in the index. Its size and name stay in the ELF table, as they are seldom needed. */
 struct entry {
-    uint32_t start; /* From `base`. */
+    uint32_t start; /* Relative to `base`. */
     uint32_t symbol;
 };
 
@@ -38,7 +38,8 @@ struct elf_symbols {
     struct buffer name;
 };
 
-/* The dynamic section does not say how many symbols there are, but its hash tables show it. */
+/* The dynamic section does not state the number of symbols, so this derives it from a hash
+ * table. */
 static uint64_t count_dynamic_symbols(const struct elf_view *view) {
     uint64_t address = elf_view_dynamic_address(view, DT_HASH);
     uintptr_t at = address ? elf_view_at(view, address, 8) : 0;
@@ -132,7 +133,7 @@ static void collect(struct elf_symbols *symbols) {
                     (struct entry){(uint32_t)start, (uint32_t)(first + i)};
         }
         if ((first / BATCH + 1) % BATCHES_RESIDENT == 0)
-            elf_view_rest(&symbols->view);
+            elf_view_release_pages(&symbols->view);
     }
 }
 
@@ -152,7 +153,7 @@ static bool build_index(struct elf_symbols *symbols) {
     if (!symbols->entries)
         return false;
     collect(symbols);
-    elf_view_rest(&symbols->view);
+    elf_view_release_pages(&symbols->view);
     struct entry *fitted = realloc(symbols->entries, (symbols->count + 1) * sizeof *fitted);
     symbols->entries = fitted ? fitted : symbols->entries;
     struct entry *spare = calloc(symbols->count + 1, sizeof *spare);
@@ -185,7 +186,7 @@ static bool read_symbol(const struct table *table, uint64_t index, Elf64_Sym *sy
            symbol->st_name < table->names_size;
 }
 
-/* Without its @VERSION. */
+/* The length of the symbol's name, without any @VERSION. */
 static size_t name_length(const struct table *table, const Elf64_Sym *symbol) {
     size_t length = 0;
     for (; length < NAME_MAX_BYTES && symbol->st_name + length < table->names_size; length++) {
@@ -206,9 +207,9 @@ static const char *copy_name(struct buffer *out, const struct table *table, cons
     return name;
 }
 
-/* Lowest for the alias that a programmer would know: one with a size, few leading underscores,
- * seen from outside, and short. */
-static uint64_t obscurity(const struct table *table, const Elf64_Sym *symbol) {
+/* Ranks symbols that have the same address. The lowest is the one that a programmer would know:
+ * with a size, with few leading underscores, global, and short. */
+static uint64_t alias_rank(const struct table *table, const Elf64_Sym *symbol) {
     uint64_t underscores = 0;
     while (underscores < 3 && safe_fetch8(table->names + symbol->st_name + underscores) == '_')
         underscores++;
@@ -229,8 +230,8 @@ static size_t entries_up_to(const struct elf_symbols *symbols, uint64_t address)
     return low;
 }
 
-/* A symbol without a size reaches to its section's end, or to where the unwind table shows
- * another function. */
+/* Whether the address is in the symbol's function. For a symbol without a size, the unwind table
+ * decides, or failing that the end of its section. */
 static bool covers(const struct elf_view *view, const Elf64_Sym *symbol, uint64_t address) {
     if (symbol->st_size > 0 || address == symbol->st_value)
         return address == symbol->st_value || address - symbol->st_value < symbol->st_size;
@@ -251,10 +252,11 @@ static bool choose_alias(const struct elf_symbols *symbols, size_t first, size_t
         Elf64_Sym symbol;
         if (!read_symbol(table, symbols->entries[i].symbol, &symbol))
             continue;
-        allow_unsized &= symbol.st_size == 0; /* An alias knows where the function ends. */
+        /* An alias with a size knows the function's end better. */
+        allow_unsized &= symbol.st_size == 0;
         if ((symbol.st_size == 0 && !allow_unsized) || !covers(&symbols->view, &symbol, address))
             continue;
-        uint64_t rank = end - first > 1 ? obscurity(table, &symbol) : 0;
+        uint64_t rank = end - first > 1 ? alias_rank(table, &symbol) : 0;
         if (rank < lowest) {
             lowest = rank;
             *best = symbol;
@@ -317,7 +319,7 @@ struct elf_function elf_symbols_find(struct elf_symbols *symbols, uint64_t addre
     if (!elf_view_is_current(&symbols->view))
         function = (struct elf_function){address, NULL};
     if (++symbols->finds % FINDS_RESIDENT == 0)
-        elf_view_rest(&symbols->view);
+        elf_view_release_pages(&symbols->view);
     return function;
 }
 

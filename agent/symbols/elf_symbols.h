@@ -11,14 +11,14 @@ struct elf_image {
     const char *path;      /* Where it was loaded from. Not a file for the vDSO. */
     uintptr_t bias;        /* Added to an address in the file to give the address in memory. */
     uintptr_t header;      /* Where its ELF header is mapped. */
-    uint64_t identity;     /* safe_fetch_hash of the identity_size bytes at identity_at: */
-    uintptr_t identity_at; /* its build id or, if it has none, the start of its first segment. */
+    uint64_t identity;     /* The safe_fetch_hash of the identity_size bytes at identity_at. */
+    uintptr_t identity_at; /* The build id or, if there is none, the first segment's start. */
     size_t identity_size;
 };
 
 struct elf_function {
     uint64_t start;   /* As an address in the file. */
-    const char *name; /* As the linker knows it, or NULL if stripped. Valid until the next call. */
+    const char *name; /* Not demangled; NULL if stripped. Valid until the next call. */
 };
 
 struct elf_symbols;
@@ -33,7 +33,7 @@ struct elf_symbols *elf_symbols_load(const struct elf_image *image);
  * the unwind table, or failing that is the address itself. */
 struct elf_function elf_symbols_find(struct elf_symbols *symbols, uint64_t address);
 
-/* The memory held. */
+/* The bytes of memory that the index holds. */
 size_t elf_symbols_size(const struct elf_symbols *symbols);
 
 /* Accepts NULL. */

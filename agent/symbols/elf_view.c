@@ -136,8 +136,8 @@ uint64_t elf_view_function_start(const struct elf_view *view, uint64_t address) 
     if (low == 0)
         return 0;
 
-    /* The entry: its length, its parent, and then the function's start and size. Those two take 4
-     * bytes each if the start, read that way, agrees with the index. */
+    /* The .eh_frame entry has its length, a pointer to its CIE, and then the function's start and
+     * size. The last two take 4 bytes each if the start, read that way, agrees with the index. */
     uintptr_t pair = index + TABLE_AT + (low - 1) * PAIR;
     uint64_t start = plus_offset_at(base, pair), entry = plus_offset_at(base, pair + 4);
     uintptr_t fields = elf_view_at(view, entry + 8, 8);
@@ -146,7 +146,7 @@ uint64_t elf_view_function_start(const struct elf_view *view, uint64_t address) 
     return address - start < safe_fetch32(fields + 4) ? start : 0;
 }
 
-void elf_view_rest(const struct elf_view *view) {
+void elf_view_release_pages(const struct elf_view *view) {
     if (view->mapping)
         madvise(view->mapping, view->mapping_size, MADV_DONTNEED);
 }

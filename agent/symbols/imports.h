@@ -1,6 +1,7 @@
-/* The slots through which a loaded library calls the functions of others. */
+/* Patches the GOT slots through which a loaded library calls other libraries. */
 #pragma once
 
-/* Has the library of that dlopen handle call `function` in place of the one named. Returns what it
- * called before, to put back; or NULL, with nothing changed, if it has no such slot. */
+/* Makes the library with that dlopen handle call `function` in place of the import `name`. Returns
+ * the previous target, for restoring; or NULL, with nothing changed, on failure. Never in a signal
+ * handler. */
 void *imports_exchange(void *handle, const char *name, void *function);

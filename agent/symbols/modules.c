@@ -11,13 +11,14 @@
 #include <string.h>
 #include <unistd.h>
 
-/* An id is a slot and, above it, how often the slot was used; a frame has 28 bits for it. */
+/* A module's id is its slot's index and, above that, a count of the slot's uses. A frame has 28
+ * bits for the id. */
 enum { SLOT_BITS = 12, SLOTS = 1 << SLOT_BITS, USES = 1 << 16, IDENTITY_MAX = 2048 };
 
 enum { MODULE_WORDS = sizeof(struct module) / sizeof(uintptr_t) };
 
 struct slot {
-    /* For handlers, which may read while the slot is used again: a copy of `module`. */
+    /* A copy of `module` under a seqlock, for signal handlers, which may read during reuse. */
     _Atomic uint32_t id; /* 0 while the words change. */
     _Atomic uintptr_t words[MODULE_WORDS];
 
@@ -26,8 +27,8 @@ struct slot {
     uint8_t build_id[BUILD_ID_MAX];
 };
 
-/* The loaded modules, by address. A handler that reads one while it is rewritten finds nothing,
- * or a slot that it then checks. */
+/* The loaded modules, sorted by address. There are two indexes, used in turn. A handler that reads
+ * one while it is rebuilt finds nothing, or a slot that it then validates. */
 struct index {
     _Atomic unsigned count;
     _Atomic uint16_t slots[SLOTS];
@@ -62,15 +63,15 @@ static void find_build_id(const ElfW(Phdr) * segment, struct module *module) {
 }
 
 static enum module_role role_of(const struct module *module, const char *path) {
-    static const char *const starters[] = {"libc.so", "libc-", "libpthread", "libjli.so"};
+    static const char *const startup_libraries[] = {"libc.so", "libc-", "libpthread", "libjli.so"};
     uintptr_t size = module->high - module->low;
     if (table->inside_jvm - module->low < size)
         return MODULE_JVM;
     if ((uintptr_t)&table - module->low < size)
         return MODULE_AGENT;
-    for (size_t i = 0; i < sizeof starters / sizeof *starters; i++)
-        if (strncmp(basename(path), starters[i], strlen(starters[i])) == 0)
-            return MODULE_STARTER;
+    for (size_t i = 0; i < sizeof startup_libraries / sizeof *startup_libraries; i++)
+        if (strncmp(basename(path), startup_libraries[i], strlen(startup_libraries[i])) == 0)
+            return MODULE_STARTUP;
     return MODULE_OTHER;
 }
 
@@ -107,7 +108,7 @@ static struct slot *known_slot(const struct module *module, const char *path) {
     return NULL;
 }
 
-/* An unloaded module's slot is taken last, since queued samples may still name it. */
+/* An unloaded module's slot is reused as late as possible, since queued samples may refer to it. */
 static struct slot *free_slot(void) {
     if (table->used < SLOTS)
         return &table->slots[table->used++];

@@ -1,5 +1,6 @@
-/* The libraries in the process, listed outside the signal handler for use inside it.
- * None is pinned: a module is recognised by its bytes each time that it is used. */
+/* The libraries in the process, listed outside the signal handler for use inside it. No library is
+ * kept from being unloaded. Instead, modules_find checks each time that the build id (or the first
+ * bytes) are still there; it skips that for the JVM, the agent, libc and the launcher. */
 #pragma once
 #include "agent/symbols/elf_symbols.h"
 #include <limits.h>
@@ -8,16 +9,16 @@ enum module_role {
     MODULE_OTHER,
     MODULE_JVM,
     MODULE_AGENT,
-    MODULE_STARTER, /* The C library and the launcher, whose frames lie under every thread. */
+    MODULE_STARTUP, /* The C library and the launcher, whose frames lie under every thread. */
 };
 
 struct module {
     uint32_t id; /* Not 0, and no other module has it. */
     enum module_role role;
-    uintptr_t low, high;    /* All its segments. */
+    uintptr_t low, high;    /* The range of all its segments. */
     uintptr_t unwind_index; /* Its .eh_frame_hdr, or 0. */
     bool has_build_id;
-    struct elf_image image; /* The path is for modules_describe alone. */
+    struct elf_image image; /* Its path is valid only in a result of modules_describe. */
 };
 
 struct module_description {
@@ -39,5 +40,5 @@ bool modules_find(uintptr_t pc, struct module *out);
 /* Never in a signal handler. False if the module has been unloaded and forgotten. */
 bool modules_describe(uint32_t id, struct module_description *out);
 
-/* Once nothing above can run. */
+/* Frees the list. No other function here may be running. */
 void modules_stop(void);

@@ -2,39 +2,39 @@
 
 #include <string.h>
 
-struct role {
+struct row {
     enum vm_tag tag;
     const char *const *prefixes;
 };
 
-#define ROLE(tag, ...)                                   \
+#define ROW(tag, ...)                                    \
     {                                                    \
         tag, (const char *const[]) { __VA_ARGS__, NULL } \
     }
 
-static const struct role functions[] = {
-    ROLE(VM_JIT, "CompileBroker::", "NMethodSweeper::"),
-    ROLE(VM_GC, "ConcurrentGCThread::", "WorkerThread::", "GangWorker::", "GCTaskThread::",
-         "ConcurrentMarkThread::", "ConcurrentMarkSweepThread::", "ConcurrentG1RefineThread::",
-         "VM_G1", "VM_GC_", "VM_Gen", "VM_Parallel", "VM_Serial", "VM_CMS", "VM_CGC", "VM_Z",
-         "VM_X", "VM_Shenandoah", "VM_CollectForMetadata"),
-    ROLE(VM_CLASSLOAD, "SystemDictionary::", "ClassFileParser::", "KlassFactory::", "Verifier::",
-         "InstanceKlass::link_class", "JVM_DefineClass", "JVM_LookupDefineClass"),
+static const struct row functions[] = {
+    ROW(VM_JIT, "CompileBroker::", "NMethodSweeper::"),
+    ROW(VM_GC, "ConcurrentGCThread::", "WorkerThread::", "GangWorker::", "GCTaskThread::",
+        "ConcurrentMarkThread::", "ConcurrentMarkSweepThread::", "ConcurrentG1RefineThread::",
+        "VM_G1", "VM_GC_", "VM_Gen", "VM_Parallel", "VM_Serial", "VM_CMS", "VM_CGC", "VM_Z", "VM_X",
+        "VM_Shenandoah", "VM_CollectForMetadata"),
+    ROW(VM_CLASSLOAD, "SystemDictionary::", "ClassFileParser::", "KlassFactory::", "Verifier::",
+        "InstanceKlass::link_class", "JVM_DefineClass", "JVM_LookupDefineClass"),
     {VM_TAG_COUNT, NULL},
 };
 
-static const struct role threads[] = {
-    ROLE(VM_JIT, "C1 Compiler", "C2 Compiler", "JVMCI", "Sweeper thread"),
-    ROLE(VM_GC, "GC Thread#", "G1 ", "ZWorker", "ZDriver", "ZDirector", "XWorker", "XDriver",
-         "Shenandoah", "CMS "),
+static const struct row threads[] = {
+    ROW(VM_JIT, "C1 Compiler", "C2 Compiler", "JVMCI", "Sweeper thread"),
+    ROW(VM_GC, "GC Thread#", "G1 ", "ZWorker", "ZDriver", "ZDirector", "XWorker", "XDriver",
+        "Shenandoah", "CMS "),
     {VM_TAG_COUNT, NULL},
 };
 
-static enum vm_tag look_up(const struct role *role, const char *name) {
-    for (; role->prefixes; role++)
-        for (const char *const *prefix = role->prefixes; *prefix; prefix++)
+static enum vm_tag look_up(const struct row *row, const char *name) {
+    for (; row->prefixes; row++)
+        for (const char *const *prefix = row->prefixes; *prefix; prefix++)
             if (strncmp(name, *prefix, strlen(*prefix)) == 0)
-                return role->tag;
+                return row->tag;
     return VM_TAG_COUNT;
 }
 

@@ -1,9 +1,10 @@
-/* Tells from names which part of the JVM is at work. Each gives VM_TAG_COUNT for none. */
+/* Tells from a name which part of the JVM is at work. Each returns VM_TAG_COUNT for an unknown
+ * name. Any thread. */
 #pragma once
 #include "common/jfr/schema.h"
 
-/* A function of libjvm.so, demangled. */
+/* By the demangled name of a function of libjvm.so. */
 enum vm_tag vm_tag_of_function(const char *name);
 
-/* One of the JVM's own threads. This serves where libjvm.so is stripped. */
+/* By the name of one of the JVM's own threads. This works even if libjvm.so is stripped. */
 enum vm_tag vm_tag_of_thread(const char *name);

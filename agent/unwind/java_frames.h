@@ -1,7 +1,9 @@
-/* Turns physical Java frames into the Java methods that they hold. Signal-safe.
+/* Expands physical Java frames into the Java methods that they hold, inlined ones included.
+ * Signal-safe.
  *
- * AsyncGetCallTrace is asked once about each call site. Its answer counts if it fits the physical
- * frames; where it refuses or does not fit, the frames are decoded from the JVM's structures. */
+ * Each walker caches the result for each call site. For a site that is not cached,
+ * AsyncGetCallTrace's result is used if it fits the physical frames. Where it fails or does not
+ * fit, the frames are decoded from the JVM's debug information. */
 #pragma once
 #include "agent/arch/arch.h"
 #include "agent/hotspot/code.h"
@@ -25,37 +27,41 @@ struct java_frames;
 
 size_t java_frames_size(unsigned capacity);
 
-/* `memory` is java_frames_size(capacity) bytes of zeros, which serve one walk at a time. */
+/* Starts a walk. `memory` is java_frames_size(capacity) bytes, zeroed before their first use. They
+ * hold the cache between walks, and serve one walk at a time. */
 struct java_frames *java_frames_begin(void *memory, struct frames *frames);
 
-/* Adds the methods of a compiled frame, if that site has been named before. `pc` is inside the
- * instruction, here and below. */
-bool java_frames_add_known(struct java_frames *naming, const struct blob *blob, struct position at);
+/* Adds the methods of a compiled frame if its site is in the cache, and otherwise returns false.
+ * Here and below, at.pc is an address inside the instruction, not a return address. */
+bool java_frames_add_cached(struct java_frames *java, const struct blob *blob, struct position at);
 
-/* These leave room for the methods, which java_frames_finish fills in. */
-void java_frames_add_compiled(struct java_frames *naming, const struct blob *blob,
+/* These reserve room for the frame's methods, which java_frames_finish fills in. */
+void java_frames_add_compiled(struct java_frames *java, const struct blob *blob,
                               struct position at);
-void java_frames_add_interpreted(struct java_frames *naming, struct position at, uintptr_t method,
+void java_frames_add_interpreted(struct java_frames *java, struct position at, uintptr_t method,
                                  int bci);
 
-/* A method whose frame is being built or removed, which AsyncGetCallTrace cannot see. */
-void java_frames_add_partial(struct java_frames *naming, enum frame_kind kind, uintptr_t method);
+/* Adds a method whose frame is being built or removed, which AsyncGetCallTrace cannot see. */
+void java_frames_add_partial(struct java_frames *java, enum frame_kind kind, uintptr_t method);
 
-/* How many frames there are, and after java_frames_lose_track a way back to an earlier count. */
-unsigned java_frames_count(const struct java_frames *naming);
-void java_frames_rewind(struct java_frames *naming, unsigned count);
+/* The number of frames so far, and a way to drop those added since. Call java_frames_decode_rest
+ * before any that may be dropped are added. */
+unsigned java_frames_count(const struct java_frames *java);
+void java_frames_rewind(struct java_frames *java, unsigned count);
 
-/* AsyncGetCallTrace cannot follow the walk past this point. */
-void java_frames_lose_track(struct java_frames *naming);
+/* Says that AsyncGetCallTrace cannot follow the walk past this point. */
+void java_frames_decode_rest(struct java_frames *java);
 
-/* Returns the Health counter of the way that the frames were named. `context` is NULL, or that of
- * the calling thread, whose JavaThread is `thread`. */
-enum health_field java_frames_finish(struct java_frames *naming, uintptr_t thread,
+/* Fills in the reserved frames, and returns the Health counter for the way that this was done.
+ * `context` is the signal context of the calling thread, whose JavaThread is `thread`. With a NULL
+ * context, AsyncGetCallTrace is not used. */
+enum health_field java_frames_finish(struct java_frames *java, uintptr_t thread,
                                      const ucontext_t *context);
 
-/* Whether a method turned up that the writer may not have seen, and that can be unloaded. It
- * should look soon. */
-bool java_frames_has_news(const struct java_frames *naming);
+/* Whether the walk met a method that can be unloaded, and that the writer may not have seen. The
+ * writer should then be woken, to read the method's name in time. */
+bool java_frames_has_new_method(const struct java_frames *java);
 
-/* Any thread. Makes every method news again, because the writer has dropped its names. */
+/* Any thread. Empties every walker's cache, and makes every method count as new again. Call it when
+ * the writer has dropped its names. */
 void java_frames_forget(void);

@@ -20,7 +20,7 @@ bool stack_read_interpreted(const struct stack *stack, struct position at, uintp
     if (*method < SAFE_FETCH_LOWEST_ADDRESS)
         return false;
     *bci = method_bci(*method, bytecode);
-    /* Native methods have no bytecode, and JDK 8 borrows the slot during collections and OSR. */
+    /* Native methods have no bytecode. JDK 8 reuses the slot during collections and OSR. */
     return *bci >= 0 || method_is_valid(*method);
 }
 
@@ -34,18 +34,19 @@ bool stack_read_entry(const struct stack *stack, struct position at, struct posi
     return !anchor->sp || (stack_holds(stack, anchor->sp) && anchor->sp > wrapper);
 }
 
-struct position stack_leave_sized(struct position at, uintptr_t frame_size) {
+struct position stack_unwind_sized(struct position at, uintptr_t frame_size) {
     return frame_link_caller(at.sp + frame_size);
 }
 
-struct position stack_leave_linked(struct position at) {
+struct position stack_unwind_linked(struct position at) {
     return frame_link_caller(at.fp + ARCH_FRAME_TOP);
 }
 
-struct position stack_leave_interpreted(struct position at) {
-    struct position caller = stack_leave_linked(at);
+struct position stack_unwind_interpreted(struct position at) {
+    struct position caller = stack_unwind_linked(at);
     caller.sp =
-        safe_fetch(at.fp + ARCH_SENDER_SP_SLOT); /* As it was before the locals were added. */
+        /* The caller's sp from before the callee's locals were added. */
+        safe_fetch(at.fp + ARCH_SENDER_SP_SLOT);
     return caller;
 }
 
@@ -54,7 +55,7 @@ bool stack_can_return_to(const struct blob *blob, uintptr_t pc) {
            (arch_follows_call(pc) || scope_is_recorded(blob, pc));
 }
 
-bool stack_is_credible(const struct stack *stack, struct position at) {
+bool stack_is_plausible(const struct stack *stack, struct position at) {
     for (int checked = 0; checked < FRAMES_TO_CHECK; checked++) {
         struct blob blob;
         struct module module;
@@ -72,7 +73,7 @@ bool stack_is_credible(const struct stack *stack, struct position at) {
             /* The interpreter also calls out before it has built a frame, or without one. */
             if (!stack_read_interpreted(stack, at, &method, &bci))
                 return checked == 0 && arch_follows_call(at.pc);
-            at = stack_leave_interpreted(at);
+            at = stack_unwind_interpreted(at);
             continue;
         }
         if (!stack_can_return_to(
@@ -80,7 +81,7 @@ bool stack_is_credible(const struct stack *stack, struct position at) {
             return false;
         if (!blob.frame_size)
             return true;
-        at = stack_leave_sized(at, blob.frame_size);
+        at = stack_unwind_sized(at, blob.frame_size);
     }
     return true;
 }

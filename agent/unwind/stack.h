@@ -5,7 +5,7 @@
 
 struct stack {
     uintptr_t low, high;
-    uintptr_t thread; /* Its JavaThread, or 0. */
+    uintptr_t thread; /* The stack's JavaThread, or 0. */
 };
 
 static inline bool stack_holds(const struct stack *stack, uintptr_t address) {
@@ -16,19 +16,19 @@ static inline bool stack_holds(const struct stack *stack, uintptr_t address) {
 bool stack_read_interpreted(const struct stack *stack, struct position at, uintptr_t *method,
                             int *bci);
 
-/* Whether the call stub's frame lies at fp. If so, gives the Java frame that called the C code
- * beneath it, whose sp is 0 if there is none. */
+/* Whether the frame of the call stub, through which C calls Java, lies at fp. If so, *anchor is the
+ * Java frame that called that C code; its sp is 0 if there is none. */
 bool stack_read_entry(const struct stack *stack, struct position at, struct position *anchor);
 
-/* The caller of a frame that starts with a saved fp, of an interpreted frame, and of a frame of
+/* The caller of a frame that keeps a frame pointer, of an interpreted frame, and of a frame of
  * known size. */
-struct position stack_leave_linked(struct position at);
-struct position stack_leave_interpreted(struct position at);
-struct position stack_leave_sized(struct position at, uintptr_t frame_size);
+struct position stack_unwind_linked(struct position at);
+struct position stack_unwind_interpreted(struct position at);
+struct position stack_unwind_sized(struct position at, uintptr_t frame_size);
 
-/* Whether compiled code can be returned to at pc. */
+/* Whether pc is a possible return address in the blob. */
 bool stack_can_return_to(const struct blob *blob, uintptr_t pc);
 
-/* Whether a caller that was worked out, rather than read, holds up: each of the next few frames
- * must be one that a call could have left. */
-bool stack_is_credible(const struct stack *stack, struct position at);
+/* Checks a caller that was inferred rather than read: it and the next few frames must each be one
+ * that a call could have left. */
+bool stack_is_plausible(const struct stack *stack, struct position at);

@@ -9,13 +9,13 @@
 enum { WORD = sizeof(uintptr_t), MAX_CHUNKS = 1 << 16 };
 
 struct reader {
-    struct java_frames *naming;
-    uintptr_t sp;          /* Just above the frame's return address. */
+    struct java_frames *java;
+    uintptr_t sp;          /* The sp of the next frame to read. */
     uintptr_t compiled_sp; /* The same, before an interpreted callee's locals were added. */
     uintptr_t end, last_method;
 };
 
-/* In the heap, a frame's pointers into the stack are counted in words from where they are based. */
+/* In a chunk, a frame's pointers into the stack are stored as a number of words from a base. */
 static uintptr_t relative(uintptr_t base, uintptr_t slot) { return base + safe_fetch(slot) * WORD; }
 
 static bool read_interpreted(struct reader *reader) {
@@ -25,7 +25,7 @@ static bool read_interpreted(struct reader *reader) {
     int bci;
     if (!stack_read_interpreted(&chunk, at, &reader->last_method, &bci))
         return false;
-    java_frames_add_interpreted(reader->naming, at, reader->last_method, bci);
+    java_frames_add_interpreted(reader->java, at, reader->last_method, bci);
     bool is_oldest = relative(at.fp, at.fp + ARCH_LOCALS_SLOT) + WORD >= reader->end;
     reader->sp = is_oldest ? reader->end : at.fp + ARCH_FRAME_TOP;
     reader->compiled_sp = relative(at.fp, at.fp + ARCH_SENDER_SP_SLOT);
@@ -38,10 +38,10 @@ static bool read_compiled(struct reader *reader, const struct blob *blob, uintpt
     if (blob->kind != BLOB_STUB) {
         struct position at = {code_original_pc(blob, pc, reader->compiled_sp) - 1,
                               reader->compiled_sp, 0};
-        if (!java_frames_add_known(reader->naming, blob, at)) {
+        if (!java_frames_add_cached(reader->java, blob, at)) {
             if (blob->kind == BLOB_METHOD && !stack_can_return_to(blob, at.pc + 1))
                 return false;
-            java_frames_add_compiled(reader->naming, blob, at);
+            java_frames_add_compiled(reader->java, blob, at);
         }
         reader->last_method = code_method(blob);
     }
@@ -60,13 +60,13 @@ static bool read_frame(struct reader *reader) {
                                          : read_compiled(reader, &blob, pc);
 }
 
-static bool read_chunks(struct java_frames *naming, struct chunk chunk, unsigned depth) {
-    struct reader reader = {.naming = naming};
+static bool read_chunks(struct java_frames *java, struct chunk chunk, unsigned depth) {
+    struct reader reader = {.java = java};
     for (int i = 0; i < MAX_CHUNKS && heap_is_object(chunk.object); i++) {
         reader.sp = reader.compiled_sp = chunk.sp;
         reader.end = chunk.end;
         while (reader.sp < reader.end) {
-            if (java_frames_count(naming) > depth)
+            if (java_frames_count(java) > depth)
                 return true;
             if (!read_frame(&reader))
                 return false;
@@ -76,16 +76,16 @@ static bool read_chunks(struct java_frames *naming, struct chunk chunk, unsigned
     return !chunk.object && continuation_is_root(reader.last_method);
 }
 
-bool stack_chunks_add(struct java_frames *naming, uintptr_t thread, struct yield yield,
+bool stack_chunks_add(struct java_frames *java, uintptr_t thread, struct yield yield,
                       unsigned depth) {
     uint64_t epoch = heap_epoch();
     struct chunk chunk = continuation_first_chunk(thread);
-    /* The yield's own caller, at the top of a chunk, shows that the copy has been made. */
+    /* If the yield's caller is at the top of the chunk, the stack has been copied already. */
     if (yield.pc && chunk.sp < chunk.end && frame_link_pc(chunk.sp) == yield.pc)
-        java_frames_rewind(naming, yield.count);
-    unsigned first = java_frames_count(naming);
-    if (epoch && read_chunks(naming, chunk, depth) && heap_epoch() == epoch)
+        java_frames_rewind(java, yield.count);
+    unsigned first = java_frames_count(java);
+    if (epoch && read_chunks(java, chunk, depth) && heap_epoch() == epoch)
         return true;
-    java_frames_rewind(naming, first);
+    java_frames_rewind(java, first);
     return false;
 }

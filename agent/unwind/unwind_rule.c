@@ -1,9 +1,9 @@
-/* libunwind's local interface is not safe in a signal handler: it calls dl_iterate_phdr. So it
- * gets an address space of ours, in which the registers and the stack hold made-up values. What
- * one step does to those values is the rule.
+/* libunwind's local interface is not safe in a signal handler, as it calls dl_iterate_phdr. So
+ * libunwind is given a "remote" address space, in which the registers and the stack hold symbolic
+ * values. The unwind rule is read from what one unw_step does to those values.
  *
- * A step takes the mutex of libunwind's object pool, but libunwind blocks all signals while it
- * holds that, so the thread that we interrupted cannot be the holder. */
+ * A step takes the mutex of libunwind's object pool. libunwind blocks all signals while it holds
+ * that mutex, so the interrupted thread cannot be the holder. */
 #include "agent/unwind/unwind_rule.h"
 
 #include "agent/arch/safe_fetch.h"
@@ -26,7 +26,7 @@ _Static_assert(ARCH_PC <= 32, "a rule has five bits for any register but the pc"
 _Static_assert((uint64_t)FIRST_SYMBOL << SYMBOL_SHIFT >> ARCH_ADDRESS_BITS > 1,
                "a symbolic value must not look like an address");
 
-/* `check` is the key xor the rule, so a reader notices a half-written entry. */
+/* `check` is the key xor the rule. So a reader notices a torn entry, in any memory order. */
 static struct { _Atomic uint64_t check, rule; } cache[CACHE_SIZE];
 
 static struct {
@@ -38,17 +38,18 @@ static struct {
                         void *);
 } library;
 
-/* Symbols number the registers and then the words loaded. A made-up value is a symbol, far from
- * any real address, plus an offset. */
-struct question {
+/* One call into libunwind. Each register has a symbol number, and after them each word that
+ * libunwind loads from the stack. A symbolic value is the symbol's own base, far from any real
+ * address, plus an offset. */
+struct query {
     const struct module *module;
     uintptr_t pc;
     void *stack_top;
-    void (*ask)(void *question);
+    void (*run)(void *query);
     uintptr_t function;
     unsigned load_count;
     uint64_t loaded_from[MAX_LOADS];
-    struct unwind_rule answer;
+    struct unwind_rule rule;
 };
 
 static uint64_t value_of(unsigned symbol) {
@@ -61,24 +62,24 @@ static unsigned symbol_in(uint64_t value) {
 
 static int64_t offset_in(uint64_t value) { return (int64_t)(value - value_of(symbol_in(value))); }
 
-/* The made-up address that a value was loaded from, or 0. */
-static uint64_t source_of(const struct question *question, uint64_t value) {
+/* The symbolic address that a value was loaded from, or 0 if it was not loaded. */
+static uint64_t source_of(const struct query *query, uint64_t value) {
     unsigned load = symbol_in(value) - ARCH_REGISTERS;
-    return load < question->load_count ? question->loaded_from[load] : 0;
+    return load < query->load_count ? query->loaded_from[load] : 0;
 }
 
 static int access_memory(unw_addr_space_t space, unw_word_t address, unw_word_t *value, int write,
                          void *arg) {
     (void)space;
-    struct question *question = arg;
-    if (!write && address >= question->module->low && address < question->module->high) {
+    struct query *query = arg;
+    if (!write && address >= query->module->low && address < query->module->high) {
         *value = safe_fetch(address);
         return 0;
     }
-    if (write || question->load_count == MAX_LOADS)
+    if (write || query->load_count == MAX_LOADS)
         return -UNW_EINVAL;
-    *value = value_of(ARCH_REGISTERS + question->load_count);
-    question->loaded_from[question->load_count++] = address;
+    *value = value_of(ARCH_REGISTERS + query->load_count);
+    query->loaded_from[query->load_count++] = address;
     return 0;
 }
 
@@ -87,17 +88,17 @@ static int access_register(unw_addr_space_t space, unw_regnum_t number, unw_word
     (void)space;
     if (write || number < 0 || number >= ARCH_REGISTERS)
         return -UNW_EBADREG;
-    *value = number == ARCH_PC ? ((struct question *)arg)->pc : value_of((unsigned)number);
+    *value = number == ARCH_PC ? ((struct query *)arg)->pc : value_of((unsigned)number);
     return 0;
 }
 
-/* It never returns UNW_ENOINFO, on which libunwind would guess. */
+/* Never returns UNW_ENOINFO, on which libunwind would guess at the frame. */
 static int find_procedure(unw_addr_space_t space, unw_word_t pc, unw_proc_info_t *info,
                           int need_unwind_info, void *arg) {
     /* .eh_frame_hdr as linkers write it: version 1, then the encodings of a 4-byte pointer, a
      * 4-byte count and a table of pairs of 4-byte offsets. */
     enum { USUAL_HEADER = 0x3b031b01, COUNT_AT = 8, TABLE_AT = 12 };
-    const struct module *module = ((struct question *)arg)->module;
+    const struct module *module = ((struct query *)arg)->module;
     if (!module->unwind_index || safe_fetch32(module->unwind_index) != USUAL_HEADER ||
         pc < module->low || pc >= module->high)
         return -UNW_EINVAL;
@@ -122,8 +123,8 @@ static int no_dynamic_info(unw_addr_space_t space, unw_word_t *address, void *ar
     return -UNW_ENOINFO;
 }
 
-static bool describe_sp(const struct question *question, uint64_t sp, struct unwind_rule *rule) {
-    uint64_t source = source_of(question, sp), base = source ? source : sp;
+static bool describe_sp(const struct query *query, uint64_t sp, struct unwind_rule *rule) {
+    uint64_t source = source_of(query, sp), base = source ? source : sp;
     int64_t addend = source ? offset_in(sp) : 0;
     rule->indirect = source != 0;
     rule->addend = addend & UINT8_MAX;
@@ -132,9 +133,9 @@ static bool describe_sp(const struct question *question, uint64_t sp, struct unw
     return symbol_in(base) < ARCH_PC && rule->addend == addend && rule->offset == offset_in(base);
 }
 
-static bool describe_fp(const struct question *question, uint64_t sp, uint64_t fp,
+static bool describe_fp(const struct query *query, uint64_t sp, uint64_t fp,
                         struct unwind_rule *rule) {
-    uint64_t source = source_of(question, fp);
+    uint64_t source = source_of(query, fp);
     if (!source)
         return fp == value_of(ARCH_FP);
     rule->fp = symbol_in(source) == symbol_in(sp) ? FP_SAVED_AT_SP : FP_SAVED_AT_FP;
@@ -143,44 +144,43 @@ static bool describe_fp(const struct question *question, uint64_t sp, uint64_t f
     return rule->fp_words * (int64_t)sizeof(uintptr_t) == offset;
 }
 
-static void ask_library(void *arg) {
-    struct question *question = arg;
+static void derive_rule(void *arg) {
+    struct query *query = arg;
     unw_cursor_t cursor;
     unw_word_t pc, sp, fp;
-    int stepped =
-        library.init_remote(&cursor, library.space, question) ? -1 : library.step(&cursor);
+    int stepped = library.init_remote(&cursor, library.space, query) ? -1 : library.step(&cursor);
     if (stepped == 0)
-        question->answer.kind = RULE_ROOT;
+        query->rule.kind = RULE_ROOT;
     if (stepped <= 0 || library.get_reg(&cursor, UNW_REG_IP, &pc) ||
         library.get_reg(&cursor, UNW_REG_SP, &sp) || library.get_reg(&cursor, ARCH_FP, &fp))
         return;
     struct unwind_rule rule = {.kind = RULE_STEP};
-    uint64_t pc_source = source_of(question, pc);
+    uint64_t pc_source = source_of(query, pc);
     int return_place = arch_encode_return_place(pc_source, sp);
     rule.return_place = (unsigned)return_place;
-    if (pc_source == value_of(ARCH_SP) + ARCH_SIGNAL_PC_SLOT && source_of(question, sp))
-        question->answer.kind = RULE_SIGNAL;
-    else if (return_place >= 0 && describe_sp(question, sp, &rule) &&
-             describe_fp(question, sp, fp, &rule))
-        question->answer = rule;
+    if (pc_source == value_of(ARCH_SP) + ARCH_SIGNAL_PC_SLOT && source_of(query, sp))
+        query->rule.kind = RULE_SIGNAL;
+    else if (return_place >= 0 && describe_sp(query, sp, &rule) &&
+             describe_fp(query, sp, fp, &rule))
+        query->rule = rule;
 }
 
 /* The thread's own stack may have little room left. */
-static void ask_on_spare_stack(void *arg) {
-    struct question *question = arg;
-    arch_call_on_stack(question->ask, question, question->stack_top);
+static void run_on_spare_stack(void *arg) {
+    struct query *query = arg;
+    arch_call_on_stack(query->run, query, query->stack_top);
 }
 
-static void ask_for_function(void *arg) {
-    struct question *question = arg;
+static void find_function_start(void *arg) {
+    struct query *query = arg;
     unw_proc_info_t info;
-    if (find_procedure(library.space, question->pc, &info, 0, question) == 0)
-        question->function = info.start_ip;
+    if (find_procedure(library.space, query->pc, &info, 0, query) == 0)
+        query->function = info.start_ip;
 }
 
 uintptr_t unwind_rule_function_start(const struct module *module, uintptr_t pc, void *stack_top) {
-    struct question question = {module, pc, stack_top, ask_for_function, .function = 0};
-    return library.space && fault_guard_run(ask_on_spare_stack, &question) ? question.function : 0;
+    struct query query = {module, pc, stack_top, find_function_start, .function = 0};
+    return library.space && fault_guard_run(run_on_spare_stack, &query) ? query.function : 0;
 }
 
 struct unwind_rule unwind_rule_for(const struct module *module, uintptr_t pc, void *stack_top) {
@@ -192,13 +192,13 @@ struct unwind_rule unwind_rule_for(const struct module *module, uintptr_t pc, vo
         memcpy(&rule, &word, sizeof rule);
         return rule;
     }
-    struct question question = {module, pc, stack_top, ask_library, .answer.kind = RULE_NONE};
-    if (library.space && fault_guard_run(ask_on_spare_stack, &question)) {
-        memcpy(&word, &question.answer, sizeof word);
+    struct query query = {module, pc, stack_top, derive_rule, .rule.kind = RULE_NONE};
+    if (library.space && fault_guard_run(run_on_spare_stack, &query)) {
+        memcpy(&word, &query.rule, sizeof word);
         atomic_store_explicit(&cache[at].rule, word, memory_order_relaxed);
         atomic_store_explicit(&cache[at].check, key ^ word, memory_order_relaxed);
     }
-    return question.answer;
+    return query.rule;
 }
 
 void unwind_rule_forget_all(void) {
@@ -213,9 +213,9 @@ static void *find(void *handle, const char *name) {
     return dlsym(handle, symbol);
 }
 
-/* libunwind's initialisation gets ready to check addresses in its own address space, which we do
- * not use. For that it calls mincore, for which systemd's filter kills, and opens a pipe that it
- * keeps. So for that moment, and on this thread alone, both calls fail. */
+/* When libunwind initialises itself, it prepares to validate local addresses, which we do not need.
+ * It calls mincore, for which systemd's seccomp filter kills the process, and opens a pipe that it
+ * never closes. So both calls are made to fail, for that moment and on this thread alone. */
 static _Thread_local bool is_initialising;
 
 static int mincore_unless_initialising(void *start, size_t size, unsigned char *pages) {
@@ -228,7 +228,7 @@ static int pipe_unless_initialising(int fds[2], int flags) {
     return is_initialising ? -1 : pipe2(fds, flags);
 }
 
-/* It must not fall to a signal handler. */
+/* Triggers libunwind's lazy initialisation now, so that it never happens in a signal handler. */
 static void initialise(void *handle, int (*set_caching)(unw_addr_space_t, unw_caching_policy_t),
                        unw_addr_space_t space) {
     void *its_mincore = imports_exchange(handle, "mincore", (void *)mincore_unless_initialising);
@@ -243,10 +243,11 @@ static void initialise(void *handle, int (*set_caching)(unw_addr_space_t, unw_ca
 }
 
 static void load(void) {
-    /* The agent's RPATH does not apply to what libunwind itself needs. */
+    /* The agent's RPATH does not apply to libunwind's own dependencies, so load those first. */
     dlopen("liblzma.so.5", RTLD_NOW | RTLD_LOCAL);
     dlopen("libunwind.so.8", RTLD_NOW | RTLD_LOCAL);
-    /* RTLD_LOCAL keeps its _Unwind_* from displacing libgcc's. The agent's RPATH is its folder. */
+    /* RTLD_LOCAL keeps libunwind's _Unwind_* functions from displacing libgcc's. The agent's RPATH
+     * is the agent's own folder. */
     void *handle = dlopen(ARCH_UNWIND_LIBRARY, RTLD_NOW | RTLD_LOCAL);
     if (!handle) {
         LOG_WARNING_ONCE("%s; native stacks will lack frames until libunwind is installed "

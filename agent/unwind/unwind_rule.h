@@ -1,19 +1,23 @@
-/* How to get from one instruction of native code to its caller: libunwind's answer, in a word. */
+/* An unwind rule says how to find the caller from one instruction of native code. It is derived
+ * from the DWARF unwind tables by libunwind, and fits in a word. */
 #pragma once
 #include "agent/arch/arch.h"
 #include "agent/symbols/modules.h"
 
 enum rule_kind {
     RULE_NONE = 1, /* There is no unwind information, or none that fits a rule. */
+    /* The fields of the rule lead to the caller. */
     RULE_STEP,
+    /* The outermost frame, which has no caller. */
     RULE_ROOT,
     RULE_SIGNAL, /* The frame that the kernel builds for a signal handler. */
 };
 
 enum rule_fp { FP_UNCHANGED, FP_SAVED_AT_SP, FP_SAVED_AT_FP };
 
-/* The caller's sp is a register plus `offset`; if `indirect`, the word there plus `addend`. The
- * caller's fp is saved `fp_words` from the caller's sp or from our fp. */
+/* The caller's sp is the register `base` plus `offset`; or, if `indirect`, the word at that address
+ * plus `addend`. Unless `fp` is FP_UNCHANGED, the caller's fp is saved `fp_words` words from the
+ * caller's sp or from this frame's fp. */
 struct unwind_rule {
     unsigned kind : 3;
     unsigned base : 5;
@@ -25,8 +29,8 @@ struct unwind_rule {
     signed offset : 32 - ARCH_RETURN_PLACE_BITS;
 };
 
-/* Never in a signal handler. Loads libunwind from the agent's own folder or the system. Without
- * it, warns, and every rule is RULE_NONE. */
+/* Never in a signal handler. Loads libunwind from the agent's own folder or the system. If that
+ * fails, it warns, and every rule is RULE_NONE. */
 void unwind_rule_load_library(void);
 
 /* Signal-safe. The rule for the instruction that holds pc, from a cache or else from libunwind,
@@ -37,5 +41,6 @@ struct unwind_rule unwind_rule_for(const struct module *module, uintptr_t pc, vo
 /* Signal-safe. The start of the function that holds pc, or 0. Not cached. */
 uintptr_t unwind_rule_function_start(const struct module *module, uintptr_t pc, void *stack_top);
 
-/* Never while a handler may run: module ids are about to be given out afresh. */
+/* Empties the cache, whose keys are module ids, before those are given out afresh. No handler may
+ * be running. */
 void unwind_rule_forget_all(void);

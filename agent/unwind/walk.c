@@ -14,37 +14,39 @@
 #include <stdatomic.h>
 
 enum {
-    /* Assumed of a thread that the JVM has not told us about. */
+    /* The extent of the stack around sp, for a thread whose real bounds are unknown. */
     ASSUMED_STACK_BELOW = 1 << 20,
     ASSUMED_STACK_ABOVE = 1 << 30,
-    /* Steps that add no frame: the call stub's, and one that only finds its footing. */
+    /* Some steps add no frame: over the call stub, and to a frame anchor. */
     STEPS_PER_FRAME = 3,
 };
 
-/* How much is known of the frame at the walk's position. */
-enum footing {
-    INTERRUPTED, /* It can stand at any instruction. */
-    LOOSE,       /* It has made a call, but perhaps with extra words on the stack. */
-    SETTLED,     /* It has made a call that the JVM expects to walk through. */
+/* What kind of address the walk's pc is, which says how much is known of the frame. */
+enum pc_kind {
+    PC_INTERRUPTED, /* Any instruction: the frame can be in any state. */
+    PC_AFTER_CALL,  /* A return address, but the frame may have extra words pushed. */
+    PC_WALKABLE,    /* A return address that the JVM can walk: the frame is complete. */
 };
 
 struct walker {
     _Alignas(ARCH_STACK_ALIGNMENT) uint8_t spare_stack[RULE_STACK_SIZE];
     void *java_frames_memory;
-    struct java_frames *naming;
+    struct java_frames *java;
     struct frames frames;
-    struct lookahead ahead;
+    struct emulation emulation;
 
     struct stack stack;
     struct position at;
-    struct position anchor; /* The next Java frame under native ones; its sp is 0 if unknown. */
-    struct module module;   /* The last one seen. */
+    struct position anchor; /* The next Java frame beneath native ones; its sp is 0 if unknown. */
+    struct module module;   /* That of the last native frame. */
     struct yield yield;
     struct walk_result result;
-    enum footing footing;
+    enum pc_kind pc_kind;
     unsigned depth;
-    unsigned java_root; /* The frame count at the Java root, while only the JVM lies below. */
-    bool has_registers; /* Whether ahead.registers are those at this position. */
+    /* The frame count at the oldest Java frame, while only the JVM's start-up frames lie beneath
+     * it; else 0. */
+    unsigned java_root;
+    bool has_registers; /* Whether emulation.registers are valid at this position. */
     bool checked_deopt, ended;
 };
 
@@ -69,20 +71,21 @@ static void add_marker(struct walker *walker, enum marker marker) {
         walker->result.flaw = marker;
 }
 
-static void move(struct walker *walker, struct position to, enum footing footing) {
+static void move(struct walker *walker, struct position to, enum pc_kind pc_kind) {
     walker->at = to;
-    walker->footing = footing;
+    walker->pc_kind = pc_kind;
     walker->has_registers = false;
 }
 
 static void move_to_anchor(struct walker *walker) {
-    move(walker, walker->anchor, SETTLED);
+    move(walker, walker->anchor, PC_WALKABLE);
     walker->anchor.sp = 0;
 }
 
 static bool step_over_deoptimisation(struct walker *walker);
 
-/* The frame's caller cannot be found. An anchor may still lead on, past what is missing. */
+/* For a frame whose caller cannot be found. If there is a frame anchor, the walk resumes there,
+ * past the missing frames. Otherwise it ends with `reason` as its marker. */
 static void give_up(struct walker *walker, enum marker reason) {
     if (step_over_deoptimisation(walker))
         return;
@@ -98,36 +101,36 @@ static void give_up(struct walker *walker, enum marker reason) {
     walker->ended = true;
 }
 
-/* An address inside the instruction that the frame is executing. */
-static struct position inside(const struct walker *walker, struct position at) {
-    at.pc -= walker->footing != INTERRUPTED;
+/* Moves a return address back into its call instruction, for looking up debug information. */
+static struct position inside_instruction(const struct walker *walker, struct position at) {
+    at.pc -= walker->pc_kind != PC_INTERRUPTED;
     return at;
 }
 
-static struct lookahead *prepare_lookahead(struct walker *walker) {
-    walker->ahead.stack = &walker->stack;
-    walker->ahead.start = walker->at;
+static struct emulation *prepare_emulation(struct walker *walker) {
+    walker->emulation.stack = &walker->stack;
+    walker->emulation.start = walker->at;
     if (!walker->has_registers)
-        memset(walker->ahead.registers, 0, sizeof walker->ahead.registers);
-    return &walker->ahead;
+        memset(walker->emulation.registers, 0, sizeof walker->emulation.registers);
+    return &walker->emulation;
 }
 
-static void step_by_lookahead(struct walker *walker, const struct blob *blob, enum marker reason) {
+static void step_by_emulation(struct walker *walker, const struct blob *blob, enum marker reason) {
     struct position caller;
-    enum finding finding = emulation_routine(prepare_lookahead(walker), blob, &caller);
-    if (!finding) {
+    enum emulation_outcome outcome = emulation_routine(prepare_emulation(walker), blob, &caller);
+    if (!outcome) {
         give_up(walker, reason);
         return;
     }
-    move(walker, caller, finding == FOUND_HANDLER ? INTERRUPTED : LOOSE);
+    move(walker, caller, outcome == FOUND_HANDLER ? PC_INTERRUPTED : PC_AFTER_CALL);
     walker->has_registers = true;
 }
 
-/* 0 if unknown. */
+/* A register's value in the present frame, or 0 if unknown. */
 static uintptr_t register_value(const struct walker *walker, unsigned number) {
     if (number == ARCH_SP || number == ARCH_FP)
         return number == ARCH_SP ? walker->at.sp : walker->at.fp;
-    return walker->has_registers ? walker->ahead.registers[number] : 0;
+    return walker->has_registers ? walker->emulation.registers[number] : 0;
 }
 
 static bool apply_rule(const struct walker *walker, struct unwind_rule rule,
@@ -139,27 +142,27 @@ static bool apply_rule(const struct walker *walker, struct unwind_rule rule,
     sp += (uintptr_t)(intptr_t)rule.offset;
     if (rule.indirect && sp >= at.sp - ARCH_RED_ZONE)
         sp = safe_fetch(sp) + rule.addend;
-    /* Only the agent's own code moves to a spare stack, which can lie higher. */
+    /* A caller's frame lies higher, except where the agent has switched to a spare stack. */
     if (!sp || (sp < at.sp + ARCH_CALL_PUSH &&
                 (walker->module.role != MODULE_AGENT || rule.base != ARCH_FP)))
         return false;
     uintptr_t saved_fp = (rule.fp == FP_SAVED_AT_SP ? sp : at.fp) +
                          (uintptr_t)(intptr_t)rule.fp_words * sizeof(uintptr_t);
-    const uintptr_t *registers = walker->has_registers ? walker->ahead.registers : NULL;
+    const uintptr_t *registers = walker->has_registers ? walker->emulation.registers : NULL;
     *caller = (struct position){arch_native_return_address(rule.return_place, sp, registers), sp,
                                 rule.fp == FP_UNCHANGED ? at.fp : safe_fetch(saved_fp)};
     return caller->pc != 0;
 }
 
 static void step_native(struct walker *walker) {
-    uintptr_t pc = inside(walker, walker->at).pc;
+    uintptr_t pc = inside_instruction(walker, walker->at).pc;
     struct module *module = &walker->module;
     if ((pc < module->low || pc >= module->high) && !modules_find(pc, module)) {
         module->high = 0;
         walker->result.has_unknown_code = true;
         walker->java_root = 0;
         add_marker(walker, MARKER_UNKNOWN);
-        step_by_lookahead(walker, NULL, MARKER_NATIVE);
+        step_by_emulation(walker, NULL, MARKER_NATIVE);
         return;
     }
     frames_add(&walker->frames, frame_native(module->id, (uint32_t)(pc - module->image.bias)));
@@ -170,14 +173,14 @@ static void step_native(struct walker *walker) {
     struct position caller;
     if (rule.kind == RULE_STEP && rule.base == ARCH_FP && !walker->at.fp)
         walker->at.fp = emulation_frame_pointer(
-            prepare_lookahead(walker),
+            prepare_emulation(walker),
             unwind_rule_function_start(module, pc, walker->spare_stack + RULE_STACK_SIZE));
     if (apply_rule(walker, rule, &caller))
-        move(walker, caller, LOOSE);
+        move(walker, caller, PC_AFTER_CALL);
     else if (rule.kind == RULE_SIGNAL)
-        move(walker, arch_interrupted_position(walker->at.sp), INTERRUPTED);
+        move(walker, arch_interrupted_position(walker->at.sp), PC_INTERRUPTED);
     else if (rule.kind != RULE_ROOT)
-        step_by_lookahead(walker, NULL, MARKER_NATIVE);
+        step_by_emulation(walker, NULL, MARKER_NATIVE);
     else if (walker->anchor.sp)
         give_up(walker, MARKER_NATIVE);
     else
@@ -192,109 +195,112 @@ static void step_entry(struct walker *walker) {
     }
     if (!walker->anchor.sp)
         walker->java_root = walker->frames.count;
-    move(walker, stack_leave_linked(walker->at), LOOSE);
+    move(walker, stack_unwind_linked(walker->at), PC_AFTER_CALL);
 }
 
 static void add_stub(struct walker *walker) {
-    frames_add(&walker->frames, frame_make(KIND_STUB, inside(walker, walker->at).pc));
+    frames_add(&walker->frames, frame_make(KIND_STUB, inside_instruction(walker, walker->at).pc));
 }
 
 static void step_interpreted(struct walker *walker, const struct blob *blob) {
     struct position found = walker->at;
-    enum finding finding = walker->footing == SETTLED
-                               ? FOUND_FRAME
-                               : emulation_interpreter(prepare_lookahead(walker), blob, &found);
+    enum emulation_outcome outcome =
+        walker->pc_kind == PC_WALKABLE
+            ? FOUND_FRAME
+            : emulation_interpreter(prepare_emulation(walker), blob, &found);
     uintptr_t method;
     int bci;
-    if (finding == FOUND_FRAME && stack_read_interpreted(&walker->stack, found, &method, &bci)) {
+    if (outcome == FOUND_FRAME && stack_read_interpreted(&walker->stack, found, &method, &bci)) {
         /* The frame's copy of the bytecode pointer is updated only at calls. */
         int live_bci = method_bci(method, register_value(walker, ARCH_BYTECODE_POINTER));
-        java_frames_add_interpreted(walker->naming, found, method, live_bci >= 0 ? live_bci : bci);
-        move(walker, stack_leave_interpreted(found), SETTLED);
+        java_frames_add_interpreted(walker->java, found, method, live_bci >= 0 ? live_bci : bci);
+        move(walker, stack_unwind_interpreted(found), PC_WALKABLE);
         return;
     }
-    method = walker->footing == INTERRUPTED ? register_value(walker, ARCH_CALLEE) : 0;
-    if (finding == FOUND_CALLER && method && !stack_holds(&walker->stack, method) &&
+    method = walker->pc_kind == PC_INTERRUPTED ? register_value(walker, ARCH_CALLEE) : 0;
+    if (outcome == FOUND_CALLER && method && !stack_holds(&walker->stack, method) &&
         method_is_valid(method))
-        java_frames_add_partial(walker->naming, KIND_INTERPRETED, method);
+        java_frames_add_partial(walker->java, KIND_INTERPRETED, method);
     else if (walker->frames.count == 0)
         add_stub(walker);
-    if (finding == FOUND_CALLER)
-        move(walker, found, LOOSE);
+    if (outcome == FOUND_CALLER)
+        move(walker, found, PC_AFTER_CALL);
     else
         give_up(walker, MARKER_JAVA);
 }
 
 static void add_compiled(struct walker *walker, const struct blob *blob, struct position at) {
-    if (!java_frames_add_known(walker->naming, blob, at))
-        java_frames_add_compiled(walker->naming, blob, at);
+    if (!java_frames_add_cached(walker->java, blob, at))
+        java_frames_add_compiled(walker->java, blob, at);
 }
 
-/* A yield ends by taking down the frame through which the carrier entered, and returns for it. */
+/* Continuation.doYield ends by removing the carrier's frame of enterSpecial, and returning in its
+ * place. Whether the frame has got that far. */
 static bool has_yielded(struct walker *walker, const struct blob *blob, struct position caller) {
     struct position entry = {0};
     if (!continuation_is_yield(code_method(blob)))
         return false;
-    continuation_entry(walker->stack.thread, &walker->ahead.cpu, &entry);
+    continuation_entry(walker->stack.thread, &walker->emulation.cpu, &entry);
     return caller.sp > entry.sp;
 }
 
 static void step_compiled(struct walker *walker, const struct blob *blob) {
     struct position at = walker->at;
-    if (walker->footing != INTERRUPTED)
+    if (walker->pc_kind != PC_INTERRUPTED)
         at.pc = code_original_pc(blob, at.pc, at.sp);
-    if (walker->footing == SETTLED || at.pc != walker->at.pc ||
-        (walker->footing == LOOSE && scope_is_recorded(blob, at.pc))) {
-        if (!java_frames_add_known(walker->naming, blob, inside(walker, at))) {
-            /* A wrapper's anchor holds an address before the call. */
+    if (walker->pc_kind == PC_WALKABLE || at.pc != walker->at.pc ||
+        (walker->pc_kind == PC_AFTER_CALL && scope_is_recorded(blob, at.pc))) {
+        if (!java_frames_add_cached(walker->java, blob, inside_instruction(walker, at))) {
+            /* A native wrapper's pc is not checked: its anchor holds an address before the call. */
             if (!blob->frame_size ||
                 (blob->kind == BLOB_METHOD && !stack_can_return_to(blob, at.pc))) {
                 give_up(walker, MARKER_JAVA);
                 return;
             }
-            java_frames_add_compiled(walker->naming, blob, inside(walker, at));
+            java_frames_add_compiled(walker->java, blob, inside_instruction(walker, at));
         }
-        move(walker, stack_leave_sized(at, blob->frame_size), SETTLED);
+        move(walker, stack_unwind_sized(at, blob->frame_size), PC_WALKABLE);
         return;
     }
 
-    enum finding finding = emulation_method(prepare_lookahead(walker), blob, &at);
-    struct position caller = finding == FOUND_FRAME ? stack_leave_sized(at, blob->frame_size) : at;
-    bool is_entry = finding && has_yielded(walker, blob, caller);
-    if (finding == FOUND_FRAME && !is_entry) {
-        add_compiled(walker, blob, inside(walker, at));
-        move(walker, caller, SETTLED);
+    enum emulation_outcome outcome = emulation_method(prepare_emulation(walker), blob, &at);
+    struct position caller = outcome == FOUND_FRAME ? stack_unwind_sized(at, blob->frame_size) : at;
+    bool is_entry = outcome && has_yielded(walker, blob, caller);
+    if (outcome == FOUND_FRAME && !is_entry) {
+        add_compiled(walker, blob, inside_instruction(walker, at));
+        move(walker, caller, PC_WALKABLE);
         return;
     }
-    java_frames_add_partial(walker->naming, code_is_c1(blob) ? KIND_C1 : KIND_C2,
+    java_frames_add_partial(walker->java, code_is_c1(blob) ? KIND_C1 : KIND_C2,
                             is_entry ? continuation_entry_method() : code_method(blob));
-    if (finding)
-        move(walker, caller, LOOSE);
+    if (outcome)
+        move(walker, caller, PC_AFTER_CALL);
     else
         give_up(walker, MARKER_JAVA);
 }
 
-/* The callers are in the heap, or nowhere if `may_be_none`. Then comes the continuation's entry. */
-static void step_frozen(struct walker *walker, bool may_be_none) {
+/* Adds the callers that are in stack chunks, and moves on to the carrier's frame of enterSpecial.
+ * With `may_be_none`, it is no failure if the chunks give no frames. */
+static void step_stack_chunks(struct walker *walker, bool may_be_none) {
     struct position entry;
-    java_frames_lose_track(walker->naming);
+    java_frames_decode_rest(walker->java);
     walker->anchor.sp = 0;
-    if (continuation_entry(walker->stack.thread, &walker->ahead.cpu, &entry) &&
+    if (continuation_entry(walker->stack.thread, &walker->emulation.cpu, &entry) &&
         entry.sp >= walker->at.sp &&
-        (stack_chunks_add(walker->naming, walker->stack.thread, walker->yield, walker->depth) ||
+        (stack_chunks_add(walker->java, walker->stack.thread, walker->yield, walker->depth) ||
          may_be_none))
-        move(walker, entry, SETTLED);
+        move(walker, entry, PC_WALKABLE);
     else
         give_up(walker, MARKER_VIRTUAL);
 }
 
-/* These stubs move frames between the heap and the stack; halfway, they are in neither. A frame
- * returns into one of the stubs when its callers are still in the heap. */
+/* The continuation stubs move frames between the heap and the stack, and halfway the frames are in
+ * neither. A frame also returns into one of the stubs, if its callers are still in the heap. */
 static void step_continuation(struct walker *walker) {
-    bool is_running = walker->footing == INTERRUPTED || arch_follows_call(walker->at.pc);
+    bool is_running = walker->pc_kind == PC_INTERRUPTED || arch_follows_call(walker->at.pc);
     if (is_running)
         add_stub(walker);
-    step_frozen(walker, is_running);
+    step_stack_chunks(walker, is_running);
 }
 
 static void step_stub(struct walker *walker, const struct blob *blob) {
@@ -303,16 +309,18 @@ static void step_stub(struct walker *walker, const struct blob *blob) {
         return;
     }
     add_stub(walker);
-    if (walker->footing == SETTLED && blob->frame_size) {
-        move(walker, stack_leave_sized(walker->at, blob->frame_size), SETTLED);
+    if (walker->pc_kind == PC_WALKABLE && blob->frame_size) {
+        move(walker, stack_unwind_sized(walker->at, blob->frame_size), PC_WALKABLE);
         return;
     }
-    if (walker->footing == SETTLED)
-        java_frames_lose_track(walker->naming);
-    step_by_lookahead(walker, blob, MARKER_STUB);
+    if (walker->pc_kind == PC_WALKABLE)
+        java_frames_decode_rest(walker->java);
+    step_by_emulation(walker, blob, MARKER_STUB);
 }
 
-/* At most once, when the walk first reaches generated code. */
+/* If the JVM is deoptimising a frame of this thread, takes that frame and its caller from the JVM's
+ * record, and returns true. Checks only once in a walk: on first reaching generated code, or giving
+ * up. */
 static bool step_over_deoptimisation(struct walker *walker) {
     struct position frame = {0}, caller;
     struct blob blob;
@@ -326,15 +334,15 @@ static bool step_over_deoptimisation(struct walker *walker) {
         add_stub(walker);
     else
         add_marker(walker, MARKER_GAP);
-    java_frames_lose_track(walker->naming);
+    java_frames_decode_rest(walker->java);
     walker->anchor.sp = 0;
     if (code_find(frame.pc--, &blob) && blob.kind == BLOB_METHOD &&
-        stack_is_credible(&walker->stack, caller)) {
+        stack_is_plausible(&walker->stack, caller)) {
         add_compiled(walker, &blob, frame);
-        move(walker, caller, SETTLED);
-        /* The JVM's record skips callers that are in the heap. */
+        move(walker, caller, PC_WALKABLE);
+        /* The JVM's record skips callers that are in stack chunks. */
         if (!continuation_is_root(code_method(&blob)) && continuation_is_entry(caller.pc))
-            step_frozen(walker, false);
+            step_stack_chunks(walker, false);
     } else {
         give_up(walker, MARKER_DEOPT);
     }
@@ -345,7 +353,7 @@ static void step(struct walker *walker) {
     struct position at = walker->at;
     struct blob blob;
     if (!code_find(at.pc, &blob)) {
-        if (walker->footing == SETTLED || code_contains(at.pc))
+        if (walker->pc_kind == PC_WALKABLE || code_contains(at.pc))
             give_up(walker, MARKER_JAVA);
         else
             step_native(walker);
@@ -353,9 +361,9 @@ static void step(struct walker *walker) {
         return;
     } else if (!stack_holds(&walker->stack, at.sp)) {
         give_up(walker, MARKER_JAVA);
-    } else if (walker->footing == LOOSE && walker->anchor.sp - at.sp <= ARCH_ANCHOR_SLACK) {
+    } else if (walker->pc_kind == PC_AFTER_CALL && walker->anchor.sp - at.sp <= ARCH_ANCHOR_SLACK) {
         move_to_anchor(walker);
-    } else if (walker->footing != INTERRUPTED && code_is_entry(at.pc)) {
+    } else if (walker->pc_kind != PC_INTERRUPTED && code_is_entry(at.pc)) {
         step_entry(walker);
     } else if (blob.kind == BLOB_INTERPRETER) {
         step_interpreted(walker, &blob);
@@ -401,7 +409,7 @@ static void begin(struct walker *walker, uintptr_t thread, struct position at) {
     walker->yield.pc = 0;
     walker->checked_deopt = walker->ended = false;
     walker->result = (struct walk_result){.frames = walker->frames.words, .flaw = MARKER_NONE};
-    walker->naming = java_frames_begin(walker->java_frames_memory, &walker->frames);
+    walker->java = java_frames_begin(walker->java_frames_memory, &walker->frames);
 }
 
 static struct walk_result finish(struct walker *walker, const ucontext_t *context) {
@@ -414,14 +422,14 @@ static struct walk_result finish(struct walker *walker, const ucontext_t *contex
             break;
         step(walker);
     }
-    walker->result.method = java_frames_finish(walker->naming, walker->stack.thread, context);
-    walker->result.has_new_method = java_frames_has_news(walker->naming);
+    walker->result.method = java_frames_finish(walker->java, walker->stack.thread, context);
+    walker->result.has_new_method = java_frames_has_new_method(walker->java);
     /* A stub that passes an exception up can seem to return past all Java frames. */
     if (walker->result.method == HEALTH_walkedNative && walker->result.flaw == MARKER_NONE &&
         walker->result.vm_tag == VM_STUB && !walker->java_root &&
         java_thread_state(walker->stack.thread) == THREAD_IN_JAVA)
         add_marker(walker, MARKER_STUB);
-    /* How the JVM starts a thread and calls its first method is the same in every stack. */
+    /* Drop the frames with which the JVM starts a thread: they are the same in every stack. */
     if (walker->java_root)
         frames->count = walker->java_root;
     if (frames->count > walker->depth) {
@@ -438,16 +446,16 @@ struct walk_result walk_interrupted(struct walker *walker, uintptr_t thread,
     struct position at = arch_position(context);
     begin(walker, thread, at);
     for (unsigned i = 0; i < ARCH_REGISTERS; i++)
-        walker->ahead.registers[i] = arch_register(context, i);
+        walker->emulation.registers[i] = arch_register(context, i);
     walker->has_registers = true;
-    walker->footing = INTERRUPTED;
+    walker->pc_kind = PC_INTERRUPTED;
     walker->result.vm_tag = walk_tag(at.pc, thread);
     return finish(walker, context);
 }
 
 struct walk_result walk_blocked(struct walker *walker, uintptr_t thread, struct position at) {
     begin(walker, thread, at);
-    move(walker, at, INTERRUPTED);
+    move(walker, at, PC_INTERRUPTED);
     if (!at.pc)
         give_up(walker, MARKER_NATIVE);
     struct walk_result result = finish(walker, NULL);

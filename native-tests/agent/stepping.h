@@ -28,7 +28,7 @@ static inline void start_stepping(int signal, siginfo_t *info, void *context) {
     ((ucontext_t *)context)->uc_mcontext.gregs[REG_EFL] |= TRAP_FLAG;
 }
 
-/* `visit` runs in the handler, so it should note what it finds and assert nothing. */
+/* `visit` runs in a signal handler, so it should record what it finds and assert nothing. */
 static inline void step_through(void (*function)(void), void (*visit)(const ucontext_t *)) {
     stepping.visit = visit;
     stepping.entry = (uintptr_t)function;

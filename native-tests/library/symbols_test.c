@@ -1,4 +1,4 @@
-/* What the built libsampler.so takes from outside and gives, read from its machine code. */
+/* Checks the imports and exports of the built libsampler.so, by reading its machine code. */
 #include "common/buffer.h"
 #include "native-tests/testing.h"
 #include <stdio.h>
@@ -11,8 +11,8 @@ static const char *const handlers[] = {"capture_handler", "fault_link_000",  "fi
                                        "access_memory",   "access_register", "release_procedure",
                                        "no_dynamic_info"};
 
-/* Not __tls_get_addr, which can allocate, or __longjmp_chk, which refuses to leave a spare stack.
- */
+/* The imports that a signal handler may reach. Left out on purpose: __tls_get_addr, which can
+ * allocate, and __longjmp_chk, which refuses to leave a spare stack. */
 static const char *const allowed[] = {
     /* Safe by signal-safety(7). */
     "clock_gettime", "getpid", "memcmp", "memcpy", "memmove", "memset", "pthread_self",
@@ -26,14 +26,15 @@ static const char *const allowed[] = {
 struct function {
     char name[NAME_SIZE];
     uintptr_t start;
-    const struct function *caller; /* Once it has been reached. A root has itself. */
+    /* NULL until the search reaches the function. A root is its own caller. */
+    const struct function *caller;
 };
 
 /* A call, a jump, or an address that is taken. A table of pointers is not followed. */
 struct reference {
     size_t from;
     uintptr_t to;
-    char outside[NAME_SIZE]; /* Empty unless it leaves the library. */
+    char outside[NAME_SIZE]; /* The import's name; empty for a reference within the library. */
 };
 
 static struct buffer function_list, reference_list;

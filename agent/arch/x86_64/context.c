@@ -1,10 +1,11 @@
 /* Registers, guarded loads and stack switching on x86-64. */
 #include "agent/arch/arch.h"
 
-/* The linker brackets the section that ARCH_RESUME_AFTER_FAULT fills. */
-extern const int32_t peeks_start[] __asm__("__start_sampler_peeks")
+/* The linker defines the bounds of the section that ARCH_RESUME_AFTER_FAULT fills. Each entry is
+ * two self-relative addresses: of a load, and of where to resume if it faults. */
+extern const int32_t safe_fetches_start[] __asm__("__start_sampler_safe_fetches")
     __attribute__((visibility("hidden")));
-extern const int32_t peeks_end[] __asm__("__stop_sampler_peeks")
+extern const int32_t safe_fetches_end[] __asm__("__stop_sampler_safe_fetches")
     __attribute__((visibility("hidden")));
 
 struct position arch_position(const ucontext_t *context) {
@@ -46,12 +47,12 @@ static uintptr_t relative(const int32_t *word) {
 }
 
 bool arch_recover_safe_fetch(ucontext_t *context) {
-    /* The JVM faults on purpose, in code that it generated: spare it the search. */
+    /* The JVM's generated code faults often and on purpose, so rule such faults out quickly. */
     extern const char library_start[] __asm__("__ehdr_start") __attribute__((visibility("hidden")));
     uintptr_t pc = arch_register(context, ARCH_PC);
-    if (pc < (uintptr_t)library_start || pc > (uintptr_t)peeks_end)
+    if (pc < (uintptr_t)library_start || pc > (uintptr_t)safe_fetches_end)
         return false;
-    for (const int32_t *entry = peeks_start; entry != peeks_end; entry += 2) {
+    for (const int32_t *entry = safe_fetches_start; entry != safe_fetches_end; entry += 2) {
         if (relative(entry) == pc) {
             context->uc_mcontext.gregs[REG_RIP] = (greg_t)relative(entry + 1);
             return true;

@@ -80,7 +80,8 @@ static void read_operands(uintptr_t *at, unsigned rex, struct instruction *out) 
     out->displacement = (int32_t)read_signed(at, absolute || mode == 2 ? 4 : mode == 1);
 }
 
-/* Passes 0F, 0F 38, 0F 3A or a VEX or EVEX prefix, and the opcode. Returns the opcode's form. */
+/* Skips 0F, 0F 38, 0F 3A or a VEX or EVEX prefix, and then the opcode. Returns the opcode's letter,
+ * as in the tables above. */
 static char read_escaped(uintptr_t *at, unsigned escape, struct instruction *out) {
     enum { MAP_0F = 1, MAP_0F38, MAP_0F3A, VEX3 = 0xc4, VEX2 = 0xc5, EVEX = 0x62 };
     unsigned first = safe_fetch8(*at), map = MAP_0F;

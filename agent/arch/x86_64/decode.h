@@ -17,5 +17,5 @@ struct instruction {
     int64_t immediate;
 };
 
-/* False if there is no instruction that we know at pc. */
+/* Returns false if the bytes at pc are no instruction that the decoder knows. */
 bool decode(uintptr_t pc, struct instruction *out);

@@ -1,5 +1,5 @@
-/* Only 64-bit moves, additions and masks are followed. Other instructions leave their
- * destination stale, which does no harm: no such value ever becomes sp or a return address. */
+/* Only 64-bit moves, additions and masks are emulated. Other instructions leave their destination
+ * stale, which does no harm: no such value ever becomes sp or a return address. */
 #include "agent/arch/emulator.h"
 
 #include "agent/arch/safe_fetch.h"
@@ -45,13 +45,13 @@ static uintptr_t *reg(struct emulator *cpu, unsigned encoded) {
     return &cpu->registers[dwarf[encoded]];
 }
 
-static bool is_followed(const struct emulator *cpu, uintptr_t address) {
+static bool is_tracked(const struct emulator *cpu, uintptr_t address) {
     return (address >= cpu->stack_low && address < cpu->stack_high) ||
            (address >= cpu->thread_low && address < cpu->thread_high);
 }
 
 uintptr_t emulator_load(const struct emulator *cpu, uintptr_t address) {
-    if (!is_followed(cpu, address))
+    if (!is_tracked(cpu, address))
         return 0;
     for (unsigned i = 0; i < cpu->store_count; i++)
         if (cpu->stores[i].address == address)
@@ -59,12 +59,12 @@ uintptr_t emulator_load(const struct emulator *cpu, uintptr_t address) {
     return safe_fetch(address);
 }
 
-/* Once the list is full, the earliest stores are kept: those are the saved registers. */
+/* Once the list is full, further stores are dropped: the first ones are the saved registers. */
 static void store(struct emulator *cpu, uintptr_t address, uintptr_t value) {
     unsigned i = 0;
     while (i < cpu->store_count && cpu->stores[i].address != address)
         i++;
-    if (i < EMULATOR_STORES && is_followed(cpu, address)) {
+    if (i < EMULATOR_STORES && is_tracked(cpu, address)) {
         cpu->stores[i].address = address;
         cpu->stores[i].value = value;
         cpu->store_count += i == cpu->store_count;
@@ -79,7 +79,8 @@ static uintptr_t pop(struct emulator *cpu) {
     return emulator_load(cpu, (cpu->registers[ARCH_SP] += WORD) - WORD);
 }
 
-/* Indexes are loop counters and lengths, which are not followed. */
+/* The address of a memory operand, or 0 if unknown. An index register holds a loop counter or a
+ * length, and the emulator does not track those. */
 static uintptr_t address_of(struct emulator *cpu, const struct instruction *in) {
     if (in->base == NO_REGISTER || in->index != NO_REGISTER || !*reg(cpu, in->base))
         return 0;
@@ -199,7 +200,7 @@ enum step emulator_step(struct emulator *cpu) {
     case CALL:
         if (in.immediate != 0)
             return STEP_CALL;
-        push(cpu, *pc); /* A way to learn pc. */
+        push(cpu, *pc); /* A call of the next instruction only fetches the pc. */
         return STEP_PLAIN;
     case BRANCH:
         cpu->target = *pc + (uintptr_t)in.immediate;

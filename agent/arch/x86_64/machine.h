@@ -87,10 +87,10 @@ static inline int arch_encode_return_place(uintptr_t slot, uintptr_t caller_sp) 
 #define ARCH_UNWIND_PREFIX "_Ux86_64_"
 
 /* Records that a fault at label 1 resumes at label 2. */
-#define ARCH_RESUME_AFTER_FAULT            \
-    ".pushsection sampler_peeks, \"aR\"\n" \
-    ".balign 4\n"                          \
-    ".long 1b - ., 2b - .\n"               \
+#define ARCH_RESUME_AFTER_FAULT                   \
+    ".pushsection sampler_safe_fetches, \"aR\"\n" \
+    ".balign 4\n"                                 \
+    ".long 1b - ., 2b - .\n"                      \
     ".popsection\n"
 
 /* A load that gives 0 instead of faulting, and costs no more than a plain one. The compiler keeps

@@ -5,7 +5,7 @@
 
 enum { ARCH_PLT_ENTRY_SIZE = 16 };
 
-/* The address of the slot that the entry at `address` jumps through, or 0. */
+/* The address of the GOT slot that the entry at `address` jumps through, or 0. */
 static inline uint64_t arch_plt_slot(const uint8_t code[ARCH_PLT_ENTRY_SIZE], uint64_t address) {
     static const uint8_t endbr64[] = {0xf3, 0x0f, 0x1e, 0xfa}, jump[] = {0xff, 0x25};
     size_t at = memcmp(code, endbr64, sizeof endbr64) == 0 ? sizeof endbr64 : 0;

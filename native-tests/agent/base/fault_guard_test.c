@@ -19,7 +19,7 @@ static void exit_as_handed_on(int signal) {
 
 /* Handlers stay installed, so each check gets a process of its own. Returns the
  * exit status, or the negative of the signal that ended it. */
-static int outcome_of(bool (*check)(void), void (*earlier_handler)(int)) {
+static int outcome_of(bool (*check)(void), void (*previous_handler)(int)) {
     pid_t child = fork();
     if (child == 0) {
         int fd = memfd_create("page", 0);
@@ -31,8 +31,8 @@ static int outcome_of(bool (*check)(void), void (*earlier_handler)(int)) {
         memset(readable, 0x11, PAGE);
         setrlimit(RLIMIT_CORE, &(struct rlimit){0, 0});
         alarm(20);
-        signal(SIGSEGV, earlier_handler);
-        signal(SIGBUS, earlier_handler);
+        signal(SIGSEGV, previous_handler);
+        signal(SIGBUS, previous_handler);
         fault_guard_install();
         fault_guard_install();
         _exit(check() ? PASSED : FAILED);
@@ -42,7 +42,7 @@ static int outcome_of(bool (*check)(void), void (*earlier_handler)(int)) {
     return WIFEXITED(status) ? WEXITSTATUS(status) : -WTERMSIG(status);
 }
 
-static bool peek_everywhere(void) {
+static bool fetch_everywhere(void) {
     uintptr_t good = (uintptr_t)readable;
     const uintptr_t bad[] = {0, (uintptr_t)beyond_file, (uintptr_t)forbidden, UINT64_C(1) << 63};
     for (size_t i = 0; i < COUNT_OF(bad); i++)
@@ -53,8 +53,8 @@ static bool peek_everywhere(void) {
            safe_fetch16(good) == 0x1111 && safe_fetch8(good) == 0x11;
 }
 
-TEST(a_peek_gives_the_value_or_zero_where_there_is_none) {
-    assert_int_equal(outcome_of(peek_everywhere, exit_as_handed_on), PASSED);
+TEST(a_safe_fetch_gives_the_value_or_zero_where_there_is_none) {
+    assert_int_equal(outcome_of(fetch_everywhere, exit_as_handed_on), PASSED);
 }
 
 static bool copy_over_the_edge(void) {
@@ -108,12 +108,12 @@ static bool fault_unguarded(void) {
     return true;
 }
 
-TEST(other_faults_go_to_the_earlier_handler_or_end_the_process) {
+TEST(other_faults_go_to_the_previous_handler_or_end_the_process) {
     assert_int_equal(outcome_of(fault_unguarded, exit_as_handed_on), HANDED_ON);
     assert_int_equal(outcome_of(fault_unguarded, SIG_DFL), -SIGSEGV);
 }
 
-/* Another library's handler, which passes on all that it gets. */
+/* Another library's handler, which passes on every fault that it gets. */
 static struct sigaction before_newcomer;
 static volatile sig_atomic_t newcomer_calls;
 
@@ -130,7 +130,7 @@ static void install_newcomer(void) {
 
 static bool fault_after_newcomer(void) {
     install_newcomer();
-    return peek_everywhere() && !fault_guard_run(touch, forbidden) && newcomer_calls == 0;
+    return fetch_everywhere() && !fault_guard_run(touch, forbidden) && newcomer_calls == 0;
 }
 
 TEST(a_handler_that_comes_later_gets_none_of_our_faults) {
@@ -152,7 +152,7 @@ static bool fault_after_newcomer_came_again(void) {
     return fault_through_newcomer();
 }
 
-TEST(other_faults_pass_through_it_once_even_if_it_installs_itself_again) {
+TEST(other_faults_pass_once_through_a_handler_that_reinstalls_itself) {
     assert_int_equal(outcome_of(fault_through_newcomer, exit_with_calls), 1);
     assert_int_equal(outcome_of(fault_after_newcomer_came_again, exit_with_calls), 1);
 }
@@ -163,10 +163,10 @@ static bool fault_after_newcomer_left(void) {
         sigaction(SIGSEGV, &before_newcomer, NULL);
         fault_guard_install();
     }
-    return peek_everywhere() && fault_unguarded();
+    return fetch_everywhere() && fault_unguarded();
 }
 
-TEST(one_that_has_put_back_what_it_found_is_called_no_more) {
+TEST(a_handler_that_has_restored_its_predecessor_is_called_no_more) {
     assert_int_equal(outcome_of(fault_after_newcomer_left, exit_with_calls), 0);
 }
 
@@ -185,7 +185,7 @@ static bool fault_where_nothing_is(void) { return fault_after_newcomer_was_unloa
 
 static bool fault_where_another_is(void) { return fault_after_newcomer_was_unloaded(true); }
 
-TEST(nor_is_one_that_was_unloaded_from_behind_ours) {
+TEST(a_handler_that_was_unloaded_from_behind_ours_is_called_no_more) {
     assert_int_equal(outcome_of(fault_where_nothing_is, exit_as_handed_on), HANDED_ON);
     assert_int_equal(outcome_of(fault_where_another_is, exit_as_handed_on), HANDED_ON);
 }
@@ -199,28 +199,28 @@ static bool fault_into_one_shot_handler(void) {
     sigaction(SIGSEGV, &(struct sigaction){.sa_handler = count_call, .sa_flags = (int)SA_RESETHAND},
               NULL);
     fault_guard_install();
-    if (!peek_everywhere() || raise(SIGSEGV) != 0 || newcomer_calls != 1)
+    if (!fetch_everywhere() || raise(SIGSEGV) != 0 || newcomer_calls != 1)
         return false;
     fault_guard_install();
     return raise(SIGSEGV) == 0;
 }
 
-TEST(a_handler_for_one_signal_outlasts_our_faults_and_then_the_default_holds) {
+TEST(a_one_shot_handler_outlasts_our_faults_and_then_the_default_holds) {
     assert_int_equal(outcome_of(fault_into_one_shot_handler, exit_as_handed_on), -SIGSEGV);
 }
 
 int main(void) {
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(a_peek_gives_the_value_or_zero_where_there_is_none),
+        cmocka_unit_test(a_safe_fetch_gives_the_value_or_zero_where_there_is_none),
         cmocka_unit_test(a_copy_fails_if_its_last_byte_is_missing),
         cmocka_unit_test(guarded_work_is_abandoned_at_each_fault_on_its_own_thread),
         cmocka_unit_test(a_fault_abandons_only_the_innermost_work),
-        cmocka_unit_test(other_faults_go_to_the_earlier_handler_or_end_the_process),
+        cmocka_unit_test(other_faults_go_to_the_previous_handler_or_end_the_process),
         cmocka_unit_test(a_handler_that_comes_later_gets_none_of_our_faults),
-        cmocka_unit_test(other_faults_pass_through_it_once_even_if_it_installs_itself_again),
-        cmocka_unit_test(one_that_has_put_back_what_it_found_is_called_no_more),
-        cmocka_unit_test(nor_is_one_that_was_unloaded_from_behind_ours),
-        cmocka_unit_test(a_handler_for_one_signal_outlasts_our_faults_and_then_the_default_holds),
+        cmocka_unit_test(other_faults_pass_once_through_a_handler_that_reinstalls_itself),
+        cmocka_unit_test(a_handler_that_has_restored_its_predecessor_is_called_no_more),
+        cmocka_unit_test(a_handler_that_was_unloaded_from_behind_ours_is_called_no_more),
+        cmocka_unit_test(a_one_shot_handler_outlasts_our_faults_and_then_the_default_holds),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -83,7 +83,7 @@ TEST(records_of_any_size_stay_whole_and_in_order_as_the_queue_wraps) {
         assert_true(pushed > popped);
         for (uint64_t left = 1 + next_random(&seed) % 40; left > 0 && popped < pushed; left--)
             pop_expecting(popped++);
-        if (popped == pushed) /* What an earlier lap left must not pass for a record. */
+        if (popped == pushed) /* Bytes from before the queue wrapped must not pass for a record. */
             assert_null(queue_front(&queue));
     }
 }

@@ -1,5 +1,5 @@
-/* Builds class files for rewrite_test, and takes the rewritten ones apart. It shares no code with
- * the rewriter, so that the two cannot agree on a mistake. */
+/* Builds class files for the rewriter's tests, and parses the rewritten ones. It shares no code
+ * with the rewriter, so that the two cannot agree on a mistake. */
 #pragma once
 #include "common/buffer.h"
 
@@ -45,7 +45,7 @@ struct span {
     size_t size;
 };
 
-/* Left at zero, it is `static void run(int)`, without a Code attribute. */
+/* With all fields zero, this is `static void run(int)` without a Code attribute. */
 struct method {
     const char *name, *descriptor;
     unsigned access, max_stack;
@@ -57,7 +57,7 @@ struct class {
     unsigned major, constant_count; /* If 0: Java 8, and no more constants than are needed. */
     struct method methods[METHODS_MAX];
     unsigned method_count;
-    const uint8_t *constants[UINT16_MAX]; /* Only of a class that was taken apart. */
+    const uint8_t *constants[UINT16_MAX]; /* Set only by take_class. */
 };
 
 static inline struct span span_of(const struct buffer *buffer) {
@@ -159,7 +159,7 @@ static inline void take_code(struct span in, struct method *method) {
     assert_int_equal(in.size, 0);
 }
 
-/* Leaves out the names and descriptors of methods. */
+/* Parses a class file, except for the names and descriptors of its methods. */
 static inline void take_class(struct span in, struct class *class) {
     take_span(&in, 8);
     class->constant_count = take(&in, 2);

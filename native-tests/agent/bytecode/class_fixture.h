@@ -1,4 +1,4 @@
-/* Rewrites the classes that rewrite_test builds, and keeps what came of it. */
+/* Rewrites the classes that a test builds, and keeps the results in `fixture`. */
 #pragma once
 #include "agent/bytecode/rewrite.h"
 #include "native-tests/agent/bytecode/class_builder.h"
@@ -16,41 +16,41 @@ static struct fixture {
     struct method_view views[METHODS_MAX]; /* Their texts last until the next rewrite. */
     int why[METHODS_MAX];
     bool unsaved; /* Keeps the class out of seed_folder. */
-} the;
+} fixture;
 
 /* If set, each class that is built is saved there, as a seed for the fuzzer. */
 static const char *seed_folder;
 
 static inline int32_t choose(void *context, const struct method_view *method) {
-    assert_ptr_equal(context, &the);
-    unsigned turn = the.asked++ % METHODS_MAX;
-    the.views[turn] = *method;
-    the.why[turn] = ACCEPTED;
-    return the.numbers[turn];
+    assert_ptr_equal(context, &fixture);
+    unsigned turn = fixture.asked++ % METHODS_MAX;
+    fixture.views[turn] = *method;
+    fixture.why[turn] = ACCEPTED;
+    return fixture.numbers[turn];
 }
 
 static inline void refuse(void *context, int32_t number, enum refusal why) {
-    assert_ptr_equal(context, &the);
-    unsigned turn = (the.asked - 1) % METHODS_MAX;
-    assert_int_equal(number, the.numbers[turn]);
-    the.why[turn] = (int)why;
-    the.refused++;
+    assert_ptr_equal(context, &fixture);
+    unsigned turn = (fixture.asked - 1) % METHODS_MAX;
+    assert_int_equal(number, fixture.numbers[turn]);
+    fixture.why[turn] = (int)why;
+    fixture.refused++;
 }
 
 /* Works on a copy of just that size, so that AddressSanitizer sees a read past the end. */
 static inline enum rewritten rewrite_bytes(struct span bytes) {
-    static const struct rewrite_plan plan = {"a/Helper", "count", choose, refuse, &the};
+    static const struct rewrite_plan plan = {"a/Helper", "count", choose, refuse, &fixture};
     static uint8_t *copy;
     free(copy);
     copy = malloc(bytes.size + !bytes.size);
     assert_non_null(copy);
     memcpy(copy, bytes.data, bytes.size);
-    the.asked = the.refused = 0;
+    fixture.asked = fixture.refused = 0;
     struct utf8 name;
     bool named = rewrite_class_name(copy, bytes.size, &name);
-    enum rewritten result = rewrite_class(copy, bytes.size, &plan, &the.output);
-    assert_true(result == REWRITE_UNREADABLE ? the.asked == 0 : named);
-    assert_int_equal(the.output.size > 0, result == REWRITTEN);
+    enum rewritten result = rewrite_class(copy, bytes.size, &plan, &fixture.output);
+    assert_true(result == REWRITE_UNREADABLE ? fixture.asked == 0 : named);
+    assert_int_equal(fixture.output.size > 0, result == REWRITTEN);
     return result;
 }
 
@@ -60,41 +60,41 @@ static inline void save_seed(void) {
     snprintf(path, sizeof path, "%s/%u.class", seed_folder, saved++);
     FILE *file = fopen(path, "w");
     assert_non_null(file);
-    assert_int_equal(fwrite(the.input.data, 1, the.input.size, file), the.input.size);
+    assert_int_equal(fwrite(fixture.input.data, 1, fixture.input.size, file), fixture.input.size);
     assert_int_equal(fclose(file), 0);
 }
 
 static inline enum rewritten rewrite_before(void) {
-    build_class(&the.before, &the.input);
-    if (seed_folder && !the.unsaved)
+    build_class(&fixture.before, &fixture.input);
+    if (seed_folder && !fixture.unsaved)
         save_seed();
-    enum rewritten result = rewrite_bytes(span_of(&the.input));
+    enum rewritten result = rewrite_bytes(span_of(&fixture.input));
     if (result == REWRITTEN)
-        take_class(span_of(&the.output), &the.after);
+        take_class(span_of(&fixture.output), &fixture.after);
     return result;
 }
 
 /* Rewrites a class of that one method, and returns the refusal or ACCEPTED. */
-static inline int verdict(struct method method) {
-    the.before.methods[0] = method;
-    the.before.method_count = 1;
+static inline int refusal_of(struct method method) {
+    fixture.before.methods[0] = method;
+    fixture.before.method_count = 1;
     enum rewritten result = rewrite_before();
-    assert_int_equal(result, the.refused ? REWRITE_UNCHANGED : REWRITTEN);
-    return the.why[0];
+    assert_int_equal(result, fixture.refused ? REWRITE_UNCHANGED : REWRITTEN);
+    return fixture.why[0];
 }
 
 static inline const struct method *rewritten(struct method method) {
-    assert_int_equal(verdict(method), ACCEPTED);
-    return &the.after.methods[0];
+    assert_int_equal(refusal_of(method), ACCEPTED);
+    return &fixture.after.methods[0];
 }
 
 static inline int reset(void **state) {
     (void)state;
-    buffer_free(&the.input);
-    buffer_free(&the.output);
-    buffer_free(&the.code);
-    buffer_free(&the.table);
-    memset(&the, 0, sizeof the);
+    buffer_free(&fixture.input);
+    buffer_free(&fixture.output);
+    buffer_free(&fixture.code);
+    buffer_free(&fixture.table);
+    memset(&fixture, 0, sizeof fixture);
     return 0;
 }
 

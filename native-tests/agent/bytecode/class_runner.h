@@ -51,8 +51,8 @@ static inline int32_t switch_offset(const uint8_t *code, uint32_t at, int key) {
     return (int32_t)number_at(operands, 4);
 }
 
-/* If the method has frames, each jump must land on one, and none but a conditional be followed by
- * an instruction without one. */
+/* Interprets the method. If it has stack map frames, this also checks that each jump lands on one,
+ * and that the instruction after a goto has one. */
 static inline struct trace run(const struct method *method, uint64_t seed) {
     static bool framed[UINT16_MAX];
     memset(framed, !method->tables[FRAMES].data, sizeof framed);
@@ -107,40 +107,44 @@ static inline struct trace run(const struct method *method, uint64_t seed) {
     return trace;
 }
 
-struct maze {
+struct random_code {
     uint64_t seed;
     uint32_t starts[BLOCKS + 1];
     bool framed[BLOCKS];
 };
 
-/* The offset of a jump to some block. Half of the short ones go as far as they
- * can, to be pushed over the limit. */
-static inline int32_t maze_jump(struct maze *maze, size_t from, bool is_short) {
-    uint32_t block = random_below(&maze->seed, BLOCKS);
-    if (is_short && random_below(&maze->seed, 2))
+/* The offset of a jump to a random block. Half of the 16-bit jumps go as far as they can, so that
+ * rewriting pushes them out of range. */
+static inline int32_t random_code_jump(struct random_code *random_code, size_t from,
+                                       bool is_short) {
+    uint32_t block = random_below(&random_code->seed, BLOCKS);
+    if (is_short && random_below(&random_code->seed, 2))
         block = block % 2 ? 0 : BLOCKS - 1;
-    while (is_short && (int64_t)maze->starts[block] - (int64_t)from > INT16_MAX)
+    while (is_short && (int64_t)random_code->starts[block] - (int64_t)from > INT16_MAX)
         block--;
-    while (is_short && (int64_t)maze->starts[block] - (int64_t)from < INT16_MIN)
+    while (is_short && (int64_t)random_code->starts[block] - (int64_t)from < INT16_MIN)
         block++;
-    maze->framed[block] = true;
-    return (int32_t)maze->starts[block] - (int32_t)from;
+    random_code->framed[block] = true;
+    return (int32_t)random_code->starts[block] - (int32_t)from;
 }
 
 /* Returns whether control can go on to what follows. */
-static inline bool add_random_jump(struct maze *maze, struct buffer *code, bool last) {
-    unsigned opcode = last ? GOTO : IFEQ + random_below(&maze->seed, 20);
-    static const uint8_t others[] = {GOTO, GOTO_W, TABLESWITCH, LOOKUPSWITCH, IFNULL, IFNONNULL};
+static inline bool add_random_jump(struct random_code *random_code, struct buffer *code,
+                                   bool last) {
+    unsigned opcode = last ? GOTO : IFEQ + random_below(&random_code->seed, 20);
+    static const uint8_t other_opcodes[] = {GOTO,         GOTO_W, TABLESWITCH,
+                                            LOOKUPSWITCH, IFNULL, IFNONNULL};
     if (opcode >= GOTO)
-        opcode = others[opcode - GOTO];
+        opcode = other_opcodes[opcode - GOTO];
     for (int loads = opcode == GOTO || opcode == GOTO_W ? 0 : 1 + compares_two(opcode); loads--;)
         ADD(code, ILOAD_0);
     size_t from = code->size;
     bool is_switch = opcode == TABLESWITCH || opcode == LOOKUPSWITCH;
-    int32_t offset = maze_jump(maze, from, !is_switch && opcode != GOTO_W);
+    int32_t offset = random_code_jump(random_code, from, !is_switch && opcode != GOTO_W);
     ADD(code, opcode);
     if (is_switch) {
-        int32_t first = maze_jump(maze, from, false), second = maze_jump(maze, from, false);
+        int32_t first = random_code_jump(random_code, from, false),
+                second = random_code_jump(random_code, from, false);
         add_nops(code, (from + 4) / 4 * 4);
         if (opcode == TABLESWITCH)
             ADD(code, U4(offset), U4(-1), U4(0), U4(first), U4(second));
@@ -156,22 +160,23 @@ static inline bool add_random_jump(struct maze *maze, struct buffer *code, bool 
 
 /* Blocks of at least `block_size` bytes, which must be 40 or more. Each is a mark, a jump and
  * padding. Frames stand only where the verifier needs them. */
-static inline void build_maze(uint64_t seed, uint32_t block_size, struct buffer *code,
-                              struct buffer *frames) {
-    struct maze maze = {.seed = seed};
+static inline void build_random_code(uint64_t seed, uint32_t block_size, struct buffer *code,
+                                     struct buffer *frames) {
+    struct random_code random_code = {.seed = seed};
     uint32_t dead_ends[BLOCKS] = {0};
     for (unsigned i = 1; i <= BLOCKS; i++)
-        maze.starts[i] = maze.starts[i - 1] + block_size + random_below(&maze.seed, 4);
+        random_code.starts[i] =
+            random_code.starts[i - 1] + block_size + random_below(&random_code.seed, 4);
     for (unsigned i = 0; i < BLOCKS; i++) {
-        add_nops(code, maze.starts[i]);
+        add_nops(code, random_code.starts[i]);
         ADD(code, IINC, 0, i);
-        if (!add_random_jump(&maze, code, i == BLOCKS - 1) && i < BLOCKS - 1)
+        if (!add_random_jump(&random_code, code, i == BLOCKS - 1) && i < BLOCKS - 1)
             dead_ends[i] = code->size;
     }
     ADD(frames, U2(0));
     for (uint32_t i = 0, next = 0; i < 2 * BLOCKS; i++) {
-        uint32_t at = i % 2 ? dead_ends[i / 2] : maze.starts[i / 2];
-        if (i % 2 ? at > 0 : maze.framed[i / 2]) {
+        uint32_t at = i % 2 ? dead_ends[i / 2] : random_code.starts[i / 2];
+        if (i % 2 ? at > 0 : random_code.framed[i / 2]) {
             ADD(frames, 251, U2(at - next));
             frames->data[1]++;
             next = at + 1;

@@ -59,21 +59,21 @@ ROUTINE(compiled, "call frameless; call 1f; 1: subq $5, (%rsp); jmp linked");
 static unsigned visited, wrong;
 static uintptr_t first_wrong;
 
-static enum finding look_from(struct position at, const ucontext_t *context,
-                              struct position *found) {
-    static struct lookahead ahead;
+static enum emulation_outcome emulate_from(struct position at, const ucontext_t *context,
+                                           struct position *found) {
+    static struct emulation emulation;
     static struct stack stack;
     stack = (struct stack){.low = at.sp - 4096, .high = at.sp + 4096};
-    ahead = (struct lookahead){.stack = &stack, .start = at};
+    emulation = (struct emulation){.stack = &stack, .start = at};
     for (unsigned i = 0; context && i < ARCH_REGISTERS; i++)
-        ahead.registers[i] = arch_register(context, i);
-    return emulation_routine(&ahead, NULL, found);
+        emulation.registers[i] = arch_register(context, i);
+    return emulation_routine(&emulation, NULL, found);
 }
 
 static void check_caller(const ucontext_t *context) {
     struct position at = arch_position(context), found;
     visited++;
-    if ((look_from(at, context, &found) != FOUND_CALLER ||
+    if ((emulate_from(at, context, &found) != FOUND_CALLER ||
          memcmp(&found, &stepping.caller, sizeof found) != 0) &&
         wrong++ == 0)
         first_wrong = at.pc - stepping.entry;
@@ -125,12 +125,12 @@ TEST(no_caller_is_made_up_and_the_stack_is_never_written) {
     assert_true(modules_start(NULL));
     uintptr_t words[4] = {0, 0, (uintptr_t)__builtin_return_address(0), 0};
     struct position at = {(uintptr_t)frameless, (uintptr_t)&words[2], 0}, found;
-    assert_int_equal(look_from(at, NULL, &found), FOUND_CALLER);
+    assert_int_equal(emulate_from(at, NULL, &found), FOUND_CALLER);
 
     const uintptr_t hopeless[] = {(uintptr_t)never_returns, (uintptr_t)returns_to_data, 16};
     for (size_t i = 0; i < COUNT_OF(hopeless); i++) {
         at.pc = hopeless[i];
-        assert_int_equal(look_from(at, NULL, &found), FOUND_NOTHING);
+        assert_int_equal(emulate_from(at, NULL, &found), FOUND_NOTHING);
     }
     assert_int_equal(words[1], 0);
     modules_stop();
@@ -151,12 +151,12 @@ TEST(a_frame_in_its_deoptimisation_handler_is_not_its_own_caller) {
     const uintptr_t pushed[] = {0, handler + INSTRUCTION, handler};
     for (size_t i = 0; i < COUNT_OF(pushed); i++) {
         uintptr_t words[4] = {pushed[i], ORIGINAL_PC, (uintptr_t)__builtin_return_address(0)};
-        static struct lookahead ahead;
+        static struct emulation emulation;
         struct stack stack = {.low = (uintptr_t)words, .high = (uintptr_t)(words + 4)};
-        ahead = (struct lookahead){.stack = &stack,
-                                   .start = {handler + i * INSTRUCTION, (uintptr_t)&words[i == 0]}};
+        emulation = (struct emulation){
+            .stack = &stack, .start = {handler + i * INSTRUCTION, (uintptr_t)&words[i == 0]}};
         struct position found;
-        assert_int_equal(emulation_method(&ahead, &blob, &found), FOUND_FRAME);
+        assert_int_equal(emulation_method(&emulation, &blob, &found), FOUND_FRAME);
         assert_int_equal(found.pc, ORIGINAL_PC - 1);
         assert_int_equal(found.sp, (uintptr_t)&words[1]);
     }
