@@ -32,6 +32,6 @@ bool agent_thread_is_private(void);
  * *counted. Returns the amount. */
 int64_t agent_thread_count_time(int64_t *counted);
 
-/* Unblocks the sampling signal on the calling thread, so that the thread is sampled too. *allowed
- * starts as 0 and remembers the signal, to save the system call next time. */
+/* Unblocks the sampling signal, which nobody else sends, so that the calling thread is sampled too.
+ * *allowed starts as 0 and remembers the signal, to save the system call next time. */
 void agent_thread_allow_signal(int signal, int *allowed);

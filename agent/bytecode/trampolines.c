@@ -74,10 +74,11 @@ static struct type take_parameter(struct new_constants *constants, struct cursor
 static bool add_parameters(const struct body *body, struct locals *locals) {
     const struct member *method = body->method;
     if (!(method->access & ACCESS_STATIC)) {
-        bool is_constructor =
+        bool has_uninitialized_this =
             utf8_is(method->name, "<init>") && !utf8_is(body->file->name, "java/lang/Object");
-        if (!add_local(locals, (struct type){is_constructor ? TYPE_UNINITIALIZED_THIS : TYPE_OBJECT,
-                                             body->file->this_class}))
+        if (!add_local(locals,
+                       (struct type){has_uninitialized_this ? TYPE_UNINITIALIZED_THIS : TYPE_OBJECT,
+                                     body->file->this_class}))
             return false;
     }
     const uint8_t *descriptor = (const uint8_t *)method->descriptor.bytes;

@@ -29,8 +29,8 @@ bool call_counts_begin(void) {
     return true;
 }
 
-/* An upper bound on the memory that the blocks have touched. The two extra blocks are the shared
- * counts and the counts of threads that have ended. */
+/* An upper bound on the memory that the blocks have touched. The shared counts and the table `left`
+ * are each as large as a block. */
 static size_t memory_for(size_t blocks, size_t used) {
     return used ? (blocks + 2) * (used * sizeof(uint64_t) + (size_t)getpagesize()) : 0;
 }

@@ -9,8 +9,8 @@
 /* JavaThreadState. The odd number after each is the transition out of it. */
 enum { THREAD_IN_NATIVE = 4, THREAD_IN_VM = 6, THREAD_IN_JAVA = 8, THREAD_BLOCKED = 10 };
 
-/* Call it once, on a Java thread whose Thread object is `self`. Finds the fields and offsets that
- * the rest need. */
+/* Call it on a Java thread whose Thread object is `self`. Finds the fields and offsets that the
+ * rest need. */
 bool java_thread_load(JNIEnv *jni, jobject self, struct error *err);
 
 /* The JavaThread of a java.lang.Thread, or 0 if the thread is not alive. */

@@ -44,8 +44,8 @@ void java_frames_add_interpreted(struct java_frames *java, struct position at, u
 /* Adds a method whose frame is being built or removed, which AsyncGetCallTrace cannot see. */
 void java_frames_add_partial(struct java_frames *java, enum frame_kind kind, uintptr_t method);
 
-/* The number of frames so far, and a way to drop those added since. Call java_frames_decode_rest
- * before any that may be dropped are added. */
+/* The number of frames so far, and a way to drop the frames added since. Rewinding is only allowed
+ * after java_frames_decode_rest. */
 unsigned java_frames_count(const struct java_frames *java);
 void java_frames_rewind(struct java_frames *java, unsigned count);
 

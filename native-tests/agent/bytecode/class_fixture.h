@@ -3,6 +3,7 @@
 #include "agent/bytecode/rewrite.h"
 #include "native-tests/agent/bytecode/class_builder.h"
 
+#include <errno.h>
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -57,7 +58,8 @@ static inline enum rewritten rewrite_bytes(struct span bytes) {
 static inline void save_seed(void) {
     static unsigned saved;
     char path[4096];
-    snprintf(path, sizeof path, "%s/%u.class", seed_folder, saved++);
+    snprintf(path, sizeof path, "%s/%s-%u.class", seed_folder, program_invocation_short_name,
+             saved++);
     FILE *file = fopen(path, "w");
     assert_non_null(file);
     assert_int_equal(fwrite(fixture.input.data, 1, fixture.input.size, file), fixture.input.size);
