@@ -1,5 +1,6 @@
-/* Accounts for the time that Java threads spend off the CPU, without sending them a signal.
- * For one thread at a time. */
+/* Accounts for the time that Java threads spend off the CPU, without sending them a signal, and
+ * queues that time as samples. For one thread at a time: the poller thread, or whoever has paused
+ * it. Never in a signal handler. */
 #pragma once
 #include "agent/capture/capture.h"
 #include "agent/sampling/blocked_stack_table.h"
@@ -8,48 +9,53 @@
 struct blocked {
     const struct options *options;
     struct capture *capture;
-    struct walker *walker;
-    struct blocked_stack_table kept;
-    struct glance *glances;
+    struct walker *walker; /* The owner may replace it between two calls. */
+    struct blocked_stack_table stacks;
+    struct poll_entry *entries; /* These two arrays have the indexes of the thread table. */
     struct account *accounts;
     size_t capacity;
-    int64_t previous_look, watched;
-    int64_t last_native; /* When a thread was last seen to block in a native method, or to go on. */
+    int64_t tracked_count; /* The threads that have an open account. */
+    int64_t previous_poll;
+    int64_t last_native_change; /* When a thread last blocked or woke in a native method. */
 };
 
-/* Uses `walker` and up to `budget` bytes for stacks. Returns false when out of memory. */
-bool blocked_init(struct blocked *blocked, const struct options *options, struct capture *capture,
-                  struct walker *walker, size_t budget);
-
-/* The bytes that it takes for each entry of the thread table. */
+/* The memory that blocked_init takes for each entry of the thread table. */
 size_t blocked_bytes_per_thread(void);
 
-/* The time between looks that the options ask for, or 0 if they want none. */
-int64_t blocked_interval(struct blocked *blocked);
+/* After threads_start. Keeps the three pointers, and uses up to `stack_budget` bytes for stacks.
+ * Returns false when out of memory. */
+bool blocked_init(struct blocked *blocked, const struct options *options, struct capture *capture,
+                  struct walker *walker, size_t stack_budget);
 
-/* Whether looks have long been in vain: only native methods are watched, and in those no thread has
- * blocked or woken. */
-bool blocked_is_idle(struct blocked *blocked, int64_t time);
+/* Once no account is open, which blocked_finish ensures. */
+void blocked_free(struct blocked *blocked);
 
-/* Looks at every Java thread once. The looks need not be evenly spaced. */
+/* The time between polls that the options ask for, or 0 if they turn polling off. */
+int64_t blocked_interval(const struct blocked *blocked);
+
+/* Whether polls may come less often: `wait` is off, and for some time no thread has blocked or
+ * woken in a native method. */
+bool blocked_is_idle(const struct blocked *blocked, int64_t time);
+
+/* Polls every selected Java thread once. The polls need not be evenly spaced. */
 void blocked_poll(struct blocked *blocked);
 
-/* A thread's CPU clock as a recent look found it, or -1. */
-int64_t blocked_recent_cpu(struct blocked *blocked, uint32_t index);
+/* The CPU clock of the thread at that index if a recent poll has read it, or else -1. */
+int64_t blocked_recent_cpu(const struct blocked *blocked, uint32_t index);
 
-/* Queues what is still owed to a thread. Before its entry is freed, this must have been called. */
+/* Queues the thread's remaining time and closes its account, if it has one. This must come before
+ * its entry in the thread table is used again. */
 void blocked_forget(struct blocked *blocked, struct thread *thread);
 
-/* Queues the time so far of each thread from *next on; with `to_the_last`, also what is less than
- * an interval. Returns false if the queue must be emptied before it can go on. */
-bool blocked_flush(struct blocked *blocked, uint32_t *next, bool to_the_last);
+/* Queues the time so far of each thread from index *next on; if `is_complete`, also amounts of less
+ * than an interval. Returns false if the queue is half full: the caller then drains it and calls
+ * again with the same *next. */
+bool blocked_flush(struct blocked *blocked, uint32_t *next, bool is_complete);
 
-/* Has the next look walk every thread again. If the options have changed, blocked_flush came
- * first. */
+/* Has the next poll walk every blocked thread again. To change the options, do a complete
+ * blocked_flush, change them, and then call this. */
 void blocked_invalidate(struct blocked *blocked);
 
-/* A last look, which forgets each thread. Returns false if the queue must be emptied before it
- * can go on. */
+/* Polls each thread that has an account for the last time, and forgets it. Returns false if the
+ * queue is half full: the caller then drains it and calls again. */
 bool blocked_finish(struct blocked *blocked);
-
-void blocked_free(struct blocked *blocked);

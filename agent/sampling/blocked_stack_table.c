@@ -6,14 +6,14 @@
 
 enum { FRAMES_PAST_BUDGET = 8 };
 
-static struct blocked_stack *add(struct blocked_stack_table *kept, uint64_t key,
+static struct blocked_stack *add(struct blocked_stack_table *table, uint64_t key,
                                  const struct walk_result *walk) {
-    bool is_cut = walk->count > FRAMES_PAST_BUDGET &&
-                  kept->size + walk->count * sizeof *walk->frames > kept->budget;
-    unsigned count = is_cut ? FRAMES_PAST_BUDGET : walk->count;
+    bool is_truncated = walk->count > FRAMES_PAST_BUDGET &&
+                        table->size + walk->count * sizeof *walk->frames > table->budget;
+    unsigned count = is_truncated ? FRAMES_PAST_BUDGET : walk->count;
     size_t size = sizeof(struct blocked_stack) + count * sizeof *walk->frames;
     struct blocked_stack *stack = malloc(size);
-    if (!stack || !map_put(&kept->stacks, key, (uintptr_t)stack)) {
+    if (!stack || !map_put(&table->stacks, key, (uintptr_t)stack)) {
         free(stack);
         return NULL;
     }
@@ -21,33 +21,33 @@ static struct blocked_stack *add(struct blocked_stack_table *kept, uint64_t key,
     memcpy(stack->frames, walk->frames, count * sizeof *walk->frames);
     stack->walk.frames = stack->frames;
     stack->walk.count = count;
-    if (is_cut) {
+    if (is_truncated) {
         stack->frames[count - 1] = frame_make(KIND_MARKER, MARKER_TRUNCATED);
         stack->walk.flaw = MARKER_TRUNCATED;
     }
-    kept->size += size;
+    table->size += size;
     health_add(HEALTH_memory, (int64_t)size);
     return stack;
 }
 
-struct blocked_stack *blocked_stack_table_hold(struct blocked_stack_table *kept,
+struct blocked_stack *blocked_stack_table_hold(struct blocked_stack_table *table,
                                                const struct walk_result *walk) {
     uint64_t key =
         hash_bytes((uint64_t)walk->mounted.id, walk->frames, walk->count * sizeof *walk->frames);
-    struct blocked_stack *stack = (struct blocked_stack *)map_get(&kept->stacks, key);
-    stack = stack ? stack : add(kept, key, walk);
+    struct blocked_stack *stack = (struct blocked_stack *)map_get(&table->stacks, key);
+    stack = stack ? stack : add(table, key, walk);
     if (stack)
-        stack->holders++;
+        stack->references++;
     return stack;
 }
 
-void blocked_stack_table_release(struct blocked_stack_table *kept, struct blocked_stack *stack) {
-    if (stack && --stack->holders == 0) {
-        map_remove(&kept->stacks, stack->key);
-        kept->size -= stack->size;
+void blocked_stack_table_release(struct blocked_stack_table *table, struct blocked_stack *stack) {
+    if (stack && --stack->references == 0) {
+        map_remove(&table->stacks, stack->key);
+        table->size -= stack->size;
         health_add(HEALTH_memory, -(int64_t)stack->size);
         free(stack);
     }
 }
 
-void blocked_stack_table_free(struct blocked_stack_table *kept) { map_free(&kept->stacks); }
+void blocked_stack_table_free(struct blocked_stack_table *table) { map_free(&table->stacks); }

@@ -23,14 +23,14 @@ static int open_event(pid_t tid, int64_t period) {
 
 static void try_event(void) { open_event(0, SECOND); }
 
-static bool is_survivable(struct error *err) {
+static bool seccomp_allows_perf(struct error *err) {
     static struct seccomp_trial trial = {.make = try_event};
     return seccomp_allows(&trial, err) ||
            error_set(err, "perf is not used: %s; allow perf_event_open there", err->text);
 }
 
 bool perf_check(struct error *err) {
-    if (!is_survivable(err))
+    if (!seccomp_allows_perf(err))
         return false;
     int descriptor = open_event(0, SECOND);
     if (descriptor < 0)
@@ -46,13 +46,13 @@ void *perf_open(pid_t tid, int64_t period, int signal, int *descriptor) {
     struct f_owner_ex owner = {F_OWNER_TID, tid};
     void *page = MAP_FAILED;
     struct error why;
-    if (!is_survivable(&why)) {
+    if (!seccomp_allows_perf(&why)) {
         LOG_WARNING_ONCE(
             "further threads are sampled at the kernel's tick, with weights to match: %s",
             why.text);
         return NULL;
     }
-    if (now_cpu(tid) < 0) /* It has ended, and another process can have its id. */
+    if (now_cpu(tid) < 0) /* The thread has ended, and another process may have its id. */
         return NULL;
     int event = *descriptor = open_event(tid, period);
     if (event >= 0 && fcntl(event, F_SETSIG, signal) == 0 &&

@@ -11,20 +11,28 @@
 #include "agent/symbols/modules.h"
 #include "common/hash.h"
 
-/* Nothing announces a thread that C code starts, so the watcher searches: more often for a while
- * after it has found one. */
-#define USUAL_PAUSE (20 * MILLISECOND)
-#define CALM_PAUSE (50 * MILLISECOND)
-#define ALERT_PAUSE (2 * MILLISECOND)
-#define ALERT_TIME (200 * MILLISECOND)
-#define AUDIT_PAUSE SECOND
-#define LATE_TOO_LONG (2 * SECOND)
+/* Nothing announces a thread that C code starts, so the poller scans /proc for new threads. Having
+ * found one, it scans faster for a while, since threads tend to start in groups. */
+#define SCAN_PERIOD (20 * MILLISECOND)
+#define FAST_SCAN_PERIOD (2 * MILLISECOND)
+#define FAST_SCAN_DURATION (200 * MILLISECOND)
+#define LONGEST_SCAN_PERIOD SECOND
 
-/* Each task is followed by a pause at least this many times as long as the CPU time it took. */
-enum { ALERT_REST = 25, USUAL_REST = 500, LOOK_REST = 10 };
-enum { FEWEST_LATE_LOOKS = 4 };
+#define IDLE_POLL_INTERVAL (50 * MILLISECOND)
+#define UNSAMPLED_CHECK_PERIOD SECOND
 
-static int64_t take_own_cpu(struct poller *poller) { return agent_thread_count_time(&poller->cpu); }
+/* The user is warned once polls have been late for this long, and FEWEST_LATE_POLLS times. */
+#define LATENESS_TO_WARN (2 * SECOND)
+enum { FEWEST_LATE_POLLS = 4 };
+
+/* To bound the overhead, each task is followed by a pause at least this many times as long as the
+ * CPU time that it took. */
+enum { POLL_PAUSE_FACTOR = 10, FAST_SCAN_PAUSE_FACTOR = 25, USUAL_PAUSE_FACTOR = 500 };
+
+/* The CPU time that the poller thread has used since the last call. */
+static int64_t take_cpu_time(struct poller *poller) {
+    return agent_thread_count_time(&poller->counted_cpu);
+}
 
 void poller_release_retired(struct poller *poller) {
     threads_lock();
@@ -38,122 +46,127 @@ void poller_release_retired(struct poller *poller) {
     }
 }
 
-/* These three return when they are next due. */
-static int64_t search(struct poller *poller, int64_t time) {
+/* Each of the next three tasks returns when it is next due. */
+static int64_t scan_threads(struct poller *poller, int64_t time) {
     threads_lock();
     timers_check_signal(poller->timers);
     timers_add_perf(poller->timers);
     threads_unlock();
     if (thread_discovery_scan(poller->discovery))
-        poller->alert_until = time + ALERT_TIME;
+        poller->fast_scan_until = time + FAST_SCAN_DURATION;
     poller_release_retired(poller);
-    /* One slow search, for a page fault say, must not leave new threads unseen for long. */
-    int64_t cost = take_own_cpu(poller), used = min_i64(cost, poller->search_cost);
-    poller->search_cost = cost;
-    int64_t pause = time < poller->alert_until ? max_i64(ALERT_PAUSE, used * ALERT_REST)
-                                               : max_i64(USUAL_PAUSE, used * USUAL_REST);
-    return time + min_i64(pause, AUDIT_PAUSE);
+    /* The pause goes by the cheaper of the last two scans: one slow scan, after a page fault say,
+     * must not leave new threads unseen for long. */
+    int64_t last_cost = take_cpu_time(poller), cost = min_i64(last_cost, poller->scan_cost);
+    poller->scan_cost = last_cost;
+    int64_t pause = time < poller->fast_scan_until
+                        ? max_i64(FAST_SCAN_PERIOD, cost * FAST_SCAN_PAUSE_FACTOR)
+                        : max_i64(SCAN_PERIOD, cost * USUAL_PAUSE_FACTOR);
+    return time + min_i64(pause, LONGEST_SCAN_PERIOD);
 }
 
-static int64_t audit(struct poller *poller, int64_t time) {
-    thread_discovery_record_unsampled(poller->discovery, poller->stopping, poller->blocked);
+static int64_t check_unsampled_time(struct poller *poller, int64_t time) {
+    thread_discovery_record_unsampled(poller->discovery, poller->is_stopping, poller->blocked);
     if (poller->capture->has_throttled)
         LOG_WARNING_ONCE("some stacks take too long to walk at this interval, so their threads get "
                          "fewer samples, with weights to match; lengthen the interval, or lower "
                          "the depth option");
-    return time + max_i64(AUDIT_PAUSE, take_own_cpu(poller) * USUAL_REST);
+    return time + max_i64(UNSAMPLED_CHECK_PERIOD, take_cpu_time(poller) * USUAL_PAUSE_FACTOR);
 }
 
-static int64_t look(struct poller *poller, int64_t time) {
+static int64_t poll_blocked_threads(struct poller *poller, int64_t time) {
     int64_t interval = max_i64(blocked_interval(poller->blocked),
-                               blocked_is_idle(poller->blocked, time) ? CALM_PAUSE : 1);
+                               blocked_is_idle(poller->blocked, time) ? IDLE_POLL_INTERVAL : 1);
     blocked_poll(poller->blocked);
-    int64_t rest = take_own_cpu(poller) * LOOK_REST;
-    if (rest <= interval) {
+    int64_t pause = take_cpu_time(poller) * POLL_PAUSE_FACTOR;
+    if (pause <= interval) {
         poller->lateness = max_i64(poller->lateness - interval, 0);
         /* At random, so as not to fall into step with a thread that wakes at the same rate. */
         return time + interval / 2 + (int64_t)(hash_word(0, (uint64_t)time) % (uint64_t)interval);
     }
     health_add(HEALTH_looksLate, 1);
-    poller->lateness += min_i64(rest, LATE_TOO_LONG / FEWEST_LATE_LOOKS);
-    if (poller->lateness >= LATE_TOO_LONG)
-        LOG_WARNING_ONCE("there are too many threads to look for blocked ones every %g ms, so that "
-                         "is done about every %.0f ms, with weights to match; lengthen the native "
-                         "and wait intervals, or use the thread option",
-                         (double)interval / MILLISECOND, (double)rest / MILLISECOND);
-    return time + rest;
+    poller->lateness += min_i64(pause, LATENESS_TO_WARN / FEWEST_LATE_POLLS);
+    if (poller->lateness >= LATENESS_TO_WARN)
+        LOG_WARNING_ONCE(
+            "there are too many threads to sample the blocked ones every %g ms, so "
+            "they are sampled about every %.0f ms, with weights to match; lengthen the "
+            "native and wait intervals, or use the thread option",
+            (double)interval / MILLISECOND, (double)pause / MILLISECOND);
+    return time + pause;
 }
 
-static void *watch(void *argument) {
+static void *run(void *argument) {
     struct poller *poller = argument;
-    int allowed = 0;
-    int64_t next_search = 0, next_audit = now() + AUDIT_PAUSE;
-    while (!poller->stopping) {
-        agent_thread_allow_signal(timers_signal(poller->timers), &allowed);
+    int allowed_signal = 0;
+    int64_t next_scan = 0, next_check = now() + UNSAMPLED_CHECK_PERIOD;
+    while (!poller->is_stopping) {
+        agent_thread_allow_signal(timers_signal(poller->timers), &allowed_signal);
         fault_guard_install();
         modules_refresh();
-        pthread_mutex_lock(&poller->at_work);
+        pthread_mutex_lock(&poller->lock);
         int64_t time = now();
-        take_own_cpu(poller);
-        if (time >= poller->next_look)
-            poller->next_look = look(poller, time);
-        if (time >= next_search)
-            next_search = search(poller, time);
-        if (time >= next_audit)
-            next_audit = audit(poller, time);
-        int64_t next_look = poller->next_look,
-                patience = blocked_is_idle(poller->blocked, time) ? 2 * CALM_PAUSE : USUAL_PAUSE;
-        pthread_mutex_unlock(&poller->at_work);
-        /* A search waits for the next look if that is near, which saves a wake-up. */
-        bool can_wait = time >= poller->alert_until && next_look - next_search < patience;
-        wakeup_wait(&poller->capture->poller_wakeup,
-                    can_wait ? next_look : min_i64(next_look, next_search));
+        take_cpu_time(poller); /* So that the first task is not charged for the above. */
+        if (time >= poller->next_poll)
+            poller->next_poll = poll_blocked_threads(poller, time);
+        if (time >= next_scan)
+            next_scan = scan_threads(poller, time);
+        if (time >= next_check)
+            next_check = check_unsampled_time(poller, time);
+        /* A scan waits for the next poll if that comes soon after, which saves a wake-up. */
+        int64_t longest_delay =
+            blocked_is_idle(poller->blocked, time) ? 2 * IDLE_POLL_INTERVAL : SCAN_PERIOD;
+        bool scan_can_wait =
+            time >= poller->fast_scan_until && poller->next_poll - next_scan < longest_delay;
+        int64_t wake_at = scan_can_wait ? poller->next_poll : min_i64(poller->next_poll, next_scan);
+        pthread_mutex_unlock(&poller->lock);
+        wakeup_wait(&poller->capture->poller_wakeup, wake_at);
     }
+    /* The owner is waiting in poller_stop, so the lock is not needed. */
     thread_discovery_scan(poller->discovery);
-    audit(poller, 0);
+    check_unsampled_time(poller, 0);
     return NULL;
 }
 
-static void plan_looks(struct poller *poller) {
-    poller->next_look = blocked_interval(poller->blocked) ? 0 : INT64_MAX;
+static void restart_polls(struct poller *poller) {
+    poller->next_poll = blocked_interval(poller->blocked) ? 0 : INT64_MAX;
     poller->lateness = 0;
 }
 
 void poller_pause(struct poller *poller) {
-    pthread_mutex_lock(&poller->at_work);
-    fault_guard_install();
+    pthread_mutex_lock(&poller->lock);
+    fault_guard_install(); /* The owner is about to read the JVM's memory. */
 }
+
+void poller_resume(struct poller *poller) { pthread_mutex_unlock(&poller->lock); }
 
 void poller_reconfigure(struct poller *poller) {
     blocked_invalidate(poller->blocked);
-    plan_looks(poller);
+    restart_polls(poller);
     wakeup_signal(&poller->capture->poller_wakeup);
 }
-
-void poller_resume(struct poller *poller) { pthread_mutex_unlock(&poller->at_work); }
 
 void poller_init(struct poller *poller, struct capture *capture, struct timers *timers,
                  struct thread_discovery *discovery, struct blocked *blocked) {
     *poller = (struct poller){
         .capture = capture, .timers = timers, .discovery = discovery, .blocked = blocked};
-    pthread_mutex_init(&poller->at_work, NULL);
+    pthread_mutex_init(&poller->lock, NULL);
 }
 
+void poller_free(struct poller *poller) { pthread_mutex_destroy(&poller->lock); }
+
 bool poller_start(struct poller *poller, struct error *err) {
-    plan_looks(poller);
-    poller->alert_until = now() + ALERT_TIME;
+    restart_polls(poller);
+    poller->fast_scan_until = now() + FAST_SCAN_DURATION;
     poller->is_running =
-        agent_thread_start(&poller->thread, TABLE_PRIVATE, "sampler-poller", watch, poller, err);
+        agent_thread_start(&poller->thread, TABLE_PRIVATE, "sampler-poller", run, poller, err);
     return poller->is_running;
 }
 
 void poller_stop(struct poller *poller) {
     if (!poller->is_running)
         return;
-    poller->stopping = true;
+    poller->is_stopping = true;
     wakeup_signal(&poller->capture->poller_wakeup);
     pthread_join(poller->thread, NULL);
     poller->is_running = false;
 }
-
-void poller_free(struct poller *poller) { pthread_mutex_destroy(&poller->at_work); }

@@ -20,12 +20,12 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
-/* Time that is overdue by this many ticks is not merely waiting for the next signal. */
+/* CPU time that is unsampled for this many ticks is not merely waiting for the next signal. */
 enum { OVERDUE_TICKS = 32 };
 
 /* Both are guarded by the threads' lock. JVMTI callbacks and the JVM call thread can outlive a
- * recording, so they find its object here, and must look again whenever they have dropped the lock.
- * While `current` is set, the thread table exists. */
+ * recording, so they find its object here, and must read `current` again whenever they have dropped
+ * the lock. While it is set, the thread table exists. */
 static struct thread_discovery *current;
 static struct buffer released; /* Global references that wait to be deleted. */
 
@@ -34,6 +34,7 @@ static struct thread_discovery *accepting(void) {
     return current && current->is_accepting ? current : NULL;
 }
 
+/* The next four functions need the lock. */
 static void set_selected(struct thread_discovery *discovery, struct thread *thread, bool selected) {
     thread->is_selected = selected;
     if (selected)
@@ -47,7 +48,7 @@ static void retire(struct thread_discovery *discovery, struct thread *thread) {
     threads_retire(thread);
 }
 
-static struct thread *add(struct thread_discovery *discovery, pid_t tid) {
+static struct thread *add_entry(struct thread_discovery *discovery, pid_t tid) {
     struct thread *thread = threads_add(tid);
     if (!thread) {
         health_add(HEALTH_threadsSkipped, 1);
@@ -55,20 +56,18 @@ static struct thread *add(struct thread_discovery *discovery, pid_t tid) {
                          "memory option",
                          threads_limit());
     }
+    /* If most entries are retired, wake the writer, which frees them. */
     if (threads_limit() - threads_live_count() > threads_live_count() + 1024)
-        wakeup_signal(&discovery->capture->writer_wakeup); /* It passes the retired entries on. */
+        wakeup_signal(&discovery->capture->writer_wakeup);
     return thread;
 }
 
-static void note(struct moment *moment) {
-    moment->cpu = now_cpu(0);
-    moment->time = now();
-}
-
+/* Queues CPU time for which there is no stack. */
 static void submit_unseen(struct thread_discovery *discovery, struct thread *thread, int64_t time) {
     int64_t interval = discovery->options->native;
     struct sample sample = {.time = now(), .weight = time, .thread = threads_index(thread)};
-    /* Less than an interval becomes a whole one, with the odds that keep the total right. */
+    /* Less than an interval is rounded at random to one interval or none, which keeps the total
+     * right on average. */
     if (time < interval)
         sample.weight = (int64_t)(hash_word(0, (uint64_t)sample.time) % (uint64_t)interval) < time
                             ? interval
@@ -83,18 +82,24 @@ static void submit_unseen(struct thread_discovery *discovery, struct thread *thr
                                              .flaw = MARKER_UNSEEN});
 }
 
-/* The caller frees it. NULL when out of memory. */
+static void read_own_clocks(struct moment *moment) {
+    moment->cpu = now_cpu(0);
+    moment->time = now();
+}
+
+/* The caller frees the name. Returns NULL when out of memory. */
 static char *read_java_name(JNIEnv *jni, jthread object) {
     char text[THREAD_NAME_SIZE];
     java_thread_name(jni, object, text, sizeof text);
     return strdup(text);
 }
 
-static void enter_java_thread(JNIEnv *jni, jthread object, uintptr_t java_thread, pid_t tid,
-                              bool is_new) {
+/* `is_new` says that the caller is that thread, in its ThreadStart event. */
+static void add_java_thread(JNIEnv *jni, jthread object, uintptr_t java_thread, pid_t tid,
+                            bool is_new) {
     char text[THREAD_NAME_SIZE];
     jvm_thread_name(jni, object, text, sizeof text);
-    char *name = strdup(text); /* Without memory, it is read again for the first sample. */
+    char *name = strdup(text); /* If NULL, the name is read again for the first sample. */
     int64_t number = java_thread_number(jni, object);
     jobject reference = (*jni)->NewGlobalRef(jni, object);
     threads_lock();
@@ -102,15 +107,15 @@ static void enter_java_thread(JNIEnv *jni, jthread object, uintptr_t java_thread
     struct thread *thread = discovery && reference ? threads_find(tid) : NULL;
     bool was_found = thread != NULL,
          is_known = thread && thread->object && thread->java_thread == java_thread;
-    if (thread && !is_known && thread->object) { /* It has attached again, as another Thread. */
+    if (thread && !is_known && thread->object) { /* The tid is back as another Thread. */
         retire(discovery, thread);
         thread = NULL;
     }
     if (!thread && discovery && reference)
-        thread = add(discovery, tid);
+        thread = add_entry(discovery, tid);
     if (thread && !is_known) {
         if (is_new)
-            note(&thread->started);
+            read_own_clocks(&thread->started);
         thread->java_name = name;
         thread->number = number;
         thread->object = reference;
@@ -118,7 +123,7 @@ static void enter_java_thread(JNIEnv *jni, jthread object, uintptr_t java_thread
         set_selected(discovery, thread, options_select_thread(discovery->options, text));
         if (is_new && !was_found && thread->has_timer)
             submit_unseen(discovery, thread,
-                          min_i64(thread->started.cpu, now() - discovery->began));
+                          min_i64(thread->started.cpu, now() - discovery->start_time));
         name = NULL;
         reference = NULL;
     }
@@ -128,7 +133,7 @@ static void enter_java_thread(JNIEnv *jni, jthread object, uintptr_t java_thread
 }
 
 void thread_discovery_java_thread_started(JNIEnv *jni, jthread object) {
-    enter_java_thread(jni, object, java_thread_current(), (pid_t)syscall(SYS_gettid), true);
+    add_java_thread(jni, object, java_thread_current(), (pid_t)syscall(SYS_gettid), true);
 }
 
 /* The timers stay: a thread that C code started lives on after it has detached. */
@@ -136,16 +141,17 @@ void thread_discovery_java_thread_ended(void) {
     threads_lock();
     struct thread *thread = accepting() ? threads_find((pid_t)syscall(SYS_gettid)) : NULL;
     if (thread) {
-        note(&thread->ended);
+        read_own_clocks(&thread->ended);
         thread->java_thread = 0;
     }
     threads_unlock();
 }
 
-/* With the lock. Returns NULL if the table is full. */
+/* With the lock. `is_new` says that the thread began during the recording, so that its CPU time so
+ * far belongs there. Returns NULL if the table is full. */
 static struct thread *add_named(struct thread_discovery *discovery, pid_t tid,
                                 const char name[OS_NAME_SIZE], bool is_new) {
-    struct thread *thread = add(discovery, tid);
+    struct thread *thread = add_entry(discovery, tid);
     if (thread) {
         threads_set_os_name(thread, name);
         int64_t missed = is_new ? now_cpu(tid) : 0;
@@ -156,7 +162,7 @@ static struct thread *add_named(struct thread_discovery *discovery, pid_t tid,
     return thread;
 }
 
-static bool enter_other_thread(struct thread_discovery *discovery, pid_t tid, bool is_new) {
+static bool add_other_thread(struct thread_discovery *discovery, pid_t tid, bool is_new) {
     char name[OS_NAME_SIZE] = "";
     proc_task_read_name(tid, name);
     threads_lock();
@@ -184,15 +190,16 @@ bool thread_discovery_add_agent_thread(int *allowed) {
     return discovery != NULL;
 }
 
-static bool enter_listed_threads(struct thread_discovery *discovery, bool are_new) {
+static bool add_listed_threads(struct thread_discovery *discovery, bool are_new) {
     bool found = false;
     proc_task_rewind();
     for (pid_t tid; (tid = proc_task_next()) != 0;)
         if (!threads_find(tid))
-            found |= enter_other_thread(discovery, tid, are_new);
+            found |= add_other_thread(discovery, tid, are_new);
     return found;
 }
 
+/* Finds the threads that have ended and had no JavaThread, or have sent ThreadEnd. */
 static void retire_ended_threads(struct thread_discovery *discovery) {
     for (uint32_t i = 0; i < threads_limit(); i++) {
         struct thread *thread = threads_at(i);
@@ -210,12 +217,13 @@ bool thread_discovery_scan(struct thread_discovery *discovery) {
     threads_lock();
     long known = threads_live_count();
     threads_unlock();
-    return proc_task_count() > known && enter_listed_threads(discovery, true);
+    return proc_task_count() > known && add_listed_threads(discovery, true);
 }
 
-/* Time is also overdue during one long system call, but its sample comes when that returns. */
+/* A signal is also overdue during one long system call, but then it arrives when the call returns.
+ * So before the last call, only the time of threads that block the signal is taken. */
 void thread_discovery_record_unsampled(struct thread_discovery *discovery, bool is_last,
-                                       struct blocked *blocked) {
+                                       const struct blocked *blocked) {
     const struct timing *timing = &discovery->capture->timing;
     int64_t slack = OVERDUE_TICKS * timing->tick + 2 * timing->period;
     for (uint32_t i = 0; i < threads_limit(); i++) {
@@ -226,7 +234,7 @@ void thread_discovery_record_unsampled(struct thread_discovery *discovery, bool 
         threads_lock();
         cpu = now_cpu(thread->tid);
         if (thread->phase == PHASE_LIVE && cpu < 0)
-            retire(discovery, thread); /* A Java thread can end before we hear that it began. */
+            retire(discovery, thread); /* ThreadEnd can come before the thread is added. */
         else if (thread->has_timer && cpu - thread->meter.accounted > slack &&
                  (is_last ||
                   !proc_task_takes_signal(thread->tid, timers_signal(discovery->timers))))
@@ -248,8 +256,9 @@ bool thread_discovery_name(const struct thread *thread, char name[THREAD_NAME_SI
     return java_name != NULL;
 }
 
-/* With the lock, which it lets go of for the call. A recording can end during that, and another
- * begin. So it returns the entry anew, or NULL if that is no longer the same thread's. */
+/* Reads a Java thread's name again. The caller holds the lock, which is dropped for the call into
+ * the JVM. A recording can end meanwhile, and another begin. So this returns the entry anew, or
+ * NULL if the index no longer belongs to that thread. */
 static struct thread *read_name(JNIEnv *jni, uint32_t index) {
     jobject object = threads_at(index)->object;
     if (!jni || !object)
@@ -314,7 +323,8 @@ void thread_discovery_free_released(JNIEnv *jni) {
     buffer_free(&taken);
 }
 
-/* Those of thread_discovery_add_unannounced that JVMTI does not list have ended, unseen. */
+/* A thread that thread_discovery_add_unannounced added, and that JVMTI has not listed since, has
+ * ended without a ThreadEnd event. Its JavaThread is gone. */
 static void forget_unannounced(void) {
     threads_lock();
     for (uint32_t i = 0; accepting() && i < threads_limit(); i++)
@@ -332,22 +342,23 @@ void thread_discovery_add_java_threads(JNIEnv *jni) {
     for (jint i = 0; i < count; i++) {
         uintptr_t java_thread = java_thread_of(jni, objects[i]);
         pid_t tid = java_thread ? java_thread_tid(java_thread) : 0;
+        /* If the thread has ended meanwhile, the tid came from freed memory. */
         if (tid > 0 && java_thread_of(jni, objects[i]) == java_thread)
-            enter_java_thread(jni, objects[i], java_thread, tid, false);
+            add_java_thread(jni, objects[i], java_thread, tid, false);
         (*jni)->DeleteLocalRef(jni, objects[i]);
     }
     (*jvm.ti)->Deallocate(jvm.ti, (unsigned char *)objects);
     forget_unannounced();
 }
 
-/* The JVM's list also has its compilers and helpers, which have no Java frames. */
-static void enter_unannounced(struct thread_discovery *discovery, uintptr_t java_thread) {
+/* Leaves out threads without Java frames, such as the JIT compiler's, which HotSpot also lists. */
+static void add_unannounced(struct thread_discovery *discovery, uintptr_t java_thread) {
     pid_t tid = java_thread_tid(java_thread);
     if (tid <= 0 || now_cpu(tid) < 0 ||
         (java_thread_state(java_thread) != THREAD_IN_JAVA &&
          !java_thread_anchor(java_thread + vm.thread_anchor).sp))
         return;
-    enter_other_thread(discovery, tid, false);
+    add_other_thread(discovery, tid, false);
     threads_lock();
     struct thread *thread = threads_find(tid);
     if (thread && !thread->object)
@@ -362,12 +373,12 @@ void thread_discovery_add_unannounced(struct thread_discovery *discovery) {
     for (int left = TRIES; left > 0 && thread_list_is_known() && !thread_list_copy(&list);)
         left--;
     for (size_t i = 0; i < list.size / sizeof(uintptr_t); i++)
-        enter_unannounced(discovery, ((const uintptr_t *)list.data)[i]);
+        add_unannounced(discovery, ((const uintptr_t *)list.data)[i]);
     buffer_free(&list);
 }
 
 void thread_discovery_add_other_threads(struct thread_discovery *discovery) {
-    enter_listed_threads(discovery, false);
+    add_listed_threads(discovery, false);
 }
 
 void thread_discovery_init(struct thread_discovery *discovery, const struct options *options,
@@ -378,7 +389,7 @@ void thread_discovery_init(struct thread_discovery *discovery, const struct opti
 
 void thread_discovery_start(struct thread_discovery *discovery) {
     threads_lock();
-    discovery->began = now();
+    discovery->start_time = now();
     discovery->is_accepting = true;
     current = discovery;
     threads_unlock();

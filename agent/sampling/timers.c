@@ -21,16 +21,17 @@ static bool is_free(const struct sigaction *action) {
     return action->sa_handler == SIG_DFL || action->sa_handler == SIG_IGN || is_ours(action);
 }
 
-/* Another handler that ran on top of ours would hold up a walker, or never come back. But these are
- * blocked only if they have one: the kernel discards them unless their thread blocks them, and in
- * that case wakes another thread, whose epoll_wait fails with EINTR. */
-static const int harmless_signals[] = {SIGCHLD, SIGCONT, SIGWINCH};
+/* Our handler blocks other signals: a handler that ran on top of ours would hold up a walker, or
+ * never return. But these three are blocked only if they have a handler. Without one, the kernel
+ * discards them, unless the target thread blocks them; then it wakes another thread, whose
+ * epoll_wait fails with EINTR. */
+static const int ignored_by_default[] = {SIGCHLD, SIGCONT, SIGWINCH};
 
 /* Returns whether the mask has changed. */
-static bool fit_mask(sigset_t *mask) {
+static bool update_handler_mask(sigset_t *mask) {
     bool has_changed = false;
-    for (size_t i = 0; i < sizeof harmless_signals / sizeof *harmless_signals; i++) {
-        int signal = harmless_signals[i];
+    for (size_t i = 0; i < sizeof ignored_by_default / sizeof *ignored_by_default; i++) {
+        int signal = ignored_by_default[i];
         struct sigaction action = {0};
         libc_sigaction(signal, NULL, &action);
         bool is_handled = action.sa_handler != SIG_DFL && action.sa_handler != SIG_IGN;
@@ -40,14 +41,14 @@ static bool fit_mask(sigset_t *mask) {
     return has_changed;
 }
 
-/* The handler stays for good, because a signal can still be pending after its timer is gone. */
+/* The handler is never removed, because a signal can still be pending after its timer is gone. */
 static bool take_signal(struct timers *timers, int signal) {
     struct sigaction old, action = {.sa_sigaction = capture_handler,
                                     .sa_flags = SA_SIGINFO | SA_RESTART | SA_ONSTACK};
     if (libc_sigaction(signal, NULL, &old) || !is_free(&old))
         return false;
     sigfillset(&action.sa_mask);
-    fit_mask(&action.sa_mask);
+    update_handler_mask(&action.sa_mask);
     sigdelset(&action.sa_mask, SIGSEGV);
     sigdelset(&action.sa_mask, SIGBUS);
     if (libc_sigaction(signal, &action, &old) != 0)
@@ -98,7 +99,7 @@ static bool set_timing(struct timers *timers, const struct options *options, str
     return true;
 }
 
-/* A sandbox can lack them. Too many of them is not such a cause. */
+/* A sandbox can lack CPU timers. EAGAIN only means that too many exist at the moment. */
 static bool check_timers(struct error *err) {
     timer_t timer;
     if (timer_create(now_cpu_clock(0, CPU_EXACT), &(struct sigevent){.sigev_notify = SIGEV_NONE},
@@ -117,9 +118,9 @@ bool timers_init(struct timers *timers, const struct options *options, struct ti
     timing->tick = tick.tv_nsec;
     struct rlimit pending;
     getrlimit(RLIMIT_SIGPENDING, &pending);
-    timers->limit = pending.rlim_cur / 2;
+    timers->pending_limit = pending.rlim_cur / 2;
     timers->timing = timing;
-    timers->may_move = !options->signal;
+    timers->may_change_signal = !options->signal;
     if (!check_timers(err))
         return false;
     if (options->signal && !take_signal(timers, (int)options->signal)) {
@@ -139,15 +140,17 @@ const char *timers_kind(const struct timers *timers) { return timers->use_perf ?
 
 int timers_signal(const struct timers *timers) { return timers->signal; }
 
-/* Each timer holds one of the user's pending signals, and half of those must stay free. The user's
- * other processes count too, so only a part of what is left is used before looking again. */
+/* Each timer counts against the user's limit on pending signals, half of which must stay free. The
+ * user's other processes count too, so only a part of what is left is used before /proc is read
+ * again. */
 static bool can_spare_timer(struct timers *timers) {
     enum { PARTS = 16 };
-    if (!timers->credit) {
+    if (!timers->allowance) {
         uint64_t used = (uint64_t)max_i64(proc_task_read_queued_signals(), (int64_t)timers->count);
-        timers->credit = used < timers->limit ? (timers->limit - used) / PARTS + 1 : 0;
+        timers->allowance =
+            used < timers->pending_limit ? (timers->pending_limit - used) / PARTS + 1 : 0;
     }
-    return timers->credit && timers->credit--;
+    return timers->allowance && timers->allowance--;
 }
 
 static bool create_timer(struct timers *timers, struct thread *thread) {
@@ -160,7 +163,7 @@ static bool create_timer(struct timers *timers, struct thread *thread) {
     if (can_spare &&
         timer_create(now_cpu_clock(thread->tid, CPU_EXACT), &event, &thread->timer) == 0)
         return true;
-    if (errno != EINVAL) { /* Which means that the thread has ended. */
+    if (errno != EINVAL) { /* EINVAL means that the thread has ended. */
         health_add(HEALTH_threadsSkipped, 1);
         LOG_WARNING_ONCE(
             "some threads are not sampled, as no timer can be spared after %llu; raise "
@@ -194,7 +197,8 @@ static void add_perf(struct timers *timers, struct thread *thread) {
     thread->tried_perf = true;
     thread->perf_page =
         perf_open(thread->tid, timing->period, timers->signal, &thread->perf_descriptor);
-    /* Beside perf the timer has to see every tick, and a short period makes sure of that. */
+    /* Together with perf, the POSIX timer must fire on every tick. Half a tick makes sure of that.
+     */
     struct itimerspec expiry = {now_as_timespec(timing->tick / 2), now_as_timespec(1)};
     if (thread->perf_page)
         timer_settime(thread->timer, 0, &expiry, NULL);
@@ -213,12 +217,15 @@ void timers_disarm(struct timers *timers, struct thread *thread) {
         timer_delete(thread->timer);
         perf_close(thread->perf_page);
         timers->count--;
-        /* A handler that began before must be done with the meter before that is set anew. */
+        /* A handler that is still running must finish before timers_arm resets the meter. This
+         * pairs with capture_handler, which sets is_in_handler and then reads has_timer. */
         while (thread->is_in_handler)
             sched_yield();
     }
 }
 
+/* Goes thread by thread, so that none is long without a timer. Each new timer first expires at
+ * random, which makes up on average for the time since the old one's last signal. */
 static void rearm_all(struct timers *timers) {
     for (uint32_t i = 0; i < threads_limit(); i++) {
         struct thread *thread = threads_at(i);
@@ -234,12 +241,12 @@ void timers_check_signal(struct timers *timers) {
     if (!taken || libc_sigaction(taken, NULL, &action))
         return;
     if (is_ours(&action)) {
-        if (fit_mask(&action.sa_mask))
-            take_signal(timers, taken);
+        if (update_handler_mask(&action.sa_mask))
+            take_signal(timers, taken); /* Installs the handler again, with the new mask. */
         return;
     }
 
-    if (!timers->may_move || !take_free_signal(timers)) {
+    if (!timers->may_change_signal || !take_free_signal(timers)) {
         timers->signal = 0;
         LOG_WARNING_ONCE(
             "another library has taken over signal %d, so running threads are no longer "
@@ -249,8 +256,6 @@ void timers_check_signal(struct timers *timers) {
     rearm_all(timers);
 }
 
-/* Thread by thread, so that none is long without a timer. Each new timer first expires at random,
- * which makes up on average for the time since the old one's last signal. */
 bool timers_change(struct timers *timers, const struct options *options, struct error *err) {
     const struct timing *timing = timers->timing;
     bool has_new_intervals = options->java != timing->intervals[ACTIVITY_JAVA] ||

@@ -1,4 +1,6 @@
-/* Each thread's CPU timers, and the signal that they send. The caller holds the threads' lock. */
+/* Each thread's CPU timers, and the signal that they send. Unless a function says otherwise, its
+ * caller holds the threads' lock. timers_can_use_perf, timers_init, timers_change and
+ * timers_add_perf also need a thread with the private descriptor table. */
 #pragma once
 #include "agent/model/threads.h"
 #include "common/options.h"
@@ -6,35 +8,40 @@
 struct timers {
     struct timing *timing;
     atomic_int signal;
+    bool may_change_signal; /* The user did not name one. */
     int64_t requested_kind; /* The `timer` option. */
-    bool may_move;
     atomic_bool use_perf;
-    uint64_t count, limit, credit;
+    uint64_t count;
+    uint64_t pending_limit; /* No timer is made once the user has this many signals pending. */
+    uint64_t allowance;     /* How many timers may be made before that is checked again. */
 };
 
-/* Chooses the signal and the kind of timer, installs the handler and fills in *timing. */
+/* Needs no lock. */
+bool timers_can_use_perf(const struct options *options, struct error *why);
+
+/* Needs no lock. Chooses the signal and the kind of timer, installs the signal handler, and fills
+ * in *timing, to which it keeps a pointer. */
 bool timers_init(struct timers *timers, const struct options *options, struct timing *timing,
                  struct error *err);
 
-/* On a thread with the private descriptor table, as are timers_init, timers_change and
- * timers_add_perf. */
-bool timers_can_use_perf(const struct options *options, struct error *why);
-
-/* Applies new intervals to every thread. On failure, changes nothing. */
+/* Applies new intervals or another kind of timer to every thread. On failure, changes nothing. */
 bool timers_change(struct timers *timers, const struct options *options, struct error *err);
 
-/* "posix" or "perf" */
+/* Needs no lock. "posix" or "perf". */
 const char *timers_kind(const struct timers *timers);
 
-/* The signal in use, or 0 if none could be had. */
+/* Needs no lock. The signal in use, or 0 if it has been taken over and no other was free. */
 int timers_signal(const struct timers *timers);
 
-/* If the system has no timer to spare, the thread goes without; that is counted and said. */
+/* Gives the thread a timer unless it has one. If the system has none to spare, the thread is
+ * counted in Health as skipped, and the user is warned. */
 void timers_arm(struct timers *timers, struct thread *thread);
+
+/* Deletes the thread's timers, if any, and waits until its signal handler has returned. */
 void timers_disarm(struct timers *timers, struct thread *thread);
 
-/* If perf is in use, adds it to the threads that have turned out to be busy. */
+/* If perf is in use, adds a perf event to each thread that has run for long enough. */
 void timers_add_perf(struct timers *timers);
 
-/* If another library has taken the signal over, moves all timers to a free one, or stops them. */
+/* If another library has taken the signal over, moves all timers to a free one, or deletes them. */
 void timers_check_signal(struct timers *timers);

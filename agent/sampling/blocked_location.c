@@ -1,0 +1,54 @@
+#include "agent/sampling/blocked_location.h"
+
+#include "agent/base/clock.h"
+#include "agent/base/proc_task.h"
+#include "agent/capture/capture.h"
+#include "agent/hotspot/java_thread.h"
+#include "agent/hotspot/layout.h"
+#include "agent/hotspot/method.h"
+#include "agent/hotspot/method_handle.h"
+
+/* Why a thread is blocked inside the JVM. Its innermost Java frame tells parking from sleeping. */
+static enum thread_state waiting_state(uintptr_t java_thread, const struct walk_result *walk) {
+    if (java_thread_is_in_wait(java_thread))
+        return STATE_OBJECT_WAIT;
+    if (java_thread_wants_monitor(java_thread))
+        return STATE_MONITOR;
+    const uint64_t *frame = walk->frames, *end = frame + walk->count;
+    while (frame < end && !frame_is_java(*frame))
+        frame++;
+    if (frame == end)
+        return STATE_OTHER;
+    struct method_names names = method_names(method_handle_resolve_frame(*frame));
+    if (names.modifiers & METHOD_NATIVE && method_symbol_starts_with(names.name, "park"))
+        return STATE_PARKED;
+    if (names.modifiers & METHOD_NATIVE && method_symbol_starts_with(names.name, "sleep"))
+        return STATE_SLEEPING;
+    return STATE_OTHER;
+}
+
+struct blocked_location blocked_location_find(struct walker *walker, const struct options *options,
+                                              const struct thread *thread, uintptr_t java_thread,
+                                              int64_t cpu, bool was_busy) {
+    unsigned jvm_state = java_thread_state(java_thread);
+    bool seems_to_run = jvm_state == THREAD_IN_JAVA || jvm_state == THREAD_IN_VM;
+    bool is_native =
+        jvm_state == THREAD_IN_NATIVE && java_thread_anchor(java_thread + vm.thread_anchor).sp;
+    struct blocked_location found = {.state = is_native ? STATE_IN_NATIVE : STATE_OTHER};
+    bool is_recorded = blocked_location_interval(options, found.state) != 0;
+    /* In a native method, the JVM's state does not tell running from blocked. Only /proc does. */
+    if ((!is_recorded && !is_native) || (was_busy && seems_to_run)) {
+        found.is_blocked = !seems_to_run;
+        return found;
+    }
+    struct position at;
+    found.is_blocked = proc_task_read_blocked(thread->tid, &at);
+    if (!found.is_blocked || !is_recorded)
+        return found;
+    found.stack = walk_blocked(walker, java_thread, at);
+    if (jvm_state == THREAD_BLOCKED)
+        found.state = waiting_state(java_thread, &found.stack);
+    found.context = capture_context(thread, found.stack.mounted.id);
+    found.is_blocked = found.has_stack = now_cpu(thread->tid) == cpu;
+    return found;
+}

@@ -1,0 +1,29 @@
+/* Finds out from outside whether a Java thread is blocked, and if so in which state and stack. It
+ * reads the JVM's memory and /proc, and neither wakes the thread nor calls into the JVM. Never in a
+ * signal handler. */
+#pragma once
+#include "agent/model/threads.h"
+#include "agent/unwind/walk.h"
+#include "common/options.h"
+
+struct blocked_location {
+    bool is_blocked; /* If false, the other fields mean nothing. */
+    enum thread_state state;
+    bool has_stack; /* False if the options turn that state off. The rest is then zeros. */
+    struct walk_result stack;
+    struct context context;
+};
+
+/* The option that applies to time in that state: an interval, or 0 for off. */
+static inline int64_t blocked_location_interval(const struct options *options,
+                                                enum thread_state state) {
+    return state == STATE_IN_NATIVE ? options->native : options->wait;
+}
+
+/* `cpu` is the thread's CPU clock as just read. If the clock has moved by the end of the walk, the
+ * stack may be nonsense, and the thread counts as running. `was_busy` says that the thread has been
+ * on the CPU nearly all the time since the last call; the JVM's word that it is running is then
+ * trusted, which saves reading /proc. The frames are valid until the walker's next walk. */
+struct blocked_location blocked_location_find(struct walker *walker, const struct options *options,
+                                              const struct thread *thread, uintptr_t java_thread,
+                                              int64_t cpu, bool was_busy);
