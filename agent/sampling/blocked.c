@@ -26,9 +26,12 @@ enum {
     CLOCK_READS_PER_POLL = 16,
     POLLS_PER_CLOCK_READ = 16,
     AGE_DIVISOR = 4,
-    /* If this many polls in a row find a thread running, its unattributed time is taken to be steal
-     * time (a hypervisor had the CPU), and counts as waiting for a CPU. */
+    /* If this many polls find that a thread has run, and none of them finds it blocked, its
+       unattributed time is taken to be steal time (a hypervisor had the CPU), and counts as waiting
+       for a CPU. */
     POLLS_BEFORE_STEAL = 100,
+    /* A wait for a CPU is queued when it ends, or in pieces of this many `wait` intervals. */
+    INTERVALS_PER_ONGOING_WAIT = 100,
     PREFETCH_DISTANCE = 8,
 };
 
@@ -55,12 +58,12 @@ struct account {
      */
     int64_t unattributed;
     struct {
-        int64_t total;     /* As the kernel last reported it. */
+        int64_t total;     /* As last read, plus what count_ongoing_wait has added. */
         int64_t time, cpu; /* The account's two clocks at that moment. */
     } run_delay;
     int64_t cpu_wait;       /* Time waiting for a CPU that is not yet queued. */
     int64_t remainder[2];   /* Of periods too short for a sample: in native methods, and others. */
-    unsigned polls_running; /* In a row. */
+    unsigned polls_running; /* That found it to have run, since one found it blocked. */
     int64_t estimate, estimate_deadline; /* See open_account. */
     bool is_blocked;
     bool needs_walk;              /* Even if the thread has not run. */
@@ -143,9 +146,11 @@ static void queue_cpu_wait(struct blocked *blocked, uint32_t index, int64_t leas
     account->cpu_wait = 0;
 }
 
-/* Moves up to `most` of the unattributed time to the period, which now ends at `end`. */
+/* Moves up to `most` of the unattributed time to the period, which now ends at `end`. If that time
+ * is negative, the period gives back what it can: a thread that has woken looks blocked until it
+ * gets a CPU, and only then does its run delay tell. */
 static void attribute_to_period(struct account *account, int64_t most, int64_t end) {
-    int64_t amount = max_i64(0, min_i64(account->unattributed, most));
+    int64_t amount = max_i64(-account->period.weight, min_i64(account->unattributed, most));
     account->unattributed -= amount;
     account->period.weight += amount;
     account->period.end = end;
@@ -164,11 +169,22 @@ static void read_run_delay(const struct blocked *blocked, struct account *accoun
     if (account->cpu == account->run_delay.cpu ||
         (!is_urgent && account->time - account->run_delay.time < pause))
         return;
-    int64_t total = max_i64(proc_task_read_delay(tid), account->run_delay.total);
-    attribute_to_cpu_wait(account, total - account->run_delay.total);
-    account->run_delay.total = total;
+    int64_t total = proc_task_read_delay(tid);
+    attribute_to_cpu_wait(account, max_i64(total - account->run_delay.total, 0));
+    if (total >= 0)
+        account->run_delay.total = total;
     account->run_delay.time = account->time;
     account->run_delay.cpu = account->cpu;
+}
+
+/* The thread has waited for a CPU for the whole of `duration`, and still does. The kernel adds that
+ * to the run delay only when the wait ends, so it is added here in advance, or it would count
+ * twice. That works only if the next reading of the run delay comes after the wait. */
+static void count_ongoing_wait(struct account *account, int64_t duration) {
+    if (account->cpu != account->run_delay.cpu)
+        return;
+    attribute_to_cpu_wait(account, duration);
+    account->run_delay.total += duration;
 }
 
 /* Returns NULL when out of memory. */
@@ -200,10 +216,6 @@ static void update_location(struct blocked *blocked, uint32_t index, bool was_bu
     if (!found.is_blocked) {
         if (was_blocked)
             queue_period(blocked, index, false);
-        if (++account->polls_running % POLLS_BEFORE_STEAL == 0) {
-            read_run_delay(blocked, account, thread->tid, true);
-            attribute_to_cpu_wait(account, max_i64(account->unattributed, 0));
-        }
         return;
     }
     account->polls_running = 0;
@@ -251,10 +263,21 @@ static void update_account(struct blocked *blocked, uint32_t index, uint64_t sig
                          (signature == entry->signature ? 2 : 1);
         attribute_to_period(account, lasted, last_update + lasted);
     }
-    if (ran || !account->is_blocked || account->needs_walk)
+    bool was_blocked = account->is_blocked;
+    if (ran || !was_blocked || account->needs_walk)
         update_location(blocked, index, ran > (time - last_update) / 10 * 9);
     account->needs_walk = false;
-    queue_cpu_wait(blocked, index, blocked->options->wait);
+    bool is_waiting = !ran && !was_blocked && !account->is_blocked;
+    if (is_waiting)
+        count_ongoing_wait(account, time - last_update);
+    if (ran && !account->is_blocked && ++account->polls_running % POLLS_BEFORE_STEAL == 0) {
+        read_run_delay(blocked, account, tid, true);
+        /* The time since the last update may hold a wait that the run delay does not have yet. */
+        attribute_to_cpu_wait(account,
+                              max_i64(account->unattributed - (time - last_update - ran), 0));
+    }
+    queue_cpu_wait(blocked, index,
+                   blocked->options->wait * (is_waiting ? INTERVALS_PER_ONGOING_WAIT : 1));
 
     entry->signature = signature;
     entry->next_update = 0;

@@ -44,3 +44,7 @@ if(SAMPLER_FUZZ)
   target_link_libraries(class_fuzzer PRIVATE rewriter)
   target_link_options(class_fuzzer PRIVATE -fsanitize=fuzzer)
 endif()
+
+# See simulated_threads.h.
+target_link_options(blocked_test PRIVATE -Wl,--wrap=clock_gettime,--wrap=proc_task_read_delay
+                    -Wl,--wrap=java_thread_signature,--wrap=blocked_location_find)
