@@ -1,4 +1,5 @@
-/* The C API's counters and other values. Each pointer is that of a struct metric. */
+/* The C API's counters, variables, constants and gauges. Each of its opaque pointers points to a
+ * struct metric. */
 #include "agent/api/last_error.h"
 #include "agent/counters/gauges.h"
 #include "agent/counters/native_counters.h"

@@ -1,17 +1,17 @@
-/* The C API's recordings, and its errors. */
+/* The C API's functions that control the recording, and sampler_error. */
 #include "agent/api/last_error.h"
 #include "agent/api/recording_control.h"
 #include "include/sampler.h"
 #include <dlfcn.h>
 
-static _Thread_local struct error last_failure;
+static _Thread_local struct error last_error;
 
 int last_error_set(int code, const struct error *err) {
-    last_failure = *err;
+    last_error = *err;
     return code;
 }
 
-const char *sampler_error(void) { return last_failure.text; }
+const char *sampler_error(void) { return last_error.text; }
 
 static JavaVM *find_jvm(void) {
     typedef jint lister(JavaVM **, jsize, jsize *);
@@ -22,7 +22,7 @@ static JavaVM *find_jvm(void) {
     return list && list(&java_vm, 1, &count) == JNI_OK && count > 0 ? java_vm : NULL;
 }
 
-static int steer_or_note(enum steer_verb verb, const char *argument) {
+static int control_or_set_error(enum steer_verb verb, const char *argument) {
     struct error err;
     JavaVM *java_vm = find_jvm();
     int code = java_vm ? steer(java_vm, verb, argument ? argument : "", &err) : SAMPLER_BAD_STATE;
@@ -31,10 +31,10 @@ static int steer_or_note(enum steer_verb verb, const char *argument) {
     return code == SAMPLER_OK ? code : last_error_set(code, &err);
 }
 
-int sampler_start(const char *options) { return steer_or_note(STEER_START, options); }
+int sampler_start(const char *options) { return control_or_set_error(STEER_START, options); }
 
-int sampler_set(const char *options) { return steer_or_note(STEER_SET, options); }
+int sampler_set(const char *options) { return control_or_set_error(STEER_SET, options); }
 
-int sampler_dump(const char *path) { return steer_or_note(STEER_DUMP, path); }
+int sampler_dump(const char *path) { return control_or_set_error(STEER_DUMP, path); }
 
-int sampler_stop(void) { return steer_or_note(STEER_STOP, ""); }
+int sampler_stop(void) { return control_or_set_error(STEER_STOP, ""); }

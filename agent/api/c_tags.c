@@ -1,4 +1,4 @@
-/* The C API's tags and scopes. A tag's pointer is its number. */
+/* The C API's tags and scopes. A sampler_tag pointer is the tag's number, cast. */
 #include "agent/api/last_error.h"
 #include "agent/base/clock.h"
 #include "agent/base/pages.h"
@@ -12,27 +12,27 @@
 
 enum { LONGEST_NAME = 128 };
 
-/* What a sampler_scope holds. */
+/* What a sampler_scope holds: the contents of the thread's slot before the scope was entered. */
 struct scope {
     uint64_t outer_word, outer_span[3];
-    int64_t start; /* 0 if it is not timed. */
+    int64_t start; /* 0 if the scope is not timed. */
 };
 
 _Static_assert(sizeof(struct scope) <= sizeof(sampler_scope), "a scope must fit");
 
-/* A thread keeps its slot until it ends. */
+/* Holds each thread's slot in the context table, which the thread keeps until it ends. */
 static pthread_key_t key;
 static bool has_key;
 static pthread_once_t once = PTHREAD_ONCE_INIT;
 
 const sampler_tag *sampler_tag_of(const char *name) {
-    size_t letters = 0;
+    size_t characters = 0;
     bool has_controls = false;
     for (const unsigned char *at = (const unsigned char *)name; at && *at; at++) {
-        letters += (*at & 0xc0) != 0x80;
+        characters += (*at & 0xc0) != 0x80;
         has_controls |= *at < ' ' || *at == 0x7f || (*at == 0xc2 && at[1] < 0xa0);
     }
-    if (letters > 0 && letters <= LONGEST_NAME && !has_controls)
+    if (characters > 0 && characters <= LONGEST_NAME && !has_controls)
         return (const sampler_tag *)(uintptr_t)tags_add(name);
     struct error err;
     error_set(&err,
@@ -42,18 +42,18 @@ const sampler_tag *sampler_tag_of(const char *name) {
     return NULL;
 }
 
-static void release(void *value) {
+static void release_slot(void *value) {
     struct context_slot *slot = value;
     slot->word = 0;
     slot->owner = 0;
 }
 
-static void begin(void) {
-    has_key = pthread_key_create(&key, release) == 0;
+static void init_once(void) {
+    has_key = pthread_key_create(&key, release_slot) == 0;
     java_clients_open_table(CONTEXT_OF_C);
 }
 
-static struct context_slot *level_of(unsigned level) {
+static struct context_slot *get_or_map_level(unsigned level) {
     _Atomic(struct context_slot *) *place = &context_tables[CONTEXT_OF_C].levels[level];
     size_t size = sizeof(struct context_slot) << context_level_bits(level);
     struct context_slot *known = *place, *fresh = known ? NULL : pages_map(size);
@@ -62,13 +62,13 @@ static struct context_slot *level_of(unsigned level) {
     return *place;
 }
 
-/* NULL if there is no room. */
-static struct context_slot *own_slot(void) {
-    pthread_once(&once, begin);
+/* The calling thread's slot, claimed on first use. NULL if there is no room. */
+static struct context_slot *current_slot(void) {
+    pthread_once(&once, init_once);
     if (!has_key)
         return NULL;
     struct context_slot *slot = pthread_getspecific(key), *slots;
-    for (unsigned level = 0; !slot && level < CONTEXT_LEVELS && (slots = level_of(level));
+    for (unsigned level = 0; !slot && level < CONTEXT_LEVELS && (slots = get_or_map_level(level));
          level++) {
         for (unsigned place = 0; !slot && place < CONTEXT_PLACES; place++) {
             struct context_slot *candidate =
@@ -77,7 +77,7 @@ static struct context_slot *own_slot(void) {
                                                 current_thread_tid()))
                 continue;
             if (pthread_setspecific(key, slot = candidate) != 0) {
-                release(slot);
+                release_slot(slot);
                 return NULL;
             }
         }
@@ -85,21 +85,22 @@ static struct context_slot *own_slot(void) {
     return slot;
 }
 
-/* `word` gives all but the place of the span. */
+/* Makes a scope the current one. The span goes to the one of its two places that is not in use, and
+ * then a single store of the word switches to it. The span bits of `word` are ignored. */
 static void publish(struct context_slot *slot, uint64_t word, const uint64_t span[3]) {
     uint64_t second =
         ~atomic_load_explicit(&slot->word, memory_order_relaxed) & CONTEXT_SECOND_SPAN;
     memcpy(slot->spans[second != 0], span, sizeof *slot->spans);
     word &= ~(uint64_t)(CONTEXT_SECOND_SPAN | CONTEXT_HAS_SPAN);
-    /* Its partner is the load in context.c. */
+    /* Pairs with the load of the word in context.c. */
     atomic_store_explicit(&slot->word,
                           word | second | (span[0] | span[1] | span[2] ? CONTEXT_HAS_SPAN : 0),
                           memory_order_release);
 }
 
-/* A tag of 0 or a NULL span is the one that the thread has, in either language. */
+/* With a tag of 0 or a NULL span, the thread keeps its present one, whether C or Java set it. */
 static sampler_scope enter(uint64_t tag, const uint64_t *span) {
-    struct context_slot *slot = own_slot();
+    struct context_slot *slot = current_slot();
     sampler_scope result = {{0}};
     if (!slot)
         return result;
@@ -138,11 +139,11 @@ sampler_scope sampler_enter_context(const sampler_context *context) {
 }
 
 void sampler_leave(const sampler_scope *opaque) {
-    struct context_slot *slot = own_slot();
+    struct context_slot *slot = current_slot();
     struct scope scope;
     memcpy(&scope, opaque, sizeof scope);
-    int64_t nanos = scope.start ? now() - scope.start : 0, least = slow_scopes_threshold;
-    if (slot && least && nanos >= least) {
+    int64_t nanos = scope.start ? now() - scope.start : 0, threshold = slow_scopes_threshold;
+    if (slot && threshold && nanos >= threshold) {
         struct context context = context_read(current_thread_tid(), 0);
         slow_scopes_end(&context, scope.start, nanos);
     }

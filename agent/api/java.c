@@ -4,6 +4,7 @@
 #include "agent/base/log.h"
 #include "agent/control/bootstrap.h"
 #include "agent/counters/java_clients.h"
+#include "agent/counters/java_metrics.h"
 #include "agent/hotspot/jvm.h"
 #include "agent/model/tags.h"
 #include "agent/probes/slow_scopes.h"
@@ -14,7 +15,8 @@ enum { PROTOCOL = 1, NAME_BYTES = 1024 };
 #define BAD_ARGUMENT "java/lang/IllegalArgumentException"
 #define BAD_STATE "java/lang/IllegalStateException"
 
-/* JNI takes modified UTF-8, which has no characters of four bytes. */
+/* JNI takes modified UTF-8, which has no characters of four bytes, so those become question marks.
+ */
 static void throw_new(JNIEnv *jni, const char *name, struct error err) {
     for (unsigned char *at = (unsigned char *)err.text; *at; at++)
         if (*at >= 0xf0)
@@ -38,6 +40,8 @@ static void JNICALL add_tag(JNIEnv *jni, jclass type, jint client, jint tag, jst
         context_tables[client].tags[tag] = tags_add(text);
 }
 
+/* `is_late` says that the application made the metric before the agent was loaded, so there is no
+ * caller left to throw to. */
 static void JNICALL add_metric(JNIEnv *jni, jclass type, jint client, jint number, jstring name,
                                jint kind, jint unit, jboolean is_late) {
     (void)type;
@@ -55,14 +59,14 @@ static void JNICALL add_metric(JNIEnv *jni, jclass type, jint client, jint numbe
 static void JNICALL end_slow_scope(JNIEnv *jni, jclass type, jint client, jint tag, jlong high,
                                    jlong low, jlong span, jlong start, jlong nanos) {
     (void)jni, (void)type;
-    if (client < 0) /* It is still telling us what it holds. */
+    if (client < 0) /* The client is still registering, and does not know its number yet. */
         return;
     struct context context = {{(uint64_t)high, (uint64_t)low, (uint64_t)span},
                               context_tables[client].tags[tag]};
     slow_scopes_end(&context, start, nanos);
 }
 
-static void JNICALL steer_or_throw(JNIEnv *jni, jclass type, jint verb, jbyteArray argument) {
+static void JNICALL control_or_throw(JNIEnv *jni, jclass type, jint verb, jbyteArray argument) {
     (void)type;
     JavaVM *java_vm;
     struct error err;
@@ -81,7 +85,8 @@ static void JNICALL steer_or_throw(JNIEnv *jni, jclass type, jint verb, jbyteArr
 
 typedef jint JNICALL linker(JNIEnv *jni, jclass type, jint protocol);
 
-/* The JVM looks for a native method in the agents' libraries too. */
+/* Registers a copy of the Java API, and returns its number as a client. It is exported because the
+ * JVM looks for native methods in agents' libraries too. */
 JNIEXPORT linker Java_sampler_Agent_link;
 
 JNIEXPORT jint JNICALL Java_sampler_Agent_link(JNIEnv *jni, jclass type, jint protocol) {
@@ -90,8 +95,9 @@ JNIEXPORT jint JNICALL Java_sampler_Agent_link(JNIEnv *jni, jclass type, jint pr
         {"addTag", "(IILjava/lang/String;)V", (void *)add_tag},
         {"addMetric", "(IILjava/lang/String;IIZ)V", (void *)add_metric},
         {"endSlowScope", "(IIJJJJJ)V", (void *)end_slow_scope},
-        {"steer", "(I[B)V", (void *)steer_or_throw},
+        {"steer", "(I[B)V", (void *)control_or_throw},
     };
+    /* If the process has several copies of this library, the first to be loaded serves them all. */
     linker *first = (linker *)bootstrap_find_in_first_copy(__func__);
     if (first)
         return first(jni, type, protocol);
@@ -102,7 +108,7 @@ JNIEXPORT jint JNICALL Java_sampler_Agent_link(JNIEnv *jni, jclass type, jint pr
                   "sampler.jar is newer than the agent, " SAMPLER_VERSION "; load the jar's own");
     else if ((*jni)->RegisterNatives(jni, type, methods, sizeof methods / sizeof *methods) ==
                  JNI_OK &&
-             (client = java_clients_add(jni, type)) < 0)
+             (!java_metrics_prepare(jni) || (client = java_clients_add(jni, type)) < 0))
         error_set(&err,
                   "over the limit of %d class loaders with a sampler.jar of their own; put it "
                   "in one that they share",

@@ -3,6 +3,7 @@
 #include <jni.h>
 #include <stdbool.h>
 
-/* Returns whether that is the class. If so it finds us from now on, even where the JVM does not
- * know this library as an agent, because another class loader or C code loaded it. */
+/* If `type` is sampler.Agent, registers its method `link` and returns true. The class then finds
+ * this library even if the JVM does not know it as an agent, because another class loader or C code
+ * loaded it. */
 bool java_bind(JNIEnv *jni, jclass type);

@@ -2,5 +2,5 @@
 #pragma once
 #include "common/error.h"
 
-/* Keeps the line for sampler_error, and returns `code`. */
+/* Stores the message for sampler_error, and returns `code`. */
 int last_error_set(int code, const struct error *err);

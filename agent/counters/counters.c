@@ -1,27 +1,27 @@
 #include "agent/counters/counters.h"
 
 #include "agent/counters/gauges.h"
-#include "agent/counters/java_clients.h"
+#include "agent/counters/java_metrics.h"
 #include "agent/counters/native_counters.h"
 #include "agent/counters/publish.h"
 #include <pthread.h>
 
 void counters_read(JNIEnv *jni) {
-    static pthread_mutex_t turn = PTHREAD_MUTEX_INITIALIZER;
-    pthread_mutex_lock(&turn);
+    static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+    pthread_mutex_lock(&lock);
     native_counters_read();
     if (jni)
-        java_clients_read(jni);
+        java_metrics_read(jni);
     gauges_read();
     publish_all();
-    pthread_mutex_unlock(&turn);
+    pthread_mutex_unlock(&lock);
 }
 
 void counters_list(void (*take)(void *context, const struct perf_entry *entry), void *context) {
     struct perf_entry entry;
     for (unsigned i = 0; i < metrics_total(); i++) {
-        char room[METRIC_TEXT_SIZE];
-        if (metrics_get(metrics_at(i), &entry, room))
+        char text[METRIC_TEXT_SIZE];
+        if (metrics_get(metrics_at(i), &entry, text))
             take(context, &entry);
     }
     struct buffer copy = {0};
@@ -34,6 +34,6 @@ void counters_list(void (*take)(void *context, const struct perf_entry *entry), 
 
 void counters_list_parts(JNIEnv *jni, const struct metric *counter, metric_part_taker *take,
                          void *context) {
-    java_clients_list_parts(jni, counter, take, context);
+    java_metrics_list_parts(jni, counter, take, context);
     native_counters_list_parts(counter, take, context);
 }

@@ -1,5 +1,5 @@
-/* The grace periods of perf_memory.h in a running JVM. It watches the threads from outside, so it
- * stops none of them and makes no call into the JVM. */
+/* Waits for the grace periods that perf_memory.h needs, in a running JVM. It polls the JVM's
+ * threads from outside, so it stops none of them and makes no call into the JVM. */
 #pragma once
 #include <stdbool.h>
 #include <stdint.h>

@@ -24,8 +24,8 @@ bool metrics_check_name(const char *name, struct error *err) {
         name, METRIC_NAME_LENGTH);
 }
 
-static bool may_share(const struct metric *metric, const struct metric_spec *spec, int owner,
-                      struct error *err) {
+static bool check_compatible(const struct metric *metric, const struct metric_spec *spec, int owner,
+                             struct error *err) {
     static const char *const kinds[] = {"constant", "counter", "variable", "gauge"};
     bool is_in_c = metric->owner == CONTEXT_OF_C;
     if (metric->spec.kind == spec->kind && metric->spec.unit == spec->unit &&
@@ -42,27 +42,29 @@ struct metric *metrics_add(const struct metric_spec *spec, int owner, struct err
     struct metric *metric = metrics;
     while (metric < metrics + total && strcmp(metric->spec.name, spec->name) != 0)
         metric++;
-    bool fits = metric < metrics + METRIC_LIMIT ||
-                error_set(err, "\"%s\": is over the limit of %d counters; use fewer names",
-                          spec->name, METRIC_LIMIT);
-    if (fits && metric == metrics + total) {
+    bool is_valid = metric < metrics + METRIC_LIMIT ||
+                    error_set(err, "\"%s\": is over the limit of %d counters; use fewer names",
+                              spec->name, METRIC_LIMIT);
+    if (is_valid && metric == metrics + total) {
         metric->spec = *spec;
         metric->index = total;
         metric->owner = owner;
         metric->has_value = spec->kind == METRIC_COUNTER;
         total++;
-    } else if (fits && (fits = may_share(metric, spec, owner, err))) {
-        /* A redeployed application may well have another build id. */
+    } else if (is_valid && (is_valid = check_compatible(metric, spec, owner, err))) {
+        /* A new owner may give a constant another value: a redeployed application has a new build
+         * id, say. */
         metric->has_value &= spec->kind != METRIC_CONSTANT || metric->owner == owner;
         metric->owner = owner;
     }
     pthread_mutex_unlock(&lock);
-    return fits ? metric : NULL;
+    return is_valid ? metric : NULL;
 }
 
-void metrics_disown(struct metric *metric, int owner, int heir) {
+void metrics_disown(struct metric *metric, int owner, int next_owner) {
     pthread_mutex_lock(&lock);
-    if (atomic_compare_exchange_strong(&metric->owner, &owner, heir) && heir != METRIC_NO_OWNER)
+    if (atomic_compare_exchange_strong(&metric->owner, &owner, next_owner) &&
+        next_owner != METRIC_NO_OWNER)
         metric->has_value &= metric->spec.kind != METRIC_CONSTANT;
     pthread_mutex_unlock(&lock);
 }
@@ -74,43 +76,44 @@ struct metric *metrics_at(unsigned index) {
 }
 
 bool metrics_set(struct metric *metric, int64_t number, const char *text) {
-    char cut[METRIC_TEXT_SIZE];
-    snprintf(cut, sizeof cut, "%s", text ? text : "");
+    char truncated[METRIC_TEXT_SIZE];
+    snprintf(truncated, sizeof truncated, "%s", text ? text : "");
     pthread_mutex_lock(&lock);
-    bool may =
-        !metric->has_value || (metric->is_text == (text != NULL) &&
-                               (metric->spec.kind != METRIC_CONSTANT ||
-                                (metric->number == number && strcmp(metric->text, cut) == 0)));
-    if (may) {
+    bool is_allowed = !metric->has_value ||
+                      (metric->is_text == (text != NULL) &&
+                       (metric->spec.kind != METRIC_CONSTANT ||
+                        (metric->number == number && strcmp(metric->text, truncated) == 0)));
+    if (is_allowed) {
         metric->has_value = true;
         metric->is_text = text != NULL;
         metric->number = number;
-        memcpy(metric->text, cut, strlen(cut) + 1);
+        memcpy(metric->text, truncated, strlen(truncated) + 1);
     }
     pthread_mutex_unlock(&lock);
-    return may;
+    return is_allowed;
 }
 
-void metrics_count(struct metric *metric, int64_t *had, int64_t count) {
+void metrics_count(struct metric *metric, int64_t *last_count, int64_t count) {
     pthread_mutex_lock(&lock);
-    uint64_t growth = (uint64_t)count - (uint64_t)*had;
-    if (growth <= INT64_MAX) { /* Two readers can arrive in either order. */
+    uint64_t growth = (uint64_t)count - (uint64_t)*last_count;
+    /* Growth is negative if a second reader, with a newer count, has overtaken this one. */
+    if (growth <= INT64_MAX) {
         metric->number = (int64_t)((uint64_t)metric->number + growth);
-        *had = count;
+        *last_count = count;
     }
     pthread_mutex_unlock(&lock);
 }
 
 bool metrics_get(const struct metric *metric, struct perf_entry *entry,
-                 char room[METRIC_TEXT_SIZE]) {
+                 char text_copy[METRIC_TEXT_SIZE]) {
     static const enum perf_kind kinds[] = {PERF_CONSTANT, PERF_COUNTER, PERF_VARIABLE,
                                            PERF_VARIABLE};
     pthread_mutex_lock(&lock);
     bool has_value = metric->has_value;
     *entry = (struct perf_entry){
-        metric->spec.name, metric->is_text ? memcpy(room, metric->text, METRIC_TEXT_SIZE) : NULL,
-        metric->number, kinds[metric->spec.kind],
-        metric->is_text ? PERF_STRING : metric->spec.unit};
+        metric->spec.name,
+        metric->is_text ? memcpy(text_copy, metric->text, METRIC_TEXT_SIZE) : NULL, metric->number,
+        kinds[metric->spec.kind], metric->is_text ? PERF_STRING : metric->spec.unit};
     pthread_mutex_unlock(&lock);
     return has_value;
 }

@@ -1,5 +1,6 @@
-/* The application's counters and other values, from Java and C alike, each with its latest value.
- * Any thread. They last as long as the process. */
+/* The registry of the application's metrics (counters, variables, constants and gauges), from Java
+ * and C alike, each with its latest value. Any thread, never a signal handler. A metric lasts as
+ * long as the process. */
 #pragma once
 #include "common/error.h"
 #include "common/perfdata.h"
@@ -12,7 +13,7 @@ enum {
     METRIC_NO_OWNER = -1
 };
 
-/* Java's Metric has the same order. */
+/* The Java API's class Metric has the kinds in the same order. */
 enum metric_kind { METRIC_CONSTANT, METRIC_COUNTER, METRIC_VARIABLE, METRIC_GAUGE };
 
 struct metric_spec {
@@ -24,10 +25,11 @@ struct metric_spec {
 struct metric {
     struct metric_spec spec;
     unsigned index;
-    /* The copy of the Java API that gives its value, or CONTEXT_OF_C. All add to a counter. */
+    /* The Java client that supplies the value, or CONTEXT_OF_C, or METRIC_NO_OWNER. A counter is
+     * the sum of all clients and C code, whoever owns it. */
     atomic_int owner;
 
-    /* Changed only by the functions below. */
+    /* Guarded by a lock in metrics.c, so only for the functions below. */
     bool has_value, is_text;
     int64_t number;
     char text[METRIC_TEXT_SIZE];
@@ -35,26 +37,29 @@ struct metric {
 
 bool metrics_check_name(const char *name, struct error *err);
 
-/* Finds or makes it. Of several copies of the Java API, the last to come is its owner. Returns NULL
- * if the name clashes. */
+/* Finds or makes the metric of that name. If several Java clients add it, the last becomes its
+ * owner. Returns NULL if the name is taken by an incompatible metric, or there are too many. */
 struct metric *metrics_add(const struct metric_spec *spec, int owner, struct error *err);
 
-/* That copy has gone. The heir is another that has the name, or METRIC_NO_OWNER. */
-void metrics_disown(struct metric *metric, int owner, int heir);
+/* The client `owner` has been unloaded. If it owned the metric, `next_owner` now does: another
+ * client that has the metric, or METRIC_NO_OWNER. */
+void metrics_disown(struct metric *metric, int owner, int next_owner);
 
 /* Entries never move, and every index below the total is valid. */
 unsigned metrics_total(void);
 struct metric *metrics_at(unsigned index);
 
-/* `text` is NULL for a number. Refuses a change from one to the other, and any of a constant. */
+/* `text` is NULL for a number. Returns false for a change from number to text or back, and for any
+ * change of a constant. */
 bool metrics_set(struct metric *metric, int64_t number, const char *text);
 
-/* One source of a counter has reached `count`; *had is what it had reached before. */
-void metrics_count(struct metric *metric, int64_t *had, int64_t count);
+/* One source of a counter (a Java client, or C code) has reached `count`. Adds the growth since
+ * *last_count, which the caller keeps for that source, and updates it. */
+void metrics_count(struct metric *metric, int64_t *last_count, int64_t count);
 
-/* Returns false if it has no value yet. The entry may point to `room`. */
+/* Returns false if the metric has no value yet. The entry may point to `text_copy`. */
 bool metrics_get(const struct metric *metric, struct perf_entry *entry,
-                 char room[METRIC_TEXT_SIZE]);
+                 char text_copy[METRIC_TEXT_SIZE]);
 
-/* Gets one thread's part of a counter. The id is 0 for a group of threads. */
+/* Receives what one thread has added to a counter. The id is 0 for a group of threads. */
 typedef void metric_part_taker(void *context, const char *thread, int64_t id, int64_t count);

@@ -7,15 +7,15 @@
 #include <string.h>
 #include <sys/prctl.h>
 
-/* One more count of a thread's block says that it is the compiler's. */
+/* An extra slot in each block, which is 1 if the block's thread is one of the JIT compiler's. */
 enum { IS_COMPILER = METRIC_LIMIT };
 
 static struct slots slots = SLOTS(METRIC_LIMIT + 1, METRIC_LIMIT + 1);
 static pthread_key_t key;
 static pthread_once_t once = PTHREAD_ONCE_INIT;
 static atomic_bool has_key, includes_compiler;
-static _Atomic uint64_t without_block[METRIC_LIMIT];
-static int64_t had[METRIC_LIMIT];
+static _Atomic uint64_t without_block[METRIC_LIMIT]; /* Added by threads that got no block. */
+static int64_t last_counts[METRIC_LIMIT];
 
 static void close_block(void *block) { slots_close(block); }
 
@@ -59,7 +59,8 @@ void native_counters_include_compiler(bool includes) { includes_compiler = inclu
 void native_counters_read(void) {
     for (unsigned i = 0; has_key && i < metrics_total(); i++)
         if (metrics_at(i)->spec.kind == METRIC_COUNTER)
-            metrics_count(metrics_at(i), &had[i], (int64_t)native_counters_sum(metrics_at(i)));
+            metrics_count(metrics_at(i), &last_counts[i],
+                          (int64_t)native_counters_sum(metrics_at(i)));
 }
 
 struct listing {

@@ -15,8 +15,8 @@
  *   - Between 1 and 2. It has T too, and its store undoes the swap. It has held the lock all along,
  *     so no thread has seen T + n, and all is as if we had never come. The claim is lost.
  *
- * Free memory is all zeros, so after the grace period the size at T tells which it was. Meanwhile
- * readers stop at T, as they do at any entry between its steps 2 and 4. */
+ * Free memory is all zeros, so after the grace period the size at T tells whether the claim holds.
+ * Meanwhile readers stop at T, as they do at any entry between its steps 2 and 4. */
 #include "agent/counters/perf_memory.h"
 
 #include <string.h>
@@ -44,7 +44,7 @@ static bool has_jvm_started(const struct perf_memory *memory) {
     return false;
 }
 
-size_t perf_memory_settle(const struct perf_memory *memory, int64_t deadline) {
+size_t perf_memory_find_end(const struct perf_memory *memory, int64_t deadline) {
     if (!has_jvm_started(memory))
         return 0;
     size_t top = top_offset(memory);
@@ -53,8 +53,8 @@ size_t perf_memory_settle(const struct perf_memory *memory, int64_t deadline) {
 
 static bool claim(const struct perf_memory *memory, size_t offset, size_t size) {
     uintptr_t place = (uintptr_t)memory->start + offset;
-    /* As a full barrier it pairs with the JVM's taking of the lock: a thread that has loaded the
-     * old top is seen by the grace period. */
+    /* The compare-and-swap is a full barrier, which pairs with the JVM's taking of its lock: the
+     * grace period sees any thread that has loaded the old top. */
     if (offset + size >= memory->size ||
         !atomic_compare_exchange_strong(memory->top, &place, place + size))
         return false;
@@ -62,7 +62,7 @@ static bool claim(const struct perf_memory *memory, size_t offset, size_t size) 
     return atomic_load(word_at(memory, offset)) == 0;
 }
 
-/* Returns whether it was lower. */
+/* Raises the word to at least `least`. Returns whether it was lower. */
 static bool raise_to(_Atomic uint32_t *word, uint32_t least) {
     for (uint32_t seen = atomic_load(word); seen < least;)
         if (atomic_compare_exchange_weak(word, &seen, least))
@@ -81,9 +81,10 @@ static uint32_t count_entries(const struct perf_memory *memory, size_t end) {
     return count;
 }
 
-/* A thread in step 3 can overwrite our change to the count. Entries that are written have all been
- * counted, so raising it to their number never makes it too high. It is exact once a round needs no
- * change and no entry has come meanwhile. Memory is finite, so such a round comes. */
+/* A thread in step 3 can overwrite our change to `entry_count`. The JVM counts an entry before it
+ * writes it, so raising the count to the number of written entries never makes it too high. The
+ * count is exact once a round needs no change and no entry has been added meanwhile. PerfMemory is
+ * finite, so such a round comes. */
 static void repair_count(const struct perf_memory *memory) {
     for (bool is_exact = false; !is_exact;) {
         size_t top = top_offset(memory);
@@ -101,12 +102,14 @@ bool perf_memory_append(const struct perf_memory *memory, size_t offset,
     memcpy(&first_size, entries->data, sizeof first_size);
     memcpy(memory->start + offset + sizeof first_size, entries->data + sizeof first_size,
            entries->size - sizeof first_size);
-    /* Pairs with a reader's load of that size, which leads it to all the entries at once. */
+    /* The first entry's size is stored last. This pairs with a reader's load of that size, which
+     * then finds all the entries written. */
     atomic_store(word_at(memory, offset), first_size);
-    /* Whatever the JVM stores here from now on is higher. */
+    /* Whatever the JVM stores in `used` from now on is higher. */
     raise_to(PROLOGUE_WORD(memory, used), (uint32_t)(offset + entries->size));
     atomic_fetch_add(PROLOGUE_WORD(memory, entry_count), count);
-    /* We lack the JVM's clock, and readers only look for a change. */
+    /* `modified` is a time on the JVM's clock, which we lack. Readers only check it for a change.
+     */
     atomic_fetch_add((_Atomic int64_t *)PROLOGUE_WORD(memory, modified), 1);
     repair_count(memory);
     return true;

@@ -1,5 +1,5 @@
-/* Appends entries to HotSpot's PerfMemory while the JVM's threads allocate from it too. They take a
- * lock that is out of our reach. One caller at a time, never in a signal handler. */
+/* Appends entries to HotSpot's PerfMemory while the JVM's threads allocate from it too, under a
+ * lock that the agent cannot take. One caller at a time, never in a signal handler. */
 #pragma once
 #include "common/perfdata.h"
 #include <stdatomic.h>
@@ -19,9 +19,9 @@ struct perf_memory {
 
 /* Returns the offset of the first free byte, once all entries before it are written. Returns 0 if
  * the JVM is still starting, or at the deadline. */
-size_t perf_memory_settle(const struct perf_memory *memory, int64_t deadline);
+size_t perf_memory_find_end(const struct perf_memory *memory, int64_t deadline);
 
-/* Writes `count` encoded entries at `offset`, which is from perf_memory_settle. Returns false and
+/* Writes `count` encoded entries at `offset`, which is from perf_memory_find_end. Returns false and
  * leaves no trace if they do not fit, or if the JVM has taken that place. It waits for grace
  * periods with no deadline. */
 bool perf_memory_append(const struct perf_memory *memory, size_t offset,

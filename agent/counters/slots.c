@@ -5,14 +5,15 @@
 #include <sys/mman.h>
 
 static size_t block_size(const struct slots *slots) {
-    return sizeof(struct slots_block) + slots->most * sizeof(uint64_t);
+    return sizeof(struct slots_block) + slots->capacity * sizeof(uint64_t);
 }
 
 static struct slots_block *add_block(struct slots *slots, pid_t tid) {
-    struct slots_block *block = slots->spare ? slots->spare : pages_reserve(block_size(slots));
+    struct slots_block *block =
+        slots->free_blocks ? slots->free_blocks : pages_reserve(block_size(slots));
     if (!block)
         return NULL;
-    slots->spare = block->next;
+    slots->free_blocks = block->next;
     slots->open++;
     block->slots = slots;
     block->tid = tid;
@@ -25,9 +26,9 @@ static struct slots_block *add_block(struct slots *slots, pid_t tid) {
 
 struct slots_block *slots_open(struct slots *slots, pid_t tid) {
     pthread_mutex_lock(&slots->lock);
-    if (!slots->left)
-        slots->left = add_block(slots, 0);
-    struct slots_block *block = slots->left ? add_block(slots, tid) : NULL;
+    if (!slots->closed_total)
+        slots->closed_total = add_block(slots, 0);
+    struct slots_block *block = slots->closed_total ? add_block(slots, tid) : NULL;
     pthread_mutex_unlock(&slots->lock);
     return block;
 }
@@ -37,15 +38,16 @@ void slots_close(struct slots_block *block) {
     pthread_mutex_lock(&slots->lock);
     for (size_t i = 0; i < slots->used; i++)
         if (atomic_load_explicit(&block->counts[i], memory_order_relaxed))
-            slots_add(slots->left, i, block->counts[i]);
+            slots_add(slots->closed_total, i, block->counts[i]);
     *block->link = block->next;
     if (block->next)
         block->next->link = block->link;
     slots->open--;
-    if (madvise(block, block_size(slots), MADV_DONTNEED)) /* The process has locked its memory. */
+    if (madvise(block, block_size(slots),
+                MADV_DONTNEED)) /* Fails if the process has locked its memory. */
         memset(block, 0, sizeof *block + slots->used * sizeof *block->counts);
-    block->next = slots->spare;
-    slots->spare = block;
+    block->next = slots->free_blocks;
+    slots->free_blocks = block;
     pthread_mutex_unlock(&slots->lock);
 }
 

@@ -1,4 +1,6 @@
-/* Turns one thread's timer signals into weighted samples. Signal-safe; no clock is read here. */
+/* Turns one thread's timer signals into weighted samples. Signal-safe; no clock is read here.
+ * Unless a function says otherwise, it is for that thread's signal handler. Times are in
+ * nanoseconds, and `cpu` is always the thread's CPU clock. */
 #pragma once
 #include <stdatomic.h>
 #include <stdbool.h>
@@ -6,60 +8,64 @@
 
 enum activity { ACTIVITY_JAVA, ACTIVITY_NATIVE, ACTIVITY_COUNT };
 
-/* The same for all threads. Times are in nanoseconds. */
+/* Shared by all threads. */
 struct timing {
     _Atomic int64_t intervals[ACTIVITY_COUNT]; /* 0 for off. */
-    _Atomic int64_t period;                    /* The shorter of them. */
-    int64_t tick;                              /* The kernel's; POSIX timers fire only on it. */
+    _Atomic int64_t period;                    /* Of the timers: the shorter interval that is on. */
+    int64_t tick; /* The kernel's tick; POSIX timers fire only on one. */
 };
 
 struct cpu_meter {
-    _Atomic int64_t accounted;   /* The thread's CPU clock, as far as samples stand for it. */
-    int64_t kernel_ticks;        /* Its time in the kernel, at the last tick. */
+    _Atomic int64_t accounted;   /* The CPU clock up to which signals have accounted. */
+    int64_t kernel_ticks;        /* Its system time, in whole ticks, at the last tick. */
     int64_t step;                /* The usual time between signals. */
-    int64_t due[ACTIVITY_COUNT]; /* Until the next sample, where not every signal takes one. */
-    _Atomic unsigned signals;    /* From the POSIX timer alone. */
-    bool with_perf, is_ahead;
-    struct audit {
-        int64_t cpu, ticks; /* Its exact clock, and the one that goes by ticks. */
-        bool was_short;     /* Of ticks, in the stretch before. */
-        bool is_uneven;     /* Ticks keep missing it. */
+    int64_t due[ACTIVITY_COUNT]; /* CPU time to the next sample, for intervals above a step. */
+    _Atomic unsigned signals;    /* Counts the calls of cpu_meter_timer. */
+    bool with_perf, perf_is_ahead;
+    struct tick_check {
+        int64_t cpu, ticks; /* Its exact CPU clock and the tick-based one, at the last check. */
+        bool was_low;       /* At the last check, too few ticks had found the thread. */
+        bool is_uneven;     /* Ticks keep missing the thread. */
     } audited;
-    struct thinning {
-        int64_t cost;    /* Of a walk: a moving average. */
-        int64_t prepaid; /* Time to come that the last sample already stands for. */
-        int64_t excess;  /* How many more samples were left out than taken, of late. */
-    } thinning[ACTIVITY_COUNT];
+    struct throttle {
+        int64_t cost;    /* A moving average of a walk's duration. */
+        int64_t covered; /* Future CPU time that the last sample already stands for. */
+        int64_t excess;  /* Samples left out less samples taken, never below 0. */
+    } throttle[ACTIVITY_COUNT];
 };
 
-/* Returns the CPU time after which the POSIX timer should first expire. That is random, so that a
- * thread which lives for less than an interval is still sampled with the right odds. */
+/* Any thread, while no timer is armed. Resets the meter, and returns the CPU time after which the
+ * POSIX timer should first expire. That time is random, so that a thread which lives for less than
+ * an interval is still sampled with the right odds. */
 int64_t cpu_meter_start(struct cpu_meter *meter, const struct timing *timing, int64_t cpu,
                         uint64_t random);
 
-/* Any thread. Whether the thread has run long enough for perf, which cannot start at random and
- * so would miss short ones. */
-bool cpu_meter_deserves_perf(const struct cpu_meter *meter);
+/* Any thread. Whether the thread has run long enough to get a perf event. perf's first signal
+ * cannot be made to come at random, so it would miss short-lived threads. */
+bool cpu_meter_is_ready_for_perf(const struct cpu_meter *meter);
 
 /* For the first signal after perf was added. Returns the CPU time that it stands for. */
 int64_t cpu_meter_add_perf(struct cpu_meter *meter, const struct timing *timing, int64_t cpu,
                            int64_t kernel_ticks);
 
-/* The CPU time that a signal stands for: from a POSIX timer alone, from perf, and from the POSIX
- * timer beside perf, which makes up for the time in the kernel that perf does not see. */
+/* These return the CPU time that a signal stands for. The first is for the POSIX timer of a thread
+ * without perf, and the second for perf. The third is for the POSIX timer of a thread with perf,
+ * where it makes up for the time in the kernel that perf does not see. */
 int64_t cpu_meter_timer(struct cpu_meter *meter, int64_t cpu);
 int64_t cpu_meter_perf(struct cpu_meter *meter);
 int64_t cpu_meter_kernel_time(struct cpu_meter *meter, const struct timing *timing, int64_t cpu,
                               int64_t kernel_ticks);
 
-/* After cpu_meter_timer: whether it is time to check that ticks find the thread as often as they
- * should. */
+/* After cpu_meter_timer. Whether it is time to check that ticks find the thread as often as they
+ * should: a thread that runs in step with the ticks can avoid them. */
 bool cpu_meter_wants_audit(const struct cpu_meter *meter, const struct timing *timing);
 
-/* Judges by the stretch since the last audit whether the time until the next is uneven. */
+/* Compares the growth of the tick-based CPU clock, `ticks`, with that of the exact one since the
+ * last check, and sets is_uneven for the time until the next. */
 void cpu_meter_audit(struct cpu_meter *meter, int64_t ticks);
 
-/* Adds that time to an activity. Returns the weight of the sample that is now due, or 0. */
+/* Adds a signal's CPU time to an activity. Returns the weight of the sample that is now due, or 0.
+ */
 int64_t cpu_meter_charge(struct cpu_meter *meter, const struct timing *timing,
                          enum activity activity, int64_t time);
 
@@ -67,7 +73,8 @@ int64_t cpu_meter_charge(struct cpu_meter *meter, const struct timing *timing,
  * weight of a sample that is due. Returns the weight to give it, or 0 to leave it out. */
 int64_t cpu_meter_throttle(struct cpu_meter *meter, enum activity activity, int64_t weight);
 
-/* After the walk for a sample of that weight. Returns whether most have long been left out. */
+/* After the walk for a sample of that weight, which took `cost`. Returns whether most samples have
+ * been left out for long enough that the user should be warned. */
 bool cpu_meter_note_walk(struct cpu_meter *meter, enum activity activity, int64_t weight,
                          int64_t cost);
 

@@ -49,8 +49,9 @@ uint32_t threads_live_count(void) { return table->live; }
 
 static struct thread *linked(uint32_t link) { return link ? threads_at(link - 1) : NULL; }
 
-/* Without the lock, an entry that is retired under us can lead into another list. The thread is
- * then not found this once, and its time goes to its next sample. */
+/* Without the lock, an entry that is retired while we stand on it can lead into another list, hence
+ * the limit on steps. The thread is then not found this once, and its time goes to its next sample.
+ */
 struct thread *threads_find(pid_t tid) {
     struct thread *thread = linked(table->buckets[tid % BUCKETS]);
     for (int left = LONGEST_CHAIN; thread && left > 0; left--, thread = linked(thread->next))

@@ -1,5 +1,5 @@
-/* The table of the process's threads. An entry outlives its thread until the writer has dealt
- * with its last sample. */
+/* The table of the process's threads. There is one, for the length of a recording. An entry
+ * outlives its thread until the writer has dealt with the thread's last sample. */
 #pragma once
 #include "agent/base/proc_task.h"
 #include "agent/model/cpu_meter.h"
@@ -7,7 +7,9 @@
 #include <sys/types.h>
 #include <time.h>
 
-/* An entry whose thread has ended goes to the watcher and the writer, and is then used again. */
+/* When its thread has ended, an entry passes through these lists in order: LIST_RETIRED until the
+ * poller has queued the thread's last blocked time, LIST_SETTLED until the writer has written it,
+ * and LIST_SPARE until the entry is used again. */
 enum thread_list { LIST_RETIRED, LIST_SETTLED, LIST_SPARE, LIST_COUNT };
 
 enum thread_phase { PHASE_ENDED, PHASE_LIVE };
@@ -15,29 +17,30 @@ enum thread_phase { PHASE_ENDED, PHASE_LIVE };
 struct thread {
     _Atomic enum thread_phase phase;
     _Atomic pid_t tid;
-    _Atomic uint32_t next; /* Index + 1 in the hash chain, or in a list of spare entries. */
+    _Atomic uint32_t next; /* Index + 1 of the next in the hash chain or list, or 0. */
 
-    /* Its clocks at ThreadStart and ThreadEnd, or zeros. Each is set before java_thread changes. */
+    /* The wall clock and the thread's CPU clock at JVMTI's ThreadStart and ThreadEnd. `time` is 0
+     * if the event has not been seen. Each is set before java_thread changes. */
     struct moment {
         _Atomic int64_t time, cpu;
     } started, ended;
-    _Atomic uintptr_t java_thread; /* From ThreadStart to ThreadEnd, and else 0. */
-    _Atomic int64_t number;        /* Thread.getId(). It is set before java_thread is. */
+    _Atomic uintptr_t java_thread; /* Its JavaThread until ThreadEnd, or 0. */
+    _Atomic int64_t number;        /* Thread.getId(). Set before java_thread. */
     _Atomic(jobject) object;       /* A global reference to its java.lang.Thread, or NULL. */
     _Atomic uint64_t os_name[OS_NAME_SIZE / sizeof(uint64_t)];
 
-    _Atomic bool wants_name; /* For thread_discovery_read_names. */
+    _Atomic bool wants_name; /* Asks thread_discovery_read_names to read java_name again. */
     _Atomic bool is_in_handler;
 
     /* Changed under the lock. */
-    char *java_name; /* As last read. NULL if `object` is, or for want of memory. */
+    char *java_name; /* As last read. NULL if `object` is NULL, or memory ran out. */
     _Atomic bool has_timer;
     timer_t timer;
     bool tried_perf;
     _Atomic(void *) perf_page;
-    int perf_descriptor;      /* Closed, but its signals still carry the number. */
-    _Atomic bool is_agent;    /* The envoy, whose rest is not worth recording. */
-    _Atomic bool is_selected; /* By the `thread` option. */
+    int perf_descriptor;      /* Closed, but perf's signals still carry this number. */
+    _Atomic bool is_agent;    /* One of ours, whose blocked time is not recorded. */
+    _Atomic bool is_selected; /* Its name matches the `thread` option. */
     struct cpu_meter meter;
 
     struct thread_record { /* The writer's. */
@@ -56,7 +59,8 @@ struct thread {
     } record;
 };
 
-/* Returns false when out of memory. */
+/* Makes and frees the table, while no other thread uses it. The first returns false when out of
+ * memory. */
 bool threads_start(uint32_t capacity);
 void threads_stop(void);
 
@@ -69,21 +73,25 @@ uint32_t threads_capacity(void);
 struct thread *threads_at(uint32_t index);
 uint32_t threads_index(const struct thread *thread);
 
-/* Signal-safe. The name that the kernel has for it, as last seen. */
+/* Signal-safe. The kernel's name for the thread, as last seen. */
 void threads_set_os_name(struct thread *thread, const char name[OS_NAME_SIZE]);
 void threads_get_os_name(const struct thread *thread, char name[OS_NAME_SIZE]);
 
-/* The rest need the lock. Its holder makes no call into the JVM, which could wait for a pause. */
+/* The functions after these two need the lock. It exists even while the table does not. Its holder
+ * must not call into the JVM, which could keep it waiting at a safepoint. */
 void threads_lock(void);
 void threads_unlock(void);
 
 /* Returns NULL when the table is full. */
 struct thread *threads_add(pid_t tid);
+
+/* Moves a live entry to LIST_RETIRED. */
 void threads_retire(struct thread *thread);
 uint32_t threads_live_count(void);
 
-/* Takes a whole list. Returns its first entry, or NULL. */
+/* Empties a list, whose entries the caller then passes to threads_move one by one. Returns the
+ * first, or NULL. */
 struct thread *threads_take(enum thread_list list);
 
-/* Moves the first entry of a list that was taken to another. Returns the next, or NULL. */
+/* Puts the first of the entries that were taken on another list. Returns the next, or NULL. */
 struct thread *threads_move(struct thread *thread, enum thread_list list);

@@ -207,7 +207,7 @@ static void add_perf(struct timers *timers, struct thread *thread) {
 void timers_add_perf(struct timers *timers) {
     for (uint32_t i = 0; timers->use_perf && i < threads_limit(); i++) {
         struct thread *thread = threads_at(i);
-        if (thread->has_timer && !thread->tried_perf && cpu_meter_deserves_perf(&thread->meter))
+        if (thread->has_timer && !thread->tried_perf && cpu_meter_is_ready_for_perf(&thread->meter))
             add_perf(timers, thread);
     }
 }

@@ -108,7 +108,8 @@ static void assert_complete(int own) {
     assert_memory_equal(jvm.bytes + data.at, zeros, SIZE - data.at);
 }
 
-/* The context is a number whose digits say how far the JVM gets with further entries. */
+/* A scripted grace period. The context is a number in base DIGIT. Each call lets the JVM finish its
+ * entry, and then take as many steps as the lowest digit says. */
 enum { DIGIT = 2 * STEP_COUNT };
 static bool await_scripted(void *context, int64_t deadline) {
     (void)deadline;
@@ -126,7 +127,7 @@ TEST(no_entry_is_lost_wherever_the_jvm_stands_at_each_of_our_steps) {
         int script = first;
         struct perf_memory memory = memory_with(await_scripted, &script);
 
-        bool is_added = append_own(&memory, perf_memory_settle(&memory, 0), 0);
+        bool is_added = append_own(&memory, perf_memory_find_end(&memory, 0), 0);
 
         finish_entry();
         assert_complete(is_added ? OWN_COUNT : 0);
@@ -142,7 +143,7 @@ TEST(nothing_is_added_while_the_jvm_starts) {
     struct perf_memory memory = memory_with(await_scripted, &script);
     start_jvm(0);
 
-    assert_int_equal(perf_memory_settle(&memory, 0), 0);
+    assert_int_equal(perf_memory_find_end(&memory, 0), 0);
 }
 
 TEST(entries_that_do_not_fit_leave_no_trace) {
@@ -150,14 +151,14 @@ TEST(entries_that_do_not_fit_leave_no_trace) {
     struct perf_memory memory = memory_with(await_scripted, &script);
     start_jvm(1);
 
-    while (append_own(&memory, perf_memory_settle(&memory, 0), own))
+    while (append_own(&memory, perf_memory_find_end(&memory, 0), own))
         own += OWN_COUNT;
 
     assert_in_range(PROLOGUE->used, SIZE - 100, SIZE - 1);
     assert_complete(own);
 }
 
-/* Odd while the thread adds an entry. */
+/* Odd while the other thread is adding an entry. */
 static atomic_uint phase;
 static atomic_bool has_ended;
 
@@ -184,7 +185,7 @@ static bool await_thread(void *context, int64_t deadline) {
     return true;
 }
 
-TEST(no_entry_is_lost_beside_a_thread_that_adds_its_own) {
+TEST(no_entry_is_lost_while_another_thread_adds_its_own) {
     struct perf_memory memory = memory_with(await_thread, NULL);
     uint64_t seed = 1;
     for (int round = 0; round < 100; round++) {
@@ -194,7 +195,7 @@ TEST(no_entry_is_lost_beside_a_thread_that_adds_its_own) {
         assert_int_equal(pthread_create(&thread, NULL, add_in_parallel, &seed), 0);
         int own = 0;
         for (; !has_ended && own < 100; sched_yield())
-            own += append_own(&memory, perf_memory_settle(&memory, 0), own) ? OWN_COUNT : 0;
+            own += append_own(&memory, perf_memory_find_end(&memory, 0), own) ? OWN_COUNT : 0;
         pthread_join(thread, NULL);
 
         assert_complete(own);
@@ -210,7 +211,7 @@ TEST(a_text_is_cut_to_its_room_and_the_next_entry_is_aligned) {
         &entries, &(struct perf_entry){"text", "warm-up", 0, PERF_CONSTANT, PERF_STRING}, 5);
     size_t number = perfdata_encode(
         &entries, &(struct perf_entry){"number", NULL, -3, PERF_COUNTER, PERF_BYTES}, 5);
-    size_t offset = perf_memory_settle(&memory, 0);
+    size_t offset = perf_memory_find_end(&memory, 0);
 
     assert_true(perf_memory_append(&memory, offset, &entries, 2));
 
@@ -225,7 +226,7 @@ int main(void) {
         cmocka_unit_test(no_entry_is_lost_wherever_the_jvm_stands_at_each_of_our_steps),
         cmocka_unit_test(nothing_is_added_while_the_jvm_starts),
         cmocka_unit_test(entries_that_do_not_fit_leave_no_trace),
-        cmocka_unit_test(no_entry_is_lost_beside_a_thread_that_adds_its_own),
+        cmocka_unit_test(no_entry_is_lost_while_another_thread_adds_its_own),
         cmocka_unit_test(a_text_is_cut_to_its_room_and_the_next_entry_is_aligned),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -34,7 +34,8 @@ static void charge(struct simulation *run, struct cpu_meter *meter, unsigned pla
     run->events[activity] += weight > 0;
 }
 
-/* A POSIX timer's expiry is noticed at the next tick. perf's is on time, but lost in the kernel. */
+/* A POSIX timer's expiry is noticed at the next tick. perf's signal is on time, but is lost if the
+ * thread is in the kernel. */
 static void run_thread(struct simulation *run, int64_t life) {
     struct cpu_meter meter;
     int64_t period = run->timing.period, kernel_ticks = 0;
@@ -56,7 +57,7 @@ static void run_thread(struct simulation *run, int64_t life) {
         } else if (tick >= expiry) {
             charge(run, &meter, place, cpu_meter_timer(&meter, tick));
             expiry += ((tick - expiry) / period + 1) * period;
-            if (run->with_perf && cpu_meter_deserves_perf(&meter)) {
+            if (run->with_perf && cpu_meter_is_ready_for_perf(&meter)) {
                 cpu_meter_add_perf(&meter, &run->timing, tick, kernel_ticks);
                 overflow = tick + period;
             }
@@ -159,7 +160,7 @@ TEST(unseen_time_is_taken_once_and_only_beyond_the_slack) {
 
 struct walks {
     int64_t weight, deep_weight, cost, count;
-    bool is_notable;
+    bool is_worth_warning;
 };
 
 /* A thread that is deep in a stack for half of each cycle. Signals come a little unevenly. */
@@ -176,7 +177,7 @@ static struct walks run_walks(int64_t life, int64_t cycle, int64_t deep_cost, in
         int64_t cost = is_deep ? deep_cost : other_cost;
         if (!weight)
             continue;
-        walks.is_notable |= cpu_meter_note_walk(&meter, ACTIVITY_JAVA, weight, cost);
+        walks.is_worth_warning |= cpu_meter_note_walk(&meter, ACTIVITY_JAVA, weight, cost);
         walks.weight += weight;
         walks.deep_weight += is_deep ? weight : 0;
         walks.cost += cost;
@@ -185,11 +186,11 @@ static struct walks run_walks(int64_t life, int64_t cycle, int64_t deep_cost, in
     return walks;
 }
 
-TEST(cheap_walks_are_not_thinned) {
+TEST(cheap_walks_are_not_throttled) {
     struct walks walks = run_walks(SECOND, SECOND, SHORT / 20, SHORT / 20);
     assert_int_equal(walks.weight, SECOND);
     assert_near(walks.count, SECOND / SHORT);
-    assert_false(walks.is_notable);
+    assert_false(walks.is_worth_warning);
 }
 
 TEST(costly_walks_take_a_fifth_of_the_time_and_their_weights_add_up) {
@@ -197,7 +198,7 @@ TEST(costly_walks_take_a_fifth_of_the_time_and_their_weights_add_up) {
         struct walks walks = run_walks(100 * SECOND, SECOND, cost, cost);
         assert_in_range(walks.weight, 100 * SECOND, 100 * SECOND + 5 * cost);
         assert_near(walks.cost, 20 * SECOND);
-        assert_true(walks.is_notable);
+        assert_true(walks.is_worth_warning);
     }
 }
 
@@ -206,7 +207,7 @@ TEST(deep_and_shallow_stacks_keep_their_shares_however_fast_they_alternate) {
         assert_near(run_walks(100 * SECOND, cycle, 4 * SHORT, SHORT / 20).deep_weight, 50 * SECOND);
 }
 
-TEST(one_slow_walk_thins_nothing_and_many_thin_only_their_own_activity) {
+TEST(one_slow_walk_throttles_nothing_and_many_throttle_only_their_own_activity) {
     struct timing timing = perf(SHORT, SHORT, 0).timing;
     struct cpu_meter meter;
     cpu_meter_start(&meter, &timing, 0, 1);
@@ -219,7 +220,8 @@ TEST(one_slow_walk_thins_nothing_and_many_thin_only_their_own_activity) {
     assert_int_equal(cpu_meter_throttle(&meter, ACTIVITY_NATIVE, SHORT), SHORT);
 }
 
-/* Each tenth of a tick of CPU time is hit by one with these odds in 1,000. */
+/* Returns how much time counts as uneven if a tick falls in each tenth of a tick of CPU time with
+ * these odds in 1,000. Odds of 100 are fair. */
 static int64_t uneven_time(unsigned odds, uint64_t seed) {
     struct timing timing = posix(TICK, TICK).timing;
     struct cpu_meter meter;
@@ -256,10 +258,10 @@ int main(void) {
         cmocka_unit_test(perf_skips_a_signal_when_it_is_ahead_of_the_cpu_clock),
         cmocka_unit_test(unseen_time_is_taken_once_and_only_beyond_the_slack),
         cmocka_unit_test(time_is_uneven_if_ticks_keep_missing_it_and_not_if_they_hit_it_at_random),
-        cmocka_unit_test(cheap_walks_are_not_thinned),
+        cmocka_unit_test(cheap_walks_are_not_throttled),
         cmocka_unit_test(costly_walks_take_a_fifth_of_the_time_and_their_weights_add_up),
         cmocka_unit_test(deep_and_shallow_stacks_keep_their_shares_however_fast_they_alternate),
-        cmocka_unit_test(one_slow_walk_thins_nothing_and_many_thin_only_their_own_activity),
+        cmocka_unit_test(one_slow_walk_throttles_nothing_and_many_throttle_only_their_own_activity),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
