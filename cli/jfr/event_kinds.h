@@ -27,8 +27,8 @@ struct event_kind {
     enum thread_state state; /* Of its thread, for the rows of EVENT_VIEWS. Running by default. */
 
     /* For any other event. */
-    non_sample_reader *read;
     unsigned needs; /* Optional: a KEEP_ bit, without which only a copy reads the event. */
+    non_sample_reader *read;
 };
 
 /* Ends with a row of zeros. */
