@@ -81,7 +81,7 @@ final class AttachSection implements Section {
         }
     }
 
-    /** Records for a second, which is the least that asprof takes. */
+    /** Records for one second, the shortest duration that asprof accepts. */
     private static Attach attach(Profiler profiler, Jdk jdk, int libraries, int classes) throws Exception {
         try (Child jvm = new Jvm(jdk, "LargeApp", libraries, classes).flags("-XX:-PerfDisableSharedMem").start()) {
             jvm.awaitOutput("ready");

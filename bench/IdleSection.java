@@ -24,12 +24,12 @@ final class IdleSection implements Section {
                     profiler.addWallTo(new Jvm(Jdk.usual(), "IdleThreads", seconds, threads, 1000)).run().succeeded()));
         }
 
-        /** In percent of a core. */
+        /** The CPU time that the profiler adds, in percent of a core. */
         Rounds.Series added(Profiler profiler) {
             return rounds.added(profiler, outcome -> outcome.number("process_cpu_ns") / seconds / 1e7);
         }
 
-        /** In microseconds a second. */
+        /** The CPU time that sampler adds for each thread, in microseconds a second. */
         double addedPerThread() {
             return added(Profiler.SAMPLER).median() * 1e4 / threads;
         }
@@ -65,9 +65,9 @@ final class IdleSection implements Section {
         }
 
         try (Table table = new Table("The same with more threads, in one round. A profiler can also save CPU by "
-                + "looking less often. Target: every thread is recorded, and none costs more than one of " + THREADS
+                + "sampling less often. Target: every thread is recorded, and none costs more than one of " + THREADS
                 + " does.", "threads", "recorded", "sampler, % of a core", "microseconds a thread and second",
-                "looks put off", "async-profiler, % of a core", "target")) {
+                "polls delayed", "async-profiler, % of a core", "target")) {
             growth(table, measured, measured);
             for (int threads : MORE_THREADS) {
                 growth(table, Measurement.measure(THREADS + length.count(threads - THREADS), length.seconds(2), 1),

@@ -23,7 +23,7 @@ final class KillSection implements Section {
     private static final int SLACK_MILLIS = 50;
     private static final int LATEST_MILLIS = 600;
 
-    /** The loss is CPU time that the program had reported and the file lacks. */
+    /** `lostMillis` is CPU time that the program had reported but that the file lacks. */
     private record Remains(boolean opensInJfr, boolean opensInTool, boolean named, double lostMillis) { }
 
     @Override

@@ -31,7 +31,7 @@ enum Profiler {
         return availableOf(SAMPLER, ASYNC_PROFILER, JDK_RECORDER);
     }
 
-    /** Those of them that can be run. */
+    /** Those of the given profilers that can be run here. */
     static List<Profiler> availableOf(Profiler... profilers) {
         return Stream.of(profilers).filter(Profiler::isAvailable).toList();
     }
@@ -44,7 +44,7 @@ enum Profiler {
         return available().stream().filter(profiler -> profiler != SAMPLER).toList();
     }
 
-    /** Samples CPU time. */
+    /** Makes the JVM sample CPU time with this profiler. */
     Jvm addTo(Jvm jvm, int micros) throws IOException {
         return switch (this) {
             case NONE -> jvm;
@@ -56,7 +56,7 @@ enum Profiler {
         };
     }
 
-    /** Samples every thread each 10 ms, running or not. */
+    /** Makes the JVM sample every thread each 10 ms, running or not. */
     Jvm addWallTo(Jvm jvm) {
         return switch (this) {
             case NONE -> jvm;
@@ -84,7 +84,7 @@ enum Profiler {
         return new Run(outcome, Recording.read(outcome.folder().resolve(Jvm.FILE), micros * 1000L));
     }
 
-    /** Only the two sample events, so that the JDK's recorder is not charged for what else it can do. */
+    /** Enables only the two sample events, so that the JDK's recorder is not charged for its other events. */
     private static Path settings(int micros) throws IOException {
         String body = "<setting name=\"enabled\">true</setting><setting name=\"period\">"
                 + Math.max(micros, JDK_SHORTEST_MICROS) / 1000 + " ms</setting>";

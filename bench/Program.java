@@ -36,14 +36,14 @@ enum Program {
         this.collectors = collectors;
     }
 
-    /** Those of its JDKs that are at hand, or else the usual one. */
+    /** The installed JDKs among those listed for this program, or else the usual JDK. */
     List<Jdk> jdks() {
         List<Jdk> own = Jdk.all().stream().filter(jdk -> collectors.containsKey(jdk.version())).toList();
         boolean canRun = this != H2 && this != SQLITE || Workload.H2.runsOn(Jdk.usual());
         return own.isEmpty() && canRun ? List.of(Jdk.usual()) : own;
     }
 
-    /** G1 stands in for one that this build of the JDK lacks. */
+    /** The collector for this JDK, or G1 if this build of the JDK lacks it. */
     Collector collector(Jdk jdk) throws Exception {
         Collector wanted = collectors.getOrDefault(jdk.version(), G1);
         return Collector.of(jdk).contains(wanted) ? wanted : G1;

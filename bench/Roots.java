@@ -10,7 +10,7 @@ final class Roots {
 
     private Roots() { }
 
-    /** Whether the oldest Java frame is this method, and the profiler does not itself call the stack cut. */
+    /** Whether the oldest Java frame is this method, and the profiler has not marked the stack as truncated. */
     static boolean startsIn(Sample sample, String method) {
         return !sample.stack().truncated() && sample.stack().frames().stream().filter(Frame::isJava).findFirst()
                 .map(frame -> frame.name().equals(method)).orElse(false);

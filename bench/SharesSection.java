@@ -46,7 +46,7 @@ final class SharesSection implements Section {
                 "profiler", "JDK", "workload", "interval", "user", "samples", "worst share, points off", "coverage",
                 "round trip in order", "target")) {
             TwoAtATime.run(jobs, table::row);
-            // One at a time: the JDK's recorder samples by the wall clock, so a neighbour would skew it.
+            // One at a time: the JDK's recorder samples by the wall clock, so a parallel run would skew it.
             for (Workload workload : Workload.WITH_KNOWN_SHARES) {
                 for (Profiler peer : Profiler.peers()) {
                     table.row(measure(new Case(peer, Jdk.usual(), workload, 1, Nobody.weAreRoot()), length));
@@ -58,7 +58,7 @@ final class SharesSection implements Section {
     private static Object[] measure(Case what, RunLength length) throws Exception {
         boolean ours = what.profiler == Profiler.SAMPLER;
         int wanted = length.count(SAMPLES);
-        // perf takes no samples in the kernel, and the POSIX timer beside it takes fewer.
+        // perf takes no samples in the kernel, and the POSIX timer that covers kernel time takes fewer.
         double margin = ours && what.workload == Workload.KERNEL && what.millis == 1 ? 1.8 : 1.06;
         double seconds = margin * wanted * what.millis / 1000;
         Run run = record(what, seconds);

@@ -26,7 +26,7 @@ final class StartupSection implements Section {
     @Override
     public void run(RunLength length) throws Exception {
         List<Profiler> profilers = Profiler.availableOf(Profiler.values());
-        // Brings the files of each into the page cache.
+        // Brings each profiler's files into the page cache.
         for (Profiler profiler : profilers) measure(profiler);
         Rounds<Cost> rounds = new Rounds<>(length.count(21), profilers, StartupSection::measure);
 
@@ -39,7 +39,7 @@ final class StartupSection implements Section {
         compareClassLoading(length);
     }
 
-    /** JDK 8 is the one whose jmethodIDs cost more with each that it makes. */
+    /** Includes JDK 8, where each new jmethodID costs more than the one before. */
     private static void compareClassLoading(RunLength length) throws Exception {
         List<Profiler> profilers = Profiler.availableOf(Profiler.NONE, Profiler.SAMPLER, Profiler.ASYNC_PROFILER);
         try (Table table = new Table("Time to load " + CLASSES + " classes of 20 methods into one loader, at 10ms."

@@ -25,8 +25,9 @@ final class StuckSection implements Section {
     @Override
     public void run(RunLength length) throws Exception {
         try (Table table = new Table("Milliseconds for each command in turn, in a JVM with `start=off` that a loop "
-                + "keeps from a safepoint. `record` and `top` sample for one second of theirs. The last follows the "
-                + "removal of the socket. Target: " + MOST_MILLIS + " each.", "JDK", "record", "top", "start", "status",
+                + "keeps from a safepoint. The times of `record` and `top` include one second of "
+                + "sampling. The last command runs after the socket has been removed."
+                + " Target: " + MOST_MILLIS + " each.", "JDK", "record", "top", "start", "status",
                 "dump", "stop", "status without a socket", "target")) {
             for (Jdk jdk : Jdk.all()) table.row(measure(jdk).toArray());
         }

@@ -11,7 +11,7 @@ import java.util.function.Consumer;
 final class TwoAtATime {
     private TwoAtATime() { }
 
-    /** Hands over the results in the jobs' order. */
+    /** Passes the results on in the order of the jobs. */
     static <T> void run(List<Callable<T>> jobs, Consumer<T> results) throws Exception {
         ExecutorService pool = Executors.newFixedThreadPool(Math.min(2, Runtime.getRuntime().availableProcessors()));
         try {

@@ -13,7 +13,9 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.Callable;
 
-/** Whether a virtual thread's stack goes on below its thawed frames, and what a profiler adds to a yield. */
+/**
+ * Whether a virtual thread's stack continues into its stack chunks on the heap, and what a profiler adds to a yield.
+ */
 final class VirtualSection implements Section {
     private static final double LEAST_WHOLE = 0.99;
     private static final double SECONDS = 2.5;
@@ -72,7 +74,7 @@ final class VirtualSection implements Section {
             Table.verdict(enough && unmarked == 0)};
     }
 
-    /** The JDK's recorder gives a sample to the virtual thread, and the others to its carrier. */
+    /** The JDK's recorder attributes a sample to the virtual thread, and the other profilers to its carrier. */
     private static Samples inTasks(Profiler profiler, Jdk jdk, Collector collector, RunLength length) throws Exception {
         // The stacks of all the tasks are in the heap at once.
         Jvm jvm = collector.in(new Jvm(jdk, "DeepVirtualThreads", length.seconds(SECONDS))).flags("-Xmx512m");

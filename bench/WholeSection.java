@@ -22,7 +22,7 @@ final class WholeSection implements Section {
     /** Fields of sampler.Health, and their headings. */
     private static final List<Map.Entry<String, String>> STEPS = List.of(
             Map.entry("walkedDirectly", "AsyncGetCallTrace"), Map.entry("walkedSteppedOut", "after a step out"),
-            Map.entry("walkedFromCache", "named before"), Map.entry("walkedDecoded", "decoded"),
+            Map.entry("walkedFromCache", "from the cache"), Map.entry("walkedDecoded", "decoded"),
             Map.entry("walkedFromOutside", "while blocked"), Map.entry("walkedNative", "no Java frame"),
             Map.entry("incomplete.*|truncated", "incomplete"), Map.entry("nativeGaps", "lack native frames"));
 
@@ -62,7 +62,7 @@ final class WholeSection implements Section {
         for (Program program : Program.values()) {
             List<Jdk> jdks = program.jdks();
             for (Jdk jdk : jdks) {
-                // Alone: the JDK's recorder samples by the wall clock, so a neighbour would skew it.
+                // Runs alone: the JDK's recorder samples by the wall clock, so a parallel run would skew it.
                 Object recorder = jdk.equals(jdks.get(jdks.size() - 1))
                         ? peer(Profiler.JDK_RECORDER, program, jdk, RECORDER_SECONDS, length) : Table.NONE;
                 jobs.add(() -> measure(program, jdk, recorder, length));

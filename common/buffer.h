@@ -1,5 +1,6 @@
-/* A growing array of bytes. A failed allocation is remembered, so a caller checks once, at the
- * end. All zeros is an empty buffer. */
+/* A growable array of bytes. A failed allocation sets `failed`, so a caller can append many
+ * times and check once. All zeros is an empty buffer. For one thread at a time, and never a
+ * signal handler. */
 #pragma once
 #include <stdbool.h>
 #include <stddef.h>
@@ -17,13 +18,13 @@ uint8_t *buffer_reserve(struct buffer *buffer, size_t count);
 
 void buffer_append(struct buffer *buffer, const void *bytes, size_t count);
 
-/* Without its NUL. */
+/* Appends the text without its NUL. */
 void buffer_append_text(struct buffer *buffer, const char *text);
 
-/* Empties the buffer and forgets a failure; keeps the memory. */
+/* Empties the buffer and clears `failed`, but keeps the memory. */
 void buffer_clear(struct buffer *buffer);
 
-/* Gives back the room that is not in use. */
+/* Frees the capacity beyond `size`, unless the buffer is empty. */
 void buffer_shrink(struct buffer *buffer);
 
 void buffer_free(struct buffer *buffer);

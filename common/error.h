@@ -4,16 +4,16 @@
 
 struct error {
     char text[768];
-    const char *option; /* The name of the agent's option whose value is at fault; or NULL. */
+    const char *option; /* The agent's option whose value is at fault, or NULL. */
 };
 
 /* Formats the line, made printable by text_clean. Always returns false, so that a caller can
  * `return error_set(...)`. An argument may be err->text itself. */
 __attribute__((format(printf, 2, 3))) bool error_set(struct error *err, const char *format, ...);
 
-/* After error_set, which clears it. Also returns false. */
+/* Records which option is at fault. Call it after error_set, which clears that. Returns false. */
 bool error_blame(struct error *err, const char *option);
 
-/* The same for an option that names a path, if the errno says that the path is a bad one, and not
- * that the system is short of something or forbids the call. */
+/* Like error_blame, for an option that names a path. Blames the option only if the errno `cause`
+ * means that the path is bad, and not that the system lacks a resource or forbids the call. */
 bool error_blame_path(struct error *err, const char *option, int cause);

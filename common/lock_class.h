@@ -1,11 +1,11 @@
-/* Tells contention from idleness, for the agent and the reader alike. */
+/* Tells lock contention from idle parking, in the same way for the agent and the tool. */
 #pragma once
 #include <fnmatch.h>
 #include <stdbool.h>
 #include <string.h>
 
-/* Whether a thread that parks on an object of this class waits for a lock, and not for work. Its
- * package may have dots or slashes. */
+/* Whether a thread that parks on an object of this class waits for a lock, and not for work. The
+ * class name may have dots or slashes. */
 static inline bool lock_class_is_contended(const char *name) {
     return (fnmatch("java?util?concurrent?locks?*", name, 0) == 0 &&
             !strstr(name, "ConditionObject")) ||

@@ -4,7 +4,7 @@
 #include <stdlib.h>
 
 static struct map_entry *entry_for(const struct map *map, uint64_t key) {
-    /* Ids that follow one another share a cache line. */
+    /* Each group of four consecutive keys hashes to adjacent entries, for the cache's sake. */
     size_t mask = map->capacity - 1, at = (hash_word(0, key / 4) * 4 + key % 4) & mask;
     while (map->entries[at].value && map->entries[at].key != key)
         at = (at + 1) & mask;
@@ -43,7 +43,7 @@ void map_remove(struct map *map, uint64_t key) {
     size_t mask = map->capacity - 1, at = (size_t)(entry_for(map, key) - map->entries);
     map->entries[at].value = 0;
     map->count--;
-    /* Entries that had to go past it must be found from their own places again. */
+    /* Linear probing: the entries after the hole are inserted again, or lookups would miss them. */
     while (map->entries[at = (at + 1) & mask].value) {
         struct map_entry moved = map->entries[at];
         map->entries[at].value = 0;

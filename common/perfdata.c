@@ -54,7 +54,7 @@ static bool read_entry(struct perfdata *data, struct perf_entry *out) {
     if (is_number)
         memcpy(&out->value, bytes + entry.value, sizeof out->value);
     else if (entry.type == 'B' && !out->text && entry.value < entry.size)
-        out->text = ""; /* Bytes that are no string. */
+        out->text = ""; /* A byte array that is not a string. */
     return out->name && (is_number || out->text);
 }
 

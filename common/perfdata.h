@@ -5,7 +5,7 @@
 #include <stddef.h>
 #include <stdint.h>
 
-/* With HotSpot's numbers. */
+/* The values are HotSpot's own. */
 enum perf_kind { PERF_CONSTANT = 1, PERF_COUNTER, PERF_VARIABLE, PERF_KIND_END };
 enum perf_unit {
     PERF_NONE = 1,
@@ -17,7 +17,7 @@ enum perf_unit {
     PERF_UNIT_END
 };
 
-/* As recordings and JSON spell them. */
+/* The names of the kinds and units, as recordings and JSON spell them. */
 extern const char *const perf_kind_names[PERF_KIND_END], *const perf_unit_names[PERF_UNIT_END];
 
 struct perf_entry {
@@ -37,17 +37,20 @@ struct perf_prologue {
     uint32_t first_entry, entry_count;
 };
 
+/* A cursor over the entries. */
 struct perfdata {
     const uint8_t *bytes;
     size_t size, at;
     uint32_t left;
     bool has_overflowed; /* Some counters found no room. */
-    const char *fault;   /* What is wrong with it, as a phrase; or NULL. */
+    const char *fault;   /* What is wrong with the data, as a phrase; or NULL. */
 };
 
+/* Checks the prologue, and sets `fault` if it is bad. The bytes must outlive the cursor. */
 struct perfdata perfdata_open(const void *bytes, size_t size);
 
-/* Returns false after the last entry, or at a fault. The entry points into the bytes. */
+/* Reads the next entry. Returns false after the last one, or after setting `fault`. The entry's
+ * strings point into the bytes that were given to perfdata_open. */
 bool perfdata_next(struct perfdata *data, struct perf_entry *entry);
 
 /* Appends the entry to *out, with `text_size` bytes for a text and its NUL. Returns the offset of

@@ -63,5 +63,5 @@ const char *signals_objection(int number) {
         return "not a signal";
     if (number < SIGRTMIN)
         return "glibc needs that signal";
-    return number == SIGRTMAX - 2 ? JVM : NULL; /* It wakes threads whose socket is closed. */
+    return number == SIGRTMAX - 2 ? JVM : NULL; /* The JDK closes sockets with this one. */
 }

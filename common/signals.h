@@ -1,8 +1,10 @@
 /* Signals by name, and which of them a sampler may take from a JVM. */
 #pragma once
 
-/* Takes `27`, `PROF`, `SIGPROF` or `SIGRTMIN+3`, in any letter case. Returns 0 for no signal. */
+/* Parses `27`, `PROF`, `SIGPROF` or `SIGRTMIN+3`, in any letter case. Returns 0 if the text
+ * names no signal. */
 int signals_parse(const char *text);
 
-/* Why the signal cannot carry samples, as a constant phrase; NULL if it can. */
+/* Returns why the agent's timers cannot use the signal, as a constant phrase; or NULL if they
+ * can. */
 const char *signals_objection(int number);

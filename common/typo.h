@@ -1,12 +1,13 @@
 /* Finds the name that a user meant to type. */
 #pragma once
 
-/* Set `typed`, leave the rest zero, and offer each valid name in turn. */
+/* Set `typed`, leave the rest zero, and pass each valid name to typo_consider. */
 struct typo {
     const char *typed;
     const char *nearest; /* NULL while no name is close enough to suggest. */
-    unsigned slips;      /* Between the two. */
+    unsigned distance;   /* The edit distance from `typed` to `nearest`. */
 };
 
-/* Keeps the name if it is the nearest so far. Letter case does not count. */
+/* Stores the pointer in `nearest` if the name is close enough and the nearest so far. Letter
+ * case is ignored. */
 void typo_consider(struct typo *typo, const char *name);

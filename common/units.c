@@ -6,7 +6,7 @@
 
 enum { SPELLINGS = 6 };
 
-/* Largest first, down to a scale of 1. The first spelling is the one that is printed. */
+/* A table of units runs from the largest down to a scale of 1. Output uses the first spelling. */
 struct unit {
     int64_t scale;
     const char *spellings[SPELLINGS];
@@ -17,7 +17,7 @@ static const struct unit durations[] = {
     {MINUTE, {"m", "min", "mins", "minute", "minutes"}},
     {SECOND, {"s", "sec", "secs", "second", "seconds"}},
     {MILLISECOND, {"ms", "msec", "millis"}},
-    /* The micro sign and the Greek letter look alike. */
+    /* Both the micro sign and the Greek letter mu, which look alike. */
     {MICROSECOND, {"us", "usec", "micros", "\xc2\xb5s", "\xce\xbcs"}},
     {1, {"ns", "nsec", "nanos"}},
     {0},

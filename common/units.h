@@ -20,6 +20,7 @@ struct units_text {
     char text[24];
 };
 
-/* In the largest unit that loses nothing, so that the parser gives the same value back. */
+/* Formats the value in the largest unit that divides it, so that parsing gives the same value
+ * back. */
 struct units_text units_format_duration(int64_t nanos);
 struct units_text units_format_size(int64_t bytes);

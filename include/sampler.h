@@ -1,7 +1,7 @@
 /* sampler's C API: recordings, tags and counters for native code in a JVM. Link with -lsampler.
  *
- * It is the agent's own library, so there is one in the process however the agent comes. Without a
- * recording, tags are seen by nobody and counters still count. Any thread may call any function,
+ * The library is the agent itself, so a process has one copy however the agent is loaded. Without a
+ * recording, tags have no effect, and counters still count. Any thread may call any function,
  * attached to the JVM or not, but no signal handler may. */
 #ifndef SAMPLER_H
 #define SAMPLER_H
@@ -14,7 +14,7 @@ extern "C" {
 
 #pragma GCC visibility push(default)
 
-/* A function that fails returns one of these or NULL, and changes nothing. */
+/* A function that fails returns one of these codes, or NULL, and changes nothing. */
 enum {
     SAMPLER_OK = 0,
     SAMPLER_BAD_ARGUMENT = -1, /* An option or a name is bad, or the name is taken. */
@@ -38,7 +38,7 @@ int sampler_stop(void);
 
 typedef struct sampler_tag sampler_tag;
 
-/* Only for sampler_leave. */
+/* Opaque; pass it to sampler_leave. */
 typedef struct sampler_scope {
     uint64_t opaque[6];
 } sampler_scope;
@@ -47,11 +47,13 @@ typedef struct sampler_scope {
  * can be 1,024; all later names give one tag, "(other tags)". */
 const sampler_tag *sampler_tag_of(const char *name);
 
-/* The first keeps the thread's span, and the second its tag. A NULL tag changes nothing. */
+/* Enter a scope on the calling thread. sampler_enter sets the tag and keeps the span; a NULL tag
+ * changes nothing. sampler_enter_span sets the span and keeps the tag. */
 sampler_scope sampler_enter(const sampler_tag *tag);
 sampler_scope sampler_enter_span(uint64_t trace_high, uint64_t trace_low, uint64_t span_id);
 
-/* What the calling thread works on, in Java or C, to be entered on another. */
+/* A thread's tag and span. sampler_carry returns those of the calling thread, whether Java or C
+ * set them, and sampler_enter_context enters them on another thread. */
 typedef struct sampler_context {
     const sampler_tag *tag; /* Or NULL. */
     uint64_t trace_high, trace_low, span_id;
@@ -82,12 +84,12 @@ typedef struct sampler_gauge sampler_gauge;
 /* Finds or makes a counter. The agent adds a Java counter with the same name and unit to it. */
 sampler_counter *sampler_counter_of(const char *name, sampler_unit unit);
 
-/* Adds to a place of the calling thread's own, without a lock after its first call.
- * NULL is ignored. */
+/* Adds to the calling thread's own part of the counter. Only a thread's first call takes a lock.
+ * A NULL counter is ignored. */
 void sampler_counter_add(sampler_counter *counter, uint64_t amount);
 
-/* What C code has added, on threads that have ended too. What it added on the JIT compiler's
- * threads is left out, unless the option compiler-counters is on. */
+/* Returns the total that C code has added, including on threads that have ended. What was added
+ * on the JIT compiler's threads is left out, unless the option compiler-counters is on. */
 uint64_t sampler_counter_sum(const sampler_counter *counter);
 
 /* Finds or makes a variable. Its first value decides whether it holds numbers or text. */
@@ -98,15 +100,16 @@ int sampler_variable_set_text(sampler_variable *variable, const char *text);
 int sampler_constant(const char *name, sampler_unit unit, int64_t value);
 int sampler_constant_text(const char *name, const char *text);
 
-/* Makes a gauge, which the agent reads once in each `counters` period on a thread of its own. One
- * that hangs, or whose address cannot be read, has no new value; nothing else is held up. */
+/* Makes a gauge, which the agent reads once in each `counters` period, on a thread of the
+ * agent's. A gauge that hangs, or whose address cannot be read, has no new value; nothing else
+ * is held up. */
 sampler_gauge *sampler_gauge_of(const char *name, sampler_unit unit, int64_t (*read)(void *data),
                                 void *data);
 sampler_gauge *sampler_gauge_at(const char *name, sampler_unit unit,
                                 const volatile int64_t *address);
 
-/* Call it before the function, its data or the address goes. It waits for a read that is under way.
- * Another gauge with the same unit can then have the name. */
+/* Call this before the gauge's function, data or address becomes invalid. It waits for a read
+ * that is under way. Another gauge with the same unit can then have the name. */
 void sampler_gauge_close(sampler_gauge *gauge);
 
 #pragma GCC visibility pop

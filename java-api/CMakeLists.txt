@@ -11,7 +11,7 @@ foreach(name libunwind-x86_64.so.8 libunwind.so.8 liblzma.so.5)
   find_library(path_of_${name} ${name} REQUIRED)
   list(APPEND carried ${path_of_${name}})
 endforeach()
-# Where Debian keeps their licences, or Fedora and Arch do.
+# Looks for the libraries' licences where Debian, Fedora and Arch keep them.
 foreach(package libunwind8:libunwind liblzma5:xz)
   string(REPLACE ":" ";" names ${package})
   list(GET names 0 debian)

@@ -1,7 +1,8 @@
 /* HotSpot refuses to start with an agent if it may write a class-data archive, and `sampler run`
- * cannot know the options of each JVM of a command. But HotSpot takes a library of -Xrun for an
- * agent only if it has no JVM_OnLoad. This one has that function just in such a JVM, where it then
- * loads the agent as an attach would. */
+ * cannot know the flags of each JVM that a command starts. However, HotSpot treats an -Xrun
+ * library as an agent only if the library has no JVM_OnLoad. This library exports JVM_OnLoad
+ * only in a JVM that may write an archive, and there loads the agent as an attach would. In any
+ * other JVM its Agent_OnLoad forwards to the agent's. */
 #include "loader/loader.h"
 
 #include "agent/calls/archive.h"
@@ -27,8 +28,9 @@ static char folder[PATH_MAX];
 static bool is_hotspot;
 static enum archive_use use;
 
-/* Before the JVM looks for JVM_OnLoad. */
-__attribute__((constructor)) static void look_around(void) {
+/* Finds this library's folder and reads the JVM's flags. Runs before the JVM looks for
+ * JVM_OnLoad. */
+__attribute__((constructor)) static void inspect_jvm(void) {
     struct error unused;
     Dl_info self;
     const char *name = dladdr(folder, &self) ? strrchr(self.dli_fname, '/') : NULL;
@@ -36,7 +38,8 @@ __attribute__((constructor)) static void look_around(void) {
         snprintf(folder, sizeof folder, "%.*s", (int)(name - self.dli_fname), self.dli_fname);
     void *jvm = dlopen("libjvm.so", RTLD_LAZY | RTLD_NOLOAD);
     void *inside = dlsym(jvm ? jvm : RTLD_DEFAULT, "JNI_CreateJavaVM");
-    /* A JVM that the agent cannot sample may still tell its flags. */
+    /* A failure is ignored: the flags may be readable even in a JVM that the agent cannot
+     * sample. */
     if (inside)
         layout_load(inside, &unused);
     is_hotspot = vm.argument_count != 0;
@@ -46,7 +49,7 @@ __attribute__((constructor)) static void look_around(void) {
         mkdir(mark, S_IRWXU);
 }
 
-/* A failure leaves the JVM running. */
+/* Loads the agent and returns its function of that name. On failure, warns and returns NULL. */
 static entry_point *find_in_agent(const char *name) {
     char path[PATH_MAX + sizeof AGENT];
     const char *end = strrchr(folder, '/');
@@ -58,8 +61,9 @@ static entry_point *find_in_agent(const char *name) {
     return entry;
 }
 
-/* Applications may take the property for the name of a single folder. */
-static void leave_boot_path(JavaVM *java_vm) {
+/* Removes this library's folder from the boot library path again, because applications may
+ * expect that property to name a single folder. */
+static void restore_boot_path(JavaVM *java_vm) {
     jvmtiEnv *ti;
     char *path = NULL;
     if ((*java_vm)->GetEnv(java_vm, (void **)&ti, JVMTI_VERSION_1_2) != JNI_OK)
@@ -78,8 +82,8 @@ static void leave_boot_path(JavaVM *java_vm) {
     (*ti)->DisposeEnvironment(ti);
 }
 
-/* The options of the command's own -agentpath for sampler win over ours, but before JDK 21 this
- * library comes after all agents. So they are given once more. */
+/* If the command has its own -agentpath for sampler, those options must win over ours. Before
+ * JDK 21 this library is loaded after all agents, so they are passed to the agent once more. */
 static void repeat_own_options(JavaVM *java_vm, entry_point *load) {
     if (!is_hotspot || !layout_has(vm.arguments) || !layout_has(vm.argument_count))
         return;
@@ -97,7 +101,7 @@ static void repeat_own_options(JavaVM *java_vm, entry_point *load) {
 JNIEXPORT jint JNICALL Agent_OnLoad(JavaVM *java_vm, char *text, void *reserved) {
     bool is_late = dlopen(AGENT, RTLD_LAZY | RTLD_NOLOAD) != NULL;
     entry_point *load = find_in_agent("Agent_OnLoad");
-    leave_boot_path(java_vm);
+    restore_boot_path(java_vm);
     jint result = load ? load(java_vm, text, reserved) : JNI_OK;
     if (load && is_late && result == JNI_OK)
         repeat_own_options(java_vm, load);
@@ -111,7 +115,7 @@ struct attach {
     sem_t is_attached;
 };
 
-/* The agent itself waits until the JVM has started. */
+/* The body of a new thread. The agent's entry point itself waits until the JVM has started. */
 static void *attach_agent(void *argument) {
     struct attach *shared = argument;
     JavaVM *java_vm = shared->java_vm;
@@ -129,7 +133,8 @@ static void *attach_agent(void *argument) {
     return NULL;
 }
 
-/* On the main thread, about when the JVM starts its own listener for attaches. */
+/* JVM_OnLoad. Runs on the main thread, at about the time when the JVM starts its attach
+ * listener. */
 static jint JNICALL load_by_attach(JavaVM *java_vm, char *text, void *reserved) {
     (void)reserved;
     if (use == ARCHIVE_ONLY)
@@ -150,7 +155,8 @@ static jint JNICALL load_by_attach(JavaVM *java_vm, char *text, void *reserved) 
     return JNI_OK;
 }
 
-/* dlsym gives what the resolver of an indirect function returns, NULL too. */
+/* For an indirect function, dlsym returns whatever the resolver returns, even NULL. That hides
+ * JVM_OnLoad from a JVM that writes no archive. */
 __attribute__((used)) static entry_point *resolve_on_load(void) {
     return use != ARCHIVE_NONE ? load_by_attach : NULL;
 }

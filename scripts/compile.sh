@@ -34,15 +34,15 @@ compile_java() {
     mkdir -p "$2" && "$JDK/bin/javac" "${JAVAC_FLAGS[@]}" --release "$1" -d "$2" "${@:3}"
 }
 
-# compile_jni LIBRARY SOURCE [FLAG]... Without frame pointers, as distributions build, but with every
-# call kept as a frame, so that the true stack can be read from the source.
+# compile_jni LIBRARY SOURCE [FLAG]... Builds without frame pointers, as distributions do, but without tail
+# calls, so that the true stack can be read from the source.
 compile_jni() {
     gcc "${JNI_FLAGS[@]}" -isystem "$JDK/include" -isystem "$JDK/include/linux" \
         -g -O2 -fomit-frame-pointer -fno-optimize-sibling-calls -shared -fPIC -pthread -o "$1" "$2" "${@:3}"
 }
 
-# Each folder in java-tests/programs is named after the Java release that its programs need. Those
-# that the newest JDK is too old for are left out, since nothing here could run them.
+# Each folder in java-tests/programs is named after the Java release that its programs need. A folder is
+# skipped if no installed JDK is new enough to run it.
 compile_newer_programs() {
     local version JDK folder release
     IFS='=' read -r version JDK < <(installed_jdks | tail -n 1)
@@ -71,8 +71,8 @@ compile_tests() {
 
 compile_bench() { compile_java 17 "$1" java-tests/harness/*.java bench/*.java; }
 
-# Makes WORK, a new folder for the classes and recordings of one run, and compiles the programs
-# into it. It lies outside the build folder, where another user can reach it.
+# Sets WORK to a new folder for the classes and recordings of one run, and compiles the programs into it.
+# The folder is outside the build folder, so that tests that run as another user can reach it.
 make_work_folder() {
     WORK=$(mktemp -d -t "sampler-$1.XXXXXX")
     chmod a+rx "$WORK"

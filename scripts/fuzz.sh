@@ -1,7 +1,7 @@
 # ./build.sh fuzz
 # shellcheck shell=bash
 
-# A seed's eighth byte picks one of fuzzer.c's command lines. This many cover them all.
+# The eighth byte of an input selects one of the command lines in fuzzer.c. This many values cover them all.
 FUZZ_COMMANDS=16
 
 # add_seeds CORPUS RECORDING
@@ -46,7 +46,7 @@ fuzz_classes() {
             -artifact_prefix="$folder/" "$folder/classes" "${@:2}"
 }
 
-# Optimizing, tracing comparisons and weighing seeds each cost more than they give so short a run.
+# In so short a run, optimisation, tracing of comparisons and weighting of seeds cost more than they gain.
 fuzz_briefly() {
     local folder=$BUILD/fuzz-brief status=0
     build_fuzzers "$folder" '-O0 -fno-sanitize-coverage=trace-cmp' || return

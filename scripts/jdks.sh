@@ -55,7 +55,7 @@ find_build_jdk() {
     local version folder
     while IFS='=' read -r version folder; do
         if ((version >= 17)); then
-            # conda-forge keeps the JDK proper below a prefix of links.
+            # In a conda-forge prefix, bin/javac is a link into the real JDK.
             JDK=$(dirname "$(dirname "$(realpath "$folder/bin/javac")")")
             return
         fi

@@ -3,7 +3,7 @@
 
 LINT_CHECKS=(layers format shell go checkstyle eslint tsc warnings tidy)
 
-# The build folder stays strict, so that the tests can use what has been compiled here.
+# -Werror stays on in the build folder afterwards, so that the tests can reuse what lint has compiled.
 configure_lint() { "$1" "$BUILD" -DSAMPLER_TESTS=ON -DSAMPLER_WERROR=ON; }
 
 # Checks the product in the current folder against its scripts/layers.txt. gcc strips the comments.
@@ -39,7 +39,7 @@ lint_warnings() {
         compile_bench_programs "$out/programs" && compile_tests "$out/tests" && compile_bench "$out/bench"
 }
 
-# Reads file names, and passes its arguments on.
+# Runs clang-tidy on each file named on the standard input, with the given arguments.
 tidy_each() {
     xargs -P "$(nproc)" -I '{}' clang-tidy --quiet '{}' "$@" 2>&1 | sed -E '/^[0-9]+ warnings? generated/d'
 }

@@ -1,7 +1,7 @@
 # ./build.sh package
 # shellcheck shell=bash
 
-# Those that agent/capture/rule.c opens.
+# The libraries that the agent opens at run time, to unwind native stacks.
 AGENT_LIBRARIES=(libunwind-x86_64.so.8 libunwind.so.8 liblzma.so.5)
 
 # Prints the Debian package that a library is from. dpkg may know it under /lib or /usr/lib.
@@ -11,13 +11,14 @@ package_of() {
     dpkg-query --search "*${path#/usr}" | sed -n '1s/:.*//p'
 }
 
-# carry TREE LIBRARY. The tool and the agent both look in lib/sampler.
-carry() {
+# bundle_library TREE LIBRARY. Copies the library, with its licence, to lib/sampler, where the tool and the
+# agent both look.
+bundle_library() {
     local package licences=$1/share/doc/sampler/licences common
     package=$(package_of "$2") || fail "$2: is from no Debian package, so its licence is unknown; use Debian's build of it"
     install -D -m 644 "$2" "$1/lib/sampler/${2##*/}"
     install -D -m 644 "/usr/share/doc/$package/copyright" "$licences/$package.txt"
-    # Debian's copyright files leave out the commonest texts, and point to them.
+    # Debian's copyright files only refer to the commonest licence texts, so those are copied too.
     for common in /usr/share/common-licenses/*; do
         if grep -qE "$common([^-A-Za-z0-9]|\$)" "$licences/$package.txt"; then
             install -D -m 644 "$common" "$licences/common-licenses/${common##*/}"
@@ -28,7 +29,7 @@ carry() {
         "$package:$(dpkg --print-architecture)" >>"$licences/index.txt"
 }
 
-# Prints the paths of the libraries that a program loads, but for glibc's.
+# Prints the paths of the libraries that a program loads, except glibc's.
 foreign_libraries() {
     local path
     for path in $(ldd "$1" | awk '$2 == "=>" { print $3 }'); do
@@ -39,18 +40,18 @@ foreign_libraries() {
 # Prints the newest glibc that the files need.
 glibc_needed() { objdump --private-headers "$@" | grep -oP 'GLIBC_\K2\.[0-9]+' | sort --version-sort | tail -n 1; }
 
-# What both packages hold.
+# Installs the files that both packages hold into the folder $1.
 stage_tree() {
     local name
     quietly cmake --install "$BUILD" --prefix "$1"
-    # Their symbols stay, so that the agent can name its own frames.
+    # Symbols are kept, so that the agent can name its own frames.
     strip --strip-debug "$1/bin/sampler" "$1/lib/libsampler.so"
     for name in "${AGENT_LIBRARIES[@]}"; do
-        carry "$1" "$(gcc -print-file-name="$name")"
+        bundle_library "$1" "$(gcc -print-file-name="$name")"
     done
 }
 
-# The tool's own libraries come from the distribution, which keeps them up to date.
+# The .deb depends on the distribution's libraries for the tool, so that they get its updates.
 make_deb() {
     local root=$1/debian/sampler version=$2 depends
     mkdir -p "$root/DEBIAN" "$root/usr/share/java"
@@ -83,7 +84,7 @@ make_tarball() {
     name=sampler-$2-linux-$(uname -m)
     mv "$1/tree" "$1/$name"
     for path in $(foreign_libraries "$BUILD/bin/sampler"); do
-        [[ -e $1/$name/lib/sampler/${path##*/} ]] || carry "$1/$name" "$path"
+        [[ -e $1/$name/lib/sampler/${path##*/} ]] || bundle_library "$1/$name" "$path"
     done
     echo "This build needs Linux on $(uname -m) with glibc $(glibc_needed "$1/$name"/{bin/sampler,lib/libsampler.so,lib/sampler/*}) or later." \
         >"$1/$name/share/doc/sampler/requirements.txt"
@@ -107,7 +108,7 @@ make_packages() (
 command_package() {
     local file
     (($# == 0)) || bad_usage "$1: package takes no argument"
-    has_command dpkg-query || fail "packages are made on Debian and its kin, whose files give the libraries' licences; use cmake --install here"
+    has_command dpkg-query || fail "packages are made on Debian and its derivatives, whose files give the libraries' licences; use cmake --install here"
     need_packages dpkg-dev
     build_product
     make_packages

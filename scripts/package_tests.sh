@@ -11,7 +11,7 @@ packaged_it_profiles_java_and_c_with_its_own_libunwind() {
     "$1/bin/sampler" convert app.jfr -o app.html
     assert_contains app.collapsed 'Primes.main;Primes.describeBatch;Primes.search;Java_Primes_search'
     cat loaded.* >all
-    # The log has no lines of the loading, which a thread with its own descriptors does.
+    # The log lacks the lines about loading, which happens on a thread with a private descriptor table.
     assert_contains all "calling fini: $1/lib/sampler/libunwind-x86_64.so.8" "calling fini: $1/lib/sampler/libunwind.so.8"
 }
 
@@ -60,7 +60,7 @@ packaged_the_oldest_glibc_is_the_one_stated() {
         dpkg-deb --field "$BUILD"/packages/*.deb Depends >depends
         assert_contains depends "libc6 (>= $needed)"
     fi
-    # The page gives the figure for a build on Debian 12.
+    # docs/install.md gives the figure for a build on Debian 12.
     [[ $(getconf GNU_LIBC_VERSION) != 'glibc 2.36' ]] || assert_contains "$1/share/doc/sampler/docs/install.md" "glibc $needed or later"
 }
 
@@ -89,7 +89,7 @@ packaged_the_man_page_has_all_that_help_has() {
     assert_lacks warnings .
     "$1/bin/sampler" --help >help
     sed -n '/^Commands:/,/^$/s/^  \([a-z]*\) .*/\1/p' help | xargs -n 1 "$1/bin/sampler" help >commands
-    # The meanings of commands, options, flags and their values.
+    # The descriptions of commands, options, flags and their values.
     mapfile -t words < <(grep -ohP '^ +(-., )?[-a-z]+ (\S+ )? *\K[A-Z][a-z]+ .*' help commands | sort -u)
     ((${#words[@]} > 50))
     assert_contains page "${words[@]}"

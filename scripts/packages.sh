@@ -1,5 +1,5 @@
-# What each command needs, under Debian's names. Packages are recognised by what they provide, so a
-# machine that got its tools in another way needs no package manager.
+# Installs the packages that each command needs, named as in Debian. A package is recognised by what it
+# provides, so a machine that got its tools in another way needs no package manager.
 # shellcheck shell=bash
 
 JARS=/usr/share/java
@@ -82,7 +82,7 @@ need_packages() {
     [[ -n $JDK ]] || find_build_jdk || fail "no JDK 17 or later was found; install one, or name it in JAVA_HOME"
 }
 
-# The same, and then the packages of package-lock.json.
+# Like need_packages, and then installs the npm packages of package-lock.json.
 need_node() {
     need_packages nodejs npm "$@"
     [[ node_modules/.package-lock.json -nt package-lock.json ]] || quietly npm ci --ignore-scripts --no-audit --no-fund

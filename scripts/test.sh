@@ -3,7 +3,7 @@
 
 passed=0 failed=0 skipped=0
 
-# add_results STATUS PASSED FAILED SKIPPED. A runner that fails outside any test counts once.
+# add_results STATUS PASSED FAILED SKIPPED. A runner that fails although no test did counts as one failure.
 add_results() {
     passed=$((passed + $2))
     failed=$((failed + ($1 != 0 && $3 == 0 ? 1 : $3)))
@@ -30,7 +30,7 @@ add_junit_results() {
     fi
 }
 
-# leave_work_folder STATUS
+# leave_work_folder STATUS. Removes WORK, unless the status tells of a failure.
 leave_work_folder() {
     if (($1 == 0)); then
         rm -rf "$WORK"
@@ -126,7 +126,7 @@ run_junit() {
     leave_work_folder "$status"
 }
 
-# The browser, and the readers of the other formats.
+# Tests the HTML page in a browser, and the other output formats in their own readers.
 run_node_tests() {
     local status=0
     say "Node's test runner"
@@ -200,7 +200,7 @@ command_test() {
         build_product
         run_package_tests
     elif [[ -n $package ]]; then
-        say "The packages are not tested: they are made on Debian and its kin"
+        say "The packages are not tested: they are made on Debian and its derivatives"
         add_results 0 0 0 1
     fi
     echo "$passed passed, $failed failed, $skipped skipped"

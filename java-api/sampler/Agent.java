@@ -4,23 +4,23 @@ import java.io.IOException;
 import java.nio.ByteBuffer;
 
 /**
- * All that passes between these classes and the agent, whose side is agent/api/java.c. Each class loader can have its
- * own copy of them, and a jar can be older than the agent, so nothing here may change its meaning.
+ * The interface between these classes and the agent, whose side is agent/api/java.c. Each class loader can have its own
+ * copy of these classes, and a jar can be older than the agent, so no name or meaning here may change.
  */
 final class Agent {
-    /** Guards the lists of names and levels, and their telling to the agent. */
+    /** Guards the lists of tags, metrics and slot levels, and their registration with the agent. */
     static final Object LOCK = new Object();
 
     private static final int PROTOCOL = 1;
 
-    /** The number of this copy in the agent, or -1. */
+    /** The number by which the agent knows this copy of the classes, or -1 while there is no agent. */
     private static volatile int client = -1;
 
     static {
         try {
             client = link(PROTOCOL);
         } catch (UnsatisfiedLinkError | IllegalStateException noAgent) {
-            // One that comes later calls connect.
+            // An agent that is loaded later calls connect().
         }
     }
 
@@ -30,7 +30,9 @@ final class Agent {
         return client;
     }
 
-    /** Tells an agent that has just come all that there is. Throws UnsatisfiedLinkError if there is none. */
+    /**
+     * Registers all slots, tags and metrics with a newly loaded agent. Throws UnsatisfiedLinkError if there is none.
+     */
     static void connect() {
         if (client >= 0) return;
         Slots.initialize();
@@ -39,36 +41,39 @@ final class Agent {
         synchronized (LOCK) {
             if (client >= 0) return;
             int number = link(PROTOCOL);
-            Slots.tellAll(number);
-            Tag.tellAll(number);
-            Metric.tellAll(number);
+            Slots.registerAll(number);
+            Tag.registerAll(number);
+            Metric.registerAll(number);
             client = number;
         }
     }
 
-    /** For the agent: a Long, a String, or null for no value. */
+    /** Called by the agent. Returns the metric's value: a Long, a String, or null for no value. */
     static Object read(int metric) {
         return Metric.at(metric).read();
     }
 
-    /** For the agent: a counter's parts, each as a name, a thread's id and a count. */
+    /** Called by the agent. Returns three elements for each thread's part of a counter: name, thread id and count. */
     static Object[] readByThread(int metric) {
         return Slots.byThread((Counter) Metric.at(metric));
     }
 
-    /** The JVM finds this one in the agent's library. It binds the others. */
+    /** The JVM finds this method in the agent's library by its name. The call registers the other native methods. */
     private static native int link(int protocol);
 
     static native void addLevel(int client, int level, ByteBuffer slots);
 
     static native void addTag(int client, int tag, String name);
 
-    /** A name that clashes throws IllegalArgumentException or, if that comes too late, gets a warning. */
+    /**
+     * A name that clashes throws IllegalArgumentException. With `isLate`, the metric was made before the agent came,
+     * and a clash only gets a warning.
+     */
     static native void addMetric(int client, int metric, String name, int kind, int unit, boolean isLate);
 
     static native void endSlowScope(int client, int tag, long traceHigh, long traceLow, long span, long start,
             long nanos);
 
-    /** The argument is UTF-8, and ends in a NUL. */
+    /** Starts, changes, dumps or stops the recording. The argument is UTF-8, and ends in a NUL. */
     static native void steer(int verb, byte[] argument) throws IOException;
 }

@@ -4,8 +4,8 @@ import java.util.concurrent.atomic.AtomicLongArray;
 import java.util.concurrent.atomic.LongAdder;
 
 /**
- * A count that only grows. Each platform thread adds to a place of its own, without a lock or an atomic instruction;
- * virtual threads share a few places, so that they take no memory.
+ * A count that only grows. Each platform thread adds to a cell of its own, without a lock or an atomic instruction;
+ * virtual threads share a few cells, so that they take no memory.
  *
  * <pre>{@code
  * static final Counter HITS = Counter.of("cache.hits");
@@ -14,12 +14,12 @@ import java.util.concurrent.atomic.LongAdder;
  * }</pre>
  */
 public final class Counter extends Metric {
-    /** In a slot's counts. */
+    /** This counter's index in each slot's counts. */
     final int index;
-    /** For threads that have no counts of their own. */
+    /** Counts of the threads that have no counts of their own: virtual threads, and any that found no slot. */
     final LongAdder shared = new LongAdder();
-    /** By threads that have ended. */
-    long left;
+    /** The total of the threads that have ended. Guarded by Slots. */
+    long endedTotal;
 
     private Counter(int number) {
         index = Slot.PADDING + number;
@@ -49,10 +49,10 @@ public final class Counter extends Metric {
     }
 
     /**
-     * Adds to it.
+     * Adds to the counter.
      *
      * @param amount 0 or more
-     * @throws IllegalArgumentException if that is negative
+     * @throws IllegalArgumentException if the amount is negative
      */
     public void add(long amount) {
         Slot slot = Slots.find();
@@ -71,7 +71,7 @@ public final class Counter extends Metric {
     }
 
     /**
-     * Adds up all threads' counts, also of those that have ended. It takes time for each thread.
+     * Adds up all threads' counts, also of those that have ended. Its time grows with the number of threads.
      *
      * @return a sum that holds every add that has returned, and is never less than an earlier one
      */

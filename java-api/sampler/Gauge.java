@@ -15,7 +15,7 @@ public final class Gauge implements AutoCloseable {
     private final Source source;
     private volatile LongSupplier supplier;
 
-    /** Stands for a name, which one gauge after another can have. */
+    /** The metric behind a name. It outlives its gauge, so that a new gauge can take the name. */
     private static final class Source extends Metric {
         volatile Gauge holder;
 
@@ -52,7 +52,7 @@ public final class Gauge implements AutoCloseable {
         }
     }
 
-    /** Lets go of the supplier. Another gauge with the same unit can then have the name. */
+    /** Releases the supplier. Another gauge with the same unit can then have the name. */
     @Override
     public void close() {
         supplier = null;

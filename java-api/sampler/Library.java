@@ -6,7 +6,10 @@ import java.io.InputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 
-/** The agent and the libraries that it opens, out of the jar, in a folder that lasts until they are loaded. */
+/**
+ * A temporary folder with the agent and the libraries that it opens, unpacked from the jar. Close it once they are
+ * loaded.
+ */
 final class Library implements AutoCloseable {
     private static final String[] NAMES = {"libsampler.so", "libunwind-x86_64.so.8", "libunwind.so.8", "liblzma.so.5"};
 

@@ -9,14 +9,14 @@ import java.util.regex.Pattern;
 
 /** A named value that the agent reads, and the list of them all. */
 abstract class Metric {
-    /** As enum metric_kind has them. */
+    /** In the order of the agent's enum metric_kind. */
     enum Kind { CONSTANT, COUNTER, VARIABLE, GAUGE }
 
-    private static final int MOST = 1024;
+    private static final int LIMIT = 1024;
     private static final int LONGEST_NAME = 128;
     private static final Pattern NAME = Pattern.compile("(?!(java|sun|com\\.sun|sampler)\\.)[\\w-]+(\\.[\\w-]+)*");
     private static final Map<String, Metric> BY_NAME = new HashMap<>();
-    private static final AtomicReferenceArray<Metric> ALL = new AtomicReferenceArray<>(MOST);
+    private static final AtomicReferenceArray<Metric> ALL = new AtomicReferenceArray<>(LIMIT);
 
     private String name;
     private Kind kind;
@@ -38,7 +38,7 @@ abstract class Metric {
         return '"' + start.replaceAll("\\p{Cc}", "?") + '"';
     }
 
-    /** Finds the one with that name, or has it made from its number. */
+    /** Finds the metric with that name, or else creates it by calling `maker` with its number. */
     static Metric of(String name, Kind kind, Unit unit, IntFunction<Metric> maker) {
         if (unit == null) throw new IllegalArgumentException(quote(name) + ": its unit is null; use Unit.NONE");
         synchronized (Agent.LOCK) {
@@ -58,8 +58,8 @@ abstract class Metric {
                     + " letters, digits, _ and -, in parts joined by dots, and not java., sun., com.sun. or"
                     + " sampler. first");
         }
-        if (number == MOST) {
-            throw new IllegalArgumentException(quote(name) + ": is over the limit of " + MOST
+        if (number == LIMIT) {
+            throw new IllegalArgumentException(quote(name) + ": is over the limit of " + LIMIT
                     + " counters; use fewer names");
         }
         Metric metric = maker.apply(number);
@@ -72,7 +72,7 @@ abstract class Metric {
         return metric;
     }
 
-    static void tellAll(int client) {
+    static void registerAll(int client) {
         for (int number = 0; number < BY_NAME.size(); number++) {
             Metric metric = at(number);
             Agent.addMetric(client, number, metric.name, metric.kind.ordinal(), metric.unit.code, true);

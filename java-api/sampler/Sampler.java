@@ -7,7 +7,7 @@ import java.nio.file.Path;
 import java.util.Objects;
 
 /**
- * Steers the JVM's one recording, whoever began it.
+ * Controls the JVM's recording, whoever began it.
  *
  * <pre>{@code
  * Sampler.start("interval=1ms,file=a.jfr");
@@ -16,7 +16,7 @@ import java.util.Objects;
  * }</pre>
  */
 public final class Sampler {
-    /** As enum steer_verb has them. */
+    /** The agent gets the ordinals, so the order is that of the enum in agent/api/recording_control.h. */
     private enum Verb { START, SET, DUMP, STOP }
 
     private Sampler() { }
@@ -33,14 +33,14 @@ public final class Sampler {
         Objects.requireNonNull(options, "options");
         synchronized (Library.class) {
             if (isConnected()) {
-                steer(Verb.START, options);
+                control(Verb.START, options);
                 return;
             }
-            // The agent opens libunwind as it starts.
+            // The agent opens libunwind when the recording starts, so the unpacked files must stay until then.
             try (Library library = Library.unpack()) {
                 library.load();
                 Agent.connect();
-                steer(Verb.START, options);
+                control(Verb.START, options);
             }
         }
     }
@@ -53,7 +53,7 @@ public final class Sampler {
      * @throws IllegalStateException if no recording is under way
      */
     public static void set(String options) {
-        steer(Verb.SET, Objects.requireNonNull(options, "options"));
+        control(Verb.SET, Objects.requireNonNull(options, "options"));
     }
 
     /**
@@ -77,7 +77,7 @@ public final class Sampler {
      * @throws IllegalStateException if none is under way
      */
     public static void stop() {
-        steer(Verb.STOP, "");
+        control(Verb.STOP, "");
     }
 
     private static boolean isConnected() {
@@ -89,7 +89,7 @@ public final class Sampler {
         }
     }
 
-    private static void steer(Verb verb, String options) {
+    private static void control(Verb verb, String options) {
         try {
             send(verb, options);
         } catch (IOException e) {

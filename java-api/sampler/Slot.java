@@ -8,12 +8,14 @@ import java.util.concurrent.atomic.AtomicLongArray;
 import java.util.concurrent.atomic.AtomicReferenceFieldUpdater;
 
 /**
- * One thread's scopes and counts. Only that thread changes it. The agent reads the innermost scope from 64 bytes
- * outside the heap, at any instruction; agent/capture/context.h has their layout.
+ * One thread's scopes and counts. Only that thread changes its slot. The agent may read the innermost scope at any
+ * instruction, from 64 bytes outside the heap; agent/model/context.h has their layout.
  */
 final class Slot {
     static final int BYTES = 64;
-    /** Longs before and after the counts, so that they share no cache line with another thread's. */
+    /**
+     * The number of unused longs before and after the counts, so that they share no cache line with another thread's.
+     */
     static final int PADDING = 8;
     static final AtomicLongArray NO_COUNTS = new AtomicLongArray(0);
 
@@ -22,8 +24,8 @@ final class Slot {
     private static final int SPAN_BYTES = 24;
     private static final int SECOND_SPAN = 1 << 16;
     private static final int HAS_SPAN = 1 << 17;
-    /** Scopes that are never closed must not fill the heap. Deeper ones take the place of the deepest. */
-    private static final int MOST_DEPTH = 1024;
+    /** Limits the memory of scopes that are never closed. At this depth, a new scope replaces the deepest one. */
+    private static final int MAX_DEPTH = 1024;
 
     private static final AtomicReferenceFieldUpdater<Slot, Object> OWNER =
             AtomicReferenceFieldUpdater.newUpdater(Slot.class, Object.class, "owner");
@@ -33,20 +35,21 @@ final class Slot {
     volatile AtomicLongArray counts = NO_COUNTS;
 
     /**
-     * A virtual thread, which has its slot only while it is in a scope; or a Keeper of a platform thread. One that has
-     * ended must not keep its class loaders alive until the next sweep.
+     * The owning thread. A virtual thread is referenced directly, and has its slot only while it is in a scope. A
+     * platform thread is referenced through a WeakOwner, so that once it has ended it does not keep its class loaders
+     * alive until the next sweep.
      */
     private volatile Object owner;
     private final ByteBuffer memory;
     private final int offset;
     private volatile int fence;
-    /** The first stands for no scope. They are used again and again. */
+    /** The stack of scopes, whose first element stands for no scope. The objects are reused. */
     private Tag.Scope[] scopes = {new Tag.Scope(this, 0), new Tag.Scope(this, 1)};
     private int depth;
     private int spanBits;
 
-    private static final class Keeper extends WeakReference<Thread> {
-        Keeper(Thread thread) {
+    private static final class WeakOwner extends WeakReference<Thread> {
+        WeakOwner(Thread thread) {
             super(thread);
         }
     }
@@ -56,19 +59,19 @@ final class Slot {
         this.offset = offset;
     }
 
-    /** Null if it is free, or its thread has been collected. */
+    /** The owner, or null if the slot is free or its thread has been garbage collected. */
     Thread thread() {
         Object now = owner;
-        return now instanceof Keeper ? ((Keeper) now).get() : (Thread) now;
+        return now instanceof WeakOwner ? ((WeakOwner) now).get() : (Thread) now;
     }
 
     boolean claim(Thread thread, boolean isVirtual, long id) {
-        if (owner != null || !OWNER.compareAndSet(this, null, isVirtual ? thread : new Keeper(thread))) return false;
+        if (owner != null || !OWNER.compareAndSet(this, null, isVirtual ? thread : new WeakOwner(thread))) return false;
         memory.putLong(offset, id);
         return true;
     }
 
-    /** By its thread, or once that has ended. */
+    /** Frees the slot. Called by the owning thread, or by any thread once the owner has ended. */
     void release() {
         depth = 0;
         spanBits = 0;
@@ -96,7 +99,7 @@ final class Slot {
         return scope;
     }
 
-    /** Also leaves the scopes inside it. */
+    /** Leaves the scope and all scopes inside it. */
     void leave(Tag.Scope scope) {
         if (thread() != Thread.currentThread() || depth < scope.depth) return;
         long nanos = scope.start == 0 ? 0 : System.nanoTime() - scope.start;
@@ -107,13 +110,16 @@ final class Slot {
             Agent.endSlowScope(Agent.client(), scope.tag, scope.traceHigh, scope.traceLow, scope.span, scope.start,
                     nanos);
         }
-        if (depth == 0 && !(owner instanceof Keeper)) release();
+        if (depth == 0 && !(owner instanceof WeakOwner)) release();
     }
 
-    /** A span goes where the agent is not reading, and then one store switches to it. */
+    /**
+     * Shows the scope to the agent. A new span is written to the one of the two span buffers that the agent is not
+     * reading, and then a single store switches to it.
+     */
     private void publish(Tag.Scope scope, boolean isNewSpan) {
         if (isNewSpan) publishSpan(scope);
-        // Each of these is free on x86, and keeps the compiler from moving or dropping the stores around it.
+        // Each fence is free on x86, and keeps the compiler from moving or dropping the stores around it.
         FENCE.lazySet(this, 0);
         memory.putLong(offset + WORD, (long) depth << Integer.SIZE | spanBits | scope.tag);
         FENCE.lazySet(this, 0);
@@ -132,12 +138,12 @@ final class Slot {
     }
 
     private void grow() {
-        if (depth == MOST_DEPTH) {
+        if (depth == MAX_DEPTH) {
             depth--;
             publish(scopes[depth], true);
             return;
         }
-        Tag.Scope[] more = Arrays.copyOf(scopes, Math.min(2 * scopes.length, MOST_DEPTH + 1));
+        Tag.Scope[] more = Arrays.copyOf(scopes, Math.min(2 * scopes.length, MAX_DEPTH + 1));
         for (int i = scopes.length; i < more.length; i++) more[i] = new Tag.Scope(this, i);
         scopes = more;
     }

@@ -8,20 +8,21 @@ import java.util.concurrent.atomic.AtomicLongArray;
 import java.util.concurrent.atomic.AtomicReferenceArray;
 
 /**
- * Finds a thread's slot by the thread's id, as the agent does too. A slot lies within a few places of the id's hash, in
- * the first level that had room. Each level is eight times as large as the one before, and is made when needed.
+ * A hash table from a thread's id to its slot, which the agent searches in the same way. A slot lies within PROBES
+ * entries of the id's hash, in the first level that had room. Each level is eight times as large as the one before, and
+ * is allocated when needed.
  */
 final class Slots {
     private static final int LEVELS = 4;
     private static final int FIRST_BITS = 10;
     private static final int MORE_BITS = 3;
-    private static final int PLACES = 4;
-    private static final long SPREAD = 0x9e3779b97f4a7c15L;
+    private static final int PROBES = 4;
+    private static final long HASH_MULTIPLIER = 0x9e3779b97f4a7c15L;
 
     private static final Level FIRST = new Level(FIRST_BITS);
     private static final AtomicReferenceArray<Level> ALL = new AtomicReferenceArray<>(LEVELS);
-    /** Those of platform threads. It guards itself, and what threads that have ended left in the counters. */
-    private static final List<Slot> KEPT = new ArrayList<>();
+    /** The slots of platform threads. Its monitor guards the list, and each counter's total of ended threads. */
+    private static final List<Slot> PLATFORM_SLOTS = new ArrayList<>();
     private static final Class<?> VIRTUAL = findVirtualClass();
     private static final ClassValue<Boolean> HAS_TRUE_ID = new ClassValue<Boolean>() {
         @Override
@@ -40,7 +41,7 @@ final class Slots {
     private static final class Level {
         final int bits;
         final AtomicReferenceArray<Slot> slots;
-        /** After the slots comes the shortest slow scope, which the agent writes. */
+        /** The slots' memory. After them comes the threshold for slow scopes, which the agent writes. */
         final ByteBuffer memory;
 
         Level(int bits) {
@@ -49,14 +50,14 @@ final class Slots {
             memory = ByteBuffer.allocateDirect((Slot.BYTES << bits) + Slot.BYTES).order(ByteOrder.nativeOrder());
         }
 
-        int index(long id, int place) {
-            return ((int) (id * SPREAD >>> -bits) + place) & ((1 << bits) - 1);
+        int index(long id, int probe) {
+            return ((int) (id * HASH_MULTIPLIER >>> -bits) + probe) & ((1 << bits) - 1);
         }
     }
 
     static {
         ALL.set(0, FIRST);
-        if (Agent.client() >= 0) tellAll(Agent.client());
+        if (Agent.client() >= 0) registerAll(Agent.client());
     }
 
     private Slots() { }
@@ -64,7 +65,7 @@ final class Slots {
     /** Runs the static initializer. */
     static void initialize() { }
 
-    static void tellAll(int client) {
+    static void registerAll(int client) {
         for (int i = 0; i < LEVELS && ALL.get(i) != null; i++) Agent.addLevel(client, i, ALL.get(i).memory);
     }
 
@@ -80,24 +81,24 @@ final class Slots {
         return VIRTUAL.isInstance(thread);
     }
 
-    /** 0 unless scopes are being timed. */
+    /** The threshold for slow scopes, or 0 if scopes are not being timed. */
     static long slowNanos() {
         return FIRST.memory.getLong(Slot.BYTES << FIRST_BITS);
     }
 
-    /** The calling thread's, or null if it has none. */
+    /** The calling thread's slot, or null if it has none. */
     static Slot find() {
         Thread thread = Thread.currentThread();
         long id = thread.getId();
-        Slot slot = FIRST.slots.get((int) (id * SPREAD >>> -FIRST_BITS));
+        Slot slot = FIRST.slots.get((int) (id * HASH_MULTIPLIER >>> -FIRST_BITS));
         return slot != null && slot.thread() == thread ? slot : search(thread, id);
     }
 
     private static Slot search(Thread thread, long id) {
         for (int i = 0; i < LEVELS && ALL.get(i) != null; i++) {
             Level level = ALL.get(i);
-            for (int place = 0; place < PLACES; place++) {
-                Slot slot = level.slots.get(level.index(id, place));
+            for (int probe = 0; probe < PROBES; probe++) {
+                Slot slot = level.slots.get(level.index(id, probe));
                 if (slot == null) return null;
                 if (slot.thread() == thread) return slot;
             }
@@ -105,35 +106,36 @@ final class Slots {
         return null;
     }
 
-    /** The same, but null only if there is no room for one. */
+    /** The calling thread's slot, which is claimed if need be. Null only if there is no room for one. */
     static Slot own() {
         Slot slot = find();
         if (slot != null) return slot;
         Thread thread = Thread.currentThread();
         if (isVirtual(thread)) return claim(thread, true, thread.getId());
-        // The agent knows a thread by its true id. It would take another for that of some other thread.
-        long shownId = thread.getClass() == Thread.class || HAS_TRUE_ID.get(thread.getClass()) ? thread.getId() : 0;
-        synchronized (KEPT) {
-            if (KEPT.size() >= sweepAt) sweep();
+        // The agent looks a thread up by its true id. An id from an overridden getId could be that of another thread,
+        // so it is not published.
+        long publishedId = thread.getClass() == Thread.class || HAS_TRUE_ID.get(thread.getClass()) ? thread.getId() : 0;
+        synchronized (PLATFORM_SLOTS) {
+            if (PLATFORM_SLOTS.size() >= sweepAt) sweep();
         }
-        slot = claim(thread, false, shownId);
-        synchronized (KEPT) {
-            if (slot != null) KEPT.add(slot);
+        slot = claim(thread, false, publishedId);
+        synchronized (PLATFORM_SLOTS) {
+            if (slot != null) PLATFORM_SLOTS.add(slot);
         }
         return slot;
     }
 
-    private static Slot claim(Thread thread, boolean isVirtual, long shownId) {
+    private static Slot claim(Thread thread, boolean isVirtual, long publishedId) {
         for (int i = 0; i < LEVELS; i++) {
             Level level = ALL.get(i) != null ? ALL.get(i) : addLevel(i);
-            for (int place = 0; level != null && place < PLACES; place++) {
-                int index = level.index(thread.getId(), place);
+            for (int probe = 0; level != null && probe < PROBES; probe++) {
+                int index = level.index(thread.getId(), probe);
                 if (level.slots.get(index) == null) {
                     level.slots.compareAndSet(index, null, new Slot(level.memory, index * Slot.BYTES));
                 }
                 Slot slot = level.slots.get(index);
-                if (slot.claim(thread, isVirtual, shownId)) return slot;
-                if (releaseAbandoned(slot) && slot.claim(thread, isVirtual, shownId)) return slot;
+                if (slot.claim(thread, isVirtual, publishedId)) return slot;
+                if (releaseAbandoned(slot) && slot.claim(thread, isVirtual, publishedId)) return slot;
             }
         }
         return null;
@@ -143,7 +145,7 @@ final class Slots {
     private static boolean releaseAbandoned(Slot slot) {
         Thread owner = slot.thread();
         if (owner == null || !isVirtual(owner) || owner.isAlive()) return false;
-        synchronized (KEPT) {
+        synchronized (PLATFORM_SLOTS) {
             if (slot.thread() == owner) slot.release();
         }
         return true;
@@ -167,38 +169,38 @@ final class Slots {
 
     /** Moves the counts of threads that have ended into their counters. */
     private static void sweep() {
-        KEPT.removeIf(slot -> {
+        PLATFORM_SLOTS.removeIf(slot -> {
             Thread thread = slot.thread();
             if (thread != null && thread.isAlive()) return false;
             AtomicLongArray counts = slot.counts;
             for (int i = Slot.PADDING; i < counts.length(); i++) {
-                if (counts.get(i) != 0) ((Counter) Metric.at(i - Slot.PADDING)).left += counts.get(i);
+                if (counts.get(i) != 0) ((Counter) Metric.at(i - Slot.PADDING)).endedTotal += counts.get(i);
             }
             slot.counts = Slot.NO_COUNTS;
             slot.release();
             return true;
         });
-        sweepAt = KEPT.size() + KEPT.size() / 4 + 8;
+        sweepAt = PLATFORM_SLOTS.size() + PLATFORM_SLOTS.size() / 4 + 8;
     }
 
     static long sum(Counter counter) {
-        synchronized (KEPT) {
+        synchronized (PLATFORM_SLOTS) {
             sweep();
-            long sum = counter.left + counter.shared.sum();
-            for (Slot slot : KEPT) sum += slot.count(counter.index);
+            long sum = counter.endedTotal + counter.shared.sum();
+            for (Slot slot : PLATFORM_SLOTS) sum += slot.count(counter.index);
             return sum;
         }
     }
 
     static Object[] byThread(Counter counter) {
         List<Object> parts = new ArrayList<>();
-        synchronized (KEPT) {
+        synchronized (PLATFORM_SLOTS) {
             sweep();
-            for (Slot slot : KEPT) {
+            for (Slot slot : PLATFORM_SLOTS) {
                 Thread thread = slot.thread();
                 if (thread != null) addPart(parts, thread.getName(), thread.getId(), slot.count(counter.index));
             }
-            addPart(parts, "(ended threads)", 0, counter.left);
+            addPart(parts, "(ended threads)", 0, counter.endedTotal);
         }
         addPart(parts, "(virtual threads)", 0, counter.shared.sum());
         return parts.toArray();

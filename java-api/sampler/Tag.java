@@ -17,12 +17,12 @@ import java.util.concurrent.ConcurrentHashMap;
  * }</pre>
  */
 public final class Tag {
-    private static final int MOST = 1024;
+    private static final int LIMIT = 1024;
     private static final int LONGEST_NAME = 128;
     private static final Map<String, Tag> BY_NAME = new ConcurrentHashMap<>();
-    /** The agent knows this one by its number. */
-    private static final Tag OVERFLOW = new Tag("(other tags)", MOST + 1);
-    private static final Scope UNSEEN = new Scope(null, 0);
+    /** The tag for all names over the limit. The agent knows its number as TAG_OVERFLOW. */
+    private static final Tag OVERFLOW = new Tag("(other tags)", LIMIT + 1);
+    private static final Scope NO_SCOPE = new Scope(null, 0);
 
     private final String name;
     private final int number;
@@ -35,7 +35,7 @@ public final class Tag {
         long traceLow;
         long span;
         boolean isNewSpan;
-        /** By System.nanoTime, or 0 if it is not timed. */
+        /** When the scope was entered, by System.nanoTime, or 0 if it is not timed. */
         long start;
         private final Slot slot;
 
@@ -65,7 +65,7 @@ public final class Tag {
      *
      * @param name 1 to 128 characters, of which none is a control character
      * @return the same tag for the same name
-     * @throws IllegalArgumentException if the name is not like that
+     * @throws IllegalArgumentException if the name breaks those rules
      */
     public static Tag of(String name) {
         Tag known = name == null ? null : BY_NAME.get(name);
@@ -74,9 +74,9 @@ public final class Tag {
             throw new IllegalArgumentException(Metric.quote(name) + ": is no name for a tag; use 1 to " + LONGEST_NAME
                     + " characters, and no control characters");
         }
-        if (BY_NAME.size() == MOST) return BY_NAME.getOrDefault(name, OVERFLOW);
+        if (BY_NAME.size() == LIMIT) return BY_NAME.getOrDefault(name, OVERFLOW);
         synchronized (Agent.LOCK) {
-            if (!BY_NAME.containsKey(name) && BY_NAME.size() < MOST) {
+            if (!BY_NAME.containsKey(name) && BY_NAME.size() < LIMIT) {
                 Tag tag = new Tag(name, BY_NAME.size() + 1);
                 if (Agent.client() >= 0) Agent.addTag(Agent.client(), tag.number, name);
                 BY_NAME.put(name, tag);
@@ -95,7 +95,7 @@ public final class Tag {
     /** Runs the static initializer. */
     static void initialize() { }
 
-    static void tellAll(int client) {
+    static void registerAll(int client) {
         for (Tag tag : BY_NAME.values()) Agent.addTag(client, tag.number, tag.name);
     }
 
@@ -106,7 +106,7 @@ public final class Tag {
      */
     public Scope enter() {
         Slot slot = Slots.own();
-        if (slot == null) return UNSEEN;
+        if (slot == null) return NO_SCOPE;
         Scope outer = slot.current();
         return slot.enter(number, outer.traceHigh, outer.traceLow, outer.span);
     }
@@ -121,7 +121,7 @@ public final class Tag {
      */
     public static Scope span(long traceHigh, long traceLow, long spanId) {
         Slot slot = Slots.own();
-        return slot == null ? UNSEEN : slot.enter(slot.current().tag, traceHigh, traceLow, spanId);
+        return slot == null ? NO_SCOPE : slot.enter(slot.current().tag, traceHigh, traceLow, spanId);
     }
 
     /**
@@ -144,7 +144,7 @@ public final class Tag {
     }
 
     /**
-     * The same for a task with a result.
+     * Lets a task with a result run under the caller's present tag and span, on whatever thread.
      *
      * @param <V> the result's type
      * @param task the work
@@ -165,7 +165,7 @@ public final class Tag {
 
     private static Scope copyCurrent() {
         Slot slot = Slots.find();
-        Scope current = slot == null ? UNSEEN : slot.current();
+        Scope current = slot == null ? NO_SCOPE : slot.current();
         Scope copy = new Scope(null, 0);
         copy.tag = current.tag;
         copy.traceHigh = current.traceHigh;
@@ -176,11 +176,11 @@ public final class Tag {
 
     private static Scope enterLike(Scope carried) {
         Slot slot = Slots.own();
-        return slot == null ? UNSEEN : slot.enter(carried.tag, carried.traceHigh, carried.traceLow, carried.span);
+        return slot == null ? NO_SCOPE : slot.enter(carried.tag, carried.traceHigh, carried.traceLow, carried.span);
     }
 
     /**
-     * Tells its name.
+     * Returns the tag's name.
      *
      * @return the name, as recordings have it
      */

@@ -12,7 +12,7 @@ import java.util.Objects;
  */
 public final class Variable extends Metric {
     private volatile long number;
-    /** Null until it is set; then the text, or this object for the number. */
+    /** Null until the variable is set. Then the text, or `this` if the value is in `number`. */
     private volatile Object state;
 
     private Variable() { }

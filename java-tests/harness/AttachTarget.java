@@ -8,9 +8,9 @@ import java.util.stream.Stream;
 
 /** A JVM that runs the program AttachTarget, for the tool to attach to. */
 public final class AttachTarget implements AutoCloseable {
-    /** The CPU time of one call of work. */
+    /** The CPU time of one call of work(). */
     public static final long WORK_NANOS = 300_000_000;
-    /** Enough samples from that, soon. */
+    /** Options that give enough samples from one call of work(), and flush them soon. */
     public static final String OPTIONS = "interval=4ms,flush=100ms";
 
     private final Child child;
@@ -28,7 +28,7 @@ public final class AttachTarget implements AutoCloseable {
         return new Jvm(jdk, "AttachTarget").flags(flags);
     }
 
-    /** As we know it, whatever its namespace. */
+    /** The JVM's pid in the test's namespace, whatever namespace the JVM is in. */
     public long pid() {
         return pid;
     }
@@ -37,7 +37,7 @@ public final class AttachTarget implements AutoCloseable {
         return child;
     }
 
-    /** Where we see a file of the JVM's. */
+    /** The path under which the test can reach a file in the JVM's mount namespace. */
     public Path inside(String path) {
         return Path.of("/proc/" + pid + "/root" + path);
     }
@@ -54,7 +54,7 @@ public final class AttachTarget implements AutoCloseable {
         return record;
     }
 
-    /** Records one call of work, ending with Ctrl-C. The outcome is the tool's. */
+    /** Records one call of work(), and ends the tool with Ctrl-C. The outcome is the tool's. */
     public Run record(Installation tool) throws Exception {
         try (Child record = beginRecord(tool, "-o", Jvm.FILE)) {
             work();
@@ -68,7 +68,10 @@ public final class AttachTarget implements AutoCloseable {
         return Tool.run("status", pid, "--json").succeeded().out().replaceAll("(?s).*?\"state\": \"([^\"]*)\".*", "$1");
     }
 
-    /** What an attach has left in its temporary folders. In shared ones, only what bears its pid counts. */
+    /**
+     * The files that an attach has left in the JVM's temporary folders. If the JVM shares those folders with the test,
+     * only files with its pid in their name count.
+     */
     public List<String> leftoverFiles() throws Exception {
         boolean shared = Files.isSameFile(inside("/tmp"), Path.of("/tmp"));
         try (Stream<Path> files = Stream.of("/tmp", "/var/tmp", "/dev/shm", "/run").map(this::inside)
@@ -82,7 +85,7 @@ public final class AttachTarget implements AutoCloseable {
         Child.run("sh", "-c", "kill -" + name + " " + pid).succeeded();
     }
 
-    /** Lets it end by itself, so that it removes its sockets. */
+    /** Lets the JVM exit normally, so that it removes its sockets. */
     public Outcome finish() throws Exception {
         return child.finish();
     }

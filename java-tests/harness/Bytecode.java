@@ -13,9 +13,9 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /**
- * Says which calls can happen, from the class files as a JDK's own javap lists them. Where one Java
- * frame lies right on another, the caller's bytecode index must hold a call of the callee's name.
- * The JVM's own calls into Java are no exception, since they have native frames in between.
+ * Says which calls can happen, from the class files as a JDK's own javap lists them. Where two Java frames are
+ * adjacent, the caller's bytecode index must hold a call of the callee's name. That also holds where the JVM calls into
+ * Java, since native frames then lie between the two.
  */
 public final class Bytecode {
     private static final Pattern CLASS = Pattern.compile("^(?:\\w+ )*?(?:class|interface) ([^ <]+)");
@@ -39,7 +39,9 @@ public final class Bytecode {
         this.jdk = jdk;
     }
 
-    /** Knows the classes in these samples, which come from the JDK, the programs or the jars. */
+    /**
+     * Returns an instance that knows the classes in these samples, which come from the JDK, the programs or the jars.
+     */
     public static Bytecode of(Jdk jdk, Samples samples, Path... jars) throws Exception {
         Bytecode bytecode = OF_JDK.computeIfAbsent(jdk, Bytecode::new);
         bytecode.list(samples, jars);

@@ -6,7 +6,7 @@ import java.util.Map;
 import jdk.jfr.consumer.RecordedEvent;
 import jdk.jfr.consumer.RecordedMethod;
 
-/** By a method's name: its entries and back-edges, or why it was not counted. */
+/** The call counts in a recording, by method name: entries and back-edges, or why the method was not counted. */
 public record Calls(Map<String, List<Long>> counts, Map<String, String> skipped) {
     public static Calls of(Recording recording) {
         Calls calls = new Calls(new HashMap<>(), new HashMap<>());

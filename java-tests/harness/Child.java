@@ -10,7 +10,7 @@ import java.util.Map;
 import java.util.concurrent.Callable;
 import java.util.concurrent.TimeUnit;
 
-/** A process that we started. Every wait has a watchdog, and closing ends the process. */
+/** A process that a test started. Every wait has a timeout, and close() kills the process and its descendants. */
 public final class Child implements AutoCloseable {
     /** Catches hangs only: far longer than anything takes on a slow machine. */
     private static final long WATCHDOG_SECONDS = 300;

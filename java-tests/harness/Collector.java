@@ -24,7 +24,7 @@ public enum Collector {
         this.flags = flags;
     }
 
-    /** Those that the JDK starts with, and does not say that it ignores. */
+    /** The collectors that the JDK accepts, leaving out any whose flag it says that it ignores. */
     public static synchronized List<Collector> of(Jdk jdk) throws Exception {
         if (!FOUND.containsKey(jdk)) {
             List<Collector> found = new ArrayList<>();
@@ -37,12 +37,12 @@ public enum Collector {
         return FOUND.get(jdk);
     }
 
-    /** Chooses this collector, with a heap so small that it has work to do. */
+    /** Adds the flags for this collector, with a heap so small that collections happen. */
     public Jvm in(Jvm jvm) {
         return jvm.flags("-XX:+UnlockExperimentalVMOptions", "-Xmx256m").flags(flags);
     }
 
-    /** Whether it moves objects while the program runs. */
+    /** Whether the collector moves objects while the program runs. */
     public boolean movesConcurrently() {
         return this == Z || this == GENERATIONAL_Z || this == SHENANDOAH;
     }

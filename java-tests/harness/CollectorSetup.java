@@ -3,9 +3,12 @@ package harness;
 import java.util.ArrayList;
 import java.util.List;
 
-/** A collector, set up so that a program can wait for collections, which are young ones wherever there are such. */
+/**
+ * A collector, set up so that a program can wait for collections. With a generational collector, those are young
+ * collections.
+ */
 public record CollectorSetup(Jdk jdk, Collector collector, boolean isGenerationalShenandoah) {
-    /** All that the JDK has, but the ZGC of JDK 11, whose timer counts whole seconds. */
+    /** Every collector that the JDK has, except the ZGC of JDK 11, whose timer counts only whole seconds. */
     public static List<CollectorSetup> of(Jdk jdk) throws Exception {
         List<CollectorSetup> all = new ArrayList<>();
         for (Collector collector : Collector.of(jdk)) {
@@ -21,7 +24,10 @@ public record CollectorSetup(Jdk jdk, Collector collector, boolean isGenerationa
         return collector == Collector.GENERATIONAL_Z || collector == Collector.Z && jdk.version() >= 24;
     }
 
-    /** The program GarbageAndLeak. Garbage is not promoted just because a collection came while it was being made. */
+    /**
+     * A JVM that runs GarbageAndLeak. The flags keep garbage from being promoted just because a collection came while
+     * it was being made.
+     */
     public Jvm garbageAndLeak(int rounds, String kinds) {
         Jvm jvm = collector.in(new Jvm(jdk, "GarbageAndLeak", rounds, kinds)).flags("-Xms256m");
         if (!collector.movesConcurrently()) return jvm.flags("-Xmn48m");

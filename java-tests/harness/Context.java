@@ -4,7 +4,7 @@ import java.util.Objects;
 import jdk.jfr.consumer.RecordedEvent;
 import jdk.jfr.consumer.RecordedObject;
 
-/** What an event's thread was working on. A part that it lacked is empty. */
+/** The tag, trace id and span id of an event. A part that the thread did not have is empty. */
 public record Context(String tag, String trace, String span) {
     public static final Context NONE = new Context("", "", "");
 
@@ -14,7 +14,7 @@ public record Context(String tag, String trace, String span) {
                 text(context, "spanId"));
     }
 
-    /** As the programs make them: the trace's halves and the span's id are one number. */
+    /** A context as the programs make it: both halves of the trace id and the span id are the same number. */
     public static Context of(String tag, long number) {
         String hex = "%016x".formatted(number);
         return new Context(tag, hex + hex, hex);

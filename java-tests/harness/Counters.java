@@ -10,7 +10,7 @@ import jdk.jfr.consumer.RecordedEvent;
 public final class Counters {
     private Counters() { }
 
-    /** What the tool says of a pid or a file. */
+    /** The output of `sampler counters` for a pid or a file. */
     public static Map<String, String> of(Object source) throws Exception {
         Map<String, String> values = new TreeMap<>();
         Tool.run("counters", source).succeeded().out().lines().skip(1).map(line -> line.split(" +", 4))
@@ -18,7 +18,7 @@ public final class Counters {
         return values;
     }
 
-    /** From the name=value lines of jstat or jcmd. */
+    /** Parses the name=value lines of jstat or jcmd. */
     public static Map<String, String> parse(String text) {
         Map<String, String> values = new TreeMap<>();
         text.lines().map(line -> line.split("=", 2)).filter(parts -> parts.length == 2)

@@ -2,7 +2,7 @@ package harness;
 
 import java.nio.file.Path;
 
-/** Builds programs/runtimes.go, once, and only for those who need it. */
+/** Builds programs/runtimes.go into a library, once, when a test first needs it. */
 public final class GoLibrary {
     private static Path folder;
 

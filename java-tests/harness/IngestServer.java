@@ -25,9 +25,9 @@ import java.util.zip.GZIPInputStream;
 import javax.net.ssl.KeyManagerFactory;
 import javax.net.ssl.SSLContext;
 
-/** A server on the loopback address that stands in for Pyroscope, and keeps what it is sent. */
+/** A mock of Pyroscope on the loopback address, which stores the requests that it gets. */
 public final class IngestServer implements AutoCloseable {
-    /** Decides the reply to the request with that number, from 0. It may take its time. */
+    /** Decides the reply to the request with that number, counted from 0. It may block. */
     public interface Policy {
         Reply reply(int number) throws InterruptedException;
     }
@@ -67,7 +67,10 @@ public final class IngestServer implements AutoCloseable {
         server.start();
     }
 
-    /** With TLS, and a new certificate for the address alone, which it writes to that file. */
+    /**
+     * Returns a server with TLS. Its new certificate is valid only for the IP address, and is written to the given
+     * file.
+     */
     public static IngestServer secure(Path certificate) throws Exception {
         String password = "for-a-test";
         Path file = Child.run(Jdk.host().program("keytool"), "-genkeypair", "-alias", "own", "-keyalg", "EC", "-dname",
@@ -105,7 +108,7 @@ public final class IngestServer implements AutoCloseable {
         return (server instanceof HttpsServer ? "https://" : "http://") + ADDRESS + ":" + server.getAddress().getPort();
     }
 
-    /** Those that it has answered. */
+    /** The requests that have been answered. */
     public List<Request> requests() {
         return List.copyOf(requests);
     }

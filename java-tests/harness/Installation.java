@@ -5,7 +5,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 
-/** The tool and the library in some folder, and the command that the tool is run through. */
+/** The tool and the agent in some folder, and a wrapper command that the tool is run through. */
 public record Installation(Path home, List<String> wrapper) {
     public static final Installation BUILT = new Installation(Project.TOOL.getParent().getParent(), List.of());
 

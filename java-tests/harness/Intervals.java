@@ -36,7 +36,7 @@ public record Intervals(int javaMillis, int nativeMillis) {
         return javaMillis > 0 && nativeMillis > 0;
     }
 
-    /** As the agent takes them. */
+    /** The intervals as options for the agent. */
     @Override
     public String toString() {
         return "java=" + option(javaMillis) + ",native=" + option(nativeMillis);

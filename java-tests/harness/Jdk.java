@@ -6,7 +6,7 @@ import java.util.List;
 
 /** A JDK to profile. */
 public record Jdk(int version, Path home) {
-    /** Those that build.sh found and the user selected. */
+    /** The JDKs that build.sh found and the user selected. */
     public static List<Jdk> all() {
         return Arrays.stream(Project.setting("jdks").split(":"))
                 .map(entry -> entry.split("=", 2))
@@ -14,13 +14,13 @@ public record Jdk(int version, Path home) {
                 .toList();
     }
 
-    /** The one for checks that do not depend on the JDK. */
+    /** The JDK for checks that do not depend on the JDK's version. */
     public static Jdk usual() {
         List<Jdk> all = all();
         return all.stream().filter(jdk -> jdk.version == host().version).findFirst().orElse(all.get(0));
     }
 
-    /** The one that runs this code. */
+    /** The JDK that runs the tests themselves. */
     public static Jdk host() {
         return new Jdk(Runtime.version().feature(), Path.of(System.getProperty("java.home")));
     }

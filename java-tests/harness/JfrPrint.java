@@ -15,7 +15,7 @@ import org.xml.sax.InputSource;
 
 /** The events that the JDK's jfr print finds in a file. */
 public record JfrPrint(List<Value> events) {
-    /** An event, or one of its values. What is absent has no element. */
+    /** An event, or one of its values. `element` is null for a value that is absent. */
     public record Value(Element element) {
         List<Value> children() {
             List<Value> children = new ArrayList<>();
@@ -40,7 +40,7 @@ public record JfrPrint(List<Value> events) {
         }
     }
 
-    /** Those that match the filter. Not every JDK 8 has the tool. */
+    /** Reads the events that match the filter. For JDK 8, which may lack the jfr tool, the host's tool is used. */
     public static JfrPrint of(Jdk jdk, Path file, String events) throws Exception {
         Jdk reader = jdk.version() < 11 ? Jdk.host() : jdk;
         String xml = Child.run(reader.program("jfr"), "print", "--xml", "--stack-depth", 2048, "--events", events,
@@ -55,7 +55,7 @@ public record JfrPrint(List<Value> events) {
         return sum(type, event -> 1);
     }
 
-    /** By collapsed stack. */
+    /** Sums the amounts of the events of this type, by collapsed stack. */
     public Map<String, Long> sum(String type, ToLongFunction<Value> amount) {
         Map<String, Long> sums = new TreeMap<>();
         for (Value event : events) {

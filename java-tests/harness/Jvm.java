@@ -39,7 +39,7 @@ public final class Jvm {
         return agent("file=" + FILE + (options.isEmpty() ? "" : "," + options));
     }
 
-    /** Loads the agent, perhaps once more, with exactly these options. */
+    /** Loads the agent with exactly these options. Each call adds another -agentpath. */
     public Jvm agent(String options) {
         agents.add(options);
         return this;
@@ -56,14 +56,18 @@ public final class Jvm {
     }
 
     /**
-     * As root, gives it most of a core however busy the machine is. A program that times its parts has to read its CPU
-     * clock often, and if it must also share a core, the ticks that POSIX timers need miss it unevenly.
+     * As root, raises the JVM's priority, so that it gets most of a core however busy the machine is. A program that
+     * times its parts reads its CPU clock often. If it must also share a core, the kernel's ticks, which POSIX timers
+     * need, miss it unevenly.
      */
     public Jvm highPriority() {
         return Nobody.weAreRoot() ? through("nice", "-n", -15) : this;
     }
 
-    /** -Xcheck:jni, without its notice about the agent's fault handler, which can land inside a line of output. */
+    /**
+     * Adds -Xcheck:jni, without the JVM's notice about the agent's fault handler, which can land inside a line of
+     * output.
+     */
     public Jvm checkingJni() {
         return flags("-Xcheck:jni", "-XX:+AllowUserSignalHandlers");
     }
@@ -77,7 +81,7 @@ public final class Jvm {
         return jar(Project.API);
     }
 
-    /** Gives it an hsperfdata file. */
+    /** Lets the JVM create its hsperfdata file. */
     public Jvm sharingCounters() {
         sharesCounters = true;
         return this;
@@ -93,7 +97,10 @@ public final class Jvm {
         return this;
     }
 
-    /** Under a filter that kills for any system call that is not on its list. See programs/allowlist.c. */
+    /**
+     * Runs the JVM under a seccomp filter that kills it for any system call that is not listed in programs/allowlist.c.
+     * That file describes the variants.
+     */
     public Jvm filtered(String variant) {
         return environment("LD_PRELOAD", Project.PROGRAMS.resolve("liballowlist.so")).environment("ALLOWLIST", variant);
     }
@@ -134,7 +141,7 @@ public final class Jvm {
         return Run.of(run().succeeded());
     }
 
-    /** As record, but all who describe the same JVM share one run. */
+    /** Like record(), but all tests that describe the same JVM share one run. */
     public Run recordOnce() throws Exception {
         FutureTask<Run> task = SHARED_RUNS.computeIfAbsent(List.of(command(), environment),
                 key -> new FutureTask<>(this::record));

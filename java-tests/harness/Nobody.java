@@ -26,7 +26,7 @@ public final class Nobody {
         Files.setAttribute(folder, "unix:uid", ID);
     }
 
-    /** The folder itself, or a copy if it lies under one that is closed to others, as root's home is. */
+    /** Returns the folder, or a copy if other users cannot reach it, as under root's home. */
     static synchronized Path reachable(Path folder) throws Exception {
         if (isOpenToAll(folder)) return folder;
         if (!COPIES.containsKey(folder)) {

@@ -18,7 +18,7 @@ public record Outcome(List<String> command, Path folder, long pid, int status, S
         return this;
     }
 
-    /** The name=number lines of the standard output; of a repeated name, the last. */
+    /** The name=number lines of the standard output. If a name is repeated, its last number counts. */
     public Map<String, Long> numbers() {
         Map<String, Long> numbers = new LinkedHashMap<>();
         for (Matcher line = NUMBER.matcher(out); line.find();) {

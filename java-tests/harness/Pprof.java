@@ -14,7 +14,7 @@ import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
-/** A pprof file, as pprof's own reader prints it. The type is its sample types, then its period's. */
+/** A pprof file, as pprof's own reader prints it. `type` names its sample types, and then the type of its period. */
 public record Pprof(String type, long millis, List<Entry> entries) {
     /** The frames run from root to leaf. The weight is the last of the values. */
     public record Entry(List<String> frames, long weight, Map<String, String> labels) { }

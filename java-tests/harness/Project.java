@@ -6,7 +6,7 @@ import java.nio.file.Path;
 import java.util.Optional;
 import java.util.concurrent.atomic.AtomicInteger;
 
-/** Where things are, as build.sh passes them in. */
+/** The paths that build.sh passes in as system properties. */
 public final class Project {
     public static final Path SOURCE = Path.of(setting("source"));
     public static final Path AGENT = Path.of(setting("build"), "lib/libsampler.so");

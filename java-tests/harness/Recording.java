@@ -13,11 +13,11 @@ import jdk.jfr.consumer.RecordedStackTrace;
 import jdk.jfr.consumer.RecordingFile;
 
 /**
- * A JFR file as the JDK's own reader sees it, so that no check rests on our reader. The samples
- * stand for CPU time, and the blocked ones for time off the CPU.
+ * A JFR file as the JDK's own reader sees it, so that no check depends on our reader. `samples` stand for CPU time, and
+ * `blocked` for time off the CPU.
  */
 public record Recording(Path file, Samples samples, Samples blocked, List<RecordedEvent> otherEvents) {
-    /** From async-profiler's wall mode. One event stands for a number of samples. */
+    /** The event of async-profiler's wall mode. One event stands for several samples. */
     private static final String WALL_CLOCK = "profiler.WallClockSample";
     private static final Set<String> SAMPLE_EVENTS =
             Set.of(Sample.RUNNING, Sample.IN_NATIVE, Sample.WAITING, WALL_CLOCK);

@@ -7,7 +7,7 @@ import java.util.List;
 import java.util.Objects;
 import java.util.stream.Stream;
 
-/** What a process holds at one moment, by /proc. */
+/** The resources that a process holds at one moment, read from /proc. */
 public record ResourceUsage(long residentBytes, long mappings, long perfEvents, long descriptors, long timers) {
     public static ResourceUsage of(long pid) throws IOException {
         Path process = Path.of("/proc/" + pid);
@@ -19,18 +19,18 @@ public record ResourceUsage(long residentBytes, long mappings, long perfEvents, 
                 Files.readAllLines(process.resolve("timers")).stream().filter(line -> line.startsWith("ID:")).count());
     }
 
-    /** What each descriptor leads to. */
+    /** The target of each descriptor in the application's table. */
     public static List<Path> filesOfApplication(long pid) throws IOException {
         return readEach(Path.of("/proc/" + pid + "/fd"), Files::readSymbolicLink);
     }
 
-    /** The same for the agent's own table. */
+    /** The target of each descriptor in the agent's private table. */
     public static List<Path> filesOfAgent(long pid) throws IOException {
         List<Path> threads = threadsNamed(pid, "sampler-private");
         return threads.isEmpty() ? List.of() : readEach(threads.get(0).resolve("fd"), Files::readSymbolicLink);
     }
 
-    /** Their folders in /proc. The name is a regular expression. */
+    /** The /proc folders of the threads whose name matches a regular expression. */
     public static List<Path> threadsNamed(long pid, String name) throws IOException {
         return readEach(Path.of("/proc/" + pid + "/task"),
                 thread -> Files.readString(thread.resolve("comm")).strip().matches(name) ? thread : null);
@@ -40,7 +40,7 @@ public record ResourceUsage(long residentBytes, long mappings, long perfEvents, 
         Path of(Path entry) throws IOException;
     }
 
-    /** Leaves out the nulls, and the entries that go meanwhile. */
+    /** Reads each entry of the folder. Leaves out null results, and entries that vanish meanwhile. */
     private static List<Path> readEach(Path folder, Reading reading) throws IOException {
         try (Stream<Path> entries = Files.list(folder)) {
             return entries.map(entry -> {

@@ -5,7 +5,7 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
-/** A JVM that prints "ready" and runs until its standard input ends, steered through the tool. */
+/** A JVM that prints "ready" and runs until its standard input ends. Tests control it through the tool. */
 public final class RunningJvm implements AutoCloseable {
     private final Child child;
 
@@ -27,7 +27,7 @@ public final class RunningJvm implements AutoCloseable {
         return Tool.run(Stream.concat(Stream.of(command, child.pid()), Stream.of(more)).toArray()).succeeded();
     }
 
-    /** The first whole number of that name in its status. */
+    /** The first integer field with that name in the output of `sampler status --json`. */
     public long status(String name) throws Exception {
         String json = tool("status", "--json").out();
         Matcher field = Pattern.compile("\"" + name + "\": (\\d+)").matcher(json);
@@ -35,7 +35,7 @@ public final class RunningJvm implements AutoCloseable {
         return Long.parseLong(field.group(1));
     }
 
-    /** Waits until that number has grown by so much. */
+    /** Waits until that field of the status has grown by `amount`. */
     public void awaitMore(String name, long amount) throws Exception {
         long wanted = status(name) + amount;
         child.await("more " + name, () -> status(name) >= wanted);
@@ -45,7 +45,7 @@ public final class RunningJvm implements AutoCloseable {
         return Run.of(tool("dump", Stream.concat(Stream.of("-o", Jvm.FILE), Stream.of(flags)).toArray())).recording();
     }
 
-    /** Ends it, and reads its recording. */
+    /** Ends the JVM, and reads its recording. */
     public Run finish() throws Exception {
         return Run.of(child.finish().succeeded());
     }

@@ -7,7 +7,10 @@ import java.nio.file.StandardOpenOption;
 public final class SafepointBlocker {
     private SafepointBlocker() { }
 
-    /** Returns once the JVM itself says that it is stuck. Without options it has no agent. */
+    /**
+     * Starts the program, and returns once the JVM itself reports a safepoint timeout. If `options` is null, no agent
+     * is loaded.
+     */
     public static RunningJvm stuck(Jdk jdk, String options) throws Exception {
         Jvm launch = new Jvm(jdk, "SafepointBlocker")
                 .flags("-XX:+UseSerialGC", "-XX:-UseCountedLoopSafepoints", "-Xbatch",

@@ -21,7 +21,7 @@ public record Sample(String type, Instant time, RecordedThread thread, RecordedT
         return thread.getJavaName() != null ? thread.getJavaName() : String.valueOf(thread.getOSName());
     }
 
-    /** Whether it belongs to the java interval, and not to the native one. */
+    /** Whether the sample falls under the option `java`, and not under `native`. */
     public boolean isJavaTime() {
         return type.equals(RUNNING) && JAVA_TAGS.contains(vmTag);
     }

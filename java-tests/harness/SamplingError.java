@@ -1,9 +1,8 @@
 package harness;
 
 /**
- * How far chance alone moves a figure that rests on samples. Each bound is four standard
- * deviations of random sampling, which a correct profiler exceeds once in 15,000 checks. Sampling
- * on a period varies less than that.
+ * Bounds for the random error of a figure that is estimated from samples. Each is four standard deviations of random
+ * sampling, which a correct profiler exceeds once in 15,000 checks. Periodic sampling varies less than that.
  */
 public final class SamplingError {
     private static final double DEVIATIONS = 4;

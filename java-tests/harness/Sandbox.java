@@ -4,7 +4,7 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 
-/** Namespaces for a JVM, as a container has them: with its own /tmp, and neither our library nor libunwind. */
+/** Runs a JVM in namespaces, as a container does: with its own /tmp, and without our library or libunwind. */
 public final class Sandbox {
     private static final String SET_UP = """
             set -e
@@ -52,7 +52,10 @@ public final class Sandbox {
 
     private Sandbox() { }
 
-    /** A AttachTarget there. The mount options are those of /tmp, and of the other temporary folders. */
+    /**
+     * An AttachTarget in such a sandbox. The two option strings are mount options for /tmp and for the other temporary
+     * folders.
+     */
     public static Jvm target(Kind kind, Installation hidden, String tmpOptions, String otherOptions) throws Exception {
         Jdk jdk = new Jdk(Jdk.usual().version(), Nobody.reachable(Jdk.usual().home()));
         Jvm jvm = new Jvm(jdk, "AttachTarget").through(kind.command().toArray()).through("sh", "-c",

@@ -23,15 +23,16 @@ import jdk.jfr.consumer.RecordedStackTrace;
 import jdk.jfr.consumer.RecordingFile;
 
 /**
- * Drives programs/Soak on one JDK. A round is a long recording that both sides change and dump, and then a storm in
- * which both stop and start at once. After each, the files are read and the process is measured.
+ * Drives programs/Soak on one JDK. In each round, this class and the program both change and dump a long recording, and
+ * then both stop and start recordings at once. After each round the files are checked. The process's resources are
+ * measured throughout.
  */
 public final class Soak {
     private static final int ROUNDS = 12;
-    /** For a rare event to turn up in one of the files that are read. */
-    private static final int SPARE_ROUNDS = 20;
+    /** Extra rounds that may be needed for a rare event to turn up in one of the files that are read. */
+    private static final int EXTRA_ROUNDS = 20;
     private static final int SHORTEST_ROUND_SECONDS = 25;
-    /** Until then the JVM is still warming up, and growth means nothing. */
+    /** In a shorter run the JVM is still warming up, so growth of its resources means nothing. */
     private static final int SECONDS_TO_LEVEL = 300;
     private static final int LONGEST_PAUSE_MILLIS = 3000;
     private static final long MEGABYTE = 1 << 20;
@@ -51,12 +52,15 @@ public final class Soak {
     private final String filter = random.nextBoolean() ? null : random.nextBoolean() ? "perf" : "old";
     private final Map<String, Long> events = new TreeMap<>();
     /** For each measure, its least value in each third of the run. */
-    private final Map<Measure, Map<Long, Long>> floors = new TreeMap<>();
+    private final Map<Measure, Map<Long, Long>> minima = new TreeMap<>();
     private long start;
     private long duration;
     private Child jvm;
 
-    /** With how much each may grow all the same: the JVM keeps method ids and old versions of classes. */
+    /**
+     * The resources that must level off, each with the growth that is allowed: the JVM keeps method ids and old
+     * versions of classes.
+     */
     private enum Measure {
         MALLOCATED(8 * MEGABYTE), RESIDENT(32 * MEGABYTE), MAPPINGS(60), DESCRIPTORS(4), TIMERS(16);
 
@@ -87,7 +91,7 @@ public final class Soak {
         List<FutureTask<String>> soaks = new ArrayList<>();
         List<Collector> used = new ArrayList<>();
         for (Jdk jdk : Jdk.all()) {
-            // Each JDK takes one that no other has, and another in the next run.
+            // Each JDK gets a random collector, if possible one that no other JDK has.
             List<Collector> choice = new ArrayList<>(Collector.of(jdk));
             Collections.shuffle(choice);
             Collector collector = choice.stream().filter(each -> !used.contains(each)).findFirst()
@@ -136,28 +140,29 @@ public final class Soak {
             jvm = child;
             jvm.awaitOutput("}\n");
             start = System.nanoTime();
-            for (int spare = SPARE_ROUNDS; elapsed() < duration || !missingEvents().isEmpty();) {
+            for (int spare = EXTRA_ROUNDS; elapsed() < duration || !missingEvents().isEmpty();) {
                 require(elapsed() < duration || spare-- > 0, "no file has " + missingEvents());
                 record(Math.min(elapsed() + roundNanos, duration), changes);
-                storm();
+                restart();
             }
             Map<String, Long> steps = steps();
             jvm.finish().succeeded();
             readAll(takeFiles());
-            // It unloads nothing, so each change of `calls` leaves old versions of classes in the metaspace.
-            if (jdk.version() == 11 && collector == Collector.Z) floors.remove(Measure.RESIDENT);
-            if (seconds >= SECONDS_TO_LEVEL) floors.forEach(Soak::checkLevel);
-            return this + ": passed\n  steps " + steps + "\n  events " + events + "\n  floors " + floors;
+            // JDK 11's ZGC unloads no classes, so each change of `calls` leaves old versions of classes in the
+            // metaspace.
+            if (jdk.version() == 11 && collector == Collector.Z) minima.remove(Measure.RESIDENT);
+            if (seconds >= SECONDS_TO_LEVEL) minima.forEach(Soak::checkLevel);
+            return this + ": passed\n  steps " + steps + "\n  events " + events + "\n  minima " + minima;
         } catch (Exception | AssertionError failure) {
             String errors = jvm == null ? ""
                     : "The JVM ended with status " + jvm.kill().status() + "\n" + jvm.errors();
-            // The others may have minutes to go.
+            // Says so at once, since the other JDKs may run for minutes more.
             System.err.println(this + " failed in " + folder + ": " + failure.toString().lines().findFirst().get());
             throw new AssertionError(this + " in " + folder + ": " + failure + "\n" + errors, failure);
         }
     }
 
-    /** Goes on past the end until every hazard has advanced. */
+    /** Changes and dumps the recording until `end`, and then waits until every hazard has advanced. */
     private void record(long end, List<String> changes) throws Exception {
         Map<String, Long> before = steps();
         do {
@@ -182,25 +187,28 @@ public final class Soak {
                 Measure.RESIDENT, held.residentBytes(), Measure.MAPPINGS, held.mappings(),
                 Measure.DESCRIPTORS, held.descriptors(), Measure.TIMERS, held.timers());
         values.forEach((measure, value) ->
-                floors.computeIfAbsent(measure, key -> new TreeMap<>()).merge(third, value, Math::min));
+                minima.computeIfAbsent(measure, key -> new TreeMap<>()).merge(third, value, Math::min));
     }
 
-    private void storm() throws Exception {
+    private void restart() throws Exception {
         attempt("stop");
         ResourceUsage held = ResourceUsage.of(jvm.pid());
         require(held.timers() == 0 && held.perfEvents() == 0, "after stop it has " + held);
         Path files = takeFiles();
-        Path storm = Files.createFile(folder.resolve("storm"));
+        Path restart = Files.createFile(folder.resolve("restart"));
         jvm.await("the program to stop and start", () -> {
             attempt("start", options("outside") + ",hot-check=sync");
             attempt("stop");
-            return !Files.exists(storm);
+            return !Files.exists(restart);
         });
         attempt("start", options("outside"));
         readAll(files);
     }
 
-    /** An agent that gets too little CPU says to try again. One that hangs does so until the watchdog ends it. */
+    /**
+     * Repeats the command while the agent says to try again, as it does when it gets too little CPU. If the agent
+     * hangs, the timeout ends this.
+     */
     private Outcome command(String name, Object... more) throws Exception {
         Object[] words = Stream.concat(Stream.of(Project.TOOL, name, jvm.pid()), Stream.of(more)).toArray();
         Path place = Files.createDirectories(folder.resolve("tool"));
@@ -219,7 +227,7 @@ public final class Soak {
         return command(name, more).succeeded();
     }
 
-    /** The other side may have been first. */
+    /** Ignores the refusal that comes if the program has started or stopped first. */
     private void attempt(String name, Object... more) throws Exception {
         Outcome outcome = command(name, more);
         if (!outcome.err().contains("under way")) outcome.succeeded();
@@ -238,8 +246,8 @@ public final class Soak {
     }
 
     /**
-     * Moves recordings out of the way of the next, so that they can be read while it runs. Reading them all would take
-     * longer than making them, so it keeps one of each kind.
+     * Moves the finished recordings to a new folder, so that they can be read while the next recording runs. Reading
+     * them all would take longer than making them, so only one of each kind is kept.
      */
     private Path takeFiles() throws Exception {
         Path taken = Files.createTempDirectory(folder, "round-");
@@ -294,7 +302,10 @@ public final class Soak {
         return missing;
     }
 
-    /** The first third is for warming up. A leak lifts the lowest point of the last above that of the second. */
+    /**
+     * The first third of the run is for warming up. A leak lifts the minimum of the last third above that of the
+     * second.
+     */
     private static void checkLevel(Measure measure, Map<Long, Long> thirds) {
         require(thirds.containsKey(1L) && thirds.containsKey(2L), "the machine was too busy to measure " + measure);
         require(thirds.get(2L) <= thirds.get(1L) + measure.slack, measure + " does not level off: " + thirds);

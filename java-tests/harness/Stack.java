@@ -55,7 +55,7 @@ public record Stack(List<Frame> frames, boolean truncated) {
         return !frames.isEmpty() && frames.stream().noneMatch(frame -> frame.name().isEmpty());
     }
 
-    /** Whether the stack says that it lacks its root, and why. */
+    /** Whether the stack starts with a marker frame, which says that its root is missing, and why. */
     public boolean isMarked() {
         return truncated && !frames.isEmpty() && frames.get(0).name().matches("\\[(truncated|incomplete: .+)]");
     }

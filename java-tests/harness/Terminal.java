@@ -11,7 +11,7 @@ public final class Terminal implements AutoCloseable {
     private final Path socket;
     private final Child server;
 
-    /** In the command, sampler is the tool. Its status is printed as "status=N" when it ends. */
+    /** In the command, `sampler` is the built tool. When the command ends, its status is printed as "status=N". */
     public Terminal(String command) throws Exception {
         Path folder = Project.newFolder();
         socket = folder.resolve("tmux");
@@ -35,7 +35,7 @@ public final class Terminal implements AutoCloseable {
         tmux("resize-window", "-x", columns, "-y", rows).succeeded();
     }
 
-    /** Waits for such a screen, and returns it. */
+    /** Waits until the screen's text meets the condition, and returns that text. */
     public String await(Predicate<String> condition) throws Exception {
         String[] screen = {""};
         try {

@@ -56,8 +56,8 @@ public enum Workload {
     }
 
     /**
-     * The samples that lack ROOT and do not say so. The thread also runs for a moment before and
-     * after that method: while it starts, and in Thread.exit and the JVM's own ending.
+     * The samples that lack ROOT but have no marker frame. Leaves out the moments when the thread rightly runs outside
+     * that method: while it starts, and in Thread.exit and the JVM's own thread exit.
      */
     public static Samples brokenWithoutMarker(Run run) {
         List<Instant> whole = run.work().holding(ROOT).list().stream().map(Sample::time).sorted().toList();
@@ -65,7 +65,7 @@ public enum Workload {
                 || sample.time().isAfter(whole.get(0)) && sample.time().isBefore(whole.get(whole.size() - 1))));
     }
 
-    /** Only Debian's own JDKs look there by themselves. */
+    /** The folder of Debian's JNI libraries. Only Debian's own JDKs search it by default. */
     private static Path debianJniFolder() {
         String processor = System.getProperty("os.arch").replace("amd64", "x86_64");
         return Path.of("/usr/lib", processor + "-linux-gnu", "jni");

@@ -1,6 +1,9 @@
 package harness;
 
-/** Recognises wrong names in the stacks of programs/Hazards, where a caller tells what it may call. */
+/**
+ * Recognises frames with a wrong name in the stacks of programs/Hazards, where each caller has only one possible kind
+ * of callee.
+ */
 public final class WrongFrames {
     private WrongFrames() { }
 

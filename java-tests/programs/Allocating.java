@@ -4,13 +4,13 @@ import java.util.ArrayList;
 import java.util.List;
 import sampler.Tag;
 
-/** Allocates at several sites in turn, prints each one's bytes as the JVM counts them, and leaks at one. */
+/** Allocates at several sites in turn, and prints each site's bytes as the JVM counts them. One site leaks. */
 @SuppressWarnings("try")
 public final class Allocating {
     static final ThreadMXBean THREADS = (ThreadMXBean) ManagementFactory.getThreadMXBean();
     static final List<Object> LEAKED = new ArrayList<>(100_000);
 
-    /** Loads the class here, since what that allocates stays alive, and would count for the site. */
+    /** Loads Pair early. What class loading allocates stays alive, and would count as a leak of small(). */
     static volatile Object sink = new Pair();
 
     static final class Pair {

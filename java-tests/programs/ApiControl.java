@@ -5,7 +5,10 @@ import java.nio.file.Paths;
 import sampler.Sampler;
 import sampler.Tag;
 
-/** Steers its own recordings, and prints each refusal. With an argument, it does so in a loader of its own first. */
+/**
+ * Controls its own recordings through the Java API, and prints each refusal. With an argument, it first makes a
+ * recording from a separate class loader.
+ */
 @SuppressWarnings("try")
 public final class ApiControl {
     static void attempt(Runnable step) {

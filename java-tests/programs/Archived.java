@@ -1,4 +1,4 @@
-/** Works a little, and uses a second class once its standard input has ended. It needs no native library. */
+/** Computes for a while, and loads a second class once its standard input has ended. Needs no native library. */
 public final class Archived {
     static long sink;
 

@@ -6,7 +6,7 @@ import java.io.IOException;
  * works for 300 ms of CPU time and then removes the file. args[0], if any, names the working thread.
  */
 public final class AttachTarget {
-    /** As the system class loader, it keeps the JVM from ever finishing its start. */
+    /** As the system class loader, this keeps the JVM from ever finishing its start-up. */
     public static final class Stuck extends ClassLoader {
         public Stuck(ClassLoader parent) throws IOException {
             super(parent);

@@ -7,8 +7,9 @@ public final class Burn {
     }
 
     /**
-     * Reading the CPU clock lets Linux switch the thread out between two ticks. A thread that keeps doing so on a busy
-     * machine is missed by most ticks, and so has few samples. Hence the inner loop goes by the wall clock.
+     * Repeats the step for this much CPU time. The inner loop goes by the wall clock, because each read of the CPU
+     * clock lets Linux preempt the thread between two ticks. On a busy machine, a thread that keeps reading that clock
+     * is missed by most ticks, and gets few samples.
      */
     static void repeat(long millis, Runnable step) {
         long end = Work.cpuNanos() + millis * 1_000_000;

@@ -6,8 +6,8 @@ import java.util.HashMap;
 import java.util.Map;
 
 /**
- * Keeps the class loader and the collector busy. Prints when that began and ended, and the CPU time
- * that the kernel counted for each thread meanwhile, as TID=ns.
+ * Keeps class loading and the garbage collector busy. Prints when that began and ended, and the CPU time that the
+ * kernel counted for each thread meanwhile, as TID=ns.
  */
 public final class BusyJvmThreads {
     static Object[] kept;
@@ -41,7 +41,7 @@ public final class BusyJvmThreads {
     }
 
     public static void main(String[] args) throws Exception {
-        // The first call has the compiler at work while the clocks are being read.
+        // A warm-up: the first call makes the compiler run while the clocks are being read.
         threadTimes();
         long from = System.currentTimeMillis();
         Map<String, Long> before = threadTimes();

@@ -132,7 +132,7 @@ public final class Chains {
         }
     }
 
-    /** A new target also invalidates the compiled callers that are on the stack. */
+    /** Triggers deoptimisations. Setting a new call site target also invalidates the compiled callers on the stack. */
     static void deoptimise() throws Throwable {
         for (int i = 100; i >= -2; i--) sink += aboveTrap(i) + (int) throughSite.invokeExact(i);
         if (++steps % 256 == 0) site.setTarget(handles[steps / 256 & 1]);
@@ -154,7 +154,7 @@ public final class Chains {
 
     static void crossJni() { for (int i = 0; i < 15; i++) Native.upcall(Chains::calledBack); }
 
-    /** Keeps the collector and its barriers at work. */
+    /** Keeps the garbage collector and its barriers busy. */
     static void allocate() {
         for (int i = 0; i < 20; i++) {
             int slot = (steps * 21 + i) % kept.length;
@@ -193,7 +193,7 @@ public final class Chains {
         digest = MessageDigest.getInstance("SHA-256");
         cipher = Cipher.getInstance("AES/CTR/NoPadding");
         cipher.init(Cipher.ENCRYPT_MODE, new SecretKeySpec(new byte[16], "AES"));
-        crossJni(); // Linking a native method is not one of the chains.
+        crossJni(); // Links the native methods now, so that linking is not sampled as work.
         Work.repeat(args, Chains::step);
     }
 }

@@ -5,7 +5,10 @@ import java.nio.file.Files;
 import java.nio.file.Paths;
 import java.util.Arrays;
 
-/** Four times, generates 50,000 classes, waits for 500 more files named N.jfr, and prints what it holds. */
+/**
+ * In each of four rounds, generates 50,000 classes, waits for 500 more rotated files named N.jfr, and prints the
+ * process's memory, mappings, timers and descriptors.
+ */
 public final class ClassChurn {
     private static int rotations() {
         return Arrays.stream(new File(".").list()).filter(name -> name.matches("\\d+\\.jfr"))
@@ -16,7 +19,7 @@ public final class ClassChurn {
         return Files.readAllLines(Paths.get(file)).size();
     }
 
-    /** Some of the agent's threads have a table of their own. */
+    /** Includes the private descriptor table that some of the agent's threads share. */
     private static int descriptors() throws IOException {
         int count = new File("/proc/self/fd").list().length;
         for (File thread : new File("/proc/self/task").listFiles()) {

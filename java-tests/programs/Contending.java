@@ -9,7 +9,10 @@ import java.util.concurrent.locks.ReentrantReadWriteLock;
 import java.util.function.Consumer;
 import sampler.Tag;
 
-/** Waits for locks of several kinds that a pool's thread holds, and prints how long. The pool also idles. */
+/**
+ * Waits for locks of several kinds that a pool's thread holds, and prints the time waited. The pool's thread also parks
+ * while idle, which must not count as contention.
+ */
 @SuppressWarnings("try")
 public final class Contending {
     static final class Guarded { }
@@ -87,7 +90,7 @@ public final class Contending {
         rival.join();
     }
 
-    /** With the property "switch", a first round goes by with the option switched off. */
+    /** With the property "switch", an extra first round runs with the option `lock` switched off. */
     public static void main(String[] args) throws Exception {
         if (Boolean.getBoolean("switch")) {
             sampler.Sampler.set("lock=1ms,alloc=8k,live");

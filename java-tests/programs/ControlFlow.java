@@ -37,7 +37,7 @@ public final class ControlFlow {
         "ControlFlow.empty 1 0",
     };
 
-    /** Of the last run(). */
+    /** The checksum of the last run(). */
     static long checksum;
 
     private static final Object LOCK = new Object();

@@ -31,7 +31,7 @@ public final class Counted {
         for (Thread thread : threads) thread.join();
     }
 
-    /** It sees only the boot loader's classes, and with `isStrict` only those that it has heard of. */
+    /** A loader whose parent is the boot loader. With `isStrict` it also refuses the agent's counting class. */
     static final class IsolatedLoader extends URLClassLoader {
         private final boolean isStrict;
 
@@ -60,7 +60,7 @@ public final class Counted {
             for (int i = 0; i < 500; i++) ControlFlow.run();
         });
         System.out.println("checksum=" + ControlFlow.checksum);
-        // Some hundreds of threads come and go, and all tiers of the compiler get their turn.
+        // Hundreds of threads start and end, and every tier of the compiler compiles spin().
         for (int i = 0; i < 20; i++) onThreads(10, () -> spin(500_000));
     }
 

@@ -5,15 +5,16 @@ import java.util.ArrayList;
 import java.util.List;
 
 /**
- * Works until its standard input ends. Once the file "detach" exists, it closes the descriptors that it does not know,
- * from args[0] up, and opens files of its own. In the end it prints how many of those someone else has touched.
+ * Computes until its standard input ends. Once the file "detach" exists, it closes all descriptors from args[0] up that
+ * it does not know, as daemons do, and opens files that reuse their numbers. At the end it prints how many of those
+ * files something else has written to.
  */
 public final class Daemon {
     private static final int FILES = 24;
 
     static native void closeUnknown(int first);
 
-    /** Forbids perf_event_open to all threads, on pain of death. */
+    /** Installs a seccomp filter, on all threads, that kills the process for perf_event_open. */
     static native void lockDown();
 
     public static void main(String[] args) throws Exception {

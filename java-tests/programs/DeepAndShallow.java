@@ -1,4 +1,4 @@
-/** Works under args[1] frames for four fifths of its time, and measures that part. */
+/** Computes under args[1] frames for four fifths of its time, and prints the CPU time of that part. */
 public final class DeepAndShallow {
     static long deepNanos;
 

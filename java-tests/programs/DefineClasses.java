@@ -1,6 +1,6 @@
 import sampler.Sampler;
 
-/** Waits for its standard input to end, and then records itself defining classes. */
+/** Waits for its standard input to end, then starts a recording and defines classes. */
 public final class DefineClasses {
     public static void main(String[] args) throws Exception {
         System.out.println("ready");

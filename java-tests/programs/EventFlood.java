@@ -4,8 +4,9 @@ import java.util.concurrent.locks.ReentrantLock;
 import sampler.Tag;
 
 /**
- * Makes events as fast as it can, in turn under 1,500 frames and under none. args[0] is the CPU time in seconds, and
- * args[1] the kind of event. It prints the truth for each site, and the CPU time of the threads that made them.
+ * Causes events as fast as it can, alternately under 1,500 frames and under a shallow stack. args[0] is the CPU time in
+ * seconds, and args[1] the kind of event. Prints the true total of each of the two sites, and the CPU time of the
+ * threads that caused the events.
  */
 @SuppressWarnings("try")
 public final class EventFlood {
@@ -18,7 +19,7 @@ public final class EventFlood {
     static long steps;
     static volatile Object sink;
 
-    /** Returns the bytes or nanoseconds that a recording should show of it. */
+    /** Causes events. Returns the bytes or nanoseconds that a recording should show for them. */
     interface Site {
         long visit();
     }
@@ -29,7 +30,7 @@ public final class EventFlood {
         return Allocating.THREADS.getThreadAllocatedBytes(Thread.currentThread().getId()) - before;
     }
 
-    /** Gives up the processor, so that the others find the lock taken however few processors there are. */
+    /** Parks while holding the lock, so that the other threads find it taken however few processors there are. */
     static void hold() {
         LockSupport.parkNanos(20_000);
     }

@@ -24,7 +24,7 @@ public final class Faulty {
     private static long steps;
     private static int rounds;
 
-    /** From now on, one call in `odds` fails, and so does the nth. Either may be 0. */
+    /** From now on, one call of this kind in `odds` fails, and so does the nth call. 0 turns either rule off. */
     static native void inject(int kind, int odds, int nth);
 
     static native long injected(int kind);
@@ -71,7 +71,7 @@ public final class Faulty {
         }
     }
 
-    /** Fails each mapping of a start in turn, and then allocations ever further into it. */
+    /** Starts recordings repeatedly. Fails each mmap of a start in turn, and then later and later mallocs. */
     static void starts(String options) {
         int refused = 0;
         for (Kind kind : new Kind[] {Kind.PAGES, Kind.HEAP}) {
@@ -93,8 +93,8 @@ public final class Faulty {
         Burn.java(100);
     }
 
-    /** Goes on until there have been enough faults of the first kind, however slow the machine is. */
-    static void suffer(int odds, int enough, Kind... kinds) throws InterruptedException {
+    /** Runs rounds until `enough` faults of the first kind have been injected, however slow the machine is. */
+    static void runWithFaults(int odds, int enough, Kind... kinds) throws InterruptedException {
         int first = kinds[0].ordinal();
         failOneIn(odds, kinds);
         for (long end = injected(first) + enough; injected(first) < end;) {
@@ -113,12 +113,12 @@ public final class Faulty {
         if (args[0].equals("starts")) starts(args[1]);
         Sampler.start(args[1]);
         if (args[0].equals("allocations")) {
-            suffer(3, 60, Kind.HEAP, Kind.PAGES);
-            suffer(60, 60, Kind.HEAP, Kind.PAGES);
+            runWithFaults(3, 60, Kind.HEAP, Kind.PAGES);
+            runWithFaults(60, 60, Kind.HEAP, Kind.PAGES);
         } else if (args[0].equals("writes")) {
-            suffer(4, 60, Kind.WRITES);
+            runWithFaults(4, 60, Kind.WRITES);
         } else if (args[0].equals("registers")) {
-            suffer(1, 3000, Kind.REGISTERS);
+            runWithFaults(1, 3000, Kind.REGISTERS);
         }
         Sampler.set("calls=off");
         Thread last = new Thread(Faulty::afterwards);

@@ -1,6 +1,9 @@
 import java.util.Arrays;
 
-/** In a heap of 256 MB, leaves gaps between large arrays, and then makes one that fits only once they are closed. */
+/**
+ * In a heap of 256 MB, leaves gaps between large arrays, then allocates an array that fits only after the collector has
+ * moved the others.
+ */
 public final class Fragmenting {
     static final int PAIRS = 35;
     static final int BYTES = 3_000_000;

@@ -1,7 +1,7 @@
 import sampler.Counter;
 import sampler.Tag;
 
-/** Uses the C API through JNI, beside the Java one. */
+/** Uses the C API through JNI, mixed with the Java API. */
 @SuppressWarnings("try")
 public final class FromC {
     static native void start();

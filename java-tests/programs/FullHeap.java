@@ -6,8 +6,9 @@ import java.lang.management.ManagementFactory;
 import sampler.Counter;
 
 /**
- * Has counters, fills its heap, and makes the next collection long. When its standard input ends it frees the heap,
- * prints how many full collections there were meanwhile, and works until the agent has a Java thread and a little more.
+ * Creates counters, fills the heap, and prolongs the next GC pause. When its standard input ends, it frees the heap and
+ * prints how many full collections happened while the heap was full. It then waits until the agent's JVM call thread is
+ * attached, and computes a little.
  */
 public final class FullHeap {
     private static final Counter[] COUNTERS = new Counter[50];
@@ -33,7 +34,7 @@ public final class FullHeap {
         FileOutputStream out = new FileOutputStream(FileDescriptor.out);
         FileInputStream in = new FileInputStream(FileDescriptor.in);
         byte[] ready = "ready\n".getBytes("UTF-8");
-        // Each call is made once while there is room to link it.
+        // Makes each call once now, while the heap still has room for linking it.
         out.write(ready, ready.length - 1, 1);
         in.read(ready, 0, 0);
         Soak.prolongNextPause(0);

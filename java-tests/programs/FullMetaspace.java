@@ -9,8 +9,9 @@ import java.util.List;
 import sampler.Sampler;
 
 /**
- * Fills the memory pool args[0] but for args[1] kB, counts all calls a few times over and then just a few, and at
- * last needs two thirds of that room itself.
+ * Fills the memory pool args[0] until only args[1] kB are free. Then it records three times with all calls counted, and
+ * once with one class counted. Finally it uses two thirds of the free room itself, which fails if the agent took too
+ * much.
  */
 public final class FullMetaspace {
     private static final List<Class<?>> KEPT = new ArrayList<>();

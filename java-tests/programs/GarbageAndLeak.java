@@ -6,9 +6,10 @@ import java.util.Arrays;
 import java.util.List;
 
 /**
- * For args[0] rounds, makes garbage of the kinds named in args[1], leaks a little, and waits for two collections. It
- * prints the bytes leaked, and the mean heap in use after those collections. With the property "timed" the collector
- * must come by itself; with "nonstop" nothing waits for it, and full collections come between and at the end.
+ * In each of args[0] rounds, makes garbage of the kinds named in args[1], leaks a little, and waits for two
+ * collections. Prints the bytes leaked, and the mean heap in use after those collections. With the property "timed", it
+ * waits without allocating, so the collector must run on a timer. With "nonstop", it never waits, and requests full
+ * collections between rounds and at the end.
  */
 public final class GarbageAndLeak {
     static final ThreadMXBean THREADS = (ThreadMXBean) ManagementFactory.getThreadMXBean();
@@ -25,7 +26,7 @@ public final class GarbageAndLeak {
         Node other;
     }
 
-    /** Any one node holds a thousand. */
+    /** Makes rings of nodes, in which any node keeps a thousand others reachable. */
     static void rings() {
         for (int ring = 0; ring < 30; ring++) {
             Node first = new Node();
@@ -39,7 +40,7 @@ public final class GarbageAndLeak {
         }
     }
 
-    /** As in a linked queue, any one node holds all that came after it. */
+    /** As in a linked queue, any node keeps all later nodes reachable. */
     static void queue() {
         Node last = new Node();
         for (int i = 0; i < 30_000; i++) {
@@ -53,7 +54,7 @@ public final class GarbageAndLeak {
         for (int i = 0; i < 3; i++) sink = new byte[3_000_000];
     }
 
-    /** They live for some rounds, and so get promoted. */
+    /** Makes objects that live for several rounds, and so get promoted. */
     static void cache() {
         for (int i = 0; i < RECENT.length / 5; i++) RECENT[cursor++ % RECENT.length] = new Node();
     }
@@ -101,7 +102,7 @@ public final class GarbageAndLeak {
             bytes -= allocated();
             leak(round % 8 == 0 ? 3_000_000 : isNonstop ? 300_000 : 0);
             bytes += allocated();
-            // Last, since JDK 11 picks nothing in the rest of a thread's buffer after an object that did not fit it.
+            // This comes last: JDK 11 samples nothing in the rest of a TLAB after an object that did not fit in it.
             if (args[1].contains("buffers")) buffers();
             sink = null;
             if (!isNonstop) used += heapAfterCollections();

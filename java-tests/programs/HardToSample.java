@@ -1,6 +1,9 @@
-/** Has C code start a thread that the JVM never hears of, or keep signals or ticks away: see hard_to_sample.c. */
+/**
+ * Runs C code that is hard to sample: a thread that the JVM does not know, one long system call, a thread that blocks
+ * all signals, and one that avoids the kernel's ticks. See hard_to_sample.c.
+ */
 public final class HardToSample {
-    /** Each returns the CPU time that it used. */
+    /** Each of these returns the CPU time that it used. */
     static native long runThread(long nanos);
 
     static native long callForLong(long nanos);

@@ -9,7 +9,7 @@ import java.util.concurrent.locks.LockSupport;
 import java.util.concurrent.locks.ReentrantLock;
 import java.util.function.IntConsumer;
 
-/** Things that applications do and profilers trip over. Each is a short step, which throws if it finds a fault. */
+/** Things that applications do and that break profilers. Each is a short step, which throws if it notices harm. */
 public final class Hazards {
     static final Map<String, Work.Step> ALL = new LinkedHashMap<>();
 
@@ -49,7 +49,7 @@ public final class Hazards {
         ALL.put("contend", () -> churn(Hazards::contend));
     }
 
-    /** Copies of it get other digits. */
+    /** A template for throwaway classes. Loader defines copies of it with other digits in the name. */
     public static final class Guest000000 implements IntConsumer {
         static long sink;
 
@@ -97,7 +97,7 @@ public final class Hazards {
 
     static native void forkAndExec();
 
-    /** Runs the task while a thread of C is attached. */
+    /** Runs the task while a thread that C code started is attached to the JVM. */
     static native void whileAttached(Runnable task);
 
     static native void redefine(Class<?> type, byte[] code);
@@ -111,7 +111,10 @@ public final class Hazards {
         }
     }
 
-    /** A guest's caller tells whether its number is even, so a wrong name shows in the stack. */
+    /**
+     * Loads and runs copies of Guest000000. Even numbers run under hostEven and odd ones under hostOdd, so a frame with
+     * the wrong class name can be recognised in a stack.
+     */
     static void loadGuests(int count, int rounds) throws ReflectiveOperationException {
         Loader loader = new Loader();
         for (int i = 0; i < count; i += 2) {
@@ -155,7 +158,10 @@ public final class Hazards {
         thread.join();
     }
 
-    /** The child waits for us: one that ended while the JDK had signals blocked would itself cause an EINTR. */
+    /**
+     * The child runs until we close its input. A child that ended while the JDK had signals blocked would itself cause
+     * an EINTR.
+     */
     private static void spawn() throws IOException, InterruptedException {
         Process child = new ProcessBuilder("cat").start();
         child.getOutputStream().close();
@@ -203,7 +209,7 @@ public final class Hazards {
         return thread;
     }
 
-    /** Takes NAME=STEPS, and runs each on a thread of that name. */
+    /** Each argument is NAME=STEPS, and runs that hazard so many times on a thread of that name. */
     public static void main(String[] args) throws InterruptedException {
         Thread[] threads = new Thread[args.length];
         for (int i = 0; i < args.length; i++) {

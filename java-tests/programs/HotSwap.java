@@ -4,7 +4,7 @@ import java.nio.file.Paths;
 import java.util.concurrent.atomic.AtomicReference;
 import sampler.Sampler;
 
-/** Another agent, which swaps in new code around the times when `calls` changes the same classes. */
+/** Acts as another agent, which redefines classes before, during and after the times when `calls` retransforms them. */
 public final class HotSwap {
     private static final AtomicReference<Work.Step> NEXT_HOOK = new AtomicReference<>();
 
@@ -70,7 +70,7 @@ public final class HotSwap {
         swap(WhileIdle.class, 2);
         Sampler.start("file=off,quiet," + calls);
 
-        // The change of the pattern takes the class's bytes, and then has to wait for the swap.
+        // The change of `calls` reads the class's bytes, and then has to wait for the redefinition.
         Thread change = new Thread(() -> Sampler.set(calls + ",hot-check=sync"));
         duringChangeOf(AtOnce.class, () -> {
             change.start();

@@ -5,8 +5,8 @@ import java.util.Random;
 import java.util.concurrent.locks.LockSupport;
 
 /**
- * Sends each of args[0] threads down a random path of calls, at whose end it computes and then parks
- * for good. Prints JVMTI's stack for both, as "NAME running STACK" and "NAME parked STACK".
+ * Sends each of args[0] threads down a random path of calls, at whose end the thread computes and then parks for good.
+ * Prints JVMTI's stack for both moments, as "NAME running STACK" and "NAME parked STACK".
  */
 public final class JvmtiStacks extends Thread {
     static final MethodHandle HANDLE;
@@ -22,7 +22,7 @@ public final class JvmtiStacks extends Thread {
     }
 
     final Random random;
-    boolean rehearsing = true;
+    boolean isWarmingUp = true;
 
     JvmtiStacks(int number) {
         super("path-" + number);
@@ -73,17 +73,17 @@ public final class JvmtiStacks extends Thread {
     }
 
     void arrive() {
-        if (rehearsing) return;
+        if (isWarmingUp) return;
         print(this, "running", stackOf(this));
         Burn.java(30);
         while (true) LockSupport.park(this);
     }
 
-    /** The rehearsals get the path compiled, so that later threads have fewer interpreted frames. */
+    /** The warm-up runs get the methods compiled, so that later threads have fewer interpreted frames. */
     @Override
     public void run() {
         for (int i = 0; i < 100; i++) turn(20);
-        rehearsing = false;
+        isWarmingUp = false;
         turn(20);
     }
 

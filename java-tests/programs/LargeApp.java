@@ -5,12 +5,11 @@ import java.nio.file.Path;
 import java.nio.file.Paths;
 
 /**
- * Loads args[0] libraries (one or more) and args[1] classes. Then, until its standard input is closed, one thread
- * keeps computing, calling C++, defining classes and starting threads. It prints the longest that a
- * step took.
+ * Loads args[0] libraries (one or more) and args[1] classes. Then, until its standard input is closed, one thread keeps
+ * computing, calling C++, defining classes and starting threads. Prints the duration of the longest step.
  */
 public final class LargeApp {
-    /** Copied under other numbers. */
+    /** A template, which Loader copies with other digits in the name. */
     public static final class Copy0000000 {
         int value;
 

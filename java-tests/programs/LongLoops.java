@@ -7,7 +7,10 @@ import java.util.concurrent.Semaphore;
 import java.util.concurrent.locks.LockSupport;
 import sampler.Sampler;
 
-/** Has `calls` meet frames that stay on their stacks, and prints how often each class was replaced. */
+/**
+ * Turns on `calls` while threads are in long-running frames, and prints how often each class was retransformed. args[0]
+ * names the scenario.
+ */
 public final class LongLoops {
     private static final String START = "file=recording.jfr,quiet,calls=LongLoops$*";
     private static final Semaphore ENTERED = new Semaphore(0);
@@ -15,14 +18,14 @@ public final class LongLoops {
     private static volatile long sink;
     private static volatile boolean isOver;
 
-    /** Its loop is in a constructor, far beneath the top of the stack. */
+    /** Loops in a constructor, far below the top of the stack. */
     static final class Buried {
         Buried() {
             for (;;) descend(3000);
         }
     }
 
-    /** Many short calls do not make the next one short. */
+    /** Is called briefly many times, and then once for good. The short calls must not mislead the agent. */
     static final class Warm {
         static void spin(long passes) {
             if (passes < 0) ENTERED.release();
@@ -30,7 +33,7 @@ public final class LongLoops {
         }
     }
 
-    /** It waits for its first event, before its loop. */
+    /** Blocks before its loop, as a server does that waits for its first event. */
     static final class Waiting {
         static void serve() {
             rest();
@@ -38,7 +41,7 @@ public final class LongLoops {
         }
     }
 
-    /** Its frame stays, but has no loop ahead. */
+    /** Stays on the stack, but has already left its only loop. */
     static final class Launcher {
         static void launch(int preparations) {
             for (int i = 0; i < preparations; i++) sink++;
@@ -46,7 +49,7 @@ public final class LongLoops {
         }
     }
 
-    /** It is always on the stack, but each call is short. */
+    /** Is always on the stack, but its loops have constant bounds, so each call is short. */
     static final class Bounded {
         static void spin() {
             for (int i = 0; i < 40; i++) {
@@ -55,7 +58,7 @@ public final class LongLoops {
         }
     }
 
-    /** The same, where only watching can tell. */
+    /** Like Bounded, but the bound is an argument, so only observation shows that each call is short. */
     static final class Brief {
         static void spin(int passes) {
             for (int i = 0; i < passes; i++) sink++;
@@ -78,7 +81,7 @@ public final class LongLoops {
         static void handle() { sink++; }
     }
 
-    /** It has no way out, so JDK 8's optimising compiler fails on it. */
+    /** A loop without an exit, which JDK 8's optimising compiler fails to compile. */
     static void spinForGood() {
         for (ENTERED.release();;) sink++;
     }

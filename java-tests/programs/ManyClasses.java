@@ -4,11 +4,11 @@ import java.nio.file.Files;
 import java.nio.file.Paths;
 
 /**
- * Loads args[0] classes of 20 methods. With args[1], it then runs Lines, and after that so many
- * guests: each is a class and a thread of the same name, and is unloaded before the next comes.
+ * Loads args[0] classes of 20 methods. If args[1] is given, it then runs Lines, and then args[1] copies of
+ * Guest0000000. Each copy runs on a thread named after its class, and is unloaded before the next is loaded.
  */
 public final class ManyClasses {
-    /** Copied under other numbers, like Guest. Its constructor is the twentieth method. */
+    /** A template, which Loader copies with other digits in the name. Its constructor is the twentieth method. */
     public static final class Item0000000 {
         void method1() { }
 
@@ -92,7 +92,7 @@ public final class ManyClasses {
         thread.join();
     }
 
-    /** Loads classes that each have a loader of their own, and has them unloaded. Returns what malloc has given out. */
+    /** Loads classes, each in its own loader, and has them unloaded. Returns the bytes in use from malloc. */
     static long throwAway(int count) throws Exception {
         Loader first = new Loader("ManyClasses$Item");
         for (int i = 1; i <= count; i++) {

@@ -2,8 +2,8 @@ import java.util.ArrayList;
 import java.util.List;
 
 /**
- * Has args[0] threads poll four times a second until the standard input ends, and for a while more.
- * Then prints their lifetimes.
+ * Runs args[0] threads that call poll() four times a second, until 2 s after the standard input ends. Then prints their
+ * lifetimes.
  */
 public final class ManyPollers {
     public static void main(String[] args) throws Exception {

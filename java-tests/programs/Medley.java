@@ -2,7 +2,7 @@ import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.locks.ReentrantLock;
 
-/** For args[0] rounds, two threads compute, allocate and keep each other from two locks. A third waits for work. */
+/** For args[0] rounds, two threads compute, allocate and contend for two locks. A third thread waits for work. */
 public final class Medley {
     static final Object monitor = new Object();
     static final ReentrantLock lock = new ReentrantLock();

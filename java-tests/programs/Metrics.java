@@ -11,7 +11,7 @@ import sampler.Tag;
 import sampler.Unit;
 import sampler.Variable;
 
-/** Has a metric of each kind, and stays until its standard input ends. args[0], if any, asks for more. */
+/** Creates a metric of each kind, and runs until its standard input ends. args[0], if any, names an extra scenario. */
 public final class Metrics {
     static final Counter HITS = Counter.of("shop.cache.hits");
 
@@ -27,7 +27,7 @@ public final class Metrics {
         while (true) LockSupport.park();
     }
 
-    /** Threads come and go while another sums. */
+    /** Threads start, add to a counter and end, while this thread keeps reading the sum. */
     static void churn() throws InterruptedException {
         Counter churned = Counter.of("shop.churned");
         Thread starter = new Thread(() -> {

@@ -3,7 +3,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.Paths;
 
-/** A AttachTarget whose memory map shows musl's loader, as that of a JVM in Alpine does. */
+/** An AttachTarget whose memory map shows musl's loader, as the map of a JVM on Alpine does. */
 public final class Musl {
     static Object mapping;
 

@@ -8,7 +8,7 @@ import java.util.concurrent.locks.LockSupport;
 import sampler.Counter;
 
 /**
- * Adds PerfData entries of its own, as JMX's remote agent does, in the way that args[0] names. Then it stays until its
+ * Adds PerfData entries of its own, as JMX's remote agent does. args[0] names the scenario. Then it runs until its
  * standard input ends.
  */
 public final class OwnEntries {
@@ -23,7 +23,9 @@ public final class OwnEntries {
     static Method createLong;
     static ByteBuffer memory;
 
-    /** The first thread that writes to it is held for a while: see own_entries.c. */
+    /**
+     * Write-protects the page after the offset. The first thread to write there is held for a while: see own_entries.c.
+     */
     static native void protectPageAfter(ByteBuffer all, int offset);
 
     /** How many threads have tried to write to that page. */
@@ -62,7 +64,7 @@ public final class OwnEntries {
         } while (!new String(bytes, StandardCharsets.ISO_8859_1).contains(name + "\0"));
     }
 
-    /** As the JDK's own management code reads them, which goes by the bytes in use. */
+    /** Counts the entries with the JDK's own management code, which reads up to the number of bytes in use. */
     static int countEntries() throws ReflectiveOperationException {
         Class<?> reader = Class.forName("sun.management.counter.perf.PerfInstrumentation");
         Object instance = reader.getConstructor(ByteBuffer.class).newInstance(memory.duplicate());
@@ -92,7 +94,9 @@ public final class OwnEntries {
         awaitEntry("shop.last");
     }
 
-    /** A thread is held in each of the two native methods: in one interpreted, and in the other compiled. */
+    /**
+     * Holds a thread inside each of the JDK's two native methods that add an entry: once interpreted, once compiled.
+     */
     static void hold() throws Exception {
         System.loadLibrary("own_entries");
         protectPageAfter(memory, memory.getInt(USED));

@@ -1,6 +1,6 @@
 import sampler.Tag;
 
-/** What `sampler push` has to cut up. args[0] is "tagged" or "sprawling". */
+/** Makes recordings that `sampler push` has to split. args[0] is "tagged", or "sprawling" for many deep stacks. */
 public final class PushInput {
     static volatile Object kept;
 
@@ -8,7 +8,7 @@ public final class PushInput {
 
     static void one(int path, int frames) { branch(path, frames); }
 
-    /** Allocates more than a small TLAB holds, under a stack that spells the path. */
+    /** Allocates more than a small TLAB holds, under a stack of zero() and one() that spells `path` in binary. */
     static void branch(int path, int frames) {
         if (frames == 0) {
             kept = new byte[20_000];

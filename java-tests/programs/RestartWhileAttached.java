@@ -1,6 +1,6 @@
 import sampler.Sampler;
 
-/** Begins a new recording, with the options in args[0], while a thread of C is attached. */
+/** Restarts the recording, with the options in args[0], while a thread that C code started is attached to the JVM. */
 public final class RestartWhileAttached {
     public static void main(String[] args) {
         for (int i = 0; i < 10; i++) {

@@ -1,4 +1,4 @@
-/** Tells what the JVM holds of its own code. */
+/** Reports the line numbers and the size of its own bytecode as the JVM has it, which shows any instrumentation. */
 public final class Rewritten {
     static {
         System.loadLibrary("rewritten");
@@ -10,6 +10,6 @@ public final class Rewritten {
         return line;
     }
 
-    /** Of that method's bytecode. */
+    /** Returns the size of the bytecode of line(). */
     static native int size();
 }

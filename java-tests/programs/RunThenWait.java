@@ -1,6 +1,6 @@
 import java.util.Arrays;
 
-/** Runs the program in args, and then stays until the standard input ends. */
+/** Runs the program in args, and then waits until the standard input ends. */
 public final class RunThenWait {
     public static void main(String[] args) throws Exception {
         Object rest = Arrays.copyOfRange(args, 1, args.length);

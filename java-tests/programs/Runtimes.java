@@ -1,6 +1,6 @@
 /**
- * Uses a library with a fault handler of its own: args[0] is "go" or "reporter". Its threads make the agent, the JVM
- * and that library fault, until the standard input ends. Each step throws if a fault went to the wrong place.
+ * Uses a library that has its own fault handler: args[0] is "go" or "reporter". A thread causes faults in the agent,
+ * the JVM and that library, until the standard input ends. Each step throws if a fault reached the wrong handler.
  */
 public final class Runtimes {
     static volatile int[] nothing;
@@ -8,7 +8,10 @@ public final class Runtimes {
     /** See runtimes.go. Returns how many of its own faults Go turned into panics. */
     static native int faultInGo(int times);
 
-    /** See reporter.c. A strict one aborts on any fault but its own and the JVM's, and the other passes those on. */
+    /**
+     * See reporter.c. A strict reporter aborts on any fault except its own and the JVM's. Otherwise it passes foreign
+     * faults on to the previous handler.
+     */
     static native void installReporter(boolean isStrict);
 
     static native void removeReporter();

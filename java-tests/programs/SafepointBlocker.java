@@ -5,8 +5,9 @@ import java.nio.file.Path;
 import java.nio.file.Paths;
 
 /**
- * Keeps the JVM from a safepoint, in a loop that has no poll, until the first byte of the file "release" is set. Then
- * it allocates until the file "end" exists. See StuckTest for the flags that it needs.
+ * Keeps the JVM from reaching a safepoint, in a loop that has no safepoint poll, until the first byte of the file
+ * "release" is set. Then it allocates until the file "end" exists. harness.SafepointBlocker has the flags that it
+ * needs.
  */
 public final class SafepointBlocker {
     private static volatile int fence;

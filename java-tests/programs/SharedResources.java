@@ -9,7 +9,7 @@ import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.locks.LockSupport;
 import sampler.Sampler;
 
-/** Competes with the agent for what a process has only so much of. args[0] names the scenario. */
+/** Competes with the agent for signals, timers, descriptors and other limited resources. args[0] names the scenario. */
 public final class SharedResources {
     private static final int STARTERS = 50;
 
@@ -45,7 +45,7 @@ public final class SharedResources {
     private static void comeSecond() throws Exception {
         handle();
         while (new String(Files.readAllBytes(Paths.get("/proc/self/timers"))).contains("signal: 23/")) Thread.sleep(10);
-        // This returns once all timers have been moved.
+        // Sampler.set returns only once the agent has moved all its timers to another signal.
         Sampler.set("interval=4ms");
         tickAndWork();
     }
@@ -55,11 +55,14 @@ public final class SharedResources {
         while (true) LockSupport.park();
     }
 
-    /** The first timers stand for those of the user's other processes. */
+    /**
+     * Starts many threads, then opens files and creates timers. The first 60 timers stand for those of the user's other
+     * processes.
+     */
     private static void startManyThreads(int threads) throws Exception {
         int timers = makeTimers(60);
         CountDownLatch started = new CountDownLatch(threads);
-        // Each start waits for the new thread to get a CPU, so many do it at once.
+        // Thread.start waits for the new thread to get a CPU, so many threads do the starting in parallel.
         for (int i = 0; i < STARTERS; i++) {
             Hazards.start("starter", () -> {
                 Burn.java(20);
@@ -107,7 +110,7 @@ public final class SharedResources {
 
     public static void main(String[] args) throws Exception {
         System.loadLibrary("shared_resources");
-        Work.cpuNanos(); // Its first call takes long.
+        Work.cpuNanos(); // The first call is slow, so it is made early.
         switch (args[0]) {
             case "first":
                 comeFirst();

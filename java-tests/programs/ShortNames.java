@@ -2,7 +2,7 @@ import java.io.File;
 import java.nio.file.Files;
 import java.nio.file.Path;
 
-/** Gives the JVM's own threads the names in the kernel that they have from Java 26. */
+/** Renames the JVM's own threads, in the kernel, to the shortened names that Java 26 gives them. */
 public final class ShortNames {
     private static final String[][] NAMES = {
         {"Signal Dispatch", "Signal ..atcher"}, {"VM Periodic Tas", "VM Peri..Thread"},

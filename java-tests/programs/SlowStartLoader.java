@@ -2,7 +2,7 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Paths;
 
-/** As the system class loader, it keeps the JVM from its live phase until the agent's library has been loaded. */
+/** As the system class loader, this keeps the JVM out of JVMTI's live phase until the agent's library is loaded. */
 public final class SlowStartLoader extends ClassLoader {
     public SlowStartLoader(ClassLoader parent) throws IOException, InterruptedException {
         super(parent);

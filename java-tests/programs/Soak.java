@@ -18,13 +18,13 @@ import sampler.Tag;
 import sampler.Unit;
 
 /**
- * Runs all hazards until its standard input ends, and prints each one's steps so far. It also steers the recording:
- * args[0] has the options to start with, and the rest are changes. See harness.Soak.
+ * Runs all hazards until its standard input ends, and keeps printing each one's number of steps. It also controls the
+ * recording: args[0] has the options to start with, and the other arguments are changes to make. See harness.Soak.
  */
 @SuppressWarnings("try")
 public final class Soak {
     private static final Counter STEPS = Counter.of("soak.steps");
-    private static final Path STORM = Paths.get("storm");
+    private static final Path RESTART_REQUEST = Paths.get("restart");
     private static final long LONGEST_REST = 3_000_000_000L;
     private static final int REST = Integer.getInteger("soak.rest");
     private static final long BETWEEN_STALLS = 20_000_000_000L;
@@ -32,7 +32,7 @@ public final class Soak {
     private static long nextStall = System.nanoTime();
     private static int entries;
 
-    /** It is loaded while calls are counted, and must never be replaced. */
+    /** This class is loaded while calls are counted and loops for good, so the agent must never retransform it. */
     private static final class EventLoop {
         static void run() {
             for (;;) LockSupport.parkNanos(50_000_000);
@@ -48,7 +48,7 @@ public final class Soak {
     /** Makes the next pause of the collector last that long. */
     static native void prolongNextPause(int millis);
 
-    /** Longer than the agent waits, so that commands meet a JVM that is stuck. */
+    /** Causes a GC pause that is longer than the agent waits for the JVM, so that commands meet a stuck JVM. */
     private static void stallNowAndThen() {
         if (System.nanoTime() < nextStall) return;
         prolongNextPause(1500);
@@ -66,7 +66,10 @@ public final class Soak {
         Runtimes.removeReporter();
     }
 
-    /** Closing all unknown ones would harm the other hazards, so it makes sure that there is none to close. */
+    /**
+     * Checks that no descriptor of the agent is in the application's table. Closing all unknown descriptors, as a
+     * daemon would, is not possible here: it would harm the other hazards.
+     */
     private static void lookForDescriptorsOfAgent() throws IOException {
         for (File entry : new File("/proc/self/fd").listFiles()) {
             try {
@@ -80,7 +83,7 @@ public final class Soak {
         }
     }
 
-    /** Each search goes through the JVM's list, and the first few hundred also make it grow. */
+    /** Each call searches the JVM's list of PerfData entries, and the first 300 also add to it. */
     private static void addPerfData() throws ReflectiveOperationException {
         if (entries == 0) OwnEntries.connect();
         try {
@@ -90,7 +93,7 @@ public final class Soak {
         }
     }
 
-    /** The other side may have been first, or the machine busy. */
+    /** Ignores two refusals: the harness may have started or stopped first, and the machine may be busy. */
     private static void attempt(Runnable command) {
         try {
             command.run();
@@ -99,15 +102,15 @@ public final class Soak {
         }
     }
 
-    private static void steer(String[] args) throws Exception {
+    private static void control(String[] args) throws Exception {
         attempt(() -> Sampler.set(args[ThreadLocalRandom.current().nextInt(1, args.length)]));
         attempt(() -> Sampler.dump(Paths.get("inside-dump.jfr")));
-        if (Files.exists(STORM)) {
+        if (Files.exists(RESTART_REQUEST)) {
             for (int i = 0; i < 2; i++) {
                 attempt(Sampler::stop);
                 attempt(() -> Sampler.start(args[0]));
             }
-            Files.delete(STORM);
+            Files.delete(RESTART_REQUEST);
         }
         Thread.sleep(100);
     }
@@ -126,7 +129,10 @@ public final class Soak {
         for (Thread thread : threads) thread.join();
     }
 
-    /** A rest is in proportion to the step and the wait for a CPU, so a busy machine still has room for the agent. */
+    /**
+     * Repeats the step, and rests after each. The rest is proportional to the time of the step plus any wait for a CPU,
+     * so that a busy machine still has room for the agent.
+     */
     private static void repeat(Tag tag, Work.Step step, AtomicLong count) throws Exception {
         for (long due = System.nanoTime();;) {
             try (Tag.Scope scope = tag.enter(); Tag.Scope span = Tag.span(1, 2, count.get())) {
@@ -157,7 +163,7 @@ public final class Soak {
             steps.put("go", Runtimes::goStep);
         }
         steps.put("reporter", Soak::reportCrashesForAWhile);
-        steps.put("steer", () -> steer(args));
+        steps.put("control", () -> control(args));
         for (Method method : Thread.class.getMethods()) {
             boolean isFinal = !System.getProperty("java.specification.version").matches("19|20");
             if (isFinal && method.getName().equals("startVirtualThread")) {

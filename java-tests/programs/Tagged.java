@@ -27,7 +27,7 @@ public final class Tagged {
         sink += Split.mix(sink, 20);
     }
 
-    /** Spends most of its time changing scopes. A span's high half is the thread's id. */
+    /** Spends most of its time changing scopes. The upper 32 bits of each span id are the thread's id. */
     public static void flip() {
         long[] number = {Thread.currentThread().getId() << 32};
         Burn.repeat(500, () -> {
@@ -46,7 +46,7 @@ public final class Tagged {
         flip();
     }
 
-    /** The stack is the same under either tag. */
+    /** Parks under two tags in turn, with the same stack under both. */
     public static void doze() {
         for (int i = 0; i < 16; i++) {
             try (Tag.Scope tag = (i % 2 == 0 ? EVEN : ODD).enter()) {
@@ -87,7 +87,9 @@ public final class Tagged {
         }
     }
 
-    /** Runs own() in a loader that has its own copy of the API, and does not ask the application's. */
+    /**
+     * Runs own() in a class loader that has its own copy of the API, and does not delegate to the application's loader.
+     */
     public static void apart() throws Exception {
         URL[] path = {Tag.class.getProtectionDomain().getCodeSource().getLocation(),
             Tagged.class.getProtectionDomain().getCodeSource().getLocation()};
@@ -113,7 +115,7 @@ public final class Tagged {
         System.gc();
     }
 
-    /** Stays in one scope, from before any agent came until the standard input ends. */
+    /** Stays in one scope, from before an agent is attached until the standard input ends. */
     public static void stay() throws Exception {
         try (Tag.Scope tag = ODD.enter(); Tag.Scope span = span(5)) {
             System.out.println("ready");

@@ -13,8 +13,8 @@ import java.util.List;
 import java.util.stream.Stream;
 
 /**
- * Prints what Clojure computes, and H2 if args[0] is true. With the property "link", it first has the JVM verify each
- * class of those and of java.base.
+ * Prints the result of a Clojure program and, if args[0] is true, of an H2 query. With the property "link", it first
+ * has the JVM link, and so verify, every class of java.base and of the jars on the class path.
  */
 public final class VerifyAllClasses {
     static int link(Path root) throws IOException {

@@ -7,8 +7,8 @@ import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.locks.LockSupport;
 
 /**
- * Has a thread spend args[0] ms in each of the ways named in args[1...]. Each is named after its
- * method. Prints each one's lifetime and CPU time.
+ * Starts a thread for each kind of waiting named in args[1...], which runs the method of that name for args[0] ms.
+ * Prints each thread's lifetime and CPU time.
  */
 public final class Waits {
     static final Object monitor = new Object(), condition = new Object();
@@ -39,7 +39,7 @@ public final class Waits {
         if (Native.pollInterrupted(millis)) interrupted.incrementAndGet();
     }
 
-    /** Adds to the time that the thread has asked to be blocked for. */
+    /** Adds `millis` to the time that the calling thread has asked to be blocked for, and returns it. */
     static int ask(int millis) {
         ((TimedThread) Thread.currentThread()).askedNanos += millis * 1_000_000L;
         return millis;
@@ -84,7 +84,10 @@ public final class Waits {
         }
     }
 
-    /** Prints and allocates nothing once it has read the clock, since either could block it. */
+    /**
+     * Measures its own lifetime. After its last clock reading it neither prints nor allocates, since either could
+     * block.
+     */
     static final class TimedThread extends Thread {
         final Work.Step step;
         long nanos, cpuNanos, askedNanos;
@@ -108,7 +111,7 @@ public final class Waits {
         }
     }
 
-    /** Loads classes, so that no thread waits for another to do it. */
+    /** Loads the classes early, so that no thread waits for another to load them. */
     static void prepare() {
         Burn.java(1);
         poll(0);

@@ -2,7 +2,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.locks.LockSupport;
 
-/** As Waits, for the ways named in args, but until the standard input ends. */
+/** Like Waits, with a thread for each kind of waiting named in args, but runs until the standard input ends. */
 public final class WaitsUntilEof {
     public static void main(String[] args) throws Exception {
         List<Waits.TimedThread> threads = new ArrayList<>();

@@ -1,4 +1,5 @@
-/* Uses up CPU time by the thread's own clock. Burn.java says why that is read so seldom. */
+/* Uses up CPU time by the thread's own clock. Burn.java explains why that clock is read so
+ * seldom. */
 #pragma once
 
 #include <stdint.h>

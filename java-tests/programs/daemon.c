@@ -10,7 +10,7 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
-/* The JVM reads classes through its modules file or its jars. */
+/* Leaves the modules file and the jars open, since the JVM reads classes from them. */
 JNIEXPORT void JNICALL Java_Daemon_closeUnknown(JNIEnv *jni, jclass type, jint first) {
     for (int fd = first; fd < 1024; fd++) {
         char entry[32], target[4096] = "";

@@ -1,5 +1,5 @@
-/* The native half of Faulty.java. In LD_PRELOAD, it fails the calls that libsampler.so makes and
- * no others, and hands its signal handler registers that lead nowhere. */
+/* The native half of Faulty.java. In LD_PRELOAD, it makes calls fail if they come from
+ * libsampler.so, and passes corrupted registers to the agent's signal handler. */
 #include <dlfcn.h>
 #include <errno.h>
 #include <jni.h>
@@ -33,7 +33,7 @@ static _Atomic uint64_t draws;
 static _Atomic(handler *) handlers[NSIG];
 static _Thread_local bool is_misled __attribute__((tls_model("initial-exec")));
 
-/* SplitMix64: the same numbers on every run, though the threads share them out differently. */
+/* SplitMix64: the same sequence on every run, though which thread gets which number varies. */
 static uint64_t draw(void) {
     uint64_t bits = atomic_fetch_add(&draws, 0x9e3779b97f4a7c15);
     bits = (bits ^ bits >> 30) * 0xbf58476d1ce4e5b9;
@@ -88,7 +88,8 @@ int renameat(int from_folder, const char *from, int to_folder, const char *to) {
     return FAILS(WRITES) ? -1 : (int)syscall(SYS_renameat, from_folder, from, to_folder, to);
 }
 
-/* Values that are nearly right lead a walk further astray than random bits do. */
+/* Returns a corrupted register. Nearly right values take a stack walk further astray than random
+ * bits do. */
 static greg_t wrong_value(int number, greg_t right) {
     static _Atomic greg_t earlier[NGREG][REMEMBERED];
     greg_t other = atomic_exchange(&earlier[number][draw() % REMEMBERED], right);
@@ -106,7 +107,8 @@ static greg_t wrong_value(int number, greg_t right) {
     }
 }
 
-/* The thread itself goes on with its true registers. */
+/* Passes a corrupted copy of the context to the agent. The thread resumes with its true
+ * registers. */
 static void mislead(int signal, siginfo_t *info, void *context) {
     if (!is_due(REGISTERS)) {
         handlers[signal](signal, info, context);
@@ -125,7 +127,8 @@ static void count_fault(int signal, siginfo_t *info, void *context) {
     handlers[signal](signal, info, context);
 }
 
-/* Puts one of those two in front of each of the agent's handlers, and hides that from it. */
+/* Replaces sigaction: wraps each of the agent's handlers in mislead or count_fault, and hides
+ * the wrapper from the agent. */
 int install(int signal, const struct sigaction *action, struct sigaction *old) {
     handler *front = signal == SIGSEGV || signal == SIGBUS ? count_fault : mislead;
     handler *before = handlers[signal];
@@ -153,7 +156,7 @@ static int find_agent(struct dl_phdr_info *info, size_t size, void *unused) {
     return 0;
 }
 
-/* The JVM makes this call after it has loaded its agents, and before it starts them. */
+/* The JVM calls this after it has loaded all agents' libraries, and before it starts sampler. */
 JNIEXPORT jint JNICALL Agent_OnLoad(JavaVM *vm, char *options, void *reserved) {
     dl_iterate_phdr(find_agent, NULL);
     return agent_high ? JNI_OK : JNI_ERR;

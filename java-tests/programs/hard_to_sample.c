@@ -27,7 +27,7 @@ JNIEXPORT jlong JNICALL Java_HardToSample_runThread(JNIEnv *env, jclass type, jl
     return nanos;
 }
 
-/* Filling a mapping is one system call that no handled signal cuts short. */
+/* Populating a mapping is one long system call that no handled signal interrupts. */
 JNIEXPORT jlong JNICALL Java_HardToSample_callForLong(JNIEnv *env, jclass type, jlong nanos) {
     jlong start = cpu_nanos();
     for (size_t size = 1UL << 30; cpu_nanos() - start < nanos;
@@ -50,12 +50,13 @@ JNIEXPORT jlong JNICALL Java_HardToSample_spinWithoutSignals(JNIEnv *env, jclass
     return cpu_nanos() - start;
 }
 
-/* Runs until a tick finds it, and then only in the first halves of the next ticks. */
+/* Runs until a kernel tick finds the thread running. For the next ticks it runs only in the
+ * first half of each period, and so is asleep at each tick. */
 JNIEXPORT jlong JNICALL Java_HardToSample_dodgeTicks(JNIEnv *env, jclass type, jlong nanos) {
     enum {
         OWN_TICKS = -4,
         DODGED = 10
-    }; /* Linux's number for the thread's clock that goes by ticks. */
+    }; /* Linux's id of the thread's CPU clock that advances only at ticks. */
     struct timespec tick;
     clock_getres(CLOCK_MONOTONIC_COARSE, &tick);
     jlong start = cpu_nanos();

@@ -70,7 +70,7 @@ NATIVE(jlong, mallocated) {
 static bool run_plugin(const char *name, const char *function) {
     void *library = open_library(name);
     void (*work)(void) = library ? (void (*)(void))dlsym(library, function) : NULL;
-    /* Some stay for long enough to be listed by the agent. */
+    /* Some libraries stay loaded for long enough for the agent to list them. */
     static unsigned calls;
     for (int left = ++calls % 31 ? 1 : 400; work && left > 0; left--)
         work();
@@ -89,8 +89,9 @@ NATIVE(void, throwInCpp) {
         check(jni, throw_through && throw_through(10) == 10, "a C++ exception went astray");
 }
 
-/* Whether a value stays in every general register, a vector register and the red zone. The frame
- * pointer is among them, and the unwind table is wrong meanwhile, so walks read wild addresses. */
+/* Returns whether a value survives a busy loop in every general register, a vector register and
+ * the red zone. The frame pointer is overwritten too and the unwind table is wrong meanwhile, so
+ * stack walks read wild addresses. */
 static __attribute__((noinline)) bool registers_stay(void) {
 #define EACH ".irp r,rbx,rdx,rsi,rdi,rbp,r8,r9,r10,r11,r12,r13,r14,r15\n"
     uint64_t changes = 0x7e57ab1e0000, rounds = 300000;
@@ -106,8 +107,9 @@ static __attribute__((noinline)) bool registers_stay(void) {
     return changes == 0;
 }
 
-/* A signal that the agent did not send takes its handler's early exits. */
-static const char *spoilt_state(void) {
+/* Returns what a signal has corrupted, or NULL. raise() covers the early exits of the agent's
+ * handler, for signals that the agent did not send. */
+static const char *corrupted_state(void) {
     sigset_t some, before, after;
     sigemptyset(&some);
     sigaddset(&some, SIGSEGV);
@@ -125,7 +127,7 @@ static const char *spoilt_state(void) {
 }
 
 NATIVE(void, keepState) {
-    const char *fault = spoilt_state();
+    const char *fault = corrupted_state();
     check(jni, !fault, fault);
 }
 
@@ -142,7 +144,7 @@ static __attribute__((noinline)) bool spin_at_the_end(char *end) {
     return stayed && *used;
 }
 
-/* It has to live for long enough to be found. */
+/* The thread has to live for long enough for the agent to discover it. */
 static void *run_on_small_stack(void *end) {
     pthread_setname_np(pthread_self(), "small stack");
     BURN_UNTIL(60000000) {
@@ -168,7 +170,8 @@ NATIVE(void, fillSmallStack) {
     munmap(pages, SMALL_STACK + PAGE);
 }
 
-/* For a JVM that was started with it blocked, so that it can go to no other thread. */
+/* The test starts the JVM with SIGCHLD blocked, so the signal can go only to threads that call
+ * this. */
 static void allow_sigchld(void) {
     sigset_t set;
     sigemptyset(&set);
@@ -176,7 +179,7 @@ static void allow_sigchld(void) {
     pthread_sigmask(SIG_UNBLOCK, &set, NULL);
 }
 
-/* The work before each call lets a timer expire just as the call begins. */
+/* The computation before each call lets a timer expire just as the call begins. */
 NATIVE(void, waitInSystemCalls) {
     allow_sigchld();
     int events = epoll_create1(EPOLL_CLOEXEC);
@@ -195,7 +198,8 @@ NATIVE(void, waitInSystemCalls) {
     close(events);
 }
 
-/* With signals blocked, one from a timer that the child had inherited would stay pending. */
+/* Checks that the child inherited no timer. With all signals blocked, a timer's signal would
+ * stay pending. */
 static bool child_is_left_alone(void) {
     sigset_t all, pending;
     sigfillset(&all);
@@ -207,7 +211,7 @@ static bool child_is_left_alone(void) {
            read(open("/proc/self/timers", O_RDONLY | O_CLOEXEC), &timer, 1) <= 0;
 }
 
-/* The child lists its descriptors in children.txt, those that exec would close too. */
+/* The child lists its descriptors in children.txt, including those that exec would close. */
 NATIVE(void, forkAndExec) {
     allow_sigchld();
     int status = -1;
@@ -219,18 +223,18 @@ NATIVE(void, forkAndExec) {
             execl("/bin/sh", "sh", "-c", "exec ls -l /proc/self/fd >children.txt 2>&1", NULL);
         _exit(100);
     }
-    /* The thread stays busy, so that the child's end may find it in the agent's handler. */
+    /* The thread stays busy, so that SIGCHLD may arrive while it is in the agent's handler. */
     for (int i = 0; child > 0 && !waitpid(child, &status, i < 200 ? WNOHANG : 0); i++)
         registers_stay();
     check(jni, WIFEXITED(status) && WEXITSTATUS(status) != 100,
           "a child died, or inherited a timer or a signal");
 }
 
-enum { BAITS = 32, BAIT_SIZE = 1800, BAIT_BYTE = 0x5a };
+enum { CANARIES = 32, CANARY_SIZE = 1800, CANARY_BYTE = 0x5a };
 
 struct visit {
     pthread_barrier_t barrier;
-    char *baits[BAITS]; /* They take the place of what the JVM has just freed. */
+    char *canaries[CANARIES]; /* Allocated where the JVM has just freed memory. */
 };
 
 static void *visit_jvm(void *argument) {
@@ -240,8 +244,8 @@ static void *visit_jvm(void *argument) {
     pthread_barrier_wait(&visit->barrier);
     pthread_barrier_wait(&visit->barrier);
     (*java_vm)->DetachCurrentThread(java_vm);
-    for (int i = 0; i < BAITS; i++)
-        visit->baits[i] = memset(malloc(BAIT_SIZE), BAIT_BYTE, BAIT_SIZE);
+    for (int i = 0; i < CANARIES; i++)
+        visit->canaries[i] = memset(malloc(CANARY_SIZE), CANARY_BYTE, CANARY_SIZE);
     return NULL;
 }
 
@@ -257,11 +261,11 @@ NATIVE(void, whileAttached, jobject task) {
     pthread_barrier_wait(&visit.barrier);
     pthread_join(thread, NULL);
     (*ti)->SetEventNotificationMode(ti, JVMTI_DISABLE, JVMTI_EVENT_DATA_DUMP_REQUEST, NULL);
-    for (int i = 0; i < BAITS; i++) {
-        const char *bait = visit.baits[i];
-        check(jni, *bait == BAIT_BYTE && !memcmp(bait, bait + 1, BAIT_SIZE - 1),
+    for (int i = 0; i < CANARIES; i++) {
+        const char *canary = visit.canaries[i];
+        check(jni, *canary == CANARY_BYTE && !memcmp(canary, canary + 1, CANARY_SIZE - 1),
               "freed memory was written to");
-        free(visit.baits[i]);
+        free(visit.canaries[i]);
     }
 }
 

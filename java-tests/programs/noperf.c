@@ -1,5 +1,5 @@
-/* Preloaded, it has the kernel refuse perf_event_open to the process, as a container's profile
- * does. */
+/* In LD_PRELOAD, this makes the kernel refuse perf_event_open to the process, as a container's
+ * seccomp profile does. */
 #include <errno.h>
 #include <linux/filter.h>
 #include <linux/seccomp.h>

@@ -15,7 +15,7 @@ static char *page;
 static atomic_int writers;
 static int holds;
 
-/* The first writer waits, while the agent has a new counter to publish. */
+/* Holds the first writer, and meanwhile gives the agent a new counter to publish. */
 static void on_fault(int number, siginfo_t *info, void *context) {
     if ((uintptr_t)info->si_addr - (uintptr_t)page >= PAGE) {
         previous.sa_sigaction(number, info, context);

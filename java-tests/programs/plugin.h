@@ -1,4 +1,5 @@
-/* Two libraries of one shape, so that each is loaded where the other has just been. */
+/* The code of two libraries of the same size, so that each gets loaded at the address where the
+ * other has just been. */
 #pragma once
 
 static _Thread_local volatile unsigned own[64];

@@ -12,7 +12,7 @@ enum { PAGE = 4096 };
 
 static _Alignas(PAGE) volatile char own_page[PAGE];
 static volatile sig_atomic_t own_faults;
-static int (*jvm_handler)(int, siginfo_t *, void *, int); /* If it is strict. */
+static int (*jvm_handler)(int, siginfo_t *, void *, int); /* Set only in strict mode. */
 static struct sigaction before_segv, before_bus;
 
 static void report(int signal, siginfo_t *info, void *context) {

@@ -1,5 +1,5 @@
-/* Rewritten's native method, and an agent that also transforms Counted: it changes what tiny adds.
- */
+/* The native half of Rewritten.java, and an agent that transforms Counted: it makes tiny() add
+ * 2. */
 #include <jvmti.h>
 #include <string.h>
 
@@ -28,7 +28,7 @@ JNIEXPORT jint JNICALL Agent_OnLoad(JavaVM *vm, char *options, void *reserved) {
                                              NULL);
 }
 
-/* It also has Counted retransformed, as another agent may at any time. */
+/* Also retransforms Counted, as another agent may at any time. */
 JNIEXPORT jint JNICALL Java_Rewritten_size(JNIEnv *jni, jclass type) {
     jclass counted = (*jni)->FindClass(jni, "Counted");
     jint size = -1;

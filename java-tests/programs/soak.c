@@ -1,4 +1,4 @@
-/* The native half of Soak.java: all of sampler.h but steering, and a pause that lasts. */
+/* The native half of Soak.java: uses the tags and counters of sampler.h, and prolongs GC pauses. */
 #include <jvmti.h>
 #include <poll.h>
 #include <sampler.h>

@@ -1,5 +1,6 @@
-/* As the first agent, it makes the JVM describe itself as one that sampler does not know. With the
- * option "version" that is a later Java, and with "layout" one that lacks a field. */
+/* Loaded as the first agent, this edits the JVM's VMStructs table so that sampler does not know
+ * the JVM. With the option "version" it claims to be a later Java, and with "layout" it lacks a
+ * field. */
 #include <dlfcn.h>
 #include <jvmti.h>
 #include <stdint.h>

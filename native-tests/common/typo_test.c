@@ -17,12 +17,12 @@ TEST(a_letter_added_dropped_changed_or_swapped_is_forgiven_in_any_case) {
     assert_string_equal(meant_by("-by"), "--by");
 }
 
-TEST(a_name_cut_short_or_drawn_out_is_recognised) {
+TEST(a_prefix_or_an_extension_of_a_name_is_recognised) {
     assert_string_equal(meant_by("int"), "interval");
     assert_string_equal(meant_by("filename-of-the-recording-that-is-to-be-written"), "file");
 }
 
-TEST(only_a_long_word_may_have_two_slips_and_a_tiny_one_none) {
+TEST(only_a_long_word_may_have_two_edits_and_a_tiny_one_none) {
     assert_string_equal(meant_by("intrevall"), "interval");
     assert_string_equal(meant_by("fool"), "nothing");
     assert_string_equal(meant_by("-x"), "nothing");
@@ -37,8 +37,8 @@ TEST(the_nearest_name_wins_and_the_first_of_equals) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_letter_added_dropped_changed_or_swapped_is_forgiven_in_any_case),
-        cmocka_unit_test(a_name_cut_short_or_drawn_out_is_recognised),
-        cmocka_unit_test(only_a_long_word_may_have_two_slips_and_a_tiny_one_none),
+        cmocka_unit_test(a_prefix_or_an_extension_of_a_name_is_recognised),
+        cmocka_unit_test(only_a_long_word_may_have_two_edits_and_a_tiny_one_none),
         cmocka_unit_test(the_nearest_name_wins_and_the_first_of_equals),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -16,7 +16,10 @@ public final class Costs {
     private static final LongAdder ADDER = new LongAdder();
     private static final ThreadMXBean THREADS = (ThreadMXBean) ManagementFactory.getThreadMXBean();
 
-    /** The JVM is told not to inline the steps, so nothing is hoisted out of the loop. Each pays for one call. */
+    /**
+     * The JVM is told not to inline the steps, so nothing is hoisted out of the loop. Every step, also EMPTY, includes
+     * the cost of one call.
+     */
     private enum Step {
         EMPTY {
             @Override

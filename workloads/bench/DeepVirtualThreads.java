@@ -33,7 +33,7 @@ public final class DeepVirtualThreads {
         return Split.mix(sink, rounds);
     }
 
-    /** A virtual thread has no CPU clock, so its work is measured out beforehand. */
+    /** A virtual thread has no CPU clock, so the number of rounds is calibrated beforehand. */
     static double nanosPerRound() {
         sink += Split.mix(sink, TRIAL_ROUNDS);
         long start = Work.cpuNanos();

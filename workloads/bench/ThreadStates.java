@@ -4,8 +4,8 @@ import java.nio.file.Paths;
 import java.util.concurrent.locks.LockSupport;
 
 /**
- * One thread for each way to spend time, beside args[1] threads that only load the CPU. Each prints
- * its lifetime as NAME_ns, and the part that it waited for a CPU as NAME_queued_ns.
+ * One thread for each way to run or block, plus args[1] threads that only load the CPU. Each prints its lifetime as
+ * NAME_ns, and the part of it spent waiting for a CPU as NAME_queued_ns.
  */
 public final class ThreadStates {
     static final Object monitor = new Object();

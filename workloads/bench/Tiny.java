@@ -1,6 +1,9 @@
 import java.util.Arrays;
 
-/** Prints the picoseconds of CPU time that a call and a loop's pass take in compiled code. The JVM must not inline. */
+/**
+ * Prints the picoseconds of CPU time that counting adds to a call and to a loop iteration in compiled code. The JVM
+ * must be told not to inline.
+ */
 public final class Tiny {
     private static final int ROUNDS = 41;
 
@@ -26,7 +29,7 @@ public final class Tiny {
         sink += x;
     }
 
-    /** Only step and loop are to be counted. Each is set against this in the same round. */
+    /** The baseline. Only step() and loop() are to be counted, and each is compared with this in the same round. */
     static void bare(int count) {
         int x = 0;
         for (int i = 0; i < count; i++) x = plain(x);

@@ -3,9 +3,9 @@ import java.util.List;
 import java.util.Random;
 
 /**
- * Starts args[0] virtual threads. Each descends 20 to 400 frames, sleeps, so that the JVM moves those
- * frames to the heap, and computes. It enters through even() or odd(), as that number is, and its name
- * is "virtual-FRAMES". Prints ID=FRAMES for each.
+ * Starts args[0] virtual threads. Each descends 20 to 400 frames, sleeps, so that the JVM moves those frames to the
+ * heap, and computes. A thread enters through even() or odd(), depending on its number of frames, and is named
+ * "virtual-FRAMES". Prints ID=FRAMES for each.
  */
 public final class VirtualThreads {
     static volatile Object kept;
@@ -34,7 +34,7 @@ public final class VirtualThreads {
         }
     }
 
-    /** The garbage has the collector move the frames of the threads that sleep. */
+    /** The garbage makes the collector move the stack chunks of the sleeping threads. */
     static void compute() {
         kept = new byte[16_000];
         sink += Split.mix(sink, 20_000);

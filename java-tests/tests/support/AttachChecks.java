@@ -24,10 +24,10 @@ public final class AttachChecks {
         assumeTrue(Nobody.weAreRoot(), "only root can act as another user");
     }
 
-    /** The samples are those of one AttachTarget.work, with its Java and C frames in order. */
+    /** Asserts that the samples are those of one AttachTarget.work(), with its Java and C frames in order. */
     public static void assertWorked(Samples samples) {
         Samples serving = samples.holding("AttachTarget.serve");
-        // The last round of work runs over.
+        // The last round of work overshoots.
         assertEquals(AttachTarget.WORK_NANOS, serving.nanos(), 0.25 * AttachTarget.WORK_NANOS, samples::toString);
         Checks.assertAll(serving, sample -> sample.stack().isNamed());
         Checks.assertShare(0.95, serving,
@@ -36,7 +36,10 @@ public final class AttachChecks {
                 "Split.calledBack", "burn_outer", "burn_inner")).count() > 0, serving::toString);
     }
 
-    /** The tool records it, leaves nothing there, and adds nothing to its standard output. Ends the target. */
+    /**
+     * Asserts that the tool records the target, leaves no file behind, and adds nothing to the JVM's standard output.
+     * Ends the target.
+     */
     public static Run assertRecords(Installation tool, AttachTarget target) throws Exception {
         Run run = target.record(tool);
         assertWorked(run.samples());
@@ -52,7 +55,10 @@ public final class AttachChecks {
         assertEquals(List.of(), outcome.agentLines());
     }
 
-    /** The tool has failed, and the command at the end of its message works. Returns how that ended. */
+    /**
+     * Asserts that the tool has failed, and that the command suggested at the end of its message works. Returns that
+     * command's outcome.
+     */
     public static Outcome convertKept(Outcome failed) throws Exception {
         assertEquals(1, failed.status(), failed::toString);
         Checks.assertContains(failed.err(), "the recording is kept in " + failed.folder());
@@ -75,8 +81,8 @@ public final class AttachChecks {
     }
 
     /**
-     * The tool refuses, and sends no SIGQUIT: that would end the JVM, make it print its threads, or
-     * make it listen. Ends the target.
+     * Asserts that the tool refuses, and sends no SIGQUIT. That signal would end the JVM, make it print its threads, or
+     * start its attach listener. Ends the target.
      */
     public static void assertLeftAlone(Installation tool, AttachTarget target, String... parts) throws Exception {
         assertRefused(tool.run("record", target.pid(), "-d", "1s"), parts);

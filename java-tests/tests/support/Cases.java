@@ -39,7 +39,10 @@ public final class Cases {
         return (timer.equals("posix") ? jvm.highPriority() : jvm).recordOnce();
     }
 
-    /** Asks the kernel and not the agent, so that a broken perf timer fails its tests and does not skip them. */
+    /**
+     * Skips the test if perf is forbidden. Asks the kernel and not the agent, so that a broken perf timer fails its
+     * tests instead of skipping them.
+     */
     public static void assumeTimer(String timer, boolean unprivileged) throws Exception {
         if (!timer.equals("perf")) return;
         Jvm probe = new Jvm(Jdk.usual(), "Perf");

@@ -17,7 +17,7 @@ import java.util.function.Predicate;
 
 /** Assertions that several test classes share. None passes on an empty recording. */
 public final class Checks {
-    /** A thread's last stretch goes unsampled: up to an interval of 10 ms and a kernel tick of 10 ms. */
+    /** The end of a thread's run goes unsampled: up to an interval of 10 ms plus a kernel tick of 10 ms. */
     private static final double UNSAMPLED_NANOS = 20e6;
     private static final int FEWEST_SAMPLES = 10;
     private static final double MOST_NOT_WHOLE = 0.001;
@@ -40,20 +40,23 @@ public final class Checks {
         }
     }
 
-    /** At least this share of the time, give or take chance, is in samples that meet the condition. */
+    /** At least this share of the time, allowing for sampling error, is in samples that meet the condition. */
     public static void assertShare(double least, Samples samples, Predicate<Sample> condition) {
         assertEnough(samples);
         assertTrue(samples.share(condition) >= least - SamplingError.ofShare(least, samples.effectiveCount()),
                 () -> "of " + samples.count() + " samples, these differ: " + samples.where(condition.negate()));
     }
 
-    /** For blocked time, where one sample can stand for a whole stretch: 95% of it meets the condition. */
+    /** At least 95% of the time meets the condition. For blocked time, where one sample can stand for a long wait. */
     public static void assertMostTime(Samples samples, Predicate<Sample> condition) {
         assertTrue(samples.share(condition) >= 0.95,
                 () -> "of " + samples.nanos() / 1_000_000 + " ms, these differ: " + samples.where(condition.negate()));
     }
 
-    /** The workload's time is all there, and at most 0.1% of its stacks lack their root. Those say so. */
+    /**
+     * The workload's time is all recorded, at most 0.1% of its stacks lack their root, and each of those has a marker
+     * frame.
+     */
     public static void assertWhole(Run run) {
         Samples work = run.work();
         Samples marked = work.where(sample -> sample.stack().isMarked());
@@ -94,7 +97,7 @@ public final class Checks {
         }
     }
 
-    /** The agent said one thing, with these words in it. */
+    /** The agent printed exactly one line, which contains these parts. */
     public static void assertOneAgentLine(Outcome outcome, String... parts) {
         List<String> lines = outcome.agentLines();
         assertEquals(1, lines.size(), outcome::toString);

@@ -16,7 +16,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
 
-/** What the tests of the places that chunks go to share. */
+/** Helpers for the tests of the agent's outputs: files, folders, FIFOs and the socket. */
 public final class Streams {
     private Streams() { }
 
@@ -25,7 +25,10 @@ public final class Streams {
         return new RunningJvm(new Jvm(jdk, "WaitsUntilEof", "computeAndPoll", "park").agent("quiet," + options));
     }
 
-    /** Samples in a form that is equal in every copy. The time is left out: each chunk has its own clock. */
+    /**
+     * The samples as text that is equal in every copy of a recording. Times are left out, since each chunk has its own
+     * clock.
+     */
     public static List<String> contents(Samples samples) {
         return samples.list().stream().map(sample -> sample.threadName() + " " + sample.state() + " " + sample.weight()
                 + " " + sample.stack()).sorted().toList();

@@ -72,7 +72,7 @@ class ApiTest {
 
     @ParameterizedTest
     @MethodSource("withAndWithoutAgent")
-    void cDoesTheSameAndItsScopesNestWithJavas(Jdk jdk, boolean hasAgent) throws Exception {
+    void cStartsChangesDumpsAndStopsAndItsScopesNestWithJavas(Jdk jdk, boolean hasAgent) throws Exception {
         Run run = program(jdk, hasAgent, "FromC").record();
         Samples samples = run.samples();
 
@@ -97,7 +97,7 @@ class ApiTest {
         assertEnough(Recording.read(run.file().resolveSibling("dump.jfr")).samples());
     }
 
-    /** Saves each block whose first line names a file, and runs the shell blocks. */
+    /** Saves each code block of docs/api.md whose first line names a file, and runs the shell blocks. */
     @Test
     void theManualsExamplesRun() throws Exception {
         Path folder = Project.newFolder();

@@ -102,8 +102,9 @@ class TagTest {
     void aScopeFollowsItsVirtualThread(Jdk jdk) throws Exception {
         Run run = new Jvm(jdk, "TaggedVirtualThreads").withApi().flags("-Djdk.virtualThreadScheduler.parallelism=3")
                 .sampled("interval=500us").record();
-        // While a thread is being mounted or unmounted, the JVM takes its carrier for the current one.
-        // Within the JVM, it can also run on into a pause, when the heap is not read.
+        // While a virtual thread is being mounted or unmounted, the JVM takes its carrier for the current thread.
+        // Inside the JVM it can also keep running into a GC pause, during which the agent does not read the heap. So
+        // only samples in Java code are checked.
         Samples working = run.samples().endingIn("Split.mix");
 
         assertAll(working.holding("TaggedVirtualThreads.inScope"), TagTest::hasItsOwnSpan);

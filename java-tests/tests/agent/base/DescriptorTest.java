@@ -22,7 +22,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 import tests.support.OnEveryJdk;
 import tests.support.Streams;
 
-/** Descriptors that the application closes and uses again, and a socket's file that someone removes. */
+/** The application closes descriptors and reuses their numbers, or someone removes the control socket's file. */
 class DescriptorTest {
     private static final String OPTIONS = "interval=4ms,wait=4ms,flush=50ms,thread=work+afterwards+main";
 
@@ -39,7 +39,7 @@ class DescriptorTest {
     }
 
     @Test
-    void alsoOnAKernelWithoutCloseRange() throws Exception {
+    void theApplicationsFilesStayItsOwnOnAKernelWithoutCloseRange() throws Exception {
         assertUnharmed(new Jvm(Jdk.usual(), "Daemon", 3).filtered("old"));
     }
 
@@ -62,7 +62,7 @@ class DescriptorTest {
     }
 
     @Test
-    void aFifoGoesOnToo() throws Exception {
+    void outputToAFifoGoesOnAfterTheApplicationClosesDescriptors() throws Exception {
         try (Child reader = Streams.shell("mkfifo pipe && echo made && exec cat pipe >piped.jfr")) {
             reader.awaitOutput("made");
             try (RunningJvm jvm = new RunningJvm(new Jvm(Jdk.usual(), "Daemon", 3)
@@ -89,7 +89,7 @@ class DescriptorTest {
     }
 
     @Test
-    void norWhenThatHappenedBeforeTheAttach() throws Exception {
+    void noMessageGoesToAFileThatReplacedStandardErrorBeforeTheAttach() throws Exception {
         try (RunningJvm jvm = new RunningJvm(new Jvm(Jdk.usual(), "Daemon", 2))) {
             Files.createFile(jvm.file("detach"));
             jvm.child().awaitOutput("detached");
@@ -101,7 +101,10 @@ class DescriptorTest {
         }
     }
 
-    /** Or a file that the application closes would stay open, and the reader of a pipe would wait for ever. */
+    /**
+     * If the agent's table had a copy of an application's descriptor, the file would stay open after the application
+     * closed it, and the reader of a pipe would wait for ever.
+     */
     @ParameterizedTest
     @ValueSource(strings = {"new", "old"})
     void neitherSideHasADescriptorOfTheOther(String variant) throws Exception {

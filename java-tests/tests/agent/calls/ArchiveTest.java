@@ -28,7 +28,10 @@ import org.junit.jupiter.params.provider.Arguments;
 import org.junit.jupiter.params.provider.MethodSource;
 import tests.support.Cases;
 
-/** JVMs that write class-data archives: those are as without the agent, and sampler run does not break them. */
+/**
+ * JVMs that write class-data archives: the agent does not change the archives, and `sampler run` does not break the
+ * JVMs.
+ */
 class ArchiveTest {
     private static final String DYNAMIC = "-XX:SharedArchiveFile=app.archive";
     private static final String AT_EXIT = "-XX:ArchiveClassesAtExit=app.archive";
@@ -71,7 +74,7 @@ class ArchiveTest {
         }
     }
 
-    /** A JDK, the flags that write an archive, and the one that uses it. */
+    /** Rows of a JDK, the flags that write an archive, and the flag that uses the archive. */
     static Stream<Arguments> archives() {
         List<Arguments> rows = new ArrayList<>();
         for (Jdk jdk : Cases.jdksFrom(17, "dynamic archives")) {
@@ -106,7 +109,7 @@ class ArchiveTest {
         }
     }
 
-    /** The script hides the flags from the tool, and drops a variable as scripts do. */
+    /** The script hides the flags from the tool in an argument file, and unsets a variable, as scripts do. */
     @ParameterizedTest
     @MethodSource("archives")
     void runSamplesAJvmThatWritesAnArchive(Jdk jdk, String writing, String using) throws Exception {

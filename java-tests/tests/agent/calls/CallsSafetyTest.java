@@ -19,7 +19,7 @@ import org.junit.jupiter.params.provider.MethodSource;
 import tests.support.Cases;
 import tests.support.OnEveryJdk;
 
-/** `calls` leaves alone, and lists, the classes whose change would harm the JVM. */
+/** `calls` skips, and lists, the classes whose retransformation would harm the JVM. */
 class CallsSafetyTest {
     private static final String IN_A_LOOP = "stays in a loop";
 
@@ -37,7 +37,9 @@ class CallsSafetyTest {
         for (String name : classes) assertEquals(times, run.number(name), name);
     }
 
-    /** HotSpot never compiles the frames of a class that was replaced. */
+    /**
+     * HotSpot never compiles a running frame whose class has been retransformed, so a long loop would stay interpreted.
+     */
     @OnEveryJdk
     void aClassWithALastingLoopIsListedAndOneWithBriefFramesIsCounted(Jdk jdk) throws Exception {
         Run run = looping(jdk, "running").record();
@@ -89,7 +91,7 @@ class CallsSafetyTest {
         assertContains(Calls.of(run.recording()).skipped().get("LongLoops$Bystander.handle"), "any change of a class");
     }
 
-    /** The limit is 400 by default. */
+    /** HotSpot recompiles a method at most 400 times by default. The test lowers that limit. */
     @Test
     void changesOfACalleeDoNotUseUpALoopsRecompilations() throws Exception {
         List<String> lines = looping(Jdk.usual(), "repeatedly")
@@ -117,7 +119,9 @@ class CallsSafetyTest {
         }
     }
 
-    /** glibc overwrites what is freed, so a class file that is read too late is unsound. */
+    /**
+     * MALLOC_PERTURB_ makes glibc overwrite freed memory, so a class file that is read after being freed is invalid.
+     */
     @OnEveryJdk
     void aHotSwapIsNeverUndoneAndNoTransformerSeesFreedBytes(Jdk jdk) throws Exception {
         Run run = new Jvm(jdk, "HotSwap").withApi().environment("MALLOC_PERTURB_", 165)
@@ -160,7 +164,7 @@ class CallsSafetyTest {
                 .flags("-XX:CompressedClassSpaceSize=4m"));
     }
 
-    /** Finding out how much is left takes Metaspace too: most on JDK 11. */
+    /** Even asking how much Metaspace is left uses some of it, most of all on JDK 11. */
     @Test
     void aMetaspaceThatIsAlmostFullIsLeftAlone() throws Exception {
         Run run = new Jvm(only(11), "Archived", 0).flags("-XX:MaxMetaspaceSize=5m", "-XX:+ExitOnOutOfMemoryError")

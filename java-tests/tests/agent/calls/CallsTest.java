@@ -193,15 +193,15 @@ class CallsTest {
         }
     }
 
-    /** The oldest class files, and the newest. */
-    static List<Jdk> atBothEnds() {
+    /** The JDKs with the oldest and the newest class files. */
+    static List<Jdk> oldestAndNewest() {
         return Stream.of(Jdk.all().get(0), Jdk.all().get(Jdk.all().size() - 1)).distinct().toList();
     }
 
-    /** Every class that the JVM can load of the JDK's base, H2 and Clojure. */
+    /** Instruments every class that the JVM can load from java.base, H2 and Clojure. */
     @ParameterizedTest
-    @MethodSource("atBothEnds")
-    void everythingStillVerifiesAndComputesTheSame(Jdk jdk) throws Exception {
+    @MethodSource("oldestAndNewest")
+    void everyInstrumentedClassVerifiesAndComputesTheSame(Jdk jdk) throws Exception {
         Jvm plain = new Jvm(jdk, "VerifyAllClasses", Workload.H2.runsOn(jdk)).jar(Project.JARS.resolve("h2.jar"))
                 .jar(Project.JARS.resolve("clojure.jar")).flags("-XX:TieredStopAtLevel=1");
         Outcome before = plain.run().succeeded();

@@ -30,7 +30,7 @@ import org.junit.jupiter.params.provider.MethodSource;
 import tests.support.Cases;
 import tests.support.OnEveryJdk;
 
-/** What applications do that profilers trip over. programs/Hazards ends with an error if it notices harm. */
+/** Things that applications do and that break profilers. programs/Hazards exits with an error if it notices harm. */
 class HazardTest {
     private static final String DENSE = "interval=100us";
 
@@ -64,7 +64,10 @@ class HazardTest {
         new Jvm(jdk, "RestartWhileAttached", options).withApi().agent(options).run().succeeded();
     }
 
-    /** glibc overwrites what is freed, so bytes that are read too late cannot be parsed. */
+    /**
+     * MALLOC_PERTURB_ makes glibc overwrite freed memory, so a class file that is read after being freed cannot be
+     * parsed.
+     */
     @OnEveryJdk
     void anotherAgentsRedefinitionIsNeitherUndoneNorReadAfterItIsFreed(Jdk jdk) throws Exception {
         Jvm jvm = new Jvm(jdk, "RedefineRace").withApi().environment("MALLOC_PERTURB_", 165)
@@ -96,7 +99,7 @@ class HazardTest {
         assertEnough(run.samples().holding("Hazards$Changing.spin"));
     }
 
-    /** With this heap, a fork takes many intervals; it starts over if a signal is pending. */
+    /** With this heap, a fork takes many intervals, and the kernel restarts it whenever a signal is pending. */
     @Test
     void aForkFinishesAndItsChildInheritsNothingAndInterruptsNobody() throws Exception {
         Run run = hazards(Jdk.usual(), "fork=100 systemCalls=60").through("env", "--block-signal=CHLD")
@@ -109,7 +112,7 @@ class HazardTest {
         for (String ours : List.of(Jvm.FILE, "/stream\n", "/task\n")) {
             assertFalse(descriptors.contains(ours), descriptors);
         }
-        // The JDK passes on a socket of its own.
+        // The JDK itself leaks a socket to the child.
         assertEquals(withoutAgent.split("socket:").length, descriptors.split("socket:").length, descriptors);
     }
 
@@ -129,10 +132,10 @@ class HazardTest {
     }
 
     @Test
-    void aJdkThatIsReplacedOnDiskGivesNoNames() throws Exception {
+    void aJdkThatIsReplacedOnDiskKeepsTheNamesOfTheMappedCode() throws Exception {
         Jdk jdk = new Jdk(Jdk.host().version(), Project.newFolder().resolve("jdk"));
         Child.run("cp", "--recursive", "--symbolic-link", Jdk.host().home(), jdk.home()).succeeded();
-        // These tell where the JDK is by where they are.
+        // These files locate the JDK from their own paths, so they must be copies and not links.
         for (String name : List.of("bin/java", "lib/libjli.so", "lib/server/libjvm.so")) {
             Child.run("cp", "--remove-destination", Jdk.host().home().resolve(name), jdk.home().resolve(name))
                     .succeeded();

@@ -30,7 +30,7 @@ class OtherRuntimeTest {
     }
 
     @OnEveryJdk
-    void soIsAHandlerThatAbortsOnAnyFaultButTheJvmsAndItsOwn(Jdk jdk) throws Exception {
+    void aStrictCrashReporterIsLoadedAfterTheAgent(Jdk jdk) throws Exception {
         try (RunningJvm jvm = new RunningJvm(using(jdk, "reporter").sampled(OPTIONS))) {
             sampleAndFinish(jvm);
         }
@@ -38,7 +38,7 @@ class OtherRuntimeTest {
 
     @ParameterizedTest
     @ValueSource(strings = {"go", "reporter"})
-    void eitherIsLoadedFirst(String runtime) throws Exception {
+    void goOrACrashReporterIsLoadedBeforeTheAgent(String runtime) throws Exception {
         try (RunningJvm jvm = new RunningJvm(using(Jdk.usual(), runtime))) {
             jvm.tool("start", OPTIONS + ",file=" + jvm.file(Jvm.FILE));
             sampleAndFinish(jvm);

@@ -40,7 +40,7 @@ class SetTest {
 
             assertEquals(List.of("10 10 10", "1 10 10", "1 4 10", "1 4 20", "8 4 20", "5 5 20", "5 5 2"),
                     intervals(run.recording()));
-            // At each change, chance decides on a sample or so. The kernel's tick can be 10 ms.
+            // Each change can add or lose about one sample at random. The kernel's tick can be 10 ms.
             assertEquals(cpu, run.samples().onThread(WORKER).nanos(), 0.03 * cpu
                     + 5e6 * SamplingError.ofCount(changes.size()));
             for (String thread : List.of(WORKER, "park")) {

@@ -32,7 +32,7 @@ class StuckTest {
     private static final String LOOP = "SafepointBlocker.spin";
 
     @OnEveryJdk
-    void anIdleAgentRecordsItAgainAndAgain(Jdk jdk) throws Exception {
+    void anIdleAgentRecordsAStuckJvmRepeatedly(Jdk jdk) throws Exception {
         try (RunningJvm jvm = SafepointBlocker.stuck(jdk, "start=off")) {
             Outcome first = jvm.tool("record", "interval=4ms", "-d", "700ms", "-o", Jvm.FILE);
             Samples samples = Run.of(first).wall();
@@ -68,7 +68,7 @@ class StuckTest {
     }
 
     @Test
-    void whatNeedsTheJvmIsQueuedHoldsUpNothingElseAndIsDoneInTheEnd() throws Exception {
+    void aRequestThatNeedsTheJvmIsQueuedBlocksNoOtherAndRunsLater() throws Exception {
         try (RunningJvm jvm = SafepointBlocker.stuck(Jdk.usual(), "ring=on,interval=4ms");
                 Child set = queued(jvm, "set %d calls=SafepointBlocker.allocate+java.io.File.exists")) {
             assertEnough(jvm.dump().samples().holding(LOOP));
@@ -83,7 +83,7 @@ class StuckTest {
 
     @ParameterizedTest
     @ValueSource(strings = {"set %d lock=1ms", "counters %d --by thread"})
-    void itCanBeInterruptedAndThenChangesNothing(String command) throws Exception {
+    void aQueuedRequestCanBeInterruptedAndThenChangesNothing(String command) throws Exception {
         try (RunningJvm jvm = SafepointBlocker.stuck(Jdk.usual(), "ring=on"); Child tool = queued(jvm, command)) {
             assertNotEquals(0, tool.terminate().status());
             jvm.child().await("the request's end",
@@ -134,7 +134,7 @@ class StuckTest {
         }
     }
 
-    /** Each read that finds the heap full costs two full collections, and there are 50 counters. */
+    /** Each read of a counter that finds the heap full costs two full collections, and there are 50 counters. */
     @Test
     void countersDoNotKeepAFullHeapCollectingAndCatchUpOnceThereIsRoom() throws Exception {
         try (RunningJvm jvm = new RunningJvm(fullHeap().sampled("counters=10ms"))) {

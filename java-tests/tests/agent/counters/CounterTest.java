@@ -52,7 +52,7 @@ class CounterTest {
     }
 
     @OnEveryJdk
-    void theJdksToolsOursAndTheRecordingAllShowThem(Jdk jdk) throws Exception {
+    void jstatJcmdTheToolAndTheRecordingAllShowTheCounters(Jdk jdk) throws Exception {
         try (RunningJvm jvm = new RunningJvm(metrics(jdk, "").sharingCounters().checkingJni()
                 .sampled("counters=20ms"))) {
             awaitReads(jvm, 3);
@@ -147,7 +147,7 @@ class CounterTest {
 
     @ParameterizedTest
     @CsvSource({"-XX:-UsePerfData, no PerfData", "-XX:+UsePerfData, PerfData is full"})
-    void withoutRoomInPerfDataTheyAreStillReadAndRecorded(String flag, String notice) throws Exception {
+    void countersThatDoNotFitInPerfDataAreStillReadAndRecorded(String flag, String notice) throws Exception {
         try (RunningJvm jvm = new RunningJvm(metrics(Jdk.usual(), "many").sharingCounters().flags(flag)
                 .sampled("counters=20ms"))) {
             jvm.child().await(notice, () -> jvm.child().errors().contains(notice));
@@ -170,7 +170,7 @@ class CounterTest {
         assertEquals(alone.out(), metrics(Jdk.usual(), "misname").sampled("").run().succeeded().out());
     }
 
-    /** At the magic number, the flag that it is ready, the first entry's place, and that entry's size. */
+    /** Damages the magic number, the `accessible` flag, the first entry's offset, or that entry's size. */
     @ParameterizedTest
     @CsvSource({"0, 0", "7, 0", "24, -1", "32, 0"})
     void aDamagedFileGetsAClearError(int place, int value) throws Exception {

@@ -72,7 +72,10 @@ class PerfDataTest {
         }
     }
 
-    /** The JVM refuses a name that is in its list, so this also shows that the agent stays out of that. */
+    /**
+     * The JVM refuses a name that is in its list of entries, so this also shows that the agent adds nothing to that
+     * list.
+     */
     @Test
     void theApplicationGetsANameThatBothWant() throws Exception {
         try (RunningJvm jvm = start(Jdk.usual(), "clash")) {

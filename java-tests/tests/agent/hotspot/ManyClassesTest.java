@@ -15,12 +15,12 @@ import java.util.List;
 import java.util.Optional;
 import tests.support.OnEveryJdk;
 
-/** The methods of classes that come after the agent has stopped making jmethodIDs. */
+/** Frames of classes that are loaded after the agent has stopped creating jmethodIDs. */
 class ManyClassesTest {
     private static final int GUESTS = 20;
 
     @OnEveryJdk
-    void theirFramesHaveNamesAndLines(Jdk jdk) throws Exception {
+    void framesOfLateClassesHaveNamesAndLines(Jdk jdk) throws Exception {
         List<Integer> heavy = JavaFrameTest.linesOf("heavy");
         List<Integer> loop = JavaFrameTest.linesOf("loop");
         List<Integer> caller = JavaFrameTest.linesOf("caller");
@@ -43,7 +43,10 @@ class ManyClassesTest {
         assertShare(0.8, guests, sample -> guest(sample).isPresent());
     }
 
-    /** Their ids would take 4 MB. The figure is the whole process's, so the optimising compiler is kept out of it. */
+    /**
+     * The classes' jmethodIDs would take 4 MB. The figure covers the whole process, so the optimising compiler is
+     * turned off.
+     */
     @OnEveryJdk
     void classesThatAreThrownAwayLeaveNothingBehindInTheEnd(Jdk jdk) throws Exception {
         assumeTrue(jdk.version() > 8, "JDK 8 stops after a few thousand ids, and needs no such crowd");

@@ -21,16 +21,16 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 import tests.support.OnEveryJdk;
 
-/** A JVM or a system that cannot be sampled is no mistake of the user's, and the application runs on. */
+/** A JVM or a system that cannot be sampled is not the user's mistake, so the application keeps running. */
 class UnknownJvmTest {
-    /** See programs/unknown_jvm.c. The JVM takes the variable's options first. */
+    /** See programs/unknown_jvm.c. The JVM loads an agent from JAVA_TOOL_OPTIONS before those on the command line. */
     private static Jvm unknownJvm(Jdk jdk, String kind, Object... program) {
         return new Jvm(jdk, program).environment("JAVA_TOOL_OPTIONS",
                 "-agentpath:" + Project.PROGRAMS.resolve("libunknown_jvm.so") + "=" + kind);
     }
 
     @OnEveryJdk
-    void itRunsOnWithOneWarningAndTheToolGivesTheReason(Jdk jdk) throws Exception {
+    void anUnknownLayoutCostsOneWarningAndTheToolGivesTheReason(Jdk jdk) throws Exception {
         try (RunningJvm jvm = new RunningJvm(unknownJvm(jdk, "layout", "RunThenWait", "Hello").sampled(""))) {
             assertToolSays(jvm, "_orig_pc_offset");
             Outcome outcome = jvm.child().finish().succeeded();
@@ -42,7 +42,7 @@ class UnknownJvmTest {
 
     @ParameterizedTest
     @ValueSource(booleans = {true, false})
-    void soItIsWithALaterJavaWhetherPreloadedOrAttached(boolean isPreloaded) throws Exception {
+    void aLaterJavaKeepsRunningWhetherTheAgentIsPreloadedOrAttached(boolean isPreloaded) throws Exception {
         Jvm launch = unknownJvm(Jdk.usual(), "version", "RunThenWait", "Hello");
         try (RunningJvm jvm = new RunningJvm(isPreloaded ? launch.agent("start=off") : launch)) {
             assertToolSays(jvm, "this JVM is of Java");
@@ -72,7 +72,7 @@ class UnknownJvmTest {
 
     @ParameterizedTest
     @ValueSource(strings = {"onerror=exit", "intervall=1ms"})
-    void onlyTheUsersWishOrMistakeStopsIt(String option) throws Exception {
+    void onlyOnerrorExitOrABadOptionStopsTheJvm(String option) throws Exception {
         Outcome outcome = unknownJvm(Jdk.usual(), "layout", "Hello").agent(option).run();
 
         assertEquals(1, outcome.status());
@@ -92,7 +92,7 @@ class UnknownJvmTest {
     }
 
     @Test
-    void soDoesAFileThatFindsNoRoom() throws Exception {
+    void aFileThatFindsNoRoomCostsAWarning() throws Exception {
         Outcome outcome = new Jvm(Jdk.usual(), "Hello").sampled("").through("prlimit", "--fsize=2000").run();
 
         assertOneAgentLine(outcome.succeeded(), "ulimit -f", "runs without the profiler");

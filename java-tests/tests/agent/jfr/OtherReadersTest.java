@@ -91,7 +91,7 @@ class OtherReadersTest {
         assertFalse(Files.readString(run.file(), StandardCharsets.ISO_8859_1).contains("password"));
     }
 
-    /** A chunk's header holds its size and its duration. Spare room is a chunk that has no duration. */
+    /** A chunk's header holds its size and its duration. The file's reserved space is a chunk with a duration of 0. */
     private static boolean hasSecondChunk(Path file) throws IOException {
         try (RandomAccessFile bytes = new RandomAccessFile(file.toFile(), "r")) {
             bytes.seek(SIZE_OFFSET);

@@ -59,7 +59,7 @@ class BadStartTest {
     }
 
     @Test
-    void soIsAFileThatIsNoRecording() throws Exception {
+    void aFileThatIsNoRecordingIsLeftAsItWas() throws Exception {
         Path file = Files.writeString(Project.newFolder().resolve("app.jar"), "precious");
 
         assertRefused(new Jvm(Jdk.usual(), "Hello").agent("file=" + file).run(), "app.jar", "not a recording");

@@ -12,7 +12,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import tests.support.OnEveryJdk;
 
-/** JVMTI is closed to a new agent while the JVM starts, though the JVM already loads one. */
+/** While the JVM starts, it already accepts an attach, but JVMTI is not yet available to the new agent. */
 class EarlyAttachTest {
     @OnEveryJdk
     void anAgentThatIsAttachedBeforeTheLivePhaseWaitsForIt(Jdk jdk) throws Exception {

@@ -19,7 +19,9 @@ import org.junit.jupiter.api.Test;
 import tests.support.Checks;
 import tests.support.OnEveryJdk;
 
-/** The agent's allocations and writes fail and its walks go astray, with every feature on. */
+/**
+ * The agent's allocations and writes fail, and its stack walks start from corrupted registers, with every feature on.
+ */
 class FaultTest {
     private static final String EVERYTHING = "file=" + Jvm.FILE + ",stream=stream,ring=on,flush=20ms,counters=10ms,"
             + "calls=Faulty,hot-check=sync,hot-entries=50,lock=1us,slow=1ms,slow-file=slow-%n.jfr,quiet";
@@ -38,7 +40,7 @@ class FaultTest {
         assertTrue(run.number("refused") >= 10, run.outcome()::toString);
     }
 
-    /** Without wait, since several waits for a CPU can become one event. */
+    /** Leaves `wait` off, since several waits for a CPU can be merged into one event, which would upset the count. */
     @Test
     void theFileCountsTheSamplesThatFailedAllocationsCostIt() throws Exception {
         Run run = survive(Jdk.usual(), "allocations", "interval=1ms,live=off");
@@ -63,7 +65,10 @@ class FaultTest {
         assertTrue(run.recording().health("incomplete.*") > 0);
     }
 
-    /** The application's work is right, all that was written opens, and sampling recovers. */
+    /**
+     * Runs the scenario. Asserts that the application's results are right, that every file opens, and that sampling
+     * recovers.
+     */
     private static Run survive(Jdk jdk, String scenario, String options) throws Exception {
         Path faults = Project.PROGRAMS.resolve("libfaults.so");
         String objects = jdk.version() >= 11 ? ",alloc=64k,live," : ",";
@@ -71,7 +76,7 @@ class FaultTest {
                 .environment("LD_PRELOAD", faults).flags("-agentpath:" + faults).checkingJni().record();
 
         assertEquals(0, run.number("lost_steps"));
-        // Before that, the launcher of JDK 8 earns warnings of its own.
+        // Before "began", JDK 8's own launcher causes warnings.
         assertFalse(run.outcome().out().matches("(?s).*began.*WARNING.*"), run.outcome()::toString);
         Samples afterwards = run.samples().holding("Faulty.afterwards");
         assertTrue(afterwards.where(sample -> !sample.stack().isMarked()).count() > 0, run.outcome()::toString);

@@ -21,7 +21,10 @@ class IdleTest {
         return new Jvm(jdk, "WaitsUntilEof", "park").flags("-Xint", "-Xlog:safepoint,redefine+class+load:stdout");
     }
 
-    /** The JVM turns them on, in a safepoint, for the first agent that takes JVMTI. */
+    /**
+     * The JVM turns JVMTI's notifications for virtual threads on, in a safepoint, when the first agent gets a JVMTI
+     * environment.
+     */
     @OnEveryJdk
     void virtualThreadsSendNoNoticesUntilARecordingStarts(Jdk jdk) throws Exception {
         assumeTrue(jdk.version() >= 21, "virtual threads came with JDK 21");

@@ -26,7 +26,7 @@ import org.junit.jupiter.params.provider.MethodSource;
 import tests.support.Cases;
 import tests.support.OnEveryJdk;
 
-/** However and whenever the JVM ends, its status is its own and the file opens. */
+/** However and whenever the JVM ends, the agent leaves its exit status alone, and the file can be read. */
 class JvmExitTest {
     enum Kind {
         RETURN(0), THROW(1), EXIT(7), HALT(9), SIGTERM(143);
@@ -74,7 +74,7 @@ class JvmExitTest {
     }
 
     @Test
-    void aJvmThatIsStuckAtASafepointIsStillRecordedAndSteered() throws Exception {
+    void aJvmThatIsStuckAtASafepointIsStillRecordedAndControlled() throws Exception {
         try (RunningJvm jvm =
                 new RunningJvm(new Jvm(Jdk.usual(), "StuckCollector").sampled("interval=4ms,wait=4ms,flush=50ms"))) {
             jvm.tool("set", "thread=VM*+main");
@@ -110,7 +110,7 @@ class JvmExitTest {
             jvm.await("samples for the JDK's reader",
                     () -> Recording.read(file).samples().onThread("work").nanos() >= 300_000_000);
 
-            // The JDK's reader takes the pools once, and so has no stacks for a flush that lands after that.
+            // The JDK's reader loads the constant pools once, so it has no stacks for a flush that comes after that.
             assertNamed(Recording.read(file).wall().where(sample -> !sample.stack().names().isEmpty()));
             assertEquals(0, Tool.total(Tool.collapse(file, "--view", "wall", "--unit", "ns"), "lost from the file"));
             assertTrue(workNanos(file) >= 300_000_000);

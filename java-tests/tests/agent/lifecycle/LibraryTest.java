@@ -9,7 +9,7 @@ import java.util.List;
 import java.util.regex.Pattern;
 import org.junit.jupiter.api.Test;
 
-/** The agent lives in someone else's process, and brings nothing into it. */
+/** The agent runs in the application's process, so it exports little and needs no library but glibc. */
 class LibraryTest {
     @Test
     void onlyTheEntryPointsAreExported() throws Exception {

@@ -31,7 +31,7 @@ class LifeCycleTest {
     private static final String OPTIONS = "interval=4ms,flush=50ms,file=" + Jvm.FILE;
 
     @OnEveryJdk
-    void jattachLoadsIt(Jdk jdk) throws Exception {
+    void jattachLoadsTheAgent(Jdk jdk) throws Exception {
         try (RunningJvm jvm = bare(jdk)) {
             Child.run("jattach", jvm.child().pid(), "load", Project.AGENT, true, OPTIONS).succeeded();
 
@@ -40,7 +40,7 @@ class LifeCycleTest {
     }
 
     @OnEveryJdk
-    void jcmdLoadsItAfterOptionsThatItCutWereRefused(Jdk jdk) throws Exception {
+    void unquotedJcmdOptionsAreRefusedAndQuotedOnesLoadTheAgent(Jdk jdk) throws Exception {
         assumeTrue(jdk.version() >= 11, "jcmd has JVMTI.agent_load from JDK 11");
         try (RunningJvm jvm = bare(jdk)) {
             assertFalse(load(jdk, jvm, OPTIONS).contains("return code: 0"));
@@ -90,7 +90,7 @@ class LifeCycleTest {
 
     @Test
     void fiveHundredStartsAndStopsLeaveNothingBehind() throws Exception {
-        // The JVM itself must not grow: no compiler, and a heap that is all touched.
+        // The JVM itself must not grow, so it has no compiler, and its whole heap is touched at the start.
         try (RunningJvm jvm =
                 new RunningJvm(new Jvm(Jdk.usual(), "WaitsUntilEof", "computeAndSleep", "park").agent("start=off")
                 .flags("-Xint", "-XX:+UseSerialGC", "-Xms8m", "-Xmx8m", "-XX:+AlwaysPreTouch"))) {
@@ -123,7 +123,7 @@ class LifeCycleTest {
     /** Descriptors, threads, and mappings of perf events. */
     private static List<Long> resources(RunningJvm jvm) throws Exception {
         long pid = jvm.child().pid();
-        // These end a moment after the reply.
+        // The recording's threads end a moment after the reply to `stop`.
         jvm.child().await("the agent's threads to end",
                 () -> ResourceUsage.threadsNamed(pid, "sampler-(?!control|private|shared).*").isEmpty());
         ResourceUsage held = ResourceUsage.of(pid);

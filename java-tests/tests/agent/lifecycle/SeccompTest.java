@@ -46,7 +46,7 @@ class SeccompTest {
     }
 
     @OnEveryJdk
-    void andAfterAnAttach(Jdk jdk) throws Exception {
+    void everyFeatureWorksAfterAnAttach(Jdk jdk) throws Exception {
         try (RunningJvm jvm = new RunningJvm(busy(jdk, ""))) {
             Run first = Run.of(jvm.tool("record", "interval=1ms", "-d", "500ms", "-o", Jvm.FILE));
             assertTrue(first.wall().holding("Native.pollInterrupted").nanos() > 0, first.wall()::toString);

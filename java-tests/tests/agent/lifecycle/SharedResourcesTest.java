@@ -60,7 +60,7 @@ class SharedResourcesTest {
     }
 
     @Test
-    void aLibraryThatTakesOurSignalLaterIsLeftWithIt() throws Exception {
+    void theAgentMovesToAnotherSignalWhenALibraryTakesItsOwn() throws Exception {
         assertBothWork(scenario("second").withApi().sampled("interval=5ms").record());
     }
 
@@ -68,7 +68,7 @@ class SharedResourcesTest {
     void ticksOfAnotherTimerOnOurSignalAreNoSamples() throws Exception {
         Run run = scenario("unhandled").sampled("interval=1h").record();
 
-        // Each thread's first expiry is random, so one may come.
+        // Each timer's first expiry is random, so one real sample may occur.
         assertTrue(run.samples().holding(MEASURED).count() <= 1, run.samples()::toString);
     }
 

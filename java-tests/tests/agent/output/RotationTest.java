@@ -21,7 +21,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 import tests.support.Streams;
 
-/** One file after another. */
+/** The options rotate and keep. */
 class RotationTest {
     @ParameterizedTest
     @ValueSource(strings = {"rotate=200ms", "rotate=64kb,flush=400ms"})

@@ -55,7 +55,7 @@ class AllocationTest {
         return all.stream().filter(event -> event.getStartTime().equals(last)).toList();
     }
 
-    /** A bias of 5% at most, beside what chance can do to so few samples. */
+    /** Allows a bias of 5%, plus the sampling error. */
     private static void assertBytes(long truth, long recorded, long interval, String what) {
         assertEquals(truth, recorded, 0.05 * truth + interval * SamplingError.ofCount((double) truth / interval),
                 what);
@@ -95,9 +95,9 @@ class AllocationTest {
         assertContains(Tool.run("report", run.file(), "--view", "live").succeeded().out(), "Ages", "int[]");
     }
 
-    /** The leak alone has 12,000 samples. */
+    /** The leak alone has 12,000 samples, which do not all fit. */
     @Test
-    void withTooLittleMemoryItFollowsFewerObjectsAndTheTotalStays() throws Exception {
+    void withTooLittleMemoryFewerObjectsAreTrackedAndTheTotalStays() throws Exception {
         List<Jdk> jdks = withHeapSampler();
         Jdk jdk = jdks.get(jdks.size() - 1);
         Collector collector = Collector.of(jdk).contains(Collector.Z) ? Collector.Z : Collector.G1;
@@ -121,7 +121,7 @@ class AllocationTest {
     }
 
     @OnEveryJdk
-    void whatCannotWorkIsRefused(Jdk jdk) throws Exception {
+    void allocOnJdk8AndLiveWithoutAllocAreRefused(Jdk jdk) throws Exception {
         Outcome outcome = new Jvm(jdk, "Burn", 1).sampled(jdk.version() < 11 ? "alloc=512k,quiet" : "live").run();
 
         assertEquals(jdk.version() < 11 ? 0 : 1, outcome.status(), "only a mistake in the options stops the JVM");

@@ -24,7 +24,10 @@ import tests.support.Cases;
 class LiveObjectTest {
     private static final String OPTIONS = "interval=off,alloc=32k,live";
 
-    /** Those under which a weak reference would not do, and all of the newest JDK. */
+    /**
+     * The collectors for which a weak reference would not do (G1 and generational ZGC), and all collectors of the
+     * newest JDK.
+     */
     static List<CollectorSetup> collectors() throws Exception {
         List<Jdk> jdks = AllocationTest.withHeapSampler();
         List<CollectorSetup> chosen = new ArrayList<>();
@@ -41,7 +44,7 @@ class LiveObjectTest {
         return chosen;
     }
 
-    /** The largest arrays are always picked, and so add nothing to what chance can do. */
+    /** The 3 MB arrays are always sampled, so they add nothing to the sampling error. */
     private static void assertOnlyTheLeakIsLive(Run run) throws Exception {
         Map<String, Long> stacks = Tool.collapse(run.file(), "--view", "live");
         List<Double> weights = AllocationTest.lastSnapshot(run).stream()
@@ -64,7 +67,7 @@ class LiveObjectTest {
 
     @ParameterizedTest
     @MethodSource("collectors")
-    void youngCollectionsFreeAsMuchAsWithoutItAndTheLeakShows(CollectorSetup setup) throws Exception {
+    void youngCollectionsFreeAsMuchAsWithoutLiveAndTheLeakShows(CollectorSetup setup) throws Exception {
         long without = setup.garbageAndLeak(8, "rings,queue,buffers").run().succeeded().number("heap");
         Run run = setup.garbageAndLeak(8, "rings,queue,buffers").sampled(OPTIONS).record();
 

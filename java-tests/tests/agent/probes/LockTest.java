@@ -45,7 +45,7 @@ class LockTest {
     }
 
     @OnEveryJdk
-    void eachLocksWaitsAreRightAndIdlingIsNone(Jdk jdk) throws Exception {
+    void eachLocksWaitsAreRightAndIdlingIsNotCounted(Jdk jdk) throws Exception {
         Run run = run(jdk);
         Map<String, Long> stacks = Tool.collapse(run.file(), "--view", "lock", "--unit", "ns", "--tag", "odd");
 
@@ -69,7 +69,9 @@ class LockTest {
         assertBarging(jvm.sampled("lock=1ms,wait=5ms").record());
     }
 
-    /** The program's clock also has the time in which a thread had no CPU before it parked, or after. */
+    /**
+     * The program's own measurement also includes time in which a thread waited for a CPU, before or after it parked.
+     */
     private static void assertBarging(Run run) throws Exception {
         long truth = run.number("main") + run.number("rival");
         long recorded = Tool.total(Tool.collapse(run.file(), "--view", "lock", "--unit", "ns"), "Contending.barge");
@@ -79,7 +81,7 @@ class LockTest {
     }
 
     @OnEveryJdk
-    void samplesOfParkedThreadsAreAsWithoutIt(Jdk jdk) throws Exception {
+    void theLockOptionDoesNotChangeSamplesOfParkedThreads(Jdk jdk) throws Exception {
         Run run = run(jdk);
 
         Checks.assertMostTime(run.blocked().holding("Contending.reentrant").where(sample -> !sample.waitsForCpu()),
@@ -88,7 +90,7 @@ class LockTest {
     }
 
     @Test
-    void itCanBeSwitchedOffAndOn() throws Exception {
+    void theLockOptionCanBeSwitchedOffAndOn() throws Exception {
         Jdk jdk = Cases.jdksFrom(11, "allocation samples").get(0);
 
         assertWaits(new Jvm(jdk, "Contending").withApi().flags("-Dswitch=true").sampled("").record());

@@ -20,7 +20,7 @@ import org.junit.jupiter.params.provider.MethodSource;
 import tests.support.Cases;
 import tests.support.Checks;
 
-/** Samples and events that would take too much of their thread's time. */
+/** Samples and events are throttled when they would take too much of their thread's time. */
 class ThrottlingTest {
     @Test
     void deepStacksGetFewerSamplesThatStillAddUp() throws Exception {
@@ -39,7 +39,10 @@ class ThrottlingTest {
         Checks.assertOneAgentLine(run.outcome(), "fewer samples", "lengthen the interval");
     }
 
-    /** The budget is a twentieth, after some 20 ms that each thread may spend at first. */
+    /**
+     * Runs EventFlood, and checks the time spent on events. The budget is 5% of a thread's CPU time, after an initial
+     * allowance of some 20 ms.
+     */
     private static Run withinBudget(Jdk jdk, String kind, String option) throws Exception {
         Run run = new Jvm(jdk, "EventFlood", 1, kind).withApi().sampled("interval=off," + option).record();
         long spent = run.recording().health("probeTime");
@@ -49,7 +52,7 @@ class ThrottlingTest {
         return run;
     }
 
-    /** Four standard deviations of the sum of their weights. */
+    /** Four standard deviations of the sum of the events' weights. */
     private static double samplingErrorOf(List<RecordedEvent> events) {
         return SamplingError.ofCount(events.stream().mapToDouble(event -> Math.pow(event.getLong("weight"), 2)).sum());
     }
@@ -76,7 +79,7 @@ class ThrottlingTest {
 
     @ParameterizedTest
     @MethodSource("tests.agent.probes.AllocationTest#withHeapSampler")
-    void atTheShortestIntervalTheJvmIsAskedForFewerPicks(Jdk jdk) throws Exception {
+    void atTheShortestIntervalTheJvmIsAskedForFewerSamples(Jdk jdk) throws Exception {
         Run run = withinBudget(jdk, "allocations", "alloc=1kb");
         long picks = run.recording().health("thinned") + run.recording().events("jdk.ObjectAllocationSample").size();
 

@@ -40,7 +40,7 @@ class AccuracyTest {
 
     @ParameterizedTest
     @MethodSource("onEachTimer")
-    void theyMatchWithoutRootToo(Workload workload, String timer) throws Exception {
+    void sharesAndTotalMatchWithoutRoot(Workload workload, String timer) throws Exception {
         assumeTrue(Nobody.weAreRoot(), "the other tests already run without root");
         Cases.assumeTimer(timer, true);
 
@@ -65,7 +65,8 @@ class AccuracyTest {
 
         Run run = Workload.SPLIT.on(Jdk.usual(), 1).sampled("interval=0.5ms").record();
 
-        // Time in the kernel, which delivering each signal adds to, is weighed but gets no sample of its own.
+        // Time in the kernel, including that of delivering each signal, adds to the weights but gets no sample of its
+        // own.
         double expected = run.number("cpu_ns") / 0.5e6;
         assertEquals(expected, run.work().count(), 0.25 * expected);
         assertAccurate(Workload.SPLIT, "perf", run);

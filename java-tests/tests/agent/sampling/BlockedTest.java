@@ -31,7 +31,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 import tests.support.Cases;
 import tests.support.OnEveryJdk;
 
-/** Time off the CPU: all of it is there, in the right state and stack, and no thread is woken for it. */
+/** Time off the CPU: all of it is recorded, with the right state and stack, and no thread is woken to sample it. */
 class BlockedTest {
     private static final int MILLIS = 2500;
     private static final double LIFETIME_TOLERANCE = 0.05;
@@ -39,7 +39,10 @@ class BlockedTest {
     private static final String NO_NATIVE_FRAMES = "[missing native frames]";
     private static final Map<String, Kind> IN_TURN = Map.of("computeAndSleep", Kind.SLEEP, "computeAndPoll", Kind.POLL);
 
-    /** A thread of Waits, its last Java frame, and the library that this calls. */
+    /**
+     * A thread of Waits, with its expected event type, state and last Java frame, and the library that this frame
+     * calls.
+     */
     enum Kind {
         READ("read", Sample.IN_NATIVE, "STATE_BLOCKED_IN_NATIVE", ".*\\.(socketRead0|read0)", "lib(net|nio).so"),
         POLL("poll", Sample.IN_NATIVE, "STATE_BLOCKED_IN_NATIVE", "Native.pollInterrupted", "libworkloads.so"),
@@ -110,7 +113,7 @@ class BlockedTest {
     }
 
     @Test
-    void soHasOneThatIsNearlyAlwaysBusy() throws Exception {
+    void theShortSleepsOfAThreadThatIsNearlyAlwaysBusyAreRecorded() throws Exception {
         Run run = new Jvm(Jdk.usual(), "Waits", MILLIS, "mostlyCompute").sampled("interval=2ms,wait=2ms").record();
 
         Samples sleeping = asleep(run, "mostlyCompute").holding("Waits.sleep");
@@ -124,7 +127,7 @@ class BlockedTest {
 
     @ParameterizedTest
     @ValueSource(strings = {"posix", "perf"})
-    void norIsOneAtTheShortestIntervals(String timer) throws Exception {
+    void noSystemCallIsInterruptedAtTheShortestIntervals(String timer) throws Exception {
         Cases.assumeTimer(timer, false);
 
         assertNoInterruption(new Jvm(Jdk.usual(), "Waits", 1000, "poll", "computeAndPoll1", "computeAndPoll2")
@@ -172,7 +175,7 @@ class BlockedTest {
     }
 
     @Test
-    void aWatcherThatCannotKeepUpSaysSoAndKeepsTheWeightsRight() throws Exception {
+    void aPollerThatCannotKeepUpWarnsAndKeepsTheWeightsRight() throws Exception {
         int threads = 2000;
         Run run;
         try (Child child = new Jvm(Jdk.usual(), "ManyPollers", threads).sampled("interval=1ms,wait=1ms").start()) {
@@ -194,7 +197,8 @@ class BlockedTest {
         for (int i = 0; i < threads; i++) {
             long lifetime = printed.get("poller-" + i + "_ns");
             long time = recorded.getOrDefault("poller-" + i, 0L);
-            // A late look can take some of that queueing for one more poll, which lasts 250 ms, or the other way round.
+            // A delayed poll of blocked threads can mistake some of that queueing for one more poll() call, which lasts
+            // 250 ms, or the other way round.
             double slack = LIFETIME_TOLERANCE * lifetime + 250e6;
             assertTrue(time <= lifetime + slack && withExit.getOrDefault("poller-" + i, 0L) >= lifetime - slack,
                     "poller-" + i + ": " + time + " of " + lifetime);

@@ -82,7 +82,7 @@ class ThreadTest {
         Samples samples = run.samples().onThread("c-worker");
 
         assertCovers(run.number("cpu_ns"), samples);
-        // What it ran before the agent found it has a weight but no stack.
+        // What the thread ran before the agent discovered it has a weight but no stack.
         assertShare(0.9, samples.where(sample -> !sample.stack().isMarked()),
                 sample -> sample.stack().holdsChain("c_thread_main", "spin_in_c") && sample.vmTag().equals("native")
                         && sample.thread().getJavaName() == null);
@@ -103,7 +103,8 @@ class ThreadTest {
         Run steady = new Jvm(Jdk.usual(), "Burn", 1500).sampled("").highPriority().record();
 
         assertCovers(run.number("cpu_ns"), run.samples().holding("HardToSample.dodgeTicks"));
-        Checks.assertContains(Tool.run("report", run.file()).succeeded().out(), "ticks kept missing them", "timer=perf");
+        Checks.assertContains(Tool.run("report", run.file()).succeeded().out(), "ticks kept missing them",
+                "timer=perf");
         Checks.assertContains(Tool.run("diff", steady.file(), run.file()).succeeded().out(), "ticks kept missing them");
         Checks.assertContains(Tool.run("diff", run.file(), steady.file()).succeeded().out(), "ticks kept missing them");
         assertEquals(0, steady.recording().health("unevenTime"));

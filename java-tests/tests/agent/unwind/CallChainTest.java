@@ -25,12 +25,15 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
 import tests.support.OnEveryJdk;
 
-/** Whole means right: every kind of call, under every collector and compiler. */
+/** A stack that reaches its root has the right frames: for every kind of call, under every collector and compiler. */
 class CallChainTest {
     private static final List<String> COMPILERS =
             List.of("-XX:+TieredCompilation", "-XX:-TieredCompilation", "-XX:TieredStopAtLevel=1", "-Xint");
 
-    /** The calls that no class file shows: each of these frames has just one way to be reached. */
+    /**
+     * Calls that no class file shows. Each of these frames can be reached in just one way, given as a pattern for its
+     * callers.
+     */
     private static final Map<String, String> ONLY_UNDER = Map.of(
             "Chains.reflectedTarget", ".*;Chains.reflect;java.lang.reflect.Method.invoke;.*",
             "Chains.handledFirst", ".*;Chains.(invokeHandles|deoptimise)(;java.lang.invoke.[^;]*)+",
@@ -55,7 +58,7 @@ class CallChainTest {
         }
     }
 
-    /** Each JDK gets each of its collectors. The compilers take turns, and pair differently on the next JDK. */
+    /** Each JDK runs with each of its collectors. The compilers rotate, so that the next JDK gets other pairs. */
     static List<Setup> setups() throws Exception {
         List<Setup> setups = new ArrayList<>();
         for (Jdk jdk : Jdk.all()) {
@@ -91,7 +94,7 @@ class CallChainTest {
         assertNone(run.work().holding("java.lang.Thread.run").where(sample -> sample.stack().truncated()));
     }
 
-    /** C1's stub for that overwrites its own return address. */
+    /** C1's stub that finds an exception handler overwrites its own return address. */
     @OnEveryJdk
     void stacksAreWholeWhileAnExceptionFindsItsHandler(Jdk jdk) throws Exception {
         Run run = new Jvm(jdk, "Throws", 0.5).onCpuClock().sampled("interval=250us")

@@ -69,7 +69,7 @@ class JvmtiTest {
                 .map(frame -> describe(frame.name(), frame.bytecodeIndex())).toList();
     }
 
-    /** Leaves out the number that a hidden class has after its name, which each interface spells in its own way. */
+    /** Leaves out the number after a hidden class's name, which JVMTI and JFR spell differently. */
     private static String describe(String method, int bytecodeIndex) {
         return method.replaceAll("[.+/](0x\\p{XDigit}+|\\d+)(?=\\.)", "") + "@" + bytecodeIndex;
     }

@@ -20,11 +20,17 @@ import org.junit.jupiter.params.provider.Arguments;
 import org.junit.jupiter.params.provider.MethodSource;
 import tests.support.Cases;
 
-/** Virtual threads whose older frames are in the heap. Each one's id tells what its name and stack must be. */
+/**
+ * Virtual threads whose older frames are in stack chunks on the heap. A thread's id tells what its name and stack must
+ * be.
+ */
 class VirtualThreadTest {
     private static final int THREADS = 10_000;
     private static final String CARRIER_ROOT = "java.util.concurrent.ForkJoinWorkerThread.run";
-    /** The last takes in the JVM's freezing of the task's frames, whether or not the stack shows them. */
+    /**
+     * Frames that show that a sample is inside a task. The last covers the time in which the JVM freezes the task's
+     * frames, whether or not the stack shows them.
+     */
     private static final List<String> IN_TASK =
             List.of("VirtualThreads.descend", "VirtualThreads.pause", "VirtualThreads.compute",
                     "jdk.internal.vm.Continuation.doYield");
@@ -49,7 +55,7 @@ class VirtualThreadTest {
             return run.samples().holding("VirtualThreads.compute");
         }
 
-        /** Within the JVM, a thread can run on into a pause, when the heap is not read. */
+        /** Inside the JVM, a thread can keep running into a GC pause, during which the agent does not read the heap. */
         Samples computingInJava() {
             return computing().where(sample -> sample.stack().leaf().isJava());
         }

@@ -35,7 +35,7 @@ import tests.support.AttachChecks;
 import tests.support.Checks;
 import tests.support.OnEveryJdk;
 
-/** Getting the agent into a running JVM, and leaving alone what cannot take it. */
+/** Loading the agent into a running JVM, and leaving alone the processes that cannot take it. */
 class AttachTest {
     private static final String DISABLED = "-XX:+DisableAttachMechanism";
     private static final String WITH_HSPERFDATA = "-XX:-PerfDisableSharedMem";
@@ -66,7 +66,7 @@ class AttachTest {
         }
     }
 
-    /** The benchmark measures how long its thread is held up. */
+    /** The benchmark `attach` measures how long the attach stalls such a JVM's thread. */
     @Test
     void aJvmWithManyLibrariesAndClassesIsSampledAndNamed() throws Exception {
         try (AttachTarget target = new AttachTarget(new Jvm(Jdk.usual(), "LargeApp", 300, 50_000));
@@ -86,7 +86,7 @@ class AttachTest {
         try (Child jvm = AttachTarget.on(Jdk.usual()).start()) {
             Outcome first = BUILT.run("start", jvm.pid(), "ring=on");
 
-            // On a very busy machine the start outlasts the tool's patience.
+            // On a very busy machine, the JVM's start-up takes longer than the tool waits.
             if (first.status() != 0) assertTrue(first.err().matches("(?s).*(still starting|not a JVM).*"), first.err());
             jvm.awaitOutput("ready");
             assertEquals("ready\n", jvm.finish().succeeded().out());
@@ -133,7 +133,7 @@ class AttachTest {
         }
     }
 
-    /** The tool waits some seconds for each, so all JDKs go at once. */
+    /** The tool waits some seconds for each JVM, so all JDKs run at once. */
     @Test
     void aJvmThatIsStillStartingGetsNoSignal() throws Exception {
         Map<AttachTarget, Child> tools = new HashMap<>();
@@ -181,7 +181,7 @@ class AttachTest {
         }
     }
 
-    /** With the file gone and no hsperfdata, only the JVM's memory tells. */
+    /** With the flags file deleted and no hsperfdata, the tool can find the flag only in the JVM's memory. */
     @OnEveryJdk
     void disabledAttachIsNamedWhateverSetIt(Jdk jdk) throws Exception {
         Path file = Files.writeString(Project.newFolder().resolve("flags"), "+DisableAttachMechanism\n");

@@ -38,7 +38,8 @@ class ContainerTest {
 
     @ParameterizedTest
     @CsvSource({
-        // The JVM's place, its /tmp, its other temporary folders, its user, the tool's user.
+        // The kind of sandbox, the mount options of /tmp and of the other temporary folders, the JVM's user, and the
+        // tool's user.
         "CONTAINER, rw, ro, root, root",
         "CONTAINER, rw, ro, nobody, root",
         "CONTAINER, noexec, rw, root, root",
@@ -46,7 +47,8 @@ class ContainerTest {
         "ROOTLESS, noexec, ro, root, nobody",
         "ROOTLESS, noexec, ro, root, root",
         "MOUNTS, noexec, ro, nobody, nobody"})
-    void theOutputLandsOnOurSideAndNothingStays(Kind kind, String tmp, String others, String user, String caller)
+    void theOutputIsWrittenOutsideTheContainerAndNothingStaysInside(Kind kind, String tmp, String others, String user,
+            String caller)
             throws Exception {
         Jvm jvm = sandboxed(kind, tmp, others);
         try (AttachTarget target = new AttachTarget(user.equals("nobody") ? jvm.unprivileged() : jvm)) {
@@ -90,7 +92,7 @@ class ContainerTest {
     }
 
     @Test
-    void withNowhereToRunCodeFromTheWayRoundIsNamed() throws Exception {
+    void withOnlyNoexecMountsTheRemedyIsNamed() throws Exception {
         try (AttachTarget target = new AttachTarget(sandboxed(Kind.CONTAINER, "noexec", "ro").unprivileged())) {
             assertRefused(tool.asNobody().run("record", target.pid()), "noexec", "as root");
 
@@ -100,7 +102,7 @@ class ContainerTest {
     }
 
     @Test
-    void aFileIsTheJvmsToWriteAndItsPlaceIsToldFromOurSide() throws Exception {
+    void theJvmWritesItsFileInsideAndTheToolPrintsThePathFromOutside() throws Exception {
         try (AttachTarget target = new AttachTarget(sandboxed(Kind.CONTAINER, "rw", "ro"));
                 Child relative = tool.through("env", "--chdir=/tmp").start("start", target.pid(), "file=a.jfr")) {
             assertRefused(relative.finish(), "file=a.jfr", "cannot see /tmp");

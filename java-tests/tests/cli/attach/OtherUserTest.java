@@ -194,7 +194,7 @@ class OtherUserTest {
         }
     }
 
-    /** A link of the JVM's user. */
+    /** Creates a symbolic link that the JVM's user owns. */
     private static Path plant(String path, Path target) throws Exception {
         return Files.setAttribute(Files.createSymbolicLink(Path.of(path), target), "unix:uid", NOBODY,
                 LinkOption.NOFOLLOW_LINKS);

@@ -24,7 +24,7 @@ import org.junit.jupiter.api.Test;
 import tests.support.AttachChecks;
 import tests.support.OnEveryJdk;
 
-/** sampler doctor finds what we have planted, and leaves the JVM alone. */
+/** `sampler doctor` finds the problems that each test sets up, and leaves the JVM alone. */
 class DoctorTest {
     @OnEveryJdk
     void aPlainJvmIsExaminedWithoutAnAttach(Jdk jdk) throws Exception {

@@ -258,7 +258,7 @@ class LiveCommandsTest {
         }
     }
 
-    /** Those that the harness did not make. */
+    /** The folder's files, except those that the harness made. */
     private static List<Path> filesOf(Path folder) throws Exception {
         try (Stream<Path> files = Files.list(folder)) {
             return files.filter(file -> !file.getFileName().toString().startsWith("std")).toList();

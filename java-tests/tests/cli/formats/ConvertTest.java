@@ -129,7 +129,10 @@ class ConvertTest {
         assertContains(grown.err(), "Kernel", "grew by");
     }
 
-    /** Pipes set the pace: the first makes it long, and the second holds it until the screen is seen. */
+    /**
+     * The inputs are FIFOs. The first makes the conversion slow, and the second holds it until the test has seen the
+     * screen.
+     */
     @Test
     void aLongConversionShowsItsProgressOnATerminalAndThenClearsIt() throws Exception {
         Path first = Cases.split(Jdk.usual()).file();

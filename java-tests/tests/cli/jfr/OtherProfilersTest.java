@@ -25,11 +25,11 @@ import org.junit.jupiter.api.Test;
 import tests.support.Cases;
 import tests.support.OnEveryJdk;
 
-/** Recordings of the JDK and async-profiler give the counts that the JDK's jfr print does. */
+/** For recordings of the JDK and async-profiler, the tool gives the same counts as the JDK's `jfr print`. */
 class OtherProfilersTest {
     private static final String EXECUTION = "jdk.ExecutionSample";
     private static final String ALL = "*Sample,ObjectAllocation*,JavaMonitorEnter,ThreadPark";
-    /** Spares the printing of the JDK's own start, which has deep stacks. */
+    /** Large TLABs give few allocation events from the recorder's own start-up, whose deep stacks are slow to print. */
     private static final String[] FEW_TLABS = {"-XX:+UseSerialGC", "-XX:TLABSize=4m", "-XX:-ResizeTLAB", "-Xmn128m"};
     private static final String WALL = "profiler.WallClockSample";
 
@@ -93,7 +93,7 @@ class OtherProfilersTest {
         assertMendedAfterLosingItsLastNames(file);
     }
 
-    /** async-profiler writes its names last. */
+    /** async-profiler writes its method names last, so a file that is cut short lacks them. */
     private static void assertMendedAfterLosingItsLastNames(Path file) throws Exception {
         byte[] bytes = Files.readAllBytes(file);
         int end = new String(bytes, StandardCharsets.ISO_8859_1).lastIndexOf("holdMonitor");

@@ -107,7 +107,7 @@ class PushTest {
             int largest = 0;
             for (Request request : server.requests()) largest = Math.max(largest, request.unpackedSize());
             assertEquals(1 << 20, largest, 20_000);
-            // Pyroscope would keep only one of those with the same time.
+            // Pyroscope would keep only one of several profiles with the same type and time.
             assertEquals(profiles.size(), profiles.stream().map(one -> one.type() + one.millis()).distinct().count());
         }
     }
@@ -172,7 +172,7 @@ class PushTest {
     }
 
     @Test
-    void samplesThatTheAgentDroppedAreTold() throws Exception {
+    void samplesThatTheAgentDroppedAreReported() throws Exception {
         try (IngestServer server = new IngestServer(number -> Reply.OK); AttachTarget target =
                 new AttachTarget(AttachTarget.on(Jdk.usual()));
                 Child push = begin(server, target, "memory=8mb,flush=10ms,interval=1ms,wait=1ms", "--every", "1s")) {
@@ -199,7 +199,7 @@ class PushTest {
     }
 
     @Test
-    void whileTheServerHangsTheStreamIsReadAndTheOldestProfilesAreDroppedAloud() throws Exception {
+    void whileTheServerHangsTheOldestProfilesAreDroppedWithAWarning() throws Exception {
         CountDownLatch release = new CountDownLatch(1);
         try (IngestServer server = new IngestServer(number -> release.await(5, TimeUnit.MINUTES) ? Reply.OK : null);
                 AttachTarget target = new AttachTarget(AttachTarget.on(Jdk.usual()));
