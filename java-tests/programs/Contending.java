@@ -84,10 +84,10 @@ public final class Contending {
         contend(pool, "reentrant", Contending::reentrant, Contending::reentrant);
         contend(pool, "reading", inside -> holding(SHARED.writeLock(), inside), Contending::reading);
         pool.shutdown();
-        Thread rival = new Thread(Contending::barge, "rival");
-        rival.start();
+        Thread other = new Thread(Contending::barge, "other");
+        other.start();
         barge();
-        rival.join();
+        other.join();
     }
 
     /** With the property "switch", an extra first round runs with the option `lock` switched off. */

@@ -48,9 +48,9 @@ public final class Counted {
     }
 
     static WeakReference<Object> visit(boolean isStrict) throws Exception {
-        try (IsolatedLoader island = new IsolatedLoader(isStrict)) {
-            ((Runnable) island.loadClass("Unloading$Guest").getConstructor().newInstance()).run();
-            return new WeakReference<>(island);
+        try (IsolatedLoader loader = new IsolatedLoader(isStrict)) {
+            ((Runnable) loader.loadClass("Unloading$Guest").getConstructor().newInstance()).run();
+            return new WeakReference<>(loader);
         }
     }
 

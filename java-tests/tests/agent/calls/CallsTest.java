@@ -34,7 +34,7 @@ import tests.support.OnEveryJdk;
 /** Exact counts of entries and back-edges, and hot methods. */
 class CallsTest {
     private static Jvm scenario(Jdk jdk, String name) {
-        return new Jvm(jdk, "Counted").withApi().flags("-Dscene=" + name);
+        return new Jvm(jdk, "Counted").withApi().flags("-Dscenario=" + name);
     }
 
     private static Run shapes(Jdk jdk) throws Exception {

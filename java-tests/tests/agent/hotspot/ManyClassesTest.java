@@ -49,7 +49,7 @@ class ManyClassesTest {
      */
     @OnEveryJdk
     void classesThatAreThrownAwayLeaveNothingBehindInTheEnd(Jdk jdk) throws Exception {
-        assumeTrue(jdk.version() > 8, "JDK 8 stops after a few thousand ids, and needs no such crowd");
+        assumeTrue(jdk.version() > 8, "JDK 8 stops after a few thousand ids, and needs no test with so many classes");
         Run run = manyClasses(jdk, "-XX:TieredStopAtLevel=1");
 
         assertTrue(run.number("growth") < 1_000_000, run.outcome()::toString);

@@ -73,7 +73,7 @@ class LockTest {
      * The program's own measurement also includes time in which a thread waited for a CPU, before or after it parked.
      */
     private static void assertBarging(Run run) throws Exception {
-        long truth = run.number("main") + run.number("rival");
+        long truth = run.number("main") + run.number("other");
         long recorded = Tool.total(Tool.collapse(run.file(), "--view", "lock", "--unit", "ns"), "Contending.barge");
         long stalled = run.blocked().holding("Contending.barge").where(Sample::waitsForCpu).nanos();
 
