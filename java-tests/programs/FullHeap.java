@@ -15,7 +15,7 @@ public final class FullHeap {
 
     static Object[] held;
 
-    private static boolean hasEnvoy() {
+    private static boolean hasJvmCallThread() {
         return Thread.getAllStackTraces().keySet().stream().anyMatch(each -> each.getName().equals("sampler-jvmcall"));
     }
 
@@ -48,7 +48,7 @@ public final class FullHeap {
         held = null;
         System.out.println("collections=" + collections);
         for (Counter counter : COUNTERS) counter.add(1);
-        while (!hasEnvoy()) Thread.sleep(50);
+        while (!hasJvmCallThread()) Thread.sleep(50);
         Thread.sleep(500);
         Burn.java(300);
     }

@@ -40,6 +40,6 @@ public final class PushInput {
         for (int path = 0; path < 16_500; path++) branch(path, 30);
         for (int path = 0; path < 8_000; path++) pad(path, 120);
         for (int frames = 960; frames < 980; frames++) pad(0, frames);
-        Medley.together(3, Medley::holdMonitor);
+        MixedLoad.together(3, MixedLoad::holdMonitor);
     }
 }

@@ -73,7 +73,7 @@ class ConvertTest {
 
     @Test
     void countingAPortableCopysEventsGivesTheTrueShares() throws Exception {
-        Run run = new Jvm(Jdk.usual(), "Medley", 10).sampled("java=4ms,native=20ms,wait=10ms").record();
+        Run run = new Jvm(Jdk.usual(), "MixedLoad", 10).sampled("java=4ms,native=20ms,wait=10ms").record();
 
         Samples copy = Recording.read(convert(run.file(), "--portable", "--view", "wall")).samples();
 

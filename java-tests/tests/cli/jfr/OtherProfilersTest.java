@@ -36,7 +36,7 @@ class OtherProfilersTest {
     @OnEveryJdk
     void theJdksRecordingIsReadInEveryView(Jdk jdk) throws Exception {
         // The end of the second recording starts a chunk.
-        Path file = record(new Jvm(jdk, "Medley", 8).flags(startRecorder(),
+        Path file = record(new Jvm(jdk, "MixedLoad", 8).flags(startRecorder(),
                 "-XX:StartFlightRecording=duration=1s,filename=other.jfr,settings=" + settings("jdk.ThreadPark")));
         JfrPrint printed = JfrPrint.of(jdk, file, ALL);
 
@@ -46,14 +46,15 @@ class OtherProfilersTest {
         assertEquals(10_000_000 * Tool.total(Tool.collapse(file), ""),
                 Tool.total(Tool.collapse(file, "--unit", "ns"), ""));
         assertAllocationsAndLocks(printed, file);
-        assertFalse(Tool.run("report", file, "--view", "lock").out().contains("Medley.idle"));
-        assertTrue(printed.count("jdk.ThreadPark").keySet().stream().anyMatch(stack -> stack.contains("Medley.idle")));
+        assertFalse(Tool.run("report", file, "--view", "lock").out().contains("MixedLoad.idle"));
+        assertTrue(printed.count("jdk.ThreadPark").keySet().stream()
+                .anyMatch(stack -> stack.contains("MixedLoad.idle")));
     }
 
     @Test
     void theJdksCpuTimeSamplesAreTheCpuViewAndAreNotCountedTwice() throws Exception {
         Jdk jdk = Cases.jdksFrom(25, "CPU-time samples").get(0);
-        Path file = record(new Jvm(jdk, "Medley", 8)
+        Path file = record(new Jvm(jdk, "MixedLoad", 8)
                 .flags("-XX:StartFlightRecording=settings=profile,filename=" + Jvm.FILE
                 + ",jdk.CPUTimeSample#enabled=true,jdk.CPUTimeSample#throttle=10ms"
                 + ",jdk.ObjectAllocationSample#throttle=20/s"));
@@ -78,7 +79,7 @@ class OtherProfilersTest {
     @Test
     void asyncProfilersRecordingIsReadInEveryView() throws Exception {
         assumeTrue(Project.asyncProfiler().isPresent(), "ASYNC_PROFILER does not name a built async-profiler");
-        Path file = record(new Jvm(Jdk.usual(), "Medley", 8).flags("-agentpath:" + Project.asyncProfiler().get()
+        Path file = record(new Jvm(Jdk.usual(), "MixedLoad", 8).flags("-agentpath:" + Project.asyncProfiler().get()
                 + "/lib/libasyncProfiler.so=start,event=cpu,interval=12ms,wall=40ms,alloc=4m,lock=1ms,file="
                         + Jvm.FILE));
         JfrPrint printed = JfrPrint.of(Jdk.host(), file, ALL);
@@ -109,7 +110,7 @@ class OtherProfilersTest {
 
     @Test
     void recordingsOfTwoJvmsMergeIntoOneThatTheJdkReadsRightly() throws Exception {
-        Path first = record(new Jvm(Jdk.host(), "Medley", 2).flags(startRecorder()));
+        Path first = record(new Jvm(Jdk.host(), "MixedLoad", 2).flags(startRecorder()));
         Path second = record(new Jvm(Jdk.host(), "Burn", 300).flags(startRecorder()));
         Path merged = Project.newFolder().resolve("merged.jfr");
         Map<String, Long> both = JfrPrint.of(Jdk.host(), first, EXECUTION).count(EXECUTION);
@@ -154,7 +155,7 @@ class OtherProfilersTest {
         printed.sum("jdk.ObjectAllocationOutsideTLAB", event -> event.number("allocationSize"))
                 .forEach((stack, size) -> bytes.merge(stack, size, Long::sum));
         assertSame(bytes, file, "--view", "alloc");
-        assertTrue(Tool.total(bytes, "Medley.allocate;long[]") > 0);
+        assertTrue(Tool.total(bytes, "MixedLoad.allocate;long[]") > 0);
 
         Map<String, Long> locks = Tool.collapse(file, "--view", "lock");
         for (String[] kind : new String[][] {{"jdk.JavaMonitorEnter", "holdMonitor"}, {"jdk.ThreadPark", "holdLock"}}) {

@@ -3,7 +3,7 @@ import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.locks.ReentrantLock;
 
 /** For args[0] rounds, two threads compute, allocate and contend for two locks. A third thread waits for work. */
-public final class Medley {
+public final class MixedLoad {
     static final Object monitor = new Object();
     static final ReentrantLock lock = new ReentrantLock();
     static volatile Object kept;
@@ -48,8 +48,8 @@ public final class Medley {
         BlockingQueue<String> work = new LinkedBlockingQueue<>();
         Thread idler = new Thread(() -> idle(work), "idler");
         idler.start();
-        together(rounds, Medley::holdMonitor);
-        together(rounds, Medley::holdLock);
+        together(rounds, MixedLoad::holdMonitor);
+        together(rounds, MixedLoad::holdLock);
         together(rounds, () -> {
             allocate();
             Split.roundTrip();
