@@ -15,6 +15,9 @@
 
 enum { CONTROL_MESSAGE_MAX = 64 * 1024 };
 
+/* The most consumers that one JVM can have, counting its own recording. */
+enum { MAX_CONSUMERS = 16 };
+
 /* Set in the last byte of a chunk's header if no chunk follows it. */
 enum { CHUNK_IS_LAST = 2 };
 

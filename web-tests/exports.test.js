@@ -3,13 +3,13 @@ import Ajv from "ajv";
 import assert from "node:assert/strict";
 import { existsSync, readFileSync } from "node:fs";
 import { describe, test } from "node:test";
-import { collapse, convert, known, launch, ODD, open, recordMedley, run, sumByStack } from "./harness.js";
+import { collapse, convert, known, launch, ODD, open, recordMixedLoad, run, sumByStack } from "./harness.js";
 
 const SPEEDSCOPE = new URL("../node_modules/speedscope/dist/release/", import.meta.url).pathname;
 const TRACE = "0af7651916cd43dd8448eb211c80319c";
 const QUERY_SPAN = "00f067aa0ba902b7";
 const python = process.env.SAMPLER_OTLP_PYTHON;
-const real = recordMedley("medley.jfr");
+const real = recordMixedLoad("mixed-load.jfr");
 const cases = [
   [real, "--view", "wall", "--by", "thread", "--unit", "ns"],
   [known("before"), known("after"), "--unit", "samples", "--reverse"],

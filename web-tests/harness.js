@@ -30,10 +30,10 @@ export function known(variant) {
 }
 
 /** Samples a real JVM with `sampler run`, and writes the result to `output`. */
-export function recordMedley(output, options = "interval=4ms,wait=10ms") {
+export function recordMixedLoad(output, options = "interval=4ms,wait=10ms") {
   const programs = join(work, "programs");
   tool("run", options, "-o", output, "--", java, "-cp", programs, `-Djava.library.path=${programs}`,
-    "Medley", "6");
+    "MixedLoad", "6");
   return output;
 }
 

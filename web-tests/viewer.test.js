@@ -2,7 +2,7 @@
 import assert from "node:assert/strict";
 import { readFileSync, writeFileSync } from "node:fs";
 import { after, test } from "node:test";
-import { collapse, convert, inFolder, known, launch, ODD, open, recordMedley, tool } from "./harness.js";
+import { collapse, convert, inFolder, known, launch, ODD, open, recordMixedLoad, tool } from "./harness.js";
 
 const browser = await launch();
 after(() => browser.close());
@@ -265,12 +265,12 @@ inPage("counters are plotted in the order chosen, as a rate if they only grow", 
   assert.ok(await page.isHidden("#plots"));
 });
 
-const real = recordMedley("medley.jfr", "interval=4ms,wait=10ms,calls=Split.*");
+const real = recordMixedLoad("mixed-load.jfr", "interval=4ms,wait=10ms,calls=Split.*");
 inPage("a real recording's shares agree with its collapsed stacks", convert(".html", real), "", async (page, text) => {
   for (const [view, from, to] of [["cpu", 0, 9999], ["wall", 0, 9999], ["wall", 0.2, 0.6]]) {
     const stacks = Object.entries(collapse(real, "--view", view, "--unit", "ns", "--from", `+${from}s`, "--to", `+${to}s`));
     const sum = (part) => stacks.reduce((total, [stack, nanos]) => total + (stack.includes(part) ? nanos : 0), 0);
-    for (const query of ["Medley.", "Split.mix", "Thread.run"]) {
+    for (const query of ["MixedLoad.", "Split.mix", "Thread.run"]) {
       await page.goto(`${page.url().split("#")[0]}#${new URLSearchParams({ view, from, to, query })}`);
       await page.waitForFunction((value) => document.getElementById("query").value === value, query);
       assert.ok(Math.abs(parseFloat((await text("matched")).slice("Matched ".length)) - 100 * sum(query) / sum("")) < 0.3, query);

@@ -3,7 +3,7 @@
 #include "agent/api/java.h"
 #include "agent/base/agent_thread.h"
 #include "agent/control/bootstrap.h"
-#include "agent/lifecycle/recording.h"
+#include "agent/lifecycle/controller.h"
 #include "include/sampler.h"
 
 static int start(JavaVM *java_vm, const char *options, struct error *err) {
@@ -17,7 +17,7 @@ static int set(const char *text, struct error *err) {
     struct options trial;
     options_init(&trial);
     return !options_change(&trial, text, err)                   ? SAMPLER_BAD_ARGUMENT
-           : recording_change(text, RECORDING_API_TIMEOUT, err) ? SAMPLER_OK
+           : controller_change(text, CONTROLLER_API_LIMIT, err) ? SAMPLER_OK
                                                                 : SAMPLER_BAD_STATE;
 }
 
@@ -28,8 +28,8 @@ static int carry_out(JavaVM *java_vm, enum steer_verb verb, const char *argument
         return start(java_vm, argument, err);
     if (verb == STEER_SET)
         return set(argument, err);
-    if (verb == STEER_DUMP ? recorder_save(argument, &has_ring, err)
-                           : recording_stop(RECORDING_API_TIMEOUT, err))
+    if (verb == STEER_DUMP ? controller_save(argument, &has_ring, err)
+                           : controller_stop(CONTROLLER_API_LIMIT, err))
         return SAMPLER_OK;
     return has_ring ? SAMPLER_BAD_FILE : SAMPLER_BAD_STATE;
 }

@@ -72,7 +72,6 @@ static void apply_plan(JNIEnv *jni, const struct plan *plan) {
 void calls_apply(JNIEnv *jni, const struct options *options) {
     struct plan plan = transform_plan();
     bool is_sync = options->calls[0] && options->hot_check == HOT_SYNC;
-    methods_follow(options);
     if (strcmp(plan.globs, options->calls) == 0 && plan.is_sync == is_sync)
         return;
     is_applying = true;

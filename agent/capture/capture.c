@@ -44,6 +44,7 @@ static bool enqueue(struct capture *capture, const struct sample *sample, const 
     }
     *queued = *sample;
     queued->is_virtual = virtual_bytes > 0;
+    queued->has_class = class_name != NULL;
     memcpy(queued->frames, frames, frame_bytes);
     memcpy(queued->frames + sample->frame_count, mounted, virtual_bytes);
     if (class_name)
@@ -71,16 +72,16 @@ bool capture_submit_event(struct capture *capture, const struct sample *event,
 
 void capture_submit(struct capture *capture, const struct sample *sample,
                     const struct walk_result *stack) {
-#define AS_COUNTER(marker, name, counter) counter,
-    static const enum health_field flaw_counters[] = {MARKERS(AS_COUNTER)};
     struct sample whole = *sample;
     whole.frame_count = stack->count;
     whole.vm_tag = stack->vm_tag;
+    whole.walk_counter = stack->method;
+    whole.flaw = stack->flaw;
     if (enqueue(capture, &whole, stack->frames, &stack->mounted, NULL)) {
         health_add(HEALTH_samples, 1);
         health_add(stack->method, 1);
         if (stack->flaw != MARKER_NONE)
-            health_add(flaw_counters[stack->flaw], 1);
+            health_add(sample_flaw_counter(stack->flaw), 1);
     }
     ring_if_due(capture, stack);
 }
@@ -120,6 +121,23 @@ static int64_t time_of_signal(const struct capture *capture, struct thread *thre
     if (is_perf)
         return cpu_meter_perf(meter);
     return cpu_meter_kernel_time(meter, &capture->timing, now_cpu(0), now_kernel_ticks(0));
+}
+
+/* A slot beyond the count stays claimed, for a handler that has read an older count. */
+void capture_set_walkers(struct capture *capture, uint8_t *memory, size_t size, unsigned count,
+                         unsigned depth) {
+    unsigned old_count = capture->walker_count;
+    for (unsigned i = 0; i < old_count || i < count; i++) {
+        struct capture_walker *slot = &capture->walkers[i];
+        while (i < old_count && atomic_exchange_explicit(&slot->busy, true, memory_order_acquire))
+            sched_yield();
+        if (i >= count)
+            continue;
+        slot->walker = walker_init(memory + i * size, depth);
+        slot->stack_top = memory + (i + 1) * size;
+        capture_release_walker(slot);
+    }
+    capture->walker_count = count;
 }
 
 /* The lowest free one, since its caches are the warmest and its pages already touched. */

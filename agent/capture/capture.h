@@ -18,7 +18,7 @@ struct capture {
     struct wakeup writer_wakeup; /* Rung when the writer should empty the queue early. */
     struct wakeup poller_wakeup; /* Rung when code turns up that is in no listed module. */
     atomic_bool has_throttled;   /* For long enough that the user should hear of it. */
-    unsigned walker_count;
+    atomic_uint walker_count;
     struct capture_walker {
         atomic_bool busy;
         struct walker *walker;
@@ -48,6 +48,11 @@ void capture_submit(struct capture *capture, const struct sample *sample,
 /* The same for another kind, which is no sample in Health. Returns false if it was dropped. */
 bool capture_submit_event(struct capture *capture, const struct sample *event,
                           const struct walk_result *stack, const char *class_name);
+
+/* One thread only, also while the capture is on. Replaces the walkers by `count` new ones in
+ * `memory`, each of `size` bytes including its stack. The old ones are unused on return. */
+void capture_set_walkers(struct capture *capture, uint8_t *memory, size_t size, unsigned count,
+                         unsigned depth);
 
 /* Signal-safe. With none free, it counts a drop and returns NULL. */
 struct capture_walker *capture_claim_walker(struct capture *capture);

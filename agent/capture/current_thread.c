@@ -43,6 +43,7 @@ static struct sample *copy_of(const struct sample *event, const struct walk_resu
     }
     *copy = *event;
     copy->frame_count = stack->count;
+    copy->has_class = true;
     memcpy(copy->frames, stack->frames, stack->count * sizeof *stack->frames);
     stpcpy((char *)sample_class_name(copy), class_name);
     return copy;

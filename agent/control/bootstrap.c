@@ -4,9 +4,9 @@
 #include "agent/base/standard_error.h"
 #include "agent/control/listener.h"
 #include "agent/hotspot/java_call.h"
+#include "agent/lifecycle/controller.h"
 #include "agent/lifecycle/defaults.h"
 #include "agent/lifecycle/jvm_connection.h"
-#include "agent/lifecycle/recording.h"
 #include "agent/unwind/unwind_rule.h"
 #include "common/ascii.h"
 #include "common/control.h"
@@ -69,12 +69,13 @@ static bool open_socket(const struct options *options, struct error *err) {
 /* The socket is opened even in a JVM that cannot be sampled, so that the tool can tell why. */
 static void open_at_startup(JNIEnv *jni, bool may_record) {
     struct error err;
-    const struct recording_plan plan = {&loaded_with, true, -1, RECORDING_API_TIMEOUT};
+    const struct consumer own = {&loaded_with, .socket = -1, .is_at_startup = true};
     if (!options_check(&loaded_with, &err))
         fail_at_startup(jni, &err, true);
     else if (!open_socket(&loaded_with, &err) ||
              (may_record && loaded_with.start &&
-              !(jvm_connection_complete(jni, &err) && recording_start(&plan, &err))))
+              !(jvm_connection_complete(jni, &err) &&
+                controller_subscribe(&own, CONTROLLER_API_LIMIT, &err))))
         fail_at_startup(jni, &err, false);
 }
 
@@ -88,7 +89,7 @@ static void JNICALL on_vm_init(jvmtiEnv *ti, JNIEnv *jni, jthread thread) {
 
 static void shut_down(void) {
     listener_close();
-    recording_shut_down();
+    controller_shut_down();
 }
 
 static void JNICALL on_vm_death(jvmtiEnv *ti, JNIEnv *jni) {
@@ -163,7 +164,7 @@ static enum attach_result prepare(JavaVM *java_vm, const char *text, struct opti
 enum attach_result bootstrap_attach(JavaVM *java_vm, const char *text, java_client_binder *bind_api,
                                     struct error *err) {
     struct options options;
-    const struct recording_plan plan = {&options, false, -1, RECORDING_API_TIMEOUT};
+    const struct consumer own = {&options, .socket = -1};
     pthread_mutex_lock(&lock);
     bool was_loaded = is_loaded;
     java_clients_set_binder(bind_api);
@@ -172,7 +173,8 @@ enum attach_result bootstrap_attach(JavaVM *java_vm, const char *text, java_clie
     if (!is_for_tool || !was_loaded)
         standard_error_mute(is_for_tool);
     pthread_mutex_unlock(&lock);
-    return result != ATTACH_DONE || !options.start || recording_start(&plan, err)
+    return result != ATTACH_DONE || !options.start ||
+                   controller_subscribe(&own, CONTROLLER_API_LIMIT, err)
                ? result
                : ATTACH_NOT_STARTED;
 }

@@ -101,11 +101,9 @@ static void take_method(void *messages, const struct counted *method, const uint
     buffer_append(messages, "", 1);
 }
 
-bool counter_listing_send_calls(int connection, const char *unused, struct error *err) {
-    (void)unused, (void)err;
+void counter_listing_send_calls(int connection) {
     struct buffer messages = {0};
     begin_reply(&messages);
     methods_list(take_method, &messages);
     send_reply(connection, &messages);
-    return true;
 }

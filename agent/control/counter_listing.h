@@ -1,8 +1,9 @@
-/* The reply to the request `counters`. */
+/* Sends the replies to the requests `counters` and `calls`, which docs/control.md describes. On a
+ * thread with the private descriptor table. */
 #pragma once
 #include "common/error.h"
 
-/* On a thread with the private descriptor table. Reads the counters afresh, and sends a message for
- * each. */
+/* `by` is "thread" for each thread's part. Waits for the JVM until the tool hangs up. */
 bool counter_listing_send_counters(int connection, const char *by, struct error *err);
-bool counter_listing_send_calls(int connection, const char *unused, struct error *err);
+
+void counter_listing_send_calls(int connection);

@@ -2,9 +2,10 @@
 
 #include "agent/base/agent_thread.h"
 #include "agent/control/counter_listing.h"
+#include "agent/lifecycle/controller.h"
 #include "agent/lifecycle/defaults.h"
-#include "agent/lifecycle/recording.h"
 #include "agent/lifecycle/status.h"
+#include "agent/model/option_set.h"
 #include "common/control.h"
 #include "common/version.h"
 #include <stdatomic.h>
@@ -14,72 +15,111 @@
 
 enum { MOST_THREADS = 32 };
 
-/* For as long as the tool waits. */
-static struct wait_limit patience_of(int connection) {
-    return (struct wait_limit){INT64_MAX, connection};
+/* A tool's subscription has no output but its socket. */
+#define TOOL_PRESET "quiet,file=off,stream=off,ring=off,rotate=off,keep=off,duration=off"
+
+struct request {
+    int connection;
+    const struct verb *verb;
+    struct buffer message;
+};
+
+static const char *value_of(const struct request *request) {
+    return control_value((const char *)request->message.data);
 }
 
-static bool begin(const char *preset, const char *text, struct recording_plan plan,
-                  struct error *err) {
-    struct options options;
-    plan.options = &options;
-    return defaults_apply(preset, text, &options, err) && recording_start(&plan, err);
+/* Waits for the JVM for as long as the tool stays connected. */
+static struct wait_limit until_hang_up(const struct request *request) {
+    return (struct wait_limit){INT64_MAX, request->connection};
 }
 
-static bool status(int connection, const char *value, struct error *err) {
-    (void)connection, (void)value, (void)err;
+static bool status(const struct request *request, struct error *err) {
+    (void)request, (void)err;
     return true;
 }
 
-static bool start(int connection, const char *value, struct error *err) {
-    return begin("quiet", value,
-                 (struct recording_plan){.owner = -1, .patience = patience_of(connection)}, err);
+static bool start(const struct request *request, struct error *err) {
+    struct options options;
+    return defaults_apply("quiet", value_of(request), &options, err) &&
+           controller_subscribe(&(struct consumer){&options, .socket = -1}, until_hang_up(request),
+                                err);
 }
 
-static bool set(int connection, const char *value, struct error *err) {
-    return recording_change(value, patience_of(connection), err);
+static bool set(const struct request *request, struct error *err) {
+    return controller_change(value_of(request), until_hang_up(request), err);
 }
 
-static bool stop(int connection, const char *value, struct error *err) {
-    (void)value;
-    return recording_stop(patience_of(connection), err);
+static bool stop(const struct request *request, struct error *err) {
+    return controller_stop(until_hang_up(request), err);
 }
 
-static bool stream(int connection, const char *value, struct error *err) {
-    (void)value;
-    return recorder_stream(connection, err);
+/* A follower gets the other consumer's sources, so the JVM is not asked about its own. */
+static bool subscribe(const struct request *request, enum following following, bool accepts_any,
+                      struct error *err) {
+    const char *command = control_find(&request->message, "command"),
+               *pid = control_find(&request->message, "pid");
+    struct options options;
+    struct consumer consumer = {&options, request->connection,
+                                .name.pid = pid ? strtoll(pid, NULL, 10) : 0,
+                                .following = following, .accepts_any = accepts_any};
+    snprintf(consumer.name.command, sizeof consumer.name.command, "%s",
+             command ? command : (const char *)request->message.data);
+    if (!defaults_apply(TOOL_PRESET, value_of(request), &options, err))
+        return false;
+    if (following != FOLLOW_NOTHING)
+        option_set_turn_off(&options, option_set_changeable());
+    if (following == FOLLOW_RECORDING && options.duration)
+        consumer.following = FOLLOW_SETTINGS;
+    return controller_subscribe(&consumer,
+                                (struct wait_limit){STALL_THRESHOLD, request->connection}, err);
 }
 
-static bool record(int connection, const char *value, struct error *err) {
-    return begin(
-        "quiet,file=off,stream=off,ring=off,rotate=off,keep=off,duration=off", value,
-        (struct recording_plan){.owner = connection, .patience = {STALL_THRESHOLD, connection}},
-        err);
+static bool record(const struct request *request, struct error *err) {
+    const char *follow = control_find(&request->message, "follow");
+    return (follow &&
+            subscribe(request,
+                      strcmp(follow, "recording") == 0 ? FOLLOW_RECORDING : FOLLOW_SETTINGS, false,
+                      err)) ||
+           subscribe(request, FOLLOW_NOTHING, false, err);
 }
 
-static bool dump(int connection, const char *value, struct error *err) {
+static bool stream(const struct request *request, struct error *err) {
+    return subscribe(request, FOLLOW_RECORDING, true, err);
+}
+
+static bool dump(const struct request *request, struct error *err) {
     char *end;
-    long long last = strtoll(value, &end, 10);
+    long long last = strtoll(value_of(request), &end, 10);
     if (*end || last < 0)
-        return error_set(err, "dump %.40s: not a number of nanoseconds", value);
-    return recorder_dump(connection, last, err);
+        return error_set(err, "dump %.40s: not a number of nanoseconds", value_of(request));
+    return controller_dump(request->connection, last, err);
+}
+
+static bool counters(const struct request *request, struct error *err) {
+    return counter_listing_send_counters(request->connection, value_of(request), err);
+}
+
+static bool calls(const struct request *request, struct error *err) {
+    (void)err;
+    counter_listing_send_calls(request->connection);
+    return true;
 }
 
 static const struct verb {
     const char *name;
-    bool (*run)(int connection, const char *value, struct error *err);
-    bool has_own_reply; /* If it succeeds: more follows that. */
-    bool may_wait;      /* For the JVM, the disk or the tool. */
+    bool (*run)(const struct request *request, struct error *err);
+    void (*put_reply)(struct buffer *message); /* After success; NULL if `run` has replied. */
+    bool may_wait;                             /* For the JVM, the disk or the tool. */
 } verbs[] = {
-    {"status", status, false, false},
-    {"start", start, false, true},
-    {"set", set, false, true},
-    {"stop", stop, false, true},
-    {"stream", stream, true, true},
-    {"record", record, true, true},
-    {"dump", dump, true, true},
-    {"counters", counter_listing_send_counters, true, true},
-    {"calls", counter_listing_send_calls, true, true},
+    {"status", status, status_put, false},
+    {"start", start, status_put, true},
+    {"set", set, status_put, true},
+    {"stop", stop, status_put_ended, true},
+    {"stream", stream, NULL, true},
+    {"record", record, NULL, true},
+    {"dump", dump, NULL, true},
+    {"counters", counters, NULL, true},
+    {"calls", calls, NULL, true},
 };
 
 void requests_refuse(int connection, const char *reason) {
@@ -89,12 +129,6 @@ void requests_refuse(int connection, const char *reason) {
     buffer_free(&reply);
     close(connection);
 }
-
-struct request {
-    int connection;
-    const struct verb *verb;
-    struct buffer message;
-};
 
 static atomic_uint threads;
 
@@ -108,11 +142,11 @@ static void *carry_out(void *argument) {
     struct buffer reply = {0};
     struct error err;
     int connection = request->connection;
-    if (!request->verb->run(connection, control_value((const char *)request->message.data), &err)) {
+    if (!request->verb->run(request, &err)) {
         requests_refuse(connection, err.text);
     } else {
-        if (!request->verb->has_own_reply) {
-            status_put(&reply);
+        if (request->verb->put_reply) {
+            request->verb->put_reply(&reply);
             control_send(connection, &reply);
         }
         close(connection);

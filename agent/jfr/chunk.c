@@ -24,12 +24,12 @@ void chunk_put_checkpoint(struct buffer *out, int64_t at, struct chunk *chunk,
     chunk->checkpoint = at;
 }
 
-void chunk_put_types(struct buffer *out, int64_t at, struct chunk *chunk) {
+void chunk_put_types(struct buffer *out, int64_t at, struct chunk *chunk, uint64_t recording_id) {
     struct buffer pools = {0};
     unsigned pool_count = jfr_put_fixed_pools(&pools, FRAME_TYPE_COUNT);
     size_t start = out->size;
     chunk->metadata = at;
-    jfr_put_metadata(out);
+    jfr_put_metadata(out, recording_id);
     chunk_put_checkpoint(out, at + (int64_t)(out->size - start), chunk, &pools, pool_count);
     buffer_free(&pools);
 }
@@ -41,7 +41,7 @@ void chunk_put_whole(struct buffer *out, const struct flush *flush) {
                           .start_ticks = flush->start_ticks,
                           .duration = flush->end_ticks - flush->start_ticks};
     buffer_append(out, room, sizeof room);
-    chunk_put_types(out, (int64_t)out->size, &chunk);
+    chunk_put_types(out, (int64_t)out->size, &chunk, flush->recording_id);
     if (flush->pool_count)
         chunk_put_checkpoint(out, (int64_t)out->size, &chunk, flush->pools, flush->pool_count);
     buffer_append(out, flush->events->data, flush->events->size);

@@ -14,7 +14,7 @@ void chunk_encode_header(uint8_t to[CHUNK_HEADER_SIZE], const struct chunk *chun
 
 /* These append bytes that will lie at the offset `at`, and note their place in *chunk: the metadata
  * with the fixed pools, and a checkpoint with other pools. */
-void chunk_put_types(struct buffer *out, int64_t at, struct chunk *chunk);
+void chunk_put_types(struct buffer *out, int64_t at, struct chunk *chunk, uint64_t recording_id);
 void chunk_put_checkpoint(struct buffer *out, int64_t at, struct chunk *chunk,
                           const struct buffer *pools, unsigned pool_count);
 

@@ -13,6 +13,7 @@ bool chunk_image_add(struct image *image, const struct flush *flush, bool with_e
         image->start_ticks = flush->start_ticks;
         image->start_nanos = flush->start_nanos;
     }
+    image->recording_id = flush->recording_id;
     image->end_ticks = flush->end_ticks;
     image->samples += flush->samples;
     image->pool_count += flush->pool_count;

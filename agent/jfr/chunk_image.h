@@ -5,6 +5,7 @@
 
 struct image {
     struct buffer events, pools;
+    uint64_t recording_id;
     unsigned pool_count;
     int64_t start_ticks, start_nanos, end_ticks, samples;
     struct map places; /* An entry's type and id -> its offset in `pools`, as far as `indexed`. */

@@ -3,15 +3,14 @@
 #include "agent/jfr/scan.h"
 #include "common/jfr/encode.h"
 
-/* async-profiler's reader skips the fields from here on as an event of their own. */
-static size_t begin_extension(struct buffer *out) {
+size_t event_begin_extension(struct buffer *out) {
     size_t extension = out->size;
     jfr_put(out, 0);
     jfr_put(out, 0);
     return extension;
 }
 
-static void end_extension_and_event(struct buffer *out, size_t extension, size_t start) {
+void event_end_with_extension(struct buffer *out, size_t extension, size_t start) {
     if (!out->failed)
         out->data[extension] = (uint8_t)(out->size - extension);
     jfr_end_event(out, start);
@@ -25,54 +24,23 @@ void event_put_sample(struct buffer *out, const struct sample_event *event) {
     jfr_put(out, event->thread);
     jfr_put(out, event->stack);
     jfr_put(out, event->state);
-    size_t extension = begin_extension(out);
+    size_t extension = event_begin_extension(out);
     jfr_put(out, (uint64_t)event->weight);
     jfr_put(out, event->vm_tag);
     jfr_put(out, event->virtual_thread);
     jfr_put(out, event->context);
     if (event->state != STATE_RUNNING)
         jfr_put(out, (uint64_t)event->span);
-    end_extension_and_event(out, extension, start);
+    event_end_with_extension(out, extension, start);
 }
 
-static size_t begin_lasting(struct buffer *out, enum jfr_type type,
-                            const struct sample_event *event) {
+size_t event_begin_with_duration(struct buffer *out, enum jfr_type type,
+                                 const struct sample_event *event) {
     size_t start = jfr_begin_event(out, type);
     jfr_put(out, (uint64_t)event->ticks);
     jfr_put(out, (uint64_t)event->span);
     jfr_put(out, event->thread);
     return start;
-}
-
-void event_put_span(struct buffer *out, const struct sample_event *event) {
-    size_t start = begin_lasting(out, JFR_SPAN, event);
-    jfr_put(out, event->virtual_thread);
-    jfr_put(out, event->context);
-    jfr_put(out, (uint64_t)event->weight);
-    jfr_end_event(out, start);
-}
-
-void event_put_pause(struct buffer *out, const struct sample_event *event, uint32_t collection) {
-    size_t start = begin_lasting(out, JFR_PAUSE, event);
-    jfr_put(out, collection);
-    jfr_put_string(out, "GC Pause");
-    jfr_end_event(out, start);
-}
-
-void event_put_lock(struct buffer *out, enum jfr_type type, const struct sample_event *event) {
-    const uint64_t not_given = (uint64_t)INT64_MIN; /* As the JDK has it. */
-    size_t start = begin_lasting(out, type, event);
-    jfr_put(out, event->stack);
-    jfr_put(out, event->object_class);
-    if (type == JFR_THREAD_PARK)
-        jfr_put(out, not_given);
-    jfr_put(out, type == JFR_THREAD_PARK ? not_given : 0);
-    jfr_put(out, 0);
-    size_t extension = begin_extension(out);
-    jfr_put(out, event->virtual_thread);
-    jfr_put(out, event->context);
-    jfr_put(out, (uint64_t)event->weight);
-    end_extension_and_event(out, extension, start);
 }
 
 void event_put_object(struct buffer *out, enum jfr_type type, const struct sample_event *event) {
@@ -82,12 +50,12 @@ void event_put_object(struct buffer *out, enum jfr_type type, const struct sampl
     jfr_put(out, event->stack);
     jfr_put(out, event->object_class);
     jfr_put(out, (uint64_t)event->weight);
-    size_t extension = begin_extension(out);
+    size_t extension = event_begin_extension(out);
     jfr_put(out, event->virtual_thread);
     jfr_put(out, event->context);
     if (type == JFR_LIVE_OBJECT)
         jfr_put(out, (uint64_t)event->span);
-    end_extension_and_event(out, extension, start);
+    event_end_with_extension(out, extension, start);
 }
 
 enum event_validity event_validity(enum jfr_type type) {

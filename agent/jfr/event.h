@@ -1,29 +1,37 @@
-/* The events that come through the queue, as bytes and back. */
+/* The encodings that several sources share, and those that a dump has to read back. */
 #pragma once
 #include "common/buffer.h"
 #include "common/jfr/schema.h"
 
-/* Threads, the stack, the context and the class are pool ids. */
+/* The threads, the stack, the context and the class are pool ids. */
 struct sample_event {
     int64_t ticks, weight, span;
     uint64_t thread, virtual_thread, stack, context, object_class;
-    enum thread_state state; /* It picks the event's type. */
+    enum thread_state state; /* For a sample of time, this picks the event's type. */
     enum vm_tag vm_tag;
 };
 
+/* A whole sample of time. */
 void event_put_sample(struct buffer *out, const struct sample_event *event);
 
-/* These last for the span. */
-void event_put_span(struct buffer *out, const struct sample_event *event);
-void event_put_pause(struct buffer *out, const struct sample_event *event, uint32_t collection);
-void event_put_lock(struct buffer *out, enum jfr_type type, const struct sample_event *event);
-
-/* An allocation, or a live object, whose age is the span. */
+/* A whole event of an allocation, or of a live object, whose age is the span. */
 void event_put_object(struct buffer *out, enum jfr_type type, const struct sample_event *event);
+
+/* As jfr_begin_event, and adds the start time, the span as the duration, and the thread. */
+size_t event_begin_with_duration(struct buffer *out, enum jfr_type type,
+                                 const struct sample_event *event);
+
+/* For a type with JFR_EXTENSION: writes those two fields, and returns their place. They make the
+ * rest of the event look like an event of its own, which async-profiler's reader skips. */
+size_t event_begin_extension(struct buffer *out);
+
+/* Instead of jfr_end_event. */
+void event_end_with_extension(struct buffer *out, size_t extension, size_t start);
 
 /* The time that an event describes; see JFR_EVENT_TYPES. */
 enum event_validity { VALID_MOMENT, VALID_DURATION, VALID_UNTIL_REPEATED };
 enum event_validity event_validity(enum jfr_type type);
 
+/* Whether the type is that of a sample of time, whose fields event_read_sample can read. */
 bool event_is_sample(enum jfr_type type);
 struct sample_event event_read_sample(const uint8_t *fields);

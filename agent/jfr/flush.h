@@ -7,6 +7,7 @@
 struct flush {
     struct buffer *events;      /* Whole events. */
     const struct buffer *pools; /* Constant pools, each as type, count and entries. */
+    uint64_t recording_id; /* Differs between any two series of flushes; see jfr_put_metadata. */
     unsigned pool_count;
     bool new_chunk; /* It starts a chunk. Otherwise it needs the pools of the flushes before. */
     bool is_last;

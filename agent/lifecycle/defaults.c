@@ -10,7 +10,7 @@ void defaults_set(const struct options *options) {
     pthread_mutex_lock(&lock);
     defaults = *options;
     pthread_mutex_unlock(&lock);
-    status_set_options(options);
+    status_set_defaults(options);
 }
 
 void defaults_set_control(const char *folder) {

@@ -2,17 +2,15 @@
 
 #include "agent/base/agent_thread.h"
 #include "agent/base/log.h"
-#include "agent/calls/classes.h"
-#include "agent/counters/counters.h"
 #include "agent/counters/gauges.h"
 #include "agent/counters/java_clients.h"
 #include "agent/hotspot/jvm.h"
 #include "agent/hotspot/method_ids.h"
 #include "agent/lifecycle/jvm_connection.h"
 #include "agent/lifecycle/jvmti_events.h"
-#include "agent/probes/live.h"
-#include "agent/probes/probes.h"
 #include "agent/sampling/thread_discovery.h"
+#include "agent/sources/jvm_switch.h"
+#include "agent/sources/source.h"
 #include <sys/syscall.h>
 #include <unistd.h>
 
@@ -24,7 +22,7 @@
 
 /* These are asked for once, and so are kept for as long as the thread cannot attach. */
 enum {
-    LASTING_TASKS = JVM_CALL_PROBES | JVM_CALL_EVENTS | JVM_CALL_STUBS | JVM_CALL_CLASSES |
+    LASTING_TASKS = JVM_CALL_SWITCH | JVM_CALL_EVENTS | JVM_CALL_STUBS | JVM_CALL_CLASSES |
                     JVM_CALL_THREADS | JVM_CALL_CLIENTS
 };
 
@@ -71,8 +69,8 @@ static JNIEnv *attach(void) {
 }
 
 static void carry_out(JNIEnv *jni, unsigned tasks, bool is_recording) {
-    if (jni && tasks & JVM_CALL_PROBES)
-        probes_update(jni);
+    if (jni && tasks & JVM_CALL_SWITCH)
+        jvm_switch_apply(jni);
     if (jni && tasks & JVM_CALL_EVENTS)
         jvmti_events_enable(is_recording);
     if (jni && tasks & JVM_CALL_STUBS)
@@ -87,12 +85,9 @@ static void carry_out(JNIEnv *jni, unsigned tasks, bool is_recording) {
         thread_discovery_apply_filter(jni);
     if (jni && tasks & JVM_CALL_CLIENTS)
         java_clients_find(jni);
-    if (tasks & JVM_CALL_COUNTERS)
-        counters_read(jni);
-    if (jni && tasks & JVM_CALL_UNLOADED)
-        classes_sweep(jni);
-    if (jni && tasks & JVM_CALL_LIVE)
-        live_sweep(jni);
+    for (int id = 0; id < SOURCE_COUNT; id++)
+        if (tasks & JVM_CALL_FIRST_SOURCE << id)
+            sources[id]->collect(jni);
     if (jni && tasks & JVM_CALL_FREE)
         thread_discovery_free_released(jni);
 }
@@ -106,7 +101,7 @@ static void *serve(void *unused) {
     bool is_recording;
     for (unsigned tasks; (tasks = take_tasks(&is_recording)) != 0;) {
         if (!jni && (is_recording ? tasks & JVM_CALL_EVENTS || now() >= next_try
-                                  : tasks & JVM_CALL_PROBES)) {
+                                  : tasks & JVM_CALL_SWITCH)) {
             jni = attach();
             next_try = now() + backoff;
             backoff = min_i64(2 * backoff, LONGEST_BACKOFF);

@@ -1,18 +1,12 @@
 #include "agent/lifecycle/jvmti_events.h"
 
-#include "agent/base/clock.h"
-#include "agent/calls/transform.h"
-#include "agent/capture/capture.h"
 #include "agent/counters/java_clients.h"
-#include "agent/hotspot/heap.h"
 #include "agent/hotspot/jvm.h"
 #include "agent/hotspot/layout.h"
 #include "agent/hotspot/method_ids.h"
 #include "agent/hotspot/stubs.h"
-#include "agent/probes/address_tracker.h"
-#include "agent/probes/allocations.h"
-#include "agent/probes/locks.h"
 #include "agent/sampling/thread_discovery.h"
+#include "agent/sources/source.h"
 
 static void JNICALL on_thread_start(jvmtiEnv *ti, JNIEnv *jni, jthread thread) {
     (void)ti;
@@ -40,29 +34,6 @@ static void JNICALL on_code_generated(jvmtiEnv *ti, const char *name, const void
     stubs_add(name, (uintptr_t)start, (size_t)size);
 }
 
-/* These two come on the VM thread, with the world stopped. */
-static int64_t pause_start;
-
-static void JNICALL on_pause_start(jvmtiEnv *ti) {
-    (void)ti;
-    pause_start = now();
-}
-
-static void JNICALL on_pause_end(jvmtiEnv *ti) {
-    (void)ti;
-    address_tracker_note_pause();
-    struct capture *capture = capture_enter();
-    if (capture && pause_start)
-        capture_submit_event(capture,
-                             &(struct sample){.kind = SAMPLE_PAUSE,
-                                              .time = pause_start,
-                                              .span = now() - pause_start,
-                                              .number = heap_collections()},
-                             &(struct walk_result){0}, NULL);
-    capture_leave();
-    pause_start = 0;
-}
-
 void jvmti_events_connect(jvmtiEventVMInit on_init, jvmtiEventVMDeath on_death) {
     jvmtiEventCallbacks callbacks = {
         .VMInit = on_init,
@@ -72,13 +43,10 @@ void jvmti_events_connect(jvmtiEventVMInit on_init, jvmtiEventVMDeath on_death) 
         .ClassLoad = on_class_load,
         .ClassPrepare = on_class_prepare,
         .DynamicCodeGenerated = on_code_generated,
-        .GarbageCollectionStart = on_pause_start,
-        .GarbageCollectionFinish = on_pause_end,
-        .ClassFileLoadHook = transform_class,
-        .SampledObjectAlloc = allocations_take,
-        .MonitorContendedEnter = locks_begin_wait,
-        .MonitorContendedEntered = locks_end_wait,
     };
+    for (int id = 0; id < SOURCE_COUNT; id++)
+        if (sources[id]->add_callbacks)
+            sources[id]->add_callbacks(&callbacks);
     (*jvm.ti)->AddCapabilities(jvm.ti,
                                &(jvmtiCapabilities){.can_generate_garbage_collection_events = 1});
     (*jvm.ti)->SetEventCallbacks(jvm.ti, &callbacks, sizeof callbacks);

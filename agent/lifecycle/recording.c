@@ -1,136 +1,276 @@
 #include "agent/lifecycle/recording.h"
 
+#include "agent/base/agent_thread.h"
+#include "agent/base/clock.h"
 #include "agent/base/log.h"
-#include "agent/calls/calls.h"
 #include "agent/lifecycle/jvm_call_thread.h"
-#include "agent/lifecycle/jvm_connection.h"
-#include "agent/lifecycle/jvm_job.h"
-#include "agent/probes/probes.h"
+#include "agent/lifecycle/schedule.h"
+#include "agent/sources/jvm_switch.h"
+#include "agent/unwind/unwind_rule.h"
+#include <semaphore.h>
+#include <stdlib.h>
 
-#define EXIT_TIMEOUT (10 * SECOND)
-#define STOP_TIMEOUT (25 * SECOND)
+#define START_TIMEOUT (2 * SECOND)
 
-/* For the recorder. Its holder never waits for a JVM that is stuck. */
-static pthread_mutex_t turn = PTHREAD_MUTEX_INITIALIZER;
-static atomic_bool is_shut_down;
+struct recording {
+    pthread_t thread;
+    struct writer_requests requests;
+    atomic_bool must_end, is_exiting;
 
-static bool check_in_jvm(JNIEnv *jni, void *options, struct error *err) {
-    return probes_check(jni, options, err);
+    /* The writer thread's. Others may only signal tables.capture.writer_wakeup. */
+    struct tables tables;
+    struct subscriptions subscriptions;
+    struct schedule schedule;
+};
+
+static void add_java_threads(struct sampling *sampling, const struct options *options) {
+    sampling_accept_threads(sampling);
+    jvm_call_thread_ask(JVM_CALL_THREADS, 0);
+    if (jvm_call_thread_await((struct wait_limit){STALL_THRESHOLD, -1}))
+        return;
+    sampling_add_unannounced(sampling);
+    log_warning("the JVM did not respond when sampling began, as when a thread keeps it from a "
+                "safepoint, so what needs it was queued: Java's names of threads%s",
+                jvm_switch_is_needed(options) ? ", and calls, alloc and lock" : "");
 }
 
-/* Turns off those that the JVM cannot have, and then fails. */
-static enum job_outcome check_probes(struct options *options, struct wait_limit patience,
-                                     struct error *err) {
-    static const struct job_kind check = {check_in_jvm, sizeof *options, NULL};
-    return probes_are_any_on(options) ? jvm_job_run(&check, options, patience, err) : JOB_DONE;
+static void fall_back_from_perf(struct options *options) {
+    struct error why;
+    if (options->timer != TIMER_PERF || sampling_can_use_perf(options, &why))
+        return;
+    log_warning("timer=perf: %s (the recording goes on with timer=posix)", why.text);
+    options->timer = TIMER_POSIX;
 }
 
-static bool update_in_jvm(JNIEnv *jni, void *unused, struct error *err) {
-    (void)unused, (void)err;
-    probes_update(jni);
+/* take_down must follow in either case. */
+static bool set_up(struct recording *recording, struct consumer consumer, struct error *err) {
+    struct tables *tables = &recording->tables;
+    struct subscriptions *all = &recording->subscriptions;
+    struct options options = *consumer.options;
+    consumer.options = &options;
+    /* At start-up the method ids are made later, so that the application need not wait. */
+    if (!jvm_call_thread_begin(consumer.is_at_startup ? 0 : JVM_CALL_CLASSES, err))
+        return false;
+    log_begin_recording(options.quiet);
+    unwind_rule_load_library();
+    if (consumer_may_do_without(&consumer))
+        fall_back_from_perf(&options);
+    all->tables = tables;
+    if (!tables_allocate(tables, &options, writer_bytes_per_thread(), err) ||
+        !subscriptions_add_first(all, &consumer, err))
+        return false;
+    proc_task_check();
+    capture_switch(&tables->capture);
+    add_java_threads(tables->sampling, &options);
+    if (!sampling_start(tables->sampling, err) ||
+        !subscriptions_connect(all->of[0], &consumer, err))
+        return false;
+    jvm_switch_want(&options);
+    subscriptions_publish(all);
+    writer_request_accept(&recording->requests, &tables->capture.writer_wakeup);
     return true;
 }
 
-/* It can take seconds, in which the envoy is needed for other things. So that only does what a
- * thread of its own has not. */
-static void update_probes(struct wait_limit patience, bool warns_of_unmatched) {
-    static const struct job_kind update = {update_in_jvm, 0, NULL};
-    struct error err;
-    enum job_outcome outcome =
-        probes_are_pending() ? jvm_job_run(&update, &err, patience, &err) : JOB_DONE;
-    if (outcome == JOB_FAILED || outcome == JOB_DROPPED)
-        jvm_call_thread_ask(JVM_CALL_PROBES, 0);
-    else if (outcome == JOB_DONE && warns_of_unmatched)
-        calls_warn_of_unmatched();
+/* Has the JVM report what it made before the recording began. At start-up, threads that were found
+ * blocked before their methods had ids are walked again, to get their line numbers. */
+static void catch_up_with_jvm(struct recording *recording, bool is_at_startup) {
+    jvm_call_thread_ask(JVM_CALL_STUBS | (is_at_startup ? JVM_CALL_CLASSES : JVM_CALL_CLIENTS),
+                        START_TIMEOUT);
+    if (is_at_startup)
+        sampling_invalidate_stacks(recording->tables.sampling);
 }
 
-static bool make_way(struct error *err) {
-    if (is_shut_down)
-        return error_set(err, "the JVM is exiting");
-    if (recorder_is_running(err))
+/* A request is served only after the subscriptions that have ended are gone. So a tool that has
+ * just left is never counted or addressed. */
+static void run(struct recording *recording) {
+    struct subscriptions *all = &recording->subscriptions;
+    int allowed = 0;
+    while (!recording->must_end && schedule_remove_ended(all)) {
+        agent_thread_allow_signal(sampling_signal(recording->tables.sampling), &allowed);
+        log_flush();
+        jvm_call_thread_is_stalled(); /* Keeps its detector current, so `status` can tell at once.
+                                       */
+        writer_request_serve(&recording->requests);
+        if (!recording->must_end)
+            wakeup_wait(&recording->tables.capture.writer_wakeup,
+                        schedule_run_due(&recording->schedule, all));
+    }
+    agent_thread_count_time(&recording->schedule.own_cpu);
+}
+
+static void take_down(struct recording *recording) {
+    writer_request_accept(&recording->requests, NULL);
+    if (recording->subscriptions.count)
+        subscriptions_close(&recording->subscriptions);
+    log_flush();
+    tables_free(&recording->tables);
+    if (!recording->is_exiting)
+        jvm_switch_want(NULL);
+    jvm_call_thread_end(!recording->is_exiting && jvm_switch_is_pending() ? JVM_CALL_SWITCH : 0);
+}
+
+struct start {
+    struct recording *recording;
+    const struct consumer *consumer;
+    struct error *err;
+    bool has_succeeded;
+    sem_t is_over; /* Once it is posted, this struct is gone. */
+};
+
+static void *writer_thread(void *argument) {
+    struct start *start = argument;
+    struct recording *recording = start->recording;
+    bool is_at_startup = start->consumer->is_at_startup;
+    bool is_set_up = start->has_succeeded = set_up(recording, *start->consumer, start->err);
+    sem_post(&start->is_over);
+    if (is_set_up) {
+        catch_up_with_jvm(recording, is_at_startup);
+        run(recording);
+    }
+    take_down(recording);
+    return NULL;
+}
+
+struct recording *recording_start(const struct consumer *consumer, struct error *err) {
+    struct recording *recording = aligned_alloc(_Alignof(struct recording), sizeof *recording);
+    if (!recording) {
+        error_set(err, "the JVM is out of memory; free some, and try again");
+        return NULL;
+    }
+    memset(recording, 0, sizeof *recording);
+    writer_request_init(&recording->requests);
+    struct start start = {recording, consumer, err, .has_succeeded = false};
+    sem_init(&start.is_over, 0, 0);
+    if (agent_thread_start(&recording->thread, TABLE_PRIVATE, "sampler-writer", writer_thread,
+                           &start, err)) {
+        while (sem_wait(&start.is_over) != 0) {
+        }
+        if (start.has_succeeded)
+            return recording;
+        pthread_join(recording->thread, NULL);
+    }
+    free(recording);
+    return NULL;
+}
+
+bool recording_end(struct recording *recording, bool is_exiting, int64_t timeout,
+                   struct error *err) {
+    struct timespec deadline = now_as_timespec(now() + timeout);
+    recording->is_exiting = is_exiting;
+    recording->must_end = true;
+    wakeup_signal(&recording->tables.capture.writer_wakeup);
+    return pthread_clockjoin_np(recording->thread, NULL, CLOCK_MONOTONIC, &deadline) == 0 ||
+           error_set(
+               err, "the recording is still ending, as its disk does not respond; try again later");
+}
+
+void recording_free(struct recording *recording) { free(recording); }
+
+/* The rest of this file carries the owner's calls over to the writer thread. */
+
+struct call {
+    struct recording *recording;
+    /* Runs with the subscription that the call applies to. */
+    bool (*work)(const struct call *call, struct subscription *addressed, struct error *err);
+    const void *in;
+    void *out;
+};
+
+static bool run_call(void *argument, struct error *err) {
+    const struct call *call = argument;
+    struct subscription *addressed = subscriptions_addressed(&call->recording->subscriptions, err);
+    return addressed && call->work(call, addressed, err);
+}
+
+static enum writer_request_result send_call(struct call call, struct error *err) {
+    return writer_request_send(&call.recording->requests, run_call, &call, err);
+}
+
+static bool subscribe(void *argument, struct error *err) {
+    const struct call *call = argument;
+    return subscriptions_add(&call->recording->subscriptions, call->in, err);
+}
+
+enum writer_request_result recording_subscribe(struct recording *recording,
+                                               const struct consumer *consumer, struct error *err) {
+    return writer_request_send(&recording->requests, subscribe,
+                               &(struct call){recording, NULL, consumer, NULL}, err);
+}
+
+static bool get_options(const struct call *call, struct subscription *addressed,
+                        struct error *err) {
+    (void)err;
+    *(struct options *)call->out = addressed->options;
+    return true;
+}
+
+enum writer_request_result recording_get_options(struct recording *recording,
+                                                 struct options *options, struct error *err) {
+    return send_call((struct call){recording, get_options, NULL, options}, err);
+}
+
+static bool change(const struct call *call, struct subscription *addressed, struct error *err) {
+    return subscriptions_change(&call->recording->subscriptions, addressed, call->in, err);
+}
+
+enum writer_request_result recording_change(struct recording *recording, const struct options *next,
+                                            struct error *err) {
+    return send_call((struct call){recording, change, next, NULL}, err);
+}
+
+static bool unsubscribe(const struct call *call, struct subscription *addressed,
+                        struct error *err) {
+    (void)err;
+    struct subscriptions *all = &call->recording->subscriptions;
+    subscriptions_end(all, addressed);
+    if (!subscriptions_remove_ending(all))
+        call->recording->must_end = *(bool *)call->out = true;
+    return true;
+}
+
+enum writer_request_result recording_unsubscribe(struct recording *recording, bool *is_ending,
+                                                 struct error *err) {
+    return send_call((struct call){recording, unsubscribe, NULL, is_ending}, err);
+}
+
+static bool complete_ring(const struct call *call, struct subscription *addressed,
+                          struct error *err) {
+    if (!options_is_on(addressed->options.ring))
         return error_set(err,
-                         "a recording is under way already; follow it with sampler top or sampler "
-                         "stream, change it with sampler set, or end it with sampler stop");
-    return recorder_stop(false, STOP_TIMEOUT, err);
+                         "the recording has no ring to dump; start it with ring=on or ring=10m, or "
+                         "follow it with sampler stream");
+    source_set_snapshot(&addressed->writer.sources);
+    subscriptions_catch_up(&call->recording->subscriptions, true);
+    return true;
 }
 
-bool recording_start(const struct recording_plan *plan, struct error *err) {
-    struct options options = *plan->options;
-    struct recording_plan checked = *plan;
-    struct error lack;
-    checked.options = &options;
-    if (!options_check(&options, err) || !jvm_connection_await(err))
+struct dump {
+    int socket;
+    int64_t last;
+};
+
+static bool dump(const struct call *call, struct subscription *addressed, struct error *err) {
+    const struct dump *wanted = call->in;
+    if (!complete_ring(call, addressed, err) ||
+        !writer_add_reader(&addressed->writer, READER_DUMP, wanted->socket, wanted->last, err))
         return false;
-    pthread_mutex_lock(&turn);
-    bool is_free = make_way(err);
-    pthread_mutex_unlock(&turn);
-    if (!is_free)
-        return false;
-
-    enum job_outcome outcome = check_probes(&options, plan->patience, &lack);
-    bool has_no_answer = outcome == JOB_DROPPED || outcome == JOB_UNDER_WAY;
-    if ((outcome == JOB_FAILED && !recorder_may_do_without(plan)) ||
-        (has_no_answer && (plan->owner < 0 || wait_limit_is_cancelled(plan->patience)))) {
-        *err = lack;
-        return false;
-    }
-    pthread_mutex_lock(&turn);
-    bool started = make_way(err) && recorder_start(&checked, err);
-    pthread_mutex_unlock(&turn);
-    if (started && outcome == JOB_FAILED)
-        log_warning("%s (the recording goes on without it)", lack.text);
-    if (started)
-        update_probes(plan->patience, !plan->is_at_startup);
-    return started;
+    /* At once, since the next flush may drop the chunk that the dump begins with. */
+    readers_serve(&addressed->writer.outputs.readers);
+    return true;
 }
 
-/* With `turn`. */
-static bool plan_change(const char *text, struct options *next, struct error *err) {
-    if (!recorder_is_running(err))
-        return false;
-    *next = *recorder_options();
-    return options_change(next, text, err);
+enum writer_request_result recording_dump(struct recording *recording, int socket, int64_t last,
+                                          struct error *err) {
+    return send_call((struct call){recording, dump, &(struct dump){socket, last}, NULL}, err);
 }
 
-/* Another change can come while the JVM is asked, so the options are then worked out again. */
-bool recording_change(const char *text, struct wait_limit patience, struct error *err) {
-    struct options next;
-    pthread_mutex_lock(&turn);
-    bool changed = plan_change(text, &next, err);
-    bool switches_probes = changed && probes_differ(&next, recorder_options());
-    if (switches_probes) {
-        pthread_mutex_unlock(&turn);
-        changed = check_probes(&next, patience, err) == JOB_DONE;
-        pthread_mutex_lock(&turn);
-        changed = changed && plan_change(text, &next, err);
-    }
-    changed = changed && recorder_change(&next, err);
-    pthread_mutex_unlock(&turn);
-    if (changed && switches_probes)
-        update_probes(patience, true);
-    return changed;
+static bool save(const struct call *call, struct subscription *addressed, struct error *err) {
+    bool *has_ring = call->out;
+    *has_ring = complete_ring(call, addressed, err);
+    return *has_ring && writer_save(&addressed->writer, call->in, err);
 }
 
-bool recording_stop(struct wait_limit patience, struct error *err) {
-    pthread_mutex_lock(&turn);
-    bool was_running = recorder_is_running(err);
-    bool stopped = recorder_stop(false, STOP_TIMEOUT, err);
-    pthread_mutex_unlock(&turn);
-    if (!probes_are_pending())
-        patience.stall = STALL_THRESHOLD;
-    if (stopped)
-        jvm_call_thread_await(patience);
-    return stopped && was_running;
-}
-
-void recording_shut_down(void) {
-    struct error err;
-    struct timespec deadline = now_as_timespec(now() + EXIT_TIMEOUT);
-    is_shut_down = true;
-    if (pthread_mutex_clocklock(&turn, CLOCK_MONOTONIC, &deadline))
-        return;
-    if (!recorder_stop(true, EXIT_TIMEOUT, &err))
-        log_warning("%s", err.text);
-    pthread_mutex_unlock(&turn);
-    jvm_call_thread_ask(0, EXIT_TIMEOUT);
+enum writer_request_result recording_save(struct recording *recording, const char *path,
+                                          bool *has_ring, struct error *err) {
+    return send_call((struct call){recording, save, path, has_ring}, err);
 }

@@ -6,23 +6,88 @@
 #include "agent/lifecycle/jvm_call_thread.h"
 #include "agent/lifecycle/jvm_connection.h"
 #include "agent/lifecycle/jvm_job.h"
-#include "common/control.h"
+#include "agent/model/option_set.h"
+#include "agent/sources/jvm_switch.h"
 #include "common/version.h"
 #include <pthread.h>
+#include <string.h>
+
+struct published {
+    struct status status;
+    struct options options;
+};
+
+struct listed_tool {
+    struct consumer_name name;
+    int64_t began, samples;
+    char options[1024];
+};
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
-static struct options latest_options;
-static struct status latest;
+static struct published running, ended; /* The first holds only while its status is_recording. */
+static struct listed_tool listed[MAX_CONSUMERS];
+static unsigned listed_count;
 
-void status_set_options(const struct options *options) {
+void status_set_defaults(const struct options *options) {
     pthread_mutex_lock(&lock);
-    latest_options = *options;
+    ended.options = *options;
     pthread_mutex_unlock(&lock);
 }
 
-void status_set(const struct status *status) {
+struct summary {
+    struct listed_tool *tool;
+    uint64_t wanted; /* A set of options, which is shifted down as they go by. */
+};
+
+static void add_to_summary(void *context, const char *name, const char *value) {
+    struct summary *summary = context;
+    char *text = summary->tool->options;
+    size_t used = strlen(text);
+    if (summary->wanted & 1)
+        snprintf(text + used, sizeof summary->tool->options - used, "%s%s=%s", used ? "," : "",
+                 name, value);
+    summary->wanted >>= 1;
+}
+
+/* Its options are the two intervals, and the others that say what is sampled unless they have their
+ * defaults. */
+static void list_tool(struct listed_tool *entry, const struct status_tool *tool) {
+    struct options defaults;
+    options_init(&defaults);
+    uint64_t shown =
+        option_set_differing(tool->options, &defaults,
+                             option_set_changeable() | OPTION_BIT(depth) | OPTION_BIT(duration));
+    *entry = (struct listed_tool){*tool->name, tool->status->began, tool->status->samples, ""};
+    options_list(tool->options, add_to_summary,
+                 &(struct summary){entry, (shown | OPTION_BIT(java) | OPTION_BIT(native)) &
+                                              ~OPTION_BIT(interval)});
+}
+
+static void store(struct published *to, const struct status *status, const struct options *options,
+                  struct status_totals totals) {
+    to->status = *status;
+    to->status.readers = totals.readers;
+    to->status.missed_by_readers = totals.missed_by_readers;
+    to->options = *options;
+}
+
+void status_publish(const struct status *status, const struct options *options,
+                    struct status_totals totals, const struct status_tool *tools, unsigned count) {
     pthread_mutex_lock(&lock);
-    latest = *status;
+    store(&running, status, options, totals);
+    for (listed_count = 0; listed_count < count; listed_count++)
+        list_tool(&listed[listed_count], &tools[listed_count]);
+    pthread_mutex_unlock(&lock);
+}
+
+void status_publish_end(const struct status *status, const struct options *options,
+                        struct status_totals totals, bool was_last) {
+    pthread_mutex_lock(&lock);
+    store(&ended, status, options, totals);
+    if (was_last) {
+        running.status.is_recording = false;
+        listed_count = 0;
+    }
     pthread_mutex_unlock(&lock);
 }
 
@@ -34,9 +99,15 @@ static void put_option(void *message, const char *name, const char *value) {
 
 static void put_warning(void *message, const char *line) { control_put(message, "warning", line); }
 
-static void put_recording(struct buffer *message, const struct status *status) {
+static void put_consumer(struct buffer *message, const struct status *status,
+                         const struct options *options) {
 #define AS_KEY(field, unit, description) "health." #field,
     static const char *const health_keys[] = {HEALTH_FIELDS(AS_KEY)};
+    control_put(message, "state", status->is_recording ? "recording" : "idle");
+    control_put(message, "version", version_string);
+    options_list(options, put_option, message);
+    if (!status->began)
+        return;
     control_put_number(message, "elapsed",
                        (status->is_recording ? now() : status->ended) - status->began);
     control_put_number(message, "samples", status->samples);
@@ -46,19 +117,30 @@ static void put_recording(struct buffer *message, const struct status *status) {
         control_put(message, "file", status->file);
     if (status->stream[0])
         control_put(message, "stream", status->stream);
-    if (status->is_recording && options_is_on(latest_options.ring)) {
+    if (status->is_recording && options_is_on(options->ring)) {
         control_put_number(message, "ringSamples", status->ring.amount);
         control_put_number(message, "ringSpan", status->ring.nanos);
         control_put_number(message, "ringBytes", status->ring_bytes);
     }
-    control_put_number(message, "readers", status->is_recording ? status->readers : 0);
+    control_put_number(message, "readers", status->readers);
     control_put_number(message, "missedByReaders", status->missed_by_readers);
     for (int i = 0; i < HEALTH_FIELD_COUNT; i++)
         control_put_number(message, health_keys[i], status->health[i]);
 }
 
-/* What limits the agent in this process. */
-static void put_limits(struct buffer *message) {
+/* With the lock. */
+static void put_tools(struct buffer *message) {
+    for (const struct listed_tool *tool = listed; tool < listed + listed_count; tool++) {
+        control_put(message, "consumer", tool->name.command);
+        control_put_number(message, "consumer.pid", tool->name.pid);
+        control_put_number(message, "consumer.elapsed", now() - tool->began);
+        control_put_number(message, "consumer.samples", tool->samples);
+        control_put(message, "consumer.options", tool->options);
+    }
+}
+
+/* What limits the agent in this process, and its warnings. */
+static void put_problems(struct buffer *message) {
     struct error why;
     if (!jvm_connection_is_possible(&why))
         control_put(message, "unavailable", why.text);
@@ -66,19 +148,32 @@ static void put_limits(struct buffer *message) {
         control_put(message, "waiting",
                     "the JVM does not respond, as when a thread keeps it from a safepoint, so "
                     "what needs it is queued");
+    if (jvm_switch_is_pending())
+        control_put(message, "switching", "calls, alloc or lock are being turned on or off");
     if (seccomp_is_on())
         control_put(message, "seccomp",
                     "a filter is on, so perf is used only if a child process has survived it");
+    log_list_warnings(put_warning, message);
 }
 
-void status_put(struct buffer *message) {
+static void put_published(struct buffer *message, bool prefers_running) {
     pthread_mutex_lock(&lock);
-    control_put(message, "state", latest.is_recording ? "recording" : "idle");
-    control_put(message, "version", version_string);
-    options_list(&latest_options, put_option, message);
-    if (latest.began)
-        put_recording(message, &latest);
+    const struct published *shown =
+        prefers_running && running.status.is_recording ? &running : &ended;
+    put_consumer(message, &shown->status, &shown->options);
+    put_tools(message);
     pthread_mutex_unlock(&lock);
-    put_limits(message);
-    log_list_warnings(put_warning, message);
+    put_problems(message);
+}
+
+void status_put(struct buffer *message) { put_published(message, true); }
+
+void status_put_ended(struct buffer *message) { put_published(message, false); }
+
+void status_put_consumer(struct buffer *message, const struct status *status,
+                         const struct options *options) {
+    put_consumer(message, status, options);
+    if (status->is_following)
+        control_put(message, "following", "");
+    put_problems(message);
 }

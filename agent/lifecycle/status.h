@@ -1,12 +1,13 @@
-/* The agent's state, as the writer last left it, so that asking never waits for the disk.
- * Any thread. */
+/* The reply to `status`. The writer thread publishes copies of its state here, so that asking never
+ * waits for the disk. Any thread. */
 #pragma once
-#include "common/buffer.h"
+#include "agent/lifecycle/consumer.h"
 #include "common/jfr/schema.h"
-#include "common/options.h"
 
+/* Of one consumer. */
 struct status {
     bool is_recording;
+    bool is_following;    /* It samples as the JVM's own recording does. */
     int64_t began, ended; /* On CLOCK_MONOTONIC; `began` is 0 before the first recording. */
     int64_t samples, readers, missed_by_readers, ring_bytes;
     struct extent ring;
@@ -16,8 +17,36 @@ struct status {
     int64_t health[HEALTH_FIELD_COUNT];
 };
 
-void status_set_options(const struct options *options);
-void status_set(const struct status *status);
+/* Over all consumers. */
+struct status_totals {
+    int64_t readers, missed_by_readers;
+};
 
-/* Adds the fields that docs/control.md lists. */
+struct status_tool {
+    const struct consumer_name *name;
+    const struct status *status;
+    const struct options *options;
+};
+
+/* The options to show until the first recording. */
+void status_set_defaults(const struct options *options);
+
+/* The primary consumer, and the list of all that are tools. */
+void status_publish(const struct status *status, const struct options *options,
+                    struct status_totals totals, const struct status_tool *tools, unsigned count);
+
+/* The primary consumer has ended. Unless it `was_last`, status_publish must follow. */
+void status_publish_end(const struct status *status, const struct options *options,
+                        struct status_totals totals, bool was_last);
+
+/* Each of these adds the fields that docs/control.md lists. */
+
+/* For the primary consumer or, while the agent is idle, the last one. */
 void status_put(struct buffer *message);
+
+/* For the primary consumer that ended last, even if others go on. */
+void status_put_ended(struct buffer *message);
+
+/* For that consumer. */
+void status_put_consumer(struct buffer *message, const struct status *status,
+                         const struct options *options);

@@ -10,16 +10,15 @@
 #include <inttypes.h>
 #include <unistd.h>
 
-/* How `memory` is divided: each gets one part in so many, and the writer what is left. */
+/* Each table gets one part in so many of `memory`, and the writer what is left. */
 enum {
     QUEUE_SHARE = 16,
     THREADS_SHARE = 5,
     BLOCKED_SHARE = 16,
     WALKERS_SHARE = 4,
     ALIASES_SHARE = 32,
-    MIN_WALKERS = 3,
-    MIN_QUEUED = 8
 };
+enum { MIN_WALKERS = 3, MIN_QUEUED_STACKS = 8 };
 enum {
     MAX_QUEUE = 256 << 20,
     MAX_THREAD_TABLE = 256 << 20,
@@ -27,59 +26,106 @@ enum {
     FIXED_TABLES = 2 << 20
 };
 
-static uint8_t *walker_memory;
-static size_t walker_bytes;
+/* In bytes, but for `walkers`. */
+struct sizes {
+    int64_t queue, threads, blocked, aliases, walkers, each_walker;
+};
 
-bool tables_allocate(const struct options *options, struct capture *capture,
-                     struct sampling **sampling, size_t *rest, struct error *err) {
+static struct sizes divide(const struct options *options) {
     int64_t memory = options->memory;
-    int64_t each =
-        (int64_t)(walker_size((unsigned)options->depth) + 63) / 64 * 64 + CAPTURE_STACK_SIZE;
+    struct sizes sizes = {.queue = MAX_QUEUE,
+                          .threads = min_i64(memory / THREADS_SHARE, MAX_THREAD_TABLE),
+                          .blocked = memory / BLOCKED_SHARE,
+                          .aliases = min_i64(memory / ALIASES_SHARE, MAX_ALIASES),
+                          .each_walker =
+                              (int64_t)(walker_size((unsigned)options->depth) + 63) / 64 * 64 +
+                              CAPTURE_STACK_SIZE};
+    while (sizes.queue > memory / QUEUE_SHARE)
+        sizes.queue /= 2;
     /* A thread can lose its processor in the middle of a walk, so there are some to spare. */
-    int64_t walkers = min_i64(min_i64(2 * sysconf(_SC_NPROCESSORS_ONLN) + 12, MAX_WALKERS),
-                              memory / WALKERS_SHARE / each);
-    int64_t queue = MAX_QUEUE, threads = min_i64(memory / THREADS_SHARE, MAX_THREAD_TABLE);
-    while (queue > memory / QUEUE_SHARE)
-        queue /= 2;
-    if (walkers < MIN_WALKERS || queue < MIN_QUEUED * options->depth * (int64_t)sizeof(uint64_t)) {
-        error_set(err,
-                  "depth=%" PRId64 ": too deep for memory=%" PRId64 "mb; lower depth "
-                  "or raise memory",
-                  options->depth, memory >> 20);
-        return error_blame(err, options_has(options, "depth") ? "depth" : "memory");
-    }
-
-    walker_bytes = (size_t)(walkers * each);
-    int64_t aliases = min_i64(memory / ALIASES_SHARE, MAX_ALIASES);
-    *rest = (size_t)(memory - queue - threads - memory / BLOCKED_SHARE - walkers * each - aliases -
-                     FIXED_TABLES);
-    size_t thread_size = sizeof(struct thread) + sampling_bytes_per_thread();
-    walker_memory = pages_map(walker_bytes);
-    queue_init(&capture->queue, pages_map((size_t)queue), (size_t)queue);
-    if (!walker_memory || !capture->queue.bytes || !alias_start((size_t)aliases) ||
-        !threads_start((uint32_t)((size_t)threads / thread_size)) || !modules_start(jvm_address()))
-        return error_set(err, "memory=%" PRId64 "mb: the system will not give that much; lower it",
-                         memory >> 20);
-    capture->walker_count = (unsigned)walkers - 1;
-    for (int64_t i = 1; i < walkers; i++) {
-        capture->walkers[i - 1].walker =
-            walker_init(walker_memory + i * each, (unsigned)options->depth);
-        capture->walkers[i - 1].stack_top = walker_memory + (i + 1) * each;
-    }
-    *sampling =
-        sampling_create(options, capture, walker_init(walker_memory, (unsigned)options->depth),
-                        (size_t)(memory / BLOCKED_SHARE), err);
-    return *sampling != NULL;
+    sizes.walkers = min_i64(min_i64(2 * sysconf(_SC_NPROCESSORS_ONLN) + 12, MAX_WALKERS),
+                            memory / WALKERS_SHARE / sizes.each_walker);
+    return sizes;
 }
 
-void tables_free(struct capture *capture) {
+static bool fits_queue(int64_t depth, int64_t queue) {
+    return queue >= MIN_QUEUED_STACKS * depth * (int64_t)sizeof(uint64_t);
+}
+
+static bool refuse_memory(const struct options *options, struct error *err) {
+    return error_set(err, "memory=%" PRId64 "mb: the system will not give that much; lower it",
+                     options->memory >> 20);
+}
+
+size_t tables_writer_budget(const struct options *options, struct error *err) {
+    struct sizes sizes = divide(options);
+    if (sizes.walkers >= MIN_WALKERS && fits_queue(options->depth, sizes.queue))
+        return (size_t)(options->memory - sizes.queue - sizes.threads - sizes.blocked -
+                        sizes.walkers * sizes.each_walker - sizes.aliases - FIXED_TABLES);
+    error_set(err,
+              "depth=%" PRId64 ": too deep for memory=%" PRId64 "mb; lower depth or raise memory",
+              options->depth, options->memory >> 20);
+    error_blame(err, options_has(options, "depth") ? "depth" : "memory");
+    return 0;
+}
+
+/* Gives the signal handlers all walkers but the first, and returns that one. NULL on failure. */
+static struct walker *make_walkers(struct tables *tables, struct sizes sizes, int64_t depth) {
+    size_t bytes = (size_t)(sizes.walkers * sizes.each_walker);
+    uint8_t *memory = pages_map(bytes);
+    if (!memory)
+        return NULL;
+    tables->walker_memory = memory;
+    tables->walker_bytes = bytes;
+    tables->depth = depth;
+    capture_set_walkers(&tables->capture, memory + sizes.each_walker, (size_t)sizes.each_walker,
+                        (unsigned)sizes.walkers - 1, (unsigned)depth);
+    return walker_init(memory, (unsigned)depth);
+}
+
+bool tables_allocate(struct tables *tables, const struct options *options, size_t writer_bytes,
+                     struct error *err) {
+    if (!tables_writer_budget(options, err))
+        return false;
+    struct sizes sizes = divide(options);
+    struct queue *queue = &tables->capture.queue;
+    size_t thread_size = sizeof(struct thread) + sampling_bytes_per_thread() + writer_bytes;
+    struct walker *walker = make_walkers(tables, sizes, options->depth);
+    queue_init(queue, pages_map((size_t)sizes.queue), (size_t)sizes.queue);
+    if (!walker || !queue->bytes || !alias_start((size_t)sizes.aliases) ||
+        !threads_start((uint32_t)((size_t)sizes.threads / thread_size)) ||
+        !modules_start(jvm_address()))
+        return refuse_memory(options, err);
+    tables->sampling =
+        sampling_create(options, &tables->capture, walker, (size_t)sizes.blocked, err);
+    return tables->sampling != NULL;
+}
+
+bool tables_set_depth(struct tables *tables, const struct options *options, struct error *err) {
+    if (options->depth == tables->depth)
+        return true;
+    if (!fits_queue(options->depth, (int64_t)tables->capture.queue.capacity))
+        return error_set(err,
+                         "depth=%" PRId64 ": too deep for the memory option with which sampling "
+                         "began; lower depth, or end the other consumers first",
+                         options->depth);
+    uint8_t *old_memory = tables->walker_memory;
+    size_t old_bytes = tables->walker_bytes;
+    struct walker *walker = make_walkers(tables, divide(options), options->depth);
+    if (!walker)
+        return refuse_memory(options, err);
+    sampling_set_walker(tables->sampling, walker);
+    pages_unmap(old_memory, old_bytes);
+    return true;
+}
+
+void tables_free(struct tables *tables) {
+    sampling_destroy(tables->sampling);
     modules_stop();
     threads_stop();
     alias_stop();
     stubs_forget_all();
     unwind_rule_forget_all();
-    pages_unmap(capture->queue.bytes, capture->queue.capacity);
-    pages_unmap(walker_memory, walker_bytes);
-    *capture = (struct capture){0};
-    walker_memory = NULL;
+    pages_unmap(tables->capture.queue.bytes, tables->capture.queue.capacity);
+    pages_unmap(tables->walker_memory, tables->walker_bytes);
 }

@@ -1,14 +1,26 @@
-/* Divides the `memory` option among a recording's tables, and sets them up. */
+/* Divides the `memory` option among a recording's tables, and allocates them. Signal handlers use
+ * these tables, so only one set can exist at a time. The writer thread only. */
 #pragma once
-#include "agent/capture/capture.h"
 #include "agent/sampling/sampling.h"
-#include "common/options.h"
 
-/* Fills in the queue and the walkers of *capture, which is all zeros. *sampling gets a new object,
- * which the caller destroys. *rest gets the bytes that are left for the writer. After a failure
- * too, tables_free must follow. */
-bool tables_allocate(const struct options *options, struct capture *capture,
-                     struct sampling **sampling, size_t *rest, struct error *err);
+/* All zeros is none. */
+struct tables {
+    struct capture capture;
+    struct sampling *sampling;
+    uint8_t *walker_memory;
+    size_t walker_bytes;
+    int64_t depth; /* That the walkers have room for. */
+};
 
-/* Once nothing uses them. Also drops what has been learnt about code and libraries. */
-void tables_free(struct capture *capture);
+/* Returns the bytes that are left of `memory` for a writer, or 0 if `depth` does not fit. */
+size_t tables_writer_budget(const struct options *options, struct error *err);
+
+/* `writer_bytes` is what a writer keeps for each thread. tables_free must follow in either case. */
+bool tables_allocate(struct tables *tables, const struct options *options, size_t writer_bytes,
+                     struct error *err);
+
+/* While sampling runs: replaces the walkers if options->depth differs from theirs. */
+bool tables_set_depth(struct tables *tables, const struct options *options, struct error *err);
+
+/* Once no signal handler can use them. */
+void tables_free(struct tables *tables);

@@ -1,39 +1,71 @@
-/* Empties the sample queue into chunks, and hands those to the outputs. For one thread at a time,
- * which has the private descriptor table. */
+/* Gathers one consumer's events into flushes and chunks, and hands those to its outputs. The writer
+ * thread only. */
 #pragma once
-#include "agent/capture/capture.h"
+#include "agent/lifecycle/status.h"
 #include "agent/output/outputs.h"
+#include "agent/output/ring_file.h"
+#include "agent/record/jvm_info.h"
 #include "agent/sampling/sampling.h"
+#include "agent/sources/source_set.h"
 
-struct writer;
+/* What the writers of one recording have in common. */
+struct writer_shared {
+    struct source_environment environment;
+    const struct sampling *sampling;
+    struct jvm_info jvm;
+    struct symbol_cache symbols;
+    int64_t process_cpu; /* The process's CPU clock, as far as Health has it. */
+    size_t memory;       /* That of all writers, each as of its last flush. */
+    bool has_flushed;    /* Since the status was last published. */
+};
 
-/* Once the timers are chosen. Opens the outputs and writes the first chunk. The
- * writer keeps its tables and buffers within `budget` bytes. Returns NULL on failure. */
-struct writer *writer_open(const struct options *options, struct capture *capture,
-                           const struct sampling *sampling, size_t budget, struct error *err);
+struct writer {
+    const struct options *options;
+    struct writer_shared *shared;
+    struct encoder encoder;
+    struct source_set sources;
+    struct outputs outputs;
+    struct slow_saver saver;
 
-/* Encodes the queued samples, and releases the entries of threads that have ended. */
-void writer_drain(struct writer *writer);
+    size_t budget;         /* For the encoder's tables and buffers. */
+    bool counts_symbols;   /* The shared symbols come out of this budget. */
+    size_t sources_memory; /* What this consumer's sources hold in the JVM, which does too. */
+    size_t memory;         /* Its part of shared->memory. */
 
-/* The longest time between flushes, as of now. */
-int64_t writer_flush_period(const struct writer *writer);
+    struct flush flush;
+    struct buffer checkpoint;
+    struct buffer opening; /* The events with which a chunk would begin at this flush. */
+    int64_t reported[HEALTH_FIELD_COUNT]; /* The agent's counters at the last flush. */
+    bool is_failing;
+    struct status status;
+};
 
-/* Writes what has been encoded. A failure is counted, and said once. */
-void writer_flush(struct writer *writer);
+/* The bytes that a writer takes for each entry of the thread table. */
+size_t writer_bytes_per_thread(void);
 
-/* After the options have changed. Ends the chunk, so that each has one set of settings. */
-void writer_note_change(struct writer *writer);
+/* `writer` is all zeros. Opens the outputs and writes the first chunk; the memory for those is at
+ * most `budget` bytes. On failure, nothing is left to free. */
+bool writer_open(struct writer *writer, const struct options *options, struct writer_shared *shared,
+                 size_t budget, struct error *err);
+
+/* Changes the budget, which includes the ring's. */
+void writer_set_budget(struct writer *writer, size_t budget, bool counts_symbols);
+
+/* Encodes a sample. Returns whether that filled the buffers, and so caused a flush. */
+bool writer_add(struct writer *writer, const struct sample *sample);
+
+/* Before the entry in the thread table is used for another thread. */
+void writer_forget_thread(struct writer *writer, uint32_t thread);
+
+/* Writes what has been encoded. A failure is counted, and reported once. */
+void writer_flush(struct writer *writer, bool ends_chunk);
+
+/* After the options have changed. Ends the chunk, so that each chunk has one set of settings. */
+void writer_note_change(struct writer *writer, const struct options *before);
 
 /* The socket gets the status, and then chunks. See readers_add. */
 bool writer_add_reader(struct writer *writer, enum reader_kind kind, int socket, int64_t last,
                        struct error *err);
-
-/* Adds the counters whose values, as last read, have changed. */
-void writer_note_counters(struct writer *writer);
-
-/* Adds the methods that have become hot, and a census of the live objects as last swept. */
-void writer_note_hot(struct writer *writer);
-void writer_note_live(struct writer *writer);
 
 /* Writes the ring to a file. */
 bool writer_save(struct writer *writer, const char *path, struct error *err);
@@ -43,11 +75,8 @@ bool writer_save(struct writer *writer, const char *path, struct error *err);
 int64_t writer_slow_due(const struct writer *writer);
 void writer_save_slow(struct writer *writer);
 
-/* Returns whether a reader is about to take more. */
-bool writer_serve_readers(struct writer *writer);
+/* Makes the last flush. The readers may then still be served. */
+void writer_finish(struct writer *writer);
 
-/* Whether the recording's owner has hung up. */
-bool writer_is_abandoned(struct writer *writer);
-
-/* Makes the last flush, and frees everything. */
+/* Closes the outputs and frees everything. */
 void writer_close(struct writer *writer);

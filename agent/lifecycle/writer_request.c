@@ -1,63 +1,64 @@
 #include "agent/lifecycle/writer_request.h"
 
 #include "agent/base/clock.h"
-#include <pthread.h>
 
 #define TIMEOUT (10 * SECOND)
 
-struct errand {
+struct writer_request {
     writer_request_work *work;
-    const void *argument;
+    void *argument;
     struct error *err;
-    bool is_done, result;
+    bool is_done, has_succeeded;
 };
 
-static pthread_mutex_t turn = PTHREAD_MUTEX_INITIALIZER, lock = PTHREAD_MUTEX_INITIALIZER;
-static pthread_cond_t changed = PTHREAD_COND_INITIALIZER;
-static struct wakeup *writer_wakeup;
-static struct errand *waiting;
-
-void writer_request_accept(struct wakeup *wakeup) {
-    pthread_mutex_lock(&lock);
-    writer_wakeup = wakeup;
-    pthread_cond_signal(&changed);
-    pthread_mutex_unlock(&lock);
+void writer_request_init(struct writer_requests *requests) {
+    *requests = (struct writer_requests){.lock = PTHREAD_MUTEX_INITIALIZER,
+                                         .changed = PTHREAD_COND_INITIALIZER};
 }
 
-bool writer_request_send(writer_request_work *work, const void *argument, struct error *err) {
-    struct errand errand = {work, argument, err, false, false};
+void writer_request_accept(struct writer_requests *requests, struct wakeup *wakeup) {
+    pthread_mutex_lock(&requests->lock);
+    requests->wakeup = wakeup;
+    pthread_cond_signal(&requests->changed);
+    pthread_mutex_unlock(&requests->lock);
+}
+
+enum writer_request_result writer_request_send(struct writer_requests *requests,
+                                               writer_request_work *work, void *argument,
+                                               struct error *err) {
+    struct writer_request request = {work, argument, err, false, false};
     int64_t deadline = now() + TIMEOUT;
-    pthread_mutex_lock(&turn);
-    pthread_mutex_lock(&lock);
-    waiting = &errand;
-    if (writer_wakeup)
-        wakeup_signal(writer_wakeup);
-    while (waiting && writer_wakeup && now_wait(&changed, &lock, deadline)) {
+    pthread_mutex_lock(&requests->lock);
+    requests->waiting = &request;
+    if (requests->wakeup)
+        wakeup_signal(requests->wakeup);
+    while (requests->waiting && requests->wakeup &&
+           now_wait(&requests->changed, &requests->lock, deadline)) {
     }
-    if (waiting)
-        error_set(err, writer_wakeup
-                           ? "the agent's writer does not respond, as its disk hangs or it "
-                             "gets no CPU; try again"
-                           : "no recording is under way; begin one with sampler start");
-    while (!waiting && !errand.is_done)
-        pthread_cond_wait(&changed, &lock);
-    waiting = NULL;
-    pthread_mutex_unlock(&lock);
-    pthread_mutex_unlock(&turn);
-    return errand.result;
+    bool is_taken = !requests->waiting, is_refused = !is_taken && !requests->wakeup;
+    requests->waiting = NULL;
+    while (is_taken && !request.is_done)
+        pthread_cond_wait(&requests->changed, &requests->lock);
+    pthread_mutex_unlock(&requests->lock);
+    if (is_refused)
+        return REQUEST_REFUSED;
+    if (!is_taken)
+        error_set(err, "the agent's writer does not respond, as its disk hangs or it gets no CPU; "
+                       "try again");
+    return request.has_succeeded ? REQUEST_DONE : REQUEST_FAILED;
 }
 
-void writer_request_serve(void) {
-    pthread_mutex_lock(&lock);
-    struct errand *errand = waiting;
-    waiting = NULL;
-    pthread_mutex_unlock(&lock);
-    if (!errand)
+void writer_request_serve(struct writer_requests *requests) {
+    pthread_mutex_lock(&requests->lock);
+    struct writer_request *request = requests->waiting;
+    requests->waiting = NULL;
+    pthread_mutex_unlock(&requests->lock);
+    if (!request)
         return;
-    bool result = errand->work(errand->argument, errand->err);
-    pthread_mutex_lock(&lock);
-    errand->result = result;
-    errand->is_done = true;
-    pthread_cond_signal(&changed);
-    pthread_mutex_unlock(&lock);
+    bool has_succeeded = request->work(request->argument, request->err);
+    pthread_mutex_lock(&requests->lock);
+    request->has_succeeded = has_succeeded;
+    request->is_done = true;
+    pthread_cond_signal(&requests->changed);
+    pthread_mutex_unlock(&requests->lock);
 }

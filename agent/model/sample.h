@@ -1,7 +1,8 @@
-/* One sample, as it travels from the thread that took it to the writer. */
+/* One sample or other event, as it travels from the thread that took it to the writer thread. */
 #pragma once
 #include "agent/model/context.h"
 #include "agent/model/frame.h"
+#include "agent/model/source_table.h"
 #include <stdbool.h>
 #include <stdint.h>
 
@@ -13,34 +14,44 @@ struct virtual_thread {
     uint16_t name[VIRTUAL_NAME_LENGTH]; /* UTF-16 */
 };
 
-enum sample_kind {
-    SAMPLE_TIME,
-    SAMPLE_SPAN, /* These two have no stack, and last for their span. */
-    SAMPLE_PAUSE,
-    SAMPLE_HOT,
-    SAMPLE_ALLOCATION, /* The rest have the name of a class. Their weight is in bytes. */
-    SAMPLE_LIVE,       /* Its span is its age. */
-    SAMPLE_MONITOR,    /* These two last for their span, and weigh a multiple of it. */
-    SAMPLE_PARK,
-};
-
+/* In memory, the frames are followed by a struct virtual_thread if `is_virtual`, and then by a
+ * terminated class name if `has_class`. */
 struct sample {
     struct context context;
-    int64_t time;    /* CLOCK_MONOTONIC */
-    int64_t weight;  /* The nanoseconds that it stands for. */
-    int64_t span;    /* For a blocked thread: the weight lies within this long after `time`. */
-    uint32_t thread; /* Its index in the thread table. */
+    int64_t time;    /* When it began, on CLOCK_MONOTONIC. */
+    int64_t weight;  /* The nanoseconds or bytes that it stands for. */
+    int64_t span;    /* How long it lasted. A blocked thread's weight lies within this span. */
+    uint32_t thread; /* An index into the thread table. */
     uint32_t frame_count;
-    uint32_t number;   /* Of a pause's collection, or of a hot method. */
-    uint8_t kind;      /* enum sample_kind */
-    uint8_t state;     /* enum thread_state */
-    uint8_t vm_tag;    /* enum vm_tag, as far as it can be told without names. */
-    bool is_virtual;   /* Then a struct virtual_thread follows the frames. */
-    uint64_t frames[]; /* Leaf first. A thread waiting for a CPU has none: its last stack serves. */
+    union {
+        uint32_t number;          /* What it means is up to the source. */
+        struct {                  /* For SOURCE_time: how the walk went, for Health. */
+            uint8_t walk_counter; /* enum health_field */
+            uint8_t flaw;         /* enum marker */
+        };
+    };
+    uint8_t source; /* enum source_id */
+    uint8_t state;  /* enum thread_state */
+    uint8_t vm_tag; /* enum vm_tag, as far as it can be told without the frames' names. */
+    bool is_virtual : 1;
+    bool has_class : 1;
+    uint64_t frames[]; /* Leaf first. A sample of a thread that waits for a CPU has none. */
 };
 
-/* It comes last, as in java/lang/String or [B. */
+/* Only if `is_virtual`. */
+static inline const struct virtual_thread *sample_virtual_thread(const struct sample *sample) {
+    return (const void *)(sample->frames + sample->frame_count);
+}
+
+/* Only if `has_class`. The name is spelled as in java/lang/String or [B. */
 static inline const char *sample_class_name(const struct sample *sample) {
     return (const char *)(sample->frames + sample->frame_count) +
            (sample->is_virtual ? sizeof(struct virtual_thread) : 0);
+}
+
+/* The Health counter of stacks with that marker, or HEALTH_FIELD_COUNT if there is none. */
+static inline enum health_field sample_flaw_counter(enum marker flaw) {
+#define MARKER_AS_COUNTER(marker, name, counter) counter,
+    static const uint8_t counters[] = {MARKERS(MARKER_AS_COUNTER) HEALTH_FIELD_COUNT};
+    return counters[flaw];
 }

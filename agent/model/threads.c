@@ -87,7 +87,6 @@ struct thread *threads_add(pid_t tid) {
     thread->number = 0;
     thread->os_name[0] = thread->os_name[1] = 0;
     thread->is_selected = thread->is_agent = thread->wants_name = false;
-    thread->record = (struct thread_record){0};
     thread->next = table->buckets[tid % BUCKETS];
     thread->phase = PHASE_LIVE;
     table->buckets[tid % BUCKETS] = threads_index(thread) + 1;

@@ -42,21 +42,6 @@ struct thread {
     _Atomic bool is_agent;    /* One of ours, whose blocked time is not recorded. */
     _Atomic bool is_selected; /* Its name matches the `thread` option. */
     struct cpu_meter meter;
-
-    struct thread_record { /* The writer's. */
-        uint64_t id, name_hash;
-        unsigned chunk, flush;
-        bool is_java;
-        uint8_t vm_tag;
-        /* The sample whose stack stands for its waits for a CPU, and such time without one yet. */
-        struct sample_entries {
-            uint64_t stack, mounted, context;
-            int64_t running_at;
-            unsigned chunk;
-            uint8_t vm_tag;
-        } last;
-        int64_t cpu_wait;
-    } record;
 };
 
 /* Makes and frees the table, while no other thread uses it. The first returns false when out of

@@ -272,7 +272,7 @@ static bool start_chunk(struct file *file, const struct flush *flush) {
     struct chunk chunk = {.start_nanos = flush->start_nanos, .start_ticks = flush->start_ticks};
     struct draft draft = {.at = file->blank ? 0 : file->tail};
     put_header_room(&draft, &chunk);
-    chunk_put_types(&draft.bytes, draft_end(&draft), &chunk);
+    chunk_put_types(&draft.bytes, draft_end(&draft), &chunk, flush->recording_id);
 
     /* Room for the flush too, or a full disk would gather chunks that hold nothing. */
     size_t flush_size = flush->events->size + (flush->pool_count ? flush->pools->size : 0);

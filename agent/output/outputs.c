@@ -3,9 +3,6 @@
 #include "agent/base/clock.h"
 #include "agent/base/log.h"
 #include "agent/output/file_claim.h"
-#include "common/hash.h"
-#include "common/jfr/encode.h"
-#include <unistd.h>
 
 enum {
     RING_SHARE = 2,
@@ -22,7 +19,7 @@ static bool open_file(struct outputs *outputs, struct error *err) {
     if (!claim_expand("file", options->file, 0, path, err))
         return false;
     if (!claim_is_fifo(path))
-        return rotation_open(&outputs->series, options, err);
+        return rotation_open(&outputs->rotation, options, err);
     if (options_is_on(options->rotate)) {
         error_set(err, "file=%.500s: a FIFO cannot be rotated; leave rotate out", path);
         return error_blame(err, "rotate");
@@ -30,18 +27,19 @@ static bool open_file(struct outputs *outputs, struct error *err) {
     return readers_add_fifo(&outputs->readers, path, err);
 }
 
-bool outputs_open(struct outputs *outputs, const struct options *options, size_t *budget,
-                  struct error *err) {
-    jfr_begin_recording(hash_word((uint64_t)getpid(), (uint64_t)now_on(CLOCK_REALTIME)));
+bool outputs_open(struct outputs *outputs, const struct options *options, struct error *err) {
     outputs->options = options;
     outputs->ring.limit = options->ring;
-    outputs->ring.budget = options_is_on(options->ring) ? *budget / RING_SHARE : 0;
     outputs->readers.ring = &outputs->ring;
-    outputs->readers.budget = *budget / READERS_SHARE;
-    *budget -= outputs->ring.budget + outputs->readers.budget;
     return (!options->stream[0] || stream_folder_open(&outputs->folder, options->stream,
                                                       outputs_flush_period(outputs), err)) &&
            (!options->file[0] || open_file(outputs, err));
+}
+
+size_t outputs_take_budget(struct outputs *outputs, size_t budget) {
+    outputs->ring.budget = options_is_on(outputs->ring.limit) ? budget / RING_SHARE : 0;
+    outputs->readers.budget = budget / READERS_SHARE;
+    return budget - outputs->ring.budget - outputs->readers.budget;
 }
 
 /* The JDK looks into a stream folder once a second, which adds to the delay. */
@@ -106,16 +104,16 @@ bool outputs_append(struct outputs *outputs, const struct flush *flush,
     }
 
     struct error *err = &outputs->failure;
-    struct rotation *series = &outputs->series;
+    struct rotation *rotation = &outputs->rotation;
     bool in_folder = !is_live(outputs) || append_live(outputs, flush, opening, err);
-    bool in_file = !series->file || rotation_append(series, flush, err);
+    bool in_file = !rotation->file || rotation_append(rotation, flush, err);
     if (in_folder && in_file)
         err->text[0] = '\0';
     else
         outputs->unwritten += flush->samples;
 
-    if (series->file && (rotation_rotate(series, flush) || !in_file ||
-                         file_chunk_size(series->file) > MAX_CHUNK_BYTES))
+    if (rotation->file && (rotation_rotate(rotation, flush) || !in_file ||
+                           file_chunk_size(rotation->file) > MAX_CHUNK_BYTES))
         return false;
     return !(is_needed && outputs->image_lacks_pools) &&
            !(has_ring(outputs) && ring_wants_chunk(&outputs->ring, &outputs->image));
@@ -140,13 +138,13 @@ size_t outputs_other_memory(const struct outputs *outputs) {
 bool outputs_can_go_live(const struct outputs *outputs) { return !outputs->image_lacks_pools; }
 
 const char *outputs_path(const struct outputs *outputs) {
-    if (outputs->series.file)
-        return file_path(outputs->series.file);
+    if (outputs->rotation.file)
+        return file_path(outputs->rotation.file);
     return outputs->readers.fifo;
 }
 
 void outputs_close(struct outputs *outputs) {
-    rotation_close(&outputs->series);
+    rotation_close(&outputs->rotation);
     stream_folder_close(&outputs->folder);
     readers_close(&outputs->readers);
     ring_free(&outputs->ring);

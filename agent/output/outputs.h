@@ -7,7 +7,7 @@
 
 struct outputs {
     const struct options *options;
-    struct rotation series;
+    struct rotation rotation;
     struct folder folder;
     struct ring ring;
     struct missed missed_by_ring;
@@ -19,9 +19,12 @@ struct outputs {
     struct error failure; /* The last, until writing works again. */
 };
 
-/* `outputs` is all zeros. Takes from *budget the bytes that the ring and the readers may use. */
-bool outputs_open(struct outputs *outputs, const struct options *options, size_t *budget,
-                  struct error *err);
+/* `outputs` is all zeros. outputs_take_budget must follow on success, and outputs_close in either
+ * case. */
+bool outputs_open(struct outputs *outputs, const struct options *options, struct error *err);
+
+/* Gives the ring and the readers their shares of `budget` bytes, and returns the rest. */
+size_t outputs_take_budget(struct outputs *outputs, size_t budget);
 
 /* The longest time between flushes. Whoever follows by socket gets one each second at least. */
 int64_t outputs_flush_period(const struct outputs *outputs);

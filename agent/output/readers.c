@@ -12,7 +12,6 @@
 #include <unistd.h>
 
 #define TIMEOUT (250 * MILLISECOND)
-#define LONGEST_FAREWELL (2 * SECOND)
 
 /* A chunk in a backlog. */
 struct unsent {
@@ -44,7 +43,8 @@ bool readers_add(struct readers *readers, enum reader_kind kind, int socket,
     struct reader *reader = add(readers, kind, fd);
     if (!reader) {
         close(fd);
-        return error_set(err, "the recording has %d readers already; end one of them", MAX_READERS);
+        return error_set(err, "%d dumps are under way already; try again when one has ended",
+                         MAX_READERS);
     }
     buffer_append(&reader->backlog, greeting->data, greeting->size);
     if (reader->backlog.failed) {
@@ -122,7 +122,7 @@ static void hang_up(struct readers *readers, struct reader *reader) {
     claim_release(reader->fd);
     buffer_free(&reader->backlog);
     buffer_free(&reader->unsent);
-    readers->owner_left |= reader->kind == READER_OWNER;
+    readers->consumer_left |= reader->kind == READER_CONSUMER;
     readers->missed_samples += reader->backlog_samples;
     reader->missed.health[HEALTH_droppedSlowReader] += reader->backlog_samples;
     reader->missed.any |= reader->backlog_samples > 0;
@@ -166,11 +166,11 @@ static bool has_hung_up(const struct reader *reader, short also) {
     return poll(&(struct pollfd){reader->fd, also, 0}, 1, 0) > 0;
 }
 
-bool readers_owner_left(const struct readers *readers) {
+bool readers_consumer_left(const struct readers *readers) {
     for (int i = 0; i < MAX_READERS; i++)
-        if (readers->of[i].kind == READER_OWNER)
+        if (readers->of[i].kind == READER_CONSUMER)
             return has_hung_up(&readers->of[i], POLLRDHUP);
-    return readers->owner_left;
+    return readers->consumer_left;
 }
 
 static bool serve(struct readers *readers, struct reader *reader) {
@@ -198,8 +198,6 @@ bool readers_serve(struct readers *readers) {
 }
 
 void readers_close(struct readers *readers) {
-    for (int64_t end = now() + LONGEST_FAREWELL; readers_serve(readers) && now() < end;)
-        poll(NULL, 0, 1);
     for (struct reader *reader = readers->of; reader < readers->of + MAX_READERS; reader++) {
         if (reader->kind == READER_FIFO && reader->backlog_samples)
             log_warning("file=%s: the last %lld samples were not read; keep a reader on the FIFO",

@@ -7,10 +7,9 @@ enum { MAX_READERS = 16 };
 
 enum reader_kind {
     READER_NONE,
-    READER_STREAM,
-    READER_OWNER, /* The recording ends when it hangs up. */
-    READER_FIFO,  /* It may come and go. */
-    READER_DUMP,  /* It gets the ring, and no flush. */
+    READER_CONSUMER, /* A tool, whose subscription ends when it hangs up. */
+    READER_FIFO,     /* It may come and go. */
+    READER_DUMP,     /* It gets the ring, and no flush. */
 };
 
 /* All zeros but the first two is empty. */
@@ -29,7 +28,7 @@ struct readers {
     } of[MAX_READERS];
     char fifo[PATH_MAX];
     int64_t missed_samples, last_progress;
-    bool owner_left;
+    bool consumer_left;
 };
 
 bool readers_add_fifo(struct readers *readers, const char *path, struct error *err);
@@ -50,7 +49,7 @@ void readers_append(struct readers *readers, const struct flush *flush);
 /* Sends what the readers will take now. Returns whether one is about to take more. */
 bool readers_serve(struct readers *readers);
 
-bool readers_owner_left(const struct readers *readers);
+bool readers_consumer_left(const struct readers *readers);
 
-/* Serves them for as long as they keep up, within a bound, and closes them. */
+/* Closes them at once. Whatever readers_serve has not sent by then is lost. */
 void readers_close(struct readers *readers);

@@ -102,6 +102,7 @@ bool ring_dump(const struct ring *ring, struct ring_cursor *cursor, struct buffe
         max_i64(trim_events(&cursor->trim, &image->events, &events) - image->start_ticks, 0);
     chunk_put_whole(out, &(struct flush){.events = &events,
                                          .pools = &image->pools,
+                                         .recording_id = image->recording_id,
                                          .pool_count = image->pool_count,
                                          .is_last = ++cursor->next == cursor->end,
                                          .start_ticks = image->start_ticks + skipped,

@@ -37,19 +37,19 @@ static struct file *open_file(const struct options *options, unsigned number, st
     return name_file(options, number, path, err) ? file_open(path, overwrites, err) : NULL;
 }
 
-static void add_closed(struct rotation *series, const char *path) {
-    if (series->options->keep) {
-        series->closed_paths.failed = false;
-        buffer_append(&series->closed_paths, path, strlen(path) + 1);
-        series->closed_count += !series->closed_paths.failed;
+static void add_closed(struct rotation *rotation, const char *path) {
+    if (rotation->options->keep) {
+        rotation->closed_paths.failed = false;
+        buffer_append(&rotation->closed_paths, path, strlen(path) + 1);
+        rotation->closed_count += !rotation->closed_paths.failed;
     }
 }
 
-static void remove_surplus(struct rotation *series) {
-    struct buffer *paths = &series->closed_paths;
+static void remove_surplus(struct rotation *rotation) {
+    struct buffer *paths = &rotation->closed_paths;
     size_t gone = 0;
-    for (; series->closed_count && series->closed_count >= series->options->keep;
-         series->closed_count--) {
+    for (; rotation->closed_count && rotation->closed_count >= rotation->options->keep;
+         rotation->closed_count--) {
         unlink((char *)paths->data + gone);
         gone += strlen((char *)paths->data + gone) + 1;
     }
@@ -59,10 +59,10 @@ static void remove_surplus(struct rotation *series) {
 
 /* After a restart the numbers go on, and the earlier files count towards `keep`, unless another
  * process is still writing to one of them. */
-static void take_over_earlier_files(struct rotation *series) {
+static void take_over_earlier_files(struct rotation *rotation) {
     char folder[PATH_MAX], path[PATH_MAX];
     struct error unused;
-    if (!name_file(series->options, NO_NUMBER, folder, &unused))
+    if (!name_file(rotation->options, NO_NUMBER, folder, &unused))
         return;
     char *name = basename(folder), *number_at = strstr(name, NO_NUMBER_TEXT);
     if (!number_at)
@@ -74,74 +74,74 @@ static void take_over_earlier_files(struct rotation *series) {
     for (int i = 0, count = scandir(folder, &entries, NULL, versionsort); i < count; i++) {
         const char *found = entries[i]->d_name;
         unsigned long number = strtoul(found + strnlen(found, prefix), NULL, 10);
-        if (number < NO_NUMBER / 2 && name_file(series->options, number, path, &unused) &&
+        if (number < NO_NUMBER / 2 && name_file(rotation->options, number, path, &unused) &&
             strcmp(basename(path), found) == 0) {
-            series->number = (unsigned)number + 1;
+            rotation->number = (unsigned)number + 1;
             is_shared = is_shared || claim_is_held(path);
-            add_closed(series, path);
+            add_closed(rotation, path);
         }
         free(entries[i]);
     }
     free((void *)entries);
     if (is_shared)
-        series->closed_paths.size = series->closed_count = 0;
+        rotation->closed_paths.size = rotation->closed_count = 0;
 }
 
-bool rotation_open(struct rotation *series, const struct options *options, struct error *err) {
-    series->options = options;
+bool rotation_open(struct rotation *rotation, const struct options *options, struct error *err) {
+    rotation->options = options;
     if (options_is_on(options->rotate))
-        take_over_earlier_files(series);
-    series->file = open_file(options, series->number, err);
-    if (series->file)
-        remove_surplus(series);
-    return series->file != NULL;
+        take_over_earlier_files(rotation);
+    rotation->file = open_file(options, rotation->number, err);
+    if (rotation->file)
+        remove_surplus(rotation);
+    return rotation->file != NULL;
 }
 
-bool rotation_append(struct rotation *series, const struct flush *flush, struct error *err) {
-    struct flush_mark mark = flush_add_missed(flush, &series->missed);
-    bool written = file_append(series->file, flush, err);
+bool rotation_append(struct rotation *rotation, const struct flush *flush, struct error *err) {
+    struct flush_mark mark = flush_add_missed(flush, &rotation->missed);
+    bool written = file_append(rotation->file, flush, err);
     flush_take_back(flush, mark);
     if (written) {
-        series->missed = (struct missed){0};
-        series->samples += flush->samples;
+        rotation->missed = (struct missed){0};
+        rotation->samples += flush->samples;
     } else {
-        flush_miss(&series->missed, flush, HEALTH_droppedWrite);
+        flush_miss(&rotation->missed, flush, HEALTH_droppedWrite);
     }
     return written;
 }
 
-static bool is_due(const struct rotation *series, const struct flush *flush) {
-    struct extent limit = series->options->rotate;
+static bool is_due(const struct rotation *rotation, const struct flush *flush) {
+    struct extent limit = rotation->options->rotate;
     /* The flush nearest to the time. */
     int64_t age =
-        flush->end_ticks - series->start_ticks + (flush->end_ticks - flush->start_ticks) / 2;
+        flush->end_ticks - rotation->start_ticks + (flush->end_ticks - flush->start_ticks) / 2;
     return limit.nanos ? age >= limit.nanos
-                       : limit.amount && file_size(series->file) >= limit.amount;
+                       : limit.amount && file_size(rotation->file) >= limit.amount;
 }
 
-bool rotation_rotate(struct rotation *series, const struct flush *flush) {
+bool rotation_rotate(struct rotation *rotation, const struct flush *flush) {
     struct error err;
     /* A file whose name found no room would never be deleted. */
-    if (flush->is_last || !is_due(series, flush) ||
-        !buffer_reserve(&series->closed_paths, PATH_MAX))
+    if (flush->is_last || !is_due(rotation, flush) ||
+        !buffer_reserve(&rotation->closed_paths, PATH_MAX))
         return false;
-    struct file *next = open_file(series->options, series->number + 1, &err);
+    struct file *next = open_file(rotation->options, rotation->number + 1, &err);
     if (!next) {
         LOG_WARNING_ONCE("%s (the previous file grows until then)", err.text);
         return false;
     }
-    series->number++;
-    add_closed(series, file_path(series->file));
-    remove_surplus(series);
-    file_close(series->file);
-    series->file = next;
-    series->start_ticks = flush->end_ticks;
-    series->samples = 0;
+    rotation->number++;
+    add_closed(rotation, file_path(rotation->file));
+    remove_surplus(rotation);
+    file_close(rotation->file);
+    rotation->file = next;
+    rotation->start_ticks = flush->end_ticks;
+    rotation->samples = 0;
     return true;
 }
 
-void rotation_close(struct rotation *series) {
-    file_close(series->file);
-    buffer_free(&series->closed_paths);
-    series->file = NULL;
+void rotation_close(struct rotation *rotation) {
+    file_close(rotation->file);
+    buffer_free(&rotation->closed_paths);
+    rotation->file = NULL;
 }

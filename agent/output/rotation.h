@@ -13,14 +13,14 @@ struct rotation {
     struct missed missed;
 };
 
-/* `series` is all zeros. */
-bool rotation_open(struct rotation *series, const struct options *options, struct error *err);
+/* `rotation` is all zeros. */
+bool rotation_open(struct rotation *rotation, const struct options *options, struct error *err);
 
 /* Returns false if the flush was not written. The next one must then start a chunk. */
-bool rotation_append(struct rotation *series, const struct flush *flush, struct error *err);
+bool rotation_append(struct rotation *rotation, const struct flush *flush, struct error *err);
 
 /* After a flush. If it is time, turns to the next file, which needs a new chunk, and returns true.
  */
-bool rotation_rotate(struct rotation *series, const struct flush *flush);
+bool rotation_rotate(struct rotation *rotation, const struct flush *flush);
 
-void rotation_close(struct rotation *series);
+void rotation_close(struct rotation *rotation);

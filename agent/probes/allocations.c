@@ -39,15 +39,15 @@ bool allocations_prepare(struct error *err) {
                                          "that one, or leave the option out");
 }
 
-void allocations_apply(const struct options *options) {
+void allocations_set_interval(int64_t bytes) {
     if (!has_sampler)
         return;
-    if (options->alloc) {
-        interval = options->alloc;
-        heap_sampler_set(options->alloc);
+    if (bytes) {
+        interval = bytes;
+        heap_sampler_set(bytes);
     }
-    jvm_set_event(JVMTI_EVENT_SAMPLED_OBJECT_ALLOC, options->alloc != 0);
-    if (!options->alloc) {
+    jvm_set_event(JVMTI_EVENT_SAMPLED_OBJECT_ALLOC, bytes != 0);
+    if (!bytes) {
         (*jvm.ti)->RelinquishCapabilities(jvm.ti, &sampler);
         has_sampler = false;
     }
@@ -67,7 +67,7 @@ void JNICALL allocations_take(jvmtiEnv *ti, JNIEnv *jni, jthread thread, jobject
         return;
     char name[CLASS_NAME_SIZE];
     jvm_class_name(type, name, sizeof name);
-    struct sample event = {.kind = SAMPLE_ALLOCATION, .time = time, .weight = weight};
+    struct sample event = {.source = SOURCE_alloc, .time = time, .weight = weight};
     struct sample *copy = NULL;
     int level = live_admit();
     current_thread_submit(event, name, level < 0 ? NULL : &copy);

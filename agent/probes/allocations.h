@@ -1,13 +1,15 @@
-/* The option `alloc`. */
+/* Samples allocations with JVMTI's heap sampler, and queues them with their stacks. */
 #pragma once
-#include "common/options.h"
+#include "common/error.h"
 #include <jvmti.h>
+#include <stdint.h>
 
-/* These two on a Java thread, one at a time. Only one agent can have the JVM's heap sampler: the
- * first takes it, and the second gives it back if `alloc` is off. */
+/* These two on a Java thread, one at a time. The first takes the heap sampler, which only one agent
+ * can have. The second sets the mean bytes between samples, or with 0 gives the heap sampler back.
+ */
 bool allocations_prepare(struct error *err);
-void allocations_apply(const struct options *options);
+void allocations_set_interval(int64_t bytes);
 
-/* JVMTI's SampledObjectAlloc. */
+/* The callback of SampledObjectAlloc. */
 void JNICALL allocations_take(jvmtiEnv *ti, JNIEnv *jni, jthread thread, jobject object,
                               jclass type, jlong size);

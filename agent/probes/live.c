@@ -7,6 +7,7 @@
 #include "agent/hotspot/flags.h"
 #include "agent/hotspot/heap.h"
 #include "agent/probes/address_tracker.h"
+#include "agent/sampling/thread_discovery.h"
 #include <math.h>
 #include <pthread.h>
 #include <stdlib.h>
@@ -21,6 +22,7 @@ struct followed {
     uint32_t collections; /* That had begun when it was allocated. */
     int level;
     bool is_gone, has_survived;
+    char thread_name[]; /* That of the thread which allocated it. */
 };
 
 /* `sweeping` comes first, and its holder calls the JVM. The holder of `listing` does not. */
@@ -35,7 +37,7 @@ static _Atomic int64_t on_since;
 static int64_t newest_gone; /* When it was allocated. */
 
 static size_t size_of(const struct followed *entry) {
-    return sizeof *entry + OVERHEAD +
+    return sizeof *entry + strlen(entry->thread_name) + 1 + OVERHEAD +
            current_thread_copy_size(entry->event->frame_count, sample_class_name(entry->event));
 }
 
@@ -60,8 +62,18 @@ int live_admit(void) {
     return level == 0 || one_in(level) ? level : -1;
 }
 
+static void read_own_name(char name[THREAD_NAME_SIZE]) {
+    const struct thread *thread = capture_enter() ? threads_find(current_thread_tid()) : NULL;
+    name[0] = '\0';
+    if (thread)
+        thread_discovery_name(thread, name, &(int64_t){0});
+    capture_leave();
+}
+
 void live_add(JNIEnv *jni, jobject object, struct sample *event, int level) {
-    struct followed *entry = malloc(sizeof *entry);
+    char name[THREAD_NAME_SIZE];
+    read_own_name(name);
+    struct followed *entry = malloc(sizeof *entry + strlen(name) + 1);
     int number = entry ? address_tracker_add(jni, object) : TRACKER_FULL;
     jweak weak = number == TRACKER_NOT_NEEDED ? (*jni)->NewWeakGlobalRef(jni, object) : NULL;
     if (!entry || (number < 0 && !weak)) {
@@ -72,6 +84,7 @@ void live_add(JNIEnv *jni, jobject object, struct sample *event, int level) {
         return;
     }
     *entry = (struct followed){newcomers, weak, number, event, heap_collections(), .level = level};
+    stpcpy(entry->thread_name, name);
     bytes_used += size_of(entry);
     while (!atomic_compare_exchange_weak(&newcomers, &entry->next, entry)) {
     }
@@ -180,19 +193,12 @@ bool live_wants_sweep(void) {
             swept_changes != address_tracker_changes());
 }
 
-void live_list(void (*take)(void *context, const struct sample *event), void *context) {
-    int64_t time = now();
+void live_list(void (*take)(void *context, const struct live_object *object), void *context) {
     pthread_mutex_lock(&listing);
-    for (struct followed *entry = all; entry; entry = entry->next) {
-        struct sample *event = entry->event;
-        int64_t own_weight = event->weight;
-        event->kind = SAMPLE_LIVE;
-        event->span = time - event->time;
-        event->weight <<= entry->level;
+    for (const struct followed *entry = all; entry; entry = entry->next)
         if (entry->has_survived)
-            take(context, event);
-        event->weight = own_weight;
-    }
+            take(context, &(struct live_object){entry->event, entry->event->weight << entry->level,
+                                                entry->thread_name});
     pthread_mutex_unlock(&listing);
 }
 

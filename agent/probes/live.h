@@ -20,7 +20,13 @@ void live_sweep(JNIEnv *jni);
 /* Any thread. Whether there has been a collection since then, or room is running short. */
 bool live_wants_sweep(void);
 
-/* Any thread. Gives those that had survived a collection at the last sweep, with their ages. */
-void live_list(void (*take)(void *context, const struct sample *event), void *context);
+struct live_object {
+    const struct sample *allocation;
+    int64_t weight; /* The bytes that it stands for. */
+    const char *thread_name;
+};
+
+/* Any thread. Gives the objects that had survived a collection at the last sweep. */
+void live_list(void (*take)(void *context, const struct live_object *object), void *context);
 
 size_t live_memory(void);

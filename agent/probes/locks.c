@@ -37,8 +37,9 @@ static jobject park_blocker(JNIEnv *jni) {
     return (*jni)->GetObjectField(jni, self, blocker_field);
 }
 
-/* For a wait that has just ended. `monitor` is NULL for a park. */
-static void submit(JNIEnv *jni, jobject monitor, int64_t start, int64_t end) {
+/* For a wait that has just ended. `monitor` is NULL for a park, whose thread had already waited for
+ * the same lock for `before`. */
+static void submit(JNIEnv *jni, jobject monitor, int64_t start, int64_t end, int64_t before) {
     int64_t least = threshold, span = end - start;
     int64_t factor = least ? throttle_admit(THROTTLE_LOCKS, least, span, end) : 0;
     if (!factor)
@@ -48,11 +49,14 @@ static void submit(JNIEnv *jni, jobject monitor, int64_t start, int64_t end) {
     if (lock)
         jvm_class_name((*jni)->GetObjectClass(jni, lock), name, sizeof name);
     if (monitor || lock_class_is_contended(name))
-        current_thread_submit((struct sample){.kind = monitor ? SAMPLE_MONITOR : SAMPLE_PARK,
-                                              .time = start,
-                                              .span = span,
-                                              .weight = span * factor},
-                              name, NULL);
+        current_thread_submit(
+            (struct sample){.source = SOURCE_lock,
+                            .state = monitor ? STATE_MONITOR : STATE_PARKED,
+                            .number = (uint32_t)min_i64(before / MICROSECOND, UINT32_MAX),
+                            .time = start,
+                            .span = span,
+                            .weight = span * factor},
+            name, NULL);
     throttle_charge(THROTTLE_LOCKS, end);
 }
 
@@ -85,7 +89,7 @@ void JNICALL locks_end_wait(jvmtiEnv *ti, JNIEnv *jni, jthread thread, jobject m
         int64_t start = wait->start;
         wait->thread = 0;
         if (start >= on_since && is_long(start, end))
-            submit(jni, monitor, start, end);
+            submit(jni, monitor, start, end, 0);
         return;
     }
 }
@@ -100,13 +104,14 @@ static uint64_t signature_of(uintptr_t thread) {
 static void JNICALL locks_time_park(JNIEnv *jni, jobject unsafe, jboolean is_absolute, jlong time) {
     static _Thread_local struct {
         uint64_t signature;
+        int64_t began;
         int64_t since, until; /* The part that is not recorded yet. */
         bool is_long;
     } wait;
     uintptr_t thread = java_thread_current();
     int64_t start = now();
     if (signature_of(thread) != wait.signature || start - wait.until > BETWEEN_PARKS) {
-        wait.since = start;
+        wait.began = wait.since = start;
         wait.is_long = false;
     }
     next_parker(jni, unsafe, is_absolute, time);
@@ -114,7 +119,7 @@ static void JNICALL locks_time_park(JNIEnv *jni, jobject unsafe, jboolean is_abs
     wait.signature = signature_of(thread);
     if (!is_long(0, (wait.until - wait.since) * (wait.is_long ? PARTS : 1)))
         return;
-    submit(jni, NULL, wait.since, wait.until);
+    submit(jni, NULL, wait.since, wait.until, wait.since - wait.began);
     wait.since = wait.until;
     wait.is_long = true;
 }
@@ -155,8 +160,8 @@ static void hook_park(JNIEnv *jni, bool is_wanted) {
     }
 }
 
-void locks_apply(JNIEnv *jni, const struct options *options) {
-    bool is_on = options->lock != 0, was_on = atomic_exchange(&threshold, options->lock) != 0;
+void locks_set_threshold(JNIEnv *jni, int64_t nanos) {
+    bool is_on = nanos != 0, was_on = atomic_exchange(&threshold, nanos) != 0;
     if (is_on == was_on)
         return;
     on_since = now();

@@ -1,15 +1,24 @@
-/* The option `lock`: waits for monitors, and parks on the locks of java.util.concurrent. */
+/* Times waits for monitors, and parks on the locks of java.util.concurrent, and queues the long
+ * ones. Their samples have STATE_MONITOR or STATE_PARKED. A thread can park several times in one
+ * wait for a lock, so one wait can give several samples. */
 #pragma once
-#include "common/options.h"
+#include "agent/model/sample.h"
+#include "common/error.h"
+#include "common/units.h"
 #include <jvmti.h>
 
-/* These two on a Java thread, one at a time. */
-bool locks_prepare(JNIEnv *jni, struct error *err);
-void locks_apply(JNIEnv *jni, const struct options *options);
+/* The agent's replacement for Unsafe.park, which is left out of stacks. */
+#define LOCKS_PARK_FUNCTION "locks_time_park"
 
-/* JVMTI's MonitorContendedEnter and MonitorContendedEntered. */
+/* These two on a Java thread, one at a time. A threshold of 0 turns the timing off. */
+bool locks_prepare(JNIEnv *jni, struct error *err);
+void locks_set_threshold(JNIEnv *jni, int64_t nanos);
+
+/* The callbacks of MonitorContendedEnter and MonitorContendedEntered. */
 void JNICALL locks_begin_wait(jvmtiEnv *ti, JNIEnv *jni, jthread thread, jobject monitor);
 void JNICALL locks_end_wait(jvmtiEnv *ti, JNIEnv *jni, jthread thread, jobject monitor);
 
-/* The name of the function that stands between Unsafe.park and the JVM, to leave out of stacks. */
-#define LOCKS_PARK_FUNCTION "locks_time_park"
+/* How long the same wait had lasted before this sample of it began, in whole microseconds. */
+static inline int64_t locks_waited_before(const struct sample *sample) {
+    return sample->number * MICROSECOND;
+}

@@ -45,7 +45,7 @@ void slow_scopes_end(const struct context *context, int64_t start, int64_t nanos
     int64_t least = slow_scopes_threshold;
     if (thread && thread->is_selected && least)
         submit(capture, thread,
-               (struct sample){.kind = SAMPLE_SPAN,
+               (struct sample){.source = SOURCE_slow,
                                .time = start,
                                .span = nanos,
                                .thread = threads_index(thread),

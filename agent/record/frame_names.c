@@ -20,7 +20,8 @@ enum { NAME_SIZE = 2048, SEED_FRAME = POOL_COUNT, SEED_JAVA_METHOD };
 /* What a frame resolved to, in the one word that the map holds. */
 union resolved {
     struct {
-        uint64_t method : 40, line_plus_one : 17, role : 4, is_cpp : 1, is_java : 1, is_hidden : 1;
+        uint64_t method : 40, line_plus_one : 17, vm_tag : 4, is_cpp : 1, is_java : 1,
+            is_hidden : 1;
     };
     uint64_t word;
 };
@@ -72,7 +73,7 @@ uint64_t frame_names_of_method(struct pools *pools, const char *holder, const ch
 static union resolved plain(struct pools *pools, struct class_entry holder, const char *name) {
     return (union resolved){.method = add_method(pools, holder, name, "()V", 0),
                             .line_plus_one = 1,
-                            .role = VM_TAG_COUNT};
+                            .vm_tag = VM_TAG_COUNT};
 }
 
 static union resolved resolve_marker(struct pools *pools, enum marker marker) {
@@ -110,30 +111,18 @@ static union resolved resolve_java(struct pools *pools, uint64_t frame) {
     return (union resolved){
         .method = id,
         .line_plus_one = method_handle_resolve_frame(frame) == method ? (uint16_t)(line + 1) : 0,
-        .role = VM_TAG_COUNT,
+        .vm_tag = VM_TAG_COUNT,
         .is_java = true,
         .is_hidden =
             method && method_symbol_starts_with(method_names(method).holder, HELPER_CLASS)};
 }
 
-static struct elf_symbols *symbols_of(struct frame_names *names, const struct module *module) {
-    struct elf_symbols *symbols = (struct elf_symbols *)map_get(&names->libraries, module->id);
-    if (symbols)
-        return symbols;
-    symbols = elf_symbols_load(&module->image);
-    if (!symbols || !map_put(&names->libraries, module->id, (uintptr_t)symbols)) {
-        elf_symbols_free(symbols);
-        return NULL;
-    }
-    names->library_bytes += elf_symbols_size(symbols);
-    return symbols;
-}
-
-static union resolved resolve_native(struct frame_names *names, uint64_t frame) {
+static union resolved resolve_native(struct pools *pools, struct symbol_cache *cache,
+                                     uint64_t frame) {
     struct module_description library;
     if (!modules_describe(frame_module(frame), &library))
-        return resolve_marker(names->pools, MARKER_UNKNOWN);
-    struct elf_symbols *symbols = symbols_of(names, &library.module);
+        return resolve_marker(pools, MARKER_UNKNOWN);
+    struct elf_symbols *symbols = symbol_cache_get(cache, &library.module);
     struct elf_function function = symbols ? elf_symbols_find(symbols, frame_address(frame))
                                            : (struct elf_function){.start = frame_address(frame)};
     struct class_entry holder = {basename(library.path), library.path, library.build_id, 0};
@@ -141,40 +130,41 @@ static union resolved resolve_native(struct frame_names *names, uint64_t frame) 
     bool is_cpp = function.name && demangle(function.name, name, sizeof name);
     if (!function.name)
         snprintf(name, sizeof name, "%s+0x%" PRIx64, holder.name, function.start);
-    union resolved resolved = plain(names->pools, holder, name);
+    union resolved resolved = plain(pools, holder, name);
     resolved.is_cpp = is_cpp;
     if (library.module.role == MODULE_JVM)
-        resolved.role = vm_tag_of_function(name);
+        resolved.vm_tag = vm_tag_of_function(name);
     else if (library.module.role == MODULE_AGENT)
-        resolved.role = VM_AGENT;
-    resolved.is_hidden = resolved.role == VM_AGENT && strcmp(name, LOCKS_PARK_FUNCTION) == 0;
+        resolved.vm_tag = VM_AGENT;
+    resolved.is_hidden = resolved.vm_tag == VM_AGENT && strcmp(name, LOCKS_PARK_FUNCTION) == 0;
     return resolved;
 }
 
-static union resolved resolve(struct frame_names *names, uint64_t frame) {
+static union resolved resolve(struct pools *pools, struct symbol_cache *cache, uint64_t frame) {
     if (frame_is_java(frame))
-        return resolve_java(names->pools, frame);
+        return resolve_java(pools, frame);
     if (frame_kind(frame) == KIND_NATIVE)
-        return resolve_native(names, frame);
+        return resolve_native(pools, cache, frame);
     if (frame_kind(frame) == KIND_MARKER)
-        return resolve_marker(names->pools, frame_payload(frame));
+        return resolve_marker(pools, frame_payload(frame));
     char name[NAME_SIZE];
     stubs_name(frame_payload(frame), name, sizeof name);
-    return name[0] ? plain(names->pools, (struct class_entry){.name = STUB_CLASS}, name)
-                   : resolve_marker(names->pools, MARKER_UNKNOWN);
+    return name[0] ? plain(pools, (struct class_entry){.name = STUB_CLASS}, name)
+                   : resolve_marker(pools, MARKER_UNKNOWN);
 }
 
-struct named_frame frame_names_of_frame(struct frame_names *names, uint64_t frame) {
+struct named_frame frame_names_of_frame(struct pools *pools, struct symbol_cache *cache,
+                                        uint64_t frame) {
     static const enum frame_type java_types[KIND_NO_ID] = {FRAME_INTERPRETED, FRAME_C1_COMPILED,
                                                            FRAME_COMPILED, FRAME_INLINED};
     uint64_t key = hash_word(SEED_FRAME, frame);
-    union resolved resolved = {.word = map_get(&names->pools->known, key)};
+    union resolved resolved = {.word = map_get(&pools->known, key)};
     if (!resolved.word)
-        resolved.word = pools_remember(names->pools, key, resolve(names, frame).word);
+        resolved.word = pools_remember(pools, key, resolve(pools, cache, frame).word);
     struct named_frame named = {.method = resolved.method,
                                 .line = (int32_t)resolved.line_plus_one - 1,
                                 .type = resolved.is_cpp ? FRAME_CPP : FRAME_NATIVE,
-                                .role = resolved.role,
+                                .vm_tag = resolved.vm_tag,
                                 .is_hidden = resolved.is_hidden};
     if (resolved.is_java) {
         named.index = frame_bci(frame);
@@ -183,19 +173,4 @@ struct named_frame frame_names_of_frame(struct frame_names *names, uint64_t fram
         named.index = (int32_t)frame_address(frame);
     }
     return named;
-}
-
-void frame_names_trim(struct frame_names *names, bool all) {
-    struct map kept = {0};
-    for (size_t i = 0; i < names->libraries.capacity; i++) {
-        struct map_entry entry = names->libraries.entries[i];
-        struct module_description library;
-        if (!entry.value || (!all && modules_describe((uint32_t)entry.key, &library) &&
-                             library.loaded && map_put(&kept, entry.key, entry.value)))
-            continue;
-        names->library_bytes -= elf_symbols_size((struct elf_symbols *)entry.value);
-        elf_symbols_free((struct elf_symbols *)entry.value);
-    }
-    map_free(&names->libraries);
-    names->libraries = kept;
 }

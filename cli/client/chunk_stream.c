@@ -63,7 +63,7 @@ void chunk_stream_request_end(struct chunk_stream *stream) {
     stream->end_requested = clock_now();
     stream->deadline =
         stream->end_requested + (stream->end_mode == END_AT_ONCE ? 0 : stream->end_timeout);
-    if (stream->end_mode == END_RECORDING)
+    if (stream->end_mode == END_SUBSCRIPTION)
         shutdown(stream->socket, SHUT_WR);
 }
 
@@ -89,8 +89,7 @@ static enum stream_event receive(struct chunk_stream *stream) {
     }
     if (chunk->size != stream->chunk_size)
         return STREAM_IDLE;
-    stream->is_complete = chunk->data[HEADER_FLAGS] & CHUNK_IS_LAST ||
-                          (stream->end_mode == END_AFTER_FLUSH && stream->end_requested);
+    stream->is_complete = chunk->data[HEADER_FLAGS] & CHUNK_IS_LAST;
     return STREAM_CHUNK;
 }
 

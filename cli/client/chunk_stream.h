@@ -8,8 +8,7 @@
 /* What the stream still waits for after it has been asked to end. */
 enum stream_end_mode {
     END_AT_ONCE,
-    END_AFTER_FLUSH, /* One more chunk, which has the samples up to the request. */
-    END_RECORDING    /* We own the recording: stop it, and wait for its last chunks. */
+    END_SUBSCRIPTION /* Tells the agent to end it, and waits for its last chunks. */
 };
 
 struct chunk_stream {

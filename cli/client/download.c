@@ -27,7 +27,7 @@ static bool write_chunk(struct download *download) {
     return true;
 }
 
-static void show_progress(const struct download *download, const struct target *target) {
+static void show_progress(const struct download *download, uint64_t samples) {
     enum { BAR = 20 };
     int64_t elapsed = clock_now() - download->stream.began, duration = download->duration;
     fputs("\r", stderr);
@@ -37,19 +37,19 @@ static void show_progress(const struct download *download, const struct target *
         fprintf(stderr, "[%-*.*s] ", BAR, filled, "####################");
     }
     fprintf(stderr, "%" PRId64 " s, %s samples%-16s", elapsed / SECOND,
-            humanize_count(target_number(target, "samples")).text,
-            download->stream.end_requested ? ", finishing" : "");
+            humanize_count(samples).text, download->stream.end_requested ? ", finishing" : "");
 }
 
 void download_chunks(struct download *download, struct target *target) {
+    uint64_t samples = 0;
     for (enum stream_event event;
          (event = chunk_stream_next(&download->stream, -1)) != STREAM_END;) {
         if (event == STREAM_CHUNK && !write_chunk(download))
             break;
         if (event == STREAM_CHUNK && download->shows_progress && !download->stream.is_complete)
-            target_poll_status(target);
+            subscription_poll_samples(target, &samples);
         if (download->shows_progress && !write_would_block(STDERR_FILENO))
-            show_progress(download, target);
+            show_progress(download, samples);
     }
     if (download->shows_progress && !write_would_block(STDERR_FILENO))
         fprintf(stderr, "\r%70s\r", "");

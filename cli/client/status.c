@@ -90,6 +90,28 @@ static void print_if_any(const struct target *target, const char *label, const c
         printf(LABEL "%s\n", label, target_value(target, key));
 }
 
+/* A `consumer` key begins each tool's fields, and `consumer.options` is the last of them. */
+static void print_consumers(const struct target *target) {
+    const char *heading = "\nConsumers\n", *command = "", *pid = "";
+    uint64_t elapsed = 0, samples = 0;
+    EACH_KEY(key, target) {
+        const char *value = control_value(key);
+        if (strcmp(key, "consumer") == 0) {
+            command = value;
+        } else if (strcmp(key, "consumer.pid") == 0) {
+            pid = value;
+        } else if (strcmp(key, "consumer.elapsed") == 0) {
+            elapsed = strtoull(value, NULL, 10);
+        } else if (strcmp(key, "consumer.samples") == 0) {
+            samples = strtoull(value, NULL, 10);
+        } else if (strcmp(key, "consumer.options") == 0) {
+            printf("%s" LABEL "pid %s, %s samples in %s, %s\n", heading, command, pid,
+                   humanize_count(samples).text, humanize_time(elapsed).text, value);
+            heading = "";
+        }
+    }
+}
+
 void status_print_text(const struct target *target) {
     printf("%d (%s)\n", target->process.pid, target->name.text);
     if (target->socket < 0) {
@@ -102,6 +124,7 @@ void status_print_text(const struct target *target) {
     printf(LABEL "%s\n", "Agent", target_value(target, "version"));
     print_if_any(target, "Unavailable", "unavailable");
     print_if_any(target, "Waiting", "waiting");
+    print_if_any(target, "Switching", "switching");
     print_if_any(target, "Seccomp", "seccomp");
     print_summary(target);
     if (*target_value(target, "timer"))
@@ -114,6 +137,7 @@ void status_print_text(const struct target *target) {
         if (strcmp(key, "warning") == 0)
             printf(LABEL "%s\n", "Warning", control_value(key));
     }
+    print_consumers(target);
     puts("\nOptions");
     EACH_KEY(key, target) {
         if (ascii_after(key, "option."))
@@ -122,28 +146,41 @@ void status_print_text(const struct target *target) {
     print_health(target);
 }
 
+static void put_value(json_object *object, const char *key, const char *value) {
+    if (*value && !value[strspn(value, ASCII_DIGITS)])
+        json_put_number(object, key, strtoll(value, NULL, 10));
+    else
+        json_put_text(object, key, value);
+}
+
 bool status_print_json(const struct target *target, struct error *err) {
     json_object *all = json_object_new_object(), *options = json_object_new_object(),
-                *health = json_object_new_object(), *warnings = json_object_new_array();
+                *health = json_object_new_object(), *warnings = json_object_new_array(),
+                *consumers = json_object_new_array(), *consumer = NULL;
     json_put_number(all, "pid", target->process.pid);
     json_put_text(all, "name", target->name.text);
     json_put_text(all, "state", NOT_LOADED);
     EACH_KEY(key, target) {
         const char *value = control_value(key);
-        if (ascii_after(key, "option."))
+        if (strcmp(key, "consumer") == 0)
+            json_object_array_add(consumers, consumer = json_object_new_object());
+        if (consumer && ascii_after(key, "consumer"))
+            put_value(consumer,
+                      ascii_after(key, "consumer.") ? ascii_after(key, "consumer.") : "command",
+                      value);
+        else if (ascii_after(key, "option."))
             json_put_text(options, ascii_after(key, "option."), value);
         else if (ascii_after(key, "health."))
             json_put_number(health, ascii_after(key, "health."), strtoll(value, NULL, 10));
         else if (strcmp(key, "warning") == 0)
             json_object_array_add(warnings, json_object_new_string(value));
-        else if (*value && !value[strspn(value, ASCII_DIGITS)])
-            json_put_number(all, key, strtoll(value, NULL, 10));
         else
-            json_put_text(all, key, value);
+            put_value(all, key, value);
     }
     json_object_object_add(all, "options", options);
     json_object_object_add(all, "health", health);
     json_object_object_add(all, "warnings", warnings);
+    json_object_object_add(all, "consumers", consumers);
     return json_print(stdout, all, err);
 }
 

@@ -1,32 +1,51 @@
 #include "cli/client/subscription.h"
 
 #include "cli/base/clock.h"
+#include "common/control.h"
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
 
-bool subscription_start(struct target *target, const struct agent_options *agent_options,
-                        struct chunk_stream *stream, enum stream_end_mode end_mode,
+bool subscription_start(struct target *target, const char *command, enum subscription_kind kind,
+                        const struct agent_options *agent_options, struct chunk_stream *stream,
                         struct error *err) {
-    int64_t duration = agent_options->parsed.duration;
-    if (!target_connect(target, true, err))
+    bool needs_existing = kind == SUBSCRIBE_TO_EXISTING && !agent_options->were_typed;
+    if (!target_connect(target, !needs_existing, err))
         return false;
+    struct buffer request = {0};
+    control_put(&request, needs_existing ? "stream" : "record", agent_options->text);
+    control_put(&request, "command", command);
+    control_put_number(&request, "pid", getpid());
+    if (!agent_options->were_typed)
+        control_put(&request, "follow", kind == SUBSCRIBE_UNTIL_ENDED ? "settings" : "recording");
     stream->began = clock_now();
-    if (target_request(target, "record", agent_options->text, err)) {
-        /* The agent ends the recording on time. Our later deadline covers a frozen JVM. */
-        chunk_stream_follow(stream, target->socket, END_RECORDING,
+    bool is_subscribed = target_send(target, &request, err);
+    buffer_free(&request);
+    /* The agent keeps the time. Our own deadline is for a JVM that has frozen. */
+    int64_t duration = agent_options->parsed.duration;
+    if (is_subscribed)
+        chunk_stream_follow(stream, target->socket, END_SUBSCRIPTION,
                             duration ? duration + SECOND : 0);
-        return true;
+    return is_subscribed;
+}
+
+bool subscription_is_following(const struct target *target) {
+    return control_find(&target->reply, "following") != NULL;
+}
+
+bool subscription_poll_samples(struct target *target, uint64_t *samples) {
+    if (!target_poll_status(target))
+        return false;
+    bool is_ours = false;
+    for (const char *key = (const char *)target->reply.data; *key; key = control_next(key)) {
+        if (strcmp(key, "consumer.pid") == 0) {
+            is_ours = strtoll(control_value(key), NULL, 10) == getpid();
+        } else if (is_ours && strcmp(key, "consumer.samples") == 0) {
+            *samples = strtoull(control_value(key), NULL, 10);
+            return true;
+        }
     }
-    if (!*target_value(target, "error") || !target_poll_status(target) ||
-        !target_is_recording(target))
-        return false;
-    if (agent_options->were_typed)
-        return error_set(err,
-                         "is being sampled already; leave out the options to follow that "
-                         "recording, change it with sampler set %d, or end it with sampler stop %d",
-                         target->process.pid, target->process.pid);
-    if (!target_connect(target, true, err) || !target_request(target, "stream", "", err))
-        return false;
-    chunk_stream_follow(stream, target->socket, end_mode, duration);
-    return true;
+    return false;
 }
 
 enum exit_status subscription_run(struct chunk_stream *stream, const char *jvm, target_work *work,

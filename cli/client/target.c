@@ -160,23 +160,22 @@ static bool no_answer_error(struct error *err) {
 }
 
 /* A busy agent may send its refusal and close before it reads the request, so EPIPE is no error. */
-static bool send_request(int socket, const char *verb, const char *value) {
-    struct buffer request = {0};
-    control_put(&request, verb, value);
-    bool sent = control_send(socket, &request) || errno == EPIPE;
-    buffer_free(&request);
-    return sent;
+static bool send_request(int socket, struct buffer *request) {
+    return control_send(socket, request) || errno == EPIPE;
 }
 
 bool target_poll_status(struct target *target) {
     int64_t since = clock_now();
+    struct buffer request = {0};
+    control_put(&request, "status", "");
     int kept = target->socket;
     target->socket = -1;
-    bool answered = target_try_connect(target) && send_request(target->socket, "status", "") &&
+    bool answered = target_try_connect(target) && send_request(target->socket, &request) &&
                     interrupt_await_input(target->socket, since, since + STATUS_POLL_TIMEOUT) &&
                     receive(target->socket, &target->reply) && !*target_value(target, "error");
     hang_up(target);
     target->socket = kept;
+    buffer_free(&request);
     return answered;
 }
 
@@ -197,12 +196,20 @@ static bool await_reply(struct target *target) {
     return true;
 }
 
-bool target_request(struct target *target, const char *verb, const char *value, struct error *err) {
+bool target_send(struct target *target, struct buffer *request, struct error *err) {
     if (target->socket < 0)
         return error_set(err, "is not being sampled; begin with sampler start %d",
                          target->process.pid);
-    return send_request(target->socket, verb, value) ? target_receive(target, err)
-                                                     : no_answer_error(err);
+    return send_request(target->socket, request) ? target_receive(target, err)
+                                                 : no_answer_error(err);
+}
+
+bool target_request(struct target *target, const char *verb, const char *value, struct error *err) {
+    struct buffer request = {0};
+    control_put(&request, verb, value);
+    bool is_answered = target_send(target, &request, err);
+    buffer_free(&request);
+    return is_answered;
 }
 
 bool target_receive(struct target *target, struct error *err) {

@@ -37,6 +37,9 @@ bool target_connect(struct target *target, bool may_load, struct error *err);
  * no agent. If the request has to wait for the JVM, says so on standard error. */
 bool target_request(struct target *target, const char *verb, const char *value, struct error *err);
 
+/* As target_request, for a request with several keys. */
+bool target_send(struct target *target, struct buffer *request, struct error *err);
+
 /* For a request that gets several messages: replaces `reply` with the next one. */
 bool target_receive(struct target *target, struct error *err);
 

@@ -24,15 +24,15 @@ static const struct command commands[] = {
      "It attaches to none of them. A PID, or a part of a name, narrows the list.",
      TAKES_PID_OR_NOTHING, FLAGS_JSON, ps_command},
     {"record", "Sample a running JVM until the time is up or Ctrl-C", "PID [OPTIONS]",
-     "Without OPTIONS, it follows a recording that is under way.\n" ABOUT_PID ABOUT_OPTIONS
-         ABOUT_OUT,
+     "Without OPTIONS, it samples as the JVM's own recording does, if there is one.\n" ABOUT_PID
+         ABOUT_OPTIONS ABOUT_OUT,
      TAKES_PID_AND_OPTIONS, PRODUCING | FLAGS_DURATION, record_command},
     {"run", "Run a command, and sample every JVM that it starts", "[OPTIONS] -- COMMAND...",
      "The exit status is the command's." ABOUT_OPTIONS ABOUT_OUT, TAKES_COMMAND, PRODUCING,
      run_command},
     {"top", "Show the hottest methods and threads of a running JVM, live", "PID [OPTIONS]",
-     "It follows the JVM's recording, or makes one of its own, and shows the last 10s.\n" ABOUT_PID
-         ABOUT_OPTIONS,
+     "It shows the last 10s. Without OPTIONS, it samples as the JVM's own recording "
+     "does.\n" ABOUT_PID ABOUT_OPTIONS,
      TAKES_PID_AND_OPTIONS, FLAGS_VIEW | FLAGS_TEXT | FLAGS_DURATION | FLAGS_LAST, top_command},
     {"start", "Start a recording that the JVM itself writes or keeps", "PID [OPTIONS]",
      ABOUT_PID ABOUT_OPTIONS, TAKES_PID_AND_OPTIONS, FLAGS_DURATION, start_command},
@@ -40,12 +40,13 @@ static const struct command commands[] = {
      ABOUT_PID
      "\nOPTIONS may be the intervals, thread, and those of each kind of event, such as alloc.",
      TAKES_PID_AND_OPTIONS, 0, set_command},
-    {"status", "Print a recording's settings and health", "PID", ABOUT_PID, TAKES_PID, FLAGS_JSON,
-     status_command},
+    {"status", "Print a recording's settings and health, and list the other consumers", "PID",
+     ABOUT_PID, TAKES_PID, FLAGS_JSON, status_command},
     {"dump", "Write out a recording's ring; sampling goes on", "PID", ABOUT_PID ABOUT_OUT,
      TAKES_PID, PRODUCING | FLAGS_LAST, dump_command},
-    {"stream", "Write a recording's chunks to standard output, as they come", "PID", ABOUT_PID,
-     TAKES_PID, FLAGS_DURATION, stream_command},
+    {"stream", "Write a recording's chunks to standard output, as they come", "PID [OPTIONS]",
+     "Without OPTIONS, it follows a recording that is under way.\n" ABOUT_PID ABOUT_OPTIONS,
+     TAKES_PID_AND_OPTIONS, FLAGS_DURATION, stream_command},
     {"stop", "End a recording", "PID", ABOUT_PID, TAKES_PID, 0, stop_command},
     {"report", "Print totals, the hottest methods, states, threads, tags and health", "FILE...",
      ABOUT_FILE, TAKES_FILES, READING, report_command},
@@ -62,7 +63,8 @@ static const struct command commands[] = {
      "It reads a JVM's hsperfdata file, and does not attach.\n" ABOUT_PID, TAKES_FILES,
      FLAGS_COUNTERS | FLAGS_JSON, counters_command},
     {"push", "Send profiles to a Pyroscope server", "PID|FILE [OPTIONS] --url URL --name APP",
-     "It follows the JVM's recording, or makes one of its own, until SIGTERM or the JVM's end.\n"
+     "It runs until SIGTERM or the JVM's end. Without OPTIONS, it samples as the JVM's own\n"
+     "recording does, if there is one.\n"
      "It sends each recorded view that Pyroscope has a profile type for, or only --view.\n"
      "Credentials come from SAMPLER_PUSH_TOKEN, or SAMPLER_PUSH_USER and SAMPLER_PUSH_PASSWORD;\n"
      "with _FILE at its end, each of these names a file instead.\n" ABOUT_PID ABOUT_OPTIONS,

@@ -9,8 +9,8 @@ struct job {
     struct download download;
 };
 
-static void announce(const struct target *target, bool is_ours, int64_t duration) {
-    if (!is_ours)
+static void announce(const struct target *target, int64_t duration) {
+    if (subscription_is_following(target))
         fprintf(stderr,
                 "sampler: following the recording under way (java %s, native %s, wait %s), which "
                 "goes on afterwards\n",
@@ -26,10 +26,10 @@ static bool record(struct target *target, void *context, struct error *err) {
     struct job *job = context;
     struct chunk_stream *stream = &job->download.stream;
     const struct options *options = &job->options.parsed;
-    if (!subscription_start(target, &job->options, stream, END_AFTER_FLUSH, err))
+    if (!subscription_start(target, "record", SUBSCRIBE_UNTIL_STOP, &job->options, stream, err))
         return false;
     if (!options->quiet)
-        announce(target, stream->end_mode == END_RECORDING, options->duration);
+        announce(target, options->duration);
     target_print_warnings(target);
     download_chunks(&job->download, target);
 

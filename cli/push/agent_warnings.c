@@ -15,9 +15,9 @@ static void warn_if_off(const struct target *target, const struct view *only) {
     snprintf(key, sizeof key, "option.%.*s", size, only->option);
     if (strcmp(target_value(target, key), "off") == 0)
         fprintf(stderr,
-                "sampler: warning: --view %s: the recording has %.*s=off; turn that on with "
-                "sampler set %d %s\n",
-                only->name, size, only->option, target->process.pid, only->option);
+                "sampler: warning: --view %s: the recording has %.*s=off; run push again with the "
+                "option %s\n",
+                only->name, size, only->option, only->option);
 }
 
 void agent_warnings_begin(struct agent_warnings *agent_warnings, struct target *target,

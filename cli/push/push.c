@@ -126,13 +126,14 @@ static void send_the_rest(struct push *push) {
 static bool follow(struct target *target, void *context, struct error *err) {
     struct push *push = context;
     const struct options *options = &push->agent_options->parsed;
-    if (!subscription_start(target, push->agent_options, &push->stream, END_AFTER_FLUSH, err))
+    if (!subscription_start(target, "push", SUBSCRIBE_UNTIL_ENDED, push->agent_options,
+                            &push->stream, err))
         return false;
     if (!options->quiet)
         fprintf(stderr, "sampler: pushing %d (%s) every %s, from %s\n", target->process.pid,
                 target->name.text, units_format_duration((int64_t)push->batcher.period).text,
-                push->stream.end_mode == END_RECORDING ? "a recording of its own"
-                                                       : "the recording under way");
+                subscription_is_following(target) ? "the recording under way"
+                                                  : "a recording of its own");
     agent_warnings_begin(&push->agent_warnings, target, push->batcher.only,
                          (int64_t)push->batcher.period);
     push->stream.end_timeout = LAST_CHUNK_TIMEOUT;

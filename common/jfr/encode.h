@@ -33,11 +33,9 @@ void jfr_set_header(uint8_t to[CHUNK_HEADER_SIZE], const struct jfr_header *head
 /* As jfr_begin_event. `back` leads to the checkpoint before, or is 0. The pools follow. */
 size_t jfr_begin_checkpoint(struct buffer *out, uint64_t ticks, int64_t back, size_t pool_count);
 
-/* Makes the id of later metadata depend on a number that no other recording has. */
-void jfr_begin_recording(uint64_t number);
-
-/* The whole metadata event, which declares the types of docs/format.md. */
-void jfr_put_metadata(struct buffer *out);
+/* The whole metadata event, which declares the types of docs/format.md. Its id depends on
+ * `recording_id`, which must differ between recordings whose pool ids can clash. */
+void jfr_put_metadata(struct buffer *out, uint64_t recording_id);
 
 /* A metadata event that declares nothing, for a chunk that holds nothing. Under 100 bytes. */
 void jfr_put_blank_metadata(struct buffer *out);

@@ -108,11 +108,7 @@ static void put_type(struct tree *tree, const struct type *type) {
         put_annotation(tree, JFR_CONTENT_TYPE, NULL);
 }
 
-static uint64_t recording_number;
-
-void jfr_begin_recording(uint64_t number) { recording_number = number; }
-
-static void put_metadata(struct buffer *out, unsigned type_count) {
+static void put_metadata(struct buffer *out, unsigned type_count, uint64_t recording_id) {
     time_t now = time(NULL);
     struct tm local;
     struct digits offset = digits_of(localtime_r(&now, &local) ? local.tm_gmtoff * 1000 : 0);
@@ -125,7 +121,7 @@ static void put_metadata(struct buffer *out, unsigned type_count) {
 
     /* The JDK's reader keeps the previous chunk's types while the id stays the same, and the tool
      * takes a new id for a new recording. */
-    uint64_t id = hash_bytes(hash_bytes(recording_number, tree.strings.data, tree.strings.size),
+    uint64_t id = hash_bytes(hash_bytes(recording_id, tree.strings.data, tree.strings.size),
                              tree.elements.data, tree.elements.size);
     size_t start = jfr_begin_event(out, JFR_METADATA);
     jfr_put(out, 0); /* Start time */
@@ -141,5 +137,7 @@ static void put_metadata(struct buffer *out, unsigned type_count) {
     map_free(&tree.places);
 }
 
-void jfr_put_metadata(struct buffer *out) { put_metadata(out, jfr_type_count); }
-void jfr_put_blank_metadata(struct buffer *out) { put_metadata(out, 0); }
+void jfr_put_metadata(struct buffer *out, uint64_t recording_id) {
+    put_metadata(out, jfr_type_count, recording_id);
+}
+void jfr_put_blank_metadata(struct buffer *out) { put_metadata(out, 0, 0); }

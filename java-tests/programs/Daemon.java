@@ -19,6 +19,7 @@ public final class Daemon {
 
     public static void main(String[] args) throws Exception {
         System.loadLibrary("daemon");
+        Burn.java(1); // Or the thread could be reading these class files when their descriptors are closed.
         Hazards.start("work", () -> Burn.java(Long.MAX_VALUE >> 24));
         System.out.println("ready");
         while (!Files.exists(Paths.get("detach"))) Thread.sleep(10);

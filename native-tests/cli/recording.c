@@ -32,7 +32,7 @@ static void put_all(struct buffer *out, const uint64_t *values, size_t count) {
 void draft_chunk(struct draft *draft, uint64_t pid, uint64_t java_interval,
                  uint64_t native_interval) {
     draft_header(draft);
-    jfr_put_metadata(&draft->file);
+    jfr_put_metadata(&draft->file, 0);
     draft->pool_count += jfr_put_fixed_pools(&draft->pools, FRAME_TYPE_COUNT);
 
     const struct jfr_value jvm[] = {{"jvmName", .text = "OpenJDK"},

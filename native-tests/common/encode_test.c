@@ -116,9 +116,11 @@ static char *outline_of(void (*put)(struct buffer *), struct outline *outline) {
     return text;
 }
 
+static void put_metadata(struct buffer *out) { jfr_put_metadata(out, 0); }
+
 TEST(the_metadata_declares_every_type_that_it_uses) {
     static struct outline outline;
-    free(outline_of(jfr_put_metadata, &outline));
+    free(outline_of(put_metadata, &outline));
     assert_true(outline.used[JFR_STACK_FRAME]);
     for (int id = 0; id < 256; id++)
         assert_true(outline.declared[id] || !outline.used[id]);
@@ -127,7 +129,7 @@ TEST(the_metadata_declares_every_type_that_it_uses) {
 
 TEST(fields_that_other_readers_take_by_position_are_in_their_order) {
     static struct outline outline;
-    char *text = outline_of(jfr_put_metadata, &outline);
+    char *text = outline_of(put_metadata, &outline);
     assert_contains(text, "\njdk.ExecutionSample startTime sampledThread stackTrace state "
                           "extensionSize extensionType ");
     assert_contains(text, "\njava.lang.Thread osName osThreadId javaName javaThreadId ");
@@ -140,7 +142,7 @@ TEST(fields_that_other_readers_take_by_position_are_in_their_order) {
 
 TEST(blank_metadata_declares_nothing_and_has_another_id) {
     static struct outline full, blank;
-    free(outline_of(jfr_put_metadata, &full));
+    free(outline_of(put_metadata, &full));
     char *text = outline_of(jfr_put_blank_metadata, &blank);
     assert_string_equal(text, "");
     assert_int_not_equal(blank.id, full.id);

@@ -67,17 +67,23 @@ static void add_entries(void *sum, const struct counted *method, const uint64_t 
 TEST(each_call_is_reported_once_while_classes_and_threads_come_and_go) {
     uint64_t growth = 0, unused = 0;
     assert_true(call_counts_begin());
-    methods_begin_recording(PLENTY);
+    methods_reset_if_unread(PLENTY);
+    const struct options options = {.calls = "Holder", .hot_entries = ADDS, .hot_check = HOT_SYNC};
+    struct methods_reader *reader = methods_open_reader();
+    methods_configure_reader(reader, &options);
     race_begin(load_and_unload);
     while (race_goes_on()) {
-        methods_follow(&(struct options){.hot_entries = ADDS, .hot_check = HOT_SYNC});
-        methods_take_growth(add_entries, &growth);
-        methods_take_hot(add_entries, &unused);
+        struct methods_reader *passing = methods_open_reader();
+        methods_configure_reader(passing, &options);
+        methods_take_growth(passing, add_entries, &unused);
+        methods_take_growth(reader, add_entries, &growth);
+        methods_take_hot(reader, add_entries, &unused);
+        methods_close_reader(passing);
         methods_list(add_entries, &unused);
         expect(methods_memory() < PLENTY);
     }
     race_end();
-    methods_take_growth(add_entries, &growth);
+    methods_take_growth(reader, add_entries, &growth);
     assert_int_equal(growth, RACERS * LIVES * ADDS);
 }
 

@@ -1,4 +1,4 @@
-/* The ring has no lock: other threads reach it by errands, which the writer runs. */
+/* The ring has no lock: other threads reach it by requests, which the writer thread runs. */
 #include "agent/output/ring.h"
 
 #include "agent/base/clock.h"
@@ -10,9 +10,10 @@ enum { DUMPS = 30, KEPT = 4 };
 
 static struct ring ring = {.limit.amount = KEPT, .budget = 1 << 20};
 static struct wakeup wakeup;
+static struct writer_requests requests;
+static pthread_mutex_t sending = PTHREAD_MUTEX_INITIALIZER;
 
-static bool dump(const void *argument, struct error *err) {
-    struct buffer *out = *(struct buffer *const *)argument;
+static bool dump(void *out, struct error *err) {
     struct ring_cursor cursor = ring_begin_dump(&ring, 0);
     int chunks = 0;
     while (ring_dump(&ring, &cursor, out))
@@ -23,9 +24,11 @@ static bool dump(const void *argument, struct error *err) {
 static void ask_for_dumps(unsigned racer) {
     (void)racer;
     for (int i = 0; i < DUMPS; i++) {
-        struct buffer bytes = {0}, *out = &bytes;
+        struct buffer bytes = {0};
         struct error err;
-        bool is_done = writer_request_send(dump, (const void *)&out, &err);
+        pthread_mutex_lock(&sending);
+        bool is_done = writer_request_send(&requests, dump, &bytes, &err) == REQUEST_DONE;
+        pthread_mutex_unlock(&sending);
         expect(is_done && memcmp(bytes.data, "FLR", sizeof "FLR") == 0);
         buffer_free(&bytes);
     }
@@ -41,14 +44,15 @@ static void add_chunk(void) {
 TEST(dumps_for_other_threads_are_whole_while_the_ring_turns) {
     for (int i = 0; i < KEPT; i++)
         add_chunk();
-    writer_request_accept(&wakeup);
+    writer_request_init(&requests);
+    writer_request_accept(&requests, &wakeup);
     race_begin(ask_for_dumps);
     while (race_goes_on()) {
         add_chunk();
-        writer_request_serve();
+        writer_request_serve(&requests);
         wakeup_wait(&wakeup, now() + MILLISECOND);
     }
-    writer_request_accept(NULL);
+    writer_request_accept(&requests, NULL);
     race_end();
     ring_free(&ring);
 }

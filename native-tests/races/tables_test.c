@@ -42,7 +42,7 @@ TEST(threads_are_found_while_others_are_added_retired_and_used_again) {
         struct thread *retired = threads_take(LIST_RETIRED);
         threads_unlock();
         while (retired) {
-            expect(retired->phase == PHASE_ENDED && retired->record.id++ == 0);
+            expect(retired->phase == PHASE_ENDED && retired->number++ == 0);
             threads_lock();
             retired = threads_move(retired, LIST_SPARE);
             threads_unlock();

@@ -85,7 +85,8 @@ static bool show_on_screen(struct top *top, struct screen *screen, const struct 
 static bool show(struct target *target, void *context, struct error *err) {
     struct top *top = context;
     struct screen screen;
-    if (!subscription_start(target, &top->settings->agent_options, &top->stream, END_AT_ONCE, err))
+    if (!subscription_start(target, "top", SUBSCRIBE_UNTIL_ENDED, &top->settings->agent_options,
+                            &top->stream, err))
         return false;
     write_watchdog_start(STDOUT_FILENO);
     bool done;
@@ -98,7 +99,7 @@ static bool show(struct target *target, void *context, struct error *err) {
     int64_t duration = top->settings->agent_options.parsed.duration;
     if (done && !chunk_stream_was_due(&top->stream, duration))
         fputs("sampler: the recording, or the JVM, has ended\n", stderr);
-    /* Wait until our recording has ended, so that the user's next command does not find it
+    /* Wait until our subscription has ended, so that the user's next command does not find it
      * running. */
     chunk_stream_request_end(&top->stream);
     while (chunk_stream_next(&top->stream, -1) != STREAM_END)

@@ -116,8 +116,7 @@ static bool write_chunk(struct writer *writer, FILE *out) {
 
     struct buffer head = {0};
     buffer_append(&head, (uint8_t[CHUNK_HEADER_SIZE]){0}, CHUNK_HEADER_SIZE);
-    jfr_begin_recording(extent.from + writer->weight + writer->jvm);
-    jfr_put_metadata(&head);
+    jfr_put_metadata(&head, extent.from + writer->weight + writer->jvm);
     struct jfr_header header = {.metadata = CHUNK_HEADER_SIZE,
                                 .checkpoint = head.size,
                                 .start_nanos = extent.from,

@@ -50,12 +50,12 @@ TEST(threads_that_share_buckets_are_found_for_as_long_as_they_live) {
 
 TEST(a_retired_entry_is_kept_for_queued_samples_even_if_its_tid_comes_back) {
     struct thread *old = threads_add(7);
-    old->record.id = 99;
+    old->number = 99;
     threads_retire(old);
     struct thread *next = threads_add(7);
     assert_ptr_not_equal(next, old);
     assert_ptr_equal(threads_find(7), next);
-    assert_int_equal(threads_at(threads_index(old))->record.id, 99);
+    assert_int_equal(threads_at(threads_index(old))->number, 99);
 }
 
 TEST(a_full_table_refuses_threads_until_an_entry_is_released_and_wiped) {
@@ -64,7 +64,7 @@ TEST(a_full_table_refuses_threads_until_an_entry_is_released_and_wiped) {
         tid++;
     assert_int_equal(threads_live_count(), CAPACITY);
     struct thread *old = threads_find(3);
-    old->java_thread = old->record.id = 1;
+    old->java_thread = old->number = 1;
     threads_set_os_name(old, (char[OS_NAME_SIZE]){"worker"});
     threads_retire(old);
     assert_null(threads_add(tid));
@@ -75,7 +75,7 @@ TEST(a_full_table_refuses_threads_until_an_entry_is_released_and_wiped) {
     threads_get_os_name(old, name);
     assert_string_equal(name, "");
     assert_int_equal(old->java_thread, 0);
-    assert_int_equal(old->record.id, 0);
+    assert_int_equal(old->number, 0);
     assert_null(threads_find(3));
 }
 

@@ -55,12 +55,12 @@ ssize_t faulty_write(int fd, const void *bytes, size_t count) {
 }
 
 static void open_with(const char *text) {
-    size_t budget = 64 << 20;
     options_init(&options);
     assert_true(options_parse(&options, text, &err));
     outputs = (struct outputs){0};
     flush = (struct flush){.new_chunk = true, .end_ticks = 1};
-    assert_true(outputs_open(&outputs, &options, &budget, &err));
+    assert_true(outputs_open(&outputs, &options, &err));
+    outputs_take_budget(&outputs, 64 << 20);
 }
 
 /* Making the flush is the writer's work, so nothing fails meanwhile. */
@@ -218,7 +218,7 @@ TEST(a_reader_whose_greeting_finds_no_memory_is_refused) {
     assert_int_equal(socketpair(AF_UNIX, SOCK_STREAM, 0, ends), 0);
     open_with("file=off");
     allocations_left = 1;
-    assert_false(readers_add(&outputs.readers, READER_STREAM, ends[0], &greeting, 0, &err));
+    assert_false(readers_add(&outputs.readers, READER_CONSUMER, ends[0], &greeting, 0, &err));
     assert_contains(err.text, "memory");
     assert_int_equal(readers_count(&outputs.readers), 0);
     outputs_close(&outputs);

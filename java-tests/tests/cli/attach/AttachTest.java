@@ -255,7 +255,7 @@ class AttachTest {
         try (AttachTarget target = new AttachTarget(AttachTarget.on(Jdk.usual()))) {
             Outcome first = BUILT.run("start", target.pid(), AttachTarget.OPTIONS, "file=" + Jvm.FILE).succeeded();
             assertRefused(BUILT.run("start", target.pid()), "already");
-            assertRefused(BUILT.run("record", target.pid(), "java=1ms"), "already", "leave out the options");
+            BUILT.run("record", target.pid(), "java=1ms", "-d", "100ms").succeeded();
             assertRefused(second.run("start", target.pid()), "already");
             Child.run("jattach", target.pid(), "load", second.library(), true, "interval=1ms");
             assertContains(target.child().errors(), "already");

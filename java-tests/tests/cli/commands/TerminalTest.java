@@ -78,7 +78,8 @@ class TerminalTest {
             assertContains(outcome.out(), "work tid=");
             assertFalse(outcome.out().contains("\033"));
             assertEquals("recording", target.state());
-            AttachChecks.assertRefused(BUILT.run("top", target.pid(), "java=1ms"), "sampler set");
+            assertContains(BUILT.run("top", target.pid(), "java=1ms", "-d", "100ms").succeeded().out(), "view cpu");
+            assertContains(BUILT.run("status", target.pid()).succeeded().out(), "recording", "java 4ms");
         }
     }
 

@@ -1,0 +1,74 @@
+/* Turns samples into the JFR events and constant pools of one consumer. The writer thread only.
+ * The functions that return an id add the entry to the pools if this chunk does not have it yet. */
+#pragma once
+#include "agent/jfr/event.h"
+#include "agent/model/sample.h"
+#include "agent/record/frame_names.h"
+#include "common/options.h"
+
+struct encoder {
+    const struct options *options; /* The consumer's. */
+    struct pools pools;
+    struct buffer events;  /* Those of the next flush. */
+    int64_t origin;        /* The time of tick 0, on CLOCK_MONOTONIC. */
+    unsigned chunk, flush; /* Numbers that grow with each, and are never 0. */
+
+    /* What the next flush holds: its samples of time, and the Health fields that describe them. */
+    int64_t samples, health[HEALTH_FIELD_COUNT];
+
+    struct symbol_cache *symbols;
+    struct encoded_thread *threads; /* By the index in the thread table. */
+    uint8_t *tids_used;
+    struct buffer scratch;
+};
+
+/* While the thread table exists. `encoder` is all zeros. Returns false when out of memory;
+ * encoder_close must follow in either case. */
+bool encoder_open(struct encoder *encoder, const struct options *options,
+                  struct symbol_cache *symbols);
+void encoder_close(struct encoder *encoder);
+
+/* Right after a flush. Forgets the pools and frees their memory. */
+void encoder_begin_chunk(struct encoder *encoder);
+
+/* The bytes that encoder_begin_chunk would free. */
+size_t encoder_chunk_memory(const struct encoder *encoder);
+
+/* The bytes that an encoder takes for each entry of the thread table. */
+size_t encoder_bytes_per_thread(void);
+
+/* A time on CLOCK_MONOTONIC in the recording's ticks; 0 for one before its start. */
+int64_t encoder_ticks(const struct encoder *encoder, int64_t time);
+
+/* Whether this flush has yet to read the name of the thread with that index. */
+bool encoder_needs_name(const struct encoder *encoder, uint32_t thread);
+
+/* Whether the consumer's `thread` option selects it. */
+bool encoder_selects(struct encoder *encoder, uint32_t thread);
+
+/* Returns the thread's id. *vm_tag is what its stack is doing, or VM_TAG_COUNT if that is unknown;
+ * in that case it becomes what the thread's name tells, if anything. */
+uint64_t encoder_thread(struct encoder *encoder, uint32_t thread, enum vm_tag *vm_tag);
+
+/* Before the entry in the thread table is used for another thread. */
+void encoder_forget_thread(struct encoder *encoder, uint32_t thread);
+
+struct encoded_stack {
+    uint64_t id;
+    enum vm_tag vm_tag; /* The part of the JVM that its leaf frames belong to, or VM_TAG_COUNT. */
+    bool is_truncated;  /* Here, as it was walked deeper than this consumer's `depth`. */
+};
+
+struct encoded_stack encoder_stack(struct encoder *encoder, const struct sample *sample);
+
+/* These return 0 for none. */
+uint64_t encoder_context(struct encoder *encoder, const struct context *context);
+uint64_t encoder_virtual_thread(struct encoder *encoder, const struct sample *sample);
+
+/* The fields that most events have: all but the thread. A sample with a span counts only from the
+ * recording's start on, and its weight is cut to match. */
+struct sample_event encoder_describe(struct encoder *encoder, const struct sample *sample);
+
+/* The same with the thread. Returns false if the consumer has not selected that. */
+bool encoder_describe_with_thread(struct encoder *encoder, const struct sample *sample,
+                                  struct sample_event *event);

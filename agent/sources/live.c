@@ -1,0 +1,110 @@
+/* The option `live`: snapshots of the sampled objects that have survived a collection. */
+#include "agent/probes/live.h"
+#include "agent/base/clock.h"
+#include "agent/hotspot/heap.h"
+#include "agent/probes/allocations.h"
+#include "agent/record/downsample.h"
+#include "agent/sources/source.h"
+
+#define BETWEEN_SNAPSHOTS (10 * SECOND)
+
+/* The objects may take one part in so many of `memory`, out of the writer's share. */
+enum { MEMORY_SHARE = 16 };
+
+struct live_state {
+    int64_t next_snapshot;
+    uint32_t collections; /* That had begun at the last snapshot. */
+    bool was_shared;      /* Objects may have been sampled for other consumers. */
+};
+
+/* Fails where `alloc` does, so that the two are turned off together. */
+static bool prepare(JNIEnv *jni, struct error *err) {
+    (void)jni;
+    return allocations_prepare(err);
+}
+
+static void start(JNIEnv *jni, const struct options *combined) {
+    live_allow(jni, (size_t)combined->memory / MEMORY_SHARE);
+}
+
+static void stop(JNIEnv *jni) { live_allow(jni, 0); }
+
+static void collect(JNIEnv *jni) {
+    if (jni)
+        live_sweep(jni);
+}
+
+static void configure(struct source_context *context, const struct options *before) {
+    (void)before;
+    ((struct live_state *)context->state)->next_snapshot = now();
+}
+
+struct snapshot {
+    struct source_context *context;
+    int64_t time;
+};
+
+/* The downsampler is new for each object and seeded by it, so that each snapshot keeps the same
+ * objects. */
+static void put_object(void *argument, const struct live_object *object) {
+    const struct snapshot *snapshot = argument;
+    const struct options *options = snapshot->context->options;
+    struct encoder *encoder = snapshot->context->encoder;
+    const struct sample *allocation = object->allocation;
+    int64_t weight = object->weight;
+    if (allocation->time < encoder->origin)
+        return;
+    if (((const struct live_state *)snapshot->context->state)->was_shared)
+        weight = options_select_thread(options, object->thread_name)
+                     ? downsample(&(struct downsampler){0}, weight, options->alloc,
+                                  (uint64_t)allocation->time)
+                     : 0;
+    if (!weight)
+        return;
+    struct sample_event event = encoder_describe(encoder, allocation);
+    event.ticks = encoder_ticks(encoder, snapshot->time);
+    event.span = max_i64(snapshot->time - allocation->time, 0);
+    event.weight = weight;
+    event_put_object(&encoder->events, JFR_LIVE_OBJECT, &event);
+}
+
+/* A snapshot starts with an event of no weight, so that an empty one shows too. Each file of a
+ * rotation gets one, if there has been a collection. */
+static void take_snapshot(struct source_context *context) {
+    struct live_state *state = context->state;
+    struct encoder *encoder = context->encoder;
+    state->collections = heap_collections();
+    state->next_snapshot =
+        now() + shorter_interval(BETWEEN_SNAPSHOTS, context->options->rotate.nanos / 2);
+    state->was_shared |= context->environment->consumers > 1;
+    context->environment->collect(SOURCE_live, true);
+    struct snapshot snapshot = {context, now()};
+    event_put_object(&encoder->events, JFR_LIVE_OBJECT,
+                     &(struct sample_event){.ticks = encoder_ticks(encoder, snapshot.time)});
+    live_list(put_object, &snapshot);
+}
+
+static int64_t poll(struct source_context *context, int64_t time) {
+    struct live_state *state = context->state;
+    state->was_shared |= context->environment->consumers > 1;
+    if (context->options->live && time >= state->next_snapshot &&
+        state->collections != heap_collections())
+        take_snapshot(context);
+    else if (live_wants_sweep())
+        context->environment->collect(SOURCE_live, false);
+    return SOURCE_NEVER;
+}
+
+const struct source live_source = {
+    .switches = OPTION_BIT(live),
+    .types = {JFR_LIVE_OBJECT},
+    .prepare = prepare,
+    .start = start,
+    .stop = stop,
+    .collect = collect,
+    .memory = live_memory,
+    .state_size = sizeof(struct live_state),
+    .configure = configure,
+    .poll = poll,
+    .snapshot = take_snapshot,
+};

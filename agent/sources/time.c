@@ -1,0 +1,237 @@
+/* The options `java`, `native` and `wait`: samples of where threads spend their time. The samples
+ * come from agent/sampling, which the recording runs itself. */
+#include "agent/base/clock.h"
+#include "agent/model/threads.h"
+#include "agent/record/downsample.h"
+#include "agent/sources/source.h"
+#include "common/hash.h"
+#include <stdlib.h>
+
+/* Each of these is downsampled on its own, so that each has the right total. */
+enum time_kind {
+    TIME_JAVA,
+    TIME_NATIVE,
+    TIME_BLOCKED_IN_NATIVE,
+    TIME_WAIT,
+    TIME_CPU_WAIT,
+    TIME_KINDS
+};
+
+/* An event that is ready to be written, with what Health says of it. */
+struct time_event {
+    struct sample_event fields;
+    uint8_t walk_counter, flaw;
+};
+
+/* A thread that waits for a CPU may start at any moment, so its stack cannot be read. Those waits
+ * get the stack in which the thread was last seen running or, if that was over a second ago, the
+ * one in which it was last seen blocked. */
+struct last_stack {
+    uint64_t stack, virtual_thread, context;
+    int64_t running_at; /* Or 0 if the thread was blocked. */
+    int64_t unplaced;   /* Time spent waiting for a CPU while this chunk had no such stack. */
+    unsigned chunk;
+    uint8_t vm_tag;
+};
+
+/* What each thread needs only once the recording has several consumers. */
+struct shared_thread {
+    struct downsampler downsamplers[TIME_KINDS];
+    /* Each consumer's flush cuts every blocked thread's time into one more sample. So this event is
+     * held back until its own consumer's flush, and takes in the samples that continue it. */
+    struct time_event blocked;
+    uint64_t blocked_key; /* Or 0 if none is held back. */
+};
+
+struct time_state {
+    struct shared_thread *threads; /* NULL until it is needed. */
+    uint32_t held_back;
+};
+
+static enum time_kind kind_of(const struct sample *sample) {
+    if (sample->state == STATE_RUNNING)
+        return sample->vm_tag == VM_NATIVE || sample->vm_tag == VM_RUNTIME ? TIME_NATIVE
+                                                                           : TIME_JAVA;
+    if (sample->state == STATE_IN_NATIVE)
+        return TIME_BLOCKED_IN_NATIVE;
+    return sample->state == STATE_WAITING_FOR_CPU ? TIME_CPU_WAIT : TIME_WAIT;
+}
+
+static int64_t interval_of(const struct options *options, enum time_kind kind) {
+    if (kind == TIME_JAVA)
+        return options->java;
+    return kind == TIME_NATIVE || kind == TIME_BLOCKED_IN_NATIVE ? options->native : options->wait;
+}
+
+static void put(struct encoder *encoder, const struct time_event *event) {
+    enum health_field flaw_counter = sample_flaw_counter(event->flaw);
+    bool is_running = event->fields.state == STATE_RUNNING;
+    event_put_sample(&encoder->events, &event->fields);
+    encoder->samples++;
+    encoder->health[HEALTH_samples]++;
+    encoder->health[event->walk_counter]++;
+    if (flaw_counter != HEALTH_FIELD_COUNT)
+        encoder->health[flaw_counter]++;
+    encoder->health[is_running ? HEALTH_sampledTime : HEALTH_blockedTime] += event->fields.weight;
+}
+
+static struct time_event begin_event(const struct encoder *encoder, const struct sample *sample,
+                                     int64_t weight) {
+    return (struct time_event){{.ticks = encoder_ticks(encoder, sample->time),
+                                .weight = weight,
+                                .span = sample->span,
+                                .state = sample->state,
+                                .vm_tag = sample->vm_tag},
+                               sample->walk_counter,
+                               sample->flaw};
+}
+
+static bool put_cpu_wait(struct source_context *context, const struct sample *sample,
+                         int64_t weight) {
+    struct encoder *encoder = context->encoder;
+    struct last_stack *last = (struct last_stack *)context->thread_states + sample->thread;
+    last->unplaced += weight;
+    if (last->chunk != encoder->chunk)
+        return false;
+    struct time_event event = begin_event(encoder, sample, last->unplaced);
+    last->unplaced = 0;
+    event.fields.thread = encoder_thread(encoder, sample->thread, &(enum vm_tag){VM_TAG_COUNT});
+    event.fields.stack = last->stack;
+    event.fields.vm_tag = last->vm_tag;
+    event.fields.virtual_thread = last->virtual_thread;
+    /* The thread may have entered another scope since. A virtual thread's cannot be looked up. */
+    if (last->context &&
+        (last->virtual_thread || last->context == encoder_context(encoder, &sample->context)))
+        event.fields.context = last->context;
+    put(encoder, &event);
+    return true;
+}
+
+static struct time_event describe(struct source_context *context, const struct sample *sample,
+                                  int64_t weight) {
+    struct encoder *encoder = context->encoder;
+    struct time_event event = begin_event(encoder, sample, weight);
+    struct sample_event *fields = &event.fields;
+    struct encoded_stack stack = encoder_stack(encoder, sample);
+    fields->stack = stack.id;
+    fields->thread = encoder_thread(encoder, sample->thread, &stack.vm_tag);
+    fields->virtual_thread = encoder_virtual_thread(encoder, sample);
+    fields->context = encoder_context(encoder, &sample->context);
+    if ((sample->vm_tag == VM_NATIVE || sample->vm_tag == VM_RUNTIME) &&
+        stack.vm_tag != VM_TAG_COUNT)
+        fields->vm_tag = stack.vm_tag;
+    if (stack.is_truncated)
+        event.flaw = MARKER_TRUNCATED;
+
+    struct last_stack *last = (struct last_stack *)context->thread_states + sample->thread;
+    bool is_running = sample->state == STATE_RUNNING;
+    if (is_running || last->chunk != encoder->chunk || sample->time - last->running_at > SECOND)
+        *last = (struct last_stack){.stack = fields->stack,
+                                    .virtual_thread = fields->virtual_thread,
+                                    .context = fields->context,
+                                    .running_at = is_running ? sample->time : 0,
+                                    .unplaced = last->unplaced,
+                                    .chunk = encoder->chunk,
+                                    .vm_tag = fields->vm_tag};
+    return event;
+}
+
+/* Returns NULL while there is one consumer. Also when out of memory: the consumer then gets more
+ * samples than it asked for, with the right weights. */
+static struct shared_thread *find_shared(struct source_context *context, uint32_t thread) {
+    struct time_state *state = context->state;
+    if (context->environment->consumers < 2)
+        return NULL;
+    if (!state->threads)
+        state->threads = calloc(threads_capacity(), sizeof *state->threads);
+    return state->threads ? &state->threads[thread] : NULL;
+}
+
+static void put_held_back(struct source_context *context, struct shared_thread *shared) {
+    if (!shared->blocked_key)
+        return;
+    put(context->encoder, &shared->blocked);
+    shared->blocked_key = 0;
+    ((struct time_state *)context->state)->held_back--;
+}
+
+/* Equal for samples whose events would differ only in their times. Never 0. */
+static uint64_t key_of(const struct sample *sample) {
+    uint64_t key = hash_word(sample->state,
+                             sample->is_virtual ? (uint64_t)sample_virtual_thread(sample)->id : 0);
+    key = hash_bytes(key, &sample->context, sizeof sample->context);
+    return hash_bytes(key, sample->frames, sample->frame_count * sizeof *sample->frames) | 1;
+}
+
+/* Adds the sample to the event that is held back, if it follows within `gap` in the same place. */
+static bool extend_held_back(const struct encoder *encoder, struct shared_thread *shared,
+                             const struct sample *sample, uint64_t key, int64_t gap) {
+    struct sample_event *held = &shared->blocked.fields;
+    int64_t start = encoder_ticks(encoder, sample->time);
+    if (key != shared->blocked_key || start > held->ticks + held->span + gap)
+        return false;
+    held->span = max_i64(held->span, start + sample->span - held->ticks);
+    held->weight += sample->weight;
+    return true;
+}
+
+static bool encode(struct source_context *context, const struct sample *sample) {
+    struct encoder *encoder = context->encoder;
+    enum time_kind kind = kind_of(sample);
+    int64_t interval = interval_of(context->options, kind), weight = sample->weight;
+    if (!interval || !encoder_selects(encoder, sample->thread))
+        return false;
+
+    struct shared_thread *shared = find_shared(context, sample->thread);
+    bool is_held_back = shared && (kind == TIME_BLOCKED_IN_NATIVE || kind == TIME_WAIT);
+    uint64_t key = is_held_back ? key_of(sample) : 0;
+    if (is_held_back && extend_held_back(encoder, shared, sample, key, interval))
+        return true;
+    if (shared && interval > interval_of(&context->environment->combined, kind))
+        weight = downsample(&shared->downsamplers[kind], weight, interval, (uint64_t)sample->time);
+    if (!weight)
+        return false;
+    if (kind == TIME_CPU_WAIT)
+        return put_cpu_wait(context, sample, weight);
+
+    struct time_event event = describe(context, sample, weight);
+    if (!is_held_back) {
+        put(encoder, &event);
+        return true;
+    }
+    put_held_back(context, shared);
+    shared->blocked = event;
+    shared->blocked_key = key;
+    ((struct time_state *)context->state)->held_back++;
+    return true;
+}
+
+static void flush(struct source_context *context, bool is_last) {
+    (void)is_last;
+    struct time_state *state = context->state;
+    for (uint32_t thread = 0; state->held_back; thread++)
+        put_held_back(context, &state->threads[thread]);
+}
+
+static void forget_thread(struct source_context *context, uint32_t thread) {
+    struct time_state *state = context->state;
+    if (!state->threads)
+        return;
+    put_held_back(context, &state->threads[thread]);
+    state->threads[thread] = (struct shared_thread){0};
+}
+
+static void close_state(struct source_context *context) {
+    free(((struct time_state *)context->state)->threads);
+}
+
+const struct source time_source = {
+    .switches = OPTION_BIT(java) | OPTION_BIT(native) | OPTION_BIT(wait),
+    .types = {JFR_EXECUTION_SAMPLE, JFR_NATIVE_METHOD_SAMPLE, JFR_WAIT_SAMPLE},
+    .state_size = sizeof(struct time_state),
+    .thread_state_size = sizeof(struct last_stack),
+    .encode = encode,
+    .flush = flush,
+    .forget_thread = forget_thread,
+    .close = close_state,
+};
