@@ -34,14 +34,15 @@ fuzz_reader() {
         -artifact_prefix="$folder/" "$folder/corpus" "${@:2}"
 }
 
-# fuzz_classes FOLDER [LIBFUZZER_FLAG | CORPUS]... Starts from the classes of rewrite_test each time.
+# fuzz_classes FOLDER [LIBFUZZER_FLAG | CORPUS]... Starts from the rewriter's test classes each time.
 fuzz_classes() {
     local folder=$1
     rm -rf "$folder/classes"
     mkdir "$folder/classes"
     cmake_configure "$BUILD" -DSAMPLER_TESTS=ON &&
-        quietly cmake --build "$BUILD" --parallel "$(nproc)" --target rewrite_test &&
+        quietly cmake --build "$BUILD" --parallel "$(nproc)" --target rewrite_test rewrite_failure_test &&
         quietly "$BUILD/native-tests/rewrite_test" "$folder/classes" &&
+        quietly "$BUILD/native-tests/rewrite_failure_test" "$folder/classes" &&
         quietly "$folder/bin/class_fuzzer" -timeout=20 -rss_limit_mb=1500 -max_len=70000 \
             -artifact_prefix="$folder/" "$folder/classes" "${@:2}"
 }

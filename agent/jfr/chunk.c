@@ -1,6 +1,7 @@
 #include "agent/jfr/chunk.h"
 
 #include "common/jfr/encode.h"
+#include "common/jfr/header.h"
 #include "common/units.h"
 
 void chunk_encode_header(uint8_t to[CHUNK_HEADER_SIZE], const struct chunk *chunk, int64_t end) {
@@ -50,5 +51,5 @@ void chunk_put_whole(struct buffer *out, const struct flush *flush) {
         return;
     chunk_encode_header(out->data + chunk.start, &chunk, (int64_t)out->size);
     if (flush->is_last)
-        out->data[chunk.start + CHUNK_HEADER_SIZE - 1] |= CHUNK_IS_LAST;
+        out->data[chunk.start + HEADER_FLAGS] |= CHUNK_IS_LAST;
 }

@@ -3,7 +3,7 @@
 #include "agent/base/clock.h"
 #include "agent/hotspot/jvm.h"
 #include "agent/hotspot/layout.h"
-#include "common/jfr/encode.h"
+#include "common/jfr/named_event.h"
 #include "common/version.h"
 #include <fcntl.h>
 #include <stdlib.h>
@@ -42,18 +42,17 @@ static void put_number(struct buffer *out, int64_t value) { jfr_put(out, (uint64
 
 void jvm_info_put_chunk(struct buffer *out, int64_t ticks, const struct jvm_info *about,
                         const struct options *options, const char *timer_kind) {
-    size_t start = jfr_begin_event(out, JFR_JVM_INFORMATION);
-    jfr_put(out, (uint64_t)ticks);
-    jfr_put_string(out, about->name);
-    jfr_put_string(out, about->version);
-    jfr_put_string(out, NULL);
-    jfr_put_string(out, NULL);
-    jfr_put_string(out, about->main);
-    jfr_put(out, (uint64_t)about->start_millis);
-    jfr_put(out, (uint64_t)getpid());
-    jfr_end_event(out, start);
+    jfr_put_named_event(
+        out, JFR_JVM_INFORMATION,
+        (const struct jfr_value[]){{"startTime", .number = (uint64_t)ticks},
+                                   {"jvmName", .text = about->name},
+                                   {"jvmVersion", .text = about->version},
+                                   {"javaArguments", .text = about->main},
+                                   {"jvmStartTime", .number = (uint64_t)about->start_millis},
+                                   {"pid", .number = (uint64_t)getpid()},
+                                   {0}});
 
-    start = jfr_begin_event(out, JFR_SETTINGS);
+    size_t start = jfr_begin_event(out, JFR_SETTINGS);
     jfr_put(out, (uint64_t)ticks);
     jfr_put_int(out, FORMAT_VERSION);
     jfr_put_string(out, version_string);

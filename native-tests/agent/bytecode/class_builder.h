@@ -2,12 +2,7 @@
  * with the rewriter, so that the two cannot agree on a mistake. */
 #pragma once
 #include "common/buffer.h"
-
-#include <setjmp.h>
-#include <stdarg.h>
-#include <string.h>
-
-#include <cmocka.h>
+#include "native-tests/testing.h"
 
 #define U2(value) (uint8_t)((uint32_t)(value) >> 8), (uint8_t)(value)
 #define U4(value) U2((uint32_t)(value) >> 16), U2(value)

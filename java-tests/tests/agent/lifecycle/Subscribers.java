@@ -42,7 +42,8 @@ final class Subscribers implements AutoCloseable {
 
     /** Starts sampler record, and returns once the JVM has switched on all that it asks for. */
     Subscriber record(String... options) throws Exception {
-        Child tool = BUILT.start(Stream.concat(Stream.of("record", pid(), "-o", Jvm.FILE), Stream.of(options)).toArray());
+        Child tool =
+                BUILT.start(Stream.concat(Stream.of("record", pid(), "-o", Jvm.FILE), Stream.of(options)).toArray());
         Subscriber subscriber = add(new Subscriber(String.join(" ", options), tool, null));
         tool.await("sampling", () -> tool.errors().contains("sampler: sampling"));
         tool.await("its sources", () -> !status().contains("\"switching\""));

@@ -5,6 +5,7 @@ import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 import static tests.support.AttachChecks.assertRefused;
 import static tests.support.Checks.assertContains;
+import static tests.support.Checks.assertNone;
 
 import harness.Calls;
 import harness.Child;
@@ -69,10 +70,15 @@ class SubscriptionTest {
     @OnEveryJdk
     void sixteenGetTheirOwnTotalsSourcesAndThreadsAndOneMoreIsRefused(Jdk jdk) throws Exception {
         boolean hasAlloc = jdk.version() >= 11;
-        List<String> kinds = List.of("java=20ms,wait=off", "java=1ms,thread=work,lock=1ms",
-                "java=5ms,wait=2ms,thread=idle+work" + (hasAlloc ? ",alloc=16k" : ""), "interval=off,wait=100ms,lock=45ms",
-                "calls=Steps$Calls.first,hot-entries=500,hot-check=sync,depth=2", "calls=Steps$Calls.second+Steps$Calls.first",
-                "java=8ms,depth=4096,thread=w*,flush=50ms" + (hasAlloc ? ",alloc=512k" : ""), "thread=idle,calls=Steps$Calls.second");
+        List<String> kinds = List.of(
+                "java=20ms,wait=off",
+                "java=1ms,thread=work,lock=1ms",
+                "java=5ms,wait=2ms,thread=idle+work" + (hasAlloc ? ",alloc=16k" : ""),
+                "interval=off,wait=100ms,lock=45ms",
+                "calls=Steps$Calls.first,hot-entries=500,hot-check=sync,depth=2",
+                "calls=Steps$Calls.second+Steps$Calls.first",
+                "java=8ms,depth=4096,thread=w*,flush=50ms" + (hasAlloc ? ",alloc=512k" : ""),
+                "thread=idle,calls=Steps$Calls.second");
         Random random = new Random(jdk.version());
         try (Subscribers jvm = new Subscribers(jdk, STEP_MILLIS)) {
             List<Subscriber> present = new ArrayList<>();
@@ -214,14 +220,20 @@ class SubscriptionTest {
         assertEquals(0, recording.health("dropped.*"));
         if (!threads.isEmpty()) {
             Set<String> names = threads.equals("w*") ? Set.of("work") : Set.of(threads.split("\\+"));
-            assertEquals(0, recording.wall().where(sample -> !names.contains(sample.threadName())).count(), who::toString);
+            assertNone(recording.wall().where(sample -> !names.contains(sample.threadName())));
         }
         long depth = settings.getLong("depth");
         assertTrue(recording.wall().list().stream().allMatch(sample -> sample.stack().frames().size() <= depth + 1));
-        if (settings.getLong("javaInterval") == 0) assertEquals(0, recording.samples().count());
-        else if (hasWork) assertComputed(who, recording);
-        if (settings.getLong("waitInterval") == 0) assertEquals(0, recording.blocked().ofType("sampler.WaitSample").count());
-        else if (threads.isEmpty() || threads.contains("idle")) assertIdleThroughout(recording);
+        if (settings.getLong("javaInterval") == 0) {
+            assertNone(recording.samples());
+        } else if (hasWork) {
+            assertComputed(who, recording);
+        }
+        if (settings.getLong("waitInterval") == 0) {
+            assertNone(recording.blocked().ofType("sampler.WaitSample"));
+        } else if (threads.isEmpty() || threads.contains("idle")) {
+            assertIdleThroughout(recording);
+        }
 
         long threshold = settings.getLong("lockThreshold");
         assertEquals(threshold == 0 ? 0 : who.steps(), waits(recording, "Lengthy").size(), who::toString);
@@ -278,7 +290,8 @@ class SubscriptionTest {
             assertEquals(List.of(500L), hot.stream().map(event -> event.getLong("entries")).toList());
             assertEquals("work", hot.get(0).getThread().getJavaName());
         } else {
-            assertEquals(expected.values().stream().filter(count -> count >= 10_000).count(), hot.size(), who::toString);
+            assertEquals(expected.values().stream().filter(count -> count >= 10_000).count(), hot.size(),
+                    who::toString);
         }
     }
 
