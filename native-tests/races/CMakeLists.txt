@@ -1,13 +1,20 @@
-# What threads share is built again under ThreadSanitizer. The rest comes from the usual archive.
-set(shared_sources base/queue.c base/wakeup.c calls/call_counts.c calls/methods.c counters/slots.c
-    hotspot/alias.c jfr/chunk_image.c lifecycle/writer_request.c model/threads.c output/ring.c
-    symbols/modules.c unwind/unwind_rule.c)
-list(TRANSFORM shared_sources PREPEND ${CMAKE_SOURCE_DIR}/agent/)
-add_library(raced OBJECT ${shared_sources} ${CMAKE_SOURCE_DIR}/common/buffer.c
-            ${CMAKE_SOURCE_DIR}/common/map.c)
-target_compile_options(raced PUBLIC -fsanitize=thread)
-target_link_options(raced PUBLIC -fsanitize=thread)
-target_link_libraries(raced PUBLIC agent cmocka)
+# The whole agent and common/ are built again under ThreadSanitizer, so that no file can be missed.
+# The folders here mirror the agent's. NAME_test.c becomes the program NAME_race_test.
+file(GLOB_RECURSE product CONFIGURE_DEPENDS ${CMAKE_SOURCE_DIR}/agent/*.c ${CMAKE_SOURCE_DIR}/common/*.c)
+add_library(agent_tsan STATIC ${product})
+target_include_directories(agent_tsan SYSTEM PUBLIC ${JDK_INCLUDE} ${JDK_INCLUDE}/linux
+                           PRIVATE ${LIBIBERTY_HEADERS})
+# The sanitizer does not model fences, and gcc says so. Ours order reads of the JVM's memory, which
+# it does not see either.
+target_compile_options(agent_tsan PUBLIC -fsanitize=thread -O1 -g1 $<$<C_COMPILER_ID:GNU>:-Wno-tsan>)
+target_link_options(agent_tsan PUBLIC -fsanitize=thread)
+# From the usual `common`, only the generated version string is left to take.
+target_link_libraries(agent_tsan PUBLIC common pthread rt m ${CMAKE_DL_LIBS} cmocka)
+
+add_library(race_support STATIC fake_jvm.c shared_descriptors.c)
+target_link_libraries(race_support PUBLIC agent_tsan)
+target_link_options(race_support PUBLIC
+                    -Wl,--wrap=descriptor_table_run_private,-u,__wrap_descriptor_table_run_private)
 
 # The sanitizer of gcc 12 cannot start where the kernel randomises addresses widely. A container
 # may forbid turning that off.
@@ -17,16 +24,23 @@ if(refused)
   set(launcher "")
 endif()
 
-file(GLOB sources CONFIGURE_DEPENDS *_test.c)
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS *_test.c)
 foreach(source ${sources} ../agent/base/queue_test.c)
   get_filename_component(name ${source} NAME_WE)
   string(REPLACE _test _race_test name ${name})
   add_executable(${name} ${source})
-  target_link_libraries(${name} PRIVATE raced)
+  target_link_libraries(${name} PRIVATE race_support)
   add_test(NAME ${name} COMMAND ${launcher} $<TARGET_FILE:${name}>)
-  set_tests_properties(${name} PROPERTIES ENVIRONMENT TSAN_OPTIONS=halt_on_error=1)
+  set_tests_properties(${name} PROPERTIES ENVIRONMENT
+    "TSAN_OPTIONS=halt_on_error=1 atexit_sleep_ms=0 suppressions='${CMAKE_CURRENT_SOURCE_DIR}/suppressions.txt'")
 endforeach()
 target_link_options(modules_race_test PRIVATE -Wl,--wrap=dl_iterate_phdr,--wrap=strdup)
+target_link_options(code_names_race_test PRIVATE -Wl,--wrap=code_find,--wrap=code_name)
+target_link_options(sampling_race_test PRIVATE
+                    -Wl,--wrap=__sigaction,--wrap=walk_interrupted,--wrap=walk_blocked)
+target_link_options(live_race_test PRIVATE -Wl,--wrap=g1_load,--wrap=g1_is_humongous)
+target_link_options(classes_race_test PRIVATE -Wl,--wrap=flags_size,--wrap=memory_pools_fit
+                    -Wl,--wrap=memory_pools_open,--wrap=memory_pools_read)
 
 # Or clang-tidy would go through each of their files twice.
-set_target_properties(raced queue_race_test PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
+set_target_properties(agent_tsan queue_race_test PROPERTIES EXPORT_COMPILE_COMMANDS OFF)

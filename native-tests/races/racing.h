@@ -1,4 +1,5 @@
-/* Several threads at once. cmocka's assertions are for the main thread, so others use `expect`. */
+/* Runs RACERS threads while the main thread goes on. cmocka's assertions are for the main thread,
+ * so the others use `expect`. */
 #pragma once
 #include "native-tests/testing.h"
 #include <pthread.h>
@@ -12,6 +13,8 @@ static struct {
     pthread_t threads[RACERS];
     void (*run)(unsigned racer);
     atomic_int running, failed_line;
+    atomic_bool is_stopped;
+    unsigned main_rounds;
 } racing;
 
 /* Relaxed, here and below: the test must not order what the product leaves unordered. */
@@ -29,13 +32,27 @@ static inline void race_begin(void (*run)(unsigned racer)) {
     racing.run = run;
     racing.running = RACERS;
     racing.failed_line = 0;
+    racing.is_stopped = false;
+    racing.main_rounds = 0;
     for (uintptr_t i = 0; i < RACERS; i++)
         assert_int_equal(pthread_create(&racing.threads[i], NULL, run_racer, (void *)i), 0);
 }
 
+/* Whether any racer is still running. It is true the first time in any case: the sanitizer finds a
+ * race with a thread that has just ended too. */
 static inline bool race_goes_on(void) {
     sched_yield();
-    return atomic_load_explicit(&racing.running, memory_order_relaxed) > 0;
+    return !racing.main_rounds++ || atomic_load_explicit(&racing.running, memory_order_relaxed) > 0;
+}
+
+/* For racers that run until the main thread has finished: it calls race_stop, and then race_end. */
+static inline void race_stop(void) {
+    atomic_store_explicit(&racing.is_stopped, true, memory_order_relaxed);
+}
+
+static inline bool race_is_stopped(void) {
+    sched_yield();
+    return atomic_load_explicit(&racing.is_stopped, memory_order_relaxed);
 }
 
 static inline void race_end(void) {

@@ -10,7 +10,6 @@ enum { LOADED = 64, GENERATIONS = 72, SIZE = 64 };
 
 static uint8_t memory[LOADED][SIZE];
 static unsigned generation;
-static atomic_bool is_over;
 static bool lacks_memory;
 
 typedef int visitor(struct dl_phdr_info *info, size_t size, void *data);
@@ -36,10 +35,10 @@ int list_libraries(visitor *visit, void *data) {
 
 char *copy_path(const char *path) { return lacks_memory ? NULL : real_strdup(path); }
 
-/* The first racer also describes, whose lock would hide a race of the others. */
+/* Only the first racer calls modules_describe, whose lock would hide a race of the others. */
 static void look_up(unsigned racer) {
     static struct module_description description;
-    for (uint64_t seed = racer + 1; !atomic_load_explicit(&is_over, memory_order_relaxed);) {
+    for (uint64_t seed = racer + 1; !race_is_stopped();) {
         uintptr_t pc = (uintptr_t)memory[next_random(&seed) % LOADED];
         struct module module;
         if (!modules_find(pc, &module))
@@ -47,11 +46,11 @@ static void look_up(unsigned racer) {
         expect(module.low == pc && module.high == module.unwind_index);
         if (racer == 0 && modules_describe(module.id, &description))
             expect(description.module.high == module.high);
-        sched_yield();
     }
 }
 
-/* A handler can lose its processor for any length of time, as this one does after its look. */
+/* A signal handler can be preempted for any length of time. Here one never goes on after its
+ * look-up. */
 static void look_up_once(unsigned racer) {
     struct module module;
     modules_find((uintptr_t)memory[racer], &module);
@@ -63,15 +62,14 @@ static void assert_listed(void) {
     assert_int_equal(module.high - module.low, 1 + generation % SIZE);
 }
 
-static void load_all_generations(void (*look)(unsigned racer)) {
+static void load_all_generations(void (*run)(unsigned racer)) {
     assert_true(modules_start(NULL));
-    is_over = false;
-    race_begin(look);
+    race_begin(run);
     for (int i = 0; i < GENERATIONS; i++) {
         generation++;
         modules_refresh();
     }
-    is_over = true;
+    race_stop();
     race_end();
     assert_listed();
     modules_stop();
