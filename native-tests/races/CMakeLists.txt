@@ -4,9 +4,11 @@ file(GLOB_RECURSE product CONFIGURE_DEPENDS ${CMAKE_SOURCE_DIR}/agent/*.c ${CMAK
 add_library(agent_tsan STATIC ${product})
 target_include_directories(agent_tsan SYSTEM PUBLIC ${JDK_INCLUDE} ${JDK_INCLUDE}/linux
                            PRIVATE ${LIBIBERTY_HEADERS})
+# Without -fno-builtin, gcc expands a short memcpy in place, where the sanitizer does not see it.
+target_compile_options(agent_tsan PUBLIC -fsanitize=thread -fno-builtin -O1 -g1)
 # The sanitizer does not model fences, and gcc says so. Ours order reads of the JVM's memory, which
 # it does not see either.
-target_compile_options(agent_tsan PUBLIC -fsanitize=thread -O1 -g1 $<$<C_COMPILER_ID:GNU>:-Wno-tsan>)
+target_compile_options(agent_tsan PRIVATE $<$<C_COMPILER_ID:GNU>:-Wno-tsan>)
 target_link_options(agent_tsan PUBLIC -fsanitize=thread)
 # From the usual `common`, only the generated version string is left to take.
 target_link_libraries(agent_tsan PUBLIC common pthread rt m ${CMAKE_DL_LIBS} cmocka)

@@ -34,10 +34,10 @@ struct simulated_thread {
 enum { MOST_THREADS = 256, QUEUE_SIZE = 1 << 20, SMALL_QUEUE_SIZE = 1 << 11 };
 
 static struct {
+    struct capture capture;
     int64_t time;
     struct simulated_thread threads[MOST_THREADS]; /* By the index of their entry. */
     struct options options;
-    struct capture capture;
     struct blocked blocked;
     pid_t last_tid;
     uint64_t seed;

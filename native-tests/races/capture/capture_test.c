@@ -7,12 +7,16 @@
 enum { RECORDINGS = 30, SAMPLES = 20, QUEUE_SIZE = 1 << 12, WALKERS = RACERS - 1 };
 
 /* A walker is only a word here, which its user writes and reads as a walk would. */
+struct walker {
+    uint64_t frame;
+};
+
 static void submit_samples(unsigned racer) {
     while (!race_is_stopped()) {
         struct capture *capture = capture_enter();
         struct capture_walker *claim = capture ? capture_claim_walker(capture) : NULL;
         if (claim) {
-            uint64_t *frame = (uint64_t *)claim->walker;
+            uint64_t *frame = &claim->walker->frame;
             *frame = racer;
             sched_yield();
             capture_submit(capture, &(struct sample){.thread = racer},
@@ -28,7 +32,7 @@ static void record_once(void) {
     *capture = (struct capture){.walker_count = WALKERS};
     queue_init(&capture->queue, calloc(1, QUEUE_SIZE), QUEUE_SIZE);
     for (int i = 0; i < WALKERS; i++)
-        capture->walkers[i].walker = malloc(sizeof(uint64_t));
+        capture->walkers[i].walker = malloc(sizeof(struct walker));
     capture_switch(capture);
     for (int taken = 0; taken < SAMPLES; sched_yield()) {
         const struct sample *sample = queue_front(&capture->queue);

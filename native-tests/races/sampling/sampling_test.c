@@ -31,8 +31,12 @@ int sanitized_sigaction(int signal, const struct sigaction *action, struct sigac
 }
 
 /* A walker is only a word here, which each walk writes. */
+struct walker {
+    uint64_t frame;
+};
+
 static struct walk_result fake_walk(struct walker *walker) {
-    uint64_t *frame = (uint64_t *)walker;
+    uint64_t *frame = &walker->frame;
     *frame = frame_native(1, 1);
     return (struct walk_result){.frames = frame, .count = 1, .flaw = MARKER_NONE};
 }
@@ -107,16 +111,24 @@ static void drain(void *context) {
         retired = thread_discovery_release(retired);
 }
 
-static struct walker *new_walker(void) { return calloc(1, sizeof(uint64_t)); }
+static struct walker *new_walker(void) { return calloc(1, sizeof(struct walker)); }
 
 static void change_everything(struct sampling *sampling, struct queue *queue, int round) {
     static const char *const filters[] = {"", "worker", "", "nobody"};
     struct options options = {.java = (1 + round % 2 * 4) * MILLISECOND,
                               .native = MILLISECOND,
                               .wait = round % 3 ? MILLISECOND : 0,
-                              .timer = round % 3 ? TIMER_AUTO : TIMER_POSIX};
+                              .timer = TIMER_POSIX};
     stpcpy(options.thread, filters[round % COUNT_OF(filters)]);
-    assert_true(sampling_change(sampling, &options, drain, queue, &(struct error){0}));
+    struct error err;
+    assert_true(sampling_change(sampling, &options, drain, queue, &err));
+    assert_string_equal(sampling_timer_kind(sampling), "posix");
+    if (round % 2)
+        return;
+    options.timer = TIMER_PERF;
+    bool has_perf = sampling_can_use_perf(&options, &err);
+    assert_int_equal(sampling_change(sampling, &options, drain, queue, &err), has_perf);
+    assert_string_equal(sampling_timer_kind(sampling), has_perf ? "perf" : "posix");
 }
 
 static void record_once(void) {
