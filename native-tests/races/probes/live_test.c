@@ -56,11 +56,13 @@ static void allocate_or_collect(unsigned racer) {
         collect_and_sweep();
 }
 
-static void count_object(void *count, const void *object) { *(int *)count += object != NULL; }
+static void count_object(void *count, const struct live_object *object) {
+    *(int *)count += (int)object->weight;
+}
 
 static int count_survivors(void) {
     int count = 0;
-    live_list((void *)count_object, &count);
+    live_list(count_object, &count);
     return count;
 }
 
