@@ -7,7 +7,7 @@ import java.nio.file.Path;
 import java.util.Objects;
 
 /**
- * Controls the JVM's recording, whoever began it.
+ * Controls the JVM's own recording, whoever began it. Tools such as sampler top can sample beside that recording.
  *
  * <pre>{@code
  * Sampler.start("interval=1ms,file=a.jfr");
@@ -27,7 +27,7 @@ public final class Sampler {
      *
      * @param options the agent's, such as {@code interval=1ms,file=a.jfr}
      * @throws IllegalArgumentException if an option is bad
-     * @throws IllegalStateException if a recording is under way, or none can begin
+     * @throws IllegalStateException if the JVM has a recording of its own, or none can begin
      */
     public static void start(String options) {
         Objects.requireNonNull(options, "options");
