@@ -90,7 +90,8 @@ static struct context_slot *current_slot(void) {
 static void publish(struct context_slot *slot, uint64_t word, const uint64_t span[3]) {
     uint64_t second =
         ~atomic_load_explicit(&slot->word, memory_order_relaxed) & CONTEXT_SECOND_SPAN;
-    memcpy(slot->spans[second != 0], span, sizeof *slot->spans);
+    for (int i = 0; i < 3; i++)
+        atomic_store_explicit(&slot->spans[second != 0][i], span[i], memory_order_relaxed);
     word &= ~(uint64_t)(CONTEXT_SECOND_SPAN | CONTEXT_HAS_SPAN);
     /* Pairs with the load of the word in context.c. */
     atomic_store_explicit(&slot->word,
@@ -106,8 +107,7 @@ static sampler_scope enter(uint64_t tag, const uint64_t *span) {
         return result;
     struct scope scope = {.outer_word = slot->word, .start = slow_scopes_threshold ? now() : 0};
     if (scope.outer_word & CONTEXT_HAS_SPAN)
-        memcpy(scope.outer_span, slot->spans[(scope.outer_word & CONTEXT_SECOND_SPAN) != 0],
-               sizeof scope.outer_span);
+        context_slot_read_span(slot, scope.outer_word, scope.outer_span);
     struct context outer = {.tag = (uint16_t)scope.outer_word};
     memcpy(outer.span, scope.outer_span, sizeof outer.span);
     uint64_t depth = 0;

@@ -2,6 +2,7 @@
  * atomic read-modify-write. A sum is exact and never decreases: when a block is closed, its counts
  * move to a common total. Only slots_add is signal-safe. */
 #pragma once
+#include "agent/arch/arch.h"
 #include <pthread.h>
 #include <stdatomic.h>
 #include <stdbool.h>
@@ -15,7 +16,7 @@ struct slots_block {
     struct slots *slots;
     struct slots_block *next, **link;
     pid_t tid;
-    _Alignas(64) _Atomic uint64_t counts[];
+    _Alignas(ARCH_CACHE_LINE) _Atomic uint64_t counts[];
 };
 
 /* Initialise with SLOTS(). Pages cost nothing until a count in them is touched. */

@@ -25,8 +25,7 @@ static uint32_t add_from(struct context *context, unsigned table, const struct c
     if (!context->tag)
         context->tag = table == CONTEXT_OF_C ? tag : context_tables[table].tags[tag];
     if (word & CONTEXT_HAS_SPAN && !context_has_span(context))
-        for (int i = 0; i < 3; i++)
-            context->span[i] = slot->spans[(word & CONTEXT_SECOND_SPAN) != 0][i];
+        context_slot_read_span(slot, word, context->span);
     return (uint32_t)(word >> CONTEXT_DEPTH_SHIFT);
 }
 

@@ -23,7 +23,7 @@ enum { TAG_LIMIT = 1024, TAG_OVERFLOW };
 struct context_slot {
     _Atomic int64_t owner; /* A Thread's id, or in C's table a tid. */
     _Atomic uint64_t word;
-    uint64_t spans[2][3];
+    _Atomic uint64_t spans[2][3];
 };
 
 /* The bits of `word`. The low 16 are the tag. The high 32 are the number of Java scopes that the
@@ -42,6 +42,14 @@ struct context_table {
 /* The tables from context_table_count on have never been used. */
 extern struct context_table context_tables[CONTEXT_TABLES];
 extern atomic_uint context_table_count;
+
+/* Copies the span that `word` points to. */
+static inline void context_slot_read_span(const struct context_slot *slot, uint64_t word,
+                                          uint64_t span[3]) {
+    for (int i = 0; i < 3; i++)
+        span[i] = atomic_load_explicit(&slot->spans[(word & CONTEXT_SECOND_SPAN) != 0][i],
+                                       memory_order_relaxed);
+}
 
 static inline unsigned context_level_bits(unsigned level) { return 10 + 3 * level; }
 

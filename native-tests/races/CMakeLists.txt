@@ -34,12 +34,20 @@ foreach(source ${sources} ../agent/base/queue_test.c)
   target_link_libraries(${name} PRIVATE race_support)
   add_test(NAME ${name} COMMAND ${launcher} $<TARGET_FILE:${name}>)
   set_tests_properties(${name} PROPERTIES ENVIRONMENT
-    "TSAN_OPTIONS=halt_on_error=1 atexit_sleep_ms=0 suppressions='${CMAKE_CURRENT_SOURCE_DIR}/suppressions.txt'")
+    "TSAN_OPTIONS=halt_on_error=1 atexit_sleep_ms=0")
 endforeach()
 target_link_options(modules_race_test PRIVATE -Wl,--wrap=dl_iterate_phdr,--wrap=strdup)
 target_link_options(code_names_race_test PRIVATE -Wl,--wrap=code_find,--wrap=code_name)
 target_link_options(sampling_race_test PRIVATE
                     -Wl,--wrap=__sigaction,--wrap=walk_interrupted,--wrap=walk_blocked)
+target_link_options(controller_race_test PRIVATE -Wl,--wrap=__sigaction,--wrap=walk_interrupted
+                    -Wl,--wrap=jvm_connection_await,--wrap=jvm_connection_attach,--wrap=jvm_set_event
+                    -Wl,--wrap=jvmti_events_enable,--wrap=method_ids_make_all,--wrap=java_clients_find
+                    -Wl,--wrap=thread_discovery_add_java_threads
+                    -Wl,--wrap=pthread_clockjoin_np,--wrap=pthread_mutex_clocklock)
+add_library(sanitized_sigaction OBJECT sanitized_sigaction.c)
+target_link_libraries(sampling_race_test PRIVATE sanitized_sigaction)
+target_link_libraries(controller_race_test PRIVATE sanitized_sigaction)
 target_link_options(live_race_test PRIVATE -Wl,--wrap=g1_load,--wrap=g1_is_humongous)
 target_link_options(classes_race_test PRIVATE -Wl,--wrap=flags_size,--wrap=memory_pools_fit
                     -Wl,--wrap=memory_pools_open,--wrap=memory_pools_read)

@@ -163,7 +163,17 @@ static jvmtiError set_sampling_interval(jvmtiEnv *ti, jint interval) {
     return JVMTI_ERROR_NONE;
 }
 
+static jvmtiError generate_events(jvmtiEnv *ti, jvmtiEvent event) { return JVMTI_ERROR_NONE; }
+
+static jvmtiError system_property(jvmtiEnv *ti, const char *name, char **value) {
+    *value = strdup("17.0.1");
+    return JVMTI_ERROR_NONE;
+}
+
 static const struct jvmtiInterface_1_ ti_functions = {
+    .GenerateEvents = generate_events,
+    .GetSystemProperty = system_property,
+    .RelinquishCapabilities = add_capabilities,
     .Deallocate = deallocate,
     .GetThreadInfo = thread_info,
     .GetClassSignature = class_signature,
@@ -197,6 +207,8 @@ void fake_jvm_start(void) {
     standard_error_mute(true);
     fault_guard_install();
     jvm = (struct jvm){&java_vm, &ti_env};
+    static const char *const text = "fake";
+    vm.vm_description = vm.vm_release = vm.java_command = (uintptr_t)&text;
     vm.java_version = 17;
     vm.thread_state = offsetof(struct fake_java_thread, state);
     vm.flags = vm.flag_count = (uintptr_t)&no_flags;

@@ -16,19 +16,8 @@
 
 enum { RECORDINGS = 4, CHANGES = 8, QUEUE_SIZE = 1 << 16, THREAD_CAPACITY = 1024 };
 
-int sanitized_sigaction(int signal, const struct sigaction *action,
-                        struct sigaction *old) __asm__("__wrap___sigaction");
-int real_sigaction(int signal, const struct sigaction *action,
-                   struct sigaction *old) __asm__("__real___sigaction");
 __typeof__(walk_interrupted) fake_walk_interrupted __asm__("__wrap_walk_interrupted");
 __typeof__(walk_blocked) fake_walk_blocked __asm__("__wrap_walk_blocked");
-
-/* The sanitizer must install the timers' handler itself, so that it can put a signal off until its
- * own code has been left. */
-int sanitized_sigaction(int signal, const struct sigaction *action, struct sigaction *old) {
-    return (signal == SIGSEGV || signal == SIGBUS ? real_sigaction : sigaction)(signal, action,
-                                                                                old);
-}
 
 /* A walker is only a word here, which each walk writes. */
 struct walker {
