@@ -80,8 +80,8 @@ static void catch_up_with_jvm(struct recording *recording, bool is_at_startup) {
         sampling_invalidate_stacks(recording->tables.sampling);
 }
 
-/* A request is served only after the subscriptions that have ended are gone. So a tool that has
- * just left is never counted or addressed. */
+/* Subscriptions that have ended are removed right before a request is served, so that the request
+ * does not count or address a tool that has left. */
 static void run(struct recording *recording) {
     struct subscriptions *all = &recording->subscriptions;
     int allowed = 0;

@@ -238,6 +238,9 @@ bool subscriptions_add(struct subscriptions *all, const struct consumer *consume
             fall_back(all);
         return false;
     }
+    if (consumer->following != FOLLOW_NOTHING)
+        subscription->writer.encoder.history_start =
+            subscriptions_primary(all)->writer.encoder.history_start;
     if (!subscriptions_connect(subscription, consumer, err)) {
         subscription->is_ending = true;
         subscriptions_remove_ending(all);

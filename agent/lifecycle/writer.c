@@ -181,9 +181,12 @@ bool writer_add(struct writer *writer, const struct sample *sample) {
     bool must_flush =
         encoder->events.size + pools_pending(&encoder->pools) > writer->budget / PENDING_SHARE ||
         is_full(writer);
-    if (must_flush)
-        writer_flush(writer, false);
-    return must_flush;
+    if (!must_flush)
+        return false;
+    writer_flush(writer, false);
+    /* The next flush can come within the same drain, and would find the readers' backlogs full. */
+    readers_serve(&writer->outputs.readers);
+    return true;
 }
 
 void writer_forget_thread(struct writer *writer, uint32_t thread) {
@@ -231,9 +234,9 @@ void writer_save_slow(struct writer *writer) {
     save_slow(&writer->saver, &writer->outputs.ring, writer->options->slow_file);
 }
 
-void writer_set_budget(struct writer *writer, size_t budget, bool counts_symbols) {
-    writer->budget = outputs_take_budget(&writer->outputs, budget);
-    writer->counts_symbols = counts_symbols;
+void writer_set_budget(struct writer *writer, size_t budget, bool is_primary) {
+    writer->budget = outputs_take_budget(&writer->outputs, budget, !is_primary);
+    writer->counts_symbols = is_primary;
 }
 
 static void release(struct writer *writer) {

@@ -48,8 +48,9 @@ size_t writer_bytes_per_thread(void);
 bool writer_open(struct writer *writer, const struct options *options, struct writer_shared *shared,
                  size_t budget, struct error *err);
 
-/* Changes the budget, which includes the ring's. */
-void writer_set_budget(struct writer *writer, size_t budget, bool counts_symbols);
+/* Changes the budget, which includes the ring and the readers' backlogs. The primary consumer's
+ * also includes the shared symbols. Any other has a small one, so its readers get more of it. */
+void writer_set_budget(struct writer *writer, size_t budget, bool is_primary);
 
 /* Encodes a sample. Returns whether that filled the buffers, and so caused a flush. */
 bool writer_add(struct writer *writer, const struct sample *sample);

@@ -98,7 +98,11 @@ bool option_set_combine(struct options *combined, const struct options *options,
                          options->timer == TIMER_PERF ? "perf" : "posix");
     if (options->timer != TIMER_AUTO)
         combined->timer = options->timer;
+    /* hot-check=sync changes the rewritten code, so only a consumer that counts calls has a say. */
+    int64_t hot_check = max_i64(combined->calls[0] ? combined->hot_check : HOT_ASYNC,
+                                options->calls[0] ? options->hot_check : HOT_ASYNC);
     combine_numbers(combined, options);
+    combined->hot_check = hot_check;
     /* Empty means all threads. Sampling all is always right, as each consumer filters its own. */
     if (!options->thread[0] ||
         (combined->thread[0] && !add_globs(combined->thread, options->thread)))

@@ -36,9 +36,10 @@ bool outputs_open(struct outputs *outputs, const struct options *options, struct
            (!options->file[0] || open_file(outputs, err));
 }
 
-size_t outputs_take_budget(struct outputs *outputs, size_t budget) {
+size_t outputs_take_budget(struct outputs *outputs, size_t budget, bool favors_readers) {
     outputs->ring.budget = options_is_on(outputs->ring.limit) ? budget / RING_SHARE : 0;
-    outputs->readers.budget = budget / READERS_SHARE;
+    outputs->readers.budget =
+        budget / (favors_readers && !has_ring(outputs) ? RING_SHARE : READERS_SHARE);
     return budget - outputs->ring.budget - outputs->readers.budget;
 }
 

@@ -23,8 +23,9 @@ struct outputs {
  * case. */
 bool outputs_open(struct outputs *outputs, const struct options *options, struct error *err);
 
-/* Gives the ring and the readers their shares of `budget` bytes, and returns the rest. */
-size_t outputs_take_budget(struct outputs *outputs, size_t budget);
+/* Gives the ring and the readers their shares of `budget` bytes, and returns the rest. With
+ * `favors_readers`, the readers get the ring's share if there is no ring. */
+size_t outputs_take_budget(struct outputs *outputs, size_t budget, bool favors_readers);
 
 /* The longest time between flushes. Whoever follows by socket gets one each second at least. */
 int64_t outputs_flush_period(const struct outputs *outputs);

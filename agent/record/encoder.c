@@ -31,7 +31,7 @@ bool encoder_open(struct encoder *encoder, const struct options *options,
                   struct symbol_cache *symbols) {
     encoder->options = options;
     encoder->symbols = symbols;
-    encoder->origin = now();
+    encoder->origin = encoder->history_start = now();
     encoder->threads = calloc(threads_capacity(), sizeof *encoder->threads);
     encoder->tids_used = pages_map(TID_LIMIT / 8);
     return encoder->threads && encoder->tids_used;

@@ -11,7 +11,11 @@ struct encoder {
     struct pools pools;
     struct buffer events;  /* Those of the next flush. */
     int64_t origin;        /* The time of tick 0, on CLOCK_MONOTONIC. */
-    unsigned chunk, flush; /* Numbers that grow with each, and are never 0. */
+    unsigned chunk, flush; /* Sequence numbers of the open chunk and the next flush; never 0. */
+
+    /* Since when the agent has sampled with the consumer's settings: `origin`, or for a follower
+     * the `history_start` of the consumer whose settings it took. */
+    int64_t history_start;
 
     /* What the next flush holds: its samples of time, and the Health fields that describe them. */
     int64_t samples, health[HEALTH_FIELD_COUNT];

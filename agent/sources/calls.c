@@ -22,6 +22,7 @@ enum { MEMORY_SHARE = 4 };
 struct calls_state {
     struct methods_reader *reader; /* NULL until the consumer has had the option on. */
     int64_t hot_from, next_hot_check, next_sweep, next_warning;
+    bool was_polled; /* Flushes before the first poll come before a tool's socket is connected. */
 };
 
 static void stop(JNIEnv *jni) {
@@ -121,6 +122,7 @@ static bool encode(struct source_context *context, const struct sample *sample) 
 
 static int64_t poll(struct source_context *context, int64_t time) {
     struct calls_state *state = context->state;
+    state->was_polled = true;
     if (time >= state->next_hot_check) {
         check_hot(context);
         state->next_hot_check = time + context->options->hot_every;
@@ -144,7 +146,7 @@ static void repeat(struct source_context *context) {
 
 static void flush(struct source_context *context, bool is_last) {
     const struct calls_state *state = context->state;
-    if (!state->reader)
+    if (!state->reader || !(state->was_polled || is_last))
         return;
     struct writing writing = writing_now(context);
     methods_take_growth(state->reader, put_growth, &writing);
@@ -154,7 +156,8 @@ static void flush(struct source_context *context, bool is_last) {
 
 /* With hot-check=sync, a method that no thread has reported takes two checks to be found. */
 static void snapshot(struct source_context *context) {
-    const struct calls_state *state = context->state;
+    struct calls_state *state = context->state;
+    state->was_polled = true;
     int checks = context->options->hot_check == HOT_SYNC ? 2 : now() >= state->hot_from;
     for (; state->reader && checks > 0; checks--)
         check_hot(context);

@@ -52,7 +52,7 @@ static void put_object(void *argument, const struct live_object *object) {
     struct encoder *encoder = snapshot->context->encoder;
     const struct sample *allocation = object->allocation;
     int64_t weight = object->weight;
-    if (allocation->time < encoder->origin)
+    if (allocation->time < encoder->history_start)
         return;
     if (((const struct live_state *)snapshot->context->state)->was_shared)
         weight = options_select_thread(options, object->thread_name)

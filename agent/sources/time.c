@@ -136,12 +136,10 @@ static struct time_event describe(struct source_context *context, const struct s
     return event;
 }
 
-/* Returns NULL while there is one consumer. Also when out of memory: the consumer then gets more
- * samples than it asked for, with the right weights. */
+/* Returns NULL when out of memory. The consumer then gets more samples than it asked for, with the
+ * right weights. */
 static struct shared_thread *find_shared(struct source_context *context, uint32_t thread) {
     struct time_state *state = context->state;
-    if (context->environment->consumers < 2)
-        return NULL;
     if (!state->threads)
         state->threads = calloc(threads_capacity(), sizeof *state->threads);
     return state->threads ? &state->threads[thread] : NULL;
@@ -163,15 +161,17 @@ static uint64_t key_of(const struct sample *sample) {
     return hash_bytes(key, sample->frames, sample->frame_count * sizeof *sample->frames) | 1;
 }
 
-/* Adds the sample to the event that is held back, if it follows within `gap` in the same place. */
+/* Merges the sample into the held-back event, with `weight`, if the two have the same key and the
+ * sample starts within `gap` of the event's end. Returns whether it did. */
 static bool extend_held_back(const struct encoder *encoder, struct shared_thread *shared,
-                             const struct sample *sample, uint64_t key, int64_t gap) {
+                             const struct sample *sample, int64_t weight, uint64_t key,
+                             int64_t gap) {
     struct sample_event *held = &shared->blocked.fields;
     int64_t start = encoder_ticks(encoder, sample->time);
     if (key != shared->blocked_key || start > held->ticks + held->span + gap)
         return false;
     held->span = max_i64(held->span, start + sample->span - held->ticks);
-    held->weight += sample->weight;
+    held->weight += weight;
     return true;
 }
 
@@ -182,13 +182,19 @@ static bool encode(struct source_context *context, const struct sample *sample) 
     if (!interval || !encoder_selects(encoder, sample->thread))
         return false;
 
-    struct shared_thread *shared = find_shared(context, sample->thread);
+    /* After the other consumers have left, the agent takes a moment to fall back. */
+    bool is_finer = interval > interval_of(&context->environment->combined, kind);
+    struct shared_thread *shared = is_finer || context->environment->consumers > 1
+                                       ? find_shared(context, sample->thread)
+                                       : NULL;
+    /* Samples that are merged go through the downsampler too. Otherwise every long wait would leave
+     * it at the start of an interval, and a short wait that follows would never be kept. */
+    if (shared && is_finer)
+        weight = downsample(&shared->downsamplers[kind], weight, interval, (uint64_t)sample->time);
     bool is_held_back = shared && (kind == TIME_BLOCKED_IN_NATIVE || kind == TIME_WAIT);
     uint64_t key = is_held_back ? key_of(sample) : 0;
-    if (is_held_back && extend_held_back(encoder, shared, sample, key, interval))
+    if (is_held_back && extend_held_back(encoder, shared, sample, weight, key, interval))
         return true;
-    if (shared && interval > interval_of(&context->environment->combined, kind))
-        weight = downsample(&shared->downsamplers[kind], weight, interval, (uint64_t)sample->time);
     if (!weight)
         return false;
     if (kind == TIME_CPU_WAIT)

@@ -57,6 +57,17 @@ TEST(a_named_timer_beats_auto_and_two_that_differ_are_refused) {
     assert_contains(err.text, "timer=perf: another consumer");
 }
 
+TEST(hot_check_matters_only_for_a_consumer_that_counts_calls) {
+    assert_true(combine("calls=a", "hot-check=sync"));
+    assert_int_equal(combined.hot_check, HOT_ASYNC);
+    assert_true(combine("hot-check=sync", "calls=a"));
+    assert_int_equal(combined.hot_check, HOT_ASYNC);
+    assert_true(combine("calls=b,hot-check=sync", "calls=a"));
+    assert_int_equal(combined.hot_check, HOT_SYNC);
+    assert_true(combine("calls=a", "calls=b,hot-check=sync"));
+    assert_int_equal(combined.hot_check, HOT_SYNC);
+}
+
 TEST(texts_are_compared_only_up_to_their_ends) {
     static struct options a = {.calls = "x\0left over", .lock = 1}, b = {.calls = "x"};
     assert_int_equal(option_set_differing(&a, &b, option_set_changeable()), OPTION_BIT(lock));
@@ -71,6 +82,7 @@ int main(void) {
         cmocka_unit_test(
             filters_that_are_too_long_together_select_all_and_such_patterns_are_refused),
         cmocka_unit_test(a_named_timer_beats_auto_and_two_that_differ_are_refused),
+        cmocka_unit_test(hot_check_matters_only_for_a_consumer_that_counts_calls),
         cmocka_unit_test(texts_are_compared_only_up_to_their_ends),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -60,7 +60,7 @@ static void open_with(const char *text) {
     outputs = (struct outputs){0};
     flush = (struct flush){.new_chunk = true, .end_ticks = 1};
     assert_true(outputs_open(&outputs, &options, &err));
-    outputs_take_budget(&outputs, 64 << 20);
+    outputs_take_budget(&outputs, 64 << 20, false);
 }
 
 /* Making the flush is the writer's work, so nothing fails meanwhile. */
