@@ -5,8 +5,8 @@
 #pragma once
 #include "common/buffer.h"
 
-/* A socket's name is this, the pid as the JVM knows it and, if that name was taken, `-` and more.
- */
+/* A socket's name is this prefix and the pid as the JVM knows it. If that name was taken, `-` and a
+ * random number follow. */
 #define CONTROL_PREFIX ".sampler-"
 #define CONTROL_DEFAULT_FOLDER "/tmp"
 
@@ -42,8 +42,8 @@ bool control_send(int socket, struct buffer *message);
  * failure: ECONNRESET if it is cut short, EMSGSIZE if it is too long. */
 bool control_receive(int socket, struct buffer *message);
 
-/* In a message that was received: the first key, or "" if there is none, is its data. These give a
- * key's value, and the key after it. */
+/* For a received message, whose `data` points at its first key. The empty key marks the end. These
+ * return a key's value, and the key after it. */
 const char *control_value(const char *key);
 const char *control_next(const char *key);
 

@@ -13,7 +13,7 @@ enum { CONTROL_FOLDER_MAX = 80, GLOBS_MAX = 1023 };
 /* Whether `set` can change an option, and which value the agent samples with when its consumers ask
  * for different ones. */
 enum option_sharing {
-    SHARING_FIXED,   /* It cannot change. */
+    SHARING_FIXED,   /* `set` cannot change the option. */
     SHARING_PRIVATE, /* It affects only its own consumer's output. */
     SHARING_FINEST,  /* The smallest value that is not off applies. */
     SHARING_LARGEST, /* The largest value applies; for a switch, `on` if any consumer has it on. */
@@ -21,8 +21,8 @@ enum option_sharing {
 };
 
 /* The columns: the field, its enum option_sharing, the option's name, its kind of value
- * (option_value.h), its default, the word that stands for 0, the least and the most value (for
- * text, the most is its length), the valid values in words, and a description. The words of a
+ * (option_value.h), its default, the word that stands for 0, the minimum and the maximum (for
+ * text, of its length), the valid values in words, and a description. The words of a
  * value_word are in the order of their enum. */
 #define OPTIONS(X)                                                                                 \
     X(interval, PRIVATE, "interval", value_duration, "10ms", "off", MIN_INTERVAL, HOUR,            \

@@ -48,15 +48,15 @@ static bool parse_count(const struct spec *spec, const char *text, void *field, 
     return set_in_range(spec, text, value, field, err);
 }
 
-/* In a list such as "a, b or c". */
+/* Returns the next word of a list such as "a, b or c". */
 static const char *next_word(const char *list) {
     list += strcspn(list, ", ");
     list += strspn(list, ", ");
     return strncmp(list, "or ", 3) == 0 ? list + 3 : list;
 }
 
-/* -1 if the list lacks the word. */
-static int place_in(const char *list, const char *word) {
+/* Returns the word's index in such a list, or -1. */
+static int index_in(const char *list, const char *word) {
     for (int place = 0; *list; place++, list = next_word(list))
         if (ascii_after(list, word) == list + strcspn(list, ", "))
             return place;
@@ -64,7 +64,7 @@ static int place_in(const char *list, const char *word) {
 }
 
 static bool parse_word(const struct spec *spec, const char *text, void *field, struct error *err) {
-    int place = place_in(spec->values, text);
+    int place = index_in(spec->values, text);
     if (place < 0)
         return value_refuse(spec, text, "no such choice", err);
     *(int64_t *)field = place;
@@ -73,7 +73,7 @@ static bool parse_word(const struct spec *spec, const char *text, void *field, s
 
 static bool parse_switch(const struct spec *spec, const char *text, void *field,
                          struct error *err) {
-    int place = place_in("off, on, false, true, no, yes, 0, 1", text);
+    int place = index_in("off, on, false, true, no, yes, 0, 1", text);
     if (place < 0)
         return value_refuse(spec, text, "no such choice", err);
     *(int64_t *)field = place % 2;
@@ -101,7 +101,7 @@ static bool parse_text(const struct spec *spec, const char *text, void *field, s
 }
 
 static bool parse_file(const struct spec *spec, const char *text, void *field, struct error *err) {
-    enum { OF_THE_TOOL = 6 }; /* It writes that many of these. */
+    enum { TOOL_FORMAT_COUNT = 6 }; /* The tool can write the first so many of these formats. */
     static const char *const foreign[] = {
         ".collapsed", ".html",  ".pb.gz", ".speedscope.json", ".otlp", ".txt", ".folded", ".htm",
         ".svg",       ".pprof", ".json",  ".jfr.gz",          NULL};
@@ -115,7 +115,7 @@ static bool parse_file(const struct spec *spec, const char *text, void *field, s
                          "%s=%.180s: the agent writes only JFR; use %s=%.*s.jfr, then run: "
                          "sampler convert %.*s.jfr -o %.*s%s",
                          spec->name, text, spec->name, shown, text, shown, text, shown, text,
-                         ending < foreign + OF_THE_TOOL ? *ending : ".html");
+                         ending < foreign + TOOL_FORMAT_COUNT ? *ending : ".html");
     }
     return parse_text(spec, text, field, err);
 }
@@ -156,7 +156,7 @@ static bool parse_ring(const struct spec *spec, const char *text, void *field, s
                                             : parse_count(spec, text, &ring->amount, err);
 }
 
-/* A duration comes first, since `m` is minutes. */
+/* The text is tried as a duration first, so that `m` means minutes and not megabytes. */
 static bool parse_rotation(const struct spec *spec, const char *text, void *field,
                            struct error *err) {
     struct extent *rotate = field;
@@ -175,49 +175,53 @@ static bool parse_rotation(const struct spec *spec, const char *text, void *fiel
 }
 
 static const char *show_duration(const struct spec *spec, const void *field,
-                                 struct units_text *room) {
+                                 struct units_text *scratch) {
     (void)spec;
-    *room = units_format_duration(*(const int64_t *)field);
-    return *(const int64_t *)field ? room->text : NULL;
+    *scratch = units_format_duration(*(const int64_t *)field);
+    return *(const int64_t *)field ? scratch->text : NULL;
 }
 
-static const char *show_size(const struct spec *spec, const void *field, struct units_text *room) {
+static const char *show_size(const struct spec *spec, const void *field,
+                             struct units_text *scratch) {
     (void)spec;
-    *room = units_format_size(*(const int64_t *)field);
-    return *(const int64_t *)field ? room->text : NULL;
+    *scratch = units_format_size(*(const int64_t *)field);
+    return *(const int64_t *)field ? scratch->text : NULL;
 }
 
-static const char *show_count(const struct spec *spec, const void *field, struct units_text *room) {
+static const char *show_count(const struct spec *spec, const void *field,
+                              struct units_text *scratch) {
     (void)spec;
-    snprintf(room->text, sizeof room->text, "%" PRId64, *(const int64_t *)field);
-    return *(const int64_t *)field ? room->text : NULL;
+    snprintf(scratch->text, sizeof scratch->text, "%" PRId64, *(const int64_t *)field);
+    return *(const int64_t *)field ? scratch->text : NULL;
 }
 
-static const char *show_word(const struct spec *spec, const void *field, struct units_text *room) {
+static const char *show_word(const struct spec *spec, const void *field,
+                             struct units_text *scratch) {
     const char *word = spec->values;
     for (int64_t place = *(const int64_t *)field; place > 0; place--)
         word = next_word(word);
-    snprintf(room->text, sizeof room->text, "%.*s", (int)strcspn(word, ", "), word);
-    return room->text;
+    snprintf(scratch->text, sizeof scratch->text, "%.*s", (int)strcspn(word, ", "), word);
+    return scratch->text;
 }
 
 static const char *show_switch(const struct spec *spec, const void *field,
-                               struct units_text *room) {
-    (void)spec, (void)room;
+                               struct units_text *scratch) {
+    (void)spec, (void)scratch;
     return *(const int64_t *)field ? "on" : "off";
 }
 
-static const char *show_text(const struct spec *spec, const void *field, struct units_text *room) {
-    (void)spec, (void)room;
+static const char *show_text(const struct spec *spec, const void *field,
+                             struct units_text *scratch) {
+    (void)spec, (void)scratch;
     return *(const char *)field ? field : NULL;
 }
 
 static const char *show_extent(const struct spec *spec, const void *field,
-                               struct units_text *room) {
+                               struct units_text *scratch) {
     const struct extent *extent = field;
     if (extent->nanos)
-        return show_duration(spec, &extent->nanos, room);
-    return (spec->kind == &value_ring ? show_count : show_size)(spec, &extent->amount, room);
+        return show_duration(spec, &extent->nanos, scratch);
+    return (spec->kind == &value_ring ? show_count : show_size)(spec, &extent->amount, scratch);
 }
 
 const struct value_kind value_duration = {parse_duration, show_duration, true};

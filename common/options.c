@@ -26,7 +26,7 @@ static char *trim(char *text) {
 
 static bool is_quote(char c) { return c == '"' || c == '\''; }
 
-/* Quotes reach us from places that no shell reads, such as a service's unit file. */
+/* Quotes reach the agent from places that no shell reads, such as a service's unit file. */
 static char *unquote(char *text) {
     for (text = trim(text); is_quote(*text); text = trim(text + 1)) {
         char *last = text + strlen(text) - 1;
@@ -142,7 +142,7 @@ void options_init(struct options *options) {
         spec->kind->parse(spec, spec->preset, (char *)options + spec->offset, &unused);
 }
 
-/* Text from an editor or a web page can have a byte order mark, and spaces that do not break. */
+/* Text from an editor or a web page can have a byte order mark and non-breaking spaces. */
 static void make_spaces_plain(char *text) {
     static const char *const spaces[] = {u8"\uFEFF", u8"\u00A0", u8"\u202F"};
     for (size_t i = 0; i < sizeof spaces / sizeof *spaces; i++) {
@@ -164,7 +164,7 @@ static bool apply_text(struct options *options, const char *text, struct error *
     return applied;
 }
 
-static void spread_interval(struct options *options) {
+static void apply_interval_default(struct options *options) {
     if (!(options->given & OPTION_BIT(java)))
         options->java = options->interval;
     if (!(options->given & OPTION_BIT(native)))
@@ -183,20 +183,20 @@ bool options_parse(struct options *options, const char *text, struct error *err)
     struct options next = *options;
     if (!apply_text(&next, text, err))
         return false;
-    spread_interval(&next);
+    apply_interval_default(&next);
     imply_file(&next);
     *options = next;
     return true;
 }
 
-/* Returns in *given what the text alone has set. */
+/* Applies `text`, and sets *given to the set of options that it names. */
 static bool override(struct options *options, const char *text, uint64_t *given,
                      struct error *err) {
     uint64_t given_before = options->given;
     options->given = 0;
     bool applied = apply_text(options, text, err);
     if (options->given & OPTION_BIT(interval))
-        spread_interval(options);
+        apply_interval_default(options);
     *given = options->given;
     options->given |= given_before;
     return applied;
@@ -270,8 +270,8 @@ bool options_has(const struct options *options, const char *name) {
 void options_list(const struct options *options,
                   void (*take)(void *context, const char *name, const char *value), void *context) {
     for (const struct spec *spec = specs; spec < specs + OPTION_COUNT; spec++) {
-        struct units_text room;
-        const char *value = spec->kind->show(spec, (const char *)options + spec->offset, &room);
+        struct units_text scratch;
+        const char *value = spec->kind->show(spec, (const char *)options + spec->offset, &scratch);
         take(context, spec->name, value ? value : spec->zero);
     }
 }
@@ -294,9 +294,9 @@ void options_print(FILE *out, bool markdown) {
     for (const struct spec *spec = specs; spec < specs + OPTION_COUNT; spec++) {
         if (markdown)
             fprintf(out, "| `%s` | `%s` | %s | %s |\n", spec->name, spec->preset, spec->values,
-                    spec->meaning);
+                    spec->description);
         else
-            fprintf(out, "  %-11s %s\n  %-11s (%s; default %s)\n", spec->name, spec->meaning, "",
-                    spec->values, spec->preset);
+            fprintf(out, "  %-11s %s\n  %-11s (%s; default %s)\n", spec->name, spec->description,
+                    "", spec->values, spec->preset);
     }
 }

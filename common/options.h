@@ -17,21 +17,21 @@ struct extent {
 static inline bool options_is_on(struct extent extent) { return extent.nanos || extent.amount; }
 
 /* The field that each kind of value is stored in. */
-#define OPTION_FIELD_value_duration(field, most) int64_t field
-#define OPTION_FIELD_value_size(field, most) int64_t field
-#define OPTION_FIELD_value_count(field, most) int64_t field
-#define OPTION_FIELD_value_word(field, most) int64_t field
-#define OPTION_FIELD_value_switch(field, most) int64_t field
-#define OPTION_FIELD_value_signal(field, most) int64_t field
-#define OPTION_FIELD_value_ring(field, most) struct extent field
-#define OPTION_FIELD_value_rotation(field, most) struct extent field
-#define OPTION_FIELD_value_text(field, most) char field[(most) + 1]
-#define OPTION_FIELD_value_file(field, most) char field[(most) + 1]
-#define OPTION_FIELD_value_globs(field, most) char field[(most) + 1]
-#define OPTION_FIELD_value_methods(field, most) char field[(most) + 1]
+#define OPTION_FIELD_value_duration(field, max) int64_t field
+#define OPTION_FIELD_value_size(field, max) int64_t field
+#define OPTION_FIELD_value_count(field, max) int64_t field
+#define OPTION_FIELD_value_word(field, max) int64_t field
+#define OPTION_FIELD_value_switch(field, max) int64_t field
+#define OPTION_FIELD_value_signal(field, max) int64_t field
+#define OPTION_FIELD_value_ring(field, max) struct extent field
+#define OPTION_FIELD_value_rotation(field, max) struct extent field
+#define OPTION_FIELD_value_text(field, max) char field[(max) + 1]
+#define OPTION_FIELD_value_file(field, max) char field[(max) + 1]
+#define OPTION_FIELD_value_globs(field, max) char field[(max) + 1]
+#define OPTION_FIELD_value_methods(field, max) char field[(max) + 1]
 
-#define OPTION_AS_FIELD(field, sharing, name, kind, preset, zero, least, most, ...) \
-    OPTION_FIELD_##kind(field, most);
+#define OPTION_AS_FIELD(field, sharing, name, kind, preset, zero, min, max, ...) \
+    OPTION_FIELD_##kind(field, max);
 #define OPTION_AS_ID(field, ...) OPTION_##field,
 
 enum option_id { OPTIONS(OPTION_AS_ID) OPTION_COUNT };
@@ -45,8 +45,9 @@ _Static_assert(OPTION_COUNT <= 64, "a set of options no longer fits in a word");
  * `java` and `native` hold the intervals that apply, whether or not they came from `interval`. */
 struct options {
     OPTIONS(OPTION_AS_FIELD)
-    uint64_t given;   /* The set of options that the user named. */
-    bool spares_file; /* `file` was not typed for this recording, so no file is overwritten. */
+    uint64_t given;           /* The set of options that the user named. */
+    bool keeps_existing_file; /* `file` was not typed for this recording, so no file is overwritten.
+                               */
 };
 
 void options_init(struct options *options);
@@ -55,10 +56,11 @@ void options_init(struct options *options);
  * On failure *options is unchanged. */
 bool options_parse(struct options *options, const char *text, struct error *err);
 
-/* The same for a later request, whose `interval` beats an earlier `java` or `native`. */
+/* As options_parse, for a request on top of the defaults: an `interval` in `text` overrides the
+ * `java` and `native` that were set before. */
 bool options_override(struct options *options, const char *text, struct error *err);
 
-/* The same for a recording that is under way, which refuses options that it cannot change. */
+/* As options_override, for a recording that is under way. Refuses options that cannot change. */
 bool options_change(struct options *options, const char *text, struct error *err);
 
 /* Refuses options that make no sense together. */

@@ -21,8 +21,8 @@ static int set(const char *text, struct error *err) {
                                                                 : SAMPLER_BAD_STATE;
 }
 
-static int carry_out(JavaVM *java_vm, enum steer_verb verb, const char *argument,
-                     struct error *err) {
+static int run_verb(JavaVM *java_vm, enum steer_verb verb, const char *argument,
+                    struct error *err) {
     bool has_ring = false;
     if (verb == STEER_START)
         return start(java_vm, argument, err);
@@ -44,12 +44,12 @@ struct call {
 
 static void *serve(void *argument) {
     struct call *call = argument;
-    call->code = carry_out(call->java_vm, call->verb, call->argument, call->err);
+    call->code = run_verb(call->java_vm, call->verb, call->argument, call->err);
     return NULL;
 }
 
-/* Options take much stack, and the caller may have little. But a process that can start no thread
- * can still dump or stop its recording. */
+/* Runs on a new thread, since options take much stack and the caller may have little. If no thread
+ * can be started, dump and stop, which need little, run on the caller's. */
 int steer(JavaVM *java_vm, enum steer_verb verb, const char *argument, struct error *err) {
     struct call call = {java_vm, verb, argument, err, SAMPLER_BAD_STATE};
     pthread_t thread;

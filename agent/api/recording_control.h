@@ -3,7 +3,7 @@
 #include "common/error.h"
 #include <jni.h>
 
-/* Java's Sampler has the same order. */
+/* The constants in sampler/Sampler.java have the same order. */
 enum steer_verb { STEER_START, STEER_SET, STEER_DUMP, STEER_STOP };
 
 /* Returns SAMPLER_OK, or the kind of failure. */

@@ -9,29 +9,29 @@
 #include <stdio.h>
 #include <string.h>
 
-enum { KEPT_WARNINGS = 8, KEPT_SIZE = 512 };
+enum { RECENT_WARNINGS = 8, RECENT_WARNING_SIZE = 512 };
 
 static atomic_bool is_quiet;
-static struct buffer waiting; /* Terminated strings. */
+static struct buffer deferred; /* NUL-terminated warnings that wait for log_flush. */
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
-static char kept[KEPT_WARNINGS][KEPT_SIZE];
-static unsigned kept_count;
+static char recent[RECENT_WARNINGS][RECENT_WARNING_SIZE];
+static unsigned warning_count;
 atomic_uint log_recording = 1;
 
 void log_begin_recording(bool quiet) {
     pthread_mutex_lock(&lock);
     is_quiet = quiet;
     log_recording++;
-    buffer_free(&waiting);
-    kept_count = 0;
+    buffer_free(&deferred);
+    warning_count = 0;
     pthread_mutex_unlock(&lock);
 }
 
 void log_list_warnings(void (*take)(void *context, const char *line), void *context) {
     pthread_mutex_lock(&lock);
-    for (unsigned i = kept_count > KEPT_WARNINGS ? kept_count - KEPT_WARNINGS : 0; i < kept_count;
-         i++)
-        take(context, kept[i % KEPT_WARNINGS]);
+    for (unsigned i = warning_count > RECENT_WARNINGS ? warning_count - RECENT_WARNINGS : 0;
+         i < warning_count; i++)
+        take(context, recent[i % RECENT_WARNINGS]);
     pthread_mutex_unlock(&lock);
 }
 
@@ -55,7 +55,7 @@ void log_warning(const char *format, ...) {
     va_list args;
     va_start(args, format);
     pthread_mutex_lock(&lock);
-    vsnprintf(kept[kept_count++ % KEPT_WARNINGS], KEPT_SIZE, format, args);
+    vsnprintf(recent[warning_count++ % RECENT_WARNINGS], RECENT_WARNING_SIZE, format, args);
     pthread_mutex_unlock(&lock);
     va_end(args);
     va_start(args, format);
@@ -70,14 +70,14 @@ void log_warning_later(const char *format, ...) {
     vsnprintf(line, sizeof line, format, args);
     va_end(args);
     pthread_mutex_lock(&lock);
-    buffer_append(&waiting, line, strlen(line) + 1);
+    buffer_append(&deferred, line, strlen(line) + 1);
     pthread_mutex_unlock(&lock);
 }
 
 void log_flush(void) {
     pthread_mutex_lock(&lock);
-    struct buffer lines = waiting;
-    waiting = (struct buffer){0};
+    struct buffer lines = deferred;
+    deferred = (struct buffer){0};
     pthread_mutex_unlock(&lock);
     for (size_t at = 0; at < lines.size; at += strlen((char *)lines.data + at) + 1)
         log_warning("%s", (char *)lines.data + at);

@@ -3,25 +3,27 @@
 #include <stdatomic.h>
 #include <stdbool.h>
 
-/* Forgets the warnings so far, so that each can be given again. */
+/* Sets whether notices are printed, and forgets all past warnings, so that LOG_WARNING_ONCE gives
+ * each again. */
 void log_begin_recording(bool quiet);
 
-/* Calls `take` with the latest few warnings, oldest first. */
+/* Calls `take`, with a lock held, for the latest few warnings, oldest first. */
 void log_list_warnings(void (*take)(void *context, const char *line), void *context);
 
-/* Left out when quiet. */
+/* Prints a line, unless the recording is quiet. */
 __attribute__((format(printf, 1, 2))) void log_notice(const char *format, ...);
 
+/* Prints a line, and remembers it for log_list_warnings. */
 __attribute__((format(printf, 1, 2))) void log_warning(const char *format, ...);
 
-/* For a caller that must not wait for standard error: the warning is kept until log_flush. */
+/* For a caller that must not block on standard error: defers the warning until log_flush. */
 __attribute__((format(printf, 1, 2))) void log_warning_later(const char *format, ...);
 void log_flush(void);
 
 /* Counts recordings, from 1. */
 extern atomic_uint log_recording;
 
-/* Such a warning, which this line of the source gives only once in a recording. */
+/* A deferred warning that each use of this macro gives at most once per recording. */
 #define LOG_WARNING_ONCE(...)                                            \
     do {                                                                 \
         static atomic_uint given_in_;                                    \

@@ -9,15 +9,21 @@
 #include "common/map.h"
 #include <stdlib.h>
 
-enum { BATCH = 1024, OVERHEAD = 80 /* Of an entry: the map's, and malloc's. */ };
+enum { BATCH = 1024, OVERHEAD = 80 /* The bytes that the map and malloc take for each entry. */ };
 
-/* An IDLE method may still run code that counts, which is ignored. An UNLOADED one is kept until
- * every reader has reported it. */
-enum life { FREE, IDLE, COUNTING, UNLOADED };
+/* An IDLE method is not counted, though old code may still increment its slots. An UNLOADED method
+ * stays in the table until every reader has reported it. */
+enum entry_state { FREE, IDLE, COUNTING, UNLOADED };
 
-/* OVERDUE: its thread should report it at any moment, unless that runs code from before `sync`.
- * CROSSED: it is hot, and no sample says so. QUEUED: it is hot, and its sample is in the queue. */
-enum heat { COLD, OVERDUE, CROSSED, QUEUED, REPORTED };
+/* How far a method has got in being reported as hot to one reader.
+ *
+ * OVERDUE: with hot-check=sync, it is over the threshold, and the counting thread should report it
+ * at any moment. That never happens if the thread runs code from before `sync` was set.
+ *
+ * CROSSED: it is hot, and no sample says so.
+ *
+ * QUEUED: it is hot, and its sample is in the queue. */
+enum hot_state { NOT_HOT, OVERDUE, CROSSED, QUEUED, REPORTED };
 
 /* An unloaded method's number may be in the sample queue, which two flushes are sure to empty. */
 enum { FLUSHES_AFTER_UNLOADING = 2 };
@@ -25,11 +31,11 @@ enum { FLUSHES_AFTER_UNLOADING = 2 };
 struct entry {
     struct counted method;
     uint64_t key;
-    uint64_t sums[2]; /* Of its slots, when they were last read. */
-    uint32_t next;    /* In its class or among the free ones: a number plus one. */
-    enum life life;
-    bool is_chosen; /* Since the last reset. */
-    bool is_kept;   /* Chosen since its class's last methods_leave. */
+    uint64_t sums[2]; /* The sums of its two counter slots when they were last read. */
+    uint32_t next;    /* The next in its class or in the free list, as a number plus one. */
+    enum entry_state state;
+    bool is_chosen;      /* Passed to methods_choose since the last reset. */
+    bool is_reconfirmed; /* Chosen again since its class's last methods_leave. */
 };
 
 /* One method, as one reader sees it. */
@@ -37,7 +43,7 @@ struct view {
     uint64_t totals[2];   /* Counted while the reader's pattern matched it. */
     uint64_t reported[2]; /* The part of those that the reader has taken. */
     uint64_t hot_at[2];
-    uint8_t heat; /* enum heat */
+    uint8_t hot_state; /* enum hot_state */
     uint8_t flushes_unloaded;
     bool matches, is_new;
 };
@@ -46,7 +52,7 @@ struct methods_reader {
     struct methods_reader *next;
     struct buffer views; /* One for each entry. */
     uint64_t thresholds[2];
-    bool is_sync, has_said_full;
+    bool is_sync, has_reported_full;
     char globs[GLOBS_MAX + 1];
 };
 
@@ -64,12 +70,16 @@ static struct {
 #define FOR_EACH_READER(reader) \
     for (struct methods_reader *reader = table.readers; (reader); (reader) = (reader)->next)
 
-static const struct counted the_rest = {
+static const struct counted overflow_row = {
     "*", "*", "()V", .skipped = "there was no room for further methods; raise the memory option"};
+
+/* Below, a `link` is a method's number plus one, so that 0 can stand for none. */
 
 static uint32_t count(void) { return (uint32_t)(table.entries.size / sizeof(struct entry)); }
 
-static struct entry *at(uint32_t number) { return (struct entry *)table.entries.data + number; }
+static struct entry *entry_at(uint32_t number) {
+    return (struct entry *)table.entries.data + number;
+}
 
 static struct view *view_of(const struct methods_reader *reader, uint32_t number) {
     return (struct view *)reader->views.data + number;
@@ -84,26 +94,26 @@ static bool matches(const char *globs, const struct counted *method) {
 }
 
 static bool is_counting(const struct entry *entry) {
-    return entry->life == COUNTING && !entry->method.skipped;
+    return entry->state == COUNTING && !entry->method.skipped;
 }
 
 static size_t size_of(const struct counted *method) {
     return strlen(method->holder) + strlen(method->name) + strlen(method->descriptor) + 3;
 }
 
-static void account(ptrdiff_t bytes) {
+static void account_bytes(ptrdiff_t bytes) {
     table.bytes += (size_t)bytes;
     call_counts_allow(table.allowance > table.bytes ? table.allowance - table.bytes : 0);
 }
 
-static bool is_over(const struct methods_reader *reader, const struct view *view) {
-    const uint64_t *least = reader->thresholds;
-    return view->matches &&
-           ((least[0] && view->totals[0] >= least[0]) || (least[1] && view->totals[1] >= least[1]));
+static bool is_over_threshold(const struct methods_reader *reader, const struct view *view) {
+    const uint64_t *thresholds = reader->thresholds;
+    return view->matches && ((thresholds[0] && view->totals[0] >= thresholds[0]) ||
+                             (thresholds[1] && view->totals[1] >= thresholds[1]));
 }
 
-static void absorb(uint32_t number, const uint64_t sums[2]) {
-    struct entry *entry = at(number);
+static void add_growth(uint32_t number, const uint64_t sums[2]) {
+    struct entry *entry = entry_at(number);
     for (int i = 0; i < 2; i++) {
         uint64_t growth = is_counting(entry) ? sums[i] - entry->sums[i] : 0;
         entry->sums[i] = sums[i];
@@ -118,7 +128,7 @@ static void absorb(uint32_t number, const uint64_t sums[2]) {
 static void update(uint32_t number) {
     uint64_t sums[2];
     call_counts_sum(number, 1, sums);
-    absorb(number, sums);
+    add_growth(number, sums);
 }
 
 static void update_all(void) {
@@ -127,7 +137,7 @@ static void update_all(void) {
         uint32_t size = count() - first < BATCH ? count() - first : BATCH;
         call_counts_sum(first, size, sums);
         for (size_t i = 0; i < size; i++)
-            absorb(first + (uint32_t)i, sums + 2 * i);
+            add_growth(first + (uint32_t)i, sums + 2 * i);
     }
 }
 
@@ -136,7 +146,7 @@ static void update_all(void) {
 static int64_t counts_until_hot(const struct methods_reader *reader, uint32_t number, int which) {
     const struct view *view = view_of(reader, number);
     bool is_armed = reader->is_sync && reader->thresholds[which] && view->matches &&
-                    view->heat < CROSSED && is_counting(at(number));
+                    view->hot_state < CROSSED && is_counting(entry_at(number));
     return is_armed ? max_i64((int64_t)(reader->thresholds[which] - view->totals[which]), 1) : 0;
 }
 
@@ -163,8 +173,8 @@ static void arm_all(void) {
 }
 
 static void release(uint32_t number) {
-    struct entry *entry = at(number);
-    account(-(ptrdiff_t)(size_of(&entry->method) + OVERHEAD));
+    struct entry *entry = entry_at(number);
+    account_bytes(-(ptrdiff_t)(size_of(&entry->method) + OVERHEAD));
     free((char *)entry->method.holder);
     *entry = (struct entry){.next = table.free};
     table.free = number + 1;
@@ -175,21 +185,21 @@ static void release(uint32_t number) {
 void methods_reset_if_unread(size_t allowance) {
     pthread_mutex_lock(&lock);
     for (uint32_t i = 0; !table.readers && i < count(); i++) {
-        struct entry *entry = at(i);
-        if (entry->life == UNLOADED)
+        struct entry *entry = entry_at(i);
+        if (entry->state == UNLOADED)
             release(i);
-        else if (entry->life != FREE)
+        else if (entry->state != FREE)
             *entry =
                 (struct entry){.method = {entry->method.holder, entry->method.name,
                                           entry->method.descriptor, .access = entry->method.access},
                                .key = entry->key,
                                .next = entry->next,
-                               .life = IDLE};
+                               .state = IDLE};
     }
     if (!table.readers) {
         table.allowance = allowance;
         table.is_full = false;
-        account(0);
+        account_bytes(0);
     }
     pthread_mutex_unlock(&lock);
 }
@@ -206,7 +216,7 @@ static bool extend_views(struct methods_reader *reader, uint32_t wanted) {
     }
     memset(reader->views.data + reader->views.size, 0, added);
     reader->views.size = size;
-    account((ptrdiff_t)added);
+    account_bytes((ptrdiff_t)added);
     return true;
 }
 
@@ -236,8 +246,8 @@ void methods_configure_reader(struct methods_reader *reader, const struct option
     for (uint32_t i = 0; has_new_globs && i < count(); i++) {
         struct view *view = view_of(reader, i);
         bool did_match = view->matches;
-        view->matches = at(i)->life != FREE && matches(reader->globs, &at(i)->method);
-        view->is_new |= view->matches && !did_match && at(i)->life == COUNTING;
+        view->matches = entry_at(i)->state != FREE && matches(reader->globs, &entry_at(i)->method);
+        view->is_new |= view->matches && !did_match && entry_at(i)->state == COUNTING;
     }
     arm_all();
     pthread_mutex_unlock(&lock);
@@ -251,7 +261,7 @@ void methods_close_reader(struct methods_reader *reader) {
     while (*link != reader)
         link = &(*link)->next;
     *link = reader->next;
-    account(-(ptrdiff_t)reader->views.size);
+    account_bytes(-(ptrdiff_t)reader->views.size);
     arm_all();
     pthread_mutex_unlock(&lock);
     buffer_free(&reader->views);
@@ -268,43 +278,43 @@ static bool add_free_entry(void) {
     }
     table.entries.size += sizeof(struct entry);
     table.free = count();
-    *at(table.free - 1) = (struct entry){0};
-    account(sizeof(struct entry));
+    *entry_at(table.free - 1) = (struct entry){0};
+    account_bytes(sizeof(struct entry));
     return true;
 }
 
-/* Returns the number plus one, or 0. */
+/* Adds an IDLE entry. Returns its number plus one, or 0 when out of memory. */
 static uint32_t add(struct method_list *list, uint64_t key, const struct counted *method) {
     char *text = table.free || add_free_entry() ? malloc(size_of(method)) : NULL;
-    uint32_t place = table.free;
-    if (!text || !map_put(&table.numbers, key, place)) {
+    uint32_t link = table.free;
+    if (!text || !map_put(&table.numbers, key, link)) {
         free(text);
         return 0;
     }
-    struct entry *entry = at(place - 1);
+    struct entry *entry = entry_at(link - 1);
     table.free = entry->next;
     char *name = stpcpy(text, method->holder) + 1, *descriptor = stpcpy(name, method->name) + 1;
     stpcpy(descriptor, method->descriptor);
     *entry = (struct entry){.method = {text, name, descriptor, .access = method->access},
                             .key = key,
                             .next = list->first,
-                            .life = IDLE};
-    account((ptrdiff_t)(size_of(method) + OVERHEAD));
+                            .state = IDLE};
+    account_bytes((ptrdiff_t)(size_of(method) + OVERHEAD));
     FOR_EACH_READER (reader)
-        view_of(reader, place - 1)->matches = matches(reader->globs, method);
-    return list->first = place;
+        view_of(reader, link - 1)->matches = matches(reader->globs, method);
+    return list->first = link;
 }
 
-/* What it has counted so far stays. */
-static void set_state(uint32_t number, enum life life, const char *skipped) {
-    struct entry *entry = at(number);
+/* The counts so far are kept. */
+static void set_state(uint32_t number, enum entry_state state, const char *skipped) {
+    struct entry *entry = entry_at(number);
     update(number);
-    bool is_news =
-        life == COUNTING && (entry->life != COUNTING || skipped != entry->method.skipped);
+    bool has_changed =
+        state == COUNTING && (entry->state != COUNTING || skipped != entry->method.skipped);
     FOR_EACH_READER (reader)
-        view_of(reader, number)->is_new |= is_news && view_of(reader, number)->matches;
-    entry->is_chosen |= life == COUNTING;
-    entry->life = life;
+        view_of(reader, number)->is_new |= has_changed && view_of(reader, number)->matches;
+    entry->is_chosen |= state == COUNTING;
+    entry->state = state;
     entry->method.skipped = skipped;
     arm(number);
 }
@@ -313,16 +323,17 @@ int32_t methods_choose(struct method_list *list, const struct counted *method) {
     uint64_t key = hash_bytes(hash_bytes((uintptr_t)list, method->name, strlen(method->name)),
                               method->descriptor, strlen(method->descriptor));
     pthread_mutex_lock(&lock);
-    uint32_t place = (uint32_t)map_get(&table.numbers, key);
-    if (place || (place = add(list, key, method))) {
-        set_state(place - 1, COUNTING, method->skipped);
-        at(place - 1)->is_kept = true;
+    uint32_t link = (uint32_t)map_get(&table.numbers, key);
+    if (link || (link = add(list, key, method))) {
+        set_state(link - 1, COUNTING, method->skipped);
+        entry_at(link - 1)->is_reconfirmed = true;
     }
-    table.is_full |= !place;
+    table.is_full |= !link;
     pthread_mutex_unlock(&lock);
-    return (int32_t)place - 1;
+    return (int32_t)link - 1;
 }
 
+/* Stops counting the method, and lists it as skipped. `why` must never be freed. */
 void methods_skip(int32_t number, const char *why) {
     pthread_mutex_lock(&lock);
     set_state((uint32_t)number, COUNTING, why);
@@ -331,26 +342,27 @@ void methods_skip(int32_t number, const char *why) {
 
 void methods_leave(struct method_list *list, const char *why) {
     pthread_mutex_lock(&lock);
-    for (uint32_t place = list->first; place; place = at(place - 1)->next) {
-        struct entry *entry = at(place - 1);
-        if (entry->life == COUNTING && (why || !entry->is_kept))
-            set_state(place - 1, why ? COUNTING : IDLE, why ? why : entry->method.skipped);
-        entry->is_kept = false;
+    for (uint32_t link = list->first; link; link = entry_at(link - 1)->next) {
+        struct entry *entry = entry_at(link - 1);
+        if (entry->state == COUNTING && (why || !entry->is_reconfirmed))
+            set_state(link - 1, why ? COUNTING : IDLE, why ? why : entry->method.skipped);
+        entry->is_reconfirmed = false;
     }
     pthread_mutex_unlock(&lock);
 }
 
 void methods_unload(struct method_list *list) {
     pthread_mutex_lock(&lock);
-    for (uint32_t place = list->first; place; place = at(place - 1)->next) {
-        set_state(place - 1, UNLOADED, at(place - 1)->method.skipped);
-        map_remove(&table.numbers, at(place - 1)->key);
+    for (uint32_t link = list->first; link; link = entry_at(link - 1)->next) {
+        set_state(link - 1, UNLOADED, entry_at(link - 1)->method.skipped);
+        map_remove(&table.numbers, entry_at(link - 1)->key);
     }
     pthread_mutex_unlock(&lock);
 }
 
-/* Marks the method as hot for the readers whose countdown has run out. Returns whether there was
- * any. If the countdown has been set anew since, only those that are over their threshold count. */
+/* Marks the method as hot for the readers whose countdown has run out. Returns whether there were
+ * any. If another thread has restarted the countdown meanwhile, only readers that are at their
+ * threshold are marked. */
 static bool mark_crossed(uint32_t number, int which) {
     update(number);
     int64_t due = call_counts_tables.left[2 * number + which] ? 1 : fewest_until_hot(number, which);
@@ -362,10 +374,10 @@ static bool mark_crossed(uint32_t number, int which) {
             continue;
         memcpy(view->hot_at, view->totals, sizeof view->hot_at);
         view->hot_at[which] = reader->thresholds[which]; /* Other threads have counted on since. */
-        view->heat = QUEUED;
+        view->hot_state = QUEUED;
         has_any = true;
     }
-    at(number)->method.is_hot |= has_any;
+    entry_at(number)->method.is_hot |= has_any;
     arm(number);
     return has_any;
 }
@@ -381,8 +393,8 @@ void methods_cross(uint32_t slot) {
         return;
     pthread_mutex_lock(&lock);
     FOR_EACH_READER (reader)
-        if (view_of(reader, number)->heat == QUEUED)
-            view_of(reader, number)->heat = CROSSED;
+        if (view_of(reader, number)->hot_state == QUEUED)
+            view_of(reader, number)->hot_state = CROSSED;
     pthread_mutex_unlock(&lock);
 }
 
@@ -390,7 +402,7 @@ static bool is_done_with_unloaded(uint32_t number) {
     FOR_EACH_READER (reader) {
         const struct view *view = view_of(reader, number);
         if (view->flushes_unloaded < FLUSHES_AFTER_UNLOADING ||
-            (view->heat != REPORTED && is_over(reader, view)))
+            (view->hot_state != REPORTED && is_over_threshold(reader, view)))
             return false;
     }
     return true;
@@ -404,18 +416,18 @@ void methods_take_growth(struct methods_reader *reader, method_taker *take, void
         const uint64_t growth[2] = {view->totals[0] - view->reported[0],
                                     view->totals[1] - view->reported[1]};
         if (view->is_new || growth[0] || growth[1])
-            take(context, &at(i)->method, growth);
+            take(context, &entry_at(i)->method, growth);
         memcpy(view->reported, view->totals, sizeof view->reported);
         view->is_new = false;
-        if (at(i)->life != UNLOADED)
+        if (entry_at(i)->state != UNLOADED)
             continue;
         view->flushes_unloaded += view->flushes_unloaded < FLUSHES_AFTER_UNLOADING;
         if (is_done_with_unloaded(i))
             release(i);
     }
-    if (table.is_full && !reader->has_said_full)
-        take(context, &the_rest, the_rest.totals);
-    reader->has_said_full = table.is_full;
+    if (table.is_full && !reader->has_reported_full)
+        take(context, &overflow_row, overflow_row.totals);
+    reader->has_reported_full = table.is_full;
     pthread_mutex_unlock(&lock);
 }
 
@@ -424,14 +436,14 @@ void methods_take_hot(struct methods_reader *reader, method_taker *take, void *c
     update_all();
     for (uint32_t i = 0; i < count(); i++) {
         struct view *view = view_of(reader, i);
-        if (view->heat == COLD && is_over(reader, view))
-            view->heat = reader->is_sync ? OVERDUE : CROSSED;
-        else if (view->heat == OVERDUE)
-            view->heat = CROSSED;
-        if (view->heat == CROSSED) {
-            take(context, &at(i)->method, view->totals);
-            view->heat = REPORTED;
-            at(i)->method.is_hot = true;
+        if (view->hot_state == NOT_HOT && is_over_threshold(reader, view))
+            view->hot_state = reader->is_sync ? OVERDUE : CROSSED;
+        else if (view->hot_state == OVERDUE)
+            view->hot_state = CROSSED;
+        if (view->hot_state == CROSSED) {
+            take(context, &entry_at(i)->method, view->totals);
+            view->hot_state = REPORTED;
+            entry_at(i)->method.is_hot = true;
             arm(i);
         }
     }
@@ -440,7 +452,7 @@ void methods_take_hot(struct methods_reader *reader, method_taker *take, void *c
 
 bool methods_has_crossed(const struct methods_reader *reader, uint32_t number) {
     pthread_mutex_lock(&lock);
-    bool has_crossed = number < count() && view_of(reader, number)->heat == QUEUED;
+    bool has_crossed = number < count() && view_of(reader, number)->hot_state == QUEUED;
     pthread_mutex_unlock(&lock);
     return has_crossed;
 }
@@ -449,8 +461,8 @@ void methods_take_crossed(struct methods_reader *reader, uint32_t number, method
                           void *context) {
     pthread_mutex_lock(&lock);
     struct view *view = view_of(reader, number);
-    take(context, &at(number)->method, view->hot_at);
-    view->heat = REPORTED;
+    take(context, &entry_at(number)->method, view->hot_at);
+    view->hot_state = REPORTED;
     pthread_mutex_unlock(&lock);
 }
 
@@ -458,19 +470,19 @@ void methods_list(method_taker *take, void *context) {
     pthread_mutex_lock(&lock);
     update_all();
     for (uint32_t i = 0; i < count(); i++)
-        if (at(i)->is_chosen && at(i)->life != UNLOADED)
-            take(context, &at(i)->method, at(i)->method.totals);
+        if (entry_at(i)->is_chosen && entry_at(i)->state != UNLOADED)
+            take(context, &entry_at(i)->method, entry_at(i)->method.totals);
     if (table.is_full)
-        take(context, &the_rest, the_rest.totals);
+        take(context, &overflow_row, overflow_row.totals);
     pthread_mutex_unlock(&lock);
 }
 
 void methods_repeat_skipped(struct methods_reader *reader) {
     pthread_mutex_lock(&lock);
-    reader->has_said_full = false;
+    reader->has_reported_full = false;
     for (uint32_t i = 0; i < count(); i++)
-        view_of(reader, i)->is_new |=
-            view_of(reader, i)->matches && at(i)->life == COUNTING && at(i)->method.skipped;
+        view_of(reader, i)->is_new |= view_of(reader, i)->matches &&
+                                      entry_at(i)->state == COUNTING && entry_at(i)->method.skipped;
     pthread_mutex_unlock(&lock);
 }
 

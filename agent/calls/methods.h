@@ -1,8 +1,8 @@
-/* The methods that `calls` has matched, and what they have counted. Any thread;
- * nothing here calls the JVM.
+/* The table of the methods that `calls` has matched, with their counts. Any thread; nothing here
+ * calls the JVM.
  *
- * A method keeps its number until its class is unloaded, also from one recording to the next: an
- * old frame may still be counting under it. */
+ * A method keeps its number until its class is unloaded, even from one recording to the next, since
+ * a frame of old code may still be counting under that number. */
 #pragma once
 #include "common/options.h"
 
@@ -14,17 +14,19 @@ struct method_list {
 struct counted {
     const char *holder, *name, *descriptor; /* UTF-8, as in java/util/HashMap. */
     uint16_t access;
-    const char *skipped; /* Why it is not counted, in a text that lasts; or NULL. */
-    bool is_hot;         /* For any reader. */
-    uint64_t totals[2];  /* Entries and back-edges. */
+    /* Why the method is not counted, as a string that is never freed; or NULL. */
+    const char *skipped;
+    bool is_hot;        /* Whether it has become hot for any reader. */
+    uint64_t totals[2]; /* Entries and back-edges. */
 };
 
 /* One consumer's view of the counts: it has only the methods that match its own pattern, counted
  * from when they first did, and its own thresholds for when they are hot. */
 struct methods_reader;
 
-/* Unless a reader is open, forgets all counts. The table and the counts may then take that many
- * bytes. Methods are counted again only once they are chosen again. */
+/* Does nothing while a reader is open. Otherwise forgets all counts, and limits the table and the
+ * counters to `allowance` bytes. A method is counted again only after the next methods_choose for
+ * it. */
 void methods_reset_if_unread(size_t allowance);
 
 /* Returns NULL when out of memory. It matches nothing until methods_configure_reader. */
@@ -36,22 +38,26 @@ void methods_configure_reader(struct methods_reader *reader, const struct option
 /* Accepts NULL. */
 void methods_close_reader(struct methods_reader *reader);
 
-/* Finds or adds it, and counts from now on unless it is skipped. Returns -1 if there is no room. */
+/* Finds or adds the method, and counts it from now on unless method->skipped is set. Returns its
+ * number, or -1 if the table is full. */
 int32_t methods_choose(struct method_list *list, const struct counted *method);
 
 void methods_skip(int32_t number, const char *why);
 
-/* Ends the counting of those that were not chosen since the last call. With a reason, it lists all
- * of them as skipped instead. */
+/* Stops counting the class's methods for which methods_choose has not been called since the last
+ * call of this function. If `why` is not NULL, all its counted methods are listed as skipped
+ * instead. */
 void methods_leave(struct method_list *list, const char *why);
 
-/* Their class is gone. The list may be freed; the numbers are used again once they are reported. */
+/* The class has been unloaded. The list may then be freed. The methods' numbers are reused once
+ * every reader has reported them. */
 void methods_unload(struct method_list *list);
 
-/* By the thread whose count made the method hot. Queues the event. */
+/* Called by the Java thread whose count has made a method hot. Queues a sample with its stack. */
 void methods_cross(uint32_t slot);
 
-/* The rest give each method to `take`, which must call nothing here. */
+/* The remaining functions call `take` for each method with a lock held, so `take` must call nothing
+ * in this file. */
 typedef void method_taker(void *context, const struct counted *method, const uint64_t counts[2]);
 
 /* Gives the methods that are new to the reader or have counted since its last call, with the

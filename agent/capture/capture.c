@@ -25,7 +25,8 @@ void capture_switch(struct capture *capture) {
 }
 
 struct capture *capture_enter(void) {
-    handlers_running++; /* Before `current` is read: capture_switch does the reverse. */
+    /* Before `current` is read. capture_switch writes `current` and then reads this count. */
+    handlers_running++;
     return current;
 }
 
@@ -53,7 +54,7 @@ static bool enqueue(struct capture *capture, const struct sample *sample, const 
     return true;
 }
 
-static void ring_if_due(struct capture *capture, const struct walk_result *stack) {
+static void wake_threads_if_needed(struct capture *capture, const struct walk_result *stack) {
     if (stack->has_new_method || queue_backlog(&capture->queue) > capture->queue.capacity / 4)
         wakeup_signal(&capture->writer_wakeup);
     if (stack->has_unknown_code)
@@ -62,41 +63,43 @@ static void ring_if_due(struct capture *capture, const struct walk_result *stack
 
 bool capture_submit_event(struct capture *capture, const struct sample *event,
                           const struct walk_result *stack, const char *class_name) {
-    struct sample whole = *event;
-    whole.frame_count = stack->count;
-    bool is_queued = enqueue(capture, &whole, stack->count ? stack->frames : event->frames,
+    struct sample completed = *event;
+    completed.frame_count = stack->count;
+    bool is_queued = enqueue(capture, &completed, stack->count ? stack->frames : event->frames,
                              &stack->mounted, class_name);
-    ring_if_due(capture, stack);
+    wake_threads_if_needed(capture, stack);
     return is_queued;
 }
 
 void capture_submit(struct capture *capture, const struct sample *sample,
                     const struct walk_result *stack) {
-    struct sample whole = *sample;
-    whole.frame_count = stack->count;
-    whole.vm_tag = stack->vm_tag;
-    whole.walk_counter = stack->method;
-    whole.flaw = stack->flaw;
-    if (enqueue(capture, &whole, stack->frames, &stack->mounted, NULL)) {
+    struct sample completed = *sample;
+    completed.frame_count = stack->count;
+    completed.vm_tag = stack->vm_tag;
+    completed.walk_counter = stack->method;
+    completed.flaw = stack->flaw;
+    if (enqueue(capture, &completed, stack->frames, &stack->mounted, NULL)) {
         health_add(HEALTH_samples, 1);
         health_add(stack->method, 1);
         if (stack->flaw != MARKER_NONE)
             health_add(sample_flaw_counter(stack->flaw), 1);
     }
-    ring_if_due(capture, stack);
+    wake_threads_if_needed(capture, stack);
 }
 
 struct context capture_context(const struct thread *thread, int64_t mounted) {
     if (context_table_count == 0)
         return (struct context){0};
     uintptr_t java_thread = thread->java_thread;
-    /* From JDK 24 on, this needs no look into the heap, and so holds during a collection too. */
+    /* From JDK 24 on, the JavaThread holds the id of the current thread, virtual or not. That needs
+     * no read of the heap, and so works during a collection too. */
     if (java_thread && layout_has(vm.thread_current_id))
         mounted = (int64_t)safe_fetch(java_thread + vm.thread_current_id);
     return context_read(thread->tid, mounted ? mounted : java_thread ? thread->number : 0);
 }
 
-static int64_t time_of_tick(struct cpu_meter *meter, const struct timing *timing) {
+/* For a thread that has only a POSIX timer: the CPU time that its signal stands for. */
+static int64_t cpu_time_of_tick(struct cpu_meter *meter, const struct timing *timing) {
     int64_t time = cpu_meter_timer(meter, now_cpu(0));
     if (cpu_meter_wants_audit(meter, timing))
         cpu_meter_audit(meter, now_ticks(0));
@@ -105,9 +108,9 @@ static int64_t time_of_tick(struct cpu_meter *meter, const struct timing *timing
     return time;
 }
 
-/* The CPU time that the signal stands for; 0 if it is not ours. */
-static int64_t time_of_signal(const struct capture *capture, struct thread *thread,
-                              const siginfo_t *info) {
+/* The CPU time that the signal stands for; 0 if it is not from one of the thread's own timers. */
+static int64_t cpu_time_of_signal(const struct capture *capture, struct thread *thread,
+                                  const siginfo_t *info) {
     struct cpu_meter *meter = &thread->meter;
     bool has_perf = thread->perf_page != NULL;
     bool is_perf = has_perf && (info->si_code == POLL_IN || info->si_code == SI_SIGIO) &&
@@ -115,7 +118,7 @@ static int64_t time_of_signal(const struct capture *capture, struct thread *thre
     if (!is_perf && (info->si_code != SI_TIMER || info->si_value.sival_ptr != thread))
         return 0;
     if (!has_perf)
-        return time_of_tick(meter, &capture->timing);
+        return cpu_time_of_tick(meter, &capture->timing);
     if (!meter->with_perf)
         return cpu_meter_add_perf(meter, &capture->timing, now_cpu(0), now_kernel_ticks(0));
     if (is_perf)
@@ -123,7 +126,8 @@ static int64_t time_of_signal(const struct capture *capture, struct thread *thre
     return cpu_meter_kernel_time(meter, &capture->timing, now_cpu(0), now_kernel_ticks(0));
 }
 
-/* A slot beyond the count stays claimed, for a handler that has read an older count. */
+/* Each slot is claimed while its walker is replaced. Slots beyond the new count stay claimed,
+ * because a signal handler may have read the old count. */
 void capture_set_walkers(struct capture *capture, uint8_t *memory, size_t size, unsigned count,
                          unsigned depth) {
     unsigned old_count = capture->walker_count;
@@ -140,7 +144,7 @@ void capture_set_walkers(struct capture *capture, uint8_t *memory, size_t size, 
     capture->walker_count = count;
 }
 
-/* The lowest free one, since its caches are the warmest and its pages already touched. */
+/* Takes the lowest free slot, whose memory is the most likely to be mapped and in the cache. */
 struct capture_walker *capture_claim_walker(struct capture *capture) {
     for (unsigned i = 0; i < capture->walker_count; i++)
         if (!atomic_exchange_explicit(&capture->walkers[i].busy, true, memory_order_acquire))
@@ -149,7 +153,8 @@ struct capture_walker *capture_claim_walker(struct capture *capture) {
     return NULL;
 }
 
-/* A fault with its signal blocked would end the process. The kernel restores the mask. */
+/* The walk can fault, and a fault whose signal is blocked ends the process. The kernel restores the
+ * mask when the handler returns. */
 static void allow_faults(const ucontext_t *context) {
     if (sigismember(&context->uc_sigmask, SIGSEGV) || sigismember(&context->uc_sigmask, SIGBUS)) {
         sigset_t faults;
@@ -165,15 +170,15 @@ static uintptr_t own_java_thread(const struct thread *thread) {
     return java_thread && java_thread_is_current(java_thread) ? java_thread : 0;
 }
 
-/* This and needs_spare_stack come before the walk's fault_guard_install, for which the thread's
- * stack may have no room. They read only the code that is running and the caller's own JavaThread.
- */
+/* This function and needs_spare_stack run before the walk calls fault_guard_install, for which the
+ * thread's stack may have no room. So they read only memory that cannot fault: the running code and
+ * the calling thread's own JavaThread. */
 static enum activity activity_of(const struct thread *thread, const ucontext_t *context) {
     enum vm_tag tag = walk_tag(arch_position(context).pc, own_java_thread(thread));
     return tag == VM_NATIVE || tag == VM_RUNTIME ? ACTIVITY_NATIVE : ACTIVITY_JAVA;
 }
 
-struct taking {
+struct walk_job {
     struct capture *capture;
     struct thread *thread;
     struct sample *sample;
@@ -183,7 +188,7 @@ struct taking {
 };
 
 static void walk_and_submit(void *argument) {
-    const struct taking *job = argument;
+    const struct walk_job *job = argument;
     struct thread *thread = job->thread;
     struct sample *sample = job->sample;
     struct walk_result stack = walk_interrupted(job->walker, own_java_thread(thread), job->context);
@@ -198,8 +203,9 @@ static void walk_and_submit(void *argument) {
     capture_submit(job->capture, sample, &stack);
 }
 
-/* While we are away from the alternate signal stack, the kernel would take it for free, and put the
- * frame of a fault on top of ours. So it is turned off for that long. */
+/* The handler was entered on the alternate signal stack, and has switched to the walker's stack.
+ * The kernel now takes the alternate stack for unused, and would put the signal frame of a fault
+ * over the handler's own. So the alternate stack is disabled during the walk. */
 static void walk_off_signal_stack(void *argument) {
     stack_t signal_stack;
     sigaltstack(&(stack_t){.ss_flags = SS_DISABLE}, &signal_stack);
@@ -207,7 +213,8 @@ static void walk_off_signal_stack(void *argument) {
     sigaltstack(&signal_stack, NULL);
 }
 
-/* Only a Java thread's stack has a known end. */
+/* Whether the walk must run on the walker's stack. Only a Java thread's stack has a known end, so
+ * any other thread always switches. */
 static bool needs_spare_stack(const struct thread *thread) {
     uintptr_t java_thread = own_java_thread(thread), sp = (uintptr_t)__builtin_frame_address(0);
     return !java_thread || sp > java_thread_stack_high(java_thread) ||
@@ -216,21 +223,21 @@ static bool needs_spare_stack(const struct thread *thread) {
 
 static void take_sample(struct capture *capture, struct thread *thread, struct sample *sample,
                         enum activity activity, const ucontext_t *context) {
-    struct capture_walker *claim = capture_claim_walker(capture);
-    if (!claim)
+    struct capture_walker *slot = capture_claim_walker(capture);
+    if (!slot)
         return;
-    struct taking job = {capture, thread, sample, activity, context, claim->walker};
+    struct walk_job job = {capture, thread, sample, activity, context, slot->walker};
     if (context->uc_stack.ss_size)
-        arch_call_on_stack(walk_off_signal_stack, &job, claim->stack_top);
+        arch_call_on_stack(walk_off_signal_stack, &job, slot->stack_top);
     else if (needs_spare_stack(thread))
-        arch_call_on_stack(walk_and_submit, &job, claim->stack_top);
+        arch_call_on_stack(walk_and_submit, &job, slot->stack_top);
     else
         walk_and_submit(&job);
-    capture_release_walker(claim);
+    capture_release_walker(slot);
 }
 
-static void charge(struct capture *capture, struct thread *thread, struct sample *sample,
-                   int64_t time, const ucontext_t *context) {
+static void charge_cpu_time(struct capture *capture, struct thread *thread, struct sample *sample,
+                            int64_t time, const ucontext_t *context) {
     enum activity activity = activity_of(thread, context);
     int64_t due = cpu_meter_charge(&thread->meter, &capture->timing, activity, time);
     if (due <= 0)
@@ -245,10 +252,10 @@ static void charge(struct capture *capture, struct thread *thread, struct sample
 static void handle(struct capture *capture, struct thread *thread, const siginfo_t *info,
                    const ucontext_t *context) {
     struct sample sample = {.time = now(), .thread = threads_index(thread), .state = STATE_RUNNING};
-    int64_t time = time_of_signal(capture, thread, info);
+    int64_t time = cpu_time_of_signal(capture, thread, info);
     if (time > 0) {
         allow_faults(context);
-        charge(capture, thread, &sample, time, context);
+        charge_cpu_time(capture, thread, &sample, time, context);
     }
     health_add(HEALTH_handlerTime, now() - sample.time);
 }
@@ -260,7 +267,8 @@ void capture_handler(int signal, siginfo_t *info, void *context) {
     struct thread *thread = capture ? threads_find((pid_t)syscall(SYS_gettid)) : NULL;
     if (thread) {
         thread->is_in_handler =
-            true; /* Before has_timer is read: timers_disarm does the reverse. */
+            /* Before has_timer is read. timers_disarm clears has_timer and then reads this flag. */
+            true;
         if (thread->has_timer)
             handle(capture, thread, info, context);
         atomic_store_explicit(&thread->is_in_handler, false, memory_order_release);

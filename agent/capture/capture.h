@@ -1,4 +1,4 @@
-/* The signal handler, and the queue that it fills for the writer. */
+/* The signal handler, and the queue that it fills for the writer thread. */
 #pragma once
 #include "agent/base/queue.h"
 #include "agent/base/wakeup.h"
@@ -6,57 +6,61 @@
 #include "agent/unwind/walk.h"
 #include <signal.h>
 
-/* A walk's stack has room for AsyncGetCallTrace, and for the kernel's frame of a fault in that,
- * which is 12 kB with AMX. */
+/* The stack that comes with each walker has room for AsyncGetCallTrace, and for the signal frame of
+ * a fault in that call, which is 12 kB with AMX. */
 enum { MAX_WALKERS = 64, CAPTURE_STACK_SIZE = 64 * 1024 };
 
-/* Everything that the handler uses. Its owner fills it in, and changes only the timing while it is
- * on. */
+/* Everything that the signal handler uses. The owner fills it in before capture_switch. After that
+ * it changes only `timing` and, through capture_set_walkers, the walkers. */
 struct capture {
     struct queue queue;
     struct timing timing;
-    struct wakeup writer_wakeup; /* Rung when the writer should empty the queue early. */
-    struct wakeup poller_wakeup; /* Rung when code turns up that is in no listed module. */
-    atomic_bool has_throttled;   /* For long enough that the user should hear of it. */
+    struct wakeup writer_wakeup; /* Signalled when the queue should be emptied early. */
+    struct wakeup poller_wakeup; /* Signalled when a walk meets code in no known module. */
+    atomic_bool has_throttled;   /* A thread was throttled long enough to warn the user. */
     atomic_uint walker_count;
     struct capture_walker {
         atomic_bool busy;
         struct walker *walker;
-        void *stack_top; /* Of CAPTURE_STACK_SIZE bytes, for threads that may have no room. */
+        void *stack_top; /* CAPTURE_STACK_SIZE bytes, for threads whose own stack may be full. */
     } walkers[MAX_WALKERS];
 };
 
-/* Makes the handler take samples, or with NULL stop. Then it returns once no handler uses the old
- * one any more, which is not signal-safe. */
+/* Not signal-safe. Makes the handler take samples into `capture`. With NULL it stops that, and
+ * returns once no thread is between capture_enter and capture_leave. */
 void capture_switch(struct capture *capture);
 
-/* Signal-safe. The capture that is on, or NULL. It and the recording's tables stay until
- * capture_leave, which must follow soon in either case. */
+/* Signal-safe. Returns the active capture, or NULL. The capture and the recording's tables stay
+ * valid until capture_leave, which must follow soon in either case. */
 struct capture *capture_enter(void);
 void capture_leave(void);
 
-/* Signal-safe. `mounted` is the id of the virtual thread that it carries, or 0. */
+/* Signal-safe. Returns the thread's current tag and span. `mounted` is the id of the virtual thread
+ * that it carries, or 0. */
 struct context capture_context(const struct thread *thread, int64_t mounted);
 
-/* Ignores any signal that is not from the calling thread's own timers. */
+/* The signal handler. Ignores any signal that is not from the calling thread's own timers. */
 void capture_handler(int signal, siginfo_t *info, void *context);
 
 /* Signal-safe. Queues a sample and counts it in Health, or counts it as dropped. */
 void capture_submit(struct capture *capture, const struct sample *sample,
                     const struct walk_result *stack);
 
-/* The same for another kind, which is no sample in Health. Returns false if it was dropped. */
+/* Signal-safe. Queues an event of any source but `time`. Health counts it only if it is dropped, in
+ * which case this returns false. `class_name` may be NULL. */
 bool capture_submit_event(struct capture *capture, const struct sample *event,
                           const struct walk_result *stack, const char *class_name);
 
-/* One thread only, also while the capture is on. Replaces the walkers by `count` new ones in
- * `memory`, each of `size` bytes including its stack. The old ones are unused on return. */
+/* The owner's thread only, also while samples are being taken. Replaces the walkers by `count` new
+ * ones in `memory`, each of `size` bytes including its stack. On return, no thread uses the old
+ * ones. */
 void capture_set_walkers(struct capture *capture, uint8_t *memory, size_t size, unsigned count,
                          unsigned depth);
 
-/* Signal-safe. With none free, it counts a drop and returns NULL. */
+/* Signal-safe. Reserves a walker until capture_release_walker. If none is free, counts a dropped
+ * sample and returns NULL. */
 struct capture_walker *capture_claim_walker(struct capture *capture);
 
-static inline void capture_release_walker(struct capture_walker *claim) {
-    atomic_store_explicit(&claim->busy, false, memory_order_release);
+static inline void capture_release_walker(struct capture_walker *slot) {
+    atomic_store_explicit(&slot->busy, false, memory_order_release);
 }

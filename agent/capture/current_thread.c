@@ -53,16 +53,16 @@ bool current_thread_submit(struct sample event, const char *class_name, struct s
     struct capture *capture = capture_enter();
     struct thread *thread = capture ? threads_find(current_thread_tid()) : NULL;
     bool is_wanted = thread && thread->is_selected && thread->java_thread;
-    struct capture_walker *claim = is_wanted ? capture_claim_walker(capture) : NULL;
+    struct capture_walker *slot = is_wanted ? capture_claim_walker(capture) : NULL;
     bool is_queued = false;
-    if (claim) {
-        struct walk_result stack = walk_callers(claim->walker, thread->java_thread);
+    if (slot) {
+        struct walk_result stack = walk_callers(slot->walker, thread->java_thread);
         event.thread = threads_index(thread);
         event.context = capture_context(thread, stack.mounted.id);
         is_queued = capture_submit_event(capture, &event, &stack, class_name);
         if (copy)
             *copy = copy_of(&event, &stack, class_name);
-        capture_release_walker(claim);
+        capture_release_walker(slot);
     }
     capture_leave();
     return is_queued;

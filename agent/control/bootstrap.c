@@ -15,17 +15,17 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-/* By this a copy of the library knows another. */
+/* Two copies of the library tell each other apart by the address of this symbol. */
 JNIEXPORT extern const char sampler_version[];
 const char sampler_version[] = SAMPLER_VERSION;
 
-/* An attach and the APIs can come at once. */
+/* An attach and calls of the APIs can come at the same time. */
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
-static struct options loaded_with, lasting;
+static struct options startup_options, default_options;
 static bool is_loaded, is_loaded_at_startup, has_warned;
 static pid_t own_pid;
 
-/* The dynamic linker finds it by its SONAME, whatever its file is called. */
+/* The dynamic linker finds the first copy by its SONAME, whatever its file is called. */
 void *bootstrap_find_in_first_copy(const char *name) {
     void *first = dlopen("libsampler.so", RTLD_LAZY | RTLD_NOLOAD);
     const char *version = first ? dlsym(first, "sampler_version") : NULL;
@@ -48,18 +48,19 @@ static void stop_jvm(JNIEnv *jni, const struct error *err) {
     _exit(EXIT_FAILURE);
 }
 
-/* Unless the user has said otherwise, only their own mistake stops the JVM. */
+/* With onerror=auto, only a mistake in an option that the user gave stops the JVM. */
 static void fail_at_startup(JNIEnv *jni, const struct error *err, bool is_mistake) {
-    is_mistake |= err->option && options_has(&loaded_with, err->option);
-    if (loaded_with.onerror == ON_ERROR_EXIT ||
-        (loaded_with.onerror == ON_ERROR_AUTO && is_mistake))
+    is_mistake |= err->option && options_has(&startup_options, err->option);
+    if (startup_options.onerror == ON_ERROR_EXIT ||
+        (startup_options.onerror == ON_ERROR_AUTO && is_mistake))
         stop_jvm(jni, err);
     if (!has_warned)
         log_warning("%s (the JVM runs without the profiler)", err->text);
     has_warned = true;
 }
 
-/* Sampling can do without the socket, unless the user asked for one or is to start it there. */
+/* Returns false only if the socket is essential: the user named its folder, or start=off leaves no
+ * other way to start. */
 static bool open_socket(const struct options *options, struct error *err) {
     if (!options->control[0] || listener_open(options->control, err))
         return true;
@@ -69,17 +70,17 @@ static bool open_socket(const struct options *options, struct error *err) {
 /* The socket is opened even in a JVM that cannot be sampled, so that the tool can tell why. */
 static void open_at_startup(JNIEnv *jni, bool may_record) {
     struct error err;
-    const struct consumer own = {&loaded_with, .socket = -1, .is_at_startup = true};
-    if (!options_check(&loaded_with, &err))
+    const struct consumer own = {&startup_options, .socket = -1, .is_at_startup = true};
+    if (!options_check(&startup_options, &err))
         fail_at_startup(jni, &err, true);
-    else if (!open_socket(&loaded_with, &err) ||
-             (may_record && loaded_with.start &&
+    else if (!open_socket(&startup_options, &err) ||
+             (may_record && startup_options.start &&
               !(jvm_connection_complete(jni, &err) &&
                 controller_subscribe(&own, CONTROLLER_API_LIMIT, &err))))
         fail_at_startup(jni, &err, false);
 }
 
-/* The recording begins only here, once every -agentpath has had its say. */
+/* The recording begins only here, once the options of every -agentpath have been read. */
 static void JNICALL on_vm_init(jvmtiEnv *ti, JNIEnv *jni, jthread thread) {
     (void)ti, (void)thread;
     jvm_connection_note_initialised();
@@ -97,7 +98,7 @@ static void JNICALL on_vm_death(jvmtiEnv *ti, JNIEnv *jni) {
     shut_down();
 }
 
-/* Without JVMTI there is no VMDeath. A child of fork runs this too. */
+/* Without JVMTI there is no VMDeath. The pid is checked because a forked child runs this too. */
 static void on_process_exit(void) {
     if (getpid() == own_pid && !jvm_connection_has_events())
         shut_down();
@@ -109,9 +110,9 @@ static bool load(JavaVM *java_vm, struct error *err) {
         own_pid = getpid();
         atexit(on_process_exit);
         standard_error_note();
-        options_init(&loaded_with);
-        options_init(&lasting);
-        defaults_set(&lasting);
+        options_init(&startup_options);
+        options_init(&default_options);
+        defaults_set(&default_options);
     }
     is_loaded = true;
     return jvm_connection_load(java_vm, on_vm_init, on_vm_death, err);
@@ -123,12 +124,12 @@ void bootstrap_on_load(JavaVM *java_vm, const char *text, java_client_binder *bi
     load(java_vm, &err);
     is_loaded_at_startup = true;
     const char *once = text ? ascii_after(text, CONTROL_ONCE) : NULL;
-    if (!options_parse(&loaded_with, once ? once : text, &err) ||
-        (!once && !options_parse(&lasting, text, &err)))
+    if (!options_parse(&startup_options, once ? once : text, &err) ||
+        (!once && !options_parse(&default_options, text, &err)))
         stop_jvm(NULL, &err);
-    defaults_set(&lasting);
+    defaults_set(&default_options);
     listener_close(); /* An earlier -agentpath may have opened one. */
-    bool gets_init = jvm_connection_expect_init(loaded_with.start);
+    bool gets_init = jvm_connection_expect_init(startup_options.start);
     if (!jvm_connection_is_possible(&err))
         fail_at_startup(NULL, &err, false);
     if (!gets_init)
@@ -141,8 +142,9 @@ static enum attach_result prepare(JavaVM *java_vm, const char *text, struct opti
     bool is_possible = load(java_vm, err);
     jvm_connection_note_initialised();
     if (is_possible)
-        unwind_rule_load_library(); /* Its files may be removed after this call, even if that fails.
-                                     */
+        /* Load it now: the tool may remove the libraries' files after this attach, even if it
+         * fails. */
+        unwind_rule_load_library();
     if (!defaults_apply("start=on", text, options, err) || !options_check(options, err))
         return ATTACH_BAD_OPTIONS;
     if (options->start && !jvm_connection_is_possible(err))

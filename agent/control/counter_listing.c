@@ -10,13 +10,14 @@
 #include "common/version.h"
 #include <string.h>
 
-enum { LONGEST_TEXT = CONTROL_MESSAGE_MAX / 2 };
+enum { MAX_TEXT = CONTROL_MESSAGE_MAX / 2 };
 
-/* The messages are sent only when all are made, so a slow reader holds no lock. */
+/* The messages are sent only once all are built, so that no lock is held while a slow tool
+ * reads. */
 struct reply {
     struct buffer messages;
     bool is_by_thread;
-    const struct metric *counter; /* Whose parts are being listed. */
+    const struct metric *counter; /* The counter whose per-thread values are being listed. */
 };
 
 static void begin_reply(struct buffer *messages) {
@@ -35,7 +36,7 @@ static void put_entry(struct buffer *out, const struct perf_entry *entry) {
     control_put(out, "kind", perf_kind_names[entry->kind]);
     control_put(out, "unit", perf_unit_names[entry->unit]);
     if (entry->text)
-        control_put(out, "text", strlen(entry->text) < LONGEST_TEXT ? entry->text : "");
+        control_put(out, "text", strlen(entry->text) < MAX_TEXT ? entry->text : "");
     else
         control_put_number(out, "value", entry->value);
 }

@@ -20,7 +20,7 @@
 enum {
     BACKLOG = 16,
     NAMES_TO_TRY = 8,
-    PATIENCE_SECONDS = 2,
+    TIMEOUT_SECONDS = 2,
     RETRY_MILLIS = 100,
     CHECK_MILLIS = 1000
 };
@@ -29,7 +29,7 @@ static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 
 static struct {
     bool has_thread;
-    int fd;                /* Each later socket takes the number of the first. */
+    int fd;                /* A replacement socket gets the same descriptor number. */
     char folder[PATH_MAX]; /* Empty while it is closed. */
     struct sockaddr_un address;
     struct stat file;
@@ -41,7 +41,7 @@ static bool has_file(void) {
            found.st_dev == listener.file.st_dev && found.st_ino == listener.file.st_ino;
 }
 
-/* bind follows no link and replaces nothing, so a name that someone else took is merely skipped. */
+/* bind follows no link and replaces no file, so a name that someone else has taken is skipped. */
 static bool bind_in(int fd, const char *folder, struct sockaddr_un *address) {
     char suffix[16] = "";
     for (int i = 0; i < NAMES_TO_TRY; i++) {
@@ -59,8 +59,8 @@ static bool bind_in(int fd, const char *folder, struct sockaddr_un *address) {
     return false;
 }
 
-/* Puts a new socket in the place of any earlier one. The file gets the mode that the socket has
- * when it is bound. */
+/* Creates the socket, replacing any previous one. fchmod comes before bind, since the file gets the
+ * mode that the socket has when it is bound. */
 static bool create(const char *folder) {
     struct sockaddr_un address = {.sun_family = AF_UNIX};
     int fd = socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC | SOCK_NONBLOCK, 0);
@@ -105,9 +105,9 @@ static void restore_if_removed(void) {
 static void answer(int connection) {
     struct ucred peer;
     socklen_t size = sizeof peer;
-    struct timeval patience = {.tv_sec = PATIENCE_SECONDS};
-    setsockopt(connection, SOL_SOCKET, SO_RCVTIMEO, &patience, sizeof patience);
-    setsockopt(connection, SOL_SOCKET, SO_SNDTIMEO, &patience, sizeof patience);
+    struct timeval timeout = {.tv_sec = TIMEOUT_SECONDS};
+    setsockopt(connection, SOL_SOCKET, SO_RCVTIMEO, &timeout, sizeof timeout);
+    setsockopt(connection, SOL_SOCKET, SO_SNDTIMEO, &timeout, sizeof timeout);
     if (getsockopt(connection, SOL_SOCKET, SO_PEERCRED, &peer, &size) == 0 &&
         (peer.uid == geteuid() || peer.uid == 0))
         requests_answer(connection);
@@ -157,22 +157,22 @@ static bool open_in(const char *folder, struct error *err) {
     return listener.has_thread;
 }
 
-struct opening {
+struct open_request {
     const char *folder;
     struct error *err;
     bool is_open;
 };
 
 static void open_privately(void *argument) {
-    struct opening *opening = argument;
+    struct open_request *request = argument;
     pthread_mutex_lock(&lock);
-    opening->is_open = open_in(opening->folder, opening->err);
+    request->is_open = open_in(request->folder, request->err);
     pthread_mutex_unlock(&lock);
 }
 
 bool listener_open(const char *folder, struct error *err) {
-    struct opening opening = {folder, err, false};
-    return background_call(open_privately, &opening, err) && opening.is_open;
+    struct open_request request = {folder, err, false};
+    return background_call(open_privately, &request, err) && request.is_open;
 }
 
 void listener_close(void) {

@@ -13,7 +13,7 @@
 #include <string.h>
 #include <unistd.h>
 
-enum { MOST_THREADS = 32 };
+enum { MAX_THREADS = 32 };
 
 /* A tool's subscription has no output but its socket. */
 #define TOOL_PRESET "quiet,file=off,stream=off,ring=off,rotate=off,keep=off,duration=off"
@@ -53,7 +53,8 @@ static bool stop(const struct request *request, struct error *err) {
     return controller_stop(until_hang_up(request), err);
 }
 
-/* A follower gets the other consumer's sources, so the JVM is not asked about its own. */
+/* A follower gets its sources from the consumer that it follows. Its own are turned off here, so
+ * that the JVM is not asked about them. */
 static bool subscribe(const struct request *request, enum following following, bool accepts_any,
                       struct error *err) {
     const char *command = control_find(&request->message, "command"),
@@ -109,7 +110,7 @@ static const struct verb {
     const char *name;
     bool (*run)(const struct request *request, struct error *err);
     void (*put_reply)(struct buffer *message); /* After success; NULL if `run` has replied. */
-    bool may_wait;                             /* For the JVM, the disk or the tool. */
+    bool may_wait;                             /* It can block on the JVM, the disk or the tool. */
 } verbs[] = {
     {"status", status, status_put, false},
     {"start", start, status_put, true},
@@ -137,7 +138,7 @@ static void release(struct request *request) {
     free(request);
 }
 
-static void *carry_out(void *argument) {
+static void *run_request(void *argument) {
     struct request *request = argument;
     struct buffer reply = {0};
     struct error err;
@@ -157,8 +158,8 @@ static void *carry_out(void *argument) {
     return NULL;
 }
 
-/* Takes over the request, unless it returns false. A process that can start no thread can still
- * dump or stop its recording. */
+/* Takes ownership of the request, unless it returns false. If no thread can be started, the request
+ * runs on this one, so that such a process can still dump or stop its recording. */
 static bool dispatch(struct request *request, struct error *err) {
     const char *key = (const char *)request->message.data;
     const struct verb *verb = verbs, *end = verbs + sizeof verbs / sizeof *verbs;
@@ -169,14 +170,14 @@ static bool dispatch(struct request *request, struct error *err) {
                          "%.40s: the agent in that JVM, version %s, has no such "
                          "request; use the tool of the same version",
                          key, version_string);
-    if (verb->may_wait && threads == MOST_THREADS)
+    if (verb->may_wait && threads == MAX_THREADS)
         return error_set(err, "%d requests are waiting already; interrupt one of them",
-                         MOST_THREADS);
+                         MAX_THREADS);
     request->verb = verb;
     threads++;
     if (!verb->may_wait ||
-        !agent_thread_start(NULL, TABLE_PRIVATE, "sampler-request", carry_out, request, err))
-        carry_out(request);
+        !agent_thread_start(NULL, TABLE_PRIVATE, "sampler-request", run_request, request, err))
+        run_request(request);
     return true;
 }
 

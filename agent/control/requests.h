@@ -2,7 +2,7 @@
  * private descriptor table. Each function takes over the connection, and closes it in the end. */
 #pragma once
 
-/* Reads one request. One that may have to wait goes on in a thread of its own. */
+/* Reads and serves one request. A request that can block runs on a thread of its own. */
 void requests_answer(int connection);
 
 void requests_refuse(int connection, const char *reason);

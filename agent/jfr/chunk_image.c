@@ -31,7 +31,7 @@ static bool extend_index(struct image *image) {
         enum jfr_type type = (enum jfr_type)scan_number(&at);
         for (uint64_t count = scan_number(&at); count > 0; count--) {
             uint64_t id = scan_number(&at);
-            if (!map_put(&image->places, key_of(type, id), (uint64_t)(at - image->pools.data)))
+            if (!map_put(&image->offsets, key_of(type, id), (uint64_t)(at - image->pools.data)))
                 return false;
             at = scan_value(type, at, NULL, NULL);
         }
@@ -42,49 +42,49 @@ static bool extend_index(struct image *image) {
 
 struct selection {
     const struct image *image;
-    struct pools chosen;
+    struct pools selected;
 };
 
-static void choose(void *context, enum jfr_type type, uint64_t id) {
+static void select_entry(void *context, enum jfr_type type, uint64_t id) {
     struct selection *selection = context;
     enum pool pool = pools_of_type(type);
     uint64_t key = key_of(type, id);
-    if (pool == POOL_COUNT || map_get(&selection->chosen.known, key))
+    if (pool == POOL_COUNT || map_get(&selection->selected.known, key))
         return;
-    uint64_t place =
-        pools_remember(&selection->chosen, key, map_get(&selection->image->places, key));
-    const uint8_t *start = selection->image->pools.data + place;
-    const uint8_t *end = scan_value(type, start, choose, selection);
-    buffer_append(pools_add_as(&selection->chosen, pool, id), start, (size_t)(end - start));
+    uint64_t offset =
+        pools_remember(&selection->selected, key, map_get(&selection->image->offsets, key));
+    const uint8_t *start = selection->image->pools.data + offset;
+    const uint8_t *end = scan_value(type, start, select_entry, selection);
+    buffer_append(pools_add_as(&selection->selected, pool, id), start, (size_t)(end - start));
 }
 
 unsigned chunk_image_select(struct image *image, const struct buffer *events,
                             struct buffer *pools) {
-    struct selection selection = {.image = image, .chosen.failed = !extend_index(image)};
-    for (size_t at = 0; at < events->size && !selection.chosen.failed;) {
+    struct selection selection = {.image = image, .selected.failed = !extend_index(image)};
+    for (size_t at = 0; at < events->size && !selection.selected.failed;) {
         struct scanned_event event = scan_event(events->data + at);
-        scan_value(event.type, event.fields, choose, &selection);
+        scan_value(event.type, event.fields, select_entry, &selection);
         at = (size_t)(event.end - events->data);
     }
-    unsigned count = pools_take(&selection.chosen, pools);
-    pools->failed |= selection.chosen.failed;
-    pools_end_chunk(&selection.chosen);
+    unsigned count = pools_take(&selection.selected, pools);
+    pools->failed |= selection.selected.failed;
+    pools_end_chunk(&selection.selected);
     return count;
 }
 
 void chunk_image_seal(struct image *image) {
-    map_free(&image->places);
+    map_free(&image->offsets);
     buffer_shrink(&image->events);
     buffer_shrink(&image->pools);
 }
 
 size_t chunk_image_memory(const struct image *image) {
     return image->events.capacity + image->pools.capacity +
-           image->places.capacity * sizeof *image->places.entries;
+           image->offsets.capacity * sizeof *image->offsets.entries;
 }
 
 void chunk_image_free(struct image *image) {
-    map_free(&image->places);
+    map_free(&image->offsets);
     buffer_free(&image->events);
     buffer_free(&image->pools);
     *image = (struct image){0};

@@ -1,4 +1,5 @@
-/* A chunk in memory, from which chunks that stand alone are made. All zeros is an empty one. */
+/* A copy of a chunk in memory, from which self-contained chunks are made for readers and dumps. All
+ * zeros is an empty one. For one thread at a time. */
 #pragma once
 #include "agent/jfr/flush.h"
 #include "common/map.h"
@@ -8,17 +9,21 @@ struct image {
     uint64_t recording_id;
     unsigned pool_count;
     int64_t start_ticks, start_nanos, end_ticks, samples;
-    struct map places; /* An entry's type and id -> its offset in `pools`, as far as `indexed`. */
+    /* From a pool entry's type and id to its offset in `pools`. It covers the first `indexed`
+     * bytes. */
+    struct map offsets;
     size_t indexed;
 };
 
-/* Returns false when out of memory, and then the image is as it was. */
+/* Appends the flush's pools and, if `with_events`, its events. Returns false when out of memory,
+ * with the image unchanged. */
 bool chunk_image_add(struct image *image, const struct flush *flush, bool with_events);
 
-/* Appends to *pools the entries that those events need, and returns the number of pools. */
+/* Appends to *pools the entries that `events` refer to, directly or not. Returns the number of
+ * pools. */
 unsigned chunk_image_select(struct image *image, const struct buffer *events, struct buffer *pools);
 
-/* Once no more will be added or selected: frees what only those need. */
+/* Frees the index and the spare capacity. Nothing may be added or selected afterwards. */
 void chunk_image_seal(struct image *image);
 
 size_t chunk_image_memory(const struct image *image);

@@ -1,4 +1,4 @@
-/* The encodings that several sources share, and those that a dump has to read back. */
+/* The event encodings that several sources share, and those that a dump has to read back. */
 #pragma once
 #include "common/buffer.h"
 #include "common/jfr/schema.h"
@@ -11,21 +11,22 @@ struct sample_event {
     enum vm_tag vm_tag;
 };
 
-/* A whole sample of time. */
+/* Appends a complete jdk.ExecutionSample, jdk.NativeMethodSample or sampler.WaitSample. */
 void event_put_sample(struct buffer *out, const struct sample_event *event);
 
-/* A whole event of an allocation, or of a live object, whose age is the span. */
+/* Appends a complete allocation or live-object event. A live object's age is in `span`. */
 void event_put_object(struct buffer *out, enum jfr_type type, const struct sample_event *event);
 
 /* As jfr_begin_event, and adds the start time, the span as the duration, and the thread. */
 size_t event_begin_with_duration(struct buffer *out, enum jfr_type type,
                                  const struct sample_event *event);
 
-/* For a type with JFR_EXTENSION: writes those two fields, and returns their place. They make the
- * rest of the event look like an event of its own, which async-profiler's reader skips. */
+/* For a type with JFR_EXTENSION: writes those two fields, and returns their offset. They make the
+ * rest of the event look like a separate event of an unknown type, which async-profiler's reader
+ * skips. */
 size_t event_begin_extension(struct buffer *out);
 
-/* Instead of jfr_end_event. */
+/* Replaces jfr_end_event for such a type. `extension` is what event_begin_extension returned. */
 void event_end_with_extension(struct buffer *out, size_t extension, size_t start);
 
 /* The time that an event describes; see JFR_EVENT_TYPES. */

@@ -11,7 +11,8 @@ void flush_put_health(struct buffer *events, int64_t ticks,
     jfr_end_event(events, start);
 }
 
-void flush_miss(struct missed *missed, const struct flush *flush, enum health_field reason) {
+void flush_count_missed(struct missed *missed, const struct flush *flush,
+                        enum health_field reason) {
     missed->any = true;
     for (int i = 0; i < HEALTH_FIELD_COUNT; i++)
         missed->health[i] += flush->health[i];
@@ -27,7 +28,7 @@ struct flush_mark flush_add_missed(const struct flush *flush, const struct misse
     return mark;
 }
 
-void flush_take_back(const struct flush *flush, struct flush_mark mark) {
+void flush_rewind(const struct flush *flush, struct flush_mark mark) {
     flush->events->size = mark.size;
     flush->events->failed = mark.failed;
 }

@@ -1,5 +1,5 @@
-/* A chunk's constant pools: what has been written once already, and what the next flush adds.
- * The writer thread only. All zeros is empty. */
+/* A chunk's constant pools: an index of the entries that the chunk has, and the entries that the
+ * next flush adds. The writer thread only. All zeros is empty. */
 #pragma once
 #include "common/buffer.h"
 #include "common/jfr/schema.h"
@@ -17,7 +17,7 @@ enum pool {
 };
 
 struct pools {
-    struct map known; /* Keyed by hashes, each kind with a seed of its own. */
+    struct map known; /* From an entry's hash to its id. Each kind of key has its own seed. */
     struct {
         struct buffer bytes;
         uint32_t count;
@@ -26,16 +26,16 @@ struct pools {
     bool failed; /* Out of memory: the next flush must not be written. */
 };
 
-/* POOL_COUNT for a type whose entries are fixed. */
+/* Returns POOL_COUNT for a type whose pool is fixed. */
 enum pool pools_of_type(enum jfr_type type);
 
 /* Starts an entry with a new id, and returns the buffer that takes its fields. */
 struct buffer *pools_add(struct pools *pools, enum pool pool, uint64_t *id);
 
-/* The same with an id of the caller's. */
+/* As pools_add, with an id that the caller has chosen. */
 struct buffer *pools_add_as(struct pools *pools, enum pool pool, uint64_t id);
 
-/* Notes a value other than 0 for the rest of the chunk, and returns it. */
+/* Stores `value`, which must not be 0, in `known` until the chunk ends. Returns `value`. */
 uint64_t pools_remember(struct pools *pools, uint64_t key, uint64_t value);
 
 /* The id of a symbol, or 0 for NULL. */
@@ -44,8 +44,9 @@ uint64_t pools_symbol(struct pools *pools, const char *text);
 /* Moves the new entries to `out`, as file_append takes them. Returns the number of pools. */
 unsigned pools_take(struct pools *pools, struct buffer *out);
 
-/* Forgets everything but the ids, and frees the memory. */
+/* Forgets all entries and frees their memory. Ids go on from where they were. */
 void pools_end_chunk(struct pools *pools);
 
 size_t pools_memory(const struct pools *pools);
+/* The bytes that the next pools_take would move. */
 size_t pools_pending(const struct pools *pools);

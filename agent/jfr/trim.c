@@ -4,42 +4,42 @@
 #include "agent/jfr/flush.h"
 #include "agent/jfr/scan.h"
 
-/* Of the flush that is being read. */
-struct tally {
+/* Sums over the flush that is being trimmed, which ends with its Health event. */
+struct totals {
     int64_t all_cpu, kept_cpu, kept_blocked;
     bool has_kept, has_cut;
 };
 
-static void trim_sample(struct trim *trim, struct scanned_event scanned, struct tally *tally,
+static void trim_sample(struct trim *trim, struct scanned_event scanned, struct totals *totals,
                         struct buffer *out) {
     struct sample_event event = event_read_sample(scanned.fields);
     bool is_running = event.state == STATE_RUNNING;
     int64_t early = trim->from - event.ticks;
-    tally->all_cpu += is_running ? event.weight : 0;
-    tally->has_cut |= trim->surplus > 0 || early > 0;
-    if (trim->surplus > 0 && event.ticks > trim->last_surplus)
-        trim->last_surplus = event.ticks;
-    if (trim->surplus-- > 0 || (early > 0 && early >= event.span))
+    totals->all_cpu += is_running ? event.weight : 0;
+    totals->has_cut |= trim->excess > 0 || early > 0;
+    if (trim->excess > 0 && event.ticks > trim->last_excess)
+        trim->last_excess = event.ticks;
+    if (trim->excess-- > 0 || (early > 0 && early >= event.span))
         return;
     if (early > 0) {
         event.weight -= (int64_t)((double)event.weight * (double)early / (double)event.span);
         event.ticks += early;
         event.span -= early;
     }
-    tally->has_kept = true;
-    *(is_running ? &tally->kept_cpu : &tally->kept_blocked) += event.weight;
+    totals->has_kept = true;
+    *(is_running ? &totals->kept_cpu : &totals->kept_blocked) += event.weight;
     event_put_sample(out, &event);
 }
 
-static void trim_health(const struct trim *trim, const uint8_t *at, const struct tally *tally,
+static void trim_health(const struct trim *trim, const uint8_t *at, const struct totals *totals,
                         struct buffer *out) {
     int64_t ticks = (int64_t)scan_number(&at), health[HEALTH_FIELD_COUNT];
-    double share = tally->all_cpu ? (double)tally->kept_cpu / (double)tally->all_cpu : 1;
+    double share = totals->all_cpu ? (double)totals->kept_cpu / (double)totals->all_cpu : 1;
     for (int i = 0; i < HEALTH_FIELD_COUNT; i++)
         health[i] = (int64_t)((double)scan_number(&at) * (i == HEALTH_memory ? 1 : share));
-    health[HEALTH_sampledTime] = tally->kept_cpu;
-    health[HEALTH_blockedTime] = tally->kept_blocked;
-    if (tally->has_kept || (!tally->has_cut && trim->surplus <= 0 && ticks >= trim->from))
+    health[HEALTH_sampledTime] = totals->kept_cpu;
+    health[HEALTH_blockedTime] = totals->kept_blocked;
+    if (totals->has_kept || (!totals->has_cut && trim->excess <= 0 && ticks >= trim->from))
         flush_put_health(out, ticks, health);
 }
 
@@ -51,20 +51,20 @@ static bool ends_after(struct scanned_event event, int64_t ticks) {
 }
 
 int64_t trim_events(struct trim *trim, const struct buffer *events, struct buffer *out) {
-    struct tally tally = {0};
+    struct totals totals = {0};
     for (size_t at = 0; at < events->size;) {
         struct scanned_event event = scan_event(events->data + at);
         size_t end = (size_t)(event.end - events->data);
         if (event_is_sample(event.type)) {
-            trim_sample(trim, event, &tally, out);
+            trim_sample(trim, event, &totals, out);
         } else if (event.type == JFR_HEALTH) {
-            trim_health(trim, event.fields, &tally, out);
-            tally = (struct tally){0};
+            trim_health(trim, event.fields, &totals, out);
+            totals = (struct totals){0};
         } else if (event_validity(event.type) == VALID_UNTIL_REPEATED ||
                    ends_after(event, trim->from)) {
             buffer_append(out, events->data + at, end - at);
         }
         at = end;
     }
-    return trim->from > trim->last_surplus ? trim->from : trim->last_surplus;
+    return trim->from > trim->last_excess ? trim->from : trim->last_excess;
 }

@@ -1,4 +1,4 @@
-/* Who wants a recording, and with which options. */
+/* A consumer: the JVM's own recording or a tool, with the options that it asks for. */
 #pragma once
 #include "common/control.h"
 #include "common/options.h"
@@ -6,11 +6,11 @@
 /* How a tool's subscription relates to the JVM's own recording. */
 enum following {
     FOLLOW_NOTHING,
-    FOLLOW_SETTINGS,  /* It samples as that one does, and goes on when that has ended. */
-    FOLLOW_RECORDING, /* It also ends with that one. */
+    FOLLOW_SETTINGS,  /* The tool takes that recording's settings, and goes on after it ends. */
+    FOLLOW_RECORDING, /* The tool takes its settings, and ends with it. */
 };
 
-/* As `status` lists it. The tool says this of itself. */
+/* How `status` lists a tool. The tool sends these values itself. */
 struct consumer_name {
     char command[16];
     int64_t pid;
@@ -22,14 +22,15 @@ struct consumer {
      * private descriptor table, and the caller still closes it. -1 for the JVM's own recording. */
     int socket;
     struct consumer_name name;
-    /* A follower is refused if the JVM has no recording of its own. But if it `accepts_any`, it
-     * then takes the settings of the oldest tool, once. */
+    /* A follower is refused if the JVM has no recording of its own, unless `accepts_any` is set: it
+     * then takes a copy of the oldest tool's settings. */
     enum following following;
     bool accepts_any;
     bool is_at_startup;
 };
 
-/* Whether it is to begin without an option that this JVM or system cannot serve. */
-static inline bool consumer_may_do_without(const struct consumer *consumer) {
+/* Whether the consumer should start anyway if this JVM or system cannot serve one of its
+ * options. */
+static inline bool consumer_tolerates_unavailable_options(const struct consumer *consumer) {
     return consumer->is_at_startup && consumer->options->onerror != ON_ERROR_EXIT;
 }

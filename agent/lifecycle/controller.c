@@ -12,7 +12,7 @@
 #define EXIT_TIMEOUT (10 * SECOND)
 #define STOP_TIMEOUT (25 * SECOND)
 
-/* For `recording`. Its holder never waits for a JVM that is stuck. */
+/* Protects `recording`. Its holder never waits for a JVM that is stuck. */
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static struct recording *recording; /* Or NULL. It may have ended by itself. */
 static atomic_bool is_shut_down;
@@ -36,7 +36,8 @@ static bool check_in_jvm(JNIEnv *jni, void *options, struct error *err) {
     return jvm_switch_check(jni, options, err);
 }
 
-/* Turns off the sources that the JVM cannot serve, and then fails. */
+/* Asks the JVM whether it can serve the sources. Any that it cannot are turned off in *options, and
+ * the outcome is then JOB_FAILED. */
 static enum job_outcome check_sources(struct options *options, struct wait_limit limit,
                                       struct error *err) {
     static const struct job_kind check = {check_in_jvm, sizeof *options, NULL};
@@ -49,14 +50,14 @@ static bool switch_in_jvm(JNIEnv *jni, void *unused, struct error *err) {
     return true;
 }
 
-/* Switching can take seconds, in which the JVM call thread is needed for other things. So it is
- * left to that thread only if a thread of its own could not do it. */
+/* Switching can take seconds, during which the writer thread needs the JVM call thread for other
+ * tasks. So it runs as a job, and falls to the JVM call thread only if the job never began. */
 static void switch_sources(struct wait_limit limit, bool warns_of_unmatched) {
     static const struct job_kind apply = {switch_in_jvm, 0, NULL};
     struct error err;
     enum job_outcome outcome =
         jvm_switch_is_pending() ? jvm_job_run(&apply, &err, limit, &err) : JOB_DONE;
-    if (outcome == JOB_FAILED || outcome == JOB_DROPPED)
+    if (outcome == JOB_FAILED || outcome == JOB_CANCELLED)
         jvm_call_thread_ask(JVM_CALL_SWITCH, 0);
     else if (outcome == JOB_DONE && warns_of_unmatched)
         calls_warn_of_unmatched();
@@ -84,8 +85,8 @@ bool controller_subscribe(const struct consumer *consumer, struct wait_limit lim
         return false;
 
     enum job_outcome outcome = check_sources(&options, limit, &lack);
-    bool has_no_answer = outcome == JOB_DROPPED || outcome == JOB_UNDER_WAY;
-    if ((outcome == JOB_FAILED && !consumer_may_do_without(consumer)) ||
+    bool has_no_answer = outcome == JOB_CANCELLED || outcome == JOB_UNDER_WAY;
+    if ((outcome == JOB_FAILED && !consumer_tolerates_unavailable_options(consumer)) ||
         (has_no_answer && (consumer->socket < 0 || wait_limit_is_cancelled(limit)))) {
         *err = lack;
         return false;
@@ -114,7 +115,8 @@ static bool plan_change(const char *text, struct options *next, bool *needs_jvm,
     return true;
 }
 
-/* Another change can come while the JVM is asked, so the options are then worked out again. */
+/* The lock is released while the JVM is asked. Another change can come meanwhile, so the new
+ * options are then computed again. */
 bool controller_change(const char *text, struct wait_limit limit, struct error *err) {
     struct options next;
     bool needs_jvm = false;

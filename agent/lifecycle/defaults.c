@@ -21,13 +21,13 @@ void defaults_set_control(const char *folder) {
 
 bool defaults_apply(const char *preset, const char *text, struct options *options,
                     struct error *err) {
-    struct options own;
-    options_init(&own);
+    struct options typed;
+    options_init(&typed);
     pthread_mutex_lock(&lock);
     *options = defaults;
     pthread_mutex_unlock(&lock);
-    if (!options_parse(&own, text, err))
+    if (!options_parse(&typed, text, err))
         return false;
-    options->spares_file = !options_has(&own, "file");
+    options->keeps_existing_file = !options_has(&typed, "file");
     return options_override(options, preset, err) && options_override(options, text, err);
 }

@@ -45,7 +45,7 @@ void dispatch_drain(void *argument) {
         threads_unlock();
         dispatch->retired_at = queue->head;
     }
-    /* Only as far as the queue reaches now, or a flood would put off the flush for ever. */
+    /* Stop at the queue's current end, or a flood of samples would put off the flush for ever. */
     uint64_t end = queue->head;
     refresh_names(dispatch, end);
     for (const struct sample *sample; queue->tail < end && (sample = queue_front(queue)) != NULL;) {

@@ -8,7 +8,8 @@ struct dispatch {
     struct writer *writers[MAX_CONSUMERS];
     unsigned count;
     struct thread
-        *retired; /* Ended threads, to be released once the queue has passed retired_at. */
+        /* Ended threads, which are released once the queue's tail has passed retired_at. */
+        *retired;
     uint64_t retired_at;
 };
 

@@ -16,14 +16,14 @@
 
 #define THREAD_NAME "sampler-jvmcall"
 
-/* On a full heap, each try at attaching costs a collection. */
+/* On a full heap, each attempt to attach costs a collection, so attempts back off. */
 #define FIRST_BACKOFF SECOND
-#define LONGEST_BACKOFF MINUTE
+#define MAX_BACKOFF MINUTE
 
-/* These are asked for once, and so are kept for as long as the thread cannot attach. */
+/* These tasks are requested only once, so they are postponed while the thread cannot attach. */
 enum {
-    LASTING_TASKS = JVM_CALL_SWITCH | JVM_CALL_EVENTS | JVM_CALL_STUBS | JVM_CALL_CLASSES |
-                    JVM_CALL_THREADS | JVM_CALL_CLIENTS
+    ONE_TIME_TASKS = JVM_CALL_SWITCH | JVM_CALL_EVENTS | JVM_CALL_STUBS | JVM_CALL_CLASSES |
+                     JVM_CALL_THREADS | JVM_CALL_CLIENTS
 };
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
@@ -31,26 +31,26 @@ static pthread_cond_t changed = PTHREAD_COND_INITIALIZER;
 
 static struct {
     bool is_recording, has_thread;
-    bool is_beginning; /* jvm_call_thread_begin is still waiting, and will tell of a failure. */
-    unsigned asked, in_hand;
+    bool is_beginning; /* jvm_call_thread_begin is still waiting, and will report a failure. */
+    unsigned requested, running;
     int64_t busy_since;
     struct stall_detector progress;
-    struct error failure; /* Of the last try at attaching; or empty. */
-} envoy;
+    struct error failure; /* Of the last attempt to attach; or empty. */
+} state;
 
-/* Returns 0 if the thread is to end. */
+/* Waits for tasks and returns them, or 0 if the thread is to end. */
 static unsigned take_tasks(bool *is_recording) {
     pthread_mutex_lock(&lock);
-    envoy.in_hand = 0;
-    envoy.busy_since = now();
-    envoy.progress.tid = (pid_t)syscall(SYS_gettid);
+    state.running = 0;
+    state.busy_since = now();
+    state.progress.tid = (pid_t)syscall(SYS_gettid);
     pthread_cond_broadcast(&changed);
-    while (!envoy.asked && envoy.is_recording)
+    while (!state.requested && state.is_recording)
         pthread_cond_wait(&changed, &lock);
-    unsigned tasks = envoy.in_hand = envoy.asked;
-    envoy.asked = 0;
-    envoy.has_thread = tasks != 0;
-    *is_recording = envoy.is_recording;
+    unsigned tasks = state.running = state.requested;
+    state.requested = 0;
+    state.has_thread = tasks != 0;
+    *is_recording = state.is_recording;
     pthread_mutex_unlock(&lock);
     return tasks;
 }
@@ -59,8 +59,8 @@ static JNIEnv *attach(void) {
     struct error failure = {0};
     JNIEnv *jni = jvm_connection_attach(THREAD_NAME, &failure);
     pthread_mutex_lock(&lock);
-    envoy.failure = failure;
-    if (!jni && envoy.is_recording && !envoy.is_beginning)
+    state.failure = failure;
+    if (!jni && state.is_recording && !state.is_beginning)
         LOG_WARNING_ONCE(
             "the JVM would not take the agent's thread, as when its heap is full; until "
             "it does, threads have the kernel's names, and only time is sampled");
@@ -68,7 +68,7 @@ static JNIEnv *attach(void) {
     return jni;
 }
 
-static void carry_out(JNIEnv *jni, unsigned tasks, bool is_recording) {
+static void run_tasks(JNIEnv *jni, unsigned tasks, bool is_recording) {
     if (jni && tasks & JVM_CALL_SWITCH)
         jvm_switch_apply(jni);
     if (jni && tasks & JVM_CALL_EVENTS)
@@ -97,19 +97,19 @@ static void *serve(void *unused) {
     JNIEnv *jni = NULL;
     int allowed = 0;
     int64_t cpu = 0, next_try = 0, backoff = FIRST_BACKOFF;
-    unsigned undone = 0;
+    unsigned postponed = 0;
     bool is_recording;
     for (unsigned tasks; (tasks = take_tasks(&is_recording)) != 0;) {
         if (!jni && (is_recording ? tasks & JVM_CALL_EVENTS || now() >= next_try
                                   : tasks & JVM_CALL_SWITCH)) {
             jni = attach();
             next_try = now() + backoff;
-            backoff = min_i64(2 * backoff, LONGEST_BACKOFF);
+            backoff = min_i64(2 * backoff, MAX_BACKOFF);
         }
-        tasks |= is_recording ? undone : 0;
-        undone = jni ? 0 : tasks & LASTING_TASKS;
+        tasks |= is_recording ? postponed : 0;
+        postponed = jni ? 0 : tasks & ONE_TIME_TASKS;
         thread_discovery_add_agent_thread(&allowed);
-        carry_out(jni, tasks, is_recording);
+        run_tasks(jni, tasks, is_recording);
         if (!is_recording)
             gauges_stop();
         /* At exit, the JVM waits up to 300 ms for attached threads that are in native code. */
@@ -122,63 +122,63 @@ static void *serve(void *unused) {
     return NULL;
 }
 
-static bool is_busy(void) { return envoy.has_thread && (envoy.asked || envoy.in_hand); }
+static bool is_busy(void) { return state.has_thread && (state.requested || state.running); }
 
-/* These two with the lock. */
+/* add_tasks and await are called with the lock held. */
 static void add_tasks(unsigned tasks) {
     if (!is_busy())
-        envoy.busy_since = now();
-    envoy.asked |= envoy.has_thread ? tasks : 0;
+        state.busy_since = now();
+    state.requested |= state.has_thread ? tasks : 0;
     pthread_cond_broadcast(&changed);
 }
 
-static bool await(struct wait_limit patience, int64_t longest) {
-    while (is_busy() && now() - envoy.busy_since < longest &&
-           !wait_limit_is_reached(patience, stall_duration(&envoy.progress)))
+static bool await(struct wait_limit limit, int64_t timeout) {
+    while (is_busy() && now() - state.busy_since < timeout &&
+           !wait_limit_is_reached(limit, stall_duration(&state.progress)))
         now_wait(&changed, &lock,
-                 now() + min_i64(STALL_POLL_INTERVAL, longest - (now() - envoy.busy_since)));
+                 now() + min_i64(STALL_POLL_INTERVAL, timeout - (now() - state.busy_since)));
     return !is_busy();
 }
 
 bool jvm_call_thread_begin(unsigned tasks, struct error *err) {
     pthread_mutex_lock(&lock);
-    envoy.is_recording = envoy.is_beginning = true;
-    envoy.failure.text[0] = '\0';
-    envoy.has_thread = envoy.has_thread || agent_thread_start(NULL, TABLE_SHARED, THREAD_NAME,
-                                                              serve, NULL, &envoy.failure);
+    state.is_recording = state.is_beginning = true;
+    state.failure.text[0] = '\0';
+    state.has_thread = state.has_thread || agent_thread_start(NULL, TABLE_SHARED, THREAD_NAME,
+                                                              serve, NULL, &state.failure);
     add_tasks(JVM_CALL_EVENTS | tasks);
     await((struct wait_limit){STALL_THRESHOLD, -1}, INT64_MAX);
-    *err = envoy.failure;
-    envoy.is_beginning = false;
+    *err = state.failure;
+    state.is_beginning = false;
     pthread_mutex_unlock(&lock);
     return !err->text[0];
 }
 
-void jvm_call_thread_ask(unsigned tasks, int64_t patience) {
+void jvm_call_thread_ask(unsigned tasks, int64_t timeout) {
     pthread_mutex_lock(&lock);
     add_tasks(tasks);
-    await((struct wait_limit){STALL_THRESHOLD, -1}, patience);
+    await((struct wait_limit){STALL_THRESHOLD, -1}, timeout);
     pthread_mutex_unlock(&lock);
 }
 
-bool jvm_call_thread_await(struct wait_limit patience) {
+bool jvm_call_thread_await(struct wait_limit limit) {
     pthread_mutex_lock(&lock);
-    bool is_done = await(patience, INT64_MAX);
+    bool is_done = await(limit, INT64_MAX);
     pthread_mutex_unlock(&lock);
     return is_done;
 }
 
 bool jvm_call_thread_is_stalled(void) {
     pthread_mutex_lock(&lock);
-    bool is_stalled = is_busy() && stall_duration(&envoy.progress) > 0;
+    bool is_stalled = is_busy() && stall_duration(&state.progress) > 0;
     pthread_mutex_unlock(&lock);
     return is_stalled;
 }
 
 void jvm_call_thread_end(unsigned tasks) {
     pthread_mutex_lock(&lock);
-    envoy.is_recording = false;
+    state.is_recording = false;
     add_tasks(0);
-    envoy.asked = envoy.has_thread ? tasks | JVM_CALL_EVENTS | JVM_CALL_FREE : 0;
+    state.requested = state.has_thread ? tasks | JVM_CALL_EVENTS | JVM_CALL_FREE : 0;
     pthread_mutex_unlock(&lock);
 }

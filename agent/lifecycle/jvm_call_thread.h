@@ -1,6 +1,7 @@
 /* The thread that calls into the JVM for the writer thread. Any such call waits while the JVM is at
- * a safepoint, and a safepoint that never ends is just what the writer must go on recording. For
- * the same reason this thread can outlast a recording, and then serves the next. Any thread. */
+ * a safepoint, and the writer thread must keep recording even through a safepoint that never ends.
+ * For the same reason this thread can outlast a recording, and then serves the next. Any thread may
+ * call these functions. */
 #pragma once
 #include "agent/base/clock.h"
 #include "agent/base/stall.h"
@@ -31,14 +32,16 @@ _Static_assert(SOURCE_COUNT <= 22, "the tasks no longer fit in an int");
  * must follow in either case. */
 bool jvm_call_thread_begin(unsigned tasks, struct error *err);
 
-/* Has the tasks done, and waits until they are, or the thread is stalled, or it has been busy for
- * `timeout`. That time counts from when it last was idle, so one long safepoint costs one wait. */
+/* Requests the tasks, and waits until they are done, or the thread is stalled, or it has been busy
+ * for `timeout`. That time counts from when the thread was last idle, so one long safepoint costs
+ * only one wait. */
 void jvm_call_thread_ask(unsigned tasks, int64_t timeout);
 
 /* Waits until all tasks are done. Returns false if the limit was reached first. */
 bool jvm_call_thread_await(struct wait_limit limit);
 
-/* Whether the JVM is keeping the thread waiting. It takes two calls to notice that. */
+/* Whether the JVM is keeping the thread waiting. It takes two calls to notice, since the thread's
+ * progress between them is compared. */
 bool jvm_call_thread_is_stalled(void);
 
 /* Drops the recording's tasks, and does not wait. The thread does the given tasks, turns the JVMTI

@@ -7,12 +7,12 @@
 #include <pthread.h>
 #include <stdatomic.h>
 
-/* Before that, JNI_GetCreatedJavaVMs also lists a JVM that is still starting (JDK-8308341). */
-enum { FIRST_JAVA_TO_LIST_ONLY_WHOLE_VMS = 21 };
+/* In older JDKs, JNI_GetCreatedJavaVMs also lists a JVM that is still starting (JDK-8308341). */
+enum { FIRST_JAVA_TO_LIST_ONLY_STARTED_VMS = 21 };
 enum { START_TIMEOUT_MILLIS = 10000 };
 
-/* The holder of `completing` calls the JVM. The holder of `lock` does not. */
-static pthread_mutex_t completing = PTHREAD_MUTEX_INITIALIZER, lock = PTHREAD_MUTEX_INITIALIZER;
+/* The holder of complete_lock calls the JVM. The holder of `lock` does not. */
+static pthread_mutex_t complete_lock = PTHREAD_MUTEX_INITIALIZER, lock = PTHREAD_MUTEX_INITIALIZER;
 
 static struct {
     jvmtiEventVMInit on_init;
@@ -22,7 +22,7 @@ static struct {
     atomic_bool has_events, is_initialised, is_complete;
 } connection;
 
-static bool refuse_for_good(const struct error *why) {
+static bool refuse_permanently(const struct error *why) {
     pthread_mutex_lock(&lock);
     connection.refusal = *why;
     pthread_mutex_unlock(&lock);
@@ -54,8 +54,8 @@ bool jvm_connection_load(JavaVM *java_vm, jvmtiEventVMInit on_init, jvmtiEventVM
     return jvm_connection_is_possible(err);
 }
 
-/* Between the OnLoad and the live phase, where an attach can fall, HotSpot makes no environment
- * and says that the thread is detached. */
+/* An attach can come between the OnLoad phase and the live phase. GetEnv then fails with
+ * JNI_EDETACHED, so it is retried. */
 static bool get_environment(struct error *err) {
     for (int i = 0; !connection.has_events && i < START_TIMEOUT_MILLIS; i++) {
         jint result = (*jvm.vm)->GetEnv(jvm.vm, (void **)&jvm.ti, JVMTI_VERSION_1_2);
@@ -66,7 +66,7 @@ static bool get_environment(struct error *err) {
             connection.has_events = true;
         } else {
             error_set(err, "this JVM has no JVMTI; use a full HotSpot JVM");
-            return refuse_for_good(err);
+            return refuse_permanently(err);
         }
     }
     return connection.has_events || refuse_for_now(err);
@@ -74,7 +74,7 @@ static bool get_environment(struct error *err) {
 
 bool jvm_connection_expect_init(bool is_needed) {
     struct error err;
-    bool can_do_without = vm.java_version >= FIRST_JAVA_TO_LIST_ONLY_WHOLE_VMS && vm.list_jvms;
+    bool can_do_without = vm.java_version >= FIRST_JAVA_TO_LIST_ONLY_STARTED_VMS && vm.list_jvms;
     if (jvm_connection_is_possible(&err) && (is_needed || !can_do_without))
         get_environment(&err);
     return connection.has_events;
@@ -111,18 +111,19 @@ bool jvm_connection_await(struct error *err) {
 
 bool jvm_connection_complete(JNIEnv *jni, struct error *err) {
     jvmtiPhase phase = JVMTI_PHASE_DEAD;
-    pthread_mutex_lock(&completing);
+    pthread_mutex_lock(&complete_lock);
     if (!connection.is_complete && jvm_connection_is_possible(err) && get_environment(err)) {
         (*jvm.ti)->GetPhase(jvm.ti, &phase);
         connection.is_complete = phase == JVMTI_PHASE_LIVE
-                                     ? jvm_inspect(jni, err) || refuse_for_good(err)
+                                     ? jvm_inspect(jni, err) || refuse_permanently(err)
                                      : refuse_for_now(err);
     }
-    pthread_mutex_unlock(&completing);
+    pthread_mutex_unlock(&complete_lock);
     return connection.is_complete;
 }
 
-/* The first has to find out which group to join. */
+/* The agent's thread group is known only once the connection is complete. So the first thread
+ * attaches, completes the connection, detaches, and attaches again. */
 JNIEnv *jvm_connection_attach(const char *name, struct error *err) {
     bool was_complete = connection.is_complete;
     JNIEnv *jni = jvm_attach(name);

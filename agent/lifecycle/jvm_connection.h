@@ -1,34 +1,36 @@
-/* How far the agent has got with the JVM. Any thread.
+/* Connects the agent to the JVM in stages: reading its layout, waiting until it is initialised, and
+ * getting JVMTI. Any thread.
  *
- * From JDK 21, the mere existence of a JVMTI environment slows each yield of a virtual thread, for
- * good. So one is made only when it is first needed. */
+ * From JDK 21, the mere existence of a JVMTI environment slows each yield of a virtual thread for
+ * the rest of the JVM's life. So the environment is created only when it is first needed. */
 #pragma once
 #include "common/error.h"
 #include <jvmti.h>
 
-/* First. Reads the JVM's layout, once, and calls nothing in it. The two events are sent from the
- * moment that there is an environment. Returns false if this JVM cannot be sampled. */
+/* Call this first. Reads the JVM's layout, once, and calls nothing in the JVM. The two callbacks
+ * are enabled as soon as there is a JVMTI environment. Returns false if this JVM cannot be
+ * sampled. */
 bool jvm_connection_load(JavaVM *java_vm, jvmtiEventVMInit on_init, jvmtiEventVMDeath on_death,
                          struct error *err);
 
 /* Returns false, with the reason, if the JVM has turned out to be one that cannot be sampled. */
 bool jvm_connection_is_possible(struct error *err);
 
-/* While the agent is being loaded at start-up: asks for VMInit, unless that is not `is_needed` and
- * the JVM can tell in another way that it is initialised. Returns whether VMInit will come. */
+/* Call this while the agent is being loaded at start-up. Enables VMInit if it `is_needed`, or if
+ * there is no other way to tell that this JVM is initialised. Returns whether VMInit will come. */
 bool jvm_connection_expect_init(bool is_needed);
 
-/* Whether VMDeath will come. */
+/* Whether there is a JVMTI environment, so that VMDeath will come. */
 bool jvm_connection_has_events(void);
 
-/* The JVM is far enough to take new threads. */
+/* Records that the JVM has started far enough for threads to attach. */
 void jvm_connection_note_initialised(void);
 
-/* Waits some seconds for that, and then gets ready to walk stacks. Calls nothing that can wait for
- * a safepoint. */
+/* Waits up to 10 s for the JVM to be initialised, and then prepares for walking stacks. Calls
+ * nothing that can wait for a safepoint. */
 bool jvm_connection_await(struct error *err);
 
-/* On a Java thread. Gets JVMTI, and learns what only such a thread can. */
+/* On a Java thread. Gets the JVMTI environment, and reads the facts about the JVM that need JNI. */
 bool jvm_connection_complete(JNIEnv *jni, struct error *err);
 
 /* After jvm_connection_await, on a thread with the shared descriptor table. Attaches the caller as

@@ -12,14 +12,14 @@
 
 #define THREAD_NAME "sampler-job"
 
-/* Each job that was given up keeps its thread until the JVM goes on. */
-enum { MOST_THREADS = 32 };
+/* A job whose caller has stopped waiting keeps its thread until the JVM responds again. */
+enum { MAX_THREADS = 32 };
 
-/* Of its thread and its caller, the last to be done with it frees it. */
+/* Shared by the job's thread and its caller. Whichever is done with it last frees it. */
 struct job {
     const struct job_kind *kind;
     struct stall_detector progress;
-    bool has_begun, is_over, is_given_up, succeeded;
+    bool has_begun, is_finished, is_abandoned, succeeded;
     struct error err;
     _Alignas(max_align_t) char data[];
 };
@@ -35,7 +35,7 @@ static void *serve(void *argument) {
     pthread_mutex_unlock(&lock);
     JNIEnv *jni = jvm_connection_attach(THREAD_NAME, &job->err);
     pthread_mutex_lock(&lock);
-    bool is_wanted = job->has_begun = jni && !job->is_given_up;
+    bool is_wanted = job->has_begun = jni && !job->is_abandoned;
     pthread_mutex_unlock(&lock);
     job->succeeded = is_wanted && job->kind->work(jni, job->data, &job->err);
     if (jni)
@@ -43,8 +43,8 @@ static void *serve(void *argument) {
 
     pthread_mutex_lock(&lock);
     threads--;
-    job->is_over = true;
-    bool is_last = job->is_given_up;
+    job->is_finished = true;
+    bool is_last = job->is_abandoned;
     pthread_cond_broadcast(&changed);
     pthread_mutex_unlock(&lock);
     if (is_last && job->kind->discard)
@@ -54,42 +54,43 @@ static void *serve(void *argument) {
     return NULL;
 }
 
-/* Returns whether it is over. If not, it now belongs to its thread. */
-static bool await(struct job *job, struct wait_limit patience, bool *has_begun) {
+/* Returns whether the job has finished. If it has not, its thread now owns it. */
+static bool await(struct job *job, struct wait_limit limit, bool *has_begun) {
     int64_t stalled_for = 0;
     pthread_mutex_lock(&lock);
-    while (!job->is_over && !wait_limit_is_reached(patience, stalled_for)) {
+    while (!job->is_finished && !wait_limit_is_reached(limit, stalled_for)) {
         stalled += stalled_for > 0;
         now_wait(&changed, &lock, now() + STALL_POLL_INTERVAL);
         stalled -= stalled_for > 0;
         stalled_for = stall_duration(&job->progress);
     }
-    bool is_over = job->is_over;
-    job->is_given_up = !is_over;
+    bool is_finished = job->is_finished;
+    job->is_abandoned = !is_finished;
     *has_begun = job->has_begun;
     pthread_mutex_unlock(&lock);
-    return is_over;
+    return is_finished;
 }
 
-static enum job_outcome give_up(bool has_begun, struct error *err) {
+static enum job_outcome report_no_response(bool has_begun, struct error *err) {
     error_set(err, "the JVM does not respond, as when a thread keeps it from a safepoint; sampler "
                    "top shows that thread, and needs no answer");
-    return has_begun ? JOB_UNDER_WAY : JOB_DROPPED;
+    return has_begun ? JOB_UNDER_WAY : JOB_CANCELLED;
 }
 
-/* Returns false if that would be too many. */
+/* Adds `change` to the number of job threads. Returns false instead if that would exceed the
+ * limit. */
 static bool count_thread(int change) {
     pthread_mutex_lock(&lock);
-    bool fits = threads + (unsigned)change <= MOST_THREADS;
+    bool fits = threads + (unsigned)change <= MAX_THREADS;
     threads += fits ? (unsigned)change : 0;
     pthread_mutex_unlock(&lock);
     return fits;
 }
 
-enum job_outcome jvm_job_run(const struct job_kind *kind, void *data, struct wait_limit patience,
+enum job_outcome jvm_job_run(const struct job_kind *kind, void *data, struct wait_limit limit,
                              struct error *err) {
     if (!count_thread(1))
-        return give_up(false, err);
+        return report_no_response(false, err);
     struct job *job = calloc(1, sizeof *job + kind->size);
     if (job) {
         job->kind = kind;
@@ -103,8 +104,8 @@ enum job_outcome jvm_job_run(const struct job_kind *kind, void *data, struct wai
         return JOB_FAILED;
     }
     bool has_begun;
-    if (!await(job, patience, &has_begun))
-        return give_up(has_begun, err);
+    if (!await(job, limit, &has_begun))
+        return report_no_response(has_begun, err);
     memcpy(data, job->data, kind->size);
     bool succeeded = job->succeeded;
     if (!succeeded)

@@ -54,14 +54,15 @@ void jvmti_events_connect(jvmtiEventVMInit on_init, jvmtiEventVMDeath on_death) 
     jvm_set_event(JVMTI_EVENT_VM_DEATH, true);
 }
 
-/* JDK-8319935: a thread that has attached during heap sampling gets a second JVMTI state when
- * events of threads come on again after all were off. Once it has gone, the JVM writes through the
- * first into freed memory. So one such event stays on. */
+/* JDK-8319935: a thread that attached during heap sampling gets a second JVMTI thread state if
+ * thread events are enabled again after all were off. After that thread has ended, the JVM writes
+ * through the first state into freed memory. So on JDK 21 one thread event stays enabled. */
 static bool must_stay_on(jvmtiEvent event) {
     return event == JVMTI_EVENT_THREAD_END && vm.java_version == 21;
 }
 
 /* AsyncGetCallTrace refuses to work unless ClassLoad is enabled. */
+/* On a Java thread. Switches the events that every recording needs. Sources switch their own. */
 void jvmti_events_enable(bool enabled) {
     static const jvmtiEvent events[] = {JVMTI_EVENT_THREAD_END,
                                         JVMTI_EVENT_THREAD_START,

@@ -1,9 +1,10 @@
-/* Passes the JVMTI events of a recording on to those who need them. */
+/* Passes JVMTI events on to the modules that need them. */
 #pragma once
 #include <jvmti.h>
 #include <stdbool.h>
 
-/* Once JVMTI is connected. Also enables the two events of the JVM's life. */
+/* Call this once, when there is a JVMTI environment. Sets all callbacks, and enables VMInit and
+ * VMDeath. */
 void jvmti_events_connect(jvmtiEventVMInit on_init, jvmtiEventVMDeath on_death);
 
 void jvmti_events_enable(bool enabled);

@@ -17,7 +17,7 @@ struct recording {
     struct writer_requests requests;
     atomic_bool must_end, is_exiting;
 
-    /* The writer thread's. Others may only signal tables.capture.writer_wakeup. */
+    /* Only the writer thread uses these. Others may only signal tables.capture.writer_wakeup. */
     struct tables tables;
     struct subscriptions subscriptions;
     struct schedule schedule;
@@ -53,7 +53,7 @@ static bool set_up(struct recording *recording, struct consumer consumer, struct
         return false;
     log_begin_recording(options.quiet);
     unwind_rule_load_library();
-    if (consumer_may_do_without(&consumer))
+    if (consumer_tolerates_unavailable_options(&consumer))
         fall_back_from_perf(&options);
     all->tables = tables;
     if (!tables_allocate(tables, &options, writer_bytes_per_thread(), err) ||
@@ -88,8 +88,8 @@ static void run(struct recording *recording) {
     while (!recording->must_end && schedule_remove_ended(all)) {
         agent_thread_allow_signal(sampling_signal(recording->tables.sampling), &allowed);
         log_flush();
-        jvm_call_thread_is_stalled(); /* Keeps its detector current, so `status` can tell at once.
-                                       */
+        /* Keeps the stall detector current, so that `status` can tell at once. */
+        jvm_call_thread_is_stalled();
         writer_request_serve(&recording->requests);
         if (!recording->must_end)
             wakeup_wait(&recording->tables.capture.writer_wakeup,
@@ -114,7 +114,7 @@ struct start {
     const struct consumer *consumer;
     struct error *err;
     bool has_succeeded;
-    sem_t is_over; /* Once it is posted, this struct is gone. */
+    sem_t is_over; /* Once this is posted, the struct is no longer valid. */
 };
 
 static void *writer_thread(void *argument) {

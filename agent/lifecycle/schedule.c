@@ -7,18 +7,20 @@
 #define DRAIN_PAUSE (100 * MILLISECOND)
 #define BUSY_READER_PAUSE MILLISECOND
 
-/* Catching up visits every thread. It is followed by a pause CATCH_UP_REST times as long as it
- * took, where the JVM call thread is taken to need NAME_NANOS to read one thread's name. */
-enum { CATCH_UP_REST = 10, NAME_NANOS = 2000 };
+/* Catching up (see catch_up) visits every thread. To bound its cost, the next one comes no sooner
+ * than CATCH_UP_PAUSE_FACTOR times its duration. The JVM call thread is assumed to need NAME_NANOS
+ * to read one thread's name. */
+enum { CATCH_UP_PAUSE_FACTOR = 10, NAME_NANOS = 2000 };
 
-/* A flush does without catching up if another consumer's has done so within this part of its
- * period. */
-enum { FRESH_PART = 4 };
+/* A flush skips catching up if that was done for another consumer within 1/FRESH_DIVISOR of the
+ * flush period. */
+enum { FRESH_DIVISOR = 4 };
 
 bool schedule_remove_ended(struct subscriptions *all) {
     int64_t time = now();
     for (unsigned i = 0; i < all->count; i++)
-        if (time >= all->of[i]->end || readers_consumer_left(&all->of[i]->writer.outputs.readers))
+        if (time >= all->of[i]->end ||
+            readers_has_consumer_left(&all->of[i]->writer.outputs.readers))
             subscriptions_end(all, all->of[i]);
     return subscriptions_remove_ending(all);
 }
@@ -33,7 +35,7 @@ static void catch_up(struct schedule *schedule, struct subscriptions *all) {
         jvm_call_thread_ask(JVM_CALL_FILTER, 0);
         cost += (int64_t)threads_limit() * NAME_NANOS;
     }
-    schedule->next_catch_up = now() + cost * CATCH_UP_REST;
+    schedule->next_catch_up = now() + cost * CATCH_UP_PAUSE_FACTOR;
 }
 
 /* Returns when the subscription next needs the writer thread. */
@@ -49,7 +51,7 @@ static int64_t serve(struct schedule *schedule, struct subscriptions *all,
             due = subscription->last_flush + period;
     if (time >= due) {
         if (time >= schedule->next_catch_up &&
-            (all->count == 1 || time >= schedule->last_catch_up + period / FRESH_PART))
+            (all->count == 1 || time >= schedule->last_catch_up + period / FRESH_DIVISOR))
             catch_up(schedule, all);
         agent_thread_count_time(&schedule->own_cpu);
         writer_flush(writer, false);

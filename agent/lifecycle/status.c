@@ -24,7 +24,7 @@ struct listed_tool {
 };
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
-static struct published running, ended; /* The first holds only while its status is_recording. */
+static struct published running, ended; /* `running` is valid only while its status is_recording. */
 static struct listed_tool listed[MAX_CONSUMERS];
 static unsigned listed_count;
 
@@ -36,7 +36,8 @@ void status_set_defaults(const struct options *options) {
 
 struct summary {
     struct listed_tool *tool;
-    uint64_t wanted; /* A set of options, which is shifted down as they go by. */
+    /* The set of options to show, shifted right as options_list goes through them. */
+    uint64_t wanted;
 };
 
 static void add_to_summary(void *context, const char *name, const char *value) {
@@ -49,8 +50,8 @@ static void add_to_summary(void *context, const char *name, const char *value) {
     summary->wanted >>= 1;
 }
 
-/* Its options are the two intervals, and the others that say what is sampled unless they have their
- * defaults. */
+/* The summary has the two CPU intervals, and each other option that says what is sampled and
+ * differs from its default. */
 static void list_tool(struct listed_tool *entry, const struct status_tool *tool) {
     struct options defaults;
     options_init(&defaults);

@@ -31,7 +31,7 @@ struct status_tool {
 /* The options to show until the first recording. */
 void status_set_defaults(const struct options *options);
 
-/* The primary consumer, and the list of all that are tools. */
+/* Publishes the primary consumer's status, and the list of all consumers that are tools. */
 void status_publish(const struct status *status, const struct options *options,
                     struct status_totals totals, const struct status_tool *tools, unsigned count);
 
@@ -47,6 +47,6 @@ void status_put(struct buffer *message);
 /* For the primary consumer that ended last, even if others go on. */
 void status_put_ended(struct buffer *message);
 
-/* For that consumer. */
+/* For the given consumer, without the list of tools. */
 void status_put_consumer(struct buffer *message, const struct status *status,
                          const struct options *options);

@@ -11,7 +11,7 @@
 /* How long readers that keep up are served after their last flush. */
 #define LINGER (2 * SECOND)
 
-/* A subscription that is not the primary one has one part in so many of its `memory`. */
+/* Every subscription but the primary one gets 1/SECONDARY_SHARE of its `memory` option. */
 enum { SECONDARY_SHARE = 8 };
 
 static struct subscription *find_own(const struct subscriptions *all) {
@@ -38,7 +38,7 @@ struct subscription *subscriptions_addressed(const struct subscriptions *all, st
 }
 
 static struct status_totals sum_readers(const struct subscriptions *all) {
-    struct status_totals totals = {.missed_by_readers = all->missed_by_gone};
+    struct status_totals totals = {.missed_by_readers = all->missed_by_past_readers};
     for (unsigned i = 0; i < all->count; i++) {
         totals.readers += all->of[i]->writer.status.readers;
         totals.missed_by_readers += all->of[i]->writer.status.missed_by_readers;
@@ -60,8 +60,8 @@ void subscriptions_publish(struct subscriptions *all) {
     all->shared.has_flushed = false;
 }
 
-/* After the list has changed. */
-static void note_members(struct subscriptions *all) {
+/* After a subscription was added or removed: updates the dispatcher and the memory budgets. */
+static void update_members(struct subscriptions *all) {
     all->dispatch.count = all->shared.environment.consumers = all->count;
     for (unsigned i = 0; i < all->count; i++) {
         struct subscription *each = all->of[i];
@@ -103,16 +103,16 @@ static bool combine(const struct subscriptions *all, const struct options *optio
 
 /* Samples with these options from now on. All that was sampled before reaches the writers first. */
 static bool apply(struct subscriptions *all, const struct options *combined, struct error *err) {
-    struct options *present = &all->shared.environment.combined;
+    struct options *current = &all->shared.environment.combined;
     struct tables *tables = all->tables;
     if (!tables_set_depth(tables, combined, err))
         return false;
     if (!sampling_change(tables->sampling, combined, dispatch_drain, &all->dispatch, err)) {
-        tables_set_depth(tables, present, &(struct error){0});
+        tables_set_depth(tables, current, &(struct error){0});
         return false;
     }
-    bool has_filter = present->thread[0] || combined->thread[0];
-    *present = *combined;
+    bool has_filter = current->thread[0] || combined->thread[0];
+    *current = *combined;
     if (has_filter) /* Threads may have been renamed since their names were last read. */
         jvm_call_thread_ask(JVM_CALL_FILTER, JVM_CALL_TIMEOUT);
     return true;
@@ -129,7 +129,8 @@ static void fall_back(struct subscriptions *all) {
     jvm_switch_want(&combined);
 }
 
-/* Takes what says how another consumer samples, but not where its samples go. */
+/* Copies the options that say how a consumer samples, but not those that say where its samples
+ * go. */
 static void copy_settings(struct options *to, const struct options *from) {
     option_set_copy(to, from,
                     option_set_changeable() | OPTION_BIT(depth) | OPTION_BIT(memory) |
@@ -163,7 +164,7 @@ static bool open_writer(struct subscriptions *all, struct subscription *subscrip
                      subscription->budget, err))
         return false;
     all->of[all->count++] = subscription;
-    note_members(all);
+    update_members(all);
     return true;
 }
 
@@ -177,7 +178,7 @@ bool subscriptions_add_first(struct subscriptions *all, const struct consumer *c
     all->shared.environment.collect = collect;
     all->shared.sampling = all->tables->sampling;
     all->dispatch.queue = &all->tables->capture.queue;
-    jvm_info_read_jvm(&all->shared.jvm);
+    jvm_info_read(&all->shared.jvm);
     struct subscription *subscription = create(all, consumer, err);
     if (subscription && open_writer(all, subscription, err))
         return true;
@@ -284,7 +285,8 @@ void subscriptions_end(struct subscriptions *all, struct subscription *subscript
     }
 }
 
-/* The remaining consumers' samples are taken from the queue meanwhile. */
+/* Sends the last chunks to the readers of the subscriptions that have ended, for up to LINGER. The
+ * queue is still drained for the remaining consumers meanwhile. */
 static void linger(struct subscriptions *all, struct subscription *const *gone, unsigned count) {
     for (int64_t end = now() + LINGER; now() < end; poll(NULL, 0, 1)) {
         bool has_backlog = false;
@@ -300,22 +302,23 @@ static void linger(struct subscriptions *all, struct subscription *const *gone, 
 /* The status is published before the readers are let go, since they may ask for it at once. */
 static void finish_ending(struct subscriptions *all) {
     struct subscription *gone[MAX_CONSUMERS], *primary = subscriptions_primary(all);
-    unsigned gone_count = 0, kept = 0;
+    unsigned gone_count = 0, remaining = 0;
     for (unsigned i = 0; i < all->count; i++) {
         struct subscription *each = all->of[i];
         if (each->is_ending) {
             writer_finish(&each->writer);
-            all->missed_by_gone += each->writer.status.missed_by_readers;
+            all->missed_by_past_readers += each->writer.status.missed_by_readers;
             gone[gone_count++] = each;
         } else {
-            all->of[kept++] = each;
+            all->of[remaining++] = each;
         }
     }
-    all->count = kept;
-    note_members(all);
+    all->count = remaining;
+    update_members(all);
     if (primary->is_ending)
-        status_publish_end(&primary->writer.status, &primary->options, sum_readers(all), kept == 0);
-    if (kept)
+        status_publish_end(&primary->writer.status, &primary->options, sum_readers(all),
+                           remaining == 0);
+    if (remaining)
         subscriptions_publish(all);
     linger(all, gone, gone_count);
     for (unsigned i = 0; i < gone_count; i++) {

@@ -10,20 +10,21 @@ struct subscription {
     struct writer writer;
     struct consumer_name name;
     enum following following;
-    bool is_own;    /* It is the JVM's own recording, and no tool's. */
-    bool is_ending; /* It is to be removed. */
+    bool is_own;    /* The JVM's own recording, as opposed to a tool's. */
+    bool is_ending; /* Marked for removal. */
     size_t budget;  /* The writer's, while this is the primary subscription. */
     int64_t last_flush, end;
 };
 
-/* All zeros but `tables` has none. */
+/* To initialise, set `tables` and zero the rest. */
 struct subscriptions {
     struct tables *tables;
     struct writer_shared shared;
     struct dispatch dispatch;
     struct subscription *of[MAX_CONSUMERS]; /* Oldest first. */
     unsigned count;
-    int64_t missed_by_gone; /* The samples that readers missed which have since left. */
+    /* Samples missed by the readers of subscriptions that have ended. */
+    int64_t missed_by_past_readers;
 };
 
 /* Once the tables are allocated with the consumer's options, and before sampling starts. */
@@ -34,7 +35,7 @@ bool subscriptions_add_first(struct subscriptions *all, const struct consumer *c
 bool subscriptions_connect(struct subscription *subscription, const struct consumer *consumer,
                            struct error *err);
 
-/* The rest are for while sampling runs. One that fails has changed nothing. */
+/* The remaining functions are for while sampling runs. A call that fails has changed nothing. */
 
 /* Adds and connects a subscription. */
 bool subscriptions_add(struct subscriptions *all, const struct consumer *consumer,
@@ -48,15 +49,17 @@ struct subscription *subscriptions_primary(const struct subscriptions *all);
  * subscription. NULL if there is neither. */
 struct subscription *subscriptions_addressed(const struct subscriptions *all, struct error *err);
 
-/* Also changes those that follow it. */
+/* Changes the subscription's options, and those of its followers. */
 bool subscriptions_change(struct subscriptions *all, struct subscription *subscription,
                           const struct options *next, struct error *err);
 
-/* Marks it as ending, and with it those that follow it to its end. */
+/* Marks the subscription as ending. For the JVM's own recording, that includes the tools with
+ * FOLLOW_RECORDING, and the other followers stop following. */
 void subscriptions_end(struct subscriptions *all, struct subscription *subscription);
 
-/* Removes those that are ending, and samples only what the rest need. If all are ending, it does
- * nothing and returns false: the recording is then to end, with subscriptions_close. */
+/* Removes the subscriptions that are ending, and samples only what the rest need. If all are
+ * ending, this does nothing and returns false: the caller then ends the recording with
+ * subscriptions_close. */
 bool subscriptions_remove_ending(struct subscriptions *all);
 
 /* Stops sampling, and finishes and removes every subscription. */

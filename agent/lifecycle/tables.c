@@ -10,7 +10,7 @@
 #include <inttypes.h>
 #include <unistd.h>
 
-/* Each table gets one part in so many of `memory`, and the writer what is left. */
+/* Each table gets 1/SHARE of `memory`, and the primary writer gets what is left. */
 enum {
     QUEUE_SHARE = 16,
     THREADS_SHARE = 5,
@@ -42,7 +42,7 @@ static struct sizes divide(const struct options *options) {
                               CAPTURE_STACK_SIZE};
     while (sizes.queue > memory / QUEUE_SHARE)
         sizes.queue /= 2;
-    /* A thread can lose its processor in the middle of a walk, so there are some to spare. */
+    /* A thread can be preempted in the middle of a walk, so there are more walkers than CPUs. */
     sizes.walkers = min_i64(min_i64(2 * sysconf(_SC_NPROCESSORS_ONLN) + 12, MAX_WALKERS),
                             memory / WALKERS_SHARE / sizes.each_walker);
     return sizes;

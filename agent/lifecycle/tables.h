@@ -3,13 +3,13 @@
 #pragma once
 #include "agent/sampling/sampling.h"
 
-/* All zeros is none. */
+/* All zeros means that nothing is allocated. */
 struct tables {
     struct capture capture;
     struct sampling *sampling;
     uint8_t *walker_memory;
     size_t walker_bytes;
-    int64_t depth; /* That the walkers have room for. */
+    int64_t depth; /* The depth that the walkers have space for. */
 };
 
 /* Returns the bytes that are left of `memory` for a writer, or 0 if `depth` does not fit. */

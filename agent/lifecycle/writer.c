@@ -9,7 +9,7 @@
 #include <math.h>
 #include <unistd.h>
 
-/* A flush is made early once it holds one part in so many of the budget. */
+/* A flush is made early once its data takes 1/PENDING_SHARE of the budget. */
 enum { PENDING_SHARE = 16 };
 
 size_t writer_bytes_per_thread(void) {
@@ -22,12 +22,14 @@ static size_t chunk_memory(const struct writer *writer) {
            outputs_chunk_memory(&writer->outputs);
 }
 
-/* The limit is half the budget, since the map takes three times its size while it doubles. */
+/* Whether the chunk must end to free memory. The limit is half of what the sources leave of the
+ * budget, since the pools' map briefly takes three times its size when it doubles. */
 static bool is_full(const struct writer *writer) {
-    size_t most_lent = writer->budget / 4 * 3;
-    size_t lent = writer->sources_memory < most_lent ? writer->sources_memory : most_lent;
+    size_t max_for_sources = writer->budget / 4 * 3;
+    size_t for_sources =
+        writer->sources_memory < max_for_sources ? writer->sources_memory : max_for_sources;
     size_t symbols = writer->counts_symbols ? writer->shared->symbols.bytes : 0;
-    return chunk_memory(writer) + symbols > (writer->budget - lent) / 2;
+    return chunk_memory(writer) + symbols > (writer->budget - for_sources) / 2;
 }
 
 static void begin_flush(struct writer *writer) {
@@ -63,7 +65,7 @@ static void begin_chunk(struct writer *writer) {
 
 /* The agent counts lost and throttled samples before it knows whose they are. A consumer that has
  * kept only some of the samples is given the same share of those counts. */
-static void apportion(int64_t health[HEALTH_FIELD_COUNT], int64_t samples_taken) {
+static void scale_drop_counts(int64_t health[HEALTH_FIELD_COUNT], int64_t samples_taken) {
     static const enum health_field fields[] = {HEALTH_droppedQueueFull, HEALTH_droppedBusy,
                                                HEALTH_thinned};
     double share =
@@ -83,7 +85,7 @@ static size_t update_memory(struct writer *writer) {
     return shared->memory + shared->symbols.bytes + source_set_memory(NULL);
 }
 
-/* Sets flush.health to the growth since the last flush that was handed on, and `totals` to the
+/* Sets flush.health to the growth since the last flush that was delivered, and `totals` to the
  * agent's counters. The fields that describe samples are this consumer's own; the rest, such as the
  * agent's cost, are the whole process's. */
 static void read_health(struct writer *writer, int64_t totals[HEALTH_FIELD_COUNT]) {
@@ -94,11 +96,12 @@ static void read_health(struct writer *writer, int64_t totals[HEALTH_FIELD_COUNT
                     (i > HEALTH_nativeGaps ? totals[i] - writer->reported[i] : 0);
     }
     if (writer->shared->environment.consumers > 1)
-        apportion(health, totals[HEALTH_samples] - writer->reported[HEALTH_samples]);
+        scale_drop_counts(health, totals[HEALTH_samples] - writer->reported[HEALTH_samples]);
     health[HEALTH_memory] = totals[HEALTH_memory] + (int64_t)update_memory(writer);
 }
 
-/* The agent's total is for PerfData. Each writer brings it up to date before it reads it. */
+/* Adds the process's CPU time to the agent-wide counter, which PerfData shows. Each writer calls
+ * this before it reads that counter. */
 static void count_process_time(struct writer_shared *shared) {
     int64_t cpu = now_on(CLOCK_PROCESS_CPUTIME_ID);
     health_add(HEALTH_processTime, shared->process_cpu ? cpu - shared->process_cpu : 0);
@@ -134,7 +137,7 @@ static void update_status(struct writer *writer) {
 
 /* Completes the flush and gives it to the outputs. Returns whether the next one may add to this
  * chunk. */
-static bool hand_on(struct writer *writer) {
+static bool deliver_flush(struct writer *writer) {
     struct flush *flush = &writer->flush;
     struct encoder *encoder = &writer->encoder;
     int64_t totals[HEALTH_FIELD_COUNT];
@@ -158,7 +161,7 @@ static bool hand_on(struct writer *writer) {
 }
 
 void writer_flush(struct writer *writer, bool ends_chunk) {
-    ends_chunk |= !hand_on(writer);
+    ends_chunk |= !deliver_flush(writer);
     const char *failure = writer->outputs.failure.text;
     if (failure[0] && !writer->is_failing)
         log_warning("%s; samples are dropped until writing works again", failure);
@@ -177,7 +180,7 @@ bool writer_add(struct writer *writer, const struct sample *sample) {
         return false;
     if (sample->source == SOURCE_slow && options_is_on(writer->options->ring) &&
         writer->options->slow_file[0])
-        save_note_slow(&writer->saver, sample->time, sample->time + sample->span);
+        ring_file_note_slow(&writer->saver, sample->time, sample->time + sample->span);
     bool must_flush =
         encoder->events.size + pools_pending(&encoder->pools) > writer->budget / PENDING_SHARE ||
         is_full(writer);
@@ -220,18 +223,19 @@ bool writer_save(struct writer *writer, const char *path, struct error *err) {
     writer_flush(writer, true);
     if (snprintf(name, sizeof name, "%s", path) >= PATH_MAX)
         return error_set(err, "%.200s...: is too long; use a shorter path", path);
-    return save_ring(&writer->outputs.ring, name, true, 0, err);
+    return ring_file_save(&writer->outputs.ring, name, true, 0, err);
 }
 
 int64_t writer_slow_due(const struct writer *writer) {
     const struct extent held = writer->status.ring;
     bool has_dropped = held.amount < writer->status.samples;
-    return save_slow_due(&writer->saver, has_dropped ? held.nanos : writer->options->ring.nanos);
+    return ring_file_slow_due(&writer->saver,
+                              has_dropped ? held.nanos : writer->options->ring.nanos);
 }
 
 void writer_save_slow(struct writer *writer) {
     writer_flush(writer, true);
-    save_slow(&writer->saver, &writer->outputs.ring, writer->options->slow_file);
+    ring_file_save_slow(&writer->saver, &writer->outputs.ring, writer->options->slow_file);
 }
 
 void writer_set_budget(struct writer *writer, size_t budget, bool is_primary) {
@@ -245,14 +249,14 @@ static void release(struct writer *writer) {
     encoder_close(&writer->encoder);
     buffer_free(&writer->checkpoint);
     buffer_free(&writer->opening);
-    save_free(&writer->saver);
+    ring_file_free_saver(&writer->saver);
     writer->shared->memory -= writer->memory;
 }
 
 static bool write_first_chunk(struct writer *writer, struct error *err) {
     begin_flush(writer);
     begin_chunk(writer);
-    bool may_go_on = hand_on(writer);
+    bool may_go_on = deliver_flush(writer);
     *err = writer->outputs.failure;
     begin_flush(writer);
     if (!may_go_on)

@@ -14,9 +14,9 @@ struct writer_shared {
     const struct sampling *sampling;
     struct jvm_info jvm;
     struct symbol_cache symbols;
-    int64_t process_cpu; /* The process's CPU clock, as far as Health has it. */
-    size_t memory;       /* That of all writers, each as of its last flush. */
-    bool has_flushed;    /* Since the status was last published. */
+    int64_t process_cpu; /* The process's CPU time that has been added to Health. */
+    size_t memory;       /* The bytes that all writers hold, each as of its last flush. */
+    bool has_flushed;    /* Whether any writer has flushed since the status was last published. */
 };
 
 struct writer {
@@ -27,10 +27,11 @@ struct writer {
     struct outputs outputs;
     struct slow_saver saver;
 
-    size_t budget;         /* For the encoder's tables and buffers. */
-    bool counts_symbols;   /* The shared symbols come out of this budget. */
-    size_t sources_memory; /* What this consumer's sources hold in the JVM, which does too. */
-    size_t memory;         /* Its part of shared->memory. */
+    size_t budget;       /* For the encoder's tables and buffers. */
+    bool counts_symbols; /* The shared symbols come out of this budget. */
+    /* What this consumer's sources hold in the JVM, also out of this budget. */
+    size_t sources_memory;
+    size_t memory; /* This writer's part of shared->memory. */
 
     struct flush flush;
     struct buffer checkpoint;
@@ -71,8 +72,7 @@ bool writer_add_reader(struct writer *writer, enum reader_kind kind, int socket,
 /* Writes the ring to a file. */
 bool writer_save(struct writer *writer, const char *path, struct error *err);
 
-/* When writer_save_slow should write the samples around slow scopes; INT64_MAX if there are none.
- */
+/* When writer_save_slow should save the samples around slow scopes; INT64_MAX if never. */
 int64_t writer_slow_due(const struct writer *writer);
 void writer_save_slow(struct writer *writer);
 

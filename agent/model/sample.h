@@ -24,7 +24,7 @@ struct sample {
     uint32_t thread; /* An index into the thread table. */
     uint32_t frame_count;
     union {
-        uint32_t number;          /* What it means is up to the source. */
+        uint32_t number;          /* Its meaning depends on the source. */
         struct {                  /* For SOURCE_time: how the walk went, for Health. */
             uint8_t walk_counter; /* enum health_field */
             uint8_t flaw;         /* enum marker */

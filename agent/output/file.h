@@ -16,11 +16,11 @@ const char *file_path(const struct file *file);
 int64_t file_size(const struct file *file);
 size_t file_chunk_size(const struct file *file);
 
-/* Adds a flush; the first must have new_chunk set. Metadata, the fixed pools and the checkpoint
- * around the pools are added here. On failure (a full disk, a deleted file) none of the flush is
- * recorded, earlier ones stay readable, and the next one must have new_chunk set; it creates
- * the file again if that is gone. */
+/* Appends a flush; the first must have new_chunk set. The metadata, the fixed pools and the
+ * checkpoint around the flush's pools are added here. On failure (a full disk, a deleted file)
+ * nothing of the flush is recorded, and previous flushes stay readable. The next flush must then
+ * have new_chunk set, and creates the file again if it is gone. */
 bool file_append(struct file *file, const struct flush *flush, struct error *err);
 
-/* Cuts off the spare room and frees everything. Accepts NULL. */
+/* Truncates the padding, closes the file and frees everything. Accepts NULL. */
 void file_close(struct file *file);

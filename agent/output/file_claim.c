@@ -11,7 +11,7 @@
 #include <time.h>
 #include <unistd.h>
 
-enum { FAILED = -1, TAKEN = -2, NAMES_TRIED = 100, PIECE_MAX = HOST_NAME_MAX + 1 };
+enum { FAILED = -1, IN_USE = -2, NAMES_TRIED = 100, PIECE_MAX = HOST_NAME_MAX + 1 };
 
 static bool expand_letter(char letter, unsigned number, char piece[PIECE_MAX]) {
     time_t now = time(NULL);
@@ -49,7 +49,7 @@ static bool expand(const char *option, const char *pattern, unsigned number, cha
     const char *at = pattern;
     bool fits = true;
     path[0] = '\0';
-    if (strncmp(at, "~/", 2) == 0) { /* No shell expands it in the middle of an argument. */
+    if (strncmp(at, "~/", 2) == 0) { /* A shell does not expand ~ in the middle of an argument. */
         const char *home = getenv("HOME");
         if (!home || *home != '/')
             return error_set(err, "%s=%.400s: HOME names no folder; give the full path", option,
@@ -76,8 +76,8 @@ static bool expand(const char *option, const char *pattern, unsigned number, cha
                              option, pattern);
 }
 
-bool claim_expand(const char *option, const char *pattern, unsigned number, char path[PATH_MAX],
-                  struct error *err) {
+bool file_claim_expand(const char *option, const char *pattern, unsigned number,
+                       char path[PATH_MAX], struct error *err) {
     return expand(option, pattern, number, path, err) || error_blame(err, option);
 }
 
@@ -119,7 +119,7 @@ static int open_safely(const char *path, int flags) {
 
 static int open_regular(const char *path, struct error *err) {
     struct stat status;
-    /* Look first: merely opening a FIFO or a device has effects. */
+    /* Check the type before opening: merely opening a FIFO or a device has effects. */
     if (stat(path, &status) == 0 && !S_ISREG(status.st_mode))
         return refuse_kind(path, &status, err);
     int fd = open_safely(path, O_WRONLY | O_CREAT);
@@ -137,22 +137,22 @@ static bool is_recording(const char *path) {
     int fd = open_safely(path, O_RDONLY);
     if (fd < 0)
         return false;
-    bool is_one =
+    bool has_magic =
         read(fd, start, sizeof start) == sizeof start && !memcmp(start, magic, sizeof magic);
     close(fd);
-    return is_one;
+    return has_magic;
 }
 
-/* The ending counts too, since a crash can leave anything in a recording. */
+/* A name that ends in .jfr is enough, since a crash can leave any bytes in a recording. */
 static bool may_overwrite(const char *path) {
-    const char *ending = strrchr(path, '.');
-    return (ending && strcasecmp(ending, ".jfr") == 0) || is_recording(path);
+    const char *extension = strrchr(path, '.');
+    return (extension && strcasecmp(extension, ".jfr") == 0) || is_recording(path);
 }
 
 static int lock_and_empty(int fd, const char *path, bool overwrite, struct error *err) {
     struct stat status;
     if (is_locked_elsewhere(fd))
-        return TAKEN;
+        return IN_USE;
     if (fstat(fd, &status) != 0)
         return refuse_errno(path, err);
     if (!S_ISREG(status.st_mode))
@@ -160,33 +160,34 @@ static int lock_and_empty(int fd, const char *path, bool overwrite, struct error
     if (status.st_size == 0)
         return fd;
     if (!overwrite)
-        return TAKEN;
+        return IN_USE;
     if (!may_overwrite(path))
         return refuse(path, "it exists and is not a recording",
                       "choose a name that ends in .jfr, or remove it", err);
     return ftruncate(fd, 0) == 0 ? fd : refuse_errno(path, err);
 }
 
-/* app.jfr, app-PID.jfr, app-PID-2.jfr...: JVMs in containers can share a folder and a pid. */
+/* The attempts give app.jfr, app-PID.jfr, app-PID-2.jfr and so on. The pid alone is not enough,
+ * since JVMs in containers can share both a folder and a pid. */
 static bool name_for(const char *path, int attempt, char name[PATH_MAX]) {
     const char *base = basename(path), *dot = strrchr(base, '.');
-    const char *ending = dot && dot != base ? dot : base + strlen(base);
+    const char *extension = dot && dot != base ? dot : base + strlen(base);
     char suffix[32] = "";
     if (attempt == 1)
         snprintf(suffix, sizeof suffix, "-%d", (int)getpid());
     else if (attempt > 1)
         snprintf(suffix, sizeof suffix, "-%d-%d", (int)getpid(), attempt);
-    return snprintf(name, PATH_MAX, "%.*s%s%s", (int)(ending - path), path, suffix, ending) <
+    return snprintf(name, PATH_MAX, "%.*s%s%s", (int)(extension - path), path, suffix, extension) <
            PATH_MAX;
 }
 
-int claim_file(char path[PATH_MAX], bool overwrite, struct error *err) {
+int file_claim_open(char path[PATH_MAX], bool overwrite, struct error *err) {
     char name[PATH_MAX];
     for (int attempt = 0; attempt < NAMES_TRIED && name_for(path, attempt, name); attempt++) {
         int fd = open_regular(name, err);
         if (fd < 0)
             return FAILED;
-        /* Only the name that the user chose is ours to overwrite. */
+        /* Only the name that the user chose may be overwritten, not one with a suffix. */
         int result = lock_and_empty(fd, name, overwrite && attempt == 0, err);
         if (result == fd) {
             memcpy(path, name, strlen(name) + 1);
@@ -199,20 +200,20 @@ int claim_file(char path[PATH_MAX], bool overwrite, struct error *err) {
     return refuse(path, "other processes are recording to it", "put %h and %t in the name", err);
 }
 
-bool claim_is_held(const char *path) {
+bool file_claim_is_held(const char *path) {
     struct stat status;
     int fd = stat(path, &status) == 0 && S_ISREG(status.st_mode) ? open_safely(path, O_RDONLY) : -1;
     bool is_held = fd >= 0 && is_locked_elsewhere(fd);
-    claim_release(fd);
+    file_claim_close(fd);
     return is_held;
 }
 
-bool claim_is_fifo(const char *path) {
+bool file_claim_is_fifo(const char *path) {
     struct stat status;
     return stat(path, &status) == 0 && S_ISFIFO(status.st_mode);
 }
 
-bool claim_fifo(const char *path, int *fd, struct error *err) {
+bool file_claim_open_fifo(const char *path, int *fd, struct error *err) {
     struct stat status;
     *fd = open_safely(path, O_WRONLY);
     if (*fd < 0)
@@ -224,7 +225,7 @@ bool claim_fifo(const char *path, int *fd, struct error *err) {
     return true;
 }
 
-int claim_folder(char path[PATH_MAX], struct error *err) {
+int file_claim_open_folder(char path[PATH_MAX], struct error *err) {
     char name[PATH_MAX];
     for (size_t length = strlen(path); length > 1 && path[length - 1] == '/';)
         path[--length] = '\0';
@@ -247,8 +248,8 @@ int claim_folder(char path[PATH_MAX], struct error *err) {
     return FAILED;
 }
 
-bool claim_write(int fd, const struct buffer *bytes) {
-    struct rlimit limit; /* Passing it raises SIGXFSZ, which kills a JVM that is still starting. */
+bool file_claim_write(int fd, const struct buffer *bytes) {
+    struct rlimit limit; /* Exceeding it raises SIGXFSZ, which kills a JVM that is starting. */
     bool fits = getrlimit(RLIMIT_FSIZE, &limit) != 0 ||
                 (rlim_t)lseek(fd, 0, SEEK_CUR) + bytes->size <= limit.rlim_cur;
     if (bytes->failed || !fits) {
@@ -256,7 +257,7 @@ bool claim_write(int fd, const struct buffer *bytes) {
         return false;
     }
     for (size_t done = 0; done < bytes->size;) {
-        errno = ENOSPC; /* If it writes nothing. */
+        errno = ENOSPC; /* The cause to report if write returns 0. */
         ssize_t count = write(fd, bytes->data + done, bytes->size - done);
         if (count <= 0 && errno != EINTR)
             return false;
@@ -265,9 +266,9 @@ bool claim_write(int fd, const struct buffer *bytes) {
     return true;
 }
 
-void claim_release(int fd) {
+void file_claim_close(int fd) {
     if (fd >= 0) {
-        flock(fd, LOCK_UN); /* A child process of ours may have a copy for a moment. */
+        flock(fd, LOCK_UN); /* A forked child may hold a copy of the descriptor for a moment. */
         close(fd);
     }
 }

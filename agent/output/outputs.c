@@ -7,7 +7,8 @@
 enum {
     RING_SHARE = 2,
     READERS_SHARE = 8,
-    /* Readers hold a chunk's pools in memory, so a chunk ends even if ours still fit. */
+    /* Readers hold a chunk's pools in memory, so a chunk ends at this size even if the agent's
+     * pools still fit their budget. */
     MAX_CHUNK_BYTES = 16 * 1024 * 1024
 };
 
@@ -16,9 +17,9 @@ static bool has_ring(const struct outputs *outputs) { return outputs->ring.budge
 static bool open_file(struct outputs *outputs, struct error *err) {
     const struct options *options = outputs->options;
     char path[PATH_MAX];
-    if (!claim_expand("file", options->file, 0, path, err))
+    if (!file_claim_expand("file", options->file, 0, path, err))
         return false;
-    if (!claim_is_fifo(path))
+    if (!file_claim_is_fifo(path))
         return rotation_open(&outputs->rotation, options, err);
     if (options_is_on(options->rotate)) {
         error_set(err, "file=%.500s: a FIFO cannot be rotated; leave rotate out", path);
@@ -52,11 +53,12 @@ int64_t outputs_flush_period(const struct outputs *outputs) {
     return sockets ? min_i64(period, SECOND) : period;
 }
 
+/* Whether any output needs each flush as a self-contained chunk. */
 static bool is_live(const struct outputs *outputs) {
     return outputs->folder.path[0] || readers_count(&outputs->readers);
 }
 
-/* Makes the flush stand alone, for the folder and the readers. */
+/* Makes a self-contained chunk of the flush, and gives it to the readers and the stream folder. */
 static bool append_live(struct outputs *outputs, const struct flush *flush,
                         const struct buffer *opening, struct error *err) {
     struct buffer events = {0}, pools = {0};
@@ -70,7 +72,8 @@ static bool append_live(struct outputs *outputs, const struct flush *flush,
     alone.pool_count = events.failed ? 0 : chunk_image_select(&outputs->image, &events, &pools);
     events.failed |= pools.failed;
     /* The JDK skips a chunk that begins before the previous one ends, and can skip one that begins
-     * even a nanosecond after. So only a real step of the wall clock is followed. */
+     * even a nanosecond after. So each chunk begins exactly where the previous one ended, unless
+     * the wall clock has jumped ahead. */
     if (flush->start_nanos - outputs->live_nanos < 10 * MILLISECOND)
         alone.start_nanos = outputs->live_nanos;
     outputs->live_nanos = alone.start_nanos + flush->end_ticks - flush->start_ticks;
@@ -84,11 +87,11 @@ static bool append_live(struct outputs *outputs, const struct flush *flush,
 static bool append_to_ring(struct outputs *outputs, const struct flush *flush) {
     struct flush_mark mark = flush_add_missed(flush, &outputs->missed_by_ring);
     bool is_added = !flush->events->failed && chunk_image_add(&outputs->image, flush, true);
-    flush_take_back(flush, mark);
+    flush_rewind(flush, mark);
     if (is_added)
         outputs->missed_by_ring = (struct missed){0};
     else
-        flush_miss(&outputs->missed_by_ring, flush, HEALTH_droppedMemory);
+        flush_count_missed(&outputs->missed_by_ring, flush, HEALTH_droppedMemory);
     ring_turn(&outputs->ring, &outputs->image);
     return is_added;
 }

@@ -1,4 +1,4 @@
-/* The writer blocks SIGPIPE, so a write to a reader that has gone merely fails. */
+/* The writer thread blocks SIGPIPE, so a write to a reader that has gone merely fails. */
 #include "agent/output/readers.h"
 
 #include "agent/base/clock.h"
@@ -15,7 +15,7 @@
 
 /* A chunk in a backlog. */
 struct unsent {
-    uint64_t end; /* Among all the bytes for that reader. */
+    uint64_t end; /* Its end, as a count of all bytes ever queued for the reader. */
     int64_t samples;
 };
 
@@ -32,7 +32,7 @@ static struct reader *add(struct readers *readers, enum reader_kind kind, int fd
 bool readers_add_fifo(struct readers *readers, const char *path, struct error *err) {
     int fd;
     snprintf(readers->fifo, sizeof readers->fifo, "%s", path);
-    return claim_fifo(path, &fd, err) && add(readers, READER_FIFO, fd);
+    return file_claim_open_fifo(path, &fd, err) && add(readers, READER_FIFO, fd);
 }
 
 bool readers_add(struct readers *readers, enum reader_kind kind, int socket,
@@ -76,8 +76,9 @@ size_t readers_memory(const struct readers *readers) {
     return size;
 }
 
-/* Half of its share, since a buffer grows by half. */
-static bool has_room(const struct readers *readers, const struct reader *reader) {
+/* A backlog may fill only half of its share of the budget, since a buffer's capacity grows ahead of
+ * its size. */
+static bool has_backlog_space(const struct readers *readers, const struct reader *reader) {
     return reader->backlog.size - reader->sent < readers->budget / 2 / (readers_count(readers) + 1);
 }
 
@@ -93,7 +94,7 @@ static bool queue_flush(struct reader *reader, const struct flush *flush) {
     size_t before = reader->backlog.size;
     struct flush_mark mark = flush_add_missed(flush, &reader->missed);
     chunk_put_whole(&reader->backlog, flush);
-    flush_take_back(flush, mark);
+    flush_rewind(flush, mark);
     if (reader->backlog.failed) {
         reader->backlog.size = before;
         reader->backlog.failed = false;
@@ -109,17 +110,17 @@ static bool queue_flush(struct reader *reader, const struct flush *flush) {
 void readers_append(struct readers *readers, const struct flush *flush) {
     for (struct reader *reader = readers->of; reader < readers->of + MAX_READERS; reader++) {
         if (!gets_flushes(reader) ||
-            ((flush->is_last || has_room(readers, reader)) && queue_flush(reader, flush)))
+            ((flush->is_last || has_backlog_space(readers, reader)) && queue_flush(reader, flush)))
             continue;
-        flush_miss(&reader->missed, flush, HEALTH_droppedSlowReader);
+        flush_count_missed(&reader->missed, flush, HEALTH_droppedSlowReader);
         readers->missed_samples += flush->samples;
         LOG_WARNING_ONCE("a reader of the stream is too slow or absent, and misses samples; read "
                          "faster, or lengthen the intervals");
     }
 }
 
-static void hang_up(struct readers *readers, struct reader *reader) {
-    claim_release(reader->fd);
+static void disconnect(struct readers *readers, struct reader *reader) {
+    file_claim_close(reader->fd);
     buffer_free(&reader->backlog);
     buffer_free(&reader->unsent);
     readers->consumer_left |= reader->kind == READER_CONSUMER;
@@ -161,12 +162,13 @@ static bool send_backlog(struct readers *readers, struct reader *reader) {
     return true;
 }
 
-/* With POLLRDHUP, it is enough that it will send no more. */
+/* With POLLRDHUP in `also`, a peer that has only shut down its sending side counts too. */
 static bool has_hung_up(const struct reader *reader, short also) {
     return poll(&(struct pollfd){reader->fd, also, 0}, 1, 0) > 0;
 }
 
-bool readers_consumer_left(const struct readers *readers) {
+/* Whether the READER_CONSUMER has hung up. */
+bool readers_has_consumer_left(const struct readers *readers) {
     for (int i = 0; i < MAX_READERS; i++)
         if (readers->of[i].kind == READER_CONSUMER)
             return has_hung_up(&readers->of[i], POLLRDHUP);
@@ -175,11 +177,12 @@ bool readers_consumer_left(const struct readers *readers) {
 
 static bool serve(struct readers *readers, struct reader *reader) {
     struct error unused;
-    if (reader->fd < 0 && (!claim_fifo(readers->fifo, &reader->fd, &unused) || reader->fd < 0))
+    if (reader->fd < 0 &&
+        (!file_claim_open_fifo(readers->fifo, &reader->fd, &unused) || reader->fd < 0))
         return true;
 
     bool is_dump = reader->kind == READER_DUMP, has_more = true;
-    while (is_dump && has_more && has_room(readers, reader)) {
+    while (is_dump && has_more && has_backlog_space(readers, reader)) {
         discard_sent(reader);
         has_more = ring_dump(readers->ring, &reader->cursor, &reader->backlog);
     }
@@ -191,7 +194,7 @@ bool readers_serve(struct readers *readers) {
     bool has_backlog = false;
     for (struct reader *reader = readers->of; reader < readers->of + MAX_READERS; reader++) {
         if (reader->kind != READER_NONE && !serve(readers, reader))
-            hang_up(readers, reader);
+            disconnect(readers, reader);
         has_backlog |= reader->kind == READER_DUMP || (reader->backlog.size && reader->fd >= 0);
     }
     return has_backlog && now() - readers->last_progress < TIMEOUT;
@@ -203,6 +206,6 @@ void readers_close(struct readers *readers) {
             log_warning("file=%s: the last %lld samples were not read; keep a reader on the FIFO",
                         readers->fifo, (long long)reader->backlog_samples);
         if (reader->kind != READER_NONE)
-            hang_up(readers, reader);
+            disconnect(readers, reader);
     }
 }

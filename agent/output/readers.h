@@ -1,5 +1,5 @@
-/* The sockets and the FIFO that get chunks. Nothing here waits for them: a reader that falls behind
- * misses whole chunks, and the next one that it gets says so. */
+/* The sockets and the FIFO that get chunks. Nothing here blocks: a reader that falls behind misses
+ * whole chunks, and the Health in its next chunk says so. For one thread at a time. */
 #pragma once
 #include "agent/output/ring.h"
 
@@ -8,11 +8,11 @@ enum { MAX_READERS = 16 };
 enum reader_kind {
     READER_NONE,
     READER_CONSUMER, /* A tool, whose subscription ends when it hangs up. */
-    READER_FIFO,     /* It may come and go. */
-    READER_DUMP,     /* It gets the ring, and no flush. */
+    READER_FIFO,     /* The FIFO's reader may come and go. */
+    READER_DUMP,     /* Gets the ring's chunks, and no flushes. */
 };
 
-/* All zeros but the first two is empty. */
+/* To initialise, set `budget` and `ring`, and zero the rest. */
 struct readers {
     size_t budget; /* For all backlogs, each of which can exceed its share by one chunk. */
     const struct ring *ring;
@@ -20,9 +20,9 @@ struct readers {
         enum reader_kind kind;
         int fd;
         struct buffer backlog, unsent;
-        size_t sent;             /* Of the backlog. */
-        uint64_t written;        /* Ever. */
-        int64_t backlog_samples; /* In the chunks that it has not had whole. */
+        size_t sent;             /* The bytes of the backlog that have been sent. */
+        uint64_t written;        /* All bytes that have been sent. */
+        int64_t backlog_samples; /* The samples in chunks that have not been sent completely. */
         struct missed missed;
         struct ring_cursor cursor;
     } of[MAX_READERS];
@@ -33,23 +33,24 @@ struct readers {
 
 bool readers_add_fifo(struct readers *readers, const char *path, struct error *err);
 
-/* Keeps a copy of the descriptor. The socket first gets `greeting`. A dump reaches as far
- * back as `last`. */
+/* Duplicates `socket`, which the caller still closes. The reader first gets `greeting`. For a dump,
+ * `last` is how far back to go, in nanoseconds, or 0 for the whole ring. */
 bool readers_add(struct readers *readers, enum reader_kind kind, int socket,
                  const struct buffer *greeting, int64_t last, struct error *err);
 
-/* Those that get flushes. */
+/* The number of readers that get flushes, which leaves out dumps. */
 unsigned readers_count(const struct readers *readers);
 
 size_t readers_memory(const struct readers *readers);
 
-/* The flush must stand alone. */
+/* Queues the flush, which must be self-contained, for each reader whose backlog has space. */
 void readers_append(struct readers *readers, const struct flush *flush);
 
-/* Sends what the readers will take now. Returns whether one is about to take more. */
+/* Sends as much as the readers accept now. Returns whether to call again soon: data is waiting, and
+ * some reader has accepted data within the last 250 ms. */
 bool readers_serve(struct readers *readers);
 
-bool readers_consumer_left(const struct readers *readers);
+bool readers_has_consumer_left(const struct readers *readers);
 
-/* Closes them at once. Whatever readers_serve has not sent by then is lost. */
+/* Closes all readers at once. Whatever readers_serve has not sent by then is lost. */
 void readers_close(struct readers *readers);

@@ -5,7 +5,7 @@
 #include "agent/jfr/chunk.h"
 #include <stdlib.h>
 
-enum { STEPS = 8 };
+enum { MIN_CHUNKS = 8 };
 
 struct ring_chunk {
     struct ring_chunk *newer;
@@ -14,9 +14,10 @@ struct ring_chunk {
 };
 
 bool ring_wants_chunk(const struct ring *ring, const struct image *open) {
-    return chunk_image_memory(open) > ring->budget / STEPS ||
-           (ring->limit.amount ? open->samples > ring->limit.amount / STEPS
-                               : open->end_ticks - open->start_ticks > ring->limit.nanos / STEPS);
+    return chunk_image_memory(open) > ring->budget / MIN_CHUNKS ||
+           (ring->limit.amount
+                ? open->samples > ring->limit.amount / MIN_CHUNKS
+                : open->end_ticks - open->start_ticks > ring->limit.nanos / MIN_CHUNKS);
 }
 
 int64_t ring_add(struct ring *ring, struct image *image) {
@@ -45,15 +46,15 @@ static void drop_oldest(struct ring *ring) {
     free(chunk);
 }
 
-static bool is_spare(const struct ring *ring, const struct image *oldest,
-                     const struct image *open) {
+static bool is_expired(const struct ring *ring, const struct image *oldest,
+                       const struct image *open) {
     return ring->limit.amount
                ? ring->samples + open->samples - oldest->samples >= ring->limit.amount
                : open->end_ticks - oldest->end_ticks >= ring->limit.nanos;
 }
 
 void ring_turn(struct ring *ring, const struct image *open) {
-    while (ring->oldest && is_spare(ring, &ring->oldest->image, open))
+    while (ring->oldest && is_expired(ring, &ring->oldest->image, open))
         drop_oldest(ring);
     while (ring->oldest && ring->bytes + chunk_image_memory(open) > ring->budget) {
         drop_oldest(ring);
@@ -80,12 +81,12 @@ struct ring_cursor ring_begin_dump(const struct ring *ring, int64_t last) {
         return cursor;
     last = shorter_interval(last, ring->limit.nanos);
     cursor.trim.from = last ? ring->newest->image.end_ticks - last : 0;
-    cursor.trim.surplus = ring->limit.amount ? ring->samples - ring->limit.amount : 0;
+    cursor.trim.excess = ring->limit.amount ? ring->samples - ring->limit.amount : 0;
     const struct ring_chunk *first = ring->oldest;
-    for (; first->newer && (first->image.end_ticks < cursor.trim.from ||
-                            first->image.samples < cursor.trim.surplus);
+    for (; first->newer &&
+           (first->image.end_ticks < cursor.trim.from || first->image.samples < cursor.trim.excess);
          first = first->newer)
-        cursor.trim.surplus -= first->image.samples;
+        cursor.trim.excess -= first->image.samples;
     cursor.next = first->number;
     return cursor;
 }

@@ -5,39 +5,40 @@
 #include "agent/jfr/trim.h"
 #include "common/options.h"
 
-/* All zeros but the first two is empty. */
+/* To initialise, set `limit` and `budget`, and zero the rest. */
 struct ring {
     struct extent limit;
     size_t budget;
     struct ring_chunk *oldest, *newest;
-    uint64_t added; /* Chunks, ever. */
+    uint64_t added; /* The number of chunks ever added. */
     int64_t samples;
     size_t bytes;
 };
 
-/* Whether the chunk that is being filled should end, so that the ring turns in small steps. */
+/* Whether the `open` chunk should end, so that the ring drops its contents in small steps. */
 bool ring_wants_chunk(const struct ring *ring, const struct image *open);
 
-/* Takes over the image's memory, and leaves it empty. Returns how many of its samples were lost for
- * want of memory. */
+/* Takes over the image's memory, and leaves the image empty. Returns how many of its samples were
+ * lost because an allocation failed. */
 int64_t ring_add(struct ring *ring, struct image *image);
 
-/* Drops what is no longer needed, or no longer fits, beside the chunk that is being filled. */
+/* Drops the oldest chunks that exceed the limit or the budget, counting the `open` chunk too. */
 void ring_turn(struct ring *ring, const struct image *open);
 
-/* What a dump would hold. */
+/* The time and the number of samples that a dump would hold. */
 struct extent ring_contents(const struct ring *ring, const struct image *open);
 
-/* A dump under way. It holds on to nothing, so the ring can turn meanwhile. */
+/* The position of a dump in progress. It holds no pointer, so chunks can be dropped meanwhile. */
 struct ring_cursor {
     uint64_t next, end;
     struct trim trim;
 };
 
-/* For the chunks added so far, as far back as `last` or with 0 all of them. */
+/* Begins a dump of the chunks added so far. `last` is how far back to go, in nanoseconds, or 0 for
+ * all. */
 struct ring_cursor ring_begin_dump(const struct ring *ring, int64_t last);
 
-/* Appends the next chunk. Returns false after the last one, or if it has been overwritten. */
+/* Appends the next chunk. Returns false after the last one, or if the ring has dropped it. */
 bool ring_dump(const struct ring *ring, struct ring_cursor *cursor, struct buffer *out);
 
 void ring_free(struct ring *ring);

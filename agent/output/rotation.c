@@ -7,7 +7,7 @@
 #include <string.h>
 #include <unistd.h>
 
-/* Shows where %n stands in a name. */
+/* A file number that never occurs. Expanding the pattern with it shows where %n is in the name. */
 #define NO_NUMBER 4294967295U
 #define NO_NUMBER_TEXT "4294967295"
 
@@ -18,22 +18,22 @@ static bool has_letter(const char *pattern, char letter) {
     return false;
 }
 
-/* The file option, with %n if the rotation needs one. */
+/* Expands the `file` option. For a rotation, -%n is added if the name has neither %n nor %t. */
 static bool name_file(const struct options *options, unsigned number, char path[PATH_MAX],
                       struct error *err) {
     const char *typed = options->file, *name = basename(typed), *dot = strrchr(name, '.');
-    const char *ending = dot && dot != name ? dot : name + strlen(name);
+    const char *extension = dot && dot != name ? dot : name + strlen(name);
     bool lacks_number =
         options_is_on(options->rotate) && !has_letter(typed, 'n') && !has_letter(typed, 't');
     char pattern[PATH_MAX + sizeof "-%n"];
-    snprintf(pattern, sizeof pattern, "%.*s%s%s", (int)(ending - typed), typed,
-             lacks_number ? "-%n" : "", ending);
-    return claim_expand("file", pattern, number, path, err);
+    snprintf(pattern, sizeof pattern, "%.*s%s%s", (int)(extension - typed), typed,
+             lacks_number ? "-%n" : "", extension);
+    return file_claim_expand("file", pattern, number, path, err);
 }
 
 static struct file *open_file(const struct options *options, unsigned number, struct error *err) {
     char path[PATH_MAX];
-    bool overwrites = !options->spares_file && !options_is_on(options->rotate);
+    bool overwrites = !options->keeps_existing_file && !options_is_on(options->rotate);
     return name_file(options, number, path, err) ? file_open(path, overwrites, err) : NULL;
 }
 
@@ -45,7 +45,7 @@ static void add_closed(struct rotation *rotation, const char *path) {
     }
 }
 
-static void remove_surplus(struct rotation *rotation) {
+static void remove_oldest_files(struct rotation *rotation) {
     struct buffer *paths = &rotation->closed_paths;
     size_t gone = 0;
     for (; rotation->closed_count && rotation->closed_count >= rotation->options->keep;
@@ -57,9 +57,9 @@ static void remove_surplus(struct rotation *rotation) {
         memmove(paths->data, paths->data + gone, paths->size -= gone);
 }
 
-/* After a restart the numbers go on, and the earlier files count towards `keep`, unless another
- * process is still writing to one of them. */
-static void take_over_earlier_files(struct rotation *rotation) {
+/* After a restart, numbering continues from the existing files. They also count towards `keep`,
+ * unless another process is still writing to one of them. */
+static void adopt_existing_files(struct rotation *rotation) {
     char folder[PATH_MAX], path[PATH_MAX];
     struct error unused;
     if (!name_file(rotation->options, NO_NUMBER, folder, &unused))
@@ -77,7 +77,7 @@ static void take_over_earlier_files(struct rotation *rotation) {
         if (number < NO_NUMBER / 2 && name_file(rotation->options, number, path, &unused) &&
             strcmp(basename(path), found) == 0) {
             rotation->number = (unsigned)number + 1;
-            is_shared = is_shared || claim_is_held(path);
+            is_shared = is_shared || file_claim_is_held(path);
             add_closed(rotation, path);
         }
         free(entries[i]);
@@ -90,29 +90,29 @@ static void take_over_earlier_files(struct rotation *rotation) {
 bool rotation_open(struct rotation *rotation, const struct options *options, struct error *err) {
     rotation->options = options;
     if (options_is_on(options->rotate))
-        take_over_earlier_files(rotation);
+        adopt_existing_files(rotation);
     rotation->file = open_file(options, rotation->number, err);
     if (rotation->file)
-        remove_surplus(rotation);
+        remove_oldest_files(rotation);
     return rotation->file != NULL;
 }
 
 bool rotation_append(struct rotation *rotation, const struct flush *flush, struct error *err) {
     struct flush_mark mark = flush_add_missed(flush, &rotation->missed);
     bool written = file_append(rotation->file, flush, err);
-    flush_take_back(flush, mark);
+    flush_rewind(flush, mark);
     if (written) {
         rotation->missed = (struct missed){0};
         rotation->samples += flush->samples;
     } else {
-        flush_miss(&rotation->missed, flush, HEALTH_droppedWrite);
+        flush_count_missed(&rotation->missed, flush, HEALTH_droppedWrite);
     }
     return written;
 }
 
 static bool is_due(const struct rotation *rotation, const struct flush *flush) {
     struct extent limit = rotation->options->rotate;
-    /* The flush nearest to the time. */
+    /* Half a flush is added, so that the file ends at the flush nearest to the limit. */
     int64_t age =
         flush->end_ticks - rotation->start_ticks + (flush->end_ticks - flush->start_ticks) / 2;
     return limit.nanos ? age >= limit.nanos
@@ -121,7 +121,8 @@ static bool is_due(const struct rotation *rotation, const struct flush *flush) {
 
 bool rotation_rotate(struct rotation *rotation, const struct flush *flush) {
     struct error err;
-    /* A file whose name found no room would never be deleted. */
+    /* Space for the old file's name is reserved first, since `keep` could not delete it
+     * otherwise. */
     if (flush->is_last || !is_due(rotation, flush) ||
         !buffer_reserve(&rotation->closed_paths, PATH_MAX))
         return false;
@@ -132,7 +133,7 @@ bool rotation_rotate(struct rotation *rotation, const struct flush *flush) {
     }
     rotation->number++;
     add_closed(rotation, file_path(rotation->file));
-    remove_surplus(rotation);
+    remove_oldest_files(rotation);
     file_close(rotation->file);
     rotation->file = next;
     rotation->start_ticks = flush->end_ticks;

@@ -8,7 +8,7 @@ struct rotation {
     struct file *file; /* NULL unless it is open. */
     unsigned number;
     int64_t start_ticks, samples; /* Of the open file. */
-    struct buffer closed_paths;   /* Terminated strings, oldest first, if `keep` is on. */
+    struct buffer closed_paths;   /* NUL-terminated, oldest first; only if `keep` is on. */
     uint32_t closed_count;
     struct missed missed;
 };
@@ -19,8 +19,8 @@ bool rotation_open(struct rotation *rotation, const struct options *options, str
 /* Returns false if the flush was not written. The next one must then start a chunk. */
 bool rotation_append(struct rotation *rotation, const struct flush *flush, struct error *err);
 
-/* After a flush. If it is time, turns to the next file, which needs a new chunk, and returns true.
- */
+/* Call this after each flush. If the file has reached its limit, opens the next one and returns
+ * true; the next flush must then start a chunk. */
 bool rotation_rotate(struct rotation *rotation, const struct flush *flush);
 
 void rotation_close(struct rotation *rotation);

@@ -7,7 +7,7 @@
 struct folder {
     char path[PATH_MAX]; /* Empty unless it is open. */
     int fd;              /* -1 while the folder is gone. */
-    uint64_t written, removed, kept;
+    uint64_t written, removed, max_files;
     struct missed missed;
 };
 
@@ -15,7 +15,8 @@ struct folder {
 bool stream_folder_open(struct folder *folder, const char *pattern, int64_t flush_period,
                         struct error *err);
 
-/* The flush must stand alone. */
+/* Writes the flush, which must be self-contained, as a new file, and removes the oldest if there
+ * are too many. */
 bool stream_folder_append(struct folder *folder, const struct flush *flush, struct error *err);
 
 /* The last chunks stay, for readers that are behind. */

@@ -10,24 +10,25 @@
 #include <pthread.h>
 #include <stdatomic.h>
 
-/* Threads in native code run on during a pause, and the pause must not wait for them. So all that
- * is known of an object is one word: these flags, and above them its place. */
+/* Threads in native code keep running during a pause, and the pause must not wait for a lock that
+ * they hold. So the state of an object is one atomic word: these flags, and above them the object's
+ * location. */
 enum {
     IS_USED = 1 << 0,
     HAS_SURVIVED = 1 << 1,
     IS_COLLECTED = 1 << 2,
     IS_LOST = 1 << 3,
-    IS_ODD = 1 << 4, /* The number of the last collection that it has seen begin. */
+    IS_ODD = 1 << 4, /* The parity of the last collection that began with this object tracked. */
     IS_OLD = 1 << 5, /* This and the next two are for ZGC. */
     NEEDS_MARK = 1 << 6,
     MAY_MOVE = 1 << 7,
-    PLACE_SHIFT = 8,
+    LOCATION_SHIFT = 8,
 };
 
-/* Under G1, the place is an address and these bits of the header. They lie within the identity hash
- * in every JDK. */
+/* Under G1, the location is the address of a region and these bits of the object's header, which
+ * lie within the identity hash in every JDK. */
 enum { HASH_SHIFT = 11, HASH_BITS = 28, LOCK_MASK = 3, UNLOCKED = 1 };
-_Static_assert(ARCH_ADDRESS_BITS - G1_LEAST_REGION_SHIFT + HASH_BITS + PLACE_SHIFT <= 64,
+_Static_assert(ARCH_ADDRESS_BITS - G1_LEAST_REGION_SHIFT + HASH_BITS + LOCATION_SHIFT <= 64,
                "a word must hold the address of a region");
 
 static pthread_once_t once = PTHREAD_ONCE_INIT;
@@ -45,13 +46,14 @@ static void load(void) {
 
 static uint64_t parity_of(uint32_t collection) { return collection & 1 ? IS_ODD : 0; }
 
-/* `if_collected` are its flags if the cycle under way can free or move it. */
+/* Makes the word for an object under ZGC. `if_collected` holds the flags to add if the cycle under
+ * way can free or move the object. */
 static uint64_t z_word(uintptr_t offset, uint64_t if_collected) {
     struct zgc_page page;
     if (offset == ZGC_UNKNOWN || !zgc_read_page(offset, &page))
         return IS_USED | IS_LOST;
     struct zgc_cycle cycle = zgc_cycle(page.generation);
-    return offset << PLACE_SHIFT | IS_USED | parity_of(cycle.number) |
+    return offset << LOCATION_SHIFT | IS_USED | parity_of(cycle.number) |
            (page.generation == ZGC_OLD ? IS_OLD : 0) |
            (cycle.is_marking && !page.is_new ? if_collected : 0);
 }
@@ -64,7 +66,7 @@ struct z_pause {
 static uint64_t z_update(uint64_t word, const struct z_pause *pause) {
     enum zgc_generation generation = word & IS_OLD ? ZGC_OLD : ZGC_YOUNG;
     struct zgc_cycle cycle = pause->cycles[generation];
-    uintptr_t offset = word >> PLACE_SHIFT;
+    uintptr_t offset = word >> LOCATION_SHIFT;
     if ((word & IS_ODD) != parity_of(cycle.number))
         return z_word(word & MAY_MOVE ? zgc_forward(generation, offset) : offset,
                       NEEDS_MARK | MAY_MOVE) |
@@ -77,7 +79,7 @@ static uint64_t z_update(uint64_t word, const struct z_pause *pause) {
     return is_marked ? (word ^ NEEDS_MARK) | HAS_SURVIVED : word;
 }
 
-/* Every other pause begins a cycle or a relocation. */
+/* A pause that begins neither a cycle nor a relocation may be the one that ends marking. */
 static struct z_pause z_read_pause(void) {
     static struct zgc_cycle before[ZGC_GENERATIONS];
     struct z_pause pause = {.may_end_marking = true};
@@ -93,7 +95,7 @@ static struct z_pause z_read_pause(void) {
 static uint64_t hash_in(uint64_t bits) { return bits & ((UINT64_C(1) << HASH_BITS) - 1); }
 
 static uint64_t g1_word(uintptr_t address, uint64_t hash) {
-    return (address >> G1_LEAST_REGION_SHIFT << HASH_BITS | hash) << PLACE_SHIFT | IS_USED |
+    return (address >> G1_LEAST_REGION_SHIFT << HASH_BITS | hash) << LOCATION_SHIFT | IS_USED |
            parity_of(heap_collections());
 }
 
@@ -114,10 +116,10 @@ static uintptr_t g1_find_moved(struct g1_pause *pause, uint64_t hash) {
     return map_get(&pause->addresses, hash);
 }
 
-/* A lock can take the header's place. */
+/* The hash is compared only while the object is unlocked, since locking can displace the header. */
 static uint64_t g1_update(uint64_t word, struct g1_pause *pause) {
-    uintptr_t address = word >> PLACE_SHIFT >> HASH_BITS << G1_LEAST_REGION_SHIFT;
-    uint64_t hash = hash_in(word >> PLACE_SHIFT);
+    uintptr_t address = word >> LOCATION_SHIFT >> HASH_BITS << G1_LEAST_REGION_SHIFT;
+    uint64_t hash = hash_in(word >> LOCATION_SHIFT);
     if (!g1_is_humongous(address) || ((safe_fetch(address) & LOCK_MASK) == UNLOCKED &&
                                       hash_in(safe_fetch(address) >> HASH_SHIFT) != hash))
         address = g1_find_moved(pause, hash);
@@ -148,14 +150,14 @@ void address_tracker_note_pause(void) {
             continue;
         uint64_t updated = is_z ? z_update(word, &z) : g1_update(word, &g1);
         has_changed |= (updated ^ word) & (HAS_SURVIVED | IS_COLLECTED | IS_LOST);
-        if (updated != word) /* It may have been removed meanwhile. */
+        if (updated != word) /* Another thread may have removed the object meanwhile. */
             atomic_compare_exchange_strong(&words[i], &word, updated);
     }
     map_free(&g1.addresses);
     changes += has_changed;
 }
 
-/* The call waits for a pause to end, and has the collector bring the reference up to date. */
+/* NewLocalRef waits for a pause to end, and makes the collector bring the reference up to date. */
 static uintptr_t address_of(JNIEnv *jni, jobject object) {
     jobject reference = (*jni)->NewLocalRef(jni, object);
     uintptr_t address = reference ? safe_fetch((uintptr_t)reference) : 0;
@@ -163,8 +165,9 @@ static uintptr_t address_of(JNIEnv *jni, jobject object) {
     return address;
 }
 
-/* The object counts as lost until its word is filled in. */
-static int claim(void) {
+/* Returns the number of a free word, or TRACKER_FULL. The object counts as lost until the caller
+ * has filled in the word. */
+static int reserve_word(void) {
     if (count++ >= TRACKER_CAPACITY) {
         count--;
         return TRACKER_FULL;
@@ -187,14 +190,14 @@ static bool is_humongous(JNIEnv *jni, jobject object) {
 
 int address_tracker_add(JNIEnv *jni, jobject object) {
     pthread_once(&once, load);
-    jint hash; /* Asking for it puts it into the header. */
+    jint hash; /* GetObjectHashCode makes the JVM store the hash in the header. */
     if (collector == OTHER ||
         (collector == G1 &&
          (!is_humongous(jni, object) || (*jvm.ti)->GetObjectHashCode(jvm.ti, object, &hash))))
         return TRACKER_NOT_NEEDED;
-    int number = claim();
-    /* A pause that comes after the second reading of the epoch finds the word. The caller's
-     * reference gets the object marked in a cycle that is under way. */
+    int number = reserve_word();
+    /* Repeats until no pause came between the two readings of the epoch; any later pause finds the
+     * word. If a cycle is under way, the caller's reference gets the object marked. */
     for (uint64_t epoch = 0;
          number >= 0 && collector != UNKNOWN_ZGC && (!epoch || epoch != heap_epoch());) {
         epoch = heap_epoch();
@@ -206,7 +209,7 @@ int address_tracker_add(JNIEnv *jni, jobject object) {
     return number;
 }
 
-enum address_tracker_fate address_tracker_fate(int number) {
+enum address_tracker_state address_tracker_state(int number) {
     uint64_t word = words[number];
     if (word & (IS_LOST | IS_COLLECTED))
         return word & IS_LOST ? TRACKER_LOST : TRACKER_COLLECTED;

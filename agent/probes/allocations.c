@@ -15,7 +15,8 @@ static const jvmtiCapabilities sampler = {.can_generate_sampled_object_alloc_eve
 static bool has_sampler;
 static _Atomic int64_t interval;
 
-/* From JDK 19 to 21.0.1, JDK-8319935 strikes each thread that attaches. */
+/* From JDK 19 to 21.0.1, each thread that attaches while the heap sampler is on corrupts the JVM's
+ * memory (JDK-8319935). */
 static bool has_unsafe_sampler(void) {
     char text[64];
     jvm_property("java.vm.version", text, sizeof text);
@@ -53,13 +54,15 @@ void allocations_set_interval(int64_t bytes) {
     }
 }
 
-void JNICALL allocations_take(jvmtiEnv *ti, JNIEnv *jni, jthread thread, jobject object,
-                              jclass type, jlong size) {
+void JNICALL allocations_on_sample(jvmtiEnv *ti, JNIEnv *jni, jthread thread, jobject object,
+                                   jclass type, jlong size) {
     (void)ti, (void)thread;
     int64_t time = now(), mean = interval;
-    double seen = heap_sampler_note_pick(size, time),
-           chance = fmin(heap_sampler_chance(size, mean), seen);
-    if (current_thread_random() * seen >= chance)
+    double jvm_chance = heap_sampler_note_pick(size, time),
+           chance = fmin(heap_sampler_chance(size, mean), jvm_chance);
+    /* The JVM may sample more often than `alloc` asks for (see heap_sampler.c). The extra samples
+     * are dropped at random, which leaves this object with the probability `chance`. */
+    if (current_thread_random() * jvm_chance >= chance)
         return;
     int64_t weight = llround((double)size / chance);
     weight *= throttle_admit(THROTTLE_ALLOCATIONS, mean, weight, time);

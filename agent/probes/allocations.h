@@ -4,12 +4,12 @@
 #include <jvmti.h>
 #include <stdint.h>
 
-/* These two on a Java thread, one at a time. The first takes the heap sampler, which only one agent
- * can have. The second sets the mean bytes between samples, or with 0 gives the heap sampler back.
- */
+/* Both run on a Java thread, one call at a time. allocations_prepare acquires the JVM's heap
+ * sampler, which only one agent can have. allocations_set_interval sets the mean bytes between
+ * samples; 0 stops sampling and releases the heap sampler. */
 bool allocations_prepare(struct error *err);
 void allocations_set_interval(int64_t bytes);
 
 /* The callback of SampledObjectAlloc. */
-void JNICALL allocations_take(jvmtiEnv *ti, JNIEnv *jni, jthread thread, jobject object,
-                              jclass type, jlong size);
+void JNICALL allocations_on_sample(jvmtiEnv *ti, JNIEnv *jni, jthread thread, jobject object,
+                                   jclass type, jlong size);

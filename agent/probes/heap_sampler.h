@@ -1,15 +1,16 @@
-/* The interval of the JVM's heap sampler, which is one for all threads. Each pick costs its thread
- * a slow allocation and a callback, so the interval is raised while some thread is picked too often
- * for its budget. */
+/* Controls the interval of the JVM's heap sampler, which all threads share. Each sample costs its
+ * thread a slow allocation and a callback, so the interval is raised while any thread is sampled
+ * too often. */
 #pragma once
 #include <stdint.h>
 
 /* On a Java thread. Sets the interval that serves `alloc=wanted`. */
 void heap_sampler_set(int64_t wanted);
 
-/* First thing in each SampledObjectAlloc; `time` is now(). Returns the chance that the JVM had of
- * picking that object. */
+/* Call this first in each SampledObjectAlloc callback; `time` is now(). Returns the probability
+ * with which the JVM sampled an object of that size, and adjusts the interval. */
 double heap_sampler_note_pick(int64_t size, int64_t time);
 
-/* That chance at a given interval, in an ideal JVM. */
+/* The probability that an unbiased sampler with the interval `mean` samples an object of that
+ * size. */
 double heap_sampler_chance(int64_t size, int64_t mean);

@@ -14,22 +14,23 @@
 #include "common/hash.h"
 #include "common/lock_class.h"
 
-enum { WAITS = 1 << 15, PLACES = 8, PARTS = 4 /* Of the threshold. */ };
+enum { WAITS = 1 << 15, PROBE_LENGTH = 8, THRESHOLD_DIVISOR = 4 /* See locks_time_park. */ };
 
-#define BETWEEN_PARKS (10 * MILLISECOND)
+#define MAX_PARK_GAP (10 * MILLISECOND)
 
-/* By the thread's id, since a virtual thread can go on with another carrier. */
+/* The monitor waits in progress: a hash table by Java thread id. A thread-local would not do, since
+ * a virtual thread can resume on another carrier. */
 static struct wait { _Atomic int64_t thread, start; } * waits;
 
-typedef void JNICALL parker(JNIEnv *jni, jobject unsafe, jboolean is_absolute, jlong time);
+typedef void JNICALL park_function(JNIEnv *jni, jobject unsafe, jboolean is_absolute, jlong time);
 
-static _Atomic int64_t threshold, on_since;
-static _Atomic(parker *) next_parker;
+static _Atomic int64_t threshold, enabled_at;
+static _Atomic(park_function *) original_park;
 static jclass unsafe_type;
 static struct method_handle park;
 static jfieldID blocker_field;
 
-/* NULL if there is none. */
+/* Returns the calling thread's Thread.parkBlocker, or NULL. */
 static jobject park_blocker(JNIEnv *jni) {
     jthread self = NULL;
     if ((*jni)->ExceptionCheck(jni) || (*jvm.ti)->GetCurrentThread(jvm.ti, &self) || !self)
@@ -37,11 +38,11 @@ static jobject park_blocker(JNIEnv *jni) {
     return (*jni)->GetObjectField(jni, self, blocker_field);
 }
 
-/* For a wait that has just ended. `monitor` is NULL for a park, whose thread had already waited for
- * the same lock for `before`. */
+/* Queues a wait that has just ended. `monitor` is NULL for a park; `before` is then how long the
+ * thread had already waited for the same lock. */
 static void submit(JNIEnv *jni, jobject monitor, int64_t start, int64_t end, int64_t before) {
-    int64_t least = threshold, span = end - start;
-    int64_t factor = least ? throttle_admit(THROTTLE_LOCKS, least, span, end) : 0;
+    int64_t min_span = threshold, span = end - start;
+    int64_t factor = min_span ? throttle_admit(THROTTLE_LOCKS, min_span, span, end) : 0;
     if (!factor)
         return;
     jobject lock = monitor ? monitor : park_blocker(jni);
@@ -61,15 +62,15 @@ static void submit(JNIEnv *jni, jobject monitor, int64_t start, int64_t end, int
 }
 
 static bool is_long(int64_t start, int64_t end) {
-    int64_t least = threshold;
-    return least && end - start >= least;
+    int64_t min_span = threshold;
+    return min_span && end - start >= min_span;
 }
 
 void JNICALL locks_begin_wait(jvmtiEnv *ti, JNIEnv *jni, jthread thread, jobject monitor) {
     (void)ti, (void)monitor;
     int64_t id = thread ? java_thread_number(jni, thread) : 0;
-    for (int64_t place = id; id && place < id + PLACES; place++) {
-        struct wait *wait = &waits[place % WAITS];
+    for (int64_t slot = id; id && slot < id + PROBE_LENGTH; slot++) {
+        struct wait *wait = &waits[slot % WAITS];
         if (wait->thread == id ||
             atomic_compare_exchange_strong(&wait->thread, &(int64_t){0}, id)) {
             wait->start = now();
@@ -82,13 +83,13 @@ void JNICALL locks_begin_wait(jvmtiEnv *ti, JNIEnv *jni, jthread thread, jobject
 void JNICALL locks_end_wait(jvmtiEnv *ti, JNIEnv *jni, jthread thread, jobject monitor) {
     (void)ti;
     int64_t end = now(), id = thread ? java_thread_number(jni, thread) : 0;
-    for (int64_t place = id; id && place < id + PLACES; place++) {
-        struct wait *wait = &waits[place % WAITS];
+    for (int64_t slot = id; id && slot < id + PROBE_LENGTH; slot++) {
+        struct wait *wait = &waits[slot % WAITS];
         if (wait->thread != id)
             continue;
         int64_t start = wait->start;
         wait->thread = 0;
-        if (start >= on_since && is_long(start, end))
+        if (start >= enabled_at && is_long(start, end))
             submit(jni, monitor, start, end, 0);
         return;
     }
@@ -98,9 +99,12 @@ static uint64_t signature_of(uintptr_t thread) {
     return hash_word(java_thread_signature(thread), java_thread_allocation_mark(thread));
 }
 
-/* A thread that is woken and loses the lock again parks many times in one wait. It allocates
- * nothing meanwhile, whereas each new wait takes a node, so its signature tells the two apart.
- * Nothing says which park is the last, so a wait that has become long is recorded bit by bit. */
+/* Replaces Unsafe.park. A thread that is woken and loses the lock again parks many times in one
+ * wait. It allocates nothing between those parks, whereas each new wait allocates a queue node. So
+ * an unchanged signature, which covers the thread's allocations, means the same wait.
+ *
+ * Nothing tells which park is the last. So once a wait has reached the threshold, its rest is
+ * recorded in pieces of at least 1/THRESHOLD_DIVISOR of the threshold. */
 static void JNICALL locks_time_park(JNIEnv *jni, jobject unsafe, jboolean is_absolute, jlong time) {
     static _Thread_local struct {
         uint64_t signature;
@@ -110,14 +114,14 @@ static void JNICALL locks_time_park(JNIEnv *jni, jobject unsafe, jboolean is_abs
     } wait;
     uintptr_t thread = java_thread_current();
     int64_t start = now();
-    if (signature_of(thread) != wait.signature || start - wait.until > BETWEEN_PARKS) {
+    if (signature_of(thread) != wait.signature || start - wait.until > MAX_PARK_GAP) {
         wait.began = wait.since = start;
         wait.is_long = false;
     }
-    next_parker(jni, unsafe, is_absolute, time);
+    original_park(jni, unsafe, is_absolute, time);
     wait.until = now();
     wait.signature = signature_of(thread);
-    if (!is_long(0, (wait.until - wait.since) * (wait.is_long ? PARTS : 1)))
+    if (!is_long(0, (wait.until - wait.since) * (wait.is_long ? THRESHOLD_DIVISOR : 1)))
         return;
     submit(jni, NULL, wait.since, wait.until, wait.since - wait.began);
     wait.since = wait.until;
@@ -143,20 +147,21 @@ bool locks_prepare(JNIEnv *jni, struct error *err) {
            error_set(err, "lock: this JVM does not tell of waits for locks; leave the option out");
 }
 
-static bool bind_park(JNIEnv *jni, parker *function) {
+static bool bind_park(JNIEnv *jni, park_function *function) {
     return bind_native(jni, unsafe_type, (JNINativeMethod){"park", "(ZJ)V", (void *)function});
 }
 
-/* If another agent has come in front of ours, it goes on calling ours, so that has to stay. */
+/* If another agent has hooked Unsafe.park after this one, it goes on calling locks_time_park, which
+ * then cannot be removed. */
 static void hook_park(JNIEnv *jni, bool is_wanted) {
     static bool is_hooked;
-    parker *present = (parker *)method_native_function(method_handle_resolve(park));
-    is_hooked = present == locks_time_park || (is_hooked && present != next_parker);
-    if (is_wanted && !is_hooked && present) {
-        next_parker = present;
+    park_function *current = (park_function *)method_native_function(method_handle_resolve(park));
+    is_hooked = current == locks_time_park || (is_hooked && current != original_park);
+    if (is_wanted && !is_hooked && current) {
+        original_park = current;
         is_hooked = bind_park(jni, locks_time_park);
-    } else if (!is_wanted && present == locks_time_park) {
-        is_hooked = !bind_park(jni, next_parker);
+    } else if (!is_wanted && current == locks_time_park) {
+        is_hooked = !bind_park(jni, original_park);
     }
 }
 
@@ -164,10 +169,10 @@ void locks_set_threshold(JNIEnv *jni, int64_t nanos) {
     bool is_on = nanos != 0, was_on = atomic_exchange(&threshold, nanos) != 0;
     if (is_on == was_on)
         return;
-    on_since = now();
+    enabled_at = now();
     for (size_t i = 0; is_on && i < WAITS; i++)
         if (waits[i].thread)
-            waits[i].thread = 0; /* Its end came while the events were off. */
+            waits[i].thread = 0; /* That wait ended while the events were off. */
     jvm_set_event(JVMTI_EVENT_MONITOR_CONTENDED_ENTERED, is_on);
     jvm_set_event(JVMTI_EVENT_MONITOR_CONTENDED_ENTER, is_on);
     hook_park(jni, is_on);

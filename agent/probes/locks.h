@@ -10,7 +10,7 @@
 /* The agent's replacement for Unsafe.park, which is left out of stacks. */
 #define LOCKS_PARK_FUNCTION "locks_time_park"
 
-/* These two on a Java thread, one at a time. A threshold of 0 turns the timing off. */
+/* Both run on a Java thread, one call at a time. A threshold of 0 turns the timing off. */
 bool locks_prepare(JNIEnv *jni, struct error *err);
 void locks_set_threshold(JNIEnv *jni, int64_t nanos);
 

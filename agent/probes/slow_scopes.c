@@ -6,7 +6,8 @@
 #include "agent/hotspot/continuation.h"
 #include "agent/probes/throttle.h"
 
-enum { PARTS = 16 /* Of the shortest slow scope. */ };
+/* Scopes whose ends are within 1/THRESHOLD_DIVISOR of the threshold count as ending together. */
+enum { THRESHOLD_DIVISOR = 16 };
 
 _Atomic int64_t slow_scopes_threshold;
 
@@ -15,20 +16,22 @@ void slow_scopes_set_threshold(int64_t nanos) {
     java_clients_set_slow(nanos);
 }
 
-/* The tool finds the samples of slow scopes by their threads and times, so a scope that adds to
- * those is never left out. Such scopes cannot come fast: for each, time has to pass or another
- * virtual thread has to be mounted. Only nested ones can, which end together. */
+/* The tool finds the samples of a slow scope by its thread and its time, so a scope that covers new
+ * time is never throttled. Such scopes cannot come fast: for each, time has to pass or another
+ * virtual thread has to be mounted. Only nested scopes that begin and end together can, and those
+ * are throttled. */
 static void submit(struct capture *capture, const struct thread *thread, struct sample event,
-                   int64_t least) {
+                   int64_t threshold) {
     static _Thread_local struct { int64_t mounted, start, end; } last;
     struct walk_result no_stack = {0};
     continuation_read_own(thread->java_thread, &no_stack.mounted);
     int64_t end = event.time + event.span;
-    bool is_repeat = no_stack.mounted.id == last.mounted && end - last.end < least / PARTS &&
-                     last.start - event.time < least / PARTS;
+    bool is_repeat = no_stack.mounted.id == last.mounted &&
+                     end - last.end < threshold / THRESHOLD_DIVISOR &&
+                     last.start - event.time < threshold / THRESHOLD_DIVISOR;
     event.weight = event.span;
     if (is_repeat)
-        event.weight *= throttle_admit(THROTTLE_SCOPES, least, event.span, end);
+        event.weight *= throttle_admit(THROTTLE_SCOPES, threshold, event.span, end);
     if (!event.weight)
         return;
     capture_submit_event(capture, &event, &no_stack, NULL);
@@ -42,14 +45,14 @@ static void submit(struct capture *capture, const struct thread *thread, struct 
 void slow_scopes_end(const struct context *context, int64_t start, int64_t nanos) {
     struct capture *capture = capture_enter();
     const struct thread *thread = capture ? threads_find(current_thread_tid()) : NULL;
-    int64_t least = slow_scopes_threshold;
-    if (thread && thread->is_selected && least)
+    int64_t threshold = slow_scopes_threshold;
+    if (thread && thread->is_selected && threshold)
         submit(capture, thread,
                (struct sample){.source = SOURCE_slow,
                                .time = start,
                                .span = nanos,
                                .thread = threads_index(thread),
                                .context = *context},
-               least);
+               threshold);
     capture_leave();
 }

@@ -5,7 +5,7 @@
 /* The shortest slow scope, or 0 while scopes are not timed. */
 extern _Atomic int64_t slow_scopes_threshold;
 
-/* Any thread. Has the scopes of both APIs timed, or with 0 not. */
+/* Any thread. Sets the threshold for the scopes of both APIs; with 0 they are not timed. */
 void slow_scopes_set_threshold(int64_t nanos);
 
 /* Records a slow scope that the calling thread has just left, if there is a recording. Of

@@ -8,30 +8,32 @@
 #include <stdatomic.h>
 
 /* Reading the CPU clock takes a system call. */
-#define BETWEEN_READINGS (200 * MICROSECOND)
+#define CLOCK_READ_PERIOD (200 * MICROSECOND)
 
-/* However quickly an event is queued, the writer has to keep up with it. */
-#define LEAST_COST (2 * MICROSECOND)
+/* The least that an event is charged, since it also costs the writer thread time. */
+#define MIN_COST (2 * MICROSECOND)
 
-/* The time between a thread's end and the next one's start counts as this much less CPU time. */
+/* The time between one thread's end and the next one's start earns 1/IDLE_PER_CPU of the credit
+ * that CPU time does. */
 enum { IDLE_PER_CPU = 10 };
 
 struct account {
     struct budget budget;
-    int64_t time, cpu; /* The clocks, as far as the budget has been credited. */
+    int64_t time, cpu; /* The clock readings up to which the budget has been credited. */
 };
 
 static _Thread_local struct account accounts[THROTTLE_SOURCES];
 
-/* A new thread starts where the last one ended. With full savings for each, a program of short
- * threads would never be thinned. Any mix of two threads' values does as well as either. */
+/* A new thread inherits the budget of the thread that ended last. If each began with full credit, a
+ * program of short threads would never be throttled. There is no lock, since a mix of two threads'
+ * values serves as well as either's. */
 static struct {
     _Atomic int64_t unit, time;
     _Atomic double level;
 } last_ended[THROTTLE_SOURCES];
 
 static pthread_once_t once = PTHREAD_ONCE_INIT;
-static pthread_key_t ending;
+static pthread_key_t thread_exit_key;
 static atomic_bool has_key;
 
 static void credit(struct account *account, int64_t time) {
@@ -53,7 +55,7 @@ static void close_accounts(void *of_thread) {
     }
 }
 
-static void make_key(void) { has_key = pthread_key_create(&ending, close_accounts) == 0; }
+static void make_key(void) { has_key = pthread_key_create(&thread_exit_key, close_accounts) == 0; }
 
 static void open_account(enum throttle_source source, int64_t unit, int64_t time) {
     struct account *account = &accounts[source];
@@ -65,14 +67,14 @@ static void open_account(enum throttle_source source, int64_t unit, int64_t time
     credit(account, time);
     pthread_once(&once, make_key);
     if (has_key)
-        pthread_setspecific(ending, accounts);
+        pthread_setspecific(thread_exit_key, accounts);
 }
 
 int64_t throttle_admit(enum throttle_source source, int64_t unit, int64_t weight, int64_t time) {
     struct account *account = &accounts[source];
     if (account->budget.unit != unit)
         open_account(source, unit, time);
-    else if (time - account->time >= BETWEEN_READINGS)
+    else if (time - account->time >= CLOCK_READ_PERIOD)
         credit(account, time);
     int64_t factor = budget_factor(&account->budget, weight, current_thread_random());
     if (!factor)
@@ -84,8 +86,8 @@ void throttle_charge(enum throttle_source source, int64_t time) {
     struct account *account = &accounts[source];
     int64_t cost = now() - time;
     /* The thread may have lost its processor, or waited for a pause to end. */
-    if (cost >= BETWEEN_READINGS)
+    if (cost >= CLOCK_READ_PERIOD)
         cost = min_i64(cost, max_i64(now_cpu(0) - account->cpu, 0));
-    budget_spend(&account->budget, max_i64(cost, LEAST_COST));
+    budget_spend(&account->budget, max_i64(cost, MIN_COST));
     health_add(HEALTH_probeTime, cost);
 }

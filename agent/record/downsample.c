@@ -6,7 +6,7 @@ int64_t downsample(struct downsampler *downsampler, int64_t weight, int64_t inte
                    uint64_t seed) {
     if (weight >= interval)
         return weight;
-    /* It is new, or the interval has become shorter. */
+    /* The downsampler is new, or the interval has become shorter. */
     if (downsampler->until_next <= 0 || downsampler->until_next > interval)
         downsampler->until_next =
             (int64_t)(hash_word(hash_word(0, seed), 0) % (uint64_t)interval) + 1;

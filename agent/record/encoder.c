@@ -20,9 +20,10 @@ enum {
 
 struct encoded_thread {
     uint64_t id, name_hash;
-    unsigned chunk;                      /* The latest whose pools have it. */
-    unsigned named_flush, checked_flush; /* The latest in which these were brought up to date: */
-    bool is_java, was_java_when_checked; /* the entry, and `is_selected`. */
+    unsigned chunk; /* The last chunk whose pools have this thread. */
+    /* The last flush in which the pool entry, and `is_selected`, were brought up to date. */
+    unsigned named_flush, checked_flush;
+    bool is_java, was_java_when_checked; /* In named_flush and in checked_flush. */
     bool is_selected;
     uint8_t vm_tag;
 };
@@ -173,8 +174,7 @@ uint64_t encoder_context(struct encoder *encoder, const struct context *context)
     return pools_remember(pools, key, id);
 }
 
-/* A stack as one consumer gets it: the first `kept` frames, and then a marker if it is truncated.
- */
+/* A stack as one consumer gets it: the first `kept` frames, and a marker if it is truncated. */
 struct stack_view {
     const uint64_t *frames;
     uint32_t kept;
@@ -192,9 +192,9 @@ static uint64_t frame_at(struct stack_view view, uint32_t index) {
     return index < view.kept ? view.frames[index] : frame_make(KIND_MARKER, MARKER_TRUNCATED);
 }
 
-/* Writes the frames to encoder->scratch, and returns their number. The helper of `calls` is left
- * out, with all that it calls. Of the native frames at the leaf, the one nearest the root sets
- * *vm_tag, since it says what the others are doing the work for. */
+/* Writes the frames to encoder->scratch, and returns their number. The helper class of `calls` is
+ * left out, with everything that it calls. Among the native frames at the leaf, the tagged one
+ * nearest the root sets *vm_tag, since the frames above it work on its behalf. */
 static uint32_t encode_frames(struct encoder *encoder, struct stack_view view,
                               enum vm_tag *vm_tag) {
     struct buffer *out = &encoder->scratch;
@@ -240,8 +240,8 @@ static uint64_t add_stack(struct encoder *encoder, struct stack_view view) {
     return id << VM_TAG_BITS | vm_tag;
 }
 
-/* A stack is known by two 64-bit hashes alone: that of its frames as captured, and that of its
- * encoding, since different addresses can have the same names. */
+/* Stacks are compared by 64-bit hashes alone. There are two: one of the captured frames, for speed,
+ * and one of their encoding, since different addresses can have the same names. */
 struct encoded_stack encoder_stack(struct encoder *encoder, const struct sample *sample) {
     struct stack_view view = view_stack(sample, encoder->options->depth);
     uint64_t key = hash_bytes(SEED_CAPTURED_STACK, view.frames, view.kept * sizeof *view.frames) +

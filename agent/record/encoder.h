@@ -9,7 +9,7 @@
 struct encoder {
     const struct options *options; /* The consumer's. */
     struct pools pools;
-    struct buffer events;  /* Those of the next flush. */
+    struct buffer events;  /* The events of the next flush. */
     int64_t origin;        /* The time of tick 0, on CLOCK_MONOTONIC. */
     unsigned chunk, flush; /* Sequence numbers of the open chunk and the next flush; never 0. */
 
@@ -47,11 +47,11 @@ int64_t encoder_ticks(const struct encoder *encoder, int64_t time);
 /* Whether this flush has yet to read the name of the thread with that index. */
 bool encoder_needs_name(const struct encoder *encoder, uint32_t thread);
 
-/* Whether the consumer's `thread` option selects it. */
+/* Whether the consumer's `thread` option selects the thread with that index. */
 bool encoder_selects(struct encoder *encoder, uint32_t thread);
 
-/* Returns the thread's id. *vm_tag is what its stack is doing, or VM_TAG_COUNT if that is unknown;
- * in that case it becomes what the thread's name tells, if anything. */
+/* Returns the thread's pool id. On entry, *vm_tag is the tag of the sample's stack, or VM_TAG_COUNT
+ * if it has none; in that case it is set to the tag that the thread's name implies, if any. */
 uint64_t encoder_thread(struct encoder *encoder, uint32_t thread, enum vm_tag *vm_tag);
 
 /* Before the entry in the thread table is used for another thread. */
@@ -60,19 +60,21 @@ void encoder_forget_thread(struct encoder *encoder, uint32_t thread);
 struct encoded_stack {
     uint64_t id;
     enum vm_tag vm_tag; /* The part of the JVM that its leaf frames belong to, or VM_TAG_COUNT. */
-    bool is_truncated;  /* Here, as it was walked deeper than this consumer's `depth`. */
+    /* The encoder cut the stack, which was deeper than this consumer's `depth`. */
+    bool is_truncated;
 };
 
 struct encoded_stack encoder_stack(struct encoder *encoder, const struct sample *sample);
 
-/* These return 0 for none. */
+/* These return a pool id, or 0 if there is no context or no virtual thread. */
 uint64_t encoder_context(struct encoder *encoder, const struct context *context);
 uint64_t encoder_virtual_thread(struct encoder *encoder, const struct sample *sample);
 
-/* The fields that most events have: all but the thread. A sample with a span counts only from the
- * recording's start on, and its weight is cut to match. */
+/* Returns the fields that most events have, except the thread. The part of a sample's span that
+ * lies before the consumer's start is cut off, and its weight is reduced to match. */
 struct sample_event encoder_describe(struct encoder *encoder, const struct sample *sample);
 
-/* The same with the thread. Returns false if the consumer has not selected that. */
+/* As encoder_describe, with the thread. Returns false if the consumer has not selected the
+ * thread. */
 bool encoder_describe_with_thread(struct encoder *encoder, const struct sample *sample,
                                   struct sample_event *event);

@@ -17,7 +17,7 @@
 
 enum { NAME_SIZE = 2048, SEED_FRAME = POOL_COUNT, SEED_JAVA_METHOD };
 
-/* What a frame resolved to, in the one word that the map holds. */
+/* The result of resolving a frame, packed into the one word that pools->known can hold. */
 union resolved {
     struct {
         uint64_t method : 40, line_plus_one : 17, vm_tag : 4, is_cpp : 1, is_java : 1,
@@ -31,7 +31,7 @@ struct class_entry {
     unsigned modifiers;
 };
 
-/* Two entities that read the same share an entry, so the fields are the key. */
+/* Adds an entry with these fields, unless the chunk has an identical one. Returns its id. */
 static uint64_t add_once(struct pools *pools, enum pool pool, const uint64_t *fields,
                          size_t count) {
     uint64_t key = hash_bytes(pool, fields, count * sizeof *fields),
@@ -70,7 +70,8 @@ uint64_t frame_names_of_method(struct pools *pools, const char *holder, const ch
     return add_method(pools, (struct class_entry){.name = holder}, name, descriptor, modifiers);
 }
 
-static union resolved plain(struct pools *pools, struct class_entry holder, const char *name) {
+static union resolved resolve_as_named(struct pools *pools, struct class_entry holder,
+                                       const char *name) {
     return (union resolved){.method = add_method(pools, holder, name, "()V", 0),
                             .line_plus_one = 1,
                             .vm_tag = VM_TAG_COUNT};
@@ -79,13 +80,14 @@ static union resolved plain(struct pools *pools, struct class_entry holder, cons
 static union resolved resolve_marker(struct pools *pools, enum marker marker) {
 #define AS_NAME(marker, name, counter) name,
     static const char *const marker_names[] = {MARKERS(AS_NAME)};
-    return plain(pools, (struct class_entry){.name = MARKER_CLASS}, marker_names[marker]);
+    return resolve_as_named(pools, (struct class_entry){.name = MARKER_CLASS},
+                            marker_names[marker]);
 }
 
 static uint64_t add_java_method(struct pools *pools, uint64_t frame, uintptr_t method) {
     char holder[NAME_SIZE], name[NAME_SIZE], descriptor[4 * NAME_SIZE];
     struct method_names symbols = method_names(method);
-    /* The class can be unloaded at any moment, so it must still be there afterwards. */
+    /* The class can be unloaded at any moment, so the method is resolved again after the reads. */
     if (!method_symbol_text(symbols.holder, holder, sizeof holder) ||
         !method_symbol_text(symbols.name, name, sizeof name) ||
         !method_symbol_text(symbols.descriptor, descriptor, sizeof descriptor) ||
@@ -130,7 +132,7 @@ static union resolved resolve_native(struct pools *pools, struct symbol_cache *c
     bool is_cpp = function.name && demangle(function.name, name, sizeof name);
     if (!function.name)
         snprintf(name, sizeof name, "%s+0x%" PRIx64, holder.name, function.start);
-    union resolved resolved = plain(pools, holder, name);
+    union resolved resolved = resolve_as_named(pools, holder, name);
     resolved.is_cpp = is_cpp;
     if (library.module.role == MODULE_JVM)
         resolved.vm_tag = vm_tag_of_function(name);
@@ -149,7 +151,7 @@ static union resolved resolve(struct pools *pools, struct symbol_cache *cache, u
         return resolve_marker(pools, frame_payload(frame));
     char name[NAME_SIZE];
     stubs_name(frame_payload(frame), name, sizeof name);
-    return name[0] ? plain(pools, (struct class_entry){.name = STUB_CLASS}, name)
+    return name[0] ? resolve_as_named(pools, (struct class_entry){.name = STUB_CLASS}, name)
                    : resolve_marker(pools, MARKER_UNKNOWN);
 }
 

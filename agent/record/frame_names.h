@@ -9,10 +9,10 @@ struct named_frame {
     int32_t line, index;
     enum frame_type type;
     enum vm_tag vm_tag; /* The part of the JVM that it belongs to, or VM_TAG_COUNT. */
-    bool is_hidden;     /* It is the agent's, and only there to count calls or to time a park. */
+    bool is_hidden;     /* The frame is the agent's hook for counting calls or timing a park. */
 };
 
-/* Each returns a pool id. */
+/* Both return the id of the pool entry, which they add if the chunk lacks it. */
 uint64_t frame_names_of_class(struct pools *pools, const char *name);
 uint64_t frame_names_of_method(struct pools *pools, const char *holder, const char *name,
                                const char *descriptor, unsigned modifiers);

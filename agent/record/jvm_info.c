@@ -10,7 +10,8 @@
 #include <string.h>
 #include <unistd.h>
 
-/* Since 1970, or 0. The kernel counts it in clock ticks since boot. */
+/* Returns the process's start in nanoseconds since 1970, or 0. The kernel gives it in clock ticks
+ * since boot. */
 static int64_t process_start_nanos(void) {
     enum { FIELDS_AFTER_NAME = 20 };
     char line[1024] = "";
@@ -27,28 +28,28 @@ static int64_t process_start_nanos(void) {
     return now_on(CLOCK_REALTIME) - now_on(CLOCK_BOOTTIME) + since_boot;
 }
 
-void jvm_info_read_jvm(struct jvm_info *about) {
-    jvm_static_text(vm.vm_description, about->name, sizeof about->name);
-    jvm_static_text(vm.vm_release, about->version, sizeof about->version);
-    jvm_static_text(vm.java_command, about->main, sizeof about->main);
-    char *details = strstr(about->name, " (");
+void jvm_info_read(struct jvm_info *info) {
+    jvm_static_text(vm.vm_description, info->name, sizeof info->name);
+    jvm_static_text(vm.vm_release, info->version, sizeof info->version);
+    jvm_static_text(vm.java_command, info->main, sizeof info->main);
+    char *details = strstr(info->name, " (");
     if (details)
         *details = '\0';
-    about->main[strcspn(about->main, " ")] = '\0';
-    about->start_millis = process_start_nanos() / MILLISECOND;
+    info->main[strcspn(info->main, " ")] = '\0';
+    info->start_millis = process_start_nanos() / MILLISECOND;
 }
 
 static void put_number(struct buffer *out, int64_t value) { jfr_put(out, (uint64_t)value); }
 
-void jvm_info_put_chunk(struct buffer *out, int64_t ticks, const struct jvm_info *about,
+void jvm_info_put_chunk(struct buffer *out, int64_t ticks, const struct jvm_info *info,
                         const struct options *options, const char *timer_kind) {
     jfr_put_named_event(
         out, JFR_JVM_INFORMATION,
         (const struct jfr_value[]){{"startTime", .number = (uint64_t)ticks},
-                                   {"jvmName", .text = about->name},
-                                   {"jvmVersion", .text = about->version},
-                                   {"javaArguments", .text = about->main},
-                                   {"jvmStartTime", .number = (uint64_t)about->start_millis},
+                                   {"jvmName", .text = info->name},
+                                   {"jvmVersion", .text = info->version},
+                                   {"javaArguments", .text = info->main},
+                                   {"jvmStartTime", .number = (uint64_t)info->start_millis},
                                    {"pid", .number = (uint64_t)getpid()},
                                    {0}});
 

@@ -9,9 +9,10 @@ struct jvm_info {
     int64_t start_millis;
 };
 
-/* On a Java thread. */
-void jvm_info_read_jvm(struct jvm_info *about);
+/* On a thread with the private descriptor table. Reads the JVM's memory, and calls nothing in
+ * it. */
+void jvm_info_read(struct jvm_info *info);
 
-/* jdk.JVMInformation and sampler.Settings, which open each chunk. */
-void jvm_info_put_chunk(struct buffer *out, int64_t ticks, const struct jvm_info *about,
+/* Appends jdk.JVMInformation and sampler.Settings, with which each chunk begins. */
+void jvm_info_put_chunk(struct buffer *out, int64_t ticks, const struct jvm_info *info,
                         const struct options *options, const char *timer_kind);

@@ -10,7 +10,8 @@ struct symbol_cache {
     size_t bytes;
 };
 
-/* Loads them if need be. They last until the next symbol_cache_trim. NULL if they cannot be had. */
+/* Returns the module's symbols, loading them if need be, or NULL on failure. They stay valid until
+ * the next symbol_cache_trim. */
 struct elf_symbols *symbol_cache_get(struct symbol_cache *cache, const struct module *module);
 
 /* Frees the symbol tables of unloaded libraries, or with `all` every one. */

@@ -19,7 +19,7 @@ static void stop(JNIEnv *jni) {
 }
 
 static void add_callbacks(jvmtiEventCallbacks *callbacks) {
-    callbacks->SampledObjectAlloc = allocations_take;
+    callbacks->SampledObjectAlloc = allocations_on_sample;
 }
 
 /* A sample weighs at least the interval that it was taken at, so only those that were taken for a

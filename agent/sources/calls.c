@@ -16,7 +16,7 @@
  * pattern matches nothing waits this long. */
 #define UNMATCHED_DELAY MINUTE
 
-/* The counts may take one part in so many of `memory`, out of the writer's share. */
+/* The counts may take 1/MEMORY_SHARE of `memory`, out of the writer's budget. */
 enum { MEMORY_SHARE = 4 };
 
 struct calls_state {

@@ -8,7 +8,8 @@
 #include "common/hash.h"
 #include "common/jfr/encode.h"
 
-/* The first reading also makes the entries in PerfData. This delay spares a short program that. */
+/* The first reading also creates the entries in PerfData. The delay spares a short program that
+ * cost. */
 #define FIRST_READING (200 * MILLISECOND)
 
 struct counters_state {

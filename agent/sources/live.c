@@ -8,12 +8,12 @@
 
 #define BETWEEN_SNAPSHOTS (10 * SECOND)
 
-/* The objects may take one part in so many of `memory`, out of the writer's share. */
+/* The objects may take 1/MEMORY_SHARE of `memory`, out of the writer's budget. */
 enum { MEMORY_SHARE = 16 };
 
 struct live_state {
     int64_t next_snapshot;
-    uint32_t collections; /* That had begun at the last snapshot. */
+    uint32_t collections; /* How many had begun at the last snapshot. */
     bool was_shared;      /* Objects may have been sampled for other consumers. */
 };
 

@@ -35,8 +35,8 @@ static void put_wait(struct buffer *out, bool is_park, const struct sample_event
 }
 
 /* A wait can come in several samples (see locks.h). If the agent has a shorter threshold than this
- * consumer, the early ones are left out, and the one that crosses the consumer's takes their time.
- */
+ * consumer, the first samples are left out, and their time is added to the sample that crosses the
+ * consumer's threshold. */
 static bool encode(struct source_context *context, const struct sample *sample) {
     struct encoder *encoder = context->encoder;
     int64_t threshold = context->options->lock, before = locks_waited_before(sample);

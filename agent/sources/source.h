@@ -60,8 +60,8 @@ struct source {
     /* Any thread. The bytes that the side in the JVM holds. */
     size_t (*memory)(void);
 
-    /* The side on the writer thread, which must not call the JVM. Only `encode` and `snapshot` are
-     * left out while the consumer has the source off. */
+    /* The side on the writer thread, which must not call the JVM. While the consumer has the source
+     * off, `encode` and `snapshot` are not called, but the others are. */
     size_t state_size, thread_state_size;
 
     /* When the consumer joins, with NULL; and after its options have changed. */
@@ -81,7 +81,8 @@ struct source {
     /* Before each flush: writes what it has held back. */
     void (*flush)(struct source_context *context, bool is_last);
 
-    /* A chunk begins, or a reader has joined: what holds until it is repeated must be repeated. */
+    /* Called when a chunk begins or a reader has joined. Events that are valid until repeated, such
+     * as a counter's value, must then be written again. */
     void (*repeat)(struct source_context *context);
 
     /* Before the thread's entry is used for another thread. */

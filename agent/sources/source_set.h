@@ -16,7 +16,7 @@ void source_set_close(struct source_set *set);
 
 void source_set_configure(struct source_set *set, const struct options *before);
 
-/* This one calls only the sample's source. */
+/* Calls only the sample's own source. */
 bool source_set_encode(struct source_set *set, const struct sample *sample);
 
 int64_t source_set_poll(struct source_set *set, int64_t time);
@@ -25,8 +25,7 @@ void source_set_flush(struct source_set *set, bool is_last);
 void source_set_repeat(struct source_set *set);
 void source_set_forget_thread(struct source_set *set, uint32_t thread);
 
-/* The bytes that the sources hold in the JVM: those that this consumer has on or, with NULL, all.
- */
+/* The bytes held in the JVM by the sources that this consumer has on or, with NULL, by all. */
 size_t source_set_memory(const struct source_set *set);
 
 /* The bytes that a set takes for each entry of the thread table. */

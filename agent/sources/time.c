@@ -34,7 +34,7 @@ struct last_stack {
     uint8_t vm_tag;
 };
 
-/* What each thread needs only once the recording has several consumers. */
+/* The state of one thread that is needed only while the agent samples for other consumers too. */
 struct shared_thread {
     struct downsampler downsamplers[TIME_KINDS];
     /* Each consumer's flush cuts every blocked thread's time into one more sample. So this event is

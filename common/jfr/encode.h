@@ -21,16 +21,17 @@ void jfr_put_utf16(struct buffer *out, const uint16_t *text, size_t length);
 size_t jfr_begin_event(struct buffer *out, enum jfr_type type);
 void jfr_end_event(struct buffer *out, size_t start);
 
-/* Sizes and places count from the chunk's start. */
+/* Sizes and offsets count from the chunk's start. */
 struct jfr_header {
     uint64_t size, checkpoint, metadata;
     uint64_t start_nanos, duration_nanos, start_ticks, ticks_per_second;
 };
 
-/* That of a finished chunk. */
+/* Writes the header of a finished chunk. */
 void jfr_set_header(uint8_t to[CHUNK_HEADER_SIZE], const struct jfr_header *header);
 
-/* As jfr_begin_event. `back` leads to the checkpoint before, or is 0. The pools follow. */
+/* As jfr_begin_event, for a checkpoint. `back` is the offset from this checkpoint to the previous
+ * one, or 0. The caller appends the pools. */
 size_t jfr_begin_checkpoint(struct buffer *out, uint64_t ticks, int64_t back, size_t pool_count);
 
 /* The whole metadata event, which declares the types of docs/format.md. Its id depends on
@@ -40,6 +41,7 @@ void jfr_put_metadata(struct buffer *out, uint64_t recording_id);
 /* A metadata event that declares nothing, for a chunk that holds nothing. Under 100 bytes. */
 void jfr_put_blank_metadata(struct buffer *out);
 
-/* The constant pools that never change (frame types, thread states, VM tags), each as type,
- * count and entries, with only the first `frame_type_count` of those. Returns how many pools. */
+/* Appends the constant pools that never change (frame types, thread states, VM tags), each as type,
+ * count and entries. Only the first `frame_type_count` frame types are included. Returns the number
+ * of pools. */
 unsigned jfr_put_fixed_pools(struct buffer *out, unsigned frame_type_count);

@@ -19,7 +19,7 @@ static const struct {
 /* Elements refer to a table of strings that precedes them, so both grow side by side. */
 struct tree {
     struct buffer strings, elements;
-    struct map places; /* A string's hash -> its place in the table, from 1. */
+    struct map places; /* From a string's hash to its index in the table, plus one. */
 };
 
 static void put_text(struct tree *tree, const char *text) {
@@ -33,12 +33,12 @@ static void put_text(struct tree *tree, const char *text) {
 }
 
 struct attribute {
-    const char *name, *value; /* One without a value is left out. */
+    const char *name, *value; /* An attribute whose value is NULL is left out. */
 };
 #define ATTRIBUTES(...) ((const struct attribute[]){__VA_ARGS__, {0}})
 #define NO_ATTRIBUTES ((const struct attribute[]){{0}})
 
-/* The caller puts the children next. */
+/* The caller appends the `children` next. */
 static void put_element(struct tree *tree, const char *name, const struct attribute *attributes,
                         unsigned children) {
     unsigned count = 0;

@@ -46,7 +46,7 @@ enum jfr_type {
     JFR_EVENT_TYPES(JFR_EVENT_AS_ID) JFR_AFTER_EVENTS
 };
 
-/* Keys and order are those that async-profiler's reader expects. */
+/* The keys and their order are those that async-profiler's reader expects. */
 #define FRAME_TYPES(X)                  \
     X(FRAME_INTERPRETED, "Interpreted") \
     X(FRAME_COMPILED, "JIT compiled")   \

@@ -40,7 +40,7 @@ static int tear_down(void **state) {
     return 0;
 }
 
-/* As the rewritten code does. */
+/* Counts calls as the rewritten bytecode does. */
 static void call(int32_t number, int times) {
     uint32_t slot = 2 * (uint32_t)number;
     for (int i = 0; i < times; i++) {

@@ -22,7 +22,7 @@ static int tear_down(void **state) {
     return 0;
 }
 
-/* Compares with numbers as JFR writes them, which for ASCII is the character itself. */
+/* Compares with numbers in JFR's encoding, in which an ASCII character stands for itself. */
 static void assert_taken(unsigned pool_count, const uint64_t *numbers, size_t count) {
     struct buffer expected = {0};
     for (size_t i = 0; i < count; i++)

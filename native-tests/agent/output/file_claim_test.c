@@ -7,7 +7,9 @@ static char path[PATH_MAX];
 static struct error err;
 
 static int claim(const char *pattern, bool overwrite) {
-    return claim_expand("file", pattern, 0, path, &err) ? claim_file(path, overwrite, &err) : -1;
+    return file_claim_expand("file", pattern, 0, path, &err)
+               ? file_claim_open(path, overwrite, &err)
+               : -1;
 }
 
 static off_t size_of(const char *name) {
@@ -24,16 +26,16 @@ static void assert_named(const char *ending) {
 
 TEST(a_pattern_becomes_a_full_path) {
     char host[HOST_NAME_MAX + 2] = "/";
-    assert_true(claim_expand("file", "a-%p-%n-%%.jfr", 0, path, &err));
+    assert_true(file_claim_expand("file", "a-%p-%n-%%.jfr", 0, path, &err));
     assert_named("-0-%.jfr");
-    assert_true(claim_expand("file", "/%t", 0, path, &err));
+    assert_true(file_claim_expand("file", "/%t", 0, path, &err));
     assert_int_equal(strlen(path), strlen("/20260131-140320"));
     assert_int_equal(fnmatch("/2*[0-9]-[0-2]*[0-9]", path, 0), 0);
-    assert_true(claim_expand("file", "/%h", 0, path, &err));
+    assert_true(file_claim_expand("file", "/%h", 0, path, &err));
     gethostname(host + 1, HOST_NAME_MAX);
     assert_string_equal(path, host);
     setenv("HOME", "/home/100%p", 1);
-    assert_true(claim_expand("file", "~/x.jfr", 0, path, &err));
+    assert_true(file_claim_expand("file", "~/x.jfr", 0, path, &err));
     assert_string_equal(path, "/home/100%p/x.jfr");
 }
 

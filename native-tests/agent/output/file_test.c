@@ -8,7 +8,7 @@
 
 enum { PAGE = 4096, HEADER = 68, FLUSHES_MAX = 1000 };
 
-/* Each flush has a number. Its events carry that, and its pool defines it. */
+/* Each flush has a number, which its events refer to and its pool defines. */
 struct contents {
     size_t size, chunks;
     unsigned events[FLUSHES_MAX];
@@ -45,7 +45,7 @@ static void follow_checkpoints(const uint8_t *chunk, uint64_t size, bool defined
     }
 }
 
-/* Demands what the JDK's reader does, and that each event's pool is in its chunk. */
+/* Checks what the JDK's reader requires, and that each event's pool entry is in its chunk. */
 static uint64_t check_chunk(const uint8_t *chunk, size_t left, struct contents *contents) {
     bool defined[FLUSHES_MAX] = {0};
     uint64_t size = big_endian(chunk + 8), metadata = big_endian(chunk + 24);

@@ -19,7 +19,7 @@ static struct options options;
 static struct outputs outputs;
 static struct flush flush;
 static struct error err;
-static unsigned allocations_left, writes_left; /* Until the one that fails; or 0. */
+static unsigned allocations_left, writes_left; /* Countdowns to the call that fails; or 0. */
 
 void *real_malloc(size_t size) __asm__("__real_malloc");
 void *real_calloc(size_t count, size_t size) __asm__("__real_calloc");
@@ -63,7 +63,8 @@ static void open_with(const char *text) {
     outputs_take_budget(&outputs, 64 << 20, false);
 }
 
-/* Making the flush is the writer's work, so nothing fails meanwhile. */
+/* No failure is injected while the flush is built, since that is the writer's work and not under
+ * test. */
 static void append(bool ends_chunk) {
     struct buffer events = {0}, none = {0};
     unsigned left = allocations_left;
@@ -84,7 +85,7 @@ static void append(bool ends_chunk) {
     buffer_free(&events);
 }
 
-/* Returns whether the nth call came, and so failed. The last flush tells of what was lost. */
+/* Returns whether the nth call was reached, and so failed. The last flush reports what was lost. */
 static bool record_failing(unsigned *left, unsigned nth) {
     *left = nth;
     for (int i = 0; i < FLUSHES; i++)
@@ -136,10 +137,10 @@ static struct account take_files(const char *pattern) {
 
 static bool dump(void) {
     char path[PATH_MAX] = "dump.jfr";
-    return save_ring(&outputs.ring, path, true, 0, &err);
+    return ring_file_save(&outputs.ring, path, true, 0, &err);
 }
 
-/* Returns whether it dropped any. */
+/* Returns whether the output dropped any samples. */
 static bool assert_accounted_for(const char *pattern) {
     struct account account = take_files(pattern);
     assert_int_equal(account.kept + account.dropped, SAMPLES);

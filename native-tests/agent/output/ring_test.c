@@ -75,7 +75,7 @@ static struct found read_dump(struct ring_cursor cursor) {
     return found;
 }
 
-TEST(a_dump_has_exactly_the_newest_so_many) {
+TEST(a_dump_of_a_ring_by_count_has_exactly_the_newest_samples) {
     for (int64_t limit = 1; limit <= 35; limit++) {
         ring_free(&ring);
         ring = (struct ring){.limit.amount = limit, .budget = ring.budget};
@@ -118,7 +118,7 @@ TEST(a_dump_that_the_ring_overtakes_has_no_last_chunk) {
     assert_false(read_dump(cursor).has_ended);
 }
 
-TEST(a_stretch_that_is_cut_through_keeps_its_later_share) {
+TEST(a_sample_that_spans_the_cut_keeps_the_part_after_it) {
     struct buffer left = {0};
     struct found found = {0};
     event_put_sample(&events, &(struct sample_event){
@@ -139,7 +139,7 @@ static void put_thread(struct pools *to, uint64_t id, const char *name) {
     buffer_append(out, (uint8_t[5]){0}, 5);
 }
 
-TEST(a_flush_that_stands_alone_gets_just_the_entries_that_it_uses) {
+TEST(a_self_contained_flush_gets_just_the_entries_that_it_uses) {
     struct pools source = {0};
     struct image image = {0};
     struct buffer chosen = {0};
@@ -165,12 +165,12 @@ TEST(a_flush_that_stands_alone_gets_just_the_entries_that_it_uses) {
 
 int main(void) {
     const struct CMUnitTest tests[] = {
-        fresh_test(a_dump_has_exactly_the_newest_so_many),
+        fresh_test(a_dump_of_a_ring_by_count_has_exactly_the_newest_samples),
         fresh_test(a_dump_goes_back_no_further_than_the_ring_or_the_request),
         fresh_test(the_ring_stays_within_its_budget),
         fresh_test(a_dump_that_the_ring_overtakes_has_no_last_chunk),
-        fresh_test(a_stretch_that_is_cut_through_keeps_its_later_share),
-        fresh_test(a_flush_that_stands_alone_gets_just_the_entries_that_it_uses),
+        fresh_test(a_sample_that_spans_the_cut_keeps_the_part_after_it),
+        fresh_test(a_self_contained_flush_gets_just_the_entries_that_it_uses),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -94,7 +94,7 @@ TEST(a_long_quiet_time_saves_up_for_a_short_burst_only) {
     assert_true(run(&budget, &site, 1, 10 * MILLISECOND) < 20 * MILLISECOND);
 }
 
-TEST(a_thread_that_only_waits_gets_over_a_flood) {
+TEST(a_thread_that_only_waits_recovers_its_budget_after_a_flood) {
     struct budget budget = budget_new(UNIT);
     struct site site = site_of(1, MICROSECOND, 50 * MICROSECOND, UNIT);
     run(&budget, &site, 1, SECOND);
@@ -110,7 +110,7 @@ int main(void) {
         cmocka_unit_test(a_shallow_site_does_not_get_the_weight_of_the_deep_one_before_it),
         cmocka_unit_test(a_heavy_event_in_a_flood_of_light_ones_is_recorded_as_it_is),
         cmocka_unit_test(a_long_quiet_time_saves_up_for_a_short_burst_only),
-        cmocka_unit_test(a_thread_that_only_waits_gets_over_a_flood),
+        cmocka_unit_test(a_thread_that_only_waits_recovers_its_budget_after_a_flood),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -21,7 +21,7 @@ TEST(the_total_stays_within_one_interval_and_nothing_lighter_is_kept) {
     }
 }
 
-/* As a thread has that ends after one sample. The seeds are times a millisecond apart. */
+/* Like many threads that each end after one sample. The seeds are times a millisecond apart. */
 TEST(a_series_of_one_light_event_is_kept_with_the_right_odds) {
     enum { SERIES = 100000, WEIGHT = 100, FOUR_DEVIATIONS = 380 };
     int kept = 0;
