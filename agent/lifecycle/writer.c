@@ -64,12 +64,11 @@ static void begin_chunk(struct writer *writer) {
 }
 
 /* The agent counts lost and throttled samples before it knows whose they are. A consumer that has
- * kept only some of the samples is given the same share of those counts. */
-static void scale_drop_counts(int64_t health[HEALTH_FIELD_COUNT], int64_t samples_taken) {
+ * kept only some of the queued samples, of any source, is given the same share of those counts. */
+static void scale_drop_counts(const struct writer *writer, int64_t health[HEALTH_FIELD_COUNT]) {
     static const enum health_field fields[] = {HEALTH_droppedQueueFull, HEALTH_droppedBusy,
                                                HEALTH_thinned};
-    double share =
-        samples_taken ? fmin((double)health[HEALTH_samples] / (double)samples_taken, 1) : 1;
+    double share = writer->offered ? (double)writer->accepted / (double)writer->offered : 1;
     for (size_t i = 0; i < sizeof fields / sizeof *fields; i++)
         health[fields[i]] = (int64_t)ceil((double)health[fields[i]] * share);
     health[HEALTH_unevenTime] = min_i64(health[HEALTH_unevenTime], health[HEALTH_sampledTime]);
@@ -96,7 +95,7 @@ static void read_health(struct writer *writer, int64_t totals[HEALTH_FIELD_COUNT
                     (i > HEALTH_nativeGaps ? totals[i] - writer->reported[i] : 0);
     }
     if (writer->shared->environment.consumers > 1)
-        scale_drop_counts(health, totals[HEALTH_samples] - writer->reported[HEALTH_samples]);
+        scale_drop_counts(writer, health);
     health[HEALTH_memory] = totals[HEALTH_memory] + (int64_t)update_memory(writer);
 }
 
@@ -119,6 +118,7 @@ static void count_flush(struct writer *writer, const int64_t totals[HEALTH_FIELD
     status->health[HEALTH_memory] = health[HEALTH_memory];
     status->health[HEALTH_droppedWrite] = writer->outputs.unwritten;
     status->samples += writer->flush.samples;
+    writer->offered = writer->accepted = 0;
 }
 
 static void update_status(struct writer *writer) {
@@ -176,8 +176,10 @@ void writer_flush(struct writer *writer, bool ends_chunk) {
 
 bool writer_add(struct writer *writer, const struct sample *sample) {
     const struct encoder *encoder = &writer->encoder;
+    writer->offered++;
     if (!source_set_encode(&writer->sources, sample))
         return false;
+    writer->accepted++;
     if (sample->source == SOURCE_slow && options_is_on(writer->options->ring) &&
         writer->options->slow_file[0])
         ring_file_note_slow(&writer->saver, sample->time, sample->time + sample->span);

@@ -37,6 +37,7 @@ struct writer {
     struct buffer checkpoint;
     struct buffer opening; /* The events with which a chunk would begin at this flush. */
     int64_t reported[HEALTH_FIELD_COUNT]; /* The agent's counters at the last flush. */
+    int64_t offered, accepted; /* Samples given to writer_add since then, and those that it kept. */
     bool is_failing;
     struct status status;
 };
