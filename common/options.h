@@ -45,9 +45,9 @@ _Static_assert(OPTION_COUNT <= 64, "a set of options no longer fits in a word");
  * `java` and `native` hold the intervals that apply, whether or not they came from `interval`. */
 struct options {
     OPTIONS(OPTION_AS_FIELD)
-    uint64_t given;           /* The set of options that the user named. */
-    bool keeps_existing_file; /* `file` was not typed for this recording, so no file is overwritten.
-                               */
+    uint64_t given; /* The set of options that the user named. */
+    /* `file` was not typed for this recording, so no existing file is overwritten. */
+    bool keeps_existing_file;
 };
 
 void options_init(struct options *options);
