@@ -68,7 +68,7 @@ static struct {
 } table;
 
 #define FOR_EACH_READER(reader) \
-    for (struct methods_reader *reader = table.readers; (reader); (reader) = (reader)->next)
+    for (struct methods_reader * (reader) = table.readers; (reader); (reader) = (reader)->next)
 
 static const struct counted overflow_row = {
     "*", "*", "()V", .skipped = "there was no room for further methods; raise the memory option"};

@@ -77,7 +77,7 @@ void subscriptions_catch_up(struct subscriptions *all, bool is_complete) {
 }
 
 static bool follows(const struct subscription *subscription, const struct subscription *leader) {
-    return leader && leader->is_own && subscription->following != FOLLOW_NOTHING;
+    return leader->is_own && subscription->following != FOLLOW_NOTHING;
 }
 
 /* Sets *combined to the combination of `options` with those of all subscriptions but `replaced`
@@ -88,7 +88,7 @@ static bool combine(const struct subscriptions *all, const struct options *optio
     bool is_first = true;
     for (unsigned i = 0; i < all->count; i++) {
         const struct subscription *each = all->of[i];
-        if (each == replaced || follows(each, replaced))
+        if (replaced && (each == replaced || follows(each, replaced)))
             continue;
         if (is_first)
             *combined = each->options;

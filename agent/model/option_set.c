@@ -32,8 +32,8 @@ uint64_t option_set_differing(const struct options *a, const struct options *b, 
     uint64_t differing = 0;
     for (; set; set &= set - 1) {
         int id = __builtin_ctzll(set);
-        if (layouts[id].is_text ? strcmp(field_of(a, id), field_of(b, id))
-                                : memcmp(field_of(a, id), field_of(b, id), layouts[id].size))
+        if (layouts[id].is_text ? strcmp(field_of(a, id), field_of(b, id)) != 0
+                                : memcmp(field_of(a, id), field_of(b, id), layouts[id].size) != 0)
             differing |= UINT64_C(1) << id;
     }
     return differing;
