@@ -16,13 +16,13 @@ bool error_set(struct error *err, const char *format, ...) {
     return false;
 }
 
-bool error_blame(struct error *err, const char *option) {
+bool error_name_option(struct error *err, const char *option) {
     err->option = option;
     return false;
 }
 
-bool error_blame_path(struct error *err, const char *option, int cause) {
+bool error_name_path_option(struct error *err, const char *option, int cause) {
     bool is_bad = cause == ENOENT || cause == ENOTDIR || cause == EISDIR || cause == ELOOP ||
                   cause == ENAMETOOLONG || cause == EACCES || cause == EROFS;
-    return error_blame(err, is_bad ? option : NULL);
+    return error_name_option(err, is_bad ? option : NULL);
 }

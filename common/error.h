@@ -12,8 +12,9 @@ struct error {
 __attribute__((format(printf, 2, 3))) bool error_set(struct error *err, const char *format, ...);
 
 /* Records which option is at fault. Call it after error_set, which clears that. Returns false. */
-bool error_blame(struct error *err, const char *option);
+bool error_name_option(struct error *err, const char *option);
 
-/* Like error_blame, for an option that names a path. Blames the option only if the errno `cause`
- * means that the path is bad, and not that the system lacks a resource or forbids the call. */
-bool error_blame_path(struct error *err, const char *option, int cause);
+/* Like error_name_option, for an option that names a path. Blames the option only if the errno
+ * `cause` means that the path is bad, and not that the system lacks a resource or forbids the call.
+ */
+bool error_name_path_option(struct error *err, const char *option, int cause);

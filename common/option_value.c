@@ -83,7 +83,7 @@ static bool parse_switch(const struct spec *spec, const char *text, void *field,
 static bool parse_signal(const struct spec *spec, const char *text, void *field,
                          struct error *err) {
     int number = signals_parse(text);
-    const char *cause = means_zero(spec, text) ? NULL : signals_objection(number);
+    const char *cause = means_zero(spec, text) ? NULL : signals_why_unusable(number);
     if (cause)
         return value_refuse(spec, text, cause, err);
     *(int64_t *)field = number;

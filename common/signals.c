@@ -55,7 +55,7 @@ int signals_parse(const char *text) {
     return 0;
 }
 
-const char *signals_objection(int number) {
+const char *signals_why_unusable(int number) {
     for (int i = 0; i < SIGNAL_COUNT; i++)
         if (signals[i].number == number)
             return signals[i].objection;

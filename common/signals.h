@@ -7,4 +7,4 @@ int signals_parse(const char *text);
 
 /* Returns why the agent's timers cannot use the signal, as a constant phrase; or NULL if they
  * can. */
-const char *signals_objection(int number);
+const char *signals_why_unusable(int number);

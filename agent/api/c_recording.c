@@ -22,19 +22,20 @@ static JavaVM *find_jvm(void) {
     return list && list(&java_vm, 1, &count) == JNI_OK && count > 0 ? java_vm : NULL;
 }
 
-static int control_or_set_error(enum steer_verb verb, const char *argument) {
+static int control_or_set_error(enum control_verb verb, const char *argument) {
     struct error err;
     JavaVM *java_vm = find_jvm();
-    int code = java_vm ? steer(java_vm, verb, argument ? argument : "", &err) : SAMPLER_BAD_STATE;
+    int code = java_vm ? recording_control_run(java_vm, verb, argument ? argument : "", &err)
+                       : SAMPLER_BAD_STATE;
     if (!java_vm)
         error_set(&err, "this process has no JVM; create one first");
     return code == SAMPLER_OK ? code : last_error_set(code, &err);
 }
 
-int sampler_start(const char *options) { return control_or_set_error(STEER_START, options); }
+int sampler_start(const char *options) { return control_or_set_error(VERB_START, options); }
 
-int sampler_set(const char *options) { return control_or_set_error(STEER_SET, options); }
+int sampler_set(const char *options) { return control_or_set_error(VERB_SET, options); }
 
-int sampler_dump(const char *path) { return control_or_set_error(STEER_DUMP, path); }
+int sampler_dump(const char *path) { return control_or_set_error(VERB_DUMP, path); }
 
-int sampler_stop(void) { return control_or_set_error(STEER_STOP, ""); }
+int sampler_stop(void) { return control_or_set_error(VERB_STOP, ""); }

@@ -73,7 +73,7 @@ static void JNICALL control_or_throw(JNIEnv *jni, jclass type, jint verb, jbyteA
     jbyte *text = (*jni)->GetByteArrayElements(jni, argument, NULL);
     if (!text || (*jni)->GetJavaVM(jni, &java_vm) != JNI_OK)
         return;
-    int code = steer(java_vm, (enum steer_verb)verb, (const char *)text, &err);
+    int code = recording_control_run(java_vm, (enum control_verb)verb, (const char *)text, &err);
     (*jni)->ReleaseByteArrayElements(jni, argument, text, JNI_ABORT);
     if (code != SAMPLER_OK)
         throw_new(jni,
@@ -95,6 +95,7 @@ JNIEXPORT jint JNICALL Java_sampler_Agent_link(JNIEnv *jni, jclass type, jint pr
         {"addTag", "(IILjava/lang/String;)V", (void *)add_tag},
         {"addMetric", "(IILjava/lang/String;IIZ)V", (void *)add_metric},
         {"endSlowScope", "(IIJJJJJ)V", (void *)end_slow_scope},
+        /* Jars of every version call it by this name. */
         {"steer", "(I[B)V", (void *)control_or_throw},
     };
     /* If the process has several copies of this library, the first to be loaded serves them all. */

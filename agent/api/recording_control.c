@@ -21,22 +21,22 @@ static int set(const char *text, struct error *err) {
                                                                 : SAMPLER_BAD_STATE;
 }
 
-static int run_verb(JavaVM *java_vm, enum steer_verb verb, const char *argument,
+static int run_verb(JavaVM *java_vm, enum control_verb verb, const char *argument,
                     struct error *err) {
     bool has_ring = false;
-    if (verb == STEER_START)
+    if (verb == VERB_START)
         return start(java_vm, argument, err);
-    if (verb == STEER_SET)
+    if (verb == VERB_SET)
         return set(argument, err);
-    if (verb == STEER_DUMP ? controller_save(argument, &has_ring, err)
-                           : controller_stop(CONTROLLER_API_LIMIT, err))
+    if (verb == VERB_DUMP ? controller_save(argument, &has_ring, err)
+                          : controller_stop(CONTROLLER_API_LIMIT, err))
         return SAMPLER_OK;
     return has_ring ? SAMPLER_BAD_FILE : SAMPLER_BAD_STATE;
 }
 
 struct call {
     JavaVM *java_vm;
-    enum steer_verb verb;
+    enum control_verb verb;
     const char *argument;
     struct error *err;
     int code;
@@ -50,12 +50,13 @@ static void *serve(void *argument) {
 
 /* Runs on a new thread, since options take much stack and the caller may have little. If no thread
  * can be started, dump and stop, which need little, run on the caller's. */
-int steer(JavaVM *java_vm, enum steer_verb verb, const char *argument, struct error *err) {
+int recording_control_run(JavaVM *java_vm, enum control_verb verb, const char *argument,
+                          struct error *err) {
     struct call call = {java_vm, verb, argument, err, SAMPLER_BAD_STATE};
     pthread_t thread;
     if (agent_thread_start(&thread, TABLE_SHARED, "sampler-job", serve, &call, err))
         pthread_join(thread, NULL);
-    else if (verb == STEER_DUMP || verb == STEER_STOP)
+    else if (verb == VERB_DUMP || verb == VERB_STOP)
         serve(&call);
     return call.code;
 }

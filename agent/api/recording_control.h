@@ -4,7 +4,8 @@
 #include <jni.h>
 
 /* The constants in sampler/Sampler.java have the same order. */
-enum steer_verb { STEER_START, STEER_SET, STEER_DUMP, STEER_STOP };
+enum control_verb { VERB_START, VERB_SET, VERB_DUMP, VERB_STOP };
 
 /* Returns SAMPLER_OK, or the kind of failure. */
-int steer(JavaVM *java_vm, enum steer_verb verb, const char *argument, struct error *err);
+int recording_control_run(JavaVM *java_vm, enum control_verb verb, const char *argument,
+                          struct error *err);

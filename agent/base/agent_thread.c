@@ -119,7 +119,7 @@ static bool call_with(enum descriptor_table table, void (*work)(void *), void *a
     return true;
 }
 
-bool background_call(void (*work)(void *), void *arg, struct error *err) {
+bool agent_thread_call_private(void (*work)(void *), void *arg, struct error *err) {
     return call_with(TABLE_PRIVATE, work, arg, err);
 }
 

@@ -23,7 +23,7 @@ bool agent_thread_start(pthread_t *thread, enum descriptor_table table, const ch
 /* Runs work(arg) on a thread with the private table, which may be the caller, and waits for it. The
  * work must be short, since application threads can be queued behind it. Fails only if no such
  * thread can be started. */
-bool background_call(void (*work)(void *), void *arg, struct error *err);
+bool agent_thread_call_private(void (*work)(void *), void *arg, struct error *err);
 
 /* Whether the calling thread has the private table. */
 bool agent_thread_is_private(void);

@@ -63,7 +63,7 @@ void log_warning(const char *format, ...) {
     va_end(args);
 }
 
-void log_warning_later(const char *format, ...) {
+void log_warning_deferred(const char *format, ...) {
     char line[PATH_MAX];
     va_list args;
     va_start(args, format);

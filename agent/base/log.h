@@ -17,7 +17,7 @@ __attribute__((format(printf, 1, 2))) void log_notice(const char *format, ...);
 __attribute__((format(printf, 1, 2))) void log_warning(const char *format, ...);
 
 /* For a caller that must not block on standard error: defers the warning until log_flush. */
-__attribute__((format(printf, 1, 2))) void log_warning_later(const char *format, ...);
+__attribute__((format(printf, 1, 2))) void log_warning_deferred(const char *format, ...);
 void log_flush(void);
 
 /* Counts recordings, from 1. */
@@ -28,5 +28,5 @@ extern atomic_uint log_recording;
     do {                                                                 \
         static atomic_uint given_in_;                                    \
         if (atomic_exchange(&given_in_, log_recording) != log_recording) \
-            log_warning_later(__VA_ARGS__);                              \
+            log_warning_deferred(__VA_ARGS__);                           \
     } while (0)

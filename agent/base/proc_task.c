@@ -77,7 +77,7 @@ static bool read_line(pid_t tid, const char *file, char *line, size_t size) {
     struct reading reading = {.text = line, .size = size};
     struct error unused;
     snprintf(reading.path, sizeof reading.path, "%d/%s", tid, file);
-    background_call(read_privately, &reading, &unused);
+    agent_thread_call_private(read_privately, &reading, &unused);
     if (reading.length > 0)
         line[reading.length - 1] = '\0';
     return reading.length > 0;

@@ -98,5 +98,5 @@ void calls_warn_of_unmatched(void) {
     static atomic_uint warned;
     struct plan plan = transform_plan();
     if (!is_applying && atomic_exchange(&warned, plan.number) != plan.number)
-        pattern_list_others(plan.globs, transform_matched(), warn_of);
+        pattern_list_unmatched(plan.globs, transform_matched(), warn_of);
 }

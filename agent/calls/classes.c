@@ -51,7 +51,7 @@ struct counted_class *classes_of(JNIEnv *jni, jclass type, char name[CLASSES_NAM
                                  bool adds) {
     jobject loader = NULL;
     jvm_class_name(type, name, CLASSES_NAME_SIZE);
-    jvm_mend_text(name);
+    jvm_to_standard_utf8(name);
     (*jvm.ti)->GetClassLoader(jvm.ti, type, &loader);
     struct counted_class *entry = classes_find(jni, name, loader, adds);
     (*jni)->DeleteLocalRef(jni, loader);

@@ -72,7 +72,7 @@ static void add_count(struct assembler *assembler, struct uses uses) {
     uint16_t thread = assembler_member(
         assembler, METHOD_REFERENCE, "java/lang/Thread",
         vm.java_version >= 19 ? "currentCarrierThread" : "currentThread", "()Ljava/lang/Thread;");
-    uint16_t id_offset = assembler_long(assembler, java_thread_number_offset());
+    uint16_t id_offset = assembler_long(assembler, java_thread_id_offset());
     uint16_t places = assembler_long(assembler, (uintptr_t)call_counts_tables.places);
     uint16_t nobody = assembler_long(assembler, (uintptr_t)call_counts_tables.nobody);
     uint16_t counts = assembler_long(assembler, offsetof(struct slots_block, counts));
@@ -143,7 +143,7 @@ static void JNICALL miss(JNIEnv *jni, jclass type, jint slot, jlong id) {
 
 static void JNICALL cross(JNIEnv *jni, jclass type, jint slot) {
     (void)jni, (void)type;
-    methods_cross((uint32_t)slot);
+    methods_mark_hot((uint32_t)slot);
 }
 
 static const JNINativeMethod natives[] = {{"miss", "(IJ)V", (void *)miss},

@@ -29,13 +29,13 @@ enum hot_state { NOT_HOT, OVERDUE, CROSSED, QUEUED, REPORTED };
 enum { FLUSHES_AFTER_UNLOADING = 2 };
 
 struct entry {
-    struct counted method;
+    struct counted_method method;
     uint64_t key;
     uint64_t sums[2]; /* The sums of its two counter slots when they were last read. */
     uint32_t next;    /* The next in its class or in the free list, as a number plus one. */
     enum entry_state state;
-    bool is_chosen;      /* Passed to methods_choose since the last reset. */
-    bool is_reconfirmed; /* Chosen again since its class's last methods_leave. */
+    bool is_chosen;      /* Passed to methods_select since the last reset. */
+    bool is_reconfirmed; /* Chosen again since its class's last methods_deselect_rest. */
 };
 
 /* One method, as one reader sees it. */
@@ -70,7 +70,7 @@ static struct {
 #define FOR_EACH_READER(reader) \
     for (struct methods_reader * (reader) = table.readers; (reader); (reader) = (reader)->next)
 
-static const struct counted overflow_row = {
+static const struct counted_method overflow_row = {
     "*", "*", "()V", .skipped = "there was no room for further methods; raise the memory option"};
 
 /* Below, a `link` is a method's number plus one, so that 0 can stand for none. */
@@ -86,7 +86,7 @@ static struct view *view_of(const struct methods_reader *reader, uint32_t number
 }
 
 /* The rows that stand for all classes, or for all of a class's methods, have "*" as those names. */
-static bool matches(const char *globs, const struct counted *method) {
+static bool matches(const char *globs, const struct counted_method *method) {
     if (strcmp(method->holder, "*") == 0)
         return *globs != '\0';
     return strcmp(method->name, "*") == 0 ? pattern_may_match(globs, method->holder)
@@ -97,7 +97,7 @@ static bool is_counting(const struct entry *entry) {
     return entry->state == COUNTING && !entry->method.skipped;
 }
 
-static size_t size_of(const struct counted *method) {
+static size_t size_of(const struct counted_method *method) {
     return strlen(method->holder) + strlen(method->name) + strlen(method->descriptor) + 3;
 }
 
@@ -284,7 +284,7 @@ static bool add_free_entry(void) {
 }
 
 /* Adds an IDLE entry. Returns its number plus one, or 0 when out of memory. */
-static uint32_t add(struct method_list *list, uint64_t key, const struct counted *method) {
+static uint32_t add(struct method_list *list, uint64_t key, const struct counted_method *method) {
     char *text = table.free || add_free_entry() ? malloc(size_of(method)) : NULL;
     uint32_t link = table.free;
     if (!text || !map_put(&table.numbers, key, link)) {
@@ -319,7 +319,7 @@ static void set_state(uint32_t number, enum entry_state state, const char *skipp
     arm(number);
 }
 
-int32_t methods_choose(struct method_list *list, const struct counted *method) {
+int32_t methods_select(struct method_list *list, const struct counted_method *method) {
     uint64_t key = hash_bytes(hash_bytes((uintptr_t)list, method->name, strlen(method->name)),
                               method->descriptor, strlen(method->descriptor));
     pthread_mutex_lock(&lock);
@@ -340,7 +340,7 @@ void methods_skip(int32_t number, const char *why) {
     pthread_mutex_unlock(&lock);
 }
 
-void methods_leave(struct method_list *list, const char *why) {
+void methods_deselect_rest(struct method_list *list, const char *why) {
     pthread_mutex_lock(&lock);
     for (uint32_t link = list->first; link; link = entry_at(link - 1)->next) {
         struct entry *entry = entry_at(link - 1);
@@ -382,7 +382,7 @@ static bool mark_crossed(uint32_t number, int which) {
     return has_any;
 }
 
-void methods_cross(uint32_t slot) {
+void methods_mark_hot(uint32_t slot) {
     uint32_t number = slot / 2;
     pthread_mutex_lock(&lock);
     bool is_hot = number < count() && mark_crossed(number, (int)(slot % 2));

@@ -50,7 +50,7 @@ uint64_t pattern_match(const char *globs, const char *holder, const char *method
     return bits;
 }
 
-void pattern_list_others(const char *globs, uint64_t bits, void (*take)(const char *glob)) {
+void pattern_list_unmatched(const char *globs, uint64_t bits, void (*take)(const char *glob)) {
     char glob[GLOBS_SIZE];
     for (uint64_t bit = 1; next_glob(&globs, glob); bit = next_bit(bit))
         if (!(bits & bit))

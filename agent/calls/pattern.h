@@ -11,4 +11,4 @@ bool pattern_may_match(const char *globs, const char *holder);
 uint64_t pattern_match(const char *globs, const char *holder, const char *method);
 
 /* Calls `take` with each glob whose bit is not set. */
-void pattern_list_others(const char *globs, uint64_t bits, void (*take)(const char *glob));
+void pattern_list_unmatched(const char *globs, uint64_t bits, void (*take)(const char *glob));

@@ -75,7 +75,7 @@ struct job {
 
 static void copy_text(char *out, size_t size, struct utf8 text) {
     snprintf(out, size, "%.*s", (int)text.length, text.bytes);
-    jvm_mend_text(out);
+    jvm_to_standard_utf8(out);
 }
 
 static int32_t choose(void *context, const struct method_view *view) {
@@ -92,16 +92,16 @@ static int32_t choose(void *context, const struct method_view *view) {
     copy_text(descriptor, sizeof descriptor, view->descriptor);
     bool is_intrinsic =
         view->intrinsic_candidate || (vm.java_version == 8 && intrinsics_of_jdk8(job->name, name));
-    struct counted method = {job->name, name, descriptor, view->access,
-                             .skipped = view->access & JVM_ACC_NATIVE ? "it is native"
-                                        : is_intrinsic ? "the JVM may replace it by an intrinsic"
-                                        : !job->sees_helper
-                                            ? "its class loader hides classes of java.lang"
-                                        : job->is_swapped && !view->calls_helper ? HOT_SWAPS_REASON
-                                                                                 : NULL};
+    struct counted_method method = {
+        job->name, name, descriptor, view->access,
+        .skipped = view->access & JVM_ACC_NATIVE ? "it is native"
+                   : is_intrinsic                ? "the JVM may replace it by an intrinsic"
+                   : !job->sees_helper           ? "its class loader hides classes of java.lang"
+                   : job->is_swapped && !view->calls_helper ? HOT_SWAPS_REASON
+                                                            : NULL};
     if (!job->entry)
         job->entry = classes_find(job->jni, job->name, job->loader, true);
-    int32_t number = job->entry ? methods_choose(&job->entry->methods, &method) : -1;
+    int32_t number = job->entry ? methods_select(&job->entry->methods, &method) : -1;
     if (number < 0)
         LOG_WARNING_ONCE("calls: there is no room to count %s.%s and later methods; raise the "
                          "memory option, or count fewer",
@@ -140,9 +140,9 @@ static const char *hand_over(const struct job *job, const struct buffer *code, s
 static void list_unreadable(struct job *job) {
     job->entry = classes_find(job->jni, job->name, job->loader, true);
     if (job->entry)
-        methods_choose(
-            &job->entry->methods,
-            &(struct counted){job->name, "*", "()V", .skipped = "its class file cannot be parsed"});
+        methods_select(&job->entry->methods,
+                       &(struct counted_method){job->name, "*", "()V",
+                                                .skipped = "its class file cannot be parsed"});
     LOG_WARNING_ONCE("calls: the class file of %s cannot be parsed, so it is left alone",
                      job->name);
 }
@@ -186,7 +186,7 @@ void JNICALL transform_class(jvmtiEnv *ti, JNIEnv *jni, jclass redefined, jobjec
     if (result == REWRITE_UNREADABLE)
         list_unreadable(&job);
     if (job.entry) {
-        methods_leave(&job.entry->methods, failure);
+        methods_deselect_rest(&job.entry->methods, failure);
         job.entry->was_offered_code = (result == REWRITTEN && !failure) || job.has_helper_calls;
         if (job.entry->was_offered_code)
             job.entry->is_rewritten = true;

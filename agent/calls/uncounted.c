@@ -15,9 +15,10 @@ static void list_method(struct counted_class *entry, struct method_handle method
     uint64_t bits = pattern_match(plan->globs, entry->name, name);
     transform_add_matched(plan, bits);
     if (bits)
-        methods_choose(&entry->methods,
-                       &(struct counted){entry->name, name, descriptor, (uint16_t)access,
-                                         .skipped = access & ACCESS_NATIVE ? "it is native" : why});
+        methods_select(
+            &entry->methods,
+            &(struct counted_method){entry->name, name, descriptor, (uint16_t)access,
+                                     .skipped = access & ACCESS_NATIVE ? "it is native" : why});
     (*jvm.ti)->Deallocate(jvm.ti, (unsigned char *)name);
     (*jvm.ti)->Deallocate(jvm.ti, (unsigned char *)descriptor);
 }
@@ -54,10 +55,10 @@ bool uncounted_list_class(JNIEnv *jni, jclass type, const struct plan *plan, con
         (*jvm.ti)->Deallocate(jvm.ti, (unsigned char *)methods);
     } else if (pattern_may_match(plan->globs, name)) {
         /* JVMTI does not list the methods of an unlinked class, so any glob may have matched. */
-        methods_choose(&entry->methods, &(struct counted){name, "*", "()V", .skipped = why});
+        methods_select(&entry->methods, &(struct counted_method){name, "*", "()V", .skipped = why});
         transform_add_matched(plan, UINT64_MAX);
     }
-    methods_leave(&entry->methods, NULL);
+    methods_deselect_rest(&entry->methods, NULL);
     entry->plan = plan->number;
     return entry->is_rewritten;
 }
@@ -65,6 +66,6 @@ bool uncounted_list_class(JNIEnv *jni, jclass type, const struct plan *plan, con
 void uncounted_list_all(const char *why) {
     static struct method_list all;
     if (why)
-        methods_choose(&all, &(struct counted){"*", "*", "()V", .skipped = why});
-    methods_leave(&all, NULL);
+        methods_select(&all, &(struct counted_method){"*", "*", "()V", .skipped = why});
+    methods_deselect_rest(&all, NULL);
 }

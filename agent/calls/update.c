@@ -60,7 +60,7 @@ static bool is_outdated(JNIEnv *jni, jclass type, const struct plan *plan) {
     if (entry && entry->is_rewritten)
         return true;
     if (entry)
-        methods_leave(&entry->methods, NULL);
+        methods_deselect_rest(&entry->methods, NULL);
     return transform_takes(name) && pattern_may_match(plan->globs, name) &&
            (*jvm.ti)->IsModifiableClass(jvm.ti, type, &can_change) == JVMTI_ERROR_NONE &&
            can_change && has_match(type, name, plan->globs);
@@ -69,7 +69,7 @@ static bool is_outdated(JNIEnv *jni, jclass type, const struct plan *plan) {
 static bool may_match(jclass type, const struct plan *plan) {
     char name[CLASSES_NAME_SIZE];
     jvm_class_name(type, name, sizeof name);
-    jvm_mend_text(name);
+    jvm_to_standard_utf8(name);
     return pattern_may_match(plan->globs, name);
 }
 

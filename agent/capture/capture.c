@@ -101,9 +101,9 @@ struct context capture_context(const struct thread *thread, int64_t mounted) {
 /* For a thread that has only a POSIX timer: the CPU time that its signal stands for. */
 static int64_t cpu_time_of_tick(struct cpu_meter *meter, const struct timing *timing) {
     int64_t time = cpu_meter_timer(meter, now_cpu(0));
-    if (cpu_meter_wants_audit(meter, timing))
-        cpu_meter_audit(meter, now_ticks(0));
-    if (meter->audited.is_uneven)
+    if (cpu_meter_wants_tick_check(meter, timing))
+        cpu_meter_check_ticks(meter, now_ticks(0));
+    if (meter->tick_check.is_uneven)
         health_add(HEALTH_unevenTime, time);
     return time;
 }

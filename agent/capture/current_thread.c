@@ -30,7 +30,7 @@ int64_t current_thread_java_id(void) {
     }
     struct virtual_thread mounted;
     mounted.id = 0;
-    continuation_read_own(self.java_thread, &mounted);
+    continuation_read_current(self.java_thread, &mounted);
     return mounted.id ? mounted.id : self.number;
 }
 

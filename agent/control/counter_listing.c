@@ -89,7 +89,8 @@ bool counter_listing_send_counters(int connection, const char *by, struct error 
     return true;
 }
 
-static void take_method(void *messages, const struct counted *method, const uint64_t counts[2]) {
+static void take_method(void *messages, const struct counted_method *method,
+                        const uint64_t counts[2]) {
     control_put(messages, "class", method->holder);
     control_put(messages, "name", method->name);
     control_put(messages, "descriptor", method->descriptor);

@@ -136,7 +136,7 @@ static bool refuse_folder(const char *folder, struct error *err) {
               "control=%s: cannot make a socket there: %s; name a folder with a short path that "
               "this user can write to, or use control=off",
               folder, strerror(cause));
-    return error_blame_path(err, "control", cause);
+    return error_name_path_option(err, "control", cause);
 }
 
 static bool open_in(const char *folder, struct error *err) {
@@ -172,7 +172,7 @@ static void open_privately(void *argument) {
 
 bool listener_open(const char *folder, struct error *err) {
     struct open_request request = {folder, err, false};
-    return background_call(open_privately, &request, err) && request.is_open;
+    return agent_thread_call_private(open_privately, &request, err) && request.is_open;
 }
 
 void listener_close(void) {

@@ -54,8 +54,8 @@ void gauges_close(struct metric *gauge) {
 
 static void warn_once(const struct metric *gauge, const char *fault) {
     if (atomic_exchange(&gauges.warned_in[gauge->index], log_recording) != log_recording)
-        log_warning_later("the gauge %s %s, and has no new value until that ends", gauge->spec.name,
-                          fault);
+        log_warning_deferred("the gauge %s %s, and has no new value until that ends",
+                             gauge->spec.name, fault);
 }
 
 static void read_gauge(JNIEnv *jni, struct metric *gauge, struct gauge_source source) {

@@ -99,7 +99,7 @@ static void read_name(uintptr_t string, struct virtual_thread *out) {
         out->name[i] = width == 1 ? safe_fetch8(bytes + i) : safe_fetch16(bytes + 2 * i);
 }
 
-void continuation_read_own(uintptr_t thread, struct virtual_thread *out) {
+void continuation_read_current(uintptr_t thread, struct virtual_thread *out) {
     if (thread && known.enter &&
         heap_handle(thread + vm.thread_virtual) != heap_handle(thread + vm.thread_object)) {
         fault_guard_install();

@@ -22,7 +22,7 @@ void continuation_read_mounted(uintptr_t thread, struct virtual_thread *out);
 
 /* As continuation_read_mounted, outside a stack walk. It calls fault_guard_install itself, but only
  * if a virtual thread is mounted. */
-void continuation_read_own(uintptr_t thread, struct virtual_thread *out);
+void continuation_read_current(uintptr_t thread, struct virtual_thread *out);
 
 /* Whether the blob holds the stubs that thaw frames (copy them from the heap to the stack). The
  * oldest thawed frame returns into those. */

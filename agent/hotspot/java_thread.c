@@ -30,7 +30,7 @@ uintptr_t java_thread_of(JNIEnv *jni, jobject thread) {
     return (uintptr_t)(*jni)->GetLongField(jni, thread, address_field);
 }
 
-int64_t java_thread_number(JNIEnv *jni, jobject thread) {
+int64_t java_thread_id(JNIEnv *jni, jobject thread) {
     return (*jni)->GetLongField(jni, thread, number_field);
 }
 
@@ -44,7 +44,7 @@ void java_thread_name(JNIEnv *jni, jobject thread, char *out, size_t size) {
     (*jni)->DeleteLocalRef(jni, name);
 }
 
-uintptr_t java_thread_number_offset(void) { return jvm_field_offset(number_field); }
+uintptr_t java_thread_id_offset(void) { return jvm_field_offset(number_field); }
 
 uintptr_t java_thread_current(void) { return (uintptr_t)pthread_getspecific(key); }
 

@@ -17,10 +17,10 @@ bool java_thread_load(JNIEnv *jni, jobject self, struct error *err);
 uintptr_t java_thread_of(JNIEnv *jni, jobject thread);
 
 /* Thread.getId() */
-int64_t java_thread_number(JNIEnv *jni, jobject thread);
+int64_t java_thread_id(JNIEnv *jni, jobject thread);
 
 /* The offset of that id in a Thread object. */
-uintptr_t java_thread_number_offset(void);
+uintptr_t java_thread_id_offset(void);
 
 /* As jvm_thread_name, but without JVMTI's search of all threads. No exception may be pending. */
 void java_thread_name(JNIEnv *jni, jobject thread, char *out, size_t size);

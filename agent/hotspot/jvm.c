@@ -103,7 +103,7 @@ bool jvm_list_classes(JNIEnv *jni, jint *count, jclass **types) {
 
 static void take_text(char *text, char *out, size_t size) {
     snprintf(out, size, "%s", text ? text : "");
-    jvm_mend_text(out);
+    jvm_to_standard_utf8(out);
     release(text);
 }
 
@@ -129,7 +129,7 @@ void jvm_thread_name(JNIEnv *jni, jthread thread, char *out, size_t size) {
 void jvm_string_text(JNIEnv *jni, jstring string, char *out, size_t size) {
     const char *text = string ? (*jni)->GetStringUTFChars(jni, string, NULL) : NULL;
     snprintf(out, size, "%s", text ? text : "");
-    jvm_mend_text(out);
+    jvm_to_standard_utf8(out);
     if (text)
         (*jni)->ReleaseStringUTFChars(jni, string, text);
     else
@@ -141,7 +141,7 @@ static bool is_surrogate(const unsigned char *at, unsigned half) {
 }
 
 /* Modified UTF-8 writes a character past U+FFFF as two surrogates of three bytes each. */
-void jvm_mend_text(char *text) {
+void jvm_to_standard_utf8(char *text) {
     unsigned char *to = (unsigned char *)text;
     for (const unsigned char *at = to; (*to = *at) != 0;) {
         if (!is_surrogate(at, 0xa0) || !is_surrogate(at + 3, 0xb0)) {

@@ -63,4 +63,4 @@ void jvm_static_text(uintptr_t field, char *out, size_t size);
 void jvm_string_text(JNIEnv *jni, jstring string, char *out, size_t size);
 
 /* Converts the JVM's modified UTF-8 to standard UTF-8, in place. */
-void jvm_mend_text(char *text);
+void jvm_to_standard_utf8(char *text);

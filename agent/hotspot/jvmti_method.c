@@ -20,9 +20,9 @@ bool jvmti_method_name(struct method_handle method, char **name, char **descript
     if ((*jvm.ti)->GetMethodName(jvm.ti, method_handle_to_id(method), name, descriptor, NULL) !=
         JVMTI_ERROR_NONE)
         return false;
-    jvm_mend_text(*name);
+    jvm_to_standard_utf8(*name);
     if (descriptor)
-        jvm_mend_text(*descriptor);
+        jvm_to_standard_utf8(*descriptor);
     return true;
 }
 

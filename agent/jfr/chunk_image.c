@@ -3,7 +3,7 @@
 #include "agent/jfr/pools.h"
 #include "agent/jfr/scan.h"
 
-bool chunk_image_add(struct image *image, const struct flush *flush, bool with_events) {
+bool chunk_image_add(struct chunk_image *image, const struct flush *flush, bool with_events) {
     if (!buffer_reserve(&image->pools, flush->pools->size) ||
         (with_events && !buffer_reserve(&image->events, flush->events->size))) {
         image->pools.failed = image->events.failed = false;
@@ -25,7 +25,7 @@ bool chunk_image_add(struct image *image, const struct flush *flush, bool with_e
 
 static uint64_t key_of(enum jfr_type type, uint64_t id) { return id << 8 | type; }
 
-static bool extend_index(struct image *image) {
+static bool extend_index(struct chunk_image *image) {
     while (image->indexed < image->pools.size) {
         const uint8_t *at = image->pools.data + image->indexed;
         enum jfr_type type = (enum jfr_type)scan_number(&at);
@@ -41,7 +41,7 @@ static bool extend_index(struct image *image) {
 }
 
 struct selection {
-    const struct image *image;
+    const struct chunk_image *image;
     struct pools selected;
 };
 
@@ -58,7 +58,7 @@ static void select_entry(void *context, enum jfr_type type, uint64_t id) {
     buffer_append(pools_add_as(&selection->selected, pool, id), start, (size_t)(end - start));
 }
 
-unsigned chunk_image_select(struct image *image, const struct buffer *events,
+unsigned chunk_image_select(struct chunk_image *image, const struct buffer *events,
                             struct buffer *pools) {
     struct selection selection = {.image = image, .selected.failed = !extend_index(image)};
     for (size_t at = 0; at < events->size && !selection.selected.failed;) {
@@ -72,20 +72,20 @@ unsigned chunk_image_select(struct image *image, const struct buffer *events,
     return count;
 }
 
-void chunk_image_seal(struct image *image) {
+void chunk_image_seal(struct chunk_image *image) {
     map_free(&image->offsets);
     buffer_shrink(&image->events);
     buffer_shrink(&image->pools);
 }
 
-size_t chunk_image_memory(const struct image *image) {
+size_t chunk_image_memory(const struct chunk_image *image) {
     return image->events.capacity + image->pools.capacity +
            image->offsets.capacity * sizeof *image->offsets.entries;
 }
 
-void chunk_image_free(struct image *image) {
+void chunk_image_free(struct chunk_image *image) {
     map_free(&image->offsets);
     buffer_free(&image->events);
     buffer_free(&image->pools);
-    *image = (struct image){0};
+    *image = (struct chunk_image){0};
 }

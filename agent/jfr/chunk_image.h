@@ -4,7 +4,7 @@
 #include "agent/jfr/flush.h"
 #include "common/map.h"
 
-struct image {
+struct chunk_image {
     struct buffer events, pools;
     uint64_t recording_id;
     unsigned pool_count;
@@ -17,14 +17,15 @@ struct image {
 
 /* Appends the flush's pools and, if `with_events`, its events. Returns false when out of memory,
  * with the image unchanged. */
-bool chunk_image_add(struct image *image, const struct flush *flush, bool with_events);
+bool chunk_image_add(struct chunk_image *image, const struct flush *flush, bool with_events);
 
 /* Appends to *pools the entries that `events` refer to, directly or not. Returns the number of
  * pools. */
-unsigned chunk_image_select(struct image *image, const struct buffer *events, struct buffer *pools);
+unsigned chunk_image_select(struct chunk_image *image, const struct buffer *events,
+                            struct buffer *pools);
 
 /* Frees the index and the spare capacity. Nothing may be added or selected afterwards. */
-void chunk_image_seal(struct image *image);
+void chunk_image_seal(struct chunk_image *image);
 
-size_t chunk_image_memory(const struct image *image);
-void chunk_image_free(struct image *image);
+size_t chunk_image_memory(const struct chunk_image *image);
+void chunk_image_free(struct chunk_image *image);

@@ -41,7 +41,7 @@ void dispatch_drain(void *argument) {
     struct queue *queue = dispatch->queue;
     if (!dispatch->retired) {
         threads_lock();
-        dispatch->retired = threads_take(LIST_SETTLED);
+        dispatch->retired = threads_take(LIST_ACCOUNTED);
         threads_unlock();
         dispatch->retired_at = queue->head;
     }

@@ -16,6 +16,7 @@ struct recording {
     pthread_t thread;
     struct writer_requests requests;
     atomic_bool must_end, is_exiting;
+    atomic_bool is_shared; /* It has several subscriptions. */
 
     /* Only the writer thread uses these. Others may only signal tables.capture.writer_wakeup. */
     struct tables tables;
@@ -90,6 +91,7 @@ static void run(struct recording *recording) {
         log_flush();
         /* Keeps the stall detector current, so that `status` can tell at once. */
         jvm_call_thread_is_stalled();
+        recording->is_shared = all->count > 1;
         writer_request_serve(&recording->requests);
         if (!recording->must_end)
             wakeup_wait(&recording->tables.capture.writer_wakeup,
@@ -188,7 +190,9 @@ static enum writer_request_result send_call(struct call call, struct error *err)
 
 static bool subscribe(void *argument, struct error *err) {
     const struct call *call = argument;
-    return subscriptions_add(&call->recording->subscriptions, call->in, err);
+    bool is_added = subscriptions_add(&call->recording->subscriptions, call->in, err);
+    call->recording->is_shared = call->recording->subscriptions.count > 1;
+    return is_added;
 }
 
 enum writer_request_result recording_subscribe(struct recording *recording,
@@ -218,19 +222,38 @@ enum writer_request_result recording_change(struct recording *recording, const s
     return send_call((struct call){recording, change, next, NULL}, err);
 }
 
-static bool unsubscribe(const struct call *call, struct subscription *addressed,
+static bool mark_ending(const struct call *call, struct subscription *addressed,
                         struct error *err) {
     (void)err;
     struct subscriptions *all = &call->recording->subscriptions;
     subscriptions_end(all, addressed);
-    if (!subscriptions_remove_ending(all))
-        call->recording->must_end = *(bool *)call->out = true;
+    if (subscriptions_are_all_ending(all))
+        call->recording->must_end = true;
     return true;
 }
 
+static bool do_nothing(void *argument, struct error *err) {
+    (void)argument, (void)err;
+    return true;
+}
+
+/* Neither request touches the disk, so both waits have a limit. The second is taken up only once
+ * the subscription is gone. A lone subscription is ended even if the writer thread does not
+ * respond. */
 enum writer_request_result recording_unsubscribe(struct recording *recording, bool *is_ending,
                                                  struct error *err) {
-    return send_call((struct call){recording, unsubscribe, NULL, is_ending}, err);
+    enum writer_request_result result =
+        send_call((struct call){recording, mark_ending, NULL, NULL}, err);
+    if (result == REQUEST_FAILED && !recording->is_shared) {
+        *is_ending = true;
+        return REQUEST_DONE;
+    }
+    if (result != REQUEST_DONE)
+        return result;
+    result = recording->must_end ? REQUEST_REFUSED
+                                 : writer_request_send(&recording->requests, do_nothing, NULL, err);
+    *is_ending = result == REQUEST_REFUSED;
+    return *is_ending ? REQUEST_DONE : result;
 }
 
 static bool complete_ring(const struct call *call, struct subscription *addressed,

@@ -111,11 +111,16 @@ static bool apply(struct subscriptions *all, const struct options *combined, str
         tables_set_depth(tables, current, &(struct error){0});
         return false;
     }
-    bool has_filter = current->thread[0] || combined->thread[0];
     *current = *combined;
-    if (has_filter) /* Threads may have been renamed since their names were last read. */
-        jvm_call_thread_ask(JVM_CALL_FILTER, JVM_CALL_TIMEOUT);
     return true;
+}
+
+/* After `apply`: has the JVM follow. Threads may have been renamed since their names were last
+ * read. */
+static void update_jvm(const struct options *combined) {
+    jvm_switch_want(combined);
+    if (combined->thread[0])
+        jvm_call_thread_ask(JVM_CALL_FILTER, JVM_CALL_TIMEOUT);
 }
 
 /* Samples only what the present subscriptions need. If that fails, sampling more does no harm. */
@@ -126,7 +131,7 @@ static void fall_back(struct subscriptions *all) {
         return;
     if (!apply(all, &combined, &err))
         log_warning("%s (the agent goes on sampling as before)", err.text);
-    jvm_switch_want(&combined);
+    update_jvm(&combined);
 }
 
 /* Copies the options that say how a consumer samples, but not those that say where its samples
@@ -247,7 +252,7 @@ bool subscriptions_add(struct subscriptions *all, const struct consumer *consume
         subscriptions_remove_ending(all);
         return false;
     }
-    jvm_switch_want(&combined);
+    update_jvm(&combined);
     subscriptions_publish(all);
     return true;
 }
@@ -271,9 +276,20 @@ bool subscriptions_change(struct subscriptions *all, struct subscription *subscr
         writer_note_change(&each->writer, &before);
     }
     subscription->options.given = next->given;
-    jvm_switch_want(&combined);
+    update_jvm(&combined);
     subscriptions_publish(all);
     return true;
+}
+
+static unsigned count_ending(const struct subscriptions *all) {
+    unsigned ending = 0;
+    for (unsigned i = 0; i < all->count; i++)
+        ending += all->of[i]->is_ending;
+    return ending;
+}
+
+bool subscriptions_are_all_ending(const struct subscriptions *all) {
+    return count_ending(all) == all->count;
 }
 
 void subscriptions_end(struct subscriptions *all, struct subscription *subscription) {
@@ -334,9 +350,7 @@ static void snapshot_ending(struct subscriptions *all) {
 }
 
 bool subscriptions_remove_ending(struct subscriptions *all) {
-    unsigned ending = 0;
-    for (unsigned i = 0; i < all->count; i++)
-        ending += all->of[i]->is_ending;
+    unsigned ending = count_ending(all);
     if (ending == 0 || ending == all->count)
         return ending == 0;
     snapshot_ending(all);

@@ -56,6 +56,7 @@ bool subscriptions_change(struct subscriptions *all, struct subscription *subscr
 /* Marks the subscription as ending. For the JVM's own recording, that includes the tools with
  * FOLLOW_RECORDING, and the other followers stop following. */
 void subscriptions_end(struct subscriptions *all, struct subscription *subscription);
+bool subscriptions_are_all_ending(const struct subscriptions *all);
 
 /* Removes the subscriptions that are ending, and samples only what the rest need. If all are
  * ending, this does nothing and returns false: the caller then ends the recording with

@@ -65,7 +65,7 @@ size_t tables_writer_budget(const struct options *options, struct error *err) {
     error_set(err,
               "depth=%" PRId64 ": too deep for memory=%" PRId64 "mb; lower depth or raise memory",
               options->depth, options->memory >> 20);
-    error_blame(err, options_has(options, "depth") ? "depth" : "memory");
+    error_name_option(err, options_has(options, "depth") ? "depth" : "memory");
     return 0;
 }
 

@@ -74,6 +74,17 @@ static void scale_drop_counts(const struct writer *writer, int64_t health[HEALTH
     health[HEALTH_unevenTime] = min_i64(health[HEALTH_unevenTime], health[HEALTH_sampledTime]);
 }
 
+/* Polls that were late for a consumer with a shorter interval may be frequent enough for this one.
+ */
+static void drop_others_delays(const struct writer *writer, int64_t health[HEALTH_FIELD_COUNT]) {
+    const struct options *own = writer->options, *combined = &writer->shared->environment.combined;
+    int64_t interval = shorter_interval(own->native, own->wait),
+            span = writer->flush.end_ticks - writer->flush.start_ticks;
+    if (!interval || (interval > shorter_interval(combined->native, combined->wait) &&
+                      health[HEALTH_looks] >= span / interval))
+        health[HEALTH_looksLate] = 0;
+}
+
 static size_t update_memory(struct writer *writer) {
     struct writer_shared *shared = writer->shared;
     shared->memory -= writer->memory;
@@ -94,8 +105,10 @@ static void read_health(struct writer *writer, int64_t totals[HEALTH_FIELD_COUNT
         health[i] = writer->encoder.health[i] +
                     (i > HEALTH_nativeGaps ? totals[i] - writer->reported[i] : 0);
     }
-    if (writer->shared->environment.consumers > 1)
+    if (writer->shared->environment.consumers > 1) {
         scale_drop_counts(writer, health);
+        drop_others_delays(writer, health);
+    }
     health[HEALTH_memory] = totals[HEALTH_memory] + (int64_t)update_memory(writer);
 }
 

@@ -22,7 +22,7 @@ int64_t cpu_meter_start(struct cpu_meter *meter, const struct timing *timing, in
                         uint64_t random) {
     meter->accounted = cpu;
     meter->signals = 0;
-    meter->audited = (struct tick_check){0};
+    meter->tick_check = (struct tick_check){0};
     meter->with_perf = meter->perf_is_ahead = false;
     meter->step = max_i64(timing->period, timing->tick);
     for (int i = 0; i < ACTIVITY_COUNT; i++) {
@@ -40,20 +40,21 @@ int64_t cpu_meter_timer(struct cpu_meter *meter, int64_t cpu) {
     return meter->signals++ ? time : max_i64(time, meter->step);
 }
 
-bool cpu_meter_wants_audit(const struct cpu_meter *meter, const struct timing *timing) {
+bool cpu_meter_wants_tick_check(const struct cpu_meter *meter, const struct timing *timing) {
     return meter->signals == 1 ||
-           meter->accounted - meter->audited.cpu >= TICKS_PER_CHECK * timing->tick;
+           meter->accounted - meter->tick_check.cpu >= TICKS_PER_CHECK * timing->tick;
 }
 
-void cpu_meter_audit(struct cpu_meter *meter, int64_t ticks) {
+void cpu_meter_check_ticks(struct cpu_meter *meter, int64_t ticks) {
     int64_t cpu = meter->accounted;
-    int64_t percent = meter->signals > 1 ? (ticks - meter->audited.ticks) * 100 /
-                                               max_i64(cpu - meter->audited.cpu, 1)
+    int64_t percent = meter->signals > 1 ? (ticks - meter->tick_check.ticks) * 100 /
+                                               max_i64(cpu - meter->tick_check.cpu, 1)
                                          : 100;
-    meter->audited.is_uneven = percent < (meter->audited.was_low ? LOW_PERCENT : VERY_LOW_PERCENT);
-    meter->audited.was_low = percent < LOW_PERCENT;
-    meter->audited.cpu = cpu;
-    meter->audited.ticks = ticks;
+    meter->tick_check.is_uneven =
+        percent < (meter->tick_check.was_low ? LOW_PERCENT : VERY_LOW_PERCENT);
+    meter->tick_check.was_low = percent < LOW_PERCENT;
+    meter->tick_check.cpu = cpu;
+    meter->tick_check.ticks = ticks;
 }
 
 bool cpu_meter_is_ready_for_perf(const struct cpu_meter *meter) {

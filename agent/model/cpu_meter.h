@@ -26,7 +26,7 @@ struct cpu_meter {
         int64_t cpu, ticks; /* Its exact CPU clock and the tick-based one, at the last check. */
         bool was_low;       /* At the last check, too few ticks had found the thread. */
         bool is_uneven;     /* Ticks keep missing the thread. */
-    } audited;
+    } tick_check;
     struct throttle {
         int64_t cost;    /* A moving average of a walk's duration. */
         int64_t covered; /* Future CPU time that the last sample already stands for. */
@@ -58,11 +58,11 @@ int64_t cpu_meter_kernel_time(struct cpu_meter *meter, const struct timing *timi
 
 /* After cpu_meter_timer. Whether it is time to check that ticks find the thread as often as they
  * should: a thread that runs in step with the ticks can avoid them. */
-bool cpu_meter_wants_audit(const struct cpu_meter *meter, const struct timing *timing);
+bool cpu_meter_wants_tick_check(const struct cpu_meter *meter, const struct timing *timing);
 
 /* Compares the growth of the tick-based CPU clock, `ticks`, with that of the exact one since the
  * last check, and sets is_uneven for the time until the next. */
-void cpu_meter_audit(struct cpu_meter *meter, int64_t ticks);
+void cpu_meter_check_ticks(struct cpu_meter *meter, int64_t ticks);
 
 /* Adds a signal's CPU time to an activity. Returns the weight of the sample that is now due, or 0.
  */

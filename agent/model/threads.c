@@ -74,9 +74,9 @@ void threads_get_os_name(const struct thread *thread, char name[OS_NAME_SIZE]) {
 }
 
 struct thread *threads_add(pid_t tid) {
-    struct thread *thread = linked(table->lists[LIST_SPARE]);
+    struct thread *thread = linked(table->lists[LIST_FREE]);
     if (thread)
-        table->lists[LIST_SPARE] = thread->next;
+        table->lists[LIST_FREE] = thread->next;
     else if (table->limit < table->capacity)
         thread = threads_at(table->limit++);
     else

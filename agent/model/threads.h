@@ -8,9 +8,9 @@
 #include <time.h>
 
 /* When its thread has ended, an entry passes through these lists in order: LIST_RETIRED until the
- * poller has queued the thread's last blocked time, LIST_SETTLED until the writer has written it,
- * and LIST_SPARE until the entry is used again. */
-enum thread_list { LIST_RETIRED, LIST_SETTLED, LIST_SPARE, LIST_COUNT };
+ * poller has queued the thread's last blocked time, LIST_ACCOUNTED until the writer has written it,
+ * and LIST_FREE until the entry is used again. */
+enum thread_list { LIST_RETIRED, LIST_ACCOUNTED, LIST_FREE, LIST_COUNT };
 
 enum thread_phase { PHASE_ENDED, PHASE_LIVE };
 

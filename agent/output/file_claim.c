@@ -78,12 +78,12 @@ static bool expand(const char *option, const char *pattern, unsigned number, cha
 
 bool file_claim_expand(const char *option, const char *pattern, unsigned number,
                        char path[PATH_MAX], struct error *err) {
-    return expand(option, pattern, number, path, err) || error_blame(err, option);
+    return expand(option, pattern, number, path, err) || error_name_option(err, option);
 }
 
 static int refuse(const char *path, const char *cause, const char *remedy, struct error *err) {
     error_set(err, "file=%.500s: %s; %s", path, cause, remedy);
-    error_blame(err, "file");
+    error_name_option(err, "file");
     return FAILED;
 }
 
@@ -97,7 +97,7 @@ static int refuse_errno(const char *path, struct error *err) {
         refuse(path, strerror(cause), "raise the limit (ulimit -n)", err);
     else
         refuse(path, strerror(cause), "choose a path that the JVM's user can write to", err);
-    error_blame_path(err, "file", cause);
+    error_name_path_option(err, "file", cause);
     return FAILED;
 }
 
@@ -244,7 +244,7 @@ int file_claim_open_folder(char path[PATH_MAX], struct error *err) {
     int cause = errno;
     error_set(err, "stream=%.500s: %s; name a folder that the JVM's user owns or can create", path,
               strerror(cause));
-    error_blame_path(err, "stream", cause);
+    error_name_path_option(err, "stream", cause);
     return FAILED;
 }
 

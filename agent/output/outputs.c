@@ -23,7 +23,7 @@ static bool open_file(struct outputs *outputs, struct error *err) {
         return rotation_open(&outputs->rotation, options, err);
     if (options_is_on(options->rotate)) {
         error_set(err, "file=%.500s: a FIFO cannot be rotated; leave rotate out", path);
-        return error_blame(err, "rotate");
+        return error_name_option(err, "rotate");
     }
     return readers_add_fifo(&outputs->readers, path, err);
 }
@@ -92,7 +92,7 @@ static bool append_to_ring(struct outputs *outputs, const struct flush *flush) {
         outputs->missed_by_ring = (struct missed){0};
     else
         flush_count_missed(&outputs->missed_by_ring, flush, HEALTH_droppedMemory);
-    ring_turn(&outputs->ring, &outputs->image);
+    ring_evict(&outputs->ring, &outputs->image);
     return is_added;
 }
 

@@ -12,7 +12,8 @@ struct outputs {
     struct ring ring;
     struct missed missed_by_ring;
     struct readers readers;
-    struct image image; /* The open chunk, if the ring, the stream folder or a reader needs it. */
+    struct chunk_image
+        image; /* The open chunk, if the ring, the stream folder or a reader needs it. */
     bool image_lacks_pools;
     int64_t live_nanos;   /* The end time of the last chunk for the folder and the readers. */
     int64_t unwritten;    /* The samples that the file or the stream folder did not get. */

@@ -10,17 +10,17 @@ enum { MIN_CHUNKS = 8 };
 struct ring_chunk {
     struct ring_chunk *newer;
     uint64_t number;
-    struct image image;
+    struct chunk_image image;
 };
 
-bool ring_wants_chunk(const struct ring *ring, const struct image *open) {
+bool ring_wants_chunk(const struct ring *ring, const struct chunk_image *open) {
     return chunk_image_memory(open) > ring->budget / MIN_CHUNKS ||
            (ring->limit.amount
                 ? open->samples > ring->limit.amount / MIN_CHUNKS
                 : open->end_ticks - open->start_ticks > ring->limit.nanos / MIN_CHUNKS);
 }
 
-int64_t ring_add(struct ring *ring, struct image *image) {
+int64_t ring_add(struct ring *ring, struct chunk_image *image) {
     struct ring_chunk *chunk = image->events.size ? malloc(sizeof *chunk) : NULL;
     if (!chunk) {
         int64_t lost = image->events.size ? image->samples : 0;
@@ -33,7 +33,7 @@ int64_t ring_add(struct ring *ring, struct image *image) {
     ring->newest = chunk;
     ring->samples += image->samples;
     ring->bytes += chunk_image_memory(image) + sizeof *chunk;
-    *image = (struct image){0};
+    *image = (struct chunk_image){0};
     return 0;
 }
 
@@ -46,14 +46,14 @@ static void drop_oldest(struct ring *ring) {
     free(chunk);
 }
 
-static bool is_expired(const struct ring *ring, const struct image *oldest,
-                       const struct image *open) {
+static bool is_expired(const struct ring *ring, const struct chunk_image *oldest,
+                       const struct chunk_image *open) {
     return ring->limit.amount
                ? ring->samples + open->samples - oldest->samples >= ring->limit.amount
                : open->end_ticks - oldest->end_ticks >= ring->limit.nanos;
 }
 
-void ring_turn(struct ring *ring, const struct image *open) {
+void ring_evict(struct ring *ring, const struct chunk_image *open) {
     while (ring->oldest && is_expired(ring, &ring->oldest->image, open))
         drop_oldest(ring);
     while (ring->oldest && ring->bytes + chunk_image_memory(open) > ring->budget) {
@@ -66,8 +66,8 @@ void ring_turn(struct ring *ring, const struct image *open) {
     }
 }
 
-struct extent ring_contents(const struct ring *ring, const struct image *open) {
-    const struct image *first = ring->oldest ? &ring->oldest->image : open;
+struct extent ring_contents(const struct ring *ring, const struct chunk_image *open) {
+    const struct chunk_image *first = ring->oldest ? &ring->oldest->image : open;
     int64_t end = max_i64(open->end_ticks, ring->oldest ? ring->newest->image.end_ticks : 0);
     return (struct extent){shorter_interval(end - first->start_ticks, ring->limit.nanos),
                            ring->limit.amount
@@ -97,7 +97,7 @@ bool ring_dump(const struct ring *ring, struct ring_cursor *cursor, struct buffe
         chunk = chunk->newer;
     if (!chunk || cursor->next == cursor->end)
         return false;
-    const struct image *image = &chunk->image;
+    const struct chunk_image *image = &chunk->image;
     struct buffer events = {0};
     int64_t skipped =
         max_i64(trim_events(&cursor->trim, &image->events, &events) - image->start_ticks, 0);

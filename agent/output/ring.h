@@ -16,17 +16,17 @@ struct ring {
 };
 
 /* Whether the `open` chunk should end, so that the ring drops its contents in small steps. */
-bool ring_wants_chunk(const struct ring *ring, const struct image *open);
+bool ring_wants_chunk(const struct ring *ring, const struct chunk_image *open);
 
 /* Takes over the image's memory, and leaves the image empty. Returns how many of its samples were
  * lost because an allocation failed. */
-int64_t ring_add(struct ring *ring, struct image *image);
+int64_t ring_add(struct ring *ring, struct chunk_image *image);
 
 /* Drops the oldest chunks that exceed the limit or the budget, counting the `open` chunk too. */
-void ring_turn(struct ring *ring, const struct image *open);
+void ring_evict(struct ring *ring, const struct chunk_image *open);
 
 /* The time and the number of samples that a dump would hold. */
-struct extent ring_contents(const struct ring *ring, const struct image *open);
+struct extent ring_contents(const struct ring *ring, const struct chunk_image *open);
 
 /* The position of a dump in progress. It holds no pointer, so chunks can be dropped meanwhile. */
 struct ring_cursor {

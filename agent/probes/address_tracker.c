@@ -205,6 +205,9 @@ int address_tracker_add(JNIEnv *jni, jobject object) {
         words[number] = collector == ZGC
                             ? z_word(zgc_offset(address), MAY_MOVE)
                             : g1_word(address, hash_in(safe_fetch(address) >> HASH_SHIFT));
+        /* Orders that store before the plain loads of the epoch. Pairs with the fence with which
+         * the JVM begins a pause. */
+        atomic_thread_fence(memory_order_seq_cst);
     }
     return number;
 }

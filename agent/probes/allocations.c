@@ -58,7 +58,7 @@ void JNICALL allocations_on_sample(jvmtiEnv *ti, JNIEnv *jni, jthread thread, jo
                                    jclass type, jlong size) {
     (void)ti, (void)thread;
     int64_t time = now(), mean = interval;
-    double jvm_chance = heap_sampler_note_pick(size, time),
+    double jvm_chance = heap_sampler_note_sample(size, time),
            chance = fmin(heap_sampler_chance(size, mean), jvm_chance);
     /* The JVM may sample more often than `alloc` asks for (see heap_sampler.c). The extra samples
      * are dropped at random, which leaves this object with the probability `chance`. */

@@ -122,7 +122,7 @@ static double chance_in_jdk_11(int64_t size, int64_t mean) {
 
 /* The JVM has just drawn the distance to this thread's next sample, with the current interval.
  * Changing the interval afterwards does not affect that distance. */
-double heap_sampler_note_pick(int64_t size, int64_t time) {
+double heap_sampler_note_sample(int64_t size, int64_t time) {
     int64_t next = interval, drawn_with = self.interval ? self.interval : first_interval();
     self.interval = next;
     double chance = vm.java_version > 11 ? heap_sampler_chance(size, drawn_with)

@@ -9,7 +9,7 @@ void heap_sampler_set(int64_t wanted);
 
 /* Call this first in each SampledObjectAlloc callback; `time` is now(). Returns the probability
  * with which the JVM sampled an object of that size, and adjusts the interval. */
-double heap_sampler_note_pick(int64_t size, int64_t time);
+double heap_sampler_note_sample(int64_t size, int64_t time);
 
 /* The probability that an unbiased sampler with the interval `mean` samples an object of that
  * size. */

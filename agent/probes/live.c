@@ -191,7 +191,7 @@ void live_sweep(JNIEnv *jni) {
     pthread_mutex_unlock(&sweep_lock);
 }
 
-void live_allow(JNIEnv *jni, size_t bytes) {
+void live_set_budget(JNIEnv *jni, size_t bytes) {
     if (!bytes_allowed)
         enabled_at = now();
     bytes_allowed = bytes;

@@ -7,7 +7,7 @@
 
 /* On a Java thread. Sets the memory allowance. With 0, all objects are dropped and no more are
  * accepted. */
-void live_allow(JNIEnv *jni, size_t bytes);
+void live_set_budget(JNIEnv *jni, size_t bytes);
 
 /* On the allocating thread. Returns the level at which to follow its object, or -1 not to. */
 int live_admit(void);

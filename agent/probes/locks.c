@@ -68,7 +68,7 @@ static bool is_long(int64_t start, int64_t end) {
 
 void JNICALL locks_begin_wait(jvmtiEnv *ti, JNIEnv *jni, jthread thread, jobject monitor) {
     (void)ti, (void)monitor;
-    int64_t id = thread ? java_thread_number(jni, thread) : 0;
+    int64_t id = thread ? java_thread_id(jni, thread) : 0;
     for (int64_t slot = id; id && slot < id + PROBE_LENGTH; slot++) {
         struct wait *wait = &waits[slot % WAITS];
         if (wait->thread == id ||
@@ -82,7 +82,7 @@ void JNICALL locks_begin_wait(jvmtiEnv *ti, JNIEnv *jni, jthread thread, jobject
 
 void JNICALL locks_end_wait(jvmtiEnv *ti, JNIEnv *jni, jthread thread, jobject monitor) {
     (void)ti;
-    int64_t end = now(), id = thread ? java_thread_number(jni, thread) : 0;
+    int64_t end = now(), id = thread ? java_thread_id(jni, thread) : 0;
     for (int64_t slot = id; id && slot < id + PROBE_LENGTH; slot++) {
         struct wait *wait = &waits[slot % WAITS];
         if (wait->thread != id)

@@ -24,7 +24,7 @@ static void submit(struct capture *capture, const struct thread *thread, struct 
                    int64_t threshold) {
     static _Thread_local struct { int64_t mounted, start, end; } last;
     struct walk_result no_stack = {0};
-    continuation_read_own(thread->java_thread, &no_stack.mounted);
+    continuation_read_current(thread->java_thread, &no_stack.mounted);
     int64_t end = event.time + event.span;
     bool is_repeat = no_stack.mounted.id == last.mounted &&
                      end - last.end < threshold / THRESHOLD_DIVISOR &&

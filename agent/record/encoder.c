@@ -266,7 +266,7 @@ struct sample_event encoder_describe(struct encoder *encoder, const struct sampl
     if (sample->has_class) {
         char name[CLASS_NAME_SIZE];
         stpcpy(name, sample_class_name(sample));
-        jvm_mend_text(name);
+        jvm_to_standard_utf8(name);
         event.object_class = frame_names_of_class(&encoder->pools, name);
     }
     return event;

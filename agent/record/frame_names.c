@@ -93,9 +93,9 @@ static uint64_t add_java_method(struct pools *pools, uint64_t frame, uintptr_t m
         !method_symbol_text(symbols.descriptor, descriptor, sizeof descriptor) ||
         method_handle_resolve_frame(frame) != method)
         return 0;
-    jvm_mend_text(holder);
-    jvm_mend_text(name);
-    jvm_mend_text(descriptor);
+    jvm_to_standard_utf8(holder);
+    jvm_to_standard_utf8(name);
+    jvm_to_standard_utf8(descriptor);
     bool is_cut = strlen(descriptor) == sizeof descriptor - 1;
     return add_method(pools, (struct class_entry){holder, .modifiers = symbols.holder_modifiers},
                       name, is_cut ? "()V" : descriptor, symbols.modifiers);

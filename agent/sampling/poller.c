@@ -41,7 +41,7 @@ void poller_release_retired(struct poller *poller) {
     while (first) {
         blocked_forget(poller->blocked, first);
         threads_lock();
-        first = threads_move(first, LIST_SETTLED);
+        first = threads_move(first, LIST_ACCOUNTED);
         threads_unlock();
     }
 }

@@ -100,7 +100,7 @@ static void add_java_thread(JNIEnv *jni, jthread object, uintptr_t java_thread, 
     char text[THREAD_NAME_SIZE];
     jvm_thread_name(jni, object, text, sizeof text);
     char *name = strdup(text); /* If NULL, the name is read again for the first sample. */
-    int64_t number = java_thread_number(jni, object);
+    int64_t number = java_thread_id(jni, object);
     jobject reference = (*jni)->NewGlobalRef(jni, object);
     threads_lock();
     struct thread_discovery *discovery = accepting();
@@ -308,7 +308,7 @@ struct thread *thread_discovery_release(struct thread *thread) {
         buffer_append(&released, (const void *)&object, sizeof(jobject));
     free(thread->java_name);
     thread->java_name = NULL;
-    struct thread *next = threads_move(thread, LIST_SPARE);
+    struct thread *next = threads_move(thread, LIST_FREE);
     threads_unlock();
     return next;
 }

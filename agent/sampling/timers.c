@@ -128,7 +128,7 @@ bool timers_init(struct timers *timers, const struct options *options, struct ti
                   "signal=%d: it already has a handler; choose another, or leave the "
                   "option out",
                   (int)options->signal);
-        return error_blame(err, "signal");
+        return error_name_option(err, "signal");
     }
     if (!options->signal && !take_free_signal(timers))
         return error_set(err, "SIGURG, SIGSTKFLT and SIGPWR all have handlers; name a free signal "

@@ -48,7 +48,7 @@ static struct writing writing_now(const struct source_context *context) {
     return (struct writing){context->encoder, {.ticks = encoder_ticks(context->encoder, now())}};
 }
 
-static void put_method(struct encoder *encoder, const struct counted *method,
+static void put_method(struct encoder *encoder, const struct counted_method *method,
                        const uint64_t counts[2]) {
     jfr_put(&encoder->events, frame_names_of_method(&encoder->pools, method->holder, method->name,
                                                     method->descriptor, method->access));
@@ -56,7 +56,8 @@ static void put_method(struct encoder *encoder, const struct counted *method,
     jfr_put(&encoder->events, counts[1]);
 }
 
-static void put_growth(void *argument, const struct counted *method, const uint64_t counts[2]) {
+static void put_growth(void *argument, const struct counted_method *method,
+                       const uint64_t counts[2]) {
     const struct writing *writing = argument;
     struct buffer *out = &writing->encoder->events;
     size_t start = jfr_begin_event(out, JFR_METHOD_COUNT);
@@ -66,7 +67,7 @@ static void put_growth(void *argument, const struct counted *method, const uint6
     jfr_end_event(out, start);
 }
 
-static void put_hot(void *argument, const struct counted *method, const uint64_t counts[2]) {
+static void put_hot(void *argument, const struct counted_method *method, const uint64_t counts[2]) {
     const struct writing *writing = argument;
     struct buffer *out = &writing->encoder->events;
     size_t start = jfr_begin_event(out, JFR_HOT_METHOD);

@@ -24,10 +24,10 @@ static bool prepare(JNIEnv *jni, struct error *err) {
 }
 
 static void start(JNIEnv *jni, const struct options *combined) {
-    live_allow(jni, (size_t)combined->memory / MEMORY_SHARE);
+    live_set_budget(jni, (size_t)combined->memory / MEMORY_SHARE);
 }
 
-static void stop(JNIEnv *jni) { live_allow(jni, 0); }
+static void stop(JNIEnv *jni) { live_set_budget(jni, 0); }
 
 static void collect(JNIEnv *jni) {
     if (jni)

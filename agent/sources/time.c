@@ -46,6 +46,7 @@ struct shared_thread {
 struct time_state {
     struct shared_thread *threads; /* NULL until it is needed. */
     uint32_t held_back;
+    int64_t changed_at; /* When the consumer's options last changed. */
 };
 
 static enum time_kind kind_of(const struct sample *sample) {
@@ -125,6 +126,11 @@ static struct time_event describe(struct source_context *context, const struct s
 
     struct last_stack *last = (struct last_stack *)context->thread_states + sample->thread;
     bool is_running = sample->state == STATE_RUNNING;
+    /* New timers start just before the event that records the new settings. A sample from that
+     * moment must not seem to have been taken under the old ones. */
+    int64_t changed_at = ((const struct time_state *)context->state)->changed_at;
+    if (is_running && sample->time < changed_at)
+        fields->ticks = encoder_ticks(encoder, changed_at);
     if (is_running || last->chunk != encoder->chunk || sample->time - last->running_at > SECOND)
         *last = (struct last_stack){.stack = fields->stack,
                                     .virtual_thread = fields->virtual_thread,
@@ -212,6 +218,10 @@ static bool encode(struct source_context *context, const struct sample *sample) 
     return true;
 }
 
+static void configure(struct source_context *context, const struct options *before) {
+    ((struct time_state *)context->state)->changed_at = before ? now() : 0;
+}
+
 static void flush(struct source_context *context, bool is_last) {
     (void)is_last;
     struct time_state *state = context->state;
@@ -236,6 +246,7 @@ const struct source time_source = {
     .types = {JFR_EXECUTION_SAMPLE, JFR_NATIVE_METHOD_SAMPLE, JFR_WAIT_SAMPLE},
     .state_size = sizeof(struct time_state),
     .thread_state_size = sizeof(struct last_stack),
+    .configure = configure,
     .encode = encode,
     .flush = flush,
     .forget_thread = forget_thread,

@@ -10,7 +10,7 @@
 enum { MAX_ENTRIES = 20000, NAME_SIZE = 64 };
 
 /* libjvm.so as it is mapped in the process. Its file may have been replaced, and so is not used. */
-struct image {
+struct chunk_image {
     int memory;
     uintptr_t base, symbols, strings;
 };
@@ -20,24 +20,25 @@ struct table {
     uintptr_t first, stride, type_name;
 };
 
-static bool read_memory(const struct image *image, uintptr_t address, void *out, size_t size) {
+static bool read_memory(const struct chunk_image *image, uintptr_t address, void *out,
+                        size_t size) {
     return pread(image->memory, out, size, (off_t)address) == (ssize_t)size;
 }
 
 /* Returns 0 if the address cannot be read. */
-static uintptr_t word_at(const struct image *image, uintptr_t address) {
+static uintptr_t word_at(const struct chunk_image *image, uintptr_t address) {
     uintptr_t word;
     return read_memory(image, address, &word, sizeof word) ? word : 0;
 }
 
-static bool is_text(const struct image *image, uintptr_t address, const char *text) {
+static bool is_text(const struct chunk_image *image, uintptr_t address, const char *text) {
     char found[NAME_SIZE];
     size_t size = strlen(text) + 1;
     return size <= sizeof found && read_memory(image, address, found, size) &&
            memcmp(found, text, size) == 0;
 }
 
-static bool find_symbols(struct image *image) {
+static bool find_symbols(struct chunk_image *image) {
     ElfW(Ehdr) header;
     ElfW(Phdr) segment = {0};
     ElfW(Dyn) entry;
@@ -62,7 +63,7 @@ static bool find_symbols(struct image *image) {
 }
 
 /* The value of the variable gHotSpotVM + kind + rest, or 0. */
-static uintptr_t exported(const struct image *image, const char *kind, const char *rest) {
+static uintptr_t exported(const struct chunk_image *image, const char *kind, const char *rest) {
     char name[NAME_SIZE];
     snprintf(name, sizeof name, "gHotSpotVM%s%s", kind, rest);
     ElfW(Sym) batch[64];
@@ -77,13 +78,14 @@ static uintptr_t exported(const struct image *image, const char *kind, const cha
     return 0;
 }
 
-static struct table table_of(const struct image *image, const char *kind) {
+static struct table table_of(const struct chunk_image *image, const char *kind) {
     return (struct table){exported(image, kind, "s"), exported(image, kind, "EntryArrayStride"),
                           exported(image, kind, "EntryTypeNameOffset")};
 }
 
 /* Advances to the table's next entry for the type JVMFlag, which was called Flag before Java 11. */
-static bool next_about_flags(const struct image *image, struct table *table, uintptr_t *entry) {
+static bool next_about_flags(const struct chunk_image *image, struct table *table,
+                             uintptr_t *entry) {
     for (size_t i = 0; i < MAX_ENTRIES; i++) {
         *entry = table->first;
         table->first += table->stride;
@@ -100,7 +102,7 @@ struct flag_layout {
     uintptr_t first, count, size, name, address;
 };
 
-static bool find_flags(const struct image *image, struct flag_layout *flags) {
+static bool find_flags(const struct chunk_image *image, struct flag_layout *flags) {
     const struct {
         const char *field;
         uintptr_t *value;
@@ -131,7 +133,7 @@ static bool find_flags(const struct image *image, struct flag_layout *flags) {
     return true;
 }
 
-static enum vm_flag look_up(struct image *image, const char *name) {
+static enum vm_flag look_up(struct chunk_image *image, const char *name) {
     struct flag_layout flags = {0};
     if (!find_symbols(image) || !find_flags(image, &flags))
         return VM_FLAG_UNKNOWN;
@@ -147,7 +149,8 @@ static enum vm_flag look_up(struct image *image, const char *name) {
 
 enum vm_flag vm_flag_read(const struct process *process, const struct mappings *mappings,
                           const char *name) {
-    struct image image = {.memory = process_entry(process, "mem", O_RDONLY), .base = mappings->jvm};
+    struct chunk_image image = {.memory = process_entry(process, "mem", O_RDONLY),
+                                .base = mappings->jvm};
     if (image.memory < 0)
         return VM_FLAG_UNKNOWN;
     enum vm_flag value = look_up(&image, name);

@@ -11,7 +11,7 @@ static struct methods_reader *first, *second;
 static int32_t add_number, remove_number;
 
 static int32_t choose(const char *name) {
-    return methods_choose(&list, &(struct counted){"shop/Cart", name, "()V", .access = 0});
+    return methods_select(&list, &(struct counted_method){"shop/Cart", name, "()V", .access = 0});
 }
 
 static struct methods_reader *open_reader(const char *text) {
@@ -46,11 +46,11 @@ static void call(int32_t number, int times) {
     for (int i = 0; i < times; i++) {
         call_counts_miss(slot, 1);
         if (call_counts_tables.left[slot] && --call_counts_tables.left[slot] == 0)
-            methods_cross(slot);
+            methods_mark_hot(slot);
     }
 }
 
-static void add_text(void *text, const struct counted *method, const uint64_t counts[2]) {
+static void add_text(void *text, const struct counted_method *method, const uint64_t counts[2]) {
     sprintf(strchr(text, '\0'), "%s=%d ", method->name, (int)counts[0]);
 }
 

@@ -10,7 +10,7 @@
 /* On the heap, where a sanitizer sees a read past the end. */
 static void assert_mended(const char *text, const char *expected) {
     char *copy = strdup(text);
-    jvm_mend_text(copy);
+    jvm_to_standard_utf8(copy);
     assert_string_equal(copy, expected);
     free(copy);
 }

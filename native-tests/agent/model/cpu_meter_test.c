@@ -232,9 +232,9 @@ static int64_t uneven_time(unsigned odds, uint64_t seed) {
             continue;
         ticks += TICK;
         int64_t time = cpu_meter_timer(&meter, cpu);
-        if (cpu_meter_wants_audit(&meter, &timing))
-            cpu_meter_audit(&meter, ticks);
-        uneven += meter.audited.is_uneven ? time : 0;
+        if (cpu_meter_wants_tick_check(&meter, &timing))
+            cpu_meter_check_ticks(&meter, ticks);
+        uneven += meter.tick_check.is_uneven ? time : 0;
     }
     return uneven;
 }

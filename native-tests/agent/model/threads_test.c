@@ -18,7 +18,7 @@ static int tear_down(void **state) {
 static unsigned release_retired(void) {
     unsigned count = 0;
     for (struct thread *thread = threads_take(LIST_RETIRED); thread;
-         thread = threads_move(thread, LIST_SPARE))
+         thread = threads_move(thread, LIST_FREE))
         count++;
     return count;
 }

@@ -31,7 +31,7 @@ static void put_health(int64_t ticks, int64_t samples) {
 
 static void add_chunk(void) {
     int64_t start = (int64_t)ring.added * TICKS_PER_CHUNK;
-    struct image image = {0};
+    struct chunk_image image = {0};
     buffer_clear(&events);
     for (int64_t i = 0; i < SAMPLES_PER_CHUNK; i++)
         event_put_sample(
@@ -42,7 +42,7 @@ static void add_chunk(void) {
         &(struct flush){&events, &pools, .new_chunk = true, .start_ticks = start,
                         .end_ticks = start + TICKS_PER_CHUNK, .samples = SAMPLES_PER_CHUNK},
         true));
-    ring_turn(&ring, &image);
+    ring_evict(&ring, &image);
     ring_add(&ring, &image);
 }
 
@@ -141,7 +141,7 @@ static void put_thread(struct pools *to, uint64_t id, const char *name) {
 
 TEST(a_self_contained_flush_gets_just_the_entries_that_it_uses) {
     struct pools source = {0};
-    struct image image = {0};
+    struct chunk_image image = {0};
     struct buffer chosen = {0};
     put_thread(&source, 1, "wanted");
     put_thread(&source, 2, "unused");

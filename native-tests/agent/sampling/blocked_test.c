@@ -124,7 +124,7 @@ static void release_ended_threads(void) {
             continue;
         threads_retire(entry);
         blocked_forget(&world.blocked, entry);
-        threads_move(threads_take(LIST_RETIRED), LIST_SPARE);
+        threads_move(threads_take(LIST_RETIRED), LIST_FREE);
     }
     drain();
 }

@@ -30,7 +30,7 @@ TEST(health_loses_no_count) {
 static void warn(unsigned racer) {
     for (int i = 0; i < SLOW_ROUNDS; i++) {
         log_warning("warning %u", racer);
-        log_warning_later("warning %u", racer);
+        log_warning_deferred("warning %u", racer);
         LOG_WARNING_ONCE("warning %u", racer);
         log_notice("notice");
     }
@@ -107,7 +107,7 @@ static void use_proxies(unsigned racer) {
         if (agent_thread_start(&thread, TABLE_PRIVATE, "private", start_other_kind, &count,
                                &(struct error){0}))
             pthread_join(thread, NULL);
-        background_call(count_if_private, &count, &(struct error){0});
+        agent_thread_call_private(count_if_private, &count, &(struct error){0});
         proc_task_read_name((pid_t)syscall(SYS_gettid), name);
         expect(strcmp(name, own_name) == 0);
     }

@@ -39,12 +39,13 @@ TEST(a_sum_never_goes_back_and_ends_exact_while_blocks_open_and_close) {
 
 /* As a thread does that loads a class, makes its method hot, and ends. */
 static void *run_class(void *list) {
-    int32_t number = methods_choose(list, &(struct counted){"Holder", "run", "()V", .access = 0});
+    int32_t number =
+        methods_select(list, &(struct counted_method){"Holder", "run", "()V", .access = 0});
     expect(number >= 0);
     for (int i = 0; number >= 0 && i < ADDS; i++)
         call_counts_miss(2 * (uint32_t)number, number + 1);
-    methods_cross(2 * (uint32_t)number);
-    methods_leave(list, NULL);
+    methods_mark_hot(2 * (uint32_t)number);
+    methods_deselect_rest(list, NULL);
     return NULL;
 }
 
@@ -59,7 +60,7 @@ static void load_and_unload(unsigned racer) {
     }
 }
 
-static void add_entries(void *sum, const struct counted *method, const uint64_t counts[2]) {
+static void add_entries(void *sum, const struct counted_method *method, const uint64_t counts[2]) {
     expect(strcmp(method->name, "run") == 0 && counts[1] == 0);
     *(uint64_t *)sum += counts[0];
 }

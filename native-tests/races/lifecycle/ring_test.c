@@ -35,10 +35,10 @@ static void ask_for_dumps(unsigned racer) {
 }
 
 static void add_chunk(void) {
-    struct image image = {.samples = 1};
+    struct chunk_image image = {.samples = 1};
     event_put_sample(&image.events, &(struct sample_event){.weight = 1});
     ring_add(&ring, &image);
-    ring_turn(&ring, &image);
+    ring_evict(&ring, &image);
 }
 
 TEST(dumps_for_other_threads_are_whole_while_the_ring_turns) {

@@ -43,7 +43,7 @@ TEST(threads_are_found_while_others_are_added_retired_and_used_again) {
         while (retired) {
             expect(retired->phase == PHASE_ENDED && retired->number++ == 0);
             threads_lock();
-            retired = threads_move(retired, LIST_SPARE);
+            retired = threads_move(retired, LIST_FREE);
             threads_unlock();
         }
     }

@@ -68,7 +68,7 @@ static int count_survivors(void) {
 
 TEST(exactly_the_survivors_are_left_after_objects_were_added_collected_and_listed_at_once) {
     fake_jvm_start();
-    live_allow(fake_jni, PLENTY);
+    live_set_budget(fake_jni, PLENTY);
     race_begin(allocate_or_collect);
     while (race_goes_on())
         expect(count_survivors() <= ALLOCATORS * OBJECTS && live_memory() < PLENTY);
@@ -76,7 +76,7 @@ TEST(exactly_the_survivors_are_left_after_objects_were_added_collected_and_liste
     collect_and_sweep();
     assert_int_equal(count_survivors(), OBJECTS / 2);
     assert_int_equal(address_tracker_count(), 0);
-    live_allow(fake_jni, 0);
+    live_set_budget(fake_jni, 0);
     assert_int_equal(live_memory(), 0);
     assert_int_equal(fake_jvm_reference_count(), 0);
 }

@@ -43,7 +43,7 @@ TEST(threads_that_overspend_are_throttled_while_they_inherit_budgets_from_one_an
 static void note_picks(unsigned racer) {
     (void)racer;
     for (int i = 0; i < LIVES * EVENTS; i++) {
-        double chance = heap_sampler_note_pick(INTERVAL, now() + i % 2 * SECOND);
+        double chance = heap_sampler_note_sample(INTERVAL, now() + i % 2 * SECOND);
         expect(chance > 0 && chance <= 1);
     }
 }

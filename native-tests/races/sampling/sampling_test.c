@@ -78,7 +78,7 @@ static int64_t running_samples, blocked_samples;
 static void drain(void *context) {
     struct queue *queue = context;
     threads_lock();
-    struct thread *retired = threads_take(LIST_SETTLED);
+    struct thread *retired = threads_take(LIST_ACCOUNTED);
     threads_unlock();
     for (uint64_t end = queue->head; queue->tail < end;) {
         const struct sample *sample = queue_front(queue);
