@@ -46,6 +46,11 @@ bool arch_follows_call(uintptr_t pc);
 /* The target of the direct call that ends at pc, or 0 if there is no such call. */
 uintptr_t arch_call_target(uintptr_t pc);
 
+/* HotSpot calls an interpreted method through a "static call stub" at the end of the compiled
+ * caller. Returns whether such a stub starts at pc, and if so sets *method to the Method that it
+ * calls, or to 0 if the JVM has reset it. */
+bool arch_read_static_call_stub(uintptr_t pc, uintptr_t *method);
+
 /* A memcpy that returns false instead of faulting. Use it through safe_fetch.h. */
 bool arch_copy(void *to, uintptr_t from, size_t count);
 

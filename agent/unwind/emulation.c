@@ -126,11 +126,17 @@ enum emulation_outcome emulation_interpreter(struct emulation *emulation, const 
 }
 
 /* Whether the call before pc goes to a different method. That exposes a stale return address, left
- * on the stack by a previous call, which could otherwise pass for the caller's. */
+ * on the stack by a previous call, which could otherwise pass for the caller's. A method that was
+ * compiled while it ran (on-stack replacement) was called as an interpreted one, through a stub
+ * that lies in its caller's code. */
 static bool calls_another_method(uintptr_t pc, const struct blob *blob) {
     struct blob callee;
-    return code_find(arch_call_target(pc), &callee) && callee.kind == BLOB_METHOD &&
-           code_method(&callee) != code_method(blob);
+    uintptr_t target = arch_call_target(pc), method;
+    if (!code_find(target, &callee) || callee.kind != BLOB_METHOD)
+        return false;
+    if (!is_outside(&callee, pc) && arch_read_static_call_stub(target, &method))
+        return method && method != code_method(blob);
+    return code_method(&callee) != code_method(blob);
 }
 
 /* Finds the caller, given the sp that the method has while its frame is complete. The result is

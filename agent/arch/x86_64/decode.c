@@ -163,6 +163,13 @@ uintptr_t arch_call_target(uintptr_t pc) {
                : 0;
 }
 
+/* The stub begins with `movabs rbx, Method`. */
+bool arch_read_static_call_stub(uintptr_t pc, uintptr_t *method) {
+    enum { MOVABS_RBX = 0xbb48 };
+    *method = safe_fetch(pc + sizeof(uint16_t));
+    return safe_fetch16(pc) == MOVABS_RBX;
+}
+
 bool arch_follows_call(uintptr_t pc) {
     enum { GROUP_5 = 0xff, CALL_INDIRECT = 2, LONGEST = 7 };
     if (arch_call_target(pc))

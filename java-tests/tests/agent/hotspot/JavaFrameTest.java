@@ -75,6 +75,18 @@ class JavaFrameTest {
                 && frame(sample, "heavy").kind().equals(engine.calleeKind));
     }
 
+    @ParameterizedTest
+    @MethodSource("engines")
+    void aLoopThatWasCompiledWhileItRanKeepsItsCompiledCaller(Jdk jdk, Engine engine) throws Exception {
+        Samples loop = new Jvm(jdk, "OnStackReplacement", 300).sampled("interval=4ms")
+                .flags(engine.flag, "-Xbatch", "-XX:CompileCommand=quiet",
+                        "-XX:CompileCommand=dontinline,OnStackReplacement::*")
+                .record().samples().endingIn("OnStackReplacement.loop");
+
+        assertAll(loop, sample -> sample.stack().holds("OnStackReplacement.main"));
+        assertShare(0.9, loop, sample -> sample.stack().frames().get(1).kind().equals(engine.callerKind));
+    }
+
     @OnEveryJdk
     void aClassKeepsItsNameAfterItIsUnloaded(Jdk jdk) throws Exception {
         Run run = new Jvm(jdk, "Unloading").sampled("interval=4ms,flush=1m").record();
