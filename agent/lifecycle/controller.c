@@ -177,5 +177,5 @@ void controller_shut_down(void) {
     if (!release_recording(true, EXIT_TIMEOUT, &err))
         log_warning("%s", err.text);
     pthread_mutex_unlock(&lock);
-    jvm_call_thread_ask(0, EXIT_TIMEOUT);
+    jvm_call_thread_ask(0, EXIT_TIMEOUT); /* No new task: this waits for it to detach. */
 }

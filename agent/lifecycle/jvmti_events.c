@@ -34,8 +34,8 @@ static void JNICALL on_code_generated(jvmtiEnv *ti, const char *name, const void
     stubs_add(name, (uintptr_t)start, (size_t)size);
 }
 
-void jvmti_events_connect(jvmtiEventVMInit on_init, jvmtiEventVMDeath on_death) {
-    jvmtiEventCallbacks callbacks = {
+jvmtiEventCallbacks jvmti_events_own(jvmtiEventVMInit on_init, jvmtiEventVMDeath on_death) {
+    return (jvmtiEventCallbacks){
         .VMInit = on_init,
         .VMDeath = on_death,
         .ThreadStart = on_thread_start,
@@ -44,6 +44,10 @@ void jvmti_events_connect(jvmtiEventVMInit on_init, jvmtiEventVMDeath on_death) 
         .ClassPrepare = on_class_prepare,
         .DynamicCodeGenerated = on_code_generated,
     };
+}
+
+void jvmti_events_connect(jvmtiEventVMInit on_init, jvmtiEventVMDeath on_death) {
+    jvmtiEventCallbacks callbacks = jvmti_events_own(on_init, on_death);
     for (int id = 0; id < SOURCE_COUNT; id++)
         if (sources[id]->add_callbacks)
             sources[id]->add_callbacks(&callbacks);

@@ -8,3 +8,6 @@
 void jvmti_events_connect(jvmtiEventVMInit on_init, jvmtiEventVMDeath on_death);
 
 void jvmti_events_enable(bool enabled);
+
+/* The callbacks that are the agent's own, and no source's. */
+jvmtiEventCallbacks jvmti_events_own(jvmtiEventVMInit on_init, jvmtiEventVMDeath on_death);

@@ -12,6 +12,8 @@
 #include <pthread.h>
 #include <string.h>
 
+enum { SUMMARY_SIZE = 1024 };
+
 struct published {
     struct status status;
     struct options options;
@@ -20,13 +22,14 @@ struct published {
 struct listed_tool {
     struct consumer_name name;
     int64_t began, samples;
-    char options[1024];
+    char options[SUMMARY_SIZE];
 };
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static struct published running, ended; /* `running` is valid only while its status is_recording. */
 static struct listed_tool listed[MAX_CONSUMERS];
 static unsigned listed_count;
+static char combined_summary[SUMMARY_SIZE]; /* Empty unless there are several consumers. */
 
 void status_set_defaults(const struct options *options) {
     pthread_mutex_lock(&lock);
@@ -35,33 +38,35 @@ void status_set_defaults(const struct options *options) {
 }
 
 struct summary {
-    struct listed_tool *tool;
+    char *text;
     /* The set of options to show, shifted right as options_list goes through them. */
     uint64_t wanted;
 };
 
 static void add_to_summary(void *context, const char *name, const char *value) {
     struct summary *summary = context;
-    char *text = summary->tool->options;
+    char *text = summary->text;
     size_t used = strlen(text);
     if (summary->wanted & 1)
-        snprintf(text + used, sizeof summary->tool->options - used, "%s%s=%s", used ? "," : "",
-                 name, value);
+        snprintf(text + used, SUMMARY_SIZE - used, "%s%s=%s", used ? "," : "", name, value);
     summary->wanted >>= 1;
 }
 
 /* The summary has the two CPU intervals, and each other option that says what is sampled and
  * differs from its default. */
-static void list_tool(struct listed_tool *entry, const struct status_tool *tool) {
+static void summarize(char text[SUMMARY_SIZE], const struct options *options, uint64_t candidates) {
     struct options defaults;
     options_init(&defaults);
-    uint64_t shown =
-        option_set_differing(tool->options, &defaults,
-                             option_set_changeable() | OPTION_BIT(depth) | OPTION_BIT(duration));
+    uint64_t shown = option_set_differing(options, &defaults, candidates | option_set_changeable());
+    text[0] = '\0';
+    options_list(options, add_to_summary,
+                 &(struct summary){text, (shown | OPTION_BIT(java) | OPTION_BIT(native)) &
+                                             ~OPTION_BIT(interval)});
+}
+
+static void list_tool(struct listed_tool *entry, const struct status_tool *tool) {
     *entry = (struct listed_tool){*tool->name, tool->status->began, tool->status->samples, ""};
-    options_list(tool->options, add_to_summary,
-                 &(struct summary){entry, (shown | OPTION_BIT(java) | OPTION_BIT(native)) &
-                                              ~OPTION_BIT(interval)});
+    summarize(entry->options, tool->options, OPTION_BIT(depth) | OPTION_BIT(duration));
 }
 
 static void store(struct published *to, const struct status *status, const struct options *options,
@@ -73,8 +78,12 @@ static void store(struct published *to, const struct status *status, const struc
 }
 
 void status_publish(const struct status *status, const struct options *options,
-                    struct status_totals totals, const struct status_tool *tools, unsigned count) {
+                    struct status_totals totals, const struct status_tool *tools, unsigned count,
+                    const struct options *combined) {
     pthread_mutex_lock(&lock);
+    combined_summary[0] = '\0';
+    if (combined)
+        summarize(combined_summary, combined, OPTION_BIT(depth));
     store(&running, status, options, totals);
     for (listed_count = 0; listed_count < count; listed_count++)
         list_tool(&listed[listed_count], &tools[listed_count]);
@@ -88,6 +97,7 @@ void status_publish_end(const struct status *status, const struct options *optio
     if (was_last) {
         running.status.is_recording = false;
         listed_count = 0;
+        combined_summary[0] = '\0';
     }
     pthread_mutex_unlock(&lock);
 }
@@ -109,6 +119,8 @@ static void put_consumer(struct buffer *message, const struct status *status,
     options_list(options, put_option, message);
     if (!status->began)
         return;
+    if (status->tool[0])
+        control_put(message, "tool", status->tool);
     control_put_number(message, "elapsed",
                        (status->is_recording ? now() : status->ended) - status->began);
     control_put_number(message, "samples", status->samples);
@@ -131,6 +143,8 @@ static void put_consumer(struct buffer *message, const struct status *status,
 
 /* With the lock. */
 static void put_tools(struct buffer *message) {
+    if (combined_summary[0])
+        control_put(message, "combined", combined_summary);
     for (const struct listed_tool *tool = listed; tool < listed + listed_count; tool++) {
         control_put(message, "consumer", tool->name.command);
         control_put_number(message, "consumer.pid", tool->name.pid);

@@ -13,6 +13,7 @@ struct status {
     struct extent ring;
     const char *timer;
     int signal;
+    char tool[48]; /* As in "top, pid 12"; empty for the JVM's own recording. */
     char file[PATH_MAX], stream[PATH_MAX];
     int64_t health[HEALTH_FIELD_COUNT];
 };
@@ -31,9 +32,11 @@ struct status_tool {
 /* The options to show until the first recording. */
 void status_set_defaults(const struct options *options);
 
-/* Publishes the primary consumer's status, and the list of all consumers that are tools. */
+/* Publishes the primary consumer's status, and the list of all consumers that are tools. `combined`
+ * is NULL if there is only one consumer. */
 void status_publish(const struct status *status, const struct options *options,
-                    struct status_totals totals, const struct status_tool *tools, unsigned count);
+                    struct status_totals totals, const struct status_tool *tools, unsigned count,
+                    const struct options *combined);
 
 /* The primary consumer has ended. Unless it `was_last`, status_publish must follow. */
 void status_publish_end(const struct status *status, const struct options *options,

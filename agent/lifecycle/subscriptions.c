@@ -5,6 +5,7 @@
 #include "agent/lifecycle/jvm_call_thread.h"
 #include "agent/model/option_set.h"
 #include "agent/sources/jvm_switch.h"
+#include <inttypes.h>
 #include <poll.h>
 #include <stdlib.h>
 
@@ -56,7 +57,8 @@ void subscriptions_publish(struct subscriptions *all) {
                 (struct status_tool){&each->name, &each->writer.status, &each->options};
     }
     const struct subscription *primary = subscriptions_primary(all);
-    status_publish(&primary->writer.status, &primary->options, sum_readers(all), tools, count);
+    status_publish(&primary->writer.status, &primary->options, sum_readers(all), tools, count,
+                   all->count > 1 ? &all->shared.environment.combined : NULL);
     all->shared.has_flushed = false;
 }
 
@@ -180,7 +182,7 @@ static void collect(enum source_id source, bool waits) {
 bool subscriptions_add_first(struct subscriptions *all, const struct consumer *consumer,
                              struct error *err) {
     all->shared.environment.combined = *consumer->options;
-    all->shared.environment.collect = collect;
+    all->shared.environment.ask_to_collect = collect;
     all->shared.sampling = all->tables->sampling;
     all->dispatch.queue = &all->tables->capture.queue;
     jvm_info_read(&all->shared.jvm);
@@ -195,6 +197,9 @@ bool subscriptions_connect(struct subscription *subscription, const struct consu
                            struct error *err) {
     int64_t duration = subscription->options.duration;
     subscription->writer.status.is_following = subscription->following != FOLLOW_NOTHING;
+    if (!subscription->is_own)
+        snprintf(subscription->writer.status.tool, sizeof subscription->writer.status.tool,
+                 "%s, pid %" PRId64, subscription->name.command, subscription->name.pid);
     subscription->last_flush = now();
     subscription->end = duration ? subscription->last_flush + duration : INT64_MAX;
     return subscription->is_own ||

@@ -65,7 +65,7 @@ void JNICALL allocations_on_sample(jvmtiEnv *ti, JNIEnv *jni, jthread thread, jo
     if (current_thread_random() * jvm_chance >= chance)
         return;
     int64_t weight = llround((double)size / chance);
-    weight *= throttle_admit(THROTTLE_ALLOCATIONS, mean, weight, time);
+    weight *= throttle_admit(SOURCE_alloc, mean, weight, time);
     if (!weight)
         return;
     char name[CLASS_NAME_SIZE];
@@ -76,5 +76,5 @@ void JNICALL allocations_on_sample(jvmtiEnv *ti, JNIEnv *jni, jthread thread, jo
     current_thread_submit(event, name, level < 0 ? NULL : &copy);
     if (copy)
         live_add(jni, object, copy, level);
-    throttle_charge(THROTTLE_ALLOCATIONS, time);
+    throttle_charge(SOURCE_alloc, time);
 }

@@ -42,7 +42,7 @@ static jobject park_blocker(JNIEnv *jni) {
  * thread had already waited for the same lock. */
 static void submit(JNIEnv *jni, jobject monitor, int64_t start, int64_t end, int64_t before) {
     int64_t min_span = threshold, span = end - start;
-    int64_t factor = min_span ? throttle_admit(THROTTLE_LOCKS, min_span, span, end) : 0;
+    int64_t factor = min_span ? throttle_admit(SOURCE_lock, min_span, span, end) : 0;
     if (!factor)
         return;
     jobject lock = monitor ? monitor : park_blocker(jni);
@@ -58,7 +58,7 @@ static void submit(JNIEnv *jni, jobject monitor, int64_t start, int64_t end, int
                             .span = span,
                             .weight = span * factor},
             name, NULL);
-    throttle_charge(THROTTLE_LOCKS, end);
+    throttle_charge(SOURCE_lock, end);
 }
 
 static bool is_long(int64_t start, int64_t end) {

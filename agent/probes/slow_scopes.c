@@ -31,12 +31,12 @@ static void submit(struct capture *capture, const struct thread *thread, struct 
                      last.start - event.time < threshold / THRESHOLD_DIVISOR;
     event.weight = event.span;
     if (is_repeat)
-        event.weight *= throttle_admit(THROTTLE_SCOPES, threshold, event.span, end);
+        event.weight *= throttle_admit(SOURCE_slow, threshold, event.span, end);
     if (!event.weight)
         return;
     capture_submit_event(capture, &event, &no_stack, NULL);
     if (is_repeat)
-        throttle_charge(THROTTLE_SCOPES, end);
+        throttle_charge(SOURCE_slow, end);
     last.mounted = no_stack.mounted.id;
     last.start = event.time;
     last.end = end;

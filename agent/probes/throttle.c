@@ -22,7 +22,7 @@ struct account {
     int64_t time, cpu; /* The clock readings up to which the budget has been credited. */
 };
 
-static _Thread_local struct account accounts[THROTTLE_SOURCES];
+static _Thread_local struct account accounts[SOURCE_COUNT];
 
 /* A new thread inherits the budget of the thread that ended last. If each began with full credit, a
  * program of short threads would never be throttled. There is no lock, since a mix of two threads'
@@ -30,7 +30,7 @@ static _Thread_local struct account accounts[THROTTLE_SOURCES];
 static struct {
     _Atomic int64_t unit, time;
     _Atomic double level;
-} last_ended[THROTTLE_SOURCES];
+} last_ended[SOURCE_COUNT];
 
 static pthread_once_t once = PTHREAD_ONCE_INIT;
 static pthread_key_t thread_exit_key;
@@ -44,7 +44,7 @@ static void credit(struct account *account, int64_t time) {
 }
 
 static void close_accounts(void *of_thread) {
-    for (int source = 0; source < THROTTLE_SOURCES; source++) {
+    for (int source = 0; source < SOURCE_COUNT; source++) {
         struct account *account = (struct account *)of_thread + source;
         if (!account->budget.unit)
             continue;
@@ -57,7 +57,7 @@ static void close_accounts(void *of_thread) {
 
 static void make_key(void) { has_key = pthread_key_create(&thread_exit_key, close_accounts) == 0; }
 
-static void open_account(enum throttle_source source, int64_t unit, int64_t time) {
+static void open_account(enum source_id source, int64_t unit, int64_t time) {
     struct account *account = &accounts[source];
     *account = (struct account){.budget = budget_new(unit), .time = time};
     if (last_ended[source].unit == unit) {
@@ -70,7 +70,7 @@ static void open_account(enum throttle_source source, int64_t unit, int64_t time
         pthread_setspecific(thread_exit_key, accounts);
 }
 
-int64_t throttle_admit(enum throttle_source source, int64_t unit, int64_t weight, int64_t time) {
+int64_t throttle_admit(enum source_id source, int64_t unit, int64_t weight, int64_t time) {
     struct account *account = &accounts[source];
     if (account->budget.unit != unit)
         open_account(source, unit, time);
@@ -82,7 +82,7 @@ int64_t throttle_admit(enum throttle_source source, int64_t unit, int64_t weight
     return factor;
 }
 
-void throttle_charge(enum throttle_source source, int64_t time) {
+void throttle_charge(enum source_id source, int64_t time) {
     struct account *account = &accounts[source];
     int64_t cost = now() - time;
     /* The thread may have lost its processor, or waited for a pause to end. */

@@ -129,7 +129,7 @@ static int64_t poll(struct source_context *context, int64_t time) {
         state->next_hot_check = time + context->options->hot_every;
     }
     if (time >= state->next_sweep) {
-        context->environment->collect(SOURCE_calls, false);
+        context->environment->ask_to_collect(SOURCE_calls, false);
         state->next_sweep = time + SECOND;
     }
     if (time >= state->next_warning) {

@@ -72,7 +72,7 @@ static void configure(struct source_context *context, const struct options *befo
 static int64_t poll(struct source_context *context, int64_t time) {
     struct counters_state *state = context->state;
     if (time >= state->next_reading) {
-        context->environment->collect(SOURCE_counters, true);
+        context->environment->ask_to_collect(SOURCE_counters, true);
         put_changes(context);
         state->next_reading = max_i64(state->next_reading + context->options->counters, time);
     }
@@ -81,7 +81,7 @@ static int64_t poll(struct source_context *context, int64_t time) {
 
 static void snapshot(struct source_context *context) {
     if (metrics_total())
-        context->environment->collect(SOURCE_counters, true);
+        context->environment->ask_to_collect(SOURCE_counters, true);
     put_changes(context);
 }
 

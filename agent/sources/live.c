@@ -77,7 +77,7 @@ static void take_snapshot(struct source_context *context) {
     state->next_snapshot =
         now() + shorter_interval(BETWEEN_SNAPSHOTS, context->options->rotate.nanos / 2);
     state->was_shared |= context->environment->consumers > 1;
-    context->environment->collect(SOURCE_live, true);
+    context->environment->ask_to_collect(SOURCE_live, true);
     struct snapshot snapshot = {context, now()};
     event_put_object(&encoder->events, JFR_LIVE_OBJECT,
                      &(struct sample_event){.ticks = encoder_ticks(encoder, snapshot.time)});
@@ -91,7 +91,7 @@ static int64_t poll(struct source_context *context, int64_t time) {
         state->collections != heap_collections())
         take_snapshot(context);
     else if (live_wants_sweep())
-        context->environment->collect(SOURCE_live, false);
+        context->environment->ask_to_collect(SOURCE_live, false);
     return SOURCE_NEVER;
 }
 

@@ -19,7 +19,7 @@ struct source_environment {
     unsigned consumers;
     /* Has the JVM call thread run that source's `collect`. If `waits`, this returns when that is
      * done or after about 100 ms. */
-    void (*collect)(enum source_id source, bool waits);
+    void (*ask_to_collect)(enum source_id source, bool waits);
 };
 
 /* One source for one consumer. */
@@ -50,7 +50,10 @@ struct source {
      * the writer thread. At the end of a recording they are all off. */
     void (*set)(const struct options *combined);
 
-    /* Once. Fills in its JVMTI callbacks; `start` enables the events. */
+    /* Once. Fills in its JVMTI callbacks, whose events `start` enables and `stop` disables. A JVMTI
+     * event can have only one user: lifecycle/jvmti_events.c lists those that the agent itself has.
+     * `prepare` adds any capability, and so cannot have one that HotSpot grants only at start-up.
+     */
     void (*add_callbacks)(jvmtiEventCallbacks *callbacks);
 
     /* On the JVM call thread, when the writer's side asks for it. `jni` is NULL if the JVM would

@@ -188,14 +188,16 @@ static bool encode(struct source_context *context, const struct sample *sample) 
     if (!interval || !encoder_selects(encoder, sample->thread))
         return false;
 
-    /* After the other consumers have left, the agent takes a moment to fall back. */
-    bool is_finer = interval > interval_of(&context->environment->combined, kind);
-    struct shared_thread *shared = is_finer || context->environment->consumers > 1
+    /* The agent can sample more finely than a lone consumer too, just after the others have left.
+     */
+    bool agent_is_finer = interval > interval_of(&context->environment->combined, kind);
+    struct shared_thread *shared = agent_is_finer || context->environment->consumers > 1
                                        ? find_shared(context, sample->thread)
                                        : NULL;
-    /* Samples that are merged go through the downsampler too. Otherwise every long wait would leave
-     * it at the start of an interval, and a short wait that follows would never be kept. */
-    if (shared && is_finer)
+    /* Downsample before merging. If the rest of a long wait bypassed the downsampler, that would
+     * have a whole interval to go after each long wait, and would never keep a short wait that
+     * follows. */
+    if (shared && agent_is_finer)
         weight = downsample(&shared->downsamplers[kind], weight, interval, (uint64_t)sample->time);
     bool is_held_back = shared && (kind == TIME_BLOCKED_IN_NATIVE || kind == TIME_WAIT);
     uint64_t key = is_held_back ? key_of(sample) : 0;

@@ -25,9 +25,33 @@ static void print_path(const struct target *target, const char *label, const cha
     putchar('\n');
 }
 
+/* The sources of events that are on, beyond the samples of time. */
+static void print_events(const struct target *target) {
+#define AS_OPTION(option, ...) #option,
+    static const char *const names[] = {JFR_SETTINGS_FIELDS(AS_OPTION)};
+    bool has_any = false;
+    for (size_t i = 0; i < sizeof names / sizeof *names; i++) {
+        char key[64];
+        snprintf(key, sizeof key, "option.%s", names[i]);
+        const char *value = target_value(target, key);
+        if (!*value || strcmp(value, "off") == 0 || strcmp(names[i], "thread") == 0)
+            continue;
+        if (has_any)
+            fputs(", ", stdout);
+        else
+            printf(LABEL, "Events");
+        printf("%s %s", names[i], value);
+        has_any = true;
+    }
+    if (has_any)
+        putchar('\n');
+}
+
 static void print_summary(const struct target *target) {
     if (!*target_value(target, "elapsed"))
         return;
+    if (*target_value(target, "tool"))
+        printf(LABEL "sampler %s\n", "Consumer", target_value(target, "tool"));
     if (target_number(target, "samples"))
         printf(LABEL "%s samples in %s\n", "Recorded",
                humanize_count(target_number(target, "samples")).text,
@@ -36,6 +60,7 @@ static void print_summary(const struct target *target) {
            target_value(target, "option.native"), target_value(target, "option.wait"));
     if (strcmp(target_value(target, "option.thread"), "*") != 0)
         printf(LABEL "%s\n", "Threads", target_value(target, "option.thread"));
+    print_events(target);
     print_path(target, "File", "file");
     print_path(target, "Stream", "stream");
     if (*target_value(target, "ringSamples"))
@@ -138,10 +163,11 @@ void status_print_text(const struct target *target) {
             printf(LABEL "%s\n", "Warning", control_value(key));
     }
     print_consumers(target);
+    print_if_any(target, "All together", "combined");
     puts("\nOptions");
     EACH_KEY(key, target) {
         if (ascii_after(key, "option."))
-            printf(LABEL "%s\n", ascii_after(key, "option."), control_value(key));
+            printf("  %-17s %s\n", ascii_after(key, "option."), control_value(key));
     }
     print_health(target);
 }

@@ -21,12 +21,13 @@ bool subscription_start(struct target *target, const char *command, enum subscri
     stream->began = clock_now();
     bool is_subscribed = target_send(target, &request, err);
     buffer_free(&request);
+    if (!is_subscribed)
+        return false;
+    snprintf(target->calls, sizeof target->calls, "%s", target_value(target, "option.calls"));
     /* The agent keeps the time. Our own deadline is for a JVM that has frozen. */
     int64_t duration = agent_options->parsed.duration;
-    if (is_subscribed)
-        chunk_stream_follow(stream, target->socket, END_SUBSCRIPTION,
-                            duration ? duration + SECOND : 0);
-    return is_subscribed;
+    chunk_stream_follow(stream, target->socket, END_SUBSCRIPTION, duration ? duration + SECOND : 0);
+    return true;
 }
 
 bool subscription_is_following(const struct target *target) {

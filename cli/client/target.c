@@ -6,6 +6,7 @@
 #include "cli/base/clock.h"
 #include "cli/base/interrupt.h"
 #include "cli/base/name.h"
+#include "common/ascii.h"
 #include "common/control.h"
 #include <errno.h>
 #include <stdio.h>
@@ -21,6 +22,7 @@
 
 void target_init(struct target *target) {
     target->socket = -1;
+    target->calls[0] = '\0';
     target->reply = target->warned = (struct buffer){0};
 }
 
@@ -232,13 +234,24 @@ bool target_is_recording(const struct target *target) {
     return strcmp(target_value(target, "state"), "recording") == 0;
 }
 
+/* A warning about a pattern begins with "calls=GLOBS: ". */
+static bool is_about_other_pattern(const struct target *target, const char *line) {
+    const char *globs = ascii_after(line, "calls=");
+    const char *own = *target->calls ? target->calls : target_value(target, "option.calls");
+    for (size_t length; globs && (length = strcspn(globs, "+:")) > 0;
+         globs += length + (globs[length] == '+'))
+        if (memmem(own, strlen(own), globs, length))
+            return false;
+    return globs != NULL;
+}
+
 void target_print_warnings(struct target *target) {
     struct buffer *warned = &target->warned;
     for (const char *key = target->reply.size ? (const char *)target->reply.data : ""; *key;
          key = control_next(key)) {
         const char *line = control_value(key);
         size_t size = strlen(line) + 1;
-        if (strcmp(key, "warning") != 0 ||
+        if (strcmp(key, "warning") != 0 || is_about_other_pattern(target, line) ||
             (warned->size && memmem(warned->data, warned->size, line, size)))
             continue;
         fprintf(stderr, "sampler: warning: %s\n", line);

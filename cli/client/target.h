@@ -2,13 +2,15 @@
 #pragma once
 #include "cli/attach/jvms.h"
 #include "cli/base/exit_status.h"
+#include "common/options.h"
 
 struct target {
     struct process process;
     struct jvm_name name;
-    int socket;           /* The last request's connection, on which any chunks follow; or -1. */
-    struct buffer reply;  /* The latest reply. Its values are safe to print. */
-    struct buffer warned; /* The agent's warnings that have been printed. */
+    int socket;          /* The last request's connection, on which any chunks follow; or -1. */
+    struct buffer reply; /* The latest reply. Its values are safe to print. */
+    char calls[GLOBS_MAX + 1]; /* The pattern of our subscription, or empty if we have none. */
+    struct buffer warned;      /* The agent's warnings that have been printed. */
 };
 
 typedef bool target_work(struct target *target, void *context, struct error *err);
@@ -52,7 +54,8 @@ const char *target_value(const struct target *target, const char *key);
 uint64_t target_number(const struct target *target, const char *key);
 bool target_is_recording(const struct target *target);
 
-/* Prints the warnings in the reply that have not been printed before. */
+/* Prints the warnings in the reply that have not been printed before, except those about
+ * another consumer's `calls`. */
 void target_print_warnings(struct target *target);
 
 /* "not loaded", "idle", "recording" or "unknown". Never attaches. */

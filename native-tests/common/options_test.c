@@ -245,8 +245,12 @@ TEST(the_table_in_the_docs_is_current) {
     options_print(out, true);
     fputs("\n", out);
     fclose(out);
-    if (!strstr(page, table))
-        fail_msg("docs/options.md should have these rows:\n%s", strchr(table, '\n'));
+    bool is_whole = strstr(page, table) != NULL;
+    for (char *rest = table, *row; (row = strsep(&rest, "\n")) != NULL;)
+        if (!strstr(page, row))
+            fail_msg("docs/options.md lacks this row:\n%s", row);
+    if (!is_whole)
+        fail_msg("docs/options.md must have just the rows of option_table.h, in that order");
     free(table);
 }
 

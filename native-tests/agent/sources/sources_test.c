@@ -1,5 +1,6 @@
 /* Holds every row of the table of sources to the tables of options and of event types. */
 #include "agent/jfr/scan.h"
+#include "agent/lifecycle/jvmti_events.h"
 #include "agent/model/option_set.h"
 #include "agent/model/threads.h"
 #include "agent/sources/source_set.h"
@@ -71,6 +72,29 @@ TEST(each_source_can_be_stopped_and_has_a_way_to_write_events) {
     }
 }
 
+static void JNICALL ignore_init(jvmtiEnv *ti, JNIEnv *jni, jthread thread) {
+    (void)ti, (void)jni, (void)thread;
+}
+
+static void JNICALL ignore_death(jvmtiEnv *ti, JNIEnv *jni) { (void)ti, (void)jni; }
+
+/* Each field of the struct is a pointer to a function. */
+TEST(no_source_takes_a_jvmti_event_that_has_a_user_already) {
+    enum { EVENTS = sizeof(jvmtiEventCallbacks) / sizeof(uintptr_t) };
+    jvmtiEventCallbacks all = jvmti_events_own(ignore_init, ignore_death);
+    for (int id = 0; id < SOURCE_COUNT; id++) {
+        uintptr_t before[EVENTS], after[EVENTS];
+        memcpy(before, &all, sizeof all);
+        if (sources[id]->add_callbacks)
+            sources[id]->add_callbacks(&all);
+        memcpy(after, &all, sizeof all);
+        for (int i = 0; i < EVENTS; i++)
+            if (before[i] && before[i] != after[i])
+                fail_msg("the source %s replaces the callback of JVMTI event %d", source_names[id],
+                         JVMTI_MIN_EVENT_TYPE_VAL + i);
+    }
+}
+
 static void collect_nothing(enum source_id source, bool waits) { (void)source, (void)waits; }
 
 static void assert_fit_their_types(enum source_id id, const struct buffer *events) {
@@ -89,7 +113,8 @@ static void assert_fit_their_types(enum source_id id, const struct buffer *event
  * sample only of a method that it knows, and SubscriptionTest covers that. */
 TEST(what_each_source_writes_has_the_fields_of_its_type) {
     static struct options options;
-    static struct source_environment environment = {.consumers = 1, .collect = collect_nothing};
+    static struct source_environment environment = {.consumers = 1,
+                                                    .ask_to_collect = collect_nothing};
     struct symbol_cache symbols = {0};
     struct encoder encoder = {.chunk = 1, .flush = 1};
     struct source_set set = {0};
@@ -144,6 +169,7 @@ int main(void) {
         cmocka_unit_test(
             each_option_that_says_what_is_sampled_has_a_source_and_each_switch_is_recorded),
         cmocka_unit_test(each_source_can_be_stopped_and_has_a_way_to_write_events),
+        cmocka_unit_test(no_source_takes_a_jvmti_event_that_has_a_user_already),
         cmocka_unit_test(what_each_source_writes_has_the_fields_of_its_type),
         cmocka_unit_test(each_event_type_is_in_the_documentation_of_the_format),
     };

@@ -15,8 +15,8 @@ static _Atomic int64_t left_out;
 static void *report_events(void *unused) {
     for (int i = 0; i < EVENTS; i++) {
         int64_t time = now();
-        if (throttle_admit(THROTTLE_LOCKS, 1, 1, time))
-            throttle_charge(THROTTLE_LOCKS, time - 100 * MICROSECOND);
+        if (throttle_admit(SOURCE_lock, 1, 1, time))
+            throttle_charge(SOURCE_lock, time - 100 * MICROSECOND);
         else
             atomic_fetch_add_explicit(&left_out, 1, memory_order_relaxed);
     }

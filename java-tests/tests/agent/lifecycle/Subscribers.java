@@ -126,9 +126,14 @@ final class Subscribers implements AutoCloseable {
                 BUILT.run("stop", target.pid()).succeeded();
                 return Recording.read(file);
             }
+            return Run.of(interrupt()).recording();
+        }
+
+        Outcome interrupt() throws Exception {
+            present.remove(this);
             Outcome outcome = tool.terminate().succeeded();
             assertFalse(outcome.err().contains("cut short"), outcome::toString);
-            return Run.of(outcome).recording();
+            return outcome;
         }
 
         /** For a tool that something else has ended. */

@@ -2,6 +2,7 @@ package tests.agent.lifecycle;
 
 import static harness.Installation.BUILT;
 import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assertions.assertFalse;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 import static tests.support.AttachChecks.assertRefused;
 import static tests.support.Checks.assertContains;
@@ -126,7 +127,8 @@ class SubscriptionTest {
     void setStopAndDumpAddressTheJvmsOwnRecordingOrElseTheOnlyConsumer() throws Exception {
         try (Subscribers jvm = new Subscribers(Jdk.usual(), STEP_MILLIS)) {
             Subscriber first = jvm.record("java=20ms");
-            BUILT.run("set", jvm.pid(), "java=15ms").succeeded();
+            assertContains(BUILT.run("set", jvm.pid(), "java=15ms,lock=1s").succeeded().out(),
+                    "sampler record, pid " + first.pid(), "lock 1s");
             Subscriber second = jvm.record("java=30ms");
             for (String command : List.of("stop", "dump")) {
                 assertRefused(BUILT.run(command, jvm.pid()), "no recording of its own", "2 tools");
@@ -137,7 +139,7 @@ class SubscriptionTest {
             assertRefused(BUILT.run("start", jvm.pid()), "under way already");
             assertContains(BUILT.run("set", jvm.pid(), "java=5ms").succeeded().out(), "java 5ms");
             assertContains(BUILT.run("status", jvm.pid()).succeeded().out(), "java 5ms", "Consumers",
-                    "pid " + first.pid(), "java=15ms", "pid " + second.pid(), "java=30ms");
+                    "pid " + first.pid(), "java=15ms", "pid " + second.pid(), "java=30ms", "All together java=5ms");
             jvm.step();
 
             assertEquals(Set.of(4L, 5L), javaMillis(own.leave()));
@@ -167,6 +169,19 @@ class SubscriptionTest {
                 assertContains(jvm.status(), "\"command\": \"top\"");
                 assertEquals("", top.terminate().succeeded().err());
             }
+        }
+    }
+
+    @Test
+    void aWarningAboutOneToolsPatternIsPrintedByThatToolAlone() throws Exception {
+        try (Subscribers jvm = new Subscribers(Jdk.usual(), STEP_MILLIS)) {
+            jvm.start("lock=1s");
+            Subscriber typo = jvm.record("calls=Nope.x");
+            assertContains(typo.interrupt().err(), "calls=Nope.x: matches no method");
+
+            Outcome other = BUILT.run("record", jvm.pid(), "wait=50ms", "-d", "10ms", "-o", Jvm.FILE).succeeded();
+            assertFalse(other.err().contains("Nope"), other::toString);
+            assertEquals("", BUILT.run("stop", jvm.pid()).succeeded().err());
         }
     }
 
