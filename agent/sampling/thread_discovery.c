@@ -136,12 +136,25 @@ void thread_discovery_java_thread_started(JNIEnv *jni, jthread object) {
     add_java_thread(jni, object, java_thread_current(), (pid_t)syscall(SYS_gettid), true);
 }
 
+/* The time since a thread's last signal is usually under a period, and its first sample has made up
+ * for that on average. It can be far more if the kernel's ticks have missed the thread. */
+static void submit_overdue_at_end(struct thread_discovery *discovery, struct thread *thread) {
+    const struct timing *timing = &discovery->capture->timing;
+    int64_t overdue = cpu_meter_take_unsampled(&thread->meter, thread->ended.cpu,
+                                               timing->period + 2 * timing->tick);
+    if (overdue)
+        submit_unseen(discovery, thread, overdue);
+}
+
 /* The timers stay: a thread that C code started lives on after it has detached. */
 void thread_discovery_java_thread_ended(void) {
     threads_lock();
-    struct thread *thread = accepting() ? threads_find((pid_t)syscall(SYS_gettid)) : NULL;
+    struct thread_discovery *discovery = accepting();
+    struct thread *thread = discovery ? threads_find((pid_t)syscall(SYS_gettid)) : NULL;
     if (thread) {
         read_own_clocks(&thread->ended);
+        if (thread->has_timer)
+            submit_overdue_at_end(discovery, thread);
         thread->java_thread = 0;
     }
     threads_unlock();

@@ -12,12 +12,22 @@ public final class HardToSample {
 
     static native long dodgeTicks(long nanos);
 
-    public static void main(String[] args) {
+    static native void blockSignals();
+
+    public static void main(String[] args) throws InterruptedException {
         System.loadLibrary("hard_to_sample");
         if (args.length == 0) {
             System.out.println("cpu_ns=" + runThread(1_000_000_000));
         } else if (args[0].equals("dodging")) {
             System.out.println("cpu_ns=" + dodgeTicks(2_800_000_000L));
+        } else if (args[0].equals("ending")) {
+            Thread thread = new Thread(() -> {
+                blockSignals();
+                Burn.java(100);
+                System.out.println("cpu_ns=" + Work.cpuNanos());
+            }, "work");
+            thread.start();
+            thread.join();
         } else {
             System.out.println("call_ns=" + callForLong(1_300_000_000));
             spinWithoutSignals(1_300_000_000);

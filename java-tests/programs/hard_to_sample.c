@@ -50,6 +50,13 @@ JNIEXPORT jlong JNICALL Java_HardToSample_spinWithoutSignals(JNIEnv *env, jclass
     return cpu_nanos() - start;
 }
 
+JNIEXPORT void JNICALL Java_HardToSample_blockSignals(JNIEnv *env, jclass type) {
+    sigset_t all;
+    sigfillset(&all);
+    sigdelset(&all, SIGSEGV); /* The JVM needs it. */
+    pthread_sigmask(SIG_BLOCK, &all, NULL);
+}
+
 /* Runs until a kernel tick finds the thread running. For the next ticks it runs only in the
  * first half of each period, and so is asleep at each tick. */
 JNIEXPORT jlong JNICALL Java_HardToSample_dodgeTicks(JNIEnv *env, jclass type, jlong nanos) {

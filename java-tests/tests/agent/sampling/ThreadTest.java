@@ -98,6 +98,13 @@ class ThreadTest {
     }
 
     @Test
+    void aThreadThatEndsLongAfterItsLastSignalKeepsItsTime() throws Exception {
+        Run run = new Jvm(Jdk.usual(), "HardToSample", "ending").sampled("interval=4ms").record();
+
+        assertEquals(1, run.coverage(), 0.1, run.work()::toString);
+    }
+
+    @Test
     void theReportSaysWhenTicksKeepMissingAThread() throws Exception {
         Run run = new Jvm(Jdk.usual(), "HardToSample", "dodging").sampled("").highPriority().record();
         Run steady = new Jvm(Jdk.usual(), "Burn", 1500).sampled("").highPriority().record();
