@@ -14,6 +14,9 @@ public final class HardToSample {
 
     static native void blockSignals();
 
+    /** Then it is as if the timer had not fired since blockSignals. */
+    static native void discardPendingSignals();
+
     public static void main(String[] args) throws InterruptedException {
         System.loadLibrary("hard_to_sample");
         if (args.length == 0) {
@@ -25,6 +28,7 @@ public final class HardToSample {
                 blockSignals();
                 Burn.java(100);
                 System.out.println("cpu_ns=" + Work.cpuNanos());
+                discardPendingSignals();
             }, "work");
             thread.start();
             thread.join();

@@ -57,6 +57,12 @@ JNIEXPORT void JNICALL Java_HardToSample_blockSignals(JNIEnv *env, jclass type) 
     pthread_sigmask(SIG_BLOCK, &all, NULL);
 }
 
+JNIEXPORT void JNICALL Java_HardToSample_discardPendingSignals(JNIEnv *env, jclass type) {
+    sigset_t pending;
+    sigpending(&pending);
+    sigtimedwait(&pending, NULL, &(struct timespec){0});
+}
+
 /* Runs until a kernel tick finds the thread running. For the next ticks it runs only in the
  * first half of each period, and so is asleep at each tick. */
 JNIEXPORT jlong JNICALL Java_HardToSample_dodgeTicks(JNIEnv *env, jclass type, jlong nanos) {
