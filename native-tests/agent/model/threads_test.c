@@ -64,7 +64,8 @@ TEST(a_full_table_refuses_threads_until_an_entry_is_released_and_wiped) {
         tid++;
     assert_int_equal(threads_live_count(), CAPACITY);
     struct thread *old = threads_find(3);
-    old->java_thread = old->number = 1;
+    old->java_thread = 1;
+    old->number = 1;
     threads_set_os_name(old, (char[OS_NAME_SIZE]){"worker"});
     threads_retire(old);
     assert_null(threads_add(tid));
