@@ -9,8 +9,7 @@ static bool names_a_local(uint8_t opcode) {
            opcode == OP_RET;
 }
 
-/* Not for switches and `wide`. */
-static size_t operand_size(uint8_t opcode) {
+size_t instructions_operand_size(uint8_t opcode) {
     switch (opcode) {
     case OP_BIPUSH:
     case OP_LDC:
@@ -72,14 +71,14 @@ static struct instruction decode(struct cursor *in, uint32_t at) {
     if (opcode == OP_WIDE) {
         opcode = cursor_u1(in);
         in->failed |= !names_a_local(opcode) && opcode != OP_IINC;
-        cursor_skip(in, 2 * operand_size(opcode));
+        cursor_skip(in, 2 * instructions_operand_size(opcode));
     } else if (opcode == OP_TABLESWITCH || opcode == OP_LOOKUPSWITCH) {
         padding = switch_padding(at);
         cursor_skip(in, padding);
         skip_switch_operands(in, opcode);
     } else {
         in->failed |= opcode > OP_JSR_W;
-        cursor_skip(in, operand_size(opcode));
+        cursor_skip(in, instructions_operand_size(opcode));
     }
     return (struct instruction){
         .old_at = at, .size = (uint16_t)(in->at - start - padding), .flow = flow_of(opcode)};

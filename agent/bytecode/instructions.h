@@ -53,6 +53,9 @@ enum opcode {
  * unknown opcode, and a jump to where no instruction starts. */
 bool instructions_decode(struct body *body);
 
+/* The bytes that follow the opcode. Not for switches and `wide`. Signal-safe. */
+size_t instructions_operand_size(uint8_t opcode);
+
 /* The bytes between the opcode of a switch at this offset and its operands. */
 static inline uint32_t switch_padding(uint32_t at) { return 3 - at % 4; }
 

@@ -3,10 +3,10 @@
 #include "agent/base/fault_chain.h"
 #include "agent/base/fault_guard.h"
 #include "agent/hotspot/code.h"
-#include "agent/hotspot/flags.h"
 #include "agent/hotspot/heap.h"
 #include "agent/hotspot/java_thread.h"
 #include "agent/hotspot/layout.h"
+#include "agent/hotspot/positions.h"
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -22,9 +22,7 @@ bool jvm_load(JavaVM *java_vm, struct error *err) {
     jvm.vm = java_vm;
     if (!layout_load(jvm_address(), err))
         return false;
-    bool *everywhere = flags_address("DebugNonSafepoints");
-    if (everywhere && flags_is_default("DebugNonSafepoints"))
-        *everywhere = true;
+    positions_turn_on();
     return true;
 }
 

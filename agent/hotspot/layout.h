@@ -38,6 +38,8 @@
     X(blob_data_offset, NEEDED, "CodeBlob._data_offset")                                           \
     X(blob_mutable_data, OPTIONAL, "CodeBlob._mutable_data")                                       \
     X(blob_relocation_size, OPTIONAL, "CodeBlob._relocation_size")                                 \
+    X(blob_oop_maps, NEEDED, "CodeBlob._oop_maps")                                                 \
+    X(oop_map_count, NEEDED, "ImmutableOopMapSet._count", "OopMapSet._om_count")                   \
     X(nmethod_method, NEEDED, "nmethod._method", "CompiledMethod._method")                         \
     X(nmethod_id, NEEDED, "nmethod._compile_id")                                                   \
     X(nmethod_tier, NEEDED, "nmethod._comp_level")                                                 \

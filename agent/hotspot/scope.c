@@ -26,12 +26,24 @@ static int32_t offset_in_code(const struct blob *blob, uintptr_t pc) {
     return (int32_t)(pc - code);
 }
 
-/* The first PcDesc at or after the offset, or 0. Each marks the end of the code it describes. */
-static uintptr_t first_record_from(const struct blob *blob, int32_t offset) {
+static uintptr_t count_records(const struct blob *blob) {
     uintptr_t first = section(blob, vm.nmethod_pcs);
     uintptr_t end = section(blob, layout_has(vm.nmethod_dependencies) ? vm.nmethod_dependencies
                                                                       : vm.nmethod_scopes_offset);
-    uintptr_t count = end > first ? (end - first) / vm.pc_size : 0, low = 0, high = count;
+    return end > first ? (end - first) / vm.pc_size : 0;
+}
+
+/* The PcDescs lie between one sentinel and at least one more, which have no scope. */
+bool scope_has_more_records(const struct blob *blob, uint32_t count) {
+    uintptr_t next = (uintptr_t)count + 1;
+    return next < count_records(blob) &&
+           safe_fetch32(section(blob, vm.nmethod_pcs) + next * vm.pc_size + vm.pc_scope) != 0;
+}
+
+/* The first PcDesc at or after the offset, or 0. Each marks the end of the code it describes. */
+static uintptr_t first_record_from(const struct blob *blob, int32_t offset) {
+    uintptr_t first = section(blob, vm.nmethod_pcs);
+    uintptr_t count = count_records(blob), low = 0, high = count;
     while (low < high) {
         uintptr_t middle = low + (high - low) / 2;
         if ((int32_t)safe_fetch32(first + middle * vm.pc_size + vm.pc_offset) < offset)

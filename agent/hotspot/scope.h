@@ -16,5 +16,8 @@ struct scope scope_at(const struct blob *blob, uintptr_t pc);
  * itself can then walk the frame, so the frame is complete. */
 bool scope_is_recorded(const struct blob *blob, uintptr_t pc);
 
+/* Whether a compiled method has debug information for more than `count` pcs. */
+bool scope_has_more_records(const struct blob *blob, uint32_t count);
+
 /* Gives a Method and its bytecode index, innermost first. Returns false after the last. */
 bool scope_next(struct scope *scope, uintptr_t *method, int *bci);

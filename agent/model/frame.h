@@ -5,7 +5,7 @@
  *   Java, with KIND_NO_ID     4 bits   address of the Method / 8, part of its fingerprint
  *   native                    4 bits   module id (28), address in the module's file (32)
  *   stub                      4 bits   an address in the stub
- *   marker                    4 bits   enum marker
+ *   marker                    4 bits   method handle (45) for MARKER_OR_INLINED, enum marker (8)
  *
  * The top bit is clear only in the first row. */
 #pragma once
@@ -44,6 +44,7 @@ enum frame_kind {
     X(MARKER_VIRTUAL, "[incomplete: virtual thread]", HEALTH_incompleteVirtual) \
     X(MARKER_UNSEEN, "[incomplete: unseen]", HEALTH_incompleteUnseen)           \
     X(MARKER_GAP, "[missing native frames]", HEALTH_nativeGaps)                 \
+    X(MARKER_OR_INLINED, "[method" OR_INLINED_SUFFIX, HEALTH_FIELD_COUNT)       \
     X(MARKER_UNKNOWN, "[unknown code]", HEALTH_FIELD_COUNT)                     \
     X(MARKER_UNLOADED, "[unloaded method]", HEALTH_FIELD_COUNT)
 
@@ -55,6 +56,7 @@ enum {
     FRAME_NO_BCI = 0xffff,
     FRAME_JAVA_KIND_SHIFT = METHOD_HANDLE_BITS + FRAME_BCI_BITS,
     FRAME_KIND_SHIFT = 60,
+    FRAME_MARKER_BITS = 8,
     FRAME_KIND_BIAS = 8 - KIND_NO_ID, /* Sets the top bit in every 4-bit kind. */
     FRAME_METHOD_ALIGNMENT_BITS = 3,
     FRAME_CHECK_BITS = FRAME_KIND_SHIFT - (ARCH_ADDRESS_BITS - FRAME_METHOD_ALIGNMENT_BITS),
@@ -132,6 +134,21 @@ static inline uint64_t frame_native(uint32_t module, uint32_t address) {
 static inline uint32_t frame_module(uint64_t frame) { return frame_payload(frame) >> 32; }
 
 static inline uint32_t frame_address(uint64_t frame) { return (uint32_t)frame; }
+
+/* The marker on top of a compiled method whose position is unknown: the thread is in that method or
+ * in one that is inlined in it. The handle may be 0. */
+static inline uint64_t frame_or_inlined(struct method_handle method) {
+    return frame_make(KIND_MARKER, method.bits << FRAME_MARKER_BITS | MARKER_OR_INLINED);
+}
+
+/* These two are only for KIND_MARKER. */
+static inline enum marker frame_marker(uint64_t frame) {
+    return frame_low_bits(frame, FRAME_MARKER_BITS);
+}
+
+static inline struct method_handle frame_marked_method(uint64_t frame) {
+    return (struct method_handle){frame_payload(frame) >> FRAME_MARKER_BITS};
+}
 
 /* Whether this frame, as a stack's last, says that the real root is missing. */
 static inline bool frame_marks_cut(uint64_t frame) {

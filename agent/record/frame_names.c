@@ -119,6 +119,22 @@ static union resolved resolve_java(struct pools *pools, uint64_t frame) {
             method && method_symbol_starts_with(method_names(method).holder, HELPER_CLASS)};
 }
 
+/* The marker bears its method's name, so that any reader's table of self time tells them apart. */
+static union resolved resolve_or_inlined(struct pools *pools, struct method_handle handle) {
+    char holder[NAME_SIZE], name[NAME_SIZE], text[3 * NAME_SIZE];
+    uintptr_t method = method_handle_resolve(handle);
+    struct method_names symbols = method_names(method);
+    if (!method || !method_symbol_text(symbols.holder, holder, sizeof holder) ||
+        !method_symbol_text(symbols.name, name, sizeof name) ||
+        method_handle_resolve_frame(frame_java(KIND_C2, handle, -1)) != method)
+        return resolve_marker(pools, MARKER_OR_INLINED);
+    for (char *slash = holder; (slash = strchr(slash, '/')) != NULL;)
+        *slash = '.';
+    snprintf(text, sizeof text, "[%s.%s" OR_INLINED_SUFFIX, holder, name);
+    jvm_to_standard_utf8(text);
+    return resolve_as_named(pools, (struct class_entry){.name = MARKER_CLASS}, text);
+}
+
 static union resolved resolve_native(struct pools *pools, struct symbol_cache *cache,
                                      uint64_t frame) {
     struct module_description library;
@@ -148,7 +164,9 @@ static union resolved resolve(struct pools *pools, struct symbol_cache *cache, u
     if (frame_kind(frame) == KIND_NATIVE)
         return resolve_native(pools, cache, frame);
     if (frame_kind(frame) == KIND_MARKER)
-        return resolve_marker(pools, frame_payload(frame));
+        return frame_marker(frame) == MARKER_OR_INLINED
+                   ? resolve_or_inlined(pools, frame_marked_method(frame))
+                   : resolve_marker(pools, frame_marker(frame));
     char name[NAME_SIZE];
     stubs_name(frame_payload(frame), name, sizeof name);
     return name[0] ? resolve_as_named(pools, (struct class_entry){.name = STUB_CLASS}, name)

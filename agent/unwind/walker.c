@@ -4,6 +4,9 @@
 #include "agent/hotspot/continuation.h"
 #include "agent/hotspot/java_thread.h"
 #include "agent/hotspot/method.h"
+#include "agent/hotspot/method_calls.h"
+#include "agent/hotspot/method_handle.h"
+#include "agent/hotspot/positions.h"
 #include "agent/hotspot/scope.h"
 
 static bool step_over_deoptimisation(struct walker *walker);
@@ -151,8 +154,18 @@ static void step_interpreted(struct walker *walker, const struct blob *blob) {
         walker_give_up(walker, MARKER_JAVA);
 }
 
+/* The nearest position could be that of any inlined method, so only the compiled one is named. */
+static void add_without_position(struct walker *walker, const struct blob *blob) {
+    uintptr_t method = code_method(blob);
+    if (method_calls_any(method))
+        frames_add(&walker->frames, frame_or_inlined(method_handle_find_or_alias(method)));
+    java_frames_add_partial(walker->java, code_is_c1(blob) ? KIND_C1 : KIND_C2, method);
+}
+
 static void add_compiled(struct walker *walker, const struct blob *blob, struct position at) {
-    if (!java_frames_add_cached(walker->java, blob, at))
+    if (positions_is_unknown(blob, at.pc))
+        add_without_position(walker, blob);
+    else if (!java_frames_add_cached(walker->java, blob, at))
         java_frames_add_compiled(walker->java, blob, at);
 }
 

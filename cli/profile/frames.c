@@ -2,12 +2,35 @@
 #include "cli/profile/java_name.h"
 #include "cli/profile/profile.h"
 #include <inttypes.h>
+#include <stdlib.h>
 #include <string.h>
 
 enum { PACKED_FRAME_MAX_BYTES = 5 };
 
 const char *const kind_names[] = {
     [KIND_JAVA] = "java", [KIND_NATIVE] = "native", [KIND_MARKER] = "", [KIND_CLASS] = "class"};
+
+static bool is_or_inlined(enum frame_kind kind, const char *name) {
+    size_t size = kind == KIND_MARKER ? strlen(name) : 0, suffix = strlen(OR_INLINED_SUFFIX);
+    return size > suffix && *name == '[' && strcmp(name + size - suffix, OR_INLINED_SUFFIX) == 0;
+}
+
+/* Spells the method in "[pkg.Class.method or inlined]" as its own frame does. */
+static void format_or_inlined(struct buffer *out, const char *marker, bool is_stable) {
+    char *holder = strndup(marker + 1, strlen(marker + 1) - strlen(OR_INLINED_SUFFIX));
+    char *dot = holder ? strrchr(holder, '.') : NULL;
+    if (dot) {
+        *dot = '\0';
+        for (char *at = holder; (at = strchr(at, '.')) != NULL;)
+            *at = '/';
+        buffer_append_text(out, "[");
+        java_name_class(out, holder, is_stable);
+        buffer_append_text(out, ".");
+        java_name_method(out, dot + 1, is_stable);
+    }
+    buffer_append_text(out, dot ? OR_INLINED_SUFFIX : marker);
+    free(holder);
+}
 
 static void format_method(struct buffer *out, const struct symbol *symbol,
                           const struct detail *detail) {
@@ -19,6 +42,8 @@ static void format_method(struct buffer *out, const struct symbol *symbol,
         java_name_method(out, symbol->name, detail->stable_names);
         if (detail->signatures && symbol->descriptor)
             java_name_parameters(out, symbol->descriptor);
+    } else if (is_or_inlined(symbol->kind, symbol->name)) {
+        format_or_inlined(out, symbol->name, detail->stable_names);
     } else {
         buffer_append_text(out, symbol->name);
     }
@@ -151,6 +176,11 @@ enum frame_kind profile_frame_kind(const struct profile *profile, uint32_t frame
 bool profile_marks_truncation(const struct profile *profile, uint32_t frame) {
     const char *name = profile_failed(profile) ? "" : profile_frame_name(profile, frame, NULL);
     return strcmp(name, "[truncated]") == 0 || strstr(name, "[incomplete") == name;
+}
+
+bool profile_marks_inlining(const struct profile *profile, uint32_t method) {
+    return is_or_inlined(profile_methods(profile, NULL)[method].kind,
+                         profile_method_name(profile, method));
 }
 
 struct stack_walk profile_walk(const struct profile *profile, uint32_t stack) {

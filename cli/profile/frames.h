@@ -69,6 +69,9 @@ enum frame_kind profile_frame_kind(const struct profile *profile, uint32_t frame
 /* Whether the frame is a marker, such as [truncated], that says its stack lacks the root. */
 bool profile_marks_truncation(const struct profile *profile, uint32_t frame);
 
+/* Whether the method is a marker "[pkg.Class.method or inlined]". */
+bool profile_marks_inlining(const struct profile *profile, uint32_t method);
+
 /* An iterator over the frames of a stack, from root to leaf. No stack is empty. */
 struct stack_walk {
     const uint8_t *at, *end;

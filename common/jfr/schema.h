@@ -83,6 +83,9 @@ enum jfr_type {
 #define STUB_CLASS "jvm.stub"
 #define MARKER_CLASS "sampler.marker"
 
+/* Ends the name of the marker "[pkg.Class.method or inlined]". */
+#define OR_INLINED_SUFFIX " or inlined]"
+
 /* The fields of sampler.Health. COUNT and NANOS hold the growth since the previous event, and
  * BYTES a level. Readers group the fields by their prefixes. */
 #define HEALTH_FIELDS(X)                                                                          \

@@ -120,7 +120,7 @@ static void examine_flags(struct findings *findings, const struct process *proce
                           const struct mappings *mappings, const struct launch *launch) {
     static const char *const inexact =
         "DebugNonSafepoints was off at the start, so in code that was compiled before an attach, "
-        "time can go to an inlined method's neighbour; start the JVM with "
+        "inlined methods are not told apart; start the JVM with "
         "-XX:+UnlockDiagnosticVMOptions -XX:+DebugNonSafepoints";
     static const struct {
         const char *name;

@@ -3,6 +3,7 @@
 #include "cli/base/timestamp.h"
 #include "cli/formats/html/payload.h"
 #include "cli/formats/text/health.h"
+#include "cli/formats/text/positions.h"
 #include "cli/formats/text/totals.h"
 #include "cli/formats/warnings.h"
 #include "cli/profile/calls.h"
@@ -190,6 +191,7 @@ static void put_health(json_object *all, const struct profile *profile) {
     struct capture text;
     if (capture_begin(&text)) {
         warnings_print_files(text.stream, profile);
+        positions_write_note(text.stream, profile, false);
         totals_write_missed_ticks(text.stream, profile, false);
     }
     capture_end(&text, all, "notes");

@@ -1,5 +1,6 @@
 /* A comparison as text, and as JSON. */
 #include "cli/base/json.h"
+#include "cli/formats/text/positions.h"
 #include "cli/formats/text/printer.h"
 #include "cli/formats/text/totals.h"
 #include "cli/profile/comparison.h"
@@ -29,6 +30,7 @@ static void write_head(const struct printer *printer, const char *selected) {
     if (*selected)
         fprintf(printer->out, "  %-12s %s\n", "Selected", selected);
     totals_write_missed_ticks(printer->out, printer->profile, true);
+    positions_write_note(printer->out, printer->profile, true);
     fprintf(printer->out, "  %-12s %s; ~ marks one within sampling error\n", "Changes",
             scales[comparison->normalize]);
 }

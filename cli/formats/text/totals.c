@@ -2,6 +2,7 @@
 
 #include "cli/base/timestamp.h"
 #include "cli/formats/text/health.h"
+#include "cli/formats/text/positions.h"
 #include <inttypes.h>
 
 /* Continues a row under its value. */
@@ -200,6 +201,7 @@ void totals_write(const struct printer *printer) {
     write_coverage(printer);
     totals_write_missed_ticks(out, profile, true);
     write_delayed_polls(printer);
+    positions_write_note(out, profile, true);
     if (profile->paused.count)
         fprintf(out, "  %-12s %s in %s, the longest %s\n", "GC pauses",
                 humanize_time(profile->paused.nanos).text,

@@ -155,6 +155,30 @@ TEST(missed_ticks_are_reported_if_they_affect_much_of_the_time) {
     assert_null(strstr(report("--view wait"), "ticks kept missing them"));
 }
 
+TEST(time_without_positions_is_reported_for_the_selection) {
+    draft_chunk(&draft, 7, 10 * MS, 10 * MS);
+    draft_sample(&draft, 0, draft_stack(&draft, "A.a|sampler.marker:[A.a or inlined]", false),
+                 20 * MS, VM_C2);
+    draft_sample(&draft, 0,
+                 draft_stack(&draft, "A.b|sampler.marker:[A.b or inlined]|c.so:f", false), 10 * MS,
+                 VM_C2);
+    draft_sample(&draft, 0, draft_stack(&draft, "A.c", false), 10 * MS, VM_C2);
+    draft_flush(&draft);
+    assert_contains(report(""), "  Inlining     75.0% of the time");
+    assert_contains(report("--exclude A.a"), "  Inlining     50.0% of the time");
+    assert_null(strstr(report("--include A.c"), "Inlining"));
+}
+
+TEST(a_diff_names_a_lambda_in_a_marker_as_it_does_the_lambda) {
+    draft_chunk(&draft, 7, 10 * MS, 10 * MS);
+    draft_sample(&draft, 0,
+                 draft_stack(&draft, "sampler.marker:[p.A$$Lambda+0x7f01.run or inlined]", false),
+                 20 * MS, VM_C2);
+    draft_flush(&draft);
+    file_save("a.jfr", draft.file.data, draft.file.size);
+    assert_contains(tool_run("diff a.jfr a.jfr --json").out, "[p.A$$Lambda.run or inlined]");
+}
+
 TEST(the_wall_view_warns_of_each_interval_that_was_off) {
     record_java_only(0, 0);
     const char *err = warnings("--view wall");
@@ -227,6 +251,8 @@ int main(void) {
         CASE(delayed_polls_are_reported_in_the_views_that_they_affect),
         CASE(the_mean_time_between_polls_is_given_only_for_a_whole_recording),
         CASE(missed_ticks_are_reported_if_they_affect_much_of_the_time),
+        CASE(time_without_positions_is_reported_for_the_selection),
+        CASE(a_diff_names_a_lambda_in_a_marker_as_it_does_the_lambda),
         CASE(the_wall_view_warns_of_each_interval_that_was_off),
         CASE(an_empty_view_says_what_would_fill_it),
         CASE(a_thread_filter_is_shown_and_is_named_if_it_leaves_nothing),

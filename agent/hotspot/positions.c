@@ -1,0 +1,35 @@
+#include "agent/hotspot/positions.h"
+
+#include "agent/arch/safe_fetch.h"
+#include "agent/hotspot/flags.h"
+#include "agent/hotspot/layout.h"
+#include "agent/hotspot/scope.h"
+
+#define FLAG "DebugNonSafepoints"
+
+static bool was_always_on;
+
+/* Another agent may have turned the flag on late, so its value counts only if the user set it. */
+void positions_turn_on(void) {
+    bool *is_on = flags_address(FLAG);
+    if (!is_on)
+        return;
+    bool is_default = flags_is_default(FLAG);
+    bool has_generated_code = *(const uintptr_t *)vm.call_stub_return != 0;
+    if (is_default)
+        *is_on = true;
+    was_always_on = *is_on && !(is_default && has_generated_code);
+}
+
+/* The JVM does not note whether the flag was on for a compilation. But each safepoint has one
+ * position and one map of references (DebugInformationRecorder::add_safepoint), so any further
+ * position shows that it was. */
+static bool has_only_safepoints(const struct blob *blob) {
+    uintptr_t maps = safe_fetch(blob->start + vm.blob_oop_maps);
+    return !scope_has_more_records(blob, maps ? safe_fetch32(maps + vm.oop_map_count) : 0);
+}
+
+bool positions_is_unknown(const struct blob *blob, uintptr_t pc) {
+    return !was_always_on && blob->kind == BLOB_METHOD && has_only_safepoints(blob) &&
+           !scope_is_recorded(blob, pc + 1);
+}
