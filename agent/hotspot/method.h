@@ -5,7 +5,7 @@
 #include <stddef.h>
 #include <stdint.h>
 
-enum { METHOD_NATIVE = 0x100 }; /* In the modifiers. */
+enum { METHOD_NATIVE = 0x100, METHOD_ABSTRACT = 0x400 }; /* In the modifiers. */
 
 struct method_names {
     uintptr_t holder, name, descriptor; /* Addresses of Symbols: see method_symbol_text. */

@@ -4,10 +4,15 @@
 #include "agent/hotspot/flags.h"
 #include "agent/hotspot/layout.h"
 #include "agent/hotspot/scope.h"
+#include <stdatomic.h>
 
 #define FLAG "DebugNonSafepoints"
 
 static bool was_always_on;
+
+/* A ring. An entry that is read before it is written gives an earlier miss, which does no harm. */
+static _Atomic uintptr_t misses[POSITIONS_MAX_MISSES];
+static atomic_uint noted, taken;
 
 /* Another agent may have turned the flag on late, so its value counts only if the user set it. */
 void positions_turn_on(void) {
@@ -32,4 +37,18 @@ static bool has_only_safepoints(const struct blob *blob) {
 bool positions_is_unknown(const struct blob *blob, uintptr_t pc) {
     return !was_always_on && blob->kind == BLOB_METHOD && has_only_safepoints(blob) &&
            !scope_is_recorded(blob, pc + 1);
+}
+
+void positions_note_miss(const struct blob *blob) {
+    misses[noted++ % POSITIONS_MAX_MISSES] = blob->start;
+}
+
+bool positions_has_misses(void) { return noted != taken; }
+
+size_t positions_take_misses(uintptr_t addresses[POSITIONS_MAX_MISSES]) {
+    unsigned end = noted, count = end - atomic_exchange(&taken, end);
+    count = count < POSITIONS_MAX_MISSES ? count : POSITIONS_MAX_MISSES;
+    for (unsigned i = 0; i < count; i++)
+        addresses[i] = misses[(end - count + i) % POSITIONS_MAX_MISSES];
+    return count;
 }

@@ -157,6 +157,7 @@ static void step_interpreted(struct walker *walker, const struct blob *blob) {
 /* The nearest position could be that of any inlined method, so only the compiled one is named. */
 static void add_without_position(struct walker *walker, const struct blob *blob) {
     uintptr_t method = code_method(blob);
+    positions_note_miss(blob);
     if (method_calls_any(method))
         frames_add(&walker->frames, frame_or_inlined(method_handle_find_or_alias(method)));
     java_frames_add_partial(walker->java, code_is_c1(blob) ? KIND_C1 : KIND_C2, method);
