@@ -66,7 +66,7 @@ compile_programs() {
 compile_tests() {
     local sources
     mapfile -t sources < <(find java-tests/harness java-tests/tests -name '*.java')
-    compile_java 17 "$1" -cp "$JUNIT" "${sources[@]}"
+    need_test_jars && compile_java 17 "$1" -cp "$JUNIT:$BUILD/jars/*" "${sources[@]}"
 }
 
 compile_bench() { compile_java 17 "$1" java-tests/harness/*.java bench/*.java; }

@@ -36,6 +36,7 @@ has_package() {
     libunwind-dev) has_header libunwind.h ;;
     libxerial-sqlite-jdbc-java) [[ -e $JARS/sqlite-jdbc.jar ]] ;;
     man-db) has_command man ;;
+    maven) has_command mvn ;;
     nodejs) has_command node ;;
     protobuf-c-compiler) has_command protoc-c ;;
     time) [[ -x /usr/bin/time ]] ;;
@@ -86,4 +87,14 @@ need_packages() {
 need_node() {
     need_packages nodejs npm "$@"
     [[ node_modules/.package-lock.json -nt package-lock.json ]] || quietly npm ci --ignore-scripts --no-audit --no-fund
+}
+
+# Copies the jars of java-tests/pom.xml to $BUILD/jars, for the Java tests.
+need_test_jars() {
+    [[ $BUILD/jars/copied -nt java-tests/pom.xml ]] && return
+    install_missing maven
+    say "Fetching the jars of java-tests/pom.xml"
+    rm -rf "$BUILD/jars"
+    JAVA_HOME=$JDK quietly mvn --batch-mode --strict-checksums --file java-tests/pom.xml dependency:copy-dependencies \
+        -DoutputDirectory="$BUILD/jars" && touch "$BUILD/jars/copied"
 }

@@ -118,7 +118,7 @@ run_junit() {
     rm -rf "$BUILD/junit"
     make_work_folder test
     compile_tests "$WORK/classes"
-    run_harness "$jdks" -cp "$JUNIT:$WORK/classes:java-tests" \
+    run_harness "$jdks" -cp "$JUNIT:$BUILD/jars/*:$WORK/classes:java-tests" \
         org.junit.platform.console.ConsoleLauncher --disable-banner --disable-ansi-colors \
         --details=tree --details-theme=ascii --include-engine=junit-jupiter --reports-dir="$BUILD/junit" \
         "${selection[@]}" || status=$?

@@ -16,6 +16,13 @@ void event_end_with_extension(struct buffer *out, size_t extension, size_t start
     jfr_end_event(out, start);
 }
 
+void event_put_mounted_and_context(struct buffer *out, const struct sample_event *event) {
+    jfr_put(out, event->virtual_thread);
+    jfr_put(out, event->context.tag);
+    jfr_put(out, event->context.trace);
+    jfr_put(out, event->context.span);
+}
+
 void event_put_sample(struct buffer *out, const struct sample_event *event) {
     size_t start = jfr_begin_event(out, event->state == STATE_RUNNING     ? JFR_EXECUTION_SAMPLE
                                         : event->state == STATE_IN_NATIVE ? JFR_NATIVE_METHOD_SAMPLE
@@ -27,8 +34,7 @@ void event_put_sample(struct buffer *out, const struct sample_event *event) {
     size_t extension = event_begin_extension(out);
     jfr_put(out, (uint64_t)event->weight);
     jfr_put(out, event->vm_tag);
-    jfr_put(out, event->virtual_thread);
-    jfr_put(out, event->context);
+    event_put_mounted_and_context(out, event);
     if (event->state != STATE_RUNNING)
         jfr_put(out, (uint64_t)event->span);
     event_end_with_extension(out, extension, start);
@@ -51,8 +57,7 @@ void event_put_object(struct buffer *out, enum jfr_type type, const struct sampl
     jfr_put(out, event->object_class);
     jfr_put(out, (uint64_t)event->weight);
     size_t extension = event_begin_extension(out);
-    jfr_put(out, event->virtual_thread);
-    jfr_put(out, event->context);
+    event_put_mounted_and_context(out, event);
     if (type == JFR_LIVE_OBJECT)
         jfr_put(out, (uint64_t)event->span);
     event_end_with_extension(out, extension, start);
@@ -79,7 +84,9 @@ struct sample_event event_read_sample(const uint8_t *fields) {
     event.weight = (int64_t)scan_number(&fields);
     event.vm_tag = (enum vm_tag)scan_number(&fields);
     event.virtual_thread = scan_number(&fields);
-    event.context = scan_number(&fields);
+    event.context.tag = scan_number(&fields);
+    event.context.trace = scan_number(&fields);
+    event.context.span = scan_number(&fields);
     event.span = event.state == STATE_RUNNING ? 0 : (int64_t)scan_number(&fields);
     return event;
 }

@@ -3,13 +3,26 @@
 #include "common/buffer.h"
 #include "common/jfr/schema.h"
 
-/* The threads, the stack, the context and the class are pool ids. */
+/* A sampler.types.Context: the ids of three symbols, each 0 if unset. */
+struct event_context {
+    uint64_t tag, trace, span;
+};
+
+static inline bool event_context_equals(struct event_context a, struct event_context b) {
+    return a.tag == b.tag && a.trace == b.trace && a.span == b.span;
+}
+
+/* The threads, the stack and the class are pool ids. */
 struct sample_event {
     int64_t ticks, weight, span;
-    uint64_t thread, virtual_thread, stack, context, object_class;
+    uint64_t thread, virtual_thread, stack, object_class;
+    struct event_context context;
     enum thread_state state; /* For a sample of time, this picks the event's type. */
     enum vm_tag vm_tag;
 };
+
+/* Appends the fields of JFR_MOUNTED_AND_CONTEXT. */
+void event_put_mounted_and_context(struct buffer *out, const struct sample_event *event);
 
 /* Appends a complete jdk.ExecutionSample, jdk.NativeMethodSample or sampler.WaitSample. */
 void event_put_sample(struct buffer *out, const struct sample_event *event);

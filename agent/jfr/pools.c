@@ -3,8 +3,8 @@
 #include "common/hash.h"
 #include "common/jfr/encode.h"
 
-static const enum jfr_type types[POOL_COUNT] = {JFR_THREAD, JFR_STACK_TRACE, JFR_METHOD, JFR_CLASS,
-                                                JFR_SYMBOL, JFR_CONTEXT,     JFR_SERIES};
+static const enum jfr_type types[POOL_COUNT] = {JFR_THREAD, JFR_STACK_TRACE, JFR_METHOD,
+                                                JFR_CLASS,  JFR_SYMBOL,      JFR_PACKAGE};
 
 enum pool pools_of_type(enum jfr_type type) {
     enum pool pool = 0;

@@ -11,8 +11,7 @@ enum pool {
     POOL_METHOD,
     POOL_CLASS,
     POOL_SYMBOL,
-    POOL_CONTEXT,
-    POOL_SERIES,
+    POOL_PACKAGE,
     POOL_COUNT
 };
 

@@ -41,10 +41,10 @@ static const uint8_t *scan_fields(const struct field *field, const uint8_t *at, 
             at = scan_string(at);
             continue;
         }
-        uint64_t number = scan_number(&at);
+        uint64_t number = field->form == INLINE ? 1 : scan_number(&at);
         if (field->form == POOLED && visit && number)
             visit(context, field->type, number);
-        if (field->form == ARRAY)
+        if (field->form == ARRAY || field->form == INLINE)
             for (const struct field *element = fields_of(field->type); number > 0; number--)
                 at = scan_fields(element, at, visit, context);
     }

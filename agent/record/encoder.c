@@ -154,24 +154,19 @@ uint64_t encoder_virtual_thread(struct encoder *encoder, const struct sample *sa
     return pools_remember(pools, key, id);
 }
 
-uint64_t encoder_context(struct encoder *encoder, const struct context *context) {
+struct event_context encoder_context(struct encoder *encoder, const struct context *context) {
     struct pools *pools = &encoder->pools;
-    bool has_span = context_has_span(context);
-    if (!context->tag && !has_span)
-        return 0;
-    uint64_t key = hash_bytes(POOL_CONTEXT, context, sizeof *context),
-             id = map_get(&pools->known, key);
-    if (id)
-        return id;
-    char trace[33], span[17];
-    snprintf(trace, sizeof trace, "%016" PRIx64 "%016" PRIx64, context->span[0], context->span[1]);
-    snprintf(span, sizeof span, "%016" PRIx64, context->span[2]);
-    uint64_t tag = context->tag ? pools_symbol(pools, tags_name(context->tag)) : 0;
-    struct buffer *out = pools_add(pools, POOL_CONTEXT, &id);
-    jfr_put(out, tag);
-    jfr_put_string(out, has_span ? trace : NULL);
-    jfr_put_string(out, has_span ? span : NULL);
-    return pools_remember(pools, key, id);
+    struct event_context ids = {.tag = context->tag ? pools_symbol(pools, tags_name(context->tag))
+                                                    : 0};
+    if (context_has_span(context)) {
+        char trace[33], span[17];
+        snprintf(trace, sizeof trace, "%016" PRIx64 "%016" PRIx64, context->span[0],
+                 context->span[1]);
+        snprintf(span, sizeof span, "%016" PRIx64, context->span[2]);
+        ids.trace = pools_symbol(pools, trace);
+        ids.span = pools_symbol(pools, span);
+    }
+    return ids;
 }
 
 /* A stack as one consumer gets it: the first `kept` frames, and a marker if it is truncated. */

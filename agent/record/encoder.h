@@ -66,8 +66,9 @@ struct encoded_stack {
 
 struct encoded_stack encoder_stack(struct encoder *encoder, const struct sample *sample);
 
-/* These return a pool id, or 0 if there is no context or no virtual thread. */
-uint64_t encoder_context(struct encoder *encoder, const struct context *context);
+struct event_context encoder_context(struct encoder *encoder, const struct context *context);
+
+/* Returns a pool id, or 0 if there is no virtual thread. */
 uint64_t encoder_virtual_thread(struct encoder *encoder, const struct sample *sample);
 
 /* Returns the fields that most events have, except the thread. The part of a sample's span that

@@ -11,6 +11,7 @@
 #include "agent/symbols/vm_tags.h"
 #include "common/demangle.h"
 #include "common/hash.h"
+#include "common/jfr/class_names.h"
 #include "common/jfr/encode.h"
 #include <inttypes.h>
 #include <stdio.h>
@@ -45,9 +46,12 @@ static uint64_t add_once(struct pools *pools, enum pool pool, const uint64_t *fi
 }
 
 static uint64_t add_class(struct pools *pools, struct class_entry holder) {
+    char package[NAME_SIZE];
+    jfr_package_of(holder.name, package, sizeof package);
+    const uint64_t package_name = pools_symbol(pools, package);
     const uint64_t class_fields[] = {0,
                                      pools_symbol(pools, holder.name),
-                                     0,
+                                     add_once(pools, POOL_PACKAGE, &package_name, 1),
                                      holder.modifiers,
                                      pools_symbol(pools, holder.library_path),
                                      pools_symbol(pools, holder.build_id)};
@@ -146,8 +150,10 @@ static union resolved resolve_native(struct pools *pools, struct symbol_cache *c
     struct class_entry holder = {basename(library.path), library.path, library.build_id, 0};
     char name[NAME_SIZE];
     bool is_cpp = function.name && demangle(function.name, name, sizeof name);
-    if (!function.name)
+    if (!function.name) {
         snprintf(name, sizeof name, "%s+0x%" PRIx64, holder.name, function.start);
+        holder.name = STRIPPED_CLASS;
+    }
     union resolved resolved = resolve_as_named(pools, holder, name);
     resolved.is_cpp = is_cpp;
     if (library.module.role == MODULE_JVM)

@@ -75,8 +75,7 @@ static void put_hot(void *argument, const struct counted_method *method, const u
     jfr_put(out, writing->event.thread);
     jfr_put(out, writing->event.stack);
     put_method(writing->encoder, method, counts);
-    jfr_put(out, writing->event.virtual_thread);
-    jfr_put(out, writing->event.context);
+    event_put_mounted_and_context(out, &writing->event);
     jfr_end_event(out, start);
 }
 

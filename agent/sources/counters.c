@@ -22,17 +22,10 @@ static void set(const struct options *combined) {
     native_counters_include_compiler(combined->compiler_counters);
 }
 
-static uint64_t series_id(struct pools *pools, uint64_t key, const struct perf_entry *entry) {
-    uint64_t id = map_get(&pools->known, key);
-    if (id)
-        return id;
-    uint64_t unit = pools_symbol(pools, perf_unit_names[entry->unit]),
-             kind = pools_symbol(pools, perf_kind_names[entry->kind]);
-    struct buffer *out = pools_add(pools, POOL_SERIES, &id);
-    jfr_put_string(out, entry->name);
-    jfr_put(out, unit);
-    jfr_put(out, kind);
-    return pools_remember(pools, key, id);
+static void put_series(struct buffer *out, struct pools *pools, const struct perf_entry *entry) {
+    jfr_put(out, pools_symbol(pools, entry->name));
+    jfr_put(out, pools_symbol(pools, perf_unit_names[entry->unit]));
+    jfr_put(out, pools_symbol(pools, perf_kind_names[entry->kind]));
 }
 
 /* The JVM's texts are left out, since they hold its command line and class path. */
@@ -42,7 +35,7 @@ static void put_if_changed(void *argument, const struct perf_entry *entry) {
     struct buffer *out = &context->encoder->events;
     if (entry->text && perfdata_is_jvms(entry->name))
         return;
-    uint64_t key = hash_bytes(POOL_SERIES, entry->name, strlen(entry->name));
+    uint64_t key = hash_bytes(0, entry->name, strlen(entry->name));
     uint64_t value = 1 | (entry->text ? hash_bytes(0, entry->text, strlen(entry->text))
                                       : hash_word(0, (uint64_t)entry->value));
     if (map_get(&state->written, key) == value)
@@ -50,7 +43,7 @@ static void put_if_changed(void *argument, const struct perf_entry *entry) {
     map_put(&state->written, key, value); /* If this fails, the value is merely written again. */
     size_t start = jfr_begin_event(out, JFR_COUNTER);
     jfr_put(out, (uint64_t)state->ticks);
-    jfr_put(out, series_id(&context->encoder->pools, key, entry));
+    put_series(out, &context->encoder->pools, entry);
     jfr_put(out, (uint64_t)entry->value);
     jfr_put_string(out, entry->text);
     jfr_end_event(out, start);

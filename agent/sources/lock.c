@@ -28,8 +28,7 @@ static void put_wait(struct buffer *out, bool is_park, const struct sample_event
     }
     jfr_put(out, 0); /* address */
     size_t extension = event_begin_extension(out);
-    jfr_put(out, event->virtual_thread);
-    jfr_put(out, event->context);
+    event_put_mounted_and_context(out, event);
     jfr_put(out, (uint64_t)event->weight);
     event_end_with_extension(out, extension, event_start);
 }

@@ -12,8 +12,7 @@ static bool encode(struct source_context *context, const struct sample *sample) 
         !encoder_describe_with_thread(context->encoder, sample, &event))
         return false;
     size_t start = event_begin_with_duration(out, JFR_SPAN, &event);
-    jfr_put(out, event.virtual_thread);
-    jfr_put(out, event.context);
+    event_put_mounted_and_context(out, &event);
     jfr_put(out, (uint64_t)event.weight);
     jfr_end_event(out, start);
     return true;

@@ -27,7 +27,8 @@ struct time_event {
  * get the stack in which the thread was last seen running or, if that was over a second ago, the
  * one in which it was last seen blocked. */
 struct last_stack {
-    uint64_t stack, virtual_thread, context;
+    uint64_t stack, virtual_thread;
+    struct event_context context;
     int64_t running_at; /* Or 0 if the thread was blocked. */
     int64_t unplaced;   /* Time spent waiting for a CPU while this chunk had no such stack. */
     unsigned chunk;
@@ -101,8 +102,8 @@ static bool put_cpu_wait(struct source_context *context, const struct sample *sa
     event.fields.vm_tag = last->vm_tag;
     event.fields.virtual_thread = last->virtual_thread;
     /* The thread may have entered another scope since. A virtual thread's cannot be looked up. */
-    if (last->context &&
-        (last->virtual_thread || last->context == encoder_context(encoder, &sample->context)))
+    if (last->virtual_thread ||
+        event_context_equals(last->context, encoder_context(encoder, &sample->context)))
         event.fields.context = last->context;
     put(encoder, &event);
     return true;

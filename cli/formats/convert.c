@@ -10,8 +10,10 @@ static bool write_result(FILE *out, struct profile *profile, const struct conver
     const struct convert_options *options = conversion->options;
     const struct format *format = conversion->format;
     struct copy copy = {.out = out};
-    if (!load_begin(profile, options, format, err) ||
-        !load_files(profile, options, files, format->write ? NULL : &copy, err))
+    bool is_loaded = load_begin(profile, options, format, err) &&
+                     load_files(profile, options, files, format->write ? NULL : &copy, err);
+    chunk_starts_free(&copy.starts);
+    if (!is_loaded)
         return false;
     load_finish(profile, options);
     if (format->traits & IS_JFR && !profile_recorded(profile).to)

@@ -58,6 +58,8 @@ static struct symbol read_symbol(struct frame_reader *reader, const struct recor
     }
     if (strcmp(symbol.holder, MARKER_CLASS) == 0)
         return symbol;
+    if (*symbol.library)
+        symbol.holder = basename(symbol.library);
 
     enum frame_type type = type_of(reader, frame);
     bool is_c = !*symbol.holder || *symbol.library || type == FRAME_CPP || type == FRAME_KERNEL ||

@@ -48,9 +48,9 @@ struct reading {
 static bool read_chunk(struct chunk *chunk, struct reading *reading, struct profile *profile,
                        struct copy *copy) {
     /* A blank chunk is what `convert` puts between recordings. */
-    if (chunk->has_metadata && !chunk->metadata.type_count)
+    if (chunk->has_metadata && metadata_is_blank(&chunk->metadata))
         reading->recording = (struct recording_info){0};
-    if (!chunk->metadata.type_count || !chunk->spans.size)
+    if (metadata_is_blank(&chunk->metadata) || !chunk->spans.size)
         return true;
     struct chunk_selection selected = {.is_for_copy = copy != NULL};
     bool fits = events_read(chunk, &reading->recording, profile, &selected);

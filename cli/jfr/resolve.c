@@ -197,10 +197,22 @@ uint32_t resolve_ids(struct resolver *resolver, const struct record *event, int 
     return profile_add_name(resolver->profile, both);
 }
 
+/* Equal within a chunk for equal contexts, and 0 for none. Format 1 has the context in a pool. */
+static uint64_t context_key(struct resolver *resolver, const struct record *event, int field) {
+    struct record entry;
+    if (field < 0 || event->type->fields[field].is_pooled ||
+        !pools_follow(resolver->pools, event, field, &entry))
+        return value_number(event, field);
+    uint64_t key = 0;
+    for (size_t i = 0; i < entry.type->field_count; i++)
+        key = entry.values[i] ? hash_word(hash_word(key, i), entry.values[i]) : key;
+    return key;
+}
+
 struct trace_context resolve_context(struct resolver *resolver, const struct record *event,
                                      int field) {
     struct profile *profile = resolver->profile;
-    uint64_t id = value_number(event, field);
+    uint64_t id = context_key(resolver, event, field);
     const struct trace_context *known =
         id ? listed(&resolver->contexts, &resolver->context_list, id) : &resolver->no_context;
     struct record entry;

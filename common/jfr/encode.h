@@ -38,7 +38,7 @@ size_t jfr_begin_checkpoint(struct buffer *out, uint64_t ticks, int64_t back, si
  * `recording_id`, which must differ between recordings whose pool ids can clash. */
 void jfr_put_metadata(struct buffer *out, uint64_t recording_id);
 
-/* A metadata event that declares nothing, for a chunk that holds nothing. Under 100 bytes. */
+/* A metadata event that declares no event, for a chunk that holds nothing. Under 140 bytes. */
 void jfr_put_blank_metadata(struct buffer *out);
 
 /* Appends the constant pools that never change (frame types, thread states, VM tags), each as type,

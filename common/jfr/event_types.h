@@ -7,9 +7,11 @@
 #define JFR_START_TIME {"startTime", JFR_LONG, TICKS, "Start Time"}
 #define JFR_DURATION {"duration", JFR_LONG, NANOS, "Duration"}
 #define JFR_EVENT_THREAD {"eventThread", JFR_THREAD, POOLED, "Event Thread"}
+/* An event holds a struct of our own inline. If it is pooled, Mission Control takes the event's type
+ * for a new one in each chunk, and its pages show only the first chunk. */
 #define JFR_MOUNTED_AND_CONTEXT                                        \
     {"virtualThread", JFR_THREAD, POOLED, "Mounted Virtual Thread"},   \
-    {"context", JFR_CONTEXT, POOLED, "Tag and Span"}
+    {"context", JFR_CONTEXT, INLINE, "Tag and Span"}
 #define JFR_STACK {"stackTrace", JFR_STACK_TRACE, POOLED, "Stack Trace"}
 /* These two let async-profiler's reader skip the fields that follow, which it does not know. */
 #define JFR_EXTENSION                                                  \
@@ -70,7 +72,7 @@
         {"name", JFR_STRING, PLAIN, "Name"},)                                                      \
     X(JFR_COUNTER, "sampler.Counter", "Counter", "Sampler", UNTIL_REPEATED,                        \
         JFR_START_TIME,                                                                            \
-        {"counter", JFR_SERIES, POOLED, "Counter"},                                                \
+        {"counter", JFR_SERIES, INLINE, "Counter"},                                                \
         {"value", JFR_LONG, PLAIN, "Value"},                                                       \
         {"text", JFR_STRING, PLAIN, "Text"},)                                                      \
     X(JFR_METHOD_COUNT, "sampler.MethodCount", "Method Count", "Sampler", MOMENT,                  \

@@ -140,4 +140,6 @@ static void put_metadata(struct buffer *out, unsigned type_count, uint64_t recor
 void jfr_put_metadata(struct buffer *out, uint64_t recording_id) {
     put_metadata(out, jfr_type_count, recording_id);
 }
-void jfr_put_blank_metadata(struct buffer *out) { put_metadata(out, 0, 0); }
+
+/* Mission Control fails on metadata without any type, so this has the first, which is boolean. */
+void jfr_put_blank_metadata(struct buffer *out) { put_metadata(out, 1, 0); }

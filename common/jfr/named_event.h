@@ -10,6 +10,7 @@ struct jfr_value {
     const char *text;
 };
 
-/* Appends a whole event of one of the types in types.c. `values` ends with a NULL `field`. Fields
- * that it leaves out are 0, null or empty, and values that name no field are ignored. */
+/* Appends a whole event of one of the types in types.c. `values` ends with
+ * a NULL `field`. Fields that it leaves out are 0, null or empty, and values that name no field are
+ * ignored. */
 void jfr_put_named_event(struct buffer *out, enum jfr_type type, const struct jfr_value *values);

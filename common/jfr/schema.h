@@ -3,7 +3,7 @@
 #pragma once
 #include "common/jfr/event_types.h"
 
-enum { FORMAT_VERSION = 1, CHUNK_HEADER_SIZE = 68 };
+enum { FORMAT_VERSION = 2, CHUNK_HEADER_SIZE = 68 };
 
 #define JFR_EVENT_AS_ID(id, ...) id,
 

@@ -60,10 +60,10 @@ const struct type jfr_types[] = {
         {"name", JFR_STRING, PLAIN, "Name"},)},
     {JFR_CONTEXT, VALUE, "sampler.types.Context", "Tag and Span", NULL, FIELDS(
         {"tag", JFR_SYMBOL, POOLED, "Tag"},
-        {"traceId", JFR_STRING, PLAIN, "Trace Id"},
-        {"spanId", JFR_STRING, PLAIN, "Span Id"},)},
+        {"traceId", JFR_SYMBOL, POOLED, "Trace Id"},
+        {"spanId", JFR_SYMBOL, POOLED, "Span Id"},)},
     {JFR_SERIES, VALUE, "sampler.types.Series", "Counter", NULL, FIELDS(
-        {"name", JFR_STRING, PLAIN, "Name"},
+        {"name", JFR_SYMBOL, POOLED, "Name"},
         {"unit", JFR_SYMBOL, POOLED, "Unit"},
         {"kind", JFR_SYMBOL, POOLED, "Kind"},)},
 

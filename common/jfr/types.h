@@ -3,8 +3,19 @@
 #include "common/jfr/schema.h"
 #include <stddef.h>
 
-/* How a field is stored, or what its number means. */
-enum form { PLAIN, POOLED, ARRAY, TICKS, EPOCH_MILLIS, NANOS, BYTES, FORM_COUNT, COUNT = PLAIN };
+/* How a field is stored, or what its number means. INLINE is a struct, field by field. */
+enum form {
+    PLAIN,
+    POOLED,
+    INLINE,
+    ARRAY,
+    TICKS,
+    EPOCH_MILLIS,
+    NANOS,
+    BYTES,
+    FORM_COUNT,
+    COUNT = PLAIN
+};
 
 struct field {
     const char *name;

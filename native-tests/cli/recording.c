@@ -130,27 +130,30 @@ uint64_t draft_virtual_thread(struct draft *draft, const char *name, uint64_t ja
     return id;
 }
 
-uint64_t draft_context(struct draft *draft, const char *tag, const char *trace, const char *span) {
-    uint64_t symbol = add_symbol(draft, tag), id = begin_entry(draft, JFR_CONTEXT);
-    jfr_put(&draft->pools, symbol);
-    jfr_put_string(&draft->pools, trace);
-    jfr_put_string(&draft->pools, span);
-    return id;
+static struct draft_struct add_struct(struct draft *draft, const char *const texts[3]) {
+    struct draft_struct made;
+    for (int i = 0; i < 3; i++)
+        made.ids[i] = texts[i] ? add_symbol(draft, texts[i]) : 0;
+    return made;
 }
 
-uint64_t draft_series(struct draft *draft, const char *name, const char *unit, const char *kind) {
-    uint64_t unit_symbol = add_symbol(draft, unit), kind_symbol = add_symbol(draft, kind);
-    uint64_t id = begin_entry(draft, JFR_SERIES);
-    jfr_put_string(&draft->pools, name);
-    PUT(&draft->pools, unit_symbol, kind_symbol);
-    return id;
+struct draft_struct draft_context(struct draft *draft, const char *tag, const char *trace,
+                                  const char *span) {
+    return add_struct(draft, (const char *[]){tag, trace, span});
 }
+
+struct draft_struct draft_series(struct draft *draft, const char *name, const char *unit,
+                                 const char *kind) {
+    return add_struct(draft, (const char *[]){name, unit, kind});
+}
+
+#define FIELDS_OF(value) (value).ids[0], (value).ids[1], (value).ids[2]
 
 void draft_sample(struct draft *draft, uint64_t thread, uint64_t stack, uint64_t weight,
                   enum vm_tag tag) {
     size_t start = jfr_begin_event(&draft->events, JFR_EXECUTION_SAMPLE);
     PUT(&draft->events, draft->ticks, thread, stack, STATE_RUNNING, 0, 0, weight, tag,
-        draft->mounted, draft->context);
+        draft->mounted, FIELDS_OF(draft->context));
     jfr_end_event(&draft->events, start);
 }
 
@@ -160,13 +163,14 @@ void draft_blocked(struct draft *draft, uint64_t thread, uint64_t stack, uint64_
         &draft->events, state == STATE_IN_NATIVE ? JFR_NATIVE_METHOD_SAMPLE : JFR_WAIT_SAMPLE);
     enum vm_tag tag = state == STATE_WAITING_FOR_CPU ? VM_C2 : VM_NATIVE;
     PUT(&draft->events, draft->ticks, thread, stack, state, 0, 0, weight, tag, draft->mounted,
-        draft->context, 2 * weight);
+        FIELDS_OF(draft->context), 2 * weight);
     jfr_end_event(&draft->events, start);
 }
 
 void draft_scope(struct draft *draft, uint64_t thread, uint64_t nanos) {
     size_t start = jfr_begin_event(&draft->events, JFR_SPAN);
-    PUT(&draft->events, draft->ticks, nanos, thread, draft->mounted, draft->context, nanos);
+    PUT(&draft->events, draft->ticks, nanos, thread, draft->mounted, FIELDS_OF(draft->context),
+        nanos);
     jfr_end_event(&draft->events, start);
 }
 
@@ -177,9 +181,10 @@ void draft_pause(struct draft *draft, uint64_t nanos) {
     jfr_end_event(&draft->events, start);
 }
 
-void draft_counter(struct draft *draft, uint64_t series, int64_t value, const char *text) {
+void draft_counter(struct draft *draft, struct draft_struct series, int64_t value,
+                   const char *text) {
     size_t start = jfr_begin_event(&draft->events, JFR_COUNTER);
-    PUT(&draft->events, draft->ticks, series, (uint64_t)value);
+    PUT(&draft->events, draft->ticks, FIELDS_OF(series), (uint64_t)value);
     jfr_put_string(&draft->events, text);
     jfr_end_event(&draft->events, start);
 }
@@ -223,8 +228,7 @@ static void add_shop_samples(struct draft *draft, uint64_t step) {
     };
     for (size_t i = 0; i < sizeof tasks / sizeof *tasks; i++) {
         uint64_t stack = draft_stack(draft, tasks[i].stack, false);
-        draft->context =
-            tasks[i].tag ? draft_context(draft, tasks[i].tag, tasks[i].trace, tasks[i].span) : 0;
+        draft->context = draft_context(draft, tasks[i].tag, tasks[i].trace, tasks[i].span);
         for (uint64_t at = tasks[i].from + 5; at < tasks[i].to; at += 10 * step) {
             draft->ticks = at * MS;
             draft_sample(draft, tasks[i].thread, stack, 10 * MS, VM_C2);
@@ -233,7 +237,7 @@ static void add_shop_samples(struct draft *draft, uint64_t step) {
         if (tasks[i].slow)
             draft_scope(draft, tasks[i].thread, tasks[i].slow * MS);
     }
-    draft->context = 0;
+    draft->context = (struct draft_struct){0};
 }
 
 void draft_tagged_shop(struct draft *draft, uint64_t step) {
@@ -241,9 +245,9 @@ void draft_tagged_shop(struct draft *draft, uint64_t step) {
     draft_chunk(draft, 7, 10 * MS, 10 * MS);
     draft_set_header(draft, HEADER_DURATION, 10000 * MS);
     add_shop_samples(draft, step);
-    uint64_t orders = draft_series(draft, "shop.orders", "events", "counter"),
-             queue = draft_series(draft, "shop.queue", "none", "variable"),
-             mode = draft_series(draft, "shop.mode", "string", "variable");
+    struct draft_struct orders = draft_series(draft, "shop.orders", "events", "counter"),
+                        queue = draft_series(draft, "shop.queue", "none", "variable"),
+                        mode = draft_series(draft, "shop.mode", "string", "variable");
     for (int64_t second = 0; second < 10; second++) {
         draft->ticks = (uint64_t)second * 1000 * MS;
         if (second <= 5)

@@ -4,19 +4,24 @@
 
 #define MS UINT64_C(1000000)
 
+/* The three symbols of a context or a series, which an event holds inline. */
+struct draft_struct {
+    uint64_t ids[3];
+};
+
 /* A recording under construction. Starts as all zeros. */
 struct draft {
     struct buffer file;
     struct buffer pools, events; /* What the next draft_flush writes. */
     unsigned pool_count;
     uint64_t last_id;
-    uint64_t wait_interval;    /* Of the next chunk. */
-    const char *thread_filter; /* Of the next chunk. */
-    uint64_t mounted;          /* The virtual thread of the next samples, or 0. */
-    uint64_t slow;             /* Of the next chunk. */
-    uint64_t context;          /* Of the next samples, or 0. */
-    uint64_t ticks;            /* The start of the next events, relative to their chunk's start. */
-    size_t chunk, checkpoint;  /* The offsets of the newest chunk and the newest checkpoint. */
+    uint64_t wait_interval;      /* Of the next chunk. */
+    const char *thread_filter;   /* Of the next chunk. */
+    uint64_t mounted;            /* The virtual thread of the next samples, or 0. */
+    uint64_t slow;               /* Of the next chunk. */
+    struct draft_struct context; /* Of the next samples. */
+    uint64_t ticks;           /* The start of the next events, relative to their chunk's start. */
+    size_t chunk, checkpoint; /* The offsets of the newest chunk and the newest checkpoint. */
 };
 
 /* Starts a chunk that has only a header. It lasts 2 s from 2023-11-14T22:13:20Z. */
@@ -34,8 +39,10 @@ uint64_t draft_thread(struct draft *draft, const char *name, uint64_t tid);
 uint64_t draft_virtual_thread(struct draft *draft, const char *name, uint64_t java_id);
 
 /* The ids are hexadecimal, or NULL. */
-uint64_t draft_context(struct draft *draft, const char *tag, const char *trace, const char *span);
-uint64_t draft_series(struct draft *draft, const char *name, const char *unit, const char *kind);
+struct draft_struct draft_context(struct draft *draft, const char *tag, const char *trace,
+                                  const char *span);
+struct draft_struct draft_series(struct draft *draft, const char *name, const char *unit,
+                                 const char *kind);
 
 /* Each event starts at draft->ticks. */
 void draft_sample(struct draft *draft, uint64_t thread, uint64_t stack, uint64_t weight,
@@ -44,7 +51,8 @@ void draft_blocked(struct draft *draft, uint64_t thread, uint64_t stack, uint64_
                    enum thread_state state);
 void draft_scope(struct draft *draft, uint64_t thread, uint64_t nanos);
 void draft_pause(struct draft *draft, uint64_t nanos);
-void draft_counter(struct draft *draft, uint64_t series, int64_t value, const char *text);
+void draft_counter(struct draft *draft, struct draft_struct series, int64_t value,
+                   const char *text);
 void draft_health(struct draft *draft, const uint64_t values[HEALTH_FIELD_COUNT]);
 
 /* Appends a checkpoint and the events, and updates the header. Returns the events' offset. */

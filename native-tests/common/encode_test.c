@@ -140,11 +140,11 @@ TEST(fields_that_other_readers_take_by_position_are_in_their_order) {
     free(text);
 }
 
-TEST(blank_metadata_declares_nothing_and_has_another_id) {
+TEST(blank_metadata_declares_one_primitive_and_has_another_id) {
     static struct outline full, blank;
     free(outline_of(put_metadata, &full));
     char *text = outline_of(jfr_put_blank_metadata, &blank);
-    assert_string_equal(text, "");
+    assert_string_equal(text, "\nboolean");
     assert_int_not_equal(blank.id, full.id);
     free(text);
 }
@@ -157,7 +157,7 @@ int main(void) {
         cmocka_unit_test(fixed_pools_are_keyed_by_their_enums),
         cmocka_unit_test(the_metadata_declares_every_type_that_it_uses),
         cmocka_unit_test(fields_that_other_readers_take_by_position_are_in_their_order),
-        cmocka_unit_test(blank_metadata_declares_nothing_and_has_another_id),
+        cmocka_unit_test(blank_metadata_declares_one_primitive_and_has_another_id),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -4,6 +4,7 @@
 #include "cli/base/temporary.h"
 #include "cli/formats/export/portable_pools.h"
 #include "cli/formats/format.h"
+#include "cli/jfr/copy/chunk_starts.h"
 #include "cli/profile/sample.h"
 #include "common/jfr/named_event.h"
 #include "common/units.h"
@@ -21,6 +22,7 @@ struct writer {
     uint64_t *owed; /* For each thread, the time that has not been written as events yet. */
     struct buffer events;
     struct pool_writer pools;
+    struct chunk_starts starts;
 };
 
 static unsigned vm_tag_of(const char *name) {
@@ -49,8 +51,7 @@ static void put_samples(struct writer *writer, const struct timeline_sample *tim
         buffer_append(out, (uint8_t[2]){0}, 2);
         jfr_put(out, writer->weight);
         jfr_put(out, vm_tag_of(profile_name(writer->profile, key.vm_tag)));
-        jfr_put(out, 0); /* No virtual thread, */
-        jfr_put(out, 0); /* and no tag. */
+        buffer_append(out, (uint8_t[4]){0}, 4); /* No virtual thread, tag, trace or span. */
         if (!out->failed)
             out->data[extension] = (uint8_t)(out->size - extension);
         jfr_end_event(out, start);
@@ -119,12 +120,12 @@ static bool write_chunk(struct writer *writer, FILE *out) {
     jfr_put_metadata(&head, extent.from + writer->weight + writer->jvm);
     struct jfr_header header = {.metadata = CHUNK_HEADER_SIZE,
                                 .checkpoint = head.size,
-                                .start_nanos = extent.from,
+                                .start_nanos = chunk_starts_take(&writer->starts, extent.from),
                                 .duration_nanos = extent.to - extent.from,
                                 .ticks_per_second = SECOND};
     pool_put_checkpoint(&writer->pools, &head);
     header.size = head.size + size;
-    bool fits = !head.failed;
+    bool fits = !head.failed && !writer->starts.failed;
     if (fits) {
         jfr_set_header(head.data, &header);
         fwrite(head.data, 1, head.size, out);
@@ -158,5 +159,6 @@ bool portable_write(FILE *out, const struct report *report, struct error *err) {
     }
     free(writer.owed);
     buffer_free(&writer.events);
+    chunk_starts_free(&writer.starts);
     return fits || error_out_of_memory(err);
 }

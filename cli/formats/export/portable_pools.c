@@ -1,7 +1,11 @@
 #include "cli/formats/export/portable_pools.h"
 
-/* Symbol ids: 1 is "()V", and the profile's names follow from 2. */
-enum { NO_PARAMETERS = 1, FIRST_NAME = 2 };
+#include "cli/jfr/parse/limits.h"
+#include "common/jfr/class_names.h"
+
+/* Symbol ids. After the fixed ones, each of the profile's names has two: its own, and one for the
+ * package if it is a class. */
+enum { NO_PARAMETERS = 1, STRIPPED_NAME, FIRST_NAME };
 
 /* Returns the buffer to append the entry's value to, or NULL if the pool has the entry already. */
 static struct buffer *begin_entry(struct pool_writer *writer, int which, uint64_t id) {
@@ -21,19 +25,32 @@ static uint64_t add_symbol(struct pool_writer *writer, uint64_t id, const char *
 }
 
 static uint64_t add_name(struct pool_writer *writer, uint32_t name) {
-    return add_symbol(writer, FIRST_NAME + (uint64_t)name, profile_name(writer->profile, name));
+    return add_symbol(writer, FIRST_NAME + 2 * (uint64_t)name, profile_name(writer->profile, name));
+}
+
+static uint64_t add_package(struct pool_writer *writer, uint32_t holder) {
+    struct buffer *out = begin_entry(writer, POOL_PACKAGES, holder + (uint64_t)1);
+    if (out) {
+        char name[LIMIT_NAME_BYTES];
+        jfr_package_of(profile_name(writer->profile, holder), name, sizeof name);
+        jfr_put(out, add_symbol(writer, FIRST_NAME + 2 * (uint64_t)holder + 1, name));
+    }
+    return holder + (uint64_t)1;
 }
 
 /* The file lacks the frame type "C++", so only the library path marks a class as native. */
 static uint64_t add_class(struct pool_writer *writer, const struct method *method) {
-    uint64_t id = method->holder + (uint64_t)1;
+    bool is_stripped = jfr_is_stripped(profile_name(writer->profile, method->holder),
+                                       profile_name(writer->profile, method->name));
+    uint64_t id = 2 * (uint64_t)method->holder + is_stripped + 1;
     struct buffer *out = begin_entry(writer, POOL_CLASSES, id);
     if (out) {
         bool is_native = method->kind == KIND_NATIVE;
-        jfr_put(out, 0); /* The loader, */
-        jfr_put(out, add_name(writer, method->holder));
-        jfr_put(out, 0); /* the package */
-        jfr_put(out, 0); /* and the modifiers. */
+        jfr_put(out, 0); /* The loader. */
+        jfr_put(out, is_stripped ? add_symbol(writer, STRIPPED_NAME, STRIPPED_CLASS)
+                                 : add_name(writer, method->holder));
+        jfr_put(out, add_package(writer, method->holder));
+        jfr_put(out, 0); /* The modifiers. */
         jfr_put(out, is_native
                          ? add_name(writer, method->library ? method->library : method->holder)
                          : 0);
@@ -95,8 +112,8 @@ uint64_t pool_thread(struct pool_writer *writer, uint32_t thread) {
 }
 
 void pool_put_checkpoint(const struct pool_writer *writer, struct buffer *out) {
-    static const enum jfr_type types[POOL_COUNT] = {JFR_SYMBOL, JFR_CLASS, JFR_METHOD,
-                                                    JFR_STACK_TRACE, JFR_THREAD};
+    static const enum jfr_type types[POOL_COUNT] = {JFR_SYMBOL, JFR_PACKAGE,     JFR_CLASS,
+                                                    JFR_METHOD, JFR_STACK_TRACE, JFR_THREAD};
     struct buffer fixed = {0};
     /* async-profiler's reader keeps only the last pool of states, so this one goes first. */
     size_t count = (writer->profile->activities_kept & WITH(IN_NATIVE)) != 0;

@@ -5,7 +5,15 @@
 #include "common/jfr/encode.h"
 #include "common/map.h"
 
-enum { POOL_SYMBOLS, POOL_CLASSES, POOL_METHODS, POOL_STACKS, POOL_THREADS, POOL_COUNT };
+enum {
+    POOL_SYMBOLS,
+    POOL_PACKAGES,
+    POOL_CLASSES,
+    POOL_METHODS,
+    POOL_STACKS,
+    POOL_THREADS,
+    POOL_COUNT
+};
 
 /* Starts as all zeros but for the profile. */
 struct pool_writer {

@@ -28,6 +28,10 @@ static void follow(struct reachable *reachable, const struct type *type, size_t 
             placeholders_replace(&reachable->placeholders, reachable->pools, type, field, id);
         input_seek(in, patch.reference.end, UINT64_MAX);
     }
+    if (reachable->upgrade && reachable->entry && !patch.id && !in->fault) {
+        patch.id = upgrade_reference(reachable->upgrade, type, reachable->entry, field);
+        input_seek(in, patch.reference.end, UINT64_MAX);
+    }
     if (patch.id)
         buffer_append(&reachable->patches, &patch, sizeof patch);
     else
@@ -68,8 +72,8 @@ static void refer_to_all(struct reachable *reachable, const char *name) {
             refer(reachable, type, offsets->entries[i].key);
 }
 
-bool reachable_begin(struct reachable *reachable, struct pools *pools) {
-    *reachable = (struct reachable){.pools = pools};
+bool reachable_begin(struct reachable *reachable, struct pools *pools, struct upgrade *upgrade) {
+    *reachable = (struct reachable){.pools = pools, .upgrade = upgrade};
     reachable->entries = calloc(pools->type_count + 1, sizeof *reachable->entries);
     refer_to_all(reachable, "jdk.types.FrameType");
     refer_to_all(reachable, "jdk.types.ThreadState");
@@ -89,6 +93,7 @@ bool reachable_finish(struct reachable *reachable, bool is_damaged) {
         memcpy(&entry, reachable->pending.data + reachable->pending.size, sizeof entry);
         size_t first_patch = reachable->patches.size / sizeof(struct patch);
         input_seek(in, entry.offset, UINT64_MAX);
+        reachable->entry = entry.offset;
         visit(reachable, entry.type, 0);
         struct reachable_entry reached = {entry.id,
                                           {entry.offset, input_tell(in)},

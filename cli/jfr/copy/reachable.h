@@ -1,9 +1,9 @@
 /* Finds the pool entries that some events of a chunk refer to, directly or not. */
 #pragma once
 #include "cli/jfr/copy/placeholders.h"
-#include "cli/jfr/parse/chunk.h"
+#include "cli/jfr/copy/upgrade.h"
 
-/* A reference to a lost entry, which the copy replaces by the id of a placeholder. */
+/* A reference that the copy replaces: by a placeholder for a lost entry, or for an upgrade. */
 struct patch {
     struct span reference;
     uint64_t id;
@@ -21,11 +21,13 @@ struct reachable {
     struct map seen;        /* The entries found so far, by offset. */
     struct buffer pending, patches;
     struct placeholders placeholders;
+    struct upgrade *upgrade; /* NULL if the chunk needs none. */
+    uint64_t entry;          /* The offset of the pool entry being visited, or 0 for an event. */
     bool repairs, failed;
 };
 
 /* Returns false when out of memory. Call reachable_free either way. */
-bool reachable_begin(struct reachable *reachable, struct pools *pools);
+bool reachable_begin(struct reachable *reachable, struct pools *pools, struct upgrade *upgrade);
 
 /* Marks the entries that an event refers to. The cursor must be at its first field. */
 void reachable_add_event(struct reachable *reachable, const struct type *type);

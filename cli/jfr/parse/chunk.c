@@ -220,7 +220,7 @@ static uint64_t recover(struct scan *scan, const struct event *damaged) {
             if (ends[i] > damaged->start && events_resume_at(scan, ends[i]))
                 return ends[i];
     }
-    bool has_types = scan->chunk->metadata.type_count > 0;
+    bool has_types = !metadata_is_blank(&scan->chunk->metadata);
     for (uint64_t offset = damaged->start + 1; offset < scan->in->size; offset++) {
         if (input_exhausted(scan->in))
             break;
@@ -331,7 +331,7 @@ static void scan_once(struct scan *scan) {
         damage_note(&chunk->damage, chunk->start, "a chunk's header is malformed");
     find_metadata(scan);
     scan->has_padding =
-        !chunk->metadata.type_count || metadata_find(&chunk->metadata, "sampler.Settings");
+        metadata_is_blank(&chunk->metadata) || metadata_find(&chunk->metadata, "sampler.Settings");
     scan->padding_floor =
         previous_checkpoint(scan->in, header_offset(scan, HEADER_LAST_CHECKPOINT));
     /* Count this set-up against the limit on work: many tiny chunks could each reuse large

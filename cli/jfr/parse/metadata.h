@@ -47,6 +47,11 @@ struct metadata {
 bool metadata_read(struct metadata *metadata, struct input *in);
 void metadata_free(struct metadata *metadata);
 
+/* Whether it is that of a chunk that only fills or separates: no type, or one that is no event. */
+static inline bool metadata_is_blank(const struct metadata *metadata) {
+    return !metadata->type_count || (metadata->type_count == 1 && !metadata->types[0].is_event);
+}
+
 /* These return NULL, or -1, for what the metadata does not declare. */
 const struct type *metadata_type(const struct metadata *metadata, uint64_t id);
 const struct type *metadata_find(const struct metadata *metadata, const char *name);
