@@ -45,7 +45,7 @@ final class VirtualSection implements Section {
         }
         try (Table table = new Table("CPU samples that reach the task's entry method, at 1ms, of 10,000 virtual "
                 + "threads that descend 20 to 400 frames, sleep, then compute. Whole stacks of the scheduler's own "
-                + "work are left out. Target: 99% with G1, Parallel and Serial, and with any collector each cut "
+                + "work are left out. Target: 99% with every collector, and each cut "
                 + "stack marked.", "JDK", "collector", "samples", "sampler", "cut and unmarked", "async-profiler",
                 "JDK recorder", "target")) {
             TwoAtATime.run(jobs, table::row);
@@ -62,7 +62,7 @@ final class VirtualSection implements Section {
     private static Object[] stacks(Jdk jdk, Collector collector, RunLength length) throws Exception {
         Samples ours = inTasks(Profiler.SAMPLER, jdk, collector, length);
         int unmarked = ours.lacking(ENTRY).where(sample -> !sample.stack().isMarked()).count();
-        boolean enough = collector.movesConcurrently() || whole(ours) >= LEAST_WHOLE;
+        boolean enough = whole(ours) >= LEAST_WHOLE;
         if (!enough || unmarked > 0) {
             Roots.explain(collector + " on " + jdk,
                     ours.lacking(ENTRY).where(sample -> !enough || !sample.stack().isMarked()));

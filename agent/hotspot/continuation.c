@@ -2,7 +2,6 @@
 
 #include "agent/arch/safe_fetch.h"
 #include "agent/base/fault_guard.h"
-#include "agent/hotspot/heap.h"
 #include "agent/hotspot/jvm.h"
 #include "agent/hotspot/layout.h"
 #include "agent/hotspot/method.h"
@@ -11,6 +10,9 @@
 #include <string.h>
 
 enum { WORD = sizeof(uintptr_t), ENTRY_STEPS = 64, ENTRY_BYTES = 1024, LATIN1 = 0 };
+
+/* The newest frame's return address and frame pointer lie below a chunk's sp. */
+enum { LINK_BYTES = -ARCH_LINK_SLOT };
 
 /* What has been found out so far, line by line: two lines of offsets of Java fields, Methods, and
  * offsets in the JVM's own structures. Each is 0 until it is known. */
@@ -90,34 +92,65 @@ void continuation_inspect_class(jclass type, const struct method_handle *methods
         known.chunk_stack = safe_fetch32(method_holder(method) + vm.class_layout) & ~(WORD - 1U);
 }
 
-static void read_name(uintptr_t string, struct virtual_thread *out) {
+static void read_name(struct heap_reader *heap, uintptr_t string, struct virtual_thread *out) {
     uint32_t length;
-    uintptr_t bytes = heap_bytes(heap_field(string, known.string_value), &length);
+    uintptr_t bytes = heap_bytes(heap_field(heap, string, known.string_value), &length);
     unsigned width = length && safe_fetch8(string + known.string_coder) != LATIN1 ? 2 : 1;
     out->name_length = length / width < VIRTUAL_NAME_LENGTH ? length / width : VIRTUAL_NAME_LENGTH;
     for (uintptr_t i = 0; i < out->name_length; i++)
         out->name[i] = width == 1 ? safe_fetch8(bytes + i) : safe_fetch16(bytes + 2 * i);
 }
 
+static void read_mounted(struct heap_reader *heap, uintptr_t thread, struct virtual_thread *out) {
+    uintptr_t mounted = heap_root(heap, thread + vm.thread_virtual);
+    uintptr_t carrier = heap_root(heap, thread + vm.thread_object);
+    out->id = 0;
+    if (!heap_is_object(mounted) || !heap_is_object(carrier) || mounted == carrier)
+        return;
+    out->id = (int64_t)safe_fetch(mounted + known.thread_id);
+    read_name(heap, heap_field(heap, mounted, known.thread_name), out);
+}
+
+/* Compares the two references as they are stored, and so reads nothing that a collection frees. */
+static bool may_have_mounted(uintptr_t thread) {
+    return thread && known.enter && known.thread_id && known.string_coder &&
+           safe_fetch(safe_fetch(thread + vm.thread_virtual)) !=
+               safe_fetch(safe_fetch(thread + vm.thread_object));
+}
+
 void continuation_read_current(uintptr_t thread, struct virtual_thread *out) {
-    if (thread && known.enter &&
-        heap_handle(thread + vm.thread_virtual) != heap_handle(thread + vm.thread_object)) {
+    if (may_have_mounted(thread)) {
         fault_guard_install();
         continuation_read_mounted(thread, out);
     }
 }
 
+bool continuation_begin_reading(struct continuation_reader *reader, uintptr_t thread) {
+    reader->thread = thread;
+    reader->copy = NULL;
+    return heap_begin(&reader->heap) ||
+           (reader->copy = pause_copies_find(thread, &reader->version)) != NULL;
+}
+
+bool continuation_is_reading_valid(struct continuation_reader *reader) {
+    return reader->copy ? pause_copies_are_valid(reader->version) : heap_is_valid(&reader->heap);
+}
+
 void continuation_read_mounted(uintptr_t thread, struct virtual_thread *out) {
-    if (!thread || !known.enter || !known.thread_id || !known.string_coder)
+    if (!may_have_mounted(thread))
         return;
-    uint64_t epoch = heap_epoch();
-    uintptr_t mounted = heap_handle(thread + vm.thread_virtual);
-    uintptr_t carrier = heap_handle(thread + vm.thread_object);
-    if (!epoch || !heap_is_object(mounted) || !heap_is_object(carrier) || mounted == carrier)
-        return;
-    int64_t id = (int64_t)safe_fetch(mounted + known.thread_id);
-    read_name(heap_field(mounted, known.thread_name), out);
-    out->id = heap_epoch() == epoch ? id : 0;
+    if (heap_is_closed_in_pauses())
+        pause_copies_want(thread);
+    struct continuation_reader reader;
+    for (int i = 0; i < HEAP_ATTEMPTS && continuation_begin_reading(&reader, thread); i++) {
+        if (reader.copy)
+            safe_fetch_bytes(out, (uintptr_t)&reader.copy->mounted, sizeof *out);
+        else
+            read_mounted(&reader.heap, thread, out);
+        if (continuation_is_reading_valid(&reader))
+            return;
+    }
+    out->id = 0;
 }
 
 bool continuation_is_stub(const struct blob *blob) {
@@ -193,11 +226,51 @@ static struct chunk read_chunk(uintptr_t object) {
                           stack + bottom * WORD};
 }
 
-struct chunk continuation_first_chunk(uintptr_t thread) {
-    uintptr_t carrier = known.thread_continuation ? heap_handle(thread + vm.thread_object) : 0;
-    return read_chunk(heap_field(heap_field(carrier, known.thread_continuation), known.tail));
+static struct chunk read_chunk_copy(uintptr_t copy) {
+    uintptr_t size = safe_fetch(copy), words = copy + sizeof(struct chunk_copy);
+    return size ? (struct chunk){copy, words + LINK_BYTES, words + size} : (struct chunk){0};
 }
 
-struct chunk continuation_next_chunk(struct chunk chunk) {
-    return read_chunk(heap_field(chunk.object, known.parent));
+struct chunk continuation_first_chunk(struct continuation_reader *reader) {
+    struct heap_reader *heap = &reader->heap;
+    if (reader->copy) {
+        uintptr_t first = safe_fetch((uintptr_t)&reader->copy->chunks);
+        return first ? read_chunk_copy(first) : (struct chunk){.object = HEAP_UNKNOWN};
+    }
+    uintptr_t carrier =
+        known.thread_continuation ? heap_root(heap, reader->thread + vm.thread_object) : 0;
+    return read_chunk(
+        heap_field(heap, heap_field(heap, carrier, known.thread_continuation), known.tail));
 }
+
+struct chunk continuation_next_chunk(struct continuation_reader *reader, struct chunk chunk) {
+    return reader->copy ? read_chunk_copy(chunk.end)
+                        : read_chunk(heap_field(&reader->heap, chunk.object, known.parent));
+}
+
+/* Returns the first copy, or NULL on failure. */
+static const struct chunk_copy *copy_chunks(struct continuation_reader *reader) {
+    const struct chunk_copy *first = NULL;
+    struct chunk chunk = continuation_first_chunk(reader);
+    for (; heap_is_object(chunk.object); chunk = continuation_next_chunk(reader, chunk)) {
+        size_t size = chunk.sp < chunk.end ? chunk.end - chunk.sp : 0;
+        const struct chunk_copy *copy =
+            pause_copies_add_chunk(chunk.sp - LINK_BYTES, LINK_BYTES + size);
+        if (!copy)
+            return NULL;
+        first = first ? first : copy;
+    }
+    const struct chunk_copy *end = chunk.object ? NULL : pause_copies_add_chunk(0, 0);
+    return end && first ? first : end;
+}
+
+/* Nothing has moved yet, even if the JVM has already declared the pause. */
+static void fill_copy(uintptr_t thread, struct pause_copy *copy) {
+    struct continuation_reader reader = {.thread = thread};
+    heap_begin(&reader.heap);
+    read_mounted(&reader.heap, thread, &copy->mounted);
+    if (copy->mounted.id)
+        copy->chunks = copy_chunks(&reader);
+}
+
+void continuation_copy_before_pause(void) { pause_copies_begin(fill_copy); }

@@ -1,10 +1,11 @@
 /* Virtual threads, and the continuations that they run on (JDK 21 and later). `thread` is a
- * JavaThread. All but continuation_inspect_class are signal-safe, and find nothing on older JVMs or
- * if `thread` is 0. */
+ * JavaThread. All but the first and the last function are signal-safe, and find nothing on older
+ * JVMs or if `thread` is 0. */
 #pragma once
 #include "agent/arch/emulator.h"
 #include "agent/hotspot/code.h"
-#include "agent/model/sample.h"
+#include "agent/hotspot/heap.h"
+#include "agent/hotspot/pause_copies.h"
 #include <jni.h>
 
 /* A StackChunk: an object in the heap that holds frames, from `sp` to `end`, as a stack would. */
@@ -42,7 +43,22 @@ bool continuation_is_entry(uintptr_t pc);
  * *entry; or if continuations are nested, with the newest such frame. `scratch` is overwritten. */
 bool continuation_entry(uintptr_t thread, struct emulator *scratch, struct position *entry);
 
+/* One attempt to read a carrier's chunks: in the heap or, during a pause, in their copies. */
+struct continuation_reader {
+    uintptr_t thread;
+    struct heap_reader heap;
+    const struct pause_copy *copy;
+    unsigned version;
+};
+
+/* As heap_begin and heap_is_valid. */
+bool continuation_begin_reading(struct continuation_reader *reader, uintptr_t thread);
+bool continuation_is_reading_valid(struct continuation_reader *reader);
+
 /* The newest chunk of the mounted continuation, and the next older one. `object` is 0 after the
  * last, and HEAP_UNKNOWN if the chunk cannot be read. */
-struct chunk continuation_first_chunk(uintptr_t thread);
-struct chunk continuation_next_chunk(struct chunk chunk);
+struct chunk continuation_first_chunk(struct continuation_reader *reader);
+struct chunk continuation_next_chunk(struct continuation_reader *reader, struct chunk chunk);
+
+/* Makes the copies of pause_copies.h, under the conditions of pause_copies_begin. */
+void continuation_copy_before_pause(void);

@@ -3,31 +3,42 @@
 #include "agent/arch/safe_fetch.h"
 #include "agent/hotspot/flags.h"
 #include "agent/hotspot/layout.h"
+#include "agent/hotspot/zgc.h"
+#include "agent/hotspot/zgc_single.h"
 #include "common/hash.h"
 #include <stdatomic.h>
 
-enum { FORWARDED = 3, MARK_BYTES = 8, FIRST_JAVA_WITH_PACKED_ARRAYS = 23 };
+enum {
+    FORWARDED = 3,
+    MARK_BYTES = 8,
+    COMPACT_CLASS_SHIFT = 42, /* Where a compact header has the class (oops/markWord.hpp). */
+    FIRST_JAVA_WITH_HANDLES = 16,
+    FIRST_JAVA_WITH_PACKED_ARRAYS = 23,
+};
 
 static struct {
-    bool is_narrow, forwards;
-    uintptr_t bad_mask, shift; /* Addresses of ZGC's variables, or 0. */
+    bool is_narrow, has_narrow_classes, has_compact_headers, is_shenandoah;
+    enum { NOT_ZGC, SINGLE_ZGC, GENERATIONAL_ZGC } zgc;
     uintptr_t array_length, array_bytes;
 } heap;
 
+static atomic_uint pauses;
+
 void heap_load(void) {
-    if (!layout_has(vm.thread_virtual))
-        return;
     heap.is_narrow = flags_is_on("UseCompressedOops");
-    heap.forwards = flags_is_on("UseShenandoahGC");
-    if (flags_is_on("UseZGC") && layout_has(vm.old_z_globals) && !flags_is_on("ZGenerational")) {
-        heap.bad_mask = safe_fetch(safe_fetch(vm.old_z_globals) + vm.old_z_bad_mask);
+    heap.has_narrow_classes = flags_is_on("UseCompressedClassPointers");
+    heap.has_compact_headers = flags_is_on("UseCompactObjectHeaders");
+    heap.is_shenandoah = flags_is_on("UseShenandoahGC");
+    if (zgc_is_in_use()) {
+        zgc_load();
+        heap.zgc = GENERATIONAL_ZGC;
     } else if (flags_is_on("UseZGC")) {
-        heap.bad_mask = safe_fetch(safe_fetch(vm.z_globals) + vm.z_bad_mask);
-        heap.shift = safe_fetch(safe_fetch(vm.z_globals) + vm.z_shift);
+        zgc_single_load();
+        heap.zgc = SINGLE_ZGC;
     }
     heap.array_length = MARK_BYTES;
-    if (!flags_is_on("UseCompactObjectHeaders"))
-        heap.array_length += flags_is_on("UseCompressedClassPointers") ? 4 : 8;
+    if (!heap.has_compact_headers)
+        heap.array_length += heap.has_narrow_classes ? 4 : 8;
     heap.array_bytes = heap.array_length + sizeof(uint32_t);
     if (vm.java_version < FIRST_JAVA_WITH_PACKED_ARRAYS)
         heap.array_bytes += heap.array_bytes % 8;
@@ -47,42 +58,123 @@ uint32_t heap_collections(void) { return read_count(vm.heap_collections); }
 /* The JVM's tables omit _total_full_collections, which is the field after _total_collections. */
 uint32_t heap_full_collections(void) { return read_count(vm.heap_collections + sizeof(uint32_t)); }
 
-uint64_t heap_epoch(void) {
+void heap_note_pause(void) { pauses++; }
+
+bool heap_is_closed_in_pauses(void) { return heap.zgc == NOT_ZGC; }
+
+static bool is_paused(void) {
     /* Finishes the caller's reads of the heap. Pairs with the safepoint that begins a pause. */
     atomic_thread_fence(memory_order_acquire);
-    if (safe_fetch8(safe_fetch(vm.heap) + vm.heap_paused))
-        return 0;
-    uint64_t colour = heap.bad_mask ? safe_fetch(heap.bad_mask) : 0;
-    return hash_word(heap_collections(), colour) | 1;
+    return safe_fetch8(safe_fetch(vm.heap) + vm.heap_paused);
 }
 
-/* Turns a stored reference into the object's present address. ZGC gives a bad colour to a reference
- * whose object may have moved. Shenandoah leaves a forwarding address in the old copy, which stays
- * until all references are updated. */
-static uintptr_t resolve(uintptr_t reference) {
-    if (heap.shift && !(reference >> safe_fetch(heap.shift)))
-        return 0; /* Even null has a colour. */
-    if (heap.bad_mask && (reference & safe_fetch(heap.bad_mask)))
-        return HEAP_UNKNOWN;
-    if (heap.shift)
-        return reference >> safe_fetch(heap.shift);
-    uintptr_t mark = heap.forwards && reference ? safe_fetch(reference) : 0;
+static uintptr_t read_colour(void) {
+    if (heap.zgc == NOT_ZGC)
+        return 0;
+    return heap.zgc == SINGLE_ZGC ? zgc_single_colour() : zgc_colour();
+}
+
+static uint64_t epoch_of(uint32_t collections, uintptr_t colour) {
+    return hash_word(hash_word(collections, heap.is_shenandoah ? pauses : 0), colour) | 1;
+}
+
+uint64_t heap_epoch(void) {
+    if (is_paused())
+        return 0;
+    uint32_t collections = heap_collections();
+    return epoch_of(collections, read_colour());
+}
+
+/* The count is read before the flag. The other way round, a pause could begin in between, and
+ * still be counted in the epoch. */
+bool heap_begin(struct heap_reader *reader) {
+    uint32_t collections = heap_collections();
+    reader->colour = read_colour();
+    reader->epoch = epoch_of(collections, reader->colour);
+    reader->pending_count = 0;
+    reader->has_failed = heap_is_closed_in_pauses() && is_paused();
+    return !reader->has_failed;
+}
+
+static uintptr_t resolve_in_zgc(const struct heap_reader *reader, uintptr_t reference,
+                                bool *is_pending) {
+    uintptr_t address = heap.zgc == SINGLE_ZGC
+                            ? zgc_single_resolve(reference, reader->colour, is_pending)
+                            : zgc_resolve(reference, reader->colour, is_pending);
+    atomic_thread_fence(memory_order_acquire); /* Pairs with ZForwarding::insert. */
+    return address == ZGC_UNKNOWN ? HEAP_UNKNOWN : address;
+}
+
+/* Fails the attempt unless that object is still waiting to be relocated. */
+static void check_pending(struct heap_reader *reader, unsigned index) {
+    bool is_pending = false;
+    atomic_thread_fence(memory_order_acquire); /* As in is_paused, with ZForwarding::insert. */
+    reader->has_failed |= resolve_in_zgc(reader, reader->pending[index].reference, &is_pending) !=
+                              reader->pending[index].address ||
+                          !is_pending;
+}
+
+bool heap_is_valid(struct heap_reader *reader) {
+    for (unsigned i = 0; i < reader->pending_count && i < HEAP_OBJECTS_AT_ONCE; i++)
+        check_pending(reader, i);
+    if (reader->has_failed || (heap_is_closed_in_pauses() && is_paused()))
+        return false;
+    uint32_t collections = heap_collections();
+    return epoch_of(collections, read_colour()) == reader->epoch;
+}
+
+/* ZGC gives a bad colour to a reference whose object may have moved. It drops the forwarding tables
+ * once it has updated all such references, so the tables were still there if this one is unchanged
+ * after the look-up. */
+static uintptr_t load_in_zgc(struct heap_reader *reader, uintptr_t slot) {
+    uintptr_t reference = safe_fetch(slot);
+    bool is_pending = false;
+    uintptr_t address = resolve_in_zgc(reader, reference, &is_pending);
+    reader->has_failed |= address == HEAP_UNKNOWN || safe_fetch(slot) != reference;
+    if (is_pending) {
+        unsigned index = reader->pending_count++ % HEAP_OBJECTS_AT_ONCE;
+        if (reader->pending_count > HEAP_OBJECTS_AT_ONCE)
+            check_pending(reader, index);
+        reader->pending[index].reference = reference;
+        reader->pending[index].address = address;
+    }
+    return address;
+}
+
+/* Shenandoah leaves a forwarding address in the old copy, which stays until all references are
+ * updated. */
+static uintptr_t forward(uintptr_t reference) {
+    uintptr_t mark = heap.is_shenandoah && reference ? safe_fetch(reference) : 0;
     return (mark & FORWARDED) == FORWARDED && mark != FORWARDED ? mark - FORWARDED : reference;
 }
 
-uintptr_t heap_field(uintptr_t object, uintptr_t offset) {
+static uintptr_t load(struct heap_reader *reader, uintptr_t slot) {
+    return heap.zgc == NOT_ZGC ? forward(safe_fetch(slot)) : load_in_zgc(reader, slot);
+}
+
+uintptr_t heap_field(struct heap_reader *reader, uintptr_t object, uintptr_t offset) {
     if (!heap_is_object(object))
         return HEAP_UNKNOWN;
     if (!heap.is_narrow)
-        return resolve(safe_fetch(object + offset));
+        return load(reader, object + offset);
     uintptr_t narrow = safe_fetch32(object + offset);
-    return narrow ? resolve(safe_fetch(vm.narrow_base) + (narrow << safe_fetch32(vm.narrow_shift)))
+    return narrow ? forward(safe_fetch(vm.narrow_base) + (narrow << safe_fetch32(vm.narrow_shift)))
                   : 0;
 }
 
-uintptr_t heap_handle(uintptr_t handle) {
-    uintptr_t slot = safe_fetch(handle);
-    return slot ? resolve(safe_fetch(slot)) : 0;
+uintptr_t heap_root(struct heap_reader *reader, uintptr_t field) {
+    uintptr_t slot = vm.java_version < FIRST_JAVA_WITH_HANDLES ? field : safe_fetch(field);
+    return slot ? load(reader, slot) : 0;
+}
+
+uintptr_t heap_class_name(uintptr_t object) {
+    uintptr_t type = safe_fetch(object + MARK_BYTES);
+    if (heap.has_narrow_classes) {
+        uintptr_t narrow =
+            heap.has_compact_headers ? safe_fetch(object) >> COMPACT_CLASS_SHIFT : (uint32_t)type;
+        type = safe_fetch(vm.narrow_class_base) + (narrow << safe_fetch32(vm.narrow_class_shift));
+    }
+    return safe_fetch(type + vm.class_name);
 }
 
 uintptr_t heap_bytes(uintptr_t array, uint32_t *length) {

@@ -1,28 +1,61 @@
-/* Reads objects in the Java heap of JDK 21 and later, without the collector's barriers. All but
- * heap_load are signal-safe. What is read is valid only if heap_epoch is the same before and after,
- * and not 0. */
+/* Reads objects in the Java heap, without the collector's barriers and without writing. All but
+ * heap_load are signal-safe. */
 #pragma once
 #include <stdbool.h>
+#include <stddef.h>
 #include <stdint.h>
 
-/* Stands for a reference that the collector has not yet updated. */
+/* Stands for a reference whose object cannot be found at the moment. */
 #define HEAP_UNKNOWN ((uintptr_t)8)
+
+enum { HEAP_OBJECTS_AT_ONCE = 8, HEAP_ATTEMPTS = 4 /* How often it pays to try. */ };
+
+/* One attempt to read some objects. Only the last HEAP_OBJECTS_AT_ONCE that it has found may be
+ * read. The fields are private. */
+struct heap_reader {
+    uint64_t epoch;
+    uintptr_t colour;
+    bool has_failed;
+    unsigned pending_count;
+    struct {
+        uintptr_t reference, address;
+    } pending[HEAP_OBJECTS_AT_ONCE];
+};
 
 /* Call it before the rest, once the JVM is initialised. */
 void heap_load(void);
 
-/* How many collections have begun, and how many of those were of the whole heap. On any JDK. */
+/* How many collections have begun, and how many of those were of the whole heap. */
 uint32_t heap_collections(void);
 uint32_t heap_full_collections(void);
 
 /* A number that changes whenever objects may have moved. It is 0 during a GC pause. */
 uint64_t heap_epoch(void);
 
-/* The object that a field, or an OopHandle, refers to: 0 for null, or HEAP_UNKNOWN. */
-uintptr_t heap_field(uintptr_t object, uintptr_t offset);
-uintptr_t heap_handle(uintptr_t handle);
+/* Call it at the start and the end of each GC pause, which Shenandoah does not count. */
+void heap_note_pause(void);
+
+/* Whether the heap cannot be read during a pause. That holds for all collectors but ZGC. */
+bool heap_is_closed_in_pauses(void);
+
+/* Returns false if a pause keeps the heap from being read. */
+bool heap_begin(struct heap_reader *reader);
+
+/* Whether all that was read since heap_begin is right. If not, a collection got in the way, and
+ * another attempt may well succeed. */
+bool heap_is_valid(struct heap_reader *reader);
+
+/* The object that a field refers to: 0 for null, or HEAP_UNKNOWN. */
+uintptr_t heap_field(struct heap_reader *reader, uintptr_t object, uintptr_t offset);
+
+/* The same for a field of one of the JVM's own structures: an OopHandle or a WeakHandle, or before
+ * JDK 16 a plain reference. */
+uintptr_t heap_root(struct heap_reader *reader, uintptr_t field);
 
 static inline bool heap_is_object(uintptr_t reference) { return reference > HEAP_UNKNOWN; }
 
-/* The address of a byte[]'s first element, and its length. */
+/* The Symbol with the name of an object's class; see method_symbol_text. */
+uintptr_t heap_class_name(uintptr_t object);
+
+/* JDK 21 and later. The address of a byte[]'s first element, and its length. */
 uintptr_t heap_bytes(uintptr_t array, uint32_t *length);

@@ -119,18 +119,22 @@
     X(heap, NEEDED, "Universe._collectedHeap")                                                     \
     X(heap_collections, NEEDED, "CollectedHeap._total_collections")                                \
     X(heap_paused, NEEDED, "CollectedHeap._is_stw_gc_active", "CollectedHeap._is_gc_active")       \
-    X(narrow_base, OPTIONAL, "CompressedOops._base", "CompressedOops._narrow_oop._base")           \
-    X(narrow_shift, OPTIONAL, "CompressedOops._shift", "CompressedOops._narrow_oop._shift")        \
+    X(narrow_base, OPTIONAL, "CompressedOops._base", "CompressedOops._narrow_oop._base",           \
+      "Universe._narrow_oop._base")                                                                \
+    X(narrow_shift, OPTIONAL, "CompressedOops._shift", "CompressedOops._narrow_oop._shift",        \
+      "Universe._narrow_oop._shift")                                                               \
+    X(narrow_class_base, OPTIONAL, "CompressedKlassPointers._base",                                \
+      "CompressedKlassPointers._narrow_klass._base", "Universe._narrow_klass._base")               \
+    X(narrow_class_shift, OPTIONAL, "CompressedKlassPointers._shift",                              \
+      "CompressedKlassPointers._narrow_klass._shift", "Universe._narrow_klass._shift")             \
+    X(monitor_object, OPTIONAL, "ObjectMonitor._object")                                           \
     X(z_globals, OPTIONAL, "ZGlobalsForVMStructs._instance_p")                                     \
-    X(z_bad_mask, OPTIONAL, "ZGlobalsForVMStructs._ZPointerLoadBadMask")                           \
-    X(z_shift, OPTIONAL, "ZGlobalsForVMStructs._ZPointerLoadShift")                                \
     X(z_good_mask, OPTIONAL, "ZGlobalsForVMStructs._ZPointerLoadGoodMask")                         \
     X(z_offset_mask, OPTIONAL, "ZGlobalsForVMStructs._ZAddressOffsetMask")                         \
     X(z_heap, OPTIONAL, "ZCollectedHeap._heap")                                                    \
     X(z_heap_size, OPTIONAL, "ZHeap")                                                              \
     X(z_allocator, OPTIONAL, "ZHeap._page_allocator")                                              \
     X(z_page_table, OPTIONAL, "ZHeap._page_table")                                                 \
-    X(z_granule_array, OPTIONAL, "ZGranuleMapForPageTable._map")                                   \
     X(z_page_type, OPTIONAL, "ZPage._type")                                                        \
     X(z_page_cycle, OPTIONAL, "ZPage._seqnum")                                                     \
     X(z_page_range, OPTIONAL, "ZPage._virtual")                                                    \
@@ -142,6 +146,7 @@
     X(z_forwarding_range, OPTIONAL, "ZForwarding._virtual")                                        \
     X(z_forwarding_shift, OPTIONAL, "ZForwarding._object_alignment_shift")                         \
     X(z_forwarding_length, OPTIONAL, "ZForwarding._entries")                                       \
+    X(z_forwarding_references, OPTIONAL, "ZForwarding._ref_count")                                 \
     X(g1_manager, OPTIONAL, "G1CollectedHeap._hrm")                                                \
     X(g1_table, OPTIONAL, "G1HeapRegionManager._regions", "HeapRegionManager._regions")            \
     X(g1_table_base, OPTIONAL, "G1HeapRegionTable._base")                                          \
@@ -150,8 +155,23 @@
     X(g1_table_shift, OPTIONAL, "G1HeapRegionTable._shift_by")                                     \
     X(g1_region_type, OPTIONAL, "G1HeapRegion._type", "HeapRegion._type")                          \
     X(g1_type_tag, OPTIONAL, "G1HeapRegionType._tag", "HeapRegionType._tag")                       \
-    X(old_z_globals, OPTIONAL, "XGlobalsForVMStructs._instance_p")                                 \
-    X(old_z_bad_mask, OPTIONAL, "XGlobalsForVMStructs._XAddressBadMask")
+    X(old_z_globals, OPTIONAL, "XGlobalsForVMStructs._instance_p",                                 \
+      "ZGlobalsForVMStructs._instance_p")                                                          \
+    X(old_z_weak_bad_mask, OPTIONAL, "XGlobalsForVMStructs._XAddressWeakBadMask",                  \
+      "ZGlobalsForVMStructs._ZAddressWeakBadMask")                                                 \
+    X(old_z_offset_mask, OPTIONAL, "XGlobalsForVMStructs._XAddressOffsetMask",                     \
+      "ZGlobalsForVMStructs._ZAddressOffsetMask")                                                  \
+    X(old_z_heap, OPTIONAL, "XCollectedHeap._heap", "ZCollectedHeap._heap")                        \
+    X(old_z_forwardings, OPTIONAL, "XHeap._forwarding_table", "ZHeap._forwarding_table")           \
+    X(old_z_forwarding_size, OPTIONAL, "XForwarding", "ZForwarding")                               \
+    X(old_z_forwarding_range, OPTIONAL, "XForwarding._virtual", "ZForwarding._virtual")            \
+    X(old_z_forwarding_shift, OPTIONAL, "XForwarding._object_alignment_shift",                     \
+      "ZForwarding._object_alignment_shift")                                                       \
+    X(old_z_forwarding_length, OPTIONAL, "XForwarding._entries", "ZForwarding._entries")           \
+    X(old_z_forwarding_references, OPTIONAL, "XForwarding._ref_count", "ZForwarding._ref_count")   \
+    X(old_z_pages, OPTIONAL, "ZHeap._pagetable")                                                   \
+    X(old_z_page_forwarding, OPTIONAL, "ZPage._forwarding")                                        \
+    X(old_z_small_shift, OPTIONAL, "ZGlobalsForVMStructs._ZObjectAlignmentSmallShift")
 
 #define LAYOUT_AS_FIELD(name, ...) uintptr_t name;
 #define LAYOUT_ABSENT UINTPTR_MAX

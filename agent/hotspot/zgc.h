@@ -1,12 +1,9 @@
 /* Reads what generational ZGC knows of an object: whether it is marked, and where it has moved to.
  * Nothing is written. An object is identified by its offset in the heap. Any thread. */
 #pragma once
-#include <stdbool.h>
-#include <stdint.h>
+#include "agent/hotspot/zgc_forwarding.h"
 
 enum zgc_generation { ZGC_YOUNG, ZGC_OLD, ZGC_GENERATIONS };
-
-#define ZGC_UNKNOWN UINTPTR_MAX
 
 /* A generation's latest GC cycle. It changes only in pauses. Each old cycle begins in the same
  * pause as a young one. */
@@ -23,8 +20,20 @@ struct zgc_page {
 /* Whether the collector is generational ZGC. The JVM must be initialised. */
 bool zgc_is_in_use(void);
 
-/* Call it before the rest. Returns false if the collector's structures are not as expected. */
-bool zgc_load(void);
+/* For heap_load, which must come before the rest. */
+void zgc_load(void);
+
+/* Whether the collector's structures are as expected. If not, only the next two may be called. */
+bool zgc_is_known(void);
+
+/* Signal-safe. The colour of references that are up to date. It changes when a relocation starts.
+ */
+uintptr_t zgc_colour(void);
+
+/* Signal-safe. The present address of the object that a stored reference leads to: 0 for null, or
+ * ZGC_UNKNOWN. It is right only if zgc_colour is still `colour` afterwards. *is_pending starts as
+ * false, and is set as in struct zgc_location. */
+uintptr_t zgc_resolve(uintptr_t reference, uintptr_t colour, bool *is_pending);
 
 struct zgc_cycle zgc_cycle(enum zgc_generation generation);
 

@@ -39,7 +39,7 @@ static atomic_uint count, cursor, changes;
 
 static void load(void) {
     if (zgc_is_in_use())
-        collector = zgc_load() ? ZGC : UNKNOWN_ZGC;
+        collector = zgc_is_known() ? ZGC : UNKNOWN_ZGC;
     else if (g1_load())
         collector = G1;
 }

@@ -2,7 +2,9 @@
  * collection. */
 #include "agent/base/clock.h"
 #include "agent/capture/capture.h"
+#include "agent/hotspot/continuation.h"
 #include "agent/hotspot/heap.h"
+#include "agent/hotspot/pause_copies.h"
 #include "agent/probes/address_tracker.h"
 #include "agent/sources/source.h"
 #include "common/jfr/encode.h"
@@ -13,10 +15,16 @@ static int64_t pause_start;
 static void JNICALL on_pause_start(jvmtiEnv *ti) {
     (void)ti;
     pause_start = now();
+    heap_note_pause();
+    if (capture_enter())
+        continuation_copy_before_pause();
+    capture_leave();
 }
 
 static void JNICALL on_pause_end(jvmtiEnv *ti) {
     (void)ti;
+    pause_copies_end();
+    heap_note_pause();
     address_tracker_note_pause();
     struct capture *capture = capture_enter();
     if (capture && pause_start)

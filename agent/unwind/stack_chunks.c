@@ -2,7 +2,6 @@
 
 #include "agent/arch/frame_link.h"
 #include "agent/hotspot/continuation.h"
-#include "agent/hotspot/heap.h"
 #include "agent/hotspot/method.h"
 #include "agent/unwind/stack.h"
 
@@ -60,8 +59,10 @@ static bool read_frame(struct reader *reader) {
                                          : read_compiled(reader, &blob, pc);
 }
 
-static bool read_chunks(struct java_frames *java, struct chunk chunk, unsigned depth) {
+static bool read_chunks(struct java_frames *java, struct continuation_reader *source,
+                        unsigned depth) {
     struct reader reader = {.java = java};
+    struct chunk chunk = continuation_first_chunk(source);
     for (int i = 0; i < MAX_CHUNKS && heap_is_object(chunk.object); i++) {
         reader.sp = reader.compiled_sp = chunk.sp;
         reader.end = chunk.end;
@@ -71,21 +72,38 @@ static bool read_chunks(struct java_frames *java, struct chunk chunk, unsigned d
             if (!read_frame(&reader))
                 return false;
         }
-        chunk = continuation_next_chunk(chunk);
+        chunk = continuation_next_chunk(source, chunk);
     }
     return !chunk.object && continuation_is_root(reader.last_method);
 }
 
+/* Whether a yield is under way that has copied the stack to the heap already. */
+static bool has_copied_stack(uintptr_t thread, struct yield yield) {
+    struct continuation_reader source;
+    for (int i = 0; yield.pc && i < HEAP_ATTEMPTS && continuation_begin_reading(&source, thread);
+         i++) {
+        struct chunk chunk = continuation_first_chunk(&source);
+        bool has_caller_on_top = chunk.sp < chunk.end && frame_link_pc(chunk.sp) == yield.pc;
+        if (continuation_is_reading_valid(&source))
+            return has_caller_on_top;
+    }
+    return false;
+}
+
 bool stack_chunks_add(struct java_frames *java, uintptr_t thread, struct yield yield,
                       unsigned depth) {
-    uint64_t epoch = heap_epoch();
-    struct chunk chunk = continuation_first_chunk(thread);
-    /* If the yield's caller is at the top of the chunk, the stack has been copied already. */
-    if (yield.pc && chunk.sp < chunk.end && frame_link_pc(chunk.sp) == yield.pc)
+    if (has_copied_stack(thread, yield))
         java_frames_rewind(java, yield.count);
     unsigned first = java_frames_count(java);
-    if (epoch && read_chunks(java, chunk, depth) && heap_epoch() == epoch)
-        return true;
-    java_frames_rewind(java, first);
+    struct continuation_reader source;
+    for (int i = 0; i < HEAP_ATTEMPTS && continuation_begin_reading(&source, thread); i++) {
+        bool is_whole = read_chunks(java, &source, depth);
+        bool is_valid = continuation_is_reading_valid(&source);
+        if (is_whole && is_valid)
+            return true;
+        java_frames_rewind(java, first);
+        if (is_valid)
+            break;
+    }
     return false;
 }

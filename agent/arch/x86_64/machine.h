@@ -68,6 +68,9 @@ enum {
     ARCH_METHOD_STUB_BYTES = 16,
     /* Generational ZGC: xor with the four remap bits of its good mask leaves just one bit set. */
     ARCH_ZGC_REMAP_XOR = 0,
+    /* The address in its references begins right above the remap bit that is set. */
+    ARCH_ZGC_ADDRESS_SHIFT = 13,
+    ARCH_ZGC_SHIFT_PER_REMAP_BIT = 1,
 };
 
 /* A saved return address as a plain address of code: without a signature, if it has one. */

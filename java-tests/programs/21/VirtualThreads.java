@@ -6,8 +6,12 @@ import java.util.Random;
  * Starts args[0] virtual threads. Each descends 20 to 400 frames, sleeps, so that the JVM moves those frames to the
  * heap, and computes. A thread enters through even() or odd(), depending on its number of frames, and is named
  * "virtual-FRAMES". Prints ID=FRAMES for each.
+ *
+ * <p>With the property "native", they also compute in a native method, which goes on during a pause, and a further
+ * thread asks for one full collection after another.
  */
 public final class VirtualThreads {
+    static final boolean IS_NATIVE = Boolean.getBoolean("native");
     static volatile Object kept;
     static long sink;
 
@@ -38,9 +42,18 @@ public final class VirtualThreads {
     static void compute() {
         kept = new byte[16_000];
         sink += Split.mix(sink, 20_000);
+        if (IS_NATIVE) sink += Native.burn(500_000);
+    }
+
+    static void collect() {
+        while (true) {
+            System.gc();
+            pause();
+        }
     }
 
     public static void main(String[] args) throws Exception {
+        if (IS_NATIVE) Thread.ofPlatform().daemon().start(VirtualThreads::collect);
         Random random = new Random(1);
         List<Thread> threads = new ArrayList<>();
         StringBuilder lines = new StringBuilder();

@@ -14,7 +14,6 @@ import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.Arguments;
 import org.junit.jupiter.params.provider.MethodSource;
@@ -55,9 +54,9 @@ class VirtualThreadTest {
             return run.samples().holding("VirtualThreads.compute");
         }
 
-        /** Inside the JVM, a thread can keep running into a GC pause, during which the agent does not read the heap. */
-        Samples computingInJava() {
-            return computing().where(sample -> sample.stack().leaf().isJava());
+        boolean isNamed(Sample sample) {
+            return sample.virtualThread() != null
+                    && ("virtual-" + depthOf(sample)).equals(sample.virtualThread().getJavaName());
         }
 
         long extraFrames(Sample sample) {
@@ -101,24 +100,19 @@ class VirtualThreadTest {
         Result result = Result.of(jdk, Collector.G1, flag);
 
         assertShare(0.99, result.inTask(), result::reachesEntry);
-        assertAll(result.computingInJava(), sample -> sample.virtualThread() != null
-                && ("virtual-" + result.depthOf(sample)).equals(sample.virtualThread().getJavaName()));
+        assertAll(result.computing(), result::isNamed);
     }
 
     @ParameterizedTest
     @MethodSource("collectors")
     void aSampleNamesTheVirtualThreadAndItsCarrier(Jdk jdk, Collector collector) throws Exception {
         Result result = Result.of(jdk, collector);
-        boolean mayLackName = collector == Collector.Z || collector == Collector.GENERATIONAL_Z;
 
         assertAll(result.computing(), sample -> sample.threadName().matches("ForkJoinPool-\\d+-worker-\\d+"));
-        // ZGC can be moving the thread's object at that instant.
-        assertShare(mayLackName ? 0.97 : 1, result.computingInJava(), sample -> sample.virtualThread() != null);
-        assertAll(result.mounted(), sample -> sample.virtualThread().getBoolean("virtual"));
-        assertAll(result.mounted(), sample -> {
-            String name = Objects.toString(sample.virtualThread().getJavaName(), "");
-            return name.equals("virtual-" + result.depthOf(sample)) || mayLackName && name.isEmpty();
-        });
+        // ZGC can be compacting the page of the thread's object at that instant.
+        boolean isZ = collector == Collector.Z || collector == Collector.GENERATIONAL_Z;
+        assertShare(isZ ? 0.999 : 1, result.computing(), result::isNamed);
+        assertAll(result.mounted(), sample -> sample.virtualThread().getBoolean("virtual") && result.isNamed(sample));
     }
 
     @ParameterizedTest
@@ -141,17 +135,23 @@ class VirtualThreadTest {
 
     @ParameterizedTest
     @MethodSource("collectors")
-    void nearlyAllStacksAreWholeUnlessTheCollectorMovesThemMeanwhile(Jdk jdk, Collector collector) throws Exception {
+    void nearlyAllStacksAreWhole(Jdk jdk, Collector collector) throws Exception {
         Result result = Result.of(jdk, collector);
 
-        if (collector.movesConcurrently()) {
-            // With generational ZGC, 60 to 100% are whole under this much garbage.
-            boolean isGenerational = collector == Collector.GENERATIONAL_Z
-                    || collector == Collector.Z && jdk.version() >= 23;
-            assertShare(isGenerational ? 0.3 : 0.9, result.inTask(), result::reachesEntry);
-        } else {
-            assertShare(0.99, result.inTask(), result::reachesEntry);
-            assertShare(0.99, result.mounted(), sample -> !sample.stack().isMarked());
-        }
+        assertShare(0.99, result.inTask(), result::reachesEntry);
+        assertShare(0.99, result.mounted(), sample -> !sample.stack().isMarked());
+    }
+
+    @ParameterizedTest
+    @MethodSource("collectors")
+    void stacksAreWholeAndNamedAmidFullCollectionsAndWithinTheirPauses(Jdk jdk, Collector collector) throws Exception {
+        Run run = collector.in(new Jvm(jdk, "VirtualThreads", 300)).flags("-Dnative=true").sampled("interval=500us")
+                .record();
+        Result result = new Result(run, run.outcome().numbers());
+
+        assertShare(0.99, result.computing(), sample -> result.isNamed(sample) && result.reachesEntry(sample));
+        assertAll(result.mounted(), result::isNamed);
+        assertAll(result.mounted().holding("Native.burn"),
+                sample -> sample.stack().isMarked() || result.extraFrames(sample) == 0);
     }
 }
