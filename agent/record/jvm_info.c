@@ -3,9 +3,12 @@
 #include "agent/base/clock.h"
 #include "agent/hotspot/jvm.h"
 #include "agent/hotspot/layout.h"
+#include "common/hash.h"
+#include "common/java_command.h"
 #include "common/jfr/named_event.h"
 #include "common/version.h"
 #include <fcntl.h>
+#include <stdatomic.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
@@ -28,6 +31,18 @@ static int64_t process_start_nanos(void) {
     return now_on(CLOCK_REALTIME) - now_on(CLOCK_BOOTTIME) + since_boot;
 }
 
+/* Containers that start together give their JVMs the same pid, and often the same start too, which
+ * the kernel keeps only to 10 ms. Three clocks to the nanosecond tell them apart, with no system
+ * call that a sandbox could forbid. */
+static uint64_t process_id(void) {
+    static _Atomic uint64_t id;
+    const int64_t clocks[] = {now_on(CLOCK_REALTIME), now_on(CLOCK_BOOTTIME),
+                              now_on(CLOCK_THREAD_CPUTIME_ID)};
+    atomic_compare_exchange_strong(&id, &(uint64_t){0},
+                                   hash_bytes(0, clocks, sizeof clocks) >> 1 | 1);
+    return id;
+}
+
 void jvm_info_read(struct jvm_info *info) {
     jvm_static_text(vm.vm_description, info->name, sizeof info->name);
     jvm_static_text(vm.vm_release, info->version, sizeof info->version);
@@ -35,7 +50,8 @@ void jvm_info_read(struct jvm_info *info) {
     char *details = strstr(info->name, " (");
     if (details)
         *details = '\0';
-    info->main[strcspn(info->main, " ")] = '\0';
+    java_command_cut_arguments(info->main);
+    info->id = process_id();
     info->start_millis = process_start_nanos() / MILLISECOND;
 }
 
@@ -65,5 +81,6 @@ void jvm_info_put_chunk(struct buffer *out, int64_t ticks, const struct jvm_info
 #define PUT_SETTING(option, ...) \
     _Generic(options->option, int64_t : put_number, default : jfr_put_string)(out, options->option);
     JFR_SETTINGS_FIELDS(PUT_SETTING)
+    jfr_put(out, info->id);
     jfr_end_event(out, start);
 }

@@ -7,6 +7,7 @@
 struct jvm_info {
     char name[128], version[128], main[512];
     int64_t start_millis;
+    uint64_t id; /* The same in all recordings of this process. Never 0. */
 };
 
 /* On a thread with the private descriptor table. Reads the JVM's memory, and calls nothing in

@@ -1,7 +1,7 @@
 #include "cli/args/operands.h"
 
 #include "cli/attach/jvms.h"
-#include "cli/jfr/file_list.h"
+#include "cli/input/file_list.h"
 #include "common/ascii.h"
 #include "common/units.h"
 #include <string.h>

@@ -30,12 +30,34 @@ static void read_name(const struct process *process, const struct mappings *mapp
     buffer_free(&perfdata);
 }
 
+/* Whether the process has not run exec since its fork: PF_FORKNOEXEC, in the flags of its stat. */
+static bool is_fork(const struct process *process) {
+    enum { FIELDS_FROM_NAME_TO_FLAGS = 7, PF_FORKNOEXEC = 0x40 };
+    struct buffer text = {0};
+    const char *at = process_read(process, "stat", &text) ? strrchr((char *)text.data, ')') : NULL;
+    for (int i = 0; at && i < FIELDS_FROM_NAME_TO_FLAGS; i++)
+        at = strchr(at + 1, ' ');
+    bool has_flag = at && strtoul(at, NULL, 10) & PF_FORKNOEXEC;
+    buffer_free(&text);
+    return has_flag;
+}
+
+/* A child that native code has forked keeps the JVM's name and mappings, and may start threads. But
+ * it has none of the JVM's threads, and its hsperfdata file has its parent's pid. A launcher such
+ * as jsvc, which forks and then creates a JVM, has both of its own. */
+static bool is_copy_of_jvm(const struct process *process, const struct mappings *mappings) {
+    const char *owner = strrchr(mappings->perfdata, '/');
+    bool is_copy = owner ? strtol(owner + 1, NULL, 10) != process->inner_pid : is_fork(process);
+    return is_copy && !readiness_has_jvm_threads(process);
+}
+
 bool jvms_identify(const struct process *process, struct jvm_name *name) {
     struct mappings mappings;
     /* Between fork and exec, a JVM's child also has libjvm.so mapped, but only one thread. */
     if (process->threads < 2 ||
         !(mappings_read(process, &mappings) ? mappings.jvm != 0
-                                            : readiness_looks_like_jvm(process)))
+                                            : readiness_looks_like_jvm(process)) ||
+        is_copy_of_jvm(process, &mappings))
         return false;
     read_name(process, &mappings, name);
     return true;

@@ -12,7 +12,7 @@ static bool starts_with(const char *text, const char *start) {
 }
 
 /* A path may end in " (deleted)". */
-static void note(struct mappings *mappings, uintptr_t address, const char *path) {
+static void note(struct mappings *mappings, uintptr_t address, bool is_writable, const char *path) {
     const char *name = strrchr(path, '/') + 1, *perfdata = strstr(path, "/hsperfdata_");
     if (starts_with(name, "libjvm.so") && !mappings->jvm) {
         mappings->jvm = address;
@@ -25,7 +25,8 @@ static void note(struct mappings *mappings, uintptr_t address, const char *path)
     mappings->has_agent |= starts_with(name, LIBRARY_NAME);
     if (starts_with(name, "libc.so.") || fnmatch("libc-2.*.so", name, 0) == 0)
         snprintf(mappings->libc, sizeof mappings->libc, "%s", path);
-    if (perfdata)
+    /* A monitor such as jstat or VisualVM also maps the files of other JVMs, but only to read. */
+    if (perfdata && is_writable)
         snprintf(mappings->perfdata, sizeof mappings->perfdata, JVM_FOLDER "%s", perfdata);
 }
 
@@ -36,7 +37,8 @@ bool mappings_read(const struct process *process, struct mappings *mappings) {
     for (char *rest = readable ? (char *)text.data : NULL; rest;) {
         const char *line = strsep(&rest, "\n"), *path = strchr(line, '/');
         if (path)
-            note(mappings, (uintptr_t)strtoull(line, NULL, 16), path);
+            note(mappings, (uintptr_t)strtoull(line, NULL, 16),
+                 strncmp(strchrnul(line, ' '), " rw", 3) == 0, path);
     }
     buffer_free(&text);
     return readable;

@@ -56,11 +56,15 @@ static enum stage stage_of(const struct process *process, bool *has_dispatcher) 
     return stage;
 }
 
+bool readiness_has_jvm_threads(const struct process *process) {
+    return stage_of(process, &(bool){false}) != STAGE_UNNAMED;
+}
+
 bool readiness_looks_like_jvm(const struct process *process) {
     struct buffer name = {0};
     bool is_java = process_read(process, "comm", &name) && strcmp((char *)name.data, "java\n") == 0;
     buffer_free(&name);
-    return is_java || stage_of(process, &(bool){false}) != STAGE_UNNAMED;
+    return is_java || readiness_has_jvm_threads(process);
 }
 
 enum vm_flag readiness_flag(const struct process *process, const struct mappings *mappings,

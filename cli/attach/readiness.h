@@ -6,6 +6,9 @@
 /* Guesses from the names of the process and its threads, which any user may read. */
 bool readiness_looks_like_jvm(const struct process *process);
 
+/* Whether a thread has the name of one of HotSpot's own. Older builds of Java 8 name none. */
+bool readiness_has_jvm_threads(const struct process *process);
+
 /* The value of a boolean -XX flag: from the JVM's memory, or else from its launch options. In the
  * second case, returns `preset` if no option names the flag. */
 enum vm_flag readiness_flag(const struct process *process, const struct mappings *mappings,

@@ -1,5 +1,6 @@
 #include "cli/base/name.h"
 
+#include "common/java_command.h"
 #include <stdbool.h>
 #include <stdint.h>
 #include <string.h>
@@ -52,14 +53,7 @@ void name_clean(char *name) {
 }
 
 const char *name_of_main(char *command) {
-    char *jar = strstr(command, ".jar ");
-    size_t size = strlen(command), ending = strlen(".jar");
-    char *space = strchr(command, ' ');
-    bool is_path = space && memchr(command, '/', (size_t)(space - command));
-    if (is_path && jar)
-        jar[ending] = '\0';
-    else if (space && !(is_path && size > ending && strcmp(command + size - ending, ".jar") == 0))
-        *space = '\0';
+    java_command_cut_arguments(command);
     char *slash = strrchr(command, '/');
     return slash ? slash + 1 : command;
 }

@@ -17,3 +17,11 @@ static inline struct range range_clip(struct range range, struct range part) {
         part.to = part.from;
     return part;
 }
+
+/* Grows *range to hold `more` as well. Here an end of 0 means an empty range. */
+static inline void range_extend(struct range *range, struct range more) {
+    if (more.to && (!range->to || more.from < range->from))
+        range->from = more.from;
+    if (more.to > range->to)
+        range->to = more.to;
+}

@@ -7,8 +7,8 @@
 #include <string.h>
 
 #define ABOUT_FILE                                                                              \
-    "FILE is a JFR recording of sampler, the JDK or async-profiler, finished or not, gzipped\n" \
-    "or not; a folder of them; or - for standard input. Several are merged."
+    "FILE is a JFR recording, finished or not, or pprof or collapsed stacks, gzipped or not;\n" \
+    "a folder of them; or - for standard input. Several are merged."
 #define ABOUT_PID "PID may also be a unique part of the main class's name."
 #define ABOUT_OPTIONS "\nOPTIONS are the agent's, as in interval=1ms; sampler --help lists them."
 #define ABOUT_OUT "\nWithout -o, it prints the report. OUT's ending picks the format."

@@ -19,6 +19,7 @@ bool load_begin(struct profile *profile, const struct convert_options *options,
         .is_reversed = options->layout.is_reversed && !(traits & WANTS_FORWARD)};
     profile->selection.all_views =
         traits & WANTS_ALL_VIEWS || (!format->write && !options->has_view);
+    profile->needs_times = traits & IS_JFR || options->from.text || options->to.text;
     profile->keeps_ids = traits & WANTS_IDS;
     profile->keeps = (traits & WANTS_SCOPES ? KEEP_SCOPES : 0) |
                      (traits & WANTS_COUNTERS ? KEEP_COUNTERS : 0) |
@@ -45,6 +46,7 @@ static bool read_first_pass(const struct convert_options *options, struct file_l
     struct profile profile = {.selection = {.view = &no_view,
                                             .jvm = selection->jvm,
                                             .slower_than = selection->slower_than},
+                              .needs_times = true,
                               .keeps = selection->slower_than ? KEEP_SCOPES : 0};
     bool done = file_list_read(files, &profile, NULL, err);
     *extent = profile.extent;
@@ -118,6 +120,24 @@ void load_finish(struct profile *profile, const struct convert_options *options)
     print_warnings(profile, true);
 }
 
+/* Samples of events from several files can be added up only if they have a unit in common. */
+static bool check_unit(const struct folded_lines *lines, enum unit asked, struct error *err) {
+    const struct profile *profile = lines->profile;
+    const struct view *view = profile->selection.view;
+    if (view_is_time(view) || lines->unit != UNIT_SAMPLES)
+        return true;
+    if (profile->imported.uncounted & view->activities)
+        return error_set(err, "a file has only %s for the %s view, and no counts; %s",
+                         unit_names[view->unit], view->name,
+                         asked == UNIT_SAMPLES ? "leave --unit out"
+                                               : "another has only counts, so read them apart");
+    return !profile->imported.has_bare_counts || !profile->total.weight || asked == UNIT_SAMPLES ||
+           error_set(err,
+                     "a file does not say whether it counts samples or %s; if samples, add --unit "
+                     "samples, and otherwise convert the others to collapsed stacks first",
+                     unit_names[view->unit]);
+}
+
 bool load_lines(struct folded_lines *lines, const struct profile *profile,
                 const struct convert_options *options, const struct format *format,
                 struct error *err) {
@@ -125,7 +145,8 @@ bool load_lines(struct folded_lines *lines, const struct profile *profile,
     layout.keeps_rows = format->traits & WANTS_ROWS;
     if (format->traits & WANTS_NO_GROUPS)
         layout.split_count = 0;
-    if (!folded_build(lines, profile, &layout, format->unit, err))
+    if (!folded_build(lines, profile, &layout, format->unit, err) ||
+        !check_unit(lines, layout.unit, err))
         return false;
     if (lines->count && format != formats && folded_in_unit(lines, lines->total) == 0)
         fprintf(stderr, "sampler: warning: the view holds less than one sample; use --unit ns\n");

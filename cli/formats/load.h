@@ -1,7 +1,7 @@
 /* Builds the profile that a command line and a format call for, and writes it out. */
 #pragma once
 #include "cli/formats/convert_options.h"
-#include "cli/jfr/file_list.h"
+#include "cli/input/file_list.h"
 
 /* Sets up an empty profile for the options and the format. Call load_end whether or not it
  * succeeds. */

@@ -73,6 +73,8 @@ static void warn_of_empty_view(FILE *out, const struct profile *profile, const s
                 view_is_time(view) ? "use --view wall" : "leave --state out");
     } else if (profile->activities_seen & wanted) {
         warn_of_filters(out, profile);
+    } else if (profile->has_unreadable_file && !profile->activities_seen) {
+        fputc('\n', out); /* The warning about the file has the cause. */
     } else if (!view_is_time(view)) {
         fprintf(out, "; record them with the agent's option%s %s%s%s\n",
                 strchr(view->option, ',') ? "s" : "", view->option, view->advice ? "; " : "",
@@ -105,7 +107,8 @@ static void warn_of_partial_wall(FILE *out, const struct profile *profile, unsig
                     spec->option, profile->intervals[i].smallest ? " for part of the time" : "",
                     spec->records, spec->option, spec->example);
     }
-    if (wanted & OFF_CPU && profile->foreign_samples && !(profile->activities_seen & WITH(IDLE)))
+    if (wanted & OFF_CPU && profile->foreign_samples && !(profile->imported.activities & wanted) &&
+        !(profile->activities_seen & WITH(IDLE)) && !(profile->activities_foreign & WITH(WAITING)))
         fputs("another profiler took no samples of waiting threads, so the wall view lacks them\n",
               out);
 }

@@ -1,12 +1,13 @@
 #include "cli/jfr/event_kinds.h"
 
+#include "cli/jfr/datadog.h"
 #include <string.h>
 
 static uint64_t nanos_in(const struct event_plan *plan, const struct record *event, int field) {
     return chunk_field_nanos(plan->chunk_context->chunk, event, field);
 }
 
-static void count(struct sample *sample, uint64_t samples, uint64_t each) {
+void event_kinds_count(struct sample *sample, uint64_t samples, uint64_t each) {
     sample->amount.counted = samples;
     sample->tick_weight = sample->interval = each;
     if (__builtin_mul_overflow(samples, each, &sample->amount.weight))
@@ -47,7 +48,8 @@ static void weigh_jdk(const struct event_plan *plan, const struct record *event,
     sample->key.activity = plan->activity;
     sample->key.state =
         plan->activity == ACTIVITY_IN_NATIVE ? STATE_NATIVE_UNSPECIFIED : STATE_RUNNING;
-    count(sample, 1, plan->weight < 0 ? plan->period : nanos_in(plan, event, plan->weight));
+    event_kinds_count(sample, 1,
+                      plan->weight < 0 ? plan->period : nanos_in(plan, event, plan->weight));
     if (plan->weight >= 0)
         sample->interval = plan->chunk_context->recording->jdk.cpu_period;
 }
@@ -68,27 +70,28 @@ static void weigh_async(const struct event_plan *plan, const struct record *even
                                       : ACTIVITY_CPU_CLOCK;
     sample->key.state = is_asleep ? STATE_OTHER : STATE_RUNNING;
     sample->span = nanos_in(plan, event, plan->span);
-    count(sample, plan->count < 0 ? 1 : value_number(event, plan->count),
-          is_wall ? recording->async.wall_period : recording->async.event_period);
+    event_kinds_count(sample, plan->count < 0 ? 1 : value_number(event, plan->count),
+                      is_wall ? recording->async.wall_period : recording->async.event_period);
 }
 
 /* For the rows of EVENT_VIEWS. What the weight field means depends on the unit of the view. */
 static void weigh_event(const struct event_plan *plan, const struct record *event,
                         struct sample *sample) {
     uint64_t weight = value_number(event, plan->weight);
+    sample->age = value_number(event, plan->age);
     sample->key.activity = plan->activity;
     sample->key.state = plan->fixed_state;
     switch (plan->unit) {
     case UNIT_BYTES: /* Without a weight, other profilers' events give the object's own size. */
-        count(sample, 1, weight ? weight : value_named(event, "allocationSize"));
+        event_kinds_count(sample, 1, weight ? weight : value_named(event, "allocationSize"));
         break;
     case UNIT_NS: /* The event lasts `duration`. A larger weight stands for several such events. */
         sample->span = nanos_in(plan, event, plan->duration);
-        count(sample, event_kinds_multiplicity(weight, sample->span), sample->span);
+        event_kinds_count(sample, event_kinds_multiplicity(weight, sample->span), sample->span);
         break;
     case UNIT_SAMPLES: /* The weight is the number of occurrences, and 1 by default. */
     case UNIT_DEFAULT:
-        count(sample, weight ? weight : 1, 1);
+        event_kinds_count(sample, weight ? weight : 1, 1);
         break;
     }
     sample->tick_weight = sample->amount.weight;
@@ -101,6 +104,8 @@ const struct event_kind event_kinds[] = {
     {"sampler.WaitSample", weigh_own, ACTIVITY_WAITING, .weight = "weight"},
     {"jdk.CPUTimeSample", weigh_jdk, ACTIVITY_CPU_CLOCK, .weight = "samplingPeriod"},
     {"profiler.WallClockSample", weigh_async, .activity = ACTIVITY_RUNNING},
+    {"datadog.ExecutionSample", datadog_weigh_cpu, ACTIVITY_RUNNING, .weight = "weight"},
+    {"datadog.MethodSample", datadog_weigh_wall, ACTIVITY_RUNNING, .weight = "weight"},
 
     {"jdk.ObjectAllocationSample", weigh_event, ACTIVITY_ALLOC, "weight", .leaf = "objectClass"},
     {"jdk.ObjectAllocationInNewTLAB", weigh_event, ACTIVITY_ALLOC, "tlabSize",
@@ -108,6 +113,9 @@ const struct event_kind event_kinds[] = {
     {"jdk.ObjectAllocationOutsideTLAB", weigh_event, ACTIVITY_ALLOC, .leaf = "objectClass"},
     {"sampler.LiveObject", weigh_event, ACTIVITY_LIVE, "weight", .leaf = "objectClass"},
     {"profiler.LiveObject", weigh_event, ACTIVITY_LIVE, .leaf = "objectClass"},
+    {"datadog.ObjectSample", datadog_weigh_object, ACTIVITY_ALLOC, "weight", .leaf = "objectClass"},
+    {"datadog.HeapLiveObject", datadog_weigh_object, ACTIVITY_LIVE, "weight",
+     .leaf = "objectClass"},
     {"jdk.JavaMonitorEnter", weigh_event, ACTIVITY_LOCK, "weight", .leaf = "monitorClass",
      .state = STATE_MONITOR},
     {"jdk.ThreadPark", weigh_event, ACTIVITY_LOCK, "weight", .leaf = "parkedClass",
@@ -176,6 +184,8 @@ struct event_plan event_kinds_plan(const struct chunk_context *chunk_context,
                               .count = metadata_field(type, "samples"),
                               .age = metadata_field(type, "objectAge"),
                               .span = either_field(type, "span", "timeSpan")};
+    plan.is_in_snapshot =
+        plan.age >= 0 || (plan.weigh == datadog_weigh_object && plan.activity == ACTIVITY_LIVE);
     if (plan.weigh == weigh_own && plan.weight < 0)
         plan_foreign(&plan);
     if (plan.activity == ACTIVITY_CPU_CLOCK && !chunk_context->recording->jdk.has_periodic)

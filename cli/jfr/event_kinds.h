@@ -8,6 +8,7 @@
 /* The state of an event that names none, or one that we do not know. Weighing replaces it. */
 enum { STATE_UNKNOWN = STATE_COUNT };
 
+struct datadog;
 struct event_plan;
 
 /* Sets the sample's activity, state, amount, span, tick_weight and interval. On entry, the state is
@@ -41,6 +42,7 @@ const struct event_kind *event_kinds_find(const char *type);
 struct chunk_context {
     const struct chunk *chunk;
     const struct recording_info *recording;
+    struct datadog *datadog;
     unsigned keeps; /* The KEEP_ bits of the events that are wanted. */
 };
 
@@ -56,6 +58,7 @@ struct event_plan {
     uint64_t period;      /* The time that each event stands for, if the events do not say. */
     bool is_undersampled; /* See activities_undersampled in profile.h. */
     bool is_redundant;    /* Events of another type in the chunk stand for the same thing. */
+    bool is_in_snapshot;  /* See live_snapshot.h. */
     /* Indexes of fields, each -1 if the type lacks it. Only live objects have an age. */
     int start, thread, mounted, context, stack, state, vm_tag, leaf, weight, count, span, duration,
         age;
@@ -64,6 +67,9 @@ struct event_plan {
 /* The plan points to *chunk_context, which must outlive it. */
 struct event_plan event_kinds_plan(const struct chunk_context *chunk_context,
                                    const struct type *type);
+
+/* For weighers: makes the sample that many samples, each of this weight and interval. */
+void event_kinds_count(struct sample *sample, uint64_t samples, uint64_t each);
 
 /* How many similar waits or slow scopes one throttled event stands for. `weight` is 0 if the event
  * has none. */

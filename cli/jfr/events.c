@@ -1,12 +1,12 @@
 #include "cli/jfr/events.h"
 
 #include "cli/base/progress.h"
-#include "cli/jfr/event_kinds.h"
 #include "cli/jfr/resolve.h"
 #include "cli/profile/calls.h"
 #include "cli/profile/live_snapshot.h"
 #include "cli/profile/overlap.h"
 #include "cli/profile/timeline_events.h"
+#include "cli/profile/unread.h"
 #include "cli/profile/virtual_threads.h"
 #include "common/hash.h"
 #include "common/lock_class.h"
@@ -14,6 +14,13 @@
 #include <string.h>
 
 static const uint64_t MAX_WEIGHT = (uint64_t)LIMIT_WEIGHT_DAYS * 24 * 3600 * 1000000000;
+
+/* The events of one type that are not read as samples. */
+struct skipped {
+    uint64_t count;
+    int stack_field;
+    bool has_stacks;
+};
 
 struct reader {
     struct chunk *chunk;
@@ -25,16 +32,9 @@ struct reader {
     uint32_t cpu_wait; /* The frame [waiting for CPU], plus one; 0 until it is needed. */
     uint64_t event_offset;
     uint64_t latest; /* The latest time that any sample covers. */
-    bool has_added;
+    bool has_added, has_samples;
+    struct skipped *skipped; /* For each type. */
 };
-
-static enum activity activity_of_tag(const char *name) {
-    static const char *const names[] = {VM_TAGS(SCHEMA_AS_NAME)};
-    for (int tag = 0; tag < VM_TAG_COUNT; tag++)
-        if (strcmp(name, names[tag]) == 0)
-            return tag <= VM_STUB ? ACTIVITY_JAVA : ACTIVITY_NATIVE;
-    return ACTIVITY_RUNNING;
-}
 
 static void read_vm_tag(struct reader *reader, const struct record *event, int field,
                         struct row_key *key) {
@@ -44,8 +44,8 @@ static void read_vm_tag(struct reader *reader, const struct record *event, int f
         struct text text;
         pools_text(&reader->chunk->pools, event, field, &text);
         const char *name = text.size ? text.bytes : "unknown";
-        known =
-            (profile_add_name(reader->profile, name) + (uint64_t)1) << 8 | activity_of_tag(name);
+        known = (profile_add_name(reader->profile, name) + (uint64_t)1) << 8 |
+                view_activity_of_tag(name);
         reader->resolver.out_of_memory |= !map_put(&reader->vm_tags, id, known);
     }
     key->vm_tag = (uint32_t)((known >> 8) - 1);
@@ -58,8 +58,9 @@ static bool weigh(struct reader *reader, const struct event_plan *plan, const st
     static const char *const states[] = {THREAD_STATES(SCHEMA_AS_NAME)
                                              STATE_NATIVE_UNSPECIFIED_NAME};
     read_vm_tag(reader, event, plan->vm_tag, &sample->key);
-    sample->key.state = (uint16_t)pools_choose(&reader->chunk->pools, event, plan->state,
-                                               &reader->states, states, STATE_COUNT, STATE_UNKNOWN);
+    sample->key.state =
+        (uint16_t)pools_choose(&reader->chunk->pools, event, plan->state, &reader->states, states,
+                               sizeof states / sizeof *states, STATE_UNKNOWN);
     sample->start = chunk_time(reader->chunk, value_number(event, plan->start));
     plan->weigh(plan, event, sample);
     sample->span = sample->span < MAX_WEIGHT ? sample->span : MAX_WEIGHT;
@@ -112,21 +113,22 @@ static bool read_sample(struct reader *reader, const struct event_plan *plan,
     struct sample sample = {0};
     if (!weigh(reader, plan, event, &sample))
         return false;
-    unsigned activity = 1U << sample.key.activity;
     uint32_t leaf = leaf_of(reader, plan, event, &sample);
-    bool is_redundant = plan->is_redundant || is_idle_park(profile, sample.key, leaf);
+    bool is_redundant = plan->is_redundant || is_idle_park(profile, sample.key, leaf) ||
+                        !datadog_exclude(plan->chunk_context->datadog, &sample);
+    unsigned activity = 1U << sample.key.activity;
+    reader->has_samples = true;
     profile->activities_seen |= is_redundant ? 0 : activity;
-    profile->activities_undersampled |= plan->is_undersampled ? activity : 0;
+    profile->activities_undersampled |= plan->is_undersampled && !is_redundant ? activity : 0;
     uint64_t *held =
         sample.key.state == STATE_RUNNING ? &profile->held.running : &profile->held.blocked;
     *held = saturating_add(*held, sample.amount.uncounted);
     if (!(selection_activities(&profile->selection) & activity) || !sample_clip(&sample, profile))
         return false;
-    if (plan->age >= 0) {
+    if (plan->is_in_snapshot) {
         if (!live_snapshot_note(profile, resolver->jvm, sample.start) || !sample.amount.weight)
             return true;
-        sample.key.vm_tag =
-            profile_add_name(profile, live_snapshot_age_bucket(value_number(event, plan->age)));
+        sample.key.vm_tag = profile_add_name(profile, live_snapshot_age_bucket(sample.age));
     }
 
     bool is_selected, missing;
@@ -146,7 +148,7 @@ static bool read_sample(struct reader *reader, const struct event_plan *plan,
         return false;
     if (is_redundant)
         return true;
-    if (plan->age >= 0)
+    if (plan->is_in_snapshot)
         live_snapshot_hold(profile, &sample);
     else
         sample_add(&sample, profile);
@@ -159,6 +161,39 @@ static bool read_sample(struct reader *reader, const struct event_plan *plan,
     return true;
 }
 
+static void skip_event(struct reader *reader, const struct type *type) {
+    struct skipped *skipped = &reader->skipped[type - reader->chunk->metadata.types];
+    struct record event;
+    if (skipped->count++ == 0)
+        skipped->stack_field =
+            event_kinds_find(type->name) ? -1 : metadata_field(type, "stackTrace");
+    if (!skipped->has_stacks && skipped->stack_field >= 0 &&
+        value_read_record(reader->chunk->in, type, &event))
+        skipped->has_stacks = value_number(&event, skipped->stack_field) != 0;
+}
+
+/* The JDK's old objects are candidates for a leak, and its default settings record them. */
+static bool names_samples(const char *type) {
+    return (strcasestr(type, "sample") && strcmp(type, "jdk.OldObjectSample") != 0) ||
+           strstr(type, "profiler.") == type || strstr(type, "datadog.Native") == type;
+}
+
+static void note_skipped(const struct reader *reader, struct file_reading *file) {
+    const struct metadata *metadata = &reader->chunk->metadata;
+    for (size_t i = 0; i < metadata->type_count; i++) {
+        const char *type = metadata->types[i].name;
+        struct skipped skipped = reader->skipped[i];
+        if (!skipped.count)
+            continue;
+        enum unread_kind kind = !skipped.has_stacks   ? UNREAD_ANY
+                                : names_samples(type) ? UNREAD_SAMPLES
+                                                      : UNREAD_STACKS;
+        unread_add(&file->unread, type, skipped.count, kind);
+        if (kind != UNREAD_ANY)
+            unread_add(&reader->profile->unread, type, skipped.count, kind);
+    }
+}
+
 static void read_events(struct reader *reader, const struct event_plan *plans) {
     struct chunk *chunk = reader->chunk;
     struct chunk_cursor cursor = {0};
@@ -168,6 +203,8 @@ static void read_events(struct reader *reader, const struct event_plan *plans) {
         struct record event;
         reader->event_offset = cursor.event;
         progress_step(cursor.event, chunk->in->size);
+        if (!plan->weigh)
+            skip_event(reader, type);
         if ((!plan->weigh && !plan->read) || !value_read_record(chunk->in, type, &event))
             continue;
         bool is_kept = plan->read ? plan->read(&reader->resolver, chunk, &event)
@@ -177,46 +214,64 @@ static void read_events(struct reader *reader, const struct event_plan *plans) {
     }
 }
 
-bool events_read(struct chunk *chunk, struct recording_info *recording, struct profile *profile,
-                 struct chunk_selection *selected) {
-    recording_info_read_jvm(recording, chunk, profile);
-    if (!selection_has_jvm(&profile->selection, profile_name(profile, recording->jvm.name),
-                           recording->jvm.pid))
-        return !profile_failed(profile);
-    recording_info_read_settings(recording, chunk, profile);
-    selected->is_repeat =
-        overlap_is_repeat(profile, hash_word(chunk_fingerprint(chunk), recording->jvm.pid));
-    if (selected->is_repeat)
-        return !profile_failed(profile);
-    const struct metadata *metadata = &chunk->metadata;
-    const struct chunk_context chunk_context = {chunk, recording,
-                                                selected->is_for_copy ? ~0U : profile->keeps};
-    struct event_plan *plans = calloc(metadata->type_count, sizeof *plans);
-    if (!plans)
-        return false;
-    for (size_t i = 0; i < metadata->type_count; i++)
-        plans[i] = event_kinds_plan(&chunk_context, &metadata->types[i]);
-
-    struct reader reader = {.chunk = chunk, .selected = selected, .profile = profile};
-    resolve_begin(&reader.resolver, profile, &chunk->pools,
-                  profile_add_jvm(profile, recording->jvm));
-    read_events(&reader, plans);
+/* Fills in the selected time, and notes it for the warning about overlaps. */
+static void finish_extent(const struct reader *reader, struct identity *identity,
+                          struct range shared) {
+    struct chunk *chunk = reader->chunk;
+    struct profile *profile = reader->profile;
+    struct chunk_selection *selected = reader->selected;
     /* async-profiler gives a chunk's duration only when it finishes it. */
-    if (chunk->extent.to == chunk->extent.from && reader.latest) {
-        chunk->extent.to = recording->jvm.extent.to = reader.latest;
-        profile_add_jvm(profile, recording->jvm);
+    if (chunk->extent.to == chunk->extent.from && reader->latest) {
+        chunk->extent.to = identity->jvm.extent.to = reader->latest;
+        profile_add_jvm(profile, identity->jvm, shared);
     }
     selected->extent = range_clip(profile->selection.range, chunk->extent);
     selected->is_wanted =
         selected->extent.from < selected->extent.to || chunk->extent.from == chunk->extent.to;
-    /* With async-profiler's option jfrsync, its chunks overlap the JDK's by design. So the two
-     * writers' chunks go in different groups. */
-    if (reader.has_added && recording->jvm.pid)
-        overlap_add(profile, reader.resolver.jvm,
-                    hash_word(recording->jvm_start, recording->async.wrote_chunk),
-                    selected->extent);
+    if (reader->has_added && (identity->jvm.pid || jvm_start(&identity->jvm)))
+        overlap_add(profile, reader->resolver.jvm, shared.to != 0, selected->extent);
+}
+
+bool events_read(struct chunk *chunk, struct file_reading *file, struct profile *profile,
+                 struct chunk_selection *selected) {
+    struct recording_info *recording = &file->recording;
+    struct identity *identity = &recording->identity;
+    recording_info_read_jvm(recording, chunk, profile);
+    if (!selection_has_jvm(&profile->selection, profile_name(profile, identity->jvm.name),
+                           identity->jvm.pid))
+        return !profile_failed(profile);
+    recording_info_read_settings(recording, chunk, profile);
+    selected->is_repeat = overlap_is_repeat(
+        profile, hash_word(chunk_fingerprint(chunk), identity->jvm.pid ^ identity->jvm.id));
+    if (selected->is_repeat)
+        return !profile_failed(profile);
+    const struct metadata *metadata = &chunk->metadata;
+    struct event_plan *plans = calloc(metadata->type_count, sizeof *plans);
+    struct reader reader = {.chunk = chunk,
+                            .selected = selected,
+                            .profile = profile,
+                            .skipped = calloc(metadata->type_count, sizeof *reader.skipped)};
+    struct datadog datadog;
+    datadog_begin(&datadog, chunk, identity, &file->survey, profile);
+    const struct chunk_context chunk_context = {chunk, recording, &datadog,
+                                                selected->is_for_copy ? ~0U : profile->keeps};
+    struct range shared = identity_shared_time(identity);
+    resolve_begin(&reader.resolver, profile, &chunk->pools,
+                  profile_add_jvm(profile, identity->jvm, shared));
+    bool fits = plans && reader.skipped;
+    if (fits) {
+        for (size_t i = 0; i < metadata->type_count; i++)
+            plans[i] = event_kinds_plan(&chunk_context, &metadata->types[i]);
+        read_events(&reader, plans);
+        note_skipped(&reader, file);
+        finish_extent(&reader, identity, shared);
+    }
+    file->is_understood |= reader.has_samples || identity->recorder == RECORDER_AGENT;
     map_free(&reader.vm_tags);
     map_free(&reader.states);
+    free(reader.skipped);
     free(plans);
-    return resolve_end(&reader.resolver) && !profile_failed(profile) && !selected->dropped.failed;
+    fits &= datadog_end(&datadog);
+    return resolve_end(&reader.resolver) && fits && !profile_failed(profile) &&
+           !selected->dropped.failed;
 }

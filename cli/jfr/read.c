@@ -1,6 +1,7 @@
 #include "cli/jfr/read.h"
 
 #include "cli/jfr/events.h"
+#include "cli/profile/unread.h"
 #include <inttypes.h>
 #include <stdio.h>
 #include <string.h>
@@ -18,6 +19,11 @@ static bool check_start(struct input *in, struct error *err) {
         return error_set(err, "is not a JFR recording; name a file written by the agent, the JDK "
                               "or async-profiler");
     unsigned major = start[4] << 8 | start[5], minor = start[6] << 8 | start[7];
+    if (count == sizeof start && major == 0)
+        return error_set(err,
+                         "is JFR version 0.%u, from JRockit or Oracle's JDK 7 or 8; only versions "
+                         "1 and 2 can be read, so open it in Mission Control",
+                         minor);
     if (count == sizeof start && major != 1 && major != 2)
         return error_set(err, "is JFR version %u.%u; only versions 1 and 2 can be read", major,
                          minor);
@@ -41,21 +47,23 @@ static void describe_damage(const struct damage *damage, uint64_t stacks_missing
 
 /* What the chunks of one file add up to. */
 struct reading {
-    struct recording_info recording;
+    struct file_reading file;
     uint64_t chunks, repeats, stacks_missing;
 };
 
 static bool read_chunk(struct chunk *chunk, struct reading *reading, struct profile *profile,
                        struct copy *copy) {
-    /* A blank chunk is what `convert` puts between recordings. */
-    if (chunk->has_metadata && metadata_is_blank(&chunk->metadata))
-        reading->recording = (struct recording_info){0};
+    if (chunk_is_blank(chunk)) {
+        buffer_free(&reading->file.survey.chunks);
+        reading->file.survey = (struct datadog_survey){.start = chunk->next};
+        reading->file.recording = (struct recording_info){0};
+    }
     if (metadata_is_blank(&chunk->metadata) || !chunk->spans.size)
         return true;
     struct chunk_selection selected = {.is_for_copy = copy != NULL};
-    bool fits = events_read(chunk, &reading->recording, profile, &selected);
+    bool fits = events_read(chunk, &reading->file, profile, &selected);
     if (fits && copy) {
-        copy->is_new_recording |= reading->recording.is_new;
+        copy->is_new_recording |= reading->file.recording.is_new;
         fits = copy_chunk(copy, chunk, &selected);
     }
     reading->chunks++;
@@ -74,6 +82,22 @@ static void describe_repeats(const struct reading *reading, struct error *warnin
                   "%s%sleft out %" PRIu64 " of its %" PRIu64
                   " chunks, which an earlier file has too",
                   warning->text, joint, reading->repeats, reading->chunks);
+}
+
+static void describe_unread(const struct file_reading *file, struct profile *profile,
+                            struct error *warning) {
+    enum { MOST_TYPES = 10 };
+    const char *joint = *warning->text ? "; " : "";
+    struct error types;
+    profile->has_unreadable_file |= !file->is_understood;
+    if (!profile->selection.view->activities ||
+        !unread_list(&file->unread, file->is_understood ? UNREAD_SAMPLES : UNREAD_ANY, MOST_TYPES,
+                     &types))
+        return;
+    error_set(warning, "%s%s%s %s", warning->text, joint,
+              file->is_understood ? "also has samples that sampler does not read:"
+                                  : "has no samples that sampler reads; its events are",
+              types.text);
 }
 
 static bool read_chunks(struct input *in, struct profile *profile, struct copy *copy,
@@ -96,6 +120,11 @@ static bool read_chunks(struct input *in, struct profile *profile, struct copy *
             damage.places += chunk.damage.places;
     }
     chunk_free(&chunk);
+    describe_damage(&damage, reading.stacks_missing, warning);
+    describe_repeats(&reading, warning);
+    describe_unread(&reading.file, profile, warning);
+    keyed_free(&reading.file.unread);
+    buffer_free(&reading.file.survey.chunks);
 
     if (in->error)
         return error_set(err, "%s; check the disk that holds it", strerror(in->error));
@@ -109,8 +138,6 @@ static bool read_chunks(struct input *in, struct profile *profile, struct copy *
                          "damaged from byte %" PRIu64
                          ": %s; nothing in it can be read without its metadata",
                          damage.offset, damage.cause);
-    describe_damage(&damage, reading.stacks_missing, warning);
-    describe_repeats(&reading, warning);
     if (gave_up)
         error_set(warning, "%s%sgave up at the limit of %d passes over the file", warning->text,
                   *warning->text ? "; " : "", LIMIT_REREADS);

@@ -1,6 +1,5 @@
 #include "cli/jfr/recording_info.h"
 
-#include "cli/base/name.h"
 #include "cli/profile/calls.h"
 #include "common/units.h"
 #include <stdlib.h>
@@ -16,47 +15,19 @@
 
 static bool equal(const char *a, const char *b) { return strcmp(a, b) == 0; }
 
-/* The JDK writes "OpenJDK 64-Bit Server VM (17.0.9+9) for linux-amd64 ...". */
-static const char *release_name(char *version) {
-    char *open = strchr(version, '('), *close = open ? strchr(open, ')') : NULL;
-    if (!close)
-        return version;
-    *close = '\0';
-    return open + 1;
-}
-
-static void read_jvm_event(struct recording_info *recording, struct chunk *chunk,
-                           const struct record *event, struct profile *profile) {
-    struct jvm jvm = {.pid = value_named(event, "pid")};
-    uint64_t start = value_named(event, "jvmStartTime");
-    struct text text;
-    const char *name = name_of_main(pools_named_text(&chunk->pools, event, "javaArguments", &text));
-    jvm.name = profile_add_name(profile, *name ? name : "unknown");
-    jvm.version = profile_add_name(
-        profile, release_name(pools_named_text(&chunk->pools, event, "jvmVersion", &text)));
-    if (recording->jvm.pid && (start != recording->jvm_start || jvm.pid != recording->jvm.pid))
-        *recording = (struct recording_info){0};
-    recording->jvm = jvm;
-    recording->jvm_start = start;
-}
-
 void recording_info_read_jvm(struct recording_info *recording, struct chunk *chunk,
                              struct profile *profile) {
-    struct record event;
-    if (chunk_next_named(chunk, "jdk.JVMInformation", &(struct chunk_cursor){0}, &event))
-        read_jvm_event(recording, chunk, &event, profile);
-    else if (!recording->knows_jvm)
-        recording->jvm = (struct jvm){.name = profile_add_name(profile, "unknown")};
+    if (identity_advance(&recording->identity, chunk, profile))
+        *recording = (struct recording_info){.identity = recording->identity, .is_new = true};
+    else
+        recording->is_new = false;
     uint64_t from = chunk->extent.from, end = recording->end;
-    recording->is_new = !recording->knows_jvm;
     /* A gap means a new recording, which may use other clocks. The JVM's identity does not tell:
      * one JVM can be recorded twice, and not every recording names its JVM. */
     if ((from > end ? from - end : end - from) > MAX_CHUNK_GAP) {
         recording->jdk.has_cpu_clock = recording->jdk.has_periodic = false;
         recording->jdk.cpu_period = 0;
     }
-    recording->knows_jvm = true;
-    recording->jvm.extent = chunk->extent;
     recording->end = chunk->extent.to;
 }
 
@@ -89,6 +60,16 @@ static void read_jdk_period(struct recording_info *recording, const struct type 
         recording->jdk.java_period = (uint64_t)period;
     else if (type && equal(type->name, "jdk.NativeMethodSample"))
         recording->jdk.native_period = (uint64_t)period;
+}
+
+/* The interval of CPU samples is 0 if they count another event. */
+static void read_datadog_period(struct recording_info *recording, const struct type *type,
+                                const char *value) {
+    long long period = strtoll(value, NULL, 10);
+    if (equal(type->name, "datadog.ExecutionSample"))
+        recording->datadog.cpu_period = period > 0 ? period : 0;
+    else if (equal(type->name, "datadog.MethodSample"))
+        recording->datadog.wall_period = period > 0 ? period : 0;
 }
 
 /* Takes the shortest period of any sample. The JDK's setting cannot be used, since it may be a rate
@@ -143,9 +124,11 @@ void recording_info_read_settings(struct recording_info *recording, struct chunk
         pools_named_text(&chunk->pools, &event, "value",
                          equal(name, "event") ? &options.event : &value);
         has_options |= equal(name, "event");
+        const struct type *type = metadata_type(&chunk->metadata, value_named(&event, "id"));
         if (equal(name, "period"))
-            read_jdk_period(recording, metadata_type(&chunk->metadata, value_named(&event, "id")),
-                            value.bytes);
+            read_jdk_period(recording, type, value.bytes);
+        else if (equal(name, "interval") && type && strstr(type->name, "datadog.") == type->name)
+            read_datadog_period(recording, type, value.bytes);
         else if (equal(name, "interval") || equal(name, "wall"))
             *(*name == 'w' ? &options.wall : &options.interval) = strtoll(value.bytes, NULL, 10);
     }

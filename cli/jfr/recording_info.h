@@ -1,14 +1,11 @@
 /* What a recording says about itself: its JVM, and the settings of the profiler that wrote it. */
 #pragma once
-#include "cli/jfr/parse/chunk.h"
-#include "cli/profile/profile.h"
+#include "cli/jfr/identity.h"
 
 /* Carried from chunk to chunk, because not every writer repeats it in each. One file can hold
  * several recordings. Starts as all zeros. Periods are in nanoseconds, and 0 if unknown. */
 struct recording_info {
-    struct jvm jvm;
-    uint64_t jvm_start; /* Tells apart JVMs with one pid, as in containers. */
-    bool knows_jvm;
+    struct identity identity;
     bool is_new;                        /* The latest chunk is the first of its recording. */
     uint64_t end;                       /* The end of the latest chunk. */
     uint64_t intervals[INTERVAL_COUNT]; /* The agent's. */
@@ -24,6 +21,9 @@ struct recording_info {
         uint64_t event_period, wall_period;
         bool has_event, has_wall; /* has_event: it samples an event other than `wall`. */
     } async;
+    struct {
+        uint64_t cpu_period, wall_period;
+    } datadog;
 };
 
 /* Call these before reading a chunk's samples, which depend on them. They find their events

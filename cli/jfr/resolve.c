@@ -180,7 +180,7 @@ uint64_t resolve_owner_key(const struct resolver *resolver, uint32_t thread,
     const struct profile *profile = resolver->profile;
     if (profile_failed(profile))
         return 0;
-    return slow_owner_key(profile_jvms(profile, NULL)[resolver->jvm].pid,
+    return slow_owner_key(profile_jvms(profile, NULL)[resolver->jvm].key,
                           mounted.group ? mounted.id : profile_threads(profile, NULL)[thread].id,
                           mounted.group);
 }

@@ -102,6 +102,15 @@ static void compute_change(struct measure *measure, const struct comparison *com
     measure->error = 100 * DEVIATIONS * sqrt(variance);
 }
 
+/* Whether the side's samples have a time or a size, and not only a count. */
+static bool has_weights(const struct profile *profile, enum side side) {
+    for (int activity = 0; activity < ACTIVITY_COUNT; activity++)
+        if (1U << activity & profile->selection.view->activities &&
+            profile->parts[side][activity].weight)
+            return true;
+    return false;
+}
+
 bool comparison_build(struct comparison *comparison, const struct folded_lines *lines,
                       struct error *err) {
     const struct profile *profile = lines->profile;
@@ -119,6 +128,12 @@ bool comparison_build(struct comparison *comparison, const struct folded_lines *
                              "%s: has no samples to compare in the %s view; check the view and "
                              "the filters with sampler report",
                              comparison->names[side], profile->selection.view->name);
+        if (comparison->normalize != NORMALIZE_SHARE && profile->imported.unweighed &&
+            !has_weights(profile, (enum side)side) && has_weights(profile, (enum side) !side))
+            return error_set(err,
+                             "%s: has only counts, which have no unit in common with %s; use "
+                             "--normalize share",
+                             comparison->names[side], comparison->names[!side]);
         if (!nanos[side] && comparison->normalize == NORMALIZE_DURATION)
             return error_set(err, "%s: does not say how long it lasted; use --normalize share",
                              comparison->names[side]);

@@ -44,13 +44,19 @@ static void append_threads(struct buffer *out, const struct profile *profile, st
     }
 }
 
+static void append_jvm(struct buffer *out, const struct profile *profile, const struct jvm *jvm) {
+    struct pid_text pid = profile->detail.stable_names ? (struct pid_text){""} : jvm_pid_text(jvm);
+    buffer_append_text(out, "[jvm=");
+    buffer_append_text(out, profile_name(profile, jvm->name));
+    append_root(out, jvm->pid && *pid.text ? " pid=" : "", pid.text, "", 0);
+}
+
 static void format_group(struct buffer *out, const struct profile *profile,
                          const struct layout *layout, struct row_key key) {
     const struct jvm *jvm = profile_jvm_of(profile, key);
     for (size_t i = 0; i < layout->split_count; i++) {
         if (layout->splits[i] == SPLIT_JVM)
-            append_root(out, "[jvm=", profile_name(profile, jvm->name), "pid",
-                        shown_id(profile, jvm->pid));
+            append_jvm(out, profile, jvm);
         else if (layout->splits[i] == SPLIT_THREAD)
             append_threads(out, profile, key);
         else if (layout->splits[i] == SPLIT_TAG)
@@ -110,8 +116,13 @@ bool folded_measure(struct folded_lines *lines, const struct profile *profile,
     bool is_time = view_is_time(view);
     *lines = (struct folded_lines){.profile = profile, .unit = unit};
     lines->counts_time = is_time && profile_has_mixed_intervals(profile);
+    bool lacks_weights = !is_time && profile->imported.unweighed & view->activities;
+    if (lacks_weights && unit != UNIT_DEFAULT && unit != UNIT_SAMPLES)
+        return error_set(err,
+                         "--unit %s: a file has only counts for the %s view; use --unit samples",
+                         unit_names[unit], view->name);
     if (lines->unit == UNIT_DEFAULT && !is_time)
-        lines->unit = view->unit;
+        lines->unit = lacks_weights ? UNIT_SAMPLES : view->unit;
     else if (lines->unit == UNIT_DEFAULT)
         lines->unit = profile->foreign_samples && !lines->counts_time ? UNIT_SAMPLES : preferred;
     if (lines->unit == UNIT_NS && is_time && profile->untimed)

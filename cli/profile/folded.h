@@ -45,7 +45,7 @@ struct folded_lines {
 };
 
 /* Sets the unit and the total, but makes no lines. UNIT_DEFAULT becomes `preferred` if that suits
- * the view and its samples. Fails for UNIT_NS if some samples have no time. The profile must
+ * the view and its samples. Fails for a unit that some samples lack. The profile must
  * outlive *lines. */
 bool folded_measure(struct folded_lines *lines, const struct profile *profile,
                     const struct view *view, enum unit unit, enum unit preferred,

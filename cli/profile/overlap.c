@@ -2,7 +2,6 @@
 
 #include "cli/base/timestamp.h"
 #include "common/hash.h"
-#include <inttypes.h>
 #include <stdlib.h>
 
 struct chunk_extent {
@@ -45,9 +44,9 @@ static void warn(struct profile *profile, const struct chunk_extent *chunk) {
     const struct jvm *jvm = profile_jvms(profile, NULL) + chunk->jvm;
     struct error line;
     error_set(&line,
-              "recordings of %.200s (pid %" PRIu64 ") overlap from %s; a sample that is in two of "
+              "recordings of %.200s (pid %s) overlap from %s; a sample that is in two of "
               "them counts twice",
-              profile_name(profile, jvm->name), jvm->pid,
+              profile_name(profile, jvm->name), jvm_pid_text(jvm).text,
               timestamp_format(chunk->extent.from, true).text);
     buffer_append_text(&profile->warnings, line.text);
     buffer_append_text(&profile->warnings, "\n");

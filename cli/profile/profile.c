@@ -23,6 +23,9 @@ void profile_free(struct profile *profile) {
     keyed_free(&profile->threads);
     keyed_free(&profile->virtual_groups);
     keyed_free(&profile->jvms);
+    map_free(&profile->jvm_index.numbers);
+    map_free(&profile->jvm_index.namesakes);
+    keyed_free(&profile->unread);
     keyed_free(&profile->rows);
     keyed_free(&profile->health);
     keyed_free(&profile->series);
@@ -59,31 +62,6 @@ uint32_t profile_add_name(struct profile *profile, const char *text) {
 
 uint32_t profile_add_thread(struct profile *profile, struct thread thread) {
     return keyed_add(&profile->threads, &thread, sizeof thread, &thread, sizeof thread);
-}
-
-/* All zeros is an empty extent. */
-static void extend(struct range *extent, struct range more) {
-    if (!extent->to || more.from < extent->from)
-        extent->from = more.from;
-    if (more.to > extent->to)
-        extent->to = more.to;
-}
-
-uint32_t profile_add_jvm(struct profile *profile, struct jvm jvm) {
-    const uint64_t key[] = {jvm.name, jvm.pid, profile->side};
-    struct range part = range_clip(profile->selection.range, jvm.extent);
-    bool is_outside = part.from == part.to && jvm.extent.from < jvm.extent.to;
-    extend(&profile->extent, jvm.extent);
-    jvm.side = profile->side;
-    jvm.extent = (struct range){0};
-    jvm.recorded_nanos = 0;
-    uint32_t number = keyed_add(&profile->jvms, key, sizeof key, &jvm, sizeof jvm);
-    if (!keyed_failed(&profile->jvms) && !is_outside) {
-        struct jvm *known = (struct jvm *)profile->jvms.rows.data + number;
-        known->recorded_nanos = saturating_add(known->recorded_nanos, part.to - part.from);
-        extend(&known->extent, part);
-    }
-    return number;
 }
 
 void amount_add(struct amount *sum, struct amount more) {
@@ -152,16 +130,6 @@ const struct health *profile_health(const struct profile *profile, size_t *count
 
 const struct jvm *profile_jvm_of(const struct profile *profile, struct row_key key) {
     return profile_jvms(profile, NULL) + profile_threads(profile, NULL)[key.thread].jvm;
-}
-
-struct range profile_recorded(const struct profile *profile) {
-    size_t count;
-    const struct jvm *jvms = profile_jvms(profile, &count);
-    struct range all = {0};
-    for (size_t i = 0; i < count; i++)
-        if (jvms[i].extent.to)
-            extend(&all, jvms[i].extent);
-    return all;
 }
 
 /* Allows 1%, because intervals that are measured in ticks differ a little between JVMs. */

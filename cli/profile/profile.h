@@ -1,8 +1,9 @@
-/* The selected samples, summed. The JFR reader fills it in, and every output format is made from
+/* The selected samples, summed. The readers fill it in, and every output format is made from
  * it. Its memory grows with the distinct stacks and threads, not with the number of samples. */
 #pragma once
 #include "cli/base/saturating.h"
 #include "cli/profile/frames.h"
+#include "cli/profile/jvm_list.h"
 #include "common/map.h"
 
 /* A sum of samples. Each field saturates instead of wrapping. */
@@ -10,7 +11,7 @@ struct amount {
     uint64_t weight; /* In the view's unit. 0 if the recording gives no weight. */
     /* In the unit `samples`, the amount is counted + uncounted / interval. */
     uint64_t counted;   /* The number of events, and of other profilers' samples. */
-    uint64_t uncounted; /* The weight of the rest, which are the agent's samples of time. */
+    uint64_t uncounted; /* The weight of the rest: the agent's samples of time, and pprof's. */
 };
 
 /* Samples that agree in all these fields are summed in one row. */
@@ -32,17 +33,6 @@ struct row {
 struct thread {
     uint32_t jvm, name;
     uint64_t id; /* The tid or, of a virtual thread, its id in Java. 0 if unknown. */
-};
-
-/* Which recording of a diff. Outside a diff, everything is SIDE_AFTER. */
-enum side { SIDE_AFTER, SIDE_BEFORE, SIDE_COUNT };
-
-struct jvm {
-    uint32_t name, version; /* Name numbers: the main class or jar, and the JVM's release. */
-    uint64_t pid;           /* 0 if unknown. */
-    enum side side;
-    struct range extent;     /* The time that its chunks span, within the selected range. */
-    uint64_t recorded_nanos; /* The length of that, without gaps between chunks. */
 };
 
 enum health_unit { HEALTH_IN_COUNTS, HEALTH_IN_NANOS, HEALTH_IN_BYTES };
@@ -73,6 +63,7 @@ struct profile {
     bool keeps_ids;           /* Rows tell spans apart, which takes memory for each. */
     unsigned keeps;           /* KEEP_ bits. */
     bool is_reversed;         /* Rows have their stacks from leaf to root. */
+    bool needs_times;         /* A file must give the time of each sample. */
     enum side side;           /* The side that the next file belongs to. */
     FILE *timeline;           /* A file that gets a timeline_sample for each sample; or NULL. */
     struct debug_info *debug; /* Gives native frames their lines; or NULL. */
@@ -84,6 +75,7 @@ struct profile {
     uint64_t untimed;         /* The foreign samples that have no weight. */
     unsigned activities_seen; /* All that were read, selected or not. */
     unsigned activities_kept;
+    unsigned activities_foreign;      /* Those of the kept that foreign_samples counts. */
     unsigned activities_undersampled; /* Those of the JDK's sampler, which skips threads. */
     uint64_t lost;                    /* Samples that another profiler says it has lost. */
     uint32_t other_event; /* A name number: what async-profiler sampled, if that is not time. */
@@ -125,6 +117,20 @@ struct profile {
         struct map times; /* The time of each JVM's latest snapshot. See live_snapshot.h. */
         struct buffer held;
     } live_snapshot;
+    struct {
+        struct map numbers;   /* From a description of a JVM to its number, plus one. */
+        struct map namesakes; /* From a name and pid to the number of JVMs that have them. */
+    } jvm_index;
+    /* About the samples from pprof and collapsed stacks. The first three are sets of activities. */
+    struct {
+        unsigned activities;
+        unsigned unweighed;   /* A file counts them, and gives no time or bytes. */
+        unsigned uncounted;   /* The other way round. Their counts are estimates. */
+        bool has_bare_counts; /* A file does not say what its counts measure. */
+        bool counts_objects;  /* A file counts objects, and not samples of them. */
+    } imported;
+    struct keyed_table unread; /* The types of events that the tool does not read. See unread.h. */
+    bool has_unreadable_file;  /* A file has no samples of a kind that the tool reads. */
     struct intern names, stacks;
     struct keyed_table methods, frames, threads, virtual_groups, jvms, rows, health, series;
     struct buffer stack_filter_cache; /* For each stack, the result of sample_select. */
@@ -142,9 +148,6 @@ void profile_free(struct profile *profile);
 uint32_t profile_add_name(struct profile *profile, const char *text);
 uint32_t profile_add_thread(struct profile *profile, struct thread thread);
 
-/* Finds or adds the JVM with this name, pid and side, extends its time by jvm.extent, and returns
- * its number. */
-uint32_t profile_add_jvm(struct profile *profile, struct jvm jvm);
 void profile_add_health(struct profile *profile, struct health health);
 
 /* `nanos` is 0 if the interval was off. */
@@ -173,9 +176,6 @@ uint64_t profile_health_value(const struct profile *profile, const char *name);
 
 /* The samples that the agent dropped, for any cause. */
 uint64_t profile_dropped(const struct profile *profile);
-
-/* The range that spans the extents of all selected JVMs. */
-struct range profile_recorded(const struct profile *profile);
 
 /* The value of the agent's `thread` option; NULL if no recording left threads out. */
 const char *profile_thread_filter(const struct profile *profile);

@@ -66,6 +66,7 @@ static void add_foreign(const struct sample *sample, struct profile *profile) {
     struct amount amount = sample->amount;
     profile->foreign_samples = saturating_add(profile->foreign_samples, amount.counted);
     profile->untimed = saturating_add(profile->untimed, amount.weight ? 0 : amount.counted);
+    profile->activities_foreign |= 1U << sample->key.activity;
     struct bounds *bounds = &profile->foreign_intervals[sample->key.activity];
     bounds->smallest = min_nonzero(bounds->smallest, sample->interval);
     bounds->largest = sample->interval > bounds->largest ? sample->interval : bounds->largest;
@@ -80,14 +81,17 @@ void sample_add(const struct sample *sample, struct profile *profile) {
     amount_add(&profile->total, amount);
     struct activity_sum *part = &profile->parts[profile->side][row.key.activity];
     part->weight = saturating_add(part->weight, amount.weight);
-    part->samples = saturating_add(part->samples, amount.counted ? amount.counted : 1);
+    uint64_t samples = amount.counted ? amount.counted : sample->is_imported ? sample->samples : 1;
+    /* Rounding can leave the sums of a short profile with no samples at all. */
+    samples = samples || part->samples ? samples : 1;
+    part->samples = saturating_add(part->samples, samples);
     part->variance += (double)amount.weight * (double)sample->tick_weight;
-    profile->own_events += amount.counted == 0;
-    if (amount.counted && 1U << row.key.activity & THREAD_TIME)
+    profile->own_events = saturating_add(profile->own_events, amount.counted ? 0 : samples);
+    if ((amount.counted || sample->is_imported) && 1U << row.key.activity & THREAD_TIME)
         add_foreign(sample, profile);
     profile->activities_kept |= 1U << row.key.activity;
     struct timeline_sample timed = {number, sample->start, sample->span, amount};
-    if (profile->timeline)
+    if (profile->timeline && !sample->is_imported)
         fwrite(&timed, sizeof timed, 1, profile->timeline);
 }
 

@@ -9,6 +9,9 @@ struct sample {
     uint64_t span;        /* The amount is spread over this long after the start. */
     uint64_t tick_weight; /* The weight of one tick of the sampling clock, for the variance. */
     uint64_t interval;    /* The interval of another profiler's clock; 0 if unknown. */
+    uint64_t age;         /* Of a live object, in nanoseconds. */
+    bool is_imported;     /* It is a sum from another format, and has no start or span. */
+    uint64_t samples;     /* How many samples such a sum has, if it has a weight. */
 };
 
 /* What a profile's timeline holds for each sample. */

@@ -61,8 +61,8 @@ bool timeline_add_counter(struct profile *profile, struct series latest) {
     return true;
 }
 
-uint64_t slow_owner_key(uint64_t pid, uint64_t thread_id, bool is_virtual) {
-    return hash_word(hash_word(is_virtual, pid), thread_id);
+uint64_t slow_owner_key(uint64_t jvm_key, uint64_t thread_id, bool is_virtual) {
+    return hash_word(hash_word(is_virtual, jvm_key), thread_id);
 }
 
 static int by_key_and_start(const void *left, const void *right) {

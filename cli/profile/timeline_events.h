@@ -39,7 +39,7 @@ static inline size_t timeline_scope_count(const struct profile *profile) {
 
 /* The slow index serves --slower-than: it tells whether a thread or a trace was inside a slow scope
  * at a given time. This returns the key for a thread. */
-uint64_t slow_owner_key(uint64_t pid, uint64_t thread_id, bool is_virtual);
+uint64_t slow_owner_key(uint64_t jvm_key, uint64_t thread_id, bool is_virtual);
 
 /* Builds the index from the profile's scopes. *index must be empty. */
 void slow_index_build(struct buffer *index, const struct profile *profile);

@@ -1,6 +1,6 @@
 #include "cli/profile/view.h"
 
-#include <stddef.h>
+#include <string.h>
 
 const char *const unit_names[] = {
     [UNIT_NS] = "ns", [UNIT_BYTES] = "bytes", [UNIT_SAMPLES] = "samples"};
@@ -51,6 +51,14 @@ const struct view *view_of_activity(enum activity activity) {
     return &views[VIEW_CPU];
 }
 
+enum activity view_activity_of_tag(const char *name) {
+    static const char *const names[] = {VM_TAGS(SCHEMA_AS_NAME)};
+    for (int tag = 0; tag < VM_TAG_COUNT; tag++)
+        if (strcmp(name, names[tag]) == 0)
+            return tag <= VM_STUB ? ACTIVITY_JAVA : ACTIVITY_NATIVE;
+    return ACTIVITY_RUNNING;
+}
+
 enum { EVENT_RUNNING, EVENT_BLOCKED };
 #define IF_RUNNING(id, state, ...) | (EVENT_##state == EVENT_RUNNING ? WITH(id) : 0)
 #define IF_BLOCKED(id, state, ...) | (EVENT_##state == EVENT_BLOCKED ? WITH(id) : 0)
@@ -79,4 +87,5 @@ const char *const state_names[STATE_COUNT] = {
     [STATE_OTHER] = "blocked otherwise",
     [STATE_WAITING_FOR_CPU] = "waiting for CPU",
     [STATE_NATIVE_UNSPECIFIED] = "in native, running or not",
+    [STATE_UNRECORDED] = "not recorded",
 };

@@ -85,6 +85,10 @@ static inline bool view_is_time(const struct view *view) { return view->activiti
 /* The view whose unit and interval measure an activity: its own for an event, otherwise cpu. */
 const struct view *view_of_activity(enum activity activity);
 
+/* What a running thread with the agent's VM tag of that name does. ACTIVITY_RUNNING for any other
+ * name. */
+enum activity view_activity_of_tag(const char *name);
+
 struct state_filter {
     const char *name, *help;
     unsigned activities;
@@ -103,10 +107,11 @@ extern const struct interval_spec {
     unsigned activities;
 } interval_specs[INTERVAL_COUNT];
 
-/* The tool has one more state than the agent records, for ACTIVITY_IN_NATIVE. */
-enum { STATE_NATIVE_UNSPECIFIED = THREAD_STATE_COUNT, STATE_COUNT };
+/* The tool has two more states than the agent records: one for ACTIVITY_IN_NATIVE, and one for the
+ * samples of a file that gives none. */
+enum { STATE_NATIVE_UNSPECIFIED = THREAD_STATE_COUNT, STATE_UNRECORDED, STATE_COUNT };
 
-/* The name of that extra state in a --portable file. */
+/* The name of the first in a --portable file. */
 #define STATE_NATIVE_UNSPECIFIED_NAME "STATE_IN_NATIVE"
 
 /* What the user reads for each state. */

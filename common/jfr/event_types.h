@@ -119,7 +119,8 @@
         {"waitInterval", JFR_LONG, NANOS, "Wait Interval"},                                        \
         {"depth", JFR_INT, PLAIN, "Deepest Stack"},                                                \
         {"timer", JFR_STRING, PLAIN, "Timer"},                                                     \
-        JFR_SETTINGS_FIELDS(JFR_SETTING_AS_FIELD))                                                 \
+        JFR_SETTINGS_FIELDS(JFR_SETTING_AS_FIELD)                                                  \
+        {"jvmId", JFR_LONG, PLAIN, "JVM Identifier"},)                                             \
     X(JFR_HEALTH, "sampler.Health", "Sampler Health", "Sampler", MOMENT,                           \
         JFR_START_TIME,                                                                            \
         HEALTH_FIELDS(JFR_HEALTH_AS_FIELD))

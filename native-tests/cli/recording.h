@@ -18,6 +18,7 @@ struct draft {
     uint64_t wait_interval;      /* Of the next chunk. */
     const char *thread_filter;   /* Of the next chunk. */
     uint64_t mounted;            /* The virtual thread of the next samples, or 0. */
+    uint64_t jvm_start, jvm_id;  /* Of the next chunk. */
     uint64_t slow;               /* Of the next chunk. */
     struct draft_struct context; /* Of the next samples. */
     uint64_t ticks;           /* The start of the next events, relative to their chunk's start. */

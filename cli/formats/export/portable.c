@@ -64,17 +64,18 @@ static void put_descriptions(struct writer *writer) {
     const struct jfr_value about_jvm[] = {
         {"jvmVersion", .text = profile_name(profile, jvm->version)},
         {"javaArguments", .text = profile_name(profile, jvm->name)},
-        {"jvmStartTime", .number = writer->start / MILLISECOND},
+        {"jvmStartTime", .number = jvm_start(jvm)},
         {"pid", .number = jvm->pid},
         {0}};
     jfr_put_named_event(&writer->events, JFR_JVM_INFORMATION, about_jvm);
 
     /* The copy has only samples of time, so all other sources are left off. */
-    enum { FIXED_COUNT = 4 };
+    enum { FIXED_COUNT = 5 };
     struct jfr_value settings[FIXED_COUNT + INTERVAL_COUNT + 1] = {
         {"formatVersion", .number = FORMAT_VERSION},
         {"agentVersion", .text = version_string},
         {"timer", .text = "portable"},
+        {"jvmId", .number = jvm->id},
         {"threadFilter", .text = profile_thread_filter(profile)}};
     for (int i = 0; i < INTERVAL_COUNT; i++) {
         bool is_on = interval_specs[i].activities & selection_activities(&profile->selection) &&

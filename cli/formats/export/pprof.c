@@ -10,7 +10,7 @@ struct writer {
     struct catalog catalog;
     struct folded_lines counts; /* The same lines in the unit `samples`. */
     struct rounding rounding;
-    bool has_weights;
+    bool has_counts, has_weights;
 };
 
 static void put(struct gzip *gzip, const Pprof__Profile *fragment) {
@@ -27,8 +27,8 @@ static void put_sample(struct writer *writer, const struct folded_line *line) {
                          row->amount.weight};
     Pprof__Sample sample = PPROF__SAMPLE__INIT;
     sample.locations = (uint32_t *)catalog_stack(catalog, line, &sample.n_locations);
-    sample.values = values;
-    sample.n_values = 1 + writer->has_weights;
+    sample.values = values + !writer->has_counts;
+    sample.n_values = writer->has_counts + writer->has_weights;
 
     struct label labels[MAX_LABELS];
     Pprof__Label messages[MAX_LABELS], *pointers[MAX_LABELS];
@@ -73,13 +73,14 @@ static void put_head(struct writer *writer) {
                      weight = value_type(catalog, profile->selection.view->unit);
     struct range extent = profile_recorded(profile);
     Pprof__Profile fragment = PPROF__PROFILE__INIT;
-    fragment.sample_types = (Pprof__ValueType *[]){&count, &weight};
-    fragment.n_sample_types = 1 + writer->has_weights;
+    fragment.sample_types = (Pprof__ValueType *[]){writer->has_counts ? &count : &weight, &weight};
+    fragment.n_sample_types = writer->has_counts + writer->has_weights;
     fragment.default_sample_type = catalog->lines->unit == UNIT_SAMPLES ? count.type : weight.type;
     fragment.start_nanos = (int64_t)extent.from;
     fragment.duration_nanos = (int64_t)(extent.to - extent.from);
     fragment.period_type = writer->has_weights ? &weight : &count;
-    fragment.period = profile->own_events ? (int64_t)writer->counts.per_sample : 0;
+    fragment.period =
+        profile->own_events && writer->has_counts ? (int64_t)writer->counts.per_sample : 0;
     put(&writer->gzip, &fragment);
 }
 
@@ -121,10 +122,12 @@ void pprof_put_tables(struct gzip *gzip, const struct catalog *catalog) {
 bool pprof_write(FILE *out, const struct report *report, struct error *err) {
     const struct folded_lines *lines = report->lines;
     const struct profile *profile = lines->profile;
-    struct writer writer = {.has_weights =
-                                !profile->untimed && profile->selection.view->unit != UNIT_SAMPLES};
-    folded_measure(&writer.counts, profile, profile->selection.view, UNIT_SAMPLES, UNIT_SAMPLES,
-                   err);
+    const struct view *view = profile->selection.view;
+    struct writer writer = {.has_weights = !profile->untimed && view->unit != UNIT_SAMPLES &&
+                                           !(profile->imported.unweighed & view->activities)};
+    writer.has_counts =
+        lines->unit == UNIT_SAMPLES || !(profile->imported.uncounted & view->activities);
+    folded_measure(&writer.counts, profile, view, UNIT_SAMPLES, UNIT_SAMPLES, err);
     gzip_open(&writer.gzip, out);
     catalog_begin(&writer.catalog, lines);
     put_head(&writer);

@@ -61,7 +61,8 @@ static void put_views(json_object *array, const struct payload *payload) {
         const struct folded_lines *measure = &payload->measures[__builtin_ctz(view->activities)];
         json_object *object = json_put_object(array, NULL);
         json_put_text(object, "name", view->name);
-        json_put_text(object, "title", view->title);
+        json_put_text(object, "title",
+                      profile->imported.unweighed & view->activities ? "Samples" : view->title);
         json_put_text(object, "help", view->help);
         json_put_number(object, "activities", view->activities);
         json_put_text(object, "unit", unit_names[measure->unit]);
@@ -149,7 +150,7 @@ static void put_jvms_and_threads(json_object *all, const struct payload *payload
         json_object *jvm = json_put_object(array, NULL);
         json_put_text(jvm, "name", profile_name(profile, jvms[i].name));
         json_put_text(jvm, "version", profile_name(profile, jvms[i].version));
-        json_put_number(jvm, "pid", (int64_t)jvms[i].pid);
+        json_put_text(jvm, "pid", jvm_pid_text(&jvms[i]).text);
         json_put_number(jvm, "recordedNanos", (int64_t)jvms[i].recorded_nanos);
         json_put_flag(jvm, "isBefore", jvms[i].side == SIDE_BEFORE);
     }
@@ -216,13 +217,15 @@ json_object *payload_describe(const struct payload *payload) {
     json_object *all = json_object_new_object();
     json_put_text(all, "version", SAMPLER_VERSION);
     json_put_real(all, "startMillis", (double)payload->extent.from / 1e6, 3);
-    json_put_text(all, "startText", timestamp_format(payload->extent.from, false).text);
+    json_put_text(all, "startText",
+                  payload->extent.to ? timestamp_format(payload->extent.from, false).text : "");
     json_put_number(all, "tickNanos", TICK_NANOS);
     json_put_number(all, "ticks",
                     (int64_t)((payload->extent.to - payload->extent.from) / TICK_NANOS + 1));
     json_put_number(all, "nodeCount", (int64_t)payload->node_count);
     json_put_number(all, "rowCount", (int64_t)payload->report->lines->count);
     json_put_number(all, "sampleCount", (int64_t)payload->sample_count);
+    json_put_flag(all, "hasTimes", !payload->profile->imported.activities);
     json_put_number(all, "nativeActivities", WITH(NATIVE));
     put_start(json_put_object(all, "start"), payload->report);
     put_views(json_put_array(all, "views"), payload);

@@ -22,11 +22,18 @@ static void write_head(const struct printer *printer, const char *selected) {
     fprintf(printer->out,
             printer->report->styled ? "\033[1m%s\033[0m (view %s)\n" : "%s (view %s)\n", "Diff",
             selection->view->name);
-    for (int side = SIDE_COUNT; side-- > 0;)
-        fprintf(printer->out, "  %-12s %s: %s%s, recorded over %s\n", side_titles[side],
-                comparison->names[side], printer_amount(printer, comparison->totals[side]).text,
+    for (int side = SIDE_COUNT; side-- > 0;) {
+        uint64_t nanos = comparison->recorded_nanos[side];
+        fprintf(printer->out, "  %-12s %s: %s%s%s%s\n", side_titles[side], comparison->names[side],
+                printer_amount(printer, comparison->totals[side]).text,
                 printer->lines->unit == UNIT_SAMPLES ? " samples" : "",
-                humanize_time(comparison->recorded_nanos[side]).text);
+                nanos ? ", recorded over " : "", nanos ? humanize_time(nanos).text : "");
+    }
+    totals_write_bare_counts(printer->out, printer->profile);
+    if (printer->profile->own_events && printer->profile->untimed)
+        fprintf(printer->out,
+                "  %-12s as not all samples have a time, each %s of time counts as one\n", "Unit",
+                humanize_time(printer->lines->per_sample).text);
     if (*selected)
         fprintf(printer->out, "  %-12s %s\n", "Selected", selected);
     totals_write_missed_ticks(printer->out, printer->profile, true);

@@ -111,7 +111,7 @@ static void write_thread(const struct printer *printer, const struct thread *thr
     if (thread->id)
         fprintf(printer->out, " %s=%" PRIu64, id_name, thread->id);
     if (jvm_count > 1 && jvms[thread->jvm].pid)
-        fprintf(printer->out, " pid=%" PRIu64, jvms[thread->jvm].pid);
+        fprintf(printer->out, " pid=%s", jvm_pid_text(&jvms[thread->jvm]).text);
     fputc('\n', printer->out);
 }
 

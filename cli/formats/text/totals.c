@@ -3,16 +3,17 @@
 #include "cli/base/timestamp.h"
 #include "cli/formats/text/health.h"
 #include "cli/formats/text/positions.h"
-#include <inttypes.h>
+#include "cli/profile/unread.h"
 
 /* Continues a row under its value. */
 #define NEXT_LINE "\n               "
 
 static void write_jvm(const struct printer *printer, const struct jvm *jvm) {
     const char *version = profile_name(printer->profile, jvm->version);
-    fprintf(printer->out, "  %-12s %s", "JVM", profile_name(printer->profile, jvm->name));
-    if (jvm->pid)
-        fprintf(printer->out, ", pid %" PRIu64, jvm->pid);
+    fprintf(printer->out, "  %-12s %s", jvm->is_file ? "File" : "JVM",
+            profile_name(printer->profile, jvm->name));
+    if (jvm->pid || jvm->namesakes)
+        fprintf(printer->out, "%s%s", jvm->pid ? ", pid " : " ", jvm_pid_text(jvm).text);
     fprintf(printer->out, "%s%s\n", *version ? ", " : "", version);
     if (jvm->extent.to)
         fprintf(printer->out, "  %-12s %s%sfrom %s\n", "Recorded",
@@ -70,7 +71,18 @@ void totals_write_missed_ticks(FILE *out, const struct profile *profile, bool is
             is_row ? NEXT_LINE : " ", is_row ? NEXT_LINE : " ");
 }
 
+void totals_write_bare_counts(FILE *out, const struct profile *profile) {
+    if (profile->imported.has_bare_counts)
+        fprintf(out, "  %-12s a file has plain counts, which are taken as samples of this view\n",
+                "Counts");
+}
+
 void totals_write_settings(FILE *out, const struct profile *profile) {
+    enum { MOST_TYPES = 4 };
+    struct error unread;
+    totals_write_bare_counts(out, profile);
+    if (unread_list(&profile->unread, UNREAD_STACKS, MOST_TYPES, &unread))
+        fprintf(out, "  %-12s %s\n", "Not read", unread.text);
     write_intervals(out, profile);
     write_partial(out, profile);
     if (profile_thread_filter(profile))
@@ -86,7 +98,7 @@ static void write_coverage(const struct printer *printer) {
     /* The process's CPU time covers the whole recording, so the samples must cover all of it
      * too. */
     if (!process || !(selection_activities(selection) & ON_CPU) || selection->range.from ||
-        selection->range.to ||
+        selection->range.to || profile->imported.activities ||
         profile->held.running != profile_health_value(profile, "sampledTime"))
         return;
     size_t count;
@@ -150,6 +162,8 @@ static void write_time(const struct printer *printer) {
     if (own && printer->has_off_cpu)
         fprintf(printer->out, "  %-12s %s, summed over threads\n", title,
                 humanize_time(total.uncounted).text);
+    else if (own && profile->imported.uncounted & THREAD_TIME)
+        fprintf(printer->out, "  %-12s %s\n", title, humanize_time(total.uncounted).text);
     else if (own)
         fprintf(printer->out, "  %-12s %s in %s sample%s\n", title,
                 humanize_time(total.uncounted).text, humanize_count(own).text, plural(own));
@@ -163,14 +177,25 @@ static void write_time(const struct printer *printer) {
 }
 
 static void write_count(const struct printer *printer) {
-    const struct view *view = printer->profile->selection.view;
-    struct amount total = printer->profile->total;
-    fprintf(printer->out, "  %-12s ", view->title);
-    if (view->unit != UNIT_SAMPLES)
-        fprintf(printer->out, "%s in ",
-                (view->unit == UNIT_BYTES ? humanize_bytes : humanize_time)(total.weight).text);
-    fprintf(printer->out, "%s %s%s\n", humanize_count(total.counted).text, view->noun,
-            plural(total.counted));
+    const struct profile *profile = printer->profile;
+    const struct view *view = profile->selection.view;
+    struct amount total = profile->total;
+    bool has_weight =
+             view->unit != UNIT_SAMPLES && !(profile->imported.unweighed & view->activities),
+         has_count = !(profile->imported.uncounted & view->activities);
+    fprintf(printer->out, "  %-12s ",
+            has_weight || view->unit == UNIT_SAMPLES ? view->title : "Count");
+    if (has_weight)
+        fprintf(printer->out, "%s%s",
+                (view->unit == UNIT_BYTES ? humanize_bytes : humanize_time)(total.weight).text,
+                has_count ? " in " : "");
+    if (has_count)
+        fprintf(printer->out, "%s %s%s", humanize_count(total.counted).text,
+                profile->imported.has_bare_counts                              ? "sample"
+                : profile->imported.counts_objects && view->unit == UNIT_BYTES ? "object"
+                                                                               : view->noun,
+                plural(total.counted));
+    fputc('\n', printer->out);
 }
 
 void totals_write(const struct printer *printer) {

@@ -10,3 +10,6 @@ void totals_write_settings(FILE *out, const struct profile *profile);
 /* Warns if the kernel's ticks kept missing some threads: as a row of a report's head, or as one
  * plain line. */
 void totals_write_missed_ticks(FILE *out, const struct profile *profile, bool is_row);
+
+/* Writes a row if a file, such as one of collapsed stacks, does not say what it counts. */
+void totals_write_bare_counts(FILE *out, const struct profile *profile);

@@ -58,7 +58,7 @@ export class Controls {
     setOptions("by", [["", "Nothing"], ...groupings, ...extra]);
     setOptions("width", WIDTHS);
     showLabelled("width", about.diff !== undefined);
-    byId("when").hidden = about.diff !== undefined;
+    byId("when").hidden = about.diff !== undefined || !about.hasTimes;
     this.listen();
   }
 

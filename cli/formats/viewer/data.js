@@ -13,20 +13,21 @@ import { byId } from "viewer/dom.js";
  *
  * @typedef {object} Description
  * @property {string} version
- * @property {string} startText
+ * @property {string} startText Empty if no file says when it was recorded.
  * @property {number} startMillis
  * @property {number} tickNanos
  * @property {number} ticks How long the recordings last.
  * @property {number} nodeCount
  * @property {number} rowCount
  * @property {number} sampleCount
+ * @property {boolean} hasTimes False if some samples are sums, which have no place on the timeline.
  * @property {number} nativeActivities
  * @property {{view: string, reverse: boolean, lines: boolean, by: string[]}} start
  * @property {View[]} views
  * @property {(string | null)[]} methods
  * @property {(string | number)[]} frames The method, line, file and kind of each.
  * @property {number[]} calls The method, entries, back-edges and CPU time of each overload that was counted.
- * @property {{name: string, version: string, pid: number, recordedNanos: number, isBefore: boolean}[]} jvms
+ * @property {{name: string, version: string, pid: string, recordedNanos: number, isBefore: boolean}[]} jvms
  * @property {{name: string, id: number, jvm: number}[]} threads
  * @property {Record<number, string>} tags The names of the application's tags and of VM tags, by number.
  * @property {{start: number, nanos: number, thread: string, tag: string, ids: string}[]} scopes

@@ -29,13 +29,14 @@ export function showHealth(about) {
   const scales = { share: "as shares of each total", duration: "per second recorded", none: "as they are" };
   byId("subtitle").textContent = about.diff
     ? `${about.diff.before} → ${about.diff.after}, ${scales[/** @type {"share"} */ (about.diff.normalize)]}`
-    : `${time((about.ticks - 1) * about.tickNanos)} from ${about.startText}`;
-  if (about.selected) byId("subtitle").append(`; only ${about.selected}`);
+    : about.startText && `${time((about.ticks - 1) * about.tickNanos)} from ${about.startText}`;
+  if (about.selected) byId("subtitle").append(`${about.diff || about.startText ? "; " : ""}only ${about.selected}`);
   byId("trust").textContent = summarize(about);
 
   const jvms = about.jvms.map(({ name, pid, version, recordedNanos, isBefore }) => make("p", {},
     about.diff ? isBefore ? "Before: " : "After: " : "",
-    [name, pid && `pid ${pid}`, version, `recorded for ${time(recordedNanos)}`].filter(Boolean).join(", ")));
+    [name, pid && `pid ${pid}`, version, recordedNanos && `recorded for ${time(recordedNanos)}`]
+      .filter(Boolean).join(", ")));
   const warnings = sentences(about.notes + [...new Set(about.views.map(({ notes }) => notes))].join(""));
   byId("health-tab").replaceChildren(
     make("h2", {}, "Recorded"), ...jvms, make("pre", {}, about.settings),

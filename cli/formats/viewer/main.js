@@ -68,7 +68,7 @@ function update() {
     showLegend("activities", timeline.legend(fresh.passes));
     return fresh;
   });
-  const range = data.about.diff ? parseRange(data, "", "") : parseRange(data, state.from, state.to);
+  const range = data.about.diff || !data.about.hasTimes ? parseRange(data, "", "") : parseRange(data, state.from, state.to);
   const selection = memoSelection([filtered, range.from, range.to], () => weigh(data, filtered, range));
   const matches = memoMatches([selection, state.query], () => search(data, selection, state.query));
   const [tab] = TABS.find(([key]) => key === state.tab) ?? TABS[0];

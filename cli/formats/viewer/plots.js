@@ -35,8 +35,9 @@ export class Plots extends Chart {
     super("plots", data, store);
     const { counters, jvms } = data.about;
     const offered = counters.filter(({ kind, points }) => kind !== "constant" && points.length);
-    this.counters = new Map(offered.map((counter) =>
-      [counter.name + (jvms.length > 1 ? ` pid=${jvms[counter.jvm].pid}` : ""), counter]));
+    const sharesPids = new Set(jvms.map(({ pid }) => pid)).size < jvms.length;
+    const suffixes = jvms.map(({ name, pid }) => jvms.length > 1 ? `${sharesPids ? ` ${name}` : ""} pid=${pid}` : "");
+    this.counters = new Map(offered.map((counter) => [counter.name + suffixes[counter.jvm], counter]));
     const isJvms = (/** @type {string} */ label) => +/^(java|sun|com\.sun)\./.test(label);
     byId("counter-names").append(...[...this.counters.keys()].sort((a, b) => isJvms(a) - isJvms(b) || (a < b ? -1 : 1))
       .map((value) => make("option", { value })));

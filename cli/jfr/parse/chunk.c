@@ -128,6 +128,9 @@ static bool check_event(struct scan *scan, uint64_t offset, struct event *event)
     if (event->type == JFR_METADATA) {
         /* Only the metadata event that the header names is parsed. Others get this cheaper
          * check. */
+        if (scan->chunk->has_metadata && scan->chunk->metadata_fields.start == input_tell(in) &&
+            scan->chunk->metadata_fields.end == event->end)
+            return true;
         bool early = offset < header_offset(scan, HEADER_METADATA);
         input_varint(in);
         bool instant = input_varint(in) == 0 && !in->fault;
@@ -370,6 +373,19 @@ bool chunk_scan(struct chunk *chunk, struct input *in, uint64_t start) {
             break;
     }
     return !scan.out_of_memory && !chunk->spans.failed;
+}
+
+bool chunk_peek(struct chunk *chunk, struct input *in, uint64_t start) {
+    struct scan scan = {.chunk = chunk, .in = in};
+    chunk->in = in;
+    chunk->start = start;
+    if (!copy_at(in, start, scan.header, sizeof scan.header) ||
+        !jfr_has_magic(scan.header, sizeof scan.header))
+        return false;
+    uint64_t metadata = header_offset(&scan, HEADER_METADATA);
+    chunk->next = header_offset(&scan, HEADER_CHUNK_SIZE);
+    return metadata > start && metadata < chunk->next && chunk->next <= in->size &&
+           !load_metadata(&scan, metadata);
 }
 
 void chunk_free(struct chunk *chunk) {

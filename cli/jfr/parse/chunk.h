@@ -38,6 +38,15 @@ struct chunk {
 bool chunk_scan(struct chunk *chunk, struct input *in, uint64_t start);
 void chunk_free(struct chunk *chunk);
 
+/* Much faster than chunk_scan: trusts the header, and sets only the metadata and `next`. Returns
+ * false if it cannot, as for a chunk that was never finished. */
+bool chunk_peek(struct chunk *chunk, struct input *in, uint64_t start);
+
+/* A blank chunk is what `convert` puts between recordings. */
+static inline bool chunk_is_blank(const struct chunk *chunk) {
+    return chunk->has_metadata && metadata_is_blank(&chunk->metadata);
+}
+
 /* A position among a chunk's intact events. All zeros is the start. */
 struct chunk_cursor {
     size_t span;

@@ -93,8 +93,20 @@ static enum encoding encoding_of(const char *type_name) {
     return ENCODING_FIELDS;
 }
 
+/* JDK 9 and 10 have com.oracle.jdk.X for jdk.X, and com.oracle.jfr.types.X for jdk.types.X. The
+ * name is in parser->strings. */
+static const char *current_name(const char *name) {
+    static const char vendor[] = "com.oracle.";
+    if (strncmp(name, vendor, strlen(vendor)) != 0)
+        return name;
+    char *rest = (char *)name + strlen(vendor);
+    if (strncmp(rest, "jfr.types.", strlen("jfr.types.")) == 0)
+        memcpy(rest, "jdk.", sizeof "jdk." - 1);
+    return strncmp(rest, "jdk.", strlen("jdk.")) == 0 ? rest : name;
+}
+
 static void add_type(struct parser *parser, const struct attributes *from) {
-    struct type type = {.name = from->name,
+    struct type type = {.name = current_name(from->name),
                         .id = strtoull(from->id, NULL, 10),
                         .encoding = encoding_of(from->name),
                         .is_event = equal(from->super_type, "jdk.jfr.Event")};

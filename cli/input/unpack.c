@@ -1,8 +1,9 @@
-#include "cli/jfr/unpack.h"
+#include "cli/input/unpack.h"
 
 #include "cli/base/temporary.h"
+#include "cli/input/any_format.h"
+#include "cli/input/import.h"
 #include "cli/jfr/parse/limits.h"
-#include "common/jfr/header.h"
 #include <errno.h>
 #include <fcntl.h>
 #include <inttypes.h>
@@ -36,10 +37,10 @@ static struct sigaction survive_first_interrupt(bool has_writer) {
 static bool copy_unpacked(gzFile from, FILE *to, struct error *warning, struct error *err) {
     uint8_t bytes[BLOCK_BYTES];
     uint64_t size = 0;
-    for (int count; (count = gzread(from, bytes, size ? sizeof bytes : BUFSIZ)) > 0;) {
+    for (int count; (count = gzread(from, bytes, size ? sizeof bytes : IMPORT_START_BYTES)) > 0;) {
         if (fwrite(bytes, 1, (size_t)count, to) != (size_t)count)
             return temporary_error(err);
-        if (size == 0 && !jfr_has_magic(bytes, (size_t)count))
+        if (size == 0 && !any_format_accepts(bytes, (size_t)count))
             return true;
         size += (uint64_t)count;
         z_off_t packed = gzdirect(from) ? -1 : gzoffset(from);

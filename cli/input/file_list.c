@@ -1,7 +1,8 @@
-#include "cli/jfr/file_list.h"
+#include "cli/input/file_list.h"
 
 #include "cli/base/progress.h"
-#include "cli/jfr/unpack.h"
+#include "cli/input/any_format.h"
+#include "cli/input/unpack.h"
 #include "cli/profile/live_snapshot.h"
 #include "cli/profile/overlap.h"
 #include "common/jfr/header.h"
@@ -39,6 +40,11 @@ static int is_recording(const struct dirent *entry) {
            fnmatch("*.jfr.gz", entry->d_name, FNM_PERIOD | FNM_CASEFOLD) == 0;
 }
 
+static int is_other_profile(const struct dirent *entry) {
+    return fnmatch("@(*.pb.gz|*.@(pprof|collapsed|folded)?(.gz))", entry->d_name,
+                   FNM_PERIOD | FNM_CASEFOLD | FNM_EXTMATCH) == 0;
+}
+
 /* Skips an empty file, which a JVM has only just created. */
 static bool add_entry(struct file_list *files, const char *folder, const char *name) {
     char *path;
@@ -51,20 +57,28 @@ static bool add_entry(struct file_list *files, const char *folder, const char *n
     return true;
 }
 
+static bool add_entries(struct file_list *files, const char *folder,
+                        int (*is_wanted)(const struct dirent *)) {
+    struct dirent **entries = NULL;
+    bool fits = true;
+    int found = strcmp(folder, "-") ? scandir(folder, &entries, is_wanted, versionsort) : 0;
+    for (int entry = 0; entry < found; entry++) {
+        fits = fits && add_entry(files, folder, entries[entry]->d_name);
+        free(entries[entry]);
+    }
+    free(entries);
+    return fits;
+}
+
 bool file_list_expand(struct file_list *files, char *const *paths, size_t count,
                       struct error *err) {
     *files = (struct file_list){0};
     bool fits = true;
     for (size_t i = 0; fits && i < count; i++) {
-        struct dirent **entries = NULL;
         size_t before = file_list_count(files);
-        int found =
-            strcmp(paths[i], "-") ? scandir(paths[i], &entries, is_recording, versionsort) : 0;
-        for (int entry = 0; entry < found; entry++) {
-            fits = fits && add_entry(files, paths[i], entries[entry]->d_name);
-            free(entries[entry]);
-        }
-        free(entries);
+        fits = add_entries(files, paths[i], is_recording);
+        if (fits && file_list_count(files) == before)
+            fits = add_entries(files, paths[i], is_other_profile);
         if (fits && file_list_count(files) == before)
             fits = add(files, strdup(paths[i]), false);
     }
@@ -76,9 +90,8 @@ bool file_list_finds_recording(const char *path) {
     if (stat(path, &status) != 0)
         return false;
     if (S_ISDIR(status.st_mode)) {
-        struct file_list files;
-        bool has_some = file_list_expand(&files, (char *[]){(char *)path}, 1, &(struct error){0}) &&
-                        strcmp(file_list_paths(&files)[0], path) != 0;
+        struct file_list files = {0};
+        bool has_some = add_entries(&files, path, is_recording) && file_list_count(&files);
         file_list_free(&files);
         return has_some;
     }
@@ -116,7 +129,7 @@ static bool read_file(struct file *file, const char *path, const char *name,
     bool is_one_shot = file->fd >= 0;
     int fd = is_one_shot ? file->fd : unpack_open(path, &is_one_shot, &file->warning, err);
     struct error warning;
-    bool done = fd >= 0 && read_recording(profile, fd, copy, &warning, err);
+    bool done = fd >= 0 && any_format_read(profile, fd, basename(name), copy, &warning, err);
     if (is_one_shot)
         file->fd = fd;
     else if (fd >= 0)

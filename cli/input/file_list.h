@@ -1,4 +1,5 @@
-/* The input files of a command. A folder is expanded to the recordings in it. */
+/* The input files of a command. A folder is expanded to the recordings in it or, if it has none,
+ * to its files of pprof and collapsed stacks, which may have been made from recordings. */
 #pragma once
 #include "cli/jfr/read.h"
 
@@ -23,7 +24,7 @@ static inline char *const *file_list_paths(const struct file_list *files) {
     return (char *const *)files->paths.data;
 }
 
-/* Reads every file with read_recording, and adds the warnings to the profile's. It can be called
+/* Reads every file with any_format_read, and adds the warnings to the profile's. It can be called
  * twice, even for a pipe. A file that vanishes from a folder meanwhile, as a stream's oldest chunk
  * does, is skipped. */
 bool file_list_read(struct file_list *files, struct profile *profile, struct copy *copy,
