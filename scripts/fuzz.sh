@@ -1,35 +1,40 @@
 # ./build.sh fuzz
 # shellcheck shell=bash
 
-# The eighth byte of an input selects one of the command lines in fuzzer.c. This many values cover them all.
+# The last byte of an input selects one of the command lines in fuzzer.c. This many values cover them all.
 FUZZ_COMMANDS=16
 
-# add_seeds CORPUS RECORDING
+# add_seeds CORPUS FILE
 add_seeds() {
     local command
     for ((command = 0; command < FUZZ_COMMANDS; command++)); do
-        { head -c 7 "$2" && printf '%b' "\\0$(printf %o "$command")" && tail -c +9 "$2"; } >"$1/$command-${2##*/}"
+        { cat "$2" && printf '%b' "\\0$(printf %o "$command")"; } >"$1/$command-${2##*/}"
     done
 }
 
 # build_fuzzers FOLDER C_FLAGS
 build_fuzzers() {
     need_packages clang libclang-rt-dev libcmocka-dev
-    say "Fuzzing the reader and the class file rewriter in $(shown "$1")"
+    say "Fuzzing the readers and the class file rewriter in $(shown "$1")"
     cmake_configure "$1" -DCMAKE_C_COMPILER=clang -DCMAKE_C_FLAGS_RELWITHDEBINFO="$2 -gline-tables-only" \
         -DSAMPLER_TESTS=ON -DSAMPLER_SANITIZE=ON -DSAMPLER_FUZZ=ON &&
-        quietly cmake --build "$1" --parallel "$(nproc)" --target reader_fuzzer known_recording class_fuzzer
+        quietly cmake --build "$1" --parallel "$(nproc)" --target sampler reader_fuzzer known_recording class_fuzzer
 }
 
-# fuzz_reader FOLDER [LIBFUZZER_FLAG | CORPUS]... Starts from the known recordings each time.
+# fuzz_reader FOLDER [LIBFUZZER_FLAG | CORPUS]... Starts from the known recordings, and a file of each other format, each time.
 fuzz_reader() {
     local folder=$1 variant
     rm -rf "$folder/corpus"
     mkdir "$folder/corpus"
-    for variant in small foreign; do
+    for variant in small foreign datadog; do
         "$folder/bin/known_recording" "$variant" >"$folder/$variant.jfr" || return
         add_seeds "$folder/corpus" "$folder/$variant.jfr"
     done
+    "$folder/bin/sampler" convert "$folder/small.jfr" --view wall -o "$folder/small.pb.gz" 2>/dev/null &&
+        gzip --decompress --force "$folder/small.pb.gz" || return
+    add_seeds "$folder/corpus" "$folder/small.pb"
+    printf '# title\r\n[main tid=7];a/B$%s/0x1.run_[j];f:3;byte[] 12\n\na.B.pay:42;[x] 5.0\n' "\$Lambda" >"$folder/small.folded"
+    add_seeds "$folder/corpus" "$folder/small.folded"
     quietly "$folder/bin/reader_fuzzer" -timeout=20 -rss_limit_mb=1500 -max_len=300000 -close_fd_mask=3 \
         -artifact_prefix="$folder/" "$folder/corpus" "${@:2}"
 }

@@ -292,3 +292,18 @@ inPage("other profilers' allocations and locks are views", convert(".html", know
   await page.getByRole("button", { name: "Alloc" }).click();
   assert.equal(await text("total"), "Allocated: 7 B");
 });
+
+const stacks = inFolder("stacks.folded");
+writeFileSync(stacks, "\ufeffmain;a/Shop.pay_[j] 30\r\n\r\nmain;a/Shop.list_[i] 10\r\n");
+
+inPage("collapsed stacks are counts, with no timeline", convert(".html", stacks), "#query=Shop.pay", async (page, text) => {
+  assert.match(await text("total"), /^Samples: 40\b/);
+  assert.match(await text("matched"), /^Matched 75/);
+  assert.equal(await text("subtitle"), "");
+  assert.ok(await page.isHidden("#when"));
+});
+
+inPage("pprof keeps its time", convert(".html", convert(".pb.gz", known("tagged"))), "", async (page, text) => {
+  assert.equal(await text("total"), "CPU time: 12.0 s");
+  assert.ok(await page.isHidden("#when"));
+});

@@ -4,7 +4,7 @@
  * 4 s, and then Shop.list, which calls itself. The thread with the odd name runs native code all
  * the while, and "idle" is parked. In `after`, Shop.search has taken the place of Shop.pay.
  * `tagged` is what draft_tagged_shop makes. `small` has few samples of both, and `foreign` events
- * of other profilers. */
+ * of other profilers. `datadog` adds a chunk of that profiler to those. */
 #include "native-tests/cli/recording.h"
 
 #include <stdio.h>
@@ -43,6 +43,16 @@ static void record_shop(struct draft *draft, bool is_after, uint64_t step) {
     draft_flush(draft);
 }
 
+/* Writes one event of each type from 200 on, and flushes. */
+static void put_events(struct draft *draft, const char *const *events, size_t count) {
+    for (size_t i = 0; i < count; i++) {
+        size_t start = jfr_begin_event(&draft->events, (enum jfr_type)(200 + i));
+        buffer_append_text(&draft->events, events[i]);
+        jfr_end_event(&draft->events, start);
+    }
+    draft_flush(draft);
+}
+
 static void record_foreign(struct draft *draft) {
     static const char *const types[] = {
         "30 long",
@@ -66,12 +76,32 @@ static void record_foreign(struct draft *draft) {
     draft_metadata(draft, types, sizeof types / sizeof *types);
     buffer_append(&draft->pools, pools, sizeof pools - 1);
     draft->pool_count = 3;
-    for (unsigned i = 0; i < sizeof events / sizeof *events; i++) {
-        size_t start = jfr_begin_event(&draft->events, (enum jfr_type)(200 + i));
-        buffer_append_text(&draft->events, events[i]);
-        jfr_end_event(&draft->events, start);
-    }
-    draft_flush(draft);
+    put_events(draft, events, sizeof events / sizeof *events);
+}
+
+/* A chunk of the JDK, and then Datadog's for the same time. */
+static void record_datadog(struct draft *draft) {
+    static const char *const types[] = {
+        "30 long",
+        "31 java.lang.String",
+        "33 float",
+        "57 jdk.types.ThreadState name:31",
+        "200 datadog.ExecutionSample startTime:30 weight:30",
+        "201 datadog.MethodSample startTime:30 state:57* mode:57* weight:30",
+        "202 datadog.HeapLiveObject startTime:30 size:30 weight:33",
+        "203 datadog.WallClockSamplingEpoch duration:30 samplePoolSize:30 numSuccessfulSamples:30",
+        "204 jdk.ActiveSetting id:30 name:31 value:31",
+        "205 jdk.JVMInformation pid:30 jvmStartTime:30 javaArguments:31",
+    };
+    static const char *const events[] = {
+        "\1\1",     "\1\1\1\2", "\1\30\x41\x20\1\1", "\1\x40\x10", "\xc9\1\3\10interval\3\00299",
+        "\7\1\3\1M"};
+    record_foreign(draft);
+    draft_header(draft);
+    draft_metadata(draft, types, sizeof types / sizeof *types);
+    buffer_append_text(&draft->pools, "\x39\1\1\3\4JAVA");
+    draft->pool_count = 1;
+    put_events(draft, events, sizeof events / sizeof *events);
 }
 
 int main(int argc, char **argv) {
@@ -80,6 +110,8 @@ int main(int argc, char **argv) {
         return 2;
     if (strcmp(argv[1], "foreign") == 0) {
         record_foreign(&draft);
+    } else if (strcmp(argv[1], "datadog") == 0) {
+        record_datadog(&draft);
     } else if (strcmp(argv[1], "tagged") == 0) {
         draft_tagged_shop(&draft, 1);
     } else if (strcmp(argv[1], "small") == 0) {

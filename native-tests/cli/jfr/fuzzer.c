@@ -1,4 +1,5 @@
-/* libFuzzer's target: any bytes as a recording, through one of the command lines below. */
+/* libFuzzer's target: any bytes as a recording, pprof or collapsed stacks,
+ * through one of the command lines below. */
 #include "cli/commands/commands.h"
 
 #include <stdlib.h>
@@ -23,16 +24,17 @@ static const char *const command_lines[] = {
     "diff FILE FILE --normalize duration --fail-above 0 --json --exclude *$1",
     "diff FILE FILE" TO_NOTHING "html",
     "counters FILE",
+    "diff FILE FILE --view alloc --by thread --fail-above 0",
 };
 
 int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size);
 
 int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size) {
+    /* The last byte picks the command line, and the rest is the file. */
+    size_t choice = (size ? bytes[--size] : 0) % (sizeof command_lines / sizeof *command_lines);
     int fd = memfd_create("recording", 0);
     if (fd < 0 || write(fd, bytes, size) != (ssize_t)size)
         abort();
-    /* The reader ignores the header's minor version, so that byte picks the command line. */
-    size_t choice = (size > 7 ? bytes[7] : 0) % (sizeof command_lines / sizeof *command_lines);
     char path[32], line[256], *argv[32] = {"sampler"};
     snprintf(path, sizeof path, "/proc/self/fd/%d", fd);
     snprintf(line, sizeof line, "%s", command_lines[choice]);
