@@ -37,6 +37,7 @@ final class AttachSection implements Section {
     public void run(RunLength length) throws Exception {
         firstSample(length);
         stalls(length);
+        RecompileTables.print(length);
         streamDelay(length);
     }
 

@@ -54,6 +54,8 @@ enum option_sharing {
       "Deepest stack kept; a deeper one keeps its leaf end")                                       \
     X(thread, UNION, "thread", value_globs, "*", "*", 0, GLOBS_MAX,                                \
       "globs joined by +, or off for all", "Sample only threads whose name matches one of these")  \
+    X(recompile, PRIVATE, "recompile", value_switch, "on", NULL, 0, 0, "on or off",                \
+      "After an attach, have hot methods compiled again, to tell what is inlined in them")         \
     X(slow, FINEST, "slow", value_duration, "off", "off", MILLISECOND, 24 * HOUR,                  \
       "1ms to 24h, or off",                                                                        \
       "Record tag and span scopes that last this long; with ring, save the samples around them")   \

@@ -4,6 +4,7 @@
 #include "agent/hotspot/flags.h"
 #include "agent/hotspot/layout.h"
 #include "agent/hotspot/method_handle.h"
+#include <stdatomic.h>
 
 /* A bit in a Method's access flags, on JDK 8. */
 enum { NOT_C2_OSR_COMPILABLE = 0x08000000 };
@@ -14,8 +15,8 @@ enum { VERSIONS_OF_A_METHOD = 4 };
 
 /* The flag may be wider, but HotSpot uses only its low 32 bits. -1 is no limit. */
 void recompilation_raise_limit(void) {
-    volatile int32_t *limit = flags_address("PerMethodRecompilationCutoff");
-    if (limit && *limit >= 0 && *limit <= INT32_MAX - VERSIONS_OF_A_METHOD)
+    _Atomic int32_t *limit = flags_address("PerMethodRecompilationCutoff");
+    if (limit && *limit >= 0 && *limit <= INT32_MAX - 2 * VERSIONS_OF_A_METHOD)
         *limit += VERSIONS_OF_A_METHOD;
 }
 

@@ -5,8 +5,8 @@
 #include "agent/model/frame.h"
 #include <stdbool.h>
 
-/* Call it before each change, one thread at a time. HotSpot stops optimising a method whose code it
- * has discarded 400 times, so this raises that limit to make up for the change. */
+/* Call it before each change, from at most two threads at a time. HotSpot stops optimising a method
+ * whose code it has discarded 400 times, so this raises that limit to make up for the change. */
 void recompilation_raise_limit(void);
 
 /* Whether a frame of the method would stay in the interpreter once its code is discarded. JDK 8

@@ -7,7 +7,7 @@
 enum { MAX_HEAPS = 8, FREE_SEGMENT = 0xff, HIGHEST_C1_TIER = 3 };
 
 static struct heap {
-    uintptr_t low, limit, segment_map;
+    uintptr_t address, low, limit, segment_map;
     unsigned shift;
 } heaps[MAX_HEAPS];
 static unsigned heap_count;
@@ -15,6 +15,7 @@ static uintptr_t interpreter_blob, entry_return;
 
 static void add_heap(uintptr_t heap) {
     heaps[heap_count++] = (struct heap){
+        .address = heap,
         .low = safe_fetch(heap + vm.heap_memory + vm.space_low),
         .limit = safe_fetch(heap + vm.heap_memory + vm.space_limit),
         .segment_map = safe_fetch(heap + vm.heap_segment_map + vm.space_low),
@@ -73,6 +74,20 @@ bool code_find(uintptr_t pc, struct blob *blob) {
     blob->frame_size = words > 0 ? (uintptr_t)words * sizeof(uintptr_t) : 0;
     blob->kind = kind_of(blob);
     return true;
+}
+
+/* The JVM's tables do not tell how much has been freed. But a heap fills from its start, so this
+ * asks that its last fifth has never been used. */
+bool code_has_room_beside(const struct blob *blob) {
+    enum { PARTS = 5, BLOBS_OF_ROOM = 8 };
+    const struct heap *heap = heap_of(blob->start);
+    if (!heap || !layout_has(vm.space_high))
+        return false;
+    uintptr_t room = (heap->limit - heap->low) / PARTS, mark = heap->limit - room;
+    uintptr_t committed = safe_fetch(heap->address + vm.heap_memory + vm.space_high);
+    return room >= BLOBS_OF_ROOM * (blob->end - blob->start) &&
+           (mark >= committed ||
+            safe_fetch8(heap->segment_map + ((mark - heap->low) >> heap->shift)) == FREE_SEGMENT);
 }
 
 uintptr_t code_name(const struct blob *blob) { return safe_fetch(blob->start + vm.blob_name); }

@@ -26,6 +26,9 @@ bool code_contains(uintptr_t pc);
 /* Finds the CodeBlob that holds pc. Returns false if there is none. */
 bool code_find(uintptr_t pc, struct blob *blob);
 
+/* Whether the part of the code cache that holds the blob has ample room for more such code. */
+bool code_has_room_beside(const struct blob *blob);
+
 /* The address of the blob's name, a C string. */
 uintptr_t code_name(const struct blob *blob);
 

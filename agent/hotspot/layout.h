@@ -43,6 +43,11 @@
     X(nmethod_method, NEEDED, "nmethod._method", "CompiledMethod._method")                         \
     X(nmethod_id, NEEDED, "nmethod._compile_id")                                                   \
     X(nmethod_tier, NEEDED, "nmethod._comp_level")                                                 \
+    X(nmethod_state, OPTIONAL, "nmethod._state")                                                   \
+    X(nmethod_entry_bci, OPTIONAL, "nmethod._entry_bci")                                           \
+    X(nmethod_osr_link, OPTIONAL, "nmethod._osr_link")                                             \
+    X(class_osr_head, OPTIONAL, "InstanceKlass._osr_nmethods_head")                                \
+    X(method_code, OPTIONAL, "Method._code")                                                       \
     X(nmethod_original_pc, NEEDED, "nmethod._orig_pc_offset")                                      \
     X(nmethod_deopt, NEEDED, "nmethod._deoptimize_offset", "nmethod._deopt_handler_offset",        \
       "CompiledMethod._deopt_handler_begin")                                                       \

@@ -2,6 +2,7 @@
  * come from agent/sampling, which the recording runs itself. */
 #include "agent/base/clock.h"
 #include "agent/model/threads.h"
+#include "agent/recompile/recompile.h"
 #include "agent/record/downsample.h"
 #include "agent/sources/source.h"
 #include "common/hash.h"
@@ -225,6 +226,19 @@ static void configure(struct source_context *context, const struct options *befo
     ((struct time_state *)context->state)->changed_at = before ? now() : 0;
 }
 
+static int64_t poll(struct source_context *context, int64_t time) {
+    int64_t due = SOURCE_NEVER;
+    if (context->options->recompile && context->options->java &&
+        recompile_poll(time, context->environment->combined.java, &due))
+        context->environment->ask_to_collect(SOURCE_time, false);
+    return due;
+}
+
+static void collect(JNIEnv *jni) {
+    if (jni)
+        recompile_step(jni);
+}
+
 static void flush(struct source_context *context, bool is_last) {
     (void)is_last;
     struct time_state *state = context->state;
@@ -251,6 +265,8 @@ const struct source time_source = {
     .thread_state_size = sizeof(struct last_stack),
     .configure = configure,
     .encode = encode,
+    .collect = collect,
+    .poll = poll,
     .flush = flush,
     .forget_thread = forget_thread,
     .close = close_state,

@@ -1,14 +1,11 @@
 import java.lang.management.ManagementFactory;
-import java.lang.management.ThreadMXBean;
 
 /**
  * Runs three inlined methods that cost 10, 30 and 60% on the thread "work", and prints "ready" once they are compiled.
- * Until its standard input ends, it then prints the thread's speed for each 100 ms of its CPU time. args[0] names the
- * loop: see work().
+ * It runs until its standard input ends. args[0] names the loop: see work().
  */
 public final class HotBeforeAttach {
     private static final long WARM_UP_NANOS = 400_000_000;
-    private static final long STEP_NANOS = 100_000_000;
     private static final long ODD = 0xbf58476d1ce4e5b9L;
     private static volatile long passes;
     private static long sink = 1;
@@ -76,29 +73,12 @@ public final class HotBeforeAttach {
         }
     }
 
-    static void report(Thread worker) {
-        ThreadMXBean threads = ManagementFactory.getThreadMXBean();
-        long lastPasses = 0;
-        for (long last = 0; ; java.util.concurrent.locks.LockSupport.parkNanos(20_000_000)) {
-            long cpu = threads.getThreadCpuTime(worker.getId());
-            long done = passes;
-            if (cpu - last < (last == 0 ? WARM_UP_NANOS : STEP_NANOS)) continue;
-            System.out.print(last == 0 ? "ready\n" : "speed " + (done - lastPasses) * 1e9 / (cpu - last) + "\n");
-            last = cpu;
-            lastPasses = done;
-        }
-    }
-
-    static Thread start(String name, Runnable task) {
-        Thread thread = new Thread(task, name);
-        thread.setDaemon(true);
-        thread.start();
-        return thread;
-    }
-
     public static void main(String[] args) throws Exception {
-        Thread worker = start("work", () -> work(args[0]));
-        start("report", () -> report(worker));
+        Thread worker = new Thread(() -> work(args[0]), "work");
+        worker.setDaemon(true);
+        worker.start();
+        while (ManagementFactory.getThreadMXBean().getThreadCpuTime(worker.getId()) < WARM_UP_NANOS) Thread.sleep(20);
+        System.out.println("ready");
         System.in.read();
     }
 }
