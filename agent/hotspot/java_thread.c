@@ -99,9 +99,11 @@ uint64_t java_thread_allocation_mark(uintptr_t thread) {
                      safe_fetch(thread + vm.thread_buffer + vm.buffer_top));
 }
 
-bool java_thread_wants_monitor(uintptr_t thread) {
+uintptr_t java_thread_pending_monitor(uintptr_t thread) {
     return safe_fetch(thread + vm.thread_pending_monitor);
 }
+
+bool java_thread_wants_monitor(uintptr_t thread) { return java_thread_pending_monitor(thread); }
 
 bool java_thread_is_in_wait(uintptr_t thread) {
     return safe_fetch(thread + vm.thread_waiting_monitor);

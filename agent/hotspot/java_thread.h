@@ -46,6 +46,9 @@ void java_thread_prefetch(uintptr_t thread); /* Prefetches what the signature re
 /* A hash that changes with each object that the thread allocates. */
 uint64_t java_thread_allocation_mark(uintptr_t thread);
 
+/* The ObjectMonitor that the thread is blocked on entering, or 0. */
+uintptr_t java_thread_pending_monitor(uintptr_t thread);
+
 /* Whether the thread is blocked on entering a monitor; and whether it is in Object.wait. */
 bool java_thread_wants_monitor(uintptr_t thread);
 bool java_thread_is_in_wait(uintptr_t thread);

@@ -3,6 +3,7 @@
 #include "agent/jfr/event.h"
 #include "agent/jfr/flush.h"
 #include "agent/jfr/scan.h"
+#include "agent/jfr/wait_event.h"
 
 /* Sums over the flush that is being trimmed, which ends with its Health event. */
 struct totals {
@@ -57,6 +58,10 @@ int64_t trim_events(struct trim *trim, const struct buffer *events, struct buffe
         size_t end = (size_t)(event.end - events->data);
         if (event_is_sample(event.type)) {
             trim_sample(trim, event, &totals, out);
+        } else if (wait_event_is(event.type)) {
+            struct wait_event wait = wait_event_read(event.type, event.fields);
+            if (wait_event_cut(&wait, trim->from))
+                wait_event_put(out, &wait);
         } else if (event.type == JFR_HEALTH) {
             trim_health(trim, event.fields, &totals, out);
             totals = (struct totals){0};

@@ -74,7 +74,15 @@ static void update_members(struct subscriptions *all) {
     }
 }
 
+/* The queue must be drained afterwards. */
+static void catch_up_sources(struct subscriptions *all, bool is_complete) {
+    for (int id = 0; id < SOURCE_COUNT; id++)
+        while (sources[id]->catch_up && !sources[id]->catch_up(is_complete))
+            dispatch_drain(&all->dispatch);
+}
+
 void subscriptions_catch_up(struct subscriptions *all, bool is_complete) {
+    catch_up_sources(all, is_complete);
     sampling_flush(all->tables->sampling, is_complete, dispatch_drain, &all->dispatch);
 }
 
@@ -109,6 +117,7 @@ static bool apply(struct subscriptions *all, const struct options *combined, str
     struct tables *tables = all->tables;
     if (!tables_set_depth(tables, combined, err))
         return false;
+    catch_up_sources(all, true);
     if (!sampling_change(tables->sampling, combined, dispatch_drain, &all->dispatch, err)) {
         tables_set_depth(tables, current, &(struct error){0});
         return false;
@@ -371,6 +380,7 @@ void subscriptions_close(struct subscriptions *all) {
     for (unsigned i = 0; i < all->count; i++)
         all->of[i]->is_ending = true;
     snapshot_ending(all);
+    catch_up_sources(all, true);
     sampling_stop(all->tables->sampling, dispatch_drain, &all->dispatch);
     finish_ending(all);
     symbol_cache_trim(&all->shared.symbols, true);

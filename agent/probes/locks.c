@@ -2,7 +2,6 @@
 
 #include "agent/base/clock.h"
 #include "agent/base/health.h"
-#include "agent/base/pages.h"
 #include "agent/capture/current_thread.h"
 #include "agent/hotspot/bind.h"
 #include "agent/hotspot/java_call.h"
@@ -11,20 +10,18 @@
 #include "agent/hotspot/method.h"
 #include "agent/hotspot/method_handle.h"
 #include "agent/probes/throttle.h"
+#include "agent/probes/wait_table.h"
 #include "common/hash.h"
 #include "common/lock_class.h"
 
-enum { WAITS = 1 << 15, PROBE_LENGTH = 8, THRESHOLD_DIVISOR = 4 /* See locks_time_park. */ };
+enum { THRESHOLD_DIVISOR = 4 /* See locks_time_park. */ };
 
 #define MAX_PARK_GAP (10 * MILLISECOND)
 
-/* The monitor waits in progress: a hash table by Java thread id. A thread-local would not do, since
- * a virtual thread can resume on another carrier. */
-static struct wait { _Atomic int64_t thread, start; } * waits;
-
 typedef void JNICALL park_function(JNIEnv *jni, jobject unsafe, jboolean is_absolute, jlong time);
 
-static _Atomic int64_t threshold, enabled_at;
+static _Atomic int64_t threshold, enabled_at, hooked_at;
+static _Atomic uintptr_t blocker_offset;
 static _Atomic(park_function *) original_park;
 static jclass unsafe_type;
 static struct method_handle park;
@@ -38,11 +35,11 @@ static jobject park_blocker(JNIEnv *jni) {
     return (*jni)->GetObjectField(jni, self, blocker_field);
 }
 
-/* Queues a wait that has just ended. `monitor` is NULL for a park; `before` is then how long the
- * thread had already waited for the same lock. */
-static void submit(JNIEnv *jni, jobject monitor, int64_t start, int64_t end, int64_t before) {
-    int64_t min_span = threshold, span = end - start;
-    int64_t factor = min_span ? throttle_admit(SOURCE_lock, min_span, span, end) : 0;
+/* Queues the part from `since` on of a wait that has just ended. `monitor` is NULL for a park. */
+static void submit(JNIEnv *jni, jobject monitor, int64_t began, int64_t since, int64_t end) {
+    int64_t min_span = threshold;
+    int64_t factor =
+        min_span && end > since ? throttle_admit(SOURCE_lock, min_span, end - since, end) : 0;
     if (!factor)
         return;
     jobject lock = monitor ? monitor : park_blocker(jni);
@@ -50,14 +47,7 @@ static void submit(JNIEnv *jni, jobject monitor, int64_t start, int64_t end, int
     if (lock)
         jvm_class_name((*jni)->GetObjectClass(jni, lock), name, sizeof name);
     if (monitor || lock_class_is_contended(name))
-        current_thread_submit(
-            (struct sample){.source = SOURCE_lock,
-                            .state = monitor ? STATE_MONITOR : STATE_PARKED,
-                            .number = (uint32_t)min_i64(before / MICROSECOND, UINT32_MAX),
-                            .time = start,
-                            .span = span,
-                            .weight = span * factor},
-            name, NULL);
+        current_thread_submit(locks_sample(!monitor, began, since, end, factor), name, NULL);
     throttle_charge(SOURCE_lock, end);
 }
 
@@ -66,33 +56,28 @@ static bool is_long(int64_t start, int64_t end) {
     return min_span && end - start >= min_span;
 }
 
+bool locks_is_current(int64_t time) { return threshold && time >= enabled_at; }
+
+int64_t locks_hooked_at(void) { return hooked_at; }
+
+uintptr_t locks_blocker_offset(void) { return blocker_offset; }
+
 void JNICALL locks_begin_wait(jvmtiEnv *ti, JNIEnv *jni, jthread thread, jobject monitor) {
     (void)ti, (void)monitor;
-    int64_t id = thread ? java_thread_id(jni, thread) : 0;
-    for (int64_t slot = id; id && slot < id + PROBE_LENGTH; slot++) {
-        struct wait *wait = &waits[slot % WAITS];
-        if (wait->thread == id ||
-            atomic_compare_exchange_strong(&wait->thread, &(int64_t){0}, id)) {
-            wait->start = now();
-            return;
-        }
-    }
-    health_add(HEALTH_droppedBusy, id != 0);
+    int64_t id = thread ? java_thread_id(jni, thread) : 0, time = now();
+    if (id && !wait_table_add(WAIT_MONITOR, id, time, time, time))
+        health_add(HEALTH_droppedBusy, 1);
 }
 
 void JNICALL locks_end_wait(jvmtiEnv *ti, JNIEnv *jni, jthread thread, jobject monitor) {
     (void)ti;
-    int64_t end = now(), id = thread ? java_thread_id(jni, thread) : 0;
-    for (int64_t slot = id; id && slot < id + PROBE_LENGTH; slot++) {
-        struct wait *wait = &waits[slot % WAITS];
-        if (wait->thread != id)
-            continue;
-        int64_t start = wait->start;
-        wait->thread = 0;
-        if (start >= enabled_at && is_long(start, end))
-            submit(jni, monitor, start, end, 0);
+    struct wait_slot *slot =
+        thread ? wait_table_find(WAIT_MONITOR, java_thread_id(jni, thread)) : NULL;
+    if (!slot)
         return;
-    }
+    int64_t began, since = wait_table_remove(slot, &began), end = now();
+    if (since && locks_is_current(began) && is_long(began, end))
+        submit(jni, monitor, began, since, end);
 }
 
 static uint64_t signature_of(uintptr_t thread) {
@@ -104,7 +89,8 @@ static uint64_t signature_of(uintptr_t thread) {
  * an unchanged signature, which covers the thread's allocations, means the same wait.
  *
  * Nothing tells which park is the last. So once a wait has reached the threshold, its rest is
- * recorded in pieces of at least 1/THRESHOLD_DIVISOR of the threshold. */
+ * recorded in parts of at least 1/THRESHOLD_DIVISOR of the threshold. If the writer thread has
+ * taken a part during this park, the park's rest is recorded however short it is. */
 static void JNICALL locks_time_park(JNIEnv *jni, jobject unsafe, jboolean is_absolute, jlong time) {
     static _Thread_local struct {
         uint64_t signature;
@@ -118,12 +104,17 @@ static void JNICALL locks_time_park(JNIEnv *jni, jobject unsafe, jboolean is_abs
         wait.began = wait.since = start;
         wait.is_long = false;
     }
+    int64_t began = wait.began, since = wait.since;
+    struct wait_slot *slot = wait_table_add(WAIT_PARK, current_thread_tid(), began, since, start);
     original_park(jni, unsafe, is_absolute, time);
+    if (slot)
+        wait.since = wait_table_remove(slot, &wait.began);
     wait.until = now();
     wait.signature = signature_of(thread);
-    if (!is_long(0, (wait.until - wait.since) * (wait.is_long ? THRESHOLD_DIVISOR : 1)))
+    if (wait.since == since && wait.began == began &&
+        !is_long(0, (wait.until - wait.since) * (wait.is_long ? THRESHOLD_DIVISOR : 1)))
         return;
-    submit(jni, NULL, wait.since, wait.until, wait.since - wait.began);
+    submit(jni, NULL, wait.began, wait.since, wait.until);
     wait.since = wait.until;
     wait.is_long = true;
 }
@@ -132,6 +123,7 @@ static bool find_park(JNIEnv *jni) {
     jclass thread = (*jni)->FindClass(jni, "java/lang/Thread");
     blocker_field =
         thread ? (*jni)->GetFieldID(jni, thread, "parkBlocker", "Ljava/lang/Object;") : NULL;
+    blocker_offset = jvm_field_offset(blocker_field);
     jclass unsafe = blocker_field ? (*jni)->FindClass(jni, bind_unsafe()) : NULL;
     park = java_call_find(jni, unsafe, "park", "(ZJ)V");
     unsafe_type = park.bits ? (*jni)->NewGlobalRef(jni, unsafe) : NULL;
@@ -141,8 +133,8 @@ static bool find_park(JNIEnv *jni) {
 
 bool locks_prepare(JNIEnv *jni, struct error *err) {
     const jvmtiCapabilities needed = {.can_generate_monitor_events = 1};
-    waits = waits ? waits : pages_reserve(WAITS * sizeof *waits);
-    return (waits && (*jvm.ti)->AddCapabilities(jvm.ti, &needed) == JVMTI_ERROR_NONE &&
+    return (wait_table_create() &&
+            (*jvm.ti)->AddCapabilities(jvm.ti, &needed) == JVMTI_ERROR_NONE &&
             (unsafe_type || find_park(jni))) ||
            error_set(err, "lock: this JVM does not tell of waits for locks; leave the option out");
 }
@@ -166,14 +158,18 @@ static void hook_park(JNIEnv *jni, bool is_wanted) {
 }
 
 void locks_set_threshold(JNIEnv *jni, int64_t nanos) {
-    bool is_on = nanos != 0, was_on = atomic_exchange(&threshold, nanos) != 0;
+    bool is_on = nanos != 0, was_on = threshold != 0;
+    if (is_on != was_on) {
+        hooked_at = 0;
+        enabled_at = now();
+    }
+    threshold = nanos;
     if (is_on == was_on)
         return;
-    enabled_at = now();
-    for (size_t i = 0; is_on && i < WAITS; i++)
-        if (waits[i].thread)
-            waits[i].thread = 0; /* That wait ended while the events were off. */
+    if (is_on)
+        wait_table_clear_monitors(); /* Those waits may have ended while the events were off. */
     jvm_set_event(JVMTI_EVENT_MONITOR_CONTENDED_ENTERED, is_on);
     jvm_set_event(JVMTI_EVENT_MONITOR_CONTENDED_ENTER, is_on);
     hook_park(jni, is_on);
+    hooked_at = is_on ? now() : 0;
 }

@@ -1,6 +1,7 @@
 /* Times waits for monitors, and parks on the locks of java.util.concurrent, and queues the long
- * ones. Their samples have STATE_MONITOR or STATE_PARKED. A thread can park several times in one
- * wait for a lock, so one wait can give several samples. */
+ * ones. Their samples have STATE_MONITOR or STATE_PARKED. One wait can give several samples, for
+ * parts that follow one another: a thread can park several times in it, and ongoing_waits.h queues
+ * the part that has passed at each flush. */
 #pragma once
 #include "agent/model/sample.h"
 #include "common/error.h"
@@ -18,7 +19,33 @@ void locks_set_threshold(JNIEnv *jni, int64_t nanos);
 void JNICALL locks_begin_wait(jvmtiEnv *ti, JNIEnv *jni, jthread thread, jobject monitor);
 void JNICALL locks_end_wait(jvmtiEnv *ti, JNIEnv *jni, jthread thread, jobject monitor);
 
-/* How long the same wait had lasted before this sample of it began, in whole microseconds. */
-static inline int64_t locks_waited_before(const struct sample *sample) {
-    return sample->number * MICROSECOND;
+/* These three are for any thread. Whether the timing is on, and has been since `time`. */
+bool locks_is_current(int64_t time);
+
+/* Since when each wait that begins gets a slot in wait_table.h; or 0. */
+int64_t locks_hooked_at(void);
+
+/* The offset of the field Thread.parkBlocker; 0 before locks_prepare. */
+uintptr_t locks_blocker_offset(void);
+
+/* The sample for the part of a wait from `since` to `until`, which stands for `factor` such parts.
+ * Its time and span are those of the whole wait so far. */
+static inline struct sample locks_sample(bool is_park, int64_t began, int64_t since, int64_t until,
+                                         int64_t factor) {
+    factor = factor < UINT32_MAX ? factor : UINT32_MAX;
+    return (struct sample){.source = SOURCE_lock,
+                           .state = is_park ? STATE_PARKED : STATE_MONITOR,
+                           .time = began,
+                           .span = until - began,
+                           .weight = (until - since) * factor,
+                           .number = (uint32_t)(factor - 1)};
+}
+
+static inline int64_t locks_factor(const struct sample *sample) {
+    return (int64_t)sample->number + 1;
+}
+
+/* When the sample's own part of the wait began. */
+static inline int64_t locks_part_start(const struct sample *sample) {
+    return sample->time + sample->span - sample->weight / locks_factor(sample);
 }

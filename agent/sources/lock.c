@@ -1,7 +1,16 @@
 /* The option `lock`: waits for monitors and for the locks of java.util.concurrent. */
+#include "agent/base/clock.h"
+#include "agent/jfr/wait_event.h"
 #include "agent/probes/locks.h"
+#include "agent/probes/ongoing_waits.h"
 #include "agent/sources/source.h"
-#include "common/jfr/encode.h"
+
+struct lock_state {
+    int64_t turned_on, changed; /* When the consumer's `lock` last did that. */
+};
+
+/* The latest `turned_on` of any consumer. */
+static int64_t latest_start;
 
 static void start(JNIEnv *jni, const struct options *combined) {
     locks_set_threshold(jni, combined->lock);
@@ -9,47 +18,59 @@ static void start(JNIEnv *jni, const struct options *combined) {
 
 static void stop(JNIEnv *jni) { locks_set_threshold(jni, 0); }
 
+static void set(const struct options *combined) { ongoing_waits_set(combined, latest_start); }
+
 static void add_callbacks(jvmtiEventCallbacks *callbacks) {
     callbacks->MonitorContendedEnter = locks_begin_wait;
     callbacks->MonitorContendedEntered = locks_end_wait;
 }
 
-static void put_wait(struct buffer *out, bool is_park, const struct sample_event *event) {
-    const uint64_t not_given = (uint64_t)INT64_MIN; /* As the JDK writes it. */
-    size_t event_start =
-        event_begin_with_duration(out, is_park ? JFR_THREAD_PARK : JFR_MONITOR_ENTER, event);
-    jfr_put(out, event->stack);
-    jfr_put(out, event->object_class);
-    if (is_park) {
-        jfr_put(out, not_given); /* timeout */
-        jfr_put(out, not_given); /* until */
-    } else {
-        jfr_put(out, 0); /* previousOwner */
-    }
-    jfr_put(out, 0); /* address */
-    size_t extension = event_begin_extension(out);
-    event_put_mounted_and_context(out, event);
-    jfr_put(out, (uint64_t)event->weight);
-    event_end_with_extension(out, extension, event_start);
+static void configure(struct source_context *context, const struct options *before) {
+    struct lock_state *state = context->state;
+    if (!context->options->lock || (before && before->lock == context->options->lock))
+        return;
+    state->changed = before ? now() : context->encoder->origin;
+    if (!before || !before->lock)
+        state->turned_on = latest_start = state->changed;
 }
 
-/* A wait can come in several samples (see locks.h). If the agent has a shorter threshold than this
- * consumer, the first samples are left out, and their time is added to the sample that crosses the
- * consumer's threshold. */
+/* A wait can come in several samples (see locks.h). Those that end before it has reached this
+ * consumer's threshold are left out, and the one that reaches it gets their time. But any part from
+ * before a change of the threshold may have been written already. */
 static bool encode(struct source_context *context, const struct sample *sample) {
+    const struct lock_state *state = context->state;
     struct encoder *encoder = context->encoder;
-    int64_t threshold = context->options->lock, before = locks_waited_before(sample);
-    struct sample_event event;
-    if (before + sample->span < threshold || !encoder_describe_with_thread(encoder, sample, &event))
+    int64_t threshold = context->options->lock, began = max_i64(sample->time, state->turned_on);
+    int64_t since = locks_part_start(sample), until = sample->time + sample->span;
+    if (since - sample->time < threshold)
+        since = min_i64(since, max_i64(sample->time, state->changed));
+    since = max_i64(since, began);
+    struct wait_event event = {.type = sample->state == STATE_PARKED ? JFR_THREAD_PARK
+                                                                     : JFR_MONITOR_ENTER,
+                               .waited_before = since - began};
+    if (sample->span < threshold || since >= until ||
+        !encoder_describe_with_thread(encoder, sample, &event.part))
         return false;
-    if (before < threshold / MICROSECOND * MICROSECOND) {
-        int64_t added = event.ticks - encoder_ticks(encoder, sample->time - before);
-        event.ticks -= added;
-        event.span += added;
-        event.weight += added * (sample->weight / sample->span);
-    }
-    put_wait(&encoder->events, sample->state == STATE_PARKED, &event);
+    event.part.ticks = encoder_ticks(encoder, since);
+    event.part.span = until - since;
+    event.part.weight = event.part.span * locks_factor(sample);
+    wait_event_put(&encoder->events, &event);
     return true;
+}
+
+static int64_t poll(struct source_context *context, int64_t time) {
+    (void)context;
+    return ongoing_waits_poll(time);
+}
+
+static void take_last_part(void *argument, const struct sample *part) {
+    struct source_context *context = argument;
+    if (context->options->lock)
+        encode(context, part);
+}
+
+static void forget_thread(struct source_context *context, uint32_t thread) {
+    ongoing_waits_forget_thread(thread, context->environment->consumers, take_last_part, context);
 }
 
 const struct source lock_source = {
@@ -59,6 +80,13 @@ const struct source lock_source = {
     .start = start,
     .change = start,
     .stop = stop,
+    .set = set,
+    .catch_up = ongoing_waits_catch_up,
     .add_callbacks = add_callbacks,
+    .memory = ongoing_waits_memory,
+    .state_size = sizeof(struct lock_state),
+    .configure = configure,
     .encode = encode,
+    .poll = poll,
+    .forget_thread = forget_thread,
 };

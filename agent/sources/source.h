@@ -46,9 +46,14 @@ struct source {
     void (*change)(JNIEnv *jni, const struct options *combined);
     void (*stop)(JNIEnv *jni);
 
-    /* Instead of those four, for a source that need not call the JVM: takes the options at once, on
-     * the writer thread. At the end of a recording they are all off. */
+    /* For the part of a source that need not call the JVM: takes the options at once, on the writer
+     * thread. At the end of a recording they are all off. */
     void (*set)(const struct options *combined);
+
+    /* On the writer thread, whenever the time of blocked threads is brought in (see
+     * sampling_flush). Queues what is still under way. Returns false to be called again once the
+     * queue is drained. */
+    bool (*catch_up)(bool is_complete);
 
     /* Once. Fills in its JVMTI callbacks, whose events `start` enables and `stop` disables. A JVMTI
      * event can have only one user: lifecycle/jvmti_events.c lists those that the agent itself has.

@@ -4,6 +4,7 @@
 #include "cli/jfr/resolve.h"
 #include "cli/profile/calls.h"
 #include "cli/profile/live_snapshot.h"
+#include "cli/profile/lock_waits.h"
 #include "cli/profile/overlap.h"
 #include "cli/profile/timeline_events.h"
 #include "cli/profile/unread.h"
@@ -148,6 +149,9 @@ static bool read_sample(struct reader *reader, const struct event_plan *plan,
         return false;
     if (is_redundant)
         return true;
+    if (plan->waited_before >= 0)
+        lock_waits_count_once(profile, &sample, resolver->jvm, value_number(event, plan->start),
+                              value_number(event, plan->waited_before));
     if (plan->is_in_snapshot)
         live_snapshot_hold(profile, &sample);
     else

@@ -33,6 +33,7 @@ void profile_free(struct profile *profile) {
     buffer_free(&profile->pauses);
     buffer_free(&profile->points);
     map_free(&profile->overlap.chunks);
+    map_free(&profile->latest_waits);
     buffer_free(&profile->overlap.extents);
     keyed_free(&profile->calls.methods);
     map_free(&profile->calls.cpu);

@@ -64,6 +64,7 @@ struct profile {
     unsigned keeps;           /* KEEP_ bits. */
     bool is_reversed;         /* Rows have their stacks from leaf to root. */
     bool needs_times;         /* A file must give the time of each sample. */
+    bool follows_another;     /* It will be added to the profile of the time before it. */
     enum side side;           /* The side that the next file belongs to. */
     FILE *timeline;           /* A file that gets a timeline_sample for each sample; or NULL. */
     struct debug_info *debug; /* Gives native frames their lines; or NULL. */
@@ -96,6 +97,7 @@ struct profile {
         struct map chunks;
         struct buffer extents;
     } overlap;
+    struct map latest_waits; /* Each thread's latest wait for a lock. See lock_waits.h. */
     struct {
         uint32_t globs; /* A name number: the first value of the agent's `thread` option. */
         bool is_known, varies;

@@ -86,7 +86,8 @@ void sample_add(const struct sample *sample, struct profile *profile) {
     samples = samples || part->samples ? samples : 1;
     part->samples = saturating_add(part->samples, samples);
     part->variance += (double)amount.weight * (double)sample->tick_weight;
-    profile->own_events = saturating_add(profile->own_events, amount.counted ? 0 : samples);
+    profile->own_events =
+        saturating_add(profile->own_events, amount.counted || sample->is_continued ? 0 : samples);
     if ((amount.counted || sample->is_imported) && 1U << row.key.activity & THREAD_TIME)
         add_foreign(sample, profile);
     profile->activities_kept |= 1U << row.key.activity;

@@ -12,6 +12,7 @@ struct sample {
     uint64_t age;         /* Of a live object, in nanoseconds. */
     bool is_imported;     /* It is a sum from another format, and has no start or span. */
     uint64_t samples;     /* How many samples such a sum has, if it has a weight. */
+    bool is_continued;    /* A later part of a wait for a lock, which has no count of its own. */
 };
 
 /* What a profile's timeline holds for each sample. */

@@ -65,9 +65,10 @@ static bool end_period(struct push *push, struct error *err) {
         return true;
     struct profile profile;
     struct error warning = {0};
-    bool done = load_begin(&profile, push->options, &live_format, err) &&
-                read_recording(&profile, push->chunks, NULL, &warning, err) &&
-                batcher_split(&push->batcher, &profile, err);
+    bool done = load_begin(&profile, push->options, &live_format, err);
+    profile.follows_another = push->periods > 0;
+    done = done && read_recording(&profile, push->chunks, NULL, &warning, err) &&
+           batcher_split(&push->batcher, &profile, err);
     agent_warnings_count(&push->agent_warnings, &profile);
     load_end(&profile);
     if (++push->periods == EMPTY_PERIODS_BEFORE_WARNING && !push->has_queued)

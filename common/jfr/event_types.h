@@ -18,6 +18,7 @@
     {"extensionSize", JFR_BYTE, PLAIN, "Extension Size"},              \
     {"extensionType", JFR_BYTE, PLAIN, "Extension Type"}
 #define JFR_WEIGHT {"weight", JFR_LONG, NANOS, "Weight"}
+#define JFR_WAITED_BEFORE {"waitedBefore", JFR_LONG, NANOS, "Waited Before"}
 #define JFR_METHOD_AND_COUNTS                                          \
     {"method", JFR_METHOD, POOLED, "Method"},                          \
     {"entries", JFR_LONG, PLAIN, "Entries"},                           \
@@ -92,14 +93,14 @@
         {"monitorClass", JFR_CLASS, POOLED, "Monitor Class"},                                      \
         {"previousOwner", JFR_THREAD, POOLED, "Previous Monitor Owner"},                           \
         {"address", JFR_LONG, PLAIN, "Monitor Address"},                                           \
-        JFR_EXTENSION, JFR_MOUNTED_AND_CONTEXT, JFR_WEIGHT,)                                       \
+        JFR_EXTENSION, JFR_MOUNTED_AND_CONTEXT, JFR_WEIGHT, JFR_WAITED_BEFORE,)                    \
     X(JFR_THREAD_PARK, "jdk.ThreadPark", "Java Thread Park", "Java Application", DURATION,         \
         JFR_START_TIME, JFR_DURATION, JFR_EVENT_THREAD, JFR_STACK,                                 \
         {"parkedClass", JFR_CLASS, POOLED, "Class Parked On"},                                     \
         {"timeout", JFR_LONG, NANOS, "Park Timeout"},                                              \
         {"until", JFR_LONG, EPOCH_MILLIS, "Park Until"},                                           \
         {"address", JFR_LONG, PLAIN, "Address of Object Parked"},                                  \
-        JFR_EXTENSION, JFR_MOUNTED_AND_CONTEXT, JFR_WEIGHT,)                                       \
+        JFR_EXTENSION, JFR_MOUNTED_AND_CONTEXT, JFR_WEIGHT, JFR_WAITED_BEFORE,)                    \
     X(JFR_JVM_INFORMATION, "jdk.JVMInformation", "JVM Information", "Java Virtual Machine",        \
       UNTIL_REPEATED,                                                                              \
         JFR_START_TIME,                                                                            \

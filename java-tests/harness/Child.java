@@ -80,6 +80,12 @@ public final class Child implements AutoCloseable {
         await(text, () -> output().contains(text));
     }
 
+    /** Writes a line to the standard input. */
+    public void send(String line) throws IOException {
+        process.getOutputStream().write((line + "\n").getBytes(StandardCharsets.UTF_8));
+        process.getOutputStream().flush();
+    }
+
     /** Closes the standard input, and waits for the end. */
     public Outcome finish() throws Exception {
         process.getOutputStream().close();

@@ -5,6 +5,7 @@
 #include "agent/probes/heap_sampler.h"
 #include "agent/probes/locks.h"
 #include "agent/probes/throttle.h"
+#include "agent/probes/wait_table.h"
 #include "native-tests/races/fake_jvm.h"
 #include "native-tests/races/racing.h"
 
@@ -76,12 +77,43 @@ TEST(each_wait_for_a_monitor_finds_a_slot_and_gives_it_back) {
     assert_int_equal(health_get(HEALTH_droppedBusy), 0);
 }
 
+static _Atomic int64_t waited, recorded_by_waiters;
+
+static void wait_in_table(unsigned racer) {
+    for (int i = 0; i < LIVES * EVENTS; i++) {
+        int64_t start = now(), began;
+        struct wait_slot *slot =
+            wait_table_add(WAIT_PARK, (racer + 1) * (int64_t)SAME_SLOT, start, start, start);
+        sched_yield();
+        int64_t since = wait_table_remove(slot, &began), end = now();
+        expect(began == start && since >= start && since <= end);
+        atomic_fetch_add_explicit(&waited, end - start, memory_order_relaxed);
+        atomic_fetch_add_explicit(&recorded_by_waiters, end - since, memory_order_relaxed);
+    }
+}
+
+TEST(each_moment_of_a_wait_goes_either_to_its_thread_or_to_the_writer) {
+    int64_t taken = 0;
+    assert_true(wait_table_create());
+    race_begin(wait_in_table);
+    for (int64_t round = 0; race_goes_on(); round++) {
+        struct wait_slot *slot = wait_table_find(WAIT_PARK, (round % RACERS + 1) * SAME_SLOT);
+        int64_t since = slot ? slot->since : 0, time = now();
+        if (since && wait_table_take(slot, since, time))
+            taken += time - since;
+    }
+    race_end();
+    assert_true(taken > 0);
+    assert_int_equal(recorded_by_waiters + taken, waited);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(
             threads_that_overspend_are_throttled_while_they_inherit_budgets_from_one_another),
         cmocka_unit_test(one_thread_at_a_time_changes_the_heap_samplers_interval),
         cmocka_unit_test(each_wait_for_a_monitor_finds_a_slot_and_gives_it_back),
+        cmocka_unit_test(each_moment_of_a_wait_goes_either_to_its_thread_or_to_the_writer),
     };
     fake_jvm_start();
     return cmocka_run_group_tests(tests, NULL, NULL);

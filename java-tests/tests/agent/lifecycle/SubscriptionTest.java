@@ -253,7 +253,7 @@ class SubscriptionTest {
         long threshold = settings.getLong("lockThreshold");
         assertEquals(threshold == 0 ? 0 : who.steps(), waits(recording, "Lengthy").size(), who::toString);
         assertTrue(recording.events("jdk.JavaMonitorEnter").stream()
-                .allMatch(wait -> wait.getDuration().toNanos() >= threshold), who::toString);
+                .allMatch(wait -> wait.getLong("waitedBefore") + wait.getDuration().toNanos() >= threshold), who::toString);
         assertAllocated(who, recording);
         assertCounted(who, recording);
     }
@@ -310,8 +310,9 @@ class SubscriptionTest {
         }
     }
 
+    /** The first event of each wait. A flush can cut a wait in two. */
     private static List<RecordedEvent> waits(Recording recording, String monitor) {
-        return recording.events("jdk.JavaMonitorEnter").stream()
+        return recording.events("jdk.JavaMonitorEnter").stream().filter(event -> event.getLong("waitedBefore") == 0)
                 .filter(event -> event.getClass("monitorClass").getName().endsWith(monitor)).toList();
     }
 
