@@ -43,6 +43,16 @@ static uint64_t process_id(void) {
     return id;
 }
 
+/* Arguments can hold secrets. So a space stays only where the whole is the path of a file. */
+static void cut_arguments(char *command) {
+    java_command_cut_arguments(command);
+    int descriptor = strchr(command, ' ') ? open(command, O_PATH | O_CLOEXEC) : -1;
+    if (descriptor >= 0)
+        close(descriptor);
+    else
+        command[strcspn(command, " ")] = '\0';
+}
+
 void jvm_info_read(struct jvm_info *info) {
     jvm_static_text(vm.vm_description, info->name, sizeof info->name);
     jvm_static_text(vm.vm_release, info->version, sizeof info->version);
@@ -50,7 +60,7 @@ void jvm_info_read(struct jvm_info *info) {
     char *details = strstr(info->name, " (");
     if (details)
         *details = '\0';
-    java_command_cut_arguments(info->main);
+    cut_arguments(info->main);
     info->id = process_id();
     info->start_millis = process_start_nanos() / MILLISECOND;
 }

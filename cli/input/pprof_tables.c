@@ -224,6 +224,12 @@ static void check_memory(const struct pprof_tables *tables, struct parser *parse
         if (all[i]->failed)
             fail(parser, "out of memory");
     }
+    if (pprof_string_count(tables) > LIMIT_PPROF_ENTRIES ||
+        tables->mappings.indexes.count > LIMIT_PPROF_ENTRIES ||
+        tables->functions.indexes.count > LIMIT_PPROF_ENTRIES ||
+        tables->locations.indexes.count > LIMIT_PPROF_ENTRIES)
+        fail(parser, "its names or locations are over the limit of " LIMIT_TEXT(
+                         LIMIT_PPROF_ENTRIES) "; make it smaller with pprof -proto -focus");
     if (size > (size_t)LIMIT_PPROF_TABLES_MB << 20)
         fail(parser, "its names and locations are over the limit of " LIMIT_TEXT(
                          LIMIT_PPROF_TABLES_MB) " MB; make it smaller with pprof -proto -focus");

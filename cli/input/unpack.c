@@ -36,13 +36,22 @@ static struct sigaction survive_first_interrupt(bool has_writer) {
 /* gzread also copies data that is not gzipped. */
 static bool copy_unpacked(gzFile from, FILE *to, struct error *warning, struct error *err) {
     uint8_t bytes[BLOCK_BYTES];
-    uint64_t size = 0;
+    uint64_t size = 0, unbroken = 0;
+    bool is_jfr = false;
     for (int count; (count = gzread(from, bytes, size ? sizeof bytes : IMPORT_START_BYTES)) > 0;) {
         if (fwrite(bytes, 1, (size_t)count, to) != (size_t)count)
             return temporary_error(err);
         if (size == 0 && !any_format_accepts(bytes, (size_t)count))
             return true;
+        is_jfr |= size == 0 && jfr_has_magic(bytes, (size_t)count);
         size += (uint64_t)count;
+        /* The reader will refuse a line that is this long even in UTF-16, and it may never end.
+         * pprof has these bytes all over. */
+        bool has_break =
+            is_jfr || memchr(bytes, '\n', (size_t)count) || memchr(bytes, '\r', (size_t)count);
+        unbroken = has_break ? 0 : unbroken + (uint64_t)count;
+        if (unbroken > (uint64_t)3 * LIMIT_LINE_MB << 20)
+            return true;
         z_off_t packed = gzdirect(from) ? -1 : gzoffset(from);
         if (packed >= 0 && size > FREE_BYTES + (uint64_t)packed * LIMIT_GZIP_RATIO)
             return error_set(err,
@@ -97,8 +106,8 @@ int unpack_open(const char *path, bool *is_one_shot, struct error *warning, stru
     if (fd < 0 || fstat(fd, &status) != 0) {
         error_set(err, "%s; check the path and its permissions", strerror(errno));
     } else if (S_ISDIR(status.st_mode)) {
-        error_set(
-            err, "is a folder with no .jfr file; if a JVM streams to it, wait for the first flush");
+        error_set(err, "is a folder with no .jfr file or other profile; if a JVM streams to it, "
+                       "wait for the first flush");
     } else {
         bool is_regular = S_ISREG(status.st_mode);
         *is_one_shot = standard || !is_regular;

@@ -110,7 +110,7 @@ uint32_t profile_add_jvm(struct profile *profile, struct jvm jvm, struct range c
     jvm.key = key_of(profile, &jvm);
     uint64_t key = hash_word(jvm.key, jvm.side), found = map_get(&profile->jvm_index.numbers, key);
     if (!found && !keyed_failed(&profile->jvms)) {
-        found = find_match(profile, &jvm);
+        found = jvm.is_file ? 0 : find_match(profile, &jvm);
         found = found ? found : add_row(profile, jvm);
         profile->jvms.rows.failed |= !map_put(&profile->jvm_index.numbers, key, found);
     }

@@ -12,10 +12,11 @@
 #define LIMIT_GZIP_RATIO 200        /* Unpacked over packed size, past the first 64 MB. */
 #define LIMIT_REREADS 64            /* Bytes decoded, as a multiple of the file's size. */
 
-#define LIMIT_LINE_MB 16          /* One line of collapsed stacks. */
-#define LIMIT_MESSAGE_MB 4        /* One sample, location or string of pprof. */
-#define LIMIT_PPROF_TABLES_MB 256 /* Its strings, functions and locations together. */
-#define LIMIT_FRAMES_PER_BYTE 16  /* The frames of all its stacks, over its unpacked size. */
+#define LIMIT_LINE_MB 16            /* One line of collapsed stacks. */
+#define LIMIT_MESSAGE_MB 4          /* One sample, location or string of pprof. */
+#define LIMIT_PPROF_TABLES_MB 256   /* Its strings, functions and locations together. */
+#define LIMIT_PPROF_ENTRIES 4194304 /* In each of those tables. */
+#define LIMIT_FRAMES_PER_BYTE 16    /* The frames of all its stacks, over its unpacked size. */
 
 /* A limit's number as a string literal, for messages. */
 #define LIMIT_TEXT(limit) LIMIT_QUOTED(limit)

@@ -37,6 +37,13 @@ class JvmListTest {
     }
 
     @Test
+    void argumentsThatEndLikeAPathAreNotRecorded() throws Exception {
+        Path file = new Jvm(Jdk.usual(), "./Absent", "secret", "b.jar").sampled("").run().folder().resolve(Jvm.FILE);
+
+        assertEquals(List.of("Absent"), listed(Tool.run("report", file), 0));
+    }
+
+    @Test
     void jvmsThatStartTogetherInContainersStayApart() throws Exception {
         assumeTrue(Sandbox.Kind.CONTAINER.isAllowed(), "takes root, and the right to make namespaces");
         Jvm jvm = new Jvm(Jdk.usual(), "Burn", 100).sampled("")
