@@ -98,7 +98,8 @@ final class RecompileTables {
 
     private static void database(RunLength length) throws Exception {
         int cpus = Runtime.getRuntime().availableProcessors();
-        try (Table table = new Table("The same for 15 s of H2, after 25 s of warm-up. The stall is the longest sleep of "
+        try (Table table = new Table("The same for 15 s of H2, after 25 s of warm-up. "
+                + "The stall is the longest sleep of "
                 + "1 ms in another thread, and includes collections. The worst second is compared with the mean of the "
                 + "5 s before the attach. Targets: 10 s, 50 ms and 90%.", "JDK", "busy threads", "`recompile`",
                 "marked at first", "at the end", "seconds to 5%", "stall, ms", "worst second", "target")) {
@@ -125,7 +126,8 @@ final class RecompileTables {
             double stall = ticks.subList(first + 1, end).stream().mapToLong(Tick::longestNanos).max().orElse(0) / 1e6;
             double seconds = recorded.secondsToExact();
             table.row(jdk.version(), threads, recompile, Table.format("%.0f%%", 100 * recorded.markedAfter(0)),
-                    Table.format("%.0f%%", 100 * recorded.markedAfter(recorded.endMillis() - recorded.startMillis() - 1200)),
+                    Table.format("%.0f%%",
+                            100 * recorded.markedAfter(recorded.endMillis() - recorded.startMillis() - 1200)),
                     format(seconds), Table.format("%.1f", stall), Table.format("%.0f%%", 100 * worst),
                     recompile.equals("off") ? Table.NONE : Table.verdict(seconds <= MOST_SECONDS
                             && stall <= MOST_STALL_MILLIS && worst >= LEAST_THROUGHPUT));

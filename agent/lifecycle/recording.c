@@ -13,15 +13,16 @@
 #define START_TIMEOUT (2 * SECOND)
 
 struct recording {
-    pthread_t thread;
-    struct writer_requests requests;
-    atomic_bool must_end, is_exiting;
-    atomic_bool is_shared; /* It has several subscriptions. */
-
     /* Only the writer thread uses these. Others may only signal tables.capture.writer_wakeup. */
     struct tables tables;
     struct subscriptions subscriptions;
     struct schedule schedule;
+
+    /* Any thread uses these. */
+    pthread_t thread;
+    struct writer_requests requests;
+    atomic_bool must_end, is_exiting;
+    atomic_bool is_shared; /* It has several subscriptions. */
 };
 
 static void add_java_threads(struct sampling *sampling, const struct options *options) {

@@ -44,7 +44,7 @@ enum frame_kind {
     X(MARKER_VIRTUAL, "[incomplete: virtual thread]", HEALTH_incompleteVirtual) \
     X(MARKER_UNSEEN, "[incomplete: unseen]", HEALTH_incompleteUnseen)           \
     X(MARKER_GAP, "[missing native frames]", HEALTH_nativeGaps)                 \
-    X(MARKER_OR_INLINED, "[method" OR_INLINED_SUFFIX, HEALTH_FIELD_COUNT)       \
+    X(MARKER_OR_INLINED, ("[method" OR_INLINED_SUFFIX), HEALTH_FIELD_COUNT)     \
     X(MARKER_UNKNOWN, "[unknown code]", HEALTH_FIELD_COUNT)                     \
     X(MARKER_UNLOADED, "[unloaded method]", HEALTH_FIELD_COUNT)
 

@@ -116,7 +116,8 @@ static void start_job(JNIEnv *jni, struct candidate *entry) {
         return;
     if (!has_raised_limit)
         recompilation_raise_limit();
-    has_raised_limit = is_compiling = true;
+    has_raised_limit = true;
+    is_compiling = true;
     entry->attempts++;
     job.code = entry->code;
     job.start = start;

@@ -215,11 +215,15 @@ static void add_string(struct pprof_tables *tables, const struct buffer *bytes) 
 }
 
 static void check_memory(const struct pprof_tables *tables, struct parser *parser) {
-    const struct buffer *all[] = {&tables->mappings.rows,  &tables->functions.rows,
-                                  &tables->locations.rows, &tables->lines,
-                                  &tables->strings,        &tables->string_starts};
+    const struct buffer *all[] = {&tables->mappings.rows,
+                                  &tables->functions.rows,
+                                  &tables->locations.rows,
+                                  &tables->lines,
+                                  &tables->strings,
+                                  &tables->string_starts,
+                                  NULL};
     size_t size = 0;
-    for (size_t i = 0; i < sizeof all / sizeof *all; i++) {
+    for (size_t i = 0; all[i]; i++) {
         size += all[i]->size;
         if (all[i]->failed)
             fail(parser, "out of memory");

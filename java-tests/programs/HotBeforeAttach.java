@@ -39,9 +39,15 @@ public final class HotBeforeAttach {
         long x = sink;
         for (int i = 0; i < 20_000; i++) {
             switch (i & 1) {
-                case 0: x = (x ^ x >>> 30) * ODD; break;
-                case 1000: x = 0; break;
-                default: x = (x ^ x >>> 27) * 0xb6b7b8b9; break;
+                case 0:
+                    x = (x ^ x >>> 30) * ODD;
+                    break;
+                case 1000:
+                    x = 0;
+                    break;
+                default:
+                    x = (x ^ x >>> 27) * 0xb6b7b8b9;
+                    break;
             }
         }
         sink = x;

@@ -205,7 +205,7 @@ static void save_shop(void) {
 
 TEST(our_own_file_of_the_wall_view_gives_back_every_view_of_time) {
     static const char *const flags[] = {"--view wall", "--view cpu --tag check*", "--view native",
-                                        "--view java --trace " SHOP_TRACE, "--view wait"};
+                                        ("--view java --trace " SHOP_TRACE), "--view wait"};
     save_shop();
     for (size_t i = 0; i < COUNT_OF(flags); i++) {
         char *outputs[2], command[200];

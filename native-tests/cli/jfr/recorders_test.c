@@ -84,8 +84,8 @@ static void begin_datadog(uint64_t second) {
         "202 datadog.ExecutionSample startTime:30 weight:30",
         "204 datadog.ObjectSample startTime:30 size:30 weight:33",
         "206 datadog.MethodSample startTime:30 state:57* mode:58* weight:30",
-        "207 datadog.WallClockSamplingEpoch startTime:30 duration:30 samplePoolSize:30 "
-        "numSuccessfulSamples:30",
+        ("207 datadog.WallClockSamplingEpoch startTime:30 duration:30 samplePoolSize:30 "
+         "numSuccessfulSamples:30"),
         "208 datadog.HeapLiveObject startTime:30 size:30 weight:33"};
     static const char pools[] = "\x39\2\1\3\10RUNNABLE\2\3\6PARKED\x3a\2\1\3\4JAVA\2\3\6NATIVE";
     begin(second, types, COUNT_OF(types));

@@ -253,7 +253,8 @@ class SubscriptionTest {
         long threshold = settings.getLong("lockThreshold");
         assertEquals(threshold == 0 ? 0 : who.steps(), waits(recording, "Lengthy").size(), who::toString);
         assertTrue(recording.events("jdk.JavaMonitorEnter").stream()
-                .allMatch(wait -> wait.getLong("waitedBefore") + wait.getDuration().toNanos() >= threshold), who::toString);
+                .allMatch(wait -> wait.getLong("waitedBefore") + wait.getDuration().toNanos() >= threshold),
+                who::toString);
         assertAllocated(who, recording);
         assertCounted(who, recording);
     }
