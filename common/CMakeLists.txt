@@ -1,7 +1,7 @@
 sampler_folder_library(common)
 
-# Take only the C++ demangler from libiberty. Its two files, cp-demangle.c and cp-demint.c, need
-# nothing but glibc and may be linked into any program. Other parts are under the plain LGPL or GPL.
+# Take only the demanglers from libiberty. Their files, cp-demangle.c, cp-demint.c and rust-demangle.c,
+# may be linked into any program. Other parts are under the plain LGPL or GPL.
 find_path(LIBIBERTY_HEADERS demangle.h PATH_SUFFIXES libiberty REQUIRED)
 find_library(LIBIBERTY libiberty.a REQUIRED)
 target_include_directories(common SYSTEM PRIVATE ${LIBIBERTY_HEADERS})

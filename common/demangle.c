@@ -2,12 +2,23 @@
 
 #include "common/ascii.h"
 #include <demangle.h>
+#include <safe-ctype.h>
+#include <setjmp.h>
 #include <stdlib.h>
 #include <string.h>
 
 /* libiberty's parser is recursive, so longer symbols stay mangled. Its own entry points for whole
  * names have the same limit. */
 enum { LONGEST_SYMBOL = DEMANGLE_RECURSION_LIMIT / 2 };
+
+/* Rust's generic arguments make long symbols. That parser limits its own recursion. */
+enum { LONGEST_RUST_SYMBOL = 16384 };
+
+/* libiberty's Rust demangler asks this table whether a character is a letter or a digit. The file
+ * that defines it there may not be linked into every program, so it is defined here. */
+// NOLINTNEXTLINE(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp)
+__extension__ const unsigned short _sch_istable[256] = {
+    ['0' ... '9'] = _sch_isdigit, ['A' ... 'Z'] = _sch_isupper, ['a' ... 'z'] = _sch_islower};
 
 struct output {
     char *text;
@@ -97,15 +108,93 @@ static size_t length_without_suffixes(const char *symbol, size_t length) {
     return length;
 }
 
+static bool is_ascii(const char *text, size_t length) {
+    while (length > 0 && !(text[length - 1] & 0x80))
+        length--;
+    return length == 0;
+}
+
+static void append_code_point(unsigned long code, struct output *out) {
+    static const unsigned char leads[] = {0, 0xc0, 0xe0, 0xf0};
+    size_t last = (size_t)(code >= 0x80) + (code >= 0x800) + (code >= 0x10000);
+    char bytes[4];
+    for (size_t i = last; i > 0; i--, code >>= 6)
+        bytes[i] = (char)(0x80 | (code & 0x3f));
+    bytes[0] = (char)(leads[last] | code);
+    append(bytes, last + 1, out);
+}
+
+/* Appends what the start of a word in Rust's legacy mangling stands for, and returns the length of
+ * that start. The word lies within a string. */
+static size_t append_legacy_character(const char *word, size_t length, struct output *out) {
+    static const char *const escapes[][2] = {{"..", "::"},  {"$SP$", "@"}, {"$BP$", "*"},
+                                             {"$RF$", "&"}, {"$LT$", "<"}, {"$GT$", ">"},
+                                             {"$LP$", "("}, {"$RP$", ")"}, {"$C$", ","}};
+    for (size_t i = 0; i < sizeof escapes / sizeof *escapes; i++) {
+        size_t size = strlen(escapes[i][0]);
+        if (size <= length && memcmp(word, escapes[i][0], size) == 0) {
+            append(escapes[i][1], strlen(escapes[i][1]), out);
+            return size;
+        }
+    }
+    if (length > 3 && memcmp(word, "$u", 2) == 0) {
+        size_t end = 2 + strspn(word + 2, ASCII_DIGITS "abcdef");
+        unsigned long code = strtoul(word + 2, NULL, 16);
+        if (end < length && word[end] == '$' && code >= ' ' && code <= 0x10ffff) {
+            append_code_point(code, out);
+            return end + 1;
+        }
+    }
+    append(word, 1, out);
+    return 1;
+}
+
+struct rust_output {
+    struct output *out;
+    jmp_buf when_full;
+};
+
+/* A short symbol can stand for an enormous name, so this leaves the parser once nothing more fits.
+ * The parser holds memory only while it prints a word that is not ASCII. */
+static void append_rust_part(const char *text, size_t length, void *output) {
+    struct rust_output *rust = output;
+    /* libiberty decodes only ASCII's escapes. From any other on, it passes the word as it is. */
+    if (length > 1 && *text == '$')
+        for (size_t at = 0; at < length;)
+            at += append_legacy_character(text + at, length - at, rust->out);
+    else
+        append(text, length, rust->out);
+    if (rust->out->is_full && is_ascii(text, length))
+        longjmp(rust->when_full, 1);
+}
+
+/* Appends the name of the Rust function, without its hashes. On failure, a part of it may have been
+ * appended. */
+static bool append_rust(const char *symbol, size_t length, struct output *out) {
+    char mangled[LONGEST_RUST_SYMBOL + 1];
+    if ((strncmp(symbol, "_R", 2) != 0 && strncmp(symbol, "_ZN", 3) != 0) ||
+        length > LONGEST_RUST_SYMBOL)
+        return false;
+    *(char *)mempcpy(mangled, symbol, length) = '\0';
+    struct rust_output rust = {.out = out};
+    if (setjmp(rust.when_full))
+        return true;
+    return rust_demangle_callback(mangled, DMGL_NO_OPTS, append_rust_part, &rust);
+}
+
 bool demangle(const char *symbol, char *out, size_t size) {
     if (size == 0)
         return false;
-    struct output output = {.text = out, .size = size};
-    size_t length = strcspn(symbol, "@");
-    bool is_cpp = append_cpp(symbol, strcspn(symbol, ".@"), &output);
-    if (!is_cpp) {
-        output = (struct output){.text = out, .size = size};
-        append(symbol, length_without_suffixes(symbol, length), &output);
+    const struct output empty = {.text = out, .size = size};
+    struct output output = empty;
+    size_t length = strcspn(symbol, "@"), bare_length = length_without_suffixes(symbol, length);
+    /* Rust goes first, as its legacy symbols are valid C++ too. */
+    bool is_rust = append_rust(symbol, bare_length, &output);
+    output = is_rust ? output : empty;
+    bool is_cpp = !is_rust && append_cpp(symbol, strcspn(symbol, ".@"), &output);
+    if (!is_rust && !is_cpp) {
+        output = empty;
+        append(symbol, bare_length, &output);
     }
     append(symbol + length, strlen(symbol + length), &output); /* Such as "@plt". */
     return is_cpp;

@@ -1,5 +1,6 @@
 #include "common/demangle.h"
 #include "native-tests/testing.h"
+#include <stdio.h>
 
 static void assert_name(const char *symbol, const char *expected, bool is_cpp) {
     char name[256];
@@ -67,6 +68,35 @@ TEST(other_names_lose_only_the_compilers_suffixes) {
     assert_name("", "", false);
 }
 
+TEST(rusts_names_lose_their_hashes_and_suffixes_in_both_manglings) {
+    assert_name("_RNvNtCs1a2B3c_4shop4cart5total", "shop::cart::total", false);
+    assert_name("_RNvNtCs1a2B3c_4shop4cart5total.llvm.1234", "shop::cart::total", false);
+    assert_name("_RINvCs9_4shop3sumyEB2_@plt", "shop::sum::<u64>@plt", false);
+    assert_name("_ZN4shop4cart5total17h0123456789abcdefE.llvm.1234", "shop::cart::total", false);
+    assert_name("_ZN28_$LT$shop..Cart$LT$T$GT$$GT$3new17h0123456789abcdefE", "<shop::Cart<T>>::new",
+                false);
+    assert_name("_ZN54_$LT$a..Gr$uf6$$u4e2d$$u20000$$u20$as$u20$b..C$u$u$GT$1f17h0123456789abcdefE",
+                "<a::Grö中𠀀 as b::C$u$u>::f", false);
+    assert_name("_Run", "_Run", false);
+    assert_cpp("_ZN4shop5hello17has_no_hex_digitsE", "shop::hello::has_no_hex_digits");
+}
+
+/* Each tuple holds the one before it twice, by a reference to its place in the symbol. */
+TEST(a_rust_symbol_that_stands_for_an_enormous_name_is_cut_at_once) {
+    static const char digits[] = "0123456789abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ";
+    char symbol[1024] = "_RINvC1a1fTuuE", name[4096];
+    for (size_t last = 8, i = 0; i < 60; i++) {
+        char reference[] = {'B', digits[(last - 1) / 62], digits[(last - 1) % 62], '_', '\0'};
+        size_t end = strlen(symbol);
+        snprintf(symbol + end, sizeof symbol - end, "T%s%sE%s", reference, reference,
+                 i == 59 ? "E" : "");
+        last = end - strlen("_R");
+    }
+    demangle(symbol, name, sizeof name);
+    assert_int_equal(strlen(name), sizeof name - 1);
+    assert_contains(name, "a::f::<((), ()), (((), ()), ((), ())), ");
+}
+
 TEST(a_long_name_is_cut_between_characters) {
     char name[5];
     assert_true(demangle("_ZN9JavaCalls4callEv", name, sizeof name));
@@ -94,6 +124,8 @@ int main(void) {
         cmocka_unit_test(lambdas_and_anonymous_namespaces_keep_their_place),
         cmocka_unit_test(thunks_and_linkage_entries_say_what_they_are),
         cmocka_unit_test(other_names_lose_only_the_compilers_suffixes),
+        cmocka_unit_test(rusts_names_lose_their_hashes_and_suffixes_in_both_manglings),
+        cmocka_unit_test(a_rust_symbol_that_stands_for_an_enormous_name_is_cut_at_once),
         cmocka_unit_test(a_long_name_is_cut_between_characters),
         cmocka_unit_test(a_deeply_nested_symbol_stays_mangled_and_does_not_overflow_the_stack),
     };
