@@ -23,10 +23,10 @@ struct elf_function {
 
 struct elf_symbols;
 
-/* Indexes .symtab, or else .dynsym, of the file at `path` if that still has the image's identity.
- * If not (replaced, deleted, the vDSO), indexes the dynamic symbols of the image in memory.
- * Keeps no descriptor, and never faults, whatever happens to the file or the image later.
- * Returns NULL only when out of memory. */
+/* Indexes .symtab, or else .dynsym, of the image's file. If that cannot be had (see
+ * library_file.h), indexes the dynamic symbols of the image in memory. Keeps no descriptor, and
+ * never faults, whatever happens to the file or the image later. Returns NULL only when out of
+ * memory. */
 struct elf_symbols *elf_symbols_load(const struct elf_image *image);
 
 /* The function that holds an address of the file. Where no symbol covers it, `start` comes from

@@ -1,12 +1,10 @@
 #include "agent/symbols/elf_view.h"
 
 #include "agent/arch/safe_fetch.h"
-#include <fcntl.h>
+#include "agent/symbols/library_file.h"
 #include <stdatomic.h>
 #include <stdlib.h>
 #include <sys/mman.h>
-#include <sys/stat.h>
-#include <unistd.h>
 
 static bool fits(uint64_t offset, uint64_t size, uint64_t total) {
     return offset <= total && size <= total - offset;
@@ -60,29 +58,22 @@ static bool read_headers(struct elf_view *view, uintptr_t start) {
     return elf_view_is_current(view);
 }
 
-static bool map_file(struct elf_view *view, const char *path) {
-    struct stat status;
-    int fd = path ? open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK | O_NOCTTY) : -1;
-    if (fd < 0)
-        return false;
-    void *mapping = MAP_FAILED;
-    if (fstat(fd, &status) == 0 && S_ISREG(status.st_mode))
-        mapping = mmap(NULL, (size_t)status.st_size, PROT_READ, MAP_PRIVATE, fd, 0);
-    close(fd);
-    if (mapping == MAP_FAILED)
-        return false;
-    view->mapping = mapping;
-    view->mapping_size = (size_t)status.st_size;
-    return true;
+/* Closes the view unless its mapping is the image's file. */
+static bool accept_mapping(struct elf_view *view) {
+    if (view->mapping && read_headers(view, (uintptr_t)view->mapping))
+        return true;
+    elf_view_close(view);
+    return false;
 }
 
 void elf_view_open(struct elf_view *view, const struct elf_image *image) {
     *view = (struct elf_view){.image = *image};
     view->image.path = NULL;
-    if (map_file(view, image->path) && read_headers(view, (uintptr_t)view->mapping))
+    view->mapping = library_file_map_path(image->path, &view->mapping_size);
+    if (accept_mapping(view))
         return;
-    elf_view_close(view);
-    if (!read_headers(view, image->header))
+    view->mapping = library_file_map_loaded(image, &view->mapping_size);
+    if (!accept_mapping(view) && !read_headers(view, image->header))
         elf_view_close(view);
 }
 

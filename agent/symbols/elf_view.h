@@ -18,7 +18,7 @@ struct elf_view {
     unsigned segment_count;
 };
 
-/* Maps the file if that has the image's identity, and otherwise views the loaded image. If the
+/* Maps the image's file if that can be had, and otherwise views the loaded image. If the
  * image is gone too, the view has no segments. Needs elf_view_close in every case. */
 void elf_view_open(struct elf_view *view, const struct elf_image *image);
 

@@ -5,6 +5,7 @@
 #include <elfutils/libdwelf.h>
 #include <fnmatch.h>
 #include <string.h>
+#include <sys/utsname.h>
 #include <unistd.h>
 
 enum { MAX_NAMED = 12, MAX_ID_BYTES = 64 };
@@ -81,6 +82,13 @@ static void sort_libraries(const struct process *process, char *maps, const char
     intern_free(&seen);
 }
 
+/* See agent/symbols/library_file.h. */
+static bool can_map_deleted_files(void) {
+    struct utsname system = {0};
+    uname(&system);
+    return strverscmp(system.release, "5.13") >= 0;
+}
+
 void examine_symbols(struct findings *findings, const struct process *process, const char *glob) {
     static const char *const texts[NAMES_COUNT] = {
         [NAMES_IN_DEBUG_FILE] = "stripped, with debug files at hand; read the recording with "
@@ -88,8 +96,9 @@ void examine_symbols(struct findings *findings, const struct process *process, c
         [NAMES_STRIPPED] = "stripped, so only exported functions have names; install their "
                            "debug files (libc6-dbg or openjdk-N-dbg on Debian, say), and read the "
                            "recording with --lines or --debug-dir",
-        [NAMES_GONE] = "deleted or replaced after loading, so only exported functions have "
-                       "names; keep the files, or restart the JVM after an upgrade",
+        [NAMES_GONE] =
+            "deleted or replaced after loading, so on this kernel only exported functions have "
+            "names unless the JVM runs as root; keep the files, or use Linux 5.13 or later",
     };
     struct group groups[NAMES_COUNT] = {0};
     struct buffer maps = {0};
@@ -102,6 +111,11 @@ void examine_symbols(struct findings *findings, const struct process *process, c
         if (group->count && state == NAMES_ALL)
             findings_add(findings, GRADE_FINE, "symbols", "%.*s: all there", (int)group->names.size,
                          group->names.data);
+        else if (group->count && state == NAMES_GONE && can_map_deleted_files())
+            findings_add(
+                findings, GRADE_FINE, "symbols",
+                "%.*s: deleted or replaced after loading, but still mapped with any symbols",
+                (int)group->names.size, group->names.data);
         else if (group->count)
             findings_add(findings, GRADE_LIMITS, "symbols", "%.*s: %s", (int)group->names.size,
                          group->names.data, texts[state]);

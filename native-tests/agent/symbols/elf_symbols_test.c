@@ -4,7 +4,11 @@
 #include "native-tests/agent/scratch.h"
 #include <dlfcn.h>
 #include <link.h>
+#include <linux/capability.h>
 #include <sys/auxv.h>
+#include <sys/mman.h>
+#include <sys/syscall.h>
+#include <sys/utsname.h>
 
 static void *library;
 static struct elf_image image;
@@ -115,19 +119,86 @@ TEST(a_linkage_table_entry_is_named_after_its_target) {
     assert_int_equal(bytes, 16);
 }
 
-TEST(a_replaced_library_is_named_from_memory) {
+static void need_linux_5_13(void) {
+    struct utsname system;
+    uname(&system);
+    if (strverscmp(system.release, "5.13") < 0) {
+        print_message("the kernel cannot map a deleted file again before Linux 5.13\n");
+        skip();
+    }
+}
+
+/* Loads the symbols as a process that may not open /proc/self/map_files. */
+static void load_without_capabilities(void) {
+    struct __user_cap_header_struct header = {.version = _LINUX_CAPABILITY_VERSION_3};
+    struct __user_cap_data_struct before[2];
+    assert_int_equal(syscall(SYS_capget, &header, before), 0);
+    struct __user_cap_data_struct none[2] = {before[0], before[1]};
+    none[0].effective = none[1].effective = 0;
+    assert_int_equal(syscall(SYS_capset, &header, none), 0);
+    symbols = elf_symbols_load(&image);
+    assert_int_equal(syscall(SYS_capset, &header, before), 0);
+}
+
+TEST(a_replaced_library_keeps_all_its_names) {
+    need_linux_5_13();
     load_library(SYMBOLS_WHOLE);
     copy_file(SYMBOLS_OTHER, "new.so");
     assert_int_equal(rename("new.so", "lib.so"), 0);
-    symbols = elf_symbols_load(&image);
+    load_without_capabilities();
     assert_found(address_of("first_version") + 5, address_of("first_version"), "first_version");
+    assert_found(private_address() + 5, private_address(), "private_function");
+}
+
+TEST(a_deleted_library_keeps_all_its_names_and_stays_as_it_was) {
+    need_linux_5_13();
+    load_library(SYMBOLS_WHOLE);
+    assert_int_equal(unlink("lib.so"), 0);
+    for (int round = 0; round < 2; round++) {
+        elf_symbols_free(symbols);
+        load_without_capabilities();
+        assert_found(private_address() + 5, private_address(), "private_function");
+        assert_int_equal(safe_fetch_hash(image.identity_at, image.identity_size), image.identity);
+    }
+}
+
+/* The last byte of the first page lies past the first segment, so nothing else reads it. */
+static volatile uint8_t *change_first_page(void) {
+    volatile uint8_t *byte = (uint8_t *)image.header + getpagesize() - 1;
+    assert_int_equal(mprotect((void *)image.header, 1, PROT_READ | PROT_WRITE), 0);
+    *byte = 0xcc;
+    assert_int_equal(mprotect((void *)image.header, 1, PROT_READ), 0);
+    return byte;
+}
+
+TEST(a_change_to_a_deleted_librarys_page_is_not_undone) {
+    load_library(SYMBOLS_WHOLE);
+    assert_int_equal(unlink("lib.so"), 0);
+    volatile uint8_t *changed = change_first_page();
+    load_without_capabilities();
+    assert_int_equal(*changed, 0xcc);
     assert_found(private_address() + 5, private_address(), NULL);
 }
 
-TEST(a_deleted_library_is_named_from_memory_until_it_is_unloaded) {
+/* The sanitizers turn mlock into nothing, so this makes the system call. */
+TEST(a_deleted_librarys_locked_page_stays_locked_and_root_gets_its_names) {
+    load_library(SYMBOLS_WHOLE);
+    assert_int_equal(unlink("lib.so"), 0);
+    assert_int_equal(syscall(SYS_mlock, image.header, 1), 0);
+    char link[64];
+    snprintf(link, sizeof link, "/proc/self/map_files/%lx-%lx", image.header,
+             image.header + getpagesize());
+    symbols = elf_symbols_load(&image);
+    assert_int_equal(msync((void *)image.header, 1, MS_INVALIDATE), -1);
+    assert_found(private_address() + 5, private_address(),
+                 access(link, R_OK) == 0 ? "private_function" : NULL);
+}
+
+TEST(without_its_file_a_library_is_named_from_memory_until_it_is_unloaded) {
     load_library(SYMBOLS_STRIPPED);
     assert_int_equal(unlink("lib.so"), 0);
-    symbols = elf_symbols_load(&image);
+    change_first_page();
+    load_without_capabilities();
     uint64_t start = address_of("first_version");
     assert_found(start + 5, start, "first_version");
     unload_library();
@@ -200,8 +271,11 @@ int main(void) {
         library_test(a_name_reaches_exactly_as_far_as_its_symbols_size),
         library_test(stripped_code_gets_its_start_from_the_unwind_table),
         library_test(a_linkage_table_entry_is_named_after_its_target),
-        library_test(a_replaced_library_is_named_from_memory),
-        library_test(a_deleted_library_is_named_from_memory_until_it_is_unloaded),
+        library_test(a_replaced_library_keeps_all_its_names),
+        library_test(a_deleted_library_keeps_all_its_names_and_stays_as_it_was),
+        library_test(a_change_to_a_deleted_librarys_page_is_not_undone),
+        library_test(a_deleted_librarys_locked_page_stays_locked_and_root_gets_its_names),
+        library_test(without_its_file_a_library_is_named_from_memory_until_it_is_unloaded),
         library_test(an_unloaded_library_is_named_from_its_file_until_that_is_overwritten),
         library_test(damage_anywhere_in_the_file_is_survived),
         library_test(glibcs_functions_have_their_everyday_names),
