@@ -10,8 +10,9 @@ static bool write_result(FILE *out, struct profile *profile, const struct conver
     const struct convert_options *options = conversion->options;
     const struct format *format = conversion->format;
     struct copy copy = {.out = out};
-    bool is_loaded = load_begin(profile, options, format, err) &&
-                     load_files(profile, options, files, format->write ? NULL : &copy, err);
+    bool is_loaded = format->write ? load_merged(profile, options, format, files, err)
+                                   : load_begin(profile, options, format, err) &&
+                                         load_files(profile, options, files, &copy, err);
     chunk_starts_free(&copy.starts);
     if (!is_loaded)
         return false;

@@ -29,6 +29,7 @@ enum {
     WANTS_SCOPES = 1 << 11,
     WANTS_COUNTERS = 1 << 12,
     WANTS_CALLS = 1 << 13,
+    WANTS_STABLE_CLASSES = 1 << 14, /* Its output will be merged with that of other JVMs. */
 };
 
 struct format {

@@ -25,6 +25,7 @@ bool load_begin(struct profile *profile, const struct convert_options *options,
                      (traits & WANTS_COUNTERS ? KEEP_COUNTERS : 0) |
                      (traits & WANTS_CALLS ? KEEP_CALLS : 0);
     profile->detail.java_lines = traits & WANTS_LINES;
+    profile->detail.stable_classes = traits & WANTS_STABLE_CLASSES;
     profile->detail.types = traits & WANTS_TYPES;
     profile->detail.signatures |= (traits & WANTS_OVERLOADS) != 0;
     if (options->detail.lines && !(profile->debug = debug_info_new(options->debug_folder)))
@@ -83,6 +84,23 @@ bool load_files(struct profile *profile, const struct convert_options *options,
     profile->selection.slow_index = NULL;
     buffer_free(&slow_index);
     return done;
+}
+
+/* Names are settled as they are read, so the reading starts again when a second JVM turns up. */
+bool load_merged(struct profile *profile, const struct convert_options *options,
+                 const struct format *format, struct file_list *files, struct error *err) {
+    if (!load_begin(profile, options, format, err))
+        return false;
+    profile->expects_one_jvm = true;
+    if (!load_files(profile, options, files, NULL, err))
+        return false;
+    if (!profile_must_restart(profile))
+        return true;
+    load_end(profile);
+    if (!load_begin(profile, options, format, err))
+        return false;
+    profile->detail.stable_classes = true;
+    return load_files(profile, options, files, NULL, err);
 }
 
 static void print_warnings(const struct profile *profile, bool is_of_view) {

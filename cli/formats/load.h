@@ -13,6 +13,11 @@ bool load_begin(struct profile *profile, const struct convert_options *options,
 bool load_files(struct profile *profile, const struct convert_options *options,
                 struct file_list *files, struct copy *copy, struct error *err);
 
+/* load_begin and load_files in one. If the files hold several JVMs, generated classes get the same
+ * names in all of them. */
+bool load_merged(struct profile *profile, const struct convert_options *options,
+                 const struct format *format, struct file_list *files, struct error *err);
+
 /* For commands that take no filters: reads the files into a profile that the caller has set up, and
  * prints the warnings about them. If the profile has no view, no samples are kept. */
 bool load_unfiltered(struct profile *profile, char *const *paths, size_t count, struct error *err);

@@ -143,7 +143,8 @@ static bool read_file(struct file *file, const char *path, const char *name,
 
 bool file_list_read(struct file_list *files, struct profile *profile, struct copy *copy,
                     struct error *err) {
-    for (size_t i = 0, count = file_list_count(files); i < count; i++) {
+    for (size_t i = 0, count = file_list_count(files); i < count && !profile_must_restart(profile);
+         i++) {
         const char *path = file_list_paths(files)[i];
         const char *name = files->name              ? files->name
                            : strcmp(path, "-") == 0 ? "standard input"

@@ -208,6 +208,7 @@ size_t frame_reader_read(struct frame_reader *reader, const struct type *type, s
             to[depth++] = key.frame - 1;
         }
     }
+    profile_mark_agent_thread(reader->profile, to, depth);
     *count = done;
     return depth;
 }

@@ -106,7 +106,8 @@ static bool read_chunks(struct input *in, struct profile *profile, struct copy *
     struct reading reading = {0};
     struct damage damage = {0};
     bool fits = true, readable = false, gave_up = false;
-    for (uint64_t start = 0; fits && start < in->size && !gave_up; start = chunk.next) {
+    for (uint64_t start = 0; fits && start < in->size && !gave_up && !profile_must_restart(profile);
+         start = chunk.next) {
         fits = chunk_scan(&chunk, in, start);
         gave_up = input_exhausted(in);
         if (gave_up)

@@ -13,13 +13,18 @@ extern const char *const kind_names[];
 #define WAITING_FOR_CPU_MARKER "[waiting for CPU]"
 #define UNKNOWN_METHOD_MARKER "[unknown method]"
 
+/* Starts the name of each of the agent's functions, and of each function on one of its threads. */
+#define AGENT_PREFIX "sampler::"
+
 /* Which details tell frames apart, in addition to their methods' names. */
 struct detail {
-    bool lines;        /* --lines: a frame's name includes its line, and debug files are read. */
-    bool java_lines;   /* Java frames keep their lines, even without --lines. */
-    bool signatures;   /* A method's name includes its parameter types. */
-    bool types;        /* Frames keep their type: interpreted, compiled and so on. */
-    bool stable_names; /* Generated classes are named alike in every run. */
+    bool lines;          /* --lines: a frame's name includes its line, and debug files are read. */
+    bool java_lines;     /* Java frames keep their lines, even without --lines. */
+    bool signatures;     /* A method's name includes its parameter types. */
+    bool types;          /* Frames keep their type: interpreted, compiled and so on. */
+    bool stable_classes; /* Generated classes are named alike in every JVM. */
+    bool stable_names;   /* So are they, and lambdas' methods too, whose numbers differ between
+                            builds. */
 };
 
 /* A method, function, marker or class, as a recording names it. A NULL text is empty. */
@@ -54,6 +59,11 @@ uint32_t profile_match_recorded(struct profile *profile, const struct symbol *sy
 
 uint32_t profile_add_method(struct profile *profile, const struct symbol *symbol);
 uint32_t profile_add_frame(struct profile *profile, struct frame frame);
+
+/* If the stack is that of one of the agent's own threads, replaces its native frames by ones that
+ * say so. */
+void profile_mark_agent_thread(struct profile *profile, uint32_t *leaf_first, size_t depth);
+
 uint32_t profile_add_marker(struct profile *profile, const char *name);
 uint32_t profile_add_stack(struct profile *profile, const uint32_t *leaf_first, size_t depth);
 uint32_t profile_add_leaf(struct profile *profile, uint32_t stack, uint32_t leaf);

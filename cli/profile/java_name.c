@@ -42,10 +42,10 @@ static size_t unhidden_size(const char *name) {
     return size;
 }
 
-/* In the name of a generated class, a number or random letters follow each of these. */
+/* In the name of a generated class, a number follows each of these. Random letters can follow those
+ * that end in '$' or '_'. */
 static const char *const generators[] = {
     "$$Lambda",
-    "$Proxy",
     "GeneratedMethodAccessor",
     "GeneratedConstructorAccessor",
     "GeneratedSerializationConstructorAccessor",
@@ -54,24 +54,57 @@ static const char *const generators[] = {
     "$ByteBuddy$",
     "$HibernateProxy$",
     "$MockitoMock$",
+    "$auxiliary$",
+    "_$$_",
 };
 
-static void append_stable(struct buffer *out, const char *name) {
-    static const char proxies[] = "jdk/proxy";
-    size_t size = unhidden_size(name), stem = sizeof proxies - 1;
+/* If a generator's mark starts at `at`, returns its length and sets *varying to that of the part
+ * after it that differs from run to run. Otherwise returns 0. */
+static size_t match_generator(const char *at, size_t *varying) {
     for (size_t i = 0; i < sizeof generators / sizeof *generators; i++) {
-        const char *mark = strstr(name, generators[i]);
-        size_t end = mark ? (size_t)(mark - name) + strlen(generators[i]) : size;
-        if (end < size && (name[end - 1] == '$' || name[end] == '$' || ascii_is_digit(name[end])))
-            size = end;
+        size_t size = *at == *generators[i] ? strlen(generators[i]) : 0;
+        if (!size || strncmp(at, generators[i], size) != 0)
+            continue;
+        const char *rest = at + size;
+        size_t dollar = *rest == '$';
+        *varying = strchr("$_", rest[-1]) ? strcspn(rest, "$")
+                                          : dollar + strspn(rest + dollar, ASCII_DIGITS);
+        return size;
     }
-    if (size > stem && strncmp(name, proxies, stem) == 0) {
-        append_dotted(out, name, stem);
-        stem += strspn(name + stem, ASCII_DIGITS);
-        name += stem;
-        size -= stem;
+    return 0;
+}
+
+/* java.lang.reflect.Proxy numbers its classes, and the packages that it makes for them:
+ * jdk/proxy2/$Proxy17. */
+static bool append_proxy(struct buffer *out, const char *name, size_t size) {
+    static const char stem[] = "$Proxy", package[] = "jdk/proxy";
+    const char *slash = memrchr(name, '/', size), *dot = memrchr(name, '.', size);
+    const char *simple = slash ? slash + 1 : dot ? dot + 1 : name;
+    if (strncmp(simple, stem, strlen(stem)) != 0 ||
+        simple + strlen(stem) + strspn(simple + strlen(stem), ASCII_DIGITS) != name + size)
+        return false;
+    size_t start = out->size, kept = (size_t)(simple - name) - (simple > name);
+    size_t unnumbered = kept, tail = strlen(package);
+    while (unnumbered > 0 && ascii_is_digit(name[unnumbered - 1]))
+        unnumbered--;
+    bool is_numbered =
+        unnumbered >= tail && (strncmp(name + unnumbered - tail, package, tail) == 0 ||
+                               strncmp(name + unnumbered - tail, "jdk.proxy", tail) == 0);
+    append_dotted(out, name, is_numbered ? unnumbered : kept);
+    buffer_append_text(out, out->size > start ? "." : "");
+    buffer_append_text(out, stem);
+    return true;
+}
+
+static void append_stable(struct buffer *out, const char *name) {
+    size_t size = unhidden_size(name);
+    if (append_proxy(out, name, size))
+        return;
+    for (size_t at = 0; at < size;) {
+        size_t varying = 0, mark = match_generator(name + at, &varying);
+        append_dotted(out, name + at, mark ? mark : 1);
+        at += mark ? mark + varying : 1;
     }
-    append_dotted(out, name, size);
 }
 
 void java_name_class(struct buffer *out, const char *name, bool is_stable) {

@@ -16,6 +16,7 @@ bool profile_failed(const struct profile *profile) {
 }
 
 void profile_free(struct profile *profile) {
+    library_names_free(&profile->library_names);
     intern_free(&profile->names);
     intern_free(&profile->stacks);
     keyed_free(&profile->methods);

@@ -4,6 +4,7 @@
 #include "cli/base/saturating.h"
 #include "cli/profile/frames.h"
 #include "cli/profile/jvm_list.h"
+#include "cli/profile/library_names.h"
 #include "common/map.h"
 
 /* A sum of samples. Each field saturates instead of wrapping. */
@@ -133,6 +134,8 @@ struct profile {
     } imported;
     struct keyed_table unread; /* The types of events that the tool does not read. See unread.h. */
     bool has_unreadable_file;  /* A file has no samples of a kind that the tool reads. */
+    bool expects_one_jvm;      /* Reading stops at a second one; see profile_must_restart. */
+    struct library_names library_names;
     struct intern names, stacks;
     struct keyed_table methods, frames, threads, virtual_groups, jvms, rows, health, series;
     struct buffer stack_filter_cache; /* For each stack, the result of sample_select. */
@@ -141,6 +144,11 @@ struct profile {
 };
 
 bool profile_failed(const struct profile *profile);
+
+/* Whether its names were made for one JVM, and another has turned up. */
+static inline bool profile_must_restart(const struct profile *profile) {
+    return profile->expects_one_jvm && profile->jvms.keys.count > 1;
+}
 
 /* Does not free `timeline` or `debug`, which belong to the caller. */
 void profile_free(struct profile *profile);

@@ -29,8 +29,9 @@ enum {
     EMPTY_PERIODS_BEFORE_WARNING = 3,
 };
 
-static const struct format live_format = {.traits = WANTS_ALL_VIEWS | WANTS_IDS},
-                           file_format = {.traits = WANTS_ALL_VIEWS | WANTS_IDS | WANTS_TIMELINE};
+enum { PUSH_TRAITS = WANTS_ALL_VIEWS | WANTS_IDS | WANTS_STABLE_CLASSES };
+static const struct format live_format = {.traits = PUSH_TRAITS},
+                           file_format = {.traits = PUSH_TRAITS | WANTS_TIMELINE};
 
 struct push {
     const struct push_settings *settings;

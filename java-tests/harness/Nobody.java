@@ -27,7 +27,7 @@ public final class Nobody {
     }
 
     /** Returns the folder, or a copy if other users cannot reach it, as under root's home. */
-    static synchronized Path reachable(Path folder) throws Exception {
+    public static synchronized Path reachable(Path folder) throws Exception {
         if (isOpenToAll(folder)) return folder;
         if (!COPIES.containsKey(folder)) {
             Path copy = Project.newFolder();

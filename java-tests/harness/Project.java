@@ -13,6 +13,8 @@ public final class Project {
     public static final Path API = Path.of(setting("build"), "lib/sampler.jar");
     public static final Path TOOL = Path.of(setting("build"), "bin/sampler");
     public static final Path JARS = Path.of(setting("jars"));
+    /** The jars of java-tests/pom.xml. */
+    public static final Path MAVEN_JARS = Path.of(setting("build"), "jars");
     public static final Path WORK = Path.of(setting("work"));
     /** The classes and libraries of the programs that get profiled. */
     public static final Path PROGRAMS = WORK.resolve("programs");

@@ -2,6 +2,7 @@
 #include "native-tests/cli/tool.h"
 
 #include "cli/profile/java_name.h"
+#include "cli/profile/library_names.h"
 #include <json-c/json.h>
 #include <unistd.h>
 
@@ -124,6 +125,62 @@ TEST(the_filters_show_as_they_were_typed) {
     assert_null(strstr(tool_run("diff a.jfr b.jfr").out, "Selected"));
 }
 
+TEST(a_merge_joins_generated_classes_and_a_glob_matches_either_name) {
+    RECORD("a.jfr", 1, {"A$$Lambda/0x7f1.run|A.lambda$go$1", 10},
+           {"A$$Lambda/0x7f2.run|A.lambda$go$2", 20});
+    RECORD("b.jfr", 1, {"A$$Lambda/0x7f3.run|A.lambda$go$1", 40});
+#define TO_TEXT " --format collapsed -o -"
+    const char *merged = tool_run("convert a.jfr b.jfr" TO_TEXT).out;
+    assert_contains(merged, "A$$Lambda.run;A.lambda$go$1 50\n");
+    assert_contains(merged, "A$$Lambda.run;A.lambda$go$2 20\n");
+    assert_int_equal(tool_run("convert a.jfr b.jfr -o both.jfr").status, 0);
+    assert_contains(tool_run("convert both.jfr" TO_TEXT).out, "A$$Lambda.run;A.lambda$go$1 50\n");
+    assert_string_equal(tool_run("convert both.jfr --include *0x7f3*" TO_TEXT).out,
+                        "A$$Lambda.run;A.lambda$go$1 40\n");
+    assert_contains(tool_run("convert a.jfr" TO_TEXT).out, "A$$Lambda.0x7f1.run;");
+}
+
+TEST(the_agents_frames_are_told_from_the_applications_also_after_collapsed_stacks) {
+    RECORD("a.jfr", 1, {"libc.so.6:start_thread|libsampler.so:run|libc.so.6:read", 10},
+           {"libc.so.6:start_thread|libapp.so:run|libc.so.6:read", 20},
+           {"A.go|libsampler.so:sampler_tag|libsampler.so:find|libc.so.6:read", 30});
+    const char *stacks = tool_run("convert a.jfr" TO_TEXT).out;
+    assert_contains(stacks, "sampler::start_thread;sampler::run;sampler::read 10\n");
+    assert_contains(stacks, "start_thread;run;read 20\n");
+    assert_contains(stacks, "A.go;sampler_tag;sampler::find;read 30\n");
+    assert_string_equal(tool_run("convert a.jfr --exclude sampler::*" TO_TEXT).out,
+                        "start_thread;run;read 20\n");
+    assert_int_equal(tool_run("convert a.jfr -o a.collapsed").status, 0);
+    assert_true(change_of("diff a.collapsed a.jfr --json", "sampler::read") == 0);
+}
+
+/* The rows are given to one table in turn: a file's name, its build id, and the name to show. */
+TEST(an_unpacked_library_has_one_name_and_two_libraries_have_two) {
+    static const char *const rows[][3] = {
+        {"sqlite-3.45.1.0-0c9e5b1a-7d42-4f0e-9a77-12f3b4c5d6e7-libsqlitejdbc.so", NULL,
+         "sqlite-3.45.1.0-*-libsqlitejdbc.so"},
+        {"libzstd-jni-1.5.5-115482917364510298374.so", NULL, "libzstd-jni-1.5.5-*.so"},
+        {"libfacade5482917364510298374.so", NULL, "libfacade*.so"},
+        {"libx-0c9e5b1a7d424f0e9a7712f3b4c5d6e7.so", NULL, "libx-*.so"},
+        {"libabsl_base.so.20220623", NULL, "libabsl_base.so.20220623"},
+        {"lib5482917364510298374.so", NULL, "lib5482917364510298374.so"},
+        {"lib5482917364510298374.so", "aa11", "lib*.so"},
+        {"lib1111917364510298374.so", "bb22", "lib*.so#bb22"},
+        {"lib2222917364510298374.so", "aa11", "lib*.so"},
+        {"libshopXk3f9Q.so", "cc33", "libshopXk3f9Q.so"},
+        {"libshop7hGt2a.so", "cc33", "libshopXk3f9Q.so"},
+    };
+    struct library_names known = {0};
+    for (size_t i = 0; i < COUNT_OF(rows); i++) {
+        struct buffer out = {0};
+        library_names_append(&known, &out, rows[i][0], strlen(rows[i][0]), rows[i][1]);
+        buffer_append(&out, "", 1);
+        assert_string_equal(out.data, rows[i][2]);
+        buffer_free(&out);
+    }
+    library_names_free(&known);
+}
+
 TEST(generated_classes_lose_their_numbers_and_others_keep_theirs) {
     static const char *const names[][2] = {
         {"a/B$$Lambda$1/1234567", "a.B$$Lambda"},
@@ -133,6 +190,15 @@ TEST(generated_classes_lose_their_numbers_and_others_keep_theirs) {
         {"jdk/proxy2/$Proxy17", "jdk.proxy.$Proxy"},
         {"sun/reflect/GeneratedMethodAccessor12", "sun.reflect.GeneratedMethodAccessor"},
         {"a/B$$EnhancerBySpringCGLIB$$9f1c2", "a.B$$EnhancerBySpringCGLIB$$"},
+        {"a/B$$EnhancerByCGLIB$$9f$$FastClassByCGLIB$$c2",
+         "a.B$$EnhancerByCGLIB$$$$FastClassByCGLIB$$"},
+        {"a/B$MockitoMock$x1Y$auxiliary$Zq8", "a.B$MockitoMock$$auxiliary$"},
+        {"a/B_$$_jvst4f1_2", "a.B_$$_"},
+        {"com/sun/proxy/jdk/proxy1/$Proxy0", "com.sun.proxy.jdk.proxy.$Proxy"},
+        {"org/h2/$Proxy3", "org.h2.$Proxy"},
+        {"$Proxy3", "$Proxy"},
+        {"a/B$Proxy$1", "a.B$Proxy$1"},
+        {"a/B$Proxy2", "a.B$Proxy2"},
         {"org/h2/Sha256$1", "org.h2.Sha256$1"},
         {"a/B$ProxyFactory", "a.B$ProxyFactory"},
         {"[[Ljava/lang/String;", "java.lang.String[][]"},
@@ -179,6 +245,10 @@ int main(void) {
         cmocka_unit_test(ids_of_classes_threads_and_processes_make_no_difference),
         cmocka_unit_test(a_glob_matches_a_name_as_recorded_or_as_shown),
         cmocka_unit_test(the_filters_show_as_they_were_typed),
+        cmocka_unit_test(a_merge_joins_generated_classes_and_a_glob_matches_either_name),
+        cmocka_unit_test(
+            the_agents_frames_are_told_from_the_applications_also_after_collapsed_stacks),
+        cmocka_unit_test(an_unpacked_library_has_one_name_and_two_libraries_have_two),
         cmocka_unit_test(generated_classes_lose_their_numbers_and_others_keep_theirs),
         cmocka_unit_test(a_diff_that_cannot_judge_never_passes),
     };

@@ -4,6 +4,7 @@ import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 import static tests.support.Checks.assertContains;
 
+import harness.Frame;
 import harness.Jdk;
 import harness.Jvm;
 import harness.Outcome;
@@ -14,8 +15,10 @@ import harness.Samples;
 import harness.Tool;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.StringJoiner;
 import java.util.TreeMap;
 import java.util.function.Function;
 import java.util.stream.Collectors;
@@ -166,13 +169,29 @@ class ToolTest {
             throws Exception {
         Checks.assertEnough(samples);
         Map<String, Long> expected = samples.list().stream().collect(Collectors.toMap(
-                sample -> withoutLambdaIds(roots.apply(sample) + sample.stack())
+                sample -> withoutLambdaIds(roots.apply(sample) + asShown(sample.stack().frames()))
                         + (sample.waitsForCpu() ? ";[waiting for CPU]" : ""),
                 Sample::weight, Long::sum, TreeMap::new));
         Map<String, Long> actual = Tool.collapse(run.file(), flags).entrySet().stream().collect(Collectors.toMap(
                 stack -> withoutLambdaIds(stack.getKey()), Map.Entry::getValue, Long::sum, TreeMap::new));
 
         assertEquals(expected, actual);
+    }
+
+    /** The agent's functions get a prefix, and so does the native code that its threads run. */
+    private static String asShown(List<Frame> frames) {
+        List<String> libraries = frames.stream().map(frame -> frame.owner().getString("libraryPath"))
+                .map(path -> path == null ? "" : Path.of(path).getFileName().toString()).toList();
+        int entry = (int) libraries.stream().takeWhile(name -> name.matches("lib(c|pthread)[.-].*")).count();
+        boolean isAgents = entry > 0 && libraries.indexOf("libsampler.so") == entry;
+        StringJoiner shown = new StringJoiner(";");
+        for (int i = 0; i < frames.size(); i++) {
+            String name = frames.get(i).name();
+            isAgents &= !frames.get(i).isJava();
+            boolean isInAgent = libraries.get(i).equals("libsampler.so") && !name.startsWith("sampler_");
+            shown.add(isInAgent || isAgents && !name.startsWith("[") ? "sampler::" + name : name);
+        }
+        return shown.toString();
     }
 
     /** Readers are free to spell the generated part of a lambda's name as they like. */

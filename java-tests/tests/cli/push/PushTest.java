@@ -352,8 +352,12 @@ class PushTest {
                         Pprof.Entry::weight, Long::sum, TreeMap::new));
     }
 
+    /** The server merges JVMs, so generated classes must reach it without their numbers and addresses. */
     private static Map<String, Long> collapse(Path file, String... flags) throws Exception {
-        Map<String, Long> stacks = new TreeMap<>(Tool.collapse(file, flags));
+        Map<String, Long> stacks = new TreeMap<>();
+        Tool.collapse(file, flags).forEach((stack, weight) -> stacks.merge(stack
+                .replaceAll("(\\$\\$Lambda\\b|\\$Proxy|Generated\\w+?Accessor|jdk\\.proxy)\\$?\\d+", "$1")
+                .replaceAll("[+./]0x\\p{XDigit}{16}|[./]\\d{4,}(?=[.;]|$)", ""), weight, Long::sum));
         assertFalse(stacks.isEmpty());
         return stacks;
     }
