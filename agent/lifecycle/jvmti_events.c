@@ -1,12 +1,15 @@
 #include "agent/lifecycle/jvmti_events.h"
 
+#include "agent/capture/capture.h"
 #include "agent/counters/java_clients.h"
 #include "agent/hotspot/jvm.h"
 #include "agent/hotspot/layout.h"
 #include "agent/hotspot/method_ids.h"
+#include "agent/hotspot/native_bind.h"
 #include "agent/hotspot/stubs.h"
 #include "agent/sampling/thread_discovery.h"
 #include "agent/sources/source.h"
+#include "agent/symbols/modules.h"
 
 static void JNICALL on_thread_start(jvmtiEnv *ti, JNIEnv *jni, jthread thread) {
     (void)ti;
@@ -34,6 +37,13 @@ static void JNICALL on_code_generated(jvmtiEnv *ti, const char *name, const void
     stubs_add(name, (uintptr_t)start, (size_t)size);
 }
 
+/* Lists a JNI library before its first call, which would otherwise be sampled as unknown code. */
+static void on_native_bind(void) {
+    if (capture_enter())
+        modules_refresh();
+    capture_leave();
+}
+
 jvmtiEventCallbacks jvmti_events_own(jvmtiEventVMInit on_init, jvmtiEventVMDeath on_death) {
     return (jvmtiEventCallbacks){
         .VMInit = on_init,
@@ -43,6 +53,7 @@ jvmtiEventCallbacks jvmti_events_own(jvmtiEventVMInit on_init, jvmtiEventVMDeath
         .ClassLoad = on_class_load,
         .ClassPrepare = on_class_prepare,
         .DynamicCodeGenerated = on_code_generated,
+        .NativeMethodBind = native_bind_callback(on_native_bind),
     };
 }
 
@@ -52,7 +63,8 @@ void jvmti_events_connect(jvmtiEventVMInit on_init, jvmtiEventVMDeath on_death) 
         if (sources[id]->add_callbacks)
             sources[id]->add_callbacks(&callbacks);
     (*jvm.ti)->AddCapabilities(jvm.ti,
-                               &(jvmtiCapabilities){.can_generate_garbage_collection_events = 1});
+                               &(jvmtiCapabilities){.can_generate_garbage_collection_events = 1,
+                                                    .can_generate_native_method_bind_events = 1});
     (*jvm.ti)->SetEventCallbacks(jvm.ti, &callbacks, sizeof callbacks);
     jvm_set_event(JVMTI_EVENT_VM_INIT, true);
     jvm_set_event(JVMTI_EVENT_VM_DEATH, true);
@@ -73,6 +85,7 @@ void jvmti_events_enable(bool enabled) {
                                         JVMTI_EVENT_CLASS_LOAD,
                                         JVMTI_EVENT_CLASS_PREPARE,
                                         JVMTI_EVENT_DYNAMIC_CODE_GENERATED,
+                                        JVMTI_EVENT_NATIVE_METHOD_BIND,
                                         JVMTI_EVENT_GARBAGE_COLLECTION_START,
                                         JVMTI_EVENT_GARBAGE_COLLECTION_FINISH};
     for (size_t i = 0; i < sizeof events / sizeof *events; i++)

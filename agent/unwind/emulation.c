@@ -103,6 +103,9 @@ enum emulation_outcome emulation_interpreter(struct emulation *emulation, const 
         if (is_new && stage == PROLOGUE_JUST_LINKED) {
             struct position caller = emulator_linked_caller(cpu, fp + ARCH_FRAME_TOP);
             caller.sp = emulator_load(cpu, fp + ARCH_SENDER_SP_SLOT);
+            /* A method handle's linker pops its last argument after the caller has saved sp. */
+            if (caller.sp + sizeof(uintptr_t) == emulation->start.sp)
+                caller.sp = emulation->start.sp;
             return accept(emulation, caller, found) ? FOUND_CALLER : FOUND_NOTHING;
         }
         if (is_new && stage == PROLOGUE_PAST_LINKING && fp == emulation->start.fp &&
@@ -280,6 +283,17 @@ static enum emulation_outcome unwind_exception_dispatch(const struct emulation *
     return found->pc == at.pc ? FOUND_HANDLER : FOUND_NOTHING;
 }
 
+/* C1's stub for an exception from a callee pops the handler's address and jumps there. */
+static bool accept_jump_to_handler(const struct emulation *emulation, struct position *found) {
+    struct position caller;
+    struct blob method;
+    *found = emulator_position(&emulation->cpu);
+    return found->sp >= emulation->start.sp &&
+           emulator_load(&emulation->cpu, found->sp - ARCH_CALL_PUSH) == found->pc &&
+           code_find(found->pc, &method) && method.kind == BLOB_METHOD && method.frame_size &&
+           accept(emulation, stack_unwind_sized(*found, method.frame_size), &caller);
+}
+
 static enum emulation_outcome emulate_path(struct emulation *emulation, const struct blob *blob,
                                            int *steps_left, struct position *found) {
     struct emulator *cpu = restart(emulation);
@@ -295,6 +309,9 @@ static enum emulation_outcome emulate_path(struct emulation *emulation, const st
         if (step == STEP_JUMP && blob && is_outside(blob, here.pc) &&
             accept_after_jump(emulation, blob, step, found))
             return FOUND_CALLER;
+        if (step == STEP_JUMP_COMPUTED && blob && blob->frame_size &&
+            accept_jump_to_handler(emulation, found))
+            return FOUND_HANDLER;
         if (step == STEP_JUMP_COMPUTED &&
             (accept_after_jump(emulation, blob, step, found) || accept_return(emulation, found)))
             return FOUND_CALLER;
@@ -302,6 +319,18 @@ static enum emulation_outcome emulate_path(struct emulation *emulation, const st
             break;
     }
     return FOUND_NOTHING;
+}
+
+/* For a stub that is still building its frame, which is complete by its first call. */
+static bool accept_at_first_call(struct emulation *emulation, const struct blob *stub,
+                                 struct position *found) {
+    struct emulator *cpu = restart(emulation);
+    enum step step = STEP_PLAIN;
+    for (int i = 0; i < METHOD_STEPS && (step == STEP_PLAIN || step == STEP_JUMP); i++)
+        step = emulator_step(cpu);
+    uintptr_t sp = cpu->registers[ARCH_SP];
+    return step == STEP_CALL && sp < emulation->start.sp &&
+           accept(emulation, emulator_linked_caller(cpu, sp + stub->frame_size), found);
 }
 
 enum emulation_outcome emulation_routine(struct emulation *emulation, const struct blob *blob,
@@ -322,7 +351,8 @@ enum emulation_outcome emulation_routine(struct emulation *emulation, const stru
     uintptr_t method;
     int bci;
     if (blob && blob->frame_size &&
-        accept(emulation, stack_unwind_sized(at, blob->frame_size), found))
+        (accept_at_first_call(emulation, blob, found) ||
+         accept(emulation, stack_unwind_sized(at, blob->frame_size), found)))
         return FOUND_CALLER;
     bool may_be_linked = at.fp - at.sp < MAX_STUB_FRAME && stack_holds(emulation->stack, at.fp) &&
                          !stack_read_interpreted(emulation->stack, at, &method, &bci) &&

@@ -53,6 +53,9 @@ ROUTINE(never_returns, "1: pause; jmp 1b");
 
 ROUTINE(returns_to_data, "pushq $0x1234; ret");
 
+/* A stub with a frame of 32 bytes that does not return, like the one for deoptimisation. */
+ROUTINE(leaves_by_another_way, "push %rbp; sub $16, %rsp; call frameless; ud2");
+
 /* A compiled method, with the handler that its callee returns to once it is to be deoptimised. */
 ROUTINE(compiled, "call frameless; call 1f; 1: subq $5, (%rsp); jmp linked");
 
@@ -163,6 +166,25 @@ TEST(a_frame_in_its_deoptimisation_handler_is_not_its_own_caller) {
     modules_stop();
 }
 
+TEST(a_stub_that_never_returns_has_a_caller_before_its_frame_is_complete) {
+    fault_guard_install();
+    assert_true(modules_start(NULL));
+    const uintptr_t entry = (uintptr_t)leaves_by_another_way;
+    const struct blob blob = {
+        .start = entry, .end = entry + 16, .frame_size = 32, .kind = BLOB_STUB};
+    uintptr_t words[12] = {[4] = (uintptr_t)__builtin_return_address(0)};
+    struct stack stack = {.low = (uintptr_t)words, .high = (uintptr_t)(words + COUNT_OF(words))};
+    static struct emulation emulation;
+    emulation = (struct emulation){.stack = &stack, .start = {entry, (uintptr_t)&words[4], 77}};
+    struct position found;
+
+    assert_int_equal(emulation_routine(&emulation, &blob, &found), FOUND_CALLER);
+    assert_int_equal(found.pc, words[4]);
+    assert_int_equal(found.sp, (uintptr_t)&words[5]);
+    assert_int_equal(found.fp, 77);
+    modules_stop();
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(the_caller_is_found_with_a_frame_or_without),
@@ -173,6 +195,7 @@ int main(void) {
         cmocka_unit_test(a_return_address_is_followed_wherever_it_goes),
         cmocka_unit_test(no_caller_is_made_up_and_the_stack_is_never_written),
         cmocka_unit_test(a_frame_in_its_deoptimisation_handler_is_not_its_own_caller),
+        cmocka_unit_test(a_stub_that_never_returns_has_a_caller_before_its_frame_is_complete),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
