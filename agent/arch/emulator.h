@@ -33,6 +33,15 @@ enum step {
 /* Emulates one instruction, and returns its kind. */
 enum step emulator_step(struct emulator *emulator);
 
+/* Where control can go from one instruction, whatever the registers hold. */
+struct flow {
+    enum step step;
+    uintptr_t next;      /* The instruction after it in memory. Always above its own address. */
+    uintptr_t target;    /* Of a direct call, jump or branch; else 0. */
+    bool loads_constant; /* Whether it only puts a constant in a register. */
+};
+struct flow emulator_flow(uintptr_t pc);
+
 /* A word of the stack, as the emulated code would find it. */
 uintptr_t emulator_load(const struct emulator *emulator, uintptr_t address);
 

@@ -94,6 +94,12 @@ uintptr_t code_name(const struct blob *blob) { return safe_fetch(blob->start + v
 
 bool code_is_entry(uintptr_t pc) { return pc == entry_return; }
 
+bool code_is_uncommon_trap(uintptr_t pc) {
+    struct blob blob;
+    uintptr_t name = code_find(pc, &blob) ? safe_fetch(code_name(&blob)) : 0;
+    return memcmp(&name, "UncommonTrapBlob", sizeof name) == 0;
+}
+
 uintptr_t code_method(const struct blob *blob) {
     return safe_fetch(blob->start + vm.nmethod_method);
 }

@@ -35,6 +35,9 @@ uintptr_t code_name(const struct blob *blob);
 /* Whether pc is the return address in the call stub, through which C calls Java. */
 bool code_is_entry(uintptr_t pc);
 
+/* Whether pc is in the stub that C2's code calls to be deoptimised. */
+bool code_is_uncommon_trap(uintptr_t pc);
+
 /* For compiled methods and native wrappers: the Method, an id that is unique to this compilation,
  * and whether C1 compiled it. */
 uintptr_t code_method(const struct blob *blob);

@@ -68,6 +68,37 @@ struct scope scope_at(const struct blob *blob, uintptr_t pc) {
     };
 }
 
+struct scope_range scope_range(const struct blob *blob, uintptr_t pc) {
+    int32_t offset = offset_in_code(blob, pc);
+    uintptr_t code = pc - (uintptr_t)(intptr_t)offset;
+    uintptr_t record = first_record_from(blob, offset < 0 ? 1 : offset + 1);
+    if (!record)
+        return (struct scope_range){pc, blob->end};
+    /* The first sentinel's offset is -1. */
+    int32_t start = (int32_t)safe_fetch32(record - vm.pc_size + vm.pc_offset);
+    return (struct scope_range){code + (uintptr_t)(start < 0 ? 0 : start),
+                                code + safe_fetch32(record + vm.pc_offset)};
+}
+
+struct scope_records scope_records(const struct blob *blob) {
+    uintptr_t code = blob->start - (uintptr_t)(intptr_t)offset_in_code(blob, blob->start);
+    return (struct scope_records){section(blob, vm.nmethod_pcs), code,
+                                  (unsigned)count_records(blob)};
+}
+
+struct scope_record scope_record(const struct scope_records *records, unsigned index) {
+    uintptr_t record = records->first + index * vm.pc_size;
+    return (struct scope_record){
+        records->code + (uintptr_t)(intptr_t)(int32_t)safe_fetch32(record + vm.pc_offset),
+        safe_fetch32(record + vm.pc_scope)};
+}
+
+unsigned scope_record_index(const struct blob *blob, uintptr_t pc) {
+    uintptr_t record = first_record_from(blob, offset_in_code(blob, pc) + 1);
+    return (unsigned)(record ? (record - section(blob, vm.nmethod_pcs)) / vm.pc_size
+                             : count_records(blob));
+}
+
 bool scope_is_recorded(const struct blob *blob, uintptr_t pc) {
     int32_t offset = offset_in_code(blob, pc);
     uintptr_t record = blob->kind == BLOB_METHOD ? first_record_from(blob, offset) : 0;
@@ -85,4 +116,12 @@ bool scope_next(struct scope *scope, uintptr_t *method, int *bci) {
         safe_fetch(scope->metadata + ((uintptr_t)unsigned5_read(&at) - 1) * sizeof(uintptr_t));
     *bci = (int)unsigned5_read(&at) - 1;
     return true;
+}
+
+unsigned scope_depth(struct scope scope) {
+    unsigned depth = 0;
+    uintptr_t method;
+    for (int bci; scope_next(&scope, &method, &bci);)
+        depth++;
+    return depth;
 }

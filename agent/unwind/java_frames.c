@@ -166,11 +166,26 @@ static void note_method(struct java_frames *java, uint64_t frame) {
     }
 }
 
-void java_frames_add_partial(struct java_frames *java, enum frame_kind kind, uintptr_t method) {
-    uint64_t frame = decoded_frame(kind, method, -1);
+static void add_decoded(struct java_frames *java, enum frame_kind kind, uintptr_t method, int bci) {
+    uint64_t frame = decoded_frame(kind, method, bci);
     note_method(java, frame);
     frames_add(java->frames, frame);
     java->must_decode |= java->java_count > 0;
+}
+
+void java_frames_add_partial(struct java_frames *java, enum frame_kind kind, uintptr_t method) {
+    add_decoded(java, kind, method, -1);
+}
+
+void java_frames_add_outer(struct java_frames *java, const struct blob *blob, uintptr_t pc,
+                           unsigned skipped) {
+    enum frame_kind kind = code_is_c1(blob) ? KIND_C1 : KIND_C2;
+    struct scope scope = scope_at(blob, pc);
+    uintptr_t method;
+    int bci;
+    for (unsigned i = 0; i < MAX_INLINED && scope_next(&scope, &method, &bci); i++)
+        if (i >= skipped)
+            add_decoded(java, scope.next ? KIND_INLINED : kind, method, bci);
 }
 
 unsigned java_frames_count(const struct java_frames *java) { return java->frames->count; }

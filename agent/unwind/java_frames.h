@@ -44,6 +44,10 @@ void java_frames_add_interpreted(struct java_frames *java, struct position at, u
 /* Adds a method whose frame is being built or removed, which AsyncGetCallTrace cannot see. */
 void java_frames_add_partial(struct java_frames *java, enum frame_kind kind, uintptr_t method);
 
+/* Adds the methods at a site in compiled code, but for the `skipped` innermost. */
+void java_frames_add_outer(struct java_frames *java, const struct blob *blob, uintptr_t pc,
+                           unsigned skipped);
+
 /* The number of frames so far, and a way to drop the frames added since. Rewinding is only allowed
  * after java_frames_decode_rest. */
 unsigned java_frames_count(const struct java_frames *java);

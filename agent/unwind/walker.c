@@ -4,7 +4,7 @@
 #include "agent/hotspot/continuation.h"
 #include "agent/hotspot/java_thread.h"
 #include "agent/hotspot/method.h"
-#include "agent/hotspot/method_calls.h"
+#include "agent/hotspot/method_code.h"
 #include "agent/hotspot/method_handle.h"
 #include "agent/hotspot/positions.h"
 #include "agent/hotspot/scope.h"
@@ -158,7 +158,7 @@ static void step_interpreted(struct walker *walker, const struct blob *blob) {
 static void add_without_position(struct walker *walker, const struct blob *blob) {
     uintptr_t method = code_method(blob);
     positions_note_miss(blob);
-    if (method_calls_any(method))
+    if (method_code_has_call(method))
         frames_add(&walker->frames, frame_or_inlined(method_handle_find_or_alias(method)));
     java_frames_add_partial(walker->java, code_is_c1(blob) ? KIND_C1 : KIND_C2, method);
 }
@@ -168,6 +168,26 @@ static void add_compiled(struct walker *walker, const struct blob *blob, struct 
         add_without_position(walker, blob);
     else if (!java_frames_add_cached(walker->java, blob, at))
         java_frames_add_compiled(walker->java, blob, at);
+}
+
+/* For a complete frame that is at no safepoint, so that its position must be inferred. */
+static void add_between_safepoints(struct walker *walker, const struct blob *blob,
+                                   struct position at) {
+    if (blob->kind != BLOB_METHOD || at.pc != walker->at.pc ||
+        positions_is_unknown(blob, inside_instruction(walker, at).pc)) {
+        add_compiled(walker, blob, inside_instruction(walker, at));
+        return;
+    }
+    struct attribution found = walker->frames.count == 0
+                                   ? attribution_of_interrupt(&walker->attributions, blob, at.pc)
+                                   : attribution_of_resume(blob, at.pc);
+    if (!found.pc)
+        java_frames_add_partial(walker->java, code_is_c1(blob) ? KIND_C1 : KIND_C2,
+                                code_method(blob));
+    else if (found.doubtful)
+        java_frames_add_outer(walker->java, blob, found.pc, found.doubtful);
+    else
+        add_compiled(walker, blob, (struct position){found.pc, at.sp, at.fp});
 }
 
 /* Continuation.doYield ends by removing the carrier's frame of enterSpecial, and returning in its
@@ -203,7 +223,7 @@ static void step_compiled(struct walker *walker, const struct blob *blob) {
     struct position caller = outcome == FOUND_FRAME ? stack_unwind_sized(at, blob->frame_size) : at;
     bool is_entry = outcome && has_yielded(walker, blob, caller);
     if (outcome == FOUND_FRAME && !is_entry) {
-        add_compiled(walker, blob, inside_instruction(walker, at));
+        add_between_safepoints(walker, blob, at);
         walker_move(walker, caller, PC_WALKABLE);
         return;
     }

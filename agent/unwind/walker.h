@@ -1,6 +1,7 @@
 /* The state of one stack walk. walk.c starts and finishes a walk, and walker.c takes it from frame
  * to frame. No other file needs this header. Signal-safe. */
 #pragma once
+#include "agent/unwind/attribution.h"
 #include "agent/unwind/emulation.h"
 #include "agent/unwind/java_frames.h"
 #include "agent/unwind/stack_chunks.h"
@@ -20,6 +21,7 @@ struct walker {
     struct java_frames *java;
     struct frames frames;
     struct emulation emulation;
+    struct attribution_cache attributions;
 
     struct stack stack;
     struct position at;

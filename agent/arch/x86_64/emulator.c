@@ -12,6 +12,7 @@ enum opcode {
     ADD_TO_REG = 0x03,
     SUB_FROM_RM = 0x29,
     SUB_FROM_REG = 0x2b,
+    XOR_TO_REG = 0x33,
     PUSH_REG = 0x50,
     POP_REG = 0x58,
     PUSH_IMM32 = 0x68,
@@ -39,6 +40,9 @@ enum opcode {
     UNDEFINED = TWO_BYTE_OPCODE + 0x0b,
     BRANCH = TWO_BYTE_OPCODE + 0x80,
 };
+
+/* The operations of GROUP_5. */
+enum { CALL_RM = 2, JUMP_RM = 4, PUSH_RM = 6 };
 
 static uintptr_t *reg(struct emulator *cpu, unsigned encoded) {
     static const uint8_t dwarf[16] = {0, 2, 1, 3, 7, 6, 4, 5, 8, 9, 10, 11, 12, 13, 14, 15};
@@ -151,7 +155,6 @@ static void move_data(struct emulator *cpu, const struct instruction *in) {
 }
 
 static enum step do_group_5(struct emulator *cpu, const struct instruction *in) {
-    enum { CALL_RM = 2, JUMP_RM = 4, PUSH_RM = 6 };
     if (in->reg == CALL_RM)
         return STEP_CALL;
     if (in->reg == JUMP_RM) {
@@ -222,6 +225,42 @@ enum step emulator_step(struct emulator *cpu) {
         if (in.wide)
             move_data(cpu, &in);
         return STEP_PLAIN;
+    }
+}
+
+static bool loads_constant(const struct instruction *in) {
+    return (in->opcode & ~7U) == MOVE_IMM_TO_REG ||
+           (!in->in_memory &&
+            (in->opcode == MOVE_IMM_TO_RM || (in->opcode == XOR_TO_REG && in->reg == in->base)));
+}
+
+struct flow emulator_flow(uintptr_t pc) {
+    struct instruction in;
+    if (!decode(pc, &in))
+        return (struct flow){.step = STEP_STUCK, .next = pc + 1};
+    uintptr_t next = pc + in.length, target = next + (uintptr_t)in.immediate;
+    switch (family_of(in.opcode)) {
+    case CALL:
+        return (struct flow){.step = STEP_CALL, .next = next, .target = target};
+    case BRANCH:
+        return (struct flow){.step = STEP_BRANCH, .next = next, .target = target};
+    case JUMP:
+    case JUMP_SHORT:
+        return (struct flow){.step = STEP_JUMP, .next = next, .target = target};
+    case RETURN:
+        return (struct flow){.step = STEP_RETURN, .next = next};
+    case GROUP_5:
+        return (struct flow){.step = in.reg == CALL_RM   ? STEP_CALL
+                                     : in.reg == JUMP_RM ? STEP_JUMP_COMPUTED
+                                                         : STEP_PLAIN,
+                             .next = next};
+    case BREAKPOINT:
+    case HALT:
+    case UNDEFINED:
+        return (struct flow){.step = STEP_STUCK, .next = next};
+    default:
+        return (struct flow){
+            .step = STEP_PLAIN, .next = next, .loads_constant = loads_constant(&in)};
     }
 }
 
