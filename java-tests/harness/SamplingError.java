@@ -18,4 +18,12 @@ public final class SamplingError {
     public static double ofCount(double expected) {
         return DEVIATIONS * Math.sqrt(expected);
     }
+
+    /** The most that a count can be by the same chance, where so few are expected that deviations say nothing. */
+    public static int mostOfRareCount(double expected) {
+        int count = 0;
+        double chance = Math.exp(-expected);
+        for (double above = 1 - chance; above > 1.0 / 15_000; above -= chance) chance *= expected / ++count;
+        return count;
+    }
 }

@@ -20,7 +20,7 @@ public final class Checks {
     /** The end of a thread's run goes unsampled: up to an interval of 10 ms plus a kernel tick of 10 ms. */
     private static final double UNSAMPLED_NANOS = 20e6;
     private static final int FEWEST_SAMPLES = 10;
-    private static final double MOST_NOT_WHOLE = 0.001;
+    private static final double MOST_NOT_WHOLE = 0.0001;
 
     private Checks() { }
 
@@ -54,18 +54,22 @@ public final class Checks {
     }
 
     /**
-     * The workload's time is all recorded, at most 0.1% of its stacks lack their root, and each of those has a marker
+     * The workload's time is all recorded, at most 0.01% of its stacks lack their root, and each of those has a marker
      * frame.
      */
     public static void assertWhole(Run run) {
         Samples work = run.work();
-        Samples marked = work.where(sample -> sample.stack().isMarked());
-        double expected = MOST_NOT_WHOLE * work.count();
 
         assertCovers(run.number("cpu_ns"), work);
         assertNone(Workload.brokenWithoutMarker(run));
-        assertTrue(marked.count() <= expected + SamplingError.ofCount(expected),
-                () -> "of " + work.count() + ": " + marked);
+        assertRarelyIncomplete(work, work.where(sample -> sample.stack().isMarked()));
+    }
+
+    /** At most 0.01% of the samples are incomplete, allowing for sampling error. */
+    public static void assertRarelyIncomplete(Samples all, Samples incomplete) {
+        assertEnough(all);
+        assertTrue(incomplete.count() <= SamplingError.mostOfRareCount(MOST_NOT_WHOLE * all.count()),
+                () -> "of " + all.count() + ": " + incomplete);
     }
 
     /** No stack of any thread has a call that the class files rule out. */

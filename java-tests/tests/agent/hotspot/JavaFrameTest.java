@@ -50,7 +50,9 @@ class JavaFrameTest {
     @ParameterizedTest
     @MethodSource("engines")
     void timeGoesToTheCodeThatUsedItAndNotToTheNextSafepoint(Jdk jdk, Engine engine) throws Exception {
-        assertShare(0.6, inLoop(jdk, engine), sample -> sample.stack().holds("Lines.heavy"));
+        // Interpreted, the loop's own bytecodes and the call really take a tenth of the time.
+        assertShare(engine == Engine.INTERPRETER ? 0.85 : 0.95, inLoop(jdk, engine),
+                sample -> sample.stack().holds("Lines.heavy"));
     }
 
     @ParameterizedTest

@@ -74,8 +74,7 @@ class OptionsTest {
     void memoryCapsTheAgentWhenNoTwoStacksAreAlike() throws Exception {
         long cap = 8 << 20;
         Run run = new Jvm(Jdk.usual(), "RandomStacks", 2, 400).onCpuClock().sampled("interval=1ms,memory=8mb,flush=1h")
-                // The JIT's records of where inlined code begins are not exact enough to count frames by.
-                .flags("-XX:CompileCommand=quiet", "-XX:CompileCommand=dontinline,Split::mix").record();
+                .record();
         Recording recording = run.recording();
 
         long most = recording.events("sampler.Health").stream().mapToLong(event -> event.getLong("memory"))

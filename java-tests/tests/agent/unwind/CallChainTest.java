@@ -45,11 +45,9 @@ class CallChainTest {
             "burn_inner", ".*;Java_Native_burn;burn_outer");
 
     record Setup(Jdk jdk, Collector collector, String compiler) {
-        /** Were bottom() inlined, the compiler could credit one copy's instructions to another, at another depth. */
         Run run() throws Exception {
             return collector.in(new Jvm(jdk, "Chains", 1)).onCpuClock().sampled("interval=250us")
-                    .flags(compiler, "-XX:-OmitStackTraceInFastThrow", "-XX:CompileCommand=quiet",
-                            "-XX:CompileCommand=dontinline,Chains::bottom").recordOnce();
+                    .flags(compiler, "-XX:-OmitStackTraceInFastThrow").recordOnce();
         }
 
         @Override
@@ -87,7 +85,7 @@ class CallChainTest {
 
     @ParameterizedTest
     @MethodSource("setups")
-    void allButOneStackInAThousandAreWholeAndTheRestSaySo(Setup setup) throws Exception {
+    void allButOneStackInTenThousandAreWholeAndTheRestSaySo(Setup setup) throws Exception {
         Run run = setup.run();
 
         assertWhole(run);

@@ -23,7 +23,7 @@ class JvmtiTest {
     @OnEveryJdk
     void aRunningThreadHasTheCallersThatJvmtiSaw(Jdk jdk) throws Exception {
         Run run = jvmtiStacks(jdk);
-        Samples computing = run.samples().holding("Burn.java").where(sample -> !sample.stack().isMarked());
+        Samples computing = run.samples().holding("Burn.java");
 
         assertEnough(computing);
         for (Sample sample : computing.list()) {

@@ -123,13 +123,8 @@ class VirtualThreadTest {
         assertAll(result.mounted(), sample -> sample.stack().isMarked() != sample.stack().holds(CARRIER_ROOT));
         assertAll(result.inTask(), sample -> sample.stack().isMarked() != result.reachesEntry(sample));
         Samples atBottom = result.mounted().holding("VirtualThreads.compute");
-        assertShare(0.95, atBottom, sample -> sample.stack().isMarked() || result.extraFrames(sample) == 0);
-        assertAll(atBottom, sample -> {
-            long extra = result.extraFrames(sample);
-            // The JIT inlines descend() into itself, and may record an instruction of one copy as the other's.
-            int slack = sample.stack().leaf().kind().equals("Inlined") ? 1 : 0;
-            return extra <= slack && (extra >= -slack || sample.stack().isMarked());
-        });
+        assertAll(atBottom, sample -> result.extraFrames(sample) == 0
+                || result.extraFrames(sample) < 0 && sample.stack().isMarked());
         assertPossible(jdk, result.run());
     }
 
