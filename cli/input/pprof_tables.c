@@ -88,7 +88,7 @@ static bool fail(struct parser *parser, const char *cause) {
     return error_set(parser->import->err, "pprof at byte %" PRIu64 ": %s", parser->offset, cause);
 }
 
-#define DAMAGED "a field is malformed; copy or write the file again"
+#define DAMAGED "a field is malformed; if the file is pprof at all, copy or write it again"
 #define CUT_SHORT "the file is cut short, and names come last; copy or write it again"
 
 static bool next_field(struct parser *parser) {
@@ -215,15 +215,11 @@ static void add_string(struct pprof_tables *tables, const struct buffer *bytes) 
 }
 
 static void check_memory(const struct pprof_tables *tables, struct parser *parser) {
-    const struct buffer *all[] = {&tables->mappings.rows,
-                                  &tables->functions.rows,
-                                  &tables->locations.rows,
-                                  &tables->lines,
-                                  &tables->strings,
-                                  &tables->string_starts,
-                                  NULL};
+    const struct buffer *all[] = {&tables->mappings.rows,  &tables->functions.rows,
+                                  &tables->locations.rows, &tables->lines,
+                                  &tables->strings,        &tables->string_starts};
     size_t size = 0;
-    for (size_t i = 0; all[i]; i++) {
+    for (size_t i = 0; i < sizeof all / sizeof(const struct buffer *); i++) {
         size += all[i]->size;
         if (all[i]->failed)
             fail(parser, "out of memory");
