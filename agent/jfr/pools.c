@@ -3,6 +3,9 @@
 #include "common/hash.h"
 #include "common/jfr/encode.h"
 
+/* A table of lasting ids with this many slots, 64 kB, is kept however little a chunk holds. */
+enum { SMALL_CAPACITY = 4096 };
+
 static const enum jfr_type types[POOL_COUNT] = {JFR_THREAD, JFR_STACK_TRACE, JFR_METHOD,
                                                 JFR_CLASS,  JFR_SYMBOL,      JFR_PACKAGE};
 
@@ -22,6 +25,15 @@ struct buffer *pools_add_as(struct pools *pools, enum pool pool, uint64_t id) {
 struct buffer *pools_add(struct pools *pools, enum pool pool, uint64_t *id) {
     *id = ++pools->of[pool].last_id;
     return pools_add_as(pools, pool, *id);
+}
+
+uint64_t pools_lasting_id(struct pools *pools, enum pool pool, uint64_t hash) {
+    uint64_t id = map_get(&pools->lasting_ids, hash);
+    if (!id) {
+        id = ++pools->of[pool].last_id;
+        pools->failed |= !map_put(&pools->lasting_ids, hash, id);
+    }
+    return id;
 }
 
 uint64_t pools_remember(struct pools *pools, uint64_t key, uint64_t value) {
@@ -57,6 +69,9 @@ unsigned pools_take(struct pools *pools, struct buffer *out) {
 }
 
 void pools_end_chunk(struct pools *pools) {
+    if (pools->lasting_ids.capacity > SMALL_CAPACITY &&
+        pools->lasting_ids.capacity > pools->known.capacity / 4)
+        map_free(&pools->lasting_ids);
     map_free(&pools->known);
     for (int pool = 0; pool < POOL_COUNT; pool++) {
         buffer_free(&pools->of[pool].bytes);
@@ -65,8 +80,13 @@ void pools_end_chunk(struct pools *pools) {
     pools->failed = false;
 }
 
+void pools_free(struct pools *pools) {
+    pools_end_chunk(pools);
+    map_free(&pools->lasting_ids);
+}
+
 size_t pools_memory(const struct pools *pools) {
-    size_t size = pools->known.capacity * sizeof *pools->known.entries;
+    size_t size = (pools->known.capacity + pools->lasting_ids.capacity) * sizeof(struct map_entry);
     for (int pool = 0; pool < POOL_COUNT; pool++)
         size += pools->of[pool].bytes.capacity;
     return size;

@@ -16,7 +16,8 @@ enum pool {
 };
 
 struct pools {
-    struct map known; /* From an entry's hash to its id. Each kind of key has its own seed. */
+    struct map known;       /* From an entry's hash to its id. Each kind of key has its own seed. */
+    struct map lasting_ids; /* See pools_lasting_id. */
     struct {
         struct buffer bytes;
         uint32_t count;
@@ -34,6 +35,10 @@ struct buffer *pools_add(struct pools *pools, enum pool pool, uint64_t *id);
 /* As pools_add, with an id that the caller has chosen. */
 struct buffer *pools_add_as(struct pools *pools, enum pool pool, uint64_t id);
 
+/* Returns the id for the entry whose content has this hash: the one that it had in earlier chunks,
+ * or a new one. Those are forgotten when there are far more than a chunk uses. */
+uint64_t pools_lasting_id(struct pools *pools, enum pool pool, uint64_t hash);
+
 /* Stores `value`, which must not be 0, in `known` until the chunk ends. Returns `value`. */
 uint64_t pools_remember(struct pools *pools, uint64_t key, uint64_t value);
 
@@ -45,6 +50,9 @@ unsigned pools_take(struct pools *pools, struct buffer *out);
 
 /* Forgets all entries and frees their memory. Ids go on from where they were. */
 void pools_end_chunk(struct pools *pools);
+
+/* As pools_end_chunk, and frees the lasting ids too. */
+void pools_free(struct pools *pools);
 
 size_t pools_memory(const struct pools *pools);
 /* The bytes that the next pools_take would move. */

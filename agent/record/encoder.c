@@ -46,6 +46,7 @@ void encoder_begin_chunk(struct encoder *encoder) {
 
 void encoder_close(struct encoder *encoder) {
     encoder_begin_chunk(encoder);
+    pools_free(&encoder->pools);
     buffer_free(&encoder->scratch);
     free(encoder->threads);
     pages_unmap(encoder->tids_used, TID_LIMIT / 8);

@@ -45,7 +45,18 @@ static uint64_t add_once(struct pools *pools, enum pool pool, const uint64_t *fi
     return pools_remember(pools, key, id);
 }
 
+static uint64_t hash_text(uint64_t hash, const char *text) {
+    return hash_bytes(hash, text, text ? strlen(text) : 0);
+}
+
+/* `jfr view` tells methods apart by their classes' ids. With a new id in each chunk, it would split
+ * a method's samples over as many rows. */
 static uint64_t add_class(struct pools *pools, struct class_entry holder) {
+    uint64_t key = hash_text(hash_word(POOL_CLASS, holder.modifiers), holder.name);
+    key = hash_text(hash_text(key, holder.library_path), holder.build_id);
+    uint64_t id = map_get(&pools->known, key);
+    if (id)
+        return id;
     char package[NAME_SIZE];
     jfr_package_of(holder.name, package, sizeof package);
     const uint64_t package_name = pools_symbol(pools, package);
@@ -55,7 +66,11 @@ static uint64_t add_class(struct pools *pools, struct class_entry holder) {
                                      holder.modifiers,
                                      pools_symbol(pools, holder.library_path),
                                      pools_symbol(pools, holder.build_id)};
-    return add_once(pools, POOL_CLASS, class_fields, sizeof class_fields / sizeof *class_fields);
+    id = pools_lasting_id(pools, POOL_CLASS, key);
+    struct buffer *out = pools_add_as(pools, POOL_CLASS, id);
+    for (size_t i = 0; i < sizeof class_fields / sizeof *class_fields; i++)
+        jfr_put(out, class_fields[i]);
+    return pools_remember(pools, key, id);
 }
 
 static uint64_t add_method(struct pools *pools, struct class_entry holder, const char *name,

@@ -17,7 +17,7 @@ static int set_up(void **state) {
 
 static int tear_down(void **state) {
     (void)state;
-    pools_end_chunk(&pools);
+    pools_free(&pools);
     buffer_free(&out);
     return 0;
 }
@@ -57,6 +57,18 @@ TEST(a_new_chunk_writes_a_symbol_again_under_an_id_never_used) {
     assert_taken(1, again, COUNT_OF(again));
 }
 
+TEST(a_lasting_id_outlives_its_chunk_until_there_are_too_many_and_is_never_reused) {
+    assert_int_equal(pools_lasting_id(&pools, POOL_CLASS, 77), 1);
+    pools_end_chunk(&pools);
+    assert_int_equal(pools_lasting_id(&pools, POOL_CLASS, 88), 2);
+    assert_int_equal(pools_lasting_id(&pools, POOL_CLASS, 77), 1);
+    for (uint64_t hash = 100; hash < 10100; hash++)
+        pools_lasting_id(&pools, POOL_CLASS, hash);
+    pools_end_chunk(&pools);
+    assert_int_equal(pools_memory(&pools), 0);
+    assert_int_equal(pools_lasting_id(&pools, POOL_CLASS, 77), 10003);
+}
+
 TEST(each_pool_with_entries_is_taken_with_its_type_and_count) {
     uint64_t id;
     jfr_put(pools_add(&pools, POOL_CLASS, &id), 11);
@@ -80,6 +92,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         fresh_test(a_symbol_is_written_once_a_chunk_however_many_flushes_use_it),
         fresh_test(a_new_chunk_writes_a_symbol_again_under_an_id_never_used),
+        fresh_test(a_lasting_id_outlives_its_chunk_until_there_are_too_many_and_is_never_reused),
         fresh_test(each_pool_with_entries_is_taken_with_its_type_and_count),
         fresh_test(an_entry_that_ran_out_of_memory_spoils_the_rest_of_its_chunk),
     };

@@ -147,6 +147,19 @@ class MissionControlTest {
         assertFalse(view.contains("libstripped.so.libstripped.so"), view);
     }
 
+    @ParameterizedTest
+    @MethodSource("viewers")
+    void theViewOfHotMethodsHasOneRowForAMethodOfSeveralChunks(Jdk jdk) throws Exception {
+        Path work = convert(file, "--thread", "work", "--include", "Symbols.total");
+
+        String view = Child.run(jdk.program("jfr"), "view", "--width", 400, "hot-methods", work).succeeded().out();
+
+        List<String> methods = view.lines().filter(line -> line.contains("libstripped.so"))
+                .map(line -> line.split(" ")[0]).toList();
+        assertFalse(methods.isEmpty(), view);
+        assertEquals(methods.stream().distinct().toList(), methods, view);
+    }
+
     private static int samplesIn(Path recording) throws Exception {
         return countTypes(assertReadsAll(recording)).getOrDefault(SAMPLE, 0);
     }
