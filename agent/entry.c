@@ -2,9 +2,12 @@
 #include "agent/api/java.h"
 #include "agent/base/log.h"
 #include "agent/control/bootstrap.h"
+#include "agent/symbols/real_time.h"
 #include <jvmti.h>
 
 typedef jint JNICALL entry_point(JavaVM *java_vm, char *text, void *reserved);
+
+__attribute__((constructor)) static void on_library_load(void) { real_time_bind(); }
 
 JNIEXPORT jint JNICALL Agent_OnLoad(JavaVM *java_vm, char *text, void *reserved) {
     entry_point *first = (entry_point *)bootstrap_find_in_first_copy(__func__);

@@ -10,7 +10,8 @@ import java.util.Optional;
 
 /** Runs the sections named, or all, and prints their results as Markdown. */
 public final class Main {
-    private static final List<Section> SECTIONS = List.of(new SharesSection(), new IntervalsSection(),
+    private static final List<Section> SECTIONS = List.of(new SharesSection(), new OverloadSection(),
+            new IntervalsSection(),
             new WholeSection(), new LifetimeSection(), new IdleSection(), new VirtualSection(), new PauseSection(),
             new StartupSection(), new AttachSection(), new StuckSection(), new KillSection(), new ConvertSection(),
             new DiffSection(), new ApiSection(), new CallsSection(), new ProbesSection(), new OverheadSection(),

@@ -172,7 +172,7 @@ command_test() {
 
     need_packages xmlstarlet
     if [[ -n $java ]]; then
-        install_missing golang-go jattach junit5 rustc tmux "${WORKLOAD_PACKAGES[@]}"
+        install_missing faketime golang-go jattach junit5 rustc tmux "${WORKLOAD_PACKAGES[@]}"
         jdks=$(target_jdks "$versions")
     fi
     if [[ -n $native ]]; then

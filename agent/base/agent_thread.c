@@ -14,6 +14,7 @@
 enum { STACK_SIZE = 1024 * 1024 };
 
 static _Thread_local enum descriptor_table own_table;
+static _Thread_local int64_t counted_cpu;
 
 static struct proxy {
     const char *name;
@@ -59,6 +60,7 @@ static void *serve(void *argument) {
         sem_post(&proxy->done);
         await(&proxy->requested);
         proxy->work(proxy->argument);
+        agent_thread_count_time();
     }
     return NULL;
 }
@@ -141,7 +143,9 @@ static void *enter_thread(void *argument) {
     own_table = start->table;
     prctl(PR_SET_NAME, start->name);
     sem_post(&start->has_started);
-    return run(arg);
+    void *result = run(arg);
+    agent_thread_count_time();
+    return result;
 }
 
 static void start_here(void *argument) {
@@ -161,9 +165,9 @@ bool agent_thread_start(pthread_t *thread, enum descriptor_table table, const ch
     return true;
 }
 
-int64_t agent_thread_count_time(int64_t *counted) {
-    int64_t used = now_cpu(0) - *counted;
-    *counted += used;
+int64_t agent_thread_count_time(void) {
+    int64_t used = now_cpu(0) - counted_cpu;
+    counted_cpu += used;
     health_add(HEALTH_agentTime, used);
     return used;
 }

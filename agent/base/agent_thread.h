@@ -28,9 +28,10 @@ bool agent_thread_call_private(void (*work)(void *), void *arg, struct error *er
 /* Whether the calling thread has the private table. */
 bool agent_thread_is_private(void);
 
-/* Adds the CPU time that the calling thread has used beyond *counted to Health's agentTime and to
- * *counted. Returns the amount. */
-int64_t agent_thread_count_time(int64_t *counted);
+/* For the agent's own threads. Adds the CPU time that the caller has used since its last call to
+ * Health's agentTime, and returns it. That is also done when a thread ends, so only one that lives
+ * long needs to call this. */
+int64_t agent_thread_count_time(void);
 
 /* Unblocks the sampling signal, which nobody else sends, so that the calling thread is sampled too.
  * *allowed starts as 0 and remembers the signal, to save the system call next time. */

@@ -1,38 +1,26 @@
 /* Clocks, in nanoseconds. Signal-safe. */
 #pragma once
-#include "common/units.h"
+#include "common/clocks.h"
 #include <pthread.h>
 #include <stdbool.h>
 #include <stdint.h>
 #include <sys/types.h>
 #include <time.h>
 
-/* How Linux numbers the CPU clocks of a thread. The first two advance by whole ticks. */
-enum cpu_clock { CPU_TICKS_ALL, CPU_TICKS_USER, CPU_EXACT };
-
-static inline clockid_t now_cpu_clock(pid_t tid, enum cpu_clock kind) {
-    enum { PER_THREAD = 4 };
-    return (clockid_t)(~(unsigned)tid << 3 | PER_THREAD | kind);
-}
-
-/* Returns -1 for the CPU clock of a thread that has ended. */
-static inline int64_t now_on(clockid_t clock) {
-    struct timespec time;
-    return clock_gettime(clock, &time) ? -1 : time.tv_sec * SECOND + time.tv_nsec;
-}
-
-static inline int64_t now(void) { return now_on(CLOCK_MONOTONIC); }
+static inline int64_t now(void) { return clocks_read(CLOCK_MONOTONIC); }
 
 /* The thread's exact CPU time. Here and below, a tid of 0 is the calling thread. */
-static inline int64_t now_cpu(pid_t tid) { return now_on(now_cpu_clock(tid, CPU_EXACT)); }
+static inline int64_t now_cpu(pid_t tid) { return clocks_read(clocks_of_thread(tid, CPU_EXACT)); }
 
 /* Grows by a tick whenever a tick finds the thread running. */
-static inline int64_t now_ticks(pid_t tid) { return now_on(now_cpu_clock(tid, CPU_TICKS_ALL)); }
+static inline int64_t now_ticks(pid_t tid) {
+    return clocks_read(clocks_of_thread(tid, CPU_TICKS_ALL));
+}
 
 /* Grows by a tick whenever a tick finds the thread in the kernel. */
 static inline int64_t now_kernel_ticks(pid_t tid) {
     int64_t all = now_ticks(tid);
-    return all - now_on(now_cpu_clock(tid, CPU_TICKS_USER));
+    return all - clocks_read(clocks_of_thread(tid, CPU_TICKS_USER));
 }
 
 static inline struct timespec now_as_timespec(int64_t nanos) {

@@ -11,6 +11,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+enum { STATUS_SIZE = 8192 };
+
 /* /proc/self/task. It is never closed: in the private table, it costs the application nothing. */
 static _Atomic(DIR *) listing;
 
@@ -30,7 +32,7 @@ void proc_task_check(void) {
         log_warning("/proc/self/task: %s; only running Java threads are sampled unless /proc is "
                     "mounted",
                     strerror(errno));
-    else if (proc_task_read_delay(getpid()) < 0)
+    else if (proc_task_read_schedule(getpid()).delay < 0)
         LOG_WARNING_ONCE("/proc/self/schedstat is missing, so part of the time spent waiting for a "
                          "CPU counts as blocked; use a kernel with CONFIG_SCHED_INFO");
 }
@@ -83,12 +85,16 @@ static bool read_line(pid_t tid, const char *file, char *line, size_t size) {
     return reading.length > 0;
 }
 
-/* Parses the number that follows `key` in the thread's status file. */
-static bool read_status(pid_t tid, const char *key, int base, uint64_t *number) {
-    char text[4096];
-    const char *row = read_line(tid, "status", text, sizeof text) ? strstr(text, key) : NULL;
+/* Parses the number that follows `key` in the text of a status file. */
+static bool parse_status(const char *text, const char *key, int base, uint64_t *number) {
+    const char *row = strstr(text, key);
     *number = row ? strtoull(row + strlen(key), NULL, base) : 0;
     return row != NULL;
+}
+
+static bool read_status(pid_t tid, const char *key, int base, uint64_t *number) {
+    char text[STATUS_SIZE];
+    return parse_status(read_line(tid, "status", text, sizeof text) ? text : "", key, base, number);
 }
 
 /* The thread's state letter, as ps shows it, or 0 if unknown. */
@@ -102,10 +108,34 @@ void proc_task_read_name(pid_t tid, char name[OS_NAME_SIZE]) {
     read_line(tid, "comm", name, OS_NAME_SIZE);
 }
 
-int64_t proc_task_read_delay(pid_t tid) {
+struct schedule_statistics proc_task_read_schedule(pid_t tid) {
     char line[96];
-    const char *second = read_line(tid, "schedstat", line, sizeof line) ? strchr(line, ' ') : NULL;
-    return second ? strtoll(second, NULL, 10) : -1;
+    char *rest = read_line(tid, "schedstat", line, sizeof line) ? strchr(line, ' ') : NULL;
+    struct schedule_statistics totals = {-1, -1};
+    if (rest) {
+        totals.delay = strtoll(rest, &rest, 10);
+        totals.runs = strtoll(rest, NULL, 10);
+    }
+    return totals;
+}
+
+struct context_switches proc_task_read_switches(pid_t tid) {
+    char text[STATUS_SIZE];
+    uint64_t voluntary, involuntary;
+    if (read_line(tid, "status", text, sizeof text) &&
+        parse_status(text, "\nvoluntary_ctxt_switches:", 10, &voluntary) &&
+        parse_status(text, "\nnonvoluntary_ctxt_switches:", 10, &involuntary))
+        return (struct context_switches){(int64_t)voluntary, (int64_t)involuntary};
+    return (struct context_switches){-1, -1};
+}
+
+int proc_task_read_cpu(pid_t tid) {
+    enum { NAME_FIELD = 2, PROCESSOR_FIELD = 39 }; /* proc_pid_stat(5) */
+    char line[1024];
+    const char *at = read_line(tid, "stat", line, sizeof line) ? strrchr(line, ')') : NULL;
+    for (int field = NAME_FIELD; at && field < PROCESSOR_FIELD; field++)
+        at = strchr(at + 1, ' ');
+    return at ? (int)strtol(at, NULL, 10) : -1;
 }
 
 bool proc_task_takes_signal(pid_t tid, int signal) {

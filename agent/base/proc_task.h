@@ -22,9 +22,23 @@ pid_t proc_task_next(void);
 /* Leaves `name` alone if the thread has ended. */
 void proc_task_read_name(pid_t tid, char name[OS_NAME_SIZE]);
 
-/* The total nanoseconds that the thread has waited for a CPU, not counting a wait that is still
- * going on; -1 if unknown. */
-int64_t proc_task_read_delay(pid_t tid);
+/* Totals for one thread, each -1 if unknown. */
+struct schedule_statistics {
+    int64_t delay; /* Nanoseconds of waiting for a CPU, without a wait that is still going on. */
+    int64_t runs;  /* How often it has been given a CPU. */
+};
+
+struct schedule_statistics proc_task_read_schedule(pid_t tid);
+
+/* How often a thread has left the CPU by blocking, and by being preempted; each -1 if unknown. */
+struct context_switches {
+    int64_t voluntary, involuntary;
+};
+
+struct context_switches proc_task_read_switches(pid_t tid);
+
+/* The CPU that the thread runs on, waits for or last ran on; -1 if unknown. */
+int proc_task_read_cpu(pid_t tid);
 
 /* Whether the thread is known not to block the signal. */
 bool proc_task_takes_signal(pid_t tid, int signal);

@@ -78,7 +78,7 @@ void capture_submit(struct capture *capture, const struct sample *sample,
     completed.vm_tag = stack->vm_tag;
     completed.walk_counter = stack->method;
     completed.flaw = stack->flaw;
-    if (enqueue(capture, &completed, stack->frames, &stack->mounted, NULL)) {
+    if (enqueue(capture, &completed, stack->frames, &stack->mounted, NULL) && sample->weight) {
         health_add(HEALTH_samples, 1);
         health_add(stack->method, 1);
         if (stack->flaw != MARKER_NONE)
@@ -98,32 +98,45 @@ struct context capture_context(const struct thread *thread, int64_t mounted) {
     return context_read(thread->tid, mounted ? mounted : java_thread ? thread->number : 0);
 }
 
-/* For a thread that has only a POSIX timer: the CPU time that its signal stands for. */
-static int64_t cpu_time_of_tick(struct cpu_meter *meter, const struct timing *timing) {
-    int64_t time = cpu_meter_timer(meter, now_cpu(0));
-    if (cpu_meter_wants_tick_check(meter, timing))
-        cpu_meter_check_ticks(meter, now_ticks(0));
-    if (meter->tick_check.is_uneven)
-        health_add(HEALTH_unevenTime, time);
-    return time;
+/* What one signal stands for. */
+struct signal_reading {
+    int64_t time;   /* CPU time; 0 if the signal is not from one of the thread's own timers. */
+    bool is_uneven; /* It came at a tick, and ticks favour some of the thread's code. */
+    bool ends_preemption;
+};
+
+/* If the tick that made the timer expire also preempted the thread, the signal arrives as the
+ * thread resumes, before it has run any code of its own. */
+static bool ends_preemption(const struct thread *thread, int64_t cpu) {
+    const int64_t time_to_resume = 50 * MICROSECOND;
+    int64_t preempted_at = thread->preempted_at;
+    return preempted_at && cpu - preempted_at < time_to_resume;
 }
 
-/* The CPU time that the signal stands for; 0 if it is not from one of the thread's own timers. */
-static int64_t cpu_time_of_signal(const struct capture *capture, struct thread *thread,
-                                  const siginfo_t *info) {
+static struct signal_reading read_signal(const struct capture *capture, struct thread *thread,
+                                         const siginfo_t *info, int64_t cpu) {
     struct cpu_meter *meter = &thread->meter;
-    bool has_perf = thread->perf_page != NULL;
-    bool is_perf = has_perf && (info->si_code == POLL_IN || info->si_code == SI_SIGIO) &&
+    struct signal_reading reading = {0};
+    int64_t perf_step = thread->perf_step;
+    bool is_perf = perf_step && (info->si_code == POLL_IN || info->si_code == SI_SIGIO) &&
                    info->si_fd == thread->perf_descriptor;
     if (!is_perf && (info->si_code != SI_TIMER || info->si_value.sival_ptr != thread))
-        return 0;
-    if (!has_perf)
-        return cpu_time_of_tick(meter, &capture->timing);
-    if (!meter->with_perf)
-        return cpu_meter_add_perf(meter, &capture->timing, now_cpu(0), now_kernel_ticks(0));
-    if (is_perf)
-        return cpu_meter_perf(meter);
-    return cpu_meter_kernel_time(meter, &capture->timing, now_cpu(0), now_kernel_ticks(0));
+        return reading;
+    bool is_new_step = perf_step && (!meter->with_perf || meter->step != perf_step);
+    if (is_perf && !is_new_step)
+        return (struct signal_reading){.time = cpu_meter_perf(meter)};
+    reading.ends_preemption = !is_perf && ends_preemption(thread, cpu);
+    if (is_new_step) {
+        reading.time = cpu_meter_add_perf(meter, perf_step, cpu, now_kernel_ticks(0));
+    } else if (perf_step) {
+        reading.time = cpu_meter_kernel_time(meter, &capture->timing, cpu, now_kernel_ticks(0));
+    } else {
+        enum tick_verdict ticks = thread->ticks;
+        reading.time = cpu_meter_timer(meter, cpu);
+        reading.is_uneven =
+            ticks == TICKS_UNEVEN || (ticks == TICKS_UNJUDGED && capture->are_young_threads_uneven);
+    }
+    return reading;
 }
 
 /* Each slot is claimed while its walker is replaced. Slots beyond the new count stay claimed,
@@ -192,7 +205,8 @@ static void walk_and_submit(void *argument) {
     struct thread *thread = job->thread;
     struct sample *sample = job->sample;
     struct walk_result stack = walk_interrupted(job->walker, own_java_thread(thread), job->context);
-    if (cpu_meter_note_walk(&thread->meter, job->activity, sample->weight, now() - sample->time))
+    if (sample->weight &&
+        cpu_meter_note_walk(&thread->meter, job->activity, sample->weight, now() - sample->time))
         job->capture->has_throttled = true;
     if (!thread->object) {
         char name[OS_NAME_SIZE] = "";
@@ -239,25 +253,29 @@ static void take_sample(struct capture *capture, struct thread *thread, struct s
 static void charge_cpu_time(struct capture *capture, struct thread *thread, struct sample *sample,
                             int64_t time, const ucontext_t *context) {
     enum activity activity = activity_of(thread, context);
-    int64_t due = cpu_meter_charge(&thread->meter, &capture->timing, activity, time);
-    if (due <= 0)
-        return;
-    sample->weight = cpu_meter_throttle(&thread->meter, activity, due);
-    if (sample->weight > 0)
-        take_sample(capture, thread, sample, activity, context);
-    else
+    int64_t due = time > 0 ? cpu_meter_charge(&thread->meter, &capture->timing, activity, time) : 0;
+    sample->weight = due > 0 ? cpu_meter_throttle(&thread->meter, activity, due) : 0;
+    if (due > 0 && !sample->weight)
         health_add(HEALTH_thinned, 1);
+    if (sample->weight > 0 || sample->ends_preemption)
+        take_sample(capture, thread, sample, activity, context);
 }
 
 static void handle(struct capture *capture, struct thread *thread, const siginfo_t *info,
                    const ucontext_t *context) {
+    int64_t cpu = now_cpu(0); /* First, since the kernel may preempt the thread in this call. */
     struct sample sample = {.time = now(), .thread = threads_index(thread), .state = STATE_RUNNING};
-    int64_t time = cpu_time_of_signal(capture, thread, info);
-    if (time > 0) {
+    struct signal_reading reading = read_signal(capture, thread, info, cpu);
+    sample.is_uneven = reading.is_uneven;
+    sample.ends_preemption = reading.ends_preemption;
+    if (reading.time > 0 || reading.ends_preemption) {
         allow_faults(context);
-        charge_cpu_time(capture, thread, &sample, time, context);
+        charge_cpu_time(capture, thread, &sample, reading.time, context);
     }
-    health_add(HEALTH_handlerTime, now() - sample.time);
+    /* The wall clock is cheaper to read, and as good unless the thread was preempted. */
+    const int64_t may_hold_preemption = 50 * MICROSECOND;
+    int64_t elapsed = now() - sample.time;
+    health_add(HEALTH_handlerTime, elapsed < may_hold_preemption ? elapsed : now_cpu(0) - cpu);
 }
 
 void capture_handler(int signal, siginfo_t *info, void *context) {

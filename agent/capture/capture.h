@@ -11,13 +11,14 @@
 enum { MAX_WALKERS = 64, CAPTURE_STACK_SIZE = 64 * 1024 };
 
 /* Everything that the signal handler uses. The owner fills it in before capture_switch. After that
- * it changes only `timing` and, through capture_set_walkers, the walkers. */
+ * it changes only `timing`, the atomic flags and, through capture_set_walkers, the walkers. */
 struct capture {
     struct queue queue;
     struct timing timing;
-    struct wakeup writer_wakeup; /* Signalled when the queue should be emptied early. */
-    struct wakeup poller_wakeup; /* Signalled when a walk meets code in no known module. */
-    atomic_bool has_throttled;   /* A thread was throttled long enough to warn the user. */
+    struct wakeup writer_wakeup;          /* Signalled when the queue should be emptied early. */
+    struct wakeup poller_wakeup;          /* Signalled when a walk meets code in no known module. */
+    atomic_bool has_throttled;            /* A thread was throttled long enough to warn the user. */
+    atomic_bool are_young_threads_uneven; /* The verdict for threads with TICKS_UNJUDGED. */
     atomic_uint walker_count;
     struct capture_walker {
         atomic_bool busy;

@@ -126,6 +126,7 @@ static void *serve(void *number) {
         } else {
             answer(connection);
         }
+        agent_thread_count_time();
     }
     return NULL;
 }

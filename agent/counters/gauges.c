@@ -108,6 +108,7 @@ static void *run_worker(void *number) {
         gauges.is_requested = false;
         gauges.is_busy = true;
         read_all(jni, self);
+        agent_thread_count_time();
         if (gauges.worker == self) {
             gauges.is_busy = false;
             gauges.current = NULL;

@@ -19,6 +19,7 @@ struct sample_event {
     struct event_context context;
     enum thread_state state; /* For a sample of time, this picks the event's type. */
     enum vm_tag vm_tag;
+    bool is_uneven; /* Only for a running thread. */
 };
 
 /* Appends the fields of JFR_MOUNTED_AND_CONTEXT. */

@@ -16,7 +16,7 @@ void flush_count_missed(struct missed *missed, const struct flush *flush,
     missed->any = true;
     for (int i = 0; i < HEALTH_FIELD_COUNT; i++)
         missed->health[i] += flush->health[i];
-    missed->health[reason] += flush->samples;
+    missed->health[reason] += flush->samples + flush->health[HEALTH_events];
     missed->health[HEALTH_sampledTime] = missed->health[HEALTH_blockedTime] = 0;
     missed->health[HEALTH_memory] = flush->health[HEALTH_memory];
 }

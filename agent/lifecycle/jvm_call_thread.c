@@ -96,7 +96,7 @@ static void *serve(void *unused) {
     (void)unused;
     JNIEnv *jni = NULL;
     int allowed = 0;
-    int64_t cpu = 0, next_try = 0, backoff = FIRST_BACKOFF;
+    int64_t next_try = 0, backoff = FIRST_BACKOFF;
     unsigned postponed = 0;
     bool is_recording;
     for (unsigned tasks; (tasks = take_tasks(&is_recording)) != 0;) {
@@ -117,7 +117,7 @@ static void *serve(void *unused) {
             (*jvm.vm)->DetachCurrentThread(jvm.vm);
             jni = NULL;
         }
-        agent_thread_count_time(&cpu);
+        agent_thread_count_time();
     }
     return NULL;
 }

@@ -98,7 +98,7 @@ static void run(struct recording *recording) {
             wakeup_wait(&recording->tables.capture.writer_wakeup,
                         schedule_run_due(&recording->schedule, all));
     }
-    agent_thread_count_time(&recording->schedule.own_cpu);
+    agent_thread_count_time();
 }
 
 static void take_down(struct recording *recording) {

@@ -53,7 +53,7 @@ static int64_t serve(struct schedule *schedule, struct subscriptions *all,
         if (time >= schedule->next_catch_up &&
             (all->count == 1 || time >= schedule->last_catch_up + period / FRESH_DIVISOR))
             catch_up(schedule, all);
-        agent_thread_count_time(&schedule->own_cpu);
+        agent_thread_count_time();
         writer_flush(writer, false);
         subscription->last_flush = time < due + period ? due : time;
     }

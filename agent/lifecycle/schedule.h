@@ -6,7 +6,6 @@
 /* All zeros is a new one. */
 struct schedule {
     int64_t last_catch_up, next_catch_up;
-    int64_t own_cpu; /* The writer thread's CPU time that has been added to Health. */
 };
 
 /* Removes the subscriptions whose duration is over or whose tool has hung up. Returns false instead

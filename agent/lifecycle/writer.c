@@ -71,7 +71,6 @@ static void scale_drop_counts(const struct writer *writer, int64_t health[HEALTH
     double share = writer->offered ? (double)writer->accepted / (double)writer->offered : 1;
     for (size_t i = 0; i < sizeof fields / sizeof *fields; i++)
         health[fields[i]] = (int64_t)ceil((double)health[fields[i]] * share);
-    health[HEALTH_unevenTime] = min_i64(health[HEALTH_unevenTime], health[HEALTH_sampledTime]);
 }
 
 /* Polls that were late for a consumer with a shorter interval may be frequent enough for this one.
@@ -115,7 +114,7 @@ static void read_health(struct writer *writer, int64_t totals[HEALTH_FIELD_COUNT
 /* Adds the process's CPU time to the agent-wide counter, which PerfData shows. Each writer calls
  * this before it reads that counter. */
 static void count_process_time(struct writer_shared *shared) {
-    int64_t cpu = now_on(CLOCK_PROCESS_CPUTIME_ID);
+    int64_t cpu = clocks_read(CLOCK_PROCESS_CPUTIME_ID);
     health_add(HEALTH_processTime, shared->process_cpu ? cpu - shared->process_cpu : 0);
     shared->process_cpu = cpu;
 }
@@ -157,7 +156,7 @@ static bool deliver_flush(struct writer *writer) {
     source_set_flush(&writer->sources, flush->is_last);
     flush->samples = encoder->samples;
     flush->end_ticks = encoder_ticks(encoder, now());
-    flush->start_nanos = now_on(CLOCK_REALTIME) - (flush->end_ticks - flush->start_ticks);
+    flush->start_nanos = clocks_read(CLOCK_REALTIME) - (flush->end_ticks - flush->start_ticks);
     count_process_time(writer->shared);
     read_health(writer, totals);
     flush_put_health(&encoder->events, flush->end_ticks, flush->health);
@@ -188,11 +187,12 @@ void writer_flush(struct writer *writer, bool ends_chunk) {
 }
 
 bool writer_add(struct writer *writer, const struct sample *sample) {
-    const struct encoder *encoder = &writer->encoder;
+    struct encoder *encoder = &writer->encoder;
     writer->offered++;
     if (!source_set_encode(&writer->sources, sample))
         return false;
     writer->accepted++;
+    encoder->health[HEALTH_events] += sample->source != SOURCE_time;
     if (sample->source == SOURCE_slow && options_is_on(writer->options->ring) &&
         writer->options->slow_file[0])
         ring_file_note_slow(&writer->saver, sample->time, sample->time + sample->span);
@@ -283,7 +283,8 @@ bool writer_open(struct writer *writer, const struct options *options, struct wr
                  size_t budget, struct error *err) {
     writer->options = options;
     writer->shared = shared;
-    writer->flush.recording_id = hash_word((uint64_t)getpid(), (uint64_t)now_on(CLOCK_REALTIME));
+    writer->flush.recording_id =
+        hash_word((uint64_t)getpid(), (uint64_t)clocks_read(CLOCK_REALTIME));
     count_process_time(shared);
     for (int i = 0; i < HEALTH_FIELD_COUNT; i++)
         writer->reported[i] = health_get(i);

@@ -7,10 +7,6 @@
  * is this many ticks' worth, any tick takes it. */
 enum { OVERDUE_TICKS = 16 };
 enum { SIGNALS_BEFORE_PERF = 3 };
-/* Ticks are taken to keep missing a thread if they find it for less than VERY_LOW_PERCENT of its
- * CPU time, or twice in a row for less than LOW_PERCENT. For a thread that runs at random moments,
- * that happens in about one check in 10,000. */
-enum { TICKS_PER_CHECK = 256, LOW_PERCENT = 85, VERY_LOW_PERCENT = 75 };
 enum { WEIGHT_PER_COST = 5, WALKS_AVERAGED = 16, EXCESS_TO_WARN = 1000 };
 
 static int64_t random_up_to(int64_t limit, uint64_t *random) {
@@ -22,7 +18,7 @@ int64_t cpu_meter_start(struct cpu_meter *meter, const struct timing *timing, in
                         uint64_t random) {
     meter->accounted = cpu;
     meter->signals = 0;
-    meter->tick_check = (struct tick_check){0};
+    meter->advance = 0;
     meter->with_perf = meter->perf_is_ahead = false;
     meter->step = max_i64(timing->period, timing->tick);
     for (int i = 0; i < ACTIVITY_COUNT; i++) {
@@ -36,37 +32,27 @@ int64_t cpu_meter_start(struct cpu_meter *meter, const struct timing *timing, in
 
 int64_t cpu_meter_timer(struct cpu_meter *meter, int64_t cpu) {
     int64_t time = cpu - atomic_exchange(&meter->accounted, cpu);
+    if (meter->signals++)
+        return time;
     /* The first signal comes after a random part of a step, and stands for a whole one. */
-    return meter->signals++ ? time : max_i64(time, meter->step);
-}
-
-bool cpu_meter_wants_tick_check(const struct cpu_meter *meter, const struct timing *timing) {
-    return meter->signals == 1 ||
-           meter->accounted - meter->tick_check.cpu >= TICKS_PER_CHECK * timing->tick;
-}
-
-void cpu_meter_check_ticks(struct cpu_meter *meter, int64_t ticks) {
-    int64_t cpu = meter->accounted;
-    int64_t percent = meter->signals > 1 ? (ticks - meter->tick_check.ticks) * 100 /
-                                               max_i64(cpu - meter->tick_check.cpu, 1)
-                                         : 100;
-    meter->tick_check.is_uneven =
-        percent < (meter->tick_check.was_low ? LOW_PERCENT : VERY_LOW_PERCENT);
-    meter->tick_check.was_low = percent < LOW_PERCENT;
-    meter->tick_check.cpu = cpu;
-    meter->tick_check.ticks = ticks;
+    meter->advance = max_i64(meter->step - time, 0);
+    return time + meter->advance;
 }
 
 bool cpu_meter_is_ready_for_perf(const struct cpu_meter *meter) {
     return meter->signals >= SIGNALS_BEFORE_PERF;
 }
 
-int64_t cpu_meter_add_perf(struct cpu_meter *meter, const struct timing *timing, int64_t cpu,
+int64_t cpu_meter_add_perf(struct cpu_meter *meter, int64_t step, int64_t cpu,
                            int64_t kernel_ticks) {
+    int64_t time = cpu - atomic_exchange(&meter->accounted, cpu);
+    int64_t change = max_i64(step / 2 - meter->advance, -time);
+    meter->advance += change;
     meter->with_perf = true;
-    meter->step = timing->period;
+    meter->step = step;
     meter->kernel_ticks = kernel_ticks;
-    return cpu_meter_timer(meter, cpu);
+    meter->signals = SIGNALS_BEFORE_PERF;
+    return time + change;
 }
 
 int64_t cpu_meter_perf(struct cpu_meter *meter) {

@@ -16,17 +16,13 @@ struct timing {
 };
 
 struct cpu_meter {
-    _Atomic int64_t accounted;   /* The CPU clock up to which signals have accounted. */
-    int64_t kernel_ticks;        /* Its system time, in whole ticks, at the last tick. */
-    int64_t step;                /* The usual time between signals. */
+    _Atomic int64_t accounted; /* The CPU clock up to which signals have accounted. */
+    int64_t kernel_ticks;      /* Its system time, in whole ticks, at the last tick. */
+    int64_t step;              /* The usual time between signals. */
+    int64_t advance; /* Time charged ahead, for the end of the thread that no signal will follow. */
     int64_t due[ACTIVITY_COUNT]; /* CPU time to the next sample, for intervals above a step. */
     _Atomic unsigned signals;    /* Counts the calls of cpu_meter_timer. */
     bool with_perf, perf_is_ahead;
-    struct tick_check {
-        int64_t cpu, ticks; /* Its exact CPU clock and the tick-based one, at the last check. */
-        bool was_low;       /* At the last check, too few ticks had found the thread. */
-        bool is_uneven;     /* Ticks keep missing the thread. */
-    } tick_check;
     struct throttle {
         int64_t cost;    /* A moving average of a walk's duration. */
         int64_t covered; /* Future CPU time that the last sample already stands for. */
@@ -44,8 +40,9 @@ int64_t cpu_meter_start(struct cpu_meter *meter, const struct timing *timing, in
  * cannot be made to come at random, so it would miss short-lived threads. */
 bool cpu_meter_is_ready_for_perf(const struct cpu_meter *meter);
 
-/* For the first signal after perf was added. Returns the CPU time that it stands for. */
-int64_t cpu_meter_add_perf(struct cpu_meter *meter, const struct timing *timing, int64_t cpu,
+/* For the first signal after perf was added, or got another period, `step`. Returns the CPU time
+ * that the signal stands for. */
+int64_t cpu_meter_add_perf(struct cpu_meter *meter, int64_t step, int64_t cpu,
                            int64_t kernel_ticks);
 
 /* These return the CPU time that a signal stands for. The first is for the POSIX timer of a thread
@@ -55,14 +52,6 @@ int64_t cpu_meter_timer(struct cpu_meter *meter, int64_t cpu);
 int64_t cpu_meter_perf(struct cpu_meter *meter);
 int64_t cpu_meter_kernel_time(struct cpu_meter *meter, const struct timing *timing, int64_t cpu,
                               int64_t kernel_ticks);
-
-/* After cpu_meter_timer. Whether it is time to check that ticks find the thread as often as they
- * should: a thread that runs in step with the ticks can avoid them. */
-bool cpu_meter_wants_tick_check(const struct cpu_meter *meter, const struct timing *timing);
-
-/* Compares the growth of the tick-based CPU clock, `ticks`, with that of the exact one since the
- * last check, and sets is_uneven for the time until the next. */
-void cpu_meter_check_ticks(struct cpu_meter *meter, int64_t ticks);
 
 /* Adds a signal's CPU time to an activity. Returns the weight of the sample that is now due, or 0.
  */

@@ -10,6 +10,7 @@
  * The top bit is clear only in the first row. */
 #pragma once
 #include "agent/arch/arch.h"
+#include "common/hash.h"
 #include "common/jfr/schema.h"
 #include <stdbool.h>
 #include <stdint.h>
@@ -43,6 +44,7 @@ enum frame_kind {
     X(MARKER_DEOPT, "[incomplete: deopt]", HEALTH_incompleteDeopt)              \
     X(MARKER_VIRTUAL, "[incomplete: virtual thread]", HEALTH_incompleteVirtual) \
     X(MARKER_UNSEEN, "[incomplete: unseen]", HEALTH_incompleteUnseen)           \
+    X(MARKER_MEMORY, "[incomplete: memory]", HEALTH_incompleteMemory)           \
     X(MARKER_GAP, "[missing native frames]", HEALTH_nativeGaps)                 \
     X(MARKER_OR_INLINED, ("[method" OR_INLINED_SUFFIX), HEALTH_FIELD_COUNT)     \
     X(MARKER_UNKNOWN, "[unknown code]", HEALTH_FIELD_COUNT)                     \
@@ -148,6 +150,20 @@ static inline enum marker frame_marker(uint64_t frame) {
 
 static inline struct method_handle frame_marked_method(uint64_t frame) {
     return (struct method_handle){frame_payload(frame) >> FRAME_MARKER_BITS};
+}
+
+/* The index of a stack's innermost Java frame, or `count` if it has none. */
+static inline unsigned frame_innermost_java(const uint64_t *frames, unsigned count) {
+    unsigned index = 0;
+    while (index < count && !frame_is_java(frames[index]))
+        index++;
+    return index;
+}
+
+/* Equal for stacks that differ at most in what their innermost Java frame has called. */
+static inline uint64_t frame_hash_from_java(const uint64_t *frames, unsigned count) {
+    unsigned first = frame_innermost_java(frames, count);
+    return hash_bytes(0, frames + first, (count - first) * sizeof *frames);
 }
 
 /* Whether this frame, as a stack's last, says that the real root is missing. */

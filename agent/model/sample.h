@@ -14,6 +14,15 @@ struct virtual_thread {
     uint16_t name[VIRTUAL_NAME_LENGTH]; /* UTF-16 */
 };
 
+/* How much a sample of a thread that waits for a CPU knows of its stack. The registers of a
+ * preempted thread cannot be read, so the writer completes the stack from other samples. */
+enum sample_place {
+    PLACE_UNKNOWN,
+    PLACE_IN_JAVA,           /* It has no frames, but the thread was running Java code. */
+    PLACE_AFTER_JAVA_FRAMES, /* It has the Java frames, but not the native ones that they called. */
+    PLACE_WHOLE,
+};
+
 /* In memory, the frames are followed by a struct virtual_thread if `is_virtual`, and then by a
  * terminated class name if `has_class`. */
 struct sample {
@@ -28,6 +37,7 @@ struct sample {
         struct {                  /* For SOURCE_time: how the walk went, for Health. */
             uint8_t walk_counter; /* enum health_field */
             uint8_t flaw;         /* enum marker */
+            uint8_t place;        /* enum sample_place, for STATE_WAITING_FOR_CPU */
         };
     };
     uint8_t source; /* enum source_id */
@@ -35,7 +45,10 @@ struct sample {
     uint8_t vm_tag; /* enum vm_tag, as far as it can be told without the frames' names. */
     bool is_virtual : 1;
     bool has_class : 1;
-    uint64_t frames[]; /* Leaf first. A sample of a thread that waits for a CPU has none. */
+    bool is_uneven : 1; /* The kernel's ticks, which took it, favour some of the thread's code. */
+    /* The thread has just waited for a CPU in this stack. Such a sample may have no weight. */
+    bool ends_preemption : 1;
+    uint64_t frames[]; /* Leaf first. */
 };
 
 /* Only if `is_virtual`. */

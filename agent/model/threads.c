@@ -85,6 +85,10 @@ struct thread *threads_add(pid_t tid) {
     thread->started.time = thread->ended.time = 0;
     thread->java_thread = 0;
     thread->number = 0;
+    thread->ticks = TICKS_UNJUDGED;
+    thread->preempted_at = 0;
+    thread->mark = (struct cpu_mark){0};
+    thread->was_skipped = false;
     thread->os_name[0] = thread->os_name[1] = 0;
     thread->is_selected = thread->is_agent = thread->wants_name = false;
     thread->next = table->buckets[tid % BUCKETS];

@@ -40,7 +40,7 @@ bool stream_folder_open(struct folder *folder, const char *pattern, int64_t flus
         return false;
     }
     remove_old_chunks(folder);
-    folder->written = folder->removed = (uint64_t)(now_on(CLOCK_REALTIME) / MICROSECOND);
+    folder->written = folder->removed = (uint64_t)(clocks_read(CLOCK_REALTIME) / MICROSECOND);
     folder->max_files = (uint64_t)min_i64(max_i64(RETENTION / flush_period, MIN_FILES), MAX_FILES);
     return true;
 }

@@ -19,6 +19,7 @@ enum { IDLE_PER_CPU = 10 };
 
 struct account {
     struct budget budget;
+    unsigned thinned;
     int64_t time, cpu; /* The clock readings up to which the budget has been credited. */
 };
 
@@ -70,6 +71,16 @@ static void open_account(enum source_id source, int64_t unit, int64_t time) {
         pthread_setspecific(thread_exit_key, accounts);
 }
 
+/* Deciding to leave an event out takes time too. One in some such events is timed for them all. */
+static void count_thinned(struct account *account, int64_t time) {
+    enum { TIMED_ONE_IN = 16 };
+    const int64_t longest_without_preemption = 5 * MICROSECOND;
+    health_add(HEALTH_thinned, 1);
+    if (++account->thinned % TIMED_ONE_IN == 0)
+        health_add(HEALTH_probeTime,
+                   TIMED_ONE_IN * min_i64(now() - time, longest_without_preemption));
+}
+
 int64_t throttle_admit(enum source_id source, int64_t unit, int64_t weight, int64_t time) {
     struct account *account = &accounts[source];
     if (account->budget.unit != unit)
@@ -78,7 +89,7 @@ int64_t throttle_admit(enum source_id source, int64_t unit, int64_t weight, int6
         credit(account, time);
     int64_t factor = budget_factor(&account->budget, weight, current_thread_random());
     if (!factor)
-        health_add(HEALTH_thinned, 1);
+        count_thinned(account, time);
     return factor;
 }
 

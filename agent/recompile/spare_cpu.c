@@ -100,7 +100,7 @@ static int64_t read_idle_time(void) {
 
 struct cpu_load spare_cpu_measure(void) {
     static struct reading { int64_t time, used, idle; } last;
-    struct reading latest = {now(), now_on(CLOCK_PROCESS_CPUTIME_ID), read_idle_time()};
+    struct reading latest = {now(), clocks_read(CLOCK_PROCESS_CPUTIME_ID), read_idle_time()};
     struct cpu_load load = {.quota = spare_cpu_read_quota("/proc/self/cgroup", "/sys/fs/cgroup")};
     int64_t period = latest.time - last.time;
     if (last.time && period > 0 && period <= LONGEST_PERIOD) {

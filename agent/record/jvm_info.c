@@ -28,7 +28,7 @@ static int64_t process_start_nanos(void) {
     if (!field)
         return 0;
     int64_t since_boot = strtoll(field, NULL, 10) * (SECOND / sysconf(_SC_CLK_TCK));
-    return now_on(CLOCK_REALTIME) - now_on(CLOCK_BOOTTIME) + since_boot;
+    return clocks_read(CLOCK_REALTIME) - clocks_read(CLOCK_BOOTTIME) + since_boot;
 }
 
 /* Containers that start together give their JVMs the same pid, and often the same start too, which
@@ -36,8 +36,8 @@ static int64_t process_start_nanos(void) {
  * call that a sandbox could forbid. */
 static uint64_t process_id(void) {
     static _Atomic uint64_t id;
-    const int64_t clocks[] = {now_on(CLOCK_REALTIME), now_on(CLOCK_BOOTTIME),
-                              now_on(CLOCK_THREAD_CPUTIME_ID)};
+    const int64_t clocks[] = {clocks_read(CLOCK_REALTIME), clocks_read(CLOCK_BOOTTIME),
+                              clocks_read(CLOCK_THREAD_CPUTIME_ID)};
     atomic_compare_exchange_strong(&id, &(uint64_t){0},
                                    hash_bytes(0, clocks, sizeof clocks) >> 1 | 1);
     return id;

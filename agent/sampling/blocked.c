@@ -1,7 +1,8 @@
 /* How long a thread was blocked is computed, not sampled: the wall clock, less the thread's CPU
- * clock, less its run delay (the time that it has waited for a CPU). Polls only decide which stack
- * gets that time: the one in which the thread is next found blocked. So totals stay right however
- * late or uneven the polls are. */
+ * clock, less the time for which it was preempted. Polls only decide which stack gets that time:
+ * the one in which the thread is next found blocked. So totals stay right however late or uneven
+ * the polls are. The wait for a CPU after a wake-up is a part of that time, and so stays with the
+ * stack that blocked; it is told apart only when it is queued. */
 #include "agent/sampling/blocked.h"
 
 #include "agent/base/clock.h"
@@ -10,6 +11,8 @@
 #include "agent/base/proc_task.h"
 #include "agent/hotspot/java_thread.h"
 #include "agent/sampling/blocked_location.h"
+#include "agent/sampling/preemption.h"
+#include "agent/sampling/run_delay.h"
 #include "common/hash.h"
 
 #define SHORTEST_INTERVAL MILLISECOND
@@ -32,6 +35,9 @@ enum {
     POLLS_BEFORE_STEAL = 100,
     /* A wait for a CPU is queued when it ends, or in pieces of this many `wait` intervals. */
     INTERVALS_PER_ONGOING_WAIT = 100,
+    /* Unattributed time of up to this many intervals is kept for the periods that polls find later.
+     */
+    RESERVE_INTERVALS = 3,
     PREFETCH_DISTANCE = 8,
 };
 
@@ -47,25 +53,28 @@ struct poll_entry {
 struct blocked_period {
     enum thread_state state;
     struct context context;
-    struct blocked_stack *stack; /* NULL if the options turn that state off. */
+    struct blocked_stack *stack; /* NULL if the options need none. */
     int64_t found_at;            /* 0 if the thread has never been found blocked. */
     int64_t start, end, weight;  /* The part of the period that is not yet queued. */
 };
 
+enum remainder_kind { REMAINDER_IN_NATIVE, REMAINDER_WAIT, REMAINDER_WAKE_DELAY, REMAINDER_KINDS };
+
 struct account {
     int64_t time, cpu; /* The wall clock and the thread's CPU clock at the last update. */
-    /* Time off the CPU that has gone neither to a stack nor to cpu_wait. Negative if too much has.
+    /* Time off the CPU that has gone neither to a stack nor to `preemption`. Negative if too much
+     * has.
      */
     int64_t unattributed;
-    struct {
-        int64_t total;     /* As last read, plus what count_ongoing_wait has added. */
-        int64_t time, cpu; /* The account's two clocks at that moment. */
-    } run_delay;
-    int64_t cpu_wait;       /* Time waiting for a CPU that is not yet queued. */
-    int64_t remainder[2];   /* Of periods too short for a sample: in native methods, and others. */
-    unsigned polls_running; /* That found it to have run, since one found it blocked. */
+    struct run_delay run_delay;
+    int64_t delay_read_at, delay_read_cpu; /* The two clocks when run_delay was last read. */
+    int64_t wake_delay; /* How much of the blocked time not yet queued was a wait for a CPU. */
+    struct preemption preemption;
+    int64_t remainder[REMAINDER_KINDS]; /* Of periods too short for a sample. */
+    unsigned polls_running;             /* That found it to have run, since one found it blocked. */
     int64_t estimate, estimate_deadline; /* See open_account. */
-    bool is_blocked;
+    bool is_blocked, is_preempted;
+    bool is_woken;                /* It counts as blocked, but is known to wait for a CPU. */
     bool needs_walk;              /* Even if the thread has not run. */
     struct blocked_period period; /* The current one or, while the thread runs, the last. */
 };
@@ -105,45 +114,66 @@ static bool queue_has_room(const struct blocked *blocked) {
     return queue_backlog(&blocked->capture->queue) < blocked->capture->queue.capacity / 2;
 }
 
-/* Queues the part of the period that is not yet queued. Unless `is_complete`, parts shorter than
- * their interval are added up, and the stack of the part that completes an interval gets the sum.
- */
+/* Unless `is_complete`, parts that are well short of their interval are added up, and the stack of
+ * the part that completes an interval gets that interval. */
+static void queue_part(struct blocked *blocked, uint32_t index, struct sample part,
+                       bool is_complete) {
+    struct account *account = &blocked->accounts[index];
+    int64_t *remainder =
+        &account->remainder[part.state == STATE_IN_NATIVE         ? REMAINDER_IN_NATIVE
+                            : part.state == STATE_WAITING_FOR_CPU ? REMAINDER_WAKE_DELAY
+                                                                  : REMAINDER_WAIT];
+    int64_t interval = blocked_location_interval(blocked->options, part.state);
+    if (!account->period.stack || !interval)
+        return;
+    if (is_complete || part.weight < interval - blocked_interval(blocked) / 2) {
+        *remainder += part.weight;
+        part.weight = is_complete ? *remainder : *remainder >= interval ? interval : 0;
+        *remainder -= part.weight;
+    }
+    if (part.weight <= 0)
+        return;
+    part.thread = index;
+    part.place = PLACE_WHOLE;
+    part.context = account->period.context;
+    capture_submit(blocked->capture, &part, &account->period.stack->walk);
+}
+
+/* Queues the part of the period that is not yet queued. */
 static void queue_period(struct blocked *blocked, uint32_t index, bool is_complete) {
     struct account *account = &blocked->accounts[index];
     struct blocked_period *period = &account->period;
-    int64_t *remainder = &account->remainder[period->state != STATE_IN_NATIVE];
-    *remainder += period->stack ? period->weight : 0;
-    int64_t interval = blocked_location_interval(blocked->options, period->state);
-    int64_t least = is_complete ? 1 : interval - blocked_interval(blocked) / 2;
-    if (period->stack && *remainder >= max_i64(least, 1)) {
-        struct sample sample = {.time = period->start,
-                                .span = period->end - period->start,
-                                .weight = *remainder,
-                                .thread = index,
-                                .state = period->state,
-                                .context = period->context};
-        capture_submit(blocked->capture, &sample, &period->stack->walk);
-        *remainder = 0;
-    }
+    int64_t delay = max_i64(min_i64(account->wake_delay, period->weight), 0);
+    int64_t span = period->end - period->start, delay_span = min_i64(delay, span);
+    queue_part(blocked, index,
+               (struct sample){.time = period->start,
+                               .span = span - delay_span,
+                               .weight = period->weight - delay,
+                               .state = period->state},
+               is_complete);
+    queue_part(blocked, index,
+               (struct sample){.time = period->end - delay_span,
+                               .span = delay_span,
+                               .weight = delay,
+                               .state = STATE_WAITING_FOR_CPU},
+               is_complete);
+    account->wake_delay -= delay;
     period->start = period->end;
     period->weight = 0;
 }
 
-/* Queues the time that the thread has waited for a CPU, if that is at least `least`. */
-static void queue_cpu_wait(struct blocked *blocked, uint32_t index, int64_t least) {
-    struct account *account = &blocked->accounts[index];
-    if (!blocked->options->wait || account->cpu_wait < least)
-        return;
-    struct sample sample = {.time = account->time - account->cpu_wait,
-                            .span = account->cpu_wait,
-                            .weight = account->cpu_wait,
-                            .thread = index,
-                            .state = STATE_WAITING_FOR_CPU,
-                            .context = capture_context(threads_at(index), 0)};
-    struct walk_result no_stack = {
-        .frames = (uint64_t[1]){0}, .method = HEALTH_walkedFromOutside, .flaw = MARKER_NONE};
-    capture_submit(blocked->capture, &sample, &no_stack);
-    account->cpu_wait = 0;
+static struct preemption_job preemption_job(struct blocked *blocked, uint32_t index) {
+    return (struct preemption_job){blocked->capture, &blocked->stacks, index,
+                                   blocked->accounts[index].time, blocked->options->wait};
+}
+
+/* Queues the time for which the thread was preempted, if that is at least `least`. */
+static void queue_preemption(struct blocked *blocked, uint32_t index, int64_t least) {
+    struct preemption_job job = preemption_job(blocked, index);
+    if (blocked->options->wait)
+        preemption_queue(&blocked->accounts[index].preemption, &job, least);
+    else
+        preemption_forget(&blocked->accounts[index].preemption, &blocked->stacks);
 }
 
 /* Moves up to `most` of the unattributed time to the period, which now ends at `end`. If that time
@@ -156,35 +186,47 @@ static void attribute_to_period(struct account *account, int64_t most, int64_t e
     account->period.end = end;
 }
 
-static void attribute_to_cpu_wait(struct account *account, int64_t amount) {
+static void attribute_to_preemption(struct account *account, int64_t amount) {
     account->unattributed -= amount;
-    account->cpu_wait += amount;
+    account->preemption.unqueued += amount;
+}
+
+static enum switch_kind ongoing_switch(const struct blocked_location *found) {
+    return found->kind == FOUND_BLOCKED     ? SWITCH_VOLUNTARY
+           : found->kind == FOUND_PREEMPTED ? SWITCH_INVOLUNTARY
+                                            : SWITCH_UNKNOWN;
 }
 
 /* The run delay grows only when the thread gets a CPU, and reading it from /proc is slow. So it is
- * read only if the thread has run, and unless `is_urgent` at most once in a `wait` interval. */
+ * read only if the thread has run, and unless `is_urgent` at most twice in a `wait` interval. */
 static void read_run_delay(const struct blocked *blocked, struct account *account, pid_t tid,
-                           bool is_urgent) {
-    int64_t pause = shorter_interval(blocked->options->wait, LONGEST_RUN_DELAY_PERIOD);
-    if (account->cpu == account->run_delay.cpu ||
-        (!is_urgent && account->time - account->run_delay.time < pause))
+                           enum switch_kind ongoing, bool is_urgent) {
+    int64_t pause = shorter_interval(blocked->options->wait / 2, LONGEST_RUN_DELAY_PERIOD);
+    if (account->cpu == account->delay_read_cpu ||
+        (!is_urgent && account->time - account->delay_read_at < pause))
         return;
-    int64_t total = proc_task_read_delay(tid);
-    attribute_to_cpu_wait(account, max_i64(total - account->run_delay.total, 0));
-    if (total >= 0)
-        account->run_delay.total = total;
-    account->run_delay.time = account->time;
-    account->run_delay.cpu = account->cpu;
+    struct delay_parts parts = {0};
+    if (blocked->options->wait)
+        parts = run_delay_divide(&account->run_delay, tid, ongoing, is_urgent);
+    else
+        parts.after_preemption = run_delay_take(&account->run_delay, tid);
+    attribute_to_preemption(account, parts.after_preemption);
+    account->wake_delay += parts.after_wakeup;
+    account->delay_read_at = account->time;
+    account->delay_read_cpu = account->cpu;
 }
 
 /* The thread has waited for a CPU for the whole of `duration`, and still does. The kernel adds that
  * to the run delay only when the wait ends, so it is added here in advance, or it would count
  * twice. That works only if the next reading of the run delay comes after the wait. */
 static void count_ongoing_wait(struct account *account, int64_t duration) {
-    if (account->cpu != account->run_delay.cpu)
+    if (account->cpu != account->delay_read_cpu)
         return;
-    attribute_to_cpu_wait(account, duration);
-    account->run_delay.total += duration;
+    if (account->is_blocked)
+        account->wake_delay += duration;
+    else
+        attribute_to_preemption(account, duration);
+    run_delay_anticipate(&account->run_delay, duration);
 }
 
 /* Returns NULL when out of memory. */
@@ -199,33 +241,73 @@ static struct blocked_stack *hold_stack(struct blocked *blocked, struct walk_res
     return stack;
 }
 
-/* Finds where the thread is now. If it has left its period, queues that, and if it is blocked
- * elsewhere, begins a new one. */
-static void update_location(struct blocked *blocked, uint32_t index, bool was_busy) {
+/* Never gives FOUND_RUNNABLE. */
+static struct blocked_location locate(struct blocked *blocked, uint32_t index, bool was_busy) {
     const struct thread *thread = threads_at(index);
     struct account *account = &blocked->accounts[index];
-    struct blocked_period *period = &account->period;
     struct blocked_location found =
         blocked_location_find(blocked->walker, blocked->options, thread,
                               blocked->entries[index].java_thread, account->cpu, was_busy);
+    const struct blocked_stack *asleep =
+        found.has_stack && found.lacks_leaf
+            ? blocked_stack_table_recall(&blocked->stacks, &found.stack)
+            : NULL;
+    if (found.kind == FOUND_RUNNABLE) {
+        enum switch_kind last = run_delay_last_switch(&account->run_delay, thread->tid);
+        bool was_woken = last == SWITCH_VOLUNTARY || (last == SWITCH_UNKNOWN && asleep);
+        found.kind = was_woken ? FOUND_BLOCKED : FOUND_PREEMPTED;
+    }
+    /* A woken thread's native frames are those with which a thread last slept in the same call. */
+    if (found.kind == FOUND_BLOCKED && asleep) {
+        found.stack.frames = asleep->frames;
+        found.stack.count = asleep->walk.count;
+        found.stack.flaw = asleep->walk.flaw;
+    }
+    return found;
+}
+
+static void note_preemption(struct blocked *blocked, uint32_t index,
+                            struct blocked_location *found) {
+    struct account *account = &blocked->accounts[index];
+    struct preemption_job job = preemption_job(blocked, index);
+    struct preempted_place place = {PLACE_IN_JAVA, NULL, found->context};
+    if (found->has_stack) {
+        place.stack = hold_stack(blocked, &found->stack);
+        place.kind = place.stack ? PLACE_AFTER_JAVA_FRAMES : PLACE_UNKNOWN;
+    }
+    preemption_found(&account->preemption, &job, place, account->time - blocked->previous_poll);
+    threads_at(index)->preempted_at = account->cpu;
+}
+
+/* If the thread has left its period, queues that, and if it is blocked elsewhere, begins a new one.
+ */
+static void move_to(struct blocked *blocked, uint32_t index, struct blocked_location *found) {
+    struct account *account = &blocked->accounts[index];
+    struct blocked_period *period = &account->period;
     bool was_blocked = account->is_blocked;
-    account->is_blocked = found.is_blocked;
+    account->is_blocked = found->kind == FOUND_BLOCKED;
+    account->is_preempted = found->kind == FOUND_PREEMPTED;
+    account->is_woken = account->is_blocked && found->lacks_leaf;
     if ((was_blocked && period->state == STATE_IN_NATIVE) ||
-        (found.is_blocked && found.state == STATE_IN_NATIVE))
+        (account->is_blocked && found->state == STATE_IN_NATIVE))
         blocked->last_native_change = account->time;
-    if (!found.is_blocked) {
+    if (account->is_preempted)
+        note_preemption(blocked, index, found);
+    if (!account->is_blocked) {
         if (was_blocked)
             queue_period(blocked, index, false);
         return;
     }
     account->polls_running = 0;
-    struct blocked_stack *stack = found.has_stack ? hold_stack(blocked, &found.stack) : NULL;
-    if (!was_blocked || stack != period->stack || found.state != period->state ||
-        !context_equal(&found.context, &period->context)) {
+    struct blocked_stack *stack = found->has_stack ? hold_stack(blocked, &found->stack) : NULL;
+    if (stack && !found->lacks_leaf && blocked->options->wait)
+        blocked_stack_table_remember(&blocked->stacks, stack);
+    if (!was_blocked || stack != period->stack || found->state != period->state ||
+        !context_equal(&found->context, &period->context)) {
         if (was_blocked)
             queue_period(blocked, index, false);
-        period->state = found.state;
-        period->context = found.context;
+        period->state = found->state;
+        period->context = found->context;
         period->found_at = account->time;
         period->start = max_i64(period->end, account->time - max_i64(account->unattributed, 0));
     }
@@ -254,7 +336,13 @@ static void update_account(struct blocked *blocked, uint32_t index, uint64_t sig
         return;
     int64_t last_update = account->time, ran = cpu - account->cpu;
     advance_clocks(account, time, cpu);
-    read_run_delay(blocked, account, tid, is_complete);
+    bool may_have_moved =
+        ran || account->needs_walk || !(account->is_blocked || account->is_preempted);
+    struct blocked_location found = {.kind = account->is_blocked ? FOUND_BLOCKED : FOUND_PREEMPTED};
+    if (may_have_moved)
+        found = locate(blocked, index, ran > (time - last_update) / 10 * 9);
+    bool is_runnable = found.kind == FOUND_PREEMPTED || found.lacks_leaf;
+    read_run_delay(blocked, account, tid, ongoing_switch(&found), is_complete || is_runnable);
     if (ran && account->is_blocked) {
         /* If the signature has just changed, the period lasted until the previous poll at least. If
          * it has not, the thread woke at an unknown moment since the last update: take the middle.
@@ -263,27 +351,35 @@ static void update_account(struct blocked *blocked, uint32_t index, uint64_t sig
                          (signature == entry->signature ? 2 : 1);
         attribute_to_period(account, lasted, last_update + lasted);
     }
-    bool was_blocked = account->is_blocked;
-    if (ran || !was_blocked || account->needs_walk)
-        update_location(blocked, index, ran > (time - last_update) / 10 * 9);
+    bool was_waiting = !account->is_blocked || account->is_woken;
+    if (may_have_moved)
+        move_to(blocked, index, &found);
+    else if (account->is_preempted)
+        preemption_found_again(&account->preemption, time, time - last_update);
     account->needs_walk = false;
-    bool is_waiting = !ran && !was_blocked && !account->is_blocked;
+    bool is_waiting = !ran && was_waiting && (!account->is_blocked || account->is_woken);
     if (is_waiting)
         count_ongoing_wait(account, time - last_update);
     if (ran && !account->is_blocked && ++account->polls_running % POLLS_BEFORE_STEAL == 0) {
-        read_run_delay(blocked, account, tid, true);
+        read_run_delay(blocked, account, tid, ongoing_switch(&found), true);
         /* The time since the last update may hold a wait that the run delay does not have yet. */
-        attribute_to_cpu_wait(account,
-                              max_i64(account->unattributed - (time - last_update - ran), 0));
+        attribute_to_preemption(account,
+                                max_i64(account->unattributed - (time - last_update - ran), 0));
+        account->wake_delay = 0;
     }
-    queue_cpu_wait(blocked, index,
-                   blocked->options->wait * (is_waiting ? INTERVALS_PER_ONGOING_WAIT : 1));
+    /* A wait that goes on is held back, since its end may bring a signal with its stack. */
+    queue_preemption(blocked, index,
+                     blocked->options->wait * (is_waiting ? INTERVALS_PER_ONGOING_WAIT : 1));
 
     entry->signature = signature;
     entry->next_update = 0;
     if (!account->is_blocked)
         return;
-    attribute_to_period(account, INT64_MAX, time);
+    /* A poll stands for the time since the one before. If the period got all that is unattributed,
+     * a short wait would get more after another wait than after a stretch of running. */
+    int64_t claim = time - (ran ? max_i64(last_update, blocked->previous_poll) : last_update);
+    int64_t reserve = is_complete ? 0 : RESERVE_INTERVALS * blocked_interval(blocked);
+    attribute_to_period(account, max_i64(claim, account->unattributed - reserve), time);
     int64_t polls = max_i64(blocked->tracked_count / CLOCK_READS_PER_POLL, POLLS_PER_CLOCK_READ);
     entry->next_update = time + min_i64(polls * blocked_interval(blocked),
                                         (time - account->period.found_at) / AGE_DIVISOR);
@@ -293,11 +389,11 @@ static void open_account(struct blocked *blocked, uint32_t index, uintptr_t java
     const struct thread *thread = threads_at(index);
     struct account *account = &blocked->accounts[index];
     int64_t cpu = now_cpu(thread->tid), time = now();
-    *account =
-        (struct account){.time = time,
-                         .cpu = cpu,
-                         .run_delay = {max_i64(proc_task_read_delay(thread->tid), 0), time, cpu},
-                         .period.end = blocked->previous_poll};
+    *account = (struct account){.time = time,
+                                .cpu = cpu,
+                                .delay_read_at = time,
+                                .delay_read_cpu = cpu,
+                                .period.end = blocked->previous_poll};
     blocked->entries[index] = (struct poll_entry){.java_thread = java_thread};
     blocked->tracked_count++;
     /* A thread that lives for less than the gap between two polls is seen only by chance. To make
@@ -306,13 +402,18 @@ static void open_account(struct blocked *blocked, uint32_t index, uintptr_t java
      * which is what it got beyond its true time off the CPU, is taken back. */
     int64_t gap = time - blocked->previous_poll, started = thread->started.time;
     account->unattributed = gap;
-    update_location(blocked, index, false);
+    struct blocked_location found = locate(blocked, index, false);
+    run_delay_start(&account->run_delay, thread->tid, blocked->options->wait != 0,
+                    ongoing_switch(&found));
+    move_to(blocked, index, &found);
     if (!account->is_blocked)
         account->unattributed = 0;
     if (started > blocked->previous_poll) {
         account->estimate = account->unattributed - (time - started - (cpu - thread->started.cpu));
         account->estimate_deadline = started + gap;
     }
+    if (account->is_blocked)
+        attribute_to_period(account, INT64_MAX, time);
 }
 
 void blocked_forget(struct blocked *blocked, struct thread *thread) {
@@ -331,9 +432,10 @@ void blocked_forget(struct blocked *blocked, struct thread *thread) {
     else if (account->period.found_at && account->polls_running < POLLS_BEFORE_STEAL)
         attribute_to_period(account, INT64_MAX, account->period.end);
     else
-        attribute_to_cpu_wait(account, max_i64(account->unattributed, 0));
+        attribute_to_preemption(account, max_i64(account->unattributed, 0));
     queue_period(blocked, index, true);
-    queue_cpu_wait(blocked, index, 1);
+    queue_preemption(blocked, index, 1);
+    preemption_forget(&account->preemption, &blocked->stacks);
     blocked_stack_table_release(&blocked->stacks, account->period.stack);
     blocked->entries[index].java_thread = 0;
     blocked->tracked_count--;
@@ -397,10 +499,8 @@ bool blocked_flush(struct blocked *blocked, uint32_t *next, bool is_complete) {
         update_thread(blocked, *next, read_signature(blocked, *next), is_complete);
         if (entry->java_thread)
             queue_period(blocked, *next, is_complete);
-        if (entry->java_thread && is_complete) {
-            queue_cpu_wait(blocked, *next, 1);
-            account->cpu_wait = 0; /* With `wait` off it was not queued, and must not be later. */
-        }
+        if (entry->java_thread && is_complete)
+            queue_preemption(blocked, *next, 1);
     }
     return true;
 }
@@ -412,6 +512,7 @@ void blocked_invalidate(struct blocked *blocked) {
         blocked->accounts[i].needs_walk = true;
         blocked->entries[i].next_update = 0;
     }
+    blocked_stack_table_forget(&blocked->stacks);
     blocked->last_native_change = now();
     /* Polling may have been off. Accounts that open now must not get the time since the last poll.
      */
@@ -428,5 +529,6 @@ bool blocked_finish(struct blocked *blocked) {
         update_thread(blocked, i, read_signature(blocked, i), true);
         blocked_forget(blocked, threads_at(i));
     }
+    blocked_stack_table_forget(&blocked->stacks);
     return true;
 }

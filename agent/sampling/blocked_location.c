@@ -14,12 +14,10 @@ static enum thread_state waiting_state(uintptr_t java_thread, const struct walk_
         return STATE_OBJECT_WAIT;
     if (java_thread_wants_monitor(java_thread))
         return STATE_MONITOR;
-    const uint64_t *frame = walk->frames, *end = frame + walk->count;
-    while (frame < end && !frame_is_java(*frame))
-        frame++;
-    if (frame == end)
+    unsigned innermost = frame_innermost_java(walk->frames, walk->count);
+    if (innermost == walk->count)
         return STATE_OTHER;
-    struct method_names names = method_names(method_handle_resolve_frame(*frame));
+    struct method_names names = method_names(method_handle_resolve_frame(walk->frames[innermost]));
     if (names.modifiers & METHOD_NATIVE && method_symbol_starts_with(names.name, "park"))
         return STATE_PARKED;
     if (names.modifiers & METHOD_NATIVE && method_symbol_starts_with(names.name, "sleep"))
@@ -32,23 +30,31 @@ struct blocked_location blocked_location_find(struct walker *walker, const struc
                                               int64_t cpu, bool was_busy) {
     unsigned jvm_state = java_thread_state(java_thread);
     bool seems_to_run = jvm_state == THREAD_IN_JAVA || jvm_state == THREAD_IN_VM;
-    bool is_native =
-        jvm_state == THREAD_IN_NATIVE && java_thread_anchor(java_thread + vm.thread_anchor).sp;
+    bool has_last_frame = java_thread_anchor(java_thread + vm.thread_anchor).sp != 0;
+    bool is_native = jvm_state == THREAD_IN_NATIVE && has_last_frame;
     struct blocked_location found = {.state = is_native ? STATE_IN_NATIVE : STATE_OTHER};
-    bool is_recorded = blocked_location_interval(options, found.state) != 0;
+    bool needs_stack = options->wait || blocked_location_interval(options, found.state);
     /* In a native method, the JVM's state does not tell running from blocked. Only /proc does. */
-    if ((!is_recorded && !is_native) || (was_busy && seems_to_run)) {
-        found.is_blocked = !seems_to_run;
+    if ((!needs_stack && !is_native) || (was_busy && seems_to_run)) {
+        found.kind = seems_to_run ? FOUND_RUNNING : FOUND_BLOCKED;
         return found;
     }
     struct position at;
-    found.is_blocked = proc_task_read_blocked(thread->tid, &at);
-    if (!found.is_blocked || !is_recorded)
+    found.lacks_leaf = !proc_task_read_blocked(thread->tid, &at);
+    if (found.lacks_leaf && (!options->wait || now_cpu(thread->tid) != cpu))
         return found;
-    found.stack = walk_blocked(walker, java_thread, at);
-    if (jvm_state == THREAD_BLOCKED)
+    found.kind = !found.lacks_leaf || jvm_state == THREAD_BLOCKED ? FOUND_BLOCKED : FOUND_RUNNABLE;
+    if (!needs_stack)
+        return found;
+    found.has_stack = !found.lacks_leaf || (jvm_state != THREAD_IN_JAVA && has_last_frame);
+    if (found.has_stack)
+        found.stack = walk_blocked(walker, java_thread, at);
+    else
+        found.kind = FOUND_PREEMPTED;
+    if (found.has_stack && jvm_state == THREAD_BLOCKED)
         found.state = waiting_state(java_thread, &found.stack);
     found.context = capture_context(thread, found.stack.mounted.id);
-    found.is_blocked = found.has_stack = now_cpu(thread->tid) == cpu;
+    if (now_cpu(thread->tid) != cpu)
+        return (struct blocked_location){.kind = FOUND_RUNNING};
     return found;
 }

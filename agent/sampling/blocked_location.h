@@ -7,9 +7,16 @@
 #include "common/options.h"
 
 struct blocked_location {
-    bool is_blocked; /* If false, the other fields mean nothing. */
+    /* A thread that has been woken, but is still in the call that blocked, counts as blocked. */
+    enum {
+        FOUND_RUNNING, /* The other fields mean nothing. With `wait` off, it may lack a CPU. */
+        FOUND_BLOCKED,
+        FOUND_PREEMPTED,
+        FOUND_RUNNABLE, /* Without a CPU, in a native method or the JVM: woken, or preempted. */
+    } kind;
     enum thread_state state;
-    bool has_stack; /* False if the options turn that state off. The rest is then zeros. */
+    bool has_stack; /* False in Java code, and if the options need none. The stack is then zeros. */
+    bool lacks_leaf; /* The thread was not asleep, so the stack begins at its last Java frame. */
     struct walk_result stack;
     struct context context;
 };

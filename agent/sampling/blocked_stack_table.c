@@ -22,8 +22,8 @@ static struct blocked_stack *add(struct blocked_stack_table *table, uint64_t key
     stack->walk.frames = stack->frames;
     stack->walk.count = count;
     if (is_truncated) {
-        stack->frames[count - 1] = frame_make(KIND_MARKER, MARKER_TRUNCATED);
-        stack->walk.flaw = MARKER_TRUNCATED;
+        stack->frames[count - 1] = frame_make(KIND_MARKER, MARKER_MEMORY);
+        stack->walk.flaw = MARKER_MEMORY;
     }
     table->size += size;
     health_add(HEALTH_memory, (int64_t)size);
@@ -47,6 +47,32 @@ void blocked_stack_table_release(struct blocked_stack_table *table, struct block
         table->size -= stack->size;
         health_add(HEALTH_memory, -(int64_t)stack->size);
         free(stack);
+    }
+}
+
+void blocked_stack_table_remember(struct blocked_stack_table *table, struct blocked_stack *stack) {
+    if (table->size > table->budget / 2) {
+        blocked_stack_table_forget(table);
+        return;
+    }
+    stack->java_key = frame_hash_from_java(stack->frames, stack->walk.count);
+    struct blocked_stack **slot = &table->remembered[stack->java_key % REMEMBERED_STACKS];
+    stack->references++;
+    blocked_stack_table_release(table, *slot);
+    *slot = stack;
+}
+
+const struct blocked_stack *blocked_stack_table_recall(const struct blocked_stack_table *table,
+                                                       const struct walk_result *walk) {
+    uint64_t key = frame_hash_from_java(walk->frames, walk->count);
+    const struct blocked_stack *stack = table->remembered[key % REMEMBERED_STACKS];
+    return stack && stack->java_key == key ? stack : NULL;
+}
+
+void blocked_stack_table_forget(struct blocked_stack_table *table) {
+    for (int i = 0; i < REMEMBERED_STACKS; i++) {
+        blocked_stack_table_release(table, table->remembered[i]);
+        table->remembered[i] = NULL;
     }
 }
 

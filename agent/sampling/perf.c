@@ -1,13 +1,14 @@
 #include "agent/sampling/perf.h"
 
+#include "agent/base/agent_thread.h"
 #include "agent/base/clock.h"
-#include "agent/base/log.h"
 #include "agent/base/seccomp.h"
 #include <errno.h>
 #include <fcntl.h>
 #include <linux/perf_event.h>
 #include <string.h>
-#include <sys/mman.h>
+#include <sys/ioctl.h>
+#include <sys/resource.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
@@ -42,32 +43,38 @@ bool perf_check(struct error *err) {
     return true;
 }
 
-void *perf_open(pid_t tid, int64_t period, int signal, int *descriptor) {
-    struct f_owner_ex owner = {F_OWNER_TID, tid};
-    void *page = MAP_FAILED;
-    struct error why;
-    if (!seccomp_allows_perf(&why)) {
-        LOG_WARNING_ONCE(
-            "further threads are sampled at the kernel's tick, with weights to match: %s",
-            why.text);
-        return NULL;
-    }
-    if (now_cpu(tid) < 0) /* The thread has ended, and another process may have its id. */
-        return NULL;
-    int event = *descriptor = open_event(tid, period);
-    if (event >= 0 && fcntl(event, F_SETSIG, signal) == 0 &&
-        fcntl(event, F_SETOWN_EX, &owner) == 0 && fcntl(event, F_SETFL, O_ASYNC) == 0)
-        page = mmap(NULL, (size_t)getpagesize(), PROT_READ, MAP_SHARED, event, 0);
-    if (page == MAP_FAILED && errno != ESRCH)
-        LOG_WARNING_ONCE("some threads are sampled at the kernel's tick, with weights to match: "
-                         "perf has no room for them (%s); raise ulimit -l or ulimit -n",
-                         strerror(errno));
-    if (event >= 0)
-        close(event);
-    return page == MAP_FAILED ? NULL : page;
+/* The limit on descriptors applies to each table, and the agent's files and sockets need room. */
+static bool leaves_room(int descriptor) {
+    struct rlimit limit = {0};
+    getrlimit(RLIMIT_NOFILE, &limit);
+    errno = EMFILE;
+    return (rlim_t)descriptor < limit.rlim_cur / 2;
 }
 
-void perf_close(void *page) {
-    if (page)
-        munmap(page, (size_t)getpagesize());
+int perf_open(pid_t tid, int64_t period, int signal, struct error *why) {
+    struct f_owner_ex owner = {F_OWNER_TID, tid};
+    /* If the thread has ended, another process may have its id. */
+    if (!seccomp_allows_perf(why) || now_cpu(tid) < 0)
+        return -1;
+    int event = open_event(tid, period);
+    if (event >= 0 && leaves_room(event) && fcntl(event, F_SETSIG, signal) == 0 &&
+        fcntl(event, F_SETOWN_EX, &owner) == 0 && fcntl(event, F_SETFL, O_ASYNC) == 0)
+        return event;
+    if (errno != ESRCH)
+        error_set(why, "perf has no room for them (%s); raise ulimit -n", strerror(errno));
+    if (event >= 0)
+        close(event);
+    return -1;
+}
+
+bool perf_set_period(int descriptor, int64_t period) {
+    return ioctl(descriptor, PERF_EVENT_IOC_PERIOD, &period) == 0;
+}
+
+static void close_privately(void *descriptor) { close(*(const int *)descriptor); }
+
+void perf_close(int descriptor) {
+    struct error
+        unused; /* The thread that it could fail to start has run since the recording began. */
+    agent_thread_call_private(close_privately, &descriptor, &unused);
 }

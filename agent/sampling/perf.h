@@ -1,6 +1,6 @@
-/* perf's cpu-clock event, for intervals below the kernel's tick. It fires only in user mode, since
- * a signal raised inside a system call would interrupt that call. perf_check and perf_open are for
- * one thread at a time, which has the private descriptor table. */
+/* perf's cpu-clock event, which does not depend on the kernel's tick. It fires only in user mode,
+ * since a signal raised inside a system call would interrupt that call. Unless a function says
+ * otherwise, it is for one thread at a time, which has the private descriptor table. */
 #pragma once
 #include "common/error.h"
 #include <stdint.h>
@@ -10,10 +10,12 @@
  * is known not to kill the process. */
 bool perf_check(struct error *err);
 
-/* Starts sending the signal to a thread, with *descriptor as its si_fd. Returns the page for
- * perf_close, or NULL on failure. No descriptor stays open: the mapped page keeps the event alive.
- */
-void *perf_open(pid_t tid, int64_t period, int signal, int *descriptor);
+/* Starts sending the signal to a thread. Returns the event's descriptor in the private table, which
+ * is the signals' si_fd; or -1, with the reason in *why unless the thread has ended. */
+int perf_open(pid_t tid, int64_t period, int signal, struct error *why);
 
-/* Any thread. Accepts NULL. */
-void perf_close(void *page);
+/* The next signal comes after a whole new period. */
+bool perf_set_period(int descriptor, int64_t period);
+
+/* Any thread. One without the private table waits for another that has it. */
+void perf_close(int descriptor);

@@ -7,6 +7,7 @@
 #include "agent/base/log.h"
 #include "agent/sampling/blocked.h"
 #include "agent/sampling/thread_discovery.h"
+#include "agent/sampling/tick_monitor.h"
 #include "agent/sampling/timers.h"
 #include "agent/symbols/modules.h"
 #include "common/hash.h"
@@ -21,6 +22,11 @@
 #define IDLE_POLL_INTERVAL (50 * MILLISECOND)
 #define UNSAMPLED_CHECK_PERIOD SECOND
 
+/* Ticks are checked often at first, so that even a short recording is right from near its start. */
+#define SHORTEST_TICK_CHECK_PERIOD (20 * MILLISECOND)
+#define TICK_CHECK_PERIOD (100 * MILLISECOND)
+#define LONGEST_TICK_CHECK_PERIOD (2 * SECOND)
+
 /* The user is warned once polls have been late for this long, and FEWEST_LATE_POLLS times. */
 #define LATENESS_TO_WARN (2 * SECOND)
 enum { FEWEST_LATE_POLLS = 4 };
@@ -29,40 +35,50 @@ enum { FEWEST_LATE_POLLS = 4 };
  * CPU time that it took. */
 enum { POLL_PAUSE_FACTOR = 10, FAST_SCAN_PAUSE_FACTOR = 25, USUAL_PAUSE_FACTOR = 500 };
 
-/* The CPU time that the poller thread has used since the last call. */
-static int64_t take_cpu_time(struct poller *poller) {
-    return agent_thread_count_time(&poller->counted_cpu);
-}
-
 void poller_release_retired(struct poller *poller) {
     threads_lock();
     struct thread *first = threads_take(LIST_RETIRED);
     threads_unlock();
     while (first) {
         blocked_forget(poller->blocked, first);
+        tick_monitor_forget(poller->ticks, first);
         threads_lock();
         first = threads_move(first, LIST_ACCOUNTED);
         threads_unlock();
     }
 }
 
-/* Each of the next three tasks returns when it is next due. */
+/* Each of the next four tasks returns when it is next due. */
 static int64_t scan_threads(struct poller *poller, int64_t time) {
     threads_lock();
     timers_check_signal(poller->timers);
+    threads_unlock();
+    timers_close_perf(poller->timers);
+    threads_lock();
     timers_add_perf(poller->timers);
     threads_unlock();
+    admission_rebalance(&poller->discovery->admission);
     if (thread_discovery_scan(poller->discovery))
         poller->fast_scan_until = time + FAST_SCAN_DURATION;
     poller_release_retired(poller);
     /* The pause goes by the cheaper of the last two scans: one slow scan, after a page fault say,
      * must not leave new threads unseen for long. */
-    int64_t last_cost = take_cpu_time(poller), cost = min_i64(last_cost, poller->scan_cost);
+    int64_t last_cost = agent_thread_count_time(), cost = min_i64(last_cost, poller->scan_cost);
     poller->scan_cost = last_cost;
     int64_t pause = time < poller->fast_scan_until
                         ? max_i64(FAST_SCAN_PERIOD, cost * FAST_SCAN_PAUSE_FACTOR)
                         : max_i64(SCAN_PERIOD, cost * USUAL_PAUSE_FACTOR);
     return time + min_i64(pause, LONGEST_SCAN_PERIOD);
+}
+
+static int64_t check_ticks(struct poller *poller, int64_t time, int64_t start) {
+    tick_monitor_check(poller->ticks, poller->blocked);
+    int64_t last_cost = agent_thread_count_time(),
+            cost = min_i64(last_cost, poller->tick_check_cost);
+    poller->tick_check_cost = last_cost;
+    int64_t pause =
+        min_i64(max_i64(TICK_CHECK_PERIOD, cost * USUAL_PAUSE_FACTOR), LONGEST_TICK_CHECK_PERIOD);
+    return time + min_i64(pause, max_i64(SHORTEST_TICK_CHECK_PERIOD, (time - start) / 4));
 }
 
 static int64_t check_unsampled_time(struct poller *poller, int64_t time) {
@@ -71,14 +87,14 @@ static int64_t check_unsampled_time(struct poller *poller, int64_t time) {
         LOG_WARNING_ONCE("some stacks take too long to walk at this interval, so their threads get "
                          "fewer samples, with weights to match; lengthen the interval, or lower "
                          "the depth option");
-    return time + max_i64(UNSAMPLED_CHECK_PERIOD, take_cpu_time(poller) * USUAL_PAUSE_FACTOR);
+    return time + max_i64(UNSAMPLED_CHECK_PERIOD, agent_thread_count_time() * USUAL_PAUSE_FACTOR);
 }
 
 static int64_t poll_blocked_threads(struct poller *poller, int64_t time) {
     int64_t interval = max_i64(blocked_interval(poller->blocked),
                                blocked_is_idle(poller->blocked, time) ? IDLE_POLL_INTERVAL : 1);
     blocked_poll(poller->blocked);
-    int64_t pause = take_cpu_time(poller) * POLL_PAUSE_FACTOR;
+    int64_t pause = agent_thread_count_time() * POLL_PAUSE_FACTOR;
     if (pause <= interval) {
         poller->lateness = max_i64(poller->lateness - interval, 0);
         /* At random, so as not to fall into step with a thread that wakes at the same rate. */
@@ -98,18 +114,21 @@ static int64_t poll_blocked_threads(struct poller *poller, int64_t time) {
 static void *run(void *argument) {
     struct poller *poller = argument;
     int allowed_signal = 0;
-    int64_t next_scan = 0, next_check = now() + UNSAMPLED_CHECK_PERIOD;
+    int64_t start = now(), next_scan = 0, next_tick_check = 0,
+            next_check = start + UNSAMPLED_CHECK_PERIOD;
     while (!poller->is_stopping) {
         agent_thread_allow_signal(timers_signal(poller->timers), &allowed_signal);
         fault_guard_install();
         modules_refresh();
         pthread_mutex_lock(&poller->lock);
         int64_t time = now();
-        take_cpu_time(poller); /* So that the first task is not charged for the above. */
+        agent_thread_count_time(); /* So that the first task is not charged for the above. */
         if (time >= poller->next_poll)
             poller->next_poll = poll_blocked_threads(poller, time);
         if (time >= next_scan)
             next_scan = scan_threads(poller, time);
+        if (time >= next_tick_check)
+            next_tick_check = check_ticks(poller, time, start);
         if (time >= next_check)
             next_check = check_unsampled_time(poller, time);
         /* A scan waits for the next poll if that comes soon after, which saves a wake-up. */
@@ -146,9 +165,13 @@ void poller_reconfigure(struct poller *poller) {
 }
 
 void poller_init(struct poller *poller, struct capture *capture, struct timers *timers,
-                 struct thread_discovery *discovery, struct blocked *blocked) {
-    *poller = (struct poller){
-        .capture = capture, .timers = timers, .discovery = discovery, .blocked = blocked};
+                 struct thread_discovery *discovery, struct blocked *blocked,
+                 struct tick_monitor *ticks) {
+    *poller = (struct poller){.capture = capture,
+                              .timers = timers,
+                              .discovery = discovery,
+                              .blocked = blocked,
+                              .ticks = ticks};
     pthread_mutex_init(&poller->lock, NULL);
 }
 

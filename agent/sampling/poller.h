@@ -11,6 +11,7 @@ struct poller {
     struct timers *timers;
     struct thread_discovery *discovery;
     struct blocked *blocked;
+    struct tick_monitor *ticks;
     pthread_t thread;
     bool is_running;
     atomic_bool is_stopping;
@@ -20,12 +21,13 @@ struct poller {
     int64_t lateness;        /* The pauses after late polls, less those after punctual ones. */
     int64_t fast_scan_until; /* Scans for new threads are more frequent until then. */
     int64_t scan_cost;       /* The CPU time of the last scan. */
-    int64_t counted_cpu;     /* The thread's CPU clock, as far as Health has counted it. */
+    int64_t tick_check_cost; /* Likewise, of the last check of the ticks. */
 };
 
 /* Keeps the pointers. */
 void poller_init(struct poller *poller, struct capture *capture, struct timers *timers,
-                 struct thread_discovery *discovery, struct blocked *blocked);
+                 struct thread_discovery *discovery, struct blocked *blocked,
+                 struct tick_monitor *ticks);
 
 /* While the thread is not running. */
 void poller_free(struct poller *poller);

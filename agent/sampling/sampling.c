@@ -3,6 +3,7 @@
 #include "agent/sampling/blocked.h"
 #include "agent/sampling/poller.h"
 #include "agent/sampling/thread_discovery.h"
+#include "agent/sampling/tick_monitor.h"
 #include "agent/sampling/timers.h"
 #include <stdlib.h>
 #include <string.h>
@@ -13,10 +14,13 @@ struct sampling {
     struct timers timers;
     struct thread_discovery discovery;
     struct blocked blocked;
+    struct tick_monitor ticks;
     struct poller poller;
 };
 
-size_t sampling_bytes_per_thread(void) { return blocked_bytes_per_thread(); }
+size_t sampling_bytes_per_thread(void) {
+    return blocked_bytes_per_thread() + tick_monitor_bytes_per_thread();
+}
 
 bool sampling_can_use_perf(const struct options *options, struct error *why) {
     return timers_can_use_perf(options, why);
@@ -25,8 +29,10 @@ bool sampling_can_use_perf(const struct options *options, struct error *why) {
 struct sampling *sampling_create(const struct options *options, struct capture *capture,
                                  struct walker *walker, size_t stack_budget, struct error *err) {
     struct sampling *sampling = calloc(1, sizeof *sampling);
-    if (!sampling ||
+    if (!sampling || !tick_monitor_init(&sampling->ticks, &sampling->timers, capture) ||
         !blocked_init(&sampling->blocked, &sampling->options, capture, walker, stack_budget)) {
+        if (sampling)
+            tick_monitor_free(&sampling->ticks);
         free(sampling);
         error_set(err, "memory=%lldmb: the system will not give that much; lower it",
                   (long long)options->memory >> 20);
@@ -34,7 +40,7 @@ struct sampling *sampling_create(const struct options *options, struct capture *
     }
     sampling->options = *options;
     poller_init(&sampling->poller, capture, &sampling->timers, &sampling->discovery,
-                &sampling->blocked);
+                &sampling->blocked, &sampling->ticks);
     thread_discovery_init(&sampling->discovery, &sampling->options, capture, &sampling->timers);
     if (!timers_init(&sampling->timers, options, &capture->timing, err)) {
         sampling_destroy(sampling);
@@ -138,7 +144,9 @@ void sampling_destroy(struct sampling *sampling) {
     if (!sampling)
         return;
     thread_discovery_close();
+    timers_close_perf(&sampling->timers);
     poller_free(&sampling->poller);
+    tick_monitor_free(&sampling->ticks);
     blocked_free(&sampling->blocked);
     free(sampling);
 }

@@ -3,8 +3,6 @@
 #include "agent/base/agent_thread.h"
 #include "agent/base/clock.h"
 #include "agent/base/fault_guard.h"
-#include "agent/base/health.h"
-#include "agent/base/log.h"
 #include "agent/base/proc_task.h"
 #include "agent/hotspot/java_thread.h"
 #include "agent/hotspot/jvm.h"
@@ -13,7 +11,7 @@
 #include "agent/sampling/blocked.h"
 #include "agent/sampling/timers.h"
 #include "common/buffer.h"
-#include "common/hash.h"
+#include <sched.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/prctl.h>
@@ -32,54 +30,6 @@ static struct buffer released; /* Global references that wait to be deleted. */
 /* With the lock. The object that takes new threads now, or NULL. */
 static struct thread_discovery *accepting(void) {
     return current && current->is_accepting ? current : NULL;
-}
-
-/* The next four functions need the lock. */
-static void set_selected(struct thread_discovery *discovery, struct thread *thread, bool selected) {
-    thread->is_selected = selected;
-    if (selected)
-        timers_arm(discovery->timers, thread);
-    else
-        timers_disarm(discovery->timers, thread);
-}
-
-static void retire(struct thread_discovery *discovery, struct thread *thread) {
-    timers_disarm(discovery->timers, thread);
-    threads_retire(thread);
-}
-
-static struct thread *add_entry(struct thread_discovery *discovery, pid_t tid) {
-    struct thread *thread = threads_add(tid);
-    if (!thread) {
-        health_add(HEALTH_threadsSkipped, 1);
-        LOG_WARNING_ONCE("some threads are not sampled, as there is room for only %u; raise the "
-                         "memory option",
-                         threads_limit());
-    }
-    /* If most entries are retired, wake the writer, which frees them. */
-    if (threads_limit() - threads_live_count() > threads_live_count() + 1024)
-        wakeup_signal(&discovery->capture->writer_wakeup);
-    return thread;
-}
-
-/* Queues CPU time for which there is no stack. */
-static void submit_unseen(struct thread_discovery *discovery, struct thread *thread, int64_t time) {
-    int64_t interval = discovery->options->native;
-    struct sample sample = {.time = now(), .weight = time, .thread = threads_index(thread)};
-    /* Less than an interval is rounded at random to one interval or none, which keeps the total
-     * right on average. */
-    if (time < interval)
-        sample.weight = (int64_t)(hash_word(0, (uint64_t)sample.time) % (uint64_t)interval) < time
-                            ? interval
-                            : 0;
-    uint64_t marker = frame_make(KIND_MARKER, MARKER_UNSEEN);
-    if (interval && sample.weight)
-        capture_submit(discovery->capture, &sample,
-                       &(struct walk_result){.frames = &marker,
-                                             .count = 1,
-                                             .vm_tag = VM_NATIVE,
-                                             .method = HEALTH_walkedNative,
-                                             .flaw = MARKER_UNSEEN});
 }
 
 static void read_own_clocks(struct moment *moment) {
@@ -108,11 +58,19 @@ static void add_java_thread(JNIEnv *jni, jthread object, uintptr_t java_thread, 
     bool was_found = thread != NULL,
          is_known = thread && thread->object && thread->java_thread == java_thread;
     if (thread && !is_known && thread->object) { /* The tid is back as another Thread. */
-        retire(discovery, thread);
+        admission_retire(&discovery->admission, thread);
         thread = NULL;
     }
+    struct skipped_thread *skipped = NULL;
     if (!thread && discovery && reference)
-        thread = add_entry(discovery, tid);
+        thread = admission_add(&discovery->admission, tid, &skipped);
+    if (skipped && skipped->java_thread != java_thread) {
+        admission_forget_java(&discovery->admission, skipped);
+        *skipped =
+            (struct skipped_thread){tid, skipped->mark, java_thread, number, reference, name};
+        name = NULL;
+        reference = NULL;
+    }
     if (thread && !is_known) {
         if (is_new)
             read_own_clocks(&thread->started);
@@ -120,10 +78,11 @@ static void add_java_thread(JNIEnv *jni, jthread object, uintptr_t java_thread, 
         thread->number = number;
         thread->object = reference;
         thread->java_thread = java_thread;
-        set_selected(discovery, thread, options_select_thread(discovery->options, text));
+        admission_select(&discovery->admission, thread,
+                         options_select_thread(discovery->options, text));
         if (is_new && !was_found && thread->has_timer)
-            submit_unseen(discovery, thread,
-                          min_i64(thread->started.cpu, now() - discovery->start_time));
+            admission_submit_unseen(&discovery->admission, thread,
+                                    min_i64(thread->started.cpu, now() - discovery->start_time));
         name = NULL;
         reference = NULL;
     }
@@ -137,26 +96,37 @@ void thread_discovery_java_thread_started(JNIEnv *jni, jthread object) {
 }
 
 /* The time since a thread's last signal is usually under a period, and its first sample has made up
- * for that on average. It can be far more if the kernel's ticks have missed the thread. */
+ * for that on average. If the kernel's ticks have missed the thread, it can be far more, or there
+ * may be too few first samples. */
 static void submit_overdue_at_end(struct thread_discovery *discovery, struct thread *thread) {
     const struct timing *timing = &discovery->capture->timing;
     int64_t overdue = cpu_meter_take_unsampled(&thread->meter, thread->ended.cpu,
                                                timing->period + 2 * timing->tick);
+    overdue += shortfall_add(&discovery->shortfall,
+                             max_i64(thread->ended.cpu - thread->meter.accounted, 0),
+                             thread->meter.advance, thread->meter.step);
     if (overdue)
-        submit_unseen(discovery, thread, overdue);
+        admission_submit_unseen(&discovery->admission, thread, overdue);
 }
 
 /* The timers stay: a thread that C code started lives on after it has detached. */
 void thread_discovery_java_thread_ended(void) {
+    pid_t tid = (pid_t)syscall(SYS_gettid);
     threads_lock();
     struct thread_discovery *discovery = accepting();
-    struct thread *thread = discovery ? threads_find((pid_t)syscall(SYS_gettid)) : NULL;
+    struct thread *thread = discovery ? threads_find(tid) : NULL;
     if (thread) {
+        thread->ticks_at_end = now_ticks(0);
+        thread->cpu_at_end = sched_getcpu();
         read_own_clocks(&thread->ended);
         if (thread->has_timer)
             submit_overdue_at_end(discovery, thread);
         thread->java_thread = 0;
     }
+    struct skipped_thread *skipped =
+        discovery ? skipped_threads_find(&discovery->admission.skipped, tid) : NULL;
+    if (skipped)
+        admission_forget_java(&discovery->admission, skipped);
     threads_unlock();
 }
 
@@ -164,13 +134,15 @@ void thread_discovery_java_thread_ended(void) {
  * far belongs there. Returns NULL if the table is full. */
 static struct thread *add_named(struct thread_discovery *discovery, pid_t tid,
                                 const char name[OS_NAME_SIZE], bool is_new) {
-    struct thread *thread = add_entry(discovery, tid);
+    struct thread *thread =
+        admission_add(&discovery->admission, tid, &(struct skipped_thread *){NULL});
     if (thread) {
         threads_set_os_name(thread, name);
         int64_t missed = is_new ? now_cpu(tid) : 0;
-        set_selected(discovery, thread, options_select_thread(discovery->options, name));
+        admission_select(&discovery->admission, thread,
+                         options_select_thread(discovery->options, name));
         if (thread->has_timer)
-            submit_unseen(discovery, thread, missed);
+            admission_submit_unseen(&discovery->admission, thread, missed);
     }
     return thread;
 }
@@ -203,11 +175,18 @@ bool thread_discovery_add_agent_thread(int *allowed) {
     return discovery != NULL;
 }
 
+static bool is_skipped(const struct thread_discovery *discovery, pid_t tid) {
+    threads_lock();
+    bool is_found = skipped_threads_find(&discovery->admission.skipped, tid) != NULL;
+    threads_unlock();
+    return is_found;
+}
+
 static bool add_listed_threads(struct thread_discovery *discovery, bool are_new) {
     bool found = false;
     proc_task_rewind();
     for (pid_t tid; (tid = proc_task_next()) != 0;)
-        if (!threads_find(tid))
+        if (!threads_find(tid) && !is_skipped(discovery, tid))
             found |= add_other_thread(discovery, tid, are_new);
     return found;
 }
@@ -220,7 +199,7 @@ static void retire_ended_threads(struct thread_discovery *discovery) {
             continue;
         threads_lock();
         if (thread->phase == PHASE_LIVE && now_cpu(thread->tid) < 0)
-            retire(discovery, thread);
+            admission_retire(&discovery->admission, thread);
         threads_unlock();
     }
 }
@@ -228,7 +207,7 @@ static void retire_ended_threads(struct thread_discovery *discovery) {
 bool thread_discovery_scan(struct thread_discovery *discovery) {
     retire_ended_threads(discovery);
     threads_lock();
-    long known = threads_live_count();
+    long known = threads_live_count() + (long)discovery->admission.skipped.count;
     threads_unlock();
     return proc_task_count() > known && add_listed_threads(discovery, true);
 }
@@ -247,11 +226,13 @@ void thread_discovery_record_unsampled(struct thread_discovery *discovery, bool 
         threads_lock();
         cpu = now_cpu(thread->tid);
         if (thread->phase == PHASE_LIVE && cpu < 0)
-            retire(discovery, thread); /* ThreadEnd can come before the thread is added. */
+            admission_retire(&discovery->admission,
+                             thread); /* ThreadEnd can come before the thread is added. */
         else if (thread->has_timer && cpu - thread->meter.accounted > slack &&
                  (is_last ||
                   !proc_task_takes_signal(thread->tid, timers_signal(discovery->timers))))
-            submit_unseen(discovery, thread, cpu_meter_take_unsampled(&thread->meter, cpu, slack));
+            admission_submit_unseen(&discovery->admission, thread,
+                                    cpu_meter_take_unsampled(&thread->meter, cpu, slack));
         threads_unlock();
     }
 }
@@ -308,7 +289,8 @@ void thread_discovery_apply_filter(JNIEnv *jni) {
         if (!thread->java_name)
             proc_task_read_name(thread->tid, os_name);
         const char *name = thread->java_name ? thread->java_name : os_name;
-        set_selected(discovery, thread, options_select_thread(discovery->options, name));
+        admission_select(&discovery->admission, thread,
+                         options_select_thread(discovery->options, name));
     }
     threads_unlock();
 }
@@ -396,8 +378,10 @@ void thread_discovery_add_other_threads(struct thread_discovery *discovery) {
 
 void thread_discovery_init(struct thread_discovery *discovery, const struct options *options,
                            struct capture *capture, struct timers *timers) {
-    *discovery =
-        (struct thread_discovery){.options = options, .capture = capture, .timers = timers};
+    *discovery = (struct thread_discovery){.options = options,
+                                           .capture = capture,
+                                           .timers = timers,
+                                           .admission = {options, capture, timers, &released}};
 }
 
 void thread_discovery_start(struct thread_discovery *discovery) {
@@ -413,7 +397,8 @@ void thread_discovery_stop(struct thread_discovery *discovery) {
     discovery->is_accepting = false;
     for (uint32_t i = 0; i < threads_limit(); i++)
         if (threads_at(i)->phase == PHASE_LIVE)
-            retire(discovery, threads_at(i));
+            admission_retire(&discovery->admission, threads_at(i));
+    admission_close(&discovery->admission);
     threads_unlock();
 }
 

@@ -2,7 +2,8 @@
  * JVMTI announces Java threads; all others are found in /proc. No function is signal-safe, and the
  * caller must not hold the threads' lock. */
 #pragma once
-#include "agent/capture/capture.h"
+#include "agent/sampling/admission.h"
+#include "agent/sampling/shortfall.h"
 #include "common/options.h"
 #include <jvmti.h>
 
@@ -17,6 +18,8 @@ struct thread_discovery {
     const struct options *options;
     struct capture *capture;
     struct timers *timers;
+    struct admission admission;
+    struct shortfall shortfall; /* Of the Java threads that have ended. */
     int64_t start_time;
     bool is_accepting; /* From thread_discovery_start to thread_discovery_stop. */
 };

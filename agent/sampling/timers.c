@@ -93,6 +93,8 @@ static bool set_timing(struct timers *timers, const struct options *options, str
                          (double)timing->tick / MILLISECOND, why.text);
     timers->requested_kind = options->timer;
     timers->use_perf = has_perf;
+    timers->may_use_perf =
+        has_perf || (options->timer == TIMER_AUTO && !wants_perf && options->signal < SIGRTMIN);
     timing->intervals[ACTIVITY_JAVA] = options->java;
     timing->intervals[ACTIVITY_NATIVE] = options->native;
     timing->period = period;
@@ -102,7 +104,7 @@ static bool set_timing(struct timers *timers, const struct options *options, str
 /* A sandbox can lack CPU timers. EAGAIN only means that too many exist at the moment. */
 static bool check_timers(struct error *err) {
     timer_t timer;
-    if (timer_create(now_cpu_clock(0, CPU_EXACT), &(struct sigevent){.sigev_notify = SIGEV_NONE},
+    if (timer_create(clocks_of_thread(0, CPU_EXACT), &(struct sigevent){.sigev_notify = SIGEV_NONE},
                      &timer) == 0)
         timer_delete(timer);
     else if (errno != EAGAIN)
@@ -113,9 +115,7 @@ static bool check_timers(struct error *err) {
 
 bool timers_init(struct timers *timers, const struct options *options, struct timing *timing,
                  struct error *err) {
-    struct timespec tick;
-    clock_getres(CLOCK_MONOTONIC_COARSE, &tick);
-    timing->tick = tick.tv_nsec;
+    timing->tick = clocks_find_tick();
     struct rlimit pending;
     getrlimit(RLIMIT_SIGPENDING, &pending);
     timers->pending_limit = pending.rlim_cur / 2;
@@ -138,6 +138,8 @@ bool timers_init(struct timers *timers, const struct options *options, struct ti
 
 const char *timers_kind(const struct timers *timers) { return timers->use_perf ? "perf" : "posix"; }
 
+bool timers_are_short(const struct timers *timers) { return timers->are_short; }
+
 int timers_signal(const struct timers *timers) { return timers->signal; }
 
 /* Each timer counts against the user's limit on pending signals, half of which must stay free. The
@@ -153,6 +155,11 @@ static bool can_spare_timer(struct timers *timers) {
     return timers->allowance && timers->allowance--;
 }
 
+static void note_skipped(struct timers *timers, struct thread *thread) {
+    health_add(HEALTH_threadsSkipped, !thread->was_skipped);
+    thread->was_skipped = timers->are_short = true;
+}
+
 static bool create_timer(struct timers *timers, struct thread *thread) {
     struct sigevent event = {.sigev_notify = SIGEV_THREAD_ID,
                              .sigev_signo = timers->signal,
@@ -161,14 +168,14 @@ static bool create_timer(struct timers *timers, struct thread *thread) {
     bool can_spare = can_spare_timer(timers);
     errno = EAGAIN;
     if (can_spare &&
-        timer_create(now_cpu_clock(thread->tid, CPU_EXACT), &event, &thread->timer) == 0)
+        timer_create(clocks_of_thread(thread->tid, CPU_EXACT), &event, &thread->timer) == 0)
         return true;
     if (errno != EINVAL) { /* EINVAL means that the thread has ended. */
-        health_add(HEALTH_threadsSkipped, 1);
-        LOG_WARNING_ONCE(
-            "some threads are not sampled, as no timer can be spared after %llu; raise "
-            "the limit on pending signals (ulimit -i)",
-            (unsigned long long)timers->count);
+        note_skipped(timers, thread);
+        LOG_WARNING_ONCE("some threads are not sampled while they are idle, as no timer can be "
+                         "spared after %llu; raise "
+                         "the limit on pending signals (ulimit -i)",
+                         (unsigned long long)timers->count);
     }
     return false;
 }
@@ -183,8 +190,9 @@ void timers_arm(struct timers *timers, struct thread *thread) {
         return;
     }
     timers->count++;
-    thread->perf_page = NULL;
-    thread->tried_perf = false;
+    thread->perf_step = 0;
+    thread->is_perf_refused = false;
+    thread->armed_cpu = cpu;
     int64_t first = cpu_meter_start(&thread->meter, timing, cpu,
                                     hash_word((uint64_t)now(), (uint64_t)thread->tid));
     struct itimerspec expiry = {now_as_timespec(timing->period), now_as_timespec(first)};
@@ -192,30 +200,105 @@ void timers_arm(struct timers *timers, struct thread *thread) {
     timer_settime(thread->timer, 0, &expiry, NULL);
 }
 
+/* perf's first signal comes only after a whole period, so it would miss a thread that uses less CPU
+ * time than that. Until a thread has used several periods, its signals come more often, and the
+ * meter picks among them at random. */
+static int64_t choose_perf_step(const struct timing *timing, const struct thread *thread) {
+    enum { YOUNG_PERIODS = 8, YOUNG_STEPS = 4 };
+    bool is_young = thread->meter.accounted - thread->armed_cpu < YOUNG_PERIODS * timing->period;
+    return is_young ? min_i64(timing->period, max_i64(timing->period / YOUNG_STEPS, MILLISECOND))
+                    : timing->period;
+}
+
 static void add_perf(struct timers *timers, struct thread *thread) {
     const struct timing *timing = timers->timing;
-    thread->tried_perf = true;
-    thread->perf_page =
-        perf_open(thread->tid, timing->period, timers->signal, &thread->perf_descriptor);
+    int64_t step = choose_perf_step(timing, thread);
+    if (thread->perf_step) {
+        if (thread->perf_step != step && perf_set_period(thread->perf_descriptor, step))
+            thread->perf_step = step;
+        return;
+    }
+    struct error why = {0};
+    thread->perf_descriptor = perf_open(thread->tid, step, timers->signal, &why);
+    thread->is_perf_refused = thread->perf_descriptor < 0;
+    if (thread->is_perf_refused) {
+        if (timers->use_perf && *why.text)
+            LOG_WARNING_ONCE(
+                "some threads are sampled at the kernel's tick, with weights to match: %s",
+                why.text);
+        return;
+    }
+    thread->perf_step = step;
+    timers->perf_count++;
     /* Together with perf, the POSIX timer must fire on every tick. Half a tick makes sure of that.
-     */
-    struct itimerspec expiry = {now_as_timespec(timing->tick / 2), now_as_timespec(1)};
-    if (thread->perf_page)
-        timer_settime(thread->timer, 0, &expiry, NULL);
+     * It starts after perf's first signal, which takes the time that ticks have missed so far. */
+    struct itimerspec expiry = {now_as_timespec(timing->tick / 2), now_as_timespec(step)};
+    timer_settime(thread->timer, 0, &expiry, NULL);
 }
 
 void timers_add_perf(struct timers *timers) {
     for (uint32_t i = 0; timers->use_perf && i < threads_limit(); i++) {
         struct thread *thread = threads_at(i);
-        if (thread->has_timer && !thread->tried_perf && cpu_meter_is_ready_for_perf(&thread->meter))
+        if (thread->has_timer && !thread->is_perf_refused &&
+            cpu_meter_is_ready_for_perf(&thread->meter))
             add_perf(timers, thread);
     }
+}
+
+/* The new timer first expires at random, which makes up on average for the time since the old one's
+ * last signal. */
+static void rearm(struct timers *timers, struct thread *thread) {
+    timers->allowance += thread->has_timer;
+    timers_disarm(timers, thread);
+    if (thread->phase == PHASE_LIVE && thread->is_selected)
+        timers_arm(timers, thread);
+}
+
+void timers_prepare_perf(struct timers *timers) {
+    struct error unused;
+    threads_lock();
+    bool is_first = timers->may_use_perf && !timers->perf_count;
+    threads_unlock();
+    if (timers->has_checked_perf ? is_first && timers->has_perf : timers->may_use_perf) {
+        timers->has_checked_perf = true;
+        timers->has_perf = perf_check(&unused);
+    }
+}
+
+void timers_close_perf(struct timers *timers) {
+    threads_lock();
+    struct buffer unclosed = timers->unclosed;
+    timers->unclosed = (struct buffer){0};
+    threads_unlock();
+    for (size_t i = 0; i < unclosed.size / sizeof(int); i++)
+        perf_close(((const int *)unclosed.data)[i]);
+    buffer_free(&unclosed);
+}
+
+static void release_perf(struct timers *timers, int descriptor) {
+    timers->perf_count--;
+    timers->unclosed.failed = false;
+    buffer_append(&timers->unclosed, &descriptor, sizeof descriptor);
+    if (timers->unclosed.failed)
+        perf_close(descriptor);
+}
+
+bool timers_need_perf(struct timers *timers, struct thread *thread, bool is_needed) {
+    if (!thread->has_timer)
+        return false;
+    if (is_needed && timers->may_use_perf && timers->has_perf && !thread->is_perf_refused) {
+        add_perf(timers, thread);
+    } else if (!is_needed && thread->perf_step && !timers->use_perf) {
+        rearm(timers, thread);
+    }
+    return thread->has_timer && thread->perf_step;
 }
 
 void timers_disarm(struct timers *timers, struct thread *thread) {
     if (atomic_exchange(&thread->has_timer, false)) {
         timer_delete(thread->timer);
-        perf_close(thread->perf_page);
+        if (thread->perf_step)
+            release_perf(timers, thread->perf_descriptor);
         timers->count--;
         /* A handler that is still running must finish before timers_arm resets the meter. This
          * pairs with capture_handler, which sets is_in_handler and then reads has_timer. */
@@ -224,15 +307,17 @@ void timers_disarm(struct timers *timers, struct thread *thread) {
     }
 }
 
-/* Goes thread by thread, so that none is long without a timer. Each new timer first expires at
- * random, which makes up on average for the time since the old one's last signal. */
+void timers_move(struct timers *timers, struct thread *from, struct thread *to) {
+    timers_disarm(timers, from);
+    note_skipped(timers, from);
+    timers->allowance++;
+    timers_arm(timers, to);
+}
+
+/* Goes thread by thread, so that none is long without a timer. */
 static void rearm_all(struct timers *timers) {
-    for (uint32_t i = 0; i < threads_limit(); i++) {
-        struct thread *thread = threads_at(i);
-        timers_disarm(timers, thread);
-        if (thread->phase == PHASE_LIVE && thread->is_selected)
-            timers_arm(timers, thread);
-    }
+    for (uint32_t i = 0; i < threads_limit(); i++)
+        rearm(timers, threads_at(i));
 }
 
 void timers_check_signal(struct timers *timers) {
@@ -262,10 +347,11 @@ bool timers_change(struct timers *timers, const struct options *options, struct 
                              options->native != timing->intervals[ACTIVITY_NATIVE];
     if (!has_new_intervals && options->timer == timers->requested_kind)
         return true;
-    bool used_perf = timers->use_perf;
+    bool used_perf = timers->use_perf, could_use_perf = timers->may_use_perf;
     if (!set_timing(timers, options, err))
         return false;
-    if (has_new_intervals || timers->use_perf != used_perf)
+    if (has_new_intervals || timers->use_perf != used_perf ||
+        timers->may_use_perf != could_use_perf)
         rearm_all(timers);
     return true;
 }

@@ -4,6 +4,7 @@
 #include "agent/model/threads.h"
 #include "agent/recompile/recompile.h"
 #include "agent/record/downsample.h"
+#include "agent/record/running_stacks.h"
 #include "agent/sources/source.h"
 #include "common/hash.h"
 #include <stdlib.h>
@@ -24,16 +25,9 @@ struct time_event {
     uint8_t walk_counter, flaw;
 };
 
-/* A thread that waits for a CPU may start at any moment, so its stack cannot be read. Those waits
- * get the stack in which the thread was last seen running or, if that was over a second ago, the
- * one in which it was last seen blocked. */
-struct last_stack {
-    uint64_t stack, virtual_thread;
-    struct event_context context;
-    int64_t running_at; /* Or 0 if the thread was blocked. */
-    int64_t unplaced;   /* Time spent waiting for a CPU while this chunk had no such stack. */
-    unsigned chunk;
-    uint8_t vm_tag;
+struct time_thread {
+    struct running_stacks stacks;
+    int64_t unplaced; /* Time for which it was preempted, and that waits for a stack that fits. */
 };
 
 /* The state of one thread that is needed only while the agent samples for other consumers too. */
@@ -48,6 +42,7 @@ struct shared_thread {
 struct time_state {
     struct shared_thread *threads; /* NULL until it is needed. */
     uint32_t held_back;
+    int unplaced;       /* The threads that have such time. */
     int64_t changed_at; /* When the consumer's options last changed. */
 };
 
@@ -76,6 +71,8 @@ static void put(struct encoder *encoder, const struct time_event *event) {
     if (flaw_counter != HEALTH_FIELD_COUNT)
         encoder->health[flaw_counter]++;
     encoder->health[is_running ? HEALTH_sampledTime : HEALTH_blockedTime] += event->fields.weight;
+    if (is_running && event->fields.is_uneven)
+        encoder->health[HEALTH_unevenTime] += event->fields.weight;
 }
 
 static struct time_event begin_event(const struct encoder *encoder, const struct sample *sample,
@@ -84,30 +81,72 @@ static struct time_event begin_event(const struct encoder *encoder, const struct
                                 .weight = weight,
                                 .span = sample->span,
                                 .state = sample->state,
-                                .vm_tag = sample->vm_tag},
+                                .vm_tag = sample->vm_tag,
+                                .is_uneven = sample->is_uneven},
                                sample->walk_counter,
                                sample->flaw};
 }
 
-static bool put_cpu_wait(struct source_context *context, const struct sample *sample,
-                         int64_t weight) {
+static struct time_thread *thread_of(const struct source_context *context, uint32_t thread) {
+    return (struct time_thread *)context->thread_states + thread;
+}
+
+static void set_unplaced(struct source_context *context, uint32_t thread, int64_t time) {
+    int64_t *unplaced = &thread_of(context, thread)->unplaced;
+    ((struct time_state *)context->state)->unplaced += (time > 0) - (*unplaced > 0);
+    *unplaced = time;
+}
+
+/* Gives a wait for a CPU the stack of a sample of the running thread, or holds it back until there
+ * is one. Returns false if the wait is better off with its own frames. */
+static bool place_cpu_wait(struct source_context *context, const struct sample *sample,
+                           int64_t weight) {
     struct encoder *encoder = context->encoder;
-    struct last_stack *last = (struct last_stack *)context->thread_states + sample->thread;
-    last->unplaced += weight;
-    if (last->chunk != encoder->chunk)
+    const struct time_thread *thread = thread_of(context, sample->thread);
+    const struct running_stack *stack =
+        running_stacks_find(&thread->stacks, sample, encoder->chunk);
+    if (!stack && sample->frame_count)
         return false;
-    struct time_event event = begin_event(encoder, sample, last->unplaced);
-    last->unplaced = 0;
+    if (!stack) {
+        set_unplaced(context, sample->thread, thread->unplaced + weight);
+        return true;
+    }
+    struct time_event event = begin_event(encoder, sample, weight);
+    event.flaw = MARKER_NONE;
     event.fields.thread = encoder_thread(encoder, sample->thread, &(enum vm_tag){VM_TAG_COUNT});
-    event.fields.stack = last->stack;
-    event.fields.vm_tag = last->vm_tag;
-    event.fields.virtual_thread = last->virtual_thread;
-    /* The thread may have entered another scope since. A virtual thread's cannot be looked up. */
-    if (last->virtual_thread ||
-        event_context_equals(last->context, encoder_context(encoder, &sample->context)))
-        event.fields.context = last->context;
+    event.fields.stack = stack->stack;
+    event.fields.vm_tag = stack->vm_tag;
+    event.fields.virtual_thread = stack->virtual_thread;
+    /* A virtual thread's scope cannot be looked up. A thread that no poll has found preempted may
+     * have been in another scope then. */
+    struct event_context scope = encoder_context(encoder, &sample->context);
+    if (stack->virtual_thread)
+        event.fields.context = stack->context;
+    else if (sample->place != PLACE_UNKNOWN || event_context_equals(scope, stack->context))
+        event.fields.context = scope;
     put(encoder, &event);
     return true;
+}
+
+/* Takes the time that is held back for the thread, as a wait that ends at `end`. */
+static struct sample take_unplaced(struct source_context *context, uint32_t thread, int64_t end) {
+    int64_t time = thread_of(context, thread)->unplaced;
+    set_unplaced(context, thread, 0);
+    return (struct sample){.time = end - time,
+                           .weight = time,
+                           .span = time,
+                           .thread = thread,
+                           .walk_counter = HEALTH_walkedFromOutside,
+                           .state = STATE_WAITING_FOR_CPU};
+}
+
+static void note_running(struct source_context *context, const struct sample *sample,
+                         const struct sample_event *event) {
+    running_stacks_add(&thread_of(context, sample->thread)->stacks, sample, event,
+                       context->encoder->chunk);
+    struct sample wait = take_unplaced(context, sample->thread, sample->time);
+    if (wait.weight)
+        place_cpu_wait(context, &wait, wait.weight);
 }
 
 static struct time_event describe(struct source_context *context, const struct sample *sample,
@@ -126,22 +165,28 @@ static struct time_event describe(struct source_context *context, const struct s
     if (stack.is_truncated)
         event.flaw = MARKER_TRUNCATED;
 
-    struct last_stack *last = (struct last_stack *)context->thread_states + sample->thread;
     bool is_running = sample->state == STATE_RUNNING;
     /* New timers start just before the event that records the new settings. A sample from that
      * moment must not seem to have been taken under the old ones. */
     int64_t changed_at = ((const struct time_state *)context->state)->changed_at;
     if (is_running && sample->time < changed_at)
         fields->ticks = encoder_ticks(encoder, changed_at);
-    if (is_running || last->chunk != encoder->chunk || sample->time - last->running_at > SECOND)
-        *last = (struct last_stack){.stack = fields->stack,
-                                    .virtual_thread = fields->virtual_thread,
-                                    .context = fields->context,
-                                    .running_at = is_running ? sample->time : 0,
-                                    .unplaced = last->unplaced,
-                                    .chunk = encoder->chunk,
-                                    .vm_tag = fields->vm_tag};
+    if (is_running && context->options->wait && sample->flaw != MARKER_UNSEEN)
+        note_running(context, sample, fields);
     return event;
+}
+
+/* For time that has found no sample of the running thread. */
+static void put_unplaced(struct source_context *context, uint32_t thread) {
+    _Alignas(struct sample) char memory[sizeof(struct sample) + sizeof(uint64_t)];
+    struct sample *wait = (struct sample *)memory;
+    *wait = take_unplaced(context, thread, now());
+    if (!wait->weight)
+        return;
+    wait->flaw = MARKER_UNSEEN;
+    wait->frames[wait->frame_count++] = frame_make(KIND_MARKER, MARKER_UNSEEN);
+    struct time_event event = describe(context, wait, wait->weight);
+    put(context->encoder, &event);
 }
 
 /* Returns NULL when out of memory. The consumer then gets more samples than it asked for, with the
@@ -187,7 +232,12 @@ static bool encode(struct source_context *context, const struct sample *sample) 
     struct encoder *encoder = context->encoder;
     enum time_kind kind = kind_of(sample);
     int64_t interval = interval_of(context->options, kind), weight = sample->weight;
-    if (!interval || !encoder_selects(encoder, sample->thread))
+    if (!encoder_selects(encoder, sample->thread))
+        return false;
+    if (sample->ends_preemption && context->options->wait)
+        describe(context, sample,
+                 0); /* Keeps its stack, even if the sample itself is not wanted. */
+    if (!interval || !weight)
         return false;
 
     /* The agent can sample more finely than a lone consumer too, just after the others have left.
@@ -207,8 +257,8 @@ static bool encode(struct source_context *context, const struct sample *sample) 
         return true;
     if (!weight)
         return false;
-    if (kind == TIME_CPU_WAIT)
-        return put_cpu_wait(context, sample, weight);
+    if (kind == TIME_CPU_WAIT && place_cpu_wait(context, sample, weight))
+        return true;
 
     struct time_event event = describe(context, sample, weight);
     if (!is_held_back) {
@@ -244,10 +294,13 @@ static void flush(struct source_context *context, bool is_last) {
     struct time_state *state = context->state;
     for (uint32_t thread = 0; state->held_back; thread++)
         put_held_back(context, &state->threads[thread]);
+    for (uint32_t thread = 0; state->unplaced; thread++)
+        put_unplaced(context, thread);
 }
 
 static void forget_thread(struct source_context *context, uint32_t thread) {
     struct time_state *state = context->state;
+    put_unplaced(context, thread);
     if (!state->threads)
         return;
     put_held_back(context, &state->threads[thread]);
@@ -262,7 +315,7 @@ const struct source time_source = {
     .switches = OPTION_BIT(java) | OPTION_BIT(native) | OPTION_BIT(wait),
     .types = {JFR_EXECUTION_SAMPLE, JFR_NATIVE_METHOD_SAMPLE, JFR_WAIT_SAMPLE},
     .state_size = sizeof(struct time_state),
-    .thread_state_size = sizeof(struct last_stack),
+    .thread_state_size = sizeof(struct time_thread),
     .configure = configure,
     .encode = encode,
     .collect = collect,

@@ -183,6 +183,7 @@ struct event_plan event_kinds_plan(const struct chunk_context *chunk_context,
                               .duration = metadata_field(type, "duration"),
                               .count = metadata_field(type, "samples"),
                               .age = metadata_field(type, "objectAge"),
+                              .uneven = metadata_field(type, "uneven"),
                               .waited_before = metadata_field(type, "waitedBefore"),
                               .span = either_field(type, "span", "timeSpan")};
     plan.is_in_snapshot =

@@ -145,6 +145,8 @@ static bool read_sample(struct reader *reader, const struct event_plan *plan,
     sample.key.stack = resolve_stack(resolver, event, plan->stack, &missing);
     if (leaf)
         sample.key.stack = resolve_leaf(resolver, sample.key.stack, leaf - 1);
+    if (plan->uneven >= 0 && value_number(event, plan->uneven))
+        sample.key.stack = resolve_uneven(resolver, sample.key.stack);
     if (!sample_select(&sample, profile))
         return false;
     if (is_redundant)

@@ -22,6 +22,7 @@ bool resolve_end(struct resolver *resolver) {
     map_free(&resolver->mounted);
     map_free(&resolver->classes);
     map_free(&resolver->leaves);
+    map_free(&resolver->uneven);
     map_free(&resolver->contexts);
     buffer_free(&resolver->mounted_list);
     buffer_free(&resolver->context_list);
@@ -124,6 +125,16 @@ uint32_t resolve_leaf(struct resolver *resolver, uint32_t stack, uint32_t frame)
     if (!known)
         known = remember(resolver, &resolver->leaves, key,
                          profile_add_leaf(resolver->profile, stack, frame));
+    return (uint32_t)(known - 1);
+}
+
+uint32_t resolve_uneven(struct resolver *resolver, uint32_t stack) {
+    struct profile *profile = resolver->profile;
+    uint64_t known = map_get(&resolver->uneven, stack);
+    if (!known)
+        known =
+            remember(resolver, &resolver->uneven, stack,
+                     profile_add_root(profile, stack, profile_add_marker(profile, UNEVEN_MARKER)));
     return (uint32_t)(known - 1);
 }
 

@@ -20,6 +20,7 @@ struct resolver {
     struct trace_context no_context;
     struct map stacks, threads, mounted, contexts, classes; /* Each maps a pool id to its result. */
     struct map leaves; /* From a stack and a leaf to the stack that has both, plus one. */
+    struct map uneven; /* From a stack to the one with [uneven samples] at its root, plus one. */
     struct buffer frames, mounted_list, context_list;
     bool out_of_memory;
 };
@@ -44,6 +45,9 @@ uint32_t resolve_class(struct resolver *resolver, const struct record *event, in
 
 /* The stack with one more frame at its leaf end. */
 uint32_t resolve_leaf(struct resolver *resolver, uint32_t stack, uint32_t frame);
+
+/* The stack with [uneven samples] added at its root. */
+uint32_t resolve_uneven(struct resolver *resolver, uint32_t stack);
 
 /* The virtual thread that a carrier had mounted. `thread` and `group` are numbers plus one, and 0
  * if there is none. */

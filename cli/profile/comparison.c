@@ -1,6 +1,7 @@
 #include "cli/profile/comparison.h"
 
 #include "cli/base/errors.h"
+#include "cli/profile/ranking.h"
 #include <math.h>
 #include <stdlib.h>
 
@@ -54,11 +55,16 @@ static bool add_lines(struct comparison *comparison, const struct folded_lines *
         enum side side = profile_jvm_of(profile, key)->side;
         comparison->totals[side] = saturating_add(comparison->totals[side], line->weight);
         struct stack_walk walk = profile_walk(profile, line->stack);
+        bool is_uneven = profile_is_uneven(profile, line->stack);
+        if (is_uneven) /* The marker is no method that could have got slower. */
+            stack_next(&walk, &(uint32_t){0});
         struct change *change = NULL;
         for (uint32_t frame; stack_next(&walk, &frame) &&
                              (change = change_for(&changes, latest, line->group, same[frame]));) {
             if (change->line != i + 1)
                 add(&change->total, side, line->weight);
+            if (change->line != i + 1 && is_uneven)
+                change->uneven[side] = saturating_add(change->uneven[side], line->weight);
             change->line = i + 1;
         }
         if (change)
@@ -165,6 +171,11 @@ static int by_change(const void *left, const void *right, void *by_self) {
         if (keys[i][0] != keys[i][1])
             return keys[i][0] < keys[i][1] ? 1 : -1;
     return 0;
+}
+
+bool comparison_is_uneven(const struct change *change) {
+    return ranking_is_uneven(change->uneven[SIDE_BEFORE], change->total.weights[SIDE_BEFORE]) ||
+           ranking_is_uneven(change->uneven[SIDE_AFTER], change->total.weights[SIDE_AFTER]);
 }
 
 void comparison_rank(const struct comparison *comparison, bool by_self) {

@@ -15,7 +15,8 @@ struct measure {
 struct change {
     uint32_t group, frame;
     struct measure self, total;
-    size_t line; /* The last line that was counted, plus one. */
+    uint64_t uneven[SIDE_COUNT]; /* The part of the total that is in uneven samples. */
+    size_t line;                 /* The last line that was counted, plus one. */
 };
 
 struct comparison {
@@ -37,6 +38,9 @@ bool comparison_build(struct comparison *comparison, const struct folded_lines *
 
 /* Sorts the changes by absolute size, largest first. */
 void comparison_rank(const struct comparison *comparison, bool by_self);
+
+/* Whether the method's share is in doubt on either side. */
+bool comparison_is_uneven(const struct change *change);
 
 static inline bool comparison_fails(const struct comparison *comparison,
                                     const struct change *change) {

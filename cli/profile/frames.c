@@ -228,6 +228,17 @@ uint32_t profile_add_leaf(struct profile *profile, uint32_t stack, uint32_t leaf
     return intern_add(&profile->stacks, packed, (size_t)(pack_frame(packed + size, leaf) - packed));
 }
 
+uint32_t profile_add_root(struct profile *profile, uint32_t stack, uint32_t root) {
+    size_t size;
+    const char *callees = intern_get(&profile->stacks, stack, &size);
+    uint8_t *packed = buffer_reserve(&profile->scratch, size + PACKED_FRAME_MAX_BYTES);
+    if (!packed)
+        return 0;
+    uint8_t *rest = pack_frame(packed, root);
+    memcpy(rest, callees, size);
+    return intern_add(&profile->stacks, packed, (size_t)(rest - packed) + size);
+}
+
 uint32_t profile_add_reversed(struct profile *profile, uint32_t stack) {
     struct stack_walk walk = profile_walk(profile, stack);
     size_t size = (size_t)(walk.end - walk.at);
@@ -262,6 +273,13 @@ enum frame_kind profile_frame_kind(const struct profile *profile, uint32_t frame
 bool profile_marks_truncation(const struct profile *profile, uint32_t frame) {
     const char *name = profile_failed(profile) ? "" : profile_frame_name(profile, frame, NULL);
     return strcmp(name, "[truncated]") == 0 || strstr(name, "[incomplete") == name;
+}
+
+bool profile_is_uneven(const struct profile *profile, uint32_t stack) {
+    struct stack_walk walk = profile_walk(profile, stack);
+    uint32_t root;
+    return stack_next(&walk, &root) && profile_frame_kind(profile, root) == KIND_MARKER &&
+           strcmp(profile_frame_name(profile, root, NULL), UNEVEN_MARKER) == 0;
 }
 
 bool profile_marks_inlining(const struct profile *profile, uint32_t method) {

@@ -11,6 +11,7 @@ enum frame_kind { KIND_JAVA, KIND_NATIVE, KIND_MARKER, KIND_CLASS };
 extern const char *const kind_names[];
 
 #define WAITING_FOR_CPU_MARKER "[waiting for CPU]"
+#define UNEVEN_MARKER "[uneven samples]"
 #define UNKNOWN_METHOD_MARKER "[unknown method]"
 
 /* Starts the name of each of the agent's functions, and of each function on one of its threads. */
@@ -67,6 +68,7 @@ void profile_mark_agent_thread(struct profile *profile, uint32_t *leaf_first, si
 uint32_t profile_add_marker(struct profile *profile, const char *name);
 uint32_t profile_add_stack(struct profile *profile, const uint32_t *leaf_first, size_t depth);
 uint32_t profile_add_leaf(struct profile *profile, uint32_t stack, uint32_t leaf);
+uint32_t profile_add_root(struct profile *profile, uint32_t stack, uint32_t root);
 uint32_t profile_add_reversed(struct profile *profile, uint32_t stack);
 
 /* Pointers are valid until the profile changes. `count` and `size` may be NULL. */
@@ -78,6 +80,9 @@ enum frame_kind profile_frame_kind(const struct profile *profile, uint32_t frame
 
 /* Whether the frame is a marker, such as [truncated], that says its stack lacks the root. */
 bool profile_marks_truncation(const struct profile *profile, uint32_t frame);
+
+/* Whether the stack is of a sample that the agent marked as uneven. */
+bool profile_is_uneven(const struct profile *profile, uint32_t stack);
 
 /* Whether the method is a marker "[pkg.Class.method or inlined]". */
 bool profile_marks_inlining(const struct profile *profile, uint32_t method);

@@ -60,7 +60,8 @@
  * - UNTIL_REPEATED: from its start time until the next event of its kind. */
 #define JFR_EVENT_TYPES(X)                                                                         \
     X(JFR_EXECUTION_SAMPLE, "jdk.ExecutionSample", "Method Profiling Sample",                      \
-      "Java Virtual Machine", MOMENT, JFR_SAMPLE_FIELDS,)                                          \
+      "Java Virtual Machine", MOMENT, JFR_SAMPLE_FIELDS,      \
+        {"uneven", JFR_BOOLEAN, PLAIN, "Sampled Unevenly"},)                                          \
     X(JFR_NATIVE_METHOD_SAMPLE, "jdk.NativeMethodSample", "Method Profiling Sample Native",        \
       "Java Virtual Machine", MOMENT, JFR_SAMPLE_FIELDS, JFR_SAMPLE_SPAN,)                         \
     X(JFR_WAIT_SAMPLE, "sampler.WaitSample", "Wait Sample", "Sampler", MOMENT,                     \

@@ -103,22 +103,24 @@ enum jfr_type {
     X(incompleteDeopt, COUNT, "The JVM was rebuilding frames")                                    \
     X(incompleteVirtual, COUNT, "A virtual thread's frames in the heap could not be read")        \
     X(incompleteUnseen, COUNT, "CPU time of a thread that could not be interrupted yet")          \
+    X(incompleteMemory, COUNT, "Cut short to stay within the memory option")                      \
     X(nativeGaps, COUNT, "Reached the root, but lacks some native frames")                        \
+    X(events, COUNT, "Allocations, waits for locks and other events recorded")                    \
     X(droppedQueueFull, COUNT, "The writer fell behind")                                          \
     X(droppedBusy, COUNT, "Too many threads were being sampled at once")                          \
     X(droppedWrite, COUNT, "The file could not be written")                                       \
     X(droppedSlowReader, COUNT, "The reader of this stream fell behind")                          \
     X(droppedMemory, COUNT, "Out of memory")                                                      \
     X(thinned, COUNT, "Left out as they took too long; others hold their weight")                 \
-    X(threadsSkipped, COUNT, "Threads that got no timer")                                         \
+    X(threadsSkipped, COUNT, "Threads that were left out while they were idle")                   \
     X(looks, COUNT, "Polls for blocked threads")                                                  \
     X(looksLate, COUNT, "Polls that were put off to keep their cost down")                        \
     X(blockedTime, NANOS, "Time off the CPU that the samples stand for")                          \
     X(sampledTime, NANOS, "CPU time that the samples stand for")                                  \
-    X(unevenTime, NANOS, "CPU time of threads that the kernel's ticks kept missing")              \
+    X(unevenTime, NANOS, "CPU time in samples that are marked as uneven")                         \
     X(processTime, NANOS, "CPU time of the whole process")                                        \
-    X(handlerTime, NANOS, "Time in the signal handler")                                           \
-    X(probeTime, NANOS, "Time that threads spent recording allocations, locks and scopes")        \
+    X(handlerTime, NANOS, "CPU time in the signal handler")                                       \
+    X(probeTime, NANOS, "CPU time for recording allocations, locks and scopes")                   \
     X(agentTime, NANOS, "CPU time of the agent's own threads")                                    \
     X(memory, BYTES, "Memory in the agent's tables and buffers")
 

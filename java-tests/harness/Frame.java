@@ -19,6 +19,12 @@ public record Frame(String name, String kind, int line, int bytecodeIndex, Recor
                 frame.getBytecodeIndex(), method.getType());
     }
 
+    /** The file name of a native frame's library; for any other frame, the name of its class. */
+    public String library() {
+        String path = owner.hasField("libraryPath") ? owner.getString("libraryPath") : null;
+        return path != null && owner.getName().equals("stripped") ? path.replaceAll(".*/", "") : owner.getName();
+    }
+
     public boolean isJava() {
         return JAVA_KINDS.contains(kind);
     }

@@ -1,5 +1,7 @@
 package harness;
 
+import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -8,6 +10,8 @@ import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.FutureTask;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.stream.IntStream;
 
 /** Describes a JVM that runs one of the programs, and launches it. */
 public final class Jvm {
@@ -15,6 +19,7 @@ public final class Jvm {
     public static final String FILE = "recording.jfr";
 
     private static final Map<List<?>, FutureTask<Run>> SHARED_RUNS = new ConcurrentHashMap<>();
+    private static final AtomicInteger OVERLOADED = new AtomicInteger();
 
     private final Jdk jdk;
     private final List<String> program;
@@ -55,13 +60,22 @@ public final class Jvm {
         return flags("-Dwork.cpu=true");
     }
 
-    /**
-     * As root, raises the JVM's priority, so that it gets most of a core however busy the machine is. A program that
-     * times its parts reads its CPU clock often. If it must also share a core, the kernel's ticks, which POSIX timers
-     * need, miss it unevenly.
-     */
-    public Jvm highPriority() {
-        return Nobody.weAreRoot() ? through("nice", "-n", -15) : this;
+    /** Runs the JVM on one CPU, beside four busy loops that end when it does. Successive JVMs take the CPUs in turn. */
+    public Jvm overloaded() throws IOException {
+        List<Integer> cpus = new ArrayList<>();
+        String allowed = Files.readString(Path.of("/proc/self/status"))
+                .replaceAll("(?s).*Cpus_allowed_list:\\s*(\\S+).*", "$1");
+        for (String range : allowed.split(",")) {
+            String[] ends = range.split("-");
+            IntStream.rangeClosed(Integer.parseInt(ends[0]), Integer.parseInt(ends[ends.length - 1])).forEach(cpus::add);
+        }
+        return through("taskset", "-c", cpus.get(OVERLOADED.getAndIncrement() % cpus.size()), "sh", "-c",
+                "for i in 1 2 3 4; do while kill -0 $$; do :; done 2>/dev/null & done; exec \"$@\"", "sh");
+    }
+
+    /** Has the kernel refuse perf_event_open, as most containers do. */
+    public Jvm withoutPerf() {
+        return environment("LD_PRELOAD", Project.PROGRAMS.resolve("libnoperf.so"));
     }
 
     /**

@@ -14,7 +14,7 @@ public record ResourceUsage(long residentBytes, long mappings, long perfEvents, 
         List<String> maps = Files.readAllLines(process.resolve("maps"));
         String kilobytes = Files.readString(process.resolve("status")).replaceAll("(?s).*RssAnon:\\s*(\\d+).*", "$1");
         return new ResourceUsage(Long.parseLong(kilobytes) << 10, maps.size(),
-                maps.stream().filter(line -> line.contains("perf_event")).count(),
+                filesOfAgent(pid).stream().filter(file -> file.toString().contains("perf_event")).count(),
                 filesOfApplication(pid).size() + filesOfAgent(pid).size(),
                 Files.readAllLines(process.resolve("timers")).stream().filter(line -> line.startsWith("ID:")).count());
     }

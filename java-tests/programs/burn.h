@@ -1,5 +1,4 @@
-/* Uses up CPU time by the thread's own clock. Burn.java explains why that clock is read so
- * seldom. */
+/* Uses up CPU time by the thread's own clock. */
 #pragma once
 
 #include <stdint.h>
@@ -14,6 +13,4 @@ static inline int64_t nanos_on(clockid_t clock) {
 static inline int64_t cpu_nanos(void) { return nanos_on(CLOCK_THREAD_CPUTIME_ID); }
 
 /* Repeats the next statement until the thread has used this much CPU time in all. */
-#define BURN_UNTIL(nanos)                                                \
-    for (int64_t goal = (nanos), left; (left = goal - cpu_nanos()) > 0;) \
-        for (int64_t stop = nanos_on(CLOCK_MONOTONIC) + left; nanos_on(CLOCK_MONOTONIC) < stop;)
+#define BURN_UNTIL(nanos) for (int64_t goal = (nanos); cpu_nanos() < goal;)

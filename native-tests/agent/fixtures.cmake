@@ -46,5 +46,6 @@ if(SAMPLER_FUZZ)
 endif()
 
 # See simulated_threads.h.
-target_link_options(blocked_test PRIVATE -Wl,--wrap=clock_gettime,--wrap=proc_task_read_delay
+target_link_options(blocked_test PRIVATE -Wl,--wrap=clock_gettime,--wrap=proc_task_read_schedule
+                    -Wl,--wrap=proc_task_read_switches
                     -Wl,--wrap=java_thread_signature,--wrap=blocked_location_find)

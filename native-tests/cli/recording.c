@@ -155,7 +155,7 @@ void draft_sample(struct draft *draft, uint64_t thread, uint64_t stack, uint64_t
                   enum vm_tag tag) {
     size_t start = jfr_begin_event(&draft->events, JFR_EXECUTION_SAMPLE);
     PUT(&draft->events, draft->ticks, thread, stack, STATE_RUNNING, 0, 0, weight, tag,
-        draft->mounted, FIELDS_OF(draft->context));
+        draft->mounted, FIELDS_OF(draft->context), draft->is_uneven);
     jfr_end_event(&draft->events, start);
 }
 

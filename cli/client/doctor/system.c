@@ -1,6 +1,6 @@
 #include "cli/base/humanize.h"
 #include "cli/client/doctor/findings.h"
-#include "common/units.h"
+#include "common/clocks.h"
 #include <errno.h>
 #include <fcntl.h>
 #include <inttypes.h>
@@ -13,7 +13,6 @@
 #include <sys/syscall.h>
 #include <sys/utsname.h>
 #include <sys/wait.h>
-#include <time.h>
 #include <unistd.h>
 
 enum {
@@ -72,9 +71,7 @@ static int try_perf(const struct process *process) {
 }
 
 static void examine_timers(struct findings *findings, const struct process *process) {
-    struct timespec tick;
-    clock_getres(CLOCK_MONOTONIC_COARSE, &tick);
-    double millis = (double)tick.tv_nsec / MILLISECOND;
+    double millis = (double)clocks_find_tick() / MILLISECOND;
     findings_add(findings, GRADE_FINE, "tick", "%.3g ms (HZ=%.0f): shorter intervals need perf",
                  millis, 1000 / millis);
 
@@ -83,8 +80,9 @@ static void examine_timers(struct findings *findings, const struct process *proc
     bool is_filtered = number_in(process, "status", "\nSeccomp:", 10) == 2;
     if (cause)
         findings_add(findings, GRADE_LIMITS, "perf",
-                     "refused (%s), so no interval is shorter than %.3g ms; %s", strerror(cause),
-                     millis,
+                     "refused (%s), so no interval is shorter than %.3g ms, and shares on a busy "
+                     "machine may be marked as uneven; %s",
+                     strerror(cause), millis,
                      paranoia > 2  ? "run sysctl kernel.perf_event_paranoid=2"
                      : is_filtered ? "allow perf_event_open in the seccomp profile"
                                    : "use a kernel with perf events, and a security policy that "

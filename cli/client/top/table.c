@@ -165,19 +165,21 @@ struct top_line top_table_method_heading(const struct top_table *table) {
                   : line_of("%17s  %17s  %-6s  %s", "self", "total", "kind", "method");
 }
 
-static struct top_line amount(const struct top_table *table, uint64_t weight, uint64_t whole) {
+static struct top_line amount(const struct top_table *table, const struct ranked *row,
+                              uint64_t weight, uint64_t whole) {
     return line_of("%9s %7s", weight ? folded_humanize(&table->lines, weight).text : "-",
-                   weight ? humanize_share(weight, whole).text : "-");
+                   ranking_share(row, weight, whole).text);
 }
 
 struct top_line top_table_method(const struct top_table *table, size_t row) {
     const struct ranked *method = &table->methods[row];
     const char *kind = kind_names[profile_frame_kind(&table->profile, method->number)];
     if (top_state_callee(table->state))
-        return line_of("%s  %-6s  %s", amount(table, method->weight, table->called).text, kind,
-                       top_table_method_name(table, row));
-    return line_of("%s  %s  %-6s  %s", amount(table, method->weight, table->lines.total).text,
-                   amount(table, method->total, table->lines.total).text, kind,
+        return line_of("%s  %-6s  %s", amount(table, method, method->weight, table->called).text,
+                       kind, top_table_method_name(table, row));
+    return line_of("%s  %s  %-6s  %s",
+                   amount(table, method, method->weight, table->lines.total).text,
+                   amount(table, method, method->total, table->lines.total).text, kind,
                    top_table_method_name(table, row));
 }
 
@@ -188,7 +190,8 @@ struct top_line top_table_thread_heading(const struct top_table *table) {
 struct top_line top_table_thread(const struct top_table *table, size_t row) {
     const struct thread *thread =
         profile_threads(&table->profile, NULL) + table->threads[row].number;
-    return line_of("%s  %s tid=%" PRIu64,
-                   amount(table, table->threads[row].weight, table->lines.total).text,
-                   profile_name(&table->profile, thread->name), thread->id);
+    return line_of(
+        "%s  %s tid=%" PRIu64,
+        amount(table, &table->threads[row], table->threads[row].weight, table->lines.total).text,
+        profile_name(&table->profile, thread->name), thread->id);
 }

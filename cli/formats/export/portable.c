@@ -51,7 +51,8 @@ static void put_samples(struct writer *writer, const struct timeline_sample *tim
         buffer_append(out, (uint8_t[2]){0}, 2);
         jfr_put(out, writer->weight);
         jfr_put(out, vm_tag_of(profile_name(writer->profile, key.vm_tag)));
-        buffer_append(out, (uint8_t[4]){0}, 4); /* No virtual thread, tag, trace or span. */
+        /* No virtual thread, tag, trace or span. The stack's root says what `uneven` would. */
+        buffer_append(out, (uint8_t[5]){0}, 5);
         if (!out->failed)
             out->data[extension] = (uint8_t)(out->size - extension);
         jfr_end_event(out, start);

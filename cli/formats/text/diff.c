@@ -4,6 +4,7 @@
 #include "cli/formats/text/printer.h"
 #include "cli/formats/text/totals.h"
 #include "cli/profile/comparison.h"
+#include "cli/profile/ranking.h"
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
@@ -48,9 +49,10 @@ static void write_row(const struct printer *printer, const struct change *change
             measure->change, measure->error);
     for (int side = SIDE_COUNT; side-- > 0;) {
         uint64_t weight = measure->weights[side];
+        struct ranked frame = {.total = change->total.weights[side],
+                               .uneven = change->uneven[side]};
         fprintf(printer->out, "  %9s %7s", weight ? printer_amount(printer, weight).text : "-",
-                weight ? humanize_share(weight, printer->report->comparison->totals[side]).text
-                       : "-");
+                ranking_share(&frame, weight, printer->report->comparison->totals[side]).text);
     }
     fputs("  ", printer->out);
     printer_group(printer, change->group);
@@ -114,6 +116,7 @@ static void put_change(json_object *object, const struct report *report,
         json_object_array_add(roots, json_object_new_string_len(frame, (int)size));
     put_measure(json_put_object(object, "total"), lines, &change->total);
     put_measure(json_put_object(object, "self"), lines, &change->self);
+    json_put_flag(object, "uneven", comparison_is_uneven(change));
     json_put_flag(object, "failed", comparison_fails(report->comparison, change));
 }
 

@@ -55,6 +55,19 @@ static void write_single(FILE *out, const struct profile *profile, const struct 
     write_row(out, 0, name, strlen(name), value, share, profile_name(profile, field->description));
 }
 
+/* What was dropped is a share of all that the agent meant to record. A recording without `events`
+ * does not say how much that was, unless it has only samples of time. */
+static uint64_t attempted(const struct profile *profile, uint64_t dropped) {
+    uint64_t events = profile_health_value(profile, "events");
+    if (!events && profile->activities_seen & ~THREAD_TIME)
+        return 0;
+    uint64_t never_queued = saturating_add(profile_health_value(profile, "droppedQueueFull"),
+                                           profile_health_value(profile, "droppedBusy"));
+    uint64_t all = saturating_add(saturating_add(profile_health_value(profile, "samples"), events),
+                                  never_queued);
+    return all > dropped ? all : dropped;
+}
+
 /* Prints the total, then the members that are not 0. */
 static void write_group(FILE *out, const struct profile *profile, const struct health *first,
                         const struct health *end) {
@@ -64,6 +77,8 @@ static void write_group(FILE *out, const struct profile *profile, const struct h
     for (const struct health *field = first; field < end; field++)
         if (same_group(profile, first, field))
             sum = saturating_add(sum, field->value);
+    if (strncmp(group, "dropped", prefix) == 0)
+        samples = attempted(profile, sum);
     write_row(out, 0, group, prefix, humanize_count(sum), share_of(sum, samples), "");
     for (const struct health *field = first; field < end; field++) {
         if (!field->value || !same_group(profile, first, field))

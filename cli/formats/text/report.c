@@ -25,9 +25,9 @@ static void write_frames(const struct printer *printer, const char *order,
         const struct ranked *frame = &frames[i];
         fprintf(printer->out, "  %9s %7s  %9s %7s  %-6s  %s\n",
                 frame->weight ? printer_amount(printer, frame->weight).text : "-",
-                frame->weight ? printer_share(printer, frame->weight).text : "-",
+                ranking_share(frame, frame->weight, printer->lines->total).text,
                 printer_amount(printer, frame->total).text,
-                printer_share(printer, frame->total).text,
+                ranking_share(frame, frame->total, printer->lines->total).text,
                 kind_names[profile_frame_kind(printer->profile, frame->number)],
                 profile_frame_name(printer->profile, frame->number, NULL));
     }

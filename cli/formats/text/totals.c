@@ -56,16 +56,15 @@ static void write_partial(FILE *out, const struct profile *profile) {
 }
 
 void totals_write_missed_ticks(FILE *out, const struct profile *profile, bool is_row) {
-    enum { ONE_IN = 20 }; /* A smaller part of the CPU time hardly changes a profile. */
     uint64_t missed = profile_health_value(profile, "unevenTime");
     uint64_t process = profile_health_value(profile, "processTime");
-    if (missed > process / ONE_IN &&
-        (!is_row || (selection_activities(&profile->selection) & ON_CPU)))
+    if (missed && process && (!is_row || (selection_activities(&profile->selection) & ON_CPU)))
         fprintf(
             out,
-            "%sThreads with %s of all CPU time were sampled less often than the interval asks,%s"
-            "as the kernel's ticks kept missing them. Their totals are right, but their%s"
-            "methods' shares may not be; use timer=perf\n",
+            "%sThreads with %s of all CPU time ran in step with the kernel's ticks. Their totals%s"
+            "are right, but not their methods' shares, which are marked with ? or lie "
+            "under%s" UNEVEN_MARKER
+            ". To avoid that, allow perf_event_open, and do not set timer=posix\n",
             is_row ? "  Warning      " : "",
             humanize_share(missed < process ? missed : process, process).text,
             is_row ? NEXT_LINE : " ", is_row ? NEXT_LINE : " ");

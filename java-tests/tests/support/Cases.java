@@ -35,8 +35,7 @@ public final class Cases {
     public static Run profile(Jdk jdk, Workload workload, String timer) throws Exception {
         assumeTrue(workload.runsOn(jdk), "Debian's JDBC drivers need Java 11");
         assumeTimer(timer, false);
-        Jvm jvm = workload.on(jdk, 2).sampled("interval=1ms,timer=" + timer);
-        return (timer.equals("posix") ? jvm.highPriority() : jvm).recordOnce();
+        return workload.on(jdk, 2).sampled("interval=1ms,timer=" + timer).recordOnce();
     }
 
     /**

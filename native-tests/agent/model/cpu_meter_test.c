@@ -58,7 +58,7 @@ static void run_thread(struct simulation *run, int64_t life) {
             charge(run, &meter, place, cpu_meter_timer(&meter, tick));
             expiry += ((tick - expiry) / period + 1) * period;
             if (run->with_perf && cpu_meter_is_ready_for_perf(&meter)) {
-                cpu_meter_add_perf(&meter, &run->timing, tick, kernel_ticks);
+                charge(run, &meter, place, cpu_meter_add_perf(&meter, period, tick, kernel_ticks));
                 overflow = tick + period;
             }
         }
@@ -138,7 +138,7 @@ TEST(perf_skips_a_signal_when_it_is_ahead_of_the_cpu_clock) {
     struct timing timing = perf(MILLISECOND, MILLISECOND, 0).timing;
     struct cpu_meter meter;
     cpu_meter_start(&meter, &timing, 0, 1);
-    cpu_meter_add_perf(&meter, &timing, 0, 0);
+    cpu_meter_add_perf(&meter, MILLISECOND, 0, 0);
     for (int i = 0; i < 6; i++)
         assert_int_equal(cpu_meter_perf(&meter), MILLISECOND);
     assert_int_equal(cpu_meter_kernel_time(&meter, &timing, TICK, 0), 0);
@@ -220,33 +220,6 @@ TEST(one_slow_walk_throttles_nothing_and_many_throttle_only_their_own_activity) 
     assert_int_equal(cpu_meter_throttle(&meter, ACTIVITY_NATIVE, SHORT), SHORT);
 }
 
-/* Returns how much time counts as uneven if a tick falls in each tenth of a tick of CPU time with
- * these odds in 1,000. Odds of 100 are fair. */
-static int64_t uneven_time(unsigned odds, uint64_t seed) {
-    struct timing timing = posix(TICK, TICK).timing;
-    struct cpu_meter meter;
-    int64_t uneven = 0, ticks = 0, start = 77 * SECOND;
-    cpu_meter_start(&meter, &timing, start, seed);
-    for (int64_t cpu = start; cpu < start + LONG_LIFE; cpu += TICK / 10) {
-        if (next_random(&seed) % 1000 >= odds)
-            continue;
-        ticks += TICK;
-        int64_t time = cpu_meter_timer(&meter, cpu);
-        if (cpu_meter_wants_tick_check(&meter, &timing))
-            cpu_meter_check_ticks(&meter, ticks);
-        uneven += meter.tick_check.is_uneven ? time : 0;
-    }
-    return uneven;
-}
-
-TEST(time_is_uneven_if_ticks_keep_missing_it_and_not_if_they_hit_it_at_random) {
-    for (uint64_t seed = 1; seed <= 5; seed++) {
-        assert_int_equal(uneven_time(100, seed), 0);
-        assert_in_range(uneven_time(80, seed), LONG_LIFE / 2, LONG_LIFE);
-        assert_near(uneven_time(60, seed), LONG_LIFE);
-    }
-}
-
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(separate_intervals_give_event_counts_to_match_and_the_true_shares),
@@ -257,7 +230,6 @@ int main(void) {
         cmocka_unit_test(perf_serves_one_interval_below_the_tick_and_one_above),
         cmocka_unit_test(perf_skips_a_signal_when_it_is_ahead_of_the_cpu_clock),
         cmocka_unit_test(unseen_time_is_taken_once_and_only_beyond_the_slack),
-        cmocka_unit_test(time_is_uneven_if_ticks_keep_missing_it_and_not_if_they_hit_it_at_random),
         cmocka_unit_test(cheap_walks_are_not_throttled),
         cmocka_unit_test(costly_walks_take_a_fifth_of_the_time_and_their_weights_add_up),
         cmocka_unit_test(deep_and_shallow_stacks_keep_their_shares_however_fast_they_alternate),

@@ -43,8 +43,8 @@ TEST(past_the_budget_a_stack_keeps_its_leaf_end_and_is_marked) {
     assert_in_range(truncated->walk.count, 2, FRAMES - 1);
     assert_int_equal(truncated->walk.frames[0], frames[0]);
     assert_int_equal(truncated->walk.frames[truncated->walk.count - 1],
-                     frame_make(KIND_MARKER, MARKER_TRUNCATED));
-    assert_int_equal(truncated->walk.flaw, MARKER_TRUNCATED);
+                     frame_make(KIND_MARKER, MARKER_MEMORY));
+    assert_int_equal(truncated->walk.flaw, MARKER_MEMORY);
     blocked_stack_table_release(&table, whole);
     blocked_stack_table_release(&table, truncated);
     blocked_stack_table_free(&table);

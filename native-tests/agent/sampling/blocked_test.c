@@ -293,7 +293,7 @@ TEST(a_busy_thread_keeps_its_short_sleeps_on_an_overloaded_machine) {
     assert_recorded(thread, SLEEP, 5);
 }
 
-TEST(the_wait_for_a_cpu_after_waking_does_not_go_to_the_stack_that_the_thread_woke_in) {
+TEST(the_wait_for_a_cpu_after_waking_does_not_count_as_being_blocked) {
     enum { CYCLES = 100 };
     struct simulated_thread *thread = START(.steps = {{SLEEP, 50 * MS},
                                                       {WAIT_FOR_CPU, 80 * MS},
@@ -305,6 +305,32 @@ TEST(the_wait_for_a_cpu_after_waking_does_not_go_to_the_stack_that_the_thread_wo
     /* Polls cannot tell when a period ended any closer than their interval. */
     assert_within(thread->recorded[SLEEP], thread->spent[SLEEP], CYCLES * INTERVAL);
     assert_within(thread->recorded[PARK], thread->spent[PARK], CYCLES * INTERVAL);
+}
+
+/* Most steps are shorter than the time between two polls. */
+TEST(each_step_gets_its_time_together_with_the_waits_for_a_cpu_that_follow_it) {
+    for (int64_t scale = MS / 4; scale <= 16 * MS; scale *= 4) {
+        struct simulated_thread *thread = START(.steps = {{SLEEP, 2 * scale},
+                                                          {WAIT_FOR_CPU, 3 * scale},
+                                                          {RUN, scale},
+                                                          {READ, 12 * scale},
+                                                          {WAIT_FOR_CPU, scale},
+                                                          {RUN, scale},
+                                                          {WAIT_FOR_CPU, 8 * scale},
+                                                          {RUN, scale},
+                                                          {PARK, 4 * scale},
+                                                          {RUN, scale},
+                                                          {PARK, 4 * scale},
+                                                          {RUN, scale}},
+                                                .jitter_seed = 11, .lifetime = 200 * SECOND);
+        poll_for(201 * SECOND, INTERVAL);
+        for (int kind = SLEEP; kind < KIND_COUNT; kind++) {
+            int64_t truth = thread->spent[kind] + thread->delayed[kind];
+            assert_within(thread->recorded[kind] + thread->recorded_delay[kind], truth, truth / 10);
+        }
+        assert_within(thread->recorded_delay[RUN], thread->delayed[RUN],
+                      (thread->spent[RUN] + thread->delayed[RUN]) / 10);
+    }
 }
 
 TEST(threads_that_stay_blocked_are_walked_once_and_take_turns_to_have_their_clocks_read) {
@@ -405,10 +431,10 @@ int main(void) {
         fresh_test(steal_time_of_a_busy_thread_counts_as_waiting_for_a_cpu),
         fresh_test(a_long_wait_for_a_cpu_is_counted_once_and_in_few_samples),
         fresh_test(a_busy_thread_keeps_its_short_sleeps_on_an_overloaded_machine),
-        fresh_test(
-            the_wait_for_a_cpu_after_waking_does_not_go_to_the_stack_that_the_thread_woke_in),
+        fresh_test(the_wait_for_a_cpu_after_waking_does_not_count_as_being_blocked),
         fresh_test(
             threads_that_stay_blocked_are_walked_once_and_take_turns_to_have_their_clocks_read),
+        fresh_test(each_step_gets_its_time_together_with_the_waits_for_a_cpu_that_follow_it),
         fresh_test(polling_is_idle_only_with_wait_off_and_no_change_in_native_methods),
         cmocka_unit_test(on_random_schedules_each_threads_samples_add_up_to_its_time_off_the_cpu),
     };

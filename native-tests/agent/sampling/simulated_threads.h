@@ -28,6 +28,9 @@ struct simulated_thread {
     int64_t step_left, step_spent;
     int64_t spent[KIND_COUNT]; /* The truth. */
     int64_t recorded[KIND_COUNT], samples[KIND_COUNT], tagged;
+    /* The same again for the waits for a CPU, by the step that they follow. */
+    int64_t delayed[KIND_COUNT], recorded_delay[KIND_COUNT];
+    struct context_switches switches;
     int64_t recorded_until; /* The end of its last blocked sample. */
 };
 
@@ -57,7 +60,8 @@ static inline struct simulated_thread *thread_of(pid_t tid) {
 }
 
 int simulate_clock(clockid_t clock, struct timespec *time) __asm__("__wrap_clock_gettime");
-int64_t simulate_run_delay(pid_t tid) __asm__("__wrap_proc_task_read_delay");
+__typeof__(proc_task_read_schedule) simulate_run_delay __asm__("__wrap_proc_task_read_schedule");
+__typeof__(proc_task_read_switches) simulate_switches __asm__("__wrap_proc_task_read_switches");
 uint64_t simulate_signature(uintptr_t java_thread) __asm__("__wrap_java_thread_signature");
 __typeof__(blocked_location_find) simulate_location __asm__("__wrap_blocked_location_find");
 
@@ -73,10 +77,21 @@ int simulate_clock(clockid_t clock, struct timespec *time) {
 }
 
 /* The kernel adds a wait for a CPU to the run delay only when that wait ends. */
-int64_t simulate_run_delay(pid_t tid) {
+struct schedule_statistics simulate_run_delay(pid_t tid) {
     const struct simulated_thread *thread = thread_of(tid);
     int64_t under_way = current_kind(thread) == WAIT_FOR_CPU ? thread->step_spent : 0;
-    return thread->entry ? thread->spent[WAIT_FOR_CPU] - under_way : -1;
+    return (struct schedule_statistics){
+        thread->entry ? thread->spent[WAIT_FOR_CPU] - under_way : -1, -1};
+}
+
+struct context_switches simulate_switches(pid_t tid) {
+    return thread_of(tid)->switches;
+}
+
+/* The step whose stack the thread is in. A wait for a CPU is a part of the step before it. */
+static inline enum activity_kind current_place(const struct simulated_thread *thread) {
+    size_t before = (thread->steps_done + thread->step_count - 1) % thread->step_count;
+    return current_kind(thread) == WAIT_FOR_CPU ? thread->steps[before].kind : current_kind(thread);
 }
 
 uint64_t simulate_signature(uintptr_t java_thread) {
@@ -84,19 +99,25 @@ uint64_t simulate_signature(uintptr_t java_thread) {
     return thread->has_fixed_signature ? 1 : 1 + (uint64_t)thread->spent[RUN];
 }
 
-/* A stack is one frame, whose address is the kind of step. */
+/* A stack is one frame, whose method handle is the kind of step. */
 struct blocked_location simulate_location(struct walker *walker, const struct options *options,
                                           const struct thread *entry, uintptr_t java_thread,
                                           int64_t cpu, bool was_busy) {
     static uint64_t frame;
     (void)walker, (void)java_thread, (void)cpu, (void)was_busy;
     const struct simulated_thread *thread = thread_of(entry->tid);
-    enum activity_kind kind = current_kind(thread);
-    struct blocked_location found = {.is_blocked = kind >= SLEEP, .state = state_of(kind)};
-    found.has_stack = found.is_blocked && blocked_location_interval(options, found.state);
+    bool is_runnable = current_kind(thread) == WAIT_FOR_CPU && options->wait;
+    enum activity_kind kind = is_runnable ? current_place(thread) : current_kind(thread);
+    struct blocked_location found = {.state = state_of(kind), .lacks_leaf = is_runnable};
+    if (kind >= SLEEP)
+        found.kind = is_runnable && kind == READ ? FOUND_RUNNABLE : FOUND_BLOCKED;
+    else
+        found.kind = is_runnable ? FOUND_PREEMPTED : FOUND_RUNNING;
+    found.has_stack =
+        kind >= SLEEP && (options->wait || blocked_location_interval(options, found.state));
     if (found.has_stack) {
         world.walks++;
-        frame = frame_native(1, kind);
+        frame = frame_java(KIND_C2, (struct method_handle){kind}, 0);
         found.stack = (struct walk_result){
             .frames = &frame, .count = 1, .method = HEALTH_walkedFromOutside, .flaw = MARKER_NONE};
         found.context.tag = thread->tag;
@@ -109,8 +130,9 @@ static inline void drain(void) {
     struct queue *queue = &world.capture.queue;
     for (const struct sample *sample; (sample = queue_front(queue)) != NULL; queue_pop(queue)) {
         struct simulated_thread *thread = &world.threads[sample->thread];
-        enum activity_kind kind =
-            sample->frame_count ? frame_address(sample->frames[0]) : WAIT_FOR_CPU;
+        enum activity_kind place = sample->frame_count ? frame_handle(sample->frames[0]).bits : RUN;
+        enum activity_kind kind = sample->state == STATE_WAITING_FOR_CPU ? WAIT_FOR_CPU : place;
+        thread->recorded_delay[place] += kind == WAIT_FOR_CPU ? sample->weight : 0;
         assert_int_equal(sample->state,
                          kind == WAIT_FOR_CPU ? STATE_WAITING_FOR_CPU : state_of(kind));
         assert_true(sample->weight > 0 && sample->span >= 0);
@@ -129,6 +151,9 @@ static inline void drain(void) {
 static inline void begin_step(struct simulated_thread *thread) {
     int64_t duration = thread->steps[thread->steps_done % thread->step_count].duration;
     thread->step_spent = 0;
+    thread->switches.voluntary += current_kind(thread) >= SLEEP;
+    thread->switches.involuntary +=
+        current_kind(thread) == WAIT_FOR_CPU && current_place(thread) < SLEEP;
     thread->step_left =
         thread->jitter_seed
             ? duration / 2 + (int64_t)(next_random(&thread->jitter_seed) % (uint64_t)duration)
@@ -160,6 +185,7 @@ static inline void advance_thread(struct simulated_thread *thread, int64_t durat
     for (int64_t left = lived, part; left > 0; left -= part) {
         part = min_i64(left, thread->step_left);
         thread->spent[current_kind(thread)] += part;
+        thread->delayed[current_place(thread)] += current_kind(thread) == WAIT_FOR_CPU ? part : 0;
         thread->step_spent += part;
         if ((thread->step_left -= part) == 0) {
             thread->steps_done++;

@@ -145,14 +145,28 @@ static void add_missed_time(uint64_t missed, uint64_t process) {
     draft_flush(&draft);
 }
 
-TEST(missed_ticks_are_reported_if_they_affect_much_of_the_time) {
-    record_second();
-    add_missed_time(1000 * MS, 100000 * MS);
-    assert_null(strstr(report(""), "ticks kept missing them"));
-    add_missed_time(100000 * MS, 100000 * MS);
-    assert_contains(report(""), "  Warning      Threads with 50.");
-    assert_contains(report(""), "use timer=perf");
-    assert_null(strstr(report("--view wait"), "ticks kept missing them"));
+TEST(uneven_samples_are_marked_in_stacks_and_in_shares) {
+    draft_chunk(&draft, 7, 10 * MS, 10 * MS);
+    draft_sample(&draft, 0, draft_stack(&draft, "A.run|A.even", false), 950 * MS, VM_C2);
+    draft.is_uneven = true;
+    draft_sample(&draft, 0, draft_stack(&draft, "A.run|A.odd", false), 50 * MS, VM_C2);
+    add_missed_time(50 * MS, 1000 * MS);
+    assert_contains(collapse(""), "[uneven samples];A.run;A.odd 5\n");
+    assert_contains(report(""), " 5.0%?  java    A.odd\n");
+    assert_contains(report(""), " 95.0%  java    A.even\n");
+    assert_contains(report(""), "100.0%  java    A.run\n");
+    assert_contains(report(""), "  Warning      Threads with 5.0%");
+    assert_null(strstr(report("--view wait"), "in step with"));
+}
+
+TEST(what_was_dropped_is_a_share_of_all_samples_and_events) {
+    record_java_only(10 * MS, 0);
+    draft_health(
+        &draft,
+        (uint64_t[HEALTH_FIELD_COUNT]){
+            [HEALTH_samples] = 100, [HEALTH_events] = 9820, [HEALTH_droppedQueueFull] = 80});
+    draft_flush(&draft);
+    assert_contains(report(""), "  dropped                      80    0.8%\n");
 }
 
 TEST(time_without_positions_is_reported_for_the_selection) {
@@ -250,7 +264,8 @@ int main(void) {
         CASE(only_running_time_is_set_against_the_cpu_time_of_the_process),
         CASE(delayed_polls_are_reported_in_the_views_that_they_affect),
         CASE(the_mean_time_between_polls_is_given_only_for_a_whole_recording),
-        CASE(missed_ticks_are_reported_if_they_affect_much_of_the_time),
+        CASE(uneven_samples_are_marked_in_stacks_and_in_shares),
+        CASE(what_was_dropped_is_a_share_of_all_samples_and_events),
         CASE(time_without_positions_is_reported_for_the_selection),
         CASE(a_diff_names_a_lambda_in_a_marker_as_it_does_the_lambda),
         CASE(the_wall_view_warns_of_each_interval_that_was_off),

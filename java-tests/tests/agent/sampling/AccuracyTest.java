@@ -44,7 +44,7 @@ class AccuracyTest {
         assumeTrue(Nobody.weAreRoot(), "the other tests already run without root");
         Cases.assumeTimer(timer, true);
 
-        Run run = workload.on(Jdk.usual(), 2).sampled("interval=1ms,timer=" + timer).highPriority().unprivileged()
+        Run run = workload.on(Jdk.usual(), 2).sampled("interval=1ms,timer=" + timer).unprivileged()
                 .record();
 
         assertAccurate(workload, timer, run);
@@ -52,7 +52,7 @@ class AccuracyTest {
 
     @Test
     void theDefaultIsOneSampleEveryTenMilliseconds() throws Exception {
-        Run run = Workload.SPLIT.on(Jdk.usual(), 3).sampled("").highPriority().record();
+        Run run = Workload.SPLIT.on(Jdk.usual(), 3).sampled("").record();
 
         double expected = run.number("cpu_ns") / 10e6;
         assertEquals(expected, run.work().count(), SamplingError.ofCount(expected));
@@ -83,6 +83,8 @@ class AccuracyTest {
         assertEquals(recording.wall().count(), recording.health("walked.*"));
         assertEquals(recording.wall().where(sample -> sample.stack().isMarked()).count(),
                 recording.health("incomplete.*|truncated"));
+        assertEquals(recording.wall().holding("[missing native frames]").where(sample -> !sample.stack().isMarked())
+                .count(), recording.health("nativeGaps"));
     }
 
     private static void assertAccurate(Workload workload, String timer, Run run) {

@@ -74,7 +74,7 @@ class BlockedTest {
 
         boolean fits(Sample sample) {
             if (!fitsJavaSide(sample)) return false;
-            String libraries = nativeEnd(sample.stack()).stream().map(frame -> frame.owner().getName() + ";")
+            String libraries = nativeEnd(sample.stack()).stream().map(frame -> frame.library() + ";")
                     .collect(Collectors.joining());
             return libraries.matches("(jvm.stub;)?(" + library + ";)+(lib(c|pthread)[-.][^;]*;)+");
         }

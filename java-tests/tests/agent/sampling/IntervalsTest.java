@@ -24,8 +24,7 @@ class IntervalsTest {
     @ParameterizedTest
     @MethodSource("unequal")
     void eachKindOfTimeIsSampledAtItsOwnRateAndWeighedToMatch(Intervals intervals) throws Exception {
-        Run run = Workload.SPLIT.on(Jdk.usual(), intervals.bothOn() ? 5 : 2).sampled(intervals.toString())
-                .highPriority().record();
+        Run run = Workload.SPLIT.on(Jdk.usual(), intervals.bothOn() ? 5 : 2).sampled(intervals.toString()).record();
 
         for (Intervals.Part part : intervals.parts(run)) {
             assertTrue(part.matches(), () -> "expected " + part.expectedCount() + " samples: " + part);

@@ -11,6 +11,7 @@ import harness.Jdk;
 import harness.Jvm;
 import harness.Run;
 import harness.Samples;
+import harness.SamplingError;
 import harness.Tool;
 import harness.Workload;
 import java.util.List;
@@ -105,16 +106,31 @@ class ThreadTest {
     }
 
     @Test
-    void theReportSaysWhenTicksKeepMissingAThread() throws Exception {
-        Run run = new Jvm(Jdk.usual(), "HardToSample", "dodging").sampled("").highPriority().record();
-        Run steady = new Jvm(Jdk.usual(), "Burn", 1500).sampled("").highPriority().record();
+    void aThreadThatAvoidsTheTicksGetsPerf() throws Exception {
+        Cases.assumeTimer("perf", false);
+
+        Run run = new Jvm(Jdk.usual(), "HardToSample", "dodging").sampled("").record();
+
+        Samples dodging = run.samples().holding("HardToSample.dodgeTicks");
+        double expected = run.number("cpu_ns") / 10e6;
+        assertCovers(run.number("cpu_ns"), dodging);
+        assertEquals(expected, dodging.effectiveCount(), SamplingError.ofCount(expected));
+    }
+
+    @Test
+    void withoutPerfItsSamplesAreMarkedWhereverTheyAreShown() throws Exception {
+        Run run = new Jvm(Jdk.usual(), "HardToSample", "dodging").withoutPerf().sampled("").record();
+        Run steady = new Jvm(Jdk.usual(), "Burn", 1500).sampled("").record();
+        String marked = "(?s).*%\\?  java +HardToSample.dodgeTicks.*";
 
         assertCovers(run.number("cpu_ns"), run.samples().holding("HardToSample.dodgeTicks"));
-        Checks.assertContains(Tool.run("report", run.file()).succeeded().out(), "ticks kept missing them",
-                "timer=perf");
-        Checks.assertContains(Tool.run("diff", steady.file(), run.file()).succeeded().out(), "ticks kept missing them");
-        Checks.assertContains(Tool.run("diff", run.file(), steady.file()).succeeded().out(), "ticks kept missing them");
-        assertEquals(0, steady.recording().health("unevenTime"));
+        String report = Tool.run("report", run.file()).succeeded().out();
+        Checks.assertContains(report, "in step with the kernel's ticks", "perf_event_open");
+        assertTrue(report.matches(marked), report);
+        Checks.assertContains(Tool.run("diff", steady.file(), run.file()).succeeded().out(), "in step with", "%?");
+        long uneven = Tool.total(Tool.collapse(run.file(), "--unit", "ns"), "[uneven samples];");
+        assertEquals(run.recording().health("unevenTime"), uneven);
+        assertTrue(uneven > 0.7 * run.number("cpu_ns"), report);
     }
 
     @ParameterizedTest

@@ -47,7 +47,7 @@ class MixedStackTest {
         Samples calls = Cases.profile(jdk, Workload.KERNEL, "posix").work().holding("Kernel.call");
 
         assertShare(0.9, calls, sample -> sample.stack().holdsInOrder("Kernel.call",
-                "java.io.FileInputStream.readBytes") && sample.stack().leaf().owner().getName().startsWith("libc."));
+                "java.io.FileInputStream.readBytes") && sample.stack().leaf().library().startsWith("libc."));
     }
 
     @ParameterizedTest

@@ -122,6 +122,14 @@ class DoctorTest {
     }
 
     @Test
+    void aSandboxThatClaimsATickOfOneNanosecondIsNotBelieved() throws Exception {
+        Outcome sandboxed = Child.run("env", "LD_PRELOAD=" + Project.PROGRAMS.resolve("libfine_clock.so"),
+                Project.TOOL, "doctor").succeeded();
+
+        assertEquals(about("tick", Tool.run("doctor")), about("tick", sandboxed));
+    }
+
+    @Test
     void aToolWithoutItsAgentSaysSo() throws Exception {
         Installation tool = Installation.copy();
         Files.delete(tool.library());
