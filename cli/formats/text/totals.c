@@ -2,6 +2,7 @@
 
 #include "cli/base/timestamp.h"
 #include "cli/formats/text/health.h"
+#include "cli/formats/text/omissions.h"
 #include "cli/formats/text/positions.h"
 #include "cli/profile/unread.h"
 
@@ -226,6 +227,7 @@ void totals_write(const struct printer *printer) {
     totals_write_missed_ticks(out, profile, true);
     write_delayed_polls(printer);
     positions_write_note(out, profile, true);
+    omissions_write(out, profile);
     if (profile->paused.count)
         fprintf(out, "  %-12s %s in %s, the longest %s\n", "GC pauses",
                 humanize_time(profile->paused.nanos).text,

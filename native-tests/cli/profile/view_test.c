@@ -159,6 +159,17 @@ TEST(uneven_samples_are_marked_in_stacks_and_in_shares) {
     assert_null(strstr(report("--view wait"), "in step with"));
 }
 
+TEST(views_of_waiting_say_that_they_lack_the_waits_of_virtual_threads) {
+    record_second();
+    add_missed_time(0, 300 * MS);
+    assert_null(strstr(report("--view wall"), "Limit"));
+    draft.mounted = draft_virtual_thread(&draft, "order-1", 52);
+    draft_sample(&draft, 0, draft_stack(&draft, "A.run", false), 10 * MS, VM_C2);
+    draft_flush(&draft);
+    assert_contains(report("--view wall"), "  Limit        most waits of virtual threads");
+    assert_null(strstr(report(""), "Limit"));
+}
+
 TEST(what_was_dropped_is_a_share_of_all_samples_and_events) {
     record_java_only(10 * MS, 0);
     draft_health(
@@ -265,6 +276,7 @@ int main(void) {
         CASE(delayed_polls_are_reported_in_the_views_that_they_affect),
         CASE(the_mean_time_between_polls_is_given_only_for_a_whole_recording),
         CASE(uneven_samples_are_marked_in_stacks_and_in_shares),
+        CASE(views_of_waiting_say_that_they_lack_the_waits_of_virtual_threads),
         CASE(what_was_dropped_is_a_share_of_all_samples_and_events),
         CASE(time_without_positions_is_reported_for_the_selection),
         CASE(a_diff_names_a_lambda_in_a_marker_as_it_does_the_lambda),

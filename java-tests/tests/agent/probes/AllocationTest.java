@@ -92,7 +92,9 @@ class AllocationTest {
         assertEquals(bytesAt(snapshot, "leak"), Tool.total(stacks, "Allocating.leak;"),
                 "earlier snapshots are not added");
         assertEquals(Tool.total(stacks, ""), Tool.total(stacks, "[age="));
-        assertContains(Tool.run("report", run.file(), "--view", "live").succeeded().out(), "Ages", "int[]");
+        String report = Tool.run("report", run.file(), "--view", "live").succeeded().out();
+        assertContains(report, "Ages", "int[]", "old garbage counts");
+        assertEquals(jdk.version() == 11, report.contains("right after a large array"), report);
     }
 
     /** The leak alone has 12,000 samples, which do not all fit. */
