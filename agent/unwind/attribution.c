@@ -54,7 +54,7 @@ static uintptr_t find_jump_to(const struct blob *blob, uintptr_t pc) {
     return found;
 }
 
-/* Whether a branch at `last` to `first` closes a loop. One from beyond the epilogue does not. */
+/* Whether a jump at `last` to `first` closes a loop. One from beyond the epilogue does not. */
 static bool closes_loop(uintptr_t first, uintptr_t last) {
     for (uintptr_t at = first; at < last;) {
         struct flow flow = emulator_flow(at);
@@ -62,7 +62,7 @@ static bool closes_loop(uintptr_t first, uintptr_t last) {
             return false;
         at = flow.next;
     }
-    return last > first && emulator_flow(last).step == STEP_BRANCH;
+    return last > first;
 }
 
 /* The processor finishes the instruction that it is waiting for before it takes an interrupt. So
@@ -73,7 +73,7 @@ static uintptr_t last_executed(const struct blob *blob, uintptr_t pc) {
         return pc;
     uintptr_t jump = find_jump_to(blob, pc);
     if (jump)
-        return closes_loop(pc, jump) ? jump : pc;
+        return emulator_flow(jump).step == STEP_BRANCH && closes_loop(pc, jump) ? jump : pc;
     uintptr_t before = instruction_before(blob, pc);
     return before && falls_through(emulator_flow(before)) ? before : pc;
 }
@@ -138,8 +138,8 @@ static uintptr_t next_position(const struct blob *blob, uintptr_t start) {
             break;
         bool is_last = flow.next >= range.end;
         /* An intrinsic is one node, which can have jumps and loops inside it. */
-        bool stays =
-            !is_last && !is_default && flow.target >= range.start && flow.target <= range.end;
+        bool stays = !is_last && !is_default && flow.target >= range.start &&
+                     flow.target <= range.end && (flow.target > pc || closes_loop(flow.target, pc));
         /* A loop's last branch often gets the position of what follows the loop. */
         bool goes_back = flow.step == STEP_BRANCH && flow.target <= pc && !stays &&
                          pc > loop_branch &&
@@ -291,6 +291,19 @@ static bool follows_previous_range(const struct blob *blob, uintptr_t pc) {
     return at == pc;
 }
 
+/* C2 can also compute such a value in each arm, with the position of one. It shows when the only
+ * way to the next position is through this one, and the two exclude each other. */
+static unsigned count_copied(const struct blob *blob, uintptr_t position, struct scope scope) {
+    uintptr_t next = position_at(blob, position + 1);
+    if (!next || default_position_is_at(blob, next))
+        return 0;
+    struct fork fork = find_fork(scope, scope_at(blob, next), false);
+    uintptr_t last = fork.is_exclusive && !fork.is_in_loop ? instruction_before(blob, next + 1) : 0;
+    return last && follows_previous_range(blob, last) && dominates(blob, position, last)
+               ? fork.inlined
+               : 0;
+}
+
 /* How many of the position's methods may not be running at pc. */
 static unsigned count_doubtful(const struct blob *blob, uintptr_t pc, uintptr_t position) {
     struct scope scope = scope_at(blob, position);
@@ -299,13 +312,14 @@ static unsigned count_doubtful(const struct blob *blob, uintptr_t pc, uintptr_t 
     uintptr_t previous = previous_position(blob, pc);
     struct fork fork = previous ? find_fork(scope, scope_at(blob, previous), false)
                                 : (struct fork){.inlined = scope_depth(scope) - 1};
-    unsigned hoisted = count_hoisted(blob, pc, scope);
+    unsigned moved = count_hoisted(blob, pc, scope);
+    moved = moved ? moved : count_copied(blob, position, scope);
     /* Code that has lost its position is only sure to be in the methods on both sides of it, but
      * what comes before its loop says nothing. */
     bool is_lost = default_position_is_at(blob, pc) && find_loop(pc, blob->end) <= previous + 1;
     /* Where the arms of an `if` meet, the position can be from either. */
     bool is_merged = fork.is_exclusive && !fork.is_in_loop && follows_previous_range(blob, pc);
-    return (is_lost || is_merged) && fork.inlined > hoisted ? fork.inlined : hoisted;
+    return (is_lost || is_merged) && fork.inlined > moved ? fork.inlined : moved;
 }
 
 struct attribution attribution_of_interrupt(struct attribution_cache *cache,

@@ -136,6 +136,19 @@ TEST(code_before_an_if_is_not_in_a_call_that_the_if_can_skip) {
     assert_int_equal(interrupt_at(6).doubtful, 0);
 }
 
+TEST(code_in_one_arm_is_not_in_the_other_arms_call) {
+    const uint8_t code[] = {JNE, 3, NOP, NOP, RET, NOP, NOP, NOP, NOP, RET};
+    COMPILE(code, {2, THE_IF}, {4, IN_FIRST}, {7, IN_FIRST}, {9, IN_SECOND});
+    assert_int_equal(interrupt_at(3).doubtful, 0);
+    assert_int_equal(interrupt_at(6).doubtful, 1);
+}
+
+TEST(a_jump_back_to_the_epilogue_is_no_loop) {
+    const uint8_t code[] = {NOP, RET, NOP, NOP, JMP, (uint8_t)-5, NOP, NOP, RET};
+    COMPILE(code, {1, FIRST_CALL}, {8, IN_SECOND});
+    assert_int_equal(scope_of_interrupt(3), 0);
+}
+
 TEST(new_code_at_the_same_address_has_its_own_positions) {
     const uint8_t code[] = {NOP, NOP, RET};
     COMPILE(code, {2, IN_FIRST});
@@ -187,6 +200,8 @@ int main(void) {
         fresh_test(code_before_a_jump_takes_the_position_at_its_target),
         fresh_test(code_that_was_moved_out_of_one_arm_of_an_if_is_not_said_to_be_in_that_arms_call),
         fresh_test(code_before_an_if_is_not_in_a_call_that_the_if_can_skip),
+        fresh_test(code_in_one_arm_is_not_in_the_other_arms_call),
+        fresh_test(a_jump_back_to_the_epilogue_is_no_loop),
         fresh_test(new_code_at_the_same_address_has_its_own_positions),
         fresh_test(any_bytes_give_no_position_or_one_with_a_method_left),
     };
