@@ -8,6 +8,7 @@ import harness.Collector;
 import harness.Jdk;
 import harness.Jvm;
 import harness.OracleCase;
+import harness.OracleCase.Load;
 import harness.OracleCase.Tier;
 import harness.OracleCheck;
 import harness.Outcome;
@@ -31,14 +32,14 @@ final class OracleSection implements Section {
     private static final int PEER_STRIDE = 3;
 
     /** A row of the table: how many programs each JDK runs, and for how much CPU time each is measured. */
-    private record Setting(String title, boolean isAttached, boolean isOverloaded, int micros, int seeds,
-            double seconds) { }
+    private record Setting(String title, boolean isAttached, Load load, int micros, int seeds, double seconds) { }
 
     private static final List<Setting> SETTINGS = List.of(
-            new Setting("start, quiet", false, false, DENSE_MICROS, 8, 1.5),
-            new Setting("attach, quiet", true, false, DENSE_MICROS, 1, 1.5),
-            new Setting("start, overloaded", false, true, DEFAULT_MICROS, 1, 3),
-            new Setting("attach, overloaded", true, true, 1000, 1, 1));
+            new Setting("start, quiet", false, Load.QUIET, DENSE_MICROS, 8, 1.5),
+            new Setting("attach, quiet", true, Load.QUIET, DENSE_MICROS, 2, 1.5),
+            new Setting("start, overloaded", false, Load.OVERLOADED, DEFAULT_MICROS, 1, 2.5),
+            new Setting("start, overloaded, no perf", false, Load.OVERLOADED_WITHOUT_PERF, DEFAULT_MICROS, 1, 2.5),
+            new Setting("attach, overloaded", true, Load.OVERLOADED, 1000, 1, 1));
 
     private record Result(Profiler profiler, int samples, double nanos, int impossible, double incompleteNanos,
             double shareError, double withoutPosition) { }
@@ -80,7 +81,7 @@ final class OracleSection implements Section {
         List<Collector> collectors = Collector.of(jdk);
         Tier tier = turn % 2 == 0 ? Tier.TIERED : List.of(Tier.C2, Tier.C1, Tier.INTERPRETER).get(turn / 2 % 3);
         Collector collector = collectors.get((turn + jdk.version()) % collectors.size());
-        return new OracleCase(seed, jdk, collector, tier, setting.isAttached, setting.isOverloaded);
+        return new OracleCase(seed, jdk, collector, tier, setting.isAttached, setting.load);
     }
 
     private static void addJobs(List<Callable<Result>> jobs, Setting setting, OracleCase what, RunLength length) {

@@ -60,16 +60,22 @@ public final class Jvm {
         return flags("-Dwork.cpu=true");
     }
 
-    /** Runs the JVM on one CPU, beside four busy loops that end when it does. Successive JVMs take the CPUs in turn. */
-    public Jvm overloaded() throws IOException {
+    /** Gives the CPUs that this process may use, in turn. */
+    static int nextCpu() throws IOException {
         List<Integer> cpus = new ArrayList<>();
         String allowed = Files.readString(Path.of("/proc/self/status"))
                 .replaceAll("(?s).*Cpus_allowed_list:\\s*(\\S+).*", "$1");
         for (String range : allowed.split(",")) {
             String[] ends = range.split("-");
-            IntStream.rangeClosed(Integer.parseInt(ends[0]), Integer.parseInt(ends[ends.length - 1])).forEach(cpus::add);
+            IntStream.rangeClosed(Integer.parseInt(ends[0]), Integer.parseInt(ends[ends.length - 1]))
+                    .forEach(cpus::add);
         }
-        return through("taskset", "-c", cpus.get(OVERLOADED.getAndIncrement() % cpus.size()), "sh", "-c",
+        return cpus.get(OVERLOADED.getAndIncrement() % cpus.size());
+    }
+
+    /** Runs the JVM on one CPU, beside four busy loops that end when it does. */
+    public Jvm overloaded() throws IOException {
+        return through("taskset", "-c", nextCpu(), "sh", "-c",
                 "for i in 1 2 3 4; do while kill -0 $$; do :; done 2>/dev/null & done; exec \"$@\"", "sh");
     }
 

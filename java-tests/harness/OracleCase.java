@@ -1,18 +1,15 @@
 package harness;
 
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
-import java.util.concurrent.atomic.AtomicInteger;
 
 /** One way to run a generated program. */
-public record OracleCase(int seed, Jdk jdk, Collector collector, Tier tier, boolean isAttached, boolean isOverloaded) {
+public record OracleCase(int seed, Jdk jdk, Collector collector, Tier tier, boolean isAttached, Load load) {
     private static final int BUSY_LOOPS = 4;
     /** The CPU time that an attached profiler gets to settle in, before shares count. */
     private static final double SETTLE_SECONDS = 1.5;
-    private static final AtomicInteger NEXT_CPU = new AtomicInteger();
 
     public enum Tier {
         TIERED("-XX:+TieredCompilation"),
@@ -26,6 +23,8 @@ public record OracleCase(int seed, Jdk jdk, Collector collector, Tier tier, bool
             this.flag = flag;
         }
     }
+
+    public enum Load { QUIET, OVERLOADED, OVERLOADED_WITHOUT_PERF }
 
     /** How a profiler gets into the JVM. It must have written Jvm.FILE when the JVM has ended. */
     public interface Loader {
@@ -52,41 +51,37 @@ public record OracleCase(int seed, Jdk jdk, Collector collector, Tier tier, bool
         };
     }
 
-    /** Measures for this much CPU time. An overloaded JVM shares one CPU with four busy loops, once it is warm. */
+    /**
+     * Measures for this much CPU time. An overloaded JVM shares one CPU with four busy loops, but only once it is warm,
+     * which would otherwise take five times as long.
+     */
     public Outcome run(Loader loader, double seconds) throws Exception {
         GeneratedProgram program = program();
         Jvm jvm = collector.in(new Jvm(jdk, program.mainClass(), isAttached ? SETTLE_SECONDS : 0, seconds))
                 .jar(program.folder()).flags(tier.flag);
         if (!isAttached) loader.atStart(jvm);
-        List<Child> load = new ArrayList<>();
+        if (load == Load.OVERLOADED_WITHOUT_PERF) jvm.withoutPerf();
+        List<Child> loops = new ArrayList<>();
         try (Child child = jvm.start()) {
             child.awaitOutput("ready");
-            if (isOverloaded) {
-                String cpu = nextCpu();
+            if (load != Load.QUIET) {
+                int cpu = Jvm.nextCpu();
                 Child.run("taskset", "--all-tasks", "--cpu-list", "--pid", cpu, child.pid());
-                while (load.size() < BUSY_LOOPS) {
-                    load.add(new Child(Project.newFolder(), Map.of(),
-                            List.of("taskset", "--cpu-list", cpu, "sh", "-c", "while :; do :; done")));
+                while (loops.size() < BUSY_LOOPS) {
+                    loops.add(new Child(Project.newFolder(), Map.of(), List.of("taskset", "--cpu-list", "" + cpu,
+                            "sh", "-c", "while kill -0 " + child.pid() + "; do :; done")));
                 }
             }
             if (isAttached) loader.attach(child.pid(), child.folder().resolve(Jvm.FILE));
             return child.finish().succeeded();
         } finally {
-            load.forEach(Child::close);
+            loops.forEach(Child::close);
         }
-    }
-
-    /** Takes turns among the ends of the ranges of CPUs that this process may use. */
-    private static String nextCpu() throws Exception {
-        String[] cpus = Files.readAllLines(Path.of("/proc/self/status")).stream()
-                .filter(line -> line.startsWith("Cpus_allowed_list:")).findAny().orElseThrow()
-                .split("\\s+")[1].split("[,-]");
-        return cpus[NEXT_CPU.getAndIncrement() % cpus.length];
     }
 
     @Override
     public String toString() {
         return "seed " + seed + ", " + jdk + ", " + collector + ", " + tier + (isAttached ? ", attached" : "")
-                + (isOverloaded ? ", overloaded" : "");
+                + ", " + load;
     }
 }

@@ -11,6 +11,7 @@ import harness.Collector;
 import harness.Frame;
 import harness.Jdk;
 import harness.OracleCase;
+import harness.OracleCase.Load;
 import harness.OracleCase.Tier;
 import harness.OracleCheck;
 import harness.ProgramGenerator;
@@ -40,9 +41,15 @@ class OracleTest {
         for (Jdk jdk : Jdk.all()) {
             List<Collector> collectors = Collector.of(jdk);
             Collector other = collectors.get(jdk.version() % collectors.size());
-            cases.add(new OracleCase(1 + jdk.version() % 2, jdk, Collector.G1, Tier.TIERED, false, false));
-            Tier tier = Map.of(8, Tier.INTERPRETER, 11, Tier.C1).getOrDefault(jdk.version(), Tier.C2);
-            cases.add(new OracleCase(3, jdk, other, tier, false, false));
+            cases.add(new OracleCase(1 + jdk.version() % 2, jdk, Collector.G1, Tier.TIERED, false, Load.QUIET));
+            OracleCase second = switch (jdk.version()) {
+                case 8 -> new OracleCase(3, jdk, other, Tier.INTERPRETER, false, Load.QUIET);
+                case 11 -> new OracleCase(3, jdk, other, Tier.C1, true, Load.QUIET);
+                case 17 -> new OracleCase(3, jdk, other, Tier.C2, false, Load.OVERLOADED_WITHOUT_PERF);
+                case 21 -> new OracleCase(3, jdk, other, Tier.TIERED, true, Load.OVERLOADED);
+                default -> new OracleCase(3, jdk, other, Tier.TIERED, true, Load.QUIET);
+            };
+            cases.add(second);
         }
         return cases;
     }
@@ -137,9 +144,8 @@ class OracleTest {
 
     /** An overloaded JVM gets an interval for which the agent chooses the same timer as by default. */
     private static Run run(OracleCase what) throws Exception {
-        FutureTask<Run> task = RUNS.computeIfAbsent(what, key -> new FutureTask<>(() -> Run.of(what.isOverloaded()
-                ? what.run(OracleCase.sampler("interval=4ms"), 1.5)
-                : what.run(OracleCase.sampler("interval=250us"), 1))));
+        OracleCase.Loader loader = OracleCase.sampler(what.load() == Load.QUIET ? "interval=250us" : "interval=4ms");
+        FutureTask<Run> task = RUNS.computeIfAbsent(what, key -> new FutureTask<>(() -> Run.of(what.run(loader, 1))));
         task.run();
         return task.get();
     }
