@@ -28,6 +28,7 @@ import java.util.function.ToDoubleFunction;
 final class OracleSection implements Section {
     private static final int DENSE_MICROS = 250;
     private static final int DEFAULT_MICROS = 10_000;
+    private static final String UNSEEN = "[incomplete: unseen]";
     /** async-profiler runs one seed in this many. */
     private static final int PEER_STRIDE = 3;
 
@@ -42,7 +43,7 @@ final class OracleSection implements Section {
             new Setting("attach, overloaded", true, Load.OVERLOADED, 1000, 1, 1));
 
     private record Result(Profiler profiler, int samples, double nanos, int impossible, double incompleteNanos,
-            double shareError, double withoutPosition) { }
+            double unseenNanos, double shareError, double withoutPosition) { }
 
     @Override
     public String name() {
@@ -61,7 +62,7 @@ final class OracleSection implements Section {
                 + "program, and only the program's own frames are checked in its stacks. Target: no impossible stack, "
                 + "at most 0.01% of the time incomplete, and each share within 2 points beyond chance.",
                 "loaded, CPU", "interval", "profiler", "programs", "samples", "impossible stacks", "incomplete",
-                "worst share, points beyond chance", "marked `or inlined`", "target")) {
+                "of it, `unseen`", "worst share, points beyond chance", "marked `or inlined`", "target")) {
             int seed = 0;
             for (Setting setting : SETTINGS) {
                 List<Callable<Result>> jobs = new ArrayList<>();
@@ -109,7 +110,7 @@ final class OracleSection implements Section {
             if (worst.errorBeyondChance() > 0) System.err.println(what + ": " + worst);
         }
         return new Result(profiler, run.work().count(), run.work().nanos(), impossible, check.incomplete().nanos(),
-                worst.errorBeyondChance(), check.shareWithoutPosition());
+                check.incomplete().holding(UNSEEN).nanos(), worst.errorBeyondChance(), check.shareWithoutPosition());
     }
 
     private static OracleCase.Loader peer(int micros) {
@@ -130,11 +131,13 @@ final class OracleSection implements Section {
     private static void addRow(Table table, Setting setting, Profiler profiler, List<Result> results) {
         double impossible = sum(results, Result::impossible);
         double incomplete = sum(results, Result::incompleteNanos) / sum(results, Result::nanos);
+        double unseen = sum(results, Result::unseenNanos) / sum(results, Result::nanos);
         double worst = results.stream().mapToDouble(Result::shareError).max().orElseThrow();
         boolean ours = profiler == Profiler.SAMPLER;
         table.row(setting.title, setting.micros % 1000 == 0 ? setting.micros / 1000 + "ms" : setting.micros + "us",
                 profiler, results.size(), format("%,.0f", sum(results, Result::samples)), format("%,.0f", impossible),
-                format("%.3f%%", 100 * incomplete), format("%.1f", 100 * worst),
+                format("%.3f%%", 100 * incomplete), ours ? format("%.3f%%", 100 * unseen) : Table.NONE,
+                format("%.1f", 100 * worst),
                 ours ? format("%.1f%%", 100 * sum(results, Result::withoutPosition) / results.size()) : Table.NONE,
                 ours ? Table.verdict(impossible == 0 && incomplete <= 0.0001 && worst <= 0.02) : Table.NONE);
     }

@@ -312,7 +312,10 @@ static unsigned count_doubtful(const struct blob *blob, uintptr_t pc, uintptr_t 
     uintptr_t previous = previous_position(blob, pc);
     struct fork fork = previous ? find_fork(scope, scope_at(blob, previous), false)
                                 : (struct fork){.inlined = scope_depth(scope) - 1};
-    unsigned moved = count_hoisted(blob, pc, scope);
+    /* From out of line, as in a collector's barrier, the position is in other code. */
+    bool is_elsewhere = position < pc;
+    unsigned moved =
+        count_hoisted(blob, is_elsewhere ? instruction_before(blob, position + 1) : pc, scope);
     moved = moved ? moved : count_copied(blob, position, scope);
     /* Code that has lost its position is only sure to be in the methods on both sides of it, but
      * what comes before its loop says nothing. */

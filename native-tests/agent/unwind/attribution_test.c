@@ -130,8 +130,9 @@ TEST(code_that_was_moved_out_of_one_arm_of_an_if_is_not_said_to_be_in_that_arms_
 }
 
 TEST(code_before_an_if_is_not_in_a_call_that_the_if_can_skip) {
-    const uint8_t code[] = {NOP, NOP, JNE, 1, RET, NOP, NOP, RET};
+    const uint8_t code[] = {NOP, NOP, JNE, 1, RET, NOP, NOP, RET, NOP, NOP, JMP, (uint8_t)-12};
     COMPILE(code, {2, IN_SECOND}, {4, THE_IF}, {7, IN_SECOND});
+    assert_int_equal(interrupt_at(9).doubtful, 1);
     assert_int_equal(interrupt_at(1).doubtful, 1);
     assert_int_equal(interrupt_at(6).doubtful, 0);
 }
