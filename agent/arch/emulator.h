@@ -39,6 +39,7 @@ struct flow {
     uintptr_t next;      /* The instruction after it in memory. Always above its own address. */
     uintptr_t target;    /* Of a direct call, jump or branch; else 0. */
     bool loads_constant; /* Whether it only puts a constant in a register. */
+    int64_t constant;    /* Of a plain instruction; 0 if it has none. */
 };
 struct flow emulator_flow(uintptr_t pc);
 

@@ -167,14 +167,17 @@ uintptr_t heap_root(struct heap_reader *reader, uintptr_t field) {
     return slot ? load(reader, slot) : 0;
 }
 
+uintptr_t heap_decode_class(uintptr_t word) {
+    return heap.has_narrow_classes
+               ? safe_fetch(vm.narrow_class_base) +
+                     ((uintptr_t)(uint32_t)word << safe_fetch32(vm.narrow_class_shift))
+               : word;
+}
+
 uintptr_t heap_class_name(uintptr_t object) {
-    uintptr_t type = safe_fetch(object + MARK_BYTES);
-    if (heap.has_narrow_classes) {
-        uintptr_t narrow =
-            heap.has_compact_headers ? safe_fetch(object) >> COMPACT_CLASS_SHIFT : (uint32_t)type;
-        type = safe_fetch(vm.narrow_class_base) + (narrow << safe_fetch32(vm.narrow_class_shift));
-    }
-    return safe_fetch(type + vm.class_name);
+    uintptr_t word = heap.has_compact_headers ? safe_fetch(object) >> COMPACT_CLASS_SHIFT
+                                              : safe_fetch(object + MARK_BYTES);
+    return safe_fetch(heap_decode_class(word) + vm.class_name);
 }
 
 uintptr_t heap_bytes(uintptr_t array, uint32_t *length) {

@@ -54,6 +54,10 @@ uintptr_t heap_root(struct heap_reader *reader, uintptr_t field);
 
 static inline bool heap_is_object(uintptr_t reference) { return reference > HEAP_UNKNOWN; }
 
+/* The address of a class, from a word that holds it as an object's header does, maybe compressed.
+ */
+uintptr_t heap_decode_class(uintptr_t word);
+
 /* The Symbol with the name of an object's class; see method_symbol_text. */
 uintptr_t heap_class_name(uintptr_t object);
 

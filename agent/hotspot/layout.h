@@ -48,6 +48,12 @@
     X(nmethod_osr_link, OPTIONAL, "nmethod._osr_link")                                             \
     X(class_osr_head, OPTIONAL, "InstanceKlass._osr_nmethods_head")                                \
     X(method_code, OPTIONAL, "Method._code")                                                       \
+    X(nmethod_stubs, OPTIONAL, "nmethod._stub_offset")                                             \
+    X(method_profile, OPTIONAL, "Method._method_data")                                             \
+    X(profile_size, OPTIONAL, "MethodData._data_size")                                             \
+    X(profile_data, OPTIONAL, "MethodData._data[0]")                                               \
+    X(profile_entry_tag, OPTIONAL, "DataLayout._header._struct._tag")                              \
+    X(profile_entry_bci, OPTIONAL, "DataLayout._header._struct._bci")                              \
     X(nmethod_original_pc, NEEDED, "nmethod._orig_pc_offset")                                      \
     X(nmethod_deopt, NEEDED, "nmethod._deoptimize_offset", "nmethod._deopt_handler_offset",        \
       "CompiledMethod._deopt_handler_begin")                                                       \

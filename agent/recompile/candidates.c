@@ -19,7 +19,7 @@ static struct candidate *find_or_add(const struct nmethod *code) {
             coldest = entry;
     }
     if (coldest)
-        *coldest = (struct candidate){.code = *code, .safepoints = safepoints_read()};
+        *coldest = (struct candidate){.code = *code};
     return coldest;
 }
 

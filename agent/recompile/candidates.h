@@ -2,7 +2,6 @@
  * recordings, so that nothing is tried twice. For the JVM call thread. */
 #pragma once
 #include "agent/hotspot/nmethod.h"
-#include "agent/hotspot/safepoints.h"
 
 enum { MAX_CANDIDATES = 512 };
 
@@ -18,7 +17,6 @@ struct candidate {
     unsigned samples; /* Halved every ten seconds. */
     unsigned attempts;
     int64_t last_sampled, replaced_at, compile_time;
-    struct safepoints safepoints; /* When it was first sampled. */
 };
 
 /* Counts the samples since the last call, and forgets code that has cooled or can no longer be

@@ -6,6 +6,8 @@
 #include "agent/hotspot/java_call.h"
 #include "agent/hotspot/layout.h"
 #include "agent/hotspot/positions.h"
+#include "agent/hotspot/safepoints.h"
+#include "agent/hotspot/speculation.h"
 #include "agent/recompile/candidates.h"
 #include "agent/recompile/pace.h"
 #include <stdatomic.h>
@@ -107,7 +109,8 @@ static bool finish_job(JNIEnv *jni, struct candidate *all) {
 static void start_job(JNIEnv *jni, struct candidate *entry) {
     static bool has_raised_limit;
     int64_t start = now();
-    jobject method = nmethod_reflect(jni, &entry->code);
+    jobject method =
+        speculation_is_outdated(&entry->code) ? NULL : nmethod_reflect(jni, &entry->code);
     if (!can_compile(jni, &entry->code, method)) {
         entry->stage = CANDIDATE_DONE;
         return;
@@ -164,7 +167,7 @@ static void deoptimize_lingering(JNIEnv *jni, struct candidate *all, int64_t tim
             entry->last_sampled != time || time < entry->replaced_at + LINGER)
             continue;
         next_deoptimization = time + LINGER;
-        if (!safepoints_are_quick(entry->safepoints)) {
+        if (!safepoints_are_quick()) {
             entry->replaced_at = time + LINGER; /* Lets the others have their turn. */
             return;
         }

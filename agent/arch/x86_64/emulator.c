@@ -259,8 +259,10 @@ struct flow emulator_flow(uintptr_t pc) {
     case UNDEFINED:
         return (struct flow){.step = STEP_STUCK, .next = next};
     default:
-        return (struct flow){
-            .step = STEP_PLAIN, .next = next, .loads_constant = loads_constant(&in)};
+        return (struct flow){.step = STEP_PLAIN,
+                             .next = next,
+                             .loads_constant = loads_constant(&in),
+                             .constant = in.immediate};
     }
 }
 

@@ -94,13 +94,28 @@ class RecompileTest {
 
     @Test
     void aLoopIsLeftAloneIfASafepointMightTakeLong() throws Exception {
-        assertStaysMarked(hot(Jdk.usual(), "endless", "-XX:+UseSerialGC", "-XX:-UsePerfData"), OPTIONS);
+        assertStaysMarked(hot(Jdk.usual(), "endless", "-XX:+UseSerialGC"), OPTIONS);
     }
 
     /** In the interpreter, it would depend on on-stack replacement, which can fail or give slower code. */
     @Test
     void aLoopInCodeThatWasCompiledForCallsStaysThere() throws Exception {
         assertStaysMarked(hot(Jdk.usual(), "endlessLater", "-XX:+UseG1GC", "-Xbatch"), OPTIONS);
+    }
+
+    private static Jvm outdated(Jdk jdk, String loop, String rareJob) {
+        return new Jvm(jdk, "OutdatedProfile", loop, rareJob).flags("-Xbatch", "-XX:CompileCommand=quiet",
+                "-XX:CompileCommand=dontinline,OutdatedProfile::" + loop);
+    }
+
+    @OnEveryJdk
+    void codeIsLeftAloneIfOtherCallersHaveSinceChangedItsProfile(Jdk jdk) throws Exception {
+        assertStaysMarked(outdated(jdk, "varying", "receivers"), OPTIONS);
+        assertStaysMarked(outdated(jdk, "invariant", "receivers"), OPTIONS);
+        assertStaysMarked(outdated(jdk, "varying", "branch"), OPTIONS);
+        try (RunningJvm jvm = new RunningJvm(outdated(jdk, "invariant", "none"))) {
+            assertShare(0.98, awaitExact(jvm), sample -> !isMarked(sample));
+        }
     }
 
     @Test
