@@ -26,7 +26,13 @@ static void blob_name(uintptr_t pc, char *out, size_t size) {
     out[length] = '\0';
 }
 
+static _Atomic uintptr_t entry_barrier;
+
+bool stubs_is_entry_barrier(uintptr_t start) { return start && start == entry_barrier; }
+
 void stubs_add(const char *name, uintptr_t start, size_t size) {
+    if (strstr(name, "method_entry_barrier"))
+        entry_barrier = start;
     struct stub stub = {.start = start, .size = size};
     blob_name(start, stub.name, sizeof stub.name);
     /* A blob with a single routine carries the name itself, and may be freed, so it is not

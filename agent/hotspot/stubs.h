@@ -1,5 +1,7 @@
-/* Names of the JVM's generated routines. Any thread, never a signal handler. */
+/* Names of the JVM's generated routines. Any thread; never a signal handler, unless a function says
+ * so. */
 #pragma once
+#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 
@@ -8,5 +10,9 @@ void stubs_add(const char *name, uintptr_t start, size_t size);
 
 /* Writes the name of the routine or blob that holds pc, or "". */
 void stubs_name(uintptr_t pc, char *out, size_t size);
+
+/* Signal-safe. Whether this is the routine that a compiled method calls before its first bytecode.
+ */
+bool stubs_is_entry_barrier(uintptr_t start);
 
 void stubs_forget_all(void);

@@ -9,6 +9,7 @@
 #include "agent/hotspot/default_position.h"
 #include "agent/hotspot/method_code.h"
 #include "agent/hotspot/scope.h"
+#include "agent/hotspot/stubs.h"
 #include "common/hash.h"
 
 /* Limits on each search: in instructions, and in bytes of code. */
@@ -159,7 +160,8 @@ static uintptr_t next_position(const struct blob *blob, uintptr_t start) {
 }
 
 struct attribution attribution_of_resume(const struct blob *blob, uintptr_t pc) {
-    return (struct attribution){.pc = next_position(blob, pc)};
+    bool is_in_prologue = stubs_is_entry_barrier(arch_call_target(pc));
+    return (struct attribution){.pc = is_in_prologue ? 0 : next_position(blob, pc)};
 }
 
 /* Whether the code at pc goes straight to deoptimising, as C2's does for a branch never taken. */
