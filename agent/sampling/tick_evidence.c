@@ -38,6 +38,11 @@ bool tick_evidence_hints_missed(const struct tick_evidence *evidence, int64_t ti
     return exceeds(evidence, tick, evidence->cpu - evidence->ticks, HINT_DEFICIT, HINT_DEVIATIONS);
 }
 
+bool tick_evidence_is_even(const struct tick_evidence *evidence, int64_t tick) {
+    return tick_evidence_is_ample(evidence, tick) && !tick_evidence_is_uneven(evidence, tick) &&
+           !exceeds(evidence, tick, evidence->cpu - evidence->ticks, UNEVEN_DEFICIT, 0);
+}
+
 bool tick_evidence_is_uneven(const struct tick_evidence *evidence, int64_t tick) {
     int64_t deficit = evidence->cpu - evidence->ticks;
     /* Few ticks are far from normally distributed: by chance, there can be several times as many.

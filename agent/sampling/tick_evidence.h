@@ -21,5 +21,8 @@ bool tick_evidence_is_ample(const struct tick_evidence *evidence, int64_t tick);
 /* Whether the ticks seem to miss the thread. This is quick to say so, and sometimes wrong. */
 bool tick_evidence_hints_missed(const struct tick_evidence *evidence, int64_t tick);
 
+/* Whether the ticks seem off by so little that shares are right, and there is ample evidence. */
+bool tick_evidence_is_even(const struct tick_evidence *evidence, int64_t tick);
+
 /* Whether the ticks are off by so much that shares are wrong, and by too much for chance. */
 bool tick_evidence_is_uneven(const struct tick_evidence *evidence, int64_t tick);

@@ -125,7 +125,10 @@ static void check_thread(struct tick_monitor *monitor, struct thread *thread, in
 
     tick_evidence_add(&state->evidence, period, tick);
     bool is_ample = tick_evidence_is_ample(&state->evidence, tick);
-    bool is_uneven = tick_evidence_is_uneven(&state->evidence, tick);
+    /* Once proven, it takes evidence of the opposite to end that. */
+    bool is_uneven = thread->ticks == TICKS_UNEVEN
+                         ? !tick_evidence_is_even(&state->evidence, tick)
+                         : tick_evidence_is_uneven(&state->evidence, tick);
     if (has_waited || is_uneven || found->time < monitor->overloaded_until ||
         (!is_ample && monitor->capture->are_young_threads_uneven))
         state->perf_until = found->time + PERF_LASTS;
@@ -176,10 +179,8 @@ static unsigned choose_cpus(const struct tick_monitor *monitor, int *cpus, unsig
 /* What ticks did before the jitter began says nothing about what they do now. */
 static void forget_evidence(struct tick_monitor *monitor) {
     monitor->pool = (struct tick_evidence){0};
-    for (uint32_t i = 0; i < threads_limit(); i++) {
+    for (uint32_t i = 0; i < threads_limit(); i++)
         monitor->threads[i].evidence = (struct tick_evidence){0};
-        threads_at(i)->ticks = TICKS_UNJUDGED;
-    }
 }
 
 /* Jitter removes the evidence that called for it, so it stays on as long as the contention does. */
