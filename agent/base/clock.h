@@ -9,6 +9,17 @@
 
 static inline int64_t now(void) { return clocks_read(CLOCK_MONOTONIC); }
 
+/* What to add to now() for the time since 1970. A preemption between the readings would shift it,
+ * so they are repeated until they are close together. */
+static inline int64_t now_epoch_offset(void) {
+    enum { MOST_ATTEMPTS = 8 };
+    for (int attempt = 1;; attempt++) {
+        int64_t before = now(), epoch = clocks_read(CLOCK_REALTIME);
+        if (now() - before < 20 * MICROSECOND || attempt == MOST_ATTEMPTS)
+            return epoch - before;
+    }
+}
+
 /* The thread's exact CPU time. Here and below, a tid of 0 is the calling thread. */
 static inline int64_t now_cpu(pid_t tid) { return clocks_read(clocks_of_thread(tid, CPU_EXACT)); }
 

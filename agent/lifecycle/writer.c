@@ -156,7 +156,7 @@ static bool deliver_flush(struct writer *writer) {
     source_set_flush(&writer->sources, flush->is_last);
     flush->samples = encoder->samples;
     flush->end_ticks = encoder_ticks(encoder, now());
-    flush->start_nanos = clocks_read(CLOCK_REALTIME) - (flush->end_ticks - flush->start_ticks);
+    flush->start_nanos = now_epoch_offset() + encoder->origin + flush->start_ticks;
     count_process_time(writer->shared);
     read_health(writer, totals);
     flush_put_health(&encoder->events, flush->end_ticks, flush->health);
