@@ -77,7 +77,7 @@ static void count_thinned(struct account *account, int64_t time) {
     const int64_t longest_without_preemption = 5 * MICROSECOND;
     health_add(HEALTH_thinned, 1);
     if (++account->thinned % TIMED_ONE_IN == 0)
-        health_add(HEALTH_probeTime,
+        health_add(HEALTH_throttleTime,
                    TIMED_ONE_IN * min_i64(now() - time, longest_without_preemption));
 }
 

@@ -121,6 +121,7 @@ enum jfr_type {
     X(processTime, NANOS, "CPU time of the whole process")                                        \
     X(handlerTime, NANOS, "CPU time in the signal handler")                                       \
     X(probeTime, NANOS, "CPU time for recording allocations, locks and scopes")                   \
+    X(throttleTime, NANOS, "CPU time for deciding to leave such events out")                      \
     X(agentTime, NANOS, "CPU time of the agent's own threads")                                    \
     X(memory, BYTES, "Memory in the agent's tables and buffers")
 

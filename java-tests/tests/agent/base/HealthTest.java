@@ -78,7 +78,7 @@ class HealthTest {
         Recording recording = run.recording();
         Samples recordingEvents = run.samples().onThread("work").where(sample -> sample.stack().frames().stream()
                 .anyMatch(frame -> frame.library().equals("libsampler.so")));
-        long time = recording.health("probeTime");
+        long time = recording.health("probeTime|throttleTime");
 
         assertEquals(recording.events("jdk.ObjectAllocationSample").size()
                 + recording.events("jdk.GCPhasePause").size(), recording.health("events"));
