@@ -35,6 +35,7 @@ struct thread {
     /* Set before `ended`: its CPU clock that counts ticks, and the CPU that it ran on. */
     _Atomic int64_t ticks_at_end;
     _Atomic int cpu_at_end;
+    _Atomic enum tick_verdict ticks;
     _Atomic uintptr_t java_thread; /* Its JavaThread until ThreadEnd, or 0. */
     _Atomic int64_t number;        /* Thread.getId(). Set before java_thread. */
     _Atomic(jobject) object;       /* A global reference to its java.lang.Thread, or NULL. */
@@ -42,21 +43,20 @@ struct thread {
 
     _Atomic bool wants_name; /* Asks thread_discovery_read_names to read java_name again. */
     _Atomic bool is_in_handler;
-    _Atomic enum tick_verdict ticks;
     _Atomic int64_t preempted_at; /* Its CPU clock when a poll last found it preempted. */
 
     /* Changed under the lock. */
     char *java_name; /* As last read. NULL if `object` is NULL, or memory ran out. */
-    _Atomic bool has_timer;
     timer_t timer;
     struct cpu_mark mark;
-    bool was_skipped; /* Health has counted it as a thread that was not sampled. */
-    bool is_perf_refused;
     _Atomic int64_t perf_step; /* The period of its perf event, or 0 if it has none. */
     int perf_descriptor;       /* Set before perf_step. */
-    int64_t armed_cpu;         /* Its CPU clock when it got its timer. */
-    _Atomic bool is_agent;     /* One of ours, whose blocked time is not recorded. */
-    _Atomic bool is_selected;  /* Its name matches the `thread` option. */
+    _Atomic bool has_timer;
+    bool was_skipped; /* Health has counted it as a thread that was not sampled. */
+    bool is_perf_refused;
+    _Atomic bool is_agent;    /* One of ours, whose blocked time is not recorded. */
+    _Atomic bool is_selected; /* Its name matches the `thread` option. */
+    int64_t armed_cpu;        /* Its CPU clock when it got its timer. */
     struct cpu_meter meter;
 };
 

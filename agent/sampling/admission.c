@@ -9,8 +9,10 @@
 
 enum {
     /* An entry that is given up is free only once the writer has passed it. So this share of the
-     * table is kept for busy threads, which then need not wait for that. */
+     * table is kept for new and for busy threads, which then need not wait for that. The smaller
+     * share is for busy ones alone. */
     RESERVE_ONE_IN = 32,
+    BUSY_RESERVE_ONE_IN = 128,
     /* A thread is busy from this use of a CPU on, in parts per million. It displaces only one that
      * uses several times less, so that two do not keep changing places. */
     BUSY_PPM = 2000,
@@ -42,11 +44,13 @@ static struct thread *add_entry(struct admission *admission, pid_t tid) {
     return thread;
 }
 
-struct thread *admission_add(struct admission *admission, pid_t tid,
+struct thread *admission_add(struct admission *admission, pid_t tid, bool is_new,
                              struct skipped_thread **skipped) {
+    uint32_t capacity =
+        is_new ? threads_capacity() - threads_capacity() / BUSY_RESERVE_ONE_IN : usual_capacity();
     *skipped = skipped_threads_find(&admission->skipped, tid);
     struct thread *thread =
-        !*skipped && threads_live_count() < usual_capacity() ? add_entry(admission, tid) : NULL;
+        !*skipped && threads_live_count() < capacity ? add_entry(admission, tid) : NULL;
     if (!thread && !*skipped && (*skipped = skipped_threads_add(&admission->skipped, tid)))
         count_skipped();
     return thread;
@@ -137,8 +141,10 @@ static struct thread *find_victim(struct admission *admission, int64_t ppm, bool
             continue;
         struct usage usage =
             thread->is_selected ? measure(thread->tid, &thread->mark) : (struct usage){0};
-        if (usage.ppm >= 0 && usage.ppm * BUSIER_BY < ppm)
+        if (usage.ppm >= 0 && usage.ppm * BUSIER_BY < ppm) {
+            --*budget;
             return thread;
+        }
     }
     return NULL;
 }
@@ -199,10 +205,26 @@ static void find_timer(struct admission *admission, struct thread *thread, uint3
     timers_arm(admission->timers, thread);
     struct thread *victim =
         thread->has_timer ? NULL : find_victim(admission, usage.ppm, true, budget);
-    if (victim)
-        timers_move(admission->timers, victim, thread);
+    if (victim) {
+        timers_take(admission->timers, victim);
+        timers_arm(admission->timers, thread);
+    }
     if (thread->has_timer)
         admission_submit_unseen(admission, thread, usage.cpu);
+}
+
+/* Takes an entry, or else a timer, from one idle thread, if too few are left for new threads.
+ * Returns whether it did. */
+static bool refill_reserve(struct admission *admission, uint32_t *budget) {
+    bool lacks_entries = threads_live_count() > usual_capacity();
+    struct thread *victim = lacks_entries || timers_lack_reserve(admission->timers)
+                                ? find_victim(admission, BUSY_PPM, !lacks_entries, budget)
+                                : NULL;
+    if (victim && lacks_entries)
+        evict(admission, victim);
+    else if (victim)
+        timers_take(admission->timers, victim);
+    return victim != NULL;
 }
 
 /* The lock is taken for one thread at a time, since new threads wait for it. */
@@ -227,6 +249,11 @@ void admission_rebalance(struct admission *admission) {
         threads_lock();
         if (thread->phase == PHASE_LIVE && thread->is_selected && !thread->has_timer)
             find_timer(admission, thread, &budget);
+        threads_unlock();
+    }
+    for (bool has_taken = true; has_taken;) {
+        threads_lock();
+        has_taken = refill_reserve(admission, &budget);
         threads_unlock();
     }
 }

@@ -16,9 +16,10 @@ struct admission {
     uint32_t next_victim; /* Where the search for an idle thread goes on. */
 };
 
-/* Gives a thread an entry. If there is no room, returns NULL and sets *skipped, unless memory has
+/* Gives a thread an entry. One that `is_new` may be about to work, so some entries are kept for it.
+ * If there is no room, returns NULL and sets *skipped, unless memory has
  * run out; a thread that is new among the skipped ones is counted in Health. */
-struct thread *admission_add(struct admission *admission, pid_t tid,
+struct thread *admission_add(struct admission *admission, pid_t tid, bool is_new,
                              struct skipped_thread **skipped);
 
 /* For a skipped thread that has ended, or whose Thread has. The first forgets only its Java side.
@@ -36,7 +37,7 @@ void admission_retire(struct admission *admission, struct thread *thread);
 void admission_submit_unseen(struct admission *admission, struct thread *thread, int64_t time);
 
 /* The poller thread, without the lock. Gives each busy thread that lacks an entry or a timer those
- * of an idle one. */
+ * of an idle one, and takes more from idle ones to have some ready for new threads. */
 void admission_rebalance(struct admission *admission);
 
 /* Forgets all skipped threads. */

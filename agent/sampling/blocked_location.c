@@ -10,10 +10,10 @@
 
 /* Why a thread is blocked inside the JVM. Its innermost Java frame tells parking from sleeping. */
 static enum thread_state waiting_state(uintptr_t java_thread, const struct walk_result *walk) {
+    if (java_thread_wants_monitor(java_thread)) /* Also after an Object.wait that has timed out. */
+        return STATE_MONITOR;
     if (java_thread_is_in_wait(java_thread))
         return STATE_OBJECT_WAIT;
-    if (java_thread_wants_monitor(java_thread))
-        return STATE_MONITOR;
     unsigned innermost = frame_innermost_java(walk->frames, walk->count);
     if (innermost == walk->count)
         return STATE_OTHER;

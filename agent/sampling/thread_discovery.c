@@ -63,7 +63,7 @@ static void add_java_thread(JNIEnv *jni, jthread object, uintptr_t java_thread, 
     }
     struct skipped_thread *skipped = NULL;
     if (!thread && discovery && reference)
-        thread = admission_add(&discovery->admission, tid, &skipped);
+        thread = admission_add(&discovery->admission, tid, is_new, &skipped);
     if (skipped && skipped->java_thread != java_thread) {
         admission_forget_java(&discovery->admission, skipped);
         *skipped =
@@ -135,7 +135,7 @@ void thread_discovery_java_thread_ended(void) {
 static struct thread *add_named(struct thread_discovery *discovery, pid_t tid,
                                 const char name[OS_NAME_SIZE], bool is_new) {
     struct thread *thread =
-        admission_add(&discovery->admission, tid, &(struct skipped_thread *){NULL});
+        admission_add(&discovery->admission, tid, is_new, &(struct skipped_thread *){NULL});
     if (thread) {
         threads_set_os_name(thread, name);
         int64_t missed = is_new ? now_cpu(tid) : 0;

@@ -142,13 +142,17 @@ bool timers_are_short(const struct timers *timers) { return timers->are_short; }
 
 int timers_signal(const struct timers *timers) { return timers->signal; }
 
+static uint64_t count_pending(const struct timers *timers) {
+    return (uint64_t)max_i64(proc_task_read_queued_signals(), (int64_t)timers->count);
+}
+
 /* Each timer counts against the user's limit on pending signals, half of which must stay free. The
  * user's other processes count too, so only a part of what is left is used before /proc is read
  * again. */
 static bool can_spare_timer(struct timers *timers) {
     enum { PARTS = 16 };
     if (!timers->allowance) {
-        uint64_t used = (uint64_t)max_i64(proc_task_read_queued_signals(), (int64_t)timers->count);
+        uint64_t used = count_pending(timers);
         timers->allowance =
             used < timers->pending_limit ? (timers->pending_limit - used) / PARTS + 1 : 0;
     }
@@ -307,11 +311,16 @@ void timers_disarm(struct timers *timers, struct thread *thread) {
     }
 }
 
-void timers_move(struct timers *timers, struct thread *from, struct thread *to) {
-    timers_disarm(timers, from);
-    note_skipped(timers, from);
+bool timers_lack_reserve(const struct timers *timers) {
+    enum { RESERVE_ONE_IN = 16 };
+    return timers->are_short &&
+           count_pending(timers) + timers->pending_limit / RESERVE_ONE_IN > timers->pending_limit;
+}
+
+void timers_take(struct timers *timers, struct thread *thread) {
+    timers_disarm(timers, thread);
+    note_skipped(timers, thread);
     timers->allowance++;
-    timers_arm(timers, to);
 }
 
 /* Goes thread by thread, so that none is long without a timer. */

@@ -48,8 +48,11 @@ void timers_disarm(struct timers *timers, struct thread *thread);
 /* Needs no lock. Whether a thread has ever been refused a timer. */
 bool timers_are_short(const struct timers *timers);
 
-/* Deletes one thread's timers, to give the other a timer in their place. */
-void timers_move(struct timers *timers, struct thread *from, struct thread *to);
+/* Whether timers are short, and too few could be made for threads that start. */
+bool timers_lack_reserve(const struct timers *timers);
+
+/* Deletes a thread's timers, so that another can have one. The thread counts as skipped. */
+void timers_take(struct timers *timers, struct thread *thread);
 
 /* If perf is for every thread, adds a perf event to each that has run for long enough. */
 void timers_add_perf(struct timers *timers);

@@ -3,7 +3,8 @@ import java.util.concurrent.locks.LockSupport;
 
 /**
  * Parks args[0] threads. Then a new thread works for a second of CPU time, and after it the first of the parked ones,
- * which by then may have lost its place to the new one. Each prints the CPU time of its work.
+ * which by then may have lost its place to the new one. Last, twenty short threads work in turn. Each name prints
+ * the CPU time of its work.
  */
 public final class IdleThenBusy {
     static void work() {
@@ -34,5 +35,13 @@ public final class IdleThenBusy {
         turn.countDown();
         LockSupport.unpark(early);
         early.join();
+        long[] used = {0};
+        for (int i = 0; i < 20; i++) {
+            start("short", () -> {
+                Burn.java(30);
+                used[0] += Work.cpuNanos();
+            }).join();
+        }
+        System.out.println("short=" + used[0]);
     }
 }

@@ -3,6 +3,7 @@ package tests.agent.sampling;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
+import static tests.support.Checks.assertContains;
 import static tests.support.Checks.assertOneAgentLine;
 
 import harness.Child;
@@ -11,6 +12,9 @@ import harness.Jvm;
 import harness.Run;
 import harness.Sample;
 import harness.Samples;
+import harness.SamplingError;
+import harness.Tool;
+import java.time.Instant;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 
@@ -24,10 +28,13 @@ class AdmissionTest {
 
         assertBusyThreadsSampled(run);
         assertOneAgentLine(run.outcome(), "room for only", "memory");
-        long unseen = threads - run.blocked().list().stream().map(Sample::threadName)
+        Instant late = run.samples().onThread("short").list().stream().map(Sample::time).max(Instant::compareTo)
+                .orElseThrow();
+        long unseen = threads - run.blocked().list().stream()
+                .filter(sample -> sample.time().plusNanos(sample.span()).isAfter(late)).map(Sample::threadName)
                 .filter(name -> name.startsWith("idle-")).distinct().count();
         assertTrue(unseen > 100, "the table was not full");
-        // Those that were displaced count too, and so do threads of the JVM that began late.
+        // Threads of the JVM count too.
         assertEquals(unseen, run.recording().health("threadsSkipped"), 20);
     }
 
@@ -43,11 +50,15 @@ class AdmissionTest {
                 .sampled("control=off,quiet").record();
 
         assertBusyThreadsSampled(run);
-        // The JVM and the agent have some twenty threads of their own.
-        assertEquals(threads + 20 - timers, run.recording().health("threadsSkipped"), 15);
+        // The JVM and the agent have some twenty threads of their own, and some timers are kept for new threads.
+        assertEquals(threads + 20 - (timers - timers / 16), run.recording().health("threadsSkipped"), 15);
     }
 
-    private static void assertBusyThreadsSampled(Run run) {
+    private static void assertBusyThreadsSampled(Run run) throws Exception {
+        double intervals = run.number("short") / 10e6;
+        assertEquals(intervals, run.samples().onThread("short").holding("Burn.java").nanos() / 10e6,
+                SamplingError.ofCount(intervals));
+        assertContains(Tool.run("report", run.file()).succeeded().out(), "Limit", "threads were left out");
         for (String name : List.of("late", "early")) {
             Samples samples = run.samples().onThread(name);
             assertEquals(run.number(name), samples.nanos(), 0.1 * run.number(name), samples::toString);
