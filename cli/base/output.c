@@ -120,8 +120,9 @@ bool output_commit(struct output *output, struct error *err) {
     if (!error)
         draft[0] = '\0';
     output_abandon(output);
-    return !error || error_set(err, "%s: cannot write: %s; make room, or write elsewhere",
-                               output->name, strerror(error));
+    return !error || error_set(err, "%s: cannot write: %s; %s, or write elsewhere", output->name,
+                               strerror(error),
+                               error == EPIPE ? "let its reader read to the end" : "make room");
 }
 
 void output_abandon(struct output *output) {

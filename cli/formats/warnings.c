@@ -49,7 +49,8 @@ static void suggest_view(FILE *out, const struct profile *profile, unsigned want
         view++;
     if (is_vague)
         fputs(": other profilers' samples do not say what kind of time they are", out);
-    if (view->name && (is_vague || !(profile->activities_seen & THREAD_TIME)))
+    if (view->name &&
+        (is_vague || profile->imported.activities || !(profile->activities_seen & THREAD_TIME)))
         fprintf(out, "; use --view %s, or record with the agent's option ", view->name);
     else
         fputs("; record them with the agent's option ", out);
@@ -75,6 +76,9 @@ static void warn_of_empty_view(FILE *out, const struct profile *profile, const s
         warn_of_filters(out, profile);
     } else if (profile->has_unreadable_file && !profile->activities_seen) {
         fputc('\n', out); /* The warning about the file has the cause. */
+    } else if (profile->activities_on & wanted) {
+        fprintf(out, ", although its option was on; %s\n",
+                view->advice ? view->advice : "record for longer, or give that a lower value");
     } else if (!view_is_time(view)) {
         fprintf(out, "; record them with the agent's option%s %s%s%s\n",
                 strchr(view->option, ',') ? "s" : "", view->option, view->advice ? "; " : "",

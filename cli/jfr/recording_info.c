@@ -37,6 +37,9 @@ static void read_agent_settings(struct recording_info *recording, struct chunk *
         recording->intervals[i] = value_named(event, interval_specs[i].field);
         profile_add_interval(profile, (enum interval)i, recording->intervals[i]);
     }
+    for (const struct view *view = views; view->name; view++)
+        if (view->setting && value_named(event, view->setting))
+            profile->activities_on |= view->activities;
     uint64_t slow = value_named(event, "slowThreshold"),
              period = value_named(event, "countersPeriod");
     profile->slow_threshold = slow > profile->slow_threshold ? slow : profile->slow_threshold;

@@ -32,13 +32,20 @@ static uint32_t *merge_frames(const struct profile *profile) {
     size_t count = profile->frames.keys.count;
     uint32_t *same = calloc(count + 1, sizeof *same);
     struct keyed_table names = {0};
+    struct buffer key = {0};
     for (uint32_t frame = 0; same && frame < count && !keyed_failed(&names); frame++) {
         size_t size;
         const char *name = profile_frame_name(profile, frame, &size);
-        uint32_t number = keyed_add(&names, name, size, &frame, sizeof frame);
+        buffer_clear(&key);
+        buffer_append(&key, name, size + 1);
+        for (size_t i = 0; i < key.size; i++) /* As collapsed stacks have it. */
+            key.data[i] = key.data[i] == ';' ? ':' : key.data[i];
+        uint32_t number =
+            keyed_add(&names, key.failed ? name : (char *)key.data, size, &frame, sizeof frame);
         same[frame] = keyed_failed(&names) ? frame : ((const uint32_t *)names.rows.data)[number];
     }
     keyed_free(&names);
+    buffer_free(&key);
     return same;
 }
 

@@ -11,15 +11,16 @@
 #define EVENT_VIEWS(X)                                                                     \
     X(ALLOC, RUNNING, .name = "alloc", .help = "Allocations, with the class as the leaf",  \
       .title = "Allocated", .unit = UNIT_BYTES, .noun = "sample", .option = "alloc=512k",  \
+      .setting = "allocInterval",                                                          \
       .pprof_weight = "alloc_space", .pyroscope_period = {"space", "bytes"})               \
     X(LIVE, RUNNING, .name = "live", .help = "Allocations that were still reachable",      \
       .title = "Reachable", .unit = UNIT_BYTES, .noun = "sample",                          \
-      .option = "alloc=512k,live",                                                         \
+      .option = "alloc=512k,live", .setting = "live",                                      \
       .advice = "an object counts once it has survived a collection",                      \
       .pprof_weight = "inuse_space")                                                       \
     X(LOCK, BLOCKED, .name = "lock",                                                       \
       .help = "Waits for a contended lock, with its class as the leaf",                    \
       .title = "Lock time", .unit = UNIT_NS, .noun = "wait", .option = "lock=1ms",         \
-      .pprof_weight = "delay", .pprof_count = "contentions",                               \
+      .setting = "lockThreshold", .pprof_weight = "delay", .pprof_count = "contentions",   \
       .pyroscope_period = {"contentions", "count"})
 /* clang-format on */

@@ -125,6 +125,8 @@ uint32_t profile_add_jvm(struct profile *profile, struct jvm jvm, struct range c
         known->recorded_nanos =
             saturating_add(known->recorded_nanos, part.to - part.from - (again.to - again.from));
         range_extend(&known->extent, part);
+        if (known->recorded_nanos > known->extent.to - known->extent.from) /* Recordings overlap. */
+            known->recorded_nanos = known->extent.to - known->extent.from;
     }
     return (uint32_t)(found - 1);
 }

@@ -75,6 +75,7 @@ struct profile {
     uint64_t own_events;      /* The number of samples in total.uncounted. */
     uint64_t foreign_samples; /* Other profilers' samples of time. */
     uint64_t untimed;         /* The foreign samples that have no weight. */
+    unsigned activities_on;   /* Of the views of events whose option the agent ever had on. */
     unsigned activities_seen; /* All that were read, selected or not. */
     unsigned activities_kept;
     unsigned activities_foreign;      /* Those of the kept that foreign_samples counts. */

@@ -57,7 +57,8 @@ struct view {
     /* The agent's options that record it, as a user would type them. A view of time names only an
      * interval that is off by default, since interval_specs has the rest. */
     const char *option;
-    const char *advice; /* Optional: follows `option` in the warning about an empty view. */
+    const char *setting; /* Optional: the field of sampler.Settings that is not 0 while it is on. */
+    const char *advice;  /* Optional: follows `option` in the warning about an empty view. */
 
     /* The names of its value types in pprof and OTLP. The first is unused for UNIT_SAMPLES. The
      * second is optional, and is "samples" by default: a name such as alloc_objects would be wrong

@@ -1,6 +1,8 @@
 #include "cli/formats/text/omissions.h"
 
 #include "cli/profile/virtual_threads.h"
+#include <limits.h>
+#include <stdlib.h>
 #include <string.h>
 
 static bool always(const struct profile *profile) {
@@ -8,21 +10,40 @@ static bool always(const struct profile *profile) {
     return true;
 }
 
-static bool has_jdk_11(const struct profile *profile) {
+static bool has_jdk(const struct profile *profile, long first, long last) {
     size_t count;
     const struct jvm *jvms = profile_jvms(profile, &count);
     for (size_t i = 0; i < count; i++) {
-        const char *version = profile_name(profile, jvms[i].version);
-        if (strncmp(version, "11", 2) == 0)
+        long version = strtol(profile_name(profile, jvms[i].version), NULL, 10);
+        if (version >= first && version <= last)
             return true;
     }
     return false;
 }
 
-static bool has_virtual_threads(const struct profile *profile) {
+static bool has_jdk_11(const struct profile *profile) { return has_jdk(profile, 11, 11); }
+
+/* If all of them wait, the recording has no trace of them. */
+static bool may_have_virtual_threads(const struct profile *profile) {
     size_t count;
     virtual_threads_groups(profile, &count);
-    return count > 0;
+    return count > 0 || has_jdk(profile, 21, LONG_MAX);
+}
+
+static bool has_skipped_threads(const struct profile *profile) {
+    return profile_health_value(profile, "threadsSkipped") > 0;
+}
+
+static bool is_largely_c1(const struct profile *profile) {
+    enum { ONE_IN = 4 };
+    size_t count;
+    const struct row *rows = profile_rows(profile, &count);
+    uint64_t weight = 0;
+    for (size_t i = 0; i < count; i++)
+        if (rows[i].key.state == STATE_RUNNING &&
+            strcmp(profile_name(profile, rows[i].key.vm_tag), "c1") == 0)
+            weight = saturating_add(weight, rows[i].amount.weight);
+    return weight > profile->total.weight / ONE_IN;
 }
 
 static const struct omission {
@@ -30,12 +51,16 @@ static const struct omission {
     bool (*applies)(const struct profile *profile);
     const char *text;
 } omissions[] = {
+    {THREAD_TIME, has_skipped_threads,
+     "threads were left out while idle, so brief work is missing; raise memory or ulimit -i"},
+    {ON_CPU, is_largely_c1,
+     "much is in C1's code, where a small inlined method's time can go to its caller"},
     {WITH(ALLOC) | WITH(LIVE), has_jdk_11,
      "JDK 11 samples too few of the objects that come right after a large array"},
     {WITH(LIVE), always,
      "objects from before live was on are missing; old garbage counts until it is collected"},
-    {WITH(WAITING) | WITH(LOCK), has_virtual_threads,
-     "most waits of virtual threads are missing, since those leave their carriers"},
+    {WITH(WAITING) | WITH(LOCK), may_have_virtual_threads,
+     "if there are virtual threads, most of their waits are missing, as they leave their carriers"},
 };
 
 void omissions_write(FILE *out, const struct profile *profile) {

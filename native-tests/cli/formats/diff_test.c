@@ -154,6 +154,12 @@ TEST(the_agents_frames_are_told_from_the_applications_also_after_collapsed_stack
     assert_true(change_of("diff a.collapsed a.jfr --json", "sampler::read") == 0);
 }
 
+TEST(a_name_with_a_semicolon_is_the_same_after_collapsed_stacks) {
+    RECORD("a.jfr", 1, {"A.go|libr.so:sum<[u8; 4]>", 10});
+    assert_int_equal(tool_run("convert a.jfr -o a.collapsed").status, 0);
+    assert_int_equal(tool_run("diff a.collapsed a.jfr --fail-above 5%").status, 0);
+}
+
 /* The rows are given to one table in turn: a file's name, its build id, and the name to show. */
 TEST(an_unpacked_library_has_one_name_and_two_libraries_have_two) {
     static const char *const rows[][3] = {
@@ -250,6 +256,7 @@ int main(void) {
             the_agents_frames_are_told_from_the_applications_also_after_collapsed_stacks),
         cmocka_unit_test(an_unpacked_library_has_one_name_and_two_libraries_have_two),
         cmocka_unit_test(generated_classes_lose_their_numbers_and_others_keep_theirs),
+        cmocka_unit_test(a_name_with_a_semicolon_is_the_same_after_collapsed_stacks),
         cmocka_unit_test(a_diff_that_cannot_judge_never_passes),
     };
     return cmocka_run_group_tests(tests, tool_enter_folder, tool_leave_folder);

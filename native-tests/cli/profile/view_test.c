@@ -159,15 +159,18 @@ TEST(uneven_samples_are_marked_in_stacks_and_in_shares) {
     assert_null(strstr(report("--view wait"), "in step with"));
 }
 
-TEST(views_of_waiting_say_that_they_lack_the_waits_of_virtual_threads) {
+TEST(a_view_names_the_limits_that_bear_on_it) {
     record_second();
     add_missed_time(0, 300 * MS);
     assert_null(strstr(report("--view wall"), "Limit"));
     draft.mounted = draft_virtual_thread(&draft, "order-1", 52);
     draft_sample(&draft, 0, draft_stack(&draft, "A.run", false), 10 * MS, VM_C2);
     draft_flush(&draft);
-    assert_contains(report("--view wall"), "  Limit        most waits of virtual threads");
+    assert_contains(report("--view wall"), "  Limit        if there are virtual threads");
     assert_null(strstr(report(""), "Limit"));
+    draft_sample(&draft, 0, draft_stack(&draft, "A.run", false), 200 * MS, VM_C1);
+    draft_flush(&draft);
+    assert_contains(report(""), "  Limit        much is in C1's code");
 }
 
 TEST(what_was_dropped_is_a_share_of_all_samples_and_events) {
@@ -276,7 +279,7 @@ int main(void) {
         CASE(delayed_polls_are_reported_in_the_views_that_they_affect),
         CASE(the_mean_time_between_polls_is_given_only_for_a_whole_recording),
         CASE(uneven_samples_are_marked_in_stacks_and_in_shares),
-        CASE(views_of_waiting_say_that_they_lack_the_waits_of_virtual_threads),
+        CASE(a_view_names_the_limits_that_bear_on_it),
         CASE(what_was_dropped_is_a_share_of_all_samples_and_events),
         CASE(time_without_positions_is_reported_for_the_selection),
         CASE(a_diff_names_a_lambda_in_a_marker_as_it_does_the_lambda),

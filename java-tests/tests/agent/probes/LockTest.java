@@ -63,6 +63,13 @@ class LockTest {
     }
 
     @Test
+    void anEmptyViewDoesNotAskForTheOptionThatWasOn() throws Exception {
+        Run run = new Jvm(Jdk.usual(), "Hello").sampled("lock=1s").record();
+
+        assertContains(Tool.run("report", run.file(), "--view", "lock").succeeded().err(), "its option was on");
+    }
+
+    @Test
     void waitsStayApartWithoutAnAllocationBuffer() throws Exception {
         Jvm jvm = new Jvm(Jdk.usual(), "Contending").withApi().flags("-XX:-UseTLAB");
 
