@@ -161,7 +161,8 @@ static bool can_spare_timer(struct timers *timers) {
 
 static void note_skipped(struct timers *timers, struct thread *thread) {
     health_add(HEALTH_threadsSkipped, !thread->was_skipped);
-    thread->was_skipped = timers->are_short = true;
+    thread->was_skipped = true;
+    timers->are_short = true;
 }
 
 static bool create_timer(struct timers *timers, struct thread *thread) {
