@@ -176,7 +176,8 @@ static bool is_selected(const struct admission *admission, const struct skipped_
 static bool admit(struct admission *admission, struct skipped_thread *skipped, struct usage usage,
                   uint32_t *budget) {
     char os_name[OS_NAME_SIZE] = "";
-    bool has_room = threads_live_count() < usual_capacity();
+    /* Not the last few entries, or each thread that comes and goes would displace another. */
+    bool has_room = threads_live_count() + threads_capacity() / RESERVE_ONE_IN < usual_capacity();
     if ((!has_room && usage.ppm < BUSY_PPM) || !is_selected(admission, skipped, os_name))
         return false;
     struct thread *thread = add_entry(admission, skipped->tid);
@@ -192,7 +193,9 @@ static bool admit(struct admission *admission, struct skipped_thread *skipped, s
         admission_select(admission, thread, true);
         admission_submit_unseen(admission, thread, max_i64(usage.cpu, 0));
     }
-    struct thread *victim = has_room ? NULL : find_victim(admission, usage.ppm, false, budget);
+    struct thread *victim = threads_live_count() > usual_capacity()
+                                ? find_victim(admission, usage.ppm, false, budget)
+                                : NULL;
     if (victim)
         evict(admission, victim);
     return thread != NULL;
