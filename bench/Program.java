@@ -62,11 +62,15 @@ enum Program {
             case STUBS -> Workload.STUBS.on(jdk, seconds);
             case INTRINSICS -> new Jvm(jdk, "Intrinsics", seconds).onCpuClock();
             case JAVAC -> new Jvm(jdk, "Javac", seconds, Project.SOURCE.resolve("workloads")).onCpuClock();
-            case JETTY -> withJars(new Jvm(jdk, "Server", seconds), JETTY_JARS);
+            case JETTY -> withJetty(new Jvm(jdk, "Server", seconds));
             case CLOJURE -> withJars(new Jvm(jdk, "clojure.main", Project.SOURCE.resolve("workloads/bench/words.clj"),
                     seconds), List.of("clojure")).onCpuClock();
         };
         return collector(jdk).in(jvm);
+    }
+
+    static Jvm withJetty(Jvm jvm) {
+        return withJars(jvm, JETTY_JARS);
     }
 
     private static Jvm withJars(Jvm jvm, List<String> names) {

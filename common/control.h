@@ -10,7 +10,12 @@
 #define CONTROL_PREFIX ".sampler-"
 #define CONTROL_DEFAULT_FOLDER "/tmp"
 
-/* Options of -agentpath that begin with this are not the defaults of later recordings. */
+/* What `record`, `top` and `run` also take where the JVM can give it, unless the user names these
+ * options. */
+#define CONTROL_OPTIONAL "alloc=2mb,lock=1ms"
+
+/* Options of -agentpath that begin with this are those of `run`. They are not the defaults of later
+ * recordings, and CONTROL_OPTIONAL is added to them. */
 #define CONTROL_ONCE "once:"
 
 enum { CONTROL_MESSAGE_MAX = 64 * 1024 };

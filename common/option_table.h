@@ -81,6 +81,8 @@ enum option_sharing {
       "One allocation sample per this many bytes (JDK 11 and later)")                              \
     X(live, LARGEST, "live", value_switch, "off", NULL, 0, 0, "no value, on or off",               \
       "With alloc: also record which of the sampled objects survive")                              \
+    X(live_gc, PRIVATE, "live-gc", value_switch, "off", NULL, 0, 0, "no value, on or off",         \
+      "With live: start a young collection when the JVM has had none for some seconds")            \
     X(lock, FINEST, "lock", value_duration, "off", "off", MICROSECOND, HOUR, "1us to 1h, or off",  \
       "Record waits for monitors and java.util.concurrent locks that last this long")              \
     X(memory, FIXED, "memory", value_size, "64mb", NULL, 8 * MEGABYTE, 64 * GIGABYTE,              \

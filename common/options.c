@@ -198,6 +198,7 @@ static bool override(struct options *options, const char *text, uint64_t *given,
     if (options->given & OPTION_BIT(interval))
         apply_interval_default(options);
     *given = options->given;
+    options->optional &= ~*given;
     options->given |= given_before;
     return applied;
 }

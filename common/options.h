@@ -46,6 +46,9 @@ _Static_assert(OPTION_COUNT <= 64, "a set of options no longer fits in a word");
 struct options {
     OPTIONS(OPTION_AS_FIELD)
     uint64_t given; /* The set of options that the user named. */
+    /* The set of options that are on although nobody asked for them. Their sources are left out
+     * without a warning where they cannot be had, and get a smaller budget. */
+    uint64_t optional;
     /* `file` was not typed for this recording, so no existing file is overwritten. */
     bool keeps_existing_file;
 };

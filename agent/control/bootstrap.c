@@ -7,6 +7,7 @@
 #include "agent/lifecycle/controller.h"
 #include "agent/lifecycle/defaults.h"
 #include "agent/lifecycle/jvm_connection.h"
+#include "agent/model/option_set.h"
 #include "agent/unwind/unwind_rule.h"
 #include "common/ascii.h"
 #include "common/control.h"
@@ -22,7 +23,7 @@ const char sampler_version[] = SAMPLER_VERSION;
 /* An attach and calls of the APIs can come at the same time. */
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static struct options startup_options, default_options;
-static bool is_loaded, is_loaded_at_startup, has_warned;
+static bool is_loaded, is_loaded_at_startup, is_loaded_by_run, has_warned;
 static pid_t own_pid;
 
 /* The dynamic linker finds the first copy by its SONAME, whatever its file is called. */
@@ -71,6 +72,9 @@ static bool open_socket(const struct options *options, struct error *err) {
 static void open_at_startup(JNIEnv *jni, bool may_record) {
     struct error err;
     const struct consumer own = {&startup_options, .socket = -1, .is_at_startup = true};
+    struct options additions;
+    if (is_loaded_by_run && option_set_parse_additions(&additions, NULL, CONTROL_OPTIONAL, &err))
+        option_set_add(&startup_options, &additions, startup_options.given);
     if (!options_check(&startup_options, &err))
         fail_at_startup(jni, &err, true);
     else if (!open_socket(&startup_options, &err) ||
@@ -124,6 +128,7 @@ void bootstrap_on_load(JavaVM *java_vm, const char *text, java_client_binder *bi
     load(java_vm, &err);
     is_loaded_at_startup = true;
     const char *once = text ? ascii_after(text, CONTROL_ONCE) : NULL;
+    is_loaded_by_run |= once != NULL;
     if (!options_parse(&startup_options, once ? once : text, &err) ||
         (!once && !options_parse(&default_options, text, &err)))
         stop_jvm(NULL, &err);

@@ -53,8 +53,24 @@ static bool stop(const struct request *request, struct error *err) {
     return controller_stop(until_hang_up(request), err);
 }
 
+/* Turns on what the keys `needed` and `optional` name, unless the user has set it. A request with
+ * `follow` has no options from the user. */
+static bool add_options(const struct request *request, struct options *options, uint64_t declined,
+                        struct error *err) {
+    struct options typed, additions;
+    options_init(&typed);
+    if (!options_parse(&typed, value_of(request), err) ||
+        !option_set_parse_additions(&additions, control_find(&request->message, "needed"),
+                                    control_find(&request->message, "optional"), err))
+        return false;
+    if (!control_find(&request->message, "follow"))
+        option_set_turn_off(&additions, typed.given);
+    option_set_add(options, &additions, declined);
+    return true;
+}
+
 /* A follower gets its sources from the consumer that it follows. Its own are turned off here, so
- * that the JVM is not asked about them. */
+ * that the JVM is asked only about its additions. */
 static bool subscribe(const struct request *request, enum following following, bool accepts_any,
                       struct error *err) {
     const char *command = control_find(&request->message, "command"),
@@ -69,6 +85,8 @@ static bool subscribe(const struct request *request, enum following following, b
         return false;
     if (following != FOLLOW_NOTHING)
         option_set_turn_off(&options, option_set_changeable());
+    if (!add_options(request, &options, following == FOLLOW_NOTHING ? options.given : 0, err))
+        return false;
     if (following == FOLLOW_RECORDING && options.duration)
         consumer.following = FOLLOW_SETTINGS;
     return controller_subscribe(&consumer,
@@ -77,7 +95,7 @@ static bool subscribe(const struct request *request, enum following following, b
 
 static bool record(const struct request *request, struct error *err) {
     const char *follow = control_find(&request->message, "follow");
-    return (follow &&
+    return (follow && status_has_own_recording() &&
             subscribe(request,
                       strcmp(follow, "recording") == 0 ? FOLLOW_RECORDING : FOLLOW_SETTINGS, false,
                       err)) ||

@@ -143,3 +143,12 @@ void white_box_deoptimize(JNIEnv *jni, jobject method) {
     functions.deoptimize(jni, NULL, method, JNI_FALSE);
     java_call_failed(jni);
 }
+
+void white_box_collect_young(JNIEnv *jni) {
+    struct segments in = {0};
+    dl_iterate_phdr(find_segments, &in);
+    void (*collect)(JNIEnv *, jobject) = find(&in, "youngGC", "()V");
+    if (collect)
+        collect(jni, NULL);
+    java_call_failed(jni);
+}

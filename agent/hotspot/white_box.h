@@ -32,3 +32,8 @@ void white_box_enqueue(JNIEnv *jni, jobject method, int tier, int bci);
 /* Discards the code that Method::_code points to, and moves its frames to the interpreter. That
  * takes a safepoint, or from JDK 14 on a handshake with every thread. */
 void white_box_deoptimize(JNIEnv *jni, jobject method);
+
+/* Needs no white_box_load, and may run beside the rest. Collects the young generation, or runs a
+ * concurrent cycle if the heap has none, and waits for that. Does nothing if the JVM lacks the
+ * function. */
+void white_box_collect_young(JNIEnv *jni);

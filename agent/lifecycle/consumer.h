@@ -23,7 +23,8 @@ struct consumer {
     int socket;
     struct consumer_name name;
     /* A follower is refused if the JVM has no recording of its own, unless `accepts_any` is set: it
-     * then takes a copy of the oldest tool's settings. */
+     * then takes a copy of the oldest tool's settings. The changeable options that are on in a
+     * follower's `options` are added to those settings (see option_set_add). */
     enum following following;
     bool accepts_any;
     bool is_at_startup;

@@ -37,11 +37,20 @@ static bool check_in_jvm(JNIEnv *jni, void *options, struct error *err) {
 }
 
 /* Asks the JVM whether it can serve the sources. Any that it cannot are turned off in *options, and
- * the outcome is then JOB_FAILED. */
+ * the outcome is then JOB_FAILED. Optional sources never affect the outcome, and are turned off too
+ * if the JVM gives no answer. */
 static enum job_outcome check_sources(struct options *options, struct wait_limit limit,
                                       struct error *err) {
     static const struct job_kind check = {check_in_jvm, sizeof *options, NULL};
-    return jvm_switch_is_needed(options) ? jvm_job_run(&check, options, limit, err) : JOB_DONE;
+    if (!jvm_switch_is_needed(options))
+        return JOB_DONE;
+    bool is_required = jvm_switch_is_required(options);
+    enum job_outcome outcome = is_required || !jvm_call_thread_is_stalled()
+                                   ? jvm_job_run(&check, options, limit, err)
+                                   : JOB_CANCELLED;
+    if (outcome != JOB_DONE && (outcome != JOB_FAILED || !is_required))
+        option_set_turn_off(options, options->optional);
+    return is_required ? outcome : JOB_DONE;
 }
 
 static bool switch_in_jvm(JNIEnv *jni, void *unused, struct error *err) {
@@ -97,7 +106,7 @@ bool controller_subscribe(const struct consumer *consumer, struct wait_limit lim
     if (is_subscribed && outcome == JOB_FAILED)
         log_warning("%s (the recording goes on without it)", lack.text);
     if (is_subscribed && jvm_switch_is_needed(&options))
-        switch_sources(limit, !consumer->is_at_startup);
+        switch_sources(limit, !consumer->is_at_startup && jvm_switch_is_required(&options));
     return is_subscribed;
 }
 
@@ -132,6 +141,8 @@ bool controller_change(const char *text, struct wait_limit limit, struct error *
     pthread_mutex_unlock(&lock);
     if (is_changed && needs_jvm)
         switch_sources(limit, true);
+    else if (jvm_switch_is_pending()) /* A follower has lost an optional source. */
+        jvm_call_thread_ask(JVM_CALL_SWITCH, 0);
     return is_changed;
 }
 
@@ -146,7 +157,7 @@ bool controller_stop(struct wait_limit limit, struct error *err) {
     pthread_mutex_unlock(&lock);
     if (result == REQUEST_FAILED)
         return false;
-    if (!jvm_switch_is_pending())
+    if (!jvm_switch_is_worth_waiting_for())
         limit.stall = STALL_THRESHOLD;
     jvm_call_thread_await(limit);
     return is_stopped;

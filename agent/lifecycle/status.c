@@ -181,6 +181,13 @@ static void put_published(struct buffer *message, bool prefers_running) {
     put_problems(message);
 }
 
+bool status_has_own_recording(void) {
+    pthread_mutex_lock(&lock);
+    bool has_one = running.status.is_recording && !running.status.tool[0];
+    pthread_mutex_unlock(&lock);
+    return has_one;
+}
+
 void status_put(struct buffer *message) { put_published(message, true); }
 
 void status_put_ended(struct buffer *message) { put_published(message, false); }

@@ -53,3 +53,6 @@ void status_put_ended(struct buffer *message);
 /* For the given consumer, without the list of tools. */
 void status_put_consumer(struct buffer *message, const struct status *status,
                          const struct options *options);
+
+/* Whether the JVM had a recording of its own when the status was last published. */
+bool status_has_own_recording(void);

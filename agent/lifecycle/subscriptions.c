@@ -90,19 +90,31 @@ static bool follows(const struct subscription *subscription, const struct subscr
     return leader->is_own && subscription->following != FOLLOW_NOTHING;
 }
 
-/* Sets *combined to the combination of `options` with those of all subscriptions but `replaced`
- * and its followers. Either may be NULL. */
+/* Takes the leader's changeable options, and then the additions. An optional one stays off if the
+ * leader's user has turned it off by name. */
+static void follow(struct options *options, const struct options *leader,
+                   const struct options *additions) {
+    option_set_copy(options, leader, option_set_changeable());
+    options->optional = leader->optional;
+    option_set_add(options, additions, leader->given);
+}
+
+/* Sets *combined to the combination of `options` with those of all subscriptions but `replaced`,
+ * whose followers are taken to follow `options`. Either may be NULL. */
 static bool combine(const struct subscriptions *all, const struct options *options,
                     const struct subscription *replaced, struct options *combined,
                     struct error *err) {
     bool is_first = true;
     for (unsigned i = 0; i < all->count; i++) {
         const struct subscription *each = all->of[i];
-        if (replaced && (each == replaced || follows(each, replaced)))
+        if (each == replaced)
             continue;
+        struct options own = each->options;
+        if (replaced && follows(each, replaced))
+            follow(&own, options, &each->additions);
         if (is_first)
-            *combined = each->options;
-        else if (!option_set_combine(combined, &each->options, err))
+            *combined = own;
+        else if (!option_set_combine(combined, &own, err))
             return false;
         is_first = false;
     }
@@ -145,12 +157,14 @@ static void fall_back(struct subscriptions *all) {
     update_jvm(&combined);
 }
 
-/* Copies the options that say how a consumer samples, but not those that say where its samples
+/* Copies the options that say how the leader samples, but not those that say where its samples
  * go. */
-static void copy_settings(struct options *to, const struct options *from) {
-    option_set_copy(to, from,
-                    option_set_changeable() | OPTION_BIT(depth) | OPTION_BIT(memory) |
-                        OPTION_BIT(timer) | OPTION_BIT(signal) | OPTION_BIT(flush));
+static void begin_following(struct subscription *follower, const struct options *leader) {
+    follower->additions = follower->options;
+    option_set_copy(&follower->options, leader,
+                    OPTION_BIT(depth) | OPTION_BIT(memory) | OPTION_BIT(timer) |
+                        OPTION_BIT(signal) | OPTION_BIT(flush));
+    follow(&follower->options, leader, &follower->additions);
 }
 
 static struct subscription *create(const struct subscriptions *all, const struct consumer *consumer,
@@ -166,7 +180,7 @@ static struct subscription *create(const struct subscriptions *all, const struct
     subscription->is_own = consumer->socket < 0;
     subscription->following = own ? consumer->following : FOLLOW_NOTHING;
     if (consumer->following != FOLLOW_NOTHING)
-        copy_settings(&subscription->options, &subscriptions_primary(all)->options);
+        begin_following(subscription, &subscriptions_primary(all)->options);
     subscription->budget = tables_writer_budget(&subscription->options, err);
     if (subscription->budget)
         return subscription;
@@ -286,7 +300,7 @@ bool subscriptions_change(struct subscriptions *all, struct subscription *subscr
         if (each != subscription && !follows(each, subscription))
             continue;
         before = each->options;
-        option_set_copy(&each->options, next, option_set_changeable());
+        follow(&each->options, next, &each->additions);
         writer_note_change(&each->writer, &before);
     }
     subscription->options.given = next->given;
@@ -311,6 +325,7 @@ void subscriptions_end(struct subscriptions *all, struct subscription *subscript
     for (unsigned i = 0; subscription->is_own && i < all->count; i++) {
         all->of[i]->is_ending |= all->of[i]->following == FOLLOW_RECORDING;
         all->of[i]->following = FOLLOW_NOTHING;
+        all->of[i]->additions = (struct options){0};
         all->of[i]->writer.status.is_following = false;
     }
 }

@@ -7,6 +7,7 @@
 
 struct subscription {
     struct options options;
+    struct options additions; /* What a follower takes beside the settings that it follows. */
     struct writer writer;
     struct consumer_name name;
     enum following following;

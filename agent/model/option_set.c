@@ -52,6 +52,25 @@ void option_set_copy(struct options *to, const struct options *from, uint64_t se
 
 void option_set_turn_off(struct options *options, uint64_t set) {
     option_set_copy(options, &all_off, set);
+    options->optional &= ~set;
+}
+
+bool option_set_parse_additions(struct options *additions, const char *needed, const char *optional,
+                                struct error *err) {
+    *additions = all_off;
+    if (!options_override(additions, optional, err))
+        return false;
+    additions->optional = additions->given;
+    return options_override(additions, needed, err);
+}
+
+void option_set_add(struct options *options, const struct options *additions, uint64_t declined) {
+    uint64_t offered = option_set_on(additions, option_set_changeable());
+    uint64_t added = offered & ~option_set_on(options, offered) & ~(declined & additions->optional);
+    option_set_copy(options, additions, added);
+    options->optional |= added & additions->optional;
+    if (options->live)
+        options->optional &= ~OPTION_BIT(alloc);
 }
 
 static bool has_glob(const char *globs, const char *glob, size_t length) {
@@ -101,6 +120,9 @@ bool option_set_combine(struct options *combined, const struct options *options,
     /* hot-check=sync changes the rewritten code, so only a consumer that counts calls has a say. */
     int64_t hot_check = max_i64(combined->calls[0] ? combined->hot_check : HOT_ASYNC,
                                 options->calls[0] ? options->hot_check : HOT_ASYNC);
+    uint64_t optional = combined->optional | options->optional;
+    combined->optional = optional & ~option_set_on(combined, optional & ~combined->optional) &
+                         ~option_set_on(options, optional & ~options->optional);
     combine_numbers(combined, options);
     combined->hot_check = hot_check;
     /* Empty means all threads. Sampling all is always right, as each consumer filters its own. */

@@ -12,7 +12,7 @@
 #include <string.h>
 
 static const jvmtiCapabilities sampler = {.can_generate_sampled_object_alloc_events = 1};
-static bool has_sampler;
+static bool has_sampler, is_sampling;
 static _Atomic int64_t interval;
 
 /* From JDK 19 to 21.0.1, each thread that attaches while the heap sampler is on corrupts the JVM's
@@ -49,9 +49,12 @@ void allocations_set_interval(int64_t bytes) {
     }
     jvm_set_event(JVMTI_EVENT_SAMPLED_OBJECT_ALLOC, bytes != 0);
     if (!bytes) {
+        if (is_sampling)
+            heap_sampler_reset();
         (*jvm.ti)->RelinquishCapabilities(jvm.ti, &sampler);
         has_sampler = false;
     }
+    is_sampling = bytes != 0;
 }
 
 void JNICALL allocations_on_sample(jvmtiEnv *ti, JNIEnv *jni, jthread thread, jobject object,

@@ -10,6 +10,7 @@
 #include <math.h>
 
 enum { SAMPLES_PER_CHECK = 64, HISTORY_LENGTH = 256, FIRST_UNBIASED_JAVA = 25 };
+enum { JVM_DEFAULT_INTERVAL = 512 << 10 }; /* By the JVMTI specification. */
 
 /* The interval is raised, up to `interval`, while a thread gets less than `cpu_per_sample` of CPU
  * time between heap samples. A sample takes 0.3 to 1 us, most of it inside the JVM, where the agent
@@ -57,6 +58,11 @@ static void change_to(int64_t wanted) {
 void heap_sampler_set(int64_t wanted) {
     min_interval = vm.java_version < FIRST_UNBIASED_JAVA ? wanted / 8 : wanted;
     change_to(min_interval); /* If this is skipped, adjust_interval gets there. */
+}
+
+void heap_sampler_reset(void) {
+    min_interval = JVM_DEFAULT_INTERVAL;
+    change_to(JVM_DEFAULT_INTERVAL);
 }
 
 /* Returns the interval that was set when the calling thread started, since the JVM draws the

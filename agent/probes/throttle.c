@@ -17,6 +17,11 @@
  * that CPU time does. */
 enum { IDLE_PER_CPU = 10 };
 
+/* An optional source earns 1/OPTIONAL_DIVISOR of the usual credit. */
+enum { OPTIONAL_DIVISOR = 10 };
+
+static atomic_bool is_optional[SOURCE_COUNT];
+
 struct account {
     struct budget budget;
     unsigned thinned;
@@ -37,9 +42,17 @@ static pthread_once_t once = PTHREAD_ONCE_INIT;
 static pthread_key_t thread_exit_key;
 static atomic_bool has_key;
 
-static void credit(struct account *account, int64_t time) {
+void throttle_set_optional(enum source_id source, bool optional) { is_optional[source] = optional; }
+
+static void earn(enum source_id source, int64_t cpu, int64_t elapsed) {
+    int divisor = is_optional[source] ? OPTIONAL_DIVISOR : 1;
+    budget_earn(&accounts[source].budget, cpu / divisor, elapsed / divisor);
+}
+
+static void credit(enum source_id source, int64_t time) {
+    struct account *account = &accounts[source];
     int64_t cpu = max_i64(now_cpu(0), account->cpu);
-    budget_earn(&account->budget, cpu - account->cpu, max_i64(time - account->time, 0));
+    earn(source, cpu - account->cpu, max_i64(time - account->time, 0));
     account->cpu = cpu;
     account->time = time;
 }
@@ -49,7 +62,7 @@ static void close_accounts(void *of_thread) {
         struct account *account = (struct account *)of_thread + source;
         if (!account->budget.unit)
             continue;
-        credit(account, now());
+        credit((enum source_id)source, now());
         last_ended[source].unit = account->budget.unit;
         last_ended[source].level = account->budget.level;
         last_ended[source].time = account->time;
@@ -63,9 +76,9 @@ static void open_account(enum source_id source, int64_t unit, int64_t time) {
     *account = (struct account){.budget = budget_new(unit), .time = time};
     if (last_ended[source].unit == unit) {
         account->budget.level = last_ended[source].level;
-        budget_earn(&account->budget, max_i64(time - last_ended[source].time, 0) / IDLE_PER_CPU, 0);
+        earn(source, max_i64(time - last_ended[source].time, 0) / IDLE_PER_CPU, 0);
     }
-    credit(account, time);
+    credit(source, time);
     pthread_once(&once, make_key);
     if (has_key)
         pthread_setspecific(thread_exit_key, accounts);
@@ -86,7 +99,7 @@ int64_t throttle_admit(enum source_id source, int64_t unit, int64_t weight, int6
     if (account->budget.unit != unit)
         open_account(source, unit, time);
     else if (time - account->time >= CLOCK_READ_PERIOD)
-        credit(account, time);
+        credit(source, time);
     int64_t factor = budget_factor(&account->budget, weight, current_thread_random());
     if (!factor)
         count_thinned(account, time);

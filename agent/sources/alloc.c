@@ -1,5 +1,6 @@
 /* The option `alloc`: sampled allocations. A sample's weight is in bytes. */
 #include "agent/probes/allocations.h"
+#include "agent/probes/throttle.h"
 #include "agent/record/downsample.h"
 #include "agent/sources/source.h"
 
@@ -16,6 +17,10 @@ static void start(JNIEnv *jni, const struct options *combined) {
 static void stop(JNIEnv *jni) {
     (void)jni;
     allocations_set_interval(0);
+}
+
+static void set(const struct options *combined) {
+    throttle_set_optional(SOURCE_alloc, combined->optional & OPTION_BIT(alloc));
 }
 
 static void add_callbacks(jvmtiEventCallbacks *callbacks) {
@@ -44,6 +49,7 @@ const struct source alloc_source = {
     .start = start,
     .change = start,
     .stop = stop,
+    .set = set,
     .add_callbacks = add_callbacks,
     .thread_state_size = sizeof(struct downsampler),
     .encode = encode,

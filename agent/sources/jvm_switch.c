@@ -26,12 +26,18 @@ static bool differs(int id, const struct options *a, const struct options *b) {
     return option_set_differing(a, b, sources[id]->switches | sources[id]->parameters);
 }
 
+static bool is_optional(int id, const struct options *options) {
+    return sources[id]->switches & options->optional;
+}
+
 static bool prepare(JNIEnv *jni, struct options *options, struct error *err) {
     bool has_all = true;
     for (int id = 0; id < SOURCE_COUNT; id++) {
-        if (runs_in_jvm(id, options) && sources[id]->prepare && !sources[id]->prepare(jni, err)) {
+        struct error ignored;
+        if (runs_in_jvm(id, options) && sources[id]->prepare &&
+            !sources[id]->prepare(jni, is_optional(id, options) ? &ignored : err)) {
+            has_all &= is_optional(id, options);
             option_set_turn_off(options, sources[id]->switches);
-            has_all = false;
         }
     }
     return has_all;
@@ -109,6 +115,15 @@ bool jvm_switch_is_pending(void) {
     return is_pending;
 }
 
+bool jvm_switch_is_worth_waiting_for(void) {
+    pthread_mutex_lock(&lock);
+    bool is_worth_it =
+        applied.version != wanted.version &&
+        (jvm_switch_is_required(&applied.options) || jvm_switch_is_required(&wanted.options));
+    pthread_mutex_unlock(&lock);
+    return is_worth_it;
+}
+
 uint64_t jvm_switch_options(void) {
     uint64_t set = 0;
     for (int id = 0; id < SOURCE_COUNT; id++)
@@ -119,6 +134,13 @@ uint64_t jvm_switch_options(void) {
 bool jvm_switch_is_needed(const struct options *options) {
     for (int id = 0; id < SOURCE_COUNT; id++)
         if (runs_in_jvm(id, options))
+            return true;
+    return false;
+}
+
+bool jvm_switch_is_required(const struct options *options) {
+    for (int id = 0; id < SOURCE_COUNT; id++)
+        if (runs_in_jvm(id, options) && !is_optional(id, options))
             return true;
     return false;
 }

@@ -6,7 +6,7 @@
 #include <jni.h>
 
 /* On a Java thread. Turns off in *options each source that this JVM cannot serve, and then returns
- * false with the reason. Changes nothing in the JVM. */
+ * false with the reason, unless that source was optional. Changes nothing in the JVM. */
 bool jvm_switch_check(JNIEnv *jni, struct options *options, struct error *err);
 
 /* On a Java thread. Applies the options that were last wanted. It can take seconds. */
@@ -20,8 +20,14 @@ void jvm_switch_want(const struct options *combined);
 /* Whether jvm_switch_apply has work to do, or is doing it. */
 bool jvm_switch_is_pending(void);
 
+/* The same, but false while only optional sources are on or to come on. */
+bool jvm_switch_is_worth_waiting_for(void);
+
 /* The switches and parameters of the sources that need the JVM, as a set of OPTION_BITs. */
 uint64_t jvm_switch_options(void);
 
 /* Whether any of those sources is on. */
 bool jvm_switch_is_needed(const struct options *options);
+
+/* Whether any of them is on, and not optional. */
+bool jvm_switch_is_required(const struct options *options);

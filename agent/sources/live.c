@@ -2,11 +2,17 @@
 #include "agent/probes/live.h"
 #include "agent/base/clock.h"
 #include "agent/hotspot/heap.h"
+#include "agent/hotspot/white_box.h"
 #include "agent/probes/allocations.h"
 #include "agent/record/downsample.h"
 #include "agent/sources/source.h"
 
 #define BETWEEN_SNAPSHOTS (10 * SECOND)
+
+/* `live-gc` looks for a collection after FIRST_GC_CHECK, and then at twice the time, but at least
+ * this often. */
+#define FIRST_GC_CHECK (4 * SECOND)
+#define LONGEST_GC_PERIOD (8 * SECOND)
 
 /* The objects may take 1/MEMORY_SHARE of `memory`, out of the writer's budget. */
 enum { MEMORY_SHARE = 16 };
@@ -15,7 +21,13 @@ struct live_state {
     int64_t next_snapshot;
     uint32_t collections; /* How many had begun at the last snapshot. */
     bool was_shared;      /* Objects may have been sampled for other consumers. */
+    struct {
+        int64_t next, period;
+        uint32_t collections; /* How many had begun at the last check. */
+    } gc_check;
 };
+
+static atomic_bool is_gc_wanted;
 
 /* Fails where `alloc` does, so that the two are turned off together. */
 static bool prepare(JNIEnv *jni, struct error *err) {
@@ -27,16 +39,37 @@ static void start(JNIEnv *jni, const struct options *combined) {
     live_set_budget(jni, (size_t)combined->memory / MEMORY_SHARE);
 }
 
-static void stop(JNIEnv *jni) { live_set_budget(jni, 0); }
+static void stop(JNIEnv *jni) {
+    is_gc_wanted = false;
+    live_set_budget(jni, 0);
+}
 
 static void collect(JNIEnv *jni) {
+    if (jni && atomic_exchange(&is_gc_wanted, false))
+        white_box_collect_young(jni);
     if (jni)
         live_sweep(jni);
 }
 
 static void configure(struct source_context *context, const struct options *before) {
     (void)before;
-    ((struct live_state *)context->state)->next_snapshot = now();
+    struct live_state *state = context->state;
+    state->next_snapshot = now();
+    /* The second check of a short recording comes a little before its end. */
+    state->gc_check.period = shorter_interval(FIRST_GC_CHECK, context->options->duration / 5 * 2);
+    state->gc_check.next = now() + state->gc_check.period;
+    state->gc_check.collections = heap_collections();
+}
+
+/* Returns whether to start a collection, as there has been none since the last check. One that the
+ * agent has started does not count. */
+static bool check_gc(struct live_state *state, int64_t time) {
+    uint32_t collections = heap_collections();
+    bool is_due = (int32_t)(collections - state->gc_check.collections) <= 0;
+    state->gc_check.collections = collections + is_due;
+    state->gc_check.next = time + state->gc_check.period;
+    state->gc_check.period = min_i64(2 * state->gc_check.period, LONGEST_GC_PERIOD);
+    return is_due;
 }
 
 struct snapshot {
@@ -87,6 +120,11 @@ static void take_snapshot(struct source_context *context) {
 static int64_t poll(struct source_context *context, int64_t time) {
     struct live_state *state = context->state;
     state->was_shared |= context->environment->consumers > 1;
+    if (context->options->live && context->options->live_gc && time >= state->gc_check.next &&
+        check_gc(state, time)) {
+        is_gc_wanted = true;
+        context->environment->ask_to_collect(SOURCE_live, false);
+    }
     if (context->options->live && time >= state->next_snapshot &&
         state->collections != heap_collections())
         take_snapshot(context);

@@ -3,6 +3,7 @@
 #include "agent/jfr/wait_event.h"
 #include "agent/probes/locks.h"
 #include "agent/probes/ongoing_waits.h"
+#include "agent/probes/throttle.h"
 #include "agent/sources/source.h"
 
 struct lock_state {
@@ -18,7 +19,10 @@ static void start(JNIEnv *jni, const struct options *combined) {
 
 static void stop(JNIEnv *jni) { locks_set_threshold(jni, 0); }
 
-static void set(const struct options *combined) { ongoing_waits_set(combined, latest_start); }
+static void set(const struct options *combined) {
+    throttle_set_optional(SOURCE_lock, combined->optional & OPTION_BIT(lock));
+    ongoing_waits_set(combined, latest_start);
+}
 
 static void add_callbacks(jvmtiEventCallbacks *callbacks) {
     callbacks->MonitorContendedEnter = locks_begin_wait;

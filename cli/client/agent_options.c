@@ -19,6 +19,8 @@ static bool parse(struct agent_options *options, const char *defaults, char *con
                   size_t count, int64_t duration, struct error *err) {
     snprintf(options->text, sizeof options->text, "%s", defaults);
     options->were_typed = count > 0;
+    options->needed[0] = '\0';
+    options->optional = NULL;
     for (size_t i = 0; i < count; i++) {
         const char *word = words[i], *end = strchr(options->text, '\0');
         /* The shell makes three words of `wait = off`. */
@@ -58,6 +60,13 @@ bool agent_options_parse_for_client(struct agent_options *options, char *const *
                 "use sampler start or -agentpath",
                 outputs[i], i == 0 ? " and name the output with -o" : "");
     return true;
+}
+
+void agent_options_add_view(struct agent_options *options, const struct view *view) {
+    /* Without a collection, the live view would be empty. */
+    snprintf(options->needed, sizeof options->needed, "%s%s", view->option ? view->option : "",
+             view == &views[VIEW_LIVE] ? ",live-gc" : "");
+    options->optional = CONTROL_OPTIONAL;
 }
 
 bool agent_options_add_path(struct agent_options *options, const char *option, const char *folder,

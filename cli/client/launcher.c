@@ -77,7 +77,9 @@ static bool prepare_loader(const char *loader, const char *folder) {
 
 static bool set_variables(struct agent_options *options, const char *folder, struct error *err) {
     /* A JVM that cannot be sampled must not break the build. */
-    static const char preset[] = CONTROL_ONCE "quiet,onerror=warn,";
+    char preset[sizeof options->needed + 32];
+    snprintf(preset, sizeof preset, CONTROL_ONCE "quiet,onerror=warn,%s%s", options->needed,
+             *options->needed ? "," : "");
     char agent[PATH_MAX], loader[PATH_MAX];
     if (!library_find_agent(agent, err) ||
         !agent_options_add_path(options, "file", folder, FILE_PATTERN, err))

@@ -16,6 +16,10 @@ bool subscription_start(struct target *target, const char *command, enum subscri
     control_put(&request, needs_existing ? "stream" : "record", agent_options->text);
     control_put(&request, "command", command);
     control_put_number(&request, "pid", getpid());
+    if (*agent_options->needed)
+        control_put(&request, "needed", agent_options->needed);
+    if (agent_options->optional)
+        control_put(&request, "optional", agent_options->optional);
     if (!agent_options->were_typed)
         control_put(&request, "follow", kind == SUBSCRIBE_UNTIL_ENDED ? "settings" : "recording");
     stream->began = clock_now();

@@ -44,6 +44,7 @@ enum exit_status record_command(const struct args *args, struct error *err) {
     if (!agent_options_parse_for_client(&job.options, args->operands + 1, args->operand_count - 1,
                                         args->duration, err))
         return STATUS_BAD_USAGE;
+    agent_options_add_view(&job.options, args->convert.selection.view);
     const struct options *options = &job.options.parsed;
     job.download = (struct download){.duration = options->duration,
                                      .is_quiet = options->quiet,

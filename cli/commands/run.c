@@ -8,6 +8,7 @@ enum exit_status run_command(const struct args *args, struct error *err) {
     if (!agent_options_parse_for_client(&options, args->operands, args->operand_count,
                                         args->duration, err))
         return STATUS_BAD_USAGE;
+    agent_options_add_view(&options, args->convert.selection.view);
     enum exit_status status = convert_prepare(&conversion, &args->convert, err);
     if (status != STATUS_DONE)
         return status;

@@ -13,5 +13,6 @@ enum exit_status top_command(const struct args *args, struct error *err) {
     if (!agent_options_parse_for_client(&settings.agent_options, args->operands + 1,
                                         args->operand_count - 1, args->duration, err))
         return STATUS_BAD_USAGE;
+    agent_options_add_view(&settings.agent_options, settings.view);
     return top_run(args->operands[0], &settings, err);
 }

@@ -7,6 +7,7 @@ import java.net.URL;
 import java.net.URLConnection;
 import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.atomic.LongAdder;
 import javax.servlet.http.HttpServlet;
 import javax.servlet.http.HttpServletRequest;
 import javax.servlet.http.HttpServletResponse;
@@ -23,6 +24,7 @@ import org.eclipse.jetty.util.thread.QueuedThreadPool;
 public final class Server {
     static final int THREADS = 8, CLIENTS = 4;
     static final List<Thread> workers = new CopyOnWriteArrayList<>();
+    static final LongAdder ROWS = new LongAdder();
     static volatile boolean done;
 
     static final class Orders extends HttpServlet {
@@ -62,6 +64,7 @@ public final class Server {
                 try (InputStream page = connection.getInputStream()) {
                     while (page.read(buffer) >= 0) continue;
                 }
+                ROWS.add(i % 300);
             }
         } catch (IOException e) {
             e.printStackTrace();
