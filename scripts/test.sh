@@ -147,6 +147,7 @@ run_short_fuzz() {
 
 command_test() {
     local versions='' native='' java='' web='' fuzz='' package='' scripts='' selectors=() found jdks
+    export SAMPLER_CACHE=off # No test may write to the real cache folder.
     while (($# > 0)); do
         case $1 in
         --jdk)

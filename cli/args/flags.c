@@ -276,6 +276,8 @@ static const struct flag flags[] = {
      .set = set_diff_format, &diff_format_choices},
     {"--portable", "In a .jfr: samples of equal weight, for viewers that count events", NULL,
      FLAGS_OUTPUT, FIELD(convert.portable)},
+    {"--no-cache", "Keep no copy of the recording in ~/.cache/sampler", NULL, FLAGS_CACHE,
+     FIELD(no_cache)},
     {"--normalize", "How BEFORE is scaled to AFTER:", "WAY", FLAGS_DIFF, .set = set_normalize,
      &normalize_choices},
     {"--fail-above", "Exit with 3 if a method's total grew by this much beyond sampling error",

@@ -17,6 +17,7 @@ enum {
     FLAGS_DIFF = 1 << 8,
     FLAGS_COUNTERS = 1 << 9,
     FLAGS_PUSH = 1 << 10,
+    FLAGS_CACHE = 1 << 16,
     FLAGS_EVERY_GROUP = -1,
 };
 
@@ -29,6 +30,7 @@ struct args {
     struct push_settings push;
     int64_t duration, last, every; /* In nanoseconds; 0 unless given. */
     enum normalize normalize;
+    bool no_cache;
     double fail_above; /* In percentage points; negative unless given. */
     bool json, help;
 };

@@ -5,6 +5,7 @@
 #include "cli/base/humanize.h"
 #include "cli/base/temporary.h"
 #include "cli/base/write_watchdog.h"
+#include "cli/client/cache.h"
 #include "cli/client/result.h"
 #include <errno.h>
 #include <inttypes.h>
@@ -64,6 +65,46 @@ const char *download_end_reason(const struct download *download, struct target *
                : "the JVM was killed, or the connection broke";
 }
 
+static void announce(const struct download *download, const char *action, const char *path) {
+    struct error line;
+    error_set(&line, "%s %s", action, path);
+    if (!download->is_quiet)
+        fprintf(stderr, "sampler: %s\n", line.text);
+}
+
+static void announce_output(const struct download *download) {
+    if (strcmp(download->conversion.path, "-") != 0)
+        announce(download, "wrote", download->conversion.path);
+}
+
+static bool keep_copy(const struct download *download, struct cached_file *copy) {
+    const struct convert_options *options = download->conversion.options;
+    bool is_whole =
+        download->conversion.format->traits & IS_JFR && !options->portable && !options->last_selecting_flag;
+    if (!download->cache_limit || is_whole)
+        return false;
+    struct error why;
+    if (cache_keep(download->out, download->cache_limit, copy, &why))
+        return true;
+    fprintf(stderr,
+            "sampler: warning: the recording is not kept: %s; use -o FILE.jfr, XDG_CACHE_HOME or "
+            "--no-cache\n",
+            why.text);
+    return false;
+}
+
+static bool convert_temporary(struct download *download, struct error *err) {
+    struct fd_path path = process_fs_fd_path(download->out);
+    char kept[PATH_MAX];
+    if (!result_write(&download->conversion, path.text, "the recording", err))
+        return temporary_keep(download->out, kept)
+                   ? result_report_saved(&download->conversion, kept, err)
+                   : error_set(err, "%s (no temporary folder has room to keep the recording)",
+                               err->text);
+    announce_output(download);
+    return true;
+}
+
 bool download_write_result(struct download *download, struct target *target, bool is_short,
                            struct error *err) {
     struct error cause;
@@ -77,18 +118,17 @@ bool download_write_result(struct download *download, struct target *target, boo
     if (is_short || download->write_error)
         fprintf(stderr, "sampler: warning: the recording was cut short after %s: %s\n",
                 humanize_time(download->span).text, cause.text);
-    struct fd_path path = process_fs_fd_path(download->out);
-    char kept[PATH_MAX];
-    if (!result_write(&download->conversion, path.text, "the recording", err))
-        return temporary_keep(download->out, kept)
-                   ? result_report_saved(&download->conversion, kept, err)
-                   : error_set(err, "%s (no temporary folder has room to keep the recording)",
-                               err->text);
-    if (strcmp(download->conversion.path, "-") != 0 && !download->is_quiet) {
-        error_set(&cause, "%s", download->conversion.path);
-        fprintf(stderr, "sampler: wrote %s\n", cause.text);
+    struct cached_file copy;
+    if (!keep_copy(download, &copy))
+        return convert_temporary(download, err);
+    bool done = result_write(&download->conversion, copy.path, NULL, err) ||
+                result_report_saved(&download->conversion, copy.path, err);
+    close(copy.fd);
+    if (done) {
+        announce_output(download);
+        announce(download, "kept the recording in", copy.path);
     }
-    return true;
+    return done;
 }
 
 enum exit_status download_run_to_result(struct download *download,

@@ -8,6 +8,7 @@ struct download {
     int out;          /* Where the chunks go. download_run_to_result sets it itself. */
     int64_t duration; /* For the progress bar, in nanoseconds; 0 if unknown. */
     bool shows_progress, is_quiet;
+    int64_t cache_limit; /* As for cache_keep; 0 to keep no copy. */
 
     struct chunk_stream stream;
     struct conversion conversion;
@@ -29,7 +30,8 @@ void download_chunks(struct download *download, struct target *target);
 /* Words for a message about a stream that ended sooner than expected. */
 const char *download_end_reason(const struct download *download, struct target *target);
 
-/* Converts the saved chunks to the output, with a warning if the recording `is_short`. If that
- * fails, the chunks are kept in a file, which the error names. */
+/* Converts the saved chunks to the output, with a warning if the recording `is_short`. A copy
+ * goes to the cache, unless the output is the whole recording. If the conversion fails, the chunks
+ * are kept in any case, and the error names the file. */
 bool download_write_result(struct download *download, struct target *target, bool is_short,
                            struct error *err);

@@ -26,7 +26,7 @@ static const struct command commands[] = {
     {"record", "Sample a running JVM until the time is up or Ctrl-C", "PID [OPTIONS]",
      "Without OPTIONS, it samples as the JVM's own recording does, if there is one.\n" ABOUT_PID
          ABOUT_OPTIONS ABOUT_OUT,
-     TAKES_PID_AND_OPTIONS, PRODUCING | FLAGS_DURATION, record_command},
+     TAKES_PID_AND_OPTIONS, PRODUCING | FLAGS_DURATION | FLAGS_CACHE, record_command},
     {"run", "Run a command, and sample every JVM that it starts", "[OPTIONS] -- COMMAND...",
      "The exit status is the command's." ABOUT_OPTIONS ABOUT_OUT, TAKES_COMMAND, PRODUCING,
      run_command},

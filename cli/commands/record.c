@@ -1,4 +1,5 @@
 /* `sampler record`: samples a running JVM for a while, then writes the result. */
+#include "cli/client/cache.h"
 #include "cli/client/download.h"
 #include "cli/commands/commands.h"
 #include "common/units.h"
@@ -49,6 +50,8 @@ enum exit_status record_command(const struct args *args, struct error *err) {
     job.download = (struct download){.duration = options->duration,
                                      .is_quiet = options->quiet,
                                      .shows_progress = !options->quiet && isatty(STDERR_FILENO)};
+    if (!args->no_cache && !cache_read_limit(&job.download.cache_limit, err))
+        return STATUS_BAD_USAGE;
     return download_run_to_result(&job.download, &args->convert, args->operands[0], record, &job,
                                   err);
 }

@@ -31,6 +31,11 @@ public final class Child implements AutoCloseable {
                 .redirectOutput(out.toFile()).redirectError(err.toFile());
         // These add options to every JVM, and a notice to its output.
         builder.environment().keySet().removeAll(List.of("JAVA_TOOL_OPTIONS", "_JAVA_OPTIONS", "JDK_JAVA_OPTIONS"));
+        // The tool must not keep recordings in the real cache folder. Other programs may need theirs.
+        builder.environment().remove("SAMPLER_CACHE");
+        if (command.stream().anyMatch(word -> word.contains("bin/sampler"))) {
+            builder.environment().put("XDG_CACHE_HOME", folder.resolve(".cache").toString());
+        }
         builder.environment().putAll(environment);
         started = System.nanoTime();
         process = builder.start();
