@@ -157,14 +157,16 @@ long proc_task_count_filters(pid_t tid) {
 
 bool proc_task_is_runnable(pid_t tid) { return read_state(tid) == 'R'; }
 
-bool proc_task_read_blocked(pid_t tid, struct position *at) {
+bool proc_task_read_blocked(pid_t tid, struct position *at, long *call) {
     char line[256];
+    *call = -1;
     *at = (struct position){0};
     if (read_line(tid, "syscall", line, sizeof line)) {
         /* "running", or the call and its arguments followed by sp and pc. */
         char *last = strrchr(line, ' ');
         if (!last)
             return false;
+        *call = strtol(line, NULL, 10);
         at->pc = strtoull(last, NULL, 16);
         *last = '\0';
         last = strrchr(line, ' ');

@@ -53,5 +53,6 @@ long proc_task_count_filters(pid_t tid);
 bool proc_task_is_runnable(pid_t tid);
 
 /* Whether the thread is asleep in the kernel. If so, gives its pc and sp, which are 0 in a process
- * that is not dumpable. This does not wake the thread. */
-bool proc_task_read_blocked(pid_t tid, struct position *at);
+ * that is not dumpable. It also gives the number of its system call, or -1. This does not wake the
+ * thread. */
+bool proc_task_read_blocked(pid_t tid, struct position *at, long *call);

@@ -4,6 +4,7 @@
  *   Java                      3 bits   method handle (45), bytecode index (16)
  *   Java, with KIND_NO_ID     4 bits   address of the Method / 8, part of its fingerprint
  *   native                    4 bits   module id (28), address in the module's file (32)
+ *   system call               4 bits   module id (28), the call's number (9), address (23)
  *   stub                      4 bits   an address in the stub
  *   marker                    4 bits   method handle (45) for MARKER_OR_INLINED, enum marker (8)
  *
@@ -32,6 +33,7 @@ enum frame_kind {
     KIND_NATIVE = 8,
     KIND_STUB,
     KIND_MARKER,
+    KIND_SYSTEM_CALL, /* A native frame whose thread is asleep in a system call. */
 };
 
 /* Markers are pseudo-frames that say what a stack lacks. Each row has the marker, its name in a
@@ -59,6 +61,8 @@ enum {
     FRAME_JAVA_KIND_SHIFT = METHOD_HANDLE_BITS + FRAME_BCI_BITS,
     FRAME_KIND_SHIFT = 60,
     FRAME_MARKER_BITS = 8,
+    FRAME_CALL_BITS = 9,
+    FRAME_CALL_ADDRESS_BITS = 32 - FRAME_CALL_BITS,
     FRAME_KIND_BIAS = 8 - KIND_NO_ID, /* Sets the top bit in every 4-bit kind. */
     FRAME_METHOD_ALIGNMENT_BITS = 3,
     FRAME_CHECK_BITS = FRAME_KIND_SHIFT - (ARCH_ADDRESS_BITS - FRAME_METHOD_ALIGNMENT_BITS),
@@ -135,7 +139,29 @@ static inline uint64_t frame_native(uint32_t module, uint32_t address) {
 
 static inline uint32_t frame_module(uint64_t frame) { return frame_payload(frame) >> 32; }
 
-static inline uint32_t frame_address(uint64_t frame) { return (uint32_t)frame; }
+static inline uint32_t frame_address(uint64_t frame) {
+    return (uint32_t)frame_low_bits(frame,
+                                    frame_kind(frame) == KIND_NATIVE ? 32 : FRAME_CALL_ADDRESS_BITS);
+}
+
+static inline bool frame_is_native(uint64_t frame) {
+    return frame_kind(frame) == KIND_NATIVE || frame_kind(frame) == KIND_SYSTEM_CALL;
+}
+
+/* Adds the number of a system call to a native frame. Returns any other frame as it is, and also
+ * one that lacks the room, which no frame of a C library does. */
+static inline uint64_t frame_with_system_call(uint64_t frame, long call) {
+    if (frame_kind(frame) != KIND_NATIVE || frame_address(frame) >> FRAME_CALL_ADDRESS_BITS ||
+        (unsigned long)call >> FRAME_CALL_BITS)
+        return frame;
+    return frame_make(KIND_SYSTEM_CALL,
+                      frame_payload(frame) | (uint64_t)call << FRAME_CALL_ADDRESS_BITS);
+}
+
+/* Only for KIND_SYSTEM_CALL. */
+static inline unsigned frame_system_call(uint64_t frame) {
+    return (uint32_t)frame >> FRAME_CALL_ADDRESS_BITS;
+}
 
 /* The marker on top of a compiled method whose position is unknown: the thread is in that method or
  * in one that is inlined in it. The handle may be 0. */

@@ -8,7 +8,9 @@
 #include "agent/model/sample.h"
 #include "agent/probes/locks.h"
 #include "agent/symbols/modules.h"
+#include "agent/symbols/system_calls.h"
 #include "agent/symbols/vm_tags.h"
+#include "common/ascii.h"
 #include "common/demangle.h"
 #include "common/hash.h"
 #include "common/jfr/class_names.h"
@@ -154,6 +156,20 @@ static union resolved resolve_or_inlined(struct pools *pools, struct method_hand
     return resolve_as_named(pools, (struct class_entry){.name = MARKER_CLASS}, text);
 }
 
+static bool is_c_library(const char *file) {
+    return ascii_after(file, "libc.so") || ascii_after(file, "libc-2") ||
+           ascii_after(file, "libpthread");
+}
+
+/* In the C library, the system call says more about a wait than the function's address does. */
+static void name_stripped(char name[NAME_SIZE], const char *file, uint64_t start, uint64_t frame) {
+    char call[32] = "";
+    if (frame_kind(frame) == KIND_SYSTEM_CALL && is_c_library(file))
+        system_calls_name(frame_system_call(frame), call, sizeof call);
+    snprintf(name, NAME_SIZE, "%s+0x%" PRIx64 "%s%s", file, start, *call ? SYSTEM_CALL_MARK : "",
+             call);
+}
+
 static union resolved resolve_native(struct pools *pools, struct symbol_cache *cache,
                                      uint64_t frame) {
     struct module_description library;
@@ -166,7 +182,7 @@ static union resolved resolve_native(struct pools *pools, struct symbol_cache *c
     char name[NAME_SIZE];
     bool is_cpp = function.name && demangle(function.name, name, sizeof name);
     if (!function.name) {
-        snprintf(name, sizeof name, "%s+0x%" PRIx64, holder.name, function.start);
+        name_stripped(name, holder.name, function.start, frame);
         holder.name = STRIPPED_CLASS;
     }
     union resolved resolved = resolve_as_named(pools, holder, name);
@@ -182,7 +198,7 @@ static union resolved resolve_native(struct pools *pools, struct symbol_cache *c
 static union resolved resolve(struct pools *pools, struct symbol_cache *cache, uint64_t frame) {
     if (frame_is_java(frame))
         return resolve_java(pools, frame);
-    if (frame_kind(frame) == KIND_NATIVE)
+    if (frame_is_native(frame))
         return resolve_native(pools, cache, frame);
     if (frame_kind(frame) == KIND_MARKER)
         return frame_marker(frame) == MARKER_OR_INLINED
@@ -210,7 +226,7 @@ struct named_frame frame_names_of_frame(struct pools *pools, struct symbol_cache
     if (resolved.is_java) {
         named.index = frame_bci(frame);
         named.type = java_types[frame_kind(frame) % KIND_NO_ID];
-    } else if (frame_kind(frame) == KIND_NATIVE) {
+    } else if (frame_is_native(frame)) {
         named.index = (int32_t)frame_address(frame);
     }
     return named;

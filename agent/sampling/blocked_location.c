@@ -40,17 +40,20 @@ struct blocked_location blocked_location_find(struct walker *walker, const struc
         return found;
     }
     struct position at;
-    found.lacks_leaf = !proc_task_read_blocked(thread->tid, &at);
+    long call;
+    found.lacks_leaf = !proc_task_read_blocked(thread->tid, &at, &call);
     if (found.lacks_leaf && (!options->wait || now_cpu(thread->tid) != cpu))
         return found;
     found.kind = !found.lacks_leaf || jvm_state == THREAD_BLOCKED ? FOUND_BLOCKED : FOUND_RUNNABLE;
     if (!needs_stack)
         return found;
     found.has_stack = !found.lacks_leaf || (jvm_state != THREAD_IN_JAVA && has_last_frame);
-    if (found.has_stack)
+    if (found.has_stack) {
         found.stack = walk_blocked(walker, java_thread, at);
-    else
+        walk_note_system_call(walker, call);
+    } else {
         found.kind = FOUND_PREEMPTED;
+    }
     if (found.has_stack && jvm_state == THREAD_BLOCKED)
         found.state = waiting_state(java_thread, &found.stack);
     found.context = capture_context(thread, found.stack.mounted.id);

@@ -121,6 +121,11 @@ struct walk_result walk_blocked(struct walker *walker, uintptr_t thread, struct 
     return result;
 }
 
+void walk_note_system_call(struct walker *walker, long call) {
+    if (walker->frames.count)
+        walker->frames.words[0] = frame_with_system_call(walker->frames.words[0], call);
+}
+
 struct walk_result walk_callers(struct walker *walker, uintptr_t thread) {
     begin(walker, thread, (struct position){0});
     walker->ended = !walker->anchor.sp;

@@ -32,5 +32,8 @@ struct walk_result walk_interrupted(struct walker *walker, uintptr_t thread,
  * caller must check afterwards. */
 struct walk_result walk_blocked(struct walker *walker, uintptr_t thread, struct position at);
 
+/* After walk_blocked: notes in the leaf of its result which system call the thread is in. */
+void walk_note_system_call(struct walker *walker, long call);
+
 /* Walks the calling thread from its last Java frame. For a native method or a JVMTI callback. */
 struct walk_result walk_callers(struct walker *walker, uintptr_t thread);

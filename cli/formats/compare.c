@@ -2,6 +2,7 @@
 
 #include "cli/base/name.h"
 #include "cli/formats/load.h"
+#include "cli/symbols/function_names.h"
 #include <stdlib.h>
 
 struct job {
@@ -23,10 +24,9 @@ static bool open_output(struct job *job, struct error *err) {
     return done;
 }
 
-static bool compare(struct job *job, struct error *err) {
+static bool load_sides(struct job *job, struct error *err) {
     const struct convert_options *options = job->conversion.options;
-    const struct format *format = job->conversion.format;
-    if (!open_output(job, err) || !load_begin(&job->profile, options, format, err))
+    if (!load_begin(&job->profile, options, job->conversion.format, err))
         return false;
     job->profile.detail.stable_names = true;
     job->profile.selection.from = options->from.text;
@@ -37,8 +37,22 @@ static bool compare(struct job *job, struct error *err) {
         name_clean(job->names[side].text);
         job->comparison.names[side] = job->names[side].text;
         job->profile.side = (enum side)side;
-        if (!file_list_expand(&job->sides[side], path, 1, err) ||
+        if ((!file_list_count(&job->sides[side]) &&
+             !file_list_expand(&job->sides[side], path, 1, err)) ||
             !load_files(&job->profile, options, &job->sides[side], NULL, err))
+            return false;
+    }
+    return true;
+}
+
+static bool compare(struct job *job, struct error *err) {
+    const struct convert_options *options = job->conversion.options;
+    const struct format *format = job->conversion.format;
+    if (!open_output(job, err) || !load_sides(job, err))
+        return false;
+    if (function_names_withhold_uneven(&job->profile)) {
+        load_end(&job->profile);
+        if (!load_sides(job, err))
             return false;
     }
     load_finish(&job->profile, options);

@@ -3,6 +3,7 @@
 #include "cli/jfr/copy/placeholders.h"
 #include "cli/jfr/parse/varints.h"
 #include "cli/symbols/debug_info.h"
+#include "cli/symbols/function_names.h"
 #include <stdlib.h>
 #include <string.h>
 
@@ -16,6 +17,7 @@ struct site {
 
 struct symbol_texts {
     struct text holder, name, descriptor, library, build_id;
+    char better_name[1024];
 };
 
 void frame_reader_begin(struct frame_reader *reader, struct profile *profile, struct pools *pools) {
@@ -71,6 +73,13 @@ static struct symbol read_symbol(struct frame_reader *reader, const struct recor
     return symbol;
 }
 
+static struct symbol with_better_name(struct symbol symbol, struct symbol_texts *texts) {
+    if (symbol.kind == KIND_NATIVE &&
+        function_names_find(&symbol, texts->better_name, sizeof texts->better_name))
+        symbol.name = texts->better_name;
+    return symbol;
+}
+
 static struct frame frame_of(struct profile *profile, const struct symbol *symbol) {
     struct frame frame = {.method = profile_add_method(profile, symbol)};
     frame.matches = profile_match_recorded(profile, symbol);
@@ -83,7 +92,7 @@ static struct frame method_of(struct frame_reader *reader, const struct record *
     uint64_t known = map_get(&reader->methods, id);
     if (!known) {
         struct symbol_texts texts;
-        struct symbol symbol = read_symbol(reader, record, &texts);
+        struct symbol symbol = with_better_name(read_symbol(reader, record, &texts), &texts);
         struct frame frame = frame_of(reader->profile, &symbol);
         known = ((uint64_t)frame.matches << 32 | frame.method) + 1;
         reader->out_of_memory |= !map_put(&reader->methods, id, known);

@@ -14,6 +14,7 @@
 
 struct search {
     const char *build_id;
+    bool wants_dwarf, is_over;
     struct debug_file best;
 };
 
@@ -41,6 +42,14 @@ static bool has_build_id(Dwfl_Module *module, const char *hex) {
     return true;
 }
 
+bool debug_file_has_symbol_table(Elf *elf) {
+    GElf_Shdr header;
+    for (Elf_Scn *section = NULL; (section = elf_nextscn(elf, section));)
+        if (gelf_getshdr(section, &header) && header.sh_type == SHT_SYMTAB)
+            return true;
+    return false;
+}
+
 /* A path comes from a recording, so it could name a FIFO or a device. */
 static struct debug_file open_file(const char *path, const char *build_id) {
     static const Dwfl_Callbacks callbacks = {.find_debuginfo = find_no_more};
@@ -55,19 +64,17 @@ static struct debug_file open_file(const char *path, const char *build_id) {
     file.module = file.session ? dwfl_report_elf(file.session, "", path, fd, 0, true) : NULL;
     if (!file.module)
         close(fd);
-    Dwarf_Addr bias;
-    if (file.module && dwfl_report_end(file.session, NULL, NULL) == 0 &&
-        has_build_id(file.module, build_id))
-        file.dwarf = dwfl_module_getdwarf(file.module, &bias);
-    else
+    if (!file.module || dwfl_report_end(file.session, NULL, NULL) != 0 ||
+        !has_build_id(file.module, build_id))
         debug_file_close(&file);
     return file;
 }
 
-/* The first file with DWARF wins, or else the first with the build id. */
+/* The first file with what is wanted wins, or else the first with the build id. Opening DWARF can
+ * mean decompressing all of it. */
 __attribute__((format(printf, 2, 3))) static void try_path(struct search *search,
                                                            const char *format, ...) {
-    if (search->best.dwarf)
+    if (search->is_over)
         return;
     char path[PATH_MAX];
     va_list arguments;
@@ -75,7 +82,14 @@ __attribute__((format(printf, 2, 3))) static void try_path(struct search *search
     vsnprintf(path, sizeof path, format, arguments);
     va_end(arguments);
     struct debug_file file = open_file(path, search->build_id);
-    if (file.dwarf || !search->best.session) {
+    Dwarf_Addr bias;
+    if (!file.session)
+        return;
+    file.dwarf = search->wants_dwarf ? dwfl_module_getdwarf(file.module, &bias) : NULL;
+    search->is_over = search->wants_dwarf
+                          ? file.dwarf != NULL
+                          : debug_file_has_symbol_table(dwfl_module_getelf(file.module, &bias));
+    if (search->is_over || !search->best.session) {
         debug_file_close(&search->best);
         search->best = file;
     } else {
@@ -91,8 +105,9 @@ static void try_beside(struct search *search, const char *folder, int size, cons
     try_path(search, "%.*s/%s", size, folder, name);
 }
 
-struct debug_file debug_file_find(const char *build_id, const char *library, const char *folder) {
-    struct search search = {.build_id = build_id};
+static struct debug_file find(const char *build_id, const char *library, const char *folder,
+                              bool wants_dwarf) {
+    struct search search = {.build_id = build_id, .wants_dwarf = wants_dwarf};
     if (strlen(build_id) < 4 || build_id[strspn(build_id, "0123456789abcdef")])
         return search.best;
     const char *name = basename(library), *cache = getenv("XDG_CACHE_HOME"), *home = getenv("HOME");
@@ -108,6 +123,14 @@ struct debug_file debug_file_find(const char *build_id, const char *library, con
         try_path(&search, "%s/.cache/debuginfod_client/%s/debuginfo", home, build_id);
     try_beside(&search, library, (int)(name - library), name);
     return search.best;
+}
+
+struct debug_file debug_file_find(const char *build_id, const char *library, const char *folder) {
+    return find(build_id, library, folder, true);
+}
+
+struct debug_file debug_file_find_symbols(const char *build_id, const char *library) {
+    return find(build_id, library, NULL, false);
 }
 
 void debug_file_close(struct debug_file *file) {

@@ -1,6 +1,7 @@
 #include "cli/symbols/debug_info.h"
 
 #include "cli/symbols/debug_file.h"
+#include "cli/symbols/function_names.h"
 #include "common/demangle.h"
 #include <dwarf.h>
 #include <stdlib.h>
@@ -65,13 +66,15 @@ static void set_source(struct source_lookup *lookup, const char *file, Dwarf_Wor
     lookup->next.line = is_known ? (uint32_t)line : 0;
 }
 
-/* With a NULL `linker_name`, uses the name in the recording. */
+/* With a NULL `linker_name`, uses the name that the frame has without --lines. */
 static void add_function(struct source_lookup *lookup, const char *linker_name,
                          enum frame_type type) {
     struct symbol symbol = *lookup->symbol;
     char name[NAME_BYTES];
     if (linker_name) {
         demangle(linker_name, name, sizeof name);
+        symbol.name = name;
+    } else if (function_names_find(&symbol, name, sizeof name)) {
         symbol.name = name;
     }
     lookup->next.method = profile_add_method(lookup->profile, &symbol);

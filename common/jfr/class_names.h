@@ -7,6 +7,9 @@
  * already. */
 #define STRIPPED_CLASS "stripped"
 
+/* In such a name, this and a system call's name may follow the address. */
+#define SYSTEM_CALL_MARK " sys_"
+
 /* Whether that is the name of a function without a symbol, in the library with that file name. */
 bool jfr_is_stripped(const char *library, const char *function);
 

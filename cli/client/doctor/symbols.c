@@ -17,22 +17,15 @@ struct group {
     struct buffer names;
 };
 
-static bool has_symbol_table(Elf *elf) {
-    GElf_Shdr header;
-    for (Elf_Scn *section = NULL; (section = elf_nextscn(elf, section));)
-        if (gelf_getshdr(section, &header) && header.sh_type == SHT_SYMTAB)
-            return true;
-    return false;
-}
-
 static bool has_debug_file(Elf *elf, const char *path) {
     const void *id;
     char hex[2 * MAX_ID_BYTES + 1] = "";
     ssize_t size = dwelf_elf_gnu_build_id(elf, &id);
     for (ssize_t i = 0; i < size && i < MAX_ID_BYTES; i++)
         snprintf(hex + 2 * i, 3, "%02x", ((const uint8_t *)id)[i]);
-    struct debug_file file = debug_file_find(hex, path, NULL);
-    bool is_found = file.dwarf;
+    struct debug_file file = debug_file_find_symbols(hex, path);
+    bool is_found =
+        file.session && debug_file_has_symbol_table(dwfl_module_getelf(file.module, &(GElf_Addr){0}));
     debug_file_close(&file);
     return is_found;
 }
@@ -42,7 +35,7 @@ static enum names state_of(const struct process *process, const char *path) {
     if (fd < 0)
         return NAMES_GONE;
     Elf *elf = elf_begin(fd, ELF_C_READ, NULL);
-    enum names state = has_symbol_table(elf)       ? NAMES_ALL
+    enum names state = debug_file_has_symbol_table(elf)       ? NAMES_ALL
                        : has_debug_file(elf, path) ? NAMES_IN_DEBUG_FILE
                                                    : NAMES_STRIPPED;
     elf_end(elf);
@@ -91,11 +84,9 @@ static bool can_map_deleted_files(void) {
 
 void examine_symbols(struct findings *findings, const struct process *process, const char *glob) {
     static const char *const texts[NAMES_COUNT] = {
-        [NAMES_IN_DEBUG_FILE] = "stripped, with debug files at hand; read the recording with "
-                                "--lines to use them",
         [NAMES_STRIPPED] = "stripped, so only exported functions have names; install their "
-                           "debug files (libc6-dbg or openjdk-N-dbg on Debian, say), and read the "
-                           "recording with --lines or --debug-dir",
+                           "debug files (libc6-dbg or openjdk-N-dbg on Debian, say), or name their "
+                           "folder with --debug-dir",
         [NAMES_GONE] =
             "deleted or replaced after loading, so on this kernel only exported functions have "
             "names unless the JVM runs as root; keep the files, or use Linux 5.13 or later",
@@ -111,6 +102,9 @@ void examine_symbols(struct findings *findings, const struct process *process, c
         if (group->count && state == NAMES_ALL)
             findings_add(findings, GRADE_FINE, "symbols", "%.*s: all there", (int)group->names.size,
                          group->names.data);
+        else if (group->count && state == NAMES_IN_DEBUG_FILE)
+            findings_add(findings, GRADE_FINE, "symbols", "%.*s: stripped, with debug files at hand",
+                         (int)group->names.size, group->names.data);
         else if (group->count && state == NAMES_GONE && can_map_deleted_files())
             findings_add(
                 findings, GRADE_FINE, "symbols",

@@ -48,6 +48,15 @@ TEST(native_frames_stubs_and_markers_keep_their_contents_and_are_not_java) {
     assert_int_equal(frame_kind(native), KIND_NATIVE);
     assert_int_equal(frame_module(native), (1U << 28) - 1);
     assert_int_equal(frame_address(native), UINT32_MAX);
+
+    uint64_t small = frame_native((1U << 28) - 1, 0x7fffff),
+             call = frame_with_system_call(small, 511);
+    assert_int_equal(frame_kind(call), KIND_SYSTEM_CALL);
+    assert_int_equal(frame_module(call), (1U << 28) - 1);
+    assert_int_equal(frame_address(call), 0x7fffff);
+    assert_int_equal(frame_system_call(call), 511);
+    assert_int_equal(frame_with_system_call(small, -1), small);
+    assert_int_equal(frame_with_system_call(native, 202), native);
     uint64_t stub = frame_make(KIND_STUB, HIGHEST_METHOD);
     assert_int_equal(frame_kind(stub), KIND_STUB);
     assert_int_equal(frame_payload(stub), HIGHEST_METHOD);
