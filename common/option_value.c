@@ -101,7 +101,7 @@ static bool parse_text(const struct spec *spec, const char *text, void *field, s
 }
 
 static bool parse_file(const struct spec *spec, const char *text, void *field, struct error *err) {
-    enum { TOOL_FORMAT_COUNT = 6 }; /* The tool can write the first so many of these formats. */
+    enum { TOOL_FORMAT_COUNT = 7 }; /* The tool can write the first so many of these formats. */
     static const char *const foreign[] = {
         ".collapsed", ".html",  ".pb.gz", ".speedscope.json", ".otlp", ".txt", ".folded", ".htm",
         ".svg",       ".pprof", ".json",  ".jfr.gz",          NULL};

@@ -1,6 +1,8 @@
 #include "common/options.h"
 
 #include "common/ascii.h"
+#include "common/option_aliases.h"
+#include "common/option_equivalents.h"
 #include "common/option_value.h"
 #include "common/typo.h"
 #include <fnmatch.h>
@@ -63,6 +65,10 @@ static bool refuse_key(const char *key, const char *value, const struct spec *pr
                        struct error *err) {
     static const char listed[] = OPTIONS(AS_LISTED);
     const char *nearest = nearest_key(key);
+    bool may_be_glob =
+        !value && (previous == &specs[OPTION_thread] || previous == &specs[OPTION_calls]);
+    if (!may_be_glob && option_equivalents_explain(key, value, err))
+        return false;
     error_set(err, "%.100s%s%.200s: no such option", key, value ? "=" : "", value ? value : "");
     if (nearest)
         return error_set(err, "%s; did you mean %s?", err->text, nearest);
@@ -116,13 +122,17 @@ static bool apply(struct options *options, const struct spec *spec, const char *
     return spec->kind->parse(spec, value, (char *)options + spec->offset, err);
 }
 
-static bool apply_all(struct options *options, char *rest, struct error *err) {
+static bool apply_all(struct options *options, char *rest, bool is_change, struct error *err) {
+    struct aliases aliases = option_aliases_begin(rest);
     for (const struct spec *previous = NULL; rest;) {
-        char *value = unquote(next_item(&rest));
-        if (!*value)
+        char *item = unquote(next_item(&rest));
+        if (!*item)
             continue;
-        const char *key = trim(strsep(&value, "="));
-        value = value ? unquote(value) : NULL;
+        const char *key = trim(strsep(&item, "=")), *value = item ? unquote(item) : NULL;
+        if (!option_aliases_translate(&aliases, &key, &value, err))
+            return false;
+        if (!key)
+            continue;
         const struct spec *spec = specs;
         while (spec < specs + OPTION_COUNT && !ascii_same(key, spec->name))
             spec++;
@@ -132,6 +142,7 @@ static bool apply_all(struct options *options, char *rest, struct error *err) {
             return false;
         previous = spec;
     }
+    option_aliases_finish(&aliases, options, is_change);
     return true;
 }
 
@@ -154,12 +165,12 @@ static void make_spaces_plain(char *text) {
     }
 }
 
-static bool apply_text(struct options *options, const char *text, struct error *err) {
+static bool apply_text(struct options *options, const char *text, bool is_change, struct error *err) {
     char *copy = strdup(text ? text : "");
     if (!copy)
         return error_set(err, "%.200s: out of memory; free some and try again", text ? text : "");
     make_spaces_plain(copy);
-    bool applied = apply_all(options, unquote(copy), err);
+    bool applied = apply_all(options, unquote(copy), is_change, err);
     free(copy);
     return applied;
 }
@@ -181,7 +192,7 @@ static void imply_file(struct options *options) {
 
 bool options_parse(struct options *options, const char *text, struct error *err) {
     struct options next = *options;
-    if (!apply_text(&next, text, err))
+    if (!apply_text(&next, text, false, err))
         return false;
     apply_interval_default(&next);
     imply_file(&next);
@@ -190,11 +201,11 @@ bool options_parse(struct options *options, const char *text, struct error *err)
 }
 
 /* Applies `text`, and sets *given to the set of options that it names. */
-static bool override(struct options *options, const char *text, uint64_t *given,
+static bool override(struct options *options, const char *text, bool is_change, uint64_t *given,
                      struct error *err) {
     uint64_t given_before = options->given;
     options->given = 0;
-    bool applied = apply_text(options, text, err);
+    bool applied = apply_text(options, text, is_change, err);
     if (options->given & OPTION_BIT(interval))
         apply_interval_default(options);
     *given = options->given;
@@ -206,7 +217,7 @@ static bool override(struct options *options, const char *text, uint64_t *given,
 bool options_override(struct options *options, const char *text, struct error *err) {
     struct options next = *options;
     uint64_t given;
-    if (!override(&next, text, &given, err))
+    if (!override(&next, text, false, &given, err))
         return false;
     imply_file(&next);
     *options = next;
@@ -222,7 +233,7 @@ static bool check_live(const struct options *options, struct error *err) {
 bool options_change(struct options *options, const char *text, struct error *err) {
     struct options next = *options;
     uint64_t given;
-    if (!override(&next, text, &given, err))
+    if (!override(&next, text, true, &given, err))
         return false;
     uint64_t fixed = given & ~changeable;
     if (fixed) {

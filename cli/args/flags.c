@@ -1,6 +1,7 @@
 #include "cli/args/flags.h"
 
 #include "common/ascii.h"
+#include "common/option_equivalents.h"
 #include "common/units.h"
 #include <ctype.h>
 #include <getopt.h>
@@ -124,6 +125,11 @@ static bool set_trace(struct args *args, const char *value, struct error *err) {
     for (; count < TRACE_DIGITS && (isxdigit((unsigned char)*at) || *at == '-'); at++)
         if (*at != '-')
             digits[count++] = (char)ascii_lower(*at);
+    if (strchr(value, '.'))
+        return error_set(err,
+                         "--trace %.200s: takes a trace id here, not a method; count a method's "
+                         "calls with the option calls=%.*s",
+                         value, (int)strcspn(value, ":"), value);
     if (count == 0 || (*at != '-' && at[strspn(at, ASCII_SPACES)]))
         return error_set(err, "--trace %s: is no trace id; use up to %d hexadecimal digits", value,
                          TRACE_DIGITS);
@@ -206,7 +212,14 @@ static bool parse_time(const char *flag, const char *value, int64_t *nanos, stru
 }
 
 static bool set_duration(struct args *args, const char *value, struct error *err) {
-    return parse_time("--duration", value, &args->duration, err);
+    char seconds[32];
+    bool is_bare = !value[strspn(value, ASCII_DIGITS)] &&
+                   (size_t)snprintf(seconds, sizeof seconds, "%ss", value) < sizeof seconds;
+    return parse_time("--duration", is_bare ? seconds : value, &args->duration, err);
+}
+
+static bool set_event(struct args *args, const char *value, struct error *err) {
+    return add_glob(&args->aliases.events, value, err);
 }
 
 static bool set_every(struct args *args, const char *value, struct error *err) {
@@ -259,8 +272,14 @@ static const struct flag flags[] = {
     {"--backlog", "The most to queue while the server is unreachable (default 16mb)", "SIZE",
      FLAGS_PUSH, .set = set_backlog},
     {"--redate", "Move a file's times so that it ends now", NULL, FLAGS_PUSH, FIELD(push.redate)},
-    {"--duration", "Stop after this long, as in 30s", "TIME", FLAGS_DURATION, 'd',
+    {"--duration", "Stop after this long, as in 30s; a bare number is seconds", "TIME", FLAGS_DURATION, 'd',
      .set = set_duration},
+    {"--event", "As in async-profiler: record cpu, wall, alloc or lock, and show the first", "EVENT,...",
+     FLAGS_EVENTS, 'e', .set = set_event},
+    {"--interval", "As in async-profiler: the option interval; a bare number is nanoseconds", "TIME",
+     FLAGS_EVENTS, 'i', FIELD(aliases.interval)},
+    {"--file", "As in async-profiler: the file to write", "OUT", FLAGS_FILE, 'f',
+     FIELD(aliases.file)},
     {"--last", "Use only the samples of this much of the recent past, as in 30s", "TIME",
      FLAGS_LAST, .set = set_last},
     {"--every", "Print them again after each such time, until Ctrl-C", "TIME", FLAGS_COUNTERS,
@@ -303,7 +322,7 @@ static const struct flag flags[] = {
     {"--unit", "What to measure them in:", "UNIT", FLAGS_ARRANGE, .set = set_unit, &unit_choices},
     {"--by", "Split the stacks by these root frames, in the order given:", "KEY,...", FLAGS_ARRANGE,
      .set = set_splits, &split_choices},
-    {"--threads", "Short for --by thread", NULL, FLAGS_ARRANGE, .set = set_threads},
+    {"--threads", "Short for --by thread", NULL, FLAGS_ARRANGE, 't', .set = set_threads},
     {"--lines", "Tell lines apart; native ones come from debug files", NULL, FLAGS_ARRANGE,
      FIELD(convert.detail.lines)},
     {"--debug-dir", "Look for debug files in this folder too; implies --lines", "DIR",
@@ -353,6 +372,8 @@ static bool refuse_unknown(const struct command_flags *accepted, const char *wor
                            struct error *err) {
     char name[64];
     snprintf(name, sizeof name, "%.*s", (int)strcspn(word, "="), word);
+    if (option_equivalents_explain(name, NULL, err))
+        return false;
     int index = choice_find(&(struct choices)CHOICES("flag", accepted->flags), "", name, err);
     if (index >= 0)
         error_set(err, "%s: no such flag; did you mean %s?", name, accepted->flags[index].name);

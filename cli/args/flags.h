@@ -18,6 +18,8 @@ enum {
     FLAGS_COUNTERS = 1 << 9,
     FLAGS_PUSH = 1 << 10,
     FLAGS_CACHE = 1 << 16,
+    FLAGS_EVENTS = 1 << 17, /* async-profiler's -e and -i. */
+    FLAGS_FILE = 1 << 18,   /* Its -f. */
     FLAGS_EVERY_GROUP = -1,
 };
 
@@ -30,6 +32,11 @@ struct args {
     struct push_settings push;
     int64_t duration, last, every; /* In nanoseconds; 0 unless given. */
     enum normalize normalize;
+    struct {
+        struct globs events;
+        const char *interval, *file;
+        bool lacks_command;
+    } aliases; /* For aliases_apply. */
     bool no_cache;
     double fail_above; /* In percentage points; negative unless given. */
     bool json, help;

@@ -1,6 +1,7 @@
 #include "cli/client/agent_options.h"
 
 #include "cli/attach/process_fs.h"
+#include "common/option_aliases.h"
 #include "common/units.h"
 #include <errno.h>
 #include <stdlib.h>
@@ -49,8 +50,15 @@ bool agent_options_parse_for_client(struct agent_options *options, char *const *
                                     int64_t duration, struct error *err) {
     static const char *const outputs[] = {"file", "stream", "ring",    "rotate",
                                           "keep", "start",  "control", "slow-file"};
-    /* duration=off overrides a duration from the JVM's -agentpath, which was not meant for us. */
-    if (!parse(options, "wait=50ms,duration=off", words, count, duration, err))
+    char defaults[64];
+    if (!parse(options, "", words, count, duration, err))
+        return false;
+    /* event=alloc alone would leave time unsampled, and event=wall has its own `wait`. duration=off
+     * overrides a duration from the JVM's -agentpath, which was not meant for us. */
+    bool lacks_time = option_aliases_begin(options->text).has_event && !options->parsed.interval;
+    snprintf(defaults, sizeof defaults, "%s%sduration=off", lacks_time ? "event=cpu," : "",
+             options_has(&options->parsed, "wait") ? "" : "wait=50ms,");
+    if (!parse(options, defaults, words, count, duration, err))
         return false;
     for (size_t i = 0; i < sizeof outputs / sizeof *outputs; i++)
         if (options_has(&options->parsed, outputs[i]))

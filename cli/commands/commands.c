@@ -1,9 +1,12 @@
 #include "cli/commands/commands.h"
 
+#include "cli/args/aliases.h"
 #include "cli/args/manual.h"
 #include "cli/args/operands.h"
+#include "common/option_equivalents.h"
 #include "common/options.h"
 #include "common/version.h"
+#include <stdlib.h>
 #include <string.h>
 
 #define ABOUT_FILE                                                                              \
@@ -26,16 +29,16 @@ static const struct command commands[] = {
     {"record", "Sample a running JVM until the time is up or Ctrl-C", "PID [OPTIONS]",
      "Without OPTIONS, it samples as the JVM's own recording does, if there is one.\n" ABOUT_PID
          ABOUT_OPTIONS ABOUT_OUT,
-     TAKES_PID_AND_OPTIONS, PRODUCING | FLAGS_DURATION | FLAGS_CACHE, record_command},
+     TAKES_PID_AND_OPTIONS, PRODUCING | FLAGS_DURATION | FLAGS_CACHE | FLAGS_EVENTS | FLAGS_FILE, record_command},
     {"run", "Run a command, and sample every JVM that it starts", "[OPTIONS] -- COMMAND...",
-     "The exit status is the command's." ABOUT_OPTIONS ABOUT_OUT, TAKES_COMMAND, PRODUCING,
+     "The exit status is the command's." ABOUT_OPTIONS ABOUT_OUT, TAKES_COMMAND, PRODUCING | FLAGS_EVENTS | FLAGS_FILE,
      run_command},
     {"top", "Show the hottest methods and threads of a running JVM, live", "PID [OPTIONS]",
      "It shows the last 10s. Without OPTIONS, it samples as the JVM's own recording "
      "does.\n" ABOUT_PID ABOUT_OPTIONS,
-     TAKES_PID_AND_OPTIONS, FLAGS_VIEW | FLAGS_TEXT | FLAGS_DURATION | FLAGS_LAST, top_command},
+     TAKES_PID_AND_OPTIONS, FLAGS_VIEW | FLAGS_TEXT | FLAGS_DURATION | FLAGS_LAST | FLAGS_EVENTS, top_command},
     {"start", "Start a recording that the JVM itself writes or keeps", "PID [OPTIONS]",
-     ABOUT_PID ABOUT_OPTIONS, TAKES_PID_AND_OPTIONS, FLAGS_DURATION, start_command},
+     ABOUT_PID ABOUT_OPTIONS, TAKES_PID_AND_OPTIONS, FLAGS_DURATION | FLAGS_EVENTS | FLAGS_FILE, start_command},
     {"set", "Change a recording's options, without a gap", "PID OPTIONS",
      ABOUT_PID
      "\nOPTIONS may be the intervals, thread, and those of each kind of event, such as alloc.",
@@ -43,7 +46,7 @@ static const struct command commands[] = {
     {"status", "Print a recording's settings and health, and list the other consumers", "PID",
      ABOUT_PID, TAKES_PID, FLAGS_JSON, status_command},
     {"dump", "Write out a recording's ring; sampling goes on", "PID", ABOUT_PID ABOUT_OUT,
-     TAKES_PID, PRODUCING | FLAGS_LAST, dump_command},
+     TAKES_PID, PRODUCING | FLAGS_LAST | FLAGS_FILE, dump_command},
     {"stream", "Write a recording's chunks to standard output, as they come", "PID [OPTIONS]",
      "Without OPTIONS, it follows a recording that is under way.\n" ABOUT_PID ABOUT_OPTIONS,
      TAKES_PID_AND_OPTIONS, FLAGS_DURATION, stream_command},
@@ -88,7 +91,7 @@ static void print_overview(FILE *out) {
 }
 
 static enum exit_status parse_and_run(const struct command *command, int argc, char **argv,
-                                      struct error *err) {
+                                      bool lacks_command, struct error *err) {
     struct args args;
     int own = command->takes == TAKES_COMMAND ? 0 : argc;
     while (own < argc && strcmp(argv[own], "--") != 0)
@@ -105,7 +108,32 @@ static enum exit_status parse_and_run(const struct command *command, int argc, c
         flags_print(stdout, command->flag_groups);
         return STATUS_DONE;
     }
-    return operands_check(command, &args, err) ? command->run(&args, err) : STATUS_BAD_USAGE;
+    struct alias_storage storage = {.operands = NULL};
+    args.aliases.lacks_command = lacks_command;
+    enum exit_status status =
+        operands_check(command, &args, err) && aliases_apply(command, &args, &storage, err)
+            ? command->run(&args, err)
+            : STATUS_BAD_USAGE;
+    free(storage.operands);
+    return status;
+}
+
+/* Runs the command that is the word at `place`, or `record` if that is past the last word. */
+static enum exit_status run_reordered(int argc, char **argv, int place, struct error *err) {
+    char **words = calloc((size_t)argc + 2, sizeof *words);
+    if (!words) {
+        error_out_of_memory(err);
+        return STATUS_FAILED;
+    }
+    int count = 1;
+    words[0] = place < argc ? argv[place] : "record";
+    for (int i = 0; i < argc; i++)
+        if (i != place)
+            words[count++] = argv[i];
+    enum exit_status status = parse_and_run(
+        &commands[choice_find(&command_choices, "", words[0], err)], count, words, place == argc, err);
+    free(words);
+    return status;
 }
 
 static enum exit_status run_flag(const char *word, struct error *err) {
@@ -126,19 +154,28 @@ static enum exit_status run_flag(const char *word, struct error *err) {
         manual_print(stdout, commands);
     else if (index == COMPLETION)
         completion_print(stdout, commands);
+    else
+        option_equivalents_explain(word, NULL, err);
     return index < 0 ? STATUS_BAD_USAGE : STATUS_DONE;
 }
 
 static enum exit_status dispatch(int argc, char **argv, struct error *err) {
     bool asks_help = strcmp(argv[0], "help") == 0;
+    int place = aliases_find_command(argc, argv);
+    if (place >= 0)
+        return run_reordered(argc, argv, place, err);
     if (argv[0][0] == '-' || (asks_help && argc == 1))
         return run_flag(argv[0], err);
     int index = choice_find(&command_choices, "", argv[asks_help], err);
-    if (index < 0)
+    if (index < 0) {
+        /* In jcmd's lines, the command comes after the JVM's name. */
+        bool is_jcmds = argc > 1 && strncmp(argv[1], "JFR.", strlen("JFR.")) == 0;
+        option_equivalents_explain(argv[asks_help || is_jcmds], NULL, err);
         return STATUS_BAD_USAGE;
+    }
     if (asks_help)
-        return parse_and_run(&commands[index], 2, (char *[]){argv[1], "--help", NULL}, err);
-    return parse_and_run(&commands[index], argc, argv, err);
+        return parse_and_run(&commands[index], 2, (char *[]){argv[1], "--help", NULL}, false, err);
+    return parse_and_run(&commands[index], argc, argv, false, err);
 }
 
 enum exit_status command_main(int argc, char **argv) {

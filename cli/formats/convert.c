@@ -50,9 +50,12 @@ static bool produce(const struct conversion *conversion, struct file_list *files
 static const struct format *format_for(const char *path, const struct format *offered,
                                        struct error *err) {
     char endings[128] = "";
+    const char *dot = strrchr(path, '.');
     for (const struct format *format = offered; format->name; format++) {
         size_t size = strlen(path), ending = strlen(format->ending), used = strlen(endings);
         if (size >= ending && strcasecmp(path + size - ending, format->ending) == 0)
+            return format;
+        if (format->write == collapsed_write && dot && strcasecmp(dot, ".folded") == 0)
             return format;
         snprintf(endings + used, sizeof endings - used, "%s%s", used ? ", " : "", format->ending);
     }

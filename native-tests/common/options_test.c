@@ -114,13 +114,51 @@ TEST(a_refusal_names_the_value_the_cause_and_the_remedy) {
         {"--file=a", "did you mean file?"},
         {"fiel=a", "did you mean file?"},
         {"threads=a", "did you mean thread?"},
-        {"event=cpu", "event=cpu: no such option; use one of interval, java,"},
+        {"colour=red", "colour=red: no such option; use one of interval, java,"},
+        {"interval=10", "ambiguous without a unit"},
+        {"event=cycles", "event=cycles: no such event; use cpu, wall, alloc or lock"},
+        {"event=a.B.c", "calls=a.B.c"},
+        {"event=nativemem", "nativemem: is async-profiler's; sampler has no equivalent"},
+        {"start,timeout=30", "timeout=30: is async-profiler's; use -d 30s, or the option duration"},
+        {"threads", "use --threads"},
+        {"filename=a.jfr", "filename=a.jfr: is jcmd's; use the option file="},
         {"=5", "=5: no such option"},
     };
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
         const char *refusal = refusal_of(cases[i][0]);
         assert_contains(refusal, cases[i][1]);
     }
+}
+
+TEST(async_profilers_spellings_mean_what_they_do_there) {
+    static const char *const cases[][2] = {
+        {"start,event=cpu,jfr", "interval=10ms"},
+        {"event=itimer,interval=1m", "interval=1ms"},
+        {"interval=1m", "interval=60s"},
+        {"interval=500000", "interval=500us"},
+        {"event=wall", "interval=50ms,wait=50ms"},
+        {"interval=5ms,event=wall", "interval=5ms,wait=5ms"},
+        {"event=cpu,interval=5ms,wall", "interval=5ms,wait=50ms"},
+        {"event=cpu,wall=100m", "wait=100ms"},
+        {"event=alloc", "interval=off,alloc=512k"},
+        {"alloc=2097152,event=alloc", "interval=off,alloc=2mb"},
+        {"event=lock", "interval=off,lock=10us"},
+        {"event=cpu,alloc=0,lock=5000", "alloc=512k,lock=5us"},
+        {"alloc,lock", "alloc=512k,lock=10us"},
+        {"alloc=0,lock=0", "interval=10ms"},
+    };
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        parse(cases[i][1]);
+        struct options ours = options;
+        parse(cases[i][0]);
+        if (options.java != ours.java || options.native != ours.native ||
+            options.wait != ours.wait || options.alloc != ours.alloc || options.lock != ours.lock)
+            fail_msg("%s is not %s", cases[i][0], cases[i][1]);
+    }
+    struct error err;
+    parse("java=1ms");
+    assert_true(options_change(&options, "event=alloc", &err));
+    assert_true(options.java == MILLISECOND && options.alloc == 512 * KILOBYTE);
 }
 
 TEST(a_value_that_is_too_long_still_leaves_room_for_the_remedy) {
@@ -263,6 +301,7 @@ int main(void) {
         cmocka_unit_test(off_and_zero_switch_things_off),
         cmocka_unit_test(both_ends_of_each_range_are_allowed),
         cmocka_unit_test(a_refusal_names_the_value_the_cause_and_the_remedy),
+        cmocka_unit_test(async_profilers_spellings_mean_what_they_do_there),
         cmocka_unit_test(a_value_that_is_too_long_still_leaves_room_for_the_remedy),
         cmocka_unit_test(signals_go_by_name_or_number),
         cmocka_unit_test(signals_that_others_need_are_refused),

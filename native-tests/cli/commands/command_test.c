@@ -79,7 +79,7 @@ TEST(bad_usage_says_what_to_type_and_has_status_2) {
 /* No process has the pid 0. */
 TEST(bad_usage_is_refused_before_a_jvm_is_looked_for) {
     assert_refused("record", 2, "sampler ps");
-    assert_refused("record 0 -d 30", 2, "--duration 30:");
+    assert_refused("record 0 -d 1.5", 2, "--duration 1.5:");
     assert_refused("record 0 intervall=1ms", 2, "interval");
     assert_refused("record 0 file=a.jfr", 2, "name the output with -o");
     assert_refused("top 0 ring=on", 2, "use sampler start");
@@ -90,6 +90,27 @@ TEST(bad_usage_is_refused_before_a_jvm_is_looked_for) {
     assert_refused("run java Main", 2, "needs -- and then a command");
     assert_refused("status 0", 1, "0: no such process");
     assert_refused("status 99999999999", 1, "is not one pid");
+}
+
+TEST(another_tools_words_get_our_equivalent) {
+    assert_refused("-d 30 -j 64 0", 2, "-j: is async-profiler's; use the option depth=");
+    assert_refused("record 0 --sig", 2, "use --signatures");
+    assert_refused("record 0 --nativemem=1m", 2, "sampler has no equivalent");
+    assert_refused("-o collapsed -f a.txt 0", 2, "-o collapsed: names a file here");
+    assert_refused("convert a.jfr -o flamegraph", 2, "use -o FILE.html");
+    assert_refused("-o flat=10 0", 2, "print the report");
+    assert_refused("-f a.html -o b.html 0", 2, "leave one of them out");
+    assert_refused("-f a-%p.html 0", 2, "only start fills in");
+    assert_refused("stop -f a.html 0", 2, "after stop, use sampler report");
+    assert_refused("start -f a.html 0", 2, "the agent writes only JFR");
+    assert_refused("--trace a.B.c:5ms 0", 2, "calls=a.B.c\n");
+    assert_refused("-e cycles 0", 2, "use cpu, wall, alloc or lock");
+    assert_refused("report a.jfr -e alloc", 2, "use --view");
+    assert_refused("resume 0", 2, "use sampler start");
+    assert_refused("-v", 2, "use sampler --version");
+    assert_refused("0 JFR.dump filename=a.jfr", 2, "JFR.dump: is jcmd's; use sampler dump");
+    assert_refused("shop JFR.stop", 2, "use sampler stop");
+    assert_refused("-d 30 -e wall -i 5ms -t -f a.folded 0", 1, "0: no such process");
 }
 
 TEST(a_time_that_stands_alone_gets_the_flag_that_it_lacks) {
@@ -240,6 +261,7 @@ int main(void) {
         CASE(a_typo_gets_the_nearest_name_and_status_2),
         CASE(bad_usage_says_what_to_type_and_has_status_2),
         CASE(bad_usage_is_refused_before_a_jvm_is_looked_for),
+        CASE(another_tools_words_get_our_equivalent),
         CASE(a_time_that_stands_alone_gets_the_flag_that_it_lacks),
         CASE(a_file_that_is_no_recording_gets_one_line_and_status_1),
         CASE(a_recording_can_come_through_a_pipe),
