@@ -31,10 +31,16 @@ struct sizes {
     int64_t queue, threads, blocked, aliases, walkers, each_walker;
 };
 
+/* The default `memory` is to hold 20,000 threads, but a small one cannot spare so large a share. */
+static int64_t thread_table_size(int64_t memory) {
+    int64_t doubled = min_i64(max_i64(memory - (32 << 20), 0), 32 << 20);
+    return min_i64((memory + doubled) / THREADS_SHARE, MAX_THREAD_TABLE);
+}
+
 static struct sizes divide(const struct options *options) {
     int64_t memory = options->memory;
     struct sizes sizes = {.queue = MAX_QUEUE,
-                          .threads = min_i64(memory / THREADS_SHARE, MAX_THREAD_TABLE),
+                          .threads = thread_table_size(memory),
                           .blocked = memory / BLOCKED_SHARE,
                           .aliases = min_i64(memory / ALIASES_SHARE, MAX_ALIASES),
                           .each_walker =
@@ -83,17 +89,21 @@ static struct walker *make_walkers(struct tables *tables, struct sizes sizes, in
     return walker_init(memory, (unsigned)depth);
 }
 
+uint32_t tables_thread_capacity(const struct options *options, size_t writer_bytes) {
+    size_t thread_size = sizeof(struct thread) + sampling_bytes_per_thread() + writer_bytes;
+    return (uint32_t)((size_t)thread_table_size(options->memory) / thread_size);
+}
+
 bool tables_allocate(struct tables *tables, const struct options *options, size_t writer_bytes,
                      struct error *err) {
     if (!tables_writer_budget(options, err))
         return false;
     struct sizes sizes = divide(options);
     struct queue *queue = &tables->capture.queue;
-    size_t thread_size = sizeof(struct thread) + sampling_bytes_per_thread() + writer_bytes;
     struct walker *walker = make_walkers(tables, sizes, options->depth);
     queue_init(queue, pages_map((size_t)sizes.queue), (size_t)sizes.queue);
     if (!walker || !queue->bytes || !alias_start((size_t)sizes.aliases) ||
-        !threads_start((uint32_t)((size_t)sizes.threads / thread_size)) ||
+        !threads_start(tables_thread_capacity(options, writer_bytes)) ||
         !modules_start(jvm_address()))
         return refuse_memory(options, err);
     tables->sampling =

@@ -15,7 +15,10 @@ struct tables {
 /* Returns the bytes that are left of `memory` for a writer, or 0 if `depth` does not fit. */
 size_t tables_writer_budget(const struct options *options, struct error *err);
 
-/* `writer_bytes` is what a writer keeps for each thread. tables_free must follow in either case. */
+/* `writer_bytes` is what a writer keeps for each thread. */
+uint32_t tables_thread_capacity(const struct options *options, size_t writer_bytes);
+
+/* tables_free must follow in either case. */
 bool tables_allocate(struct tables *tables, const struct options *options, size_t writer_bytes,
                      struct error *err);
 
