@@ -152,6 +152,10 @@ static bool set_exclude(struct args *args, const char *value, struct error *err)
     return add_glob(&args->convert.selection.excludes, value, err);
 }
 
+static bool set_application(struct args *args, const char *value, struct error *err) {
+    return add_glob(&args->convert.application, value, err);
+}
+
 static bool set_from(struct args *args, const char *value, struct error *err) {
     return time_arg_parse(&args->convert.from, "--from", value, err);
 }
@@ -272,12 +276,12 @@ static const struct flag flags[] = {
     {"--backlog", "The most to queue while the server is unreachable (default 16mb)", "SIZE",
      FLAGS_PUSH, .set = set_backlog},
     {"--redate", "Move a file's times so that it ends now", NULL, FLAGS_PUSH, FIELD(push.redate)},
-    {"--duration", "Stop after this long, as in 30s; a bare number is seconds", "TIME", FLAGS_DURATION, 'd',
-     .set = set_duration},
-    {"--event", "As in async-profiler: record cpu, wall, alloc or lock, and show the first", "EVENT,...",
-     FLAGS_EVENTS, 'e', .set = set_event},
-    {"--interval", "As in async-profiler: the option interval; a bare number is nanoseconds", "TIME",
-     FLAGS_EVENTS, 'i', FIELD(aliases.interval)},
+    {"--duration", "Stop after this long, as in 30s; a bare number is seconds", "TIME",
+     FLAGS_DURATION, 'd', .set = set_duration},
+    {"--event", "As in async-profiler: record cpu, wall, alloc or lock, and show the first",
+     "EVENT,...", FLAGS_EVENTS, 'e', .set = set_event},
+    {"--interval", "As in async-profiler: the option interval; a bare number is nanoseconds",
+     "TIME", FLAGS_EVENTS, 'i', FIELD(aliases.interval)},
     {"--file", "As in async-profiler: the file to write", "OUT", FLAGS_FILE, 'f',
      FIELD(aliases.file)},
     {"--last", "Use only the samples of this much of the recent past, as in 30s", "TIME",
@@ -332,6 +336,12 @@ static const struct flag flags[] = {
     {"--reverse", "Start from each leaf, and go to its callers", NULL, FLAGS_ARRANGE,
      FIELD(convert.layout.is_reversed)},
     {"--top", "Rows in each table (default 15)", "N", FLAGS_TEXT, .set = set_top},
+    {"--app", "The application's own packages or classes, as in 'com.acme.*'", "GLOB", FLAGS_SITES,
+     .set = set_application},
+    {"--idle", "Rank the threads that wait for work too", NULL, FLAGS_SITES,
+     FIELD(convert.shows_idle)},
+    {"--health", "Print all of the agent's counts about itself", NULL, FLAGS_HEALTH,
+     FIELD(convert.shows_health)},
     {"--help", "Print this help", NULL, FLAGS_EVERY_GROUP, 'h', FIELD(help)},
 };
 

@@ -17,9 +17,11 @@ enum {
     FLAGS_DIFF = 1 << 8,
     FLAGS_COUNTERS = 1 << 9,
     FLAGS_PUSH = 1 << 10,
-    FLAGS_CACHE = 1 << 16,
-    FLAGS_EVENTS = 1 << 17, /* async-profiler's -e and -i. */
-    FLAGS_FILE = 1 << 18,   /* Its -f. */
+    FLAGS_SITES = 1 << 11,
+    FLAGS_HEALTH = 1 << 12,
+    FLAGS_CACHE = 1 << 13,
+    FLAGS_EVENTS = 1 << 14, /* async-profiler's -e and -i. */
+    FLAGS_FILE = 1 << 15,   /* Its -f. */
     FLAGS_EVERY_GROUP = -1,
 };
 

@@ -18,7 +18,8 @@
 
 enum {
     READING = FLAGS_VIEW | FLAGS_FILTER | FLAGS_ARRANGE | FLAGS_TEXT,
-    PRODUCING = READING | FLAGS_OUTPUT,
+    REPORTING = READING | FLAGS_SITES | FLAGS_HEALTH,
+    PRODUCING = REPORTING | FLAGS_OUTPUT,
 };
 
 /* Drives dispatch, --help, the man page and completion. Ends with a row of zeros. */
@@ -29,16 +30,20 @@ static const struct command commands[] = {
     {"record", "Sample a running JVM until the time is up or Ctrl-C", "PID [OPTIONS]",
      "Without OPTIONS, it samples as the JVM's own recording does, if there is one.\n" ABOUT_PID
          ABOUT_OPTIONS ABOUT_OUT,
-     TAKES_PID_AND_OPTIONS, PRODUCING | FLAGS_DURATION | FLAGS_CACHE | FLAGS_EVENTS | FLAGS_FILE, record_command},
+     TAKES_PID_AND_OPTIONS, PRODUCING | FLAGS_DURATION | FLAGS_CACHE | FLAGS_EVENTS | FLAGS_FILE,
+     record_command},
     {"run", "Run a command, and sample every JVM that it starts", "[OPTIONS] -- COMMAND...",
-     "The exit status is the command's." ABOUT_OPTIONS ABOUT_OUT, TAKES_COMMAND, PRODUCING | FLAGS_EVENTS | FLAGS_FILE,
-     run_command},
-    {"top", "Show the hottest methods and threads of a running JVM, live", "PID [OPTIONS]",
+     "The exit status is the command's." ABOUT_OPTIONS ABOUT_OUT, TAKES_COMMAND,
+     PRODUCING | FLAGS_EVENTS | FLAGS_FILE, run_command},
+    {"top", "Show the hottest sites, methods and threads of a running JVM, live", "PID [OPTIONS]",
      "It shows the last 10s. Without OPTIONS, it samples as the JVM's own recording "
      "does.\n" ABOUT_PID ABOUT_OPTIONS,
-     TAKES_PID_AND_OPTIONS, FLAGS_VIEW | FLAGS_TEXT | FLAGS_DURATION | FLAGS_LAST | FLAGS_EVENTS, top_command},
+     TAKES_PID_AND_OPTIONS,
+     FLAGS_VIEW | FLAGS_TEXT | FLAGS_SITES | FLAGS_DURATION | FLAGS_LAST | FLAGS_EVENTS,
+     top_command},
     {"start", "Start a recording that the JVM itself writes or keeps", "PID [OPTIONS]",
-     ABOUT_PID ABOUT_OPTIONS, TAKES_PID_AND_OPTIONS, FLAGS_DURATION | FLAGS_EVENTS | FLAGS_FILE, start_command},
+     ABOUT_PID ABOUT_OPTIONS, TAKES_PID_AND_OPTIONS, FLAGS_DURATION | FLAGS_EVENTS | FLAGS_FILE,
+     start_command},
     {"set", "Change a recording's options, without a gap", "PID OPTIONS",
      ABOUT_PID
      "\nOPTIONS may be the intervals, thread, and those of each kind of event, such as alloc.",
@@ -51,8 +56,8 @@ static const struct command commands[] = {
      "Without OPTIONS, it follows a recording that is under way.\n" ABOUT_PID ABOUT_OPTIONS,
      TAKES_PID_AND_OPTIONS, FLAGS_DURATION, stream_command},
     {"stop", "End a recording", "PID", ABOUT_PID, TAKES_PID, 0, stop_command},
-    {"report", "Print totals, the hottest methods, states, threads, tags and health", "FILE...",
-     ABOUT_FILE, TAKES_FILES, READING, report_command},
+    {"report", "Print findings, then the hottest sites, methods and thread pools", "FILE...",
+     ABOUT_FILE, TAKES_FILES, REPORTING | FLAGS_JSON, report_command},
     {"convert", "Write recordings in another format", "FILE... -o OUT",
      ABOUT_FILE "\nOUT's ending picks the format, as in app.html.", TAKES_FILES, PRODUCING,
      convert_command},
@@ -102,6 +107,9 @@ static enum exit_status parse_and_run(const struct command *command, int argc, c
         return STATUS_BAD_USAGE;
     }
     args.command = argv + own + (own < argc);
+    args.convert.is_run = command->takes == TAKES_COMMAND;
+    if (!args.convert.is_run && command->takes != TAKES_FILES && args.operand_count)
+        args.convert.jvm_operand = args.operands[0];
     if (args.help) {
         printf("Usage: sampler %s [FLAGS] %s\n\n%s.\n%s\n\nFlags:\n", command->name,
                command->operands, command->help, command->details);
@@ -130,8 +138,9 @@ static enum exit_status run_reordered(int argc, char **argv, int place, struct e
     for (int i = 0; i < argc; i++)
         if (i != place)
             words[count++] = argv[i];
-    enum exit_status status = parse_and_run(
-        &commands[choice_find(&command_choices, "", words[0], err)], count, words, place == argc, err);
+    enum exit_status status =
+        parse_and_run(&commands[choice_find(&command_choices, "", words[0], err)], count, words,
+                      place == argc, err);
     free(words);
     return status;
 }

@@ -58,7 +58,8 @@ static bool compare(struct job *job, struct error *err) {
     load_finish(&job->profile, options);
     return load_lines(&job->lines, &job->profile, options, format, err) &&
            comparison_build(&job->comparison, &job->lines, err) &&
-           load_write(job->conversion.output.stream, &job->lines, &job->comparison, options, format,
+           load_write(job->conversion.output.stream,
+                      (struct report){&job->lines, .comparison = &job->comparison}, options, format,
                       err) &&
            output_commit(&job->conversion.output, err);
 }

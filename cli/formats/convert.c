@@ -1,5 +1,6 @@
 #include "cli/formats/convert.h"
 
+#include "cli/formats/diagnosis.h"
 #include "cli/formats/load.h"
 #include <string.h>
 #include <strings.h>
@@ -25,8 +26,14 @@ static bool write_result(FILE *out, struct profile *profile, const struct conver
     if (!format->write)
         return true;
     struct folded_lines lines;
+    struct diagnosis diagnosis = {0};
+    struct report report = {&lines,
+                            .diagnosis = format->traits & WANTS_FINDINGS ? &diagnosis : NULL};
     bool done = load_lines(&lines, profile, options, format, err) &&
-                load_write(out, &lines, NULL, options, format, err);
+                (!report.diagnosis || diagnosis_make(&diagnosis, profile, options, files,
+                                                     conversion->provenance, err)) &&
+                load_write(out, report, options, format, err);
+    diagnosis_free(&diagnosis);
     folded_free(&lines);
     return done;
 }
@@ -123,6 +130,7 @@ bool convert_finish(struct conversion *conversion, char *const *paths, size_t co
     struct file_list files;
     bool done = file_list_expand(&files, paths, count, err);
     files.name = name;
+    conversion->provenance = (struct provenance){paths, .path_count = name ? 0 : count};
     if (done)
         done = produce(conversion, &files, err);
     else

@@ -1,6 +1,7 @@
 /* Reads recordings and writes one result: for `report` and `convert`, and for the commands that
  * get their recordings from a JVM. */
 #pragma once
+#include "cli/analysis/findings/command.h"
 #include "cli/base/exit_status.h"
 #include "cli/base/output.h"
 #include "cli/formats/convert_options.h"
@@ -10,6 +11,7 @@ struct conversion {
     const struct format *format;
     const char *path;
     struct output output;
+    struct provenance provenance; /* Set by convert_finish. */
 };
 
 /* Picks the format among `offered`, and checks that the flags suit it. */

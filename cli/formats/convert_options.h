@@ -14,7 +14,14 @@ struct convert_options {
     const char *output;          /* NULL unless given. */
     const struct format *format; /* NULL unless given. */
     bool portable;
-    size_t top; /* Rows in each table of a text report. */
+    size_t top;               /* Rows in each table of a text report. */
+    struct globs application; /* From --app. */
+    bool shows_idle, shows_health;
+
+    /* For the commands that findings suggest: the JVM as the user named it, or NULL; and whether
+     * the samples come from `run`. */
+    const char *jvm_operand;
+    bool is_run;
 
     /* For messages: the name of the last flag given that selects or arranges samples, and of the
      * last that arranges them. Each is NULL if there was none. */

@@ -7,9 +7,11 @@ enum {
 };
 
 const struct format formats[] = {
-    {"text", "The report", ".txt", UNIT_NS, WANTS_FORWARD | WANTS_SCOPES | WANTS_CALLS, text_write},
+    {"text", "The report", ".txt", UNIT_NS,
+     WANTS_FORWARD | WANTS_SCOPES | WANTS_CALLS | WANTS_FINDINGS, text_write},
     {"html", "One page with a flame graph, a timeline and a method table", ".html", UNIT_NS,
-     PAGE | WANTS_TIMELINE | WANTS_SCOPES | WANTS_COUNTERS | WANTS_CALLS, html_write},
+     PAGE | WANTS_TIMELINE | WANTS_SCOPES | WANTS_COUNTERS | WANTS_CALLS | WANTS_FINDINGS,
+     html_write},
     {"collapsed", "One line for each stack, root first, for flame graph tools", ".collapsed",
      UNIT_SAMPLES, 0, collapsed_write},
     {"pprof", "For pprof and what reads its files", ".pb.gz", UNIT_NS, PROTOBUF, pprof_write},
@@ -17,6 +19,8 @@ const struct format formats[] = {
     {"otlp", "OpenTelemetry profiles", ".otlp", UNIT_NS, PROTOBUF, otlp_write},
     {"jfr", "The recordings: merged, filtered and repaired", ".jfr", UNIT_DEFAULT,
      IS_JFR | IS_BINARY, NULL},
+    {"json", "The report, for programs", ".json", UNIT_NS, WANTS_FORWARD | WANTS_FINDINGS,
+     report_json_write},
     {0},
 };
 
@@ -27,6 +31,7 @@ const struct format diff_formats[] = {
     {0},
 };
 
+const struct format *const report_json_format = &formats[sizeof formats / sizeof *formats - 2];
 const struct format *const diff_json_format = &diff_formats[1];
 
 const struct format portable_format = {.name = "jfr",

@@ -5,12 +5,17 @@
 #include "cli/profile/folded.h"
 #include <stdio.h>
 
+struct diagnosis;
+
 struct report {
     const struct folded_lines *lines;
-    const struct layout *layout;         /* As the user asked for it. */
-    const struct comparison *comparison; /* NULL unless it is a diff. */
-    size_t top;                          /* Rows in each table of a text report. */
-    bool styled;                         /* The output is a terminal that takes escape codes. */
+    const struct layout *layout;             /* As the user asked for it. */
+    const struct comparison *comparison;     /* NULL unless it is a diff. */
+    size_t top;                              /* Rows in each table of a text report. */
+    bool styled;                             /* The output is a terminal that takes escape codes. */
+    const struct diagnosis *diagnosis;       /* NULL unless the format has WANTS_FINDINGS. */
+    const struct globs *application;         /* From --app. */
+    bool has_view, shows_idle, shows_health; /* Whether --view, --idle and --health were given. */
 };
 
 /* The `traits` of a format: what it needs the profile and its lines to keep. */
@@ -30,6 +35,7 @@ enum {
     WANTS_COUNTERS = 1 << 12,
     WANTS_CALLS = 1 << 13,
     WANTS_STABLE_CLASSES = 1 << 14, /* Its output will be merged with that of other JVMs. */
+    WANTS_FINDINGS = 1 << 15,
 };
 
 struct format {
@@ -45,14 +51,15 @@ struct format {
  * of zeros. */
 extern const struct format formats[], diff_formats[];
 
-/* The formats that --portable, and a diff's --json, select. */
-extern const struct format portable_format, *const diff_json_format;
+/* The formats that --portable and --json select. */
+extern const struct format portable_format, *const report_json_format, *const diff_json_format;
 
 bool collapsed_write(FILE *out, const struct report *report, struct error *err);
 bool html_write(FILE *out, const struct report *report, struct error *err);
 bool otlp_write(FILE *out, const struct report *report, struct error *err);
 bool portable_write(FILE *out, const struct report *report, struct error *err);
 bool pprof_write(FILE *out, const struct report *report, struct error *err);
+bool report_json_write(FILE *out, const struct report *report, struct error *err);
 bool speedscope_write(FILE *out, const struct report *report, struct error *err);
 bool text_write(FILE *out, const struct report *report, struct error *err);
 bool diff_write_text(FILE *out, const struct report *report, struct error *err);

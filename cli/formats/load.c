@@ -166,7 +166,8 @@ bool load_lines(struct folded_lines *lines, const struct profile *profile,
     if (!folded_build(lines, profile, &layout, format->unit, err) ||
         !check_unit(lines, layout.unit, err))
         return false;
-    if (lines->count && format != formats && folded_in_unit(lines, lines->total) == 0)
+    if (lines->count && !(format->traits & WANTS_FINDINGS) &&
+        folded_in_unit(lines, lines->total) == 0)
         fprintf(stderr, "sampler: warning: the view holds less than one sample; use --unit ns\n");
     return true;
 }
@@ -177,10 +178,15 @@ static bool wants_style(FILE *stream) {
            strcmp(terminal, "dumb") != 0;
 }
 
-bool load_write(FILE *out, const struct folded_lines *lines, const struct comparison *comparison,
-                const struct convert_options *options, const struct format *format,
-                struct error *err) {
-    struct report report = {lines, &options->layout, comparison, options->top, wants_style(out)};
+bool load_write(FILE *out, struct report report, const struct convert_options *options,
+                const struct format *format, struct error *err) {
+    report.layout = &options->layout;
+    report.top = options->top;
+    report.styled = wants_style(out);
+    report.application = &options->application;
+    report.has_view = options->has_view;
+    report.shows_idle = options->shows_idle;
+    report.shows_health = options->shows_health;
     if (!isatty(fileno(out)))
         progress_start();
     progress_begin("Writing", 0, 1);

@@ -31,8 +31,8 @@ bool load_lines(struct folded_lines *lines, const struct profile *profile,
                 const struct convert_options *options, const struct format *format,
                 struct error *err);
 
-bool load_write(FILE *out, const struct folded_lines *lines, const struct comparison *comparison,
-                const struct convert_options *options, const struct format *format,
-                struct error *err);
+/* `report` needs only its lines, and its comparison or diagnosis if it has one. */
+bool load_write(FILE *out, struct report report, const struct convert_options *options,
+                const struct format *format, struct error *err);
 
 void load_end(struct profile *profile);

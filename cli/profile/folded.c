@@ -73,16 +73,19 @@ static void format_group(struct buffer *out, const struct profile *profile,
 }
 
 static bool add_lines(struct folded_lines *lines, const struct layout *layout) {
-    const struct row *rows = profile_rows(lines->profile, &lines->count);
-    lines->all = calloc(lines->count + 1, sizeof *lines->all);
+    size_t count;
+    const struct row *rows = profile_rows(lines->profile, &count);
+    lines->all = calloc(count + 1, sizeof *lines->all);
     struct buffer text = {0};
     bool fits = lines->all != NULL;
-    for (size_t i = 0; fits && i < lines->count; i++) {
+    for (size_t i = 0; fits && i < count; i++) {
+        if (layout->is_left_out && layout->is_left_out[i])
+            continue;
         buffer_clear(&text);
         format_group(&text, lines->profile, layout, rows[i].key);
-        lines->all[i] = (struct folded_line){intern_add(&lines->groups, text.data, text.size),
-                                             rows[i].key.stack, (uint32_t)i,
-                                             folded_weigh(lines, rows[i].amount)};
+        lines->all[lines->count++] = (struct folded_line){
+            intern_add(&lines->groups, text.data, text.size), rows[i].key.stack, (uint32_t)i,
+            folded_weigh(lines, rows[i].amount)};
         fits = !text.failed && !lines->groups.failed;
     }
     buffer_free(&text);
@@ -108,6 +111,13 @@ static void merge_neighbours(struct folded_lines *lines) {
             lines->all[kept++] = line;
     }
     lines->count = kept;
+}
+
+static uint64_t sum_of_lines(const struct folded_lines *lines) {
+    uint64_t sum = 0;
+    for (size_t i = 0; i < lines->count; i++)
+        sum = saturating_add(sum, lines->all[i].weight);
+    return sum;
 }
 
 bool folded_measure(struct folded_lines *lines, const struct profile *profile,
@@ -141,6 +151,8 @@ bool folded_build(struct folded_lines *lines, const struct profile *profile,
         return false;
     if (!add_lines(lines, layout))
         return error_set(err, "out of memory; read fewer recordings at once");
+    if (layout->is_left_out)
+        lines->total = sum_of_lines(lines);
     qsort_r(lines->all, lines->count, sizeof *lines->all, compare_lines, lines);
     if (!layout->keeps_rows)
         merge_neighbours(lines);

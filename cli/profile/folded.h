@@ -16,7 +16,8 @@ struct layout {
     size_t split_count;
     enum unit unit;
     bool is_reversed;
-    bool keeps_rows; /* Each row of the profile gets a line of its own. */
+    bool keeps_rows;         /* Each row of the profile gets a line of its own. */
+    const bool *is_left_out; /* For each row: it is in no line, nor in the total. Or NULL. */
 };
 
 bool layout_has(const struct layout *layout, enum split split);

@@ -107,6 +107,14 @@ static void append_stable(struct buffer *out, const char *name) {
     }
 }
 
+bool java_name_is_generated(const char *name) {
+    size_t varying;
+    for (const char *at = name; *at; at++)
+        if (match_generator(at, &varying))
+            return true;
+    return strstr(name, "$Proxy") || strstr(name, "LambdaForm$") || strstr(name, ".access$");
+}
+
 void java_name_class(struct buffer *out, const char *name, bool is_stable) {
     if (*name == '[')
         append_type(out, name, "");

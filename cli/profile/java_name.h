@@ -11,3 +11,6 @@ void java_name_method(struct buffer *out, const char *name, bool is_stable);
 
 /* (ILjava/lang/String;Ljava/util/List;)V as (int, String, java.util.List). */
 void java_name_parameters(struct buffer *out, const char *descriptor);
+
+/* Whether the method, named with its class, is one that has no source code. */
+bool java_name_is_generated(const char *name);

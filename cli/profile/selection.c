@@ -1,6 +1,7 @@
 #include "cli/profile/selection.h"
 
 #include "cli/base/name.h"
+#include "cli/base/shell.h"
 #include "cli/base/timestamp.h"
 #include "common/units.h"
 #include <fnmatch.h>
@@ -67,42 +68,61 @@ bool selection_is_narrow(const struct selection *selection) {
            selection->range.from || selection->range.to;
 }
 
-static void print_flag(FILE *out, const char **joint, const char *flag, const char *value) {
+struct flag_list {
+    FILE *out;
+    const char *joint; /* What comes before the next flag. */
+    bool is_for_shell;
+};
+
+static void print_flag(struct flag_list *list, const char *flag, const char *value) {
     char text[GLOB_BYTES];
     snprintf(text, sizeof text, "%s", value);
     name_clean(text);
-    fprintf(out, "%s%s %s", *joint, flag, text);
-    *joint = " ";
+    fprintf(list->out, "%s%s %s", list->joint, flag, list->is_for_shell ? "" : text);
+    if (list->is_for_shell)
+        shell_print_word(list->out, text);
+    list->joint = " ";
 }
 
-static void print_globs(FILE *out, const char **joint, const char *flag,
-                        const struct globs *globs) {
+static void print_globs(struct flag_list *list, const char *flag, const struct globs *globs) {
     for (size_t i = 0; i < globs->count; i++)
-        print_flag(out, joint, flag, globs->all[i]);
+        print_flag(list, flag, globs->all[i]);
 }
 
-static void print_time(FILE *out, const char **joint, const char *flag, uint64_t nanos,
+static void print_time(struct flag_list *list, const char *flag, uint64_t nanos,
                        const char *typed) {
     if (nanos)
-        print_flag(out, joint, flag, typed ? typed : timestamp_format(nanos, true).text);
+        print_flag(list, flag, typed ? typed : timestamp_format(nanos, true).text);
 }
 
-static void print_narrow(FILE *out, const char *joint, const struct selection *selection) {
-    print_globs(out, &joint, "--thread", &selection->threads);
-    print_globs(out, &joint, "--tag", &selection->tags);
+static void print_narrow(struct flag_list *list, const struct selection *selection) {
+    print_globs(list, "--thread", &selection->threads);
+    print_globs(list, "--tag", &selection->tags);
     if (*selection->trace)
-        print_flag(out, &joint, "--trace", selection->trace);
+        print_flag(list, "--trace", selection->trace);
     if (selection->slower_than)
-        print_flag(out, &joint, "--slower-than",
+        print_flag(list, "--slower-than",
                    units_format_duration((int64_t)selection->slower_than).text);
-    print_globs(out, &joint, "--include", &selection->includes);
-    print_globs(out, &joint, "--exclude", &selection->excludes);
-    print_time(out, &joint, "--from", selection->range.from, selection->from);
-    print_time(out, &joint, "--to", selection->range.to, selection->to);
+    print_globs(list, "--include", &selection->includes);
+    print_globs(list, "--exclude", &selection->excludes);
+    print_time(list, "--from", selection->range.from, selection->from);
+    print_time(list, "--to", selection->range.to, selection->to);
+}
+
+static void print_all(struct flag_list *list, const struct selection *selection) {
+    if (selection->jvm)
+        print_flag(list, "--jvm", selection->jvm);
+    if (selection->state)
+        print_flag(list, "--state", selection->state->name);
+    print_narrow(list, selection);
 }
 
 void selection_print(FILE *out, const struct selection *selection) {
-    print_narrow(out, "", selection);
+    print_narrow(&(struct flag_list){out, "", false}, selection);
+}
+
+void selection_print_for_shell(FILE *out, const struct selection *selection) {
+    print_all(&(struct flag_list){out, " ", true}, selection);
 }
 
 char *selection_format(const struct selection *selection) {
@@ -111,12 +131,7 @@ char *selection_format(const struct selection *selection) {
     FILE *out = open_memstream(&text, &size);
     if (!out)
         return NULL;
-    const char *joint = "";
-    if (selection->jvm)
-        print_flag(out, &joint, "--jvm", selection->jvm);
-    if (selection->state)
-        print_flag(out, &joint, "--state", selection->state->name);
-    print_narrow(out, joint, selection);
+    print_all(&(struct flag_list){out, "", false}, selection);
     if (fclose(out) == 0)
         return text;
     free(text);

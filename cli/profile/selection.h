@@ -57,3 +57,6 @@ void selection_print(FILE *out, const struct selection *selection);
 /* As selection_print, plus --jvm and --state, as text that the caller frees. NULL when out of
  * memory. */
 char *selection_format(const struct selection *selection);
+
+/* Prints the flags that selection_format gives, each after a space, and quoted for a shell. */
+void selection_print_for_shell(FILE *out, const struct selection *selection);

@@ -1,25 +1,8 @@
 #include "cli/profile/virtual_threads.h"
 
 #include "cli/base/name.h"
+#include "cli/base/name_pattern.h"
 #include <string.h>
-
-#define DIGITS "0123456789"
-
-static bool is_letter(char letter) { return (letter | 0x20) >= 'a' && (letter | 0x20) <= 'z'; }
-
-/* The length of the number at `at`: a whole word in hexadecimal, as in a UUID, or else digits. */
-static size_t number_size(const char *at, bool starts_word) {
-    size_t hex = starts_word ? strspn(at, DIGITS "abcdefABCDEF") : 0;
-    return hex && !is_letter(at[hex]) && strcspn(at, DIGITS) < hex ? hex : strspn(at, DIGITS);
-}
-
-static void format_pattern(struct buffer *out, const char *name) {
-    for (const char *at = name; *at;) {
-        size_t size = number_size(at, at == name || !is_letter(at[-1]));
-        buffer_append(out, size ? "*" : at, 1);
-        at += size ? size : 1;
-    }
-}
 
 uint32_t virtual_threads_find_group(struct profile *profile, uint32_t jvm, char *name,
                                     uint64_t id) {
@@ -27,7 +10,7 @@ uint32_t virtual_threads_find_group(struct profile *profile, uint32_t jvm, char 
     struct keyed_table *table = &profile->virtual_groups;
     struct buffer *pattern = &profile->scratch;
     name_clean(name);
-    format_pattern(pattern, *name ? name : VIRTUAL_UNNAMED);
+    name_pattern(pattern, *name ? name : VIRTUAL_UNNAMED, ALL_NUMBERS);
     const char *key = (const char *)pattern->data;
     size_t size = pattern->size;
     pattern->size = 0;

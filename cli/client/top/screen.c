@@ -9,7 +9,7 @@
 
 #include <curses.h>
 
-enum { HEAD_ROWS = 3, FEW_THREADS = 5, ESCAPE = 27, DELETE = 127 };
+enum { HEAD_ROWS = 3, FEW_THREADS = 5, FEW_SITES = 5, ESCAPE = 27, DELETE = 127 };
 
 bool screen_open(struct screen *screen) {
     const char *kind = getenv("TERM");
@@ -53,6 +53,10 @@ static void put_line(int row, attr_t style, const char *text) {
             state = (mbstate_t){0};
         }
         letter = letter && wcwidth(letter) >= 0 ? letter : L'?';
+        if (letter == L'?' && strncmp(text, ARROW, strlen(ARROW)) == 0) {
+            letter = L'>';
+            size = strlen(ARROW);
+        }
         if ((column += wcwidth(letter)) > COLS)
             return;
         waddnwstr(stdscr, &letter, 1);
@@ -72,8 +76,16 @@ static int thread_rows(const struct screen *screen, const struct top_table *tabl
     return rows < 3 ? 0 : (int)least((size_t)rows, table->thread_count + 2);
 }
 
+/* The same for the table of sites, with the gap below it. */
+static int site_rows(const struct screen *screen, const struct top_table *table) {
+    int rows = (LINES - HEAD_ROWS - 2) / 3;
+    if (screen->shows_threads || top_state_callee(table->state) || rows < 3)
+        return 0;
+    return rows < FEW_SITES + 2 ? rows : FEW_SITES + 2;
+}
+
 static size_t method_rows(const struct screen *screen, const struct top_table *table) {
-    int rows = LINES - HEAD_ROWS - 2 - thread_rows(screen, table);
+    int rows = LINES - HEAD_ROWS - 2 - thread_rows(screen, table) - site_rows(screen, table);
     return rows > 1 ? (size_t)rows : 1;
 }
 
@@ -94,19 +106,27 @@ void screen_draw(struct screen *screen, const struct top_table *table,
     werase(stdscr);
     put_line(0, A_BOLD, top_table_title(table, target).text);
     put_line(1, A_NORMAL, top_table_totals(table).text);
-    put_line(2, A_NORMAL, screen->is_paused ? "Paused" : "");
-    put_line(HEAD_ROWS, A_BOLD | A_UNDERLINE, top_table_method_heading(table).text);
+    put_line(2, A_NORMAL, screen->is_paused ? "Paused" : top_table_idle(table).text);
+    size_t columns = (size_t)COLS;
+    int sites = site_rows(screen, table);
+    if (sites)
+        put_line(HEAD_ROWS, A_BOLD | A_UNDERLINE, top_table_site_heading(table).text);
+    for (int row = 0; row < sites - 2 && (size_t)row < table->sites.count; row++)
+        put_line(HEAD_ROWS + 1 + row, A_NORMAL, top_table_site(table, (size_t)row, columns).text);
+    put_line(HEAD_ROWS + sites, A_BOLD | A_UNDERLINE,
+             top_table_method_heading(table, columns).text);
     size_t end = least(screen->scrolled + method_rows(screen, table), table->method_count);
     for (size_t row = screen->scrolled; row < end; row++)
-        put_line(HEAD_ROWS + 1 + (int)(row - screen->scrolled),
-                 row == screen->cursor ? A_REVERSE : A_NORMAL, top_table_method(table, row).text);
+        put_line(HEAD_ROWS + sites + 1 + (int)(row - screen->scrolled),
+                 row == screen->cursor ? A_REVERSE : A_NORMAL,
+                 top_table_method(table, row, columns).text);
     int rows = thread_rows(screen, table), top = LINES - rows;
     if (rows)
         put_line(top, A_BOLD | A_UNDERLINE, top_table_thread_heading(table).text);
     for (int row = 0; row < rows - 2; row++)
-        put_line(top + 1 + row, A_NORMAL, top_table_thread(table, (size_t)row).text);
+        put_line(top + 1 + row, A_NORMAL, top_table_thread(table, (size_t)row, columns).text);
     put_line(LINES - 1, A_REVERSE,
-             "Enter callers  Esc back  s sort  v view  t threads  p pause  q quit");
+             "Enter callers  Esc back  s sort  v view  t threads  i idle  p pause  q quit");
     wrefresh(stdscr);
 }
 
@@ -189,6 +209,9 @@ enum key_action screen_take_key(struct screen *screen, const struct top_table *t
     case 't':
         screen->shows_threads = !screen->shows_threads;
         return KEY_ACTION_REDRAW;
+    case 'i':
+        state->shows_idle = !state->shows_idle;
+        return KEY_ACTION_REBUILD;
     case 'p':
     case ' ':
         screen->is_paused = !screen->is_paused;

@@ -86,10 +86,37 @@ static bool rank_threads(struct top_table *table) {
     if (!(table->threads = ranking_new(count)))
         return false;
     for (size_t i = 0; i < row_count; i++)
-        ranking_add(&table->threads[rows[i].key.thread],
-                    folded_weigh(&table->lines, rows[i].amount));
+        if (!table->is_idle[i])
+            ranking_add(&table->threads[rows[i].key.thread],
+                        folded_weigh(&table->lines, rows[i].amount));
     table->thread_count = ranking_sort(table->threads, count);
     return true;
+}
+
+static bool mark_idle(struct top_table *table) {
+    size_t count;
+    const struct row *rows = profile_rows(&table->profile, &count);
+    struct analysis analysis;
+    table->is_idle = calloc(count + 1, sizeof *table->is_idle);
+    bool fits =
+        analysis_build(&analysis, &table->profile, table->state->application) && table->is_idle;
+    for (size_t i = 0; fits && !table->state->shows_idle && i < count; i++)
+        if ((table->is_idle[i] = analysis_is_idle(&analysis, i)))
+            table->idle_weight = saturating_add(table->idle_weight, rows[i].amount.weight);
+    analysis_free(&analysis);
+    return fits;
+}
+
+static bool rank_sites(struct top_table *table) {
+    const struct top_state *state = table->state;
+    if (analysis_build(&table->analysis, &table->with_lines, state->application))
+        table->sites = site_ranking_build(
+            &(struct ranking_request){&table->analysis, &table->lines, ~0U, state->shows_idle});
+    return table->sites.rows != NULL;
+}
+
+static bool out_of_memory(struct error *err) {
+    return error_set(err, "out of memory; use a shorter --last");
 }
 
 bool top_table_build(struct top_table *table, const struct window *window,
@@ -97,15 +124,24 @@ bool top_table_build(struct top_table *table, const struct window *window,
     top_table_free(table);
     *table = (struct top_table){
         .state = state, .profile.selection.view = state->view, .span = window->span};
+    table->with_lines = table->profile;
+    table->with_lines.detail.java_lines = true;
     return window_read(window, &table->profile, err) &&
-           folded_build(&table->lines, &table->profile, &(struct layout){0}, UNIT_NS, err) &&
-           ((rank_methods(table) && rank_threads(table)) ||
-            error_set(err, "out of memory; use a shorter --last"));
+           window_read(window, &table->with_lines, err) &&
+           (mark_idle(table) || out_of_memory(err)) &&
+           folded_build(&table->lines, &table->profile,
+                        &(struct layout){.is_left_out = table->is_idle}, UNIT_NS, err) &&
+           ((rank_sites(table) && rank_methods(table) && rank_threads(table)) ||
+            out_of_memory(err));
 }
 
 void top_table_free(struct top_table *table) {
     free(table->methods);
     free(table->threads);
+    free(table->is_idle);
+    free(table->sites.rows);
+    analysis_free(&table->analysis);
+    profile_free(&table->with_lines);
     folded_free(&table->lines);
     profile_free(&table->profile);
 }
@@ -126,8 +162,9 @@ __attribute__((format(printf, 1, 2))) static struct top_line line_of(const char 
 
 struct top_line top_table_title(const struct top_table *table, const struct target *target) {
     static const char *const orders[] = {"self", "total", "name"};
-    return line_of("%d (%.60s)  view %s  sorted by %s", target->process.pid, target->name.text,
-                   table->state->view->name, orders[table->state->order]);
+    return line_of("%d (%s)  view %s  sorted by %s", target->process.pid,
+                   fit_java_name(target->name.text, FIT_COLUMNS / 2).text, table->state->view->name,
+                   orders[table->state->order]);
 }
 
 /* The name of an interval option that the view needs and that was off; or NULL. */
@@ -158,40 +195,65 @@ struct top_line top_table_totals(const struct top_table *table) {
                    : line;
 }
 
-struct top_line top_table_method_heading(const struct top_table *table) {
-    const char *callee = top_state_callee(table->state);
-    return callee ? line_of("%17s  %-6s  callers of %s", folded_measure_name(&table->lines), "kind",
-                            callee)
-                  : line_of("%17s  %17s  %-6s  %s", "self", "total", "kind", "method");
+struct top_line top_table_idle(const struct top_table *table) {
+    if (!table->idle_weight)
+        return (struct top_line){""};
+    return line_of("Idle %s more, in threads that waited for work",
+                   folded_humanize(&table->lines, table->idle_weight).text);
+}
+
+/* The width for a name after `start`. */
+static size_t room(struct top_line start, size_t columns) {
+    enum { LEAST = 24, MOST = sizeof start.text - FIT_COLUMNS };
+    size_t used = strlen(start.text);
+    return columns < used + LEAST ? LEAST : columns - used > MOST ? MOST : columns - used;
 }
 
 static struct top_line amount(const struct top_table *table, const struct ranked *row,
                               uint64_t weight, uint64_t whole) {
-    return line_of("%9s %7s", weight ? folded_humanize(&table->lines, weight).text : "-",
+    return line_of("%9s %7s  ", weight ? folded_humanize(&table->lines, weight).text : "-",
                    ranking_share(row, weight, whole).text);
 }
 
-struct top_line top_table_method(const struct top_table *table, size_t row) {
+struct top_line top_table_site_heading(const struct top_table *table) {
+    return line_of("%17s  %s", folded_measure_name(&table->lines), "site");
+}
+
+struct top_line top_table_site(const struct top_table *table, size_t row, size_t columns) {
+    const struct ranked *site = &table->sites.rows[row];
+    struct top_line start = amount(table, site, site->weight, table->sites.total);
+    return line_of("%s%s", start.text,
+                   site_fit(&table->analysis, site->number, room(start, columns)).text);
+}
+
+struct top_line top_table_method_heading(const struct top_table *table, size_t columns) {
+    const char *callee = top_state_callee(table->state);
+    if (!callee)
+        return line_of("%17s  %17s  %s", "self", "total", "method");
+    struct top_line start = line_of("%17s  callers of ", folded_measure_name(&table->lines));
+    return line_of("%s%s", start.text, fit_java_name(callee, room(start, columns)).text);
+}
+
+struct top_line top_table_method(const struct top_table *table, size_t row, size_t columns) {
     const struct ranked *method = &table->methods[row];
-    const char *kind = kind_names[profile_frame_kind(&table->profile, method->number)];
-    if (top_state_callee(table->state))
-        return line_of("%s  %-6s  %s", amount(table, method, method->weight, table->called).text,
-                       kind, top_table_method_name(table, row));
-    return line_of("%s  %s  %-6s  %s",
-                   amount(table, method, method->weight, table->lines.total).text,
-                   amount(table, method, method->total, table->lines.total).text, kind,
-                   top_table_method_name(table, row));
+    struct top_line start =
+        top_state_callee(table->state)
+            ? amount(table, method, method->weight, table->called)
+            : line_of("%s%s", amount(table, method, method->weight, table->lines.total).text,
+                      amount(table, method, method->total, table->lines.total).text);
+    return line_of("%s%s", start.text,
+                   frame_fit(&table->profile, method->number, room(start, columns)).text);
 }
 
 struct top_line top_table_thread_heading(const struct top_table *table) {
     return line_of("%17s  %s", folded_measure_name(&table->lines), "thread");
 }
 
-struct top_line top_table_thread(const struct top_table *table, size_t row) {
-    const struct thread *thread =
-        profile_threads(&table->profile, NULL) + table->threads[row].number;
-    return line_of(
-        "%s  %s tid=%" PRIu64,
-        amount(table, &table->threads[row], table->threads[row].weight, table->lines.total).text,
-        profile_name(&table->profile, thread->name), thread->id);
+struct top_line top_table_thread(const struct top_table *table, size_t row, size_t columns) {
+    const struct ranked *ranked = &table->threads[row];
+    const struct thread *thread = profile_threads(&table->profile, NULL) + ranked->number;
+    struct top_line start = amount(table, ranked, ranked->weight, table->lines.total);
+    struct top_line name =
+        line_of("%.400s tid=%" PRIu64, profile_name(&table->profile, thread->name), thread->id);
+    return line_of("%s%s", start.text, fit_text(name.text, room(start, columns)).text);
 }

@@ -1,8 +1,8 @@
 /* Computes what `top` shows for a window of samples, as lines of text. */
 #pragma once
+#include "cli/analysis/tables.h"
 #include "cli/client/target.h"
 #include "cli/client/top/window.h"
-#include "cli/profile/ranking.h"
 
 enum order { ORDER_SELF, ORDER_TOTAL, ORDER_NAME, ORDER_COUNT };
 
@@ -10,6 +10,8 @@ enum order { ORDER_SELF, ORDER_TOTAL, ORDER_NAME, ORDER_COUNT };
 struct top_state {
     const struct view *view;
     enum order order;
+    const struct globs *application; /* From --app. */
+    bool shows_idle;
     /* Method names, each ended by a NUL: a method, its caller, and so on. If there are any, the
      * table lists the callers of the last one. */
     struct buffer call_path;
@@ -18,7 +20,13 @@ struct top_state {
 struct top_table {
     const struct top_state *state;
     struct profile profile;
-    struct folded_lines lines;
+    struct folded_lines lines; /* Without the idle threads, unless they are shown. */
+    bool *is_idle;             /* For each row of the profile that is left out. */
+    uint64_t idle_weight;
+    /* Sites need lines, which would split the methods. So they have a profile of their own. */
+    struct profile with_lines;
+    struct analysis analysis;
+    struct ranking sites;
     /* The window's time; the weight of the stacks that have the call path. */
     uint64_t span, called;
     struct ranked *methods, *threads;
@@ -38,10 +46,15 @@ struct top_line {
 
 struct top_line top_table_title(const struct top_table *table, const struct target *target);
 struct top_line top_table_totals(const struct top_table *table);
-struct top_line top_table_method_heading(const struct top_table *table);
-struct top_line top_table_method(const struct top_table *table, size_t row);
+struct top_line top_table_idle(const struct top_table *table);
+
+/* Rows fit in `columns`. */
+struct top_line top_table_site_heading(const struct top_table *table);
+struct top_line top_table_site(const struct top_table *table, size_t row, size_t columns);
+struct top_line top_table_method_heading(const struct top_table *table, size_t columns);
+struct top_line top_table_method(const struct top_table *table, size_t row, size_t columns);
 struct top_line top_table_thread_heading(const struct top_table *table);
-struct top_line top_table_thread(const struct top_table *table, size_t row);
+struct top_line top_table_thread(const struct top_table *table, size_t row, size_t columns);
 
 /* The last name in the call path, whose callers are listed; or NULL. */
 const char *top_state_callee(const struct top_state *state);

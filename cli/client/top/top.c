@@ -30,13 +30,20 @@ static bool rebuild(struct top *top, struct error *err) {
 }
 
 static void print_table(const struct top_table *table, const struct target *target, size_t most) {
-    printf("%s\n%s\n", top_table_title(table, target).text, top_table_totals(table).text);
-    puts(top_table_method_heading(table).text);
+    size_t columns = fit_columns(stdout);
+    puts(top_table_title(table, target).text);
+    fit_wrap(stdout, 0, top_table_totals(table).text);
+    if (table->idle_weight)
+        puts(top_table_idle(table).text);
+    puts(top_table_site_heading(table).text);
+    for (size_t row = 0; row < table->sites.count && row < most; row++)
+        puts(top_table_site(table, row, columns).text);
+    puts(top_table_method_heading(table, columns).text);
     for (size_t row = 0; row < table->method_count && row < most; row++)
-        puts(top_table_method(table, row).text);
+        puts(top_table_method(table, row, columns).text);
     puts(top_table_thread_heading(table).text);
     for (size_t row = 0; row < table->thread_count && row < most; row++)
-        puts(top_table_thread(table, row).text);
+        puts(top_table_thread(table, row, columns).text);
     putchar('\n');
 }
 
@@ -112,7 +119,9 @@ static bool show(struct target *target, void *context, struct error *err) {
 enum exit_status top_run(const char *jvm, const struct top_settings *settings, struct error *err) {
     struct top top = {.settings = settings,
                       .window.length = settings->window_nanos,
-                      .state.view = settings->view};
+                      .state = {.view = settings->view,
+                                .application = settings->application,
+                                .shows_idle = settings->shows_idle}};
     enum exit_status status = subscription_run(&top.stream, jvm, show, &top, err);
     top_table_free(&top.table);
     window_free(&top.window);

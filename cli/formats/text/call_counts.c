@@ -1,5 +1,6 @@
 #include "cli/formats/text/call_counts.h"
 
+#include "cli/base/fit.h"
 #include "cli/base/json.h"
 #include "cli/profile/calls.h"
 #include <stdlib.h>
@@ -63,8 +64,9 @@ static void print_head(FILE *out, bool has_cpu) {
             has_cpu ? "      CPU   CPU/call  " : "");
 }
 
+/* `width` is that for the name. */
 static void print_row(FILE *out, const struct profile *profile, const struct call *call,
-                      const uint64_t *cpu) {
+                      const uint64_t *cpu, size_t width) {
     uint64_t nanos = cpu ? cpu[call->method] : 0;
     fprintf(out, "%15s  %15s  %12s  ", humanize_count(call->entries).text,
             humanize_count(call->backedges).text, per_call(call).text);
@@ -74,7 +76,7 @@ static void print_row(FILE *out, const struct profile *profile, const struct cal
                     ? humanize_time((nanos + call->entries / 2) / call->entries).text
                     : "-");
     fprintf(out, "%-3s  %s%s\n", call->is_hot ? "hot" : "",
-            profile_method_name(profile, call->method),
+            fit_java_name(profile_method_name(profile, call->method), width).text,
             has_counts(call) ? "" : ", which was running before it was counted");
 }
 
@@ -85,7 +87,7 @@ static void print_text(FILE *out, const struct profile *profile, const struct ca
         print_head(out, cpu != NULL);
     for (const struct call *call = calls; call < calls + count; call++) {
         if (has_counts(call) || (cpu && cpu[call->method] && !call->skipped))
-            print_row(out, profile, call, cpu);
+            print_row(out, profile, call, cpu, FIT_MOST_COLUMNS);
         else
             idle += !call->skipped;
         skipped += call->skipped != 0;
@@ -123,6 +125,7 @@ bool call_counts_print(FILE *out, const struct profile *profile, const uint64_t 
 }
 
 bool call_counts_write(const struct printer *printer) {
+    enum { NAME_COLUMN = 53 };
     size_t count;
     struct call *calls = sort(printer->profile, &count);
     if (!calls)
@@ -134,7 +137,8 @@ bool call_counts_write(const struct printer *printer) {
         print_head(printer->out, false);
     }
     for (size_t i = 0; i < printer_shown(printer, count); i++)
-        print_row(printer->out, printer->profile, &calls[i], NULL);
+        print_row(printer->out, printer->profile, &calls[i], NULL,
+                  printer_room(printer, NAME_COLUMN));
     printer_rest(printer, count, "method");
     free(calls);
     return true;

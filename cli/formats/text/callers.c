@@ -1,5 +1,6 @@
 #include "cli/formats/text/callers.h"
 
+#include "cli/analysis/tables.h"
 #include <stdlib.h>
 
 enum { MAX_LEVELS = 8, LEAST_PART = 10 };
@@ -51,9 +52,11 @@ static void write_level(const struct printer *printer, struct caller_walk *walke
         size = group_size(walkers, count);
         if (!walkers->frame)
             continue;
-        fprintf(printer->out, "  %9s %7s  %*s%s\n", printer_amount(printer, walkers->group).text,
-                printer_share(printer, walkers->group).text, 2 * level, "",
-                profile_frame_name(printer->profile, walkers->frame - 1, NULL));
+        int used =
+            fprintf(printer->out, "  %9s %7s  %*s", printer_amount(printer, walkers->group).text,
+                    printer_share(printer, walkers->group).text, 2 * level, "");
+        fprintf(printer->out, "%s\n",
+                frame_fit(printer->profile, walkers->frame - 1, printer_room(printer, used)).text);
         if (level < MAX_LEVELS)
             write_level(printer, walkers, size, level + 1, least);
     }

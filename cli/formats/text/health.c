@@ -1,6 +1,6 @@
 #include "cli/formats/text/health.h"
 
-#include "cli/base/humanize.h"
+#include "cli/base/fit.h"
 #include <string.h>
 
 enum { LABEL_WIDTH = 20 };
@@ -23,10 +23,11 @@ static void write_row(FILE *out, int indent, const char *name, size_t size, stru
             width += fprintf(out, " ");
         fputc(is_upper(name[i]) ? name[i] - 'A' + 'a' : name[i], out);
     }
-    fprintf(out, "%*s %10s", width < LABEL_WIDTH ? LABEL_WIDTH - width : 0, "", value.text);
+    width +=
+        2 + fprintf(out, "%*s %10s", width < LABEL_WIDTH ? LABEL_WIDTH - width : 0, "", value.text);
     if (*share.text || *description)
-        fprintf(out, " %7s", share.text);
-    fprintf(out, "%s%s\n", *description ? "  " : "", description);
+        width += fprintf(out, " %7s%s", share.text, *description ? "  " : "");
+    fit_wrap(out, width < FIT_COLUMNS / 4 * 3 ? (size_t)width : FIT_COLUMNS / 4 * 3, description);
 }
 
 static bool same_group(const struct profile *profile, const struct health *a,
@@ -89,12 +90,45 @@ static void write_group(FILE *out, const struct profile *profile, const struct h
     }
 }
 
-void health_write(FILE *out, const struct profile *profile) {
+/* Counts that mean a loss, and the share of the samples from which each is worth telling. */
+static const struct {
+    const char *prefix;
+    unsigned one_in; /* 0 for any. */
+} faults[] = {{"dropped", 0},
+              {"threadsSkipped", 0},
+              {"incomplete", 100},
+              {"truncated", 100},
+              {"nativeGaps", 20}};
+
+static uint64_t sum_with_prefix(const struct profile *profile, const char *prefix) {
+    size_t count;
+    const struct health *all = profile_health(profile, &count);
+    uint64_t sum = 0;
+    for (size_t i = 0; i < count; i++)
+        if (strncmp(profile_name(profile, all[i].name), prefix, strlen(prefix)) == 0)
+            sum = saturating_add(sum, all[i].value);
+    return sum;
+}
+
+/* Whether a fault that the name belongs to, or any if it is NULL, is worth telling. */
+static bool is_wrong(const struct profile *profile, const char *name) {
+    uint64_t samples = profile_health_value(profile, "samples");
+    for (size_t i = 0; i < sizeof faults / sizeof *faults; i++)
+        if ((!name || strncmp(name, faults[i].prefix, strlen(faults[i].prefix)) == 0) &&
+            sum_with_prefix(profile, faults[i].prefix) >
+                (faults[i].one_in ? samples / faults[i].one_in : 0))
+            return true;
+    return false;
+}
+
+static void write_fields(FILE *out, const struct profile *profile, bool only_faults) {
     enum { MAX_FIELDS = 1024 }; /* Grouping is quadratic, and each chunk can bring new names. */
     size_t count;
     const struct health *all = profile_health(profile, &count);
     count = count < MAX_FIELDS ? count : MAX_FIELDS;
     for (size_t i = 0; i < count; i++) {
+        if (only_faults && !is_wrong(profile, profile_name(profile, all[i].name)))
+            continue;
         size_t earlier = 0, later = 0;
         for (size_t other = 0; other < count; other++) {
             bool grouped = same_group(profile, &all[i], &all[other]);
@@ -105,5 +139,27 @@ void health_write(FILE *out, const struct profile *profile) {
             write_group(out, profile, &all[i], all + count);
         else if (!earlier)
             write_single(out, profile, &all[i]);
+    }
+}
+
+void health_write(FILE *out, const struct profile *profile) { write_fields(out, profile, false); }
+
+void health_write_section(const struct printer *printer) {
+    const struct profile *profile = printer->profile;
+    bool shows_all = printer->report->shows_health;
+    uint64_t cost = saturating_add(saturating_add(profile_health_value(profile, "handlerTime"),
+                                                  profile_health_value(profile, "agentTime")),
+                                   saturating_add(profile_health_value(profile, "probeTime"),
+                                                  profile_health_value(profile, "throttleTime")));
+    if (!profile->health.keys.count)
+        return;
+    if (shows_all || is_wrong(profile, NULL)) {
+        printer_heading(printer,
+                        shows_all ? "Health" : "Health: what went wrong; --health shows all");
+        write_fields(printer->out, profile, !shows_all);
+    } else {
+        fprintf(printer->out,
+                "\nHealth: nothing dropped; sampling took %s of CPU time; --health shows all\n",
+                humanize_time(cost).text);
     }
 }

@@ -1,5 +1,6 @@
 #include "cli/formats/text/omissions.h"
 
+#include "cli/formats/text/printer.h"
 #include "cli/profile/virtual_threads.h"
 #include <limits.h>
 #include <stdlib.h>
@@ -63,11 +64,11 @@ static const struct omission {
      "if there are virtual threads, most of their waits are missing, as they leave their carriers"},
 };
 
-void omissions_write(FILE *out, const struct profile *profile) {
+void omissions_write(FILE *out, const struct profile *profile, bool is_row) {
     if (!profile_health_value(profile, "processTime"))
         return;
     for (size_t i = 0; i < sizeof omissions / sizeof *omissions; i++)
         if (omissions[i].activities & selection_activities(&profile->selection) &&
             omissions[i].applies(profile))
-            fprintf(out, "  %-12s %s\n", "Limit", omissions[i].text);
+            printer_row(out, is_row ? "Limit" : NULL, "%s", omissions[i].text);
 }

@@ -3,4 +3,4 @@
 #include "cli/profile/profile.h"
 
 /* Writes a row of the totals for each such limit; nothing for other profilers' files. */
-void omissions_write(FILE *out, const struct profile *profile);
+void omissions_write(FILE *out, const struct profile *profile, bool is_row);

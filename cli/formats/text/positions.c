@@ -1,6 +1,6 @@
 #include "cli/formats/text/positions.h"
 
-#include "cli/base/humanize.h"
+#include "cli/formats/text/printer.h"
 #include <stdlib.h>
 
 /* Returns a flag for each frame, which the caller frees; or NULL if no frame is such a marker. */
@@ -33,14 +33,12 @@ static uint64_t marked_weight(const struct profile *profile) {
 
 void positions_write_note(FILE *out, const struct profile *profile, bool is_row) {
     uint64_t marked = profile_failed(profile) ? 0 : marked_weight(profile);
-    const char *gap = is_row ? "\n               " : " ";
     if (marked)
-        fprintf(out,
-                "%s%s of the time is in code that was compiled without positions, as before an%s"
-                "attach. It is shown as [METHOD" OR_INLINED_SUFFIX
-                ": that method, or what is inlined in it.%s"
-                "To avoid that, start the JVM with the agent, or with%s"
-                "-XX:+UnlockDiagnosticVMOptions -XX:+DebugNonSafepoints\n",
-                is_row ? "  Inlining     " : "", humanize_share(marked, profile->total.weight).text,
-                gap, gap, gap);
+        printer_row(out, is_row ? "Inlining" : NULL,
+                    "%s of the time is in code that was compiled without positions, as before an "
+                    "attach. It is shown as [METHOD" OR_INLINED_SUFFIX
+                    ": that method, or what is inlined in it. To avoid that, start the JVM with "
+                    "the agent, or with "
+                    "-XX:+UnlockDiagnosticVMOptions -XX:+DebugNonSafepoints",
+                    humanize_share(marked, profile->total.weight).text);
 }

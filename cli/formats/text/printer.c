@@ -1,9 +1,47 @@
 #include "cli/formats/text/printer.h"
 
+#include "cli/base/fit.h"
+#include "cli/base/name.h"
+#include <stdarg.h>
+
 struct printer printer_new(FILE *out, const struct report *report) {
     const struct profile *profile = report->lines->profile;
-    return (struct printer){out, report, report->lines, profile,
-                            selection_activities(&profile->selection) & OFF_CPU};
+    return (struct printer){out,
+                            report,
+                            report->lines,
+                            profile,
+                            selection_activities(&profile->selection) & OFF_CPU,
+                            .columns = fit_columns(out)};
+}
+
+struct printer printer_of_busy(FILE *out, const struct report *report,
+                               const struct busy_lines *busy) {
+    struct printer printer = printer_new(out, report);
+    printer.busy = busy;
+    printer.lines = busy->lines;
+    return printer;
+}
+
+size_t printer_room(const struct printer *printer, int used) {
+    enum { LEAST = 24 };
+    return used > 0 && (size_t)used + LEAST < printer->columns ? printer->columns - (size_t)used
+                                                               : LEAST;
+}
+
+void printer_row(FILE *out, const char *label, const char *format, ...) {
+    enum { VALUE_COLUMN = 15 };
+    char text[8192];
+    va_list args;
+    va_start(args, format);
+    vsnprintf(text, sizeof text, format, args);
+    va_end(args);
+    name_clean(text); /* A cut may have split a UTF-8 character. */
+    if (!label) {
+        fprintf(out, "%s\n", text);
+        return;
+    }
+    fprintf(out, "  %-*s", VALUE_COLUMN - 2, label);
+    fit_wrap(out, VALUE_COLUMN, text);
 }
 
 size_t printer_shown(const struct printer *printer, size_t count) {

@@ -1,7 +1,7 @@
 /* The state and helpers that the sections of a text report share. */
 #pragma once
 #include "cli/base/humanize.h"
-#include "cli/formats/format.h"
+#include "cli/formats/text/busy_lines.h"
 
 struct printer {
     FILE *out;
@@ -9,9 +9,21 @@ struct printer {
     const struct folded_lines *lines;
     const struct profile *profile;
     bool has_off_cpu; /* The selection includes threads that are not running. */
+    size_t columns;
+    const struct busy_lines *busy; /* Set by printer_of_busy, whose `lines` are these. */
 };
 
 struct printer printer_new(FILE *out, const struct report *report);
+
+struct printer printer_of_busy(FILE *out, const struct report *report,
+                               const struct busy_lines *busy);
+
+/* The width that is left in a line of which `used` bytes are printed. */
+size_t printer_room(const struct printer *printer, int used);
+
+/* Prints a row of Totals, wrapped. Without a label, it prints the text as one line. */
+__attribute__((format(printf, 3, 4))) void printer_row(FILE *out, const char *label,
+                                                       const char *format, ...);
 
 /* How many rows a table of `count` rows shows, given --top. */
 size_t printer_shown(const struct printer *printer, size_t count);

@@ -5,21 +5,20 @@
 #include "cli/formats/text/omissions.h"
 #include "cli/formats/text/positions.h"
 #include "cli/profile/unread.h"
-
-/* Continues a row under its value. */
-#define NEXT_LINE "\n               "
+#include <stdlib.h>
 
 static void write_jvm(const struct printer *printer, const struct jvm *jvm) {
     const char *version = profile_name(printer->profile, jvm->version);
-    fprintf(printer->out, "  %-12s %s", jvm->is_file ? "File" : "JVM",
-            profile_name(printer->profile, jvm->name));
-    if (jvm->pid || jvm->namesakes)
-        fprintf(printer->out, "%s%s", jvm->pid ? ", pid " : " ", jvm_pid_text(jvm).text);
-    fprintf(printer->out, "%s%s\n", *version ? ", " : "", version);
+    printer_row(printer->out, jvm->is_file ? "File" : "JVM", "%s%s%s%s%s",
+                profile_name(printer->profile, jvm->name),
+                jvm->pid         ? ", pid "
+                : jvm->namesakes ? " "
+                                 : "",
+                jvm_pid_text(jvm).text, *version ? ", " : "", version);
     if (jvm->extent.to)
-        fprintf(printer->out, "  %-12s %s%sfrom %s\n", "Recorded",
-                jvm->recorded_nanos ? humanize_time(jvm->recorded_nanos).text : "",
-                jvm->recorded_nanos ? " " : "", timestamp_format(jvm->extent.from, false).text);
+        printer_row(printer->out, "Recorded", "%s%sfrom %s",
+                    jvm->recorded_nanos ? humanize_time(jvm->recorded_nanos).text : "",
+                    jvm->recorded_nanos ? " " : "", timestamp_format(jvm->extent.from, false).text);
 }
 
 static void write_intervals(FILE *out, const struct profile *profile) {
@@ -50,31 +49,29 @@ static uint64_t sampled_time(const struct profile *profile) {
 static void write_partial(FILE *out, const struct profile *profile) {
     uint64_t held = held_time(profile), sampled = sampled_time(profile);
     if (held < sampled)
-        fprintf(out,
-                "  %-12s filtered or damaged: holds %s of the %s that were sampled, which Health "
-                "is about\n",
-                "Partial", humanize_time(held).text, humanize_time(sampled).text);
+        printer_row(out, "Partial",
+                    "filtered or damaged: holds %s of the %s that were sampled, which Health "
+                    "is about",
+                    humanize_time(held).text, humanize_time(sampled).text);
 }
 
 void totals_write_missed_ticks(FILE *out, const struct profile *profile, bool is_row) {
     uint64_t missed = profile_health_value(profile, "unevenTime");
     uint64_t process = profile_health_value(profile, "processTime");
     if (missed && process && (!is_row || (selection_activities(&profile->selection) & ON_CPU)))
-        fprintf(
-            out,
-            "%sThreads with %s of all CPU time ran in step with the kernel's ticks. Their totals%s"
+        printer_row(
+            out, is_row ? "Warning" : NULL,
+            "Threads with %s of all CPU time ran in step with the kernel's ticks. Their totals "
             "are right, but not their methods' shares, which are marked with ? or lie "
-            "under%s" UNEVEN_MARKER
-            ". To avoid that, allow perf_event_open, and do not set timer=posix\n",
-            is_row ? "  Warning      " : "",
-            humanize_share(missed < process ? missed : process, process).text,
-            is_row ? NEXT_LINE : " ", is_row ? NEXT_LINE : " ");
+            "under " UNEVEN_MARKER
+            ". To avoid that, allow perf_event_open, and do not set timer=posix",
+            humanize_share(missed < process ? missed : process, process).text);
 }
 
 void totals_write_bare_counts(FILE *out, const struct profile *profile) {
     if (profile->imported.has_bare_counts)
-        fprintf(out, "  %-12s a file has plain counts, which are taken as samples of this view\n",
-                "Counts");
+        printer_row(out, "Counts",
+                    "a file has plain counts, which are taken as samples of this view");
 }
 
 void totals_write_settings(FILE *out, const struct profile *profile) {
@@ -82,13 +79,13 @@ void totals_write_settings(FILE *out, const struct profile *profile) {
     struct error unread;
     totals_write_bare_counts(out, profile);
     if (unread_list(&profile->unread, UNREAD_STACKS, MOST_TYPES, &unread))
-        fprintf(out, "  %-12s %s\n", "Not read", unread.text);
+        printer_row(out, "Not read", "%s", unread.text);
     write_intervals(out, profile);
     write_partial(out, profile);
     if (profile_thread_filter(profile))
-        fprintf(out, "  %-12s only threads that match thread=%s%s\n", "Filter",
-                profile_thread_filter(profile),
-                profile->thread_filter.varies ? ", for part of the time" : "");
+        printer_row(out, "Filter", "only threads that match thread=%s%s",
+                    profile_thread_filter(profile),
+                    profile->thread_filter.varies ? ", for part of the time" : "");
 }
 
 static void write_coverage(const struct printer *printer) {
@@ -106,14 +103,13 @@ static void write_coverage(const struct printer *printer) {
     for (size_t i = 0; i < count; i++)
         if (rows[i].key.state == STATE_RUNNING)
             running = saturating_add(running, rows[i].amount.uncounted);
-    fprintf(printer->out,
-            "  %-12s %s samples%s cover %s of the %s of CPU time that the process used\n",
-            "Coverage",
-            profile->foreign_samples ? "the agent's"
-            : printer->has_off_cpu   ? "the"
-                                     : "these",
-            printer->has_off_cpu ? " of running threads" : "",
-            humanize_share(running, process).text, humanize_time(process).text);
+    printer_row(printer->out, "Coverage",
+                "%s samples%s cover %s of the %s of CPU time that the process used",
+                profile->foreign_samples ? "the agent's"
+                : printer->has_off_cpu   ? "the"
+                                         : "these",
+                printer->has_off_cpu ? " of running threads" : "",
+                humanize_share(running, process).text, humanize_time(process).text);
 }
 
 /* The mean time between polls for blocked threads. Returns 0 where it is unknown: Health counts the
@@ -132,24 +128,49 @@ static uint64_t mean_poll_period(const struct profile *profile, uint64_t polls) 
     return nanos / polls;
 }
 
-static void write_delayed_polls(const struct printer *printer) {
-    const struct profile *profile = printer->profile;
+static void write_delayed_polls(FILE *out, const struct profile *profile, bool is_row) {
     uint64_t polls = profile_health_value(profile, "looks"),
              delayed = profile_health_value(profile, "looksLate");
-    if (!delayed || !printer->has_off_cpu)
+    if (!delayed || !(selection_activities(&profile->selection) & OFF_CPU))
         return;
     uint64_t interval = min_nonzero(profile->intervals[INTERVAL_NATIVE].smallest,
                                     profile->intervals[INTERVAL_WAIT].smallest);
     uint64_t mean = mean_poll_period(profile, polls);
-    fputs("  Warning      Blocked threads were ", printer->out);
+    char how[64] = "not always sampled";
     if (mean > interval + interval / 20)
-        fprintf(printer->out, "sampled every %s on average, not ", humanize_time(mean).text);
-    else
-        fputs("not always sampled ", printer->out);
-    fprintf(printer->out,
-            "every %s:" NEXT_LINE "%s of the polls were delayed to limit their cost." NEXT_LINE
-            "Totals are right, but short waits are seen less often\n",
-            humanize_time(interval).text, humanize_share(delayed, polls).text);
+        snprintf(how, sizeof how, "sampled every %s on average, not", humanize_time(mean).text);
+    printer_row(
+        out, is_row ? "Warning" : NULL,
+        "Blocked threads were %s every %s: %s of the polls were delayed to limit their cost. "
+        "Totals are right, but short waits are seen less often",
+        how, humanize_time(interval).text, humanize_share(delayed, polls).text);
+}
+
+void totals_write_caveats(FILE *out, const struct profile *profile, bool is_row) {
+    if (selection_activities(&profile->selection) & ON_CPU)
+        totals_write_missed_ticks(out, profile, is_row);
+    write_delayed_polls(out, profile, is_row);
+    positions_write_note(out, profile, is_row);
+    omissions_write(out, profile, is_row);
+}
+
+static void write_idle(const struct printer *printer) {
+    const struct busy_lines *busy = printer->busy;
+    if (busy->idle_weight)
+        printer_row(printer->out, "Idle", "%s (%s) in %s thread%s; only --idle ranks that",
+                    printer_amount(printer, busy->idle_weight).text,
+                    humanize_share(busy->idle_weight, printer->report->lines->total).text,
+                    humanize_count(busy->idle_threads).text, plural(busy->idle_threads));
+}
+
+static void write_selection(FILE *out, const struct selection *selection) {
+    struct selection filters = *selection;
+    filters.jvm = NULL;
+    filters.state = NULL;
+    char *text = selection_format(&filters);
+    if (text && *text)
+        printer_row(out, "Selected", "%s", text);
+    free(text);
 }
 
 static void write_time(const struct printer *printer) {
@@ -160,20 +181,21 @@ static void write_time(const struct printer *printer) {
     /* One event of a blocked thread can stand for many intervals, so the number of events is left
      * out. */
     if (own && printer->has_off_cpu)
-        fprintf(printer->out, "  %-12s %s, summed over threads\n", title,
-                humanize_time(total.uncounted).text);
+        printer_row(printer->out, title, "%s, summed over threads",
+                    humanize_time(total.uncounted).text);
     else if (own && profile->imported.uncounted & THREAD_TIME)
-        fprintf(printer->out, "  %-12s %s\n", title, humanize_time(total.uncounted).text);
+        printer_row(printer->out, title, "%s", humanize_time(total.uncounted).text);
     else if (own)
-        fprintf(printer->out, "  %-12s %s in %s sample%s\n", title,
-                humanize_time(total.uncounted).text, humanize_count(own).text, plural(own));
+        printer_row(printer->out, title, "%s in %s sample%s", humanize_time(total.uncounted).text,
+                    humanize_count(own).text, plural(own));
     if (profile->untimed)
-        fprintf(printer->out, "  %-12s %s from another profiler, which records no time for them\n",
-                "Samples", humanize_count(total.counted).text);
+        printer_row(printer->out, "Samples",
+                    "%s from another profiler, which records no time for them",
+                    humanize_count(total.counted).text);
     else if (total.counted)
-        fprintf(printer->out, "  %-12s %s from another profiler; %s by its interval\n", "Samples",
-                humanize_count(total.counted).text,
-                humanize_time(total.weight - total.uncounted).text);
+        printer_row(printer->out, "Samples", "%s from another profiler; %s by its interval",
+                    humanize_count(total.counted).text,
+                    humanize_time(total.weight - total.uncounted).text);
 }
 
 static void write_count(const struct printer *printer) {
@@ -203,7 +225,7 @@ void totals_write(const struct printer *printer) {
     FILE *out = printer->out;
     const struct selection *selection = &profile->selection;
     fprintf(out,
-            printer->report->styled ? "\033[1m%s\033[0m (view %s%s%s)\n" : "%s (view %s%s%s)\n",
+            printer->report->styled ? "\n\033[1m%s\033[0m (view %s%s%s)\n" : "\n%s (view %s%s%s)\n",
             "Totals", selection->view->name, selection->state ? ", state " : "",
             selection->state ? selection->state->name : "");
     size_t jvm_count;
@@ -213,24 +235,18 @@ void totals_write(const struct printer *printer) {
     printer_rest(printer, jvm_count, "JVM");
 
     (view_is_time(selection->view) ? write_time : write_count)(printer);
+    write_idle(printer);
     totals_write_settings(out, profile);
-    if (selection_is_narrow(selection)) {
-        fprintf(out, "  %-12s ", "Selected");
-        selection_print(out, selection);
-        fputc('\n', out);
-    }
+    write_selection(out, selection);
     if ((profile->own_events || printer->lines->counts_time) &&
         printer->lines->unit == UNIT_SAMPLES)
-        fprintf(out, "  %-12s samples of %s each\n", "Unit",
-                humanize_time(printer->lines->per_sample).text);
+        printer_row(out, "Unit", "samples of %s each",
+                    humanize_time(printer->lines->per_sample).text);
     write_coverage(printer);
-    totals_write_missed_ticks(out, profile, true);
-    write_delayed_polls(printer);
-    positions_write_note(out, profile, true);
-    omissions_write(out, profile);
+    totals_write_caveats(out, profile, true);
     if (profile->paused.count)
-        fprintf(out, "  %-12s %s in %s, the longest %s\n", "GC pauses",
-                humanize_time(profile->paused.nanos).text,
-                humanize_count(profile->paused.count).text,
-                humanize_time(profile->paused.longest).text);
+        printer_row(out, "GC pauses", "%s in %s, the longest %s",
+                    humanize_time(profile->paused.nanos).text,
+                    humanize_count(profile->paused.count).text,
+                    humanize_time(profile->paused.longest).text);
 }

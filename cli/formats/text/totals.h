@@ -13,3 +13,7 @@ void totals_write_missed_ticks(FILE *out, const struct profile *profile, bool is
 
 /* Writes a row if a file, such as one of collapsed stacks, does not say what it counts. */
 void totals_write_bare_counts(FILE *out, const struct profile *profile);
+
+/* Prints what limits the selected view: the rows Warning, Inlining and Limit, or else each as one
+ * line without its label. */
+void totals_write_caveats(FILE *out, const struct profile *profile, bool is_row);

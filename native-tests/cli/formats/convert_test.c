@@ -156,6 +156,13 @@ TEST(an_empty_view_names_the_option_that_records_it) {
 TEST(the_report_gives_totals_methods_threads_and_tags) {
     record_mixed(7);
     assert_string_equal(report("report a.jfr --top 2").out,
+                        "Findings\n"
+                        "  None in these samples, which lack the waits (wait=50ms records them).\n"
+                        "\n"
+                        "Sites (view cpu): 220 ms\n"
+                        "     160 ms   72.7%  Native.burn:7 \u2192 burn_outer\n"
+                        "    60.0 ms   27.3%  Split.inJava:7\n"
+                        "\n"
                         "Totals (view cpu)\n"
                         "  JVM          Main, pid 7, 17.0.9+9\n"
                         "  Recorded     2.00 s from 2023-11-14 22:13:20 UTC\n"
@@ -163,19 +170,20 @@ TEST(the_report_gives_totals_methods_threads_and_tags) {
                         "  Intervals    java 10.0 ms, native 40.0 ms, wait off\n"
                         "\n"
                         "Hottest methods by self time\n"
-                        "               self              total  kind    method\n"
-                        "     160 ms   72.7%     160 ms   72.7%  native  burn_outer\n"
-                        "    60.0 ms   27.3%    60.0 ms   27.3%  java    Split.inJava\n"
+                        "               self             total  method\n"
+                        "     160 ms   72.7%    160 ms   72.7%  burn_outer\n"
+                        "    60.0 ms   27.3%   60.0 ms   27.3%  Split.inJava\n"
                         "\n"
                         "Hottest methods by total time\n"
-                        "               self              total  kind    method\n"
-                        "          -       -     220 ms  100.0%  java    java.lang.Thread.run\n"
-                        "          -       -     160 ms   72.7%  java    Native.burn\n"
+                        "               self             total  method\n"
+                        "          -       -    220 ms  100.0%  java.lang.Thread.run\n"
+                        "          -       -    160 ms   72.7%  Native.burn\n"
                         "  and 2 more methods\n"
                         "\n"
-                        "Threads\n"
-                        "     200 ms   90.9%  ##################    work tid=11\n"
-                        "    20.0 ms    9.1%  ##                    os name tid=12\n"
+                        "Threads, by pool\n"
+                        "               time  threads    busy  pool\n"
+                        "     200 ms   90.9%        1       -  work tid=11\n"
+                        "    20.0 ms    9.1%        1       -  os name tid=12\n"
                         "\n"
                         "VM tags\n"
                         "     160 ms   72.7%  ###############       native\n"
@@ -193,8 +201,7 @@ TEST(a_split_report_has_methods_for_each_group) {
 
 TEST(a_recursive_method_counts_once_in_its_total) {
     record_one("A.again|A.again|A.again", false);
-    assert_contains(report("report a.jfr").out,
-                    "10.0 ms  100.0%    10.0 ms  100.0%  java    A.again");
+    assert_contains(report("report a.jfr").out, "10.0 ms  100.0%   10.0 ms  100.0%  A.again");
 }
 
 TEST(health_adds_up_groups_by_prefix_and_gives_coverage) {
@@ -212,7 +219,8 @@ TEST(health_adds_up_groups_by_prefix_and_gives_coverage) {
     assert_contains(out, "  dropped                      40    2.0%\n"
                          "    queue full                 30    1.5%  The writer fell behind\n"
                          "    write                      10    0.5%");
-    assert_contains(out, "3.00 MB    peak");
+    assert_null(strstr(out, "peak"));
+    assert_contains(report("report a.jfr --health").out, "3.00 MB    peak");
 }
 
 static int free_draft(void **state) {

@@ -98,7 +98,8 @@ TEST(a_cpu_profile_has_its_inlined_frames_lines_and_time) {
     struct outcome result = run("report in");
     assert_string_equal(result.err, "");
     assert_contains(result.out, "CPU time     30.0 ms in 3 samples\n");
-    assert_contains(result.out, "native  main.T.Spin\n");
+    assert_contains(result.out, "%  main.T.Spin\n");
+    assert_contains(run("report in --json").out, "\"main.T.Spin\",\n      \"kind\": \"native\"");
 }
 
 TEST(a_heap_profile_fills_two_views_and_its_error_goes_by_its_period) {

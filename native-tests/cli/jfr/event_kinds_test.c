@@ -154,12 +154,13 @@ TEST(an_empty_view_of_events_names_the_options_that_record_it) {
 TEST(top_shows_a_view_in_the_unit_of_the_view) {
     record_one_of_each();
     struct window window = {.span = 2000 * MS, .bytes = draft.file};
-    struct top_state top = {.view = &views[VIEW_ALLOC]};
+    struct top_state top = {
+        .view = &views[VIEW_ALLOC], .application = &(struct globs){.count = 0}, .shows_idle = true};
     struct top_table table = {0};
     struct error err;
     assert_true(top_table_build(&table, &window, &top, &err));
     assert_string_equal(top_table_totals(&table).text, "Allocated 9.54 MB in the last 2.00 s");
-    assert_contains(top_table_method(&table, 0).text, "9.54 MB");
+    assert_contains(top_table_method(&table, 0, 80).text, "9.54 MB");
     top.view = &views[VIEW_WAIT];
     assert_true(top_table_build(&table, &window, &top, &err));
     assert_string_equal(top_table_totals(&table).text,

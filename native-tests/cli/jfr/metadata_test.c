@@ -218,11 +218,11 @@ TEST(health_fields_of_a_later_version_are_reported) {
     add_event(200, "\0\3\11\4", 4);
     draft_flush(&draft);
     file_save("a.jfr", draft.file.data, draft.file.size);
-    assert_contains(tool_run("report a.jfr").out, "Health\n"
-                                                  "  late                          7\n"
-                                                  "    by ticks                    3\n"
-                                                  "    wake ups                    4\n"
-                                                  "  brand new                     9\n");
+    assert_contains(tool_run("report a.jfr --health").out, "Health\n"
+                                                           "  late                          7\n"
+                                                           "    by ticks                    3\n"
+                                                           "    wake ups                    4\n"
+                                                           "  brand new                     9\n");
 }
 
 TEST(a_type_that_holds_itself_meets_the_nesting_limit) {

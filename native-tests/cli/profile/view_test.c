@@ -84,9 +84,9 @@ TEST(by_state_names_every_state) {
 
 TEST(a_wait_for_a_cpu_is_neither_self_time_of_a_method_nor_time_of_a_vm_tag) {
     record_second();
-    const char *out = report("--view wall");
-    assert_contains(out, " 200 ms   20.0%     250 ms   25.0%  java    A.compute\n");
-    assert_contains(out, "50.0 ms    5.0%    50.0 ms    5.0%          [waiting for CPU]\n");
+    const char *out = report("--view wall --idle");
+    assert_contains(out, " 200 ms   20.0%    250 ms   25.0%  A.compute\n");
+    assert_contains(out, "50.0 ms    5.0%   50.0 ms    5.0%  [waiting for CPU]\n");
     assert_contains(out, "VM tags of running threads\n"
                          "     200 ms   20.0%  ####                  c2\n"
                          "     100 ms   10.0%  ##                    native\n\n");
@@ -95,7 +95,7 @@ TEST(a_wait_for_a_cpu_is_neither_self_time_of_a_method_nor_time_of_a_vm_tag) {
 TEST(the_report_has_states_where_threads_can_be_off_the_cpu) {
     record_second();
     assert_contains(report("--view wall"),
-                    "Thread states\n"
+                    "Thread states, with the idle threads\n"
                     "     400 ms   40.0%  ########              blocked in native\n"
                     "     300 ms   30.0%  ######                running\n"
                     "     250 ms   25.0%  #####                 parked\n"
@@ -105,7 +105,7 @@ TEST(the_report_has_states_where_threads_can_be_off_the_cpu) {
 
 TEST(only_running_time_is_set_against_the_cpu_time_of_the_process) {
     record_second();
-    const char *out = report("--view wall");
+    const char *out = report("--view wall --idle --health");
     assert_contains(out, "  Wall time    1.00 s, summed over threads\n"
                          "  Intervals    java 10.0 ms, native 20.0 ms, wait 50.0 ms\n"
                          "  Coverage     the samples of running threads cover 75.0% of the 400 ms");
@@ -122,9 +122,10 @@ TEST(delayed_polls_are_reported_in_the_views_that_they_affect) {
     draft_health(&draft,
                  (uint64_t[HEALTH_FIELD_COUNT]){[HEALTH_looks] = 20, [HEALTH_looksLate] = 15});
     draft_flush(&draft);
-    assert_contains(report("--view native"),
-                    "  Warning      Blocked threads were not always sampled every 20.0 ms:\n"
-                    "               15.0% of the polls were delayed");
+    assert_contains(
+        report("--view native"),
+        "  Warning      Blocked threads were not always sampled every 20.0 ms: 15.0% of\n"
+        "               the polls were delayed");
     assert_null(strstr(report(""), "Blocked threads were"));
 }
 
@@ -134,7 +135,8 @@ TEST(the_mean_time_between_polls_is_given_only_for_a_whole_recording) {
                  (uint64_t[HEALTH_FIELD_COUNT]){[HEALTH_looks] = 50, [HEALTH_looksLate] = 40});
     draft_flush(&draft);
     assert_contains(report("--view wall"),
-                    "Blocked threads were sampled every 40.0 ms on average, not every 10.0 ms:");
+                    "Blocked threads were sampled every 40.0 ms on average, not every\n"
+                    "               10.0 ms:");
     assert_contains(report("--view wall --to +1.5s"),
                     "Blocked threads were not always sampled every 10.0 ms:");
 }
@@ -152,9 +154,9 @@ TEST(uneven_samples_are_marked_in_stacks_and_in_shares) {
     draft_sample(&draft, 0, draft_stack(&draft, "A.run|A.odd", false), 50 * MS, VM_C2);
     add_missed_time(50 * MS, 1000 * MS);
     assert_contains(collapse(""), "[uneven samples];A.run;A.odd 5\n");
-    assert_contains(report(""), " 5.0%?  java    A.odd\n");
-    assert_contains(report(""), " 95.0%  java    A.even\n");
-    assert_contains(report(""), "100.0%  java    A.run\n");
+    assert_contains(report(""), " 5.0%?  A.odd\n");
+    assert_contains(report(""), " 95.0%  A.even\n");
+    assert_contains(report(""), "100.0%  A.run\n");
     assert_contains(report(""), "  Warning      Threads with 5.0%");
     assert_null(strstr(report("--view wait"), "in step with"));
 }

@@ -73,8 +73,9 @@ TEST(the_report_adds_up_virtual_threads_whose_names_differ_only_in_numbers) {
     run_virtual("loner-7", 33, 50 * MS);
     draft_sample(&draft, carrier, stack, 250 * MS, VM_C2);
     draft_flush(&draft);
-    const char *tables = "Threads\n"
-                         "     1.00 s  100.0%  ####################  carrier tid=11\n"
+    const char *tables = "Threads, by pool\n"
+                         "               time  threads    busy  pool\n"
+                         "     1.00 s  100.0%        1       -  carrier tid=11\n"
                          "\n"
                          "Virtual threads, while the threads above carried them\n"
                          "     300 ms   30.0%  ######                (unnamed)\n"

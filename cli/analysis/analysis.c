@@ -1,0 +1,56 @@
+#include "cli/analysis/analysis.h"
+
+#include "cli/analysis/idle.h"
+#include "cli/analysis/pools.h"
+#include "cli/analysis/sites.h"
+#include <stdlib.h>
+
+static bool describe_methods(struct analysis *analysis, const struct globs *application) {
+    size_t count;
+    profile_methods(analysis->profile, &count);
+    analysis->methods = calloc(count + 1, sizeof *analysis->methods);
+    for (uint32_t i = 0; analysis->methods && i < count; i++)
+        analysis->methods[i] =
+            (struct method_facts){(uint8_t)origin_of(analysis->profile, i, application),
+                                  role_of(profile_method_name(analysis->profile, i))};
+    return analysis->methods != NULL;
+}
+
+static bool describe_rows(struct analysis *analysis) {
+    size_t count;
+    const struct row *rows = profile_rows(analysis->profile, &count);
+    struct stack stack = {0};
+    bool fits = (analysis->rows = calloc(count + 1, sizeof *analysis->rows)) != NULL;
+    for (size_t i = 0; fits && i < count; i++) {
+        if (!(fits = stack_load(&stack, analysis, rows[i].key.stack)))
+            break;
+        analysis->rows[i] = sites_describe(analysis, &stack, rows[i].key);
+        analysis->rows[i].purpose = (uint8_t)idle_purpose(&stack, rows[i].key, analysis->rows[i]);
+    }
+    stack_free(&stack);
+    return fits && !keyed_failed(&analysis->sites);
+}
+
+bool analysis_build(struct analysis *analysis, const struct profile *profile,
+                    const struct globs *application) {
+    *analysis = (struct analysis){.profile = profile};
+    intern_add(&analysis->texts, "", 0);
+    return !profile_failed(profile) && describe_methods(analysis, application) &&
+           describe_rows(analysis) && pools_build(analysis) && !analysis->texts.failed;
+}
+
+void analysis_free(struct analysis *analysis) {
+    free(analysis->methods);
+    free(analysis->rows);
+    free(analysis->pool_of_thread);
+    keyed_free(&analysis->sites);
+    keyed_free(&analysis->pools);
+    intern_free(&analysis->texts);
+}
+
+bool analysis_has_application(const struct analysis *analysis) {
+    for (size_t i = 0; i < analysis->profile->methods.keys.count; i++)
+        if (analysis->methods[i].origin == ORIGIN_APPLICATION)
+            return true;
+    return false;
+}

@@ -1,0 +1,141 @@
+/* The rules about CPU time. */
+#include "cli/analysis/findings/callers.h"
+#include "cli/analysis/findings/phrases.h"
+#include <inttypes.h>
+
+static bool has_share(uint64_t part, uint64_t whole, double share) {
+    return (double)part >= share * (double)whole;
+}
+
+static void say_cpu(const struct context *context, const struct evidence *evidence,
+                    struct finding *finding) {
+    finding_say(finding, " used %s CPUs, %s of the CPU time of Java threads",
+                phrase_average(context, evidence->running).text,
+                phrase_share(evidence->running, context->application_cpu).text);
+}
+
+/* The figure is that of the whole method, so a line that has little of it is only an example. */
+static void say_site(const struct context *context, const struct evidence *evidence,
+                     struct finding *finding) {
+    uint64_t at_site = 0;
+    for (size_t i = 0; i < context->row_count; i++)
+        if (context->is_chosen[i] && context->analysis->rows[i].site == evidence->site)
+            at_site = saturating_add(at_site, context->rows[i].amount.weight);
+    finding_say(finding, "; %s of that is at %s.", phrase_share(at_site, evidence->running).text,
+                label_of_site(context->analysis, evidence->site).text);
+}
+
+static uint32_t by_overhead(const struct context *context, size_t row) {
+    struct row_facts facts = context->analysis->rows[row];
+    return operations[facts.operation].is_overhead && facts.purpose != PURPOSE_IDLE &&
+                   (row_is_running(context, row) || row_is_blocked(context, row))
+               ? facts.operation
+               : NO_GROUP;
+}
+
+static bool judge_overhead(struct context *context, const struct evidence *evidence,
+                           struct finding *finding) {
+    bool blocks = evidence->blocked > evidence->weight / 5;
+    if (blocks ? !has_share(evidence->weight, context->busy, 0.25)
+               : !has_share(evidence->running, context->application_cpu, 0.25))
+        return false;
+    finding_say(finding, "%s: ", label_of_site(context->analysis, evidence->site).text);
+    if (blocks) {
+        finding_say(finding, "%s held up %s threads on average, %s of their busy time",
+                    operations[evidence->group].name,
+                    phrase_average(context, evidence->weight).text,
+                    phrase_share(evidence->weight, context->busy).text);
+    } else {
+        finding_say(finding, "%s", operations[evidence->group].name);
+        say_cpu(context, evidence, finding);
+        finding->view = &views[VIEW_CPU];
+    }
+    if (!has_share(evidence->at_method, evidence->weight, 0.9))
+        finding_say(finding, "; %s of that is in this method",
+                    phrase_share(evidence->at_method, evidence->weight).text);
+    finding_say(finding, ".");
+    finding_say_saturation(context, evidence, finding);
+    return true;
+}
+
+const struct rule overhead_rule = {"overhead",           THREAD_TIME | WITH(LOCK), VIEW_WALL,
+                                   .group = by_overhead, .least_rate = 0.05e9,     judge_overhead};
+
+static uint32_t by_runnable_site(const struct context *context, size_t row) {
+    return row_is_runnable(context, row) ? row_site_method(context, row) : NO_GROUP;
+}
+
+static bool judge_hot_site(struct context *context, const struct evidence *evidence,
+                           struct finding *finding) {
+    double cpus = context_average(context, evidence->running);
+    if (!(cpus >= 0.25 && has_share(evidence->running, context->application_cpu, 0.4)) &&
+        !(cpus >= 0.7 && has_share(evidence->running, context->application_cpu, 0.25)) &&
+        !(evidence->running && evidence->constant_threads))
+        return false;
+    finding_say(finding, "%s", label_of_method(context->profile, finding->method).text);
+    say_cpu(context, evidence, finding);
+    say_site(context, evidence, finding);
+    if (evidence->constant_threads == 1 && evidence->threads == 1)
+        finding_say(finding, " The thread %.60s never left it, and never waited.",
+                    profile_name(context->profile,
+                                 profile_threads(context->profile, NULL)[evidence->thread].name));
+    else if (evidence->constant_threads)
+        finding_say(finding, " Threads that never left it, and never waited: %" PRIu32 ".",
+                    evidence->constant_threads);
+    else
+        finding_say_saturation(context, evidence, finding);
+    return true;
+}
+
+const struct rule hot_site_rule = {
+    "hot-site", ON_CPU, VIEW_CPU, .group = by_runnable_site, .least_rate = 0.25e9, judge_hot_site};
+
+/* The time of a loop can be spread over the small methods that it calls. */
+static uint32_t choose_hot_caller(struct context *context) {
+    enum { LEVELS = 2, CANDIDATES = 8 };
+    struct ranked top[CANDIDATES];
+    return callers_innermost(top, callers_rank(context, row_is_running, LEVELS, top, CANDIDATES));
+}
+
+static uint32_t by_runnable_subject(const struct context *context, size_t row) {
+    return context->has_subject[row] && row_is_runnable(context, row) ? 0 : NO_GROUP;
+}
+
+static bool judge_hot_caller(struct context *context, const struct evidence *evidence,
+                             struct finding *finding) {
+    if (context_average(context, evidence->running) < 0.5 ||
+        !has_share(evidence->running, context->application_cpu, 0.6))
+        return false;
+    finding_say(finding, "%s, with what it calls,",
+                label_of_method(context->profile, finding->method).text);
+    say_cpu(context, evidence, finding);
+    say_site(context, evidence, finding);
+    return true;
+}
+
+const struct rule hot_caller_rule = {
+    "hot-caller",        ON_CPU, VIEW_CPU,        choose_hot_caller,
+    by_runnable_subject, 0.5e9,  judge_hot_caller};
+
+static uint32_t by_cpu_wait(const struct context *context, size_t row) {
+    return row_waits_for_cpu(context, row) ? 0 : NO_GROUP;
+}
+
+static bool judge_cpu_shortage(struct context *context, const struct evidence *evidence,
+                               struct finding *finding) {
+    uint64_t used = 0;
+    for (size_t i = 0; i < context->row_count; i++)
+        used =
+            saturating_add(used, row_is_running(context, i) ? context->rows[i].amount.weight : 0);
+    if (!has_share(evidence->weight, used, 1.5) || !used)
+        return false;
+    finding_say(finding,
+                "The CPU is short: %s threads on average were ready to run but had no CPU, while "
+                "the JVM got %s CPUs. Look at the machine's load and at any CPU quota.",
+                phrase_average(context, evidence->weight).text, phrase_average(context, used).text);
+    finding->site = 0;
+    return true;
+}
+
+const struct rule cpu_shortage_rule = {"cpu-shortage",       WITH(WAITING),     VIEW_WALL,
+                                       .group = by_cpu_wait, .least_rate = 1e9, judge_cpu_shortage};

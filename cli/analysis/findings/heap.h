@@ -1,0 +1,18 @@
+/* The size of a JVM's heap, and how much of it outlasts collections, from HotSpot's counters. */
+#pragma once
+#include "cli/profile/profile.h"
+
+struct heap_reading {
+    uint64_t time, bytes;
+};
+
+/* What is unknown is 0. */
+struct heap {
+    uint64_t limit;
+    uint64_t collections; /* During the recording. */
+    /* The bytes in use outside eden, at the first reading of the counters after each collection. */
+    struct buffer readings;
+};
+
+/* The caller frees the readings, and checks whether they have failed. */
+struct heap heap_read(const struct profile *profile, uint32_t jvm);

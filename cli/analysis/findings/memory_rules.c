@@ -1,0 +1,156 @@
+/* The rules about allocations, the collector and the heap. */
+#include "cli/analysis/findings/heap.h"
+#include "cli/analysis/findings/phrases.h"
+#include "common/units.h"
+
+static uint64_t view_total(const struct context *context, enum activity activity) {
+    return context->profile->parts[SIDE_AFTER][activity].weight;
+}
+
+/* A pause's CPU time is counted once. */
+static uint64_t collector_time(const struct context *context) {
+    uint64_t paused = context->profile->paused.nanos;
+    return paused > context->gc_cpu ? paused : context->gc_cpu;
+}
+
+static uint32_t by_allocating_site(const struct context *context, size_t row) {
+    return row_is(context, row, WITH(ALLOC)) ? row_site_method(context, row) : NO_GROUP;
+}
+
+/* At stake are the method's own CPU time, and its share of the collector's. */
+static bool judge_allocation(struct context *context, const struct evidence *evidence,
+                             struct finding *finding) {
+    uint64_t all = view_total(context, ACTIVITY_ALLOC);
+    if (evidence->weight < all / 5 * 2)
+        return false;
+    finding->nanos = saturating_scale(collector_time(context), evidence->weight, all);
+    for (size_t i = 0; i < context->row_count; i++)
+        if (row_is_running(context, i) && row_site_method(context, i) == finding->method)
+            finding->nanos = saturating_add(finding->nanos, context->rows[i].amount.weight);
+    finding_say(finding,
+                "%s allocated %s a second, %s of all allocations; the largest part is at %s.",
+                label_of_method(context->profile, finding->method).text,
+                humanize_bytes(saturating_scale(evidence->weight, SECOND, context->recorded)).text,
+                phrase_share(evidence->weight, all).text,
+                label_of_site(context->analysis, evidence->site).text);
+    return context_average(context, finding->nanos) >= 0.05;
+}
+
+const struct rule allocation_rule = {
+    "allocation-rate",           WITH(ALLOC) | ON_CPU,         VIEW_ALLOC,
+    .group = by_allocating_site, .least_rate = 100 * MEGABYTE, judge_allocation};
+
+static uint32_t by_live_site(const struct context *context, size_t row) {
+    return row_is(context, row, WITH(LIVE)) ? row_site_method(context, row) : NO_GROUP;
+}
+
+/* A leak costs no time until the heap is full. It is ranked as if it held up one thread. */
+static bool judge_live(struct context *context, const struct evidence *evidence,
+                       struct finding *finding) {
+    uint64_t all = view_total(context, ACTIVITY_LIVE);
+    finding->nanos = context->recorded;
+    finding_say(finding,
+                "%s allocated %s that outlived a collection, %s of all that did; the "
+                "largest part is at %s.",
+                label_of_method(context->profile, finding->method).text,
+                humanize_bytes(evidence->weight).text, phrase_share(evidence->weight, all).text,
+                label_of_site(context->analysis, evidence->site).text);
+    return evidence->weight >= 4 * MEGABYTE && evidence->weight >= all / 10 * 3;
+}
+
+const struct rule live_rule = {"live-objects", WITH(LIVE), VIEW_LIVE, .group = by_live_site,
+                               .judge = judge_live};
+
+static uint64_t least_bytes(const struct heap_reading *readings, size_t from, size_t to) {
+    uint64_t least = UINT64_MAX;
+    for (size_t i = from; i < to; i++)
+        least = readings[i].bytes < least ? readings[i].bytes : least;
+    return least;
+}
+
+static void show_view(const struct context *context, struct finding *finding, int view) {
+    finding->view = &views[view];
+    finding->needs_recording = !(context->profile->activities_kept & views[view].activities);
+}
+
+static void say_heap(const struct context *context, const struct heap *heap,
+                     struct finding *finding) {
+    size_t count = heap->readings.size / sizeof(struct heap_reading);
+    uint64_t least = least_bytes((const struct heap_reading *)heap->readings.data, 0, count);
+    bool is_full = count && heap->limit && least >= heap->limit / 5 * 3;
+    if (count && heap->limit)
+        finding_say(finding, " The heap %s: %s of its %s (-Xmx) stayed in use.",
+                    is_full ? "is nearly full" : "has room", humanize_bytes(least).text,
+                    humanize_bytes(heap->limit).text);
+    show_view(context, finding, is_full ? VIEW_LIVE : VIEW_ALLOC);
+}
+
+/* Pauses are summed over the JVMs, so it is judged once, and names a heap only if there is one. */
+static bool judge_gc(struct context *context, const struct evidence *evidence,
+                     struct finding *finding) {
+    const struct profile *profile = context->profile;
+    bool is_paused = context_average(context, profile->paused.nanos) >= 0.1 ||
+                     profile->paused.longest >= 500 * MILLISECOND;
+    bool is_dear = context_average(context, context->gc_cpu) >= 0.25 &&
+                   context->gc_cpu >= context->application_cpu / 2;
+    finding->nanos = collector_time(context);
+    if (evidence->group || (!is_paused && !is_dear))
+        return false;
+    finding_say(finding,
+                "Garbage collection of the heap stopped all threads for %s of the time, in %s "
+                "pause%s of up to %s",
+                phrase_share(profile->paused.nanos, context->recorded).text,
+                humanize_count(profile->paused.count).text, profile->paused.count == 1 ? "" : "s",
+                humanize_time(profile->paused.longest).text);
+    if (context->gc_cpu)
+        finding_say(finding, ", and used %s CPUs", phrase_average(context, context->gc_cpu).text);
+    finding_say(finding, ".");
+    struct heap heap = profile->jvms.keys.count == 1 ? heap_read(profile, 0) : (struct heap){0};
+    say_heap(context, &heap, finding);
+    context->is_out_of_memory |= heap.readings.failed;
+    buffer_free(&heap.readings);
+    return true;
+}
+
+const struct rule gc_rule = {"garbage-collection", ~0U, VIEW_ALLOC, .judge = judge_gc};
+
+/* Garbage that is promoted and then collected leaves the lowest readings level. */
+static bool say_growth(const struct heap *heap, struct finding *finding) {
+    const struct heap_reading *readings = (const struct heap_reading *)heap->readings.data;
+    size_t count = heap->readings.size / sizeof *readings, third = count / 3;
+    if (!third || readings[count - third].time <= readings[0].time)
+        return false;
+    uint64_t first = least_bytes(readings, 0, third),
+             last = least_bytes(readings, count - third, count),
+             middle = least_bytes(readings, third, count - third);
+    if (middle <= first || last <= middle)
+        return false;
+    uint64_t growth = last - first, nanos = readings[count - third].time - readings[0].time;
+    uint64_t rate = saturating_scale(growth, SECOND, nanos);
+    uint64_t room = heap->limit > last ? heap->limit - last : 0;
+    bool is_steady = middle - first >= growth / 10 && last - middle >= growth / 10;
+    bool fills_soon = heap->limit && rate >= 100 * KILOBYTE && room / rate < 15 * MINUTE / SECOND;
+    finding_say(finding,
+                "The heap is growing, as with a leak: what outlasts collections rose from %s to "
+                "%s, by %s a second.",
+                humanize_bytes(first).text, humanize_bytes(last).text, humanize_bytes(rate).text);
+    if (heap->limit)
+        finding_say(finding, " The limit is %s.", humanize_bytes(heap->limit).text);
+    return is_steady && growth >= 3 * MEGABYTE && (rate >= MEGABYTE || fills_soon);
+}
+
+static bool judge_heap_growth(struct context *context, const struct evidence *evidence,
+                              struct finding *finding) {
+    const struct jvm *jvm = profile_jvms(context->profile, NULL) + evidence->group;
+    struct heap heap = heap_read(context->profile, evidence->group);
+    bool is_growing = say_growth(&heap, finding);
+    if (context->profile->jvms.keys.count > 1)
+        finding_say(finding, " That is in the JVM with pid %s.", jvm_pid_text(jvm).text);
+    finding->nanos = jvm->recorded_nanos;
+    show_view(context, finding, VIEW_LIVE);
+    context->is_out_of_memory |= heap.readings.failed;
+    buffer_free(&heap.readings);
+    return is_growing;
+}
+
+const struct rule heap_growth_rule = {"heap-growth", ~0U, VIEW_LIVE, .judge = judge_heap_growth};

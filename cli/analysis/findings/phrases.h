@@ -1,0 +1,18 @@
+/* Parts of sentences that several rules use. */
+#pragma once
+#include "cli/analysis/findings/rule.h"
+#include "cli/base/humanize.h"
+
+/* Adds to the finding's text. */
+__attribute__((format(printf, 2, 3))) void finding_say(struct finding *finding, const char *format,
+                                                       ...);
+
+/* A number of threads or CPUs: "0.25", "7.9" or "120". */
+struct human_text phrase_average(const struct context *context, uint64_t nanos);
+
+/* "38%". */
+struct human_text phrase_share(uint64_t part, uint64_t whole);
+
+/* Adds a sentence if every thread of the evidence's pool was busy all the time. */
+void finding_say_saturation(const struct context *context, const struct evidence *evidence,
+                            struct finding *finding);

@@ -1,0 +1,152 @@
+/* The rules about threads that are held up in the middle of their work. */
+#include "cli/analysis/findings/evidence.h"
+#include "cli/analysis/findings/meanwhile.h"
+#include "cli/analysis/findings/phrases.h"
+#include "cli/analysis/findings/timing.h"
+#include <inttypes.h>
+
+#define SLOW_WAIT (50 * MILLISECOND)
+/* A flush, by default each second, ends a sample. So longer waits cannot be measured. */
+#define LONGEST_MEASURED (700 * MILLISECOND)
+
+/* The typical length of the waits: 0 if unknown, and 1 if it is under BRIEF_WAIT. */
+static uint64_t typical_length(const struct evidence *evidence) {
+    struct wait_lengths lengths = evidence->lengths;
+    if (lengths.brief >= lengths.lengthy)
+        return lengths.brief > 0;
+    return (uint64_t)(lengths.sum / (double)lengths.lengthy);
+}
+
+static void say_waits(const struct context *context, const struct evidence *evidence,
+                      struct finding *finding, const char *cause) {
+    uint64_t length = typical_length(evidence);
+    finding_say(finding, "%s: %s threads on average waited there%s",
+                label_of_site(context->analysis, evidence->site).text,
+                phrase_average(context, evidence->weight).text, cause);
+    if (evidence->constant_threads && length >= LONGEST_MEASURED)
+        finding_say(finding, ", %" PRIu32 " of them for the whole recording.",
+                    evidence->constant_threads);
+    else if (length >= LONGEST_MEASURED)
+        finding_say(finding, ", mostly for over %s at a time.",
+                    humanize_time(LONGEST_MEASURED).text);
+    else if (length >= BRIEF_WAIT)
+        finding_say(finding, ", about %" PRIu64 " ms at a time.",
+                    (length / MILLISECOND + 5) / 10 * 10);
+    else
+        finding_say(finding, length ? ", in many short waits." : ".");
+}
+
+static bool is_held_up(const struct context *context, size_t row) {
+    return row_is_blocked(context, row) && context->analysis->rows[row].purpose != PURPOSE_IDLE;
+}
+
+static uint32_t by_pool_wait(const struct context *context, size_t row) {
+    struct row_facts facts = context->analysis->rows[row];
+    return is_held_up(context, row) &&
+                   (facts.operation == OPERATION_POOL ||
+                    (facts.wait == WAIT_SEMAPHORE && facts.purpose == PURPOSE_WORK))
+               ? row_site_method(context, row)
+               : NO_GROUP;
+}
+
+static bool judge_pool(struct context *context, const struct evidence *evidence,
+                       struct finding *finding) {
+    say_waits(context, evidence, finding,
+              evidence->facts.operation == OPERATION_POOL ? " as the pool was exhausted"
+                                                          : " for a permit");
+    finding_say_meanwhile(context, evidence, finding);
+    return true;
+}
+
+const struct rule pool_rule = {"exhausted-pool",     OFF_CPU,   VIEW_WALL, .group = by_pool_wait,
+                               .least_rate = 0.25e9, judge_pool};
+
+/* Samples of time have every wait, however short. Without them the option `lock` has to do. */
+static uint32_t by_lock_wait(const struct context *context, size_t row) {
+    uint8_t wait = context->analysis->rows[row].wait;
+    bool is_lock = context->profile->activities_kept & (WITH(WAITING) | WITH(IDLE))
+                       ? is_held_up(context, row) && (wait == WAIT_MONITOR || wait == WAIT_LOCK)
+                       : row_is(context, row, WITH(LOCK));
+    return is_lock ? row_site_method(context, row) : NO_GROUP;
+}
+
+/* The class of the lock that the method waited for most, if the option `lock` was on. */
+static uint32_t find_lock_class(struct context *context, uint32_t method) {
+    const struct frame *frames = profile_frames(context->profile, NULL);
+    struct map classes = {0};
+    for (size_t row = 0; row < context->row_count; row++) {
+        struct stack_walk walk = profile_walk(context->profile, context->rows[row].key.stack);
+        uint32_t leaf;
+        if (row_is(context, row, WITH(LOCK)) && row_site_method(context, row) == method &&
+            stack_pop(&walk, &leaf) && profile_frame_kind(context->profile, leaf) == KIND_CLASS)
+            tally_add(context, &classes, frames[leaf].method, context->rows[row].amount.weight);
+    }
+    struct ranked top;
+    return tally_take_top(&classes, &top, 1) ? top.number : NO_METHOD;
+}
+
+static bool judge_lock(struct context *context, const struct evidence *evidence,
+                       struct finding *finding) {
+    uint32_t class = evidence->facts.wait == WAIT_MONITOR
+                         ? find_lock_class(context, finding->method)
+                         : NO_METHOD;
+    struct label cause = class == NO_METHOD
+                             ? label_format(" for a contended lock")
+                             : label_format(" for a lock of class %.80s",
+                                            label_of_method(context->profile, class).text);
+    say_waits(context, evidence, finding, cause.text);
+    finding_say_meanwhile(context, evidence, finding);
+    if (!evidence->blocked)
+        finding->view = &views[VIEW_LOCK];
+    return true;
+}
+
+const struct rule lock_rule = {"contended-lock",
+                               WITH(WAITING) | WITH(IDLE) | WITH(LOCK),
+                               VIEW_WALL,
+                               .group = by_lock_wait,
+                               .least_rate = 0.25e9,
+                               judge_lock};
+
+/* Time that is blocked in the JVM is mostly that of the collector's pauses, which have a rule. */
+static uint32_t by_other_wait(const struct context *context, size_t row) {
+    uint8_t wait = context->analysis->rows[row].wait;
+    return is_held_up(context, row) && wait != WAIT_JVM && wait != WAIT_MONITOR && wait != WAIT_LOCK
+               ? row_site_method(context, row)
+               : NO_GROUP;
+}
+
+/* Outside requests and tasks, a thread may also sleep or wait for a signal between its rounds. */
+static bool is_part_of_work(const struct evidence *evidence) {
+    struct row_facts facts = evidence->facts;
+    if (evidence->in_short_tasks > evidence->weight / 2)
+        return true;
+    if (facts.purpose != PURPOSE_WORK || facts.wait == WAIT_CONDITION ||
+        facts.wait == WAIT_OBJECT || facts.wait == WAIT_PARK)
+        return false;
+    if (facts.wait == WAIT_SLEEP)
+        return evidence->threads > 1 && typical_length(evidence) < LONGEST_MEASURED;
+    return evidence->threads > 1 || (facts.wait != WAIT_FUTURE && facts.wait != WAIT_THREADS);
+}
+
+/* Any service waits for its backends. Short waits are a fault only if they add up to a lot. */
+static bool judge_slow_wait(struct context *context, const struct evidence *evidence,
+                            struct finding *finding) {
+    struct row_facts facts = evidence->facts;
+    double threads = context_average(context, evidence->weight);
+    bool is_many = evidence->weight > context->busy / 5 * 2 &&
+                   (facts.operation == OPERATION_DATABASE || facts.wait == WAIT_FILE_SYNC ||
+                    (threads >= 2 && facts.flags & ROLE_RUNS_REQUEST));
+    if (!is_part_of_work(evidence) || (typical_length(evidence) < SLOW_WAIT && !is_many))
+        return false;
+    say_waits(context, evidence, finding, "");
+    finding_say_saturation(context, evidence, finding);
+    return true;
+}
+
+const struct rule slow_wait_rule = {"slow-wait",
+                                    OFF_CPU | WITH(IN_NATIVE),
+                                    VIEW_WALL,
+                                    .group = by_other_wait,
+                                    .least_rate = 0.25e9,
+                                    judge_slow_wait};

@@ -1,0 +1,7 @@
+/* Groups threads into pools by their names. */
+#pragma once
+#include "cli/analysis/analysis.h"
+
+/* Sets analysis->pools and pool_of_thread, once the rows are described. Returns false when out of
+ * memory. */
+bool pools_build(struct analysis *analysis);

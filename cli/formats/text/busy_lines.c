@@ -1,0 +1,45 @@
+#include "cli/formats/text/busy_lines.h"
+
+#include "cli/analysis/analysis.h"
+#include <stdlib.h>
+
+static bool mark_idle(struct busy_lines *busy, const struct report *report) {
+    const struct profile *profile = report->lines->profile;
+    size_t count;
+    const struct row *rows = profile_rows(profile, &count);
+    struct analysis analysis;
+    bool *is_counted = calloc(profile->threads.keys.count + 1, sizeof *is_counted);
+    busy->is_idle = calloc(count + 1, sizeof *busy->is_idle);
+    bool fits =
+        analysis_build(&analysis, profile, report->application) && is_counted && busy->is_idle;
+    for (size_t i = 0; fits && i < count; i++) {
+        if (!(busy->is_idle[i] = analysis_is_idle(&analysis, i)))
+            continue;
+        busy->idle_weight =
+            saturating_add(busy->idle_weight, folded_weigh(report->lines, rows[i].amount));
+        busy->idle_threads += !is_counted[rows[i].key.thread];
+        is_counted[rows[i].key.thread] = true;
+    }
+    analysis_free(&analysis);
+    free(is_counted);
+    return fits;
+}
+
+bool busy_lines_build(struct busy_lines *busy, const struct report *report, struct error *err) {
+    const struct profile *profile = report->lines->profile;
+    *busy = (struct busy_lines){.lines = report->lines};
+    if (report->shows_idle || !(profile->activities_kept & (OFF_CPU | WITH(IN_NATIVE))))
+        return true;
+    if (!mark_idle(busy, report))
+        return error_out_of_memory(err);
+    struct layout layout = *report->layout;
+    layout.unit = report->lines->unit;
+    layout.is_left_out = busy->is_idle;
+    busy->lines = &busy->own;
+    return folded_build(&busy->own, profile, &layout, layout.unit, err);
+}
+
+void busy_lines_free(struct busy_lines *busy) {
+    free(busy->is_idle);
+    folded_free(&busy->own);
+}

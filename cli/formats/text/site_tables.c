@@ -1,0 +1,82 @@
+#include "cli/formats/text/site_tables.h"
+
+#include "cli/formats/diagnosis.h"
+#include <stdlib.h>
+
+static bool add(struct site_tables *tables, const struct report *report, struct site_table table) {
+    const struct analysis *analysis = &report->diagnosis->analysis;
+    unsigned activities =
+        table.view->activities & (table.is_blocked ? OFF_CPU | WITH(IN_NATIVE) : ~0U);
+    table.ranking = site_ranking_build(
+        &(struct ranking_request){analysis, &table.measure, activities, report->shows_idle});
+    bool fits = table.ranking.rows != NULL;
+    if (table.ranking.count || !tables->count)
+        tables->all[tables->count++] = table;
+    else
+        free(table.ranking.rows);
+    return fits;
+}
+
+static bool add_other(struct site_tables *tables, const struct report *report,
+                      const struct view *view) {
+    struct site_table table = {view, .is_blocked = view_is_time(view)};
+    struct error ignored;
+    const struct profile *profile = report->diagnosis->analysis.profile;
+    /* Plain counts go into whichever view is selected. */
+    return profile->imported.has_bare_counts ||
+           !folded_measure(&table.measure, profile, view, UNIT_DEFAULT, UNIT_NS, &ignored) ||
+           add(tables, report, table);
+}
+
+bool site_tables_build(struct site_tables *tables, const struct report *report) {
+    tables->count = 0;
+    bool fits =
+        add(tables, report,
+            (struct site_table){report->lines->profile->selection.view, .measure = *report->lines});
+    if (report->has_view)
+        return fits;
+    fits = fits && add_other(tables, report, &views[VIEW_WALL]);
+    for (const struct view *view = views; fits && view->name; view++)
+        fits = view_is_time(view) || add_other(tables, report, view);
+    return fits;
+}
+
+void site_tables_free(struct site_tables *tables) {
+    for (size_t i = 0; i < tables->count; i++)
+        free(tables->all[i].ranking.rows);
+}
+
+static void write_table(const struct printer *printer, const struct site_table *table,
+                        size_t most) {
+    const struct ranking *ranking = &table->ranking;
+    size_t shown = ranking->count < most ? ranking->count : most;
+    struct label title = label_format("Sites (view %s%s): %s%s", table->view->name,
+                                      table->is_blocked ? ", state blocked" : "",
+                                      folded_humanize(&table->measure, ranking->total).text,
+                                      table->measure.unit == UNIT_SAMPLES ? " samples" : "");
+    if (shown < ranking->count)
+        title = label_format("%s, the top %zu of %s", title.text, shown,
+                             humanize_count(ranking->count).text);
+    printer_heading(printer, title.text);
+    for (const struct ranked *site = ranking->rows; site < ranking->rows + shown; site++) {
+        int used = fprintf(printer->out, "  %9s %7s  ",
+                           folded_humanize(&table->measure, site->weight).text,
+                           ranking_share(site, site->weight, ranking->total).text);
+        fprintf(printer->out, "%s\n",
+                site_fit(&printer->report->diagnosis->analysis, site->number,
+                         printer_room(printer, used))
+                    .text);
+    }
+}
+
+/* Several tables get a third of the rows each, so that the first screen has more than one. */
+bool site_tables_write(const struct printer *printer) {
+    struct site_tables tables;
+    bool fits = site_tables_build(&tables, printer->report);
+    size_t top = printer->report->top;
+    for (size_t i = 0; fits && i < tables.count; i++)
+        if (tables.all[i].ranking.count)
+            write_table(printer, &tables.all[i], tables.count > 1 ? (top - 1) / 3 + 1 : top);
+    site_tables_free(&tables);
+    return fits;
+}
