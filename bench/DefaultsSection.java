@@ -48,7 +48,8 @@ final class DefaultsSection implements Section {
     }
 
     private static Jvm metered(String workload) {
-        return Program.withJetty(new Jvm(Jdk.usual(), "Metered", workload)).flags("-XX:+UseG1GC", "-Xms512m", "-Xmx512m");
+        return Program.withJetty(new Jvm(Jdk.usual(), "Metered", workload))
+                .flags("-XX:+UseG1GC", "-Xms512m", "-Xmx512m");
     }
 
     private void compare(Table table, String name, Jvm launch, RunLength length) throws Exception {

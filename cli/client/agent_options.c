@@ -75,6 +75,11 @@ void agent_options_add_view(struct agent_options *options, const struct view *vi
     snprintf(options->needed, sizeof options->needed, "%s%s", view->option ? view->option : "",
              view == &views[VIEW_LIVE] ? ",live-gc" : "");
     options->optional = CONTROL_OPTIONAL;
+    struct options needed;
+    options_init(&needed);
+    if (options->were_typed && options_parse(&needed, options->needed, &(struct error){0}) &&
+        !(needed.given & ~options->parsed.given))
+        options->needed[0] = '\0';
 }
 
 bool agent_options_add_path(struct agent_options *options, const char *option, const char *folder,

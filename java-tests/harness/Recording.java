@@ -1,6 +1,8 @@
 package harness;
 
 import java.io.IOException;
+import java.nio.charset.StandardCharsets;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.IdentityHashMap;
@@ -53,6 +55,16 @@ public record Recording(Path file, Samples samples, Samples blocked, List<Record
     /** Every sample, running or not. */
     public Samples wall() {
         return new Samples(Stream.concat(samples.list().stream(), blocked.list().stream()).toList());
+    }
+
+    /** A copy of the file in which the stripped libraries have build ids that no debug file has. */
+    public Path withoutDebugFiles() throws IOException {
+        String bytes = Files.readString(file, StandardCharsets.ISO_8859_1);
+        List<String> ids = wall().list().stream().flatMap(sample -> sample.stack().frames().stream())
+                .filter(frame -> frame.owner().getName().equals("stripped"))
+                .map(frame -> frame.owner().getString("buildId")).filter(id -> id != null).distinct().toList();
+        for (String id : ids) bytes = bytes.replace(id, new StringBuilder(id).reverse());
+        return Files.writeString(Project.newFolder().resolve(Jvm.FILE), bytes, StandardCharsets.ISO_8859_1);
     }
 
     public List<RecordedEvent> events(String type) {

@@ -15,7 +15,7 @@ public final class SafepointBlocker {
         Jvm launch = new Jvm(jdk, "SafepointBlocker")
                 .flags("-XX:+UseSerialGC", "-XX:-UseCountedLoopSafepoints", "-Xbatch",
                 "-XX:-TieredCompilation", "-XX:+SafepointTimeout", "-XX:SafepointTimeoutDelay=300");
-        RunningJvm jvm = new RunningJvm(options == null ? launch : launch.agent("quiet," + options));
+        RunningJvm jvm = new RunningJvm(options == null ? launch : launch.agent(options + ",quiet"));
         jvm.child().await("a safepoint that times out", () -> jvm.child().output().matches("(?s).*ready.*Timeout.*"));
         return jvm;
     }

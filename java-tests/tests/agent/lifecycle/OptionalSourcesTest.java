@@ -153,19 +153,30 @@ class OptionalSourcesTest {
         }
     }
 
+    @Test
+    void theyDoNotMakeAStopWaitForAJvmThatHasGotStuckSince() throws Exception {
+        try (RunningJvm jvm = SafepointBlocker.stuck(Jdk.usual(), "once:file=" + Jvm.FILE)) {
+            jvm.tool("stop");
+
+            assertSettings(ALLOC, LOCK, Recording.read(jvm.file(Jvm.FILE)));
+            assertFalse(jvm.child().output().contains("released"));
+        }
+    }
+
     @OnEveryJdk
     void runTakesThemToo(Jdk jdk) throws Exception {
         Outcome outcome = BUILT.run("run", "-o", Jvm.FILE, "--", jdk.program("java"), "-cp", Project.PROGRAMS, "Hello");
 
         assertEquals(List.of(), outcome.succeeded().agentLines());
         assertSettings(allocOn(jdk), LOCK, Run.of(outcome).recording());
-        assertSettings(0, 0, Run.of(BUILT.run("run", "alloc=off", "lock=off", "-o", Jvm.FILE, "--", jdk.program("java"), "-cp",
-                Project.PROGRAMS, "Hello").succeeded()).recording());
+        assertSettings(0, 0, Run.of(BUILT.run("run", "alloc=off", "lock=off", "-o", Jvm.FILE, "--",
+                jdk.program("java"), "-cp", Project.PROGRAMS, "Hello").succeeded()).recording());
     }
 
     @Test
     void topTakesThemToo() throws Exception {
-        try (RunningJvm jvm = new RunningJvm(hoarding(Jdk.usual())); Child top = BUILT.start("top", jvm.child().pid())) {
+        try (RunningJvm jvm = new RunningJvm(hoarding(Jdk.usual()));
+                Child top = BUILT.start("top", jvm.child().pid())) {
             top.await("its subscription", () -> jvm.tool("status", "--json").out().contains("alloc=2mb,lock=1ms"));
             top.terminate();
 

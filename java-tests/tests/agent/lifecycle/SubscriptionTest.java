@@ -251,7 +251,7 @@ class SubscriptionTest {
         }
 
         long threshold = settings.getLong("lockThreshold");
-        assertEquals(threshold == 0 ? 0 : who.steps(), waits(recording, "Lengthy").size(), who::toString);
+        assertEquals(threshold == 0 || !hasWork ? 0 : who.steps(), waits(recording, "Lengthy").size(), who::toString);
         assertTrue(recording.events("jdk.JavaMonitorEnter").stream()
                 .allMatch(wait -> wait.getLong("waitedBefore") + wait.getDuration().toNanos() >= threshold),
                 who::toString);

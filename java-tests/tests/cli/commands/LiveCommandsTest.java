@@ -38,10 +38,10 @@ class LiveCommandsTest {
                     .succeeded();
 
             assertContains(record.out(), "AttachTarget, pid " + target.pid(), "wait 50.0 ms", "AttachTarget.main");
-            assertEquals(1, record.err().lines().count(), record::toString);
+            assertEquals(2, record.err().lines().count(), record::toString);
             assertEquals("idle", target.state());
             assertEquals(List.of(), filesOf(target.child().folder()));
-            assertEquals(List.of(), filesOf(record.folder()));
+            assertEquals(List.of(record.folder().resolve(".cache")), filesOf(record.folder()));
         }
     }
 

@@ -51,7 +51,8 @@ class OtherToolsSpellingsTest {
     void theGuidesCommandsWorkInTheirOrder(String heading) throws Exception {
         String section = Files.readString(Project.SOURCE.resolve("docs/guide.md")).split("\n### " + heading + "\n")[1]
                 .split("\n#")[0];
-        List<String> commands = find("`((sampler|java) [^`]*)`", String.join("\n", find("(?m)^\\|.* \\| (.*)", section)));
+        String ourColumn = String.join("\n", find("(?m)^\\|.* \\| (.*)", section));
+        List<String> commands = find("`((sampler|java) [^`]*)`", ourColumn);
         Path folder = Project.newFolder();
 
         assertTrue(commands.size() > 10, commands::toString);
@@ -108,6 +109,8 @@ class OtherToolsSpellingsTest {
 
         assertEquals(List.of(4_000_000L, 0L, 0L, 10_000L), settings(run.recording()));
         assertEnough(run.work());
+        Outcome launched = BUILT.run("run", "-e", "lock", "-f", "a.html", "--", jdk.program("java"), "-version");
+        assertTrue(Files.size(launched.succeeded().folder().resolve("a.html")) > 0);
     }
 
     @Test

@@ -172,7 +172,8 @@ class ToolTest {
                 sample -> withoutLambdaIds(roots.apply(sample) + asShown(sample.stack().frames()))
                         + (sample.waitsForCpu() ? ";[waiting for CPU]" : ""),
                 Sample::weight, Long::sum, TreeMap::new));
-        Map<String, Long> actual = Tool.collapse(run.file(), flags).entrySet().stream().collect(Collectors.toMap(
+        Path file = run.recording().withoutDebugFiles();
+        Map<String, Long> actual = Tool.collapse(file, flags).entrySet().stream().collect(Collectors.toMap(
                 stack -> withoutLambdaIds(stack.getKey()), Map.Entry::getValue, Long::sum, TreeMap::new));
 
         assertEquals(expected, actual);
@@ -186,7 +187,7 @@ class ToolTest {
         boolean isAgents = entry > 0 && libraries.indexOf("libsampler.so") == entry;
         StringJoiner shown = new StringJoiner(";");
         for (int i = 0; i < frames.size(); i++) {
-            String name = frames.get(i).name();
+            String name = frames.get(i).name().replaceAll("^lib\\S* sys_", "sys_");
             isAgents &= !frames.get(i).isJava();
             boolean isInAgent = libraries.get(i).equals("libsampler.so") && !name.startsWith("sampler_");
             shown.add(isInAgent || isAgents && !name.startsWith("[") ? "sampler::" + name : name);

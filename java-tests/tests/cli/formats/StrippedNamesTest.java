@@ -1,6 +1,5 @@
 package tests.cli.formats;
 
-import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertFalse;
 import static org.junit.jupiter.api.Assertions.assertTrue;
@@ -24,15 +23,6 @@ import tests.support.OnEveryJdk;
 /** The names of a stripped library's functions, without --lines. */
 class StrippedNamesTest {
     private static final String FUNCTION = "shop::Cart::total";
-
-    /** A copy of the recording in which that library has a build id that no file has. */
-    private static Path withOtherBuild(Run run, String library) throws Exception {
-        String id = run.wall().list().stream().flatMap(sample -> sample.stack().frames().stream())
-                .filter(frame -> !frame.isJava() && String.valueOf(frame.owner().getString("libraryPath"))
-                        .contains("/" + library)).findFirst().orElseThrow().owner().getString("buildId");
-        return Files.writeString(Project.newFolder().resolve(Jvm.FILE),
-                Files.readString(run.file(), ISO_8859_1).replace(id, "0".repeat(id.length())), ISO_8859_1);
-    }
 
     private static Outcome collapse(Path file) throws Exception {
         return Tool.run("convert", file, "--format", "collapsed", "-o", "-").succeeded();
@@ -73,7 +63,7 @@ class StrippedNamesTest {
         installDebugFile(folder);
 
         assertContains(Tool.run("diff", run.file(), run.file(), "--json").succeeded().out(), FUNCTION);
-        for (Path unnamed : List.of(withOtherBuild(run, "libbare.so"), collapsed)) {
+        for (Path unnamed : List.of(run.recording().withoutDebugFiles(), collapsed)) {
             String json = Tool.run("diff", unnamed, run.file(), "--json", "--fail-above", "5%").succeeded().out();
             assertFalse(json.contains(FUNCTION), json);
         }
@@ -83,7 +73,8 @@ class StrippedNamesTest {
     void withoutADebugFileAWaitInLibcHasTheNameOfItsSystemCall(Jdk jdk) throws Exception {
         try (RunningJvm jvm = new RunningJvm(new Jvm(jdk, "Steps", 10))) {
             Run run = Run.of(jvm.tool("record", "-d", "500ms", "-o", Jvm.FILE));
-            Map<String, Long> waits = Tool.collapse(withOtherBuild(run, "libc"), "--view", "wall", "--state", "blocked");
+            Map<String, Long> waits =
+                    Tool.collapse(run.recording().withoutDebugFiles(), "--view", "wall", "--state", "blocked");
 
             assertEquals(List.of(), waits.keySet().stream().filter(stack -> stack.matches(".*;libc[^;]*")).toList());
             assertTrue(waits.keySet().stream().anyMatch(stack -> stack.matches(
