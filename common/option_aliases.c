@@ -59,7 +59,8 @@ static const char *translate_value(struct aliases *aliases, const char *key, con
 
 static bool refuse_event(const char *name, struct error *err) {
     if (strchr(name, '.'))
-        return error_set(err, "event=%.200s: no such event; count a method's calls with calls=%.200s",
+        return error_set(err,
+                         "event=%.200s: no such event; count a method's calls with calls=%.200s",
                          name, name);
     if (!option_equivalents_explain(name, NULL, err))
         error_set(err, "event=%.200s: no such event; use cpu, wall, alloc or lock", name);

@@ -17,7 +17,8 @@ bool option_aliases_translate(struct aliases *aliases, const char **key, const c
                               struct error *err);
 
 /* After the last option: turns on the events that were named, where no option has said how. With
- * `event=`, async-profiler records no others, so unless `only_adds` that can turn `interval` off. */
+ * `event=`, async-profiler records no others, so unless `only_adds` that can turn `interval` off.
+ */
 void option_aliases_finish(const struct aliases *aliases, struct options *options, bool only_adds);
 
 /* Reads a time in async-profiler's units: nanoseconds, or n, u or m for ns, us or ms. Returns it in

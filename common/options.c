@@ -165,7 +165,8 @@ static void make_spaces_plain(char *text) {
     }
 }
 
-static bool apply_text(struct options *options, const char *text, bool is_change, struct error *err) {
+static bool apply_text(struct options *options, const char *text, bool is_change,
+                       struct error *err) {
     char *copy = strdup(text ? text : "");
     if (!copy)
         return error_set(err, "%.200s: out of memory; free some and try again", text ? text : "");

@@ -140,8 +140,8 @@ static inline uint64_t frame_native(uint32_t module, uint32_t address) {
 static inline uint32_t frame_module(uint64_t frame) { return frame_payload(frame) >> 32; }
 
 static inline uint32_t frame_address(uint64_t frame) {
-    return (uint32_t)frame_low_bits(frame,
-                                    frame_kind(frame) == KIND_NATIVE ? 32 : FRAME_CALL_ADDRESS_BITS);
+    return (uint32_t)frame_low_bits(
+        frame, frame_kind(frame) == KIND_NATIVE ? 32 : FRAME_CALL_ADDRESS_BITS);
 }
 
 static inline bool frame_is_native(uint64_t frame) {

@@ -24,6 +24,7 @@ bool option_set_parse_additions(struct options *additions, const char *needed, c
 void option_set_add(struct options *options, const struct options *additions, uint64_t declined);
 
 /* Widens *combined so that sampling with it also serves a consumer with `options`. The table of
- * options says how for each; `depth` and `memory` take the larger value, and an option stays optional
- * only if neither has asked for it. Fails, with *combined half changed, if the two cannot be served at once. */
+ * options says how for each; `depth` and `memory` take the larger value, and an option stays
+ * optional only if neither has asked for it. Fails, with *combined half changed, if the two cannot
+ * be served at once. */
 bool option_set_combine(struct options *combined, const struct options *options, struct error *err);

@@ -3,9 +3,9 @@
 #include "cli/args/command.h"
 #include <limits.h>
 
-/* For a line whose first word is no command. Returns the index of the command among the later words,
- * since async-profiler's action can stand anywhere; or `argc` if the line means `record`; or -1 if
- * it is not such a line. */
+/* For a line whose first word is no command. Returns the index of the command among the later
+ * words, since async-profiler's action can stand anywhere; or `argc` if the line means `record`; or
+ * -1 if it is not such a line. */
 int aliases_find_command(int argc, char **argv);
 
 /* Memory for what aliases_apply adds. */

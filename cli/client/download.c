@@ -79,8 +79,8 @@ static void announce_output(const struct download *download) {
 
 static bool keep_copy(const struct download *download, struct cached_file *copy) {
     const struct convert_options *options = download->conversion.options;
-    bool is_whole =
-        download->conversion.format->traits & IS_JFR && !options->portable && !options->last_selecting_flag;
+    bool is_whole = download->conversion.format->traits & IS_JFR && !options->portable &&
+                    !options->last_selecting_flag;
     if (!download->cache_limit || is_whole)
         return false;
     struct error why;

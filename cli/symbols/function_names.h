@@ -9,6 +9,6 @@
 bool function_names_find(const struct symbol *symbol, char *out, size_t size);
 
 /* For a comparison, whose sides must name a function alike. If debug files have named the functions
- * of one build of a library, and the profile also has unnamed ones from elsewhere, stops naming that
- * library's and returns true. The profile must then be read again. */
+ * of one build of a library, and the profile also has unnamed ones from elsewhere, stops naming
+ * that library's and returns true. The profile must then be read again. */
 bool function_names_withhold_uneven(const struct profile *profile);

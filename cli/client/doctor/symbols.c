@@ -24,8 +24,8 @@ static bool has_debug_file(Elf *elf, const char *path) {
     for (ssize_t i = 0; i < size && i < MAX_ID_BYTES; i++)
         snprintf(hex + 2 * i, 3, "%02x", ((const uint8_t *)id)[i]);
     struct debug_file file = debug_file_find_symbols(hex, path);
-    bool is_found =
-        file.session && debug_file_has_symbol_table(dwfl_module_getelf(file.module, &(GElf_Addr){0}));
+    bool is_found = file.session &&
+                    debug_file_has_symbol_table(dwfl_module_getelf(file.module, &(GElf_Addr){0}));
     debug_file_close(&file);
     return is_found;
 }
@@ -35,9 +35,9 @@ static enum names state_of(const struct process *process, const char *path) {
     if (fd < 0)
         return NAMES_GONE;
     Elf *elf = elf_begin(fd, ELF_C_READ, NULL);
-    enum names state = debug_file_has_symbol_table(elf)       ? NAMES_ALL
-                       : has_debug_file(elf, path) ? NAMES_IN_DEBUG_FILE
-                                                   : NAMES_STRIPPED;
+    enum names state = debug_file_has_symbol_table(elf) ? NAMES_ALL
+                       : has_debug_file(elf, path)      ? NAMES_IN_DEBUG_FILE
+                                                        : NAMES_STRIPPED;
     elf_end(elf);
     close(fd);
     return state;
@@ -103,8 +103,9 @@ void examine_symbols(struct findings *findings, const struct process *process, c
             findings_add(findings, GRADE_FINE, "symbols", "%.*s: all there", (int)group->names.size,
                          group->names.data);
         else if (group->count && state == NAMES_IN_DEBUG_FILE)
-            findings_add(findings, GRADE_FINE, "symbols", "%.*s: stripped, with debug files at hand",
-                         (int)group->names.size, group->names.data);
+            findings_add(findings, GRADE_FINE, "symbols",
+                         "%.*s: stripped, with debug files at hand", (int)group->names.size,
+                         group->names.data);
         else if (group->count && state == NAMES_GONE && can_map_deleted_files())
             findings_add(
                 findings, GRADE_FINE, "symbols",
