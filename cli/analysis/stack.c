@@ -1,14 +1,18 @@
 #include "cli/analysis/stack.h"
 
-/* An exception's constructor is no site: the fault lies with the code that throws it. */
+/* An exception's constructor is no site: the fault lies with the code that throws it. Nor
+ * is the JDK's or a library's code for waiting. */
 static ptrdiff_t find_site(const struct stack *stack) {
     ptrdiff_t site = -1;
     uint8_t highest = ORIGIN_JDK;
+    bool is_in_wait = false;
     for (ptrdiff_t i = 0; i < stack->count; i++) {
         struct method_facts facts = stack->frames[i].facts;
         if (facts.role.flags & ROLE_MAKES_EXCEPTION && site >= 0)
             break;
-        if (facts.origin >= highest) {
+        is_in_wait = facts.role.wait || (is_in_wait && facts.origin <= ORIGIN_JDK);
+        if (facts.origin >= highest &&
+            (!is_in_wait || facts.origin == ORIGIN_APPLICATION || site < 0)) {
             highest = facts.origin;
             site = i;
         }

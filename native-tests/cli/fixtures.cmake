@@ -1,4 +1,4 @@
-add_library(cli_fixtures STATIC cli/recording.c cli/tool.c)
+add_library(cli_fixtures STATIC cli/recording.c cli/scenario.c cli/tool.c)
 target_link_libraries(cli_fixtures PUBLIC cli cmocka)
 foreach(source ${sources})
   get_filename_component(name ${source} NAME_WE)

@@ -161,11 +161,16 @@ void draft_sample(struct draft *draft, uint64_t thread, uint64_t stack, uint64_t
 
 void draft_blocked(struct draft *draft, uint64_t thread, uint64_t stack, uint64_t weight,
                    enum thread_state state) {
+    draft_wait(draft, thread, stack, weight, 2 * weight, state);
+}
+
+void draft_wait(struct draft *draft, uint64_t thread, uint64_t stack, uint64_t weight,
+                uint64_t span, enum thread_state state) {
     size_t start = jfr_begin_event(
         &draft->events, state == STATE_IN_NATIVE ? JFR_NATIVE_METHOD_SAMPLE : JFR_WAIT_SAMPLE);
     enum vm_tag tag = state == STATE_WAITING_FOR_CPU ? VM_C2 : VM_NATIVE;
     PUT(&draft->events, draft->ticks, thread, stack, state, 0, 0, weight, tag, draft->mounted,
-        FIELDS_OF(draft->context), 2 * weight);
+        FIELDS_OF(draft->context), span);
     jfr_end_event(&draft->events, start);
 }
 

@@ -51,6 +51,8 @@ void draft_sample(struct draft *draft, uint64_t thread, uint64_t stack, uint64_t
                   enum vm_tag tag);
 void draft_blocked(struct draft *draft, uint64_t thread, uint64_t stack, uint64_t weight,
                    enum thread_state state);
+void draft_wait(struct draft *draft, uint64_t thread, uint64_t stack, uint64_t weight,
+                uint64_t span, enum thread_state state);
 void draft_scope(struct draft *draft, uint64_t thread, uint64_t nanos);
 void draft_pause(struct draft *draft, uint64_t nanos);
 void draft_counter(struct draft *draft, struct draft_struct series, int64_t value,

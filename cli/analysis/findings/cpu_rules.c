@@ -92,7 +92,7 @@ const struct rule hot_site_rule = {
 
 /* The time of a loop can be spread over the small methods that it calls. */
 static uint32_t choose_hot_caller(struct context *context) {
-    enum { LEVELS = 2, CANDIDATES = 8 };
+    enum { LEVELS = 1, CANDIDATES = 8 };
     struct ranked top[CANDIDATES];
     return callers_innermost(top, callers_rank(context, row_is_running, LEVELS, top, CANDIDATES));
 }
@@ -101,9 +101,15 @@ static uint32_t by_runnable_subject(const struct context *context, size_t row) {
     return context->has_subject[row] && row_is_runnable(context, row) ? 0 : NO_GROUP;
 }
 
+/* A method that only hands out the work, as any program has one, has no time of its own. */
 static bool judge_hot_caller(struct context *context, const struct evidence *evidence,
                              struct finding *finding) {
+    uint64_t own = 0;
+    for (size_t i = 0; i < context->row_count; i++)
+        if (row_is_running(context, i) && row_site_method(context, i) == context->subject)
+            own = saturating_add(own, context->rows[i].amount.weight);
     if (context_average(context, evidence->running) < 0.5 ||
+        !has_share(own, evidence->running, 0.15) ||
         !has_share(evidence->running, context->application_cpu, 0.6))
         return false;
     finding_say(finding, "%s, with what it calls,",

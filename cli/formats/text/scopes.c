@@ -1,9 +1,13 @@
 #include "cli/formats/text/scopes.h"
 
+#include "cli/analysis/labels.h"
+#include "cli/base/fit.h"
 #include "cli/base/timestamp.h"
 #include "cli/profile/ranking.h"
 #include "cli/profile/timeline_events.h"
 #include <stdlib.h>
+
+enum { TEXT_COLUMN = 13, NAME_WIDTH = 200 };
 
 bool scopes_write(const struct printer *printer) {
     const struct profile *profile = printer->profile;
@@ -19,14 +23,19 @@ bool scopes_write(const struct printer *printer) {
         printer_heading(printer, "Slow scopes");
     for (size_t i = 0; i < printer_shown(printer, count); i++) {
         const struct slow_scope *scope = &scopes[ranking[i].number];
-        fprintf(printer->out, "  %9s  %s  %s on %s", humanize_time(ranking[i].weight).text,
-                timestamp_format(scope->time.from, true).text,
-                profile_tag_name(profile, scope->tag),
-                profile_name(profile, profile_threads(profile, NULL)[scope->thread].name));
+        struct label text = label_format(
+            "%s  %s on %s", timestamp_format(scope->time.from, true).text,
+            fit_text(profile_tag_name(profile, scope->tag), NAME_WIDTH).text,
+            fit_text(profile_name(profile, profile_threads(profile, NULL)[scope->thread].name),
+                     NAME_WIDTH)
+                .text);
         if (scope->count > 1)
-            fprintf(printer->out, ", one of about %s", humanize_count(scope->count).text);
-        fprintf(printer->out, scope->ids ? ", trace %.32s\n" : "%s\n",
-                profile_name(profile, scope->ids));
+            text =
+                label_format("%s, one of about %s", text.text, humanize_count(scope->count).text);
+        if (scope->ids)
+            text = label_format("%s, trace %.32s", text.text, profile_name(profile, scope->ids));
+        fprintf(printer->out, "  %9s  ", humanize_time(ranking[i].weight).text);
+        fit_wrap(printer->out, TEXT_COLUMN, text.text);
     }
     printer_rest(printer, count, "scope");
     free(ranking);

@@ -12,6 +12,8 @@
 static const char *const command_lines[] = {
     "report FILE --view wall --reverse --by jvm,thread,tag,state,vm",
     "report FILE --view lock",
+    "report FILE --health",
+    "report FILE --json --app a",
     "convert FILE --view alloc" TO_NOTHING "pprof",
     "convert FILE --view wall --lines --signatures --reverse --from +1s" TO_NOTHING "collapsed",
     "convert FILE" TO_NOTHING "html",

@@ -192,10 +192,10 @@ TEST(the_report_lists_tags_slow_scopes_and_pauses_that_pass_the_filters) {
     assert_contains(out, "  GC pauses    150 ms in 2, the longest 120 ms\n");
     assert_contains(out, "Tags\n     4.00 s   33.3%  #######               checkout\n");
     assert_contains(out, "     3.00 s   25.0%  #####                 (no tag)\n");
-    assert_contains(
-        out, "Slow scopes\n"
-             "     4.00 s  2023-11-14 23:13:20.000 CET  checkout on main, trace " SHOP_TRACE "\n"
-             "     600 ms  2023-11-14 23:13:24.000 CET  search on main\n");
+    assert_contains(out, "Slow scopes\n"
+                         "     4.00 s  2023-11-14 23:13:20.000 CET  checkout on main, trace\n"
+                         "             " SHOP_TRACE "\n"
+                         "     600 ms  2023-11-14 23:13:24.000 CET  search on main\n");
     out = tool_run("report a.jfr --from +4s --to +8s").out;
     assert_null(strstr(out, "checkout"));
     assert_null(strstr(out, "GC pauses"));

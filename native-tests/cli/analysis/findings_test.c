@@ -1,0 +1,210 @@
+/* Each rule, on the fault that it is for and on a healthy likeness of it. */
+#include "native-tests/cli/scenario.h"
+
+#define ADD(thread, ...) scenario_add((struct habit){.name = thread, __VA_ARGS__})
+#define MB (INT64_C(1) << 20)
+#define QUERY "|org/postgresql/jdbc/PgStatement.execute" READ
+
+static void assert_none(void) { assert_contains(scenario_report(""), "Findings\n  None"); }
+
+TEST(a_slow_backend_is_named_with_its_figure_path_and_command) {
+    ADD("http", REQUEST "shop/Orders.load@88" READ, STATE_IN_NATIVE, .threads = 4, .each = 200,
+        .every = 200);
+    assert_contains(scenario_report(""),
+                    "Findings\n"
+                    "1. Orders.load:88 → socket read: 4.0 threads on average waited there, about\n"
+                    "   200 ms at a time. All 4 threads of http-* were busy.\n"
+                    "   via Api.get:31 > Orders.load:88\n"
+                    "   $ sampler report a.jfr --view wall --include shop.Orders.load\n\n");
+    assert_contains(scenario_report("--view cpu"), "Findings\n  None");
+    assert_contains(scenario_report("--thread http-[12] --include *Api*"),
+                    "$ sampler report a.jfr --thread 'http-[12]' --view wall");
+}
+
+TEST(a_fast_backend_is_no_finding_but_many_queries_are) {
+    ADD("http", REQUEST "shop/Orders.load@88" READ, STATE_IN_NATIVE, .threads = 2, .each = 5,
+        .every = 20);
+    ADD("http", REQUEST "shop/Items.find@9" QUERY, STATE_IN_NATIVE, .each = 2, .every = 40);
+    assert_none();
+    ADD("http", REQUEST "shop/Items.find@9" QUERY, STATE_IN_NATIVE, .each = 2, .every = 4);
+    assert_contains(scenario_prose(""), "1. Items.find:9 → socket read (database): 0.55 threads on "
+                                        "average waited there, in many short waits.");
+}
+
+TEST(loops_that_sleep_or_generate_load_are_no_finding) {
+    ADD("pool", EXECUTOR "shop/App.lambda$main$0|shop/App.watch" SLEEP, STATE_SLEEPING, .each = 500,
+        .every = 500);
+    ADD("paced", THREAD "shop/Job.run|shop/Job.loop|shop/Job.step" SLEEP, STATE_SLEEPING,
+        .threads = 4, .each = 5, .every = 6);
+    ADD("timer", THREAD "shop/Tick.run|shop/Tick.loop|shop/Tick.step" SLEEP, STATE_SLEEPING);
+    ADD("load", THREAD "shop/Load.run|shop/Load.loop|shop/Load.call" READ, STATE_IN_NATIVE,
+        .threads = 8, .each = 2, .every = 2);
+    assert_none();
+}
+
+TEST(a_deadlock_says_that_it_lasted_throughout) {
+    ADD("http", REQUEST "shop/Bank.move@20", STATE_MONITOR, .threads = 2);
+    assert_contains(scenario_prose(""),
+                    "1. Bank.move:20 → monitor: 2.0 threads on average waited there for a "
+                    "contended lock, 2 of them for the whole recording.");
+}
+
+TEST(an_exhausted_pool_names_what_its_other_users_did) {
+    ADD("http", REQUEST "shop/Orders.list@5|com/zaxxer/hikari/pool/HikariPool.getConnection" PARK,
+        STATE_PARKED, .threads = 6, .each = 300, .every = 400);
+    ADD("http", REQUEST "shop/Report.build@40" SLEEP, STATE_SLEEPING, .threads = 6, .each = 100,
+        .every = 400, .offset = 300);
+    ADD("other", THREAD "shop/Index.run@3", .each = 10, .every = 100);
+    const char *out = scenario_prose("");
+    assert_contains(out, "1. Orders.list:5 → wait for a pool: 4.5 threads on average");
+    assert_contains(out, "2. Report.build:40 → sleep: 1.5 threads");
+    assert_null(strstr(out, "Meanwhile others were at Index"));
+}
+
+TEST(a_lock_that_a_periodic_job_holds_names_the_job) {
+    ADD("http", REQUEST "shop/Prices.get@10", STATE_MONITOR, .threads = 8, .each = 400,
+        .every = 3000, .offset = 500);
+    ADD("job", THREAD "shop/Refresher.run@4|shop/Loader.parse@7", .each = 400, .every = 3000,
+        .offset = 500);
+    ADD("other", THREAD "shop/Index.run@3", .each = 10, .every = 50);
+    const char *out = scenario_prose("");
+    assert_contains(out, "about 400 ms at a time. Meanwhile others were at Loader.parse:7.");
+    assert_contains(out, "2. Loader.parse came in 4 bursts of about 400 ms, 3.00 s apart");
+}
+
+TEST(the_same_time_without_bursts_is_no_finding) {
+    ADD("job", THREAD "shop/Refresher.run@4|shop/Loader.parse@7", .each = 40, .every = 300);
+    ADD("once", THREAD "shop/Warmup.run@4", .each = 900, .every = 10000);
+    assert_none();
+}
+
+TEST(overhead_counts_from_a_smaller_share_than_other_work) {
+    ADD("http", REQUEST "shop/Cart.sum@12", .each = 10, .every = 50);
+    assert_none();
+    ADD("http",
+        REQUEST "shop/Mail.check@3|java/lang/String.matches|java/util/regex/Pattern.compile",
+        .each = 10, .every = 100);
+    assert_contains(scenario_prose(""), "1. Mail.check:3 → regex compilation");
+    assert_contains(scenario_prose(""), "0.10 CPUs, 33% of");
+}
+
+TEST(a_spinning_thread_is_found_among_many_busy_ones) {
+    for (int i = 0; i < 8; i++) {
+        char stack[256];
+        snprintf(stack, sizeof stack, THREAD "shop/Step%d.run@1", i);
+        ADD("work", stack, .threads = 8, .each = 10, .every = 80, .offset = 10U * i);
+    }
+    assert_none();
+    ADD("relay", THREAD "shop/Relay.run@8|shop/Relay.drain@9");
+    assert_contains(scenario_prose(""), "1. Relay.drain used 1.0 CPUs, 11% of");
+    assert_contains(scenario_prose(""), "The thread relay-1 never left it");
+}
+
+TEST(a_busy_thread_with_a_flat_profile_is_no_finding) {
+    ADD("work", THREAD "shop/Job.run|shop/Job.handle|shop/Job.parse", .each = 10, .every = 40);
+    ADD("work", THREAD "shop/Job.run|shop/Job.handle|shop/Job.check", .each = 10, .every = 40);
+    ADD("work", THREAD "shop/Job.run|shop/Job.handle|shop/Job.price", .each = 10, .every = 40);
+    ADD("work", THREAD "shop/Job.run|shop/Job.handle|shop/Job.print", .each = 10, .every = 40);
+    assert_none();
+}
+
+TEST(time_that_is_spread_over_small_methods_goes_to_their_caller) {
+    ADD("http", REQUEST "shop/Cart.merge@5|shop/Item.equals@1", .each = 10, .every = 50);
+    ADD("http", REQUEST "shop/Cart.merge@5|shop/Item.key@2", .each = 10, .every = 50, .offset = 10);
+    ADD("http", REQUEST "shop/Cart.merge@6", .each = 10, .every = 50, .offset = 20);
+    assert_contains(scenario_prose(""), "1. Cart.merge, with what it calls, used 0.60 CPUs");
+}
+
+TEST(findings_are_ranked_by_time_and_stop_at_five) {
+    for (unsigned i = 1; i <= 7; i++) {
+        char stack[512], name[16];
+        snprintf(stack, sizeof stack, REQUEST "shop/Backend%u.call@1" READ, i);
+        snprintf(name, sizeof name, "pool%u", i);
+        ADD(name, stack, STATE_IN_NATIVE, .threads = i * 3 % 8, .each = 100, .every = 100);
+    }
+    const char *out = scenario_report("");
+    assert_contains(out, "\n1. Backend5.call:1");
+    assert_contains(out, "\n5. Backend1.call:1");
+    assert_null(strstr(out, "\n6. "));
+}
+
+TEST(a_lack_of_cpus_is_named_as_the_resource) {
+    ADD("http", REQUEST "shop/Cart.sum@12", .threads = 2, .each = 10, .every = 100);
+    ADD("http", REQUEST "shop/Cart.sum@12", STATE_WAITING_FOR_CPU, .threads = 2, .each = 80,
+        .every = 100, .offset = 10);
+    assert_contains(
+        scenario_prose(""),
+        "1.6 threads on average were ready to run but had no CPU, while the JVM got 0.20 CPUs");
+}
+
+static void set_counter(const char *name, int64_t value, const char *text) {
+    draft_counter(&scenario, draft_series(&scenario, name, text ? "string" : "bytes", "variable"),
+                  value, text);
+}
+
+/* A heap of 300 MB with a collection each second, after which the old generation has these MB. */
+static void add_heap(const int old[10], uint64_t pause_ms) {
+    ADD("work", THREAD "A.run", .each = 10, .every = 1000);
+    scenario.ticks = 0;
+    set_counter("sun.gc.policy.name", 0, "Copy:MSC");
+    set_counter("sun.gc.generation.0.maxCapacity", 100 * MB, NULL);
+    set_counter("sun.gc.generation.1.maxCapacity", 200 * MB, NULL);
+    set_counter("sun.gc.generation.0.space.1.used", 0, NULL);
+    for (int second = 0; second < 10; second++) {
+        scenario.ticks = (uint64_t)second * 1000 * MS;
+        set_counter("sun.gc.generation.0.space.0.used", 9 * MB * second, NULL);
+        set_counter("sun.gc.generation.1.space.0.used", old[second] * MB, NULL);
+        set_counter("sun.gc.collector.0.invocations", second + 1, NULL);
+        draft_pause(&scenario, pause_ms * MS);
+    }
+}
+
+TEST(a_growing_heap_names_the_command_that_finds_the_leak) {
+    add_heap((int[]){20, 24, 28, 32, 36, 40, 44, 48, 52, 56}, 1);
+    assert_contains(scenario_prose(""),
+                    "rose from 20.0 MB to 48.0 MB, by 4.00 MB a second. The limit is 300 MB. "
+                    "$ sampler record 7 -d 30s --view live");
+    assert_contains(scenario_report("--thread work*"), "Findings\n  None");
+}
+
+TEST(a_heap_that_falls_back_is_no_finding) {
+    add_heap((int[]){20, 50, 80, 21, 51, 81, 20, 50, 80, 21}, 1);
+    assert_none();
+}
+
+TEST(long_pauses_say_how_full_the_heap_is) {
+    add_heap((int[]){195, 195, 195, 195, 195, 195, 195, 195, 195, 195}, 300);
+    assert_contains(scenario_prose(""), "for 30% of the time, in 10 pauses of up to 300 ms. The "
+                                        "heap is nearly full: 195 MB of its 300 MB");
+}
+
+TEST(a_file_without_times_has_sites_but_no_findings) {
+    static const char text[] = "java/lang/Thread.run;shop/Cart.sum;java/util/HashMap.get 900\n";
+    file_save("a.collapsed", text, strlen(text));
+    const char *out = tool_run("report a.collapsed").out;
+    assert_contains(out, "None: a file lacks the times of its samples.");
+    assert_contains(out, "900  100.0%  Cart.sum → HashMap.get\n");
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        scenario_test(a_slow_backend_is_named_with_its_figure_path_and_command),
+        scenario_test(a_fast_backend_is_no_finding_but_many_queries_are),
+        scenario_test(loops_that_sleep_or_generate_load_are_no_finding),
+        scenario_test(a_deadlock_says_that_it_lasted_throughout),
+        scenario_test(an_exhausted_pool_names_what_its_other_users_did),
+        scenario_test(a_lock_that_a_periodic_job_holds_names_the_job),
+        scenario_test(the_same_time_without_bursts_is_no_finding),
+        scenario_test(overhead_counts_from_a_smaller_share_than_other_work),
+        scenario_test(a_spinning_thread_is_found_among_many_busy_ones),
+        scenario_test(a_busy_thread_with_a_flat_profile_is_no_finding),
+        scenario_test(time_that_is_spread_over_small_methods_goes_to_their_caller),
+        scenario_test(findings_are_ranked_by_time_and_stop_at_five),
+        scenario_test(a_lack_of_cpus_is_named_as_the_resource),
+        scenario_test(a_growing_heap_names_the_command_that_finds_the_leak),
+        scenario_test(a_heap_that_falls_back_is_no_finding),
+        scenario_test(long_pauses_say_how_full_the_heap_is),
+        scenario_test(a_file_without_times_has_sites_but_no_findings),
+    };
+    return cmocka_run_group_tests(tests, tool_enter_folder, tool_leave_folder);
+}
