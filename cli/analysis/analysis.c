@@ -24,8 +24,10 @@ static bool describe_rows(struct analysis *analysis) {
     for (size_t i = 0; fits && i < count; i++) {
         if (!(fits = stack_load(&stack, analysis, rows[i].key.stack)))
             break;
-        analysis->rows[i] = sites_describe(analysis, &stack, rows[i].key);
-        analysis->rows[i].purpose = (uint8_t)idle_purpose(&stack, rows[i].key, analysis->rows[i]);
+        struct row_facts facts = sites_describe(analysis, &stack, rows[i].key);
+        facts.purpose = (uint8_t)idle_purpose(&stack, rows[i].key, facts);
+        facts.wait = sites_is_held_by_jvm(rows[i].key) ? WAIT_JVM : facts.wait;
+        analysis->rows[i] = facts;
     }
     stack_free(&stack);
     return fits && !keyed_failed(&analysis->sites);

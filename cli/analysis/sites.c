@@ -86,6 +86,8 @@ static struct label name_action(const struct analysis *analysis, const struct st
                             label_of_method(profile, leaf->method).text, operation);
     if (stack->site < 0)
         return label_format("%s", name_of_jvm_work(profile, stack, key));
+    if (sites_is_held_by_jvm(key) && facts.operation != OPERATION_EXPLICIT_GC)
+        return label_format("%s", waits[WAIT_JVM].name);
     if (facts.operation == OPERATION_POOL)
         return label_format("wait for a pool");
     if (facts.wait && facts.wait != WAIT_JVM && *operation)

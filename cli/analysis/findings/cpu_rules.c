@@ -1,7 +1,6 @@
 /* The rules about CPU time. */
 #include "cli/analysis/findings/callers.h"
 #include "cli/analysis/findings/phrases.h"
-#include <inttypes.h>
 
 static bool has_share(uint64_t part, uint64_t whole, double share) {
     return (double)part >= share * (double)whole;
@@ -27,35 +26,39 @@ static void say_site(const struct context *context, const struct evidence *evide
 
 static uint32_t by_overhead(const struct context *context, size_t row) {
     struct row_facts facts = context->analysis->rows[row];
-    return operations[facts.operation].is_overhead && facts.purpose != PURPOSE_IDLE &&
-                   (row_is_running(context, row) || row_is_blocked(context, row))
+    bool is_its_wait = row_is_blocked(context, row) && facts.purpose != PURPOSE_IDLE &&
+                       (facts.wait != WAIT_JVM || facts.operation == OPERATION_EXPLICIT_GC);
+    return operations[facts.operation].is_overhead && (row_is_running(context, row) || is_its_wait)
                ? facts.operation
                : NO_GROUP;
 }
 
 static bool judge_overhead(struct context *context, const struct evidence *evidence,
                            struct finding *finding) {
-    bool blocks = evidence->blocked > evidence->weight / 5;
-    if (blocks ? !has_share(evidence->weight, context->busy, 0.25)
-               : !has_share(evidence->running, context->application_cpu, 0.25))
+    const char *operation = operations[evidence->group].name;
+    struct site site = analysis_sites(context->analysis, NULL)[evidence->site];
+    if (site.method == NO_METHOD)
         return false;
-    finding_say(finding, "%s: ", label_of_site(context->analysis, evidence->site).text);
-    if (blocks) {
-        finding_say(finding, "%s held up %s threads on average, %s of their busy time",
-                    operations[evidence->group].name,
-                    phrase_average(context, evidence->weight).text,
-                    phrase_share(evidence->weight, context->busy).text);
-    } else {
-        finding_say(finding, "%s", operations[evidence->group].name);
-        say_cpu(context, evidence, finding);
-        finding->view = &views[VIEW_CPU];
-    }
+    finding_say(finding, "%s", label_of_line(context->profile, site.method, site.line).text);
     if (!has_share(evidence->at_method, evidence->weight, 0.9))
-        finding_say(finding, "; %s of that is in this method",
+        finding_say(finding, " (%s) and other methods",
                     phrase_share(evidence->at_method, evidence->weight).text);
-    finding_say(finding, ".");
+    if (evidence->blocked <= evidence->weight / 5) {
+        finding_say(finding, " spent %s CPUs on %s, %s of the CPU time of Java threads.",
+                    phrase_average(context, evidence->running).text, operation,
+                    phrase_share(evidence->running, context->application_cpu).text);
+        finding->view = &views[VIEW_CPU];
+        return has_share(evidence->running, context->application_cpu, 0.25);
+    }
+    finding_say(
+        finding,
+        " kept %s threads on average in %s, %s of the busy time; they were blocked for %s of it.",
+        phrase_average(context, evidence->weight).text, operation,
+        phrase_share(evidence->weight, context->busy).text,
+        phrase_share(evidence->blocked, evidence->weight).text);
     finding_say_saturation(context, evidence, finding);
-    return true;
+    return has_share(evidence->weight, context->busy, 0.25) &&
+           !is_symptom_of_shortage(context, evidence);
 }
 
 const struct rule overhead_rule = {"overhead",           THREAD_TIME | WITH(LOCK), VIEW_WALL,
@@ -68,20 +71,20 @@ static uint32_t by_runnable_site(const struct context *context, size_t row) {
 static bool judge_hot_site(struct context *context, const struct evidence *evidence,
                            struct finding *finding) {
     double cpus = context_average(context, evidence->running);
+    const struct thread *busiest = profile_threads(context->profile, NULL) + evidence->thread;
+    uint64_t recorded = profile_jvms(context->profile, NULL)[busiest->jvm].recorded_nanos;
+    bool is_spinning = has_share(evidence->in_thread, recorded, 0.7);
     if (!(cpus >= 0.25 && has_share(evidence->running, context->application_cpu, 0.4)) &&
         !(cpus >= 0.7 && has_share(evidence->running, context->application_cpu, 0.25)) &&
-        !(evidence->running && evidence->constant_threads))
+        !(evidence->running && is_spinning))
         return false;
     finding_say(finding, "%s", label_of_method(context->profile, finding->method).text);
     say_cpu(context, evidence, finding);
     say_site(context, evidence, finding);
-    if (evidence->constant_threads == 1 && evidence->threads == 1)
-        finding_say(finding, " The thread %.60s never left it, and never waited.",
-                    profile_name(context->profile,
-                                 profile_threads(context->profile, NULL)[evidence->thread].name));
-    else if (evidence->constant_threads)
-        finding_say(finding, " Threads that never left it, and never waited: %" PRIu32 ".",
-                    evidence->constant_threads);
+    if (is_spinning)
+        finding_say(finding, " The thread %.60s was there for %s of the time, running or ready to.",
+                    profile_name(context->profile, busiest->name),
+                    phrase_share(evidence->in_thread, recorded).text);
     else
         finding_say_saturation(context, evidence, finding);
     return true;
@@ -123,25 +126,17 @@ const struct rule hot_caller_rule = {
     "hot-caller",        ON_CPU, VIEW_CPU,        choose_hot_caller,
     by_runnable_subject, 0.5e9,  judge_hot_caller};
 
-static uint32_t by_cpu_wait(const struct context *context, size_t row) {
-    return row_waits_for_cpu(context, row) ? 0 : NO_GROUP;
-}
-
+/* The waits are summed over the JVMs, so it is judged once. */
 static bool judge_cpu_shortage(struct context *context, const struct evidence *evidence,
                                struct finding *finding) {
-    uint64_t used = 0;
-    for (size_t i = 0; i < context->row_count; i++)
-        used =
-            saturating_add(used, row_is_running(context, i) ? context->rows[i].amount.weight : 0);
-    if (!has_share(evidence->weight, used, 1.5) || !used)
-        return false;
+    finding->nanos = context->cpu_waits;
     finding_say(finding,
-                "The CPU is short: %s threads on average were ready to run but had no CPU, while "
-                "the JVM got %s CPUs. Look at the machine's load and at any CPU quota.",
-                phrase_average(context, evidence->weight).text, phrase_average(context, used).text);
-    finding->site = 0;
-    return true;
+                "The JVM lacks CPUs: %s threads on average were ready to run but had none, while "
+                "it got %s CPUs. Look at the machine's load and at any CPU quota.",
+                phrase_average(context, context->cpu_waits).text,
+                phrase_average(context, context->cpu).text);
+    return evidence->group == 0 && lacks_cpus(context);
 }
 
-const struct rule cpu_shortage_rule = {"cpu-shortage",       WITH(WAITING),     VIEW_WALL,
-                                       .group = by_cpu_wait, .least_rate = 1e9, judge_cpu_shortage};
+const struct rule cpu_shortage_rule = {"cpu-shortage", THREAD_TIME, VIEW_WALL,
+                                       .judge = judge_cpu_shortage};

@@ -44,7 +44,9 @@ static void count_threads(const struct context *context, struct map *by_thread,
         evidence->constant_threads +=
             entry.value && entry.value >= jvms[threads[entry.key].jvm].recorded_nanos / 20 * 19;
     }
-    map_free(by_thread);
+    struct ranked busiest = take_largest(by_thread);
+    evidence->thread = busiest.number;
+    evidence->in_thread = busiest.weight;
 }
 
 static void add_row(const struct context *context, size_t i, struct evidence *evidence) {
@@ -81,7 +83,6 @@ static void find_site(struct context *context, uint32_t method, struct evidence 
             context->rows[i].amount.weight >= heaviest) {
             heaviest = context->rows[i].amount.weight;
             evidence->facts = facts[i];
-            evidence->thread = context->rows[i].key.thread;
         }
     }
 }

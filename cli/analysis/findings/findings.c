@@ -48,10 +48,7 @@ static void judge_group(struct context *context, const struct rule *rule, uint32
         return;
     if (ranking_is_uneven(evidence.uneven, evidence.weight))
         finding_say(&finding, " The samples are uneven, so this share is in doubt.");
-    if (finding.site)
-        evidence_trace_path(context, &finding);
-    else
-        finding.method = NO_METHOD;
+    evidence_trace_path(context, &finding);
     for (size_t row = 0; row < context->row_count; row++)
         context->is_explained[row] |= context->is_chosen[row];
     keep(findings, &finding);
@@ -101,6 +98,9 @@ static void sum_rows(struct context *context) {
         struct row_facts facts = context->analysis->rows[row];
         uint64_t weight = context->rows[row].amount.weight;
         bool is_running = row_is_running(context, row);
+        context->cpu = saturating_add(context->cpu, is_running ? weight : 0);
+        context->cpu_waits =
+            saturating_add(context->cpu_waits, row_waits_for_cpu(context, row) ? weight : 0);
         context->ends_tasks[key.thread] |= facts.flags & ROLE_AWAITS_TASK;
         if (row_site_method(context, row) == NO_METHOD) {
             if (is_running && strcmp(profile_name(context->profile, key.vm_tag), "gc") == 0)

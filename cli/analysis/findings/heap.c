@@ -22,24 +22,24 @@ static enum meaning meaning_of(const char *name) {
                                                                        : OTHER;
 }
 
-/* Serial, Parallel and CMS, whose policies are named as in "Copy:MSC", divide the heap between the
- * generations. With the other collectors, each generation may take all of it. */
-static uint64_t find_limit(const struct profile *profile, uint32_t jvm) {
+static uint64_t last_value(const struct profile *profile, uint32_t jvm, const char *name) {
     size_t count;
     const struct series *all = keyed_rows(&profile->series, &count);
-    uint64_t sum = 0, largest = 0;
-    bool is_divided = false;
-    for (const struct series *series = all; series < all + count; series++) {
-        const char *name = series->jvm == jvm ? profile_name(profile, series->name) : "";
-        if (strcmp(name, "sun.gc.policy.name") == 0 && series->text)
-            is_divided = strchr(profile_name(profile, series->text - 1), ':') != NULL;
-        if (glob_list_matches(GENERATION "0.maxCapacity " GENERATION "1.maxCapacity", name) &&
-            series->value > 0) {
-            sum = saturating_add(sum, (uint64_t)series->value);
-            largest = (uint64_t)series->value > largest ? (uint64_t)series->value : largest;
-        }
-    }
-    return is_divided ? sum : largest;
+    for (const struct series *series = all; series < all + count; series++)
+        if (series->jvm == jvm && series->value > 0 &&
+            strcmp(profile_name(profile, series->name), name) == 0)
+            return (uint64_t)series->value;
+    return 0;
+}
+
+/* Serial, Parallel and CMS divide the heap between the generations, and the young one among its
+ * spaces. With the other collectors each may take all of it, to within some bytes of padding. */
+static uint64_t find_limit(const struct profile *profile, uint32_t jvm) {
+    enum { PADDING = 1024 };
+    uint64_t young = last_value(profile, jvm, GENERATION "0.maxCapacity"),
+             eden = last_value(profile, jvm, GENERATION "0.space.0.maxCapacity"),
+             old = last_value(profile, jvm, GENERATION "1.maxCapacity");
+    return eden && eden + PADDING < young ? young + old : young > old ? young : old;
 }
 
 static void read_points(struct heap *heap, const struct profile *profile,

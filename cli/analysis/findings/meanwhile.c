@@ -29,7 +29,7 @@ static bool can_hold(const struct context *context, size_t row) {
     bool waits_too =
         facts.operation == OPERATION_POOL || facts.wait == WAIT_MONITOR || facts.wait == WAIT_LOCK;
     return !context->is_chosen[row] && row_site_method(context, row) != NO_METHOD &&
-           (row_is_running(context, row) ||
+           (row_is_runnable(context, row) ||
             (row_is_blocked(context, row) && facts.purpose != PURPOSE_IDLE && !waits_too));
 }
 

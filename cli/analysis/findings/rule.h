@@ -18,13 +18,13 @@ struct context {
     uint64_t recorded;        /* Summed over the JVMs, so that rates are for one. */
     uint64_t application_cpu; /* Of the threads that run Java code. */
     uint64_t busy;            /* That, and the waits that are certainly part of their work. */
-    uint64_t gc_cpu;
-    struct wait_lengths *lengths; /* For each row. */
-    bool *ends_tasks;             /* For each thread: it was seen waiting for its next task. */
-    bool *is_explained;           /* For each row: an earlier rule has made a finding of it. */
-    bool *is_chosen;              /* For each row: it is part of the current evidence. */
-    bool *has_subject;            /* For each row: its stack has the subject. */
-    uint32_t subject;             /* The method that the current rule's `choose` returned. */
+    uint64_t cpu, gc_cpu, cpu_waits; /* Of all threads. */
+    struct wait_lengths *lengths;    /* For each row. */
+    bool *ends_tasks;                /* For each thread: it was seen waiting for its next task. */
+    bool *is_explained;              /* For each row: an earlier rule has made a finding of it. */
+    bool *is_chosen;                 /* For each row: it is part of the current evidence. */
+    bool *has_subject;               /* For each row: its stack has the subject. */
+    uint32_t subject;                /* The method that the current rule's `choose` returned. */
     bool is_out_of_memory;
 };
 
@@ -37,7 +37,8 @@ struct evidence {
     uint32_t site, pool;       /* Those with the most weight. */
     uint64_t at_method;        /* The weight of the sites in that site's method. */
     struct row_facts facts;    /* Of that site's heaviest row. */
-    uint32_t thread;           /* Of that row. */
+    uint32_t thread;           /* The one with the most weight, */
+    uint64_t in_thread;        /* and that weight. */
     uint32_t threads;          /* How many have samples in it. */
     uint32_t constant_threads; /* How many were there for nearly the whole recording. */
     uint64_t in_short_tasks;   /* The weight in requests, or in tasks of threads that end tasks. */
@@ -100,4 +101,15 @@ static inline double context_average(const struct context *context, uint64_t nan
 
 static inline double context_per_second(const struct context *context, uint64_t weight) {
     return 1e9 * context_average(context, weight);
+}
+
+static inline bool lacks_cpus(const struct context *context) {
+    return context->cpu && context_average(context, context->cpu_waits) >= 1 &&
+           context->cpu_waits / 3 >= context->cpu / 2;
+}
+
+/* Without CPUs, a lock's holder and a backend on the same machine are slow too. */
+static inline bool is_symptom_of_shortage(const struct context *context,
+                                          const struct evidence *evidence) {
+    return lacks_cpus(context) && evidence->weight < context->cpu_waits / 2;
 }

@@ -36,8 +36,10 @@ static void say_waits(const struct context *context, const struct evidence *evid
         finding_say(finding, length ? ", in many short waits." : ".");
 }
 
+/* Time that is blocked in the JVM is mostly that of the collector's pauses, which have a rule. */
 static bool is_held_up(const struct context *context, size_t row) {
-    return row_is_blocked(context, row) && context->analysis->rows[row].purpose != PURPOSE_IDLE;
+    struct row_facts facts = context->analysis->rows[row];
+    return row_is_blocked(context, row) && facts.purpose != PURPOSE_IDLE && facts.wait != WAIT_JVM;
 }
 
 static uint32_t by_pool_wait(const struct context *context, size_t row) {
@@ -55,7 +57,7 @@ static bool judge_pool(struct context *context, const struct evidence *evidence,
               evidence->facts.operation == OPERATION_POOL ? " as the pool was exhausted"
                                                           : " for a permit");
     finding_say_meanwhile(context, evidence, finding);
-    return true;
+    return !is_symptom_of_shortage(context, evidence);
 }
 
 const struct rule pool_rule = {"exhausted-pool",     OFF_CPU,   VIEW_WALL, .group = by_pool_wait,
@@ -98,7 +100,7 @@ static bool judge_lock(struct context *context, const struct evidence *evidence,
     finding_say_meanwhile(context, evidence, finding);
     if (!evidence->blocked)
         finding->view = &views[VIEW_LOCK];
-    return true;
+    return !is_symptom_of_shortage(context, evidence);
 }
 
 const struct rule lock_rule = {"contended-lock",
@@ -108,10 +110,9 @@ const struct rule lock_rule = {"contended-lock",
                                .least_rate = 0.25e9,
                                judge_lock};
 
-/* Time that is blocked in the JVM is mostly that of the collector's pauses, which have a rule. */
 static uint32_t by_other_wait(const struct context *context, size_t row) {
     uint8_t wait = context->analysis->rows[row].wait;
-    return is_held_up(context, row) && wait != WAIT_JVM && wait != WAIT_MONITOR && wait != WAIT_LOCK
+    return is_held_up(context, row) && wait != WAIT_MONITOR && wait != WAIT_LOCK
                ? row_site_method(context, row)
                : NO_GROUP;
 }
@@ -141,7 +142,7 @@ static bool judge_slow_wait(struct context *context, const struct evidence *evid
         return false;
     say_waits(context, evidence, finding, "");
     finding_say_saturation(context, evidence, finding);
-    return true;
+    return !is_symptom_of_shortage(context, evidence);
 }
 
 const struct rule slow_wait_rule = {"slow-wait",

@@ -84,8 +84,8 @@ TEST(overhead_counts_from_a_smaller_share_than_other_work) {
     ADD("http",
         REQUEST "shop/Mail.check@3|java/lang/String.matches|java/util/regex/Pattern.compile",
         .each = 10, .every = 100);
-    assert_contains(scenario_prose(""), "1. Mail.check:3 → regex compilation");
-    assert_contains(scenario_prose(""), "0.10 CPUs, 33% of");
+    assert_contains(scenario_prose(""),
+                    "1. Mail.check:3 spent 0.10 CPUs on regex compilation, 33% of");
 }
 
 TEST(a_spinning_thread_is_found_among_many_busy_ones) {
@@ -97,7 +97,7 @@ TEST(a_spinning_thread_is_found_among_many_busy_ones) {
     assert_none();
     ADD("relay", THREAD "shop/Relay.run@8|shop/Relay.drain@9");
     assert_contains(scenario_prose(""), "1. Relay.drain used 1.0 CPUs, 11% of");
-    assert_contains(scenario_prose(""), "The thread relay-1 never left it");
+    assert_contains(scenario_prose(""), "The thread relay-1 was there for 100% of the time");
 }
 
 TEST(a_busy_thread_with_a_flat_profile_is_no_finding) {
@@ -132,29 +132,42 @@ TEST(a_lack_of_cpus_is_named_as_the_resource) {
     ADD("http", REQUEST "shop/Cart.sum@12", .threads = 2, .each = 10, .every = 100);
     ADD("http", REQUEST "shop/Cart.sum@12", STATE_WAITING_FOR_CPU, .threads = 2, .each = 80,
         .every = 100, .offset = 10);
-    assert_contains(
-        scenario_prose(""),
-        "1.6 threads on average were ready to run but had no CPU, while the JVM got 0.20 CPUs");
+    assert_contains(scenario_prose(""), "lacks CPUs: 1.6 threads on average were ready to run but "
+                                        "had none, while it got 0.20 CPUs");
 }
 
-static void set_counter(const char *name, int64_t value, const char *text) {
-    draft_counter(&scenario, draft_series(&scenario, name, text ? "string" : "bytes", "variable"),
-                  value, text);
+TEST(a_short_wait_beside_a_lack_of_cpus_is_only_a_symptom) {
+    ADD("http", REQUEST "shop/Cart.sum@12", .threads = 4, .each = 10, .every = 200);
+    ADD("http", REQUEST "shop/Cart.sum@12", STATE_WAITING_FOR_CPU, .threads = 4, .each = 100,
+        .every = 200);
+    ADD("http", REQUEST "shop/Stock.take@5", STATE_MONITOR, .threads = 4, .each = 30, .every = 200);
+    assert_null(strstr(scenario_prose(""), "Stock.take:5 → monitor:"));
+}
+
+TEST(a_thread_that_a_pause_keeps_from_returning_is_not_waiting_for_its_socket) {
+    ADD("http", REQUEST "shop/Orders.load@88" READ, STATE_OTHER, .threads = 4, .each = 200,
+        .every = 400);
+    assert_none();
+    assert_contains(scenario_report(""), "Orders.load:88 → blocked in the JVM\n");
+}
+
+static void set_counter(const char *name, int64_t value) {
+    draft_counter(&scenario, draft_series(&scenario, name, "bytes", "variable"), value, NULL);
 }
 
 /* A heap of 300 MB with a collection each second, after which the old generation has these MB. */
 static void add_heap(const int old[10], uint64_t pause_ms) {
     ADD("work", THREAD "A.run", .each = 10, .every = 1000);
     scenario.ticks = 0;
-    set_counter("sun.gc.policy.name", 0, "Copy:MSC");
-    set_counter("sun.gc.generation.0.maxCapacity", 100 * MB, NULL);
-    set_counter("sun.gc.generation.1.maxCapacity", 200 * MB, NULL);
-    set_counter("sun.gc.generation.0.space.1.used", 0, NULL);
+    set_counter("sun.gc.generation.0.space.0.maxCapacity", 80 * MB);
+    set_counter("sun.gc.generation.0.maxCapacity", 100 * MB);
+    set_counter("sun.gc.generation.1.maxCapacity", 200 * MB);
+    set_counter("sun.gc.generation.0.space.1.used", 0);
     for (int second = 0; second < 10; second++) {
         scenario.ticks = (uint64_t)second * 1000 * MS;
-        set_counter("sun.gc.generation.0.space.0.used", 9 * MB * second, NULL);
-        set_counter("sun.gc.generation.1.space.0.used", old[second] * MB, NULL);
-        set_counter("sun.gc.collector.0.invocations", second + 1, NULL);
+        set_counter("sun.gc.generation.0.space.0.used", 9 * MB * second);
+        set_counter("sun.gc.generation.1.space.0.used", old[second] * MB);
+        set_counter("sun.gc.collector.0.invocations", second + 1);
         draft_pause(&scenario, pause_ms * MS);
     }
 }
@@ -201,6 +214,8 @@ int main(void) {
         scenario_test(time_that_is_spread_over_small_methods_goes_to_their_caller),
         scenario_test(findings_are_ranked_by_time_and_stop_at_five),
         scenario_test(a_lack_of_cpus_is_named_as_the_resource),
+        scenario_test(a_short_wait_beside_a_lack_of_cpus_is_only_a_symptom),
+        scenario_test(a_thread_that_a_pause_keeps_from_returning_is_not_waiting_for_its_socket),
         scenario_test(a_growing_heap_names_the_command_that_finds_the_leak),
         scenario_test(a_heap_that_falls_back_is_no_finding),
         scenario_test(long_pauses_say_how_full_the_heap_is),

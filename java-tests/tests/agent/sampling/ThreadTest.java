@@ -121,11 +121,11 @@ class ThreadTest {
     void withoutPerfItsSamplesAreMarkedWhereverTheyAreShown() throws Exception {
         Run run = new Jvm(Jdk.usual(), "HardToSample", "dodging").withoutPerf().sampled("").record();
         Run steady = new Jvm(Jdk.usual(), "Burn", 1500).sampled("").record();
-        String marked = "(?s).*%\\?  java +HardToSample.dodgeTicks.*";
+        String marked = "(?s).*%\\?  HardToSample.dodgeTicks.*";
 
         assertCovers(run.number("cpu_ns"), run.samples().holding("HardToSample.dodgeTicks"));
         String report = Tool.run("report", run.file()).succeeded().out();
-        Checks.assertContains(report, "in step with the kernel's ticks", "perf_event_open");
+        Checks.assertContains(report.replaceAll("\\s+", " "), "in step with the kernel's ticks", "perf_event_open");
         assertTrue(report.matches(marked), report);
         Checks.assertContains(Tool.run("diff", steady.file(), run.file()).succeeded().out(), "in step with", "%?");
         long uneven = Tool.total(Tool.collapse(run.file(), "--unit", "ns"), "[uneven samples];");

@@ -29,7 +29,8 @@ class TerminalTest {
             target.work();
             terminal.await(screen -> screen.contains("burn_inner") && screen.contains("Split.mix")
                     && screen.matches("(?s).* (2[89]|3\\d)\\d ms +\\S+ +till\\?\\[2J tid=.*")
-                    && rows(screen).get(0).matches(".*(Split.mix|burn_inner)"));
+                    && rows(screen).get(0).matches(".*(Split.mix|burn_inner)")
+                    && screen.matches("(?s).* site *\n.*%  Split\\.mix:\\d+ *\n.* method *\n.*"));
             terminal.press("p");
             String hottest = name(rows(terminal.await("Paused")).get(0));
 
@@ -139,10 +140,11 @@ class TerminalTest {
 
     /** The lines below the methods' heading. */
     private static List<String> rows(String screen) {
-        return screen.lines().skip(4).map(String::strip).toList();
+        return screen.lines().dropWhile(line -> !line.matches(".*(total  method|callers of ).*")).skip(1)
+                .map(String::strip).toList();
     }
 
     private static String name(String row) {
-        return row.replaceFirst("^.*% +(java|native)? +", "");
+        return row.replaceFirst("^.*% +", "");
     }
 }

@@ -1,5 +1,6 @@
 package tests.cli.jfr;
 
+import static java.nio.file.StandardCopyOption.REPLACE_EXISTING;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertFalse;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
@@ -98,7 +99,9 @@ class OldFormatTest {
     }
 
     private static String show(String command, Path file) throws Exception {
-        Outcome outcome = Tool.run(Stream.concat(Stream.of(command.split(" ")), Stream.of(file)).toArray()).succeeded();
+        // Findings name the file, so both are read under one name.
+        Path copy = Files.copy(file, old.resolveSibling(command.replace(' ', '_')), REPLACE_EXISTING);
+        Outcome outcome = Tool.run(Stream.concat(Stream.of(command.split(" ")), Stream.of(copy)).toArray()).succeeded();
         assertFalse(outcome.err().contains("damaged"), outcome::err);
         return outcome.out();
     }
