@@ -132,7 +132,7 @@ bool findings_find(struct findings *findings, const struct analysis *analysis,
     const struct jvm *jvms = profile_jvms(profile, &jvm_count);
     for (size_t i = 0; i < jvm_count; i++)
         context.recorded = saturating_add(context.recorded, jvms[i].recorded_nanos);
-    findings->count = 0;
+    *findings = (struct findings){.count = 0};
     findings->obstacle = profile->imported.activities || profile->untimed
                              ? "a file lacks the times of its samples"
                          : context.recorded < SHORTEST_RECORDING ? "under a second was recorded"
@@ -151,6 +151,7 @@ bool findings_find(struct findings *findings, const struct analysis *analysis,
         context.ends_tasks = flags + 3 * count;
         apply_rules(&context, view, findings);
     }
+    findings->lacks_collections = context.lacks_collections;
     free(flags);
     free(context.lengths);
     return !context.is_out_of_memory;

@@ -26,7 +26,8 @@ struct finding {
 struct findings {
     struct finding all[FINDINGS_LIMIT]; /* By the time at stake. */
     size_t count;
-    const char *obstacle; /* Why the rules could not be applied; or NULL. */
+    const char *obstacle;   /* Why the rules could not be applied; or NULL. */
+    bool lacks_collections; /* Too few ran to tell whether a heap is growing. */
 };
 
 /* The profile should hold all views, lines, counters and a timeline: a rule that lacks what it

@@ -139,11 +139,26 @@ static bool say_growth(const struct heap *heap, struct finding *finding) {
     return is_steady && growth >= 3 * MEGABYTE && (rate >= MEGABYTE || fills_soon);
 }
 
+/* One collection gives no rate, and a step can be chance. So it has to be a large one. */
+static bool say_step(const struct heap *heap, struct finding *finding) {
+    const struct heap_reading *readings = (const struct heap_reading *)heap->readings.data;
+    uint64_t least = heap->limit / 20;
+    least = least < 16 * MEGABYTE ? 16 * MEGABYTE : least > 64 * MEGABYTE ? 64 * MEGABYTE : least;
+    finding_say(finding,
+                "The heap is growing, as with a leak: what outlasts collections rose from %s to %s "
+                "at the only one that was recorded.",
+                humanize_bytes(readings[0].bytes).text, humanize_bytes(readings[1].bytes).text);
+    return readings[1].bytes >= saturating_add(readings[0].bytes, least);
+}
+
 static bool judge_heap_growth(struct context *context, const struct evidence *evidence,
                               struct finding *finding) {
     const struct jvm *jvm = profile_jvms(context->profile, NULL) + evidence->group;
     struct heap heap = heap_read(context->profile, evidence->group);
-    bool is_growing = say_growth(&heap, finding);
+    size_t count = heap.readings.size / sizeof(struct heap_reading);
+    bool is_growing =
+        count == 2 && heap.collections == 1 ? say_step(&heap, finding) : say_growth(&heap, finding);
+    context->lacks_collections |= heap.limit && count < 3;
     if (context->profile->jvms.keys.count > 1)
         finding_say(finding, " That is in the JVM with pid %s.", jvm_pid_text(jvm).text);
     finding->nanos = jvm->recorded_nanos;

@@ -28,6 +28,8 @@ static void write_none(FILE *out, const struct diagnosis *diagnosis) {
                  ? label_format("None: %s.", diagnosis->findings.obstacle).text
              : lacks_waits ? "None in these samples, which lack the waits (wait=50ms records them)."
                            : "None: nothing in these samples stands out.");
+    if (diagnosis->findings.lacks_collections && !(profile->activities_seen & WITH(LIVE)))
+        fputs("  Too few collections ran to judge memory growth; record --view live can.\n", out);
 }
 
 bool findings_write(const struct printer *printer) {

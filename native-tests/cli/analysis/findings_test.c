@@ -155,7 +155,8 @@ static void set_counter(const char *name, int64_t value) {
     draft_counter(&scenario, draft_series(&scenario, name, "bytes", "variable"), value, NULL);
 }
 
-/* A heap of 300 MB with a collection each second, after which the old generation has these MB. */
+/* A heap of 300 MB. It is collected each second or, without pauses, when it changes. Afterwards the
+ * old generation has these MB. */
 static void add_heap(const int old[10], uint64_t pause_ms) {
     ADD("work", THREAD "A.run", .each = 10, .every = 1000);
     scenario.ticks = 0;
@@ -163,11 +164,12 @@ static void add_heap(const int old[10], uint64_t pause_ms) {
     set_counter("sun.gc.generation.0.maxCapacity", 100 * MB);
     set_counter("sun.gc.generation.1.maxCapacity", 200 * MB);
     set_counter("sun.gc.generation.0.space.1.used", 0);
-    for (int second = 0; second < 10; second++) {
+    for (int second = 0, collections = 1; second < 10; second++) {
         scenario.ticks = (uint64_t)second * 1000 * MS;
         set_counter("sun.gc.generation.0.space.0.used", 9 * MB * second);
         set_counter("sun.gc.generation.1.space.0.used", old[second] * MB);
-        set_counter("sun.gc.collector.0.invocations", second + 1);
+        collections += pause_ms || (second && old[second] != old[second - 1]);
+        set_counter("sun.gc.collector.0.invocations", collections);
         draft_pause(&scenario, pause_ms * MS);
     }
 }
@@ -183,6 +185,16 @@ TEST(a_growing_heap_names_the_command_that_finds_the_leak) {
 TEST(a_heap_that_falls_back_is_no_finding) {
     add_heap((int[]){20, 50, 80, 21, 51, 81, 20, 50, 80, 21}, 1);
     assert_none();
+}
+
+TEST(one_collection_shows_a_large_step) {
+    add_heap((int[]){20, 20, 20, 20, 60, 60, 60, 60, 60, 60}, 0);
+    assert_contains(scenario_prose(""), "rose from 20.0 MB to 60.0 MB at the only one");
+}
+
+TEST(too_few_collections_are_no_proof_of_a_level_heap) {
+    add_heap((int[]){20, 20, 20, 20, 25, 25, 25, 25, 25, 25}, 0);
+    assert_contains(scenario_prose(""), "stands out. Too few collections ran");
 }
 
 TEST(long_pauses_say_how_full_the_heap_is) {
@@ -218,6 +230,8 @@ int main(void) {
         scenario_test(a_thread_that_a_pause_keeps_from_returning_is_not_waiting_for_its_socket),
         scenario_test(a_growing_heap_names_the_command_that_finds_the_leak),
         scenario_test(a_heap_that_falls_back_is_no_finding),
+        scenario_test(one_collection_shows_a_large_step),
+        scenario_test(too_few_collections_are_no_proof_of_a_level_heap),
         scenario_test(long_pauses_say_how_full_the_heap_is),
         scenario_test(a_file_without_times_has_sites_but_no_findings),
     };
