@@ -10,7 +10,7 @@ struct job {
     struct conversion conversion;
     struct file_list sides[SIDE_COUNT];
     struct error names[SIDE_COUNT];
-    struct profile profile;
+    struct profile profile, overviews[SIDE_COUNT];
     struct folded_lines lines;
     struct comparison comparison;
 };
@@ -55,6 +55,12 @@ static bool compare(struct job *job, struct error *err) {
         if (!load_sides(job, err))
             return false;
     }
+    if (format->traits & WANTS_OVERVIEWS) {
+        job->comparison.overviews = job->overviews;
+        for (int side = 0; side < SIDE_COUNT; side++)
+            if (!load_overview(&job->overviews[side], options, &job->sides[side], err))
+                return false;
+    }
     load_finish(&job->profile, options);
     return load_lines(&job->lines, &job->profile, options, format, err) &&
            comparison_build(&job->comparison, &job->lines, err) &&
@@ -92,7 +98,9 @@ enum exit_status compare_files(const struct conversion *conversion, char *const 
     free(job.comparison.changes);
     folded_free(&job.lines);
     load_end(&job.profile);
-    for (int side = 0; side < SIDE_COUNT; side++)
+    for (int side = 0; side < SIDE_COUNT; side++) {
+        profile_free(&job.overviews[side]);
         file_list_free(&job.sides[side]);
+    }
     return status;
 }

@@ -1,8 +1,8 @@
 #include "cli/formats/format.h"
 
 enum {
-    PAGE =
-        WANTS_LINES | WANTS_TYPES | WANTS_ROWS | WANTS_ALL_VIEWS | WANTS_NO_GROUPS | WANTS_FORWARD,
+    PAGE = WANTS_LINES | WANTS_TYPES | WANTS_ROWS | WANTS_ALL_VIEWS | WANTS_NO_GROUPS |
+           WANTS_FORWARD | WANTS_VIRTUAL,
     PROTOBUF = WANTS_LINES | WANTS_ROWS | WANTS_IDS | IS_BINARY,
 };
 
@@ -27,7 +27,7 @@ const struct format formats[] = {
 const struct format diff_formats[] = {
     {"text", "Methods, ranked by change", ".txt", UNIT_NS, WANTS_ROWS, diff_write_text},
     {"json", "The same for every method", ".json", UNIT_NS, WANTS_ROWS, diff_write_json},
-    {"html", "A differential flame graph", ".html", UNIT_NS, PAGE, html_write},
+    {"html", "A differential flame graph", ".html", UNIT_NS, PAGE | WANTS_OVERVIEWS, html_write},
     {0},
 };
 

@@ -36,6 +36,8 @@ enum {
     WANTS_CALLS = 1 << 13,
     WANTS_STABLE_CLASSES = 1 << 14, /* Its output will be merged with that of other JVMs. */
     WANTS_FINDINGS = 1 << 15,
+    WANTS_VIRTUAL = 1 << 16,   /* Virtual threads in rows, within a limit. */
+    WANTS_OVERVIEWS = 1 << 17, /* In a diff: the comparison's `overviews`. */
 };
 
 struct format {

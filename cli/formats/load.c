@@ -20,6 +20,7 @@ bool load_begin(struct profile *profile, const struct convert_options *options,
     profile->selection.all_views =
         traits & WANTS_ALL_VIEWS || (!format->write && !options->has_view);
     profile->needs_times = traits & IS_JFR || options->from.text || options->to.text;
+    profile->lists_virtual = traits & WANTS_VIRTUAL;
     profile->keeps_ids = traits & WANTS_IDS;
     profile->keeps = (traits & WANTS_SCOPES ? KEEP_SCOPES : 0) |
                      (traits & WANTS_COUNTERS ? KEEP_COUNTERS : 0) |
@@ -126,6 +127,12 @@ bool load_unfiltered(struct profile *profile, char *const *paths, size_t count, 
     if (done)
         print_warnings(profile, false);
     return done;
+}
+
+bool load_overview(struct profile *profile, const struct convert_options *options,
+                   struct file_list *files, struct error *err) {
+    *profile = (struct profile){.selection = {.view = &no_view, .jvm = options->selection.jvm}};
+    return file_list_read(files, profile, NULL, err);
 }
 
 void load_finish(struct profile *profile, const struct convert_options *options) {

@@ -22,6 +22,11 @@ bool load_merged(struct profile *profile, const struct convert_options *options,
  * prints the warnings about them. If the profile has no view, no samples are kept. */
 bool load_unfiltered(struct profile *profile, char *const *paths, size_t count, struct error *err);
 
+/* Reads what the files say of themselves, such as their settings and health, and keeps no samples.
+ * Call profile_free whether or not it succeeds. */
+bool load_overview(struct profile *profile, const struct convert_options *options,
+                   struct file_list *files, struct error *err);
+
 /* Call it after the last load_files. If the format holds all views and none was asked for, selects
  * the first that has samples. Prints the warnings. */
 void load_finish(struct profile *profile, const struct convert_options *options);

@@ -141,6 +141,7 @@ static bool read_sample(struct reader *reader, const struct event_plan *plan,
         return false;
     sample.key.tag = context.tag;
     sample.key.ids = context.ids;
+    sample.trace_key = context.trace_key;
     sample.key.mounted = mounted.thread;
     sample.key.stack = resolve_stack(resolver, event, plan->stack, &missing);
     if (leaf)

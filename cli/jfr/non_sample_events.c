@@ -40,7 +40,8 @@ static struct range time_of(const struct chunk *chunk, const struct record *even
 
 bool non_sample_read_gc_pause(struct resolver *resolver, const struct chunk *chunk,
                               const struct record *event) {
-    return timeline_add_pause(resolver->profile, time_of(chunk, event));
+    return timeline_add_pause(resolver->profile,
+                              (struct jvm_range){resolver->jvm, time_of(chunk, event)});
 }
 
 bool non_sample_read_slow_scope(struct resolver *resolver, const struct chunk *chunk,
@@ -56,6 +57,7 @@ bool non_sample_read_slow_scope(struct resolver *resolver, const struct chunk *c
     struct mounted mounted =
         resolve_mounted(resolver, event, metadata_field(type, "virtualThread"));
     struct trace_context context = resolve_context(resolver, event, context_field);
+    scope.mounted = mounted.thread;
     scope.tag = context.tag;
     scope.ids = resolve_ids(resolver, event, context_field);
     scope.owner_key = resolve_owner_key(resolver, scope.thread, mounted);
@@ -83,7 +85,7 @@ bool non_sample_read_counter(struct resolver *resolver, const struct chunk *chun
     series.unit = name_in(resolver, &counter, "unit");
     if (strcmp(profile_name(resolver->profile, series.unit), "string") == 0)
         series.text = name_in(resolver, event, "text") + 1;
-    return timeline_add_counter(resolver->profile, series);
+    return timeline_add_counter(resolver->profile, series, chunk->extent);
 }
 
 /* Returns whether the event lies in the selected range of time. */

@@ -156,6 +156,9 @@ static struct mounted read_mounted(struct resolver *resolver, const struct recor
     if (profile->keeps_mounted) {
         thread.name = profile_add_name(profile, name.bytes);
         mounted.thread = profile_add_thread(profile, thread) + 1;
+    } else if (profile->lists_virtual) {
+        mounted.thread =
+            virtual_threads_list(profile, mounted.group - 1, thread.jvm, name.bytes, thread.id) + 1;
     }
     return mounted;
 }

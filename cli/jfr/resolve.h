@@ -52,7 +52,7 @@ uint32_t resolve_uneven(struct resolver *resolver, uint32_t stack);
 /* The virtual thread that a carrier had mounted. `thread` and `group` are numbers plus one, and 0
  * if there is none. */
 struct mounted {
-    uint32_t thread; /* Always 0 without profile->keeps_mounted. */
+    uint32_t thread; /* Always 0 without profile->keeps_mounted or lists_virtual. */
     uint32_t group;
     uint64_t id;
     bool is_selected; /* By --thread. */

@@ -84,12 +84,11 @@ static bool add_lines(struct comparison *comparison, const struct folded_lines *
     return !changes.failed;
 }
 
-/* The relative variance of the side's total: 1/n for n samples of equal weight. */
-static double relative_variance(const struct profile *profile, enum side side) {
+double comparison_variance(const struct profile *profile, enum side side, unsigned activities) {
     double weight = 0, variance = 0, count = 0;
     for (int activity = 0; activity < ACTIVITY_COUNT; activity++) {
         const struct activity_sum *part = &profile->parts[side][activity];
-        if (1U << activity & profile->selection.view->activities) {
+        if (1U << activity & activities) {
             weight += (double)part->weight;
             variance += part->variance;
             count += (double)part->samples;
@@ -100,7 +99,7 @@ static double relative_variance(const struct profile *profile, enum side side) {
 
 /* The samples of a method follow a binomial distribution if the side's total is fixed (--normalize
  * share), and otherwise a Poisson distribution. Each side gets one extra sample, so that a method
- * with none still has some error. */
+ * with none still has some error. viewer/change.js does the same for what a page has selected. */
 static void compute_change(struct measure *measure, const struct comparison *comparison,
                            double growth, const double variances[SIDE_COUNT]) {
     double variance = 0, shares[SIDE_COUNT];
@@ -150,7 +149,8 @@ bool comparison_build(struct comparison *comparison, const struct folded_lines *
         if (!nanos[side] && comparison->normalize == NORMALIZE_DURATION)
             return error_set(err, "%s: does not say how long it lasted; use --normalize share",
                              comparison->names[side]);
-        variances[side] = relative_variance(profile, (enum side)side);
+        variances[side] =
+            comparison_variance(profile, (enum side)side, profile->selection.view->activities);
     }
     double growth = (double)totals[SIDE_AFTER] / (double)totals[SIDE_BEFORE];
     if (comparison->normalize == NORMALIZE_SHARE)

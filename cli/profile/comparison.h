@@ -21,8 +21,9 @@ struct change {
 
 struct comparison {
     enum normalize normalize;
-    const char *names[SIDE_COUNT]; /* As the user typed them. */
-    double fail_above;             /* Negative for never. */
+    const char *names[SIDE_COUNT];   /* As the user typed them. */
+    double fail_above;               /* Negative for never. */
+    const struct profile *overviews; /* Each side's own settings and health; or NULL. */
 
     uint64_t totals[SIDE_COUNT], recorded_nanos[SIDE_COUNT];
     struct change *changes;
@@ -35,6 +36,10 @@ extern const char *const normalize_names[];
  * been built with keeps_rows. Fails if a side is empty. The caller frees `changes` either way. */
 bool comparison_build(struct comparison *comparison, const struct folded_lines *lines,
                       struct error *err);
+
+/* The relative variance of the side's total in those activities: 1/n for n samples of equal weight.
+ * There must be some. */
+double comparison_variance(const struct profile *profile, enum side side, unsigned activities);
 
 /* Sorts the changes by absolute size, largest first. */
 void comparison_rank(const struct comparison *comparison, bool by_self);

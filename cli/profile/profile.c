@@ -10,9 +10,9 @@ bool profile_failed(const struct profile *profile) {
            keyed_failed(&profile->jvms) || keyed_failed(&profile->rows) ||
            keyed_failed(&profile->virtual_groups) || keyed_failed(&profile->health) ||
            keyed_failed(&profile->series) || profile->scopes.failed || profile->pauses.failed ||
-           profile->points.failed || profile->overlap.extents.failed ||
-           keyed_failed(&profile->calls.methods) || profile->calls.failed ||
-           profile->live_snapshot.held.failed;
+           profile->points.failed || profile->counted_times.failed ||
+           profile->overlap.extents.failed || keyed_failed(&profile->calls.methods) ||
+           profile->calls.failed || profile->live_snapshot.held.failed;
 }
 
 void profile_free(struct profile *profile) {
@@ -33,6 +33,9 @@ void profile_free(struct profile *profile) {
     buffer_free(&profile->scopes);
     buffer_free(&profile->pauses);
     buffer_free(&profile->points);
+    buffer_free(&profile->counted_times);
+    map_free(&profile->latest_scopes);
+    map_free(&profile->listed_virtual);
     map_free(&profile->overlap.chunks);
     map_free(&profile->latest_waits);
     buffer_free(&profile->overlap.extents);

@@ -61,6 +61,7 @@ struct profile {
     struct selection selection;
     struct detail detail;
     bool keeps_mounted;       /* Rows tell virtual threads apart, which takes memory for each. */
+    bool lists_virtual;       /* The same, but within a limit: see virtual_threads_list. */
     bool keeps_ids;           /* Rows tell spans apart, which takes memory for each. */
     unsigned keeps;           /* KEEP_ bits. */
     bool is_reversed;         /* Rows have their stacks from leaf to root. */
@@ -108,8 +109,10 @@ struct profile {
     struct {
         uint64_t count, nanos, longest;
     } paused;
-    /* See timeline_events.h. Pauses and points are kept only with a timeline. */
-    struct buffer scopes, pauses, points;
+    /* See timeline_events.h. All but scopes are kept only with a timeline. */
+    struct buffer scopes, pauses, points, counted_times;
+    struct map latest_scopes;  /* From an owner's key to the number of its last scope, plus one. */
+    struct map listed_virtual; /* See virtual_threads_list. */
     bool has_too_many_events;
     struct {
         struct keyed_table methods; /* See calls.h. */

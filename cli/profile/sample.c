@@ -91,7 +91,7 @@ void sample_add(const struct sample *sample, struct profile *profile) {
     if ((amount.counted || sample->is_imported) && 1U << row.key.activity & THREAD_TIME)
         add_foreign(sample, profile);
     profile->activities_kept |= 1U << row.key.activity;
-    struct timeline_sample timed = {number, sample->start, sample->span, amount};
+    struct timeline_sample timed = {number, sample->start, sample->span, sample->trace_key, amount};
     if (profile->timeline && !sample->is_imported)
         fwrite(&timed, sizeof timed, 1, profile->timeline);
 }

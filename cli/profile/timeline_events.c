@@ -3,6 +3,9 @@
 #include "common/hash.h"
 #include <stdlib.h>
 
+/* A scope wraps another if it lasts longer by no more than 1/WRAP_DIVISOR. */
+enum { WRAP_DIVISOR = 16 };
+
 struct slow_interval {
     uint64_t key;
     struct range time;
@@ -20,31 +23,68 @@ static void keep(struct profile *profile, struct buffer *list, const void *item,
         profile->has_too_many_events = true;
 }
 
+/* Whether both are one piece of work: they take the same time, and `inner` adds a span or a tag
+ * without replacing the tag or the trace of `outer`. */
+static bool wraps(const struct slow_scope *outer, const struct slow_scope *inner) {
+    uint64_t nanos = outer->time.to - outer->time.from;
+    return outer->time.from <= inner->time.from && inner->time.to <= outer->time.to &&
+           inner->time.to - inner->time.from >= nanos - nanos / WRAP_DIVISOR && outer->count <= 1 &&
+           inner->count <= 1 && (outer->tag != inner->tag || outer->ids != inner->ids) &&
+           (!outer->tag || outer->tag == inner->tag) &&
+           (!outer->trace_key || outer->trace_key == inner->trace_key);
+}
+
+/* Scopes are recorded as they end, so the one that a scope wraps is its thread's latest. */
+static void keep_scope(struct profile *profile, const struct slow_scope *scope) {
+    uint64_t latest = map_get(&profile->latest_scopes, scope->owner_key);
+    struct slow_scope *inner =
+        latest ? (struct slow_scope *)profile->scopes.data + latest - 1 : NULL;
+    if (inner && wraps(scope, inner)) {
+        inner->time = scope->time;
+        return;
+    }
+    size_t count = timeline_scope_count(profile);
+    keep(profile, &profile->scopes, scope, sizeof *scope);
+    if (timeline_scope_count(profile) > count)
+        profile->scopes.failed |= !map_put(&profile->latest_scopes, scope->owner_key, count + 1);
+}
+
 bool timeline_add_scope(struct profile *profile, struct slow_scope scope) {
     if (!is_in_range(profile, scope.time) ||
         scope.time.to - scope.time.from < profile->selection.slower_than)
         return false;
     if (profile->keeps & KEEP_SCOPES)
-        keep(profile, &profile->scopes, &scope, sizeof scope);
+        keep_scope(profile, &scope);
     return true;
 }
 
-bool timeline_add_pause(struct profile *profile, struct range time) {
-    if (!is_in_range(profile, time))
+bool timeline_add_pause(struct profile *profile, struct jvm_range pause) {
+    if (!is_in_range(profile, pause.time))
         return false;
-    uint64_t nanos = time.to - time.from;
+    uint64_t nanos = pause.time.to - pause.time.from;
     profile->paused.count++;
     profile->paused.nanos = saturating_add(profile->paused.nanos, nanos);
     if (nanos > profile->paused.longest)
         profile->paused.longest = nanos;
     if (profile->timeline)
-        keep(profile, &profile->pauses, &time, sizeof time);
+        keep(profile, &profile->pauses, &pause, sizeof pause);
     return true;
 }
 
+static void keep_counted_time(struct profile *profile, struct jvm_range chunk) {
+    struct buffer *list = &profile->counted_times;
+    const struct jvm_range *last =
+        list->size ? (const struct jvm_range *)(list->data + list->size) - 1 : NULL;
+    if (!last || last->jvm != chunk.jvm || last->time.from != chunk.time.from)
+        keep(profile, list, &chunk, sizeof chunk);
+}
+
 /* A value from before the selected range is kept, because it holds until the next reading. */
-bool timeline_add_counter(struct profile *profile, struct series latest) {
-    if (profile->selection.range.to && latest.time >= profile->selection.range.to)
+bool timeline_add_counter(struct profile *profile, struct series latest, struct range chunk) {
+    struct range until_end = {0, profile->selection.range.to};
+    if (profile->timeline)
+        keep_counted_time(profile, (struct jvm_range){latest.jvm, range_clip(until_end, chunk)});
+    if (until_end.to && latest.time >= until_end.to)
         return false;
     const uint32_t key[] = {latest.jvm, latest.name};
     uint32_t before = profile->series.keys.count;
@@ -52,8 +92,9 @@ bool timeline_add_counter(struct profile *profile, struct series latest) {
     if (keyed_failed(&profile->series))
         return false;
     struct series *known = (struct series *)profile->series.rows.data + number;
-    /* Each chunk repeats every value, so only changes become points. */
-    if (profile->timeline && !latest.text && (number == before || known->value != latest.value))
+    /* Each chunk repeats every value, so only changes become points. Files can be out of order. */
+    if (profile->timeline && !latest.text &&
+        (number == before || known->value != latest.value || latest.time < known->time))
         keep(profile, &profile->points, &(struct point){number, latest.value, latest.time},
              sizeof(struct point));
     if (latest.time >= known->time)

@@ -7,10 +7,16 @@
 
 struct slow_scope {
     struct range time;
-    uint64_t count; /* How many similar scopes this one stands for, including itself. */
-    uint32_t thread;
-    uint32_t tag, ids;             /* Name numbers. `ids` is "TRACE-SPAN" in hex, or empty. */
+    uint64_t count;           /* How many similar scopes this one stands for, including itself. */
+    uint32_t thread, mounted; /* As in a row's key. */
+    uint32_t tag, ids;        /* Name numbers. `ids` is "TRACE-SPAN" in hex, or empty. */
     uint64_t owner_key, trace_key; /* Keys in the slow index. trace_key is 0 without a trace. */
+};
+
+/* A GC pause, or a time in which a JVM's counters were recorded. */
+struct jvm_range {
+    uint32_t jvm;
+    struct range time;
 };
 
 /* A counter of one JVM, with its latest value. */
@@ -28,10 +34,11 @@ struct point {
 };
 
 /* Each returns whether the profile's selection includes the event, and stores it if the profile
- * keeps that kind. */
+ * keeps that kind. A scope that only wraps the one before it, as when a request enters a tag and
+ * then a span, is merged into that. `chunk` is the time of the chunk that holds the reading. */
 bool timeline_add_scope(struct profile *profile, struct slow_scope scope);
-bool timeline_add_pause(struct profile *profile, struct range time);
-bool timeline_add_counter(struct profile *profile, struct series latest);
+bool timeline_add_pause(struct profile *profile, struct jvm_range pause);
+bool timeline_add_counter(struct profile *profile, struct series latest, struct range chunk);
 
 static inline size_t timeline_scope_count(const struct profile *profile) {
     return profile->scopes.size / sizeof(struct slow_scope);

@@ -2,6 +2,7 @@
 
 #include "cli/base/name.h"
 #include "cli/base/name_pattern.h"
+#include "common/hash.h"
 #include <string.h>
 
 uint32_t virtual_threads_find_group(struct profile *profile, uint32_t jvm, char *name,
@@ -31,6 +32,19 @@ uint32_t virtual_threads_find_group(struct profile *profile, uint32_t jvm, char 
     }
     group->has_several |= group->first.jvm != jvm || group->first.id != id;
     return number;
+}
+
+uint32_t virtual_threads_list(struct profile *profile, uint32_t group, uint32_t jvm,
+                              const char *name, uint64_t id) {
+    struct map *listed = &profile->listed_virtual;
+    uint64_t key = hash_word(hash_word(0, jvm), id);
+    if (profile_failed(profile))
+        return 0;
+    if (map_get(listed, key) || (listed->count < VIRTUAL_LIST_LIMIT && map_put(listed, key, 1)))
+        return profile_add_thread(profile,
+                                  (struct thread){jvm, profile_add_name(profile, name), id});
+    return profile_add_thread(
+        profile, (struct thread){jvm, virtual_threads_groups(profile, NULL)[group].pattern, 0});
 }
 
 void virtual_threads_add_sample(struct profile *profile, uint32_t group, struct amount amount) {

@@ -6,6 +6,8 @@
 /* Patterns beyond this many share one group. */
 #define VIRTUAL_GROUP_LIMIT 1000
 
+#define VIRTUAL_LIST_LIMIT 20000
+
 #define VIRTUAL_UNNAMED "(unnamed)"
 
 /* The virtual threads whose names differ only in their numbers, as those of "worker-*" do. */
@@ -18,6 +20,12 @@ struct virtual_group {
 
 /* Returns the number of the thread's group. `name` may be empty, and is cleaned in place. */
 uint32_t virtual_threads_find_group(struct profile *profile, uint32_t jvm, char *name, uint64_t id);
+
+/* Returns the number of a thread that stands for this virtual one in rows. The first
+ * VIRTUAL_LIST_LIMIT get one each. The rest share one for each group, which has its pattern as the
+ * name and no id. */
+uint32_t virtual_threads_list(struct profile *profile, uint32_t group, uint32_t jvm,
+                              const char *name, uint64_t id);
 
 void virtual_threads_add_sample(struct profile *profile, uint32_t group, struct amount amount);
 

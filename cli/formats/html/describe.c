@@ -1,57 +1,12 @@
 /* The page's JSON, which gives names to the numbers from numbers.c. */
-#include "cli/base/json.h"
 #include "cli/base/timestamp.h"
 #include "cli/formats/html/payload.h"
-#include "cli/formats/text/health.h"
-#include "cli/formats/text/positions.h"
-#include "cli/formats/text/totals.h"
-#include "cli/formats/warnings.h"
 #include "cli/profile/calls.h"
 #include "cli/profile/comparison.h"
+#include "cli/profile/timeline_events.h"
 #include <stdlib.h>
 #include <string.h>
-
-/* Collects printed text, to store it as a member of a JSON object. */
-struct capture {
-    FILE *stream;
-    char *text;
-    size_t size;
-};
-
-static FILE *capture_begin(struct capture *capture) {
-    *capture = (struct capture){0};
-    capture->stream = open_memstream(&capture->text, &capture->size);
-    return capture->stream;
-}
-
-static void capture_end(struct capture *capture, json_object *object, const char *key) {
-    json_put_text(object, key,
-                  capture->stream && fclose(capture->stream) == 0 ? capture->text : "");
-    free(capture->text);
-}
-
-static void add_text(json_object *array, const char *text) {
-    json_object_array_add(array, json_object_new_string(text));
-}
-
-static void add_number(json_object *array, uint64_t number) {
-    json_object_array_add(array, json_object_new_uint64(number));
-}
-
-static void print_lacking_side(FILE *out, const struct payload *payload, const struct view *view) {
-    const struct comparison *comparison = payload->report->comparison;
-    for (int side = 0; comparison && side < SIDE_COUNT; side++) {
-        bool has_any = false;
-        for (int activity = 0; activity < ACTIVITY_COUNT; activity++)
-            has_any |= view->activities & 1U << activity &&
-                       payload->profile->parts[side][activity].samples;
-        if (!has_any)
-            fprintf(out,
-                    "%s has no samples in the %s view, so all shows as %s; check that it recorded "
-                    "this view\n",
-                    comparison->names[side], view->name, side == SIDE_BEFORE ? "new" : "gone");
-    }
-}
+#include <time.h>
 
 static void put_views(json_object *array, const struct payload *payload) {
     const struct profile *profile = payload->profile;
@@ -70,12 +25,7 @@ static void put_views(json_object *array, const struct payload *payload) {
         json_put_number(
             object, "perSample",
             (int64_t)(is_timed ? profile_interval(profile, view) : measure->per_sample));
-        struct capture notes;
-        if (capture_begin(&notes)) {
-            print_lacking_side(notes.stream, payload, view);
-            warnings_print_view(notes.stream, profile, view);
-        }
-        capture_end(&notes, object, "notes");
+        payload_put_view_notes(object, payload, view);
     }
 }
 
@@ -128,9 +78,9 @@ static void put_calls(json_object *all, const struct profile *profile) {
         if (call->skipped || !json_object_array_get_idx(methods, call->method))
             continue;
         add_number(array, call->method);
-        add_number(array, call->entries);
-        add_number(array, call->backedges);
-        add_number(array, cpu ? cpu[call->method] : 0);
+        add_number(array, (int64_t)call->entries);
+        add_number(array, (int64_t)call->backedges);
+        add_number(array, cpu ? (int64_t)cpu[call->method] : 0);
     }
     free(cpu);
 }
@@ -155,13 +105,14 @@ static void put_jvms_and_threads(json_object *all, const struct payload *payload
         json_put_flag(jvm, "isBefore", jvms[i].side == SIDE_BEFORE);
     }
     const struct thread *threads = profile_threads(profile, &count);
+    const struct pool *pools = analysis_pools(payload->analysis, NULL);
     array = json_put_array(all, "threads");
     for (size_t i = 0; i < count; i++) {
-        json_object *thread = json_put_object(array, NULL);
-        json_put_text(thread, "name",
-                      profile_name(profile, payload->uses_thread[i] ? threads[i].name : 0));
-        json_put_number(thread, "id", profile->detail.stable_names ? 0 : (int64_t)threads[i].id);
-        json_put_number(thread, "jvm", threads[i].jvm);
+        add_text(array, profile_name(profile, payload->uses_thread[i] ? threads[i].name : 0));
+        add_number(array, profile->detail.stable_names ? 0 : (int64_t)threads[i].id);
+        add_number(array, threads[i].jvm);
+        const struct pool *pool = &pools[payload->analysis->pool_of_thread[i]];
+        add_text(array, analysis_text(payload->analysis, payload->uses_thread[i] ? pool->name : 0));
     }
     const struct row *rows = profile_rows(profile, &count);
     json_object *tags = json_put_object(all, "tags");
@@ -171,6 +122,9 @@ static void put_jvms_and_threads(json_object *all, const struct payload *payload
         if (i == 0 || rows[i].key.tag != rows[i - 1].key.tag)
             put_tag(tags, profile, rows[i].key.tag);
     }
+    const struct slow_scope *scopes = (const struct slow_scope *)profile->scopes.data;
+    for (size_t i = 0; i < timeline_scope_count(profile); i++)
+        put_tag(tags, profile, scopes[i].tag);
     array = json_put_array(all, "states");
     for (int state = 0; state < STATE_COUNT; state++)
         add_text(array, state_names[state]);
@@ -181,47 +135,47 @@ static void put_start(json_object *start, const struct report *report) {
     json_put_text(start, "view", profile->selection.view->name);
     json_put_flag(start, "reverse", report->layout->is_reversed);
     json_put_flag(start, "lines", profile->detail.lines);
+    /* The text of a diff keeps idle threads, and the page must show the same changes. */
+    json_put_flag(start, "idle", report->shows_idle || report->comparison);
     json_object *by = json_put_array(start, "by");
     for (size_t i = 0; i < report->layout->split_count; i++)
-        add_text(by,
-                 split_names[report->layout->splits[i] == SPLIT_AGE ? SPLIT_VM
-                                                                    : report->layout->splits[i]]);
+        add_text(by, split_names[report->layout->splits[i]]);
 }
 
-static void put_health(json_object *all, const struct profile *profile) {
-    struct capture text;
-    if (capture_begin(&text)) {
-        warnings_print_files(text.stream, profile);
-        positions_write_note(text.stream, profile, false);
-        totals_write_missed_ticks(text.stream, profile, false);
+/* The page gives all times of day in the zone of `startText`, wherever it is opened. */
+static void put_clock(json_object *all, struct range extent) {
+    struct tm local = {0};
+    localtime_r(&(time_t){(time_t)(extent.from / 1000000000)}, &local);
+    json_put_real(all, "startMillis", (double)extent.from / 1e6, 3);
+    json_put_text(all, "startText", extent.to ? timestamp_format(extent.from, false).text : "");
+    json_put_text(all, "zone", local.tm_zone ? local.tm_zone : "UTC");
+    json_put_number(all, "zoneSeconds", local.tm_gmtoff);
+    json_put_number(all, "tickNanos", TICK_NANOS);
+    json_put_number(all, "ticks", (int64_t)((extent.to - extent.from) / TICK_NANOS + 1));
+}
+
+static void put_diff(json_object *diff, const struct profile *profile,
+                     const struct comparison *comparison) {
+    json_put_text(diff, "normalize", normalize_names[comparison->normalize]);
+    json_put_text(diff, "before", comparison->names[SIDE_BEFORE]);
+    json_put_text(diff, "after", comparison->names[SIDE_AFTER]);
+    json_object *variances = json_put_array(diff, "variances");
+    for (int side = SIDE_COUNT; side-- > 0;) {
+        json_object *array = json_put_array(variances, NULL);
+        for (int activity = 0; activity < ACTIVITY_COUNT; activity++)
+            json_object_array_add(
+                array, json_object_new_double(
+                           profile->parts[side][activity].samples
+                               ? comparison_variance(profile, (enum side)side, 1U << activity)
+                               : 0));
     }
-    capture_end(&text, all, "notes");
-    char *selected = selection_format(&profile->selection);
-    json_put_text(all, "selected", selected ? selected : "");
-    free(selected);
-    if (capture_begin(&text))
-        totals_write_settings(text.stream, profile);
-    capture_end(&text, all, "settings");
-    if (capture_begin(&text))
-        health_write(text.stream, profile);
-    capture_end(&text, all, "healthText");
-    size_t count;
-    const struct health *fields = profile_health(profile, &count);
-    json_object *health = json_put_object(all, "health");
-    for (size_t i = 0; i < count; i++)
-        json_put_number(health, profile_name(profile, fields[i].name), (int64_t)fields[i].value);
 }
 
 json_object *payload_describe(const struct payload *payload) {
     const struct comparison *comparison = payload->report->comparison;
     json_object *all = json_object_new_object();
     json_put_text(all, "version", SAMPLER_VERSION);
-    json_put_real(all, "startMillis", (double)payload->extent.from / 1e6, 3);
-    json_put_text(all, "startText",
-                  payload->extent.to ? timestamp_format(payload->extent.from, false).text : "");
-    json_put_number(all, "tickNanos", TICK_NANOS);
-    json_put_number(all, "ticks",
-                    (int64_t)((payload->extent.to - payload->extent.from) / TICK_NANOS + 1));
+    put_clock(all, payload->extent);
     json_put_number(all, "nodeCount", (int64_t)payload->node_count);
     json_put_number(all, "rowCount", (int64_t)payload->report->lines->count);
     json_put_number(all, "sampleCount", (int64_t)payload->sample_count);
@@ -232,13 +186,12 @@ json_object *payload_describe(const struct payload *payload) {
     put_frames(all, payload);
     put_calls(all, payload->profile);
     put_jvms_and_threads(all, payload);
-    put_health(all, payload->profile);
+    payload_put_notes(all, payload);
     payload_put_timeline_events(all, payload);
-    if (comparison) {
-        json_object *diff = json_put_object(all, "diff");
-        json_put_text(diff, "normalize", normalize_names[comparison->normalize]);
-        json_put_text(diff, "before", comparison->names[SIDE_BEFORE]);
-        json_put_text(diff, "after", comparison->names[SIDE_AFTER]);
-    }
-    return all;
+    if (comparison)
+        put_diff(json_put_object(all, "diff"), payload->profile, comparison);
+    if (payload_put_analysis(all, payload))
+        return all;
+    json_object_put(all);
+    return NULL;
 }

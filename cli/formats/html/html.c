@@ -2,6 +2,7 @@
  * ever part of the markup. */
 #include "cli/base/gzip.h"
 #include "cli/base/temporary.h"
+#include "cli/formats/diagnosis.h"
 #include "cli/formats/html/embedded.h"
 #include "cli/formats/html/payload.h"
 #include "cli/profile/sample.h"
@@ -44,6 +45,8 @@ static void write_viewer(FILE *out) {
 
 static bool write_description(struct payload *payload, FILE *out) {
     json_object *description = payload_describe(payload);
+    if (!description)
+        return false;
     const char *text = json_object_to_json_string_ext(description, JSON_C_TO_STRING_PLAIN);
     struct gzip gzip;
     gzip_open(&gzip, out);
@@ -87,6 +90,8 @@ static bool prepare_timeline(struct payload *payload, struct error *err) {
     FILE *timeline = payload->profile->timeline;
     if (!timeline)
         return true;
+    if (fseeko(timeline, 0, SEEK_END) != 0)
+        return temporary_error(err);
     payload->sample_count = (uint64_t)ftello(timeline) / sizeof(struct timeline_sample);
     if (!timeline_rewind(payload->profile))
         return temporary_error(err);
@@ -113,15 +118,20 @@ static bool write_page(FILE *out, struct payload *payload, struct error *err) {
 
 bool html_write(FILE *out, const struct report *report, struct error *err) {
     const struct profile *profile = report->lines->profile;
+    struct analysis own = {0}; /* For a diff, which has no diagnosis. */
     struct payload payload = {.report = report,
                               .profile = profile,
+                              .analysis = report->diagnosis ? &report->diagnosis->analysis : &own,
                               .uses_frame = calloc(profile->frames.keys.count + (size_t)1, 1),
                               .uses_thread = calloc(profile->threads.keys.count + (size_t)1, 1),
                               .extent = profile_recorded(profile)};
-    bool done = ((payload.uses_frame && payload.uses_thread) || error_out_of_memory(err)) &&
-                choose_measures(&payload, err) && prepare_timeline(&payload, err) &&
-                write_page(out, &payload, err);
+    bool fits = payload.uses_frame && payload.uses_thread && payload_index_scopes(&payload) &&
+                (report->diagnosis || analysis_build(&own, profile, report->application));
+    bool done = (fits || error_out_of_memory(err)) && choose_measures(&payload, err) &&
+                prepare_timeline(&payload, err) && write_page(out, &payload, err);
+    analysis_free(&own);
     free(payload.uses_frame);
     free(payload.uses_thread);
+    map_free(&payload.traces);
     return done;
 }

@@ -1,8 +1,9 @@
 /* The page's binary data, as varints.
  * A row has: the number of frames that its stack shares with the previous row, the number of frames
- * that follow, those frames, and then its key and weight. Stacks are sorted, so the new frames are
- * the nodes of a call tree in preorder.
- * A sample has: its row, its start minus the previous sample's start, its span and its weight. */
+ * that follow, those frames, and then its key, its site, whether it is idle, and its weight. Stacks
+ * are sorted, so the new frames are the nodes of a call tree in preorder. A sample has: its row,
+ * its start minus the previous sample's start, its span, its weight and, if the page has any
+ * traces, the number of its trace. */
 #include "cli/base/gzip.h"
 #include "cli/base/progress.h"
 #include "cli/formats/html/payload.h"
@@ -49,9 +50,16 @@ static void put_rows(struct payload *payload, struct gzip *gzip, uint32_t *place
         before = walk;
         places[lines->all[i].row] = (uint32_t)i;
         payload->uses_thread[row->key.thread] = true;
+        if (row->key.mounted)
+            payload->uses_thread[row->key.mounted - 1] = true;
         const uint64_t fields[] = {
-            row->key.thread, row->key.vm_tag, row->key.tag,
+            row->key.thread,
+            row->key.mounted,
+            row->key.vm_tag,
+            row->key.tag,
             (uint64_t)row->key.activity * STATE_COUNT + row->key.state,
+            (uint64_t)payload->analysis->rows[lines->all[i].row].site * 2 +
+                analysis_is_idle(payload->analysis, lines->all[i].row),
             folded_weigh(&payload->measures[row->key.activity], row->amount)};
         for (size_t field = 0; field < sizeof fields / sizeof *fields; field++)
             put(&gzip->pending, fields[field]);
@@ -75,6 +83,8 @@ static void put_samples(struct payload *payload, struct gzip *gzip, const uint32
         put(&gzip->pending, (span.to - span.from) / TICK_NANOS);
         put_rounded(&gzip->pending,
                     folded_weigh(&payload->measures[rows[timed.row].key.activity], timed.amount));
+        if (payload->traces.count)
+            put(&gzip->pending, map_get(&payload->traces, timed.trace_key));
         before = start;
         gzip_drain(gzip);
         progress_step(row_count + count, row_count + payload->sample_count);

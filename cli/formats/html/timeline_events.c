@@ -1,28 +1,56 @@
 /* The part of a page's JSON that has slow scopes, pauses and counters. Times are in ticks. */
 #include "cli/profile/timeline_events.h"
-#include "cli/base/json.h"
 #include "cli/formats/html/payload.h"
+#include <string.h>
 
 static int64_t ticks_at(const struct payload *payload, uint64_t time) {
     return (int64_t)(time - payload->extent.from) / TICK_NANOS;
 }
 
-static void add_pair(json_object *array, int64_t first, int64_t second) {
-    json_object_array_add(array, json_object_new_int64(first));
-    json_object_array_add(array, json_object_new_int64(second));
+bool payload_index_scopes(struct payload *payload) {
+    const struct slow_scope *scopes = (const struct slow_scope *)payload->profile->scopes.data;
+    struct map *traces = &payload->traces;
+    for (size_t i = 0; i < timeline_scope_count(payload->profile); i++) {
+        uint64_t key = scopes[i].trace_key;
+        payload->uses_thread[scopes[i].thread] = true;
+        if (scopes[i].mounted)
+            payload->uses_thread[scopes[i].mounted - 1] = true;
+        if (key && !map_get(traces, key) && !map_put(traces, key, traces->count + 1))
+            return false;
+    }
+    return true;
 }
 
-static void put_scopes(json_object *array, const struct payload *payload) {
+static void put_scopes(json_object *all, const struct payload *payload) {
     const struct profile *profile = payload->profile;
     const struct slow_scope *scopes = (const struct slow_scope *)profile->scopes.data;
+    json_object *array = json_put_array(all, "scopes"), *traces = json_put_array(all, "traces");
+    add_text(traces, "");
     for (size_t i = 0; i < timeline_scope_count(profile); i++) {
-        json_object *scope = json_put_object(array, NULL);
-        json_put_number(scope, "start", ticks_at(payload, scopes[i].time.from));
-        json_put_number(scope, "nanos", (int64_t)(scopes[i].time.to - scopes[i].time.from));
-        json_put_text(scope, "thread",
-                      profile_name(profile, profile_threads(profile, NULL)[scopes[i].thread].name));
-        json_put_text(scope, "tag", profile_tag_name(profile, scopes[i].tag));
-        json_put_text(scope, "ids", profile_name(profile, scopes[i].ids));
+        const struct slow_scope *scope = &scopes[i];
+        const char *ids = profile_name(profile, scope->ids), *dash = strchr(ids, '-');
+        uint64_t trace = map_get(&payload->traces, scope->trace_key);
+        if (trace == json_object_array_length(traces))
+            json_object_array_add(traces, json_object_new_string_len(ids, (int)strcspn(ids, "-")));
+        add_number(array, ticks_at(payload, scope->time.from));
+        add_number(array, (int64_t)(scope->time.to - scope->time.from));
+        add_number(array, (int64_t)scope->count);
+        add_number(array, scope->thread);
+        add_number(array, scope->mounted);
+        add_number(array, scope->tag);
+        add_number(array, (int64_t)trace);
+        add_text(array, dash ? dash + 1 : "");
+    }
+}
+
+/* Three numbers for each: its JVM, its start, and its length in nanoseconds. */
+static void put_ranges(json_object *array, const struct payload *payload,
+                       const struct buffer *list) {
+    const struct jvm_range *all = (const struct jvm_range *)list->data;
+    for (size_t i = 0; i < list->size / sizeof *all; i++) {
+        add_number(array, all[i].jvm);
+        add_number(array, ticks_at(payload, all[i].time.from));
+        add_number(array, (int64_t)(all[i].time.to - all[i].time.from));
     }
 }
 
@@ -40,20 +68,19 @@ static void put_counters(json_object *array, const struct payload *payload) {
         json_put_array(counter, "points");
     }
     const struct point *points = (const struct point *)profile->points.data;
-    for (size_t i = 0; i < profile->points.size / sizeof *points; i++)
-        add_pair(
-            json_object_object_get(json_object_array_get_idx(array, points[i].series), "points"),
-            ticks_at(payload, points[i].time), points[i].value);
+    for (size_t i = 0; i < profile->points.size / sizeof *points; i++) {
+        json_object *pairs =
+            json_object_object_get(json_object_array_get_idx(array, points[i].series), "points");
+        add_number(pairs, ticks_at(payload, points[i].time));
+        add_number(pairs, points[i].value);
+    }
 }
 
 void payload_put_timeline_events(json_object *all, const struct payload *payload) {
-    const struct buffer *list = &payload->profile->pauses;
-    const struct range *pauses = (const struct range *)list->data;
-    json_object *array = json_put_array(all, "pauses");
-    for (size_t i = 0; i < list->size / sizeof *pauses; i++)
-        add_pair(array, ticks_at(payload, pauses[i].from),
-                 (int64_t)(pauses[i].to - pauses[i].from));
-    put_scopes(json_put_array(all, "scopes"), payload);
+    const struct profile *profile = payload->profile;
+    put_scopes(all, payload);
+    put_ranges(json_put_array(all, "pauses"), payload, &profile->pauses);
     put_counters(json_put_array(all, "counters"), payload);
-    json_put_number(all, "counterTicks", (int64_t)(payload->profile->counters_period / TICK_NANOS));
+    put_ranges(json_put_array(all, "countedTimes"), payload, &profile->counted_times);
+    json_put_number(all, "counterTicks", (int64_t)(profile->counters_period / TICK_NANOS));
 }

@@ -3,20 +3,20 @@
 /**
  * Returns `count` sums for each series, one series after another. A blocked thread's sample covers the
  * time after its start, and a running thread's sample the time before it.
- * @param {import("viewer/data.js").Data} data
- * @param {import("viewer/data.js").View} view
+ * @param {import("viewer/data.js").Description} about
+ * @param {import("viewer/selection.js").Filtered} filtered
  * @param {Int32Array} seriesOf The series of each row; -1 leaves the row out.
  * @param {number} seriesCount
  * @param {import("viewer/selection.js").Range} range
  * @param {number} count
  */
-export function bin({ about, samples }, view, seriesOf, seriesCount, { from, to }, count) {
+export function bin(about, { view, samples }, seriesOf, seriesCount, { from, to }, count) {
   const sums = new Float64Array(seriesCount * count);
   // A difference array for the bins that a sample covers wholly, so that a long sample costs no more than a short one.
   const steps = new Float64Array(sums.length);
   const scale = count / (to - from);
   const binsPerNano = view.unit === "ns" ? scale / about.tickNanos : 0;
-  for (let i = 0; i < about.sampleCount; i++) {
+  for (let i = 0; i < samples.row.length; i++) {
     const base = seriesOf[samples.row[i]] * count;
     if (base < 0) continue;
     const weight = samples.weight[i];

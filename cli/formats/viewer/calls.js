@@ -2,11 +2,14 @@
 import { make } from "viewer/dom.js";
 import { count, time } from "viewer/humanize.js";
 
-/** @typedef {{entries: number, backedges: number, nanos: number}} Calls */
+/**
+ * @typedef {{entries: number, backedges: number, nanos: number}} Calls
+ * @typedef {import("viewer/table.js").Column<import("viewer/totals.js").Entry>} Column
+ */
 
 /**
  * @param {number[]} numbers The `calls` of the page's description.
- * @returns {import("viewer/methods.js").Column[]}
+ * @returns {Column[]}
  */
 export function callColumns(numbers) {
   /** @type {Map<number, Calls>} */
@@ -20,7 +23,7 @@ export function callColumns(numbers) {
    * @param {string} title
    * @param {(calls: Calls) => number} measure Not finite where it has no value.
    * @param {(value: number) => string} format
-   * @returns {import("viewer/methods.js").Column}
+   * @returns {Column}
    */
   const column = (key, title, measure, format) => {
     const rank = (/** @type {{key: number}} */ entry) => {
@@ -28,7 +31,7 @@ export function callColumns(numbers) {
       return calls && Number.isFinite(measure(calls)) ? measure(calls) : -1;
     };
     const hint = { title: "Of the whole recording, whatever is selected" };
-    return { key, title, span: 1, rank, cells: (entry) => [make("td", hint, rank(entry) < 0 ? "–" : format(rank(entry)))] };
+    return { key, title, rank, cells: (entry) => [make("td", hint, rank(entry) < 0 ? "–" : format(rank(entry)))] };
   };
   return byMethod.size === 0 ? [] : [
     column("entries", "Entries", ({ entries }) => entries, count),

@@ -1,5 +1,6 @@
-/** What the timeline and the heat map share: an axis of time, and dragging to choose a range of it. */
-import { showTip } from "viewer/dom.js";
+/** What the timeline, the plots and the heat map share: an axis of time, and dragging to choose a range of it. */
+import { hideTip, showTip } from "viewer/dom.js";
+import { seconds } from "viewer/humanize.js";
 import { Surface } from "viewer/surface.js";
 
 /**
@@ -8,6 +9,8 @@ import { Surface } from "viewer/surface.js";
  */
 
 export const AXIS = 18;
+/** The width of the labels beside the timeline and the plots. */
+export const LEFT = 200;
 const MIN_DRAG = 3;
 
 export class Chart {
@@ -34,7 +37,18 @@ export class Chart {
     });
     canvas.addEventListener("pointermove", (event) => this.onMove(event));
     canvas.addEventListener("pointerup", (event) => this.onRelease(event));
-    canvas.addEventListener("pointercancel", () => this.drag = undefined);
+    canvas.addEventListener("pointercancel", () => this.cancelDrag());
+    addEventListener("keydown", (event) => {
+      if (event.key !== "Escape" || !this.drag) return;
+      event.stopPropagation();
+      this.cancelDrag();
+    }, { capture: true });
+  }
+
+  cancelDrag() {
+    this.drag = undefined;
+    hideTip();
+    this.draw();
   }
 
   /** @param {Scene} scene */
@@ -67,13 +81,7 @@ export class Chart {
 
   /** @param {number} ticks */
   seconds(ticks) {
-    return String(Number((ticks / this.ticksPerSecond).toFixed(3)));
-  }
-
-  /** @param {number} ticks */
-  timeLabel(ticks) {
-    const date = new Date(this.data.about.startMillis + ticks / this.ticksPerSecond * 1000);
-    return `${this.seconds(ticks)} s, at ${date.toLocaleTimeString("en-GB")}`;
+    return seconds(this.data.about, ticks);
   }
 
   /** @param {PointerEvent} event */
@@ -91,8 +99,10 @@ export class Chart {
   onRelease(event) {
     const { drag } = this;
     this.drag = undefined;
-    if (drag?.range) this.store.set({ from: this.seconds(drag.range.from), to: this.seconds(drag.range.to) });
-    else if (drag) this.onClick(event);
+    if (!drag) return;
+    const [from, to] = drag.range ? [this.seconds(drag.range.from), this.seconds(drag.range.to)] : ["", ""];
+    if (from === to) this.onClick(event);
+    else this.store.set({ from, to });
   }
 
   /**
@@ -108,7 +118,8 @@ export class Chart {
     for (let mark = Math.ceil(from / step); mark * step < to; mark++) {
       const x = left + (mark * step - from) / (to - from) * width;
       this.surface.fill("rule", [x, 0, 1, AXIS]);
-      this.surface.write("quiet", `${this.seconds(mark * step)} s`, x + 4, AXIS / 2, left + width - x);
+      const label = `${this.seconds(mark * step)} s`;
+      if (this.surface.measure(label) <= left + width - x - 4) this.surface.write("quiet", label, x + 4, AXIS / 2);
     }
   }
 }

@@ -15,6 +15,8 @@ import { byId } from "viewer/dom.js";
  * @property {string} version
  * @property {string} startText Empty if no file says when it was recorded.
  * @property {number} startMillis
+ * @property {string} zone The time zone of `startText`.
+ * @property {number} zoneSeconds Its offset from UTC.
  * @property {number} tickNanos
  * @property {number} ticks How long the recordings last.
  * @property {number} nodeCount
@@ -22,26 +24,43 @@ import { byId } from "viewer/dom.js";
  * @property {number} sampleCount
  * @property {boolean} hasTimes False if some samples are sums, which have no place on the timeline.
  * @property {number} nativeActivities
- * @property {{view: string, reverse: boolean, lines: boolean, by: string[]}} start
+ * @property {{view: string, reverse: boolean, lines: boolean, idle: boolean, by: string[]}} start
  * @property {View[]} views
  * @property {(string | null)[]} methods
  * @property {(string | number)[]} frames The method, line, file and kind of each.
  * @property {number[]} calls The method, entries, back-edges and CPU time of each overload that was counted.
  * @property {{name: string, version: string, pid: string, recordedNanos: number, isBefore: boolean}[]} jvms
- * @property {{name: string, id: number, jvm: number}[]} threads
+ * @property {(string | number)[]} threads The name, id, JVM and pool of each.
+ * @property {(string | number)[]} sites The label, method (or -1) and line of each.
+ * @property {Finding[]} [findings] A diff has none.
+ * @property {string} [findingsObstacle]
  * @property {Record<number, string>} tags The names of the application's tags and of VM tags, by number.
- * @property {{start: number, nanos: number, thread: string, tag: string, ids: string}[]} scopes
- * @property {number[]} pauses Pairs of a start in ticks and a length in nanoseconds.
- * @property {{name: string, kind: string, unit: string, jvm: number, points: number[]}[]} counters
+ * @property {(string | number)[]} scopes See readScopes.
+ * @property {string[]} traces The ids of the traces that have a slow scope. The first is empty, for none.
+ * @property {number[]} pauses See readPeriods.
+ * @property {number[]} countedTimes Likewise: when counters were recorded.
+ * @property {Counter[]} counters
  * @property {number} counterTicks The period of the counters.
  * @property {string[]} states
  * @property {string} notes
  * @property {string} selected
- * @property {string} settings
- * @property {string} healthText
- * @property {Record<string, number>} health
- * @property {{normalize: string, before: string, after: string}} [diff]
+ * @property {Overview[]} overviews One; or in a diff, those of BEFORE and AFTER.
+ * @property {Diff} [diff]
  *
+ * @typedef {{text: string, view: string, path: unknown[], pathText: string, command: string, siteNumber: number}} Finding
+ * @typedef {{settings: string, healthText: string, health: Record<string, number>}} Overview
+ * @typedef {{name: string, kind: string, unit: string, jvm: number, points: number[]}} Counter
+ *
+ * @typedef {object} Diff
+ * @property {"share" | "duration" | "none"} normalize
+ * @property {string} before
+ * @property {string} after
+ * @property {number[][]} variances For BEFORE and AFTER, the relative variance of each activity's total.
+ *
+ * @typedef {ReturnType<typeof readThreads>[number]} Thread
+ * @typedef {ReturnType<typeof readScopes>[number]} Scope
+ * @typedef {ReturnType<typeof readPeriods>[number]} Period
+ * @typedef {ReturnType<typeof readSamples>} Samples
  * @typedef {Awaited<ReturnType<typeof load>>} Data
  */
 
@@ -81,7 +100,8 @@ class Varints {
 
 /**
  * The call tree is in preorder, with the root at 0: a node's subtree is the nodes from it up to its `end`.
- * Rows come in the order of their nodes.
+ * Rows come in the order of their nodes. A row's `thread` is the virtual thread, if one was mounted; `carrier` is
+ * then the platform thread, and otherwise -1.
  * @param {Varints} input
  * @param {Description} about
  */
@@ -90,7 +110,8 @@ function readRows(input, about) {
   const count = about.rowCount;
   const nodes = { parent: new Int32Array(size), frame: new Int32Array(size), end: new Int32Array(size).fill(size) };
   const rows = {
-    node: new Int32Array(count), thread: new Int32Array(count), vm: new Int32Array(count), tag: new Int32Array(count),
+    node: new Int32Array(count), thread: new Int32Array(count), carrier: new Int32Array(count),
+    vm: new Int32Array(count), tag: new Int32Array(count), site: new Int32Array(count), isIdle: new Uint8Array(count),
     activity: new Uint8Array(count), state: new Uint8Array(count), weight: new Float64Array(count),
   };
   for (let row = 0, node = 0, depth = 0, next = 1; row < count; row++) {
@@ -100,12 +121,18 @@ function readRows(input, about) {
       nodes.frame[next] = input.next();
     }
     rows.node[row] = node;
-    rows.thread[row] = input.next();
+    const platform = input.next();
+    const mounted = input.next();
+    rows.thread[row] = mounted ? mounted - 1 : platform;
+    rows.carrier[row] = mounted ? platform : -1;
     rows.vm[row] = input.next();
     rows.tag[row] = input.next();
     const both = input.next();
     rows.activity[row] = both / about.states.length;
     rows.state[row] = both % about.states.length;
+    const site = input.next();
+    rows.site[row] = site / 2;
+    rows.isIdle[row] = site % 2;
     rows.weight[row] = input.next();
   }
   return { nodes, rows };
@@ -113,13 +140,14 @@ function readRows(input, about) {
 
 /**
  * @param {Varints} input
- * @param {number} count
+ * @param {Description} about
  */
-function readSamples(input, count) {
+function readSamples(input, { sampleCount: count, traces }) {
+  const hasTraces = traces.length > 1;
   const powers = Array.from({ length: 16 }, (_, power) => 10 ** power);
   const samples = {
     row: new Int32Array(count), start: new Float64Array(count),
-    span: new Float32Array(count), weight: new Float64Array(count),
+    span: new Float32Array(count), weight: new Float64Array(count), trace: new Int32Array(hasTraces ? count : 0),
   };
   for (let i = 0, start = 0; i < count; i++) {
     samples.row[i] = input.next();
@@ -129,6 +157,7 @@ function readSamples(input, count) {
     samples.span[i] = input.next();
     const weight = input.next();
     samples.weight[i] = (weight >> 4) * powers[weight & 15];
+    if (hasTraces) samples.trace[i] = input.next();
   }
   return samples;
 }
@@ -157,16 +186,66 @@ function readFrames(about) {
   return frames;
 }
 
+/**
+ * Splits a flat array into records of that many values.
+ * @template Value
+ * @param {Value[]} values
+ * @param {number} size
+ */
+export function records(values, size) {
+  return Array.from({ length: values.length / size }, (_, i) => values.slice(size * i, size * (i + 1)));
+}
+
+/**
+ * The slow scopes, longest first. Threads are as in a row, and `from` and `to` in ticks.
+ * @param {Description} about
+ */
+function readScopes({ scopes, tickNanos }) {
+  return records(scopes, 8).map((values) => {
+    const [from, nanos, count, platform, mounted, tag, trace] = values.map(Number);
+    const [thread, carrier] = mounted ? [mounted - 1, platform] : [platform, -1];
+    return { from, to: from + nanos / tickNanos, nanos, count, thread, carrier, tag, trace, span: String(values[7]) };
+  }).sort((a, b) => b.nanos - a.nanos);
+}
+
+/**
+ * Periods in the life of a JVM, in the order of time. `from` and `to` are in ticks.
+ * @param {number[]} values
+ * @param {Description} about
+ */
+function readPeriods(values, { tickNanos }) {
+  return records(values, 3).map(([jvm, from, nanos]) => ({ jvm, from, to: from + nanos / tickNanos, nanos }))
+    .sort((a, b) => a.from - b.from);
+}
+
+/**
+ * @param {Description} about
+ * @param {{thread: Int32Array, carrier: Int32Array}} rows
+ * @param {Scope[]} scopes
+ */
+function readThreads(about, rows, scopes) {
+  const threads = records(about.threads, 4).map(([name, id, jvm, pool]) =>
+    ({ name: String(name), id: Number(id), jvm: Number(jvm), pool: String(pool), isVirtual: false }));
+  rows.carrier.forEach((carrier, row) => threads[rows.thread[row]].isVirtual ||= carrier >= 0);
+  for (const { thread, carrier } of scopes) threads[thread].isVirtual ||= carrier >= 0;
+  return threads;
+}
+
 export async function load() {
   const [numbers, description] = await Promise.all([unpack("numbers"), unpack("description")]);
   /** @type {[ArrayBuffer, Description]} */
   const [bytes, about] = await Promise.all([numbers.arrayBuffer(), description.json()]);
   const input = new Varints(new Uint8Array(bytes));
+  const { nodes, rows } = readRows(input, about);
+  const scopes = readScopes(about);
   return {
-    about,
+    about, nodes, rows, scopes,
+    samples: readSamples(input, about),
     methods: about.methods.map((name) => name ?? ""),
     frames: readFrames(about),
-    ...readRows(input, about),
-    samples: readSamples(input, about.sampleCount),
+    threads: readThreads(about, rows, scopes),
+    sites: records(about.sites, 3).map(([label, method, line]) => ({ label: String(label), method: Number(method), line })),
+    pauses: readPeriods(about.pauses, about),
+    countedTimes: readPeriods(about.countedTimes, about),
   };
 }

@@ -58,6 +58,27 @@ export function showLegend(id, entries) {
 }
 
 /**
+ * @param {string} id
+ * @param {string[][]} options Pairs of a value and a label.
+ */
+export function setOptions(id, options) {
+  byId(id).replaceChildren(...options.map(([value, label]) => make("option", { value }, label)));
+}
+
+/**
+ * Shows or hides a control together with the label around it.
+ * @param {string} id
+ * @param {boolean} isShown
+ */
+export function showLabelled(id, isShown) {
+  /** @type {HTMLElement} */ (byId(id).closest("label")).hidden = !isShown;
+}
+
+export function hideTip() {
+  byId("tip").hidden = true;
+}
+
+/**
  * @param {MouseEvent} event
  * @param {string} text Empty to hide the tooltip.
  */

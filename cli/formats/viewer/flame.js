@@ -1,7 +1,11 @@
 /** The flame graph, with the root at the top. */
+import { compare, describeChange } from "viewer/change.js";
 import { KINDS } from "viewer/data.js";
-import { byId, showLegend, showTip } from "viewer/dom.js";
-import { points, quantity, share } from "viewer/humanize.js";
+import { byId, hideTip, showLegend, showTip } from "viewer/dom.js";
+import { quantity, share } from "viewer/humanize.js";
+import { shortMethod } from "viewer/names.js";
+import { isMatch } from "viewer/search.js";
+import { memoize } from "viewer/state.js";
 import { Surface } from "viewer/surface.js";
 
 /**
@@ -14,16 +18,11 @@ import { Surface } from "viewer/surface.js";
 const ROW = 18;
 /** Rows that are laid out below those in sight, so that there is something to scroll to. */
 const ROWS_AHEAD = 12;
+/** When the graph scrolls to the frame that is zoomed in on, this many of its callers stay in sight. */
+const CALLERS_SHOWN = 3;
 const MIN_WIDTH = 0.7;
-const HINT = "Click a frame to zoom in; right-click for its callers, callees and lines.";
-
-/**
- * Leaves out a package, and a hidden class's address.
- * @param {string} name
- */
-function shorten(name) {
-  return name.replace(/^([a-z_]\w*\.)+(?=[A-Z])/, "").replace(/(?<=\$[\w$]+)[+.]0x[0-9a-f]{8,}(\.\d+)?/, "");
-}
+/** In a diff, a change of this many points has the full colour. */
+const LARGE_CHANGE = 20;
 
 export class Flame {
   /** @type {Box[][]} */
@@ -32,6 +31,10 @@ export class Flame {
   scene;
   /** @type {Branch | undefined} The branch that is selected with the keyboard. */
   cursor;
+  /** @type {import("viewer/state.js").Memo<void>} */
+  whenSubjectChanges = memoize();
+  /** @type {Branch | undefined} The branch that the user has just zoomed in on, and so has in sight. */
+  picked;
 
   /**
    * @param {import("viewer/data.js").Data} data
@@ -46,7 +49,7 @@ export class Flame {
     canvas.addEventListener("click", (event) => this.zoom(this.boxAt(event)?.branch));
     canvas.addEventListener("contextmenu", (event) => {
       if (this.inspect(this.boxAt(event)?.branch)) event.preventDefault();
-      showTip(event, "");
+      hideTip();
     });
     element.addEventListener("keyup", (event) => {
       if (event.key !== "Tab") return;
@@ -56,14 +59,27 @@ export class Flame {
     element.addEventListener("keydown", (event) => this.onKey(event));
     const present = new Set(data.frames.kind);
     showLegend("kinds", this.isDiff
-      ? [["grew", "Grew, or new"], ["same", "Same"], ["shrank", "Shrank, or gone"]]
+      ? [["grew", "Grew, or new"], ["same", "Within sampling error"], ["shrank", "Shrank, or gone"]]
       : KINDS.filter((_, kind) => present.has(kind)));
   }
 
   /** @param {Scene} scene */
   show(scene) {
+    const { by, reverse, lines, zoom } = this.store.state;
     if (scene.root !== this.scene?.root) this.cursor = undefined;
     this.scene = scene;
+    this.draw();
+    this.whenSubjectChanges([scene.selection.filtered, by, reverse, lines, zoom], () => this.scrollTo(scene.root.follow(zoom)));
+  }
+
+  /** @param {Branch} top The branch that is zoomed in on. */
+  scrollTo(top) {
+    const { surface } = this;
+    const rowsBelow = (surface.top + surface.height) / ROW - top.depth - 1;
+    const staysPut = top === this.picked && top.parent && rowsBelow > CALLERS_SHOWN;
+    this.picked = undefined;
+    this.cursor = top.parent && top;
+    if (!staysPut) surface.element.scrollTop = Math.max(top.depth - CALLERS_SHOWN, 0) * ROW;
     this.draw();
   }
 
@@ -100,23 +116,24 @@ export class Flame {
    * @param {Scene} scene
    * @param {boolean} isAbove The box is a caller of the frame that is zoomed in on.
    */
-  paint({ branch, x, width }, { matches }, isAbove) {
+  paint({ branch, x, width }, { selection, matches }, isAbove) {
     const { surface } = this;
     const y = branch.depth * ROW - surface.top;
     const box = [x, y, Math.max(width - 1, MIN_WIDTH), ROW - 1];
-    const isMatch = matches.has[branch.method] === 1;
-    const opacity = isMatch ? 1 : isAbove || matches.isOn ? 0.45 : 1;
-    if (isMatch || !this.isDiff) {
-      const kind = branch.kinds.indexOf(Math.max(...branch.kinds));
-      surface.fill(isMatch ? "match" : KINDS[kind][0], box, opacity);
-    } else {
-      const change = (branch.after - branch.before) / Math.max(branch.after, branch.before);
+    const opacity = isAbove || matches.isOn ? 0.45 : 1;
+    if (isMatch(matches, branch)) {
+      surface.fill("match", box);
+    } else if (this.isDiff) {
+      const { points, isSignificant } = compare(selection, branch.before, branch.after);
+      const depth = Math.min(0.15 + 0.85 * Math.sqrt(Math.abs(points) / LARGE_CHANGE), 1);
       surface.fill("same", box, opacity);
-      surface.fill(change > 0 ? "grew" : "shrank", box, opacity * Math.abs(change));
+      if (isSignificant) surface.fill(points > 0 ? "grew" : "shrank", box, opacity * depth);
+    } else {
+      surface.fill(KINDS[branch.kinds.indexOf(Math.max(...branch.kinds))][0], box, opacity);
     }
     if (width > 24) {
-      const fits = surface.context.measureText(branch.label).width <= width - 8;
-      const text = fits || branch.method < 0 ? branch.label : shorten(branch.label);
+      const fits = surface.measure(branch.label) <= width - 8;
+      const text = fits || branch.method < 0 ? branch.label : shortMethod(branch.label);
       surface.write("on-frame", text, x + 4, y + ROW / 2, width - 8);
     }
     if (branch === this.cursor) {
@@ -129,7 +146,7 @@ export class Flame {
   draw() {
     const { scene, surface } = this;
     if (!scene || !surface.begin()) return;
-    byId("status").textContent = this.cursor ? this.describe(this.cursor).join(" · ") : HINT;
+    byId("status").textContent = this.describe(this.cursor).join(" · ");
     const top = scene.root.follow(this.store.state.zoom);
     if (!this.size(top)) {
       this.rows = [];
@@ -138,7 +155,7 @@ export class Flame {
       return;
     }
     this.layOut(top);
-    surface.extend(this.rows.length * ROW);
+    surface.extend(Math.max(this.rows.length * ROW, (top.depth - CALLERS_SHOWN) * ROW + surface.height));
     const first = Math.floor(surface.top / ROW);
     for (const row of this.rows.slice(first, first + Math.ceil(surface.height / ROW) + 1)) {
       for (const box of row) this.paint(box, scene, box.branch.depth < top.depth);
@@ -156,8 +173,7 @@ export class Flame {
     if (!branch || !this.scene) return [];
     const { view, totals, scale } = this.scene.selection;
     if (this.isDiff) {
-      const status = !branch.before ? " (new)" : !branch.after ? " (gone)" : "";
-      return [branch.label, `${points(branch.after - branch.before, totals.before || totals.after)} points${status}`,
+      return [branch.label, describeChange(this.scene.selection, branch.before, branch.after),
         `Before: ${quantity(view, branch.before / scale)}, ${share(branch.before, totals.before)}`,
         `After: ${quantity(view, branch.after)}, ${share(branch.after, totals.after)}`];
     }
@@ -175,7 +191,7 @@ export class Flame {
   /** @param {Branch | undefined} branch */
   zoom(branch) {
     if (!branch) return;
-    this.cursor = branch;
+    this.cursor = this.picked = branch;
     this.store.set({ zoom: branch.path });
   }
 

@@ -10,7 +10,7 @@ function sentences(text) {
     word[0].toUpperCase() + word.slice(1))));
 }
 
-/** @param {Description} about */
+/** @param {import("viewer/data.js").Overview} overview */
 function summarize({ health }) {
   if (!health.samples) return "";
   const sum = (/** @type {RegExp} */ pattern) =>
@@ -21,29 +21,43 @@ function summarize({ health }) {
 }
 
 /** @param {Description} about */
+function subtitle(about) {
+  const scales = { share: "as shares of each total", duration: "per second recorded", none: "as they are" };
+  if (about.diff) return `${about.diff.before} → ${about.diff.after}, ${scales[about.diff.normalize]}`;
+  return about.startText && `${time((about.ticks - 1) * about.tickNanos)} from ${about.startText}`;
+}
+
+/**
+ * What was recorded and its health: of one side of a diff, or else of everything.
+ * @param {Description} about
+ * @param {import("viewer/data.js").Overview} overview
+ * @param {boolean} isFirst
+ */
+function side({ diff, jvms }, overview, isFirst) {
+  const title = !diff ? "Recorded" : isFirst ? `Before: ${diff.before}` : `After: ${diff.after}`;
+  const own = jvms.filter(({ isBefore }) => !diff || isBefore === isFirst).map(({ name, pid, version, recordedNanos }) =>
+    [name, pid && `pid ${pid}`, version, recordedNanos && `recorded for ${time(recordedNanos)}`].filter(Boolean).join(", "));
+  return make("section", { ariaLabel: title },
+    make("h2", {}, title), ...own.map((line) => make("p", {}, line)), make("pre", {}, overview.settings),
+    make("h2", {}, "Health of the whole recording, whatever the filters"),
+    make("p", {}, overview.healthText ? summarize(overview) : "Only sampler's agent records its health."),
+    make("pre", {}, overview.healthText));
+}
+
+/** @param {Description} about */
 export function showHealth(about) {
   const names = [...new Set(about.jvms.map(({ name }) => name))];
   const title = names.slice(0, 3).join(", ") + (names.length > 3 ? ` and ${names.length - 3} more` : "");
   document.title = `${title} – sampler`;
   byId("title").textContent = title;
-  const scales = { share: "as shares of each total", duration: "per second recorded", none: "as they are" };
-  byId("subtitle").textContent = about.diff
-    ? `${about.diff.before} → ${about.diff.after}, ${scales[/** @type {"share"} */ (about.diff.normalize)]}`
-    : about.startText && `${time((about.ticks - 1) * about.tickNanos)} from ${about.startText}`;
-  if (about.selected) byId("subtitle").append(`${about.diff || about.startText ? "; " : ""}only ${about.selected}`);
-  byId("trust").textContent = summarize(about);
+  byId("subtitle").textContent = [subtitle(about), about.selected && `only ${about.selected}`].filter(Boolean).join("; ");
+  byId("trust").textContent = about.diff ? "" : summarize(about.overviews[0]);
 
-  const jvms = about.jvms.map(({ name, pid, version, recordedNanos, isBefore }) => make("p", {},
-    about.diff ? isBefore ? "Before: " : "After: " : "",
-    [name, pid && `pid ${pid}`, version, recordedNanos && `recorded for ${time(recordedNanos)}`]
-      .filter(Boolean).join(", ")));
   const warnings = sentences(about.notes + [...new Set(about.views.map(({ notes }) => notes))].join(""));
   byId("health-tab").replaceChildren(
-    make("h2", {}, "Recorded"), ...jvms, make("pre", {}, about.settings),
     make("h2", {}, "Warnings"), ...warnings.length ? warnings : [make("p", {}, "None")],
-    make("h2", {}, "Health of the whole recording, whatever the filters"),
-    about.healthText ? make("pre", {}, about.healthText) : make("p", {}, "Only sampler's agent records its health."),
-    make("h2", { className: "quiet" }, `Made by sampler ${about.version}`));
+    make("div", { className: "sides" }, ...about.overviews.map((overview, index) => side(about, overview, index === 0))),
+    make("p", { className: "quiet" }, `Made by sampler ${about.version}`));
 }
 
 /**

@@ -1,7 +1,7 @@
 /** The heat map: a column for each second, read from top to bottom, which shows patterns within seconds. */
 import { bin } from "viewer/bins.js";
 import { AXIS, Chart } from "viewer/chart.js";
-import { quantity, time } from "viewer/humanize.js";
+import { moment, quantity, time } from "viewer/humanize.js";
 import { memoize } from "viewer/state.js";
 
 const LEFT = 72;
@@ -10,7 +10,7 @@ const MIN_WIDTH = 2;
 const MAX_WIDTH = 48;
 
 export class Heat extends Chart {
-  /** @type {(keys: unknown[], compute: () => Float64Array) => Float64Array} */
+  /** @type {import("viewer/state.js").Memo<Float64Array>} */
   memoBins = memoize();
   /** @type {Float64Array} */
   sums = new Float64Array();
@@ -46,7 +46,7 @@ export class Heat extends Chart {
     const { from, length, columns, width, height } = this.grid = this.layOut(window);
     const whole = { from, to: from + columns * ROWS * length };
     this.sums = this.memoBins([filtered, from, length, columns], () =>
-      bin(this.data, filtered.view, Int32Array.from(filtered.passes, (pass) => pass - 1), 1, whole, columns * ROWS));
+      bin(this.data.about, filtered, Int32Array.from(filtered.passes, (pass) => pass - 1), 1, whole, columns * ROWS));
     const most = this.sums.reduce((a, b) => Math.max(a, b), 0);
     const hasRange = range.from > 0 || range.to < this.data.about.ticks;
     this.sums.forEach((weight, cell) => {
@@ -84,6 +84,6 @@ export class Heat extends Chart {
     const { columns, width, length } = this.grid;
     if (!this.scene || event.offsetX < LEFT || event.offsetX >= LEFT + columns * width) return "";
     const weight = quantity(this.scene.filtered.view, this.sums[this.indexAt(event)]);
-    return `${this.timeLabel(this.cellAt(event).from)}\n${weight} within ${time(length * this.data.about.tickNanos)}`;
+    return `${moment(this.data.about, this.cellAt(event).from)}\n${weight} within ${time(length * this.data.about.tickNanos)}`;
   }
 }

@@ -57,12 +57,35 @@ export function share(part, whole) {
   return percent > 0 && percent < 0.05 ? "<0.1%" : `${percent.toFixed(1)}%`;
 }
 
+/** @param {number} number A change, in hundredths of the whole. */
+export function points(number) {
+  const text = Math.abs(number).toFixed(1);
+  return text === "0.0" ? text : (number < 0 ? "−" : "+") + text;
+}
+
 /**
- * A change, in hundredths of the whole.
- * @param {number} change
- * @param {number} whole
+ * @param {number} number
+ * @param {string} noun In the singular.
  */
-export function points(change, whole) {
-  const text = (whole ? 100 * Math.abs(change) / whole : 0).toFixed(1);
-  return text === "0.0" ? text : (change < 0 ? "−" : "+") + text;
+export function counted(number, noun) {
+  return `${count(number)} ${noun}${number === 1 ? "" : "s"}`;
+}
+
+/**
+ * The time since the start, as the address and the fields From and To have it.
+ * @param {import("viewer/data.js").Description} about
+ * @param {number} ticks
+ */
+export function seconds({ tickNanos }, ticks) {
+  return String(Number((ticks * tickNanos / 1e9).toFixed(3)));
+}
+
+/**
+ * The time since the start, and the time of day in the zone of the page's heading.
+ * @param {import("viewer/data.js").Description} about
+ * @param {number} ticks
+ */
+export function moment(about, ticks) {
+  const date = new Date(about.startMillis + ticks * about.tickNanos / 1e6 + about.zoneSeconds * 1000);
+  return `${seconds(about, ticks)} s, at ${date.toISOString().slice(11, 19)} ${about.zone}`;
 }

@@ -1,32 +1,63 @@
 /** The timeline's rows for slow scopes and GC pauses. */
-import { time } from "viewer/humanize.js";
+import { jvmTags, threadLabeller } from "viewer/facets.js";
+import { count, moment, seconds, time } from "viewer/humanize.js";
+import { isolate } from "viewer/scopes.js";
+import { within } from "viewer/selection.js";
 
 /**
- * @typedef {{from: number, to: number, text: string}} Mark Its times are in ticks.
- * @typedef {{title: string, colour: string, marks: Mark[]}} MarkRow
+ * @typedef {import("viewer/data.js").Scope | import("viewer/data.js").Period} Mark
+ *
+ * @typedef {object} MarkRow
+ * @property {string} colour
+ * @property {(marks: Mark[]) => string} title
+ * @property {(filtered: import("viewer/selection.js").Filtered, range: import("viewer/selection.js").Range) => Mark[]} find
+ *   Longest first.
  */
 
-/**
- * Returns the rows that have any marks.
- * @param {import("viewer/data.js").Description} about
- * @returns {MarkRow[]}
- */
-export function findMarks({ scopes, pauses, tickNanos }) {
-  const mark = (/** @type {number} */ from, /** @type {number} */ nanos, /** @type {string} */ text) =>
-    ({ from, to: from + nanos / tickNanos, text });
-  const slow = scopes.map(({ start, nanos, thread, tag, ids }) => mark(start, nanos,
-    `${tag}: ${time(nanos)}\non ${thread}${ids ? `\ntrace ${ids.replace("-", ", span ")}` : ""}`));
-  const paused = Array.from({ length: pauses.length / 2 }, (_, i) =>
-    mark(pauses[2 * i], pauses[2 * i + 1], `GC pause: ${time(pauses[2 * i + 1])}`));
-  return [{ title: "Slow scopes", colour: "accent", marks: slow }, { title: "GC pauses", colour: "monitor", marks: paused }]
-    .filter(({ marks }) => marks.length);
-}
+/** @type {MarkRow} */
+const SCOPES = {
+  colour: "accent",
+  title: (marks) => `Slow scopes: ${count(marks.length)}`,
+  find: ({ scopes }, range) => within(scopes, range),
+};
 
-/**
- * The longest mark of the row that overlaps the range.
- * @param {MarkRow | undefined} row
- * @param {import("viewer/selection.js").Range} range
- */
-export function markIn(row, { from, to }) {
-  return row?.marks.filter((mark) => mark.from <= to && mark.to >= from).sort((a, b) => b.to - b.from - a.to + a.from)[0];
+/** @type {MarkRow} */
+const PAUSES = {
+  colour: "monitor",
+  title: (marks) => marks.length
+    ? `GC pauses: ${time(marks.reduce((sum, { nanos }) => sum + nanos, 0))} in ${count(marks.length)}` : "GC pauses: 0",
+  find: ({ pauses }, range) => within(pauses, range),
+};
+
+export class Marks {
+  /**
+   * @param {import("viewer/data.js").Data} data
+   * @param {import("viewer/state.js").Store} store
+   */
+  constructor(data, store) {
+    this.data = data;
+    this.store = store;
+    this.threadLabel = threadLabeller(data);
+    this.jvmTags = jvmTags(data.about);
+    this.rows = [...data.scopes.length ? [SCOPES] : [], ...data.pauses.length ? [PAUSES] : []];
+  }
+
+  /** @param {Mark} mark */
+  describe(mark) {
+    const { about } = this.data;
+    const lines = "jvm" in mark
+      ? [`GC pause: ${time(mark.nanos)}`, this.jvmTags[mark.jvm] && `in ${this.jvmTags[mark.jvm]}`]
+      : [`${about.tags[mark.tag]}: ${time(mark.nanos)}`, `on ${this.threadLabel(mark.thread)}`,
+        mark.trace && `trace ${about.traces[mark.trace]}, span ${mark.span}`];
+    const action = "jvm" in mark ? "choose its range" : mark.trace ? "show only its trace" : "show only its thread meanwhile";
+    return [...lines, moment(about, mark.from), `Click to ${action}`].filter(Boolean).join("\n");
+  }
+
+  /** @param {Mark} mark */
+  choose(mark) {
+    const { about } = this.data;
+    const end = Math.max(mark.to, mark.from + 1e6 / about.tickNanos);
+    this.store.set("jvm" in mark ? { from: seconds(about, mark.from), to: seconds(about, end) }
+      : isolate(this.data, this.store.state, mark));
+  }
 }

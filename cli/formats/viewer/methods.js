@@ -1,155 +1,124 @@
 /** The table of methods, and the callers, callees and lines of the chosen one. */
 import { callColumns } from "viewer/calls.js";
+import { remark, weightColumn } from "viewer/columns.js";
+import { KINDS } from "viewer/data.js";
 import { byId, link, make } from "viewer/dom.js";
-import { amount, count, points, share } from "viewer/humanize.js";
+import { count } from "viewer/humanize.js";
+import { escapeRegex } from "viewer/names.js";
 import { memoize } from "viewer/state.js";
+import { Table, textColumn } from "viewer/table.js";
 
 /**
  * @typedef {import("viewer/totals.js").Entry} Entry
- * @typedef {import("viewer/selection.js").Selection} Selection
- * @typedef {{methodTotals: import("viewer/totals.js").MethodTotals, selection: Selection,
+ * @typedef {import("viewer/table.js").Column<Entry>} Column
+ * @typedef {{methodTotals: import("viewer/totals.js").MethodTotals, selection: import("viewer/selection.js").Selection,
  *   matches: import("viewer/search.js").Matches}} Scene
- * @typedef {{key: string, title: string, rank: (entry: Entry) => number,
- *   cells: (entry: Entry) => HTMLElement[], span: number}} Column
  */
 
-const PAGE = 200;
-const DETAIL_ROWS = 12;
+const DETAIL_ROWS = 8;
+const ITSELF = " (itself: by recursion, or as an overload, which --signatures tells apart)";
 
-/**
- * @param {number} part
- * @param {number} whole
- */
-function shareCell(part, whole) {
-  const cell = make("td", { className: "share" }, part ? share(part, whole) : "–");
-  cell.style.setProperty("--part", `${100 * part / whole}%`);
-  return cell;
-}
-
-/**
- * @param {Selection} selection
- * @param {boolean} isDiff
- * @param {"self" | "total"} key
- * @returns {Column}
- */
-function column({ view, totals }, isDiff, key) {
-  const title = key === "self" ? "Self" : "Total";
-  const before = (/** @type {Entry} */ entry) => entry[`${key}Before`];
-  if (!isDiff) {
-    return {
-      key, title, span: 2, rank: (entry) => entry[key],
-      cells: (entry) => [make("td", {}, entry[key] ? amount(view, entry[key]) : "–"), shareCell(entry[key], totals.after)],
-    };
-  }
-  return {
-    key, title: `${title}: before, after, change`, span: 3, rank: (entry) => Math.abs(entry[key] - before(entry)),
-    cells: (entry) => [shareCell(before(entry), totals.before), shareCell(entry[key], totals.after),
-      make("td", {}, make("strong", {}, points(entry[key] - before(entry), totals.before || totals.after)))],
-  };
+/** @param {string} id */
+function focusRow(id) {
+  /** @type {HTMLElement | null} */ (byId(id).querySelector("tr[tabindex='0']"))?.focus();
 }
 
 export class Methods {
-  shown = PAGE;
-  /** @type {(keys: unknown[], compute: () => void) => void} */
+  /** @type {import("viewer/state.js").Memo<void>} */
   whenTableChanges = memoize();
-  /** @type {(keys: unknown[], compute: () => void) => void} */
+  /** @type {import("viewer/state.js").Memo<void>} */
+  whenChoiceChanges = memoize();
+  /** @type {import("viewer/state.js").Memo<void>} */
   whenDetailChanges = memoize();
 
   /**
    * @param {import("viewer/data.js").Data} data
    * @param {import("viewer/state.js").Store} store
+   * @param {import("viewer/finder.js").Finder} finder
+   * @param {import("viewer/sites.js").Sites} sites
    */
-  constructor(data, store) {
+  constructor(data, store, finder, sites) {
     this.data = data;
     this.store = store;
-    this.isDiff = data.about.diff !== undefined;
+    this.finder = finder;
+    this.sites = sites;
     this.callColumns = callColumns(data.about.calls);
-    byId("table").addEventListener("keydown", (event) => {
-      const row = /** @type {HTMLElement} */ (event.target).closest("tbody tr");
-      const next = { ArrowUp: row?.previousElementSibling, ArrowDown: row?.nextElementSibling }[event.key];
-      const button = next?.querySelector("button");
-      if (!button) return;
-      event.preventDefault();
-      button.focus();
-      button.click();
+    /** @type {Table<Entry>} */
+    this.table = new Table(byId("table"), {
+      store,
+      choose: ({ key }, isByKey) => store.set({ method: String(key) }, isByKey ? "move" : ""),
+      open: (entry) => this.enterDetail(entry),
     });
+    this.table.body.addEventListener("keydown", (event) => {
+      if (event.key === "ArrowRight" && !event.altKey) this.enterDetail(this.table.entries[this.table.indexAt(event)]);
+    });
+    byId("detail").onkeydown = (event) => {
+      if (event.key === "ArrowLeft" && !event.altKey) focusRow("table");
+    };
+  }
+
+  /** @param {Entry} entry */
+  enterDetail({ key }) {
+    this.store.set({ method: String(key) });
+    focusRow("detail");
   }
 
   /** @param {Scene} scene */
   show(scene) {
+    const { table } = this;
+    const { methodTotals, matches } = scene;
     const { sort, method } = this.store.state;
-    this.whenTableChanges([scene.methodTotals, scene.matches, sort, this.shown], () => this.showTable(scene));
-    const rows = [...byId("table").querySelectorAll("tr[data-method]")];
-    const chosen = method || (rows[0]?.getAttribute("data-method") ?? "");
-    for (const row of rows) row.ariaCurrent = String(row.getAttribute("data-method") === chosen);
-    this.whenDetailChanges([scene.methodTotals, chosen], () => this.showDetail(scene, chosen ? Number(chosen) : -1));
-  }
-
-  /** @param {number} method */
-  methodLink(method) {
-    return link(this.data.methods[method], () => this.store.set({ method: String(method) }));
+    const wanted = method ? Number(method) : -1;
+    // The chosen method is listed even if the search does not match it, as when it was reached as a caller.
+    const extra = matches.isOn && !matches.methods[wanted] ? wanted : -1;
+    this.whenTableChanges([methodTotals, matches, sort, extra], () => this.fillTable(scene, extra));
+    const index = method ? table.entries.findIndex(({ key }) => key === wanted) : 0;
+    table.mark(index);
+    this.whenChoiceChanges([methodTotals, method], () => table.entries[index] && table.reveal(index));
+    const chosen = table.entries[index]?.key ?? wanted;
+    this.whenDetailChanges([methodTotals, chosen], () => this.showDetail(scene, chosen));
   }
 
   /**
-   * The state's `sort` is a column's key, with '-' before it to reverse the order.
-   * @param {string} key
-   * @param {string} title
-   * @param {number} colSpan
+   * @param {Scene} scene
+   * @param {number} extra
    */
-  heading(key, title, colSpan) {
-    const { sort } = this.store.state;
-    const button = link(title, () => {
-      this.store.set({ sort: sort === key ? `-${key}` : key });
-      byId(button.id).focus();
-    });
-    button.id = `sort-${key}`;
-    const cell = make("th", { colSpan }, button);
-    if (sort.replace("-", "") === key) cell.ariaSort = (sort === key) === (key === "name") ? "ascending" : "descending";
-    return cell;
-  }
-
-  /** @param {Scene} scene */
-  showTable({ methodTotals, selection, matches }) {
-    const { sort } = this.store.state;
-    const { methods } = this.data;
-    const columns = [column(selection, this.isDiff, "self"), column(selection, this.isDiff, "total"), ...this.callColumns];
-    const rank = columns.find(({ key }) => key === sort.replace("-", ""))?.rank;
-    const entries = methodTotals.methods.filter(({ key }) => !matches.isOn || matches.has[key])
-      .sort(rank ? (a, b) => rank(b) - rank(a) || b.total - a.total : (a, b) => methods[a.key] < methods[b.key] ? -1 : 1);
-    if (sort.startsWith("-")) entries.reverse();
-    const rows = entries.slice(0, this.shown).map((entry) => {
-      const row = make("tr", {}, ...columns.flatMap(({ cells }) => cells(entry)), make("td", {}, this.methodLink(entry.key)));
-      row.dataset.method = String(entry.key);
-      return row;
-    });
-    const head = make("tr", {}, ...columns.map(({ key, title, span }) => this.heading(key, title, span)),
-      this.heading("name", `Method (${count(entries.length)})`, 1));
-    const more = link(`Show more of the other ${count(entries.length - rows.length)}`, () => {
-      this.shown += 5 * PAGE;
-      this.store.onChange();
-    });
-    more.hidden = rows.length === entries.length;
-    byId("table").replaceChildren(make("table", {}, make("thead", {}, head), make("tbody", {}, ...rows)), more);
+  fillTable({ methodTotals, selection, matches }, extra) {
+    const entries = methodTotals.methods.filter(({ key }) => !matches.isOn || matches.methods[key] || key === extra)
+      .sort((a, b) => b.total - a.total);
+    const names = textColumn("name", `Method (${count(entries.length)})`,
+      (/** @type {Entry} */ { key }) => this.data.methods[key], (entry) => remark(selection, entry));
+    this.table.fill(entries, [weightColumn(selection, "self"), weightColumn(selection, "total"), ...this.callColumns, names],
+      "No method matches. Clear the search or a filter, widen the range or choose another view.");
   }
 
   /**
    * @param {string} title
    * @param {Entry[]} entries
-   * @param {Column[]} columns The entries are sorted by the last column.
-   * @param {(key: number) => Node | string} name
+   * @param {Column[]} columns
+   * @param {(entry: Entry) => void} [open]
    */
-  section(title, entries, columns, name) {
-    const { rank } = columns[columns.length - 1];
-    const rows = entries.sort((a, b) => rank(b) - rank(a)).map((entry, index) =>
-      make("tr", { hidden: index >= DETAIL_ROWS }, ...columns.flatMap(({ cells }) => cells(entry)),
-        make("td", {}, name(entry.key))));
-    const more = link(`Show all ${count(rows.length)}`, () => {
-      for (const row of rows) row.hidden = false;
-      more.remove();
-    });
-    more.hidden = rows.length <= DETAIL_ROWS;
-    return make("section", { ariaLabel: title }, make("h2", {}, title),
-      rows.length ? make("table", {}, make("tbody", {}, ...rows)) : make("span", { className: "quiet" }, "None"), more);
+  section(title, entries, columns, open) {
+    const list = make("div");
+    new Table(list, { pageSize: DETAIL_ROWS, open }).fill(entries.sort((a, b) => b.total - a.total), columns, "None");
+    return make("section", { ariaLabel: title }, make("h2", {}, title), list);
+  }
+
+  /** @param {number} method */
+  isClass(method) {
+    const { frames } = this.data;
+    return KINDS[frames.kind[frames.method.indexOf(method)]][0] === "class";
+  }
+
+  /**
+   * Where a class was allocated or waited for. Its direct callers say little, as they are mostly the JDK's.
+   * @param {Scene["selection"]} selection
+   * @param {number} method
+   */
+  siteSection(selection, method) {
+    const { frames, nodes, rows } = this.data;
+    const entries = this.sites.addUp(selection, (row) => frames.method[nodes.frame[rows.node[row]]] === method);
+    return this.section("Sites", entries, this.sites.columns(selection, "Site"), (entry) => this.sites.open(entry));
   }
 
   /**
@@ -157,20 +126,28 @@ export class Methods {
    * @param {number} method
    */
   showDetail({ methodTotals, selection }, method) {
-    const name = this.data.methods[method];
+    const { methods, frames } = this.data;
+    const name = methods[method];
     if (!methodTotals.methods.some(({ key }) => key === method)) {
       byId("detail").replaceChildren(make("p", { className: "quiet" }, name ? `${name} has no samples here.` : ""));
       return;
     }
-    const [self, total] = [column(selection, this.isDiff, "self"), column(selection, this.isDiff, "total")];
-    const query = `/^${name.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&")}$/`;
-    const { line } = this.data.frames;
+    const [self, total] = [weightColumn(selection, "self"), weightColumn(selection, "total")];
+    /** @type {Column} */
+    const names = textColumn("name", "Method", ({ key }) => methods[key],
+      (entry) => entry.key === method ? ITSELF : remark(selection, entry));
+    /** @type {Column} */
+    const lines = textColumn("line", "Line", ({ key }) => frames.line[key].replace(/^:/, "line ") || "line unknown");
+    const open = (/** @type {Entry} */ entry) => this.enterDetail(entry);
+    const callers = this.section("Callers", methodTotals.callers(method), [total, names], open);
     byId("detail").replaceChildren(
       make("h2", {}, name),
-      link("Find it in the flame graph", () => this.store.set({ tab: "flame", query })),
-      this.section("Callers", methodTotals.callers(method), [total], (key) => this.methodLink(key)),
-      this.section("Callees", methodTotals.callees(method), [total], (key) => this.methodLink(key)),
-      this.section("Hot lines: self, then total", methodTotals.lines(method), [self, total],
-        (frame) => line[frame].replace(/^:/, "line ") || "line unknown"));
+      link("Find it in the flame graph", () => this.finder.reveal({ query: `/^${escapeRegex(name)}$/` })),
+      ...this.isClass(method) ? [this.siteSection(selection, method), callers] : [
+        callers,
+        this.section("Callees", methodTotals.callees(method), [total, names], open),
+        this.section("Hot lines", methodTotals.lines(method), [self, total, lines]),
+      ]);
+    byId("detail").scrollTop = 0;
   }
 }

@@ -1,31 +1,50 @@
-/** The chosen counters, on the timeline's axis. A counter that only grows is shown as a rate. */
-import { Chart } from "viewer/chart.js";
-import { byId, field, link, make } from "viewer/dom.js";
-import { bytes, count, time } from "viewer/humanize.js";
-import { LEFT } from "viewer/timeline.js";
-
-/** @typedef {{label: string, isRate: boolean, unit: string, steps: number[][]}} Plot Steps are pairs of a time and a level. */
-
-const HEIGHT = 44;
-const MAX_PLOTS = 6;
+/** The chosen counters, on the timeline's axis. A counter that only grows is plotted as a rate. */
+import { Chart, LEFT } from "viewer/chart.js";
+import { isJvmsOwn, Series } from "viewer/counters.js";
+import { byId, link, make } from "viewer/dom.js";
+import { jvmTags } from "viewer/facets.js";
+import { bytes, count, moment, time } from "viewer/humanize.js";
+import { containing } from "viewer/names.js";
+import { Picker } from "viewer/picker.js";
+import { within } from "viewer/selection.js";
+import { memoize } from "viewer/state.js";
 
 /**
- * Only changes are recorded, so a counter was constant until one period before each point.
- * @param {number[][]} points
- * @param {number} period
- * @param {number} ticksPerSecond
+ * @typedef {import("viewer/counters.js").Step} Step
+ * @typedef {{label: string, unit: string, isRate: boolean, values: Step[], steps: Step[]}} Plot `steps` is what is drawn.
  */
-function rates(points, period, ticksPerSecond) {
-  return points.slice(1).flatMap(([at, value], i) => {
-    const [before, previous] = points[i];
-    const from = period && at - before > 1.5 * period ? at - period : before;
-    return at > from ? [[from, (value - previous) / (at - from) * ticksPerSecond], [at, 0]] : [];
-  });
+
+const HEIGHT = 40;
+/** A reading at the very end of the data still gets this many pixels. */
+const LEAST_WIDTH = 3;
+
+/**
+ * @param {string} unit
+ * @param {number} level
+ */
+function format(unit, level) {
+  const size = Math.abs(level);
+  const text = unit === "bytes" ? bytes(size) : unit === "ticks" ? time(size)
+    : size < 100 && size % 1 ? String(Number(size.toPrecision(3))) : count(size);
+  return (level < 0 ? "−" : "") + text;
+}
+
+/**
+ * The lowest and the highest level, counting 0 as one.
+ * @param {Step[]} steps
+ */
+function extremes(steps) {
+  return steps.reduce(([low, high], { level }) => [Math.min(low, level), Math.max(high, level)], [0, 0]);
 }
 
 export class Plots extends Chart {
   /** @type {Plot[]} */
   chosen = [];
+  /** @type {import("viewer/state.js").Memo<Plot[]>} */
+  memoChosen = memoize();
+  /** @type {import("viewer/state.js").Memo<void>} */
+  whenCaptionsChange = memoize();
+  captions = make("div", { className: "captions" });
 
   /**
    * @param {import("viewer/data.js").Data} data
@@ -33,90 +52,104 @@ export class Plots extends Chart {
    */
   constructor(data, store) {
     super("plots", data, store);
-    const { counters, jvms } = data.about;
-    const offered = counters.filter(({ kind, points }) => kind !== "constant" && points.length);
-    const sharesPids = new Set(jvms.map(({ pid }) => pid)).size < jvms.length;
-    const suffixes = jvms.map(({ name, pid }) => jvms.length > 1 ? `${sharesPids ? ` ${name}` : ""} pid=${pid}` : "");
-    this.counters = new Map(offered.map((counter) => [counter.name + suffixes[counter.jvm], counter]));
-    const isJvms = (/** @type {string} */ label) => +/^(java|sun|com\.sun)\./.test(label);
-    byId("counter-names").append(...[...this.counters.keys()].sort((a, b) => isJvms(a) - isJvms(b) || (a < b ? -1 : 1))
-      .map((value) => make("option", { value })));
-    byId("counter").hidden = this.counters.size === 0;
-    byId("counter").onchange = () => this.addTyped();
-    // A name being typed may be the prefix of another, so only a pick from the list is applied at once.
-    byId("counter").oninput = (event) => {
-      if (!(event instanceof InputEvent) || event.inputType === "insertReplacementText") this.addTyped();
-    };
-  }
-
-  addTyped() {
-    const label = field("counter").value;
-    if (!this.counters.has(label)) return;
-    field("counter").value = "";
-    this.store.set({ plot: [...new Set([...this.labels, label])].slice(-MAX_PLOTS).join(), chart: "timeline" });
+    const suffixes = jvmTags(data.about).map((tag) => tag && ` ${tag.replaceAll(",", " ")}`);
+    this.counters = new Map(data.about.counters.filter(({ kind, points }) => kind !== "constant" && points.length)
+      .sort((a, b) => +isJvmsOwn(a.name) - +isJvmsOwn(b.name) || +a.name.startsWith("sampler.") - +b.name.startsWith("sampler.")
+        || a.name.localeCompare(b.name, "en"))
+      .map((counter) => [counter.name + suffixes[counter.jvm], counter]));
+    this.picker = new Picker("counter", "counter", (text) => this.choices(text));
+    byId("counters").hidden = this.counters.size === 0;
+    byId("unplot").onclick = () => store.set({ plot: "" });
+    this.surface.element.append(this.captions);
   }
 
   get labels() {
-    return this.store.state.plot.split(",").filter((label) => this.counters.has(label)).slice(0, MAX_PLOTS);
+    return this.store.state.plot.split(",").filter((label) => this.counters.has(label));
+  }
+
+  /** @param {string} text */
+  choices(text) {
+    const isWanted = containing(text);
+    return [...this.counters].filter(([label]) => isWanted(label)).sort(([a], [b]) => +(b === text) - +(a === text))
+      .map(([label, counter]) => ({
+        label,
+        note: format(counter.unit, counter.points[counter.points.length - 1]),
+        choose: () => {
+          this.store.set({ plot: [...new Set([...this.labels, label])].join(), chart: "timeline" });
+          this.captions.children[this.labels.indexOf(label)].scrollIntoView({ block: "nearest" });
+        },
+      }));
+  }
+
+  /**
+   * Names the counter, and gives its last value in the range and the scale of its plot.
+   * @param {Plot} plot
+   * @param {import("viewer/chart.js").Scene} scene
+   */
+  caption({ label, unit, isRate, values, steps }, { range, window }) {
+    const last = within(values, range).pop();
+    const [low, high] = extremes(within(steps, window));
+    const scale = low === high ? "" : ` · ${low ? `${format(unit, low)} to` : "max"} ${format(unit, high)}${isRate ? "/s" : ""}`;
+    const remove = link("×", () => this.store.set({ plot: this.labels.filter((other) => other !== label).join() }));
+    remove.title = remove.ariaLabel = `Remove ${label}`;
+    return make("div", { title: `${label}\nIts last value in the range, and the scale of its plot` },
+      make("span", { className: "name" }, make("bdi", {}, label)), remove,
+      make("span", {}, make("strong", {}, last ? format(unit, last.level) : "No data"),
+        make("span", { className: "quiet" }, scale)));
   }
 
   /** @type {Chart["show"]} */
   show(scene) {
-    const { labels, store } = this;
-    this.chosen = [...this.counters].filter(([label]) => labels.includes(label)).map(([label, { kind, unit, points }]) => {
-      const pairs = Array.from({ length: points.length / 2 }, (_, i) => points.slice(2 * i, 2 * i + 2))
-        .sort((a, b) => a[0] - b[0]);
-      const isRate = kind === "counter";
-      return { label, isRate, unit, steps: isRate ? rates(pairs, this.data.about.counterTicks, this.ticksPerSecond) : pairs };
-    }).sort((a, b) => labels.indexOf(a.label) - labels.indexOf(b.label));
-    this.surface.element.hidden = !labels.length || store.state.chart !== "timeline";
-    this.surface.element.style.height = `${labels.length * HEIGHT}px`;
-    byId("plotted").replaceChildren(...labels.length ? [link("Clear counters", () => store.set({ plot: "" }))] : []);
+    const { state } = this.store;
+    const { range, window } = scene;
+    this.chosen = this.memoChosen([state.plot], () => this.labels.map((label) => {
+      const counter = /** @type {import("viewer/data.js").Counter} */ (this.counters.get(label));
+      const { values, rates } = new Series(this.data, counter);
+      const isRate = counter.kind === "counter";
+      return { label, unit: counter.unit, isRate, values, steps: isRate ? rates : values };
+    }));
+    this.whenCaptionsChange([this.chosen, range.from, range.to, window.from, window.to], () =>
+      this.captions.replaceChildren(...this.chosen.map((plot) => this.caption(plot, scene))));
+    this.surface.element.hidden = byId("unplot").hidden = !this.chosen.length || state.chart !== "timeline";
+    this.surface.element.style.height = `${this.chosen.length * HEIGHT}px`;
     super.show(scene);
   }
 
-  /**
-   * @param {Plot} plot
-   * @param {number} level
-   */
-  format({ unit, isRate }, level) {
-    const size = Math.abs(level);
-    const text = unit === "bytes" ? bytes(size) : unit === "ticks" ? time(size)
-      : size < 100 && size % 1 ? size.toPrecision(3) : count(size);
-    return (level < 0 ? "−" : "") + text + (isRate ? "/s" : "");
+  /** @param {number} ticks */
+  xOf(ticks) {
+    const { from, to } = this.scene?.window ?? { from: 0, to: 1 };
+    return LEFT + Math.min(Math.max((ticks - from) / (to - from), 0), 1) * (this.surface.width - LEFT);
   }
 
   /**
-   * Shortens a counter's name from the front, since its end is what tells it from similar ones.
-   * @param {string} label
+   * The left and right edges of the steps in sight.
+   * @param {Step[]} steps
    */
-  shorten(label) {
-    const parts = label.split(".");
-    const forms = parts.map((_, first) => (first ? "…" : "") + parts.slice(first).join("."));
-    return forms.find((form) => this.surface.context.measureText(form).width <= LEFT - 20) ?? label;
+  place(steps) {
+    return within(steps, this.scene?.window ?? { from: 0, to: 0 }).map((step, i, all) => {
+      const [left, right] = [this.xOf(step.from), this.xOf(step.to)];
+      return { ...step, left: all[i + 1]?.from === step.to ? left : Math.min(left, right - LEAST_WIDTH), right };
+    });
   }
 
   /** @type {Chart["paint"]} */
-  paint({ window }, range) {
+  paint(_, range) {
     const { surface } = this;
-    const width = surface.width - LEFT;
-    const xOf = (/** @type {number} */ ticks) =>
-      LEFT + Math.min(Math.max((ticks - window.from) / (window.to - window.from), 0), 1) * width;
+    surface.extend(this.chosen.length * HEIGHT);
     this.chosen.forEach((plot, index) => {
-      const top = index * HEIGHT;
-      const [low, high] = plot.steps
-        .reduce(([least, most], [, level]) => [Math.min(least, level), Math.max(most, level)], [0, 0]);
-      const yOf = (/** @type {number} */ level) => top + 3 + (high - level) / (high - low || 1) * (HEIGHT - 5);
-      surface.fill("panel", [LEFT, top + 2, width, HEIGHT - 3]);
-      plot.steps.forEach(([from, level], i) => {
-        const to = plot.steps[i + 1]?.[0] ?? window.to;
-        if (level) surface.fill("accent", [xOf(from), yOf(level), xOf(to) - xOf(from), yOf(0) - yOf(level)], 0.6);
-      });
-      surface.write("ink", this.shorten(plot.label), 12, top + 14, LEFT - 20);
-      surface.write("quiet", `${low < 0 ? this.format(plot, low) : "up"} to ${this.format(plot, high)}`, 12, top + 30, LEFT - 20);
+      const top = index * HEIGHT - surface.top;
+      const steps = this.place(plot.steps);
+      const [low, high] = extremes(steps);
+      const yOf = (/** @type {number} */ level) => top + HEIGHT - 2 - (level - low) / (high - low || 1) * (HEIGHT - 7);
+      surface.fill("panel", [LEFT, top + 2, surface.width, HEIGHT - 3]);
+      for (const { left, right, level } of steps) {
+        const [x, width] = [Math.round(left), Math.max(Math.round(right) - Math.round(left), 1)];
+        surface.fill("plot", [x, yOf(level), width, yOf(0) - yOf(level)]);
+        surface.fill("accent", [x, yOf(level) - 1, width, 1.5]);
+      }
     });
-    surface.fill("paper", [LEFT, 0, xOf(range.from) - LEFT, surface.height], 0.7);
-    surface.fill("paper", [xOf(range.to), 0, width, surface.height], 0.7);
+    surface.fill("paper", [LEFT, 0, this.xOf(range.from) - LEFT, surface.height], 0.7);
+    surface.fill("paper", [this.xOf(range.to), 0, surface.width, surface.height], 0.7);
   }
 
   /** @type {Chart["cellAt"]} */
@@ -128,10 +161,12 @@ export class Plots extends Chart {
 
   /** @type {Chart["describe"]} */
   describe(event) {
-    const plot = this.chosen[Math.floor(event.offsetY / HEIGHT)];
-    if (!plot || event.offsetX < LEFT) return plot?.label ?? "";
-    const at = this.cellAt(event).from;
-    const step = plot.steps.filter(([from]) => from <= at).pop();
-    return `${plot.label}\n${this.timeLabel(at)}\n${step ? this.format(plot, step[1]) : "Not read yet"}`;
+    const plot = this.chosen[Math.floor((event.offsetY + this.surface.top) / HEIGHT)];
+    if (!plot || event.offsetX < LEFT) return "";
+    const [value, step] = [plot.values, plot.steps].map((steps) =>
+      this.place(steps).filter(({ left, right }) => left <= event.offsetX && event.offsetX <= right).pop());
+    const rate = plot.isRate && step ? `${format(plot.unit, step.level)}/s` : "";
+    const reading = !value ? "No data" : (plot.isRate ? "Total: " : "") + format(plot.unit, value.level);
+    return [plot.label, moment(this.data.about, this.cellAt(event).from), rate, reading].filter(Boolean).join("\n");
   }
 }

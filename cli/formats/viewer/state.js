@@ -2,15 +2,18 @@
 
 /** Each value is text, and empty for none. */
 const BLANK = {
-  view: "", jvm: "", thread: "", tag: "", state: "", vm: "",
-  from: "", to: "", window: "", chart: "timeline", plot: "",
+  view: "", jvm: "", pool: "", thread: "", carrier: "", tag: "", trace: "", state: "", vm: "", age: "", site: "",
+  idle: "", findings: "", from: "", to: "", window: "", chart: "timeline", plot: "",
   tab: "flame", query: "", by: "", reverse: "", lines: "", width: "both", zoom: "",
-  sort: "self", method: "", theme: "",
+  sort: "", method: "",
 };
 
 /** @typedef {typeof BLANK} State */
 
 export class Store {
+  /** The gesture that made the latest entry in the history, while it lasts. */
+  gesture = "";
+
   /**
    * @param {import("viewer/data.js").Description} about
    * @param {() => void} onChange
@@ -19,11 +22,13 @@ export class Store {
     /** @type {State} */
     this.first = {
       ...BLANK, view: start.view, by: start.by.join(), reverse: start.reverse ? "1" : "", lines: start.lines ? "1" : "",
+      idle: start.idle ? "1" : "",
     };
     this.onChange = onChange;
     this.state = this.read();
     addEventListener("hashchange", () => {
       this.state = this.read();
+      this.endGesture();
       onChange();
     });
   }
@@ -36,22 +41,34 @@ export class Store {
 
   /**
    * @param {Partial<State>} changes
-   * @param {boolean} isSmall Adds no entry to the history, as for each letter of a search.
+   * @param {string} gesture Successive changes with the same gesture, such as the letters of a search, share one entry
+   *   in the history.
    */
-  set(changes, isSmall = false) {
+  set(changes, gesture = "") {
     this.state = { ...this.state, ...changes };
     const chosen = Object.entries(this.state)
       .filter(([key, value]) => value !== this.first[/** @type {keyof State} */ (key)]);
     const hash = `#${new URLSearchParams(chosen)}`;
     this.onChange();
-    if (hash !== (location.hash || "#")) history[isSmall ? "replaceState" : "pushState"](null, "", hash);
+    if (hash === (location.hash || "#")) return;
+    history[gesture && gesture === this.gesture ? "replaceState" : "pushState"](null, "", hash);
+    this.gesture = gesture;
+  }
+
+  endGesture() {
+    this.gesture = "";
   }
 }
 
 /**
+ * @template Result
+ * @typedef {(keys: unknown[], compute: () => Result) => Result} Memo
+ */
+
+/**
  * Makes a function that recomputes its result only when one of its keys has changed.
  * @template Result
- * @returns {(keys: unknown[], compute: () => Result) => Result}
+ * @returns {Memo<Result>}
  */
 export function memoize() {
   /** @type {{keys: unknown[], result: Result} | undefined} */

@@ -1,5 +1,5 @@
 /** A canvas that fills a scrolling element, so that only what is in sight has to be drawn. */
-import { byId, make, showTip } from "viewer/dom.js";
+import { byId, hideTip, make } from "viewer/dom.js";
 
 export class Surface {
   width = 0;
@@ -18,7 +18,7 @@ export class Surface {
     this.element = byId(id);
     this.element.append(this.canvas, this.spacer);
     this.element.addEventListener("scroll", draw);
-    this.canvas.addEventListener("mouseleave", (event) => showTip(event, ""));
+    this.canvas.addEventListener("mouseleave", hideTip);
     new ResizeObserver(() => {
       if (this.element.clientWidth !== this.width || this.element.clientHeight !== this.height) draw();
     }).observe(this.element);
@@ -68,6 +68,11 @@ export class Surface {
     this.context.globalAlpha = 1;
   }
 
+  /** @param {string} text */
+  measure(text) {
+    return this.context.measureText(text).width;
+  }
+
   /**
    * Writes as much of the text as fits.
    * @param {string} colour
@@ -77,7 +82,7 @@ export class Surface {
    * @param {number} room
    */
   write(colour, text, x, y, room = Infinity) {
-    const { width } = this.context.measureText(text);
+    const width = this.measure(text);
     const kept = Math.floor(text.length * room / width) - 2;
     this.use(colour);
     if (width <= room) this.context.fillText(text, x, y);

@@ -1,8 +1,11 @@
 /** The timeline: one lane for all threads together, and below it a lane for each thread, busiest first. */
 import { bin } from "viewer/bins.js";
-import { AXIS, Chart } from "viewer/chart.js";
-import { quantity } from "viewer/humanize.js";
-import { findMarks, markIn } from "viewer/marks.js";
+import { AXIS, Chart, LEFT } from "viewer/chart.js";
+import { jvmTags } from "viewer/facets.js";
+import { counted, moment, quantity } from "viewer/humanize.js";
+import { Marks } from "viewer/marks.js";
+import { abbreviator } from "viewer/names.js";
+import { within } from "viewer/selection.js";
 import { memoize } from "viewer/state.js";
 
 /**
@@ -10,30 +13,33 @@ import { memoize } from "viewer/state.js";
  * @typedef {import("viewer/selection.js").Range} Range
  */
 
-export const LEFT = 200;
 const SUMMARY = 42;
 const MARKS = AXIS + SUMMARY + 2;
 const LANE = 17;
 const LANES_SHOWN = 6;
+/** As many stay when the window is short of room. */
+const LEAST_LANES = 1;
 const COLUMN = 2;
 
-/** From the bottom of a lane up: a colour in style.css, and its name in the legend. */
+/** From the bottom of a lane up: a colour in style.css, its name in the legend, and its name in a tooltip. */
 const SHADES = [
-  ["java-time", "Running"], ["native-time", "Running native"], ["starved", "Waiting for CPU"],
-  ["monitor", "Blocked on monitor"], ["in-native", "In a native call"], ["waiting", "Waiting"],
+  ["java-time", "Running", "Running"], ["native-time", "Native code", "Running native code"],
+  ["starved", "No CPU", "Waiting for CPU"], ["monitor", "Monitor", "Blocked on monitor"],
+  ["in-native", "Native wait", "In a native call"], ["waiting", "Waiting", "Waiting"], ["idle", "Idle", "Idle"],
 ];
 
 /** @param {import("viewer/data.js").Data} data */
 function shadeRows({ about, rows }) {
   const byState = about.states.map((name) => name === "running" ? 0 : name === "waiting for CPU" ? 2
     : name === "blocked on monitor" ? 3 : name.includes("in native") ? 4 : 5);
-  return rows.state.map((state, row) => about.nativeActivities >> rows.activity[row] & 1 ? 1 : byState[state]);
+  return rows.state.map((state, row) =>
+    rows.isIdle[row] ? 6 : about.nativeActivities >> rows.activity[row] & 1 ? 1 : byState[state]);
 }
 
 export class Timeline extends Chart {
-  /** @type {(keys: unknown[], compute: () => number[]) => number[]} */
+  /** @type {import("viewer/state.js").Memo<number[]>} */
   memoLanes = memoize();
-  /** @type {(keys: unknown[], compute: () => Float64Array) => Float64Array} */
+  /** @type {import("viewer/state.js").Memo<Float64Array>} */
   memoBins = memoize();
   /** @type {number[]} Indexes of the facet's labels. */
   lanes = [];
@@ -50,10 +56,14 @@ export class Timeline extends Chart {
     super("timeline", data, store);
     this.threads = threads;
     this.shades = shadeRows(data);
-    this.markRows = findMarks(data.about);
+    this.marks = new Marks(data, store);
+    this.abbreviate = abbreviator(data.threads.map(({ name }) => name));
+    this.jvmTags = jvmTags(data.about);
     /** The height of the header, which stays while the lanes scroll. */
-    this.head = MARKS + this.markRows.length * LANE;
-    this.surface.element.style.height = `${this.head + Math.min(threads.labels.length, LANES_SHOWN) * LANE}px`;
+    this.head = MARKS + this.marks.rows.length * LANE;
+    const { style } = this.surface.element;
+    style.height = `${this.head + Math.min(threads.labels.length, LANES_SHOWN) * LANE}px`;
+    style.minHeight = `${this.head + Math.min(threads.labels.length, LEAST_LANES) * LANE}px`;
   }
 
   get columns() {
@@ -71,15 +81,11 @@ export class Timeline extends Chart {
     return SHADES.filter((_, shade) => present[shade]);
   }
 
-  /** @param {Uint8Array} passes */
-  rankLanes(passes) {
-    const running = new Float64Array(this.threads.labels.length);
-    const all = new Float64Array(running.length);
-    passes.forEach((pass, row) => {
-      all[this.threads.of[row]] += pass * this.data.rows.weight[row];
-      if (this.shades[row] < 2) running[this.threads.of[row]] += pass * this.data.rows.weight[row];
-    });
-    return [...all.keys()].filter((thread) => all[thread]).sort((a, b) => running[b] - running[a] || all[b] - all[a]);
+  /** @param {Scene["filtered"]} filtered */
+  rankLanes({ passes, weights }) {
+    const [busy, idle] = [new Float64Array(this.threads.labels.length), new Float64Array(this.threads.labels.length)];
+    passes.forEach((pass, row) => (this.data.rows.isIdle[row] ? idle : busy)[this.threads.of[row]] += pass * weights[row]);
+    return [...busy.keys()].filter((lane) => busy[lane] || idle[lane]).sort((a, b) => busy[b] - busy[a] || idle[b] - idle[a]);
   }
 
   /** @param {Scene} scene */
@@ -89,7 +95,7 @@ export class Timeline extends Chart {
     this.lanes.slice(this.firstLane, this.firstLane + others).forEach((thread, slot) => slots[thread] = slot);
     const seriesOf = this.threads.of.map((thread, row) =>
       filtered.passes[row] ? slots[thread] * SHADES.length + this.shades[row] : -1);
-    const sums = bin(this.data, filtered.view, seriesOf, (others + 1) * SHADES.length, window, this.columns);
+    const sums = bin(this.data.about, filtered, seriesOf, (others + 1) * SHADES.length, window, this.columns);
     const size = SHADES.length * this.columns;
     for (let i = 0; i < others * size; i++) sums[others * size + i % size] += sums[i];
     return sums;
@@ -132,47 +138,79 @@ export class Timeline extends Chart {
     });
   }
 
-  /** @param {Range} window */
-  paintMarks({ from, to }) {
+  /**
+   * Writes the part of the thread's name that tells it from the others, and its JVM if there are several.
+   * @param {number} lane An index of the facet's labels.
+   * @param {number} y
+   */
+  paintName(lane, y) {
+    const { surface } = this;
+    const thread = this.data.threads[this.threads.values[lane]];
+    const jvm = this.jvmTags[thread.jvm];
+    const jvmWidth = Math.min(surface.measure(jvm), LEFT / 2.5);
+    const room = LEFT - 20 - (jvm ? jvmWidth + 6 : 0);
+    surface.write("ink", this.abbreviate(thread, (text) => surface.measure(text) <= room), 12, y, room);
+    surface.write("quiet", jvm, LEFT - 8 - jvmWidth, y, jvmWidth);
+  }
+
+  /**
+   * A mark's height shows its length too, so that the longest stand out where there are many.
+   * @param {Scene} scene
+   * @param {Range} range
+   */
+  paintMarks({ filtered, window: { from, to } }, range) {
     const scale = this.columns * COLUMN / (to - from);
-    this.markRows.forEach(({ title, colour, marks }, row) => {
-      const top = MARKS + row * LANE;
-      this.surface.write("quiet", title, 12, top + LANE / 2);
-      for (const mark of marks.filter((one) => one.to >= from && one.from <= to)) {
+    this.marks.rows.forEach((row, index) => {
+      const bottom = MARKS + (index + 1) * LANE - 1;
+      const marks = row.find(filtered, { from, to });
+      this.surface.write("quiet", row.title(within(marks, range)), 12, bottom - LANE / 2 + 1, LEFT - 20);
+      this.surface.fill("rule", [LEFT, bottom - 1, this.columns * COLUMN, 1]);
+      for (const mark of marks) {
         const left = Math.max(mark.from - from, 0) * scale;
-        this.surface.fill(colour, [LEFT + left, top + 3, Math.max((mark.to - from) * scale - left - 1, 1), LANE - 6], 0.7);
+        const height = Math.max((LANE - 2) * mark.nanos / marks[0].nanos || 0, 3);
+        const width = Math.max((mark.to - from) * scale - left - 1, 1.5);
+        this.surface.fill(row.colour, [LEFT + left, bottom - height, width, height], 0.7);
       }
     });
   }
 
-  /** @param {MouseEvent} event */
+  /**
+   * The longest mark at or beside the pointer.
+   * @param {MouseEvent} event
+   */
   markAt(event) {
-    return event.offsetX < LEFT ? undefined
-      : markIn(this.markRows[Math.floor((event.offsetY - MARKS) / LANE)], this.cellAt(event));
+    const row = this.marks.rows[Math.floor((event.offsetY - MARKS) / LANE)];
+    if (!this.scene || !row || event.offsetX < LEFT) return undefined;
+    const { from, to } = this.cellAt(event);
+    return row.find(this.scene.filtered, { from: from - (to - from), to: to + (to - from) })[0];
   }
 
   /** @type {Chart["paint"]} */
   paint(scene, range) {
     const { surface, columns, lanesInSight } = this;
     const { filtered, window } = scene;
-    this.lanes = this.memoLanes([filtered], () => this.rankLanes(filtered.passes));
+    this.lanes = this.memoLanes([filtered], () => {
+      surface.element.scrollTop = 0;
+      return this.rankLanes(filtered);
+    });
     surface.extend(this.head + this.lanes.length * LANE);
     this.firstLane = Math.floor(surface.top / LANE);
-    this.sums = this.memoBins([filtered, window.from, window.to, columns, this.firstLane], () => this.addUp(scene));
+    this.sums = this.memoBins([filtered, window.from, window.to, columns, this.firstLane, lanesInSight],
+      () => this.addUp(scene));
     const lanes = this.lanes.slice(this.firstLane, this.firstLane + lanesInSight);
     const full = filtered.view.unit === "ns" ? (window.to - window.from) / columns * this.data.about.tickNanos
       : Math.max(...lanes.map((_, slot) => this.peak(slot)));
     lanes.forEach((thread, slot) => {
       const top = this.head + slot * LANE - surface.top % LANE;
       surface.fill("panel", [LEFT, top + 1, columns * COLUMN, LANE - 2]);
-      surface.write("ink", this.threads.labels[thread], 12, top + LANE / 2, LEFT - 20);
+      this.paintName(thread, top + LANE / 2);
       this.paintLane(slot, top + LANE - 1, LANE - 2, full);
     });
     surface.fill("paper", [0, 0, surface.width, this.head]);
-    surface.write("quiet", `${this.lanes.length} thread${this.lanes.length === 1 ? "" : "s"}`, 12, AXIS + SUMMARY / 2);
+    surface.write("quiet", counted(this.lanes.length, "thread"), 12, AXIS / 2);
     this.paintLane(lanesInSight, AXIS + SUMMARY, SUMMARY - 2, this.peak(lanesInSight));
     this.paintAxis(window, LEFT, columns * COLUMN);
-    this.paintMarks(window);
+    this.paintMarks(scene, range);
     const [left, right] = [range.from, range.to].map((ticks) =>
       Math.min(Math.max((ticks - window.from) / (window.to - window.from), 0), 1) * columns * COLUMN);
     if (right - left >= columns * COLUMN) return;
@@ -205,23 +243,23 @@ export class Timeline extends Chart {
   describe(event) {
     const lane = this.laneAt(event);
     const mark = this.markAt(event);
-    if (mark) return `${mark.text}\n${this.timeLabel(mark.from)}\nClick to choose its range`;
+    if (mark) return this.marks.describe(mark);
     if (!this.scene || lane >= this.lanes.length) return "";
     const name = lane < 0 ? "All threads" : this.threads.labels[this.lanes[lane]];
-    if (event.offsetX < LEFT) return lane < 0 ? "" : `${name}\nClick to show ${this.store.state.thread ? "all" : "only this"}`;
+    const action = this.store.state.thread === name ? "all threads" : "only this";
+    if (event.offsetX < LEFT) return lane < 0 ? "" : `${name}\nClick to show ${action}`;
     const { view } = this.scene.filtered;
     const parts = this.weightsAt(lane < 0 ? this.lanesInSight : lane - this.firstLane, this.columnAt(event))
-      .flatMap((weight, shade) => weight ? `${SHADES[shade][1]}: ${quantity(view, weight)}` : []);
-    return [name, this.timeLabel(this.cellAt(event).from), ...parts].join("\n");
+      .flatMap((weight, shade) => weight ? `${SHADES[shade][2]}: ${quantity(view, weight)}` : []);
+    return [name, moment(this.data.about, this.cellAt(event).from), ...parts].join("\n");
   }
 
   /** @type {Chart["onClick"]} */
   onClick(event) {
     const thread = this.threads.labels[this.lanes[this.laneAt(event)]];
     const mark = this.markAt(event);
-    const least = this.ticksPerSecond / 1000;
-    if (mark) this.store.set({ from: this.seconds(mark.from), to: this.seconds(Math.max(mark.to, mark.from + least)) });
+    if (mark) this.marks.choose(mark);
     else if (event.offsetX >= LEFT) super.onClick(event);
-    else this.store.set({ thread: this.store.state.thread ? "" : thread ?? "" });
+    else if (thread !== undefined) this.store.set({ thread: this.store.state.thread === thread ? "" : thread });
   }
 }

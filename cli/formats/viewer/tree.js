@@ -1,12 +1,19 @@
 /** The flame graph's tree. A branch finds its children when first asked, so only visible ones cost time. */
 import { KINDS } from "viewer/data.js";
+import { groupLabel } from "viewer/facets.js";
+import { withLine } from "viewer/names.js";
 
 /**
  * @typedef {import("viewer/data.js").Data} Data
  * @typedef {import("viewer/facets.js").Facet} Facet
  * @typedef {import("viewer/selection.js").Selection} Selection
- * @typedef {{data: Data, selection: Selection, isReversed: boolean, hasLines: boolean}} Plan
+ * @typedef {{data: Data, selection: Selection, by: Facet[], isReversed: boolean, hasLines: boolean}} Plan
  */
+
+/** @param {number[]} keys Those of the branches from the root on. */
+export function toPath(keys) {
+  return keys.map((key) => key.toString(36)).join(".");
+}
 
 export class Branch {
   before = 0;
@@ -15,6 +22,10 @@ export class Branch {
   kinds = KINDS.map(() => 0);
   /** -1 for the root and for groups. */
   method = -1;
+  /** One of its frames, if the tree tells lines apart; otherwise -1. */
+  frame = -1;
+  /** @type {Facet | undefined} For a group, what it groups by. Its key is then an index into the facet's labels. */
+  facet;
   /** @type {number[]} The input of `expand`: see expandCallees and expandCallers. */
   parts = [];
   /** @type {() => Branch[]} */
@@ -42,8 +53,8 @@ export class Branch {
   /** The keys from the root to this branch, as the URL has them. */
   get path() {
     const keys = [];
-    for (let at = /** @type {Branch} */ (this); at.parent; at = at.parent) keys.push(at.key.toString(36));
-    return keys.reverse().join(".");
+    for (let at = /** @type {Branch} */ (this); at.parent; at = at.parent) keys.push(at.key);
+    return toPath(keys.reverse());
   }
 
   /**
@@ -75,9 +86,9 @@ function addTo({ data, hasLines }, parent, children, frame, before, after) {
   let child = children.get(key);
   if (!child) {
     const method = data.frames.method[frame];
-    const line = hasLines ? data.frames.line[frame] : "";
-    child = new Branch(parent, key, data.methods[method] + (/^[^:]/.test(line) ? ` (${line})` : line));
+    child = new Branch(parent, key, hasLines ? withLine(data, frame) : data.methods[method]);
     child.method = method;
+    child.frame = hasLines ? frame : -1;
     children.set(key, child);
   }
   child.before += before;
@@ -180,18 +191,15 @@ function groupBranch(plan, branch, items, [facet, ...others]) {
     const groups = [];
     for (const row of items) (groups[facet.of[row]] ??= []).push(row);
     return groups.flatMap((rows, key) => {
-      const name = facet.labels[key];
-      const label = facet.key === "thread" ? `[${name}]` : name === "(no tag)" ? "[no tag]" : `[${facet.key}=${name}]`;
-      return groupBranch(plan, new Branch(branch, key, label), Int32Array.from(rows), others);
+      const group = new Branch(branch, key, groupLabel(facet, key));
+      group.facet = facet;
+      return groupBranch(plan, group, Int32Array.from(rows), others);
     });
   };
   return branch;
 }
 
-/**
- * @param {Plan} plan
- * @param {Facet[]} facets Outermost first.
- */
-export function buildTree(plan, facets) {
-  return groupBranch(plan, new Branch(undefined, 0, "all"), plan.selection.items, facets);
+/** @param {Plan} plan */
+export function buildTree(plan) {
+  return groupBranch(plan, new Branch(undefined, 0, "all"), plan.selection.items, plan.by);
 }

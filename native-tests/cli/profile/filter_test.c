@@ -202,6 +202,41 @@ TEST(the_report_lists_tags_slow_scopes_and_pauses_that_pass_the_filters) {
     assert_null(strstr(tool_run("report a.jfr --thread db").out, "Slow scopes"));
 }
 
+/* Adds a scope on the thread, from and to those milliseconds. */
+static void add_scope(uint64_t thread, const char *tag, const char *trace, uint64_t from,
+                      uint64_t to) {
+    draft.context = draft_context(&draft, tag, trace, trace ? "00f067aa0ba902b7" : NULL);
+    draft.ticks = from * MS;
+    draft_scope(&draft, thread, (to - from) * MS);
+}
+
+TEST(a_tag_and_a_span_that_are_entered_together_are_one_slow_scope) {
+    draft_free(&draft);
+    draft_chunk(&draft, 7, 10 * MS, 10 * MS);
+    uint64_t main = draft_thread(&draft, "main", 11), db = draft_thread(&draft, "db", 12);
+    add_scope(main, "tag-first", SHOP_TRACE, 1, 899);
+    add_scope(db, "span-first", SHOP_TRACE, 1, 799);
+    add_scope(main, "tag-first", NULL, 0, 900);
+    add_scope(db, NULL, SHOP_TRACE, 0, 800);
+    add_scope(main, "inner", NULL, 1001, 1699);
+    add_scope(main, "outer", NULL, 1000, 1700);
+    add_scope(db, "batch", SHOP_TRACE, 1000, 1200);
+    add_scope(db, "batch", NULL, 1000, 1600);
+    draft_flush(&draft);
+    file_save("a.jfr", draft.file.data, draft.file.size);
+    assert_contains(tool_run("report a.jfr").out,
+                    "Slow scopes\n"
+                    "     900 ms  2023-11-14 23:13:20.000 CET  tag-first on main, trace\n"
+                    "             " SHOP_TRACE "\n"
+                    "     800 ms  2023-11-14 23:13:20.000 CET  span-first on db, trace\n"
+                    "             " SHOP_TRACE "\n"
+                    "     700 ms  2023-11-14 23:13:21.000 CET  outer on main\n"
+                    "     698 ms  2023-11-14 23:13:21.001 CET  inner on main\n"
+                    "     600 ms  2023-11-14 23:13:21.000 CET  batch on db\n"
+                    "     200 ms  2023-11-14 23:13:21.000 CET  batch on db, trace\n"
+                    "             " SHOP_TRACE "\n");
+}
+
 TEST(a_recordings_counters_have_their_last_values) {
     record_tagged();
     assert_string_equal(tool_run("counters a.jfr").out, "name         kind      unit    value\n"
@@ -239,6 +274,7 @@ int main(void) {
         fresh_test(samples_are_split_and_chosen_by_their_tags_and_traces),
         fresh_test(a_slow_scope_takes_its_threads_samples_and_its_traces_meanwhile),
         fresh_test(the_report_lists_tags_slow_scopes_and_pauses_that_pass_the_filters),
+        fresh_test(a_tag_and_a_span_that_are_entered_together_are_one_slow_scope),
         fresh_test(a_recordings_counters_have_their_last_values),
         fresh_test(a_filtered_copy_has_only_the_scopes_pauses_and_counters_that_pass),
     };
