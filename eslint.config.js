@@ -7,5 +7,5 @@ export default [
   { rules: { "eqeqeq": "error", "prefer-const": "error", "max-len": ["error", 130] } },
   { files: ["cli/formats/viewer/*.js"], languageOptions: { globals: globals.browser } },
   // Some functions of these files run in the page.
-  { files: ["web-tests/*.js", "bench/*.js"], languageOptions: { globals: { ...globals.node, ...globals.browser } } },
+  { files: ["web-tests/**/*.js", "bench/*.js"], languageOptions: { globals: { ...globals.node, ...globals.browser } } },
 ];

@@ -18,6 +18,7 @@ has_package() {
     binutils) has_command readelf ;;
     default-jdk-headless) [[ -n $JDK ]] ;;
     dpkg-dev) has_command dpkg-shlibdeps ;;
+    firefox-esr) has_command firefox-esr || has_command firefox ;;
     fonts-dejavu-core) [[ -d /usr/share/fonts/truetype/dejavu ]] ;;
     golang-go) has_command go ;;
     junit5) [[ -e $JARS/junit-platform-console.jar ]] ;;

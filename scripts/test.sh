@@ -126,7 +126,7 @@ run_junit() {
     leave_work_folder "$status"
 }
 
-# Tests the HTML page in a browser, and the other output formats in their own readers.
+# Tests the HTML page in Chromium and Firefox, and the other output formats in their own readers.
 run_node_tests() {
     local status=0
     say "Node's test runner"
@@ -189,7 +189,7 @@ command_test() {
         run_short_fuzz
     fi
     if [[ -n $web ]]; then
-        need_node chromium fonts-dejavu-core golang-go libcmocka-dev
+        need_node chromium firefox-esr fonts-dejavu-core golang-go libcmocka-dev
         run_node_tests
     fi
     if [[ -n $java ]]; then

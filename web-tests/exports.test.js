@@ -3,7 +3,9 @@ import Ajv from "ajv";
 import assert from "node:assert/strict";
 import { existsSync, readFileSync } from "node:fs";
 import { describe, test } from "node:test";
-import { collapse, convert, known, launch, ODD, open, recordMixedLoad, run, sumByStack } from "./harness.js";
+import { pathToFileURL } from "node:url";
+import { launch } from "./browser.js";
+import { collapse, convert, known, ODD, recordMixedLoad, run, sumByStack } from "./harness.js";
 
 const SPEEDSCOPE = new URL("../node_modules/speedscope/dist/release/", import.meta.url).pathname;
 const TRACE = "0af7651916cd43dd8448eb211c80319c";
@@ -63,9 +65,10 @@ describe("speedscope", () => {
   }
 
   test("its own page opens the file", async (t) => {
-    const browser = await launch();
+    const browser = await launch("Chromium");
     t.after(() => browser.close());
-    const { page } = await open(browser, `${SPEEDSCOPE}index.html`);
+    const page = await browser.newPage({ offline: true });
+    await page.goto(pathToFileURL(`${SPEEDSCOPE}index.html`).href);
     await page.setInputFiles("input[type=file]", convert(".speedscope.json", known("before")));
     await page.getByText("Sandwich").click();
     assert.match(await page.locator("tr", { hasText: "a.Shop.pay" }).innerText(), /4\.00s \(20%\)\s+1\.00s \(5\.0%\)/);

@@ -1,9 +1,7 @@
-/** Recordings, the tool and the browser, for the tests. ./build.sh test sets the variables. */
+/** Recordings and the tool, for the tests. ./build.sh test sets the variables. */
 import { execFileSync } from "node:child_process";
 import { mkdtempSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { pathToFileURL } from "node:url";
-import { chromium } from "playwright-core";
 
 const { SAMPLER_BUILD: build, SAMPLER_WORK: work, SAMPLER_JAVA: java } = process.env;
 const folder = mkdtempSync(join(work, "web-"));
@@ -29,6 +27,15 @@ export function known(variant) {
   return `${variant}.jfr`;
 }
 
+/** Compiles a program that is given as text, samples it with `sampler run`, and returns the recording's name. */
+export function recordProgram(name, source, options, ...jvmOptions) {
+  const jar = join(build, "lib/sampler.jar");
+  writeFileSync(inFolder(`${name}.java`), source);
+  run(`${java}c`, "-cp", jar, `${name}.java`);
+  tool("run", options, "-o", `${name}.jfr`, "--", java, ...jvmOptions, "-cp", `${jar}:.`, name);
+  return `${name}.jfr`;
+}
+
 /** Samples a real JVM with `sampler run`, and writes the result to `output`. */
 export function recordMixedLoad(output, options = "interval=4ms,wait=10ms") {
   const programs = join(work, "programs");
@@ -38,6 +45,14 @@ export function recordMixedLoad(output, options = "interval=4ms,wait=10ms") {
 }
 
 let outputs = 0;
+
+/** Writes the recording that native-tests/cli/scripted.c makes of the lines, and returns its name. */
+export function scripted(lines) {
+  const name = `${outputs++}.jfr`;
+  const input = lines.map((words) => `${words.join("\t")}\n`).join("");
+  writeFileSync(inFolder(name), execFileSync(join(build, "bin/scripted_recording"), { input, maxBuffer: 1 << 30 }));
+  return name;
+}
 
 /** Runs `convert`, or `diff` if that is the first word, and returns the output's path. */
 export function convert(ending, ...words) {
@@ -59,22 +74,4 @@ export function sumByStack(pairs) {
 export function collapse(...words) {
   return sumByStack(tool("convert", ...words, "--format", "collapsed", "-o", "-").split("\n").filter(Boolean)
     .map((line) => [line.slice(0, line.lastIndexOf(" ")).split(";"), Number(line.slice(line.lastIndexOf(" ")))]));
-}
-
-export function launch() {
-  const executablePath = process.env.CHROMIUM ?? run("sh", "-c", "command -v chromium").trim();
-  return chromium.launch({ executablePath, args: ["--disable-gpu", "--disable-quic"] });
-}
-
-/** Opens a file offline. `faults` gets each error of the page, and each request for anything else. */
-export async function open(browser, path, hash = "", options = {}) {
-  const page = await browser.newPage({ viewport: { width: 1400, height: 800 }, offline: true, ...options });
-  const address = pathToFileURL(path).href;
-  const faults = [];
-  page.on("pageerror", (error) => faults.push(error.stack));
-  page.on("console", (message) => message.type() === "error" && faults.push(message.text()));
-  page.on("request", (request) => /^(data|blob):/.test(request.url()) || request.url().startsWith(address)
-    || faults.push(request.url()));
-  await page.goto(address + hash);
-  return { page, faults };
 }

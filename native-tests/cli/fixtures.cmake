@@ -9,6 +9,10 @@ endforeach()
 add_executable(known_recording cli/known.c)
 target_link_libraries(known_recording PRIVATE cli_fixtures)
 
+# Writes the recordings that the web tests describe.
+add_executable(scripted_recording cli/scripted.c)
+target_link_libraries(scripted_recording PRIVATE cli_fixtures)
+
 if(SAMPLER_FUZZ)
   add_executable(reader_fuzzer cli/jfr/fuzzer.c)
   target_link_libraries(reader_fuzzer PRIVATE cli)

@@ -72,6 +72,12 @@ static uint64_t add_symbol(struct draft *draft, const char *text) {
     return id;
 }
 
+uint64_t draft_class(struct draft *draft, const char *name) {
+    uint64_t symbol = add_symbol(draft, name), id = begin_entry(draft, JFR_CLASS);
+    PUT(&draft->pools, 0, symbol, 0, 0, 0, 0);
+    return id;
+}
+
 static uint64_t add_method(struct draft *draft, const char *class_name, char *name) {
     char *open = strchr(name, '(');
     uint64_t descriptor = add_symbol(draft, open ? open : "()V");

@@ -37,6 +37,7 @@ void draft_chunk(struct draft *draft, uint64_t pid, uint64_t java_interval,
  * for Java, `libx.so:function` for C, or `[marker]`. A descriptor, then @ and a line, may follow.
  */
 uint64_t draft_stack(struct draft *draft, const char *frames, bool truncated);
+uint64_t draft_class(struct draft *draft, const char *name);
 uint64_t draft_thread(struct draft *draft, const char *name, uint64_t tid);
 uint64_t draft_virtual_thread(struct draft *draft, const char *name, uint64_t java_id);
 
