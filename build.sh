@@ -19,6 +19,7 @@ source scripts/fuzz.sh
 source scripts/lint.sh
 source scripts/bench.sh
 source scripts/soak.sh
+source scripts/clinic.sh
 
 usage() {
     cat <<'END'
@@ -36,6 +37,8 @@ Usage: ./build.sh [COMMAND]
                        Measure; `bench --list` names the sections
   soak [--jdk 8,25] [SECONDS]
                        Run every hazard at once with every feature on; by default for 600 s
+  clinic [--jdk 21] [CASE]...
+                       Record ailing programs and their healthy twins, and score the reports
   package              Make a .tar.gz and a .deb in build/packages
 
 SAMPLER_BUILD names another build folder, SAMPLER_JDKS the JDKs to use (separated by ':'), and
@@ -46,7 +49,7 @@ END
 command=${1:-build}
 shift || true
 case $command in
-build | demo | test | fuzz | lint | bench | soak | package) "command_$command" "$@" ;;
+build | demo | test | fuzz | lint | bench | soak | clinic | package) "command_$command" "$@" ;;
 help | -h | --help) usage ;;
 *) bad_usage "$command: no such command" ;;
 esac

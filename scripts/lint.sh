@@ -36,7 +36,8 @@ lint_warnings() {
     local JAVAC_FLAGS=("${JAVAC_FLAGS[@]}" -Werror) JNI_FLAGS=("${JNI_FLAGS[@]}" -Werror)
     rm -rf "$out"
     configure_lint cmake_build && compile_demo "$out/demo" && compile_programs "$out/programs" &&
-        compile_bench_programs "$out/programs" && compile_tests "$out/tests" && compile_bench "$out/bench"
+        compile_bench_programs "$out/programs" && compile_tests "$out/tests" && compile_bench "$out/bench" &&
+        compile_clinic "$out/clinic"
 }
 
 # Runs clang-tidy on each file named on the standard input, with the given arguments.

@@ -90,12 +90,14 @@ need_node() {
     [[ node_modules/.package-lock.json -nt package-lock.json ]] || quietly npm ci --ignore-scripts --no-audit --no-fund
 }
 
-# Copies the jars of java-tests/pom.xml to $BUILD/jars, for the Java tests.
-need_test_jars() {
-    [[ $BUILD/jars/copied -nt java-tests/pom.xml ]] && return
+# need_jars POM FOLDER. Has Maven copy the jars that the POM names.
+need_jars() {
+    [[ $2/copied -nt $1 ]] && return
     install_missing maven
-    say "Fetching the jars of java-tests/pom.xml"
-    rm -rf "$BUILD/jars"
-    JAVA_HOME=$JDK quietly mvn --batch-mode --strict-checksums --file java-tests/pom.xml dependency:copy-dependencies \
-        -DoutputDirectory="$BUILD/jars" && touch "$BUILD/jars/copied"
+    say "Fetching the jars of $1"
+    rm -rf "$2"
+    JAVA_HOME=$JDK quietly mvn --batch-mode --strict-checksums --file "$1" dependency:copy-dependencies \
+        -DoutputDirectory="$2" && touch "$2/copied"
 }
+
+need_test_jars() { need_jars java-tests/pom.xml "$BUILD/jars"; }

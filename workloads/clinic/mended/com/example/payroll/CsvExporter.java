@@ -1,0 +1,16 @@
+package com.example.payroll;
+
+import java.util.List;
+
+/** Mended: collecting is left to the JVM. */
+final class CsvExporter {
+    private CsvExporter() { }
+
+    static String export(List<Payslip> slips) {
+        StringBuilder csv = new StringBuilder("employee,name,cents\n");
+        for (Payslip slip : slips) {
+            csv.append(slip.employee()).append(',').append(slip.name()).append(',').append(slip.cents()).append('\n');
+        }
+        return csv.toString();
+    }
+}

@@ -1,0 +1,3 @@
+package com.example.payroll;
+
+record Payslip(int employee, String name, long cents) { }

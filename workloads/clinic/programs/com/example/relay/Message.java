@@ -1,0 +1,3 @@
+package com.example.relay;
+
+record Message(int recipient, String text) { }

@@ -1,0 +1,67 @@
+package clinic;
+
+import java.util.List;
+
+/**
+ * An ailing program, its load, and what a report must say of it.
+ *
+ * @param program its package below com.example, whose main class is PROGRAMApplication
+ * @param culprit the method at fault as Class.method, or else the resource
+ * @param symptom if not null, what the first report must name, with a command that names the culprit
+ * @param load PATH=REQUESTS_PER_SECOND; the first path is the one that suffers
+ */
+record Case(String name, String program, String culprit, String symptom, List<String> load, List<String> flags,
+        List<String> twinFlags) {
+    private static final String HEAP = "-Xmx512m";
+    /** C2 takes minutes over Spring and Hibernate, and a program must be warm in seconds. */
+    private static final String C1 = "-XX:TieredStopAtLevel=1";
+
+    static final List<Case> ALL = List.of(
+            of("regex", "contacts", "ContactValidator.isDeliverable", "/contacts/invalid=80 /contacts=60").with(C1),
+            of("backend", "checkout", "TaxClient.rateFor", "/quote=40 /basket=80").with(C1),
+            of("pool", "booking", "BookingService.confirm", "/bookings/confirm=42 /bookings=60").with(C1),
+            of("monitor", "helpdesk", "TicketNumbers.next", "/tickets/open=150 /tickets=100"),
+            of("lock", "arena", "Leaderboard.top", "/leaders=160 /award=300"),
+            of("logging", "parcels", "ParcelTracker.arrive", "/arrival=150 /parcel=100"),
+            of("exceptions", "sheets", "CellParser.parse", "/sheet/summary=100 /sheet/row=60").with(C1),
+            of("allocation", "telemetry", "ReadingCodec.encode", "/feed=200 /sensor=100"),
+            of("leak", "newsletter", "PreviewService.render", "/preview=100 /articles=60")
+                    .with(C1 + " -Xmn32m").withSymptom("heap"),
+            of("heap", "catalog", "heap", "/products=130 /product=100")
+                    .withFlags("-XX:+UseSerialGC -Xmx96m", "-XX:+UseSerialGC -Xms384m -Xmx384m"),
+            of("spin", "relay", "Outbox.forward", "/send=100 /mailbox=60"),
+            of("queries", "orders", "OrderHistory.totals", "/orders=30 /order=40").with(C1),
+            of("jni", "archive", "Checksum.crc32", "/document/verify=80 /document=100"),
+            of("spike", "wiki", "SearchIndex.refresh", "/search=150 /edit=10"),
+            of("event-loop", "gateway", "RegionResolver.resolve", "/route=80 /sites=150"),
+            of("mapper", "webhooks", "EventReader.read", "/events/accept=150 /takings=30").with(C1),
+            of("quadratic", "campaigns", "Audience.merge", "/reach=30 /segment=100"),
+            of("deadlock", "wallets", "TransferService.transfer", "/pay=100 /balance=100"),
+            of("system-gc", "payroll", "CsvExporter.export", "/export=3 /payslip=200"));
+
+    private static Case of(String name, String program, String culprit, String load) {
+        return new Case(name, program, culprit, null, words(load + " /account=40 /status=2"), words(HEAP),
+                words(HEAP));
+    }
+
+    private Case with(String more) {
+        return withFlags(HEAP + " " + more, HEAP + " " + more);
+    }
+
+    private Case withFlags(String ailing, String twin) {
+        return new Case(name, program, culprit, symptom, load, words(ailing), words(twin));
+    }
+
+    private Case withSymptom(String word) {
+        return new Case(name, program, culprit, word, load, flags, twinFlags);
+    }
+
+    String mainClass() {
+        return "com.example." + program + "." + Character.toUpperCase(program.charAt(0)) + program.substring(1)
+                + "Application";
+    }
+
+    private static List<String> words(String text) {
+        return List.of(text.split(" "));
+    }
+}
