@@ -7,18 +7,22 @@
 #include "agent/hotspot/java_thread.h"
 #include "agent/hotspot/jvm.h"
 #include "agent/hotspot/layout.h"
+#include "agent/probes/throttle.h"
 #include <math.h>
 
 enum { SAMPLES_PER_CHECK = 64, HISTORY_LENGTH = 256, FIRST_UNBIASED_JAVA = 25 };
+/* An object of this size may not fit its TLAB, which is what biases the sampler. */
+enum { LARGE_OBJECT = 8 << 10, LARGE_SAMPLES_PER_CHECK = 2 };
 enum { JVM_DEFAULT_INTERVAL = 512 << 10 }; /* By the JVMTI specification. */
 
 /* The interval is raised, up to `interval`, while a thread gets less than `cpu_per_sample` of CPU
  * time between heap samples. A sample takes 0.3 to 1 us, most of it inside the JVM, where the agent
  * cannot time it. Before JDK 25 the sampler's bias grows with the interval, so there a higher cost
- * is accepted. */
+ * is accepted. An optional `alloc` must cost much less, but not at the price of more bias. */
 static const struct limits {
     int64_t cpu_per_sample, interval;
-} biased = {4 * MICROSECOND, 32 << 10}, unbiased = {16 * MICROSECOND, 512 << 10};
+} biased = {4 * MICROSECOND, 32 << 10}, unbiased = {16 * MICROSECOND, 512 << 10},
+  optional_biased = {250 * MICROSECOND, 2 << 20}, optional_unbiased = {500 * MICROSECOND, 8 << 20};
 
 #define LOWERING_DELAY (250 * MILLISECOND)
 
@@ -35,7 +39,7 @@ static atomic_uint change_count;
 static _Thread_local struct {
     int64_t interval; /* With which the JVM drew the distance to this thread's next sample. */
     int64_t cpu;      /* The thread's CPU clock at the last check. */
-    unsigned samples;
+    unsigned samples, large_samples; /* The latter since the last check. */
     uintptr_t last_top, last_size;
 } self;
 
@@ -80,10 +84,21 @@ static int64_t first_interval(void) {
     return min_interval;
 }
 
+static struct limits current_limits(int64_t time) {
+    static _Atomic int64_t large_seen_at;
+    bool is_optional = throttle_is_optional(SOURCE_alloc);
+    if (vm.java_version >= FIRST_UNBIASED_JAVA)
+        return is_optional ? optional_unbiased : unbiased;
+    if (self.large_samples >= LARGE_SAMPLES_PER_CHECK)
+        large_seen_at = time;
+    self.large_samples = 0;
+    return is_optional && time - large_seen_at > SECOND ? optional_biased : biased;
+}
+
 static void adjust_interval(int64_t drawn_with, int64_t time) {
     int64_t current = interval, wanted = current;
     if (++self.samples % SAMPLES_PER_CHECK == 0) {
-        struct limits limits = vm.java_version < FIRST_UNBIASED_JAVA ? biased : unbiased;
+        struct limits limits = current_limits(time);
         int64_t cpu = now_cpu(0), cpu_per_sample = (cpu - self.cpu) / SAMPLES_PER_CHECK;
         self.cpu = cpu;
         if (cpu_per_sample < 2 * limits.cpu_per_sample)
@@ -133,6 +148,7 @@ double heap_sampler_note_sample(int64_t size, int64_t time) {
     self.interval = next;
     double chance = vm.java_version > 11 ? heap_sampler_chance(size, drawn_with)
                                          : chance_in_jdk_11(size, drawn_with);
+    self.large_samples += size >= LARGE_OBJECT;
     adjust_interval(drawn_with, time);
     return chance;
 }

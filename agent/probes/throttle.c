@@ -18,7 +18,7 @@
 enum { IDLE_PER_CPU = 10 };
 
 /* An optional source earns 1/OPTIONAL_DIVISOR of the usual credit. */
-enum { OPTIONAL_DIVISOR = 10 };
+enum { OPTIONAL_DIVISOR = 20 };
 
 static atomic_bool is_optional[SOURCE_COUNT];
 
@@ -43,6 +43,8 @@ static pthread_key_t thread_exit_key;
 static atomic_bool has_key;
 
 void throttle_set_optional(enum source_id source, bool optional) { is_optional[source] = optional; }
+
+bool throttle_is_optional(enum source_id source) { return is_optional[source]; }
 
 static void earn(enum source_id source, int64_t cpu, int64_t elapsed) {
     int divisor = is_optional[source] ? OPTIONAL_DIVISOR : 1;

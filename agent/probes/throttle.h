@@ -5,8 +5,10 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-/* Any thread. While a source is on only as an optional one, its budgets are a tenth as large. */
+/* Any thread. While a source is on only as an optional one, its budgets are a twentieth as large.
+ */
 void throttle_set_optional(enum source_id source, bool optional);
+bool throttle_is_optional(enum source_id source);
 
 /* Call this before recording an event. Returns the number of similar events that it is to
  * represent, or 0 if it is to be left out, which Health counts as `thinned`. `unit` is the option's

@@ -173,6 +173,20 @@ class OptionalSourcesTest {
                 jdk.program("java"), "-cp", Project.PROGRAMS, "Hello").succeeded()).recording());
     }
 
+    /** The sampler of older JDKs gives the site after a huge array up to one of its intervals, a quarter of `leak`. */
+    @Test
+    void aStormOfLargeObjectsDoesNotTradeItsSitesSharesForCost() throws Exception {
+        Outcome outcome = BUILT.run("run", "-o", Jvm.FILE, "--", Jdk.usual().program("java"), "-XX:+UseG1GC", "-Xmx1g",
+                "-Drounds=2000", "-cp", Project.PROGRAMS + ":" + Project.API, "Allocating").succeeded();
+        Map<String, Long> stacks = Tool.collapse(outcome.folder().resolve(Jvm.FILE), "--view", "alloc");
+
+        for (String site : List.of("small", "medium", "huge", "leak")) {
+            double bytes = outcome.number(site);
+            assertEquals(bytes, Tool.total(stacks, "Allocating." + site + ";"),
+                    2000 * ALLOC / 8.0 + 2 * ALLOC * SamplingError.ofCount(bytes / ALLOC), site);
+        }
+    }
+
     @Test
     void topTakesThemToo() throws Exception {
         try (RunningJvm jvm = new RunningJvm(hoarding(Jdk.usual()));
