@@ -201,3 +201,9 @@ bool profile_has_mixed_intervals(const struct profile *profile);
 /* The time that one sample stands for in the unit `samples`: the view's smallest interval,
  * whatever the state, or the mean weight if the recordings do not state one. At least 1. */
 uint64_t profile_interval(const struct profile *profile, const struct view *view);
+
+/* Whether the recordings have the time that threads spent parked, sleeping or on monitors. */
+static inline bool profile_has_waits(const struct profile *profile) {
+    return profile->intervals[INTERVAL_WAIT].smallest ||
+           profile->activities_seen & (WITH(WAITING) | WITH(IDLE));
+}

@@ -47,7 +47,7 @@ static void write_pools(const struct printer *printer, const struct ranking *ran
     const struct analysis *analysis = &printer->report->diagnosis->analysis;
     const struct thread *threads = profile_threads(analysis->profile, NULL);
     /* Without the waits, a pool that is held up would pass for idle. */
-    bool knows_waits = analysis->profile->activities_seen & (WITH(WAITING) | WITH(IDLE));
+    bool knows_waits = profile_has_waits(analysis->profile);
     printer_heading(printer, "Threads, by pool");
     fprintf(printer->out, "  %17s  %7s  %6s  %s\n", folded_measure_name(printer->lines), "threads",
             "busy", "pool");

@@ -21,7 +21,7 @@ static void write_path(FILE *out, const struct analysis *analysis, const struct 
 
 static void write_none(FILE *out, const struct diagnosis *diagnosis) {
     const struct profile *profile = diagnosis->analysis.profile;
-    bool lacks_waits = !(profile->activities_seen & (WITH(WAITING) | WITH(IDLE)));
+    bool lacks_waits = !profile_has_waits(profile);
     fputs("  ", out);
     fit_wrap(out, 2,
              diagnosis->findings.obstacle
