@@ -39,7 +39,8 @@ endforeach()
 target_link_options(modules_race_test PRIVATE -Wl,--wrap=dl_iterate_phdr,--wrap=strdup)
 target_link_options(code_names_race_test PRIVATE -Wl,--wrap=code_find,--wrap=code_name)
 target_link_options(sampling_race_test PRIVATE
-                    -Wl,--wrap=__sigaction,--wrap=walk_interrupted,--wrap=walk_blocked)
+                    -Wl,--wrap=__sigaction,--wrap=walk_interrupted,--wrap=walk_blocked
+                    -Wl,--wrap=walk_note_system_call)
 target_link_options(controller_race_test PRIVATE -Wl,--wrap=__sigaction,--wrap=walk_interrupted
                     -Wl,--wrap=jvm_connection_await,--wrap=jvm_connection_attach,--wrap=jvm_set_event
                     -Wl,--wrap=jvmti_events_enable,--wrap=method_ids_make_all,--wrap=java_clients_find

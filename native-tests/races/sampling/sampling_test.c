@@ -18,6 +18,7 @@ enum { RECORDINGS = 4, CHANGES = 8, QUEUE_SIZE = 1 << 16, THREAD_CAPACITY = 1024
 
 __typeof__(walk_interrupted) fake_walk_interrupted __asm__("__wrap_walk_interrupted");
 __typeof__(walk_blocked) fake_walk_blocked __asm__("__wrap_walk_blocked");
+__typeof__(walk_note_system_call) fake_note_system_call __asm__("__wrap_walk_note_system_call");
 
 /* A walker is only a word here, which each walk writes. */
 struct walker {
@@ -40,6 +41,8 @@ struct walk_result fake_walk_blocked(struct walker *walker, uintptr_t thread, st
     (void)thread, (void)at;
     return fake_walk(walker);
 }
+
+void fake_note_system_call(struct walker *walker, long call) { (void)walker, (void)call; }
 
 static struct fake_object thread_objects[RACERS];
 

@@ -94,7 +94,8 @@ class AllocationTest {
         assertEquals(Tool.total(stacks, ""), Tool.total(stacks, "[age="));
         String report = Tool.run("report", run.file(), "--view", "live").succeeded().out();
         assertContains(report, "Ages", "int[]", "old garbage counts");
-        assertEquals(jdk.version() == 11, report.contains("right after a large array"), report);
+        assertEquals(jdk.version() == 11,
+                report.matches("(?s).*right\\s+after\\s+a\\s+large\\s+array.*"), report);
     }
 
     /** The leak alone has 12,000 samples, which do not all fit. */
