@@ -282,7 +282,7 @@ class SubscriptionTest {
     private static void assertAllocated(Subscriber who, Recording recording) {
         long interval = recording.settings().getLong("allocInterval");
         List<RecordedEvent> all = recording.events("jdk.ObjectAllocationSample");
-        if (interval == 0) {
+        if (interval == 0 || recording.settings().getString("threadFilter").equals("idle")) {
             assertEquals(List.of(), all);
             return;
         }
