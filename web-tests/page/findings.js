@@ -88,4 +88,6 @@ inPage("idle threads are in the total, but ranked only on request", page, "#view
     ["http-*|pool of 4 threads · 100.0%", "jobs-*|pool of 20 threads · idle"]);
   await visit.pick("thread", "jobs");
   assert.match((await visit.table("#table"))[0], /^200 s\|100\.0%.*getTask$/, "to choose idle threads is to ask for them");
+  await visit.go("view=wall&from=9");
+  assert.match((await visit.written("flame")).join(), /These threads were idle; tick “Show idle”/);
 });

@@ -32,10 +32,10 @@ inPage("long names of lanes keep the part that differs", crowded, "", async (vis
 });
 
 const fleet = convert(".html", ...[7, 8].map((pid) =>
-  new Recording().chunk(10, { pid }).on("main").run("a/Shop.pay", 0, pid).write()));
+  new Recording().chunk(10, { pid }).on(`${WORKER}-1`).run("a/Shop.pay", 0, pid).write()));
 
 inPage("merged JVMs' threads stay apart, and name their JVM", fleet, "", async (visit) => {
-  assert.deepEqual((await visit.written("timeline")).slice(0, 4), ["main tid=101", "pid=8", "main tid=101", "pid=7"]);
+  assert.match((await visit.written("timeline")).join("|"), /^order[^|]*1\|pid=8\|order[^|]*1\|pid=7\|/);
   await visit.pick("thread", "pid=7");
   assert.equal(await visit.text("total"), "CPU time: 7.00 s");
 });

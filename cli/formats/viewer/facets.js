@@ -20,7 +20,7 @@ import { containing, poolName, threadName } from "viewer/names.js";
 /**
  * @param {Key} key
  * @param {string} title
- * @param {ArrayLike<number>} rowValues For each row; at least -1.
+ * @param {Int32Array} rowValues For each row; at least -1.
  * @param {Facet["format"]} format
  * @param {Facet["ofScope"]} [ofScope]
  * @returns {Facet}
@@ -28,13 +28,14 @@ import { containing, poolName, threadName } from "viewer/names.js";
 function facet(key, title, rowValues, format, ofScope) {
   /** @type {Map<string, number>} */
   const byLabel = new Map();
-  /** @type {number[]} */
-  const byValue = [];
+  let largest = 0;
+  for (let row = 0; row < rowValues.length; row++) largest = Math.max(largest, rowValues[row]);
+  const byValue = new Int32Array(largest + 2).fill(-1);
   const values = [];
   const of = new Int32Array(rowValues.length);
   for (let row = 0; row < of.length; row++) {
     const value = rowValues[row];
-    if (byValue[value + 1] === undefined) {
+    if (byValue[value + 1] < 0) {
       const label = format(value);
       if (!byLabel.has(label)) byLabel.set(label, values.push(value) - 1);
       byValue[value + 1] = byLabel.get(label) ?? 0;
@@ -90,7 +91,7 @@ export function findFacets(data) {
     carrier: facet("carrier", "Carrier", rows.carrier, (thread) => thread < 0 ? "(no carrier)" : threadLabel(thread),
       ({ carrier }) => carrier),
     tag: facet("tag", "Tag", rows.tag, tagName, ({ tag }) => tag),
-    state: facet("state", "State", rows.state, (state) => about.states[state]),
+    state: facet("state", "State", new Int32Array(rows.state), (state) => about.states[state]),
     vm: facet("vm", "VM tag", vmTags(0), tagName),
     age: facet("age", "Age", vmTags(1), tagName),
     site: facet("site", "Site", rows.site, (site) => data.sites[site].label),

@@ -5,6 +5,7 @@ import { byId, hideTip, showLegend, showTip } from "viewer/dom.js";
 import { quantity, share } from "viewer/humanize.js";
 import { shortMethod } from "viewer/names.js";
 import { isMatch } from "viewer/search.js";
+import { IDLE } from "viewer/selection.js";
 import { memoize } from "viewer/state.js";
 import { Surface } from "viewer/surface.js";
 
@@ -151,7 +152,10 @@ export class Flame {
     if (!this.size(top)) {
       this.rows = [];
       surface.extend(0);
-      surface.write("quiet", "No samples match. Clear a filter, widen the range or choose another view.", 0, ROW);
+      const isIdle = scene.selection.filtered.missed.some((bits, row) => bits === IDLE && scene.selection.inRange[row] > 0);
+      const remedy = isIdle ? "These threads were idle; tick “Show idle” to see them."
+        : "Clear a filter, widen the range or choose another view.";
+      surface.write("quiet", `No samples match. ${remedy}`, 0, ROW);
       return;
     }
     this.layOut(top);

@@ -6,7 +6,7 @@ import { count, share, time } from "viewer/humanize.js";
 
 /** @param {string} text */
 function sentences(text) {
-  return text.split("\n").filter(Boolean).map((line) => make("p", {}, line.replace(/^(the|no|an\w*) /, (word) =>
+  return [...new Set(text.split("\n"))].filter(Boolean).map((line) => make("p", {}, line.replace(/^(the|no|an\w*) /, (word) =>
     word[0].toUpperCase() + word.slice(1))));
 }
 
@@ -53,7 +53,7 @@ export function showHealth(about) {
   byId("subtitle").textContent = [subtitle(about), about.selected && `only ${about.selected}`].filter(Boolean).join("; ");
   byId("trust").textContent = about.diff ? "" : summarize(about.overviews[0]);
 
-  const warnings = sentences(about.notes + [...new Set(about.views.map(({ notes }) => notes))].join(""));
+  const warnings = sentences(about.notes + about.views.map(({ notes }) => notes).join(""));
   byId("health-tab").replaceChildren(
     make("h2", {}, "Warnings"), ...warnings.length ? warnings : [make("p", {}, "None")],
     make("div", { className: "sides" }, ...about.overviews.map((overview, index) => side(about, overview, index === 0))),

@@ -31,17 +31,19 @@ export function poolName({ pool, isVirtual }) {
 /**
  * Makes a function that shortens a thread's name until it fits. The words that most threads share go first, so what is
  * left is the part that differs.
- * @param {string[]} names Those of all threads.
+ * @param {import("viewer/data.js").Thread[]} threads
  * @returns {(thread: import("viewer/data.js").Thread, fits: (text: string) => boolean) => string}
  */
-export function abbreviator(names) {
+export function abbreviator(threads) {
   const split = (/** @type {string} */ name) => name.split(/(?=[-_ .:/#]|(?<=[a-z])[A-Z])/);
-  /** @type {Map<string, number>} How often each name, and each word, occurs. */
+  const identity = (/** @type {import("viewer/data.js").Thread} */ { jvm, name }) => `${jvm}\n${name}`;
+  /** @type {Map<string, number>} How often each word occurs, and each name in its JVM. */
   const uses = new Map();
-  for (const text of names.flatMap((name) => [`${name}\n`, ...split(name)])) uses.set(text, (uses.get(text) ?? 0) + 1);
+  for (const text of threads.flatMap((one) => [identity(one), ...split(one.name)])) uses.set(text, (uses.get(text) ?? 0) + 1);
   return (thread, fits) => {
     if (fits(threadName(thread))) return threadName(thread);
-    const words = split(uses.get(`${thread.name}\n`) === 1 ? thread.name : threadName(thread));
+    const words = split(uses.get(identity(thread)) === 1 ? thread.name : threadName(thread));
+    // Of words that are equally common, the first stays longest.
     const rank = words.map((word, i) => (uses.get(word) ?? 0) - (i === 0 ? 0.5 : 0));
     const text = () => words.join("").replace(/…+[-_ .:/#]?/g, "…");
     for (const i of [...words.keys()].sort((a, b) => rank[b] - rank[a]).slice(0, -1)) {

@@ -101,7 +101,8 @@ export function filter(data, facets, state) {
   const { about, rows } = data;
   const view = about.views.find(({ name }) => name === state.view) ?? about.views[0];
   const { samples, weights } = chooseTrace(data, state.trace);
-  const missed = new Int32Array(about.rowCount).map((_, row) => view.activities >> rows.activity[row] & 1 ? 0 : -1);
+  const missed = new Int32Array(about.rowCount);
+  for (let row = 0; row < missed.length; row++) missed[row] = view.activities >> rows.activity[row] & 1 ? 0 : -1;
   if (state.trace) weights.forEach((weight, row) => missed[row] |= weight ? 0 : -1);
   const active = facets.filter(({ key }) => state[key]);
   for (const facet of active) {
@@ -111,8 +112,11 @@ export function filter(data, facets, state) {
   }
   const isIdleWanted = state.idle !== "" || state.trace !== "";
   const hasIdle = isIdleWanted || !missed.some((bits, row) => !bits && !rows.isIdle[row]);
-  if (!isIdleWanted) rows.isIdle.forEach((isIdle, row) => missed[row] |= isIdle * IDLE);
-  const passes = new Uint8Array(missed.length).map((_, row) => missed[row] & ~(hasIdle ? IDLE : 0) ? 0 : 1);
+  const passes = new Uint8Array(missed.length);
+  for (let row = 0; row < missed.length; row++) {
+    passes[row] = +(!missed[row] && (hasIdle || !rows.isIdle[row]));
+    if (rows.isIdle[row] && !isIdleWanted) missed[row] |= IDLE;
+  }
   return { view, hasIdle, samples, weights, missed, passes, ...filterEvents(data, active, state, passes) };
 }
 

@@ -57,7 +57,7 @@ export class Timeline extends Chart {
     this.threads = threads;
     this.shades = shadeRows(data);
     this.marks = new Marks(data, store);
-    this.abbreviate = abbreviator(data.threads.map(({ name }) => name));
+    this.abbreviate = abbreviator(data.threads);
     this.jvmTags = jvmTags(data.about);
     /** The height of the header, which stays while the lanes scroll. */
     this.head = MARKS + this.marks.rows.length * LANE;
@@ -165,8 +165,12 @@ export class Timeline extends Chart {
       const marks = row.find(filtered, { from, to });
       this.surface.write("quiet", row.title(within(marks, range)), 12, bottom - LANE / 2 + 1, LEFT - 20);
       this.surface.fill("rule", [LEFT, bottom - 1, this.columns * COLUMN, 1]);
+      const lastEnds = new Float64Array(this.columns + 1).fill(-Infinity);
       for (const mark of marks) {
         const left = Math.max(mark.from - from, 0) * scale;
+        const column = Math.floor(left / COLUMN);
+        if (mark.to <= lastEnds[column] + COLUMN / scale) continue; // A longer mark hides it.
+        lastEnds[column] = mark.to;
         const height = Math.max((LANE - 2) * mark.nanos / marks[0].nanos || 0, 3);
         const width = Math.max((mark.to - from) * scale - left - 1, 1.5);
         this.surface.fill(row.colour, [LEFT + left, bottom - height, width, height], 0.7);
