@@ -80,9 +80,9 @@ const nested = recordProgram("Nested", `
   public class Nested {
       public static void main(String[] args) throws Exception {
           try (Tag.Scope tag = Tag.of("warm").enter(); Tag.Scope span = Tag.span(0, 9, 1)) { }
-          try (Tag.Scope tag = Tag.of("checkout").enter(); Tag.Scope span = Tag.span(0, 1, 1)) { Thread.sleep(1200); }
+          try (Tag.Scope tag = Tag.of("checkout").enter(); Tag.Scope span = Tag.span(0, 1, 1)) { Thread.sleep(4000); }
       }
-  }`, "wait=10ms,slow=1s");
+  }`, "wait=10ms,slow=3s");
 
 inPage("a real JVM's tag and span together are one scope", convert(".html", nested), "#tab=scopes", async (visit) => {
   assert.match((await visit.table("#scopes")).join("\n"), /^[^\n]*\|checkout\|main tid=\d+\|0{31}1$/);
