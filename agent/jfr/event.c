@@ -36,6 +36,8 @@ void event_put_sample(struct buffer *out, const struct sample_event *event) {
     jfr_put(out, event->vm_tag);
     event_put_mounted_and_context(out, event);
     jfr_put(out, event->state == STATE_RUNNING ? event->is_uneven : (uint64_t)event->span);
+    if (event->state != STATE_RUNNING)
+        jfr_put(out, (uint64_t)event->waits);
     event_end_with_extension(out, extension, start);
 }
 
@@ -89,5 +91,6 @@ struct sample_event event_read_sample(const uint8_t *fields) {
     uint64_t last = scan_number(&fields);
     event.is_uneven = event.state == STATE_RUNNING && last;
     event.span = event.state == STATE_RUNNING ? 0 : (int64_t)last;
+    event.waits = event.state == STATE_RUNNING ? 0 : (int64_t)scan_number(&fields);
     return event;
 }

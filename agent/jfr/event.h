@@ -14,7 +14,7 @@ static inline bool event_context_equals(struct event_context a, struct event_con
 
 /* The threads, the stack and the class are pool ids. */
 struct sample_event {
-    int64_t ticks, weight, span;
+    int64_t ticks, weight, span, waits;
     uint64_t thread, virtual_thread, stack, object_class;
     struct event_context context;
     enum thread_state state; /* For a sample of time, this picks the event's type. */

@@ -24,6 +24,7 @@ static void trim_sample(struct trim *trim, struct scanned_event scanned, struct 
         return;
     if (early > 0) {
         event.weight -= (int64_t)((double)event.weight * (double)early / (double)event.span);
+        event.waits -= event.waits * early / event.span;
         event.ticks += early;
         event.span -= early;
     }

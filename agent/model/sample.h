@@ -37,7 +37,10 @@ struct sample {
         struct {                  /* For SOURCE_time: how the walk went, for Health. */
             uint8_t walk_counter; /* enum health_field */
             uint8_t flaw;         /* enum marker */
-            uint8_t place;        /* enum sample_place, for STATE_WAITING_FOR_CPU */
+            union {
+                uint8_t place;  /* enum sample_place, for STATE_WAITING_FOR_CPU */
+                uint16_t waits; /* For the other blocked states: how many began in the span. */
+            };
         };
     };
     uint8_t source; /* enum source_id */

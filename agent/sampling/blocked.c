@@ -49,13 +49,15 @@ struct poll_entry {
     int64_t next_update;   /* When to update the account even if the signature is the same. */
 };
 
-/* A time during which a thread is blocked with one state, stack and context. */
+/* A time during which a thread is found blocked with one state, stack and context. It may run
+ * between the polls. */
 struct blocked_period {
     enum thread_state state;
     struct context context;
     struct blocked_stack *stack; /* NULL if the options need none. */
     int64_t found_at;            /* 0 if the thread has never been found blocked. */
     int64_t start, end, weight;  /* The part of the period that is not yet queued. */
+    int64_t waits;               /* How many waits began in that part. */
 };
 
 enum remainder_kind { REMAINDER_IN_NATIVE, REMAINDER_WAIT, REMAINDER_WAKE_DELAY, REMAINDER_KINDS };
@@ -134,7 +136,10 @@ static void queue_part(struct blocked *blocked, uint32_t index, struct sample pa
     if (part.weight <= 0)
         return;
     part.thread = index;
-    part.place = PLACE_WHOLE;
+    if (part.state == STATE_WAITING_FOR_CPU)
+        part.place = PLACE_WHOLE;
+    else
+        part.waits = (uint16_t)min_i64(account->period.waits, UINT16_MAX);
     part.context = account->period.context;
     capture_submit(blocked->capture, &part, &account->period.stack->walk);
 }
@@ -159,7 +164,7 @@ static void queue_period(struct blocked *blocked, uint32_t index, bool is_comple
                is_complete);
     account->wake_delay -= delay;
     period->start = period->end;
-    period->weight = 0;
+    period->weight = period->waits = 0;
 }
 
 static struct preemption_job preemption_job(struct blocked *blocked, uint32_t index) {
@@ -280,8 +285,9 @@ static void note_preemption(struct blocked *blocked, uint32_t index,
 }
 
 /* If the thread has left its period, queues that, and if it is blocked elsewhere, begins a new one.
- */
-static void move_to(struct blocked *blocked, uint32_t index, struct blocked_location *found) {
+ * Otherwise the period has had `wakeups` more waits. */
+static void move_to(struct blocked *blocked, uint32_t index, struct blocked_location *found,
+                    int64_t wakeups) {
     struct account *account = &blocked->accounts[index];
     struct blocked_period *period = &account->period;
     bool was_blocked = account->is_blocked;
@@ -310,6 +316,9 @@ static void move_to(struct blocked *blocked, uint32_t index, struct blocked_loca
         period->context = found->context;
         period->found_at = account->time;
         period->start = max_i64(period->end, account->time - max_i64(account->unattributed, 0));
+        period->waits = 1;
+    } else {
+        period->waits += wakeups;
     }
     blocked_stack_table_release(&blocked->stacks, period->stack);
     period->stack = stack;
@@ -342,7 +351,15 @@ static void update_account(struct blocked *blocked, uint32_t index, uint64_t sig
     if (may_have_moved)
         found = locate(blocked, index, ran > (time - last_update) / 10 * 9);
     bool is_runnable = found.kind == FOUND_PREEMPTED || found.lacks_leaf;
+    int64_t runs_before = account->run_delay.runs;
     read_run_delay(blocked, account, tid, ongoing_switch(&found), is_complete || is_runnable);
+    /* A thread whose signature stays the same is updated seldom, and can wake often in between. */
+    int64_t wakeups = !ran ? 0
+                      : signature != entry->signature
+                          ? 1
+                          : max_i64(min_i64(account->run_delay.runs - runs_before,
+                                            (time - last_update) / SHORTEST_INTERVAL),
+                                    1);
     if (ran && account->is_blocked) {
         /* If the signature has just changed, the period lasted until the previous poll at least. If
          * it has not, the thread woke at an unknown moment since the last update: take the middle.
@@ -353,7 +370,7 @@ static void update_account(struct blocked *blocked, uint32_t index, uint64_t sig
     }
     bool was_waiting = !account->is_blocked || account->is_woken;
     if (may_have_moved)
-        move_to(blocked, index, &found);
+        move_to(blocked, index, &found, wakeups);
     else if (account->is_preempted)
         preemption_found_again(&account->preemption, time, time - last_update);
     account->needs_walk = false;
@@ -405,7 +422,7 @@ static void open_account(struct blocked *blocked, uint32_t index, uintptr_t java
     struct blocked_location found = locate(blocked, index, false);
     run_delay_start(&account->run_delay, thread->tid, blocked->options->wait != 0,
                     ongoing_switch(&found));
-    move_to(blocked, index, &found);
+    move_to(blocked, index, &found, 0);
     if (!account->is_blocked)
         account->unattributed = 0;
     if (started > blocked->previous_poll) {

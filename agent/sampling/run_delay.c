@@ -19,13 +19,17 @@ static struct context_switches without(struct context_switches switches, enum sw
 void run_delay_start(struct run_delay *delay, pid_t tid, bool will_divide,
                      enum switch_kind ongoing) {
     struct context_switches switches = will_divide ? proc_task_read_switches(tid) : unknown;
-    *delay = (struct run_delay){.total = max_i64(proc_task_read_schedule(tid).delay, 0),
+    struct schedule_statistics schedule = proc_task_read_schedule(tid);
+    *delay = (struct run_delay){.runs = schedule.runs,
+                                .total = max_i64(schedule.delay, 0),
                                 .ended = without(switches, ongoing),
                                 .begun = switches};
 }
 
-static int64_t read_growth(const struct run_delay *delay, pid_t tid) {
-    return max_i64(proc_task_read_schedule(tid).delay - delay->total, 0);
+static int64_t read_growth(struct run_delay *delay, pid_t tid) {
+    struct schedule_statistics schedule = proc_task_read_schedule(tid);
+    delay->runs = schedule.runs;
+    return max_i64(schedule.delay - delay->total, 0);
 }
 
 int64_t run_delay_take(struct run_delay *delay, pid_t tid) {

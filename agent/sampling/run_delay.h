@@ -7,6 +7,7 @@
 enum switch_kind { SWITCH_VOLUNTARY, SWITCH_INVOLUNTARY, SWITCH_UNKNOWN };
 
 struct run_delay {
+    int64_t runs;  /* How often the thread had been given a CPU, as last read. */
     int64_t total; /* As far as it has been handed out. */
     /* The switches whose waits are in `total`, and all switches as last read; -1 if unknown. */
     struct context_switches ended, begun;

@@ -80,6 +80,7 @@ static struct time_event begin_event(const struct encoder *encoder, const struct
     return (struct time_event){{.ticks = encoder_ticks(encoder, sample->time),
                                 .weight = weight,
                                 .span = sample->span,
+                                .waits = sample->state == STATE_WAITING_FOR_CPU ? 0 : sample->waits,
                                 .state = sample->state,
                                 .vm_tag = sample->vm_tag,
                                 .is_uneven = sample->is_uneven},
@@ -225,6 +226,7 @@ static bool extend_held_back(const struct encoder *encoder, struct shared_thread
         return false;
     held->span = max_i64(held->span, start + sample->span - held->ticks);
     held->weight += weight;
+    held->waits += sample->waits;
     return true;
 }
 

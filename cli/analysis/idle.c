@@ -38,8 +38,10 @@ static enum purpose by_wait(int depth, struct row_facts facts) {
     switch ((enum wait)facts.wait) {
     case WAIT_ACCEPT:
     case WAIT_SELECT:
-    case WAIT_QUEUE_TAKE:
         return PURPOSE_IDLE;
+    case WAIT_QUEUE_TAKE: /* Deep in a task, the queue may hold a pool's objects, or a reply. */
+        return depth > UNCLEAR_DEPTH && facts.flags & ROLE_RUNS_TASK ? PURPOSE_UNCLEAR
+                                                                     : PURPOSE_IDLE;
     case WAIT_THREADS: /* The threads that it waits for show the work. */
         return is_main ? PURPOSE_IDLE : by_depth(depth, UNCLEAR_DEPTH, facts);
     case WAIT_FUTURE:

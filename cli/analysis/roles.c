@@ -16,6 +16,7 @@ const struct operation_spec operations[OPERATION_COUNT] = {
     [OPERATION_POOL] = {"pool", false,
                         "*Pool*.getConnection* *Pool*.borrow* *Pool*.acquire* *Pool*.lease* "
                         "*Pool*.checkout* *Pool*.checkOut* *Pool.getResource "
+                        "*.borrow *.borrowConnection *.acquireConnection "
                         "*Pool.getPoolEntryBlocking com.alibaba.druid.pool.*.getConnection* "
                         "*ConnectionPool.take *ConnectionPool.get *ConnPool.take *ConnPool.get "
                         "org.apache.hc.*$*LeaseRequest.get org.apache.hc.core5.pool.*.get"},
@@ -133,6 +134,7 @@ static const struct {
 } flags[] = {
     {ROLE_AWAITS_TASK, "*ThreadPoolExecutor.getTask *ForkJoinPool.awaitWork *ForkJoinPool.scan "
                        "*ThreadPool*.idleJobPoll *EventExecutor.takeTask "
+                       "java.lang.VirtualThread.takeVirtualThreadListToUnblock "
                        "java.lang.ref.Reference.waitForReferencePendingList"},
     {ROLE_RUNS_TASK, "*ThreadPoolExecutor.runWorker *ForkJoinTask.doExec *ThreadPool*.runJob "
                      "*EventExecutor.safeExecute java.util.TimerThread.mainLoop "

@@ -63,6 +63,14 @@ enum wait {
     WAIT_COUNT,
 };
 
+static inline bool wait_is_io(enum wait wait) {
+    return wait >= WAIT_ACCEPT && wait <= WAIT_FILE_OTHER;
+}
+
+static inline bool wait_is_for_signal(enum wait wait) {
+    return wait == WAIT_CONDITION || wait == WAIT_OBJECT || wait == WAIT_PARK;
+}
+
 extern const struct wait_spec { const char *name, *globs; } waits[WAIT_COUNT];
 
 enum {

@@ -3,6 +3,14 @@
 #include "cli/analysis/labels.h"
 #include <string.h>
 
+/* Whether a frame's name says more than the wait below it. The application's own "queue" or
+ * "future" may be anything, and counts only if it does wait for a signal. */
+static bool overrides(struct method_facts frame, enum wait inner) {
+    if (frame.origin == ORIGIN_APPLICATION)
+        return wait_is_for_signal(inner);
+    return wait_is_io(frame.role.wait) ? inner != WAIT_DNS : !wait_is_io(inner);
+}
+
 /* Of the calls that end the stack, the outermost says most: a queue's `take` waits on a condition,
  * which parks. Frames further up belong to another wait's callback, or to nothing that blocks. */
 static enum wait wait_of_frames(const struct stack *stack) {
@@ -11,8 +19,8 @@ static enum wait wait_of_frames(const struct stack *stack) {
         struct method_facts facts = stack->frames[i].facts;
         if (facts.role.flags & ROLE_RUNS_TASK || (facts.origin > ORIGIN_JDK && !facts.role.wait))
             break;
-        /* A connect can look up a name first. */
-        wait = facts.role.wait && wait != WAIT_DNS ? facts.role.wait : wait;
+        if (facts.role.wait && overrides(facts, wait))
+            wait = facts.role.wait;
     }
     return wait;
 }
@@ -33,8 +41,10 @@ static enum wait find_wait(const struct stack *stack, struct row_key key) {
     return of_state[key.state] ? of_state[key.state] : WAIT_JVM;
 }
 
-static bool can_wait_for_pool(enum wait wait) {
-    return wait >= WAIT_QUEUE_TAKE && wait <= WAIT_PARK && wait != WAIT_LOCK;
+/* Some libraries' pools sleep, or hand out futures. */
+static bool can_wait_for_pool(enum origin origin, enum wait wait) {
+    return wait_is_for_signal(wait) || wait == WAIT_QUEUE_TAKE || wait == WAIT_SEMAPHORE ||
+           (origin != ORIGIN_APPLICATION && (wait == WAIT_SLEEP || wait == WAIT_FUTURE));
 }
 
 /* Without the application on the stack, the site is deep in a library, so all frames count. */
@@ -44,8 +54,9 @@ static enum operation find_operation(const struct stack *stack, enum wait wait) 
     enum operation found = OPERATION_COUNT;
     for (ptrdiff_t i = is_application ? stack->site : 0; i < stack->count; i++) {
         enum operation operation = stack->frames[i].facts.role.operation;
-        bool applies = operation == OPERATION_POOL ? can_wait_for_pool(wait)
-                                                   : !is_application || i > stack->site;
+        bool applies = operation == OPERATION_POOL
+                           ? can_wait_for_pool(stack->frames[i].facts.origin, wait)
+                           : !is_application || i > stack->site;
         if (operation && operation < found && applies)
             found = operation;
     }

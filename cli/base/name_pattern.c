@@ -5,11 +5,13 @@
 
 static bool is_letter(char letter) { return (letter | 0x20) >= 'a' && (letter | 0x20) <= 'z'; }
 
-/* The length of the number at `at`: a whole word in hexadecimal, as in a UUID, or else digits. */
+/* The length of the number at `at`: a whole word in hexadecimal, as in a UUID, or else digits.
+ * The compilers "C1" and "C2" are no numbers. */
 static size_t number_size(const char *at, bool starts_word) {
     size_t hex = starts_word ? strspn(at, ASCII_DIGITS "abcdefABCDEF") : 0;
-    return hex && !is_letter(at[hex]) && strcspn(at, ASCII_DIGITS) < hex ? hex
-                                                                         : strspn(at, ASCII_DIGITS);
+    return hex && (hex > 2 || *at != 'C') && !is_letter(at[hex]) && strcspn(at, ASCII_DIGITS) < hex
+               ? hex
+               : strspn(at, ASCII_DIGITS);
 }
 
 void name_pattern(struct buffer *out, const char *name, enum name_numbers numbers) {

@@ -30,6 +30,10 @@ static void weigh_own(const struct event_plan *plan, const struct record *event,
     uint64_t weight = value_number(event, plan->weight);
     sample->amount = (struct amount){.weight = weight, .uncounted = weight};
     sample->span = value_number(event, plan->span);
+    if (plan->waits >= 0) {
+        uint64_t count = value_number(event, plan->waits);
+        sample->wait_length = sample->span / (count ? count : 1) | 1;
+    }
     sample->tick_weight = weight;
     if (key->state == STATE_NATIVE_UNSPECIFIED)
         key->activity = ACTIVITY_IN_NATIVE;
@@ -184,6 +188,7 @@ struct event_plan event_kinds_plan(const struct chunk_context *chunk_context,
                               .count = metadata_field(type, "samples"),
                               .age = metadata_field(type, "objectAge"),
                               .uneven = metadata_field(type, "uneven"),
+                              .waits = metadata_field(type, "waits"),
                               .waited_before = metadata_field(type, "waitedBefore"),
                               .span = either_field(type, "span", "timeSpan")};
     plan.is_in_snapshot =

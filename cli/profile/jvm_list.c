@@ -4,6 +4,7 @@
 #include "common/hash.h"
 #include "common/units.h"
 #include <inttypes.h>
+#include <stdlib.h>
 #include <string.h>
 
 enum {
@@ -146,4 +147,21 @@ struct range profile_recorded(const struct profile *profile) {
     for (size_t i = 0; i < count; i++)
         range_extend(&all, jvms[i].extent);
     return all;
+}
+
+/* JDK 8 gives HotSpot's own version instead, as in 25.472-b08. */
+long jvm_release(const struct profile *profile, const struct jvm *jvm) {
+    const char *version = profile_name(profile, jvm->version);
+    bool is_8 =
+        strncmp(version, "1.8", 3) == 0 ||
+        (strncmp(version, "25.", 3) == 0 && version[3 + strspn(version + 3, "0123456789")] == '-');
+    return is_8 ? 8 : strtol(version, NULL, 10);
+}
+
+bool jvm_samples_heap(const struct profile *profile, const struct jvm *jvm) {
+    long release = jvm_release(profile, jvm);
+    const char *version = profile_name(profile, jvm->version);
+    bool is_early_21 = release == 21 && (version[2] != '.' || (strncmp(version, "21.0.", 5) == 0 &&
+                                                               strtol(version + 5, NULL, 10) < 2));
+    return !release || (release >= 11 && release != 19 && release != 20 && !is_early_21);
 }

@@ -56,3 +56,9 @@ struct pid_text jvm_pid_text(const struct jvm *jvm);
 
 /* The range that spans the extents of all selected JVMs. */
 struct range profile_recorded(const struct profile *profile);
+
+/* Its JDK's feature release, such as 8 or 21; 0 if unknown. */
+long jvm_release(const struct profile *profile, const struct jvm *jvm);
+
+/* Whether the agent can record allocations in it. */
+bool jvm_samples_heap(const struct profile *profile, const struct jvm *jvm);

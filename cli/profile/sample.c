@@ -91,7 +91,13 @@ void sample_add(const struct sample *sample, struct profile *profile) {
     if ((amount.counted || sample->is_imported) && 1U << row.key.activity & THREAD_TIME)
         add_foreign(sample, profile);
     profile->activities_kept |= 1U << row.key.activity;
-    struct timeline_sample timed = {number, sample->start, sample->span, sample->trace_key, amount};
+    uint64_t micros = sample->wait_length / 1000 + (sample->wait_length % 1000 > 0);
+    struct timeline_sample timed = {number,
+                                    micros < UINT32_MAX ? (uint32_t)micros : UINT32_MAX,
+                                    sample->start,
+                                    sample->span,
+                                    sample->trace_key,
+                                    amount};
     if (profile->timeline && !sample->is_imported)
         fwrite(&timed, sizeof timed, 1, profile->timeline);
 }

@@ -9,16 +9,20 @@ struct sample {
     uint64_t span;        /* The amount is spread over this long after the start. */
     uint64_t tick_weight; /* The weight of one tick of the sampling clock, for the variance. */
     uint64_t interval;    /* The interval of another profiler's clock; 0 if unknown. */
-    uint64_t age;         /* Of a live object, in nanoseconds. */
-    uint64_t trace_key;   /* As in a slow_scope. */
-    bool is_imported;     /* It is a sum from another format, and has no start or span. */
-    uint64_t samples;     /* How many samples such a sum has, if it has a weight. */
-    bool is_continued;    /* A later part of a wait for a lock, which has no count of its own. */
+    uint64_t
+        wait_length;    /* Of a blocked thread: the mean of its waits in the span; 0 if unknown. */
+    uint64_t age;       /* Of a live object, in nanoseconds. */
+    uint64_t trace_key; /* As in a slow_scope. */
+    bool is_imported;   /* It is a sum from another format, and has no start or span. */
+    uint64_t samples;   /* How many samples such a sum has, if it has a weight. */
+    bool is_continued;  /* A later part of a wait for a lock, which has no count of its own. */
 };
 
 /* What a profile's timeline holds for each sample. */
 struct timeline_sample {
-    uint64_t row, start, span, trace_key;
+    uint32_t row;
+    uint32_t wait_micros; /* As wait_length, rounded up. */
+    uint64_t start, span, trace_key;
     struct amount amount;
 };
 

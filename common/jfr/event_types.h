@@ -38,7 +38,7 @@
     {"vmTag", JFR_VM_TAG, POOLED, "VM Tag"},                           \
     JFR_MOUNTED_AND_CONTEXT
 /* It is not named "duration", since the JDK's reader expects a field of that name in second place. */
-#define JFR_SAMPLE_SPAN {"span", JFR_LONG, NANOS, "Span"}
+#define JFR_SAMPLE_SPAN {"span", JFR_LONG, NANOS, "Span"}, {"waits", JFR_LONG, PLAIN, "Waits That Began"}
 #define JFR_HEALTH_AS_FIELD(name, unit, description) {#name, JFR_LONG, unit, description},
 #define JFR_SETTING_AS_FIELD(option, ...) {__VA_ARGS__},
 

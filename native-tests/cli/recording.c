@@ -176,7 +176,7 @@ void draft_wait(struct draft *draft, uint64_t thread, uint64_t stack, uint64_t w
         &draft->events, state == STATE_IN_NATIVE ? JFR_NATIVE_METHOD_SAMPLE : JFR_WAIT_SAMPLE);
     enum vm_tag tag = state == STATE_WAITING_FOR_CPU ? VM_C2 : VM_NATIVE;
     PUT(&draft->events, draft->ticks, thread, stack, state, 0, 0, weight, tag, draft->mounted,
-        FIELDS_OF(draft->context), span);
+        FIELDS_OF(draft->context), span, draft->waits);
     jfr_end_event(&draft->events, start);
 }
 

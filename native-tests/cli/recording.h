@@ -22,6 +22,7 @@ struct draft {
     uint64_t slow;               /* Of the next chunk. */
     struct draft_struct context; /* Of the next samples. */
     bool is_uneven;              /* Likewise. */
+    uint64_t waits;              /* Likewise. */
     uint64_t ticks;           /* The start of the next events, relative to their chunk's start. */
     size_t chunk, checkpoint; /* The offsets of the newest chunk and the newest checkpoint. */
 };

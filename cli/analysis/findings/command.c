@@ -4,6 +4,7 @@
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 /* A shell's glob can expand to any number. */
 enum { MOST_PATHS = 4 };
@@ -15,8 +16,11 @@ static bool can_read_again(const struct provenance *provenance) {
     return provenance->path_count && provenance->path_count <= MOST_PATHS;
 }
 
+/* The user's shell has another home then, and cannot read what this process has kept. */
+static bool is_under_sudo(void) { return getenv("SUDO_USER") && geteuid() == 0; }
+
 static void print_path(FILE *out, const char *path) {
-    const char *home = getenv("HOME");
+    const char *home = is_under_sudo() ? NULL : getenv("HOME");
     size_t size = home && *home == '/' ? strlen(home) : 0;
     bool is_in_home = size > 1 && strncmp(path, home, size) == 0 && path[size] == '/';
     fputs(is_in_home ? " ~/" : *path == '-' ? " ./" : " ", out);
@@ -58,13 +62,8 @@ static void print_method(FILE *out, const struct profile *profile, uint32_t meth
         out, is_long && !strchr(brief.text, '[') ? label_format("*.%s", brief.text).text : name);
 }
 
-char *finding_command(const struct analysis *analysis, const struct finding *finding,
-                      const struct provenance *provenance) {
-    char *text = NULL;
-    size_t size;
-    FILE *out = open_memstream(&text, &size);
-    if (!out)
-        return NULL;
+static void print_sampler(FILE *out, const struct analysis *analysis, const struct finding *finding,
+                          const struct provenance *provenance) {
     bool samples_again = finding->needs_recording ||
                          (!provenance->path_count && (provenance->jvm || provenance->is_run));
     if (!samples_again)
@@ -82,6 +81,23 @@ char *finding_command(const struct analysis *analysis, const struct finding *fin
     }
     if (samples_again && provenance->is_run)
         fputs(" -- COMMAND", out);
+}
+
+char *finding_command(const struct analysis *analysis, const struct finding *finding,
+                      const struct provenance *provenance) {
+    char *text = NULL;
+    size_t size;
+    FILE *out = open_memstream(&text, &size);
+    if (!out)
+        return NULL;
+    fputs(is_under_sudo() ? "sudo " : "", out);
+    /* With -all, the histogram takes no full collection. */
+    if (finding->needs_histogram && finding->pid)
+        fprintf(out, "jcmd %" PRIu64 " GC.class_histogram -all", finding->pid);
+    else if (finding->needs_histogram)
+        fputs("jcmd PID GC.class_histogram -all", out);
+    else
+        print_sampler(out, analysis, finding, provenance);
     if (fclose(out) == 0)
         return text;
     free(text);

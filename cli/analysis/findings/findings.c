@@ -101,7 +101,8 @@ static void sum_rows(struct context *context) {
         context->cpu = saturating_add(context->cpu, is_running ? weight : 0);
         context->cpu_waits =
             saturating_add(context->cpu_waits, row_waits_for_cpu(context, row) ? weight : 0);
-        context->ends_tasks[key.thread] |= facts.flags & ROLE_AWAITS_TASK;
+        context->ends_tasks[key.thread] |=
+            facts.purpose == PURPOSE_IDLE && facts.flags & ROLE_AWAITS_TASK;
         if (row_site_method(context, row) == NO_METHOD) {
             if (is_running && strcmp(profile_name(context->profile, key.vm_tag), "gc") == 0)
                 context->gc_cpu = saturating_add(context->gc_cpu, weight);

@@ -20,6 +20,7 @@ struct finding {
     size_t path_size;
     const struct view *view; /* The view that shows more. */
     bool needs_recording;    /* That view was not recorded. */
+    bool needs_histogram;    /* Nor can it be, on this JDK. */
     uint64_t pid;            /* Of the JVM; 0 if unknown. */
 };
 

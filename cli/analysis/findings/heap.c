@@ -2,12 +2,17 @@
 
 #include "cli/analysis/glob_list.h"
 #include "cli/profile/timeline_events.h"
+#include "common/units.h"
 #include <stdlib.h>
 #include <string.h>
 
 #define GENERATION "sun.gc.generation."
 
-enum meaning { OTHER, RETAINED, SURVIVORS, COLLECTIONS };
+/* The survivor spaces, the old generation, and the collections of the young one and of all else. */
+enum meaning { OTHER, SURVIVORS, OLD, YOUNG_COLLECTIONS, OLD_COLLECTIONS, MEANING_COUNT };
+
+/* A JVM that has just started fills its heap with what it will need. */
+#define START_UP (5 * SECOND)
 
 struct counter {
     enum meaning meaning;
@@ -15,11 +20,15 @@ struct counter {
 };
 
 static enum meaning meaning_of(const char *name) {
-    return glob_list_matches(GENERATION "0.space.1.used " GENERATION "0.space.2.used", name)
-               ? SURVIVORS
-           : glob_list_matches(GENERATION "1.space.0.used", name)      ? RETAINED
-           : glob_list_matches("sun.gc.collector.*.invocations", name) ? COLLECTIONS
-                                                                       : OTHER;
+    static const char *const globs[MEANING_COUNT] = {
+        [SURVIVORS] = GENERATION "0.space.1.used " GENERATION "0.space.2.used",
+        [OLD] = GENERATION "1.space.0.used",
+        [YOUNG_COLLECTIONS] = "sun.gc.collector.0.invocations",
+        [OLD_COLLECTIONS] = "sun.gc.collector.*.invocations"};
+    for (int meaning = SURVIVORS; meaning < MEANING_COUNT; meaning++)
+        if (glob_list_matches(globs[meaning], name))
+            return (enum meaning)meaning;
+    return OTHER;
 }
 
 static uint64_t last_value(const struct profile *profile, uint32_t jvm, const char *name) {
@@ -42,34 +51,50 @@ static uint64_t find_limit(const struct profile *profile, uint32_t jvm) {
     return eden && eden + PADDING < young ? young + old : young > old ? young : old;
 }
 
-static void read_points(struct heap *heap, const struct profile *profile,
+/* The counters' sums by meaning, at one time. */
+struct sums {
+    uint64_t time, of[MEANING_COUNT];
+};
+
+static uint64_t growth(const struct sums *now, const struct sums *before, enum meaning meaning) {
+    return before->time && now->of[meaning] > before->of[meaning]
+               ? now->of[meaning] - before->of[meaning]
+               : 0;
+}
+
+/* The first sums tell what the last collection before the recording left. */
+static void add_reading(struct heap *heap, const struct sums *now, const struct sums *before) {
+    uint64_t old = growth(now, before, OLD_COLLECTIONS),
+             all = saturating_add(old, growth(now, before, YOUNG_COLLECTIONS));
+    heap->collections = saturating_add(heap->collections, all);
+    heap->recent_old_collections = saturating_add(heap->recent_old_collections, old);
+    heap->old_collections = now->of[OLD_COLLECTIONS];
+    if (all || (!before->time && heap->is_exact && now->of[YOUNG_COLLECTIONS]))
+        buffer_append(&heap->readings,
+                      &(struct heap_reading){now->time, now->of[SURVIVORS] + now->of[OLD]},
+                      sizeof(struct heap_reading));
+}
+
+static void read_points(struct heap *heap, const struct profile *profile, uint64_t from,
                         struct counter *counters) {
     const struct point *points = (const struct point *)profile->points.data;
     size_t count = profile->points.size / sizeof *points;
-    uint64_t bytes = 0, collections = 0, seen = 0, time = 0;
-    bool has_survivors = false, is_first = true;
+    struct sums now = {0}, before = {0};
     for (size_t i = 0; i <= count; i++) {
         if (i < count && counters[points[i].series].meaning == OTHER)
             continue;
-        /* Without survivor spaces, the bytes include new garbage until the next collection. */
-        if (time && (i == count || points[i].time != time)) {
-            bool is_selected = time >= profile->selection.range.from;
-            if (is_selected && collections && (is_first ? has_survivors : collections != seen))
-                buffer_append(&heap->readings, &(struct heap_reading){time, bytes},
-                              sizeof(struct heap_reading));
-            heap->collections +=
-                is_selected && !is_first && collections > seen ? collections - seen : 0;
-            is_first &= !is_selected;
-            seen = collections;
+        if (now.time && now.time >= from && (i == count || points[i].time != now.time)) {
+            add_reading(heap, &now, &before);
+            before = now;
         }
         if (i == count)
             break;
         struct counter *counter = &counters[points[i].series];
         uint64_t value = points[i].value > 0 ? (uint64_t)points[i].value : 0;
-        *(counter->meaning == COLLECTIONS ? &collections : &bytes) += value - counter->value;
+        now.of[counter->meaning] += value - counter->value;
+        now.time = points[i].time;
         counter->value = value;
-        has_survivors |= counter->meaning == SURVIVORS;
-        time = points[i].time;
+        heap->is_exact |= counter->meaning == SURVIVORS;
     }
 }
 
@@ -82,8 +107,12 @@ struct heap heap_read(const struct profile *profile, uint32_t jvm) {
     for (size_t i = 0; counters && i < count; i++)
         counters[i].meaning =
             all[i].jvm == jvm ? meaning_of(profile_name(profile, all[i].name)) : OTHER;
+    const struct jvm *known = profile_jvms(profile, NULL) + jvm;
+    uint64_t started = jvm_start(known) * MILLISECOND, from = profile->selection.range.from;
+    if (known->extent.from < started + SECOND && from < started + START_UP)
+        from = started + START_UP;
     if (counters)
-        read_points(&heap, profile, counters);
+        read_points(&heap, profile, from, counters);
     free(counters);
     return heap;
 }

@@ -10,6 +10,9 @@ struct heap_reading {
 struct heap {
     uint64_t limit;
     uint64_t collections; /* During the recording. */
+    /* Those that can free the old generation: in all, and during the recording. */
+    uint64_t old_collections, recent_old_collections;
+    bool is_exact; /* The readings leave out all that is new since the last collection. */
     /* The bytes in use outside eden, at the first reading of the counters after each collection. */
     struct buffer readings;
 };

@@ -112,5 +112,6 @@ static inline bool lacks_cpus(const struct context *context) {
 /* Without CPUs, a lock's holder and a backend on the same machine are slow too. */
 static inline bool is_symptom_of_shortage(const struct context *context,
                                           const struct evidence *evidence) {
-    return lacks_cpus(context) && evidence->weight < context->cpu_waits / 2;
+    return lacks_cpus(context) && !evidence->constant_threads &&
+           evidence->weight < context->cpu_waits / 2;
 }

@@ -11,21 +11,29 @@ static bool rewind_timeline(const struct context *context) {
     return context->profile->timeline && timeline_rewind(context->profile);
 }
 
-/* The agent writes one sample for each wait and flush, with the wait's length as its span. */
+/* Waits that follow one another between two polls look like one, so the polls set a limit. */
+static uint64_t shortest_measured(const struct context *context) {
+    uint64_t polls = profile_health_value(context->profile, "looks");
+    uint64_t limit = polls ? context->recorded / polls * 2 : 0;
+    return limit > BRIEF_WAIT ? limit : BRIEF_WAIT;
+}
+
 void timing_measure_waits(struct context *context) {
     struct timeline_sample sample;
+    uint64_t shortest = shortest_measured(context);
     if (!rewind_timeline(context))
         return;
     while (timeline_next(context->profile, &sample)) {
-        if (sample.row >= context->row_count || !row_is_blocked(context, sample.row))
+        if (sample.row >= context->row_count || !sample.wait_micros ||
+            !row_is_blocked(context, sample.row))
             continue;
         struct wait_lengths *lengths = &context->lengths[sample.row];
-        uint64_t weight = sample.amount.uncounted;
-        if (sample.span < BRIEF_WAIT) {
-            lengths->brief = saturating_add(lengths->brief, weight);
-        } else {
+        uint64_t weight = sample.amount.weight, length = sample.wait_micros * (uint64_t)MICROSECOND;
+        if (length >= shortest) {
             lengths->lengthy = saturating_add(lengths->lengthy, weight);
-            lengths->sum += (double)sample.span * (double)weight;
+            lengths->sum += (double)length * (double)weight;
+        } else if (length < 2 * BRIEF_WAIT) {
+            lengths->brief = saturating_add(lengths->brief, weight);
         }
     }
 }
@@ -46,7 +54,8 @@ struct bins timing_bin(struct context *context, const uint64_t *masks, size_t se
     struct bins bins = {.nanos = SHORTEST_BIN};
     if (length / BINS_LIMIT > bins.nanos)
         bins.nanos = length / BINS_LIMIT;
-    if (!rewind_timeline(context))
+    /* A gap between two recordings would look like a pause in the work. */
+    if (length - length / 10 > context->recorded || !rewind_timeline(context))
         return bins;
     bins.threads = calloc(series_count * (length / bins.nanos) + 1, sizeof *bins.threads);
     bins.count = bins.threads ? length / bins.nanos : 0;

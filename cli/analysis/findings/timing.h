@@ -5,14 +5,15 @@
 
 #define BRIEF_WAIT (25 * MILLISECOND)
 
-/* Fills in context->lengths. They stay 0 without a timeline, and for other profilers' samples. */
+/* Fills in context->lengths. They stay 0 without a timeline, and for samples that do not count
+ * their waits. */
 void timing_measure_waits(struct context *context);
 
 enum { SERIES_LIMIT = 64 };
 
 /* The weight of several sets of rows in each equal part of the recording. */
 struct bins {
-    size_t count; /* Of each series. 0 if there is no timeline. */
+    size_t count; /* Of each series. 0 without a timeline, or if that has gaps. */
     uint64_t nanos;
     double *threads; /* Series after series: the weight over the bin's length. */
 };

@@ -12,8 +12,10 @@
 /* The typical length of the waits: 0 if unknown, and 1 if it is under BRIEF_WAIT. */
 static uint64_t typical_length(const struct evidence *evidence) {
     struct wait_lengths lengths = evidence->lengths;
+    if (saturating_add(lengths.brief, lengths.lengthy) <= evidence->weight / 2)
+        return 0;
     if (lengths.brief >= lengths.lengthy)
-        return lengths.brief > 0;
+        return 1;
     return (uint64_t)(lengths.sum / (double)lengths.lengthy);
 }
 
@@ -24,8 +26,7 @@ static void say_waits(const struct context *context, const struct evidence *evid
                 label_of_site(context->analysis, evidence->site).text,
                 phrase_average(context, evidence->weight).text, cause);
     if (evidence->constant_threads && length >= LONGEST_MEASURED)
-        finding_say(finding, ", %" PRIu32 " of them for the whole recording.",
-                    evidence->constant_threads);
+        finding_say(finding, ", %" PRIu32 " of them in every sample.", evidence->constant_threads);
     else if (length >= LONGEST_MEASURED)
         finding_say(finding, ", mostly for over %s at a time.",
                     humanize_time(LONGEST_MEASURED).text);
@@ -122,9 +123,11 @@ static bool is_part_of_work(const struct evidence *evidence) {
     struct row_facts facts = evidence->facts;
     if (evidence->in_short_tasks > evidence->weight / 2)
         return true;
-    if (facts.purpose != PURPOSE_WORK || facts.wait == WAIT_CONDITION ||
-        facts.wait == WAIT_OBJECT || facts.wait == WAIT_PARK)
+    if (facts.purpose != PURPOSE_WORK || wait_is_for_signal(facts.wait))
         return false;
+    if (evidence->threads == 1 && facts.wait == WAIT_SOCKET_READ && facts.depth <= 2 &&
+        !(facts.flags & ROLE_MAIN))
+        return typical_length(evidence) < LONGEST_MEASURED; /* Otherwise it is long polling. */
     if (facts.wait == WAIT_SLEEP)
         return evidence->threads > 1 && typical_length(evidence) < LONGEST_MEASURED;
     return evidence->threads > 1 || (facts.wait != WAIT_FUTURE && facts.wait != WAIT_THREADS);
@@ -135,9 +138,10 @@ static bool judge_slow_wait(struct context *context, const struct evidence *evid
                             struct finding *finding) {
     struct row_facts facts = evidence->facts;
     double threads = context_average(context, evidence->weight);
-    bool is_many = evidence->weight > context->busy / 5 * 2 &&
-                   (facts.operation == OPERATION_DATABASE || facts.wait == WAIT_FILE_SYNC ||
-                    (threads >= 2 && facts.flags & ROLE_RUNS_REQUEST));
+    bool is_many =
+        evidence->weight > context->busy / 5 * 2 &&
+        (facts.operation == OPERATION_DATABASE || facts.wait == WAIT_FILE_SYNC ||
+         (threads >= (typical_length(evidence) ? 2 : 1) && facts.flags & ROLE_RUNS_REQUEST));
     if (!is_part_of_work(evidence) || (typical_length(evidence) < SLOW_WAIT && !is_many))
         return false;
     say_waits(context, evidence, finding, "");

@@ -3,7 +3,6 @@
 #include "cli/formats/text/printer.h"
 #include "cli/profile/virtual_threads.h"
 #include <limits.h>
-#include <stdlib.h>
 #include <string.h>
 
 static bool always(const struct profile *profile) {
@@ -15,7 +14,7 @@ static bool has_jdk(const struct profile *profile, long first, long last) {
     size_t count;
     const struct jvm *jvms = profile_jvms(profile, &count);
     for (size_t i = 0; i < count; i++) {
-        long version = strtol(profile_name(profile, jvms[i].version), NULL, 10);
+        long version = jvm_release(profile, &jvms[i]);
         if (version >= first && version <= last)
             return true;
     }

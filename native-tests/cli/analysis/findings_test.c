@@ -46,7 +46,7 @@ TEST(a_deadlock_says_that_it_lasted_throughout) {
     ADD("http", REQUEST "shop/Bank.move@20", STATE_MONITOR, .threads = 2);
     assert_contains(scenario_prose(""),
                     "1. Bank.move:20 → monitor: 2.0 threads on average waited there for a "
-                    "contended lock, 2 of them for the whole recording.");
+                    "contended lock, 2 of them in every sample.");
 }
 
 TEST(an_exhausted_pool_names_what_its_other_users_did) {
@@ -151,6 +151,45 @@ TEST(a_thread_that_a_pause_keeps_from_returning_is_not_waiting_for_its_socket) {
     assert_contains(scenario_report(""), "Orders.load:88 → blocked in the JVM\n");
 }
 
+TEST(a_deadlock_is_no_symptom_of_a_lack_of_cpus) {
+    ADD("work", THREAD "shop/Job.run", .threads = 8, .each = 10, .every = 100);
+    ADD("work", THREAD "shop/Job.run", STATE_WAITING_FOR_CPU, .threads = 8, .each = 90,
+        .every = 100);
+    ADD("bank", THREAD "shop/Bank.move@20", STATE_MONITOR, .threads = 2);
+    assert_contains(scenario_prose(""), "Bank.move:20 → monitor: 2.0 threads");
+}
+
+TEST(tasks_that_are_stuck_in_a_queue_of_their_own_are_not_idle) {
+    ADD("db", EXECUTOR "shop/Orders.load|shop/Db.query|shop/Db.borrow@4" TAKE, STATE_PARKED,
+        .threads = 8);
+    ADD("send",
+        THREAD "shop/QueueWorker.pollAndSend@5|sun/nio/ch/NioSocketImpl.write|libc.so.6:write",
+        STATE_IN_NATIVE, .threads = 4);
+    assert_contains(scenario_prose(""), "1. Db.borrow:4 → wait for a pool: 8.0 threads");
+    assert_contains(scenario_prose(""), "2. QueueWorker.pollAndSend:5 → socket write: 4.0 threads");
+}
+
+TEST(long_polling_and_a_loop_on_a_fork_join_pool_are_no_finding) {
+    ADD("watch",
+        THREAD "shop/Config.watch|sun/net/www/protocol/http/HttpURLConnection.getInputStream" READ,
+        STATE_IN_NATIVE);
+    ADD("common",
+        "java/util/concurrent/ForkJoinPool.scan|java/util/concurrent/ForkJoinTask.doExec|shop/"
+        "Tick.run" SLEEP,
+        STATE_SLEEPING, .each = 200, .every = 200);
+    assert_none();
+}
+
+TEST(a_gap_between_recordings_makes_no_bursts) {
+    ADD("job", THREAD "shop/Job.run", .each = 10, .every = 20);
+    ADD("job", THREAD "shop/Job.run|shop/Job.step", .each = 10, .every = 20, .offset = 10);
+    draft_flush(&scenario);
+    scenario_begin(NULL);
+    draft_set_header(&scenario, HEADER_START_NANOS, 1700000100000 * MS);
+    ADD("job", THREAD "shop/Job.run", .each = 10, .every = 20);
+    assert_null(strstr(scenario_prose(""), "bursts"));
+}
+
 static void set_counter(const char *name, int64_t value) {
     draft_counter(&scenario, draft_series(&scenario, name, "bytes", "variable"), value, NULL);
 }
@@ -177,7 +216,8 @@ static void add_heap(const int old[10], uint64_t pause_ms) {
 TEST(a_growing_heap_names_the_command_that_finds_the_leak) {
     add_heap((int[]){20, 24, 28, 32, 36, 40, 44, 48, 52, 56}, 1);
     assert_contains(scenario_prose(""),
-                    "rose from 20.0 MB to 48.0 MB, by 4.00 MB a second. The limit is 300 MB. "
+                    "rose from 20.0 MB to 48.0 MB, by 4.00 MB a second. The limit is 300 MB. That "
+                    "is a leak, a cache that fills, or old garbage. "
                     "$ sampler record 7 -d 30s --view live");
     assert_contains(scenario_report("--thread work*"), "Findings\n  None");
 }
@@ -228,6 +268,10 @@ int main(void) {
         scenario_test(a_lack_of_cpus_is_named_as_the_resource),
         scenario_test(a_short_wait_beside_a_lack_of_cpus_is_only_a_symptom),
         scenario_test(a_thread_that_a_pause_keeps_from_returning_is_not_waiting_for_its_socket),
+        scenario_test(a_deadlock_is_no_symptom_of_a_lack_of_cpus),
+        scenario_test(tasks_that_are_stuck_in_a_queue_of_their_own_are_not_idle),
+        scenario_test(long_polling_and_a_loop_on_a_fork_join_pool_are_no_finding),
+        scenario_test(a_gap_between_recordings_makes_no_bursts),
         scenario_test(a_growing_heap_names_the_command_that_finds_the_leak),
         scenario_test(a_heap_that_falls_back_is_no_finding),
         scenario_test(one_collection_shows_a_large_step),
