@@ -4,8 +4,13 @@
  * deeper is part of the work. */
 enum { LOOP_DEPTH = 1, UNCLEAR_DEPTH = 2 };
 
-/* Helpers such as Util.sleepQuietly add no depth. */
+/* Helpers such as Util.sleepQuietly add no depth, nor does the call of a library's own `await`. */
 static int depth_without_wrappers(const struct stack *stack, int depth) {
+    bool calls_wrapper = false;
+    for (ptrdiff_t i = stack->site + 1; i < stack->count; i++)
+        calls_wrapper |= stack->frames[i].facts.origin == ORIGIN_LIBRARY &&
+                         stack->frames[i].facts.role.flags & ROLE_WRAPS_WAIT;
+    depth -= calls_wrapper && depth > 1;
     for (ptrdiff_t i = stack->site; depth > 1 && i >= 0; i--) {
         struct method_facts facts = stack->frames[i].facts;
         if (facts.origin != ORIGIN_APPLICATION)
@@ -66,6 +71,8 @@ static enum purpose by_wait(int depth, struct row_facts facts) {
 }
 
 enum purpose idle_purpose(const struct stack *stack, struct row_key key, struct row_facts facts) {
+    if (key.activity == ACTIVITY_LOCK)
+        return awaits_task(stack) ? PURPOSE_IDLE : PURPOSE_WORK;
     if (!(1U << key.activity & (OFF_CPU | WITH(IN_NATIVE))))
         return PURPOSE_WORK;
     if (awaits_task(stack) && (facts.wait || key.state != STATE_WAITING_FOR_CPU))

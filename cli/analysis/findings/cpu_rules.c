@@ -33,6 +33,18 @@ static uint32_t by_overhead(const struct context *context, size_t row) {
                : NO_GROUP;
 }
 
+/* The caller waits for the collection, so its time is about that of the pauses. */
+static bool judge_explicit_gc(struct context *context, const struct evidence *evidence,
+                              struct finding *finding) {
+    uint64_t paused = context->profile->paused.nanos;
+    context->has_explicit_gc = evidence->weight >= paused / 2;
+    finding_say(finding,
+                " called System.gc, and spent %s in it. Collections stopped all threads for %s of "
+                "the time.",
+                humanize_time(evidence->weight).text, phrase_share(paused, context->recorded).text);
+    return true;
+}
+
 static bool judge_overhead(struct context *context, const struct evidence *evidence,
                            struct finding *finding) {
     const char *operation = operations[evidence->group].name;
@@ -43,6 +55,8 @@ static bool judge_overhead(struct context *context, const struct evidence *evide
     if (!has_share(evidence->at_method, evidence->weight, 0.9))
         finding_say(finding, " (%s) and other methods",
                     phrase_share(evidence->at_method, evidence->weight).text);
+    if (evidence->group == OPERATION_EXPLICIT_GC)
+        return judge_explicit_gc(context, evidence, finding);
     if (evidence->blocked <= evidence->weight / 5) {
         finding_say(finding, " spent %s CPUs on %s, %s of the CPU time of Java threads.",
                     phrase_average(context, evidence->running).text, operation,

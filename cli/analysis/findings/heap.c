@@ -99,7 +99,8 @@ static void read_points(struct heap *heap, const struct profile *profile, uint64
 }
 
 struct heap heap_read(const struct profile *profile, uint32_t jvm) {
-    struct heap heap = {.limit = find_limit(profile, jvm)};
+    struct heap heap = {.limit = find_limit(profile, jvm),
+                        .old_limit = last_value(profile, jvm, GENERATION "1.maxCapacity")};
     size_t count;
     const struct series *all = keyed_rows(&profile->series, &count);
     struct counter *counters = calloc(count + 1, sizeof *counters);

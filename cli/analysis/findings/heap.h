@@ -8,8 +8,8 @@ struct heap_reading {
 
 /* What is unknown is 0. */
 struct heap {
-    uint64_t limit;
-    uint64_t collections; /* During the recording. */
+    uint64_t limit, old_limit; /* Of all of it, and of the old generation. */
+    uint64_t collections;      /* During the recording. */
     /* Those that can free the old generation: in all, and during the recording. */
     uint64_t old_collections, recent_old_collections;
     bool is_exact; /* The readings leave out all that is new since the last collection. */

@@ -81,11 +81,16 @@ static void say_heap(const struct context *context, const struct heap *heap,
                      struct finding *finding) {
     size_t count = heap->readings.size / sizeof(struct heap_reading);
     uint64_t least = least_bytes((const struct heap_reading *)heap->readings.data, 0, count);
-    bool is_full = count && heap->limit && least >= heap->limit / 5 * 3;
-    if (count && heap->limit)
-        finding_say(finding, " The heap %s: %s of its %s (-Xmx) stayed in use.",
+    bool is_full = count && heap->old_limit && least >= heap->old_limit / 10 * 7;
+    if (count && heap->old_limit) {
+        finding_say(finding, " The heap %s: %s of its %s (-Xmx) stayed in use",
                     is_full ? "is nearly full" : "has room", humanize_bytes(least).text,
                     humanize_bytes(heap->limit).text);
+        if (is_full && heap->old_limit < heap->limit / 10 * 9)
+            finding_say(finding, ", and the old generation holds %s",
+                        humanize_bytes(heap->old_limit).text);
+        finding_say(finding, ".");
+    }
     show_view(context, 0, finding, is_full ? VIEW_LIVE : VIEW_ALLOC);
 }
 
@@ -98,7 +103,7 @@ static bool judge_gc(struct context *context, const struct evidence *evidence,
     bool is_dear = context_average(context, context->gc_cpu) >= 0.25 &&
                    context->gc_cpu >= context->application_cpu / 2;
     finding->nanos = collector_time(context);
-    if (evidence->group || (!is_paused && !is_dear))
+    if (evidence->group || context->has_explicit_gc || (!is_paused && !is_dear))
         return false;
     finding_say(finding,
                 "Garbage collection of the heap stopped all threads for %s of the time, in %s "

@@ -25,6 +25,7 @@ struct context {
     bool *is_chosen;                 /* For each row: it is part of the current evidence. */
     bool *has_subject;               /* For each row: its stack has the subject. */
     uint32_t subject;                /* The method that the current rule's `choose` returned. */
+    bool has_explicit_gc;            /* A finding has put most of the pauses down to System.gc. */
     bool lacks_collections;          /* As in struct findings. */
     bool is_out_of_memory;
 };

@@ -28,7 +28,8 @@ static bool mark_idle(struct busy_lines *busy, const struct report *report) {
 bool busy_lines_build(struct busy_lines *busy, const struct report *report, struct error *err) {
     const struct profile *profile = report->lines->profile;
     *busy = (struct busy_lines){.lines = report->lines};
-    if (report->shows_idle || !(profile->activities_kept & (OFF_CPU | WITH(IN_NATIVE))))
+    if (report->shows_idle ||
+        !(profile->activities_kept & (OFF_CPU | WITH(IN_NATIVE) | WITH(LOCK))))
         return true;
     if (!mark_idle(busy, report))
         return error_out_of_memory(err);

@@ -243,6 +243,15 @@ TEST(long_pauses_say_how_full_the_heap_is) {
                                         "heap is nearly full: 195 MB of its 300 MB");
 }
 
+TEST(pauses_that_the_application_asks_for_name_the_caller) {
+    ADD("http", REQUEST "shop/Export.run@13|java/lang/System.gc|java/lang/Runtime.gc", STATE_OTHER,
+        .each = 200, .every = 1000);
+    add_heap((int[]){20, 20, 20, 20, 20, 20, 20, 20, 20, 20}, 200);
+    assert_contains(scenario_prose(""), "1. Export.run:13 called System.gc, and spent 2.00 s in "
+                                        "it. Collections stopped all threads for 20%");
+    assert_null(strstr(scenario_report(""), "\n2. "));
+}
+
 TEST(a_file_without_times_has_sites_but_no_findings) {
     static const char text[] = "java/lang/Thread.run;shop/Cart.sum;java/util/HashMap.get 900\n";
     file_save("a.collapsed", text, strlen(text));
@@ -277,6 +286,7 @@ int main(void) {
         scenario_test(one_collection_shows_a_large_step),
         scenario_test(too_few_collections_are_no_proof_of_a_level_heap),
         scenario_test(long_pauses_say_how_full_the_heap_is),
+        scenario_test(pauses_that_the_application_asks_for_name_the_caller),
         scenario_test(a_file_without_times_has_sites_but_no_findings),
     };
     return cmocka_run_group_tests(tests, tool_enter_folder, tool_leave_folder);
