@@ -147,6 +147,7 @@ static const struct {
      "io.vertx.core.impl.*Context*.dispatch akka.actor.ActorCell.invoke *.onMessage "
      "org.apache.spark.scheduler.Task.run org.apache.maven.*.executeMojo "
      "org.apache.thrift.ProcessFunction.process"},
+    {ROLE_EVENT_LOOP, "*.netty.channel.*EventLoop.run org.xnio.nio.WorkerThread.run"},
     {ROLE_MAIN, "*.main"},
     {ROLE_WRAPS_WAIT, "*.sleep* *.*Sleep *.pause* *.nap *.rest *.delay *.idle* *.think* *.pace* "
                       "*.poll* *.park* *.await* *.wait* *.quietly *.throttle"},

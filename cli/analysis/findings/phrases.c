@@ -29,12 +29,17 @@ struct human_text phrase_share(uint64_t part, uint64_t whole) {
     return human;
 }
 
+bool is_saturated(const struct context *context, const struct evidence *evidence) {
+    const struct pool *pool = analysis_pools(context->analysis, NULL) + evidence->pool;
+    return pool->threads > 1 && evidence->facts.flags & ROLE_RUNS_TASK &&
+           pool->busy >= pool->capacity / 20 * 19 &&
+           !selection_is_narrow(&context->profile->selection);
+}
+
 void finding_say_saturation(const struct context *context, const struct evidence *evidence,
                             struct finding *finding) {
     const struct pool *pool = analysis_pools(context->analysis, NULL) + evidence->pool;
-    if (pool->threads > 1 && evidence->facts.flags & ROLE_RUNS_TASK &&
-        pool->busy >= pool->capacity / 20 * 19 &&
-        !selection_is_narrow(&context->profile->selection))
+    if (is_saturated(context, evidence))
         finding_say(finding, " All %" PRIu32 " threads of %.60s were busy.", pool->threads,
                     analysis_text(context->analysis, pool->name));
 }

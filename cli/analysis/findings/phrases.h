@@ -13,6 +13,9 @@ struct human_text phrase_average(const struct context *context, uint64_t nanos);
 /* "38%". */
 struct human_text phrase_share(uint64_t part, uint64_t whole);
 
-/* Adds a sentence if every thread of the evidence's pool was busy all the time. */
+/* Whether every thread of the evidence's pool was busy nearly all the time. */
+bool is_saturated(const struct context *context, const struct evidence *evidence);
+
+/* Adds a sentence if so. */
 void finding_say_saturation(const struct context *context, const struct evidence *evidence,
                             struct finding *finding);

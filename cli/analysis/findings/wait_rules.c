@@ -111,6 +111,35 @@ const struct rule lock_rule = {"contended-lock",
                                .least_rate = 0.25e9,
                                judge_lock};
 
+static uint32_t by_database_call(const struct context *context, size_t row) {
+    return context->analysis->rows[row].operation == OPERATION_DATABASE &&
+                   (row_is_running(context, row) || is_held_up(context, row))
+               ? row_site_method(context, row)
+               : NO_GROUP;
+}
+
+/* Many quick queries cost about as much CPU time as waiting. Slow ones are left to the next rule.
+ */
+static bool judge_database(struct context *context, const struct evidence *evidence,
+                           struct finding *finding) {
+    bool is_brief = evidence->lengths.brief > evidence->weight / 5;
+    finding_say(finding,
+                "%s: %s threads on average were in this method's calls to a database, %s of the "
+                "busy time%s",
+                label_of_site(context->analysis, evidence->site).text,
+                phrase_average(context, evidence->weight).text,
+                phrase_share(evidence->weight, context->busy).text,
+                is_brief ? ", in many short round trips." : ".");
+    finding_say_saturation(context, evidence, finding);
+    return evidence->weight > context->busy / 5 * 2 &&
+           evidence->lengths.lengthy < evidence->weight / 2 &&
+           !is_symptom_of_shortage(context, evidence);
+}
+
+const struct rule database_rule = {
+    "database",           THREAD_TIME,   VIEW_WALL, .group = by_database_call,
+    .least_rate = 0.25e9, judge_database};
+
 static uint32_t by_other_wait(const struct context *context, size_t row) {
     uint8_t wait = context->analysis->rows[row].wait;
     return is_held_up(context, row) && wait != WAIT_MONITOR && wait != WAIT_LOCK
@@ -141,10 +170,15 @@ static bool judge_slow_wait(struct context *context, const struct evidence *evid
     bool is_many =
         evidence->weight > context->busy / 5 * 2 &&
         (facts.operation == OPERATION_DATABASE || facts.wait == WAIT_FILE_SYNC ||
+         (is_saturated(context, evidence) && evidence->in_short_tasks) ||
          (threads >= (typical_length(evidence) ? 2 : 1) && facts.flags & ROLE_RUNS_REQUEST));
-    if (!is_part_of_work(evidence) || (typical_length(evidence) < SLOW_WAIT && !is_many))
+    bool blocks_loop = facts.flags & ROLE_EVENT_LOOP;
+    if (!blocks_loop &&
+        (!is_part_of_work(evidence) || (typical_length(evidence) < SLOW_WAIT && !is_many)))
         return false;
     say_waits(context, evidence, finding, "");
+    if (blocks_loop)
+        finding_say(finding, " That blocks an event loop, and so all its connections.");
     finding_say_saturation(context, evidence, finding);
     return !is_symptom_of_shortage(context, evidence);
 }

@@ -27,8 +27,10 @@ TEST(a_fast_backend_is_no_finding_but_many_queries_are) {
     ADD("http", REQUEST "shop/Items.find@9" QUERY, STATE_IN_NATIVE, .each = 2, .every = 40);
     assert_none();
     ADD("http", REQUEST "shop/Items.find@9" QUERY, STATE_IN_NATIVE, .each = 2, .every = 4);
-    assert_contains(scenario_prose(""), "1. Items.find:9 → socket read (database): 0.55 threads on "
-                                        "average waited there, in many short waits.");
+    assert_contains(
+        scenario_prose(""),
+        "1. Items.find:9 → socket read (database): 0.55 threads on average were in this method's "
+        "calls to a database, 52% of the busy time, in many short round trips.");
 }
 
 TEST(loops_that_sleep_or_generate_load_are_no_finding) {
@@ -40,6 +42,14 @@ TEST(loops_that_sleep_or_generate_load_are_no_finding) {
     ADD("load", THREAD "shop/Load.run|shop/Load.loop|shop/Load.call" READ, STATE_IN_NATIVE,
         .threads = 8, .each = 2, .every = 2);
     assert_none();
+}
+
+TEST(even_short_waits_are_a_finding_on_an_event_loop) {
+    ADD("loop",
+        THREAD "io/netty/channel/nio/NioEventLoop.run|io/netty/Context.invokeChannelRead|shop/"
+               "Geo.find@3" READ,
+        STATE_IN_NATIVE, .each = 10, .every = 20);
+    assert_contains(scenario_prose(""), "in many short waits. That blocks an event loop");
 }
 
 TEST(a_deadlock_says_that_it_lasted_throughout) {
@@ -265,6 +275,7 @@ int main(void) {
         scenario_test(a_slow_backend_is_named_with_its_figure_path_and_command),
         scenario_test(a_fast_backend_is_no_finding_but_many_queries_are),
         scenario_test(loops_that_sleep_or_generate_load_are_no_finding),
+        scenario_test(even_short_waits_are_a_finding_on_an_event_loop),
         scenario_test(a_deadlock_says_that_it_lasted_throughout),
         scenario_test(an_exhausted_pool_names_what_its_other_users_did),
         scenario_test(a_lock_that_a_periodic_job_holds_names_the_job),
