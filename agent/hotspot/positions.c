@@ -9,6 +9,8 @@
 #define FLAG "DebugNonSafepoints"
 
 static bool was_always_on;
+static const bool
+    *polls_in_counted_loops; /* The JVM may still set it after the agent has loaded. */
 
 /* A ring. An entry that is read before it is written gives an earlier miss, which does no harm. */
 static _Atomic uintptr_t misses[POSITIONS_MAX_MISSES];
@@ -16,6 +18,7 @@ static atomic_uint noted, taken;
 
 /* Another agent may have turned the flag on late, so its value counts only if the user set it. */
 void positions_turn_on(void) {
+    polls_in_counted_loops = flags_address("UseCountedLoopSafepoints");
     bool *is_on = flags_address(FLAG);
     if (!is_on)
         return;
@@ -37,6 +40,11 @@ static bool has_only_safepoints(const struct blob *blob) {
 bool positions_is_unknown(const struct blob *blob, uintptr_t pc) {
     return !was_always_on && blob->kind == BLOB_METHOD && has_only_safepoints(blob) &&
            !scope_is_recorded(blob, pc + 1);
+}
+
+/* JDK 8 has the flag too, but its loop optimisations do not all respect it. */
+bool positions_has_polls_in_all_loops(void) {
+    return vm.java_version > 8 && polls_in_counted_loops && *polls_in_counted_loops;
 }
 
 void positions_note_miss(const struct blob *blob) {

@@ -14,6 +14,9 @@ void positions_turn_on(void);
  * was compiled without the flag. For a caller's frame, pass the call instruction's last byte. */
 bool positions_is_unknown(const struct blob *blob, uintptr_t pc);
 
+/* Signal-safe. Whether C2 keeps a safepoint poll, and so a position, in loops over an int too. */
+bool positions_has_polls_in_all_loops(void);
+
 /* Signal-safe. Notes a miss: a sample in that code whose position was unknown. */
 void positions_note_miss(const struct blob *blob);
 

@@ -1,4 +1,5 @@
 #include "agent/unwind/walker.h"
+#include "agent/unwind/enclosing_loop.h"
 
 #include "agent/arch/safe_fetch.h"
 #include "agent/hotspot/continuation.h"
@@ -163,6 +164,23 @@ static void add_without_position(struct walker *walker, const struct blob *blob)
     java_frames_add_partial(walker->java, code_is_c1(blob) ? KIND_C1 : KIND_C2, method);
 }
 
+/* The same for the leaf, but the calls that lead to a loop around it are known. */
+static void add_leaf_without_position(struct walker *walker, const struct blob *blob,
+                                      uintptr_t pc) {
+    uintptr_t poll = enclosing_loop_find(&walker->attributions, blob, pc), method;
+    struct scope scope = poll ? scope_at(blob, poll) : (struct scope){0};
+    int bci;
+    if (!scope_next(&scope, &method, &bci)) {
+        add_without_position(walker, blob);
+        return;
+    }
+    positions_note_miss(blob);
+    if (method_code_has_call(method))
+        frames_add(&walker->frames, frame_or_inlined(method_handle_find_or_alias(method)));
+    java_frames_add_partial(walker->java, KIND_INLINED, method);
+    java_frames_add_outer(walker->java, blob, poll, 1);
+}
+
 static void add_compiled(struct walker *walker, const struct blob *blob, struct position at) {
     if (positions_is_unknown(blob, at.pc))
         add_without_position(walker, blob);
@@ -173,6 +191,11 @@ static void add_compiled(struct walker *walker, const struct blob *blob, struct 
 /* For a complete frame that is at no safepoint, so that its position must be inferred. */
 static void add_between_safepoints(struct walker *walker, const struct blob *blob,
                                    struct position at) {
+    if (walker->frames.count == 0 && at.pc == walker->at.pc && walker->pc_kind == PC_INTERRUPTED &&
+        positions_is_unknown(blob, inside_instruction(walker, at).pc)) {
+        add_leaf_without_position(walker, blob, at.pc);
+        return;
+    }
     if (blob->kind != BLOB_METHOD || at.pc != walker->at.pc ||
         positions_is_unknown(blob, inside_instruction(walker, at).pc)) {
         add_compiled(walker, blob, inside_instruction(walker, at));

@@ -9,6 +9,8 @@ public final class HotBeforeAttach {
     private static final long ODD = 0xbf58476d1ce4e5b9L;
     private static volatile long passes;
     private static long sink = 1;
+    /** No constant, as a loop that the compiler knows to be short gets no poll. */
+    private static int length = 2000;
 
     static long step(long x) {
         x = (x ^ x >>> 30) * ODD;
@@ -53,11 +55,32 @@ public final class HotBeforeAttach {
         sink = x;
     }
 
-    static void loop(long count, int length) {
+    static void loop(long count, int rounds) {
         long x = sink;
         for (long pass = 0; pass < count; pass++) {
-            for (int i = 0; i < length; i++) x = sixty(thirty(ten(x)));
+            for (int i = 0; i < rounds; i++) x = sixty(thirty(ten(x)));
             passes++;
+        }
+        sink = x;
+    }
+
+    static long firstLoop(long x) {
+        for (int i = 0; i < length; i++) x = step(x);
+        return x;
+    }
+
+    /** Its counter is a long, and it ends early in theory. */
+    static long secondLoop(long x) {
+        for (long i = 0; i < length && x != 0; i++) x = step(x);
+        return x;
+    }
+
+    static void nested() {
+        long x = sink;
+        for (int round = 0; round < 3; round++) {
+            x = firstLoop(x);
+            for (int i = 0; i < 2000; i++) x = step(x);
+            x = secondLoop(x);
         }
         sink = x;
     }
@@ -71,6 +94,8 @@ public final class HotBeforeAttach {
                 while (Work.cpuNanos() < WARM_UP_NANOS * 3 / 4) loop(3, 200);
                 loop(Long.MAX_VALUE, 2000);
                 break;
+            case "nested":
+                for (; ; passes++) nested();
             default:
                 for (Runnable body = kind.equals("plain") ? HotBeforeAttach::plain : HotBeforeAttach::returning; ;) {
                     body.run();

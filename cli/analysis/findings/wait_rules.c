@@ -152,6 +152,10 @@ static bool is_part_of_work(const struct evidence *evidence) {
     struct row_facts facts = evidence->facts;
     if (evidence->in_short_tasks > evidence->weight / 2)
         return true;
+    /* Work does not arrive through futures, but results do. No client waits for these. */
+    if (facts.wait == WAIT_FUTURE && evidence->threads > 1 &&
+        typical_length(evidence) >= 4 * SLOW_WAIT && typical_length(evidence) < LONGEST_MEASURED)
+        return true;
     if (facts.purpose != PURPOSE_WORK || wait_is_for_signal(facts.wait))
         return false;
     if (evidence->threads == 1 && facts.wait == WAIT_SOCKET_READ && facts.depth <= 2 &&
@@ -171,7 +175,7 @@ static bool judge_slow_wait(struct context *context, const struct evidence *evid
         evidence->weight > context->busy / 5 * 2 &&
         (facts.operation == OPERATION_DATABASE || facts.wait == WAIT_FILE_SYNC ||
          (is_saturated(context, evidence) && evidence->in_short_tasks) ||
-         (threads >= (typical_length(evidence) ? 2 : 1) && facts.flags & ROLE_RUNS_REQUEST));
+         (threads >= (typical_length(evidence) ? 4 : 1) && facts.flags & ROLE_RUNS_REQUEST));
     bool blocks_loop = facts.flags & ROLE_EVENT_LOOP;
     if (!blocks_loop &&
         (!is_part_of_work(evidence) || (typical_length(evidence) < SLOW_WAIT && !is_many)))

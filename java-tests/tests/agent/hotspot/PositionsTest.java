@@ -1,6 +1,8 @@
 package tests.agent.hotspot;
 
+import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertFalse;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
 import static tests.support.Checks.assertAll;
 import static tests.support.Checks.assertContains;
 import static tests.support.Checks.assertNone;
@@ -11,6 +13,7 @@ import harness.Jvm;
 import harness.Run;
 import harness.RunningJvm;
 import harness.Samples;
+import harness.SamplingError;
 import harness.Tool;
 import org.junit.jupiter.api.Test;
 import tests.support.OnEveryJdk;
@@ -20,13 +23,14 @@ class PositionsTest {
     private static final String RETURNING = "HotBeforeAttach.returning";
     private static final String MARKER = "[" + RETURNING + " or inlined]";
 
-    private static Run withoutPositions(Jdk jdk, String loop) throws Exception {
-        try (RunningJvm jvm = new RunningJvm(new Jvm(jdk, "HotBeforeAttach", loop).agent("start=off")
+    private static Run withoutPositions(Jdk jdk, String loop, String... flags) throws Exception {
+        try (RunningJvm jvm = new RunningJvm(new Jvm(jdk, "HotBeforeAttach", loop).agent("start=off").flags(flags)
                 .flags("-XX:+UnlockDiagnosticVMOptions", "-XX:-DebugNonSafepoints",
                         "-XX:CompileCommand=dontinline,HotBeforeAttach::returning",
+                        "-XX:CompileCommand=dontinline,HotBeforeAttach::nested",
                         "-XX:CompileCommand=dontinline,HotBeforeAttach::plain"))) {
             jvm.tool("start", "interval=4ms,flush=100ms,file=" + jvm.file(Jvm.FILE));
-            jvm.awaitMore("samples", 80);
+            jvm.awaitMore("samples", flags.length == 0 ? 80 : 400);
             return jvm.finish();
         }
     }
@@ -42,6 +46,20 @@ class PositionsTest {
                 && sample.stack().holds("java.lang.Thread.run"));
         assertContains(Tool.run("report", run.file()).succeeded().out(), MARKER,
                 "% of the time is in code that was compiled without positions", "-XX:+DebugNonSafepoints");
+    }
+
+    /** Each of the three takes a third of the time, and one is the outer loop's own code. */
+    @OnEveryJdk
+    void theLoopOfAnInlinedMethodIsNamedWithoutPositions(Jdk jdk) throws Exception {
+        assumeTrue(jdk.version() > 8, "JDK 8 has no polls in loops over an int");
+        Samples samples = withoutPositions(jdk, "nested", "-XX:+UseG1GC").samples().holding("HotBeforeAttach.nested");
+
+        for (String method : new String[] {"HotBeforeAttach.firstLoop", "HotBeforeAttach.secondLoop"}) {
+            assertEquals(1 / 3.0, samples.share(sample -> sample.stack().holdsChain("HotBeforeAttach.nested", method)),
+                    SamplingError.ofShare(1 / 3.0, samples.effectiveCount()), () -> method + " in " + samples);
+            assertAll(samples.holding(method), sample -> sample.stack().endsIn("[" + method + " or inlined]")
+                    && sample.stack().find("HotBeforeAttach.nested").orElseThrow().line() > 0);
+        }
     }
 
     @Test
