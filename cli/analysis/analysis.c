@@ -45,6 +45,7 @@ void analysis_free(struct analysis *analysis) {
     free(analysis->methods);
     free(analysis->rows);
     free(analysis->pool_of_thread);
+    free(analysis->latest_thread);
     keyed_free(&analysis->sites);
     keyed_free(&analysis->pools);
     intern_free(&analysis->texts);

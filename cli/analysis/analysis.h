@@ -47,6 +47,7 @@ struct analysis {
     struct method_facts *methods;
     struct row_facts *rows;
     uint32_t *pool_of_thread;
+    uint32_t *latest_thread; /* A thread has a number for each name. This gives that of its last. */
     struct keyed_table sites, pools;
     struct intern texts;
 };

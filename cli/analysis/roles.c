@@ -132,10 +132,11 @@ static const struct {
     uint8_t flag;
     const char *globs;
 } flags[] = {
-    {ROLE_AWAITS_TASK, "*ThreadPoolExecutor.getTask *ForkJoinPool.awaitWork *ForkJoinPool.scan "
-                       "*ThreadPool*.idleJobPoll *EventExecutor.takeTask "
-                       "java.lang.VirtualThread.takeVirtualThreadListToUnblock "
-                       "java.lang.ref.Reference.waitForReferencePendingList"},
+    {ROLE_AWAITS_TASK,
+     "*ThreadPoolExecutor.getTask *ForkJoinPool.awaitWork *ForkJoinPool.scan "
+     "*ThreadPool*.idleJobPoll *EventExecutor.takeTask "
+     "java.lang.VirtualThread.takeVirtualThreadListToUnblock *Pumper.run *Gobbler.run "
+     "java.lang.ref.Reference.waitForReferencePendingList"},
     {ROLE_RUNS_TASK, "*ThreadPoolExecutor.runWorker *ForkJoinTask.doExec *ThreadPool*.runJob "
                      "*EventExecutor.safeExecute java.util.TimerThread.mainLoop "
                      "java.lang.VirtualThread.run"},
@@ -146,7 +147,8 @@ static const struct {
      "io.undertow.server.Connectors.executeRootHandler org.glassfish.*.HttpHandler$*.run "
      "io.vertx.core.impl.*Context*.dispatch akka.actor.ActorCell.invoke *.onMessage "
      "org.apache.spark.scheduler.Task.run org.apache.maven.*.executeMojo "
-     "org.apache.thrift.ProcessFunction.process"},
+     "org.apache.thrift.ProcessFunction.process org.junit.*.invokeExplosively "
+     "org.junit.platform.*.invokeMethod org.testng.*.invokeMethod"},
     {ROLE_EVENT_LOOP, "*.netty.channel.*EventLoop.run org.xnio.nio.WorkerThread.run"},
     {ROLE_MAIN, "*.main"},
     {ROLE_WRAPS_WAIT, "*.sleep* *.*Sleep *.pause* *.nap *.rest *.delay *.idle* *.think* *.pace* "

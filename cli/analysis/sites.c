@@ -75,14 +75,14 @@ static ptrdiff_t find_callee(const struct analysis *analysis, const struct stack
     return -1;
 }
 
-static const char *name_of_jvm_work(const struct profile *profile, const struct stack *stack,
+static const char *name_of_jvm_work(const struct profile *profile, const struct stack_frame *leaf,
                                     struct row_key key) {
     static const char *const names[][2] = {
         {"gc", "[garbage collector]"}, {"jit", "[JIT compiler]"}, {"agent", "[sampler itself]"}};
     for (size_t i = 0; i < sizeof names / sizeof *names; i++)
         if (strcmp(profile_name(profile, key.vm_tag), names[i][0]) == 0)
             return names[i][1];
-    return stack->count ? profile_method_name(profile, stack->frames[stack->count - 1].method) : "";
+    return leaf ? profile_method_name(profile, leaf->method) : "";
 }
 
 static struct label name_action(const struct analysis *analysis, const struct stack *stack,
@@ -96,7 +96,7 @@ static struct label name_action(const struct analysis *analysis, const struct st
         return label_format(*operation ? "%s (%s)" : "%s%s",
                             label_of_method(profile, leaf->method).text, operation);
     if (stack->site < 0)
-        return label_format("%s", name_of_jvm_work(profile, stack, key));
+        return label_format("%s", name_of_jvm_work(profile, leaf, key));
     if (sites_is_held_by_jvm(key) && facts.operation != OPERATION_EXPLICIT_GC)
         return label_format("%s", waits[WAIT_JVM].name);
     if (facts.operation == OPERATION_POOL)

@@ -45,7 +45,7 @@ struct ranking pool_ranking_build(const struct ranking_request *request) {
 }
 
 struct fitted site_fit(const struct analysis *analysis, uint32_t site, size_t width) {
-    enum { LEAST_ACTION = 12 };
+    enum { LEAST_ACTION = 22 };
     struct label label = label_of_site(analysis, site);
     char *arrow = strstr(label.text, SITE_ARROW);
     if (!arrow || strlen(label.text) <= width)

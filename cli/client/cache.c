@@ -94,8 +94,7 @@ static bool make_private(int folder, const char *path, struct error *err) {
         return fail_at(path, err);
     if (status.st_uid != geteuid())
         return error_set(err, "%.300s: is another user's", path);
-    return !(status.st_mode & 022) || fchmod(folder, status.st_mode & 07755) == 0 ||
-           fail_at(path, err);
+    return !(status.st_mode & 022) || fchmod(folder, 0700) == 0 || fail_at(path, err);
 }
 
 static bool has_room(int folder, const char *path, off_t size, struct error *err) {

@@ -107,8 +107,8 @@ static enum exit_status parse_and_run(const struct command *command, int argc, c
         return STATUS_BAD_USAGE;
     }
     args.command = argv + own + (own < argc);
-    args.convert.is_run = command->takes == TAKES_COMMAND;
-    if (!args.convert.is_run && command->takes != TAKES_FILES && args.operand_count)
+    args.convert.command = command->takes == TAKES_COMMAND ? args.command : NULL;
+    if (!args.convert.command && command->takes != TAKES_FILES && args.operand_count)
         args.convert.jvm_operand = args.operands[0];
     if (args.help) {
         printf("Usage: sampler %s [FLAGS] %s\n\n%s.\n%s\n\nFlags:\n", command->name,

@@ -18,10 +18,10 @@ struct convert_options {
     struct globs application; /* From --app. */
     bool shows_idle, shows_health;
 
-    /* For the commands that findings suggest: the JVM as the user named it, or NULL; and whether
-     * the samples come from `run`. */
+    /* For the commands that findings suggest: the JVM as the user named it, and the command that
+     * `run` ran. Each is NULL if there is none. */
     const char *jvm_operand;
-    bool is_run;
+    char *const *command;
 
     /* For messages: the name of the last flag given that selects or arranges samples, and of the
      * last that arranges them. Each is NULL if there was none. */

@@ -25,7 +25,10 @@ bool diagnosis_make(struct diagnosis *diagnosis, const struct profile *loaded,
                     struct provenance provenance, struct error *err) {
     *diagnosis = (struct diagnosis){.provenance = provenance};
     diagnosis->provenance.jvm = options->jvm_operand;
-    diagnosis->provenance.is_run = options->is_run;
+    /* A command line can hold secrets, and a file gets passed on. */
+    static char word[] = "COMMAND", *const placeholder[] = {word, NULL};
+    diagnosis->provenance.command =
+        options->command && options->output ? placeholder : options->command;
     diagnosis->provenance.application = &options->application;
     const struct profile *profile = loaded->selection.all_views ? loaded : &diagnosis->profile;
     if (profile != loaded && !load_all_views(&diagnosis->profile, loaded, options, files, err))

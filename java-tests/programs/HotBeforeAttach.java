@@ -95,7 +95,8 @@ public final class HotBeforeAttach {
                 loop(Long.MAX_VALUE, 2000);
                 break;
             case "nested":
-                for (; ; passes++) nested();
+                for (; passes >= 0; passes++) nested();
+                break;
             default:
                 for (Runnable body = kind.equals("plain") ? HotBeforeAttach::plain : HotBeforeAttach::returning; ;) {
                     body.run();

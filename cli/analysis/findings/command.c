@@ -65,10 +65,10 @@ static void print_method(FILE *out, const struct profile *profile, uint32_t meth
 static void print_sampler(FILE *out, const struct analysis *analysis, const struct finding *finding,
                           const struct provenance *provenance) {
     bool samples_again = finding->needs_recording ||
-                         (!provenance->path_count && (provenance->jvm || provenance->is_run));
+                         (!provenance->path_count && (provenance->jvm || provenance->command));
     if (!samples_again)
         print_report(out, analysis->profile, provenance, finding->method != NO_METHOD);
-    else if (provenance->is_run)
+    else if (provenance->command)
         fputs("sampler run", out);
     else
         print_record(out, finding, provenance->jvm);
@@ -79,8 +79,10 @@ static void print_sampler(FILE *out, const struct analysis *analysis, const stru
         fputs(" --app ", out);
         shell_print_word(out, provenance->application->all[i]);
     }
-    if (samples_again && provenance->is_run)
-        fputs(" -- COMMAND", out);
+    for (char *const *word = provenance->command; samples_again && word && *word; word++) {
+        fputs(word == provenance->command ? " -- " : " ", out);
+        shell_print_word(out, *word);
+    }
 }
 
 char *finding_command(const struct analysis *analysis, const struct finding *finding,

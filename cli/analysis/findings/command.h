@@ -6,8 +6,8 @@
 struct provenance {
     char *const *paths; /* Files that the user can read again. */
     size_t path_count;
-    const char *jvm; /* The JVM as the user named it. */
-    bool is_run;     /* `sampler run` started the JVMs. */
+    const char *jvm;      /* The JVM as the user named it. */
+    char *const *command; /* What `sampler run` ran, ended by NULL. */
     const struct globs *application;
 };
 

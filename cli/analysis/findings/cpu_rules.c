@@ -8,9 +8,9 @@ static bool has_share(uint64_t part, uint64_t whole, double share) {
 
 static void say_cpu(const struct context *context, const struct evidence *evidence,
                     struct finding *finding) {
-    finding_say(finding, " used %s CPUs, %s of the CPU time of Java threads",
-                phrase_average(context, evidence->running).text,
-                phrase_share(evidence->running, context->application_cpu).text);
+    finding_say(finding, " used %s CPUs, %s of %s", phrase_average(context, evidence->running).text,
+                phrase_share(evidence->running, context->application_cpu).text,
+                phrase_whole(context, "the CPU time of Java threads"));
 }
 
 /* The figure is that of the whole method, so a line that has little of it is only an example. */
@@ -58,17 +58,17 @@ static bool judge_overhead(struct context *context, const struct evidence *evide
     if (evidence->group == OPERATION_EXPLICIT_GC)
         return judge_explicit_gc(context, evidence, finding);
     if (evidence->blocked <= evidence->weight / 5) {
-        finding_say(finding, " spent %s CPUs on %s, %s of the CPU time of Java threads.",
+        finding_say(finding, " spent %s CPUs on %s, %s of %s.",
                     phrase_average(context, evidence->running).text, operation,
-                    phrase_share(evidence->running, context->application_cpu).text);
+                    phrase_share(evidence->running, context->application_cpu).text,
+                    phrase_whole(context, "the CPU time of Java threads"));
         finding->view = &views[VIEW_CPU];
         return has_share(evidence->running, context->application_cpu, 0.25);
     }
     finding_say(
-        finding,
-        " kept %s threads on average in %s, %s of the busy time; they were blocked for %s of it.",
+        finding, " kept %s threads on average in %s, %s of %s; they were blocked for %s of it.",
         phrase_average(context, evidence->weight).text, operation,
-        phrase_share(evidence->weight, context->busy).text,
+        phrase_share(evidence->weight, context->busy).text, phrase_whole(context, "the busy time"),
         phrase_share(evidence->blocked, evidence->weight).text);
     finding_say_saturation(context, evidence, finding);
     return has_share(evidence->weight, context->busy, 0.25) &&
@@ -93,6 +93,12 @@ static bool judge_hot_site(struct context *context, const struct evidence *evide
         !(evidence->running && is_spinning))
         return false;
     finding_say(finding, "%s", label_of_method(context->profile, finding->method).text);
+    bool has_finding = false;
+    for (size_t i = 0; i < context->row_count; i++)
+        has_finding |= context->is_explained[i] && row_is_running(context, i) &&
+                       row_site_method(context, i) == finding->method;
+    if (has_finding)
+        finding_say(finding, ", beyond its other finding,");
     say_cpu(context, evidence, finding);
     say_site(context, evidence, finding);
     if (is_spinning)

@@ -53,7 +53,8 @@ static void add_row(const struct context *context, size_t i, struct evidence *ev
     const struct row *row = &context->rows[i];
     uint8_t flags = context->analysis->rows[i].flags;
     bool is_short = flags & ROLE_RUNS_REQUEST ||
-                    (flags & ROLE_RUNS_TASK && context->ends_tasks[row->key.thread]);
+                    (flags & ROLE_RUNS_TASK &&
+                     context->ends_tasks[context->analysis->latest_thread[row->key.thread]]);
     uint64_t *sums[] = {&evidence->weight, row_is_running(context, i) ? &evidence->running : NULL,
                         row_is_blocked(context, i) ? &evidence->blocked : NULL,
                         profile_is_uneven(context->profile, row->key.stack) ? &evidence->uneven
@@ -98,7 +99,8 @@ struct evidence evidence_gather(struct context *context, uint32_t group) {
         tally_add(context, &methods, row_site_method(context, i), row->amount.weight);
         tally_add(context, &pools, context->analysis->pool_of_thread[row->key.thread],
                   row->amount.weight);
-        tally_add(context, &threads, row->key.thread, row->amount.weight);
+        tally_add(context, &threads, context->analysis->latest_thread[row->key.thread],
+                  row->amount.weight);
     }
     struct ranked method = take_largest(&methods);
     evidence.at_method = method.weight;

@@ -44,7 +44,8 @@ static void judge_group(struct context *context, const struct rule *rule, uint32
                               .site = evidence.site + 1,
                               .method = rule->choose ? context->subject : method,
                               .view = &views[rule->view]};
-    if (!rule->judge(context, &evidence, &finding) || finding.nanos < LEAST_AT_STAKE)
+    if (evidence.weight < (view_is_time(finding.view) ? LEAST_AT_STAKE : 0) ||
+        !rule->judge(context, &evidence, &finding))
         return;
     if (ranking_is_uneven(evidence.uneven, evidence.weight))
         finding_say(&finding, " The samples are uneven, so this share is in doubt.");
@@ -92,16 +93,30 @@ static void apply_to_jvms(struct context *context, const struct rule *rule,
     }
 }
 
-static void sum_rows(struct context *context) {
+#define ALL_PROGRAMS UINT32_MAX
+
+/* Limits the context to the JVMs of one name, since a build's JVMs have little in common. */
+static void choose_program(struct context *context, uint32_t name) {
+    size_t count;
+    const struct jvm *jvms = profile_jvms(context->profile, &count);
+    context->recorded = context->application_cpu = context->busy = 0;
+    context->cpu = context->gc_cpu = context->cpu_waits = 0;
+    for (size_t i = 0; i < count; i++)
+        if (name == ALL_PROGRAMS || jvms[i].name == name)
+            context->recorded = saturating_add(context->recorded, jvms[i].recorded_nanos);
     for (size_t row = 0; row < context->row_count; row++) {
         struct row_key key = context->rows[row].key;
+        context->is_explained[row] =
+            name != ALL_PROGRAMS && profile_jvm_of(context->profile, key)->name != name;
+        if (context->is_explained[row])
+            continue;
         struct row_facts facts = context->analysis->rows[row];
         uint64_t weight = context->rows[row].amount.weight;
         bool is_running = row_is_running(context, row);
         context->cpu = saturating_add(context->cpu, is_running ? weight : 0);
         context->cpu_waits =
             saturating_add(context->cpu_waits, row_waits_for_cpu(context, row) ? weight : 0);
-        context->ends_tasks[key.thread] |=
+        context->ends_tasks[context->analysis->latest_thread[key.thread]] |=
             facts.purpose == PURPOSE_IDLE && facts.flags & ROLE_AWAITS_TASK;
         if (row_site_method(context, row) == NO_METHOD) {
             if (is_running && strcmp(profile_name(context->profile, key.vm_tag), "gc") == 0)
@@ -117,12 +132,26 @@ static void sum_rows(struct context *context) {
 
 static void apply_rules(struct context *context, const struct view *view,
                         struct findings *findings) {
-    sum_rows(context);
+    enum { MOST_PROGRAMS = 8, RULE_COUNT = sizeof rules / sizeof(const struct rule *) };
+    size_t count;
+    const struct jvm *jvms = profile_jvms(context->profile, &count);
+    struct map times = {0};
+    struct ranked programs[MOST_PROGRAMS];
+    for (size_t i = 0; i < count; i++)
+        tally_add(context, &times, jvms[i].name, jvms[i].recorded_nanos);
+    count = tally_take_top(&times, programs, MOST_PROGRAMS);
     timing_measure_waits(context);
-    for (size_t i = 0; i < sizeof rules / sizeof(const struct rule *) && !context->is_out_of_memory;
-         i++)
-        if (!view || view->activities & rules[i]->activities)
-            (rules[i]->group ? apply_to_rows : apply_to_jvms)(context, rules[i], findings);
+    for (size_t program = 0; program < count && programs[program].weight >= SHORTEST_RECORDING;
+         program++) {
+        choose_program(context, programs[program].number);
+        for (size_t i = 0; i < RULE_COUNT && !context->is_out_of_memory; i++)
+            if (rules[i]->group && (!view || view->activities & rules[i]->activities))
+                apply_to_rows(context, rules[i], findings);
+    }
+    choose_program(context, ALL_PROGRAMS);
+    for (size_t i = 0; i < RULE_COUNT && !context->is_out_of_memory; i++)
+        if (!rules[i]->group && (!view || view->activities & rules[i]->activities))
+            apply_to_jvms(context, rules[i], findings);
 }
 
 bool findings_find(struct findings *findings, const struct analysis *analysis,

@@ -17,28 +17,34 @@ static uint32_t by_allocating_site(const struct context *context, size_t row) {
     return row_is(context, row, WITH(ALLOC)) ? row_site_method(context, row) : NO_GROUP;
 }
 
-/* At stake are the method's own CPU time, and its share of the collector's. */
+/* At stake are the method's own CPU time, unless another finding has that, and its share of the
+ * collector's. */
 static bool judge_allocation(struct context *context, const struct evidence *evidence,
                              struct finding *finding) {
     uint64_t all = view_total(context, ACTIVITY_ALLOC);
     if (evidence->weight < all / 5 * 2)
         return false;
     finding->nanos = saturating_scale(collector_time(context), evidence->weight, all);
-    for (size_t i = 0; i < context->row_count; i++)
+    uint64_t explained = 0;
+    for (size_t i = 0; i < context->row_count; i++) {
+        uint64_t *sum = context->is_explained[i] ? &explained : &finding->nanos;
         if (row_is_running(context, i) && row_site_method(context, i) == finding->method)
-            finding->nanos = saturating_add(finding->nanos, context->rows[i].amount.weight);
-    finding_say(finding,
-                "%s allocated %s a second, %s of all allocations; the largest part is at %s.",
+            *sum = saturating_add(*sum, context->rows[i].amount.weight);
+    }
+    finding_say(finding, "%s allocated %s a second, %s of %s; the largest part is at %s.",
                 label_of_method(context->profile, finding->method).text,
                 humanize_bytes(saturating_scale(evidence->weight, SECOND, context->recorded)).text,
-                phrase_share(evidence->weight, all).text,
+                phrase_share(evidence->weight, all).text, phrase_whole(context, "all allocations"),
                 label_of_site(context->analysis, evidence->site).text);
-    return context_average(context, finding->nanos) >= 0.05;
+    return context_average(context, saturating_add(finding->nanos, explained)) >= 0.05;
 }
 
-const struct rule allocation_rule = {
-    "allocation-rate",           WITH(ALLOC) | ON_CPU,         VIEW_ALLOC,
-    .group = by_allocating_site, .least_rate = 100 * MEGABYTE, judge_allocation};
+const struct rule allocation_rule = {"allocation-rate",
+                                     WITH(ALLOC),
+                                     VIEW_ALLOC,
+                                     .group = by_allocating_site,
+                                     .least_rate = 100 * MEGABYTE,
+                                     judge_allocation};
 
 static uint32_t by_live_site(const struct context *context, size_t row) {
     return row_is(context, row, WITH(LIVE)) ? row_site_method(context, row) : NO_GROUP;
@@ -50,10 +56,11 @@ static bool judge_live(struct context *context, const struct evidence *evidence,
     uint64_t all = view_total(context, ACTIVITY_LIVE);
     finding->nanos = context->recorded;
     finding_say(finding,
-                "%s allocated %s that outlived a collection, %s of all that did; the "
+                "%s allocated %s that outlived a collection, %s of %s; the "
                 "largest part is at %s.",
                 label_of_method(context->profile, finding->method).text,
                 humanize_bytes(evidence->weight).text, phrase_share(evidence->weight, all).text,
+                phrase_whole(context, "all that did"),
                 label_of_site(context->analysis, evidence->site).text);
     return evidence->weight >= 4 * MEGABYTE && evidence->weight >= all / 10 * 3;
 }
@@ -140,7 +147,8 @@ static enum verdict judge_trend(const struct heap *heap, uint64_t started,
                                 struct finding *finding) {
     const struct heap_reading *readings = (const struct heap_reading *)heap->readings.data;
     size_t count = heap->readings.size / sizeof *readings, third = count / 3;
-    if (third < (heap->is_exact ? 1 : 4) || readings[count - third].time <= readings[0].time)
+    if (third < (heap->is_exact ? 1 : 4) || readings[count - third].time <= readings[0].time ||
+        readings[count - 1].time - readings[0].time < 4 * SECOND)
         return UNKNOWN;
     uint64_t first = least_bytes(readings, 0, third),
              middle = least_bytes(readings, third, count - third),

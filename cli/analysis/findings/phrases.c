@@ -43,3 +43,10 @@ void finding_say_saturation(const struct context *context, const struct evidence
         finding_say(finding, " All %" PRIu32 " threads of %.60s were busy.", pool->threads,
                     analysis_text(context->analysis, pool->name));
 }
+
+const char *phrase_whole(const struct context *context, const char *whole) {
+    const struct selection *selection = &context->profile->selection;
+    struct selection filters = *selection;
+    filters.range = (struct range){0};
+    return selection_is_narrow(&filters) || selection->state ? "what the filters select" : whole;
+}

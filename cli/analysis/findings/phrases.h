@@ -19,3 +19,6 @@ bool is_saturated(const struct context *context, const struct evidence *evidence
 /* Adds a sentence if so. */
 void finding_say_saturation(const struct context *context, const struct evidence *evidence,
                             struct finding *finding);
+
+/* What a share is of: `whole`, unless filters have left out part of that. */
+const char *phrase_whole(const struct context *context, const char *whole);

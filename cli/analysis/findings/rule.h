@@ -15,18 +15,18 @@ struct context {
     const struct profile *profile;
     const struct row *rows;
     size_t row_count;
-    uint64_t recorded;        /* Summed over the JVMs, so that rates are for one. */
+    uint64_t recorded;        /* Summed over the JVMs of one program, so that rates are for one. */
     uint64_t application_cpu; /* Of the threads that run Java code. */
     uint64_t busy;            /* That, and the waits that are certainly part of their work. */
     uint64_t cpu, gc_cpu, cpu_waits; /* Of all threads. */
     struct wait_lengths *lengths;    /* For each row. */
     bool *ends_tasks;                /* For each thread: it was seen waiting for its next task. */
-    bool *is_explained;              /* For each row: an earlier rule has made a finding of it. */
-    bool *is_chosen;                 /* For each row: it is part of the current evidence. */
-    bool *has_subject;               /* For each row: its stack has the subject. */
-    uint32_t subject;                /* The method that the current rule's `choose` returned. */
-    bool has_explicit_gc;            /* A finding has put most of the pauses down to System.gc. */
-    bool lacks_collections;          /* As in struct findings. */
+    bool *is_explained;     /* For each row: it is in a finding already, or of another program. */
+    bool *is_chosen;        /* For each row: it is part of the current evidence. */
+    bool *has_subject;      /* For each row: its stack has the subject. */
+    uint32_t subject;       /* The method that the current rule's `choose` returned. */
+    bool has_explicit_gc;   /* A finding has put most of the pauses down to System.gc. */
+    bool lacks_collections; /* As in struct findings. */
     bool is_out_of_memory;
 };
 

@@ -123,13 +123,12 @@ static uint32_t by_database_call(const struct context *context, size_t row) {
 static bool judge_database(struct context *context, const struct evidence *evidence,
                            struct finding *finding) {
     bool is_brief = evidence->lengths.brief > evidence->weight / 5;
-    finding_say(finding,
-                "%s: %s threads on average were in this method's calls to a database, %s of the "
-                "busy time%s",
-                label_of_site(context->analysis, evidence->site).text,
-                phrase_average(context, evidence->weight).text,
-                phrase_share(evidence->weight, context->busy).text,
-                is_brief ? ", in many short round trips." : ".");
+    finding_say(
+        finding, "%s: %s threads on average were in this method's calls to a database, %s of %s%s",
+        label_of_site(context->analysis, evidence->site).text,
+        phrase_average(context, evidence->weight).text,
+        phrase_share(evidence->weight, context->busy).text, phrase_whole(context, "the busy time"),
+        is_brief ? ", in many short round trips." : ".");
     finding_say_saturation(context, evidence, finding);
     return evidence->weight > context->busy / 5 * 2 &&
            evidence->lengths.lengthy < evidence->weight / 2 &&
@@ -171,11 +170,14 @@ static bool judge_slow_wait(struct context *context, const struct evidence *evid
                             struct finding *finding) {
     struct row_facts facts = evidence->facts;
     double threads = context_average(context, evidence->weight);
-    bool is_many =
-        evidence->weight > context->busy / 5 * 2 &&
-        (facts.operation == OPERATION_DATABASE || facts.wait == WAIT_FILE_SYNC ||
-         (is_saturated(context, evidence) && evidence->in_short_tasks) ||
-         (threads >= (typical_length(evidence) ? 4 : 1) && facts.flags & ROLE_RUNS_REQUEST));
+    bool is_many = evidence->weight > context->busy / 5 * 2 &&
+                   (facts.operation == OPERATION_DATABASE || facts.wait == WAIT_FILE_SYNC ||
+                    (is_saturated(context, evidence) && evidence->in_short_tasks) ||
+                    ((threads >= (typical_length(evidence) ? 4 : 1) ||
+                      context_average(context, evidence->in_thread) >= 0.7) &&
+                     facts.flags & ROLE_RUNS_REQUEST));
+    if (facts.wait == WAIT_PROCESS && context->profile->jvms.keys.count > 1)
+        return false; /* The child is probably one of the others. */
     bool blocks_loop = facts.flags & ROLE_EVENT_LOOP;
     if (!blocks_loop &&
         (!is_part_of_work(evidence) || (typical_length(evidence) < SLOW_WAIT && !is_many)))

@@ -87,7 +87,7 @@ static bool rank_threads(struct top_table *table) {
         return false;
     for (size_t i = 0; i < row_count; i++)
         if (!table->is_idle[i])
-            ranking_add(&table->threads[rows[i].key.thread],
+            ranking_add(&table->threads[table->latest_thread[rows[i].key.thread]],
                         folded_weigh(&table->lines, rows[i].amount));
     table->thread_count = ranking_sort(table->threads, count);
     return true;
@@ -103,6 +103,8 @@ static bool mark_idle(struct top_table *table) {
     for (size_t i = 0; fits && !table->state->shows_idle && i < count; i++)
         if ((table->is_idle[i] = analysis_is_idle(&analysis, i)))
             table->idle_weight = saturating_add(table->idle_weight, rows[i].amount.weight);
+    table->latest_thread = analysis.latest_thread;
+    analysis.latest_thread = NULL;
     analysis_free(&analysis);
     return fits;
 }
@@ -139,6 +141,7 @@ void top_table_free(struct top_table *table) {
     free(table->methods);
     free(table->threads);
     free(table->is_idle);
+    free(table->latest_thread);
     free(table->sites.rows);
     analysis_free(&table->analysis);
     profile_free(&table->with_lines);
@@ -197,7 +200,8 @@ struct top_line top_table_totals(const struct top_table *table) {
 
 struct top_line top_table_idle(const struct top_table *table) {
     if (!table->idle_weight)
-        return (struct top_line){""};
+        return line_of("%s",
+                       table->state->shows_idle ? "Threads that wait for work are ranked too" : "");
     return line_of("Idle %s more, in threads that waited for work",
                    folded_humanize(&table->lines, table->idle_weight).text);
 }

@@ -23,6 +23,7 @@ struct top_table {
     struct folded_lines lines; /* Without the idle threads, unless they are shown. */
     bool *is_idle;             /* For each row of the profile that is left out. */
     uint64_t idle_weight;
+    uint32_t *latest_thread; /* As in struct analysis. */
     /* Sites need lines, which would split the methods. So they have a profile of their own. */
     struct profile with_lines;
     struct analysis analysis;

@@ -19,7 +19,7 @@ static void write_path(FILE *out, const struct analysis *analysis, const struct 
     fit_wrap(out, INDENT + strlen(label), finding_path(analysis, finding, skipped).text);
 }
 
-static void write_none(FILE *out, const struct diagnosis *diagnosis) {
+static void write_none(FILE *out, const struct diagnosis *diagnosis, bool has_view) {
     const struct profile *profile = diagnosis->analysis.profile;
     bool lacks_waits = !profile_has_waits(profile);
     fputs("  ", out);
@@ -28,7 +28,8 @@ static void write_none(FILE *out, const struct diagnosis *diagnosis) {
                  ? label_format("None: %s.", diagnosis->findings.obstacle).text
              : lacks_waits ? "None in these samples, which lack the waits (wait=50ms records them)."
                            : "None: nothing in these samples stands out.");
-    if (diagnosis->findings.lacks_collections && !(profile->activities_seen & WITH(LIVE)))
+    if (diagnosis->findings.lacks_collections && !has_view && !diagnosis->provenance.command &&
+        !(profile->activities_seen & WITH(LIVE)))
         fputs("  Too few collections ran to judge memory growth; record --view live can.\n", out);
 }
 
@@ -37,7 +38,7 @@ bool findings_write(const struct printer *printer) {
     FILE *out = printer->out;
     fputs(printer->report->styled ? "\033[1mFindings\033[0m\n" : "Findings\n", out);
     if (!diagnosis->findings.count)
-        write_none(out, diagnosis);
+        write_none(out, diagnosis, printer->report->has_view);
     for (size_t i = 0; i < diagnosis->findings.count; i++) {
         const struct finding *finding = &diagnosis->findings.all[i];
         char *command = finding_command(&diagnosis->analysis, finding, &diagnosis->provenance);

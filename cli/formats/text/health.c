@@ -3,7 +3,7 @@
 #include "cli/base/fit.h"
 #include <string.h>
 
-enum { LABEL_WIDTH = 20 };
+enum { LABEL_WIDTH = 20, LAST_INDENT = 60 };
 
 static bool is_upper(char letter) { return letter >= 'A' && letter <= 'Z'; }
 
@@ -27,7 +27,7 @@ static void write_row(FILE *out, int indent, const char *name, size_t size, stru
         2 + fprintf(out, "%*s %10s", width < LABEL_WIDTH ? LABEL_WIDTH - width : 0, "", value.text);
     if (*share.text || *description)
         width += fprintf(out, " %7s%s", share.text, *description ? "  " : "");
-    fit_wrap(out, width < FIT_COLUMNS / 4 * 3 ? (size_t)width : FIT_COLUMNS / 4 * 3, description);
+    fit_wrap(out, width < LAST_INDENT ? (size_t)width : LAST_INDENT, description);
 }
 
 static bool same_group(const struct profile *profile, const struct health *a,

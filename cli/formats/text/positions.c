@@ -33,7 +33,11 @@ static uint64_t marked_weight(const struct profile *profile) {
 
 void positions_write_note(FILE *out, const struct profile *profile, bool is_row) {
     uint64_t marked = profile_failed(profile) ? 0 : marked_weight(profile);
-    if (marked)
+    uint64_t running = 0;
+    for (int activity = 0; activity < ACTIVITY_COUNT; activity++)
+        if (1U << activity & ON_CPU)
+            running = saturating_add(running, profile->parts[SIDE_AFTER][activity].weight);
+    if (marked > running / 100)
         printer_row(out, is_row ? "Inlining" : NULL,
                     "%s of the time is in code that was compiled without positions, as before an "
                     "attach. It is shown as [METHOD" OR_INLINED_SUFFIX

@@ -2,6 +2,7 @@
 
 #include "cli/formats/diagnosis.h"
 #include <stdlib.h>
+#include <string.h>
 
 static bool add(struct site_tables *tables, const struct report *report, struct site_table table) {
     const struct analysis *analysis = &report->diagnosis->analysis;
@@ -46,6 +47,18 @@ void site_tables_free(struct site_tables *tables) {
         free(tables->all[i].ranking.rows);
 }
 
+/* A label that is too long has its action on a line of its own, so that both stay whole. */
+static void write_label(const struct printer *printer, uint32_t site, int column) {
+    size_t room = printer_room(printer, column);
+    struct label label = label_of_site(&printer->report->diagnosis->analysis, site);
+    char *arrow = strlen(label.text) > room ? strstr(label.text, SITE_ARROW) : NULL;
+    if (arrow)
+        *arrow = '\0';
+    fprintf(printer->out, "%s\n", fit_text(label.text, room).text);
+    if (arrow)
+        fprintf(printer->out, "%*s%s\n", column + 2, "", fit_text(arrow + 1, room - 2).text);
+}
+
 static void write_table(const struct printer *printer, const struct site_table *table,
                         size_t most) {
     const struct ranking *ranking = &table->ranking;
@@ -62,10 +75,7 @@ static void write_table(const struct printer *printer, const struct site_table *
         int used = fprintf(printer->out, "  %9s %7s  ",
                            folded_humanize(&table->measure, site->weight).text,
                            ranking_share(site, site->weight, ranking->total).text);
-        fprintf(printer->out, "%s\n",
-                site_fit(&printer->report->diagnosis->analysis, site->number,
-                         printer_room(printer, used))
-                    .text);
+        write_label(printer, site->number, used);
     }
 }
 

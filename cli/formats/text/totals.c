@@ -131,7 +131,7 @@ static uint64_t mean_poll_period(const struct profile *profile, uint64_t polls) 
 static void write_delayed_polls(FILE *out, const struct profile *profile, bool is_row) {
     uint64_t polls = profile_health_value(profile, "looks"),
              delayed = profile_health_value(profile, "looksLate");
-    if (!delayed || !(selection_activities(&profile->selection) & OFF_CPU))
+    if (delayed <= polls / 100 || !(selection_activities(&profile->selection) & OFF_CPU))
         return;
     uint64_t interval = min_nonzero(profile->intervals[INTERVAL_NATIVE].smallest,
                                     profile->intervals[INTERVAL_WAIT].smallest);

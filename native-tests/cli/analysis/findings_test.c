@@ -52,6 +52,18 @@ TEST(even_short_waits_are_a_finding_on_an_event_loop) {
     assert_contains(scenario_prose(""), "in many short waits. That blocks an event loop");
 }
 
+TEST(short_waits_that_fill_a_task_are_a_finding) {
+    ADD("task", EXECUTOR "org/apache/spark/scheduler/Task.run|shop/Geo.find@11" SLEEP,
+        STATE_SLEEPING, .each = 5, .every = 6);
+    assert_contains(scenario_prose(""), "1. Geo.find:11 → sleep: 0.83 threads");
+}
+
+TEST(a_share_of_a_selection_says_so) {
+    ADD("work", THREAD "shop/Job.run|shop/Job.sum@2", .each = 10, .every = 20);
+    assert_contains(scenario_prose("--include *.sum"),
+                    "used 0.50 CPUs, 100% of what the filters select");
+}
+
 TEST(a_deadlock_says_that_it_lasted_throughout) {
     ADD("http", REQUEST "shop/Bank.move@20", STATE_MONITOR, .threads = 2);
     assert_contains(scenario_prose(""),
@@ -276,6 +288,8 @@ int main(void) {
         scenario_test(a_fast_backend_is_no_finding_but_many_queries_are),
         scenario_test(loops_that_sleep_or_generate_load_are_no_finding),
         scenario_test(even_short_waits_are_a_finding_on_an_event_loop),
+        scenario_test(short_waits_that_fill_a_task_are_a_finding),
+        scenario_test(a_share_of_a_selection_says_so),
         scenario_test(a_deadlock_says_that_it_lasted_throughout),
         scenario_test(an_exhausted_pool_names_what_its_other_users_did),
         scenario_test(a_lock_that_a_periodic_job_holds_names_the_job),

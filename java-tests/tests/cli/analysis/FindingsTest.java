@@ -28,7 +28,7 @@ class FindingsTest {
         String slow = findings(new Jvm(Jdk.usual(), "Ailing", ailment + ":200", 4).sampled("wait=50ms").record());
         String quick = findings(new Jvm(Jdk.usual(), "Ailing", ailment + ":5", 4).sampled("wait=50ms").record());
 
-        Matcher length = Pattern.compile("Ailing.callBackend:13 \\S sleep: .*? about (\\d+) ms at a time").matcher(slow);
+        Matcher length = Pattern.compile("callBackend:13 \\S sleep: .*? about (\\d+) ms at a time").matcher(slow);
         assertTrue(length.find(), slow);
         // A second holds five or six beginnings of such waits, and the wait for a CPU is apart.
         assertEquals(200, Integer.parseInt(length.group(1)), 50, slow);
@@ -60,6 +60,6 @@ class FindingsTest {
 
     private static Run withSmallEden(Jdk jdk, String ailment) throws Exception {
         String collector = jdk.version() == 8 || jdk.version() == 21 ? "-XX:+UseParallelGC" : "-XX:+UseG1GC";
-        return new Jvm(jdk, "Ailing", ailment, 10).flags(collector, "-Xmx200m", "-Xmn10m").sampled("").record();
+        return new Jvm(jdk, "Ailing", ailment, 13).flags(collector, "-Xmx200m", "-Xmn10m").sampled("").record();
     }
 }
