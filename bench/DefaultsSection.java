@@ -44,6 +44,7 @@ final class DefaultsSection implements Section {
             compare(table, "H2", metered("H2").jar(Project.JARS.resolve("h2.jar")), length);
             compare(table, "Jetty", metered("Jetty"), length);
             compare(table, "Nothing but allocation", metered("Churn"), length);
+            compare(table, "The same, of 8 kB arrays", metered("Churn").flags("-Dlongs=1024"), length);
         }
     }
 

@@ -1,5 +1,6 @@
-/** Does nothing but allocate small objects, 40 frames deep. A step is 32 MB. */
+/** Does nothing but allocate objects, 40 frames deep: small ones, unless -Dlongs=N says. A step is 32 MB. */
 public final class Churn {
+    static final int LONGS = Integer.getInteger("longs", 6);
     static Object sink;
 
     static void descend(int depth) {
@@ -7,7 +8,7 @@ public final class Churn {
             descend(depth - 1);
             return;
         }
-        for (int i = 0; i < 500_000; i++) sink = new long[6];
+        for (int i = 0; i < 4_000_000 / (LONGS + 2); i++) sink = new long[LONGS];
     }
 
     public static void main(String[] args) throws InterruptedException {
