@@ -1,4 +1,5 @@
 import java.lang.management.ManagementFactory;
+import java.lang.management.ThreadMXBean;
 
 /** Repeats one step on a thread named "work", then prints the CPU time that the thread used. */
 public final class Work {
@@ -9,7 +10,12 @@ public final class Work {
     }
 
     public static long cpuNanos() {
-        return ManagementFactory.getThreadMXBean().getCurrentThreadCpuTime();
+        return Clock.THREADS.getCurrentThreadCpuTime();
+    }
+
+    /** Looking the bean up runs a stream, which would be part of the time that is measured. */
+    private static final class Clock {
+        static final ThreadMXBean THREADS = ManagementFactory.getThreadMXBean();
     }
 
     /** args[0] is the duration in seconds: of the thread's CPU time with -Dwork.cpu=true. */

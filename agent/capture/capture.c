@@ -262,7 +262,7 @@ static void charge_cpu_time(struct capture *capture, struct thread *thread, stru
 }
 
 static void handle(struct capture *capture, struct thread *thread, const siginfo_t *info,
-                   const ucontext_t *context) {
+                   const ucontext_t *context, int64_t entered) {
     int64_t cpu = now_cpu(0); /* First, since the kernel may preempt the thread in this call. */
     struct sample sample = {.time = now(), .thread = threads_index(thread), .state = STATE_RUNNING};
     struct signal_reading reading = read_signal(capture, thread, info, cpu);
@@ -274,7 +274,7 @@ static void handle(struct capture *capture, struct thread *thread, const siginfo
     }
     /* The wall clock is cheaper to read, and as good unless the thread was preempted. */
     const int64_t may_hold_preemption = 50 * MICROSECOND;
-    int64_t elapsed = now() - sample.time;
+    int64_t elapsed = now() - entered;
     health_add(HEALTH_handlerTime, elapsed < may_hold_preemption ? elapsed : now_cpu(0) - cpu);
 }
 
@@ -282,13 +282,14 @@ void capture_handler(int signal, siginfo_t *info, void *context) {
     (void)signal;
     int saved_errno = errno;
     struct capture *capture = capture_enter();
+    int64_t entered = capture ? now() : 0;
     struct thread *thread = capture ? threads_find((pid_t)syscall(SYS_gettid)) : NULL;
     if (thread) {
         thread->is_in_handler =
             /* Before has_timer is read. timers_disarm clears has_timer and then reads this flag. */
             true;
         if (thread->has_timer)
-            handle(capture, thread, info, context);
+            handle(capture, thread, info, context, entered);
         atomic_store_explicit(&thread->is_in_handler, false, memory_order_release);
     }
     capture_leave();

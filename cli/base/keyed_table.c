@@ -15,7 +15,8 @@ uint32_t keyed_add(struct keyed_table *table, const void *key, size_t key_size, 
 const void *keyed_rows(const struct keyed_table *table, size_t *count) {
     if (count)
         *count = table->keys.count;
-    return table->rows.data;
+    static const max_align_t no_rows; /* Adding even 0 to a null pointer is undefined. */
+    return table->rows.data ? (const void *)table->rows.data : &no_rows;
 }
 
 void keyed_free(struct keyed_table *table) {
