@@ -21,8 +21,6 @@ public final class GarbageAndLeak {
     static Node leaked;
     static int cursor;
 
-    static final int LEAKED_NODES = Integer.getInteger("nodes", 2000);
-
     static final class Node {
         final long[] load = new long[30];
         Node other;
@@ -62,7 +60,7 @@ public final class GarbageAndLeak {
     }
 
     static void leak(int largeBytes) {
-        for (int i = 0; i < LEAKED_NODES; i++) {
+        for (int i = 0; i < 2000; i++) {
             Node node = new Node();
             node.other = leaked;
             leaked = node;

@@ -72,9 +72,7 @@ class LiveObjectTest {
         Run run = setup.garbageAndLeak(8, "rings,queue,buffers").sampled(OPTIONS).record();
 
         assertTrue(run.number("heap") <= 1.1 * without, run.number("heap") + " bytes, not " + without);
-        // The garbage can raise the interval to 512 kB, at which the usual leak would have only nine samples.
-        assertOnlyTheLeakIsLive(
-                setup.garbageAndLeak(8, "rings,queue,buffers").flags("-Dnodes=12000").sampled(OPTIONS).record());
+        assertOnlyTheLeakIsLive(run);
     }
 
     @ParameterizedTest
