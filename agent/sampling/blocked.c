@@ -11,6 +11,7 @@
 #include "agent/base/proc_task.h"
 #include "agent/hotspot/java_thread.h"
 #include "agent/sampling/blocked_location.h"
+#include "agent/sampling/blocked_period.h"
 #include "agent/sampling/preemption.h"
 #include "agent/sampling/run_delay.h"
 #include "common/hash.h"
@@ -49,19 +50,6 @@ struct poll_entry {
     int64_t next_update;   /* When to update the account even if the signature is the same. */
 };
 
-/* A time during which a thread is found blocked with one state, stack and context. It may run
- * between the polls. */
-struct blocked_period {
-    enum thread_state state;
-    struct context context;
-    struct blocked_stack *stack; /* NULL if the options need none. */
-    int64_t found_at;            /* 0 if the thread has never been found blocked. */
-    int64_t start, end, weight;  /* The part of the period that is not yet queued. */
-    int64_t waits;               /* How many waits began in that part. */
-};
-
-enum remainder_kind { REMAINDER_IN_NATIVE, REMAINDER_WAIT, REMAINDER_WAKE_DELAY, REMAINDER_KINDS };
-
 struct account {
     int64_t time, cpu; /* The wall clock and the thread's CPU clock at the last update. */
     /* Time off the CPU that has gone neither to a stack nor to `preemption`. Negative if too much
@@ -70,10 +58,8 @@ struct account {
     int64_t unattributed;
     struct run_delay run_delay;
     int64_t delay_read_at, delay_read_cpu; /* The two clocks when run_delay was last read. */
-    int64_t wake_delay; /* How much of the blocked time not yet queued was a wait for a CPU. */
     struct preemption preemption;
-    int64_t remainder[REMAINDER_KINDS]; /* Of periods too short for a sample. */
-    unsigned polls_running;             /* That found it to have run, since one found it blocked. */
+    unsigned polls_running; /* That found it to have run, since one found it blocked. */
     int64_t estimate, estimate_deadline; /* See open_account. */
     bool is_blocked, is_preempted;
     bool is_woken;                /* It counts as blocked, but is known to wait for a CPU. */
@@ -116,55 +102,10 @@ static bool queue_has_room(const struct blocked *blocked) {
     return queue_backlog(&blocked->capture->queue) < blocked->capture->queue.capacity / 2;
 }
 
-/* Unless `is_complete`, parts that are well short of their interval are added up, and the stack of
- * the part that completes an interval gets that interval. */
-static void queue_part(struct blocked *blocked, uint32_t index, struct sample part,
-                       bool is_complete) {
-    struct account *account = &blocked->accounts[index];
-    int64_t *remainder =
-        &account->remainder[part.state == STATE_IN_NATIVE         ? REMAINDER_IN_NATIVE
-                            : part.state == STATE_WAITING_FOR_CPU ? REMAINDER_WAKE_DELAY
-                                                                  : REMAINDER_WAIT];
-    int64_t interval = blocked_location_interval(blocked->options, part.state);
-    if (!account->period.stack || !interval)
-        return;
-    if (is_complete || part.weight < interval - blocked_interval(blocked) / 2) {
-        *remainder += part.weight;
-        part.weight = is_complete ? *remainder : *remainder >= interval ? interval : 0;
-        *remainder -= part.weight;
-    }
-    if (part.weight <= 0)
-        return;
-    part.thread = index;
-    if (part.state == STATE_WAITING_FOR_CPU)
-        part.place = PLACE_WHOLE;
-    else
-        part.waits = (uint16_t)min_i64(account->period.waits, UINT16_MAX);
-    part.context = account->period.context;
-    capture_submit(blocked->capture, &part, &account->period.stack->walk);
-}
-
-/* Queues the part of the period that is not yet queued. */
 static void queue_period(struct blocked *blocked, uint32_t index, bool is_complete) {
-    struct account *account = &blocked->accounts[index];
-    struct blocked_period *period = &account->period;
-    int64_t delay = max_i64(min_i64(account->wake_delay, period->weight), 0);
-    int64_t span = period->end - period->start, delay_span = min_i64(delay, span);
-    queue_part(blocked, index,
-               (struct sample){.time = period->start,
-                               .span = span - delay_span,
-                               .weight = period->weight - delay,
-                               .state = period->state},
-               is_complete);
-    queue_part(blocked, index,
-               (struct sample){.time = period->end - delay_span,
-                               .span = delay_span,
-                               .weight = delay,
-                               .state = STATE_WAITING_FOR_CPU},
-               is_complete);
-    account->wake_delay -= delay;
-    period->start = period->end;
-    period->weight = period->waits = 0;
+    struct blocked_period_job job = {blocked->capture, blocked->options, blocked_interval(blocked),
+                                     index};
+    blocked_period_queue(&blocked->accounts[index].period, &job, is_complete);
 }
 
 static struct preemption_job preemption_job(struct blocked *blocked, uint32_t index) {
@@ -216,7 +157,7 @@ static void read_run_delay(const struct blocked *blocked, struct account *accoun
     else
         parts.after_preemption = run_delay_take(&account->run_delay, tid);
     attribute_to_preemption(account, parts.after_preemption);
-    account->wake_delay += parts.after_wakeup;
+    account->period.wake_delay += parts.after_wakeup;
     account->delay_read_at = account->time;
     account->delay_read_cpu = account->cpu;
 }
@@ -228,7 +169,7 @@ static void count_ongoing_wait(struct account *account, int64_t duration) {
     if (account->cpu != account->delay_read_cpu)
         return;
     if (account->is_blocked)
-        account->wake_delay += duration;
+        account->period.wake_delay += duration;
     else
         attribute_to_preemption(account, duration);
     run_delay_anticipate(&account->run_delay, duration);
@@ -308,15 +249,11 @@ static void move_to(struct blocked *blocked, uint32_t index, struct blocked_loca
     struct blocked_stack *stack = found->has_stack ? hold_stack(blocked, &found->stack) : NULL;
     if (stack && !found->lacks_leaf && blocked->options->wait)
         blocked_stack_table_remember(&blocked->stacks, stack);
-    if (!was_blocked || stack != period->stack || found->state != period->state ||
-        !context_equal(&found->context, &period->context)) {
+    if (!was_blocked || !blocked_period_matches(period, found, stack)) {
         if (was_blocked)
             queue_period(blocked, index, false);
-        period->state = found->state;
-        period->context = found->context;
-        period->found_at = account->time;
-        period->start = max_i64(period->end, account->time - max_i64(account->unattributed, 0));
-        period->waits = 1;
+        blocked_period_begin(period, found, account->time,
+                             account->time - max_i64(account->unattributed, 0));
     } else {
         period->waits += wakeups;
     }
@@ -382,7 +319,7 @@ static void update_account(struct blocked *blocked, uint32_t index, uint64_t sig
         /* The time since the last update may hold a wait that the run delay does not have yet. */
         attribute_to_preemption(account,
                                 max_i64(account->unattributed - (time - last_update - ran), 0));
-        account->wake_delay = 0;
+        account->period.wake_delay = 0;
     }
     /* A wait that goes on is held back, since its end may bring a signal with its stack. */
     queue_preemption(blocked, index,
