@@ -10,10 +10,12 @@ struct emulator {
     uintptr_t stack_low, stack_high;     /* Loads give 0 outside the stack */
     uintptr_t thread_low, thread_high;   /* and outside the JavaThread. */
     uintptr_t target;                    /* Where the last STEP_BRANCH would have gone. */
-    int32_t
-        /* If the last STEP_JUMP_COMPUTED took its target from memory, the operand's offset; else
-         * 0. */
-        slot;
+    /* If the last STEP_JUMP_COMPUTED took its target from memory, the operand's offset; else 0. */
+    int32_t slot;
+    /* The register that the previous instruction popped, or NULL. */
+    const uintptr_t *popped;
+    /* Whether the last STEP_JUMP_COMPUTED went to an address that had just been popped. */
+    bool is_return;
     unsigned store_count;
     struct {
         uintptr_t address, value;

@@ -154,12 +154,14 @@ static void move_data(struct emulator *cpu, const struct instruction *in) {
     }
 }
 
-static enum step do_group_5(struct emulator *cpu, const struct instruction *in) {
+static enum step do_group_5(struct emulator *cpu, const struct instruction *in,
+                            const uintptr_t *popped) {
     if (in->reg == CALL_RM)
         return STEP_CALL;
     if (in->reg == JUMP_RM) {
         cpu->registers[ARCH_PC] = in->in_memory ? 0 : read_rm(cpu, in);
         cpu->slot = in->in_memory ? in->displacement : 0;
+        cpu->is_return = !in->in_memory && reg(cpu, in->base) == popped;
         return STEP_JUMP_COMPUTED;
     }
     if (in->reg == PUSH_RM)
@@ -180,6 +182,8 @@ enum step emulator_step(struct emulator *cpu) {
     if (!decode(*pc, &in))
         return STEP_STUCK;
     *pc += in.length;
+    const uintptr_t *popped = cpu->popped;
+    cpu->popped = NULL;
     switch (family_of(in.opcode)) {
     case PUSH_REG:
         push(cpu, *reg(cpu, in.base));
@@ -192,6 +196,7 @@ enum step emulator_step(struct emulator *cpu) {
     case POP_REG:
     case POP_RM:
         write_rm(cpu, &in, pop(cpu));
+        cpu->popped = in.in_memory ? NULL : reg(cpu, in.base);
         return STEP_PLAIN;
     case POP_FLAGS:
         pop(cpu);
@@ -216,7 +221,7 @@ enum step emulator_step(struct emulator *cpu) {
         *pc = pop(cpu);
         return STEP_RETURN;
     case GROUP_5:
-        return do_group_5(cpu, &in);
+        return do_group_5(cpu, &in, popped);
     case BREAKPOINT:
     case HALT:
     case UNDEFINED:

@@ -56,6 +56,10 @@ ROUTINE(returns_to_data, "pushq $0x1234; ret");
 /* A stub with a frame of 32 bytes that does not return, like the one for deoptimisation. */
 ROUTINE(leaves_by_another_way, "push %rbp; sub $16, %rsp; call frameless; ud2");
 
+/* As C1's stub for an exception from a callee, it replaces its return address and jumps there. */
+ROUTINE(jumps_to_a_handler, "push %rbp; mov %rsp, %rbp; call frameless; mov %rax, 8(%rbp);"
+                            "leave; pop %rcx; jmp *%rcx");
+
 /* A compiled method, with the handler that its callee returns to once it is to be deoptimised. */
 ROUTINE(compiled, "call frameless; call 1f; 1: subq $5, (%rsp); jmp linked");
 
@@ -185,6 +189,25 @@ TEST(a_stub_that_never_returns_has_a_caller_before_its_frame_is_complete) {
     modules_stop();
 }
 
+TEST(a_stale_return_address_in_the_callers_frame_is_not_taken_for_the_caller) {
+    fault_guard_install();
+    assert_true(modules_start(NULL));
+    const uintptr_t entry = (uintptr_t)jumps_to_a_handler, after_call = entry + 9;
+    const struct blob blob = {
+        .start = entry, .end = entry + 17, .frame_size = 16, .kind = BLOB_STUB};
+    uintptr_t words[12] = {[4] = (uintptr_t)__builtin_return_address(0), after_call};
+    struct stack stack = {.low = (uintptr_t)words, .high = (uintptr_t)(words + COUNT_OF(words))};
+    static struct emulation emulation;
+    emulation = (struct emulation){
+        .stack = &stack, .start = {after_call, (uintptr_t)&words[3], (uintptr_t)&words[3]}};
+    struct position found;
+
+    assert_int_equal(emulation_routine(&emulation, &blob, &found), FOUND_CALLER);
+    assert_int_equal(found.pc, words[4]);
+    assert_int_equal(found.sp, (uintptr_t)&words[5]);
+    modules_stop();
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(the_caller_is_found_with_a_frame_or_without),
@@ -196,6 +219,7 @@ int main(void) {
         cmocka_unit_test(no_caller_is_made_up_and_the_stack_is_never_written),
         cmocka_unit_test(a_frame_in_its_deoptimisation_handler_is_not_its_own_caller),
         cmocka_unit_test(a_stub_that_never_returns_has_a_caller_before_its_frame_is_complete),
+        cmocka_unit_test(a_stale_return_address_in_the_callers_frame_is_not_taken_for_the_caller),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
