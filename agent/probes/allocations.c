@@ -68,7 +68,7 @@ void JNICALL allocations_on_sample(jvmtiEnv *ti, JNIEnv *jni, jthread thread, jo
     if (current_thread_random() * jvm_chance >= chance)
         return;
     int64_t weight = llround((double)size / chance);
-    weight *= throttle_admit(SOURCE_alloc, mean, weight, time);
+    weight *= throttle_admit(SOURCE_alloc, mean, weight * live_priority(size), time);
     if (!weight)
         return;
     char name[CLASS_NAME_SIZE];

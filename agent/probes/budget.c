@@ -18,7 +18,7 @@ static double debt_per_level(const struct budget *budget) {
 }
 
 struct budget budget_new(int64_t unit) {
-    return (struct budget){.unit = unit, .level = MIN_LEVEL};
+    return (struct budget){.unit = unit, .level = MIN_LEVEL, .position = 1};
 }
 
 void budget_earn(struct budget *budget, int64_t cpu, int64_t elapsed) {
@@ -26,16 +26,42 @@ void budget_earn(struct budget *budget, int64_t cpu, int64_t elapsed) {
     budget->level = fmax(budget->level - earned / debt_per_level(budget), MIN_LEVEL);
 }
 
-void budget_spend(struct budget *budget, int64_t cost) {
+static void charge(struct budget *budget, int64_t cost) {
     budget->cost += (cost - budget->cost) / COSTS_AVERAGED;
     budget->level = fmin(budget->level + (double)cost / debt_per_level(budget), MAX_LEVEL);
 }
 
+void budget_spend(struct budget *budget, int64_t cost) {
+    if (budget->defers_next)
+        budget->deferred = cost;
+    else
+        charge(budget, cost);
+    budget->defers_next = false;
+}
+
+void budget_settle(struct budget *budget) {
+    if (budget->deferred)
+        charge(budget, budget->deferred);
+    budget->deferred = 0;
+}
+
 /* The factor is a whole number, so that it scales a count of events as exactly as their weight. */
-int64_t budget_factor(const struct budget *budget, int64_t weight, double draw) {
+int64_t budget_factor(struct budget *budget, int64_t weight, double draw) {
+    budget->defers_next = false;
     if (budget->level <= 0)
         return 1;
     double threshold = (double)budget->unit * exp2(budget->level);
-    double factor = fmax(round(threshold / (double)max_i64(weight, 1)), 1);
-    return draw * factor < 1 ? (int64_t)factor : 0;
+    double factor = round(threshold / (double)max_i64(weight, 1));
+    if (factor <= 1)
+        return 1;
+    double from = budget->position;
+    budget->position += 1 / factor;
+    int picks = budget->defers_next = from <= budget->pick && budget->pick < budget->position;
+    if (budget->position >= 1) { /* The rest of this event's chance lies in the next stratum. */
+        budget_settle(budget);
+        budget->position -= 1;
+        budget->pick = draw;
+        picks += budget->defers_next = draw < budget->position;
+    }
+    return picks * (int64_t)factor;
 }

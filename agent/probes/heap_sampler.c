@@ -24,11 +24,16 @@ static const struct limits {
 } biased = {4 * MICROSECOND, 32 << 10}, unbiased = {16 * MICROSECOND, 512 << 10},
   optional_biased = {250 * MICROSECOND, 2 << 20}, optional_unbiased = {500 * MICROSECOND, 8 << 20};
 
+/* So many samples, some 10 ms of work, may come too fast before the interval is raised, unless
+ * `alloc` is optional. A second without any earns them again. */
+enum { BURST_SAMPLES = 16384 };
+
 #define LOWERING_DELAY (250 * MILLISECOND)
 
 static _Atomic int64_t min_interval, interval;
 /* When a thread last had so many samples that half the interval would have been too costly. */
 static _Atomic int64_t needed_at;
+static _Atomic int64_t burst_samples;
 
 /* Held while the interval is changed, which can wait for a GC pause. A thread that finds the flag
  * set skips its change instead of waiting. */
@@ -101,9 +106,13 @@ static void adjust_interval(int64_t drawn_with, int64_t time) {
         struct limits limits = current_limits(time);
         int64_t cpu = now_cpu(0), cpu_per_sample = (cpu - self.cpu) / SAMPLES_PER_CHECK;
         self.cpu = cpu;
+        if (time - needed_at > SECOND)
+            burst_samples = 0;
         if (cpu_per_sample < 2 * limits.cpu_per_sample)
             needed_at = time;
-        if (cpu_per_sample < limits.cpu_per_sample)
+        if (cpu_per_sample < limits.cpu_per_sample &&
+            ((burst_samples += SAMPLES_PER_CHECK) > BURST_SAMPLES ||
+             throttle_is_optional(SOURCE_alloc)))
             wanted = max_i64(current, min_i64(drawn_with * 2, limits.interval));
     }
     if (time - needed_at > LOWERING_DELAY)

@@ -8,6 +8,7 @@
 #include "agent/hotspot/heap.h"
 #include "agent/probes/address_tracker.h"
 #include "agent/sampling/thread_discovery.h"
+#include "common/hash.h"
 #include <math.h>
 #include <pthread.h>
 #include <stdlib.h>
@@ -53,6 +54,21 @@ static bool one_in_power_of_two(int level) {
 static double fullness(size_t bytes, unsigned tracked) {
     size_t allowed = bytes_allowed;
     return allowed ? fmax((double)bytes / (double)allowed, (double)tracked / TRACKER_CAPACITY) : 1;
+}
+
+/* Objects are told apart by their size, which takes no call into the JVM. */
+int64_t live_priority(int64_t size) {
+    enum { BUCKETS = 64, REMEMBERED = 8192, HIGHEST = 16 };
+    static _Thread_local struct { uint16_t of_size[BUCKETS], total; } recent;
+    if (!bytes_allowed)
+        return 1;
+    if (recent.total == REMEMBERED) {
+        recent.total = 0;
+        for (size_t i = 0; i < BUCKETS; i++)
+            recent.total += recent.of_size[i] /= 2;
+    }
+    return min_i64(++recent.total / ++recent.of_size[hash_word(0, (uint64_t)size) % BUCKETS],
+                   HIGHEST);
 }
 
 /* Once half of the space is in use, the level rises by one with each further 32nd, so that the

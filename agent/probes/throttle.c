@@ -64,6 +64,7 @@ static void close_accounts(void *of_thread) {
         struct account *account = (struct account *)of_thread + source;
         if (!account->budget.unit)
             continue;
+        budget_settle(&account->budget);
         credit((enum source_id)source, now());
         last_ended[source].unit = account->budget.unit;
         last_ended[source].level = account->budget.level;

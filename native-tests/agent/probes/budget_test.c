@@ -75,6 +75,19 @@ TEST(a_shallow_site_does_not_get_the_weight_of_the_deep_one_before_it) {
     }
 }
 
+/* Independent draws would leave each site with an error of 1 / sqrt(recorded). */
+TEST(runs_of_events_from_one_site_have_little_random_error) {
+    for (int events = 500; events < 520; events++) {
+        struct budget budget = budget_new(UNIT);
+        struct site sites[] = {site_of(events, MICROSECOND, 2 * MICROSECOND, UNIT),
+                               site_of(4000, MICROSECOND, 2 * MICROSECOND, UNIT)};
+        run(&budget, sites, 2, SECOND);
+        double error = fabs((double)sites[0].total / (double)(sites[0].made * UNIT) - 1);
+        assert_true(sites[0].recorded < sites[0].made / 10);
+        assert_true(error < 0.75 / sqrt((double)sites[0].recorded));
+    }
+}
+
 TEST(a_heavy_event_in_a_flood_of_light_ones_is_recorded_as_it_is) {
     struct budget budget = budget_new(UNIT);
     struct site sites[] = {site_of(5000, MICROSECOND, 50 * MICROSECOND, UNIT),
@@ -108,6 +121,7 @@ int main(void) {
         cmocka_unit_test(cheap_events_are_all_recorded),
         cmocka_unit_test(costly_events_take_a_twentieth_of_the_time_and_still_add_up),
         cmocka_unit_test(a_shallow_site_does_not_get_the_weight_of_the_deep_one_before_it),
+        cmocka_unit_test(runs_of_events_from_one_site_have_little_random_error),
         cmocka_unit_test(a_heavy_event_in_a_flood_of_light_ones_is_recorded_as_it_is),
         cmocka_unit_test(a_long_quiet_time_saves_up_for_a_short_burst_only),
         cmocka_unit_test(a_thread_that_only_waits_recovers_its_budget_after_a_flood),
