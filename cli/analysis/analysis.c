@@ -2,7 +2,9 @@
 
 #include "cli/analysis/idle.h"
 #include "cli/analysis/pools.h"
+#include "cli/analysis/short_threads.h"
 #include "cli/analysis/sites.h"
+#include "common/hash.h"
 #include <stdlib.h>
 
 static bool describe_methods(struct analysis *analysis, const struct globs *application) {
@@ -33,12 +35,28 @@ static bool describe_rows(struct analysis *analysis) {
     return fits && !keyed_failed(&analysis->sites);
 }
 
+static bool join_renamed(struct analysis *analysis) {
+    size_t count;
+    const struct thread *threads = profile_threads(analysis->profile, &count);
+    struct map latest = {0};
+    bool fits = (analysis->latest_thread = calloc(count + 1, sizeof(uint32_t))) != NULL;
+    for (size_t i = count; fits && i-- > 0;) {
+        uint64_t key = hash_word(hash_word(0, threads[i].jvm), threads[i].id);
+        uint64_t known = threads[i].id ? map_get(&latest, key) : 0;
+        analysis->latest_thread[i] = (uint32_t)(known ? known - 1 : i);
+        fits = known || map_put(&latest, key, i + 1);
+    }
+    map_free(&latest);
+    return fits;
+}
+
 bool analysis_build(struct analysis *analysis, const struct profile *profile,
                     const struct globs *application) {
     *analysis = (struct analysis){.profile = profile};
     intern_add(&analysis->texts, "", 0);
     return !profile_failed(profile) && describe_methods(analysis, application) &&
-           describe_rows(analysis) && pools_build(analysis) && !analysis->texts.failed;
+           describe_rows(analysis) && join_renamed(analysis) && short_threads_mark_work(analysis) &&
+           pools_build(analysis) && !analysis->texts.failed;
 }
 
 void analysis_free(struct analysis *analysis) {

@@ -107,23 +107,8 @@ static void restore_names(struct analysis *analysis) {
     free(varies);
 }
 
-static bool join_renamed(struct analysis *analysis) {
-    size_t count;
-    const struct thread *threads = profile_threads(analysis->profile, &count);
-    struct map latest = {0};
-    bool fits = (analysis->latest_thread = calloc(count + 1, sizeof(uint32_t))) != NULL;
-    for (size_t i = count; fits && i-- > 0;) {
-        uint64_t key = hash_word(hash_word(0, threads[i].jvm), threads[i].id);
-        uint64_t known = threads[i].id ? map_get(&latest, key) : 0;
-        analysis->latest_thread[i] = (uint32_t)(known ? known - 1 : i);
-        fits = known || map_put(&latest, key, i + 1);
-    }
-    map_free(&latest);
-    return fits;
-}
-
 bool pools_build(struct analysis *analysis) {
-    if (!join_renamed(analysis) || !group_threads(analysis) || !sum_time(analysis))
+    if (!group_threads(analysis) || !sum_time(analysis))
         return false;
     restore_names(analysis);
     return true;

@@ -29,6 +29,7 @@ struct row_key {
 struct row {
     struct row_key key;
     struct amount amount;
+    uint64_t end; /* Of its latest sample, in nanoseconds since 1970; 0 if unknown. */
 };
 
 struct thread {

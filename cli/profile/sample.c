@@ -76,8 +76,12 @@ void sample_add(const struct sample *sample, struct profile *profile) {
     struct row row = {.key = sample->key};
     struct amount amount = sample->amount;
     uint32_t number = keyed_add(&profile->rows, &row.key, sizeof row.key, &row, sizeof row);
-    if (!keyed_failed(&profile->rows))
-        amount_add(&((struct row *)profile->rows.rows.data)[number].amount, amount);
+    if (!keyed_failed(&profile->rows)) {
+        struct row *sum = (struct row *)profile->rows.rows.data + number;
+        uint64_t end = saturating_add(sample->start, sample->span);
+        amount_add(&sum->amount, amount);
+        sum->end = end > sum->end ? end : sum->end;
+    }
     amount_add(&profile->total, amount);
     struct activity_sum *part = &profile->parts[profile->side][row.key.activity];
     part->weight = saturating_add(part->weight, amount.weight);

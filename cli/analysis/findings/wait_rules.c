@@ -147,13 +147,16 @@ static uint32_t by_other_wait(const struct context *context, size_t row) {
 }
 
 /* Outside requests and tasks, a thread may also sleep or wait for a signal between its rounds. */
-static bool is_part_of_work(const struct evidence *evidence) {
+static bool is_part_of_work(const struct context *context, const struct evidence *evidence) {
     struct row_facts facts = evidence->facts;
     if (evidence->in_short_tasks > evidence->weight / 2)
         return true;
     /* Work does not arrive through futures, but results do. No client waits for these. */
     if (facts.wait == WAIT_FUTURE && evidence->threads > 1 &&
         typical_length(evidence) >= 4 * SLOW_WAIT && typical_length(evidence) < LONGEST_MEASURED)
+        return true;
+    /* A pool whose tasks all wait for results may be waiting for tasks in its own queue. */
+    if (facts.wait == WAIT_FUTURE && evidence->threads > 1 && is_saturated(context, evidence))
         return true;
     if (facts.purpose != PURPOSE_WORK || wait_is_for_signal(facts.wait))
         return false;
@@ -180,7 +183,7 @@ static bool judge_slow_wait(struct context *context, const struct evidence *evid
         return false; /* The child is probably one of the others. */
     bool blocks_loop = facts.flags & ROLE_EVENT_LOOP;
     if (!blocks_loop &&
-        (!is_part_of_work(evidence) || (typical_length(evidence) < SLOW_WAIT && !is_many)))
+        (!is_part_of_work(context, evidence) || (typical_length(evidence) < SLOW_WAIT && !is_many)))
         return false;
     say_waits(context, evidence, finding, "");
     if (blocks_loop)

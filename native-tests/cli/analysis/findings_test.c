@@ -191,6 +191,27 @@ TEST(tasks_that_are_stuck_in_a_queue_of_their_own_are_not_idle) {
     assert_contains(scenario_prose(""), "2. QueueWorker.pollAndSend:5 → socket write: 4.0 threads");
 }
 
+TEST(a_pool_whose_tasks_are_all_stuck_on_futures_is_a_finding) {
+    ADD("jobs", EXECUTOR "shop/Report.call@7|java/util/concurrent/FutureTask.get" PARK,
+        STATE_PARKED, .threads = 4);
+    assert_contains(scenario_prose(""), "1. Report.call:7 → ");
+    assert_contains(scenario_prose(""), "All 4 threads of jobs-* were busy.");
+}
+
+TEST(a_wait_near_the_root_is_work_in_threads_that_end_and_idle_in_loops) {
+    ADD("timer", THREAD "shop/Timer.run@3" SLEEP, STATE_SLEEPING, .threads = 8, .each = 300,
+        .every = 300);
+    assert_none();
+    for (unsigned i = 0; i < 30; i++) {
+        char name[32];
+        snprintf(name, sizeof name, "mail-%u", i);
+        ADD(name, THREAD "shop/Mail.run@5" SLEEP, STATE_SLEEPING, .each = 300, .every = 10000,
+            .offset = i * 300);
+    }
+    assert_contains(scenario_prose(""), "1. Mail.run:5 → sleep: 0.90 threads on average waited");
+    assert_null(strstr(scenario_prose("--view wall"), "Timer.run"));
+}
+
 TEST(long_polling_and_a_loop_on_a_fork_join_pool_are_no_finding) {
     ADD("watch",
         THREAD "shop/Config.watch|sun/net/www/protocol/http/HttpURLConnection.getInputStream" READ,
@@ -304,6 +325,8 @@ int main(void) {
         scenario_test(a_thread_that_a_pause_keeps_from_returning_is_not_waiting_for_its_socket),
         scenario_test(a_deadlock_is_no_symptom_of_a_lack_of_cpus),
         scenario_test(tasks_that_are_stuck_in_a_queue_of_their_own_are_not_idle),
+        scenario_test(a_pool_whose_tasks_are_all_stuck_on_futures_is_a_finding),
+        scenario_test(a_wait_near_the_root_is_work_in_threads_that_end_and_idle_in_loops),
         scenario_test(long_polling_and_a_loop_on_a_fork_join_pool_are_no_finding),
         scenario_test(a_gap_between_recordings_makes_no_bursts),
         scenario_test(a_growing_heap_names_the_command_that_finds_the_leak),
