@@ -85,6 +85,10 @@ enum option_sharing {
       "With live: start a young collection when the JVM has had none for some seconds")            \
     X(lock, FINEST, "lock", value_duration, "off", "off", MICROSECOND, HOUR, "1us to 1h, or off",  \
       "Record waits for monitors and java.util.concurrent locks that last this long")              \
+    X(targets, LARGEST, "targets", value_switch, "off", NULL, 0, 0, "no value, on or off",         \
+      "Label a wait in native code with the peer's address or the file's path")                    \
+    X(cpu_load, FINEST, "cpu-load", value_duration, "1s", "off", 100 * MILLISECOND, HOUR,          \
+      "100ms to 1h, or off", "Read the CPU quota and the load of the machine this often")          \
     X(memory, FIXED, "memory", value_size, "64mb", NULL, 8 * MEGABYTE, 64 * GIGABYTE,              \
       "8mb to 64gb", "Cap on the agent's tables and buffers")                                      \
     X(timer, FIXED, "timer", value_word, "auto", NULL, 0, 0, "auto, posix or perf",                \

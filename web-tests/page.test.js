@@ -7,6 +7,7 @@ import "./page/inputs.js";
 import "./page/methods.js";
 import "./page/scopes.js";
 import "./page/search.js";
+import "./page/system.js";
 import "./page/threads.js";
 import "./page/timeline.js";
 import "./page/window.js";

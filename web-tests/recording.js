@@ -32,6 +32,18 @@ export class Recording {
     return this;
   }
 
+  /** Chooses what the waits that follow are for. */
+  io(call = "", descriptor = "", target = "") {
+    this.lines.push(["io", call, descriptor, target]);
+    return this;
+  }
+
+  /** A reading for each second, on two CPUs. Its times are in ms. One period of 100 ms is throttled for each 100 ms. */
+  load(from, to, { process, idle, quota = 0, throttled = 0 }) {
+    for (let at = from; at < to; at++) this.lines.push(["load", nanos(at), process, idle, quota, throttled]);
+    return this;
+  }
+
   scope(from, to) {
     this.lines.push(["scope", nanos(from), nanos(to - from)]);
     return this;

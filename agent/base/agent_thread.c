@@ -125,6 +125,10 @@ bool agent_thread_call_private(void (*work)(void *), void *arg, struct error *er
     return call_with(TABLE_PRIVATE, work, arg, err);
 }
 
+bool agent_thread_call_shared(void (*work)(void *), void *arg, struct error *err) {
+    return call_with(TABLE_SHARED, work, arg, err);
+}
+
 bool agent_thread_is_private(void) { return own_table == TABLE_PRIVATE; }
 
 struct start {

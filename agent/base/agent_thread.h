@@ -25,6 +25,9 @@ bool agent_thread_start(pthread_t *thread, enum descriptor_table table, const ch
  * thread can be started. */
 bool agent_thread_call_private(void (*work)(void *), void *arg, struct error *err);
 
+/* The same with the application's table. The work must open and close nothing. */
+bool agent_thread_call_shared(void (*work)(void *), void *arg, struct error *err);
+
 /* Whether the calling thread has the private table. */
 bool agent_thread_is_private(void);
 

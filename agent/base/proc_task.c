@@ -157,16 +157,19 @@ long proc_task_count_filters(pid_t tid) {
 
 bool proc_task_is_runnable(pid_t tid) { return read_state(tid) == 'R'; }
 
-bool proc_task_read_blocked(pid_t tid, struct position *at, long *call) {
+bool proc_task_read_blocked(pid_t tid, struct position *at, struct system_call *call) {
     char line[256];
-    *call = -1;
+    *call = (struct system_call){.number = -1};
     *at = (struct position){0};
     if (read_line(tid, "syscall", line, sizeof line)) {
         /* "running", or the call and its arguments followed by sp and pc. */
         char *last = strrchr(line, ' ');
         if (!last)
             return false;
-        *call = strtol(line, NULL, 10);
+        char *rest;
+        call->number = strtol(line, &rest, 10);
+        for (size_t i = 0; i < sizeof call->arguments / sizeof *call->arguments; i++)
+            call->arguments[i] = strtoull(rest, &rest, 16);
         at->pc = strtoull(last, NULL, 16);
         *last = '\0';
         last = strrchr(line, ' ');
@@ -174,5 +177,20 @@ bool proc_task_read_blocked(pid_t tid, struct position *at, long *call) {
         return at->sp != 0;
     }
     char state = read_state(tid);
+    call->is_hidden = true;
     return state == 'S' || state == 'D';
+}
+
+static void read_link_privately(void *argument) {
+    struct reading *reading = argument;
+    DIR *folder = get_folder();
+    if (folder)
+        reading->length = readlinkat(dirfd(folder), reading->path, reading->text, reading->size);
+}
+
+void proc_task_read_descriptor(pid_t tid, int fd, char *link, size_t size) {
+    struct reading reading = {.text = link, .size = size - 1};
+    snprintf(reading.path, sizeof reading.path, "%d/fd/%d", tid, fd);
+    agent_thread_call_private(read_link_privately, &reading, &(struct error){0});
+    link[reading.length > 0 ? reading.length : 0] = '\0';
 }

@@ -52,7 +52,15 @@ long proc_task_count_filters(pid_t tid);
 /* Whether the thread is known to be running, or waiting for a CPU. */
 bool proc_task_is_runnable(pid_t tid);
 
+struct system_call {
+    long number;           /* -1 if the thread is in none, or if that is unknown. */
+    uint64_t arguments[3]; /* The first of them. */
+    bool is_hidden;        /* The kernel does not tell, as the process is not dumpable. */
+};
+
 /* Whether the thread is asleep in the kernel. If so, gives its pc and sp, which are 0 in a process
- * that is not dumpable. It also gives the number of its system call, or -1. This does not wake the
- * thread. */
-bool proc_task_read_blocked(pid_t tid, struct position *at, long *call);
+ * that is not dumpable, and its system call. This does not wake the thread. */
+bool proc_task_read_blocked(pid_t tid, struct position *at, struct system_call *call);
+
+/* What a descriptor in the thread's table links to, as in "pipe:[4711]"; empty if it is closed. */
+void proc_task_read_descriptor(pid_t tid, int fd, char *link, size_t size);

@@ -36,8 +36,12 @@ void event_put_sample(struct buffer *out, const struct sample_event *event) {
     jfr_put(out, event->vm_tag);
     event_put_mounted_and_context(out, event);
     jfr_put(out, event->state == STATE_RUNNING ? event->is_uneven : (uint64_t)event->span);
-    if (event->state != STATE_RUNNING)
+    if (event->state != STATE_RUNNING) {
         jfr_put(out, (uint64_t)event->waits);
+        jfr_put(out, event->io.call);
+        jfr_put(out, event->io.descriptor);
+        jfr_put(out, event->io.target);
+    }
     event_end_with_extension(out, extension, start);
 }
 
@@ -92,5 +96,8 @@ struct sample_event event_read_sample(const uint8_t *fields) {
     event.is_uneven = event.state == STATE_RUNNING && last;
     event.span = event.state == STATE_RUNNING ? 0 : (int64_t)last;
     event.waits = event.state == STATE_RUNNING ? 0 : (int64_t)scan_number(&fields);
+    event.io.call = event.state == STATE_RUNNING ? 0 : scan_number(&fields);
+    event.io.descriptor = event.state == STATE_RUNNING ? 0 : scan_number(&fields);
+    event.io.target = event.state == STATE_RUNNING ? 0 : scan_number(&fields);
     return event;
 }

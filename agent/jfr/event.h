@@ -12,11 +12,17 @@ static inline bool event_context_equals(struct event_context a, struct event_con
     return a.tag == b.tag && a.trace == b.trace && a.span == b.span;
 }
 
+/* The ids of three symbols, each 0 if unknown. */
+struct event_io {
+    uint64_t call, descriptor, target;
+};
+
 /* The threads, the stack and the class are pool ids. */
 struct sample_event {
     int64_t ticks, weight, span, waits;
     uint64_t thread, virtual_thread, stack, object_class;
     struct event_context context;
+    struct event_io io;      /* Only for a thread that is not running. */
     enum thread_state state; /* For a sample of time, this picks the event's type. */
     enum vm_tag vm_tag;
     bool is_uneven; /* Only for a running thread. */

@@ -2,6 +2,7 @@
 #pragma once
 #include "agent/model/context.h"
 #include "agent/model/frame.h"
+#include "agent/model/io_wait.h"
 #include "agent/model/source_table.h"
 #include <stdbool.h>
 #include <stdint.h>
@@ -43,9 +44,10 @@ struct sample {
             };
         };
     };
-    uint8_t source; /* enum source_id */
-    uint8_t state;  /* enum thread_state */
-    uint8_t vm_tag; /* enum vm_tag, as far as it can be told without the frames' names. */
+    struct io_wait io; /* For SOURCE_time, of a blocked thread. */
+    uint8_t source;    /* enum source_id */
+    uint8_t state;     /* enum thread_state */
+    uint8_t vm_tag;    /* enum vm_tag, as far as it can be told without the frames' names. */
     bool is_virtual : 1;
     bool has_class : 1;
     bool is_uneven : 1; /* The kernel's ticks, which took it, favour some of the thread's code. */

@@ -10,6 +10,7 @@
     X(gc_pause)    \
     X(slow)        \
     X(counters)    \
+    X(cpu_load)    \
     X(live)        \
     X(alloc)       \
     X(lock)        \

@@ -12,7 +12,3 @@ struct cpu_load {
 
 /* The means since the last call. If that was over two seconds ago, only `quota` is above 0. */
 struct cpu_load spare_cpu_measure(void);
-
-/* The lowest quota of the groups that `groups` lists in the format of /proc/self/cgroup, and of
- * those above them. `root` is the folder in which they are mounted. */
-double spare_cpu_read_quota(const char *groups, const char *root);

@@ -5,6 +5,7 @@
 #include "agent/hotspot/jvm.h"
 #include "agent/model/tags.h"
 #include "agent/sampling/thread_discovery.h"
+#include "agent/symbols/system_calls.h"
 #include "agent/symbols/vm_tags.h"
 #include "common/hash.h"
 #include "common/jfr/encode.h"
@@ -168,6 +169,20 @@ struct event_context encoder_context(struct encoder *encoder, const struct conte
         ids.span = pools_symbol(pools, span);
     }
     return ids;
+}
+
+struct event_io encoder_io(struct encoder *encoder, struct io_wait io) {
+    struct pools *pools = &encoder->pools;
+    char name[32];
+    if (io.call >= IO_FIRST_CALL)
+        system_calls_name(io.call - IO_FIRST_CALL, name, sizeof name);
+    const char *call = io.call == IO_CALL_UNKNOWN  ? NULL
+                       : io.call == IO_CALL_HIDDEN ? SYSTEM_CALL_HIDDEN
+                       : io.call == IO_CALL_NONE   ? SYSTEM_CALL_NONE
+                                                   : name;
+    return (struct event_io){
+        pools_symbol(pools, call), pools_symbol(pools, io_descriptor_name(io.descriptor)),
+        pools_symbol(pools, encoder->options->targets ? io_targets_name(io.target) : NULL)};
 }
 
 /* A stack as one consumer gets it: the first `kept` frames, and a marker if it is truncated. */

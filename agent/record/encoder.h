@@ -68,6 +68,9 @@ struct encoded_stack encoder_stack(struct encoder *encoder, const struct sample 
 
 struct event_context encoder_context(struct encoder *encoder, const struct context *context);
 
+/* Leaves the target out unless this consumer has the option `targets`. */
+struct event_io encoder_io(struct encoder *encoder, struct io_wait io);
+
 /* Returns a pool id, or 0 if there is no virtual thread. */
 uint64_t encoder_virtual_thread(struct encoder *encoder, const struct sample *sample);
 

@@ -12,6 +12,7 @@
 #include "agent/hotspot/java_thread.h"
 #include "agent/sampling/blocked_location.h"
 #include "agent/sampling/blocked_period.h"
+#include "agent/sampling/io_probe.h"
 #include "agent/sampling/preemption.h"
 #include "agent/sampling/run_delay.h"
 #include "common/hash.h"
@@ -86,6 +87,7 @@ bool blocked_init(struct blocked *blocked, const struct options *options, struct
 void blocked_free(struct blocked *blocked) {
     pages_unmap(blocked->entries, blocked->capacity * blocked_bytes_per_thread());
     blocked_stack_table_free(&blocked->stacks);
+    io_probe_forget();
 }
 
 int64_t blocked_interval(const struct blocked *blocked) {
@@ -249,6 +251,7 @@ static void move_to(struct blocked *blocked, uint32_t index, struct blocked_loca
     struct blocked_stack *stack = found->has_stack ? hold_stack(blocked, &found->stack) : NULL;
     if (stack && !found->lacks_leaf && blocked->options->wait)
         blocked_stack_table_remember(&blocked->stacks, stack);
+    blocked_period_complete_io(period, found, stack);
     if (!was_blocked || !blocked_period_matches(period, found, stack)) {
         if (was_blocked)
             queue_period(blocked, index, false);

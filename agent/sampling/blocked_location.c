@@ -7,6 +7,7 @@
 #include "agent/hotspot/layout.h"
 #include "agent/hotspot/method.h"
 #include "agent/hotspot/method_handle.h"
+#include "agent/sampling/io_probe.h"
 
 /* Why a thread is blocked inside the JVM. Its innermost Java frame tells parking from sleeping. */
 static enum thread_state waiting_state(uintptr_t java_thread, const struct walk_result *walk) {
@@ -40,7 +41,7 @@ struct blocked_location blocked_location_find(struct walker *walker, const struc
         return found;
     }
     struct position at;
-    long call;
+    struct system_call call;
     found.lacks_leaf = !proc_task_read_blocked(thread->tid, &at, &call);
     if (found.lacks_leaf && (!options->wait || now_cpu(thread->tid) != cpu))
         return found;
@@ -50,14 +51,20 @@ struct blocked_location blocked_location_find(struct walker *walker, const struc
     found.has_stack = !found.lacks_leaf || (jvm_state != THREAD_IN_JAVA && has_last_frame);
     if (found.has_stack) {
         found.stack = walk_blocked(walker, java_thread, at);
-        walk_note_system_call(walker, call);
+        walk_note_system_call(walker, call.number);
     } else {
         found.kind = FOUND_PREEMPTED;
     }
     if (found.has_stack && jvm_state == THREAD_BLOCKED)
         found.state = waiting_state(java_thread, &found.stack);
     found.context = capture_context(thread, found.stack.mounted.id);
+    struct io_probe probe;
+    bool is_in_call = is_native && !found.lacks_leaf && options->native;
+    if (is_in_call)
+        io_probe_begin(&probe, thread->tid, &call, options->targets);
     if (now_cpu(thread->tid) != cpu)
         return (struct blocked_location){.kind = FOUND_RUNNING};
+    if (is_in_call)
+        found.io = io_probe_finish(&probe);
     return found;
 }

@@ -2,6 +2,7 @@
  * reads the JVM's memory and /proc, and neither wakes the thread nor calls into the JVM. Never in a
  * signal handler. */
 #pragma once
+#include "agent/model/io_wait.h"
 #include "agent/model/threads.h"
 #include "agent/unwind/walk.h"
 #include "common/options.h"
@@ -19,6 +20,7 @@ struct blocked_location {
     bool lacks_leaf; /* The thread was not asleep, so the stack begins at its last Java frame. */
     struct walk_result stack;
     struct context context;
+    struct io_wait io; /* Only if it is asleep in a native method. */
 };
 
 /* The option that applies to time in that state: an interval, or 0 for off. */

@@ -2,10 +2,21 @@
 
 #include "agent/base/clock.h"
 
+void blocked_period_complete_io(const struct blocked_period *period, struct blocked_location *found,
+                                struct blocked_stack *stack) {
+    if (!stack || found->state != STATE_IN_NATIVE)
+        return;
+    if (found->lacks_leaf)
+        found->io = stack == period->stack ? period->io : stack->io;
+    else
+        stack->io = (struct io_wait){found->io.call, found->io.descriptor, 0};
+}
+
 bool blocked_period_matches(const struct blocked_period *period,
                             const struct blocked_location *found,
                             const struct blocked_stack *stack) {
     return stack == period->stack && found->state == period->state &&
+           io_wait_key(found->io) == io_wait_key(period->io) &&
            context_equal(&found->context, &period->context);
 }
 
@@ -13,6 +24,7 @@ void blocked_period_begin(struct blocked_period *period, const struct blocked_lo
                           int64_t found_at, int64_t start) {
     period->state = found->state;
     period->context = found->context;
+    period->io = found->io;
     period->found_at = found_at;
     period->start = max_i64(period->end, start);
     period->waits = 1;
@@ -35,10 +47,12 @@ static void queue_part(struct blocked_period *period, const struct blocked_perio
     if (part.weight <= 0)
         return;
     part.thread = job->thread;
-    if (part.state == STATE_WAITING_FOR_CPU)
+    if (part.state == STATE_WAITING_FOR_CPU) {
         part.place = PLACE_WHOLE;
-    else
+    } else {
         part.waits = (uint16_t)min_i64(period->waits, UINT16_MAX);
+        part.io = period->io;
+    }
     part.context = period->context;
     capture_submit(job->capture, &part, &period->stack->walk);
 }

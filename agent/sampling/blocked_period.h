@@ -12,6 +12,7 @@ enum remainder_kind { REMAINDER_IN_NATIVE, REMAINDER_WAIT, REMAINDER_WAKE_DELAY,
 struct blocked_period {
     enum thread_state state;
     struct context context;
+    struct io_wait io;
     struct blocked_stack *stack; /* NULL if the options need none. */
     int64_t found_at;            /* 0 if the thread has never been found blocked. */
     int64_t start, end, weight;  /* The part of the period that is not yet queued. */
@@ -27,6 +28,12 @@ struct blocked_period_job {
     int64_t poll_interval;
     uint32_t thread;
 };
+
+/* A thread that has been woken no longer shows its system call. This gives it that of its own last
+ * wait in the stored `stack`, or else that of any thread's, without the target. Call it for a
+ * thread that is asleep too, and before the period's stack changes. `stack` may be NULL. */
+void blocked_period_complete_io(const struct blocked_period *period, struct blocked_location *found,
+                                struct blocked_stack *stack);
 
 /* Whether a thread that is found there, in the stored `stack`, is still in this period. */
 bool blocked_period_matches(const struct blocked_period *period,

@@ -1,6 +1,7 @@
 /* The stacks that threads are blocked in, each stored once with a reference count. For one thread
  * at a time, never in a signal handler. */
 #pragma once
+#include "agent/model/io_wait.h"
 #include "agent/unwind/walk.h"
 #include "common/map.h"
 
@@ -11,6 +12,7 @@ struct blocked_stack {
         java_key; /* Hashes of all of it, and of its frames from the innermost Java one. */
     size_t size;
     unsigned references;
+    struct io_wait io; /* Of the last thread that slept in it, without the target. */
     struct walk_result walk;
     uint64_t frames[];
 };

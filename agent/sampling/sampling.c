@@ -84,6 +84,7 @@ static bool apply_options(struct sampling *sampling, const struct options *wante
     next.java = wanted->java;
     next.native = wanted->native;
     next.wait = wanted->wait;
+    next.targets = wanted->targets;
     next.timer = wanted->timer;
     memcpy(next.thread, wanted->thread, sizeof next.thread);
     bool has_new_filter = strcmp(next.thread, sampling->options.thread) != 0;
@@ -104,7 +105,7 @@ bool sampling_change(struct sampling *sampling, const struct options *options,
     const struct options *old = &sampling->options;
     if (options->java == old->java && options->native == old->native &&
         options->wait == old->wait && options->timer == old->timer &&
-        strcmp(options->thread, old->thread) == 0) {
+        options->targets == old->targets && strcmp(options->thread, old->thread) == 0) {
         sampling_flush(sampling, true, drain, context);
         return true;
     }

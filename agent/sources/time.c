@@ -5,6 +5,7 @@
 #include "agent/recompile/recompile.h"
 #include "agent/record/downsample.h"
 #include "agent/record/running_stacks.h"
+#include "agent/sampling/io_probe.h"
 #include "agent/sources/source.h"
 #include "common/hash.h"
 #include <stdlib.h>
@@ -160,6 +161,7 @@ static struct time_event describe(struct source_context *context, const struct s
     fields->thread = encoder_thread(encoder, sample->thread, &stack.vm_tag);
     fields->virtual_thread = encoder_virtual_thread(encoder, sample);
     fields->context = encoder_context(encoder, &sample->context);
+    fields->io = encoder_io(encoder, sample->io);
     if ((sample->vm_tag == VM_NATIVE || sample->vm_tag == VM_RUNTIME) &&
         stack.vm_tag != VM_TAG_COUNT)
         fields->vm_tag = stack.vm_tag;
@@ -211,7 +213,8 @@ static void put_held_back(struct source_context *context, struct shared_thread *
 static uint64_t key_of(const struct sample *sample) {
     uint64_t key = hash_word(sample->state,
                              sample->is_virtual ? (uint64_t)sample_virtual_thread(sample)->id : 0);
-    key = hash_bytes(key, &sample->context, sizeof sample->context);
+    key = hash_bytes(hash_word(key, io_wait_key(sample->io)), &sample->context,
+                     sizeof sample->context);
     return hash_bytes(key, sample->frames, sample->frame_count * sizeof *sample->frames) | 1;
 }
 
@@ -315,7 +318,9 @@ static void close_state(struct source_context *context) {
 
 const struct source time_source = {
     .switches = OPTION_BIT(java) | OPTION_BIT(native) | OPTION_BIT(wait),
+    .parameters = OPTION_BIT(targets),
     .types = {JFR_EXECUTION_SAMPLE, JFR_NATIVE_METHOD_SAMPLE, JFR_WAIT_SAMPLE},
+    .memory = io_probe_memory,
     .state_size = sizeof(struct time_state),
     .thread_state_size = sizeof(struct time_thread),
     .configure = configure,

@@ -17,10 +17,13 @@ static const char *const names[] = {
     CALL(readv), CALL(recvfrom), CALL(recvmmsg), CALL(recvmsg), CALL(restart_syscall),
     CALL(rt_sigsuspend), CALL(rt_sigtimedwait), CALL(sched_yield), CALL(semop), CALL(semtimedop),
     CALL(sendfile), CALL(sendmmsg), CALL(sendmsg), CALL(sendto), CALL(splice), CALL(sync),
-    CALL(unlinkat), CALL(wait4), CALL(waitid), CALL(write), CALL(writev),
+    CALL(faccessat), CALL(mkdirat), CALL(unlinkat), CALL(wait4), CALL(waitid), CALL(write), CALL(writev),
 #ifdef SYS_poll /* Newer processors lack these. */
     CALL(epoll_wait), CALL(mkdir), CALL(open), CALL(pause), CALL(poll), CALL(rename),
-    CALL(select), CALL(stat), CALL(unlink), CALL(vfork),
+    CALL(select), CALL(stat), CALL(unlink), CALL(vfork), CALL(access), CALL(lstat),
+#endif
+#ifdef SYS_statx /* From Linux 4.11 on. */
+    CALL(statx),
 #endif
 #ifdef SYS_io_uring_enter /* From Linux 5.1 on. */
     CALL(io_uring_enter),

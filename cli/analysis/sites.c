@@ -1,6 +1,7 @@
 #include "cli/analysis/sites.h"
 
 #include "cli/analysis/labels.h"
+#include "cli/profile/io_waits.h"
 #include <string.h>
 
 /* Whether a frame's name says more than the wait below it. The application's own "queue" or
@@ -85,6 +86,18 @@ static const char *name_of_jvm_work(const struct profile *profile, const struct 
     return leaf ? profile_method_name(profile, leaf->method) : "";
 }
 
+/* The frames do not tell what a native call waits for, or a pipe from a file. */
+static struct label name_wait(const struct profile *profile, enum wait wait, uint32_t io) {
+    struct io_wait found = io_waits_get(profile, io);
+    const char *call = profile_name(profile, found.call);
+    if (wait == WAIT_NATIVE && *call && strcmp(call, SYSTEM_CALL_HIDDEN) != 0)
+        return label_format("%s: %s", waits[wait].name, io_waits_call_text(profile, io).text);
+    if ((wait == WAIT_FILE_READ || wait == WAIT_FILE_WRITE) &&
+        strcmp(profile_name(profile, found.descriptor), "pipe") == 0)
+        return label_format("pipe %s", wait == WAIT_FILE_READ ? "read" : "write");
+    return label_format("%s", waits[wait].name);
+}
+
 static struct label name_action(const struct analysis *analysis, const struct stack *stack,
                                 struct row_key key, struct row_facts facts) {
     const struct profile *profile = analysis->profile;
@@ -102,9 +115,9 @@ static struct label name_action(const struct analysis *analysis, const struct st
     if (facts.operation == OPERATION_POOL)
         return label_format("wait for a pool");
     if (facts.wait && facts.wait != WAIT_JVM && *operation)
-        return label_format("%s (%s)", waits[facts.wait].name, operation);
+        return label_format("%s (%s)", name_wait(profile, facts.wait, key.io).text, operation);
     if (*operation || facts.wait)
-        return label_format("%s", *operation ? operation : waits[facts.wait].name);
+        return *operation ? label_format("%s", operation) : name_wait(profile, facts.wait, key.io);
     ptrdiff_t callee = find_callee(analysis, stack);
     if (callee < 0 || stack->frames[callee].kind == KIND_MARKER)
         return label_format("%s", callee < 0 ? "" : "itself or inlined code");

@@ -33,6 +33,9 @@ static const struct choice split_rows[SPLIT_COUNT + 1] = {
     [SPLIT_STATE] = {"state", "[state=parked]"},
     [SPLIT_VM] = {"vm", "[vm=c2]: what the JVM was running"},
     [SPLIT_AGE] = {"age", "[age=1m to 10m], in the live view"},
+    [SPLIT_SYSCALL] = {"syscall", "[syscall=read pipe], of a thread blocked in native code"},
+    [SPLIT_TARGET] = {"target",
+                      "[target=10.0.0.5:5432]: its peer or file, with the option targets"},
 };
 
 static const struct choices view_choices = CHOICES("view", views);
@@ -113,6 +116,10 @@ static bool set_thread(struct args *args, const char *value, struct error *err) 
 
 static bool set_tag(struct args *args, const char *value, struct error *err) {
     return add_glob(&args->convert.selection.tags, value, err);
+}
+
+static bool set_target(struct args *args, const char *value, struct error *err) {
+    return add_glob(&args->convert.selection.targets, value, err);
 }
 
 /* Takes hex digits, also with 0x before them, as a UUID, or as a whole traceparent header. */
@@ -313,6 +320,8 @@ static const struct flag flags[] = {
     {"--thread", "Keep only those of threads whose name or id matches", "GLOB", FLAGS_FILTER,
      .set = set_thread},
     {"--tag", "Keep only those with a tag that matches", "GLOB", FLAGS_FILTER, .set = set_tag},
+    {"--target", "Keep only those blocked on a peer or file that matches", "GLOB", FLAGS_FILTER,
+     .set = set_target},
     {"--trace", "Keep only those of this trace", "HEX", FLAGS_FILTER, .set = set_trace},
     {"--slower-than", "Keep only those inside slow scopes that last this long", "TIME",
      FLAGS_FILTER, .set = set_slower_than},

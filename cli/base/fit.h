@@ -8,6 +8,12 @@ enum { FIT_COLUMNS = 80, FIT_MOST_COLUMNS = 1000 };
 /* The width of the terminal that `out` is, or else that in COLUMNS; at least FIT_COLUMNS. */
 size_t fit_columns(FILE *out);
 
+/* The width that is left for a name in a line of which `used` columns are taken; never tiny. */
+static inline size_t fit_room(size_t columns, size_t used) {
+    enum { LEAST = 24 };
+    return used < columns && columns - used > LEAST ? columns - used : LEAST;
+}
+
 /* Prints the text, which starts at column `indent`, in lines of FIT_COLUMNS, and ends the line. */
 void fit_wrap(FILE *out, size_t indent, const char *text);
 

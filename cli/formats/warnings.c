@@ -1,4 +1,5 @@
 #include "cli/formats/warnings.h"
+#include "cli/profile/io_waits.h"
 
 #include "cli/base/timestamp.h"
 #include "cli/profile/timeline_events.h"
@@ -36,6 +37,11 @@ static void warn_of_filters(FILE *out, const struct profile *profile) {
         fputs("; record slow scopes with the agent's option slow=500ms", out);
     if (selection->tags.count)
         fputs("; --by tag shows those that there are", out);
+    if (selection->targets.count)
+        fputs(io_waits_have_targets(profile)
+                  ? "; --view wall --by target shows those that there are"
+                  : "; record targets with the agent's option targets=on, and use --view wall",
+              out);
     if (selection->threads.count || selection->includes.count)
         fputs("; a glob must match the whole name, letter case too, so put * around a part", out);
     fputc('\n', out);

@@ -183,7 +183,7 @@ static bool read_line(struct reader *reader, struct line line, uint64_t number) 
     import_add_sample(
         reader->import, &sample,
         selection_has_thread(selection, profile_name(profile, thread.name), thread.id) &&
-            selection_has_context(selection, "", ""));
+            selection_has_context(selection, "", "") && selection_has_target(selection, ""));
     return true;
 }
 

@@ -1,4 +1,5 @@
 #include "cli/input/pprof_reader.h"
+#include "cli/profile/io_waits.h"
 
 #include "cli/input/frame_text.h"
 #include "cli/input/pprof_columns.h"
@@ -28,6 +29,7 @@ struct reader {
 /* What a sample's labels say. Texts are name numbers, and 0 if absent. */
 struct labels {
     uint32_t thread, state, vm, tag, trace, span;
+    struct io_wait io;
     uint64_t tid, pid;
 };
 
@@ -179,6 +181,9 @@ static struct labels read_labels(struct reader *reader, const Pprof__InputSample
                  {"vm", .text = &labels.vm},
                  {"age", .text = &labels.vm},
                  {"tag", .text = &labels.tag},
+                 {"syscall", .text = &labels.io.call},
+                 {"descriptor", .text = &labels.io.descriptor},
+                 {"target", .text = &labels.io.target},
                  {"trace_id", .text = &labels.trace},
                  {"span_id", .text = &labels.span},
                  {"thread.id", .number = &labels.tid},
@@ -218,7 +223,7 @@ static void classify(struct row_key *key, const struct view *view, const char *s
         key->activity = (uint16_t)activity;
 }
 
-/* Returns whether the filters on JVMs, threads, tags and traces take the sample. */
+/* Returns whether the filters on JVMs, threads, tags, targets and traces take the sample. */
 static bool describe(struct reader *reader, const struct labels *labels, struct row_key *key) {
     struct profile *profile = reader->profile;
     uint64_t process = map_get(&reader->processes, labels->pid);
@@ -233,6 +238,7 @@ static bool describe(struct reader *reader, const struct labels *labels, struct 
     key->thread = profile_add_thread(profile, thread);
     key->vm_tag = labels->vm ? labels->vm : profile_add_name(profile, "unknown");
     key->tag = labels->tag;
+    key->io = io_waits_add(profile, labels->io);
     if (profile->keeps_ids && labels->trace) {
         char both[2 * TRACE_DIGITS];
         snprintf(both, sizeof both, "%32.32s-%16.16s", profile_name(profile, labels->trace),
@@ -241,6 +247,7 @@ static bool describe(struct reader *reader, const struct labels *labels, struct 
     }
     return selection_has_thread(&profile->selection, profile_name(profile, thread.name),
                                 thread.id) &&
+           selection_has_target(&profile->selection, io_waits_target(profile, key->io)) &&
            selection_has_context(&profile->selection, profile_name(profile, labels->tag),
                                  profile_name(profile, labels->trace));
 }

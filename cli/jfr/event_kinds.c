@@ -1,5 +1,6 @@
 #include "cli/jfr/event_kinds.h"
 
+#include "cli/jfr/cpu_load_events.h"
 #include "cli/jfr/datadog.h"
 #include <string.h>
 
@@ -127,6 +128,9 @@ const struct event_kind event_kinds[] = {
 
     {"sampler.Health", .read = non_sample_read_health},
     {"jdk.CPUTimeSamplesLost", .read = non_sample_read_lost_samples},
+    {"sampler.CpuLoad", .read = cpu_load_read},
+    {"jdk.ContainerConfiguration", .read = cpu_load_read_configuration},
+    {"jdk.ContainerCPUThrottling", .read = cpu_load_read_throttling},
     {"jdk.GCPhasePause", .read = non_sample_read_gc_pause},
     {"sampler.Span", .read = non_sample_read_slow_scope, .needs = KEEP_SCOPES},
     {"sampler.Counter", .read = non_sample_read_counter, .needs = KEEP_COUNTERS},
@@ -188,6 +192,9 @@ struct event_plan event_kinds_plan(const struct chunk_context *chunk_context,
                               .count = metadata_field(type, "samples"),
                               .age = metadata_field(type, "objectAge"),
                               .uneven = metadata_field(type, "uneven"),
+                              .system_call = metadata_field(type, "systemCall"),
+                              .descriptor = metadata_field(type, "descriptor"),
+                              .target = metadata_field(type, "target"),
                               .waits = metadata_field(type, "waits"),
                               .waited_before = metadata_field(type, "waitedBefore"),
                               .span = either_field(type, "span", "timeSpan")};

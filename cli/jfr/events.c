@@ -3,6 +3,7 @@
 #include "cli/base/progress.h"
 #include "cli/jfr/resolve.h"
 #include "cli/profile/calls.h"
+#include "cli/profile/io_waits.h"
 #include "cli/profile/live_snapshot.h"
 #include "cli/profile/lock_waits.h"
 #include "cli/profile/overlap.h"
@@ -30,7 +31,8 @@ struct reader {
     struct resolver resolver;
     struct map vm_tags; /* From a pool id to (name number + 1) << 8 | activity. */
     struct map states;
-    uint32_t cpu_wait; /* The frame [waiting for CPU], plus one; 0 until it is needed. */
+    struct map io_waits; /* From a hash of three pool ids to (io + 1) << 1 | is selected. */
+    uint32_t cpu_wait;   /* The frame [waiting for CPU], plus one; 0 until it is needed. */
     uint64_t event_offset;
     uint64_t latest; /* The latest time that any sample covers. */
     bool has_added, has_samples;
@@ -51,6 +53,35 @@ static void read_vm_tag(struct reader *reader, const struct record *event, int f
     }
     key->vm_tag = (uint32_t)((known >> 8) - 1);
     key->activity = known & 0xff;
+}
+
+static uint32_t name_at(struct reader *reader, const struct record *event, int field) {
+    struct text text;
+    pools_text(&reader->chunk->pools, event, field, &text);
+    return profile_add_name(reader->profile, text.bytes);
+}
+
+/* Returns whether --target takes the sample. */
+static bool read_io_wait(struct reader *reader, const struct event_plan *plan,
+                         const struct record *event, struct row_key *key) {
+    struct profile *profile = reader->profile;
+    const uint64_t ids[] = {value_number(event, plan->system_call),
+                            value_number(event, plan->descriptor),
+                            value_number(event, plan->target)};
+    if (!(ids[0] | ids[1] | ids[2]))
+        return selection_has_target(&profile->selection, "");
+    uint64_t hash = hash_bytes(0, ids, sizeof ids), known = map_get(&reader->io_waits, hash);
+    if (!known) {
+        struct io_wait wait = {.call = name_at(reader, event, plan->system_call)};
+        wait.descriptor = name_at(reader, event, plan->descriptor);
+        wait.target = name_at(reader, event, plan->target);
+        uint32_t io = io_waits_add(profile, wait);
+        known = (io + (uint64_t)1) << 1 |
+                selection_has_target(&profile->selection, io_waits_target(profile, io));
+        reader->resolver.out_of_memory |= !map_put(&reader->io_waits, hash, known);
+    }
+    key->io = (uint32_t)((known >> 1) - 1);
+    return known & 1;
 }
 
 /* Returns false if the sample is impossible. */
@@ -137,7 +168,8 @@ static bool read_sample(struct reader *reader, const struct event_plan *plan,
     struct mounted mounted = resolve_mounted(resolver, event, plan->mounted);
     struct trace_context context = resolve_context(resolver, event, plan->context);
     if ((!is_selected && !mounted.is_selected) || !context.is_selected ||
-        !is_slow_enough(resolver, &sample, mounted, context))
+        !is_slow_enough(resolver, &sample, mounted, context) ||
+        !read_io_wait(reader, plan, event, &sample.key))
         return false;
     sample.key.tag = context.tag;
     sample.key.ids = context.ids;
@@ -276,6 +308,7 @@ bool events_read(struct chunk *chunk, struct file_reading *file, struct profile 
     file->is_understood |= reader.has_samples || identity->recorder == RECORDER_AGENT;
     map_free(&reader.vm_tags);
     map_free(&reader.states);
+    map_free(&reader.io_waits);
     free(reader.skipped);
     free(plans);
     fits &= datadog_end(&datadog);

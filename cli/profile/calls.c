@@ -39,7 +39,7 @@ const char *calls_cpu_mismatch(const struct profile *profile) {
         return "the file was filtered or damaged, and lacks some samples";
     if (selection->threads.count || selection->tags.count || selection->includes.count ||
         selection->excludes.count || selection->slower_than || selection->trace[0] ||
-        selection->state)
+        selection->state || selection->targets.count)
         return "the filters apply to the samples alone";
     return NULL;
 }

@@ -1,13 +1,15 @@
 #include "cli/profile/folded.h"
 
+#include "cli/profile/io_waits.h"
 #include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
 const char *const split_names[SPLIT_COUNT] = {
-    [SPLIT_JVM] = "jvm",     [SPLIT_THREAD] = "thread", [SPLIT_TAG] = "tag",
-    [SPLIT_STATE] = "state", [SPLIT_VM] = "vm",         [SPLIT_AGE] = "age"};
+    [SPLIT_JVM] = "jvm",         [SPLIT_THREAD] = "thread", [SPLIT_TAG] = "tag",
+    [SPLIT_STATE] = "state",     [SPLIT_VM] = "vm",         [SPLIT_AGE] = "age",
+    [SPLIT_SYSCALL] = "syscall", [SPLIT_TARGET] = "target"};
 
 bool layout_has(const struct layout *layout, enum split split) {
     for (size_t i = 0; i < layout->split_count; i++)
@@ -25,6 +27,13 @@ static void append_root(struct buffer *out, const char *prefix, const char *name
     buffer_append_text(out, name);
     buffer_append_text(out, suffix);
     buffer_append(out, (char[]){']', ROOT_SEPARATOR}, 2);
+}
+
+/* [key=value], or [no key]. */
+static void append_label(struct buffer *out, const char *key, const char *value) {
+    buffer_append_text(out, *value ? "[" : "[no ");
+    buffer_append_text(out, key);
+    append_root(out, *value ? "=" : "", value, "", 0);
 }
 
 /* With stable names, pids and tids are left out, because they differ from run to run. */
@@ -60,7 +69,11 @@ static void format_group(struct buffer *out, const struct profile *profile,
         else if (layout->splits[i] == SPLIT_THREAD)
             append_threads(out, profile, key);
         else if (layout->splits[i] == SPLIT_TAG)
-            append_root(out, key.tag ? "[tag=" : "[no tag", profile_name(profile, key.tag), "", 0);
+            append_label(out, "tag", profile_name(profile, key.tag));
+        else if (layout->splits[i] == SPLIT_SYSCALL)
+            append_label(out, "syscall", io_waits_call_text(profile, key.io).text);
+        else if (layout->splits[i] == SPLIT_TARGET)
+            append_label(out, "target", io_waits_target(profile, key.io));
         else if (layout->splits[i] == SPLIT_STATE)
             append_root(out, "[state=", state_names[key.state], "", 0);
         else

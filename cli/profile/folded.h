@@ -6,7 +6,17 @@
 #include "common/error.h"
 
 /* The keys of --by. */
-enum split { SPLIT_JVM, SPLIT_THREAD, SPLIT_TAG, SPLIT_STATE, SPLIT_VM, SPLIT_AGE, SPLIT_COUNT };
+enum split {
+    SPLIT_JVM,
+    SPLIT_THREAD,
+    SPLIT_TAG,
+    SPLIT_STATE,
+    SPLIT_VM,
+    SPLIT_AGE,
+    SPLIT_SYSCALL,
+    SPLIT_TARGET,
+    SPLIT_COUNT
+};
 
 /* As --by names them. */
 extern const char *const split_names[SPLIT_COUNT];

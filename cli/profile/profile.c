@@ -11,8 +11,10 @@ bool profile_failed(const struct profile *profile) {
            keyed_failed(&profile->virtual_groups) || keyed_failed(&profile->health) ||
            keyed_failed(&profile->series) || profile->scopes.failed || profile->pauses.failed ||
            profile->points.failed || profile->counted_times.failed ||
-           profile->overlap.extents.failed || keyed_failed(&profile->calls.methods) ||
-           profile->calls.failed || profile->live_snapshot.held.failed;
+           keyed_failed(&profile->io_waits) || profile->cpu_loads.failed ||
+           profile->cpu_readings.failed || profile->overlap.extents.failed ||
+           keyed_failed(&profile->calls.methods) || profile->calls.failed ||
+           profile->live_snapshot.held.failed;
 }
 
 void profile_free(struct profile *profile) {
@@ -27,6 +29,9 @@ void profile_free(struct profile *profile) {
     map_free(&profile->jvm_index.numbers);
     map_free(&profile->jvm_index.namesakes);
     keyed_free(&profile->unread);
+    keyed_free(&profile->io_waits);
+    buffer_free(&profile->cpu_loads);
+    buffer_free(&profile->cpu_readings);
     keyed_free(&profile->rows);
     keyed_free(&profile->health);
     keyed_free(&profile->series);

@@ -22,6 +22,7 @@ struct row_key {
     uint32_t tag;     /* A name number; 0 for none. */
     uint32_t ids;     /* A name number for "TRACE-SPAN", with keeps_ids; otherwise 0. */
     uint32_t mounted; /* The virtual thread that `thread` carries, plus one; or 0. */
+    uint32_t io;      /* What a blocked thread waited for; see io_waits.h. */
     uint16_t state;   /* Below STATE_COUNT. */
     uint16_t activity;
 };
@@ -137,6 +138,9 @@ struct profile {
         bool has_bare_counts; /* A file does not say what its counts measure. */
         bool counts_objects;  /* A file counts objects, and not samples of them. */
     } imported;
+    struct keyed_table io_waits;
+    /* See cpu_load.h: the sums of each JVM and, with a timeline, the readings. */
+    struct buffer cpu_loads, cpu_readings;
     struct keyed_table unread; /* The types of events that the tool does not read. See unread.h. */
     bool has_unreadable_file;  /* A file has no samples of a kind that the tool reads. */
     bool expects_one_jvm;      /* Reading stops at a second one; see profile_must_restart. */

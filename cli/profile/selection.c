@@ -39,12 +39,21 @@ bool selection_has_thread(const struct selection *selection, const char *name, u
     return selection->threads.count == 0;
 }
 
+/* `none` is the word that selects an empty label. */
+static bool has_label(const struct globs *globs, const char *label, const char *none) {
+    for (size_t i = 0; i < globs->count; i++)
+        if (*label ? matches(globs->all[i], label) : strcmp(globs->all[i], none) == 0)
+            return true;
+    return globs->count == 0;
+}
+
 bool selection_has_context(const struct selection *selection, const char *tag, const char *trace) {
-    bool has_tag = selection->tags.count == 0;
-    for (size_t i = 0; i < selection->tags.count; i++)
-        has_tag |= *tag ? matches(selection->tags.all[i], tag)
-                        : strcmp(selection->tags.all[i], NO_TAG) == 0;
-    return has_tag && (!*selection->trace || strcmp(selection->trace, trace) == 0);
+    return has_label(&selection->tags, tag, NO_TAG) &&
+           (!*selection->trace || strcmp(selection->trace, trace) == 0);
+}
+
+bool selection_has_target(const struct selection *selection, const char *target) {
+    return has_label(&selection->targets, target, NO_TARGET);
 }
 
 bool globs_match_frame(const struct globs *globs, const char *name) {
@@ -64,8 +73,8 @@ bool globs_match_frame(const struct globs *globs, const char *name) {
 
 bool selection_is_narrow(const struct selection *selection) {
     return selection->threads.count || selection->includes.count || selection->excludes.count ||
-           selection->tags.count || *selection->trace || selection->slower_than ||
-           selection->range.from || selection->range.to;
+           selection->tags.count || selection->targets.count || *selection->trace ||
+           selection->slower_than || selection->range.from || selection->range.to;
 }
 
 struct flag_list {
@@ -98,6 +107,7 @@ static void print_time(struct flag_list *list, const char *flag, uint64_t nanos,
 static void print_narrow(struct flag_list *list, const struct selection *selection) {
     print_globs(list, "--thread", &selection->threads);
     print_globs(list, "--tag", &selection->tags);
+    print_globs(list, "--target", &selection->targets);
     if (*selection->trace)
         print_flag(list, "--trace", selection->trace);
     if (selection->slower_than)

@@ -8,6 +8,7 @@
 #define GLOBS_LIMIT 64
 #define TRACE_DIGITS 32
 #define NO_TAG "(no tag)"
+#define NO_TARGET "(no target)"
 
 /* The values of a flag that can be given again. */
 struct globs {
@@ -21,7 +22,7 @@ struct selection {
     bool all_views;                   /* The other views' samples are kept too. */
     const struct state_filter *state; /* NULL for any. */
     const char *jvm;                  /* A glob, or NULL for any. */
-    struct globs threads, tags, includes, excludes;
+    struct globs threads, tags, targets, includes, excludes;
     char trace[TRACE_DIGITS + 1]; /* Empty for any. */
     uint64_t slower_than;         /* 0 for any. */
     /* The index for slower_than; or NULL. See timeline_events.h. */
@@ -45,10 +46,13 @@ bool selection_has_thread(const struct selection *selection, const char *name, u
 /* `tag` and `trace` are each empty if the sample has none. */
 bool selection_has_context(const struct selection *selection, const char *tag, const char *trace);
 
+/* `target` is empty if the sample has none. */
+bool selection_has_target(const struct selection *selection, const char *target);
+
 /* A glob also matches a name that equals it literally, and a '/' in it matches a package's '.'. */
 bool globs_match_frame(const struct globs *globs, const char *name);
 
-/* Whether there is a filter on threads, tags, traces, slow scopes, stacks or time. */
+/* Whether there is a filter on threads, tags, targets, traces, slow scopes, stacks or time. */
 bool selection_is_narrow(const struct selection *selection);
 
 /* Prints the filters that selection_is_narrow tests, as flags, without a line break. */

@@ -38,7 +38,10 @@
     {"vmTag", JFR_VM_TAG, POOLED, "VM Tag"},                           \
     JFR_MOUNTED_AND_CONTEXT
 /* It is not named "duration", since the JDK's reader expects a field of that name in second place. */
-#define JFR_SAMPLE_SPAN {"span", JFR_LONG, NANOS, "Span"}, {"waits", JFR_LONG, PLAIN, "Waits That Began"}
+#define JFR_SAMPLE_SPAN {"span", JFR_LONG, NANOS, "Span"}, {"waits", JFR_LONG, PLAIN, "Waits That Began"}, \
+    {"systemCall", JFR_SYMBOL, POOLED, "System Call"},                                             \
+    {"descriptor", JFR_SYMBOL, POOLED, "Kind of Descriptor"},                                      \
+    {"target", JFR_SYMBOL, POOLED, "Peer or Path"}
 #define JFR_HEALTH_AS_FIELD(name, unit, description) {#name, JFR_LONG, unit, description},
 #define JFR_SETTING_AS_FIELD(option, ...) {__VA_ARGS__},
 
@@ -51,6 +54,8 @@
     X(calls, "callsPattern", JFR_STRING, PLAIN, "Counted Methods")                                 \
     X(alloc, "allocInterval", JFR_LONG, BYTES, "Allocation Interval")                              \
     X(live, "live", JFR_BOOLEAN, PLAIN, "Live Objects")                                            \
+    X(targets, "targets", JFR_BOOLEAN, PLAIN, "Peers and Paths")                                   \
+    X(cpu_load, "cpuLoadPeriod", JFR_LONG, NANOS, "Period of CPU Load")                            \
     X(lock, "lockThreshold", JFR_LONG, NANOS, "Shortest Wait for a Lock")
 
 /* The columns: the id, the name, the label, the category, the time that an event describes, and the
@@ -102,6 +107,35 @@
         {"until", JFR_LONG, EPOCH_MILLIS, "Park Until"},                                           \
         {"address", JFR_LONG, PLAIN, "Address of Object Parked"},                                  \
         JFR_EXTENSION, JFR_MOUNTED_AND_CONTEXT, JFR_WEIGHT, JFR_WAITED_BEFORE,)                    \
+    X(JFR_CPU_LOAD, "sampler.CpuLoad", "CPU Load and Quota", "Sampler", DURATION,                  \
+        JFR_START_TIME, JFR_DURATION,                                                              \
+        {"processTime", JFR_LONG, NANOS, "CPU Time of the JVM"},                                   \
+        {"cpus", JFR_INT, PLAIN, "CPUs That It May Use"},                                          \
+        {"idleTime", JFR_LONG, NANOS, "Their Idle Time"},                                          \
+        {"stealTime", JFR_LONG, NANOS, "Their Steal Time"},                                        \
+        {"quota", JFR_LONG, NANOS, "CPU Quota"},                                                   \
+        {"period", JFR_LONG, NANOS, "Period of the Quota"},                                        \
+        {"throttledPeriods", JFR_LONG, PLAIN, "Throttled Periods"},                                \
+        {"throttledTime", JFR_LONG, NANOS, "Throttled Time of All CPUs"},)                         \
+    X(JFR_CONTAINER_CONFIGURATION, "jdk.ContainerConfiguration", "Container Configuration",        \
+      "Operating System", UNTIL_REPEATED,                                                          \
+        JFR_START_TIME,                                                                            \
+        {"containerType", JFR_STRING, PLAIN, "Container Type"},                                    \
+        {"cpuSlicePeriod", JFR_LONG, MICROS, "CPU Slice Period"},                                  \
+        {"cpuQuota", JFR_LONG, MICROS, "CPU Quota"},                                               \
+        {"cpuShares", JFR_LONG, PLAIN, "CPU Shares"},                                              \
+        {"effectiveCpuCount", JFR_LONG, PLAIN, "Effective CPU Count"},                             \
+        {"memorySoftLimit", JFR_LONG, BYTES, "Memory Soft Limit"},                                 \
+        {"memoryLimit", JFR_LONG, BYTES, "Memory Limit"},                                          \
+        {"swapMemoryLimit", JFR_LONG, BYTES, "Memory and Swap Limit"},                             \
+        {"hostTotalMemory", JFR_LONG, BYTES, "Host Memory"},                                       \
+        {"hostTotalSwapMemory", JFR_LONG, BYTES, "Host Swap Memory"},)                             \
+    X(JFR_CONTAINER_THROTTLING, "jdk.ContainerCPUThrottling", "CPU Throttling",                    \
+      "Operating System", MOMENT,                                                                  \
+        JFR_START_TIME,                                                                            \
+        {"cpuElapsedSlices", JFR_LONG, PLAIN, "CPU Elapsed Slices"},                               \
+        {"cpuThrottledSlices", JFR_LONG, PLAIN, "CPU Throttled Slices"},                           \
+        {"cpuThrottledTime", JFR_LONG, NANOS, "CPU Throttled Time"},)                              \
     X(JFR_JVM_INFORMATION, "jdk.JVMInformation", "JVM Information", "Java Virtual Machine",        \
       UNTIL_REPEATED,                                                                              \
         JFR_START_TIME,                                                                            \

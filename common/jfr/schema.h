@@ -83,6 +83,10 @@ enum jfr_type {
 #define STUB_CLASS "jvm.stub"
 #define MARKER_CLASS "sampler.marker"
 
+/* Stand for a sample's system call: the process is not dumpable; the thread was in none. */
+#define SYSTEM_CALL_HIDDEN "(hidden)"
+#define SYSTEM_CALL_NONE "(page fault)"
+
 /* Ends the name of the marker "[pkg.Class.method or inlined]". */
 #define OR_INLINED_SUFFIX " or inlined]"
 

@@ -12,6 +12,7 @@ enum form {
     TICKS,
     EPOCH_MILLIS,
     NANOS,
+    MICROS,
     BYTES,
     FORM_COUNT,
     COUNT = PLAIN

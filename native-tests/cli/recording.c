@@ -176,7 +176,20 @@ void draft_wait(struct draft *draft, uint64_t thread, uint64_t stack, uint64_t w
         &draft->events, state == STATE_IN_NATIVE ? JFR_NATIVE_METHOD_SAMPLE : JFR_WAIT_SAMPLE);
     enum vm_tag tag = state == STATE_WAITING_FOR_CPU ? VM_C2 : VM_NATIVE;
     PUT(&draft->events, draft->ticks, thread, stack, state, 0, 0, weight, tag, draft->mounted,
-        FIELDS_OF(draft->context), span, draft->waits);
+        FIELDS_OF(draft->context), span, draft->waits, FIELDS_OF(draft->io));
+    jfr_end_event(&draft->events, start);
+}
+
+struct draft_struct draft_io(struct draft *draft, const char *call, const char *descriptor,
+                             const char *target) {
+    return draft_context(draft, call, descriptor, target);
+}
+
+void draft_load(struct draft *draft, struct draft_load load) {
+    size_t start = jfr_begin_event(&draft->events, JFR_CPU_LOAD);
+    PUT(&draft->events, draft->ticks, 1000 * MS, load.process * MS, load.cpus, load.idle * MS,
+        load.steal * MS, load.quota * MS, load.quota ? 100 * MS : 0, load.throttled_periods,
+        load.throttled * MS);
     jfr_end_event(&draft->events, start);
 }
 

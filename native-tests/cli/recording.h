@@ -21,6 +21,7 @@ struct draft {
     uint64_t jvm_start, jvm_id;  /* Of the next chunk. */
     uint64_t slow;               /* Of the next chunk. */
     struct draft_struct context; /* Of the next samples. */
+    struct draft_struct io;      /* Likewise, for those of blocked threads. */
     bool is_uneven;              /* Likewise. */
     uint64_t waits;              /* Likewise. */
     uint64_t ticks;           /* The start of the next events, relative to their chunk's start. */
@@ -48,6 +49,15 @@ struct draft_struct draft_context(struct draft *draft, const char *tag, const ch
 struct draft_struct draft_series(struct draft *draft, const char *name, const char *unit,
                                  const char *kind);
 
+/* Each may be NULL. */
+struct draft_struct draft_io(struct draft *draft, const char *call, const char *descriptor,
+                             const char *target);
+
+/* One second's sampler.CpuLoad. Times are in ms, and the quota's period is 100 ms. */
+struct draft_load {
+    uint64_t cpus, process, idle, steal, quota, throttled_periods, throttled;
+};
+
 /* Each event starts at draft->ticks. */
 void draft_sample(struct draft *draft, uint64_t thread, uint64_t stack, uint64_t weight,
                   enum vm_tag tag);
@@ -55,6 +65,7 @@ void draft_blocked(struct draft *draft, uint64_t thread, uint64_t stack, uint64_
                    enum thread_state state);
 void draft_wait(struct draft *draft, uint64_t thread, uint64_t stack, uint64_t weight,
                 uint64_t span, enum thread_state state);
+void draft_load(struct draft *draft, struct draft_load load);
 void draft_scope(struct draft *draft, uint64_t thread, uint64_t nanos);
 void draft_pause(struct draft *draft, uint64_t nanos);
 void draft_counter(struct draft *draft, struct draft_struct series, int64_t value,

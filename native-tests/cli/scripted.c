@@ -7,6 +7,8 @@
  * virtual NAME ID                An ID of 0 means none.
  * context TAG TRACE SPAN         Each may be empty.
  * stack FRAMES                   As draft_stack takes them.
+ * io CALL DESCRIPTOR TARGET      Of the waits that follow. Each may be empty.
+ * load AT PROCESS IDLE QUOTA THROTTLED   In ms, for one second on two CPUs.
  * run AT WEIGHT
  * wait AT LENGTH STATE           STATE is as the tool shows it.
  * scope AT LENGTH
@@ -79,6 +81,11 @@ static bool obey(const char *const *words) {
             draft_context(&draft, or_null(words[1]), or_null(words[2]), or_null(words[3]));
     else if (strcmp(command, "stack") == 0)
         stack = draft_stack(&draft, words[1], false);
+    else if (strcmp(command, "io") == 0)
+        draft.io = draft_io(&draft, or_null(words[1]), or_null(words[2]), or_null(words[3]));
+    else if (strcmp(command, "load") == 0)
+        draft_load(&draft, (struct draft_load){2, second, number(words[3]), 0, number(words[4]),
+                                               number(words[5]) / 100, number(words[5])});
     else if (strcmp(command, "run") == 0)
         draft_sample(&draft, thread, stack, second, VM_C2);
     else if (strcmp(command, "wait") == 0)

@@ -145,18 +145,3 @@ static bool judge_hot_caller(struct context *context, const struct evidence *evi
 const struct rule hot_caller_rule = {
     "hot-caller",        ON_CPU, VIEW_CPU,        choose_hot_caller,
     by_runnable_subject, 0.5e9,  judge_hot_caller};
-
-/* The waits are summed over the JVMs, so it is judged once. */
-static bool judge_cpu_shortage(struct context *context, const struct evidence *evidence,
-                               struct finding *finding) {
-    finding->nanos = context->cpu_waits;
-    finding_say(finding,
-                "The JVM lacks CPUs: %s threads on average were ready to run but had none, while "
-                "it got %s CPUs. Look at the machine's load and at any CPU quota.",
-                phrase_average(context, context->cpu_waits).text,
-                phrase_average(context, context->cpu).text);
-    return evidence->group == 0 && lacks_cpus(context);
-}
-
-const struct rule cpu_shortage_rule = {"cpu-shortage", THREAD_TIME, VIEW_WALL,
-                                       .judge = judge_cpu_shortage};

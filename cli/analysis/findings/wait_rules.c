@@ -2,6 +2,7 @@
 #include "cli/analysis/findings/evidence.h"
 #include "cli/analysis/findings/meanwhile.h"
 #include "cli/analysis/findings/phrases.h"
+#include "cli/analysis/findings/targets.h"
 #include "cli/analysis/findings/timing.h"
 #include <inttypes.h>
 
@@ -129,6 +130,7 @@ static bool judge_database(struct context *context, const struct evidence *evide
         phrase_average(context, evidence->weight).text,
         phrase_share(evidence->weight, context->busy).text, phrase_whole(context, "the busy time"),
         is_brief ? ", in many short round trips." : ".");
+    finding_say_target(context, finding);
     finding_say_saturation(context, evidence, finding);
     return evidence->weight > context->busy / 5 * 2 &&
            evidence->lengths.lengthy < evidence->weight / 2 &&
@@ -186,6 +188,7 @@ static bool judge_slow_wait(struct context *context, const struct evidence *evid
         (!is_part_of_work(context, evidence) || (typical_length(evidence) < SLOW_WAIT && !is_many)))
         return false;
     say_waits(context, evidence, finding, "");
+    finding_say_target(context, finding);
     if (blocks_loop)
         finding_say(finding, " That blocks an event loop, and so all its connections.");
     finding_say_saturation(context, evidence, finding);

@@ -1,5 +1,6 @@
 #include "cli/client/top/screen.h"
 
+#include "cli/client/top/system.h"
 #include <locale.h>
 #include <poll.h>
 #include <stdlib.h>
@@ -9,7 +10,7 @@
 
 #include <curses.h>
 
-enum { HEAD_ROWS = 3, FEW_THREADS = 5, FEW_SITES = 5, ESCAPE = 27, DELETE = 127 };
+enum { HEAD_ROWS = 3, FEW_THREADS = 5, FEW_SITES = 5, FEW_CALLS = 3, ESCAPE = 27, DELETE = 127 };
 
 bool screen_open(struct screen *screen) {
     const char *kind = getenv("TERM");
@@ -84,8 +85,18 @@ static int site_rows(const struct screen *screen, const struct top_table *table)
     return rows < FEW_SITES + 2 ? rows : FEW_SITES + 2;
 }
 
+/* The same for the table of system calls, which gets a part of what the methods could have. */
+static int call_rows(const struct screen *screen, const struct top_table *table) {
+    int sites = site_rows(screen, table);
+    int rows = (LINES - HEAD_ROWS - 2 - thread_rows(screen, table) - sites) / 2;
+    if (!sites || !table->calls.count || rows < 3)
+        return 0;
+    return (int)least((size_t)rows, least(table->calls.count, FEW_CALLS) + 2);
+}
+
 static size_t method_rows(const struct screen *screen, const struct top_table *table) {
-    int rows = LINES - HEAD_ROWS - 2 - thread_rows(screen, table) - site_rows(screen, table);
+    int rows = LINES - HEAD_ROWS - 2 - thread_rows(screen, table) - site_rows(screen, table) -
+               call_rows(screen, table);
     return rows > 1 ? (size_t)rows : 1;
 }
 
@@ -106,18 +117,25 @@ void screen_draw(struct screen *screen, const struct top_table *table,
     werase(stdscr);
     put_line(0, A_BOLD, top_table_title(table, target).text);
     put_line(1, A_NORMAL, top_table_totals(table).text);
-    put_line(2, A_NORMAL, screen->is_paused ? "Paused" : top_table_idle(table).text);
+    struct top_line note = top_system_cpu(table);
+    note = *note.text ? note : top_table_idle(table);
+    put_line(2, A_NORMAL, screen->is_paused ? "Paused" : note.text);
     size_t columns = (size_t)COLS;
     int sites = site_rows(screen, table);
     if (sites)
         put_line(HEAD_ROWS, A_BOLD | A_UNDERLINE, top_table_site_heading(table).text);
     for (int row = 0; row < sites - 2 && (size_t)row < table->sites.count; row++)
         put_line(HEAD_ROWS + 1 + row, A_NORMAL, top_table_site(table, (size_t)row, columns).text);
-    put_line(HEAD_ROWS + sites, A_BOLD | A_UNDERLINE,
-             top_table_method_heading(table, columns).text);
+    int calls = call_rows(screen, table), methods = HEAD_ROWS + sites + calls;
+    if (calls)
+        put_line(HEAD_ROWS + sites, A_BOLD | A_UNDERLINE, top_system_call_heading().text);
+    for (int row = 0; row < calls - 2; row++)
+        put_line(HEAD_ROWS + sites + 1 + row, A_NORMAL,
+                 top_system_call(table, (size_t)row, columns).text);
+    put_line(methods, A_BOLD | A_UNDERLINE, top_table_method_heading(table, columns).text);
     size_t end = least(screen->scrolled + method_rows(screen, table), table->method_count);
     for (size_t row = screen->scrolled; row < end; row++)
-        put_line(HEAD_ROWS + sites + 1 + (int)(row - screen->scrolled),
+        put_line(methods + 1 + (int)(row - screen->scrolled),
                  row == screen->cursor ? A_REVERSE : A_NORMAL,
                  top_table_method(table, row, columns).text);
     int rows = thread_rows(screen, table), top = LINES - rows;

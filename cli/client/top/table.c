@@ -1,5 +1,6 @@
 #include "cli/client/top/table.h"
 
+#include "cli/analysis/io_ranking.h"
 #include "cli/base/humanize.h"
 #include "cli/base/name.h"
 #include <inttypes.h>
@@ -114,7 +115,9 @@ static bool rank_sites(struct top_table *table) {
     if (analysis_build(&table->analysis, &table->with_lines, state->application))
         table->sites = site_ranking_build(
             &(struct ranking_request){&table->analysis, &table->lines, ~0U, state->shows_idle});
-    return table->sites.rows != NULL;
+    if (table->sites.rows)
+        table->calls = io_ranking_build(&table->analysis, ~0U, state->shows_idle);
+    return table->calls.rows != NULL;
 }
 
 static bool out_of_memory(struct error *err) {
@@ -143,6 +146,7 @@ void top_table_free(struct top_table *table) {
     free(table->is_idle);
     free(table->latest_thread);
     free(table->sites.rows);
+    free(table->calls.rows);
     analysis_free(&table->analysis);
     profile_free(&table->with_lines);
     folded_free(&table->lines);
@@ -153,7 +157,7 @@ const char *top_table_method_name(const struct top_table *table, size_t row) {
     return profile_frame_name(&table->profile, table->methods[row].number, NULL);
 }
 
-__attribute__((format(printf, 1, 2))) static struct top_line line_of(const char *format, ...) {
+struct top_line top_line_of(const char *format, ...) {
     struct top_line line;
     va_list args;
     va_start(args, format);
@@ -165,9 +169,9 @@ __attribute__((format(printf, 1, 2))) static struct top_line line_of(const char 
 
 struct top_line top_table_title(const struct top_table *table, const struct target *target) {
     static const char *const orders[] = {"self", "total", "name"};
-    return line_of("%d (%s)  view %s  sorted by %s", target->process.pid,
-                   fit_java_name(target->name.text, FIT_COLUMNS / 2).text, table->state->view->name,
-                   orders[table->state->order]);
+    return top_line_of("%d (%s)  view %s  sorted by %s", target->process.pid,
+                       fit_java_name(target->name.text, FIT_COLUMNS / 2).text,
+                       table->state->view->name, orders[table->state->order]);
 }
 
 /* The name of an interval option that the view needs and that was off; or NULL. */
@@ -181,61 +185,62 @@ static const char *lacking_option(const struct top_table *table) {
 
 struct top_line top_table_totals(const struct top_table *table) {
     if (!table->span)
-        return line_of("Waiting for the first samples");
+        return top_line_of("Waiting for the first samples");
     const char *off = lacking_option(table);
-    struct top_line line = line_of("%s %s in the last %s", table->state->view->title,
-                                   folded_humanize(&table->lines, table->lines.total).text,
-                                   humanize_time(table->span).text);
+    struct top_line line = top_line_of("%s %s in the last %s", table->state->view->title,
+                                       folded_humanize(&table->lines, table->lines.total).text,
+                                       humanize_time(table->span).text);
     if (table->lines.unit == UNIT_NS)
-        line = line_of("%s (%.2f threads)", line.text,
-                       (double)table->lines.total / (double)table->span);
+        line = top_line_of("%s (%.2f threads)", line.text,
+                           (double)table->lines.total / (double)table->span);
     if (off)
-        line = line_of("%s; %s is off", line.text, off);
+        line = top_line_of("%s; %s is off", line.text, off);
     if (profile_thread_filter(&table->profile))
-        line = line_of("%s; only thread=%s", line.text, profile_thread_filter(&table->profile));
+        line = top_line_of("%s; only thread=%s", line.text, profile_thread_filter(&table->profile));
     uint64_t dropped = profile_dropped(&table->profile);
-    return dropped ? line_of("%s; %s samples dropped", line.text, humanize_count(dropped).text)
+    return dropped ? top_line_of("%s; %s samples dropped", line.text, humanize_count(dropped).text)
                    : line;
 }
 
 struct top_line top_table_idle(const struct top_table *table) {
     if (!table->idle_weight)
-        return line_of("%s",
-                       table->state->shows_idle ? "Threads that wait for work are ranked too" : "");
-    return line_of("Idle %s more, in threads that waited for work",
-                   folded_humanize(&table->lines, table->idle_weight).text);
+        return top_line_of(
+            "%s", table->state->shows_idle ? "Threads that wait for work are ranked too" : "");
+    return top_line_of("Idle %s more, in threads that waited for work",
+                       folded_humanize(&table->lines, table->idle_weight).text);
 }
 
-/* The width for a name after `start`. */
-static size_t room(struct top_line start, size_t columns) {
-    enum { LEAST = 24, MOST = sizeof start.text - FIT_COLUMNS };
-    size_t used = strlen(start.text);
-    return columns < used + LEAST ? LEAST : columns - used > MOST ? MOST : columns - used;
+size_t top_line_room(struct top_line start, size_t columns) {
+    enum { MOST = sizeof start.text - FIT_COLUMNS };
+    size_t room = fit_room(columns, strlen(start.text));
+    return room < MOST ? room : MOST;
 }
 
 static struct top_line amount(const struct top_table *table, const struct ranked *row,
                               uint64_t weight, uint64_t whole) {
-    return line_of("%9s %7s  ", weight ? folded_humanize(&table->lines, weight).text : "-",
-                   ranking_share(row, weight, whole).text);
+    return top_line_of("%9s %7s  ", weight ? folded_humanize(&table->lines, weight).text : "-",
+                       ranking_share(row, weight, whole).text);
 }
 
 struct top_line top_table_site_heading(const struct top_table *table) {
-    return line_of("%17s  %s", folded_measure_name(&table->lines), "site");
+    return top_line_of("%17s  %s", folded_measure_name(&table->lines), "site");
 }
 
 struct top_line top_table_site(const struct top_table *table, size_t row, size_t columns) {
     const struct ranked *site = &table->sites.rows[row];
     struct top_line start = amount(table, site, site->weight, table->sites.total);
-    return line_of("%s%s", start.text,
-                   site_fit(&table->analysis, site->number, room(start, columns)).text);
+    return top_line_of(
+        "%s%s", start.text,
+        site_fit(&table->analysis, site->number, top_line_room(start, columns)).text);
 }
 
 struct top_line top_table_method_heading(const struct top_table *table, size_t columns) {
     const char *callee = top_state_callee(table->state);
     if (!callee)
-        return line_of("%17s  %17s  %s", "self", "total", "method");
-    struct top_line start = line_of("%17s  callers of ", folded_measure_name(&table->lines));
-    return line_of("%s%s", start.text, fit_java_name(callee, room(start, columns)).text);
+        return top_line_of("%17s  %17s  %s", "self", "total", "method");
+    struct top_line start = top_line_of("%17s  callers of ", folded_measure_name(&table->lines));
+    return top_line_of("%s%s", start.text,
+                       fit_java_name(callee, top_line_room(start, columns)).text);
 }
 
 struct top_line top_table_method(const struct top_table *table, size_t row, size_t columns) {
@@ -243,14 +248,15 @@ struct top_line top_table_method(const struct top_table *table, size_t row, size
     struct top_line start =
         top_state_callee(table->state)
             ? amount(table, method, method->weight, table->called)
-            : line_of("%s%s", amount(table, method, method->weight, table->lines.total).text,
-                      amount(table, method, method->total, table->lines.total).text);
-    return line_of("%s%s", start.text,
-                   frame_fit(&table->profile, method->number, room(start, columns)).text);
+            : top_line_of("%s%s", amount(table, method, method->weight, table->lines.total).text,
+                          amount(table, method, method->total, table->lines.total).text);
+    return top_line_of(
+        "%s%s", start.text,
+        frame_fit(&table->profile, method->number, top_line_room(start, columns)).text);
 }
 
 struct top_line top_table_thread_heading(const struct top_table *table) {
-    return line_of("%17s  %s", folded_measure_name(&table->lines), "thread");
+    return top_line_of("%17s  %s", folded_measure_name(&table->lines), "thread");
 }
 
 struct top_line top_table_thread(const struct top_table *table, size_t row, size_t columns) {
@@ -258,6 +264,6 @@ struct top_line top_table_thread(const struct top_table *table, size_t row, size
     const struct thread *thread = profile_threads(&table->profile, NULL) + ranked->number;
     struct top_line start = amount(table, ranked, ranked->weight, table->lines.total);
     struct top_line name =
-        line_of("%.400s tid=%" PRIu64, profile_name(&table->profile, thread->name), thread->id);
-    return line_of("%s%s", start.text, fit_text(name.text, room(start, columns)).text);
+        top_line_of("%.400s tid=%" PRIu64, profile_name(&table->profile, thread->name), thread->id);
+    return top_line_of("%s%s", start.text, fit_text(name.text, top_line_room(start, columns)).text);
 }

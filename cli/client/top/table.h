@@ -27,7 +27,7 @@ struct top_table {
     /* Sites need lines, which would split the methods. So they have a profile of their own. */
     struct profile with_lines;
     struct analysis analysis;
-    struct ranking sites;
+    struct ranking sites, calls; /* `calls` are the system calls of blocked threads. */
     /* The window's time; the weight of the stacks that have the call path. */
     uint64_t span, called;
     struct ranked *methods, *threads;
@@ -44,6 +44,11 @@ const char *top_table_method_name(const struct top_table *table, size_t row);
 struct top_line {
     char text[512];
 };
+
+__attribute__((format(printf, 1, 2))) struct top_line top_line_of(const char *format, ...);
+
+/* The width for a name after `start`. */
+size_t top_line_room(struct top_line start, size_t columns);
 
 struct top_line top_table_title(const struct top_table *table, const struct target *target);
 struct top_line top_table_totals(const struct top_table *table);

@@ -4,6 +4,7 @@
 #include "cli/base/write_watchdog.h"
 #include "cli/client/subscription.h"
 #include "cli/client/top/screen.h"
+#include "cli/client/top/system.h"
 #include <unistd.h>
 
 /* A little under the default flush period of 1 s, so that every flush causes an update. */
@@ -35,9 +36,15 @@ static void print_table(const struct top_table *table, const struct target *targ
     fit_wrap(stdout, 0, top_table_totals(table).text);
     if (table->idle_weight)
         puts(top_table_idle(table).text);
+    if (*top_system_cpu(table).text)
+        fit_wrap(stdout, 0, top_system_cpu(table).text);
     puts(top_table_site_heading(table).text);
     for (size_t row = 0; row < table->sites.count && row < most; row++)
         puts(top_table_site(table, row, columns).text);
+    if (table->calls.count)
+        puts(top_system_call_heading().text);
+    for (size_t row = 0; row < table->calls.count && row < most; row++)
+        puts(top_system_call(table, row, columns).text);
     puts(top_table_method_heading(table, columns).text);
     for (size_t row = 0; row < table->method_count && row < most; row++)
         puts(top_table_method(table, row, columns).text);

@@ -1,5 +1,6 @@
 #include "cli/formats/export/catalog.h"
 
+#include "cli/profile/io_waits.h"
 #include <stdlib.h>
 #include <string.h>
 
@@ -83,6 +84,14 @@ size_t catalog_labels(const struct catalog *catalog, const struct folded_line *l
             (struct label){key.activity == ACTIVITY_LIVE ? "age" : "vm", .text = vm_tag};
     if (key.tag)
         labels[count++] = (struct label){"tag", .text = profile_name(profile, key.tag)};
+    struct io_wait io = io_waits_get(profile, key.io);
+    if (io.call)
+        labels[count++] = (struct label){"syscall", .text = profile_name(profile, io.call)};
+    if (io.descriptor)
+        labels[count++] =
+            (struct label){"descriptor", .text = profile_name(profile, io.descriptor)};
+    if (io.target)
+        labels[count++] = (struct label){"target", .text = profile_name(profile, io.target)};
     return count;
 }
 

@@ -21,7 +21,7 @@ struct label {
 };
 
 /* Includes room for the labels that only pprof adds. */
-enum { MAX_LABELS = 8 };
+enum { MAX_LABELS = 11 };
 
 struct catalog {
     const struct folded_lines *lines;

@@ -188,6 +188,7 @@ json_object *payload_describe(const struct payload *payload) {
     put_jvms_and_threads(all, payload);
     payload_put_notes(all, payload);
     payload_put_timeline_events(all, payload);
+    payload_put_system(all, payload);
     if (comparison)
         put_diff(json_put_object(all, "diff"), payload->profile, comparison);
     if (payload_put_analysis(all, payload))

@@ -40,6 +40,9 @@ void payload_put_view_notes(json_object *object, const struct payload *payload,
                             const struct view *view);
 void payload_put_timeline_events(json_object *all, const struct payload *payload);
 
+/* Adds the CPU load, and the names of what blocked threads waited for. */
+void payload_put_system(json_object *all, const struct payload *payload);
+
 /* Adds sites and findings. Returns false when out of memory. */
 bool payload_put_analysis(json_object *all, const struct payload *payload);
 

@@ -1,6 +1,7 @@
 #include "cli/formats/text/omissions.h"
 
 #include "cli/formats/text/printer.h"
+#include "cli/profile/io_waits.h"
 #include "cli/profile/virtual_threads.h"
 #include <limits.h>
 #include <string.h>
@@ -53,6 +54,9 @@ static const struct omission {
 } omissions[] = {
     {THREAD_TIME, has_skipped_threads,
      "threads were left out while idle, so brief work is missing; raise memory or ulimit -i"},
+    {WITH(BLOCKED_IN_NATIVE), io_waits_were_hidden,
+     "system calls and targets are hidden, as the JVM is not dumpable; run it without setuid or "
+     "file capabilities"},
     {ON_CPU, is_largely_c1,
      "much is in C1's code, where a small inlined method's time can go to its caller"},
     {WITH(ALLOC) | WITH(LIVE), has_jdk_11,

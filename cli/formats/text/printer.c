@@ -23,9 +23,7 @@ struct printer printer_of_busy(FILE *out, const struct report *report,
 }
 
 size_t printer_room(const struct printer *printer, int used) {
-    enum { LEAST = 24 };
-    return used > 0 && (size_t)used + LEAST < printer->columns ? printer->columns - (size_t)used
-                                                               : LEAST;
+    return fit_room(printer->columns, used > 0 ? (size_t)used : SIZE_MAX);
 }
 
 void printer_row(FILE *out, const char *label, const char *format, ...) {

@@ -4,6 +4,7 @@
 #include "cli/formats/text/breakdowns.h"
 #include "cli/formats/text/methods.h"
 #include "cli/formats/text/site_tables.h"
+#include "cli/formats/text/system.h"
 #include "cli/formats/text/totals.h"
 #include <stdlib.h>
 #include <string.h>
@@ -159,7 +160,7 @@ static bool put_report(json_object *all, const struct printer *printer) {
     put_totals(all, printer);
     return fits && put_caveats(json_put_array(all, "caveats"), printer->profile) &&
            put_sites(json_put_object(all, "sites"), printer->report) &&
-           put_breakdowns(all, printer) &&
+           put_breakdowns(all, printer) && system_put_json(all, printer) &&
            put_methods(json_put_array(all, "methods"), printer->lines);
 }
 

@@ -4,6 +4,7 @@
 #include "cli/formats/text/health.h"
 #include "cli/formats/text/omissions.h"
 #include "cli/formats/text/positions.h"
+#include "cli/formats/text/system.h"
 #include "cli/profile/unread.h"
 #include <stdlib.h>
 
@@ -244,6 +245,8 @@ void totals_write(const struct printer *printer) {
                     humanize_time(printer->lines->per_sample).text);
     write_coverage(printer);
     totals_write_caveats(out, profile, true);
+    if (view_is_time(selection->view))
+        system_write_cpu_load(out, profile);
     if (profile->paused.count)
         printer_row(out, "GC pauses", "%s in %s, the longest %s",
                     humanize_time(profile->paused.nanos).text,

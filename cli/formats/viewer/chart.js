@@ -123,3 +123,26 @@ export class Chart {
     }
   }
 }
+
+/** A chart below the timeline, on the same axis. */
+export class PlotChart extends Chart {
+  /** @param {number} ticks */
+  xOf(ticks) {
+    const { from, to } = this.scene?.window ?? { from: 0, to: 1 };
+    return LEFT + Math.min(Math.max((ticks - from) / (to - from), 0), 1) * (this.surface.width - LEFT);
+  }
+
+  /** @type {Chart["cellAt"]} */
+  cellAt({ offsetX }) {
+    const { from, to } = this.scene?.window ?? { from: 0, to: 0 };
+    const at = from + Math.min(Math.max((offsetX - LEFT) / (this.surface.width - LEFT), 0), 1) * (to - from);
+    return { from: at, to: at };
+  }
+
+  /** @param {Range} range */
+  dimOutside(range) {
+    const { surface } = this;
+    surface.fill("paper", [LEFT, 0, this.xOf(range.from) - LEFT, surface.height], 0.7);
+    surface.fill("paper", [this.xOf(range.to), 0, surface.width, surface.height], 0.7);
+  }
+}

@@ -41,6 +41,8 @@ import { byId } from "viewer/dom.js";
  * @property {number[]} countedTimes Likewise: when counters were recorded.
  * @property {Counter[]} counters
  * @property {number} counterTicks The period of the counters.
+ * @property {{jvm: number, readings: number[]}[]} cpuLoads See load.js.
+ * @property {([string, string] | null)[]} ioWaits The system call and the target, by a row's `io`. Either may be empty.
  * @property {string[]} states
  * @property {string} notes
  * @property {string} selected
@@ -112,7 +114,7 @@ function readRows(input, about) {
   const rows = {
     node: new Int32Array(count), thread: new Int32Array(count), carrier: new Int32Array(count),
     vm: new Int32Array(count), tag: new Int32Array(count), site: new Int32Array(count), isIdle: new Uint8Array(count),
-    activity: new Uint8Array(count), state: new Uint8Array(count), weight: new Float64Array(count),
+    io: new Int32Array(count), activity: new Uint8Array(count), state: new Uint8Array(count), weight: new Float64Array(count),
   };
   for (let row = 0, node = 0, depth = 0, next = 1; row < count; row++) {
     for (const shared = input.next(); depth > shared; depth--, node = nodes.parent[node]) nodes.end[node] = next;
@@ -127,6 +129,7 @@ function readRows(input, about) {
     rows.carrier[row] = mounted ? platform : -1;
     rows.vm[row] = input.next();
     rows.tag[row] = input.next();
+    rows.io[row] = input.next();
     const both = input.next();
     rows.activity[row] = both / about.states.length;
     rows.state[row] = both % about.states.length;

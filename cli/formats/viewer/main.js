@@ -9,6 +9,7 @@ import { Findings } from "viewer/findings.js";
 import { Flame } from "viewer/flame.js";
 import { showHealth, showNotes } from "viewer/health.js";
 import { Heat } from "viewer/heat.js";
+import { Load } from "viewer/load.js";
 import { Methods } from "viewer/methods.js";
 import { Plots } from "viewer/plots.js";
 import { Scopes } from "viewer/scopes.js";
@@ -43,7 +44,7 @@ const findings = new Findings(data, store, sites);
 const methods = new Methods(data, store, finder, sites);
 const scopes = new Scopes(data, store);
 const timeline = new Timeline(data, store, facets.thread);
-const charts = [timeline, new Plots(data, store), new Heat(data, store)];
+const charts = [timeline, new Load(data, store), new Plots(data, store), new Heat(data, store)];
 
 /** @type {Memo<import("viewer/selection.js").Filtered>} */
 const memoFiltered = memoize();

@@ -1,5 +1,5 @@
 /** The chosen counters, on the timeline's axis. A counter that only grows is plotted as a rate. */
-import { Chart, LEFT } from "viewer/chart.js";
+import { LEFT, PlotChart } from "viewer/chart.js";
 import { isJvmsOwn, Series } from "viewer/counters.js";
 import { byId, link, make } from "viewer/dom.js";
 import { jvmTags } from "viewer/facets.js";
@@ -37,7 +37,7 @@ function extremes(steps) {
   return steps.reduce(([low, high], { level }) => [Math.min(low, level), Math.max(high, level)], [0, 0]);
 }
 
-export class Plots extends Chart {
+export class Plots extends PlotChart {
   /** @type {Plot[]} */
   chosen = [];
   /** @type {import("viewer/state.js").Memo<Plot[]>} */
@@ -98,7 +98,7 @@ export class Plots extends Chart {
         make("span", { className: "quiet" }, scale)));
   }
 
-  /** @type {Chart["show"]} */
+  /** @type {PlotChart["show"]} */
   show(scene) {
     const { state } = this.store;
     const { range, window } = scene;
@@ -115,12 +115,6 @@ export class Plots extends Chart {
     super.show(scene);
   }
 
-  /** @param {number} ticks */
-  xOf(ticks) {
-    const { from, to } = this.scene?.window ?? { from: 0, to: 1 };
-    return LEFT + Math.min(Math.max((ticks - from) / (to - from), 0), 1) * (this.surface.width - LEFT);
-  }
-
   /**
    * The left and right edges of the steps in sight.
    * @param {Step[]} steps
@@ -132,7 +126,7 @@ export class Plots extends Chart {
     });
   }
 
-  /** @type {Chart["paint"]} */
+  /** @type {PlotChart["paint"]} */
   paint(_, range) {
     const { surface } = this;
     surface.extend(this.chosen.length * HEIGHT);
@@ -148,18 +142,10 @@ export class Plots extends Chart {
         surface.fill("accent", [x, yOf(level) - 1, width, 1.5]);
       }
     });
-    surface.fill("paper", [LEFT, 0, this.xOf(range.from) - LEFT, surface.height], 0.7);
-    surface.fill("paper", [this.xOf(range.to), 0, surface.width, surface.height], 0.7);
+    this.dimOutside(range);
   }
 
-  /** @type {Chart["cellAt"]} */
-  cellAt({ offsetX }) {
-    const { from, to } = this.scene?.window ?? { from: 0, to: 0 };
-    const at = from + Math.min(Math.max((offsetX - LEFT) / (this.surface.width - LEFT), 0), 1) * (to - from);
-    return { from: at, to: at };
-  }
-
-  /** @type {Chart["describe"]} */
+  /** @type {PlotChart["describe"]} */
   describe(event) {
     const plot = this.chosen[Math.floor((event.offsetY + this.surface.top) / HEIGHT)];
     if (!plot || event.offsetX < LEFT) return "";

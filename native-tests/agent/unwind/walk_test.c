@@ -190,7 +190,7 @@ TEST(a_blocked_thread_has_the_same_stack_from_outside_as_in_its_handler) {
     pthread_create(&thread, NULL, block, ends);
     do { /* Until then it can also sleep in the dynamic linker. */
         struct position at = {0};
-        while (!blocked_tid || !proc_task_read_blocked(blocked_tid, &at, &(long){0}))
+        while (!blocked_tid || !proc_task_read_blocked(blocked_tid, &at, &(struct system_call){0}))
             sched_yield();
         outside.result = walk_blocked(walker, 0, at);
         memcpy(outside.frames, outside.result.frames,

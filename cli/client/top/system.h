@@ -1,0 +1,10 @@
+/* The lines of `top` about the operating system: what limits the JVM's CPU time, and the system
+ * calls in which its threads are blocked. */
+#pragma once
+#include "cli/client/top/table.h"
+
+/* Empty unless a quota throttles the JVM, or others keep the machine busy. */
+struct top_line top_system_cpu(const struct top_table *table);
+
+struct top_line top_system_call_heading(void);
+struct top_line top_system_call(const struct top_table *table, size_t row, size_t columns);
