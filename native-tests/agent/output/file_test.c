@@ -139,6 +139,15 @@ int watched_ftruncate(int fd, off_t size) {
 
 static struct error err;
 
+/* What each chunk takes before its events, in whole pages. It grows with each type of event. */
+static off_t metadata_size(void) {
+    struct buffer metadata = {0};
+    jfr_put_metadata(&metadata, 0);
+    off_t size = (off_t)(metadata.size + PAGE - 1) / PAGE * PAGE;
+    buffer_free(&metadata);
+    return size;
+}
+
 static struct file *start(const char *path) {
     disk = (struct disk){0};
     struct file *file = file_open(path, true, &err);
@@ -197,12 +206,13 @@ TEST(headers_and_paddings_stay_whole_at_any_distance_from_a_pages_end) {
     for (size_t distance = 0; distance < 80; distance++) {
         struct file *file = start("a.jfr");
         disk.watched = NULL;
-        disk.capacity = 16 * (off_t)PAGE;
+        disk.capacity = 3 * metadata_size() + 10 * (off_t)PAGE;
         assert_true(append(file, 0, 1, 200, true));
         size_t before = file_chunk_size(file);
         assert_true(append(file, 1, 1, 200, false));
         size_t overhead = file_chunk_size(file) - before - 200;
-        size_t filling = 3 * (size_t)PAGE - distance - file_chunk_size(file) - overhead;
+        size_t filling =
+            (size_t)metadata_size() + PAGE + PAGE - distance - file_chunk_size(file) - overhead;
         disk.watched = "a.jfr";
         assert_true(append(file, 2, 1, filling, false));
         assert_true(append(file, 3, 1, 10, distance % 2));
@@ -244,7 +254,7 @@ TEST(a_slow_reader_still_finds_a_chunk_at_each_end_that_it_saw) {
     struct file *file = start("a.jfr");
     disk.watched = NULL;
     for (unsigned i = 0; i < COUNT_OF(file_ends); i++) {
-        assert_true(append(file, i, 1, 3000, i == 0));
+        assert_true(append(file, i, 1, (size_t)metadata_size() / 2, i == 0));
         struct buffer bytes = read_whole("a.jfr");
         chunk_ends[i] = big_endian(bytes.data + 8);
         file_ends[i] = bytes.size;
@@ -263,7 +273,7 @@ TEST(whichever_writes_fail_the_file_stays_valid_and_recording_resumes) {
     for (int failures = 1; failures <= 3; failures += 2) {
         for (int first = 1, calls = 1; first <= calls; first++) {
             struct file *file = start("a.jfr");
-            disk.capacity = 12 * (off_t)PAGE;
+            disk.capacity = 5 * metadata_size() + 2 * (off_t)PAGE;
             disk.fail_from = disk.calls + first;
             disk.failures = failures;
             bool done = false;
@@ -279,7 +289,7 @@ TEST(whichever_writes_fail_the_file_stays_valid_and_recording_resumes) {
 
 TEST(a_full_disk_is_used_up_reported_and_recovered_from) {
     struct file *file = start("a.jfr");
-    disk.capacity = 10 * (off_t)PAGE;
+    disk.capacity = metadata_size() + 8 * (off_t)PAGE;
     unsigned number = 0;
     while (append(file, number, 1, 1000, number == 0))
         number++;
