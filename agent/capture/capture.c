@@ -17,6 +17,9 @@ enum { JVM_GUARD_ZONES = 4 * ARCH_LARGEST_PAGE };
 
 static _Atomic(struct capture *) current;
 static atomic_int handlers_running;
+static _Atomic(capture_observer *) observer;
+
+void capture_observe(capture_observer *function) { observer = function; }
 
 void capture_switch(struct capture *capture) {
     current = capture;
@@ -33,12 +36,13 @@ struct capture *capture_enter(void) {
 void capture_leave(void) { handlers_running--; }
 
 static bool enqueue(struct capture *capture, const struct sample *sample, const uint64_t *frames,
-                    const struct virtual_thread *mounted, const char *class_name) {
+                    const struct virtual_thread *mounted, const char *class_name, const void *extra,
+                    size_t extra_bytes) {
     size_t name_bytes = class_name ? strlen(class_name) + 1 : 0;
     size_t frame_bytes = sample->frame_count * sizeof *frames;
     size_t virtual_bytes = mounted->id ? sizeof *mounted : 0;
-    struct sample *queued =
-        queue_reserve(&capture->queue, sizeof *sample + frame_bytes + virtual_bytes + name_bytes);
+    struct sample *queued = queue_reserve(
+        &capture->queue, sizeof *sample + frame_bytes + virtual_bytes + name_bytes + extra_bytes);
     if (!queued) {
         health_add(HEALTH_droppedQueueFull, 1);
         return false;
@@ -50,6 +54,9 @@ static bool enqueue(struct capture *capture, const struct sample *sample, const 
     memcpy(queued->frames + sample->frame_count, mounted, virtual_bytes);
     if (class_name)
         memcpy((char *)sample_class_name(queued), class_name, name_bytes);
+    queued->has_extra = extra_bytes > 0;
+    if (extra_bytes)
+        memcpy((char *)sample_class_name(queued) + name_bytes, extra, extra_bytes);
     queue_commit(queued);
     return true;
 }
@@ -63,10 +70,16 @@ static void wake_threads_if_needed(struct capture *capture, const struct walk_re
 
 bool capture_submit_event(struct capture *capture, const struct sample *event,
                           const struct walk_result *stack, const char *class_name) {
+    return capture_submit_with_extra(capture, event, stack, class_name, NULL, 0);
+}
+
+bool capture_submit_with_extra(struct capture *capture, const struct sample *event,
+                               const struct walk_result *stack, const char *class_name,
+                               const void *extra, size_t size) {
     struct sample completed = *event;
     completed.frame_count = stack->count;
     bool is_queued = enqueue(capture, &completed, stack->count ? stack->frames : event->frames,
-                             &stack->mounted, class_name);
+                             &stack->mounted, class_name, extra, size);
     wake_threads_if_needed(capture, stack);
     return is_queued;
 }
@@ -78,7 +91,8 @@ void capture_submit(struct capture *capture, const struct sample *sample,
     completed.vm_tag = stack->vm_tag;
     completed.walk_counter = stack->method;
     completed.flaw = stack->flaw;
-    if (enqueue(capture, &completed, stack->frames, &stack->mounted, NULL) && sample->weight) {
+    if (enqueue(capture, &completed, stack->frames, &stack->mounted, NULL, NULL, 0) &&
+        sample->weight) {
         health_add(HEALTH_samples, 1);
         health_add(stack->method, 1);
         if (stack->flaw != MARKER_NONE)
@@ -214,7 +228,11 @@ static void walk_and_submit(void *argument) {
         threads_set_os_name(thread, name);
     }
     sample->context = capture_context(thread, stack.mounted.id);
-    capture_submit(job->capture, sample, &stack);
+    capture_observer *observe = observer;
+    if (observe)
+        observe(job->capture, sample, &stack);
+    if (sample->source == SOURCE_time)
+        capture_submit(job->capture, sample, &stack);
 }
 
 /* The handler was entered on the alternate signal stack, and has switched to the walker's stack.
@@ -278,6 +296,14 @@ static void handle(struct capture *capture, struct thread *thread, const siginfo
     health_add(HEALTH_handlerTime, elapsed < may_hold_preemption ? elapsed : now_cpu(0) - cpu);
 }
 
+static void sample_for_observer(struct capture *capture, struct thread *thread,
+                                const ucontext_t *context) {
+    struct sample sample = {.time = now(), .thread = threads_index(thread), .source = SOURCE_blame};
+    allow_faults(context);
+    take_sample(capture, thread, &sample, ACTIVITY_JAVA, context);
+    health_add(HEALTH_handlerTime, now() - sample.time);
+}
+
 void capture_handler(int signal, siginfo_t *info, void *context) {
     (void)signal;
     int saved_errno = errno;
@@ -288,7 +314,9 @@ void capture_handler(int signal, siginfo_t *info, void *context) {
         thread->is_in_handler =
             /* Before has_timer is read. timers_disarm clears has_timer and then reads this flag. */
             true;
-        if (thread->has_timer)
+        if (info->si_code == SI_TIMER && info->si_value.sival_ptr == capture)
+            sample_for_observer(capture, thread, context);
+        else if (thread->has_timer)
             handle(capture, thread, info, context, entered);
         atomic_store_explicit(&thread->is_in_handler, false, memory_order_release);
     }

@@ -52,6 +52,18 @@ void capture_submit(struct capture *capture, const struct sample *sample,
 bool capture_submit_event(struct capture *capture, const struct sample *event,
                           const struct walk_result *stack, const char *class_name);
 
+/* As capture_submit_event, with `size` bytes for sample_read_extra. It needs a class name. */
+bool capture_submit_with_extra(struct capture *capture, const struct sample *event,
+                               const struct walk_result *stack, const char *class_name,
+                               const void *extra, size_t size);
+
+/* Has the signal handler show each stack that it walks to `function`, or with NULL to none. A timer
+ * whose value is the capture takes stacks for that function alone. Their samples have SOURCE_blame,
+ * and no weight. A call can still be under way after this returns, until capture_switch(NULL). */
+typedef void capture_observer(const struct capture *capture, const struct sample *sample,
+                              const struct walk_result *stack);
+void capture_observe(capture_observer *function);
+
 /* The owner's thread only, also while samples are being taken. Replaces the walkers by `count` new
  * ones in `memory`, each of `size` bytes including its stack. On return, no thread uses the old
  * ones. */

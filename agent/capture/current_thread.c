@@ -49,7 +49,8 @@ static struct sample *copy_of(const struct sample *event, const struct walk_resu
     return copy;
 }
 
-bool current_thread_submit(struct sample event, const char *class_name, struct sample **copy) {
+static bool submit(struct sample event, const char *class_name, struct sample **copy,
+                   const void *extra, size_t size) {
     struct capture *capture = capture_enter();
     struct thread *thread = capture ? threads_find(current_thread_tid()) : NULL;
     bool is_wanted = thread && thread->is_selected && thread->java_thread;
@@ -59,13 +60,22 @@ bool current_thread_submit(struct sample event, const char *class_name, struct s
         struct walk_result stack = walk_callers(slot->walker, thread->java_thread);
         event.thread = threads_index(thread);
         event.context = capture_context(thread, stack.mounted.id);
-        is_queued = capture_submit_event(capture, &event, &stack, class_name);
+        is_queued = capture_submit_with_extra(capture, &event, &stack, class_name, extra, size);
         if (copy)
             *copy = copy_of(&event, &stack, class_name);
         capture_release_walker(slot);
     }
     capture_leave();
     return is_queued;
+}
+
+bool current_thread_submit(struct sample event, const char *class_name, struct sample **copy) {
+    return submit(event, class_name, copy, NULL, 0);
+}
+
+bool current_thread_submit_with_extra(struct sample event, const char *class_name,
+                                      const void *extra, size_t size) {
+    return submit(event, class_name, NULL, extra, size);
 }
 
 double current_thread_random(void) {

@@ -20,6 +20,10 @@ int64_t current_thread_java_id(void);
  * made if the stack was not walked or memory is short. */
 bool current_thread_submit(struct sample event, const char *class_name, struct sample **copy);
 
+/* The same without a copy, and with extra bytes as for capture_submit_with_extra. */
+bool current_thread_submit_with_extra(struct sample event, const char *class_name,
+                                      const void *extra, size_t size);
+
 /* A random number in [0, 1), from a generator that each thread has for itself. */
 double current_thread_random(void);
 

@@ -7,9 +7,8 @@
 #include "agent/hotspot/method.h"
 #include <string.h>
 
-static void read_class(uintptr_t object, char name[CLASS_NAME_SIZE]) {
-    if (!heap_is_object(object) ||
-        !method_symbol_text(heap_class_name(object), name, CLASS_NAME_SIZE))
+void awaited_lock_symbol_name(uintptr_t symbol, char name[CLASS_NAME_SIZE]) {
+    if (!symbol || !method_symbol_text(symbol, name, CLASS_NAME_SIZE))
         name[0] = '\0';
     /* JVMTI spells a hidden class with a dot before its address. */
     char *address = strstr(name, "+0x");
@@ -17,18 +16,41 @@ static void read_class(uintptr_t object, char name[CLASS_NAME_SIZE]) {
         *address = '.';
 }
 
+static uintptr_t current_thread_object(struct heap_reader *heap, uintptr_t thread) {
+    return heap_root(
+        heap, thread + (layout_has(vm.thread_virtual) ? vm.thread_virtual : vm.thread_object));
+}
+
+struct wait_target awaited_lock_target(uintptr_t thread, uintptr_t blocker_offset) {
+    return (struct wait_target){thread, java_thread_pending_monitor(thread), blocker_offset,
+                                java_thread_allocation_mark(thread)};
+}
+
+bool awaited_lock_is_still_awaited(struct wait_target target) {
+    return target.thread && java_thread_pending_monitor(target.thread) == target.monitor &&
+           java_thread_allocation_mark(target.thread) == target.allocation_mark;
+}
+
+uintptr_t awaited_lock_object(struct heap_reader *heap, struct wait_target target) {
+    if (target.monitor)
+        return heap_root(heap, target.monitor + vm.monitor_object);
+    return target.blocker_offset
+               ? heap_field(heap, current_thread_object(heap, target.thread), target.blocker_offset)
+               : 0;
+}
+
 bool awaited_lock_read(uintptr_t thread, uintptr_t monitor, uintptr_t blocker_offset,
                        struct awaited_lock *out) {
     uintptr_t id_offset = java_thread_id_offset();
+    struct wait_target target = {thread, monitor, blocker_offset, 0};
     struct heap_reader heap;
     for (int i = 0; i < HEAP_ATTEMPTS && heap_begin(&heap); i++) {
-        uintptr_t current = heap_root(
-            &heap, thread + (layout_has(vm.thread_virtual) ? vm.thread_virtual : vm.thread_object));
+        uintptr_t current = current_thread_object(&heap, thread);
         out->thread_id =
             id_offset && heap_is_object(current) ? (int64_t)safe_fetch(current + id_offset) : 0;
-        read_class(monitor ? heap_root(&heap, monitor + vm.monitor_object)
-                           : heap_field(&heap, current, blocker_offset),
-                   out->class_name);
+        uintptr_t object = awaited_lock_object(&heap, target);
+        awaited_lock_symbol_name(heap_is_object(object) ? heap_class_name(object) : 0,
+                                 out->class_name);
         if (heap_is_valid(&heap))
             return true;
     }

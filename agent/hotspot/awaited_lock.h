@@ -1,6 +1,7 @@
 /* Reads from outside which object a blocked thread waits for. It neither calls into the JVM nor
  * waits for it. Call fault_guard_install first. */
 #pragma once
+#include "agent/hotspot/heap.h"
 #include "agent/model/sample.h"
 
 struct awaited_lock {
@@ -12,3 +13,20 @@ struct awaited_lock {
  * of the thread's Thread. `thread` is a JavaThread. Returns false if a collection is in the way. */
 bool awaited_lock_read(uintptr_t thread, uintptr_t monitor, uintptr_t blocker_offset,
                        struct awaited_lock *out);
+
+/* Where to find the object that a thread waits for; the fields are as for awaited_lock_read. */
+struct wait_target {
+    uintptr_t thread, monitor, blocker_offset;
+    uint64_t allocation_mark; /* The thread's. It allocates nothing during a wait. */
+};
+
+/* The rest are signal-safe. What the thread waits for now, if it does wait. */
+struct wait_target awaited_lock_target(uintptr_t thread, uintptr_t blocker_offset);
+
+bool awaited_lock_is_still_awaited(struct wait_target target);
+
+/* The object; 0 if there is none, or HEAP_UNKNOWN. */
+uintptr_t awaited_lock_object(struct heap_reader *heap, struct wait_target target);
+
+/* Spells the Symbol from heap_class_name as in struct awaited_lock. Not signal-safe. */
+void awaited_lock_symbol_name(uintptr_t symbol, char name[CLASS_NAME_SIZE]);

@@ -167,6 +167,17 @@ uintptr_t heap_root(struct heap_reader *reader, uintptr_t field) {
     return slot ? load(reader, slot) : 0;
 }
 
+/* A reference is the address of a slot, with its kind in the low bits (runtime/jniHandles.hpp). */
+static uintptr_t slot_of(const void *reference) {
+    return (uintptr_t)reference & ~(sizeof(uintptr_t) - 1);
+}
+
+uintptr_t heap_reference(struct heap_reader *reader, const void *reference) {
+    return load(reader, slot_of(reference));
+}
+
+uintptr_t heap_reference_hint(const void *reference) { return safe_fetch(slot_of(reference)); }
+
 uintptr_t heap_decode_class(uintptr_t word) {
     return heap.has_narrow_classes
                ? safe_fetch(vm.narrow_class_base) +

@@ -52,6 +52,13 @@ uintptr_t heap_field(struct heap_reader *reader, uintptr_t object, uintptr_t off
  * JDK 16 a plain reference. */
 uintptr_t heap_root(struct heap_reader *reader, uintptr_t field);
 
+/* The same for a weak global reference of JNI. If that has been deleted, the result is garbage. */
+uintptr_t heap_reference(struct heap_reader *reader, const void *reference);
+
+/* A word that is the same for all local references to one object, until the collector moves it.
+ * Reading it cannot fault. */
+uintptr_t heap_reference_hint(const void *reference);
+
 static inline bool heap_is_object(uintptr_t reference) { return reference > HEAP_UNKNOWN; }
 
 /* The address of a class, from a word that holds it as an object's header does, maybe compressed.

@@ -46,6 +46,8 @@ void java_thread_name(JNIEnv *jni, jobject thread, char *out, size_t size) {
 
 uintptr_t java_thread_id_offset(void) { return jvm_field_offset(number_field); }
 
+uintptr_t java_thread_address_offset(void) { return jvm_field_offset(address_field); }
+
 uintptr_t java_thread_current(void) { return (uintptr_t)pthread_getspecific(key); }
 
 bool java_thread_is_current(uintptr_t thread) {

@@ -22,6 +22,9 @@ int64_t java_thread_id(JNIEnv *jni, jobject thread);
 /* The offset of that id in a Thread object. */
 uintptr_t java_thread_id_offset(void);
 
+/* The offset of the field that java_thread_of reads. */
+uintptr_t java_thread_address_offset(void);
+
 /* As jvm_thread_name, but without JVMTI's search of all threads. No exception may be pending. */
 void java_thread_name(JNIEnv *jni, jobject thread, char *out, size_t size);
 

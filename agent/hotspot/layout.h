@@ -139,6 +139,11 @@
     X(narrow_class_shift, OPTIONAL, "CompressedKlassPointers._shift",                              \
       "CompressedKlassPointers._narrow_klass._shift", "Universe._narrow_klass._shift")             \
     X(monitor_object, OPTIONAL, "ObjectMonitor._object")                                           \
+    X(monitor_owner, OPTIONAL, "ObjectMonitor._owner")                                             \
+    X(monitor_stack_locker, OPTIONAL, "ObjectMonitor._stack_locker")                               \
+    X(thread_lock_stack, OPTIONAL, "JavaThread._lock_stack")                                       \
+    X(lock_stack_top, OPTIONAL, "LockStack._top")                                                  \
+    X(lock_stack_base, OPTIONAL, "LockStack._base[0]")                                             \
     X(z_globals, OPTIONAL, "ZGlobalsForVMStructs._instance_p")                                     \
     X(z_good_mask, OPTIONAL, "ZGlobalsForVMStructs._ZPointerLoadGoodMask")                         \
     X(z_offset_mask, OPTIONAL, "ZGlobalsForVMStructs._ZAddressOffsetMask")                         \

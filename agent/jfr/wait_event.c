@@ -12,13 +12,15 @@ void wait_event_put(struct buffer *out, const struct wait_event *event) {
         jfr_put(out, not_given); /* timeout */
         jfr_put(out, not_given); /* until */
     } else {
-        jfr_put(out, 0); /* previousOwner */
+        jfr_put(out, event->previous_owner);
     }
-    jfr_put(out, 0); /* address */
+    jfr_put(out, event->address);
     size_t extension = event_begin_extension(out);
     event_put_mounted_and_context(out, &event->part);
     jfr_put(out, (uint64_t)event->part.weight);
     jfr_put(out, (uint64_t)event->waited_before);
+    if (event->type == JFR_THREAD_PARK)
+        jfr_put(out, event->previous_owner);
     event_end_with_extension(out, extension, event_start);
 }
 
@@ -29,8 +31,10 @@ struct wait_event wait_event_read(enum jfr_type type, const uint8_t *fields) {
     event.part.thread = scan_number(&fields);
     event.part.stack = scan_number(&fields);
     event.part.object_class = scan_number(&fields);
-    for (int constants = type == JFR_THREAD_PARK ? 3 : 2; constants > 0; constants--)
+    event.previous_owner = scan_number(&fields); /* For a park, this and the next are constants. */
+    if (type == JFR_THREAD_PARK)
         scan_number(&fields);
+    event.address = scan_number(&fields);
     fields += 2; /* The extension's size and type. */
     event.part.virtual_thread = scan_number(&fields);
     event.part.context.tag = scan_number(&fields);
@@ -38,6 +42,8 @@ struct wait_event wait_event_read(enum jfr_type type, const uint8_t *fields) {
     event.part.context.span = scan_number(&fields);
     event.part.weight = (int64_t)scan_number(&fields);
     event.waited_before = (int64_t)scan_number(&fields);
+    if (type == JFR_THREAD_PARK)
+        event.previous_owner = scan_number(&fields);
     return event;
 }
 

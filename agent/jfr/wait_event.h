@@ -7,6 +7,8 @@ struct wait_event {
     enum jfr_type type;
     struct sample_event part; /* Its weight is its span times the number of parts it stands for. */
     int64_t waited_before;    /* From the wait's start to the part's. */
+    uint64_t address;
+    uint64_t previous_owner; /* A pool id. */
 };
 
 static inline bool wait_event_is(enum jfr_type type) {

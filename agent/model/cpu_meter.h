@@ -12,7 +12,8 @@ enum activity { ACTIVITY_JAVA, ACTIVITY_NATIVE, ACTIVITY_COUNT };
 struct timing {
     _Atomic int64_t intervals[ACTIVITY_COUNT]; /* 0 for off. */
     _Atomic int64_t period;                    /* Of the timers: the shorter interval that is on. */
-    int64_t tick; /* The kernel's tick; POSIX timers fire only on one. */
+    int64_t tick;      /* The kernel's tick; POSIX timers fire only on one. */
+    atomic_int signal; /* That the timers send; 0 if none is free. */
 };
 
 struct cpu_meter {

@@ -49,6 +49,10 @@ enum frame_kind {
     X(MARKER_MEMORY, "[incomplete: memory]", HEALTH_incompleteMemory)           \
     X(MARKER_GAP, "[missing native frames]", HEALTH_nativeGaps)                 \
     X(MARKER_OR_INLINED, ("[method" OR_INLINED_SUFFIX), HEALTH_FIELD_COUNT)     \
+    X(MARKER_FREE_LOCK, "[between owners]", HEALTH_FIELD_COUNT)                 \
+    X(MARKER_SHARED_LOCK, "[no exclusive owner]", HEALTH_FIELD_COUNT)           \
+    X(MARKER_OWNER_ENDED, "[owner has ended]", HEALTH_FIELD_COUNT)              \
+    X(MARKER_OWNER_UNKNOWN, "[unknown owner]", HEALTH_FIELD_COUNT)              \
     X(MARKER_UNKNOWN, "[unknown code]", HEALTH_FIELD_COUNT)                     \
     X(MARKER_UNLOADED, "[unloaded method]", HEALTH_FIELD_COUNT)
 

@@ -6,6 +6,7 @@
 #include "agent/model/source_table.h"
 #include <stdbool.h>
 #include <stdint.h>
+#include <string.h>
 
 enum { VIRTUAL_NAME_LENGTH = 64, CLASS_NAME_SIZE = 1024 };
 
@@ -25,7 +26,7 @@ enum sample_place {
 };
 
 /* In memory, the frames are followed by a struct virtual_thread if `is_virtual`, and then by a
- * terminated class name if `has_class`. */
+ * terminated class name if `has_class`, and then by bytes of its source's own if `has_extra`. */
 struct sample {
     struct context context;
     int64_t time;    /* When it began, on CLOCK_MONOTONIC. */
@@ -50,6 +51,7 @@ struct sample {
     uint8_t vm_tag;    /* enum vm_tag, as far as it can be told without the frames' names. */
     bool is_virtual : 1;
     bool has_class : 1;
+    bool has_extra : 1;
     bool is_uneven : 1; /* The kernel's ticks, which took it, favour some of the thread's code. */
     /* The thread has just waited for a CPU in this stack. Such a sample may have no weight. */
     bool ends_preemption : 1;
@@ -65,6 +67,14 @@ static inline const struct virtual_thread *sample_virtual_thread(const struct sa
 static inline const char *sample_class_name(const struct sample *sample) {
     return (const char *)(sample->frames + sample->frame_count) +
            (sample->is_virtual ? sizeof(struct virtual_thread) : 0);
+}
+
+/* Copies the `size` bytes that follow the class name, or gives zeros if there are none. */
+static inline void sample_read_extra(const struct sample *sample, void *out, size_t size) {
+    if (sample->has_extra)
+        memcpy(out, strchr(sample_class_name(sample), '\0') + 1, size);
+    else
+        memset(out, 0, size);
 }
 
 /* The Health counter of stacks with that marker, or HEALTH_FIELD_COUNT if there is none. */

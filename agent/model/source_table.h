@@ -14,6 +14,7 @@
     X(live)        \
     X(alloc)       \
     X(lock)        \
+    X(blame)       \
     X(calls)
 /* clang-format on */
 

@@ -3,7 +3,7 @@
  * parts that follow one another: a thread can park several times in it, and ongoing_waits.h queues
  * the part that has passed at each flush. */
 #pragma once
-#include "agent/model/sample.h"
+#include "agent/model/thread_ref.h"
 #include "common/error.h"
 #include "common/units.h"
 #include <jvmti.h>
@@ -27,6 +27,15 @@ int64_t locks_hooked_at(void);
 
 /* The offset of the field Thread.parkBlocker; 0 before locks_prepare. */
 uintptr_t locks_blocker_offset(void);
+
+/* The extra bytes of a sample (see sample_read_extra). */
+struct lock_details {
+    uint32_t lock; /* As in lock_table.h. */
+    struct thread_ref previous_owner;
+};
+
+/* Any thread. `waiter` is the Java id of the thread that has waited for the lock. */
+struct lock_details locks_details(uint32_t lock, int64_t waiter);
 
 /* The sample for the part of a wait from `since` to `until`, which stands for `factor` such parts.
  * Its time and span are those of the whole wait so far. */

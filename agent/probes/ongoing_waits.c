@@ -9,6 +9,7 @@
 #include "agent/hotspot/java_thread.h"
 #include "agent/hotspot/layout.h"
 #include "agent/probes/locks.h"
+#include "agent/probes/wait_graph.h"
 #include "agent/probes/wait_table.h"
 #include "common/hash.h"
 #include "common/lock_class.h"
@@ -36,7 +37,8 @@ struct wait {
     uintptr_t java_thread;
     int64_t began;
     bool is_hooked;
-    size_t bytes; /* Allocated for it. */
+    size_t bytes;                /* Allocated for it. */
+    struct lock_details details; /* As of the last part that was queued. */
 
     /* The rest, but for the name, is for unhooked waits. */
     int64_t earliest; /* When it may have begun, before it was found; 0 once that is decided. */
@@ -163,10 +165,27 @@ static struct walk_result walk_waiter(struct capture_walker *walker, const struc
     return stack;
 }
 
+/* The owner of a wait that goes on is the present one. */
+static void read_details(struct wait *wait, uint32_t index) {
+    struct wait_edge edge;
+    if (!wait_graph_read((struct lock_user){wait->java_thread, index, 0}, &edge))
+        return;
+    uint32_t lock = wait_graph_identify(&edge);
+    wait->details.lock = lock ? lock : wait->details.lock;
+    if (lock_user_exists(edge.holder))
+        wait->details.previous_owner = wait_graph_name(edge.holder);
+}
+
+static bool submit(const struct pass *pass, const struct wait *wait, const struct sample *part,
+                   const struct walk_result *stack) {
+    return capture_submit_with_extra(pass->capture, part, stack, wait->class_name, &wait->details,
+                                     sizeof wait->details);
+}
+
 static void keep_stack(struct wait *wait, const struct walk_result *stack, struct context context) {
     size_t frame_bytes = stack->count * sizeof *stack->frames;
-    size_t bytes =
-        sizeof(struct sample) + frame_bytes + sizeof stack->mounted + strlen(wait->class_name) + 1;
+    size_t bytes = sizeof(struct sample) + frame_bytes + sizeof stack->mounted +
+                   strlen(wait->class_name) + 1 + sizeof wait->details;
     struct sample *sample = wait->sample = memory + bytes <= state.budget ? malloc(bytes) : NULL;
     if (!sample)
         return;
@@ -194,8 +213,9 @@ static bool complete_last_part(struct wait *wait, uint32_t index) {
     part.context = wait->sample->context;
     part.frame_count = wait->sample->frame_count;
     part.is_virtual = wait->sample->is_virtual;
-    part.has_class = true;
+    part.has_class = part.has_extra = true;
     *wait->sample = part;
+    memcpy(strchr(sample_class_name(wait->sample), '\0') + 1, &wait->details, sizeof wait->details);
     return true;
 }
 
@@ -219,7 +239,7 @@ static void end_unhooked(struct pass *pass, struct wait *wait, uint32_t index) {
     struct walk_result stack = {.frames = wait->sample->frames, .count = wait->sample->frame_count};
     if (wait->sample->is_virtual)
         stack.mounted = *sample_virtual_thread(wait->sample);
-    capture_submit_event(pass->capture, wait->sample, &stack, wait->class_name);
+    submit(pass, wait, wait->sample, &stack);
 }
 
 static bool read_lock(struct pass *pass, uintptr_t java_thread, uintptr_t monitor,
@@ -287,7 +307,7 @@ static void find_wait(struct pass *pass, struct entry *entry, const struct threa
 }
 
 /* These two queue the part of a wait that has passed. */
-static void queue_hooked(struct pass *pass, const struct wait *wait, uint32_t index) {
+static void queue_hooked(struct pass *pass, struct wait *wait, uint32_t index) {
     struct wait_slot *slot = find_slot(wait->kind, wait->waiter);
     int64_t entered = slot ? slot->entered : 0, since = slot ? slot->since : 0, time = now();
     struct capture_walker *walker =
@@ -297,10 +317,11 @@ static void queue_hooked(struct pass *pass, const struct wait *wait, uint32_t in
     if (!walker)
         return;
     struct walk_result stack = walk_waiter(walker, wait);
+    read_details(wait, index);
     struct sample part = part_of(wait, index, since, time);
     part.context = capture_context(threads_at(index), stack.mounted.id);
     if (slot->entered == entered && wait_table_take(slot, since, time))
-        capture_submit_event(pass->capture, &part, &stack, wait->class_name);
+        submit(pass, wait, &part, &stack);
     capture_release_walker(walker);
 }
 
@@ -313,6 +334,7 @@ static void queue_unhooked(struct pass *pass, struct wait *wait, uint32_t index,
         return;
     struct walk_result stack = walk_waiter(walker, wait);
     struct context context = capture_context(threads_at(index), stack.mounted.id);
+    read_details(wait, index);
     bool goes_on = confirm(wait, threads_at(index));
     if (goes_on && !wait->sample)
         keep_stack(wait, &stack, context);
@@ -320,7 +342,7 @@ static void queue_unhooked(struct pass *pass, struct wait *wait, uint32_t index,
         decide_start(wait);
         struct sample part = part_of(wait, index, wait->since, wait->seen);
         part.context = context;
-        if (capture_submit_event(pass->capture, &part, &stack, wait->class_name))
+        if (submit(pass, wait, &part, &stack))
             wait->since = wait->seen;
     }
     capture_release_walker(walker);

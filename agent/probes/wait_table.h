@@ -16,6 +16,7 @@ struct wait_slot {
     _Atomic int64_t began;   /* The wait's start, which can be several parks ago. */
     _Atomic int64_t entered; /* When the slot was taken, which tells its uses apart. */
     _Atomic int64_t since;   /* The start of what is not yet recorded; 0 outside a wait. */
+    _Atomic uint32_t lock;   /* A monitor's id in lock_table.h. Whoever takes it out unpins it. */
 };
 
 /* Before wait_table_add; one call at a time. Returns false when out of memory. */
@@ -40,3 +41,7 @@ static inline bool wait_table_take(struct wait_slot *slot, int64_t since, int64_
 
 /* Frees the slots of all monitors, while no thread adds one. */
 void wait_table_clear_monitors(void);
+
+/* Takes the `lock` out of some monitor's slot, from *position on, which starts as 0. Returns 0 if
+ * none is left. */
+uint32_t wait_table_take_next_lock(uint32_t *position);

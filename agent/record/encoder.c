@@ -15,6 +15,7 @@
 enum {
     SEED_CAPTURED_STACK = 64,
     SEED_VIRTUAL_THREAD,
+    SEED_ENDED_THREAD,
     VM_TAG_BITS = 4,
     TID_LIMIT = 1 << 22 /* Linux gives out no higher thread id. */
 };
@@ -97,6 +98,16 @@ static uint64_t new_thread_id(struct encoder *encoder, pid_t tid) {
     return (uint64_t)tid;
 }
 
+static void put_thread(struct buffer *out, const char *name, pid_t tid, bool is_java,
+                       int64_t number) {
+    jfr_put_string(out, name);
+    jfr_put(out, (uint64_t)tid);
+    jfr_put_string(out, is_java ? name : NULL);
+    jfr_put(out, (uint64_t)number);
+    jfr_put(out, 0);
+    jfr_put(out, false);
+}
+
 /* A thread that has been renamed gets a new entry. */
 static void update_thread(struct encoder *encoder, const struct thread *entry,
                           struct encoded_thread *known, enum vm_tag stack_tag) {
@@ -116,13 +127,8 @@ static void update_thread(struct encoder *encoder, const struct thread *entry,
         return;
     known->name_hash = name_hash;
     known->chunk = encoder->chunk;
-    struct buffer *out = pools_add_as(&encoder->pools, POOL_THREAD, known->id);
-    jfr_put_string(out, name);
-    jfr_put(out, (uint64_t)entry->tid);
-    jfr_put_string(out, is_java ? name : NULL);
-    jfr_put(out, (uint64_t)number);
-    jfr_put(out, 0);
-    jfr_put(out, false);
+    put_thread(pools_add_as(&encoder->pools, POOL_THREAD, known->id), name, entry->tid, is_java,
+               number);
 }
 
 uint64_t encoder_thread(struct encoder *encoder, uint32_t thread, enum vm_tag *vm_tag) {
@@ -135,11 +141,8 @@ uint64_t encoder_thread(struct encoder *encoder, uint32_t thread, enum vm_tag *v
     return known->id;
 }
 
-uint64_t encoder_virtual_thread(struct encoder *encoder, const struct sample *sample) {
-    if (!sample->is_virtual)
-        return 0;
+static uint64_t add_virtual_thread(struct encoder *encoder, const struct virtual_thread *mounted) {
     struct pools *pools = &encoder->pools;
-    const struct virtual_thread *mounted = sample_virtual_thread(sample);
     uint64_t key = hash_bytes(hash_word(SEED_VIRTUAL_THREAD, (uint64_t)mounted->id), mounted->name,
                               mounted->name_length * sizeof *mounted->name);
     uint64_t id = map_get(&pools->known, key);
@@ -153,6 +156,36 @@ uint64_t encoder_virtual_thread(struct encoder *encoder, const struct sample *sa
     jfr_put(out, (uint64_t)mounted->id);
     jfr_put(out, 0);
     jfr_put(out, true);
+    return pools_remember(pools, key, id);
+}
+
+uint64_t encoder_virtual_thread(struct encoder *encoder, const struct sample *sample) {
+    return sample->is_virtual ? add_virtual_thread(encoder, sample_virtual_thread(sample)) : 0;
+}
+
+static bool has_its_entry(const struct thread_ref *ref) {
+    const struct thread *entry = threads_at(ref->index);
+    return ref->tid && entry->tid == ref->tid && (entry->object || entry->java_thread);
+}
+
+bool encoder_selects_ref(struct encoder *encoder, const struct thread_ref *ref) {
+    if (has_its_entry(ref))
+        return encoder_selects(encoder, ref->index);
+    return options_select_thread(encoder->options, ref->tid ? ref->name : "");
+}
+
+uint64_t encoder_thread_ref(struct encoder *encoder, const struct thread_ref *ref) {
+    if (!ref->tid)
+        return ref->id ? add_virtual_thread(encoder, &ref->virtual) : 0;
+    if (has_its_entry(ref))
+        return encoder_thread(encoder, ref->index, &(enum vm_tag){VM_TAG_COUNT});
+    struct pools *pools = &encoder->pools;
+    uint64_t key = hash_word(hash_word(SEED_ENDED_THREAD, (uint64_t)ref->id), (uint64_t)ref->tid);
+    uint64_t id = map_get(&pools->known, key);
+    if (id)
+        return id;
+    id = new_thread_id(encoder, ref->tid);
+    put_thread(pools_add_as(pools, POOL_THREAD, id), ref->name, ref->tid, true, ref->id);
     return pools_remember(pools, key, id);
 }
 

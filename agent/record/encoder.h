@@ -2,7 +2,7 @@
  * The functions that return an id add the entry to the pools if this chunk does not have it yet. */
 #pragma once
 #include "agent/jfr/event.h"
-#include "agent/model/sample.h"
+#include "agent/model/thread_ref.h"
 #include "agent/record/frame_names.h"
 #include "common/options.h"
 
@@ -53,6 +53,10 @@ bool encoder_selects(struct encoder *encoder, uint32_t thread);
 /* Returns the thread's pool id. On entry, *vm_tag is the tag of the sample's stack, or VM_TAG_COUNT
  * if it has none; in that case it is set to the tag that the thread's name implies, if any. */
 uint64_t encoder_thread(struct encoder *encoder, uint32_t thread, enum vm_tag *vm_tag);
+
+/* As encoder_selects and encoder_thread. The second returns 0 for no thread. */
+bool encoder_selects_ref(struct encoder *encoder, const struct thread_ref *ref);
+uint64_t encoder_thread_ref(struct encoder *encoder, const struct thread_ref *ref);
 
 /* Before the entry in the thread table is used for another thread. */
 void encoder_forget_thread(struct encoder *encoder, uint32_t thread);

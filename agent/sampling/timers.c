@@ -57,7 +57,7 @@ static bool take_signal(struct timers *timers, int signal) {
         libc_sigaction(signal, &old, NULL);
         return false;
     }
-    timers->signal = signal;
+    timers->signal = timers->timing->signal = signal;
     return true;
 }
 
@@ -342,7 +342,7 @@ void timers_check_signal(struct timers *timers) {
     }
 
     if (!timers->may_change_signal || !take_free_signal(timers)) {
-        timers->signal = 0;
+        timers->signal = timers->timing->signal = 0;
         LOG_WARNING_ONCE(
             "another library has taken over signal %d, so running threads are no longer "
             "sampled; name a free one with signal=NUMBER",

@@ -58,6 +58,10 @@ static bool encode(struct source_context *context, const struct sample *sample) 
     event.part.ticks = encoder_ticks(encoder, since);
     event.part.span = until - since;
     event.part.weight = event.part.span * locks_factor(sample);
+    struct lock_details details;
+    sample_read_extra(sample, &details, sizeof details);
+    event.address = details.lock;
+    event.previous_owner = encoder_thread_ref(encoder, &details.previous_owner);
     wait_event_put(&encoder->events, &event);
     return true;
 }

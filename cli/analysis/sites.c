@@ -31,7 +31,8 @@ static enum wait find_wait(const struct stack *stack, struct row_key key) {
         [STATE_IN_NATIVE] = WAIT_NATIVE,   [STATE_NATIVE_UNSPECIFIED] = WAIT_NATIVE,
         [STATE_PARKED] = WAIT_PARK,        [STATE_SLEEPING] = WAIT_SLEEP,
         [STATE_OBJECT_WAIT] = WAIT_OBJECT, [STATE_MONITOR] = WAIT_MONITOR};
-    if (!(1U << key.activity & (OFF_CPU | WITH(IN_NATIVE))))
+    bool is_blocked_owner = key.activity == ACTIVITY_BLAME && key.state != STATE_RUNNING;
+    if (!(1U << key.activity & (OFF_CPU | WITH(IN_NATIVE))) && !is_blocked_owner)
         return WAIT_NONE;
     enum wait wait = wait_of_frames(stack);
     /* Threads that take turns at waiting for work do so on a monitor. */

@@ -36,6 +36,7 @@ static const struct choice split_rows[SPLIT_COUNT + 1] = {
     [SPLIT_SYSCALL] = {"syscall", "[syscall=read pipe], of a thread blocked in native code"},
     [SPLIT_TARGET] = {"target",
                       "[target=10.0.0.5:5432]: its peer or file, with the option targets"},
+    [SPLIT_LOCK] = {"lock", "[lock=com.shop.Cache #3], in the lock and blame views"},
 };
 
 static const struct choices view_choices = CHOICES("view", views);

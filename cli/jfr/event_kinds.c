@@ -2,6 +2,7 @@
 
 #include "cli/jfr/cpu_load_events.h"
 #include "cli/jfr/datadog.h"
+#include "cli/jfr/deadlock_event.h"
 #include <string.h>
 
 static uint64_t nanos_in(const struct event_plan *plan, const struct record *event, int field) {
@@ -102,6 +103,14 @@ static void weigh_event(const struct event_plan *plan, const struct record *even
     sample->tick_weight = sample->amount.weight;
 }
 
+/* The state is the owner's, and the weight the waiters'. */
+static void weigh_blame(const struct event_plan *plan, const struct record *event,
+                        struct sample *sample) {
+    sample->key.activity = plan->activity;
+    sample->key.state = sample->key.state == STATE_UNKNOWN ? STATE_OTHER : sample->key.state;
+    event_kinds_count(sample, 1, value_number(event, plan->weight));
+}
+
 /* clang-format off */
 const struct event_kind event_kinds[] = {
     {"jdk.ExecutionSample", weigh_own, ACTIVITY_RUNNING, .weight = "weight"},
@@ -125,6 +134,8 @@ const struct event_kind event_kinds[] = {
      .state = STATE_MONITOR},
     {"jdk.ThreadPark", weigh_event, ACTIVITY_LOCK, "weight", .leaf = "parkedClass",
      .state = STATE_PARKED},
+    {"sampler.LockBlame", weigh_blame, ACTIVITY_BLAME, .weight = "weight"},
+    {"sampler.Deadlock", .read = deadlock_event_read},
 
     {"sampler.Health", .read = non_sample_read_health},
     {"jdk.CPUTimeSamplesLost", .read = non_sample_read_lost_samples},
@@ -197,6 +208,8 @@ struct event_plan event_kinds_plan(const struct chunk_context *chunk_context,
                               .target = metadata_field(type, "target"),
                               .waits = metadata_field(type, "waits"),
                               .waited_before = metadata_field(type, "waitedBefore"),
+                              .lock_class = metadata_field(type, "lockClass"),
+                              .address = metadata_field(type, "address"),
                               .span = either_field(type, "span", "timeSpan")};
     plan.is_in_snapshot =
         plan.age >= 0 || (plan.weigh == datadog_weigh_object && plan.activity == ACTIVITY_LIVE);

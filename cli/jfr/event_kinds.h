@@ -61,7 +61,7 @@ struct event_plan {
     bool is_in_snapshot;  /* See live_snapshot.h. */
     /* Indexes of fields, each -1 if the type lacks it. Only live objects have an age. */
     int start, thread, mounted, context, stack, state, vm_tag, leaf, weight, count, span, duration,
-        age, uneven, system_call, descriptor, target, waits, waited_before;
+        age, uneven, system_call, descriptor, target, waits, waited_before, lock_class, address;
 };
 
 /* The plan points to *chunk_context, which must outlive it. */

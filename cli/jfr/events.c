@@ -6,6 +6,7 @@
 #include "cli/profile/io_waits.h"
 #include "cli/profile/live_snapshot.h"
 #include "cli/profile/lock_waits.h"
+#include "cli/profile/locks.h"
 #include "cli/profile/overlap.h"
 #include "cli/profile/timeline_events.h"
 #include "cli/profile/unread.h"
@@ -126,6 +127,17 @@ static bool is_idle_park(const struct profile *profile, struct row_key key, uint
             !lock_class_is_contended(profile_frame_name(profile, leaf - 1, NULL)));
 }
 
+/* Other profilers' addresses change as the object moves, and so tell no locks apart. */
+static uint32_t name_lock(struct resolver *resolver, const struct event_plan *plan,
+                          const struct record *event, uint32_t leaf) {
+    uint64_t id = value_number(event, plan->address);
+    if (plan->lock_class >= 0)
+        leaf = resolve_class(resolver, event, plan->lock_class);
+    else if (plan->waited_before < 0)
+        return 0;
+    return locks_add_name(resolver->profile, resolver->jvm, leaf, id);
+}
+
 /* Applies --slower-than. Samples of a slow scope's trace on other threads count too. */
 static bool is_slow_enough(const struct resolver *resolver, const struct sample *sample,
                            struct mounted mounted, struct trace_context context) {
@@ -184,6 +196,10 @@ static bool read_sample(struct reader *reader, const struct event_plan *plan,
         return false;
     if (is_redundant)
         return true;
+    sample.key.lock = name_lock(resolver, plan, event, leaf);
+    if (plan->activity == ACTIVITY_BLAME && !value_number(event, plan->thread))
+        sample.key.thread = profile_add_thread(
+            profile, (struct thread){resolver->jvm, profile_add_name(profile, "[no owner]"), 0});
     if (plan->waited_before >= 0)
         lock_waits_count_once(profile, &sample, resolver->jvm, value_number(event, plan->start),
                               value_number(event, plan->waited_before));

@@ -22,5 +22,9 @@
       .help = "Waits for a contended lock, with its class as the leaf",                    \
       .title = "Lock time", .unit = UNIT_NS, .noun = "wait", .option = "lock=1ms",         \
       .setting = "lockThreshold", .pprof_weight = "delay", .pprof_count = "contentions",   \
-      .pyroscope_period = {"contentions", "count"})
+      .pyroscope_period = {"contentions", "count"})                                       \
+    X(BLAME, BLOCKED, .name = "blame",                                                     \
+      .help = "The time waited for locks, in the stacks of their owners",                  \
+      .title = "Blamed time", .unit = UNIT_NS, .noun = "sample", .option = "lock=1ms",     \
+      .setting = "lockThreshold", .pprof_weight = "blame")
 /* clang-format on */

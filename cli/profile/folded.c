@@ -9,7 +9,7 @@
 const char *const split_names[SPLIT_COUNT] = {
     [SPLIT_JVM] = "jvm",         [SPLIT_THREAD] = "thread", [SPLIT_TAG] = "tag",
     [SPLIT_STATE] = "state",     [SPLIT_VM] = "vm",         [SPLIT_AGE] = "age",
-    [SPLIT_SYSCALL] = "syscall", [SPLIT_TARGET] = "target"};
+    [SPLIT_SYSCALL] = "syscall", [SPLIT_TARGET] = "target", [SPLIT_LOCK] = "lock"};
 
 bool layout_has(const struct layout *layout, enum split split) {
     for (size_t i = 0; i < layout->split_count; i++)
@@ -74,6 +74,8 @@ static void format_group(struct buffer *out, const struct profile *profile,
             append_label(out, "syscall", io_waits_call_text(profile, key.io).text);
         else if (layout->splits[i] == SPLIT_TARGET)
             append_label(out, "target", io_waits_target(profile, key.io));
+        else if (layout->splits[i] == SPLIT_LOCK)
+            append_label(out, "lock", profile_name(profile, key.lock));
         else if (layout->splits[i] == SPLIT_STATE)
             append_root(out, "[state=", state_names[key.state], "", 0);
         else

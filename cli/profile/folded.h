@@ -15,6 +15,7 @@ enum split {
     SPLIT_AGE,
     SPLIT_SYSCALL,
     SPLIT_TARGET,
+    SPLIT_LOCK,
     SPLIT_COUNT
 };
 

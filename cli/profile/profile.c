@@ -13,8 +13,8 @@ bool profile_failed(const struct profile *profile) {
            profile->points.failed || profile->counted_times.failed ||
            keyed_failed(&profile->io_waits) || profile->cpu_loads.failed ||
            profile->cpu_readings.failed || profile->overlap.extents.failed ||
-           keyed_failed(&profile->calls.methods) || profile->calls.failed ||
-           profile->live_snapshot.held.failed;
+           keyed_failed(&profile->deadlocked) || keyed_failed(&profile->calls.methods) ||
+           profile->calls.failed || profile->live_snapshot.held.failed;
 }
 
 void profile_free(struct profile *profile) {
@@ -35,6 +35,8 @@ void profile_free(struct profile *profile) {
     keyed_free(&profile->rows);
     keyed_free(&profile->health);
     keyed_free(&profile->series);
+    keyed_free(&profile->deadlocked);
+    map_free(&profile->lock_names);
     buffer_free(&profile->scopes);
     buffer_free(&profile->pauses);
     buffer_free(&profile->points);

@@ -23,6 +23,7 @@ struct row_key {
     uint32_t ids;     /* A name number for "TRACE-SPAN", with keeps_ids; otherwise 0. */
     uint32_t mounted; /* The virtual thread that `thread` carries, plus one; or 0. */
     uint32_t io;      /* What a blocked thread waited for; see io_waits.h. */
+    uint32_t lock;    /* A name number (see locks.h); 0 for none. */
     uint16_t state;   /* Below STATE_COUNT. */
     uint16_t activity;
 };
@@ -103,6 +104,8 @@ struct profile {
         struct buffer extents;
     } overlap;
     struct map latest_waits; /* Each thread's latest wait for a lock. See lock_waits.h. */
+    struct map lock_names;   /* For this and the next, see locks.h. */
+    struct keyed_table deadlocked;
     struct {
         uint32_t globs; /* A name number: the first value of the agent's `thread` option. */
         bool is_known, varies;

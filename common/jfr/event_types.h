@@ -19,6 +19,11 @@
     {"extensionType", JFR_BYTE, PLAIN, "Extension Type"}
 #define JFR_WEIGHT {"weight", JFR_LONG, NANOS, "Weight"}
 #define JFR_WAITED_BEFORE {"waitedBefore", JFR_LONG, NANOS, "Waited Before"}
+#define JFR_LOCK_USER_FIELDS                                           \
+    JFR_START_TIME, JFR_EVENT_THREAD, JFR_STACK,                       \
+    JFR_MOUNTED_AND_CONTEXT,                                           \
+    {"lockClass", JFR_CLASS, POOLED, "Class of the Awaited Lock"},     \
+    {"address", JFR_LONG, PLAIN, "Identifier of the Awaited Lock"}
 #define JFR_METHOD_AND_COUNTS                                          \
     {"method", JFR_METHOD, POOLED, "Method"},                          \
     {"entries", JFR_LONG, PLAIN, "Entries"},                           \
@@ -106,7 +111,20 @@
         {"timeout", JFR_LONG, NANOS, "Park Timeout"},                                              \
         {"until", JFR_LONG, EPOCH_MILLIS, "Park Until"},                                           \
         {"address", JFR_LONG, PLAIN, "Address of Object Parked"},                                  \
-        JFR_EXTENSION, JFR_MOUNTED_AND_CONTEXT, JFR_WEIGHT, JFR_WAITED_BEFORE,)                    \
+        JFR_EXTENSION, JFR_MOUNTED_AND_CONTEXT, JFR_WEIGHT, JFR_WAITED_BEFORE,                     \
+        {"previousOwner", JFR_THREAD, POOLED, "Previous Lock Owner"},)                             \
+    X(JFR_LOCK_BLAME, "sampler.LockBlame", "Owner of a Contended Lock", "Sampler", MOMENT,         \
+        JFR_LOCK_USER_FIELDS,                                                                      \
+        {"waiter", JFR_THREAD, POOLED, "One of the Waiting Threads"},                              \
+        {"state", JFR_THREAD_STATE, POOLED, "Thread State"},                                       \
+        JFR_WEIGHT,                                                                                \
+        {"chainLength", JFR_INT, PLAIN, "Locks in the Chain"},)                                    \
+    X(JFR_DEADLOCK, "sampler.Deadlock", "Deadlocked Thread", "Sampler", MOMENT,                    \
+        JFR_LOCK_USER_FIELDS,                                                                      \
+        {"owner", JFR_THREAD, POOLED, "Owner of the Lock"},                                        \
+        {"cycle", JFR_LONG, PLAIN, "Cycle Identifier"},                                            \
+        {"position", JFR_INT, PLAIN, "Position in the Cycle"},                                     \
+        {"cycleLength", JFR_INT, PLAIN, "Threads in the Cycle"},)                                  \
     X(JFR_CPU_LOAD, "sampler.CpuLoad", "CPU Load and Quota", "Sampler", DURATION,                  \
         JFR_START_TIME, JFR_DURATION,                                                              \
         {"processTime", JFR_LONG, NANOS, "CPU Time of the JVM"},                                   \

@@ -9,7 +9,7 @@ enum { NAME_SIZE = 128, LINE_SIZE = 1024 };
 /* What the kernel and libunwind call while a thread is interrupted. */
 static const char *const handlers[] = {"capture_handler", "fault_link_000",  "find_procedure",
                                        "access_memory",   "access_register", "release_procedure",
-                                       "no_dynamic_info"};
+                                       "no_dynamic_info", "observe_owner"};
 
 /* The imports that a signal handler may reach. Left out on purpose: __tls_get_addr, which can
  * allocate, and __longjmp_chk, which refuses to leave a spare stack. */

@@ -66,14 +66,15 @@ static void print_sampler(FILE *out, const struct analysis *analysis, const stru
                           const struct provenance *provenance) {
     bool samples_again = finding->needs_recording ||
                          (!provenance->path_count && (provenance->jvm || provenance->command));
+    bool has_method = finding->method != NO_METHOD && !finding->is_about_all_methods;
     if (!samples_again)
-        print_report(out, analysis->profile, provenance, finding->method != NO_METHOD);
+        print_report(out, analysis->profile, provenance, has_method);
     else if (provenance->command)
         fputs("sampler run", out);
     else
         print_record(out, finding, provenance->jvm);
     fprintf(out, " --view %s", finding->view->name);
-    if (finding->method != NO_METHOD)
+    if (has_method)
         print_method(out, analysis->profile, finding->method);
     for (size_t i = 0; provenance->application && i < provenance->application->count; i++) {
         fputs(" --app ", out);

@@ -1,3 +1,4 @@
+#include "cli/analysis/findings/deadlock.h"
 #include "cli/analysis/findings/evidence.h"
 #include "cli/analysis/findings/phrases.h"
 #include "cli/analysis/findings/timing.h"
@@ -17,7 +18,8 @@ static const struct rule *const rules[] = {
 
 static void keep(struct findings *findings, const struct finding *finding) {
     size_t at = findings->count;
-    while (at > 0 && findings->all[at - 1].nanos < finding->nanos)
+    while (at > 0 && !findings->all[at - 1].deadlock &&
+           findings->all[at - 1].nanos < finding->nanos)
         at--;
     if (at == FINDINGS_LIMIT)
         return;
@@ -167,9 +169,11 @@ bool findings_find(struct findings *findings, const struct analysis *analysis,
                              ? "a file lacks the times of its samples"
                          : context.recorded < SHORTEST_RECORDING ? "under a second was recorded"
                                                                  : NULL;
+    context.rows = profile_rows(profile, &context.row_count);
+    /* One place stays free for what else is wrong. */
+    findings->count = deadlock_find(&context, findings->all, FINDINGS_LIMIT - 1);
     if (findings->obstacle)
         return true;
-    context.rows = profile_rows(profile, &context.row_count);
     size_t count = context.row_count + 1;
     bool *flags = calloc(3 * count + profile->threads.keys.count, sizeof *flags);
     context.lengths = calloc(count, sizeof *context.lengths);

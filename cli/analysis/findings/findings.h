@@ -18,10 +18,13 @@ struct finding {
     /* The commonest calls to the site, outermost first. The last is the site itself. */
     struct path_step path[PATH_LIMIT];
     size_t path_size;
-    const struct view *view; /* The view that shows more. */
-    bool needs_recording;    /* That view was not recorded. */
-    bool needs_histogram;    /* Nor can it be, on this JDK. */
-    uint64_t pid;            /* Of the JVM; 0 if unknown. */
+    const struct view *view;   /* The view that shows more. */
+    bool needs_recording;      /* That view was not recorded. */
+    bool needs_histogram;      /* Nor can it be, on this JDK. */
+    bool is_about_all_methods; /* That view is not to be narrowed to `method`. */
+    uint32_t holder_site;      /* Where a lock was mostly held, plus one; or 0. */
+    uint32_t deadlock; /* One of its threads in locks_deadlocked, plus one; or 0. It ranks first. */
+    uint64_t pid;      /* Of the JVM; 0 if unknown. */
 };
 
 struct findings {

@@ -1,5 +1,6 @@
 #include "cli/analysis/findings/json.h"
 
+#include "cli/analysis/findings/deadlock.h"
 #include <stdlib.h>
 
 static void put_line(json_object *object, const struct profile *profile, uint32_t method,
@@ -19,6 +20,21 @@ void json_put_site(json_object *object, const struct analysis *analysis, uint32_
     json_put_text(object, "action", analysis_text(analysis, site.action));
 }
 
+static void put_cycle(json_object *cycle, const struct analysis *analysis,
+                      const struct finding *finding) {
+    const struct profile *profile = analysis->profile;
+    const struct deadlocked_thread *thread;
+    for (uint32_t i = 0; (thread = deadlock_member(profile, finding, i)) != NULL; i++) {
+        json_object *step = json_put_object(cycle, NULL);
+        struct path_step place = deadlock_place(analysis, thread);
+        json_put_text(step, "thread", profile_name(profile, thread->name));
+        if (place.method != NO_METHOD)
+            put_line(step, profile, place.method, place.line);
+        json_put_text(step, "lock", profile_name(profile, thread->lock));
+        json_put_text(step, "owner", profile_name(profile, thread->owner));
+    }
+}
+
 bool json_put_findings(json_object *object, const struct analysis *analysis,
                        const struct findings *findings, const struct provenance *provenance) {
     json_object *all = json_put_array(object, "findings");
@@ -35,6 +51,10 @@ bool json_put_findings(json_object *object, const struct analysis *analysis,
             json_put_text(entry, "method", profile_method_name(analysis->profile, finding->method));
         if (finding->site)
             json_put_site(json_put_object(entry, "site"), analysis, finding->site - 1);
+        if (finding->holder_site)
+            json_put_site(json_put_object(entry, "holder"), analysis, finding->holder_site - 1);
+        if (finding->deadlock)
+            put_cycle(json_put_array(entry, "cycle"), analysis, finding);
         json_object *path = json_put_array(entry, "path");
         for (size_t i = 0; i < finding->path_size; i++)
             put_line(json_put_object(path, NULL), analysis->profile, finding->path[i].method,

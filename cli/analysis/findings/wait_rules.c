@@ -4,6 +4,7 @@
 #include "cli/analysis/findings/phrases.h"
 #include "cli/analysis/findings/targets.h"
 #include "cli/analysis/findings/timing.h"
+#include "cli/analysis/findings/waits.h"
 #include <inttypes.h>
 
 #define SLOW_WAIT (50 * MILLISECOND)
@@ -20,8 +21,8 @@ static uint64_t typical_length(const struct evidence *evidence) {
     return (uint64_t)(lengths.sum / (double)lengths.lengthy);
 }
 
-static void say_waits(const struct context *context, const struct evidence *evidence,
-                      struct finding *finding, const char *cause) {
+void waits_say(const struct context *context, const struct evidence *evidence,
+               struct finding *finding, const char *cause) {
     uint64_t length = typical_length(evidence);
     finding_say(finding, "%s: %s threads on average waited there%s",
                 label_of_site(context->analysis, evidence->site).text,
@@ -39,14 +40,14 @@ static void say_waits(const struct context *context, const struct evidence *evid
 }
 
 /* Time that is blocked in the JVM is mostly that of the collector's pauses, which have a rule. */
-static bool is_held_up(const struct context *context, size_t row) {
+bool waits_is_held_up(const struct context *context, size_t row) {
     struct row_facts facts = context->analysis->rows[row];
     return row_is_blocked(context, row) && facts.purpose != PURPOSE_IDLE && facts.wait != WAIT_JVM;
 }
 
 static uint32_t by_pool_wait(const struct context *context, size_t row) {
     struct row_facts facts = context->analysis->rows[row];
-    return is_held_up(context, row) &&
+    return waits_is_held_up(context, row) &&
                    (facts.operation == OPERATION_POOL ||
                     (facts.wait == WAIT_SEMAPHORE && facts.purpose == PURPOSE_WORK))
                ? row_site_method(context, row)
@@ -55,7 +56,7 @@ static uint32_t by_pool_wait(const struct context *context, size_t row) {
 
 static bool judge_pool(struct context *context, const struct evidence *evidence,
                        struct finding *finding) {
-    say_waits(context, evidence, finding,
+    waits_say(context, evidence, finding,
               evidence->facts.operation == OPERATION_POOL ? " as the pool was exhausted"
                                                           : " for a permit");
     finding_say_meanwhile(context, evidence, finding);
@@ -65,56 +66,9 @@ static bool judge_pool(struct context *context, const struct evidence *evidence,
 const struct rule pool_rule = {"exhausted-pool",     OFF_CPU,   VIEW_WALL, .group = by_pool_wait,
                                .least_rate = 0.25e9, judge_pool};
 
-/* Samples of time have every wait, however short. Without them the option `lock` has to do. */
-static uint32_t by_lock_wait(const struct context *context, size_t row) {
-    uint8_t wait = context->analysis->rows[row].wait;
-    bool is_lock = context->profile->activities_kept & (WITH(WAITING) | WITH(IDLE))
-                       ? is_held_up(context, row) && (wait == WAIT_MONITOR || wait == WAIT_LOCK)
-                       : row_is(context, row, WITH(LOCK));
-    return is_lock ? row_site_method(context, row) : NO_GROUP;
-}
-
-/* The class of the lock that the method waited for most, if the option `lock` was on. */
-static uint32_t find_lock_class(struct context *context, uint32_t method) {
-    const struct frame *frames = profile_frames(context->profile, NULL);
-    struct map classes = {0};
-    for (size_t row = 0; row < context->row_count; row++) {
-        struct stack_walk walk = profile_walk(context->profile, context->rows[row].key.stack);
-        uint32_t leaf;
-        if (row_is(context, row, WITH(LOCK)) && row_site_method(context, row) == method &&
-            stack_pop(&walk, &leaf) && profile_frame_kind(context->profile, leaf) == KIND_CLASS)
-            tally_add(context, &classes, frames[leaf].method, context->rows[row].amount.weight);
-    }
-    struct ranked top;
-    return tally_take_top(&classes, &top, 1) ? top.number : NO_METHOD;
-}
-
-static bool judge_lock(struct context *context, const struct evidence *evidence,
-                       struct finding *finding) {
-    uint32_t class = evidence->facts.wait == WAIT_MONITOR
-                         ? find_lock_class(context, finding->method)
-                         : NO_METHOD;
-    struct label cause = class == NO_METHOD
-                             ? label_format(" for a contended lock")
-                             : label_format(" for a lock of class %.80s",
-                                            label_of_method(context->profile, class).text);
-    say_waits(context, evidence, finding, cause.text);
-    finding_say_meanwhile(context, evidence, finding);
-    if (!evidence->blocked)
-        finding->view = &views[VIEW_LOCK];
-    return !is_symptom_of_shortage(context, evidence);
-}
-
-const struct rule lock_rule = {"contended-lock",
-                               WITH(WAITING) | WITH(IDLE) | WITH(LOCK),
-                               VIEW_WALL,
-                               .group = by_lock_wait,
-                               .least_rate = 0.25e9,
-                               judge_lock};
-
 static uint32_t by_database_call(const struct context *context, size_t row) {
     return context->analysis->rows[row].operation == OPERATION_DATABASE &&
-                   (row_is_running(context, row) || is_held_up(context, row))
+                   (row_is_running(context, row) || waits_is_held_up(context, row))
                ? row_site_method(context, row)
                : NO_GROUP;
 }
@@ -143,7 +97,7 @@ const struct rule database_rule = {
 
 static uint32_t by_other_wait(const struct context *context, size_t row) {
     uint8_t wait = context->analysis->rows[row].wait;
-    return is_held_up(context, row) && wait != WAIT_MONITOR && wait != WAIT_LOCK
+    return waits_is_held_up(context, row) && wait != WAIT_MONITOR && wait != WAIT_LOCK
                ? row_site_method(context, row)
                : NO_GROUP;
 }
@@ -187,7 +141,7 @@ static bool judge_slow_wait(struct context *context, const struct evidence *evid
     if (!blocks_loop &&
         (!is_part_of_work(context, evidence) || (typical_length(evidence) < SLOW_WAIT && !is_many)))
         return false;
-    say_waits(context, evidence, finding, "");
+    waits_say(context, evidence, finding, "");
     finding_say_target(context, finding);
     if (blocks_loop)
         finding_say(finding, " That blocks an event loop, and so all its connections.");

@@ -25,7 +25,8 @@ bool payload_put_analysis(json_object *all, const struct payload *payload) {
         const struct finding *finding = &diagnosis->findings.all[i];
         json_object *entry = json_object_array_get_idx(json_object_object_get(all, "findings"), i);
         json_put_text(entry, "pathText", finding_path(payload->analysis, finding, 0).text);
-        json_put_number(entry, "siteNumber", (int64_t)finding->site - 1);
+        json_put_number(entry, "siteNumber",
+                        (int64_t)(finding->holder_site ? finding->holder_site : finding->site) - 1);
     }
     return true;
 }

@@ -1,6 +1,7 @@
 #include "cli/formats/text/breakdowns.h"
 
 #include "cli/formats/diagnosis.h"
+#include "cli/formats/text/lock_table.h"
 #include "cli/formats/text/scopes.h"
 #include "cli/profile/virtual_threads.h"
 #include <inttypes.h>
@@ -150,7 +151,7 @@ bool breakdowns_write(const struct printer *printer) {
             write_pools(printer, &sums.pools);
         fits = write_virtual_threads(printer);
         write_tags(printer, sums.tags, ranking_sort(sums.tags, name_count));
-        fits = fits && scopes_write(printer);
+        fits = fits && lock_table_write(printer) && scopes_write(printer);
         write_vm_tags(printer, sums.vm_tags, ranking_sort(sums.vm_tags, name_count));
     }
     breakdowns_free(&sums);

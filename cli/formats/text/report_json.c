@@ -2,6 +2,7 @@
 #include "cli/analysis/findings/json.h"
 #include "cli/formats/diagnosis.h"
 #include "cli/formats/text/breakdowns.h"
+#include "cli/formats/text/lock_table.h"
 #include "cli/formats/text/methods.h"
 #include "cli/formats/text/site_tables.h"
 #include "cli/formats/text/system.h"
@@ -161,6 +162,7 @@ static bool put_report(json_object *all, const struct printer *printer) {
     return fits && put_caveats(json_put_array(all, "caveats"), printer->profile) &&
            put_sites(json_put_object(all, "sites"), printer->report) &&
            put_breakdowns(all, printer) && system_put_json(all, printer) &&
+           lock_table_put(all, printer) &&
            put_methods(json_put_array(all, "methods"), printer->lines);
 }
 

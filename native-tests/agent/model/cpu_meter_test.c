@@ -17,7 +17,8 @@ struct simulation {
 
 static struct simulation posix(int64_t java, int64_t native) {
     int64_t period = java && native ? min_i64(java, native) : max_i64(java, native);
-    return (struct simulation){{{java, native}, period, TICK}, .java_percent = 30, .seed = 88};
+    return (struct simulation){
+        {{java, native}, period, .tick = TICK}, .java_percent = 30, .seed = 88};
 }
 
 static struct simulation perf(int64_t java, int64_t native, unsigned kernel_percent) {

@@ -1,0 +1,225 @@
+#include "agent/probes/blame.h"
+
+#include "agent/base/agent_thread.h"
+#include "agent/base/clock.h"
+#include "agent/base/fault_guard.h"
+#include "agent/base/log.h"
+#include "agent/capture/current_thread.h"
+#include "agent/probes/charges.h"
+#include "agent/probes/deadlocks.h"
+#include "agent/probes/locks.h"
+#include "agent/probes/owner_stacks.h"
+#include "agent/probes/owner_timers.h"
+#include "agent/probes/unmounted_waiters.h"
+#include <poll.h>
+
+/* Time is cut into windows, and one round at a random moment of each stands for all of it. A window
+ * is at least COST_FACTOR times as long as a round takes. While nothing changes, it grows to
+ * 1/CALM_DIVISOR of the time since the last change. */
+#define SHORTEST_WINDOW (10 * MILLISECOND)
+#define LONGEST_CALM_WINDOW (200 * MILLISECOND)
+enum { COST_FACTOR = 100, CALM_DIVISOR = 32, COST_SMOOTHING = 8 };
+
+#define AWAKE_AFTER_WAIT (50 * MILLISECOND)
+#define RETRY_AFTER_PAUSE (2 * MILLISECOND)
+#define LONGEST_WAIT_FOR_PAUSE (250 * MILLISECOND)
+#define SEARCH_LIMIT (2 * MILLISECOND)
+#define COMPLETE_SEARCH_LIMIT (100 * MILLISECOND)
+
+enum { LOCKS_PER_ROUND = 8, MEMORY_SHARE = 64 };
+
+static struct wakeup wakeup;
+static atomic_bool is_stopping, has_new_wait;
+
+/* ASLEEP while no round is planned; then the time of the first wait since, until the thread takes
+ * that; and otherwise 0. */
+enum { ASLEEP = -1 };
+static _Atomic int64_t woken_at;
+
+static pthread_t thread;
+static bool is_running; /* The writer thread's. */
+
+/* Guards these, and the state of the modules that are called with it. */
+static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+static struct schedule {
+    int64_t from, to; /* The window. Time before it is accounted for. */
+    int64_t due;      /* Its round; INT64_MAX if none is planned. */
+    int64_t cost;     /* A moving average of a round's CPU time. */
+    int64_t changed_at, waited_at;
+    uint64_t picture; /* A hash of what the last round saw. */
+} schedule;
+
+void blame_note_wait(int64_t time) {
+    if (!has_new_wait)
+        has_new_wait = true;
+    if (woken_at == ASLEEP && atomic_compare_exchange_strong(&woken_at, &(int64_t){ASLEEP}, time))
+        wakeup_signal(&wakeup);
+}
+
+static void plan(int64_t from) {
+    int64_t calm = min_i64((from - schedule.changed_at) / CALM_DIVISOR, LONGEST_CALM_WINDOW);
+    int64_t window = max_i64(max_i64(SHORTEST_WINDOW, calm), schedule.cost * COST_FACTOR);
+    schedule.from = from;
+    schedule.to = from + window;
+    schedule.due = from + (int64_t)(current_thread_random() * (double)window);
+}
+
+/* Of many locks, LOCKS_PER_ROUND are picked by their numbers of waiters, at even steps. */
+static uint64_t charge_queues(struct capture *capture, const struct buffer *queues, int64_t span) {
+    const struct lock_queue *all = (const void *)queues->data;
+    size_t count = queues->size / sizeof *all;
+    double total = 0;
+    for (size_t i = 0; i < count; i++)
+        total += all[i].selected;
+    double step = total / LOCKS_PER_ROUND, next = current_thread_random() * step;
+    uint64_t picture = hash_word(0, (uint64_t)total);
+    charges_begin_round();
+    for (size_t i = 0; i < count && total > 0; i++) {
+        int steps = 0;
+        for (next -= all[i].selected; next < 0; next += step)
+            steps++;
+        double waiters = count <= LOCKS_PER_ROUND ? all[i].selected : steps * step;
+        if (waiters > 0)
+            picture += charges_add(capture, all[i], (int64_t)(waiters * (double)span));
+    }
+    if (total > 0)
+        schedule.waited_at = now();
+    return picture;
+}
+
+/* Charges the time up to `to`. */
+static void run_round(struct capture *capture, const struct buffer *queues, int64_t to) {
+    uint64_t picture = charge_queues(capture, queues, to - schedule.from);
+    if (atomic_exchange(&has_new_wait, false))
+        schedule.changed_at = schedule.waited_at = to;
+    if (picture != schedule.picture)
+        schedule.changed_at = to;
+    schedule.picture = picture;
+    plan(to);
+}
+
+static void wake_up(int64_t time) {
+    schedule.changed_at = schedule.waited_at = time;
+    owner_stacks_observe(true);
+    plan(max_i64(time, schedule.from));
+}
+
+/* A wait that begins meanwhile sets has_new_wait and then reads woken_at. */
+static void fall_asleep(void) {
+    woken_at = ASLEEP;
+    if (has_new_wait && atomic_compare_exchange_strong(&woken_at, &(int64_t){ASLEEP}, 0))
+        return;
+    owner_stacks_observe(false);
+    schedule.due = INT64_MAX;
+}
+
+static void take_wakeup(void) {
+    int64_t time = woken_at;
+    if (time > 0) {
+        woken_at = 0;
+        wake_up(time);
+    }
+}
+
+/* Until the hooks are set, nothing would wake the thread. */
+static void run_due(struct capture *capture, int64_t time) {
+    struct buffer queues = {0};
+    fault_guard_install();
+    if (wait_graph_list(&queues))
+        run_round(capture, &queues, max_i64(schedule.to, time));
+    else
+        schedule.due = time + RETRY_AFTER_PAUSE;
+    buffer_free(&queues);
+    bool has_work = charges_settle(capture, time, false);
+    has_work |= owner_timers_expire(capture, time);
+    if (!has_work && locks_hooked_at() && schedule.from - schedule.waited_at > AWAKE_AFTER_WAIT)
+        fall_asleep();
+}
+
+static void *run(void *unused) {
+    while (!is_stopping) {
+        pthread_mutex_lock(&lock);
+        struct capture *capture = capture_enter();
+        take_wakeup();
+        int64_t time = now();
+        if (capture && time >= schedule.due) {
+            run_due(capture, time);
+            schedule.cost += (agent_thread_count_time() - schedule.cost) / COST_SMOOTHING;
+        }
+        capture_leave();
+        int64_t due = capture ? schedule.due : INT64_MAX;
+        pthread_mutex_unlock(&lock);
+        wakeup_wait(&wakeup, due);
+    }
+    return unused;
+}
+
+static bool list_waits(struct buffer *queues, int64_t deadline) {
+    while (!wait_graph_list(queues)) {
+        if (now() >= deadline)
+            return false;
+        poll(NULL, 0, 1);
+    }
+    return true;
+}
+
+bool blame_catch_up(bool is_complete) {
+    if (!is_running)
+        return true;
+    struct buffer queues = {0};
+    pthread_mutex_lock(&lock);
+    struct capture *capture = capture_enter();
+    fault_guard_install();
+    if (capture && list_waits(&queues, is_complete ? now() + LONGEST_WAIT_FOR_PAUSE : 0)) {
+        int64_t time = now();
+        if (queues.size && woken_at == ASLEEP) /* The wait began before the hooks were set. */
+            blame_note_wait(time);
+        take_wakeup();
+        if (is_complete && schedule.due != INT64_MAX && time > schedule.from)
+            run_round(capture, &queues, time);
+        deadlocks_report(capture, &queues, is_complete ? COMPLETE_SEARCH_LIMIT : SEARCH_LIMIT);
+    }
+    if (capture)
+        charges_settle(capture, now(), is_complete);
+    capture_leave();
+    pthread_mutex_unlock(&lock);
+    buffer_free(&queues);
+    return true;
+}
+
+static void start(const struct options *combined) {
+    struct error err = {.text = "the system has no memory to spare"};
+    schedule = (struct schedule){0};
+    is_stopping = false;
+    woken_at = now();
+    is_running = owner_stacks_start((size_t)combined->memory / MEMORY_SHARE) &&
+                 agent_thread_start(&thread, TABLE_PRIVATE, "sampler-blame", run, NULL, &err);
+    if (is_running)
+        return;
+    owner_stacks_stop();
+    log_warning("the owners of locks are not recorded: %s", err.text);
+}
+
+static void stop(void) {
+    is_stopping = true;
+    wakeup_signal(&wakeup);
+    pthread_join(thread, NULL);
+    is_running = false;
+    woken_at = 0;
+    owner_timers_delete_all();
+    owner_stacks_stop();
+    charges_forget();
+}
+
+void blame_set(const struct options *combined) {
+    if (combined->lock && !is_running)
+        start(combined);
+    else if (!combined->lock && is_running)
+        stop();
+    else if (is_running) /* The `thread` option may select more waiters now. */
+        blame_note_wait(now());
+}
+
+size_t blame_memory(void) {
+    return owner_stacks_memory() + charges_memory() + unmounted_waiters_memory();
+}

@@ -1,0 +1,64 @@
+/* The stacks in which threads were lately seen while they held a lock that had waiters.
+ *
+ * A running thread's stack can be read only in its signal handler, and only a CPU timer can signal
+ * it with no risk of interrupting a system call. So it cannot be had for a chosen moment. Instead,
+ * the handler keeps each stack that it walks while its thread holds up others, weighed by their
+ * number. Time that is charged to a running owner then gets one of those, picked by weight.
+ *
+ * One thread at a time, between capture_enter and capture_leave; never in a signal handler. */
+#pragma once
+#include "agent/capture/capture.h"
+#include "agent/model/thread_ref.h"
+#include "common/units.h"
+
+/* What a thread was doing, as its JavaThread tells. A stack stands only for time of its kind. */
+enum owner_activity { OWNER_IN_JAVA, OWNER_OUTSIDE_JAVA, OWNER_BLOCKED };
+
+enum owner_activity owner_activity_of(uintptr_t java_thread);
+
+/* The moment that a stack is of, or is wanted for. */
+struct hold {
+    int64_t time;
+    uint32_t lock;
+    uintptr_t class_symbol;
+    enum owner_activity activity;
+    struct thread_ref thread; /* A platform thread. */
+};
+
+struct owner_stack {
+    struct hold hold;
+    double weight;
+    enum thread_state state;
+    struct context context;
+    struct walk_result walk;
+    uint64_t frames[];
+};
+
+/* The stacks may take `budget` bytes. Returns false when out of memory. Neither function needs
+ * capture_enter. */
+bool owner_stacks_start(size_t budget);
+void owner_stacks_stop(void);
+
+/* Says whether the signal handlers are to look for stacks. While they do, owner_stacks_collect must
+ * be called often. */
+void owner_stacks_observe(bool is_on);
+void owner_stacks_collect(int64_t time);
+
+/* Keeps a copy of a stack that was walked from outside. */
+void owner_stacks_add(const struct owner_stack *stack);
+
+/* How close a stack must be to the moment for which it is wanted. */
+enum owner_match {
+    MATCH_NEARBY, /* The same lock, within OWNER_STACKS_NEARBY. */
+    MATCH_LOCK,
+    MATCH_CLASS, /* Any lock of that class. */
+};
+
+#define OWNER_STACKS_NEARBY (100 * MILLISECOND)
+
+/* Returns NULL if there is none. The stack is valid until the next call of another function. */
+const struct owner_stack *owner_stacks_pick(const struct hold *hold, enum owner_match match,
+                                            bool needs_same_thread);
+
+/* Any thread. The bytes in use. */
+size_t owner_stacks_memory(void);

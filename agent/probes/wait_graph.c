@@ -1,0 +1,257 @@
+#include "agent/probes/wait_graph.h"
+
+#include "agent/base/fault_guard.h"
+#include "agent/capture/current_thread.h"
+#include "agent/hotspot/continuation.h"
+#include "agent/hotspot/java_thread.h"
+#include "agent/probes/lock_table.h"
+#include "agent/probes/park_blocker.h"
+#include "agent/probes/unmounted_waiters.h"
+#include "agent/sampling/thread_discovery.h"
+#include "common/hash.h"
+#include "common/lock_class.h"
+#include "common/map.h"
+
+enum { KNOWN_CLASSES = 16, PREFETCH_DISTANCE = 8 };
+
+/* Remembers which classes of blockers are locks, for one visit to all threads. */
+struct known_classes {
+    uintptr_t symbols[KNOWN_CLASSES];
+    bool is_lock[KNOWN_CLASSES];
+};
+
+static bool is_lock_class(uintptr_t symbol) {
+    char name[CLASS_NAME_SIZE];
+    awaited_lock_symbol_name(symbol, name);
+    return lock_class_is_contended(name);
+}
+
+static bool is_known_lock_class(struct known_classes *known, uintptr_t symbol) {
+    size_t at = hash_word(0, symbol) % KNOWN_CLASSES;
+    if (known->symbols[at] != symbol) {
+        known->symbols[at] = symbol;
+        known->is_lock[at] = is_lock_class(symbol);
+    }
+    return known->is_lock[at];
+}
+
+static uintptr_t java_thread_at(uint32_t index) {
+    const struct thread *thread = threads_at(index);
+    return thread->phase == PHASE_LIVE ? thread->java_thread : 0;
+}
+
+/* A parked thread can be in Unsafe.park's hook, or the JVM's code for it, for some of its wait. */
+static bool may_wait(uintptr_t java_thread) {
+    return java_thread && java_thread_state(java_thread) != THREAD_IN_JAVA;
+}
+
+struct listing {
+    struct buffer *queues;
+    struct map places; /* From a lock's key to the number of its queue, plus one. */
+};
+
+static void add_waiter(struct listing *listing, uint64_t key, struct lock_user waiter,
+                       double selected) {
+    uint64_t place = map_get(&listing->places, key);
+    if (!place) {
+        buffer_append(listing->queues, &(struct lock_queue){waiter, selected},
+                      sizeof(struct lock_queue));
+        if (!listing->queues->failed)
+            map_put(&listing->places, key, listing->queues->size / sizeof(struct lock_queue));
+        return;
+    }
+    struct lock_queue *queue = (struct lock_queue *)listing->queues->data + place - 1;
+    queue->selected += selected;
+    if (current_thread_random() * queue->selected < selected)
+        queue->waiter = waiter;
+}
+
+/* If a collection moves a lock meanwhile, that has two queues, which does no harm. */
+static bool list_thread(struct listing *listing, struct known_classes *known, uint32_t index) {
+    uintptr_t java_thread = java_thread_at(index);
+    if (!may_wait(java_thread))
+        return true;
+    struct wait_target target = {java_thread, java_thread_pending_monitor(java_thread),
+                                 park_blocker_offset(), 0};
+    struct heap_reader heap;
+    if (!heap_begin(&heap))
+        return false;
+    uintptr_t object = awaited_lock_object(&heap, target);
+    const struct thread *thread = threads_at(index);
+    if (heap_is_object(object) &&
+        (target.monitor || is_known_lock_class(known, heap_class_name(object))))
+        add_waiter(listing, target.monitor ? target.monitor : object,
+                   (struct lock_user){java_thread, index, 0},
+                   thread->is_selected && !thread->is_agent);
+    return true;
+}
+
+static void list_unmounted(struct listing *listing) {
+    struct buffer copy = {0};
+    unmounted_waiters_copy(&copy);
+    const struct unmounted_waiter *all = (const void *)copy.data;
+    for (size_t i = 0; i < copy.size / sizeof *all; i++)
+        add_waiter(listing, (uint64_t)all[i].lock << 1 | 1,
+                   (struct lock_user){.unmounted_id = all[i].thread.id}, all[i].count);
+    buffer_free(&copy);
+}
+
+bool wait_graph_list(struct buffer *queues) {
+    struct listing listing = {.queues = queues};
+    struct known_classes known = {0};
+    bool is_whole = true;
+    buffer_clear(queues);
+    for (uint32_t i = 0, limit = threads_limit(); is_whole && i < limit; i++) {
+        if (i + PREFETCH_DISTANCE < limit)
+            java_thread_prefetch(threads_at(i + PREFETCH_DISTANCE)->java_thread);
+        is_whole = list_thread(&listing, &known, i);
+    }
+    list_unmounted(&listing);
+    map_free(&listing.places);
+    return is_whole;
+}
+
+/* The thread table alone answers for most owners. Returns UINT32_MAX if it does not. */
+static uint32_t look_up(struct lock_owner owner) {
+    uint32_t index = 0, limit = threads_limit();
+    if (owner.kind == OWNER_ADDRESS)
+        while (index < limit && threads_at(index)->java_thread != owner.value)
+            index++;
+    else
+        while (index < limit && (owner.kind != OWNER_ID || !threads_at(index)->object ||
+                                 (uint64_t)threads_at(index)->number != owner.value))
+            index++;
+    return index < limit ? index : UINT32_MAX;
+}
+
+static struct lock_user find_holder(struct heap_reader *heap, struct lock_owner owner) {
+    if (owner.kind < OWNER_ID)
+        return (struct lock_user){0};
+    uint32_t known = look_up(owner);
+    if (known != UINT32_MAX)
+        return (struct lock_user){java_thread_at(known), known, 0};
+    for (uint32_t i = 0; i < threads_limit(); i++) {
+        uintptr_t java_thread = java_thread_at(i);
+        if (java_thread && lock_owner_is(heap, owner, java_thread, threads_at(i)->number))
+            return (struct lock_user){java_thread, i, 0};
+    }
+    return (struct lock_user){.unmounted_id = owner.kind == OWNER_ID ? (int64_t)owner.value : 0};
+}
+
+static uintptr_t read_object(struct heap_reader *heap, const struct wait_edge *edge) {
+    return edge->waiter.java_thread ? awaited_lock_object(heap, edge->target)
+                                    : lock_table_object(heap, edge->lock);
+}
+
+static struct lock_owner read_owner(struct heap_reader *heap, uintptr_t monitor, uintptr_t object) {
+    return monitor ? lock_owner_of_monitor(heap, monitor)
+                   : lock_owner_of_blocker(heap, object, park_blocker_owner_offset());
+}
+
+bool wait_graph_read(struct lock_user waiter, struct wait_edge *edge) {
+    *edge = (struct wait_edge){.waiter = waiter};
+    struct unmounted_waiter unmounted;
+    if (may_wait(waiter.java_thread)) {
+        edge->target = awaited_lock_target(waiter.java_thread, park_blocker_offset());
+    } else if (waiter.unmounted_id && unmounted_waiters_find(waiter.unmounted_id, &unmounted)) {
+        edge->lock = unmounted.lock;
+        edge->target.monitor = lock_table_monitor(unmounted.lock);
+    } else {
+        return false;
+    }
+    struct heap_reader heap;
+    for (int attempt = 0; attempt < HEAP_ATTEMPTS && heap_begin(&heap); attempt++) {
+        uintptr_t object = read_object(&heap, edge);
+        edge->class_symbol = heap_is_object(object) ? heap_class_name(object) : 0;
+        bool is_lock =
+            edge->class_symbol && (edge->target.monitor || is_lock_class(edge->class_symbol));
+        if (is_lock) {
+            edge->owner = read_owner(&heap, edge->target.monitor, object);
+            edge->holder = find_holder(&heap, edge->owner);
+        }
+        /* A thread that has just got the lock still looks like a waiter. */
+        if (heap_is_valid(&heap))
+            return is_lock && !lock_user_equal(edge->holder, waiter);
+    }
+    return false;
+}
+
+bool wait_graph_has_same_holder(const struct wait_edge *edge) {
+    struct heap_reader heap;
+    if (!heap_begin(&heap))
+        return false;
+    uintptr_t object = edge->lock ? lock_table_object(&heap, edge->lock) : read_object(&heap, edge);
+    struct lock_owner owner = read_owner(&heap, edge->target.monitor, object);
+    return owner.kind == edge->owner.kind && owner.value == edge->owner.value;
+}
+
+uint32_t wait_graph_identify(struct wait_edge *edge) {
+    if (!edge->lock && edge->waiter.java_thread)
+        edge->lock = lock_table_identify(edge->target);
+    int64_t id = edge->holder.java_thread ? threads_at(edge->holder.index)->number : 0;
+    if (wait_graph_has_same_holder(edge))
+        lock_table_note_owner(edge->lock, edge->owner.kind == OWNER_ID || !id
+                                              ? edge->owner
+                                              : (struct lock_owner){OWNER_ID, (uint64_t)id});
+    return edge->lock;
+}
+
+void wait_graph_class_name(const struct wait_edge *edge, char name[CLASS_NAME_SIZE]) {
+    awaited_lock_symbol_name(edge->class_symbol, name);
+}
+
+static struct thread_ref refer_to(uint32_t index) {
+    const struct thread *thread = threads_at(index);
+    return (struct thread_ref){.tid = thread->tid, .index = index, .id = thread->number};
+}
+
+struct thread_ref wait_graph_name_platform(uint32_t index) {
+    struct thread_ref ref = refer_to(index);
+    char name[THREAD_NAME_SIZE];
+    thread_discovery_name(threads_at(index), name, &ref.id);
+    size_t length = strnlen(name, sizeof ref.name - 1);
+    while (length && (name[length] & 0xc0) == 0x80) /* Within a character. */
+        length--;
+    memcpy(ref.name, name, length);
+    return ref;
+}
+
+/* The id alone is known of a virtual thread that is neither mounted nor among the waiters. */
+static struct thread_ref name_virtual(int64_t id) {
+    struct unmounted_waiter unmounted = {.thread.id = id};
+    unmounted_waiters_find(id, &unmounted);
+    return (struct thread_ref){.virtual = unmounted.thread};
+}
+
+struct thread_ref wait_graph_name(struct lock_user user) {
+    if (!user.java_thread)
+        return user.unmounted_id ? name_virtual(user.unmounted_id) : (struct thread_ref){0};
+    struct thread_ref ref = {0};
+    continuation_read_mounted(user.java_thread, &ref.virtual);
+    return ref.id ? ref : wait_graph_name_platform(user.index);
+}
+
+struct thread_ref wait_graph_find_past_owner(struct lock_owner owner) {
+    uint32_t index = look_up(owner);
+    if (index != UINT32_MAX)
+        return refer_to(index);
+    if (owner.kind == OWNER_ID)
+        return (struct thread_ref){.id = lock_owner_can_be_virtual() ? (int64_t)owner.value : 0};
+    fault_guard_install();
+    struct lock_user holder = find_holder(NULL, owner);
+    return holder.java_thread ? refer_to(holder.index) : (struct thread_ref){0};
+}
+
+struct lock_owner wait_graph_search_lock_stacks(uintptr_t monitor) {
+    struct heap_reader heap;
+    struct lock_user holder = {0};
+    if (heap_begin(&heap))
+        holder = find_holder(&heap, lock_owner_of_monitor(&heap, monitor));
+    if (!holder.java_thread || !heap_is_valid(&heap))
+        return (struct lock_owner){OWNER_UNKNOWN, 0};
+    struct virtual_thread mounted;
+    mounted.id = 0;
+    continuation_read_mounted(holder.java_thread, &mounted);
+    return (struct lock_owner){
+        OWNER_ID, (uint64_t)(mounted.id ? mounted.id : threads_at(holder.index)->number)};
+}

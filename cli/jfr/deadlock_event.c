@@ -1,0 +1,50 @@
+#include "cli/jfr/deadlock_event.h"
+
+#include "cli/profile/locks.h"
+#include "cli/profile/sample.h"
+#include <inttypes.h>
+
+/* Returns a name number, or 0 if the field is null. */
+static uint32_t name_thread(struct resolver *resolver, const struct record *event,
+                            const char *field) {
+    struct record entry;
+    struct text text;
+    if (!pools_follow_named(resolver->pools, event, field, &entry))
+        return 0;
+    if (!*pools_named_text(resolver->pools, &entry, "javaName", &text) &&
+        !*pools_named_text(resolver->pools, &entry, "osName", &text))
+        snprintf(text.bytes, sizeof text.bytes, "virtual #%" PRIu64,
+                 value_named(&entry, "javaThreadId"));
+    return profile_add_name(resolver->profile, text.bytes);
+}
+
+/* A copy keeps all threads of a cycle, whatever the filters, or it would not be one. */
+bool deadlock_event_read(struct resolver *resolver, const struct chunk *chunk,
+                         const struct record *event) {
+    struct profile *profile = resolver->profile;
+    const struct type *type = event->type;
+    struct range range = profile->selection.range;
+    uint64_t time = chunk_time(chunk, value_named(event, "startTime"));
+    if (time < range.from || (range.to && time >= range.to))
+        return false;
+    struct deadlocked_thread thread = {.key = {value_named(event, "cycle"), resolver->jvm,
+                                               (uint32_t)value_named(event, "position")},
+                                       .length = (uint32_t)value_named(event, "cycleLength")};
+    bool is_selected;
+    thread.thread =
+        resolve_thread(resolver, event, metadata_field(type, "eventThread"), &is_selected);
+    is_selected |=
+        resolve_mounted(resolver, event, metadata_field(type, "virtualThread")).is_selected;
+    is_selected &= resolve_context(resolver, event, metadata_field(type, "context")).is_selected;
+    thread.stack = resolve_stack(resolver, event, metadata_field(type, "stackTrace"), &(bool){0});
+    thread.is_selected =
+        is_selected && sample_select(&(struct sample){.key.stack = thread.stack}, profile);
+    thread.name = name_thread(resolver, event, "virtualThread");
+    thread.name = thread.name ? thread.name : name_thread(resolver, event, "eventThread");
+    thread.owner = name_thread(resolver, event, "owner");
+    thread.lock = locks_add_name(profile, resolver->jvm,
+                                 resolve_class(resolver, event, metadata_field(type, "lockClass")),
+                                 value_named(event, "address"));
+    locks_add_deadlocked(profile, &thread);
+    return true;
+}

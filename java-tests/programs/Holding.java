@@ -1,0 +1,176 @@
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Map;
+import java.util.Queue;
+import java.util.TreeMap;
+import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.concurrent.Semaphore;
+import java.util.concurrent.ThreadFactory;
+import java.util.concurrent.locks.Lock;
+import java.util.concurrent.locks.LockSupport;
+import java.util.concurrent.locks.ReentrantLock;
+import java.util.concurrent.locks.ReentrantReadWriteLock;
+import java.util.function.Consumer;
+
+/**
+ * Holds locks in known methods while other threads wait. Each argument is a scene and a kind of lock, as in
+ * "phases.monitor". That is also how its threads' names begin, and they end in "holder" or "waiter". For each argument
+ * it prints NAME.waited, the time that its threads waited, and NAME.METHOD, the part of that in which the owner was in
+ * that method. The property "millis" is the length of a scene. With "attach", it first waits for a line of input.
+ */
+public final class Holding {
+    static final class Guarded { }
+
+    static final long MILLISECOND = 1_000_000;
+    static final long NANOS = Long.getLong("millis", 1000) * MILLISECOND;
+
+    static ThreadFactory factory = Thread::new;
+    static volatile long sink;
+
+    final String name;
+    final String kind;
+    final long end = System.nanoTime() + NANOS;
+    final List<Thread> threads = new ArrayList<>();
+    final Queue<long[]> waits = new ConcurrentLinkedQueue<>();
+    final Map<String, Queue<long[]>> holds = new TreeMap<>();
+
+    Holding(String name) {
+        this.name = name;
+        kind = name.substring(name.indexOf('.') + 1);
+        for (String method : "compute computeMore doze".split(" ")) holds.put(method, new ConcurrentLinkedQueue<>());
+    }
+
+    static void holding(Lock lock, Runnable inside) {
+        lock.lock();
+        try {
+            inside.run();
+        } finally {
+            lock.unlock();
+        }
+    }
+
+    Consumer<Runnable> newUntimedLock() {
+        if (kind.equals("monitor")) {
+            Object monitor = new Guarded();
+            return inside -> {
+                synchronized (monitor) {
+                    inside.run();
+                }
+            };
+        }
+        if (kind.equals("permit")) {
+            Semaphore permit = new Semaphore(1);
+            return inside -> {
+                permit.acquireUninterruptibly();
+                inside.run();
+                permit.release();
+            };
+        }
+        Lock lock = kind.equals("write") ? new ReentrantReadWriteLock().writeLock() : new ReentrantLock();
+        return inside -> holding(lock, inside);
+    }
+
+    Consumer<Runnable> newLock() {
+        Consumer<Runnable> lock = newUntimedLock();
+        return inside -> {
+            long[] wait = {System.nanoTime(), 0};
+            lock.accept(() -> {
+                wait[1] = System.nanoTime();
+                inside.run();
+            });
+            waits.add(wait);
+        };
+    }
+
+    static void spin(long until) {
+        for (long value = sink; System.nanoTime() < until; sink = value) {
+            for (int i = 0; i < 2000; i++) value = value * 31 + (value >>> 7);
+        }
+    }
+
+    void compute(long nanos) {
+        long start = System.nanoTime();
+        spin(start + nanos);
+        holds.get("compute").add(new long[] {start, System.nanoTime()});
+    }
+
+    void computeMore(long nanos) {
+        long start = System.nanoTime();
+        spin(start + nanos);
+        holds.get("computeMore").add(new long[] {start, System.nanoTime()});
+    }
+
+    void doze(long nanos) {
+        long start = System.nanoTime();
+        while (System.nanoTime() < start + nanos) LockSupport.parkNanos(start + nanos - System.nanoTime());
+        holds.get("doze").add(new long[] {start, System.nanoTime()});
+    }
+
+    void repeat(String role, int count, long pause, Runnable step) {
+        for (int i = 0; i < count; i++) {
+            Thread thread = factory.newThread(() -> {
+                for (; System.nanoTime() < end; LockSupport.parkNanos(pause)) step.run();
+            });
+            thread.setName(name + "." + role);
+            threads.add(thread);
+        }
+    }
+
+    void plan(String scene) {
+        Consumer<Runnable> lock = newLock();
+        if (scene.equals("brief")) {
+            repeat("holder", 3, 1, () -> lock.accept(() -> compute(100_000)));
+            repeat("holder", 3, 1, () -> lock.accept(() -> computeMore(300_000)));
+            return;
+        }
+        repeat("waiter", 20, MILLISECOND, () -> lock.accept(() -> sink++));
+        if (scene.equals("single")) {
+            repeat("holder", 1, MILLISECOND, () -> lock.accept(() -> doze(NANOS / 2)));
+        } else if (scene.equals("phases")) {
+            repeat("holder", 1, MILLISECOND, () -> lock.accept(() -> {
+                compute(30 * MILLISECOND);
+                doze(70 * MILLISECOND);
+            }));
+        } else {
+            Consumer<Runnable> inner = newLock();
+            repeat("middle", 1, MILLISECOND, () -> lock.accept(() -> inner.accept(() -> sink++)));
+            repeat("holder", 1, 5 * MILLISECOND, () -> inner.accept(() -> doze(NANOS / 2)));
+        }
+    }
+
+    /** The sum of the times from each of the sorted moments to `time`, for those that come before it. */
+    static long sumSince(long[] moments, long[] sums, long time) {
+        int found = Arrays.binarySearch(moments, time);
+        int count = found < 0 ? -found - 1 : found;
+        return count * time - (count == 0 ? 0 : sums[count - 1]);
+    }
+
+    void report() {
+        long[][] moments = new long[2][];
+        long[][] sums = new long[2][];
+        for (int side : new int[] {0, 1}) {
+            moments[side] = waits.stream().mapToLong(wait -> wait[side]).sorted().toArray();
+            sums[side] = moments[side].clone();
+            Arrays.parallelPrefix(sums[side], Long::sum);
+        }
+        System.out.println(name + ".waited=" + waits.stream().mapToLong(wait -> wait[1] - wait[0]).sum());
+        holds.forEach((method, all) -> System.out.println(name + "." + method + "=" + all.stream().mapToLong(hold ->
+                sumSince(moments[0], sums[0], hold[1]) - sumSince(moments[1], sums[1], hold[1])
+                - sumSince(moments[0], sums[0], hold[0]) + sumSince(moments[1], sums[1], hold[0])).sum()));
+    }
+
+    public static void main(String[] args) throws Exception {
+        System.out.println("ready");
+        if (Boolean.getBoolean("attach")) System.in.read();
+        for (String name : args) {
+            Holding scene = new Holding(name);
+            scene.plan(name.substring(0, name.indexOf('.')));
+            scene.threads.forEach(Thread::start);
+            for (Thread thread : scene.threads) thread.join();
+            scene.report();
+        }
+        System.out.println("done");
+        if (Boolean.getBoolean("attach")) while (System.in.read() >= 0) sink++;
+    }
+}
