@@ -6,6 +6,7 @@
 #include <limits.h>
 
 #define MIN_INTERVAL (100 * MICROSECOND)
+#define MIN_SLOW MILLISECOND
 
 /* A socket's path has 107 bytes at most, which leaves this many for its folder. */
 enum { CONTROL_FOLDER_MAX = 80, GLOBS_MAX = 1023 };
@@ -56,9 +57,10 @@ enum option_sharing {
       "globs joined by +, or off for all", "Sample only threads whose name matches one of these")  \
     X(recompile, PRIVATE, "recompile", value_switch, "on", NULL, 0, 0, "on or off",                \
       "After an attach, have hot methods compiled again, to tell what is inlined in them")         \
-    X(slow, FINEST, "slow", value_duration, "off", "off", MILLISECOND, 24 * HOUR,                  \
+    X(slow, FINEST, "slow", value_duration, "off", "off", MIN_SLOW, 24 * HOUR,                     \
       "1ms to 24h, or off",                                                                        \
-      "Record tag and span scopes that last this long; with ring, save the samples around them")   \
+      "Record scopes and timed calls that last this long; with ring, save the samples around "     \
+      "them")                                                                                      \
     X(slow_file, FIXED, "slow-file", value_file, "sampler-slow-%p-%t.jfr", "off", 0, PATH_MAX - 1, \
       "a path, or off", "Where those samples go, at a limited rate")                               \
     X(counters, FINEST, "counters", value_duration, "1s", "off", 10 * MILLISECOND, HOUR,           \
@@ -77,6 +79,8 @@ enum option_sharing {
       "With async: the first check comes after this long")                                         \
     X(hot_every, PRIVATE, "hot-every", value_duration, "100ms", NULL, 10 * MILLISECOND, HOUR,      \
       "10ms to 1h", "With async: the time between checks")                                         \
+    X(latency, UNION, "latency", value_methods, "off", "off", 0, GLOBS_MAX,                        \
+      "globs joined by +, or off", "Time each call of matching methods, for percentiles")          \
     X(alloc, FINEST, "alloc", value_size, "off", "off", 1024, GIGABYTE, "1kb to 1gb, or off",      \
       "One allocation sample per this many bytes (JDK 11 and later)")                              \
     X(live, LARGEST, "live", value_switch, "off", NULL, 0, 0, "no value, on or off",               \

@@ -65,8 +65,8 @@ static bool refuse_key(const char *key, const char *value, const struct spec *pr
                        struct error *err) {
     static const char listed[] = OPTIONS(AS_LISTED);
     const char *nearest = nearest_key(key);
-    bool may_be_glob =
-        !value && (previous == &specs[OPTION_thread] || previous == &specs[OPTION_calls]);
+    bool follows_methods = previous && previous->kind == &value_methods;
+    bool may_be_glob = !value && (previous == &specs[OPTION_thread] || follows_methods);
     if (!may_be_glob && option_equivalents_explain(key, value, err))
         return false;
     error_set(err, "%.100s%s%.200s: no such option", key, value ? "=" : "", value ? value : "");
@@ -75,9 +75,9 @@ static bool refuse_key(const char *key, const char *value, const struct spec *pr
     if (!value && previous == &specs[OPTION_thread])
         return error_set(err, "%s; join thread names with +, as in thread=main+%.100s", err->text,
                          key);
-    if (!value && previous == &specs[OPTION_calls])
-        return error_set(err, "%s; join patterns with +, as in calls=com.shop.*+%.100s", err->text,
-                         key);
+    if (!value && follows_methods)
+        return error_set(err, "%s; join patterns with +, as in %s=com.shop.*+%.100s", err->text,
+                         previous->name, key);
     return error_set(err, "%s; use one of %s", err->text, listed + 2);
 }
 

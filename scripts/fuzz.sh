@@ -26,7 +26,7 @@ fuzz_reader() {
     local folder=$1 variant
     rm -rf "$folder/corpus"
     mkdir "$folder/corpus"
-    for variant in small foreign datadog; do
+    for variant in small foreign datadog timed; do
         "$folder/bin/known_recording" "$variant" >"$folder/$variant.jfr" || return
         add_seeds "$folder/corpus" "$folder/$variant.jfr"
     done
@@ -45,9 +45,10 @@ fuzz_classes() {
     rm -rf "$folder/classes"
     mkdir "$folder/classes"
     cmake_configure "$BUILD" -DSAMPLER_TESTS=ON &&
-        quietly cmake --build "$BUILD" --parallel "$(nproc)" --target rewrite_test rewrite_failure_test &&
+        quietly cmake --build "$BUILD" --parallel "$(nproc)" --target rewrite_test rewrite_failure_test timing_test &&
         quietly "$BUILD/native-tests/rewrite_test" "$folder/classes" &&
         quietly "$BUILD/native-tests/rewrite_failure_test" "$folder/classes" &&
+        quietly "$BUILD/native-tests/timing_test" "$folder/classes" &&
         quietly "$folder/bin/class_fuzzer" -timeout=20 -rss_limit_mb=1500 -max_len=70000 \
             -artifact_prefix="$folder/" "$folder/classes" "${@:2}"
 }

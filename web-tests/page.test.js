@@ -4,6 +4,7 @@ import "./page/diff.js";
 import "./page/findings.js";
 import "./page/flame.js";
 import "./page/inputs.js";
+import "./page/latency.js";
 import "./page/methods.js";
 import "./page/scopes.js";
 import "./page/search.js";

@@ -50,7 +50,7 @@ static void put_member(struct assembler *assembler, struct buffer *out, struct m
     if (member.code) {
         put(out, add_text(assembler, "Code"), 2);
         put(out, member.size + 12, 4);
-        put(out, FRAME_SLOTS << 16 | FRAME_SLOTS, 4);
+        put(out, FRAME_SLOTS << 16 | (FRAME_SLOTS + member.more_locals), 4);
         put(out, member.size, 4);
         buffer_append(out, member.code, member.size);
         put(out, 0, 4); /* No handlers, and no attributes. */

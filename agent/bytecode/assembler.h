@@ -28,6 +28,7 @@ struct member {
         *code; /* NULL for a field or a native method. Code gets 16 locals and 16 stack slots. */
     size_t size;
     const char *const *annotations; /* A NULL-terminated list of type descriptors, or NULL. */
+    unsigned more_locals;
 };
 
 void assembler_add_field(struct assembler *assembler, struct member field);

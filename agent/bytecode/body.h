@@ -6,6 +6,9 @@
  *         [goto target]; stub: count the branch
  *     [trampolines of backward jumps]
  *
+ * A method that is timed has no stubs. It reads the clock on entry, each return begins with a call
+ * that reports the time, and at the very end is a handler that reports it and throws again.
+ *
  * A trampoline is a goto_w, for conditional jumps whose target has moved out of their range. */
 #pragma once
 #include "agent/bytecode/classfile.h"
@@ -31,7 +34,8 @@ struct instruction {
     uint16_t target;       /* The index of the instruction that an if, goto or jsr leads to. */
     uint16_t loop_end;     /* If has_stub: the old offset of the last branch back to here. */
     uint8_t flow, form;
-    bool has_frame, has_stub;
+    bool has_frame, has_stub, returns;
+    bool is_covered;        /* By the handler of a method that is timed. */
     bool has_trampoline[2]; /* By direction: whether a trampoline leads here. */
 
     /* Offsets in the new code. `prefix_at` is where the goto and stub before the instruction start;
@@ -43,18 +47,20 @@ struct body {
     const struct classfile *file;
     struct new_constants *constants;
     const struct member *method;
-    enum refusal why; /* Set by a stage that returns false. */
+    const struct timing *timing; /* NULL if the method is to be counted. */
+    enum refusal why;            /* Set by a stage that returns false. */
 
     const uint8_t *old_code;
-    uint32_t old_size;
+    uint32_t old_size, old_locals;
     /* Has count + 1 elements. The last stands for the end of the old code. */
     struct instruction *instructions;
     uint32_t count;
     /* By old offset, up to old_size: 1 + the index of the instruction there, or 0. */
     uint32_t *ordinals;
     bool has_loops, has_monitors, has_trampolines[2];
-    uint32_t entry_at, size; /* In the new code. */
+    uint32_t entry_at, handler_at, size; /* In the new code. */
 
+    struct buffer frames; /* If it is timed: its StackMapTable, with the new local. */
     struct buffer memory; /* Holds the two arrays, and is reused for the next method. */
     bool out_of_memory;
 };
@@ -82,5 +88,5 @@ static inline enum direction body_direction(const struct instruction *jump,
 
 /* Where a jump lands in the new code: a backward branch on the stub, any other jump after it. */
 static inline uint32_t body_landing(const struct instruction *target, enum direction direction) {
-    return direction == BACKWARD ? target->at - COUNT_SIZE : target->at;
+    return direction == BACKWARD && target->has_stub ? target->at - COUNT_SIZE : target->at;
 }

@@ -187,10 +187,18 @@ bool classfile_integer(const struct classfile *file, unsigned index, int32_t *va
     return entry != NULL;
 }
 
-bool classfile_calls(const struct classfile *file, struct cursor code, const char *holder) {
+static enum purpose purpose_of(struct utf8 name) {
+    return utf8_is(name, REWRITE_BEGIN) || utf8_is(name, REWRITE_END) || utf8_is(name, REWRITE_FAIL)
+               ? PURPOSE_TIME
+               : PURPOSE_COUNT;
+}
+
+bool classfile_calls(const struct classfile *file, struct cursor code, const char *holder,
+                     enum purpose purpose) {
     for (const uint8_t *at = code.at; at && at + 3 <= code.end; at++)
         if (*at == OP_INVOKESTATIC &&
-            utf8_is(classfile_method_holder(file, load_u2(at + 1)), holder))
+            utf8_is(classfile_method_holder(file, load_u2(at + 1)), holder) &&
+            purpose_of(classfile_method_name(file, load_u2(at + 1))) == purpose)
             return true;
     return false;
 }

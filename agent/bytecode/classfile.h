@@ -78,6 +78,8 @@ struct utf8 classfile_method_holder(const struct classfile *file, unsigned index
 /* Returns false unless the index is that of an Integer. */
 bool classfile_integer(const struct classfile *file, unsigned index, int32_t *value);
 
-/* Whether the code has an invokestatic of a method of `holder`. This is a byte search, so an
- * operand can give a false match, but only if the pool refers to a method of that class. */
-bool classfile_calls(const struct classfile *file, struct cursor code, const char *holder);
+/* Whether the code has an invokestatic of a method of `holder` for that purpose. This is a byte
+ * search, so an operand can give a false match, but only if the pool refers to a method of that
+ * class. */
+bool classfile_calls(const struct classfile *file, struct cursor code, const char *holder,
+                     enum purpose purpose);

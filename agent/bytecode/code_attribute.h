@@ -3,7 +3,7 @@
 #include "agent/bytecode/body.h"
 
 /* Needs the body's file, constants and method. Appends the contents of the new attribute, whose
- * code calls the Methodref `helper`. On failure, the caller must drop what was added to *out and to
- * the constants. */
+ * code calls the Methodref `helper`, or those of the body's `timing`. On failure, the caller must
+ * drop what was added to *out and to the constants. */
 bool code_attribute_rewrite(struct body *body, unsigned helper, uint32_t number,
                             struct buffer *out);

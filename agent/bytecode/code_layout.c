@@ -1,6 +1,7 @@
 #include "agent/bytecode/code_layout.h"
 
 #include "agent/bytecode/instructions.h"
+#include "agent/bytecode/timing.h"
 
 /* HotSpot compiles no method that is longer than this. Product builds cannot change the limit. */
 enum { HUGE_METHOD_LIMIT = 8000 };
@@ -10,7 +11,9 @@ static bool falls_through(const struct instruction *instruction) {
            (instruction->flow == FLOW_IF && instruction->form != JUMP_INVERTED);
 }
 
-static uint32_t new_size(const struct instruction *instruction) {
+static uint32_t new_size(const struct body *body, const struct instruction *instruction) {
+    if (body->timing && instruction->returns)
+        return timing_call_size(body) + instruction->size;
     if (instruction->flow == FLOW_SWITCH)
         return instruction->size + switch_padding(instruction->at);
     if (instruction->form == JUMP_INVERTED)
@@ -31,7 +34,7 @@ static uint32_t place_trampolines(struct body *body, enum direction direction, u
 static void place_all(struct body *body) {
     body->entry_at =
         body->has_trampolines[FORWARD] ? place_trampolines(body, FORWARD, WIDE_JUMP_SIZE) : 0;
-    uint32_t at = body->entry_at + COUNT_SIZE;
+    uint32_t at = body->entry_at + (body->timing ? timing_call_size(body) : COUNT_SIZE);
     for (uint32_t i = 0; i <= body->count; i++) {
         struct instruction *instruction = &body->instructions[i];
         instruction->prefix_at = at;
@@ -40,9 +43,10 @@ static void place_all(struct body *body) {
         if (instruction->has_stub)
             at += COUNT_SIZE + (i == 0 || falls_through(instruction - 1) ? SHORT_JUMP_SIZE : 0);
         instruction->at = at;
-        at += new_size(instruction);
+        at += new_size(body, instruction);
     }
-    body->size = place_trampolines(body, BACKWARD, at);
+    body->handler_at = place_trampolines(body, BACKWARD, at);
+    body->size = body->handler_at + (body->timing ? timing_call_size(body) + 1 : 0);
 }
 
 /* Inverting a condition makes the next instruction a jump target, which needs a stack map frame if

@@ -1,6 +1,7 @@
 #include "agent/bytecode/emit.h"
 
 #include "agent/bytecode/instructions.h"
+#include "agent/bytecode/timing.h"
 
 struct count_call {
     uint8_t bytes[COUNT_SIZE];
@@ -12,6 +13,11 @@ static struct count_call count_call(const struct body *body, unsigned helper, ui
     return (struct count_call){{small ? OP_SIPUSH : OP_LDC_W, (uint8_t)(operand >> 8),
                                 (uint8_t)operand, OP_INVOKESTATIC, (uint8_t)(helper >> 8),
                                 (uint8_t)helper}};
+}
+
+static struct count_call with_method(struct count_call call, unsigned method) {
+    store_number(call.bytes + COUNT_SIZE - 2, 2, method);
+    return call;
 }
 
 static void put_jump(struct buffer *out, uint8_t opcode, uint32_t from, uint32_t to) {
@@ -74,19 +80,25 @@ static void emit_trampolines(const struct body *body, enum direction direction,
 }
 
 void emit_code(const struct body *body, unsigned helper, uint32_t number, struct buffer *out) {
-    struct count_call entry = count_call(body, helper, 2 * number);
+    const struct timing *timing = body->timing;
+    struct count_call entry =
+        timing ? count_call(body, timing->begin, number) : count_call(body, helper, 2 * number);
     struct count_call stub = body->has_loops ? count_call(body, helper, 2 * number + 1) : entry;
     if (body->has_trampolines[FORWARD])
         put_jump(out, OP_GOTO_W, 0, body->entry_at);
     emit_trampolines(body, FORWARD, out);
-    buffer_append(out, entry.bytes, COUNT_SIZE);
+    if (timing)
+        timing_put_entry(body, entry.bytes, out);
+    else
+        buffer_append(out, entry.bytes, COUNT_SIZE);
 
     /* Most instructions stay as they are, and are copied in runs. */
     const uint8_t *copied = body->old_code;
     for (uint32_t i = 0; i < body->count; i++) {
         const struct instruction *instruction = &body->instructions[i];
         bool jumps = instruction->flow != FLOW_NEXT && instruction->flow != FLOW_EXIT;
-        if (!jumps && !instruction->has_stub)
+        bool reports = timing && instruction->returns;
+        if (!jumps && !instruction->has_stub && !reports)
             continue;
         put_span(out, copied, body->old_code + instruction->old_at);
         copied = body->old_code + instruction[jumps ? 1 : 0].old_at;
@@ -94,11 +106,17 @@ void emit_code(const struct body *body, unsigned helper, uint32_t number, struct
             put_jump(out, OP_GOTO, instruction->prefix_at, instruction->at);
         if (instruction->has_stub)
             buffer_append(out, stub.bytes, COUNT_SIZE);
-        if (instruction->flow == FLOW_SWITCH)
+        if (reports)
+            timing_put_exit(body, with_method(entry, timing->end).bytes, out);
+        else if (instruction->flow == FLOW_SWITCH)
             emit_switch(body, instruction, out);
         else if (jumps)
             emit_jump(body, instruction, out);
     }
     put_span(out, copied, body->old_code + body->old_size);
     emit_trampolines(body, BACKWARD, out);
+    if (timing) {
+        timing_put_exit(body, with_method(entry, timing->fail).bytes, out);
+        put_u1(out, OP_ATHROW);
+    }
 }

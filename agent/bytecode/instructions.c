@@ -80,8 +80,10 @@ static struct instruction decode(struct cursor *in, uint32_t at) {
         in->failed |= opcode > OP_JSR_W;
         cursor_skip(in, instructions_operand_size(opcode));
     }
-    return (struct instruction){
-        .old_at = at, .size = (uint16_t)(in->at - start - padding), .flow = flow_of(opcode)};
+    return (struct instruction){.old_at = at,
+                                .size = (uint16_t)(in->at - start - padding),
+                                .flow = flow_of(opcode),
+                                .returns = within(opcode, OP_IRETURN, OP_RETURN)};
 }
 
 static bool resolve_jump(struct body *body, struct instruction *jump, int32_t offset) {
@@ -89,7 +91,7 @@ static bool resolve_jump(struct body *body, struct instruction *jump, int32_t of
     if (!target)
         return false;
     jump->target = (uint16_t)(target - body->instructions);
-    if (body_direction(jump, target) == BACKWARD) {
+    if (body_direction(jump, target) == BACKWARD && !body->timing) {
         target->has_stub = body->has_loops = true;
         target->loop_end = jump->old_at;
     }

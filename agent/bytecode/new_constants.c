@@ -28,6 +28,10 @@ unsigned new_constants_integer(struct new_constants *constants, uint32_t value) 
     return add(constants, CONSTANT_INTEGER, 4, value);
 }
 
+unsigned new_constants_text(struct new_constants *constants, const char *text) {
+    return add_text(constants, text_of(text));
+}
+
 unsigned new_constants_class(struct new_constants *constants, struct utf8 name) {
     return add(constants, CONSTANT_CLASS, 2, add_text(constants, name));
 }

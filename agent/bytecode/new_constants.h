@@ -10,6 +10,8 @@ struct new_constants {
 
 unsigned new_constants_integer(struct new_constants *constants, uint32_t value);
 
+unsigned new_constants_text(struct new_constants *constants, const char *text);
+
 unsigned new_constants_class(struct new_constants *constants, struct utf8 name);
 
 unsigned new_constants_method(struct new_constants *constants, const char *class_name,

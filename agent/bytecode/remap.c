@@ -1,6 +1,7 @@
 #include "agent/bytecode/remap.h"
 
 #include "agent/bytecode/annotations.h"
+#include "agent/bytecode/timing.h"
 #include "agent/bytecode/trampolines.h"
 
 /* The targets of type annotations in code (JVMS 4.7.20). */
@@ -30,7 +31,7 @@ bool remap_mark_frames(struct body *body, struct cursor table) {
     return cursor_done(&reader.in) || body_refuse(body, REFUSAL_MALFORMED);
 }
 
-bool remap_frames(struct body *body, struct cursor *in, struct buffer *out) {
+static bool move_frames(struct body *body, struct cursor *in, struct buffer *out) {
     struct frame_reader reader = stack_map_open(body, *in);
     struct frame_writer writer = {.body = body, .out = out};
     size_t start = out->size;
@@ -48,9 +49,19 @@ bool remap_frames(struct body *body, struct cursor *in, struct buffer *out) {
     }
     if (!trampolines_put_frames(body, *in, BACKWARD, &writer))
         return false;
+    if (body->timing)
+        timing_put_handler_frame(body, &writer);
     patch_number(out, start, 2, writer.count);
     *in = reader.in;
     return true;
+}
+
+bool remap_frames(struct body *body, struct cursor *in, struct buffer *out) {
+    if (!body->timing)
+        return move_frames(body, in, out);
+    struct cursor extended = {body->frames.data, body->frames.data + body->frames.size, false};
+    cursor_skip(in, cursor_left(in));
+    return move_frames(body, &extended, out);
 }
 
 /* Where a handler's range starts in the new code: before or after the stub of its first
@@ -63,22 +74,47 @@ static uint32_t range_start(const struct body *body, const struct instruction *s
     return inside_loop && (catch_type != 0 || !body->has_monitors) ? start->at : start->prefix_at;
 }
 
+/* Writes a handler's row, and returns 1; or in a method that is timed, as many rows as it takes to
+ * leave out the calls before the returns. A handler that releases a monitor would otherwise cover a
+ * call that is made without it, and the compilers would refuse the method. */
+static size_t put_rows(const struct body *body, const struct instruction *start,
+                       const struct instruction *end, const struct instruction *handler,
+                       unsigned catch_type, struct buffer *out) {
+    size_t count = 0;
+    uint32_t from = range_start(body, start, handler, catch_type);
+    for (const struct instruction *next = body->timing ? start : end; next <= end; next++) {
+        if (next < end && !next->returns)
+            continue;
+        if (from < next->prefix_at) {
+            put_u2(out, from);
+            put_u2(out, next->prefix_at);
+            put_u2(out, handler->at);
+            put_u2(out, catch_type);
+            count++;
+        }
+        from = next->at + timing_call_size(body);
+    }
+    return count;
+}
+
 /* A stub has the locals and the monitors of its target, so only the target's handlers can cover it.
  * The call that counts the entry is outside every range, since none of the old code has run yet. */
 bool remap_handlers(struct body *body, struct cursor *in, struct buffer *out) {
-    for (unsigned left = copy_u2(in, out); left > 0 && !in->failed; left--) {
+    size_t count_at = out->size, count = 0;
+    for (unsigned left = copy_u2(in, out); left > 0 && !in->failed && count <= UINT16_MAX; left--) {
         const struct instruction *start = body_instruction(body, cursor_u2(in));
         const struct instruction *end = body_boundary(body, cursor_u2(in));
         const struct instruction *handler = body_instruction(body, cursor_u2(in));
         unsigned catch_type = cursor_u2(in);
         if (!start || !end || !handler || end <= start)
             return body_refuse(body, REFUSAL_MALFORMED);
-        put_u2(out, range_start(body, start, handler, catch_type));
-        put_u2(out, end->prefix_at);
-        put_u2(out, handler->at);
-        put_u2(out, catch_type);
+        count += put_rows(body, start, end, handler, catch_type, out);
     }
-    return is_well_formed(body, in);
+    if (body->timing)
+        count += timing_put_handler_rows(body, out);
+    patch_number(out, count_at, 2, count);
+    return is_well_formed(body, in) &&
+           (count <= UINT16_MAX || body_refuse(body, REFUSAL_TOO_LARGE));
 }
 
 /* In debug tables, the call that counts the entry belongs to the first instruction, so that

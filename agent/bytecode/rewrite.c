@@ -2,12 +2,14 @@
 
 #include "agent/bytecode/annotations.h"
 #include "agent/bytecode/code_attribute.h"
+#include "agent/bytecode/timing.h"
 
 struct job {
     const struct rewrite_plan *plan;
     struct classfile file;
     struct new_constants constants;
-    unsigned helper; /* The index of the helper's Methodref, or 0 until a method is chosen. */
+    unsigned helper;      /* The index of the helper's Methodref, or 0 until a method is chosen. */
+    struct timing timing; /* Likewise. */
     /* The new file after the constant pool, as far as the old file's `copied`. */
     struct buffer rest;
     const uint8_t *copied;
@@ -21,7 +23,10 @@ static void rewrite_method(struct job *job, const struct member *method, int32_t
         plan->refuse(plan->context, number, REFUSAL_NATIVE);
         return;
     }
-    if (!job->helper)
+    bool times = plan->purpose == PURPOSE_TIME;
+    if (times && !job->timing.begin)
+        job->timing = timing_add_constants(&job->constants, plan->helper_class);
+    if (!times && !job->helper)
         job->helper =
             new_constants_method(&job->constants, plan->helper_class, plan->helper_method, "(I)V");
     size_t rest_size = job->rest.size, new_constants_size = job->constants.bytes.size;
@@ -31,10 +36,14 @@ static void rewrite_method(struct job *job, const struct member *method, int32_t
     if (method->code.at)
         put_span(&job->rest, job->copied, method->code.at);
     size_t start = job->rest.size;
-    struct body body = {
-        .file = &job->file, .constants = &job->constants, .method = method, .memory = job->memory};
+    struct body body = {.file = &job->file,
+                        .constants = &job->constants,
+                        .method = method,
+                        .timing = times ? &job->timing : NULL,
+                        .memory = job->memory};
     bool done = code_attribute_rewrite(&body, job->helper, (uint32_t)number, &job->rest);
     job->memory = body.memory;
+    buffer_free(&body.frames);
     job->out_of_memory = body.out_of_memory || job->rest.failed || job->constants.bytes.failed;
     if (job->out_of_memory)
         return;
@@ -50,7 +59,8 @@ static void rewrite_method(struct job *job, const struct member *method, int32_t
 }
 
 static bool calls_helper(const struct job *job, const struct member *method) {
-    return job->names_helper && classfile_calls(&job->file, method->code, job->plan->helper_class);
+    return job->names_helper &&
+           classfile_calls(&job->file, method->code, job->plan->helper_class, job->plan->purpose);
 }
 
 static enum rewritten rewrite_methods(struct job *job) {

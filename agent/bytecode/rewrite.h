@@ -1,4 +1,5 @@
-/* Rewrites a class file so that chosen methods report their entries and backward branches.
+/* Rewrites a class file so that chosen methods report their entries and backward branches, or
+ * their durations.
  * docs/bytecode.md shows the code that is added.
  *
  * Any thread, never a signal handler: it allocates. It keeps no state between calls, and takes any
@@ -20,7 +21,7 @@ struct method_view {
     struct utf8 name, descriptor;
     uint16_t access;
     bool intrinsic_candidate; /* Bears @IntrinsicCandidate or @HotSpotIntrinsicCandidate. */
-    bool calls_helper;        /* The method has been rewritten before. */
+    bool calls_helper;        /* The method has been rewritten for this purpose before. */
 };
 
 enum refusal {
@@ -33,7 +34,17 @@ enum refusal {
     REFUSAL_EMPTY_FINALIZER, /* With code in it, HotSpot would finalize every instance. */
 };
 
-/* A rewritten method calls helper(2 * number) on each entry, and helper(2 * number + 1) for each
+/* A method can be rewritten for both, if it is counted first. */
+enum purpose { PURPOSE_COUNT, PURPOSE_TIME, PURPOSES };
+
+/* Static methods of the helper's class. A method that is timed calls `long begin(int number)` on
+ * entry. It passes the result to `void end(long start, int number)` before it returns, or to
+ * `fail`, of the same type, before an exception leaves it. */
+#define REWRITE_BEGIN "begin"
+#define REWRITE_END "end"
+#define REWRITE_FAIL "fail"
+
+/* A counted method calls helper(2 * number) on each entry, and helper(2 * number + 1) for each
  * backward branch taken. The callbacks run on the calling thread, in the order of the methods. */
 struct rewrite_plan {
     /* The helper: a static method of type (I)V, such as "java/lang/SamplerCalls" and "count". In
@@ -46,6 +57,7 @@ struct rewrite_plan {
     /* Called if the method that was just chosen cannot be rewritten. */
     void (*refuse)(void *context, int32_t number, enum refusal why);
     void *context;
+    enum purpose purpose;
 };
 
 enum rewritten {

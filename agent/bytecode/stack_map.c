@@ -63,7 +63,7 @@ static void put_types(const struct frame_writer *writer, struct type_list list) 
     for (; list.count > 0; list.count--) {
         struct type type = stack_map_take_type(&list.bytes);
         /* The offset must be that of the `new` itself, not of a stub before it. */
-        if (type.tag == TYPE_UNINITIALIZED)
+        if (type.tag == TYPE_UNINITIALIZED && !writer->keeps_offsets)
             type.operand = (uint16_t)body_instruction(writer->body, type.operand)->at;
         stack_map_put_type(writer->out, type);
     }

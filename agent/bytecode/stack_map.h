@@ -3,7 +3,8 @@
 #include "agent/bytecode/body.h"
 
 enum type_tag {
-    TYPE_INTEGER = 1,
+    TYPE_TOP,
+    TYPE_INTEGER,
     TYPE_FLOAT,
     TYPE_DOUBLE,
     TYPE_LONG,
@@ -41,7 +42,8 @@ struct frame_writer {
     const struct body *body;
     struct buffer *out;
     unsigned count;
-    uint32_t next_at; /* One past the offset of the last frame. */
+    uint32_t next_at;   /* One past the offset of the last frame. */
+    bool keeps_offsets; /* The frames are for the old code. */
 };
 
 struct frame_reader stack_map_open(const struct body *body, struct cursor table);
@@ -54,5 +56,5 @@ struct type stack_map_take_type(struct cursor *in);
 void stack_map_put_type(struct buffer *out, struct type type);
 
 /* Writes a frame for the new offset `at`, which must be past that of the previous frame. Offsets in
- * the frame's types are old ones, and are translated. */
+ * the frame's types are old ones, and are translated unless the writer keeps them. */
 void stack_map_put(struct frame_writer *writer, uint32_t at, const struct frame *frame);

@@ -1,6 +1,5 @@
 /* Writes the stack map frames of trampolines (see body.h). A trampoline has the frame of its
- * target, but lies far from it, and frames are stored as differences. So the full frame is computed
- * by replaying the table, starting from the method's descriptor. */
+ * target, but lies far from it, so it needs a full frame. */
 #pragma once
 #include "agent/bytecode/stack_map.h"
 

@@ -75,7 +75,8 @@ static struct counted_class *sweep_chain(JNIEnv *jni, struct counted_class *firs
             continue;
         }
         *link = entry->next;
-        methods_unload(&entry->methods);
+        for (int i = 0; i < PURPOSES; i++)
+            purposes[i].unload(&entry->methods[i]);
         metaspace_give_back(entry->metaspace);
         (*jni)->DeleteWeakGlobalRef(jni, entry->loader);
         free(entry);

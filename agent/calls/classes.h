@@ -1,14 +1,14 @@
-/* The classes that `calls` has matched or must leave alone, by name and loader. On a Java thread.
- * An entry is valid for as long as the caller holds a reference to its loader. */
+/* The classes that `calls` or `latency` has matched or must leave alone, by name and loader. On a
+ * Java thread. An entry is valid for as long as the caller holds a reference to its loader. */
 #pragma once
-#include "agent/calls/methods.h"
+#include "agent/calls/purposes.h"
 #include <jni.h>
 #include <stdatomic.h>
 
 enum { CLASSES_NAME_SIZE = 1024 };
 
 struct counted_class {
-    struct method_list methods;
+    struct method_list methods[PURPOSES];
     atomic_uint plan;         /* The number of the plan that the class's code follows. */
     atomic_bool is_rewritten; /* The class's code may call the helper. */
     /* The hook rewrote the last version, which the JVM may yet reject. */

@@ -21,11 +21,16 @@
  *           if ((left = U.getLong(null, at)) == 0) return;
  *       } while (!U.compareAndSetLong(null, at, left, left - 1));
  *       if (left == 1) cross(slot);
- *   } */
+ *   }
+ *
+ * `begin`, `end` and `fail` (see rewrite.h) only call native methods. With call_clock.h, such a
+ * call takes less time than System.nanoTime() does. */
 #include "agent/calls/helper.h"
 
 #include "agent/bytecode/assembler.h"
+#include "agent/bytecode/rewrite.h"
 #include "agent/calls/call_counts.h"
+#include "agent/calls/call_times.h"
 #include "agent/calls/methods.h"
 #include "agent/calls/recompilation.h"
 #include "agent/hotspot/bind.h"
@@ -42,6 +47,12 @@ _Static_assert(CALL_COUNTS_PLACE_BITS == 16, "i2c picks the place");
 static const char *const inlined_and_hidden[] = {
     "Ljava/lang/invoke/ForceInline;", "Ljava/lang/invoke/LambdaForm$Hidden;",
     "Ljdk/internal/vm/annotation/ForceInline;", "Ljdk/internal/vm/annotation/Hidden;", NULL};
+
+/* Keeps a method out of the stack trace of a StackOverflowError. */
+static const char *const hidden[] = {"Ljava/lang/invoke/LambdaForm$Hidden;",
+                                     "Ljdk/internal/vm/annotation/Hidden;", NULL};
+
+void (*_Atomic helper_on_timed_call)(uint32_t number, int64_t nanos);
 
 static jclass helper, class_type;
 static struct method_handle for_name;
@@ -65,7 +76,7 @@ static uint16_t own_method(struct assembler *assembler, const char *name, const 
 static void add_public(struct assembler *assembler, const char *name, const uint8_t *code,
                        size_t size) {
     assembler_add_method(assembler, (struct member){ACC_PUBLIC | ACC_STATIC, name, "(I)V", code,
-                                                    size, inlined_and_hidden});
+                                                    size, .annotations = inlined_and_hidden});
 }
 
 static void add_count(struct assembler *assembler, struct uses uses) {
@@ -116,6 +127,31 @@ static void add_check(struct assembler *assembler, struct uses uses) {
     add_public(assembler, HELPER_CHECK, code, sizeof code);
 }
 
+/* Where the stack is nearly full, it must be the entry that overflows, and not the exit of a method
+ * that has done its work. So `begin` has over a page of unused locals. Compiled code has no slots
+ * for them, but checks that the stack would have room for them in the interpreter. */
+static void add_timing(struct assembler *assembler, bool times) {
+    enum { MORE_LOCALS = 520 };
+    uint16_t enter = own_method(assembler, "enter", "(I)J"),
+             leave = own_method(assembler, "leave", "(JIZ)V");
+    const uint8_t begin[] = {OP(iload_0), OP(invokestatic), U2(enter), OP(lreturn)};
+    const uint8_t zero[] = {OP(lconst_0), OP(lreturn)};
+    assembler_add_method(assembler,
+                         (struct member){ACC_PUBLIC | ACC_STATIC, REWRITE_BEGIN, "(I)J",
+                                         times ? begin : zero, times ? sizeof begin : sizeof zero,
+                                         inlined_and_hidden, MORE_LOCALS});
+    for (int has_thrown = 0; has_thrown < 2; has_thrown++) {
+        const uint8_t end[] = {OP(lload_0),      OP(iload_2), OP(iconst_0) + has_thrown,
+                               OP(invokestatic), U2(leave),   JVM_OPC_return};
+        size_t skipped = times ? 0 : sizeof end - 1;
+        assembler_add_method(assembler,
+                             (struct member){ACC_PUBLIC | ACC_STATIC,
+                                             has_thrown ? REWRITE_FAIL : REWRITE_END, "(JI)V",
+                                             end + skipped, sizeof end - skipped,
+                                             .annotations = inlined_and_hidden});
+    }
+}
+
 static struct uses add_unsafe(struct assembler *assembler) {
     char type[64], getter[64];
     snprintf(type, sizeof type, "L%s;", bind_unsafe());
@@ -132,7 +168,7 @@ static struct uses add_unsafe(struct assembler *assembler) {
     assembler_add_field(assembler,
                         (struct member){ACC_STATIC | ACC_FINAL, "U", type, .code = NULL});
     assembler_add_method(assembler,
-                         (struct member){ACC_STATIC, "<clinit>", "()V", code, sizeof code, NULL});
+                         (struct member){ACC_STATIC, "<clinit>", "()V", code, .size = sizeof code});
     return uses;
 }
 
@@ -146,8 +182,24 @@ static void JNICALL cross(JNIEnv *jni, jclass type, jint slot) {
     methods_mark_hot((uint32_t)slot);
 }
 
+static jlong JNICALL enter(JNIEnv *jni, jclass type, jint number) {
+    (void)jni, (void)type;
+    return call_times_enter((uint32_t)number);
+}
+
+static void JNICALL leave(JNIEnv *jni, jclass type, jlong start, jint number, jboolean has_thrown) {
+    (void)jni, (void)type;
+    int64_t nanos = call_times_leave((uint32_t)number, start, has_thrown);
+    if (nanos >= MIN_SLOW && helper_on_timed_call)
+        helper_on_timed_call((uint32_t)number, nanos);
+}
+
 static const JNINativeMethod natives[] = {{"miss", "(IJ)V", (void *)miss},
-                                          {"cross", "(I)V", (void *)cross}};
+                                          {"cross", "(I)V", (void *)cross},
+                                          {"enter", "(I)J", (void *)enter},
+                                          {"leave", "(JIZ)V", (void *)leave}};
+
+enum { NATIVE_COUNT = sizeof natives / sizeof *natives };
 
 static struct assembler assemble(bool counts) {
     static const uint8_t nothing[] = {JVM_OPC_return};
@@ -160,9 +212,11 @@ static struct assembler assemble(bool counts) {
         add_public(&assembler, HELPER_COUNT, nothing, sizeof nothing);
         add_public(&assembler, HELPER_CHECK, nothing, sizeof nothing);
     }
-    for (int i = 0; i < 2; i++)
-        assembler_add_method(&assembler, (struct member){ACC_STATIC | ACC_NATIVE, natives[i].name,
-                                                         natives[i].signature, .code = NULL});
+    add_timing(&assembler, counts);
+    for (int i = 0; i < NATIVE_COUNT; i++)
+        assembler_add_method(&assembler,
+                             (struct member){ACC_STATIC | ACC_NATIVE, natives[i].name,
+                                             natives[i].signature, .annotations = hidden});
     return assembler;
 }
 
@@ -179,9 +233,10 @@ bool helper_define(JNIEnv *jni) {
     class_type = class_type ? class_type : (*jni)->NewGlobalRef(jni, type);
     for_name = java_call_find_static(
         jni, type, "forName", "(Ljava/lang/String;ZLjava/lang/ClassLoader;)Ljava/lang/Class;");
-    is_ready = class_type && for_name.bits && bind_native(jni, helper, natives[0]) &&
-               bind_native(jni, helper, natives[1]) &&
-               java_call_find_static(jni, helper, HELPER_COUNT, "(I)V").bits;
+    bool is_bound = class_type && for_name.bits;
+    for (int i = 0; i < NATIVE_COUNT && is_bound; i++)
+        is_bound = bind_native(jni, helper, natives[i]);
+    is_ready = is_bound && java_call_find_static(jni, helper, HELPER_COUNT, "(I)V").bits;
     (*jni)->ExceptionClear(jni);
     return is_ready;
 }

@@ -3,10 +3,14 @@
 #pragma once
 #include <jni.h>
 #include <stdbool.h>
+#include <stdint.h>
 
 #define HELPER_CLASS "java/lang/SamplerCalls"
 #define HELPER_COUNT "count"
 #define HELPER_CHECK "check" /* Counts, and notices when the method becomes hot. */
+
+/* If set, a thread calls this at the end of each timed call that is long enough to be slow. */
+extern void (*_Atomic helper_on_timed_call)(uint32_t number, int64_t nanos);
 
 /* Defines the class. After the first success, it only returns true. */
 bool helper_define(JNIEnv *jni);

@@ -26,11 +26,12 @@ static struct cursor read_method(const struct loaded_code *code, struct method_h
     return bytes ? (struct cursor){bytes, bytes + size, false} : (struct cursor){0};
 }
 
-bool loaded_code_counts(const struct loaded_code *code, struct method_handle method) {
+bool loaded_code_is_rewritten(const struct loaded_code *code, struct method_handle method,
+                              enum purpose purpose) {
     struct cursor bytes = read_method(code, method);
-    bool counts = classfile_calls(&code->file, bytes, HELPER_CLASS);
+    bool is_rewritten = classfile_calls(&code->file, bytes, HELPER_CLASS, purpose);
     (*jvm.ti)->Deallocate(jvm.ti, (unsigned char *)bytes.at);
-    return counts;
+    return is_rewritten;
 }
 
 bool loaded_code_may_run_long(const struct loaded_code *code, struct method_handle method,

@@ -15,8 +15,9 @@ struct loaded_code {
 struct loaded_code loaded_code_open(jclass type);
 void loaded_code_close(struct loaded_code *code);
 
-/* Whether the method has been rewritten. False if that cannot be told. */
-bool loaded_code_counts(const struct loaded_code *code, struct method_handle method);
+/* Whether the method has been rewritten for that purpose. False if that cannot be told. */
+bool loaded_code_is_rewritten(const struct loaded_code *code, struct method_handle method,
+                              enum purpose purpose);
 
 /* As loops_may_run_long, for a frame of the method. True if the code cannot be read. */
 bool loaded_code_may_run_long(const struct loaded_code *code, struct method_handle method,

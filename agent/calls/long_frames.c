@@ -28,13 +28,13 @@ enum verdict { ENDS_SOON = 1, MAY_RUN_LONG };
 
 static const char in_a_loop[] =
     "a thread stays in a loop of its class, and the JVM would never compile that again; give "
-    "calls= at start-up";
+    "the option at start-up";
 static const char not_recompilable[] =
     "a thread stays in a loop that this JVM would not compile again after any change of a class; "
-    "give calls= at start-up, or use JDK 11 or later";
+    "give the option at start-up, or use JDK 11 or later";
 static const char threads_unchecked[] =
     "its class has a loop, and not all threads can be checked for it; leave jdk.trackAllThreads "
-    "on, or give calls= at start-up";
+    "on, or give the option at start-up";
 
 struct java_frame {
     struct method_handle method;

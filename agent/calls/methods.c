@@ -2,12 +2,11 @@
 
 #include "agent/base/clock.h"
 #include "agent/calls/call_counts.h"
-#include "agent/calls/pattern.h"
 #include "agent/capture/current_thread.h"
 #include "common/buffer.h"
-#include "common/hash.h"
 #include "common/map.h"
 #include <stdlib.h>
+#include <string.h>
 
 enum { BATCH = 1024, OVERHEAD = 80 /* The bytes that the map and malloc take for each entry. */ };
 
@@ -70,9 +69,6 @@ static struct {
 #define FOR_EACH_READER(reader) \
     for (struct methods_reader * (reader) = table.readers; (reader); (reader) = (reader)->next)
 
-static const struct counted_method overflow_row = {
-    "*", "*", "()V", .skipped = "there was no room for further methods; raise the memory option"};
-
 /* Below, a `link` is a method's number plus one, so that 0 can stand for none. */
 
 static uint32_t count(void) { return (uint32_t)(table.entries.size / sizeof(struct entry)); }
@@ -85,20 +81,8 @@ static struct view *view_of(const struct methods_reader *reader, uint32_t number
     return (struct view *)reader->views.data + number;
 }
 
-/* The rows that stand for all classes, or for all of a class's methods, have "*" as those names. */
-static bool matches(const char *globs, const struct counted_method *method) {
-    if (strcmp(method->holder, "*") == 0)
-        return *globs != '\0';
-    return strcmp(method->name, "*") == 0 ? pattern_may_match(globs, method->holder)
-                                          : pattern_match(globs, method->holder, method->name) != 0;
-}
-
 static bool is_counting(const struct entry *entry) {
     return entry->state == COUNTING && !entry->method.skipped;
-}
-
-static size_t size_of(const struct counted_method *method) {
-    return strlen(method->holder) + strlen(method->name) + strlen(method->descriptor) + 3;
 }
 
 static void account_bytes(ptrdiff_t bytes) {
@@ -174,7 +158,7 @@ static void arm_all(void) {
 
 static void release(uint32_t number) {
     struct entry *entry = entry_at(number);
-    account_bytes(-(ptrdiff_t)(size_of(&entry->method) + OVERHEAD));
+    account_bytes(-(ptrdiff_t)(methods_size_of_names(&entry->method) + OVERHEAD));
     free((char *)entry->method.holder);
     *entry = (struct entry){.next = table.free};
     table.free = number + 1;
@@ -246,7 +230,8 @@ void methods_configure_reader(struct methods_reader *reader, const struct option
     for (uint32_t i = 0; has_new_globs && i < count(); i++) {
         struct view *view = view_of(reader, i);
         bool did_match = view->matches;
-        view->matches = entry_at(i)->state != FREE && matches(reader->globs, &entry_at(i)->method);
+        view->matches =
+            entry_at(i)->state != FREE && methods_match(reader->globs, &entry_at(i)->method);
         view->is_new |= view->matches && !did_match && entry_at(i)->state == COUNTING;
     }
     arm_all();
@@ -285,23 +270,19 @@ static bool add_free_entry(void) {
 
 /* Adds an IDLE entry. Returns its number plus one, or 0 when out of memory. */
 static uint32_t add(struct method_list *list, uint64_t key, const struct counted_method *method) {
-    char *text = table.free || add_free_entry() ? malloc(size_of(method)) : NULL;
+    struct counted_method copy = {0};
+    bool is_copied = (table.free || add_free_entry()) && methods_copy_names(&copy, method);
     uint32_t link = table.free;
-    if (!text || !map_put(&table.numbers, key, link)) {
-        free(text);
+    if (!is_copied || !map_put(&table.numbers, key, link)) {
+        free((char *)copy.holder);
         return 0;
     }
     struct entry *entry = entry_at(link - 1);
     table.free = entry->next;
-    char *name = stpcpy(text, method->holder) + 1, *descriptor = stpcpy(name, method->name) + 1;
-    stpcpy(descriptor, method->descriptor);
-    *entry = (struct entry){.method = {text, name, descriptor, .access = method->access},
-                            .key = key,
-                            .next = list->first,
-                            .state = IDLE};
-    account_bytes((ptrdiff_t)(size_of(method) + OVERHEAD));
+    *entry = (struct entry){.method = copy, .key = key, .next = list->first, .state = IDLE};
+    account_bytes((ptrdiff_t)(methods_size_of_names(method) + OVERHEAD));
     FOR_EACH_READER (reader)
-        view_of(reader, link - 1)->matches = matches(reader->globs, method);
+        view_of(reader, link - 1)->matches = methods_match(reader->globs, method);
     return list->first = link;
 }
 
@@ -320,8 +301,7 @@ static void set_state(uint32_t number, enum entry_state state, const char *skipp
 }
 
 int32_t methods_select(struct method_list *list, const struct counted_method *method) {
-    uint64_t key = hash_bytes(hash_bytes((uintptr_t)list, method->name, strlen(method->name)),
-                              method->descriptor, strlen(method->descriptor));
+    uint64_t key = methods_key(list, method);
     pthread_mutex_lock(&lock);
     uint32_t link = (uint32_t)map_get(&table.numbers, key);
     if (link || (link = add(list, key, method))) {
@@ -426,7 +406,7 @@ void methods_take_growth(struct methods_reader *reader, method_taker *take, void
             release(i);
     }
     if (table.is_full && !reader->has_reported_full)
-        take(context, &overflow_row, overflow_row.totals);
+        take(context, &methods_overflow_row, methods_overflow_row.totals);
     reader->has_reported_full = table.is_full;
     pthread_mutex_unlock(&lock);
 }
@@ -473,7 +453,7 @@ void methods_list(method_taker *take, void *context) {
         if (entry_at(i)->is_chosen && entry_at(i)->state != UNLOADED)
             take(context, &entry_at(i)->method, entry_at(i)->method.totals);
     if (table.is_full)
-        take(context, &overflow_row, overflow_row.totals);
+        take(context, &methods_overflow_row, methods_overflow_row.totals);
     pthread_mutex_unlock(&lock);
 }
 

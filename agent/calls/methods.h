@@ -4,21 +4,8 @@
  * A method keeps its number until its class is unloaded, even from one recording to the next, since
  * a frame of old code may still be counting under that number. */
 #pragma once
+#include "agent/calls/method_names.h"
 #include "common/options.h"
-
-/* The methods of one class. All zeros is none. */
-struct method_list {
-    uint32_t first; /* A number plus one. */
-};
-
-struct counted_method {
-    const char *holder, *name, *descriptor; /* UTF-8, as in java/util/HashMap. */
-    uint16_t access;
-    /* Why the method is not counted, as a string that is never freed; or NULL. */
-    const char *skipped;
-    bool is_hot;        /* Whether it has become hot for any reader. */
-    uint64_t totals[2]; /* Entries and back-edges. */
-};
 
 /* One consumer's view of the counts: it has only the methods that match its own pattern, counted
  * from when they first did, and its own thresholds for when they are hot. */

@@ -21,7 +21,12 @@ static const char no_memory[] = "there was no memory to rewrite it";
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static struct plan current_plan;
-static uint64_t matched;
+static uint64_t matched[PURPOSES];
+
+bool plan_may_match(const struct plan *plan, const char *holder) {
+    return pattern_may_match(plan->globs[PURPOSE_COUNT], holder) ||
+           pattern_may_match(plan->globs[PURPOSE_TIME], holder);
+}
 
 struct plan transform_plan(void) {
     pthread_mutex_lock(&lock);
@@ -30,25 +35,25 @@ struct plan transform_plan(void) {
     return plan;
 }
 
-void transform_set_plan(const char *globs, bool is_sync) {
+void transform_set_plan(const struct plan *plan) {
     pthread_mutex_lock(&lock);
-    current_plan.number++;
-    current_plan.is_sync = is_sync;
-    snprintf(current_plan.globs, sizeof current_plan.globs, "%s", globs);
-    matched = 0;
+    unsigned number = current_plan.number + 1;
+    current_plan = *plan;
+    current_plan.number = number;
+    memset(matched, 0, sizeof matched);
     pthread_mutex_unlock(&lock);
 }
 
-uint64_t transform_matched(void) {
+uint64_t transform_matched(enum purpose purpose) {
     pthread_mutex_lock(&lock);
-    uint64_t bits = matched;
+    uint64_t bits = matched[purpose];
     pthread_mutex_unlock(&lock);
     return bits;
 }
 
-void transform_add_matched(const struct plan *plan, uint64_t bits) {
+void transform_add_matched(const struct plan *plan, enum purpose purpose, uint64_t bits) {
     pthread_mutex_lock(&lock);
-    matched |= current_plan.number == plan->number ? bits : 0;
+    matched[purpose] |= current_plan.number == plan->number ? bits : 0;
     pthread_mutex_unlock(&lock);
 }
 
@@ -69,7 +74,8 @@ struct job {
     struct plan plan;
     /* NULL until a method matches, unless the class has an entry already. */
     struct counted_class *entry;
-    uint64_t matched;
+    enum purpose purpose; /* That of the pass which is under way. */
+    uint64_t matched[PURPOSES];
     bool sees_helper, is_swapped, has_helper_calls;
 };
 
@@ -83,12 +89,12 @@ static int32_t choose(void *context, const struct method_view *view) {
     char name[NAME_SIZE], descriptor[4 * NAME_SIZE];
     copy_text(name, sizeof name, view->name);
     job->has_helper_calls |= view->calls_helper;
-    uint64_t bits = pattern_match(job->plan.globs, job->name, name);
+    uint64_t bits = pattern_match(job->plan.globs[job->purpose], job->name, name);
     if (!bits)
         return -1;
-    if (!job->matched)
+    if (!job->matched[PURPOSE_COUNT] && !job->matched[PURPOSE_TIME])
         job->sees_helper = helper_is_seen_by(job->jni, job->loader);
-    job->matched |= bits;
+    job->matched[job->purpose] |= bits;
     copy_text(descriptor, sizeof descriptor, view->descriptor);
     bool is_intrinsic =
         view->intrinsic_candidate || (vm.java_version == 8 && intrinsics_of_jdk8(job->name, name));
@@ -101,10 +107,16 @@ static int32_t choose(void *context, const struct method_view *view) {
                                                             : NULL};
     if (!job->entry)
         job->entry = classes_find(job->jni, job->name, job->loader, true);
-    int32_t number = job->entry ? methods_select(&job->entry->methods, &method) : -1;
-    if (number < 0)
+    int32_t number =
+        job->entry ? purposes[job->purpose].select(&job->entry->methods[job->purpose], &method)
+                   : -1;
+    if (number < 0 && job->purpose == PURPOSE_COUNT)
         LOG_WARNING_ONCE("calls: there is no room to count %s.%s and later methods; raise the "
                          "memory option, or count fewer",
+                         job->name, name);
+    else if (number < 0)
+        LOG_WARNING_ONCE("latency: there is no room to time %s.%s and later methods; raise the "
+                         "memory option, or time fewer",
                          job->name, name);
     /* A method can call the helper already, if another agent has redefined the class with code that
      * it saw rewritten. */
@@ -120,8 +132,7 @@ static void refuse(void *context, int32_t number, enum refusal why) {
         [REFUSAL_HUGE] = "it would be too large for the JIT compiler",
         [REFUSAL_EMPTY_FINALIZER] = "the JVM would then finalize its objects",
     };
-    (void)context;
-    methods_skip(number, reasons[why]);
+    purposes[((struct job *)context)->purpose].skip(number, reasons[why]);
 }
 
 /* Gives the new class file to the JVM. Returns NULL, or the reason why it could not. */
@@ -139,12 +150,35 @@ static const char *hand_over(const struct job *job, const struct buffer *code, s
 
 static void list_unreadable(struct job *job) {
     job->entry = classes_find(job->jni, job->name, job->loader, true);
-    if (job->entry)
-        methods_select(&job->entry->methods,
-                       &(struct counted_method){job->name, "*", "()V",
-                                                .skipped = "its class file cannot be parsed"});
-    LOG_WARNING_ONCE("calls: the class file of %s cannot be parsed, so it is left alone",
-                     job->name);
+    for (int i = 0; job->entry && i < PURPOSES; i++)
+        if (pattern_may_match(job->plan.globs[i], job->name))
+            purposes[i].select(
+                &job->entry->methods[i],
+                &(struct counted_method){job->name, "*", "()V",
+                                         .skipped = "its class file cannot be parsed"});
+    LOG_WARNING_ONCE("%s: the class file of %s cannot be parsed, so it is left alone",
+                     purposes[job->purpose].option, job->name);
+}
+
+/* Counting comes first, so that it sees none of the jumps that timing may add. */
+static enum rewritten rewrite(struct job *job, const uint8_t *bytes, size_t size,
+                              struct buffer *out) {
+    struct rewrite_plan plan = {HELPER_CLASS, job->plan.is_sync ? HELPER_CHECK : HELPER_COUNT,
+                                choose, refuse, .context = job};
+    for (plan.purpose = 0; plan.purpose < PURPOSES; plan.purpose++) {
+        if (!pattern_may_match(job->plan.globs[plan.purpose], job->name))
+            continue;
+        job->purpose = plan.purpose;
+        struct buffer next = {0};
+        enum rewritten result = rewrite_class(out->size ? out->data : bytes,
+                                              out->size ? out->size : size, &plan, &next);
+        buffer_free(result == REWRITTEN ? out : &next);
+        if (result == REWRITTEN)
+            *out = next;
+        else if (result != REWRITE_UNCHANGED)
+            return result;
+    }
+    return out->size ? REWRITTEN : REWRITE_UNCHANGED;
 }
 
 void JNICALL transform_class(jvmtiEnv *ti, JNIEnv *jni, jclass redefined, jobject loader,
@@ -169,11 +203,7 @@ void JNICALL transform_class(jvmtiEnv *ti, JNIEnv *jni, jclass redefined, jobjec
     }
 
     struct buffer out = {0};
-    struct rewrite_plan plan = {HELPER_CLASS, job.plan.is_sync ? HELPER_CHECK : HELPER_COUNT,
-                                choose, refuse, &job};
-    enum rewritten result = pattern_may_match(job.plan.globs, holder)
-                                ? rewrite_class(bytes, (size_t)size, &plan, &out)
-                                : REWRITE_UNCHANGED;
+    enum rewritten result = rewrite(&job, bytes, (size_t)size, &out);
     const char *failure = result == REWRITE_NO_MEMORY ? no_memory : NULL;
     if (result == REWRITTEN) {
         /* A batch of ours has had its Metaspace granted already. */
@@ -186,7 +216,7 @@ void JNICALL transform_class(jvmtiEnv *ti, JNIEnv *jni, jclass redefined, jobjec
     if (result == REWRITE_UNREADABLE)
         list_unreadable(&job);
     if (job.entry) {
-        methods_deselect_rest(&job.entry->methods, failure);
+        purposes_deselect_rest(job.entry->methods, failure);
         job.entry->was_offered_code = (result == REWRITTEN && !failure) || job.has_helper_calls;
         if (job.entry->was_offered_code)
             job.entry->is_rewritten = true;
@@ -194,5 +224,6 @@ void JNICALL transform_class(jvmtiEnv *ti, JNIEnv *jni, jclass redefined, jobjec
             job.entry->is_known = true;
         job.entry->plan = job.plan.number;
     }
-    transform_add_matched(&job.plan, job.matched);
+    for (int i = 0; i < PURPOSES; i++)
+        transform_add_matched(&job.plan, i, job.matched[i]);
 }

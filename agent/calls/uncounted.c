@@ -7,16 +7,16 @@
 #include "agent/hotspot/jvmti_method.h"
 
 static void list_method(struct counted_class *entry, struct method_handle method,
-                        const struct plan *plan, const char *why) {
+                        const struct plan *plan, enum purpose purpose, const char *why) {
     char *name = NULL, *descriptor = NULL;
     jint access = jvmti_method_modifiers(method);
     if (access & ACCESS_ABSTRACT || !jvmti_method_name(method, &name, &descriptor))
         return;
-    uint64_t bits = pattern_match(plan->globs, entry->name, name);
-    transform_add_matched(plan, bits);
+    uint64_t bits = pattern_match(plan->globs[purpose], entry->name, name);
+    transform_add_matched(plan, purpose, bits);
     if (bits)
-        methods_select(
-            &entry->methods,
+        purposes[purpose].select(
+            &entry->methods[purpose],
             &(struct counted_method){entry->name, name, descriptor, (uint16_t)access,
                                      .skipped = access & ACCESS_NATIVE ? "it is native" : why});
     (*jvm.ti)->Deallocate(jvm.ti, (unsigned char *)name);
@@ -32,13 +32,26 @@ static void list_methods(struct counted_class *entry, jclass type,
         entry->is_rewritten ? loaded_code_open(type) : (struct loaded_code){0};
     bool is_rewritten = false;
     for (jint i = 0; i < count; i++) {
-        bool counts = loaded_code_counts(&code, methods[i]);
-        list_method(entry, methods[i], plan, counts ? NULL : why);
-        is_rewritten |= counts;
+        for (int purpose = 0; purpose < PURPOSES; purpose++) {
+            bool has_calls = loaded_code_is_rewritten(&code, methods[i], purpose);
+            list_method(entry, methods[i], plan, purpose, has_calls ? NULL : why);
+            is_rewritten |= has_calls;
+        }
     }
     if (code.is_readable)
         entry->is_rewritten = is_rewritten;
     loaded_code_close(&code);
+}
+
+/* JVMTI does not list the methods of an unlinked class, so any glob may have matched. */
+static void list_unlinked(struct counted_class *entry, const struct plan *plan, const char *why) {
+    for (int i = 0; i < PURPOSES; i++) {
+        if (!pattern_may_match(plan->globs[i], entry->name))
+            continue;
+        purposes[i].select(&entry->methods[i],
+                           &(struct counted_method){entry->name, "*", "()V", .skipped = why});
+        transform_add_matched(plan, i, UINT64_MAX);
+    }
 }
 
 bool uncounted_list_class(JNIEnv *jni, jclass type, const struct plan *plan, const char *why) {
@@ -47,25 +60,24 @@ bool uncounted_list_class(JNIEnv *jni, jclass type, const struct plan *plan, con
     struct method_handle *methods;
     struct counted_class *entry = classes_of(jni, type, name, true);
     if (!entry) {
-        uncounted_list_all("there was no memory to list some classes that are not counted");
+        uncounted_list_all(plan, "there was no memory to list some classes that are left alone");
         return false;
     }
     if (jvmti_method_list(type, &count, &methods) == JVMTI_ERROR_NONE) {
         list_methods(entry, type, methods, count, plan, why);
         (*jvm.ti)->Deallocate(jvm.ti, (unsigned char *)methods);
-    } else if (pattern_may_match(plan->globs, name)) {
-        /* JVMTI does not list the methods of an unlinked class, so any glob may have matched. */
-        methods_select(&entry->methods, &(struct counted_method){name, "*", "()V", .skipped = why});
-        transform_add_matched(plan, UINT64_MAX);
+    } else {
+        list_unlinked(entry, plan, why);
     }
-    methods_deselect_rest(&entry->methods, NULL);
+    purposes_deselect_rest(entry->methods, NULL);
     entry->plan = plan->number;
     return entry->is_rewritten;
 }
 
-void uncounted_list_all(const char *why) {
-    static struct method_list all;
-    if (why)
-        methods_select(&all, &(struct counted_method){"*", "*", "()V", .skipped = why});
-    methods_deselect_rest(&all, NULL);
+void uncounted_list_all(const struct plan *plan, const char *why) {
+    static struct method_list all[PURPOSES];
+    for (int i = 0; why && i < PURPOSES; i++)
+        if (*plan->globs[i])
+            purposes[i].select(&all[i], &(struct counted_method){"*", "*", "()V", .skipped = why});
+    purposes_deselect_rest(all, NULL);
 }

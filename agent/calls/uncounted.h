@@ -8,4 +8,4 @@
 bool uncounted_list_class(JNIEnv *jni, jclass type, const struct plan *plan, const char *why);
 
 /* Lists the row *.* as not counted, for the reason `why`. NULL removes the row. */
-void uncounted_list_all(const char *why);
+void uncounted_list_all(const struct plan *plan, const char *why);

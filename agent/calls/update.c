@@ -35,7 +35,7 @@ struct batch {
 };
 
 /* JVMTI does not list the methods of an unlinked class, so such a class counts as matching. */
-static bool has_match(jclass type, const char *holder, const char *globs) {
+static bool has_match(jclass type, const char *holder, const struct plan *plan) {
     jint count;
     struct method_handle *methods;
     if (jvmti_method_list(type, &count, &methods) != JVMTI_ERROR_NONE)
@@ -43,8 +43,9 @@ static bool has_match(jclass type, const char *holder, const char *globs) {
     bool found = false;
     for (jint i = 0; i < count && !found; i++) {
         char *name = NULL;
-        found =
-            jvmti_method_name(methods[i], &name, NULL) && pattern_match(globs, holder, name) != 0;
+        found = jvmti_method_name(methods[i], &name, NULL) &&
+                (pattern_match(plan->globs[PURPOSE_COUNT], holder, name) ||
+                 pattern_match(plan->globs[PURPOSE_TIME], holder, name));
         (*jvm.ti)->Deallocate(jvm.ti, (unsigned char *)name);
     }
     (*jvm.ti)->Deallocate(jvm.ti, (unsigned char *)methods);
@@ -60,17 +61,17 @@ static bool is_outdated(JNIEnv *jni, jclass type, const struct plan *plan) {
     if (entry && entry->is_rewritten)
         return true;
     if (entry)
-        methods_deselect_rest(&entry->methods, NULL);
-    return transform_takes(name) && pattern_may_match(plan->globs, name) &&
+        purposes_deselect_rest(entry->methods, NULL);
+    return transform_takes(name) && plan_may_match(plan, name) &&
            (*jvm.ti)->IsModifiableClass(jvm.ti, type, &can_change) == JVMTI_ERROR_NONE &&
-           can_change && has_match(type, name, plan->globs);
+           can_change && has_match(type, name, plan);
 }
 
 static bool may_match(jclass type, const struct plan *plan) {
     char name[CLASSES_NAME_SIZE];
     jvm_class_name(type, name, sizeof name);
     jvm_to_standard_utf8(name);
-    return pattern_may_match(plan->globs, name);
+    return plan_may_match(plan, name);
 }
 
 /* If Metaspace runs out, rewriting the matching classes has priority over restoring the rest. */
@@ -202,7 +203,7 @@ static void retransform(struct update *update, const jclass *types, jint count) 
     JNIEnv *jni = update->jni;
     for (jint next = 0; next < count;) {
         struct batch batch = {.update = update};
-        metaspace_begin_batch(jni, !*update->plan->globs);
+        metaspace_begin_batch(jni, !plan_is_on(update->plan));
         next += fill(&batch, types + next, count - next);
         if (batch.count == 0)
             return;
@@ -235,8 +236,8 @@ static void JNICALL list_if_missed(jvmtiEnv *ti, JNIEnv *jni, jthread thread, jc
     struct plan plan = transform_plan();
     if (plan.number == applied_plan && may_match(type, &plan) && is_outdated(jni, type, &plan))
         uncounted_list_class(jni, type, &plan,
-                             "its class was being loaded as calls was set; set calls=off, and then "
-                             "this pattern again");
+                             "its class was being loaded as the option was set; set it off, and "
+                             "then to this pattern again");
 }
 
 /* Loading can take any time, so a class may pass the class file hook under the old plan and appear
@@ -250,14 +251,15 @@ static void watch_for_missed(const struct plan *plan) {
         return;
     (*prepare_env)->SetEventCallbacks(prepare_env, &callbacks, sizeof callbacks);
     (*prepare_env)
-        ->SetEventNotificationMode(prepare_env, *plan->globs ? JVMTI_ENABLE : JVMTI_DISABLE,
+        ->SetEventNotificationMode(prepare_env, plan_is_on(plan) ? JVMTI_ENABLE : JVMTI_DISABLE,
                                    JVMTI_EVENT_CLASS_PREPARE, NULL);
 }
 
 /* The second round is for classes that were being loaded as the plan changed. */
 bool update_classes(JNIEnv *jni, const struct plan *plan) {
-    struct update update = {
-        jni, plan, .short_batches_left = *plan->globs ? SHORT_BATCHES : SHORT_BATCHES_TO_RESTORE};
+    struct update update = {jni, plan,
+                            .short_batches_left =
+                                plan_is_on(plan) ? SHORT_BATCHES : SHORT_BATCHES_TO_RESTORE};
     make_round(&update);
     watch_for_missed(plan);
     make_round(&update);

@@ -23,8 +23,8 @@ static bool define_binder(JNIEnv *jni) {
     uint16_t inner =
         assembler_member(&assembler, METHOD_REFERENCE, assembler.name, "inner", DESCRIPTOR);
     const uint8_t code[] = {JVM_OPC_aload_0, JVM_OPC_invokestatic, U2(inner), JVM_OPC_ireturn};
-    assembler_add_method(&assembler,
-                         (struct member){ACC_STATIC, "outer", DESCRIPTOR, code, sizeof code, NULL});
+    assembler_add_method(
+        &assembler, (struct member){ACC_STATIC, "outer", DESCRIPTOR, code, .size = sizeof code});
     assembler_add_method(
         &assembler, (struct member){ACC_STATIC | ACC_NATIVE, "inner", DESCRIPTOR, .code = NULL});
     binder = assembler_define(&assembler, jni);

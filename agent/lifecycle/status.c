@@ -164,7 +164,8 @@ static void put_problems(struct buffer *message) {
                     "the JVM does not respond, as when a thread keeps it from a safepoint, so "
                     "what needs it is queued");
     if (jvm_switch_is_pending())
-        control_put(message, "switching", "calls, alloc or lock are being turned on or off");
+        control_put(message, "switching",
+                    "calls, latency, alloc or lock are being turned on or off");
     if (seccomp_is_on())
         control_put(message, "seccomp",
                     "a filter is on, so perf is used only if a child process has survived it");

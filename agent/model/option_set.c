@@ -94,6 +94,15 @@ static bool add_globs(char all[GLOBS_MAX + 1], const char *globs) {
     return true;
 }
 
+static bool add_methods(const char *option, char all[GLOBS_MAX + 1], const char *globs,
+                        struct error *err) {
+    return add_globs(all, globs) ||
+           error_set(err,
+                     "%s=%.200s: with the patterns of this JVM's other consumers, that is over "
+                     "%d characters; use fewer or wider patterns",
+                     option, globs, GLOBS_MAX);
+}
+
 static void combine_numbers(struct options *combined, const struct options *options) {
     for (int id = 0; id < OPTION_COUNT; id++) {
         int64_t *all = (int64_t *)((char *)combined + layouts[id].offset);
@@ -129,9 +138,6 @@ bool option_set_combine(struct options *combined, const struct options *options,
     if (!options->thread[0] ||
         (combined->thread[0] && !add_globs(combined->thread, options->thread)))
         combined->thread[0] = '\0';
-    return add_globs(combined->calls, options->calls) ||
-           error_set(err,
-                     "calls=%.200s: with the patterns of this JVM's other consumers, that is over "
-                     "%d characters; use fewer or wider patterns",
-                     options->calls, GLOBS_MAX);
+    return add_methods("calls", combined->calls, options->calls, err) &&
+           add_methods("latency", combined->latency, options->latency, err);
 }

@@ -15,6 +15,7 @@
     X(alloc)       \
     X(lock)        \
     X(blame)       \
+    X(latency)     \
     X(calls)
 /* clang-format on */
 

@@ -1,5 +1,6 @@
 #include "agent/probes/slow_scopes.h"
 
+#include "agent/base/clock.h"
 #include "agent/capture/capture.h"
 #include "agent/capture/current_thread.h"
 #include "agent/counters/java_clients.h"
@@ -25,6 +26,8 @@ static void submit(struct capture *capture, const struct thread *thread, struct 
     static _Thread_local struct { int64_t mounted, start, end; } last;
     struct walk_result no_stack = {0};
     continuation_read_current(thread->java_thread, &no_stack.mounted);
+    if (event.number)
+        event.context = capture_context(thread, no_stack.mounted.id);
     int64_t end = event.time + event.span;
     bool is_repeat = no_stack.mounted.id == last.mounted &&
                      end - last.end < threshold / THRESHOLD_DIVISOR &&
@@ -42,17 +45,24 @@ static void submit(struct capture *capture, const struct thread *thread, struct 
     last.end = end;
 }
 
-void slow_scopes_end(const struct context *context, int64_t start, int64_t nanos) {
+static void end_scope(struct sample event) {
     struct capture *capture = capture_enter();
     const struct thread *thread = capture ? threads_find(current_thread_tid()) : NULL;
     int64_t threshold = slow_scopes_threshold;
-    if (thread && thread->is_selected && threshold)
-        submit(capture, thread,
-               (struct sample){.source = SOURCE_slow,
-                               .time = start,
-                               .span = nanos,
-                               .thread = threads_index(thread),
-                               .context = *context},
-               threshold);
+    if (thread && thread->is_selected && threshold) {
+        event.source = SOURCE_slow;
+        event.thread = threads_index(thread);
+        submit(capture, thread, event, threshold);
+    }
     capture_leave();
+}
+
+void slow_scopes_end(const struct context *context, int64_t start, int64_t nanos) {
+    end_scope((struct sample){.time = start, .span = nanos, .context = *context});
+}
+
+void slow_scopes_end_call(uint32_t number, int64_t nanos) {
+    int64_t threshold = slow_scopes_threshold;
+    if (threshold && nanos >= threshold)
+        end_scope((struct sample){.time = now() - nanos, .span = nanos, .number = number + 1});
 }

@@ -1,6 +1,6 @@
 /* The option `calls`: exact counts of method entries and loop back-edges, and the methods that
  * become hot. A queued sample is that of the thread which made a method hot; its number is the
- * method's. */
+ * method's. Its side in the JVM also rewrites the classes for `latency`. */
 #include "agent/calls/calls.h"
 
 #include "agent/base/clock.h"
@@ -11,10 +11,6 @@
 #include "agent/model/option_set.h"
 #include "agent/sources/source.h"
 #include "common/jfr/encode.h"
-
-/* At start-up, the classes that a pattern is meant for have yet to load. So the warning that a
- * pattern matches nothing waits this long. */
-#define UNMATCHED_DELAY MINUTE
 
 /* The counts may take 1/MEMORY_SHARE of `memory`, out of the writer's budget. */
 enum { MEMORY_SHARE = 4 };
@@ -102,7 +98,7 @@ static void configure(struct source_context *context, const struct options *befo
     if (!before ||
         option_set_differing(before, options, OPTION_BIT(calls) | OPTION_BIT(hot_delay))) {
         state->hot_from = time + options->hot_delay;
-        state->next_warning = is_on ? time + UNMATCHED_DELAY : SOURCE_NEVER;
+        state->next_warning = is_on ? time + CALLS_UNMATCHED_DELAY : SOURCE_NEVER;
     }
     state->next_hot_check = is_on ? max_i64(state->hot_from, time) : SOURCE_NEVER;
     state->next_sweep = is_on ? time + SECOND : SOURCE_NEVER;
@@ -169,7 +165,7 @@ static void close_state(struct source_context *context) {
 }
 
 const struct source calls_source = {
-    .switches = OPTION_BIT(calls),
+    .switches = OPTION_BIT(calls) | OPTION_BIT(latency),
     .parameters = OPTION_BIT(hot_check),
     .types = {JFR_METHOD_COUNT, JFR_HOT_METHOD},
     .prepare = calls_prepare,

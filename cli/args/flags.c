@@ -135,8 +135,8 @@ static bool set_trace(struct args *args, const char *value, struct error *err) {
             digits[count++] = (char)ascii_lower(*at);
     if (strchr(value, '.'))
         return error_set(err,
-                         "--trace %.200s: takes a trace id here, not a method; count a method's "
-                         "calls with the option calls=%.*s",
+                         "--trace %.200s: takes a trace id here, not a method; time a method's "
+                         "calls with the option latency=%.*s",
                          value, (int)strcspn(value, ":"), value);
     if (count == 0 || (*at != '-' && at[strspn(at, ASCII_SPACES)]))
         return error_set(err, "--trace %s: is no trace id; use up to %d hexadecimal digits", value,

@@ -28,6 +28,7 @@ bool subscription_start(struct target *target, const char *command, enum subscri
     if (!is_subscribed)
         return false;
     snprintf(target->calls, sizeof target->calls, "%s", target_value(target, "option.calls"));
+    snprintf(target->latency, sizeof target->latency, "%s", target_value(target, "option.latency"));
     /* The agent keeps the time. Our own deadline is for a JVM that has frozen. */
     int64_t duration = agent_options->parsed.duration;
     chunk_stream_follow(stream, target->socket, END_SUBSCRIPTION, duration ? duration + SECOND : 0);

@@ -22,7 +22,7 @@
 
 void target_init(struct target *target) {
     target->socket = -1;
-    target->calls[0] = '\0';
+    target->calls[0] = target->latency[0] = '\0';
     target->reply = target->warned = (struct buffer){0};
 }
 
@@ -234,10 +234,12 @@ bool target_is_recording(const struct target *target) {
     return strcmp(target_value(target, "state"), "recording") == 0;
 }
 
-/* A warning about a pattern begins with "calls=GLOBS: ". */
+/* A warning about a pattern begins with "calls=GLOBS: " or "latency=GLOBS: ". */
 static bool is_about_other_pattern(const struct target *target, const char *line) {
     const char *globs = ascii_after(line, "calls=");
     const char *own = *target->calls ? target->calls : target_value(target, "option.calls");
+    if (!globs && (globs = ascii_after(line, "latency=")))
+        own = *target->latency ? target->latency : target_value(target, "option.latency");
     for (size_t length; globs && (length = strcspn(globs, "+:")) > 0;
          globs += length + (globs[length] == '+'))
         if (memmem(own, strlen(own), globs, length))

@@ -9,8 +9,9 @@ struct target {
     struct jvm_name name;
     int socket;          /* The last request's connection, on which any chunks follow; or -1. */
     struct buffer reply; /* The latest reply. Its values are safe to print. */
-    char calls[GLOBS_MAX + 1]; /* The pattern of our subscription, or empty if we have none. */
-    struct buffer warned;      /* The agent's warnings that have been printed. */
+    /* The patterns of our subscription, or empty if we have none. */
+    char calls[GLOBS_MAX + 1], latency[GLOBS_MAX + 1];
+    struct buffer warned; /* The agent's warnings that have been printed. */
 };
 
 typedef bool target_work(struct target *target, void *context, struct error *err);

@@ -9,7 +9,8 @@ static bool load_all_views(struct profile *profile, const struct profile *loaded
     /* Without a temporary file there are fewer findings, but still a report. */
     *profile = (struct profile){.selection = options->selection,
                                 .detail = loaded->detail,
-                                .keeps = KEEP_COUNTERS,
+                                .keeps = KEEP_COUNTERS | KEEP_LATENCY |
+                                         (loaded->latency.pattern ? KEEP_SCOPES : 0),
                                 .needs_times = loaded->needs_times,
                                 .timeline = temporary_stream(),
                                 .debug = loaded->debug};

@@ -146,6 +146,7 @@ const struct event_kind event_kinds[] = {
     {"sampler.Span", .read = non_sample_read_slow_scope, .needs = KEEP_SCOPES},
     {"sampler.Counter", .read = non_sample_read_counter, .needs = KEEP_COUNTERS},
     {"sampler.MethodCount", .read = non_sample_read_method_count, .needs = KEEP_CALLS},
+    {"sampler.MethodLatency", .read = non_sample_read_method_latency, .needs = KEEP_LATENCY},
     {"sampler.HotMethod", .read = non_sample_read_hot_method, .needs = KEEP_CALLS},
 
     {.type = "jdk.JVMInformation"},

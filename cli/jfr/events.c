@@ -138,15 +138,27 @@ static uint32_t name_lock(struct resolver *resolver, const struct event_plan *pl
     return locks_add_name(resolver->profile, resolver->jvm, leaf, id);
 }
 
-/* Applies --slower-than. Samples of a slow scope's trace on other threads count too. */
-static bool is_slow_enough(const struct resolver *resolver, const struct sample *sample,
+/* Applies --slower-than. Samples of a slow scope's trace on other threads count too. Cuts the
+ * amount down to its part within slow calls. */
+static bool is_slow_enough(const struct resolver *resolver, struct sample *sample,
                            struct mounted mounted, struct trace_context context) {
     const struct buffer *index = resolver->profile->selection.slow_index;
-    uint64_t time = sample->start + sample->span / 2;
-    return !index || (context.is_any &&
-                      (slow_index_has(
-                           index, resolve_owner_key(resolver, sample->key.thread, mounted), time) ||
-                       (context.trace_key && slow_index_has(index, context.trace_key, time))));
+    if (!index)
+        return true;
+    uint64_t time = sample->start + sample->span / 2,
+             owner = resolve_owner_key(resolver, sample->key.thread, mounted);
+    if (context.is_any && slow_index_has(index, owner, time))
+        return true;
+    const uint64_t whole = UINT64_C(1) << 32;
+    uint64_t part =
+        slow_index_part(index, slow_calls_key(owner),
+                        (struct range){sample->start, saturating_add(sample->start, sample->span)},
+                        sample->wait_length, whole);
+    if (!part)
+        return context.trace_key && slow_index_has(index, context.trace_key, time);
+    sample->amount.weight = saturating_scale(sample->amount.weight, part, whole);
+    sample->amount.uncounted = saturating_scale(sample->amount.uncounted, part, whole);
+    return true;
 }
 
 /* Returns whether the selection takes the event. */

@@ -2,6 +2,7 @@
 
 #include "cli/jfr/event_kinds.h"
 #include "cli/profile/calls.h"
+#include "cli/profile/latency.h"
 #include "cli/profile/timeline_events.h"
 #include <string.h>
 
@@ -44,6 +45,30 @@ bool non_sample_read_gc_pause(struct resolver *resolver, const struct chunk *chu
                               (struct jvm_range){resolver->jvm, time_of(chunk, event)});
 }
 
+/* Returns false if the event has no method. The symbol points into `texts`. */
+static bool read_method(struct resolver *resolver, const struct record *event,
+                        struct symbol *symbol, struct text texts[3]) {
+    struct record method, holder;
+    if (!pools_follow_named(resolver->pools, event, "method", &method))
+        return false;
+    *symbol = (struct symbol){.kind = KIND_JAVA,
+                              .holder = "",
+                              .name = pools_named_text(resolver->pools, &method, "name", texts)};
+    symbol->descriptor = pools_named_text(resolver->pools, &method, "descriptor", texts + 1);
+    if (pools_follow_named(resolver->pools, &method, "type", &holder))
+        symbol->holder = pools_named_text(resolver->pools, &holder, "name", texts + 2);
+    return true;
+}
+
+/* The number of the event's method plus one, or 0 if it has none. */
+static uint32_t method_of(struct resolver *resolver, const struct record *event) {
+    struct symbol symbol;
+    struct text texts[3];
+    return read_method(resolver, event, &symbol, texts)
+               ? profile_add_method(resolver->profile, &symbol) + 1
+               : 0;
+}
+
 bool non_sample_read_slow_scope(struct resolver *resolver, const struct chunk *chunk,
                                 const struct record *event) {
     const struct type *type = event->type;
@@ -62,6 +87,7 @@ bool non_sample_read_slow_scope(struct resolver *resolver, const struct chunk *c
     scope.ids = resolve_ids(resolver, event, context_field);
     scope.owner_key = resolve_owner_key(resolver, scope.thread, mounted);
     scope.trace_key = context.trace_key;
+    scope.method = method_of(resolver, event);
     return (is_selected || mounted.is_selected) && context.is_selected &&
            timeline_add_scope(resolver->profile, scope);
 }
@@ -88,26 +114,21 @@ bool non_sample_read_counter(struct resolver *resolver, const struct chunk *chun
     return timeline_add_counter(resolver->profile, series, chunk->extent);
 }
 
+static bool is_in_range(const struct profile *profile, uint64_t time) {
+    struct range range = profile->selection.range;
+    return time >= range.from && (!range.to || time < range.to);
+}
+
 /* Returns whether the event lies in the selected range of time. */
 static bool add_call(struct resolver *resolver, const struct chunk *chunk,
                      const struct record *event, struct call counts) {
     struct profile *profile = resolver->profile;
-    struct range range = profile->selection.range;
-    uint64_t time = chunk_time(chunk, value_named(event, "startTime"));
-    if (time < range.from || (range.to && time >= range.to))
-        return false;
-    struct record method, holder;
+    struct symbol symbol;
     struct text texts[3];
-    if (!(profile->keeps & KEEP_CALLS) ||
-        !pools_follow_named(resolver->pools, event, "method", &method))
-        return true;
-    struct symbol symbol = {.kind = KIND_JAVA,
-                            .holder = "",
-                            .name = pools_named_text(resolver->pools, &method, "name", texts)};
-    symbol.descriptor = pools_named_text(resolver->pools, &method, "descriptor", texts + 1);
-    if (pools_follow_named(resolver->pools, &method, "type", &holder))
-        symbol.holder = pools_named_text(resolver->pools, &holder, "name", texts + 2);
-    calls_add(profile, &symbol, counts);
+    if (!is_in_range(profile, time_of(chunk, event).from))
+        return false;
+    if (profile->keeps & KEEP_CALLS && read_method(resolver, event, &symbol, texts))
+        calls_add(profile, &symbol, counts);
     return true;
 }
 
@@ -117,6 +138,45 @@ bool non_sample_read_method_count(struct resolver *resolver, const struct chunk 
                           .backedges = value_named(event, "backedges")};
     counts.skipped = name_in(resolver, event, "skipped");
     return add_call(resolver, chunk, event, counts);
+}
+
+static void read_histogram(struct input *in, const struct record *event, struct buffer *histogram) {
+    int index = metadata_field(event->type, "histogram");
+    const struct field *field = index < 0 ? NULL : &event->type->fields[index];
+    if (!field || !field->is_array || field->encoding != ENCODING_FIELDS)
+        return;
+    int middle = metadata_field(field->type, "middle"),
+        calls = metadata_field(field->type, "calls");
+    input_seek(in, event->values[index], UINT64_MAX);
+    struct record bucket;
+    for (uint64_t left = input_count(in); left > 0 && value_read_record(in, field->type, &bucket);
+         left--)
+        histogram_add(histogram, histogram_bucket(value_number(&bucket, middle)),
+                      value_number(&bucket, calls));
+}
+
+bool non_sample_read_method_latency(struct resolver *resolver, const struct chunk *chunk,
+                                    const struct record *event) {
+    struct profile *profile = resolver->profile;
+    uint64_t time = time_of(chunk, event).from;
+    if (!is_in_range(profile, time))
+        return false;
+    uint32_t method = profile->keeps & KEEP_LATENCY ? method_of(resolver, event) : 0;
+    if (!method)
+        return true;
+    struct latency more = {method - 1,
+                           name_in(resolver, event, "skipped"),
+                           .calls = value_named(event, "calls"),
+                           .thrown = value_named(event, "thrown"),
+                           .nanos = value_named(event, "total"),
+                           .longest = value_named(event, "longest"),
+                           .unfinished = value_named(event, "unfinished")};
+    struct buffer *histogram = latency_add(profile, more, resolver->jvm, time);
+    if (histogram) {
+        read_histogram(resolver->pools->in, event, histogram);
+        profile->latency.failed |= histogram->failed;
+    }
+    return true;
 }
 
 bool non_sample_read_hot_method(struct resolver *resolver, const struct chunk *chunk,

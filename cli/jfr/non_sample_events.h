@@ -14,4 +14,5 @@ non_sample_reader non_sample_read_gc_pause;
 non_sample_reader non_sample_read_slow_scope;
 non_sample_reader non_sample_read_counter;
 non_sample_reader non_sample_read_method_count;
+non_sample_reader non_sample_read_method_latency;
 non_sample_reader non_sample_read_hot_method;

@@ -53,6 +53,9 @@ static void read_agent_settings(struct recording_info *recording, struct chunk *
         *pools_named_text(&chunk->pools, event, "callsPattern", &globs) != '\0';
     if (recording->counts_calls && shared.from < shared.to)
         calls_add_pattern(profile, globs.bytes);
+    if (*pools_named_text(&chunk->pools, event, "latencyPattern", &globs) &&
+        shared.from < shared.to)
+        profile->latency.pattern = profile_add_name(profile, globs.bytes);
 }
 
 static void read_jdk_period(struct recording_info *recording, const struct type *type,

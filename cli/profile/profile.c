@@ -1,6 +1,7 @@
 #include "cli/profile/profile.h"
 
 #include "cli/base/name.h"
+#include "cli/profile/latency.h"
 #include <string.h>
 
 bool profile_failed(const struct profile *profile) {
@@ -14,7 +15,7 @@ bool profile_failed(const struct profile *profile) {
            keyed_failed(&profile->io_waits) || profile->cpu_loads.failed ||
            profile->cpu_readings.failed || profile->overlap.extents.failed ||
            keyed_failed(&profile->deadlocked) || keyed_failed(&profile->calls.methods) ||
-           profile->calls.failed || profile->live_snapshot.held.failed;
+           profile->calls.failed || profile->latency.failed || profile->live_snapshot.held.failed;
 }
 
 void profile_free(struct profile *profile) {
@@ -48,6 +49,7 @@ void profile_free(struct profile *profile) {
     buffer_free(&profile->overlap.extents);
     keyed_free(&profile->calls.methods);
     map_free(&profile->calls.cpu);
+    latency_free(profile);
     map_free(&profile->live_snapshot.times);
     buffer_free(&profile->live_snapshot.held);
     buffer_free(&profile->stack_filter_cache);

@@ -55,7 +55,7 @@ struct activity_sum {
 };
 
 /* What a profile can keep in addition to its samples. */
-enum { KEEP_SCOPES = 1 << 0, KEEP_COUNTERS = 1 << 1, KEEP_CALLS = 1 << 2 };
+enum { KEEP_SCOPES = 1 << 0, KEEP_COUNTERS = 1 << 1, KEEP_CALLS = 1 << 2, KEEP_LATENCY = 1 << 8 };
 
 /* Set the first group of fields, and leave the rest zero. Names, threads and JVMs are identified by
  * numbers that count from 0; name 0 is the empty text. Running out of memory is remembered and not
@@ -125,6 +125,11 @@ struct profile {
         uint32_t pattern; /* A name number: the last value of `calls` that was not empty. */
         bool varies, failed;
     } calls;
+    struct {
+        struct keyed_table methods, levels; /* See latency.h. */
+        uint32_t pattern; /* A name number: the last value of `latency` that was not empty. */
+        bool failed;
+    } latency;
     struct {
         struct map times; /* The time of each JVM's latest snapshot. See live_snapshot.h. */
         struct buffer held;

@@ -24,12 +24,16 @@ static void keep(struct profile *profile, struct buffer *list, const void *item,
 }
 
 /* Whether both are one piece of work: they take the same time, and `inner` adds a span or a tag
- * without replacing the tag or the trace of `outer`. */
+ * without replacing the tag or the trace of `outer`. A call is one with a scope of the API, and
+ * with a call of the same method. */
 static bool wraps(const struct slow_scope *outer, const struct slow_scope *inner) {
     uint64_t nanos = outer->time.to - outer->time.from;
     return outer->time.from <= inner->time.from && inner->time.to <= outer->time.to &&
            inner->time.to - inner->time.from >= nanos - nanos / WRAP_DIVISOR && outer->count <= 1 &&
-           inner->count <= 1 && (outer->tag != inner->tag || outer->ids != inner->ids) &&
+           inner->count <= 1 &&
+           (outer->tag != inner->tag || outer->ids != inner->ids || outer->method ||
+            inner->method) &&
+           (!outer->method || !inner->method || outer->method == inner->method) &&
            (!outer->tag || outer->tag == inner->tag) &&
            (!outer->trace_key || outer->trace_key == inner->trace_key);
 }
@@ -41,6 +45,7 @@ static void keep_scope(struct profile *profile, const struct slow_scope *scope) 
         latest ? (struct slow_scope *)profile->scopes.data + latest - 1 : NULL;
     if (inner && wraps(scope, inner)) {
         inner->time = scope->time;
+        inner->method = scope->method ? scope->method : inner->method;
         return;
     }
     size_t count = timeline_scope_count(profile);
@@ -112,14 +117,24 @@ static int by_key_and_start(const void *left, const void *right) {
                             : (a->time.from > b->time.from) - (a->time.from < b->time.from);
 }
 
+uint64_t slow_calls_key(uint64_t owner_key) { return hash_word(owner_key, 1); }
+
+void slow_index_add(struct buffer *index, uint64_t key, struct range time) {
+    buffer_append(index, &(struct slow_interval){key, time}, sizeof(struct slow_interval));
+}
+
 void slow_index_build(struct buffer *index, const struct profile *profile) {
     const struct slow_scope *scopes = (const struct slow_scope *)profile->scopes.data;
     for (size_t i = 0; i < timeline_scope_count(profile); i++) {
-        const uint64_t keys[] = {scopes[i].owner_key, scopes[i].trace_key};
-        for (int key = 0; key < 2 && keys[key]; key++)
-            buffer_append(index, &(struct slow_interval){keys[key], scopes[i].time},
-                          sizeof(struct slow_interval));
+        uint64_t owner = scopes[i].owner_key;
+        slow_index_add(index, scopes[i].method ? slow_calls_key(owner) : owner, scopes[i].time);
+        if (scopes[i].trace_key)
+            slow_index_add(index, scopes[i].trace_key, scopes[i].time);
     }
+    slow_index_sort(index);
+}
+
+void slow_index_sort(struct buffer *index) {
     struct slow_interval *all = (struct slow_interval *)index->data;
     size_t count = index->size / sizeof *all;
     if (count)
@@ -131,7 +146,8 @@ void slow_index_build(struct buffer *index, const struct profile *profile) {
             all[i].time.to = all[i - 1].time.to;
 }
 
-bool slow_index_has(const struct buffer *index, uint64_t key, uint64_t time) {
+/* The position of the first interval that comes after that key and time. */
+static size_t find_after(const struct buffer *index, uint64_t key, uint64_t time) {
     const struct slow_interval *all = (const struct slow_interval *)index->data,
                                wanted = {key, {time, time}};
     size_t low = 0;
@@ -142,5 +158,26 @@ bool slow_index_has(const struct buffer *index, uint64_t key, uint64_t time) {
         else
             high = middle;
     }
-    return low > 0 && all[low - 1].key == key && time <= all[low - 1].time.to;
+    return low;
+}
+
+bool slow_index_has(const struct buffer *index, uint64_t key, uint64_t time) {
+    const struct slow_interval *all = (const struct slow_interval *)index->data;
+    size_t next = find_after(index, key, time);
+    return next > 0 && all[next - 1].key == key && time <= all[next - 1].time.to;
+}
+
+uint64_t slow_index_part(const struct buffer *index, uint64_t key, struct range time,
+                         uint64_t wait_length, uint64_t amount) {
+    uint64_t span = time.to - time.from, covered = 0;
+    if (!wait_length || wait_length >= span / 3 * 2)
+        return slow_index_has(index, key, time.from + span / 2) ? amount : 0;
+    const struct slow_interval *all = (const struct slow_interval *)index->data;
+    size_t i = find_after(index, key, time.from), end = find_after(index, key, time.to);
+    for (i -= i > 0 && all[i - 1].key == key; i < end; i++) {
+        struct range part = range_clip(time, all[i].time);
+        covered += part.to - part.from;
+        time.from = part.to;
+    }
+    return saturating_scale(amount, covered, span);
 }

@@ -10,6 +10,7 @@ struct slow_scope {
     uint64_t count;           /* How many similar scopes this one stands for, including itself. */
     uint32_t thread, mounted; /* As in a row's key. */
     uint32_t tag, ids;        /* Name numbers. `ids` is "TRACE-SPAN" in hex, or empty. */
+    uint32_t method; /* For a call that `latency` has timed, its method plus one; otherwise 0. */
     uint64_t owner_key, trace_key; /* Keys in the slow index. trace_key is 0 without a trace. */
 };
 
@@ -48,6 +49,18 @@ static inline size_t timeline_scope_count(const struct profile *profile) {
  * at a given time. This returns the key for a thread. */
 uint64_t slow_owner_key(uint64_t jvm_key, uint64_t thread_id, bool is_virtual);
 
+/* A thread's slow calls have a key of their own, since its samples show no tag or span for them. */
+uint64_t slow_calls_key(uint64_t owner_key);
+
 /* Builds the index from the profile's scopes. *index must be empty. */
 void slow_index_build(struct buffer *index, const struct profile *profile);
 bool slow_index_has(const struct buffer *index, uint64_t key, uint64_t time);
+
+/* The steps of slow_index_build, for an index with other keys. */
+void slow_index_add(struct buffer *index, uint64_t key, struct range time);
+void slow_index_sort(struct buffer *index);
+
+/* How much of a sample's `amount` lies within the key's scopes. One wait is in them or not. If the
+ * sample's time holds several waits, of `wait_length` on average, it may have a part in them. */
+uint64_t slow_index_part(const struct buffer *index, uint64_t key, struct range time,
+                         uint64_t wait_length, uint64_t amount);

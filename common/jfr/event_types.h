@@ -61,6 +61,7 @@
     X(live, "live", JFR_BOOLEAN, PLAIN, "Live Objects")                                            \
     X(targets, "targets", JFR_BOOLEAN, PLAIN, "Peers and Paths")                                   \
     X(cpu_load, "cpuLoadPeriod", JFR_LONG, NANOS, "Period of CPU Load")                            \
+    X(latency, "latencyPattern", JFR_STRING, PLAIN, "Timed Methods")                               \
     X(lock, "lockThreshold", JFR_LONG, NANOS, "Shortest Wait for a Lock")
 
 /* The columns: the id, the name, the label, the category, the time that an event describes, and the
@@ -77,7 +78,8 @@
     X(JFR_WAIT_SAMPLE, "sampler.WaitSample", "Wait Sample", "Sampler", MOMENT,                     \
         JFR_SAMPLE_FIELDS, JFR_SAMPLE_SPAN,)                                                       \
     X(JFR_SPAN, "sampler.Span", "Slow Scope", "Sampler", DURATION,                                 \
-        JFR_START_TIME, JFR_DURATION, JFR_EVENT_THREAD, JFR_MOUNTED_AND_CONTEXT, JFR_WEIGHT,)      \
+        JFR_START_TIME, JFR_DURATION, JFR_EVENT_THREAD, JFR_MOUNTED_AND_CONTEXT, JFR_WEIGHT,       \
+        {"method", JFR_METHOD, POOLED, "Timed Method"},)                                           \
     X(JFR_PAUSE, "jdk.GCPhasePause", "GC Phase Pause", "Java Virtual Machine", DURATION,           \
         JFR_START_TIME, JFR_DURATION, JFR_EVENT_THREAD,                                            \
         {"gcId", JFR_INT, PLAIN, "GC Identifier"},                                                 \
@@ -93,6 +95,16 @@
     X(JFR_HOT_METHOD, "sampler.HotMethod", "Hot Method", "Sampler", MOMENT,                        \
         JFR_START_TIME, JFR_EVENT_THREAD, JFR_STACK, JFR_METHOD_AND_COUNTS,                        \
         JFR_MOUNTED_AND_CONTEXT,)                                                                  \
+    X(JFR_METHOD_LATENCY, "sampler.MethodLatency", "Method Latency", "Sampler", MOMENT,            \
+        JFR_START_TIME,                                                                            \
+        {"method", JFR_METHOD, POOLED, "Method"},                                                  \
+        {"calls", JFR_LONG, PLAIN, "Calls That Ended"},                                            \
+        {"thrown", JFR_LONG, PLAIN, "Calls That Threw"},                                           \
+        {"total", JFR_LONG, NANOS, "Total Time"},                                                  \
+        {"longest", JFR_LONG, NANOS, "Longest Call"},                                              \
+        {"unfinished", JFR_LONG, PLAIN, "Calls under Way"},                                        \
+        {"skipped", JFR_SYMBOL, POOLED, "Why It Is Not Timed"},                                    \
+        {"histogram", JFR_BUCKET, ARRAY, "Histogram"},)                                            \
     X(JFR_ALLOCATION, "jdk.ObjectAllocationSample", "Object Allocation Sample",                    \
       "Java Application", MOMENT, JFR_OBJECT_FIELDS,)                                              \
     X(JFR_LIVE_OBJECT, "sampler.LiveObject", "Live Object", "Sampler", MOMENT,                     \

@@ -32,6 +32,7 @@ enum jfr_type {
     JFR_VM_TAG,
     JFR_CONTEXT,
     JFR_SERIES,
+    JFR_BUCKET,
 
     JFR_LABEL = 40,
     JFR_DESCRIPTION,

@@ -66,6 +66,9 @@ const struct type jfr_types[] = {
         {"name", JFR_SYMBOL, POOLED, "Name"},
         {"unit", JFR_SYMBOL, POOLED, "Unit"},
         {"kind", JFR_SYMBOL, POOLED, "Kind"},)},
+    {JFR_BUCKET, VALUE, "sampler.types.Bucket", "Bucket of a Histogram", NULL, FIELDS(
+        {"middle", JFR_LONG, NANOS, "Middle"},
+        {"calls", JFR_LONG, PLAIN, "Calls"},)},
 
     {JFR_LABEL, ANNOTATION, "jdk.jfr.Label", NULL, NULL, TEXT_VALUE},
     {JFR_DESCRIPTION, ANNOTATION, "jdk.jfr.Description", NULL, NULL, TEXT_VALUE},

@@ -4,7 +4,8 @@
  * 4 s, and then Shop.list, which calls itself. The thread with the odd name runs native code all
  * the while, and "idle" is parked. In `after`, Shop.search has taken the place of Shop.pay.
  * `tagged` is what draft_tagged_shop makes. `small` has few samples of both, and `foreign` events
- * of other profilers. `datadog` adds a chunk of that profiler to those. */
+ * of other profilers. `datadog` adds a chunk of that profiler to those. `timed` has the calls of
+ * Shop.pay, of which five are slow. */
 #include "native-tests/cli/recording.h"
 
 #include <stdio.h>
@@ -40,6 +41,24 @@ static void record_shop(struct draft *draft, bool is_after, uint64_t step) {
                                                        [HEALTH_droppedBusy] = 3,
                                                        [HEALTH_sampledTime] = 20000 * MS,
                                                        [HEALTH_processTime] = 25000 * MS});
+    draft_flush(draft);
+}
+
+static void record_timed(struct draft *draft) {
+    draft->wait_interval = draft->slow = 50 * MS;
+    draft->latency = "a.Shop";
+    draft_chunk(draft, 7, 10 * MS, 10 * MS);
+    uint64_t main = draft_thread(draft, "main", 11),
+             stack = draft_stack(draft, "a/Shop.run|a/Shop.pay|a/Tax.ask", false);
+    draft->method = draft_method(draft, "a/Shop.pay");
+    for (uint64_t i = 0; i < 5; i++) {
+        draft->ticks = 400 * i * MS;
+        draft_wait(draft, main, stack, 120 * MS, 120 * MS, STATE_MONITOR);
+        draft_scope(draft, main, 120 * MS);
+        draft_latency(draft, "a/Shop.pay", (struct draft_calls){100, MS, .unfinished = 2});
+        draft_latency(draft, "a/Shop.pay", (struct draft_calls){1, .nanos = 120 * MS});
+    }
+    draft_latency(draft, "a/Shop.<b>hash", (struct draft_calls){.skipped = "it is native"});
     draft_flush(draft);
 }
 
@@ -112,6 +131,8 @@ int main(int argc, char **argv) {
         record_foreign(&draft);
     } else if (strcmp(argv[1], "datadog") == 0) {
         record_datadog(&draft);
+    } else if (strcmp(argv[1], "timed") == 0) {
+        record_timed(&draft);
     } else if (strcmp(argv[1], "tagged") == 0) {
         draft_tagged_shop(&draft, 1);
     } else if (strcmp(argv[1], "small") == 0) {

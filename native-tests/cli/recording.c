@@ -51,6 +51,7 @@ void draft_chunk(struct draft *draft, uint64_t pid, uint64_t java_interval,
                                          {"timer", .text = "posix"},
                                          {"jvmId", .number = draft->jvm_id},
                                          {"threadFilter", .text = draft->thread_filter},
+                                         {"latencyPattern", .text = draft->latency},
                                          {"slowThreshold", .number = draft->slow},
                                          {"countersPeriod", .number = 1000 * MS},
                                          {0}};
@@ -88,6 +89,14 @@ static uint64_t add_method(struct draft *draft, const char *class_name, char *na
     PUT(&draft->pools, 0, class_symbol, 0, 0, 0, 0);
     uint64_t id = begin_entry(draft, JFR_METHOD);
     PUT(&draft->pools, holder, symbol, descriptor, 0, 0);
+    return id;
+}
+
+uint64_t draft_method(struct draft *draft, const char *name) {
+    char *text = strdup(name), *dot = strrchr(text, '.');
+    *dot = '\0';
+    uint64_t id = add_method(draft, text, dot + 1);
+    free(text);
     return id;
 }
 
@@ -196,7 +205,19 @@ void draft_load(struct draft *draft, struct draft_load load) {
 void draft_scope(struct draft *draft, uint64_t thread, uint64_t nanos) {
     size_t start = jfr_begin_event(&draft->events, JFR_SPAN);
     PUT(&draft->events, draft->ticks, nanos, thread, draft->mounted, FIELDS_OF(draft->context),
-        nanos);
+        nanos, draft->method);
+    jfr_end_event(&draft->events, start);
+}
+
+void draft_latency(struct draft *draft, const char *method, struct draft_calls calls) {
+    uint64_t id = draft_method(draft, method),
+             skipped = calls.skipped ? add_symbol(draft, calls.skipped) : 0;
+    size_t start = jfr_begin_event(&draft->events, JFR_METHOD_LATENCY);
+    bool has_bucket = calls.calls && !calls.is_unbinned;
+    PUT(&draft->events, draft->ticks, id, calls.calls, 0, calls.calls * calls.nanos, calls.nanos,
+        calls.unfinished, skipped, has_bucket);
+    if (has_bucket)
+        PUT(&draft->events, calls.nanos, calls.calls);
     jfr_end_event(&draft->events, start);
 }
 

@@ -22,6 +22,8 @@ struct draft {
     uint64_t slow;               /* Of the next chunk. */
     struct draft_struct context; /* Of the next samples. */
     struct draft_struct io;      /* Likewise, for those of blocked threads. */
+    const char *latency;         /* Of the next chunk. */
+    uint64_t method;             /* Of the next slow scopes, or 0. */
     bool is_uneven;              /* Likewise. */
     uint64_t waits;              /* Likewise. */
     uint64_t ticks;           /* The start of the next events, relative to their chunk's start. */
@@ -39,6 +41,7 @@ void draft_chunk(struct draft *draft, uint64_t pid, uint64_t java_interval,
  * for Java, `libx.so:function` for C, or `[marker]`. A descriptor, then @ and a line, may follow.
  */
 uint64_t draft_stack(struct draft *draft, const char *frames, bool truncated);
+uint64_t draft_method(struct draft *draft, const char *name);
 uint64_t draft_class(struct draft *draft, const char *name);
 uint64_t draft_thread(struct draft *draft, const char *name, uint64_t tid);
 uint64_t draft_virtual_thread(struct draft *draft, const char *name, uint64_t java_id);
@@ -67,6 +70,15 @@ void draft_wait(struct draft *draft, uint64_t thread, uint64_t stack, uint64_t w
                 uint64_t span, enum thread_state state);
 void draft_load(struct draft *draft, struct draft_load load);
 void draft_scope(struct draft *draft, uint64_t thread, uint64_t nanos);
+
+/* Calls that each took `nanos`. */
+struct draft_calls {
+    uint64_t calls, nanos, unfinished;
+    const char *skipped;
+    bool is_unbinned;
+};
+
+void draft_latency(struct draft *draft, const char *method, struct draft_calls calls);
 void draft_pause(struct draft *draft, uint64_t nanos);
 void draft_counter(struct draft *draft, struct draft_struct series, int64_t value,
                    const char *text);

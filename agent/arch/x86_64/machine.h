@@ -76,6 +76,10 @@ enum {
 /* A saved return address as a plain address of code: without a signature, if it has one. */
 static inline uintptr_t arch_strip_return_address(uintptr_t saved) { return saved; }
 
+/* A counter that rises at a constant rate, and the kernel's name for it as a clock source. */
+#define ARCH_COUNTER_CLOCKSOURCE "tsc"
+static inline int64_t arch_read_counter(void) { return (int64_t)__builtin_ia32_rdtsc(); }
+
 /* An unwind rule has this many bits to say where a native frame has its return address. */
 enum { ARCH_RETURN_PLACE_BITS = 1 };
 

@@ -1,6 +1,7 @@
 #include "cli/analysis/findings/command.h"
 
 #include "cli/base/shell.h"
+#include "common/units.h"
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
@@ -74,6 +75,9 @@ static void print_sampler(FILE *out, const struct analysis *analysis, const stru
     else
         print_record(out, finding, provenance->jvm);
     fprintf(out, " --view %s", finding->view->name);
+    if (finding->slower_than && !samples_again)
+        fprintf(out, " --slower-than %s",
+                units_format_duration((int64_t)finding->slower_than).text);
     if (has_method)
         print_method(out, analysis->profile, finding->method);
     for (size_t i = 0; provenance->application && i < provenance->application->count; i++) {

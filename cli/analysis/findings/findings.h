@@ -19,6 +19,7 @@ struct finding {
     struct path_step path[PATH_LIMIT];
     size_t path_size;
     const struct view *view;   /* The view that shows more. */
+    uint64_t slower_than;      /* If not 0, it shows more within the slow scopes of this length. */
     bool needs_recording;      /* That view was not recorded. */
     bool needs_histogram;      /* Nor can it be, on this JDK. */
     bool is_about_all_methods; /* That view is not to be narrowed to `method`. */

@@ -68,6 +68,7 @@ struct rule {
 extern const struct rule overhead_rule, bursts_rule, hot_site_rule, hot_caller_rule, cpu_quota_rule,
     cpu_shortage_rule, pool_rule, database_rule, lock_rule, slow_wait_rule, allocation_rule,
     live_rule, gc_rule, heap_growth_rule;
+extern const struct rule tail_rule;
 
 static inline bool row_is(const struct context *context, size_t row, unsigned activities) {
     return 1U << context->rows[row].key.activity & activities;

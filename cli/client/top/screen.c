@@ -1,6 +1,7 @@
 #include "cli/client/top/screen.h"
 
 #include "cli/client/top/system.h"
+#include "cli/client/top/timed.h"
 #include <locale.h>
 #include <poll.h>
 #include <stdlib.h>
@@ -10,6 +11,7 @@
 
 #include <curses.h>
 
+enum { FEW_TIMED = 3 };
 enum { HEAD_ROWS = 3, FEW_THREADS = 5, FEW_SITES = 5, FEW_CALLS = 3, ESCAPE = 27, DELETE = 127 };
 
 bool screen_open(struct screen *screen) {
@@ -85,10 +87,20 @@ static int site_rows(const struct screen *screen, const struct top_table *table)
     return rows < FEW_SITES + 2 ? rows : FEW_SITES + 2;
 }
 
+/* The same for the table of timed calls, which gets what two rows of methods leave. */
+static int timed_rows(const struct screen *screen, const struct top_table *table) {
+    int room = LINES - HEAD_ROWS - 4 - thread_rows(screen, table) - site_rows(screen, table);
+    if (!table->timed_count || top_state_callee(table->state) || room < 3)
+        return 0;
+    return (int)least((size_t)room, least(table->timed_count, FEW_TIMED) + 2);
+}
+
 /* The same for the table of system calls, which gets a part of what the methods could have. */
 static int call_rows(const struct screen *screen, const struct top_table *table) {
     int sites = site_rows(screen, table);
-    int rows = (LINES - HEAD_ROWS - 2 - thread_rows(screen, table) - sites) / 2;
+    int rows =
+        (LINES - HEAD_ROWS - 2 - thread_rows(screen, table) - sites - timed_rows(screen, table)) /
+        2;
     if (!sites || !table->calls.count || rows < 3)
         return 0;
     return (int)least((size_t)rows, least(table->calls.count, FEW_CALLS) + 2);
@@ -96,7 +108,7 @@ static int call_rows(const struct screen *screen, const struct top_table *table)
 
 static size_t method_rows(const struct screen *screen, const struct top_table *table) {
     int rows = LINES - HEAD_ROWS - 2 - thread_rows(screen, table) - site_rows(screen, table) -
-               call_rows(screen, table);
+               call_rows(screen, table) - timed_rows(screen, table);
     return rows > 1 ? (size_t)rows : 1;
 }
 
@@ -126,7 +138,13 @@ void screen_draw(struct screen *screen, const struct top_table *table,
         put_line(HEAD_ROWS, A_BOLD | A_UNDERLINE, top_table_site_heading(table).text);
     for (int row = 0; row < sites - 2 && (size_t)row < table->sites.count; row++)
         put_line(HEAD_ROWS + 1 + row, A_NORMAL, top_table_site(table, (size_t)row, columns).text);
-    int calls = call_rows(screen, table), methods = HEAD_ROWS + sites + calls;
+    int calls = call_rows(screen, table), timed = timed_rows(screen, table),
+        methods = HEAD_ROWS + sites + calls + timed;
+    if (timed)
+        put_line(methods - timed, A_BOLD | A_UNDERLINE, top_timed_heading(table).text);
+    for (int row = 0; row < timed - 2; row++)
+        put_line(methods - timed + 1 + row, A_NORMAL,
+                 top_timed_row(table, (size_t)row, columns).text);
     if (calls)
         put_line(HEAD_ROWS + sites, A_BOLD | A_UNDERLINE, top_system_call_heading().text);
     for (int row = 0; row < calls - 2; row++)

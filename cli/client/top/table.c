@@ -3,6 +3,7 @@
 #include "cli/analysis/io_ranking.h"
 #include "cli/base/humanize.h"
 #include "cli/base/name.h"
+#include "cli/client/top/timed.h"
 #include <inttypes.h>
 #include <stdarg.h>
 #include <stdlib.h>
@@ -131,18 +132,21 @@ bool top_table_build(struct top_table *table, const struct window *window,
         .state = state, .profile.selection.view = state->view, .span = window->span};
     table->with_lines = table->profile;
     table->with_lines.detail.java_lines = true;
+    table->profile.keeps |= KEEP_LATENCY;
     return window_read(window, &table->profile, err) &&
            window_read(window, &table->with_lines, err) &&
            (mark_idle(table) || out_of_memory(err)) &&
            folded_build(&table->lines, &table->profile,
                         &(struct layout){.is_left_out = table->is_idle}, UNIT_NS, err) &&
-           ((rank_sites(table) && rank_methods(table) && rank_threads(table)) ||
+           ((rank_sites(table) && rank_methods(table) && rank_threads(table) &&
+             top_timed_rank(table)) ||
             out_of_memory(err));
 }
 
 void top_table_free(struct top_table *table) {
     free(table->methods);
     free(table->threads);
+    free(table->timed);
     free(table->is_idle);
     free(table->latest_thread);
     free(table->sites.rows);

@@ -3,6 +3,7 @@
 #include "cli/analysis/tables.h"
 #include "cli/client/target.h"
 #include "cli/client/top/window.h"
+#include "cli/profile/latency.h"
 
 enum order { ORDER_SELF, ORDER_TOTAL, ORDER_NAME, ORDER_COUNT };
 
@@ -32,6 +33,9 @@ struct top_table {
     uint64_t span, called;
     struct ranked *methods, *threads;
     size_t method_count, thread_count;
+    struct latency *timed; /* The timed methods, of which the first timed_count were called. */
+    size_t timed_count;
+    uint64_t most_calls;
 };
 
 /* Rebuilds *table, which must be all zeros the first time. *state must outlive the table. */

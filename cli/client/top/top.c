@@ -5,6 +5,7 @@
 #include "cli/client/subscription.h"
 #include "cli/client/top/screen.h"
 #include "cli/client/top/system.h"
+#include "cli/client/top/timed.h"
 #include <unistd.h>
 
 /* A little under the default flush period of 1 s, so that every flush causes an update. */
@@ -38,6 +39,10 @@ static void print_table(const struct top_table *table, const struct target *targ
         puts(top_table_idle(table).text);
     if (*top_system_cpu(table).text)
         fit_wrap(stdout, 0, top_system_cpu(table).text);
+    if (table->timed_count)
+        puts(top_timed_heading(table).text);
+    for (size_t row = 0; row < table->timed_count && row < most; row++)
+        puts(top_timed_row(table, row, columns).text);
     puts(top_table_site_heading(table).text);
     for (size_t row = 0; row < table->sites.count && row < most; row++)
         puts(top_table_site(table, row, columns).text);

@@ -1,6 +1,7 @@
 /* The page's JSON, which gives names to the numbers from numbers.c. */
 #include "cli/base/timestamp.h"
 #include "cli/formats/html/payload.h"
+#include "cli/formats/text/latency_table.h"
 #include "cli/profile/calls.h"
 #include "cli/profile/comparison.h"
 #include "cli/profile/timeline_events.h"
@@ -191,7 +192,8 @@ json_object *payload_describe(const struct payload *payload) {
     payload_put_system(all, payload);
     if (comparison)
         put_diff(json_put_object(all, "diff"), payload->profile, comparison);
-    if (payload_put_analysis(all, payload))
+    if (latency_table_put_json(json_put_array(all, "latency"), payload->profile) &&
+        payload_put_analysis(all, payload))
         return all;
     json_object_put(all);
     return NULL;

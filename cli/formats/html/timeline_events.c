@@ -40,6 +40,7 @@ static void put_scopes(json_object *all, const struct payload *payload) {
         add_number(array, scope->tag);
         add_number(array, (int64_t)trace);
         add_text(array, dash ? dash + 1 : "");
+        add_text(array, scope->method ? profile_method_name(profile, scope->method - 1) : "");
     }
 }
 

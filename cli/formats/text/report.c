@@ -3,13 +3,15 @@
 #include "cli/formats/text/call_counts.h"
 #include "cli/formats/text/findings.h"
 #include "cli/formats/text/health.h"
+#include "cli/formats/text/latency_table.h"
 #include "cli/formats/text/methods.h"
 #include "cli/formats/text/site_tables.h"
 #include "cli/formats/text/system.h"
 #include "cli/formats/text/totals.h"
 
 static bool write_sections(const struct printer *printer) {
-    if (!findings_write(printer) || !site_tables_write(printer) || !system_write_calls(printer))
+    if (!findings_write(printer) || !latency_table_write(printer) || !site_tables_write(printer) ||
+        !system_write_calls(printer))
         return false;
     totals_write(printer);
     if (!methods_write(printer) || !call_counts_write(printer) || !breakdowns_write(printer))

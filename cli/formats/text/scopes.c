@@ -9,6 +9,15 @@
 
 enum { TEXT_COLUMN = 13, NAME_WIDTH = 200 };
 
+static struct label name_of(const struct profile *profile, const struct slow_scope *scope) {
+    struct fitted tag = fit_text(profile_tag_name(profile, scope->tag), NAME_WIDTH);
+    if (!scope->method)
+        return label_format("%s", tag.text);
+    struct fitted method = fit_text(label_of_method(profile, scope->method - 1).text, NAME_WIDTH);
+    return scope->tag ? label_format("%s (%s)", method.text, tag.text)
+                      : label_format("%s", method.text);
+}
+
 bool scopes_write(const struct printer *printer) {
     const struct profile *profile = printer->profile;
     const struct slow_scope *scopes = (const struct slow_scope *)profile->scopes.data;
@@ -25,7 +34,7 @@ bool scopes_write(const struct printer *printer) {
         const struct slow_scope *scope = &scopes[ranking[i].number];
         struct label text = label_format(
             "%s  %s on %s", timestamp_format(scope->time.from, true).text,
-            fit_text(profile_tag_name(profile, scope->tag), NAME_WIDTH).text,
+            name_of(profile, scope).text,
             fit_text(profile_name(profile, profile_threads(profile, NULL)[scope->thread].name),
                      NAME_WIDTH)
                 .text);

@@ -10,7 +10,7 @@ import { withoutSite } from "viewer/filters.js";
 /** Each has its key in the state, its label, and the key that opens it. */
 const TABS = [
   ["flame", "Flame graph", "1"], ["sites", "Sites", "s"], ["methods", "Methods", "2"], ["scopes", "Slow scopes", "o"],
-  ["health", "Health", "3"],
+  ["latency", "Timed calls", "c"], ["health", "Health", "3"],
 ];
 const CHARTS = [["timeline", "Timeline"], ["heat", "Heat map"], ["none", "Hide"]];
 const WIDTHS = [["both", "Before and after"], ["before", "Before"], ["after", "After"]];
@@ -33,7 +33,8 @@ export class Controls {
     this.about = about;
     this.store = store;
     // A diff has no sites, since they go by lines, which move from one version to the next.
-    this.tabs = TABS.filter(([tab]) => tab === "scopes" ? scopes.length : tab !== "sites" || !about.diff);
+    this.tabs = TABS.filter(([tab]) => tab === "scopes" ? scopes.length : tab !== "sites" || !about.diff)
+      .filter(([tab]) => tab !== "latency" || about.latency.length);
     const views = about.views.map(({ name, help }) =>
       [name, name === "cpu" ? "CPU" : name[0].toUpperCase() + name.slice(1), help.replace(" (default)", "")]);
     this.pressView = makeSwitch("views", views, (view) => store.set({ view, zoom: "" }));
@@ -152,7 +153,7 @@ export class Controls {
       timeline: state.chart === "timeline", activities: state.chart === "timeline", heat: state.chart === "heat",
       drag: !hasRange && !state.window && !state.plot && state.chart !== "none", whole: hasRange || state.window !== "",
       magnify: hasRange && !problem && state.chart !== "none" && state.window !== `${state.from},${state.to}`,
-      problem: problem !== "", search: tab !== "scopes" && tab !== "health", hint: tab === "flame" && !state.query,
+      problem: problem !== "", search: !["scopes", "latency", "health"].includes(tab), hint: tab === "flame" && !state.query,
       unzoom: state.zoom !== "",
     };
     for (const [id, isShown] of Object.entries(shown)) byId(id).hidden = !isShown;

@@ -29,6 +29,7 @@ import { byId } from "viewer/dom.js";
  * @property {(string | null)[]} methods
  * @property {(string | number)[]} frames The method, line, file and kind of each.
  * @property {number[]} calls The method, entries, back-edges and CPU time of each overload that was counted.
+ * @property {TimedMethod[]} latency
  * @property {{name: string, version: string, pid: string, recordedNanos: number, isBefore: boolean}[]} jvms
  * @property {(string | number)[]} threads The name, id, JVM and pool of each.
  * @property {(string | number)[]} sites The label, method (or -1) and line of each.
@@ -52,6 +53,18 @@ import { byId } from "viewer/dom.js";
  * @typedef {{text: string, view: string, path: unknown[], pathText: string, command: string, siteNumber: number}} Finding
  * @typedef {{settings: string, healthText: string, health: Record<string, number>}} Overview
  * @typedef {{name: string, kind: string, unit: string, jvm: number, points: number[]}} Counter
+ *
+ * @typedef {object} TimedMethod One that was never timed has only a name and a remark.
+ * @property {string} method
+ * @property {number} [calls]
+ * @property {number} [thrown]
+ * @property {number} [totalNanos]
+ * @property {number} [p50Nanos]
+ * @property {number} [p90Nanos]
+ * @property {number} [p99Nanos]
+ * @property {number} [maxNanos]
+ * @property {number[][]} [histogram] Pairs of a duration and a number of calls.
+ * @property {string} [remark]
  *
  * @typedef {object} Diff
  * @property {"share" | "duration" | "none"} normalize
@@ -204,10 +217,11 @@ export function records(values, size) {
  * @param {Description} about
  */
 function readScopes({ scopes, tickNanos }) {
-  return records(scopes, 8).map((values) => {
+  return records(scopes, 9).map((values) => {
     const [from, nanos, count, platform, mounted, tag, trace] = values.map(Number);
     const [thread, carrier] = mounted ? [mounted - 1, platform] : [platform, -1];
-    return { from, to: from + nanos / tickNanos, nanos, count, thread, carrier, tag, trace, span: String(values[7]) };
+    const [span, method] = values.slice(7).map(String);
+    return { from, to: from + nanos / tickNanos, nanos, count, thread, carrier, tag, trace, span, method };
   }).sort((a, b) => b.nanos - a.nanos);
 }
 

@@ -9,6 +9,7 @@ import { Findings } from "viewer/findings.js";
 import { Flame } from "viewer/flame.js";
 import { showHealth, showNotes } from "viewer/health.js";
 import { Heat } from "viewer/heat.js";
+import { Latency } from "viewer/latency.js";
 import { Load } from "viewer/load.js";
 import { Methods } from "viewer/methods.js";
 import { Plots } from "viewer/plots.js";
@@ -43,6 +44,7 @@ const sites = new Sites(data, facets.site, store, finder);
 const findings = new Findings(data, store, sites);
 const methods = new Methods(data, store, finder, sites);
 const scopes = new Scopes(data, store);
+const latency = new Latency(data, store);
 const timeline = new Timeline(data, store, facets.thread);
 const charts = [timeline, new Load(data, store), new Plots(data, store), new Heat(data, store)];
 
@@ -102,6 +104,8 @@ function update() {
     sites.show(selection, matches);
   } else if (tab === "scopes") {
     scopes.show(selection);
+  } else if (tab === "latency") {
+    latency.show();
   }
 }
 

@@ -47,7 +47,8 @@ export class Marks {
     const { about } = this.data;
     const lines = "jvm" in mark
       ? [`GC pause: ${time(mark.nanos)}`, this.jvmTags[mark.jvm] && `in ${this.jvmTags[mark.jvm]}`]
-      : [`${about.tags[mark.tag]}: ${time(mark.nanos)}`, `on ${this.threadLabel(mark.thread)}`,
+      : [`${mark.method || about.tags[mark.tag]}: ${time(mark.nanos)}`, `on ${this.threadLabel(mark.thread)}`,
+        mark.method && mark.tag && `tag ${about.tags[mark.tag]}`,
         mark.trace && `trace ${about.traces[mark.trace]}, span ${mark.span}`];
     const action = "jvm" in mark ? "choose its range" : mark.trace ? "show only its trace" : "show only its thread meanwhile";
     return [...lines, moment(about, mark.from), `Click to ${action}`].filter(Boolean).join("\n");

@@ -65,11 +65,13 @@ export class Scopes {
     const { about } = this.data;
     const threadLabel = threadLabeller(this.data);
     const others = (/** @type {Scope} */ scope) => scope.count > 1 ? `, one of about ${count(scope.count)}` : "";
+    const methodOf = (/** @type {Scope} */ scope) => scope.method;
     return [
       { key: "length", title: "Length", rank: ({ nanos }) => nanos,
         cells: ({ nanos }) => [barCell(time(nanos), nanos / scopes[0].nanos)] },
       { key: "start", title: "Start", rank: ({ from }) => from, isAscending: true,
         cells: ({ from }) => [make("td", { title: moment(about, from) }, `${(from * about.tickNanos / 1e9).toFixed(3)} s`)] },
+      ...this.data.scopes.some(({ method }) => method) ? [textColumn("method", "Method", methodOf)] : [],
       textColumn("tag", "Tag", (scope) => about.tags[scope.tag] + others(scope)),
       textColumn("thread", "Thread", ({ thread }) => threadLabel(thread)),
       textColumn("trace", "Trace", ({ trace }) => about.traces[trace]),

@@ -44,6 +44,7 @@ struct span {
 struct method {
     const char *name, *descriptor;
     unsigned access, max_stack;
+    unsigned added_locals; /* Set only by take_class. A method is built with 9 locals. */
     struct span code, handlers, annotations;
     struct span tables[CUSTOM + 1]; /* The attributes of the code, by the index of their name. */
 };
@@ -141,13 +142,15 @@ static inline uint32_t take(struct span *in, size_t width) {
     return number_at(take_span(in, width).data, width);
 }
 
-static inline void take_code(struct span in, struct method *method) {
+static inline void take_code(struct span in, struct method *method, const struct class *class) {
     method->max_stack = take(&in, 2);
-    assert_int_equal(take(&in, 2), 9);
+    method->added_locals = take(&in, 2) - 9;
     method->code = take_span(&in, take(&in, 4));
     method->handlers = take_span(&in, 8 * (size_t)take(&in, 2));
     for (unsigned left = take(&in, 2); left > 0; left--) {
         unsigned name = take(&in, 2);
+        if (name > CUSTOM && memcmp(class->constants[name], "\1\0\15StackMapTable", 16) == 0)
+            name = FRAMES;
         assert_in_range(name, FRAMES, CUSTOM);
         method->tables[name] = take_span(&in, take(&in, 4));
     }
@@ -173,7 +176,7 @@ static inline void take_class(struct span in, struct class *class) {
             unsigned name = take(&in, 2);
             struct span contents = take_span(&in, take(&in, 4));
             if (name == CODE)
-                take_code(contents, m);
+                take_code(contents, m, class);
             else
                 m->annotations = contents;
         }

@@ -16,6 +16,7 @@ static struct fixture {
     unsigned asked, refused;
     struct method_view views[METHODS_MAX]; /* Their texts last until the next rewrite. */
     int why[METHODS_MAX];
+    enum purpose purpose;
     bool unsaved; /* Keeps the class out of seed_folder. */
 } fixture;
 
@@ -40,7 +41,8 @@ static inline void refuse(void *context, int32_t number, enum refusal why) {
 
 /* Works on a copy of just that size, so that AddressSanitizer sees a read past the end. */
 static inline enum rewritten rewrite_bytes(struct span bytes) {
-    static const struct rewrite_plan plan = {"a/Helper", "count", choose, refuse, &fixture};
+    const struct rewrite_plan plan = {"a/Helper", "count",  choose,
+                                      refuse,     &fixture, fixture.purpose};
     static uint8_t *copy;
     free(copy);
     copy = malloc(bytes.size + !bytes.size);
@@ -87,6 +89,8 @@ static inline int refusal_of(struct method method) {
 
 static inline const struct method *rewritten(struct method method) {
     assert_int_equal(refusal_of(method), ACCEPTED);
+    assert_int_equal(fixture.after.methods[0].added_locals,
+                     fixture.purpose == PURPOSE_TIME ? 2 : 0);
     return &fixture.after.methods[0];
 }
 

@@ -5,6 +5,7 @@
 
 struct counts {
     int32_t first_number;
+    enum purpose purpose;
     unsigned asked, refused, malformed;
 };
 
@@ -25,7 +26,7 @@ static void refuse(void *context, int32_t number, enum refusal why) {
 
 static enum rewritten rewrite(const uint8_t *bytes, size_t size, struct counts *counts,
                               struct buffer *out) {
-    struct rewrite_plan plan = {"a/Helper", "count", choose, refuse, counts};
+    struct rewrite_plan plan = {"a/Helper", "count", choose, refuse, counts, counts->purpose};
     struct utf8 name;
     bool named = rewrite_class_name(bytes, size, &name);
     enum rewritten result = rewrite_class(bytes, size, &plan, out);
@@ -34,22 +35,29 @@ static enum rewritten rewrite(const uint8_t *bytes, size_t size, struct counts *
     return result;
 }
 
-int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size);
-
-int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size) {
+static void rewrite_twice(const uint8_t *bytes, size_t size, enum purpose purpose,
+                          enum purpose next) {
     /* The low byte of the minor version chooses between sipush and constants. */
-    struct counts first = {.first_number = size > 5 ? bytes[5] << 12 : 0}, second = first;
+    struct counts first = {.first_number = size > 5 ? bytes[5] << 12 : 0, purpose}, second = first;
+    second.purpose = next;
     struct buffer once = {0}, twice = {0};
     if (rewrite(bytes, size, &first, &once) == REWRITTEN) {
         if (rewrite(once.data, once.size, &second, &twice) == REWRITE_UNREADABLE ||
             second.asked != first.asked)
             abort();
         /* A bad descriptor or chop frame shows only in a method long enough to need a
-         * trampoline. */
-        if (second.malformed > first.refused && once.size <= INT16_MAX / 2)
+         * trampoline, or in one that is timed. */
+        if (second.malformed > first.refused && next == purpose && once.size <= INT16_MAX / 2)
             abort();
     }
     buffer_free(&once);
     buffer_free(&twice);
+}
+
+int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size);
+
+int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size) {
+    rewrite_twice(bytes, size, PURPOSE_COUNT, size % 2 ? PURPOSE_COUNT : PURPOSE_TIME);
+    rewrite_twice(bytes, size, PURPOSE_TIME, PURPOSE_TIME);
     return 0;
 }

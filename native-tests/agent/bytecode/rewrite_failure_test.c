@@ -112,8 +112,9 @@ TEST(what_is_made_of_a_damaged_class_can_be_rewritten_again) {
 }
 
 TEST(each_failed_allocation_is_reported) {
-    for (int with_trampolines = 0; with_trampolines <= 1; with_trampolines++) {
-        rewritten(with_trampolines ? far_conditions(true) : EVERY_TABLE);
+    for (int kind = 0; kind < 2 * PURPOSES; kind++) {
+        fixture.purpose = (enum purpose)(kind / 2);
+        rewritten(kind % 2 ? far_conditions(true) : EVERY_TABLE);
         for (int failing = 0;; failing++) {
             buffer_free(&fixture.output);
             allocations_left = failing;

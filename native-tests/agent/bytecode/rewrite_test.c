@@ -34,7 +34,8 @@ static int32_t note_whether_counted(void *is_counted, const struct method_view *
 TEST(a_method_that_was_rewritten_before_is_known_as_such) {
     bool is_counted = true;
     struct buffer out = {0};
-    const struct rewrite_plan plan = {"a/Helper", "count", note_whether_counted, NULL, &is_counted};
+    const struct rewrite_plan plan = {"a/Helper", "count", note_whether_counted, NULL,
+                                      .context = &is_counted};
     rewritten((struct method){.code = JUST_RETURN});
 
     rewrite_class(fixture.input.data, fixture.input.size, &plan, &out);

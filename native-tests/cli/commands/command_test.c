@@ -103,7 +103,7 @@ TEST(another_tools_words_get_our_equivalent) {
     assert_refused("-f a-%p.html 0", 2, "only start fills in");
     assert_refused("stop -f a.html 0", 2, "after stop, use sampler report");
     assert_refused("start -f a.html 0", 2, "the agent writes only JFR");
-    assert_refused("--trace a.B.c:5ms 0", 2, "calls=a.B.c\n");
+    assert_refused("--trace a.B.c:5ms 0", 2, "latency=a.B.c\n");
     assert_refused("-e cycles 0", 2, "use cpu, wall, alloc or lock");
     assert_refused("report a.jfr -e alloc", 2, "use --view");
     assert_refused("resume 0", 2, "use sampler start");

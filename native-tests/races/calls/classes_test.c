@@ -40,12 +40,12 @@ static void load_classes(unsigned racer) {
     for (int i = 0; i < LOADERS; i++) {
         jobject loader = fake_object_init(&loaders[racer][i], "", 0);
         struct plan plan = transform_plan();
-        expect(strcmp(plan.globs, plan.is_sync ? "sync" : "a longer one") == 0);
+        expect(strcmp(plan.globs[PURPOSE_COUNT], plan.is_sync ? "sync" : "a longer one") == 0);
         struct counted_class *entry = classes_find(fake_jni, "Plugin", loader, true);
         expect(entry && metaspace_take(fake_jni, CLASS_BYTES));
         if (entry)
             entry->metaspace = CLASS_BYTES;
-        transform_add_matched(&plan, 1);
+        transform_add_matched(&plan, PURPOSE_COUNT, 1);
         expect(classes_find(fake_jni, "Plugin", loader, false) == entry);
         atomic_store_explicit(&loaders[racer][i].is_collected, true, memory_order_relaxed);
     }
@@ -54,12 +54,14 @@ static void load_classes(unsigned racer) {
 TEST(classes_load_and_unload_while_the_plan_changes_and_the_table_is_swept) {
     fake_jvm_start();
     assert_null(metaspace_prepare(fake_jni));
-    transform_set_plan("sync", true);
+    static const struct plan plans[] = {{.globs = {"a longer one"}},
+                                        {.is_sync = true, .globs = {"sync"}}};
+    transform_set_plan(&plans[1]);
     race_begin(load_classes);
     for (int round = 0; race_goes_on(); round++) {
-        transform_set_plan(round % 2 ? "sync" : "a longer one", round % 2);
+        transform_set_plan(&plans[round % 2]);
         metaspace_begin_batch(fake_jni, false);
-        expect(transform_matched() <= 1);
+        expect(transform_matched(PURPOSE_COUNT) <= 1);
         metaspace_end_batch(fake_jni);
         classes_sweep(fake_jni);
         metaspace_end_recording();

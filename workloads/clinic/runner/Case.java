@@ -9,9 +9,10 @@ import java.util.List;
  * @param culprit the method at fault as Class.method, or else the resource
  * @param symptom if not null, what the first report must name, with a command that names the culprit
  * @param load PATH=REQUESTS_PER_SECOND; the first path is the one that suffers
+ * @param options the agent's options for `sampler record`; mostly none
  */
 record Case(String name, String program, String culprit, String symptom, List<String> load, List<String> flags,
-        List<String> twinFlags) {
+        List<String> twinFlags, String options) {
     private static final String HEAP = "-Xmx512m";
     /** C2 takes minutes over Spring and Hibernate, and a program must be warm in seconds. */
     private static final String C1 = "-XX:TieredStopAtLevel=1";
@@ -37,11 +38,13 @@ record Case(String name, String program, String culprit, String symptom, List<St
             of("mapper", "webhooks", "EventReader.read", "/events/accept=150 /takings=30").with(C1),
             of("quadratic", "campaigns", "Audience.merge", "/reach=30 /segment=100"),
             of("deadlock", "wallets", "TransferService.transfer", "/pay=100 /balance=100"),
-            of("system-gc", "payroll", "CsvExporter.export", "/export=3 /payslip=200"));
+            of("system-gc", "payroll", "CsvExporter.export", "/export=3 /payslip=200"),
+            of("tail", "pricing", "PriceService.askForRate", "/price=100 /net=60")
+                    .withOptions("latency=com.example.pricing.PriceService.quote,slow=20ms"));
 
     private static Case of(String name, String program, String culprit, String load) {
         return new Case(name, program, culprit, null, words(load + " /account=40 /status=2"), words(HEAP),
-                words(HEAP));
+                words(HEAP), "");
     }
 
     private Case with(String more) {
@@ -49,11 +52,15 @@ record Case(String name, String program, String culprit, String symptom, List<St
     }
 
     private Case withFlags(String ailing, String twin) {
-        return new Case(name, program, culprit, symptom, load, words(ailing), words(twin));
+        return new Case(name, program, culprit, symptom, load, words(ailing), words(twin), options);
     }
 
     private Case withSymptom(String word) {
-        return new Case(name, program, culprit, word, load, flags, twinFlags);
+        return new Case(name, program, culprit, word, load, flags, twinFlags, options);
+    }
+
+    private Case withOptions(String text) {
+        return new Case(name, program, culprit, symptom, load, flags, twinFlags, text);
     }
 
     String mainClass() {

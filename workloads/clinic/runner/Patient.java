@@ -26,6 +26,7 @@ final class Patient implements AutoCloseable {
 
     /** What `sampler record` gets to pick the JVM by. It is the name of the jar. */
     private final String name;
+    private final String options;
     private final Path folder = Project.newFolder();
     private final Path cache = folder.resolve("cache");
     private final Child load;
@@ -36,6 +37,7 @@ final class Patient implements AutoCloseable {
 
     Patient(Case subject, boolean twin, Jdk jdk) throws Exception {
         name = subject.program() + "-" + UUID.randomUUID().toString().substring(0, 8);
+        options = subject.options();
         List<String> command = new ArrayList<>(List.of(Jdk.host().program("java").toString(), "-Xmx128m",
                 "-XX:+UseSerialGC", "-XX:TieredStopAtLevel=1", "-XX:-UsePerfData",
                 "-cp", System.getProperty("java.class.path"), Load.class.getName()));
@@ -58,7 +60,7 @@ final class Patient implements AutoCloseable {
     Examination examine() throws Exception {
         load.send("begin");
         Duration cpu = cpuTime();
-        Outcome record = run("sampler record " + name + " -d 10s");
+        Outcome record = run("sampler record " + name + " -d 10s " + options);
         double cores = (double) cpuTime().minus(cpu).toNanos() / record.nanos();
         load.send("end");
         if (await(load, "failures") > 0) throw new AssertionError("requests to " + name + " failed: " + load.errors());

@@ -31,7 +31,7 @@ import tests.support.Streams;
 class MissionControlTest {
     private static final String SAMPLE = "jdk.ExecutionSample";
     private static final String OPTIONS = "quiet,interval=2ms,wait=10ms,flush=100ms,counters=100ms,slow=1ms,lock=1ms,"
-            + "calls=EveryEvent.order,ring=on,stream=live";
+            + "calls=EveryEvent.order,latency=EveryEvent.order,ring=on,stream=live";
 
     /** Two JVMs that ran at the same time. Each file has several chunks. */
     private static Path file;
@@ -67,7 +67,8 @@ class MissionControlTest {
 
         assertTrue(countTypes(events).get("sampler.Settings") > 1);
         assertTrue(countTypes(events).keySet().containsAll(List.of(SAMPLE, "sampler.WaitSample", "sampler.Span",
-                "sampler.Counter", "sampler.MethodCount", "jdk.JavaMonitorEnter", "jdk.ThreadPark")));
+                "sampler.Counter", "sampler.MethodCount", "sampler.MethodLatency",
+                "jdk.JavaMonitorEnter", "jdk.ThreadPark")));
         assertContains(String.join("\n", events), " java.lang.Thread.run in java.lang;", " order 0000000000000",
                 " shop.orders events counter", " stripped.libstripped.so+0x", " libstripped.so.Java_Symbols_total");
     }
