@@ -38,7 +38,8 @@ final class DefaultsSection implements Section {
     public void run(RunLength length) throws Exception {
         if (!Workload.H2.runsOn(Jdk.usual())) return;
         try (Table table = new Table("The process's CPU time for each step of work under a plain `sampler record`, over"
-                + " that with alloc=off,lock=off, on " + Jdk.usual() + ". The two take turns of 2 s in one JVM. Then"
+                + " that with alloc=off,lock=off,pauses=off, on " + Jdk.usual() + "."
+                + " The two take turns of 2 s in one JVM. Then"
                 + " the share of the CPU time that went into recording those events, by sampler.Health. Medians of the"
                 + " rounds, with quartiles in brackets.", "program", "CPU time", "recording, %", "at most", "target")) {
             compare(table, "H2", metered("H2").jar(Project.JARS.resolve("h2.jar")), length);
@@ -74,7 +75,7 @@ final class DefaultsSection implements Section {
 
     private Cost measure(RunningJvm jvm, boolean hasDefaults, double seconds) throws Exception {
         List<Object> words = new ArrayList<>(List.of("record", jvm.child().pid(), "-o", Jvm.FILE));
-        if (!hasDefaults) words.add("alloc=off,lock=off");
+        if (!hasDefaults) words.add("alloc=off,lock=off,pauses=off");
         try (Child record = BUILT.start(words.toArray())) {
             record.await("sampling", () -> record.errors().contains("sampler: sampling"));
             Outcome before = readAfter(jvm.child(), SETTLING_SECONDS);

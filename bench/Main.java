@@ -15,7 +15,8 @@ public final class Main {
             new WholeSection(), new LifetimeSection(), new IdleSection(), new VirtualSection(), new PauseSection(),
             new StartupSection(), new AttachSection(), new StuckSection(), new KillSection(), new ConvertSection(),
             new DiffSection(), new ApiSection(), new CallsSection(), new ProbesSection(), new OverheadSection(),
-            new DefaultsSection(), new FleetSection(), new LatencySection(), new OracleSection());
+            new DefaultsSection(), new SafepointsSection(),
+            new FleetSection(), new LatencySection(), new OracleSection());
 
     private Main() { }
 

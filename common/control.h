@@ -12,7 +12,7 @@
 
 /* What `record`, `top` and `run` also take where the JVM can give it, unless the user names these
  * options. */
-#define CONTROL_OPTIONAL "alloc=2mb,lock=1ms"
+#define CONTROL_OPTIONAL "alloc=2mb,lock=1ms,pauses"
 
 /* Options of -agentpath that begin with this are those of `run`. They are not the defaults of later
  * recordings, and CONTROL_OPTIONAL is added to them. */

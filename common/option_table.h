@@ -93,6 +93,8 @@ enum option_sharing {
       "Label a wait in native code with the peer's address or the file's path")                    \
     X(cpu_load, FINEST, "cpu-load", value_duration, "1s", "off", 100 * MILLISECOND, HOUR,          \
       "100ms to 1h, or off", "Read the CPU quota and the load of the machine this often")          \
+    X(pauses, LARGEST, "pauses", value_switch, "off", NULL, 0, 0, "no value, on or off",           \
+      "Record safepoints, allocation stalls, waits for class initialisation, and deoptimisations") \
     X(memory, FIXED, "memory", value_size, "64mb", NULL, 8 * MEGABYTE, 64 * GIGABYTE,              \
       "8mb to 64gb", "Cap on the agent's tables and buffers")                                      \
     X(timer, FIXED, "timer", value_word, "auto", NULL, 0, 0, "auto, posix or perf",                \

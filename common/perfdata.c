@@ -55,6 +55,7 @@ static bool read_entry(struct perfdata *data, struct perf_entry *out) {
         memcpy(&out->value, bytes + entry.value, sizeof out->value);
     else if (entry.type == 'B' && !out->text && entry.value < entry.size)
         out->text = ""; /* A byte array that is not a string. */
+    data->value = entry.value < entry.size ? bytes + entry.value : NULL;
     return out->name && (is_number || out->text);
 }
 

@@ -44,6 +44,7 @@ struct perfdata {
     uint32_t left;
     bool has_overflowed; /* Some counters found no room. */
     const char *fault;   /* What is wrong with the data, as a phrase; or NULL. */
+    const void *value;   /* Where the entry that was read last has its value. */
 };
 
 /* Checks the prologue, and sets `fault` if it is bad. The bytes must outlive the cursor. */

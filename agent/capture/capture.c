@@ -5,6 +5,7 @@
 #include "agent/base/health.h"
 #include "agent/hotspot/java_thread.h"
 #include "agent/hotspot/layout.h"
+#include "agent/hotspot/safepoint_counters.h"
 #include <errno.h>
 #include <pthread.h>
 #include <sched.h>
@@ -214,6 +215,18 @@ struct walk_job {
     struct walker *walker;
 };
 
+/* If a safepoint is waiting for the thread, the sample is also one of a late thread. */
+static void submit_if_late(struct capture *capture, const struct thread *thread,
+                           const struct sample *sample, const struct walk_result *stack) {
+    uint32_t safepoint = safepoint_counters_awaits(own_java_thread(thread), sample->time);
+    if (!safepoint || !sample->weight)
+        return;
+    struct sample late = *sample;
+    late.source = SOURCE_safepoint;
+    late.number = safepoint;
+    capture_submit_event(capture, &late, stack, NULL);
+}
+
 static void walk_and_submit(void *argument) {
     const struct walk_job *job = argument;
     struct thread *thread = job->thread;
@@ -231,8 +244,10 @@ static void walk_and_submit(void *argument) {
     capture_observer *observe = observer;
     if (observe)
         observe(job->capture, sample, &stack);
-    if (sample->source == SOURCE_time)
+    if (sample->source == SOURCE_time) {
         capture_submit(job->capture, sample, &stack);
+        submit_if_late(job->capture, thread, sample, &stack);
+    }
 }
 
 /* The handler was entered on the alternate signal stack, and has switched to the walker's stack.

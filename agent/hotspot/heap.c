@@ -185,6 +185,12 @@ uintptr_t heap_decode_class(uintptr_t word) {
                : word;
 }
 
+bool heap_may_be_class(uintptr_t address) {
+    return address % sizeof address == 0 &&
+           (!heap.has_narrow_classes ||
+            (address >= heap_decode_class(0) && address <= heap_decode_class(UINT32_MAX)));
+}
+
 uintptr_t heap_class_name(uintptr_t object) {
     uintptr_t word = heap.has_compact_headers ? safe_fetch(object) >> COMPACT_CLASS_SHIFT
                                               : safe_fetch(object + MARK_BYTES);

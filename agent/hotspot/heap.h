@@ -65,6 +65,9 @@ static inline bool heap_is_object(uintptr_t reference) { return reference > HEAP
  */
 uintptr_t heap_decode_class(uintptr_t word);
 
+/* Whether a class could lie at that address. */
+bool heap_may_be_class(uintptr_t address);
+
 /* The Symbol with the name of an object's class; see method_symbol_text. */
 uintptr_t heap_class_name(uintptr_t object);
 

@@ -3,6 +3,7 @@
 #include "agent/base/fault_chain.h"
 #include "agent/base/fault_guard.h"
 #include "agent/hotspot/code.h"
+#include "agent/hotspot/collector.h"
 #include "agent/hotspot/heap.h"
 #include "agent/hotspot/java_thread.h"
 #include "agent/hotspot/layout.h"
@@ -42,6 +43,7 @@ void jvm_prepare_walks(void) {
     fault_guard_install();
     code_load();
     heap_load();
+    collector_load();
 }
 
 bool jvm_inspect(JNIEnv *jni, struct error *err) {

@@ -48,6 +48,14 @@ static uintptr_t look_up(const struct table *fields, const struct table *types, 
     return LAYOUT_ABSENT;
 }
 
+static uintptr_t look_up_constant(const struct table *constants, const char *name) {
+    for (const char *entry = constants->first; entry && text_at(entry, constants->type);
+         entry += constants->stride)
+        if (strcmp(text_at(entry, constants->type), name) == 0)
+            return *(const uint32_t *)(entry + constants->value);
+    return LAYOUT_ABSENT;
+}
+
 static bool refuse(struct error *err, const char *missing) {
     return error_set(err, "this JVM has no %s; use a HotSpot JVM of Java %d to %d", missing,
                      OLDEST_JAVA, NEWEST_JAVA);
@@ -82,6 +90,12 @@ static bool read_tables(void *jvm, struct error *err) {
         .type = exported(jvm, "gHotSpotVMTypeEntryTypeNameOffset"),
         .value = exported(jvm, "gHotSpotVMTypeEntrySizeOffset"),
     };
+    const struct table constants = {
+        .first = (const char *)exported(jvm, "gHotSpotVMIntConstants"),
+        .stride = exported(jvm, "gHotSpotVMIntConstantEntryArrayStride"),
+        .type = exported(jvm, "gHotSpotVMIntConstantEntryNameOffset"),
+        .value = exported(jvm, "gHotSpotVMIntConstantEntryValueOffset"),
+    };
     if (!fields.first || !types.first)
         return refuse(err, "gHotSpotVMStructs");
     const char *missing = NULL;
@@ -89,6 +103,8 @@ static bool read_tables(void *jvm, struct error *err) {
         uintptr_t value = LAYOUT_ABSENT;
         for (int i = 0; i < MAX_NAMES && row->names[i] && !layout_has(value); i++)
             value = look_up(&fields, &types, row->names[i]);
+        if (!layout_has(value) && !strchr(row->names[0], '.'))
+            value = look_up_constant(&constants, row->names[0]);
         if (!layout_has(value) && row->presence == NEEDED && !missing)
             missing = row->names[0];
         *row->value = value;

@@ -5,7 +5,8 @@
 #include <stdint.h>
 
 /* Each row: our name, whether a JVM without it is refused, and its names in the JVM's tables
- * from JDK 8 to 25. "Type.field" gives an offset, or the address of a static; "Type" a size. */
+ * from JDK 8 to 25. "Type.field" gives an offset, or the address of a static; "Type" a size; and
+ * "Type::name" a constant. */
 #define LAYOUT_ROWS(X)                                                                             \
     X(flags, NEEDED, "JVMFlag.flags", "Flag.flags")                                                \
     X(flag_count, NEEDED, "JVMFlag.numFlags", "Flag.numFlags")                                     \
@@ -144,6 +145,36 @@
     X(thread_lock_stack, OPTIONAL, "JavaThread._lock_stack")                                       \
     X(lock_stack_top, OPTIONAL, "LockStack._top")                                                  \
     X(lock_stack_base, OPTIONAL, "LockStack._base[0]")                                             \
+    X(class_init_state, OPTIONAL, "InstanceKlass._init_state")                                     \
+    X(class_init_thread, OPTIONAL, "InstanceKlass._init_thread")                                   \
+    X(being_initialized, OPTIONAL, "InstanceKlass::being_initialized")                             \
+    X(being_linked, OPTIONAL, "InstanceKlass::being_linked")                                       \
+    X(space_top, OPTIONAL, "ContiguousSpace._top")                                                 \
+    X(space_bottom, OPTIONAL, "ContiguousSpace._bottom", "Space._bottom")                          \
+    X(mutable_space_top, OPTIONAL, "MutableSpace._top")                                            \
+    X(mutable_space_bottom, OPTIONAL, "MutableSpace._bottom", "ImmutableSpace._bottom")            \
+    X(parallel_young, OPTIONAL, "ParallelScavengeHeap._young_gen")                                 \
+    X(parallel_old, OPTIONAL, "ParallelScavengeHeap._old_gen")                                     \
+    X(parallel_eden, OPTIONAL, "PSYoungGen._eden_space")                                           \
+    X(parallel_from, OPTIONAL, "PSYoungGen._from_space")                                           \
+    X(parallel_old_space, OPTIONAL, "PSOldGen._object_space")                                      \
+    X(serial_young, OPTIONAL, "SerialHeap._young_gen", "GenCollectedHeap._young_gen",              \
+      "GenCollectedHeap._gens")                                                                    \
+    X(serial_old, OPTIONAL, "SerialHeap._old_gen", "GenCollectedHeap._old_gen")                    \
+    X(serial_eden, OPTIONAL, "DefNewGeneration._eden_space")                                       \
+    X(serial_from, OPTIONAL, "DefNewGeneration._from_space")                                       \
+    X(serial_old_space, OPTIONAL, "TenuredGeneration._the_space",                                  \
+      "OneContigSpaceCardGeneration._the_space")                                                   \
+    X(g1_allocator, OPTIONAL, "G1CollectedHeap._allocator")                                        \
+    X(g1_used, OPTIONAL, "G1CollectedHeap._summary_bytes_used", "G1Allocator._summary_bytes_used") \
+    X(shenandoah_generation, OPTIONAL, "ShenandoahHeap._global_generation")                        \
+    X(shenandoah_used, OPTIONAL, "ShenandoahGeneration._used", "ShenandoahHeap._used")             \
+    X(z_used, OPTIONAL, "ZPageAllocator._used")                                                    \
+    X(z_partitions, OPTIONAL, "ZPageAllocator._partitions")                                        \
+    X(z_partition_used, OPTIONAL, "ZPartition._used")                                              \
+    X(z_partition_count, OPTIONAL, "ZNUMA._count")                                                 \
+    X(old_z_allocator, OPTIONAL, "XHeap._page_allocator")                                          \
+    X(old_z_used, OPTIONAL, "XPageAllocator._used")                                                \
     X(z_globals, OPTIONAL, "ZGlobalsForVMStructs._instance_p")                                     \
     X(z_good_mask, OPTIONAL, "ZGlobalsForVMStructs._ZPointerLoadGoodMask")                         \
     X(z_offset_mask, OPTIONAL, "ZGlobalsForVMStructs._ZAddressOffsetMask")                         \

@@ -206,6 +206,7 @@ bool subscriptions_add_first(struct subscriptions *all, const struct consumer *c
                              struct error *err) {
     all->shared.environment.combined = *consumer->options;
     all->shared.environment.ask_to_collect = collect;
+    all->shared.environment.is_jvm_stalled = jvm_call_thread_is_stalled;
     all->shared.sampling = all->tables->sampling;
     all->dispatch.queue = &all->tables->capture.queue;
     jvm_info_read(&all->shared.jvm);

@@ -52,6 +52,7 @@ struct sample {
     bool is_virtual : 1;
     bool has_class : 1;
     bool has_extra : 1;
+    bool is_text : 1;   /* In the place of the class name is a text that only the source knows. */
     bool is_uneven : 1; /* The kernel's ticks, which took it, favour some of the thread's code. */
     /* The thread has just waited for a CPU in this stack. Such a sample may have no weight. */
     bool ends_preemption : 1;

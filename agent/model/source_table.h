@@ -8,6 +8,9 @@
 #define SOURCES(X) \
     X(time)        \
     X(gc_pause)    \
+    X(safepoint)   \
+    X(stall)       \
+    X(deopt)       \
     X(slow)        \
     X(counters)    \
     X(cpu_load)    \

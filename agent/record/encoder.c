@@ -307,7 +307,7 @@ struct sample_event encoder_describe(struct encoder *encoder, const struct sampl
         event.weight = sample->weight / sample->span * event.span;
     if (sample->frame_count)
         event.stack = encoder_stack(encoder, sample).id;
-    if (sample->has_class) {
+    if (sample->has_class && !sample->is_text) {
         char name[CLASS_NAME_SIZE];
         stpcpy(name, sample_class_name(sample));
         jvm_to_standard_utf8(name);

@@ -11,7 +11,7 @@
 
 #define SOURCE_NEVER INT64_MAX
 
-enum { SOURCE_MAX_TYPES = 3 };
+enum { SOURCE_MAX_TYPES = 4 };
 
 /* What the consumers of one recording have in common. */
 struct source_environment {
@@ -20,6 +20,7 @@ struct source_environment {
     /* Has the JVM call thread run that source's `collect`. If `waits`, this returns when that is
      * done or after about 100 ms. */
     void (*ask_to_collect)(enum source_id source, bool waits);
+    bool (*is_jvm_stalled)(void); /* Whether the JVM keeps that thread waiting. */
 };
 
 /* One source for one consumer. */

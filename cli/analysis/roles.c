@@ -150,6 +150,11 @@ static const struct {
      "org.apache.thrift.ProcessFunction.process org.junit.*.invokeExplosively "
      "org.junit.platform.*.invokeMethod org.testng.*.invokeMethod"},
     {ROLE_EVENT_LOOP, "*.netty.channel.*EventLoop.run org.xnio.nio.WorkerThread.run"},
+    {ROLE_STOPS_THREADS,
+     "java.lang.Thread.dumpThreads sun.management.ThreadImpl.dumpThreads0 "
+     "sun.management.ThreadImpl.getThreadInfo1 sun.management.ThreadImpl.find*Threads0 "
+     "*.DiagnosticCommandImpl.executeDiagnosticCommand *.HotSpotDiagnostic.dumpHeap0 "
+     "sun.instrument.InstrumentationImpl.re*Classes0"},
     {ROLE_MAIN, "*.main"},
     {ROLE_WRAPS_WAIT, "*.sleep* *.*Sleep *.pause* *.nap *.rest *.delay *.idle* *.think* *.pace* "
                       "*.poll* *.park* *.await* *.wait* *.quietly *.throttle"},

@@ -80,7 +80,8 @@ enum {
     ROLE_MAIN = 1 << 3,
     ROLE_WRAPS_WAIT = 1 << 4, /* Its name says that it is there to wait. */
     ROLE_MAKES_EXCEPTION = 1 << 5,
-    ROLE_EVENT_LOOP = 1 << 6, /* Its thread serves many connections, and must not block. */
+    ROLE_EVENT_LOOP = 1 << 6,    /* Its thread serves many connections, and must not block. */
+    ROLE_STOPS_THREADS = 1 << 7, /* It asks the JVM for a safepoint, and waits for that. */
 };
 
 struct role {

@@ -109,6 +109,8 @@ static struct label name_action(const struct analysis *analysis, const struct st
     if (leaf && leaf->kind == KIND_CLASS)
         return label_format(*operation ? "%s (%s)" : "%s%s",
                             label_of_method(profile, leaf->method).text, operation);
+    if (leaf && key.activity == ACTIVITY_DEOPT)
+        return label_of_method(profile, leaf->method);
     if (stack->site < 0)
         return label_format("%s", name_of_jvm_work(profile, leaf, key));
     if (sites_is_held_by_jvm(key) && facts.operation != OPERATION_EXPLICIT_GC)

@@ -15,6 +15,10 @@ static inline void json_put_number(json_object *object, const char *key, int64_t
     json_object_object_add(object, key, json_object_new_int64(number));
 }
 
+static inline void json_put_unsigned(json_object *object, const char *key, uint64_t number) {
+    json_object_object_add(object, key, json_object_new_uint64(number));
+}
+
 static inline void json_put_flag(json_object *object, const char *key, bool flag) {
     json_object_object_add(object, key, json_object_new_boolean(flag));
 }

@@ -3,6 +3,7 @@
 #include "cli/jfr/cpu_load_events.h"
 #include "cli/jfr/datadog.h"
 #include "cli/jfr/deadlock_event.h"
+#include "cli/jfr/pause_events.h"
 #include <string.h>
 
 static uint64_t nanos_in(const struct event_plan *plan, const struct record *event, int field) {
@@ -111,6 +112,23 @@ static void weigh_blame(const struct event_plan *plan, const struct record *even
     event_kinds_count(sample, 1, value_number(event, plan->weight));
 }
 
+/* A sample of a late thread has a weight, but no duration. */
+static void weigh_late(const struct event_plan *plan, const struct record *event,
+                       struct sample *sample) {
+    weigh_event(plan, event, sample);
+    event_kinds_count(sample, 1, value_number(event, plan->weight));
+}
+
+/* A long stall comes in parts, and counts once. A brief one can stand for several. */
+static void weigh_stall(const struct event_plan *plan, const struct record *event,
+                        struct sample *sample) {
+    weigh_event(plan, event, sample);
+    if (plan->weight >= 0)
+        sample->tick_weight = sample->amount.weight = value_number(event, plan->weight);
+    if (value_named(event, "continued"))
+        sample->amount.counted = 0;
+}
+
 /* clang-format off */
 const struct event_kind event_kinds[] = {
     {"jdk.ExecutionSample", weigh_own, ACTIVITY_RUNNING, .weight = "weight"},
@@ -136,6 +154,13 @@ const struct event_kind event_kinds[] = {
      .state = STATE_PARKED},
     {"sampler.LockBlame", weigh_blame, ACTIVITY_BLAME, .weight = "weight"},
     {"sampler.Deadlock", .read = deadlock_event_read},
+    {"sampler.LateThread", weigh_late, ACTIVITY_LATE, .weight = "weight"},
+    {"jdk.ZAllocationStall", weigh_stall, ACTIVITY_STALL, "weight", .state = STATE_OTHER},
+    {"sampler.ShenandoahAllocationStall", weigh_stall, ACTIVITY_STALL, "weight",
+     .state = STATE_OTHER},
+    {"sampler.ClassInitializationWait", weigh_stall, ACTIVITY_CLINIT, "weight",
+     .leaf = "awaitedClass", .detail = "initializingThread", .state = STATE_OTHER},
+    {"jdk.Deoptimization", weigh_event, ACTIVITY_DEOPT, "weight", .leaf = "reason"},
 
     {"sampler.Health", .read = non_sample_read_health},
     {"jdk.CPUTimeSamplesLost", .read = non_sample_read_lost_samples},
@@ -143,6 +168,11 @@ const struct event_kind event_kinds[] = {
     {"jdk.ContainerConfiguration", .read = cpu_load_read_configuration},
     {"jdk.ContainerCPUThrottling", .read = cpu_load_read_throttling},
     {"jdk.GCPhasePause", .read = non_sample_read_gc_pause},
+    {"jdk.GarbageCollection", .read = pause_events_read_collection},
+    {"jdk.GCHeapSummary", .read = pause_events_read_heap},
+    {"jdk.SafepointBegin", .read = pause_events_read_begin},
+    {"jdk.ExecuteVMOperation", .read = pause_events_read_operation},
+    {"sampler.PauseSupport", .read = pause_events_read_support},
     {"sampler.Span", .read = non_sample_read_slow_scope, .needs = KEEP_SCOPES},
     {"sampler.Counter", .read = non_sample_read_counter, .needs = KEEP_COUNTERS},
     {"sampler.MethodCount", .read = non_sample_read_method_count, .needs = KEEP_CALLS},
@@ -199,6 +229,7 @@ struct event_plan event_kinds_plan(const struct chunk_context *chunk_context,
                               .state = metadata_field(type, "state"),
                               .vm_tag = metadata_field(type, "vmTag"),
                               .leaf = kind->leaf ? metadata_field(type, kind->leaf) : -1,
+                              .detail = kind->detail ? metadata_field(type, kind->detail) : -1,
                               .weight = kind->weight ? metadata_field(type, kind->weight) : -1,
                               .duration = metadata_field(type, "duration"),
                               .count = metadata_field(type, "samples"),

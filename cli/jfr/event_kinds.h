@@ -24,7 +24,8 @@ struct event_kind {
     event_weigher *weigh;
     enum activity activity;
     const char *weight;      /* Optional: the field that `weigh` takes the weight from. */
-    const char *leaf;        /* Optional: a field with a class, which becomes the leaf frame. */
+    const char *leaf;        /* Optional: a field with a class or a text, for the leaf frame. */
+    const char *detail;      /* Optional: a field with a text, which rows have as their vm_tag. */
     enum thread_state state; /* Of its thread, for the rows of EVENT_VIEWS. Running by default. */
 
     /* For any other event. */
@@ -60,8 +61,9 @@ struct event_plan {
     bool is_redundant;    /* Events of another type in the chunk stand for the same thing. */
     bool is_in_snapshot;  /* See live_snapshot.h. */
     /* Indexes of fields, each -1 if the type lacks it. Only live objects have an age. */
-    int start, thread, mounted, context, stack, state, vm_tag, leaf, weight, count, span, duration,
-        age, uneven, system_call, descriptor, target, waits, waited_before, lock_class, address;
+    int start, thread, mounted, context, stack, state, vm_tag, leaf, detail, weight, count, span,
+        duration, age, uneven, system_call, descriptor, target, waits, waited_before, lock_class,
+        address;
 };
 
 /* The plan points to *chunk_context, which must outlive it. */

@@ -108,10 +108,21 @@ static bool weigh(struct reader *reader, const struct event_plan *plan, const st
     return true;
 }
 
+/* A leaf that is a text becomes a marker, as in [unstable_if]. */
+static uint32_t text_leaf(struct reader *reader, const struct record *event, int field) {
+    struct text text;
+    char marker[128];
+    pools_text(&reader->chunk->pools, event, field, &text);
+    snprintf(marker, sizeof marker, "[%.100s]", text.size ? text.bytes : "unknown");
+    return profile_add_marker(reader->profile, marker) + 1;
+}
+
 /* Returns the frame to add at the leaf, plus one; or 0. A wait for a CPU gets a marker, so that it
  * does not count as self time of the stack's last method. */
 static uint32_t leaf_of(struct reader *reader, const struct event_plan *plan,
                         const struct record *event, const struct sample *sample) {
+    if (plan->leaf >= 0 && plan->activity == ACTIVITY_DEOPT)
+        return text_leaf(reader, event, plan->leaf);
     if (plan->leaf >= 0)
         return resolve_class(&reader->resolver, event, plan->leaf);
     if (sample->key.state != STATE_WAITING_FOR_CPU || plan->activity != ACTIVITY_WAITING)
@@ -185,6 +196,11 @@ static bool read_sample(struct reader *reader, const struct event_plan *plan,
         if (!live_snapshot_note(profile, resolver->jvm, sample.start) || !sample.amount.weight)
             return true;
         sample.key.vm_tag = profile_add_name(profile, live_snapshot_age_bucket(sample.age));
+    }
+    if (plan->detail >= 0) {
+        struct text text;
+        pools_text(&reader->chunk->pools, event, plan->detail, &text);
+        sample.key.vm_tag = profile_add_name(profile, text.size ? text.bytes : "");
     }
 
     bool is_selected, missing;

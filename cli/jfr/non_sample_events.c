@@ -33,7 +33,7 @@ bool non_sample_read_lost_samples(struct resolver *resolver, const struct chunk 
     return true;
 }
 
-static struct range time_of(const struct chunk *chunk, const struct record *event) {
+struct range non_sample_time(const struct chunk *chunk, const struct record *event) {
     uint64_t start = chunk_time(chunk, value_named(event, "startTime"));
     return (struct range){
         start, saturating_add(start, chunk_nanos(chunk, value_named(event, "duration")))};
@@ -42,7 +42,7 @@ static struct range time_of(const struct chunk *chunk, const struct record *even
 bool non_sample_read_gc_pause(struct resolver *resolver, const struct chunk *chunk,
                               const struct record *event) {
     return timeline_add_pause(resolver->profile,
-                              (struct jvm_range){resolver->jvm, time_of(chunk, event)});
+                              (struct jvm_range){resolver->jvm, non_sample_time(chunk, event)});
 }
 
 /* Returns false if the event has no method. The symbol points into `texts`. */
@@ -74,7 +74,7 @@ bool non_sample_read_slow_scope(struct resolver *resolver, const struct chunk *c
     const struct type *type = event->type;
     int context_field = metadata_field(type, "context");
     bool is_selected;
-    struct slow_scope scope = {.time = time_of(chunk, event)};
+    struct slow_scope scope = {.time = non_sample_time(chunk, event)};
     scope.count =
         event_kinds_multiplicity(value_named(event, "weight"), scope.time.to - scope.time.from);
     scope.thread =
@@ -106,7 +106,7 @@ bool non_sample_read_counter(struct resolver *resolver, const struct chunk *chun
     struct series series = {.jvm = resolver->jvm,
                             .name = name_in(resolver, &counter, "name"),
                             .value = (int64_t)value_named(event, "value"),
-                            .time = time_of(chunk, event).from};
+                            .time = non_sample_time(chunk, event).from};
     series.kind = name_in(resolver, &counter, "kind");
     series.unit = name_in(resolver, &counter, "unit");
     if (strcmp(profile_name(resolver->profile, series.unit), "string") == 0)
@@ -125,7 +125,7 @@ static bool add_call(struct resolver *resolver, const struct chunk *chunk,
     struct profile *profile = resolver->profile;
     struct symbol symbol;
     struct text texts[3];
-    if (!is_in_range(profile, time_of(chunk, event).from))
+    if (!is_in_range(profile, non_sample_time(chunk, event).from))
         return false;
     if (profile->keeps & KEEP_CALLS && read_method(resolver, event, &symbol, texts))
         calls_add(profile, &symbol, counts);
@@ -158,7 +158,7 @@ static void read_histogram(struct input *in, const struct record *event, struct 
 bool non_sample_read_method_latency(struct resolver *resolver, const struct chunk *chunk,
                                     const struct record *event) {
     struct profile *profile = resolver->profile;
-    uint64_t time = time_of(chunk, event).from;
+    uint64_t time = non_sample_time(chunk, event).from;
     if (!is_in_range(profile, time))
         return false;
     uint32_t method = profile->keeps & KEEP_LATENCY ? method_of(resolver, event) : 0;

@@ -7,6 +7,9 @@
 typedef bool non_sample_reader(struct resolver *resolver, const struct chunk *chunk,
                                const struct record *event);
 
+/* From an event's start for its duration, if it has one. */
+struct range non_sample_time(const struct chunk *chunk, const struct record *event);
+
 /* The table in event_kinds.c says which event each one reads. */
 non_sample_reader non_sample_read_health;
 non_sample_reader non_sample_read_lost_samples;

@@ -26,5 +26,19 @@
     X(BLAME, BLOCKED, .name = "blame",                                                     \
       .help = "The time waited for locks, in the stacks of their owners",                  \
       .title = "Blamed time", .unit = UNIT_NS, .noun = "sample", .option = "lock=1ms",     \
-      .setting = "lockThreshold", .pprof_weight = "blame")
+      .setting = "lockThreshold", .pprof_weight = "blame")                                 \
+    X(LATE, RUNNING, .name = "safepoint", .help = "What a safepoint had to wait for",      \
+      .title = "Late", .unit = UNIT_NS, .noun = "sample", .option = "pauses",              \
+      .setting = "pauses", .pprof_weight = "safepoint_delay", .is_incidental = true)       \
+    X(STALL, BLOCKED, .name = "stall", .help = "Allocation stalls of ZGC and Shenandoah",  \
+      .title = "Stalled", .unit = UNIT_NS, .noun = "stall", .option = "pauses",            \
+      .setting = "pauses", .pprof_weight = "allocation_stall", .is_incidental = true)      \
+    X(CLINIT, BLOCKED, .name = "clinit",                                                   \
+      .help = "Waits for a class to be initialised, with it as the leaf",                  \
+      .title = "Class init", .unit = UNIT_NS, .noun = "wait", .option = "pauses",          \
+      .setting = "pauses", .pprof_weight = "class_init_wait", .is_incidental = true)       \
+    X(DEOPT, RUNNING, .name = "deopt",                                                     \
+      .help = "Deoptimisations, with the reason as the leaf", .title = "Deopts",           \
+      .unit = UNIT_SAMPLES, .noun = "deoptimisation", .option = "pauses",                  \
+      .setting = "pauses", .pprof_count = "deoptimizations", .is_incidental = true)
 /* clang-format on */

@@ -11,11 +11,14 @@ bool profile_failed(const struct profile *profile) {
            keyed_failed(&profile->jvms) || keyed_failed(&profile->rows) ||
            keyed_failed(&profile->virtual_groups) || keyed_failed(&profile->health) ||
            keyed_failed(&profile->series) || profile->scopes.failed || profile->pauses.failed ||
-           profile->points.failed || profile->counted_times.failed ||
-           keyed_failed(&profile->io_waits) || profile->cpu_loads.failed ||
-           profile->cpu_readings.failed || profile->overlap.extents.failed ||
-           keyed_failed(&profile->deadlocked) || keyed_failed(&profile->calls.methods) ||
-           profile->calls.failed || profile->latency.failed || profile->live_snapshot.held.failed;
+           keyed_failed(&profile->pause_sums.by_operation) ||
+           keyed_failed(&profile->pause_sums.by_cause) || profile->pause_sums.safepoints.failed ||
+           profile->pause_sums.collections.failed || profile->points.failed ||
+           profile->counted_times.failed || keyed_failed(&profile->io_waits) ||
+           profile->cpu_loads.failed || profile->cpu_readings.failed ||
+           profile->overlap.extents.failed || keyed_failed(&profile->deadlocked) ||
+           keyed_failed(&profile->calls.methods) || profile->calls.failed ||
+           profile->latency.failed || profile->live_snapshot.held.failed;
 }
 
 void profile_free(struct profile *profile) {
@@ -40,6 +43,10 @@ void profile_free(struct profile *profile) {
     map_free(&profile->lock_names);
     buffer_free(&profile->scopes);
     buffer_free(&profile->pauses);
+    keyed_free(&profile->pause_sums.by_operation);
+    keyed_free(&profile->pause_sums.by_cause);
+    buffer_free(&profile->pause_sums.safepoints);
+    buffer_free(&profile->pause_sums.collections);
     buffer_free(&profile->points);
     buffer_free(&profile->counted_times);
     map_free(&profile->latest_scopes);

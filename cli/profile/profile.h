@@ -5,6 +5,7 @@
 #include "cli/profile/frames.h"
 #include "cli/profile/jvm_list.h"
 #include "cli/profile/library_names.h"
+#include "cli/profile/pause_sums.h"
 #include "common/map.h"
 
 /* A sum of samples. Each field saturates instead of wrapping. */
@@ -18,7 +19,7 @@ struct amount {
 /* Samples that agree in all these fields are summed in one row. */
 struct row_key {
     uint32_t stack, thread;
-    uint32_t vm_tag;  /* A name number. For a live object, it names its age instead. */
+    uint32_t vm_tag;  /* A name number. Or a live object's age, or a class's initialiser. */
     uint32_t tag;     /* A name number; 0 for none. */
     uint32_t ids;     /* A name number for "TRACE-SPAN", with keeps_ids; otherwise 0. */
     uint32_t mounted; /* The virtual thread that `thread` carries, plus one; or 0. */
@@ -114,6 +115,7 @@ struct profile {
     struct {
         uint64_t count, nanos, longest;
     } paused;
+    struct pause_sums pause_sums;
     /* See timeline_events.h. All but scopes are kept only with a timeline. */
     struct buffer scopes, pauses, points, counted_times;
     struct map latest_scopes;  /* From an owner's key to the number of its last scope, plus one. */

@@ -11,12 +11,12 @@ struct slow_interval {
     struct range time;
 };
 
-static bool is_in_range(const struct profile *profile, struct range time) {
+bool timeline_is_in_range(const struct profile *profile, struct range time) {
     struct range range = profile->selection.range;
     return (time.to > range.from || time.from >= range.from) && (!range.to || time.from < range.to);
 }
 
-static void keep(struct profile *profile, struct buffer *list, const void *item, size_t size) {
+void timeline_keep(struct profile *profile, struct buffer *list, const void *item, size_t size) {
     if (list->size / size < TIMELINE_EVENT_LIMIT)
         buffer_append(list, item, size);
     else
@@ -49,13 +49,13 @@ static void keep_scope(struct profile *profile, const struct slow_scope *scope) 
         return;
     }
     size_t count = timeline_scope_count(profile);
-    keep(profile, &profile->scopes, scope, sizeof *scope);
+    timeline_keep(profile, &profile->scopes, scope, sizeof *scope);
     if (timeline_scope_count(profile) > count)
         profile->scopes.failed |= !map_put(&profile->latest_scopes, scope->owner_key, count + 1);
 }
 
 bool timeline_add_scope(struct profile *profile, struct slow_scope scope) {
-    if (!is_in_range(profile, scope.time) ||
+    if (!timeline_is_in_range(profile, scope.time) ||
         scope.time.to - scope.time.from < profile->selection.slower_than)
         return false;
     if (profile->keeps & KEEP_SCOPES)
@@ -64,7 +64,7 @@ bool timeline_add_scope(struct profile *profile, struct slow_scope scope) {
 }
 
 bool timeline_add_pause(struct profile *profile, struct jvm_range pause) {
-    if (!is_in_range(profile, pause.time))
+    if (!timeline_is_in_range(profile, pause.time))
         return false;
     uint64_t nanos = pause.time.to - pause.time.from;
     profile->paused.count++;
@@ -72,7 +72,7 @@ bool timeline_add_pause(struct profile *profile, struct jvm_range pause) {
     if (nanos > profile->paused.longest)
         profile->paused.longest = nanos;
     if (profile->timeline)
-        keep(profile, &profile->pauses, &pause, sizeof pause);
+        timeline_keep(profile, &profile->pauses, &pause, sizeof pause);
     return true;
 }
 
@@ -81,7 +81,7 @@ static void keep_counted_time(struct profile *profile, struct jvm_range chunk) {
     const struct jvm_range *last =
         list->size ? (const struct jvm_range *)(list->data + list->size) - 1 : NULL;
     if (!last || last->jvm != chunk.jvm || last->time.from != chunk.time.from)
-        keep(profile, list, &chunk, sizeof chunk);
+        timeline_keep(profile, list, &chunk, sizeof chunk);
 }
 
 /* A value from before the selected range is kept, because it holds until the next reading. */
@@ -100,8 +100,8 @@ bool timeline_add_counter(struct profile *profile, struct series latest, struct 
     /* Each chunk repeats every value, so only changes become points. Files can be out of order. */
     if (profile->timeline && !latest.text &&
         (number == before || known->value != latest.value || latest.time < known->time))
-        keep(profile, &profile->points, &(struct point){number, latest.value, latest.time},
-             sizeof(struct point));
+        timeline_keep(profile, &profile->points, &(struct point){number, latest.value, latest.time},
+                      sizeof(struct point));
     if (latest.time >= known->time)
         *known = latest;
     return true;

@@ -34,6 +34,12 @@ struct point {
     uint64_t time;
 };
 
+/* Whether an event with that time touches the selected range. */
+bool timeline_is_in_range(const struct profile *profile, struct range time);
+
+/* Appends the event to one of the profile's lists, unless that is at its limit. */
+void timeline_keep(struct profile *profile, struct buffer *list, const void *item, size_t size);
+
 /* Each returns whether the profile's selection includes the event, and stores it if the profile
  * keeps that kind. A scope that only wraps the one before it, as when a request enters a tag and
  * then a span, is merged into that. `chunk` is the time of the chunk that holds the reading. */

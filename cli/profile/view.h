@@ -59,6 +59,8 @@ struct view {
     const char *option;
     const char *setting; /* Optional: the field of sampler.Settings that is not 0 while it is on. */
     const char *advice;  /* Optional: follows `option` in the warning about an empty view. */
+    /* Every JVM has a few of its events, so the report has its sites only beside a finding. */
+    bool is_incidental;
 
     /* The names of its value types in pprof and OTLP. The first is unused for UNIT_SAMPLES. The
      * second is optional, and is "samples" by default: a name such as alloc_objects would be wrong

@@ -47,6 +47,12 @@
     {"systemCall", JFR_SYMBOL, POOLED, "System Call"},                                             \
     {"descriptor", JFR_SYMBOL, POOLED, "Kind of Descriptor"},                                      \
     {"target", JFR_SYMBOL, POOLED, "Peer or Path"}
+#define JFR_GC_ID {"gcId", JFR_INT, PLAIN, "GC Identifier"}
+#define JFR_SAFEPOINT_ID {"safepointId", JFR_LONG, PLAIN, "Safepoint Identifier"}
+#define JFR_STALL_START JFR_START_TIME, JFR_DURATION, JFR_EVENT_THREAD, JFR_STACK
+#define JFR_STALL_END                                                  \
+    JFR_MOUNTED_AND_CONTEXT, JFR_WEIGHT,                               \
+    {"continued", JFR_BOOLEAN, PLAIN, "Continues an Earlier Event"}
 #define JFR_HEALTH_AS_FIELD(name, unit, description) {#name, JFR_LONG, unit, description},
 #define JFR_SETTING_AS_FIELD(option, ...) {__VA_ARGS__},
 
@@ -62,6 +68,7 @@
     X(targets, "targets", JFR_BOOLEAN, PLAIN, "Peers and Paths")                                   \
     X(cpu_load, "cpuLoadPeriod", JFR_LONG, NANOS, "Period of CPU Load")                            \
     X(latency, "latencyPattern", JFR_STRING, PLAIN, "Timed Methods")                               \
+    X(pauses, "pauses", JFR_BOOLEAN, PLAIN, "Safepoints and Stalls")                               \
     X(lock, "lockThreshold", JFR_LONG, NANOS, "Shortest Wait for a Lock")
 
 /* The columns: the id, the name, the label, the category, the time that an event describes, and the
@@ -82,8 +89,61 @@
         {"method", JFR_METHOD, POOLED, "Timed Method"},)                                           \
     X(JFR_PAUSE, "jdk.GCPhasePause", "GC Phase Pause", "Java Virtual Machine", DURATION,           \
         JFR_START_TIME, JFR_DURATION, JFR_EVENT_THREAD,                                            \
-        {"gcId", JFR_INT, PLAIN, "GC Identifier"},                                                 \
+        JFR_GC_ID,                                                                                 \
         {"name", JFR_STRING, PLAIN, "Name"},)                                                      \
+    X(JFR_COLLECTION, "jdk.GarbageCollection", "Garbage Collection", "Java Virtual Machine",       \
+      DURATION,                                                                                    \
+        JFR_START_TIME, JFR_DURATION, JFR_EVENT_THREAD, JFR_GC_ID,                                 \
+        {"name", JFR_STRING, PLAIN, "Name"},                                                       \
+        {"cause", JFR_STRING, PLAIN, "Cause"},                                                     \
+        {"sumOfPauses", JFR_LONG, NANOS, "Sum of Pauses"},                                         \
+        {"longestPause", JFR_LONG, NANOS, "Longest Pause"},)                                       \
+    X(JFR_HEAP_SUMMARY, "jdk.GCHeapSummary", "Heap Summary", "Java Virtual Machine", MOMENT,       \
+        JFR_START_TIME, JFR_GC_ID,                                                                 \
+        {"when", JFR_STRING, PLAIN, "When"},                                                       \
+        {"heapUsed", JFR_LONG, BYTES, "Heap Used"},)                                               \
+    X(JFR_SAFEPOINT_BEGIN, "jdk.SafepointBegin", "Safepoint Begin", "Java Virtual Machine",        \
+      DURATION, JFR_START_TIME, JFR_DURATION, JFR_EVENT_THREAD, JFR_SAFEPOINT_ID,)                 \
+    X(JFR_VM_OPERATION, "jdk.ExecuteVMOperation", "VM Operation", "Java Virtual Machine", DURATION,\
+        JFR_START_TIME, JFR_DURATION, JFR_EVENT_THREAD,                                            \
+        {"operation", JFR_STRING, PLAIN, "Operation"},                                             \
+        {"safepoint", JFR_BOOLEAN, PLAIN, "At Safepoint"},                                         \
+        JFR_SAFEPOINT_ID,                                                                          \
+        {"timeToSafepoint", JFR_LONG, NANOS, "Time to Safepoint"},                                 \
+        {"safepoints", JFR_LONG, PLAIN, "Safepoints That Began"},                                  \
+        {"longest", JFR_LONG, NANOS, "Longest Safepoint"},                                         \
+        {"longestTimeToSafepoint", JFR_LONG, NANOS, "Longest Time to Safepoint"},                  \
+        {"ongoing", JFR_BOOLEAN, PLAIN, "Has Not Ended"},)                                         \
+    X(JFR_LATE_THREAD, "sampler.LateThread", "Thread Late for a Safepoint", "Sampler", MOMENT,     \
+        JFR_START_TIME, JFR_EVENT_THREAD, JFR_STACK, JFR_SAFEPOINT_ID, JFR_MOUNTED_AND_CONTEXT,    \
+        JFR_WEIGHT,)                                                                               \
+    X(JFR_Z_STALL, "jdk.ZAllocationStall", "ZGC Allocation Stall", "Java Virtual Machine",         \
+      DURATION, JFR_STALL_START, JFR_STALL_END,)                                                   \
+    X(JFR_SHENANDOAH_STALL, "sampler.ShenandoahAllocationStall", "Shenandoah Allocation Stall",    \
+      "Sampler", DURATION,                                                                         \
+        JFR_STALL_START, {"pacing", JFR_BOOLEAN, PLAIN, "Pacing"}, JFR_STALL_END,)                 \
+    X(JFR_CLASS_INIT_WAIT, "sampler.ClassInitializationWait", "Wait for Class Initialization",     \
+      "Sampler", DURATION,                                                                         \
+        JFR_STALL_START,                                                                           \
+        {"awaitedClass", JFR_CLASS, POOLED, "Class"},                                              \
+        {"initializingThread", JFR_STRING, PLAIN, "Initializing Thread"},                          \
+        JFR_STALL_END,)                                                                            \
+    X(JFR_DEOPTIMIZATION, "jdk.Deoptimization", "Deoptimization", "Java Virtual Machine", MOMENT,  \
+        JFR_START_TIME, JFR_EVENT_THREAD, JFR_STACK,                                               \
+        {"method", JFR_METHOD, POOLED, "Method"},                                                  \
+        {"lineNumber", JFR_INT, PLAIN, "Line Number"},                                             \
+        {"bci", JFR_INT, PLAIN, "Bytecode Index"},                                                 \
+        {"reason", JFR_STRING, PLAIN, "Reason"},                                                   \
+        {"action", JFR_STRING, PLAIN, "Action"},                                                   \
+        JFR_MOUNTED_AND_CONTEXT,                                                                   \
+        {"weight", JFR_LONG, PLAIN, "Deoptimizations"},)                                           \
+    X(JFR_PAUSE_SUPPORT, "sampler.PauseSupport", "What the JVM Tells of Pauses", "Sampler",        \
+      UNTIL_REPEATED,                                                                              \
+        JFR_START_TIME,                                                                            \
+        {"safepoints", JFR_BOOLEAN, PLAIN, "Safepoints"},                                          \
+        {"eventLog", JFR_BOOLEAN, PLAIN, "Operations and Deoptimizations"},                        \
+        {"allocationStalls", JFR_BOOLEAN, PLAIN, "Allocation Stalls"},                             \
+        {"classInitialization", JFR_BOOLEAN, PLAIN, "Waits for Class Initialization"},)            \
     X(JFR_COUNTER, "sampler.Counter", "Counter", "Sampler", UNTIL_REPEATED,                        \
         JFR_START_TIME,                                                                            \
         {"counter", JFR_SERIES, INLINE, "Counter"},                                                \

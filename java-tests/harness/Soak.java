@@ -41,7 +41,7 @@ public final class Soak {
             "calls=Hazards*+Soak*+java.util.concurrent.locks.*,latency=Hazards*+java.util.concurrent.locks.*";
     private static final List<String> CHANGES = List.of("java=200us,native=1ms,hot-check=sync",
             "interval=100us,wait=100us,thread=*,hot-check=async", "thread=*a*+*e*+*o*,lock=off,targets=off,cpu-load=off",
-            "thread=*,lock=100us,slow=20ms,targets,cpu-load=100ms",
+            "thread=*,lock=100us,slow=20ms,targets,cpu-load=100ms,pauses", "pauses=off",
             "calls=Hazards*,latency=Soak*,counters=50ms", CALLS + ",interval=100us,counters=200ms");
     private static final Pattern COUNT = Pattern.compile("(\\w+)=(\\d+)");
 
@@ -117,7 +117,8 @@ public final class Soak {
 
     private String options(String side) {
         return "interval=100us,wait=100us,ring=4s,flush=500ms,rotate=4s,keep=3,slow=20ms,counters=200ms,lock=100us,"
-                + "targets,cpu-load=100ms,hot-entries=50,hot-loops=5000,quiet,memory=" + MEMORY / MEGABYTE + "mb," + CALLS
+                + "pauses,targets,cpu-load=100ms,"
+                + "hot-entries=50,hot-loops=5000,quiet,memory=" + MEMORY / MEGABYTE + "mb," + CALLS
                 + (jdk.version() >= 11 ? ",alloc=64kb,live" : "") + ",stream=" + folder.resolve("stream")
                 + ",file=" + folder.resolve(side + "-%n.jfr") + ",slow-file=" + folder.resolve("slow-%t.jfr");
     }

@@ -49,6 +49,10 @@ target_link_options(controller_race_test PRIVATE -Wl,--wrap=__sigaction,--wrap=w
 add_library(sanitized_sigaction OBJECT sanitized_sigaction.c)
 target_link_libraries(sampling_race_test PRIVATE sanitized_sigaction)
 target_link_libraries(controller_race_test PRIVATE sanitized_sigaction)
+target_link_options(safepoint_log_race_test PRIVATE
+                    -Wl,--wrap=perf_counters_find,--wrap=jvm_imports_hook,--wrap=walk_callers
+                    -Wl,--wrap=vm_waits_of_semaphore,--wrap=vm_waits_is_on_init_lock
+                    -Wl,--wrap=collector_is_concurrent,--wrap=collector_is_idle)
 target_link_options(live_race_test PRIVATE -Wl,--wrap=g1_load,--wrap=g1_is_humongous)
 target_link_options(classes_race_test PRIVATE -Wl,--wrap=flags_size,--wrap=memory_pools_fit
                     -Wl,--wrap=memory_pools_open,--wrap=memory_pools_read)

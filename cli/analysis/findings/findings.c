@@ -7,9 +7,17 @@
 
 /* A row makes one finding at most, so the rules that say more come first. */
 static const struct rule *const rules[] = {
-    &overhead_rule,   &pool_rule,     &lock_rule,       &bursts_rule,      &database_rule,
-    &slow_wait_rule,  &hot_site_rule, &hot_caller_rule, &cpu_quota_rule,   &cpu_shortage_rule,
-    &allocation_rule, &live_rule,     &gc_rule,         &heap_growth_rule, &tail_rule,
+    &late_thread_rule,    &safepoint_requester_rule,
+    &stall_rule,          &class_init_rule,
+    &deoptimization_rule, &overhead_rule,
+    &pool_rule,           &lock_rule,
+    &bursts_rule,         &database_rule,
+    &slow_wait_rule,      &hot_site_rule,
+    &hot_caller_rule,     &cpu_quota_rule,
+    &cpu_shortage_rule,   &allocation_rule,
+    &live_rule,           &gc_rule,
+    &heap_growth_rule,    &safepoints_rule,
+    &tail_rule,
 };
 
 /* Shorter recordings show mostly a JVM's start, and less time is a handful of samples. */

@@ -21,12 +21,13 @@ struct context {
     uint64_t cpu, gc_cpu, cpu_waits; /* Of all threads. */
     struct wait_lengths *lengths;    /* For each row. */
     bool *ends_tasks;                /* For each thread: it was seen waiting for its next task. */
-    bool *is_explained;     /* For each row: it is in a finding already, or of another program. */
-    bool *is_chosen;        /* For each row: it is part of the current evidence. */
-    bool *has_subject;      /* For each row: its stack has the subject. */
-    uint32_t subject;       /* The method that the current rule's `choose` returned. */
-    bool has_explicit_gc;   /* A finding has put most of the pauses down to System.gc. */
-    bool lacks_collections; /* As in struct findings. */
+    bool *is_explained;       /* For each row: it is in a finding already, or of another program. */
+    bool *is_chosen;          /* For each row: it is part of the current evidence. */
+    bool *has_subject;        /* For each row: its stack has the subject. */
+    uint32_t subject;         /* The method that the current rule's `choose` returned. */
+    uint64_t explained_stops; /* The time in safepoints that findings are about already. */
+    bool has_explicit_gc;     /* A finding has put most of the pauses down to System.gc. */
+    bool lacks_collections;   /* As in struct findings. */
     bool is_out_of_memory;
 };
 
@@ -69,6 +70,8 @@ extern const struct rule overhead_rule, bursts_rule, hot_site_rule, hot_caller_r
     cpu_shortage_rule, pool_rule, database_rule, lock_rule, slow_wait_rule, allocation_rule,
     live_rule, gc_rule, heap_growth_rule;
 extern const struct rule tail_rule;
+extern const struct rule late_thread_rule, safepoint_requester_rule, safepoints_rule, stall_rule,
+    class_init_rule, deoptimization_rule;
 
 static inline bool row_is(const struct context *context, size_t row, unsigned activities) {
     return 1U << context->rows[row].key.activity & activities;
@@ -104,6 +107,12 @@ static inline double context_average(const struct context *context, uint64_t nan
 
 static inline double context_per_second(const struct context *context, uint64_t weight) {
     return 1e9 * context_average(context, weight);
+}
+
+/* A pause's CPU time is counted once. */
+static inline uint64_t context_collector_time(const struct context *context) {
+    uint64_t paused = context->profile->paused.nanos;
+    return paused > context->gc_cpu ? paused : context->gc_cpu;
 }
 
 static inline bool lacks_cpus(const struct context *context) {

@@ -197,6 +197,9 @@ struct top_line top_table_totals(const struct top_table *table) {
     if (table->lines.unit == UNIT_NS)
         line = top_line_of("%s (%.2f threads)", line.text,
                            (double)table->lines.total / (double)table->span);
+    uint64_t stopped = table->profile.pause_sums.all_safepoints.nanos;
+    if (stopped && stopped >= table->span / 100)
+        line = top_line_of("%s; %s at safepoints", line.text, humanize_time(stopped).text);
     if (off)
         line = top_line_of("%s; %s is off", line.text, off);
     if (profile_thread_filter(&table->profile))

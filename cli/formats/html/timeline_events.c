@@ -1,6 +1,7 @@
 /* The part of a page's JSON that has slow scopes, pauses and counters. Times are in ticks. */
 #include "cli/profile/timeline_events.h"
 #include "cli/formats/html/payload.h"
+#include "cli/profile/pauses.h"
 #include <string.h>
 
 static int64_t ticks_at(const struct payload *payload, uint64_t time) {
@@ -44,14 +45,41 @@ static void put_scopes(json_object *all, const struct payload *payload) {
     }
 }
 
-/* Three numbers for each: its JVM, its start, and its length in nanoseconds. */
+/* Three numbers: its JVM, its start, and its length in nanoseconds. */
+static void put_range(json_object *array, const struct payload *payload, struct jvm_range range) {
+    add_number(array, range.jvm);
+    add_number(array, ticks_at(payload, range.time.from));
+    add_number(array, (int64_t)(range.time.to - range.time.from));
+}
+
 static void put_ranges(json_object *array, const struct payload *payload,
                        const struct buffer *list) {
     const struct jvm_range *all = (const struct jvm_range *)list->data;
+    for (size_t i = 0; i < list->size / sizeof *all; i++)
+        put_range(array, payload, all[i]);
+}
+
+/* Each has its range, its operation, how many it stands for, and the time to reach them. */
+static void put_safepoints(json_object *array, const struct payload *payload) {
+    const struct buffer *list = &payload->profile->pause_sums.safepoints;
+    const struct safepoint *all = (const struct safepoint *)list->data;
     for (size_t i = 0; i < list->size / sizeof *all; i++) {
-        add_number(array, all[i].jvm);
-        add_number(array, ticks_at(payload, all[i].time.from));
-        add_number(array, (int64_t)(all[i].time.to - all[i].time.from));
+        put_range(array, payload, all[i].at);
+        add_text(array, profile_name(payload->profile, all[i].sum.operation));
+        add_number(array, (int64_t)all[i].sum.count);
+        add_number(array, (int64_t)all[i].sum.reaching);
+    }
+}
+
+/* Each has its range, its cause, and the bytes in use before and after, which are 0 if unknown. */
+static void put_collections(json_object *array, const struct payload *payload) {
+    const struct buffer *list = &payload->profile->pause_sums.collections;
+    const struct collection *all = (const struct collection *)list->data;
+    for (size_t i = 0; i < list->size / sizeof *all; i++) {
+        put_range(array, payload, all[i].at);
+        add_text(array, profile_name(payload->profile, all[i].sum.cause));
+        add_number(array, (int64_t)all[i].sum.before);
+        add_number(array, (int64_t)all[i].sum.after);
     }
 }
 
@@ -81,6 +109,8 @@ void payload_put_timeline_events(json_object *all, const struct payload *payload
     const struct profile *profile = payload->profile;
     put_scopes(all, payload);
     put_ranges(json_put_array(all, "pauses"), payload, &profile->pauses);
+    put_safepoints(json_put_array(all, "safepoints"), payload);
+    put_collections(json_put_array(all, "collections"), payload);
     put_counters(json_put_array(all, "counters"), payload);
     put_ranges(json_put_array(all, "countedTimes"), payload, &profile->counted_times);
     json_put_number(all, "counterTicks", (int64_t)(profile->counters_period / TICK_NANOS));

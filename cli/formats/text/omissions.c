@@ -47,6 +47,22 @@ static bool is_largely_c1(const struct profile *profile) {
     return weight > profile->total.weight / ONE_IN;
 }
 
+static bool lacks_safepoints(const struct profile *profile) {
+    return profile->pause_sums.lacks & LACKS_SAFEPOINTS;
+}
+
+static bool lacks_event_log(const struct profile *profile) {
+    return profile->pause_sums.lacks & LACKS_EVENT_LOG;
+}
+
+static bool lacks_allocation_stalls(const struct profile *profile) {
+    return profile->pause_sums.lacks & LACKS_ALLOCATION_STALLS;
+}
+
+static bool lacks_class_init(const struct profile *profile) {
+    return profile->pause_sums.lacks & LACKS_CLASS_INIT;
+}
+
 static const struct omission {
     unsigned activities;
     bool (*applies)(const struct profile *profile);
@@ -61,6 +77,14 @@ static const struct omission {
      "much is in C1's code, where a small inlined method's time can go to its caller"},
     {WITH(ALLOC) | WITH(LIVE), has_jdk_11,
      "JDK 11 samples too few of the objects that come right after a large array"},
+    {THREAD_TIME | WITH(LATE), lacks_safepoints,
+     "safepoints and the causes of collections are missing, as the JVM has -XX:-UsePerfData"},
+    {THREAD_TIME | WITH(DEOPT), lacks_event_log,
+     "deoptimisations and the names of VM operations are missing; they need -XX:+LogEvents"},
+    {THREAD_TIME | WITH(STALL), lacks_allocation_stalls,
+     "allocation stalls are missing, as this JVM does not show them"},
+    {THREAD_TIME | WITH(CLINIT), lacks_class_init,
+     "waits for the initialisation of classes are missing, as this JVM does not show them"},
     {WITH(LIVE), always,
      "objects from before live was on are missing; old garbage counts until it is collected"},
     {WITH(WAITING) | WITH(LOCK), may_have_virtual_threads,

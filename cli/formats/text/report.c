@@ -5,6 +5,7 @@
 #include "cli/formats/text/health.h"
 #include "cli/formats/text/latency_table.h"
 #include "cli/formats/text/methods.h"
+#include "cli/formats/text/pause_rows.h"
 #include "cli/formats/text/site_tables.h"
 #include "cli/formats/text/system.h"
 #include "cli/formats/text/totals.h"
@@ -15,6 +16,8 @@ static bool write_sections(const struct printer *printer) {
         return false;
     totals_write(printer);
     if (!methods_write(printer) || !call_counts_write(printer) || !breakdowns_write(printer))
+        return false;
+    if (!pause_rows_write_tables(printer))
         return false;
     health_write_section(printer);
     return true;

@@ -5,19 +5,16 @@
 #include "cli/formats/text/latency_table.h"
 #include "cli/formats/text/lock_table.h"
 #include "cli/formats/text/methods.h"
+#include "cli/formats/text/pause_rows.h"
 #include "cli/formats/text/site_tables.h"
 #include "cli/formats/text/system.h"
 #include "cli/formats/text/totals.h"
 #include <stdlib.h>
 #include <string.h>
 
-static void put_unsigned(json_object *object, const char *key, uint64_t number) {
-    json_object_object_add(object, key, json_object_new_uint64(number));
-}
-
 static void put_weight(json_object *object, const char *key, const struct folded_lines *lines,
                        uint64_t weight) {
-    put_unsigned(object, key, folded_in_unit(lines, weight));
+    json_put_unsigned(object, key, folded_in_unit(lines, weight));
 }
 
 static void put_jvms(json_object *list, const struct profile *profile) {
@@ -26,9 +23,9 @@ static void put_jvms(json_object *list, const struct profile *profile) {
     for (const struct jvm *jvm = jvms; jvm < jvms + count; jvm++) {
         json_object *entry = json_put_object(list, NULL);
         json_put_text(entry, "name", profile_name(profile, jvm->name));
-        put_unsigned(entry, "pid", jvm->pid);
+        json_put_unsigned(entry, "pid", jvm->pid);
         json_put_text(entry, "version", profile_name(profile, jvm->version));
-        put_unsigned(entry, "recordedNanos", jvm->recorded_nanos);
+        json_put_unsigned(entry, "recordedNanos", jvm->recorded_nanos);
     }
 }
 
@@ -107,10 +104,10 @@ static void put_pools(json_object *list, const struct printer *printer,
         const struct pool *pool = analysis_pools(analysis, NULL) + ranking->rows[i].number;
         json_object *row = json_put_object(list, NULL);
         json_put_text(row, "name", analysis_text(analysis, pool->name));
-        put_unsigned(row, "threads", pool->threads);
+        json_put_unsigned(row, "threads", pool->threads);
         put_weight(row, "total", printer->lines, ranking->rows[i].weight);
-        put_unsigned(row, "busyNanos", pool->busy);
-        put_unsigned(row, "recordedNanos", pool->capacity);
+        json_put_unsigned(row, "busyNanos", pool->busy);
+        json_put_unsigned(row, "recordedNanos", pool->capacity);
     }
 }
 
@@ -141,15 +138,11 @@ static void put_totals(json_object *all, const struct printer *printer) {
     put_weight(all, "total", printer->lines, printer->report->lines->total);
     put_weight(all, "idle", printer->lines, printer->busy->idle_weight);
     put_jvms(json_put_array(all, "jvms"), profile);
-    json_object *pauses = json_put_object(all, "gcPauses"),
-                *health = json_put_object(all, "health");
-    put_unsigned(pauses, "count", profile->paused.count);
-    put_unsigned(pauses, "nanos", profile->paused.nanos);
-    put_unsigned(pauses, "longestNanos", profile->paused.longest);
+    json_object *health = json_put_object(all, "health");
     size_t count;
     const struct health *fields = profile_health(profile, &count);
     for (size_t i = 0; i < count; i++)
-        put_unsigned(health, profile_name(profile, fields[i].name), fields[i].value);
+        json_put_unsigned(health, profile_name(profile, fields[i].name), fields[i].value);
 }
 
 static bool put_report(json_object *all, const struct printer *printer) {
@@ -160,6 +153,7 @@ static bool put_report(json_object *all, const struct printer *printer) {
     json_put_text(all, "selected", selected ? selected : "");
     free(selected);
     put_totals(all, printer);
+    fits = fits && pause_rows_put_json(all, printer);
     return fits && put_caveats(json_put_array(all, "caveats"), printer->profile) &&
            put_sites(json_put_object(all, "sites"), printer->report) &&
            put_breakdowns(all, printer) && system_put_json(all, printer) &&

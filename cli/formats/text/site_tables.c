@@ -29,6 +29,13 @@ static bool add_other(struct site_tables *tables, const struct report *report,
            add(tables, report, table);
 }
 
+static bool has_finding(const struct findings *findings, const struct view *view) {
+    for (size_t i = 0; i < findings->count; i++)
+        if (findings->all[i].view == view)
+            return true;
+    return false;
+}
+
 bool site_tables_build(struct site_tables *tables, const struct report *report) {
     tables->count = 0;
     bool fits =
@@ -38,7 +45,9 @@ bool site_tables_build(struct site_tables *tables, const struct report *report) 
         return fits;
     fits = fits && add_other(tables, report, &views[VIEW_WALL]);
     for (const struct view *view = views; fits && view->name; view++)
-        fits = view_is_time(view) || add_other(tables, report, view);
+        fits = view_is_time(view) ||
+               (view->is_incidental && !has_finding(&report->diagnosis->findings, view)) ||
+               add_other(tables, report, view);
     return fits;
 }
 

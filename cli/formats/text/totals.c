@@ -3,6 +3,7 @@
 #include "cli/base/timestamp.h"
 #include "cli/formats/text/health.h"
 #include "cli/formats/text/omissions.h"
+#include "cli/formats/text/pause_rows.h"
 #include "cli/formats/text/positions.h"
 #include "cli/formats/text/system.h"
 #include "cli/profile/unread.h"
@@ -247,9 +248,5 @@ void totals_write(const struct printer *printer) {
     totals_write_caveats(out, profile, true);
     if (view_is_time(selection->view))
         system_write_cpu_load(out, profile);
-    if (profile->paused.count)
-        printer_row(out, "GC pauses", "%s in %s, the longest %s",
-                    humanize_time(profile->paused.nanos).text,
-                    humanize_count(profile->paused.count).text,
-                    humanize_time(profile->paused.longest).text);
+    pause_rows_write_totals(printer);
 }

@@ -39,6 +39,8 @@ import { byId } from "viewer/dom.js";
  * @property {(string | number)[]} scopes See readScopes.
  * @property {string[]} traces The ids of the traces that have a slow scope. The first is empty, for none.
  * @property {number[]} pauses See readPeriods.
+ * @property {(number | string)[]} safepoints See readSafepoints.
+ * @property {(number | string)[]} collections See readCollections.
  * @property {number[]} countedTimes Likewise: when counters were recorded.
  * @property {Counter[]} counters
  * @property {number} counterTicks The period of the counters.
@@ -75,6 +77,7 @@ import { byId } from "viewer/dom.js";
  * @typedef {ReturnType<typeof readThreads>[number]} Thread
  * @typedef {ReturnType<typeof readScopes>[number]} Scope
  * @typedef {ReturnType<typeof readPeriods>[number]} Period
+ * @typedef {ReturnType<typeof readSafepoints>[number]} Safepoint
  * @typedef {ReturnType<typeof readSamples>} Samples
  * @typedef {Awaited<ReturnType<typeof load>>} Data
  */
@@ -236,6 +239,36 @@ function readPeriods(values, { tickNanos }) {
 }
 
 /**
+ * A period of a JVM, and the three values that follow it: a name and two numbers.
+ * @param {(number | string)[]} values
+ * @param {About} about
+ */
+function readNamedPeriods(values, { tickNanos }) {
+  return records(values, 6).map((record) => {
+    const [jvm, from, nanos, , first, second] = record.map(Number);
+    return { period: { jvm, from, to: from + nanos / tickNanos, nanos }, name: String(record[3]), first, second };
+  });
+}
+
+/**
+ * One can be the sum of `count` short safepoints, or with a count of 0 a later part of a long one.
+ * @param {About} about
+ */
+function readSafepoints(about) {
+  return readNamedPeriods(about.safepoints, about)
+    .map(({ period, name, first, second }) => ({ ...period, operation: name, count: first, reachNanos: second }));
+}
+
+/**
+ * The bytes in use before and after are 0 if unknown.
+ * @param {About} about
+ */
+function readCollections(about) {
+  return readNamedPeriods(about.collections, about)
+    .map(({ period, name, first, second }) => ({ ...period, cause: name, before: first, after: second }));
+}
+
+/**
  * @param {Description} about
  * @param {{thread: Int32Array, carrier: Int32Array}} rows
  * @param {Scope[]} scopes
@@ -263,6 +296,8 @@ export async function load() {
     threads: readThreads(about, rows, scopes),
     sites: records(about.sites, 3).map(([label, method, line]) => ({ label: String(label), method: Number(method), line })),
     pauses: readPeriods(about.pauses, about),
+    safepoints: readSafepoints(about),
+    collections: readCollections(about),
     countedTimes: readPeriods(about.countedTimes, about),
   };
 }

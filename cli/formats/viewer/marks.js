@@ -1,11 +1,11 @@
-/** The timeline's rows for slow scopes and GC pauses. */
+/** The timeline's rows for slow scopes, GC pauses and safepoints. */
 import { jvmTags, threadLabeller } from "viewer/facets.js";
-import { count, moment, seconds, time } from "viewer/humanize.js";
+import { bytes, count, moment, seconds, time } from "viewer/humanize.js";
 import { isolate } from "viewer/scopes.js";
 import { within } from "viewer/selection.js";
 
 /**
- * @typedef {import("viewer/data.js").Scope | import("viewer/data.js").Period} Mark
+ * @typedef {import("viewer/data.js").Scope | import("viewer/data.js").Period | import("viewer/data.js").Safepoint} Mark
  *
  * @typedef {object} MarkRow
  * @property {string} colour
@@ -29,6 +29,15 @@ const PAUSES = {
   find: ({ pauses }, range) => within(pauses, range),
 };
 
+/** @type {MarkRow} */
+const SAFEPOINTS = {
+  colour: "starved",
+  title: (marks) => marks.length
+    ? `Safepoints: ${time(marks.reduce((sum, { nanos }) => sum + nanos, 0))} in `
+      + count(marks.reduce((sum, mark) => sum + ("operation" in mark ? mark.count : 0), 0)) : "Safepoints: 0",
+  find: ({ safepoints }, range) => within(safepoints, range),
+};
+
 export class Marks {
   /**
    * @param {import("viewer/data.js").Data} data
@@ -39,14 +48,27 @@ export class Marks {
     this.store = store;
     this.threadLabel = threadLabeller(data);
     this.jvmTags = jvmTags(data.about);
-    this.rows = [...data.scopes.length ? [SCOPES] : [], ...data.pauses.length ? [PAUSES] : []];
+    this.rows = [...data.scopes.length ? [SCOPES] : [], ...data.pauses.length ? [PAUSES] : [],
+      ...data.safepoints.length ? [SAFEPOINTS] : []];
+  }
+
+  /** @param {import("viewer/data.js").Period | import("viewer/data.js").Safepoint} mark */
+  describePeriod(mark) {
+    if ("operation" in mark) {
+      const what = mark.count > 1 ? `${count(mark.count)} safepoints` : mark.count ? "Safepoint" : "Safepoint, continued";
+      return [`${what}: ${time(mark.nanos)}`, `for ${mark.operation}`,
+        mark.reachNanos ? `${time(mark.reachNanos)} of that to stop the threads` : ""];
+    }
+    const collection = this.data.collections.find(({ jvm, from, to }) => jvm === mark.jvm && from <= mark.from && mark.from < to);
+    return [`GC pause: ${time(mark.nanos)}`, collection ? `cause: ${collection.cause}` : "",
+      collection?.before ? `heap: ${bytes(collection.before)} before, ${bytes(collection.after)} after` : ""];
   }
 
   /** @param {Mark} mark */
   describe(mark) {
     const { about } = this.data;
     const lines = "jvm" in mark
-      ? [`GC pause: ${time(mark.nanos)}`, this.jvmTags[mark.jvm] && `in ${this.jvmTags[mark.jvm]}`]
+      ? [...this.describePeriod(mark), this.jvmTags[mark.jvm] && `in ${this.jvmTags[mark.jvm]}`]
       : [`${mark.method || about.tags[mark.tag]}: ${time(mark.nanos)}`, `on ${this.threadLabel(mark.thread)}`,
         mark.method && mark.tag && `tag ${about.tags[mark.tag]}`,
         mark.trace && `trace ${about.traces[mark.trace]}, span ${mark.span}`];

@@ -69,13 +69,13 @@ function chooseTrace(data, id) {
 }
 
 /**
- * The slow scopes that pass the filters, and the pauses of the JVMs that do. Both come longest first.
+ * The slow scopes that pass the filters, and the pauses and safepoints of the JVMs that do. All come longest first.
  * @param {Data} data
  * @param {Facet[]} active The facets that have a filter.
  * @param {State} state
  * @param {Uint8Array} passes
  */
-function filterEvents({ about, rows, threads, scopes, pauses }, active, state, passes) {
+function filterEvents({ about, rows, threads, scopes, pauses, safepoints }, active, state, passes) {
   const tests = active.flatMap((facet) => {
     const [accepts, { ofScope }] = [accepting(facet, state[facet.key]), facet];
     return ofScope ? (/** @type {import("viewer/data.js").Scope} */ scope) => accepts(facet.format(ofScope(scope))) : [];
@@ -86,7 +86,9 @@ function filterEvents({ about, rows, threads, scopes, pauses }, active, state, p
   const kept = scopes.filter((scope) =>
     (!state.trace || about.traces[scope.trace] === state.trace) && tests.every((test) => test(scope)));
   if (isNarrow) for (const { thread } of kept) hasJvm[threads[thread].jvm] = true;
-  return { scopes: kept, pauses: pauses.filter(({ jvm }) => hasJvm[jvm]).sort((a, b) => b.nanos - a.nanos) };
+  /** @type {<T extends import("viewer/data.js").Period>(periods: T[]) => T[]} */
+  const ofJvms = (periods) => periods.filter(({ jvm }) => hasJvm[jvm]).sort((a, b) => b.nanos - a.nanos);
+  return { scopes: kept, pauses: ofJvms(pauses), safepoints: ofJvms(safepoints) };
 }
 
 /**

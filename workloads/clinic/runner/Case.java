@@ -14,6 +14,7 @@ import java.util.List;
 record Case(String name, String program, String culprit, String symptom, List<String> load, List<String> flags,
         List<String> twinFlags, String options) {
     private static final String HEAP = "-Xmx512m";
+    private static final String SMALL_EDEN = HEAP + " -XX:+UseSerialGC -Xmn2m";
     /** C2 takes minutes over Spring and Hibernate, and a program must be warm in seconds. */
     private static final String C1 = "-XX:TieredStopAtLevel=1";
 
@@ -38,6 +39,13 @@ record Case(String name, String program, String culprit, String symptom, List<St
             of("mapper", "webhooks", "EventReader.read", "/events/accept=150 /takings=30").with(C1),
             of("quadratic", "campaigns", "Audience.merge", "/reach=30 /segment=100"),
             of("deadlock", "wallets", "TransferService.transfer", "/pay=100 /balance=100"),
+            of("late-thread", "loans", "RiskModel.covariance", "/offer=150 /rate=50").withFlags(SMALL_EDEN,
+                    SMALL_EDEN + " -XX:+UseCountedLoopSafepoints -XX:LoopStripMiningIter=1000"),
+            of("thread-dumps", "tracking", "Watchdog.check", "/position=100 /hanging=10"),
+            of("stalls", "catalog", "stalled", "/products=130 /product=100")
+                    .withFlags("-XX:+UseZGC -Xmx112m", "-XX:+UseZGC -Xms1g -Xmx1g"),
+            of("class-init", "invoices", "TaxTable", "/total=1 /invoice=100"),
+            of("deoptimization", "atlas", "Heights.at", "/shade=150 /height=50").with("-XX:-OmitStackTraceInFastThrow"),
             of("system-gc", "payroll", "CsvExporter.export", "/export=3 /payslip=200"),
             of("tail", "pricing", "PriceService.askForRate", "/price=100 /net=60")
                     .withOptions("latency=com.example.pricing.PriceService.quote,slow=20ms"));

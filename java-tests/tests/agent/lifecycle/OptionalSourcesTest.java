@@ -121,7 +121,7 @@ class OptionalSourcesTest {
             Subscriber own = jvm.start("interval=5ms,lock=20ms");
             Subscriber follower = jvm.record();
             BUILT.run("set", jvm.pid(), "interval=4ms").succeeded();
-            assertContains(jvm.status(), "\"options\": \"java=4ms,native=4ms,alloc=2mb,lock=20ms\"");
+            assertContains(jvm.status(), "\"options\": \"java=4ms,native=4ms,alloc=2mb,lock=20ms,pauses=on\"");
             jvm.step();
             BUILT.run("set", jvm.pid(), "alloc=off").succeeded();
             assertContains(jvm.status(), "\"combined\": \"java=4ms,native=4ms,lock=20ms\"");

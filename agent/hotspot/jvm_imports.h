@@ -1,0 +1,16 @@
+/* Puts a function of ours between libjvm.so and a function that it imports from the C library, by
+ * changing one word of its GOT. One thread at a time, never a signal handler. */
+#pragma once
+#include <stdbool.h>
+
+struct jvm_import {
+    const char *name;
+    void *hook;
+    /* What the hook must call: the C library's function, or another library's hook. */
+    void *_Atomic next;
+    bool is_hooked;
+};
+
+/* Installs or removes the hook, and returns whether it is installed. Threads may still be in a hook
+ * that was removed. If another library has hooked the import after us, ours stays. */
+bool jvm_imports_hook(struct jvm_import *import, bool is_wanted);

@@ -1,0 +1,20 @@
+#include "agent/hotspot/perf_counters.h"
+
+#include "agent/arch/safe_fetch.h"
+#include "agent/hotspot/layout.h"
+#include "common/perfdata.h"
+#include <string.h>
+
+/* The counters that the agent wants are made at start-up, so they come before any entry that
+ * another thread may be writing. */
+const volatile void *perf_counters_find(const char *name) {
+    uintptr_t start = LAYOUT_HAS_ALL(vm.perf_start, vm.perf_end) ? safe_fetch(vm.perf_start) : 0;
+    if (!start)
+        return NULL;
+    struct perfdata data = perfdata_open((const void *)start, safe_fetch(vm.perf_end) - start);
+    data.fault = NULL; /* JDK 8 tells readers to wait until after JVMTI's VMInit. */
+    for (struct perf_entry entry; perfdata_next(&data, &entry);)
+        if (strcmp(entry.name, name) == 0)
+            return data.value;
+    return NULL;
+}

@@ -1,0 +1,6 @@
+/* Finds the JVM's own PerfData counters, so that they can be read in place. */
+#pragma once
+
+/* Any thread, never a signal handler. The address of the counter's int64_t or text, which HotSpot
+ * never unmaps. NULL if there is no such counter, as with -XX:-UsePerfData. */
+const volatile void *perf_counters_find(const char *name);
