@@ -12,7 +12,8 @@ import java.util.Optional;
 public final class Main {
     private static final List<Section> SECTIONS = List.of(new SharesSection(), new OverloadSection(),
             new IntervalsSection(),
-            new WholeSection(), new LifetimeSection(), new IdleSection(), new VirtualSection(), new PauseSection(),
+            new WholeSection(), new LifetimeSection(), new IdleSection(), new VirtualSection(),
+            new UnmountedSection(), new PauseSection(),
             new StartupSection(), new AttachSection(), new StuckSection(), new KillSection(), new ConvertSection(),
             new DiffSection(), new ApiSection(), new CallsSection(), new ProbesSection(), new OverheadSection(),
             new DefaultsSection(), new SafepointsSection(),

@@ -2,14 +2,16 @@
 
 #include "agent/arch/safe_fetch.h"
 #include "agent/base/fault_guard.h"
-#include "agent/hotspot/jvm.h"
 #include "agent/hotspot/layout.h"
 #include "agent/hotspot/method.h"
 #include "agent/hotspot/method_handle.h"
+#include "agent/hotspot/virtual_fields.h"
+#include "agent/hotspot/virtual_thread.h"
 #include <stdatomic.h>
 #include <string.h>
 
 enum { WORD = sizeof(uintptr_t), ENTRY_STEPS = 64, ENTRY_BYTES = 1024, LATIN1 = 0 };
+enum { LONGEST_HOLDER = 96 /* Longer than the name of any class that is inspected. */ };
 
 /* The newest frame's return address and frame pointer lie below a chunk's sp. */
 enum { LINK_BYTES = -ARCH_LINK_SLOT };
@@ -49,22 +51,6 @@ static const struct member {
     {CHUNK, "argsize", &known.argument_size, false}, /* Before JDK 23. */
 };
 
-static uintptr_t find_field(jclass type, const char *wanted) {
-    jint count = 0;
-    jfieldID *fields = NULL;
-    uintptr_t offset = 0;
-    (*jvm.ti)->GetClassFields(jvm.ti, type, &count, &fields);
-    for (jint i = 0; i < count && !offset; i++) {
-        char *name = NULL;
-        (*jvm.ti)->GetFieldName(jvm.ti, type, fields[i], &name, NULL, NULL);
-        if (name && strcmp(name, wanted) == 0)
-            offset = jvm_field_offset(fields[i]);
-        (*jvm.ti)->Deallocate(jvm.ti, (unsigned char *)name);
-    }
-    (*jvm.ti)->Deallocate(jvm.ti, (unsigned char *)fields);
-    return offset;
-}
-
 static uintptr_t find_method(const struct method_handle *methods, int count, const char *wanted) {
     for (int i = 0; i < count; i++) {
         char name[32];
@@ -77,19 +63,22 @@ static uintptr_t find_method(const struct method_handle *methods, int count, con
 }
 
 void continuation_inspect_class(jclass type, const struct method_handle *methods, int count) {
-    char holder[sizeof CONTINUATION + 1];
+    char holder[LONGEST_HOLDER];
     uintptr_t method = layout_has(vm.thread_virtual) ? method_handle_resolve(methods[0]) : 0;
     if (!method || !method_symbol_text(method_names(method).holder, holder, sizeof holder))
         return;
+    uintptr_t class = method_holder(method);
+    virtual_thread_inspect(type, holder, class);
+    virtual_fields_inspect(type, holder, class);
     for (const struct member *member = members; member < members + sizeof members / sizeof *members;
          member++)
         if (!*member->value && strcmp(holder, member->holder) == 0)
             *member->value = member->is_method ? find_method(methods, count, member->name)
-                                               : find_field(type, member->name);
+                                               : virtual_fields_find(type, class, member->name);
     /* A chunk's frames follow its fields. The layout helper is the size of those, plus a flag
      * bit. */
     if (!known.chunk_stack && strcmp(holder, CHUNK) == 0)
-        known.chunk_stack = safe_fetch32(method_holder(method) + vm.class_layout) & ~(WORD - 1U);
+        known.chunk_stack = safe_fetch32(class + vm.class_layout) & ~(WORD - 1U);
 }
 
 static void read_name(struct heap_reader *heap, uintptr_t string, struct virtual_thread *out) {
@@ -101,14 +90,18 @@ static void read_name(struct heap_reader *heap, uintptr_t string, struct virtual
         out->name[i] = width == 1 ? safe_fetch8(bytes + i) : safe_fetch16(bytes + 2 * i);
 }
 
+void continuation_read_identity(struct heap_reader *heap, uintptr_t thread,
+                                struct virtual_thread *out) {
+    out->id = (int64_t)safe_fetch(thread + known.thread_id);
+    read_name(heap, heap_field(heap, thread, known.thread_name), out);
+}
+
 static void read_mounted(struct heap_reader *heap, uintptr_t thread, struct virtual_thread *out) {
     uintptr_t mounted = heap_root(heap, thread + vm.thread_virtual);
     uintptr_t carrier = heap_root(heap, thread + vm.thread_object);
     out->id = 0;
-    if (!heap_is_object(mounted) || !heap_is_object(carrier) || mounted == carrier)
-        return;
-    out->id = (int64_t)safe_fetch(mounted + known.thread_id);
-    read_name(heap, heap_field(heap, mounted, known.thread_name), out);
+    if (heap_is_object(mounted) && heap_is_object(carrier) && mounted != carrier)
+        continuation_read_identity(heap, mounted, out);
 }
 
 /* Compares the two references as they are stored, and so reads nothing that a collection frees. */
@@ -127,6 +120,7 @@ void continuation_read_current(uintptr_t thread, struct virtual_thread *out) {
 
 bool continuation_begin_reading(struct continuation_reader *reader, uintptr_t thread) {
     reader->thread = thread;
+    reader->continuation = 0;
     reader->copy = NULL;
     return heap_begin(&reader->heap) ||
            (reader->copy = pause_copies_find(thread, &reader->version)) != NULL;
@@ -164,6 +158,8 @@ bool continuation_is_stub(const struct blob *blob) {
 bool continuation_is_yield(uintptr_t method) { return method == known.yield; }
 
 bool continuation_is_root(uintptr_t method) { return method && method == known.enter; }
+
+uintptr_t continuation_root_method(void) { return known.enter; }
 
 uintptr_t continuation_entry_method(void) { return known.enter_special; }
 
@@ -237,6 +233,8 @@ struct chunk continuation_first_chunk(struct continuation_reader *reader) {
         uintptr_t first = safe_fetch((uintptr_t)&reader->copy->chunks);
         return first ? read_chunk_copy(first) : (struct chunk){.object = HEAP_UNKNOWN};
     }
+    if (reader->continuation)
+        return read_chunk(heap_field(heap, reader->continuation, known.tail));
     uintptr_t carrier =
         known.thread_continuation ? heap_root(heap, reader->thread + vm.thread_object) : 0;
     return read_chunk(
@@ -246,6 +244,21 @@ struct chunk continuation_first_chunk(struct continuation_reader *reader) {
 struct chunk continuation_next_chunk(struct continuation_reader *reader, struct chunk chunk) {
     return reader->copy ? read_chunk_copy(chunk.end)
                         : read_chunk(heap_field(&reader->heap, chunk.object, known.parent));
+}
+
+void continuation_prefetch(struct heap_reader *heap, uintptr_t *continuations, unsigned count) {
+    enum { CACHE_LINE = 64, MOST_BYTES = 32 * CACHE_LINE };
+    for (unsigned i = 0; i < count; i++) {
+        continuations[i] = heap_field(heap, continuations[i], known.tail);
+        __builtin_prefetch((const void *)(continuations[i] + known.sp));
+        __builtin_prefetch((const void *)(continuations[i] + known.chunk_stack));
+    }
+    for (unsigned i = 0; i < count; i++) {
+        struct chunk chunk = read_chunk(continuations[i]);
+        for (uintptr_t at = chunk.sp; at < chunk.end && at < chunk.sp + MOST_BYTES;
+             at += CACHE_LINE)
+            __builtin_prefetch((const void *)at);
+    }
 }
 
 /* Returns the first copy, or NULL on failure. */

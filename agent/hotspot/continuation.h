@@ -25,6 +25,10 @@ void continuation_read_mounted(uintptr_t thread, struct virtual_thread *out);
  * if a virtual thread is mounted. */
 void continuation_read_current(uintptr_t thread, struct virtual_thread *out);
 
+/* Reads the id and name of a Thread that `heap` has found. */
+void continuation_read_identity(struct heap_reader *heap, uintptr_t thread,
+                                struct virtual_thread *out);
+
 /* Whether the blob holds the stubs that thaw frames (copy them from the heap to the stack). The
  * oldest thawed frame returns into those. */
 bool continuation_is_stub(const struct blob *blob);
@@ -33,6 +37,7 @@ bool continuation_is_stub(const struct blob *blob);
  * every continuation. */
 bool continuation_is_yield(uintptr_t method);
 bool continuation_is_root(uintptr_t method);
+uintptr_t continuation_root_method(void);
 
 /* The Method of Continuation.enterSpecial, through which a carrier enters a continuation; and
  * whether pc is in that method. */
@@ -43,9 +48,10 @@ bool continuation_is_entry(uintptr_t pc);
  * *entry; or if continuations are nested, with the newest such frame. `scratch` is overwritten. */
 bool continuation_entry(uintptr_t thread, struct emulator *scratch, struct position *entry);
 
-/* One attempt to read a carrier's chunks: in the heap or, during a pause, in their copies. */
+/* One attempt to read a carrier's chunks: in the heap or, during a pause, in their copies. To read
+ * those of a continuation that is not mounted, set only `continuation` and `heap`. */
 struct continuation_reader {
-    uintptr_t thread;
+    uintptr_t thread, continuation;
     struct heap_reader heap;
     const struct pause_copy *copy;
     unsigned version;
@@ -59,6 +65,9 @@ bool continuation_is_reading_valid(struct continuation_reader *reader);
  * last, and HEAP_UNKNOWN if the chunk cannot be read. */
 struct chunk continuation_first_chunk(struct continuation_reader *reader);
 struct chunk continuation_next_chunk(struct continuation_reader *reader, struct chunk chunk);
+
+/* Prefetches the newest frames of the Continuation objects, and overwrites the array. */
+void continuation_prefetch(struct heap_reader *heap, uintptr_t *continuations, unsigned count);
 
 /* Makes the copies of pause_copies.h, under the conditions of pause_copies_begin. */
 void continuation_copy_before_pause(void);

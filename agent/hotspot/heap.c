@@ -162,6 +162,11 @@ uintptr_t heap_field(struct heap_reader *reader, uintptr_t object, uintptr_t off
                   : 0;
 }
 
+uintptr_t heap_element(struct heap_reader *reader, uintptr_t array, uint32_t index) {
+    uintptr_t size = heap.is_narrow ? sizeof(uint32_t) : sizeof(uintptr_t);
+    return heap_field(reader, array, ((heap.array_bytes + size - 1) & -size) + index * size);
+}
+
 uintptr_t heap_root(struct heap_reader *reader, uintptr_t field) {
     uintptr_t slot = vm.java_version < FIRST_JAVA_WITH_HANDLES ? field : safe_fetch(field);
     return slot ? load(reader, slot) : 0;
@@ -191,10 +196,14 @@ bool heap_may_be_class(uintptr_t address) {
             (address >= heap_decode_class(0) && address <= heap_decode_class(UINT32_MAX)));
 }
 
-uintptr_t heap_class_name(uintptr_t object) {
+uintptr_t heap_class(uintptr_t object) {
     uintptr_t word = heap.has_compact_headers ? safe_fetch(object) >> COMPACT_CLASS_SHIFT
                                               : safe_fetch(object + MARK_BYTES);
-    return safe_fetch(heap_decode_class(word) + vm.class_name);
+    return heap_decode_class(word);
+}
+
+uintptr_t heap_class_name(uintptr_t object) {
+    return safe_fetch(heap_class(object) + vm.class_name);
 }
 
 uintptr_t heap_bytes(uintptr_t array, uint32_t *length) {

@@ -48,6 +48,9 @@ bool heap_is_valid(struct heap_reader *reader);
 /* The object that a field refers to: 0 for null, or HEAP_UNKNOWN. */
 uintptr_t heap_field(struct heap_reader *reader, uintptr_t object, uintptr_t offset);
 
+/* The same for an element of an array of objects, on JDK 21 and later. */
+uintptr_t heap_element(struct heap_reader *reader, uintptr_t array, uint32_t index);
+
 /* The same for a field of one of the JVM's own structures: an OopHandle or a WeakHandle, or before
  * JDK 16 a plain reference. */
 uintptr_t heap_root(struct heap_reader *reader, uintptr_t field);
@@ -68,8 +71,9 @@ uintptr_t heap_decode_class(uintptr_t word);
 /* Whether a class could lie at that address. */
 bool heap_may_be_class(uintptr_t address);
 
-/* The Symbol with the name of an object's class; see method_symbol_text. */
+/* An object's class, and the Symbol with its name; see method_symbol_text. */
+uintptr_t heap_class(uintptr_t object);
 uintptr_t heap_class_name(uintptr_t object);
 
-/* JDK 21 and later. The address of a byte[]'s first element, and its length. */
+/* JDK 21 and later. The address of a byte[]'s first element, and the length of any array. */
 uintptr_t heap_bytes(uintptr_t array, uint32_t *length);

@@ -86,6 +86,7 @@
     X(pool_holder, NEEDED, "ConstantPool._pool_holder")                                            \
     X(class_name, NEEDED, "Klass._name")                                                           \
     X(class_loader_data, OPTIONAL, "Klass._class_loader_data", "InstanceKlass._class_loader_data") \
+    X(class_mirror, OPTIONAL, "Klass._java_mirror")                                                \
     X(class_access, NEEDED, "Klass._access_flags")                                                 \
     X(class_methods, NEEDED, "InstanceKlass._methods")                                             \
     X(method_array_data, NEEDED, "Array<Method*>._data")                                           \

@@ -5,7 +5,8 @@
 #include <stddef.h>
 #include <stdint.h>
 
-enum { METHOD_NATIVE = 0x100, METHOD_ABSTRACT = 0x400 }; /* In the modifiers. */
+/* In the modifiers. */
+enum { METHOD_SYNCHRONIZED = 0x20, METHOD_NATIVE = 0x100, METHOD_ABSTRACT = 0x400 };
 
 struct method_names {
     uintptr_t holder, name, descriptor; /* Addresses of Symbols: see method_symbol_text. */

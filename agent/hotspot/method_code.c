@@ -5,7 +5,7 @@
 #include "agent/hotspot/layout.h"
 #include <endian.h>
 
-enum { OP_INVOKEVIRTUAL = OP_INVOKESPECIAL - 1 };
+enum { OP_INVOKEVIRTUAL = OP_INVOKESPECIAL - 1, OP_MONITOREXIT = OP_MONITORENTER + 1 };
 enum { HAS_EXCEPTION_TABLE = 8 }; /* In a ConstMethod's flags. */
 
 /* The interpreter overwrites opcodes with faster ones of its own (interpreter/bytecodes.hpp). Each
@@ -113,6 +113,20 @@ bool method_code_is_in_loop(uintptr_t method, int bci) {
         if (is_other_jump(in.opcode) || (in.target >= 0 && in.target <= bci))
             return true;
     return in.next != in.size;
+}
+
+/* Compilers give a block an exit for each way out. The last is in the handler of its exceptions,
+ * which then loads the exception and throws it. */
+bool method_code_is_in_synchronized(uintptr_t method, int bci) {
+    int depth = 0;
+    uint8_t before[2] = {0};
+    for (struct reader in = read_from(method, 0); read_next(&in) && in.at <= bci;) {
+        depth += in.opcode == OP_MONITORENTER;
+        depth -= in.opcode == OP_ATHROW && before[1] == OP_MONITOREXIT;
+        before[1] = before[0];
+        before[0] = in.opcode;
+    }
+    return depth > 0;
 }
 
 bool method_code_are_exclusive(uintptr_t method, int first, int second) {

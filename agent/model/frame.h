@@ -53,6 +53,10 @@ enum frame_kind {
     X(MARKER_SHARED_LOCK, "[no exclusive owner]", HEALTH_FIELD_COUNT)           \
     X(MARKER_OWNER_ENDED, "[owner has ended]", HEALTH_FIELD_COUNT)              \
     X(MARKER_OWNER_UNKNOWN, "[unknown owner]", HEALTH_FIELD_COUNT)              \
+    X(MARKER_PINNED_MONITOR, PINNED_BY_MONITOR, HEALTH_FIELD_COUNT)             \
+    X(MARKER_PINNED_NATIVE, PINNED_BY_NATIVE, HEALTH_FIELD_COUNT)               \
+    X(MARKER_PINNED_CLASS, PINNED_BY_CLASS, HEALTH_FIELD_COUNT)                 \
+    X(MARKER_PINNED, PINNED, HEALTH_FIELD_COUNT)                                \
     X(MARKER_UNKNOWN, "[unknown code]", HEALTH_FIELD_COUNT)                     \
     X(MARKER_UNLOADED, "[unloaded method]", HEALTH_FIELD_COUNT)
 

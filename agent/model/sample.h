@@ -50,6 +50,7 @@ struct sample {
     uint8_t state;     /* enum thread_state */
     uint8_t vm_tag;    /* enum vm_tag, as far as it can be told without the frames' names. */
     bool is_virtual : 1;
+    bool is_unmounted : 1; /* Its virtual thread has no carrier, so `thread` means nothing. */
     bool has_class : 1;
     bool has_extra : 1;
     bool is_text : 1;   /* In the place of the class name is a text that only the source knows. */

@@ -207,6 +207,40 @@ uint32_t lock_table_identify(struct wait_target target) {
     return id;
 }
 
+/* With the lock. An entry whose object cannot be found any more will do, if no other has it. */
+static struct entry *find_object(struct heap_reader heap, uintptr_t object, uint32_t before) {
+    struct entry *lost = NULL;
+    for (struct entry *entry = entries; entry < entries + used; entry++) {
+        uintptr_t found = id_of(entry) ? object_of(&heap, entry) : HEAP_UNKNOWN;
+        if (found == object)
+            return entry;
+        if (!found && !entry->weak &&
+            (entry->address == object || (!lost && id_of(entry) == before)))
+            lost = entry;
+    }
+    return lost;
+}
+
+uint32_t lock_table_identify_object(struct heap_reader *heap, uintptr_t object, uintptr_t monitor,
+                                    uint32_t before) {
+    uint64_t epoch = heap_epoch();
+    if (!try_lock())
+        return before;
+    struct entry *entry = find_object(*heap, object, before);
+    bool is_valid_read = heap_is_valid(heap);
+    entry = !is_valid_read ? NULL : entry ? entry : add();
+    if (entry) {
+        entry->was_used = true;
+        entry->address = object;
+        entry->epoch = epoch;
+        if (monitor)
+            entry->monitor = monitor;
+    }
+    uint32_t id = entry ? id_of(entry) : before;
+    is_locked = false;
+    return id;
+}
+
 uint32_t lock_table_next_contended(uint32_t *position, uint32_t *waiters) {
     for (uint32_t limit = used; *position < limit;) {
         const struct entry *entry = &entries[(*position)++];

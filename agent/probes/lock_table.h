@@ -24,6 +24,12 @@ void lock_table_leave(JNIEnv *jni, uint32_t id);
  * JNI, a new lock is followed through its waiters, until lock_table_enter meets it. */
 uint32_t lock_table_identify(struct wait_target target);
 
+/* The same for a virtual thread without a carrier, which waits for `object` or its `monitor`.
+ * `heap` has found that, and is checked here. After a collection, such a lock keeps its id if it
+ * has not moved, or if a waiter passes the id that it had for it as `before`. */
+uint32_t lock_table_identify_object(struct heap_reader *heap, uintptr_t object, uintptr_t monitor,
+                                    uint32_t before);
+
 /* The rest are signal-safe, and do nothing or return zeros for an id that is no longer valid. */
 
 /* Needs fault_guard_install. */

@@ -316,11 +316,35 @@ struct sample_event encoder_describe(struct encoder *encoder, const struct sampl
     return event;
 }
 
+/* Each UTF-16 unit is written as the JVM's modified UTF-8 has it. */
+static bool selects_virtual(const struct encoder *encoder, const struct virtual_thread *thread) {
+    char name[3 * VIRTUAL_NAME_LENGTH + 1], *end = name;
+    for (unsigned i = 0; i < thread->name_length; i++) {
+        unsigned unit = thread->name[i];
+        if (unit >= 0x800)
+            *end++ = (char)(0xe0 | unit >> 12);
+        if (unit >= 0x80)
+            *end++ = (char)(unit >= 0x800 ? 0x80 | (unit >> 6 & 0x3f) : 0xc0 | unit >> 6);
+        *end++ = (char)(unit >= 0x80 ? 0x80 | (unit & 0x3f) : unit);
+    }
+    *end = '\0';
+    jvm_to_standard_utf8(name);
+    return options_select_thread(encoder->options, name);
+}
+
+bool encoder_selects_sample(struct encoder *encoder, const struct sample *sample) {
+    if (!sample->is_unmounted)
+        return encoder_selects(encoder, sample->thread);
+    return !encoder->options->thread[0] || selects_virtual(encoder, sample_virtual_thread(sample));
+}
+
 bool encoder_describe_with_thread(struct encoder *encoder, const struct sample *sample,
                                   struct sample_event *event) {
-    if (!encoder_selects(encoder, sample->thread))
+    if (!encoder_selects_sample(encoder, sample))
         return false;
     *event = encoder_describe(encoder, sample);
-    event->thread = encoder_thread(encoder, sample->thread, &(enum vm_tag){VM_TAG_COUNT});
+    event->thread = sample->is_unmounted
+                        ? event->virtual_thread
+                        : encoder_thread(encoder, sample->thread, &(enum vm_tag){VM_TAG_COUNT});
     return true;
 }

@@ -50,6 +50,9 @@ bool encoder_needs_name(const struct encoder *encoder, uint32_t thread);
 /* Whether the consumer's `thread` option selects the thread with that index. */
 bool encoder_selects(struct encoder *encoder, uint32_t thread);
 
+/* The same for a sample's thread. A virtual thread without a carrier goes by its own name. */
+bool encoder_selects_sample(struct encoder *encoder, const struct sample *sample);
+
 /* Returns the thread's pool id. On entry, *vm_tag is the tag of the sample's stack, or VM_TAG_COUNT
  * if it has none; in that case it is set to the tag that the thread's name implies, if any. */
 uint64_t encoder_thread(struct encoder *encoder, uint32_t thread, enum vm_tag *vm_tag);

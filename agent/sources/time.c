@@ -1,9 +1,12 @@
 /* The options `java`, `native` and `wait`: samples of where threads spend their time. The samples
- * come from agent/sampling, which the recording runs itself. */
+ * come from agent/sampling, which the recording runs itself. This source also runs
+ * probes/virtual_waits.h, for itself and for `lock`. */
 #include "agent/base/clock.h"
 #include "agent/model/threads.h"
+#include "agent/probes/virtual_waits.h"
 #include "agent/recompile/recompile.h"
 #include "agent/record/downsample.h"
+#include "agent/record/pinning.h"
 #include "agent/record/running_stacks.h"
 #include "agent/sampling/io_probe.h"
 #include "agent/sources/source.h"
@@ -42,6 +45,7 @@ struct shared_thread {
 
 struct time_state {
     struct shared_thread *threads; /* NULL until it is needed. */
+    struct downsampler unmounted;  /* For all virtual threads that have no carrier. */
     uint32_t held_back;
     int unplaced;       /* The threads that have such time. */
     int64_t changed_at; /* When the consumer's options last changed. */
@@ -156,10 +160,13 @@ static struct time_event describe(struct source_context *context, const struct s
     struct encoder *encoder = context->encoder;
     struct time_event event = begin_event(encoder, sample, weight);
     struct sample_event *fields = &event.fields;
-    struct encoded_stack stack = encoder_stack(encoder, sample);
+    struct sample *pinned = pinning_mark(sample);
+    struct encoded_stack stack = encoder_stack(encoder, pinned ? pinned : sample);
+    free(pinned);
     fields->stack = stack.id;
-    fields->thread = encoder_thread(encoder, sample->thread, &stack.vm_tag);
     fields->virtual_thread = encoder_virtual_thread(encoder, sample);
+    fields->thread = sample->is_unmounted ? fields->virtual_thread
+                                          : encoder_thread(encoder, sample->thread, &stack.vm_tag);
     fields->context = encoder_context(encoder, &sample->context);
     fields->io = encoder_io(encoder, sample->io);
     if ((sample->vm_tag == VM_NATIVE || sample->vm_tag == VM_RUNTIME) &&
@@ -233,7 +240,23 @@ static bool extend_held_back(const struct encoder *encoder, struct shared_thread
     return true;
 }
 
+static bool encode_unmounted(struct source_context *context, const struct sample *sample) {
+    struct time_state *state = context->state;
+    int64_t interval = context->options->wait, weight = sample->weight;
+    if (!interval || !encoder_selects_sample(context->encoder, sample))
+        return false;
+    if (interval > context->environment->combined.wait)
+        weight = downsample(&state->unmounted, weight, interval, (uint64_t)sample->time);
+    if (!weight)
+        return false;
+    struct time_event event = describe(context, sample, weight);
+    put(context->encoder, &event);
+    return true;
+}
+
 static bool encode(struct source_context *context, const struct sample *sample) {
+    if (sample->is_unmounted)
+        return encode_unmounted(context, sample);
     struct encoder *encoder = context->encoder;
     enum time_kind kind = kind_of(sample);
     int64_t interval = interval_of(context->options, kind), weight = sample->weight;
@@ -286,7 +309,7 @@ static int64_t poll(struct source_context *context, int64_t time) {
     if (context->options->recompile && context->options->java &&
         recompile_poll(time, context->environment->combined.java, &due))
         context->environment->ask_to_collect(SOURCE_time, false);
-    return due;
+    return min_i64(due, virtual_waits_poll(time));
 }
 
 static void collect(JNIEnv *jni) {
@@ -316,11 +339,15 @@ static void close_state(struct source_context *context) {
     free(((struct time_state *)context->state)->threads);
 }
 
+static size_t memory(void) { return io_probe_memory() + virtual_waits_memory(); }
+
 const struct source time_source = {
     .switches = OPTION_BIT(java) | OPTION_BIT(native) | OPTION_BIT(wait),
     .parameters = OPTION_BIT(targets),
     .types = {JFR_EXECUTION_SAMPLE, JFR_NATIVE_METHOD_SAMPLE, JFR_WAIT_SAMPLE},
-    .memory = io_probe_memory,
+    .set = virtual_waits_set,
+    .catch_up = virtual_waits_catch_up,
+    .memory = memory,
     .state_size = sizeof(struct time_state),
     .thread_state_size = sizeof(struct time_thread),
     .configure = configure,

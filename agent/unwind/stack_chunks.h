@@ -1,6 +1,7 @@
-/* Reads the frames that a mounted virtual thread still has in stack chunks, in the heap. After a
+/* Reads the frames that a virtual thread has in stack chunks, in the heap. After a
  * yield, the JVM copies them back to the stack only as they are returned to. Signal-safe. */
 #pragma once
+#include "agent/hotspot/continuation.h"
 #include "agent/unwind/java_frames.h"
 
 /* A yield under way, which copies the thread's stack to the heap. */
@@ -14,3 +15,27 @@ struct yield {
  * that the walk has read beneath the yield. */
 bool stack_chunks_add(struct java_frames *java, uintptr_t thread, struct yield yield,
                       unsigned depth);
+
+/* One attempt at the same, which the caller checks. On failure, the frames so far stay. */
+bool stack_chunks_add_all(struct java_frames *java, struct continuation_reader *source,
+                          unsigned depth);
+
+enum { FRAME_SIZES = 1024, SIGNATURE_TOP_FRAMES = 32 };
+
+/* A cache, which starts as zeros. The JVM reuses the addresses of code, so zero it now and then. */
+struct frame_sizes {
+    struct frame_size {
+        uintptr_t pc, size;
+    } of[FRAME_SIZES];
+};
+
+struct stack_signature {
+    uint64_t hash;          /* A hash of the places at which the frames resume. */
+    uint64_t top;           /* The same for the newest SIGNATURE_TOP_FRAMES. */
+    uintptr_t newest, size; /* The frames in the newest chunk that has any. */
+};
+
+/* Tells stacks apart by their newest `most_frames` physical frames, many times faster than a walk.
+ * Collections do not change the hash. `cache` may be NULL. */
+struct stack_signature stack_chunks_signature(struct continuation_reader *source,
+                                              struct frame_sizes *cache, uint32_t most_frames);

@@ -4,6 +4,7 @@
 #include "cli/analysis/pools.h"
 #include "cli/analysis/short_threads.h"
 #include "cli/analysis/sites.h"
+#include "cli/analysis/unmounted_waits.h"
 #include "common/hash.h"
 #include <stdlib.h>
 
@@ -56,7 +57,8 @@ bool analysis_build(struct analysis *analysis, const struct profile *profile,
     intern_add(&analysis->texts, "", 0);
     return !profile_failed(profile) && describe_methods(analysis, application) &&
            describe_rows(analysis) && join_renamed(analysis) && short_threads_mark_work(analysis) &&
-           pools_build(analysis) && !analysis->texts.failed;
+           unmounted_waits_decide_purpose(analysis) && pools_build(analysis) &&
+           !analysis->texts.failed;
 }
 
 void analysis_free(struct analysis *analysis) {

@@ -35,6 +35,7 @@ struct row_facts {
 struct pool {
     uint32_t name;         /* A number in analysis.texts, as in "http-nio-8080-exec-*". */
     uint32_t threads;      /* A thread that was renamed counts once. */
+    bool is_unmounted;     /* It is of virtual threads, and `threads` is their mean number. */
     uint32_t first_thread; /* A thread's number. */
     /* In nanoseconds: the time that its threads were not idle, and the recorded time of each. */
     uint64_t busy, capacity;

@@ -1,6 +1,7 @@
 #include "cli/analysis/pools.h"
 
 #include "cli/base/name_pattern.h"
+#include "cli/profile/unmounted.h"
 #include "common/hash.h"
 #include <stdlib.h>
 #include <string.h>
@@ -75,7 +76,12 @@ static bool sum_time(struct analysis *analysis) {
         const struct thread *thread = &threads[key.thread];
         uint64_t identity = hash_word(hash_word(hash_word(0, number), thread->jvm),
                                       thread->id ? thread->id : thread->name);
-        if (!map_get(&counted, identity)) {
+        if (unmounted_is(profile, key.thread)) {
+            pool->is_unmounted = true;
+            if (1U << key.activity & THREAD_TIME)
+                pool->capacity = saturating_add(pool->capacity, rows[i].amount.weight);
+            pool->threads = unmounted_count(profile, key.thread, pool->capacity);
+        } else if (!map_get(&counted, identity)) {
             fits = map_put(&counted, identity, 1);
             pool->first_thread = pool->threads++ ? pool->first_thread : key.thread;
             pool->capacity =

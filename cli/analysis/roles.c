@@ -126,6 +126,7 @@ const struct wait_spec waits[WAIT_COUNT] = {
     [WAIT_NATIVE] = {"native call", ""},
     [WAIT_JVM] = {"blocked in the JVM", ""},
     [WAIT_CPU] = {"waiting for CPU", ""},
+    [WAIT_CARRIER] = {"waiting for carrier", ""},
 };
 
 static const struct {

@@ -60,6 +60,7 @@ enum wait {
     WAIT_NATIVE,
     WAIT_JVM,
     WAIT_CPU,
+    WAIT_CARRIER,
     WAIT_COUNT,
 };
 

@@ -27,14 +27,21 @@ static enum wait wait_of_frames(const struct stack *stack) {
 }
 
 static enum wait find_wait(const struct stack *stack, struct row_key key) {
-    static const uint8_t of_state[STATE_COUNT] = {
-        [STATE_IN_NATIVE] = WAIT_NATIVE,   [STATE_NATIVE_UNSPECIFIED] = WAIT_NATIVE,
-        [STATE_PARKED] = WAIT_PARK,        [STATE_SLEEPING] = WAIT_SLEEP,
-        [STATE_OBJECT_WAIT] = WAIT_OBJECT, [STATE_MONITOR] = WAIT_MONITOR};
+    static const uint8_t of_state[STATE_COUNT] = {[STATE_IN_NATIVE] = WAIT_NATIVE,
+                                                  [STATE_NATIVE_UNSPECIFIED] = WAIT_NATIVE,
+                                                  [STATE_PARKED] = WAIT_PARK,
+                                                  [STATE_SLEEPING] = WAIT_SLEEP,
+                                                  [STATE_OBJECT_WAIT] = WAIT_OBJECT,
+                                                  [STATE_MONITOR] = WAIT_MONITOR,
+                                                  [STATE_PARKED_FOR_IO] = WAIT_SOCKET_READ};
     bool is_blocked_owner = key.activity == ACTIVITY_BLAME && key.state != STATE_RUNNING;
     if (!(1U << key.activity & (OFF_CPU | WITH(IN_NATIVE))) && !is_blocked_owner)
         return WAIT_NONE;
     enum wait wait = wait_of_frames(stack);
+    if (key.state == STATE_WAITING_FOR_CARRIER)
+        return WAIT_CARRIER;
+    if (key.state == STATE_PARKED_FOR_IO && wait == WAIT_PARK)
+        wait = WAIT_NONE;
     /* Threads that take turns at waiting for work do so on a monitor. */
     if (key.state == STATE_MONITOR && wait != WAIT_ACCEPT && wait != WAIT_SELECT)
         return WAIT_MONITOR;
@@ -106,6 +113,8 @@ static struct label name_action(const struct analysis *analysis, const struct st
     const struct stack_frame *leaf = stack->count ? &stack->frames[stack->count - 1] : NULL;
     if (key.state == STATE_WAITING_FOR_CPU)
         return label_format("%s", waits[WAIT_CPU].name);
+    if (key.state == STATE_WAITING_FOR_CARRIER)
+        return label_format("%s", waits[WAIT_CARRIER].name);
     if (leaf && leaf->kind == KIND_CLASS)
         return label_format(*operation ? "%s (%s)" : "%s%s",
                             label_of_method(profile, leaf->method).text, operation);

@@ -9,6 +9,7 @@
 #include "cli/profile/locks.h"
 #include "cli/profile/overlap.h"
 #include "cli/profile/timeline_events.h"
+#include "cli/profile/unmounted.h"
 #include "cli/profile/unread.h"
 #include "cli/profile/virtual_threads.h"
 #include "common/hash.h"
@@ -125,6 +126,8 @@ static uint32_t leaf_of(struct reader *reader, const struct event_plan *plan,
         return text_leaf(reader, event, plan->leaf);
     if (plan->leaf >= 0)
         return resolve_class(&reader->resolver, event, plan->leaf);
+    if (sample->key.state == STATE_WAITING_FOR_CARRIER && plan->activity == ACTIVITY_WAITING)
+        return profile_add_marker(reader->profile, WAITING_FOR_CARRIER_MARKER) + 1;
     if (sample->key.state != STATE_WAITING_FOR_CPU || plan->activity != ACTIVITY_WAITING)
         return 0;
     if (!reader->cpu_wait)
@@ -204,8 +207,11 @@ static bool read_sample(struct reader *reader, const struct event_plan *plan,
     }
 
     bool is_selected, missing;
-    sample.key.thread = resolve_thread(resolver, event, plan->thread, &is_selected);
     struct mounted mounted = resolve_mounted(resolver, event, plan->mounted);
+    bool is_unmounted =
+        mounted.group && value_number(event, plan->thread) == value_number(event, plan->mounted);
+    sample.key.thread = is_unmounted ? resolve_unmounted(resolver, &is_selected)
+                                     : resolve_thread(resolver, event, plan->thread, &is_selected);
     struct trace_context context = resolve_context(resolver, event, plan->context);
     if ((!is_selected && !mounted.is_selected) || !context.is_selected ||
         !is_slow_enough(resolver, &sample, mounted, context) ||
@@ -229,7 +235,8 @@ static bool read_sample(struct reader *reader, const struct event_plan *plan,
         sample.key.thread = profile_add_thread(
             profile, (struct thread){resolver->jvm, profile_add_name(profile, "[no owner]"), 0});
     if (plan->waited_before >= 0)
-        lock_waits_count_once(profile, &sample, resolver->jvm, value_number(event, plan->start),
+        lock_waits_count_once(profile, &sample, resolver->jvm, is_unmounted ? mounted.id : 0,
+                              value_number(event, plan->start),
                               value_number(event, plan->waited_before));
     if (plan->is_in_snapshot)
         live_snapshot_hold(profile, &sample);
@@ -237,6 +244,8 @@ static bool read_sample(struct reader *reader, const struct event_plan *plan,
         sample_add(&sample, profile);
     if (profile->keeps & KEEP_CALLS && plan->chunk_context->recording->counts_calls)
         calls_add_sample(profile, &sample);
+    if (is_unmounted && sample.key.activity == ACTIVITY_WAITING)
+        unmounted_add_sample(profile, &sample, mounted.id);
     if (mounted.group)
         virtual_threads_add_sample(profile, mounted.group - 1U, sample.amount);
     reader->selected->stacks_missing += missing;

@@ -1,6 +1,7 @@
 #include "cli/jfr/resolve.h"
 
 #include "cli/profile/timeline_events.h"
+#include "cli/profile/unmounted.h"
 #include "cli/profile/virtual_threads.h"
 #include "common/hash.h"
 
@@ -110,6 +111,17 @@ uint32_t resolve_thread(struct resolver *resolver, const struct record *event, i
         known = remember(resolver, &resolver->threads, id, read_thread(resolver, event, field));
     *selected = known & FLAG;
     return (uint32_t)(known - 1);
+}
+
+uint32_t resolve_unmounted(struct resolver *resolver, bool *selected) {
+    struct profile *profile = resolver->profile;
+    if (!resolver->unmounted)
+        resolver->unmounted =
+            1 + profile_add_thread(
+                    profile,
+                    (struct thread){resolver->jvm, profile_add_name(profile, UNMOUNTED_THREAD), 0});
+    *selected = selection_has_thread(&profile->selection, UNMOUNTED_THREAD, 0);
+    return resolver->unmounted - 1;
 }
 
 uint32_t resolve_class(struct resolver *resolver, const struct record *event, int field) {

@@ -16,6 +16,7 @@ struct resolver {
     struct profile *profile;
     struct pools *pools;
     uint32_t jvm;
+    uint32_t unmounted; /* The result of resolve_unmounted, plus one; or 0. */
     struct frame_reader frame_reader;
     struct trace_context no_context;
     struct map stacks, threads, mounted, contexts, classes; /* Each maps a pool id to its result. */
@@ -39,6 +40,9 @@ uint32_t resolve_stack(struct resolver *resolver, const struct record *event, in
 /* Sets *selected to whether --thread includes the thread. */
 uint32_t resolve_thread(struct resolver *resolver, const struct record *event, int field,
                         bool *selected);
+
+/* The same for the thread that stands for all virtual threads without a carrier. */
+uint32_t resolve_unmounted(struct resolver *resolver, bool *selected);
 
 /* Returns a frame for the class, plus one; or 0 if the event names no class. */
 uint32_t resolve_class(struct resolver *resolver, const struct record *event, int field);

@@ -11,6 +11,7 @@ enum frame_kind { KIND_JAVA, KIND_NATIVE, KIND_MARKER, KIND_CLASS };
 extern const char *const kind_names[];
 
 #define WAITING_FOR_CPU_MARKER "[waiting for CPU]"
+#define WAITING_FOR_CARRIER_MARKER "[waiting for carrier]"
 #define UNEVEN_MARKER "[uneven samples]"
 #define UNKNOWN_METHOD_MARKER "[unknown method]"
 

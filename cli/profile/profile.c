@@ -51,6 +51,8 @@ void profile_free(struct profile *profile) {
     buffer_free(&profile->counted_times);
     map_free(&profile->latest_scopes);
     map_free(&profile->listed_virtual);
+    keyed_free(&profile->unmounted_stacks);
+    map_free(&profile->unmounted_index);
     map_free(&profile->overlap.chunks);
     map_free(&profile->latest_waits);
     buffer_free(&profile->overlap.extents);

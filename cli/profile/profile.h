@@ -120,6 +120,8 @@ struct profile {
     struct buffer scopes, pauses, points, counted_times;
     struct map latest_scopes;  /* From an owner's key to the number of its last scope, plus one. */
     struct map listed_virtual; /* See virtual_threads_list. */
+    struct keyed_table unmounted_stacks; /* See unmounted.h. */
+    struct map unmounted_index;          /* From a stack to its number there, plus one. */
     bool has_too_many_events;
     struct {
         struct keyed_table methods; /* See calls.h. */

@@ -86,6 +86,8 @@ const char *const state_names[STATE_COUNT] = {
     [STATE_MONITOR] = "blocked on monitor",
     [STATE_OTHER] = "blocked otherwise",
     [STATE_WAITING_FOR_CPU] = "waiting for CPU",
+    [STATE_PARKED_FOR_IO] = "waiting for I/O",
+    [STATE_WAITING_FOR_CARRIER] = "waiting for carrier",
     [STATE_NATIVE_UNSPECIFIED] = "in native, running or not",
     [STATE_UNRECORDED] = "not recorded",
 };

@@ -66,7 +66,9 @@ enum jfr_type {
     X(STATE_OBJECT_WAIT, "STATE_IN_OBJECT_WAIT")       \
     X(STATE_MONITOR, "STATE_BLOCKED_ON_MONITOR_ENTER") \
     X(STATE_OTHER, "STATE_BLOCKED_OTHERWISE")          \
-    X(STATE_WAITING_FOR_CPU, "STATE_WAITING_FOR_CPU")
+    X(STATE_WAITING_FOR_CPU, "STATE_WAITING_FOR_CPU")  \
+    X(STATE_PARKED_FOR_IO, "STATE_PARKED_FOR_IO")      \
+    X(STATE_WAITING_FOR_CARRIER, "STATE_WAITING_FOR_CARRIER")
 
 #define VM_TAGS(X)                   \
     X(VM_INTERPRETER, "interpreter") \
@@ -90,6 +92,12 @@ enum jfr_type {
 
 /* Ends the name of the marker "[pkg.Class.method or inlined]". */
 #define OR_INLINED_SUFFIX " or inlined]"
+
+/* The markers after the frame that keeps a blocked virtual thread on its carrier. */
+#define PINNED_BY_MONITOR "[pinned: synchronized]"
+#define PINNED_BY_NATIVE "[pinned: native frame]"
+#define PINNED_BY_CLASS "[pinned: class initialisation]"
+#define PINNED "[pinned]"
 
 /* The fields of sampler.Health. COUNT and NANOS hold the growth since the previous event, and
  * BYTES a level. Readers group the fields by their prefixes. */
@@ -120,6 +128,9 @@ enum jfr_type {
     X(threadsSkipped, COUNT, "Threads that were left out while they were idle")                   \
     X(looks, COUNT, "Polls for blocked threads")                                                  \
     X(looksLate, COUNT, "Polls that were put off to keep their cost down")                        \
+    X(unmountedLooks, COUNT, "Polls for virtual threads without a carrier")                       \
+    X(subsetLooks, COUNT, "Those that took a subset of the threads, with weights")                \
+    X(untrackedLooks, COUNT, "Those for which the JDK did not list all threads")                  \
     X(blockedTime, NANOS, "Time off the CPU that the samples stand for")                          \
     X(sampledTime, NANOS, "CPU time that the samples stand for")                                  \
     X(unevenTime, NANOS, "CPU time in samples that are marked as uneven")                         \

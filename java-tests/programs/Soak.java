@@ -11,6 +11,7 @@ import java.util.Map;
 import java.util.concurrent.ThreadLocalRandom;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.locks.LockSupport;
+import java.util.concurrent.locks.ReentrantLock;
 import sampler.Counter;
 import sampler.Gauge;
 import sampler.Sampler;
@@ -24,6 +25,7 @@ import sampler.Unit;
 @SuppressWarnings("try")
 public final class Soak {
     private static final Counter STEPS = Counter.of("soak.steps");
+    private static final ReentrantLock VIRTUAL_LOCK = new ReentrantLock();
     private static final Path RESTART_REQUEST = Paths.get("restart");
     private static final long LONGEST_REST = 3_000_000_000L;
     private static final int REST = Integer.getInteger("soak.rest");
@@ -121,6 +123,9 @@ public final class Soak {
             try (Tag.Scope span = Tag.span(3, 4, System.nanoTime())) {
                 STEPS.add(Hazards.Changing.spin() & 1);
                 Thread.yield();
+                VIRTUAL_LOCK.lock();
+                LockSupport.parkNanos(1_000_000);
+                VIRTUAL_LOCK.unlock();
                 Hazards.contend();
                 Burn.sink += Hazards.Changing.spin() + new byte[20_000].hashCode();
             }

@@ -1,6 +1,7 @@
 #include "cli/analysis/findings/evidence.h"
 
 #include "cli/analysis/stack.h"
+#include "cli/profile/unmounted.h"
 #include <string.h>
 
 void tally_add(struct context *context, struct map *tally, uint32_t number, uint64_t weight) {
@@ -41,6 +42,12 @@ static void count_threads(const struct context *context, struct map *by_thread,
     evidence->threads = (uint32_t)by_thread->count;
     for (size_t i = 0; i < by_thread->capacity; i++) {
         struct map_entry entry = by_thread->entries[i];
+        if (entry.value && unmounted_is(context->profile, (uint32_t)entry.key)) {
+            uint32_t count = unmounted_count(context->profile, (uint32_t)entry.key, entry.value);
+            evidence->threads += count - 1;
+            by_thread->entries[i].value = 1; /* No single one of them is known to have much. */
+            continue;
+        }
         evidence->constant_threads +=
             entry.value && entry.value >= jvms[threads[entry.key].jvm].recorded_nanos / 20 * 19;
     }
@@ -156,6 +163,15 @@ bool evidence_has_method(const struct context *context, size_t row, uint32_t met
     struct stack_walk walk = profile_walk(context->profile, context->rows[row].key.stack);
     for (uint32_t frame; stack_pop(&walk, &frame);)
         if (frames[frame].method == method)
+            return true;
+    return false;
+}
+
+bool evidence_has_method_named(const struct context *context, size_t row, const char *name) {
+    const struct frame *frames = profile_frames(context->profile, NULL);
+    struct stack_walk walk = profile_walk(context->profile, context->rows[row].key.stack);
+    for (uint32_t frame; stack_next(&walk, &frame);)
+        if (strcmp(profile_method_name(context->profile, frames[frame].method), name) == 0)
             return true;
     return false;
 }

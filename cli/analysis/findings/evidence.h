@@ -17,3 +17,4 @@ void evidence_trace_path(struct context *context, struct finding *finding);
 
 /* Whether the method is on the row's stack. */
 bool evidence_has_method(const struct context *context, size_t row, uint32_t method);
+bool evidence_has_method_named(const struct context *context, size_t row, const char *name);

@@ -31,7 +31,7 @@ struct human_text phrase_share(uint64_t part, uint64_t whole) {
 
 bool is_saturated(const struct context *context, const struct evidence *evidence) {
     const struct pool *pool = analysis_pools(context->analysis, NULL) + evidence->pool;
-    return pool->threads > 1 && evidence->facts.flags & ROLE_RUNS_TASK &&
+    return pool->threads > 1 && !pool->is_unmounted && evidence->facts.flags & ROLE_RUNS_TASK &&
            pool->busy >= pool->capacity / 20 * 19 &&
            !selection_is_narrow(&context->profile->selection);
 }

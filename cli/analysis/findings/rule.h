@@ -72,6 +72,7 @@ extern const struct rule overhead_rule, bursts_rule, hot_site_rule, hot_caller_r
 extern const struct rule tail_rule;
 extern const struct rule late_thread_rule, safepoint_requester_rule, safepoints_rule, stall_rule,
     class_init_rule, deoptimization_rule;
+extern const struct rule pinning_rule, carrier_shortage_rule;
 
 static inline bool row_is(const struct context *context, size_t row, unsigned activities) {
     return 1U << context->rows[row].key.activity & activities;
@@ -85,8 +86,13 @@ static inline bool row_waits_for_cpu(const struct context *context, size_t row) 
     return context->rows[row].key.state == STATE_WAITING_FOR_CPU;
 }
 
+static inline bool row_waits_for_carrier(const struct context *context, size_t row) {
+    return context->rows[row].key.state == STATE_WAITING_FOR_CARRIER;
+}
+
 static inline bool row_is_blocked(const struct context *context, size_t row) {
-    return row_is(context, row, OFF_CPU | WITH(IN_NATIVE)) && !row_waits_for_cpu(context, row);
+    return row_is(context, row, OFF_CPU | WITH(IN_NATIVE)) && !row_waits_for_cpu(context, row) &&
+           !row_waits_for_carrier(context, row);
 }
 
 /* Running, or preempted while it ran. */

@@ -1,6 +1,7 @@
 #include "cli/analysis/findings/timing.h"
 
 #include "cli/profile/sample.h"
+#include "cli/profile/unmounted.h"
 #include <stdlib.h>
 
 #define SHORTEST_BIN (100 * MILLISECOND)
@@ -12,15 +13,16 @@ static bool rewind_timeline(const struct context *context) {
 }
 
 /* Waits that follow one another between two polls look like one, so the polls set a limit. */
-static uint64_t shortest_measured(const struct context *context) {
-    uint64_t polls = profile_health_value(context->profile, "looks");
+static uint64_t shortest_measured(const struct context *context, const char *health_field) {
+    uint64_t polls = profile_health_value(context->profile, health_field);
     uint64_t limit = polls ? context->recorded / polls * 2 : 0;
     return limit > BRIEF_WAIT ? limit : BRIEF_WAIT;
 }
 
 void timing_measure_waits(struct context *context) {
     struct timeline_sample sample;
-    uint64_t shortest = shortest_measured(context);
+    uint64_t of_platform = shortest_measured(context, "looks");
+    uint64_t of_virtual = shortest_measured(context, "unmountedLooks");
     if (!rewind_timeline(context))
         return;
     while (timeline_next(context->profile, &sample)) {
@@ -29,7 +31,8 @@ void timing_measure_waits(struct context *context) {
             continue;
         struct wait_lengths *lengths = &context->lengths[sample.row];
         uint64_t weight = sample.amount.weight, length = sample.wait_micros * (uint64_t)MICROSECOND;
-        if (length >= shortest) {
+        bool is_unmounted = unmounted_is(context->profile, context->rows[sample.row].key.thread);
+        if (length >= (is_unmounted ? of_virtual : of_platform)) {
             lengths->lengthy = saturating_add(lengths->lengthy, weight);
             lengths->sum += (double)length * (double)weight;
         } else if (length < 2 * BRIEF_WAIT) {

@@ -78,7 +78,7 @@ static bool write_virtual_threads(const struct printer *printer) {
         ranking[i].weight = folded_weigh(printer->lines, virtual_groups[i].amount);
     count = ranking_sort(ranking, count);
     if (count)
-        printer_heading(printer, "Virtual threads, while the threads above carried them");
+        printer_heading(printer, "Virtual threads, whose time is also in the pools above");
     for (size_t i = 0; i < printer_shown(printer, count); i++) {
         const struct virtual_group *group = &virtual_groups[ranking[i].number];
         write_row(printer, ranking[i].weight,

@@ -1,6 +1,7 @@
 #include "cli/formats/text/busy_lines.h"
 
 #include "cli/analysis/analysis.h"
+#include "cli/profile/unmounted.h"
 #include <stdlib.h>
 
 static bool mark_idle(struct busy_lines *busy, const struct report *report) {
@@ -12,14 +13,22 @@ static bool mark_idle(struct busy_lines *busy, const struct report *report) {
     busy->is_idle = calloc(count + 1, sizeof *busy->is_idle);
     bool fits =
         analysis_build(&analysis, profile, report->application) && is_counted && busy->is_idle;
+    uint64_t unmounted = 0;
+    uint32_t unmounted_thread = 0;
     for (size_t i = 0; fits && i < count; i++) {
         if (!(busy->is_idle[i] = analysis_is_idle(&analysis, i)))
             continue;
         busy->idle_weight =
             saturating_add(busy->idle_weight, folded_weigh(report->lines, rows[i].amount));
+        if (unmounted_is(profile, rows[i].key.thread)) {
+            unmounted = saturating_add(unmounted, rows[i].amount.weight);
+            unmounted_thread = rows[i].key.thread;
+            continue;
+        }
         busy->idle_threads += !is_counted[rows[i].key.thread];
         is_counted[rows[i].key.thread] = true;
     }
+    busy->idle_threads += unmounted ? unmounted_count(profile, unmounted_thread, unmounted) : 0;
     analysis_free(&analysis);
     free(is_counted);
     return fits;

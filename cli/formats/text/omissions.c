@@ -24,11 +24,24 @@ static bool has_jdk(const struct profile *profile, long first, long last) {
 
 static bool has_jdk_11(const struct profile *profile) { return has_jdk(profile, 11, 11); }
 
-/* If all of them wait, the recording has no trace of them. */
-static bool may_have_virtual_threads(const struct profile *profile) {
+/* A recording of an older agent has no trace of virtual threads that only wait. */
+static bool may_lack_virtual_waits(const struct profile *profile) {
     size_t count;
+    const struct health *fields = profile_health(profile, &count);
+    for (size_t i = 0; i < count; i++)
+        if (strcmp(profile_name(profile, fields[i].name), "unmountedLooks") == 0)
+            return false;
     virtual_threads_groups(profile, &count);
     return count > 0 || has_jdk(profile, 21, LONG_MAX);
+}
+
+static bool has_untracked_threads(const struct profile *profile) {
+    return profile_health_value(profile, "untrackedLooks") > 0;
+}
+
+static bool has_virtual_subset(const struct profile *profile) {
+    return profile_health_value(profile, "subsetLooks") >
+           profile_health_value(profile, "unmountedLooks") / 10;
 }
 
 static bool has_skipped_threads(const struct profile *profile) {
@@ -87,7 +100,12 @@ static const struct omission {
      "waits for the initialisation of classes are missing, as this JVM does not show them"},
     {WITH(LIVE), always,
      "objects from before live was on are missing; old garbage counts until it is collected"},
-    {WITH(WAITING) | WITH(LOCK), may_have_virtual_threads,
+    {WITH(WAITING) | WITH(LOCK), has_untracked_threads,
+     "the waits of some virtual threads are missing: -Djdk.trackAllThreads=false hides those "
+     "that no executor started, or their scopes are nested too deep"},
+    {WITH(WAITING) | WITH(LOCK), has_virtual_subset,
+     "of the many virtual threads a subset was sampled, so only sums over many are right"},
+    {WITH(WAITING) | WITH(LOCK), may_lack_virtual_waits,
      "if there are virtual threads, most of their waits are missing, as they leave their carriers"},
 };
 

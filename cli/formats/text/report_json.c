@@ -2,6 +2,7 @@
 #include "cli/analysis/findings/json.h"
 #include "cli/formats/diagnosis.h"
 #include "cli/formats/text/breakdowns.h"
+#include "cli/formats/text/carriers.h"
 #include "cli/formats/text/latency_table.h"
 #include "cli/formats/text/lock_table.h"
 #include "cli/formats/text/methods.h"
@@ -158,6 +159,7 @@ static bool put_report(json_object *all, const struct printer *printer) {
            put_sites(json_put_object(all, "sites"), printer->report) &&
            put_breakdowns(all, printer) && system_put_json(all, printer) &&
            lock_table_put(all, printer) &&
+           carriers_put_pins(json_put_array(all, "pinned"), printer) &&
            latency_table_put_json(json_put_array(all, "latency"), diagnosis->analysis.profile) &&
            put_methods(json_put_array(all, "methods"), printer->lines);
 }

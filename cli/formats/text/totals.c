@@ -1,6 +1,7 @@
 #include "cli/formats/text/totals.h"
 
 #include "cli/base/timestamp.h"
+#include "cli/formats/text/carriers.h"
 #include "cli/formats/text/health.h"
 #include "cli/formats/text/omissions.h"
 #include "cli/formats/text/pause_rows.h"
@@ -238,6 +239,7 @@ void totals_write(const struct printer *printer) {
 
     (view_is_time(selection->view) ? write_time : write_count)(printer);
     write_idle(printer);
+    carriers_write_row(printer);
     totals_write_settings(out, profile);
     write_selection(out, selection);
     if ((profile->own_events || printer->lines->counts_time) &&

@@ -24,14 +24,14 @@ const COLUMN = 2;
 /** From the bottom of a lane up: a colour in style.css, its name in the legend, and its name in a tooltip. */
 const SHADES = [
   ["java-time", "Running", "Running"], ["native-time", "Native code", "Running native code"],
-  ["starved", "No CPU", "Waiting for CPU"], ["monitor", "Monitor", "Blocked on monitor"],
-  ["in-native", "Native wait", "In a native call"], ["waiting", "Waiting", "Waiting"], ["idle", "Idle", "Idle"],
+  ["starved", "No CPU", "Waiting for CPU or carrier"], ["monitor", "Monitor", "Blocked on monitor"],
+  ["in-native", "Native wait", "In a native call or I/O"], ["waiting", "Waiting", "Waiting"], ["idle", "Idle", "Idle"],
 ];
 
 /** @param {import("viewer/data.js").Data} data */
 function shadeRows({ about, rows }) {
-  const byState = about.states.map((name) => name === "running" ? 0 : name === "waiting for CPU" ? 2
-    : name === "blocked on monitor" ? 3 : name.includes("in native") ? 4 : 5);
+  const byState = about.states.map((name) => name === "running" ? 0 : /^waiting for (CPU|carrier)/.test(name) ? 2
+    : name === "blocked on monitor" ? 3 : /in native|I\/O/.test(name) ? 4 : 5);
   return rows.state.map((state, row) =>
     rows.isIdle[row] ? 6 : about.nativeActivities >> rows.activity[row] & 1 ? 1 : byState[state]);
 }

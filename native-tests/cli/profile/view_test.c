@@ -168,7 +168,10 @@ TEST(a_view_names_the_limits_that_bear_on_it) {
     draft.mounted = draft_virtual_thread(&draft, "order-1", 52);
     draft_sample(&draft, 0, draft_stack(&draft, "A.run", false), 10 * MS, VM_C2);
     draft_flush(&draft);
-    assert_contains(report("--view wall"), "  Limit        if there are virtual threads");
+    assert_null(strstr(report("--view wall"), "Limit"));
+    draft_health(&draft, (uint64_t[HEALTH_FIELD_COUNT]){[HEALTH_untrackedLooks] = 1});
+    draft_flush(&draft);
+    assert_contains(report("--view wall"), "  Limit        the waits of some virtual threads");
     assert_null(strstr(report(""), "Limit"));
     draft_sample(&draft, 0, draft_stack(&draft, "A.run", false), 200 * MS, VM_C1);
     draft_flush(&draft);

@@ -46,6 +46,9 @@ record Case(String name, String program, String culprit, String symptom, List<St
                     .withFlags("-XX:+UseZGC -Xmx112m", "-XX:+UseZGC -Xms1g -Xmx1g"),
             of("class-init", "invoices", "TaxTable", "/total=1 /invoice=100"),
             of("deoptimization", "atlas", "Heights.at", "/shade=150 /height=50").with("-XX:-OmitStackTraceInFastThrow"),
+            of("virtual-backend", "shipping", "DutyClient.dutyFor", "/quote=60 /scan=100"),
+            of("pinning", "couriers", "Courier.moveTo", "/move=60 /district=100")
+                    .with("-Djdk.virtualThreadScheduler.parallelism=2"),
             of("system-gc", "payroll", "CsvExporter.export", "/export=3 /payslip=200"),
             of("tail", "pricing", "PriceService.askForRate", "/price=100 /net=60")
                     .withOptions("latency=com.example.pricing.PriceService.quote,slow=20ms"));
@@ -69,6 +72,11 @@ record Case(String name, String program, String culprit, String symptom, List<St
 
     private Case withOptions(String text) {
         return new Case(name, program, culprit, symptom, load, flags, twinFlags, text);
+    }
+
+    /** Whether that release of Java has the ailment. From 24 on, a monitor does not pin a virtual thread. */
+    boolean ailsOn(int release) {
+        return name.equals("pinning") ? release >= 21 && release < 24 : release >= 21 || !name.startsWith("virtual-");
     }
 
     String mainClass() {

@@ -27,8 +27,14 @@ public final class Main {
         System.out.println("The clinic on " + jdk + "\n\n" + Score.HEADINGS);
         List<Score> scores = new ArrayList<>();
         for (Case subject : cases) {
+            Optional<Jdk> fitting = Stream.concat(Stream.of(jdk), Jdk.all().stream())
+                    .filter(each -> subject.ailsOn(each.version())).findFirst();
+            if (fitting.isEmpty()) {
+                System.out.println("| " + subject.name() + " | | | | | | | **no JDK that has it** |");
+                continue;
+            }
             try {
-                Score score = new Visit(subject).run(jdk);
+                Score score = new Visit(subject).run(fitting.get());
                 scores.add(score);
                 System.out.println(score.row(subject));
             } catch (AssertionError | ExecutionException e) {

@@ -1,0 +1,159 @@
+#include "agent/hotspot/virtual_thread.h"
+
+#include "agent/arch/safe_fetch.h"
+#include "agent/hotspot/layout.h"
+#include "agent/hotspot/virtual_fields.h"
+#include <stdatomic.h>
+#include <string.h>
+
+enum { WORD = sizeof(uintptr_t), JAVA_STATES = 32, SUSPENDED = 1 << 8 };
+
+/* The constants of VirtualThread for a thread without a carrier. No JDK has all of them. */
+static const struct {
+    const char *name;
+    enum thread_state state;
+    bool is_timed;
+} constants[] = {
+    {"STARTED", STATE_WAITING_FOR_CARRIER, false}, /* It must be first. */
+    {"RUNNABLE", STATE_WAITING_FOR_CARRIER, false},
+    {"UNPARKED", STATE_WAITING_FOR_CARRIER, false},
+    {"YIELDED", STATE_WAITING_FOR_CARRIER, false},
+    {"UNBLOCKED", STATE_WAITING_FOR_CARRIER, false},
+    {"PARKED", STATE_PARKED, false},
+    {"TIMED_PARKED", STATE_PARKED, true},
+    {"BLOCKED", STATE_MONITOR, false},
+    {"WAIT", STATE_OBJECT_WAIT, false},
+    {"TIMED_WAIT", STATE_OBJECT_WAIT, true},
+};
+
+enum { CONSTANTS = sizeof constants / sizeof *constants };
+
+static _Atomic uintptr_t constant_offsets[CONSTANTS];
+
+/* By the value of VirtualThread.state: an index into `constants`, plus one; or 0. */
+static _Atomic uint8_t constant_of[JAVA_STATES];
+static atomic_bool is_in_use;
+
+void virtual_thread_inspect(jclass type, const char *holder, uintptr_t class) {
+    if (virtual_fields.thread_class || strcmp(holder, "java/lang/VirtualThread") != 0)
+        return;
+    for (int i = 0; i < CONSTANTS; i++)
+        constant_offsets[i] = virtual_fields_find(type, class, constants[i].name);
+}
+
+bool virtual_thread_is_in_use(void) {
+    struct heap_reader heap;
+    if (is_in_use || !virtual_fields.thread_class || !virtual_fields.id || !heap_begin(&heap))
+        return is_in_use;
+    uintptr_t statics = virtual_fields_statics(&heap, virtual_fields.thread_class);
+    uint32_t values[CONSTANTS];
+    for (int i = 0; i < CONSTANTS; i++)
+        values[i] = constant_offsets[i] ? safe_fetch32(statics + constant_offsets[i]) : JAVA_STATES;
+    /* The first virtual thread initialises the class, which makes the scheduler. */
+    if ((virtual_fields.scheduler &&
+         !heap_is_object(heap_field(&heap, statics, virtual_fields.scheduler))) ||
+        !heap_is_valid(&heap))
+        return false;
+    for (int i = 0; i < CONSTANTS; i++)
+        if (values[i] < JAVA_STATES)
+            constant_of[values[i]] = (uint8_t)(i + 1);
+    return is_in_use = true;
+}
+
+bool virtual_thread_unmounts_with_monitors(void) {
+    for (int i = 0; i < CONSTANTS; i++)
+        if (constants[i].state == STATE_MONITOR && constant_offsets[i])
+            return true;
+    return false;
+}
+
+bool virtual_thread_is(uintptr_t object) {
+    return heap_is_object(object) && virtual_fields.thread_class &&
+           heap_class(object) == virtual_fields.thread_class;
+}
+
+int64_t virtual_thread_id(uintptr_t thread) {
+    return (int64_t)safe_fetch(thread + virtual_fields.id);
+}
+
+int64_t virtual_thread_next_id(void) {
+    static _Atomic uintptr_t counter;
+    struct heap_reader heap;
+    if (!counter && virtual_fields.ids_class && virtual_fields.next_id_address &&
+        heap_begin(&heap)) {
+        uintptr_t address = safe_fetch(virtual_fields_statics(&heap, virtual_fields.ids_class) +
+                                       virtual_fields.next_id_address);
+        counter = heap_is_valid(&heap) ? address : 0;
+    }
+    return (int64_t)safe_fetch(counter);
+}
+
+/* The fences pair with the volatile stores of the state, between which the stack changes. */
+static uint32_t read_state(uintptr_t thread) {
+    atomic_thread_fence(memory_order_acquire);
+    uint32_t state = safe_fetch32(thread + virtual_fields.state) & ~(uint32_t)SUSPENDED;
+    atomic_thread_fence(memory_order_acquire);
+    return state;
+}
+
+bool virtual_thread_read(struct heap_reader *heap, uintptr_t thread, struct unmounted *out) {
+    uint32_t state = read_state(thread);
+    unsigned constant = state < JAVA_STATES ? constant_of[state] : 0;
+    if (!constant)
+        return false;
+    *out = (struct unmounted){virtual_thread_id(thread),
+                              constants[constant - 1].state,
+                              constant == 1,
+                              constants[constant - 1].is_timed,
+                              state,
+                              heap_field(heap, thread, virtual_fields.continuation)};
+    return true;
+}
+
+bool virtual_thread_is_unchanged(uintptr_t thread, const struct unmounted *read) {
+    return read_state(thread) == read->java_state;
+}
+
+/* HotSpot adds a field to the class that points to the thread's ObjectWaiter. That has a handle of
+ * the thread, and then the monitor (runtime/objectMonitor.hpp). The JVM's tables have none of these
+ * offsets, so they are found by the handle that leads back to the thread. */
+static _Atomic uintptr_t waiter_offset, handle_offset;
+
+static bool leads_back(struct heap_reader heap, uintptr_t thread, uintptr_t handle) {
+    return heap_root(&heap, handle) == thread;
+}
+
+static void find_waiter(const struct heap_reader *heap, uintptr_t thread) {
+    enum { WAITER_BYTES = 8 * WORD, MOST_SEARCHES = 64 };
+    static atomic_int searches;
+    if (searches >= MOST_SEARCHES)
+        return;
+    searches++;
+    uintptr_t size = safe_fetch32(virtual_fields.thread_class + vm.class_layout) & ~(WORD - 1U);
+    for (uintptr_t field = WORD; field < size; field += WORD) {
+        uintptr_t waiter = safe_fetch(thread + field);
+        for (uintptr_t at = 0; at < WAITER_BYTES && waiter % WORD == 0; at += WORD) {
+            if (leads_back(*heap, thread, waiter + at)) {
+                handle_offset = at;
+                waiter_offset = field;
+                return;
+            }
+        }
+    }
+}
+
+uintptr_t virtual_thread_monitor(const struct heap_reader *heap, uintptr_t thread) {
+    if (!waiter_offset)
+        find_waiter(heap, thread);
+    uintptr_t handle = waiter_offset ? safe_fetch(thread + waiter_offset) + handle_offset : 0;
+    uintptr_t monitor = safe_fetch(handle + WORD);
+    return leads_back(*heap, thread, handle) ? monitor : 0;
+}
+
+uintptr_t virtual_thread_awaited(struct heap_reader *heap, uintptr_t thread,
+                                 const struct unmounted *read) {
+    if (read->state == STATE_PARKED)
+        return heap_field(heap, thread, virtual_fields.blocker);
+    uintptr_t monitor = read->state == STATE_MONITOR ? virtual_thread_monitor(heap, thread) : 0;
+    return monitor ? heap_root(heap, monitor + vm.monitor_object) : 0;
+}

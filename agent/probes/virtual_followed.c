@@ -1,0 +1,210 @@
+#include "agent/probes/virtual_followed.h"
+
+#include "agent/base/clock.h"
+#include "agent/capture/current_thread.h"
+
+/* A pick that lasts this long is recorded with twice the span, which the tool takes for a wait that
+ * is too long to measure. */
+#define LONGEST_PICK (400 * MILLISECOND)
+
+/* A counted thread that has not run for this long goes back to the sweeps, if many others wait like
+ * it or room is short. */
+#define IDLE_AFTER (2 * SECOND)
+
+struct followed_thread *followed_find(const struct followed *followed, int64_t id) {
+    uint64_t place = map_get(&followed->indexes, (uint64_t)id);
+    return place ? &followed->threads[place - 1] : NULL;
+}
+
+/* The other half is for picks. */
+static unsigned most_counted(const struct followed *followed) { return followed->capacity / 2; }
+
+bool followed_can_count(const struct followed *followed) {
+    return followed->counted < most_counted(followed) && followed->count < followed->capacity;
+}
+
+static void end_period(struct followed *followed, struct virtual_period *period) {
+    virtual_period_queue(period, &followed->sink, true);
+    blocked_stack_table_release(&followed->looker.stacks, period->look.known.stack);
+    period->look.known.stack = NULL;
+}
+
+static bool is_same_place(const struct virtual_look *a, const struct virtual_look *b) {
+    return a->known.stack == b->known.stack && a->awaited_class == b->awaited_class &&
+           a->is_lock == b->is_lock && a->lock == b->lock &&
+           context_equal(&a->context, &b->context);
+}
+
+/* Goes on with the period, or begins another at `start`. */
+static void move_to(struct followed *followed, struct followed_thread *thread,
+                    const struct virtual_look *look, int64_t start) {
+    struct virtual_period *period = &thread->period;
+    uint64_t epoch = heap_epoch();
+    bool is_same_wait = is_same_place(look, &period->look) &&
+                        (look->values == period->look.values || epoch != thread->epoch);
+    bool has_same_state = look->state == period->look.state;
+    thread->epoch = epoch;
+    if (thread->seen && !(is_same_wait && has_same_state))
+        thread->moved_at = followed->time;
+    if (has_same_state && (is_same_wait || (is_same_place(look, &period->look) &&
+                                            !period->look.is_lock && !period->picked_at))) {
+        period->waits += !is_same_wait;
+        period->look = *look;
+    } else {
+        /* A thread that has been woken, but lacks a carrier, is still in its wait for a lock. */
+        bool goes_on = is_same_wait && period->look.is_lock && !period->picked_at;
+        look->known.stack->references++;
+        if (goes_on)
+            virtual_period_queue(period, &followed->sink, false);
+        end_period(followed, period);
+        period->look = *look;
+        period->start = start;
+        period->waits = 1;
+        period->lock_began = goes_on ? period->lock_began : start;
+        period->is_hooked = virtual_period_is_hooked(look);
+        followed->has_new_lock_wait |= look->is_lock;
+    }
+    thread->round_weight = thread->seen == followed->time ? thread->round_weight : 0;
+    period->end = thread->seen = followed->time;
+}
+
+void followed_add(struct followed *followed, const struct swept_thread *swept, int64_t weight,
+                  int64_t taken, bool is_counted) {
+    struct virtual_look look = {0};
+    if (virtual_look_closely(&followed->looker, followed->sink.capture, swept->member, &look) !=
+        LOOK_UNMOUNTED)
+        return;
+    struct followed_thread *thread = followed_find(followed, look.thread.id);
+    struct followed_thread new = {
+        look.thread.id, *swept->container, swept->member->hash, NOT_COUNTED,
+        .period = {.wait_phase = current_thread_random(), .lock_phase = current_thread_random()}};
+    if (!thread && followed->count < followed->capacity &&
+        map_put(&followed->indexes, (uint64_t) new.id, followed->count + 1))
+        *(thread = &followed->threads[followed->count++]) = new;
+    thread = thread ? thread : &new;
+    move_to(followed, thread, &look, followed->previous_time);
+    struct virtual_period *period = &thread->period;
+    weight += is_counted ? max_i64(followed->time - swept->epoch_end, 0) : 0;
+    period->weight += weight;
+    thread->round_weight += weight;
+    period->taken += taken;
+    if (!period->picked_at && (!is_counted || swept->epoch_end > followed->time))
+        period->picked_at = followed->time;
+    if (thread == &new) {
+        end_period(followed, period);
+    } else if (is_counted) {
+        thread->counted_until = max_i64(swept->epoch_end, followed->time);
+        followed->counted++;
+    }
+}
+
+struct sighting {
+    struct followed *followed;
+    bool is_alive;
+    enum look_result result;
+    struct virtual_look look;
+};
+
+static void look_at(void *context, struct container_member *member) {
+    struct sighting *sighting = context;
+    struct followed *followed = sighting->followed;
+    sighting->is_alive = true;
+    sighting->result =
+        virtual_look_closely(&followed->looker, followed->sink.capture, member, &sighting->look);
+}
+
+static void remove_thread(struct followed *followed, struct followed_thread *thread) {
+    end_period(followed, &thread->period);
+    followed->counted -= thread->counted_until != NOT_COUNTED;
+    map_remove(&followed->indexes, (uint64_t)thread->id);
+    *thread = followed->threads[--followed->count];
+    /* That key is in the map, which has just lost another, so this cannot fail. */
+    if (thread < followed->threads + followed->count)
+        map_put(&followed->indexes, (uint64_t)thread->id,
+                (uint64_t)(thread - followed->threads) + 1);
+}
+
+static bool is_worth_following(const struct followed *followed,
+                               const struct followed_thread *thread, const struct strata *strata) {
+    const struct virtual_period *period = &thread->period;
+    if (period->picked_at || thread->counted_until == NOT_COUNTED)
+        return period->picked_at;
+    if (thread->counted_until > followed->time || !period->look.known.stack ||
+        followed->time - thread->moved_at < IDLE_AFTER)
+        return true;
+    return strata_is_rare(strata, period->look.stratum) &&
+           followed->counted < most_counted(followed) / 8 * 7;
+}
+
+/* The state that a round finds gets the time since the round before. */
+static void update(struct followed *followed, struct followed_thread *thread,
+                   const struct sighting *sighting) {
+    struct virtual_period *period = &thread->period;
+    int64_t time = followed->time, weight = max_i64(time - thread->counted_until, 0);
+    if (sighting->result == LOOK_UNMOUNTED) {
+        move_to(followed, thread, &sighting->look, weight ? time - weight : thread->seen);
+        period->weight += weight;
+        thread->round_weight += weight;
+    } else {
+        end_period(followed, period);
+        thread->moved_at = thread->seen = time;
+    }
+    thread->counted_until += weight;
+    if (period->picked_at && time - period->picked_at >= LONGEST_PICK)
+        virtual_period_queue(period, &followed->sink, false);
+}
+
+static bool is_due(const struct followed *followed, const struct followed_thread *thread) {
+    return thread->seen != followed->time &&
+           (thread->period.picked_at || thread->counted_until < followed->time ||
+            thread->counted_until == NOT_COUNTED);
+}
+
+static void look_at_thread(struct followed *followed, const struct container_set *set,
+                           struct followed_thread *thread, const struct strata *strata) {
+    struct sighting sighting = {.followed = followed, .look.lock = thread->period.look.lock};
+    if (!thread_containers_visit_thread(set, thread->hash, thread->id, look_at, &sighting) ||
+        (sighting.is_alive && sighting.result == LOOK_FAILED))
+        return;
+    if (sighting.is_alive)
+        update(followed, thread, &sighting);
+    if (!sighting.is_alive || !is_worth_following(followed, thread, strata))
+        remove_thread(followed, thread);
+}
+
+/* It goes downwards, since the last thread takes the place of one that is removed. */
+unsigned followed_look(struct followed *followed, unsigned end, const struct strata *strata) {
+    const struct container container = followed->threads[end - 1].container;
+    struct followed_thread *batch[CONTAINER_BATCH];
+    uint32_t bins[CONTAINER_BATCH];
+    unsigned count = 0;
+    for (; end > 0 && count < CONTAINER_BATCH &&
+           memcmp(&followed->threads[end - 1].container, &container, sizeof container) == 0;
+         end--) {
+        batch[count] = &followed->threads[end - 1];
+        bins[count] = batch[count]->hash;
+        count += is_due(followed, batch[count]);
+    }
+    struct container_set set;
+    if (count && thread_containers_open(&container, &set)) {
+        thread_containers_prefetch(&set, bins, count);
+        for (unsigned i = 0; i < count; i++)
+            look_at_thread(followed, &set, batch[i], strata);
+    }
+    return end;
+}
+
+void followed_queue(struct followed *followed, unsigned index, bool is_complete) {
+    struct virtual_period *period = &followed->threads[index].period;
+    if (is_complete || !period->picked_at)
+        virtual_period_queue(period, &followed->sink, false);
+}
+
+void followed_free(struct followed *followed) {
+    for (unsigned i = 0; i < followed->count; i++)
+        blocked_stack_table_release(&followed->looker.stacks,
+                                    followed->threads[i].period.look.known.stack);
+    virtual_look_forget(&followed->looker);
+    blocked_stack_table_free(&followed->looker.stacks);
+    map_free(&followed->indexes);
+}

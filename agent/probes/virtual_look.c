@@ -1,0 +1,178 @@
+#include "agent/probes/virtual_look.h"
+
+#include "agent/arch/safe_fetch.h"
+#include "agent/base/clock.h"
+#include "agent/hotspot/method.h"
+#include "agent/hotspot/method_handle.h"
+#include "agent/hotspot/virtual_thread.h"
+#include "agent/probes/lock_table.h"
+#include "agent/unwind/walk_unmounted.h"
+#include "common/lock_class.h"
+
+enum {
+    HASHED_BYTES = 1024,
+    WAIT_FRAMES = 10, /* The JDK's frames that say what kind of wait it is are among these. */
+};
+
+void virtual_look_forget(struct virtual_looker *looker) {
+    for (int i = 0; i < KNOWN_STACKS; i++)
+        blocked_stack_table_release(&looker->stacks, looker->known[i].stack);
+    memset(looker->known, 0, sizeof looker->known);
+    memset(looker->locks, 0, sizeof looker->locks);
+    memset(&looker->frame_sizes, 0, sizeof looker->frame_sizes);
+}
+
+/* The newest frames and the size of all tell nearly all stacks apart. */
+static uint64_t stratum_of(struct stack_signature signature, enum thread_state state) {
+    return hash_word(hash_word(signature.top, signature.size), state);
+}
+
+enum look_result virtual_look_briefly(struct virtual_looker *looker,
+                                      const struct container_member *member,
+                                      struct virtual_look *look) {
+    for (int i = 0; i < HEAP_ATTEMPTS; i++) {
+        struct continuation_reader source = {.heap = member->heap};
+        struct unmounted read;
+        if (!virtual_thread_read(&source.heap, member->object, &read))
+            return heap_is_valid(&source.heap) ? LOOK_MOUNTED : LOOK_FAILED;
+        source.continuation = read.continuation;
+        look->state = read.state;
+        look->stratum =
+            stratum_of(stack_chunks_signature(&source, &looker->frame_sizes, SIGNATURE_TOP_FRAMES),
+                       read.state);
+        if (virtual_thread_is_unchanged(member->object, &read) && heap_is_valid(&source.heap))
+            return LOOK_UNMOUNTED;
+    }
+    return LOOK_FAILED;
+}
+
+static bool waits_in(const struct walk_result *stack, const char *holder, const char *name) {
+    for (unsigned i = 0; i < stack->count && i < WAIT_FRAMES; i++) {
+        if (!frame_is_java(stack->frames[i]))
+            continue;
+        struct method_names names = method_names(method_handle_resolve_frame(stack->frames[i]));
+        if (method_symbol_starts_with(names.holder, holder) &&
+            method_symbol_starts_with(names.name, name))
+            return true;
+    }
+    return false;
+}
+
+enum thread_state virtual_look_parked_state(const struct walk_result *stack) {
+    if (waits_in(stack, "java/lang/VirtualThread", "sleep"))
+        return STATE_SLEEPING;
+    return waits_in(stack, "sun/nio/ch/Poller", "poll") ? STATE_PARKED_FOR_IO : STATE_PARKED;
+}
+
+uint64_t virtual_look_values(struct stack_signature signature) {
+    return safe_fetch_hash(signature.newest,
+                           (size_t)min_i64((int64_t)signature.size, HASHED_BYTES));
+}
+
+static struct known_stack classify(uint64_t signature, struct blocked_stack *stack) {
+    return (struct known_stack){signature, stack, virtual_look_parked_state(&stack->walk),
+                                waits_in(&stack->walk, "java/lang/Object", "wait")};
+}
+
+/* Returns a stack of NULL on failure. */
+static struct known_stack walk(struct virtual_looker *looker, struct capture *capture,
+                               const struct container_member *member, uint64_t signature) {
+    struct capture_walker *slot = capture_claim_walker(capture);
+    struct heap_reader heap = member->heap;
+    struct walk_result result;
+    struct blocked_stack *stack = NULL;
+    if (slot && walk_unmounted(slot->walker, &heap, member->object, &result) &&
+        heap_is_valid(&heap)) {
+        result.mounted.id = 0;
+        result.has_new_method = false; /* The thread's stack keeps its classes loaded. */
+        stack = blocked_stack_table_hold(&looker->stacks, &result);
+    }
+    if (slot)
+        capture_release_walker(slot);
+    return stack ? classify(signature, stack) : (struct known_stack){0};
+}
+
+/* Returns false if the thread has left that stack. */
+static bool find_stack(struct virtual_looker *looker, struct capture *capture,
+                       const struct container_member *member, struct continuation_reader *source,
+                       uint64_t signature) {
+    struct known_stack *cached = &looker->known[signature % KNOWN_STACKS];
+    if (cached->stack && cached->signature == signature)
+        return true;
+    struct known_stack walked = walk(looker, capture, member, signature);
+    bool is_same =
+        walked.stack &&
+        stack_chunks_signature(source, &looker->frame_sizes, UINT32_MAX).hash == signature &&
+        heap_is_valid(&source->heap);
+    blocked_stack_table_release(&looker->stacks, is_same ? cached->stack : walked.stack);
+    if (is_same)
+        *cached = walked;
+    return is_same;
+}
+
+static bool is_lock_class(uintptr_t symbol) {
+    char name[CLASS_NAME_SIZE];
+    awaited_lock_symbol_name(symbol, name);
+    return lock_class_is_contended(name);
+}
+
+/* As for a platform thread, getting a monitor back after Object.wait is no wait for a lock. */
+static void find_lock(struct virtual_looker *looker, struct heap_reader *heap, uintptr_t thread,
+                      uintptr_t object, struct virtual_look *look) {
+    bool is_monitor = look->state == STATE_MONITOR;
+    uint32_t before = look->lock;
+    look->lock = 0;
+    look->is_lock = looker->finds_locks && is_monitor && !look->known.is_in_object_wait;
+    if (!looker->finds_locks || !look->awaited_class || (is_monitor && !look->is_lock))
+        return;
+    struct known_lock *known = &looker->locks[hash_word(0, object) % KNOWN_LOCKS];
+    uint64_t epoch = heap_epoch();
+    if (known->object != object || known->class != look->awaited_class || known->epoch != epoch ||
+        (is_monitor && !known->is_lock)) {
+        bool is_other_class = known->class == look->awaited_class && !known->is_lock;
+        bool is_lock = is_monitor || (!is_other_class && is_lock_class(look->awaited_class));
+        *known = (struct known_lock){object, look->awaited_class, epoch, is_lock, 0};
+    }
+    if (known->is_lock && !known->id)
+        known->id = lock_table_identify_object(
+            heap, object, is_monitor ? virtual_thread_monitor(heap, thread) : 0, before);
+    look->is_lock = known->is_lock;
+    look->lock = known->id;
+}
+
+static bool read_wait(struct virtual_looker *looker, struct capture *capture,
+                      const struct container_member *member, const struct unmounted *read,
+                      struct continuation_reader *source, struct virtual_look *look) {
+    struct stack_signature all = stack_chunks_signature(source, &looker->frame_sizes, UINT32_MAX);
+    look->values = virtual_look_values(all);
+    look->stratum = stratum_of(all, read->state);
+    if (!virtual_thread_is_unchanged(member->object, read) ||
+        !find_stack(looker, capture, member, source, all.hash))
+        return false;
+    look->known = looker->known[all.hash % KNOWN_STACKS];
+    look->state = read->state == STATE_PARKED ? look->known.when_parked : read->state;
+    look->context = context_read(0, read->id);
+    struct heap_reader heap = member->heap;
+    uintptr_t awaited = virtual_thread_awaited(&heap, member->object, read);
+    look->awaited_class = heap_is_object(awaited) ? heap_class_name(awaited) : 0;
+    look->is_timed = read->is_timed;
+    find_lock(looker, &heap, member->object, awaited, look);
+    continuation_read_identity(&heap, member->object, &look->thread);
+    return virtual_thread_is_unchanged(member->object, read) && heap_is_valid(&heap) &&
+           heap_is_valid(&source->heap);
+}
+
+enum look_result virtual_look_closely(struct virtual_looker *looker, struct capture *capture,
+                                      const struct container_member *member,
+                                      struct virtual_look *look) {
+    for (int i = 0; i < HEAP_ATTEMPTS; i++) {
+        struct continuation_reader source = {.heap = member->heap};
+        struct unmounted read;
+        if (!virtual_thread_read(&source.heap, member->object, &read))
+            return heap_is_valid(&source.heap) ? LOOK_MOUNTED : LOOK_FAILED;
+        source.continuation = read.continuation;
+        if (read_wait(looker, capture, member, &read, &source, look))
+            return LOOK_UNMOUNTED;
+    }
+    return LOOK_FAILED;
+}

@@ -1,0 +1,273 @@
+#include "agent/probes/virtual_waits.h"
+
+#include "agent/base/clock.h"
+#include "agent/base/fault_guard.h"
+#include "agent/base/health.h"
+#include "agent/capture/current_thread.h"
+#include "agent/hotspot/virtual_fields.h"
+#include "agent/hotspot/virtual_thread.h"
+#include "agent/probes/blame.h"
+#include "agent/probes/unmounted_waiters.h"
+#include "agent/probes/virtual_followed.h"
+#include "agent/unwind/walk_unmounted.h"
+#include <stdlib.h>
+
+/* Rounds come at least this often, whatever `wait` is, so that they show the lengths of waits. */
+#define LONGEST_INTERVAL (20 * MILLISECOND)
+#define SHORTEST_INTERVAL MILLISECOND
+#define CACHE_LIFETIME SECOND
+#define PAUSE_RETRY (2 * MILLISECOND)
+
+enum {
+    /* So the followed threads take at most 1% of a CPU, or 2% while the sweeps need little. */
+    PAUSE_FACTOR = 100,
+    MOST_SAMPLES_A_SECOND = 4000, /* Of each kind, from the counted threads' short waits. */
+    MEMORY_FOR_EACH_FOLLOWED = 64 << 10,
+    FEWEST_FOLLOWED = 256,
+    MOST_FOLLOWED = 1024,
+    STACKS_SHARE = 32, /* Of `memory`. */
+};
+
+struct tables {
+    struct sweeps sweeps;
+    struct strata strata;
+    struct followed followed;
+    struct followed_thread threads[];
+};
+
+static struct {
+    int64_t wait, lock, memory; /* The options. */
+    struct tables *tables;      /* NULL until the JVM has a virtual thread. */
+    int64_t checked_at;         /* When that was last checked; 0 while both options are off. */
+    int64_t next_round, caches_from;
+    int64_t cost;        /* Of the last round's looks at the followed threads. */
+    unsigned next_index; /* Where virtual_waits_catch_up goes on, plus one; or 0. */
+} state;
+
+static atomic_size_t memory;
+
+/* Held while the writer thread changes which threads are followed. */
+static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+
+size_t virtual_waits_memory(void) { return memory; }
+
+static void free_tables(void) {
+    if (!state.tables)
+        return;
+    unmounted_waiters_set(NULL, 0);
+    followed_free(&state.tables->followed);
+    strata_free(&state.tables->strata);
+    free(state.tables);
+    state.tables = NULL;
+    memory = 0;
+}
+
+static bool make_tables(int64_t start) {
+    int64_t capacity =
+        min_i64(max_i64(state.memory / MEMORY_FOR_EACH_FOLLOWED, FEWEST_FOLLOWED), MOST_FOLLOWED);
+    size_t bytes = sizeof(struct tables) + (size_t)capacity * sizeof(struct followed_thread);
+    struct tables *tables = state.tables = calloc(1, bytes);
+    if (!tables) {
+        health_add(HEALTH_droppedMemory, 1);
+        return false;
+    }
+    /* With the two maps, which are at least 3/8 full when they are largest. */
+    memory = bytes + (size_t)(capacity + MOST_STRATA) * 3 * sizeof(struct map_entry);
+    struct followed *followed = &tables->followed;
+    followed->threads = tables->threads;
+    followed->capacity = (unsigned)capacity;
+    followed->looker.stacks.budget = (size_t)state.memory / STACKS_SHARE;
+    followed->time = followed->sink.earliest = tables->strata.window_start = start;
+    sweeps_init(&tables->sweeps, start);
+    return true;
+}
+
+/* The other half stays free for the signal handlers, which cannot wait. */
+static bool has_room(void *context) {
+    const struct queue *queue = &((struct tables *)context)->followed.sink.capture->queue;
+    return queue_backlog(queue) < queue->capacity / 2;
+}
+
+static bool visit(void *context, const struct swept_thread *swept) {
+    struct tables *tables = context;
+    struct followed *followed = &tables->followed;
+    const struct followed_thread *known = followed_find(followed, swept->id);
+    struct virtual_look look;
+    if ((known && known->counted_until != NOT_COUNTED) ||
+        virtual_look_briefly(&followed->looker, swept->member, &look) != LOOK_UNMOUNTED)
+        return false;
+    struct stratum *stratum = strata_add(&tables->strata, look.stratum, swept->weight);
+    if (followed_can_count(followed) && strata_is_rare(&tables->strata, look.stratum)) {
+        followed_add(followed, swept, swept->weight, 0, true);
+        return true;
+    }
+    if (look.state == STATE_MONITOR && stratum != &tables->strata.overflow)
+        stratum->taken += virtual_period_take_hooked(swept->id);
+    int64_t weight = strata_pick(&tables->strata, stratum, swept->weight);
+    if (weight) {
+        followed_add(followed, swept, weight, stratum->taken, false);
+        stratum->taken = 0;
+    }
+    return false;
+}
+
+/* Each counts for as many threads as its weight in this round stands for. */
+static void publish_lock_waiters(struct followed *followed) {
+    struct buffer list = {0};
+    double gap = (double)max_i64(followed->time - followed->previous_time, 1);
+    for (unsigned i = 0; i < followed->count; i++) {
+        const struct followed_thread *thread = &followed->threads[i];
+        const struct virtual_look *look = &thread->period.look;
+        double count = thread->seen == followed->time ? (double)thread->round_weight / gap : 0;
+        if (look->known.stack && look->lock)
+            buffer_append(
+                &list, &(struct unmounted_waiter){look->thread, look->lock, look->is_timed, count},
+                sizeof(struct unmounted_waiter));
+    }
+    unmounted_waiters_set((const void *)list.data, list.size / sizeof(struct unmounted_waiter));
+    buffer_free(&list);
+    if (followed->has_new_lock_wait)
+        blame_note_wait(followed->time);
+    followed->has_new_lock_wait = false;
+}
+
+static void run_round(struct tables *tables) {
+    struct followed *followed = &tables->followed;
+    followed->previous_time = followed->time;
+    int64_t time = followed->time = now();
+    if (time - state.caches_from >= CACHE_LIFETIME) {
+        virtual_look_forget(&followed->looker);
+        state.caches_from = time;
+    }
+    strata_advance(&tables->strata, time);
+    /* The sweeps come first. They would count a thread again that had just been let go. */
+    bool is_subset =
+        sweeps_advance(&tables->sweeps, time, &(struct sweep_visitor){visit, has_room, tables});
+    int64_t cpu = followed->count ? now_cpu(0) : 0;
+    for (unsigned end = followed->count; end > 0 && has_room(tables);)
+        end = followed_look(followed, end, &tables->strata);
+    publish_lock_waiters(followed);
+    int64_t cost = cpu ? now_cpu(0) - cpu : 0;
+    int64_t interval = max_i64(shorter_interval(state.wait, LONGEST_INTERVAL), SHORTEST_INTERVAL);
+    interval = max_i64(interval, min_i64(cost, state.cost) * PAUSE_FACTOR / (is_subset ? 1 : 2));
+    state.cost = cost;
+    /* At random, so as not to fall into step with the threads. */
+    state.next_round = time + (int64_t)((double)interval * (0.5 + current_thread_random()));
+    health_add(HEALTH_unmountedLooks, 1);
+    health_add(HEALTH_subsetLooks, is_subset || tables->strata.picks);
+    health_add(HEALTH_untrackedLooks,
+               !thread_containers_have_all() || tables->sweeps.has_missed_scopes);
+}
+
+/* Returns NULL if there is nothing to do. `leave` must follow in either case. */
+static struct tables *enter(int64_t time) {
+    pthread_mutex_lock(&lock);
+    struct capture *capture = capture_enter();
+    /* The first virtual thread came at some moment since the last check: take the middle. */
+    int64_t start = state.checked_at ? state.checked_at + (time - state.checked_at) / 2 : time;
+    state.checked_at = state.wait || state.lock ? time : 0;
+    if (!capture || !state.checked_at || !virtual_fields.thread_class)
+        return NULL;
+    fault_guard_install();
+    if (!state.tables && !(virtual_thread_is_in_use() && make_tables(start)))
+        return NULL;
+    struct followed *followed = &state.tables->followed;
+    int64_t least = (int64_t)followed->counted * SECOND / MOST_SAMPLES_A_SECOND;
+    followed->looker.finds_locks = state.lock != 0;
+    followed->sink.capture = capture;
+    followed->sink.wait = state.wait ? max_i64(state.wait, least) : 0;
+    followed->sink.lock = state.lock ? max_i64(least, 1) : 0;
+    return state.tables;
+}
+
+static void leave(void) {
+    capture_leave();
+    pthread_mutex_unlock(&lock);
+}
+
+void virtual_waits_set(const struct options *combined) {
+    state.wait = combined->wait;
+    state.lock = combined->lock;
+    state.memory = combined->memory;
+    state.next_round = 0;
+    if (!enter(now()))
+        free_tables();
+    leave();
+}
+
+static bool can_read_heap(void) { return heap_begin(&(struct heap_reader){0}); }
+
+int64_t virtual_waits_poll(int64_t time) {
+    if (time < state.next_round)
+        return state.next_round;
+    struct tables *tables = enter(time);
+    if (tables && can_read_heap())
+        run_round(tables);
+    else if (tables)
+        state.next_round = time + PAUSE_RETRY;
+    leave();
+    return tables ? state.next_round : INT64_MAX;
+}
+
+bool virtual_waits_catch_up(bool is_complete) {
+    struct tables *tables = enter(now());
+    if (tables && is_complete && !state.next_index && can_read_heap())
+        run_round(tables);
+    unsigned index = state.next_index ? state.next_index - 1 : 0;
+    for (; tables && index < tables->followed.count && has_room(tables); index++)
+        followed_queue(&tables->followed, index, is_complete);
+    bool is_done = !tables || index >= tables->followed.count;
+    if (tables && is_done && is_complete)
+        tables->followed.sink.earliest = tables->followed.time;
+    state.next_index = is_done ? 0 : index + 1;
+    leave();
+    return is_done;
+}
+
+struct request {
+    struct walker *walker;
+    struct virtual_inspection *out;
+    bool is_found, is_done;
+};
+
+static void inspect(void *context, struct container_member *member) {
+    struct request *request = context;
+    struct virtual_inspection *out = request->out;
+    struct heap_reader *heap = &member->heap;
+    uintptr_t thread = member->object;
+    struct unmounted read;
+    request->is_found = true;
+    if (!virtual_thread_read(heap, thread, &read))
+        return;
+    struct continuation_reader source = {.heap = *heap, .continuation = read.continuation};
+    *out = (struct virtual_inspection){
+        read.state,
+        read.is_timed,
+        context_read(0, read.id),
+        read.state == STATE_MONITOR ? virtual_thread_monitor(heap, thread) : 0,
+        virtual_thread_awaited(heap, thread, &read),
+        .values = virtual_look_values(stack_chunks_signature(&source, NULL, 1))};
+    if (!request->walker)
+        continuation_read_identity(heap, thread, &out->stack.mounted);
+    else if (!walk_unmounted(request->walker, heap, thread, &out->stack))
+        return;
+    if (read.state == STATE_PARKED)
+        out->state = virtual_look_parked_state(&out->stack);
+    request->is_done = virtual_thread_is_unchanged(thread, &read) && heap_is_valid(heap);
+}
+
+bool virtual_waits_inspect(struct walker *walker, int64_t id, struct virtual_inspection *out) {
+    pthread_mutex_lock(&lock);
+    const struct followed_thread *known =
+        state.tables ? followed_find(&state.tables->followed, id) : NULL;
+    struct container container = known ? known->container : (struct container){0};
+    uint32_t hash = known ? known->hash : 0;
+    pthread_mutex_unlock(&lock);
+    struct request request = {walker, out, false, false};
+    struct container_set set;
+    if (known && thread_containers_open(&container, &set))
+        thread_containers_visit_thread(&set, hash, id, inspect, &request);
+    if (!request.is_found && virtual_thread_is_in_use())
+        thread_containers_search(id, inspect, &request);
+    return request.is_done;
+}
