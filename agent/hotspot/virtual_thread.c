@@ -2,6 +2,7 @@
 
 #include "agent/arch/safe_fetch.h"
 #include "agent/hotspot/layout.h"
+#include "agent/hotspot/method.h"
 #include "agent/hotspot/virtual_fields.h"
 #include <stdatomic.h>
 #include <string.h>
@@ -123,6 +124,13 @@ static bool leads_back(struct heap_reader heap, uintptr_t thread, uintptr_t hand
     return heap_root(&heap, handle) == thread;
 }
 
+/* JVMTI's state of a thread also has such a handle. */
+static bool is_monitor(struct heap_reader heap, uintptr_t address) {
+    uintptr_t object = heap_root(&heap, address + vm.monitor_object);
+    char name[2];
+    return heap_is_object(object) && method_symbol_text(heap_class_name(object), name, sizeof name);
+}
+
 static void find_waiter(const struct heap_reader *heap, uintptr_t thread) {
     enum { WAITER_BYTES = 8 * WORD, MOST_SEARCHES = 64 };
     static atomic_int searches;
@@ -133,7 +141,8 @@ static void find_waiter(const struct heap_reader *heap, uintptr_t thread) {
     for (uintptr_t field = WORD; field < size; field += WORD) {
         uintptr_t waiter = safe_fetch(thread + field);
         for (uintptr_t at = 0; at < WAITER_BYTES && waiter % WORD == 0; at += WORD) {
-            if (leads_back(*heap, thread, waiter + at)) {
+            if (leads_back(*heap, thread, waiter + at) &&
+                is_monitor(*heap, safe_fetch(waiter + at + WORD))) {
                 handle_offset = at;
                 waiter_offset = field;
                 return;

@@ -15,8 +15,10 @@ static enum tie tie_of(const struct context *context, const struct evidence *evi
     const struct method *methods = profile_methods(context->profile, NULL);
     const struct frame *frames = profile_frames(context->profile, NULL);
     struct row_key key = context->rows[row].key;
-    enum tie tie =
-        context->analysis->pool_of_thread[key.thread] == evidence->pool ? TIE_POOL : TIE_NONE;
+    enum tie tie = context->analysis->pool_of_thread[key.thread] == evidence->pool &&
+                           !analysis_pools(context->analysis, NULL)[evidence->pool].is_unmounted
+                       ? TIE_POOL
+                       : TIE_NONE;
     struct stack_walk walk = profile_walk(context->profile, key.stack);
     for (uint32_t frame; tie < TIE_METHOD && stack_pop(&walk, &frame);)
         if (methods[frames[frame].method].holder == methods[waiting].holder)

@@ -270,7 +270,8 @@ struct top_line top_table_thread(const struct top_table *table, size_t row, size
     const struct ranked *ranked = &table->threads[row];
     const struct thread *thread = profile_threads(&table->profile, NULL) + ranked->number;
     struct top_line start = amount(table, ranked, ranked->weight, table->lines.total);
-    struct top_line name =
-        top_line_of("%.400s tid=%" PRIu64, profile_name(&table->profile, thread->name), thread->id);
+    const char *text = profile_name(&table->profile, thread->name);
+    struct top_line name = thread->id ? top_line_of("%.400s tid=%" PRIu64, text, thread->id)
+                                      : top_line_of("%.400s", text);
     return top_line_of("%s%s", start.text, fit_text(name.text, top_line_room(start, columns)).text);
 }

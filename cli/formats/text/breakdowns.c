@@ -77,11 +77,14 @@ static bool write_virtual_threads(const struct printer *printer) {
     for (size_t i = 0; i < count; i++)
         ranking[i].weight = folded_weigh(printer->lines, virtual_groups[i].amount);
     count = ranking_sort(ranking, count);
+    const struct printer whole = printer_new(printer->out, printer->report);
     if (count)
-        printer_heading(printer, "Virtual threads, whose time is also in the pools above");
+        printer_heading(printer, printer->busy->idle_weight
+                                     ? "Virtual threads, by name, with the idle ones"
+                                     : "Virtual threads, by name");
     for (size_t i = 0; i < printer_shown(printer, count); i++) {
         const struct virtual_group *group = &virtual_groups[ranking[i].number];
-        write_row(printer, ranking[i].weight,
+        write_row(&whole, ranking[i].weight,
                   group->has_several ? profile_name(printer->profile, group->pattern)
                                      : name_thread(printer->profile, &group->first, "id").text);
     }

@@ -77,7 +77,7 @@ TEST(the_report_adds_up_virtual_threads_whose_names_differ_only_in_numbers) {
                          "               time  threads    busy  pool\n"
                          "     1.00 s  100.0%        1       -  carrier tid=11\n"
                          "\n"
-                         "Virtual threads, while the threads above carried them\n"
+                         "Virtual threads, by name\n"
                          "     300 ms   30.0%  ######                (unnamed)\n"
                          "     200 ms   20.0%  ####                  thread*\n"
                          "     150 ms   15.0%  ###                   feed-*-*\n"

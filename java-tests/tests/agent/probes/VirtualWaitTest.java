@@ -146,6 +146,24 @@ class VirtualWaitTest {
     }
 
     @ParameterizedTest
+    @MethodSource("jdks")
+    void eachLockHasItsNumberAndItsWaitersReachBlame(Jdk jdk) throws Exception {
+        Recording recording = plain(jdk).recording();
+
+        for (String site : jdk.version() >= 24 ? List.of("lock", "enter") : List.of("lock")) {
+            Map<Long, Long> waited = lockEvents(recording, "VirtualWaitSites." + site).collect(Collectors.groupingBy(
+                    event -> event.getLong("address"), Collectors.summingLong(event -> event.getLong("weight"))));
+            long total = lockNanos(recording, "VirtualWaitSites." + site);
+            assertTrue(waited.getOrDefault(0L, 0L) < total / 100, waited::toString);
+            assertTrue(waited.size() >= ACTIVE / 20 && waited.size() <= 2 * ACTIVE / 20, waited::toString);
+            long blamed = recording.events("sampler.LockBlame").stream()
+                    .filter(event -> waited.containsKey(event.getLong("address")))
+                    .mapToLong(event -> event.getLong("weight")).sum();
+            assertEquals(total, blamed, total * 0.25, site);
+        }
+    }
+
+    @ParameterizedTest
     @MethodSource("heaps")
     void everyHeapIsReadWhileItIsCollected(Jdk jdk, Collector collector, String layout) throws Exception {
         Run run = collector.in(sites(jdk, 2, 60, 0, "garbage", "requests")).flags(layout).sampled(OPTIONS).record();
