@@ -4,6 +4,7 @@
 #include "agent/base/clock.h"
 #include "agent/base/fault_guard.h"
 #include "agent/base/log.h"
+#include "agent/base/prompt_wakeup.h"
 #include "agent/capture/current_thread.h"
 #include "agent/probes/charges.h"
 #include "agent/probes/deadlocks.h"
@@ -19,6 +20,10 @@
 #define SHORTEST_WINDOW (10 * MILLISECOND)
 #define LONGEST_CALM_WINDOW (200 * MILLISECOND)
 enum { COST_FACTOR = 100, CALM_DIVISOR = 32, COST_SMOOTHING = 8 };
+
+/* So many rounds that are this late show a busy machine. */
+#define LATE (500 * MICROSECOND)
+enum { LATE_ROUNDS = 3 };
 
 #define AWAKE_AFTER_WAIT (50 * MILLISECOND)
 #define RETRY_AFTER_PAUSE (2 * MILLISECOND)
@@ -137,12 +142,15 @@ static void run_due(struct capture *capture, int64_t time) {
 }
 
 static void *run(void *unused) {
+    int late_rounds = 0;
     while (!is_stopping) {
         pthread_mutex_lock(&lock);
         struct capture *capture = capture_enter();
         take_wakeup();
         int64_t time = now();
         if (capture && time >= schedule.due) {
+            if (late_rounds < LATE_ROUNDS && time - schedule.due > LATE && ++late_rounds == LATE_ROUNDS)
+                prompt_wakeup_request();
             run_due(capture, time);
             schedule.cost += (agent_thread_count_time() - schedule.cost) / COST_SMOOTHING;
         }

@@ -122,6 +122,8 @@ static void put_jvms_and_threads(json_object *all, const struct payload *payload
             put_tag(tags, profile, rows[i].key.vm_tag);
         if (i == 0 || rows[i].key.tag != rows[i - 1].key.tag)
             put_tag(tags, profile, rows[i].key.tag);
+        if (rows[i].key.lock && (i == 0 || rows[i].key.lock != rows[i - 1].key.lock))
+            put_tag(tags, profile, rows[i].key.lock);
     }
     const struct slow_scope *scopes = (const struct slow_scope *)profile->scopes.data;
     for (size_t i = 0; i < timeline_scope_count(profile); i++)

@@ -58,6 +58,7 @@ static void put_rows(struct payload *payload, struct gzip *gzip, uint32_t *place
             row->key.vm_tag,
             row->key.tag,
             row->key.io,
+            row->key.lock,
             (uint64_t)row->key.activity * STATE_COUNT + row->key.state,
             (uint64_t)payload->analysis->rows[lines->all[i].row].site * 2 +
                 analysis_is_idle(payload->analysis, lines->all[i].row),

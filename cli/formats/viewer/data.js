@@ -130,7 +130,8 @@ function readRows(input, about) {
   const rows = {
     node: new Int32Array(count), thread: new Int32Array(count), carrier: new Int32Array(count),
     vm: new Int32Array(count), tag: new Int32Array(count), site: new Int32Array(count), isIdle: new Uint8Array(count),
-    io: new Int32Array(count), activity: new Uint8Array(count), state: new Uint8Array(count), weight: new Float64Array(count),
+    io: new Int32Array(count), lock: new Int32Array(count),
+    activity: new Uint8Array(count), state: new Uint8Array(count), weight: new Float64Array(count),
   };
   for (let row = 0, node = 0, depth = 0, next = 1; row < count; row++) {
     for (const shared = input.next(); depth > shared; depth--, node = nodes.parent[node]) nodes.end[node] = next;
@@ -146,6 +147,7 @@ function readRows(input, about) {
     rows.vm[row] = input.next();
     rows.tag[row] = input.next();
     rows.io[row] = input.next();
+    rows.lock[row] = input.next();
     const both = input.next();
     rows.activity[row] = both / about.states.length;
     rows.state[row] = both % about.states.length;

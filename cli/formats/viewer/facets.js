@@ -5,8 +5,8 @@ import { containing, poolName, threadName } from "viewer/names.js";
  * @typedef {import("viewer/data.js").Data} Data
  * @typedef {import("viewer/data.js").Scope} Scope
  * @typedef {import("viewer/state.js").State} State
- * @typedef {"jvm" | "pool" | "thread" | "carrier" | "tag" | "state" | "syscall" | "target" | "vm" | "age" | "site"} Key
- *   In the state, and in --by.
+ * @typedef {"jvm" | "pool" | "thread" | "carrier" | "tag" | "state" | "syscall" | "target" | "lock" | "vm" | "age"
+ *   | "site"} Key In the state, and in --by.
  *
  * @typedef {object} Facet
  * @property {Key} key
@@ -95,6 +95,7 @@ export function findFacets(data) {
     state: facet("state", "State", new Int32Array(rows.state), (state) => about.states[state]),
     syscall: facet("syscall", "System call", rows.io, (io) => about.ioWaits[io]?.[0] || "(no syscall)"),
     target: facet("target", "Target", rows.io, (io) => about.ioWaits[io]?.[1] || "(no target)"),
+    lock: facet("lock", "Lock", rows.lock, (lock) => lock ? tagName(lock) : "(no lock)"),
     vm: facet("vm", "VM tag", vmTags(0), tagName),
     age: facet("age", "Age", vmTags(1), tagName),
     site: facet("site", "Site", rows.site, (site) => data.sites[site].label),

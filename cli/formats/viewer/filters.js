@@ -15,7 +15,7 @@ import { memoize } from "viewer/state.js";
 
 export const NO_FILTERS = {
   jvm: "", pool: "", thread: "", carrier: "", tag: "", trace: "", state: "", vm: "", age: "", site: "", from: "", to: "",
-  syscall: "", target: "",
+  syscall: "", target: "", lock: "",
 };
 
 /**

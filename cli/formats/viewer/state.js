@@ -3,7 +3,8 @@
 /** Each value is text, and empty for none. */
 const BLANK = {
   view: "", jvm: "", pool: "", thread: "", carrier: "", tag: "", trace: "", state: "", vm: "", age: "", site: "",
-  syscall: "", target: "", idle: "", findings: "", from: "", to: "", window: "", chart: "timeline", plot: "",
+  syscall: "", target: "", lock: "",
+  idle: "", findings: "", from: "", to: "", window: "", chart: "timeline", plot: "",
   tab: "flame", query: "", by: "", reverse: "", lines: "", width: "both", zoom: "",
   sort: "", method: "",
 };
