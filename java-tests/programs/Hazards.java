@@ -47,6 +47,7 @@ public final class Hazards {
         ALL.put("churn", () -> churn(() -> Burn.sink += Changing.spin()));
         ALL.put("allocate", Hazards::allocate);
         ALL.put("contend", () -> churn(Hazards::contend));
+        ALL.put("holdNewLocks", Hazards::holdNewLocks);
     }
 
     /** A template for throwaway classes. Loader defines copies of it with other digits in the name. */
@@ -193,6 +194,26 @@ public final class Hazards {
         LOCK.lock();
         LockSupport.parkNanos(2_000_000);
         LOCK.unlock();
+    }
+
+    /** Each lock is new, and its owner runs and makes system calls while a thread waits. */
+    static void holdNewLocks() throws InterruptedException {
+        Object monitor = new Object();
+        Lock lock = new ReentrantLock();
+        Thread waiter = new Thread(() -> Holding.holding(lock, () -> {
+            synchronized (monitor) {
+                Burn.sink++;
+            }
+        }), "waiter");
+        synchronized (monitor) {
+            Holding.holding(lock, () -> {
+                waiter.start();
+                Burn.java(2);
+            });
+            Burn.java(2);
+            waitInSystemCalls();
+        }
+        waiter.join();
     }
 
     static Thread start(String name, Work.Step body) {

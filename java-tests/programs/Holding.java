@@ -18,6 +18,7 @@ import java.util.function.Consumer;
  * "phases.monitor". That is also how its threads' names begin, and they end in "holder" or "waiter". For each argument
  * it prints NAME.waited, the time that its threads waited, and NAME.METHOD, the part of that in which the owner was in
  * that method. The property "millis" is the length of a scene. With "attach", it first waits for a line of input.
+ * With "virtual", its threads are virtual.
  */
 public final class Holding {
     static final class Guarded { }
@@ -25,7 +26,8 @@ public final class Holding {
     static final long MILLISECOND = 1_000_000;
     static final long NANOS = Long.getLong("millis", 1000) * MILLISECOND;
 
-    static ThreadFactory factory = Thread::new;
+    static final ThreadFactory THREADS = Boolean.getBoolean("virtual") ? virtualThreads() : Thread::new;
+
     static volatile long sink;
 
     final String name;
@@ -39,6 +41,15 @@ public final class Holding {
         this.name = name;
         kind = name.substring(name.indexOf('.') + 1);
         for (String method : "compute computeMore doze".split(" ")) holds.put(method, new ConcurrentLinkedQueue<>());
+    }
+
+    static ThreadFactory virtualThreads() {
+        try {
+            return (ThreadFactory) Class.forName("java.lang.Thread$Builder").getMethod("factory")
+                    .invoke(Thread.class.getMethod("ofVirtual").invoke(null));
+        } catch (ReflectiveOperationException e) {
+            throw new IllegalStateException(e);
+        }
     }
 
     static void holding(Lock lock, Runnable inside) {
@@ -109,7 +120,7 @@ public final class Holding {
 
     void repeat(String role, int count, long pause, Runnable step) {
         for (int i = 0; i < count; i++) {
-            Thread thread = factory.newThread(() -> {
+            Thread thread = THREADS.newThread(() -> {
                 for (; System.nanoTime() < end; LockSupport.parkNanos(pause)) step.run();
             });
             thread.setName(name + "." + role);

@@ -1,0 +1,98 @@
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.locks.Lock;
+import java.util.concurrent.locks.LockSupport;
+import java.util.concurrent.locks.ReentrantLock;
+import java.util.concurrent.locks.ReentrantReadWriteLock;
+
+/**
+ * Makes a cycle of threads for each argument, and prints "ready" once they all wait. An argument has a letter for each
+ * lock: m for a monitor, r for a ReentrantLock, w for a write lock, and t for one that is tried with a time limit. The
+ * thread ARGUMENT-N holds lock N and wants the next. The argument "lively" starts threads that take two locks in either
+ * order, but let go of the first before they wait for the second; and "abandoned" one that waits for a lock whose
+ * owner has ended. The property "virtual" is as for Holding.
+ */
+public final class Deadlocks {
+    static final class Account { }
+
+    static final class Tried {
+        final Lock lock = new ReentrantLock();
+    }
+
+    static Object newLock(char kind) {
+        if (kind == 'm') return new Account();
+        if (kind == 't') return new Tried();
+        return kind == 'r' ? new ReentrantLock() : new ReentrantReadWriteLock().writeLock();
+    }
+
+    static void take(Object lock, Runnable inside) {
+        if (lock instanceof Account) {
+            synchronized (lock) {
+                inside.run();
+            }
+            return;
+        }
+        try {
+            if (lock instanceof Lock) ((Lock) lock).lock();
+            else if (!((Tried) lock).lock.tryLock(1, TimeUnit.HOURS)) return;
+        } catch (InterruptedException e) {
+            throw new IllegalStateException(e);
+        }
+        inside.run();
+        (lock instanceof Lock ? (Lock) lock : ((Tried) lock).lock).unlock();
+    }
+
+    static Thread start(String name, Runnable work) {
+        Thread thread = Holding.THREADS.newThread(work);
+        thread.setName(name);
+        thread.setDaemon(true);
+        thread.start();
+        return thread;
+    }
+
+    static void cycle(String kinds, List<Thread> threads) {
+        Object[] locks = kinds.chars().mapToObj(kind -> newLock((char) kind)).toArray();
+        CountDownLatch allHoldOne = new CountDownLatch(locks.length);
+        for (int i = 0; i < locks.length; i++) {
+            Object own = locks[i];
+            Object next = locks[(i + 1) % locks.length];
+            threads.add(start(kinds + "-" + i, () -> take(own, () -> {
+                allHoldOne.countDown();
+                while (allHoldOne.getCount() > 0) Thread.yield();
+                take(next, Thread::yield);
+            })));
+        }
+    }
+
+    static void lively() {
+        Object[] locks = {newLock('m'), newLock('r'), newLock('m'), newLock('r')};
+        for (int i = 0; i < 8; i++) {
+            int step = i % 2 * 2 + 1;
+            start("lively", () -> {
+                for (int at = 0; true; at = (at + step) % locks.length) {
+                    take(locks[at], () -> LockSupport.parkNanos(200_000));
+                }
+            });
+        }
+    }
+
+    static Thread abandon() throws InterruptedException {
+        Lock lock = new ReentrantLock();
+        start("careless", lock::lock).join();
+        return start("abandoned", lock::lock);
+    }
+
+    public static void main(String[] args) throws Exception {
+        List<Thread> threads = new ArrayList<>();
+        for (String kinds : args) {
+            if (kinds.equals("lively")) lively();
+            else if (kinds.equals("abandoned")) threads.add(abandon());
+            else cycle(kinds, threads);
+        }
+        LongWaits.awaitBlocked(threads);
+        System.out.println("ready");
+        LongWaits.serve("");
+    }
+}

@@ -1,0 +1,189 @@
+package tests.agent.probes;
+
+import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assertions.assertFalse;
+import static org.junit.jupiter.api.Assertions.assertNotEquals;
+import static org.junit.jupiter.api.Assertions.assertTrue;
+import static tests.support.Checks.assertContains;
+
+import harness.Blame;
+import harness.Child;
+import harness.Collector;
+import harness.Installation;
+import harness.Jdk;
+import harness.Jvm;
+import harness.Outcome;
+import harness.Recording;
+import harness.Run;
+import harness.RunningJvm;
+import harness.SamplingError;
+import harness.Tool;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import jdk.jfr.consumer.RecordedEvent;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.Arguments;
+import org.junit.jupiter.params.provider.MethodSource;
+import tests.support.OnEveryJdk;
+
+/** Which lock a thread waits for, who holds that, and what the owner does meanwhile. */
+class BlameTest {
+    private static Run scenes(Jdk jdk) throws Exception {
+        return Blame.holding(jdk, "single.monitor", "single.lock", "single.write", "single.permit", "phases.monitor",
+                "phases.lock", "chain.monitor", "chain.lock").checkingJni().sampled("lock=1ms").recordOnce();
+    }
+
+    /** A running owner's stack is sampled twice over, which halves the worth of its samples. */
+    private static void assertShare(Outcome truth, Blame blame, String method) {
+        double share = blame.trueShare(truth, method);
+        assertEquals(share, blame.share(method), SamplingError.ofShare(share, blame.effectiveCount() / 2),
+                () -> method + " in " + blame);
+    }
+
+    private static void assertTotal(Outcome truth, Blame blame) {
+        assertEquals(1, blame.coverage(truth), SamplingError.ofShare(0.5, blame.effectiveCount()), blame::toString);
+    }
+
+    private static void assertPhases(Outcome truth, Blame blame) {
+        assertTotal(truth, blame);
+        assertShare(truth, blame, "compute");
+        assertShare(truth, blame, "doze");
+    }
+
+    /** Without a CPU, the waiters take long over their turns, and the holder causes less of the time. */
+    private static void assertHolderGetsIt(Run run, String scene) {
+        Blame blame = Blame.of(run.recording(), scene);
+        assertTotal(run.outcome(), blame);
+        assertTrue(blame.share("doze") >= 0.9 * blame.trueShare(run.outcome(), "doze"), blame::toString);
+    }
+
+    @OnEveryJdk
+    void aHolderThatKeepsTwentyThreadsWaitingGetsTheirTime(Jdk jdk) throws Exception {
+        for (String kind : List.of("monitor", "lock", "write")) assertHolderGetsIt(scenes(jdk), "single." + kind);
+        assertFalse(scenes(jdk).outcome().out().contains("WARNING"), scenes(jdk).outcome()::toString);
+    }
+
+    @OnEveryJdk
+    void twoPhasesOfAHoldGetTheirShares(Jdk jdk) throws Exception {
+        Run run = scenes(jdk);
+        for (String scene : List.of("phases.monitor", "phases.lock")) {
+            assertPhases(run.outcome(), Blame.of(run.recording(), scene));
+        }
+    }
+
+    @OnEveryJdk
+    void theTimeGoesToTheEndOfAChain(Jdk jdk) throws Exception {
+        for (String scene : List.of("chain.monitor", "chain.lock")) {
+            assertHolderGetsIt(scenes(jdk), scene);
+            assertTrue(Blame.of(scenes(jdk).recording(), scene).share(event -> event.getInt("chainLength") == 2
+                    && event.getThread().getJavaName().equals(scene + ".holder")) > 0.5);
+        }
+    }
+
+    @OnEveryJdk
+    void aLockWithoutAnOwnerSaysSoAndKeepsItsTime(Jdk jdk) throws Exception {
+        Blame blame = Blame.of(scenes(jdk).recording(), "single.permit");
+
+        assertTotal(scenes(jdk).outcome(), blame);
+        assertEquals(1, blame.share(event -> event.getThread() == null
+                && event.getStackTrace().getFrames().get(0).getMethod().getName().equals("[no exclusive owner]")));
+    }
+
+    @OnEveryJdk
+    void holdsFarShorterThanAnIntervalGetTheirShares(Jdk jdk) throws Exception {
+        Run run = Blame.holding(jdk, "brief.monitor", "brief.lock").flags("-Dmillis=2000").sampled("lock=1ms").record();
+
+        for (String scene : List.of("brief.monitor", "brief.lock")) {
+            Blame blame = Blame.of(run.recording(), scene);
+            assertTotal(run.outcome(), blame);
+            assertShare(run.outcome(), blame, "compute");
+            assertShare(run.outcome(), blame, "computeMore");
+        }
+    }
+
+    @OnEveryJdk
+    void afterAnAttachAnOwnerThatIsNotSampledStillGetsTheBlameAndNoTimerStays(Jdk jdk) throws Exception {
+        try (RunningJvm jvm = new RunningJvm(Blame.holding(jdk, "phases.monitor").flags("-Dattach=true", "-Dmillis=2000"));
+                Child record = Installation.BUILT.start("record", jvm.child().pid(), "thread=*.waiter,lock=1ms,wait=off",
+                        "-o", Jvm.FILE)) {
+            record.await("sampling", () -> record.errors().contains("sampler: sampling"));
+            jvm.child().send("");
+            jvm.child().awaitOutput("done");
+            Recording recording = Run.of(record.terminate().succeeded()).recording();
+            Path process = Path.of("/proc/" + jvm.child().pid());
+            jvm.child().await("the timers' end", () -> Files.readString(process.resolve("timers")).isEmpty());
+
+            assertPhases(jvm.child().finish().succeeded(), Blame.of(recording, "phases.monitor"));
+            assertEquals(0, recording.samples().onThread("phases.monitor.holder").count());
+        }
+    }
+
+    @Test
+    void theSharesHoldOnAnOverloadedMachineAndWithTimeUnsampled() throws Exception {
+        for (String options : List.of("lock=1ms", "lock=1ms,interval=off")) {
+            Run run = Blame.holding(Jdk.usual(), "phases.lock").flags("-Dmillis=2000").overloaded().sampled(options)
+                    .record();
+
+            assertPhases(run.outcome(), Blame.of(run.recording(), "phases.lock"));
+        }
+    }
+
+    @Test
+    void theReportNamesTheHolderAndEachFormatHasTheView() throws Exception {
+        Run run = Blame.holding(Jdk.usual(), "single.monitor").flags("-Dmillis=1500").sampled("lock=1ms").record();
+
+        String report = Tool.run("report", run.file()).succeeded().out().replaceAll("\\s+", " ");
+        assertContains(report, "they were held up by Holding.doze:", "--view blame", "Sites (view blame)");
+        assertContains(Tool.run("report", run.file(), "--view", "blame", "--json").out(), "\"holder\"",
+                "\"Holding$Guarded #");
+        Map<String, Long> stacks = Tool.collapse(run.file(), "--view", "blame", "--by", "lock");
+        long blamed = Tool.total(stacks, "Holding.doze");
+        assertTrue(blamed > 0 && Tool.total(stacks, "[lock=Holding$Guarded #") >= blamed, stacks::toString);
+        Path pprof = run.file().resolveSibling("blame.pb.gz");
+        Tool.run("convert", run.file(), "--view", "blame", "-o", pprof).succeeded();
+        assertEquals(blamed, Tool.total(Tool.collapse(pprof, "--view", "blame"), "Holding.doze"));
+        assertContains(Tool.run("diff", run.file(), scenes(Jdk.usual()).file(), "--view", "blame").out(), "Holding.spin");
+    }
+
+    static Stream<Arguments> collectors() throws Exception {
+        List<Arguments> all = new ArrayList<>();
+        for (Jdk jdk : Jdk.all()) {
+            all.add(Arguments.of(jdk, Collector.SERIAL, "-XX:-UseCompressedOops"));
+            for (Collector collector : Collector.of(jdk)) {
+                if (collector.movesConcurrently()) all.add(Arguments.of(jdk, collector, "-Xmx256m"));
+            }
+            if (jdk.version() == 21) all.add(Arguments.of(jdk, Collector.G1, "-XX:LockingMode=2"));
+            if (jdk.version() >= 25) all.add(Arguments.of(jdk, Collector.G1, "-XX:+UseCompactObjectHeaders"));
+        }
+        return all.stream();
+    }
+
+    @ParameterizedTest
+    @MethodSource("collectors")
+    void twoLocksOfOneClassAreTwoAndEachKeepsItsAddressWhenItMoves(Jdk jdk, Collector collector, String flag)
+            throws Exception {
+        Recording recording = collector.in(new Jvm(jdk, "Twins")).flags(flag).sampled("lock=10ms").record().recording();
+
+        Set<Long> addresses = new HashSet<>();
+        for (String name : List.of("monitor1", "monitor2", "lock1", "lock2")) {
+            List<RecordedEvent> waits = recording.events(name.startsWith("lock") ? "jdk.ThreadPark"
+                    : "jdk.JavaMonitorEnter").stream().filter(wait -> name.equals(wait.getThread().getJavaName()))
+                    .toList();
+            Set<Long> own = waits.stream().map(wait -> wait.getLong("address")).collect(Collectors.toSet());
+            assertTrue(waits.size() >= 3 && own.size() == 1 && addresses.addAll(own), waits::toString);
+            assertNotEquals(Set.of(0L), own);
+            for (RecordedEvent wait : waits) {
+                assertTrue(wait.getThread("previousOwner") != null, wait::toString);
+                assertEquals(name + ".owner", wait.getThread("previousOwner").getJavaName(), wait::toString);
+            }
+        }
+    }
+}
