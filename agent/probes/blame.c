@@ -19,7 +19,7 @@
  * 1/CALM_DIVISOR of the time since the last change. */
 #define SHORTEST_WINDOW (10 * MILLISECOND)
 #define LONGEST_CALM_WINDOW (200 * MILLISECOND)
-enum { COST_FACTOR = 100, CALM_DIVISOR = 32, COST_SMOOTHING = 8 };
+enum { COST_FACTOR = 125, CALM_DIVISOR = 32, COST_SMOOTHING = 8 };
 
 /* So many rounds that are this late show a busy machine. */
 #define LATE (500 * MICROSECOND)

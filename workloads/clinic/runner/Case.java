@@ -49,6 +49,7 @@ record Case(String name, String program, String culprit, String symptom, List<St
             of("virtual-backend", "shipping", "DutyClient.dutyFor", "/quote=60 /scan=100"),
             of("pinning", "couriers", "Courier.moveTo", "/move=60 /district=100")
                     .with("-Djdk.virtualThreadScheduler.parallelism=2"),
+            of("lock-chain", "currency", "RateImport.download", "/price=200 /quoted=60"),
             of("system-gc", "payroll", "CsvExporter.export", "/export=3 /payslip=200"),
             of("tail", "pricing", "PriceService.askForRate", "/price=100 /net=60")
                     .withOptions("latency=com.example.pricing.PriceService.quote,slow=20ms"));

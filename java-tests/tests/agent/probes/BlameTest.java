@@ -1,7 +1,6 @@
 package tests.agent.probes;
 
 import static org.junit.jupiter.api.Assertions.assertEquals;
-import static org.junit.jupiter.api.Assertions.assertFalse;
 import static org.junit.jupiter.api.Assertions.assertNotEquals;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 import static tests.support.Checks.assertContains;
@@ -68,7 +67,9 @@ class BlameTest {
     @OnEveryJdk
     void aHolderThatKeepsTwentyThreadsWaitingGetsTheirTime(Jdk jdk) throws Exception {
         for (String kind : List.of("monitor", "lock", "write")) assertHolderGetsIt(scenes(jdk), "single." + kind);
-        assertFalse(scenes(jdk).outcome().out().contains("WARNING"), scenes(jdk).outcome()::toString);
+        // JDK 8's own code earns the other warning.
+        assertEquals(List.of(), scenes(jdk).outcome().out().lines()
+                .filter(line -> line.contains("WARNING") && !line.endsWith("from CallStaticObjectMethod")).toList());
     }
 
     @OnEveryJdk
