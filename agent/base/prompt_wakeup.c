@@ -21,8 +21,8 @@ struct schedule_attributes {
 };
 
 static void try_calls(void) {
- syscall(SYS_sched_getscheduler, 0);
- syscall(SYS_sched_setattr, 0, NULL, 0);
+    syscall(SYS_sched_getscheduler, 0);
+    syscall(SYS_sched_setattr, 0, NULL, 0);
 }
 
 /* A thread with a shorter slice than the running one preempts that. Without slack, the thread's

@@ -5,6 +5,7 @@
 #include "agent/hotspot/layout.h"
 #include "agent/hotspot/method.h"
 #include "agent/hotspot/method_handle.h"
+#include "agent/hotspot/unsigned5.h"
 #include "agent/hotspot/virtual_fields.h"
 #include "agent/hotspot/virtual_thread.h"
 #include <stdatomic.h>
@@ -22,7 +23,7 @@ static struct {
     _Atomic uintptr_t thread_id, thread_name, thread_continuation, string_value, string_coder;
     _Atomic uintptr_t tail, parent, size, sp, bottom, argument_size;
     _Atomic uintptr_t enter, enter_special, yield;
-    _Atomic uintptr_t chunk_stack, thread_entry, entry_parent;
+    _Atomic uintptr_t chunk_stack, chunk_lock_count, thread_entry, entry_parent;
 } known;
 
 #define THREAD "java/lang/Thread"
@@ -62,6 +63,24 @@ static uintptr_t find_method(const struct method_handle *methods, int count, con
     return 0;
 }
 
+/* JVMTI hides the fields that the JVM adds to a class. They come last in its description of the
+ * fields, an array of bytes (oops/fieldInfo.hpp). */
+static uintptr_t offset_of_last_injected_field(uintptr_t class) {
+    enum { HAS_INITIALIZER = 1, IS_GENERIC = 4, IS_CONTENDED = 16, MOST_FIELDS = 32 };
+    uintptr_t at = safe_fetch(class + vm.class_fields) + sizeof(int32_t), offset = 0;
+    uint32_t declared = unsigned5_read(&at), injected = unsigned5_read(&at);
+    for (uint32_t i = 0; injected && i < declared + injected && i < MOST_FIELDS; i++) {
+        unsigned5_read(&at); /* The name, */
+        unsigned5_read(&at); /* and the signature. */
+        offset = unsigned5_read(&at);
+        unsigned5_read(&at); /* The modifiers. */
+        uint32_t optional = unsigned5_read(&at) & (HAS_INITIALIZER | IS_GENERIC | IS_CONTENDED);
+        for (; optional; optional &= optional - 1)
+            unsigned5_read(&at);
+    }
+    return offset;
+}
+
 void continuation_inspect_class(jclass type, const struct method_handle *methods, int count) {
     char holder[LONGEST_HOLDER];
     uintptr_t method = layout_has(vm.thread_virtual) ? method_handle_resolve(methods[0]) : 0;
@@ -75,6 +94,9 @@ void continuation_inspect_class(jclass type, const struct method_handle *methods
         if (!*member->value && strcmp(holder, member->holder) == 0)
             *member->value = member->is_method ? find_method(methods, count, member->name)
                                                : virtual_fields_find(type, class, member->name);
+    /* That is lockStackSize, from the JDK on that lets a thread unmount with a monitor. */
+    if (strcmp(holder, CHUNK) == 0 && LAYOUT_HAS_ALL(vm.thread_current_id, vm.class_fields))
+        known.chunk_lock_count = offset_of_last_injected_field(method_holder(method));
     /* A chunk's frames follow its fields. The layout helper is the size of those, plus a flag
      * bit. */
     if (!known.chunk_stack && strcmp(holder, CHUNK) == 0)
@@ -220,6 +242,18 @@ static struct chunk read_chunk(uintptr_t object) {
                                           safe_fetch32(object + known.argument_size);
     return (struct chunk){object, stack + (uintptr_t)safe_fetch32(object + known.sp) * WORD,
                           stack + bottom * WORD};
+}
+
+/* The lock stack lies at the start of the newest chunk. Its references are plain addresses until a
+ * collection meets the chunk, and then have the form of any field. */
+bool continuation_has_on_lock_stack(struct heap_reader heap, uintptr_t continuation,
+                                    uintptr_t object) {
+    uintptr_t chunk = known.chunk_lock_count ? heap_field(&heap, continuation, known.tail) : 0;
+    unsigned count = heap_is_object(chunk) ? safe_fetch8(chunk + known.chunk_lock_count) : 0;
+    for (uintptr_t slot = known.chunk_stack; count > 0; count--, slot += WORD)
+        if (safe_fetch(chunk + slot) == object || heap_field(&heap, chunk, slot) == object)
+            return true;
+    return false;
 }
 
 static struct chunk read_chunk_copy(uintptr_t copy) {

@@ -69,5 +69,11 @@ struct chunk continuation_next_chunk(struct continuation_reader *reader, struct 
 /* Prefetches the newest frames of the Continuation objects, and overwrites the array. */
 void continuation_prefetch(struct heap_reader *heap, uintptr_t *continuations, unsigned count);
 
+/* Whether an unmounted continuation holds the object's monitor by its lock stack (JDK 24 and
+ * later).
+ */
+bool continuation_has_on_lock_stack(struct heap_reader heap, uintptr_t continuation,
+                                    uintptr_t object);
+
 /* Makes the copies of pause_copies.h, under the conditions of pause_copies_begin. */
 void continuation_copy_before_pause(void);

@@ -141,6 +141,7 @@
     X(narrow_class_shift, OPTIONAL, "CompressedKlassPointers._shift",                              \
       "CompressedKlassPointers._narrow_klass._shift", "Universe._narrow_klass._shift")             \
     X(monitor_object, OPTIONAL, "ObjectMonitor._object")                                           \
+    X(class_fields, OPTIONAL, "InstanceKlass._fieldinfo_stream")                                   \
     X(monitor_owner, OPTIONAL, "ObjectMonitor._owner")                                             \
     X(monitor_stack_locker, OPTIONAL, "ObjectMonitor._stack_locker")                               \
     X(thread_lock_stack, OPTIONAL, "JavaThread._lock_stack")                                       \

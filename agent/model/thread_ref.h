@@ -8,8 +8,9 @@ enum { THREAD_REF_NAME_SIZE = 128 };
 
 /* All zeros is no thread. */
 struct thread_ref {
-    pid_t tid;      /* 0 for a virtual thread. */
-    uint32_t index; /* Its entry in the thread table, for as long as that has this tid. */
+    pid_t tid;       /* 0 for a virtual thread. */
+    uint32_t index;  /* Its entry in the thread table, for as long as that has this tid. */
+    bool is_mounted; /* A virtual thread then has its carrier's index. */
     union {
         struct virtual_thread virtual;
         struct {

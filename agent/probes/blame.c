@@ -149,7 +149,8 @@ static void *run(void *unused) {
         take_wakeup();
         int64_t time = now();
         if (capture && time >= schedule.due) {
-            if (late_rounds < LATE_ROUNDS && time - schedule.due > LATE && ++late_rounds == LATE_ROUNDS)
+            if (late_rounds < LATE_ROUNDS && time - schedule.due > LATE &&
+                ++late_rounds == LATE_ROUNDS)
                 prompt_wakeup_request();
             run_due(capture, time);
             schedule.cost += (agent_thread_count_time() - schedule.cost) / COST_SMOOTHING;

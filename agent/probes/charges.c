@@ -6,6 +6,7 @@
 #include "agent/probes/lock_table.h"
 #include "agent/probes/owner_stacks.h"
 #include "agent/probes/owner_timers.h"
+#include "agent/probes/virtual_waits.h"
 #include "agent/sampling/blocked_location.h"
 #include <stdlib.h>
 
@@ -166,6 +167,23 @@ static bool submit_from_outside(struct capture *capture, const struct charge *ch
     return is_found;
 }
 
+/* Returns a hash as for charges_add, or 0 if the thread has been mounted meanwhile. */
+static uint64_t submit_unmounted(struct capture *capture, const struct charge *charge,
+                                 const char *class_name, const struct wait_edge *last) {
+    struct capture_walker *slot = capture_claim_walker(capture);
+    if (!slot)
+        return 0;
+    struct virtual_inspection found;
+    bool is_found = virtual_waits_inspect(slot->walker, last->holder.unmounted_id, &found);
+    if (is_found) {
+        struct owner_stack stack = {charge->hold, (double)charge->weight, found.state,
+                                    found.context, found.stack};
+        submit(capture, charge, class_name, &stack);
+    }
+    capture_release_walker(slot);
+    return is_found ? found.values | 1 : 0;
+}
+
 static enum marker marker_for(const struct wait_edge *last) {
     if (last->holder.unmounted_id && lock_owner_can_be_virtual())
         return MARKER_VIRTUAL;
@@ -177,7 +195,7 @@ static enum marker marker_for(const struct wait_edge *last) {
 
 uint64_t charges_add(struct capture *capture, struct lock_queue queue, int64_t weight) {
     struct wait_edge first;
-    if (!wait_graph_read(queue.waiter, &first))
+    if (!wait_graph_read_queue(&queue, &first))
         return (uint64_t)now();
     struct wait_edge last = first;
     struct charge charge = {.weight = weight, .details.length = follow(&last)};
@@ -192,6 +210,10 @@ uint64_t charges_add(struct capture *capture, struct lock_queue queue, int64_t w
     charge.details.other = wait_graph_name(queue.waiter);
     char class_name[CLASS_NAME_SIZE];
     wait_graph_class_name(&first, class_name);
+    uint64_t picture =
+        last.holder.unmounted_id ? submit_unmounted(capture, &charge, class_name, &last) : 0;
+    if (picture)
+        return picture;
     if (!holder) {
         enum marker marker = marker_for(&last);
         submit_marker(capture, &charge, class_name, marker,

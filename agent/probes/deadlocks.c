@@ -5,14 +5,15 @@
 #include "agent/hotspot/method.h"
 #include "agent/hotspot/method_handle.h"
 #include "agent/probes/blame_event.h"
+#include "agent/probes/virtual_waits.h"
 #include "agent/probes/wait_graph.h"
 #include "common/map.h"
 
-enum { ATTEMPTS = 3, PARK_FRAMES = 4, MOST_CYCLES = 16 };
+enum { ATTEMPTS = 5, PARK_FRAMES = 4, MOST_CYCLES = 16 };
 
 struct member {
     struct wait_edge edge;
-    int64_t cpu;
+    int64_t progress;
 };
 
 struct search {
@@ -27,7 +28,15 @@ static uint64_t key_of(struct lock_user user) {
     return user.java_thread ? user.java_thread : (uint64_t)user.unmounted_id << 1 | 1;
 }
 
-static int64_t cpu_of(struct lock_user user) { return now_cpu(threads_at(user.index)->tid); }
+/* A number that changes when the thread runs, or -1. An unmounted one has no CPU clock, so a hash
+ * of its frames has to do. */
+static int64_t progress_of(struct lock_user user) {
+    struct virtual_inspection found;
+    if (user.java_thread)
+        return now_cpu(threads_at(user.index)->tid);
+    return virtual_waits_inspect(NULL, user.unmounted_id, &found) ? (int64_t)(found.values >> 1)
+                                                                  : -1;
+}
 
 /* The frames nearest to the leaf tell LockSupport.park from parkNanos and parkUntil. */
 static bool is_untimed_park(const struct walk_result *stack) {
@@ -46,7 +55,11 @@ static bool is_untimed_park(const struct walk_result *stack) {
 
 static bool waits_for_good(struct walker *walker, const struct wait_edge *edge) {
     uintptr_t thread = edge->waiter.java_thread;
-    if (!thread || java_thread_state(thread) != THREAD_BLOCKED)
+    struct virtual_inspection found;
+    if (!thread)
+        return virtual_waits_inspect(NULL, edge->waiter.unmounted_id, &found) && !found.is_timed &&
+               (found.state == STATE_MONITOR || found.state == STATE_PARKED);
+    if (java_thread_state(thread) != THREAD_BLOCKED)
         return false;
     struct walk_result stack =
         edge->target.monitor ? (struct walk_result){0} : walk_callers(walker, thread);
@@ -54,10 +67,10 @@ static bool waits_for_good(struct walker *walker, const struct wait_edge *edge) 
 }
 
 /* The edges were read at different moments, and so may never have been there together. They are
- * read again while none of the threads runs, as their CPU clocks prove. */
+ * read again while none of the threads runs. */
 static bool confirm(struct walker *walker, struct member *cycle, size_t length) {
     for (size_t i = 0; i < length; i++)
-        cycle[i].cpu = cpu_of(cycle[i].edge.waiter);
+        cycle[i].progress = progress_of(cycle[i].edge.waiter);
     for (size_t i = 0; i < length; i++) {
         struct wait_edge again;
         if (!wait_graph_read(cycle[i].edge.waiter, &again) ||
@@ -67,9 +80,28 @@ static bool confirm(struct walker *walker, struct member *cycle, size_t length) 
         cycle[i].edge = again;
     }
     for (size_t i = 0; i < length; i++)
-        if (cycle[i].cpu < 0 || cpu_of(cycle[i].edge.waiter) != cycle[i].cpu)
+        if (cycle[i].progress < 0 || progress_of(cycle[i].edge.waiter) != cycle[i].progress)
             return false;
     return true;
+}
+
+static void submit_member(struct capture *capture, struct walker *walker, struct wait_edge *edge,
+                          struct blame_details details, int64_t time) {
+    struct lock_user waiter = edge->waiter;
+    struct virtual_inspection found;
+    details.other = wait_graph_name(edge->holder);
+    details.lock = wait_graph_identify(edge);
+    if (waiter.java_thread) {
+        details.thread = wait_graph_name_platform(waiter.index);
+        found.stack = walk_callers(walker, waiter.java_thread);
+        found.context = capture_context(threads_at(waiter.index), found.stack.mounted.id);
+    } else if (!virtual_waits_inspect(walker, waiter.unmounted_id, &found)) {
+        return;
+    }
+    char class_name[CLASS_NAME_SIZE];
+    wait_graph_class_name(edge, class_name);
+    blame_event_submit(capture, (struct sample){.time = time, .context = found.context},
+                       &found.stack, class_name, &details);
 }
 
 /* A cycle has the same id and the same first thread, wherever the search has entered it. */
@@ -80,40 +112,32 @@ static void submit(struct capture *capture, struct walker *walker, struct member
     int64_t least = INT64_MAX, time = now();
     for (size_t i = 0; i < length; i++) {
         struct thread_ref thread = wait_graph_name(cycle[i].edge.waiter);
-        int64_t number = thread.id ? thread.id : thread.tid;
-        id += hash_word(1, (uint64_t)(thread.tid ? thread.tid : thread.id));
+        int64_t number = thread.tid ? thread.tid : thread.id; /* A stuck JVM gives no ids. */
+        id += hash_word(thread.tid != 0, (uint64_t)number);
         first = number < least ? i : first;
         least = min_i64(least, number);
     }
-    for (size_t i = 0; i < length; i++) {
-        struct wait_edge *edge = &cycle[(first + i) % length].edge;
-        struct blame_details details = {.thread = wait_graph_name_platform(edge->waiter.index),
-                                        .other = wait_graph_name(edge->holder),
-                                        .lock = wait_graph_identify(edge),
-                                        .length = (uint32_t)length,
-                                        .position = (uint32_t)i,
-                                        .cycle = id >> 1 | 1};
-        struct walk_result stack = walk_callers(walker, edge->waiter.java_thread);
-        struct sample sample = {
-            .time = time,
-            .context = capture_context(threads_at(edge->waiter.index), stack.mounted.id)};
-        char class_name[CLASS_NAME_SIZE];
-        wait_graph_class_name(edge, class_name);
-        blame_event_submit(capture, sample, &stack, class_name, &details);
-    }
+    for (size_t i = 0; i < length; i++)
+        submit_member(capture, walker, &cycle[(first + i) % length].edge,
+                      (struct blame_details){.length = (uint32_t)length,
+                                             .position = (uint32_t)i,
+                                             .cycle = id >> 1 | 1},
+                      time);
 }
 
-/* A thread that waits for a monitor can wake now and then to look at it, hence the attempts. */
+/* A thread that waits for a monitor can wake now and then to look at it, hence the attempts. An
+ * unmounted one can come back to the same frames, hence a second confirmation. */
 static void examine(struct search *search, struct member *cycle, size_t length) {
     struct capture_walker *slot = capture_claim_walker(search->capture);
     if (!slot)
         return;
-    bool is_deadlock = false;
-    for (int attempt = 0; !is_deadlock && attempt < ATTEMPTS; attempt++)
-        is_deadlock = confirm(slot->walker, cycle, length);
-    if (is_deadlock)
+    int in_a_row = 0;
+    for (int attempt = 0; in_a_row < 2 && attempt < ATTEMPTS; attempt++)
+        in_a_row = confirm(slot->walker, cycle, length) ? in_a_row + 1 : 0;
+    if (in_a_row == 2) {
         submit(search->capture, slot->walker, cycle, length);
-    search->cycles += is_deadlock;
+        search->cycles++;
+    }
     capture_release_walker(slot);
 }
 

@@ -4,6 +4,7 @@
 #include "agent/base/fault_guard.h"
 #include "agent/base/health.h"
 #include "agent/capture/current_thread.h"
+#include "agent/hotspot/continuation.h"
 #include "agent/hotspot/virtual_fields.h"
 #include "agent/hotspot/virtual_thread.h"
 #include "agent/probes/blame.h"
@@ -270,4 +271,36 @@ bool virtual_waits_inspect(struct walker *walker, int64_t id, struct virtual_ins
     if (!request.is_found && virtual_thread_is_in_use())
         thread_containers_search(id, inspect, &request);
     return request.is_done;
+}
+
+struct lock_stack_search {
+    uintptr_t object;
+    bool is_found;
+};
+
+static void search_lock_stack(void *context, struct container_member *member) {
+    struct lock_stack_search *search = context;
+    struct unmounted read;
+    search->is_found =
+        virtual_thread_read(&member->heap, member->object, &read) &&
+        continuation_has_on_lock_stack(member->heap, read.continuation, search->object);
+}
+
+int64_t virtual_waits_search_lock_stacks(uintptr_t object) {
+    static unsigned next; /* Stays at the last owner, which is likely to be the next. */
+    struct lock_stack_search search = {object, false};
+    pthread_mutex_lock(&lock);
+    unsigned count = state.tables ? state.tables->followed.count : 0;
+    int64_t id = 0;
+    for (unsigned i = 0; i < count && !id; i++) {
+        const struct followed_thread *thread = &state.tables->followed.threads[next % count];
+        struct container_set set;
+        if (thread_containers_open(&thread->container, &set))
+            thread_containers_visit_thread(&set, thread->hash, thread->id, search_lock_stack,
+                                           &search);
+        id = search.is_found ? thread->id : 0;
+        next += !search.is_found;
+    }
+    pthread_mutex_unlock(&lock);
+    return id;
 }

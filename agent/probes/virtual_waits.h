@@ -33,5 +33,9 @@ struct virtual_inspection {
  * false if it is mounted or cannot be found. Without a walker, sleeping and I/O count as parked. */
 bool virtual_waits_inspect(struct walker *walker, int64_t id, struct virtual_inspection *out);
 
+/* Under the same conditions: the id of the followed thread that has the object on its lock stack,
+ * or 0. */
+int64_t virtual_waits_search_lock_stacks(uintptr_t object);
+
 /* Any thread. The bytes of the tables. */
 size_t virtual_waits_memory(void);

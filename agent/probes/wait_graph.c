@@ -7,6 +7,7 @@
 #include "agent/probes/lock_table.h"
 #include "agent/probes/park_blocker.h"
 #include "agent/probes/unmounted_waiters.h"
+#include "agent/probes/virtual_waits.h"
 #include "agent/sampling/thread_discovery.h"
 #include "common/hash.h"
 #include "common/lock_class.h"
@@ -50,20 +51,19 @@ struct listing {
     struct map places; /* From a lock's key to the number of its queue, plus one. */
 };
 
-static void add_waiter(struct listing *listing, uint64_t key, struct lock_user waiter,
-                       double selected) {
+/* `one` is a queue of one waiter. */
+static void add_waiter(struct listing *listing, uint64_t key, struct lock_queue one) {
     uint64_t place = map_get(&listing->places, key);
     if (!place) {
-        buffer_append(listing->queues, &(struct lock_queue){waiter, selected},
-                      sizeof(struct lock_queue));
+        buffer_append(listing->queues, &one, sizeof one);
         if (!listing->queues->failed)
-            map_put(&listing->places, key, listing->queues->size / sizeof(struct lock_queue));
+            map_put(&listing->places, key, listing->queues->size / sizeof one);
         return;
     }
     struct lock_queue *queue = (struct lock_queue *)listing->queues->data + place - 1;
-    queue->selected += selected;
-    if (current_thread_random() * queue->selected < selected)
-        queue->waiter = waiter;
+    queue->selected += one.selected;
+    if (current_thread_random() * queue->selected < one.selected)
+        queue->waiter = one.waiter;
 }
 
 /* If a collection moves a lock meanwhile, that has two queues, which does no harm. */
@@ -73,6 +73,7 @@ static bool list_thread(struct listing *listing, struct known_classes *known, ui
         return true;
     struct wait_target target = {java_thread, java_thread_pending_monitor(java_thread),
                                  park_blocker_offset(), 0};
+    uint64_t epoch = heap_epoch();
     struct heap_reader heap;
     if (!heap_begin(&heap))
         return false;
@@ -81,8 +82,12 @@ static bool list_thread(struct listing *listing, struct known_classes *known, ui
     if (heap_is_object(object) &&
         (target.monitor || is_known_lock_class(known, heap_class_name(object))))
         add_waiter(listing, target.monitor ? target.monitor : object,
-                   (struct lock_user){java_thread, index, 0},
-                   thread->is_selected && !thread->is_agent);
+                   (struct lock_queue){{java_thread, index, 0},
+                                       thread->is_selected && !thread->is_agent,
+                                       0,
+                                       target.monitor,
+                                       object,
+                                       epoch});
     return true;
 }
 
@@ -92,7 +97,8 @@ static void list_unmounted(struct listing *listing) {
     const struct unmounted_waiter *all = (const void *)copy.data;
     for (size_t i = 0; i < copy.size / sizeof *all; i++)
         add_waiter(listing, (uint64_t)all[i].lock << 1 | 1,
-                   (struct lock_user){.unmounted_id = all[i].thread.id}, all[i].count);
+                   (struct lock_queue){
+                       {.unmounted_id = all[i].thread.id}, all[i].count, .lock = all[i].lock});
     buffer_free(&copy);
 }
 
@@ -138,9 +144,17 @@ static struct lock_user find_holder(struct heap_reader *heap, struct lock_owner 
     return (struct lock_user){.unmounted_id = owner.kind == OWNER_ID ? (int64_t)owner.value : 0};
 }
 
-static uintptr_t read_object(struct heap_reader *heap, const struct wait_edge *edge) {
-    return edge->waiter.java_thread ? awaited_lock_object(heap, edge->target)
-                                    : lock_table_object(heap, edge->lock);
+/* Gives 0 if the object is lost. */
+static uintptr_t read_object(struct heap_reader *heap, struct wait_edge *edge) {
+    if (edge->lock)
+        return lock_table_object(heap, edge->lock);
+    if (edge->waiter.java_thread)
+        return awaited_lock_object(heap, edge->target);
+    struct virtual_inspection found;
+    if (!virtual_waits_inspect(NULL, edge->waiter.unmounted_id, &found))
+        return 0;
+    edge->target.monitor = found.monitor;
+    return found.awaited;
 }
 
 static struct lock_owner read_owner(struct heap_reader *heap, uintptr_t monitor, uintptr_t object) {
@@ -148,20 +162,11 @@ static struct lock_owner read_owner(struct heap_reader *heap, uintptr_t monitor,
                    : lock_owner_of_blocker(heap, object, park_blocker_owner_offset());
 }
 
-bool wait_graph_read(struct lock_user waiter, struct wait_edge *edge) {
-    *edge = (struct wait_edge){.waiter = waiter};
-    struct unmounted_waiter unmounted;
-    if (may_wait(waiter.java_thread)) {
-        edge->target = awaited_lock_target(waiter.java_thread, park_blocker_offset());
-    } else if (waiter.unmounted_id && unmounted_waiters_find(waiter.unmounted_id, &unmounted)) {
-        edge->lock = unmounted.lock;
-        edge->target.monitor = lock_table_monitor(unmounted.lock);
-    } else {
-        return false;
-    }
+static bool complete_edge(struct wait_edge *edge) {
     struct heap_reader heap;
     for (int attempt = 0; attempt < HEAP_ATTEMPTS && heap_begin(&heap); attempt++) {
-        uintptr_t object = read_object(&heap, edge);
+        edge->epoch = heap_epoch();
+        uintptr_t object = edge->object = read_object(&heap, edge);
         edge->class_symbol = heap_is_object(object) ? heap_class_name(object) : 0;
         bool is_lock =
             edge->class_symbol && (edge->target.monitor || is_lock_class(edge->class_symbol));
@@ -169,26 +174,58 @@ bool wait_graph_read(struct lock_user waiter, struct wait_edge *edge) {
             edge->owner = read_owner(&heap, edge->target.monitor, object);
             edge->holder = find_holder(&heap, edge->owner);
         }
-        /* A thread that has just got the lock still looks like a waiter. */
+        if (is_lock && edge->owner.kind == OWNER_LOCK_STACK && !edge->holder.java_thread)
+            edge->holder.unmounted_id = virtual_waits_search_lock_stacks(object);
         if (heap_is_valid(&heap))
-            return is_lock && !lock_user_equal(edge->holder, waiter);
+            return is_lock;
     }
     return false;
+}
+
+bool wait_graph_read(struct lock_user waiter, struct wait_edge *edge) {
+    *edge = (struct wait_edge){.waiter = waiter};
+    if (may_wait(waiter.java_thread))
+        edge->target = awaited_lock_target(waiter.java_thread, park_blocker_offset());
+    else if (!waiter.unmounted_id)
+        return false;
+    /* A thread that has just got the lock still looks like a waiter. */
+    return complete_edge(edge) && !lock_user_equal(edge->holder, waiter);
+}
+
+static uint32_t identify_object(uintptr_t object, uintptr_t monitor, uint64_t epoch) {
+    struct heap_reader heap;
+    return heap_begin(&heap) && heap_epoch() == epoch
+               ? lock_table_identify_object(&heap, object, monitor, 0)
+               : 0;
+}
+
+bool wait_graph_read_queue(const struct lock_queue *queue, struct wait_edge *edge) {
+    if (queue->waiter.java_thread && wait_graph_read(queue->waiter, edge))
+        return true;
+    uint32_t lock =
+        queue->lock ? queue->lock : identify_object(queue->object, queue->monitor, queue->epoch);
+    *edge = (struct wait_edge){.lock = lock, .target.monitor = lock_table_monitor(lock)};
+    return (lock && complete_edge(edge)) || wait_graph_read(queue->waiter, edge);
 }
 
 bool wait_graph_has_same_holder(const struct wait_edge *edge) {
     struct heap_reader heap;
     if (!heap_begin(&heap))
         return false;
-    uintptr_t object = edge->lock ? lock_table_object(&heap, edge->lock) : read_object(&heap, edge);
+    uintptr_t object = edge->lock                    ? lock_table_object(&heap, edge->lock)
+                       : edge->epoch == heap_epoch() ? edge->object
+                                                     : 0;
     struct lock_owner owner = read_owner(&heap, edge->target.monitor, object);
     return owner.kind == edge->owner.kind && owner.value == edge->owner.value;
 }
 
 uint32_t wait_graph_identify(struct wait_edge *edge) {
-    if (!edge->lock && edge->waiter.java_thread)
+    if (!edge->lock && awaited_lock_is_still_awaited(edge->target))
         edge->lock = lock_table_identify(edge->target);
-    int64_t id = edge->holder.java_thread ? threads_at(edge->holder.index)->number : 0;
+    if (!edge->lock)
+        edge->lock = identify_object(edge->object, edge->target.monitor, edge->epoch);
+    int64_t id = edge->holder.java_thread ? threads_at(edge->holder.index)->number
+                                          : edge->holder.unmounted_id;
     if (wait_graph_has_same_holder(edge))
         lock_table_note_owner(edge->lock, edge->owner.kind == OWNER_ID || !id
                                               ? edge->owner
@@ -216,17 +253,19 @@ struct thread_ref wait_graph_name_platform(uint32_t index) {
     return ref;
 }
 
-/* The id alone is known of a virtual thread that is neither mounted nor among the waiters. */
+/* The id alone is known of one that has been mounted since, and is not among the waiters. */
 static struct thread_ref name_virtual(int64_t id) {
-    struct unmounted_waiter unmounted = {.thread.id = id};
-    unmounted_waiters_find(id, &unmounted);
-    return (struct thread_ref){.virtual = unmounted.thread};
+    struct unmounted_waiter waiter = {.thread.id = id};
+    struct virtual_inspection found;
+    if (!unmounted_waiters_find(id, &waiter) && virtual_waits_inspect(NULL, id, &found))
+        waiter.thread = found.stack.mounted;
+    return (struct thread_ref){.virtual = waiter.thread};
 }
 
 struct thread_ref wait_graph_name(struct lock_user user) {
     if (!user.java_thread)
         return user.unmounted_id ? name_virtual(user.unmounted_id) : (struct thread_ref){0};
-    struct thread_ref ref = {0};
+    struct thread_ref ref = {.index = user.index, .is_mounted = true};
     continuation_read_mounted(user.java_thread, &ref.virtual);
     return ref.id ? ref : wait_graph_name_platform(user.index);
 }

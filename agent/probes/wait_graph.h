@@ -28,6 +28,11 @@ static inline bool lock_user_equal(struct lock_user a, struct lock_user b) {
 struct lock_queue {
     struct lock_user waiter; /* Picked at random, among the selected threads if there are any. */
     double selected;         /* How many of them the `thread` option selects. */
+
+    /* For when that waiter has moved on: the lock's id, or else where it was at that heap_epoch. */
+    uint32_t lock;
+    uintptr_t monitor, object;
+    uint64_t epoch;
 };
 
 /* Fills `queues` with a struct lock_queue for each lock that has waiters. Returns false if a
@@ -41,10 +46,15 @@ struct wait_edge {
     struct wait_target target;
     uint32_t lock; /* Its id; 0 until wait_graph_identify. */
     uintptr_t class_symbol;
+    uintptr_t object; /* As of that heap_epoch. */
+    uint64_t epoch;
 };
 
 /* Returns false if the thread waits for no lock, or a collection is in the way. */
 bool wait_graph_read(struct lock_user waiter, struct wait_edge *edge);
+
+/* As wait_graph_read, but also if the queue's waiter has got the lock since. */
+bool wait_graph_read_queue(const struct lock_queue *queue, struct wait_edge *edge);
 
 /* Whether the edge's lock has the same holder as when it was read. */
 bool wait_graph_has_same_holder(const struct wait_edge *edge);

@@ -168,12 +168,6 @@ static bool has_its_entry(const struct thread_ref *ref) {
     return ref->tid && entry->tid == ref->tid && (entry->object || entry->java_thread);
 }
 
-bool encoder_selects_ref(struct encoder *encoder, const struct thread_ref *ref) {
-    if (has_its_entry(ref))
-        return encoder_selects(encoder, ref->index);
-    return options_select_thread(encoder->options, ref->tid ? ref->name : "");
-}
-
 uint64_t encoder_thread_ref(struct encoder *encoder, const struct thread_ref *ref) {
     if (!ref->tid)
         return ref->id ? add_virtual_thread(encoder, &ref->virtual) : 0;
@@ -330,6 +324,13 @@ static bool selects_virtual(const struct encoder *encoder, const struct virtual_
     *end = '\0';
     jvm_to_standard_utf8(name);
     return options_select_thread(encoder->options, name);
+}
+
+bool encoder_selects_ref(struct encoder *encoder, const struct thread_ref *ref) {
+    if (ref->is_mounted || has_its_entry(ref))
+        return encoder_selects(encoder, ref->index);
+    return ref->tid ? options_select_thread(encoder->options, ref->name)
+                    : selects_virtual(encoder, &ref->virtual);
 }
 
 bool encoder_selects_sample(struct encoder *encoder, const struct sample *sample) {

@@ -31,10 +31,13 @@ bool deadlock_event_read(struct resolver *resolver, const struct chunk *chunk,
                                                (uint32_t)value_named(event, "position")},
                                        .length = (uint32_t)value_named(event, "cycleLength")};
     bool is_selected;
-    thread.thread =
-        resolve_thread(resolver, event, metadata_field(type, "eventThread"), &is_selected);
-    is_selected |=
-        resolve_mounted(resolver, event, metadata_field(type, "virtualThread")).is_selected;
+    int platform = metadata_field(type, "eventThread"),
+        virtual = metadata_field(type, "virtualThread");
+    struct mounted mounted = resolve_mounted(resolver, event, virtual);
+    thread.thread = mounted.group && value_number(event, platform) == value_number(event, virtual)
+                        ? resolve_unmounted(resolver, &is_selected)
+                        : resolve_thread(resolver, event, platform, &is_selected);
+    is_selected |= mounted.is_selected;
     is_selected &= resolve_context(resolver, event, metadata_field(type, "context")).is_selected;
     thread.stack = resolve_stack(resolver, event, metadata_field(type, "stackTrace"), &(bool){0});
     thread.is_selected =

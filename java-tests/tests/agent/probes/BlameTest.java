@@ -31,6 +31,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.Arguments;
 import org.junit.jupiter.params.provider.MethodSource;
+import tests.support.Cases;
 import tests.support.OnEveryJdk;
 
 /** Which lock a thread waits for, who holds that, and what the owner does meanwhile. */
@@ -152,6 +153,23 @@ class BlameTest {
         Tool.run("convert", run.file(), "--view", "blame", "-o", pprof).succeeded();
         assertEquals(blamed, Tool.total(Tool.collapse(pprof, "--view", "blame"), "Holding.doze"));
         assertContains(Tool.run("diff", run.file(), scenes(Jdk.usual()).file(), "--view", "blame").out(), "Holding.spin");
+    }
+
+    static List<Jdk> withVirtualThreads() {
+        return Cases.jdksFrom(21, "virtual threads");
+    }
+
+    @ParameterizedTest
+    @MethodSource("withVirtualThreads")
+    void virtualThreadsWaitAndHoldAsOthersDo(Jdk jdk) throws Exception {
+        Run run = Blame.holding(jdk, "single.monitor", "phases.monitor", "phases.lock", "chain.lock")
+                .flags("-Dvirtual=true", "-Djdk.virtualThreadScheduler.parallelism=32", "-Dmillis=1500")
+                .sampled("lock=1ms").record();
+
+        assertHolderGetsIt(run, "single.monitor");
+        assertHolderGetsIt(run, "chain.lock");
+        assertPhases(run.outcome(), Blame.of(run.recording(), "phases.monitor"));
+        assertPhases(run.outcome(), Blame.of(run.recording(), "phases.lock"));
     }
 
     static Stream<Arguments> collectors() throws Exception {

@@ -17,6 +17,9 @@ import java.util.Map;
 import java.util.TreeMap;
 import jdk.jfr.consumer.RecordedEvent;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.MethodSource;
+import tests.support.Cases;
 import tests.support.OnEveryJdk;
 
 class DeadlockTest {
@@ -79,6 +82,23 @@ class DeadlockTest {
 
             assertCycles(recording);
             assertFalse(recording.events("sampler.LockBlame").isEmpty());
+        }
+    }
+
+    static List<Jdk> withVirtualThreads() {
+        return Cases.jdksFrom(21, "virtual threads");
+    }
+
+    @ParameterizedTest
+    @MethodSource("withVirtualThreads")
+    void cyclesOfVirtualThreadsAreFoundMountedOrNot(Jdk jdk) throws Exception {
+        try (RunningJvm jvm = new RunningJvm(new Jvm(jdk, "Deadlocks", "mm", "rr", "mrw", "tt", "lively")
+                .flags("-Dvirtual=true", "-Djdk.virtualThreadScheduler.parallelism=16"))) {
+            assertCycles(record(jvm, "1s"), "mm", "rr", "mrw");
+            jvm.child().send("collect");
+            jvm.child().awaitOutput("done collect");
+
+            assertCycles(record(jvm, "1s"), "mm", "rr", "mrw");
         }
     }
 
