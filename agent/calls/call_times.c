@@ -87,11 +87,8 @@ static struct stripe *stripe_at(struct timer *timer, unsigned index) {
 }
 
 /* The second half of the memory is kept for what no other CPU's stripe can stand in for. */
-static struct stripe *find_stripe(struct timer *timer) {
-    unsigned own = (unsigned)sched_getcpu() & (stripe_count - 1);
-    struct stripe *stripe = stripe_at(timer, own);
-    if (stripe)
-        return stripe;
+static __attribute__((noinline)) struct stripe *add_stripe(struct timer *timer, unsigned own) {
+    struct stripe *stripe = NULL;
     allocate(&stripe_pool, &timer->stripes[own], allowance / 2);
     for (unsigned i = 0; i < stripe_count && !stripe; i++)
         stripe = stripe_at(timer, (own + i) & (stripe_count - 1));
@@ -99,6 +96,12 @@ static struct stripe *find_stripe(struct timer *timer) {
         return stripe;
     allocate(&stripe_pool, &timer->stripes[own], allowance);
     return stripe_at(timer, own);
+}
+
+static inline struct stripe *find_stripe(struct timer *timer) {
+    unsigned own = (unsigned)sched_getcpu() & (stripe_count - 1);
+    struct stripe *stripe = stripe_at(timer, own);
+    return stripe ? stripe : add_stripe(timer, own);
 }
 
 /* May move *stripe to the one that has the row. Returns a block number, or 0. */
@@ -117,21 +120,27 @@ static uint32_t find_row(struct timer *timer, struct stripe **stripe, unsigned i
     return allocate(&row_pool, place, allowance);
 }
 
+/* The method's timer, if it has been on since that reading of the clock. */
+static inline struct timer *timer_since(uint32_t number, int64_t start) {
+    int64_t since = number < timer_count ? timer_at(number)->since : 0;
+    return since && start >= since ? timer_at(number) : NULL;
+}
+
 int64_t call_times_enter(uint32_t number) {
-    struct timer *timer = number < timer_count ? timer_at(number) : NULL;
-    if (!timer || !timer->since)
+    int64_t start = call_clock_read();
+    struct timer *timer = timer_since(number, start);
+    if (!timer)
         return 0;
     struct stripe *stripe = find_stripe(timer);
     add(stripe ? &stripe->sums.begun : &timer->spare.begun, 1);
-    return call_clock_read();
+    return start;
 }
 
 /* `nanos` is added last, and drained first: it tells that the stripe has something to drain. */
 int64_t call_times_leave(uint32_t number, int64_t start, bool has_thrown) {
     uint64_t nanos = (uint64_t)call_clock_since(start);
-    struct timer *timer = number < timer_count ? timer_at(number) : NULL;
-    int64_t since = timer ? timer->since : 0;
-    if (!since || start < since)
+    struct timer *timer = timer_since(number, start);
+    if (!timer)
         return 0;
     unsigned bucket = histogram_bucket(nanos);
     struct stripe *stripe = find_stripe(timer);
@@ -148,15 +157,7 @@ int64_t call_times_leave(uint32_t number, int64_t start, bool has_thrown) {
     return (int64_t)nanos;
 }
 
-size_t call_times_size_of_method(void) {
-    if (!timer_size) {
-        long cpus = sysconf(_SC_NPROCESSORS_CONF);
-        for (stripe_count = 1; stripe_count < cpus && stripe_count < MAX_STRIPES;)
-            stripe_count *= 2;
-        timer_size = sizeof(struct timer) + (stripe_count + stripe_count % 2) * sizeof(uint32_t);
-    }
-    return timer_size;
-}
+size_t call_times_size_of_method(void) { return timer_size; }
 
 static bool map_tables(void) {
     size_t blocks = (size_t)POOL_BLOCKS * BLOCK_SIZE, stack = POOL_BLOCKS * sizeof(uint32_t);
@@ -178,7 +179,15 @@ bool call_times_extend(uint32_t methods) {
     return true;
 }
 
-void call_times_allow(size_t bytes) { allowance = bytes; }
+void call_times_allow(size_t bytes) {
+    allowance = bytes;
+    if (timer_size)
+        return;
+    long cpus = sysconf(_SC_NPROCESSORS_CONF);
+    for (stripe_count = 2; stripe_count < cpus && stripe_count < MAX_STRIPES;)
+        stripe_count *= 2;
+    timer_size = sizeof(struct timer) + stripe_count * sizeof(uint32_t);
+}
 
 size_t call_times_memory(void) { return bytes_taken; }
 

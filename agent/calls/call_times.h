@@ -24,14 +24,15 @@ int64_t call_times_leave(uint32_t number, int64_t start, bool has_thrown);
 
 /* The rest are for one thread at a time. */
 
+/* Sets how many bytes the histograms may take. Over half of that, CPUs share them. The first call
+ * comes before the rest, and reads /sys. */
+void call_times_allow(size_t bytes);
+
 /* Makes room for that many methods in all. Returns false when out of memory. */
 bool call_times_extend(uint32_t methods);
 
 /* The bytes that each method takes before it has run. */
 size_t call_times_size_of_method(void);
-
-/* Sets how many bytes the histograms may take. Over half of that, CPUs share them. */
-void call_times_allow(size_t bytes);
 
 /* Any thread. The bytes that the histograms take. */
 size_t call_times_memory(void);
