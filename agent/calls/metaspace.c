@@ -100,9 +100,10 @@ static bool fits(enum space space, size_t bytes, bool restores) {
 }
 
 void metaspace_warn(void) {
-    LOG_WARNING_ONCE("calls: some classes are not counted, as rewriting them would take too much "
-                     "of the Metaspace that is left; sampler calls lists them. Count fewer, or "
-                     "raise -XX:MaxMetaspaceSize and -XX:CompressedClassSpaceSize");
+    LOG_WARNING_ONCE(
+        "calls, latency: some classes are left alone, as rewriting them would take too much "
+        "of the Metaspace that is left; the report or sampler calls lists them. Match fewer, or "
+        "raise -XX:MaxMetaspaceSize and -XX:CompressedClassSpaceSize");
 }
 
 void metaspace_begin_batch(JNIEnv *jni, bool restores) {

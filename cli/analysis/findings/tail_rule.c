@@ -70,6 +70,20 @@ static uint64_t tally_in_scopes(struct context *context, uint32_t method, struct
     return sum >= tail.nanos / 2 ? sum : 0;
 }
 
+/* The site with the most time in waits that each make a call slow. */
+static struct ranked find_long_waits(struct context *context, struct tail tail) {
+    struct map sites = {0};
+    struct ranked site = {0};
+    for (size_t row = 0; row < context->row_count; row++) {
+        struct wait_lengths lengths = context->lengths[row];
+        if (context->is_chosen[row] &&
+            lengths.sum >= (double)lengths.lengthy * (double)tail.threshold)
+            tally_add(context, &sites, context->analysis->rows[row].site, lengths.lengthy);
+    }
+    tally_take_top(&sites, &site, 1);
+    return site;
+}
+
 /* Chooses the rows of the method's time. Returns false if it mostly waits for work. */
 static bool choose_rows(struct context *context, uint32_t method, struct map *sites,
                         uint64_t *sampled) {
@@ -85,8 +99,8 @@ static bool choose_rows(struct context *context, uint32_t method, struct map *si
     return idle <= *sampled / 2;
 }
 
-/* Without slow scopes, a site is known to be in the slow calls only if the others are too short to
- * hold half of its time. */
+/* Without slow scopes, a site is known to be in the slow calls only if its waits are long, or if
+ * the other calls are too short to hold half of its time. */
 static void say_where(struct context *context, const struct latency *latency, struct tail tail,
                       struct ranked of_all, uint64_t sampled, struct finding *finding) {
     struct map sites = {0};
@@ -104,6 +118,9 @@ static void say_where(struct context *context, const struct latency *latency, st
         site = of_all;
         finding_say(finding, " Of all its time, %s was at %s.",
                     phrase_share(site.weight, sampled).text,
+                    label_of_site(context->analysis, site.number).text);
+    } else if ((site = find_long_waits(context, tail)).weight >= tail.nanos / 2) {
+        finding_say(finding, " Most of that was at %s.",
                     label_of_site(context->analysis, site.number).text);
     } else {
         finding_say(finding, " The options slow=%s,wait=10ms would show where.",

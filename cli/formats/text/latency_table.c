@@ -100,13 +100,22 @@ static void write_note(const struct printer *printer, struct label text) {
     fit_wrap(printer->out, 2, text.text);
 }
 
+enum { RANK_LEFT_OUT, RANK_TIMED, RANK_NO_BYTECODE, RANKS };
+
+/* The order of remarks, so that --top hides those first that no option can mend. */
+static int rank_of(const struct profile *profile, const struct latency *row) {
+    const char *why = profile_name(profile, row->skipped);
+    return !row->skipped                                          ? RANK_TIMED
+           : strstr(why, "is native") || strstr(why, "intrinsic") ? RANK_NO_BYTECODE
+                                                                  : RANK_LEFT_OUT;
+}
+
 static void write_remarks(const struct printer *printer, const struct profile *profile,
                           const struct latency *rows, size_t count, const bool *is_sampled) {
     size_t remarks = 0, uncalled = 0, most = printer_shown(printer, count);
-    /* Those about methods that are not timed come first, so --top does not hide them. */
-    for (int is_skipped = 1; is_skipped >= 0; is_skipped--) {
+    for (int rank = 0; rank < RANKS; rank++) {
         for (const struct latency *row = rows; row < rows + count; row++) {
-            if ((row->skipped != 0) != is_skipped)
+            if (rank_of(profile, row) != rank)
                 continue;
             struct label text = remark(profile, row, is_sampled);
             uncalled += !*text.text && !row->calls;

@@ -67,6 +67,16 @@ TEST(a_site_with_most_of_the_time_is_in_the_slow_calls) {
     assert_contains(scenario_prose(""), "Of all its time, 100% was at Tax.load:88 → socket read.");
 }
 
+TEST(long_waits_are_in_the_slow_calls) {
+    scenario.waits = 1;
+    ADD("http", REQUEST "shop/Tax.load@88" READ, STATE_IN_NATIVE, .each = 100, .every = 1000);
+    ADD("http", REQUEST "shop/Json.write@3", .each = 200, .every = 1000, .offset = 500);
+    add_calls(GET, 1, 2000, MS);
+    add_calls(GET, 3, 10, 100 * MS);
+    assert_contains(scenario_prose(""),
+                    "33% of its time. Most of that was at Tax.load:88 → socket read.");
+}
+
 TEST(slow_scopes_tell_where_the_slow_calls_were) {
     draft_free(&scenario);
     scenario.latency = "shop.Api.get";
@@ -119,6 +129,7 @@ int main(void) {
         scenario_test(a_pattern_that_matches_nothing_says_so),
         scenario_test(a_long_tail_is_a_finding_and_an_even_spread_is_none),
         scenario_test(a_site_with_most_of_the_time_is_in_the_slow_calls),
+        scenario_test(long_waits_are_in_the_slow_calls),
         scenario_test(slow_scopes_tell_where_the_slow_calls_were),
         scenario_test(a_run_of_waits_in_one_place_counts_by_its_part_within_slow_calls),
     };
