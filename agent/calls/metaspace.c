@@ -101,9 +101,9 @@ static bool fits(enum space space, size_t bytes, bool restores) {
 
 void metaspace_warn(void) {
     LOG_WARNING_ONCE(
-        "calls, latency: some classes are left alone, as rewriting them would take too much "
-        "of the Metaspace that is left; the report or sampler calls lists them. Match fewer, or "
-        "raise -XX:MaxMetaspaceSize and -XX:CompressedClassSpaceSize");
+        "calls, latency: some classes are not counted or timed, as rewriting them would take too "
+        "much of the Metaspace that is left; the report or sampler calls lists them. Match fewer, "
+        "or raise -XX:MaxMetaspaceSize and -XX:CompressedClassSpaceSize");
 }
 
 void metaspace_begin_batch(JNIEnv *jni, bool restores) {

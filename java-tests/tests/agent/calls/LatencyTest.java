@@ -116,7 +116,8 @@ class LatencyTest {
                     .sampled("latency=ControlFlow*").run().succeeded().out();
 
             assertFalse(log.matches("(?s).*ControlFlow[^\n]*(SKIPPED|not compilable).*"), log);
-            assertContains(log, "::lockInLoop ", "::loopInLock ", "::lockedMethod ", "::tryFinally ", "Derived::<init> ");
+            assertContains(log, "::lockInLoop ", "::loopInLock ", "::lockedMethod ", "::tryFinally ",
+                    "Derived::<init> ");
         }
     }
 
