@@ -217,9 +217,19 @@ void writer_note_change(struct writer *writer, const struct options *before) {
     source_set_configure(&writer->sources, before);
 }
 
+/* A tool is its subscription's only output, and has not seen the flush that opened it. Its first
+ * chunk must start when the subscription did, as waits that were under way then do. */
+static void begin_again(struct writer *writer) {
+    writer->flush.end_ticks = 0;
+    begin_flush(writer);
+    begin_chunk(writer);
+}
+
 bool writer_add_reader(struct writer *writer, enum reader_kind kind, int socket, int64_t last,
                        struct error *err) {
-    if (kind == READER_DUMP || !outputs_can_go_live(&writer->outputs))
+    if (kind == READER_CONSUMER)
+        begin_again(writer);
+    else if (kind == READER_DUMP || !outputs_can_go_live(&writer->outputs))
         writer_flush(writer, true);
     struct buffer greeting = {0};
     status_put_consumer(&greeting, &writer->status, writer->options);

@@ -180,6 +180,8 @@ class LongWaitTest {
             long ready = now();
             Recording joined = Run.of(jvm.tool("record", "lock=50ms", "-d", "700ms", "-o", Jvm.FILE)).recording();
             assertDeadlocked(joined, extent(joined).from() + 700_000_000);
+            DEADLOCKED.forEach((thread, site) ->
+                    assertEquals(0, waitOf(joined, thread, site).from() - extent(joined).from(), 1e3, thread));
             assertEachCountsOnce(joined.file(), DEADLOCKED.keySet());
             long exited = now();
             Span deadlock = new Span(jvm.child().finish().succeeded().number("deadlock"), now());
