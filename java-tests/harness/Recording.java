@@ -47,7 +47,8 @@ public record Recording(Path file, Samples samples, Samples blocked, List<Record
             (isBlocked ? blocked : samples).add(new Sample(type, event.getStartTime(), event.getThread("sampledThread"),
                     ours ? event.getThread("virtualThread") : null, event.getString("state"), weight,
                     isBlocked ? event.getLong("span") : 0, ours ? event.getString("vmTag") : null, Context.of(event),
-                    stacks.computeIfAbsent(event.getStackTrace(), Stack::of)));
+                    stacks.computeIfAbsent(event.getStackTrace(), Stack::of),
+                    event.hasField("uneven") && event.getBoolean("uneven")));
         }
         return new Recording(file, new Samples(samples), new Samples(blocked), others);
     }

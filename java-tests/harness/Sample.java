@@ -9,7 +9,7 @@ import jdk.jfr.consumer.RecordedThread;
  * thread is null unless one is mounted; the thread is then its carrier.
  */
 public record Sample(String type, Instant time, RecordedThread thread, RecordedThread virtualThread, String state,
-        long weight, long span, String vmTag, Context context, Stack stack) {
+        long weight, long span, String vmTag, Context context, Stack stack, boolean isUneven) {
     public static final String RUNNING = "jdk.ExecutionSample";
     public static final String IN_NATIVE = "jdk.NativeMethodSample";
     public static final String WAITING = "sampler.WaitSample";

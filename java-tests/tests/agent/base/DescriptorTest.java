@@ -90,7 +90,10 @@ class DescriptorTest {
 
     @Test
     void noMessageGoesToAFileThatReplacedStandardErrorBeforeTheAttach() throws Exception {
-        try (RunningJvm jvm = new RunningJvm(new Jvm(Jdk.usual(), "Daemon", 2))) {
+        Jvm daemon = new Jvm(Jdk.usual(), "Daemon", 2);
+        // Or the JVM itself writes a warning about the attach there.
+        if (Jdk.usual().version() >= 21) daemon.flags("-XX:+EnableDynamicAgentLoading");
+        try (RunningJvm jvm = new RunningJvm(daemon)) {
             Files.createFile(jvm.file("detach"));
             jvm.child().awaitOutput("detached");
             jvm.tool("start", "calls=no.such.Class,file=" + jvm.file(Jvm.FILE));

@@ -130,7 +130,7 @@ class OracleTest {
 
     private static Sample with(Sample sample, UnaryOperator<List<Frame>> change) {
         return new Sample(sample.type(), sample.time(), sample.thread(), null, sample.state(), sample.weight(), 0,
-                sample.vmTag(), sample.context(), new Stack(change.apply(sample.stack().frames()), false));
+                sample.vmTag(), sample.context(), new Stack(change.apply(sample.stack().frames()), false), false);
     }
 
     private static OracleCheck check(OracleCase what, List<Sample> samples) throws Exception {

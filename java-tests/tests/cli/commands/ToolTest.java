@@ -169,8 +169,8 @@ class ToolTest {
             throws Exception {
         Checks.assertEnough(samples);
         Map<String, Long> expected = samples.list().stream().collect(Collectors.toMap(
-                sample -> withoutLambdaIds(roots.apply(sample) + asShown(sample.stack().frames()))
-                        + (sample.waitsForCpu() ? ";[waiting for CPU]" : ""),
+                sample -> withoutLambdaIds(roots.apply(sample) + (sample.isUneven() ? "[uneven samples];" : "")
+                        + asShown(sample.stack().frames())) + (sample.waitsForCpu() ? ";[waiting for CPU]" : ""),
                 Sample::weight, Long::sum, TreeMap::new));
         Path file = run.recording().withoutDebugFiles();
         Map<String, Long> actual = Tool.collapse(file, flags).entrySet().stream().collect(Collectors.toMap(
