@@ -71,6 +71,16 @@ void analysis_free(struct analysis *analysis) {
     intern_free(&analysis->texts);
 }
 
+bool *analysis_mark_idle(const struct analysis *analysis, bool shows_idle, struct amount *idle) {
+    size_t count;
+    const struct row *rows = profile_rows(analysis->profile, &count);
+    bool *is_idle = calloc(count + 1, sizeof *is_idle);
+    for (size_t i = 0; is_idle && !shows_idle && i < count; i++)
+        if ((is_idle[i] = analysis_is_idle(analysis, i)))
+            amount_add(idle, rows[i].amount);
+    return is_idle;
+}
+
 bool analysis_has_application(const struct analysis *analysis) {
     for (size_t i = 0; i < analysis->profile->methods.keys.count; i++)
         if (analysis->methods[i].origin == ORIGIN_APPLICATION)

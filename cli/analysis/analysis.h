@@ -76,5 +76,9 @@ static inline bool analysis_is_idle(const struct analysis *analysis, size_t row)
     return analysis->rows[row].purpose == PURPOSE_IDLE;
 }
 
+/* Returns, for each row, whether a ranking leaves it out: the idle ones, unless `shows_idle`. Adds
+ * those to *idle. The caller frees the result, which is NULL when out of memory. */
+bool *analysis_mark_idle(const struct analysis *analysis, bool shows_idle, struct amount *idle);
+
 /* Whether any method is the application's. */
 bool analysis_has_application(const struct analysis *analysis);

@@ -1,8 +1,8 @@
 #include "cli/client/result.h"
 
+#include "cli/base/shell.h"
 #include "cli/base/write_watchdog.h"
 #include <signal.h>
-#include <string.h>
 
 bool result_write(struct conversion *conversion, char *path, const char *name, struct error *err) {
     const struct output output = conversion->output;
@@ -17,16 +17,12 @@ bool result_write(struct conversion *conversion, char *path, const char *name, s
 
 /* Quotes the word for a shell, if it needs that. */
 static struct error quoted(const char *word) {
-    static const char plain[] =
-        "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789/._-";
-    const char *quote = word[strspn(word, plain)] ? "'" : "";
-    struct error text;
-    error_set(&text, "%s", quote);
-    for (const char *end; *word; word = end + (*end != '\0')) {
-        end = strchrnul(word, '\'');
-        error_set(&text, "%s%.*s%s", text.text, (int)(end - word), word, *end ? "'\\''" : "");
+    struct error text = {0};
+    FILE *out = fmemopen(text.text, sizeof text.text - 1, "w");
+    if (out) {
+        shell_print_word(out, word);
+        fclose(out);
     }
-    error_set(&text, "%s%s", text.text, quote);
     return text;
 }
 

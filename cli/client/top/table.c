@@ -95,20 +95,16 @@ static bool rank_threads(struct top_table *table) {
     return true;
 }
 
-static bool mark_idle(struct top_table *table) {
-    size_t count;
-    const struct row *rows = profile_rows(&table->profile, &count);
+static bool analyse(struct top_table *table) {
     struct analysis analysis;
-    table->is_idle = calloc(count + 1, sizeof *table->is_idle);
-    bool fits =
-        analysis_build(&analysis, &table->profile, table->state->application) && table->is_idle;
-    for (size_t i = 0; fits && !table->state->shows_idle && i < count; i++)
-        if ((table->is_idle[i] = analysis_is_idle(&analysis, i)))
-            table->idle_weight = saturating_add(table->idle_weight, rows[i].amount.weight);
+    struct amount idle = {0};
+    if (analysis_build(&analysis, &table->profile, table->state->application))
+        table->is_idle = analysis_mark_idle(&analysis, table->state->shows_idle, &idle);
+    table->idle_weight = idle.weight;
     table->latest_thread = analysis.latest_thread;
     analysis.latest_thread = NULL;
     analysis_free(&analysis);
-    return fits;
+    return table->is_idle != NULL;
 }
 
 static bool rank_sites(struct top_table *table) {
@@ -134,8 +130,7 @@ bool top_table_build(struct top_table *table, const struct window *window,
     table->with_lines.detail.java_lines = true;
     table->profile.keeps |= KEEP_LATENCY;
     return window_read(window, &table->profile, err) &&
-           window_read(window, &table->with_lines, err) &&
-           (mark_idle(table) || out_of_memory(err)) &&
+           window_read(window, &table->with_lines, err) && (analyse(table) || out_of_memory(err)) &&
            folded_build(&table->lines, &table->profile,
                         &(struct layout){.is_left_out = table->is_idle}, UNIT_NS, err) &&
            ((rank_sites(table) && rank_methods(table) && rank_threads(table) &&

@@ -4,22 +4,22 @@
 #include "cli/profile/unmounted.h"
 #include <stdlib.h>
 
-static bool mark_idle(struct busy_lines *busy, const struct report *report) {
+static bool count_idle(struct busy_lines *busy, const struct report *report) {
     const struct profile *profile = report->lines->profile;
     size_t count;
     const struct row *rows = profile_rows(profile, &count);
     struct analysis analysis;
     bool *is_counted = calloc(profile->threads.keys.count + 1, sizeof *is_counted);
-    busy->is_idle = calloc(count + 1, sizeof *busy->is_idle);
-    bool fits =
-        analysis_build(&analysis, profile, report->application) && is_counted && busy->is_idle;
+    struct amount idle = {0};
+    if (analysis_build(&analysis, profile, report->application))
+        busy->is_idle = analysis_mark_idle(&analysis, false, &idle);
+    busy->idle_weight = folded_weigh(report->lines, idle);
+    bool fits = is_counted && busy->is_idle;
     uint64_t unmounted = 0;
     uint32_t unmounted_thread = 0;
     for (size_t i = 0; fits && i < count; i++) {
-        if (!(busy->is_idle[i] = analysis_is_idle(&analysis, i)))
+        if (!busy->is_idle[i])
             continue;
-        busy->idle_weight =
-            saturating_add(busy->idle_weight, folded_weigh(report->lines, rows[i].amount));
         if (unmounted_is(profile, rows[i].key.thread)) {
             unmounted = saturating_add(unmounted, rows[i].amount.weight);
             unmounted_thread = rows[i].key.thread;
@@ -40,7 +40,7 @@ bool busy_lines_build(struct busy_lines *busy, const struct report *report, stru
     if (report->shows_idle ||
         !(profile->activities_kept & (OFF_CPU | WITH(IN_NATIVE) | WITH(LOCK))))
         return true;
-    if (!mark_idle(busy, report))
+    if (!count_idle(busy, report))
         return error_out_of_memory(err);
     struct layout layout = *report->layout;
     layout.unit = report->lines->unit;

@@ -101,7 +101,7 @@ static void put_load(json_object *list, uint32_t jvm, const struct cpu_load *loa
         put_nanos(entry, "quotaNanos", load->quota.time);
         put_nanos(entry, "periodNanos", load->quota.period);
     }
-    if (load->nanos)
+    if (load->throttled_time || (load->nanos && load->quota.period))
         put_nanos(entry, "throttledNanos", load->throttled_time);
     if (load->nanos && load->quota.period)
         json_put_real(entry, "throttledShare",
