@@ -17,7 +17,7 @@ public final class Main {
             new StartupSection(), new AttachSection(), new StuckSection(), new KillSection(), new ConvertSection(),
             new DiffSection(), new ApiSection(), new CallsSection(), new ProbesSection(), new OverheadSection(),
             new DefaultsSection(), new BlameSection(), new SafepointsSection(),
-            new FleetSection(), new LatencySection(), new OracleSection());
+            new FleetSection(), new LatencySection(), new SystemSection(), new OracleSection());
 
     private Main() { }
 

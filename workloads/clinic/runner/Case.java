@@ -1,6 +1,9 @@
 package clinic;
 
+import harness.Cgroup;
+import java.io.IOException;
 import java.util.List;
+import java.util.Optional;
 
 /**
  * An ailing program, its load, and what a report must say of it.
@@ -17,6 +20,8 @@ record Case(String name, String program, String culprit, String symptom, List<St
     private static final String SMALL_EDEN = HEAP + " -XX:+UseSerialGC -Xmn2m";
     /** C2 takes minutes over Spring and Hibernate, and a program must be warm in seconds. */
     private static final String C1 = "-XX:TieredStopAtLevel=1";
+    /** Not for the JVM: the runner gives the program a control group with a quota of that many CPUs. */
+    private static final String QUOTA = " -Dclinic.quota=";
 
     static final List<Case> ALL = List.of(
             of("regex", "contacts", "ContactValidator.isDeliverable", "/contacts/invalid=80 /contacts=60").with(C1),
@@ -50,6 +55,9 @@ record Case(String name, String program, String culprit, String symptom, List<St
             of("pinning", "couriers", "Courier.moveTo", "/move=60 /district=100")
                     .with("-Djdk.virtualThreadScheduler.parallelism=2"),
             of("lock-chain", "currency", "RateImport.download", "/price=200 /quoted=60"),
+            of("quota", "vault", "quota", "/login=40 /hint=60").withFlags(HEAP + QUOTA + "0.1", HEAP + QUOTA + "1.5"),
+            of("pipe", "speller", "Dictionary.knows", "/check=30 /sample=60"),
+            of("peer", "checkout", "127.0.0.1", "/quote=40 /basket=80").with(C1).withOptions("targets=on"),
             of("system-gc", "payroll", "CsvExporter.export", "/export=3 /payslip=200"),
             of("tail", "pricing", "PriceService.askForRate", "/price=100 /net=60")
                     .withOptions("latency=com.example.pricing.PriceService.quote,slow=20ms"));
@@ -78,6 +86,21 @@ record Case(String name, String program, String culprit, String symptom, List<St
     /** Whether that release of Java has the ailment. From 24 on, a monitor does not pin a virtual thread. */
     boolean ailsOn(int release) {
         return name.equals("pinning") ? release >= 21 && release < 24 : release >= 21 || !name.startsWith("virtual-");
+    }
+
+    Optional<Double> quota(boolean twin) {
+        return (twin ? twinFlags : flags).stream().filter(flag -> flag.startsWith(QUOTA.strip()))
+                .map(flag -> Double.valueOf(flag.substring(QUOTA.strip().length()))).findFirst();
+    }
+
+    /** Why the case cannot run on this machine, if so. */
+    Optional<String> obstacle() {
+        try {
+            if (quota(false).isPresent()) Cgroup.create().close();
+            return Optional.empty();
+        } catch (IOException e) {
+            return Optional.of("no control group: " + e.getMessage());
+        }
     }
 
     String mainClass() {

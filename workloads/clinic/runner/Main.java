@@ -26,7 +26,14 @@ public final class Main {
 
         System.out.println("The clinic on " + jdk + "\n\n" + Score.HEADINGS);
         List<Score> scores = new ArrayList<>();
+        int skipped = 0;
         for (Case subject : cases) {
+            Optional<String> obstacle = subject.obstacle();
+            if (obstacle.isPresent()) {
+                System.out.println("| " + subject.name() + " | | | | | | | skipped: " + obstacle.get() + " |");
+                skipped++;
+                continue;
+            }
             Optional<Jdk> fitting = Stream.concat(Stream.of(jdk), Jdk.all().stream())
                     .filter(each -> subject.ailsOn(each.version())).findFirst();
             if (fitting.isEmpty()) {
@@ -46,7 +53,7 @@ public final class Main {
         System.out.printf("%n%d of %d cases passed: %d causes were named, and %d twins had no finding.%n", passed,
                 cases.size(), scores.stream().filter(score -> score.named() != null).count(),
                 scores.stream().filter(Score::twinIsClear).count());
-        System.exit(passed == cases.size() ? 0 : 1);
+        System.exit(passed + skipped == cases.size() ? 0 : 1);
     }
 
     private static Case named(String name) {

@@ -1,5 +1,6 @@
 package clinic;
 
+import harness.Cgroup;
 import harness.Child;
 import harness.Jdk;
 import harness.Outcome;
@@ -31,11 +32,14 @@ final class Patient implements AutoCloseable {
     private final Path cache = folder.resolve("cache");
     private final Child load;
     private final Child program;
+    private final Optional<Double> quota;
+    private Cgroup group;
 
     /** What a recording showed, and how the program fared meanwhile. p95 is null if no request was answered. */
     record Examination(Outcome record, double cores, Duration p95) { }
 
     Patient(Case subject, boolean twin, Jdk jdk) throws Exception {
+        quota = subject.quota(twin);
         name = subject.program() + "-" + UUID.randomUUID().toString().substring(0, 8);
         options = subject.options();
         List<String> command = new ArrayList<>(List.of(Jdk.host().program("java").toString(), "-Xmx128m",
@@ -55,6 +59,10 @@ final class Patient implements AutoCloseable {
     void warmUp() throws Exception {
         load.send(String.valueOf(await(program, "port")));
         load.awaitOutput("warm");
+        if (quota.isPresent()) {
+            group = Cgroup.create();
+            group.limit(quota.get()).add(program);
+        }
     }
 
     Examination examine() throws Exception {
@@ -89,9 +97,10 @@ final class Patient implements AutoCloseable {
 
     /** The JVM gets SIGKILL, as its shutdown would wait for requests that hang, so its files are removed here. */
     @Override
-    public void close() {
+    public void close() throws IOException {
         load.close();
         program.close();
+        if (group != null) group.close();
         for (String prefix : List.of(".java_pid", ".sampler-")) new File("/tmp", prefix + program.pid()).delete();
     }
 
