@@ -120,8 +120,10 @@ class LongWaitTest {
     /** The tool's number of waits, or their nanoseconds, in each of the given threads. */
     private static List<Long> totals(Path file, String unit, Set<String> threads, String... flags) throws Exception {
         List<Long> totals = new ArrayList<>();
+        // On its way to the lock, a thread can also wait for a class's initialisation lock, which is an int[].
         Map<String, Long> stacks = Tool.collapse(file, Stream.concat(
-                Stream.of("--view", "lock", "--threads", "--unit", unit), Stream.of(flags)).toArray(String[]::new));
+                Stream.of("--view", "lock", "--threads", "--unit", unit, "--exclude", "int[]"),
+                Stream.of(flags)).toArray(String[]::new));
         for (String thread : threads) totals.add(Tool.total(stacks, thread));
         return totals;
     }
