@@ -61,7 +61,8 @@ final class SystemSection implements Section {
             compare(table, "throttled time of three threads under a quota of 0.5 CPUs, against `cpu.stat`",
                     group.statistic("throttled_time"),
                     run.recording().events(LOAD).stream().mapToLong(event -> event.getLong("throttledTime")).sum());
-            compare(table, "one such thread's time", run.number("compute1_ns"), run.wall().onThread("compute1").nanos());
+            compare(table, "one such thread's time", run.number("compute1_ns"),
+                    run.wall().onThread("compute1").nanos());
         }
     }
 

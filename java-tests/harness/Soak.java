@@ -40,7 +40,8 @@ public final class Soak {
     private static final String CALLS =
             "calls=Hazards*+Soak*+java.util.concurrent.locks.*,latency=Hazards*+java.util.concurrent.locks.*";
     private static final List<String> CHANGES = List.of("java=200us,native=1ms,hot-check=sync",
-            "interval=100us,wait=100us,thread=*,hot-check=async", "thread=*a*+*e*+*o*,lock=off,targets=off,cpu-load=off",
+            "interval=100us,wait=100us,thread=*,hot-check=async",
+            "thread=*a*+*e*+*o*,lock=off,targets=off,cpu-load=off",
             "thread=*,lock=100us,slow=20ms,targets,cpu-load=100ms,pauses", "pauses=off",
             "calls=Hazards*,latency=Soak*,counters=50ms", CALLS + ",interval=100us,counters=200ms");
     private static final Pattern COUNT = Pattern.compile("(\\w+)=(\\d+)");

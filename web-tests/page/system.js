@@ -14,8 +14,9 @@ inPage("the quota and its throttling are plotted", throttled, "", async (visit) 
   assert.deepEqual((await tip(0.75, 60)).slice(-2), ["Throttled periods: 80%", "Throttled: 800 ms over all CPUs"]);
 });
 
-inPage("a JVM with CPUs to spare has no such plot", convert(".html", working().load(0, 10, { process: 1000, idle: 900 }).write()), "",
-  async (_, page) => assert.ok(await page.isHidden("#load")));
+const spare = convert(".html", working().load(0, 10, { process: 1000, idle: 900 }).write());
+
+inPage("a JVM with CPUs to spare has no such plot", spare, "", async (_, page) => assert.ok(await page.isHidden("#load")));
 
 const LOAD = "a/Shop.run|a/Shop.pay|a/Shop.load|sun/nio/ch/NioSocketImpl.read";
 const MARKUP = "/tmp/<img src=x onerror=alert(1)>";

@@ -12,7 +12,9 @@ import { within } from "viewer/selection.js";
 
 const HEIGHT = 40;
 /** The parts of the CPUs' time from the bottom up, each with its colour and name. */
-const PARTS = /** @type {const} */ ([["jvm", "java-time", "JVM"], ["others", "waiting", "Others"], ["steal", "native-time", "Steal"]]);
+const PARTS = /** @type {const} */ ([
+  ["jvm", "java-time", "JVM"], ["others", "waiting", "Others"], ["steal", "native-time", "Steal"],
+]);
 
 /**
  * Amounts become numbers of CPUs. `share` is that of the periods that were throttled; where their length is unknown, it is
@@ -23,7 +25,8 @@ const PARTS = /** @type {const} */ ([["jvm", "java-time", "JVM"], ["others", "wa
 function readReadings(values, tickNanos) {
   return records(values, 10).map(([from, nanos, cpus, jvm, others, steal, quota, period, periods, throttled]) => ({
     from, to: from + nanos / tickNanos, cpus, jvm: jvm / nanos, others: others / nanos, steal: steal / nanos,
-    quota: period && quota / period, throttled, share: Math.min(period ? periods * period / nanos : throttled / nanos / (cpus || 1), 1),
+    quota: period && quota / period, throttled,
+    share: Math.min(period ? periods * period / nanos : throttled / nanos / (cpus || 1), 1),
   })).sort((a, b) => a.from - b.from);
 }
 

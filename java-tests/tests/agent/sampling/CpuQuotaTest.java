@@ -75,7 +75,8 @@ class CpuQuotaTest {
             assertTrue(computing.share(sample -> sample.waitsForCpu() || sample.type().equals(Sample.RUNNING)) > 0.95,
                     computing::toString);
 
-            assertEquals(Duration.ofMillis(25), run.recording().first("jdk.ContainerConfiguration").getDuration("cpuQuota"));
+            assertEquals(Duration.ofMillis(25),
+                    run.recording().first("jdk.ContainerConfiguration").getDuration("cpuQuota"));
             assertFalse(run.recording().events("jdk.ContainerCPUThrottling").isEmpty());
             MissionControl.assertReadsAll(run.file());
             String report = report(run.file());
@@ -117,7 +118,8 @@ class CpuQuotaTest {
 
     @Test
     void aBusyMachineIsNotTakenForAQuota() throws Exception {
-        Run run = new Jvm(Jdk.usual(), "Waits", 4000, "compute1", "compute2").overloaded().sampled("wait=10ms").record();
+        Run run = new Jvm(Jdk.usual(), "Waits", 4000, "compute1", "compute2").overloaded()
+                .sampled("wait=10ms").record();
 
         String report = report(run.file());
         assertContains(report, "The machine is busy", "of 1 CPU, ");
