@@ -6,6 +6,7 @@ import "./page/flame.js";
 import "./page/inputs.js";
 import "./page/latency.js";
 import "./page/methods.js";
+import "./page/safepoints.js";
 import "./page/scopes.js";
 import "./page/search.js";
 import "./page/system.js";

@@ -54,6 +54,18 @@ export class Recording {
     return this;
   }
 
+  /** The threads have stopped at `reached`. */
+  safepoint(from, reached, to, operation) {
+    this.lines.push(["safepoint", nanos(reached), nanos(to - reached), operation, nanos(reached - from)]);
+    return this;
+  }
+
+  /** A collection that is one pause. */
+  collection(from, to, cause, before, after) {
+    this.lines.push(["collection", nanos(from), nanos(to - from), cause, before, after]);
+    return this.pause(from, to);
+  }
+
   /** `readings` maps each time at which the counter had changed to its value. */
   counter(name, kind, readings) {
     for (const [at, value] of Object.entries(readings).sort((a, b) => a[0] - b[0])) {

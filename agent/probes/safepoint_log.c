@@ -29,15 +29,17 @@ struct note {
     bool follows_gap;  /* The ring was full. */
 };
 
-/* The VM thread writes all but `tail` and `is_on`. A name never changes once a note has it. */
+/* The VM thread writes all but `tail` and `is_on`. */
 static struct {
     atomic_bool is_on;
     atomic_uint head, tail;
     struct note notes[NOTES];
     bool has_gap;
-    unsigned name_count;
-    char names[OPERATIONS][EVENT_LOG_WORD_SIZE];
-} ring = {.name_count = FIRST_NAMED, .names = {"Cleanup", "Unknown"}};
+} ring;
+
+/* The VM thread adds to them. A name never changes once a note has it. */
+static char names[OPERATIONS][EVENT_LOG_WORD_SIZE] = {"Cleanup", "Unknown"};
+static unsigned name_count = FIRST_NAMED;
 
 struct safepoint {
     int64_t start, length, reaching, count, longest, longest_reaching;
@@ -51,8 +53,10 @@ static struct {
     bool has_seen_any;               /* The totals have changed since it was turned on. */
     int64_t settled_at;              /* No safepoint that is not settled began before this. */
     int64_t turned_on_at;
-    int64_t last_end;  /* Of the last safepoint, or 0. */
-    uint8_t operation; /* What the VM thread is doing. */
+    struct safepoint_totals first; /* At that time. */
+    int64_t stalled_at; /* When the JVM was last seen to hang, if a safepoint is assumed; or 0. */
+    int64_t last_end;   /* Of the last safepoint, or 0. */
+    uint8_t operation;  /* What the VM thread is doing. */
     struct {
         int64_t start, queued_until; /* The second is 0 if no part has been queued. */
         int64_t reaching;            /* Of those parts. */
@@ -65,12 +69,12 @@ static uint8_t number_of(const char *operation) {
     if (!*operation)
         return NO_OPERATION;
     unsigned number = FIRST_NAMED;
-    while (number < ring.name_count && strcmp(ring.names[number], operation) != 0)
+    while (number < name_count && strcmp(names[number], operation) != 0)
         number++;
     if (number == OPERATIONS)
         return UNKNOWN_OPERATION;
-    if (number == ring.name_count)
-        stpcpy(ring.names[ring.name_count++], operation);
+    if (number == name_count)
+        stpcpy(names[name_count++], operation);
     return (uint8_t)number;
 }
 
@@ -105,8 +109,7 @@ static void submit(const struct safepoint *safepoint, unsigned operation) {
                                                    .weight = safepoint->reaching,
                                                    .number = safepoint->number,
                                                    .is_text = true},
-                                  &(struct walk_result){0}, ring.names[operation], &extra,
-                                  sizeof extra);
+                                  &(struct walk_result){0}, names[operation], &extra, sizeof extra);
     capture_leave();
 }
 
@@ -204,20 +207,34 @@ static struct safepoint_totals update(int64_t *time) {
     return totals;
 }
 
+/* The totals do not tell whether a safepoint was under way when they were first read. One is
+ * assumed while calls into the JVM hang. If those go on and yet none ends, the assumption was
+ * wrong. */
+static void infer_first(struct safepoint_totals totals, int64_t time, bool is_jvm_stalled) {
+    if (is_jvm_stalled && !state.stalled_at && totals.count == state.settled.count) {
+        state.settled.count--;
+        state.settled.reaching -= !late_threads_exist();
+        state.settled_at = state.turned_on_at;
+    } else if (!is_jvm_stalled && state.stalled_at && time - state.stalled_at >= LEAST_ONGOING) {
+        state.settled = state.first;
+        state.settled_at = time;
+        state.ongoing.queued_until = state.ongoing.reaching = state.stalled_at = 0;
+    } else {
+        state.stalled_at = is_jvm_stalled && state.stalled_at ? time : state.stalled_at;
+        return;
+    }
+    state.stalled_at = is_jvm_stalled ? time : 0;
+    safepoint_counters_forget();
+    safepoint_counters_expect_next(state.settled, 0);
+}
+
 void safepoint_log_poll(bool is_jvm_stalled) {
     if (!ring.is_on)
         return;
     int64_t time;
     struct safepoint_totals totals = update(&time);
-    /* The totals do not tell whether a safepoint was under way when they were first read. */
-    if (is_jvm_stalled && !state.has_seen_any && totals.count == state.settled.count) {
-        state.has_seen_any = true;
-        state.settled.count--;
-        state.settled.reaching -= !late_threads_exist();
-        state.settled_at = state.turned_on_at;
-        safepoint_counters_forget();
-        safepoint_counters_expect_next(state.settled, 0);
-    }
+    if (!state.has_seen_any)
+        infer_first(totals, time, is_jvm_stalled);
     if (time - state.sums_queued_at >= SUM_PERIOD)
         submit_sums(time);
     late_threads_poll(time);
@@ -258,7 +275,7 @@ bool safepoint_log_set(bool is_on) {
         memset(&state, 0, sizeof state);
         ring.tail = ring.head;
         state.operation = UNKNOWN_OPERATION;
-        state.settled = safepoint_counters_read();
+        state.settled = state.first = safepoint_counters_read();
         state.settled_at = state.turned_on_at = now();
     }
     ring.is_on = is_on;

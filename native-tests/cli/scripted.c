@@ -13,6 +13,8 @@
  * wait AT LENGTH STATE           STATE is as the tool shows it.
  * scope AT LENGTH
  * pause AT LENGTH
+ * safepoint AT LENGTH OPERATION REACHING
+ * collection AT LENGTH CAUSE BEFORE AFTER
  * counter AT VALUE NAME UNIT KIND
  * alloc AT BYTES CLASS
  * live AT BYTES CLASS AGE
@@ -65,6 +67,33 @@ static void put_object_event(enum jfr_type type, const char *const *words) {
     jfr_put_named_event(&draft.events, type, values);
 }
 
+/* From when the threads have stopped: its length, its operation, and the time that they took. */
+static void put_safepoint(const char *const *words) {
+    const struct jfr_value values[] = {{"startTime", .number = draft.ticks},
+                                       {"duration", .number = number(words[2])},
+                                       {"operation", .text = words[3]},
+                                       {"timeToSafepoint", .number = number(words[4])},
+                                       {"safepoint", .number = 1},
+                                       {"safepoints", .number = 1},
+                                       {0}};
+    jfr_put_named_event(&draft.events, JFR_VM_OPERATION, values);
+}
+
+/* Its length, its cause, and the bytes in use before and after. */
+static void put_collection(const char *const *words) {
+    for (int i = 0; i < 2; i++)
+        jfr_put_named_event(
+            &draft.events, JFR_HEAP_SUMMARY,
+            (const struct jfr_value[]){{"when", .text = i ? "After GC" : "Before GC"},
+                                       {"heapUsed", .number = number(words[4 + i])},
+                                       {0}});
+    jfr_put_named_event(&draft.events, JFR_COLLECTION,
+                        (const struct jfr_value[]){{"startTime", .number = draft.ticks},
+                                                   {"duration", .number = number(words[2])},
+                                                   {"cause", .text = words[3]},
+                                                   {0}});
+}
+
 /* Returns false for an unknown command. */
 static bool obey(const char *const *words) {
     const char *command = words[0];
@@ -94,6 +123,10 @@ static bool obey(const char *const *words) {
         draft_scope(&draft, thread, second);
     else if (strcmp(command, "pause") == 0)
         draft_pause(&draft, second);
+    else if (strcmp(command, "safepoint") == 0)
+        put_safepoint(words);
+    else if (strcmp(command, "collection") == 0)
+        put_collection(words);
     else if (strcmp(command, "counter") == 0)
         draft_counter(&draft, draft_series(&draft, words[3], words[4], words[5]), (int64_t)second,
                       NULL);

@@ -120,13 +120,16 @@ static uint64_t say_safepoints(struct context *context, struct finding *finding)
     if (!worst || stopped < LEAST_STOPPED || stopped < context->explained_stops / 2 ||
         (context_average(context, stopped) < 0.05 && worst->longest < 500 * MILLISECOND))
         return 0;
+    bool is_mostly_reaching = worst->reaching >= most / 2;
+    if (is_mostly_reaching && lacks_cpus(context) && !sums->unended.longest)
+        return 0;
     finding_say(finding,
                 "Safepoints stopped all threads for %s of the time beside collections. The most "
                 "went to %s: %s time%s, for up to %s.",
                 phrase_share(stopped, context->recorded).text,
                 profile_name(profile, worst->operation), humanize_count(worst->count).text,
                 plural(worst->count), humanize_time(worst->longest).text);
-    if (worst->reaching >= most / 2)
+    if (is_mostly_reaching)
         finding_say(finding,
                     " Most of that was the wait for threads to stop, as when they lack a CPU.");
     if (sums->unended.longest)
