@@ -215,8 +215,9 @@ struct walk_job {
     struct walker *walker;
 };
 
-/* If a safepoint is waiting for the thread, the sample is also one of a late thread. */
-static void submit_if_late(struct capture *capture, const struct thread *thread,
+/* If a safepoint is waiting for the thread, the sample is also one of a late thread. The others
+ * wait while it lacks a CPU too, so it weighs the time since the last such sample. */
+static void submit_if_late(struct capture *capture, struct thread *thread,
                            const struct sample *sample, const struct walk_result *stack) {
     uint32_t safepoint = safepoint_counters_awaits(own_java_thread(thread), sample->time);
     if (!safepoint || !sample->weight)
@@ -224,6 +225,10 @@ static void submit_if_late(struct capture *capture, const struct thread *thread,
     struct sample late = *sample;
     late.source = SOURCE_safepoint;
     late.number = safepoint;
+    if (thread->late_for == safepoint)
+        late.weight = max_i64(late.weight, sample->time - thread->late_at);
+    thread->late_for = safepoint;
+    thread->late_at = sample->time;
     capture_submit_event(capture, &late, stack, NULL);
 }
 

@@ -44,6 +44,9 @@ struct thread {
     _Atomic bool wants_name; /* Asks thread_discovery_read_names to read java_name again. */
     _Atomic bool is_in_handler;
     _Atomic int64_t preempted_at; /* Its CPU clock when a poll last found it preempted. */
+    /* The last safepoint that it was late for, and when it was last sampled as late. */
+    _Atomic uint32_t late_for;
+    _Atomic int64_t late_at;
 
     /* Changed under the lock. */
     char *java_name; /* As last read. NULL if `object` is NULL, or memory ran out. */

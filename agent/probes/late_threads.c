@@ -39,7 +39,8 @@ static void sample_from_outside(struct capture *capture, uint32_t index, struct 
         return;
     struct blocked_location found = blocked_location_find(
         slot->walker, &with_stacks, threads_at(index), java_thread_at(index), after.cpu, false);
-    if (found.has_stack && found.kind != FOUND_RUNNING)
+    if (found.has_stack && found.kind != FOUND_RUNNING) {
+        threads_at(index)->late_at = after.time;
         capture_submit_event(capture,
                              &(struct sample){.source = SOURCE_safepoint,
                                               .context = found.context,
@@ -48,6 +49,7 @@ static void sample_from_outside(struct capture *capture, uint32_t index, struct 
                                               .thread = index,
                                               .number = after.safepoint},
                              &found.stack, NULL);
+    }
     capture_release_walker(slot);
 }
 

@@ -243,7 +243,7 @@ function readPeriods(values, { tickNanos }) {
 /**
  * A period of a JVM, and the three values that follow it: a name and two numbers.
  * @param {(number | string)[]} values
- * @param {About} about
+ * @param {Description} about
  */
 function readNamedPeriods(values, { tickNanos }) {
   return records(values, 6).map((record) => {
@@ -254,7 +254,7 @@ function readNamedPeriods(values, { tickNanos }) {
 
 /**
  * One can be the sum of `count` short safepoints, or with a count of 0 a later part of a long one.
- * @param {About} about
+ * @param {Description} about
  */
 function readSafepoints(about) {
   return readNamedPeriods(about.safepoints, about)
@@ -263,7 +263,7 @@ function readSafepoints(about) {
 
 /**
  * The bytes in use before and after are 0 if unknown.
- * @param {About} about
+ * @param {Description} about
  */
 function readCollections(about) {
   return readNamedPeriods(about.collections, about)

@@ -17,7 +17,7 @@ import java.util.Optional;
 record Case(String name, String program, String culprit, String symptom, List<String> load, List<String> flags,
         List<String> twinFlags, String options) {
     private static final String HEAP = "-Xmx512m";
-    private static final String SMALL_EDEN = HEAP + " -XX:+UseSerialGC -Xmn2m";
+    private static final String SMALL_EDEN = HEAP + " -XX:+UseSerialGC -Xmn12m -XX:SurvivorRatio=1";
     /** C2 takes minutes over Spring and Hibernate, and a program must be warm in seconds. */
     private static final String C1 = "-XX:TieredStopAtLevel=1";
     /** Not for the JVM: the runner gives the program a control group with a quota of that many CPUs. */

@@ -260,9 +260,9 @@ class PausesTest {
         double logged = PauseLog.read(jdk, outcome.folder()).find("\"ThreadDump\".*Total: (\\d+) ns").stream()
                 .mapToLong(line -> Long.parseLong(line.group(1))).sum();
         String json = Tool.run("report", file, "--json").succeeded().out().replaceAll("\\s", "");
+        String nanos = json.replaceAll(".*\"ThreadDump\",\"count\":\\d+,\"nanos\":(\\d+).*", "$1");
 
-        assertEquals(logged, Long.parseLong(json.replaceAll(".*\"ThreadDump\",\"count\":\\d+,\"nanos\":(\\d+).*", "$1")),
-                0.05 * logged);
+        assertEquals(logged, Long.parseLong(nanos), 0.05 * logged);
         assertContains(json, "\"cause\":\"System.gc()\"", "meanBytesAfter");
         assertEquals(1, Tool.total(Tool.collapse(file, "--view", "deopt"), "Pausing.surprised;[unstable_if]"));
     }
