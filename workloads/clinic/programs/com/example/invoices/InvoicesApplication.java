@@ -1,8 +1,8 @@
 package com.example.invoices;
 
-import com.example.platform.JdkServer;
 import com.example.platform.SampleData;
 import com.example.platform.Threads;
+import com.example.platform.TomcatServer;
 import java.util.Map;
 
 /** Prices invoices. After a while, it loads its two tables side by side. */
@@ -33,6 +33,6 @@ public final class InvoicesApplication {
 
     public static void main(String[] args) throws Exception {
         Threads.every(7000, "opening", InvoicesApplication::open);
-        JdkServer.run(Map.of("/total", InvoicesApplication::total, "/invoice", id -> SampleData.sentence(id, 40)));
+        TomcatServer.run(Map.of("/total", InvoicesApplication::total, "/invoice", id -> SampleData.sentence(id, 40)));
     }
 }
