@@ -14,9 +14,7 @@ static const struct event_total {
     {"Class init", "classInitWaits", ACTIVITY_CLINIT, LACKS_CLASS_INIT},
     {"Deopts", "deoptimizations", ACTIVITY_DEOPT, LACKS_EVENT_LOG},
 };
-#define EACH_TOTAL(total)                                \
-    for (const struct event_total *total = event_totals; \
-         total < event_totals + sizeof event_totals / sizeof *event_totals; total++)
+enum { TOTAL_COUNT = sizeof event_totals / sizeof *event_totals };
 
 /* Whatever the report's own view. */
 static struct amount amount_of(const struct printer *printer, enum activity activity) {
@@ -58,7 +56,8 @@ void pause_rows_write_totals(const struct printer *printer) {
                     humanize_time(profile->paused.nanos).text,
                     humanize_count(profile->paused.count).text,
                     humanize_time(profile->paused.longest).text);
-    EACH_TOTAL(total) {
+    for (const struct event_total *total = event_totals; total < event_totals + TOTAL_COUNT;
+         total++) {
         const struct view *view = view_of_activity(total->activity);
         struct amount sum = amount_of(printer, total->activity);
         if (!sum.weight || view == profile->selection.view)
@@ -178,7 +177,8 @@ bool pause_rows_put_json(json_object *report, const struct printer *printer) {
     const struct profile *profile = printer->profile;
     put_times(json_put_object(report, "gcPauses"), profile->paused.count, profile->paused.nanos,
               profile->paused.longest);
-    EACH_TOTAL(total) {
+    for (const struct event_total *total = event_totals; total < event_totals + TOTAL_COUNT;
+         total++) {
         struct amount sum = amount_of(printer, total->activity);
         if (!sum.weight && (!(profile->activities_on & 1U << total->activity) ||
                             profile->pause_sums.lacks & total->lack))

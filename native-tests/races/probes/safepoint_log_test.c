@@ -23,7 +23,7 @@ static struct capture capture = {.walker_count = RACERS + 1};
 static _Atomic int64_t count, reaching, stopped, between;
 static struct jvm_import *semaphore_import;
 
-#define WRAP(function, fake) __typeof__(function) fake __asm__("__wrap_" #function)
+#define WRAP(function, fake) __typeof__(function)(fake) __asm__("__wrap_" #function)
 WRAP(perf_counters_find, find_counter);
 WRAP(jvm_imports_hook, note_hook);
 WRAP(vm_waits_of_semaphore, call_it_a_stall);
