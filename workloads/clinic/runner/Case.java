@@ -48,7 +48,7 @@ record Case(String name, String program, String culprit, String symptom, List<St
                     SMALL_EDEN + " -XX:+UseCountedLoopSafepoints -XX:LoopStripMiningIter=1000"),
             of("thread-dumps", "tracking", "Watchdog.check", "/position=100 /hanging=10"),
             of("stalls", "catalog", "stalled", "/products=130 /product=100")
-                    .withFlags("-XX:+UseZGC -Xmx112m", "-XX:+UseZGC -Xms1g -Xmx1g"),
+                    .withFlags("-XX:+UseZGC -Xmx176m -XX:ZAllocationSpikeTolerance=0.01", "-XX:+UseZGC -Xms1g -Xmx1g"),
             of("class-init", "invoices", "TaxTable", "/total=1 /invoice=100"),
             of("deoptimization", "atlas", "Heights.at", "/shade=150 /height=50").with("-XX:-OmitStackTraceInFastThrow"),
             of("virtual-backend", "shipping", "DutyClient.dutyFor", "/quote=60 /scan=100"),
