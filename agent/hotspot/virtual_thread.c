@@ -58,7 +58,8 @@ bool virtual_thread_is_in_use(void) {
     for (int i = 0; i < CONSTANTS; i++)
         if (values[i] < JAVA_STATES)
             constant_of[values[i]] = (uint8_t)(i + 1);
-    return is_in_use = true;
+    is_in_use = true;
+    return true;
 }
 
 bool virtual_thread_unmounts_with_monitors(void) {
