@@ -40,7 +40,7 @@ public final class VirtualWaitSites {
     private final ReentrantLock lock;
     private final Account account;
 
-    private static final class Account {}
+    private static final class Account { }
 
     private interface Step {
         void run() throws Exception;

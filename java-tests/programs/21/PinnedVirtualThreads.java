@@ -15,7 +15,7 @@ public final class PinnedVirtualThreads {
             sleep("initialiser");
         }
 
-        static void load() {}
+        static void load() { }
     }
 
     static void sleep(String name) {

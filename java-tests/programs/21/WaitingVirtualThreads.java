@@ -24,7 +24,7 @@ public final class WaitingVirtualThreads {
     private static volatile WeakReference<Thread> abandoned;
     private static Object abandonedExecutor;
 
-    private static final class Ledger {}
+    private static final class Ledger { }
 
     private static Object await(String name, CountDownLatch latch) {
         Thread.currentThread().setName(name);
