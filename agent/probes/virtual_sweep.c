@@ -14,6 +14,8 @@ static const double BUDGET = 0.02, NEGLIGIBLE = 0.001;
 
 enum {
     LONGEST_SMALL_SET = 256,
+    /* A larger set takes many seconds to sweep at any bearable cost, and halves the budget. */
+    LONGEST_QUICK_SET = 1 << 19,
     /* Powers of two. Only a set of LONGEST_PLAIN_SET bins or more has sweeps of ranges. */
     NEWEST_IDS = 2048,
     NEIGHBOUR_IDS = 1024,
@@ -143,12 +145,14 @@ static double whole_cost(const struct sweep *sweep) { return sweep->bin_cost * s
 /* The budget is divided among the sweeps that need a good part of it. A set's own sweep has many
  * more threads to find than that of its newest, and so counts double. */
 static double share_of(const struct sweeps *sweeps, const struct sweep *sweep) {
-    double own = sweep->kind == SWEEP_NEWEST ? 1 : 2, all = own;
+    double own = sweep->kind == SWEEP_NEWEST ? 1 : 2, all = own, budget = BUDGET;
+    for (unsigned i = 0; i < sweeps->count; i++)
+        budget = sweeps->of[i].length > LONGEST_QUICK_SET ? BUDGET / 2 : budget;
     for (const struct sweep *other = sweeps->of; other < sweeps->of + sweeps->count; other++)
         if (other != sweep && other->kind != SWEEP_NEIGHBOURS &&
             whole_cost(other) > NEGLIGIBLE * (double)other->period)
             all += other->kind == SWEEP_NEWEST ? 1 : 2;
-    return BUDGET * own / all;
+    return budget * own / all;
 }
 
 static void begin_epoch(const struct sweeps *sweeps, struct sweep *sweep, int64_t time) {

@@ -22,7 +22,7 @@
 enum {
     /* So the followed threads take at most 1% of a CPU, or 2% while the sweeps need little. */
     PAUSE_FACTOR = 100,
-    MOST_SAMPLES_A_SECOND = 4000, /* Of each kind, from the counted threads' short waits. */
+    MOST_SAMPLES_A_SECOND = 2000, /* Of each kind, from the counted threads' short waits. */
     MEMORY_FOR_EACH_FOLLOWED = 64 << 10,
     FEWEST_FOLLOWED = 256,
     MOST_FOLLOWED = 1024,
