@@ -9,7 +9,7 @@
 /* Every thread takes some microseconds to stop, which does not make it late. */
 #define LEAST_LATENESS MILLISECOND
 
-enum { FIRST_JAVA_WITH_SEPARATE_TIMES = 13 };
+enum { FIRST_JAVA_WITH_WAIT_BARRIER = 13 };
 
 typedef const _Atomic int64_t *counter;
 
@@ -41,7 +41,11 @@ struct safepoint_totals safepoint_counters_read(void) {
     return totals;
 }
 
-bool safepoint_counters_overlap(void) { return vm.java_version < FIRST_JAVA_WITH_SEPARATE_TIMES; }
+bool safepoint_counters_overlap(void) { return vm.java_version < FIRST_JAVA_WITH_WAIT_BARRIER; }
+
+bool safepoint_counters_arrivals_look_late(void) {
+    return vm.java_version < FIRST_JAVA_WITH_WAIT_BARRIER;
+}
 
 static void raise_to(_Atomic int64_t *value, int64_t least) {
     int64_t seen = *value;

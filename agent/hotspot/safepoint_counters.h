@@ -21,6 +21,10 @@ struct safepoint_totals safepoint_counters_read(void);
 /* Whether `stopped` includes `reaching`, as it does up to JDK 12. */
 bool safepoint_counters_overlap(void);
 
+/* Whether a thread that has reached the safepoint can still have the state of one that has not. Up
+ * to JDK 12 it keeps that while it sleeps on the Safepoint_lock. */
+bool safepoint_counters_arrivals_look_late(void);
+
 /* Any thread. Notes that the JVM had these totals at `time`, outside a safepoint. Totals that are
  * older than those noted before are ignored. */
 void safepoint_counters_expect_next(struct safepoint_totals totals, int64_t time);

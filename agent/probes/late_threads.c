@@ -6,6 +6,9 @@
 #include "agent/hotspot/safepoint_counters.h"
 #include "agent/sampling/blocked_location.h"
 #include <string.h>
+#include <sys/syscall.h>
+
+#define POLL_PERIOD (20 * MILLISECOND)
 
 enum { MOST_FOLLOWED = 16 };
 
@@ -30,6 +33,13 @@ bool late_threads_exist(void) {
     return false;
 }
 
+static bool may_have_arrived(const struct blocked_location *found) {
+    return safepoint_counters_arrivals_look_late() &&
+           (found->lacks_leaf || !found->stack.count ||
+            (frame_kind(*found->stack.frames) == KIND_SYSTEM_CALL &&
+             frame_system_call(*found->stack.frames) == SYS_futex));
+}
+
 static void sample_from_outside(struct capture *capture, uint32_t index, struct late_thread before,
                                 struct late_thread after) {
     static const struct options with_stacks = {.wait = 1};
@@ -39,7 +49,7 @@ static void sample_from_outside(struct capture *capture, uint32_t index, struct 
         return;
     struct blocked_location found = blocked_location_find(
         slot->walker, &with_stacks, threads_at(index), java_thread_at(index), after.cpu, false);
-    if (found.has_stack && found.kind != FOUND_RUNNING) {
+    if (found.has_stack && found.kind != FOUND_RUNNING && !may_have_arrived(&found)) {
         threads_at(index)->late_at = after.time;
         capture_submit_event(capture,
                              &(struct sample){.source = SOURCE_safepoint,
@@ -54,6 +64,10 @@ static void sample_from_outside(struct capture *capture, uint32_t index, struct 
 }
 
 void late_threads_poll(int64_t time) {
+    static int64_t last_poll;
+    if (time - last_poll < POLL_PERIOD)
+        return;
+    last_poll = time;
     struct late_thread found[MOST_FOLLOWED] = {0};
     struct capture *capture = capture_enter();
     if (capture && safepoint_counters_pending(time)) {

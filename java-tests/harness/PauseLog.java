@@ -62,6 +62,11 @@ public record PauseLog(Jdk jdk, String text) {
         return nanos;
     }
 
+    /** Whether generational ZGC began a minor collection while it was at work for System.gc. */
+    public boolean overlapsExplicitCollection() {
+        return !find("(?s)Major Collection \\(System.*Minor Collection.*Major Collection \\(System").isEmpty();
+    }
+
     /** The bytes in use after System.gc. Shenandoah names a cause only in the line that begins a cycle. */
     public long usedAfterExplicitCollection() {
         String explicit = text.contains("Trigger") ? text.replaceAll("(?s).*Trigger[^\n]*System\\.gc|Trigger.*", "")

@@ -120,16 +120,13 @@ static uint64_t say_safepoints(struct context *context, struct finding *finding)
     if (!worst || stopped < LEAST_STOPPED || stopped < context->explained_stops / 2 ||
         (context_average(context, stopped) < 0.05 && worst->longest < 500 * MILLISECOND))
         return 0;
-    bool is_mostly_reaching = worst->reaching >= most / 2;
-    if (is_mostly_reaching && lacks_cpus(context) && !sums->unended.longest)
-        return 0;
     finding_say(finding,
                 "Safepoints stopped all threads for %s of the time beside collections. The most "
                 "went to %s: %s time%s, for up to %s.",
                 phrase_share(stopped, context->recorded).text,
                 profile_name(profile, worst->operation), humanize_count(worst->count).text,
                 plural(worst->count), humanize_time(worst->longest).text);
-    if (is_mostly_reaching)
+    if (worst->reaching >= most / 2)
         finding_say(finding,
                     " Most of that was the wait for threads to stop, as when they lack a CPU.");
     if (sums->unended.longest)
@@ -159,10 +156,12 @@ static bool judge_requester(struct context *context, const struct evidence *evid
 const struct rule safepoint_requester_rule = {"safepoints", THREAD_TIME, VIEW_WALL,
                                               .group = by_requester, .judge = judge_requester};
 
-/* They are summed over the JVMs, so it is judged once. */
+/* They are summed over the JVMs, so it is judged once. Without CPUs, every safepoint is slow. */
 static bool judge_safepoints(struct context *context, const struct evidence *evidence,
                              struct finding *finding) {
-    return !evidence->group && (finding->nanos = say_safepoints(context, finding)) != 0;
+    bool is_symptom = lacks_cpus(context) && !context->profile->pause_sums.unended.longest;
+    return !evidence->group && !is_symptom &&
+           (finding->nanos = say_safepoints(context, finding)) != 0;
 }
 
 const struct rule safepoints_rule = {"safepoints", ~0U, VIEW_WALL, .judge = judge_safepoints};

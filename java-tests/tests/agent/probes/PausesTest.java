@@ -154,7 +154,7 @@ class PausesTest {
         List<RecordedEvent> stalls = recording.events(collector == Collector.SHENANDOAH
                 ? "sampler.ShenandoahAllocationStall" : "jdk.ZAllocationStall");
 
-        assertEquals(log.usedAfterExplicitCollection(), used.get(1), MEGABYTE);
+        if (!log.overlapsExplicitCollection()) assertEquals(log.usedAfterExplicitCollection(), used.get(1), MEGABYTE);
         assertTrue(used.get(0) >= 15 * MEGABYTE && used.get(0) <= 64 * MEGABYTE, used::toString);
         assertTrue(stalls.stream().noneMatch(event -> Stack.of(event.getStackTrace()).holds("java.lang.System.gc")));
         if (!collector.movesConcurrently()) {
