@@ -124,7 +124,7 @@ class OptionalSourcesTest {
             assertContains(jvm.status(), "\"options\": \"java=4ms,native=4ms,alloc=2mb,lock=20ms,pauses=on\"");
             jvm.step();
             BUILT.run("set", jvm.pid(), "alloc=off").succeeded();
-            assertContains(jvm.status(), "\"combined\": \"java=4ms,native=4ms,lock=20ms\"");
+            assertContains(jvm.status(), "\"combined\": \"java=4ms,native=4ms,lock=20ms,pauses=on\"");
             while (jvm.status().contains("switching")) Thread.sleep(10);
 
             assertNotEquals(List.of(), follower.leave().events("jdk.ObjectAllocationSample"));
