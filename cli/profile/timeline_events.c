@@ -170,7 +170,7 @@ bool slow_index_has(const struct buffer *index, uint64_t key, uint64_t time) {
 uint64_t slow_index_part(const struct buffer *index, uint64_t key, struct range time,
                          uint64_t wait_length, uint64_t amount) {
     uint64_t span = time.to - time.from, covered = 0;
-    if (!wait_length || wait_length >= span / 3 * 2)
+    if (!span || !wait_length || wait_length >= span / 3 * 2)
         return slow_index_has(index, key, time.from + span / 2) ? amount : 0;
     const struct slow_interval *all = (const struct slow_interval *)index->data;
     size_t i = find_after(index, key, time.from), end = find_after(index, key, time.to);

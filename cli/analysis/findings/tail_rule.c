@@ -138,9 +138,9 @@ static bool describe(struct context *context, const struct latency *latency,
     uint64_t sampled = 0;
     bool is_work = choose_rows(context, latency->method, &sites, &sampled);
     tally_take_top(&sites, &of_all, 1);
-    if (!is_work)
-        return false;
     struct tail tail = tail_of(latency);
+    if (!is_work || !tail.calls)
+        return false;
     finding->nanos = tail.nanos;
     finding->method = latency->method;
     finding_say(finding,
