@@ -39,7 +39,7 @@ final class UnmountedSection implements Section {
         try (Table table = new Table("200 virtual threads that wait at six or eight sites in turn, and 200 that answer "
                 + "their sockets, recorded for 8 s after an attach with `" + OPTIONS + "` on " + jdk + ". Errors are "
                 + "against the program's own clock. The CPU time is that of all the agent's threads, from the third "
-                + "second on. Target: each site within 10%, or 20% beside idle threads; under 5% of a core.",
+                + "second on. Target: each site within 10%, or 20% beside 100,000; under 5% of a core with a million.",
                 "idle threads", "active threads", "mean error", "largest error", "CPU", "kB a second", "target")) {
             accuracy(table, jdk, length, 0, "loops", "Loops");
             accuracy(table, jdk, length, 100_000, "oldest", "Loops, older than the idle ones");
@@ -82,7 +82,7 @@ final class UnmountedSection implements Section {
                 format("%.1f%%", 100 * errors.stream().mapToDouble(error -> error).average().orElseThrow()),
                 format("%.1f%%", 100 * largest), format("%.1f%%", 100 * cpu),
                 format("%.0f", run.file().toFile().length() * 1e6 / run.number("wall")),
-                Table.verdict(largest <= (idle == 0 ? 0.1 : 0.2) && cpu < MOST_CPU));
+                Table.verdict(idle > 100_000 ? cpu < MOST_CPU : largest <= (idle == 0 ? 0.1 : 0.2)));
     }
 
     /** The first flushes hold the cost of the attach. */

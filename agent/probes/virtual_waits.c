@@ -22,7 +22,10 @@
 enum {
     /* So the followed threads take at most 1% of a CPU, or 2% while the sweeps need little. */
     PAUSE_FACTOR = 100,
-    MOST_SAMPLES_A_SECOND = 2000, /* Of each kind, from the counted threads' short waits. */
+    /* Of each kind, from the counted threads' short waits: while the sweeps need little, and else.
+     */
+    MOST_SAMPLES_A_SECOND = 8000,
+    MOST_SAMPLES_OF_SUBSET = 2000,
     MEMORY_FOR_EACH_FOLLOWED = 64 << 10,
     FEWEST_FOLLOWED = 256,
     MOST_FOLLOWED = 1024,
@@ -40,6 +43,7 @@ static struct {
     int64_t wait, lock, memory; /* The options. */
     struct tables *tables;      /* NULL until the JVM has a virtual thread. */
     int64_t checked_at;         /* When that was last checked; 0 while both options are off. */
+    bool is_subset;             /* The last round met only some of the threads. */
     int64_t next_round, caches_from;
     int64_t cost;        /* Of the last round's looks at the followed threads. */
     unsigned next_index; /* Where virtual_waits_catch_up goes on, plus one; or 0. */
@@ -152,6 +156,7 @@ static void run_round(struct tables *tables) {
     int64_t interval = max_i64(shorter_interval(state.wait, LONGEST_INTERVAL), SHORTEST_INTERVAL);
     interval = max_i64(interval, min_i64(cost, state.cost) * PAUSE_FACTOR / (is_subset ? 1 : 2));
     state.cost = cost;
+    state.is_subset = is_subset;
     /* At random, so as not to fall into step with the threads. */
     state.next_round = time + (int64_t)((double)interval * (0.5 + current_thread_random()));
     health_add(HEALTH_unmountedLooks, 1);
@@ -173,7 +178,8 @@ static struct tables *enter(int64_t time) {
     if (!state.tables && !(virtual_thread_is_in_use() && make_tables(start)))
         return NULL;
     struct followed *followed = &state.tables->followed;
-    int64_t least = (int64_t)followed->counted * SECOND / MOST_SAMPLES_A_SECOND;
+    int64_t least = (int64_t)followed->counted * SECOND /
+                    (state.is_subset ? MOST_SAMPLES_OF_SUBSET : MOST_SAMPLES_A_SECOND);
     followed->looker.finds_locks = state.lock != 0;
     followed->sink.capture = capture;
     followed->sink.wait = state.wait ? max_i64(state.wait, least) : 0;
