@@ -58,8 +58,7 @@ static bool judge_cpu_quota(struct context *context, const struct evidence *evid
 const struct rule cpu_quota_rule = {"cpu-quota", THREAD_TIME, VIEW_WALL, .judge = judge_cpu_quota};
 
 static void say_busy_machine(struct finding *finding, const struct cpu_load *load,
-                             const struct cpu_shares *shares, double wanted) {
-    double cpus = (double)shares->capacity / (double)shares->nanos;
+                             const struct cpu_shares *shares) {
     bool is_steal = shares->steal > shares->others;
     finding_say(finding, " %s",
                 is_steal ? "The virtual machine's host is busy" : "The machine is busy");
@@ -68,22 +67,21 @@ static void say_busy_machine(struct finding *finding, const struct cpu_load *loa
                     phrase_share(shares->nanos, load->all.nanos).text);
     finding_say(finding, ": %s. %s", cpu_load_text_shares(shares).text,
                 is_steal ? "Use dedicated CPUs, or another host." : "Move them, or the JVM.");
-    if (wanted >= 2 * cpus)
-        finding_say(finding, " Its own threads outnumber the CPUs too.");
 }
 
-/* `wanted` is the mean number of threads that ran or were ready to. */
-static void say_cause(struct finding *finding, const struct cpu_load *load, double wanted) {
+/* On a busy machine ready threads pile up however little the JVM needs, so their number is blamed
+ * only if it has the CPUs to itself. */
+static void say_cause(struct finding *finding, const struct cpu_load *load) {
     if (!load->all.nanos)
         finding_say(finding, " Look at the machine's load%s.",
                     load->nanos ? "" : " and at any CPU quota");
     else if (cpu_load_is_machine_busy(load))
-        say_busy_machine(finding, load, &load->saturated, wanted);
+        say_busy_machine(finding, load, &load->saturated);
     else if (cpu_load_is_saturated(load))
         finding_say(finding, " Its own threads outnumber its %s. Add CPUs, or do less at a time.",
                     cpu_load_text_cpus((double)load->all.capacity / (double)load->all.nanos).text);
     else if (load->all.steal >= load->all.process / 2 && load->all.steal > load->all.others)
-        say_busy_machine(finding, load, &load->all, 0);
+        say_busy_machine(finding, load, &load->all);
     else
         finding_say(finding,
                     " Yet %s. Its threads may run in bursts, be bound to some CPUs, or be under a "
@@ -121,7 +119,7 @@ static bool judge_cpu_shortage(struct context *context, const struct evidence *e
                 "The JVM lacks CPUs: %s threads on average were ready to run but had none, while "
                 "it got %s CPUs.",
                 phrase_average(&rest, rest.cpu_waits).text, phrase_average(&rest, rest.cpu).text);
-    say_cause(finding, &load, context_average(&rest, saturating_add(rest.cpu_waits, rest.cpu)));
+    say_cause(finding, &load);
     return lacks_cpus(&rest);
 }
 

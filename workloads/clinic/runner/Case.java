@@ -55,7 +55,7 @@ record Case(String name, String program, String culprit, String symptom, List<St
             of("pinning", "couriers", "Courier.moveTo", "/move=60 /district=100")
                     .with("-Djdk.virtualThreadScheduler.parallelism=2"),
             of("lock-chain", "currency", "RateImport.download", "/price=200 /quoted=60"),
-            of("quota", "vault", "quota", "/login=40 /hint=60").withFlags(HEAP + QUOTA + "0.1", HEAP + QUOTA + "1.5"),
+            of("quota", "vault", "quota", "/login=80 /hint=60").withFlags(HEAP + QUOTA + "0.1", HEAP + QUOTA + "1.5"),
             of("pipe", "speller", "Dictionary.knows", "/check=30 /sample=60"),
             of("peer", "checkout", "127.0.0.1", "/quote=40 /basket=80").with(C1).withOptions("targets=on"),
             of("system-gc", "payroll", "CsvExporter.export", "/export=3 /payslip=200"),
