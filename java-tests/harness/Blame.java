@@ -14,7 +14,8 @@ public record Blame(String scene, List<RecordedEvent> events) {
         Object[] program = new Object[scenes.length + 1];
         program[0] = "Holding";
         System.arraycopy(scenes, 0, program, 1, scenes.length);
-        return new Jvm(jdk, program).flags("-XX:CompileCommand=quiet", "-XX:CompileCommand=dontinline,Holding::compute*");
+        return new Jvm(jdk, program)
+                .flags("-XX:CompileCommand=quiet", "-XX:CompileCommand=dontinline,Holding::compute*");
     }
 
     public static Blame of(Recording recording, String scene) {

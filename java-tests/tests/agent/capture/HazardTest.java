@@ -14,6 +14,7 @@ import harness.Jvm;
 import harness.Project;
 import harness.Run;
 import harness.Samples;
+import harness.Stack;
 import harness.Tool;
 import harness.WrongFrames;
 import java.io.InputStream;
@@ -97,6 +98,15 @@ class HazardTest {
         assertNone(run.samples().where(sample -> WrongFrames.areIn(sample.stack())));
         assertShare(0.5, hosts, sample -> WrongFrames.hasGuest(sample.stack(), "[02468]"));
         assertEnough(run.samples().holding("Hazards$Changing.spin"));
+    }
+
+    /** The filter leaves the owner out, so the signals that find it running come from a timer of its own. */
+    @Test
+    void theOwnerOfALockIsNeverInterruptedInASystemCall() throws Exception {
+        Run run = hazards(Jdk.usual(), "holdNewLocks=60").sampled("thread=waiter,lock=1ms").record();
+
+        assertTrue(run.recording().events("sampler.LockBlame").stream()
+                .anyMatch(event -> Stack.of(event.getStackTrace()).holds("Hazards.waitInSystemCalls")));
     }
 
     /** With this heap, a fork takes many intervals, and the kernel restarts it whenever a signal is pending. */

@@ -113,9 +113,10 @@ class BlameTest {
 
     @OnEveryJdk
     void afterAnAttachAnOwnerThatIsNotSampledStillGetsTheBlameAndNoTimerStays(Jdk jdk) throws Exception {
-        try (RunningJvm jvm = new RunningJvm(Blame.holding(jdk, "phases.monitor").flags("-Dattach=true", "-Dmillis=2000"));
-                Child record = Installation.BUILT.start("record", jvm.child().pid(), "thread=*.waiter,lock=1ms,wait=off",
-                        "-o", Jvm.FILE)) {
+        Jvm launch = Blame.holding(jdk, "phases.monitor").flags("-Dattach=true", "-Dmillis=2000");
+        try (RunningJvm jvm = new RunningJvm(launch);
+                Child record = Installation.BUILT.start("record", jvm.child().pid(),
+                        "thread=*.waiter,lock=1ms,wait=off", "-o", Jvm.FILE)) {
             record.await("sampling", () -> record.errors().contains("sampler: sampling"));
             jvm.child().send("");
             jvm.child().awaitOutput("done");
@@ -152,7 +153,8 @@ class BlameTest {
         Path pprof = run.file().resolveSibling("blame.pb.gz");
         Tool.run("convert", run.file(), "--view", "blame", "-o", pprof).succeeded();
         assertEquals(blamed, Tool.total(Tool.collapse(pprof, "--view", "blame"), "Holding.doze"));
-        assertContains(Tool.run("diff", run.file(), scenes(Jdk.usual()).file(), "--view", "blame").out(), "Holding.spin");
+        assertContains(Tool.run("diff", run.file(), scenes(Jdk.usual()).file(), "--view", "blame").out(),
+                "Holding.spin");
     }
 
     static List<Jdk> withVirtualThreads() {

@@ -54,7 +54,8 @@ class DeadlockTest {
 
     @OnEveryJdk
     void cyclesFromBeforeTheAttachAreFoundButNotThoseWithATimeLimit(Jdk jdk) throws Exception {
-        try (RunningJvm jvm = new RunningJvm(new Jvm(jdk, "Deadlocks", "mm", "rr", "mr", "mrw", "tt", "mt", "abandoned"))) {
+        Jvm launch = new Jvm(jdk, "Deadlocks", "mm", "rr", "mr", "mrw", "tt", "mt", "abandoned");
+        try (RunningJvm jvm = new RunningJvm(launch)) {
             Recording recording = record(jvm, "1s");
 
             assertCycles(recording, "mm", "rr", "mr", "mrw");
@@ -110,8 +111,8 @@ class DeadlockTest {
 
                 String report = Tool.run("report", recording.file()).succeeded().out().replaceAll("\\s+", " ");
                 assertTrue(report.matches("Findings 1. Deadlock of 2 threads. \"mr-0\" waits at Deadlocks.take:\\d+ for"
-                        + " ReentrantLock.NonfairSync #\\d+, which \"mr-1\" holds. \"mr-1\" waits at Deadlocks.take:\\d+"
-                        + " for Deadlocks.Account #\\d+, which \"mr-0\" holds. .*"), report);
+                        + " ReentrantLock.NonfairSync #\\d+, which \"mr-1\" holds. \"mr-1\" waits at"
+                        + " Deadlocks.take:\\d+ for Deadlocks.Account #\\d+, which \"mr-0\" holds. .*"), report);
                 assertContains(Tool.run("report", recording.file(), "--json").out(), "\"rule\": \"deadlock\"",
                         "\"cycle\"", "\"owner\": \"mr-1\"");
                 assertFalse(Tool.run("report", recording.file(), "--thread", "lively").out().contains("Deadlock of"));
