@@ -80,9 +80,9 @@ static uint64_t charge_queues(struct capture *capture, const struct buffer *queu
     uint64_t picture = hash_word(0, (uint64_t)total);
     charges_begin_round();
     for (size_t i = 0; i < count && total > 0; i++) {
-        int steps = 0;
-        for (next -= all[i].selected; next < 0; next += step)
-            steps++;
+        next -= all[i].selected;
+        int steps = next < 0 ? (int)(-next / step) + 1 : 0;
+        next += steps * step;
         double waiters = count <= LOCKS_PER_ROUND ? all[i].selected : steps * step;
         if (waiters > 0)
             picture += charges_add(capture, all[i], (int64_t)(waiters * (double)span));
@@ -142,10 +142,12 @@ static void run_due(struct capture *capture, int64_t time) {
 }
 
 static void *run(void *unused) {
-    int late_rounds = 0;
+    int late_rounds = 0, allowed_signal = 0;
     while (!is_stopping) {
         pthread_mutex_lock(&lock);
         struct capture *capture = capture_enter();
+        if (capture)
+            agent_thread_allow_signal(capture->timing.signal, &allowed_signal);
         take_wakeup();
         int64_t time = now();
         if (capture && time >= schedule.due) {

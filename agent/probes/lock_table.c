@@ -189,7 +189,9 @@ uint32_t lock_table_enter(JNIEnv *jni, jobject object) {
         }
         lock_table_leave(jni, id);
     }
-    return *hint = enter_by_search(jni, object);
+    id = enter_by_search(jni, object);
+    *hint = id;
+    return id;
 }
 
 uint32_t lock_table_identify(struct wait_target target) {

@@ -166,7 +166,8 @@ bool owner_stacks_start(size_t bytes) {
     void *pages = pages_map(QUEUE_BYTES);
     if (pages)
         queue_init(&queue, pages, QUEUE_BYTES);
-    return is_open = pages != NULL;
+    is_open = pages != NULL;
+    return pages != NULL;
 }
 
 void owner_stacks_stop(void) {

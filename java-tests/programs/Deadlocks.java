@@ -36,7 +36,7 @@ public final class Deadlocks {
         }
         try {
             if (lock instanceof Lock) ((Lock) lock).lock();
-            else if (!((Tried) lock).lock.tryLock(1, TimeUnit.HOURS)) return;
+            if (lock instanceof Tried && !((Tried) lock).lock.tryLock(1, TimeUnit.HOURS)) return;
         } catch (InterruptedException e) {
             throw new IllegalStateException(e);
         }
@@ -87,9 +87,13 @@ public final class Deadlocks {
     public static void main(String[] args) throws Exception {
         List<Thread> threads = new ArrayList<>();
         for (String kinds : args) {
-            if (kinds.equals("lively")) lively();
-            else if (kinds.equals("abandoned")) threads.add(abandon());
-            else cycle(kinds, threads);
+            if (kinds.equals("lively")) {
+                lively();
+            } else if (kinds.equals("abandoned")) {
+                threads.add(abandon());
+            } else {
+                cycle(kinds, threads);
+            }
         }
         LongWaits.awaitBlocked(threads);
         System.out.println("ready");

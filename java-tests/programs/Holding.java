@@ -182,6 +182,6 @@ public final class Holding {
             scene.report();
         }
         System.out.println("done");
-        if (Boolean.getBoolean("attach")) while (System.in.read() >= 0) sink++;
+        while (Boolean.getBoolean("attach") && System.in.read() >= 0) sink++;
     }
 }

@@ -15,6 +15,9 @@
 
 enum { MAX_EVENTS = 50000000, WRITE_BYTES = 1 << 16 };
 
+/* The waited time that one event of the view `blame` stands for. */
+#define BLAME_INTERVAL (10 * MILLISECOND)
+
 struct writer {
     const struct profile *profile;
     uint32_t jvm;
@@ -141,6 +144,8 @@ static bool write_chunk(struct writer *writer, FILE *out) {
 bool portable_write(FILE *out, const struct report *report, struct error *err) {
     const struct profile *profile = report->lines->profile;
     struct writer writer = {.profile = profile, .weight = report->lines->per_sample};
+    if (profile->selection.view == &views[VIEW_BLAME])
+        writer.weight = BLAME_INTERVAL;
     if (profile->untimed)
         return error_set(err, "--portable: the recording does not say what time its samples stand "
                               "for; leave the flag out");

@@ -153,6 +153,9 @@ class BlameTest {
         Path pprof = run.file().resolveSibling("blame.pb.gz");
         Tool.run("convert", run.file(), "--view", "blame", "-o", pprof).succeeded();
         assertEquals(blamed, Tool.total(Tool.collapse(pprof, "--view", "blame"), "Holding.doze"));
+        Path portable = run.file().resolveSibling("portable.jfr");
+        Tool.run("convert", run.file(), "--view", "blame", "--portable", "-o", portable).succeeded();
+        assertEquals(blamed, Recording.read(portable).wall().holding("Holding.doze").nanos(), 0.01 * blamed);
         assertContains(Tool.run("diff", run.file(), scenes(Jdk.usual()).file(), "--view", "blame").out(),
                 "Holding.spin");
     }
