@@ -85,8 +85,16 @@ static bool is_blocked_below_java(uintptr_t thread) {
 enum vm_wait vm_waits_of_condition(uintptr_t thread, const pthread_cond_t *condition) {
     if (!is_blocked_below_java(thread))
         return VM_WAIT_OTHER;
-    if (vm_waits_is_on_init_lock(thread))
-        return VM_WAIT_CLASS_INIT;
+    /* Reading the heap takes system calls, so a thread that repeats an Object.wait skips that. */
+    static _Thread_local uint64_t last_other;
+    uintptr_t monitor = safe_fetch(thread + vm.thread_waiting_monitor);
+    struct position frame = java_thread_anchor(thread + vm.thread_anchor);
+    uint64_t wait = hash_word(hash_word(hash_word(0, monitor), frame.sp), frame.pc);
+    if (monitor && wait != last_other) {
+        if (vm_waits_is_on_init_lock(thread))
+            return VM_WAIT_CLASS_INIT;
+        last_other = wait;
+    }
     return collector_is_shenandoah() || has_init_monitors() ? wait_by_monitor(condition)
                                                             : VM_WAIT_OTHER;
 }
