@@ -38,6 +38,22 @@ static int64_t unbox_long(JNIEnv *jni, jobject boxed) {
     return number;
 }
 
+static void back_off(void) {
+    backoff.collections = heap_collections();
+    backoff.until = now() + MINUTE;
+    LOG_WARNING_ONCE("the heap is full, so Java's counters and gauges keep their last values "
+                     "until it has room");
+}
+
+/* A heap with room for only a few values throws nothing, but collects every few reads. */
+static bool collects_too_often(bool has_collected) {
+    enum { FEWEST_READS_APART = 64 };
+    static _Thread_local unsigned reads_to_go;
+    bool is_too_soon = has_collected && reads_to_go > 0;
+    reads_to_go = has_collected ? FEWEST_READS_APART : reads_to_go - (reads_to_go > 0);
+    return is_too_soon;
+}
+
 /* Clears the pending exception, and starts the back-off if a full heap caused it. `collections` is
  * heap_collections() from before the call that threw. Returns whether the heap was full. */
 static bool handle_exception(JNIEnv *jni, uint32_t collections) {
@@ -46,12 +62,8 @@ static bool handle_exception(JNIEnv *jni, uint32_t collections) {
     bool is_full =
         heap_collections() != collections && (*jni)->IsInstanceOf(jni, thrown, out_of_memory_type);
     (*jni)->DeleteLocalRef(jni, thrown);
-    if (is_full) {
-        backoff.collections = heap_collections();
-        backoff.until = now() + MINUTE;
-        LOG_WARNING_ONCE("the heap is full, so Java's counters and gauges keep their last values "
-                         "until it has room");
-    }
+    if (is_full)
+        back_off();
     return is_full;
 }
 
@@ -64,6 +76,10 @@ static bool read_metric(JNIEnv *jni, unsigned client, jclass type, unsigned numb
     jobject value = java_call_by_handle(jni, type, java_clients_at(client)->read, (jint)number);
     if ((*jni)->ExceptionCheck(jni))
         return handle_exception(jni, collections);
+    /* A gauge runs the application's code, which can take long enough to meet any collection. */
+    if (source->metric->spec.kind != METRIC_GAUGE &&
+        collects_too_often(heap_collections() != collections))
+        back_off();
     if (!value)
         return true;
     if ((*jni)->IsInstanceOf(jni, value, string_type)) {

@@ -8,7 +8,7 @@ import sampler.Counter;
 /**
  * Creates counters, fills the heap, and prolongs the next GC pause. When its standard input ends, it frees the heap and
  * prints how many full collections happened while the heap was full. It then waits until the agent's JVM call thread is
- * attached, and computes a little.
+ * attached, and computes a little. The property "room" is a number of small objects to leave room for.
  */
 public final class FullHeap {
     private static final Counter[] COUNTERS = new Counter[50];
@@ -39,7 +39,9 @@ public final class FullHeap {
         in.read(ready, 0, 0);
         Soak.prolongNextPause(0);
         old.getCollectionCount();
+        int room = Integer.getInteger("room", 0);
         for (int i = 0; i < 5; i++) fill();
+        for (int i = 0; i < room; i++) held = (Object[]) held[0];
         long before = old.getCollectionCount();
         Soak.prolongNextPause(1000);
         out.write(ready, 0, ready.length);

@@ -135,9 +135,10 @@ class StuckTest {
     }
 
     /** Each read of a counter that finds the heap full costs two full collections, and there are 50 counters. */
-    @Test
-    void countersDoNotKeepAFullHeapCollectingAndCatchUpOnceThereIsRoom() throws Exception {
-        try (RunningJvm jvm = new RunningJvm(fullHeap().sampled("counters=10ms"))) {
+    @ParameterizedTest
+    @ValueSource(ints = {0, 12})
+    void countersDoNotKeepAFullHeapCollectingAndCatchUpOnceThereIsRoom(int room) throws Exception {
+        try (RunningJvm jvm = new RunningJvm(fullHeap().flags("-Droom=" + room).sampled("counters=10ms"))) {
             jvm.child().await("a warning", () -> jvm.child().errors().contains("heap is full"));
             Thread.sleep(2000);
             Run run = jvm.finish();
