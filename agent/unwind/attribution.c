@@ -252,6 +252,16 @@ static struct fork find_other_arm(const struct blob *blob, struct scope scope, u
     return (struct fork){0};
 }
 
+/* Whether the position is in a loop of one of its `inlined` innermost methods. */
+static bool is_in_inlined_loop(struct scope scope, unsigned inlined) {
+    uintptr_t method;
+    int bci;
+    while (inlined-- > 0 && scope_next(&scope, &method, &bci))
+        if (method_code_is_in_loop(method, bci))
+            return true;
+    return false;
+}
+
 /* If both arms of an `if` compute the same value, C2 computes it once, before the branch, and notes
  * the position of one arm. That may be in a call that is never made. It shows when control goes on
  * from there to the other arm, unless a loop has gone round meanwhile. Returns how many of the
@@ -274,8 +284,11 @@ static unsigned count_hoisted(const struct blob *blob, uintptr_t pc, struct scop
             if (fork.is_in_loop &&
                 (flow.target <= at || find_loop(pc, flow.target) || !dominates(blob, pc, at)))
                 return 0;
+            /* C2 moves values out of an arm, but never a whole loop. */
             if (fork.is_exclusive)
-                return fork.inlined;
+                return find_loop(pc, flow.next) && is_in_inlined_loop(scope, fork.inlined)
+                           ? 0
+                           : fork.inlined;
             branches++;
         }
         at = flow.next;

@@ -9,13 +9,11 @@ import jdk.jfr.consumer.RecordedEvent;
 
 /** The sampler.LockBlame events of one scene of programs/Holding. */
 public record Blame(String scene, List<RecordedEvent> events) {
-    /** Its two methods that compute share their loop, and so could not be told apart once inlined in one caller. */
     public static Jvm holding(Jdk jdk, Object... scenes) {
         Object[] program = new Object[scenes.length + 1];
         program[0] = "Holding";
         System.arraycopy(scenes, 0, program, 1, scenes.length);
-        return new Jvm(jdk, program)
-                .flags("-XX:CompileCommand=quiet", "-XX:CompileCommand=dontinline,Holding::compute*");
+        return new Jvm(jdk, program);
     }
 
     public static Blame of(Recording recording, String scene) {
