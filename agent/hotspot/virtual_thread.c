@@ -13,18 +13,17 @@ enum { WORD = sizeof(uintptr_t), JAVA_STATES = 32, SUSPENDED = 1 << 8 };
 static const struct {
     const char *name;
     enum thread_state state;
-    bool is_timed;
 } constants[] = {
-    {"STARTED", STATE_WAITING_FOR_CARRIER, false}, /* It must be first. */
-    {"RUNNABLE", STATE_WAITING_FOR_CARRIER, false},
-    {"UNPARKED", STATE_WAITING_FOR_CARRIER, false},
-    {"YIELDED", STATE_WAITING_FOR_CARRIER, false},
-    {"UNBLOCKED", STATE_WAITING_FOR_CARRIER, false},
-    {"PARKED", STATE_PARKED, false},
-    {"TIMED_PARKED", STATE_PARKED, true},
-    {"BLOCKED", STATE_MONITOR, false},
-    {"WAIT", STATE_OBJECT_WAIT, false},
-    {"TIMED_WAIT", STATE_OBJECT_WAIT, true},
+    {"STARTED", STATE_WAITING_FOR_CARRIER}, /* It must be first. */
+    {"RUNNABLE", STATE_WAITING_FOR_CARRIER},
+    {"UNPARKED", STATE_WAITING_FOR_CARRIER},
+    {"YIELDED", STATE_WAITING_FOR_CARRIER},
+    {"UNBLOCKED", STATE_WAITING_FOR_CARRIER},
+    {"PARKED", STATE_PARKED},
+    {"TIMED_PARKED", STATE_PARKED},
+    {"BLOCKED", STATE_MONITOR},
+    {"WAIT", STATE_OBJECT_WAIT},
+    {"TIMED_WAIT", STATE_OBJECT_WAIT},
 };
 
 enum { CONSTANTS = sizeof constants / sizeof *constants };
@@ -103,12 +102,9 @@ bool virtual_thread_read(struct heap_reader *heap, uintptr_t thread, struct unmo
     unsigned constant = state < JAVA_STATES ? constant_of[state] : 0;
     if (!constant)
         return false;
-    *out = (struct unmounted){virtual_thread_id(thread),
-                              constants[constant - 1].state,
-                              constant == 1,
-                              constants[constant - 1].is_timed,
-                              state,
-                              heap_field(heap, thread, virtual_fields.continuation)};
+    *out =
+        (struct unmounted){virtual_thread_id(thread), constants[constant - 1].state, constant == 1,
+                           state, heap_field(heap, thread, virtual_fields.continuation)};
     return true;
 }
 

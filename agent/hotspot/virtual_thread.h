@@ -9,8 +9,7 @@ struct unmounted {
     int64_t id;
     /* STATE_PARKED, STATE_MONITOR, STATE_OBJECT_WAIT or STATE_WAITING_FOR_CARRIER. */
     enum thread_state state;
-    bool is_new; /* It has never run, and so has no frames. */
-    bool is_timed;
+    bool is_new;            /* It has never run, and so has no frames. */
     uint32_t java_state;    /* The field VirtualThread.state. */
     uintptr_t continuation; /* An object. */
 };

@@ -9,7 +9,7 @@
 #include "agent/probes/wait_graph.h"
 #include "common/map.h"
 
-enum { ATTEMPTS = 5, PARK_FRAMES = 4, MOST_CYCLES = 16 };
+enum { ATTEMPTS = 5, PARK_FRAMES = 6, MOST_CYCLES = 16 };
 
 struct member {
     struct wait_edge edge;
@@ -38,7 +38,8 @@ static int64_t progress_of(struct lock_user user) {
                                                                   : -1;
 }
 
-/* The frames nearest to the leaf tell LockSupport.park from parkNanos and parkUntil. */
+/* The frames nearest to the leaf tell LockSupport.park from parkNanos and parkUntil. A virtual
+ * thread's state does not in JDK 21.0.1. */
 static bool is_untimed_park(const struct walk_result *stack) {
     bool parks = false;
     for (unsigned i = 0; i < stack->count && i < PARK_FRAMES; i++) {
@@ -57,8 +58,9 @@ static bool waits_for_good(struct walker *walker, const struct wait_edge *edge) 
     uintptr_t thread = edge->waiter.java_thread;
     struct virtual_inspection found;
     if (!thread)
-        return virtual_waits_inspect(NULL, edge->waiter.unmounted_id, &found) && !found.is_timed &&
-               (found.state == STATE_MONITOR || found.state == STATE_PARKED);
+        return virtual_waits_inspect(walker, edge->waiter.unmounted_id, &found) &&
+               (found.state == STATE_MONITOR ||
+                (found.state == STATE_PARKED && is_untimed_park(&found.stack)));
     if (java_thread_state(thread) != THREAD_BLOCKED)
         return false;
     struct walk_result stack =

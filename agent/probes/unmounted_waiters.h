@@ -7,8 +7,7 @@
 struct unmounted_waiter {
     struct virtual_thread thread;
     uint32_t lock; /* As in lock_table.h. */
-    bool is_timed;
-    double count; /* How many waiting threads it stands for. */
+    double count;  /* How many waiting threads it stands for. */
 };
 
 /* Replaces the list by a copy of `all`. */

@@ -155,7 +155,6 @@ static bool read_wait(struct virtual_looker *looker, struct capture *capture,
     struct heap_reader heap = member->heap;
     uintptr_t awaited = virtual_thread_awaited(&heap, member->object, read);
     look->awaited_class = heap_is_object(awaited) ? heap_class_name(awaited) : 0;
-    look->is_timed = read->is_timed;
     find_lock(looker, &heap, member->object, awaited, look);
     continuation_read_identity(&heap, member->object, &look->thread);
     return virtual_thread_is_unchanged(member->object, read) && heap_is_valid(&heap) &&

@@ -48,7 +48,6 @@ struct virtual_look {
 
     /* The rest is only from virtual_look_closely. */
     struct known_stack known; /* Its stack is valid until the next call. */
-    bool is_timed;
     struct context context;
     bool is_lock;            /* It waits for a lock. That is only found out with `finds_locks`. */
     uint32_t lock;           /* As in lock_table.h. The caller presets it to the last, or 0. */

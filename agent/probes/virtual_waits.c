@@ -125,9 +125,8 @@ static void publish_lock_waiters(struct followed *followed) {
         const struct virtual_look *look = &thread->period.look;
         double count = thread->seen == followed->time ? (double)thread->round_weight / gap : 0;
         if (look->known.stack && look->lock)
-            buffer_append(
-                &list, &(struct unmounted_waiter){look->thread, look->lock, look->is_timed, count},
-                sizeof(struct unmounted_waiter));
+            buffer_append(&list, &(struct unmounted_waiter){look->thread, look->lock, count},
+                          sizeof(struct unmounted_waiter));
     }
     unmounted_waiters_set((const void *)list.data, list.size / sizeof(struct unmounted_waiter));
     buffer_free(&list);
@@ -248,9 +247,7 @@ static void inspect(void *context, struct container_member *member) {
         return;
     struct continuation_reader source = {.heap = *heap, .continuation = read.continuation};
     *out = (struct virtual_inspection){
-        read.state,
-        read.is_timed,
-        context_read(0, read.id),
+        read.state, context_read(0, read.id),
         read.state == STATE_MONITOR ? virtual_thread_monitor(heap, thread) : 0,
         virtual_thread_awaited(heap, thread, &read),
         .values = virtual_look_values(stack_chunks_signature(&source, NULL, 1))};

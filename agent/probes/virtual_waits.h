@@ -20,7 +20,6 @@ bool virtual_waits_catch_up(bool is_complete);
 
 struct virtual_inspection {
     enum thread_state state;
-    bool is_timed;
     struct context context;
     /* The ObjectMonitor and the object that it waits for, or 0. The object is valid as long as a
      * heap_reader is that was begun before. */
