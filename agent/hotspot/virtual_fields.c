@@ -34,6 +34,7 @@ static const struct member {
     {"java/lang/Thread$ThreadIdentifiers", "NEXT_TID_OFFSET", &virtual_fields.next_id_address},
     {"java/lang/Thread$ThreadIdentifiers", NULL, &virtual_fields.ids_class},
     {"java/lang/ref/Reference", "referent", &virtual_fields.referent},
+    {"jdk/internal/vm/Continuation", "mounted", &virtual_fields.is_mounted},
     {VIRTUAL, "state", &virtual_fields.state},
     {VIRTUAL, "cont", &virtual_fields.continuation},
     {VIRTUAL, "DEFAULT_SCHEDULER", &virtual_fields.scheduler},

@@ -13,17 +13,22 @@ enum { WORD = sizeof(uintptr_t), JAVA_STATES = 32, SUSPENDED = 1 << 8 };
 static const struct {
     const char *name;
     enum thread_state state;
+    /* The state begins on the carrier. It lasts while that sets the timer, which wakes another
+     * thread and so often costs the carrier its CPU. */
+    bool may_be_mounted;
 } constants[] = {
-    {"STARTED", STATE_WAITING_FOR_CARRIER}, /* It must be first. */
-    {"RUNNABLE", STATE_WAITING_FOR_CARRIER},
-    {"UNPARKED", STATE_WAITING_FOR_CARRIER},
-    {"YIELDED", STATE_WAITING_FOR_CARRIER},
-    {"UNBLOCKED", STATE_WAITING_FOR_CARRIER},
-    {"PARKED", STATE_PARKED},
-    {"TIMED_PARKED", STATE_PARKED},
-    {"BLOCKED", STATE_MONITOR},
-    {"WAIT", STATE_OBJECT_WAIT},
-    {"TIMED_WAIT", STATE_OBJECT_WAIT},
+    {"STARTED", STATE_WAITING_FOR_CARRIER, false}, /* It must be first. */
+    {"RUNNABLE", STATE_WAITING_FOR_CARRIER, false},
+    {"UNPARKED", STATE_WAITING_FOR_CARRIER, false},
+    {"YIELDED", STATE_WAITING_FOR_CARRIER, false},
+    {"UNBLOCKED", STATE_WAITING_FOR_CARRIER, false},
+    {"PARKED", STATE_PARKED, false},
+    {"TIMED_PARKED", STATE_PARKED, false},
+    {"TIMED_PARKING", STATE_PARKED, true},
+    {"BLOCKED", STATE_MONITOR, false},
+    {"WAIT", STATE_OBJECT_WAIT, false},
+    {"TIMED_WAIT", STATE_OBJECT_WAIT, false},
+    {"TIMED_WAITING", STATE_OBJECT_WAIT, true},
 };
 
 enum { CONSTANTS = sizeof constants / sizeof *constants };
@@ -97,6 +102,12 @@ static uint32_t read_state(uintptr_t thread) {
     return state;
 }
 
+static bool has_left_carrier(const struct unmounted *read) {
+    return !constants[constant_of[read->java_state] - 1].may_be_mounted ||
+           (virtual_fields.is_mounted && heap_is_object(read->continuation) &&
+            !safe_fetch8(read->continuation + virtual_fields.is_mounted));
+}
+
 bool virtual_thread_read(struct heap_reader *heap, uintptr_t thread, struct unmounted *out) {
     uint32_t state = read_state(thread);
     unsigned constant = state < JAVA_STATES ? constant_of[state] : 0;
@@ -105,11 +116,11 @@ bool virtual_thread_read(struct heap_reader *heap, uintptr_t thread, struct unmo
     *out =
         (struct unmounted){virtual_thread_id(thread), constants[constant - 1].state, constant == 1,
                            state, heap_field(heap, thread, virtual_fields.continuation)};
-    return true;
+    return has_left_carrier(out);
 }
 
 bool virtual_thread_is_unchanged(uintptr_t thread, const struct unmounted *read) {
-    return read_state(thread) == read->java_state;
+    return read_state(thread) == read->java_state && has_left_carrier(read);
 }
 
 /* HotSpot adds a field to the class that points to the thread's ObjectWaiter. That has a handle of
