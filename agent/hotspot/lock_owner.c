@@ -87,5 +87,3 @@ bool lock_owner_is(struct heap_reader *heap, struct lock_owner owner, uintptr_t 
         return false;
     }
 }
-
-bool lock_owner_can_be_virtual(void) { return layout_has(vm.thread_virtual); }

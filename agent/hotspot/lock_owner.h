@@ -28,6 +28,3 @@ struct lock_owner lock_owner_of_blocker(struct heap_reader *heap, uintptr_t bloc
 
 /* Whether a JavaThread is the owner, or carries it. `id` is that of its own Thread. */
 bool lock_owner_is(struct heap_reader *heap, struct lock_owner owner, uintptr_t thread, int64_t id);
-
-/* Whether this JVM has virtual threads. */
-bool lock_owner_can_be_virtual(void);

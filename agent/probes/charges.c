@@ -2,6 +2,7 @@
 
 #include "agent/base/clock.h"
 #include "agent/hotspot/java_thread.h"
+#include "agent/hotspot/virtual_thread.h"
 #include "agent/probes/blame_event.h"
 #include "agent/probes/lock_table.h"
 #include "agent/probes/owner_stacks.h"
@@ -185,7 +186,7 @@ static uint64_t submit_unmounted(struct capture *capture, const struct charge *c
 }
 
 static enum marker marker_for(const struct wait_edge *last) {
-    if (last->holder.unmounted_id && lock_owner_can_be_virtual())
+    if (last->holder.unmounted_id && virtual_thread_is_in_use())
         return MARKER_VIRTUAL;
     return last->owner.kind == OWNER_NONE     ? MARKER_FREE_LOCK
            : last->owner.kind == OWNER_SHARED ? MARKER_SHARED_LOCK

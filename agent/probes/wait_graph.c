@@ -4,6 +4,7 @@
 #include "agent/capture/current_thread.h"
 #include "agent/hotspot/continuation.h"
 #include "agent/hotspot/java_thread.h"
+#include "agent/hotspot/virtual_thread.h"
 #include "agent/probes/lock_table.h"
 #include "agent/probes/park_blocker.h"
 #include "agent/probes/unmounted_waiters.h"
@@ -274,9 +275,9 @@ struct thread_ref wait_graph_find_past_owner(struct lock_owner owner) {
     uint32_t index = look_up(owner);
     if (index != UINT32_MAX)
         return refer_to(index);
-    if (owner.kind == OWNER_ID)
-        return (struct thread_ref){.id = lock_owner_can_be_virtual() ? (int64_t)owner.value : 0};
     fault_guard_install();
+    if (owner.kind == OWNER_ID)
+        return (struct thread_ref){.id = virtual_thread_is_in_use() ? (int64_t)owner.value : 0};
     struct lock_user holder = find_holder(NULL, owner);
     return holder.java_thread ? refer_to(holder.index) : (struct thread_ref){0};
 }
