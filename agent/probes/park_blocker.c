@@ -62,6 +62,9 @@ struct lock_owner park_blocker_owner(JNIEnv *jni, struct park_blocker blocker) {
     if (!blocker.can_have_owner || (*jni)->ExceptionCheck(jni))
         return (struct lock_owner){OWNER_SHARED, 0};
     jobject owner = (*jni)->GetObjectField(jni, blocker.lock, owner_field);
-    return owner ? (struct lock_owner){OWNER_ID, (uint64_t)java_thread_id(jni, owner)}
-                 : (struct lock_owner){OWNER_NONE, 0};
+    if (!owner)
+        return (struct lock_owner){OWNER_NONE, 0};
+    int64_t id = java_thread_id(jni, owner);
+    (*jni)->DeleteLocalRef(jni, owner); /* It would keep the owner alive throughout the park. */
+    return (struct lock_owner){OWNER_ID, (uint64_t)id};
 }
