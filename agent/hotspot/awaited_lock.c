@@ -5,6 +5,7 @@
 #include "agent/hotspot/java_thread.h"
 #include "agent/hotspot/layout.h"
 #include "agent/hotspot/method.h"
+#include "common/lock_class.h"
 #include <string.h>
 
 void awaited_lock_symbol_name(uintptr_t symbol, char name[CLASS_NAME_SIZE]) {
@@ -14,6 +15,12 @@ void awaited_lock_symbol_name(uintptr_t symbol, char name[CLASS_NAME_SIZE]) {
     char *address = strstr(name, "+0x");
     if (address)
         *address = '.';
+}
+
+bool awaited_lock_is_lock_class(uintptr_t symbol) {
+    char name[CLASS_NAME_SIZE];
+    awaited_lock_symbol_name(symbol, name);
+    return lock_class_is_contended(name);
 }
 
 static uintptr_t current_thread_object(struct heap_reader *heap, uintptr_t thread) {

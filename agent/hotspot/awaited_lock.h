@@ -30,3 +30,6 @@ uintptr_t awaited_lock_object(struct heap_reader *heap, struct wait_target targe
 
 /* Spells the Symbol from heap_class_name as in struct awaited_lock. Not signal-safe. */
 void awaited_lock_symbol_name(uintptr_t symbol, char name[CLASS_NAME_SIZE]);
+
+/* As lock_class_is_contended, for such a Symbol. Not signal-safe. */
+bool awaited_lock_is_lock_class(uintptr_t symbol);

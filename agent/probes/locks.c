@@ -75,8 +75,6 @@ bool locks_is_current(int64_t time) { return threshold && time >= enabled_at; }
 
 int64_t locks_hooked_at(void) { return hooked_at; }
 
-uintptr_t locks_blocker_offset(void) { return park_blocker_offset(); }
-
 /* An owner that only its lock stack tells must be looked for at once, which takes long among many
  * threads. */
 static void note_monitor_owner(uint32_t lock) {

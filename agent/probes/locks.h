@@ -25,9 +25,6 @@ bool locks_is_current(int64_t time);
 /* Since when each wait that begins gets a slot in wait_table.h; or 0. */
 int64_t locks_hooked_at(void);
 
-/* The offset of the field Thread.parkBlocker; 0 before locks_prepare. */
-uintptr_t locks_blocker_offset(void);
-
 /* The extra bytes of a sample (see sample_read_extra). */
 struct lock_details {
     uint32_t lock; /* As in lock_table.h. */

@@ -7,7 +7,6 @@
 #include "agent/hotspot/virtual_thread.h"
 #include "agent/probes/lock_table.h"
 #include "agent/unwind/walk_unmounted.h"
-#include "common/lock_class.h"
 
 enum {
     HASHED_BYTES = 1024,
@@ -110,12 +109,6 @@ static bool find_stack(struct virtual_looker *looker, struct capture *capture,
     return is_same;
 }
 
-static bool is_lock_class(uintptr_t symbol) {
-    char name[CLASS_NAME_SIZE];
-    awaited_lock_symbol_name(symbol, name);
-    return lock_class_is_contended(name);
-}
-
 /* As for a platform thread, getting a monitor back after Object.wait is no wait for a lock. */
 static void find_lock(struct virtual_looker *looker, struct heap_reader *heap, uintptr_t thread,
                       uintptr_t object, struct virtual_look *look) {
@@ -130,7 +123,8 @@ static void find_lock(struct virtual_looker *looker, struct heap_reader *heap, u
     if (known->object != object || known->class != look->awaited_class || known->epoch != epoch ||
         (is_monitor && !known->is_lock)) {
         bool is_other_class = known->class == look->awaited_class && !known->is_lock;
-        bool is_lock = is_monitor || (!is_other_class && is_lock_class(look->awaited_class));
+        bool is_lock =
+            is_monitor || (!is_other_class && awaited_lock_is_lock_class(look->awaited_class));
         *known = (struct known_lock){object, look->awaited_class, epoch, is_lock, 0};
     }
     if (known->is_lock && !known->id)

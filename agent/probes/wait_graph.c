@@ -11,7 +11,6 @@
 #include "agent/probes/virtual_waits.h"
 #include "agent/sampling/thread_discovery.h"
 #include "common/hash.h"
-#include "common/lock_class.h"
 #include "common/map.h"
 
 enum { KNOWN_CLASSES = 16, PREFETCH_DISTANCE = 8 };
@@ -22,17 +21,11 @@ struct known_classes {
     bool is_lock[KNOWN_CLASSES];
 };
 
-static bool is_lock_class(uintptr_t symbol) {
-    char name[CLASS_NAME_SIZE];
-    awaited_lock_symbol_name(symbol, name);
-    return lock_class_is_contended(name);
-}
-
 static bool is_known_lock_class(struct known_classes *known, uintptr_t symbol) {
     size_t at = hash_word(0, symbol) % KNOWN_CLASSES;
     if (known->symbols[at] != symbol) {
         known->symbols[at] = symbol;
-        known->is_lock[at] = is_lock_class(symbol);
+        known->is_lock[at] = awaited_lock_is_lock_class(symbol);
     }
     return known->is_lock[at];
 }
@@ -169,8 +162,8 @@ static bool complete_edge(struct wait_edge *edge) {
         edge->epoch = heap_epoch();
         uintptr_t object = edge->object = read_object(&heap, edge);
         edge->class_symbol = heap_is_object(object) ? heap_class_name(object) : 0;
-        bool is_lock =
-            edge->class_symbol && (edge->target.monitor || is_lock_class(edge->class_symbol));
+        bool is_lock = edge->class_symbol &&
+                       (edge->target.monitor || awaited_lock_is_lock_class(edge->class_symbol));
         if (is_lock) {
             edge->owner = read_owner(&heap, edge->target.monitor, object);
             edge->holder = find_holder(&heap, edge->owner);
