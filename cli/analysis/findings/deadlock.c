@@ -48,11 +48,21 @@ bool deadlock_explains(const struct context *context, size_t row) {
     return false;
 }
 
+/* Unmounted virtual threads that wait at one place share their rows. */
+static bool is_wait_of_earlier(const struct context *context, size_t row,
+                               const struct finding *finding, uint32_t position) {
+    while (position-- > 0)
+        if (is_wait_of(context, row, deadlock_member(context->profile, finding, position)))
+            return true;
+    return false;
+}
+
 /* Adds the thread's waited time, and gives the finding its site unless it has one. */
 static void weigh(const struct context *context, const struct deadlocked_thread *thread,
                   struct finding *finding) {
     for (size_t row = 0; row < context->row_count; row++) {
-        if (!row_is(context, row, WITH(LOCK)) || !is_wait_of(context, row, thread))
+        if (!row_is(context, row, WITH(LOCK)) || !is_wait_of(context, row, thread) ||
+            is_wait_of_earlier(context, row, finding, thread->key.position))
             continue;
         finding->nanos = saturating_add(finding->nanos, context->rows[row].amount.weight);
         if (!finding->site) {

@@ -104,6 +104,19 @@ class DeadlockTest {
     }
 
     @Test
+    void aDeadlockOfVirtualThreadsWeighsNoMoreThanAllWaitsForLocks() throws Exception {
+        try (RunningJvm jvm = new RunningJvm(new Jvm(withVirtualThreads().get(0), "Deadlocks", "rrr")
+                .flags("-Dvirtual=true"))) {
+            Recording recording = record(jvm, "1s");
+
+            String json = Tool.run("report", recording.file(), "--json").succeeded().out();
+            long nanos = Long.parseLong(json.replaceFirst("(?s).*?\"deadlock\".*?\"nanos\": (\\d+).*", "$1"));
+            long waited = Tool.total(Tool.collapse(recording.file(), "--view", "lock"), "Deadlocks.take");
+            assertTrue(nanos > 0 && nanos <= waited, nanos + " of " + waited);
+        }
+    }
+
+    @Test
     void aDeadlockIsTheFirstFindingHoweverLittleIsAtStake() throws Exception {
         try (RunningJvm jvm = new RunningJvm(new Jvm(Jdk.usual(), "Deadlocks", "mr", "lively"))) {
             for (String duration : List.of("100ms", "1500ms")) {
