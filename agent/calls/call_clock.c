@@ -1,8 +1,7 @@
 #include "agent/calls/call_clock.h"
 
-#include <fcntl.h>
+#include "agent/base/kernel_file.h"
 #include <string.h>
-#include <unistd.h>
 
 /* Each end is known to some 50 ns, so the rate is right to 0.01%. */
 #define CALIBRATION_TIME (2 * MILLISECOND)
@@ -12,14 +11,14 @@ _Atomic double call_clock_nanos_per_tick;
 /* The kernel takes a counter off this list if it stops, changes its rate or differs between CPUs.
  */
 static bool is_counter_trusted(void) {
-    char names[512] = " ";
-    int file = open("/sys/devices/system/clocksource/clocksource0/available_clocksource",
-                    O_RDONLY | O_CLOEXEC);
-    if (file < 0)
-        return false;
-    bool is_read = read(file, names + 1, sizeof names - 2) > 0;
-    close(file);
-    return is_read && strstr(names, " " ARCH_COUNTER_CLOCKSOURCE " ");
+    struct buffer text = {0};
+    char *names = kernel_file_read(&text, "/sys/devices/system/clocksource/clocksource0",
+                                   "available_clocksource");
+    bool is_listed = false;
+    for (const char *name; (name = strsep(&names, " \n")) != NULL;)
+        is_listed |= strcmp(name, ARCH_COUNTER_CLOCKSOURCE) == 0;
+    buffer_free(&text);
+    return is_listed;
 }
 
 struct reading {

@@ -1,3 +1,4 @@
+target_link_options(call_clock_test PRIVATE -Wl,--wrap=kernel_file_read)
 target_link_options(file_test PRIVATE -Wl,--wrap=pwrite,--wrap=ftruncate)
 target_link_options(outputs_test PRIVATE -Wl,--wrap=malloc,--wrap=calloc,--wrap=realloc,--wrap=write)
 
