@@ -92,7 +92,7 @@ class LatencyTest {
                         List.of(timed.calls("Timed$Api." + name), timed.sum("Timed$Api." + name, "thrown")), name));
         assertEquals(Map.of("ControlFlow.giant", "it would be too large for a class file"), timed.skipped());
         assertContains(Tool.run("report", run.file(), "--top", 100).succeeded().out(), "Timed calls", "2,000,000",
-                "Timed$Api.hang: 1 call had not ended");
+                "Timed$Api.hang: 1 call had not ended", "Timed$Api.divide: it is synchronized");
     }
 
     @OnEveryJdk
