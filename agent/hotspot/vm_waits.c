@@ -15,7 +15,7 @@
 enum {
     FIRST_JAVA_WITH_PLATFORM_MONITORS = 13,
     NAME_SIZE = 32,
-    REMEMBERED_CONDITIONS = 256,
+    REMEMBERED_WAITS = 8,
     /* The JVM's frames from the last Java frame to the wait take about 1.5 kB. */
     USUAL_NATIVE_BYTES = 3072,
     MOST_NATIVE_BYTES = 16384,
@@ -52,18 +52,34 @@ static enum vm_wait wait_by_name(uintptr_t address) {
     return VM_WAIT_OTHER;
 }
 
+/* Telling a wait's kind takes system calls, so each thread remembers its latest waits that were of
+ * no interest. */
+static _Thread_local struct {
+    uint64_t keys[REMEMBERED_WAITS];
+    unsigned count;
+} others;
+
+static bool is_known_as_other(uint64_t key) {
+    for (unsigned i = 0; i < REMEMBERED_WAITS; i++)
+        if (others.keys[i] == key)
+            return true;
+    return false;
+}
+
+static void remember_as_other(uint64_t key) {
+    others.keys[others.count++ % REMEMBERED_WAITS] = key;
+}
+
 /* In a Monitor, the name or its address follows the condition variable (runtime/mutex.hpp). Other
- * owners of one have anything there, and reading that can fault. So they are remembered. */
+ * owners of one have anything there, and reading that can fault. */
 static enum vm_wait wait_by_monitor(const pthread_cond_t *condition) {
-    static _Atomic uintptr_t others[REMEMBERED_CONDITIONS];
     uintptr_t name = (uintptr_t)(condition + 1);
-    _Atomic uintptr_t *known = &others[hash_word(0, name) % REMEMBERED_CONDITIONS];
-    if (*known == name)
+    if (is_known_as_other(name))
         return VM_WAIT_OTHER;
     fault_guard_install();
     enum vm_wait wait = wait_by_name(name);
     if (!wait && !(wait = wait_by_name(safe_fetch(name))))
-        *known = name;
+        remember_as_other(name);
     return wait;
 }
 
@@ -85,15 +101,13 @@ static bool is_blocked_below_java(uintptr_t thread) {
 enum vm_wait vm_waits_of_condition(uintptr_t thread, const pthread_cond_t *condition) {
     if (!is_blocked_below_java(thread))
         return VM_WAIT_OTHER;
-    /* Reading the heap takes system calls, so a thread that repeats an Object.wait skips that. */
-    static _Thread_local uint64_t last_other;
     uintptr_t monitor = safe_fetch(thread + vm.thread_waiting_monitor);
     struct position frame = java_thread_anchor(thread + vm.thread_anchor);
     uint64_t wait = hash_word(hash_word(hash_word(0, monitor), frame.sp), frame.pc);
-    if (monitor && wait != last_other) {
+    if (monitor && !is_known_as_other(wait)) {
         if (vm_waits_is_on_init_lock(thread))
             return VM_WAIT_CLASS_INIT;
-        last_other = wait;
+        remember_as_other(wait);
     }
     return collector_is_shenandoah() || has_init_monitors() ? wait_by_monitor(condition)
                                                             : VM_WAIT_OTHER;
