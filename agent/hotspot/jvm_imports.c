@@ -2,30 +2,29 @@
 
 #include "agent/hotspot/layout.h"
 #include "agent/symbols/imports.h"
-#include <dlfcn.h>
+#include "agent/symbols/modules.h"
 
-/* glibc's link map of a library is also its dlopen handle. */
-static void *library_of(const void *address) {
-    Dl_info info;
-    void *library = NULL;
-    return address && dladdr1(address, &info, &library, RTLD_DL_LINKMAP) ? library : NULL;
+static bool is_in_jvm(const void *address) {
+    struct module module;
+    return modules_find((uintptr_t)address, &module) && module.role == MODULE_JVM;
 }
 
+/* This avoids dlsym and dladdr, which wait while any thread loads a library. That can hang. */
 bool jvm_imports_hook(struct jvm_import *import, bool is_wanted) {
-    void *jvm = is_wanted == import->is_hooked ? NULL : library_of(vm.async_get_call_trace);
-    if (jvm && !import->next)
-        import->next = dlsym(RTLD_DEFAULT, import->name);
-    void *before = jvm && import->next ? imports_exchange(jvm, import->name,
-                                                          is_wanted ? import->hook : import->next)
-                                       : NULL;
+    if (is_wanted == import->is_hooked || !vm.library)
+        return import->is_hooked;
+    if (!import->next)
+        import->next = import->function;
+    void *before =
+        imports_exchange(vm.library, import->name, is_wanted ? import->hook : import->next);
     if (!before)
         return import->is_hooked;
     /* An import that is not bound yet leads to the JVM's own PLT, which would overwrite the hook.
      */
-    if (is_wanted && library_of(before) != jvm)
+    if (is_wanted && !is_in_jvm(before))
         import->next = before;
     import->is_hooked = is_wanted || before != import->hook;
     if (!is_wanted && import->is_hooked)
-        imports_exchange(jvm, import->name, before);
+        imports_exchange(vm.library, import->name, before);
     return import->is_hooked;
 }

@@ -5,6 +5,7 @@
 
 struct jvm_import {
     const char *name;
+    void *function; /* The one with that name. */
     void *hook;
     /* What the hook must call: the C library's function, or another library's hook. */
     void *_Atomic next;
@@ -12,5 +13,6 @@ struct jvm_import {
 };
 
 /* Installs or removes the hook, and returns whether it is installed. Threads may still be in a hook
- * that was removed. If another library has hooked the import after us, ours stays. */
+ * that was removed. It can only be installed during a recording. If another library has hooked the
+ * import after us, ours stays. */
 bool jvm_imports_hook(struct jvm_import *import, bool is_wanted);

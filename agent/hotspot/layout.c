@@ -126,6 +126,7 @@ bool layout_load(const void *inside_jvm, struct error *err) {
     if (!jvm)
         return refuse(err, "libjvm.so");
     bool loaded = read_tables(jvm, err);
+    vm.library = jvm;
     dlclose(jvm);
     return loaded;
 }

@@ -228,6 +228,7 @@
 struct layout {
     LAYOUT_ROWS(LAYOUT_AS_FIELD)
     int java_version;
+    void *library; /* The dlopen handle of libjvm.so, which is never unloaded. */
     void *async_get_call_trace, *handle_fault,
         *list_jvms; /* Functions of libjvm.so. The last two may be NULL. */
 };

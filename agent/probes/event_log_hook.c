@@ -19,10 +19,12 @@ typedef int checked_function(char *, size_t, int, size_t, const char *, va_list)
 
 static plain_function on_vsnprintf;
 static checked_function on_checked_vsnprintf;
+checked_function checked_vsnprintf __asm__("__vsnprintf_chk");
 
 /* A JVM that was built with _FORTIFY_SOURCE calls the second. */
-static struct jvm_import plain = {"vsnprintf", .hook = on_vsnprintf},
-                         checked = {"__vsnprintf_chk", .hook = on_checked_vsnprintf};
+static struct jvm_import plain = {"vsnprintf", vsnprintf, .hook = on_vsnprintf},
+                         checked = {"__vsnprintf_chk", checked_vsnprintf,
+                                    .hook = on_checked_vsnprintf};
 
 static atomic_bool is_listening;
 static _Atomic pthread_t vm_thread;

@@ -216,10 +216,12 @@ static timed_wait_function on_timed_wait;
 static semaphore_function on_semaphore_wait;
 static signal_function on_signal;
 
-static struct jvm_import untimed = {"pthread_cond_wait", .hook = on_wait},
-                         timed = {"pthread_cond_timedwait", .hook = on_timed_wait},
-                         on_semaphore = {"sem_wait", .hook = on_semaphore_wait},
-                         signalling = {"pthread_cond_signal", .hook = on_signal};
+static struct jvm_import untimed = {"pthread_cond_wait", pthread_cond_wait, .hook = on_wait},
+                         timed = {"pthread_cond_timedwait", pthread_cond_timedwait,
+                                  .hook = on_timed_wait},
+                         on_semaphore = {"sem_wait", sem_wait, .hook = on_semaphore_wait},
+                         signalling = {"pthread_cond_signal", pthread_cond_signal,
+                                       .hook = on_signal};
 
 /* Waits on the semaphore if there is one, and otherwise on the condition. */
 __attribute__((noinline)) static int time_stall(enum vm_wait kind, pthread_cond_t *condition,

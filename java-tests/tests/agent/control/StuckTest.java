@@ -68,6 +68,18 @@ class StuckTest {
     }
 
     @Test
+    void aLibraryThatHangsAsItLoadsHoldsUpNoRecording() throws Exception {
+        for (String options : List.of("ring=on", "ring=on,pauses")) {
+            try (RunningJvm jvm = new RunningJvm(new Jvm(Jdk.usual(), "StuckLibrary").agent(options))) {
+                Samples samples = Run.of(jvm.tool("record", "-d", "1s", "-o", Jvm.FILE)).wall();
+                assertTrue(samples.holding("StuckLibrary.main").nanos() > 0, samples::toString);
+                jvm.tool("stop");
+                jvm.tool("start", options);
+            }
+        }
+    }
+
+    @Test
     void aRequestThatNeedsTheJvmIsQueuedBlocksNoOtherAndRunsLater() throws Exception {
         try (RunningJvm jvm = SafepointBlocker.stuck(Jdk.usual(), "ring=on,interval=4ms");
                 Child set = queued(jvm, "set %d calls=SafepointBlocker.allocate+java.io.File.exists")) {
