@@ -37,6 +37,7 @@ static const struct member {
     {"jdk/internal/vm/Continuation", "mounted", &virtual_fields.is_mounted},
     {VIRTUAL, "state", &virtual_fields.state},
     {VIRTUAL, "cont", &virtual_fields.continuation},
+    {VIRTUAL, "carrierThread", &virtual_fields.carrier},
     {VIRTUAL, "DEFAULT_SCHEDULER", &virtual_fields.scheduler},
     {VIRTUAL, NULL, &virtual_fields.thread_class},
     {CONTAINERS, "CONTAINER_REGISTRY", &virtual_fields.registry},

@@ -10,7 +10,7 @@ struct virtual_fields {
     _Atomic uintptr_t thread_class, registry_class, root_class, ids_class;
     _Atomic uintptr_t executor_class, shared_class, flock_container_class;
     /* Offsets of instance fields. */
-    _Atomic uintptr_t id, blocker, state, continuation, is_mounted;
+    _Atomic uintptr_t id, blocker, state, continuation, carrier, is_mounted;
     _Atomic uintptr_t executor_threads, shared_threads, flock, flock_threads, referent;
     _Atomic uintptr_t newest_scope, older_scope;
     _Atomic uintptr_t set_map, map_table, node_hash, node_key, node_next, next_table, tree_first;

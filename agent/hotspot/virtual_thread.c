@@ -1,6 +1,7 @@
 #include "agent/hotspot/virtual_thread.h"
 
 #include "agent/arch/safe_fetch.h"
+#include "agent/hotspot/java_thread.h"
 #include "agent/hotspot/layout.h"
 #include "agent/hotspot/method.h"
 #include "agent/hotspot/virtual_fields.h"
@@ -80,6 +81,13 @@ bool virtual_thread_is(uintptr_t object) {
 
 int64_t virtual_thread_id(uintptr_t thread) {
     return (int64_t)safe_fetch(thread + virtual_fields.id);
+}
+
+uintptr_t virtual_thread_carrier(struct heap_reader *heap, uintptr_t object) {
+    uintptr_t carrier = virtual_thread_is(object) && virtual_fields.carrier
+                            ? heap_field(heap, object, virtual_fields.carrier)
+                            : 0;
+    return heap_is_object(carrier) ? safe_fetch(carrier + java_thread_address_offset()) : 0;
 }
 
 int64_t virtual_thread_next_id(void) {

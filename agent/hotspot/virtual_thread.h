@@ -29,6 +29,9 @@ bool virtual_thread_is(uintptr_t object);
 /* Thread.threadId() of any Thread. */
 int64_t virtual_thread_id(uintptr_t thread);
 
+/* The JavaThread that carries the object, if that is a mounted virtual thread; or 0. */
+uintptr_t virtual_thread_carrier(struct heap_reader *heap, uintptr_t object);
+
 /* The id that the next Thread will get, or 0 if that is unknown. */
 int64_t virtual_thread_next_id(void);
 

@@ -156,6 +156,17 @@ static struct lock_owner read_owner(struct heap_reader *heap, uintptr_t monitor,
                    : lock_owner_of_blocker(heap, object, park_blocker_owner_offset());
 }
 
+/* In JDK 21 a virtual thread sets its timer under its carrier's identity, and then only the thread
+ * itself tells that it is mounted. Returns `holder` if it is not. */
+static struct lock_user find_carrier(struct heap_reader *heap, uintptr_t blocker,
+                                     struct lock_user holder) {
+    uintptr_t owner = heap_field(heap, blocker, park_blocker_owner_offset());
+    uintptr_t carrier = virtual_thread_carrier(heap, owner);
+    return carrier && virtual_thread_id(owner) == holder.unmounted_id
+               ? find_holder(heap, (struct lock_owner){OWNER_ADDRESS, carrier})
+               : holder;
+}
+
 static bool complete_edge(struct wait_edge *edge) {
     struct heap_reader heap;
     for (int attempt = 0; attempt < HEAP_ATTEMPTS && heap_begin(&heap); attempt++) {
@@ -168,6 +179,8 @@ static bool complete_edge(struct wait_edge *edge) {
             edge->owner = read_owner(&heap, edge->target.monitor, object);
             edge->holder = find_holder(&heap, edge->owner);
         }
+        if (is_lock && !edge->target.monitor && edge->holder.unmounted_id)
+            edge->holder = find_carrier(&heap, object, edge->holder);
         if (is_lock && edge->owner.kind == OWNER_LOCK_STACK && !edge->holder.java_thread)
             edge->holder.unmounted_id = virtual_waits_search_lock_stacks(object);
         if (heap_is_valid(&heap))
