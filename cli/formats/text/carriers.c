@@ -25,13 +25,15 @@ void carriers_write_row(const struct printer *printer) {
         total = saturating_add(total, pins[i].nanos);
     struct label others = label_format(". Ready threads lacked a carrier for %s",
                                        humanize_time(time_without_carrier(profile)).text);
+    /* A filter may leave out the threads that were ready. */
+    bool has_others = profile_has_waits(profile) && !selection_is_narrow(&profile->selection);
     if (total)
         printer_row(printer->out, "Pinned",
                     "blocked virtual threads held their carriers for %s, %s of it %s %s%s",
                     humanize_time(total).text, humanize_share(pins->nanos, total).text,
                     pin_reasons[pins->reason].phrase,
                     label_of_line(profile, pins->method, pins->line).text,
-                    profile_has_waits(profile) ? others.text : "");
+                    has_others ? others.text : "");
     free(pins);
 }
 

@@ -62,6 +62,15 @@ TEST(pinning_is_a_finding_only_while_others_lack_a_carrier) {
     assert_null(strstr(scenario_prose(""), "lack carriers"));
 }
 
+TEST(a_filter_does_not_make_pinning_look_harmless) {
+    ADD("carrier", PINNED_READ, STATE_IN_NATIVE, .threads = 2, .each = 20, .every = 25);
+    add_unmounted(ROOT, STATE_WAITING_FOR_CARRIER, 30, 100, true);
+    assert_contains(scenario_prose("--view wall"), "Ready threads lacked a carrier for 300 s");
+    const char *filtered = scenario_prose("--view wall --include shop.Stock.count");
+    assert_contains(filtered, "Pinned blocked virtual threads");
+    assert_null(strstr(filtered, "lacked a carrier"));
+}
+
 TEST(threads_that_are_ready_while_the_carriers_compute_are_a_finding) {
     ADD("carrier", CARRIER "shop/Report.render@12", STATE_RUNNING, .threads = 2);
     add_unmounted(ROOT, STATE_WAITING_FOR_CARRIER, 1, 100, true);
@@ -77,6 +86,7 @@ int main(void) {
         scenario_test(idle_virtual_threads_do_not_hide_a_slow_backend),
         scenario_test(a_wait_near_the_root_is_work_only_if_its_threads_come_and_go),
         scenario_test(pinning_is_a_finding_only_while_others_lack_a_carrier),
+        scenario_test(a_filter_does_not_make_pinning_look_harmless),
         scenario_test(threads_that_are_ready_while_the_carriers_compute_are_a_finding),
     };
     return cmocka_run_group_tests(tests, tool_enter_folder, tool_leave_folder);
