@@ -2,21 +2,6 @@
 
 #include "cli/profile/locks.h"
 #include "cli/profile/sample.h"
-#include <inttypes.h>
-
-/* Returns a name number, or 0 if the field is null. */
-static uint32_t name_thread(struct resolver *resolver, const struct record *event,
-                            const char *field) {
-    struct record entry;
-    struct text text;
-    if (!pools_follow_named(resolver->pools, event, field, &entry))
-        return 0;
-    if (!*pools_named_text(resolver->pools, &entry, "javaName", &text) &&
-        !*pools_named_text(resolver->pools, &entry, "osName", &text))
-        snprintf(text.bytes, sizeof text.bytes, "virtual #%" PRIu64,
-                 value_named(&entry, "javaThreadId"));
-    return profile_add_name(resolver->profile, text.bytes);
-}
 
 /* A copy keeps all threads of a cycle, whatever the filters, or it would not be one. */
 bool deadlock_event_read(struct resolver *resolver, const struct chunk *chunk,
@@ -42,9 +27,9 @@ bool deadlock_event_read(struct resolver *resolver, const struct chunk *chunk,
     thread.stack = resolve_stack(resolver, event, metadata_field(type, "stackTrace"), &(bool){0});
     thread.is_selected =
         is_selected && sample_select(&(struct sample){.key.stack = thread.stack}, profile);
-    thread.name = name_thread(resolver, event, "virtualThread");
-    thread.name = thread.name ? thread.name : name_thread(resolver, event, "eventThread");
-    thread.owner = name_thread(resolver, event, "owner");
+    thread.name = resolve_thread_name(resolver, event, "virtualThread");
+    thread.name = thread.name ? thread.name : resolve_thread_name(resolver, event, "eventThread");
+    thread.owner = resolve_thread_name(resolver, event, "owner");
     thread.lock = locks_add_name(profile, resolver->jvm,
                                  resolve_class(resolver, event, metadata_field(type, "lockClass")),
                                  value_named(event, "address"));

@@ -83,6 +83,7 @@ bool non_sample_read_slow_scope(struct resolver *resolver, const struct chunk *c
         resolve_mounted(resolver, event, metadata_field(type, "virtualThread"));
     struct trace_context context = resolve_context(resolver, event, context_field);
     scope.mounted = mounted.thread;
+    scope.virtual_name = resolve_thread_name(resolver, event, "virtualThread");
     scope.tag = context.tag;
     scope.ids = resolve_ids(resolver, event, context_field);
     scope.owner_key = resolve_owner_key(resolver, scope.thread, mounted);

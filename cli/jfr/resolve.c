@@ -4,6 +4,7 @@
 #include "cli/profile/unmounted.h"
 #include "cli/profile/virtual_threads.h"
 #include "common/hash.h"
+#include <inttypes.h>
 
 /* A bit in a cached number. It marks a stack as a placeholder for a missing one, and a thread as
  * selected. */
@@ -199,6 +200,19 @@ struct mounted resolve_mounted(struct resolver *resolver, const struct record *e
     add_to_list(resolver, &resolver->mounted, &resolver->mounted_list, id, &mounted,
                 sizeof mounted);
     return mounted;
+}
+
+uint32_t resolve_thread_name(struct resolver *resolver, const struct record *event,
+                             const char *field) {
+    struct record entry;
+    struct text text;
+    if (!pools_follow_named(resolver->pools, event, field, &entry))
+        return 0;
+    if (!*pools_named_text(resolver->pools, &entry, "javaName", &text) &&
+        !*pools_named_text(resolver->pools, &entry, "osName", &text))
+        snprintf(text.bytes, sizeof text.bytes, "virtual #%" PRIu64,
+                 value_named(&entry, "javaThreadId"));
+    return profile_add_name(resolver->profile, text.bytes);
 }
 
 uint64_t resolve_owner_key(const struct resolver *resolver, uint32_t thread,

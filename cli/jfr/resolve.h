@@ -64,6 +64,11 @@ struct mounted {
 
 struct mounted resolve_mounted(struct resolver *resolver, const struct record *event, int field);
 
+/* The name number of the thread in that field, or 0 if it is null. A virtual thread without a name
+ * goes by its id. */
+uint32_t resolve_thread_name(struct resolver *resolver, const struct record *event,
+                             const char *field);
+
 /* The thread's key in the slow index. */
 uint64_t resolve_owner_key(const struct resolver *resolver, uint32_t thread,
                            struct mounted mounted);

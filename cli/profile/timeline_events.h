@@ -9,6 +9,7 @@ struct slow_scope {
     struct range time;
     uint64_t count;           /* How many similar scopes this one stands for, including itself. */
     uint32_t thread, mounted; /* As in a row's key. */
+    uint32_t virtual_name;    /* A name number; 0 on a platform thread. */
     uint32_t tag, ids;        /* Name numbers. `ids` is "TRACE-SPAN" in hex, or empty. */
     uint32_t method; /* For a call that `latency` has timed, its method plus one; otherwise 0. */
     uint64_t owner_key, trace_key; /* Keys in the slow index. trace_key is 0 without a trace. */

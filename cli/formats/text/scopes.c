@@ -32,12 +32,11 @@ bool scopes_write(const struct printer *printer) {
         printer_heading(printer, "Slow scopes");
     for (size_t i = 0; i < printer_shown(printer, count); i++) {
         const struct slow_scope *scope = &scopes[ranking[i].number];
+        uint32_t thread = scope->virtual_name ? scope->virtual_name
+                                              : profile_threads(profile, NULL)[scope->thread].name;
         struct label text = label_format(
             "%s  %s on %s", timestamp_format(scope->time.from, true).text,
-            name_of(profile, scope).text,
-            fit_text(profile_name(profile, profile_threads(profile, NULL)[scope->thread].name),
-                     NAME_WIDTH)
-                .text);
+            name_of(profile, scope).text, fit_text(profile_name(profile, thread), NAME_WIDTH).text);
         if (scope->count > 1)
             text =
                 label_format("%s, one of about %s", text.text, humanize_count(scope->count).text);

@@ -237,6 +237,21 @@ TEST(a_tag_and_a_span_that_are_entered_together_are_one_slow_scope) {
                     "             " SHOP_TRACE "\n");
 }
 
+TEST(a_slow_scope_is_listed_with_its_virtual_thread_and_not_the_carrier) {
+    draft_free(&draft);
+    draft_chunk(&draft, 7, 10 * MS, 10 * MS);
+    uint64_t carrier = draft_thread(&draft, "carrier", 11);
+    draft.mounted = draft_virtual_thread(&draft, "order-1", 50);
+    add_scope(carrier, "pay", NULL, 0, 900);
+    draft.mounted = draft_virtual_thread(&draft, "", 51);
+    add_scope(carrier, "ship", NULL, 1000, 1800);
+    draft_flush(&draft);
+    file_save("a.jfr", draft.file.data, draft.file.size);
+    const char *out = tool_run("report a.jfr").out;
+    assert_contains(out, "pay on order-1\n");
+    assert_contains(out, "ship on virtual #51\n");
+}
+
 TEST(a_recordings_counters_have_their_last_values) {
     record_tagged();
     assert_string_equal(tool_run("counters a.jfr").out, "name         kind      unit    value\n"
@@ -275,6 +290,7 @@ int main(void) {
         fresh_test(a_slow_scope_takes_its_threads_samples_and_its_traces_meanwhile),
         fresh_test(the_report_lists_tags_slow_scopes_and_pauses_that_pass_the_filters),
         fresh_test(a_tag_and_a_span_that_are_entered_together_are_one_slow_scope),
+        fresh_test(a_slow_scope_is_listed_with_its_virtual_thread_and_not_the_carrier),
         fresh_test(a_recordings_counters_have_their_last_values),
         fresh_test(a_filtered_copy_has_only_the_scopes_pauses_and_counters_that_pass),
     };
