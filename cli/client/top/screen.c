@@ -129,7 +129,8 @@ void screen_draw(struct screen *screen, const struct top_table *table,
     werase(stdscr);
     put_line(0, A_BOLD, top_table_title(table, target).text);
     put_line(1, A_NORMAL, top_table_totals(table).text);
-    struct top_line note = top_system_cpu(table);
+    struct top_line note = top_system_deadlock(table);
+    note = *note.text ? note : top_system_cpu(table);
     note = *note.text ? note : top_table_idle(table);
     put_line(2, A_NORMAL, screen->is_paused ? "Paused" : note.text);
     size_t columns = (size_t)COLS;

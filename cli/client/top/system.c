@@ -2,7 +2,21 @@
 
 #include "cli/analysis/cpu_load_text.h"
 #include "cli/analysis/io_ranking.h"
+#include "cli/base/fit.h"
 #include "cli/base/humanize.h"
+#include "cli/profile/locks.h"
+
+enum { NAME_WIDTH = 16 };
+
+struct top_line top_system_deadlock(const struct top_table *table) {
+    size_t count;
+    const struct deadlocked_thread *threads = locks_deadlocked(&table->profile, &count);
+    if (!count)
+        return (struct top_line){""};
+    return top_line_of("Deadlock: %s threads, such as \"%s\"; sampler record shows the cycle",
+                       humanize_count(count).text,
+                       fit_text(profile_name(&table->profile, threads->name), NAME_WIDTH).text);
+}
 
 struct top_line top_system_cpu(const struct top_table *table) {
     struct cpu_load load = cpu_load_of(&table->profile, 0);

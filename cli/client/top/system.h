@@ -1,7 +1,10 @@
-/* The lines of `top` about the operating system: what limits the JVM's CPU time, and the system
- * calls in which its threads are blocked. */
+/* The lines of `top` about what holds threads up: a deadlock, what limits the JVM's CPU time, and
+ * the system calls in which they are blocked. */
 #pragma once
 #include "cli/client/top/table.h"
+
+/* Empty unless threads are deadlocked. */
+struct top_line top_system_deadlock(const struct top_table *table);
 
 /* Empty unless a quota throttles the JVM, or others keep the machine busy. */
 struct top_line top_system_cpu(const struct top_table *table);

@@ -35,6 +35,8 @@ static void print_table(const struct top_table *table, const struct target *targ
     size_t columns = fit_columns(stdout);
     puts(top_table_title(table, target).text);
     fit_wrap(stdout, 0, top_table_totals(table).text);
+    if (*top_system_deadlock(table).text)
+        fit_wrap(stdout, 0, top_system_deadlock(table).text);
     if (table->idle_weight)
         puts(top_table_idle(table).text);
     if (*top_system_cpu(table).text)

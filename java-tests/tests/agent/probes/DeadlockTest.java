@@ -117,6 +117,13 @@ class DeadlockTest {
     }
 
     @Test
+    void topNamesADeadlockInAnyView() throws Exception {
+        try (RunningJvm jvm = new RunningJvm(new Jvm(Jdk.usual(), "Deadlocks", "mrw"))) {
+            assertContains(jvm.tool("top", "-d", "2s").out(), "Deadlock: 3 threads, such as \"mrw-");
+        }
+    }
+
+    @Test
     void aDeadlockIsTheFirstFindingHoweverLittleIsAtStake() throws Exception {
         try (RunningJvm jvm = new RunningJvm(new Jvm(Jdk.usual(), "Deadlocks", "mr", "lively"))) {
             for (String duration : List.of("100ms", "1500ms")) {
