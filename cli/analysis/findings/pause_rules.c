@@ -121,8 +121,8 @@ static uint64_t say_safepoints(struct context *context, struct finding *finding)
         (context_average(context, stopped) < 0.05 && worst->longest < 500 * MILLISECOND))
         return 0;
     finding_say(finding,
-                "Safepoints stopped all threads for %s of the time beside collections. The most "
-                "went to %s: %s time%s, for up to %s.",
+                "Safepoints other than collections stopped all threads for %s of the time. The "
+                "most went to %s: %s time%s, for up to %s.",
                 phrase_share(stopped, context->recorded).text,
                 profile_name(profile, worst->operation), humanize_count(worst->count).text,
                 plural(worst->count), humanize_time(worst->longest).text);

@@ -66,8 +66,8 @@ TEST(frequent_safepoints_name_who_asks_and_the_collectors_are_left_to_its_rule) 
     assert_none();
     add_safepoints("ThreadDump", 190, 0, 10, false);
     assert_contains(scenario_prose(""),
-                    "1. Safepoints stopped all threads for 20% of the time "
-                    "beside collections. The most went to ThreadDump: 200 times");
+                    "1. Safepoints other than collections stopped all threads for 20% of the "
+                    "time. The most went to ThreadDump: 200 times");
     scenario_add((struct habit){"watch", THREAD "shop/Dog.check@4|java/lang/Thread.dumpThreads",
                                 STATE_OTHER, .each = 10, .every = 50});
     assert_contains(scenario_prose(""), "for up to 10.0 ms. Dog.check:4 asked for them.");
