@@ -83,8 +83,10 @@ static void warn_of_empty_view(FILE *out, const struct profile *profile, const s
     } else if (profile->has_unreadable_file && !profile->activities_seen) {
         fputc('\n', out); /* The warning about the file has the cause. */
     } else if (profile->activities_on & wanted) {
-        fprintf(out, ", although its option was on; %s\n",
-                view->advice ? view->advice : "record for longer, or give that a lower value");
+        const char *remedy = strchr(view->option, '=')
+                                 ? "record for longer, or give that a lower value"
+                                 : "record for longer";
+        fprintf(out, ", although its option was on; %s\n", view->advice ? view->advice : remedy);
     } else if (!view_is_time(view)) {
         fprintf(out, "; record them with the agent's option%s %s%s%s\n",
                 strchr(view->option, ',') ? "s" : "", view->option, view->advice ? "; " : "",

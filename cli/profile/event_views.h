@@ -32,6 +32,7 @@
       .setting = "pauses", .pprof_weight = "safepoint_delay", .is_incidental = true)       \
     X(STALL, BLOCKED, .name = "stall", .help = "Allocation stalls of ZGC and Shenandoah",  \
       .title = "Stalled", .unit = UNIT_NS, .noun = "stall", .option = "pauses",            \
+      .advice = "only ZGC and Shenandoah stall allocations",                               \
       .setting = "pauses", .pprof_weight = "allocation_stall", .is_incidental = true)      \
     X(CLINIT, BLOCKED, .name = "clinit",                                                   \
       .help = "Waits for a class to be initialised, with it as the leaf",                  \

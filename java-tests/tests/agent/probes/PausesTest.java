@@ -192,6 +192,14 @@ class PausesTest {
     }
 
     @Test
+    void anEmptyViewDoesNotAskForALowerValueOfASwitch() throws Exception {
+        Path file = new Jvm(Jdk.usual(), "Hello").sampled("pauses").record().file();
+
+        assertContains(Tool.run("report", file, "--view", "stall").succeeded().err(), "only ZGC and Shenandoah");
+        assertContains(Tool.run("report", file, "--view", "clinit").succeeded().err(), "; record for longer\n");
+    }
+
+    @Test
     void aLongSafepointIsRecordedInPartsThatAddUp() throws Exception {
         try (RunningJvm jvm = SafepointBlocker.stuck(Jdk.usual(), "pauses,flush=100ms,ring=on")) {
             jvm.awaitMore("sampledTime", 600_000_000);
