@@ -152,7 +152,7 @@ bool portable_write(FILE *out, const struct report *report, struct error *err) {
     if (profile->total.weight / writer.weight > MAX_EVENTS)
         return error_set(err,
                          "--portable: %" PRIu64 " events are over the limit of %d; choose fewer "
-                         "with --thread, --from or --to",
+                         "with --thread, --exclude, --from or --to",
                          profile->total.weight / writer.weight, MAX_EVENTS);
     if (!timeline_rewind(profile))
         return temporary_error(err);
