@@ -70,6 +70,15 @@ static uint64_t tally_in_scopes(struct context *context, uint32_t method, struct
     return sum >= tail.nanos / 2 ? sum : 0;
 }
 
+/* Rows may not tell these threads apart, but --slower-than does. */
+static bool has_virtual_scope(const struct profile *profile, uint32_t method) {
+    const struct slow_scope *scopes = (const struct slow_scope *)profile->scopes.data;
+    for (size_t i = 0; i < timeline_scope_count(profile); i++)
+        if (scopes[i].method == method + 1 && scopes[i].virtual_name)
+            return true;
+    return false;
+}
+
 /* The site with the most time in waits that each make a call slow. */
 static struct ranked find_long_waits(struct context *context, struct tail tail) {
     struct map sites = {0};
@@ -107,13 +116,14 @@ static void say_where(struct context *context, const struct latency *latency, st
     struct ranked site = {0};
     uint64_t in_scopes = tally_in_scopes(context, latency->method, tail, &sites);
     tally_take_top(&sites, &site, 1);
+    if (in_scopes || has_virtual_scope(context->profile, latency->method))
+        finding->slower_than = tail.threshold > context->profile->slow_threshold
+                                   ? tail.threshold
+                                   : context->profile->slow_threshold;
     if (in_scopes) {
         finding_say(finding, " They spent %s of that at %s.",
                     phrase_share(site.weight, in_scopes).text,
                     label_of_site(context->analysis, site.number).text);
-        finding->slower_than = tail.threshold > context->profile->slow_threshold
-                                   ? tail.threshold
-                                   : context->profile->slow_threshold;
     } else if (of_all.weight / 2 > latency->nanos - tail.nanos && sampled >= latency->nanos / 2) {
         site = of_all;
         finding_say(finding, " Of all its time, %s was at %s.",
@@ -123,8 +133,9 @@ static void say_where(struct context *context, const struct latency *latency, st
         finding_say(finding, " Most of that was at %s.",
                     label_of_site(context->analysis, site.number).text);
     } else {
-        finding_say(finding, " The options slow=%s,wait=10ms would show where.",
-                    units_format_duration((int64_t)tail.threshold).text);
+        if (!finding->slower_than)
+            finding_say(finding, " The options slow=%s,wait=10ms would show where.",
+                        units_format_duration((int64_t)tail.threshold).text);
         return;
     }
     finding->site = site.number + 1;

@@ -116,6 +116,22 @@ TEST(slow_scopes_tell_where_the_slow_calls_were) {
                         "");
 }
 
+TEST(slow_calls_of_virtual_threads_lead_to_their_samples_and_not_to_options_that_were_on) {
+    draft_free(&scenario);
+    scenario.latency = "shop.Api.get";
+    scenario.slow = 50 * MS;
+    scenario_begin(NULL);
+    scenario.method = draft_method(&scenario, GET);
+    scenario.mounted = draft_virtual_thread(&scenario, "", 50);
+    draft_scope(&scenario, draft_thread(&scenario, "carrier", 5), 100 * MS);
+    add_calls(GET, 1, 2000, MS);
+    add_calls(GET, 3, 10, 100 * MS);
+
+    const char *prose = scenario_prose("");
+    assert_contains(prose, "--view wall --slower-than 50ms --include shop.Api.get");
+    assert_null(strstr(prose, "would show where"));
+}
+
 TEST(a_run_of_waits_in_one_place_counts_by_its_part_within_slow_calls) {
     uint64_t thread = draft_thread(&scenario, "http", 5);
     scenario.waits = 50;
@@ -144,6 +160,8 @@ int main(void) {
         scenario_test(a_site_with_most_of_the_time_is_in_the_slow_calls),
         scenario_test(long_waits_are_in_the_slow_calls),
         scenario_test(slow_scopes_tell_where_the_slow_calls_were),
+        scenario_test(
+            slow_calls_of_virtual_threads_lead_to_their_samples_and_not_to_options_that_were_on),
         scenario_test(a_run_of_waits_in_one_place_counts_by_its_part_within_slow_calls),
     };
     return cmocka_run_group_tests(tests, tool_enter_folder, tool_leave_folder);
