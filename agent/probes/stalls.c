@@ -18,8 +18,6 @@
 #include <stdio.h>
 #include <string.h>
 
-/* Shorter waits are recorded at random, with this as their weight. */
-#define ALWAYS_RECORDED MILLISECOND
 #define LEAST_ONGOING (500 * MILLISECOND)
 
 enum {
@@ -84,6 +82,12 @@ static void end_reading(struct slot *slot) {
         slot->state = FREE;
 }
 
+/* Shorter waits are recorded at random, with this as their weight. ZGC stalls a thread only a few
+ * times in a cycle, so its stalls need no such limit. */
+static int64_t always_recorded(const struct stall *stall) {
+    return stall->kind == VM_WAIT_ZGC_STALL ? 0 : MILLISECOND;
+}
+
 /* Between capture_enter and capture_leave. */
 static bool find_class(struct stall *stall, uintptr_t java_thread, uintptr_t sp) {
     if (!vm_waits_find_class(java_thread, sp, &stall->awaited))
@@ -112,7 +116,7 @@ static void submit(struct capture *capture, const struct stall *stall, int64_t s
                             .context = capture_context(thread, stack.mounted.id),
                             .time = start,
                             .span = until - start,
-                            .weight = max_i64(until - start, goes_on ? 0 : ALWAYS_RECORDED),
+                            .weight = max_i64(until - start, goes_on ? 0 : always_recorded(stall)),
                             .thread = threads_index(thread),
                             .number = stall->kind | (goes_on ? STALL_GOES_ON : 0),
                             .is_text = true};
@@ -192,36 +196,75 @@ static struct slot *begin(struct stall *stall, enum vm_wait kind) {
     return stall->kind ? add(stall) : NULL;
 }
 
-static void end(const struct stall *stall, struct slot *slot) {
+static void record(const struct stall *stall, int64_t since) {
     int saved_errno = errno;
-    last_signal.time = 0;
-    int64_t since = slot ? remove_slot(slot) : stall->began, time = now();
+    int64_t time = now();
     struct capture *capture = capture_enter();
     if (capture && stall->kind && turned_on_at &&
-        current_thread_random() * ALWAYS_RECORDED < (double)(time - stall->began)) {
+        current_thread_random() * (double)always_recorded(stall) < (double)(time - stall->began)) {
         submit(capture, stall, since, NULL);
-        health_add(HEALTH_probeTime, min_i64(now() - time, ALWAYS_RECORDED));
+        health_add(HEALTH_probeTime, min_i64(now() - time, MILLISECOND));
     }
     capture_leave();
     errno = saved_errno;
+}
+
+/* A thread that ZGC has woken takes the allocator's mutex next, which the collector's thread may
+ * hold for milliseconds if it has lost its CPU. So such a stall ends when a mutex is unlocked. */
+static atomic_uint woken_threads;
+static _Thread_local struct {
+    struct stall stall;
+    int64_t since; /* 0 unless the stall is still to be recorded. */
+    int64_t at;
+} woken;
+
+static void end(const struct stall *stall, struct slot *slot, bool can_defer) {
+    last_signal.time = 0;
+    int64_t since = slot ? remove_slot(slot) : stall->began;
+    if (stall->kind != VM_WAIT_ZGC_STALL || !can_defer) {
+        record(stall, since);
+        return;
+    }
+    woken_threads += !woken.since;
+    woken.stall = *stall;
+    woken.since = since;
+    woken.at = now();
+}
+
+static void end_after_unlock(void) {
+    int64_t since = woken.since;
+    if (!since)
+        return;
+    woken.since = 0;
+    woken_threads--;
+    if (woken.at >= turned_on_at)
+        record(&woken.stall, since);
+    if (last_signal.time) /* It has asked for another collection, and is about to wait again. */
+        last_signal.time = now();
 }
 
 typedef int wait_function(pthread_cond_t *, pthread_mutex_t *);
 typedef int timed_wait_function(pthread_cond_t *, pthread_mutex_t *, const struct timespec *);
 typedef int semaphore_function(sem_t *);
 typedef int signal_function(pthread_cond_t *);
+typedef int unlock_function(pthread_mutex_t *);
 
 static wait_function on_wait;
 static timed_wait_function on_timed_wait;
 static semaphore_function on_semaphore_wait;
 static signal_function on_signal;
+static unlock_function on_unlock;
 
 static struct jvm_import untimed = {"pthread_cond_wait", pthread_cond_wait, .hook = on_wait},
                          timed = {"pthread_cond_timedwait", pthread_cond_timedwait,
                                   .hook = on_timed_wait},
                          on_semaphore = {"sem_wait", sem_wait, .hook = on_semaphore_wait},
                          signalling = {"pthread_cond_signal", pthread_cond_signal,
-                                       .hook = on_signal};
+                                       .hook = on_signal},
+                         unlocking = {"pthread_mutex_unlock", pthread_mutex_unlock,
+                                      .hook = on_unlock};
+
+static atomic_bool sees_unlocks;
 
 /* Waits on the semaphore if there is one, and otherwise on the condition. */
 __attribute__((noinline)) static int time_stall(enum vm_wait kind, pthread_cond_t *condition,
@@ -232,7 +275,7 @@ __attribute__((noinline)) static int time_stall(enum vm_wait kind, pthread_cond_
     int result = semaphore  ? ((semaphore_function *)on_semaphore.next)(semaphore)
                  : deadline ? ((timed_wait_function *)timed.next)(condition, mutex, deadline)
                             : ((wait_function *)untimed.next)(condition, mutex);
-    end(&stall, slot);
+    end(&stall, slot, sees_unlocks);
     return result;
 }
 
@@ -261,6 +304,18 @@ static int on_semaphore_wait(sem_t *semaphore) {
 static int on_signal(pthread_cond_t *condition) {
     note_signal();
     return ((signal_function *)signalling.next)(condition);
+}
+
+__attribute__((noinline)) static int unlock_and_end(pthread_mutex_t *mutex) {
+    int result = ((unlock_function *)unlocking.next)(mutex);
+    end_after_unlock();
+    return result;
+}
+
+static int on_unlock(pthread_mutex_t *mutex) {
+    if (atomic_load_explicit(&woken_threads, memory_order_relaxed))
+        return unlock_and_end(mutex);
+    return ((unlock_function *)unlocking.next)(mutex);
 }
 
 /* The rest is the writer thread's side. */
@@ -335,6 +390,7 @@ bool stalls_set(bool is_on) {
     is_hooked &=
         jvm_imports_hook(&on_semaphore, is_on && collector_is_zgc()) || !collector_is_zgc();
     jvm_imports_hook(&signalling, is_on && collector_is_zgc());
+    sees_unlocks = jvm_imports_hook(&unlocking, is_on && collector_is_zgc());
     if (is_on && !turned_on_at) {
         turned_on_at = now();
         fault_guard_install();
