@@ -63,7 +63,7 @@ static bool say_holder(struct context *context, struct finding *finding) {
     map_free(&locks);
     if (!tally_take_top(&tally, &site, 1))
         return false;
-    bool is_one_site = site.weight >= method.weight / 2;
+    bool is_one_site = site.weight >= method.weight / 10 * 9;
     finding_say(finding, " For %s of that time they were held up by %s.",
                 phrase_share(is_one_site ? site.weight : method.weight, total).text,
                 is_one_site ? label_of_site(context->analysis, site.number).text
