@@ -47,23 +47,22 @@ static bool is_outside(const struct blob *blob, uintptr_t pc) {
     return pc < blob->start || pc >= blob->end;
 }
 
-/* Whether code that has jumped took its return address off the stack first, as the stubs that pass
- * on an exception do. The top of the stack is then a slot of the caller's frame, and can hold a
- * stale return address with plausible frames behind it. */
-static bool has_popped_return_address(const struct emulator *cpu) {
-    uintptr_t word = emulator_load(cpu, cpu->registers[ARCH_SP] - ARCH_CALL_PUSH);
-    return cpu->is_return || (code_contains(word) && (word == cpu->registers[ARCH_PC] ||
-                                                      word == cpu->registers[ARCH_THROWING_PC]));
-}
-
 /* Finds the caller of code that has jumped to another function, or to an exception handler. */
 static bool accept_after_jump(const struct emulation *emulation, const struct blob *blob,
                               enum step step, struct position *found) {
     const struct emulator *cpu = &emulation->cpu;
     struct position tail = emulator_tail_caller(cpu), thrower = emulator_position(cpu);
     thrower.pc = cpu->registers[ARCH_THROWING_PC];
-    if (has_popped_return_address(cpu))
+    /* A stub that passes on an exception pops its return address before it jumps. The top of the
+     * stack is then a slot of the caller's frame, which can hold a stale return address with
+     * plausible frames behind it. */
+    uintptr_t popped = emulator_load(cpu, thrower.sp - ARCH_CALL_PUSH);
+    if (cpu->is_return ||
+        (blob && blob->frame_size && code_contains(popped) && popped == cpu->registers[ARCH_PC]))
         return accept(emulation, thrower, found);
+    if (popped == thrower.pc && tail.pc != thrower.pc && blob && blob->kind == BLOB_STUB &&
+        accept(emulation, thrower, found))
+        return true;
     /* An adapter puts arguments between the return address and the caller's frame. When it enters
      * the interpreter, ARCH_SENDER_SP holds the caller's sp; when it leaves, the interpreted caller
      * needs no exact sp. In other code (on the way to a compiled method, in C, or in a stub with a
