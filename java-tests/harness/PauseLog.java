@@ -49,7 +49,8 @@ public record PauseLog(Jdk jdk, String text) {
     /** A collection that runs within another has the higher number, and is logged first. */
     public double collectorPauses() {
         if (jdk.version() == 8) {
-            return new PauseLog(jdk, text.replaceAll("\\[GC concurrent[^]]*]", "")).sum("([\\d.]+) secs]", 1e9);
+            return new PauseLog(jdk, text.replaceAll("\\[GC concurrent[^]]*]", "")).sum("([\\d.]+) secs]", 1e9)
+                    + waitsForCms();
         }
         List<MatchResult> pauses = find("GC\\((\\d+)\\) Pause (Young|Full)?.* ([\\d.]+)ms");
         double nanos = 0;
@@ -60,6 +61,14 @@ public record PauseLog(Jdk jdk, String text) {
             if (!isNested) nanos += 1e6 * Double.parseDouble(pauses.get(i).group(3));
         }
         return nanos;
+    }
+
+    /** Before a full collection, the JVM stands still until CMS's thread yields. Its line leaves that time out. */
+    private double waitsForCms() {
+        if (!text.contains("UseConcMarkSweepGC")) return 0;
+        return 1e9 * find("Full GC.* ([\\d.]+) secs]\n.*were stopped: ([\\d.]+) seconds.* took: ([\\d.]+)").stream()
+                .mapToDouble(match -> Double.parseDouble(match.group(2)) - Double.parseDouble(match.group(3))
+                        - Double.parseDouble(match.group(1))).sum();
     }
 
     /** Whether generational ZGC began a minor collection while it was at work for System.gc. */

@@ -81,7 +81,8 @@ class HealthTest {
         long time = recording.health("probeTime|throttleTime");
 
         assertEquals(recording.events("jdk.ObjectAllocationSample").size()
-                + recording.events("jdk.GCPhasePause").size(), recording.health("events"));
+                + recording.events("jdk.GCPhasePause").size() + recording.events("jdk.GarbageCollection").size(),
+                recording.health("events"));
         assertEquals(recordingEvents.nanos(), time, 1e6 * SamplingError.ofCount(recordingEvents.count()),
                 recordingEvents::toString);
     }

@@ -44,7 +44,7 @@ class PositionsTest {
         assertAll(samples.endingIn(MARKER), sample -> sample.stack().holdsChain(RETURNING, MARKER)
                 && sample.stack().find(RETURNING).orElseThrow().line() == -1
                 && sample.stack().holds("java.lang.Thread.run"));
-        assertContains(Tool.run("report", run.file()).succeeded().out(), MARKER,
+        assertContains(Tool.run("report", run.file()).succeeded().out().replaceAll("\\s+", " "), MARKER,
                 "% of the time is in code that was compiled without positions", "-XX:+DebugNonSafepoints");
     }
 
