@@ -111,7 +111,7 @@ static void adjust_interval(int64_t drawn_with, int64_t time) {
         if (cpu_per_sample < 2 * limits.cpu_per_sample)
             needed_at = time;
         if (cpu_per_sample < limits.cpu_per_sample &&
-            ((burst_samples += SAMPLES_PER_CHECK) > BURST_SAMPLES ||
+            (atomic_fetch_add(&burst_samples, SAMPLES_PER_CHECK) >= BURST_SAMPLES ||
              throttle_is_optional(SOURCE_alloc)))
             wanted = max_i64(current, min_i64(drawn_with * 2, limits.interval));
     }

@@ -39,7 +39,7 @@ TEST(an_events_size_counts_its_own_bytes) {
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
         struct buffer out = {0};
         jfr_put(&out, 9);
-        size_t start = jfr_begin_event(&out, JFR_HEALTH);
+        size_t start = jfr_begin_event(&out, JFR_CHECKPOINT);
         for (size_t k = 0; k < cases[i][0]; k++)
             jfr_put(&out, k % 100);
         jfr_end_event(&out, start);
@@ -47,7 +47,7 @@ TEST(an_events_size_counts_its_own_bytes) {
         const uint8_t *at = out.data + 1;
         assert_int_equal(out.size, 1 + cases[i][1]);
         assert_int_equal(take_varint(&at), cases[i][1]);
-        assert_int_equal(take_varint(&at), JFR_HEALTH);
+        assert_int_equal(take_varint(&at), JFR_CHECKPOINT);
         for (size_t k = 0; k < cases[i][0]; k++)
             assert_int_equal(*at++, k % 100);
         buffer_free(&out);
@@ -66,7 +66,7 @@ TEST(fixed_pools_are_keyed_by_their_enums) {
 
 /* The metadata as text: a line for each class, with its name and those of its fields. */
 struct outline {
-    char strings[512][96];
+    char strings[2048][96];
     bool declared[256], used[256], has_region;
     FILE *text;
     uint64_t id;

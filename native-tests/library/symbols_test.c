@@ -143,13 +143,16 @@ TEST(the_search_finds_what_is_unsafe_several_calls_away_and_behind_a_pointer) {
     assert_contains(forbidden_from("jvm_call_thread_begin"), " < serve < jvm_call_thread_begin\n");
 }
 
+/* This goes by calls, not imports: the agent takes the address of one such function, for the hook
+ * that passes on the JVM's own calls. */
 TEST(no_wait_goes_by_the_wall_clock_which_can_be_set) {
-    char name[NAME_SIZE];
+    char line[NAME_SIZE];
     size_t count = 0;
-    FILE *list = run("nm --dynamic --undefined-only '" AGENT "'");
-    for (; fscanf(list, "%*s %127s", name) == 1; count++)
-        if (strstr(name, "_timed"))
-            fail_msg("%s has a deadline on CLOCK_REALTIME", name);
+    FILE *list =
+        run("objdump --disassemble --no-show-raw-insn '" AGENT "' | grep -E '\t(call|j).*@'");
+    for (; fgets(line, sizeof line, list); count++)
+        if (strstr(line, "_timed"))
+            fail_msg("%s has a deadline on CLOCK_REALTIME", line);
     assert_int_equal(pclose(list), 0);
     assert_true(count > 0);
 }

@@ -228,7 +228,7 @@ TEST(a_flush_may_be_larger_than_all_the_spare_room) {
     assert_true(append(file, 1, 1000, 1000, false));
     assert_int_equal(check("a.jfr").events[1], 1000);
     file_close(file);
-    assert_in_range(check("a.jfr").size, 1000000, 1020000);
+    assert_in_range(check("a.jfr").size - (size_t)metadata_size(), 1000000, 1010000);
 }
 
 TEST(a_closed_file_has_its_times_and_no_spare_room) {
@@ -307,7 +307,7 @@ TEST(a_limit_on_file_size_gives_an_error_instead_of_a_signal) {
     struct rlimit old;
     getrlimit(RLIMIT_FSIZE, &old);
     struct file *file = start("a.jfr");
-    setrlimit(RLIMIT_FSIZE, &(struct rlimit){20000, old.rlim_max});
+    setrlimit(RLIMIT_FSIZE, &(struct rlimit){(rlim_t)metadata_size() + 10000, old.rlim_max});
     bool small = append(file, 0, 1, 100, true), large = append(file, 1, 1, 20000, false);
     setrlimit(RLIMIT_FSIZE, &old);
     assert_true(small);

@@ -23,7 +23,7 @@ TEST(threads_that_add_the_same_targets_get_the_same_numbers_while_another_reads_
     race_begin(add_all);
     size_t letters = 0;
     while (race_goes_on())
-        for (uint16_t i = 1; i <= NAMES; i++)
+        for (uint16_t i = 1; i <= (uint16_t)NAMES; i++)
             letters += io_targets_name(i) ? strlen(io_targets_name(i)) : 0;
     race_end();
     assert_true(io_targets_memory() > letters / racing.main_rounds);
