@@ -12,6 +12,7 @@ import harness.Samples;
 import harness.SamplingError;
 import harness.Workload;
 import java.nio.file.Path;
+import java.time.Instant;
 import java.util.List;
 import java.util.function.Predicate;
 
@@ -99,6 +100,12 @@ public final class Checks {
         for (String part : parts) {
             assertTrue(text.contains(part), () -> "no '" + part + "' in: " + text);
         }
+    }
+
+    /** A JVM that was killed leaves its socket, and may have had this pid. So an older file does not count. */
+    public static void assertNoSocketSince(Instant start, long pid) {
+        Path socket = Path.of("/tmp/.sampler-" + pid);
+        assertTrue(socket.toFile().lastModified() < start.toEpochMilli(), socket::toString);
     }
 
     /** The agent printed exactly one line, which contains these parts. */

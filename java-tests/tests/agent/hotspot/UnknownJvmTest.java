@@ -5,6 +5,7 @@ import static org.junit.jupiter.api.Assertions.assertTrue;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 import static tests.support.Checks.assertContains;
 import static tests.support.Checks.assertEnough;
+import static tests.support.Checks.assertNoSocketSince;
 import static tests.support.Checks.assertOneAgentLine;
 
 import harness.Jdk;
@@ -14,8 +15,7 @@ import harness.Project;
 import harness.Run;
 import harness.RunningJvm;
 import harness.Tool;
-import java.nio.file.Files;
-import java.nio.file.Path;
+import java.time.Instant;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -31,12 +31,13 @@ class UnknownJvmTest {
 
     @OnEveryJdk
     void anUnknownLayoutCostsOneWarningAndTheToolGivesTheReason(Jdk jdk) throws Exception {
+        Instant start = Instant.now();
         try (RunningJvm jvm = new RunningJvm(unknownJvm(jdk, "layout", "RunThenWait", "Hello").sampled(""))) {
             assertToolSays(jvm, "_orig_pc_offset");
             Outcome outcome = jvm.child().finish().succeeded();
 
             assertOneAgentLine(outcome, "_orig_pc_offset", "runs without the profiler");
-            assertTrue(Files.notExists(Path.of("/tmp/.sampler-" + outcome.pid())));
+            assertNoSocketSince(start, outcome.pid());
         }
     }
 

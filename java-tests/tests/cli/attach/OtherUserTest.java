@@ -10,6 +10,7 @@ import static tests.support.AttachChecks.assertRecords;
 import static tests.support.AttachChecks.assertRefused;
 import static tests.support.AttachChecks.assertUnharmed;
 import static tests.support.Checks.assertContains;
+import static tests.support.Checks.assertNoSocketSince;
 
 import harness.AttachTarget;
 import harness.Child;
@@ -26,6 +27,7 @@ import java.nio.file.Files;
 import java.nio.file.LinkOption;
 import java.nio.file.Path;
 import java.nio.file.attribute.FileTime;
+import java.time.Instant;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.junit.jupiter.api.BeforeEach;
@@ -60,6 +62,7 @@ class OtherUserTest {
     void rootRecordsAUsersJvmThatCannotReadTheLibraryAndOwnsTheOutput() throws Exception {
         Installation tool = Installation.copy();
         Child.run("chmod", "700", tool.home()).succeeded();
+        Instant start = Instant.now();
         try (AttachTarget target = new AttachTarget(AttachTarget.on(Jdk.all().get(0)).unprivileged())) {
             tool.run("record", target.pid(), "-d", "10ms").succeeded();
             Matcher copy = Pattern.compile("(/\\S+)/libsampler.so")
@@ -69,7 +72,7 @@ class OtherUserTest {
             Run run = assertRecords(tool, target);
 
             assertEquals(0, Files.getAttribute(run.file(), "unix:uid"));
-            assertTrue(Files.notExists(Path.of("/tmp/.sampler-" + target.pid())));
+            assertNoSocketSince(start, target.pid());
         }
     }
 
