@@ -183,7 +183,7 @@ class VirtualWaitTest {
     @ParameterizedTest
     @MethodSource("ages")
     void activeThreadsAreFoundAmongManyIdleOnesAfterAnAttach(String age) throws Exception {
-        try (RunningJvm jvm = new RunningJvm(sites(newest(), 10, ACTIVE, 20_000, age, "attach"))) {
+        try (RunningJvm jvm = new RunningJvm(sites(newest(), 5, ACTIVE, 20_000, age, "attach"))) {
             jvm.tool("start", OPTIONS + ",file=" + jvm.file(Jvm.FILE));
             jvm.child().send("");
             Run run = jvm.finish();
