@@ -34,7 +34,7 @@ static uint32_t place_trampolines(struct body *body, enum direction direction, u
 static void place_all(struct body *body) {
     body->entry_at =
         body->has_trampolines[FORWARD] ? place_trampolines(body, FORWARD, WIDE_JUMP_SIZE) : 0;
-    uint32_t at = body->entry_at + (body->timing ? timing_call_size(body) : COUNT_SIZE);
+    uint32_t at = body->entry_at + (body->timing ? timing_entry_size(body) : COUNT_SIZE);
     for (uint32_t i = 0; i <= body->count; i++) {
         struct instruction *instruction = &body->instructions[i];
         instruction->prefix_at = at;

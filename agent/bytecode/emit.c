@@ -88,7 +88,7 @@ void emit_code(const struct body *body, unsigned helper, uint32_t number, struct
         put_jump(out, OP_GOTO_W, 0, body->entry_at);
     emit_trampolines(body, FORWARD, out);
     if (timing)
-        timing_put_entry(body, entry.bytes, out);
+        timing_put_entry(body, number, entry.bytes, out);
     else
         buffer_append(out, entry.bytes, COUNT_SIZE);
 

@@ -19,6 +19,7 @@ enum opcode {
     OP_LSTORE,
     OP_ASTORE = 58,
     OP_ISTORE_0,
+    OP_POP2 = 88,
     OP_IINC = 132,
     OP_IFEQ = 153,
     OP_IF_ICMPGE = 162,

@@ -25,7 +25,25 @@ static void put_access(const struct body *body, enum opcode opcode, struct buffe
     put_number(out, is_wide(body) ? 2 : 1, body->old_locals);
 }
 
-void timing_put_entry(const struct body *body, const uint8_t *call, struct buffer *out) {
+static bool has_mark(const struct body *body) { return body->method->access & ACCESS_SYNCHRONIZED; }
+
+uint32_t timing_entry_size(const struct body *body) {
+    return (has_mark(body) ? TIMING_MARK_SIZE : 0) + timing_call_size(body);
+}
+
+static void put_mark(uint32_t number, struct buffer *out) {
+    uint32_t pushed = (uint32_t)TIMING_MARK << TIMING_MARK_SHIFT | number;
+    put_u1(out, OP_SIPUSH);
+    put_u2(out, pushed >> 16);
+    put_u1(out, OP_SIPUSH);
+    put_u2(out, pushed & UINT16_MAX);
+    put_u1(out, OP_POP2);
+}
+
+void timing_put_entry(const struct body *body, uint32_t number, const uint8_t *call,
+                      struct buffer *out) {
+    if (has_mark(body))
+        put_mark(number, out);
     buffer_append(out, call, COUNT_SIZE);
     put_access(body, OP_LSTORE, out);
 }

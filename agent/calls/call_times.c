@@ -26,6 +26,7 @@ _Static_assert(sizeof(struct stripe) <= BLOCK_SIZE && sizeof(struct row) <= BLOC
 
 struct timer {
     _Atomic int64_t since; /* The reading of the clock when it was switched on; 0 while off. */
+    atomic_bool has_waits; /* Whether any call has waited for the method's monitor. */
     struct sums spare;     /* For when there is no memory for any stripe. */
     _Atomic uint32_t stripes[];
 };
@@ -126,14 +127,43 @@ static inline struct timer *timer_since(uint32_t number, int64_t start) {
     return since && start >= since ? timer_at(number) : NULL;
 }
 
+/* The calling thread's wait for the monitor of the method that it is about to enter. It holds a
+ * length rather than only a start, so a wait that is left here because the stack overflowed on
+ * entry cannot add more than its own time to the next call. */
+static _Thread_local struct ended_wait {
+    const struct timer *timer;
+    int64_t start, length;
+} ended_wait;
+
+/* Returns the length in the clock's units, or 0 if there is no such wait. */
+static __attribute__((noinline)) int64_t take_wait(const struct timer *timer) {
+    struct ended_wait *wait = &ended_wait;
+    if (wait->timer != timer)
+        return 0;
+    wait->timer = NULL;
+    return wait->start >= timer->since ? wait->length : 0;
+}
+
 int64_t call_times_enter(uint32_t number) {
     int64_t start = call_clock_read();
     struct timer *timer = timer_since(number, start);
     if (!timer)
         return 0;
+    int64_t waited = timer->has_waits ? take_wait(timer) : 0;
+    if (waited)
+        return start - waited;
     struct stripe *stripe = find_stripe(timer);
     add(stripe ? &stripe->sums.begun : &timer->spare.begun, 1);
     return start;
+}
+
+void call_times_end_wait(uint32_t number, int64_t start) {
+    struct timer *timer = timer_since(number, start);
+    if (!timer)
+        return;
+    if (!timer->has_waits)
+        timer->has_waits = true;
+    ended_wait = (struct ended_wait){timer, start, max_i64(call_clock_read() - start, 1)};
 }
 
 /* `nanos` is added last, and drained first: it tells that the stripe has something to drain. */

@@ -22,6 +22,11 @@ void call_times_add(struct call_times *sum, const struct call_times *more);
 int64_t call_times_enter(uint32_t number);
 int64_t call_times_leave(uint32_t number, int64_t start, bool has_thrown);
 
+/* A call that has to wait for its method's monitor is entered twice. First comes call_times_enter,
+ * as the wait begins. The thread that gets the monitor passes that result to this function, and its
+ * next call_times_enter for the method then goes on with the same call. */
+void call_times_end_wait(uint32_t number, int64_t start);
+
 /* The rest are for one thread at a time. */
 
 /* Sets how many bytes the histograms may take. Over half of that, CPUs share them. The first call

@@ -6,6 +6,7 @@
 #include "agent/calls/helper.h"
 #include "agent/calls/hot_swaps.h"
 #include "agent/calls/metaspace.h"
+#include "agent/calls/monitor_waits.h"
 #include "agent/calls/pattern.h"
 #include "agent/calls/purposes.h"
 #include "agent/calls/recompilation.h"
@@ -16,6 +17,9 @@
 #include "agent/calls/update.h"
 #include "agent/hotspot/jvm.h"
 #include <string.h>
+
+/* The calls that wait for their monitors may take 1/WAITS_SHARE of `memory`. */
+enum { WAITS_SHARE = 8 };
 
 /* Why nothing can be counted, or NULL. It stays NULL once calls_prepare has set is_prepared. */
 static const char *refusal;
@@ -41,7 +45,7 @@ bool calls_prepare(JNIEnv *jni, struct error *err) {
     if ((refusal = find_refusal(jni)) != NULL)
         return call_counts_begin() ||
                error_set(err, "calls, latency: out of memory; leave these options out");
-    if ((*jvm.ti)->AddCapabilities(jvm.ti, &needed) != JVMTI_ERROR_NONE)
+    if ((*jvm.ti)->AddCapabilities(jvm.ti, &needed) != JVMTI_ERROR_NONE || !monitor_waits_prepare())
         return error_set(err, "calls, latency: this JVM does not let an agent rewrite classes; "
                               "leave these options out");
     is_prepared = helper_define(jni) && retransform_prepare(jni) && hot_swaps_watch(jni);
@@ -86,6 +90,8 @@ void calls_apply(JNIEnv *jni, const struct options *options) {
     is_applying = true;
     if (times_others)
         timed_methods_begin_pattern();
+    if (is_prepared && options->latency[0])
+        monitor_waits_switch((size_t)options->memory / WAITS_SHARE);
     transform_set_plan(&plan);
     plan = transform_plan();
     uncounted_list_all(&plan, NULL);
@@ -96,6 +102,8 @@ void calls_apply(JNIEnv *jni, const struct options *options) {
         count_nothing(jni, &plan, METASPACE_REASON);
     else
         apply_plan(jni, &plan);
+    if (is_prepared && !options->latency[0])
+        monitor_waits_switch(0);
     is_applying = false;
 }
 

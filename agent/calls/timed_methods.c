@@ -1,6 +1,7 @@
 #include "agent/calls/timed_methods.h"
 
 #include "agent/base/clock.h"
+#include "agent/calls/waiting_calls.h"
 #include "common/map.h"
 #include <stdlib.h>
 #include <string.h>
@@ -348,5 +349,5 @@ size_t timed_methods_memory(void) {
     for (const struct timed_reader *reader = table.readers; reader; reader = reader->next)
         bytes += reader->next ? reader->views.size : 0; /* entry_bytes has one reader's. */
     pthread_mutex_unlock(&lock);
-    return bytes;
+    return bytes + waiting_calls_memory();
 }

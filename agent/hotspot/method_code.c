@@ -2,6 +2,7 @@
 
 #include "agent/arch/safe_fetch.h"
 #include "agent/bytecode/instructions.h"
+#include "agent/bytecode/timing.h"
 #include "agent/hotspot/layout.h"
 #include <endian.h>
 
@@ -127,6 +128,20 @@ bool method_code_is_in_synchronized(uintptr_t method, int bci) {
         before[0] = in.opcode;
     }
     return depth > 0;
+}
+
+/* The mark need not come first: another agent may have added code before it. */
+int32_t method_code_timed_number(uintptr_t method) {
+    uint32_t pushed = 0;
+    int pushes = 0;
+    for (struct reader in = read_from(method, 0); read_next(&in);) {
+        if (in.opcode == OP_POP2 && pushes >= 2 && pushed >> TIMING_MARK_SHIFT == TIMING_MARK)
+            return (int32_t)(pushed & ((1U << TIMING_MARK_SHIFT) - 1));
+        pushes = in.opcode == OP_SIPUSH ? pushes + 1 : 0;
+        if (pushes)
+            pushed = pushed << 16 | be16toh(safe_fetch16(in.code + (uintptr_t)in.at + 1));
+    }
+    return -1;
 }
 
 bool method_code_are_exclusive(uintptr_t method, int first, int second) {

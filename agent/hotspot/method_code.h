@@ -18,6 +18,9 @@ bool method_code_is_in_loop(uintptr_t method, int bci);
 /* Whether the instruction at the bytecode index lies in a synchronized block, or enters one. */
 bool method_code_is_in_synchronized(uintptr_t method, int bci);
 
+/* The number in the mark of a synchronized method that is timed (bytecode/timing.h), or -1. */
+int32_t method_code_timed_number(uintptr_t method);
+
 /* Whether neither instruction can lead to the other without going round a loop that holds both, as
  * in the two arms of an `if`. In doubt, the answer is false. */
 bool method_code_are_exclusive(uintptr_t method, int first, int second);

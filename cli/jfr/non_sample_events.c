@@ -156,13 +156,6 @@ static void read_histogram(struct input *in, const struct record *event, struct 
                       value_number(&bucket, calls));
 }
 
-static bool is_synchronized(struct resolver *resolver, const struct record *event) {
-    enum { ACC_SYNCHRONIZED = 0x20 };
-    struct record method;
-    return pools_follow_named(resolver->pools, event, "method", &method) &&
-           value_named(&method, "modifiers") & ACC_SYNCHRONIZED;
-}
-
 bool non_sample_read_method_latency(struct resolver *resolver, const struct chunk *chunk,
                                     const struct record *event) {
     struct profile *profile = resolver->profile;
@@ -178,8 +171,7 @@ bool non_sample_read_method_latency(struct resolver *resolver, const struct chun
                            .thrown = value_named(event, "thrown"),
                            .nanos = value_named(event, "total"),
                            .longest = value_named(event, "longest"),
-                           .unfinished = value_named(event, "unfinished"),
-                           .is_synchronized = is_synchronized(resolver, event)};
+                           .unfinished = value_named(event, "unfinished")};
     struct buffer *histogram = latency_add(profile, more, resolver->jvm, time);
     if (histogram) {
         read_histogram(resolver->pools->in, event, histogram);

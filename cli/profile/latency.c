@@ -40,7 +40,6 @@ struct buffer *latency_add(struct profile *profile, struct latency more, uint32_
     latency->nanos = saturating_add(latency->nanos, more.nanos);
     latency->longest = more.longest > latency->longest ? more.longest : latency->longest;
     latency->skipped = more.skipped ? more.skipped : latency->skipped;
-    latency->is_synchronized |= more.is_synchronized;
     set_level(profile, latency, jvm, (struct level){time, more.unfinished});
     return &latency->histogram;
 }

@@ -10,7 +10,6 @@ struct latency {
     uint32_t skipped; /* A name number: why it is not timed; or empty. */
     uint64_t calls, thrown, nanos, longest;
     uint64_t unfinished; /* Calls that were under way at the end. */
-    bool is_synchronized;
     struct buffer histogram;
 };
 

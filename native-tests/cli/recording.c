@@ -88,7 +88,7 @@ static uint64_t add_method(struct draft *draft, const char *class_name, char *na
     uint64_t holder = begin_entry(draft, JFR_CLASS);
     PUT(&draft->pools, 0, class_symbol, 0, 0, 0, 0);
     uint64_t id = begin_entry(draft, JFR_METHOD);
-    PUT(&draft->pools, holder, symbol, descriptor, draft->modifiers, 0);
+    PUT(&draft->pools, holder, symbol, descriptor, 0, 0);
     return id;
 }
 

@@ -23,7 +23,6 @@ struct draft {
     struct draft_struct context; /* Of the next samples. */
     struct draft_struct io;      /* Likewise, for those of blocked threads. */
     const char *latency;         /* Of the next chunk. */
-    uint64_t modifiers;          /* Of the next methods. */
     uint64_t method;             /* Of the next slow scopes, or 0. */
     bool is_uneven;              /* Likewise. */
     uint64_t waits;              /* Likewise. */

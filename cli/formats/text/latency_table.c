@@ -50,8 +50,9 @@ static bool *find_sampled(const struct profile *profile) {
     return is_sampled;
 }
 
-static struct label remark_on_calls(const struct profile *profile, const struct latency *latency,
-                                    const bool *is_sampled) {
+/* What the figures of a method leave out; or nothing. */
+static struct label remark(const struct profile *profile, const struct latency *latency,
+                           const bool *is_sampled) {
     if (latency->skipped)
         return label_format("not timed%s: %s", latency->calls ? " throughout" : "",
                             profile_name(profile, latency->skipped));
@@ -66,18 +67,6 @@ static struct label remark_on_calls(const struct profile *profile, const struct 
     return label_format("%s", !latency->calls && is_sampled[latency->method]
                                   ? "seen only in calls that began before it was timed"
                                   : "");
-}
-
-/* What the figures of a method leave out; or nothing. The JVM takes a synchronized method's monitor
- * before its first instruction. */
-static struct label remark(const struct profile *profile, const struct latency *latency,
-                           const bool *is_sampled) {
-    struct label text = remark_on_calls(profile, latency, is_sampled);
-    if (!latency->is_synchronized || !latency->calls)
-        return text;
-    return label_format(
-        "%s%sit is synchronized, so time its caller to include the wait for its monitor", text.text,
-        *text.text ? "; " : "");
 }
 
 /* If a name does not fit beside the figures even without its package, each gets a line. */

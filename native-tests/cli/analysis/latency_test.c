@@ -42,18 +42,6 @@ TEST(what_the_figures_leave_out_is_said) {
     assert_contains(scenario_prose("--json"), "\"method\": \"shop.Main.hash\", \"remark\"");
 }
 
-TEST(a_synchronized_method_is_said_to_lack_the_wait_for_its_monitor) {
-    add_calls(GET, 1, 5, MS);
-    assert_null(strstr(scenario_prose(""), "synchronized"));
-    scenario.modifiers = 0x21; /* public synchronized */
-    add_calls("shop/Cache.get", 2, 5, MS);
-    draft_latency(&scenario, "shop/Cache.put", (struct draft_calls){5, MS, .unfinished = 1});
-
-    const char *prose = scenario_prose("");
-    assert_contains(prose, "shop.Cache.get: it is synchronized, so time its caller");
-    assert_contains(prose, "shop.Cache.put: 1 call had not ended; it is synchronized");
-}
-
 TEST(a_pattern_that_matches_nothing_says_so) {
     draft_free(&scenario);
     scenario.latency = "shop.Apo";
@@ -154,7 +142,6 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         scenario_test(percentiles_are_of_all_events_in_the_range),
         scenario_test(what_the_figures_leave_out_is_said),
-        scenario_test(a_synchronized_method_is_said_to_lack_the_wait_for_its_monitor),
         scenario_test(a_pattern_that_matches_nothing_says_so),
         scenario_test(a_long_tail_is_a_finding_and_an_even_spread_is_none),
         scenario_test(a_site_with_most_of_the_time_is_in_the_slow_calls),

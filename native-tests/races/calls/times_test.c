@@ -1,5 +1,6 @@
 /* Calls that many threads time while one reads them, also when memory runs out. */
 #include "agent/calls/timed_methods.h"
+#include "agent/calls/waiting_calls.h"
 #include "native-tests/races/racing.h"
 #include <stdio.h>
 
@@ -97,6 +98,46 @@ TEST(a_call_is_unfinished_until_it_ends_and_is_left_out_if_timing_restarts_meanw
     timed_methods_close_reader(reader);
 }
 
+/* Each racer stands for the carrier of many virtual threads, which all wait at once. */
+static void wait_and_call(unsigned racer) {
+    for (int life = 0; life < LIVES; life++) {
+        for (int64_t i = 0; i < CALLS; i++)
+            waiting_calls_begin(1 + racer + i * RACERS, (uint32_t)shared);
+        for (int64_t i = 0; i < CALLS; i++) {
+            waiting_calls_end(1 + racer + i * RACERS);
+            call(shared, false);
+        }
+    }
+}
+
+static struct sums race_waiting_calls(size_t allowance, bool switches) {
+    static struct method_list list;
+    struct sums sums = {0};
+    struct timed_reader *reader = open_reader(PLENTY, "Locked");
+    shared = select_method(&list, "Locked", "run");
+    waiting_calls_allow(allowance);
+    race_begin(wait_and_call);
+    while (race_goes_on()) {
+        timed_methods_take(reader, add_up, &sums);
+        expect(waiting_calls_memory() <= allowance);
+        waiting_calls_allow(switches ? 0 : allowance);
+        waiting_calls_allow(allowance);
+    }
+    race_end();
+    timed_methods_take(reader, add_up, &sums);
+    timed_methods_close_reader(reader);
+    waiting_calls_allow(0);
+    assert_int_equal(waiting_calls_memory(), 0);
+    assert_int_equal(sums.calls, RACERS * LIVES * CALLS);
+    return sums;
+}
+
+TEST(a_call_that_waits_for_its_monitor_begins_once_even_if_the_table_is_full) {
+    assert_int_equal(race_waiting_calls(PLENTY, false).unfinished, 0);
+    assert_int_equal(race_waiting_calls(LITTLE / 3, false).unfinished, 0);
+    race_waiting_calls(PLENTY, true);
+}
+
 /* It runs first, while the table is empty. */
 TEST(without_memory_the_counts_stay_exact_and_a_later_pattern_still_has_room) {
     static struct method_list list;
@@ -128,6 +169,7 @@ int main(void) {
         cmocka_unit_test(each_call_is_reported_once_while_classes_and_readers_come_and_go),
         cmocka_unit_test(
             a_call_is_unfinished_until_it_ends_and_is_left_out_if_timing_restarts_meanwhile),
+        cmocka_unit_test(a_call_that_waits_for_its_monitor_begins_once_even_if_the_table_is_full),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -22,12 +22,14 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
+import java.util.regex.MatchResult;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import jdk.jfr.consumer.RecordedEvent;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.Arguments;
 import org.junit.jupiter.params.provider.MethodSource;
 import tests.support.Cases;
 import tests.support.OnEveryJdk;
@@ -92,7 +94,7 @@ class LatencyTest {
                         List.of(timed.calls("Timed$Api." + name), timed.sum("Timed$Api." + name, "thrown")), name));
         assertEquals(Map.of("ControlFlow.giant", "it would be too large for a class file"), timed.skipped());
         assertContains(Tool.run("report", run.file(), "--top", 100).succeeded().out(), "Timed calls", "2,000,000",
-                "Timed$Api.hang: 1 call had not ended", "Timed$Api.divide: it is synchronized");
+                "Timed$Api.hang: 1 call had not ended");
     }
 
     @OnEveryJdk
@@ -190,6 +192,38 @@ class LatencyTest {
         assertTrue(within > 0);
         assertEquals(within, Tool.total(slow, "TimedVirtualThreads.within"), 0.05 * within);
         assertEquals(0, Tool.total(slow, "TimedVirtualThreads.beside"));
+    }
+
+    static Stream<Arguments> monitorCases() {
+        return Stream.concat(Cases.combinations(Jdk.all(), List.of(false), List.of(false, true)),
+                Cases.combinations(withVirtualThreads(), List.of(true), List.of(false, true)));
+    }
+
+    @ParameterizedTest
+    @MethodSource("monitorCases")
+    void theWaitForAMethodsOwnMonitorIsPartOfItsCall(Jdk jdk, boolean isVirtual, boolean attaches) throws Exception {
+        String holder = "TimedMonitors$Account.";
+        String options = "slow=50ms,latency=" + holder + "timed*";
+        Jvm program = new Jvm(jdk, "TimedMonitors").withApi().flags("-Xbatch", "-Dvirtual=" + isVirtual);
+        try (RunningJvm jvm = new RunningJvm(attaches ? program : program.sampled(options))) {
+            if (attaches) jvm.tool("start", options + ",lock=1ms,file=" + jvm.file(Jvm.FILE));
+            jvm.child().send("");
+            Run run = jvm.finish();
+            Latencies timed = Latencies.of(run.recording());
+
+            for (String name : List.of("timedStatic", "timedInstance", "timedThrowing", "timedWithBlock")) {
+                assertBetween(0.998 * run.number(name + "_waited"), timed.sum(holder + name, "total"),
+                        1.002 * run.number(name + "_outside"), name);
+                assertTrue(run.recording().events("sampler.Span").stream()
+                        .filter(event -> Latencies.methodOf(event).equals(holder + name)).count() >= 3, name);
+            }
+            assertEquals(21_007, timed.calls(holder + "timedStatic"));
+            assertBetween(1, timed.sum(holder + "timedReentered", "total"),
+                    1.002 * run.number("timedReentered_outside"), "a caller's wait");
+            assertEquals(List.of("Account.timedForever: 1 call had not ended"), Pattern.compile("Account.*not ended")
+                    .matcher(Tool.run("report", run.file()).succeeded().out()).results().map(MatchResult::group)
+                    .toList());
+        }
     }
 
     private static void call(RunningJvm jvm, int round) throws Exception {
