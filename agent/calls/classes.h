@@ -15,6 +15,7 @@ struct counted_class {
     atomic_bool was_offered_code;
     atomic_bool is_known;       /* The class was loaded under our hook, or we retransformed it. */
     atomic_bool is_swapped;     /* Another agent has redefined the class: see hot_swaps.h. */
+    atomic_int first_version;   /* How often it had changed when hot_swaps_watch began. */
     atomic_size_t metaspace;    /* The bytes that metaspace_take has granted for the class. */
     jweak loader;               /* NULL for the boot loader. */
     struct counted_class *next; /* The next entry with the same hash. */

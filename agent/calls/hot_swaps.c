@@ -12,13 +12,15 @@ static atomic_bool is_watching;
 static jfieldID version_field;
 static atomic_bool has_unrecorded_swap;
 
-static void note(JNIEnv *jni, jclass type) {
+/* Returns the class's entry, or NULL when out of memory. */
+static struct counted_class *note(JNIEnv *jni, jclass type) {
     char name[CLASSES_NAME_SIZE];
     struct counted_class *entry = classes_of(jni, type, name, true);
     if (entry)
         entry->is_swapped = true;
     else
         has_unrecorded_swap = true;
+    return entry;
 }
 
 static void JNICALL on_class_file(jvmtiEnv *ti, JNIEnv *jni, jclass redefined, jobject loader,
@@ -42,8 +44,10 @@ static bool note_past_redefinitions(JNIEnv *jni) {
     if (!jvm_list_classes(jni, &count, &types))
         return false;
     for (jint i = 0; i < count; i++) {
-        if (version_of(jni, types[i]) != 0)
-            note(jni, types[i]);
+        jint version = version_of(jni, types[i]);
+        struct counted_class *entry = version ? note(jni, types[i]) : NULL;
+        if (entry)
+            entry->first_version = version;
         (*jni)->DeleteLocalRef(jni, types[i]);
     }
     (*jvm.ti)->Deallocate(jvm.ti, (unsigned char *)types);
@@ -70,19 +74,31 @@ bool hot_swaps_watch(JNIEnv *jni) {
     return is_watching;
 }
 
+/* How far the superclasses can have raised the class's version since hot_swaps_watch began. Their
+ * earlier changes must not count: a class that was loaded after those still began at 0. */
+static jint inherited_versions(JNIEnv *jni, jclass type) {
+    char name[CLASSES_NAME_SIZE];
+    jboolean is_interface = false;
+    (*jvm.ti)->IsInterface(jvm.ti, type, &is_interface);
+    jclass parent = is_interface ? (*jni)->FindClass(jni, "java/lang/Object")
+                                 : (*jni)->GetSuperclass(jni, type);
+    (*jni)->ExceptionClear(jni);
+    jint version = version_of(jni, parent);
+    const struct counted_class *entry = version ? classes_of(jni, parent, name, false) : NULL;
+    (*jni)->DeleteLocalRef(jni, parent);
+    return version - (entry ? entry->first_version : 0);
+}
+
 /* A redefinition that was already past the hooks when hot_swaps_watch began shows only later, in
  * the class's version. So any change of version counts as a redefinition, until we have
- * retransformed the class or seen it load. */
+ * retransformed the class or seen it load. The class's own version is read last, so that a change
+ * of a superclass in between cannot hide one. */
 static bool may_be_redefined_unnoticed(JNIEnv *jni, jclass type,
                                        const struct counted_class *entry) {
     if (!is_watching || (entry && entry->is_known))
         return false;
-    jclass parent = (*jni)->GetSuperclass(jni, type);
-    jclass root = parent ? NULL : (*jni)->FindClass(jni, "java/lang/Object");
-    bool is_newer = version_of(jni, type) > version_of(jni, parent ? parent : root);
-    (*jni)->ExceptionClear(jni);
-    (*jni)->DeleteLocalRef(jni, parent ? parent : root);
-    return is_newer;
+    jint inherited = inherited_versions(jni, type);
+    return version_of(jni, type) > inherited;
 }
 
 bool hot_swaps_has(JNIEnv *jni, jclass type, const struct counted_class *entry) {

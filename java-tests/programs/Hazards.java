@@ -101,7 +101,8 @@ public final class Hazards {
     /** Runs the task while a thread that C code started is attached to the JVM. */
     static native void whileAttached(Runnable task);
 
-    static native void redefine(Class<?> type, byte[] code);
+    /** Returns false, and changes nothing, once the JVM has begun to exit. */
+    static native boolean redefine(Class<?> type, byte[] code);
 
     private static String classFile(String name) {
         try {
@@ -131,9 +132,10 @@ public final class Hazards {
 
     static void redefineChanging(int millis) throws InterruptedException {
         String version = versions++ % 2 == 0 ? "version B" : "version A";
-        redefine(Changing.class, CHANGING.replace("version A", version).getBytes(StandardCharsets.ISO_8859_1));
+        byte[] code = CHANGING.replace("version A", version).getBytes(StandardCharsets.ISO_8859_1);
+        boolean isRedefined = redefine(Changing.class, code);
         Thread.sleep(millis);
-        if (!Changing.version().equals(version)) {
+        if (isRedefined && !Changing.version().equals(version)) {
             throw new IllegalStateException("a redefinition was undone");
         }
     }

@@ -26,6 +26,15 @@ public final class HotSwap {
         static String edition() { return "edition 0"; }
     }
 
+    static class Base {
+        static String edition() { return "edition 0"; }
+    }
+
+    /** Is loaded after its superclass was redefined, so its version lags behind. */
+    static final class Late extends Base {
+        static String edition() { return "edition 0"; }
+    }
+
     static final class Untouched {
         static String edition() { return "edition 0"; }
     }
@@ -61,28 +70,36 @@ public final class HotSwap {
                 .replace("edition ", "");
     }
 
+    /** The command reads the class's bytes, and then has to wait for the redefinition. */
+    private static void swapDuring(Runnable command, Class<?> type, int edition) throws Exception {
+        Thread change = new Thread(command);
+        duringChangeOf(type, () -> {
+            change.start();
+            change.join(500);
+        });
+        swap(type, edition);
+        change.join();
+    }
+
     public static void main(String[] args) throws Exception {
         String calls = "calls=HotSwap$*.edition";
         editions();
-        Sampler.start("file=off,quiet," + calls);
+        swap(Base.class, 4);
+        Late.edition();
+        Sampler.start("file=off,quiet");
+        swapDuring(() -> Sampler.set(calls), Late.class, 5);
         swap(WhileCounted.class, 1);
         Sampler.stop();
         swap(WhileIdle.class, 2);
         Sampler.start("file=off,quiet," + calls);
 
-        // The change of `calls` reads the class's bytes, and then has to wait for the redefinition.
-        Thread change = new Thread(() -> Sampler.set(calls + ",hot-check=sync"));
-        duringChangeOf(AtOnce.class, () -> {
-            change.start();
-            change.join(500);
-        });
-        swap(AtOnce.class, 3);
-        change.join();
+        swapDuring(() -> Sampler.set(calls + ",hot-check=sync"), AtOnce.class, 3);
         Sampler.stop();
 
         Sampler.start("file=recording.jfr,quiet," + calls);
         System.out.println("counted=" + editions());
         Sampler.stop();
         System.out.println("stopped=" + editions() + "\nunsound=" + unsoundFiles);
+        System.out.println("late=" + Late.edition().replace("edition ", ""));
     }
 }

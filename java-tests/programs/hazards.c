@@ -269,7 +269,7 @@ NATIVE(void, whileAttached, jobject task) {
     }
 }
 
-NATIVE(void, redefine, jclass type, jbyteArray code) {
+NATIVE(jboolean, redefine, jclass type, jbyteArray code) {
     jbyte *bytes = (*jni)->GetByteArrayElements(jni, code, NULL);
     jvmtiClassDefinition definition = {type, (*jni)->GetArrayLength(jni, code),
                                        (unsigned char *)bytes};
@@ -277,4 +277,5 @@ NATIVE(void, redefine, jclass type, jbyteArray code) {
     jvmtiError error = (*ti)->RedefineClasses(ti, 1, &definition);
     (*jni)->ReleaseByteArrayElements(jni, code, bytes, JNI_ABORT);
     check(jni, !error || error == JVMTI_ERROR_WRONG_PHASE, "RedefineClasses failed");
+    return !error;
 }

@@ -128,7 +128,7 @@ class CallsSafetyTest {
                 .environment("GLIBC_TUNABLES", "glibc.malloc.tcache_count=0").record();
         Calls calls = Calls.of(run.recording());
 
-        assertEquals(Map.of("counted", 1230L, "stopped", 1230L, "unsound", 0L), run.outcome().numbers());
+        assertEquals(Map.of("counted", 1230L, "stopped", 1230L, "unsound", 0L, "late", 5L), run.outcome().numbers());
         assertEquals(List.of(1L, 0L), calls.counts().get("HotSwap$Untouched.edition"));
         for (String name : List.of("WhileCounted", "WhileIdle", "AtOnce")) {
             String method = "HotSwap$" + name + ".edition";
