@@ -42,6 +42,11 @@ final class SafepointsSection implements Section {
         return recording.events(type).stream().mapToLong(event -> event.getDuration().toNanos()).sum();
     }
 
+    private static double paced(Recording recording) {
+        return recording.events("sampler.ShenandoahAllocationStall").stream()
+                .filter(event -> event.getBoolean("pacing")).mapToLong(event -> event.getLong("weight")).sum();
+    }
+
     private static void compareSums(Table table, Jdk jdk, Collector collector) throws Exception {
         Run run = collector.in(PauseLog.addTo(new Jvm(jdk, "Pausing", "churn", "churn", "churn", "gc"), jdk))
                 .flags("-Xmx64m").sampled("pauses").record();
@@ -49,7 +54,8 @@ final class SafepointsSection implements Section {
         double reaching = sum(run.recording(), "jdk.SafepointBegin");
         List<Double> ratios = List.of((reaching + sum(run.recording(), "jdk.ExecuteVMOperation")) / log.stopped(),
                 reaching / log.reaching(), sum(run.recording(), "jdk.GCPhasePause") / log.collectorPauses(),
-                sum(run.recording(), "jdk.ZAllocationStall") / log.stalled());
+                collector == Collector.SHENANDOAH ? paced(run.recording()) / log.paced()
+                        : sum(run.recording(), "jdk.ZAllocationStall") / log.stalled());
         List<Object> cells = new ArrayList<>(List.of(Table.title(collector)));
         for (double ratio : ratios) cells.add(Double.isFinite(ratio) ? Table.format("%.3f", ratio) : Table.NONE);
         cells.add(Table.verdict(ratios.stream().filter(Double::isFinite).allMatch(r -> Math.abs(r - 1) <= MOST_ERROR)));

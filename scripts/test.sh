@@ -2,6 +2,7 @@
 # shellcheck shell=bash
 
 passed=0 failed=0 skipped=0
+failed_tests='' # A line for each, for the end of the output.
 
 # add_results STATUS PASSED FAILED SKIPPED. A runner that fails although no test did counts as one failure.
 add_results() {
@@ -23,6 +24,9 @@ add_junit_results() {
     if all=$(count_in_xml //testcase "${@:2}") && ((all > 0)); then
         bad=$(count_in_xml '//testcase[failure or error]' "${@:2}")
         skips=$(count_in_xml '//testcase[skipped and not(failure or error)]' "${@:2}")
+        failed_tests+=$(xmlstarlet select --text --template --match '//testcase[failure or error]' --nl --value-of \
+            'concat("FAILED  ", @classname, " ", @name, ": ", substring(normalize-space(failure | error), 1, 300))' \
+            "${@:2}" || true)
         add_results "$1" $((all - bad - skips)) "$bad" "$skips"
     else
         say "No test results could be read from $(shown "$2")"
@@ -204,6 +208,7 @@ command_test() {
         say "The packages are not tested: they are made on Debian and its derivatives"
         add_results 0 0 0 1
     fi
+    [[ -z $failed_tests ]] || echo "$failed_tests"
     echo "$passed passed, $failed failed, $skipped skipped"
     ((failed == 0))
 }

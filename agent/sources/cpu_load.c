@@ -41,10 +41,10 @@ static void take_reading(const struct source_context *context) {
 static void put_load(struct encoder *encoder, const struct reading *before,
                      const struct reading *after, const struct cgroup_limit *limit) {
     /* A sandbox may give times that stand still. */
-    bool knows_machine =
-        before->machine.set == after->machine.set && after->machine.all > before->machine.all;
-    int64_t idle = max_i64(after->machine.idle - before->machine.idle, 0),
-            steal = max_i64(after->machine.steal - before->machine.steal, 0);
+    bool knows_machine = before->machine.set == after->machine.set &&
+                         (int64_t)(after->machine.all - before->machine.all) > 0;
+    int64_t idle = max_i64((int64_t)(after->machine.idle - before->machine.idle), 0),
+            steal = max_i64((int64_t)(after->machine.steal - before->machine.steal), 0);
     int64_t ticks = encoder_ticks(encoder, before->time);
     const struct jfr_value values[] = {
         {"startTime", .number = (uint64_t)ticks},

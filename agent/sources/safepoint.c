@@ -5,7 +5,7 @@
 #include "agent/hotspot/vm_waits.h"
 #include "agent/probes/event_log_hook.h"
 #include "agent/probes/safepoint_log.h"
-#include "agent/probes/stalls.h"
+#include "agent/probes/stall_hooks.h"
 #include "agent/probes/throttle.h"
 #include "agent/sources/source.h"
 #include "common/jfr/encode.h"
@@ -22,7 +22,7 @@ static void set(const struct options *combined) {
     throttle_set_optional(SOURCE_deopt, combined->optional & OPTION_BIT(pauses));
     support.safepoints = safepoint_log_set(combined->pauses);
     support.event_log = event_log_hook_set(combined->pauses);
-    bool has_stalls = stalls_set(combined->pauses);
+    bool has_stalls = stall_hooks_set(combined->pauses);
     support.allocation_stalls = has_stalls && vm_waits_knows_allocation_stalls();
     support.class_init = has_stalls && vm_waits_knows_class_init();
 }

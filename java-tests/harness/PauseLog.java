@@ -13,7 +13,7 @@ public record PauseLog(Jdk jdk, String text) {
 
     public static Jvm addTo(Jvm jvm, Jdk jdk) {
         return jdk.version() == 8 ? jvm.flags("-Xloggc:" + FILE, "-XX:+PrintGCApplicationStoppedTime")
-                : jvm.flags("-Xlog:gc,safepoint:file=" + FILE);
+                : jvm.flags("-Xlog:gc,gc+stats,safepoint:file=" + FILE);
     }
 
     public static PauseLog read(Jdk jdk, Path folder) throws IOException {
@@ -44,6 +44,11 @@ public record PauseLog(Jdk jdk, String text) {
 
     public double stalled() {
         return sum("Allocation Stall \\(.*\\) ([\\d.]+)ms", 1e6);
+    }
+
+    /** Shenandoah's pacing, up to the end of its last cycle. */
+    public double paced() {
+        return sum("Pacing +(\\d+) us", 1e3);
     }
 
     /** A collection that runs within another has the higher number, and is logged first. */

@@ -77,10 +77,13 @@ static bool judge_late_thread(struct context *context, const struct evidence *ev
                               struct finding *finding) {
     const struct pause_sums *sums = &context->profile->pause_sums;
     const struct thread *thread = profile_threads(context->profile, NULL) + evidence->thread;
-    if (evidence->weight < LEAST_STOPPED)
+    /* The samples can weigh more: by chance, or if several threads were late at once. */
+    uint64_t reaching = sums->all_safepoints.reaching;
+    uint64_t delay = reaching && reaching < evidence->weight ? reaching : evidence->weight;
+    if (delay < LEAST_STOPPED)
         return false;
     finding_say(finding, "%s kept the JVM from reaching a safepoint for %s",
-                place_of(context, evidence->site).text, humanize_time(evidence->weight).text);
+                place_of(context, evidence->site).text, humanize_time(delay).text);
     if (evidence->threads == 1)
         finding_say(finding, ", on the thread %s", profile_name(context->profile, thread->name));
     if (sums->unended.longest && sums->unended.longest_reaching == sums->unended.longest)
@@ -90,8 +93,8 @@ static bool judge_late_thread(struct context *context, const struct evidence *ev
         finding_say(finding, ". All other threads waited, for up to %s at a time.",
                     humanize_time(sums->all_safepoints.longest_reaching).text);
     finding_say(finding, " If it is a loop, try -XX:+UseCountedLoopSafepoints.");
-    finding->nanos = at_stake(context, evidence->weight);
-    context->explained_stops = saturating_add(context->explained_stops, evidence->weight);
+    finding->nanos = at_stake(context, delay);
+    context->explained_stops = saturating_add(context->explained_stops, delay);
     return true;
 }
 

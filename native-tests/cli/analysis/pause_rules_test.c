@@ -51,6 +51,13 @@ TEST(a_late_thread_is_one_finding_and_a_brief_delay_is_none) {
     assert_null(strstr(scenario_report(""), "\n2. "));
 }
 
+TEST(threads_that_are_late_together_delay_the_jvm_only_once) {
+    add_work();
+    add_safepoints("G1CollectForAllocation", 10, 200, 1, false);
+    add_event(JFR_LATE_THREAD, THREAD "shop/Risk.sum@7", 6000 * MS);
+    assert_contains(scenario_prose(""), "kept the JVM from reaching a safepoint for 2.00 s");
+}
+
 TEST(a_safepoint_that_is_never_reached_says_that_the_jvm_is_stuck) {
     add_work();
     add_safepoints("GenCollectFull", 1, 9000, 0, true);
@@ -132,6 +139,7 @@ TEST(collections_are_listed_by_cause_with_the_heap) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         scenario_test(a_late_thread_is_one_finding_and_a_brief_delay_is_none),
+        scenario_test(threads_that_are_late_together_delay_the_jvm_only_once),
         scenario_test(a_safepoint_that_is_never_reached_says_that_the_jvm_is_stuck),
         scenario_test(frequent_safepoints_name_who_asks_and_the_collectors_are_left_to_its_rule),
         scenario_test(stalls_name_the_allocating_site),

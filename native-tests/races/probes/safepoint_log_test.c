@@ -11,6 +11,7 @@
 #include "agent/hotspot/safepoint_counters.h"
 #include "agent/hotspot/vm_waits.h"
 #include "agent/probes/collections.h"
+#include "agent/probes/stall_hooks.h"
 #include "agent/probes/stalls.h"
 #include "native-tests/races/fake_jvm.h"
 #include "native-tests/races/racing.h"
@@ -171,7 +172,7 @@ static void take_stall(const struct sample *sample) {
 }
 
 TEST(each_stall_counts_once_and_its_parts_cover_it) {
-    assert_true(stalls_set(true));
+    assert_true(stall_hooks_set(true));
     semaphore_import->next = wait_long;
     int64_t start = now();
     race_begin(stall);
@@ -182,7 +183,7 @@ TEST(each_stall_counts_once_and_its_parts_cover_it) {
     }
     race_end();
     drain(take_stall);
-    stalls_set(false);
+    stall_hooks_set(false);
     assert_int_equal(stalls_seen, RACERS * STALLS);
     for (int i = 0; i < RACERS; i++)
         assert_in_range(spans[i], 550 * MILLISECOND * STALLS, now() - start);

@@ -20,9 +20,12 @@ import harness.SafepointBlocker;
 import harness.Stack;
 import harness.Tool;
 import java.nio.file.Path;
+import java.time.Instant;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
+import java.util.regex.MatchResult;
 import java.util.stream.Stream;
 import jdk.jfr.consumer.RecordedEvent;
 import org.junit.jupiter.api.Test;
@@ -143,7 +146,7 @@ class PausesTest {
     @MethodSource("collectors")
     void collectionsAndStallsAgreeWithTheLog(Jdk jdk, Collector collector) throws Exception {
         Run run = collector.in(pausing(jdk, "churn", "gc", 300)).flags("-Xmx64m", "-XX:TieredStopAtLevel=1")
-                .sampled("pauses,wait=5ms").record();
+                .sampled("pauses,wait=5ms").recordOnce();
         Recording recording = run.recording();
         PauseLog log = PauseLog.read(jdk, run.outcome().folder());
         RecordedEvent explicit = recording.events("jdk.GarbageCollection").stream()
@@ -167,6 +170,54 @@ class PausesTest {
         if (jdk.version() > 11) assertEquals(log.stopped(), stopped(recording), 0.05 * log.stopped());
     }
 
+    static List<Jdk> withShenandoah() throws Exception {
+        List<Jdk> all = new ArrayList<>();
+        for (Jdk jdk : Cases.jdksFrom(17, "Shenandoah's stalls")) {
+            if (Collector.of(jdk).contains(Collector.SHENANDOAH)) all.add(jdk);
+        }
+        return all;
+    }
+
+    /** The JVM is paced before the agent starts too, so the program's first collection marks the beginning. */
+    @ParameterizedTest
+    @MethodSource("withShenandoah")
+    void shenandoahsPacingAgreesWithItsStatistics(Jdk jdk) throws Exception {
+        try (RunningJvm jvm = new RunningJvm(Collector.SHENANDOAH.in(pausing(jdk, "gc", 300, "await", "churn", "churn",
+                "churn", "gc", 300)).flags("-Xmx48m", "-XX:TieredStopAtLevel=1").sampled("pauses"))) {
+            PauseLog before = PauseLog.read(jdk, jvm.child().folder());
+            Instant start = Instant.now();
+            Run run = jvm.finish();
+            PauseLog log = PauseLog.read(jdk, jvm.child().folder()).since(before);
+            List<RecordedEvent> waits = run.recording().events("sampler.ShenandoahAllocationStall").stream()
+                    .filter(event -> event.getBoolean("pacing") && event.getStartTime().isAfter(start)).toList();
+            // Waits of under 1 ms are recorded at random, and then weigh 1 ms.
+            double chance = 4e6 * Math.sqrt(1 + waits.stream().filter(e -> e.getDuration().toMillis() == 0).count());
+
+            assertTrue(log.paced() > 2 * chance, () -> "too little pacing: " + log.paced());
+            assertEquals(log.paced(), sum(waits, "weight"), 0.05 * log.paced() + chance);
+        }
+    }
+
+    /** The log's own timer leaves out some 20 microseconds of each pause, in which the JVM writes that line. */
+    @ParameterizedTest
+    @MethodSource("withShenandoah")
+    void eachOfShenandoahsPausesLiesBetweenItsLineInTheLogAndItsSafepoint(Jdk jdk) throws Exception {
+        Run run = Collector.SHENANDOAH.in(pausing(jdk, "churn", "gc", 300)).flags("-Xmx64m", "-XX:TieredStopAtLevel=1")
+                .sampled("pauses,wait=5ms").recordOnce();
+        List<MatchResult> logged = PauseLog.read(jdk, run.outcome().folder())
+                .find("(?s)GC\\(\\d+\\) Pause [^\n]* ([\\d.]+)ms\n.*?At safepoint: (\\d+) ns");
+        List<RecordedEvent> pauses = run.recording().events("jdk.GCPhasePause").stream()
+                .sorted(Comparator.comparing(RecordedEvent::getStartTime)).toList();
+
+        assertTrue(pauses.size() >= 10 && pauses.size() <= logged.size(), () -> pauses.size() + " pauses");
+        for (int i = 0; i < pauses.size(); i++) {
+            MatchResult line = logged.get(logged.size() - pauses.size() + i);
+            long nanos = pauses.get(i).getDuration().toNanos();
+            assertTrue(nanos >= 1e6 * Double.parseDouble(line.group(1)) - 500 && nanos <= Long.parseLong(line.group(2)),
+                    () -> nanos + " ns for " + line.group());
+        }
+    }
+
     @OnEveryJdk
     void aFloodOfSafepointsKeepsItsCountInFewEvents(Jdk jdk) throws Exception {
         Run run = pausing(jdk, "flood").sampled("pauses").record();
@@ -181,7 +232,8 @@ class PausesTest {
     void aSafepointThatBeganBeforeTheRecordingAndHasNotEndedShowsItsLateThread(Jdk jdk) throws Exception {
         try (RunningJvm jvm = SafepointBlocker.stuck(jdk, "start=off")) {
             jvm.tool("start", "pauses,flush=100ms,ring=on");
-            jvm.awaitMore("sampledTime", 700_000_000);
+            Thread.sleep(1100); // A recording of under a second has no findings.
+            jvm.awaitMore("sampledTime", 300_000_000);
             Recording recording = jvm.dump();
 
             assertTrue(recording.events(OPERATION).stream().allMatch(event -> event.getBoolean("ongoing")));

@@ -4,10 +4,12 @@ import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertFalse;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 import static org.junit.jupiter.api.Assumptions.abort;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
 import static tests.support.Checks.assertContains;
 import static tests.support.Checks.assertCovers;
 
 import harness.Cgroup;
+import harness.Child;
 import harness.Jdk;
 import harness.Jvm;
 import harness.Outcome;
@@ -125,6 +127,22 @@ class CpuQuotaTest {
         assertContains(report, "The machine is busy", "of 1 CPU, ");
         assertFalse(report.contains("throttled the JVM"), report);
         assertEquals(run.recording().health("processTime"), sum(run.recording(), "processTime"), 0.1e9);
+    }
+
+    /** Nobody writes to the pipe, so it hangs a reader as lxcfs does when its daemon has stopped. */
+    @Test
+    void aFileThatCoversProcStatIsNotRead() throws Exception {
+        assumeTrue(Child.run("unshare", "--mount", "true").status() == 0, "cannot make a mount namespace");
+        try (RunningJvm jvm = new RunningJvm(new Jvm(Jdk.usual(), "Throttled").through("unshare", "--mount"))) {
+            Child.run("mkfifo", jvm.file("stat")).succeeded();
+            Child.run("nsenter", "--mount", "--target", jvm.child().pid(), "mount", "--bind", jvm.file("stat"),
+                    "/proc/stat").succeeded();
+            jvm.tool("record", "cpu-load=100ms", "-d", "1s", "-o", jvm.file("a.jfr"));
+            Recording recording = Recording.read(jvm.file("a.jfr"), 1);
+
+            assertEquals(0, sum(recording, "cpus"));
+            assertEquals(recording.health("processTime"), sum(recording, "processTime"), 0.1e9);
+        }
     }
 
     @Test
