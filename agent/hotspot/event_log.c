@@ -16,9 +16,12 @@ enum event_log_format event_log_classify(const char *format) {
     return starts_with(format, "DEOPT PACKING pc=") ? EVENT_LOG_DEOPT : EVENT_LOG_OTHER;
 }
 
-static void copy_word_after(const char *line, const char *label, char word[EVENT_LOG_WORD_SIZE]) {
+/* Copies what lies between `label` and `end`, or the end of the line. */
+static void copy_between(const char *line, const char *label, const char *end,
+                         char word[EVENT_LOG_WORD_SIZE]) {
     const char *found = strstr(line, label), *from = found ? found + strlen(label) : "";
-    size_t length = strcspn(from, " ");
+    const char *to = strstr(from, end);
+    size_t length = to ? (size_t)(to - from) : strlen(from);
     length = length < EVENT_LOG_WORD_SIZE ? length : EVENT_LOG_WORD_SIZE - 1;
     memcpy(word, from, length);
     word[length] = '\0';
@@ -47,12 +50,12 @@ bool event_log_read_operation(const char *line, char name[EVENT_LOG_WORD_SIZE]) 
         starts_with(line, "Executing coalesced") || starts_with(line, "Executing  ") ||
         !strstr(line, OPERATION))
         return false;
-    copy_word_after(is_finished(line) ? "" : line, OPERATION, name);
+    copy_between(is_finished(line) ? "" : line, OPERATION, " (", name);
     return true;
 }
 
 void event_log_read_trap(const char *line, char reason[EVENT_LOG_WORD_SIZE],
                          char action[EVENT_LOG_WORD_SIZE]) {
-    copy_word_after(line, " reason=", reason);
-    copy_word_after(line, " action=", action);
+    copy_between(line, " reason=", " ", reason);
+    copy_between(line, " action=", " ", action);
 }

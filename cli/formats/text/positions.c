@@ -23,6 +23,8 @@ static uint64_t marked_weight(const struct profile *profile) {
     for (size_t i = 0; is_marker && i < count; i++) {
         struct stack_walk walk = profile_walk(profile, rows[i].key.stack);
         bool is_marked = false;
+        if (!(1U << rows[i].key.activity & ON_CPU))
+            continue;
         for (uint32_t frame; !is_marked && stack_pop(&walk, &frame);)
             is_marked = is_marker[frame];
         sum = saturating_add(sum, is_marked ? rows[i].amount.weight : 0);
@@ -38,11 +40,12 @@ void positions_write_note(FILE *out, const struct profile *profile, bool is_row)
         if (1U << activity & ON_CPU)
             running = saturating_add(running, profile->parts[SIDE_AFTER][activity].weight);
     if (marked > running / 100)
-        printer_row(out, is_row ? "Inlining" : NULL,
-                    "%s of the time is in code that was compiled without positions, as before an "
-                    "attach. It is shown as [METHOD" OR_INLINED_SUFFIX
-                    ": that method, or what is inlined in it. To avoid that, start the JVM with "
-                    "the agent, or with "
-                    "-XX:+UnlockDiagnosticVMOptions -XX:+DebugNonSafepoints",
-                    humanize_share(marked, profile->total.weight).text);
+        printer_row(
+            out, is_row ? "Inlining" : NULL,
+            "%s of the CPU time is in code that was compiled without positions, as before an "
+            "attach. It is shown as [METHOD" OR_INLINED_SUFFIX
+            ": that method, or what is inlined in it. To avoid that, start the JVM with "
+            "the agent, or with "
+            "-XX:+UnlockDiagnosticVMOptions -XX:+DebugNonSafepoints",
+            humanize_share(marked, running).text);
 }

@@ -45,7 +45,7 @@ class PositionsTest {
                 && sample.stack().find(RETURNING).orElseThrow().line() == -1
                 && sample.stack().holds("java.lang.Thread.run"));
         assertContains(Tool.run("report", run.file()).succeeded().out().replaceAll("\\s+", " "), MARKER,
-                "% of the time is in code that was compiled without positions", "-XX:+DebugNonSafepoints");
+                "% of the CPU time is in code that was compiled without positions", "-XX:+DebugNonSafepoints");
     }
 
     /** Each of the three takes a third of the time, and one is the outer loop's own code. */
