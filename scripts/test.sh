@@ -155,7 +155,7 @@ command_test() {
     while (($# > 0)); do
         case $1 in
         --jdk)
-            (($# > 1)) || bad_usage "--jdk needs versions, such as 8,25"
+            (($# > 1)) || bad_usage "--jdk needs versions, such as 8,25, or all"
             versions=$2
             shift
             ;;
@@ -178,7 +178,8 @@ command_test() {
     need_packages xmlstarlet
     if [[ -n $java ]]; then
         install_missing faketime golang-go jattach junit5 rustc tmux "${WORKLOAD_PACKAGES[@]}"
-        jdks=$(target_jdks "$versions")
+        jdks=$(target_jdks "${versions#all}")
+        [[ -n $versions ]] || jdks=${jdks##*:}
     fi
     if [[ -n $native ]]; then
         install_missing git libcmocka-dev
