@@ -16,7 +16,7 @@ public final class Main {
             new UnmountedSection(), new PauseSection(),
             new StartupSection(), new AttachSection(), new StuckSection(), new KillSection(), new ConvertSection(),
             new DiffSection(), new ApiSection(), new CallsSection(), new ProbesSection(), new OverheadSection(),
-            new DefaultsSection(), new BlameSection(), new SafepointsSection(),
+            new DefaultsSection(), new BlameSection(), new LocksSection(), new SafepointsSection(),
             new FleetSection(), new LatencySection(), new SystemSection(), new OracleSection());
 
     private Main() { }

@@ -5,7 +5,7 @@
 #include "agent/hotspot/java_thread.h"
 #include "agent/hotspot/layout.h"
 #include "agent/hotspot/method.h"
-#include "common/lock_class.h"
+#include "agent/hotspot/park_blocker.h"
 #include <string.h>
 
 void awaited_lock_symbol_name(uintptr_t symbol, char name[CLASS_NAME_SIZE]) {
@@ -17,19 +17,13 @@ void awaited_lock_symbol_name(uintptr_t symbol, char name[CLASS_NAME_SIZE]) {
         *address = '.';
 }
 
-bool awaited_lock_is_lock_class(uintptr_t symbol) {
-    char name[CLASS_NAME_SIZE];
-    awaited_lock_symbol_name(symbol, name);
-    return lock_class_is_contended(name);
-}
-
 static uintptr_t current_thread_object(struct heap_reader *heap, uintptr_t thread) {
     return heap_root(
         heap, thread + (layout_has(vm.thread_virtual) ? vm.thread_virtual : vm.thread_object));
 }
 
-struct wait_target awaited_lock_target(uintptr_t thread, uintptr_t blocker_offset) {
-    return (struct wait_target){thread, java_thread_pending_monitor(thread), blocker_offset,
+struct wait_target awaited_lock_target(uintptr_t thread) {
+    return (struct wait_target){thread, java_thread_pending_monitor(thread),
                                 java_thread_allocation_mark(thread)};
 }
 
@@ -41,20 +35,20 @@ bool awaited_lock_is_still_awaited(struct wait_target target) {
 uintptr_t awaited_lock_object(struct heap_reader *heap, struct wait_target target) {
     if (target.monitor)
         return heap_root(heap, target.monitor + vm.monitor_object);
-    return target.blocker_offset
-               ? heap_field(heap, current_thread_object(heap, target.thread), target.blocker_offset)
-               : 0;
+    uintptr_t offset = park_blocker_offset();
+    return offset ? heap_field(heap, current_thread_object(heap, target.thread), offset) : 0;
 }
 
-bool awaited_lock_read(uintptr_t thread, uintptr_t monitor, uintptr_t blocker_offset,
-                       struct awaited_lock *out) {
-    uintptr_t id_offset = java_thread_id_offset();
-    struct wait_target target = {thread, monitor, blocker_offset, 0};
+int64_t awaited_lock_waiter_id(struct heap_reader *heap, uintptr_t thread) {
+    uintptr_t offset = java_thread_id_offset(), current = current_thread_object(heap, thread);
+    return offset && heap_is_object(current) ? (int64_t)safe_fetch(current + offset) : 0;
+}
+
+bool awaited_lock_read(uintptr_t thread, uintptr_t monitor, struct awaited_lock *out) {
+    struct wait_target target = {.thread = thread, .monitor = monitor};
     struct heap_reader heap;
     for (int i = 0; i < HEAP_ATTEMPTS && heap_begin(&heap); i++) {
-        uintptr_t current = current_thread_object(&heap, thread);
-        out->thread_id =
-            id_offset && heap_is_object(current) ? (int64_t)safe_fetch(current + id_offset) : 0;
+        out->thread_id = awaited_lock_waiter_id(&heap, thread);
         uintptr_t object = awaited_lock_object(&heap, target);
         awaited_lock_symbol_name(heap_is_object(object) ? heap_class_name(object) : 0,
                                  out->class_name);

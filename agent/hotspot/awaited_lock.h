@@ -9,27 +9,26 @@ struct awaited_lock {
     char class_name[CLASS_NAME_SIZE]; /* As jvm_class_name gives it; "" if there is no object. */
 };
 
-/* Reads the object of `monitor`, an ObjectMonitor; or if that is 0, the field at `blocker_offset`
- * of the thread's Thread. `thread` is a JavaThread. Returns false if a collection is in the way. */
-bool awaited_lock_read(uintptr_t thread, uintptr_t monitor, uintptr_t blocker_offset,
-                       struct awaited_lock *out);
+/* Reads the object of `monitor`, an ObjectMonitor; or if that is 0, the thread's park blocker.
+ * `thread` is a JavaThread. Returns false if a collection is in the way. */
+bool awaited_lock_read(uintptr_t thread, uintptr_t monitor, struct awaited_lock *out);
 
 /* Where to find the object that a thread waits for; the fields are as for awaited_lock_read. */
 struct wait_target {
-    uintptr_t thread, monitor, blocker_offset;
+    uintptr_t thread, monitor;
     uint64_t allocation_mark; /* The thread's. It allocates nothing during a wait. */
 };
 
 /* The rest are signal-safe. What the thread waits for now, if it does wait. */
-struct wait_target awaited_lock_target(uintptr_t thread, uintptr_t blocker_offset);
+struct wait_target awaited_lock_target(uintptr_t thread);
 
 bool awaited_lock_is_still_awaited(struct wait_target target);
 
 /* The object; 0 if there is none, or HEAP_UNKNOWN. */
 uintptr_t awaited_lock_object(struct heap_reader *heap, struct wait_target target);
 
+/* Thread.getId() of the thread, or of the virtual thread that it carries; 0 if unknown. */
+int64_t awaited_lock_waiter_id(struct heap_reader *heap, uintptr_t thread);
+
 /* Spells the Symbol from heap_class_name as in struct awaited_lock. Not signal-safe. */
 void awaited_lock_symbol_name(uintptr_t symbol, char name[CLASS_NAME_SIZE]);
-
-/* As lock_class_is_contended, for such a Symbol. Not signal-safe. */
-bool awaited_lock_is_lock_class(uintptr_t symbol);

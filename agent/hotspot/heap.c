@@ -62,6 +62,8 @@ void heap_note_pause(void) { pauses++; }
 
 bool heap_is_closed_in_pauses(void) { return heap.zgc == NOT_ZGC; }
 
+bool heap_moves_concurrently(void) { return heap.zgc != NOT_ZGC || heap.is_shenandoah; }
+
 static bool is_paused(void) {
     /* Finishes the caller's reads of the heap. Pairs with the safepoint that begins a pause. */
     atomic_thread_fence(memory_order_acquire);

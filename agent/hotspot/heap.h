@@ -11,7 +11,7 @@
 enum { HEAP_OBJECTS_AT_ONCE = 8, HEAP_ATTEMPTS = 4 /* How often it pays to try. */ };
 
 /* One attempt to read some objects. Only the last HEAP_OBJECTS_AT_ONCE that it has found may be
- * read. The fields are private. */
+ * read. `epoch` is as from heap_epoch, and the other fields are private. */
 struct heap_reader {
     uint64_t epoch;
     uintptr_t colour;
@@ -37,6 +37,9 @@ void heap_note_pause(void);
 
 /* Whether the heap cannot be read during a pause. That holds for all collectors but ZGC. */
 bool heap_is_closed_in_pauses(void);
+
+/* Whether objects can also move while heap_epoch stays the same, as with ZGC and Shenandoah. */
+bool heap_moves_concurrently(void);
 
 /* Returns false if a pause keeps the heap from being read. */
 bool heap_begin(struct heap_reader *reader);

@@ -95,10 +95,12 @@ void java_thread_prefetch(uintptr_t thread) {
 }
 
 /* An object outside the allocation buffer adds to the thread's count of bytes instead. That is the
- * usual case in JDK 8's interpreter, which never asks for a new buffer. */
+ * usual case in JDK 8's interpreter, which never asks for a new buffer. A collection takes the
+ * buffer away, and adds its bytes to that count. */
 uint64_t java_thread_allocation_mark(uintptr_t thread) {
-    return hash_word(safe_fetch(thread + vm.thread_allocated),
-                     safe_fetch(thread + vm.thread_buffer + vm.buffer_top));
+    uintptr_t buffer = thread + vm.thread_buffer;
+    return safe_fetch(thread + vm.thread_allocated) + safe_fetch(buffer + vm.buffer_top) -
+           safe_fetch(buffer + vm.buffer_start);
 }
 
 uintptr_t java_thread_pending_monitor(uintptr_t thread) {

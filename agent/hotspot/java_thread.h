@@ -46,7 +46,7 @@ uintptr_t java_thread_stack_low(uintptr_t thread);
 uint64_t java_thread_signature(uintptr_t thread);
 void java_thread_prefetch(uintptr_t thread); /* Prefetches what the signature reads. */
 
-/* A hash that changes with each object that the thread allocates. */
+/* A number that changes with each object that the thread allocates, but not at a collection. */
 uint64_t java_thread_allocation_mark(uintptr_t thread);
 
 /* The ObjectMonitor that the thread is blocked on entering, or 0. */

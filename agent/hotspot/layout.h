@@ -114,6 +114,7 @@
       "Thread._current_waiting_monitor")                                                           \
     X(thread_allocated, NEEDED, "Thread._allocated_bytes")                                         \
     X(thread_buffer, NEEDED, "Thread._tlab")                                                       \
+    X(buffer_start, NEEDED, "ThreadLocalAllocBuffer._start") \
     X(buffer_top, NEEDED, "ThreadLocalAllocBuffer._top")                                           \
     X(thread_object, NEEDED, "JavaThread._threadObj")                                              \
     X(thread_virtual, OPTIONAL, "JavaThread._vthread")                                             \

@@ -4,14 +4,13 @@
 #include "agent/hotspot/java_thread.h"
 #include "agent/hotspot/layout.h"
 #include "agent/hotspot/method.h"
+#include "agent/hotspot/park_blocker.h"
 
 /* Values of ObjectMonitor::_owner (runtime/objectMonitor.hpp). JDK 17 marks a monitor that is being
  * deflated with -1. */
 enum { NO_OWNER, ANONYMOUS_OWNER, DEFLATER_MARKER };
 
 enum { LOCK_STACK_CAPACITY = 8 };
-
-#define LOCKS "java/util/concurrent/locks/"
 
 struct lock_owner lock_owner_of_monitor(struct heap_reader *heap, uintptr_t monitor) {
     if (!monitor || !layout_has(vm.monitor_owner))
@@ -31,25 +30,38 @@ struct lock_owner lock_owner_of_monitor(struct heap_reader *heap, uintptr_t moni
                                heap ? heap_root(heap, monitor + vm.monitor_object) : 0};
 }
 
-struct lock_owner lock_owner_of_blocker(struct heap_reader *heap, uintptr_t blocker,
-                                        uintptr_t owner_offset) {
-    if (!heap_is_object(blocker) || !owner_offset)
+/* Gives OWNER_ID with the address of the Thread object instead of its id. */
+static struct lock_owner read_owner_field(struct heap_reader *heap, uintptr_t blocker) {
+    uintptr_t offset = park_blocker_owner_offset();
+    if (!heap_is_object(blocker) || !offset)
         return (struct lock_owner){OWNER_UNKNOWN, 0};
-    uintptr_t name = heap_class_name(blocker);
-    bool is_mutex = method_symbol_starts_with(name, LOCKS "ReentrantLock$");
-    if (!is_mutex && !method_symbol_starts_with(name, LOCKS "ReentrantReadWriteLock$"))
+    enum blocker_kind kind = park_blocker_kind(heap_class_name(blocker));
+    if (kind != BLOCKER_MUTEX && kind != BLOCKER_READ_WRITE)
         return (struct lock_owner){OWNER_SHARED, 0};
-    uintptr_t owner = heap_field(heap, blocker, owner_offset);
-    if (!owner)
-        return (struct lock_owner){is_mutex ? OWNER_NONE : OWNER_SHARED, 0};
-    if (!heap_is_object(owner))
-        return (struct lock_owner){OWNER_UNKNOWN, 0};
-    uintptr_t java_thread = safe_fetch(owner + java_thread_address_offset());
+    uintptr_t thread = heap_field(heap, blocker, offset);
+    if (!thread)
+        return (struct lock_owner){kind == BLOCKER_MUTEX ? OWNER_NONE : OWNER_SHARED, 0};
+    return heap_is_object(thread) ? (struct lock_owner){OWNER_ID, thread}
+                                  : (struct lock_owner){OWNER_UNKNOWN, 0};
+}
+
+struct lock_owner lock_owner_id_of_blocker(struct heap_reader *heap, uintptr_t blocker) {
+    struct lock_owner owner = read_owner_field(heap, blocker);
+    if (owner.kind == OWNER_ID)
+        owner.value = safe_fetch(owner.value + java_thread_id_offset());
+    return owner;
+}
+
+struct lock_owner lock_owner_of_blocker(struct heap_reader *heap, uintptr_t blocker) {
+    struct lock_owner owner = read_owner_field(heap, blocker);
+    if (owner.kind != OWNER_ID)
+        return owner;
+    uintptr_t thread = owner.value, java_thread = safe_fetch(thread + java_thread_address_offset());
     if (java_thread)
         return (struct lock_owner){OWNER_ADDRESS, java_thread};
-    bool is_virtual = method_symbol_starts_with(heap_class_name(owner), "java/lang/VirtualThread");
+    bool is_virtual = method_symbol_starts_with(heap_class_name(thread), "java/lang/VirtualThread");
     return (struct lock_owner){is_virtual ? OWNER_ID : OWNER_ENDED,
-                               safe_fetch(owner + java_thread_id_offset())};
+                               safe_fetch(thread + java_thread_id_offset())};
 }
 
 /* LockStack::_top is an offset from the start of the JavaThread. */

@@ -90,7 +90,7 @@ bool vm_waits_is_on_init_lock(uintptr_t thread) {
         return false;
     struct awaited_lock lock;
     fault_guard_install();
-    return !awaited_lock_read(thread, monitor, 0, &lock) || strcmp(lock.class_name, "[I") == 0;
+    return !awaited_lock_read(thread, monitor, &lock) || strcmp(lock.class_name, "[I") == 0;
 }
 
 static bool is_blocked_below_java(uintptr_t thread) {

@@ -78,7 +78,7 @@ static uint64_t charge_queues(struct capture *capture, const struct buffer *queu
         total += all[i].selected;
     double step = total / LOCKS_PER_ROUND, next = current_thread_random() * step;
     uint64_t picture = hash_word(0, (uint64_t)total);
-    charges_begin_round();
+    owner_stacks_forget_waiters();
     for (size_t i = 0; i < count && total > 0; i++) {
         next -= all[i].selected;
         int steps = next < 0 ? (int)(-next / step) + 1 : 0;

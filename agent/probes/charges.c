@@ -4,7 +4,6 @@
 #include "agent/hotspot/java_thread.h"
 #include "agent/hotspot/virtual_thread.h"
 #include "agent/probes/blame_event.h"
-#include "agent/probes/lock_table.h"
 #include "agent/probes/owner_stacks.h"
 #include "agent/probes/owner_timers.h"
 #include "agent/probes/virtual_waits.h"
@@ -14,7 +13,7 @@
 /* How long a charge waits for a stack of its own lock. */
 #define PATIENCE SECOND
 
-enum { LONGEST_CHAIN = 16, MOST_PENDING = 256, MOST_LAST_LOCKS = 16 };
+enum { LONGEST_CHAIN = 16, MOST_PENDING = 256 };
 
 struct charge {
     struct hold hold; /* Of the chain's last lock. */
@@ -27,30 +26,6 @@ struct charge {
 static struct charge *pending[MOST_PENDING]; /* Oldest first. */
 static size_t pending_count;
 static atomic_size_t memory;
-
-/* The locks at which this round's chains have ended, with the threads that each holds up. */
-static struct {
-    uint32_t lock;
-    double waiters;
-} last_locks[MOST_LAST_LOCKS];
-static size_t last_lock_count;
-
-void charges_begin_round(void) {
-    while (last_lock_count)
-        lock_table_note_waiters(last_locks[--last_lock_count].lock, 0);
-}
-
-static void count_waiters(uint32_t lock, double waiters) {
-    size_t at = 0;
-    while (at < last_lock_count && last_locks[at].lock != lock)
-        at++;
-    if (at == MOST_LAST_LOCKS)
-        return;
-    last_locks[at].lock = lock;
-    last_locks[at].waiters = waiters + (at < last_lock_count ? last_locks[at].waiters : 0);
-    last_lock_count += at == last_lock_count;
-    lock_table_note_waiters(lock, (uint32_t)last_locks[at].waiters);
-}
 
 static void submit(struct capture *capture, const struct charge *charge, const char *class_name,
                    const struct owner_stack *stack) {
@@ -160,7 +135,7 @@ static bool submit_from_outside(struct capture *capture, const struct charge *ch
     if (is_found) {
         struct owner_stack stack = {charge->hold, (double)charge->weight,
                                     found.kind == FOUND_BLOCKED ? found.state : STATE_RUNNING,
-                                    found.context, found.stack};
+                                    found.context, .walk = found.stack};
         submit(capture, charge, class_name, &stack);
         owner_stacks_add(&stack);
     }
@@ -178,7 +153,7 @@ static uint64_t submit_unmounted(struct capture *capture, const struct charge *c
     bool is_found = virtual_waits_inspect(slot->walker, last->holder.unmounted_id, &found);
     if (is_found) {
         struct owner_stack stack = {charge->hold, (double)charge->weight, found.state,
-                                    found.context, found.stack};
+                                    found.context, .walk = found.stack};
         submit(capture, charge, class_name, &stack);
     }
     capture_release_walker(slot);
@@ -223,7 +198,7 @@ uint64_t charges_add(struct capture *capture, struct lock_queue queue, int64_t w
     }
     const struct thread *thread = threads_at(last.holder.index);
     charge.hold.thread = wait_graph_name_platform(last.holder.index);
-    count_waiters(last.lock, queue.selected);
+    owner_stacks_note_waiters(last.lock, last.object, queue.selected);
     int64_t cpu = charge.hold.activity == OWNER_IN_JAVA ? -1 : now_cpu(thread->tid);
     if (cpu >= 0 && submit_from_outside(capture, &charge, class_name, &last, cpu))
         return hash_word(holder, java_thread_signature(holder));
@@ -234,7 +209,6 @@ uint64_t charges_add(struct capture *capture, struct lock_queue queue, int64_t w
 }
 
 void charges_forget(void) {
-    charges_begin_round();
     while (pending_count)
         free(pending[--pending_count]);
     memory = 0;

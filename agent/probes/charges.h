@@ -4,9 +4,6 @@
 #include "agent/capture/capture.h"
 #include "agent/probes/wait_graph.h"
 
-/* Begins a round of charges_add. */
-void charges_begin_round(void);
-
 /* Follows the chain of owners from the queue's lock. `weight` is the waiters' time. Returns a hash
  * that stays the same for as long as the last owner stands still. */
 uint64_t charges_add(struct capture *capture, struct lock_queue queue, int64_t weight);

@@ -5,49 +5,41 @@
 #include <sched.h>
 #include <stdatomic.h>
 
-enum { HINTS = 4 * LOCK_TABLE_SIZE, ID_SHIFT = 32, TURNS_TO_WAIT = 20 };
+enum { SETS = LOCK_TABLE_SIZE, WAYS = 8, ID_SHIFT = 32, FREE = 0, CLAIMED = 1 };
 
 static struct entry {
-    /* The id, shifted, plus the number of pins. An id is its entry's number, from 1, plus a
-     * multiple of the table's size, and 0 while the entry is free. */
+    /* The id, shifted, plus the number of threads that are giving it a weak reference; or FREE; or
+     * CLAIMED while one thread replaces it. An id is its entry's number, from 1, plus a multiple of
+     * the table's size. */
     _Atomic uint64_t state;
-    _Atomic(jobject) weak; /* NULL for a lock that only lock_table_identify has met. */
+    _Atomic(jobject) weak;        /* NULL until lock_table_follow meets the lock. */
+    _Atomic(jobject) unused_weak; /* Of a lock that gave way, until JNI is at hand. */
     _Atomic uintptr_t monitor;
-    _Atomic uint64_t last_owner; /* An address, or an id shifted left and with the low bit set. */
-    _Atomic uint32_t further_waiters;
-    atomic_bool was_used; /* Since the search for a victim last passed it. */
+    _Atomic uint64_t last_owner; /* As from lock_owner_pack. */
+    atomic_bool was_used;        /* Since the search for a victim last passed it. */
 
-    /* Without `weak`, the object is at `address` as long as the heap has that epoch. Later it is
-     * found through the thread that last waited for it, if that has not allocated since. */
-    _Atomic uintptr_t address, waiter, blocker_offset;
-    _Atomic uint64_t epoch, allocation_mark;
+    /* Without `weak`, the object is at `address` as long as `stamp` is the hash of that and
+     * heap_epoch. Later it is found through the thread that last waited for it, if that has not
+     * allocated since. */
+    _Atomic uintptr_t address, waiter;
+    _Atomic uint64_t stamp, allocation_mark;
 
-    /* Under `is_locked`. */
-    uint32_t generation;
-    jobject unused_weak; /* Of a lock that gave way where JNI was not at hand. */
+    uint32_t generation; /* For the thread that has claimed it. */
 } entries[LOCK_TABLE_SIZE];
 
-/* By a hash of an object's address: the id that it probably has. */
-static _Atomic uint32_t hints[HINTS];
+/* The ids, by a hash of their objects' addresses. An id whose object is elsewhere by now is as good
+ * as none, so nothing is ever removed. All ids have been entered in `indexed_epoch`. */
+static _Atomic uint32_t sets[SETS][WAYS];
+static _Atomic uint64_t indexed_epoch;
 
-/* The lock is held while entries are searched and replaced, but never during a call into the JVM,
- * in which a thread can be suspended. */
-static atomic_bool is_on, is_locked;
-static _Atomic uint32_t used; /* Changed under the lock. */
-static uint32_t hand;         /* Under the lock. */
+static atomic_bool is_on;
+static _Atomic uint32_t hand;
 
 static struct entry *entry_of(uint32_t id) { return &entries[(id - 1) % LOCK_TABLE_SIZE]; }
 
 static uint32_t id_of(const struct entry *entry) { return (uint32_t)(entry->state >> ID_SHIFT); }
 
 static bool is_valid(uint32_t id) { return id && id_of(entry_of(id)) == id; }
-
-static bool try_lock(void) {
-    for (int turn = 0; turn < TURNS_TO_WAIT; turn++, sched_yield())
-        if (!atomic_exchange(&is_locked, true))
-            return true;
-    return false;
-}
 
 static bool pin(uint32_t id) {
     struct entry *entry = entry_of(id);
@@ -57,20 +49,14 @@ static bool pin(uint32_t id) {
     return false;
 }
 
-/* With the lock. Frees the entry, unless it is pinned. */
-static bool evict(struct entry *entry) {
+/* Takes the entry from its lock, unless it is pinned or claimed. */
+static bool claim(struct entry *entry) {
     uint64_t unpinned = (uint64_t)id_of(entry) << ID_SHIFT;
-    if (!atomic_compare_exchange_strong(&entry->state, &unpinned, 0))
+    if (!atomic_compare_exchange_strong(&entry->state, &unpinned, CLAIMED))
         return false;
     if (entry->weak)
         entry->unused_weak = atomic_exchange(&entry->weak, NULL);
     return true;
-}
-
-static jobject take_unused_weak(struct entry *entry) {
-    jobject weak = entry->unused_weak;
-    entry->unused_weak = NULL;
-    return weak;
 }
 
 static void delete_weak(JNIEnv *jni, jobject weak) {
@@ -78,35 +64,30 @@ static void delete_weak(JNIEnv *jni, jobject weak) {
         (*jni)->DeleteWeakGlobalRef(jni, weak);
 }
 
-static void discard(JNIEnv *jni, struct entry *entry) {
-    while (!try_lock()) {
-    }
-    evict(entry);
-    jobject weak = take_unused_weak(entry);
-    is_locked = false;
-    delete_weak(jni, weak);
-}
-
+/* Nobody calls into the JVM, where a thread can be suspended, with a pin or a claim. */
 void lock_table_switch(JNIEnv *jni, bool is_wanted) {
     is_on = is_wanted;
-    for (size_t i = 0; !is_wanted && i < LOCK_TABLE_SIZE; i++)
-        discard(jni, &entries[i]);
-}
-
-void lock_table_leave(JNIEnv *jni, uint32_t id) {
-    if (id && (uint32_t)--entry_of(id)->state == 0 && !is_on)
-        discard(jni, entry_of(id));
+    for (struct entry *entry = entries; !is_wanted && entry < entries + LOCK_TABLE_SIZE; entry++) {
+        while (!claim(entry))
+            sched_yield();
+        jobject weak = atomic_exchange(&entry->unused_weak, NULL);
+        entry->state = FREE;
+        delete_weak(jni, weak);
+    }
 }
 
 static uintptr_t object_of(struct heap_reader *heap, const struct entry *entry) {
     jobject weak = entry->weak;
     if (weak)
         return heap_reference(heap, weak);
-    struct wait_target target = {entry->waiter, entry->monitor, entry->blocker_offset,
-                                 entry->allocation_mark};
-    if (awaited_lock_is_still_awaited(target))
-        return awaited_lock_object(heap, target);
-    return entry->epoch == heap_epoch() ? entry->address : 0;
+    uintptr_t address = entry->address;
+    bool is_recent = entry->stamp == hash_word(address, heap_epoch());
+    if (is_recent && !heap_moves_concurrently())
+        return address;
+    struct wait_target target = {entry->waiter, entry->monitor, entry->allocation_mark};
+    uintptr_t awaited =
+        awaited_lock_is_still_awaited(target) ? awaited_lock_object(heap, target) : 0;
+    return awaited || !is_recent ? awaited : address;
 }
 
 uintptr_t lock_table_object(struct heap_reader *heap, uint32_t id) {
@@ -114,151 +95,171 @@ uintptr_t lock_table_object(struct heap_reader *heap, uint32_t id) {
     return is_valid(id) ? object : 0;
 }
 
-/* With the lock. Gives an entry a new id, or returns NULL if all are pinned. */
-static struct entry *add(void) {
-    struct entry *entry = used < LOCK_TABLE_SIZE ? &entries[used++] : NULL;
-    for (int i = 0; !entry && i < 2 * LOCK_TABLE_SIZE; i++) {
-        struct entry *victim = entry_of(hand++);
-        entry = !atomic_exchange(&victim->was_used, false) && evict(victim) ? victim : NULL;
-    }
-    if (!entry)
-        return NULL;
-    entry->monitor = entry->waiter = entry->address = entry->last_owner = 0;
-    entry->further_waiters = 0;
-    uint64_t number = (uint64_t)(entry - entries) + 1;
-    entry->state = ((uint64_t)entry->generation * LOCK_TABLE_SIZE + number) << ID_SHIFT;
-    entry->generation = (entry->generation + 1) % (UINT32_MAX / LOCK_TABLE_SIZE);
-    return entry;
+/* Where the lock is; or for one that cannot be found any more, where it was. The reader is a copy,
+ * so that another lock's trouble does not fail the caller's attempt. */
+static uintptr_t address_of(struct heap_reader heap, uint32_t id) {
+    if (!is_valid(id))
+        return 0;
+    const struct entry *entry = entry_of(id);
+    uintptr_t object = object_of(&heap, entry);
+    return object || entry->weak ? object : entry->address;
 }
 
-/* With the lock. Finds or adds the entry for the object of `weak`, or if that is NULL of `target`.
- */
-static struct entry *find_or_add(jobject weak, struct wait_target target) {
-    struct heap_reader heap;
-    for (int attempt = 0; attempt < HEAP_ATTEMPTS && heap_begin(&heap); attempt++) {
-        uint64_t epoch = heap_epoch();
-        uintptr_t object = weak ? heap_reference(&heap, weak) : awaited_lock_object(&heap, target);
-        struct entry *entry = entries;
-        while (entry < entries + used && !(id_of(entry) && object_of(&heap, entry) == object))
-            entry++;
-        if (!heap_is_valid(&heap) || !heap_is_object(object))
-            continue;
-        if (entry < entries + used)
-            entry->was_used = true;
-        else
-            entry = add();
-        if (entry) {
-            entry->address = object;
-            entry->epoch = epoch;
+static size_t set_of(uintptr_t object) { return hash_word(0, object) % SETS; }
+
+static uint32_t look_up(const struct heap_reader *heap, uintptr_t object) {
+    for (int way = 0; way < WAYS; way++) {
+        uint32_t id = sets[set_of(object)][way];
+        if (id && address_of(*heap, id) == object)
+            return id;
+    }
+    return 0;
+}
+
+/* Returns the id that the object has in the index afterwards. Two threads that enter the same
+ * object choose the same way, and so the loser finds the winner's id. */
+static uint32_t enter_in_index(struct heap_reader *heap, uint32_t id, uintptr_t object) {
+    _Atomic uint32_t *set = sets[set_of(object)];
+    for (int attempt = 0; attempt < WAYS; attempt++) {
+        _Atomic uint32_t *vacant = NULL;
+        uint32_t stale = 0;
+        for (int way = WAYS - 1; way >= 0; way--) {
+            uint32_t other = set[way];
+            uintptr_t address = address_of(*heap, other);
+            if (address == object)
+                return other;
+            if (!heap_is_object(address) || set_of(address) != set_of(object)) {
+                vacant = &set[way];
+                stale = other;
+            }
         }
-        return entry;
+        if (!vacant || !heap_is_valid(heap) || atomic_compare_exchange_strong(vacant, &stale, id))
+            break;
     }
-    return NULL;
+    return id;
 }
 
-/* A weak reference is made in any case, since a local one cannot be read under every collector. */
-static uint32_t enter_by_search(JNIEnv *jni, jobject object) {
+/* Once after each collection, by whichever threads come first. */
+static void rebuild_index(struct heap_reader *heap) {
+    uint64_t epoch = heap_epoch();
+    if (indexed_epoch == epoch)
+        return;
+    for (const struct entry *entry = entries; entry < entries + LOCK_TABLE_SIZE; entry++) {
+        uint32_t id = id_of(entry);
+        uintptr_t address = address_of(*heap, id);
+        if (heap_is_object(address))
+            enter_in_index(heap, id, address);
+    }
+    if (heap_is_valid(heap))
+        indexed_epoch = epoch;
+}
+
+static uint32_t search(const struct heap_reader *heap, uintptr_t object) {
+    for (const struct entry *entry = entries; entry < entries + LOCK_TABLE_SIZE; entry++) {
+        uint32_t id = id_of(entry);
+        if (id && address_of(*heap, id) == object)
+            return id;
+    }
+    return 0;
+}
+
+static bool is_lost(struct heap_reader heap, uint32_t id) {
+    return lock_table_lacks_reference(id) && !object_of(&heap, entry_of(id));
+}
+
+static void note_address(struct entry *entry, uintptr_t object, uint64_t epoch) {
+    atomic_store_explicit(&entry->address, object, memory_order_relaxed);
+    atomic_store_explicit(&entry->stamp, hash_word(object, epoch), memory_order_relaxed);
+}
+
+/* Returns a new id, or 0 if other threads keep all entries busy. */
+static uint32_t add(uintptr_t object, uint64_t epoch) {
+    for (int i = 0; i < 2 * LOCK_TABLE_SIZE; i++) {
+        struct entry *entry = entry_of(++hand);
+        if (atomic_exchange(&entry->was_used, false) || !claim(entry))
+            continue;
+        entry->monitor = entry->waiter = entry->last_owner = 0;
+        note_address(entry, object, epoch);
+        uint32_t id = entry->generation * LOCK_TABLE_SIZE + (uint32_t)(entry - entries) + 1;
+        entry->generation = (entry->generation + 1) % (UINT32_MAX / LOCK_TABLE_SIZE);
+        entry->state = (uint64_t)id << ID_SHIFT;
+        return id;
+    }
+    return 0;
+}
+
+/* Returns 0 if the reading of the heap has failed. */
+static uint32_t find_or_add(struct heap_reader *heap, uintptr_t object, uint32_t before) {
+    uint64_t epoch = heap_epoch();
+    if (!heap_is_object(object))
+        return 0;
+    if (!heap_moves_concurrently())
+        rebuild_index(heap);
+    uint32_t indexed = look_up(heap, object);
+    uint32_t id = indexed || !heap_moves_concurrently() ? indexed : search(heap, object);
+    id = !id && is_lost(*heap, before) ? before : id;
+    if (!heap_is_valid(heap))
+        return 0;
+    if (id) {
+        atomic_store_explicit(&entry_of(id)->was_used, true, memory_order_relaxed);
+        note_address(entry_of(id), object, epoch);
+        return indexed ? id : enter_in_index(heap, id, object);
+    }
+    uint32_t new = add(object, epoch);
+    id = new ? enter_in_index(heap, new, object) : 0;
+    if (id != new)
+        atomic_compare_exchange_strong(&entry_of(new)->state,
+                                       &(uint64_t){(uint64_t) new << ID_SHIFT}, FREE);
+    return id;
+}
+
+/* A weak reference is made in any case, since a local one cannot be read under every collector. The
+ * first call of each attempt waits for the end of a pause. */
+uint32_t lock_table_follow(JNIEnv *jni, jobject object, uint32_t before) {
+    if (!is_on || !object || (*jni)->ExceptionCheck(jni))
+        return 0;
     jobject weak = (*jni)->NewWeakGlobalRef(jni, object), unused = NULL;
     uint32_t id = 0;
+    struct heap_reader heap;
     fault_guard_install();
-    if (weak && try_lock()) {
-        struct entry *entry = find_or_add(weak, (struct wait_target){0});
-        if (entry && pin(id_of(entry))) {
-            id = id_of(entry);
-            unused = take_unused_weak(entry);
-            weak = entry->weak ? weak : atomic_exchange(&entry->weak, weak);
-        }
-        is_locked = false;
+    for (int attempt = 0; weak && !id && attempt < HEAP_ATTEMPTS; attempt++)
+        if (!(*jni)->ExceptionCheck(jni) && heap_begin(&heap))
+            id = find_or_add(&heap, heap_reference(&heap, weak), before);
+    if (pin(id)) {
+        struct entry *entry = entry_of(id);
+        unused = atomic_exchange(&entry->unused_weak, NULL);
+        /* After the pin, so that lock_table_switch either is seen here or finds the reference. */
+        if (is_on && atomic_compare_exchange_strong(&entry->weak, &(jobject){NULL}, weak))
+            weak = NULL;
+        entry->state--;
     }
     delete_weak(jni, weak);
     delete_weak(jni, unused);
     return id;
 }
 
-uint32_t lock_table_enter(JNIEnv *jni, jobject object) {
-    if (!is_on || !object || (*jni)->ExceptionCheck(jni))
-        return 0;
-    _Atomic uint32_t *hint = &hints[hash_word(0, heap_reference_hint(object)) % HINTS];
-    uint32_t id = *hint;
-    if (pin(id)) {
-        struct entry *entry = entry_of(id);
-        jobject weak = entry->weak;
-        if (weak && (*jni)->IsSameObject(jni, weak, object)) {
-            atomic_store_explicit(&entry->was_used, true, memory_order_relaxed);
-            return id;
-        }
-        lock_table_leave(jni, id);
-    }
-    id = enter_by_search(jni, object);
-    *hint = id;
-    return id;
-}
-
 uint32_t lock_table_identify(struct wait_target target) {
-    if (!try_lock())
-        return 0;
-    struct entry *entry = find_or_add(NULL, target);
-    uint32_t id = entry ? id_of(entry) : 0;
-    if (entry) {
+    uint32_t id = 0;
+    struct heap_reader heap;
+    for (int attempt = 0; !id && attempt < HEAP_ATTEMPTS && heap_begin(&heap); attempt++)
+        id = find_or_add(&heap, awaited_lock_object(&heap, target), 0);
+    if (is_valid(id)) {
+        struct entry *entry = entry_of(id);
         entry->waiter = target.thread;
         entry->monitor = target.monitor;
-        entry->blocker_offset = target.blocker_offset;
         entry->allocation_mark = target.allocation_mark;
     }
-    is_locked = false;
     return id;
-}
-
-/* With the lock. An entry whose object cannot be found any more will do, if no other has it. */
-static struct entry *find_object(struct heap_reader heap, uintptr_t object, uint32_t before) {
-    struct entry *lost = NULL;
-    for (struct entry *entry = entries; entry < entries + used; entry++) {
-        uintptr_t found = id_of(entry) ? object_of(&heap, entry) : HEAP_UNKNOWN;
-        if (found == object)
-            return entry;
-        if (!found && !entry->weak &&
-            (entry->address == object || (!lost && id_of(entry) == before)))
-            lost = entry;
-    }
-    return lost;
 }
 
 uint32_t lock_table_identify_object(struct heap_reader *heap, uintptr_t object, uintptr_t monitor,
                                     uint32_t before) {
-    uint64_t epoch = heap_epoch();
-    if (!try_lock())
-        return before;
-    struct entry *entry = find_object(*heap, object, before);
-    bool is_valid_read = heap_is_valid(heap);
-    entry = !is_valid_read ? NULL : entry ? entry : add();
-    if (entry) {
-        entry->was_used = true;
-        entry->address = object;
-        entry->epoch = epoch;
-        if (monitor)
-            entry->monitor = monitor;
-    }
-    uint32_t id = entry ? id_of(entry) : before;
-    is_locked = false;
-    return id;
+    uint32_t id = find_or_add(heap, object, before);
+    lock_table_note_monitor(id, monitor);
+    return id ? id : before;
 }
 
-uint32_t lock_table_next_contended(uint32_t *position, uint32_t *waiters) {
-    for (uint32_t limit = used; *position < limit;) {
-        const struct entry *entry = &entries[(*position)++];
-        uint64_t state = entry->state;
-        *waiters = (uint32_t)state + entry->further_waiters;
-        if (state && *waiters)
-            return (uint32_t)(state >> ID_SHIFT);
-    }
-    return 0;
-}
-
-void lock_table_note_waiters(uint32_t id, uint32_t waiters) {
-    uint32_t pins = (uint32_t)entry_of(id)->state;
-    if (is_valid(id))
-        entry_of(id)->further_waiters = waiters > pins ? waiters - pins : 0;
-}
+bool lock_table_lacks_reference(uint32_t id) { return is_valid(id) && !entry_of(id)->weak; }
 
 void lock_table_note_monitor(uint32_t id, uintptr_t monitor) {
     if (monitor && is_valid(id))
@@ -268,15 +269,11 @@ void lock_table_note_monitor(uint32_t id, uintptr_t monitor) {
 uintptr_t lock_table_monitor(uint32_t id) { return is_valid(id) ? entry_of(id)->monitor : 0; }
 
 void lock_table_note_owner(uint32_t id, struct lock_owner owner) {
-    if ((owner.kind == OWNER_ID || owner.kind == OWNER_ADDRESS) && is_valid(id))
-        atomic_store_explicit(&entry_of(id)->last_owner,
-                              owner.kind == OWNER_ID ? owner.value << 1 | 1 : owner.value,
-                              memory_order_relaxed);
+    uint64_t word = lock_owner_pack(owner);
+    if (word && is_valid(id))
+        atomic_store_explicit(&entry_of(id)->last_owner, word, memory_order_relaxed);
 }
 
 struct lock_owner lock_table_last_owner(uint32_t id) {
-    uint64_t word = is_valid(id) ? entry_of(id)->last_owner : 0;
-    if (word & 1)
-        return (struct lock_owner){OWNER_ID, word >> 1};
-    return (struct lock_owner){word ? OWNER_ADDRESS : OWNER_UNKNOWN, word};
+    return lock_owner_unpack(is_valid(id) ? entry_of(id)->last_owner : 0);
 }

@@ -11,13 +11,15 @@
 #include "agent/hotspot/jvm.h"
 #include "agent/hotspot/method.h"
 #include "agent/hotspot/method_handle.h"
+#include "agent/hotspot/park_blocker.h"
 #include "agent/probes/blame.h"
+#include "agent/probes/contention.h"
 #include "agent/probes/lock_table.h"
-#include "agent/probes/park_blocker.h"
 #include "agent/probes/throttle.h"
 #include "agent/probes/wait_graph.h"
 #include "agent/probes/wait_table.h"
 #include "common/hash.h"
+#include "common/lock_class.h"
 
 enum { THRESHOLD_DIVISOR = 4 /* See locks_time_park. */ };
 
@@ -30,16 +32,19 @@ static _Atomic(park_function *) original_park;
 static jclass unsafe_type;
 static struct method_handle park;
 
-/* A lock while the calling thread waits for it. */
+/* A lock that the calling thread has waited for. */
 struct awaited {
     jobject object;
-    uint32_t id;
     bool is_park;
+    uint32_t id; /* The slot's lock_to_follow. */
+    int64_t waiter;
+    struct lock_owner first_owner; /* As of `blocked_at`. */
+    int64_t blocked_at;
 };
 
-struct lock_details locks_details(uint32_t lock, int64_t waiter) {
+struct lock_details locks_details(uint32_t lock, struct lock_owner owner, int64_t waiter) {
     struct lock_details details = {.lock = lock};
-    struct lock_owner owner = lock_table_last_owner(lock);
+    owner = lock_owner_pack(owner) ? owner : lock_table_last_owner(lock);
     if (capture_enter() && owner.kind != OWNER_UNKNOWN)
         details.previous_owner = wait_graph_find_past_owner(owner);
     capture_leave();
@@ -48,22 +53,26 @@ struct lock_details locks_details(uint32_t lock, int64_t waiter) {
     return details;
 }
 
-/* Queues the part from `since` on of a wait that has just ended. */
-static void submit(JNIEnv *jni, struct awaited lock, int64_t waiter, int64_t began, int64_t since,
-                   int64_t end) {
+/* Queues the part from `since` on of a wait that has just ended, unless it is throttled. */
+static bool submit(JNIEnv *jni, struct awaited lock, int64_t began, int64_t since, int64_t end) {
     int64_t min_span = threshold;
-    int64_t factor =
-        min_span && end > since ? throttle_admit(SOURCE_lock, min_span, end - since, end) : 0;
+    int64_t factor = min_span && lock.object && end > since
+                         ? throttle_admit(SOURCE_lock, min_span, end - since, end)
+                         : 0;
     if (!factor)
-        return;
+        return false;
     char name[CLASS_NAME_SIZE];
     jvm_class_name((*jni)->GetObjectClass(jni, lock.object), name, sizeof name);
-    uint32_t late_id = lock.id ? 0 : lock_table_enter(jni, lock.object);
-    struct lock_details details = locks_details(lock.id ? lock.id : late_id, waiter);
-    lock_table_leave(jni, late_id);
+    struct lock_owner later =
+        contention_last_owner(heap_reference_hint(lock.object), lock.blocked_at);
+    bool is_later =
+        lock_owner_pack(later) && !(later.kind == OWNER_ID && later.value == (uint64_t)lock.waiter);
+    struct lock_details details = locks_details(lock_table_follow(jni, lock.object, lock.id),
+                                                is_later ? later : lock.first_owner, lock.waiter);
     current_thread_submit_with_extra(locks_sample(lock.is_park, began, since, end, factor), name,
                                      &details, sizeof details);
     throttle_charge(SOURCE_lock, end);
+    return true;
 }
 
 static bool is_long(int64_t start, int64_t end) {
@@ -75,49 +84,99 @@ bool locks_is_current(int64_t time) { return threshold && time >= enabled_at; }
 
 int64_t locks_hooked_at(void) { return hooked_at; }
 
-/* An owner that only its lock stack tells must be looked for at once, which takes long among many
- * threads. */
-static void note_monitor_owner(uint32_t lock) {
-    enum { MOST_THREADS_TO_SEARCH = 1000 };
-    uintptr_t self = java_thread_current(), monitor = self ? java_thread_pending_monitor(self) : 0;
-    struct lock_owner owner = lock_owner_of_monitor(NULL, monitor);
-    if (owner.kind == OWNER_LOCK_STACK) {
-        if (capture_enter() && threads_limit() <= MOST_THREADS_TO_SEARCH) {
-            fault_guard_install();
-            owner = wait_graph_search_lock_stacks(monitor);
-        }
-        capture_leave();
+/* An owner that only its lock stack tells must be looked for at once, among all threads. All such
+ * searches together may take about a thousandth of a CPU. Past that, only the blame thread finds
+ * such owners. */
+static struct lock_owner search_owner(uintptr_t monitor, int64_t time) {
+    enum { NANOS_TO_BEGIN = 500, NANOS_FOR_THREAD = 20, COST_FACTOR = 1000 };
+    static _Atomic int64_t paid_until;
+    struct lock_owner owner = {0};
+    int64_t paid = paid_until;
+    if (paid > time)
+        return owner;
+    if (capture_enter()) {
+        int64_t cost = NANOS_TO_BEGIN + (int64_t)threads_limit() * NANOS_FOR_THREAD;
+        paid_until = max_i64(paid, time - SECOND) + cost * COST_FACTOR;
+        fault_guard_install();
+        owner = wait_graph_search_lock_stacks(monitor);
     }
-    lock_table_note_monitor(lock, monitor);
-    lock_table_note_owner(lock, owner);
+    capture_leave();
+    return owner;
 }
 
-void JNICALL locks_begin_wait(jvmtiEnv *ti, JNIEnv *jni, jthread thread, jobject monitor) {
+/* Most waits are too short to be recorded. For those, these two callbacks and locks_time_park
+ * neither enter the JVM nor make a system call, and do not find out which lock it is. */
+void JNICALL locks_begin_wait(jvmtiEnv *ti, JNIEnv *jni, jthread thread, jobject object) {
     (void)ti;
     int64_t id = thread ? java_thread_id(jni, thread) : 0, time = now();
     struct wait_slot *slot = id ? wait_table_add(WAIT_MONITOR, id, time, time, time) : NULL;
     if (id && !slot)
         health_add(HEALTH_droppedBusy, 1);
-    uint32_t lock = slot ? lock_table_enter(jni, monitor) : 0;
-    if (lock) {
-        note_monitor_owner(lock);
-        lock_table_leave(jni, atomic_exchange(&slot->lock, lock));
+    if (slot) {
+        uintptr_t self = java_thread_current();
+        struct lock_location lock = {.object = heap_reference_hint(object),
+                                     .monitor = self ? java_thread_pending_monitor(self) : 0};
+        struct lock_owner owner = lock_owner_of_monitor(NULL, lock.monitor);
+        owner = owner.kind == OWNER_LOCK_STACK ? search_owner(lock.monitor, time) : owner;
+        atomic_store_explicit(&slot->first_owner, lock_owner_pack(owner), memory_order_relaxed);
+        contention_leave(wait_table_take_field(&slot->line));
+        atomic_store_explicit(&slot->line, contention_enter(lock), memory_order_release);
     }
     blame_note_wait(time);
 }
 
-void JNICALL locks_end_wait(jvmtiEnv *ti, JNIEnv *jni, jthread thread, jobject monitor) {
+void JNICALL locks_end_wait(jvmtiEnv *ti, JNIEnv *jni, jthread thread, jobject object) {
     (void)ti;
     int64_t id = thread ? java_thread_id(jni, thread) : 0;
     struct wait_slot *slot = wait_table_find(WAIT_MONITOR, id);
     if (!slot)
         return;
-    struct awaited lock = {monitor, atomic_exchange(&slot->lock, 0), false};
+    struct awaited lock = {.object = object,
+                           .id = wait_table_take_field(&slot->lock_to_follow),
+                           .waiter = id,
+                           .first_owner = lock_owner_unpack(slot->first_owner),
+                           .blocked_at = slot->entered};
+    bool has_waiters = contention_leave(wait_table_take_field(&slot->line));
     int64_t began, since = wait_table_remove(slot, &began), end = now();
-    if (since && locks_is_current(began) && is_long(began, end))
-        submit(jni, lock, id, began, since, end);
-    lock_table_note_owner(lock.id, (struct lock_owner){OWNER_ID, (uint64_t)id});
-    lock_table_leave(jni, lock.id);
+    bool is_recorded = since && locks_is_current(began) && is_long(began, end) &&
+                       submit(jni, lock, began, since, end);
+    if (lock.id && !is_recorded)
+        lock_table_follow(jni, object, lock.id);
+    if (has_waiters)
+        contention_note_owner(heap_reference_hint(object),
+                              (struct lock_owner){OWNER_ID, (uint64_t)id}, end);
+}
+
+/* The lock on which the calling thread parks. Its object is 0 if the blocker is no lock. */
+struct parked_on {
+    struct lock_location location;
+    struct lock_owner owner;
+    int64_t waiter;
+};
+
+static struct parked_on ask_for_blocker(JNIEnv *jni) {
+    jobject blocker = park_blocker_of_current(jni);
+    char name[CLASS_NAME_SIZE] = "";
+    if (blocker)
+        jvm_class_name((*jni)->GetObjectClass(jni, blocker), name, sizeof name);
+    return (struct parked_on){.location.object =
+                                  lock_class_is_contended(name) ? heap_reference_hint(blocker) : 0};
+}
+
+/* Reads the heap, which takes a fraction of the time of JNI. Only a collection that begins
+ * meanwhile can make that fault, so it does without the system call of fault_guard_install: the
+ * agent's threads call that many times a second. */
+static struct parked_on read_blocker(JNIEnv *jni, uintptr_t thread) {
+    struct parked_on found = {0};
+    struct heap_reader heap;
+    if (!thread || !heap_begin(&heap))
+        return ask_for_blocker(jni);
+    uintptr_t object = awaited_lock_object(&heap, (struct wait_target){.thread = thread});
+    if (heap_is_object(object) && park_blocker_is_lock(heap_class_name(object)))
+        found = (struct parked_on){{.object = object, .epoch = heap.epoch},
+                                   lock_owner_id_of_blocker(&heap, object),
+                                   awaited_lock_waiter_id(&heap, thread)};
+    return heap_is_valid(&heap) ? found : ask_for_blocker(jni);
 }
 
 static uint64_t signature_of(uintptr_t thread) {
@@ -138,13 +197,13 @@ static void JNICALL locks_time_park(JNIEnv *jni, jobject unsafe, jboolean is_abs
         int64_t since, until; /* The part that is not recorded yet. */
         bool is_long;
     } wait;
-    struct park_blocker blocker = threshold ? park_blocker_read(jni) : (struct park_blocker){0};
-    if (!blocker.lock) {
+    uintptr_t thread = java_thread_current();
+    struct parked_on blocker = threshold ? read_blocker(jni, thread) : (struct parked_on){0};
+    if (!blocker.location.object) {
         original_park(jni, unsafe, is_absolute, time);
         wait.signature = 0;
         return;
     }
-    uintptr_t thread = java_thread_current();
     int64_t start = now();
     if (signature_of(thread) != wait.signature || start - wait.until > MAX_PARK_GAP) {
         wait.began = wait.since = start;
@@ -152,25 +211,32 @@ static void JNICALL locks_time_park(JNIEnv *jni, jobject unsafe, jboolean is_abs
     }
     int64_t began = wait.began, since = wait.since;
     struct wait_slot *slot = wait_table_add(WAIT_PARK, current_thread_tid(), began, since, start);
-    struct awaited lock = {blocker.lock, lock_table_enter(jni, blocker.lock), true};
-    lock_table_note_owner(lock.id, park_blocker_owner(jni, blocker));
+    uint32_t line = contention_enter(blocker.location);
     blame_note_wait(start);
     original_park(jni, unsafe, is_absolute, time);
+    bool has_waiters = contention_leave(line);
+    struct awaited lock = {.is_park = true,
+                           .id = slot ? wait_table_take_field(&slot->lock_to_follow) : 0,
+                           .waiter = blocker.waiter,
+                           .first_owner = blocker.owner,
+                           .blocked_at = start};
     if (slot)
         wait.since = wait_table_remove(slot, &wait.began);
     wait.until = now();
     wait.signature = signature_of(thread);
-    if (!(*jni)->ExceptionCheck(jni) &&
-        (wait.since != since || wait.began != began ||
-         is_long(0, (wait.until - wait.since) * (wait.is_long ? THRESHOLD_DIVISOR : 1)))) {
-        submit(jni, lock, blocker.waiter, wait.began, wait.since, wait.until);
+    bool is_due = wait.since != since || wait.began != began ||
+                  is_long(0, (wait.until - wait.since) * (wait.is_long ? THRESHOLD_DIVISOR : 1));
+    lock.object = is_due || lock.id ? park_blocker_of_current(jni) : NULL;
+    if (!(is_due && submit(jni, lock, wait.began, wait.since, wait.until)) && lock.id)
+        lock_table_follow(jni, lock.object, lock.id);
+    if (is_due) {
         wait.since = wait.until;
         wait.is_long = true;
     }
     /* A thread that wakes to find the lock free is about to take it. */
-    if (park_blocker_owner(jni, blocker).kind == OWNER_NONE)
-        lock_table_note_owner(lock.id, (struct lock_owner){OWNER_ID, (uint64_t)blocker.waiter});
-    lock_table_leave(jni, lock.id);
+    if (has_waiters && (blocker = read_blocker(jni, thread)).owner.kind == OWNER_NONE)
+        contention_note_owner(blocker.location.object,
+                              (struct lock_owner){OWNER_ID, (uint64_t)blocker.waiter}, wait.until);
 }
 
 static bool find_park(JNIEnv *jni) {
@@ -207,9 +273,9 @@ static void hook_park(JNIEnv *jni, bool is_wanted) {
     }
 }
 
-static void unpin_monitors(JNIEnv *jni) {
-    for (uint32_t position = 0, lock; (lock = wait_table_take_next_lock(&position)) != 0;)
-        lock_table_leave(jni, lock);
+static void uncount_monitors(void) {
+    for (uint32_t position = 0, line; (line = wait_table_take_next_line(&position)) != 0;)
+        contention_leave(line);
 }
 
 void locks_set_threshold(JNIEnv *jni, int64_t nanos) {
@@ -222,7 +288,8 @@ void locks_set_threshold(JNIEnv *jni, int64_t nanos) {
     if (is_on == was_on)
         return;
     if (is_on) {
-        unpin_monitors(jni);
+        fault_guard_install(); /* For read_blocker. */
+        uncount_monitors();
         wait_table_clear_monitors(); /* Those waits may have ended while the events were off. */
     }
     lock_table_switch(jni, is_on);
@@ -231,5 +298,5 @@ void locks_set_threshold(JNIEnv *jni, int64_t nanos) {
     hook_park(jni, is_on);
     hooked_at = is_on ? now() : 0;
     if (!is_on)
-        unpin_monitors(jni);
+        uncount_monitors();
 }

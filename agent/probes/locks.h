@@ -3,6 +3,7 @@
  * parts that follow one another: a thread can park several times in it, and ongoing_waits.h queues
  * the part that has passed at each flush. */
 #pragma once
+#include "agent/hotspot/lock_owner.h"
 #include "agent/model/thread_ref.h"
 #include "common/error.h"
 #include "common/units.h"
@@ -31,8 +32,9 @@ struct lock_details {
     struct thread_ref previous_owner;
 };
 
-/* Any thread. `waiter` is the Java id of the thread that has waited for the lock. */
-struct lock_details locks_details(uint32_t lock, int64_t waiter);
+/* Any thread. `waiter` is the Java id of the thread that has waited for the lock. Without a known
+ * `owner`, it takes the one that lock_table.h has. */
+struct lock_details locks_details(uint32_t lock, struct lock_owner owner, int64_t waiter);
 
 /* The sample for the part of a wait from `since` to `until`, which stands for `factor` such parts.
  * Its time and span are those of the whole wait so far. */

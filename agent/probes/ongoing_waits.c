@@ -8,8 +8,8 @@
 #include "agent/hotspot/awaited_lock.h"
 #include "agent/hotspot/java_thread.h"
 #include "agent/hotspot/layout.h"
+#include "agent/hotspot/park_blocker.h"
 #include "agent/probes/locks.h"
-#include "agent/probes/park_blocker.h"
 #include "agent/probes/wait_graph.h"
 #include "agent/probes/wait_table.h"
 #include "common/hash.h"
@@ -245,9 +245,8 @@ static void end_unhooked(struct pass *pass, struct wait *wait, uint32_t index) {
 
 static bool read_lock(struct pass *pass, uintptr_t java_thread, uintptr_t monitor,
                       struct awaited_lock *lock) {
-    uintptr_t blocker_offset = park_blocker_offset();
-    while (monitor || blocker_offset) {
-        if (awaited_lock_read(java_thread, monitor, blocker_offset, lock))
+    while (monitor || park_blocker_offset()) {
+        if (awaited_lock_read(java_thread, monitor, lock))
             return true;
         if (now() >= pass->deadline)
             break;

@@ -6,7 +6,6 @@
 #include "agent/hotspot/java_thread.h"
 #include "agent/probes/lock_table.h"
 #include "agent/probes/owner_timers.h"
-#include "agent/probes/park_blocker.h"
 #include "agent/probes/wait_graph.h"
 #include <sched.h>
 #include <stdlib.h>
@@ -18,6 +17,13 @@ enum { QUEUE_BYTES = 128 << 10, MOST_STACKS = 1024, MOST_FRAMES = 2049, MOST_LOC
 static struct queue queue; /* Of struct owner_stack, from the signal handlers. */
 static atomic_bool is_open;
 static atomic_int observers;
+
+/* The locks at which the last round's chains have ended. */
+enum { MOST_NOTED = 16 };
+static struct noted_lock {
+    _Atomic uint32_t id, uncounted;
+    double waiters;
+} noted[MOST_NOTED];
 
 static struct owner_stack *stacks[MOST_STACKS]; /* A ring, in the order of their arrival. */
 static size_t first, count, budget;
@@ -46,18 +52,40 @@ static void copy(struct owner_stack *to, const struct owner_stack *from) {
         to->frames[MOST_FRAMES - 1] = frame_make(KIND_MARKER, MARKER_TRUNCATED);
 }
 
-/* Returns the Symbol of the lock's class if the thread holds the lock, and otherwise 0. */
-static uintptr_t class_if_held(uint32_t lock, const struct thread *thread) {
+void owner_stacks_note_waiters(uint32_t lock, uintptr_t object, double waiters) {
+    struct noted_lock *entry = noted;
+    while (entry < noted + MOST_NOTED && entry->id && entry->id != lock)
+        entry++;
+    if (!lock || entry == noted + MOST_NOTED)
+        return;
+    entry->waiters = waiters + (entry->id ? entry->waiters : 0);
+    entry->uncounted =
+        (uint32_t)max_i64((int64_t)(entry->waiters + 0.5) - contention_waiters(object), 0);
+    entry->id = lock;
+}
+
+void owner_stacks_forget_waiters(void) {
+    for (size_t i = 0; i < MOST_NOTED && noted[i].id; i++)
+        noted[i].id = 0;
+}
+
+/* Returns the Symbol of the lock's class if the thread holds the lock, and otherwise 0. The lock is
+ * that with the id, or if that is 0 the one at *location, which is then brought up to date. */
+static uintptr_t class_if_held(uint32_t id, struct lock_location *location,
+                               const struct thread *thread) {
     struct heap_reader heap;
     if (!heap_begin(&heap))
         return 0;
-    uintptr_t monitor = lock_table_monitor(lock), object = lock_table_object(&heap, lock);
-    struct lock_owner owner =
-        monitor ? lock_owner_of_monitor(&heap, monitor)
-                : lock_owner_of_blocker(&heap, object, park_blocker_owner_offset());
-    if (!heap_is_object(object) ||
-        !lock_owner_is(&heap, owner, thread->java_thread, thread->number))
+    uintptr_t monitor = id ? lock_table_monitor(id) : location->monitor;
+    uintptr_t object = id ? lock_table_object(&heap, id)
+                       : monitor
+                           ? awaited_lock_object(&heap, (struct wait_target){.monitor = monitor})
+                       : location->epoch == heap.epoch ? location->object
+                                                       : 0;
+    if (!heap_is_object(object) || !lock_owner_is(&heap, lock_owner_read(&heap, monitor, object),
+                                                  thread->java_thread, thread->number))
         return 0;
+    *location = (struct lock_location){object, monitor, heap.epoch};
     uintptr_t symbol = heap_class_name(object);
     return heap_is_valid(&heap) ? symbol : 0;
 }
@@ -75,23 +103,32 @@ static int64_t weigh(const struct capture *capture, const struct sample *sample)
                : 0;
 }
 
+static bool queue_if_held(const struct sample *sample, const struct walk_result *walk,
+                          double weight, uint32_t id, struct lock_location location) {
+    const struct thread *thread = threads_at(sample->thread);
+    uintptr_t symbol = class_if_held(id, &location, thread);
+    struct owner_stack *queued = symbol ? queue_reserve(&queue, size_of(walk->count)) : NULL;
+    if (!queued)
+        return false;
+    struct hold hold = {sample->time, id, symbol, owner_activity_of(thread->java_thread),
+                        .thread = {.tid = thread->tid, .index = sample->thread}};
+    copy(queued,
+         &(struct owner_stack){hold, weight, STATE_RUNNING, sample->context, *walk, location});
+    queue_commit(queued);
+    return true;
+}
+
 static void queue_held_locks(const struct sample *sample, const struct walk_result *walk,
                              int64_t cpu) {
-    const struct thread *thread = threads_at(sample->thread);
-    uint32_t position = 0, waiters;
-    for (uint32_t lock, held = 0;
-         held < MOST_LOCKS_HELD && (lock = lock_table_next_contended(&position, &waiters)) != 0;) {
-        uintptr_t symbol = class_if_held(lock, thread);
-        struct owner_stack *queued = symbol ? queue_reserve(&queue, size_of(walk->count)) : NULL;
-        if (!queued)
-            continue;
-        struct hold hold = {sample->time, lock, symbol, owner_activity_of(thread->java_thread),
-                            .thread = {.tid = thread->tid, .index = sample->thread}};
-        copy(queued, &(struct owner_stack){hold, (double)cpu * waiters, STATE_RUNNING,
-                                           sample->context, *walk});
-        queue_commit(queued);
-        held++;
+    struct lock_location location = {0};
+    unsigned held = 0;
+    for (size_t i = 0; i < MOST_NOTED && held < MOST_LOCKS_HELD; i++) {
+        uint32_t id = noted[i].id, waiters = noted[i].uncounted;
+        held += id && waiters && queue_if_held(sample, walk, (double)cpu * waiters, id, location);
     }
+    for (uint32_t position = 0, waiters;
+         held < MOST_LOCKS_HELD && (waiters = contention_next(&position, &location)) != 0;)
+        held += queue_if_held(sample, walk, (double)cpu * waiters, 0, location);
 }
 
 /* In the signal handler. */
@@ -130,6 +167,8 @@ void owner_stacks_collect(int64_t time) {
          queue_pop(&queue)) {
         struct owner_stack named = *queued;
         named.hold.thread = wait_graph_name_platform(queued->hold.thread.index);
+        if (!named.hold.lock)
+            named.hold.lock = wait_graph_identify_location(queued->location);
         if (named.hold.thread.tid == queued->hold.thread.tid)
             owner_stacks_add(&named);
     }
@@ -172,6 +211,7 @@ bool owner_stacks_start(size_t bytes) {
 
 void owner_stacks_stop(void) {
     owner_stacks_observe(false);
+    owner_stacks_forget_waiters();
     if (!atomic_exchange(&is_open, false))
         return;
     while (observers)

@@ -9,6 +9,7 @@
 #pragma once
 #include "agent/capture/capture.h"
 #include "agent/model/thread_ref.h"
+#include "agent/probes/contention.h"
 #include "common/units.h"
 
 /* What a thread was doing, as its JavaThread tells. A stack stands only for time of its kind. */
@@ -31,6 +32,7 @@ struct owner_stack {
     enum thread_state state;
     struct context context;
     struct walk_result walk;
+    struct lock_location location; /* From the signal handler, which cannot give hold.lock. */
     uint64_t frames[];
 };
 
@@ -43,6 +45,12 @@ void owner_stacks_stop(void);
  * be called often. */
 void owner_stacks_observe(bool is_on);
 void owner_stacks_collect(int64_t time);
+
+/* Tells the handlers of waiters that contention.h does not count: those further down a chain, and
+ * those whose waits have no hook. That lasts until owner_stacks_forget_waiters. Several calls for
+ * one lock add up. `object` is its address. */
+void owner_stacks_note_waiters(uint32_t lock, uintptr_t object, double waiters);
+void owner_stacks_forget_waiters(void);
 
 /* Keeps a copy of a stack that was walked from outside. */
 void owner_stacks_add(const struct owner_stack *stack);

@@ -4,6 +4,7 @@
 #include "agent/base/clock.h"
 #include "agent/hotspot/method.h"
 #include "agent/hotspot/method_handle.h"
+#include "agent/hotspot/park_blocker.h"
 #include "agent/hotspot/virtual_thread.h"
 #include "agent/probes/lock_table.h"
 #include "agent/unwind/walk_unmounted.h"
@@ -122,14 +123,13 @@ static void find_lock(struct virtual_looker *looker, struct heap_reader *heap, u
     uint64_t epoch = heap_epoch();
     if (known->object != object || known->class != look->awaited_class || known->epoch != epoch ||
         (is_monitor && !known->is_lock)) {
-        bool is_other_class = known->class == look->awaited_class && !known->is_lock;
-        bool is_lock =
-            is_monitor || (!is_other_class && awaited_lock_is_lock_class(look->awaited_class));
+        bool is_lock = is_monitor || park_blocker_is_lock(look->awaited_class);
         *known = (struct known_lock){object, look->awaited_class, epoch, is_lock, 0};
     }
+    uintptr_t monitor = is_monitor ? virtual_thread_monitor(heap, thread) : 0;
     if (known->is_lock && !known->id)
-        known->id = lock_table_identify_object(
-            heap, object, is_monitor ? virtual_thread_monitor(heap, thread) : 0, before);
+        known->id = lock_table_identify_object(heap, object, monitor, before);
+    lock_table_note_monitor(known->id, monitor); /* The JVM may have given it another. */
     look->is_lock = known->is_lock;
     look->lock = known->id;
 }

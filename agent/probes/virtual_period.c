@@ -65,7 +65,8 @@ static void submit_lock(const struct virtual_period *period, const struct period
     sample.context = period->look.context;
     sample.is_unmounted = true;
     struct walk_result stack = stack_of(period);
-    struct lock_details details = locks_details(period->look.lock, period->look.thread.id);
+    struct lock_details details =
+        locks_details(period->look.lock, (struct lock_owner){0}, period->look.thread.id);
     capture_submit_with_extra(sink->capture, &sample, &stack, name, &details, sizeof details);
 }
 

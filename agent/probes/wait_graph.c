@@ -1,34 +1,21 @@
 #include "agent/probes/wait_graph.h"
 
+#include "agent/base/clock.h"
 #include "agent/base/fault_guard.h"
 #include "agent/capture/current_thread.h"
 #include "agent/hotspot/continuation.h"
 #include "agent/hotspot/java_thread.h"
+#include "agent/hotspot/park_blocker.h"
 #include "agent/hotspot/virtual_thread.h"
 #include "agent/probes/lock_table.h"
-#include "agent/probes/park_blocker.h"
 #include "agent/probes/unmounted_waiters.h"
 #include "agent/probes/virtual_waits.h"
+#include "agent/probes/wait_table.h"
 #include "agent/sampling/thread_discovery.h"
 #include "common/hash.h"
 #include "common/map.h"
 
-enum { KNOWN_CLASSES = 16, PREFETCH_DISTANCE = 8 };
-
-/* Remembers which classes of blockers are locks, for one visit to all threads. */
-struct known_classes {
-    uintptr_t symbols[KNOWN_CLASSES];
-    bool is_lock[KNOWN_CLASSES];
-};
-
-static bool is_known_lock_class(struct known_classes *known, uintptr_t symbol) {
-    size_t at = hash_word(0, symbol) % KNOWN_CLASSES;
-    if (known->symbols[at] != symbol) {
-        known->symbols[at] = symbol;
-        known->is_lock[at] = awaited_lock_is_lock_class(symbol);
-    }
-    return known->is_lock[at];
-}
+enum { PREFETCH_DISTANCE = 8 };
 
 static uintptr_t java_thread_at(uint32_t index) {
     const struct thread *thread = threads_at(index);
@@ -61,27 +48,23 @@ static void add_waiter(struct listing *listing, uint64_t key, struct lock_queue 
 }
 
 /* If a collection moves a lock meanwhile, that has two queues, which does no harm. */
-static bool list_thread(struct listing *listing, struct known_classes *known, uint32_t index) {
+static bool list_thread(struct listing *listing, uint32_t index) {
     uintptr_t java_thread = java_thread_at(index);
     if (!may_wait(java_thread))
         return true;
-    struct wait_target target = {java_thread, java_thread_pending_monitor(java_thread),
-                                 park_blocker_offset(), 0};
+    struct wait_target target = {java_thread, java_thread_pending_monitor(java_thread), 0};
     uint64_t epoch = heap_epoch();
     struct heap_reader heap;
     if (!heap_begin(&heap))
         return false;
     uintptr_t object = awaited_lock_object(&heap, target);
     const struct thread *thread = threads_at(index);
-    if (heap_is_object(object) &&
-        (target.monitor || is_known_lock_class(known, heap_class_name(object))))
+    if (heap_is_object(object) && (target.monitor || park_blocker_is_lock(heap_class_name(object))))
         add_waiter(listing, target.monitor ? target.monitor : object,
                    (struct lock_queue){{java_thread, index, 0},
                                        thread->is_selected && !thread->is_agent,
                                        0,
-                                       target.monitor,
-                                       object,
-                                       epoch});
+                                       {object, target.monitor, epoch}});
     return true;
 }
 
@@ -98,13 +81,12 @@ static void list_unmounted(struct listing *listing) {
 
 bool wait_graph_list(struct buffer *queues) {
     struct listing listing = {.queues = queues};
-    struct known_classes known = {0};
     bool is_whole = true;
     buffer_clear(queues);
     for (uint32_t i = 0, limit = threads_limit(); is_whole && i < limit; i++) {
         if (i + PREFETCH_DISTANCE < limit)
             java_thread_prefetch(threads_at(i + PREFETCH_DISTANCE)->java_thread);
-        is_whole = list_thread(&listing, &known, i);
+        is_whole = list_thread(&listing, i);
     }
     list_unmounted(&listing);
     map_free(&listing.places);
@@ -151,11 +133,6 @@ static uintptr_t read_object(struct heap_reader *heap, struct wait_edge *edge) {
     return found.awaited;
 }
 
-static struct lock_owner read_owner(struct heap_reader *heap, uintptr_t monitor, uintptr_t object) {
-    return monitor ? lock_owner_of_monitor(heap, monitor)
-                   : lock_owner_of_blocker(heap, object, park_blocker_owner_offset());
-}
-
 /* In JDK 21 a virtual thread sets its timer under its carrier's identity, and then only the thread
  * itself tells that it is mounted. Returns `holder` if it is not. */
 static struct lock_user find_carrier(struct heap_reader *heap, uintptr_t blocker,
@@ -174,9 +151,9 @@ static bool complete_edge(struct wait_edge *edge) {
         uintptr_t object = edge->object = read_object(&heap, edge);
         edge->class_symbol = heap_is_object(object) ? heap_class_name(object) : 0;
         bool is_lock = edge->class_symbol &&
-                       (edge->target.monitor || awaited_lock_is_lock_class(edge->class_symbol));
+                       (edge->target.monitor || park_blocker_is_lock(edge->class_symbol));
         if (is_lock) {
-            edge->owner = read_owner(&heap, edge->target.monitor, object);
+            edge->owner = lock_owner_read(&heap, edge->target.monitor, object);
             edge->holder = find_holder(&heap, edge->owner);
         }
         if (is_lock && !edge->target.monitor && edge->holder.unmounted_id)
@@ -192,25 +169,24 @@ static bool complete_edge(struct wait_edge *edge) {
 bool wait_graph_read(struct lock_user waiter, struct wait_edge *edge) {
     *edge = (struct wait_edge){.waiter = waiter};
     if (may_wait(waiter.java_thread))
-        edge->target = awaited_lock_target(waiter.java_thread, park_blocker_offset());
+        edge->target = awaited_lock_target(waiter.java_thread);
     else if (!waiter.unmounted_id)
         return false;
     /* A thread that has just got the lock still looks like a waiter. */
     return complete_edge(edge) && !lock_user_equal(edge->holder, waiter);
 }
 
-static uint32_t identify_object(uintptr_t object, uintptr_t monitor, uint64_t epoch) {
+uint32_t wait_graph_identify_location(struct lock_location lock) {
     struct heap_reader heap;
-    return heap_begin(&heap) && heap_epoch() == epoch
-               ? lock_table_identify_object(&heap, object, monitor, 0)
+    return heap_begin(&heap) && heap.epoch == lock.epoch
+               ? lock_table_identify_object(&heap, lock.object, lock.monitor, 0)
                : 0;
 }
 
 bool wait_graph_read_queue(const struct lock_queue *queue, struct wait_edge *edge) {
     if (queue->waiter.java_thread && wait_graph_read(queue->waiter, edge))
         return true;
-    uint32_t lock =
-        queue->lock ? queue->lock : identify_object(queue->object, queue->monitor, queue->epoch);
+    uint32_t lock = queue->lock ? queue->lock : wait_graph_identify_location(queue->location);
     *edge = (struct wait_edge){.lock = lock, .target.monitor = lock_table_monitor(lock)};
     return (lock && complete_edge(edge)) || wait_graph_read(queue->waiter, edge);
 }
@@ -222,21 +198,44 @@ bool wait_graph_has_same_holder(const struct wait_edge *edge) {
     uintptr_t object = edge->lock                    ? lock_table_object(&heap, edge->lock)
                        : edge->epoch == heap_epoch() ? edge->object
                                                      : 0;
-    struct lock_owner owner = read_owner(&heap, edge->target.monitor, object);
+    struct lock_owner owner = lock_owner_read(&heap, edge->target.monitor, object);
     return owner.kind == edge->owner.kind && owner.value == edge->owner.value;
+}
+
+/* Only a Java thread can make a weak reference, so the waiter does that at the end of its wait. If
+ * it is too late for that, the next round asks another. */
+static void ask_to_follow(const struct wait_edge *edge) {
+    struct lock_user waiter = edge->waiter;
+    struct heap_reader heap;
+    bool is_park = waiter.java_thread && !edge->target.monitor;
+    int64_t key = waiter.unmounted_id;
+    if (is_park)
+        key = threads_at(waiter.index)->tid;
+    else if (waiter.java_thread && heap_begin(&heap))
+        key = awaited_lock_waiter_id(&heap, waiter.java_thread);
+    struct wait_slot *slot = wait_table_find(is_park ? WAIT_PARK : WAIT_MONITOR, key);
+    if (slot)
+        slot->lock_to_follow = edge->lock;
 }
 
 uint32_t wait_graph_identify(struct wait_edge *edge) {
     if (!edge->lock && awaited_lock_is_still_awaited(edge->target))
         edge->lock = lock_table_identify(edge->target);
     if (!edge->lock)
-        edge->lock = identify_object(edge->object, edge->target.monitor, edge->epoch);
+        edge->lock = wait_graph_identify_location(
+            (struct lock_location){edge->object, edge->target.monitor, edge->epoch});
+    if (lock_table_lacks_reference(edge->lock))
+        ask_to_follow(edge);
     int64_t id = edge->holder.java_thread ? threads_at(edge->holder.index)->number
                                           : edge->holder.unmounted_id;
-    if (wait_graph_has_same_holder(edge))
-        lock_table_note_owner(edge->lock, edge->owner.kind == OWNER_ID || !id
-                                              ? edge->owner
-                                              : (struct lock_owner){OWNER_ID, (uint64_t)id});
+    struct lock_owner owner = edge->owner.kind == OWNER_ID || !id
+                                  ? edge->owner
+                                  : (struct lock_owner){OWNER_ID, (uint64_t)id};
+    int64_t time = now();
+    if (wait_graph_has_same_holder(edge)) {
+        lock_table_note_owner(edge->lock, owner);
+        contention_note_owner(edge->object, owner, time);
+    }
     return edge->lock;
 }
 

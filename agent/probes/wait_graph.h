@@ -7,6 +7,7 @@
 #include "agent/hotspot/awaited_lock.h"
 #include "agent/hotspot/lock_owner.h"
 #include "agent/model/thread_ref.h"
+#include "agent/probes/contention.h"
 #include "common/buffer.h"
 
 /* A thread that holds a lock or waits for one. All zeros is none. */
@@ -29,10 +30,9 @@ struct lock_queue {
     struct lock_user waiter; /* Picked at random, among the selected threads if there are any. */
     double selected;         /* How many of them the `thread` option selects. */
 
-    /* For when that waiter has moved on: the lock's id, or else where it was at that heap_epoch. */
+    /* For when that waiter has moved on: the lock's id, or else where it was. */
     uint32_t lock;
-    uintptr_t monitor, object;
-    uint64_t epoch;
+    struct lock_location location;
 };
 
 /* Fills `queues` with a struct lock_queue for each lock that has waiters. Returns false if a
@@ -61,6 +61,9 @@ bool wait_graph_has_same_holder(const struct wait_edge *edge);
 
 /* Returns the lock's id in lock_table.h, or 0; and notes its holder there. */
 uint32_t wait_graph_identify(struct wait_edge *edge);
+
+/* The id of the lock that was there, or 0 if a collection has come since. */
+uint32_t wait_graph_identify_location(struct lock_location lock);
 
 void wait_graph_class_name(const struct wait_edge *edge, char name[CLASS_NAME_SIZE]);
 

@@ -55,11 +55,9 @@ void wait_table_clear_monitors(void) {
             wait_table_remove(slot_at(WAIT_MONITOR, i, 0), &(int64_t){0});
 }
 
-uint32_t wait_table_take_next_lock(uint32_t *position) {
-    uint32_t lock = 0;
-    while (!lock && *position < SLOTS) {
-        struct wait_slot *slot = slot_at(WAIT_MONITOR, (*position)++, 0);
-        lock = slot->lock ? atomic_exchange(&slot->lock, 0) : 0;
-    }
-    return lock;
+uint32_t wait_table_take_next_line(uint32_t *position) {
+    uint32_t line = 0;
+    while (!line && *position < SLOTS)
+        line = wait_table_take_field(&slot_at(WAIT_MONITOR, (*position)++, 0)->line);
+    return line;
 }

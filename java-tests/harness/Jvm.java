@@ -61,7 +61,7 @@ public final class Jvm {
     }
 
     /** Gives the CPUs that this process may use, in turn. */
-    static int nextCpu() throws IOException {
+    public static int nextCpu() throws IOException {
         List<Integer> cpus = new ArrayList<>();
         String allowed = Files.readString(Path.of("/proc/self/status"))
                 .replaceAll("(?s).*Cpus_allowed_list:\\s*(\\S+).*", "$1");
