@@ -3,7 +3,6 @@ package bench;
 import harness.Blame;
 import harness.Jdk;
 import harness.Jvm;
-import harness.Outcome;
 import harness.Run;
 import harness.RunningJvm;
 import java.nio.file.Files;
@@ -27,7 +26,6 @@ final class BlameSection implements Section {
     @Override
     public void run(RunLength length) throws Exception {
         compareShares(length);
-        compareTurns(length);
         measureThread(length);
     }
 
@@ -48,26 +46,6 @@ final class BlameSection implements Section {
                         cell.apply("computeMore"), cell.apply("doze"),
                         Table.verdict(Stream.of("compute", "computeMore", "doze").allMatch(method ->
                                 Math.abs(blame.share(method) - blame.trueShare(run.outcome(), method)) <= 0.05)));
-            }
-        }
-    }
-
-    private static void compareTurns(RunLength length) throws Exception {
-        try (Table table = new Table("Microseconds of the process's CPU time for each turn of three threads that do"
-                + " nothing but wait for one another, with lock=1ms and nothing else recorded.",
-                "they wait for", "no agent", "added", "ratio")) {
-            for (String kind : List.of("monitors", "locks", "parks")) {
-                Rounds<Outcome> rounds = new Rounds<>(length.count(4), List.of(Profiler.NONE, Profiler.SAMPLER),
-                        profiler -> {
-                    Jvm jvm = new Jvm(Jdk.usual(), "TakingTurns", length.seconds(1), kind);
-                    if (profiler == Profiler.SAMPLER) jvm.sampled("interval=off,lock=1ms");
-                    return jvm.run().succeeded();
-                });
-                Function<Profiler, Rounds.Series> cost = profiler -> rounds.series(profiler,
-                        outcome -> outcome.number("cpu_ns") / 1e3 / outcome.number("steps"));
-                Rounds.Series without = cost.apply(Profiler.NONE);
-                table.row(kind, without.format("%.1f"), cost.apply(Profiler.SAMPLER).minus(without).format("%.1f"),
-                        cost.apply(Profiler.SAMPLER).over(without).format("%.2f"));
             }
         }
     }

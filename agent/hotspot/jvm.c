@@ -66,6 +66,13 @@ JNIEnv *jvm_attach(const char *name) {
     return jni;
 }
 
+jfieldID jvm_find_field(JNIEnv *jni, const char *holder, const char *name, const char *type) {
+    jclass class = (*jni)->FindClass(jni, holder);
+    jfieldID field = class ? (*jni)->GetFieldID(jni, class, name, type) : NULL;
+    (*jni)->DeleteLocalRef(jni, class);
+    return field;
+}
+
 void jvm_class_name(jclass type, char *out, size_t size) {
     char *own = NULL;
     (*jvm.ti)->GetClassSignature(jvm.ti, type, &own, NULL);

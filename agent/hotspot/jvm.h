@@ -39,6 +39,9 @@ static inline uintptr_t jvm_field_offset(jfieldID field) {
     return id & IS_CHECKED ? id >> 2 & CHECKED_OFFSET_MASK : id >> 2;
 }
 
+/* An instance field of one of the JDK's classes; or NULL, with an exception pending. */
+jfieldID jvm_find_field(JNIEnv *jni, const char *holder, const char *name, const char *type);
+
 /* Writes the class's name, as in java/lang/Thread or [I, cut to fit. */
 void jvm_class_name(jclass type, char *out, size_t size);
 

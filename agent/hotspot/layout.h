@@ -87,6 +87,7 @@
     X(class_name, NEEDED, "Klass._name")                                                           \
     X(class_loader_data, OPTIONAL, "Klass._class_loader_data", "InstanceKlass._class_loader_data") \
     X(class_mirror, OPTIONAL, "Klass._java_mirror")                                                \
+    X(mirror_class_offset, OPTIONAL, "java_lang_Class._klass_offset")                              \
     X(class_access, NEEDED, "Klass._access_flags")                                                 \
     X(class_methods, NEEDED, "InstanceKlass._methods")                                             \
     X(method_array_data, NEEDED, "Array<Method*>._data")                                           \
@@ -114,7 +115,7 @@
       "Thread._current_waiting_monitor")                                                           \
     X(thread_allocated, NEEDED, "Thread._allocated_bytes")                                         \
     X(thread_buffer, NEEDED, "Thread._tlab")                                                       \
-    X(buffer_start, NEEDED, "ThreadLocalAllocBuffer._start") \
+    X(buffer_start, NEEDED, "ThreadLocalAllocBuffer._start")                                       \
     X(buffer_top, NEEDED, "ThreadLocalAllocBuffer._top")                                           \
     X(thread_object, NEEDED, "JavaThread._threadObj")                                              \
     X(thread_virtual, OPTIONAL, "JavaThread._vthread")                                             \

@@ -11,18 +11,11 @@
 static jfieldID blocker_field;
 static _Atomic uintptr_t blocker_offset, owner_offset;
 
-static jfieldID find_field(JNIEnv *jni, const char *holder, const char *name, const char *type) {
-    jclass class = (*jni)->FindClass(jni, holder);
-    jfieldID field = class ? (*jni)->GetFieldID(jni, class, name, type) : NULL;
-    (*jni)->DeleteLocalRef(jni, class);
-    return field;
-}
-
 bool park_blocker_prepare(JNIEnv *jni) {
-    jfieldID owner = find_field(jni, LOCKS "AbstractOwnableSynchronizer", "exclusiveOwnerThread",
-                                "Ljava/lang/Thread;");
+    jfieldID owner = jvm_find_field(jni, LOCKS "AbstractOwnableSynchronizer",
+                                    "exclusiveOwnerThread", "Ljava/lang/Thread;");
     blocker_field =
-        owner ? find_field(jni, "java/lang/Thread", "parkBlocker", "Ljava/lang/Object;") : NULL;
+        owner ? jvm_find_field(jni, "java/lang/Thread", "parkBlocker", "Ljava/lang/Object;") : NULL;
     owner_offset = jvm_field_offset(owner);
     blocker_offset = jvm_field_offset(blocker_field);
     return blocker_field != NULL;
@@ -41,6 +34,8 @@ static enum blocker_kind classify(uintptr_t symbol) {
         {LOCKS "ReentrantReadWriteLock$", BLOCKER_READ_WRITE},
         {LOCKS "StampedLock", BLOCKER_OWNERLESS},
         {CONCURRENT "Semaphore$", BLOCKER_OWNERLESS},
+        {LOCKS "AbstractQueuedSynchronizer$ConditionObject", BLOCKER_CONDITION},
+        {LOCKS "AbstractQueuedLongSynchronizer$ConditionObject", BLOCKER_LONG_CONDITION},
     };
     for (size_t i = 0; i < sizeof classes / sizeof *classes; i++)
         if (method_symbol_starts_with(symbol, classes[i].prefix))

@@ -18,6 +18,8 @@ enum blocker_kind {
     BLOCKER_MUTEX,
     BLOCKER_READ_WRITE,
     BLOCKER_OWNERLESS, /* A Semaphore or a StampedLock. */
+    BLOCKER_CONDITION,
+    BLOCKER_LONG_CONDITION, /* Of an AbstractQueuedLongSynchronizer. */
 };
 
 /* Any thread; signal-safe. `symbol` is from heap_class_name. */

@@ -4,6 +4,7 @@
 #include "agent/hotspot/java_thread.h"
 #include "agent/hotspot/layout.h"
 #include "agent/hotspot/method.h"
+#include "agent/hotspot/reentry.h"
 #include "agent/hotspot/virtual_fields.h"
 #include <stdatomic.h>
 #include <string.h>
@@ -177,8 +178,11 @@ uintptr_t virtual_thread_monitor(const struct heap_reader *heap, uintptr_t threa
 
 uintptr_t virtual_thread_awaited(struct heap_reader *heap, uintptr_t thread,
                                  const struct unmounted *read) {
-    if (read->state == STATE_PARKED)
-        return heap_field(heap, thread, virtual_fields.blocker);
+    if (read->state == STATE_PARKED) {
+        uintptr_t blocker = heap_field(heap, thread, virtual_fields.blocker);
+        uintptr_t lock = reentry_awaited_lock(heap, blocker, read->id);
+        return lock ? lock : blocker;
+    }
     uintptr_t monitor = read->state == STATE_MONITOR ? virtual_thread_monitor(heap, thread) : 0;
     return monitor ? heap_root(heap, monitor + vm.monitor_object) : 0;
 }

@@ -44,6 +44,7 @@ bool virtual_thread_is_unchanged(uintptr_t thread, const struct unmounted *read)
 /* The ObjectMonitor that a thread in STATE_MONITOR waits for, or 0 if that is unknown. */
 uintptr_t virtual_thread_monitor(const struct heap_reader *heap, uintptr_t thread);
 
-/* The object that the thread is parked on, or whose monitor it waits for; or 0. */
+/* The object that the thread is parked on, or whose monitor it waits for, or the lock that it wants
+ * back after a signal; or 0. */
 uintptr_t virtual_thread_awaited(struct heap_reader *heap, uintptr_t thread,
                                  const struct unmounted *read);

@@ -11,6 +11,7 @@
 #include "agent/probes/locks.h"
 #include "agent/probes/owner_stacks.h"
 #include "agent/probes/owner_timers.h"
+#include "agent/probes/reentry_waits.h"
 #include "agent/probes/unmounted_waiters.h"
 #include <poll.h>
 
@@ -25,7 +26,13 @@ enum { COST_FACTOR = 125, CALM_DIVISOR = 32, COST_SMOOTHING = 8 };
 #define LATE (500 * MICROSECOND)
 enum { LATE_ROUNDS = 3 };
 
+/* Nothing wakes the thread when another wants its lock back after notify or signal. So while it is
+ * asleep it still looks for those, this often on average, and stays awake longer after one. */
+#define SHORTEST_SLEEP (50 * MILLISECOND)
+enum { SLEEP_COST_FACTOR = 1000 };
+
 #define AWAKE_AFTER_WAIT (50 * MILLISECOND)
+#define AWAKE_AFTER_REENTRY (250 * MILLISECOND)
 #define RETRY_AFTER_PAUSE (2 * MILLISECOND)
 #define LONGEST_WAIT_FOR_PAUSE (250 * MILLISECOND)
 #define SEARCH_LIMIT (2 * MILLISECOND)
@@ -36,7 +43,7 @@ enum { LOCKS_PER_ROUND = 8, MEMORY_SHARE = 64 };
 static struct wakeup wakeup;
 static atomic_bool is_stopping, has_new_wait;
 
-/* ASLEEP while no round is planned; then the time of the first wait since, until the thread takes
+/* ASLEEP while no window is planned; then the time of the first wait since, until the thread takes
  * that; and otherwise 0. */
 enum { ASLEEP = -1 };
 static _Atomic int64_t woken_at;
@@ -48,11 +55,26 @@ static bool is_running; /* The writer thread's. */
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static struct schedule {
     int64_t from, to; /* The window. Time before it is accounted for. */
-    int64_t due;      /* Its round; INT64_MAX if none is planned. */
+    int64_t due;      /* Its round, or while asleep the next look. */
+    int64_t sleep;    /* While asleep, the mean time between two looks; otherwise 0. */
     int64_t cost;     /* A moving average of a round's CPU time. */
-    int64_t changed_at, waited_at;
+    int64_t changed_at, waited_at, reentered_at;
     uint64_t picture; /* A hash of what the last round saw. */
 } schedule;
+
+/* As from wait_graph_list. */
+struct waits {
+    struct buffer queues, reentering;
+};
+
+static bool list_waits(struct waits *waits) {
+    return wait_graph_list(&waits->queues, &waits->reentering);
+}
+
+static void free_waits(struct waits *waits) {
+    buffer_free(&waits->queues);
+    buffer_free(&waits->reentering);
+}
 
 void blame_note_wait(int64_t time) {
     if (!has_new_wait)
@@ -93,8 +115,11 @@ static uint64_t charge_queues(struct capture *capture, const struct buffer *queu
 }
 
 /* Charges the time up to `to`. */
-static void run_round(struct capture *capture, const struct buffer *queues, int64_t to) {
-    uint64_t picture = charge_queues(capture, queues, to - schedule.from);
+static void run_round(struct capture *capture, const struct waits *waits, int64_t to) {
+    uint64_t picture = charge_queues(capture, &waits->queues, to - schedule.from);
+    reentry_waits_update(capture, &waits->reentering, schedule.from, to);
+    if (waits->reentering.size)
+        schedule.reentered_at = to;
     if (atomic_exchange(&has_new_wait, false))
         schedule.changed_at = schedule.waited_at = to;
     if (picture != schedule.picture)
@@ -105,8 +130,20 @@ static void run_round(struct capture *capture, const struct buffer *queues, int6
 
 static void wake_up(int64_t time) {
     schedule.changed_at = schedule.waited_at = time;
+    schedule.sleep = 0;
     owner_stacks_observe(true);
     plan(max_i64(time, schedule.from));
+}
+
+/* Each moment is about as likely for the look as any other, however long the sleep has been. So
+ * what the look finds can stand for the mean sleep, whenever it began. */
+static void plan_look(void) {
+    enum { STEPS = 16 };
+    schedule.sleep = max_i64(SHORTEST_SLEEP, schedule.cost * SLEEP_COST_FACTOR);
+    schedule.due = max_i64(now(), schedule.from);
+    do
+        schedule.due += (int64_t)(current_thread_random() * 2 * (double)schedule.sleep / STEPS);
+    while (current_thread_random() * STEPS >= 1);
 }
 
 /* A wait that begins meanwhile sets has_new_wait and then reads woken_at. */
@@ -115,7 +152,7 @@ static void fall_asleep(void) {
     if (has_new_wait && atomic_compare_exchange_strong(&woken_at, &(int64_t){ASLEEP}, 0))
         return;
     owner_stacks_observe(false);
-    schedule.due = INT64_MAX;
+    plan_look();
 }
 
 static void take_wakeup(void) {
@@ -126,18 +163,36 @@ static void take_wakeup(void) {
     }
 }
 
+/* A wait's length is to be believed, so it gets no more than the shortest sleep. */
+static void look_while_asleep(struct capture *capture, const struct waits *waits, int64_t time) {
+    if (!waits->reentering.size) {
+        plan_look();
+        return;
+    }
+    charge_queues(capture, &waits->queues, schedule.sleep);
+    reentry_waits_update(capture, &waits->reentering, time - SHORTEST_SLEEP, time);
+    schedule.reentered_at = time;
+    blame_note_wait(time);
+    take_wakeup();
+}
+
 /* Until the hooks are set, nothing would wake the thread. */
 static void run_due(struct capture *capture, int64_t time) {
-    struct buffer queues = {0};
+    struct waits waits = {0};
     fault_guard_install();
-    if (wait_graph_list(&queues))
-        run_round(capture, &queues, max_i64(schedule.to, time));
-    else
+    if (!list_waits(&waits))
         schedule.due = time + RETRY_AFTER_PAUSE;
-    buffer_free(&queues);
+    else if (schedule.sleep)
+        look_while_asleep(capture, &waits, time);
+    else
+        run_round(capture, &waits, max_i64(schedule.to, time));
+    free_waits(&waits);
+    if (schedule.sleep)
+        return;
     bool has_work = charges_settle(capture, time, false);
     has_work |= owner_timers_expire(capture, time);
-    if (!has_work && locks_hooked_at() && schedule.from - schedule.waited_at > AWAKE_AFTER_WAIT)
+    if (!has_work && locks_hooked_at() && schedule.from - schedule.waited_at > AWAKE_AFTER_WAIT &&
+        schedule.from - schedule.reentered_at > AWAKE_AFTER_REENTRY)
         fall_asleep();
 }
 
@@ -151,22 +206,23 @@ static void *run(void *unused) {
         take_wakeup();
         int64_t time = now();
         if (capture && time >= schedule.due) {
-            if (late_rounds < LATE_ROUNDS && time - schedule.due > LATE &&
+            if (!schedule.sleep && late_rounds < LATE_ROUNDS && time - schedule.due > LATE &&
                 ++late_rounds == LATE_ROUNDS)
                 prompt_wakeup_request();
             run_due(capture, time);
             schedule.cost += (agent_thread_count_time() - schedule.cost) / COST_SMOOTHING;
         }
+        int64_t due =
+            capture ? min_i64(schedule.due, reentry_waits_poll(capture, now())) : INT64_MAX;
         capture_leave();
-        int64_t due = capture ? schedule.due : INT64_MAX;
         pthread_mutex_unlock(&lock);
         wakeup_wait(&wakeup, due);
     }
     return unused;
 }
 
-static bool list_waits(struct buffer *queues, int64_t deadline) {
-    while (!wait_graph_list(queues)) {
+static bool list_after_pause(struct waits *waits, int64_t deadline) {
+    while (!list_waits(waits)) {
         if (now() >= deadline)
             return false;
         poll(NULL, 0, 1);
@@ -177,24 +233,27 @@ static bool list_waits(struct buffer *queues, int64_t deadline) {
 bool blame_catch_up(bool is_complete) {
     if (!is_running)
         return true;
-    struct buffer queues = {0};
+    struct waits waits = {0};
     pthread_mutex_lock(&lock);
     struct capture *capture = capture_enter();
     fault_guard_install();
-    if (capture && list_waits(&queues, is_complete ? now() + LONGEST_WAIT_FOR_PAUSE : 0)) {
+    if (capture && list_after_pause(&waits, is_complete ? now() + LONGEST_WAIT_FOR_PAUSE : 0)) {
         int64_t time = now();
-        if (queues.size && woken_at == ASLEEP) /* The wait began before the hooks were set. */
+        if (waits.queues.size && woken_at == ASLEEP) /* The wait began before the hooks were set. */
             blame_note_wait(time);
         take_wakeup();
-        if (is_complete && schedule.due != INT64_MAX && time > schedule.from)
-            run_round(capture, &queues, time);
-        deadlocks_report(capture, &queues, is_complete ? COMPLETE_SEARCH_LIMIT : SEARCH_LIMIT);
+        if (is_complete && !schedule.sleep && time > schedule.from)
+            run_round(capture, &waits, time);
+        deadlocks_report(capture, &waits.queues,
+                         is_complete ? COMPLETE_SEARCH_LIMIT : SEARCH_LIMIT);
     }
-    if (capture)
+    if (capture) {
         charges_settle(capture, now(), is_complete);
+        reentry_waits_catch_up(capture, now());
+    }
     capture_leave();
     pthread_mutex_unlock(&lock);
-    buffer_free(&queues);
+    free_waits(&waits);
     return true;
 }
 
@@ -220,9 +279,13 @@ static void stop(void) {
     owner_timers_delete_all();
     owner_stacks_stop();
     charges_forget();
+    reentry_waits_forget();
 }
 
 void blame_set(const struct options *combined) {
+    pthread_mutex_lock(&lock);
+    reentry_waits_set(combined->lock, (size_t)combined->memory / MEMORY_SHARE);
+    pthread_mutex_unlock(&lock);
     if (combined->lock && !is_running)
         start(combined);
     else if (!combined->lock && is_running)
@@ -232,5 +295,6 @@ void blame_set(const struct options *combined) {
 }
 
 size_t blame_memory(void) {
-    return owner_stacks_memory() + charges_memory() + unmounted_waiters_memory();
+    return owner_stacks_memory() + charges_memory() + reentry_waits_memory() +
+           unmounted_waiters_memory();
 }

@@ -1,6 +1,6 @@
 /* The blame thread. While threads wait for locks, it looks at random moments who holds them up, and
- * charges their time to that thread's stack (charges.h). It sleeps while nobody waits. Unless a
- * function says otherwise, it is for the writer thread. */
+ * charges their time to that thread's stack (charges.h). It mostly sleeps while nobody waits.
+ * Unless a function says otherwise, it is for the writer thread. */
 #pragma once
 #include "common/options.h"
 

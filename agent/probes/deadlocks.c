@@ -9,7 +9,7 @@
 #include "agent/probes/wait_graph.h"
 #include "common/map.h"
 
-enum { ATTEMPTS = 5, PARK_FRAMES = 6, MOST_CYCLES = 16 };
+enum { ATTEMPTS = 5, PARK_FRAMES = 8, MOST_CYCLES = 16 };
 
 struct member {
     struct wait_edge edge;
@@ -39,19 +39,23 @@ static int64_t progress_of(struct lock_user user) {
 }
 
 /* The frames nearest to the leaf tell LockSupport.park from parkNanos and parkUntil. A virtual
- * thread's state does not in JDK 21.0.1. */
+ * thread's state does not in JDK 21.0.1. An await never returns without its lock, even when its
+ * time is up. */
 static bool is_untimed_park(const struct walk_result *stack) {
-    bool parks = false;
+    bool parks = false, is_timed = false;
     for (unsigned i = 0; i < stack->count && i < PARK_FRAMES; i++) {
+        if (!frame_is_java(stack->frames[i]))
+            continue;
+        struct method_names names = method_names(method_handle_resolve_frame(stack->frames[i]));
         char name[16] = "";
-        if (frame_is_java(stack->frames[i]))
-            method_symbol_text(method_names(method_handle_resolve_frame(stack->frames[i])).name,
-                               name, sizeof name);
-        if (strcmp(name, "parkNanos") == 0 || strcmp(name, "parkUntil") == 0)
-            return false;
+        method_symbol_text(names.name, name, sizeof name);
+        if (method_symbol_starts_with(names.holder, "java/util/concurrent/locks/AbstractQueued") &&
+            method_symbol_starts_with(names.name, "await"))
+            return true;
+        is_timed |= strcmp(name, "parkNanos") == 0 || strcmp(name, "parkUntil") == 0;
         parks |= strcmp(name, "park") == 0;
     }
-    return parks;
+    return parks && !is_timed;
 }
 
 static bool waits_for_good(struct walker *walker, const struct wait_edge *edge) {

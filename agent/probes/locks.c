@@ -12,6 +12,7 @@
 #include "agent/hotspot/method.h"
 #include "agent/hotspot/method_handle.h"
 #include "agent/hotspot/park_blocker.h"
+#include "agent/hotspot/reentry.h"
 #include "agent/probes/blame.h"
 #include "agent/probes/contention.h"
 #include "agent/probes/lock_table.h"
@@ -62,7 +63,7 @@ static bool submit(JNIEnv *jni, struct awaited lock, int64_t began, int64_t sinc
     if (!factor)
         return false;
     char name[CLASS_NAME_SIZE];
-    jvm_class_name((*jni)->GetObjectClass(jni, lock.object), name, sizeof name);
+    awaited_lock_class_name(jni, lock.object, name);
     struct lock_owner later =
         contention_last_owner(heap_reference_hint(lock.object), lock.blocked_at);
     bool is_later =
@@ -171,7 +172,7 @@ static struct parked_on read_blocker(JNIEnv *jni, uintptr_t thread) {
     struct heap_reader heap;
     if (!thread || !heap_begin(&heap))
         return ask_for_blocker(jni);
-    uintptr_t object = awaited_lock_object(&heap, (struct wait_target){.thread = thread});
+    uintptr_t object = awaited_lock_blocker(&heap, thread);
     if (heap_is_object(object) && park_blocker_is_lock(heap_class_name(object)))
         found = (struct parked_on){{.object = object, .epoch = heap.epoch},
                                    lock_owner_id_of_blocker(&heap, object),
@@ -244,6 +245,7 @@ static bool find_park(JNIEnv *jni) {
     park = java_call_find(jni, unsafe, "park", "(ZJ)V");
     unsafe_type = park.bits ? (*jni)->NewGlobalRef(jni, unsafe) : NULL;
     (*jni)->ExceptionClear(jni);
+    reentry_prepare(jni);
     return unsafe_type != NULL;
 }
 

@@ -28,8 +28,15 @@ int64_t locks_hooked_at(void);
 
 /* The extra bytes of a sample (see sample_read_extra). */
 struct lock_details {
-    uint32_t lock; /* As in lock_table.h. */
+    uint32_t lock;     /* As in lock_table.h. */
+    bool names_waiter; /* The extra bytes are a struct named_lock_details. */
     struct thread_ref previous_owner;
+};
+
+/* For a sample that may be queued after its thread has ended. */
+struct named_lock_details {
+    struct lock_details details;
+    struct thread_ref waiter;
 };
 
 /* Any thread. `waiter` is the Java id of the thread that has waited for the lock. Without a known

@@ -86,7 +86,7 @@ static uintptr_t class_if_held(uint32_t id, struct lock_location *location,
                                                   thread->java_thread, thread->number))
         return 0;
     *location = (struct lock_location){object, monitor, heap.epoch};
-    uintptr_t symbol = heap_class_name(object);
+    uintptr_t symbol = awaited_lock_class(object);
     return heap_is_valid(&heap) ? symbol : 0;
 }
 

@@ -70,8 +70,7 @@ uint64_t virtual_look_values(struct stack_signature signature) {
 }
 
 static struct known_stack classify(uint64_t signature, struct blocked_stack *stack) {
-    return (struct known_stack){signature, stack, virtual_look_parked_state(&stack->walk),
-                                waits_in(&stack->walk, "java/lang/Object", "wait")};
+    return (struct known_stack){signature, stack, virtual_look_parked_state(&stack->walk)};
 }
 
 /* Returns a stack of NULL on failure. */
@@ -110,20 +109,19 @@ static bool find_stack(struct virtual_looker *looker, struct capture *capture,
     return is_same;
 }
 
-/* As for a platform thread, getting a monitor back after Object.wait is no wait for a lock. */
 static void find_lock(struct virtual_looker *looker, struct heap_reader *heap, uintptr_t thread,
                       uintptr_t object, struct virtual_look *look) {
     bool is_monitor = look->state == STATE_MONITOR;
     uint32_t before = look->lock;
     look->lock = 0;
-    look->is_lock = looker->finds_locks && is_monitor && !look->known.is_in_object_wait;
-    if (!looker->finds_locks || !look->awaited_class || (is_monitor && !look->is_lock))
+    look->is_lock = looker->finds_locks && is_monitor;
+    if (!looker->finds_locks || !look->awaited_class)
         return;
     struct known_lock *known = &looker->locks[hash_word(0, object) % KNOWN_LOCKS];
     uint64_t epoch = heap_epoch();
     if (known->object != object || known->class != look->awaited_class || known->epoch != epoch ||
         (is_monitor && !known->is_lock)) {
-        bool is_lock = is_monitor || park_blocker_is_lock(look->awaited_class);
+        bool is_lock = is_monitor || park_blocker_is_lock(heap_class_name(object));
         *known = (struct known_lock){object, look->awaited_class, epoch, is_lock, 0};
     }
     uintptr_t monitor = is_monitor ? virtual_thread_monitor(heap, thread) : 0;
@@ -148,7 +146,7 @@ static bool read_wait(struct virtual_looker *looker, struct capture *capture,
     look->context = context_read(0, read->id);
     struct heap_reader heap = member->heap;
     uintptr_t awaited = virtual_thread_awaited(&heap, member->object, read);
-    look->awaited_class = heap_is_object(awaited) ? heap_class_name(awaited) : 0;
+    look->awaited_class = heap_is_object(awaited) ? awaited_lock_class(awaited) : 0;
     find_lock(looker, &heap, member->object, awaited, look);
     continuation_read_identity(&heap, member->object, &look->thread);
     return virtual_thread_is_unchanged(member->object, read) && heap_is_valid(&heap) &&

@@ -13,7 +13,6 @@ struct known_stack {
     uint64_t signature;
     struct blocked_stack *stack;
     enum thread_state when_parked;
-    bool is_in_object_wait;
 };
 
 /* The caches that save walks. To initialise one, zero it and set stacks.budget. */
@@ -51,7 +50,7 @@ struct virtual_look {
     struct context context;
     bool is_lock;            /* It waits for a lock. That is only found out with `finds_locks`. */
     uint32_t lock;           /* As in lock_table.h. The caller presets it to the last, or 0. */
-    uintptr_t awaited_class; /* The Symbol of the blocker's or the monitor's class; or 0. */
+    uintptr_t awaited_class; /* From awaited_lock_class, for any blocker or monitor; or 0. */
     /* A hash of the frames' values, which nearly always differs from one wait to the next. It may
      * also change when heap_epoch does. */
     uint64_t values;

@@ -6,6 +6,7 @@
 #include "agent/hotspot/continuation.h"
 #include "agent/hotspot/java_thread.h"
 #include "agent/hotspot/park_blocker.h"
+#include "agent/hotspot/reentry.h"
 #include "agent/hotspot/virtual_thread.h"
 #include "agent/probes/lock_table.h"
 #include "agent/probes/unmounted_waiters.h"
@@ -28,7 +29,8 @@ static bool may_wait(uintptr_t java_thread) {
 }
 
 struct listing {
-    struct buffer *queues;
+    struct buffer *queues, *reentering;
+    struct map queued; /* The locks whose queues have been read, and the ids in those. */
     struct map places; /* From a lock's key to the number of its queue, plus one. */
 };
 
@@ -47,24 +49,55 @@ static void add_waiter(struct listing *listing, uint64_t key, struct lock_queue 
         queue->waiter = one.waiter;
 }
 
+/* As reentry_awaited_lock, but it reads each queue once, however many threads ask. */
+static uintptr_t find_lock_to_reenter(struct listing *listing, struct heap_reader *heap,
+                                      uintptr_t java_thread, uintptr_t blocker) {
+    uintptr_t lock = reentry_lock_of(heap, blocker);
+    if (!lock || lock_owner_id_of_blocker(heap, lock).kind != OWNER_ID)
+        return 0;
+    if (!map_get(&listing->queued, lock) && map_put(&listing->queued, lock, true)) {
+        struct reentry_queue queue = reentry_queue_open(heap, blocker);
+        for (int64_t id; (id = reentry_queue_next(&queue)) != 0;)
+            map_put(&listing->queued, (uint64_t)id << 1 | 1, true);
+    }
+    uint64_t id = (uint64_t)awaited_lock_waiter_id(heap, java_thread);
+    return map_get(&listing->queued, id << 1 | 1) ? lock : 0;
+}
+
+/* As with a Condition, a notified thread counts only while the monitor is held. */
+static uintptr_t find_monitor_to_reenter(struct heap_reader *heap, uintptr_t java_thread) {
+    uintptr_t monitor = reentry_monitor(heap, java_thread);
+    return monitor && lock_owner_of_monitor(heap, monitor).kind >= OWNER_ID ? monitor : 0;
+}
+
 /* If a collection moves a lock meanwhile, that has two queues, which does no harm. */
 static bool list_thread(struct listing *listing, uint32_t index) {
     uintptr_t java_thread = java_thread_at(index);
     if (!may_wait(java_thread))
         return true;
-    struct wait_target target = {java_thread, java_thread_pending_monitor(java_thread), 0};
-    uint64_t epoch = heap_epoch();
     struct heap_reader heap;
     if (!heap_begin(&heap))
         return false;
-    uintptr_t object = awaited_lock_object(&heap, target);
+    uintptr_t pending = java_thread_pending_monitor(java_thread);
+    uintptr_t monitor = pending ? pending : find_monitor_to_reenter(&heap, java_thread);
+    uintptr_t object = monitor
+                           ? awaited_lock_object(&heap, (struct wait_target){.monitor = monitor})
+                           : awaited_lock_blocker(&heap, java_thread);
+    bool is_reentry = monitor != pending;
+    if (!monitor && heap_is_object(object) && !park_blocker_is_lock(heap_class_name(object))) {
+        object = find_lock_to_reenter(listing, &heap, java_thread, object);
+        is_reentry = true;
+    }
+    if (!heap_is_object(object))
+        return true;
     const struct thread *thread = threads_at(index);
-    if (heap_is_object(object) && (target.monitor || park_blocker_is_lock(heap_class_name(object))))
-        add_waiter(listing, target.monitor ? target.monitor : object,
-                   (struct lock_queue){{java_thread, index, 0},
-                                       thread->is_selected && !thread->is_agent,
-                                       0,
-                                       {object, target.monitor, epoch}});
+    bool is_selected = thread->is_selected && !thread->is_agent;
+    add_waiter(listing, monitor ? monitor : object,
+               (struct lock_queue){{java_thread, index, 0},
+                                   is_selected,
+                                   .location = {object, monitor, heap.epoch}});
+    if (is_reentry && is_selected)
+        buffer_append(listing->reentering, &index, sizeof index);
     return true;
 }
 
@@ -79,10 +112,11 @@ static void list_unmounted(struct listing *listing) {
     buffer_free(&copy);
 }
 
-bool wait_graph_list(struct buffer *queues) {
-    struct listing listing = {.queues = queues};
+bool wait_graph_list(struct buffer *queues, struct buffer *reentering) {
+    struct listing listing = {.queues = queues, .reentering = reentering};
     bool is_whole = true;
     buffer_clear(queues);
+    buffer_clear(reentering);
     for (uint32_t i = 0, limit = threads_limit(); is_whole && i < limit; i++) {
         if (i + PREFETCH_DISTANCE < limit)
             java_thread_prefetch(threads_at(i + PREFETCH_DISTANCE)->java_thread);
@@ -90,6 +124,7 @@ bool wait_graph_list(struct buffer *queues) {
     }
     list_unmounted(&listing);
     map_free(&listing.places);
+    map_free(&listing.queued);
     return is_whole;
 }
 
@@ -120,12 +155,23 @@ static struct lock_user find_holder(struct heap_reader *heap, struct lock_owner 
     return (struct lock_user){.unmounted_id = owner.kind == OWNER_ID ? (int64_t)owner.value : 0};
 }
 
+static uintptr_t read_platform_wait(struct heap_reader *heap, struct wait_target *target) {
+    if (!target->monitor)
+        target->monitor = reentry_monitor(heap, target->thread);
+    if (target->monitor)
+        return awaited_lock_object(heap, *target);
+    uintptr_t blocker = awaited_lock_blocker(heap, target->thread);
+    uintptr_t lock =
+        reentry_awaited_lock(heap, blocker, awaited_lock_waiter_id(heap, target->thread));
+    return lock ? lock : blocker;
+}
+
 /* Gives 0 if the object is lost. */
 static uintptr_t read_object(struct heap_reader *heap, struct wait_edge *edge) {
     if (edge->lock)
         return lock_table_object(heap, edge->lock);
     if (edge->waiter.java_thread)
-        return awaited_lock_object(heap, edge->target);
+        return read_platform_wait(heap, &edge->target);
     struct virtual_inspection found;
     if (!virtual_waits_inspect(NULL, edge->waiter.unmounted_id, &found))
         return 0;
@@ -149,9 +195,9 @@ static bool complete_edge(struct wait_edge *edge) {
     for (int attempt = 0; attempt < HEAP_ATTEMPTS && heap_begin(&heap); attempt++) {
         edge->epoch = heap_epoch();
         uintptr_t object = edge->object = read_object(&heap, edge);
-        edge->class_symbol = heap_is_object(object) ? heap_class_name(object) : 0;
+        edge->class_symbol = heap_is_object(object) ? awaited_lock_class(object) : 0;
         bool is_lock = edge->class_symbol &&
-                       (edge->target.monitor || park_blocker_is_lock(edge->class_symbol));
+                       (edge->target.monitor || park_blocker_is_lock(heap_class_name(object)));
         if (is_lock) {
             edge->owner = lock_owner_read(&heap, edge->target.monitor, object);
             edge->holder = find_holder(&heap, edge->owner);

@@ -35,18 +35,19 @@ struct lock_queue {
     struct lock_location location;
 };
 
-/* Fills `queues` with a struct lock_queue for each lock that has waiters. Returns false if a
- * collection is in the way. */
-bool wait_graph_list(struct buffer *queues);
+/* Fills `queues` with a struct lock_queue for each lock that has waiters; and `reentering` with the
+ * ascending uint32_t indexes of the selected threads among them that want their lock back (see
+ * reentry.h). Returns false if a collection is in the way. */
+bool wait_graph_list(struct buffer *queues, struct buffer *reentering);
 
 /* One thread's wait. */
 struct wait_edge {
     struct lock_user waiter, holder;
     struct lock_owner owner; /* Without a holder, its kind says why. */
     struct wait_target target;
-    uint32_t lock; /* Its id; 0 until wait_graph_identify. */
-    uintptr_t class_symbol;
-    uintptr_t object; /* As of that heap_epoch. */
+    uint32_t lock;          /* Its id; 0 until wait_graph_identify. */
+    uintptr_t class_symbol; /* From awaited_lock_class. */
+    uintptr_t object;       /* As of that heap_epoch. */
     uint64_t epoch;
 };
 

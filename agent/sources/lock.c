@@ -38,6 +38,19 @@ static void configure(struct source_context *context, const struct options *befo
         state->turned_on = latest_start = state->changed;
 }
 
+static bool describe(struct encoder *encoder, const struct sample *sample,
+                     const struct lock_details *details, struct sample_event *event) {
+    if (!details->names_waiter)
+        return encoder_describe_with_thread(encoder, sample, event);
+    struct named_lock_details named;
+    sample_read_extra(sample, &named, sizeof named);
+    if (!encoder_selects_ref(encoder, &named.waiter))
+        return false;
+    *event = encoder_describe(encoder, sample);
+    event->thread = encoder_thread_ref(encoder, &named.waiter);
+    return true;
+}
+
 /* A wait can come in several samples (see locks.h). Those that end before it has reached this
  * consumer's threshold are left out, and the one that reaches it gets their time. But any part from
  * before a change of the threshold may have been written already. */
@@ -52,14 +65,14 @@ static bool encode(struct source_context *context, const struct sample *sample) 
     struct wait_event event = {.type = sample->state == STATE_PARKED ? JFR_THREAD_PARK
                                                                      : JFR_MONITOR_ENTER,
                                .waited_before = since - began};
+    struct lock_details details;
+    sample_read_extra(sample, &details, sizeof details);
     if (sample->span < threshold || since >= until ||
-        !encoder_describe_with_thread(encoder, sample, &event.part))
+        !describe(encoder, sample, &details, &event.part))
         return false;
     event.part.ticks = encoder_ticks(encoder, since);
     event.part.span = until - since;
     event.part.weight = event.part.span * locks_factor(sample);
-    struct lock_details details;
-    sample_read_extra(sample, &details, sizeof details);
     event.address = details.lock;
     event.previous_owner = encoder_thread_ref(encoder, &details.previous_owner);
     wait_event_put(&encoder->events, &event);

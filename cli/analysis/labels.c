@@ -1,6 +1,7 @@
 #include "cli/analysis/labels.h"
 
 #include "cli/base/name.h"
+#include "cli/profile/java_name.h"
 #include "common/ascii.h"
 #include <inttypes.h>
 #include <stdarg.h>
@@ -18,15 +19,12 @@ struct label label_format(const char *format, ...) {
 }
 
 struct label label_of_method(const struct profile *profile, uint32_t method) {
-    const char *name = profile_method_name(profile, method), *start = strchrnul(name, '(');
+    const char *name = profile_method_name(profile, method);
     enum frame_kind kind = profile_methods(profile, NULL)[method].kind;
     if (kind != KIND_JAVA && kind != KIND_CLASS)
         return label_format("%s", name);
-    /* The dot before the address in a hidden class's name separates no package. */
-    for (int parts = kind == KIND_JAVA ? 2 : 1; start > name; start--)
-        if (start[-1] == '.' && !ascii_is_digit(*start) && --parts == 0)
-            break;
-    return label_format("%s", start);
+    return label_format(
+        "%s", java_name_last_parts(name, strchrnul(name, '('), kind == KIND_JAVA ? 2 : 1));
 }
 
 struct label label_of_line(const struct profile *profile, uint32_t method, uint32_t line) {

@@ -1,6 +1,7 @@
 #include "cli/profile/java_name.h"
 
 #include "common/ascii.h"
+#include "common/lock_class.h"
 
 static void append_dotted(struct buffer *out, const char *name, size_t size) {
     uint8_t *to = buffer_reserve(out, size);
@@ -122,6 +123,19 @@ void java_name_class(struct buffer *out, const char *name, bool is_stable) {
         append_stable(out, name);
     else
         append_dotted(out, name, strlen(name));
+}
+
+const char *java_name_last_parts(const char *name, const char *end, int parts) {
+    for (; end > name; end--) {
+        if (end[-1] != '.' || ascii_is_digit(*end))
+            continue;
+        size_t size = strcspn(end, " ") + 1;
+        bool is_suffix =
+            size == strlen(LOCK_CLASS_SUFFIX) && strncmp(end - 1, LOCK_CLASS_SUFFIX, size) == 0;
+        if (!is_suffix && --parts == 0)
+            break;
+    }
+    return end;
 }
 
 void java_name_method(struct buffer *out, const char *name, bool is_stable) {

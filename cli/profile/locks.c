@@ -1,5 +1,6 @@
 #include "cli/profile/locks.h"
 
+#include "cli/profile/java_name.h"
 #include "common/hash.h"
 #include <inttypes.h>
 #include <string.h>
@@ -32,8 +33,8 @@ uint32_t locks_add_name(struct profile *profile, uint32_t jvm, uint32_t class, u
 }
 
 const char *locks_short_name(const struct profile *profile, uint32_t lock) {
-    const char *name = profile_name(profile, lock), *dot = strrchr(name, '.');
-    return dot && strncmp(dot, ".0x", 3) != 0 ? dot + 1 : name;
+    const char *name = profile_name(profile, lock);
+    return java_name_last_parts(name, strchr(name, '\0'), 1);
 }
 
 void locks_add_deadlocked(struct profile *profile, const struct deadlocked_thread *thread) {

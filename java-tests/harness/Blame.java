@@ -42,6 +42,11 @@ public record Blame(String scene, List<RecordedEvent> events) {
         return sum(event -> true) / truth.number(scene + ".waited");
     }
 
+    /** The blame of that method over the time for which it kept threads waiting. */
+    public double coverage(Outcome truth, String method) {
+        return share(method) * sum(event -> true) / truth.number(scene + "." + method);
+    }
+
     /** How many samples of one weight would be as exact. It fails if there are hardly any. */
     public double effectiveCount() {
         double count = Math.pow(sum(event -> true), 2)

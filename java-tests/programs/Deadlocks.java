@@ -12,7 +12,9 @@ import java.util.concurrent.locks.ReentrantReadWriteLock;
  * lock: m for a monitor, r for a ReentrantLock, w for a write lock, and t for one that is tried with a time limit. The
  * thread ARGUMENT-N holds lock N and wants the next. The argument "lively" starts threads that take two locks in either
  * order, but let go of the first before they wait for the second; and "abandoned" one that waits for a lock whose
- * owner has ended. The property "virtual" is as for Holding.
+ * owner has ended. The first of two locks can be one on which the second thread waits, until the first wakes it: M for
+ * a monitor, R and W for a Condition of those locks, and T for an await with a time limit. With U it is never woken,
+ * which is no deadlock. The property "virtual" is as for Holding.
  */
 public final class Deadlocks {
     static final class Account { }
@@ -22,12 +24,19 @@ public final class Deadlocks {
     }
 
     static Object newLock(char kind) {
+        if (Character.isUpperCase(kind)) {
+            return Notifiable.of(kind == 'M' ? "monitor" : kind == 'W' ? "write" : kind == 'T' ? "timed" : "lock");
+        }
         if (kind == 'm') return new Account();
         if (kind == 't') return new Tried();
         return kind == 'r' ? new ReentrantLock() : new ReentrantReadWriteLock().writeLock();
     }
 
     static void take(Object lock, Runnable inside) {
+        if (lock instanceof Notifiable) {
+            ((Notifiable) lock).hold(inside);
+            return;
+        }
         if (lock instanceof Account) {
             synchronized (lock) {
                 inside.run();
@@ -66,6 +75,21 @@ public final class Deadlocks {
         }
     }
 
+    static void cycleThroughAwait(String kinds, List<Thread> threads) throws InterruptedException {
+        Notifiable first = (Notifiable) newLock(kinds.charAt(0));
+        Object second = newLock(kinds.charAt(1));
+        CountDownLatch holdsBoth = new CountDownLatch(1);
+        threads.add(start(kinds + "-1", () -> take(second, () -> take(first, () -> {
+            holdsBoth.countDown();
+            while (true) first.await();
+        }))));
+        holdsBoth.await();
+        threads.add(start(kinds + "-0", () -> take(first, () -> {
+            if (kinds.charAt(0) != 'U') first.wakeAll();
+            take(second, Thread::yield);
+        })));
+    }
+
     static void lively() {
         Object[] locks = {newLock('m'), newLock('r'), newLock('m'), newLock('r')};
         for (int i = 0; i < 8; i++) {
@@ -91,6 +115,8 @@ public final class Deadlocks {
                 lively();
             } else if (kinds.equals("abandoned")) {
                 threads.add(abandon());
+            } else if (Character.isUpperCase(kinds.charAt(0))) {
+                cycleThroughAwait(kinds, threads);
             } else {
                 cycle(kinds, threads);
             }

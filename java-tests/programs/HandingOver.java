@@ -7,8 +7,8 @@ import java.util.concurrent.locks.ReentrantLock;
 
 /**
  * Makes brief waits on demand. A line of input is "KIND LOCKS MILLIS": waits for that long, which go round that many
- * locks. The Nth line is answered with "waitsN=COUNT" and "done N.". With the kinds "monitor" and "lock", each wait is a
- * real one: the main thread holds the lock until the thread "waiter" has blocked. With "woken" and "idle", the main
+ * locks. The Nth line is answered with "waitsN=COUNT" and "done N.". With the kinds "monitor" and "lock", each wait is
+ * a real one: the main thread holds the lock until the thread "waiter" has blocked. With "woken" and "idle", the main
  * thread parks on a lock or on a condition but already has its permit, which leaves little but a profiler's own cost.
  * It needs access to the package java.util.concurrent.locks.
  */

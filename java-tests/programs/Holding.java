@@ -5,12 +5,14 @@ import java.util.Map;
 import java.util.Queue;
 import java.util.TreeMap;
 import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.ThreadFactory;
 import java.util.concurrent.locks.Lock;
 import java.util.concurrent.locks.LockSupport;
 import java.util.concurrent.locks.ReentrantLock;
 import java.util.concurrent.locks.ReentrantReadWriteLock;
+import java.util.concurrent.locks.StampedLock;
 import java.util.function.Consumer;
 
 /**
@@ -22,6 +24,12 @@ import java.util.function.Consumer;
  */
 public final class Holding {
     static final class Guarded { }
+
+    static final class Registry {
+        static synchronized void run(Runnable inside) {
+            inside.run();
+        }
+    }
 
     static final long MILLISECOND = 1_000_000;
     static final long NANOS = Long.getLong("millis", 1000) * MILLISECOND;
@@ -70,6 +78,7 @@ public final class Holding {
                 }
             };
         }
+        if (kind.equals("static")) return Registry::run;
         if (kind.equals("permit")) {
             Semaphore permit = new Semaphore(1);
             return inside -> {
@@ -118,17 +127,70 @@ public final class Holding {
         holds.get("doze").add(new long[] {start, System.nanoTime()});
     }
 
+    void add(String role, Runnable work) {
+        Thread thread = THREADS.newThread(work);
+        thread.setName(name + "." + role);
+        threads.add(thread);
+    }
+
     void repeat(String role, int count, long pause, Runnable step) {
         for (int i = 0; i < count; i++) {
-            Thread thread = THREADS.newThread(() -> {
+            add(role, () -> {
                 for (; System.nanoTime() < end; LockSupport.parkNanos(pause)) step.run();
             });
-            thread.setName(name + "." + role);
-            threads.add(thread);
         }
     }
 
+    /**
+     * The waiters never ask for the lock again, but wait on it, and the holder wakes them all at the start of each
+     * hold. In the scene "late" there is one hold, after a time in which nobody wants the lock.
+     */
+    void planReentries(boolean isLate) {
+        Notifiable lock = Notifiable.of(kind);
+        long[] wokenAt = new long[20];
+        boolean[] isOver = {false};
+        Runnable wake = () -> {
+            for (int i = 0; i < wokenAt.length; i++) wokenAt[i] = wokenAt[i] == 0 ? System.nanoTime() : wokenAt[i];
+            lock.wakeAll();
+        };
+        CountDownLatch waiting = new CountDownLatch(wokenAt.length);
+        for (int i = 0; i < wokenAt.length; i++) {
+            int own = i;
+            add("waiter", () -> lock.hold(() -> {
+                for (waiting.countDown(); !isOver[0];) {
+                    wokenAt[own] = 0;
+                    lock.await();
+                    if (wokenAt[own] != 0) waits.add(new long[] {wokenAt[own], System.nanoTime()});
+                }
+            }));
+        }
+        add("holder", () -> {
+            while (waiting.getCount() > 0) LockSupport.parkNanos(MILLISECOND);
+            // The shares are meant for a blame thread that is awake, and a park on a lock wakes it.
+            if (!isLate) LockSupport.parkNanos(new StampedLock(), 1);
+            for (long until = System.nanoTime() + NANOS / 2; isLate && System.nanoTime() < until;) {
+                LockSupport.parkNanos(NANOS / 2);
+            }
+            do {
+                lock.hold(() -> {
+                    wake.run();
+                    if (!isLate) compute(30 * MILLISECOND);
+                    doze(isLate ? 2 * NANOS : 70 * MILLISECOND);
+                });
+                LockSupport.parkNanos(5 * MILLISECOND);
+            } while (System.nanoTime() < end);
+            lock.hold(() -> {
+                isOver[0] = true;
+                wake.run();
+            });
+        });
+    }
+
     void plan(String scene) {
+        if (scene.equals("notified") || scene.equals("late")) {
+            planReentries(scene.equals("late"));
+            return;
+        }
         Consumer<Runnable> lock = newLock();
         if (scene.equals("brief")) {
             repeat("holder", 3, 1, () -> lock.accept(() -> compute(100_000)));

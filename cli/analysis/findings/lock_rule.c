@@ -4,6 +4,7 @@
 #include "cli/analysis/findings/meanwhile.h"
 #include "cli/analysis/findings/phrases.h"
 #include "cli/analysis/findings/waits.h"
+#include "common/lock_class.h"
 
 /* Samples of time have every wait, however short. Without them the option `lock` has to do. */
 static uint32_t by_lock_wait(const struct context *context, size_t row) {
@@ -74,15 +75,21 @@ static bool say_holder(struct context *context, struct finding *finding) {
     return true;
 }
 
+static struct label name_cause(const struct profile *profile, uint32_t class) {
+    if (class == NO_METHOD)
+        return label_format(" for a contended lock");
+    struct label name = label_of_method(profile, class);
+    return strstr(name.text, LOCK_CLASS_SUFFIX)
+               ? label_format(" for the lock of %.80s", name.text)
+               : label_format(" for a lock of class %.80s", name.text);
+}
+
 static bool judge_lock(struct context *context, const struct evidence *evidence,
                        struct finding *finding) {
     uint32_t class = evidence->facts.wait == WAIT_MONITOR
                          ? find_lock_class(context, finding->method)
                          : NO_METHOD;
-    struct label cause = class == NO_METHOD
-                             ? label_format(" for a contended lock")
-                             : label_format(" for a lock of class %.80s",
-                                            label_of_method(context->profile, class).text);
+    struct label cause = name_cause(context->profile, class);
     waits_say(context, evidence, finding, cause.text);
     if (!evidence->blocked)
         finding->view = &views[VIEW_LOCK];

@@ -218,6 +218,19 @@ TEST(generated_classes_lose_their_numbers_and_others_keep_theirs) {
     }
 }
 
+TEST(a_short_name_keeps_the_suffix_of_a_class_lock_and_the_address_of_a_hidden_class) {
+    static const char *const names[][2] = {
+        {"com.shop.Cache.class #3", "Cache.class #3"},
+        {"com.shop.Cache.class", "Cache.class"},
+        {"com.shop.Cache.0x7f00.class", "Cache.0x7f00.class"},
+        {"com.classes.Cache #3 in JVM 2", "Cache #3 in JVM 2"},
+        {"com.shop.classy", "classy"},
+    };
+    for (size_t i = 0; i < sizeof names / sizeof *names; i++)
+        assert_string_equal(java_name_last_parts(names[i][0], strchr(names[i][0], '\0'), 1),
+                            names[i][1]);
+}
+
 TEST(a_diff_that_cannot_judge_never_passes) {
     static const struct {
         const char *command;
@@ -257,6 +270,8 @@ int main(void) {
         cmocka_unit_test(an_unpacked_library_has_one_name_and_two_libraries_have_two),
         cmocka_unit_test(generated_classes_lose_their_numbers_and_others_keep_theirs),
         cmocka_unit_test(a_name_with_a_semicolon_is_the_same_after_collapsed_stacks),
+        cmocka_unit_test(
+            a_short_name_keeps_the_suffix_of_a_class_lock_and_the_address_of_a_hidden_class),
         cmocka_unit_test(a_diff_that_cannot_judge_never_passes),
     };
     return cmocka_run_group_tests(tests, tool_enter_folder, tool_leave_folder);

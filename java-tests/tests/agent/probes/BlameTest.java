@@ -16,6 +16,7 @@ import harness.Recording;
 import harness.Run;
 import harness.RunningJvm;
 import harness.SamplingError;
+import harness.Stack;
 import harness.Tool;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -99,6 +100,55 @@ class BlameTest {
                 && event.getStackTrace().getFrames().get(0).getMethod().getName().equals("[no exclusive owner]")));
     }
 
+    /** The time in which the woken threads pass the lock on, without a holder, is not meant to count. */
+    private static void assertReentries(Run run, String scene) throws Exception {
+        Blame blame = Blame.of(run.recording(), scene);
+        double held = run.number(scene + ".compute") + run.number(scene + ".doze");
+        double error = SamplingError.ofShare(0.5, blame.effectiveCount() / 2);
+        for (String method : List.of("compute", "doze")) {
+            double share = run.number(scene + "." + method) / held;
+            assertEquals(share, share * blame.coverage(run.outcome(), method), error, () -> method + " in " + blame);
+        }
+        long waited = Tool.total(Tool.collapse(run.file(), "--view", "lock", "--unit", "ns", "--thread",
+                scene + ".waiter"), "Notifiable.await");
+        assertTrue(waited >= (1 - error) * held && waited <= (1 + error) * run.number(scene + ".waited"),
+                () -> scene + ": " + waited + " for " + run.outcome().out());
+    }
+
+    @OnEveryJdk
+    void theWaitToGetALockBackIsBlamedOnTheThreadThatGaveTheSignalAndCountsAsAWaitForTheLock(Jdk jdk)
+            throws Exception {
+        Run run = Blame.holding(jdk, "notified.monitor", "notified.lock").flags("-Dmillis=1500").sampled("lock=1ms")
+                .record();
+
+        assertReentries(run, "notified.monitor");
+        assertReentries(run, "notified.lock");
+    }
+
+    @Test
+    void aWaitToGetALockBackIsFoundThoughNothingWakesTheBlameThread() throws Exception {
+        Run run = Blame.holding(Jdk.usual(), "late.monitor").flags("-Dmillis=2000").sampled("lock=1ms,flush=1m")
+                .record();
+
+        Blame blame = Blame.of(run.recording(), "late.monitor");
+        assertEquals(1, blame.coverage(run.outcome(), "doze"), 0.5, blame::toString);
+    }
+
+    @OnEveryJdk
+    void theLockOfAStaticSynchronizedMethodIsNamedAfterItsClass(Jdk jdk) throws Exception {
+        Run run = Blame.holding(jdk, "single.static").checkingJni().sampled("lock=1ms,wait=10ms,flush=200ms")
+                .record();
+
+        assertEquals(Set.of("Holding$Registry.class"), run.recording().events("jdk.JavaMonitorEnter").stream()
+                .filter(wait -> Stack.of(wait.getStackTrace()).endsIn("Holding$Registry.run"))
+                .map(wait -> wait.getClass("monitorClass").getName()).collect(Collectors.toSet()));
+        assertTrue(Blame.of(run.recording(), "single.static")
+                .share(event -> event.getClass("lockClass").getName().equals("Holding$Registry.class")) > 0.9);
+        assertContains(Tool.run("report", run.file()).succeeded().out().replaceAll("\\s+", " "),
+                "for the lock of Holding$Registry.class");
+        assertContains(Tool.run("report", run.file(), "--view", "blame").out(), " Holding$Registry.class #");
+    }
+
     @OnEveryJdk
     void holdsFarShorterThanAnIntervalGetTheirShares(Jdk jdk) throws Exception {
         Run run = Blame.holding(jdk, "brief.monitor", "brief.lock").flags("-Dmillis=2000").sampled("lock=1ms").record();
@@ -167,7 +217,8 @@ class BlameTest {
     @ParameterizedTest
     @MethodSource("withVirtualThreads")
     void virtualThreadsWaitAndHoldAsOthersDo(Jdk jdk) throws Exception {
-        Run run = Blame.holding(jdk, "single.monitor", "phases.monitor", "phases.lock", "chain.lock")
+        Run run = Blame.holding(jdk, "single.monitor", "phases.monitor", "phases.lock", "chain.lock",
+                        "notified.monitor", "notified.lock")
                 .flags("-Dvirtual=true", "-Djdk.virtualThreadScheduler.parallelism=32", "-Dmillis=1500")
                 .sampled("lock=1ms").record();
 
@@ -175,6 +226,8 @@ class BlameTest {
         assertHolderGetsIt(run, "chain.lock");
         assertPhases(run.outcome(), Blame.of(run.recording(), "phases.monitor"));
         assertPhases(run.outcome(), Blame.of(run.recording(), "phases.lock"));
+        assertReentries(run, "notified.monitor");
+        assertReentries(run, "notified.lock");
     }
 
     static Stream<Arguments> collectors() throws Exception {

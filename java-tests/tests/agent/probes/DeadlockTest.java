@@ -76,6 +76,21 @@ class DeadlockTest {
     }
 
     @OnEveryJdk
+    void aCycleThroughAThreadThatWantsItsLockBackIsFoundButNotOneThroughAThreadThatWasNeverWoken(Jdk jdk)
+            throws Exception {
+        try (RunningJvm jvm = new RunningJvm(new Jvm(jdk, "Deadlocks", "Mm", "Rr", "Wm", "Tr", "Ur"))) {
+            Recording recording = record(jvm, "1s");
+
+            assertCycles(recording, "Mm", "Rr", "Wm", "Tr");
+            Map<String, Long> waits = Tool.collapse(recording.file(), "--view", "lock", "--by", "thread");
+            for (String kinds : List.of("Mm", "Rr", "Wm", "Tr")) {
+                assertTrue(Tool.total(waits, kinds + "-1") > 0, waits::toString);
+            }
+            assertEquals(0, Tool.total(waits, "Ur-1"), waits::toString);
+        }
+    }
+
+    @OnEveryJdk
     void busyLocksThatChangeHandsAreNoDeadlock(Jdk jdk) throws Exception {
         try (RunningJvm jvm = new RunningJvm(new Jvm(jdk, "Deadlocks", "lively").sampled("lock=1ms,flush=10ms"))) {
             Thread.sleep(1000);
@@ -93,13 +108,14 @@ class DeadlockTest {
     @ParameterizedTest
     @MethodSource("withVirtualThreads")
     void cyclesOfVirtualThreadsAreFoundMountedOrNot(Jdk jdk) throws Exception {
-        try (RunningJvm jvm = new RunningJvm(new Jvm(jdk, "Deadlocks", "mm", "rr", "mrw", "tt", "lively")
+        try (RunningJvm jvm = new RunningJvm(new Jvm(jdk, "Deadlocks", "mm", "rr", "mrw", "tt", "Mm", "Rr", "Tr", "Ur",
+                "lively")
                 .flags("-Dvirtual=true", "-Djdk.virtualThreadScheduler.parallelism=16"))) {
-            assertCycles(record(jvm, "1s"), "mm", "rr", "mrw");
+            assertCycles(record(jvm, "1s"), "mm", "rr", "mrw", "Mm", "Rr", "Tr");
             jvm.child().send("collect");
             jvm.child().awaitOutput("done collect");
 
-            assertCycles(record(jvm, "1s"), "mm", "rr", "mrw");
+            assertCycles(record(jvm, "1s"), "mm", "rr", "mrw", "Mm", "Rr", "Tr");
         }
     }
 
