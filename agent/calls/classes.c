@@ -76,7 +76,7 @@ static struct counted_class *sweep_chain(JNIEnv *jni, struct counted_class *firs
         }
         *link = entry->next;
         for (int i = 0; i < PURPOSES; i++)
-            purposes[i].unload(&entry->methods[i]);
+            method_table_unload(purposes[i].table, &entry->methods[i]);
         metaspace_give_back(entry->metaspace);
         (*jni)->DeleteWeakGlobalRef(jni, entry->loader);
         free(entry);

@@ -1,20 +1,18 @@
-/* The table of the methods that `calls` has matched, with their counts. Any thread; nothing here
- * calls the JVM.
- *
- * A method keeps its number until its class is unloaded, even from one recording to the next, since
- * a frame of old code may still be counting under that number. */
+/* The methods that `calls` has matched, with their counts. Any thread; nothing here calls the JVM.
+ */
 #pragma once
-#include "agent/calls/method_names.h"
-#include "common/options.h"
+#include "agent/calls/method_table.h"
+
+extern struct method_table methods_table;
 
 /* One consumer's view of the counts: it has only the methods that match its own pattern, counted
  * from when they first did, and its own thresholds for when they are hot. */
 struct methods_reader;
 
 /* Does nothing while a reader is open. Otherwise forgets all counts, and limits the table and the
- * counters to `allowance` bytes. A method is counted again only after the next methods_select for
- * it. */
-void methods_reset_if_unread(size_t allowance);
+ * counters to that many bytes. A method is counted again only after the next method_table_select
+ * for it. */
+void methods_reset_if_unread(size_t bytes);
 
 /* Returns NULL when out of memory. It matches nothing until methods_configure_reader. */
 struct methods_reader *methods_open_reader(void);
@@ -24,21 +22,6 @@ void methods_configure_reader(struct methods_reader *reader, const struct option
 
 /* Accepts NULL. */
 void methods_close_reader(struct methods_reader *reader);
-
-/* Finds or adds the method, and counts it from now on unless method->skipped is set. Returns its
- * number, or -1 if the table is full. */
-int32_t methods_select(struct method_list *list, const struct counted_method *method);
-
-void methods_skip(int32_t number, const char *why);
-
-/* Stops counting the class's methods for which methods_select has not been called since the last
- * call of this function. If `why` is not NULL, all its counted methods are listed as skipped
- * instead. */
-void methods_deselect_rest(struct method_list *list, const char *why);
-
-/* The class has been unloaded. The list may then be freed. The methods' numbers are reused once
- * every reader has reported them. */
-void methods_unload(struct method_list *list);
 
 /* Called by the Java thread whose count has made a method hot. Queues a sample with its stack. */
 void methods_mark_hot(uint32_t slot);

@@ -1,9 +1,10 @@
-/* The table of the methods that `latency` has matched. It follows the same steps as that of `calls`
- * in methods.h, but has numbers of its own. Any thread; nothing here calls the JVM. */
+/* The methods that `latency` has matched, with the times of their calls. Any thread; nothing here
+ * calls the JVM. */
 #pragma once
 #include "agent/calls/call_times.h"
-#include "agent/calls/method_names.h"
-#include "common/options.h"
+#include "agent/calls/method_table.h"
+
+extern struct method_table timed_methods_table;
 
 /* One consumer's view: the calls of the methods that match its own pattern, from when they did. */
 struct timed_reader;
@@ -19,12 +20,6 @@ void timed_methods_close_reader(struct timed_reader *reader);
 /* Before the classes follow a new pattern. A method keeps its entry while its class is loaded, so a
  * pattern that fills the table must leave some room for later ones. */
 void timed_methods_begin_pattern(void);
-
-/* As the functions of these names in methods.h. */
-int32_t timed_methods_select(struct method_list *list, const struct counted_method *method);
-void timed_methods_skip(int32_t number, const char *why);
-void timed_methods_deselect_rest(struct method_list *list, const char *why);
-void timed_methods_unload(struct method_list *list);
 
 struct timed_method {
     struct counted_method method; /* Without totals. */

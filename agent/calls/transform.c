@@ -107,9 +107,9 @@ static int32_t choose(void *context, const struct method_view *view) {
                                                             : NULL};
     if (!job->entry)
         job->entry = classes_find(job->jni, job->name, job->loader, true);
-    int32_t number =
-        job->entry ? purposes[job->purpose].select(&job->entry->methods[job->purpose], &method)
-                   : -1;
+    int32_t number = job->entry ? method_table_select(purposes[job->purpose].table,
+                                                      &job->entry->methods[job->purpose], &method)
+                                : -1;
     if (number < 0 && job->purpose == PURPOSE_COUNT)
         LOG_WARNING_ONCE("calls: there is no room to count %s.%s and later methods; raise the "
                          "memory option, or count fewer",
@@ -132,7 +132,7 @@ static void refuse(void *context, int32_t number, enum refusal why) {
         [REFUSAL_HUGE] = "it would be too large for the JIT compiler",
         [REFUSAL_EMPTY_FINALIZER] = "the JVM would then finalize its objects",
     };
-    purposes[((struct job *)context)->purpose].skip(number, reasons[why]);
+    method_table_skip(purposes[((struct job *)context)->purpose].table, number, reasons[why]);
 }
 
 /* Gives the new class file to the JVM. Returns NULL, or the reason why it could not. */
@@ -152,8 +152,8 @@ static void list_unreadable(struct job *job) {
     job->entry = classes_find(job->jni, job->name, job->loader, true);
     for (int i = 0; job->entry && i < PURPOSES; i++)
         if (pattern_may_match(job->plan.globs[i], job->name))
-            purposes[i].select(
-                &job->entry->methods[i],
+            method_table_select(
+                purposes[i].table, &job->entry->methods[i],
                 &(struct counted_method){job->name, "*", "()V",
                                          .skipped = "its class file cannot be parsed"});
     LOG_WARNING_ONCE("%s: the class file of %s cannot be parsed, so it is left alone",

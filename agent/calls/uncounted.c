@@ -15,8 +15,8 @@ static void list_method(struct counted_class *entry, struct method_handle method
     uint64_t bits = pattern_match(plan->globs[purpose], entry->name, name);
     transform_add_matched(plan, purpose, bits);
     if (bits)
-        purposes[purpose].select(
-            &entry->methods[purpose],
+        method_table_select(
+            purposes[purpose].table, &entry->methods[purpose],
             &(struct counted_method){entry->name, name, descriptor, (uint16_t)access,
                                      .skipped = access & ACCESS_NATIVE ? "it is native" : why});
     (*jvm.ti)->Deallocate(jvm.ti, (unsigned char *)name);
@@ -48,8 +48,8 @@ static void list_unlinked(struct counted_class *entry, const struct plan *plan, 
     for (int i = 0; i < PURPOSES; i++) {
         if (!pattern_may_match(plan->globs[i], entry->name))
             continue;
-        purposes[i].select(&entry->methods[i],
-                           &(struct counted_method){entry->name, "*", "()V", .skipped = why});
+        method_table_select(purposes[i].table, &entry->methods[i],
+                            &(struct counted_method){entry->name, "*", "()V", .skipped = why});
         transform_add_matched(plan, i, UINT64_MAX);
     }
 }
@@ -78,6 +78,7 @@ void uncounted_list_all(const struct plan *plan, const char *why) {
     static struct method_list all[PURPOSES];
     for (int i = 0; why && i < PURPOSES; i++)
         if (*plan->globs[i])
-            purposes[i].select(&all[i], &(struct counted_method){"*", "*", "()V", .skipped = why});
+            method_table_select(purposes[i].table, &all[i],
+                                &(struct counted_method){"*", "*", "()V", .skipped = why});
     purposes_deselect_rest(all, NULL);
 }

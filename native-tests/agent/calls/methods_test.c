@@ -11,7 +11,8 @@ static struct methods_reader *first, *second;
 static int32_t add_number, remove_number;
 
 static int32_t choose(const char *name) {
-    return methods_select(&list, &(struct counted_method){"shop/Cart", name, "()V", .access = 0});
+    return method_table_select(&methods_table, &list,
+                               &(struct counted_method){"shop/Cart", name, "()V", .access = 0});
 }
 
 static struct methods_reader *open_reader(const char *text) {
@@ -108,7 +109,7 @@ TEST(an_unloaded_method_is_kept_until_every_reader_has_its_count) {
     first = open_reader("calls=shop.Cart.add");
     second = open_reader("calls=shop.Cart.add");
     call(add_number, 7);
-    methods_unload(&list);
+    method_table_unload(&methods_table, &list);
     list = (struct method_list){0};
     assert_string_equal(take(methods_take_growth, first), "add=7 ");
     for (int flush = 0; flush < 3; flush++)

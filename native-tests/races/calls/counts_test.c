@@ -39,13 +39,13 @@ TEST(a_sum_never_goes_back_and_ends_exact_while_blocks_open_and_close) {
 
 /* As a thread does that loads a class, makes its method hot, and ends. */
 static void *run_class(void *list) {
-    int32_t number =
-        methods_select(list, &(struct counted_method){"Holder", "run", "()V", .access = 0});
+    int32_t number = method_table_select(
+        &methods_table, list, &(struct counted_method){"Holder", "run", "()V", .access = 0});
     expect(number >= 0);
     for (int i = 0; number >= 0 && i < ADDS; i++)
         call_counts_miss(2 * (uint32_t)number, number + 1);
     methods_mark_hot(2 * (uint32_t)number);
-    methods_deselect_rest(list, NULL);
+    method_table_deselect_rest(&methods_table, list, NULL);
     return NULL;
 }
 
@@ -56,7 +56,7 @@ static void load_and_unload(unsigned racer) {
         pthread_t thread;
         if (pthread_create(&thread, NULL, run_class, &list) == 0)
             pthread_join(thread, NULL);
-        methods_unload(&list);
+        method_table_unload(&methods_table, &list);
     }
 }
 

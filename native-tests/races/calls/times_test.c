@@ -30,7 +30,8 @@ static struct timed_reader *open_reader(size_t allowance, const char *globs) {
 }
 
 static int32_t select_method(struct method_list *list, const char *holder, const char *name) {
-    return timed_methods_select(list, &(struct counted_method){holder, name, "()V", .access = 0});
+    return method_table_select(&timed_methods_table, list,
+                               &(struct counted_method){holder, name, "()V", .access = 0});
 }
 
 static void call(int32_t number, bool throws) {
@@ -48,7 +49,7 @@ static void load_call_and_unload(unsigned racer) {
             call(own, true);
             call(shared, false);
         }
-        timed_methods_unload(&list);
+        method_table_unload(&timed_methods_table, &list);
         sched_yield();
     }
 }
@@ -88,8 +89,8 @@ TEST(a_call_is_unfinished_until_it_ends_and_is_left_out_if_timing_restarts_meanw
     timed_methods_take(reader, add_up, &sums);
     assert_int_equal(sums.unfinished, 1);
 
-    timed_methods_deselect_rest(&list, NULL);
-    timed_methods_deselect_rest(&list, NULL);
+    method_table_deselect_rest(&timed_methods_table, &list, NULL);
+    method_table_deselect_rest(&timed_methods_table, &list, NULL);
     assert_int_equal(call_times_enter(number), 0);
     assert_int_equal(select_method(&list, "Slow", "run"), number);
     assert_int_equal(call_times_leave(number, second, false), 0);
