@@ -43,6 +43,11 @@ describe("pprof", () => {
     assert.ok(pprof(path, "-tags").includes(ODD));
   });
 
+  test("has the percentiles of timed calls as comments", () => {
+    assert.match(pprof(convert(".pb.gz", known("timed")), "-top"),
+      /^Timed a\.Shop\.pay: calls 505, total 1\.10 s, p50 1\.01 ms, p90 1\.01 ms, p99 1\.01 ms, max 120 ms$/m);
+  });
+
   test("has tags, traces and spans as labels", () => {
     const path = convert(".pb.gz", known("tagged"));
     for (const [label, time] of [["tag=search", "3s"], [`trace_id=${TRACE}`, "6s"], [`span_id=${QUERY_SPAN}`, "2s"]]) {

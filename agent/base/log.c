@@ -27,10 +27,18 @@ void log_begin_recording(bool quiet) {
     pthread_mutex_unlock(&lock);
 }
 
-void log_list_warnings(void (*take)(void *context, const char *line), void *context) {
+unsigned log_warning_count(void) {
     pthread_mutex_lock(&lock);
-    for (unsigned i = warning_count > RECENT_WARNINGS ? warning_count - RECENT_WARNINGS : 0;
-         i < warning_count; i++)
+    unsigned count = warning_count;
+    pthread_mutex_unlock(&lock);
+    return count;
+}
+
+void log_list_warnings(unsigned skipped, void (*take)(void *context, const char *line),
+                       void *context) {
+    pthread_mutex_lock(&lock);
+    unsigned oldest = warning_count > RECENT_WARNINGS ? warning_count - RECENT_WARNINGS : 0;
+    for (unsigned i = oldest > skipped ? oldest : skipped; i < warning_count; i++)
         take(context, recent[i % RECENT_WARNINGS]);
     pthread_mutex_unlock(&lock);
 }

@@ -7,8 +7,13 @@
  * each again. */
 void log_begin_recording(bool quiet);
 
-/* Calls `take`, with a lock held, for the latest few warnings, oldest first. */
-void log_list_warnings(void (*take)(void *context, const char *line), void *context);
+/* How many warnings this recording has had. */
+unsigned log_warning_count(void);
+
+/* Calls `take`, with a lock held, for the latest few warnings, oldest first. It leaves out the
+ * recording's first `skipped`. */
+void log_list_warnings(unsigned skipped, void (*take)(void *context, const char *line),
+                       void *context);
 
 /* Prints a line, unless the recording is quiet. */
 __attribute__((format(printf, 1, 2))) void log_notice(const char *format, ...);

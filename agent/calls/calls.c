@@ -125,4 +125,6 @@ void calls_warn_of_unmatched(void) {
                            warn_of_counted);
     pattern_list_unmatched(plan.globs[PURPOSE_TIME], transform_matched(PURPOSE_TIME),
                            warn_of_timed);
+    pattern_list_unmatched(plan.globs[PURPOSE_TIME], ~transform_matched(PURPOSE_TIME),
+                           timed_methods_warn_of_skipped);
 }

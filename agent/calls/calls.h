@@ -14,5 +14,6 @@ void calls_apply(JNIEnv *jni, const struct options *options);
  * pattern matches nothing waits this long. */
 #define CALLS_UNMATCHED_DELAY MINUTE
 
-/* Any thread. Warns of each glob that has matched no method, once for each pattern. */
+/* Any thread. Warns of each glob that has matched no method, or methods that cannot be timed; once
+ * for each pattern. */
 void calls_warn_of_unmatched(void);

@@ -10,6 +10,10 @@ enum { OVERHEAD = 80 /* The bytes that the map and malloc take for each entry. *
 /* An unloaded method's number may be in the sample queue, which two flushes are sure to empty. */
 enum { FLUSHES_AFTER_UNLOADING = 2 };
 
+const char methods_native_reason[] = "it is native",
+           methods_intrinsic_reason[] = "the JVM may replace it by an intrinsic",
+           methods_finalizer_reason[] = "the JVM would then finalize its objects";
+
 const struct counted_method methods_overflow_row = {
     "*", "*", "()V", .skipped = "there was no room for further methods; raise the memory option"};
 

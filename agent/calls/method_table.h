@@ -23,6 +23,9 @@ struct counted_method {
     uint64_t totals[2]; /* Entries and back-edges. */
 };
 
+/* The reasons for a skip that no option can mend. */
+extern const char methods_native_reason[], methods_intrinsic_reason[], methods_finalizer_reason[];
+
 /* Stands for the methods that a full table has left out. */
 extern const struct counted_method methods_overflow_row;
 

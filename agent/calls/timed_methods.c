@@ -1,8 +1,10 @@
 #include "agent/calls/timed_methods.h"
 
 #include "agent/base/clock.h"
+#include "agent/base/log.h"
 #include "agent/calls/waiting_calls.h"
 #include <stdlib.h>
+#include <string.h>
 
 /* A method's histograms, and an unloaded one's number, are used again this long after it was last
  * timed. By then no thread is still adding a call. */
@@ -204,6 +206,53 @@ bool timed_methods_describe(uint32_t number, const char *globs, timed_method_tak
         take(context, &(struct timed_method){.method = entry_at(number)->base.method});
     pthread_mutex_unlock(&table->lock);
     return matches;
+}
+
+/* Some skipped methods, and the first of them. */
+struct skips {
+    unsigned count;
+    const char *reason;
+    char name[200];
+};
+
+static void add_skip(struct skips *skips, const struct counted_method *method) {
+    if (skips->count++)
+        return;
+    skips->reason = method->skipped;
+    snprintf(skips->name, sizeof skips->name, "%s.%s", method->holder, method->name);
+    for (char *slash = skips->name; (slash = strchr(slash, '/'));)
+        *slash = '.';
+}
+
+static bool can_be_mended(const char *reason) {
+    return reason != methods_native_reason && reason != methods_intrinsic_reason &&
+           reason != methods_finalizer_reason;
+}
+
+/* Where one row stands for all classes, there has been a warning already. */
+void timed_methods_warn_of_skipped(const char *glob) {
+    struct skips mendable = {0}, lasting = {0};
+    bool has_timed = false, has_warned = false;
+    pthread_mutex_lock(&table->lock);
+    for (uint32_t i = 0; i < table->count; i++) {
+        const struct counted_method *method = &entry_at(i)->base.method;
+        if (entry_at(i)->base.state != ENTRY_CHOSEN || !methods_match(glob, method))
+            continue;
+        has_timed |= !method->skipped;
+        has_warned |= strcmp(method->holder, "*") == 0;
+        if (method->skipped)
+            add_skip(can_be_mended(method->skipped) ? &mendable : &lasting, method);
+    }
+    pthread_mutex_unlock(&table->lock);
+    const struct skips *skips = mendable.count || has_timed ? &mendable : &lasting;
+    if (has_warned || !skips->count)
+        return;
+    if (skips->count == 1)
+        log_warning("latency=%s: %s is not timed, as %s", glob, skips->name, skips->reason);
+    else
+        log_warning(
+            "latency=%s: %u methods are not timed, which the report lists; %s is not, as %s", glob,
+            skips->count, skips->name, skips->reason);
 }
 
 size_t timed_methods_memory(void) {

@@ -42,4 +42,8 @@ void timed_methods_repeat(struct timed_reader *reader);
 bool timed_methods_describe(uint32_t number, const char *globs, timed_method_taker *take,
                             void *context);
 
+/* Warns if methods that match the glob are not timed. A native method and the like is worth that
+ * only if no method is timed. */
+void timed_methods_warn_of_skipped(const char *glob);
+
 size_t timed_methods_memory(void);

@@ -100,8 +100,8 @@ static int32_t choose(void *context, const struct method_view *view) {
         view->intrinsic_candidate || (vm.java_version == 8 && intrinsics_of_jdk8(job->name, name));
     struct counted_method method = {
         job->name, name, descriptor, view->access,
-        .skipped = view->access & JVM_ACC_NATIVE ? "it is native"
-                   : is_intrinsic                ? "the JVM may replace it by an intrinsic"
+        .skipped = view->access & JVM_ACC_NATIVE ? methods_native_reason
+                   : is_intrinsic                ? methods_intrinsic_reason
                    : !job->sees_helper           ? "its class loader hides classes of java.lang"
                    : job->is_swapped && !view->calls_helper ? HOT_SWAPS_REASON
                                                             : NULL};
@@ -125,12 +125,12 @@ static int32_t choose(void *context, const struct method_view *view) {
 
 static void refuse(void *context, int32_t number, enum refusal why) {
     static const char *const reasons[] = {
-        [REFUSAL_NATIVE] = "it is native",
+        [REFUSAL_NATIVE] = methods_native_reason,
         [REFUSAL_TOO_LARGE] = "it would be too large for a class file",
         [REFUSAL_POOL_FULL] = "its class's constant pool is full",
         [REFUSAL_MALFORMED] = "its code is malformed",
         [REFUSAL_HUGE] = "it would be too large for the JIT compiler",
-        [REFUSAL_EMPTY_FINALIZER] = "the JVM would then finalize its objects",
+        [REFUSAL_EMPTY_FINALIZER] = methods_finalizer_reason,
     };
     method_table_skip(purposes[((struct job *)context)->purpose].table, number, reasons[why]);
 }

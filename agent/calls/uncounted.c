@@ -15,10 +15,10 @@ static void list_method(struct counted_class *entry, struct method_handle method
     uint64_t bits = pattern_match(plan->globs[purpose], entry->name, name);
     transform_add_matched(plan, purpose, bits);
     if (bits)
-        method_table_select(
-            purposes[purpose].table, &entry->methods[purpose],
-            &(struct counted_method){entry->name, name, descriptor, (uint16_t)access,
-                                     .skipped = access & ACCESS_NATIVE ? "it is native" : why});
+        method_table_select(purposes[purpose].table, &entry->methods[purpose],
+                            &(struct counted_method){
+                                entry->name, name, descriptor, (uint16_t)access,
+                                .skipped = access & ACCESS_NATIVE ? methods_native_reason : why});
     (*jvm.ti)->Deallocate(jvm.ti, (unsigned char *)name);
     (*jvm.ti)->Deallocate(jvm.ti, (unsigned char *)descriptor);
 }

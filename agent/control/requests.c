@@ -1,6 +1,7 @@
 #include "agent/control/requests.h"
 
 #include "agent/base/agent_thread.h"
+#include "agent/base/log.h"
 #include "agent/control/counter_listing.h"
 #include "agent/lifecycle/controller.h"
 #include "agent/lifecycle/defaults.h"
@@ -45,8 +46,18 @@ static bool start(const struct request *request, struct error *err) {
                                 err);
 }
 
+/* An earlier warning may no longer hold, and would seem to be about this change. */
 static bool set(const struct request *request, struct error *err) {
-    return controller_change(value_of(request), until_hang_up(request), err);
+    log_flush();
+    unsigned old_warnings = log_warning_count();
+    if (!controller_change(value_of(request), until_hang_up(request), err))
+        return false;
+    log_flush();
+    struct buffer reply = {0};
+    status_put_changed(&reply, old_warnings);
+    control_send(request->connection, &reply);
+    buffer_free(&reply);
+    return true;
 }
 
 static bool stop(const struct request *request, struct error *err) {
@@ -132,7 +143,7 @@ static const struct verb {
 } verbs[] = {
     {"status", status, status_put, false},
     {"start", start, status_put, true},
-    {"set", set, status_put, true},
+    {"set", set, NULL, true},
     {"stop", stop, status_put_ended, true},
     {"stream", stream, NULL, true},
     {"record", record, NULL, true},

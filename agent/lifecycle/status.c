@@ -155,7 +155,7 @@ static void put_tools(struct buffer *message) {
 }
 
 /* What limits the agent in this process, and its warnings. */
-static void put_problems(struct buffer *message) {
+static void put_problems(struct buffer *message, unsigned old_warnings) {
     struct error why;
     if (!jvm_connection_is_possible(&why))
         control_put(message, "unavailable", why.text);
@@ -169,17 +169,17 @@ static void put_problems(struct buffer *message) {
     if (seccomp_is_on())
         control_put(message, "seccomp",
                     "a filter is on, so perf is used only if a child process has survived it");
-    log_list_warnings(put_warning, message);
+    log_list_warnings(old_warnings, put_warning, message);
 }
 
-static void put_published(struct buffer *message, bool prefers_running) {
+static void put_published(struct buffer *message, bool prefers_running, unsigned old_warnings) {
     pthread_mutex_lock(&lock);
     const struct published *shown =
         prefers_running && running.status.is_recording ? &running : &ended;
     put_consumer(message, &shown->status, &shown->options);
     put_tools(message);
     pthread_mutex_unlock(&lock);
-    put_problems(message);
+    put_problems(message, old_warnings);
 }
 
 bool status_has_own_recording(void) {
@@ -189,14 +189,18 @@ bool status_has_own_recording(void) {
     return has_one;
 }
 
-void status_put(struct buffer *message) { put_published(message, true); }
+void status_put(struct buffer *message) { put_published(message, true, 0); }
 
-void status_put_ended(struct buffer *message) { put_published(message, false); }
+void status_put_changed(struct buffer *message, unsigned old_warnings) {
+    put_published(message, true, old_warnings);
+}
+
+void status_put_ended(struct buffer *message) { put_published(message, false, 0); }
 
 void status_put_consumer(struct buffer *message, const struct status *status,
                          const struct options *options) {
     put_consumer(message, status, options);
     if (status->is_following)
         control_put(message, "following", "");
-    put_problems(message);
+    put_problems(message, 0);
 }

@@ -47,6 +47,9 @@ void status_publish_end(const struct status *status, const struct options *optio
 /* For the primary consumer or, while the agent is idle, the last one. */
 void status_put(struct buffer *message);
 
+/* The same after a change, without the warnings that log_warning_count had counted before it. */
+void status_put_changed(struct buffer *message, unsigned old_warnings);
+
 /* For the primary consumer that ended last, even if others go on. */
 void status_put_ended(struct buffer *message);
 

@@ -234,6 +234,14 @@ bool target_is_recording(const struct target *target) {
     return strcmp(target_value(target, "state"), "recording") == 0;
 }
 
+static bool has_glob(const char *globs, const char *glob, size_t size) {
+    for (size_t length; (length = strcspn(globs, "+")) > 0;
+         globs += length + (globs[length] == '+'))
+        if (length == size && memcmp(globs, glob, size) == 0)
+            return true;
+    return false;
+}
+
 /* A warning about a pattern begins with "calls=GLOBS: " or "latency=GLOBS: ". */
 static bool is_about_other_pattern(const struct target *target, const char *line) {
     const char *globs = ascii_after(line, "calls=");
@@ -242,7 +250,7 @@ static bool is_about_other_pattern(const struct target *target, const char *line
         own = *target->latency ? target->latency : target_value(target, "option.latency");
     for (size_t length; globs && (length = strcspn(globs, "+:")) > 0;
          globs += length + (globs[length] == '+'))
-        if (memmem(own, strlen(own), globs, length))
+        if (has_glob(own, globs, length))
             return false;
     return globs != NULL;
 }

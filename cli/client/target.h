@@ -56,7 +56,7 @@ uint64_t target_number(const struct target *target, const char *key);
 bool target_is_recording(const struct target *target);
 
 /* Prints the warnings in the reply that have not been printed before, except those about
- * another consumer's `calls`. */
+ * another pattern for `calls` or `latency`. */
 void target_print_warnings(struct target *target);
 
 /* "not loaded", "idle", "recording" or "unknown". Never attaches. */

@@ -38,6 +38,7 @@ enum {
     WANTS_FINDINGS = 1 << 15,
     WANTS_VIRTUAL = 1 << 16,   /* Virtual threads in rows, within a limit. */
     WANTS_OVERVIEWS = 1 << 17, /* In a diff: the comparison's `overviews`. */
+    WANTS_LATENCY = 1 << 18,   /* As WANTS_FINDINGS does too. */
 };
 
 struct format {

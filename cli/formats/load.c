@@ -22,9 +22,10 @@ bool load_begin(struct profile *profile, const struct convert_options *options,
     profile->needs_times = traits & IS_JFR || options->from.text || options->to.text;
     profile->lists_virtual = traits & WANTS_VIRTUAL;
     profile->keeps_ids = traits & WANTS_IDS;
-    profile->keeps =
-        (traits & WANTS_SCOPES ? KEEP_SCOPES : 0) | (traits & WANTS_COUNTERS ? KEEP_COUNTERS : 0) |
-        (traits & WANTS_CALLS ? KEEP_CALLS : 0) | (traits & WANTS_FINDINGS ? KEEP_LATENCY : 0);
+    profile->keeps = (traits & WANTS_SCOPES ? KEEP_SCOPES : 0) |
+                     (traits & WANTS_COUNTERS ? KEEP_COUNTERS : 0) |
+                     (traits & WANTS_CALLS ? KEEP_CALLS : 0) |
+                     (traits & (WANTS_FINDINGS | WANTS_LATENCY) ? KEEP_LATENCY : 0);
     profile->detail.java_lines = traits & WANTS_LINES;
     profile->detail.stable_classes = traits & WANTS_STABLE_CLASSES;
     profile->detail.types = traits & WANTS_TYPES;

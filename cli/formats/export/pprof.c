@@ -2,8 +2,11 @@
  * one. */
 #include "cli/formats/export/pprof.h"
 
+#include "cli/base/humanize.h"
 #include "cli/base/progress.h"
 #include "cli/formats/export/protobuf.h"
+#include "cli/profile/latency.h"
+#include <stdlib.h>
 
 struct writer {
     struct gzip gzip;
@@ -84,6 +87,37 @@ static void put_head(struct writer *writer) {
     put(&writer->gzip, &fragment);
 }
 
+/* pprof prints each comment above its reports, except those that begin with '#'. */
+static void put_timed_method(struct writer *writer, const struct latency *row, bool is_hidden) {
+    char percentiles[128] = "", text[1024];
+    if (latency_percentile(row, 50))
+        snprintf(percentiles, sizeof percentiles, ", p50 %s, p90 %s, p99 %s",
+                 humanize_time(latency_percentile(row, 50)).text,
+                 humanize_time(latency_percentile(row, 90)).text,
+                 humanize_time(latency_percentile(row, 99)).text);
+    snprintf(text, sizeof text, "%sTimed %.700s: calls %s, total %s%s, max %s",
+             is_hidden ? "#" : "", profile_method_name(writer->catalog.lines->profile, row->method),
+             humanize_count(row->calls).text, humanize_time(row->nanos).text, percentiles,
+             humanize_time(row->longest).text);
+    Pprof__Profile fragment = PPROF__PROFILE__INIT;
+    fragment.comments = &(int64_t){catalog_string(&writer->catalog, text)};
+    fragment.n_comments = 1;
+    put(&writer->gzip, &fragment);
+}
+
+/* Returns false when out of memory. */
+static bool put_timed_methods(struct writer *writer) {
+    enum { MOST_SHOWN = 10 };
+    size_t count;
+    struct latency *rows = latency_sort(writer->catalog.lines->profile, &count);
+    if (!rows)
+        return false;
+    for (size_t i = 0; i < count && rows[i].calls; i++)
+        put_timed_method(writer, &rows[i], i >= MOST_SHOWN);
+    free(rows);
+    return true;
+}
+
 void pprof_put_tables(struct gzip *gzip, const struct catalog *catalog) {
     size_t count;
     const struct location *locations = keyed_rows(&catalog->locations, &count);
@@ -135,7 +169,7 @@ bool pprof_write(FILE *out, const struct report *report, struct error *err) {
         progress_step(i, lines->count);
         put_sample(&writer, &lines->all[i]);
     }
-    bool fits = !catalog_failed(&writer.catalog);
+    bool fits = put_timed_methods(&writer) && !catalog_failed(&writer.catalog);
     if (fits)
         pprof_put_tables(&writer.gzip, &writer.catalog);
     catalog_free(&writer.catalog);

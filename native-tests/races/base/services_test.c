@@ -50,10 +50,10 @@ TEST(warnings_stay_whole_while_recordings_begin_and_the_log_is_flushed) {
         standard_error_note();
         standard_error_mute(true);
         log_flush();
-        log_list_warnings(check_warning, &count);
+        log_list_warnings(0, check_warning, &count);
     }
     log_warning("warning 9");
-    log_list_warnings(check_warning, &count);
+    log_list_warnings(0, check_warning, &count);
     race_end();
     assert_true(count > 0);
 }

@@ -195,8 +195,9 @@ class LatencyTest {
     }
 
     static Stream<Arguments> monitorCases() {
+        List<Jdk> newer = Jdk.all().stream().filter(jdk -> jdk.version() >= 21).toList();
         return Stream.concat(Cases.combinations(Jdk.all(), List.of(false), List.of(false, true)),
-                Cases.combinations(withVirtualThreads(), List.of(true), List.of(false, true)));
+                Cases.combinations(newer, List.of(true), List.of(false, true)));
     }
 
     @ParameterizedTest
@@ -268,6 +269,21 @@ class LatencyTest {
         }
     }
 
+    @Test
+    void whatIsNotTimedGetsOneWarningFromTheCommandThatAskedForIt() throws Exception {
+        try (RunningJvm jvm = new RunningJvm(scenario(Jdk.usual(), "onDemand"))) {
+            assertContains(jvm.tool("record", "-d", "300ms", "-o", "calls.jfr", "latency=Timed.onDemand").err(),
+                    "latency=Timed.onDemand: Timed.onDemand is not timed, as a thread stays in a loop");
+            assertContains(jvm.tool("start", "ring=on,latency=Timed$Api.tin").err(), "Api.tin: matches no method");
+            assertEquals("", jvm.tool("set", "wait=20ms").err());
+            assertContains(jvm.tool("set", "latency=java.lang.Runtime.*Memory").err(), "3 methods are not timed");
+            assertEquals("", jvm.tool("set", "latency=java.lang.Runtime").err(), "some of its methods are timed");
+            assertContains(jvm.tool("set", "latency=Timed$Api.tin").err(), "Api.tin: matches no method");
+            assertEquals("", jvm.tool("set", "latency=Timed$Api.tiny").err());
+            assertEquals("", jvm.tool("stop").err());
+        }
+    }
+
     /** Times every class that the JVM can load from java.base, H2 and Clojure. */
     @Test
     void everyTimedClassVerifiesAndComputesTheSame() throws Exception {
@@ -280,7 +296,8 @@ class LatencyTest {
 
         assertEquals(before.out().lines().toList(), run.outcome().out().lines()
                 .filter(line -> !line.startsWith("linked=")).toList());
-        assertEquals(List.of(), run.outcome().agentLines());
+        assertEquals(List.of(), run.outcome().agentLines().stream()
+                .filter(line -> !line.contains("methods are not timed, which the report lists")).toList());
         assertTrue(timed.events().size() > 40_000 && timed.calls("clojure.lang.RT.first") > 1000);
         assertEquals(List.of(), timed.skipped().entrySet().stream()
                 .filter(entry -> entry.getValue().matches(".*(malformed|refused|memory).*")).toList());
