@@ -25,9 +25,9 @@ struct row {
 _Static_assert(sizeof(struct stripe) <= BLOCK_SIZE && sizeof(struct row) <= BLOCK_SIZE, "a block");
 
 struct timer {
-    _Atomic int64_t since; /* The reading of the clock when it was switched on; 0 while off. */
-    atomic_bool has_waits; /* Whether any call has waited for the method's monitor. */
-    struct sums spare;     /* For when there is no memory for any stripe. */
+    _Atomic int64_t since;   /* The reading of the clock when it was switched on; 0 while off. */
+    atomic_uint ended_waits; /* Those that take_wait has yet to take. */
+    struct sums spare;       /* For when there is no memory for any stripe. */
     _Atomic uint32_t stripes[];
 };
 
@@ -136,11 +136,12 @@ static _Thread_local struct ended_wait {
 } ended_wait;
 
 /* Returns the length in the clock's units, or 0 if there is no such wait. */
-static __attribute__((noinline)) int64_t take_wait(const struct timer *timer) {
+static __attribute__((noinline)) int64_t take_wait(struct timer *timer) {
     struct ended_wait *wait = &ended_wait;
     if (wait->timer != timer)
         return 0;
     wait->timer = NULL;
+    timer->ended_waits--;
     return wait->start >= timer->since ? wait->length : 0;
 }
 
@@ -149,7 +150,7 @@ int64_t call_times_enter(uint32_t number) {
     struct timer *timer = timer_since(number, start);
     if (!timer)
         return 0;
-    int64_t waited = timer->has_waits ? take_wait(timer) : 0;
+    int64_t waited = timer->ended_waits ? take_wait(timer) : 0;
     if (waited)
         return start - waited;
     struct stripe *stripe = find_stripe(timer);
@@ -161,8 +162,7 @@ void call_times_end_wait(uint32_t number, int64_t start) {
     struct timer *timer = timer_since(number, start);
     if (!timer)
         return;
-    if (!timer->has_waits)
-        timer->has_waits = true;
+    timer->ended_waits++;
     ended_wait = (struct ended_wait){timer, start, max_i64(call_clock_read() - start, 1)};
 }
 

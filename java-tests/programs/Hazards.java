@@ -189,7 +189,12 @@ public final class Hazards {
         for (int i = 0; i < 2000; i++) KEPT[allocations++ & KEPT.length - 1] = new byte[i];
     }
 
+    private static synchronized void holdOwnMonitor() {
+        LockSupport.parkNanos(200_000);
+    }
+
     static void contend() {
+        holdOwnMonitor();
         synchronized (MONITOR) {
             LockSupport.parkNanos(1_000_000);
         }

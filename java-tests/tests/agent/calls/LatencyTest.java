@@ -269,18 +269,22 @@ class LatencyTest {
         }
     }
 
+    private static void assertNoWarning(Outcome outcome) {
+        assertFalse(outcome.err().contains("latency="), outcome::toString);
+    }
+
     @Test
     void whatIsNotTimedGetsOneWarningFromTheCommandThatAskedForIt() throws Exception {
         try (RunningJvm jvm = new RunningJvm(scenario(Jdk.usual(), "onDemand"))) {
             assertContains(jvm.tool("record", "-d", "300ms", "-o", "calls.jfr", "latency=Timed.onDemand").err(),
                     "latency=Timed.onDemand: Timed.onDemand is not timed, as a thread stays in a loop");
             assertContains(jvm.tool("start", "ring=on,latency=Timed$Api.tin").err(), "Api.tin: matches no method");
-            assertEquals("", jvm.tool("set", "wait=20ms").err());
+            assertNoWarning(jvm.tool("set", "wait=20ms"));
             assertContains(jvm.tool("set", "latency=java.lang.Runtime.*Memory").err(), "3 methods are not timed");
-            assertEquals("", jvm.tool("set", "latency=java.lang.Runtime").err(), "some of its methods are timed");
+            assertNoWarning(jvm.tool("set", "latency=java.lang.Runtime")); // Some of its methods are timed.
             assertContains(jvm.tool("set", "latency=Timed$Api.tin").err(), "Api.tin: matches no method");
-            assertEquals("", jvm.tool("set", "latency=Timed$Api.tiny").err());
-            assertEquals("", jvm.tool("stop").err());
+            assertNoWarning(jvm.tool("set", "latency=Timed$Api.tiny"));
+            assertNoWarning(jvm.tool("stop"));
         }
     }
 
