@@ -30,14 +30,17 @@ bool thread_containers_have_all(void) {
            (tracks_all || !is_initialised || !heap_is_valid(&heap));
 }
 
-static bool open_set(uintptr_t object, struct container_set *set) {
-    uintptr_t map = heap_field(&set->heap, object, virtual_fields.set_map);
+bool thread_containers_open_map(uintptr_t map, struct container_set *set) {
     bool is_known = virtual_fields.set_map && virtual_fields.map_table && virtual_fields.node_next;
     set->table = is_known ? heap_field(&set->heap, map, virtual_fields.map_table) : 0;
     heap_bytes(set->table, &set->length);
     if (set->length > LONGEST_TABLE)
         set->length = 0;
     return heap_is_valid(&set->heap);
+}
+
+static bool open_set(uintptr_t object, struct container_set *set) {
+    return thread_containers_open_map(heap_field(&set->heap, object, virtual_fields.set_map), set);
 }
 
 static uintptr_t threads_of(struct heap_reader *heap, uintptr_t container) {
@@ -146,7 +149,7 @@ struct visit {
 static void visit_list(struct visit *visit, uintptr_t node) {
     for (int i = 0; i < LONGEST_BIN && heap_is_object(node); i++) {
         struct container_member member = {visit->heap, 0,
-                                          safe_fetch32(node + virtual_fields.node_hash)};
+                                          safe_fetch32(node + virtual_fields.node_hash), node};
         member.object = heap_field(&member.heap, node, virtual_fields.node_key);
         node = heap_field(&visit->heap, node, virtual_fields.node_next);
         if (heap_is_object(member.object))
@@ -173,7 +176,7 @@ static void visit_node(struct visit *visit, uintptr_t node, uint32_t bin, uint32
 
 static void visit_platform_thread(struct visit *visit, uint32_t index) {
     uintptr_t thread = index < threads_limit() ? threads_at(index)->java_thread : 0;
-    struct container_member member = {visit->heap, 0, index};
+    struct container_member member = {visit->heap, 0, index, 0};
     member.object = thread ? heap_root(&member.heap, thread + vm.thread_object) : 0;
     if (heap_is_object(member.object))
         visit->function(visit->context, &member);

@@ -34,6 +34,7 @@ struct container_member {
     struct heap_reader heap;
     uintptr_t object;
     uint32_t hash;
+    uintptr_t node; /* Of the map, if it is in one. */
 };
 
 typedef void container_visitor(void *context, struct container_member *member);
@@ -51,6 +52,9 @@ bool thread_containers_open_member(const struct container_member *member,
                                    struct container_set *set);
 bool thread_containers_open_scope(const struct container_member *thread, unsigned scope,
                                   struct container_set *set);
+
+/* The same for any ConcurrentHashMap that the set's `heap` has found. The members are its keys. */
+bool thread_containers_open_map(uintptr_t map, struct container_set *set);
 
 /* Visits the members in one bin, whose index is taken modulo the length. Returns false if a
  * collection got in the way; some may then have been missed, and the set must be opened again. */

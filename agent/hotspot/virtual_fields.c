@@ -19,6 +19,7 @@ struct virtual_fields virtual_fields;
 #define FLOCK "jdk/internal/misc/ThreadFlock"
 #define EXECUTOR "java/util/concurrent/ThreadPerTaskExecutor"
 #define MAP "java/util/concurrent/ConcurrentHashMap"
+#define POLLER "sun/nio/ch/Poller"
 #define VIRTUAL "java/lang/VirtualThread"
 
 /* A row without a field's name stands for the class. It comes last, so that whoever knows a class
@@ -52,10 +53,19 @@ static const struct member {
     {FLOCK, "threads", &virtual_fields.flock_threads},
     {FLOCK "$ThreadContainerImpl", "flock", &virtual_fields.flock},
     {FLOCK "$ThreadContainerImpl", NULL, &virtual_fields.flock_container_class},
+    {POLLER, "map", &virtual_fields.poller_map},
+    {POLLER, "READ_POLLERS", &virtual_fields.read_pollers},
+    {POLLER, "WRITE_POLLERS", &virtual_fields.write_pollers},
+    {POLLER, "POLLERS", &virtual_fields.poller_group},
+    {POLLER, NULL, &virtual_fields.poller_class},
+    {POLLER "$Pollers", "masterPoller", &virtual_fields.master_poller},
+    {POLLER "$Pollers", "readPollers", &virtual_fields.read_pollers},
+    {POLLER "$Pollers", "writePollers", &virtual_fields.write_pollers},
     {MAP "$CollectionView", "map", &virtual_fields.set_map},
     {MAP, "table", &virtual_fields.map_table},
     {MAP "$Node", "hash", &virtual_fields.node_hash},
     {MAP "$Node", "key", &virtual_fields.node_key},
+    {MAP "$Node", "val", &virtual_fields.node_value},
     {MAP "$Node", "next", &virtual_fields.node_next},
     {MAP "$ForwardingNode", "nextTable", &virtual_fields.next_table},
     {MAP "$TreeBin", "first", &virtual_fields.tree_first},

@@ -8,14 +8,17 @@
 struct virtual_fields {
     /* Classes. */
     _Atomic uintptr_t thread_class, registry_class, root_class, ids_class;
-    _Atomic uintptr_t executor_class, shared_class, flock_container_class;
+    _Atomic uintptr_t executor_class, shared_class, flock_container_class, poller_class;
     /* Offsets of instance fields. */
     _Atomic uintptr_t id, blocker, state, continuation, carrier, is_mounted;
     _Atomic uintptr_t executor_threads, shared_threads, flock, flock_threads, referent;
     _Atomic uintptr_t newest_scope, older_scope;
     _Atomic uintptr_t set_map, map_table, node_hash, node_key, node_next, next_table, tree_first;
+    _Atomic uintptr_t node_value, poller_map, master_poller;
+    /* Static fields on JDK 21, and then instance fields of `poller_group`. */
+    _Atomic uintptr_t read_pollers, write_pollers;
     /* Offsets of static fields. */
-    _Atomic uintptr_t scheduler, registry, tracks_all, root_threads, next_id_address;
+    _Atomic uintptr_t scheduler, registry, tracks_all, root_threads, next_id_address, poller_group;
 };
 
 extern struct virtual_fields virtual_fields;

@@ -25,8 +25,9 @@ enum descriptor_kind { DESCRIPTOR_KINDS(DESCRIPTOR_AS_ENUM) };
 /* The values of io_wait.call. A system call's is IO_FIRST_CALL plus its number. */
 enum {
     IO_CALL_UNKNOWN,
-    IO_CALL_HIDDEN, /* The process is not dumpable, so the kernel does not tell. */
-    IO_CALL_NONE,   /* The thread sleeps outside any call, as in a page fault. */
+    IO_CALL_HIDDEN,    /* The process is not dumpable, so the kernel does not tell. */
+    IO_CALL_NONE,      /* The thread sleeps outside any call, as in a page fault. */
+    IO_CALL_UNMOUNTED, /* A virtual thread, for which the JDK's poller makes the call. */
     IO_FIRST_CALL,
 };
 

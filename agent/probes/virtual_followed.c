@@ -39,11 +39,10 @@ static bool is_same_place(const struct virtual_look *a, const struct virtual_loo
 static void move_to(struct followed *followed, struct followed_thread *thread,
                     const struct virtual_look *look, int64_t start) {
     struct virtual_period *period = &thread->period;
-    uint64_t epoch = heap_epoch();
     bool is_same_wait = is_same_place(look, &period->look) &&
-                        (look->values == period->look.values || epoch != thread->epoch);
-    bool has_same_state = look->state == period->look.state;
-    thread->epoch = epoch;
+                        (look->values == period->look.values || look->epoch != period->look.epoch);
+    bool has_same_state =
+        look->state == period->look.state && io_wait_key(look->io) == io_wait_key(period->look.io);
     if (thread->seen && !(is_same_wait && has_same_state))
         thread->moved_at = followed->time;
     if (has_same_state && (is_same_wait || (is_same_place(look, &period->look) &&
@@ -162,7 +161,7 @@ static bool is_due(const struct followed *followed, const struct followed_thread
 
 static void look_at_thread(struct followed *followed, const struct container_set *set,
                            struct followed_thread *thread, const struct strata *strata) {
-    struct sighting sighting = {.followed = followed, .look.lock = thread->period.look.lock};
+    struct sighting sighting = {.followed = followed, .look = thread->period.look};
     if (!thread_containers_visit_thread(set, thread->hash, thread->id, look_at, &sighting) ||
         (sighting.is_alive && sighting.result == LOOK_FAILED))
         return;

@@ -18,7 +18,6 @@ struct followed_thread {
     int64_t seen;          /* The last round that it was looked at. */
     int64_t moved_at;      /* When it was last found to have run; 0 if never. */
     int64_t round_weight;  /* The time that the round `seen` has given it. */
-    uint64_t epoch;        /* heap_epoch at the last look. */
     struct virtual_period period;
 };
 

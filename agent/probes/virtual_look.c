@@ -4,10 +4,14 @@
 #include "agent/base/clock.h"
 #include "agent/hotspot/method.h"
 #include "agent/hotspot/method_handle.h"
+#include "agent/hotspot/nio_poller.h"
 #include "agent/hotspot/park_blocker.h"
 #include "agent/hotspot/virtual_thread.h"
+#include "agent/model/threads.h"
 #include "agent/probes/lock_table.h"
+#include "agent/sampling/io_probe.h"
 #include "agent/unwind/walk_unmounted.h"
+#include <unistd.h>
 
 enum {
     HASHED_BYTES = 1024,
@@ -25,25 +29,6 @@ void virtual_look_forget(struct virtual_looker *looker) {
 /* The newest frames and the size of all tell nearly all stacks apart. */
 static uint64_t stratum_of(struct stack_signature signature, enum thread_state state) {
     return hash_word(hash_word(signature.top, signature.size), state);
-}
-
-enum look_result virtual_look_briefly(struct virtual_looker *looker,
-                                      const struct container_member *member,
-                                      struct virtual_look *look) {
-    for (int i = 0; i < HEAP_ATTEMPTS; i++) {
-        struct continuation_reader source = {.heap = member->heap};
-        struct unmounted read;
-        if (!virtual_thread_read(&source.heap, member->object, &read))
-            return heap_is_valid(&source.heap) ? LOOK_MOUNTED : LOOK_FAILED;
-        source.continuation = read.continuation;
-        look->state = read.state;
-        look->stratum =
-            stratum_of(stack_chunks_signature(&source, &looker->frame_sizes, SIGNATURE_TOP_FRAMES),
-                       read.state);
-        if (virtual_thread_is_unchanged(member->object, &read) && heap_is_valid(&source.heap))
-            return LOOK_UNMOUNTED;
-    }
-    return LOOK_FAILED;
 }
 
 static bool waits_in(const struct walk_result *stack, const char *holder, const char *name) {
@@ -70,7 +55,8 @@ uint64_t virtual_look_values(struct stack_signature signature) {
 }
 
 static struct known_stack classify(uint64_t signature, struct blocked_stack *stack) {
-    return (struct known_stack){signature, stack, virtual_look_parked_state(&stack->walk)};
+    return (struct known_stack){signature, stack,
+                                .when_parked = virtual_look_parked_state(&stack->walk)};
 }
 
 /* Returns a stack of NULL on failure. */
@@ -132,38 +118,127 @@ static void find_lock(struct virtual_looker *looker, struct heap_reader *heap, u
     look->lock = known->id;
 }
 
-static bool read_wait(struct virtual_looker *looker, struct capture *capture,
-                      const struct container_member *member, const struct unmounted *read,
-                      struct continuation_reader *source, struct virtual_look *look) {
-    struct stack_signature all = stack_chunks_signature(source, &looker->frame_sizes, UINT32_MAX);
+/* One attempt to read a thread that has no carrier. */
+struct attempt {
+    struct virtual_looker *looker;
+    struct capture *capture; /* NULL for a brief look. */
+    const struct container_member *member;
+    struct unmounted read;
+    struct continuation_reader source;
+};
+
+static bool has_stayed(struct attempt *attempt) {
+    return virtual_thread_is_unchanged(attempt->member->object, &attempt->read) &&
+           heap_is_valid(&attempt->source.heap);
+}
+
+/* The agent's own threads do not have the application's descriptors. */
+static pid_t any_java_thread(void) {
+    for (uint32_t i = 0; i < threads_limit(); i++) {
+        const struct thread *thread = threads_at(i);
+        if (thread->phase == PHASE_LIVE && thread->java_thread && !thread->is_agent)
+            return thread->tid;
+    }
+    return getpid();
+}
+
+static struct registration find_registration(const struct attempt *attempt,
+                                             struct stack_signature frames,
+                                             struct known_stack *known) {
+    return nio_poller_find(&attempt->member->heap, attempt->member->object, frames.newest,
+                           frames.size, &known->fd_offset);
+}
+
+/* The stack has the socket's or channel's class, and so tells the kind of descriptor. The kernel is
+ * asked for that once, and for a target once in each wait. */
+static void find_io(struct attempt *attempt, struct stack_signature frames,
+                    struct known_stack *known, struct virtual_look *look) {
+    bool with_target = attempt->looker->finds_targets;
+    struct registration found = {0};
+    if (with_target || !known->descriptor)
+        found = find_registration(attempt, frames, known);
+    if (found.node && found.node == look->registration)
+        return;
+    look->io = (struct io_wait){IO_CALL_UNMOUNTED, known->descriptor, 0};
+    look->registration = 0;
+    if (!found.node)
+        return;
+    struct io_probe probe;
+    io_probe_begin_unmounted(&probe, any_java_thread(), found.fd, with_target);
+    /* Otherwise the number may have been closed and reused meanwhile. */
+    if (find_registration(attempt, frames, known).node != found.node || !has_stayed(attempt))
+        return;
+    look->io = io_probe_finish(&probe);
+    look->registration = with_target ? found.node : 0;
+    known->descriptor = look->io.descriptor;
+}
+
+static bool read_stratum(struct attempt *attempt, struct virtual_look *look) {
+    look->state = attempt->read.state;
+    look->stratum =
+        stratum_of(stack_chunks_signature(&attempt->source, &attempt->looker->frame_sizes,
+                                          SIGNATURE_TOP_FRAMES),
+                   look->state);
+    return has_stayed(attempt);
+}
+
+static bool read_wait(struct attempt *attempt, struct virtual_look *look) {
+    struct virtual_looker *looker = attempt->looker;
+    const struct container_member *member = attempt->member;
+    const struct unmounted *read = &attempt->read;
+    struct stack_signature all =
+        stack_chunks_signature(&attempt->source, &looker->frame_sizes, UINT32_MAX);
     look->values = virtual_look_values(all);
     look->stratum = stratum_of(all, read->state);
     if (!virtual_thread_is_unchanged(member->object, read) ||
-        !find_stack(looker, capture, member, source, all.hash))
+        !find_stack(looker, attempt->capture, member, &attempt->source, all.hash))
         return false;
-    look->known = looker->known[all.hash % KNOWN_STACKS];
-    look->state = read->state == STATE_PARKED ? look->known.when_parked : read->state;
+    struct known_stack *known = &looker->known[all.hash % KNOWN_STACKS];
+    look->known = *known;
+    look->state = read->state == STATE_PARKED ? known->when_parked : read->state;
     look->context = context_read(0, read->id);
+    uint64_t epoch = heap_epoch();
+    look->registration = epoch == look->epoch ? look->registration : 0;
+    look->epoch = epoch;
     struct heap_reader heap = member->heap;
     uintptr_t awaited = virtual_thread_awaited(&heap, member->object, read);
     look->awaited_class = heap_is_object(awaited) ? awaited_lock_class(awaited) : 0;
     find_lock(looker, &heap, member->object, awaited, look);
     continuation_read_identity(&heap, member->object, &look->thread);
-    return virtual_thread_is_unchanged(member->object, read) && heap_is_valid(&heap) &&
-           heap_is_valid(&source->heap);
+    if (!has_stayed(attempt) || !heap_is_valid(&heap))
+        return false;
+    /* This can be slow, so the look counts even if the wait ends meanwhile. */
+    if (look->state == STATE_PARKED_FOR_IO) {
+        find_io(attempt, all, known, look);
+    } else {
+        look->io = (struct io_wait){0};
+        look->registration = 0;
+    }
+    return true;
+}
+
+static enum look_result try_to_read(struct virtual_looker *looker, struct capture *capture,
+                                    const struct container_member *member,
+                                    struct virtual_look *look) {
+    for (int i = 0; i < HEAP_ATTEMPTS; i++) {
+        struct attempt attempt = {looker, capture, member, .source.heap = member->heap};
+        if (!virtual_thread_read(&attempt.source.heap, member->object, &attempt.read))
+            return heap_is_valid(&attempt.source.heap) ? LOOK_MOUNTED : LOOK_FAILED;
+        attempt.source.continuation = attempt.read.continuation;
+        if (capture ? read_wait(&attempt, look) : read_stratum(&attempt, look))
+            return LOOK_UNMOUNTED;
+    }
+    return LOOK_FAILED;
+}
+
+enum look_result virtual_look_briefly(struct virtual_looker *looker,
+                                      const struct container_member *member,
+                                      struct virtual_look *look) {
+    return try_to_read(looker, NULL, member, look);
 }
 
 enum look_result virtual_look_closely(struct virtual_looker *looker, struct capture *capture,
                                       const struct container_member *member,
                                       struct virtual_look *look) {
-    for (int i = 0; i < HEAP_ATTEMPTS; i++) {
-        struct continuation_reader source = {.heap = member->heap};
-        struct unmounted read;
-        if (!virtual_thread_read(&source.heap, member->object, &read))
-            return heap_is_valid(&source.heap) ? LOOK_MOUNTED : LOOK_FAILED;
-        source.continuation = read.continuation;
-        if (read_wait(looker, capture, member, &read, &source, look))
-            return LOOK_UNMOUNTED;
-    }
-    return LOOK_FAILED;
+    return try_to_read(looker, capture, member, look);
 }

@@ -13,6 +13,9 @@ struct known_stack {
     uint64_t signature;
     struct blocked_stack *stack;
     enum thread_state when_parked;
+    /* For I/O: the kind of descriptor, once it is known, and as in nio_poller_find. */
+    uint8_t descriptor;
+    uint16_t fd_offset;
 };
 
 /* The caches that save walks. To initialise one, zero it and set stacks.budget. */
@@ -20,7 +23,7 @@ struct virtual_looker {
     struct blocked_stack_table stacks;
     struct known_stack known[KNOWN_STACKS];
     struct frame_sizes frame_sizes;
-    bool finds_locks;
+    bool finds_locks, finds_targets;
     struct known_lock {
         uintptr_t object, class;
         uint64_t epoch;
@@ -49,11 +52,14 @@ struct virtual_look {
     struct known_stack known; /* Its stack is valid until the next call. */
     struct context context;
     bool is_lock;            /* It waits for a lock. That is only found out with `finds_locks`. */
-    uint32_t lock;           /* As in lock_table.h. The caller presets it to the last, or 0. */
+    uint32_t lock;           /* As in lock_table.h. */
     uintptr_t awaited_class; /* From awaited_lock_class, for any blocker or monitor; or 0. */
     /* A hash of the frames' values, which nearly always differs from one wait to the next. It may
      * also change when heap_epoch does. */
     uint64_t values;
+    uint64_t epoch; /* heap_epoch at the time. */
+    struct io_wait io;
+    uintptr_t registration; /* The node of nio_poller.h for which `io` was found; or 0. */
     struct virtual_thread thread;
 };
 
@@ -62,6 +68,7 @@ enum look_result virtual_look_briefly(struct virtual_looker *looker,
                                       const struct container_member *member,
                                       struct virtual_look *look);
 
+/* The caller presets `look` to its last close look at that thread, or to zeros. */
 enum look_result virtual_look_closely(struct virtual_looker *looker, struct capture *capture,
                                       const struct container_member *member,
                                       struct virtual_look *look);

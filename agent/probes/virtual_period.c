@@ -48,6 +48,7 @@ static void queue_time(struct virtual_period *period, const struct period_sink *
         .time = period->start,
         .span = period->end - period->start,
         .weight = sample_systematically(&period->wait_phase, period->weight, sink->wait),
+        .io = period->look.io,
         .state = (uint8_t)period->look.state,
         .is_unmounted = true};
     sample.waits = (uint16_t)min_i64(period->waits, UINT16_MAX);

@@ -41,9 +41,10 @@ struct tables {
 
 static struct {
     int64_t wait, lock, memory; /* The options. */
-    struct tables *tables;      /* NULL until the JVM has a virtual thread. */
-    int64_t checked_at;         /* When that was last checked; 0 while both options are off. */
-    bool is_subset;             /* The last round met only some of the threads. */
+    bool targets;
+    struct tables *tables; /* NULL until the JVM has a virtual thread. */
+    int64_t checked_at;    /* When that was last checked; 0 while both options are off. */
+    bool is_subset;        /* The last round met only some of the threads. */
     int64_t next_round, caches_from;
     int64_t cost;        /* Of the last round's looks at the followed threads. */
     unsigned next_index; /* Where virtual_waits_catch_up goes on, plus one; or 0. */
@@ -180,6 +181,7 @@ static struct tables *enter(int64_t time) {
     int64_t least = (int64_t)followed->counted * SECOND /
                     (state.is_subset ? MOST_SAMPLES_OF_SUBSET : MOST_SAMPLES_A_SECOND);
     followed->looker.finds_locks = state.lock != 0;
+    followed->looker.finds_targets = state.wait && state.targets;
     followed->sink.capture = capture;
     followed->sink.wait = state.wait ? max_i64(state.wait, least) : 0;
     followed->sink.lock = state.lock ? max_i64(least, 1) : 0;
@@ -195,6 +197,7 @@ void virtual_waits_set(const struct options *combined) {
     state.wait = combined->wait;
     state.lock = combined->lock;
     state.memory = combined->memory;
+    state.targets = combined->targets;
     state.next_round = 0;
     if (!enter(now()))
         free_tables();

@@ -203,10 +203,10 @@ struct event_io encoder_io(struct encoder *encoder, struct io_wait io) {
     char name[32];
     if (io.call >= IO_FIRST_CALL)
         system_calls_name(io.call - IO_FIRST_CALL, name, sizeof name);
-    const char *call = io.call == IO_CALL_UNKNOWN  ? NULL
-                       : io.call == IO_CALL_HIDDEN ? SYSTEM_CALL_HIDDEN
-                       : io.call == IO_CALL_NONE   ? SYSTEM_CALL_NONE
-                                                   : name;
+    static const char *const others[IO_FIRST_CALL] = {[IO_CALL_HIDDEN] = SYSTEM_CALL_HIDDEN,
+                                                      [IO_CALL_NONE] = SYSTEM_CALL_NONE,
+                                                      [IO_CALL_UNMOUNTED] = SYSTEM_CALL_UNMOUNTED};
+    const char *call = io.call < IO_FIRST_CALL ? others[io.call] : name;
     return (struct event_io){
         pools_symbol(pools, call), pools_symbol(pools, io_descriptor_name(io.descriptor)),
         pools_symbol(pools, encoder->options->targets ? io_targets_name(io.target) : NULL)};

@@ -161,6 +161,12 @@ void io_probe_begin(struct io_probe *probe, pid_t tid, const struct system_call 
         read_path(probe, (int)arguments[0], arguments[1], with_target);
 }
 
+void io_probe_begin_unmounted(struct io_probe *probe, pid_t tid, int fd, bool with_target) {
+    reset(probe, tid);
+    probe->io.call = IO_CALL_UNMOUNTED;
+    read_descriptor(probe, fd, with_target);
+}
+
 static uint16_t find_socket_target(const struct io_probe *probe) {
     _Atomic uint64_t *entry = &cache[(unsigned)probe->fd % CACHE_SIZE];
     uint64_t known = atomic_load_explicit(entry, memory_order_relaxed);
@@ -196,13 +202,6 @@ struct io_wait io_probe_finish(const struct io_probe *probe) {
         io.target = io.descriptor == DESCRIPTOR_SOCKET ? io_targets_add(probe->name, NULL)
                                                        : add_path(probe->name);
     return io;
-}
-
-struct io_wait io_probe_descriptor(pid_t tid, int fd, bool with_target) {
-    struct io_probe probe;
-    reset(&probe, tid);
-    read_descriptor(&probe, fd, with_target);
-    return io_probe_finish(&probe);
 }
 
 size_t io_probe_memory(void) { return io_targets_memory() + (is_cache_used ? sizeof cache : 0); }

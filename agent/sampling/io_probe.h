@@ -20,11 +20,11 @@ struct io_probe {
 void io_probe_begin(struct io_probe *probe, pid_t tid, const struct system_call *call,
                     bool with_target);
 
+/* The same for a virtual thread that waits for `fd`, in the table that the thread `tid` has. */
+void io_probe_begin_unmounted(struct io_probe *probe, pid_t tid, int fd, bool with_target);
+
 /* The thread may run again by now. For a socket that is new, this waits for another thread. */
 struct io_wait io_probe_finish(const struct io_probe *probe);
-
-/* Both steps for one descriptor, in the table that the thread `tid` has. The call is unknown. */
-struct io_wait io_probe_descriptor(pid_t tid, int fd, bool with_target);
 
 size_t io_probe_memory(void);
 

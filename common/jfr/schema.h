@@ -86,9 +86,11 @@ enum jfr_type {
 #define STUB_CLASS "jvm.stub"
 #define MARKER_CLASS "sampler.marker"
 
-/* Stand for a sample's system call: the process is not dumpable; the thread was in none. */
+/* Stand for a sample's system call: the process is not dumpable; the thread was in none; it is a
+ * virtual thread that has left the call to the JDK's poller. */
 #define SYSTEM_CALL_HIDDEN "(hidden)"
 #define SYSTEM_CALL_NONE "(page fault)"
+#define SYSTEM_CALL_UNMOUNTED "(unmounted)"
 
 /* Ends the name of the marker "[pkg.Class.method or inlined]". */
 #define OR_INLINED_SUFFIX " or inlined]"

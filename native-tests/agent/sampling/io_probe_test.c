@@ -23,7 +23,13 @@ static const char *name_of(struct io_wait io) {
     return io.target ? io_targets_name(io.target) : "";
 }
 
-static const char *target_of(int fd) { return name_of(io_probe_descriptor(getpid(), fd, true)); }
+static struct io_wait probe_descriptor(int fd, bool with_target) {
+    struct io_probe probe;
+    io_probe_begin_unmounted(&probe, getpid(), fd, with_target);
+    return io_probe_finish(&probe);
+}
+
+static const char *target_of(int fd) { return name_of(probe_descriptor(fd, true)); }
 
 __attribute__((format(printf, 2, 3))) static void assert_target(int fd, const char *format, ...) {
     char expected[PATH_MAX];
@@ -141,7 +147,7 @@ TEST(each_kind_of_descriptor_is_told_and_has_no_target_unless_asked) {
                             {eventfd(0, 0), DESCRIPTOR_EVENT},
                             {999, DESCRIPTOR_NONE}};
     for (size_t i = 0; i < COUNT_OF(kinds); i++)
-        assert_int_equal(io_probe_descriptor(getpid(), kinds[i][0], false).descriptor, kinds[i][1]);
+        assert_int_equal(probe_descriptor(kinds[i][0], false).descriptor, kinds[i][1]);
     assert_int_equal(io_probe_memory(), 0);
 }
 
