@@ -131,6 +131,7 @@ void screen_draw(struct screen *screen, const struct top_table *table,
     put_line(1, A_NORMAL, top_table_totals(table).text);
     struct top_line note = top_system_deadlock(table);
     note = *note.text ? note : top_system_cpu(table);
+    note = *note.text ? note : top_system_pinning(table);
     note = *note.text ? note : top_table_idle(table);
     put_line(2, A_NORMAL, screen->is_paused ? "Paused" : note.text);
     size_t columns = (size_t)COLS;

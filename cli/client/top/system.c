@@ -2,9 +2,11 @@
 
 #include "cli/analysis/cpu_load_text.h"
 #include "cli/analysis/io_ranking.h"
+#include "cli/analysis/pinning.h"
 #include "cli/base/fit.h"
 #include "cli/base/humanize.h"
 #include "cli/profile/locks.h"
+#include <stdlib.h>
 
 enum { NAME_WIDTH = 16 };
 
@@ -30,6 +32,22 @@ struct top_line top_system_cpu(const struct top_table *table) {
     if (cpu_load_is_machine_busy(&load))
         return top_line_of("Busy machine: %s", cpu_load_text_shares(&load.all).text);
     return (struct top_line){""};
+}
+
+struct top_line top_system_pinning(const struct top_table *table) {
+    size_t count;
+    struct pin *pins = pinning_rank(&table->with_lines, NULL, &count);
+    uint64_t total = 0;
+    for (size_t i = 0; pins && i < count; i++)
+        total = saturating_add(total, pins[i].nanos);
+    struct top_line line = {""};
+    if (total && total >= table->span / 100)
+        line =
+            top_line_of("Pinned: %.2f carriers, %s %s %s", (double)total / (double)table->span,
+                        humanize_share(pins->nanos, total).text, pin_reasons[pins->reason].phrase,
+                        label_of_line(&table->with_lines, pins->method, pins->line).text);
+    free(pins);
+    return line;
 }
 
 struct top_line top_system_call_heading(void) {

@@ -41,6 +41,9 @@ static void print_table(const struct top_table *table, const struct target *targ
         puts(top_table_idle(table).text);
     if (*top_system_cpu(table).text)
         fit_wrap(stdout, 0, top_system_cpu(table).text);
+    struct top_line pinning = top_system_pinning(table);
+    if (*pinning.text)
+        fit_wrap(stdout, 0, pinning.text);
     if (table->timed_count)
         puts(top_timed_heading(table).text);
     for (size_t row = 0; row < table->timed_count && row < most; row++)
