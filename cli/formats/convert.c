@@ -85,7 +85,7 @@ static bool check_flags(const struct convert_options *options, const struct form
             options->last_arranging_flag);
     if (options->portable && !(format->traits & IS_JFR))
         return error_set(err, "--portable: is about JFR files; add -o FILE.jfr, or leave it out");
-    if (options->portable && !view_is_time(view) && view != &views[VIEW_BLAME])
+    if (options->portable && view->unit != UNIT_NS)
         return error_set(
             err, "--portable: needs a view of time, and the %s view is not one; leave it out",
             view->name);

@@ -4,6 +4,7 @@
 #include "cli/base/temporary.h"
 #include "cli/formats/export/pprof.h"
 #include "cli/formats/export/protobuf.h"
+#include "cli/profile/io_waits.h"
 #include "cli/profile/sample.h"
 #include "cli/push/pyroscope.h"
 #include <stdlib.h>
@@ -24,6 +25,7 @@ struct entry {
     struct entry_key {
         uint64_t period;
         uint32_t view, stack, tag, ids;
+        uint64_t io; /* So wide that the key has no padding. */
     } key;
     struct amount amount;
 };
@@ -75,7 +77,7 @@ static void add_sample(struct job *job, uint64_t period, struct row_key row, str
         is_wanted = true;
         if (!amount.weight)
             continue;
-        struct entry entry = {.key = {period, view, row.stack, row.tag, row.ids}};
+        struct entry entry = {.key = {period, view, row.stack, row.tag, row.ids, row.io}};
         uint32_t number =
             keyed_add(&job->entries, &entry.key, sizeof entry.key, &entry, sizeof entry);
         if (!keyed_failed(&job->entries))
@@ -155,14 +157,20 @@ static void put_sample(struct gzip *gzip, struct catalog *catalog, const struct 
     sample.values = values + !has_count;
     sample.n_values = 1 + has_count;
 
-    Pprof__Label labels[2];
-    sample.labels = (Pprof__Label *[]){&labels[0], &labels[1]};
-    if (entry->key.tag)
-        set_label(&labels[sample.n_labels++], catalog, "tag",
-                  profile_name(profile, entry->key.tag));
     const char *span = strchr(profile_name(profile, entry->key.ids), '-');
-    if (span && strspn(span + 1, "0") < SPAN_DIGITS)
-        set_label(&labels[sample.n_labels++], catalog, "span_id", span + 1);
+    struct io_wait io = io_waits_get(profile, (uint32_t)entry->key.io);
+    const char *const texts[][2] = {
+        {"tag", profile_name(profile, entry->key.tag)},
+        {"span_id", span && strspn(span + 1, "0") < SPAN_DIGITS ? span + 1 : ""},
+        {"syscall", profile_name(profile, io.call)},
+        {"descriptor", profile_name(profile, io.descriptor)},
+        {"target", profile_name(profile, io.target)}};
+    enum { LABELS = sizeof texts / sizeof *texts };
+    Pprof__Label labels[LABELS], *pointers[LABELS];
+    sample.labels = pointers;
+    for (int i = 0; i < LABELS; i++)
+        if (*texts[i][1])
+            set_label(pointers[sample.n_labels++] = &labels[i], catalog, texts[i][0], texts[i][1]);
 
     Pprof__Profile part = PPROF__PROFILE__INIT;
     part.samples = &(Pprof__Sample *){&sample};

@@ -10,7 +10,7 @@ enum {
     PYROSCOPE_BYTES = 2 * MEGABYTE,
     PYROSCOPE_LABEL_NAME_BYTES = 1024,
     PYROSCOPE_LABEL_VALUE_BYTES = 2048,
-    /* A series may have 30 labels, including the server's own and our `tag`. */
+    /* A series may have 30 labels, including the server's own and those of a sample. */
     PYROSCOPE_USER_LABELS = 20,
 };
 

@@ -1,5 +1,6 @@
 /* JFR for viewers that count events: each sample of the view as jdk.ExecutionSample events that
  * all weigh the same, in a chunk for each JVM. */
+#include "cli/base/humanize.h"
 #include "cli/base/progress.h"
 #include "cli/base/temporary.h"
 #include "cli/formats/export/portable_pools.h"
@@ -9,14 +10,20 @@
 #include "common/jfr/named_event.h"
 #include "common/units.h"
 #include "common/version.h"
-#include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
 
-enum { MAX_EVENTS = 50000000, WRITE_BYTES = 1 << 16 };
+enum {
+    WRITE_BYTES = 1 << 16,
+    /* One sample can stand for a long time, or for thousands of threads. So the events are kept to
+     * EVENTS_FOR_A_SAMPLE for each that was read, but may always be MANY_EVENTS. */
+    EVENTS_FOR_A_SAMPLE = 4,
+    MANY_EVENTS = 250000,
+    FEW_EVENTS = 1000,
+};
 
-/* The waited time that one event of the view `blame` stands for. */
-#define BLAME_INTERVAL (10 * MILLISECOND)
+/* For the views that have no interval. */
+#define COARSEST_EVENT_WEIGHT (10 * MILLISECOND)
 
 struct writer {
     const struct profile *profile;
@@ -48,7 +55,7 @@ static void put_samples(struct writer *writer, const struct timeline_sample *tim
         size_t start = jfr_begin_event(out, JFR_EXECUTION_SAMPLE);
         jfr_put(out, time > writer->start ? time - writer->start : 0);
         jfr_put(out, pool_thread(&writer->pools, key.thread));
-        jfr_put(out, pool_stack(&writer->pools, key.stack));
+        jfr_put(out, pool_stack(&writer->pools, key.stack, key.io));
         jfr_put(out, key.state);
         size_t extension = out->size;
         buffer_append(out, (uint8_t[2]){0}, 2);
@@ -141,21 +148,41 @@ static bool write_chunk(struct writer *writer, FILE *out) {
     return fits && !writer->events.failed;
 }
 
+static uint64_t finest_weight(const struct folded_lines *lines) {
+    if (view_is_time(lines->profile->selection.view))
+        return lines->per_sample;
+    uint64_t weight = COARSEST_EVENT_WEIGHT;
+    while (weight > MICROSECOND && lines->profile->total.weight / weight < FEW_EVENTS)
+        weight /= 10;
+    return weight;
+}
+
+static uint64_t choose_weight(const struct folded_lines *lines) {
+    const struct profile *profile = lines->profile;
+    uint64_t samples = 0;
+    for (struct timeline_sample timed; timeline_next(profile, &timed);)
+        samples++;
+    uint64_t most =
+        samples * EVENTS_FOR_A_SAMPLE > MANY_EVENTS ? samples * EVENTS_FOR_A_SAMPLE : MANY_EVENTS;
+    uint64_t finest = finest_weight(lines), events = profile->total.weight / finest;
+    if (events <= most)
+        return finest;
+    uint64_t weight = (events / most + 1) * finest;
+    fprintf(stderr,
+            "sampler: each event stands for %s, since at %s there would be %s; for finer ones, "
+            "leave out idle threads with --exclude or --thread\n",
+            humanize_time(weight).text, humanize_time(finest).text, humanize_count(events).text);
+    return weight;
+}
+
 bool portable_write(FILE *out, const struct report *report, struct error *err) {
     const struct profile *profile = report->lines->profile;
-    struct writer writer = {.profile = profile, .weight = report->lines->per_sample};
-    if (profile->selection.view == &views[VIEW_BLAME])
-        writer.weight = BLAME_INTERVAL;
     if (profile->untimed)
         return error_set(err, "--portable: the recording does not say what time its samples stand "
                               "for; leave the flag out");
-    if (profile->total.weight / writer.weight > MAX_EVENTS)
-        return error_set(err,
-                         "--portable: %" PRIu64 " events are over the limit of %d; choose fewer "
-                         "with --thread, --exclude, --from or --to",
-                         profile->total.weight / writer.weight, MAX_EVENTS);
     if (!timeline_rewind(profile))
         return temporary_error(err);
+    struct writer writer = {.profile = profile, .weight = choose_weight(report->lines)};
     writer.owed = calloc(profile->threads.keys.count + (size_t)1, sizeof *writer.owed);
     bool fits = writer.owed != NULL;
     size_t count;

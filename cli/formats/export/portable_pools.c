@@ -1,10 +1,13 @@
 #include "cli/formats/export/portable_pools.h"
 
+#include "cli/base/name.h"
 #include "cli/jfr/parse/limits.h"
+#include "cli/profile/io_waits.h"
 #include "common/jfr/class_names.h"
 
 /* Symbol ids. After the fixed ones, each of the profile's names has two: its own, and one for the
- * package if it is a class. */
+ * package if it is a class. Then come those of the markers' class, and the leaves for system calls.
+ */
 enum { NO_PARAMETERS = 1, STRIPPED_NAME, FIRST_NAME };
 
 /* Returns the buffer to append the entry's value to, or NULL if the pool has the entry already. */
@@ -28,11 +31,12 @@ static uint64_t add_name(struct pool_writer *writer, uint32_t name) {
     return add_symbol(writer, FIRST_NAME + 2 * (uint64_t)name, profile_name(writer->profile, name));
 }
 
-static uint64_t add_package(struct pool_writer *writer, uint32_t holder) {
+/* `holder` is the number of the class's name, or one that no name has. */
+static uint64_t add_package(struct pool_writer *writer, uint32_t holder, const char *class) {
     struct buffer *out = begin_entry(writer, POOL_PACKAGES, holder + (uint64_t)1);
     if (out) {
         char name[LIMIT_NAME_BYTES];
-        jfr_package_of(profile_name(writer->profile, holder), name, sizeof name);
+        jfr_package_of(class, name, sizeof name);
         jfr_put(out, add_symbol(writer, FIRST_NAME + 2 * (uint64_t)holder + 1, name));
     }
     return holder + (uint64_t)1;
@@ -49,7 +53,8 @@ static uint64_t add_class(struct pool_writer *writer, const struct method *metho
         jfr_put(out, 0); /* The loader. */
         jfr_put(out, is_stripped ? add_symbol(writer, STRIPPED_NAME, STRIPPED_CLASS)
                                  : add_name(writer, method->holder));
-        jfr_put(out, add_package(writer, method->holder));
+        jfr_put(out,
+                add_package(writer, method->holder, profile_name(writer->profile, method->holder)));
         jfr_put(out, 0); /* The modifiers. */
         jfr_put(out, is_native
                          ? add_name(writer, method->library ? method->library : method->holder)
@@ -59,41 +64,100 @@ static uint64_t add_class(struct pool_writer *writer, const struct method *metho
     return id;
 }
 
+/* `descriptor` is a name number, or 0. */
+static void put_method(struct pool_writer *writer, struct buffer *out, uint64_t class,
+                       uint64_t name, uint32_t descriptor) {
+    jfr_put(out, class);
+    jfr_put(out, name);
+    jfr_put(out,
+            descriptor ? add_name(writer, descriptor) : add_symbol(writer, NO_PARAMETERS, "()V"));
+    jfr_put(out, 0); /* The modifiers, */
+    jfr_put(out, 0); /* and that it is not hidden. */
+}
+
 static uint64_t add_method(struct pool_writer *writer, uint32_t number) {
     const struct method *method = profile_methods(writer->profile, NULL) + number;
     struct buffer *out = begin_entry(writer, POOL_METHODS, number + (uint64_t)1);
     if (out) {
-        jfr_put(out, add_class(writer, method));
-        jfr_put(out, add_name(writer, method->name));
-        jfr_put(out, method->descriptor ? add_name(writer, method->descriptor)
-                                        : add_symbol(writer, NO_PARAMETERS, "()V"));
-        jfr_put(out, 0); /* The modifiers, */
-        jfr_put(out, 0); /* and that it is not hidden. */
+        uint64_t class = add_class(writer, method);
+        put_method(writer, out, class, add_name(writer, method->name), method->descriptor);
     }
     return number + (uint64_t)1;
 }
 
-uint64_t pool_stack(struct pool_writer *writer, uint32_t stack) {
+/* The profile need not have a marker, and so the name of their class. */
+static uint64_t add_marker_class(struct pool_writer *writer) {
+    uint32_t holder = writer->profile->names.count;
+    uint64_t id = 2 * (uint64_t)holder + 1;
+    struct buffer *out = begin_entry(writer, POOL_CLASSES, id);
+    if (out) {
+        jfr_put(out, 0); /* The loader. */
+        jfr_put(out, add_symbol(writer, FIRST_NAME + 2 * (uint64_t)holder, MARKER_CLASS));
+        jfr_put(out, add_package(writer, holder, MARKER_CLASS));
+        buffer_append(out, (uint8_t[3]){0}, 3); /* No modifiers, library or build id. */
+    }
+    return id;
+}
+
+static uint64_t add_io_leaf(struct pool_writer *writer, uint32_t io) {
     const struct profile *profile = writer->profile;
-    struct buffer *out = begin_entry(writer, POOL_STACKS, stack + (uint64_t)1);
+    size_t method_count;
+    profile_methods(profile, &method_count);
+    struct buffer *out = begin_entry(writer, POOL_METHODS, method_count + io);
+    if (out) {
+        const char *target = io_waits_target(profile, io);
+        char name[LIMIT_NAME_BYTES];
+        snprintf(name, sizeof name, "[%s%s%s]", io_waits_call_text(profile, io).text,
+                 *target ? " " : "", target);
+        name_clean(name); /* A cut may have split a UTF-8 character. */
+        uint64_t class = add_marker_class(writer);
+        put_method(
+            writer, out, class,
+            add_symbol(writer, FIRST_NAME + 2 * (uint64_t)profile->names.count + 1 + io, name), 0);
+    }
+    return method_count + io;
+}
+
+/* Some readers take only 32 bits of the id. */
+static uint64_t stack_id(struct pool_writer *writer, uint32_t stack, uint32_t io) {
+    uint64_t key = (uint64_t)io << 32 | stack;
+    uint64_t id = io ? map_get(&writer->io_stacks, key) : stack + (uint64_t)1;
+    if (!id) {
+        id = writer->profile->stacks.count + writer->io_stacks.count + (uint64_t)1;
+        writer->pools[POOL_STACKS].entries.failed |= !map_put(&writer->io_stacks, key, id);
+    }
+    return id;
+}
+
+static void put_frame(struct buffer *out, uint64_t method, uint32_t line, unsigned type) {
+    jfr_put(out, method);
+    jfr_put_int(out, line ? (int32_t)line : -1);
+    jfr_put(out, 0); /* The bytecode index is not kept. */
+    jfr_put(out, type);
+}
+
+uint64_t pool_stack(struct pool_writer *writer, uint32_t stack, uint32_t io) {
+    const struct profile *profile = writer->profile;
+    uint64_t id = stack_id(writer, stack, io);
+    struct buffer *out = begin_entry(writer, POOL_STACKS, id);
     if (!out)
-        return stack + (uint64_t)1;
+        return id;
     uint32_t number = 0, depth = 0;
     for (struct stack_walk walk = profile_walk(profile, stack); stack_pop(&walk, &number);)
         depth++;
     jfr_put(out, profile_marks_truncation(profile, number));
-    jfr_put(out, depth);
+    jfr_put(out, depth + (io != 0));
+    if (io)
+        put_frame(out, add_io_leaf(writer, io), 0, FRAME_NATIVE);
     for (struct stack_walk walk = profile_walk(profile, stack); stack_pop(&walk, &number);) {
         struct frame frame = profile_frames(profile, NULL)[number];
         bool is_java = profile_frame_kind(profile, number) == KIND_JAVA;
-        jfr_put(out, add_method(writer, frame.method));
-        jfr_put_int(out, frame.line ? (int32_t)frame.line : -1);
-        jfr_put(out, 0); /* The bytecode index is not kept. */
-        jfr_put(out, !is_java                    ? FRAME_NATIVE
-                     : frame.type > FRAME_NATIVE ? FRAME_COMPILED
-                                                 : frame.type);
+        put_frame(out, add_method(writer, frame.method), frame.line,
+                  !is_java                    ? FRAME_NATIVE
+                  : frame.type > FRAME_NATIVE ? FRAME_COMPILED
+                                              : frame.type);
     }
-    return stack + (uint64_t)1;
+    return id;
 }
 
 uint64_t pool_thread(struct pool_writer *writer, uint32_t thread) {
@@ -143,6 +207,7 @@ void pool_put_checkpoint(const struct pool_writer *writer, struct buffer *out) {
 }
 
 void pool_free(struct pool_writer *writer) {
+    map_free(&writer->io_stacks);
     for (int i = 0; i < POOL_COUNT; i++) {
         buffer_free(&writer->pools[i].entries);
         map_free(&writer->pools[i].has);

@@ -22,11 +22,13 @@ struct pool_writer {
         struct buffer entries;
         struct map has;
     } pools[POOL_COUNT];
+    struct map io_stacks; /* The ids of stacks that end in a system call. */
 };
 
-/* Each returns the pool id, and adds the entry if it is new. */
+/* Each returns the pool id, and adds the entry if it is new. Viewers group by nothing but frames,
+ * so a row's `io` becomes the stack's leaf, as in [poll socket 10.0.0.5:5432]. */
 uint64_t pool_thread(struct pool_writer *writer, uint32_t thread);
-uint64_t pool_stack(struct pool_writer *writer, uint32_t stack);
+uint64_t pool_stack(struct pool_writer *writer, uint32_t stack, uint32_t io);
 
 /* If memory runs out, now or in an earlier call, sets out->failed. */
 void pool_put_checkpoint(const struct pool_writer *writer, struct buffer *out);

@@ -193,10 +193,32 @@ TEST(a_portable_copy_has_even_weights_and_each_threads_time_to_within_one) {
     assert_false(file_holds("b.jfr", "C1 compiled") || file_holds("b.jfr", "C++"));
 }
 
+TEST(a_portable_copy_of_thousands_of_idle_threads_stays_small_and_keeps_the_totals) {
+    draft_free(&draft);
+    draft = (struct draft){.wait_interval = 10 * MS};
+    draft_chunk(&draft, 7, 10 * MS, 10 * MS);
+    uint64_t thread = draft_thread(&draft, "main", 11);
+    draft_wait(&draft, thread, draft_stack(&draft, "p/A.idle", false), 99000000 * MS, 5000 * MS,
+               STATE_SLEEPING);
+    draft_wait(&draft, thread, draft_stack(&draft, "p/A.work", false), 820000 * MS, 5000 * MS,
+               STATE_SLEEPING);
+    draft_flush(&draft);
+    file_save("c.jfr", draft.file.data, draft.file.size);
+
+    assert_contains(tool_run("convert c.jfr -o b.jfr --portable --view wall").err,
+                    "each event stands for 400 ms");
+
+    file_load("b.jfr", &loaded);
+    assert_in_range(loaded.size, 1, 8 << 20);
+    assert_contains(collapse("b.jfr", "").out, "p.A.work 820000000000\n");
+    assert_string_equal(
+        tool_run("convert c.jfr -o b.jfr --portable --view wall --exclude p.A.idle").err, "");
+}
+
 TEST(portable_is_refused_where_it_means_nothing) {
     assert_contains(tool_run("convert a.jfr -o b.html --portable").err, "add -o FILE.jfr");
-    assert_contains(tool_run("convert a.jfr -o b.jfr --portable --view lock").err,
-                    "the lock view is not");
+    assert_contains(tool_run("convert a.jfr -o b.jfr --portable --view alloc").err,
+                    "the alloc view is not");
 }
 
 TEST(gzip_that_unpacks_past_the_limit_is_refused) {
@@ -226,6 +248,7 @@ int main(void) {
         fresh_test(a_repaired_copy_has_no_damage_and_all_the_stacks_that_could_be_read),
         fresh_test(a_repaired_stack_keeps_the_names_that_it_has_left),
         fresh_test(a_portable_copy_has_even_weights_and_each_threads_time_to_within_one),
+        fresh_test(a_portable_copy_of_thousands_of_idle_threads_stays_small_and_keeps_the_totals),
         fresh_test(portable_is_refused_where_it_means_nothing),
         fresh_test(gzip_that_unpacks_past_the_limit_is_refused),
     };

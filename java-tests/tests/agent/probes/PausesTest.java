@@ -67,7 +67,7 @@ class PausesTest {
         return Tool.run("report", file).succeeded().out().replaceAll("\\s+", " ");
     }
 
-    private static void assertSafepoints(Recording recording, PauseLog log) {
+    private static void assertSafepoints(Recording recording, PauseLog log) throws Exception {
         List<RecordedEvent> late = recording.events("sampler.LateThread");
         List<RecordedEvent> inLoop = late.stream().filter(event -> event.getThread().getJavaName().equals("late")
                 && Stack.of(event.getStackTrace()).holdsInOrder("java.lang.Thread.run", "Pausing.withoutPolls"))
@@ -78,6 +78,11 @@ class PausesTest {
         assertTrue(inLoop.size() >= 10 && inLoop.size() >= 0.8 * late.size(), late::toString);
         assertTrue(inLoop.stream().allMatch(event -> recording.events(OPERATION).stream().anyMatch(safepoint ->
                 safepoint.getLong("safepointId") == event.getLong("safepointId"))));
+
+        Path portable = recording.file().resolveSibling("late.jfr");
+        Tool.run("convert", recording.file(), "--view", "safepoint", "--portable", "-o", portable).succeeded();
+        long weight = late.stream().mapToLong(event -> event.getLong("weight")).sum();
+        assertEquals(weight, Recording.read(portable).wall().nanos(), 0.01 * weight);
     }
 
     private static void assertClassWaits(Recording recording, long waited) {

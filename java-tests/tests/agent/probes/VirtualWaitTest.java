@@ -143,6 +143,11 @@ class VirtualWaitTest {
             assertNear(entering.nanos(), lockNanos(recording, "VirtualWaitSites.enter"), 0.1, entering, "enter");
         }
         MissionControl.assertReadsAll(run.file());
+
+        Path portable = run.file().resolveSibling("locks.jfr");
+        Tool.run("convert", run.file(), "--view", "lock", "--portable", "-o", portable).succeeded();
+        long waited = lockNanos(recording, "VirtualWaitSites.lock");
+        assertEquals(waited, Recording.read(portable).wall().holding("VirtualWaitSites.lock").nanos(), 0.02 * waited);
     }
 
     @ParameterizedTest
