@@ -8,6 +8,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/resource.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -57,20 +58,58 @@ pid_t proc_task_next(void) {
     return 0;
 }
 
+static _Thread_local struct proc_task_files *kept;
+
+void proc_task_keep_files(struct proc_task_files *files) {
+    for (int i = 0; kept && i < PROC_TASK_FILES; i++)
+        if (*kept->of[i].path)
+            close(kept->of[i].fd);
+    struct rlimit limit;
+    bool has_room = !getrlimit(RLIMIT_NOFILE, &limit) && limit.rlim_cur / 16 >= PROC_TASK_FILES;
+    kept = has_room ? files : NULL;
+    if (kept)
+        *kept = (struct proc_task_files){0};
+}
+
 struct reading {
-    char path[32];
+    char path[PROC_TASK_PATH_SIZE];
     char *text;
     size_t size;
     ssize_t length;
 };
 
+/* The entry with that path, or else the one that was used longest ago. */
+static struct proc_task_file *find_kept(const char *path) {
+    struct proc_task_file *found = kept->of;
+    for (struct proc_task_file *file = kept->of; file < kept->of + PROC_TASK_FILES; file++) {
+        if (memcmp(file->path, path, sizeof file->path) == 0) {
+            found = file;
+            break;
+        }
+        found = file->used < found->used ? file : found;
+    }
+    found->used = ++kept->uses;
+    return found;
+}
+
+/* A kept file stays that of its thread. Once that has ended, reading fails, and the path may be
+ * another's. */
 static void read_privately(void *argument) {
     struct reading *reading = argument;
+    struct proc_task_file *file = kept ? find_kept(reading->path) : NULL;
+    if (file && strcmp(file->path, reading->path) == 0 &&
+        (reading->length = pread(file->fd, reading->text, reading->size, 0)) > 0)
+        return;
     DIR *folder = get_folder();
     int fd = folder ? openat(dirfd(folder), reading->path, O_RDONLY | O_CLOEXEC) : -1;
-    if (fd >= 0) {
-        reading->length = read(fd, reading->text, reading->size);
-        close(fd);
+    if (fd < 0)
+        return;
+    reading->length = read(fd, reading->text, reading->size);
+    if (!file || *file->path)
+        close(file ? file->fd : fd);
+    if (file) {
+        file->fd = fd;
+        memcpy(file->path, reading->path, sizeof file->path);
     }
 }
 

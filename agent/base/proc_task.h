@@ -64,3 +64,20 @@ bool proc_task_read_blocked(pid_t tid, struct position *at, struct system_call *
 
 /* What a descriptor in the thread's table links to, as in "pipe:[4711]"; empty if it is closed. */
 void proc_task_read_descriptor(pid_t tid, int fd, char *link, size_t size);
+
+enum { PROC_TASK_FILES = 32, PROC_TASK_PATH_SIZE = 32 };
+
+/* The fields are private. */
+struct proc_task_files {
+    uint64_t uses;
+    struct proc_task_file {
+        char path[PROC_TASK_PATH_SIZE];
+        int fd;
+        uint64_t used;
+    } of[PROC_TASK_FILES];
+};
+
+/* Opening a file costs more than reading it. From now on the caller, which must have the private
+ * table, keeps those that it read last open in `files`, unless descriptors are scarce. Before it
+ * ends, it must close them by calling this with NULL. */
+void proc_task_keep_files(struct proc_task_files *files);

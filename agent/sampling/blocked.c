@@ -21,6 +21,8 @@
 #define IDLE_AFTER (2 * SECOND)
 #define RECENT (2 * SECOND)
 #define LONGEST_RUN_DELAY_PERIOD (100 * MILLISECOND)
+#define LONGEST_FULL_POLL_INTERVAL (50 * MILLISECOND)
+#define RATE_PERIOD SECOND
 
 enum {
     /* A thread can run and end up with the same signature, so only its CPU clock proves that it has
@@ -49,6 +51,7 @@ struct poll_entry {
     uintptr_t java_thread; /* 0 unless the thread has an open account. */
     uint64_t signature;    /* Changes, nearly always, when the thread has run. */
     int64_t next_update;   /* When to update the account even if the signature is the same. */
+    bool is_sparse;        /* Only full polls look at the thread; see choose_rate. */
 };
 
 struct account {
@@ -62,6 +65,8 @@ struct account {
     struct preemption preemption;
     unsigned polls_running; /* That found it to have run, since one found it blocked. */
     int64_t estimate, estimate_deadline; /* See open_account. */
+    int64_t rate_chosen_at, runs_then;   /* See choose_rate. */
+    bool was_in_native;                  /* Found blocked in a native method since then. */
     bool is_blocked, is_preempted;
     bool is_woken;                /* It counts as blocked, but is known to wait for a CPU. */
     bool needs_walk;              /* Even if the thread has not run. */
@@ -97,6 +102,16 @@ int64_t blocked_interval(const struct blocked *blocked) {
 
 bool blocked_is_idle(const struct blocked *blocked, int64_t time) {
     return !blocked->options->wait && time - blocked->last_native_change > IDLE_AFTER;
+}
+
+static int64_t full_poll_interval(const struct blocked *blocked) {
+    return max_i64(min_i64(blocked->options->wait, LONGEST_FULL_POLL_INTERVAL),
+                   blocked_interval(blocked));
+}
+
+/* The last poll that looked at the thread. */
+static int64_t previous_poll_of(const struct blocked *blocked, uint32_t index) {
+    return blocked->entries[index].is_sparse ? blocked->previous_full_poll : blocked->previous_poll;
 }
 
 /* The other half stays free for the signal handlers, which cannot wait. */
@@ -223,7 +238,8 @@ static void note_preemption(struct blocked *blocked, uint32_t index,
         place.stack = hold_stack(blocked, &found->stack);
         place.kind = place.stack ? PLACE_AFTER_JAVA_FRAMES : PLACE_UNKNOWN;
     }
-    preemption_found(&account->preemption, &job, place, account->time - blocked->previous_poll);
+    preemption_found(&account->preemption, &job, place,
+                     account->time - previous_poll_of(blocked, index));
     threads_at(index)->preempted_at = account->cpu;
 }
 
@@ -240,6 +256,7 @@ static void move_to(struct blocked *blocked, uint32_t index, struct blocked_loca
     if ((was_blocked && period->state == STATE_IN_NATIVE) ||
         (account->is_blocked && found->state == STATE_IN_NATIVE))
         blocked->last_native_change = account->time;
+    account->was_in_native |= account->is_blocked && found->state == STATE_IN_NATIVE;
     if (account->is_preempted)
         note_preemption(blocked, index, found);
     if (!account->is_blocked) {
@@ -257,6 +274,7 @@ static void move_to(struct blocked *blocked, uint32_t index, struct blocked_loca
             queue_period(blocked, index, false);
         blocked_period_begin(period, found, account->time,
                              account->time - max_i64(account->unattributed, 0));
+        period->waits = max_i64(blocked->entries[index].is_sparse ? wakeups : 0, period->waits);
     } else {
         period->waits += wakeups;
     }
@@ -284,6 +302,7 @@ static void update_account(struct blocked *blocked, uint32_t index, uint64_t sig
     if (cpu < 0) /* The thread has ended. */
         return;
     int64_t last_update = account->time, ran = cpu - account->cpu;
+    int64_t previous_poll = previous_poll_of(blocked, index);
     advance_clocks(account, time, cpu);
     bool may_have_moved =
         ran || account->needs_walk || !(account->is_blocked || account->is_preempted);
@@ -295,7 +314,7 @@ static void update_account(struct blocked *blocked, uint32_t index, uint64_t sig
     read_run_delay(blocked, account, tid, ongoing_switch(&found), is_complete || is_runnable);
     /* A thread whose signature stays the same is updated seldom, and can wake often in between. */
     int64_t wakeups = !ran ? 0
-                      : signature != entry->signature
+                      : signature != entry->signature && !entry->is_sparse
                           ? 1
                           : max_i64(min_i64(account->run_delay.runs - runs_before,
                                             (time - last_update) / SHORTEST_INTERVAL),
@@ -304,8 +323,8 @@ static void update_account(struct blocked *blocked, uint32_t index, uint64_t sig
         /* If the signature has just changed, the period lasted until the previous poll at least. If
          * it has not, the thread woke at an unknown moment since the last update: take the middle.
          */
-        int64_t lasted = max_i64(blocked->previous_poll - last_update, 0) /
-                         (signature == entry->signature ? 2 : 1);
+        int64_t lasted =
+            max_i64(previous_poll - last_update, 0) / (signature == entry->signature ? 2 : 1);
         attribute_to_period(account, lasted, last_update + lasted);
     }
     bool was_waiting = !account->is_blocked || account->is_woken;
@@ -334,8 +353,9 @@ static void update_account(struct blocked *blocked, uint32_t index, uint64_t sig
         return;
     /* A poll stands for the time since the one before. If the period got all that is unattributed,
      * a short wait would get more after another wait than after a stretch of running. */
-    int64_t claim = time - (ran ? max_i64(last_update, blocked->previous_poll) : last_update);
-    int64_t reserve = is_complete ? 0 : RESERVE_INTERVALS * blocked_interval(blocked);
+    int64_t claim = time - (ran ? max_i64(last_update, previous_poll) : last_update);
+    int64_t interval = entry->is_sparse ? full_poll_interval(blocked) : blocked_interval(blocked);
+    int64_t reserve = is_complete ? 0 : RESERVE_INTERVALS * interval;
     attribute_to_period(account, max_i64(claim, account->unattributed - reserve), time);
     int64_t polls = max_i64(blocked->tracked_count / CLOCK_READS_PER_POLL, POLLS_PER_CLOCK_READ);
     entry->next_update = time + min_i64(polls * blocked_interval(blocked),
@@ -362,6 +382,8 @@ static void open_account(struct blocked *blocked, uint32_t index, uintptr_t java
     struct blocked_location found = locate(blocked, index, false);
     run_delay_start(&account->run_delay, thread->tid, blocked->options->wait != 0,
                     ongoing_switch(&found));
+    account->rate_chosen_at = time;
+    account->runs_then = account->run_delay.runs;
     move_to(blocked, index, &found, 0);
     if (!account->is_blocked)
         account->unattributed = 0;
@@ -378,11 +400,11 @@ void blocked_forget(struct blocked *blocked, struct thread *thread) {
     struct account *account = &blocked->accounts[index];
     if (!blocked->entries[index].java_thread)
         return;
-    int64_t ended = thread->ended.time;
+    int64_t ended = thread->ended.time, previous_poll = previous_poll_of(blocked, index);
     if (ended > max_i64(account->time, account->estimate_deadline))
         advance_clocks(account, ended, thread->ended.cpu);
-    else if (account->is_blocked && blocked->previous_poll > account->time)
-        advance_clocks(account, blocked->previous_poll, account->cpu);
+    else if (account->is_blocked && previous_poll > account->time)
+        advance_clocks(account, previous_poll, account->cpu);
     /* No later poll will find the thread blocked, so its last stack gets what is left. */
     if (account->is_blocked)
         attribute_to_period(account, INT64_MAX, account->time);
@@ -394,7 +416,7 @@ void blocked_forget(struct blocked *blocked, struct thread *thread) {
     queue_preemption(blocked, index, 1);
     preemption_forget(&account->preemption, &blocked->stacks);
     blocked_stack_table_release(&blocked->stacks, account->period.stack);
-    blocked->entries[index].java_thread = 0;
+    blocked->entries[index] = (struct poll_entry){0};
     blocked->tracked_count--;
 }
 
@@ -423,18 +445,42 @@ static void update_thread(struct blocked *blocked, uint32_t index, uint64_t sign
         update_account(blocked, index, signature, is_complete);
 }
 
+/* A thread that wakes between any two polls costs a walk in each, and still shows no single wait.
+ * So unless `native` needs them, it is left to the full polls. The choice is made at fixed times
+ * and only in those polls: if it followed the thread's state, long waits would get too much. */
+static void choose_rate(struct blocked *blocked, uint32_t index) {
+    struct account *account = &blocked->accounts[index];
+    int64_t passed = account->time - account->rate_chosen_at, interval = blocked_interval(blocked);
+    if (passed < RATE_PERIOD)
+        return;
+    blocked->entries[index].is_sparse =
+        full_poll_interval(blocked) >= 2 * interval && !account->was_in_native &&
+        account->run_delay.runs - account->runs_then > passed / interval;
+    account->rate_chosen_at = account->time;
+    account->runs_then = account->run_delay.runs;
+    account->was_in_native = false;
+}
+
 void blocked_poll(struct blocked *blocked) {
     int64_t time = now();
+    bool is_full = time - blocked->previous_full_poll >=
+                   full_poll_interval(blocked) - blocked_interval(blocked) / 2;
     uint32_t limit = threads_limit();
     for (uint32_t i = 0; i < limit; i++) {
         const struct poll_entry *entry = &blocked->entries[i];
         if (i + PREFETCH_DISTANCE < limit)
             java_thread_prefetch(entry[PREFETCH_DISTANCE].java_thread);
+        if (entry->is_sparse && !is_full)
+            continue;
         uint64_t signature = entry->java_thread ? read_signature(blocked, i) : 0;
-        if (!entry->java_thread || signature != entry->signature || time >= entry->next_update)
-            update_thread(blocked, i, signature, false);
+        if (entry->java_thread && signature == entry->signature && time < entry->next_update)
+            continue;
+        update_thread(blocked, i, signature, false);
+        if (entry->java_thread && is_full)
+            choose_rate(blocked, i);
     }
     blocked->previous_poll = time;
+    blocked->previous_full_poll = is_full ? time : blocked->previous_full_poll;
     health_add(HEALTH_looks, 1);
 }
 
@@ -468,6 +514,7 @@ void blocked_invalidate(struct blocked *blocked) {
             blocked_forget(blocked, threads_at(i));
         blocked->accounts[i].needs_walk = true;
         blocked->entries[i].next_update = 0;
+        blocked->entries[i].is_sparse = false;
     }
     blocked_stack_table_forget(&blocked->stacks);
     blocked->last_native_change = now();

@@ -16,6 +16,7 @@ struct blocked {
     size_t capacity;
     int64_t tracked_count; /* The threads that have an open account. */
     int64_t previous_poll;
+    int64_t previous_full_poll; /* The last that left no thread out. */
     int64_t last_native_change; /* When a thread last blocked or woke in a native method. */
 };
 
@@ -37,7 +38,9 @@ int64_t blocked_interval(const struct blocked *blocked);
  * woken in a native method. */
 bool blocked_is_idle(const struct blocked *blocked, int64_t time);
 
-/* Polls every selected Java thread once. The polls need not be evenly spaced. */
+/* Polls the selected Java threads once. The polls need not be evenly spaced. A thread that wakes
+ * more often than they come, and does not block in native methods, is polled only as often as
+ * `wait` needs. */
 void blocked_poll(struct blocked *blocked);
 
 /* The CPU clock of the thread at that index if a recent poll has read it, or else -1. */

@@ -5,6 +5,7 @@
 #include "agent/base/fault_guard.h"
 #include "agent/base/health.h"
 #include "agent/base/log.h"
+#include "agent/base/proc_task.h"
 #include "agent/sampling/blocked.h"
 #include "agent/sampling/thread_discovery.h"
 #include "agent/sampling/tick_monitor.h"
@@ -116,6 +117,8 @@ static void *run(void *argument) {
     int allowed_signal = 0;
     int64_t start = now(), next_scan = 0, next_tick_check = 0,
             next_check = start + UNSAMPLED_CHECK_PERIOD;
+    struct proc_task_files files;
+    proc_task_keep_files(&files);
     while (!poller->is_stopping) {
         agent_thread_allow_signal(timers_signal(poller->timers), &allowed_signal);
         fault_guard_install();
@@ -143,6 +146,7 @@ static void *run(void *argument) {
     /* The owner is waiting in poller_stop, so the lock is not needed. */
     thread_discovery_scan(poller->discovery);
     check_unsampled_time(poller, 0);
+    proc_task_keep_files(NULL);
     return NULL;
 }
 

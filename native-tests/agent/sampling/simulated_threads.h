@@ -80,8 +80,9 @@ int simulate_clock(clockid_t clock, struct timespec *time) {
 struct schedule_statistics simulate_run_delay(pid_t tid) {
     const struct simulated_thread *thread = thread_of(tid);
     int64_t under_way = current_kind(thread) == WAIT_FOR_CPU ? thread->step_spent : 0;
-    return (struct schedule_statistics){
-        thread->entry ? thread->spent[WAIT_FOR_CPU] - under_way : -1, -1};
+    return (struct schedule_statistics){thread->entry ? thread->spent[WAIT_FOR_CPU] - under_way
+                                                      : -1,
+                                        thread->switches.voluntary + thread->switches.involuntary};
 }
 
 struct context_switches simulate_switches(pid_t tid) {
