@@ -19,6 +19,10 @@ struct followed_thread *followed_find(const struct followed *followed, int64_t i
 /* The other half is for picks. */
 static unsigned most_counted(const struct followed *followed) { return followed->capacity / 2; }
 
+static bool can_follow_pick(const struct followed *followed) {
+    return followed->count - followed->counted < followed->capacity - most_counted(followed);
+}
+
 bool followed_can_count(const struct followed *followed) {
     return followed->counted < most_counted(followed) && followed->count < followed->capacity;
 }
@@ -35,6 +39,13 @@ static bool is_same_place(const struct virtual_look *a, const struct virtual_loo
            context_equal(&a->context, &b->context);
 }
 
+static void note_move(struct followed *followed, struct followed_thread *thread) {
+    thread->moved_at = followed->time;
+    followed->found_active_at =
+        thread->is_of_large_set ? followed->time : followed->found_active_at;
+    thread->is_of_large_set = false;
+}
+
 /* Goes on with the period, or begins another at `start`. */
 static void move_to(struct followed *followed, struct followed_thread *thread,
                     const struct virtual_look *look, int64_t start) {
@@ -44,7 +55,7 @@ static void move_to(struct followed *followed, struct followed_thread *thread,
     bool has_same_state =
         look->state == period->look.state && io_wait_key(look->io) == io_wait_key(period->look.io);
     if (thread->seen && !(is_same_wait && has_same_state))
-        thread->moved_at = followed->time;
+        note_move(followed, thread);
     if (has_same_state && (is_same_wait || (is_same_place(look, &period->look) &&
                                             !period->look.is_lock && !period->picked_at))) {
         period->waits += !is_same_wait;
@@ -67,6 +78,17 @@ static void move_to(struct followed *followed, struct followed_thread *thread,
     period->end = thread->seen = followed->time;
 }
 
+/* A thread that ends loses the time since its last look: on average half a pause. So each change of
+ * the pause moves the next look by a random part of that change, and its weight by all of it. That
+ * is systematic sampling from a random start, which has no bias, and it spreads the looks. */
+static void plan_look(const struct followed *followed, struct followed_thread *thread) {
+    int64_t change = followed->pause - thread->pause;
+    thread->credit = change ? (int64_t)((double)change * current_thread_random()) : 0;
+    thread->pause = followed->pause;
+    thread->next_look = thread->counted_until + thread->pause - thread->credit;
+    thread->next_look += thread->pause ? followed->interval / 2 : 0; /* So the nearest round. */
+}
+
 void followed_add(struct followed *followed, const struct swept_thread *swept, int64_t weight,
                   int64_t taken, bool is_counted) {
     struct virtual_look look = {0};
@@ -75,9 +97,14 @@ void followed_add(struct followed *followed, const struct swept_thread *swept, i
         return;
     struct followed_thread *thread = followed_find(followed, look.thread.id);
     struct followed_thread new = {
-        look.thread.id, *swept->container, swept->member->hash, NOT_COUNTED,
+        look.thread.id,
+        *swept->container,
+        swept->member->hash,
+        .counted_until = NOT_COUNTED,
+        .added_at = followed->time,
+        .is_of_large_set = swept->is_of_large_set,
         .period = {.wait_phase = current_thread_random(), .lock_phase = current_thread_random()}};
-    if (!thread && followed->count < followed->capacity &&
+    if (!thread && (is_counted || can_follow_pick(followed)) &&
         map_put(&followed->indexes, (uint64_t) new.id, followed->count + 1))
         *(thread = &followed->threads[followed->count++]) = new;
     thread = thread ? thread : &new;
@@ -94,6 +121,7 @@ void followed_add(struct followed *followed, const struct swept_thread *swept, i
     } else if (is_counted) {
         thread->counted_until = max_i64(swept->epoch_end, followed->time);
         followed->counted++;
+        plan_look(followed, thread);
     }
 }
 
@@ -132,31 +160,58 @@ static bool is_worth_following(const struct followed *followed,
         followed->time - thread->moved_at < IDLE_AFTER)
         return true;
     return strata_is_rare(strata, period->look.stratum) &&
-           followed->counted < most_counted(followed) / 8 * 7;
+           (followed->counted < most_counted(followed) / 8 * 7 ||
+            followed->time - thread->added_at < IDLE_AFTER / 2);
 }
 
-/* The state that a round finds gets the time since the round before. */
+/* A pick's span reaches as far back as it has been followed, but not before `earliest`. */
+static bool is_too_long_to_measure(const struct followed *followed,
+                                   const struct virtual_period *period) {
+    return followed->time - period->picked_at >= LONGEST_PICK &&
+           followed->time - followed->sink.earliest >= 2 * LONGEST_PICK;
+}
+
+/* Returns what to add to the time since the last look. A complete round takes back all that was
+ * added, since a thread that is alive then has lost nothing. */
+static int64_t take_credit(const struct followed *followed, struct followed_thread *thread) {
+    int64_t credit = followed->is_complete ? -thread->credited : thread->credit;
+    thread->credited += credit;
+    thread->pause = followed->is_complete ? 0 : thread->pause;
+    return credit;
+}
+
+/* The state that a look finds gets the time since the one before. */
 static void update(struct followed *followed, struct followed_thread *thread,
                    const struct sighting *sighting) {
     struct virtual_period *period = &thread->period;
-    int64_t time = followed->time, weight = max_i64(time - thread->counted_until, 0);
+    int64_t time = followed->time, passed = max_i64(time - thread->counted_until, 0);
+    int64_t weight = passed ? passed + take_credit(followed, thread) : 0;
     if (sighting->result == LOOK_UNMOUNTED) {
-        move_to(followed, thread, &sighting->look, weight ? time - weight : thread->seen);
-        period->weight += weight;
-        thread->round_weight += weight;
+        move_to(followed, thread, &sighting->look, passed ? time - passed : thread->seen);
+        period->weight = max_i64(period->weight + weight, 0);
+        thread->round_weight += max_i64(weight, 0);
     } else {
         end_period(followed, period);
-        thread->moved_at = thread->seen = time;
+        note_move(followed, thread);
+        thread->seen = time;
     }
-    thread->counted_until += weight;
-    if (period->picked_at && time - period->picked_at >= LONGEST_PICK)
+    thread->counted_until += passed;
+    if (passed)
+        plan_look(followed, thread);
+    if (period->picked_at && is_too_long_to_measure(followed, period))
         virtual_period_queue(period, &followed->sink, false);
 }
 
 static bool is_due(const struct followed *followed, const struct followed_thread *thread) {
-    return thread->seen != followed->time &&
-           (thread->period.picked_at || thread->counted_until < followed->time ||
-            thread->counted_until == NOT_COUNTED);
+    int64_t time = followed->time, picked_at = thread->period.picked_at;
+    if (thread->seen == time)
+        return false;
+    if (thread->counted_until < time)
+        return followed->is_complete || time >= thread->next_look;
+    if (!picked_at)
+        return thread->counted_until == NOT_COUNTED;
+    return followed->is_complete ||
+           time - thread->seen >= min_i64(followed->pause, thread->seen - picked_at);
 }
 
 static void look_at_thread(struct followed *followed, const struct container_set *set,
@@ -167,8 +222,13 @@ static void look_at_thread(struct followed *followed, const struct container_set
         return;
     if (sighting.is_alive)
         update(followed, thread, &sighting);
-    if (!sighting.is_alive || !is_worth_following(followed, thread, strata))
-        remove_thread(followed, thread);
+    else
+        note_move(followed, thread);
+    if (sighting.is_alive && is_worth_following(followed, thread, strata))
+        return;
+    if (sighting.is_alive) /* The sweeps go on from now, so it has lost nothing. */
+        thread->period.weight = max_i64(thread->period.weight - thread->credited, 0);
+    remove_thread(followed, thread);
 }
 
 /* It goes downwards, since the last thread takes the place of one that is removed. */
@@ -187,6 +247,7 @@ unsigned followed_look(struct followed *followed, unsigned end, const struct str
     struct container_set set;
     if (count && thread_containers_open(&container, &set)) {
         thread_containers_prefetch(&set, bins, count);
+        followed->looks += count;
         for (unsigned i = 0; i < count; i++)
             look_at_thread(followed, &set, batch[i], strata);
     }

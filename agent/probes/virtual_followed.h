@@ -1,8 +1,11 @@
-/* The virtual threads that are looked at in every round. Each is found again by its container and
+/* The virtual threads that are looked at again and again. Each is found again by its container and
  * hash, so nothing refers to it. For one thread at a time, after fault_guard_install.
  *
- * A *counted* thread gets the time of each round, and the sweeps pass it over. Any other is a pick
- * (see virtual_strata.h), and is followed only to learn how long its wait is. */
+ * A *counted* thread gets the time since the last look, and the sweeps pass it over. Any other is a
+ * pick (see virtual_strata.h), and is followed only to learn how long its wait is.
+ *
+ * If a round cannot look at all, they take turns. Threads often move together, in a burst of
+ * requests or when their carriers get a CPU again, so a few rare looks at all would be far off. */
 #pragma once
 #include "agent/probes/virtual_period.h"
 #include "agent/probes/virtual_strata.h"
@@ -14,10 +17,14 @@ struct followed_thread {
     int64_t id;
     struct container container;
     uint32_t hash;
-    int64_t counted_until; /* Its time has been given out until then; or NOT_COUNTED. */
-    int64_t seen;          /* The last round that it was looked at. */
-    int64_t moved_at;      /* When it was last found to have run; 0 if never. */
-    int64_t round_weight;  /* The time that the round `seen` has given it. */
+    int64_t next_look, pause; /* If it is counted; see plan_look. */
+    int64_t credit, credited; /* To add to the next look's weight, and the sum of those before. */
+    int64_t counted_until;    /* Its time has been given out until then; or NOT_COUNTED. */
+    int64_t seen;             /* The last round that it was looked at. */
+    int64_t added_at;
+    int64_t moved_at;     /* When it was last found to have run; 0 if never. */
+    int64_t round_weight; /* The time that the round `seen` has given it. */
+    bool is_of_large_set; /* As in struct swept_thread, until it is found to have run. */
     struct virtual_period period;
 };
 
@@ -26,7 +33,12 @@ struct followed {
     struct virtual_looker looker;
     struct period_sink sink;
     int64_t time, previous_time; /* Of this round and the last. */
-    struct map indexes;          /* From an id to its index, plus one. */
+    /* The time between rounds, and how much longer that between two looks at a thread is. */
+    int64_t interval, pause;
+    bool is_complete;        /* This round must give all threads their time until now. */
+    unsigned looks;          /* Counts them. */
+    struct map indexes;      /* From an id to its index, plus one. */
+    int64_t found_active_at; /* When a thread that `is_of_large_set` was last found to have run. */
     bool has_new_lock_wait;
     unsigned count, counted, capacity;
     struct followed_thread *threads;

@@ -36,18 +36,27 @@ static int64_t sample_systematically(double *phase, int64_t weight, int64_t leas
     return least;
 }
 
+static double *phase_of(struct virtual_period *period, struct period_sink *sink, bool is_lock) {
+    if (!sink->is_thinned)
+        return is_lock ? &period->lock_phase : &period->wait_phase;
+    uint64_t hash = hash_word(hash_word(period->look.known.signature, period->look.state), is_lock);
+    double *phase = &sink->stack_phases[hash % STACK_PHASES];
+    *phase = *phase > 0 ? *phase : current_thread_random();
+    return phase;
+}
+
 static struct walk_result stack_of(const struct virtual_period *period) {
     struct walk_result stack = period->look.known.stack->walk;
     stack.mounted = period->look.thread;
     return stack;
 }
 
-static void queue_time(struct virtual_period *period, const struct period_sink *sink) {
+static void queue_time(struct virtual_period *period, struct period_sink *sink) {
     struct sample sample = {
         .context = period->look.context,
         .time = period->start,
         .span = period->end - period->start,
-        .weight = sample_systematically(&period->wait_phase, period->weight, sink->wait),
+        .weight = sample_systematically(phase_of(period, sink, false), period->weight, sink->wait),
         .io = period->look.io,
         .state = (uint8_t)period->look.state,
         .is_unmounted = true};
@@ -87,12 +96,11 @@ static void queue_hooked(const struct virtual_period *period, const struct perio
         submit_lock(period, sink, began, since, period->end, 1);
 }
 
-static void queue_lock(struct virtual_period *period, const struct period_sink *sink,
-                       bool has_ended) {
+static void queue_lock(struct virtual_period *period, struct period_sink *sink, bool has_ended) {
     int64_t weight = period->is_hooked ? 0 : period->weight;
     bool is_whole_wait = has_ended && period->lock_began == period->start;
     if (is_whole_wait)
-        weight = sample_systematically(&period->lock_phase, weight, sink->lock);
+        weight = sample_systematically(phase_of(period, sink, true), weight, sink->lock);
     if (weight == period->end - period->start && !period->picked_at) {
         submit_lock(period, sink, period->lock_began, period->start, period->end, 1);
     } else {
@@ -103,8 +111,7 @@ static void queue_lock(struct virtual_period *period, const struct period_sink *
         queue_hooked(period, sink);
 }
 
-void virtual_period_queue(struct virtual_period *period, const struct period_sink *sink,
-                          bool has_ended) {
+void virtual_period_queue(struct virtual_period *period, struct period_sink *sink, bool has_ended) {
     if (!period->look.known.stack)
         return;
     /* A sweep meets a wait at a random moment, so on average as much of it came before as after. */

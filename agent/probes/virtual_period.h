@@ -18,18 +18,23 @@ struct virtual_period {
     double wait_phase, lock_phase; /* Of the systematic sampling of short periods. */
 };
 
+enum { STACK_PHASES = 256 };
+
 struct period_sink {
     struct capture *capture;
     int64_t wait, lock; /* The least weight of a sample of each kind; 0 for none at all. */
     int64_t earliest;   /* No sample may begin before this. */
+    /* The least weights are raised, to bound the number of samples. The systematic sampling then
+     * goes by stack and not by thread, so that each site's time stays right. */
+    bool is_thinned;
+    double stack_phases[STACK_PHASES];
 };
 
 /* Whether the hooks of locks.h time the wait. */
 bool virtual_period_is_hooked(const struct virtual_look *look);
 
 /* Queues the part that is not yet queued. `has_ended` says that no other part will follow. */
-void virtual_period_queue(struct virtual_period *period, const struct period_sink *sink,
-                          bool has_ended);
+void virtual_period_queue(struct virtual_period *period, struct period_sink *sink, bool has_ended);
 
 /* Takes over from the hooks what has passed of the thread's wait for a monitor, if that is long.
  * Returns that time, which the caller must record. */

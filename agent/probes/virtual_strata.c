@@ -11,6 +11,7 @@ enum {
     PICKS_EACH = 64,
     PICKS_IN_ALL = 1024,
     MOST_PICKS = 2048,
+    LARGEST_SCALE = 100,
 };
 
 void strata_free(struct strata *strata) { map_free(&strata->indexes); }
@@ -22,6 +23,7 @@ static void begin_window(struct stratum *stratum, int64_t length) {
 
 void strata_advance(struct strata *strata, int64_t time) {
     int64_t length = time - strata->window_start;
+    strata->covered = min_i64(max_i64(strata->covered, length), WINDOW);
     if (length < WINDOW)
         return;
     unsigned kept = 0;
@@ -54,13 +56,16 @@ struct stratum *strata_add(struct strata *strata, uint64_t key, int64_t weight) 
     return &strata->overflow;
 }
 
-static int64_t weight_in_window(const struct stratum *stratum) {
-    return max_i64(stratum->weight, stratum->previous_weight);
+/* The first window's weight is extrapolated. Otherwise a crowd of idle threads would at first pass
+ * for rare ones, and take the room and the time that those need. */
+static int64_t weight_in_window(const struct strata *strata, const struct stratum *stratum) {
+    double scale = (double)WINDOW / (double)max_i64(strata->covered, WINDOW / LARGEST_SCALE);
+    return max_i64((int64_t)((double)stratum->weight * scale), stratum->previous_weight);
 }
 
 bool strata_is_rare(const struct strata *strata, uint64_t key) {
     uint64_t place = map_get(&strata->indexes, key);
-    return !place || weight_in_window(&strata->of[place - 1]) <= MOST_RARE_THREADS * WINDOW;
+    return !place || weight_in_window(strata, &strata->of[place - 1]) <= MOST_RARE_THREADS * WINDOW;
 }
 
 /* Systematic sampling from a random phase. The step does not depend on the phase, so each thread
@@ -68,7 +73,7 @@ bool strata_is_rare(const struct strata *strata, uint64_t key) {
 int64_t strata_pick(struct strata *strata, struct stratum *stratum, int64_t weight) {
     int64_t share = PICKS_IN_ALL / max_i64(max_i64(strata->count, strata->previous_count), 1);
     int64_t picks = stratum == &strata->overflow ? PICKS_EACH : min_i64(share + 1, PICKS_EACH);
-    int64_t step = max_i64(weight_in_window(stratum) / picks, weight);
+    int64_t step = max_i64(weight_in_window(strata, stratum) / picks, weight);
     stratum->phase += (double)weight / (double)step;
     if (stratum->phase < 1)
         return 0;

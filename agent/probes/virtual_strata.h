@@ -17,6 +17,7 @@ struct stratum {
 /* All zeros is an empty one. */
 struct strata {
     int64_t window_start;
+    int64_t covered; /* The time that the weights stand for: a window, but at first less. */
     unsigned count, previous_count, picks;
     struct map indexes; /* From a key to its index, plus one. */
     struct stratum

@@ -6,7 +6,6 @@
 #include <string.h>
 
 #define LONGEST_EPOCH SECOND
-#define NEIGHBOURS_LIFETIME (200 * MILLISECOND)
 #define NEIGHBOURS_PAUSE SECOND
 
 /* Shares of a CPU: that of all sweeps, and one that is too small to count against it. */
@@ -14,8 +13,10 @@ static const double BUDGET = 0.02, NEGLIGIBLE = 0.001;
 
 enum {
     LONGEST_SMALL_SET = 256,
-    /* A larger set takes many seconds to sweep at any bearable cost, and halves the budget. */
-    LONGEST_QUICK_SET = 1 << 19,
+    LONGEST_QUICK_SET =
+        1 << 19, /* A larger one is huge. It halves the budget, and its own share again. */
+    CALM_DIVISOR = 4,
+    NEIGHBOURS_BURST = 4, /* So many of those sweeps need no pause between them. */
     /* Powers of two. Only a set of LONGEST_PLAIN_SET bins or more has sweeps of ranges. */
     NEWEST_IDS = 2048,
     NEIGHBOUR_IDS = 1024,
@@ -64,6 +65,10 @@ void sweeps_init(struct sweeps *sweeps, int64_t start) {
     for (size_t i = 0; i < sizeof bases / sizeof *bases; i++)
         add_sweep(sweeps, SWEEP_SET, &(struct container){.base = bases[i]}, (struct id_range){0},
                   start);
+}
+
+static bool is_of_large_set(const struct sweep *sweep) {
+    return sweep->kind == SWEEP_SET && sweep->length >= LONGEST_PLAIN_SET;
 }
 
 static bool belongs(const struct pass *pass, int64_t id, uint32_t hash) {
@@ -118,8 +123,12 @@ static void visit_thread(void *context, struct container_member *member) {
     if (id ? !belongs(pass, id, member->hash)
            : pass->container->base != CONTAINER_PLATFORM || pass->container->depth)
         return;
-    struct swept_thread thread = {member, id, pass->container, pass->sweep->period,
-                                  pass->sweep->ends};
+    struct swept_thread thread = {member,
+                                  id,
+                                  pass->container,
+                                  pass->sweep->period,
+                                  pass->sweep->ends,
+                                  is_of_large_set(pass->sweep)};
     if (id && pass->visitor->visit(pass->visitor->context, &thread))
         pass->rare_id = id;
     visit_scopes(pass, member);
@@ -145,9 +154,10 @@ static double whole_cost(const struct sweep *sweep) { return sweep->bin_cost * s
 /* The budget is divided among the sweeps that need a good part of it. A set's own sweep has many
  * more threads to find than that of its newest, and so counts double. */
 static double share_of(const struct sweeps *sweeps, const struct sweep *sweep) {
-    double own = sweep->kind == SWEEP_NEWEST ? 1 : 2, all = own, budget = BUDGET;
-    for (unsigned i = 0; i < sweeps->count; i++)
-        budget = sweeps->of[i].length > LONGEST_QUICK_SET ? BUDGET / 2 : budget;
+    double own = sweep->kind == SWEEP_NEWEST ? 1 : 2, all = own;
+    double budget = sweeps->has_huge_set ? BUDGET / 2 : BUDGET;
+    budget /= sweep->length > LONGEST_QUICK_SET ? 2 : 1;
+    budget /= sweeps->is_calm && is_of_large_set(sweep) ? CALM_DIVISOR : 1;
     for (const struct sweep *other = sweeps->of; other < sweeps->of + sweeps->count; other++)
         if (other != sweep && other->kind != SWEEP_NEIGHBOURS &&
             whole_cost(other) > NEGLIGIBLE * (double)other->period)
@@ -162,7 +172,9 @@ static void begin_epoch(const struct sweeps *sweeps, struct sweep *sweep, int64_
     }
     int64_t passed = time - sweep->ends;
     sweep->began = sweep->ends;
-    sweep->period = max_i64(passed, (int64_t)(whole_cost(sweep) / share_of(sweeps, sweep)));
+    sweep->period = sweep->kind == SWEEP_NEIGHBOURS
+                        ? passed
+                        : max_i64(passed, (int64_t)(whole_cost(sweep) / share_of(sweeps, sweep)));
     sweep->ends = sweep->began + min_i64(sweep->period, max_i64(passed, LONGEST_EPOCH));
     sweep->first = current_thread_random();
     sweep->done = 0;
@@ -232,8 +244,7 @@ static bool visit_until(struct pass *pass, struct container_set *set, double goa
 }
 
 static void add_newest_if_needed(struct sweeps *sweeps, const struct sweep *sweep) {
-    if (sweep->kind == SWEEP_SET && sweep->length >= LONGEST_PLAIN_SET &&
-        has_virtual_members(sweep) && virtual_thread_next_id() &&
+    if (is_of_large_set(sweep) && has_virtual_members(sweep) && virtual_thread_next_id() &&
         !find_sweep(sweeps, SWEEP_NEWEST, &sweep->container))
         add_sweep(sweeps, SWEEP_NEWEST, &sweep->container, (struct id_range){0, NEWEST_IDS},
                   sweep->began + (int64_t)(sweep->done * (double)sweep->period));
@@ -272,19 +283,24 @@ static bool advance(struct pass *pass, int64_t time) {
 static void move_neighbours(struct sweeps *sweeps, const struct container *container,
                             int64_t rare_id, int64_t time) {
     for (unsigned i = 0; i < sweeps->count; i++)
-        if (sweeps->of[i].kind == SWEEP_NEIGHBOURS &&
-            time - sweeps->neighbours_began >= NEIGHBOURS_LIFETIME)
+        if (sweeps->of[i].kind == SWEEP_NEIGHBOURS && sweeps->of[i].done >= 1)
             sweeps->of[i] = sweeps->of[--sweeps->count];
-    if (rare_id && time - sweeps->neighbours_began >= NEIGHBOURS_PAUSE &&
+        else if (sweeps->of[i].kind == SWEEP_NEIGHBOURS)
+            return;
+    int64_t paid = max_i64(sweeps->neighbours_paid, time - NEIGHBOURS_BURST * NEIGHBOURS_PAUSE);
+    if (rare_id && time - paid >= NEIGHBOURS_PAUSE &&
         add_sweep(sweeps, SWEEP_NEIGHBOURS, container,
                   (struct id_range){rare_id - NEIGHBOUR_IDS / 2, NEIGHBOUR_IDS}, time))
-        sweeps->neighbours_began = time;
+        sweeps->neighbours_paid = paid + NEIGHBOURS_PAUSE;
 }
 
 bool sweeps_advance(struct sweeps *sweeps, int64_t time, const struct sweep_visitor *visitor) {
     bool is_subset = false;
     int64_t rare_id = 0;
     struct container rare_container = {0};
+    sweeps->has_huge_set = false;
+    for (unsigned i = 0; i < sweeps->count; i++)
+        sweeps->has_huge_set |= sweeps->of[i].length > LONGEST_QUICK_SET;
     for (unsigned i = 0; i < sweeps->count;) {
         struct sweep *sweep = &sweeps->of[i];
         struct pass pass = {sweeps, sweep, visitor, .container = &sweep->container};
@@ -292,7 +308,7 @@ bool sweeps_advance(struct sweeps *sweeps, int64_t time, const struct sweep_visi
             *sweep = sweeps->of[--sweeps->count];
             continue;
         }
-        if (pass.rare_id && sweep->kind == SWEEP_SET && sweep->length >= LONGEST_PLAIN_SET) {
+        if (pass.rare_id && is_of_large_set(sweep)) {
             rare_id = pass.rare_id;
             rare_container = sweep->container;
         }

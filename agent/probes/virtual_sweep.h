@@ -8,7 +8,7 @@
  * Each thread belongs to one sweep. Each large set has its own. A small one belongs to that of the
  * registry or, if it is a structured scope's, to that of the scope's owner. A thread's bin follows
  * from its id, so a range of ids in a large set can have a quicker sweep: the newest threads, as
- * most that serve one request are; and for a moment the neighbours of a rare thread, as those of
+ * most that serve one request are; and for one round the neighbours of a rare thread, as those of
  * one pool are. */
 #pragma once
 #include "agent/hotspot/thread_containers.h"
@@ -32,8 +32,12 @@ struct sweep {
 
 struct sweeps {
     unsigned count;
-    bool has_missed_scopes;   /* Some were nested deeper than DEEPEST_SCOPE. */
-    int64_t neighbours_began; /* The start of the last SWEEP_NEIGHBOURS. */
+    bool has_missed_scopes; /* Some were nested deeper than DEEPEST_SCOPE. */
+    /* The caller sets this while the sweeps of large sets meet only threads that never run. They
+     * then take less of the budget. */
+    bool is_calm;
+    bool has_huge_set;       /* One takes many seconds to sweep at any bearable cost. */
+    int64_t neighbours_paid; /* Each SWEEP_NEIGHBOURS moves this on. */
     struct sweep of[MOST_SWEEPS];
 };
 
@@ -43,7 +47,8 @@ struct swept_thread {
     int64_t id;
     const struct container *container;
     int64_t weight;
-    int64_t epoch_end; /* The weight stands for the thread's time until then. */
+    int64_t epoch_end;    /* The weight stands for the thread's time until then. */
+    bool is_of_large_set; /* Its sweep is one that `is_calm` slows. */
 };
 
 struct sweep_visitor {

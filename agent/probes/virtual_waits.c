@@ -17,24 +17,37 @@
 #define LONGEST_INTERVAL (20 * MILLISECOND)
 #define SHORTEST_INTERVAL MILLISECOND
 #define CACHE_LIFETIME SECOND
+#define LONGEST_UNDIVIDED_INTERVAL (40 * MILLISECOND)
+#define CALM_AFTER SECOND
 #define PAUSE_RETRY (2 * MILLISECOND)
 
+/* Shares of a CPU. The followed threads get what the sweeps leave of the first, or of the second
+ * beside a huge set, and at least the third. */
+static const double BUDGET = 0.025, HUGE_SET_BUDGET = 0.0125, LEAST_SHARE = 0.0075;
+
 enum {
-    /* So the followed threads take at most 1% of a CPU, or 2% while the sweeps need little. */
-    PAUSE_FACTOR = 100,
+    MOST_TURNS = 4, /* Rounds in which each followed thread is looked at once. */
+    COST_SMOOTHING = 4,
     /* Of each kind, from the counted threads' short waits: while the sweeps need little, and else.
      */
     MOST_SAMPLES_A_SECOND = 8000,
-    MOST_SAMPLES_OF_SUBSET = 2000,
+    MOST_SAMPLES_OF_SUBSET = 1000,
     MEMORY_FOR_EACH_FOLLOWED = 64 << 10,
     FEWEST_FOLLOWED = 256,
     MOST_FOLLOWED = 1024,
     STACKS_SHARE = 32, /* Of `memory`. */
 };
 
+struct round_costs {
+    double gap;              /* Since the round before. */
+    double sweeps, followed; /* CPU time. */
+    double looks;            /* At followed threads. */
+};
+
 struct tables {
     struct sweeps sweeps;
     struct strata strata;
+    struct round_costs average;
     struct followed followed;
     struct followed_thread threads[];
 };
@@ -46,7 +59,6 @@ static struct {
     int64_t checked_at;    /* When that was last checked; 0 while both options are off. */
     bool is_subset;        /* The last round met only some of the threads. */
     int64_t next_round, caches_from;
-    int64_t cost;        /* Of the last round's looks at the followed threads. */
     unsigned next_index; /* Where virtual_waits_catch_up goes on, plus one; or 0. */
 } state;
 
@@ -83,6 +95,7 @@ static bool make_tables(int64_t start) {
     followed->threads = tables->threads;
     followed->capacity = (unsigned)capacity;
     followed->looker.stacks.budget = (size_t)state.memory / STACKS_SHARE;
+    followed->found_active_at = start;
     followed->time = followed->sink.earliest = tables->strata.window_start = start;
     sweeps_init(&tables->sweeps, start);
     return true;
@@ -136,8 +149,40 @@ static void publish_lock_waiters(struct followed *followed) {
     followed->has_new_lock_wait = false;
 }
 
-static void run_round(struct tables *tables) {
+static void smooth(double *average, double value) {
+    *average += (value - *average) / COST_SMOOTHING;
+}
+
+/* The time in which the budget allows a look at each followed thread. A pick needs about two. */
+static int64_t affordable_cycle(struct tables *tables, struct round_costs round) {
+    struct round_costs *average = &tables->average;
+    smooth(&average->gap, round.gap);
+    smooth(&average->sweeps, round.sweeps);
+    smooth(&average->followed, round.followed);
+    smooth(&average->looks, round.looks);
+    double share = (tables->sweeps.has_huge_set ? HUGE_SET_BUDGET : BUDGET) -
+                   average->sweeps / (average->gap + 1);
+    unsigned looks = 2 * tables->followed.count - tables->followed.counted;
+    return (int64_t)(average->followed / (average->looks + 1) * looks /
+                     (share > LEAST_SHARE ? share : LEAST_SHARE));
+}
+
+/* Returns the time until the next round, and sets how long each followed thread must wait. */
+static int64_t plan_rounds(struct followed *followed, int64_t cycle) {
+    int64_t shortest = max_i64(shorter_interval(state.wait, LONGEST_INTERVAL), SHORTEST_INTERVAL);
+    int64_t interval = max_i64(min_i64(cycle, LONGEST_UNDIVIDED_INTERVAL), cycle / MOST_TURNS);
+    interval = max_i64(interval, shortest);
+    int64_t pause = max_i64(cycle - interval, 0);
+    /* Each change makes the weights less exact, so small ones are left out. */
+    if (llabs(pause - followed->pause) > pause / 4)
+        followed->pause = pause;
+    return followed->interval = interval;
+}
+
+static void run_round(struct tables *tables, bool is_complete) {
     struct followed *followed = &tables->followed;
+    followed->is_complete = is_complete;
+    followed->looks = 0;
     followed->previous_time = followed->time;
     int64_t time = followed->time = now();
     if (time - state.caches_from >= CACHE_LIFETIME) {
@@ -145,18 +190,19 @@ static void run_round(struct tables *tables) {
         state.caches_from = time;
     }
     strata_advance(&tables->strata, time);
+    tables->sweeps.is_calm = followed->previous_time - followed->found_active_at > CALM_AFTER;
+    int64_t began = now_cpu(0);
     /* The sweeps come first. They would count a thread again that had just been let go. */
     bool is_subset =
         sweeps_advance(&tables->sweeps, time, &(struct sweep_visitor){visit, has_room, tables});
-    int64_t cpu = followed->count ? now_cpu(0) : 0;
+    int64_t swept = now_cpu(0);
     for (unsigned end = followed->count; end > 0 && has_room(tables);)
         end = followed_look(followed, end, &tables->strata);
     publish_lock_waiters(followed);
-    int64_t cost = cpu ? now_cpu(0) - cpu : 0;
-    int64_t interval = max_i64(shorter_interval(state.wait, LONGEST_INTERVAL), SHORTEST_INTERVAL);
-    interval = max_i64(interval, min_i64(cost, state.cost) * PAUSE_FACTOR / (is_subset ? 1 : 2));
-    state.cost = cost;
     state.is_subset = is_subset;
+    struct round_costs costs = {(double)(time - followed->previous_time), (double)(swept - began),
+                                (double)(now_cpu(0) - swept), followed->looks};
+    int64_t interval = plan_rounds(followed, affordable_cycle(tables, costs));
     /* At random, so as not to fall into step with the threads. */
     state.next_round = time + (int64_t)((double)interval * (0.5 + current_thread_random()));
     health_add(HEALTH_unmountedLooks, 1);
@@ -184,6 +230,7 @@ static struct tables *enter(int64_t time) {
     followed->looker.finds_targets = state.wait && state.targets;
     followed->sink.capture = capture;
     followed->sink.wait = state.wait ? max_i64(state.wait, least) : 0;
+    followed->sink.is_thinned = least > state.wait;
     followed->sink.lock = state.lock ? max_i64(least, 1) : 0;
     return state.tables;
 }
@@ -211,7 +258,7 @@ int64_t virtual_waits_poll(int64_t time) {
         return state.next_round;
     struct tables *tables = enter(time);
     if (tables && can_read_heap())
-        run_round(tables);
+        run_round(tables, false);
     else if (tables)
         state.next_round = time + PAUSE_RETRY;
     leave();
@@ -221,7 +268,7 @@ int64_t virtual_waits_poll(int64_t time) {
 bool virtual_waits_catch_up(bool is_complete) {
     struct tables *tables = enter(now());
     if (tables && is_complete && !state.next_index && can_read_heap())
-        run_round(tables);
+        run_round(tables, true);
     unsigned index = state.next_index ? state.next_index - 1 : 0;
     for (; tables && index < tables->followed.count && has_room(tables); index++)
         followed_queue(&tables->followed, index, is_complete);

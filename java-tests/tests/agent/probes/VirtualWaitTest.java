@@ -285,6 +285,16 @@ class VirtualWaitTest {
         }
     }
 
+    @Test
+    void topNamesPinningAndLeavesIdleThreadsOutFromItsFirstTable() throws Exception {
+        try (RunningJvm jvm = new RunningJvm(new Jvm(newest(), "IdleAndPinned"))) {
+            String tables = jvm.tool("top", "--view", "wall", "-d", "1500ms").out().replaceAll("\\s+", " ");
+
+            assertContains(tables, "Pinned: ", "100.0% by class initialisation in IdleAndPinned$Settings.<clinit>");
+            assertFalse(tables.contains("IdleAndPinned.idle"), tables);
+        }
+    }
+
     private static void assertPinned(Run run, String name, String frame, String marker) {
         Samples samples = run.blocked().holding(frame).holding("PinnedVirtualThreads.sleep")
                 .where(sample -> !sample.waitsForCpu());
