@@ -59,7 +59,9 @@ struct stratum *strata_add(struct strata *strata, uint64_t key, int64_t weight) 
 /* The first window's weight is extrapolated. Otherwise a crowd of idle threads would at first pass
  * for rare ones, and take the room and the time that those need. */
 static int64_t weight_in_window(const struct strata *strata, const struct stratum *stratum) {
-    double scale = (double)WINDOW / (double)max_i64(strata->covered, WINDOW / LARGEST_SCALE);
+    double scale = strata->covered
+                       ? (double)WINDOW / (double)max_i64(strata->covered, WINDOW / LARGEST_SCALE)
+                       : 1;
     return max_i64((int64_t)((double)stratum->weight * scale), stratum->previous_weight);
 }
 

@@ -122,6 +122,8 @@ static bool visit(void *context, const struct swept_thread *swept) {
     }
     if (look.state == STATE_MONITOR && stratum != &tables->strata.overflow)
         stratum->taken += virtual_period_take_hooked(swept->id);
+    /* That time comes in only when a sweep meets the thread, so the sweeps must not slow down. */
+    followed->found_active_at = stratum->taken ? followed->time : followed->found_active_at;
     int64_t weight = strata_pick(&tables->strata, stratum, swept->weight);
     if (weight) {
         followed_add(followed, swept, weight, stratum->taken, false);

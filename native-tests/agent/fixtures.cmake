@@ -51,3 +51,12 @@ endif()
 target_link_options(blocked_test PRIVATE -Wl,--wrap=clock_gettime,--wrap=proc_task_read_schedule
                     -Wl,--wrap=proc_task_read_switches
                     -Wl,--wrap=java_thread_signature,--wrap=blocked_location_find)
+
+# See simulated_virtual.h. The test in races/ needs the same.
+set(SIMULATED_VIRTUAL_THREADS -Wl,--wrap=heap_begin,--wrap=thread_containers_open
+    -Wl,--wrap=thread_containers_visit,--wrap=thread_containers_visit_thread
+    -Wl,--wrap=thread_containers_prefetch,--wrap=virtual_thread_is,--wrap=virtual_thread_id
+    -Wl,--wrap=virtual_thread_next_id,--wrap=virtual_thread_is_in_use
+    -Wl,--wrap=virtual_look_briefly,--wrap=virtual_look_closely)
+target_link_options(virtual_waits_test PRIVATE ${SIMULATED_VIRTUAL_THREADS}
+                    -Wl,--wrap=clock_gettime,--wrap=current_thread_random)

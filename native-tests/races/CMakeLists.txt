@@ -54,6 +54,7 @@ target_link_options(safepoint_log_race_test PRIVATE
                     -Wl,--wrap=vm_waits_of_semaphore,--wrap=vm_waits_is_on_init_lock
                     -Wl,--wrap=collector_is_concurrent,--wrap=collector_is_idle)
 target_link_options(live_race_test PRIVATE -Wl,--wrap=g1_load,--wrap=g1_is_humongous)
+target_link_options(virtual_waits_race_test PRIVATE ${SIMULATED_VIRTUAL_THREADS})
 target_link_options(classes_race_test PRIVATE -Wl,--wrap=flags_size,--wrap=memory_pools_fit
                     -Wl,--wrap=memory_pools_open,--wrap=memory_pools_read)
 

@@ -40,6 +40,20 @@ TEST(a_large_stratum_keeps_its_total_in_few_picks_and_a_small_one_is_recorded_wh
     reset();
 }
 
+TEST(a_crowd_is_not_taken_for_rare_threads_in_the_first_round) {
+    const int64_t round = 20 * MILLISECOND;
+    struct sums crowd = {0}, few = {0};
+    strata_advance(&strata, round);
+    for (int i = 0; i < 5000; i++)
+        meet(1, round, &crowd);
+    for (int i = 0; i < 200; i++)
+        meet(2, round, &few);
+    assert_false(strata_is_rare(&strata, 1));
+    assert_true(strata_is_rare(&strata, 2));
+    assert_in_range(crowd.picks, 1, 20);
+    reset();
+}
+
 TEST(endless_distinct_stacks_keep_their_total_within_the_limits) {
     enum { THREADS = 100000, SECONDS = 5 };
     struct sums all = {0};
@@ -59,6 +73,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(
             a_large_stratum_keeps_its_total_in_few_picks_and_a_small_one_is_recorded_whole),
+        cmocka_unit_test(a_crowd_is_not_taken_for_rare_threads_in_the_first_round),
         cmocka_unit_test(endless_distinct_stacks_keep_their_total_within_the_limits),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -130,17 +130,22 @@ TEST(a_thread_that_wakes_between_any_two_polls_is_walked_only_as_often_as_wait_n
     assert_recorded(thread, PARK, 5);
 }
 
-TEST(such_a_thread_keeps_the_time_of_its_long_waits_and_native_keeps_its_interval) {
+TEST(such_a_thread_keeps_the_time_of_its_long_waits) {
     change_options(INTERVAL, 5 * INTERVAL);
     struct simulated_thread *mixed = START(.jitter_seed = 7, .steps = {{SLEEP, 100 * MS}});
     mixed->step_count = COUNT_OF(mixed->steps);
     for (size_t i = 1; i < mixed->step_count; i++)
         mixed->steps[i] = (struct step){i % 2 ? RUN : PARK, MS};
-    struct simulated_thread *reader = START(.steps = {{READ, 4 * MS}, {RUN, MS}}, .jitter_seed = 9);
     poll_for(200 * SECOND, INTERVAL);
     finish();
     assert_recorded(mixed, SLEEP, 3);
-    assert_in_range(reader->samples[READ], 14000, 17000);
+}
+
+TEST(such_a_thread_is_still_walked_in_every_poll_if_it_blocks_in_native_methods) {
+    change_options(INTERVAL, 5 * INTERVAL);
+    START(.steps = {{READ, 4 * MS}, {RUN, MS}}, .jitter_seed = 9);
+    poll_for(200 * SECOND, INTERVAL);
+    assert_in_range(world.walks, 15000, 17000);
 }
 
 /* As the poller and the writer do once the thread is gone. */
@@ -446,7 +451,8 @@ int main(void) {
         fresh_test(time_goes_to_the_tag_that_the_thread_had),
         fresh_test(periods_shorter_than_their_interval_are_added_up_to_one),
         fresh_test(a_thread_that_wakes_between_any_two_polls_is_walked_only_as_often_as_wait_needs),
-        fresh_test(such_a_thread_keeps_the_time_of_its_long_waits_and_native_keeps_its_interval),
+        fresh_test(such_a_thread_keeps_the_time_of_its_long_waits),
+        fresh_test(such_a_thread_is_still_walked_in_every_poll_if_it_blocks_in_native_methods),
         fresh_test(threads_that_live_for_less_than_a_poll_interval_add_up_to_their_time),
         fresh_test(a_thread_that_outlives_a_poll_interval_gets_exactly_its_own_time),
         fresh_test(late_polls_keep_the_totals_right),
