@@ -13,12 +13,13 @@
 #include "agent/unwind/walk_unmounted.h"
 #include <stdlib.h>
 
-/* Rounds come at least this often, whatever `wait` is, so that they show the lengths of waits. */
+/* If they are cheap, rounds come this often whatever `wait` is, to show the lengths of waits. */
 #define LONGEST_INTERVAL (20 * MILLISECOND)
 #define SHORTEST_INTERVAL MILLISECOND
 #define CACHE_LIFETIME SECOND
+/* If the followed threads need longer rounds than this, they take turns. */
 #define LONGEST_UNDIVIDED_INTERVAL (40 * MILLISECOND)
-#define CALM_AFTER SECOND
+#define CALM_AFTER SECOND /* See struct sweeps. */
 #define PAUSE_RETRY (2 * MILLISECOND)
 
 /* Shares of a CPU. The followed threads get what the sweeps leave of the first, or of the second
@@ -160,8 +161,10 @@ static int64_t affordable_cycle(struct tables *tables, struct round_costs round)
     struct round_costs *average = &tables->average;
     smooth(&average->gap, round.gap);
     smooth(&average->sweeps, round.sweeps);
-    smooth(&average->followed, round.followed);
-    smooth(&average->looks, round.looks);
+    if (round.looks > 0) { /* The first round only adds threads, and tells nothing of a look. */
+        smooth(&average->followed, round.followed);
+        smooth(&average->looks, round.looks);
+    }
     double share = (tables->sweeps.has_huge_set ? HUGE_SET_BUDGET : BUDGET) -
                    average->sweeps / (average->gap + 1);
     unsigned looks = 2 * tables->followed.count - tables->followed.counted;

@@ -455,7 +455,7 @@ static void choose_rate(struct blocked *blocked, uint32_t index) {
         return;
     blocked->entries[index].is_sparse =
         full_poll_interval(blocked) >= 2 * interval && !account->was_in_native &&
-        account->run_delay.runs - account->runs_then > passed / interval;
+        (account->run_delay.runs - account->runs_then) * interval > passed;
     account->rate_chosen_at = account->time;
     account->runs_then = account->run_delay.runs;
     account->was_in_native = false;
