@@ -15,8 +15,8 @@ enum { WORD = sizeof(uintptr_t), JAVA_STATES = 32, SUSPENDED = 1 << 8 };
 static const struct {
     const char *name;
     enum thread_state state;
-    /* The state begins on the carrier. It lasts while that sets the timer, which wakes another
-     * thread and so often costs the carrier its CPU. */
+    /* The state begins on the carrier. It lasts if that loses its CPU, as it often does when it
+     * sets a timer and so wakes another thread. */
     bool may_be_mounted;
 } constants[] = {
     {"STARTED", STATE_WAITING_FOR_CARRIER, false}, /* It must be first. */
@@ -26,10 +26,13 @@ static const struct {
     {"UNBLOCKED", STATE_WAITING_FOR_CARRIER, false},
     {"PARKED", STATE_PARKED, false},
     {"TIMED_PARKED", STATE_PARKED, false},
+    {"PARKING", STATE_PARKED, true},
     {"TIMED_PARKING", STATE_PARKED, true},
     {"BLOCKED", STATE_MONITOR, false},
+    {"BLOCKING", STATE_MONITOR, true},
     {"WAIT", STATE_OBJECT_WAIT, false},
     {"TIMED_WAIT", STATE_OBJECT_WAIT, false},
+    {"WAITING", STATE_OBJECT_WAIT, true},
     {"TIMED_WAITING", STATE_OBJECT_WAIT, true},
 };
 
@@ -168,8 +171,11 @@ static void find_waiter(const struct heap_reader *heap, uintptr_t thread) {
     }
 }
 
-uintptr_t virtual_thread_monitor(const struct heap_reader *heap, uintptr_t thread) {
-    if (!waiter_offset)
+uintptr_t virtual_thread_monitor(const struct heap_reader *heap, uintptr_t thread,
+                                 const struct unmounted *read) {
+    if (read->state != STATE_MONITOR && read->state != STATE_WAITING_FOR_CARRIER)
+        return 0;
+    if (!waiter_offset && read->state == STATE_MONITOR)
         find_waiter(heap, thread);
     uintptr_t handle = waiter_offset ? safe_fetch(thread + waiter_offset) + handle_offset : 0;
     uintptr_t monitor = safe_fetch(handle + WORD);
@@ -178,11 +184,12 @@ uintptr_t virtual_thread_monitor(const struct heap_reader *heap, uintptr_t threa
 
 uintptr_t virtual_thread_awaited(struct heap_reader *heap, uintptr_t thread,
                                  const struct unmounted *read) {
-    if (read->state == STATE_PARKED) {
-        uintptr_t blocker = heap_field(heap, thread, virtual_fields.blocker);
-        uintptr_t lock = reentry_awaited_lock(heap, blocker, read->id);
-        return lock ? lock : blocker;
-    }
-    uintptr_t monitor = read->state == STATE_MONITOR ? virtual_thread_monitor(heap, thread) : 0;
-    return monitor ? heap_root(heap, monitor + vm.monitor_object) : 0;
+    uintptr_t monitor = virtual_thread_monitor(heap, thread, read);
+    if (monitor)
+        return heap_root(heap, monitor + vm.monitor_object);
+    if (read->state != STATE_PARKED && read->state != STATE_WAITING_FOR_CARRIER)
+        return 0;
+    uintptr_t blocker = heap_field(heap, thread, virtual_fields.blocker);
+    uintptr_t lock = reentry_awaited_lock(heap, blocker, read->id);
+    return lock ? lock : blocker;
 }

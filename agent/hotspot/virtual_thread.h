@@ -41,8 +41,10 @@ bool virtual_thread_read(struct heap_reader *heap, uintptr_t thread, struct unmo
 /* Whether the thread is still in the state that was read. */
 bool virtual_thread_is_unchanged(uintptr_t thread, const struct unmounted *read);
 
-/* The ObjectMonitor that a thread in STATE_MONITOR waits for, or 0 if that is unknown. */
-uintptr_t virtual_thread_monitor(const struct heap_reader *heap, uintptr_t thread);
+/* The ObjectMonitor that the thread waits for, or 0 if there is none or that is unknown. Here and
+ * below, a thread that has been woken but lacks a carrier is still waiting. */
+uintptr_t virtual_thread_monitor(const struct heap_reader *heap, uintptr_t thread,
+                                 const struct unmounted *read);
 
 /* The object that the thread is parked on, or whose monitor it waits for, or the lock that it wants
  * back after a signal; or 0. */

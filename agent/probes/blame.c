@@ -48,6 +48,11 @@ static atomic_bool is_stopping, has_new_wait;
 enum { ASLEEP = -1 };
 static _Atomic int64_t woken_at;
 
+/* The time that no round has charged for unmounted virtual threads. A round for them is due when
+ * the writer thread has just listed them, and that time is at least `unmounted_window`. */
+static _Atomic int64_t unmounted_span, unmounted_window;
+static atomic_bool is_unmounted_due;
+
 static pthread_t thread;
 static bool is_running; /* The writer thread's. */
 
@@ -59,7 +64,7 @@ static struct schedule {
     int64_t sleep;    /* While asleep, the mean time between two looks; otherwise 0. */
     int64_t cost;     /* A moving average of a round's CPU time. */
     int64_t changed_at, waited_at, reentered_at;
-    uint64_t picture; /* A hash of what the last round saw. */
+    uint64_t picture, unmounted_picture; /* Hashes of what the last rounds saw. */
 } schedule;
 
 /* As from wait_graph_list. */
@@ -83,11 +88,23 @@ void blame_note_wait(int64_t time) {
         wakeup_signal(&wakeup);
 }
 
+void blame_note_unmounted(int64_t span, bool has_waiters) {
+    if (atomic_fetch_add(&unmounted_span, span) + span < unmounted_window)
+        return;
+    if (!has_waiters) {
+        unmounted_span = 0;
+        return;
+    }
+    is_unmounted_due = true;
+    wakeup_signal(&wakeup);
+}
+
 static void plan(int64_t from) {
     int64_t calm = min_i64((from - schedule.changed_at) / CALM_DIVISOR, LONGEST_CALM_WINDOW);
     int64_t window = max_i64(max_i64(SHORTEST_WINDOW, calm), schedule.cost * COST_FACTOR);
     schedule.from = from;
     schedule.to = from + window;
+    unmounted_window = window / 2;
     schedule.due = from + (int64_t)(current_thread_random() * (double)window);
 }
 
@@ -100,7 +117,6 @@ static uint64_t charge_queues(struct capture *capture, const struct buffer *queu
         total += all[i].selected;
     double step = total / LOCKS_PER_ROUND, next = current_thread_random() * step;
     uint64_t picture = hash_word(0, (uint64_t)total);
-    owner_stacks_forget_waiters();
     for (size_t i = 0; i < count && total > 0; i++) {
         next -= all[i].selected;
         int steps = next < 0 ? (int)(-next / step) + 1 : 0;
@@ -110,12 +126,13 @@ static uint64_t charge_queues(struct capture *capture, const struct buffer *queu
             picture += charges_add(capture, all[i], (int64_t)(waiters * (double)span));
     }
     if (total > 0)
-        schedule.waited_at = now();
+        schedule.waited_at = max_i64(schedule.waited_at, now());
     return picture;
 }
 
 /* Charges the time up to `to`. */
 static void run_round(struct capture *capture, const struct waits *waits, int64_t to) {
+    owner_stacks_begin_round(ROUND_MOUNTED);
     uint64_t picture = charge_queues(capture, &waits->queues, to - schedule.from);
     reentry_waits_update(capture, &waits->reentering, schedule.from, to);
     if (waits->reentering.size)
@@ -152,6 +169,7 @@ static void fall_asleep(void) {
     if (has_new_wait && atomic_compare_exchange_strong(&woken_at, &(int64_t){ASLEEP}, 0))
         return;
     owner_stacks_observe(false);
+    unmounted_window = SHORTEST_WINDOW / 2;
     plan_look();
 }
 
@@ -163,12 +181,35 @@ static void take_wakeup(void) {
     }
 }
 
+/* These waiters are known only as of the writer thread's last look at them. At any later moment,
+ * some would have got their lock, or would be counted again on a carrier. */
+static void charge_unmounted(struct capture *capture) {
+    struct buffer queues = {0};
+    int64_t span = atomic_exchange(&unmounted_span, 0), time = now();
+    wait_graph_list_unmounted(&queues);
+    if (queues.size && span) {
+        if (schedule.sleep) {
+            blame_note_wait(time);
+            take_wakeup();
+        }
+        fault_guard_install();
+        owner_stacks_begin_round(ROUND_UNMOUNTED);
+        uint64_t picture = charge_queues(capture, &queues, span);
+        if (picture != schedule.unmounted_picture)
+            schedule.changed_at = time;
+        schedule.unmounted_picture = picture;
+        schedule.waited_at = time + span; /* Awake until the next. */
+    }
+    buffer_free(&queues);
+}
+
 /* A wait's length is to be believed, so it gets no more than the shortest sleep. */
 static void look_while_asleep(struct capture *capture, const struct waits *waits, int64_t time) {
     if (!waits->reentering.size) {
         plan_look();
         return;
     }
+    owner_stacks_begin_round(ROUND_MOUNTED);
     charge_queues(capture, &waits->queues, schedule.sleep);
     reentry_waits_update(capture, &waits->reentering, time - SHORTEST_SLEEP, time);
     schedule.reentered_at = time;
@@ -204,6 +245,8 @@ static void *run(void *unused) {
         if (capture)
             agent_thread_allow_signal(capture->timing.signal, &allowed_signal);
         take_wakeup();
+        if (capture && atomic_exchange(&is_unmounted_due, false))
+            charge_unmounted(capture);
         int64_t time = now();
         if (capture && time >= schedule.due) {
             if (!schedule.sleep && late_rounds < LATE_ROUNDS && time - schedule.due > LATE &&
@@ -244,6 +287,9 @@ bool blame_catch_up(bool is_complete) {
         take_wakeup();
         if (is_complete && !schedule.sleep && time > schedule.from)
             run_round(capture, &waits, time);
+        if (is_complete)
+            charge_unmounted(capture);
+        wait_graph_list_unmounted(&waits.queues);
         deadlocks_report(capture, &waits.queues,
                          is_complete ? COMPLETE_SEARCH_LIMIT : SEARCH_LIMIT);
     }
@@ -260,7 +306,8 @@ bool blame_catch_up(bool is_complete) {
 static void start(const struct options *combined) {
     struct error err = {.text = "the system has no memory to spare"};
     schedule = (struct schedule){0};
-    is_stopping = false;
+    is_stopping = is_unmounted_due = false;
+    unmounted_span = unmounted_window = 0;
     woken_at = now();
     is_running = owner_stacks_start((size_t)combined->memory / MEMORY_SHARE) &&
                  agent_thread_start(&thread, TABLE_PRIVATE, "sampler-blame", run, NULL, &err);

@@ -10,7 +10,8 @@
 #include "agent/sampling/blocked_location.h"
 #include <stdlib.h>
 
-/* How long a charge waits for a stack of its own lock. */
+/* How long a charge waits for a stack of its own lock and thread. Stacks come by CPU time, so on a
+ * busy machine those of other threads have too little of the holds that get preempted. */
 #define PATIENCE SECOND
 
 enum { LONGEST_CHAIN = 16, MOST_PENDING = 256 };
@@ -58,8 +59,8 @@ static bool settle(struct capture *capture, struct charge *charge, int64_t time,
     if (age < OWNER_STACKS_NEARBY)
         return false;
     const struct owner_stack *stack = NULL;
-    for (enum owner_match match = MATCH_NEARBY;
-         !stack && match <= (age < PATIENCE ? MATCH_LOCK : MATCH_CLASS); match++)
+    for (enum owner_match match = MATCH_THREAD_NEARBY;
+         !stack && match <= (age < PATIENCE ? MATCH_THREAD_NEARBY : MATCH_CLASS); match++)
         stack = owner_stacks_pick(&charge->hold, match, !charge->was_covered);
     if (stack)
         submit(capture, charge, charge->class_name, stack);
@@ -169,16 +170,20 @@ static enum marker marker_for(const struct wait_edge *last) {
                                               : MARKER_OWNER_UNKNOWN;
 }
 
-uint64_t charges_add(struct capture *capture, struct lock_queue queue, int64_t weight) {
+/* As charges_add. Unless `is_last_attempt`, it charges nothing and returns 0 if the lock cannot be
+ * read, or its owner is a virtual thread that has been mounted meanwhile. */
+static uint64_t attempt(struct capture *capture, struct lock_queue queue, int64_t weight,
+                        bool is_last_attempt) {
     struct wait_edge first;
     if (!wait_graph_read_queue(&queue, &first))
-        return (uint64_t)now();
+        return is_last_attempt ? (uint64_t)now() : 0;
     struct wait_edge last = first;
     struct charge charge = {.weight = weight, .details.length = follow(&last)};
     /* At once, while the holder is still the same. */
     uintptr_t holder = last.holder.java_thread;
     charge.hold.activity = holder ? owner_activity_of(holder) : OWNER_BLOCKED;
     charge.hold.time = now();
+    charge.hold.virtual_id = wait_graph_mounted_id(last.holder);
     charge.hold.class_symbol = last.class_symbol;
     charge.details.lock = wait_graph_identify(&first);
     last.lock = charge.details.length == 1 ? first.lock : wait_graph_identify(&last);
@@ -188,24 +193,31 @@ uint64_t charges_add(struct capture *capture, struct lock_queue queue, int64_t w
     wait_graph_class_name(&first, class_name);
     uint64_t picture =
         last.holder.unmounted_id ? submit_unmounted(capture, &charge, class_name, &last) : 0;
+    if (!picture && last.holder.unmounted_id && !is_last_attempt)
+        return 0;
+    owner_stacks_note_waiters(last.lock, last.object, queue.selected);
     if (picture)
         return picture;
     if (!holder) {
         enum marker marker = marker_for(&last);
         submit_marker(capture, &charge, class_name, marker,
                       marker == MARKER_VIRTUAL ? last.holder.unmounted_id : 0);
-        return last.holder.unmounted_id ? (uint64_t)charge.hold.time : marker;
+        return last.holder.unmounted_id ? (uint64_t)charge.hold.time : marker + 1U;
     }
     const struct thread *thread = threads_at(last.holder.index);
     charge.hold.thread = wait_graph_name_platform(last.holder.index);
-    owner_stacks_note_waiters(last.lock, last.object, queue.selected);
     int64_t cpu = charge.hold.activity == OWNER_IN_JAVA ? -1 : now_cpu(thread->tid);
     if (cpu >= 0 && submit_from_outside(capture, &charge, class_name, &last, cpu))
-        return hash_word(holder, java_thread_signature(holder));
+        return hash_word(holder, java_thread_signature(holder)) | 1;
     charge.was_covered = charge.hold.activity == OWNER_BLOCKED ||
                          owner_timers_cover(capture, thread, charge.hold.time);
     postpone(capture, &charge, class_name);
     return (uint64_t)charge.hold.time;
+}
+
+uint64_t charges_add(struct capture *capture, struct lock_queue queue, int64_t weight) {
+    uint64_t picture = attempt(capture, queue, weight, false);
+    return picture ? picture : attempt(capture, queue, weight, true);
 }
 
 void charges_forget(void) {

@@ -16,7 +16,6 @@ static struct entry {
     _Atomic(jobject) unused_weak; /* Of a lock that gave way, until JNI is at hand. */
     _Atomic uintptr_t monitor;
     _Atomic uint64_t last_owner; /* As from lock_owner_pack. */
-    atomic_bool was_used;        /* Since the search for a victim last passed it. */
 
     /* Without `weak`, the object is at `address` as long as `stamp` is the hash of that and
      * heap_epoch. Later it is found through the thread that last waited for it, if that has not
@@ -24,7 +23,8 @@ static struct entry {
     _Atomic uintptr_t address, waiter;
     _Atomic uint64_t stamp, allocation_mark;
 
-    uint32_t generation; /* For the thread that has claimed it. */
+    uint32_t generation;  /* For the thread that has claimed it. */
+    atomic_bool was_used; /* Since the search for a victim last passed it. */
 } entries[LOCK_TABLE_SIZE];
 
 /* The ids, by a hash of their objects' addresses. An id whose object is elsewhere by now is as good

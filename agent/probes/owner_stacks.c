@@ -18,12 +18,12 @@ static struct queue queue; /* Of struct owner_stack, from the signal handlers. *
 static atomic_bool is_open;
 static atomic_int observers;
 
-/* The locks at which the last round's chains have ended. */
-enum { MOST_NOTED = 16 };
+/* The locks at which the last rounds' chains have ended; MOST_NOTED for each kind of round. */
+enum { MOST_NOTED = 8, ALL_NOTED = ROUND_KINDS * MOST_NOTED };
 static struct noted_lock {
     _Atomic uint32_t id, uncounted;
     double waiters;
-} noted[MOST_NOTED];
+} noted[ALL_NOTED], *noted_in_round = noted;
 
 static struct owner_stack *stacks[MOST_STACKS]; /* A ring, in the order of their arrival. */
 static size_t first, count, budget;
@@ -52,21 +52,22 @@ static void copy(struct owner_stack *to, const struct owner_stack *from) {
         to->frames[MOST_FRAMES - 1] = frame_make(KIND_MARKER, MARKER_TRUNCATED);
 }
 
+void owner_stacks_begin_round(enum round_kind kind) {
+    noted_in_round = &noted[(size_t)kind * MOST_NOTED];
+    for (size_t i = 0; i < MOST_NOTED && noted_in_round[i].id; i++)
+        noted_in_round[i].id = 0;
+}
+
 void owner_stacks_note_waiters(uint32_t lock, uintptr_t object, double waiters) {
-    struct noted_lock *entry = noted;
-    while (entry < noted + MOST_NOTED && entry->id && entry->id != lock)
+    struct noted_lock *entry = noted_in_round, *end = entry + MOST_NOTED;
+    while (entry < end && entry->id && entry->id != lock)
         entry++;
-    if (!lock || entry == noted + MOST_NOTED)
+    if (!lock || entry == end)
         return;
     entry->waiters = waiters + (entry->id ? entry->waiters : 0);
     entry->uncounted =
         (uint32_t)max_i64((int64_t)(entry->waiters + 0.5) - contention_waiters(object), 0);
     entry->id = lock;
-}
-
-void owner_stacks_forget_waiters(void) {
-    for (size_t i = 0; i < MOST_NOTED && noted[i].id; i++)
-        noted[i].id = 0;
 }
 
 /* Returns the Symbol of the lock's class if the thread holds the lock, and otherwise 0. The lock is
@@ -110,8 +111,12 @@ static bool queue_if_held(const struct sample *sample, const struct walk_result 
     struct owner_stack *queued = symbol ? queue_reserve(&queue, size_of(walk->count)) : NULL;
     if (!queued)
         return false;
-    struct hold hold = {sample->time, id, symbol, owner_activity_of(thread->java_thread),
-                        .thread = {.tid = thread->tid, .index = sample->thread}};
+    struct hold hold = {sample->time,
+                        id,
+                        symbol,
+                        owner_activity_of(thread->java_thread),
+                        .thread = {.tid = thread->tid, .index = sample->thread},
+                        walk->mounted.id};
     copy(queued,
          &(struct owner_stack){hold, weight, STATE_RUNNING, sample->context, *walk, location});
     queue_commit(queued);
@@ -122,7 +127,7 @@ static void queue_held_locks(const struct sample *sample, const struct walk_resu
                              int64_t cpu) {
     struct lock_location location = {0};
     unsigned held = 0;
-    for (size_t i = 0; i < MOST_NOTED && held < MOST_LOCKS_HELD; i++) {
+    for (size_t i = 0; i < ALL_NOTED && held < MOST_LOCKS_HELD; i++) {
         uint32_t id = noted[i].id, waiters = noted[i].uncounted;
         held += id && waiters && queue_if_held(sample, walk, (double)cpu * waiters, id, location);
     }
@@ -141,7 +146,11 @@ static void observe_owner(const struct capture *capture, const struct sample *sa
     observers--;
 }
 
-void owner_stacks_observe(bool is_on) { capture_observe(is_on ? observe_owner : NULL); }
+void owner_stacks_observe(bool is_on) {
+    capture_observe(is_on ? observe_owner : NULL);
+    for (size_t i = 0; !is_on && i < ALL_NOTED; i++)
+        noted[i].id = 0;
+}
 
 static void drop_oldest(void) {
     memory -= size_of(stacks[first]->walk.count);
@@ -179,9 +188,12 @@ void owner_stacks_collect(int64_t time) {
 static bool matches(const struct hold *a, const struct hold *b, enum owner_match match) {
     if (a->activity != b->activity || a->class_symbol != b->class_symbol)
         return false;
+    bool is_same_thread =
+        a->virtual_id == b->virtual_id && (a->virtual_id || a->thread.tid == b->thread.tid);
+    bool needs_nearby = match == MATCH_THREAD_NEARBY || match == MATCH_NEARBY;
     return match == MATCH_CLASS ||
-           (a->lock == b->lock &&
-            (match == MATCH_LOCK || llabs(a->time - b->time) <= OWNER_STACKS_NEARBY));
+           (a->lock == b->lock && (match > MATCH_THREAD || is_same_thread) &&
+            (!needs_nearby || llabs(a->time - b->time) <= OWNER_STACKS_NEARBY));
 }
 
 const struct owner_stack *owner_stacks_pick(const struct hold *hold, enum owner_match match,
@@ -211,7 +223,6 @@ bool owner_stacks_start(size_t bytes) {
 
 void owner_stacks_stop(void) {
     owner_stacks_observe(false);
-    owner_stacks_forget_waiters();
     if (!atomic_exchange(&is_open, false))
         return;
     while (observers)

@@ -24,6 +24,7 @@ struct hold {
     uintptr_t class_symbol;
     enum owner_activity activity;
     struct thread_ref thread; /* A platform thread. */
+    int64_t virtual_id;       /* The virtual thread that it carries, or 0. */
 };
 
 struct owner_stack {
@@ -47,24 +48,28 @@ void owner_stacks_observe(bool is_on);
 void owner_stacks_collect(int64_t time);
 
 /* Tells the handlers of waiters that contention.h does not count: those further down a chain, and
- * those whose waits have no hook. That lasts until owner_stacks_forget_waiters. Several calls for
- * one lock add up. `object` is its address. */
+ * those whose waits have no hook. That lasts until the next round of the same kind begins. Several
+ * calls for one lock add up. `object` is its address. */
+enum round_kind { ROUND_MOUNTED, ROUND_UNMOUNTED, ROUND_KINDS };
+void owner_stacks_begin_round(enum round_kind kind);
 void owner_stacks_note_waiters(uint32_t lock, uintptr_t object, double waiters);
-void owner_stacks_forget_waiters(void);
 
 /* Keeps a copy of a stack that was walked from outside. */
 void owner_stacks_add(const struct owner_stack *stack);
 
 /* How close a stack must be to the moment for which it is wanted. */
 enum owner_match {
-    MATCH_NEARBY, /* The same lock, within OWNER_STACKS_NEARBY. */
+    MATCH_THREAD_NEARBY, /* The same lock and thread, within OWNER_STACKS_NEARBY. */
+    MATCH_THREAD,
+    MATCH_NEARBY, /* The same lock. */
     MATCH_LOCK,
     MATCH_CLASS, /* Any lock of that class. */
 };
 
 #define OWNER_STACKS_NEARBY (100 * MILLISECOND)
 
-/* Returns NULL if there is none. The stack is valid until the next call of another function. */
+/* `needs_same_thread` is about the platform thread. Returns NULL if there is none. The stack is
+ * valid until the next call of another function. */
 const struct owner_stack *owner_stacks_pick(const struct hold *hold, enum owner_match match,
                                             bool needs_same_thread);
 

@@ -9,6 +9,7 @@
 #include "agent/hotspot/virtual_thread.h"
 #include "agent/model/threads.h"
 #include "agent/probes/lock_table.h"
+#include "agent/probes/wait_table.h"
 #include "agent/sampling/io_probe.h"
 #include "agent/unwind/walk_unmounted.h"
 #include <unistd.h>
@@ -95,13 +96,22 @@ static bool find_stack(struct virtual_looker *looker, struct capture *capture,
     return is_same;
 }
 
+/* A thread that has been woken in Object.wait only lacks a carrier, unless the monitor is held. One
+ * that was entering the monitor has a slot. */
+static bool wants_monitor(uintptr_t monitor, int64_t id, enum thread_state state) {
+    return state == STATE_MONITOR ||
+           (monitor && (lock_owner_of_monitor(NULL, monitor).kind >= OWNER_ID ||
+                        wait_table_find(WAIT_MONITOR, id)));
+}
+
 static void find_lock(struct virtual_looker *looker, struct heap_reader *heap, uintptr_t thread,
-                      uintptr_t object, struct virtual_look *look) {
-    bool is_monitor = look->state == STATE_MONITOR;
+                      const struct unmounted *read, uintptr_t object, struct virtual_look *look) {
+    uintptr_t monitor = looker->finds_locks ? virtual_thread_monitor(heap, thread, read) : 0;
+    bool is_monitor = look->is_monitor = wants_monitor(monitor, read->id, read->state);
     uint32_t before = look->lock;
     look->lock = 0;
     look->is_lock = looker->finds_locks && is_monitor;
-    if (!looker->finds_locks || !look->awaited_class)
+    if (!looker->finds_locks || !look->awaited_class || (monitor && !is_monitor))
         return;
     struct known_lock *known = &looker->locks[hash_word(0, object) % KNOWN_LOCKS];
     uint64_t epoch = heap_epoch();
@@ -110,7 +120,6 @@ static void find_lock(struct virtual_looker *looker, struct heap_reader *heap, u
         bool is_lock = is_monitor || park_blocker_is_lock(heap_class_name(object));
         *known = (struct known_lock){object, look->awaited_class, epoch, is_lock, 0};
     }
-    uintptr_t monitor = is_monitor ? virtual_thread_monitor(heap, thread) : 0;
     if (known->is_lock && !known->id)
         known->id = lock_table_identify_object(heap, object, monitor, before);
     lock_table_note_monitor(known->id, monitor); /* The JVM may have given it another. */
@@ -203,7 +212,7 @@ static bool read_wait(struct attempt *attempt, struct virtual_look *look) {
     struct heap_reader heap = member->heap;
     uintptr_t awaited = virtual_thread_awaited(&heap, member->object, read);
     look->awaited_class = heap_is_object(awaited) ? awaited_lock_class(awaited) : 0;
-    find_lock(looker, &heap, member->object, awaited, look);
+    find_lock(looker, &heap, member->object, read, awaited, look);
     continuation_read_identity(&heap, member->object, &look->thread);
     if (!has_stayed(attempt) || !heap_is_valid(&heap))
         return false;

@@ -52,6 +52,7 @@ struct virtual_look {
     struct known_stack known; /* Its stack is valid until the next call. */
     struct context context;
     bool is_lock;            /* It waits for a lock. That is only found out with `finds_locks`. */
+    bool is_monitor;         /* That lock is one. */
     uint32_t lock;           /* As in lock_table.h. */
     uintptr_t awaited_class; /* From awaited_lock_class, for any blocker or monitor; or 0. */
     /* A hash of the frames' values, which nearly always differs from one wait to the next. It may

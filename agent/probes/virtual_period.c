@@ -22,7 +22,7 @@ int64_t virtual_period_take_hooked(int64_t thread_id) {
 }
 
 bool virtual_period_is_hooked(const struct virtual_look *look) {
-    return look->is_lock && look->state == STATE_MONITOR && find_slot(look->thread.id);
+    return look->is_lock && look->is_monitor && find_slot(look->thread.id);
 }
 
 /* Returns the weight itself, or for one below `least` either that or 0. */
@@ -70,8 +70,7 @@ static void submit_lock(const struct virtual_period *period, const struct period
                         int64_t began, int64_t since, int64_t until, int64_t factor) {
     char name[CLASS_NAME_SIZE];
     awaited_lock_symbol_name(period->look.awaited_class, name);
-    struct sample sample =
-        locks_sample(period->look.state != STATE_MONITOR, began, since, until, factor);
+    struct sample sample = locks_sample(!period->look.is_monitor, began, since, until, factor);
     sample.context = period->look.context;
     sample.is_unmounted = true;
     struct walk_result stack = stack_of(period);

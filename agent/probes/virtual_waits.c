@@ -146,6 +146,8 @@ static void publish_lock_waiters(struct followed *followed) {
                           sizeof(struct unmounted_waiter));
     }
     unmounted_waiters_set((const void *)list.data, list.size / sizeof(struct unmounted_waiter));
+    if (state.lock)
+        blame_note_unmounted((int64_t)gap, list.size != 0);
     buffer_free(&list);
     if (followed->has_new_lock_wait)
         blame_note_wait(followed->time);
@@ -302,8 +304,7 @@ static void inspect(void *context, struct container_member *member) {
         return;
     struct continuation_reader source = {.heap = *heap, .continuation = read.continuation};
     *out = (struct virtual_inspection){
-        read.state, context_read(0, read.id),
-        read.state == STATE_MONITOR ? virtual_thread_monitor(heap, thread) : 0,
+        read.state, context_read(0, read.id), virtual_thread_monitor(heap, thread, &read),
         virtual_thread_awaited(heap, thread, &read),
         .values = virtual_look_values(stack_chunks_signature(&source, NULL, 1))};
     if (!request->walker)

@@ -23,11 +23,6 @@ static uintptr_t java_thread_at(uint32_t index) {
     return thread->phase == PHASE_LIVE ? thread->java_thread : 0;
 }
 
-/* A parked thread can be in Unsafe.park's hook, or the JVM's code for it, for some of its wait. */
-static bool may_wait(uintptr_t java_thread) {
-    return java_thread && java_thread_state(java_thread) != THREAD_IN_JAVA;
-}
-
 struct listing {
     struct buffer *queues, *reentering;
     struct map queued; /* The locks whose queues have been read, and the ids in those. */
@@ -70,10 +65,11 @@ static uintptr_t find_monitor_to_reenter(struct heap_reader *heap, uintptr_t jav
     return monitor && lock_owner_of_monitor(heap, monitor).kind >= OWNER_ID ? monitor : 0;
 }
 
-/* If a collection moves a lock meanwhile, that has two queues, which does no harm. */
+/* A thread that has its blocker set is waiting even in Java code, where a busy machine can keep it
+ * for long. If a collection moves a lock meanwhile, that has two queues, which does no harm. */
 static bool list_thread(struct listing *listing, uint32_t index) {
     uintptr_t java_thread = java_thread_at(index);
-    if (!may_wait(java_thread))
+    if (!java_thread)
         return true;
     struct heap_reader heap;
     if (!heap_begin(&heap))
@@ -101,15 +97,17 @@ static bool list_thread(struct listing *listing, uint32_t index) {
     return true;
 }
 
-static void list_unmounted(struct listing *listing) {
+void wait_graph_list_unmounted(struct buffer *queues) {
+    struct listing listing = {.queues = queues};
     struct buffer copy = {0};
     unmounted_waiters_copy(&copy);
     const struct unmounted_waiter *all = (const void *)copy.data;
     for (size_t i = 0; i < copy.size / sizeof *all; i++)
-        add_waiter(listing, (uint64_t)all[i].lock << 1 | 1,
+        add_waiter(&listing, all[i].lock,
                    (struct lock_queue){
                        {.unmounted_id = all[i].thread.id}, all[i].count, .lock = all[i].lock});
     buffer_free(&copy);
+    map_free(&listing.places);
 }
 
 bool wait_graph_list(struct buffer *queues, struct buffer *reentering) {
@@ -122,7 +120,6 @@ bool wait_graph_list(struct buffer *queues, struct buffer *reentering) {
             java_thread_prefetch(threads_at(i + PREFETCH_DISTANCE)->java_thread);
         is_whole = list_thread(&listing, i);
     }
-    list_unmounted(&listing);
     map_free(&listing.places);
     map_free(&listing.queued);
     return is_whole;
@@ -214,7 +211,7 @@ static bool complete_edge(struct wait_edge *edge) {
 
 bool wait_graph_read(struct lock_user waiter, struct wait_edge *edge) {
     *edge = (struct wait_edge){.waiter = waiter};
-    if (may_wait(waiter.java_thread))
+    if (waiter.java_thread)
         edge->target = awaited_lock_target(waiter.java_thread);
     else if (!waiter.unmounted_id)
         return false;
@@ -314,6 +311,14 @@ static struct thread_ref name_virtual(int64_t id) {
     return (struct thread_ref){.virtual = waiter.thread};
 }
 
+int64_t wait_graph_mounted_id(struct lock_user user) {
+    struct virtual_thread mounted;
+    mounted.id = 0;
+    if (user.java_thread)
+        continuation_read_mounted(user.java_thread, &mounted);
+    return mounted.id;
+}
+
 struct thread_ref wait_graph_name(struct lock_user user) {
     if (!user.java_thread)
         return user.unmounted_id ? name_virtual(user.unmounted_id) : (struct thread_ref){0};
@@ -340,9 +345,6 @@ struct lock_owner wait_graph_search_lock_stacks(uintptr_t monitor) {
         holder = find_holder(&heap, lock_owner_of_monitor(&heap, monitor));
     if (!holder.java_thread || !heap_is_valid(&heap))
         return (struct lock_owner){OWNER_UNKNOWN, 0};
-    struct virtual_thread mounted;
-    mounted.id = 0;
-    continuation_read_mounted(holder.java_thread, &mounted);
-    return (struct lock_owner){
-        OWNER_ID, (uint64_t)(mounted.id ? mounted.id : threads_at(holder.index)->number)};
+    int64_t id = wait_graph_mounted_id(holder);
+    return (struct lock_owner){OWNER_ID, (uint64_t)(id ? id : threads_at(holder.index)->number)};
 }

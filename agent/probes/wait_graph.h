@@ -35,10 +35,13 @@ struct lock_queue {
     struct lock_location location;
 };
 
-/* Fills `queues` with a struct lock_queue for each lock that has waiters; and `reentering` with the
- * ascending uint32_t indexes of the selected threads among them that want their lock back (see
- * reentry.h). Returns false if a collection is in the way. */
+/* Fills `queues` with a struct lock_queue for each lock for which a JavaThread waits; and
+ * `reentering` with the ascending uint32_t indexes of the selected threads among them that want
+ * their lock back (see reentry.h). Returns false if a collection is in the way. */
 bool wait_graph_list(struct buffer *queues, struct buffer *reentering);
+
+/* Appends the queues of unmounted_waiters.h. */
+void wait_graph_list_unmounted(struct buffer *queues);
 
 /* One thread's wait. */
 struct wait_edge {
@@ -67,6 +70,9 @@ uint32_t wait_graph_identify(struct wait_edge *edge);
 uint32_t wait_graph_identify_location(struct lock_location lock);
 
 void wait_graph_class_name(const struct wait_edge *edge, char name[CLASS_NAME_SIZE]);
+
+/* The id of the virtual thread that a JavaThread carries, or 0. */
+int64_t wait_graph_mounted_id(struct lock_user user);
 
 /* Names the thread, or the virtual thread that it carries; and the platform thread alone. */
 struct thread_ref wait_graph_name(struct lock_user user);

@@ -33,6 +33,11 @@ public record Blame(String scene, List<RecordedEvent> events) {
         return share(event -> Stack.of(event.getStackTrace()).holds("Holding." + method));
     }
 
+    /** The share that has a marker instead of an owner's stack. */
+    public double shareOfMarker(String marker) {
+        return share(event -> event.getStackTrace().getFrames().get(0).getMethod().getName().equals(marker));
+    }
+
     public double trueShare(Outcome truth, String method) {
         return (double) truth.number(scene + "." + method) / truth.number(scene + ".waited");
     }

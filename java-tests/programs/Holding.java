@@ -197,6 +197,14 @@ public final class Holding {
             repeat("holder", 3, 1, () -> lock.accept(() -> computeMore(300_000)));
             return;
         }
+        if (scene.equals("starved")) { // On one carrier, which the holder keeps for a while after it has let go.
+            repeat("waiter", 1, MILLISECOND, () -> lock.accept(() -> sink++));
+            repeat("holder", 1, MILLISECOND, () -> {
+                lock.accept(() -> doze(40 * MILLISECOND));
+                spin(System.nanoTime() + 60 * MILLISECOND);
+            });
+            return;
+        }
         repeat("waiter", 20, MILLISECOND, () -> lock.accept(() -> sink++));
         if (scene.equals("single")) {
             repeat("holder", 1, MILLISECOND, () -> lock.accept(() -> doze(NANOS / 2)));

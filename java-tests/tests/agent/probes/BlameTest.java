@@ -189,6 +189,25 @@ class BlameTest {
         }
     }
 
+    /** Most of such waiting can be for a CPU, while nobody holds the lock. */
+    private static void assertBriefHolds(Run run, String scene) {
+        Blame blame = Blame.of(run.recording(), scene);
+        double unheld = 1 - blame.trueShare(run.outcome(), "compute") - blame.trueShare(run.outcome(), "computeMore");
+        assertTotal(run.outcome(), blame);
+        assertTrue(blame.shareOfMarker("[between owners]")
+                <= unheld + SamplingError.ofShare(0.5, blame.effectiveCount()), blame::toString);
+        assertEquals(0, blame.shareOfMarker("[incomplete: virtual thread]"),
+                SamplingError.ofShare(0.01, blame.effectiveCount()), blame::toString);
+    }
+
+    @Test
+    void onAnOverloadedMachineALockIsBetweenOwnersOnlyWhileNobodyHoldsIt() throws Exception {
+        Run run = Blame.holding(Jdk.usual(), "brief.lock").flags("-Dmillis=2000").overloaded().sampled("lock=1ms")
+                .record();
+
+        assertBriefHolds(run, "brief.lock");
+    }
+
     @Test
     void theReportNamesTheHolderAndEachFormatHasTheView() throws Exception {
         Run run = Blame.holding(Jdk.usual(), "single.monitor").flags("-Dmillis=1500").sampled("lock=1ms").record();
@@ -228,6 +247,38 @@ class BlameTest {
         assertPhases(run.outcome(), Blame.of(run.recording(), "phases.lock"));
         assertReentries(run, "notified.monitor");
         assertReentries(run, "notified.lock");
+    }
+
+    @ParameterizedTest
+    @MethodSource("withVirtualThreads")
+    void virtualThreadsThatChangeCarriersAllTheTimeAreCountedOnceAndChainsOfTheirMonitorsAreFollowed(Jdk jdk)
+            throws Exception {
+        Run run = Blame.holding(jdk, "chain.monitor", "brief.lock", "brief.monitor")
+                .flags("-Dvirtual=true", "-Djdk.virtualThreadScheduler.parallelism=32", "-Dmillis=1500")
+                .sampled("lock=1ms").record();
+
+        assertHolderGetsIt(run, "chain.monitor");
+        assertBriefHolds(run, "brief.lock");
+        assertBriefHolds(run, "brief.monitor");
+    }
+
+    @ParameterizedTest
+    @MethodSource("withVirtualThreads")
+    void aVirtualThreadThatIsWokenButLacksACarrierStillWaitsForItsLock(Jdk jdk) throws Exception {
+        List<String> scenes = jdk.version() >= 24 ? List.of("starved.lock", "starved.monitor")
+                : List.of("starved.lock");
+        Run run = Blame.holding(jdk, scenes.toArray())
+                .flags("-Dvirtual=true", "-Djdk.virtualThreadScheduler.parallelism=1", "-Dmillis=2000")
+                .sampled("lock=1ms").record();
+
+        for (String scene : scenes) {
+            Blame blame = Blame.of(run.recording(), scene);
+            double error = SamplingError.ofShare(0.5, blame.effectiveCount());
+            assertTotal(run.outcome(), blame);
+            assertEquals(1 - blame.trueShare(run.outcome(), "doze"), blame.shareOfMarker("[between owners]"), error);
+            assertEquals(1, (double) Tool.total(Tool.collapse(run.file(), "--view", "lock", "--unit", "ns", "--thread",
+                    scene + ".*"), "Holding.") / run.number(scene + ".waited"), error);
+        }
     }
 
     static Stream<Arguments> collectors() throws Exception {
