@@ -21,7 +21,7 @@ import java.util.stream.Stream;
 final class LocksSection implements Section {
     private record Work(String title, String kind, int locks) { }
 
-    private static final int BURST_MILLIS = 40;
+    private static final int BURST_MILLIS = 20;
 
     private static final List<Work> WORKS = List.of(
             new Work("A monitor", "monitor", 1),
@@ -91,11 +91,25 @@ final class LocksSection implements Section {
                 Rounds.Measurement<Double> burst = profiler -> servers.get(profiler).nanosPerWait(work);
                 new Rounds<>(length.count(3), profilers, burst); // For the compilers.
                 results.computeIfAbsent(work, key -> new ArrayList<>())
-                        .add(new Rounds<>(length.count(9), profilers, burst));
+                        .add(new Rounds<>(length.count(20), profilers, burst));
             }
         } finally {
             servers.values().forEach(server -> server.jvm.close());
         }
+    }
+
+    /** One end of the median's 95% confidence interval, by ranks; `side` is -1 or 1. */
+    private static double limit(Rounds.Series series, int side) {
+        return series.quantile(0.5 + side * Math.min(0.5, 0.98 / Math.sqrt(series.values().size())));
+    }
+
+    private static String format(Rounds.Series series) {
+        return Table.format("%.0f (%.0f to %.0f)", series.median(), limit(series, -1), limit(series, 1));
+    }
+
+    private static String judge(Rounds.Series difference) {
+        return limit(difference, -1) <= 0 && limit(difference, 1) >= 0 ? "as high"
+                : Table.verdict(difference.median() < 0);
     }
 
     @Override
@@ -104,8 +118,8 @@ final class LocksSection implements Section {
         Map<Work, List<Rounds<Double>>> results = new LinkedHashMap<>();
         for (int launch = 0; launch < length.count(4); launch++) measure(length, profilers, results);
         try (Table table = new Table("Nanoseconds of the process's CPU time for each wait on " + Jdk.usual() + ", and"
-                + " what lock=1ms adds to that. Medians of the rounds, with quartiles in brackets. sampler must add"
-                + " less than async-profiler.",
+                + " what lock=1ms adds to that. Medians of the rounds, with their 95% confidence intervals in brackets."
+                + " sampler must add less than async-profiler.",
                 "the wait is for", "no agent", "sampler", "async-profiler", "difference", "target")) {
             results.forEach((work, launches) -> {
                 Function<Profiler, Rounds.Series> cost = profiler -> new Rounds.Series(
@@ -113,10 +127,10 @@ final class LocksSection implements Section {
                 Rounds.Series without = cost.apply(Profiler.NONE);
                 Rounds.Series ours = cost.apply(Profiler.SAMPLER);
                 Rounds.Series peer = Profiler.ASYNC_PROFILER.isAvailable() ? cost.apply(Profiler.ASYNC_PROFILER) : null;
-                table.row(work.title(), Table.format("%.0f", without.median()), ours.minus(without).format("%.0f"),
-                        peer == null ? Table.NONE : peer.minus(without).format("%.0f"),
-                        peer == null ? Table.NONE : ours.minus(peer).format("%.0f"),
-                        peer == null ? Table.NONE : Table.verdict(ours.minus(peer).median() < 0));
+                table.row(work.title(), Table.format("%.0f", without.median()), format(ours.minus(without)),
+                        peer == null ? Table.NONE : format(peer.minus(without)),
+                        peer == null ? Table.NONE : format(ours.minus(peer)),
+                        peer == null ? Table.NONE : judge(ours.minus(peer)));
             });
         }
     }
