@@ -20,7 +20,7 @@ import java.util.function.Consumer;
  * "phases.monitor". That is also how its threads' names begin, and they end in "holder" or "waiter". For each argument
  * it prints NAME.waited, the time that its threads waited, and NAME.METHOD, the part of that in which the owner was in
  * that method. The property "millis" is the length of a scene. With "attach", it first waits for a line of input.
- * With "virtual", its threads are virtual.
+ * With "virtual", its threads are virtual. With "garbage", young collections keep moving the locks.
  */
 public final class Holding {
     static final class Guarded { }
@@ -37,6 +37,7 @@ public final class Holding {
     static final ThreadFactory THREADS = Boolean.getBoolean("virtual") ? virtualThreads() : Thread::new;
 
     static volatile long sink;
+    static volatile Object garbage;
 
     final String name;
     final String kind;
@@ -248,6 +249,9 @@ public final class Holding {
             Holding scene = new Holding(name);
             scene.plan(name.substring(0, name.indexOf('.')));
             scene.threads.forEach(Thread::start);
+            for (; Boolean.getBoolean("garbage") && System.nanoTime() < scene.end; Thread.sleep(10)) {
+                for (int i = 0; i < 40; i++) garbage = new byte[10_000];
+            }
             for (Thread thread : scene.threads) thread.join();
             scene.report();
         }

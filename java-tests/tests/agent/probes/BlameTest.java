@@ -281,6 +281,36 @@ class BlameTest {
         }
     }
 
+    @Test
+    void waitsThatAreTooShortToBeRecordedGiveTheirLocksNoNumbers() throws Exception {
+        try (RunningJvm jvm = new RunningJvm(new Jvm(Jdk.usual(), "HandingOver").sampled("interval=off,lock=10s")
+                .flags(Jdk.usual().version() > 8 ? "--add-opens=java.base/java.util.concurrent.locks=ALL-UNNAMED"
+                        : "-Xss1m"))) {
+            jvm.child().send("woken 4096 1000");
+            jvm.child().awaitOutput("done 1.");
+            Run run = jvm.finish();
+
+            long numbers = run.recording().events("sampler.LockBlame").stream()
+                    .mapToLong(event -> event.getLong("address")).max().orElseThrow();
+            assertTrue(numbers < run.number("waits1") / 10, numbers + " for " + run.outcome().out());
+        }
+    }
+
+    @Test
+    void aLockWhoseWaitsAreAllTooShortToBeRecordedKeepsItsNumberWhenItMoves() throws Exception {
+        Run run = Collector.SERIAL.in(Blame.holding(Jdk.usual(), "brief.monitor", "brief.lock"))
+                .flags("-Dgarbage=true", "-Xmn8m", "-XX:SurvivorRatio=2").sampled("lock=10s").record();
+
+        for (String scene : List.of("brief.monitor", "brief.lock")) {
+            Map<Long, Long> counts = Blame.of(run.recording(), scene).events().stream()
+                    .filter(event -> event.getClass("lockClass").getName().matches(".*(Guarded|NonfairSync)"))
+                    .collect(Collectors.groupingBy(event -> event.getLong("address"), Collectors.counting()));
+            // A collection can come before the first waiter has been asked to follow the lock.
+            assertTrue(counts.size() == 1 || counts.size() == 2, counts::toString);
+        }
+        assertTrue(run.recording().events("jdk.GCPhasePause").size() >= 2);
+    }
+
     static Stream<Arguments> collectors() throws Exception {
         List<Arguments> all = new ArrayList<>();
         for (Jdk jdk : Jdk.all()) {
