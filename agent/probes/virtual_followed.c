@@ -41,8 +41,11 @@ static bool is_same_place(const struct virtual_look *a, const struct virtual_loo
 
 static void note_move(struct followed *followed, struct followed_thread *thread) {
     thread->moved_at = followed->time;
-    followed->found_active_at =
-        thread->is_of_large_set ? followed->time : followed->found_active_at;
+    if (thread->is_of_large_set) {
+        followed->found_active_at = followed->time;
+        followed->active_id = thread->id;
+        followed->active_container = thread->container;
+    }
     thread->is_of_large_set = false;
 }
 
@@ -161,7 +164,7 @@ static bool is_worth_following(const struct followed *followed,
         return true;
     return strata_is_rare(strata, period->look.stratum) &&
            (followed->counted < most_counted(followed) / 8 * 7 ||
-            followed->time - thread->added_at < IDLE_AFTER / 2);
+            (followed_can_count(followed) && followed->time - thread->added_at < IDLE_AFTER / 2));
 }
 
 /* A pick's span reaches as far back as it has been followed, but not before `earliest`. */

@@ -39,6 +39,8 @@ struct followed {
     unsigned looks;          /* Counts them. */
     struct map indexes;      /* From an id to its index, plus one. */
     int64_t found_active_at; /* When a thread that `is_of_large_set` was last found to have run. */
+    int64_t active_id;       /* That thread. The caller resets it to 0. */
+    struct container active_container;
     bool has_new_lock_wait;
     unsigned count, counted, capacity;
     struct followed_thread *threads;

@@ -12,6 +12,10 @@ enum {
     PICKS_IN_ALL = 1024,
     MOST_PICKS = 2048,
     LARGEST_SCALE = 100,
+    /* An extrapolation is rough. To show a crowd, it must have this many threads, and this margin.
+     */
+    FEWEST_MEETINGS = 32,
+    CROWD_MARGIN = 4,
 };
 
 void strata_free(struct strata *strata) { map_free(&strata->indexes); }
@@ -48,8 +52,10 @@ struct stratum *strata_add(struct strata *strata, uint64_t key, int64_t weight) 
         strata->of[strata->count] = (struct stratum){key, .phase = current_thread_random()};
         place = ++strata->count;
     }
-    if (place)
+    if (place) {
         strata->of[place - 1].weight += weight;
+        strata->of[place - 1].meetings++;
+    }
     if (place && strata->picks < MOST_PICKS)
         return &strata->of[place - 1];
     strata->overflow.weight += weight;
@@ -67,7 +73,13 @@ static int64_t weight_in_window(const struct strata *strata, const struct stratu
 
 bool strata_is_rare(const struct strata *strata, uint64_t key) {
     uint64_t place = map_get(&strata->indexes, key);
-    return !place || weight_in_window(strata, &strata->of[place - 1]) <= MOST_RARE_THREADS * WINDOW;
+    if (!place)
+        return true;
+    const struct stratum *stratum = &strata->of[place - 1];
+    int64_t expected =
+        stratum->meetings < FEWEST_MEETINGS ? 0 : weight_in_window(strata, stratum) / CROWD_MARGIN;
+    return max_i64(max_i64(stratum->weight, stratum->previous_weight), expected) <=
+           MOST_RARE_THREADS * WINDOW;
 }
 
 /* Systematic sampling from a random phase. The step does not depend on the phase, so each thread

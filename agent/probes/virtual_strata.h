@@ -10,6 +10,7 @@ enum { MOST_STRATA = 2048 };
 struct stratum {
     uint64_t key;
     int64_t weight, previous_weight; /* In this window of time, and in a second of the last. */
+    unsigned meetings;               /* The threads that have been added. */
     double phase;                    /* A pick is due when this reaches 1. */
     int64_t taken;                   /* See virtual_period.h. The next pick records it. */
 };

@@ -6,6 +6,8 @@
 #include <string.h>
 
 #define LONGEST_EPOCH SECOND
+#define ACTIVE_NEIGHBOURS_LIFETIME SECOND
+#define LONGEST_CALM_PERIOD (8 * SECOND)
 #define NEIGHBOURS_PAUSE SECOND
 
 /* Shares of a CPU: that of all sweeps, and one that is too small to count against it. */
@@ -15,7 +17,7 @@ enum {
     LONGEST_SMALL_SET = 256,
     LONGEST_QUICK_SET =
         1 << 19, /* A larger one is huge. It halves the budget, and its own share again. */
-    CALM_DIVISOR = 4,
+    CALM_FACTOR = 4,
     NEIGHBOURS_BURST = 4, /* So many of those sweeps need no pause between them. */
     /* Powers of two. Only a set of LONGEST_PLAIN_SET bins or more has sweeps of ranges. */
     NEWEST_IDS = 2048,
@@ -157,12 +159,21 @@ static double share_of(const struct sweeps *sweeps, const struct sweep *sweep) {
     double own = sweep->kind == SWEEP_NEWEST ? 1 : 2, all = own;
     double budget = sweeps->has_huge_set ? BUDGET / 2 : BUDGET;
     budget /= sweep->length > LONGEST_QUICK_SET ? 2 : 1;
-    budget /= sweeps->is_calm && is_of_large_set(sweep) ? CALM_DIVISOR : 1;
     for (const struct sweep *other = sweeps->of; other < sweeps->of + sweeps->count; other++)
         if (other != sweep && other->kind != SWEEP_NEIGHBOURS &&
             whole_cost(other) > NEGLIGIBLE * (double)other->period)
             all += other->kind == SWEEP_NEWEST ? 1 : 2;
     return budget * own / all;
+}
+
+/* A thread that wakes at last weighs a whole period, so calm may lengthen that only a little. A
+ * huge set's is too long for single threads in any case. */
+static int64_t affordable_period(const struct sweeps *sweeps, const struct sweep *sweep) {
+    int64_t period = (int64_t)(whole_cost(sweep) / share_of(sweeps, sweep));
+    int64_t longest = sweep->length > LONGEST_QUICK_SET ? INT64_MAX : LONGEST_CALM_PERIOD;
+    return sweeps->is_calm && is_of_large_set(sweep)
+               ? max_i64(period, min_i64(period * CALM_FACTOR, longest))
+               : period;
 }
 
 static void begin_epoch(const struct sweeps *sweeps, struct sweep *sweep, int64_t time) {
@@ -172,9 +183,8 @@ static void begin_epoch(const struct sweeps *sweeps, struct sweep *sweep, int64_
     }
     int64_t passed = time - sweep->ends;
     sweep->began = sweep->ends;
-    sweep->period = sweep->kind == SWEEP_NEIGHBOURS
-                        ? passed
-                        : max_i64(passed, (int64_t)(whole_cost(sweep) / share_of(sweeps, sweep)));
+    bool is_urgent = sweep->kind == SWEEP_NEIGHBOURS && sweep->period == 1; /* Its first pass. */
+    sweep->period = is_urgent ? passed : max_i64(passed, affordable_period(sweeps, sweep));
     sweep->ends = sweep->began + min_i64(sweep->period, max_i64(passed, LONGEST_EPOCH));
     sweep->first = current_thread_random();
     sweep->done = 0;
@@ -283,7 +293,8 @@ static bool advance(struct pass *pass, int64_t time) {
 static void move_neighbours(struct sweeps *sweeps, const struct container *container,
                             int64_t rare_id, int64_t time) {
     for (unsigned i = 0; i < sweeps->count; i++)
-        if (sweeps->of[i].kind == SWEEP_NEIGHBOURS && sweeps->of[i].done >= 1)
+        if (sweeps->of[i].kind == SWEEP_NEIGHBOURS && sweeps->of[i].done > 0 &&
+            time >= sweeps->active_until)
             sweeps->of[i] = sweeps->of[--sweeps->count];
         else if (sweeps->of[i].kind == SWEEP_NEIGHBOURS)
             return;
@@ -292,6 +303,18 @@ static void move_neighbours(struct sweeps *sweeps, const struct container *conta
         add_sweep(sweeps, SWEEP_NEIGHBOURS, container,
                   (struct id_range){rare_id - NEIGHBOUR_IDS / 2, NEIGHBOUR_IDS}, time))
         sweeps->neighbours_paid = paid + NEIGHBOURS_PAUSE;
+}
+
+void sweeps_note_active(struct sweeps *sweeps, const struct container *container, int64_t id,
+                        int64_t time) {
+    if (time < sweeps->active_until)
+        return;
+    for (unsigned i = 0; i < sweeps->count; i++)
+        if (sweeps->of[i].kind == SWEEP_NEIGHBOURS)
+            sweeps->of[i] = sweeps->of[--sweeps->count];
+    if (add_sweep(sweeps, SWEEP_NEIGHBOURS, container,
+                  (struct id_range){id - NEIGHBOUR_IDS / 2, NEIGHBOUR_IDS}, time))
+        sweeps->active_until = time + ACTIVE_NEIGHBOURS_LIFETIME;
 }
 
 bool sweeps_advance(struct sweeps *sweeps, int64_t time, const struct sweep_visitor *visitor) {

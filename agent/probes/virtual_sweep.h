@@ -8,8 +8,8 @@
  * Each thread belongs to one sweep. Each large set has its own. A small one belongs to that of the
  * registry or, if it is a structured scope's, to that of the scope's owner. A thread's bin follows
  * from its id, so a range of ids in a large set can have a quicker sweep: the newest threads, as
- * most that serve one request are; and for one round the neighbours of a rare thread, as those of
- * one pool are. */
+ * most that serve one request are; and for a moment the neighbours of a rare or an active thread,
+ * as those of one pool are. */
 #pragma once
 #include "agent/hotspot/thread_containers.h"
 
@@ -37,6 +37,7 @@ struct sweeps {
      * then take less of the budget. */
     bool is_calm;
     bool has_huge_set;       /* One takes many seconds to sweep at any bearable cost. */
+    int64_t active_until;    /* The end of the last SWEEP_NEIGHBOURS around an active thread. */
     int64_t neighbours_paid; /* Each SWEEP_NEIGHBOURS moves this on. */
     struct sweep of[MOST_SWEEPS];
 };
@@ -60,6 +61,11 @@ struct sweep_visitor {
 
 /* Sweeps stand for the time from `start` on. */
 void sweeps_init(struct sweeps *sweeps, int64_t start);
+
+/* Between rounds: a thread that a large set's sweep had met has run. Its neighbours come before
+ * those of a rare thread, which may well be idle, and get several passes. */
+void sweeps_note_active(struct sweeps *sweeps, const struct container *container, int64_t id,
+                        int64_t time);
 
 /* One round: goes on to where the sweeps should be at `time`. Returns whether that was less than
  * all threads. */

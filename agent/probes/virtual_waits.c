@@ -22,9 +22,10 @@
 #define CALM_AFTER SECOND /* See struct sweeps. */
 #define PAUSE_RETRY (2 * MILLISECOND)
 
-/* Shares of a CPU. The followed threads get what the sweeps leave of the first, or of the second
- * beside a huge set, and at least the third. */
-static const double BUDGET = 0.025, HUGE_SET_BUDGET = 0.0125, LEAST_SHARE = 0.0075;
+/* Shares of a CPU. The followed threads get what the sweeps leave of the budget, but at least the
+ * least share. */
+static const double BUDGET = 0.025, LEAST_SHARE = 0.01;
+static const double HUGE_SET_BUDGET = 0.008, HUGE_SET_LEAST_SHARE = 0.006;
 
 enum {
     MOST_TURNS = 4, /* Rounds in which each followed thread is looked at once. */
@@ -169,9 +170,10 @@ static int64_t affordable_cycle(struct tables *tables, struct round_costs round)
     }
     double share = (tables->sweeps.has_huge_set ? HUGE_SET_BUDGET : BUDGET) -
                    average->sweeps / (average->gap + 1);
+    double least = tables->sweeps.has_huge_set ? HUGE_SET_LEAST_SHARE : LEAST_SHARE;
     unsigned looks = 2 * tables->followed.count - tables->followed.counted;
     return (int64_t)(average->followed / (average->looks + 1) * looks /
-                     (share > LEAST_SHARE ? share : LEAST_SHARE));
+                     (share > least ? share : least));
 }
 
 /* Returns the time until the next round, and sets how long each followed thread must wait. */
@@ -205,6 +207,9 @@ static void run_round(struct tables *tables, bool is_complete) {
     int64_t swept = now_cpu(0);
     for (unsigned end = followed->count; end > 0 && has_room(tables);)
         end = followed_look(followed, end, &tables->strata);
+    if (followed->active_id)
+        sweeps_note_active(&tables->sweeps, &followed->active_container, followed->active_id, time);
+    followed->active_id = 0;
     publish_lock_waiters(followed);
     state.is_subset = is_subset;
     struct round_costs costs = {(double)(time - followed->previous_time), (double)(swept - began),

@@ -51,6 +51,8 @@ TEST(a_crowd_is_not_taken_for_rare_threads_in_the_first_round) {
     assert_false(strata_is_rare(&strata, 1));
     assert_true(strata_is_rare(&strata, 2));
     assert_in_range(crowd.picks, 1, 20);
+    meet(3, 10 * SECOND, &few); /* One thread from a slow sweep shows no crowd. */
+    assert_true(strata_is_rare(&strata, 3));
     reset();
 }
 
