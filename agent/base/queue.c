@@ -13,6 +13,7 @@ enum { PENDING, COMMITTED, FILLER };
 void queue_init(struct queue *queue, void *bytes, size_t capacity) {
     atomic_init(&queue->head, 0);
     atomic_init(&queue->tail, 0);
+    atomic_init(&queue->is_closed, false);
     queue->bytes = bytes;
     queue->capacity = capacity;
 }
@@ -22,6 +23,8 @@ static struct header *header_at(const struct queue *queue, uint64_t position) {
 }
 
 void *queue_reserve(struct queue *queue, size_t size) {
+    if (atomic_load_explicit(&queue->is_closed, memory_order_relaxed))
+        return NULL;
     size = (size + 2 * sizeof(struct header) - 1) & ~(sizeof(struct header) - 1);
     uint64_t head = atomic_load_explicit(&queue->head, memory_order_relaxed), filler;
     do {

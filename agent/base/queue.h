@@ -9,6 +9,7 @@
 struct queue {
     _Alignas(ARCH_CACHE_LINE) _Atomic uint64_t head; /* Bytes ever reserved. */
     _Alignas(ARCH_CACHE_LINE) _Atomic uint64_t tail; /* Bytes ever consumed. */
+    _Atomic bool is_closed; /* The consumer sets it to have the queue count as full. */
     uint8_t *bytes;
     size_t capacity;
 };

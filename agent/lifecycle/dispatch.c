@@ -4,6 +4,8 @@
 #include "agent/lifecycle/jvm_call_thread.h"
 #include "agent/sampling/thread_discovery.h"
 
+enum { OPEN_DRAINS = 2 };
+
 static bool needs_name(const struct dispatch *dispatch, uint32_t thread) {
     for (unsigned i = 0; i < dispatch->count; i++)
         if (encoder_needs_name(&dispatch->writers[i]->encoder, thread))
@@ -36,8 +38,7 @@ static void release_retired(struct dispatch *dispatch) {
     jvm_call_thread_ask(JVM_CALL_FREE, 0);
 }
 
-void dispatch_drain(void *argument) {
-    struct dispatch *dispatch = argument;
+void dispatch_drain(struct dispatch *dispatch) {
     struct queue *queue = dispatch->queue;
     if (!dispatch->retired) {
         threads_lock();
@@ -58,4 +59,16 @@ void dispatch_drain(void *argument) {
     }
     if (dispatch->retired && queue->tail >= dispatch->retired_at)
         release_retired(dispatch);
+}
+
+void dispatch_make_room(void *argument) {
+    struct queue *queue = ((struct dispatch *)argument)->queue;
+    for (int attempt = 0; attempt < OPEN_DRAINS; attempt++) {
+        dispatch_drain(argument);
+        if (queue_backlog(queue) < queue->capacity / 2)
+            return;
+    }
+    queue->is_closed = true;
+    dispatch_drain(argument);
+    queue->is_closed = false;
 }

@@ -13,6 +13,11 @@ struct dispatch {
     uint64_t retired_at;
 };
 
-/* A sampling_drain, which takes a struct dispatch. It also releases the entries of threads that
- * have ended and have no sample left in the queue. */
-void dispatch_drain(void *argument);
+/* Takes the samples that are in the queue now. It also releases the entries of threads that have
+ * ended and have no sample left there. */
+void dispatch_drain(struct dispatch *dispatch);
+
+/* A sampling_drain, which takes a struct dispatch. For work that goes on only while the queue is
+ * under half full: if samples come faster than they are written, it would never end. So new ones
+ * are then dropped, as by a full queue, until there is room. */
+void dispatch_make_room(void *argument);

@@ -78,12 +78,12 @@ static void update_members(struct subscriptions *all) {
 static void catch_up_sources(struct subscriptions *all, bool is_complete) {
     for (int id = 0; id < SOURCE_COUNT; id++)
         while (sources[id]->catch_up && !sources[id]->catch_up(is_complete))
-            dispatch_drain(&all->dispatch);
+            dispatch_make_room(&all->dispatch);
 }
 
 void subscriptions_catch_up(struct subscriptions *all, bool is_complete) {
     catch_up_sources(all, is_complete);
-    sampling_flush(all->tables->sampling, is_complete, dispatch_drain, &all->dispatch);
+    sampling_flush(all->tables->sampling, is_complete, dispatch_make_room, &all->dispatch);
 }
 
 static bool follows(const struct subscription *subscription, const struct subscription *leader) {
@@ -130,7 +130,7 @@ static bool apply(struct subscriptions *all, const struct options *combined, str
     if (!tables_set_depth(tables, combined, err))
         return false;
     catch_up_sources(all, true);
-    if (!sampling_change(tables->sampling, combined, dispatch_drain, &all->dispatch, err)) {
+    if (!sampling_change(tables->sampling, combined, dispatch_make_room, &all->dispatch, err)) {
         tables_set_depth(tables, current, &(struct error){0});
         return false;
     }
@@ -397,7 +397,7 @@ void subscriptions_close(struct subscriptions *all) {
         all->of[i]->is_ending = true;
     snapshot_ending(all);
     catch_up_sources(all, true);
-    sampling_stop(all->tables->sampling, dispatch_drain, &all->dispatch);
+    sampling_stop(all->tables->sampling, dispatch_make_room, &all->dispatch);
     finish_ending(all);
     symbol_cache_trim(&all->shared.symbols, true);
 }

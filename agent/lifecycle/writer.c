@@ -23,13 +23,15 @@ static size_t chunk_memory(const struct writer *writer) {
 }
 
 /* Whether the chunk must end to free memory. The limit is half of what the sources leave of the
- * budget, since the pools' map briefly takes three times its size when it doubles. */
+ * budget, since the pools' map briefly takes three times its size when it doubles. The chunk may
+ * always have a quarter of the limit: the symbols that it needs would only be read again. */
 static bool is_full(const struct writer *writer) {
     size_t max_for_sources = writer->budget / 4 * 3;
     size_t for_sources =
         writer->sources_memory < max_for_sources ? writer->sources_memory : max_for_sources;
     size_t symbols = writer->counts_symbols ? writer->shared->symbols.bytes : 0;
-    return chunk_memory(writer) + symbols > (writer->budget - for_sources) / 2;
+    size_t limit = (writer->budget - for_sources) / 2, chunk = chunk_memory(writer);
+    return chunk + symbols > limit && chunk > limit / 4;
 }
 
 static void begin_flush(struct writer *writer) {

@@ -1,5 +1,6 @@
 target_link_options(call_clock_test PRIVATE -Wl,--wrap=kernel_file_read)
 target_link_options(vm_waits_test PRIVATE -Wl,--wrap=fault_guard_install,--wrap=collector_is_shenandoah)
+target_link_options(dispatch_test PRIVATE -Wl,--wrap=writer_add,--wrap=jvm_call_thread_ask)
 target_link_options(file_test PRIVATE -Wl,--wrap=pwrite,--wrap=ftruncate)
 target_link_options(outputs_test PRIVATE -Wl,--wrap=malloc,--wrap=calloc,--wrap=realloc,--wrap=write)
 

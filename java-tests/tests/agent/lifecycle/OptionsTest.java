@@ -85,6 +85,16 @@ class OptionsTest {
                 || Collections.frequency(sample.stack().names(), "RandomStacks.turn") == 201);
     }
 
+    /** The index of the JVM's own symbols takes most of what the ring leaves. */
+    @OnEveryJdk
+    void littleMemoryDoesNotEndAChunkForEachSample(Jdk jdk) throws Exception {
+        Recording recording = new Jvm(jdk, "Pausing", "churn", "churn", "churn").flags("-Xmx64m")
+                .sampled("interval=1ms,memory=8mb,depth=64,ring=on,flush=1h").record().recording();
+        int flushes = recording.events("sampler.Health").size();
+
+        assertTrue(flushes <= 2 + recording.health("samples") / 50, () -> flushes + " flushes");
+    }
+
     @Test
     void signalChoosesTheSignalThatTheTimersSend() throws Exception {
         try (Child jvm = new Jvm(Jdk.usual(), "WorkUntilEof").sampled("interval=4ms,timer=posix,signal=41").start()) {
