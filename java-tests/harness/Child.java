@@ -1,5 +1,6 @@
 package harness;
 
+import java.io.File;
 import java.io.IOException;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
@@ -9,6 +10,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.Callable;
 import java.util.concurrent.TimeUnit;
+import java.util.stream.Stream;
 
 /** A process that a test started. Every wait has a timeout, and close() kills the process and its descendants. */
 public final class Child implements AutoCloseable {
@@ -111,9 +113,17 @@ public final class Child implements AutoCloseable {
 
     @Override
     public void close() {
-        List<ProcessHandle> descendants = process.descendants().toList();
+        List<ProcessHandle> doomed = Stream.concat(Stream.of(process.toHandle()), process.descendants())
+                .filter(ProcessHandle::isAlive).toList();
         process.destroyForcibly();
-        descendants.forEach(ProcessHandle::destroyForcibly);
+        doomed.forEach(ProcessHandle::destroyForcibly);
+        doomed.forEach(killed -> removeSockets(killed.pid()));
+    }
+
+    /** A killed JVM leaves them behind, and a test of a later JVM with the same pid would find them. */
+    private static void removeSockets(long pid) {
+        new File("/tmp/.java_pid" + pid).delete();
+        new File("/tmp/.sampler-" + pid).delete();
     }
 
     private Outcome outcome() throws Exception {
