@@ -6,8 +6,10 @@
 #include "agent/capture/current_thread.h"
 #include "agent/hotspot/flags.h"
 #include "agent/hotspot/heap.h"
+#include "agent/hotspot/java_thread.h"
 #include "agent/probes/address_tracker.h"
 #include "agent/sampling/thread_discovery.h"
+#include "agent/unwind/last_frame.h"
 #include "common/hash.h"
 #include <math.h>
 #include <pthread.h>
@@ -56,19 +58,26 @@ static double fullness(size_t bytes, unsigned tracked) {
     return allowed ? fmax((double)bytes / (double)allowed, (double)tracked / TRACKER_CAPACITY) : 1;
 }
 
-/* Objects are told apart by their size, which takes no call into the JVM. */
+/* Objects are told apart by their size and the bytecode that allocates them. Each kind is counted
+ * in two buckets, of which the emptier is nearer the truth: a count-min sketch. */
 int64_t live_priority(int64_t size) {
-    enum { BUCKETS = 64, REMEMBERED = 8192, HIGHEST = 16 };
-    static _Thread_local struct { uint16_t of_size[BUCKETS], total; } recent;
+    enum { BUCKETS = 128, REMEMBERED = 8192, HIGHEST = 32 };
+    static _Thread_local struct { uint16_t of_kind[BUCKETS], total; } recent;
     if (!bytes_allowed)
         return 1;
     if (recent.total == REMEMBERED) {
-        recent.total = 0;
+        recent.total /= 2;
         for (size_t i = 0; i < BUCKETS; i++)
-            recent.total += recent.of_size[i] /= 2;
+            recent.of_kind[i] /= 2;
     }
-    return min_i64(++recent.total / ++recent.of_size[hash_word(0, (uint64_t)size) % BUCKETS],
-                   HIGHEST);
+    uintptr_t thread = java_thread_current(), method;
+    int bci;
+    uint64_t kind = hash_word(0, (uint64_t)size);
+    if (thread && last_frame_read(thread, &method, &bci))
+        kind = hash_word(hash_word(kind, method), (uint64_t)bci);
+    int64_t first = ++recent.of_kind[kind % (BUCKETS / 2)],
+            second = ++recent.of_kind[BUCKETS / 2 + (kind >> 32) % (BUCKETS / 2)];
+    return min_i64(++recent.total / min_i64(first, second), HIGHEST);
 }
 
 /* Once half of the space is in use, the level rises by one with each further 32nd, so that the

@@ -10,8 +10,9 @@
 void live_set_budget(JNIEnv *jni, size_t bytes);
 
 /* On the allocating thread, for each sample. Returns how many times as likely an object of this
- * size should be to survive throttling: the rarer, the higher. A leak is usually a small part of
- * what a thread allocates, and the garbage would otherwise take nearly all of the budget. */
+ * size and site should be to survive throttling: the rarer, the higher. A leak is usually a small
+ * part of what a thread allocates, and the garbage would otherwise take nearly all of the budget.
+ */
 int64_t live_priority(int64_t size);
 
 /* On the allocating thread. Returns the level at which to follow its object, or -1 not to. */
