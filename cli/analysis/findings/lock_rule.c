@@ -6,14 +6,46 @@
 #include "cli/analysis/findings/waits.h"
 #include "common/lock_class.h"
 
-/* Samples of time have every wait, however short. Without them the option `lock` has to do. */
-static uint32_t by_lock_wait(const struct context *context, size_t row) {
+/* Added to the group of a method's waits to get a lock back, which are judged by themselves. */
+#define REENTRY_GROUP (UINT32_C(1) << 31)
+
+/* Whether the row is in Object.wait or Condition.await. */
+static bool is_in_wait_for_signal(const struct context *context, size_t row) {
+    const struct frame *frames = profile_frames(context->profile, NULL);
+    struct stack_walk walk = profile_walk(context->profile, context->rows[row].key.stack);
+    for (uint32_t frame; stack_pop(&walk, &frame);) {
+        uint8_t wait = context->analysis->methods[frames[frame].method].role.wait;
+        if (wait == WAIT_OBJECT || wait == WAIT_CONDITION)
+            return true;
+    }
+    return false;
+}
+
+static bool is_time_at_lock(const struct context *context, size_t row) {
     uint8_t wait = context->analysis->rows[row].wait;
-    bool is_lock =
-        context->profile->activities_kept & (WITH(WAITING) | WITH(IDLE))
-            ? waits_is_held_up(context, row) && (wait == WAIT_MONITOR || wait == WAIT_LOCK)
-            : row_is(context, row, WITH(LOCK));
-    return is_lock && !deadlock_explains(context, row) ? row_site_method(context, row) : NO_GROUP;
+    return waits_is_held_up(context, row) && (wait == WAIT_MONITOR || wait == WAIT_LOCK);
+}
+
+/* Samples of time have every wait, however short. Without them the option `lock` has to do. It is
+ * also needed for a thread that wants its lock back, which in those still waits for its signal. */
+static uint32_t by_lock_wait(const struct context *context, size_t row) {
+    bool has_time = context->profile->activities_kept & (WITH(WAITING) | WITH(IDLE));
+    bool is_event = row_is(context, row, WITH(LOCK));
+    bool is_reentry = has_time && is_event && is_in_wait_for_signal(context, row);
+    bool is_lock = has_time ? is_reentry || is_time_at_lock(context, row) : is_event;
+    if (!is_lock || deadlock_explains(context, row))
+        return NO_GROUP;
+    return row_site_method(context, row) | (is_reentry ? REENTRY_GROUP : 0);
+}
+
+/* The samples of time do show it for a virtual thread, and after a wait that has timed out. */
+static uint64_t reentries_in_time(const struct context *context, uint32_t method) {
+    uint64_t sum = 0;
+    for (size_t row = 0; row < context->row_count; row++)
+        if (row_site_method(context, row) == method && is_time_at_lock(context, row) &&
+            is_in_wait_for_signal(context, row))
+            sum = saturating_add(sum, context->rows[row].amount.weight);
+    return sum;
 }
 
 /* The class of the lock that the method waited for most, if the option `lock` was on. */
@@ -86,11 +118,14 @@ static struct label name_cause(const struct profile *profile, uint32_t class) {
 
 static bool judge_lock(struct context *context, const struct evidence *evidence,
                        struct finding *finding) {
+    bool is_reentry = evidence->group & REENTRY_GROUP;
+    if (is_reentry && reentries_in_time(context, finding->method) > evidence->weight / 2)
+        return false;
     uint32_t class = evidence->facts.wait == WAIT_MONITOR
                          ? find_lock_class(context, finding->method)
                          : NO_METHOD;
     struct label cause = name_cause(context->profile, class);
-    waits_say(context, evidence, finding, cause.text);
+    waits_say(context, evidence, finding, is_reentry ? " to get a lock back" : cause.text);
     if (!evidence->blocked)
         finding->view = &views[VIEW_LOCK];
     if (!say_holder(context, finding))

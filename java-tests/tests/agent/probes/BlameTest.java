@@ -126,6 +126,30 @@ class BlameTest {
     }
 
     @Test
+    void aWaitToGetALockBackIsAFindingThoughTheSamplesOfTimeShowAnIdleThread() throws Exception {
+        Run run = Blame.holding(Jdk.usual(), "notified.lock").flags("-Dmillis=1500").sampled("lock=1ms,wait=20ms")
+                .record();
+
+        assertContains(Tool.run("report", run.file()).succeeded().out().replaceAll("\\s+", " "),
+                "waited there to get a lock back", "they were held up by Holding.doze");
+    }
+
+    @Test
+    void theWaitsForACompiledSynchronizedMethodHaveItsFirstLineAsInTheInterpreter() throws Exception {
+        List<Set<Integer>> lines = new ArrayList<>();
+        for (String mode : List.of("-Xint", "-Xcomp")) {
+            Run run = Blame.holding(Jdk.usual(), "single.static").sampled("lock=1ms")
+                    .flags(mode, "-XX:CompileCommand=compileonly,Holding$Registry::run", "-Dmillis=500").record();
+            lines.add(run.recording().events("jdk.JavaMonitorEnter").stream()
+                    .filter(wait -> Stack.of(wait.getStackTrace()).endsIn("Holding$Registry.run"))
+                    .map(wait -> wait.getStackTrace().getFrames().get(0).getLineNumber()).collect(Collectors.toSet()));
+        }
+
+        assertEquals(1, lines.get(0).size(), lines::toString);
+        assertEquals(lines.get(0), lines.get(1));
+    }
+
+    @Test
     void aWaitToGetALockBackIsFoundThoughNothingWakesTheBlameThread() throws Exception {
         Run run = Blame.holding(Jdk.usual(), "late.monitor").flags("-Dmillis=2000").sampled("lock=1ms,flush=1m")
                 .record();
