@@ -92,6 +92,27 @@ static void plan_look(const struct followed *followed, struct followed_thread *t
     thread->next_look += thread->pause ? followed->interval / 2 : 0; /* So the nearest round. */
 }
 
+/* Timers expire and replies arrive during a GC pause, so many threads move on as soon as it ends.
+ * Its time therefore goes to the state before it. Returns that part of `passed`. */
+static int64_t attribute_gc_time(const struct followed *followed, struct followed_thread *thread,
+                                 int64_t passed) {
+    int64_t part = min_i64(followed->gc_time - thread->gc_time, passed);
+    thread->gc_time = followed->gc_time;
+    if (thread->period.look.known.stack) {
+        thread->period.weight += part;
+        thread->period.end += part;
+    }
+    return part;
+}
+
+/* A thread that a quick sweep finds is new, and those that it replaces get the GC pauses since the
+ * last round. Returns the share of its weight that it must leave to them. */
+static double gc_share(const struct followed *followed, const struct swept_thread *swept) {
+    int64_t gap = max_i64(followed->time - followed->previous_time, 1);
+    int64_t in_gc = min_i64(followed->gc_time - followed->previous_gc_time, gap);
+    return swept->is_of_large_set ? 0 : (double)in_gc / (double)gap;
+}
+
 void followed_add(struct followed *followed, const struct swept_thread *swept, int64_t weight,
                   int64_t taken, bool is_counted) {
     struct virtual_look look = {0};
@@ -111,10 +132,12 @@ void followed_add(struct followed *followed, const struct swept_thread *swept, i
         map_put(&followed->indexes, (uint64_t) new.id, followed->count + 1))
         *(thread = &followed->threads[followed->count++]) = new;
     thread = thread ? thread : &new;
-    move_to(followed, thread, &look, followed->previous_time);
+    double in_gc = is_counted ? gc_share(followed, swept) : 0;
+    int64_t gap = followed->time - followed->previous_time;
+    move_to(followed, thread, &look, followed->previous_time + (int64_t)(in_gc * (double)gap));
     struct virtual_period *period = &thread->period;
     weight += is_counted ? max_i64(followed->time - swept->epoch_end, 0) : 0;
-    period->weight += weight;
+    period->weight += weight - (int64_t)(in_gc * (double)weight);
     thread->round_weight += weight;
     period->taken += taken;
     if (!period->picked_at && (!is_counted || swept->epoch_end > followed->time))
@@ -123,6 +146,7 @@ void followed_add(struct followed *followed, const struct swept_thread *swept, i
         end_period(followed, period);
     } else if (is_counted) {
         thread->counted_until = max_i64(swept->epoch_end, followed->time);
+        thread->gc_time = followed->gc_time;
         followed->counted++;
         plan_look(followed, thread);
     }
@@ -183,15 +207,16 @@ static int64_t take_credit(const struct followed *followed, struct followed_thre
     return credit;
 }
 
-/* The state that a look finds gets the time since the one before. */
+/* The state that a look finds gets the rest of the time since the one before. */
 static void update(struct followed *followed, struct followed_thread *thread,
                    const struct sighting *sighting) {
     struct virtual_period *period = &thread->period;
     int64_t time = followed->time, passed = max_i64(time - thread->counted_until, 0);
     int64_t weight = passed ? passed + take_credit(followed, thread) : 0;
+    int64_t in_gc = attribute_gc_time(followed, thread, passed);
     if (sighting->result == LOOK_UNMOUNTED) {
-        move_to(followed, thread, &sighting->look, passed ? time - passed : thread->seen);
-        period->weight = max_i64(period->weight + weight, 0);
+        move_to(followed, thread, &sighting->look, passed ? time - passed + in_gc : thread->seen);
+        period->weight = max_i64(period->weight + weight - in_gc, 0);
         thread->round_weight += max_i64(weight, 0);
     } else {
         end_period(followed, period);
@@ -223,10 +248,12 @@ static void look_at_thread(struct followed *followed, const struct container_set
     if (!thread_containers_visit_thread(set, thread->hash, thread->id, look_at, &sighting) ||
         (sighting.is_alive && sighting.result == LOOK_FAILED))
         return;
-    if (sighting.is_alive)
+    if (sighting.is_alive) {
         update(followed, thread, &sighting);
-    else
+    } else {
+        attribute_gc_time(followed, thread, max_i64(followed->time - thread->counted_until, 0));
         note_move(followed, thread);
+    }
     if (sighting.is_alive && is_worth_following(followed, thread, strata))
         return;
     if (sighting.is_alive) /* The sweeps go on from now, so it has lost nothing. */

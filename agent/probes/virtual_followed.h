@@ -21,6 +21,7 @@ struct followed_thread {
     int64_t credit, credited; /* To add to the next look's weight, and the sum of those before. */
     int64_t counted_until;    /* Its time has been given out until then; or NOT_COUNTED. */
     int64_t seen;             /* The last round that it was looked at. */
+    int64_t gc_time;          /* That of struct followed, when it was last given time. */
     int64_t added_at;
     int64_t moved_at;     /* When it was last found to have run; 0 if never. */
     int64_t round_weight; /* The time that the round `seen` has given it. */
@@ -33,6 +34,8 @@ struct followed {
     struct virtual_looker looker;
     struct period_sink sink;
     int64_t time, previous_time; /* Of this round and the last. */
+    /* As of those two: the sum of all GC pauses in which no thread could be looked at. */
+    int64_t gc_time, previous_gc_time;
     /* The time between rounds, and how much longer that between two looks at a thread is. */
     int64_t interval, pause;
     bool is_complete;        /* This round must give all threads their time until now. */

@@ -95,6 +95,12 @@ static void queue_hooked(const struct virtual_period *period, const struct perio
         submit_lock(period, sink, began, since, period->end, 1);
 }
 
+void virtual_period_queue_hooked(const struct virtual_look *look, const struct period_sink *sink,
+                                 int64_t time) {
+    if (virtual_period_is_hooked(look))
+        queue_hooked(&(struct virtual_period){*look, .end = time}, sink);
+}
+
 static void queue_lock(struct virtual_period *period, struct period_sink *sink, bool has_ended) {
     int64_t weight = period->is_hooked ? 0 : period->weight;
     bool is_whole_wait = has_ended && period->lock_began == period->start;

@@ -18,7 +18,7 @@ struct virtual_period {
     double wait_phase, lock_phase; /* Of the systematic sampling of short periods. */
 };
 
-enum { STACK_PHASES = 256 };
+enum { STACK_PHASES = 2048 };
 
 struct period_sink {
     struct capture *capture;
@@ -35,6 +35,10 @@ bool virtual_period_is_hooked(const struct virtual_look *look);
 
 /* Queues the part that is not yet queued. `has_ended` says that no other part will follow. */
 void virtual_period_queue(struct virtual_period *period, struct period_sink *sink, bool has_ended);
+
+/* For a thread that has no period: queues the part until `time` of a wait that the hooks time. */
+void virtual_period_queue_hooked(const struct virtual_look *look, const struct period_sink *sink,
+                                 int64_t time);
 
 /* Takes over from the hooks what has passed of the thread's wait for a monitor, if that is long.
  * Returns that time, which the caller must record. */

@@ -8,8 +8,10 @@
 #include "agent/hotspot/virtual_fields.h"
 #include "agent/hotspot/virtual_thread.h"
 #include "agent/probes/blame.h"
+#include "agent/probes/locks.h"
 #include "agent/probes/unmounted_waiters.h"
 #include "agent/probes/virtual_followed.h"
+#include "agent/probes/wait_table.h"
 #include "agent/unwind/walk_unmounted.h"
 #include <stdlib.h>
 
@@ -21,10 +23,11 @@
 #define LONGEST_UNDIVIDED_INTERVAL (40 * MILLISECOND)
 #define CALM_AFTER SECOND /* See struct sweeps. */
 #define PAUSE_RETRY (2 * MILLISECOND)
+#define MOST_CPU_FOR_HOOKED (500 * MILLISECOND) /* See queue_hooked_waits. */
 
 /* Shares of a CPU. The followed threads get what the sweeps leave of the budget, but at least the
- * least share. */
-static const double BUDGET = 0.025, LEAST_SHARE = 0.01;
+ * least share. Beside a large set that is all of it, since the sites' errors depend on them. */
+static const double BUDGET = 0.025, LEAST_SHARE = 0.01, LARGE_SET_LEAST_SHARE = 0.025;
 static const double HUGE_SET_BUDGET = 0.008, HUGE_SET_LEAST_SHARE = 0.006;
 
 enum {
@@ -62,14 +65,19 @@ static struct {
     bool is_subset;        /* The last round met only some of the threads. */
     int64_t next_round, caches_from;
     unsigned next_index; /* Where virtual_waits_catch_up goes on, plus one; or 0. */
+    uint32_t next_slot;  /* The same in the table of waits, without that one. */
+    int64_t hooked_cpu;  /* What that table has cost it so far. */
 } state;
 
 static atomic_size_t memory;
+static _Atomic int64_t gc_time;
 
 /* Held while the writer thread changes which threads are followed. */
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 
 size_t virtual_waits_memory(void) { return memory; }
+
+void virtual_waits_note_pause(int64_t nanos) { gc_time += nanos; }
 
 static void free_tables(void) {
     if (!state.tables)
@@ -98,6 +106,7 @@ static bool make_tables(int64_t start) {
     followed->capacity = (unsigned)capacity;
     followed->looker.stacks.budget = (size_t)state.memory / STACKS_SHARE;
     followed->found_active_at = start;
+    followed->gc_time = gc_time;
     followed->time = followed->sink.earliest = tables->strata.window_start = start;
     sweeps_init(&tables->sweeps, start);
     return true;
@@ -170,7 +179,9 @@ static int64_t affordable_cycle(struct tables *tables, struct round_costs round)
     }
     double share = (tables->sweeps.has_huge_set ? HUGE_SET_BUDGET : BUDGET) -
                    average->sweeps / (average->gap + 1);
-    double least = tables->sweeps.has_huge_set ? HUGE_SET_LEAST_SHARE : LEAST_SHARE;
+    double least = tables->sweeps.has_huge_set    ? HUGE_SET_LEAST_SHARE
+                   : tables->sweeps.has_large_set ? LARGE_SET_LEAST_SHARE
+                                                  : LEAST_SHARE;
     unsigned looks = 2 * tables->followed.count - tables->followed.counted;
     return (int64_t)(average->followed / (average->looks + 1) * looks /
                      (share > least ? share : least));
@@ -192,6 +203,8 @@ static void run_round(struct tables *tables, bool is_complete) {
     struct followed *followed = &tables->followed;
     followed->is_complete = is_complete;
     followed->looks = 0;
+    followed->previous_gc_time = followed->gc_time;
+    followed->gc_time = gc_time;
     followed->previous_time = followed->time;
     int64_t time = followed->time = now();
     if (time - state.caches_from >= CACHE_LIFETIME) {
@@ -277,6 +290,30 @@ int64_t virtual_waits_poll(int64_t time) {
     return tables ? state.next_round : INT64_MAX;
 }
 
+static void queue_hooked_wait(void *context, struct container_member *member) {
+    struct followed *followed = context;
+    struct virtual_look look = {0};
+    if (virtual_look_closely(&followed->looker, followed->sink.capture, member, &look) ==
+        LOOK_UNMOUNTED)
+        virtual_period_queue_hooked(&look, &followed->sink, followed->time);
+}
+
+/* A wait that the hooks time is otherwise recorded only when it ends or a sweep meets it, and a
+ * recording that ends now would lack the time since. Returns false if the queue has no room. */
+static bool queue_hooked_waits(struct tables *tables) {
+    int64_t began = now_cpu(0) - state.hooked_cpu;
+    for (const struct wait_slot *slot; state.hooked_cpu < MOST_CPU_FOR_HOOKED;) {
+        if (!has_room(tables))
+            return false;
+        if (!(slot = wait_table_next_monitor(&state.next_slot)))
+            break;
+        if (slot->since < tables->followed.time)
+            thread_containers_search(slot->waiter, queue_hooked_wait, &tables->followed);
+        state.hooked_cpu = now_cpu(0) - began;
+    }
+    return true;
+}
+
 bool virtual_waits_catch_up(bool is_complete) {
     struct tables *tables = enter(now());
     if (tables && is_complete && !state.next_index && can_read_heap())
@@ -285,9 +322,14 @@ bool virtual_waits_catch_up(bool is_complete) {
     for (; tables && index < tables->followed.count && has_room(tables); index++)
         followed_queue(&tables->followed, index, is_complete);
     bool is_done = !tables || index >= tables->followed.count;
+    if (tables && is_done && is_complete && locks_hooked_at() &&
+        virtual_thread_unmounts_with_monitors())
+        is_done = queue_hooked_waits(tables);
     if (tables && is_done && is_complete)
         tables->followed.sink.earliest = tables->followed.time;
     state.next_index = is_done ? 0 : index + 1;
+    if (is_done)
+        state.hooked_cpu = state.next_slot = 0;
     leave();
     return is_done;
 }

@@ -18,6 +18,9 @@ int64_t virtual_waits_poll(int64_t time);
  * on. */
 bool virtual_waits_catch_up(bool is_complete);
 
+/* Any thread. A GC pause of that length, in which no thread could be looked at, has just ended. */
+void virtual_waits_note_pause(int64_t nanos);
+
 struct virtual_inspection {
     enum thread_state state;
     struct context context;

@@ -55,6 +55,15 @@ void wait_table_clear_monitors(void) {
             wait_table_remove(slot_at(WAIT_MONITOR, i, 0), &(int64_t){0});
 }
 
+struct wait_slot *wait_table_next_monitor(uint32_t *position) {
+    while (slots && *position < SLOTS) {
+        struct wait_slot *slot = slot_at(WAIT_MONITOR, (*position)++, 0);
+        if (slot->waiter)
+            return slot;
+    }
+    return NULL;
+}
+
 uint32_t wait_table_take_next_line(uint32_t *position) {
     uint32_t line = 0;
     while (!line && *position < SLOTS)

@@ -54,6 +54,9 @@ static inline uint32_t wait_table_take_field(_Atomic uint32_t *field) {
 /* Frees the slots of all monitors, while no thread adds one. */
 void wait_table_clear_monitors(void);
 
+/* The slot of some monitor's waiter, from *position on, which starts as 0; NULL if none is left. */
+struct wait_slot *wait_table_next_monitor(uint32_t *position);
+
 /* Takes the `line` out of some monitor's slot, from *position on, which starts as 0. Returns 0 if
  * none is left. */
 uint32_t wait_table_take_next_line(uint32_t *position);

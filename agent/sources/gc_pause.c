@@ -8,6 +8,7 @@
 #include "agent/hotspot/pause_copies.h"
 #include "agent/probes/address_tracker.h"
 #include "agent/probes/collections.h"
+#include "agent/probes/virtual_waits.h"
 #include "agent/sources/source.h"
 #include "common/jfr/encode.h"
 
@@ -30,6 +31,8 @@ static void JNICALL on_pause_end(jvmtiEnv *ti) {
     heap_note_pause();
     address_tracker_note_pause();
     int64_t end = now();
+    if (pause_start && heap_is_closed_in_pauses())
+        virtual_waits_note_pause(end - pause_start);
     struct capture *capture = capture_enter();
     if (capture && pause_start)
         capture_submit_event(capture,

@@ -2,8 +2,10 @@ import java.lang.ref.WeakReference;
 import java.lang.reflect.Method;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Queue;
 import java.util.Scanner;
 import java.util.concurrent.Callable;
+import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.Executors;
 import java.util.concurrent.locks.ReentrantLock;
@@ -12,7 +14,8 @@ import sampler.Tag;
 /**
  * A virtual thread that waits for ever in each kind of container, and as many as the argument says for a lock and,
  * from JDK 24 on, for a monitor. Prints "ready" once all wait. Each line of input has it collect an executor that
- * nothing refers to, with its thread, and print whether that worked.
+ * nothing refers to, with its thread, and print whether that worked. At the end it prints how long the threads have
+ * waited for the monitor.
  */
 @SuppressWarnings("try")
 public final class WaitingVirtualThreads {
@@ -21,6 +24,7 @@ public final class WaitingVirtualThreads {
     private static final Ledger LEDGER = new Ledger();
     private static final List<Object> EXECUTORS = new ArrayList<>();
     private static final CountDownLatch STARTED = new CountDownLatch(8);
+    private static final Queue<Long> ENTERED_AT = new ConcurrentLinkedQueue<>();
     private static volatile WeakReference<Thread> abandoned;
     private static Object abandonedExecutor;
 
@@ -56,6 +60,7 @@ public final class WaitingVirtualThreads {
     }
 
     private static void enter() {
+        ENTERED_AT.add(System.nanoTime());
         synchronized (LEDGER) {
             EXECUTORS.clear();
         }
@@ -104,6 +109,8 @@ public final class WaitingVirtualThreads {
                 System.gc();
                 System.out.println("collected=" + (abandoned.get() == null ? 1 : 0));
             }
+            long end = System.nanoTime();
+            System.out.println("enter=" + ENTERED_AT.stream().mapToLong(start -> end - start).sum());
             System.exit(0);
         }
     }

@@ -13,6 +13,7 @@
 #include <stdlib.h>
 
 #define BEGIN (100 * MILLISECOND)
+#define GC_START (3 * SECOND)
 
 enum { IDLE = 20000, ACTIVE = 200, MOST_REQUESTS = 32, BINS = 1 << 15, QUEUE_SIZE = 1 << 22 };
 enum site {
@@ -33,6 +34,13 @@ static struct {
     int64_t ends[ACTIVE][MOST_REQUESTS * SITES]; /* Of each wait, from `start`. */
     int64_t spent[SITE_GONE], recorded[SITE_GONE];
 } jvm_world;
+
+/* The length of a GC pause at GC_START, which a test may set. No wait ends during it. */
+static int64_t gc_length;
+
+static inline bool is_in_gc(int64_t time) {
+    return time >= GC_START && time < GC_START + gc_length;
+}
 
 /* The test defines this. The CPU time that it takes to read a thread may be added to its clocks. */
 static void note_reading(bool is_close);
@@ -67,7 +75,9 @@ SIMULATE(virtual_thread_is_in_use);
 SIMULATE(virtual_look_briefly);
 SIMULATE(virtual_look_closely);
 
-bool simulate_heap_begin(struct heap_reader *reader) { return reader != NULL; }
+bool simulate_heap_begin(struct heap_reader *reader) {
+    return reader && !is_in_gc(now() - jvm_world.start);
+}
 bool simulate_virtual_thread_is_in_use(void) { return true; }
 
 /* A thread's address is its id, and so is its hash. */
@@ -163,6 +173,7 @@ static inline void jvm_world_begin(bool has_thread_for_each_request, int64_t len
         for (int64_t wait = 0, from = BEGIN; wait < (int64_t)MOST_REQUESTS * SITES; wait++) {
             int64_t mean = means[wait % SITES];
             int64_t to = from + mean / 2 + (int64_t)(next_random(&seed) % (uint64_t)mean);
+            to = is_in_gc(to) ? GC_START + gc_length : to;
             jvm_world.spent[wait % SITES] += min_i64(to, length) - min_i64(from, length);
             from = jvm_world.ends[thread][wait] = to;
         }

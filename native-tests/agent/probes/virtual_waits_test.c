@@ -7,11 +7,13 @@
 #define LENGTH (5 * SECOND)
 #define LATEST_WAKEUP (60 * MILLISECOND)
 
-enum { RUNS = 30, MOST_CPU_PERCENT = 3 };
+enum { RUNS = 30, MOST_CPU_PERCENT = 4 };
 
 /* So an error of 20% is rare, also for the nap, which has a fortieth of the active threads' time.
  */
 static const double MOST_BIAS = 0.04, MOST_SPREAD = 0.08;
+/* With a fifth of the time in one GC pause, which a single look at each thread stands for. */
+static const double MOST_BIAS_WITH_GC = 0.1, MOST_SPREAD_WITH_GC = 0.2;
 
 static int64_t wall = 1000 * SECOND, cpu;
 static uint64_t seed = 1;
@@ -32,9 +34,13 @@ static void record(bool has_thread_for_each_request) {
     static const struct options on = {.wait = 20 * MILLISECOND, .memory = 64 * MEGABYTE}, off;
     jvm_world_begin(has_thread_for_each_request, LENGTH, next_random(&seed));
     virtual_waits_set(&on);
-    for (int64_t end = wall + LENGTH; wall < end; drain())
+    for (int64_t end = wall + LENGTH; wall < end; drain()) {
+        bool was_in_gc = is_in_gc(wall - jvm_world.start);
         wall =
             min_i64(virtual_waits_poll(wall) + (int64_t)(next_random(&seed) % LATEST_WAKEUP), end);
+        if (was_in_gc && !is_in_gc(wall - jvm_world.start))
+            virtual_waits_note_pause(gc_length);
+    }
     while (!virtual_waits_catch_up(true))
         drain();
     drain();
@@ -55,7 +61,8 @@ static void assert_sites_have_their_time(bool has_thread_for_each_request) {
     }
     for (int site = 0; site <= SITE_IDLE; site++) {
         double bias = sums[site] / RUNS, spread = sqrt(squares[site] / RUNS);
-        if (fabs(bias) > MOST_BIAS || spread > MOST_SPREAD)
+        if (fabs(bias) > (gc_length ? MOST_BIAS_WITH_GC : MOST_BIAS) ||
+            spread > (gc_length ? MOST_SPREAD_WITH_GC : MOST_SPREAD))
             fail_msg("site %d is off by %.3f on average, and by %.3f as a root mean square", site,
                      bias, spread);
     }
@@ -70,10 +77,19 @@ TEST(old_threads_that_loop_get_their_time_beside_many_idle_ones) {
     assert_sites_have_their_time(false);
 }
 
+TEST(a_gc_pause_goes_to_the_waits_that_it_prolongs_and_not_to_those_that_follow_it) {
+    gc_length = SECOND;
+    assert_sites_have_their_time(false);
+    assert_sites_have_their_time(true);
+    gc_length = 0;
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(threads_that_each_serve_one_request_get_their_time_beside_many_idle_ones),
         cmocka_unit_test(old_threads_that_loop_get_their_time_beside_many_idle_ones),
+        cmocka_unit_test(
+            a_gc_pause_goes_to_the_waits_that_it_prolongs_and_not_to_those_that_follow_it),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

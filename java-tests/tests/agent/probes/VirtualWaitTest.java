@@ -271,7 +271,10 @@ class VirtualWaitTest {
             Run run = jvm.finish();
 
             long truth = run.wall().holding("WaitingVirtualThreads.enter").nanos();
-            assertEquals(truth, lockNanos(run.recording(), "WaitingVirtualThreads.enter"), truth * 0.1);
+            long recorded = lockNanos(run.recording(), "WaitingVirtualThreads.enter");
+            assertEquals(truth, recorded, truth * 0.1);
+            // The recording ends after the program's own count, so it has all of that, whenever the last sweep was.
+            assertTrue(recorded > 0.99 * run.number("enter"), recorded + " of " + run.number("enter"));
         }
     }
 
