@@ -139,7 +139,7 @@ class BlameTest {
         List<Set<Integer>> lines = new ArrayList<>();
         for (String mode : List.of("-Xint", "-Xcomp")) {
             Run run = Blame.holding(Jdk.usual(), "single.static").sampled("lock=1ms")
-                    .flags(mode, "-XX:CompileCommand=compileonly,Holding$Registry::run", "-Dmillis=500").record();
+                    .flags(mode, "-XX:CompileCommand=compileonly,Holding$Registry::run", "-Dmillis=3000").record();
             lines.add(run.recording().events("jdk.JavaMonitorEnter").stream()
                     .filter(wait -> Stack.of(wait.getStackTrace()).endsIn("Holding$Registry.run"))
                     .map(wait -> wait.getStackTrace().getFrames().get(0).getLineNumber()).collect(Collectors.toSet()));
