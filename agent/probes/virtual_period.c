@@ -96,9 +96,17 @@ static void queue_hooked(const struct virtual_period *period, const struct perio
 }
 
 void virtual_period_queue_hooked(const struct virtual_look *look, const struct period_sink *sink,
-                                 int64_t time) {
-    if (virtual_period_is_hooked(look))
-        queue_hooked(&(struct virtual_period){*look, .end = time}, sink);
+                                 int64_t time, int64_t *taken) {
+    const struct wait_slot *slot =
+        virtual_period_is_hooked(look) ? find_slot(look->thread.id) : NULL;
+    if (!slot)
+        return;
+    struct virtual_period period = {*look, max_i64(slot->began, sink->earliest), .end = time};
+    queue_hooked(&period, sink);
+    if (*taken && period.end > period.start) {
+        submit_weighted(&period, sink, *taken);
+        *taken = 0;
+    }
 }
 
 static void queue_lock(struct virtual_period *period, struct period_sink *sink, bool has_ended) {

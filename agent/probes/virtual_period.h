@@ -36,9 +36,10 @@ bool virtual_period_is_hooked(const struct virtual_look *look);
 /* Queues the part that is not yet queued. `has_ended` says that no other part will follow. */
 void virtual_period_queue(struct virtual_period *period, struct period_sink *sink, bool has_ended);
 
-/* For a thread that has no period: queues the part until `time` of a wait that the hooks time. */
+/* For a thread that has no period: queues the part until `time` of a wait that the hooks time.
+ * If it can, it also queues and clears *taken, which no pick of that stratum has recorded yet. */
 void virtual_period_queue_hooked(const struct virtual_look *look, const struct period_sink *sink,
-                                 int64_t time);
+                                 int64_t time, int64_t *taken);
 
 /* Takes over from the hooks what has passed of the thread's wait for a monitor, if that is long.
  * Returns that time, which the caller must record. */

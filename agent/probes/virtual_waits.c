@@ -291,11 +291,13 @@ int64_t virtual_waits_poll(int64_t time) {
 }
 
 static void queue_hooked_wait(void *context, struct container_member *member) {
-    struct followed *followed = context;
+    struct tables *tables = context;
+    struct followed *followed = &tables->followed;
     struct virtual_look look = {0};
     if (virtual_look_closely(&followed->looker, followed->sink.capture, member, &look) ==
         LOOK_UNMOUNTED)
-        virtual_period_queue_hooked(&look, &followed->sink, followed->time);
+        virtual_period_queue_hooked(&look, &followed->sink, followed->time,
+                                    &strata_add(&tables->strata, look.stratum, 0)->taken);
 }
 
 /* A wait that the hooks time is otherwise recorded only when it ends or a sweep meets it, and a
@@ -307,8 +309,7 @@ static bool queue_hooked_waits(struct tables *tables) {
             return false;
         if (!(slot = wait_table_next_monitor(&state.next_slot)))
             break;
-        if (slot->since < tables->followed.time)
-            thread_containers_search(slot->waiter, queue_hooked_wait, &tables->followed);
+        thread_containers_search(slot->waiter, queue_hooked_wait, tables);
         state.hooked_cpu = now_cpu(0) - began;
     }
     return true;
