@@ -9,6 +9,7 @@ SCRIPTS=$PWD/scripts
 source scripts/common.sh
 source scripts/jdks.sh
 source scripts/packages.sh
+source scripts/fetch_jdk.sh
 source scripts/compile.sh
 source scripts/demo.sh
 source scripts/package.sh
@@ -27,7 +28,7 @@ Usage: ./build.sh [COMMAND]
 
   build (the default)  Build build/lib/libsampler.so and build/bin/sampler
   demo                 Profile a small Java and JNI program, and print the report
-  test [--jdk 8,25] [native | fuzz | web | java | package | scripts | TEST_CLASS | TEST_PACKAGE]...
+  test [--jdk 8,25] [native | fuzz | web | java | package | scripts | short | TEST_CLASS | TEST_PACKAGE]...
                        Run the tests; by default all, on the newest JDK found. --jdk all takes every one
   lint [layers | format | tidy | shell | go | checkstyle | eslint | tsc | warnings]...
                        Run the formatter, the linters and the -Werror builds
@@ -40,6 +41,8 @@ Usage: ./build.sh [COMMAND]
   clinic [--jdk 21] [CASE]...
                        Record ailing programs and their healthy twins, and score the reports
   package              Make a .tar.gz and a .deb in build/packages
+  jdk VERSIONS [amd64 | arm64]
+                       Install JDKs, such as 26,27, in the cache folder
 
 SAMPLER_BUILD names another build folder, SAMPLER_JDKS the JDKs to use (separated by ':'), and
 ASYNC_PROFILER a built async-profiler to compare with. See docs/development.md.
@@ -49,7 +52,7 @@ END
 command=${1:-build}
 shift || true
 case $command in
-build | demo | test | fuzz | lint | bench | soak | clinic | package) "command_$command" "$@" ;;
+build | demo | test | fuzz | lint | bench | soak | clinic | package | jdk) "command_$command" "$@" ;;
 help | -h | --help) usage ;;
 *) bad_usage "$command: no such command" ;;
 esac

@@ -4,6 +4,19 @@
 passed=0 failed=0 skipped=0
 failed_tests='' # A line for each, for the end of the output.
 
+# `test short`: a test of each part that reads the JVM's memory, for JDKs that need not run them all.
+SHORT_TESTS=(
+    'agent.hotspot.JavaFrameTest#aClassKeepsItsNameAfterItIsUnloaded(harness.Jdk)'
+    'agent.unwind.MixedStackTest#aRoundTripShowsJavaThenCThenJavaThenC(harness.Jdk)'
+    'agent.probes.AllocationTest#onlyTheLeakIsLive(harness.Jdk)'
+    'agent.probes.LockTest#eachLocksWaitsAreRightAndIdlingIsNotCounted(harness.Jdk)'
+    'agent.probes.PausesTest#fromStartUpEachPauseAgreesWithTheLogOrTheProgram(harness.Jdk)'
+    'agent.probes.VirtualWaitTest#eachKindOfWaitHasItsStateAndAWholeStack(harness.Jdk)'
+    'agent.calls.CallsTest#loadedClassesAreChangedAndRestoredBesideAnotherAgent(harness.Jdk)'
+    'agent.recompile.RecompileTest#inlinedMethodsGetTheirSharesAndTheJvmPrintsNothing(harness.Jdk)'
+    'cli.attach.AttachTest#threadsAndClassesFromBeforeTheAttachAreNamedFullyWithoutHsperfdata(harness.Jdk)'
+)
+
 # add_results STATUS PASSED FAILED SKIPPED. A runner that fails although no test did counts as one failure.
 add_results() {
     passed=$((passed + $2))
@@ -165,6 +178,10 @@ command_test() {
         fuzz) fuzz=yes ;;
         package) package=yes ;;
         scripts) scripts=yes ;;
+        short)
+            selectors+=("${SHORT_TESTS[@]/#/--select-method=tests.}")
+            java=yes
+            ;;
         *)
             found=$(junit_selectors "$1") || bad_usage "$1: no such class or package in java-tests/tests"
             mapfile -t -O "${#selectors[@]}" selectors <<<"$found"
