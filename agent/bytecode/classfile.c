@@ -4,17 +4,17 @@
 
 #include <stdlib.h>
 
-enum { JAVA_1_1_MAJOR = 45, JAVA_1_1_MINOR = 3, JAVA_25_MAJOR = 69 };
+enum { JAVA_1_1_MAJOR = 45, JAVA_1_1_MINOR = 3, JAVA_27_MAJOR = 71 };
 
 /* Leaves *in at the first constant. Refuses versions before 45.3, for which some JVMs lay out the
- * Code attribute differently, and versions after Java 25, which may hold code offsets in new
+ * Code attribute differently, and versions after Java 27, which may hold code offsets in new
  * places. */
 static bool read_header(struct classfile *file, struct cursor *in) {
     uint32_t magic = cursor_u4(in);
     uint16_t minor = cursor_u2(in);
     file->major = cursor_u2(in);
     file->constant_count = cursor_u2(in);
-    return magic == 0xcafebabe && file->constant_count > 0 && file->major <= JAVA_25_MAJOR &&
+    return magic == 0xcafebabe && file->constant_count > 0 && file->major <= JAVA_27_MAJOR &&
            file->major >= JAVA_1_1_MAJOR + (minor < JAVA_1_1_MINOR);
 }
 

@@ -15,6 +15,7 @@
 #include "agent/calls/transform.h"
 #include "agent/calls/uncounted.h"
 #include "agent/calls/update.h"
+#include "agent/hotspot/features.h"
 #include "agent/hotspot/jvm.h"
 #include <string.h>
 
@@ -42,6 +43,8 @@ bool calls_prepare(JNIEnv *jni, struct error *err) {
                                       .can_get_constant_pool = 1};
     if (is_prepared)
         return true;
+    if (!features_require(FEATURE_OBJECTS, "calls, latency", err))
+        return false;
     if ((refusal = find_refusal(jni)) != NULL)
         return call_counts_begin() ||
                error_set(err, "calls, latency: out of memory; leave these options out");

@@ -4,6 +4,8 @@
 #include "agent/base/standard_error.h"
 #include "agent/control/listener.h"
 #include "agent/hotspot/java_call.h"
+#include "agent/hotspot/layout.h"
+#include "agent/hotspot/perf_counters.h"
 #include "agent/lifecycle/controller.h"
 #include "agent/lifecycle/defaults.h"
 #include "agent/lifecycle/jvm_connection.h"
@@ -33,8 +35,14 @@ void *bootstrap_find_in_first_copy(const char *name) {
     return version && version != sampler_version ? dlsym(first, name) : NULL;
 }
 
-/* Unlike exit(), this lets the JVM remove its temporary files. */
+/* Unlike exit(), this lets the JVM remove its temporary files. From JDK 26, a JVM that halts waits
+ * a minute for JVMTI's callbacks to return, and this runs in one. */
 static void halt_jvm(JNIEnv *jni) {
+    enum { FIRST_JAVA_TO_AWAIT_CALLBACKS = 26 };
+    if (vm.java_version >= FIRST_JAVA_TO_AWAIT_CALLBACKS) {
+        perf_counters_remove_file();
+        return;
+    }
     jclass type = (*jni)->FindClass(jni, "java/lang/Shutdown");
     java_call_static(jni, type, "halt", "(I)V", EXIT_FAILURE);
 }

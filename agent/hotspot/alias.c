@@ -13,6 +13,8 @@ static struct entry {
 } * entries;
 static size_t capacity;
 
+_Static_assert(sizeof(struct entry) % 16 == 0, "the handle of an alias must be even");
+
 bool alias_start(size_t bytes) {
     size_t count = bytes / sizeof *entries;
     entries = count ? pages_map(count * sizeof *entries) : NULL;

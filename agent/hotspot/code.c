@@ -121,7 +121,8 @@ static uintptr_t handler_address(const struct blob *blob, uintptr_t field) {
 
 uintptr_t code_original_pc(const struct blob *blob, uintptr_t pc, uintptr_t sp) {
     if (pc != handler_address(blob, vm.nmethod_deopt) &&
-        pc != handler_address(blob, vm.nmethod_deopt_handle))
+        (!layout_has(vm.nmethod_deopt_handle) ||
+         pc != handler_address(blob, vm.nmethod_deopt_handle)))
         return pc;
     return safe_fetch(sp + safe_fetch32(blob->start + vm.nmethod_original_pc));
 }

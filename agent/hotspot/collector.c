@@ -88,16 +88,21 @@ static int64_t used_in_space(uintptr_t space) {
                      field(space, is_mutable ? vm.mutable_space_bottom : vm.space_bottom));
 }
 
+/* Up to JDK 26 the row is the address of a static field, and then an offset in the heap. */
+static uintptr_t parallel_generation(uintptr_t heap, uintptr_t row) {
+    return safe_fetch(row < SAFE_FETCH_LOWEST_ADDRESS ? heap + row : row);
+}
+
 /* With UseNUMA, eden is several spaces, and its top says nothing. */
-static int64_t used_by_parallel(void) {
+static int64_t used_by_parallel(uintptr_t heap) {
     if (!LAYOUT_HAS_ALL(vm.parallel_young, vm.parallel_old, vm.parallel_eden, vm.parallel_from,
                         vm.parallel_old_space, vm.mutable_space_top, vm.mutable_space_bottom) ||
         collector.has_numa_eden)
         return -1;
-    uintptr_t young = safe_fetch(vm.parallel_young);
+    uintptr_t young = parallel_generation(heap, vm.parallel_young);
     return used_in_space(field(young, vm.parallel_eden)) +
            used_in_space(field(young, vm.parallel_from)) +
-           used_in_space(field(safe_fetch(vm.parallel_old), vm.parallel_old_space));
+           used_in_space(field(parallel_generation(heap, vm.parallel_old), vm.parallel_old_space));
 }
 
 /* JDK 8 has its generations in an array. CMS keeps free lists, whose sum only PerfData has. */
@@ -146,7 +151,7 @@ int64_t collector_used(void) {
     case SHENANDOAH:
         return used_by_regions(heap, vm.shenandoah_generation, vm.shenandoah_used);
     case PARALLEL:
-        return used_by_parallel();
+        return used_by_parallel(heap);
     case SERIAL:
     case CMS:
         return used_by_generations(heap);

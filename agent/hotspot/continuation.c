@@ -2,6 +2,7 @@
 
 #include "agent/arch/safe_fetch.h"
 #include "agent/base/fault_guard.h"
+#include "agent/hotspot/features.h"
 #include "agent/hotspot/layout.h"
 #include "agent/hotspot/method.h"
 #include "agent/hotspot/method_handle.h"
@@ -83,7 +84,9 @@ static uintptr_t offset_of_last_injected_field(uintptr_t class) {
 
 void continuation_inspect_class(jclass type, const struct method_handle *methods, int count) {
     char holder[LONGEST_HOLDER];
-    uintptr_t method = layout_has(vm.thread_virtual) ? method_handle_resolve(methods[0]) : 0;
+    uintptr_t method = layout_has(vm.thread_virtual) && features_has(FEATURE_OBJECTS)
+                           ? method_handle_resolve(methods[0])
+                           : 0;
     if (!method || !method_symbol_text(method_names(method).holder, holder, sizeof holder))
         return;
     uintptr_t class = method_holder(method);

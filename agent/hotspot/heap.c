@@ -1,6 +1,7 @@
 #include "agent/hotspot/heap.h"
 
 #include "agent/arch/safe_fetch.h"
+#include "agent/hotspot/features.h"
 #include "agent/hotspot/flags.h"
 #include "agent/hotspot/layout.h"
 #include "agent/hotspot/zgc.h"
@@ -26,7 +27,9 @@ static atomic_uint pauses;
 
 void heap_load(void) {
     heap.is_narrow = flags_is_on("UseCompressedOops");
-    heap.has_narrow_classes = flags_is_on("UseCompressedClassPointers");
+    /* JDK 27 always compresses them, and has no such flag. */
+    const bool *has_narrow_classes = flags_address("UseCompressedClassPointers");
+    heap.has_narrow_classes = !has_narrow_classes || *has_narrow_classes;
     heap.has_compact_headers = flags_is_on("UseCompactObjectHeaders");
     heap.is_shenandoah = flags_is_on("UseShenandoahGC");
     if (zgc_is_in_use()) {
@@ -94,7 +97,8 @@ bool heap_begin(struct heap_reader *reader) {
     reader->colour = read_colour();
     reader->epoch = epoch_of(collections, reader->colour);
     reader->pending_count = 0;
-    reader->has_failed = heap_is_closed_in_pauses() && is_paused();
+    reader->has_failed =
+        (heap_is_closed_in_pauses() && is_paused()) || !features_has(FEATURE_OBJECTS);
     return !reader->has_failed;
 }
 

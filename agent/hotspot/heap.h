@@ -58,7 +58,8 @@ uintptr_t heap_element(struct heap_reader *reader, uintptr_t array, uint32_t ind
  * JDK 16 a plain reference. */
 uintptr_t heap_root(struct heap_reader *reader, uintptr_t field);
 
-/* The same for a weak global reference of JNI. If that has been deleted, the result is garbage. */
+/* The same for a global or weak global reference of JNI. If that has been deleted, the result is
+ * garbage. */
 uintptr_t heap_reference(struct heap_reader *reader, const void *reference);
 
 /* A word that is the same for all local references to one object, until the collector moves it.

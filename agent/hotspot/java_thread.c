@@ -65,11 +65,22 @@ pid_t java_thread_tid(uintptr_t thread) {
     return (pid_t)safe_fetch32(safe_fetch(thread + vm.thread_os) + vm.os_thread_id);
 }
 
+/* JDK 28 has no states for transitions, and numbers the others anew. */
+static unsigned usual_state(unsigned state) {
+    if (!vm.state_in_java || vm.state_in_java == THREAD_IN_JAVA)
+        return state;
+    if (state == vm.state_in_native || state == vm.state_in_vm)
+        return state == vm.state_in_vm ? THREAD_IN_VM : THREAD_IN_NATIVE;
+    if (state == vm.state_in_java || state == vm.state_blocked)
+        return state == vm.state_blocked ? THREAD_BLOCKED : THREAD_IN_JAVA;
+    return 0;
+}
+
 unsigned java_thread_state(uintptr_t thread) {
     unsigned state = safe_fetch32(thread + vm.thread_state);
     /* Pairs with the release in JavaThread::set_thread_state, which follows the anchor's stores. */
     atomic_thread_fence(memory_order_acquire);
-    return state;
+    return usual_state(state);
 }
 
 uintptr_t java_thread_stack_high(uintptr_t thread) {

@@ -1,5 +1,6 @@
 #include "agent/hotspot/jvm.h"
 
+#include "agent/arch/safe_fetch.h"
 #include "agent/base/fault_chain.h"
 #include "agent/base/fault_guard.h"
 #include "agent/hotspot/code.h"
@@ -7,10 +8,13 @@
 #include "agent/hotspot/heap.h"
 #include "agent/hotspot/java_thread.h"
 #include "agent/hotspot/layout.h"
+#include "agent/hotspot/method_handle.h"
 #include "agent/hotspot/positions.h"
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+
+enum { FIRST_JAVA_WITH_COUNTED_IDS = 26 };
 
 struct jvm jvm;
 static jobject system_group;
@@ -23,6 +27,9 @@ bool jvm_load(JavaVM *java_vm, struct error *err) {
     jvm.vm = java_vm;
     if (!layout_load(jvm_address(), err))
         return false;
+    /* A JVM that is stuck cannot be asked. A newer one must be, and layout_check does that. */
+    if (!layout_is_newer() && !method_handle_load(vm.java_version >= FIRST_JAVA_WITH_COUNTED_IDS))
+        return error_set(err, "the JVM is out of address space; raise ulimit -v");
     positions_turn_on();
     return true;
 }
@@ -83,6 +90,26 @@ void jvm_class_name(jclass type, char *out, size_t size) {
         memcpy(out, own + is_plain, length);
     out[length] = '\0';
     release(own);
+}
+
+/* The Class object has that address in a field that the JVM adds. A collection can move the object
+ * meanwhile, but making a reference waits for the end of a pause, and gives the present address. */
+uintptr_t jvm_class_address(jclass type) {
+    enum { ATTEMPTS = 16 };
+    JNIEnv *jni = java_thread_jni(java_thread_current());
+    uintptr_t class = 0;
+    for (int i = 0; !class && i < ATTEMPTS && layout_has(vm.mirror_class_offset); i++) {
+        struct heap_reader heap;
+        jobject reference = (*jni)->NewGlobalRef(jni, type);
+        if (reference && heap_begin(&heap)) {
+            uintptr_t mirror = heap_reference(&heap, reference);
+            class = safe_fetch(mirror + safe_fetch32(vm.mirror_class_offset));
+            if (!heap_is_valid(&heap))
+                class = 0;
+        }
+        (*jni)->DeleteGlobalRef(jni, reference);
+    }
+    return class;
 }
 
 bool jvm_class_is(jclass type, const char *signature) {

@@ -7,6 +7,7 @@
 struct jvm {
     JavaVM *vm;
     jvmtiEnv *ti;
+    unsigned extra_field_id_bits; /* Of flags in a jfieldID, beyond the two up to JDK 27. */
 };
 
 /* Each field is set once: see lifecycle/jvm_connection.h. */
@@ -36,7 +37,8 @@ JNIEnv *jvm_attach(const char *name);
 static inline uintptr_t jvm_field_offset(jfieldID field) {
     enum { IS_CHECKED = 1, CHECKED_OFFSET_MASK = 0x7f };
     uintptr_t id = (uintptr_t)field;
-    return id & IS_CHECKED ? id >> 2 & CHECKED_OFFSET_MASK : id >> 2;
+    uintptr_t offset = id >> (2 + jvm.extra_field_id_bits);
+    return id & IS_CHECKED ? offset & CHECKED_OFFSET_MASK : offset;
 }
 
 /* An instance field of one of the JDK's classes; or NULL, with an exception pending. */
@@ -44,6 +46,9 @@ jfieldID jvm_find_field(JNIEnv *jni, const char *holder, const char *name, const
 
 /* Writes the class's name, as in java/lang/Thread or [I, cut to fit. */
 void jvm_class_name(jclass type, char *out, size_t size);
+
+/* After jvm_prepare_walks and jvm_inspect. The class's Klass, or 0 if that cannot be read. */
+uintptr_t jvm_class_address(jclass type);
 
 /* Whether the class has that signature, such as "Ljava/lang/Thread;". */
 bool jvm_class_is(jclass type, const char *signature);

@@ -13,7 +13,20 @@ jvmtiError jvmti_method_list(jclass type, jint *count, struct method_handle **me
         memcpy((void *)&ids[i], &handle, sizeof handle);
     }
     *methods = (struct method_handle *)ids;
+    if (error == JVMTI_ERROR_NONE && *count > 0 && method_handle_are_ids_counted())
+        method_handle_note_class(jvm_class_address(type));
     return error;
+}
+
+uintptr_t jvmti_method_address(JNIEnv *jni, struct method_handle method) {
+    jclass holder = NULL;
+    if (method.bits && !method_handle_resolve(method) &&
+        (*jvm.ti)->GetMethodDeclaringClass(jvm.ti, method_handle_to_id(method), &holder) ==
+            JVMTI_ERROR_NONE) {
+        method_handle_note_class(jvm_class_address(holder));
+        (*jni)->DeleteLocalRef(jni, holder);
+    }
+    return method_handle_resolve(method);
 }
 
 bool jvmti_method_name(struct method_handle method, char **name, char **descriptor) {

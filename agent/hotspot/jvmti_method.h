@@ -9,6 +9,9 @@
  * Fails with JVMTI_ERROR_CLASS_NOT_PREPARED for a class that has not been linked. */
 jvmtiError jvmti_method_list(jclass type, jint *count, struct method_handle **methods);
 
+/* As method_handle_resolve, for a handle that has come from JNI. */
+uintptr_t jvmti_method_address(JNIEnv *jni, struct method_handle method);
+
 /* Gives standard UTF-8. `descriptor` may be NULL. Returns false, with nothing to free, on failure.
  */
 bool jvmti_method_name(struct method_handle method, char **name, char **descriptor);

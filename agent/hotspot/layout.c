@@ -5,7 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { OLDEST_JAVA = 8, NEWEST_JAVA = 25, MAX_NAMES = 3 };
+enum { MAX_NAMES = 4 };
 enum presence { OPTIONAL, NEEDED };
 
 struct layout vm;
@@ -61,17 +61,30 @@ static bool refuse(struct error *err, const char *missing) {
                      OLDEST_JAVA, NEWEST_JAVA);
 }
 
-/* The tables do not describe everything: frame slots and the form of a jmethodID depend on the
- * version, so an unknown one is refused. Before Java 9, which added JVM_DefineModule, HotSpot had
- * version numbers of its own: 25 came with Java 8. */
+/* Before Java 9, which added JVM_DefineModule, HotSpot had version numbers of its own: 25 came
+ * with Java 8. */
 static bool check_version(void *jvm, struct error *err) {
     int first = (int)strtol(*(const char *const *)vm.vm_release, NULL, 10);
     vm.java_version = dlsym(jvm, "JVM_DefineModule") ? first : first - 17;
-    return (vm.java_version >= OLDEST_JAVA && vm.java_version <= NEWEST_JAVA) ||
+    return vm.java_version >= OLDEST_JAVA ||
            error_set(err,
                      "this JVM is of Java %d, whose layout sampler " SAMPLER_VERSION " does not "
-                     "know; use a newer sampler, or a HotSpot JVM of Java %d to %d",
+                     "know; use a HotSpot JVM of Java %d to %d",
                      vm.java_version, OLDEST_JAVA, NEWEST_JAVA);
+}
+
+/* JDK 27 has these fields, but no longer lists them. Each is at a fixed distance from the end of
+ * its type (oops/methodData.hpp, gc/z/zForwarding.hpp). */
+static void add_unlisted_rows(void) {
+    enum { CELL = 8, PROFILE_SIZE_TO_DATA = 12, ENTRY_BCI = 2, REFERENCES_TO_END = 48 };
+    if (!layout_has(vm.profile_data) && layout_has(vm.profile_header_size)) {
+        vm.profile_data = vm.profile_header_size - CELL;
+        vm.profile_size = vm.profile_data - PROFILE_SIZE_TO_DATA;
+        vm.profile_entry_tag = 0;
+        vm.profile_entry_bci = ENTRY_BCI;
+    }
+    if (!layout_has(vm.z_forwarding_references) && layout_has(vm.z_forwarding_size))
+        vm.z_forwarding_references = vm.z_forwarding_size - REFERENCES_TO_END;
 }
 
 static bool read_tables(void *jvm, struct error *err) {
@@ -113,6 +126,8 @@ static bool read_tables(void *jvm, struct error *err) {
         return false;
     if (missing)
         return refuse(err, missing);
+    if (vm.java_version == 27)
+        add_unlisted_rows();
     vm.list_jvms = dlsym(jvm, "JNI_GetCreatedJavaVMs");
     vm.handle_fault = dlsym(jvm, "JVM_handle_linux_signal");
     vm.async_get_call_trace = dlsym(jvm, "AsyncGetCallTrace");

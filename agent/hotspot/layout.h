@@ -5,7 +5,7 @@
 #include <stdint.h>
 
 /* Each row: our name, whether a JVM without it is refused, and its names in the JVM's tables
- * from JDK 8 to 25. "Type.field" gives an offset, or the address of a static; "Type" a size; and
+ * from JDK 8 to 27. "Type.field" gives an offset, or the address of a static; "Type" a size; and
  * "Type::name" a constant. */
 #define LAYOUT_ROWS(X)                                                                             \
     X(flags, NEEDED, "JVMFlag.flags", "Flag.flags")                                                \
@@ -51,14 +51,15 @@
     X(method_code, OPTIONAL, "Method._code")                                                       \
     X(nmethod_stubs, OPTIONAL, "nmethod._stub_offset")                                             \
     X(method_profile, OPTIONAL, "Method._method_data")                                             \
+    X(profile_header_size, OPTIONAL, "MethodData")                                                 \
     X(profile_size, OPTIONAL, "MethodData._data_size")                                             \
     X(profile_data, OPTIONAL, "MethodData._data[0]")                                               \
     X(profile_entry_tag, OPTIONAL, "DataLayout._header._struct._tag")                              \
     X(profile_entry_bci, OPTIONAL, "DataLayout._header._struct._bci")                              \
     X(nmethod_original_pc, NEEDED, "nmethod._orig_pc_offset")                                      \
     X(nmethod_deopt, NEEDED, "nmethod._deoptimize_offset", "nmethod._deopt_handler_offset",        \
-      "CompiledMethod._deopt_handler_begin")                                                       \
-    X(nmethod_deopt_handle, NEEDED, "nmethod._deoptimize_mh_offset",                               \
+      "CompiledMethod._deopt_handler_begin", "nmethod._deopt_handler_entry_offset")                \
+    X(nmethod_deopt_handle, OPTIONAL, "nmethod._deoptimize_mh_offset",                             \
       "nmethod._deopt_mh_handler_offset", "CompiledMethod._deopt_mh_handler_begin")                \
     X(nmethod_immutable_data, OPTIONAL, "nmethod._immutable_data")                                 \
     X(nmethod_pcs, NEEDED, "nmethod._scopes_pcs_offset")                                           \
@@ -88,7 +89,7 @@
     X(class_loader_data, OPTIONAL, "Klass._class_loader_data", "InstanceKlass._class_loader_data") \
     X(class_mirror, OPTIONAL, "Klass._java_mirror")                                                \
     X(mirror_class_offset, OPTIONAL, "java_lang_Class._klass_offset")                              \
-    X(class_access, NEEDED, "Klass._access_flags")                                                 \
+    X(class_access, NEEDED, "Klass._access_flags", "InstanceKlass._access_flags")                  \
     X(class_methods, NEEDED, "InstanceKlass._methods")                                             \
     X(method_array_data, NEEDED, "Array<Method*>._data")                                           \
     X(class_method_ids, NEEDED, "InstanceKlass._methods_jmethod_ids")                              \
@@ -97,6 +98,10 @@
     X(symbol_body, NEEDED, "Symbol._body")                                                         \
     X(thread_size, NEEDED, "JavaThread")                                                           \
     X(thread_state, NEEDED, "JavaThread._thread_state")                                            \
+    X(state_in_native, NEEDED, "_thread_in_native")                                                \
+    X(state_in_vm, NEEDED, "_thread_in_vm")                                                        \
+    X(state_in_java, NEEDED, "_thread_in_Java")                                                    \
+    X(state_blocked, NEEDED, "_thread_blocked")                                                    \
     X(thread_anchor, NEEDED, "JavaThread._anchor")                                                 \
     X(thread_stack_base, NEEDED, "JavaThread._stack_base")                                         \
     X(thread_stack_size, NEEDED, "JavaThread._stack_size")                                         \
@@ -171,8 +176,10 @@
       "OneContigSpaceCardGeneration._the_space")                                                   \
     X(g1_allocator, OPTIONAL, "G1CollectedHeap._allocator")                                        \
     X(g1_used, OPTIONAL, "G1CollectedHeap._summary_bytes_used", "G1Allocator._summary_bytes_used") \
-    X(shenandoah_generation, OPTIONAL, "ShenandoahHeap._global_generation")                        \
-    X(shenandoah_used, OPTIONAL, "ShenandoahGeneration._used", "ShenandoahHeap._used")             \
+    X(shenandoah_generation, OPTIONAL, "ShenandoahHeap._global_generation",                        \
+      "ShenandoahHeap._free_set")                                                                  \
+    X(shenandoah_used, OPTIONAL, "ShenandoahGeneration._used", "ShenandoahHeap._used",             \
+      "ShenandoahFreeSet._total_global_used")                                                      \
     X(z_used, OPTIONAL, "ZPageAllocator._used")                                                    \
     X(z_partitions, OPTIONAL, "ZPageAllocator._partitions")                                        \
     X(z_partition_used, OPTIONAL, "ZPartition._used")                                              \
@@ -224,6 +231,8 @@
     X(old_z_page_forwarding, OPTIONAL, "ZPage._forwarding")                                        \
     X(old_z_small_shift, OPTIONAL, "ZGlobalsForVMStructs._ZObjectAlignmentSmallShift")
 
+enum { OLDEST_JAVA = 8, NEWEST_JAVA = 27 };
+
 #define LAYOUT_AS_FIELD(name, ...) uintptr_t name;
 #define LAYOUT_ABSENT UINTPTR_MAX
 
@@ -239,6 +248,10 @@ struct layout {
 extern struct layout vm;
 
 static inline bool layout_has(uintptr_t row) { return row != LAYOUT_ABSENT; }
+
+/* Whether the JVM is newer than any that the agent knows. What its tables omit is then a guess, and
+ * nothing may be sampled before layout_check and frame_check have passed. */
+static inline bool layout_is_newer(void) { return vm.java_version > NEWEST_JAVA; }
 
 /* Fills in `vm` from the library that holds the address `inside_jvm`. Fails for a JVM that is not
  * HotSpot, or whose layout we do not know. In the second case the rows that it has are filled in

@@ -3,6 +3,7 @@
 #include "agent/arch/safe_fetch.h"
 #include "agent/bytecode/instructions.h"
 #include "agent/bytecode/timing.h"
+#include "agent/hotspot/features.h"
 #include "agent/hotspot/layout.h"
 #include <endian.h>
 
@@ -76,8 +77,11 @@ static bool read_next(struct reader *in) {
     if (in->next >= in->size)
         return false;
     uintptr_t address = in->code + in->next;
+    uint8_t opcode = safe_fetch8(address);
+    if (opcode > OP_JSR_W && !features_has(FEATURE_OPCODES))
+        return false;
     in->at = (int64_t)in->next;
-    in->opcode = standard_opcode(safe_fetch8(address));
+    in->opcode = standard_opcode(opcode);
     in->target = is_conditional(in->opcode) || in->opcode == OP_GOTO
                      ? in->at + (int16_t)be16toh(safe_fetch16(address + 1))
                      : -1;
@@ -88,6 +92,17 @@ static bool read_next(struct reader *in) {
 /* Jumps whose targets the reader does not give. */
 static bool is_other_jump(uint8_t opcode) {
     return (opcode >= OP_JSR && opcode <= OP_LOOKUPSWITCH) || opcode >= OP_GOTO_W;
+}
+
+bool method_code_agrees(uintptr_t method, const uint8_t *code, size_t size) {
+    struct reader in = read_from(method, 0);
+    while (read_next(&in) && (uint64_t)in.at < size) {
+        uint8_t opcode = code[in.at];
+        if (is_call(opcode) != is_call(in.opcode) ||
+            instruction_size(in.code, (uint32_t)in.at, opcode) != in.next - (uint64_t)in.at)
+            return false;
+    }
+    return in.next == size;
 }
 
 bool method_code_has_call(uintptr_t method) {

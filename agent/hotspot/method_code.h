@@ -2,7 +2,12 @@
  */
 #pragma once
 #include <stdbool.h>
+#include <stddef.h>
 #include <stdint.h>
+
+/* Whether the instructions are read with the sizes, and the calls, that they have in `code`. That
+ * is the method's bytecode as JVMTI gives it. */
+bool method_code_agrees(uintptr_t method, const uint8_t *code, size_t size);
 
 /* Whether the method has an instruction that calls another. If it has none, nothing can be inlined
  * in it. In doubt, as with a debugger's breakpoint in the code, the answer is true. */

@@ -9,6 +9,17 @@
 #include "agent/model/frame.h"
 #include <jni.h>
 
+/* Sets the form of the JVM's ids. Call it once, before the rest and never in a signal handler.
+ * Returns false when out of memory. */
+bool method_handle_load(bool are_counted);
+
+/* Whether a jmethodID is a number, as from JDK 26, and not an address. */
+bool method_handle_are_ids_counted(void);
+
+/* Where ids are numbers, method_handle_resolve knows only those that method_handle_find has
+ * returned. This adds all that a Klass has at present. */
+void method_handle_note_class(uintptr_t class);
+
 /* For an id from JNI, JVMTI or AsyncGetCallTrace. NULL gives the handle 0. */
 struct method_handle method_handle_of_id(jmethodID id);
 
@@ -23,6 +34,9 @@ struct method_handle method_handle_find_or_alias(uintptr_t method);
 
 /* The Method that a handle stands for, or 0 once its class has been unloaded. */
 uintptr_t method_handle_resolve(struct method_handle handle);
+
+/* Whether a handle from method_handle_of_id stands for this Method. */
+bool method_handle_is_of(struct method_handle handle, uintptr_t method);
 
 /* The Method of a Java frame, with or without a handle, or 0 once its class has been unloaded. That
  * can happen at any moment, so a caller that reads from the Method asks again afterwards. */

@@ -18,6 +18,8 @@ enum {
     MAX_IDS_ON_JDK8 = 6000,
     /* What the JVM keeps for a class with a loader of its own, besides a word for each id. */
     BYTES_PER_CLASS = 130,
+    /* A counted id also has a node in the JVM's hash table, and places in two arrays. */
+    BYTES_PER_COUNTED_ID = 64,
     SEEN_BITS = 1 << 20,
 };
 
@@ -66,7 +68,8 @@ static int make_ids(JNIEnv *jni, jclass type) {
     (*jvm.ti)->Deallocate(jvm.ti, (unsigned char *)methods);
     if (!has_cost)
         return 0;
-    return vm.java_version == 8 ? count : count * (int)sizeof(uintptr_t) + BYTES_PER_CLASS;
+    int each = method_handle_are_ids_counted() ? BYTES_PER_COUNTED_ID : (int)sizeof(uintptr_t);
+    return vm.java_version == 8 ? count : count * each + BYTES_PER_CLASS;
 }
 
 /* Walking virtual threads needs these classes, so they are inspected even past the limit. */

@@ -1,8 +1,10 @@
 #include "agent/hotspot/nmethod.h"
 
 #include "agent/arch/safe_fetch.h"
+#include "agent/hotspot/features.h"
 #include "agent/hotspot/java_call.h"
 #include "agent/hotspot/jvm.h"
+#include "agent/hotspot/jvmti_method.h"
 #include "agent/hotspot/layout.h"
 #include "agent/hotspot/method.h"
 #include "agent/hotspot/method_handle.h"
@@ -13,7 +15,8 @@
 enum { STATE_IN_USE = 0, TIER_NONE = 0, MAX_OSR_VERSIONS = 4096, NAME_SIZE = 1024 };
 
 bool nmethod_can_replace(void) {
-    return LAYOUT_HAS_ALL(vm.nmethod_state, vm.nmethod_entry_bci, vm.nmethod_osr_link,
+    return features_has(FEATURE_RECOMPILE) &&
+           LAYOUT_HAS_ALL(vm.nmethod_state, vm.nmethod_entry_bci, vm.nmethod_osr_link,
                           vm.class_osr_head, vm.method_code);
 }
 
@@ -114,7 +117,7 @@ void nmethod_recompile(JNIEnv *jni, const struct nmethod *code, jobject method) 
  * code of its own, is never inlined, and the JVM has no other use for its field. */
 void nmethod_deoptimize(JNIEnv *jni, const struct nmethod *code) {
     jclass type = (*jni)->FindClass(jni, "java/lang/Number");
-    uintptr_t proxy = method_handle_resolve(java_call_find(jni, type, "floatValue", "()F"));
+    uintptr_t proxy = jvmti_method_address(jni, java_call_find(jni, type, "floatValue", "()F"));
     jobject reflected =
         java_call_failed(jni) || !proxy ? NULL : white_box_reflect(jni, type, proxy);
     if (!reflected || !(method_names(proxy).modifiers & METHOD_ABSTRACT))

@@ -3,7 +3,11 @@
 #include "agent/arch/safe_fetch.h"
 #include "agent/hotspot/layout.h"
 #include "common/perfdata.h"
+#include <limits.h>
+#include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 /* The counters that the agent wants are made at start-up, so they come before any entry that
  * another thread may be writing. */
@@ -17,4 +21,17 @@ const volatile void *perf_counters_find(const char *name) {
         if (strcmp(entry.name, name) == 0)
             return data.value;
     return NULL;
+}
+
+void perf_counters_remove_file(void) {
+    uintptr_t start = layout_has(vm.perf_start) ? *(const uintptr_t *)vm.perf_start : 0;
+    FILE *maps = start ? fopen("/proc/self/maps", "re") : NULL;
+    if (!maps)
+        return;
+    for (char line[PATH_MAX]; fgets(line, sizeof line, maps);) {
+        line[strcspn(line, "\n")] = '\0';
+        if (strtoul(line, NULL, 16) == start && strstr(line, "/hsperfdata_"))
+            unlink(strchr(line, '/'));
+    }
+    fclose(maps);
 }

@@ -4,3 +4,6 @@
 /* Any thread, never a signal handler. The address of the counter's int64_t or text, which HotSpot
  * never unmaps. NULL if there is no such counter, as with -XX:-UsePerfData. */
 const volatile void *perf_counters_find(const char *name);
+
+/* Removes the JVM's file in /tmp/hsperfdata_USER, if it has one, as the JVM does when it exits. */
+void perf_counters_remove_file(void);

@@ -4,6 +4,7 @@
 #include "agent/hotspot/white_box.h"
 
 #include "agent/arch/safe_fetch.h"
+#include "agent/hotspot/bind.h"
 #include "agent/hotspot/java_call.h"
 #include "agent/hotspot/jvm.h"
 #include "agent/hotspot/layout.h"
@@ -34,6 +35,7 @@ static struct {
 static struct {
     jobject object;
     jfieldID clazz, slot;
+    jobject unsafe; /* Or NULL, if JNI sets those fields. */
 } reflected;
 
 static bool holds(struct range range, uintptr_t address) {
@@ -85,6 +87,30 @@ static void *find(const struct segments *in, const char *name, const char *descr
     return NULL;
 }
 
+/* From JDK 26, -Xcheck:jni warns whenever JNI sets a final field. */
+static bool find_unsafe(JNIEnv *jni) {
+    enum { FIRST_JAVA_TO_WARN = 26 };
+    if (vm.java_version < FIRST_JAVA_TO_WARN)
+        return true;
+    jclass type = (*jni)->FindClass(jni, bind_unsafe());
+    jobject unsafe = java_call_static(jni, type, "getUnsafe", "()Ljdk/internal/misc/Unsafe;").l;
+    reflected.unsafe = java_call_failed(jni) ? NULL : (*jni)->NewGlobalRef(jni, unsafe);
+    return reflected.unsafe != NULL;
+}
+
+static bool set_reflected(JNIEnv *jni, jclass holder, jint slot) {
+    if (!reflected.unsafe) {
+        (*jni)->SetObjectField(jni, reflected.object, reflected.clazz, holder);
+        (*jni)->SetIntField(jni, reflected.object, reflected.slot, slot);
+        return true;
+    }
+    java_call(jni, reflected.unsafe, "putReference", "(Ljava/lang/Object;JLjava/lang/Object;)V",
+              reflected.object, (jlong)jvm_field_offset(reflected.clazz), holder);
+    java_call(jni, reflected.unsafe, "putInt", "(Ljava/lang/Object;JI)V", reflected.object,
+              (jlong)jvm_field_offset(reflected.slot), slot);
+    return !java_call_failed(jni);
+}
+
 static bool make_reflected(JNIEnv *jni) {
     jclass type = (*jni)->FindClass(jni, "java/lang/reflect/Method");
     reflected.clazz = type ? (*jni)->GetFieldID(jni, type, "clazz", "Ljava/lang/Class;") : NULL;
@@ -102,27 +128,23 @@ bool white_box_load(JNIEnv *jni) {
     functions.enqueue = find(&in, "enqueueMethodForCompilation", "(" EXECUTABLE "II)Z");
     functions.deoptimize = find(&in, "deoptimizeMethod", "(" EXECUTABLE "Z)I");
     return functions.is_compilable && functions.is_queued && functions.enqueue &&
-           functions.deoptimize && make_reflected(jni);
+           functions.deoptimize && find_unsafe(jni) && make_reflected(jni);
 }
 
 /* FromReflectedMethod would initialise the class, or wait for the thread that does. */
 jobject white_box_reflect(JNIEnv *jni, jclass holder, uintptr_t method) {
     jint status = 0;
     (*jvm.ti)->GetClassStatus(jvm.ti, holder, &status);
-    if (!(status & JVMTI_CLASS_STATUS_INITIALIZED))
+    jint slot = safe_fetch16(safe_fetch(method + vm.method_const) + vm.const_number);
+    if (!(status & JVMTI_CLASS_STATUS_INITIALIZED) || !set_reflected(jni, holder, slot))
         return NULL;
-    (*jni)->SetObjectField(jni, reflected.object, reflected.clazz, holder);
-    (*jni)->SetIntField(jni, reflected.object, reflected.slot,
-                        safe_fetch16(safe_fetch(method + vm.method_const) + vm.const_number));
     jmethodID id = (*jni)->FromReflectedMethod(jni, reflected.object);
-    return !java_call_failed(jni) && id && method_handle_resolve(method_handle_of_id(id)) == method
+    return !java_call_failed(jni) && id && method_handle_is_of(method_handle_of_id(id), method)
                ? reflected.object
                : NULL;
 }
 
-void white_box_release(JNIEnv *jni) {
-    (*jni)->SetObjectField(jni, reflected.object, reflected.clazz, NULL);
-}
+void white_box_release(JNIEnv *jni) { set_reflected(jni, NULL, 0); }
 
 bool white_box_is_compilable(JNIEnv *jni, jobject method, int tier, bool is_osr) {
     bool is_compilable = functions.is_compilable(jni, NULL, method, tier, is_osr);

@@ -5,7 +5,7 @@
 #include "agent/hotspot/heap.h"
 #include "agent/hotspot/layout.h"
 
-/* What the JVM's tables omit, from gc/z/ of JDK 21 to 25. */
+/* What the JVM's tables omit, from gc/z/ of JDK 21 to 27. */
 enum {
     WORD = sizeof(uintptr_t),
     /* The low bits of a reference, its colour. Both remembered bits are set if it leads from an
@@ -36,9 +36,10 @@ static struct {
 } zgc;
 
 bool zgc_is_in_use(void) {
-    /* JDK 24 removed both the non-generational ZGC and the flag. */
-    return flags_is_on("UseZGC") && vm.java_version >= 21 &&
-           (vm.java_version >= 24 || flags_is_on("ZGenerational"));
+    /* Only the JDKs that have both kinds of ZGC have the flag. */
+    const bool *is_generational = flags_address("ZGenerational");
+    return flags_is_on("UseZGC") &&
+           (is_generational ? *is_generational : layout_has(vm.z_good_mask));
 }
 
 /* Searches the ZHeap for its two ZGenerations, whose offsets the JVM's tables omit. Each has its
@@ -69,7 +70,8 @@ void zgc_load(void) {
         vm.z_forwarding_size, vm.z_forwarding_range + vm.z_range_start, vm.z_forwarding_shift,
         vm.z_forwarding_length, vm.z_forwarding_references};
     find_forwardings(heap);
-    zgc.is_known = zgc.forwardings[ZGC_YOUNG].array && zgc.forwardings[ZGC_OLD].array &&
+    zgc.is_known = !layout_is_newer() && zgc.forwardings[ZGC_YOUNG].array &&
+                   zgc.forwardings[ZGC_OLD].array &&
                    layout_has(vm.z_range_size) != layout_has(vm.z_range_end);
 }
 

@@ -32,6 +32,17 @@ static bool succeeded(enum writer_request_result result, struct error *err) {
     return result == REQUEST_DONE;
 }
 
+static bool do_nothing(JNIEnv *jni, void *unused, struct error *err) {
+    (void)jni, (void)unused, (void)err;
+    return true;
+}
+
+/* Any job begins by completing the connection. */
+static bool check_jvm(struct wait_limit limit, struct error *err) {
+    static const struct job_kind connect = {do_nothing, 0, NULL};
+    return !jvm_connection_needs_check() || jvm_job_run(&connect, err, limit, err) == JOB_DONE;
+}
+
 static bool check_in_jvm(JNIEnv *jni, void *options, struct error *err) {
     return jvm_switch_check(jni, options, err);
 }
@@ -90,7 +101,7 @@ bool controller_subscribe(const struct consumer *consumer, struct wait_limit lim
     struct consumer checked = *consumer;
     struct error lack;
     checked.options = &options;
-    if (!options_check(&options, err) || !jvm_connection_await(err))
+    if (!options_check(&options, err) || !jvm_connection_await(err) || !check_jvm(limit, err))
         return false;
 
     enum job_outcome outcome = check_sources(&options, limit, &lack);

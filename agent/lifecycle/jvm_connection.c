@@ -2,7 +2,9 @@
 
 #include "agent/hotspot/jvm.h"
 #include "agent/hotspot/layout.h"
+#include "agent/hotspot/layout_check.h"
 #include "agent/lifecycle/jvmti_events.h"
+#include "agent/unwind/frame_check.h"
 #include <poll.h>
 #include <pthread.h>
 #include <stdatomic.h>
@@ -93,6 +95,14 @@ static bool is_initialised(void) {
     return connection.is_initialised;
 }
 
+static void prepare_walks(void) {
+    pthread_mutex_lock(&lock);
+    if (!connection.can_walk)
+        jvm_prepare_walks();
+    connection.can_walk = true;
+    pthread_mutex_unlock(&lock);
+}
+
 bool jvm_connection_await(struct error *err) {
     if (!jvm_connection_is_possible(err))
         return false;
@@ -101,13 +111,18 @@ bool jvm_connection_await(struct error *err) {
             return refuse_for_now(err);
         poll(NULL, 0, 1);
     }
-    pthread_mutex_lock(&lock);
-    if (!connection.can_walk)
-        jvm_prepare_walks();
-    connection.can_walk = true;
-    pthread_mutex_unlock(&lock);
+    prepare_walks();
     return true;
 }
+
+static bool inspect(JNIEnv *jni, struct error *err) {
+    if (!layout_is_newer())
+        return jvm_inspect(jni, err);
+    prepare_walks();
+    return jvm_inspect(jni, err) && layout_check(jni, err) && frame_check(jni, err);
+}
+
+bool jvm_connection_needs_check(void) { return layout_is_newer() && !connection.is_complete; }
 
 bool jvm_connection_complete(JNIEnv *jni, struct error *err) {
     jvmtiPhase phase = JVMTI_PHASE_DEAD;
@@ -115,7 +130,7 @@ bool jvm_connection_complete(JNIEnv *jni, struct error *err) {
     if (!connection.is_complete && jvm_connection_is_possible(err) && get_environment(err)) {
         (*jvm.ti)->GetPhase(jvm.ti, &phase);
         connection.is_complete = phase == JVMTI_PHASE_LIVE
-                                     ? jvm_inspect(jni, err) || refuse_permanently(err)
+                                     ? inspect(jni, err) || refuse_permanently(err)
                                      : refuse_for_now(err);
     }
     pthread_mutex_unlock(&complete_lock);

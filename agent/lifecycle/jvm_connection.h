@@ -30,6 +30,10 @@ void jvm_connection_note_initialised(void);
  * nothing that can wait for a safepoint. */
 bool jvm_connection_await(struct error *err);
 
+/* Whether the JVM is newer than the agent knows, and has yet to pass the checks of
+ * jvm_connection_complete. Until then, nothing may be sampled. */
+bool jvm_connection_needs_check(void);
+
 /* On a Java thread. Gets the JVMTI environment, and reads the facts about the JVM that need JNI. */
 bool jvm_connection_complete(JNIEnv *jni, struct error *err);
 

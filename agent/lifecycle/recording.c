@@ -3,6 +3,7 @@
 #include "agent/base/agent_thread.h"
 #include "agent/base/clock.h"
 #include "agent/base/log.h"
+#include "agent/hotspot/features.h"
 #include "agent/lifecycle/jvm_call_thread.h"
 #include "agent/lifecycle/schedule.h"
 #include "agent/sources/jvm_switch.h"
@@ -54,6 +55,7 @@ static bool set_up(struct recording *recording, struct consumer consumer, struct
     if (!jvm_call_thread_begin(consumer.is_at_startup ? 0 : JVM_CALL_CLASSES, err))
         return false;
     log_begin_recording(options.quiet);
+    features_warn();
     unwind_rule_load_library();
     if (consumer_tolerates_unavailable_options(&consumer))
         fall_back_from_perf(&options);

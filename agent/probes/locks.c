@@ -6,9 +6,11 @@
 #include "agent/capture/capture.h"
 #include "agent/capture/current_thread.h"
 #include "agent/hotspot/bind.h"
+#include "agent/hotspot/features.h"
 #include "agent/hotspot/java_call.h"
 #include "agent/hotspot/java_thread.h"
 #include "agent/hotspot/jvm.h"
+#include "agent/hotspot/jvmti_method.h"
 #include "agent/hotspot/method.h"
 #include "agent/hotspot/method_handle.h"
 #include "agent/hotspot/park_blocker.h"
@@ -251,6 +253,8 @@ static bool find_park(JNIEnv *jni) {
 
 bool locks_prepare(JNIEnv *jni, struct error *err) {
     const jvmtiCapabilities needed = {.can_generate_monitor_events = 1};
+    if (!features_require(FEATURE_OBJECTS, "lock", err))
+        return false;
     return (wait_table_create() &&
             (*jvm.ti)->AddCapabilities(jvm.ti, &needed) == JVMTI_ERROR_NONE &&
             (unsafe_type || find_park(jni))) ||
@@ -265,7 +269,8 @@ static bool bind_park(JNIEnv *jni, park_function *function) {
  * then cannot be removed. */
 static void hook_park(JNIEnv *jni, bool is_wanted) {
     static bool is_hooked;
-    park_function *current = (park_function *)method_native_function(method_handle_resolve(park));
+    park_function *current =
+        (park_function *)method_native_function(jvmti_method_address(jni, park));
     is_hooked = current == locks_time_park || (is_hooked && current != original_park);
     if (is_wanted && !is_hooked && current) {
         original_park = current;

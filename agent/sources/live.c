@@ -1,6 +1,7 @@
 /* The option `live`: snapshots of the sampled objects that have survived a collection. */
 #include "agent/probes/live.h"
 #include "agent/base/clock.h"
+#include "agent/hotspot/features.h"
 #include "agent/hotspot/heap.h"
 #include "agent/hotspot/white_box.h"
 #include "agent/probes/allocations.h"
@@ -32,7 +33,7 @@ static atomic_bool is_gc_wanted;
 /* Fails where `alloc` does, so that the two are turned off together. */
 static bool prepare(JNIEnv *jni, struct error *err) {
     (void)jni;
-    return allocations_prepare(err);
+    return features_require(FEATURE_LIVE, "live", err) && allocations_prepare(err);
 }
 
 static void start(JNIEnv *jni, const struct options *combined) {

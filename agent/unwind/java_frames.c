@@ -232,7 +232,7 @@ static bool use_call_trace(struct java_frames *java, const struct request *reque
         struct method_handle handle = call_frame_method(&traced[i]);
         /* Beneath a stub, AsyncGetCallTrace can mistake the scope after the call for the call's. */
         if (!handle.bits || (scope_next(&scope, &method, &bci) && count > 1 &&
-                             method_handle_resolve(handle) != method))
+                             !method_handle_is_of(handle, method)))
             return false;
         java->frames->words[request->index + i] =
             frame_java(i + 1 < count ? KIND_INLINED : request->kind, handle, bci);

@@ -206,7 +206,7 @@ void fake_jvm_start(void) {
     static const size_t no_flags;
     standard_error_mute(true);
     fault_guard_install();
-    jvm = (struct jvm){&java_vm, &ti_env};
+    jvm = (struct jvm){.vm = &java_vm, .ti = &ti_env};
     static const char *const text = "fake";
     vm.vm_description = vm.vm_release = vm.java_command = (uintptr_t)&text;
     vm.java_version = 17;

@@ -13,7 +13,7 @@
 
 #define PRELOAD "-agentpath:/path/to/libsampler.so=start=off"
 
-enum { OLDEST_JAVA = 8, NEWEST_JAVA = 25, FIRST_TO_WARN_OF_AGENTS = 21 };
+enum { OLDEST_JAVA = 8, NEWEST_JAVA = 27, FIRST_TO_WARN_OF_AGENTS = 21 };
 
 /* Returns the major version, or 0 if the JVM does not publish it. */
 static long examine_version(struct findings *findings, const struct target *target,
@@ -22,9 +22,14 @@ static long examine_version(struct findings *findings, const struct target *targ
     bool publishes = perfdata_read(&target->process, mappings, &perfdata);
     const char *text = publishes ? perfdata_text(&perfdata, "java.property.java.version") : NULL;
     long version = text ? strtol(text + (strncmp(text, "1.", 2) == 0 ? 2 : 0), NULL, 10) : 0;
-    if (version && (version < OLDEST_JAVA || version > NEWEST_JAVA))
+    if (version && version < OLDEST_JAVA)
         findings_add(findings, GRADE_BLOCKS, "jvm", "Java %.40s; use HotSpot %d to %d", text,
                      OLDEST_JAVA, NEWEST_JAVA);
+    else if (version > NEWEST_JAVA)
+        findings_add(findings, GRADE_LIMITS, "jvm",
+                     "Java %.40s is newer than %d, so only what passes the agent's checks is "
+                     "recorded; use a newer sampler",
+                     text, NEWEST_JAVA);
     else
         findings_add(findings, GRADE_FINE, "jvm", "%d (%s): HotSpot%s%.40s, with %ld threads",
                      target->process.pid, target->name.text, text ? ", Java " : "",

@@ -73,10 +73,10 @@ TEST(malformed_code_is_refused) {
             fail_msg("method %zu was not refused as malformed", i);
 }
 
-TEST(only_the_versions_of_java_1_1_to_25_are_read) {
+TEST(only_the_versions_of_java_1_1_to_27_are_read) {
     rewritten((struct method){.code = JUST_RETURN});
-    for (fixture.before.major = 44; fixture.before.major <= 70; fixture.before.major++)
-        assert_int_equal(rewrite_before(), fixture.before.major == 44 || fixture.before.major == 70
+    for (fixture.before.major = 44; fixture.before.major <= 72; fixture.before.major++)
+        assert_int_equal(rewrite_before(), fixture.before.major == 44 || fixture.before.major == 72
                                                ? REWRITE_UNREADABLE
                                                : REWRITTEN);
 }
@@ -138,7 +138,7 @@ int main(int argc, char **argv) {
         cmocka_unit_test_teardown(tables_that_the_jvm_does_not_read_cannot_cost_a_method_its_counts,
                                   reset),
         cmocka_unit_test_teardown(malformed_code_is_refused, reset),
-        cmocka_unit_test_teardown(only_the_versions_of_java_1_1_to_25_are_read, reset),
+        cmocka_unit_test_teardown(only_the_versions_of_java_1_1_to_27_are_read, reset),
         cmocka_unit_test_teardown(a_class_that_is_cut_at_any_byte_or_goes_on_is_unreadable, reset),
         cmocka_unit_test_teardown(what_is_made_of_a_damaged_class_can_be_rewritten_again, reset),
         cmocka_unit_test_teardown(each_failed_allocation_is_reported, reset),

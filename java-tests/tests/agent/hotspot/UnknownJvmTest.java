@@ -24,7 +24,7 @@ import tests.support.OnEveryJdk;
 /** A JVM or a system that cannot be sampled is not the user's mistake, so the application keeps running. */
 class UnknownJvmTest {
     /** See programs/unknown_jvm.c. The JVM loads an agent from JAVA_TOOL_OPTIONS before those on the command line. */
-    private static Jvm unknownJvm(Jdk jdk, String kind, Object... program) {
+    static Jvm unknownJvm(Jdk jdk, String kind, Object... program) {
         return new Jvm(jdk, program).environment("JAVA_TOOL_OPTIONS",
                 "-agentpath:" + Project.PROGRAMS.resolve("libunknown_jvm.so") + "=" + kind);
     }
@@ -43,18 +43,19 @@ class UnknownJvmTest {
 
     @ParameterizedTest
     @ValueSource(booleans = {true, false})
-    void aLaterJavaKeepsRunningWhetherTheAgentIsPreloadedOrAttached(boolean isPreloaded) throws Exception {
-        Jvm launch = unknownJvm(Jdk.usual(), "version", "RunThenWait", "Hello");
+    void aLaterJavaThatFailsTheChecksKeepsRunningPreloadedOrAttached(boolean isPreloaded) throws Exception {
+        Jvm launch = unknownJvm(Jdk.usual(), "version,_name_index", "RunThenWait", "Hello");
         try (RunningJvm jvm = new RunningJvm(isPreloaded ? launch.agent("start=off") : launch)) {
             assertToolSays(jvm, "this JVM is of Java");
 
-            assertEquals(isPreloaded ? 1 : 0, jvm.child().finish().succeeded().agentLines().size());
+            assertEquals(0, jvm.child().finish().succeeded().agentLines().size(), "the tool gave the reason");
         }
     }
 
     @Test
     void theToolAttachesToAJvmThatShortensItsThreadsNamesAsJava26Does() throws Exception {
-        try (RunningJvm jvm = new RunningJvm(unknownJvm(Jdk.usual(), "version", "RunThenWait", "ShortNames"))) {
+        Jvm launch = unknownJvm(Jdk.usual(), "version,_name_index", "RunThenWait", "ShortNames");
+        try (RunningJvm jvm = new RunningJvm(launch)) {
             assertToolSays(jvm, "this JVM is of Java");
         }
     }

@@ -3,6 +3,7 @@ package tests.agent.probes;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertFalse;
 import static org.junit.jupiter.api.Assertions.assertTrue;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
 import static tests.support.Checks.assertContains;
 import static tests.support.Checks.assertNone;
 
@@ -187,6 +188,7 @@ class PausesTest {
     @ParameterizedTest
     @MethodSource("withShenandoah")
     void shenandoahsPacingAgreesWithItsStatistics(Jdk jdk) throws Exception {
+        assumeTrue(jdk.version() < 26, "Shenandoah no longer paces from JDK 26");
         try (RunningJvm jvm = new RunningJvm(Collector.SHENANDOAH.in(pausing(jdk, "gc", 300, "await", "churn", "churn",
                 "churn", "gc", 300)).flags("-Xmx48m", "-XX:TieredStopAtLevel=1").sampled("pauses"))) {
             PauseLog before = PauseLog.read(jdk, jvm.child().folder());
