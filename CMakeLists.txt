@@ -21,6 +21,8 @@ set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${CMAKE_BINARY_DIR}/bin)
 include_directories(${CMAKE_SOURCE_DIR})
 add_compile_definitions(_GNU_SOURCE SAMPLER_VERSION="${PROJECT_VERSION}")
 add_compile_options(-Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes)
+# On arm64 a plain char would be unsigned.
+add_compile_options(-fsigned-char)
 if(SAMPLER_WERROR)
   add_compile_options(-Werror)
 endif()
@@ -37,10 +39,19 @@ find_program(JAVAC javac HINTS $ENV{JAVA_HOME}/bin)
 get_filename_component(javac_path "${JAVAC}" REALPATH)
 get_filename_component(javac_folder "${javac_path}" DIRECTORY)
 
+# Drops the files of other processors from a list. Each processor has a folder under arch/.
+function(sampler_keep_own_processor list)
+  set(own ${${list}})
+  list(FILTER own INCLUDE REGEX "(^|/)arch/${CMAKE_SYSTEM_PROCESSOR}/[^/]+$")
+  list(FILTER ${list} EXCLUDE REGEX "(^|/)arch/[^/]+/[^/]+$")
+  set(${list} ${${list}} ${own} PARENT_SCOPE)
+endfunction()
+
 # Declares a static library of every C file under the calling folder, except the files named.
 function(sampler_folder_library name)
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *.c)
   list(REMOVE_ITEM sources "" ${ARGN})
+  sampler_keep_own_processor(sources)
   add_library(${name} STATIC ${sources})
 endfunction()
 

@@ -21,6 +21,7 @@ source scripts/lint.sh
 source scripts/bench.sh
 source scripts/soak.sh
 source scripts/clinic.sh
+source scripts/arm64.sh
 
 usage() {
     cat <<'END'
@@ -43,6 +44,8 @@ Usage: ./build.sh [COMMAND]
   package              Make a .tar.gz and a .deb in build/packages
   jdk VERSIONS [amd64 | arm64]
                        Install JDKs, such as 26,27, in the cache folder
+  arm64 [native | java]...
+                       Cross-compile in build/arm64, and run the named tests under QEMU
 
 SAMPLER_BUILD names another build folder, SAMPLER_JDKS the JDKs to use (separated by ':'), and
 ASYNC_PROFILER a built async-profiler to compare with. See docs/development.md.
@@ -52,7 +55,7 @@ END
 command=${1:-build}
 shift || true
 case $command in
-build | demo | test | fuzz | lint | bench | soak | clinic | package | jdk) "command_$command" "$@" ;;
+build | demo | test | fuzz | lint | bench | soak | clinic | package | jdk | arm64) "command_$command" "$@" ;;
 help | -h | --help) usage ;;
 *) bad_usage "$command: no such command" ;;
 esac

@@ -1,6 +1,7 @@
 # Each NAME_test.c under FOLDER is one cmocka program, linked with the library of that folder's name.
 foreach(library common agent cli)
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${library}/*_test.c)
+  sampler_keep_own_processor(sources)
   foreach(source ${sources})
     get_filename_component(name ${source} NAME_WE)
     add_executable(${name} ${source})
@@ -13,8 +14,9 @@ foreach(library common agent cli)
   include(${library}/fixtures.cmake OPTIONAL)
 endforeach()
 
-# AddressSanitizer goes with neither of these.
-if(NOT SAMPLER_SANITIZE)
+# AddressSanitizer goes with neither of these. Nor does a cross build: the first reads the machine
+# code with this machine's tools, and ThreadSanitizer does not run under QEMU's user mode.
+if(NOT SAMPLER_SANITIZE AND NOT CMAKE_CROSSCOMPILING)
   set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
   add_subdirectory(library)
   add_subdirectory(races)

@@ -37,7 +37,7 @@ compile_java() {
 # compile_jni LIBRARY SOURCE [FLAG]... Builds without frame pointers, as distributions do, but without tail
 # calls, so that the true stack can be read from the source.
 compile_jni() {
-    gcc "${JNI_FLAGS[@]}" -isystem "$JDK/include" -isystem "$JDK/include/linux" \
+    "${JNI_COMPILER:-gcc}" "${JNI_FLAGS[@]}" -isystem "$JDK/include" -isystem "$JDK/include/linux" \
         -g -O2 -fomit-frame-pointer -fno-optimize-sibling-calls -shared -fPIC -pthread -o "$1" "$2" "${@:3}"
 }
 

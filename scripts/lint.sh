@@ -48,7 +48,8 @@ tidy_each() {
 lint_tidy() {
     local status=0 jni='^(demo|workloads|java-tests)/'
     configure_lint cmake_configure || return
-    project_files '*.c' | grep -Ev "$jni" | tidy_each -p "$BUILD" || status=1
+    project_files '*.c' | grep -Ev "$jni|/arch/aarch64/" | tidy_each -p "$BUILD" || status=1
+    project_files '*.c' | grep /arch/aarch64/ | tidy_each -- "${ARM64_TIDY_FLAGS[@]}" || status=1
     project_files '*.c' '*.cpp' | grep -E "$jni" |
         tidy_each -- "${JNI_FLAGS[@]}" -isystem "$JDK/include" -isystem "$JDK/include/linux" || status=1
     return "$status"
@@ -60,7 +61,8 @@ command_lint() {
     for check in "${checks[@]}"; do
         [[ " ${LINT_CHECKS[*]} " == *" $check "* ]] || bad_usage "$check: no such check"
     done
-    need_packages clang-format clang-tidy shellcheck golang-go checkstyle libcmocka-dev junit5 libjetty9-java
+    need_packages clang-format clang-tidy shellcheck golang-go checkstyle libcmocka-dev junit5 libjetty9-java \
+        libc6-dev-arm64-cross
     for check in "${checks[@]}"; do
         say "Lint: $check"
         "lint_$check" || failures+=("$check")

@@ -20,9 +20,11 @@ has_package() {
     dpkg-dev) has_command dpkg-shlibdeps ;;
     firefox-esr) has_command firefox-esr || has_command firefox ;;
     fonts-dejavu-core) [[ -d /usr/share/fonts/truetype/dejavu ]] ;;
+    gcc-aarch64-linux-gnu) has_command aarch64-linux-gnu-gcc ;;
     golang-go) has_command go ;;
     junit5) [[ -e $JARS/junit-platform-console.jar ]] ;;
     libc6-dev) has_header stdio.h ;;
+    libc6-dev-arm64-cross) [[ -e /usr/aarch64-linux-gnu/include/stdio.h ]] ;;
     libclang-rt-dev) has_command clang && [[ -d $(clang -print-runtime-dir) ]] ;;
     libclojure-java) [[ -e $JARS/clojure.jar ]] ;;
     libcmocka-dev) has_header cmocka.h ;;
@@ -40,6 +42,7 @@ has_package() {
     maven) has_command mvn ;;
     nodejs) has_command node ;;
     protobuf-c-compiler) has_command protoc-c ;;
+    qemu-user) has_command qemu-aarch64 ;;
     time) [[ -x /usr/bin/time ]] ;;
     util-linux) has_command setpriv ;;
     zlib1g-dev) has_header zlib.h ;;

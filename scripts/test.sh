@@ -162,6 +162,12 @@ run_short_fuzz() {
     add_results "$status" $((status == 0)) 0 0
 }
 
+report_results() {
+    [[ -z $failed_tests ]] || echo "$failed_tests"
+    echo "$passed passed, $failed failed, $skipped skipped"
+    ((failed == 0))
+}
+
 command_test() {
     local versions='' native='' java='' web='' fuzz='' package='' scripts='' selectors=() found jdks
     export SAMPLER_CACHE=off # No test may write to the real cache folder.
@@ -226,7 +232,5 @@ command_test() {
         say "The packages are not tested: they are made on Debian and its derivatives"
         add_results 0 0 0 1
     fi
-    [[ -z $failed_tests ]] || echo "$failed_tests"
-    echo "$passed passed, $failed failed, $skipped skipped"
-    ((failed == 0))
+    report_results
 }

@@ -2,7 +2,7 @@
  *
  * A port adds a folder beside x86_64/. It defines each ARCH_ name and inline function of
  * x86_64/machine.h and x86_64/plt.h, whose comments are the contract, and the functions that this
- * header and emulator.h declare.
+ * header and emulator.h declare, except those of the C files in this folder.
  *
  * Code outside agent/arch may assume only this of a processor:
  * - It is 64-bit and little-endian, allows unaligned loads, and its stacks grow downwards.
@@ -18,11 +18,21 @@
 #include <stdint.h>
 #include <ucontext.h>
 
+/* Records that a fault at label 1 resumes at label 2. */
+#define ARCH_RESUME_AFTER_FAULT                   \
+    ".pushsection sampler_safe_fetches, \"aR\"\n" \
+    ".balign 4\n"                                 \
+    ".long 1b - ., 2b - .\n"                      \
+    ".popsection\n"
+
 #if defined(__x86_64__)
 #include "agent/arch/x86_64/machine.h"
 #include "agent/arch/x86_64/plt.h"
+#elif defined(__aarch64__)
+#include "agent/arch/aarch64/machine.h"
+#include "agent/arch/aarch64/plt.h"
 #else
-#error "sampler supports only x86-64"
+#error "sampler supports only x86-64 and arm64"
 #endif
 
 /* The registers that locate one physical frame. */
@@ -39,6 +49,10 @@ uintptr_t arch_register(const ucontext_t *context, unsigned number);
 /* The position at which a signal interrupted its thread, given the sp of the frame that the kernel
  * built for the handler. */
 struct position arch_interrupted_position(uintptr_t sp);
+
+/* For a processor whose signal frames have no unwind information. If the position is in the code
+ * that a handler returns to, fills in the interrupted code's registers and returns true. */
+bool arch_read_signal_frame(struct position at, uintptr_t registers[ARCH_REGISTERS]);
 
 /* Whether the bytes before pc are a call instruction. */
 bool arch_follows_call(uintptr_t pc);

@@ -48,6 +48,9 @@ struct flow emulator_flow(uintptr_t pc);
 /* A word of the stack, as the emulated code would find it. */
 uintptr_t emulator_load(const struct emulator *emulator, uintptr_t address);
 
+/* Once the list is full, further stores are dropped: the first ones are the saved registers. */
+void emulator_store(struct emulator *emulator, uintptr_t address, uintptr_t value);
+
 /* The caller's position, given that the code has just made a tail call. */
 struct position emulator_tail_caller(const struct emulator *emulator);
 
@@ -55,9 +58,19 @@ struct position emulator_tail_caller(const struct emulator *emulator);
 void emulator_call(struct emulator *emulator, uintptr_t function);
 
 /* How far HotSpot's interpreter has come with a new frame: whether it has saved the caller's pc, fp
- * and sp in the frame at the emulator's fp. */
-enum prologue_stage { PROLOGUE_UNLINKED, PROLOGUE_JUST_LINKED, PROLOGUE_PAST_LINKING };
-enum prologue_stage emulator_interpreter_prologue(const struct emulator *emulator);
+ * and sp in the frame at the emulator's fp. PROLOGUE_NONE if that frame was complete at `start`,
+ * where the emulation began. */
+enum prologue_stage {
+    PROLOGUE_NONE,
+    PROLOGUE_UNLINKED,
+    PROLOGUE_JUST_LINKED,
+    PROLOGUE_PAST_LINKING
+};
+enum prologue_stage emulator_interpreter_prologue(const struct emulator *emulator,
+                                                  struct position start);
+
+/* Whether the interpreter's frame at fp can look complete, but still lacks its caller's sp. */
+bool emulator_is_linking(struct position at);
 
 /* As frame_link_caller, but sees the stores of the emulated code. */
 static inline struct position emulator_linked_caller(const struct emulator *emulator,

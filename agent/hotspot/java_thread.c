@@ -144,7 +144,8 @@ bool java_thread_deoptimising(uintptr_t thread, uintptr_t *pc, struct position *
     if (!frames)
         return false;
     /* Two of HotSpot's `frame` objects, one after the other. */
-    uintptr_t size = vm.deopt_caller - vm.deopt_frame, second = frames + vm.deopt_caller;
+    uintptr_t size = arch_frame_object_end(vm.deopt_caller - vm.deopt_frame),
+              second = frames + vm.deopt_caller;
     *pc = safe_fetch(frames + vm.deopt_frame + ARCH_FRAME_OBJECT_PC);
     *caller = (struct position){
         .pc = safe_fetch(second + ARCH_FRAME_OBJECT_PC),

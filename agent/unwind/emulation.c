@@ -36,9 +36,18 @@ static struct emulator *restart(struct emulation *emulation) {
     return cpu;
 }
 
+static bool is_in_interpreter(uintptr_t pc) {
+    struct blob blob;
+    return code_find(pc, &blob) && blob.kind == BLOB_INTERPRETER;
+}
+
 /* Stores a candidate for the caller in *found, and returns whether it is plausible. */
 static bool accept(const struct emulation *emulation, struct position caller,
                    struct position *found) {
+    /* Such a caller is found by its fp, and its sp can lie below its callee's. */
+    if (ARCH_INTERPRETER_RESERVES_STACK && caller.sp < emulation->start.sp &&
+        (code_is_entry(caller.pc) || is_in_interpreter(caller.pc)))
+        caller.sp = emulation->start.sp;
     *found = caller;
     return caller.sp >= emulation->start.sp && stack_is_plausible(emulation->stack, caller);
 }
@@ -56,7 +65,7 @@ static bool accept_after_jump(const struct emulation *emulation, const struct bl
     /* A stub that passes on an exception pops its return address before it jumps. The top of the
      * stack is then a slot of the caller's frame, which can hold a stale return address with
      * plausible frames behind it. */
-    uintptr_t popped = emulator_load(cpu, thrower.sp - ARCH_CALL_PUSH);
+    uintptr_t popped = emulator_load(cpu, thrower.sp + ARCH_RETURN_SLOT);
     if (cpu->is_return ||
         (blob && blob->frame_size && code_contains(popped) && popped == cpu->registers[ARCH_PC]))
         return accept(emulation, thrower, found);
@@ -64,12 +73,13 @@ static bool accept_after_jump(const struct emulation *emulation, const struct bl
         accept(emulation, thrower, found))
         return true;
     /* An adapter puts arguments between the return address and the caller's frame. When it enters
-     * the interpreter, ARCH_SENDER_SP holds the caller's sp; when it leaves, the interpreted caller
+     * the interpreter, a register holds the caller's sp; when it leaves, the interpreted caller
      * needs no exact sp. In other code (on the way to a compiled method, in C, or in a stub with a
      * frame) that register is left over from a previous call. */
     bool may_be_adapted =
         blob && !blob->frame_size && step != STEP_JUMP && (uintptr_t)cpu->slot != vm.method_entry;
-    struct position adapted = {tail.pc, cpu->registers[ARCH_SENDER_SP], tail.fp};
+    struct position adapted = {tail.pc, cpu->registers[arch_sender_sp_register(vm.java_version)],
+                               tail.fp};
     struct blob caller;
     if (may_be_adapted && adapted.sp - tail.sp <= MAX_ARGUMENT_BYTES &&
         code_find(tail.pc, &caller) &&
@@ -96,7 +106,7 @@ static bool is_newest_interpreted(const struct stack *stack, struct position at)
     uintptr_t method;
     int bci;
     return stack_read_interpreted(stack, at, &method, &bci) &&
-           !safe_fetch(at.fp + ARCH_LAST_SP_SLOT);
+           !safe_fetch(at.fp + ARCH_LAST_SP_SLOT) && !emulator_is_linking(at);
 }
 
 enum emulation_outcome emulation_interpreter(struct emulation *emulation, const struct blob *blob,
@@ -110,9 +120,8 @@ enum emulation_outcome emulation_interpreter(struct emulation *emulation, const 
     for (int i = 0; i < INTERPRETER_STEPS && step != STEP_STUCK; i++) {
         step = emulator_step(cpu);
         uintptr_t fp = cpu->registers[ARCH_FP];
-        enum prologue_stage stage = emulator_interpreter_prologue(cpu);
-        bool is_new = fp != emulation->start.fp || emulation->start.sp > fp + ARCH_BYTECODE_SLOT;
-        if (is_new && stage == PROLOGUE_JUST_LINKED) {
+        enum prologue_stage stage = emulator_interpreter_prologue(cpu, emulation->start);
+        if (stage == PROLOGUE_JUST_LINKED) {
             struct position caller = emulator_linked_caller(cpu, fp + ARCH_FRAME_TOP);
             caller.sp = emulator_load(cpu, fp + ARCH_SENDER_SP_SLOT);
             /* A method handle's linker pops its last argument after the caller has saved sp. */
@@ -120,12 +129,12 @@ enum emulation_outcome emulation_interpreter(struct emulation *emulation, const 
                 caller.sp = emulation->start.sp;
             return accept(emulation, caller, found) ? FOUND_CALLER : FOUND_NOTHING;
         }
-        if (is_new && stage == PROLOGUE_PAST_LINKING && fp == emulation->start.fp &&
+        if (stage == PROLOGUE_PAST_LINKING && fp == emulation->start.fp &&
             stack_holds(emulation->stack, fp) && fp > emulation->start.sp)
             return accept(emulation, stack_unwind_interpreted(emulation->start), found)
                        ? FOUND_CALLER
                        : FOUND_NOTHING;
-        if (!is_new && stack_holds(emulation->stack, fp) &&
+        if (stage == PROLOGUE_NONE && stack_holds(emulation->stack, fp) &&
             !emulator_load(cpu, fp + ARCH_LAST_SP_SLOT))
             return FOUND_FRAME; /* A callee has just returned to this frame. */
 
@@ -164,7 +173,9 @@ static enum emulation_outcome unwind_complete_frame(struct emulation *emulation,
     if (!blob->frame_size || calls_another_method(caller.pc, blob) ||
         !accept(emulation, caller, found))
         return FOUND_NOTHING;
-    if (sp < emulation->start.sp || caller.fp != safe_fetch(top + ARCH_LINK_SLOT))
+    /* Where a call pushes nothing, a prologue moves sp before it saves the return address. */
+    if (sp < emulation->start.sp || caller.fp != safe_fetch(top + ARCH_LINK_SLOT) ||
+        (!ARCH_CALL_PUSH && caller.pc != frame_link_pc(top)))
         return FOUND_CALLER;
     *found = (struct position){emulation->start.pc, sp, emulation->start.fp};
     return FOUND_FRAME;
@@ -301,7 +312,7 @@ static bool accept_jump_to_handler(const struct emulation *emulation, struct pos
     struct blob method;
     *found = emulator_position(&emulation->cpu);
     return found->sp >= emulation->start.sp &&
-           emulator_load(&emulation->cpu, found->sp - ARCH_CALL_PUSH) == found->pc &&
+           emulator_load(&emulation->cpu, found->sp + ARCH_RETURN_SLOT) == found->pc &&
            code_find(found->pc, &method) && method.kind == BLOB_METHOD && method.frame_size &&
            accept(emulation, stack_unwind_sized(*found, method.frame_size), &caller);
 }
@@ -366,7 +377,8 @@ enum emulation_outcome emulation_routine(struct emulation *emulation, const stru
         (accept_at_first_call(emulation, blob, found) ||
          accept(emulation, stack_unwind_sized(at, blob->frame_size), found)))
         return FOUND_CALLER;
-    bool may_be_linked = at.fp - at.sp < MAX_STUB_FRAME && stack_holds(emulation->stack, at.fp) &&
+    bool may_be_linked = (blob || ARCH_NATIVE_LINK_IS_AT_TOP) && at.fp - at.sp < MAX_STUB_FRAME &&
+                         stack_holds(emulation->stack, at.fp) &&
                          !stack_read_interpreted(emulation->stack, at, &method, &bci) &&
                          !stack_read_entry(emulation->stack, at, &anchor);
     return may_be_linked && accept(emulation, stack_unwind_linked(at), found) ? FOUND_CALLER

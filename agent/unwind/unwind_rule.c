@@ -10,6 +10,7 @@
 #include "agent/base/fault_guard.h"
 #include "agent/base/log.h"
 #include "agent/symbols/imports.h"
+#include "agent/unwind/signing_marks.h"
 #include "common/hash.h"
 #include <dlfcn.h>
 #include <errno.h>
@@ -47,6 +48,8 @@ struct query {
     void *stack_top;
     void (*run)(void *query);
     uintptr_t function;
+    bool has_searched, is_guess;
+    struct signing_marks marks;
     unsigned load_count;
     uint64_t loaded_from[MAX_LOADS];
     struct unwind_rule rule;
@@ -73,7 +76,9 @@ static int access_memory(unw_addr_space_t space, unw_word_t address, unw_word_t 
     (void)space;
     struct query *query = arg;
     if (!write && address >= query->module->low && address < query->module->high) {
-        *value = safe_fetch(address);
+        /* On arm64, libunwind answers any failure with a guess, for which it looks at the code. */
+        query->is_guess |= query->has_searched && address == query->pc;
+        *value = signing_marks_hide(&query->marks, address, safe_fetch(address));
         return 0;
     }
     if (write || query->load_count == MAX_LOADS)
@@ -98,7 +103,9 @@ static int find_procedure(unw_addr_space_t space, unw_word_t pc, unw_proc_info_t
     /* .eh_frame_hdr as linkers write it: version 1, then the encodings of a 4-byte pointer, a
      * 4-byte count and a table of pairs of 4-byte offsets. */
     enum { USUAL_HEADER = 0x3b031b01, COUNT_AT = 8, TABLE_AT = 12 };
-    const struct module *module = ((struct query *)arg)->module;
+    struct query *query = arg;
+    const struct module *module = query->module;
+    query->has_searched = true;
     if (!module->unwind_index || safe_fetch32(module->unwind_index) != USUAL_HEADER ||
         pc < module->low || pc >= module->high)
         return -UNW_EINVAL;
@@ -110,7 +117,15 @@ static int find_procedure(unw_addr_space_t space, unw_word_t pc, unw_proc_info_t
                   .table_len = safe_fetch32(module->unwind_index + COUNT_AT),
                   .table_data = module->unwind_index + TABLE_AT},
     };
-    return library.search_table(space, pc, &table, info, need_unwind_info, arg) ? -UNW_EINVAL : 0;
+    if (library.search_table(space, pc, &table, info, need_unwind_info, arg))
+        return -UNW_EINVAL;
+    if (ARCH_CFA_SIGNING_OPCODE && need_unwind_info && info->unwind_info) {
+        /* libunwind's struct dwarf_cie_info begins with the bounds of the CIE's instructions, and
+         * then those of the FDE's. */
+        const unw_word_t *bounds = info->unwind_info;
+        query->marks = signing_marks_begin(bounds[2], bounds[3]);
+    }
+    return 0;
 }
 
 static void release_procedure(unw_addr_space_t space, unw_proc_info_t *info, void *arg) {
@@ -149,6 +164,8 @@ static void derive_rule(void *arg) {
     unw_cursor_t cursor;
     unw_word_t pc, sp, fp;
     int stepped = library.init_remote(&cursor, library.space, query) ? -1 : library.step(&cursor);
+    if (query->is_guess)
+        return;
     if (stepped == 0)
         query->rule.kind = RULE_ROOT;
     if (stepped <= 0 || library.get_reg(&cursor, UNW_REG_IP, &pc) ||
@@ -156,7 +173,7 @@ static void derive_rule(void *arg) {
         return;
     struct unwind_rule rule = {.kind = RULE_STEP};
     uint64_t pc_source = source_of(query, pc);
-    int return_place = arch_encode_return_place(pc_source, sp);
+    int return_place = arch_encode_return_place(pc_source ? pc_source : symbol_in(pc), sp);
     rule.return_place = (unsigned)return_place;
     if (pc_source == value_of(ARCH_SP) + ARCH_SIGNAL_PC_SLOT && source_of(query, sp))
         query->rule.kind = RULE_SIGNAL;

@@ -68,6 +68,7 @@ static void begin(struct walker *walker, uintptr_t thread, struct position at) {
 
 static struct walk_result finish(struct walker *walker, const ucontext_t *context) {
     struct frames *frames = &walker->frames;
+    walker->context = context;
     for (unsigned steps = frames->capacity * STEPS_PER_FRAME; !walker->ended; steps--) {
         if (steps == 0)
             walker_add_marker(walker, MARKER_JAVA);

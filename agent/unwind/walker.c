@@ -1,5 +1,6 @@
 #include "agent/unwind/walker.h"
 #include "agent/unwind/enclosing_loop.h"
+#include "agent/unwind/link_register.h"
 
 #include "agent/arch/safe_fetch.h"
 #include "agent/hotspot/continuation.h"
@@ -80,7 +81,28 @@ static bool apply_rule(const struct walker *walker, struct unwind_rule rule,
     return caller->pc != 0;
 }
 
+static bool step_over_signal_frame(struct walker *walker) {
+    uintptr_t *saved = walker->emulation.registers;
+    if (!arch_read_signal_frame(walker->at, saved))
+        return false;
+    walker_move(walker, (struct position){saved[ARCH_PC], saved[ARCH_SP], saved[ARCH_FP]},
+                PC_INTERRUPTED);
+    walker->has_registers = true;
+    return true;
+}
+
+static void recover_link_register(struct walker *walker, struct unwind_rule rule) {
+    void *stack_top = walker->spare_stack + RULE_STACK_SIZE;
+    uintptr_t leaf = unwind_rule_function_start(&walker->module, walker->at.pc, stack_top);
+    uintptr_t caller_sp = walker->at.sp + (uintptr_t)(intptr_t)rule.offset;
+    prepare_emulation(walker)->registers[rule.return_place] =
+        link_register_recover(leaf, caller_sp, stack_top);
+    walker->has_registers = true;
+}
+
 static void step_native(struct walker *walker) {
+    if (step_over_signal_frame(walker))
+        return;
     uintptr_t pc = inside_instruction(walker, walker->at).pc;
     struct module *module = &walker->module;
     if ((pc < module->low || pc >= module->high) && !modules_find(pc, module)) {
@@ -101,6 +123,9 @@ static void step_native(struct walker *walker) {
         walker->at.fp = emulation_frame_pointer(
             prepare_emulation(walker),
             unwind_rule_function_start(module, pc, walker->spare_stack + RULE_STACK_SIZE));
+    if (rule.kind == RULE_STEP && arch_is_return_in_register(rule.return_place) &&
+        rule.base == ARCH_SP && walker->pc_kind == PC_INTERRUPTED && !walker->has_registers)
+        recover_link_register(walker, rule);
     if (apply_rule(walker, rule, &caller))
         walker_move(walker, caller, PC_AFTER_CALL);
     else if (rule.kind == RULE_SIGNAL)
@@ -128,12 +153,34 @@ static void add_stub(struct walker *walker) {
     frames_add(&walker->frames, frame_make(KIND_STUB, inside_instruction(walker, walker->at).pc));
 }
 
+/* Unwind rules restore only sp and fp. This gets the other registers too, by emulating the native
+ * frames from the leaf to the walk's position. */
+static bool recover_registers(struct walker *walker) {
+    enum { MOST_FRAMES = 4 };
+    struct emulation *emulation = &walker->emulation;
+    struct position at = arch_position(walker->context);
+    for (unsigned i = 0; i < ARCH_REGISTERS; i++)
+        emulation->registers[i] = arch_register(walker->context, i);
+    for (int i = 0; i < MOST_FRAMES && !code_contains(at.pc); i++) {
+        emulation->start = at;
+        if (emulation_routine(emulation, NULL, &at) != FOUND_CALLER)
+            return false;
+    }
+    walker->has_registers = at.pc == walker->at.pc && at.sp == walker->at.sp;
+    return walker->has_registers;
+}
+
 static void step_interpreted(struct walker *walker, const struct blob *blob) {
     struct position found = walker->at;
     enum emulation_outcome outcome =
         walker->pc_kind == PC_WALKABLE
             ? FOUND_FRAME
             : emulation_interpreter(prepare_emulation(walker), blob, &found);
+    /* Where a call pushes nothing, the entries of Math's functions have no frame. They keep their
+     * return address in a register while they call C. */
+    if (!outcome && !ARCH_CALL_PUSH && walker->context && !walker->has_registers &&
+        recover_registers(walker))
+        outcome = emulation_interpreter(prepare_emulation(walker), blob, &found);
     uintptr_t method;
     int bci;
     if (outcome == FOUND_FRAME && stack_read_interpreted(&walker->stack, found, &method, &bci)) {

@@ -23,6 +23,7 @@ struct walker {
     struct emulation emulation;
     struct attribution_cache attributions;
 
+    const ucontext_t *context; /* Of the signal, or NULL. */
     struct stack stack;
     struct position at;
     struct position anchor; /* The next Java frame beneath native ones; its sp is 0 if unknown. */

@@ -11,7 +11,9 @@ import java.nio.file.Path;
  * loaded.
  */
 final class Library implements AutoCloseable {
-    private static final String[] NAMES = {"libsampler.so", "libunwind-x86_64.so.8", "libunwind.so.8", "liblzma.so.5"};
+    private static final String PROCESSOR = System.getProperty("os.arch").replace("amd64", "x86_64");
+    private static final String[] NAMES =
+            {"libsampler.so", "libunwind-" + PROCESSOR + ".so.8", "libunwind.so.8", "liblzma.so.5"};
 
     private final Path folder;
 
@@ -24,7 +26,7 @@ final class Library implements AutoCloseable {
         try {
             library = new Library(Files.createTempDirectory("sampler-").toAbsolutePath());
             for (String name : NAMES) {
-                try (InputStream bytes = Library.class.getResourceAsStream("linux-x86_64/" + name)) {
+                try (InputStream bytes = Library.class.getResourceAsStream("linux-" + PROCESSOR + "/" + name)) {
                     if (bytes != null) Files.copy(bytes, library.folder.resolve(name));
                 }
             }
@@ -41,7 +43,8 @@ final class Library implements AutoCloseable {
             System.load(folder.resolve(NAMES[0]).toString());
         } catch (UnsatisfiedLinkError e) {
             throw new IllegalStateException("cannot load the agent: " + e.getMessage()
-                    + "; it needs Linux on x86-64 with glibc, and a java.io.tmpdir that is not mounted noexec", e);
+                    + "; it needs Linux with glibc, a jar built for " + PROCESSOR
+                    + ", and a java.io.tmpdir that is not mounted noexec", e);
         }
     }
 

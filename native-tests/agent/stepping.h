@@ -1,9 +1,7 @@
-/* Interrupts a function with a real signal after each of its instructions, by the trap flag. */
+/* Interrupts a function with a real signal after each of its instructions. */
 #pragma once
 #include "agent/arch/arch.h"
 #include <signal.h>
-
-enum { TRAP_FLAG = 0x100 };
 
 static struct {
     void (*visit)(const ucontext_t *context);
@@ -11,22 +9,11 @@ static struct {
     struct position caller; /* Where the function will return to; its sp is 0 until it is called. */
 } stepping;
 
-static inline void on_step(int signal, siginfo_t *info, void *raw) {
-    (void)signal, (void)info;
-    ucontext_t *context = raw;
-    struct position at = arch_position(context);
-    if (!stepping.caller.sp && at.pc == stepping.entry)
-        stepping.caller = (struct position){*(uintptr_t *)at.sp, at.sp + sizeof at.pc, at.fp};
-    if (at.pc == stepping.caller.pc)
-        context->uc_mcontext.gregs[REG_EFL] &= ~TRAP_FLAG;
-    else if (stepping.caller.sp)
-        stepping.visit(context);
-}
-
-static inline void start_stepping(int signal, siginfo_t *info, void *context) {
-    (void)signal, (void)info;
-    ((ucontext_t *)context)->uc_mcontext.gregs[REG_EFL] |= TRAP_FLAG;
-}
+#ifdef __aarch64__
+#include "native-tests/agent/arch/aarch64/breakpoints.h"
+#else
+#include "native-tests/agent/arch/x86_64/trap_flag.h"
+#endif
 
 /* `visit` runs in a signal handler, so it should record what it finds and assert nothing. */
 static inline void step_through(void (*function)(void), void (*visit)(const ucontext_t *)) {

@@ -1,6 +1,7 @@
 # The whole agent and common/ are built again under ThreadSanitizer, so that no file can be missed.
 # The folders here mirror the agent's. NAME_test.c becomes the program NAME_race_test.
 file(GLOB_RECURSE product CONFIGURE_DEPENDS ${CMAKE_SOURCE_DIR}/agent/*.c ${CMAKE_SOURCE_DIR}/common/*.c)
+sampler_keep_own_processor(product)
 add_library(agent_tsan STATIC ${product})
 target_include_directories(agent_tsan SYSTEM PUBLIC ${JDK_INCLUDE} ${JDK_INCLUDE}/linux
                            PRIVATE ${LIBIBERTY_HEADERS})

@@ -1,12 +1,5 @@
-/* Registers, guarded loads and stack switching on x86-64. */
+/* Registers, guarded copies and stack switching on x86-64. */
 #include "agent/arch/arch.h"
-
-/* The linker defines the bounds of the section that ARCH_RESUME_AFTER_FAULT fills. Each entry is
- * two self-relative addresses: of a load, and of where to resume if it faults. */
-extern const int32_t safe_fetches_start[] __asm__("__start_sampler_safe_fetches")
-    __attribute__((visibility("hidden")));
-extern const int32_t safe_fetches_end[] __asm__("__stop_sampler_safe_fetches")
-    __attribute__((visibility("hidden")));
 
 struct position arch_position(const ucontext_t *context) {
     return (struct position){arch_register(context, ARCH_PC), arch_register(context, ARCH_SP),
@@ -33,6 +26,12 @@ struct position arch_interrupted_position(uintptr_t sp) {
                              ARCH_SAFE_FETCH(uint64_t, saved + REG_RBP * sizeof(greg_t))};
 }
 
+/* The C library's trampoline has unwind information. */
+bool arch_read_signal_frame(struct position at, uintptr_t registers[ARCH_REGISTERS]) {
+    (void)at, (void)registers;
+    return false;
+}
+
 bool arch_copy(void *to, uintptr_t from, size_t count) {
     __asm__ volatile("1: rep movsb\n"
                      "2:\n" ARCH_RESUME_AFTER_FAULT
@@ -40,25 +39,6 @@ bool arch_copy(void *to, uintptr_t from, size_t count) {
                      :
                      : "memory");
     return count == 0;
-}
-
-static uintptr_t relative(const int32_t *word) {
-    return (uintptr_t)word + (uintptr_t)(intptr_t)*word;
-}
-
-bool arch_recover_safe_fetch(ucontext_t *context) {
-    /* The JVM's generated code faults often and on purpose, so rule such faults out quickly. */
-    extern const char library_start[] __asm__("__ehdr_start") __attribute__((visibility("hidden")));
-    uintptr_t pc = arch_register(context, ARCH_PC);
-    if (pc < (uintptr_t)library_start || pc > (uintptr_t)safe_fetches_end)
-        return false;
-    for (const int32_t *entry = safe_fetches_start; entry != safe_fetches_end; entry += 2) {
-        if (relative(entry) == pc) {
-            context->uc_mcontext.gregs[REG_RIP] = (greg_t)relative(entry + 1);
-            return true;
-        }
-    }
-    return false;
 }
 
 __asm__(".text\n"

@@ -2,7 +2,6 @@
  * stale, which does no harm: no such value ever becomes sp or a return address. */
 #include "agent/arch/emulator.h"
 
-#include "agent/arch/safe_fetch.h"
 #include "agent/arch/x86_64/decode.h"
 
 enum { WORD = sizeof(uintptr_t) };
@@ -49,34 +48,8 @@ static uintptr_t *reg(struct emulator *cpu, unsigned encoded) {
     return &cpu->registers[dwarf[encoded]];
 }
 
-static bool is_tracked(const struct emulator *cpu, uintptr_t address) {
-    return (address >= cpu->stack_low && address < cpu->stack_high) ||
-           (address >= cpu->thread_low && address < cpu->thread_high);
-}
-
-uintptr_t emulator_load(const struct emulator *cpu, uintptr_t address) {
-    if (!is_tracked(cpu, address))
-        return 0;
-    for (unsigned i = 0; i < cpu->store_count; i++)
-        if (cpu->stores[i].address == address)
-            return cpu->stores[i].value;
-    return safe_fetch(address);
-}
-
-/* Once the list is full, further stores are dropped: the first ones are the saved registers. */
-static void store(struct emulator *cpu, uintptr_t address, uintptr_t value) {
-    unsigned i = 0;
-    while (i < cpu->store_count && cpu->stores[i].address != address)
-        i++;
-    if (i < EMULATOR_STORES && is_tracked(cpu, address)) {
-        cpu->stores[i].address = address;
-        cpu->stores[i].value = value;
-        cpu->store_count += i == cpu->store_count;
-    }
-}
-
 static void push(struct emulator *cpu, uintptr_t value) {
-    store(cpu, cpu->registers[ARCH_SP] -= WORD, value);
+    emulator_store(cpu, cpu->registers[ARCH_SP] -= WORD, value);
 }
 
 static uintptr_t pop(struct emulator *cpu) {
@@ -97,7 +70,7 @@ static uintptr_t read_rm(struct emulator *cpu, const struct instruction *in) {
 
 static void write_rm(struct emulator *cpu, const struct instruction *in, uintptr_t value) {
     if (in->in_memory)
-        store(cpu, address_of(cpu, in), value);
+        emulator_store(cpu, address_of(cpu, in), value);
     else
         *reg(cpu, in->base) = value;
 }
@@ -281,10 +254,19 @@ void emulator_call(struct emulator *cpu, uintptr_t function) {
     cpu->registers[ARCH_SP] -= ARCH_CALL_PUSH;
 }
 
+/* A frame is linked before it has the slots that make it look like one. */
+bool emulator_is_linking(struct position at) {
+    (void)at;
+    return false;
+}
+
 /* The interpreter pushes the slots of a frame one by one, and the Method after the caller's sp. */
-enum prologue_stage emulator_interpreter_prologue(const struct emulator *cpu) {
-    uintptr_t sp = cpu->registers[ARCH_SP],
-              method_slot = cpu->registers[ARCH_FP] + ARCH_METHOD_SLOT;
+enum prologue_stage emulator_interpreter_prologue(const struct emulator *cpu,
+                                                  struct position start) {
+    uintptr_t sp = cpu->registers[ARCH_SP], fp = cpu->registers[ARCH_FP];
+    uintptr_t method_slot = fp + ARCH_METHOD_SLOT;
+    if (fp == start.fp && start.sp <= fp + ARCH_BYTECODE_SLOT)
+        return PROLOGUE_NONE;
     if (sp == method_slot)
         return PROLOGUE_JUST_LINKED;
     return sp < method_slot ? PROLOGUE_PAST_LINKING : PROLOGUE_UNLINKED;

@@ -26,16 +26,24 @@ enum {
     ARCH_RED_ZONE = 128,
     /* From the sp of the kernel's signal frame to the saved pc of the interrupted code. */
     ARCH_SIGNAL_PC_SLOT = 168,
+    /* Whether native code that keeps a frame pointer has its caller's sp ARCH_FRAME_TOP above it.
+     */
+    ARCH_NATIVE_LINK_IS_AT_TOP = true,
 };
 
 /* The registers in which HotSpot's generated code keeps things. */
 enum {
     ARCH_THROWING_PC = 1,       /* The pc that threw, while an exception goes to the caller. */
     ARCH_CALLEE = 3,            /* The Method, on entry to the interpreter. */
-    ARCH_SENDER_SP = 13,        /* The caller's sp, on entry to the interpreter. */
     ARCH_BYTECODE_POINTER = 13, /* The current bytecode, in the interpreter. */
     ARCH_THREAD = 15,           /* The JavaThread. */
 };
+
+/* The register with the caller's sp, on entry to the interpreter. */
+static inline unsigned arch_sender_sp_register(int java_version) {
+    (void)java_version;
+    return 13;
+}
 
 /* Byte offsets in the complete frames of HotSpot's generated code. */
 enum {
@@ -66,12 +74,17 @@ enum {
     /* More than the length of the stubs at the end of a compiled method: one for each call of an
      * interpreted method, and the deoptimisation handler. */
     ARCH_METHOD_STUB_BYTES = 16,
+    /* Whether an interpreted frame's sp lies below unused space, which its callee's frame takes. */
+    ARCH_INTERPRETER_RESERVES_STACK = false,
     /* Generational ZGC: xor with the four remap bits of its good mask leaves just one bit set. */
     ARCH_ZGC_REMAP_XOR = 0,
     /* The address in its references begins right above the remap bit that is set. */
     ARCH_ZGC_ADDRESS_SHIFT = 13,
     ARCH_ZGC_SHIFT_PER_REMAP_BIT = 1,
 };
+
+/* The end from which those offsets count, in a `frame` of this size. */
+static inline uintptr_t arch_frame_object_end(uintptr_t size) { return size; }
 
 /* A saved return address as a plain address of code: without a signature, if it has one. */
 static inline uintptr_t arch_strip_return_address(uintptr_t saved) { return saved; }
@@ -83,22 +96,23 @@ static inline int64_t arch_read_counter(void) { return (int64_t)__builtin_ia32_r
 /* An unwind rule has this many bits to say where a native frame has its return address. */
 enum { ARCH_RETURN_PLACE_BITS = 1 };
 
-/* Encodes that the return address is saved at `slot`, or is still in the link register if `slot` is
- * 0. Returns -1 if the bits cannot say so. */
+/* Encodes that the return address is saved at `slot`, or is in the register of that number if
+ * `slot` is below ARCH_REGISTERS. Returns -1 if the bits cannot say so. */
 static inline int arch_encode_return_place(uintptr_t slot, uintptr_t caller_sp) {
     return slot == caller_sp - ARCH_CALL_PUSH ? 0 : -1;
 }
 
+static inline bool arch_is_return_in_register(unsigned place) {
+    (void)place;
+    return false;
+}
+
+/* The call frame instruction which says that the return address is signed from there on, or 0. */
+enum { ARCH_CFA_SIGNING_OPCODE = 0 };
+
 /* The file of libunwind's generic interface, and its prefix for functions. */
 #define ARCH_UNWIND_LIBRARY "libunwind-x86_64.so.8"
 #define ARCH_UNWIND_PREFIX "_Ux86_64_"
-
-/* Records that a fault at label 1 resumes at label 2. */
-#define ARCH_RESUME_AFTER_FAULT                   \
-    ".pushsection sampler_safe_fetches, \"aR\"\n" \
-    ".balign 4\n"                                 \
-    ".long 1b - ., 2b - .\n"                      \
-    ".popsection\n"
 
 /* A load that gives 0 instead of faulting, and costs no more than a plain one. The compiler keeps
  * these in order with each other and with fences. The processor need not, without a fence. */

@@ -7,7 +7,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-enum { PAGE = 4096, PASSED = 40, HANDED_ON = 41, FAILED = 42 };
+enum { PAGE = ARCH_LARGEST_PAGE, PASSED = 40, HANDED_ON = 41, FAILED = 42 };
 
 /* A readable page, one that raises SIGBUS, and one that raises SIGSEGV. */
 static uint8_t *readable, *beyond_file, *forbidden;

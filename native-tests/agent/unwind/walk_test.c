@@ -6,6 +6,7 @@
 #include "agent/base/proc_task.h"
 #include "agent/unwind/unwind_rule.h"
 #include "native-tests/agent/stepping.h"
+#include "native-tests/qemu.h"
 #include "native-tests/testing.h"
 #include <dlfcn.h>
 #include <pthread.h>
@@ -182,6 +183,7 @@ static void *block(void *descriptor) {
 }
 
 TEST(a_blocked_thread_has_the_same_stack_from_outside_as_in_its_handler) {
+    skip_under_qemu("/proc shows the registers of the emulator");
     int ends[2];
     pthread_t thread;
     struct walk outside;
