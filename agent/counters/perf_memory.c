@@ -19,6 +19,7 @@
  * Meanwhile readers stop at T, as they do at any entry between its steps 2 and 4. */
 #include "agent/counters/perf_memory.h"
 
+#include <stdatomic.h>
 #include <string.h>
 
 /* Readers in other processes and the JVM's threads share these words. All accesses are sequentially
@@ -53,11 +54,12 @@ size_t perf_memory_find_end(const struct perf_memory *memory, int64_t deadline) 
 
 static bool claim(const struct perf_memory *memory, size_t offset, size_t size) {
     uintptr_t place = (uintptr_t)memory->start + offset;
-    /* The compare-and-swap is a full barrier, which pairs with the JVM's taking of its lock: the
-     * grace period sees any thread that has loaded the old top. */
     if (offset + size >= memory->size ||
         !atomic_compare_exchange_strong(memory->top, &place, place + size))
         return false;
+    /* Orders the swap before the plain loads of the grace period. Pairs with the JVM's taking of
+     * its lock: the grace period sees any thread that has loaded the old top. */
+    atomic_thread_fence(memory_order_seq_cst);
     memory->await_grace(memory->context, PERF_NO_DEADLINE);
     return atomic_load(word_at(memory, offset)) == 0;
 }

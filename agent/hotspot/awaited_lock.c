@@ -9,6 +9,7 @@
 #include "agent/hotspot/park_blocker.h"
 #include "agent/hotspot/reentry.h"
 #include "common/lock_class.h"
+#include <stdatomic.h>
 #include <string.h>
 
 #define CLASS_CLASS "java/lang/Class"
@@ -65,6 +66,9 @@ struct wait_target awaited_lock_target(uintptr_t thread) {
 bool awaited_lock_is_still_awaited(struct wait_target target) {
     if (!target.thread)
         return false;
+    /* Finishes the reads that the caller validates by this. Pairs with the thread's change of state
+     * when its wait ends. */
+    atomic_thread_fence(memory_order_acquire);
     uintptr_t monitor = java_thread_pending_monitor(target.thread);
     monitor = monitor ? monitor : safe_fetch(target.thread + vm.thread_waiting_monitor);
     return monitor == target.monitor &&

@@ -87,7 +87,9 @@ uint64_t heap_epoch(void) {
     if (is_paused())
         return 0;
     uint32_t collections = heap_collections();
-    return epoch_of(collections, read_colour());
+    uint64_t epoch = epoch_of(collections, read_colour());
+    atomic_thread_fence(memory_order_acquire); /* As in heap_begin. */
+    return epoch;
 }
 
 /* The count is read before the flag. The other way round, a pause could begin in between, and
@@ -99,6 +101,9 @@ bool heap_begin(struct heap_reader *reader) {
     reader->pending_count = 0;
     reader->has_failed =
         (heap_is_closed_in_pauses() && is_paused()) || !features_has(FEATURE_OBJECTS);
+    /* Or the caller's reads could come from a pause that has ended by the time of these loads.
+     * Pairs with the end of that safepoint. */
+    atomic_thread_fence(memory_order_acquire);
     return !reader->has_failed;
 }
 

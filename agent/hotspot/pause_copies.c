@@ -74,6 +74,8 @@ const struct chunk_copy *pause_copies_add_chunk(uintptr_t from, size_t size) {
 
 void pause_copies_begin(void (*fill)(uintptr_t thread, struct pause_copy *copy)) {
     pause_copies_end();
+    /* Keeps the stores below from overtaking that one. Pairs with pause_copies_are_valid. */
+    atomic_thread_fence(memory_order_release);
     if (!is_any_wanted)
         return;
     fault_guard_install();

@@ -128,7 +128,10 @@ bool virtual_thread_read(struct heap_reader *heap, uintptr_t thread, struct unmo
     *out =
         (struct unmounted){virtual_thread_id(thread), constants[constant - 1].state, constant == 1,
                            state, heap_field(heap, thread, virtual_fields.continuation)};
-    return has_left_carrier(out);
+    bool has_left = has_left_carrier(out);
+    /* Pairs with Continuation.setMounted, which follows the copying of the frames to the heap. */
+    atomic_thread_fence(memory_order_acquire);
+    return has_left;
 }
 
 bool virtual_thread_is_unchanged(uintptr_t thread, const struct unmounted *read) {

@@ -8,6 +8,7 @@
 #include "agent/probes/virtual_waits.h"
 #include "agent/probes/wait_graph.h"
 #include "common/map.h"
+#include <stdatomic.h>
 
 enum { ATTEMPTS = 5, PARK_FRAMES = 8, MOST_CYCLES = 16 };
 
@@ -85,6 +86,8 @@ static bool confirm(struct walker *walker, struct member *cycle, size_t length) 
             return false;
         cycle[i].edge = again;
     }
+    /* Finishes those reads first. Pairs with the scheduler's barrier before a thread runs. */
+    atomic_thread_fence(memory_order_acquire);
     for (size_t i = 0; i < length; i++)
         if (cycle[i].progress < 0 || progress_of(cycle[i].edge.waiter) != cycle[i].progress)
             return false;

@@ -8,6 +8,7 @@
 #include "agent/hotspot/method.h"
 #include "agent/hotspot/method_handle.h"
 #include "agent/sampling/io_probe.h"
+#include <stdatomic.h>
 
 /* Why a thread is blocked inside the JVM. Its innermost Java frame tells parking from sleeping. */
 static enum thread_state waiting_state(uintptr_t java_thread, const struct walk_result *walk) {
@@ -62,6 +63,8 @@ struct blocked_location blocked_location_find(struct walker *walker, const struc
     bool is_in_call = is_native && !found.lacks_leaf && options->native;
     if (is_in_call)
         io_probe_begin(&probe, thread->tid, &call, options->targets);
+    /* A system call is no barrier. This one pairs with the scheduler's, as in walk_blocked. */
+    atomic_thread_fence(memory_order_acquire);
     if (now_cpu(thread->tid) != cpu)
         return (struct blocked_location){.kind = FOUND_RUNNING};
     if (is_in_call)

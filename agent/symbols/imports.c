@@ -2,6 +2,7 @@
 
 #include <dlfcn.h>
 #include <link.h>
+#include <stdatomic.h>
 #include <stdbool.h>
 #include <string.h>
 #include <sys/mman.h>
@@ -53,7 +54,8 @@ void *imports_exchange(void *handle, const char *name, void *function) {
     bool is_protected = dl_iterate_phdr(is_in_protected_page, slot);
     if (is_protected && mprotect(page, page_size, PROT_READ | PROT_WRITE) != 0)
         return NULL;
-    *slot = function;
+    /* Other threads call through the slot at once, and must find what the function needs. */
+    atomic_store_explicit((void *_Atomic *)slot, function, memory_order_release);
     if (is_protected)
         mprotect(page, page_size, PROT_READ);
     return before;
