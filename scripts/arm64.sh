@@ -33,10 +33,24 @@ unpack_arm64_packages() {
     echo "$*" >"$ARM64_ROOT/unpacked"
 }
 
-# build_arm64 [CMAKE_OPTION]...
+# The cmocka programs of the code that depends on the processor.
+ARM64_NATIVE_TESTS=(decode_test emulation_test walk_test fault_guard_test elf_symbols_test)
+
+configure_arm64() {
+    cmake_configure "$ARM64_BUILD" --toolchain "$SCRIPTS/arm64.cmake" -DARM64_ROOT="$ARM64_ROOT" -DSAMPLER_WERROR=ON "$@"
+}
+
 build_arm64() {
     say "Building for arm64 in $(shown "$ARM64_BUILD")"
-    cmake_build "$ARM64_BUILD" --toolchain "$SCRIPTS/arm64.cmake" -DARM64_ROOT="$ARM64_ROOT" -DSAMPLER_WERROR=ON "$@"
+    configure_arm64 -DSAMPLER_TESTS=OFF
+    cmake --build "$ARM64_BUILD" --parallel "$(nproc)"
+}
+
+run_arm64_native_tests() {
+    local names=${ARM64_NATIVE_TESTS[*]}
+    configure_arm64 -DSAMPLER_TESTS=ON
+    cmake --build "$ARM64_BUILD" --parallel "$(nproc)" --target "${ARM64_NATIVE_TESTS[@]}"
+    run_ctest "$ARM64_BUILD" --tests-regex "^(${names// /|})\$"
 }
 
 # emulate ROOT PROGRAM [ARGUMENT]... The processor signs return addresses, as in arm64.cmake.
@@ -112,7 +126,7 @@ command_arm64() {
     local word native='' java=''
     for word in "$@"; do
         case $word in
-        native) native=ON ;;
+        native) native=yes ;;
         java) java=yes ;;
         *) bad_usage "$word: arm64 takes native and java" ;;
         esac
@@ -120,10 +134,10 @@ command_arm64() {
     export SAMPLER_CACHE=off
     need_packages gcc-aarch64-linux-gnu libc6-dev-arm64-cross qemu-user xmlstarlet
     unpack_arm64_packages "${ARM64_LIBRARIES[@]}" "$ARM64_JRE" || fail "the arm64 packages could not be unpacked"
-    build_arm64 -DSAMPLER_TESTS="${native:-OFF}"
+    build_arm64
     say "Built the agent, the jar and the tool for arm64 in $(shown "$ARM64_BUILD")"
     (($# > 0)) || return 0
-    [[ -z $native ]] || run_ctest "$ARM64_BUILD"
+    [[ -z $native ]] || run_arm64_native_tests
     [[ -z $java ]] || run_arm64_java_tests
     report_results
 }

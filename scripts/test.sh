@@ -86,13 +86,13 @@ run_shell_tests() {
 }
 
 # Runs the cmocka programs that are built in the folder $1. ctest reports on the programs, and each
-# program on its own tests, in a file that native-tests/testing.h names after it.
+# program on its own tests, in a file that native-tests/testing.h names after it. Further arguments go to ctest.
 run_ctest() {
     local reports=$1/cmocka status=0 programs failed_programs files crashed silent
     rm -rf "$reports" "$1/ctest.xml"
     mkdir "$reports"
     CMOCKA_MESSAGE_OUTPUT=xml CMOCKA_XML_FILE=$reports/%g.xml ctest --test-dir "$1" --output-junit ctest.xml \
-        --output-on-failure --no-tests=error --timeout 300 --parallel "$(nproc)" || status=$?
+        --output-on-failure --no-tests=error --timeout 300 --parallel "$(nproc)" "${@:2}" || status=$?
     files=("$reports"/*.xml)
     add_junit_results 0 "${files[@]}"
     [[ -e ${files[0]} ]] || return 0
