@@ -122,13 +122,6 @@ static uint64_t add_java_method(struct pools *pools, uint64_t frame, uintptr_t m
                       name, is_cut ? "()V" : descriptor, symbols.modifiers);
 }
 
-/* Compiled code takes a synchronized method's monitor at the index -1, and the interpreter at 0.
- * Both get the first line, or the waits for that monitor would have two sites. */
-static int line_of(uintptr_t method, int bci) {
-    return method_line(method,
-                       bci < 0 && method_names(method).modifiers & METHOD_SYNCHRONIZED ? 0 : bci);
-}
-
 static union resolved resolve_java(struct pools *pools, uint64_t frame) {
     uintptr_t method = method_handle_resolve_frame(frame);
     uint64_t key = hash_word(SEED_JAVA_METHOD, frame_method_key(frame));
@@ -137,7 +130,7 @@ static union resolved resolve_java(struct pools *pools, uint64_t frame) {
         pools_remember(pools, key, id);
     if (!id)
         return resolve_marker(pools, MARKER_UNLOADED);
-    int line = method ? line_of(method, frame_bci(frame)) : -1;
+    int line = method ? method_line(method, frame_bci(frame)) : -1;
     return (union resolved){
         .method = id,
         .line_plus_one = method_handle_resolve_frame(frame) == method ? (uint16_t)(line + 1) : 0,

@@ -216,6 +216,15 @@ static void take_call_trace(struct java_frames *java, uintptr_t thread, const uc
         java->trace.count = 0;
 }
 
+/* Compiled code takes a synchronized method's monitor at the index -1, and the interpreter at 0.
+ * Both must give 0, or the waits for that monitor would have two sites. Elsewhere than in the
+ * innermost scope, -1 means that the index is unknown. */
+static int index_of(const struct request *request, unsigned depth, uintptr_t method, int bci) {
+    bool is_entry = bci < 0 && depth == 0 && request->scope.next &&
+                    method_names(method).modifiers & METHOD_SYNCHRONIZED;
+    return is_entry ? 0 : bci;
+}
+
 /* Fills in the request's frames from AsyncGetCallTrace's result. Returns false if they do not
  * fit. */
 static bool use_call_trace(struct java_frames *java, const struct request *request) {
@@ -234,6 +243,7 @@ static bool use_call_trace(struct java_frames *java, const struct request *reque
         if (!handle.bits || (scope_next(&scope, &method, &bci) && count > 1 &&
                              !method_handle_is_of(handle, method)))
             return false;
+        bci = index_of(request, i, method, bci);
         java->frames->words[request->index + i] =
             frame_java(i + 1 < count ? KIND_INLINED : request->kind, handle, bci);
     }
@@ -246,6 +256,7 @@ static void decode(struct java_frames *java, const struct request *request) {
         uintptr_t method = request->method;
         int bci = request->bci;
         scope_next(&scope, &method, &bci);
+        bci = index_of(request, i, method, bci);
         java->frames->words[request->index + i] =
             decoded_frame(i + 1 < request->site.count ? KIND_INLINED : request->kind, method, bci);
     }
