@@ -113,7 +113,8 @@ class LatencyTest {
     @OnEveryJdk
     void bothCompilersTakeEveryTimedMethod(Jdk jdk) throws Exception {
         for (String compiler : List.of("-XX:TieredStopAtLevel=1", "-XX:-TieredCompilation")) {
-            String log = new Jvm(jdk, "ControlFlow").flags("-Xcomp", compiler, "-XX:+PrintCompilation", "-Xverify:none",
+            String log = new Jvm(jdk, "ControlFlow").flags("-Xcomp", compiler, "-XX:+PrintCompilation",
+                    "-XX:+UnlockDiagnosticVMOptions", "-XX:-BytecodeVerificationRemote",
                     "-XX:CompileCommand=quiet", "-XX:CompileCommand=compileonly,ControlFlow*::*")
                     .sampled("latency=ControlFlow*").run().succeeded().out();
 
