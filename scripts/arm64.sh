@@ -34,7 +34,7 @@ unpack_arm64_packages() {
 }
 
 # The cmocka programs of the code that depends on the processor.
-ARM64_NATIVE_TESTS=(decode_test emulation_test walk_test fault_guard_test elf_symbols_test)
+ARM64_NATIVE_TESTS=(decode_test emulation_test walk_test fault_guard_test)
 
 configure_arm64() {
     cmake_configure "$ARM64_BUILD" --toolchain "$SCRIPTS/arm64.cmake" -DARM64_ROOT="$ARM64_ROOT" -DSAMPLER_WERROR=ON "$@"

@@ -260,8 +260,13 @@ TEST(the_vdso_is_named_without_a_file) {
         skip();
     describe_image_at((void *)getauxval(AT_SYSINFO_EHDR));
     symbols = elf_symbols_load(&image);
+#ifdef __aarch64__
+    uint64_t start = address_of("__kernel_clock_gettime");
+    assert_found(start, start, "__kernel_clock_gettime");
+#else
     uint64_t start = address_of("__vdso_clock_gettime");
     assert_found(start, start, "clock_gettime");
+#endif
 }
 
 int main(void) {
