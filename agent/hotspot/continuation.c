@@ -66,11 +66,11 @@ static uintptr_t find_method(const struct method_handle *methods, int count, con
 
 /* JVMTI hides the fields that the JVM adds to a class. They come last in its description of the
  * fields, an array of bytes (oops/fieldInfo.hpp). */
-static uintptr_t offset_of_last_injected_field(uintptr_t class) {
+static uintptr_t offset_of_injected_field(uintptr_t class, uint32_t index) {
     enum { HAS_INITIALIZER = 1, IS_GENERIC = 4, IS_CONTENDED = 16, MOST_FIELDS = 32 };
     uintptr_t at = safe_fetch(class + vm.class_fields) + sizeof(int32_t), offset = 0;
     uint32_t declared = unsigned5_read(&at), injected = unsigned5_read(&at);
-    for (uint32_t i = 0; injected && i < declared + injected && i < MOST_FIELDS; i++) {
+    for (uint32_t i = 0; index < injected && i <= declared + index && i < MOST_FIELDS; i++) {
         unsigned5_read(&at); /* The name, */
         unsigned5_read(&at); /* and the signature. */
         offset = unsigned5_read(&at);
@@ -97,9 +97,11 @@ void continuation_inspect_class(jclass type, const struct method_handle *methods
         if (!*member->value && strcmp(holder, member->holder) == 0)
             *member->value = member->is_method ? find_method(methods, count, member->name)
                                                : virtual_fields_find(type, class, member->name);
-    /* That is lockStackSize, from the JDK on that lets a thread unmount with a monitor. */
+    /* From the JDK on that lets a thread unmount with a monitor
+     * (runtime/continuationJavaClasses.hpp). */
+    enum { LOCK_STACK_SIZE_FIELD = 4 };
     if (strcmp(holder, CHUNK) == 0 && LAYOUT_HAS_ALL(vm.thread_current_id, vm.class_fields))
-        known.chunk_lock_count = offset_of_last_injected_field(method_holder(method));
+        known.chunk_lock_count = offset_of_injected_field(class, LOCK_STACK_SIZE_FIELD);
     /* A chunk's frames follow its fields. The layout helper is the size of those, plus a flag
      * bit. */
     if (!known.chunk_stack && strcmp(holder, CHUNK) == 0)
