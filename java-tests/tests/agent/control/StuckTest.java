@@ -36,9 +36,10 @@ class StuckTest {
         try (RunningJvm jvm = SafepointBlocker.stuck(jdk, "start=off")) {
             Outcome first = jvm.tool("record", "interval=4ms", "-d", "700ms", "-o", Jvm.FILE);
             Samples samples = Run.of(first).wall();
+            String kernelName = jdk.version() < 26 ? "the thread that" : "the thr..points";
 
             assertContains(first.err(), "the JVM did not respond");
-            assertShare(0.99, Run.of(first).samples().onThread("the thread that"), sample -> sample.stack().holds(LOOP)
+            assertShare(0.99, Run.of(first).samples().onThread(kernelName), sample -> sample.stack().holds(LOOP)
                     && sample.stack().holds("java.lang.Thread.run") && sample.stack().isNamed());
             assertTrue(samples.holding("java.lang.System.gc").nanos() > 0, samples::toString);
             assertContains(jvm.tool("status").out(), "idle", "Waiting");
