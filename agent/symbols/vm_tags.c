@@ -23,10 +23,11 @@ static const struct row functions[] = {
     {VM_TAG_COUNT, NULL},
 };
 
+/* From JDK 26, a long name loses its middle. JDK 27 has shorter names for Shenandoah's threads. */
 static const struct row threads[] = {
-    ROW(VM_JIT, "C1 Compiler", "C2 Compiler", "JVMCI", "Sweeper thread"),
+    ROW(VM_JIT, "C1 Compiler", "C2 Compiler", "C1 Comp..", "C2 Comp..", "JVMCI", "Sweeper thread"),
     ROW(VM_GC, "GC Thread#", "G1 ", "ZWorker", "ZDriver", "ZDirector", "XWorker", "XDriver",
-        "Shenandoah", "CMS "),
+        "Shenandoah", "Shenand..", "ShenControl", "ShenUncommit", "ShenWorker", "CMS "),
     {VM_TAG_COUNT, NULL},
 };
 
