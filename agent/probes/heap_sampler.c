@@ -7,6 +7,7 @@
 #include "agent/hotspot/java_thread.h"
 #include "agent/hotspot/jvm.h"
 #include "agent/hotspot/layout.h"
+#include "agent/probes/live.h"
 #include "agent/probes/throttle.h"
 #include <math.h>
 
@@ -18,11 +19,13 @@ enum { JVM_DEFAULT_INTERVAL = 512 << 10 }; /* By the JVMTI specification. */
 /* The interval is raised, up to `interval`, while a thread gets less than `cpu_per_sample` of CPU
  * time between heap samples. A sample takes 0.3 to 1 us, most of it inside the JVM, where the agent
  * cannot time it. Before JDK 25 the sampler's bias grows with the interval, so there a higher cost
- * is accepted. An optional `alloc` must cost much less, but not at the price of more bias. */
+ * is accepted. An optional `alloc` must cost much less, but not at the price of more bias. `live`
+ * needs samples of a leak, which is a small part of what is allocated. */
 static const struct limits {
     int64_t cpu_per_sample, interval;
 } biased = {4 * MICROSECOND, 32 << 10}, unbiased = {16 * MICROSECOND, 512 << 10},
-  optional_biased = {250 * MICROSECOND, 2 << 20}, optional_unbiased = {500 * MICROSECOND, 8 << 20};
+  with_live = {16 * MICROSECOND, 64 << 10}, optional_biased = {250 * MICROSECOND, 2 << 20},
+  optional_unbiased = {500 * MICROSECOND, 8 << 20};
 
 /* So many samples, some 10 ms of work, may come too fast before the interval is raised, unless
  * `alloc` is optional. A second without any earns them again. */
@@ -93,7 +96,7 @@ static struct limits current_limits(int64_t time) {
     static _Atomic int64_t large_seen_at;
     bool is_optional = throttle_is_optional(SOURCE_alloc);
     if (vm.java_version >= FIRST_UNBIASED_JAVA)
-        return is_optional ? optional_unbiased : unbiased;
+        return is_optional ? optional_unbiased : live_is_on() ? with_live : unbiased;
     if (self.large_samples >= LARGE_SAMPLES_PER_CHECK)
         large_seen_at = time;
     self.large_samples = 0;

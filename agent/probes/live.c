@@ -58,6 +58,8 @@ static double fullness(size_t bytes, unsigned tracked) {
     return allowed ? fmax((double)bytes / (double)allowed, (double)tracked / TRACKER_CAPACITY) : 1;
 }
 
+bool live_is_on(void) { return bytes_allowed != 0; }
+
 /* Objects are told apart by their size and the bytecode that allocates them. Each kind is counted
  * in two buckets, of which the emptier is nearer the truth: a count-min sketch. */
 int64_t live_priority(int64_t size) {

@@ -9,6 +9,8 @@
  * accepted. */
 void live_set_budget(JNIEnv *jni, size_t bytes);
 
+bool live_is_on(void);
+
 /* On the allocating thread, for each sample. Returns how many times as likely an object of this
  * size and site should be to survive throttling: the rarer, the higher. A leak is usually a small
  * part of what a thread allocates, and the garbage would otherwise take nearly all of the budget.

@@ -197,8 +197,8 @@ TEST(time_without_positions_is_reported_for_the_selection) {
                  VM_C2);
     draft_sample(&draft, 0, draft_stack(&draft, "A.c", false), 10 * MS, VM_C2);
     draft_flush(&draft);
-    assert_contains(report(""), "  Inlining     75.0% of the time");
-    assert_contains(report("--exclude A.a"), "  Inlining     50.0% of the time");
+    assert_contains(report(""), "  Inlining     75.0% of the CPU time");
+    assert_contains(report("--exclude A.a"), "  Inlining     50.0% of the CPU time");
     assert_null(strstr(report("--include A.c"), "Inlining"));
 }
 
