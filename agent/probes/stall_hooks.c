@@ -66,12 +66,14 @@ static struct stall_slot *begin(struct stall *stall, enum vm_wait kind) {
 }
 
 /* A thread that ZGC has woken takes the allocator's mutex next, which the collector's thread may
- * hold for milliseconds if it has lost its CPU. So such a stall ends when a mutex is unlocked. */
+ * hold for milliseconds if it has lost its CPU. So such a stall ends when a mutex is unlocked. If
+ * that is in a later call into the JVM, the wait was for something else, such as System.gc. */
 static atomic_uint woken_threads;
 static _Thread_local struct {
     struct stall stall;
     int64_t since; /* 0 unless the stall is still to be recorded. */
     int64_t at;
+    uint64_t call;
 } woken;
 
 static void end(const struct stall *stall, struct stall_slot *slot, bool can_defer) {
@@ -89,6 +91,7 @@ static void end(const struct stall *stall, struct stall_slot *slot, bool can_def
     woken.stall = *stall;
     woken.since = since;
     woken.at = now();
+    woken.call = vm_waits_current_call(java_thread_current());
 }
 
 static void end_after_unlock(void) {
@@ -97,7 +100,9 @@ static void end_after_unlock(void) {
         return;
     woken.since = 0;
     woken_threads--;
-    if (woken.at >= stalls_turned_on_at())
+    uintptr_t java_thread = java_thread_current();
+    if (woken.at >= stalls_turned_on_at() && java_thread &&
+        woken.call == vm_waits_current_call(java_thread))
         stalls_record(&woken.stall, since);
     if (prelude.time) /* It has asked for another collection, and is about to wait again. */
         prelude.time = now();
