@@ -16,6 +16,7 @@ import java.util.stream.Stream;
 public final class Child implements AutoCloseable {
     /** Catches hangs only: far longer than anything takes on a slow machine. */
     private static final long WATCHDOG_SECONDS = 300;
+    private static final long FILE_CLOCK_LAG_MILLIS = 100;
 
     private final List<String> command;
     private final Path folder;
@@ -40,7 +41,9 @@ public final class Child implements AutoCloseable {
         }
         builder.environment().putAll(environment);
         started = System.nanoTime();
+        long before = System.currentTimeMillis() - FILE_CLOCK_LAG_MILLIS;
         process = builder.start();
+        removeSockets(process.pid(), before);
     }
 
     /** Runs a command to its end in a new folder. */
@@ -117,13 +120,13 @@ public final class Child implements AutoCloseable {
                 .filter(ProcessHandle::isAlive).toList();
         process.destroyForcibly();
         doomed.forEach(ProcessHandle::destroyForcibly);
-        doomed.forEach(killed -> removeSockets(killed.pid()));
+        doomed.forEach(killed -> removeSockets(killed.pid(), Long.MAX_VALUE));
     }
 
     /** A killed JVM leaves them behind, and a test of a later JVM with the same pid would find them. */
-    private static void removeSockets(long pid) {
-        new File("/tmp/.java_pid" + pid).delete();
-        new File("/tmp/.sampler-" + pid).delete();
+    private static void removeSockets(long pid, long madeBefore) {
+        Stream.of(new File("/tmp/.java_pid" + pid), new File("/tmp/.sampler-" + pid))
+                .filter(socket -> socket.lastModified() < madeBefore).forEach(File::delete);
     }
 
     private Outcome outcome() throws Exception {

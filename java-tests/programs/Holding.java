@@ -8,6 +8,7 @@ import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.ThreadFactory;
+import java.util.concurrent.atomic.LongAdder;
 import java.util.concurrent.locks.Lock;
 import java.util.concurrent.locks.LockSupport;
 import java.util.concurrent.locks.ReentrantLock;
@@ -20,6 +21,7 @@ import java.util.function.Consumer;
  * "phases.monitor". That is also how its threads' names begin, and they end in "holder" or "waiter". For each argument
  * it prints NAME.waited, the time that its threads waited, and NAME.METHOD, the part of that in which the owner was in
  * that method. The property "millis" is the length of a scene. With "attach", it first waits for a line of input.
+ * With "waitedMillis", a scene goes on until its threads have waited that long in all.
  * With "virtual", its threads are virtual. With "garbage", young collections keep moving the locks.
  */
 public final class Holding {
@@ -33,6 +35,7 @@ public final class Holding {
 
     static final long MILLISECOND = 1_000_000;
     static final long NANOS = Long.getLong("millis", 1000) * MILLISECOND;
+    static final long LEAST_WAITED = Long.getLong("waitedMillis", 0) * MILLISECOND;
 
     static final ThreadFactory THREADS = Boolean.getBoolean("virtual") ? virtualThreads() : Thread::new;
 
@@ -44,6 +47,7 @@ public final class Holding {
     final long end = System.nanoTime() + NANOS;
     final List<Thread> threads = new ArrayList<>();
     final Queue<long[]> waits = new ConcurrentLinkedQueue<>();
+    final LongAdder waited = new LongAdder();
     final Map<String, Queue<long[]>> holds = new TreeMap<>();
 
     Holding(String name) {
@@ -101,6 +105,7 @@ public final class Holding {
                 inside.run();
             });
             waits.add(wait);
+            waited.add(wait[1] - wait[0]);
         };
     }
 
@@ -134,10 +139,14 @@ public final class Holding {
         threads.add(thread);
     }
 
+    boolean isOver() {
+        return System.nanoTime() >= end && waited.sum() >= LEAST_WAITED;
+    }
+
     void repeat(String role, int count, long pause, Runnable step) {
         for (int i = 0; i < count; i++) {
             add(role, () -> {
-                for (; System.nanoTime() < end; LockSupport.parkNanos(pause)) step.run();
+                for (; !isOver(); LockSupport.parkNanos(pause)) step.run();
             });
         }
     }

@@ -228,8 +228,8 @@ class BlameTest {
 
     @Test
     void onAnOverloadedMachineALockIsBetweenOwnersOnlyWhileNobodyHoldsIt() throws Exception {
-        Run run = Blame.holding(Jdk.usual(), "brief.lock").flags("-Dmillis=2000").overloaded().sampled("lock=1ms")
-                .record();
+        Run run = Blame.holding(Jdk.usual(), "brief.lock").flags("-Dmillis=2000", "-DwaitedMillis=1500").overloaded()
+                .sampled("lock=1ms").record();
 
         assertBriefHolds(run, "brief.lock");
     }
