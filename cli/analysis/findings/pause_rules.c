@@ -270,7 +270,9 @@ static uint32_t by_deoptimized_site(const struct context *context, size_t row) {
 }
 
 /* The JVM's start brings thousands too, but only a few for each method. At stake is the method's
- * CPU time. */
+ * CPU time. Without a trap, which is the reason "other", a method need not be at fault: when its
+ * code is replaced, each thread that waits in it falls back once, and there can be thousands of
+ * virtual ones. */
 static bool judge_deoptimizations(struct context *context, const struct evidence *evidence,
                                   struct finding *finding) {
     enum { FEWEST = 500 };
@@ -281,15 +283,20 @@ static bool judge_deoptimizations(struct context *context, const struct evidence
         if (!row_is_running(context, i) || row_site_method(context, i) != finding->method)
             continue;
         finding->nanos = saturating_add(finding->nanos, context->rows[i].amount.weight);
-        context->is_explained[i] = true;
     }
+    const char *reason =
+        profile_method_name(context->profile, leaf_of(context, heaviest_chosen(context)));
+    if (strcmp(reason, "[other]") == 0 && context_average(context, finding->nanos) < 0.1)
+        return false;
+    for (size_t i = 0; i < context->row_count; i++)
+        context->is_explained[i] |=
+            row_is_running(context, i) && row_site_method(context, i) == finding->method;
     finding_say(finding,
                 "%s fell back from compiled code to the interpreter %s times a second, mostly for "
                 "the reason %s. The method used %s CPUs.",
                 place_of(context, evidence->site).text,
                 humanize_count((uint64_t)context_per_second(context, evidence->weight)).text,
-                profile_method_name(context->profile, leaf_of(context, heaviest_chosen(context))),
-                phrase_average(context, finding->nanos).text);
+                reason, phrase_average(context, finding->nanos).text);
     return true;
 }
 

@@ -121,6 +121,15 @@ TEST(deoptimisations_are_a_storm_only_if_one_method_has_many) {
                     "second, mostly for the reason [range_check].");
 }
 
+TEST(threads_that_leave_replaced_code_at_little_cost_are_no_storm) {
+    add_work();
+    uint64_t thread = draft_thread(&scenario, "http-1", 5),
+             frames = draft_stack(&scenario, THREAD "shop/Follower.follow@17", false);
+    PUT(JFR_DEOPTIMIZATION, {"eventThread", .number = thread}, {"stackTrace", .number = frames},
+        {"weight", .number = 3000}, {"reason", .text = "other"});
+    assert_none();
+}
+
 TEST(collections_are_listed_by_cause_with_the_heap) {
     add_work();
     for (uint64_t id = 1; id <= 2; id++) {
@@ -145,6 +154,7 @@ int main(void) {
         scenario_test(stalls_name_the_allocating_site),
         scenario_test(a_wait_for_a_class_names_it_and_what_its_initialiser_does),
         scenario_test(deoptimisations_are_a_storm_only_if_one_method_has_many),
+        scenario_test(threads_that_leave_replaced_code_at_little_cost_are_no_storm),
         scenario_test(collections_are_listed_by_cause_with_the_heap),
     };
     return cmocka_run_group_tests(tests, tool_enter_folder, tool_leave_folder);
