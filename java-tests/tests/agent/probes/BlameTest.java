@@ -217,9 +217,7 @@ class BlameTest {
     private static void assertBriefHolds(Run run, String scene) {
         Blame blame = Blame.of(run.recording(), scene);
         double unheld = 1 - blame.trueShare(run.outcome(), "compute") - blame.trueShare(run.outcome(), "computeMore");
-        // Many rounds find no waiter and leave no event, so the events are a count, not a share of a fixed number.
-        double coverage = blame.coverage(run.outcome());
-        assertEquals(1, coverage, 4 * Math.max(coverage, 1) / Math.sqrt(blame.effectiveCount()), blame::toString);
+        assertTotal(run.outcome(), blame);
         assertTrue(blame.shareOfMarker("[between owners]")
                 <= unheld + SamplingError.ofShare(0.5, blame.effectiveCount()), blame::toString);
         assertEquals(0, blame.shareOfMarker("[incomplete: virtual thread]"),
