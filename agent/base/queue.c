@@ -56,6 +56,10 @@ size_t queue_backlog(const struct queue *queue) {
     return atomic_load(&queue->head) - tail;
 }
 
+bool queue_has_room(const struct queue *queue) {
+    return queue_backlog(queue) < queue->capacity / 2;
+}
+
 const void *queue_front(struct queue *queue) {
     for (;;) {
         struct header *header = header_at(queue, atomic_load(&queue->tail));

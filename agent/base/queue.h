@@ -26,6 +26,10 @@ void queue_commit(void *record);
 /* Signal-safe. The bytes in use. */
 size_t queue_backlog(const struct queue *queue);
 
+/* Whether a producer that can wait may add to it: it is under half full. The other half stays free
+ * for the signal handlers, which cannot. */
+bool queue_has_room(const struct queue *queue);
+
 /* Consumer only. The oldest record, or NULL if there is none or it is not yet committed. */
 const void *queue_front(struct queue *queue);
 

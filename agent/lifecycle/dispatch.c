@@ -65,7 +65,7 @@ void dispatch_make_room(void *argument) {
     struct queue *queue = ((struct dispatch *)argument)->queue;
     for (int attempt = 0; attempt < OPEN_DRAINS; attempt++) {
         dispatch_drain(argument);
-        if (queue_backlog(queue) < queue->capacity / 2)
+        if (queue_has_room(queue))
             return;
     }
     queue->is_closed = true;

@@ -386,15 +386,15 @@ static bool needs_search(int64_t delay) {
     return !hooked_at || state.searched_at < max_i64(hooked_at, state.changed_at) + delay;
 }
 
-/* Visits the threads from *next on. Returns false if it has to stop because the queue is half full.
- * The other half stays free for the signal handlers, which cannot wait. */
+/* Visits the threads from *next on. Returns false if it has to stop because the queue has no room.
+ */
 static bool run(struct pass pass, uint32_t *next) {
     int64_t start = now(), cpu = now_cpu(0);
     bool is_whole = *next == 0;
     fault_guard_install();
     pass.capture = capture_enter();
     for (; pass.capture && *next < threads_limit(); ++*next) {
-        if (queue_backlog(&pass.capture->queue) >= pass.capture->queue.capacity / 2)
+        if (!queue_has_room(&pass.capture->queue))
             break;
         visit(&pass, *next);
     }

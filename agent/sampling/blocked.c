@@ -114,11 +114,6 @@ static int64_t previous_poll_of(const struct blocked *blocked, uint32_t index) {
     return blocked->entries[index].is_sparse ? blocked->previous_full_poll : blocked->previous_poll;
 }
 
-/* The other half stays free for the signal handlers, which cannot wait. */
-static bool queue_has_room(const struct blocked *blocked) {
-    return queue_backlog(&blocked->capture->queue) < blocked->capture->queue.capacity / 2;
-}
-
 static void queue_period(struct blocked *blocked, uint32_t index, bool is_complete) {
     struct blocked_period_job job = {blocked->capture, blocked->options, blocked_interval(blocked),
                                      index};
@@ -497,7 +492,7 @@ bool blocked_flush(struct blocked *blocked, uint32_t *next, bool is_complete) {
         struct account *account = &blocked->accounts[*next];
         if (!entry->java_thread || !(is_complete || (account->is_blocked && account->period.stack)))
             continue;
-        if (!queue_has_room(blocked))
+        if (!queue_has_room(&blocked->capture->queue))
             return false;
         update_thread(blocked, *next, read_signature(blocked, *next), is_complete);
         if (entry->java_thread)
@@ -528,7 +523,7 @@ bool blocked_finish(struct blocked *blocked) {
     for (uint32_t i = 0; i < threads_limit(); i++) {
         if (!blocked->entries[i].java_thread)
             continue;
-        if (!queue_has_room(blocked))
+        if (!queue_has_room(&blocked->capture->queue))
             return false;
         update_thread(blocked, i, read_signature(blocked, i), true);
         blocked_forget(blocked, threads_at(i));
