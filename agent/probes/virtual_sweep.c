@@ -321,9 +321,8 @@ bool sweeps_advance(struct sweeps *sweeps, int64_t time, const struct sweep_visi
     bool is_subset = false;
     int64_t rare_id = 0;
     struct container rare_container = {0};
-    sweeps->has_large_set = sweeps->has_huge_set = false;
+    sweeps->has_huge_set = false;
     for (unsigned i = 0; i < sweeps->count; i++) {
-        sweeps->has_large_set |= is_of_large_set(&sweeps->of[i]);
         sweeps->has_huge_set |= sweeps->of[i].length > LONGEST_QUICK_SET;
     }
     for (unsigned i = 0; i < sweeps->count;) {

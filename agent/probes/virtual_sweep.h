@@ -36,7 +36,6 @@ struct sweeps {
     /* The caller sets this while the sweeps of large sets meet only threads that never run. They
      * then take less of the budget. */
     bool is_calm;
-    bool has_large_set;      /* One has sweeps of ranges. */
     bool has_huge_set;       /* One takes many seconds to sweep at any bearable cost. */
     int64_t active_until;    /* The end of the last SWEEP_NEIGHBOURS around an active thread. */
     int64_t neighbours_paid; /* Each SWEEP_NEIGHBOURS moves this on. */

@@ -26,8 +26,8 @@
 #define MOST_CPU_FOR_HOOKED (500 * MILLISECOND) /* See queue_hooked_waits. */
 
 /* Shares of a CPU. The followed threads get what the sweeps leave of the budget, but at least the
- * least share. Beside a large set that is all of it, since the sites' errors depend on them. */
-static const double BUDGET = 0.025, LEAST_SHARE = 0.01, LARGE_SET_LEAST_SHARE = 0.025;
+ * least share. */
+static const double BUDGET = 0.025, LEAST_SHARE = 0.01;
 static const double HUGE_SET_BUDGET = 0.008, HUGE_SET_LEAST_SHARE = 0.006;
 
 enum {
@@ -112,10 +112,8 @@ static bool make_tables(int64_t start) {
     return true;
 }
 
-/* The other half stays free for the signal handlers, which cannot wait. */
 static bool has_room(void *context) {
-    const struct queue *queue = &((struct tables *)context)->followed.sink.capture->queue;
-    return queue_backlog(queue) < queue->capacity / 2;
+    return queue_has_room(&((struct tables *)context)->followed.sink.capture->queue);
 }
 
 static bool visit(void *context, const struct swept_thread *swept) {
@@ -179,9 +177,7 @@ static int64_t affordable_cycle(struct tables *tables, struct round_costs round)
     }
     double share = (tables->sweeps.has_huge_set ? HUGE_SET_BUDGET : BUDGET) -
                    average->sweeps / (average->gap + 1);
-    double least = tables->sweeps.has_huge_set    ? HUGE_SET_LEAST_SHARE
-                   : tables->sweeps.has_large_set ? LARGE_SET_LEAST_SHARE
-                                                  : LEAST_SHARE;
+    double least = tables->sweeps.has_huge_set ? HUGE_SET_LEAST_SHARE : LEAST_SHARE;
     unsigned looks = 2 * tables->followed.count - tables->followed.counted;
     return (int64_t)(average->followed / (average->looks + 1) * looks /
                      (share > least ? share : least));

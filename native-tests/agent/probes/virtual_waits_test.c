@@ -7,7 +7,7 @@
 #define LENGTH (5 * SECOND)
 #define LATEST_WAKEUP (60 * MILLISECOND)
 
-enum { RUNS = 30, MOST_CPU_PERCENT = 4 };
+enum { RUNS = 30, MOST_CPU_PERCENT = 3 };
 
 /* So an error of 20% is rare, also for the nap, which has a fortieth of the active threads' time.
  */
