@@ -71,6 +71,7 @@ void lock_table_switch(JNIEnv *jni, bool is_wanted) {
         while (!claim(entry))
             sched_yield();
         jobject weak = atomic_exchange(&entry->unused_weak, NULL);
+        entry->was_used = false; /* Or the search would pass it, and evict a lock instead. */
         entry->state = FREE;
         delete_weak(jni, weak);
     }
