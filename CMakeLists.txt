@@ -6,6 +6,8 @@ option(SAMPLER_TESTS "Build the cmocka tests" OFF)
 option(SAMPLER_SANITIZE "Build under AddressSanitizer and UBSan" OFF)
 option(SAMPLER_FUZZ "Build the reader's fuzzer too; it needs clang" OFF)
 option(SAMPLER_WERROR "Treat warnings as errors" OFF)
+set(SAMPLER_LIBUNWIND "" CACHE PATH
+    "The prefix of a static libunwind that was built with -fPIC, to put inside the agent")
 
 if(NOT CMAKE_BUILD_TYPE)
   set(CMAKE_BUILD_TYPE RelWithDebInfo)
@@ -67,10 +69,12 @@ function(sampler_depend_on_folder target folder)
   endforeach()
 endfunction()
 
+# musl has none of the functions of _FORTIFY_SOURCE, which some compilers and packagers turn on.
+set(UNFORTIFIED -Wp,-U_FORTIFY_SOURCE)
+
 add_subdirectory(common)
+add_subdirectory(portable)
 add_subdirectory(agent)
-# The packages put libunwind in lib/sampler.
-set_property(TARGET sampler_agent APPEND PROPERTY INSTALL_RPATH "$ORIGIN/sampler")
 add_subdirectory(loader)
 add_subdirectory(cli)
 install(FILES README.md CHANGELOG.md DESTINATION ${CMAKE_INSTALL_DOCDIR})

@@ -10,7 +10,9 @@ source scripts/common.sh
 source scripts/jdks.sh
 source scripts/packages.sh
 source scripts/fetch_jdk.sh
+source scripts/libunwind.sh
 source scripts/compile.sh
+source scripts/libcs.sh
 source scripts/demo.sh
 source scripts/package.sh
 source scripts/package_tests.sh

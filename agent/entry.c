@@ -3,11 +3,16 @@
 #include "agent/base/log.h"
 #include "agent/control/bootstrap.h"
 #include "agent/symbols/real_time.h"
+#include "agent/unwind/unwind_rule.h"
 #include <jvmti.h>
 
 typedef jint JNICALL entry_point(JavaVM *java_vm, char *text, void *reserved);
 
-__attribute__((constructor)) static void on_library_load(void) { real_time_bind(); }
+/* Both need the dynamic linker's lock, which later on a stuck thread could hold. */
+__attribute__((constructor)) static void on_library_load(void) {
+    real_time_bind();
+    unwind_rule_prepare();
+}
 
 JNIEXPORT jint JNICALL Agent_OnLoad(JavaVM *java_vm, char *text, void *reserved) {
     entry_point *first = (entry_point *)bootstrap_find_in_first_copy(__func__);

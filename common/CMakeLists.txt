@@ -1,3 +1,5 @@
+add_compile_options(${UNFORTIFIED})
+
 sampler_folder_library(common)
 
 # Take only the demanglers from libiberty. Their files, cp-demangle.c, cp-demint.c and rust-demangle.c,

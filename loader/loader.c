@@ -1,12 +1,13 @@
 /* HotSpot refuses to start with an agent if it may write a class-data archive, and `sampler run`
  * cannot know the flags of each JVM that a command starts. However, HotSpot treats an -Xrun
- * library as an agent only if the library has no JVM_OnLoad. This library exports JVM_OnLoad
- * only in a JVM that may write an archive, and there loads the agent as an attach would. In any
- * other JVM its Agent_OnLoad forwards to the agent's. */
+ * library as an agent only if the library has no JVM_OnLoad. In a JVM that may write an archive,
+ * this library's JVM_OnLoad loads the agent as an attach would. From any other JVM it hides that
+ * function, and its Agent_OnLoad forwards to the agent's. */
 #include "loader/loader.h"
 
 #include "agent/calls/archive.h"
 #include "agent/hotspot/layout.h"
+#include "agent/symbols/loaded_library.h"
 #include "common/ascii.h"
 #include "common/control.h"
 #include <dlfcn.h>
@@ -18,7 +19,9 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 #define AGENT "libsampler.so"
 
@@ -28,6 +31,27 @@ static char folder[PATH_MAX];
 static bool is_hotspot;
 static enum archive_use use;
 
+JNIEXPORT entry_point JVM_OnLoad;
+
+/* Makes the symbol local, so that dlsym passes over it. An indirect function that resolves to NULL
+ * would do on glibc, but musl has none. If this fails, the agent is still loaded, only later. */
+static void hide_jvm_on_load(void) {
+    struct link_map *self;
+    void *handle = loaded_library_at(folder);
+    if (!handle || dlinfo(handle, RTLD_DI_LINKMAP, (void *)&self) != 0)
+        return;
+    ElfW(Sym) *symbol = loaded_library_table(self, DT_SYMTAB);
+    const char *names = loaded_library_table(self, DT_STRTAB);
+    while (strcmp(names + symbol->st_name, "JVM_OnLoad") != 0)
+        symbol++;
+    size_t page_size = (size_t)getpagesize();
+    void *page = (void *)((uintptr_t)&symbol->st_info & ~(page_size - 1));
+    if (mprotect(page, page_size, PROT_READ | PROT_WRITE) != 0)
+        return;
+    symbol->st_info = ELF64_ST_INFO(STB_LOCAL, STT_FUNC);
+    mprotect(page, page_size, PROT_READ);
+}
+
 /* Finds this library's folder and reads the JVM's flags. Runs before the JVM looks for
  * JVM_OnLoad. */
 __attribute__((constructor)) static void inspect_jvm(void) {
@@ -36,7 +60,7 @@ __attribute__((constructor)) static void inspect_jvm(void) {
     const char *name = dladdr(folder, &self) ? strrchr(self.dli_fname, '/') : NULL;
     if (name)
         snprintf(folder, sizeof folder, "%.*s", (int)(name - self.dli_fname), self.dli_fname);
-    void *jvm = dlopen("libjvm.so", RTLD_LAZY | RTLD_NOLOAD);
+    void *jvm = loaded_library_named("libjvm.so");
     void *inside = dlsym(jvm ? jvm : RTLD_DEFAULT, "JNI_CreateJavaVM");
     /* A failure is ignored: the flags may be readable even in a JVM that the agent cannot
      * sample. */
@@ -45,7 +69,9 @@ __attribute__((constructor)) static void inspect_jvm(void) {
     is_hotspot = vm.argument_count != 0;
     const char *mark = getenv(LOADER_ARCHIVE_MARK);
     use = is_hotspot ? archive_use() : ARCHIVE_NONE;
-    if (mark && use != ARCHIVE_NONE)
+    if (use == ARCHIVE_NONE)
+        hide_jvm_on_load();
+    else if (mark)
         mkdir(mark, S_IRWXU);
 }
 
@@ -99,7 +125,7 @@ static void repeat_own_options(JavaVM *java_vm, entry_point *load) {
 }
 
 JNIEXPORT jint JNICALL Agent_OnLoad(JavaVM *java_vm, char *text, void *reserved) {
-    bool is_late = dlopen(AGENT, RTLD_LAZY | RTLD_NOLOAD) != NULL;
+    bool is_late = loaded_library_named(AGENT) != NULL;
     entry_point *load = find_in_agent("Agent_OnLoad");
     restore_boot_path(java_vm);
     jint result = load ? load(java_vm, text, reserved) : JNI_OK;
@@ -133,9 +159,9 @@ static void *attach_agent(void *argument) {
     return NULL;
 }
 
-/* JVM_OnLoad. Runs on the main thread, at about the time when the JVM starts its attach
+/* Runs on the main thread, at about the time when the JVM starts its attach
  * listener. */
-static jint JNICALL load_by_attach(JavaVM *java_vm, char *text, void *reserved) {
+JNIEXPORT jint JNICALL JVM_OnLoad(JavaVM *java_vm, char *text, void *reserved) {
     (void)reserved;
     if (use == ARCHIVE_ONLY)
         return JNI_OK;
@@ -154,11 +180,3 @@ static jint JNICALL load_by_attach(JavaVM *java_vm, char *text, void *reserved) 
     sem_destroy(&attach.is_attached);
     return JNI_OK;
 }
-
-/* For an indirect function, dlsym returns whatever the resolver returns, even NULL. That hides
- * JVM_OnLoad from a JVM that writes no archive. */
-__attribute__((used)) static entry_point *resolve_on_load(void) {
-    return use != ARCHIVE_NONE ? load_by_attach : NULL;
-}
-
-JNIEXPORT entry_point JVM_OnLoad __attribute__((ifunc("resolve_on_load")));

@@ -37,7 +37,7 @@ unpack_arm64_packages() {
 ARM64_NATIVE_TESTS=(decode_test emulation_test walk_test fault_guard_test)
 
 configure_arm64() {
-    cmake_configure "$ARM64_BUILD" --toolchain "$SCRIPTS/arm64.cmake" -DARM64_ROOT="$ARM64_ROOT" -DSAMPLER_WERROR=ON "$@"
+    PROCESSOR=aarch64 cmake_configure "$ARM64_BUILD" --toolchain "$SCRIPTS/arm64.cmake" -DARM64_ROOT="$ARM64_ROOT" -DSAMPLER_WERROR=ON "$@"
 }
 
 build_arm64() {
@@ -113,10 +113,6 @@ run_arm64_java_tests() {
     WORK=$(mktemp -d -t sampler-arm64.XXXXXX)
     compile_java 8 "$WORK" workloads/{Split,Stubs,Work,Native}.java
     JNI_COMPILER=aarch64-linux-gnu-gcc compile_jni "$WORK/libworkloads.so" workloads/native.c -mbranch-protection=standard
-    # The agent finds these beside itself, whichever root folder the JDK has.
-    for name in libunwind-aarch64.so.8 libunwind.so.8 liblzma.so.5; do
-        cp "$(find "$ARM64_ROOT" -name "$name" -print -quit)" "$WORK"
-    done
     cp "$ARM64_BUILD/lib/libsampler.so" "$WORK"
     run_shell_tests emulated_ arm64
     leave_work_folder $((failed - before))

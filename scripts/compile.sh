@@ -11,8 +11,14 @@ JNI_FLAGS=(-D_GNU_SOURCE -Wall -Wextra -Wno-unused-parameter -Iinclude)
 # Programs compile against the Java API, and get sampler.jar when they run.
 API_SOURCES=(-sourcepath java-api -implicit:none)
 
-# cmake_configure FOLDER [OPTION]...
-cmake_configure() { JAVA_HOME=$JDK quietly cmake -S . -B "$@" -DCMAKE_RULE_MESSAGES=OFF -DCMAKE_TARGET_MESSAGES=OFF; }
+# cmake_configure FOLDER [OPTION]... For a cross build, PROCESSOR names the target.
+cmake_configure() {
+    local libunwind
+    libunwind=$(libunwind_for "${PROCESSOR:-$(uname -m)}") ||
+        say "libunwind could not be built from source, so the agent will need this system's C library and libunwind" >&2
+    JAVA_HOME=$JDK quietly cmake -S . -B "$@" -DSAMPLER_LIBUNWIND="$libunwind" -DCMAKE_RULE_MESSAGES=OFF \
+        -DCMAKE_TARGET_MESSAGES=OFF
+}
 
 # cmake_build FOLDER [OPTION]...
 cmake_build() { cmake_configure "$@" && cmake --build "$1" --parallel "$(nproc)"; }

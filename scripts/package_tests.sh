@@ -5,14 +5,12 @@
 is_tarball() { [[ $1 != */usr ]]; }
 
 packaged_it_profiles_java_and_c_with_its_own_libunwind() {
-    LD_DEBUG=libs LD_DEBUG_OUTPUT=loaded "$1/bin/sampler" run -o app.jfr -- \
+    "$1/bin/sampler" run -o app.jfr -- \
         "$JDK/bin/java" "-Djava.library.path=$WORK/demo" -cp "$WORK/demo" Primes
     "$1/bin/sampler" convert app.jfr -o app.collapsed
     "$1/bin/sampler" convert app.jfr -o app.html
     assert_contains app.collapsed 'Primes.main;Primes.describeBatch;Primes.search;Java_Primes_search'
-    cat loaded.* >all
-    # The log lacks the lines about loading, which happens on a thread with a private descriptor table.
-    assert_contains all "calling fini: $1/lib/sampler/libunwind-x86_64.so.8" "calling fini: $1/lib/sampler/libunwind.so.8"
+    assert_lacks <(readelf --dynamic "$1/lib/libsampler.so") libunwind
 }
 
 packaged_it_attaches_through_a_link_to_the_tool() {
@@ -25,7 +23,7 @@ packaged_it_attaches_through_a_link_to_the_tool() {
     grep -q ready <&4
     ./sampler record "$jvm" wait=10ms -d 1s --view wall -o app.collapsed
     assert_contains app.collapsed RunThenWait.main
-    assert_contains "/proc/$jvm/maps" "$1/lib/libsampler.so" "$1/lib/sampler/libunwind.so.8"
+    assert_contains "/proc/$jvm/maps" "$1/lib/libsampler.so"
     exec 3>&-
     wait "$jvm"
 }
@@ -71,7 +69,6 @@ packaged_each_carried_library_has_its_licence() {
     done
     "$JDK/bin/jar" xf "$1/lib/sampler.jar" META-INF/licences
     grep -qi copyright META-INF/licences/libunwind.txt
-    grep -qi copyright META-INF/licences/xz.txt
     ! is_tarball "$1" || assert_contains "$licences/common-licenses/LGPL-3" 'LESSER GENERAL PUBLIC LICENSE'
 }
 

@@ -40,6 +40,7 @@ has_package() {
     libxerial-sqlite-jdbc-java) [[ -e $JARS/sqlite-jdbc.jar ]] ;;
     man-db) has_command man ;;
     maven) has_command mvn ;;
+    musl) [[ -e /lib/ld-musl-$(uname -m).so.1 ]] ;;
     nodejs) has_command node ;;
     protobuf-c-compiler) has_command protoc-c ;;
     qemu-user) has_command qemu-aarch64 ;;
@@ -84,6 +85,7 @@ install_missing() {
 need_packages() {
     [[ -n $JDK ]] || find_build_jdk || true
     install_missing "${BUILD_PACKAGES[@]}" "$@"
+    ! has_command apt-get || install_missing dpkg-dev # It unpacks libunwind's source.
     [[ -n $JDK ]] || find_build_jdk || fail "no JDK 17 or later was found; install one, or name it in JAVA_HOME"
 }
 

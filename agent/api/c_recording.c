@@ -1,6 +1,7 @@
 /* The C API's functions that control the recording, and sampler_error. */
 #include "agent/api/last_error.h"
 #include "agent/api/recording_control.h"
+#include "agent/symbols/loaded_library.h"
 #include "include/sampler.h"
 #include <dlfcn.h>
 
@@ -15,7 +16,7 @@ const char *sampler_error(void) { return last_error.text; }
 
 static JavaVM *find_jvm(void) {
     typedef jint lister(JavaVM **, jsize, jsize *);
-    void *library = dlopen("libjvm.so", RTLD_LAZY | RTLD_NOLOAD);
+    void *library = loaded_library_named("libjvm.so");
     lister *list = library ? (lister *)dlsym(library, "JNI_GetCreatedJavaVMs") : NULL;
     JavaVM *java_vm = NULL;
     jsize count = 0;

@@ -74,3 +74,8 @@ bool arch_recover_safe_fetch(ucontext_t *context);
 
 /* Runs work(arg) on another stack. `top` is its high end, aligned to ARCH_STACK_ALIGNMENT. */
 void arch_call_on_stack(void (*work)(void *), void *arg, void *top);
+
+/* The bare system call clone. The child runs work(arg) on the stack that ends at `top`, and exits.
+ * Returns its id, or a negated errno. The C libraries' wrappers will not do: musl's refuses to make
+ * a thread, and before 2.25 glibc's overwrites the caller's thread id if memory is shared. */
+int arch_clone(void (*work)(void *), void *arg, void *top, int flags, void *child_tid);

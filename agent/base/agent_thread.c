@@ -11,8 +11,6 @@
 #include <string.h>
 #include <sys/prctl.h>
 
-enum { STACK_SIZE = 1024 * 1024 };
-
 static _Thread_local enum descriptor_table own_table;
 static _Thread_local int64_t counted_cpu;
 
@@ -42,7 +40,7 @@ static int create(pthread_t *joinable, void *(*run)(void *), void *arg) {
     sigdelset(&blocked, SIGBUS);
     pthread_attr_t attributes;
     pthread_attr_init(&attributes);
-    pthread_attr_setstacksize(&attributes, STACK_SIZE);
+    pthread_attr_setstacksize(&attributes, AGENT_STACK_SIZE);
     pthread_attr_setdetachstate(&attributes,
                                 joinable ? PTHREAD_CREATE_JOINABLE : PTHREAD_CREATE_DETACHED);
     pthread_sigmask(SIG_SETMASK, &blocked, &old);

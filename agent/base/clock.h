@@ -38,13 +38,6 @@ static inline struct timespec now_as_timespec(int64_t nanos) {
     return (struct timespec){nanos / SECOND, nanos % SECOND};
 }
 
-/* pthread_cond_wait with a deadline on the clock of now(). Returns false once the deadline has
- * passed. Not signal-safe. */
-static inline bool now_wait(pthread_cond_t *changed, pthread_mutex_t *lock, int64_t deadline) {
-    struct timespec until = now_as_timespec(deadline);
-    return pthread_cond_clockwait(changed, lock, CLOCK_MONOTONIC, &until) == 0;
-}
-
 static inline int64_t min_i64(int64_t a, int64_t b) { return a < b ? a : b; }
 static inline int64_t max_i64(int64_t a, int64_t b) { return a > b ? a : b; }
 

@@ -32,6 +32,15 @@ static atomic_uint last_of_segv = NO_LINK, last_of_bus = NO_LINK;
 static _Atomic(fault_filter *) front_filter;
 static _Atomic(jvm_fault_handler *) fallback;
 
+/* libjsig does not interpose glibc's second name for the function. musl has no such name, so the
+ * agent also binds its import of the first to the C library's own (real_time.h). */
+extern int glibc_sigaction(int signal, const struct sigaction *action,
+                           struct sigaction *old) __asm__("__sigaction") __attribute__((weak));
+
+int libc_sigaction(int signal, const struct sigaction *action, struct sigaction *old) {
+    return (glibc_sigaction ? glibc_sigaction : sigaction)(signal, action, old);
+}
+
 /* Probes an address without a fault: rt_sigprocmask reads the new mask, and fails with EFAULT,
  * before it rejects the invalid first argument. */
 static bool is_readable(const void *word) {

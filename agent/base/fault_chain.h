@@ -18,6 +18,5 @@ void fault_chain_install(fault_filter *filter);
 typedef int jvm_fault_handler(int signal, siginfo_t *info, void *context, int must_handle);
 void fault_chain_set_fallback(jvm_fault_handler *handler);
 
-/* sigaction(2) under glibc's second name for it, which the JDK's libjsig does not interpose. */
-extern int libc_sigaction(int signal, const struct sigaction *action,
-                          struct sigaction *old) __asm__("__sigaction");
+/* sigaction(2), but past the JDK's libjsig, which interposes it. Signal-safe. */
+int libc_sigaction(int signal, const struct sigaction *action, struct sigaction *old);

@@ -51,19 +51,18 @@ struct child {
     volatile bool has_returned;
 };
 
-static int run_child(void *argument) {
+static void run_child(void *argument) {
     struct child *child = argument;
     if (setrlimit(RLIMIT_CORE, &child->core_limit) == 0) {
         child->make();
         child->has_returned = true;
     }
-    return 0;
 }
 
 /* The child has no exit signal, so the application gets no SIGCHLD and its wait does not see it. */
 static bool survives_in_child(struct child child) {
     _Alignas(ARCH_STACK_ALIGNMENT) char stack[CHILD_STACK_SIZE];
-    pid_t pid = clone(run_child, stack + sizeof stack, CLONE_VM | CLONE_VFORK, &child);
+    pid_t pid = arch_clone(run_child, &child, stack + sizeof stack, CLONE_VM | CLONE_VFORK, NULL);
     while (pid > 0 && waitpid(pid, NULL, (int)__WCLONE) < 0 && errno == EINTR) {
     }
     return child.has_returned;

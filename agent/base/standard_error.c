@@ -2,6 +2,7 @@
 
 #include "agent/base/agent_thread.h"
 #include "agent/base/clock.h"
+#include "agent/base/condition.h"
 #include "common/buffer.h"
 #include <errno.h>
 #include <sys/stat.h>
@@ -12,7 +13,7 @@
 enum { MAX_WAITING_BYTES = 64 * 1024 };
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
-static pthread_cond_t changed = PTHREAD_COND_INITIALIZER;
+static struct condition changed;
 
 static struct {
     bool is_noted, is_muted;
@@ -70,7 +71,7 @@ static void *print_waiting(void *unused) {
     }
     buffer_free(&printer.waiting);
     printer.busy_since = 0;
-    pthread_cond_broadcast(&changed);
+    condition_broadcast(&changed);
     pthread_mutex_unlock(&lock);
     return NULL;
 }
@@ -95,7 +96,8 @@ void standard_error_print(const char *line) {
     pthread_mutex_lock(&lock);
     if (!has_thread)
         printer.busy_since = 0;
-    while (printer.busy_since && now_wait(&changed, &lock, printer.busy_since + TIMEOUT)) {
+    while (printer.busy_since &&
+           condition_wait_until(&changed, &lock, printer.busy_since + TIMEOUT)) {
     }
     pthread_mutex_unlock(&lock);
 }

@@ -56,13 +56,7 @@ static usage_getter *find_usage_getter(void) {
                   {0x20020000, 10, 10, 13},
                   {0x20030000, 11, 14, 20},
                   {0x20040000, 12, 21, INT32_MAX}};
-    Dl_info info;
-    void *library =
-        dladdr(jvm_address(), &info) ? dlopen(info.dli_fname, RTLD_LAZY | RTLD_NOLOAD) : NULL;
-    if (!library)
-        return NULL;
-    usage_getter **(*get_table)(jint) = dlsym(library, "JVM_GetManagement");
-    dlclose(library);
+    usage_getter **(*get_table)(jint) = vm.library ? dlsym(vm.library, "JVM_GetManagement") : NULL;
     for (size_t i = 0; get_table && i < sizeof tables / sizeof *tables; i++) {
         bool applies =
             vm.java_version >= tables[i].oldest_java && vm.java_version <= tables[i].newest_java;

@@ -10,7 +10,7 @@
 #include "agent/lifecycle/defaults.h"
 #include "agent/lifecycle/jvm_connection.h"
 #include "agent/model/option_set.h"
-#include "agent/unwind/unwind_rule.h"
+#include "agent/symbols/loaded_library.h"
 #include "common/ascii.h"
 #include "common/control.h"
 #include <dlfcn.h>
@@ -28,9 +28,9 @@ static struct options startup_options, default_options;
 static bool is_loaded, is_loaded_at_startup, is_loaded_by_run, has_warned;
 static pid_t own_pid;
 
-/* The dynamic linker finds the first copy by its SONAME, whatever its file is called. */
+/* The first copy is found by its SONAME, whatever its file is called. */
 void *bootstrap_find_in_first_copy(const char *name) {
-    void *first = dlopen("libsampler.so", RTLD_LAZY | RTLD_NOLOAD);
+    void *first = loaded_library_named("libsampler.so");
     const char *version = first ? dlsym(first, "sampler_version") : NULL;
     return version && version != sampler_version ? dlsym(first, name) : NULL;
 }
@@ -116,8 +116,7 @@ static void on_process_exit(void) {
         shut_down();
 }
 
-/* Returns whether the JVM can be sampled. */
-static bool load(JavaVM *java_vm, struct error *err) {
+static void load(JavaVM *java_vm, struct error *err) {
     if (!is_loaded) {
         own_pid = getpid();
         atexit(on_process_exit);
@@ -127,7 +126,7 @@ static bool load(JavaVM *java_vm, struct error *err) {
         defaults_set(&default_options);
     }
     is_loaded = true;
-    return jvm_connection_load(java_vm, on_vm_init, on_vm_death, err);
+    jvm_connection_load(java_vm, on_vm_init, on_vm_death, err);
 }
 
 void bootstrap_on_load(JavaVM *java_vm, const char *text, java_client_binder *bind_api) {
@@ -152,12 +151,8 @@ void bootstrap_on_load(JavaVM *java_vm, const char *text, java_client_binder *bi
 /* With start=off, even a JVM that cannot be sampled gets its socket. */
 static enum attach_result prepare(JavaVM *java_vm, const char *text, struct options *options,
                                   struct error *err) {
-    bool is_possible = load(java_vm, err);
+    load(java_vm, err);
     jvm_connection_note_initialised();
-    if (is_possible)
-        /* Load it now: the tool may remove the libraries' files after this attach, even if it
-         * fails. */
-        unwind_rule_load_library();
     if (!defaults_apply("start=on", text, options, err) || !options_check(options, err))
         return ATTACH_BAD_OPTIONS;
     if (options->start && !jvm_connection_is_possible(err))

@@ -3,6 +3,7 @@
 #include "agent/arch/safe_fetch.h"
 #include "agent/base/agent_thread.h"
 #include "agent/base/clock.h"
+#include "agent/base/condition.h"
 #include "agent/base/fault_guard.h"
 #include "agent/base/log.h"
 #include "agent/counters/java_metrics.h"
@@ -20,7 +21,7 @@
 enum { MAX_THREADS = 8 };
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
-static pthread_cond_t changed = PTHREAD_COND_INITIALIZER;
+static struct condition changed;
 
 /* Guarded by the lock. The arrays have the indexes of the metrics. */
 static struct {
@@ -48,7 +49,7 @@ void gauges_close(struct metric *gauge) {
     pthread_mutex_lock(&lock);
     gauges.sources[gauge->index] = (struct gauge_source){0};
     while (gauges.read_since[gauge->index])
-        pthread_cond_wait(&changed, &lock);
+        condition_wait(&changed, &lock);
     pthread_mutex_unlock(&lock);
 }
 
@@ -87,7 +88,7 @@ static void read_all(JNIEnv *jni, uintptr_t self) {
         read_gauge(jni, gauge, source);
         pthread_mutex_lock(&lock);
         gauges.read_since[i] = 0;
-        pthread_cond_broadcast(&changed);
+        condition_broadcast(&changed);
     }
 }
 
@@ -102,7 +103,7 @@ static void *run_worker(void *number) {
     pthread_mutex_lock(&lock);
     while (gauges.worker == self && (is_recording || gauges.is_requested)) {
         if (!gauges.is_requested) {
-            pthread_cond_wait(&changed, &lock);
+            condition_wait(&changed, &lock);
             continue;
         }
         gauges.is_requested = false;
@@ -113,7 +114,7 @@ static void *run_worker(void *number) {
             gauges.is_busy = false;
             gauges.current = NULL;
         }
-        pthread_cond_broadcast(&changed);
+        condition_broadcast(&changed);
     }
     if (gauges.worker == self)
         gauges.worker = 0;
@@ -122,7 +123,7 @@ static void *run_worker(void *number) {
         (*jvm.vm)->DetachCurrentThread(jvm.vm);
     pthread_mutex_lock(&lock);
     gauges.threads--;
-    pthread_cond_broadcast(&changed);
+    condition_broadcast(&changed);
     pthread_mutex_unlock(&lock);
     return NULL;
 }
@@ -132,7 +133,7 @@ static void abandon_worker(void) {
     gauges.worker = 0;
     gauges.is_busy = false;
     gauges.current = NULL;
-    pthread_cond_broadcast(&changed);
+    condition_broadcast(&changed);
 }
 
 static bool any_gauge_exists(void) {
@@ -167,9 +168,9 @@ void gauges_read(void) {
         start_worker();
     bool was_busy = gauges.is_busy;
     gauges.is_requested = true;
-    pthread_cond_broadcast(&changed);
+    condition_broadcast(&changed);
     while (gauges.worker && !was_busy && (gauges.is_requested || gauges.is_busy) &&
-           now_wait(&changed, &lock, deadline)) {
+           condition_wait_until(&changed, &lock, deadline)) {
     }
     pthread_mutex_unlock(&lock);
 }
@@ -178,7 +179,7 @@ void gauges_stop(void) {
     int64_t deadline = now() + TIMEOUT;
     pthread_mutex_lock(&lock);
     abandon_worker();
-    while (gauges.threads && now_wait(&changed, &lock, deadline)) {
+    while (gauges.threads && condition_wait_until(&changed, &lock, deadline)) {
     }
     pthread_mutex_unlock(&lock);
 }

@@ -1,5 +1,6 @@
 #include "agent/hotspot/layout.h"
 
+#include "agent/symbols/loaded_library.h"
 #include <dlfcn.h>
 #include <stddef.h>
 #include <stdlib.h>
@@ -135,14 +136,11 @@ static bool read_tables(void *jvm, struct error *err) {
 }
 
 bool layout_load(const void *inside_jvm, struct error *err) {
-    Dl_info library;
-    void *jvm =
-        dladdr(inside_jvm, &library) ? dlopen(library.dli_fname, RTLD_LAZY | RTLD_NOLOAD) : NULL;
+    void *jvm = loaded_library_at(inside_jvm);
     if (!jvm)
         return refuse(err, "libjvm.so");
     bool loaded = read_tables(jvm, err);
     vm.library = jvm;
-    dlclose(jvm);
     return loaded;
 }
 

@@ -190,11 +190,20 @@ bool controller_save(const char *path, bool *has_ring, struct error *err) {
     return is_saved;
 }
 
+/* Polls, since pthread_mutex_timedlock goes by the wall clock. */
+static bool lock_before(int64_t deadline) {
+    while (pthread_mutex_trylock(&lock) != 0) {
+        if (now() >= deadline)
+            return false;
+        clock_nanosleep(CLOCK_MONOTONIC, 0, &(struct timespec){.tv_nsec = MILLISECOND}, NULL);
+    }
+    return true;
+}
+
 void controller_shut_down(void) {
     struct error err;
-    struct timespec deadline = now_as_timespec(now() + EXIT_TIMEOUT);
     is_shut_down = true;
-    if (pthread_mutex_clocklock(&lock, CLOCK_MONOTONIC, &deadline))
+    if (!lock_before(now() + EXIT_TIMEOUT))
         return;
     if (!release_recording(true, EXIT_TIMEOUT, &err))
         log_warning("%s", err.text);

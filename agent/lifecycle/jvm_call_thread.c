@@ -1,6 +1,7 @@
 #include "agent/lifecycle/jvm_call_thread.h"
 
 #include "agent/base/agent_thread.h"
+#include "agent/base/condition.h"
 #include "agent/base/log.h"
 #include "agent/counters/gauges.h"
 #include "agent/counters/java_clients.h"
@@ -27,7 +28,7 @@ enum {
 };
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
-static pthread_cond_t changed = PTHREAD_COND_INITIALIZER;
+static struct condition changed;
 
 static struct {
     bool is_recording, has_thread;
@@ -44,9 +45,9 @@ static unsigned take_tasks(bool *is_recording) {
     state.running = 0;
     state.busy_since = now();
     state.progress.tid = (pid_t)syscall(SYS_gettid);
-    pthread_cond_broadcast(&changed);
+    condition_broadcast(&changed);
     while (!state.requested && state.is_recording)
-        pthread_cond_wait(&changed, &lock);
+        condition_wait(&changed, &lock);
     unsigned tasks = state.running = state.requested;
     state.requested = 0;
     state.has_thread = tasks != 0;
@@ -129,14 +130,15 @@ static void add_tasks(unsigned tasks) {
     if (!is_busy())
         state.busy_since = now();
     state.requested |= state.has_thread ? tasks : 0;
-    pthread_cond_broadcast(&changed);
+    condition_broadcast(&changed);
 }
 
 static bool await(struct wait_limit limit, int64_t timeout) {
     while (is_busy() && now() - state.busy_since < timeout &&
            !wait_limit_is_reached(limit, stall_duration(&state.progress)))
-        now_wait(&changed, &lock,
-                 now() + min_i64(STALL_POLL_INTERVAL, timeout - (now() - state.busy_since)));
+        condition_wait_until(
+            &changed, &lock,
+            now() + min_i64(STALL_POLL_INTERVAL, timeout - (now() - state.busy_since)));
     return !is_busy();
 }
 

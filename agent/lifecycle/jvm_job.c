@@ -2,6 +2,7 @@
 
 #include "agent/base/agent_thread.h"
 #include "agent/base/clock.h"
+#include "agent/base/condition.h"
 #include "agent/hotspot/jvm.h"
 #include "agent/lifecycle/jvm_connection.h"
 #include <stddef.h>
@@ -25,7 +26,7 @@ struct job {
 };
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
-static pthread_cond_t changed = PTHREAD_COND_INITIALIZER;
+static struct condition changed;
 static unsigned threads, stalled;
 
 static void *serve(void *argument) {
@@ -45,7 +46,7 @@ static void *serve(void *argument) {
     threads--;
     job->is_finished = true;
     bool is_last = job->is_abandoned;
-    pthread_cond_broadcast(&changed);
+    condition_broadcast(&changed);
     pthread_mutex_unlock(&lock);
     if (is_last && job->kind->discard)
         job->kind->discard(job->data);
@@ -60,7 +61,7 @@ static bool await(struct job *job, struct wait_limit limit, bool *has_begun) {
     pthread_mutex_lock(&lock);
     while (!job->is_finished && !wait_limit_is_reached(limit, stalled_for)) {
         stalled += stalled_for > 0;
-        now_wait(&changed, &lock, now() + STALL_POLL_INTERVAL);
+        condition_wait_until(&changed, &lock, now() + STALL_POLL_INTERVAL);
         stalled -= stalled_for > 0;
         stalled_for = stall_duration(&job->progress);
     }

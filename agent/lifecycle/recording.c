@@ -22,7 +22,8 @@ struct recording {
     /* Any thread uses these. */
     pthread_t thread;
     struct writer_requests requests;
-    atomic_bool must_end, is_exiting;
+    atomic_bool must_end, is_exiting, has_ended;
+    struct wakeup end;     /* Signalled once `has_ended` is set. */
     atomic_bool is_shared; /* It has several subscriptions. */
 };
 
@@ -56,7 +57,7 @@ static bool set_up(struct recording *recording, struct consumer consumer, struct
         return false;
     log_begin_recording(options.quiet);
     features_warn();
-    unwind_rule_load_library();
+    unwind_rule_prepare();
     if (consumer_tolerates_unavailable_options(&consumer))
         fall_back_from_perf(&options);
     all->tables = tables;
@@ -133,6 +134,8 @@ static void *writer_thread(void *argument) {
         run(recording);
     }
     take_down(recording);
+    recording->has_ended = true;
+    wakeup_signal(&recording->end);
     return NULL;
 }
 
@@ -160,11 +163,12 @@ struct recording *recording_start(const struct consumer *consumer, struct error 
 
 bool recording_end(struct recording *recording, bool is_exiting, int64_t timeout,
                    struct error *err) {
-    struct timespec deadline = now_as_timespec(now() + timeout);
     recording->is_exiting = is_exiting;
     recording->must_end = true;
     wakeup_signal(&recording->tables.capture.writer_wakeup);
-    return pthread_clockjoin_np(recording->thread, NULL, CLOCK_MONOTONIC, &deadline) == 0 ||
+    if (!recording->has_ended)
+        wakeup_wait(&recording->end, now() + timeout);
+    return (recording->has_ended && pthread_join(recording->thread, NULL) == 0) ||
            error_set(
                err, "the recording is still ending, as its disk does not respond; try again later");
 }

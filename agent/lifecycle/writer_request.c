@@ -12,14 +12,13 @@ struct writer_request {
 };
 
 void writer_request_init(struct writer_requests *requests) {
-    *requests = (struct writer_requests){.lock = PTHREAD_MUTEX_INITIALIZER,
-                                         .changed = PTHREAD_COND_INITIALIZER};
+    *requests = (struct writer_requests){.lock = PTHREAD_MUTEX_INITIALIZER};
 }
 
 void writer_request_accept(struct writer_requests *requests, struct wakeup *wakeup) {
     pthread_mutex_lock(&requests->lock);
     requests->wakeup = wakeup;
-    pthread_cond_signal(&requests->changed);
+    condition_broadcast(&requests->changed);
     pthread_mutex_unlock(&requests->lock);
 }
 
@@ -33,12 +32,12 @@ enum writer_request_result writer_request_send(struct writer_requests *requests,
     if (requests->wakeup)
         wakeup_signal(requests->wakeup);
     while (requests->waiting && requests->wakeup &&
-           now_wait(&requests->changed, &requests->lock, deadline)) {
+           condition_wait_until(&requests->changed, &requests->lock, deadline)) {
     }
     bool is_taken = !requests->waiting, is_refused = !is_taken && !requests->wakeup;
     requests->waiting = NULL;
     while (is_taken && !request.is_done)
-        pthread_cond_wait(&requests->changed, &requests->lock);
+        condition_wait(&requests->changed, &requests->lock);
     pthread_mutex_unlock(&requests->lock);
     if (is_refused)
         return REQUEST_REFUSED;
@@ -59,6 +58,6 @@ void writer_request_serve(struct writer_requests *requests) {
     pthread_mutex_lock(&requests->lock);
     request->has_succeeded = has_succeeded;
     request->is_done = true;
-    pthread_cond_signal(&requests->changed);
+    condition_broadcast(&requests->changed);
     pthread_mutex_unlock(&requests->lock);
 }

@@ -1,6 +1,7 @@
 /* Lets other threads have a function run on the writer thread, which alone may touch a recording's
  * consumers and outputs. */
 #pragma once
+#include "agent/base/condition.h"
 #include "agent/base/wakeup.h"
 #include "common/error.h"
 #include <pthread.h>
@@ -9,7 +10,7 @@ typedef bool writer_request_work(void *argument, struct error *err);
 
 struct writer_requests {
     pthread_mutex_t lock;
-    pthread_cond_t changed;
+    struct condition changed;
     struct wakeup *wakeup; /* NULL while requests are refused. */
     struct writer_request *waiting;
 };

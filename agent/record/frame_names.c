@@ -158,7 +158,7 @@ static union resolved resolve_or_inlined(struct pools *pools, struct method_hand
 
 static bool is_c_library(const char *file) {
     return ascii_after(file, "libc.so") || ascii_after(file, "libc-2") ||
-           ascii_after(file, "libpthread");
+           ascii_after(file, "libpthread") || ascii_after(file, "ld-musl-");
 }
 
 /* In the C library, the system call says more about a wait than the function's address does. */

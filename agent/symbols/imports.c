@@ -1,5 +1,6 @@
 #include "agent/symbols/imports.h"
 
+#include "agent/symbols/loaded_library.h"
 #include <dlfcn.h>
 #include <link.h>
 #include <stdatomic.h>
@@ -8,20 +9,13 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-static uintptr_t dynamic_value(const struct link_map *library, ElfW(Sxword) tag) {
-    const ElfW(Dyn) *entry = library->l_ld;
-    while (entry->d_tag != DT_NULL && entry->d_tag != tag)
-        entry++;
-    return entry->d_tag == tag ? entry->d_un.d_val : 0;
-}
-
-/* glibc has made the dynamic section's addresses absolute. */
 static void **find_slot(const struct link_map *library, ElfW(Sxword) table_tag,
                         ElfW(Sxword) size_tag, const char *name) {
-    const ElfW(Rela) *table = (const ElfW(Rela) *)dynamic_value(library, table_tag);
-    const ElfW(Sym) *symbols = (const ElfW(Sym) *)dynamic_value(library, DT_SYMTAB);
-    const char *names = (const char *)dynamic_value(library, DT_STRTAB);
-    size_t count = table && symbols && names ? dynamic_value(library, size_tag) / sizeof *table : 0;
+    const ElfW(Rela) *table = loaded_library_table(library, table_tag);
+    const ElfW(Sym) *symbols = loaded_library_table(library, DT_SYMTAB);
+    const char *names = loaded_library_table(library, DT_STRTAB);
+    size_t count =
+        table && symbols && names ? loaded_library_value(library, size_tag) / sizeof *table : 0;
     for (size_t i = 0; i < count; i++)
         if (strcmp(names + symbols[ELF64_R_SYM(table[i].r_info)].st_name, name) == 0)
             return (void **)(library->l_addr + table[i].r_offset);
@@ -44,7 +38,7 @@ static int is_in_protected_page(struct dl_phdr_info *info, size_t size, void *sl
 
 void *imports_exchange(void *handle, const char *name, void *function) {
     struct link_map *library;
-    if (dlinfo(handle, RTLD_DI_LINKMAP, &library) != 0)
+    if (!handle || dlinfo(handle, RTLD_DI_LINKMAP, &library) != 0)
         return NULL;
     void **slot = find_slot(library, DT_JMPREL, DT_PLTRELSZ, name);
     if (!slot && !(slot = find_slot(library, DT_RELA, DT_RELASZ, name)))

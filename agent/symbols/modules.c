@@ -63,7 +63,8 @@ static void find_build_id(const ElfW(Phdr) * segment, struct module *module) {
 }
 
 static enum module_role role_of(const struct module *module, const char *path) {
-    static const char *const startup_libraries[] = {"libc.so", "libc-", "libpthread", "libjli.so"};
+    static const char *const startup_libraries[] = {"libc.so", "libc-", "libpthread", "ld-musl-",
+                                                    "libjli.so"};
     uintptr_t size = module->high - module->low;
     if (table->inside_jvm - module->low < size)
         return MODULE_JVM;

@@ -3,6 +3,7 @@
  * a faked reading would stall its threads and give samples absurd weights. */
 #pragma once
 
-/* Binds this library's imports of the functions that tell or wait for time to glibc's own. Call it
- * before any of the agent's threads starts. */
+/* Binds this library's imports of the functions that tell or wait for time to the C library's own.
+ * Likewise sigaction, which the JDK's libjsig interposes. Call it before any of the agent's threads
+ * starts. */
 void real_time_bind(void);

@@ -10,14 +10,12 @@
 #include "agent/base/fault_guard.h"
 #include "agent/base/log.h"
 #include "agent/symbols/imports.h"
+#include "agent/symbols/loaded_library.h"
 #include "agent/unwind/signing_marks.h"
 #include "common/hash.h"
-#include <dlfcn.h>
 #include <errno.h>
 #include <libunwind.h>
-#include <pthread.h>
-#include <stdio.h>
-#include <sys/mman.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 
 enum { CACHE_SIZE = 1 << 14, MAX_LOADS = 16, SYMBOL_SHIFT = 40, FIRST_SYMBOL = 0x1000 };
@@ -30,14 +28,12 @@ _Static_assert((uint64_t)FIRST_SYMBOL << SYMBOL_SHIFT >> ARCH_ADDRESS_BITS > 1,
 /* `check` is the key xor the rule. So a reader notices a torn entry, in any memory order. */
 static struct { _Atomic uint64_t check, rule; } cache[CACHE_SIZE];
 
-static struct {
-    unw_addr_space_t space;
-    int (*init_remote)(unw_cursor_t *, unw_addr_space_t, void *);
-    int (*step)(unw_cursor_t *);
-    int (*get_reg)(unw_cursor_t *, unw_regnum_t, unw_word_t *);
-    int (*search_table)(unw_addr_space_t, unw_word_t, unw_dyn_info_t *, unw_proc_info_t *, int,
-                        void *);
-} library;
+static unw_addr_space_t address_space;
+
+/* libunwind exports this for its own ptrace and core dump libraries, but has no header for it. */
+#define search_unwind_table UNW_OBJ(dwarf_search_unwind_table)
+int search_unwind_table(unw_addr_space_t space, unw_word_t pc, unw_dyn_info_t *table,
+                        unw_proc_info_t *info, int need_unwind_info, void *arg);
 
 /* One call into libunwind. Each register has a symbol number, and after them each word that
  * libunwind loads from the stack. A symbolic value is the symbol's own base, far from any real
@@ -117,7 +113,7 @@ static int find_procedure(unw_addr_space_t space, unw_word_t pc, unw_proc_info_t
                   .table_len = safe_fetch32(module->unwind_index + COUNT_AT),
                   .table_data = module->unwind_index + TABLE_AT},
     };
-    if (library.search_table(space, pc, &table, info, need_unwind_info, arg))
+    if (search_unwind_table(space, pc, &table, info, need_unwind_info, arg))
         return -UNW_EINVAL;
     if (ARCH_CFA_SIGNING_OPCODE && need_unwind_info && info->unwind_info) {
         /* libunwind's struct dwarf_cie_info begins with the bounds of the CIE's instructions, and
@@ -163,13 +159,13 @@ static void derive_rule(void *arg) {
     struct query *query = arg;
     unw_cursor_t cursor;
     unw_word_t pc, sp, fp;
-    int stepped = library.init_remote(&cursor, library.space, query) ? -1 : library.step(&cursor);
+    int stepped = unw_init_remote(&cursor, address_space, query) ? -1 : unw_step(&cursor);
     if (query->is_guess)
         return;
     if (stepped == 0)
         query->rule.kind = RULE_ROOT;
-    if (stepped <= 0 || library.get_reg(&cursor, UNW_REG_IP, &pc) ||
-        library.get_reg(&cursor, UNW_REG_SP, &sp) || library.get_reg(&cursor, ARCH_FP, &fp))
+    if (stepped <= 0 || unw_get_reg(&cursor, UNW_REG_IP, &pc) ||
+        unw_get_reg(&cursor, UNW_REG_SP, &sp) || unw_get_reg(&cursor, ARCH_FP, &fp))
         return;
     struct unwind_rule rule = {.kind = RULE_STEP};
     uint64_t pc_source = source_of(query, pc);
@@ -191,13 +187,13 @@ static void run_on_spare_stack(void *arg) {
 static void find_function_start(void *arg) {
     struct query *query = arg;
     unw_proc_info_t info;
-    if (find_procedure(library.space, query->pc, &info, 0, query) == 0)
+    if (find_procedure(address_space, query->pc, &info, 0, query) == 0)
         query->function = info.start_ip;
 }
 
 uintptr_t unwind_rule_function_start(const struct module *module, uintptr_t pc, void *stack_top) {
     struct query query = {module, pc, stack_top, find_function_start, .function = 0};
-    return library.space && fault_guard_run(run_on_spare_stack, &query) ? query.function : 0;
+    return address_space && fault_guard_run(run_on_spare_stack, &query) ? query.function : 0;
 }
 
 struct unwind_rule unwind_rule_for(const struct module *module, uintptr_t pc, void *stack_top) {
@@ -210,7 +206,7 @@ struct unwind_rule unwind_rule_for(const struct module *module, uintptr_t pc, vo
         return rule;
     }
     struct query query = {module, pc, stack_top, derive_rule, .rule.kind = RULE_NONE};
-    if (library.space && fault_guard_run(run_on_spare_stack, &query)) {
+    if (address_space && fault_guard_run(run_on_spare_stack, &query)) {
         memcpy(&word, &query.rule, sizeof word);
         atomic_store_explicit(&cache[at].rule, word, memory_order_relaxed);
         atomic_store_explicit(&cache[at].check, key ^ word, memory_order_relaxed);
@@ -224,12 +220,6 @@ void unwind_rule_forget_all(void) {
             cache[i].rule = cache[i].check = 0;
 }
 
-static void *find(void *handle, const char *name) {
-    char symbol[64];
-    snprintf(symbol, sizeof symbol, "%s%s", ARCH_UNWIND_PREFIX, name);
-    return dlsym(handle, symbol);
-}
-
 /* When libunwind initialises itself, it prepares to validate local addresses, which we do not need.
  * It calls mincore, for which systemd's seccomp filter kills the process, and opens a pipe that it
  * never closes. So both calls are made to fail, for that moment and on this thread alone. */
@@ -237,21 +227,21 @@ static _Thread_local bool is_initialising;
 
 static int mincore_unless_initialising(void *start, size_t size, unsigned char *pages) {
     errno = ENOSYS;
-    return is_initialising ? -1 : mincore(start, size, pages);
+    return is_initialising ? -1 : (int)syscall(SYS_mincore, start, size, pages);
 }
 
 static int pipe_unless_initialising(int fds[2], int flags) {
     errno = ENOSYS;
-    return is_initialising ? -1 : pipe2(fds, flags);
+    return is_initialising ? -1 : (int)syscall(SYS_pipe2, fds, flags);
 }
 
 /* Triggers libunwind's lazy initialisation now, so that it never happens in a signal handler. */
-static void initialise(void *handle, int (*set_caching)(unw_addr_space_t, unw_caching_policy_t),
-                       unw_addr_space_t space) {
+static void initialise(unw_addr_space_t space) {
+    void *handle = loaded_library_at((const void *)unw_step); /* As a rule, the agent itself. */
     void *its_mincore = imports_exchange(handle, "mincore", (void *)mincore_unless_initialising);
     void *its_pipe = imports_exchange(handle, "pipe2", (void *)pipe_unless_initialising);
     is_initialising = true;
-    set_caching(space, UNW_CACHE_NONE);
+    unw_set_caching_policy(space, UNW_CACHE_NONE);
     is_initialising = false;
     if (its_mincore)
         imports_exchange(handle, "mincore", its_mincore);
@@ -259,45 +249,17 @@ static void initialise(void *handle, int (*set_caching)(unw_addr_space_t, unw_ca
         imports_exchange(handle, "pipe2", its_pipe);
 }
 
-static void load(void) {
-    /* The agent's RPATH does not apply to libunwind's own dependencies, so load those first. */
-    dlopen("liblzma.so.5", RTLD_NOW | RTLD_LOCAL);
-    dlopen("libunwind.so.8", RTLD_NOW | RTLD_LOCAL);
-    /* RTLD_LOCAL keeps libunwind's _Unwind_* functions from displacing libgcc's. The agent's RPATH
-     * is the agent's own folder. */
-    void *handle = dlopen(ARCH_UNWIND_LIBRARY, RTLD_NOW | RTLD_LOCAL);
-    if (!handle) {
-        LOG_WARNING_ONCE("%s; native stacks will lack frames until libunwind is installed "
-                         "(libunwind8 on Debian)",
-                         dlerror());
-        return;
-    }
-    unw_addr_space_t (*create)(unw_accessors_t *, int) = find(handle, "create_addr_space");
-    int (*set_caching)(unw_addr_space_t, unw_caching_policy_t) = find(handle, "set_caching_policy");
-    library.init_remote = find(handle, "init_remote");
-    library.step = find(handle, "step");
-    library.get_reg = find(handle, "get_reg");
-    library.search_table = find(handle, "dwarf_search_unwind_table");
+void unwind_rule_prepare(void) {
     unw_accessors_t accessors = {.find_proc_info = find_procedure,
                                  .put_unwind_info = release_procedure,
                                  .get_dyn_info_list_addr = no_dynamic_info,
                                  .access_mem = access_memory,
                                  .access_reg = access_register};
-    bool is_whole = create && set_caching && library.init_remote && library.step &&
-                    library.get_reg && library.search_table;
-    library.space = is_whole ? create(&accessors, 0) : NULL;
-    if (library.space)
-        initialise(handle, set_caching, library.space);
+    if (address_space)
+        return;
+    address_space = unw_create_addr_space(&accessors, 0);
+    if (address_space)
+        initialise(address_space);
     else
-        LOG_WARNING_ONCE(
-            ARCH_UNWIND_LIBRARY
-            " cannot be used, so native stacks will lack frames; install libunwind 1.6 or later");
-}
-
-void unwind_rule_load_library(void) {
-    static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
-    pthread_mutex_lock(&lock);
-    if (!library.space)
-        load();
-    pthread_mutex_unlock(&lock);
+        LOG_WARNING_ONCE("the JVM is out of memory, so native stacks will lack frames");
 }

@@ -29,9 +29,9 @@ struct unwind_rule {
     signed offset : 32 - ARCH_RETURN_PLACE_BITS;
 };
 
-/* Never in a signal handler. Loads libunwind from the agent's own folder or the system. If that
- * fails, it warns, and every rule is RULE_NONE. */
-void unwind_rule_load_library(void);
+/* Sets libunwind up, unless that is done. No handler may be running. If memory is short, it warns,
+ * and every rule is RULE_NONE. */
+void unwind_rule_prepare(void);
 
 /* Signal-safe. The rule for the instruction that holds pc, from a cache or else from libunwind,
  * which runs on the stack of RULE_STACK_SIZE bytes that ends at stack_top. */

@@ -165,7 +165,7 @@ static bool is_in_libc(const struct profile *profile, uint32_t frame) {
     const struct method *method = method_of(profile, frame);
     const char *library = method->kind == KIND_NATIVE ? profile_name(profile, method->holder) : "";
     return starts_with(library, "libc.so") || starts_with(library, "libc-") ||
-           starts_with(library, "libpthread");
+           starts_with(library, "libpthread") || starts_with(library, "ld-musl-");
 }
 
 static uint32_t add_as_agents(struct profile *profile, uint32_t number) {

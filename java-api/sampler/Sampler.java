@@ -32,16 +32,11 @@ public final class Sampler {
     public static void start(String options) {
         Objects.requireNonNull(options, "options");
         synchronized (Library.class) {
-            if (isConnected()) {
-                control(Verb.START, options);
-                return;
-            }
-            // The agent opens libunwind when the recording starts, so the unpacked files must stay until then.
-            try (Library library = Library.unpack()) {
-                library.load();
+            if (!isConnected()) {
+                Library.load();
                 Agent.connect();
-                control(Verb.START, options);
             }
+            control(Verb.START, options);
         }
     }
 

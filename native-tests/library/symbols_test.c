@@ -16,8 +16,8 @@ static const char *const handlers[] = {"capture_handler", "fault_link_000",  "fi
 static const char *const allowed[] = {
     /* Safe by signal-safety(7). */
     "clock_gettime", "getpid", "memcmp", "memcpy", "memmove", "memset", "pthread_self",
-    "pthread_sigmask", "__sigaction", "sigaddset", "sigemptyset", "sigismember", "siglongjmp",
-    "strlen",
+    "pthread_sigmask", "sigaction", "__sigaction", "sigaddset", "sigemptyset", "sigismember",
+    "siglongjmp", "strlen",
     /* In glibc, a bare system call or a few loads and stores. */
     "__errno_location", "prctl", "pthread_getspecific", "sigaltstack", "__sigsetjmp", "syscall",
     /* What hardening flags add. */
@@ -92,13 +92,19 @@ static bool is_among(const char *name, const char *const *names, size_t count) {
     return count > 0;
 }
 
+/* Its code also serves the local address space, so the search cannot tell what a handler reaches
+ * there. unwind_rule.c says why the agent's use of it is safe. */
+static bool is_in_libunwind(const struct function *function) {
+    return strncmp(function->name, "_U", 2) == 0;
+}
+
 static void follow(const struct function *function, struct buffer *report) {
     const struct reference *all = (const struct reference *)reference_list.data;
     for (size_t i = 0; i < reference_list.size / sizeof *all; i++) {
         if (&functions[all[i].from] != function)
             continue;
         struct function *callee = function_at(all[i].to);
-        if (callee && !callee->caller) {
+        if (callee && !callee->caller && !is_in_libunwind(callee)) {
             callee->caller = function;
             follow(callee, report);
         }

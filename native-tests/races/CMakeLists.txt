@@ -12,7 +12,7 @@ target_compile_options(agent_tsan PUBLIC -fsanitize=thread -fno-builtin -O1 -g1)
 target_compile_options(agent_tsan PRIVATE $<$<C_COMPILER_ID:GNU>:-Wno-tsan>)
 target_link_options(agent_tsan PUBLIC -fsanitize=thread)
 # From the usual `common`, only the generated version string is left to take.
-target_link_libraries(agent_tsan PUBLIC common pthread rt m ${CMAKE_DL_LIBS} cmocka)
+target_link_libraries(agent_tsan PUBLIC libunwind common pthread rt m ${CMAKE_DL_LIBS} cmocka)
 
 add_library(race_support STATIC fake_jvm.c shared_descriptors.c)
 target_link_libraries(race_support PUBLIC agent_tsan)
@@ -45,8 +45,7 @@ target_link_options(sampling_race_test PRIVATE
 target_link_options(controller_race_test PRIVATE -Wl,--wrap=__sigaction,--wrap=walk_interrupted
                     -Wl,--wrap=jvm_connection_await,--wrap=jvm_connection_attach,--wrap=jvm_set_event
                     -Wl,--wrap=jvmti_events_enable,--wrap=method_ids_make_all,--wrap=java_clients_find
-                    -Wl,--wrap=thread_discovery_add_java_threads
-                    -Wl,--wrap=pthread_clockjoin_np,--wrap=pthread_mutex_clocklock)
+                    -Wl,--wrap=thread_discovery_add_java_threads)
 add_library(sanitized_sigaction OBJECT sanitized_sigaction.c)
 target_link_libraries(sampling_race_test PRIVATE sanitized_sigaction)
 target_link_libraries(controller_race_test PRIVATE sanitized_sigaction)

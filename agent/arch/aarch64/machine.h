@@ -94,9 +94,6 @@ static inline int arch_encode_return_place(uintptr_t slot, uintptr_t caller_sp) 
 
 static inline bool arch_is_return_in_register(unsigned place) { return place < ARCH_SP; }
 
-#define ARCH_UNWIND_LIBRARY "libunwind-aarch64.so.8"
-#define ARCH_UNWIND_PREFIX "_Uaarch64_"
-
 /* DW_CFA_AARCH64_negate_ra_state. */
 enum { ARCH_CFA_SIGNING_OPCODE = 0x2d };
 

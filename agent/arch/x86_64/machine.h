@@ -110,10 +110,6 @@ static inline bool arch_is_return_in_register(unsigned place) {
 /* The call frame instruction which says that the return address is signed from there on, or 0. */
 enum { ARCH_CFA_SIGNING_OPCODE = 0 };
 
-/* The file of libunwind's generic interface, and its prefix for functions. */
-#define ARCH_UNWIND_LIBRARY "libunwind-x86_64.so.8"
-#define ARCH_UNWIND_PREFIX "_Ux86_64_"
-
 /* A load that gives 0 instead of faulting, and costs no more than a plain one. The compiler keeps
  * these in order with each other and with fences. The processor need not, without a fence. */
 #define ARCH_SAFE_FETCH(type, address)                  \

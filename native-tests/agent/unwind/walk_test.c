@@ -26,7 +26,7 @@ static struct walk {
 static int set_up(void **state) {
     (void)state;
     walk_count = 0;
-    unwind_rule_load_library();
+    unwind_rule_prepare();
     memory = pages_map(walker_size(DEPTH));
     walker = walker_init(memory, DEPTH);
     library = dlopen(CHAIN_FIRST, RTLD_NOW);

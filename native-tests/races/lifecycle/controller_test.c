@@ -37,14 +37,6 @@ void skip_method_ids(void) {}
 void skip_clients(void) {}
 void skip_java_threads(void) {}
 
-/* The sanitizer of gcc 12 does not know that these two order memory, so they lose their time-outs.
- */
-int join_untimed(pthread_t thread, void **result) WRAPS(pthread_clockjoin_np);
-int lock_untimed(pthread_mutex_t *mutex) WRAPS(pthread_mutex_clocklock);
-
-int join_untimed(pthread_t thread, void **result) { return pthread_join(thread, result); }
-int lock_untimed(pthread_mutex_t *mutex) { return pthread_mutex_lock(mutex); }
-
 /* It writes to the walker, so the sanitizer sees a walker that is replaced while it is in use. */
 struct walk_result fake_walk(struct walker *walker, uintptr_t thread, const ucontext_t *context) {
     (void)thread, (void)context;

@@ -27,7 +27,7 @@ static void ask_for_rules(unsigned racer) {
 /* There are more addresses than the cache has room for, so they displace one another. */
 TEST(a_rule_is_the_same_whoever_else_fills_the_cache) {
     int steps = 0;
-    unwind_rule_load_library();
+    unwind_rule_prepare();
     assert_true(modules_start(NULL));
     assert_true(modules_find((uintptr_t)sched_yield, &library));
     for (uint64_t i = 0; i < ADDRESSES; i++) {

@@ -72,7 +72,7 @@ static _Alignas(ARCH_STACK_ALIGNMENT) uint8_t spare_stack[RULE_STACK_SIZE];
 static int set_up(void **state) {
     (void)state;
     fault_guard_install();
-    unwind_rule_load_library();
+    unwind_rule_prepare();
     return !modules_start(NULL);
 }
 
