@@ -6,7 +6,7 @@
 /* Time that perf has missed normally goes to a tick that finds the thread in the kernel. Once there
  * is this many ticks' worth, any tick takes it. */
 enum { OVERDUE_TICKS = 16 };
-enum { SIGNALS_BEFORE_PERF = 3 };
+enum { SIGNALS_BEFORE_PERF = 3, STEP_VARIES_ONE_IN = 16 };
 enum { WEIGHT_PER_COST = 5, WALKS_AVERAGED = 16, EXCESS_TO_WARN = 1000 };
 
 static int64_t random_up_to(int64_t limit, uint64_t *random) {
@@ -41,6 +41,12 @@ int64_t cpu_meter_timer(struct cpu_meter *meter, int64_t cpu) {
 
 bool cpu_meter_is_ready_for_perf(const struct cpu_meter *meter) {
     return meter->signals >= SIGNALS_BEFORE_PERF;
+}
+
+int64_t cpu_meter_vary_step(int64_t period, uint64_t random) {
+    int64_t most = period / STEP_VARIES_ONE_IN, least = most / 4;
+    int64_t change = least + random_up_to(most - least, &random);
+    return random >> 63 ? period + change : period - change;
 }
 
 int64_t cpu_meter_add_perf(struct cpu_meter *meter, int64_t step, int64_t cpu,
@@ -82,7 +88,7 @@ int64_t cpu_meter_kernel_time(struct cpu_meter *meter, const struct timing *timi
 int64_t cpu_meter_charge(struct cpu_meter *meter, const struct timing *timing,
                          enum activity activity, int64_t time) {
     int64_t interval = timing->intervals[activity];
-    if (interval <= meter->step)
+    if (interval - (meter->with_perf ? interval / STEP_VARIES_ONE_IN : 0) <= meter->step)
         return interval ? time : 0;
     meter->due[activity] -= time;
     int64_t weight =

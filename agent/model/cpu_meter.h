@@ -41,6 +41,10 @@ int64_t cpu_meter_start(struct cpu_meter *meter, const struct timing *timing, in
  * cannot be made to come at random, so it would miss short-lived threads. */
 bool cpu_meter_is_ready_for_perf(const struct cpu_meter *meter);
 
+/* Any thread. A step for perf that is a little longer or shorter than the period, and never equal
+ * to it. A fixed step would keep finding a loop of the same period in the same code. */
+int64_t cpu_meter_vary_step(int64_t period, uint64_t random);
+
 /* For the first signal after perf was added, or got another period, `step`. Returns the CPU time
  * that the signal stands for. */
 int64_t cpu_meter_add_perf(struct cpu_meter *meter, int64_t step, int64_t cpu,

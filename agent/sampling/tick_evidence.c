@@ -2,7 +2,7 @@
 
 #include "agent/base/clock.h"
 
-enum { MOST_TICKS = 512, AMPLE_TICKS = 64 };
+enum { MOST_TICKS = 512, AMPLE_TICKS = 64, TICKS_TO_JUDGE_RUNS = 8, LONG_RUNS_PER_TICK = 8 };
 
 /* In measurements, shares stayed within about 2 points while ticks missed less than a seventh of a
  * thread's time. Too many ticks are common and harmless: a thread is charged a whole tick even if
@@ -21,6 +21,11 @@ void tick_evidence_add(struct tick_evidence *evidence, struct tick_evidence peri
 
 bool tick_evidence_is_ample(const struct tick_evidence *evidence, int64_t tick) {
     return evidence->cpu >= AMPLE_TICKS * tick;
+}
+
+bool tick_evidence_has_long_runs(const struct tick_evidence *evidence, int64_t tick) {
+    return evidence->cpu >= TICKS_TO_JUDGE_RUNS * tick &&
+           evidence->cpu >= evidence->runs * (tick / LONG_RUNS_PER_TICK);
 }
 
 /* Whether `difference` is over that share of the CPU time, and over that many standard deviations.

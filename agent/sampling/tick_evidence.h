@@ -18,6 +18,11 @@ void tick_evidence_add(struct tick_evidence *evidence, struct tick_evidence peri
 /* Whether there is enough evidence to judge by. */
 bool tick_evidence_is_ample(const struct tick_evidence *evidence, int64_t tick);
 
+/* Whether the thread runs for so long at a time that the number of ticks proves nothing. If it
+ * repeats its work in step with them, as a job at a fixed rate does, they can find it often enough,
+ * but always in the same code. */
+bool tick_evidence_has_long_runs(const struct tick_evidence *evidence, int64_t tick);
+
 /* Whether the ticks seem to miss the thread. This is quick to say so, and sometimes wrong. */
 bool tick_evidence_hints_missed(const struct tick_evidence *evidence, int64_t tick);
 

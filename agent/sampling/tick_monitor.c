@@ -130,6 +130,7 @@ static void check_thread(struct tick_monitor *monitor, struct thread *thread, in
                          ? !tick_evidence_is_even(&state->evidence, tick)
                          : tick_evidence_is_uneven(&state->evidence, tick);
     if (has_waited || is_uneven || found->time < monitor->overloaded_until ||
+        tick_evidence_has_long_runs(&state->evidence, tick) ||
         (!is_ample && monitor->capture->are_young_threads_uneven))
         state->perf_until = found->time + PERF_LASTS;
     thread->ticks = is_uneven ? TICKS_UNEVEN : is_ample ? TICKS_EVEN : TICKS_UNJUDGED;

@@ -1,6 +1,7 @@
-/* Watches for threads whose POSIX timer would give wrong shares, because they run in step with the
- * kernel's ticks. On a busy machine most do. Such a thread gets a perf event. Where it cannot,
- * jitter threads are started, and if ticks still miss it, its samples are marked as uneven.
+/* Watches for threads whose POSIX timer could give wrong shares, because they run in step with the
+ * kernel's ticks. On a busy machine most do, and on any, a thread with long runs may. Such a thread
+ * gets a perf event. Where it cannot, jitter threads are started if the machine is busy, and if
+ * ticks still miss it, its samples are marked as uneven.
  *
  * For the poller thread, or its owner while that thread is not running. */
 #pragma once

@@ -207,12 +207,14 @@ void timers_arm(struct timers *timers, struct thread *thread) {
 
 /* perf's first signal comes only after a whole period, so it would miss a thread that uses less CPU
  * time than that. Until a thread has used several periods, its signals come more often, and the
- * meter picks among them at random. */
+ * meter picks among them at random. After that, the step changes with each second of CPU time. */
 static int64_t choose_perf_step(const struct timing *timing, const struct thread *thread) {
     enum { YOUNG_PERIODS = 8, YOUNG_STEPS = 4 };
-    bool is_young = thread->meter.accounted - thread->armed_cpu < YOUNG_PERIODS * timing->period;
-    return is_young ? min_i64(timing->period, max_i64(timing->period / YOUNG_STEPS, MILLISECOND))
-                    : timing->period;
+    int64_t used = thread->meter.accounted - thread->armed_cpu, period = timing->period;
+    if (used < YOUNG_PERIODS * period && period > MILLISECOND)
+        return max_i64(period / YOUNG_STEPS, MILLISECOND);
+    int64_t draws = used / max_i64(SECOND, YOUNG_PERIODS * period);
+    return cpu_meter_vary_step(period, hash_word((uint64_t)thread->armed_cpu, (uint64_t)draws));
 }
 
 static void add_perf(struct timers *timers, struct thread *thread) {

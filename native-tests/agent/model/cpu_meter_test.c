@@ -221,6 +221,22 @@ TEST(one_slow_walk_throttles_nothing_and_many_throttle_only_their_own_activity) 
     assert_int_equal(cpu_meter_throttle(&meter, ACTIVITY_NATIVE, SHORT), SHORT);
 }
 
+TEST(varied_steps_avoid_the_period_but_average_it_and_each_gives_a_sample) {
+    enum { DRAWS = 2000 };
+    struct simulation run = perf(10 * MILLISECOND, 10 * MILLISECOND, 0);
+    int64_t period = run.timing.period, sum = 0;
+    for (int i = 0; i < DRAWS; i++) {
+        struct cpu_meter meter;
+        int64_t step = cpu_meter_vary_step(period, next_random(&run.seed));
+        assert_in_range(max_i64(step - period, period - step), period / 100, period / 16);
+        cpu_meter_start(&meter, &run.timing, 0, 1);
+        cpu_meter_add_perf(&meter, step, 0, 0);
+        assert_int_equal(cpu_meter_charge(&meter, &run.timing, ACTIVITY_JAVA, step), step);
+        sum += step;
+    }
+    assert_in_range(sum / DRAWS, period - period / 200, period + period / 200);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(separate_intervals_give_event_counts_to_match_and_the_true_shares),
@@ -230,6 +246,7 @@ int main(void) {
         cmocka_unit_test(time_in_the_kernel_that_perf_misses_goes_to_native_code),
         cmocka_unit_test(perf_serves_one_interval_below_the_tick_and_one_above),
         cmocka_unit_test(perf_skips_a_signal_when_it_is_ahead_of_the_cpu_clock),
+        cmocka_unit_test(varied_steps_avoid_the_period_but_average_it_and_each_gives_a_sample),
         cmocka_unit_test(unseen_time_is_taken_once_and_only_beyond_the_slack),
         cmocka_unit_test(cheap_walks_are_not_throttled),
         cmocka_unit_test(costly_walks_take_a_fifth_of_the_time_and_their_weights_add_up),

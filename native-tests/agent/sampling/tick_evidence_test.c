@@ -46,12 +46,19 @@ TEST(a_thread_that_runs_from_tick_to_tick_is_not_uneven) {
     assert_int_equal(count_uneven(3 * TICK, 100, 0, 1), 0);
 }
 
+TEST(runs_of_a_millisecond_are_long_and_those_of_a_busy_server_are_not) {
+    assert_true(tick_evidence_has_long_runs(&(struct tick_evidence){SECOND, SECOND, 1000}, TICK));
+    assert_false(tick_evidence_has_long_runs(&(struct tick_evidence){SECOND, SECOND, 10000}, TICK));
+    assert_false(tick_evidence_has_long_runs(&(struct tick_evidence){TICK, TICK, 1}, TICK));
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_thread_that_runs_at_random_moments_is_not_uneven),
         cmocka_unit_test(a_thread_that_begins_its_short_runs_at_ticks_is_soon_uneven),
         cmocka_unit_test(a_thread_that_runs_only_around_ticks_is_uneven),
         cmocka_unit_test(a_thread_that_runs_from_tick_to_tick_is_not_uneven),
+        cmocka_unit_test(runs_of_a_millisecond_are_long_and_those_of_a_busy_server_are_not),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -6,9 +6,11 @@ import static tests.support.Checks.assertCovers;
 import static tests.support.Checks.assertSharesMatch;
 
 import harness.Jdk;
+import harness.Jvm;
 import harness.Nobody;
 import harness.Recording;
 import harness.Run;
+import harness.Samples;
 import harness.SamplingError;
 import harness.Workload;
 import java.util.List;
@@ -16,6 +18,7 @@ import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.Arguments;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.MethodSource;
 import tests.support.Cases;
 import tests.support.OnEveryJdk;
@@ -57,6 +60,20 @@ class AccuracyTest {
         double expected = run.number("cpu_ns") / 10e6;
         assertEquals(expected, run.work().count(), SamplingError.ofCount(expected));
         assertAccurate(Workload.SPLIT, "posix", run);
+    }
+
+    /** Each period is a multiple or a divisor of the interval, and of the kernel's tick at HZ=250 or 1000. */
+    @ParameterizedTest
+    @CsvSource({"2, 1000, 2000", "1.5, 2000, 20000"})
+    void workAtAFixedRateGetsItsShares(double seconds, int partMicros, int periodMicros) throws Exception {
+        Cases.assumeTimer("perf", false);
+
+        Run run = new Jvm(Jdk.usual(), "Paced", seconds, partMicros, periodMicros).onCpuClock().sampled("").record();
+
+        Samples work = run.work();
+        double share = (double) run.number("first_ns") / run.number("cpu_ns");
+        assertEquals(share, work.share(sample -> sample.stack().holds("Paced.first")),
+                SamplingError.ofShare(share, work.effectiveCount()), work::toString);
     }
 
     @Test
