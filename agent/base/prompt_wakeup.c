@@ -11,6 +11,10 @@
 
 #define SHORTEST_SLICE (100 * MICROSECOND)
 
+/* So many wake-ups that are this late show a busy machine. */
+#define LATE (500 * MICROSECOND)
+enum { LATE_WAKEUPS = 3 };
+
 /* The first version of the kernel's struct sched_attr, which older C libraries lack. */
 struct schedule_attributes {
     uint32_t size, policy;
@@ -27,8 +31,8 @@ static void try_calls(void) {
 
 /* A thread with a shorter slice than the running one preempts that. Without slack, the thread's
  * timers are not moved to expire together with the application's. */
-void prompt_wakeup_request(void) {
-    static struct seccomp_trial trial = {.make = try_calls};
+static void request(void) {
+    struct seccomp_trial trial = {.make = try_calls};
     prctl(PR_SET_TIMERSLACK, 1);
     if (!seccomp_allows(&trial, &(struct error){0}) || sched_getscheduler(0) != SCHED_OTHER)
         return;
@@ -37,4 +41,9 @@ void prompt_wakeup_request(void) {
                                              .nice = getpriority(PRIO_PROCESS, 0),
                                              .runtime = SHORTEST_SLICE};
     syscall(SYS_sched_setattr, 0, &attributes, 0);
+}
+
+void prompt_wakeup_note(struct lateness *lateness, int64_t delay) {
+    if (delay > LATE && lateness->count < LATE_WAKEUPS && ++lateness->count == LATE_WAKEUPS)
+        request();
 }

@@ -2,7 +2,14 @@
  * run only when another one blocks or has used up its time slice, and so would see mostly such
  * moments. */
 #pragma once
+#include <stdint.h>
 
-/* Asks the kernel to run the calling thread as soon as its sleeps end. That gives it no more CPU
- * time, and works from Linux 6.12 on. Needs the private descriptor table; one thread at a time. */
-void prompt_wakeup_request(void);
+/* Of one thread. To begin with, all zeros. */
+struct lateness {
+    int count;
+};
+
+/* Takes the delay with which the calling thread has woken. Once that shows a busy machine, asks the
+ * kernel to run the thread as soon as its sleeps end. That gives it no more CPU time, and works
+ * from Linux 6.12 on. Needs the private descriptor table. */
+void prompt_wakeup_note(struct lateness *lateness, int64_t delay);

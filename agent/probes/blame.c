@@ -22,10 +22,6 @@
 #define LONGEST_CALM_WINDOW (200 * MILLISECOND)
 enum { COST_FACTOR = 125, CALM_DIVISOR = 32, COST_SMOOTHING = 8 };
 
-/* So many rounds that are this late show a busy machine. */
-#define LATE (500 * MICROSECOND)
-enum { LATE_ROUNDS = 3 };
-
 /* Nothing wakes the thread when another wants its lock back after notify or signal. So while it is
  * asleep it still looks for those, this often on average, and stays awake longer after one. */
 #define SHORTEST_SLEEP (50 * MILLISECOND)
@@ -238,7 +234,8 @@ static void run_due(struct capture *capture, int64_t time) {
 }
 
 static void *run(void *unused) {
-    int late_rounds = 0, allowed_signal = 0;
+    struct lateness lateness = {0};
+    int allowed_signal = 0;
     while (!is_stopping) {
         pthread_mutex_lock(&lock);
         struct capture *capture = capture_enter();
@@ -249,9 +246,8 @@ static void *run(void *unused) {
             charge_unmounted(capture);
         int64_t time = now();
         if (capture && time >= schedule.due) {
-            if (!schedule.sleep && late_rounds < LATE_ROUNDS && time - schedule.due > LATE &&
-                ++late_rounds == LATE_ROUNDS)
-                prompt_wakeup_request();
+            if (!schedule.sleep)
+                prompt_wakeup_note(&lateness, time - schedule.due);
             run_due(capture, time);
             schedule.cost += (agent_thread_count_time() - schedule.cost) / COST_SMOOTHING;
         }

@@ -3,6 +3,7 @@
 #include "agent/base/clock.h"
 #include "agent/base/fault_guard.h"
 #include "agent/base/health.h"
+#include "agent/base/prompt_wakeup.h"
 #include "agent/capture/current_thread.h"
 #include "agent/hotspot/continuation.h"
 #include "agent/hotspot/virtual_fields.h"
@@ -53,6 +54,7 @@ struct tables {
     struct sweeps sweeps;
     struct strata strata;
     struct round_costs average;
+    struct lateness lateness;
     struct followed followed;
     struct followed_thread threads[];
 };
@@ -278,6 +280,8 @@ int64_t virtual_waits_poll(int64_t time) {
     if (time < state.next_round)
         return state.next_round;
     struct tables *tables = enter(time);
+    if (tables && state.next_round)
+        prompt_wakeup_note(&tables->lateness, time - state.next_round);
     if (tables && can_read_heap())
         run_round(tables, false);
     else if (tables)
