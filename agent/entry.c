@@ -8,10 +8,11 @@
 
 typedef jint JNICALL entry_point(JavaVM *java_vm, char *text, void *reserved);
 
-/* Both need the dynamic linker's lock, which later on a stuck thread could hold. */
+/* These need the dynamic linker's lock, which later on a stuck thread could hold. */
 __attribute__((constructor)) static void on_library_load(void) {
     real_time_bind();
     unwind_rule_prepare();
+    bootstrap_share_api();
 }
 
 JNIEXPORT jint JNICALL Agent_OnLoad(JavaVM *java_vm, char *text, void *reserved) {

@@ -62,6 +62,6 @@ const char *signals_why_unusable(int number) {
     if (number < 1 || number > SIGRTMAX)
         return "not a signal";
     if (number < SIGRTMIN)
-        return "glibc needs that signal";
+        return "the C library needs that signal";
     return number == SIGRTMAX - 2 ? JVM : NULL; /* The JDK closes sockets with this one. */
 }

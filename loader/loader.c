@@ -5,6 +5,7 @@
  * function, and its Agent_OnLoad forwards to the agent's. */
 #include "loader/loader.h"
 
+#include "agent/base/descriptor_table.h"
 #include "agent/calls/archive.h"
 #include "agent/hotspot/layout.h"
 #include "agent/symbols/loaded_library.h"
@@ -170,13 +171,18 @@ JNIEXPORT jint JNICALL JVM_OnLoad(JavaVM *java_vm, char *text, void *reserved) {
                             .options = strdup(once ? once : given)};
     pthread_t thread;
     sem_init(&attach.is_attached, 0, 0);
-    if (attach.entry && attach.options && !pthread_create(&thread, NULL, attach_agent, &attach)) {
+    pthread_attr_t attributes;
+    pthread_attr_init(&attributes);
+    pthread_attr_setstacksize(&attributes, AGENT_STACK_SIZE);
+    if (attach.entry && attach.options &&
+        !pthread_create(&thread, &attributes, attach_agent, &attach)) {
         pthread_detach(thread);
         while (sem_wait(&attach.is_attached) != 0 && errno == EINTR) {
         }
     } else {
         free(attach.options);
     }
+    pthread_attr_destroy(&attributes);
     sem_destroy(&attach.is_attached);
     return JNI_OK;
 }

@@ -6,7 +6,7 @@
 # either C library lacks it, do without it or add it to substitutes.c.
 sampler_import(libc.so.6 2.2.5 __cxa_atexit __cxa_finalize __errno_location __libc_current_sigrtmax
   __libc_current_sigrtmin __sigsetjmp _exit _setjmp abort abs asprintf bcmp bind bsearch calloc
-  close closedir dirfd dl_iterate_phdr fchmod fclose fcntl fgets flock fnmatch fopen fprintf fputc
+  close closedir dirfd dl_iterate_phdr exit fchmod fclose fcntl fgets flock fnmatch fopen fprintf fputc
   fputs free ftruncate fwrite getcwd getenv geteuid gethostname getpagesize getpeername getpid
   getpriority getrlimit getsockname getsockopt inet_ntop ioctl labs listen llabs localtime_r longjmp
   lseek madvise malloc memchr memcmp memmem memmove mempcpy memrchr memset mincore mkdir mmap mprotect
@@ -34,7 +34,7 @@ sampler_import(libdl.so.2 2.3.3 dlinfo)
 sampler_import(libm.so.6 2.2.5 ceil exp exp2 expm1 fabs floor fmax fmin llround log log2 lround pow
   round sqrt trunc)
 sampler_import(libpthread.so.0 2.2.5 pthread_attr_setstacksize pthread_create pthread_detach
-  pthread_getspecific pthread_join pthread_key_create pthread_mutex_trylock pthread_once
+  pthread_exit pthread_getspecific pthread_join pthread_key_create pthread_mutex_trylock pthread_once
   pthread_setspecific pthread_sigmask sem_destroy sem_init sem_post sem_trywait sem_wait)
 sampler_import(libpthread.so.0 2.3.4 pthread_setaffinity_np)
 # glibc has these in its loader, which must not be named as a dependency, since musl has no such file.

@@ -7,12 +7,15 @@
 #include <limits.h>
 #include <pthread.h>
 #include <stdatomic.h>
+#include <unistd.h>
+
+enum { NO_KEY = INT_MAX };
 
 static jfieldID address_field, number_field, name_field;
 static _Atomic uintptr_t jni_offset;
 /* The key under which HotSpot keeps its Thread for its own signal handlers. Unlike GetEnv, reading
- * it never allocates. It is an invalid key until java_thread_is_current has found it. */
-static _Atomic pthread_key_t key = PTHREAD_KEYS_MAX;
+ * it never allocates. It is NO_KEY until java_thread_is_current has found it. */
+static _Atomic pthread_key_t key = NO_KEY;
 
 bool java_thread_load(JNIEnv *jni, jobject self, struct error *err) {
     jclass type = (*jni)->FindClass(jni, "java/lang/Thread");
@@ -48,10 +51,15 @@ uintptr_t java_thread_id_offset(void) { return jvm_field_offset(number_field); }
 
 uintptr_t java_thread_address_offset(void) { return jvm_field_offset(address_field); }
 
-uintptr_t java_thread_current(void) { return (uintptr_t)pthread_getspecific(key); }
+/* musl does not check a key, and has fewer than glibc. */
+uintptr_t java_thread_current(void) {
+    pthread_key_t known = key;
+    return known == NO_KEY ? 0 : (uintptr_t)pthread_getspecific(known);
+}
 
 bool java_thread_is_current(uintptr_t thread) {
-    for (pthread_key_t each = 0; key == PTHREAD_KEYS_MAX && each < PTHREAD_KEYS_MAX; each++)
+    long keys = key == NO_KEY ? sysconf(_SC_THREAD_KEYS_MAX) : 0;
+    for (pthread_key_t each = 0; key == NO_KEY && each < keys; each++)
         if ((uintptr_t)pthread_getspecific(each) == thread)
             key = each;
     return java_thread_current() == thread;

@@ -19,7 +19,11 @@ static int open_event(pid_t tid, int64_t period) {
                                     .sample_period = (uint64_t)period,
                                     .exclude_kernel = 1,
                                     .exclude_hv = 1};
-    return (int)syscall(SYS_perf_event_open, &event, tid, -1, -1, PERF_FLAG_FD_CLOEXEC);
+    long descriptor = syscall(SYS_perf_event_open, &event, tid, -1, -1, PERF_FLAG_FD_CLOEXEC);
+    /* Linux has that flag from 3.14. No thread with the agent's descriptors calls exec. */
+    if (descriptor < 0 && errno == EINVAL)
+        descriptor = syscall(SYS_perf_event_open, &event, tid, -1, -1, 0);
+    return (int)descriptor;
 }
 
 static void try_event(void) { open_event(0, SECOND); }

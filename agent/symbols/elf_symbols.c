@@ -1,5 +1,6 @@
 #include "agent/symbols/elf_symbols.h"
 
+#include "agent/arch/emulator.h"
 #include "agent/arch/safe_fetch.h"
 #include "agent/symbols/elf_view.h"
 #include "common/buffer.h"
@@ -14,6 +15,7 @@ enum {
     ALIASES_MAX = 64, /* The linker can fold thousands of identical functions into one. */
     NESTING_MAX = 8,
     PLT_SECTIONS = 2,
+    UNSIZED_MAX_BYTES = 16384,
 };
 
 /* One function in the index. Its size and name stay in the ELF table, as they are seldom needed. */
@@ -230,15 +232,37 @@ static size_t entries_up_to(const struct elf_symbols *symbols, uint64_t address)
     return low;
 }
 
+/* Whether the code from `start` goes on as far as the address. It ends at the first return or jump
+ * that no branch leads past. */
+static bool code_reaches(const struct elf_view *view, uint64_t start, uint64_t address) {
+    uint64_t distance = address - start;
+    uintptr_t at = distance < UNSIZED_MAX_BYTES ? elf_view_at(view, start, distance + 1) : 0;
+    for (uintptr_t wanted = at + distance, furthest = at; at;) {
+        struct flow flow = emulator_flow(at);
+        if (flow.next > wanted)
+            return true;
+        if (flow.step == STEP_BRANCH && flow.target > furthest)
+            furthest = flow.target;
+        bool goes_on =
+            flow.step == STEP_PLAIN || flow.step == STEP_CALL || flow.step == STEP_BRANCH;
+        at = goes_on || flow.next <= furthest ? flow.next : 0;
+    }
+    return false;
+}
+
 /* Whether the address is in the symbol's function. For a symbol without a size, the unwind table
- * decides, or failing that the end of its section. */
-static bool covers(const struct elf_view *view, const Elf64_Sym *symbol, uint64_t address) {
+ * decides. Failing that, the function ends with its section; or, in a stripped library, where
+ * nameless functions may follow, with its code. */
+static bool covers(const struct elf_symbols *symbols, const Elf64_Sym *symbol, uint64_t address) {
+    const struct elf_view *view = &symbols->view;
     if (symbol->st_size > 0 || address == symbol->st_value)
         return address == symbol->st_value || address - symbol->st_value < symbol->st_size;
     uint64_t start = elf_view_function_start(view, address);
     Elf64_Shdr section;
     if (start)
         return start == symbol->st_value;
+    if (symbols->table.symbols == symbols->dynamic.symbols)
+        return code_reaches(view, symbol->st_value, address);
     return elf_view_section(view, symbol->st_shndx, &section) &&
            address - section.sh_addr < section.sh_size;
 }
@@ -254,7 +278,7 @@ static bool choose_alias(const struct elf_symbols *symbols, size_t first, size_t
             continue;
         /* An alias with a size knows the function's end better. */
         allow_unsized &= symbol.st_size == 0;
-        if ((symbol.st_size == 0 && !allow_unsized) || !covers(&symbols->view, &symbol, address))
+        if ((symbol.st_size == 0 && !allow_unsized) || !covers(symbols, &symbol, address))
             continue;
         uint64_t rank = end - first > 1 ? alias_rank(table, &symbol) : 0;
         if (rank < lowest) {

@@ -3,6 +3,7 @@
 #include "agent/arch/frame_link.h"
 #include "agent/hotspot/layout.h"
 #include "agent/hotspot/scope.h"
+#include "agent/unwind/bare_frames.h"
 #include "common/hash.h"
 
 /* Limits on the instructions to emulate. They can be low for compiled methods and the interpreter,
@@ -325,6 +326,8 @@ static enum emulation_outcome emulate_path(struct emulation *emulation, const st
         struct position here = emulator_position(cpu);
         if (step == STEP_BRANCH)
             choose_branch(emulation);
+        if (step == STEP_CALL && !blob && bare_frames_never_returns(arch_call_target(here.pc)))
+            break;
         if (step == STEP_RETURN && accept_return(emulation, found))
             return FOUND_CALLER;
         if (step == STEP_RETURN && blob)

@@ -11,6 +11,7 @@
 #include "agent/base/log.h"
 #include "agent/symbols/imports.h"
 #include "agent/symbols/loaded_library.h"
+#include "agent/unwind/bare_frames.h"
 #include "agent/unwind/signing_marks.h"
 #include "common/hash.h"
 #include <errno.h>
@@ -207,6 +208,8 @@ struct unwind_rule unwind_rule_for(const struct module *module, uintptr_t pc, vo
     }
     struct query query = {module, pc, stack_top, derive_rule, .rule.kind = RULE_NONE};
     if (address_space && fault_guard_run(run_on_spare_stack, &query)) {
+        if (query.rule.kind == RULE_NONE && module->role == MODULE_STARTUP)
+            query.rule.kind = bare_frames_classify(pc);
         memcpy(&word, &query.rule, sizeof word);
         atomic_store_explicit(&cache[at].rule, word, memory_order_relaxed);
         atomic_store_explicit(&cache[at].check, key ^ word, memory_order_relaxed);
