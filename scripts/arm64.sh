@@ -34,7 +34,7 @@ unpack_arm64_packages() {
 }
 
 # The cmocka programs of the code that depends on the processor.
-ARM64_NATIVE_TESTS=(decode_test emulation_test walk_test fault_guard_test)
+ARM64_NATIVE_TESTS=(clone_test decode_test emulation_test walk_test fault_guard_test)
 
 configure_arm64() {
     PROCESSOR=aarch64 cmake_configure "$ARM64_BUILD" --toolchain "$SCRIPTS/arm64.cmake" -DARM64_ROOT="$ARM64_ROOT" -DSAMPLER_WERROR=ON "$@"
@@ -51,6 +51,7 @@ run_arm64_native_tests() {
     configure_arm64 -DSAMPLER_TESTS=ON
     cmake --build "$ARM64_BUILD" --parallel "$(nproc)" --target "${ARM64_NATIVE_TESTS[@]}"
     run_ctest "$ARM64_BUILD" --tests-regex "^(${names// /|})\$"
+    run_import_tests aarch64 "$ARM64_BUILD" qemu-aarch64
 }
 
 # emulate ROOT PROGRAM [ARGUMENT]... The processor signs return addresses, as in arm64.cmake.

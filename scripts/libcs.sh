@@ -47,10 +47,66 @@ jdk_on_libc() {
                 use_loader "$home" "/lib/ld-musl-$(uname -m).so.1" --set-rpath "$root$copy/lib" || return
         else
             # Each library of such a JDK searches that lib folder.
-            root=$(old_glibc_root "$(uname -m)") && ln --symbolic "$root"/lib64/lib{c,m,dl,rt,pthread}.so.? "$copy/lib" &&
+            root=$(old_glibc_root "$(uname -m)") && ln --symbolic "$root"/lib64/lib{c,m,dl,rt,pthread,nss_files,nss_dns,resolv}.so.? "$copy/lib" &&
                 use_loader "$home" "$root/lib64/ld-2.17.so" --add-needed libm.so.6 || return
         fi
         touch "$copy/complete"
     fi
     dirname "$(dirname "$(realpath "$copy/bin/java")")"
+}
+
+has_other_libcs() { [[ $(uname -m) == x86_64 ]] && has_command micromamba && has_command dpkg; }
+
+# Puts what harness.OtherLibc needs in WORK/libcs, if that JDK is installed.
+prepare_other_libcs() {
+    local folder=$WORK/libcs name home
+    has_other_libcs && [[ -d $JDK_CACHE/jdk-$LIBC_JDK/conda-meta ]] || return 0
+    mkdir -p "$folder/programs"
+    for name in glibc-2.17 musl; do
+        home=$(jdk_on_libc "$name") || fail "no JDK could be set up to run on $name"
+        ln --symbolic "$home" "$folder/$name"
+    done
+    cp "$WORK"/programs/libplugin_*.so "$folder/programs"
+    for name in hazards in_libc; do
+        compile_for_old_glibc "$folder/programs/lib$name.so" "java-tests/programs/$name.c" -Dmallinfo2=mallinfo \
+            -DAT_MINSIGSTKSZ=51 -Wl,--as-needed,-rpath,"$BUILD/lib",-z,lazy -L"$BUILD/lib" -lsampler -ldl
+    done
+}
+
+# Each function linked_NAME gets a processor, its build folder, and the emulator's command if it needs one. The
+# loaders run no program, but bind all symbols and name those that they lack. No shim takes part.
+linked_glibc_2_17_has_every_import() {
+    local root library settings=(LD_TRACE_LOADED_OBJECTS=1 LD_BIND_NOW=1 LD_WARN=1)
+    (($# == 2)) || settings=("QEMU_SET_ENV=$(IFS=, && echo "${settings[*]}")")
+    root=$(old_glibc_root "$1")/lib64
+    for library in "$2"/lib/{libsampler,sampler-loader/libsampler-loader}.so; do
+        env "${settings[@]}" "${@:3}" "$root/ld-2.17.so" --library-path "$root" "$library" >report 2>&1
+        assert_contains report "$root/libpthread.so.0"
+        assert_lacks <(grep -vF "$root" report) 'undefined|not found|not defined|=> /'
+    done
+}
+
+linked_musl_has_every_import() {
+    local loader=/lib/ld-musl-$1.so.1 library
+    [[ $1 == "$(uname -m)" ]] || loader=$JDK_CACHE/$1-musl$loader
+    for library in "$2"/lib/{libsampler,sampler-loader/libsampler-loader}.so; do
+        "${@:3}" "$loader" --list "$library" >report
+        assert_lacks <(grep -vF ld-musl- report) .
+    done
+}
+
+# run_import_tests PROCESSOR BUILD_FOLDER [EMULATOR]
+run_import_tests() {
+    local before=$failed
+    if ! has_other_libcs; then
+        say "The agent's imports are not tested: that needs x86-64, Debian and micromamba"
+        add_results 0 0 0 1
+        return
+    fi
+    install_missing musl
+    [[ $1 != aarch64 ]] || ARM64_ROOT=$JDK_CACHE/$1-musl unpack_arm64_packages musl
+    cmake --build "$2" --parallel "$(nproc)" --target sampler_agent sampler_loader
+    WORK=$(mktemp -d -t sampler-imports.XXXXXX)
+    run_shell_tests linked_ "$1" "$@"
+    leave_work_folder $((failed - before))
 }

@@ -134,6 +134,7 @@ run_junit() {
     say "JUnit on JDK $(sed -E 's/=[^:]*//g; s/:/, /g' <<<"$jdks")"
     rm -rf "$BUILD/junit"
     make_work_folder test
+    prepare_other_libcs
     compile_tests "$WORK/classes"
     run_harness "$jdks" -cp "$JUNIT:$BUILD/jars/*:$WORK/classes:java-tests" \
         org.junit.platform.console.ConsoleLauncher --disable-banner --disable-ansi-colors \
@@ -207,6 +208,7 @@ command_test() {
     if [[ -n $native ]]; then
         install_missing git libcmocka-dev
         run_cmocka "$BUILD"
+        run_import_tests "$(uname -m)" "$BUILD"
         run_cmocka "$BUILD/sanitize" -DSAMPLER_SANITIZE=ON '-DCMAKE_C_FLAGS_RELWITHDEBINFO=-O1 -g1'
     fi
     if [[ -n $scripts ]]; then

@@ -40,7 +40,7 @@ void *bootstrap_find_in_first_copy(const char *name) {
  */
 void bootstrap_share_api(void) {
     Dl_info own;
-    if (!dlsym(RTLD_DEFAULT, "gnu_get_libc_version") && dladdr(&lock, &own))
+    if (!loaded_library_is_glibc() && dladdr(&lock, &own))
         dlopen(own.dli_fname, RTLD_LAZY | RTLD_NOLOAD | RTLD_GLOBAL);
 }
 

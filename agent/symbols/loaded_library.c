@@ -2,7 +2,6 @@
 
 #include <dlfcn.h>
 #include <limits.h>
-#include <stdbool.h>
 #include <stdio.h>
 #include <string.h>
 
@@ -69,3 +68,6 @@ void *loaded_library_named(const char *soname) { return find(&(struct search){.s
 void *loaded_library_at(const void *address) {
     return find(&(struct search){.address = (uintptr_t)address});
 }
+
+/* A symbol of glibc's loader, which libraries that imitate glibc on musl do not define. */
+bool loaded_library_is_glibc(void) { return dlsym(RTLD_DEFAULT, "_rtld_global") != NULL; }

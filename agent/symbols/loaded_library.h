@@ -3,6 +3,7 @@
  * handler. */
 #pragma once
 #include <link.h>
+#include <stdbool.h>
 #include <stdint.h>
 
 /* The dlopen handle of the first library with that SONAME, or NULL. It need not be closed. */
@@ -10,6 +11,9 @@ void *loaded_library_named(const char *soname);
 
 /* Likewise, of the library that holds the address. */
 void *loaded_library_at(const void *address);
+
+/* Whether the process runs on glibc, and not on musl. */
+bool loaded_library_is_glibc(void);
 
 /* The value of an entry of the library's dynamic section, or 0 if there is none. */
 uintptr_t loaded_library_value(const struct link_map *library, ElfW(Sxword) tag);

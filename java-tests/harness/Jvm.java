@@ -112,6 +112,12 @@ public final class Jvm {
         return this;
     }
 
+    /** Like libraries(), but these take the place of the programs' own. */
+    public Jvm librariesFirst(Path first) {
+        libraryPath.add(0, first.toString());
+        return this;
+    }
+
     public Jvm environment(String name, Object value) {
         environment.put(name, value.toString());
         return this;

@@ -1,6 +1,6 @@
 /* What a JVM that was built for glibc imports, and musl lacks. With this in place of glibc's
- * loader, which the JVM names as a dependency, it runs on musl. It defines nothing that the agent
- * imports: OtherLibcTest checks that. */
+ * loader, which the JVM names as a dependency, it runs on musl. The agent needs none of it:
+ * scripts/libcs.sh checks its imports without. */
 #include <stdlib.h>
 #include <string.h>
 #include <time.h>
