@@ -16,6 +16,11 @@ static _Atomic uintptr_t jni_offset;
 /* The key under which HotSpot keeps its Thread for its own signal handlers. Unlike GetEnv, reading
  * it never allocates. It is NO_KEY until java_thread_is_current has found it. */
 static _Atomic pthread_key_t key = NO_KEY;
+static long key_count;
+
+__attribute__((constructor)) static void count_keys(void) {
+    key_count = sysconf(_SC_THREAD_KEYS_MAX);
+}
 
 bool java_thread_load(JNIEnv *jni, jobject self, struct error *err) {
     jclass type = (*jni)->FindClass(jni, "java/lang/Thread");
@@ -58,8 +63,7 @@ uintptr_t java_thread_current(void) {
 }
 
 bool java_thread_is_current(uintptr_t thread) {
-    long keys = key == NO_KEY ? sysconf(_SC_THREAD_KEYS_MAX) : 0;
-    for (pthread_key_t each = 0; key == NO_KEY && each < keys; each++)
+    for (pthread_key_t each = 0; key == NO_KEY && each < key_count; each++)
         if ((uintptr_t)pthread_getspecific(each) == thread)
             key = each;
     return java_thread_current() == thread;

@@ -7,18 +7,21 @@
 
 extern void stack_check_failure(void) __asm__("__stack_chk_fail");
 
-/* Volatile, so that the code has no reference to them, which a test would take for a call. */
-static const volatile struct {
-    void (*thread)(void *), (*process)(int), (*abort)(void), (*stack_check)(void);
-} ends = {pthread_exit, exit, abort, stack_check_failure};
+static struct { uintptr_t thread, process, abort, stack_check; } ends;
+
+__attribute__((constructor)) static void find_ends(void) {
+    ends.thread = (uintptr_t)pthread_exit;
+    ends.process = (uintptr_t)exit;
+    ends.abort = (uintptr_t)abort;
+    ends.stack_check = (uintptr_t)stack_check_failure;
+}
 
 static bool is_exit(uintptr_t function) {
-    return function == (uintptr_t)ends.thread || function == (uintptr_t)ends.process;
+    return function == ends.thread || function == ends.process;
 }
 
 bool bare_frames_never_returns(uintptr_t function) {
-    return is_exit(function) || function == (uintptr_t)ends.abort ||
-           function == (uintptr_t)ends.stack_check;
+    return is_exit(function) || function == ends.abort || function == ends.stack_check;
 }
 
 /* The oldest frame of a thread calls a function by its address, and passes the result to
