@@ -2,23 +2,7 @@
  * queues that time as samples. For one thread at a time: the poller thread, or whoever has paused
  * it. Never in a signal handler. */
 #pragma once
-#include "agent/capture/capture.h"
-#include "agent/sampling/blocked_stack_table.h"
-#include "common/options.h"
-
-struct blocked {
-    const struct options *options;
-    struct capture *capture;
-    struct walker *walker; /* The owner may replace it between two calls. */
-    struct blocked_stack_table stacks;
-    struct poll_entry *entries; /* These two arrays have the indexes of the thread table. */
-    struct account *accounts;
-    size_t capacity;
-    int64_t tracked_count; /* The threads that have an open account. */
-    int64_t previous_poll;
-    int64_t previous_full_poll; /* The last that left no thread out. */
-    int64_t last_native_change; /* When a thread last blocked or woke in a native method. */
-};
+#include "agent/sampling/blocked_account.h"
 
 /* The memory that blocked_init takes for each entry of the thread table. */
 size_t blocked_bytes_per_thread(void);
@@ -31,9 +15,6 @@ bool blocked_init(struct blocked *blocked, const struct options *options, struct
 /* Once no account is open, which blocked_finish ensures. */
 void blocked_free(struct blocked *blocked);
 
-/* The time between polls that the options ask for, or 0 if they turn polling off. */
-int64_t blocked_interval(const struct blocked *blocked);
-
 /* Whether polls may come less often: `wait` is off, and for some time no thread has blocked or
  * woken in a native method. */
 bool blocked_is_idle(const struct blocked *blocked, int64_t time);
@@ -45,10 +26,6 @@ void blocked_poll(struct blocked *blocked);
 
 /* The CPU clock of the thread at that index if a recent poll has read it, or else -1. */
 int64_t blocked_recent_cpu(const struct blocked *blocked, uint32_t index);
-
-/* Queues the thread's remaining time and closes its account, if it has one. This must come before
- * its entry in the thread table is used again. */
-void blocked_forget(struct blocked *blocked, struct thread *thread);
 
 /* Queues the time so far of each thread from index *next on; if `is_complete`, also amounts of less
  * than an interval. Returns false if the queue is half full: the caller then drains it and calls
