@@ -8,6 +8,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/auxv.h>
 #include <sys/stat.h>
 #include <sys/syscall.h>
 #include <time.h>
@@ -124,3 +125,8 @@ SUBSTITUTE(void *, __memcpy_chk, void *to, const void *from, size_t size, size_t
     require_room(size, room);
     return memcpy(to, from, size);
 }
+
+#ifdef __aarch64__
+/* libgcc's atomics ask it whether the processor has the newer instructions. */
+SUBSTITUTE(unsigned long, __getauxval, unsigned long type) { return getauxval(type); }
+#endif
