@@ -57,7 +57,7 @@ function(sampler_link_portably target)
     return()
   endif()
   target_link_options(${target} PRIVATE -nodefaultlibs)
-  target_link_libraries(${target} PRIVATE agent common libunwind ${LIBIBERTY} libc_substitutes gcc
+  target_link_libraries(${target} PRIVATE agent common libunwind ${LIBIBERTY} gcc libc_substitutes gcc
                         ${SAMPLER_LIBC_STUBS})
   add_dependencies(${target} libc_stubs)
 endfunction()
