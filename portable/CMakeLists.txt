@@ -57,7 +57,11 @@ function(sampler_link_portably target)
     return()
   endif()
   target_link_options(${target} PRIVATE -nodefaultlibs)
-  target_link_libraries(${target} PRIVATE agent common libunwind ${LIBIBERTY} gcc libc_substitutes gcc
-                        ${SAMPLER_LIBC_STUBS})
+  # Given the path of a stub that is not built yet, CMake would pass -lc, which finds the system's.
+  list(TRANSFORM SAMPLER_LIBC_STUBS REPLACE ".*/" "-l:" OUTPUT_VARIABLE stub_flags)
+  target_link_directories(${target} PRIVATE ${CMAKE_BINARY_DIR}/portable)
+  # On arm64, libgcc needs a substitute, and the substitutes may need libgcc.
+  target_link_libraries(${target} PRIVATE agent common libunwind ${LIBIBERTY} gcc libc_substitutes gcc ${stub_flags})
+  set_property(TARGET ${target} APPEND PROPERTY LINK_DEPENDS ${SAMPLER_LIBC_STUBS})
   add_dependencies(${target} libc_stubs)
 endfunction()
