@@ -322,6 +322,7 @@ static enum emulation_outcome emulate_path(struct emulation *emulation, const st
                                            int *steps_left, struct position *found) {
     struct emulator *cpu = restart(emulation);
     while ((*steps_left)-- > 0) {
+        uintptr_t instruction = cpu->registers[ARCH_PC];
         enum step step = emulator_step(cpu);
         struct position here = emulator_position(cpu);
         if (step == STEP_BRANCH)
@@ -341,7 +342,11 @@ static enum emulation_outcome emulate_path(struct emulation *emulation, const st
         if (step == STEP_JUMP_COMPUTED &&
             (accept_after_jump(emulation, blob, step, found) || accept_return(emulation, found)))
             return FOUND_CALLER;
-        if (step == STEP_STUCK || step == STEP_RETURN || step == STEP_JUMP_COMPUTED)
+        /* In C, a computed jump that is no tail call is a switch, and as a rule a case follows it.
+         * If another function does, that returns to the word that was just refused. */
+        if (step == STEP_JUMP_COMPUTED && !blob)
+            cpu->registers[ARCH_PC] = emulator_flow(instruction).next;
+        else if (step == STEP_STUCK || step == STEP_RETURN || step == STEP_JUMP_COMPUTED)
             break;
     }
     return FOUND_NOTHING;

@@ -16,7 +16,7 @@ static void *(*volatile fill)(void *, int, size_t) = memset;
 static __attribute__((noinline)) void format_numbers(void) {
     BURN_UNTIL(cpu_nanos() + PART_NANOS) {
         for (int i = 0; i < 1000; i++)
-            snprintf(text, sizeof text, "%d %s", i, "words");
+            snprintf(text, sizeof text, "%d %s %lx %c %p", i, "words", 7L * i, 'c', text);
     }
 }
 
