@@ -1,7 +1,8 @@
 # ./build.sh jdk: installs a JDK in the cache folder, and changes nothing outside it.
 # shellcheck shell=bash
 
-# Later JDKs, and all for another processor, come from Debian unstable.
+# Later JDKs, and all for another processor, come from Debian unstable. That drops a JDK some time after its
+# support ends, so a later one is looked for on conda-forge too.
 NEWEST_CONDA_JDK=25
 DEBIAN_KEYRING=/usr/share/keyrings/debian-archive-keyring.gpg
 
@@ -15,18 +16,29 @@ debian_mirror() {
 # unpack_unstable ROOT ARCH PACKAGE... Unpacks the packages and all that they depend on. apt gets an empty
 # state of its own, in which nothing is installed.
 unpack_unstable() {
-    local state=$1/.apt mirror options file
+    local state=$1/.apt mirror options suite file
     mirror=$(debian_mirror) || fail "apt has no mirror of Debian here; add one to its sources"
     mkdir -p "$state/lists/partial" "$state/archives/partial"
     : >"$state/status"
-    echo "deb [arch=$2 signed-by=$DEBIAN_KEYRING] $mirror unstable main" >"$state/sources.list"
     options=(--option "APT::Architecture=$2" --option "APT::Architectures::=$2" --option Debug::NoLocking=true
+        --option Acquire::Retries=3
         --option "Dir::Etc::SourceList=$state/sources.list" --option Dir::Etc::SourceParts=/dev/null
         --option "Dir::State::Lists=$state/lists" --option "Dir::State::status=$state/status"
         --option "Dir::Cache=$state" --option "Dir::Cache::Archives=$state/archives")
-    quietly apt-get "${options[@]}" update --error-on=any || fail "the mirror does not serve Debian unstable for $2"
-    quietly apt-get "${options[@]}" install --download-only --no-install-recommends --yes "${@:3}" ||
-        fail "Debian unstable cannot supply ${*:3} for $2; try another version"
+    # Unstable changes several times a day, so a list can name a file that has just been replaced. And in the middle of
+    # a transition its packages may not be installable, while those of testing are.
+    for suite in unstable unstable testing ''; do
+        if [[ -z $suite ]]; then
+            rm -rf "$1"
+            fail "Debian cannot supply ${*:3} for $2; try another version, or name a JDK in SAMPLER_JDKS"
+        fi
+        echo "deb [arch=$2 signed-by=$DEBIAN_KEYRING] $mirror $suite main" >"$state/sources.list"
+        if quietly apt-get "${options[@]}" update --error-on=any &&
+            quietly apt-get "${options[@]}" install --download-only --no-install-recommends --yes "${@:3}"; then
+            break
+        fi
+        rm -f "$state"/archives/*.deb
+    done
     for file in "$state"/archives/*.deb; do
         dpkg-deb --extract "$file" "$1"
     done
@@ -79,7 +91,8 @@ fetch_unstable_jdk() {
 fetch_conda_jdk() {
     has_command micromamba || fail "JDK $1 comes from conda-forge, and micromamba is not here; install it"
     say "Installing JDK $1 from conda-forge in $JDK_CACHE/jdk-$1"
-    micromamba create --yes --quiet --prefix "$JDK_CACHE/jdk-$1" --channel conda-forge "openjdk=$1"
+    micromamba create --yes --quiet --prefix "$JDK_CACHE/jdk-$1" --channel conda-forge "openjdk=$1" ||
+        fail "conda-forge cannot supply JDK $1; try another version, or name a JDK in SAMPLER_JDKS"
 }
 
 # fetch_jdk VERSION ARCH. Sets FETCHED_JDK. One for this machine's processor is where installed_jdks looks.
@@ -90,12 +103,17 @@ fetch_jdk() {
         return
     fi
     if ! jdk_version "$folder" >/dev/null; then
-        rm -rf "$folder"
+        # A JDK from Debian that does not run, as after the cache folder has been moved, is unpacked again.
+        rm -rf "$folder" "$(unstable_root "$1" "$2")"
         if (($1 <= NEWEST_CONDA_JDK)); then
             fetch_conda_jdk "$1"
         else
-            fetch_unstable_jdk "$1" "$2"
-            ln --symbolic --relative "$FETCHED_JDK" "$folder"
+            # In the background, because `set -e` has no effect before `||`.
+            (
+                fetch_unstable_jdk "$1" "$2"
+                ln --symbolic --relative "$FETCHED_JDK" "$folder"
+            ) &
+            wait $! || fetch_conda_jdk "$1"
         fi
         jdk_version "$folder" >/dev/null || fail "$folder/bin/java does not run here"
     fi

@@ -185,7 +185,7 @@ public final class Jvm {
         Path agent = Project.AGENT;
         if (unprivileged) {
             command.addAll(Nobody.COMMAND);
-            reachableJdk = new Jdk(jdk.version(), Nobody.reachable(jdk.home()));
+            reachableJdk = Nobody.reachable(jdk);
             agent = Nobody.reachable(agent.getParent()).resolve(agent.getFileName());
         }
         command.add(reachableJdk.program("java").toString());

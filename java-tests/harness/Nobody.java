@@ -38,6 +38,28 @@ public final class Nobody {
         return COPIES.get(folder);
     }
 
+    /**
+     * The same for a JDK. One that `build.sh jdk` took from Debian unstable needs the files around it, and its programs
+     * name their dynamic loader by an absolute path.
+     */
+    public static synchronized Jdk reachable(Jdk jdk) throws Exception {
+        Path root = jdk.home().resolve("../../../..").normalize();
+        if (!Files.exists(root.resolve(".contents"))) return new Jdk(jdk.version(), reachable(jdk.home()));
+        boolean isReady = isOpenToAll(root) || COPIES.containsKey(root);
+        Path copy = reachable(root);
+        Path home = copy.resolve(root.relativize(jdk.home()));
+        if (!isReady) {
+            for (Path program : List.of(home.resolve("bin/java"), home.resolve("lib/jspawnhelper"))) {
+                for (String part : List.of("interpreter", "rpath")) {
+                    String old = Child.run("patchelf", "--print-" + part, program).succeeded().out().strip();
+                    Child.run("patchelf", "--force-rpath", "--set-" + part,
+                            old.replace(root.toString(), copy.toString()), program).succeeded();
+                }
+            }
+        }
+        return new Jdk(jdk.version(), home);
+    }
+
     private static boolean isOpenToAll(Path folder) throws IOException {
         return folder == null || Files.getPosixFilePermissions(folder).contains(PosixFilePermission.OTHERS_EXECUTE)
                 && isOpenToAll(folder.getParent());

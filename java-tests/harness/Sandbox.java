@@ -57,7 +57,7 @@ public final class Sandbox {
      * folders.
      */
     public static Jvm target(Kind kind, Installation hidden, String tmpOptions, String otherOptions) throws Exception {
-        Jdk jdk = new Jdk(Jdk.usual().version(), Nobody.reachable(Jdk.usual().home()));
+        Jdk jdk = Nobody.reachable(Jdk.usual());
         Jvm jvm = new Jvm(jdk, "AttachTarget").through(kind.command().toArray()).through("sh", "-c",
                 SET_UP.formatted(hidden.library().getParent(), Project.WORK, tmpOptions, otherOptions), "sh");
         if (kind != Kind.ROOTLESS) return jvm;
