@@ -143,8 +143,16 @@ static char read_state(pid_t tid) {
     return (char)(name_end && name_end[1] ? name_end[2] : 0);
 }
 
+void proc_task_restore_name(char name[OS_NAME_SIZE]) {
+    static const char shortened[] = " Comp..", cut[] = " CompilerThre";
+    if (name[0] == 'C' && (name[1] == '1' || name[1] == '2') &&
+        memcmp(name + 2, shortened, sizeof shortened - 1) == 0)
+        memcpy(name + 2, cut, sizeof cut);
+}
+
 void proc_task_read_name(pid_t tid, char name[OS_NAME_SIZE]) {
-    read_line(tid, "comm", name, OS_NAME_SIZE);
+    if (read_line(tid, "comm", name, OS_NAME_SIZE))
+        proc_task_restore_name(name);
 }
 
 struct schedule_statistics proc_task_read_schedule(pid_t tid) {

@@ -19,7 +19,12 @@ pid_t proc_task_next(void);
 
 /* The rest are for any thread. */
 
-/* Leaves `name` alone if the thread has ended. */
+/* Signal-safe. From JDK 26, HotSpot drops the middle of a name that is too long for the kernel, as
+ * in "C2 Comp..hread0". This gives the compilers' threads the names that they have in older JDKs.
+ */
+void proc_task_restore_name(char name[OS_NAME_SIZE]);
+
+/* Restores the name too. Leaves `name` alone if the thread has ended. */
 void proc_task_read_name(pid_t tid, char name[OS_NAME_SIZE]);
 
 /* Totals for one thread, each -1 if unknown. */

@@ -3,6 +3,7 @@
 #include "agent/arch/safe_fetch.h"
 #include "agent/base/clock.h"
 #include "agent/base/health.h"
+#include "agent/base/proc_task.h"
 #include "agent/hotspot/java_thread.h"
 #include "agent/hotspot/layout.h"
 #include "agent/hotspot/safepoint_counters.h"
@@ -243,6 +244,7 @@ static void walk_and_submit(void *argument) {
     if (!thread->object) {
         char name[OS_NAME_SIZE] = "";
         prctl(PR_GET_NAME, name);
+        proc_task_restore_name(name);
         threads_set_os_name(thread, name);
     }
     sample->context = capture_context(thread, stack.mounted.id);

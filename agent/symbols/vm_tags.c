@@ -27,7 +27,8 @@ static const struct row functions[] = {
 static const struct row threads[] = {
     ROW(VM_JIT, "C1 Compiler", "C2 Compiler", "C1 Comp..", "C2 Comp..", "JVMCI", "Sweeper thread"),
     ROW(VM_GC, "GC Thread#", "G1 ", "ZWorker", "ZDriver", "ZDirector", "XWorker", "XDriver",
-        "Shenandoah", "Shenand..", "ShenControl", "ShenUncommit", "ShenWorker", "CMS "),
+        "Shenandoah", "Shenand..", "ShenControl", "ShenRegulator", "ShenUncommit", "ShenWorker",
+        "CMS "),
     {VM_TAG_COUNT, NULL},
 };
 
