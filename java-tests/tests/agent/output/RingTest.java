@@ -31,7 +31,9 @@ class RingTest {
             List<String> dumped = inOrder(jvm.dump().samples());
             long after = jvm.status("samples");
             jvm.awaitMore("samples", 50);
-            int end = Collections.indexOfSubList(inOrder(jvm.finish().samples()), dumped) + dumped.size();
+            // The same run of samples can come more than once, so the last that ends early enough counts.
+            List<String> untilAfter = inOrder(jvm.finish().samples()).subList(0, (int) after);
+            int end = Collections.lastIndexOfSubList(untilAfter, dumped) + dumped.size();
 
             assertEquals(100, dumped.size());
             assertTrue(before <= end && end <= after, () -> end + " is not from " + before + " to " + after);
