@@ -14,7 +14,7 @@ struct virtual_fields {
     _Atomic uintptr_t executor_threads, shared_threads, flock, flock_threads, referent;
     _Atomic uintptr_t newest_scope, older_scope;
     _Atomic uintptr_t set_map, map_table, node_hash, node_key, node_next, next_table, tree_first;
-    _Atomic uintptr_t node_value, poller_map, master_poller;
+    _Atomic uintptr_t node_value, poller_map, master_poller, carrier_pollers;
     /* Static fields on JDK 21, and then instance fields of `poller_group`. */
     _Atomic uintptr_t read_pollers, write_pollers;
     /* Offsets of static fields. */

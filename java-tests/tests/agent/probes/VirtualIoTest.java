@@ -27,6 +27,7 @@ import jdk.jfr.consumer.RecordedEvent;
 import jdk.jfr.consumer.RecordingFile;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
+import org.junit.jupiter.params.provider.ValueSource;
 import tests.support.Cases;
 import tests.support.MissionControl;
 
@@ -53,6 +54,21 @@ class VirtualIoTest {
                 waits(recording, event -> thread.equals(event.getThread("sampledThread").getJavaName()));
         assertTrue(waits.getOrDefault(expected, 0L) > 0.95 * waits.values().stream().mapToLong(each -> each).sum(),
                 () -> thread + ": " + waits + ", not " + expected);
+    }
+
+    /** Each of the JDK's ways to poll keeps its pollers in another place. */
+    @ParameterizedTest
+    @ValueSource(ints = {1, 3})
+    void theDescriptorIsFoundWithTheOtherKindsOfPollers(int mode) throws Exception {
+        Jdk jdk = Cases.jdksFrom(27, "pollers for each carrier").get(0);
+        try (RunningJvm jvm = new RunningJvm(new Jvm(jdk, "VirtualIoWaits").flags("-Djdk.pollerMode=" + mode))) {
+            jvm.tool("record", "wait=10ms", "-d", "1s", "-o", jvm.file(Jvm.FILE));
+            Recording recording = Recording.read(jvm.file(Jvm.FILE));
+
+            assertWaits(recording, "accept", SOCKET + "null");
+            assertWaits(recording, "pipe", "(unmounted) pipe null");
+            assertWaits(recording, "write", SOCKET + "null");
+        }
     }
 
     /** The callers' code begins in the interpreter, and is then compiled. */
