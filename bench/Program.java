@@ -17,13 +17,14 @@ import java.util.Map;
 
 /** The programs whose stacks are hard to walk, each with the collector that it gets on each JDK. */
 enum Program {
-    H2("H2", Map.of(11, G1, 17, PARALLEL, 21, SHENANDOAH, 25, Z)),
-    SQLITE("SQLite", Map.of(11, PARALLEL, 17, G1, 21, SERIAL, 25, G1)),
-    STUBS("Stubs", Map.of(8, PARALLEL, 11, SERIAL, 17, Z, 21, G1, 25, SHENANDOAH)),
-    INTRINSICS("Intrinsics", Map.of(8, G1, 17, SHENANDOAH, 21, GENERATIONAL_Z, 25, PARALLEL)),
-    JAVAC("javac", Map.of(8, SERIAL, 25, G1)),
-    JETTY("Jetty", Map.of(11, G1, 21, Z)),
-    CLOJURE("Clojure", Map.of(17, G1, 25, SERIAL));
+    H2("H2", Map.of(11, G1, 17, PARALLEL, 21, SHENANDOAH, 25, Z, 26, G1, 27, SHENANDOAH)),
+    SQLITE("SQLite", Map.of(11, PARALLEL, 17, G1, 21, SERIAL, 25, G1, 26, Z, 27, PARALLEL)),
+    STUBS("Stubs", Map.of(8, PARALLEL, 11, SERIAL, 17, Z, 21, G1, 25, SHENANDOAH, 26, SERIAL, 27, G1)),
+    INTRINSICS("Intrinsics",
+            Map.of(8, G1, 17, SHENANDOAH, 21, GENERATIONAL_Z, 25, PARALLEL, 26, SHENANDOAH, 27, Z)),
+    JAVAC("javac", Map.of(8, SERIAL, 25, G1, 26, PARALLEL, 27, G1)),
+    JETTY("Jetty", Map.of(11, G1, 21, Z, 26, G1, 27, Z)),
+    CLOJURE("Clojure", Map.of(17, G1, 25, SERIAL, 26, G1, 27, SERIAL));
 
     private static final List<String> JETTY_JARS = List.of("servlet-api", "jetty9-http", "jetty9-io",
             "jetty9-security", "jetty9-server", "jetty9-servlet", "jetty9-util");
