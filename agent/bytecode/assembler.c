@@ -84,14 +84,18 @@ static void move(struct buffer *out, unsigned count, struct buffer *part) {
 struct buffer assembler_finish(struct assembler *assembler) {
     struct buffer file = {0};
     uint16_t self = add_class(assembler, assembler->name),
-             parent = add_class(assembler, "java/lang/Object");
+             parent =
+                 add_class(assembler, assembler->parent ? assembler->parent : "java/lang/Object"),
+             interface = assembler->interface ? add_class(assembler, assembler->interface) : 0;
     put(&file, 0xcafebabe, 4);
     put(&file, JAVA_5, 4);
     move(&file, assembler->pool_count + 1, &assembler->pool);
-    put(&file, ACC_PUBLIC | ACC_FINAL, 2);
+    put(&file, ACC_PUBLIC | (assembler->is_extensible ? 0 : ACC_FINAL), 2);
     put(&file, self, 2);
     put(&file, parent, 2);
-    put(&file, 0, 2);
+    put(&file, interface != 0, 2);
+    if (interface)
+        put(&file, interface, 2);
     move(&file, assembler->field_count, &assembler->fields);
     move(&file, assembler->method_count, &assembler->methods);
     put(&file, 0, 2);

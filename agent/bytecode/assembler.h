@@ -1,14 +1,22 @@
 /* Builds a small class file, of Java 5's version so that its methods need no stack maps. An
- * assembler starts as all zeros but for `name`. Any thread, never a signal handler. */
+ * assembler starts as all zeros but for its first members. Any thread, never a signal handler. */
 #pragma once
 #include "common/buffer.h"
 #include <jni.h>
 
-enum access { ACC_PUBLIC = 1, ACC_STATIC = 8, ACC_FINAL = 0x10, ACC_NATIVE = 0x100 };
+enum access {
+    ACC_PUBLIC = 1,
+    ACC_STATIC = 8,
+    ACC_FINAL = 0x10,
+    ACC_SYNCHRONIZED = 0x20,
+    ACC_NATIVE = 0x100
+};
 enum member_kind { FIELD_REFERENCE = 9, METHOD_REFERENCE = 10 };
 
 struct assembler {
     const char *name;
+    const char *parent, *interface; /* NULL for Object, and for none. */
+    bool is_extensible;
     struct buffer pool, fields, methods;
     unsigned pool_count, field_count, method_count;
 };

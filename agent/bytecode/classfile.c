@@ -4,7 +4,7 @@
 
 #include <stdlib.h>
 
-enum { JAVA_1_1_MAJOR = 45, JAVA_1_1_MINOR = 3, JAVA_27_MAJOR = 71 };
+enum { JAVA_1_1_MAJOR = 45, JAVA_1_1_MINOR = 3, JAVA_27_MAJOR = 71, MAJOR_OFFSET = 6 };
 
 /* Leaves *in at the first constant. Refuses versions before 45.3, for which some JVMs lay out the
  * Code attribute differently, and versions after Java 27, which may hold code offsets in new
@@ -16,6 +16,11 @@ static bool read_header(struct classfile *file, struct cursor *in) {
     file->constant_count = cursor_u2(in);
     return magic == 0xcafebabe && file->constant_count > 0 && file->major <= JAVA_27_MAJOR &&
            file->major >= JAVA_1_1_MAJOR + (minor < JAVA_1_1_MINOR);
+}
+
+int rewrite_newer_java(const uint8_t *bytes, size_t size) {
+    int major = size < CONSTANTS_OFFSET ? 0 : load_u2(bytes + MAJOR_OFFSET);
+    return major > JAVA_27_MAJOR ? major - JAVA_1_1_MAJOR + 1 : 0;
 }
 
 /* Returns the number of indexes that the constant takes. */

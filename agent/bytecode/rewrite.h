@@ -63,9 +63,12 @@ struct rewrite_plan {
 enum rewritten {
     REWRITTEN,
     REWRITE_UNCHANGED,  /* No method was chosen, or each was refused. */
-    REWRITE_UNREADABLE, /* Not a class file of Java 1.1 to 25. Found before any callback. */
+    REWRITE_UNREADABLE, /* Not a class file of Java 1.1 to 27. Found before any callback. */
     REWRITE_NO_MEMORY,  /* No method is rewritten; `refuse` is not called for those chosen. */
 };
+
+/* The Java version of a class file that is too new to be read, and otherwise 0. */
+int rewrite_newer_java(const uint8_t *bytes, size_t size);
 
 /* Replaces the contents of *out with the new class file, or with nothing unless the result is
  * REWRITTEN. The caller frees *out either way. No method or field is added, and each constant

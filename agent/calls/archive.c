@@ -1,5 +1,6 @@
 #include "agent/calls/archive.h"
 
+#include "agent/arch/safe_fetch.h"
 #include "agent/hotspot/flags.h"
 #include "agent/hotspot/java_call.h"
 #include "agent/hotspot/layout.h"
@@ -9,10 +10,15 @@
 static bool has_share_dump(void) {
     if (!layout_has(vm.arguments) || !layout_has(vm.argument_count))
         return false;
-    const char *const *arguments = *(const char *const **)vm.arguments;
-    for (int i = *(const int *)vm.argument_count; i-- > 0;)
-        if (strcmp(arguments[i], "-Xshare:dump") == 0)
+    enum { MOST_ARGUMENTS = 1 << 16 };
+    static const char wanted[] = "-Xshare:dump";
+    uintptr_t arguments = safe_fetch(vm.arguments);
+    for (uint32_t i = 0; i < safe_fetch32(vm.argument_count) && i < MOST_ARGUMENTS; i++) {
+        char text[sizeof wanted];
+        if (safe_fetch_bytes(text, safe_fetch(arguments + i * sizeof arguments), sizeof text) &&
+            memcmp(text, wanted, sizeof text) == 0)
             return true;
+    }
     return false;
 }
 

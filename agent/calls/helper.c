@@ -82,7 +82,7 @@ static void add_public(struct assembler *assembler, const char *name, const uint
 static void add_count(struct assembler *assembler, struct uses uses) {
     uint16_t thread = assembler_member(
         assembler, METHOD_REFERENCE, "java/lang/Thread",
-        vm.java_version >= 19 ? "currentCarrierThread" : "currentThread", "()Ljava/lang/Thread;");
+        vm.has_virtual_threads ? "currentCarrierThread" : "currentThread", "()Ljava/lang/Thread;");
     uint16_t id_offset = assembler_long(assembler, java_thread_id_offset());
     uint16_t places = assembler_long(assembler, (uintptr_t)call_counts_tables.places);
     uint16_t nobody = assembler_long(assembler, (uintptr_t)call_counts_tables.nobody);
@@ -108,10 +108,9 @@ static void add_check(struct assembler *assembler, struct uses uses) {
     uint16_t count = own_method(assembler, HELPER_COUNT, "(I)V");
     uint16_t cross = own_method(assembler, "cross", "(I)V");
     uint16_t left = assembler_long(assembler, (uintptr_t)call_counts_tables.left);
-    uint16_t swap =
-        assembler_member(assembler, METHOD_REFERENCE, bind_unsafe(),
-                         vm.java_version == 8 ? "compareAndSwapLong" : "compareAndSetLong",
-                         "(Ljava/lang/Object;JJJ)Z");
+    uint16_t swap = assembler_member(assembler, METHOD_REFERENCE, bind_unsafe(),
+                                     vm.has_modules ? "compareAndSetLong" : "compareAndSwapLong",
+                                     "(Ljava/lang/Object;JJJ)Z");
     /* clang-format off */
     const uint8_t code[] = {
         OP(iload_0), OP(invokestatic), U2(count),

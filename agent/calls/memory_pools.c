@@ -46,22 +46,21 @@ static bool is_initialised(JNIEnv *jni, const char *signature) {
 
 typedef jobject JNICALL usage_getter(JNIEnv *jni, jboolean is_of_heap);
 
-/* Finds GetMemoryUsage in the JVM's management interface (jmm.h), or returns NULL. A JVM gives out
- * that table only when asked for its own version, and each version fixes the function's index. */
-static usage_getter *find_usage_getter(void) {
+/* Finds GetMemoryUsage in the JVM's management interface (jmm.h), or returns NULL. Each version of
+ * that table fixes the function's index, and each has GetVersion in the same place. JDK 9 changed
+ * the table but not its version. */
+static usage_getter *find_usage_getter(JNIEnv *jni) {
+    enum { GET_VERSION = 2, MICRO_BITS = 16, BEFORE_MODULES = 0x20010000 };
     static const struct {
         jint version;
-        int place, oldest_java, newest_java;
-    } tables[] = {{0x20010000, 12, 8, 8},
-                  {0x20020000, 10, 10, 13},
-                  {0x20030000, 11, 14, 20},
-                  {0x20040000, 12, 21, INT32_MAX}};
-    usage_getter **(*get_table)(jint) = vm.library ? dlsym(vm.library, "JVM_GetManagement") : NULL;
+        int place;
+    } tables[] = {{0x20040000, 12}, {0x20030000, 11}, {0x20020000, 10}, {BEFORE_MODULES, 12}};
+    void **(*get_table)(jint) = vm.library ? dlsym(vm.library, "JVM_GetManagement") : NULL;
     for (size_t i = 0; get_table && i < sizeof tables / sizeof *tables; i++) {
-        bool applies =
-            vm.java_version >= tables[i].oldest_java && vm.java_version <= tables[i].newest_java;
-        usage_getter **table = applies ? get_table(tables[i].version) : NULL;
-        if (table)
+        jint version = tables[i].version;
+        void **table = version == BEFORE_MODULES && vm.has_modules ? NULL : get_table(version);
+        jint(JNICALL * get_version)(JNIEnv *) = table ? table[GET_VERSION] : NULL;
+        if (get_version && get_version(jni) >> MICRO_BITS == version >> MICRO_BITS)
             return table[tables[i].place];
     }
     return NULL;
@@ -89,7 +88,7 @@ static int64_t committed_for_code(void) {
  * time. So without the code cache it is an upper bound on Metaspace. */
 bool memory_pools_fit(JNIEnv *jni, int64_t limit) {
     struct space_usage usage;
-    usage_getter *get = find_usage_getter();
+    usage_getter *get = find_usage_getter(jni);
     int64_t code = committed_for_code();
     return !get || !unpack(jni, get(jni, JNI_FALSE), &usage) ||
            usage.committed - code + OPENING_COST <= limit || is_initialised(jni, "L" FACTORY ";");

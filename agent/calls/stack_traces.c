@@ -7,7 +7,6 @@
 
 /* While it reads a stack, HotSpot takes about 5 kB for each frame. */
 enum { GROUP = 256, USUAL_DEPTH = 256, DEPTH_STEP = 4, MAX_DEPTH = 4096 };
-enum { FIRST_WITH_VIRTUAL_THREADS = 19 };
 
 #define CONTAINER "jdk/internal/vm/ThreadContainer"
 #define RETURNS_STREAM "()Ljava/util/stream/Stream;"
@@ -66,8 +65,7 @@ static bool list_virtual_threads(JNIEnv *jni, struct buffer *threads) {
 bool stack_traces_list_threads(JNIEnv *jni, struct buffer *threads) {
     jint count;
     jthread *platform;
-    bool is_whole =
-        vm.java_version < FIRST_WITH_VIRTUAL_THREADS || list_virtual_threads(jni, threads);
+    bool is_whole = !vm.has_virtual_threads || list_virtual_threads(jni, threads);
     if ((*jvm.ti)->GetAllThreads(jvm.ti, &count, &platform) != JVMTI_ERROR_NONE)
         return false;
     jvm_allow_references(jni, count);

@@ -62,6 +62,7 @@ void transform_add_matched(const struct plan *plan, enum purpose purpose, uint64
  * class. */
 bool transform_takes(const char *name) {
     return *name != '[' && strcmp(name, HELPER_CLASS) != 0 && !strstr(name, "$$Lambda") &&
+           strcmp(name, "jdk/internal/vm/SamplerCheck") != 0 &&
            strncmp(name, "sampler/boot/", strlen("sampler/boot/")) != 0 &&
            strncmp(name, "java/lang/invoke/LambdaForm$", strlen("java/lang/invoke/LambdaForm$")) !=
                0;
@@ -148,16 +149,22 @@ static const char *hand_over(const struct job *job, const struct buffer *code, s
     return NULL;
 }
 
-static void list_unreadable(struct job *job) {
+/* `newer_java` is from rewrite_newer_java. */
+static void list_unreadable(struct job *job, int newer_java) {
+    const char *reason = newer_java ? "its class file is newer than sampler knows"
+                                    : "its class file cannot be parsed";
     job->entry = classes_find(job->jni, job->name, job->loader, true);
     for (int i = 0; job->entry && i < PURPOSES; i++)
         if (pattern_may_match(job->plan.globs[i], job->name))
-            method_table_select(
-                purposes[i].table, &job->entry->methods[i],
-                &(struct counted_method){job->name, "*", "()V",
-                                         .skipped = "its class file cannot be parsed"});
-    LOG_WARNING_ONCE("%s: the class file of %s cannot be parsed, so it is left alone",
-                     purposes[job->purpose].option, job->name);
+            method_table_select(purposes[i].table, &job->entry->methods[i],
+                                &(struct counted_method){job->name, "*", "()V", .skipped = reason});
+    if (newer_java)
+        LOG_WARNING_ONCE("%s: %s is compiled for Java %d, which sampler " SAMPLER_VERSION " cannot "
+                         "rewrite; compile it with --release %d, or use a newer sampler",
+                         purposes[job->purpose].option, job->name, newer_java, NEWEST_JAVA);
+    else
+        LOG_WARNING_ONCE("%s: the class file of %s cannot be parsed, so it is left alone",
+                         purposes[job->purpose].option, job->name);
 }
 
 /* Counting comes first, so that it sees none of the jumps that timing may add. */
@@ -214,7 +221,7 @@ void JNICALL transform_class(jvmtiEnv *ti, JNIEnv *jni, jclass redefined, jobjec
     }
     buffer_free(&out);
     if (result == REWRITE_UNREADABLE)
-        list_unreadable(&job);
+        list_unreadable(&job, rewrite_newer_java(bytes, (size_t)size));
     if (job.entry) {
         purposes_deselect_rest(job.entry->methods, failure);
         job.entry->was_offered_code = (result == REWRITTEN && !failure) || job.has_helper_calls;

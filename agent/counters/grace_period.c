@@ -43,8 +43,8 @@ static bool is_in_create(uintptr_t thread) {
         return false;
     struct method_names names = method_names(method);
     return names.modifiers & METHOD_NATIVE && method_symbol_starts_with(names.name, "create") &&
-           method_symbol_starts_with(names.holder, vm.java_version == 8 ? "sun/misc/Perf"
-                                                                        : "jdk/internal/perf/Perf");
+           (method_symbol_starts_with(names.holder, "jdk/internal/perf/Perf") ||
+            method_symbol_starts_with(names.holder, "sun/misc/Perf"));
 }
 
 /* On JDK 8, a thread that has waited for PerfMemory's lock returns to the VM with no barrier, so it

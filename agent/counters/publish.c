@@ -9,6 +9,7 @@
 #include "agent/counters/metrics.h"
 #include "agent/counters/perf_memory.h"
 #include "agent/hotspot/layout.h"
+#include "agent/hotspot/perf_counters.h"
 #include <string.h>
 
 /* How long one call keeps trying to add entries while the application is adding its own. */
@@ -33,12 +34,8 @@ struct batch {
     size_t size_left_out;
 };
 
-static uintptr_t memory_start(void) {
-    return layout_has(vm.perf_start) && layout_has(vm.perf_end) ? safe_fetch(vm.perf_start) : 0;
-}
-
 void publish_copy(struct buffer *copy) {
-    uintptr_t start = memory_start();
+    uintptr_t start = perf_counters_start();
     size_t size = start ? safe_fetch(vm.perf_end) - start : 0;
     buffer_clear(copy);
     if (size && buffer_reserve(copy, size) && safe_fetch_bytes(copy->data, start, size))
@@ -163,7 +160,7 @@ static void add_entries(uintptr_t start, unsigned total) {
 void publish_all(void) {
     static bool has_notified;
     fault_guard_install();
-    uintptr_t start = memory_start();
+    uintptr_t start = perf_counters_start();
     if (!start || !layout_has(vm.perf_top) || !grace_period_is_available()) {
         if (metrics_total() && !has_notified)
             log_notice("the JVM has no PerfData %s, so jstat will not see the counters; they are "

@@ -82,7 +82,7 @@ uintptr_t awaited_lock_blocker(struct heap_reader *heap, uintptr_t thread) {
 
 uintptr_t awaited_lock_object(struct heap_reader *heap, struct wait_target target) {
     if (target.monitor)
-        return heap_root(heap, target.monitor + vm.monitor_object);
+        return heap_monitor_object(heap, target.monitor);
     uintptr_t blocker = awaited_lock_blocker(heap, target.thread);
     uintptr_t lock = reentry_lock_of(heap, blocker);
     return lock ? lock : blocker;

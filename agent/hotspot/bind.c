@@ -41,5 +41,5 @@ bool bind_native(JNIEnv *jni, jclass type, JNINativeMethod method) {
 }
 
 const char *bind_unsafe(void) {
-    return vm.java_version == 8 ? "sun/misc/Unsafe" : "jdk/internal/misc/Unsafe";
+    return vm.has_modules ? "jdk/internal/misc/Unsafe" : "sun/misc/Unsafe";
 }

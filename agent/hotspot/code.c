@@ -1,7 +1,9 @@
 #include "agent/hotspot/code.h"
 
 #include "agent/arch/safe_fetch.h"
+#include "agent/hotspot/features.h"
 #include "agent/hotspot/layout.h"
+#include "agent/hotspot/scope.h"
 #include <string.h>
 
 enum { MAX_HEAPS = 8, FREE_SEGMENT = 0xff, HIGHEST_C1_TIER = 3 };
@@ -100,6 +102,12 @@ bool code_is_uncommon_trap(uintptr_t pc) {
     return memcmp(&name, "UncommonTrapBlob", sizeof name) == 0;
 }
 
+bool code_is_deoptimiser(const struct blob *blob) {
+    uintptr_t name = safe_fetch(code_name(blob));
+    return memcmp(&name, "DeoptimizationBlob", sizeof name) == 0 ||
+           memcmp(&name, "UncommonTrapBlob", sizeof name) == 0;
+}
+
 uintptr_t code_method(const struct blob *blob) {
     return safe_fetch(blob->start + vm.nmethod_method);
 }
@@ -120,6 +128,9 @@ static uintptr_t handler_address(const struct blob *blob, uintptr_t field) {
 }
 
 uintptr_t code_original_pc(const struct blob *blob, uintptr_t pc, uintptr_t sp) {
+    /* The handlers come after all code that has debug information. */
+    if (!features_has(FEATURE_DEOPT))
+        return blob->kind != BLOB_METHOD || scope_depth(scope_at(blob, pc - 1)) ? pc : 0;
     if (pc != handler_address(blob, vm.nmethod_deopt) &&
         (!layout_has(vm.nmethod_deopt_handle) ||
          pc != handler_address(blob, vm.nmethod_deopt_handle)))

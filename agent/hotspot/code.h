@@ -38,6 +38,9 @@ bool code_is_entry(uintptr_t pc);
 /* Whether pc is in the stub that C2's code calls to be deoptimised. */
 bool code_is_uncommon_trap(uintptr_t pc);
 
+/* Whether the blob is that stub, or the one that all other deoptimisations go through. */
+bool code_is_deoptimiser(const struct blob *blob);
+
 /* For compiled methods and native wrappers: the Method, an id that is unique to this compilation,
  * and whether C1 compiled it. */
 uintptr_t code_method(const struct blob *blob);
@@ -45,5 +48,6 @@ uint32_t code_compile_id(const struct blob *blob);
 bool code_is_c1(const struct blob *blob);
 
 /* When the JVM deoptimises a compiled frame, it redirects the return into that frame to a handler.
- * Given the frame's pc and sp, this returns the original pc; for any other frame, pc itself. */
+ * Given the frame's pc and sp, this returns the original pc; for any other frame, pc itself.
+ * Without FEATURE_DEOPT, it returns 0 for what may be a handler. */
 uintptr_t code_original_pc(const struct blob *blob, uintptr_t pc, uintptr_t sp);

@@ -239,7 +239,7 @@ bool continuation_entry(uintptr_t thread, struct emulator *scratch, struct posit
 }
 
 static struct chunk read_chunk(uintptr_t object) {
-    if (!heap_is_object(object) || !known.chunk_stack)
+    if (!heap_is_object(object) || !known.chunk_stack || !features_has(FEATURE_CHUNKS))
         return (struct chunk){.object = object ? HEAP_UNKNOWN : 0};
     uintptr_t stack = object + known.chunk_stack;
     uintptr_t bottom = known.bottom ? safe_fetch32(object + known.bottom)
@@ -253,7 +253,9 @@ static struct chunk read_chunk(uintptr_t object) {
  * collection meets the chunk, and then have the form of any field. */
 bool continuation_has_on_lock_stack(struct heap_reader heap, uintptr_t continuation,
                                     uintptr_t object) {
-    uintptr_t chunk = known.chunk_lock_count ? heap_field(&heap, continuation, known.tail) : 0;
+    uintptr_t chunk = known.chunk_lock_count && features_has(FEATURE_MONITORS)
+                          ? heap_field(&heap, continuation, known.tail)
+                          : 0;
     unsigned count = heap_is_object(chunk) ? safe_fetch8(chunk + known.chunk_lock_count) : 0;
     for (uintptr_t slot = known.chunk_stack; count > 0; count--, slot += WORD)
         if (safe_fetch(chunk + slot) == object || heap_field(&heap, chunk, slot) == object)

@@ -7,6 +7,9 @@
 static const char *const names[FEATURE_COUNT] = {
     [FEATURE_OBJECTS] = "virtual threads, lock, calls, latency",
     [FEATURE_OPCODES] = "corrections of inlined frames",
+    [FEATURE_DEOPT] = "deoptimised frames",
+    [FEATURE_CHUNKS] = "frames of virtual threads in the heap",
+    [FEATURE_MONITORS] = "classes and owners of monitors",
     [FEATURE_ZGC] = "reading objects that ZGC has just moved",
     [FEATURE_LIVE] = "live",
     [FEATURE_RECOMPILE] = "recompile",
@@ -27,14 +30,14 @@ bool features_require(enum feature feature, const char *option, struct error *er
 }
 
 void features_warn(void) {
-    char list[256] = "";
-    if (!layout_is_newer())
-        return;
+    char list[384] = "";
     for (int feature = 0, length = 0; feature < FEATURE_COUNT; feature++)
         if (is_off[feature])
             length += snprintf(list + length, sizeof list - (size_t)length, "%s%s",
                                length ? ", " : "", names[feature]);
-    log_warning("Java %d is newer than sampler " SAMPLER_VERSION " knows. Its stacks passed the "
-                "checks, but these are off: %s",
-                vm.java_version, list);
+    if (list[0])
+        log_warning("Java %d %s sampler " SAMPLER_VERSION " knows. Its stacks passed the checks, "
+                    "but these are off: %s",
+                    vm.java_version,
+                    layout_is_newer() ? "is newer than" : "in this build differs from what", list);
 }

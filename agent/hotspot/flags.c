@@ -17,6 +17,22 @@ static const char *find(const char *name) {
     return NULL;
 }
 
+/* The table, its names and its values are all in libjvm.so. Its last row is empty. */
+bool flags_are_readable(void) {
+    enum { LEAST_ALIGNMENT = 8, MOST_ALIGNMENT = 256 };
+    uintptr_t flag = *(const uintptr_t *)vm.flags;
+    for (size_t left = *(const size_t *)vm.flag_count; left > 0; left--, flag += vm.flag_size) {
+        if (!layout_is_in_library(flag) || !layout_is_in_library(flag + vm.flag_size - 1))
+            return false;
+        uintptr_t name = *(const uintptr_t *)(flag + vm.flag_name);
+        uintptr_t value = *(const uintptr_t *)(flag + vm.flag_address);
+        if (name && !(layout_is_in_library(name) && (!value || layout_is_in_library(value))))
+            return false;
+    }
+    const int32_t *alignment = flags_address("ObjectAlignmentInBytes");
+    return alignment && *alignment >= LEAST_ALIGNMENT && *alignment <= MOST_ALIGNMENT;
+}
+
 void *flags_address(const char *name) {
     const char *flag = find(name);
     return flag ? *(void *const *)(flag + vm.flag_address) : NULL;

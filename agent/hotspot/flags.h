@@ -4,6 +4,10 @@
 #include <stdbool.h>
 #include <stddef.h>
 
+/* Whether the flags are where the layout says. If not, the rest would crash. This causes no fault,
+ * so it works before the JVM has its signal handlers. */
+bool flags_are_readable(void);
+
 /* The address of the flag's value, or NULL if this JVM has no such flag. */
 void *flags_address(const char *name);
 

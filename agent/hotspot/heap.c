@@ -12,15 +12,13 @@
 enum {
     FORWARDED = 3,
     MARK_BYTES = 8,
-    COMPACT_CLASS_SHIFT = 42, /* Where a compact header has the class (oops/markWord.hpp). */
-    FIRST_JAVA_WITH_HANDLES = 16,
-    FIRST_JAVA_WITH_PACKED_ARRAYS = 23,
+    HEADER_SIZE_BYTE = 2, /* In the layout helper of an array's class (oops/klass.hpp). */
 };
 
 static struct {
     bool is_narrow, has_narrow_classes, has_compact_headers, is_shenandoah;
     enum { NOT_ZGC, SINGLE_ZGC, GENERATIONAL_ZGC } zgc;
-    uintptr_t array_length, array_bytes;
+    uintptr_t array_length;
 } heap;
 
 static atomic_uint pauses;
@@ -42,9 +40,6 @@ void heap_load(void) {
     heap.array_length = MARK_BYTES;
     if (!heap.has_compact_headers)
         heap.array_length += heap.has_narrow_classes ? 4 : 8;
-    heap.array_bytes = heap.array_length + sizeof(uint32_t);
-    if (vm.java_version < FIRST_JAVA_WITH_PACKED_ARRAYS)
-        heap.array_bytes += heap.array_bytes % 8;
 }
 
 /* Readers use the counts of collections as the sequence number of a seqlock, so no load may move
@@ -173,14 +168,27 @@ uintptr_t heap_field(struct heap_reader *reader, uintptr_t object, uintptr_t off
                   : 0;
 }
 
+/* After a wide class pointer, only some JDKs pad the length. The array's class tells. */
+static uintptr_t elements_offset(uintptr_t array) {
+    return heap.has_narrow_classes || !heap_is_object(array)
+               ? heap.array_length + sizeof(uint32_t)
+               : safe_fetch8(heap_class(array) + vm.class_layout + HEADER_SIZE_BYTE);
+}
+
 uintptr_t heap_element(struct heap_reader *reader, uintptr_t array, uint32_t index) {
     uintptr_t size = heap.is_narrow ? sizeof(uint32_t) : sizeof(uintptr_t);
-    return heap_field(reader, array, ((heap.array_bytes + size - 1) & -size) + index * size);
+    return heap_field(reader, array, ((elements_offset(array) + size - 1) & -size) + index * size);
 }
 
 uintptr_t heap_root(struct heap_reader *reader, uintptr_t field) {
-    uintptr_t slot = vm.java_version < FIRST_JAVA_WITH_HANDLES ? field : safe_fetch(field);
+    uintptr_t slot = layout_has(vm.thread_object_handle) ? safe_fetch(field) : field;
     return slot ? load(reader, slot) : 0;
+}
+
+uintptr_t heap_monitor_object(struct heap_reader *reader, uintptr_t monitor) {
+    return layout_has(vm.monitor_object) && features_has(FEATURE_MONITORS)
+               ? heap_root(reader, monitor + vm.monitor_object)
+               : HEAP_UNKNOWN;
 }
 
 /* A reference is the address of a slot, with its kind in the low bits (runtime/jniHandles.hpp). */
@@ -208,7 +216,7 @@ bool heap_may_be_class(uintptr_t address) {
 }
 
 uintptr_t heap_class(uintptr_t object) {
-    uintptr_t word = heap.has_compact_headers ? safe_fetch(object) >> COMPACT_CLASS_SHIFT
+    uintptr_t word = heap.has_compact_headers ? safe_fetch(object) >> vm.compact_class_shift % 64
                                               : safe_fetch(object + MARK_BYTES);
     return heap_decode_class(word);
 }
@@ -219,5 +227,5 @@ uintptr_t heap_class_name(uintptr_t object) {
 
 uintptr_t heap_bytes(uintptr_t array, uint32_t *length) {
     *length = heap_is_object(array) ? safe_fetch32(array + heap.array_length) : 0;
-    return array + heap.array_bytes;
+    return array + elements_offset(array);
 }

@@ -58,6 +58,9 @@ uintptr_t heap_element(struct heap_reader *reader, uintptr_t array, uint32_t ind
  * JDK 16 a plain reference. */
 uintptr_t heap_root(struct heap_reader *reader, uintptr_t field);
 
+/* The object of an ObjectMonitor. */
+uintptr_t heap_monitor_object(struct heap_reader *reader, uintptr_t monitor);
+
 /* The same for a global or weak global reference of JNI. If that has been deleted, the result is
  * garbage. */
 uintptr_t heap_reference(struct heap_reader *reader, const void *reference);

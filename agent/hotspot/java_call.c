@@ -69,6 +69,15 @@ jobject java_call_by_handle(JNIEnv *jni, jclass type, struct method_handle metho
     return result.l;
 }
 
+jobject java_call_new(JNIEnv *jni, jclass type, const char *descriptor, ...) {
+    jmethodID id = method_handle_to_id(java_call_find(jni, type, "<init>", descriptor));
+    va_list arguments;
+    va_start(arguments, descriptor);
+    jobject object = id ? (*jni)->NewObjectV(jni, type, id, arguments) : NULL;
+    va_end(arguments);
+    return object;
+}
+
 bool java_call_failed(JNIEnv *jni) {
     bool has_failed = (*jni)->ExceptionCheck(jni);
     (*jni)->ExceptionClear(jni);

@@ -12,6 +12,9 @@
 jvalue java_call(JNIEnv *jni, jobject object, const char *name, const char *descriptor, ...);
 jvalue java_call_static(JNIEnv *jni, jclass type, const char *name, const char *descriptor, ...);
 
+/* Makes an object with the constructor of that descriptor. */
+jobject java_call_new(JNIEnv *jni, jclass type, const char *descriptor, ...);
+
 /* These only look the method up, which initialises its class. */
 struct method_handle java_call_find(JNIEnv *jni, jclass type, const char *name,
                                     const char *descriptor);

@@ -1,6 +1,7 @@
 #include "agent/hotspot/java_thread.h"
 
 #include "agent/arch/frame_link.h"
+#include "agent/hotspot/features.h"
 #include "agent/hotspot/jvm.h"
 #include "agent/hotspot/layout.h"
 #include "common/hash.h"
@@ -151,8 +152,8 @@ struct position java_thread_anchor(uintptr_t anchor) {
     return frame;
 }
 
-bool java_thread_deoptimising(uintptr_t thread, uintptr_t *pc, struct position *caller) {
-    uintptr_t frames = safe_fetch(thread + vm.thread_deopt);
+/* `frames` is a vframeArray, or 0. */
+static bool read_deoptimisation(uintptr_t frames, uintptr_t *pc, struct position *caller) {
     if (!frames)
         return false;
     /* Two of HotSpot's `frame` objects, one after the other. */
@@ -165,4 +166,16 @@ bool java_thread_deoptimising(uintptr_t thread, uintptr_t *pc, struct position *
         .fp = safe_fetch(second + size + ARCH_FRAME_OBJECT_FP),
     };
     return true;
+}
+
+bool java_thread_deoptimising(uintptr_t thread, uintptr_t *pc, struct position *caller) {
+    return features_has(FEATURE_DEOPT) &&
+           read_deoptimisation(safe_fetch(thread + vm.thread_deopt), pc, caller);
+}
+
+/* The JVM moves its record from the one field to the next when it is done. */
+bool java_thread_last_deoptimisation(uintptr_t thread, uintptr_t *pc, struct position *caller) {
+    return vm.thread_last_deopt == vm.thread_deopt + sizeof thread &&
+           !safe_fetch(thread + vm.thread_deopt) &&
+           read_deoptimisation(safe_fetch(thread + vm.thread_last_deopt), pc, caller);
 }

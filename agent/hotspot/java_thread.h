@@ -62,3 +62,6 @@ struct position java_thread_anchor(uintptr_t anchor);
 /* While the JVM replaces a compiled frame by interpreted ones, the stack holds neither. During that
  * time this returns true, with the compiled frame's pc and its caller's position. */
 bool java_thread_deoptimising(uintptr_t thread, uintptr_t *pc, struct position *caller);
+
+/* What that gave during the calling thread's last deoptimisation. */
+bool java_thread_last_deoptimisation(uintptr_t thread, uintptr_t *pc, struct position *caller);

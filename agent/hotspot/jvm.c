@@ -5,16 +5,16 @@
 #include "agent/base/fault_guard.h"
 #include "agent/hotspot/code.h"
 #include "agent/hotspot/collector.h"
+#include "agent/hotspot/flags.h"
 #include "agent/hotspot/heap.h"
 #include "agent/hotspot/java_thread.h"
 #include "agent/hotspot/layout.h"
+#include "agent/hotspot/layout_check.h"
 #include "agent/hotspot/method_handle.h"
 #include "agent/hotspot/positions.h"
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-
-enum { FIRST_JAVA_WITH_COUNTED_IDS = 26 };
 
 struct jvm jvm;
 static jobject system_group;
@@ -27,9 +27,8 @@ bool jvm_load(JavaVM *java_vm, struct error *err) {
     jvm.vm = java_vm;
     if (!layout_load(jvm_address(), err))
         return false;
-    /* A JVM that is stuck cannot be asked. A newer one must be, and layout_check does that. */
-    if (!layout_is_newer() && !method_handle_load(vm.java_version >= FIRST_JAVA_WITH_COUNTED_IDS))
-        return error_set(err, "the JVM is out of address space; raise ulimit -v");
+    if (!flags_are_readable())
+        return layout_check_refuse("flags", err);
     positions_turn_on();
     return true;
 }
@@ -45,12 +44,14 @@ static jobject find_system_group(JNIEnv *jni) {
     return group;
 }
 
-void jvm_prepare_walks(void) {
+bool jvm_prepare_walks(struct error *err) {
     fault_chain_set_fallback((jvm_fault_handler *)vm.handle_fault);
     fault_guard_install();
     code_load();
     heap_load();
     collector_load();
+    return method_handle_load(layout_has(vm.string_class) ? safe_fetch(vm.string_class) : 0) ||
+           error_set(err, "the JVM is out of address space; raise ulimit -v");
 }
 
 bool jvm_inspect(JNIEnv *jni, struct error *err) {
@@ -148,8 +149,11 @@ void jvm_property(const char *name, char *out, size_t size) {
 }
 
 void jvm_static_text(uintptr_t field, char *out, size_t size) {
-    const char *text = layout_has(field) ? *(const char *const *)field : NULL;
-    snprintf(out, size, "%s", text ? text : "");
+    uintptr_t text = layout_has(field) ? safe_fetch(field) : 0;
+    size_t length = 0;
+    while (length + 1 < size && (out[length] = (char)safe_fetch8(text + length)) != '\0')
+        length++;
+    out[length] = '\0';
 }
 
 void jvm_thread_name(JNIEnv *jni, jthread thread, char *out, size_t size) {

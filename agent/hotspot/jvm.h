@@ -17,8 +17,9 @@ extern struct jvm jvm;
  * compilers record where inlined code comes from. */
 bool jvm_load(JavaVM *java_vm, struct error *err);
 
-/* Once the JVM is initialised. Finds its code cache and heap, without calling into it. */
-void jvm_prepare_walks(void);
+/* Once the JVM is initialised. Finds its code cache, its heap and the form of its method ids,
+ * without calling into it. */
+bool jvm_prepare_walks(struct error *err);
 
 /* Once the JVM is initialised, on a Java thread. Prepares jvm_attach and java_thread.h. */
 bool jvm_inspect(JNIEnv *jni, struct error *err);
@@ -64,7 +65,8 @@ bool jvm_list_classes(JNIEnv *jni, jint *count, jclass **types);
 void jvm_property(const char *name, char *out, size_t size);
 void jvm_thread_name(JNIEnv *jni, jthread thread, char *out, size_t size);
 
-/* `field` is a row of the layout for a static `const char *`. This makes no call into the JVM. */
+/* `field` is a row of the layout for a static `const char *`. This makes no call into the JVM.
+ * Call fault_guard_install first. */
 void jvm_static_text(uintptr_t field, char *out, size_t size);
 
 /* `string` may be NULL. This needs JNI, but not JVMTI. */

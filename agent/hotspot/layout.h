@@ -6,7 +6,7 @@
 
 /* Each row: our name, whether a JVM without it is refused, and its names in the JVM's tables
  * from JDK 8 to 27. "Type.field" gives an offset, or the address of a static; "Type" a size; and
- * "Type::name" a constant. */
+ * "Type::name" a constant. "Type.field as T" matches only a field that is declared as a T. */
 #define LAYOUT_ROWS(X)                                                                             \
     X(flags, NEEDED, "JVMFlag.flags", "Flag.flags")                                                \
     X(flag_count, NEEDED, "JVMFlag.numFlags", "Flag.numFlags")                                     \
@@ -85,6 +85,9 @@
     X(const_number, NEEDED, "ConstMethod._method_idnum")                                           \
     X(pool_size, NEEDED, "ConstantPool")                                                           \
     X(pool_holder, NEEDED, "ConstantPool._pool_holder")                                            \
+    X(string_class, OPTIONAL,                                                                      \
+      "vmClasses._klasses[static_cast<int>(vmClassID::String_klass_knum)]",                        \
+      "SystemDictionary._well_known_klasses[SystemDictionary::String_klass_knum]")                 \
     X(class_name, NEEDED, "Klass._name")                                                           \
     X(class_loader_data, OPTIONAL, "Klass._class_loader_data", "InstanceKlass._class_loader_data") \
     X(class_mirror, OPTIONAL, "Klass._java_mirror")                                                \
@@ -94,7 +97,7 @@
     X(method_array_data, NEEDED, "Array<Method*>._data")                                           \
     X(class_method_ids, NEEDED, "InstanceKlass._methods_jmethod_ids")                              \
     X(symbol_length, NEEDED, "Symbol._length")                                                     \
-    X(symbol_number, OPTIONAL, "Symbol._identity_hash")                                            \
+    X(symbol_number, OPTIONAL, "Symbol._identity_hash as int")                                     \
     X(symbol_body, NEEDED, "Symbol._body")                                                         \
     X(thread_size, NEEDED, "JavaThread")                                                           \
     X(thread_state, NEEDED, "JavaThread._thread_state")                                            \
@@ -107,6 +110,7 @@
     X(thread_stack_size, NEEDED, "JavaThread._stack_size")                                         \
     X(thread_os, NEEDED, "JavaThread._osthread", "Thread._osthread")                               \
     X(thread_deopt, NEEDED, "JavaThread._vframe_array_head")                                       \
+    X(thread_last_deopt, OPTIONAL, "JavaThread._vframe_array_last")                                \
     X(os_thread_id, NEEDED, "OSThread._thread_id")                                                 \
     X(anchor_sp, NEEDED, "JavaFrameAnchor._last_Java_sp")                                          \
     X(anchor_pc, NEEDED, "JavaFrameAnchor._last_Java_pc")                                          \
@@ -123,6 +127,7 @@
     X(buffer_start, NEEDED, "ThreadLocalAllocBuffer._start")                                       \
     X(buffer_top, NEEDED, "ThreadLocalAllocBuffer._top")                                           \
     X(thread_object, NEEDED, "JavaThread._threadObj")                                              \
+    X(thread_object_handle, OPTIONAL, "JavaThread._threadObj as OopHandle")                        \
     X(thread_virtual, OPTIONAL, "JavaThread._vthread")                                             \
     X(thread_current_id, OPTIONAL, "JavaThread._monitor_owner_id", "JavaThread._lock_id")          \
     X(perf_start, OPTIONAL, "PerfMemory._start")                                                   \
@@ -147,6 +152,7 @@
       "CompressedKlassPointers._narrow_klass._base", "Universe._narrow_klass._base")               \
     X(narrow_class_shift, OPTIONAL, "CompressedKlassPointers._shift",                              \
       "CompressedKlassPointers._narrow_klass._shift", "Universe._narrow_klass._shift")             \
+    X(compact_class_shift, OPTIONAL, "markWord::klass_shift")                                      \
     X(monitor_object, OPTIONAL, "ObjectMonitor._object")                                           \
     X(class_fields, OPTIONAL, "InstanceKlass._fieldinfo_stream")                                   \
     X(monitor_owner, OPTIONAL, "ObjectMonitor._owner")                                             \
@@ -238,8 +244,11 @@ enum { OLDEST_JAVA = 8, NEWEST_JAVA = 27 };
 
 struct layout {
     LAYOUT_ROWS(LAYOUT_AS_FIELD)
+    /* Only for what no probe can tell, such as a bug. docs/architecture.md lists each use. */
     int java_version;
+    bool has_modules, has_virtual_threads; /* Told by the functions that libjvm.so exports. */
     void *library; /* The dlopen handle of libjvm.so, which is never unloaded. */
+    uintptr_t library_low, library_high;
     void *async_get_call_trace, *handle_fault,
         *list_jvms; /* Functions of libjvm.so. The last two may be NULL. */
 };
@@ -249,8 +258,12 @@ extern struct layout vm;
 
 static inline bool layout_has(uintptr_t row) { return row != LAYOUT_ABSENT; }
 
+static inline bool layout_is_in_library(uintptr_t address) {
+    return address >= vm.library_low && address < vm.library_high;
+}
+
 /* Whether the JVM is newer than any that the agent knows. What its tables omit is then a guess, and
- * nothing may be sampled before layout_check and frame_check have passed. */
+ * nothing may be sampled before the checks of layout_check.h have passed. */
 static inline bool layout_is_newer(void) { return vm.java_version > NEWEST_JAVA; }
 
 /* Fills in `vm` from the library that holds the address `inside_jvm`. Fails for a JVM that is not

@@ -12,7 +12,9 @@
 #include "agent/hotspot/method.h"
 #include "agent/hotspot/method_code.h"
 #include "agent/hotspot/method_handle.h"
+#include "agent/hotspot/scope.h"
 #include "agent/hotspot/zgc.h"
+#include <stdatomic.h>
 #include <string.h>
 #include <sys/syscall.h>
 #include <unistd.h>
@@ -20,13 +22,20 @@
 /* It has methods of all kinds and sizes, and many of them have run. */
 #define KNOWN_CLASS "java/lang/String"
 
-enum { LOCAL_REFERENCES = 16, TEXT_SIZE = 512, MOST_EXTRA_ID_BITS = 3, ATTEMPTS = 100 };
+enum {
+    LOCAL_REFERENCES = 16,
+    TEXT_SIZE = 512,
+    MOST_EXTRA_ID_BITS = 3,
+    MOST_INLINED = 256,
+    ATTEMPTS = 100
+};
 
 bool layout_check_refuse(const char *what, struct error *err) {
     return error_set(err,
                      "this JVM is of Java %d, whose %s sampler " SAMPLER_VERSION " cannot read; "
-                     "use a newer sampler, or a HotSpot JVM of Java %d to %d",
-                     vm.java_version, what, OLDEST_JAVA, NEWEST_JAVA);
+                     "use a newer sampler, or %s HotSpot JVM of Java %d to %d",
+                     vm.java_version, what, layout_is_newer() ? "a" : "another", OLDEST_JAVA,
+                     NEWEST_JAVA);
 }
 
 static void release(void *memory) { (*jvm.ti)->Deallocate(jvm.ti, memory); }
@@ -49,25 +58,25 @@ static bool check_lines(struct method_handle handle, uintptr_t method) {
     bool agrees = true;
     (*jvm.ti)->GetLineNumberTable(jvm.ti, method_handle_to_id(handle), &count, &lines);
     for (jint i = 0; i < count; i++) {
-        bool is_first_there = i == 0 || lines[i - 1].start_location < lines[i].start_location;
-        agrees &= !is_first_there ||
-                  method_line(method, (int)lines[i].start_location) == lines[i].line_number;
+        jint first = 0; /* Of the entries for that place. */
+        while (lines[first].start_location != lines[i].start_location)
+            first++;
+        agrees &= method_line(method, (int)lines[i].start_location) == lines[first].line_number;
     }
     release(lines);
     return agrees;
 }
 
-static void check_opcodes(struct method_handle handle, uintptr_t method) {
+static bool check_opcodes(struct method_handle handle, uintptr_t method) {
     jint size = 0;
     unsigned char *code = jvmti_method_code(handle, &size);
-    if (code && !method_code_agrees(method, code, (size_t)size))
-        features_turn_off(FEATURE_OPCODES);
+    bool agrees = !code || method_code_agrees(method, code, (size_t)size);
     release(code);
+    return agrees;
 }
 
-static bool check_method(struct method_handle handle) {
+static bool check_method(struct method_handle handle, uintptr_t method) {
     char *name = NULL, *descriptor = NULL;
-    uintptr_t method = method_handle_resolve(handle);
     struct method_names names = method_names(method);
     bool agrees = jvmti_method_name(handle, &name, &descriptor) && method_is_valid(method) &&
                   symbol_is(names.holder, KNOWN_CLASS) && symbol_is(names.name, name) &&
@@ -78,26 +87,86 @@ static bool check_method(struct method_handle handle) {
                   check_lines(handle, method);
     release(name);
     release(descriptor);
-    if (agrees)
-        check_opcodes(handle, method);
     return agrees;
 }
 
-/* `class` is the Klass of `type`. An id that does not lead to it is taken for a number. */
-static bool check_methods(jclass type, uintptr_t class) {
+/* `class` is the Klass of `type`. */
+static bool check_methods_once(jclass type, uintptr_t class, bool *has_known_opcodes) {
     jint count = 0;
     jmethodID *ids = NULL;
-    (*jvm.ti)->AddCapabilities(
-        jvm.ti, &(jvmtiCapabilities){.can_get_line_numbers = 1, .can_get_bytecodes = 1});
     (*jvm.ti)->GetClassMethods(jvm.ti, type, &count, &ids);
-    bool agrees =
-        count > 0 && method_handle_load(method_holder(safe_fetch((uintptr_t)*ids)) != class);
-    if (agrees)
-        method_handle_note_class(class);
-    for (jint i = 0; agrees && i < count; i++)
-        agrees = check_method(method_handle_of_id(ids[i]));
+    bool agrees = count > 0;
+    if (!layout_has(vm.string_class) && !method_handle_are_ids_counted())
+        agrees &= method_handle_load(class);
+    method_handle_note_class(class);
+    *has_known_opcodes = true;
+    for (jint i = 0; agrees && i < count; i++) {
+        struct method_handle handle = method_handle_of_id(ids[i]);
+        uintptr_t method = method_handle_resolve(handle);
+        agrees = check_method(handle, method);
+        *has_known_opcodes &= agrees && check_opcodes(handle, method);
+    }
     release((void *)ids);
     return agrees;
+}
+
+/* Another agent can spoil an attempt, by redefining the class. */
+static bool check_methods(jclass type, uintptr_t class) {
+    enum { METHOD_ATTEMPTS = 4 };
+    bool agrees = false, has_known_opcodes = false;
+    (*jvm.ti)->AddCapabilities(
+        jvm.ti, &(jvmtiCapabilities){.can_get_line_numbers = 1, .can_get_bytecodes = 1});
+    for (int i = 0; !has_known_opcodes && i < METHOD_ATTEMPTS; i++)
+        agrees |= check_methods_once(type, class, &has_known_opcodes);
+    if (!has_known_opcodes)
+        features_turn_off(FEATURE_OPCODES);
+    return agrees;
+}
+
+enum verdict { UNTOLD, AGREES, DIFFERS };
+
+/* Each place in a method's compiled code must lead, through any inlined methods, to that method. */
+static enum verdict check_compiled(uintptr_t method, uintptr_t code) {
+    struct blob blob;
+    if (!code_find(code, &blob) || blob.start != code || code_method(&blob) != method)
+        return DIFFERS;
+    struct scope_records records = scope_records(&blob);
+    if (blob.kind != BLOB_METHOD || records.count > blob.end - blob.start)
+        return blob.kind == BLOB_NATIVE_METHOD ? UNTOLD : DIFFERS;
+    /* A few records are sentinels, without a scope. A trivial method may have no others. */
+    enum { MOST_SENTINELS = 4 };
+    enum verdict verdict = records.count && records.count <= MOST_SENTINELS ? UNTOLD : DIFFERS;
+    for (unsigned i = 0; i < records.count; i++) {
+        struct scope_record record = scope_record(&records, i);
+        if (!record.scope)
+            continue;
+        struct scope scope = scope_at(&blob, record.pc - 1);
+        uintptr_t outermost = 0, next;
+        for (int bci, depth = 0; depth < MOST_INLINED && scope_next(&scope, &next, &bci); depth++)
+            outermost = next;
+        if (outermost != method)
+            return DIFFERS;
+        verdict = AGREES;
+    }
+    return verdict;
+}
+
+/* Goes by whatever code the class has by now. The JVM can free any of that meanwhile. */
+static bool check_code(uintptr_t class) {
+    uintptr_t methods = safe_fetch(class + vm.class_methods);
+    uint32_t count = layout_has(vm.method_code) ? safe_fetch32(methods) : 0;
+    bool differs = false;
+    for (uint32_t i = 0; i < count && count <= UINT16_MAX; i++) {
+        uintptr_t method = safe_fetch(methods + vm.method_array_data + i * sizeof method);
+        uintptr_t code = safe_fetch(method + vm.method_code);
+        enum verdict verdict = code_contains(code) ? check_compiled(method, code) : UNTOLD;
+        if (verdict == AGREES)
+            return true;
+        atomic_thread_fence(memory_order_acquire); /* Pairs with Method::unlink_code's lock. */
+        differs |= verdict == DIFFERS && safe_fetch(method + vm.method_code) == code;
+    }
+    struct blob blob;
+    return !differs && code_find(safe_fetch(vm.call_stub_return), &blob);
 }
 
 /* Weak references to objects whose contents are known. */
@@ -109,16 +178,30 @@ struct objects {
 static const jbyte BYTES[] = {11, 22, 33, 44, 55};
 enum { ELEMENTS = 3 };
 
-/* JDK 28 has a third bit of flags in a field's id. */
-static bool find_field_id_form(uintptr_t thread_object, int64_t thread_id) {
-    for (jvm.extra_field_id_bits = 0; jvm.extra_field_id_bits <= MOST_EXTRA_ID_BITS;
-         jvm.extra_field_id_bits++)
-        if (safe_fetch(thread_object + java_thread_address_offset()) == java_thread_current() &&
-            (int64_t)safe_fetch(thread_object + java_thread_id_offset()) == thread_id)
-            return true;
-    jvm.extra_field_id_bits = 0;
-    return false;
+static bool has_fields(uintptr_t thread_object, int64_t thread_id) {
+    return safe_fetch(thread_object + java_thread_address_offset()) == java_thread_current() &&
+           (int64_t)safe_fetch(thread_object + java_thread_id_offset()) == thread_id;
 }
+
+/* JDK 28 has a third bit of flags in a field's id. Any other JVM may be being sampled by now. */
+static bool find_field_id_form(uintptr_t thread_object, int64_t thread_id) {
+    for (unsigned bits = 0; layout_is_newer() && bits <= MOST_EXTRA_ID_BITS; bits++) {
+        jvm.extra_field_id_bits = bits;
+        if (has_fields(thread_object, thread_id))
+            break;
+    }
+    return has_fields(thread_object, thread_id);
+}
+
+/* A thread stands in for the virtual thread that it does not have. */
+static bool has_no_mounted(struct heap_reader *heap, uintptr_t thread_object) {
+    return !layout_has(vm.thread_virtual) ||
+           (vm.thread_virtual != vm.thread_object &&
+            heap_root(heap, java_thread_current() + vm.thread_virtual) == thread_object);
+}
+
+/* A CollectedHeap begins with the address of its virtual functions. */
+static bool has_heap(void) { return layout_is_in_library(safe_fetch(safe_fetch(vm.heap))); }
 
 static bool read_objects(struct heap_reader *heap, const struct objects *known) {
     uintptr_t thread = heap_reference(heap, known->thread);
@@ -127,6 +210,7 @@ static bool read_objects(struct heap_reader *heap, const struct objects *known) 
     jbyte copy[sizeof BYTES];
     return heap_is_object(thread) &&
            heap_root(heap, java_thread_current() + vm.thread_object) == thread &&
+           has_no_mounted(heap, thread) && has_heap() &&
            find_field_id_form(thread, known->thread_id) &&
            symbol_is(heap_class_name(bytes), "[B") &&
            safe_fetch_bytes(copy, heap_bytes(bytes, &length), sizeof copy) &&
@@ -134,34 +218,43 @@ static bool read_objects(struct heap_reader *heap, const struct objects *known) 
            heap_element(heap, heap_reference(heap, known->array), ELEMENTS - 1) == bytes;
 }
 
-/* A collection can spoil an attempt. The calls into the JVM wait for the end of its pause. */
-static bool check_objects(JNIEnv *jni, jclass type, uintptr_t class) {
+static enum verdict check_objects_once(JNIEnv *jni, jbyteArray bytes, jobjectArray array) {
     jthread self = NULL;
     (*jvm.ti)->GetCurrentThread(jvm.ti, &self);
+    (*jni)->SetObjectArrayElement(jni, array, ELEMENTS - 1, bytes);
+    if (java_call_failed(jni) || !self)
+        return UNTOLD;
+    struct heap_reader heap;
+    struct objects known = {(*jni)->NewWeakGlobalRef(jni, self),
+                            (*jni)->NewWeakGlobalRef(jni, bytes),
+                            (*jni)->NewWeakGlobalRef(jni, array), java_thread_id(jni, self)};
+    bool agrees = heap_begin(&heap) && read_objects(&heap, &known);
+    enum verdict verdict = !heap_is_valid(&heap) ? UNTOLD : agrees ? AGREES : DIFFERS;
+    (*jni)->DeleteWeakGlobalRef(jni, known.thread);
+    (*jni)->DeleteWeakGlobalRef(jni, known.bytes);
+    (*jni)->DeleteWeakGlobalRef(jni, known.array);
+    (*jni)->DeleteLocalRef(jni, self);
+    return verdict;
+}
+
+/* A collection can spoil an attempt. The calls into the JVM wait for the end of its pause. */
+static enum verdict check_objects(JNIEnv *jni, jclass type, uintptr_t class) {
     jbyteArray bytes = (*jni)->NewByteArray(jni, sizeof BYTES);
     jobjectArray array =
         bytes ? (*jni)->NewObjectArray(jni, ELEMENTS, (*jni)->GetObjectClass(jni, bytes), NULL)
               : NULL;
     if (java_call_failed(jni) || !array)
-        return false;
+        return UNTOLD;
     (*jni)->SetByteArrayRegion(jni, bytes, 0, sizeof BYTES, BYTES);
-    bool agrees = false;
     java_call_failed(jni);
-    for (int i = 0; !agrees && i < ATTEMPTS; i++) {
-        struct heap_reader heap;
-        (*jni)->SetObjectArrayElement(jni, array, ELEMENTS - 1, bytes);
-        if (java_call_failed(jni))
-            break;
-        struct objects known = {(*jni)->NewWeakGlobalRef(jni, self),
-                                (*jni)->NewWeakGlobalRef(jni, bytes),
-                                (*jni)->NewWeakGlobalRef(jni, array), java_thread_id(jni, self)};
-        agrees = heap_begin(&heap) && read_objects(&heap, &known) && heap_is_valid(&heap) &&
-                 jvm_class_address(type) == class;
-        (*jni)->DeleteWeakGlobalRef(jni, known.thread);
-        (*jni)->DeleteWeakGlobalRef(jni, known.bytes);
-        (*jni)->DeleteWeakGlobalRef(jni, known.array);
+    int differing = 0;
+    for (int i = 0; i < ATTEMPTS; i++) {
+        enum verdict verdict = check_objects_once(jni, bytes, array);
+        if (verdict == AGREES && jvm_class_address(type) == class)
+            return AGREES;
+        differing += verdict != UNTOLD;
     }
-    return agrees;
+    return differing > ATTEMPTS / 2 ? DIFFERS : UNTOLD;
 }
 
 /* The id of a static field points to a JNIid, which begins with the Klass. */
@@ -176,19 +269,29 @@ static bool check_all(JNIEnv *jni, struct error *err) {
         return layout_check_refuse("classes", err);
     if (!check_methods(type, class))
         return layout_check_refuse("methods", err);
-    if (!check_objects(jni, type, class)) {
+    if (!check_code(class))
+        return layout_check_refuse("frames", err);
+    /* A JVM that the agent knows loses nothing because its heap is full. */
+    enum verdict objects = check_objects(jni, type, class);
+    if (objects == DIFFERS || (objects == UNTOLD && layout_is_newer())) {
+        jvm.extra_field_id_bits = 0;
         features_turn_off(FEATURE_OBJECTS);
         features_turn_off(FEATURE_LIVE);
     }
     return true;
 }
 
-bool layout_check(JNIEnv *jni, struct error *err) {
+static void turn_off_unchecked(void) {
     features_turn_off(FEATURE_RECOMPILE);
     if (zgc_is_in_use())
         features_turn_off(FEATURE_ZGC);
     if (zgc_is_in_use() || flags_is_on("UseG1GC"))
         features_turn_off(FEATURE_LIVE);
+}
+
+bool layout_check(JNIEnv *jni, struct error *err) {
+    if (layout_is_newer())
+        turn_off_unchecked();
     if ((*jni)->PushLocalFrame(jni, LOCAL_REFERENCES) != JNI_OK) {
         java_call_failed(jni);
         return error_set(err, "the JVM is out of memory; give it more");

@@ -1,6 +1,7 @@
 #include "agent/hotspot/lock_owner.h"
 
 #include "agent/arch/safe_fetch.h"
+#include "agent/hotspot/features.h"
 #include "agent/hotspot/java_thread.h"
 #include "agent/hotspot/layout.h"
 #include "agent/hotspot/method.h"
@@ -13,7 +14,7 @@ enum { NO_OWNER, ANONYMOUS_OWNER, DEFLATER_MARKER };
 enum { LOCK_STACK_CAPACITY = 8 };
 
 struct lock_owner lock_owner_of_monitor(struct heap_reader *heap, uintptr_t monitor) {
-    if (!monitor || !layout_has(vm.monitor_owner))
+    if (!monitor || !layout_has(vm.monitor_owner) || !features_has(FEATURE_MONITORS))
         return (struct lock_owner){OWNER_UNKNOWN, 0};
     uintptr_t owner = safe_fetch(monitor + vm.monitor_owner);
     if (owner == NO_OWNER || owner == DEFLATER_MARKER || owner == UINTPTR_MAX)
@@ -26,8 +27,7 @@ struct lock_owner lock_owner_of_monitor(struct heap_reader *heap, uintptr_t moni
         layout_has(vm.monitor_stack_locker) ? safe_fetch(monitor + vm.monitor_stack_locker) : 0;
     if (in_stack)
         return (struct lock_owner){OWNER_ADDRESS, in_stack};
-    return (struct lock_owner){OWNER_LOCK_STACK,
-                               heap ? heap_root(heap, monitor + vm.monitor_object) : 0};
+    return (struct lock_owner){OWNER_LOCK_STACK, heap ? heap_monitor_object(heap, monitor) : 0};
 }
 
 /* Gives OWNER_ID with the address of the Thread object instead of its id. */

@@ -31,11 +31,11 @@ struct method_names method_names(uintptr_t method) {
 /* The address alone is not enough, as a new Symbol often gets that of a freed one. JDK 8 gives each
  * Symbol a random number. On later JDKs, where aliases are rare, the text is hashed. */
 static uint64_t add_symbol(uint64_t hash, uintptr_t symbol) {
-    bool has_number = vm.java_version == 8 && layout_has(vm.symbol_number);
-    return hash_word(hash_word(hash, symbol),
-                     has_number ? safe_fetch32(symbol + vm.symbol_number)
-                                : safe_fetch_hash(symbol + vm.symbol_body,
-                                                  safe_fetch16(symbol + vm.symbol_length)));
+    return hash_word(
+        hash_word(hash, symbol),
+        layout_has(vm.symbol_number)
+            ? safe_fetch32(symbol + vm.symbol_number)
+            : safe_fetch_hash(symbol + vm.symbol_body, safe_fetch16(symbol + vm.symbol_length)));
 }
 
 uint64_t method_fingerprint(uintptr_t method) {

@@ -26,8 +26,22 @@ static struct method_handle handle_at(uintptr_t address) {
 
 static uintptr_t address_of(struct method_handle handle) { return handle.bits << ALIGNMENT_BITS; }
 
-bool method_handle_load(bool are_counted) {
-    are_ids_counted = are_counted;
+/* A JVM that is stuck cannot be asked for an id. But String has some by now, which the JDK's own
+ * native code needs to start. */
+static bool has_counted_ids(uintptr_t class) {
+    uint32_t count = safe_fetch32(safe_fetch(class + vm.class_methods));
+    bool has_any = false;
+    for (uint32_t number = 0; number < count && count <= UINT16_MAX; number++) {
+        uintptr_t id = counted_ids_in_class(class, number);
+        if (id && method_holder(safe_fetch(id)) == class)
+            return false;
+        has_any |= id != 0;
+    }
+    return has_any;
+}
+
+bool method_handle_load(uintptr_t string_class) {
+    are_ids_counted = has_counted_ids(string_class);
     return !are_ids_counted || counted_ids_start();
 }
 

@@ -9,9 +9,10 @@
 #include "agent/model/frame.h"
 #include <jni.h>
 
-/* Sets the form of the JVM's ids. Call it once, before the rest and never in a signal handler.
- * Returns false when out of memory. */
-bool method_handle_load(bool are_counted);
+/* Finds the form of the JVM's ids from the Klass of String, or takes them for addresses if that is
+ * 0. Call it when the JVM is initialised, before the rest and never in a signal handler. Returns
+ * false when out of memory. */
+bool method_handle_load(uintptr_t string_class);
 
 /* Whether a jmethodID is a number, as from JDK 26, and not an address. */
 bool method_handle_are_ids_counted(void);

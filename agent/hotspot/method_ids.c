@@ -35,10 +35,8 @@ static void find_permanent_loader(JNIEnv *jni, jclass type, struct method_handle
             jvm_class_name(loader_type, loader_name, sizeof loader_name);
         jvm_class_name(type, name, sizeof name);
         if (!strpbrk(name, "$.+0123456789") && strlen(name) < sizeof name - 1 &&
-            (!loader ||
-             strcmp(loader_name, vm.java_version == 8
-                                     ? "sun/misc/Launcher$AppClassLoader"
-                                     : "jdk/internal/loader/ClassLoaders$AppClassLoader") == 0))
+            (!loader || strcmp(loader_name, "sun/misc/Launcher$AppClassLoader") == 0 ||
+             strcmp(loader_name, "jdk/internal/loader/ClassLoaders$AppClassLoader") == 0))
             method_note_permanent_loader(method_handle_resolve(method), !loader);
         (*jni)->DeleteLocalRef(jni, loader_type);
     }

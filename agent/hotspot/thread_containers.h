@@ -69,7 +69,7 @@ bool thread_containers_visit_thread(const struct container_set *set, uint32_t ha
  * executors. */
 void thread_containers_search(int64_t id, container_visitor *visit, void *context);
 
-/* The hash of the virtual thread with that id, if the JDK computes it as 21 to 25 do. */
+/* The hash of the virtual thread with that id, if the JDK computes it as 21 to 27 do. */
 static inline uint32_t thread_containers_hash(int64_t id) {
     return ((uint32_t)id ^ (uint32_t)id >> 16) & INT32_MAX;
 }

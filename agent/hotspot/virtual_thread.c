@@ -149,7 +149,7 @@ static bool leads_back(struct heap_reader heap, uintptr_t thread, uintptr_t hand
 
 /* JVMTI's state of a thread also has such a handle. */
 static bool is_monitor(struct heap_reader heap, uintptr_t address) {
-    uintptr_t object = heap_root(&heap, address + vm.monitor_object);
+    uintptr_t object = heap_monitor_object(&heap, address);
     char name[2];
     return heap_is_object(object) && method_symbol_text(heap_class_name(object), name, sizeof name);
 }
@@ -189,7 +189,7 @@ uintptr_t virtual_thread_awaited(struct heap_reader *heap, uintptr_t thread,
                                  const struct unmounted *read) {
     uintptr_t monitor = virtual_thread_monitor(heap, thread, read);
     if (monitor)
-        return heap_root(heap, monitor + vm.monitor_object);
+        return heap_monitor_object(heap, monitor);
     if (read->state != STATE_PARKED && read->state != STATE_WAITING_FOR_CARRIER)
         return 0;
     uintptr_t blocker = heap_field(heap, thread, virtual_fields.blocker);

@@ -87,12 +87,14 @@ static void *find(const struct segments *in, const char *name, const char *descr
     return NULL;
 }
 
-/* From JDK 26, -Xcheck:jni warns whenever JNI sets a final field. */
+#define PUT_REFERENCE "putReference", "(Ljava/lang/Object;JLjava/lang/Object;)V"
+
+/* From JDK 26, -Xcheck:jni warns whenever JNI sets a final field. So Unsafe does that if it can. */
 static bool find_unsafe(JNIEnv *jni) {
-    enum { FIRST_JAVA_TO_WARN = 26 };
-    if (vm.java_version < FIRST_JAVA_TO_WARN)
-        return true;
     jclass type = (*jni)->FindClass(jni, bind_unsafe());
+    java_call_find(jni, type, PUT_REFERENCE);
+    if (java_call_failed(jni))
+        return true;
     jobject unsafe = java_call_static(jni, type, "getUnsafe", "()Ljdk/internal/misc/Unsafe;").l;
     reflected.unsafe = java_call_failed(jni) ? NULL : (*jni)->NewGlobalRef(jni, unsafe);
     return reflected.unsafe != NULL;
@@ -104,8 +106,8 @@ static bool set_reflected(JNIEnv *jni, jclass holder, jint slot) {
         (*jni)->SetIntField(jni, reflected.object, reflected.slot, slot);
         return true;
     }
-    java_call(jni, reflected.unsafe, "putReference", "(Ljava/lang/Object;JLjava/lang/Object;)V",
-              reflected.object, (jlong)jvm_field_offset(reflected.clazz), holder);
+    java_call(jni, reflected.unsafe, PUT_REFERENCE, reflected.object,
+              (jlong)jvm_field_offset(reflected.clazz), holder);
     java_call(jni, reflected.unsafe, "putInt", "(Ljava/lang/Object;JI)V", reflected.object,
               (jlong)jvm_field_offset(reflected.slot), slot);
     return !java_call_failed(jni);

@@ -3,7 +3,9 @@
 #include "agent/hotspot/jvm.h"
 #include "agent/hotspot/layout.h"
 #include "agent/hotspot/layout_check.h"
+#include "agent/hotspot/monitor_check.h"
 #include "agent/lifecycle/jvmti_events.h"
+#include "agent/unwind/chunk_check.h"
 #include "agent/unwind/frame_check.h"
 #include <poll.h>
 #include <pthread.h>
@@ -95,12 +97,12 @@ static bool is_initialised(void) {
     return connection.is_initialised;
 }
 
-static void prepare_walks(void) {
+static bool prepare_walks(struct error *err) {
     pthread_mutex_lock(&lock);
-    if (!connection.can_walk)
-        jvm_prepare_walks();
-    connection.can_walk = true;
+    if (!connection.can_walk && !connection.refusal.text[0])
+        connection.can_walk = jvm_prepare_walks(&connection.refusal);
     pthread_mutex_unlock(&lock);
+    return jvm_connection_is_possible(err);
 }
 
 bool jvm_connection_await(struct error *err) {
@@ -111,15 +113,29 @@ bool jvm_connection_await(struct error *err) {
             return refuse_for_now(err);
         poll(NULL, 0, 1);
     }
-    prepare_walks();
-    return true;
+    return prepare_walks(err);
+}
+
+/* These checks define classes, start a thread and wait for the compilers. That is too much to ask
+ * of every JVM. */
+static bool check_newer(JNIEnv *jni, struct error *err) {
+    enum { LOCAL_REFERENCES = 64 };
+    if ((*jni)->PushLocalFrame(jni, LOCAL_REFERENCES) != JNI_OK) {
+        (*jni)->ExceptionClear(jni);
+        return error_set(err, "the JVM is out of memory; give it more");
+    }
+    bool has_passed = frame_check(jni, err);
+    if (has_passed) {
+        monitor_check(jni);
+        chunk_check(jni);
+    }
+    (*jni)->PopLocalFrame(jni, NULL);
+    return has_passed;
 }
 
 static bool inspect(JNIEnv *jni, struct error *err) {
-    if (!layout_is_newer())
-        return jvm_inspect(jni, err);
-    prepare_walks();
-    return jvm_inspect(jni, err) && layout_check(jni, err) && frame_check(jni, err);
+    return prepare_walks(err) && jvm_inspect(jni, err) && layout_check(jni, err) &&
+           (!layout_is_newer() || check_newer(jni, err));
 }
 
 bool jvm_connection_needs_check(void) { return layout_is_newer() && !connection.is_complete; }

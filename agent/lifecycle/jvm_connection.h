@@ -34,7 +34,8 @@ bool jvm_connection_await(struct error *err);
  * jvm_connection_complete. Until then, nothing may be sampled. */
 bool jvm_connection_needs_check(void);
 
-/* On a Java thread. Gets the JVMTI environment, and reads the facts about the JVM that need JNI. */
+/* On a Java thread. Gets the JVMTI environment, reads the facts about the JVM that need JNI, and
+ * checks the layout. */
 bool jvm_connection_complete(JNIEnv *jni, struct error *err);
 
 /* After jvm_connection_await, on a thread with the shared descriptor table. Attaches the caller as

@@ -15,6 +15,8 @@ static const jvmtiCapabilities sampler = {.can_generate_sampled_object_alloc_eve
 static bool has_sampler, is_sampling;
 static _Atomic int64_t interval;
 
+enum { FIRST_JVMTI_WITH_SAMPLER = 11 };
+
 /* From JDK 19 to 21.0.1, each thread that attaches while the heap sampler is on corrupts the JVM's
  * memory (JDK-8319935). */
 static bool has_unsafe_sampler(void) {
@@ -27,7 +29,10 @@ static bool has_unsafe_sampler(void) {
 }
 
 bool allocations_prepare(struct error *err) {
-    if (vm.java_version < 11)
+    jint version = 0;
+    (*jvm.ti)->GetVersionNumber(jvm.ti, &version);
+    if ((version & JVMTI_VERSION_MASK_MAJOR) >> JVMTI_VERSION_SHIFT_MAJOR <
+        FIRST_JVMTI_WITH_SAMPLER)
         return error_set(
             err,
             "alloc: JDK %d cannot sample allocations; use JDK 11 or later, or leave the option out",

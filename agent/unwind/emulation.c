@@ -217,7 +217,8 @@ static enum emulation_outcome after_method_jump(struct emulation *emulation,
                                                 const struct blob *blob, struct position *found) {
     /* The handler for deoptimisation pushes its own address, as if the method had called itself. */
     uintptr_t original = code_original_pc(blob, found->pc, found->sp);
-    if (original != found->pc && emulation->start.pc - found->pc < ARCH_METHOD_STUB_BYTES)
+    if (original && original != found->pc &&
+        emulation->start.pc - found->pc < ARCH_METHOD_STUB_BYTES)
         found->pc = original;
     else if (!is_in_own_call(emulation, blob, *found))
         return after_method_exit(emulation, blob, found);

@@ -2,6 +2,7 @@
 
 #include "agent/base/clock.h"
 #include "agent/bytecode/assembler.h"
+#include "agent/hotspot/features.h"
 #include "agent/hotspot/flags.h"
 #include "agent/hotspot/java_call.h"
 #include "agent/hotspot/java_thread.h"
@@ -16,16 +17,26 @@
 
 #define COMPILER_TIMEOUT (10 * SECOND)
 
+#define CLASS "sampler/boot/FrameCheck"
+#define OUTER_DESCRIPTOR "(L" CLASS ";)V"
+
 /* `outer` calls `middle`, which the compilers inline, and that calls the native method `inner`. */
 enum { DEPTH = 3, CALLS_PER_ROUND = 256 };
 
-static struct { bool is_wanted, has_run, differs, has_seen_compiled; } check;
-
-/* JVMTI's frames, and how many of them have been found. */
+/* JVMTI's frames, and what has been found of them. */
 struct trace {
     jvmtiFrameInfo frames[DEPTH];
     jint count, found;
+    /* Of `outer`, if that is compiled: its Method, its return address, and that address as it is in
+     * the stack. */
+    uintptr_t compiled, pc, stored_pc;
+    struct position caller;
 };
+
+static struct {
+    bool is_wanted, has_run, differs, has_seen_compiled;
+    struct trace deoptimised; /* All zeros unless it agreed. */
+} check;
 
 static bool is_next(struct trace *trace, uintptr_t method, int bci) {
     if (trace->found == trace->count)
@@ -48,7 +59,9 @@ static bool step(const struct stack *stack, struct position *at, struct trace *t
         *at = stack_unwind_interpreted(*at);
         return agrees;
     }
-    struct scope scope = scope_at(&blob, code_original_pc(&blob, at->pc, at->sp) - 1);
+    trace->stored_pc = at->pc;
+    trace->pc = code_original_pc(&blob, at->pc, at->sp);
+    struct scope scope = scope_at(&blob, trace->pc - 1);
     *at = stack_unwind_sized(*at, blob.frame_size);
     if (blob.kind == BLOB_NATIVE_METHOD)
         return is_next(trace, code_method(&blob), -1);
@@ -56,45 +69,72 @@ static bool step(const struct stack *stack, struct position *at, struct trace *t
     while (scope_next(&scope, &method, &bci))
         if (!is_next(trace, method, bci))
             return false;
-    check.has_seen_compiled |= trace->found == DEPTH;
+    trace->compiled = trace->found == DEPTH ? method : 0;
     return method && method == code_method(&blob);
 }
 
-static bool compare_frames(void) {
+static bool compare_frames(struct trace *trace) {
     uintptr_t thread = java_thread_current();
     struct stack stack = {java_thread_stack_low(thread), java_thread_stack_high(thread), thread};
-    struct trace trace = {.count = 0};
-    (*jvm.ti)->GetStackTrace(jvm.ti, NULL, 0, DEPTH, trace.frames, &trace.count);
+    *trace = (struct trace){.count = 0};
+    (*jvm.ti)->GetStackTrace(jvm.ti, NULL, 0, DEPTH, trace->frames, &trace->count);
     struct position at = java_thread_anchor(thread + vm.thread_anchor);
-    while (trace.found < DEPTH)
-        if (!step(&stack, &at, &trace))
+    while (trace->found < DEPTH)
+        if (!step(&stack, &at, trace))
             return false;
+    trace->caller = at;
     return code_is_entry(at.pc) && stack_read_entry(&stack, at, &at);
 }
 
+/* The compilers inlined `middle` because nothing overrode it. So once a subclass does, the JVM
+ * deoptimises the frame of `outer`. */
+static void deoptimise(JNIEnv *jni) {
+    struct assembler assembler = {.name = CLASS "Subclass", .parent = CLASS};
+    const uint8_t code[] = {JVM_OPC_return};
+    assembler_add_method(&assembler,
+                         (struct member){ACC_PUBLIC, "middle", "()V", code, .size = sizeof code});
+    java_call_find(jni, assembler_define(&assembler, jni), "middle", "()V");
+    struct trace trace;
+    if (!java_call_failed(jni) && compare_frames(&trace) && trace.compiled &&
+        trace.pc != trace.stored_pc)
+        check.deoptimised = trace;
+}
+
+/* The JVM has replaced the frame by now, and still has its record of that. */
+static bool is_deoptimisation_readable(void) {
+    const struct trace *known = &check.deoptimised;
+    uintptr_t pc;
+    struct position caller;
+    return known->pc && java_thread_last_deoptimisation(java_thread_current(), &pc, &caller) &&
+           pc == known->pc && caller.pc == known->caller.pc && caller.sp == known->caller.sp &&
+           caller.fp == known->caller.fp;
+}
+
 static void JNICALL inner(JNIEnv *jni, jclass type) {
-    (void)jni, (void)type;
-    if (check.is_wanted) {
-        check.has_run = true;
-        check.differs |= !compare_frames();
-    }
+    (void)type;
+    struct trace trace;
+    if (!check.is_wanted)
+        return;
+    check.has_run = true;
+    check.differs |= !compare_frames(&trace);
+    if (check.differs || !trace.compiled)
+        return;
+    check.has_seen_compiled = true;
+    deoptimise(jni);
 }
 
 /* The no-ops give each call a bytecode index of its own. */
-static void add_caller(struct assembler *assembler, const char *name, const char *callee,
-                       size_t bci) {
-    uint16_t called = assembler_member(assembler, METHOD_REFERENCE, assembler->name, callee, "()V");
-    const uint8_t code[] = {JVM_OPC_nop, JVM_OPC_nop, JVM_OPC_invokestatic, U2(called),
-                            JVM_OPC_return};
-    size_t skipped = 2 - bci;
-    assembler_add_method(assembler, (struct member){ACC_STATIC, name, "()V", code + skipped,
-                                                    .size = sizeof code - skipped});
-}
-
 static jclass define_class(JNIEnv *jni) {
-    struct assembler assembler = {.name = "sampler/boot/FrameCheck"};
-    add_caller(&assembler, "outer", "middle", 2);
-    add_caller(&assembler, "middle", "inner", 1);
+    struct assembler assembler = {.name = CLASS, .is_extensible = true};
+    uint16_t calls_middle = assembler_member(&assembler, METHOD_REFERENCE, CLASS, "middle", "()V");
+    uint16_t calls_inner = assembler_member(&assembler, METHOD_REFERENCE, CLASS, "inner", "()V");
+    const uint8_t outer[] = {JVM_OPC_nop, JVM_OPC_aload_0, JVM_OPC_invokevirtual, U2(calls_middle),
+                             JVM_OPC_return};
+    const uint8_t middle[] = {JVM_OPC_nop, JVM_OPC_invokestatic, U2(calls_inner), JVM_OPC_return};
+    assembler_add_method(&assembler, (struct member){ACC_STATIC, "outer", OUTER_DESCRIPTOR, outer,
+                                                     .size = sizeof outer});
+    assembler_add_method(
+        &assembler, (struct member){ACC_PUBLIC, "middle", "()V", middle, .size = sizeof middle});
     assembler_add_method(&assembler,
                          (struct member){ACC_STATIC | ACC_NATIVE, "inner", "()V", .code = NULL});
     jclass type = assembler_define(&assembler, jni);
@@ -102,23 +142,26 @@ static jclass define_class(JNIEnv *jni) {
     return type && (*jni)->RegisterNatives(jni, type, &native, 1) == JNI_OK ? type : NULL;
 }
 
-static void call(JNIEnv *jni, jclass type, int times, bool is_compared) {
+static void call(JNIEnv *jni, jclass type, jobject object, int times, bool is_compared) {
     check.is_wanted = is_compared;
-    for (int i = 0; i < times; i++)
-        java_call_static(jni, type, "outer", "()V");
+    for (int i = 0; object && i < times; i++)
+        java_call_static(jni, type, "outer", OUTER_DESCRIPTOR, object);
 }
 
 bool frame_check(JNIEnv *jni, struct error *err) {
     jclass type = define_class(jni);
+    jobject object = type ? (*jni)->AllocObject(jni, type) : NULL;
     int64_t deadline = now() + COMPILER_TIMEOUT;
     bool has_compiler = flags_is_on("UseCompiler");
-    call(jni, type, 1, true);
+    call(jni, type, object, 1, true);
     while (check.has_run && !check.differs && has_compiler && !check.has_seen_compiled &&
            now() < deadline) {
-        call(jni, type, CALLS_PER_ROUND, false);
+        call(jni, type, object, CALLS_PER_ROUND, false);
         poll(NULL, 0, 1);
-        call(jni, type, 1, true);
+        call(jni, type, object, 1, true);
     }
+    if (has_compiler && !is_deoptimisation_readable())
+        features_turn_off(FEATURE_DEOPT);
     if (java_call_failed(jni) || !check.has_run || check.differs)
         return layout_check_refuse("frames", err);
     return check.has_seen_compiled || !has_compiler ||

@@ -4,6 +4,7 @@
 
 #include "agent/arch/safe_fetch.h"
 #include "agent/hotspot/continuation.h"
+#include "agent/hotspot/features.h"
 #include "agent/hotspot/java_thread.h"
 #include "agent/hotspot/method.h"
 #include "agent/hotspot/method_code.h"
@@ -393,6 +394,8 @@ void walker_step(struct walker *walker) {
         step_entry(walker);
     } else if (blob.kind == BLOB_INTERPRETER) {
         step_interpreted(walker, &blob);
+    } else if (!features_has(FEATURE_DEOPT) && code_is_deoptimiser(&blob)) {
+        walker_give_up(walker, MARKER_DEOPT);
     } else if (blob.kind == BLOB_STUB) {
         step_stub(walker, &blob);
     } else {

@@ -25,6 +25,11 @@ public record Jdk(int version, Path home) {
         return new Jdk(Runtime.version().feature(), Path.of(System.getProperty("java.home")));
     }
 
+    /** The flag for the kind of object header that is not this JDK's default. From JDK 24. */
+    public String otherHeaders() {
+        return version >= 27 ? "-XX:-UseCompactObjectHeaders" : "-XX:+UseCompactObjectHeaders";
+    }
+
     public Path program(String name) {
         return home.resolve("bin").resolve(name);
     }

@@ -1,6 +1,7 @@
 /* Loaded as the first agent, this edits the JVM's VMStructs table so that sampler does not know
  * the JVM. With the option "layout" it lacks a field. With "version" it claims to be a later Java,
- * and with "version,FIELD" it also gives a wrong offset or address for each field of that name. */
+ * and with "version,FIELD" it also gives a wrong offset or address for each field of that name.
+ * With "build,FIELD" it does only the latter. */
 #include <dlfcn.h>
 #include <jvmti.h>
 #include <stdint.h>

@@ -153,6 +153,11 @@ static jvmtiError hash_code(jvmtiEnv *ti, jobject object, jint *code) {
     return JVMTI_ERROR_NONE;
 }
 
+static jvmtiError version_number(jvmtiEnv *ti, jint *version) {
+    *version = JVMTI_VERSION;
+    return JVMTI_ERROR_NONE;
+}
+
 static jvmtiError add_capabilities(jvmtiEnv *ti, const jvmtiCapabilities *wanted) {
     return JVMTI_ERROR_NONE;
 }
@@ -180,6 +185,7 @@ static const struct jvmtiInterface_1_ ti_functions = {
     .GetClassLoader = class_loader,
     .GetClassMethods = class_methods,
     .GetObjectHashCode = hash_code,
+    .GetVersionNumber = version_number,
     .AddCapabilities = add_capabilities,
     .SetHeapSamplingInterval = set_sampling_interval,
 };
@@ -210,6 +216,7 @@ void fake_jvm_start(void) {
     static const char *const text = "fake";
     vm.vm_description = vm.vm_release = vm.java_command = (uintptr_t)&text;
     vm.java_version = 17;
+    vm.has_modules = true;
     vm.thread_state = offsetof(struct fake_java_thread, state);
     vm.flags = vm.flag_count = (uintptr_t)&no_flags;
     vm.heap = (uintptr_t)&heap_pointer;

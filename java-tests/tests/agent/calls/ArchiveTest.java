@@ -5,6 +5,7 @@ import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertFalse;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 import static tests.support.Checks.assertContains;
+import static tests.support.Checks.assertNone;
 
 import harness.Calls;
 import harness.Child;
@@ -13,6 +14,7 @@ import harness.Jvm;
 import harness.Outcome;
 import harness.Project;
 import harness.Run;
+import harness.Samples;
 import harness.Tool;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -120,6 +122,30 @@ class ArchiveTest {
 
         assertFalse(run.samples().holding("Archived.work").list().isEmpty());
         if (!writing.equals(ON_REQUEST)) assertServes(jdk, folder, using, "Archived", "Archived$Plugin");
+    }
+
+    static List<Jdk> withAotCache() {
+        return Cases.jdksFrom(25, "AOT caches in one step");
+    }
+
+    /** Such a JVM has its classes loaded and linked, and its stubs made, before the agent can hear of them. */
+    @ParameterizedTest
+    @MethodSource("withAotCache")
+    void stacksAreWholeAndNamedWithAnAotCache(Jdk jdk) throws Exception {
+        Path folder = folderWithJar();
+        try (Child training = start(folder, java(jdk, "-XX:AOTCacheOutput=app.archive", 100))) {
+            training.finish().succeeded();
+        }
+        String flags = "-XX:AOTMode=on -XX:AOTCache=app.archive -verbose:class '-agentpath:%s=interval=1ms,file=%s'";
+        try (Child jvm = start(folder, java(jdk, flags.formatted(Project.AGENT, Jvm.FILE), 1000))) {
+            Run run = Run.of(jvm.finish().succeeded());
+            Samples working = run.wall().holding("Archived.work");
+
+            assertContains(run.outcome().out(), "Archived source: shared objects file");
+            assertFalse(working.list().isEmpty());
+            assertNone(working.where(sample -> !sample.stack().isNamed()
+                    || !sample.stack().holdsChain("Archived.main", "Archived.work")));
+        }
     }
 
     static List<Jdk> withDefaultArchive() {

@@ -349,7 +349,7 @@ class BlameTest {
                 if (collector.movesConcurrently()) all.add(Arguments.of(jdk, collector, "-Xmx256m"));
             }
             if (jdk.version() == 21) all.add(Arguments.of(jdk, Collector.G1, "-XX:LockingMode=2"));
-            if (jdk.version() >= 25) all.add(Arguments.of(jdk, Collector.G1, "-XX:+UseCompactObjectHeaders"));
+            if (jdk.version() >= 25) all.add(Arguments.of(jdk, Collector.G1, jdk.otherHeaders()));
         }
         return all.stream();
     }

@@ -210,7 +210,7 @@ class LongWaitTest {
                 if (collector.movesConcurrently()) rows.add(Arguments.of(jdk, collector, "-Xmx256m"));
             }
             if (jdk.version() == 8) rows.add(Arguments.of(jdk, Collector.SERIAL, "-XX:-UseCompressedOops"));
-            if (jdk.version() >= 24) rows.add(Arguments.of(jdk, Collector.G1, "-XX:+UseCompactObjectHeaders"));
+            if (jdk.version() >= 24) rows.add(Arguments.of(jdk, Collector.G1, jdk.otherHeaders()));
         }
         return rows;
     }

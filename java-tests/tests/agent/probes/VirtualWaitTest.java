@@ -60,7 +60,7 @@ class VirtualWaitTest {
         for (Jdk jdk : jdks()) {
             for (Collector collector : Collector.of(jdk)) {
                 rows.add(Arguments.of(jdk, collector, collector == Collector.G1 ? "-XX:-UseCompressedOops"
-                        : jdk.version() >= 24 && rows.size() % 2 == 0 ? "-XX:+UseCompactObjectHeaders" : "-Xmixed"));
+                        : jdk.version() >= 24 && rows.size() % 2 == 0 ? jdk.otherHeaders() : "-Xmixed"));
             }
         }
         return rows;

@@ -89,7 +89,7 @@ class VirtualThreadTest {
             rows.add(Arguments.of(jdk, "-XX:-UseCompressedOops"));
             rows.add(Arguments.of(jdk, "-XX:ObjectAlignmentInBytes=16"));
             rows.add(Arguments.of(jdk,
-                    jdk.version() >= 24 ? "-XX:+UseCompactObjectHeaders" : "-XX:-UseCompressedClassPointers"));
+                    jdk.version() >= 24 ? jdk.otherHeaders() : "-XX:-UseCompressedClassPointers"));
         }
         return rows;
     }
