@@ -2,7 +2,7 @@
 #   1. layers.txt
 #   2. the paths of all the product's files, one a line
 #   3. the C files without their comments, with gcc's line markers
-# A "side" is a top folder: agent, cli, common, include or loader.
+# A "side" is a top folder: agent, cli, common, include, loader or wrapper.
 
 function report(place, message) {
     print place ": " message
@@ -18,7 +18,7 @@ function layer_of(path,    parts) {
 }
 
 # Headers that other programs compile against. They include nothing of the project.
-function is_interface(path) { return side_of(path) == "include" || path == "loader/loader.h" }
+function is_interface(path) { return side_of(path) == "include" || path == "loader/loader.h" || path == "wrapper/wrapper.h" }
 
 function check_place(path,    layer) {
     layer = layer_of(path)
@@ -52,7 +52,7 @@ function check_include(operand,    target, fault) {
         return report(place, "includes a macro, which this check cannot follow; write the path")
     target = substr(operand, 2, RLENGTH - 2)
     if (operand ~ /^</) {
-        if (target ~ /^(agent|cli|common|include|loader)\/|^\/|(^|\/)\.\.?\//)
+        if (target ~ /^(agent|cli|common|include|loader|wrapper)\/|^\/|(^|\/)\.\.?\//)
             report(place, "includes <" target ">; write a project header in quotes, from the project's root")
         return
     }

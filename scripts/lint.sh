@@ -9,7 +9,7 @@ configure_lint() { "$1" "$BUILD" -DSAMPLER_TESTS=ON -DSAMPLER_WERROR=ON; }
 # Checks the product in the current folder against its scripts/layers.txt. gcc strips the comments.
 lint_layers() {
     local paths code
-    paths=$(find agent cli common include loader -type f | sort) &&
+    paths=$(find agent cli common include loader wrapper -type f | sort) &&
         code=$(grep -E '\.(c|h|inc|def)$' <<<"$paths" | xargs gcc -fpreprocessed -dD -E -w -x c) &&
         awk -f "$SCRIPTS/layers.awk" scripts/layers.txt <(echo "$paths") <(echo "$code")
 }

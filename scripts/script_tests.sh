@@ -17,6 +17,7 @@ make_layered_product() {
     add_lines include/sampler.h '#include <stdint.h>'
     add_lines loader/loader.h '#pragma once'
     add_lines loader/loader.c '#include "loader/loader.h"' '#include "agent/base/clock.h"' '#include "common/names.h"'
+    add_lines wrapper/wrapper.h '#pragma once'
     add_lines agent/CMakeLists.txt '# No C.'
     add_lines agent/arch/x86/pc.h '#ifdef __x86_64__' '#define PC REG_RIP' '#define PAUSE __asm__("pause")' '#endif'
     add_lines agent/base/clock.h '#include "agent/arch/x86/pc.h"' '/* No jmethodID here, and no REG_RIP:' \

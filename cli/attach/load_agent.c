@@ -1,37 +1,24 @@
 #include "cli/attach/load_agent.h"
 
 #include "cli/attach/listener.h"
+#include "cli/attach/platform.h"
 #include "cli/attach/process_fs.h"
 #include "cli/attach/staging.h"
 #include "common/control.h"
-#include <fcntl.h>
 #include <signal.h>
 #include <stdio.h>
 #include <string.h>
 #include <unistd.h>
 
-#define BUILD_THERE "build sampler on a system like the JVM's, and run that one"
-
-/* Java 8 gives no reason for a failed load, so this checks the likeliest one: an old glibc. */
-static bool explain_not_loaded(const struct staging *staging, const struct mappings *mappings,
-                               const char *said, struct error *err) {
+static bool explain_not_loaded(const struct staging *staging, const char *said, struct error *err) {
     if (strstr(said, "EnableDynamicAgentLoading"))
         return error_set(err, "dynamic agents are disabled; restart the JVM with "
                               "-XX:+EnableDynamicAgentLoading, or with "
                               "-agentpath:/path/to/libsampler.so=start=off");
-    int needed = library_glibc_version(open(staging->library->files[0].path, O_RDONLY | O_CLOEXEC));
-    int offered = *mappings->libc
-                      ? library_glibc_version(process_fs_open(staging->process, mappings->libc))
-                      : 0;
-    if (offered && offered < needed)
-        return error_set(err,
-                         "runs on glibc 2.%d, and this " LIBRARY_NAME " needs 2.%d; " BUILD_THERE,
-                         offered, needed);
-    return error_set(
-        err,
-        "could not load %.200s%s%s; check that it is built for the JVM's processor, and "
-        "that no security policy forbids it",
-        staging->path, *said ? ": " : "", said);
+    return error_set(err,
+                     "could not load %.200s%s%s; check that no security policy forbids it, or if a "
+                     "library is missing, use sampler's packages",
+                     staging->path, *said ? ": " : "", said);
 }
 
 static bool explain_code(long code, struct error *err) {
@@ -53,33 +40,30 @@ static void choose_options(const struct process *process, char *options, size_t 
         snprintf(options, size, "start=off");
 }
 
-static bool stage_and_load(const struct process *process, const struct mappings *mappings,
-                           const struct library *library, int connection, struct error *err) {
+static bool stage_and_load(const struct process *process, const char *agent, int connection,
+                           struct error *err) {
     struct staging staging;
     struct load_reply reply;
     char options[64];
     choose_options(process, options, sizeof options);
-    bool done = staging_create(&staging, process, library, err) &&
+    bool done = staging_create(&staging, process, agent, err) &&
                 listener_load(connection, staging.path, options, &reply, err) &&
-                (reply.was_called || explain_not_loaded(&staging, mappings, reply.text, err)) &&
+                (reply.was_called || explain_not_loaded(&staging, reply.text, err)) &&
                 (reply.code == ATTACH_DONE || explain_code(reply.code, err));
     staging_remove(&staging);
     return done;
 }
 
 bool load_agent(struct process *process, const struct mappings *mappings, struct error *err) {
-    /* musl's loader would load the library despite its need for glibc, and the JVM could crash. */
-    if (mappings->is_musl)
-        return error_set(err, "runs on musl, as in Alpine, and " LIBRARY_NAME " needs glibc; run "
-                              "the JVM in an image that is based on glibc");
-    struct library library;
-    if (!library_find_all(&library, err))
+    char agent[PATH_MAX];
+    struct platform jvm = platform_of_jvm(process, mappings);
+    if (!library_find_agent(agent, err) || !platform_check(&jvm, agent, err))
         return false;
     sigset_t all, before;
     sigfillset(&all);
     sigprocmask(SIG_BLOCK, &all, &before);
     int connection = listener_connect(process, mappings, err);
-    bool done = connection >= 0 && stage_and_load(process, mappings, &library, connection, err);
+    bool done = connection >= 0 && stage_and_load(process, agent, connection, err);
     if (connection >= 0)
         close(connection);
     sigprocmask(SIG_SETMASK, &before, NULL);

@@ -16,12 +16,14 @@ static void note(struct mappings *mappings, uintptr_t address, bool is_writable,
     const char *name = strrchr(path, '/') + 1, *perfdata = strstr(path, "/hsperfdata_");
     if (starts_with(name, "libjvm.so") && !mappings->jvm) {
         mappings->jvm = address;
+        snprintf(mappings->jvm_path, sizeof mappings->jvm_path, "%s", path);
         /* Java 8 has lib/amd64/server. Since Java 9 the path is lib/server. */
         mappings->is_java8 = fnmatch("*/lib/amd64/*/libjvm.so*", path, 0) == 0 ||
                              fnmatch("*/lib/aarch64/*/libjvm.so*", path, 0) == 0;
     }
     mappings->is_openj9 |= starts_with(name, "libj9vm");
-    mappings->is_musl |= starts_with(name, "ld-musl-");
+    /* Except on Alpine, musl's loader is a link to libc.so. */
+    mappings->is_musl |= starts_with(name, "ld-musl-") || strcmp(name, "libc.so") == 0;
     mappings->has_agent |= starts_with(name, LIBRARY_NAME);
     if (starts_with(name, "libc.so.") || fnmatch("libc-2.*.so", name, 0) == 0)
         snprintf(mappings->libc, sizeof mappings->libc, "%s", path);

@@ -125,6 +125,8 @@ bool process_open(struct process *process, pid_t pid, struct error *err) {
         process_close(process);
         exists = open_folder(process, process->pid);
     }
+    if (!exists && access("/proc/self", F_OK) != 0)
+        return error_set(err, "/proc: %s; mount it", strerror(errno));
     return exists || error_set(err, "%d: no such process; sampler ps lists the JVMs", pid);
 }
 

@@ -1,6 +1,7 @@
 #include "cli/attach/staging.h"
 
 #include "cli/attach/process_fs.h"
+#include "cli/base/temporary.h"
 #include <errno.h>
 #include <fcntl.h>
 #include <inttypes.h>
@@ -8,20 +9,12 @@
 #include <stdio.h>
 #include <string.h>
 #include <sys/mount.h>
-#include <sys/random.h>
 #include <sys/sendfile.h>
 #include <sys/stat.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
 enum { OPEN_FOLDER = O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC };
-
-static bool is_visible(const struct process *process, const struct library *library) {
-    for (size_t i = 0; i < library->count; i++)
-        if (!process_fs_sees(process, library->files[i].path, R_OK))
-            return false;
-    return true;
-}
 
 /* Runs a step with the rights of the JVM's user. If that user swaps a folder meanwhile, the step
  * can do nothing that the user could not do. */
@@ -46,36 +39,25 @@ static bool make_folder(struct staging *staging) {
     return mkdirat(staging->parent, staging->name, 0700) == 0 && open_folder(staging);
 }
 
-static bool copy_files(struct staging *staging) {
-    bool done = true;
-    for (size_t i = 0; done && i < staging->library->count; i++) {
-        int fd = openat(staging->folder, staging->library->files[i].name,
-                        O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0500);
-        ssize_t count = fd < 0 ? -1 : 1;
-        for (off_t offset = 0; count > 0;)
-            count = sendfile(fd, staging->sources[i], &offset, 1 << 30);
-        done = count == 0;
-        if (fd >= 0)
-            close(fd);
-    }
-    return done;
+static bool copy_file(struct staging *staging) {
+    int fd = openat(staging->folder, LIBRARY_NAME, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0500);
+    ssize_t count = fd < 0 ? -1 : 1;
+    for (off_t offset = 0; count > 0;)
+        count = sendfile(fd, staging->source, &offset, 1 << 30);
+    if (fd >= 0)
+        close(fd);
+    return count == 0;
 }
 
-/* Links to our descriptors in /proc, so that the JVM maps our own files and not copies. */
-static bool link_files(struct staging *staging) {
-    bool done = true;
-    for (size_t i = 0; done && i < staging->library->count; i++) {
-        char target[48];
-        snprintf(target, sizeof target, "/proc/%d/fd/%d", getpid(), staging->sources[i]);
-        done = symlinkat(target, staging->folder, staging->library->files[i].name) == 0;
-    }
-    return done;
+/* Links to our descriptor in /proc, so that the JVM maps our own file and not a copy. */
+static bool link_file(struct staging *staging) {
+    char target[48];
+    snprintf(target, sizeof target, "/proc/%d/fd/%d", getpid(), staging->source);
+    return symlinkat(target, staging->folder, LIBRARY_NAME) == 0;
 }
 
-static bool remove_files(struct staging *staging) {
-    for (size_t i = 0; i < staging->library->count; i++)
-        unlinkat(staging->folder, staging->library->files[i].name, 0);
-    return true;
+static bool remove_file(struct staging *staging) {
+    return unlinkat(staging->folder, LIBRARY_NAME, 0) == 0;
 }
 
 static bool remove_folder(struct staging *staging) {
@@ -113,22 +95,22 @@ static bool change_mount(const struct staging *staging, bool mounts) {
 static bool mount_and_copy(struct staging *staging) {
     staging->is_mounted = change_mount(staging, true);
     return staging->is_mounted && as_its_user(staging, open_folder) &&
-           as_its_user(staging, copy_files);
+           as_its_user(staging, copy_file);
 }
 
-static bool copy(struct staging *staging) { return as_its_user(staging, copy_files); }
+static bool copy(struct staging *staging) { return as_its_user(staging, copy_file); }
 
 static bool mount_or_link(struct staging *staging) {
     if (mount_and_copy(staging))
         return true;
     errno = EPERM;
     return !staging->is_mounted && staging->process->uid == geteuid() &&
-           process_shares(staging->process, "pid") && as_its_user(staging, link_files);
+           process_shares(staging->process, "pid") && as_its_user(staging, link_file);
 }
 
 static void remove_copy(struct staging *staging) {
     if (staging->folder >= 0) {
-        as_its_user(staging, remove_files);
+        as_its_user(staging, remove_file);
         if (staging->is_mounted)
             change_mount(staging, false);
         close(staging->folder);
@@ -158,35 +140,25 @@ static bool try_folders(struct staging *staging, bool to_run, bool (*fill)(struc
     return false;
 }
 
-bool staging_create(struct staging *staging, const struct process *process,
-                    const struct library *library, struct error *err) {
-    *staging = (struct staging){.process = process, .library = library, .parent = -1, .folder = -1};
-    memset(staging->sources, -1, sizeof staging->sources);
-    snprintf(staging->path, sizeof staging->path, "%s", library->files[0].path);
-    if (is_visible(process, library))
+bool staging_create(struct staging *staging, const struct process *process, const char *agent,
+                    struct error *err) {
+    *staging = (struct staging){.process = process, .parent = -1, .folder = -1, .source = -1};
+    snprintf(staging->path, sizeof staging->path, "%s", agent);
+    if (process_fs_sees(process, agent, R_OK))
         return true;
 
-    for (size_t i = 0; i < library->count; i++)
-        if ((staging->sources[i] = open(library->files[i].path, O_RDONLY | O_CLOEXEC)) < 0)
-            return error_set(err, "%s: %s; check its permissions", library->files[i].path,
-                             strerror(errno));
-    uint64_t random = 0;
-    if (getrandom(&random, sizeof random, 0) < 0)
-        return error_set(err, "no random numbers: %s", strerror(errno));
-    snprintf(staging->name, sizeof staging->name, ".sampler-lib-%016" PRIx64, random);
+    if ((staging->source = open(agent, O_RDONLY | O_CLOEXEC)) < 0)
+        return error_set(err, "%s: %s; check its permissions", agent, strerror(errno));
+    snprintf(staging->name, sizeof staging->name, ".sampler-lib-%016" PRIx64, temporary_random());
     int cause = 0;
-    if (try_folders(staging, true, copy, &cause) ||
-        try_folders(staging, false, mount_or_link, &cause))
-        return true;
-    /* Last resort: load the agent alone from where it is. It works without libunwind, and warns. */
-    snprintf(staging->path, sizeof staging->path, "%s", library->files[0].path);
-    return process_fs_sees(process, staging->path, R_OK) ||
+    return try_folders(staging, true, copy, &cause) ||
+           try_folders(staging, false, mount_or_link, &cause) ||
            error_set(
                err,
                "cannot see %.200s, and a copy cannot be put in its /tmp, /var/tmp, /dev/shm or "
                "/run: %s; run sampler as root on the host, or put sampler's folder where the "
                "JVM sees it too and run it from there",
-               staging->path,
+               agent,
                !cause           ? "all are read-only"
                : cause == EPERM ? "those that can be written are mounted noexec"
                                 : strerror(cause));
@@ -194,7 +166,6 @@ bool staging_create(struct staging *staging, const struct process *process,
 
 void staging_remove(struct staging *staging) {
     remove_copy(staging);
-    for (size_t i = 0; i < LIBRARY_FILES_MAX; i++)
-        if (staging->sources[i] >= 0)
-            close(staging->sources[i]);
+    if (staging->source >= 0)
+        close(staging->source);
 }

@@ -53,11 +53,12 @@ static bool find_symbols(struct chunk_image *image) {
         if (!read_memory(image, image->base + segment.p_vaddr + i * sizeof entry, &entry,
                          sizeof entry))
             return false;
-        /* glibc's loader has made these addresses absolute. */
+        /* glibc's loader makes these addresses absolute, and musl's does not. */
+        uintptr_t address = entry.d_un.d_ptr + (entry.d_un.d_ptr < image->base ? image->base : 0);
         if (entry.d_tag == DT_SYMTAB)
-            image->symbols = entry.d_un.d_ptr;
+            image->symbols = address;
         else if (entry.d_tag == DT_STRTAB)
-            image->strings = entry.d_un.d_ptr;
+            image->strings = address;
     }
     return image->symbols && image->strings;
 }

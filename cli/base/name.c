@@ -1,5 +1,6 @@
 #include "cli/base/name.h"
 
+#include "cli/base/utf8.h"
 #include "common/java_command.h"
 #include <stdbool.h>
 #include <stdint.h>
@@ -36,10 +37,7 @@ void name_clean(char *name) {
         size_t size = decode(from, &code);
         if (size && within(code, 0xd800, 0xdbff) && decode(from + size, &low) &&
             within(low, 0xdc00, 0xdfff)) {
-            code = 0x10000 + ((code & 0x3ff) << 10 | (low & 0x3ff));
-            *to++ = (uint8_t)(0xf0 | code >> 18);
-            for (int shift = 12; shift >= 0; shift -= 6)
-                *to++ = (uint8_t)(0x80 | (code >> shift & 0x3f));
+            to += utf8_put(to, utf8_join_surrogates(code, low));
             size *= 2;
         } else if (size && is_harmless(code)) {
             memmove(to, from, size);

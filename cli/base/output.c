@@ -1,12 +1,12 @@
 #include "cli/base/output.h"
 
 #include "cli/base/output_path.h"
+#include "cli/base/temporary.h"
 #include <errno.h>
 #include <fcntl.h>
 #include <inttypes.h>
 #include <signal.h>
 #include <string.h>
-#include <sys/random.h>
 #include <unistd.h>
 
 /* The temporary file's name (or empty), and the target that it will replace. They are global so
@@ -43,13 +43,11 @@ static bool is_an_input(const struct stat *output, char *const *inputs, size_t c
 
 /* Creates the temporary file in the target's folder, because rename does not cross file systems. */
 static int open_draft(void) {
-    uint64_t random;
-    if ((target.exists && faccessat(target.folder, target.name, W_OK, 0) != 0) ||
-        getrandom(&random, sizeof random, 0) < 0)
+    if (target.exists && faccessat(target.folder, target.name, W_OK, 0) != 0)
         return -1;
     bool keeps_mode = target.exists && target.status.st_uid == geteuid();
     mode_t mode = keeps_mode ? target.status.st_mode & 0777 : 0666;
-    snprintf(draft, sizeof draft, ".sampler-%016" PRIx64, random);
+    snprintf(draft, sizeof draft, ".sampler-%016" PRIx64, temporary_random());
     guard_draft();
     int fd = openat(target.folder, draft, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, mode);
     if (fd < 0)

@@ -1,10 +1,13 @@
 #include "cli/base/temporary.h"
 
+#include "cli/base/clock.h"
 #include <errno.h>
 #include <fcntl.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
+#include <sys/random.h>
 #include <sys/sendfile.h>
 #include <unistd.h>
 
@@ -21,6 +24,8 @@ int temporary_open(void) {
     int fd = mkostemp(path, O_CLOEXEC);
     if (fd >= 0)
         unlink(path);
+    else if (errno == ENOENT && !getenv("TMPDIR")) /* A bare container has no /tmp. */
+        fd = memfd_create("sampler", MFD_CLOEXEC);
     return fd;
 }
 
@@ -60,4 +65,10 @@ bool temporary_make_folder(char path[PATH_MAX]) {
 bool temporary_error(struct error *err) {
     return error_set(err, "cannot keep a copy in %s: %s; set TMPDIR to a folder with room", home(),
                      strerror(errno));
+}
+
+uint64_t temporary_random(void) {
+    /* Linux before 3.17 lacks getrandom. Guessing a name can only make its creation fail. */
+    uint64_t random;
+    return getrandom(&random, sizeof random, 0) < 0 ? (uint64_t)clock_now() : random;
 }

@@ -3,6 +3,7 @@
 #include "cli/attach/library.h"
 #include "cli/base/clock.h"
 #include "cli/base/temporary.h"
+#include "cli/client/launched_jvm.h"
 #include "cli/client/result.h"
 #include "cli/client/target.h"
 #include "common/control.h"
@@ -225,6 +226,9 @@ static bool explain_no_recording(char *const *command, struct error *err) {
                          "%s: no recording came, as the options of its own -agentpath win over "
                          "ours; leave that out, or read the file that it names with sampler report",
                          command[0]);
+    if (!launched_jvm_check_default(err))
+        return error_set(err, "%.100s: started no JVM that recorded for us. %s", command[0],
+                         err->text);
     return error_set(err,
                      "%s: started no JVM that recorded for us. One that could not has said why "
                      "above; one that was running already, such as a build's daemon, needs sampler "
@@ -236,7 +240,8 @@ static enum exit_status run_in(char *folder, char **command, struct agent_option
                                struct conversion *conversion, bool *keeps_folder,
                                struct error *err) {
     int status = STATUS_FAILED;
-    if (!set_variables(options, folder, err) || !execute(command, &status, err))
+    if (!launched_jvm_check(command[0], err) || !set_variables(options, folder, err) ||
+        !execute(command, &status, err))
         return (enum exit_status)status;
     bool has_any = stop_survivors(folder) > 0;
     if (remove_archive_mark(folder) && !has_any) {

@@ -1,5 +1,6 @@
 #include "cli/input/text_lines.h"
 
+#include "cli/base/utf8.h"
 #include "cli/jfr/parse/limits.h"
 #include <errno.h>
 #include <inttypes.h>
@@ -17,29 +18,42 @@ void text_lines_open(struct text_lines *lines, FILE *file) {
     *lines = (struct text_lines){
         .file = file, .is_utf16 = text_lines_is_utf16(start, fread(start, 1, sizeof start, file))};
     rewind(file);
-    if (lines->is_utf16 && (intptr_t)(lines->converter = iconv_open("UTF-8", "UTF-16")) == -1)
-        lines->is_utf16 = error_set(&lines->error, "is UTF-16, which this system cannot decode; "
-                                                   "save it as UTF-8");
+    lines->is_big_endian = lines->is_utf16 && start[0] == 0xfe;
 }
 
 void text_lines_close(struct text_lines *lines) {
-    if (lines->is_utf16)
-        iconv_close(lines->converter);
     buffer_free(&lines->raw);
     buffer_free(&lines->text);
 }
 
+static uint32_t unit_at(const struct text_lines *lines, size_t offset) {
+    const uint8_t *bytes = lines->raw.data + offset;
+    return (uint32_t)bytes[!lines->is_big_endian] << 8 | bytes[lines->is_big_endian];
+}
+
 /* A character that the block's end cuts in two stays in `raw`. */
 static void decode(struct text_lines *lines) {
-    size_t left = lines->raw.size, room = 2 * left;
-    char *from = (char *)lines->raw.data, *to = (char *)buffer_reserve(&lines->text, room + 1);
+    enum { HIGH_SURROGATE = 0xd800, LOW_SURROGATE = 0xdc00, KIND_BITS = 0xfc00 };
+    struct buffer *raw = &lines->raw;
+    uint8_t *to = buffer_reserve(&lines->text, 2 * raw->size + 1);
     if (!to)
         return;
-    if (iconv(lines->converter, &from, &left, &to, &room) == (size_t)-1 && errno == EILSEQ)
-        error_set(&lines->error, "starts as UTF-16, but is not valid; save it as UTF-8");
-    lines->text.size = (size_t)(to - (char *)lines->text.data);
-    memmove(lines->raw.data, from, left);
-    lines->raw.size = left;
+    size_t done = 0;
+    while (raw->size - done >= 2) {
+        uint32_t unit = unit_at(lines, done);
+        bool is_pair = (unit & KIND_BITS) == HIGH_SURROGATE;
+        if (is_pair && raw->size - done < 4)
+            break;
+        uint32_t last = is_pair ? unit_at(lines, done + 2) : unit;
+        if (is_pair != ((last & KIND_BITS) == LOW_SURROGATE)) {
+            error_set(&lines->error, "starts as UTF-16, but is not valid; save it as UTF-8");
+            break;
+        }
+        to += utf8_put(to, is_pair ? utf8_join_surrogates(unit, last) : unit);
+        done += is_pair ? 4 : 2;
+    }
+    lines->text.size = (size_t)(to - lines->text.data);
+    memmove(raw->data, raw->data + done, raw->size -= done);
 }
 
 /* Drops the lines that were returned, and appends a block. Leaves room for a NUL after it. */

@@ -3,7 +3,6 @@
 #pragma once
 #include "common/buffer.h"
 #include "common/error.h"
-#include <iconv.h>
 #include <stdio.h>
 
 struct text_lines {
@@ -11,8 +10,7 @@ struct text_lines {
     struct error error; /* Not empty if the lines ended early. */
 
     FILE *file;
-    bool is_utf16, is_after_return;
-    iconv_t converter;
+    bool is_utf16, is_big_endian, is_after_return;
     struct buffer raw, text;
     size_t taken; /* The bytes of `text` that have been returned. */
 };

@@ -90,6 +90,21 @@ static size_t keep_reply(char *bytes, size_t unit, size_t count, void *context) 
     return unit * count;
 }
 
+/* The bundled libcurl knows only Debian's place for the system's certificates, which Alpine shares.
+ * Returns their file if it is elsewhere, or NULL. */
+static const char *find_other_certificates(void) {
+    static const char *const places[] = {
+        "/etc/ssl/certs/ca-certificates.crt", /* Debian */
+        "/etc/pki/tls/certs/ca-bundle.crt",   /* RHEL, Amazon Linux */
+        "/etc/ssl/ca-bundle.pem",             /* SUSE */
+        "/etc/ssl/cert.pem",
+    };
+    for (size_t i = 0; i < sizeof places / sizeof *places; i++)
+        if (access(places[i], R_OK) == 0)
+            return i ? places[i] : NULL;
+    return NULL;
+}
+
 bool ingest_open(struct ingest *ingest, const struct push_settings *settings, const char *series,
                  struct error *err) {
     *ingest = (struct ingest){.multi = curl.multi_init(), .easy = curl.easy_init()};
@@ -100,6 +115,7 @@ bool ingest_open(struct ingest *ingest, const struct push_settings *settings, co
         return error_set(err, "--ca-file %s: %s; name a file of PEM certificates",
                          settings->ca_file, strerror(errno));
     CURL *easy = ingest->easy;
+    const char *trusted = settings->ca_file ? settings->ca_file : find_other_certificates();
     /* libcurl's defaults verify the certificate and its name, and follow no redirect. */
     bool fits = ingest->multi && easy && format_url(ingest, settings->url, series) &&
                 add_header(ingest, "Content-Type: application/octet-stream") &&
@@ -111,7 +127,7 @@ bool ingest_open(struct ingest *ingest, const struct push_settings *settings, co
                 !curl.easy_setopt(easy, CURLOPT_ERRORBUFFER, ingest->failure) &&
                 !curl.easy_setopt(easy, CURLOPT_WRITEFUNCTION, keep_reply) &&
                 !curl.easy_setopt(easy, CURLOPT_WRITEDATA, ingest) &&
-                !(settings->ca_file && curl.easy_setopt(easy, CURLOPT_CAINFO, settings->ca_file));
+                !(trusted && curl.easy_setopt(easy, CURLOPT_CAINFO, trusted));
     /* Also distrust the system's folder of certificates. This fails, harmlessly, with a TLS library
      * that has none. */
     if (fits && settings->ca_file)

@@ -15,11 +15,12 @@ final class Library {
 
     /** Unpacks the agent into a temporary folder, loads it, and removes the folder. */
     static void load() {
+        String system = System.getProperty("os.name");
         Path folder = null;
         try (InputStream bytes = Library.class.getResourceAsStream("linux-" + PROCESSOR + "/" + NAME)) {
-            if (bytes == null) {
-                throw new IllegalStateException("this jar has no agent for the processor " + PROCESSOR
-                        + "; use one that was built for it");
+            if (bytes == null || !system.equals("Linux")) {
+                throw new IllegalStateException("this jar has no agent for " + system + " on " + PROCESSOR
+                        + "; the packaged jar runs on Linux, on a 64-bit JVM for x86-64 or arm64");
             }
             folder = Files.createTempDirectory("sampler-").toAbsolutePath();
             Files.copy(bytes, folder.resolve(NAME));

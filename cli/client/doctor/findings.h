@@ -15,7 +15,7 @@ struct findings {
 __attribute__((format(printf, 4, 5))) void findings_add(struct findings *findings, enum grade grade,
                                                         const char *topic, const char *format, ...);
 
-/* Checks that the agent and libunwind are installed. */
+/* Checks that the agent is installed. */
 void examine_installation(struct findings *findings);
 
 /* Checks what the kernel allows the process. Pass the JVM, or else the tool's own process, whose

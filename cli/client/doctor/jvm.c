@@ -1,11 +1,11 @@
 #include "cli/attach/launch.h"
 #include "cli/attach/library.h"
 #include "cli/attach/perfdata.h"
+#include "cli/attach/platform.h"
 #include "cli/attach/process_fs.h"
 #include "cli/attach/readiness.h"
 #include "cli/client/doctor/findings.h"
 #include "common/control.h"
-#include <fcntl.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -42,25 +42,22 @@ static long examine_version(struct findings *findings, const struct target *targ
     return version;
 }
 
-static void examine_libc(struct findings *findings, const struct process *process,
-                         const struct mappings *mappings) {
-    char agent[PATH_MAX];
-    int needed = library_find_agent(agent, &(struct error){0})
-                     ? library_glibc_version(open(agent, O_RDONLY | O_CLOEXEC))
-                     : 0;
-    int offered =
-        *mappings->libc ? library_glibc_version(process_fs_open(process, mappings->libc)) : 0;
-    if (mappings->is_musl)
-        findings_add(findings, GRADE_BLOCKS, "glibc",
-                     "it runs on musl, as in Alpine; use an image that is based on glibc");
-    else if (offered && offered < needed)
-        findings_add(findings, GRADE_BLOCKS, "glibc",
-                     "it runs on 2.%d, and the agent needs 2.%d; build sampler on a system like "
-                     "the JVM's",
-                     offered, needed);
-    else if (offered && needed)
-        findings_add(findings, GRADE_FINE, "glibc", "2.%d, and the agent needs 2.%d", offered,
-                     needed);
+static void examine_platform(struct findings *findings, const struct process *process,
+                             const struct mappings *mappings) {
+    char path[PATH_MAX];
+    struct error why;
+    if (!library_find_agent(path, &why))
+        return;
+    struct platform jvm = platform_of_jvm(process, mappings), agent = platform_of_agent(path);
+    if (!platform_check_processor(&jvm, &agent, &why))
+        findings_add(findings, GRADE_BLOCKS, "processor", "it %s", why.text);
+    else if (!platform_check_libc(&jvm, &agent, &why))
+        findings_add(findings, GRADE_BLOCKS, "glibc", "it %s", why.text);
+    else if (jvm.is_musl)
+        findings_add(findings, GRADE_FINE, "glibc", "not needed: it runs on musl");
+    else if (jvm.glibc)
+        findings_add(findings, GRADE_FINE, "glibc", "2.%d, and the agent needs 2.%d", jvm.glibc,
+                     agent.glibc);
 }
 
 static void examine_agent(struct findings *findings, struct target *target,
@@ -171,7 +168,7 @@ void examine_jvm(struct findings *findings, struct target *target,
     struct launch launch;
     launch_read(&target->process, &launch);
     long version = examine_version(findings, target, mappings);
-    examine_libc(findings, &target->process, mappings);
+    examine_platform(findings, &target->process, mappings);
     if (mappings->has_agent)
         examine_agent(findings, target, &launch);
     else

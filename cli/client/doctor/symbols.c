@@ -67,9 +67,7 @@ static void sort_libraries(const struct process *process, char *maps, const char
         char *name = strrchr(path, '/') + 1, *deleted = strstr(name, " (deleted)");
         if (deleted)
             *deleted = '\0';
-        /* Skip the libraries that come with the agent: no application calls them. */
-        if (fnmatch(glob, name, 0) == 0 && !strstr(path, "/.sampler-lib-") &&
-            !strstr(path, "/lib/sampler/lib"))
+        if (fnmatch(glob, name, 0) == 0 && !strstr(path, "/.sampler-lib-"))
             add_name(&groups[deleted ? NAMES_GONE : state_of(process, path)], name);
     }
     intern_free(&seen);

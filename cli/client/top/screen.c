@@ -1,7 +1,11 @@
 #include "cli/client/top/screen.h"
 
+#include "cli/attach/process_fs.h"
+#include "cli/base/installation.h"
 #include "cli/client/top/system.h"
 #include "cli/client/top/timed.h"
+#include "wrapper/wrapper.h"
+#include <fcntl.h>
 #include <locale.h>
 #include <poll.h>
 #include <stdlib.h>
@@ -14,14 +18,36 @@
 enum { FEW_TIMED = 3 };
 enum { HEAD_ROWS = 3, FEW_THREADS = 5, FEW_SITES = 5, FEW_CALLS = 3, ESCAPE = 27, DELETE = 127 };
 
+/* Points the variable at a folder of a package, for a system that lacks such data. It goes by a
+ * descriptor, which stays open, since a colon in the folder's path would split it. */
+static bool use_bundled(const char *variable, const char *folder) {
+    char path[PATH_MAX];
+    int fd = installation_find(folder, path) ? open(path, O_PATH | O_CLOEXEC) : -1;
+    return fd >= 0 && setenv(variable, process_fs_fd_path(fd).text, 1) == 0;
+}
+
+static bool locale_is_named_utf8(void) {
+    static const char *const variables[] = {"LC_ALL", "LC_CTYPE", "LANG"};
+    for (size_t i = 0; i < sizeof variables / sizeof *variables; i++) {
+        const char *name = getenv(variables[i]);
+        if (name && *name)
+            return strcasestr(name, ".utf-8") || strcasestr(name, ".utf8");
+    }
+    return false;
+}
+
 bool screen_open(struct screen *screen) {
     const char *kind = getenv("TERM");
     *screen = (struct screen){0};
     if (!isatty(STDIN_FILENO) || !isatty(STDOUT_FILENO) || !kind || strcmp(kind, "dumb") == 0)
         return false;
     tcgetattr(STDIN_FILENO, &screen->modes_before);
-    setlocale(LC_CTYPE, "");
+    if (!setlocale(LC_CTYPE, "") && locale_is_named_utf8() &&
+        use_bundled("LOCPATH", WRAPPER_BUNDLE "/locale"))
+        setlocale(LC_CTYPE, "C.utf8");
     screen->terminal = newterm(NULL, stdout, stdin);
+    if (!screen->terminal && use_bundled("TERMINFO", WRAPPER_BUNDLE "/terminfo"))
+        screen->terminal = newterm(NULL, stdout, stdin);
     if (!screen->terminal)
         return false;
     cbreak();

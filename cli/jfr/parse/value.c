@@ -1,5 +1,6 @@
 #include "cli/jfr/parse/value.h"
 
+#include "cli/base/utf8.h"
 #include "cli/jfr/parse/varints.h"
 #include "common/jfr/encode.h"
 #include <string.h>
@@ -133,15 +134,8 @@ bool value_peek_record(struct input *in, const struct type *type, struct record 
 /* Appends a UTF-16 unit as UTF-8. Surrogates are encoded one by one, as in the JVM's own symbols,
  * and name_clean joins them later. */
 static void append_char(struct text *text, uint16_t code) {
-    size_t size = code < 0x80 ? 1 : code < 0x800 ? 2 : 3;
-    if (text->size + size > LIMIT_NAME_BYTES)
-        return;
-    static const uint8_t leads[] = {0, 0, 0xc0, 0xe0};
-    char *at = text->bytes + text->size;
-    for (size_t i = size - 1; i > 0; i--, code >>= 6)
-        at[i] = (char)(0x80 | (code & 0x3f));
-    at[0] = (char)(leads[size] | code);
-    text->size += size;
+    if (text->size + utf8_size(code) <= LIMIT_NAME_BYTES)
+        text->size += utf8_put((uint8_t *)text->bytes + text->size, code);
 }
 
 bool value_read_string(struct input *in, struct text *out, uint64_t *pool_id) {

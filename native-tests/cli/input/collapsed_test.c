@@ -50,6 +50,17 @@ TEST(stacks_are_read_however_they_were_saved) {
                         "a;\xc3\xa9 7\n");
 }
 
+TEST(utf16_has_either_byte_order_and_its_surrogates_come_in_pairs) {
+    SAVE("big.txt", "\xfe\xff\x20\xac\0;\xd8\x3d\xde\x00\0 \0"
+                    "7");
+    assert_string_equal(tool_run("convert big.txt --format collapsed -o -").out,
+                        "\xe2\x82\xac;\xf0\x9f\x98\x80 7\n");
+    SAVE("lone.txt", "\xfe\xff\0a\0 \0"
+                     "7\0\n\xd8\x3d\0 \0"
+                     "7");
+    assert_int_not_equal(tool_run("convert lone.txt --format collapsed -o -").status, 0);
+}
+
 TEST(a_long_gzipped_file_in_a_folder_loses_no_line_at_the_end_of_a_block) {
     mkdir("folder", 0700);
     gzFile file = gzopen("folder/a.folded.gz", "w");

@@ -21,7 +21,6 @@ import harness.Project;
 import harness.Run;
 import harness.Samples;
 import harness.Sandbox;
-import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -265,26 +264,6 @@ class AttachTest {
             second.run("stop", target.pid()).succeeded();
 
             AttachChecks.assertWorked(Run.of(first).samples());
-        }
-    }
-
-    @OnEveryJdk
-    void aGlibcThatIsTooOldIsNamed(Jdk jdk) throws Exception {
-        Installation newer = Installation.copy();
-        String bytes = Files.readString(newer.library(), StandardCharsets.ISO_8859_1);
-        Files.writeString(newer.library(), bytes.replaceFirst("GLIBC_2\\.\\d\\d\0", "GLIBC_2.99\0"),
-                StandardCharsets.ISO_8859_1);
-        try (AttachTarget target = new AttachTarget(AttachTarget.on(jdk))) {
-            assertRefused(newer.run("record", target.pid()), "runs on glibc 2.", "needs 2.99", "build sampler");
-
-            assertUnharmed(target);
-        }
-    }
-
-    @Test
-    void muslIsNamed() throws Exception {
-        try (AttachTarget target = new AttachTarget(new Jvm(Jdk.usual(), "Musl"))) {
-            assertLeftAlone(BUILT, target, "musl", "glibc");
         }
     }
 

@@ -27,7 +27,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import tests.support.AttachChecks;
 
-/** JVMs in namespaces of their own, which see neither our library nor libunwind. */
+/** JVMs in namespaces of their own, which see neither our library nor the system's libunwind. */
 class ContainerTest {
     private Installation tool;
 

@@ -34,7 +34,7 @@ class DoctorTest {
             assertContains(about("jvm", doctor), "ok", "Java " + (jdk.version() == 8 ? "1.8" : jdk.version()));
             assertContains(about("flags", doctor), "limits", "remedy: ", "-XX:+DebugNonSafepoints");
             assertContains(about("attach", doctor), jdk.version() >= 21 ? "-XX:+EnableDynamicAgentLoading" : "ok");
-            for (String topic : List.of("signals", "descriptors", "glibc", "libunwind")) {
+            for (String topic : List.of("signals", "descriptors", "glibc", "agent")) {
                 assertTrue(about(topic, doctor).startsWith("ok"), doctor::toString);
             }
             assertEquals("", about("counters", doctor) + about("dumpable", doctor));
