@@ -15,7 +15,12 @@ source scripts/compile.sh
 source scripts/libcs.sh
 source scripts/demo.sh
 source scripts/package.sh
+source scripts/package_tree.sh
+source scripts/package_formats.sh
 source scripts/package_tests.sh
+source scripts/package_contents_tests.sh
+source scripts/package_maven_tests.sh
+source scripts/package_root_tests.sh
 source scripts/script_tests.sh
 source scripts/test.sh
 source scripts/fuzz.sh
@@ -31,8 +36,9 @@ Usage: ./build.sh [COMMAND]
 
   build (the default)  Build build/lib/libsampler.so and build/bin/sampler
   demo                 Profile a small Java and JNI program, and print the report
-  test [--jdk 8,25] [native | fuzz | web | java | package | scripts | short | TEST_CLASS | TEST_PACKAGE]...
-                       Run the tests; by default all, on the newest JDK found. --jdk all takes every one
+  test [--jdk 8,25] [native | fuzz | web | java | package | packages | scripts | short | TEST_CLASS | TEST_PACKAGE]...
+                       Run the tests; by default all, on the newest JDK found. --jdk all takes every one.
+                       package tests this processor's packages, and packages those of both
   lint [layers | format | tidy | shell | go | checkstyle | eslint | tsc | warnings]...
                        Run the formatter, the linters and the -Werror builds
   fuzz SECONDS [FOLDER]...
@@ -43,7 +49,8 @@ Usage: ./build.sh [COMMAND]
                        Run every hazard at once with every feature on; by default for 600 s
   clinic [--jdk 21] [CASE]...
                        Record ailing programs and their healthy twins, and score the reports
-  package              Make a .tar.gz and a .deb in build/packages
+  package [own]        Make a .tar.gz, a .deb and an .rpm for each processor, or only for this machine's,
+                       and the jar, in build/packages
   jdk VERSIONS [amd64 | arm64]
                        Install JDKs, such as 26,27, in the cache folder
   arm64 [native | java]...

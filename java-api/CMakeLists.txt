@@ -17,6 +17,7 @@ add_custom_command(OUTPUT classes.stamp DEPENDS ${sources} VERBATIM
   COMMAND ${JAVAC} --release 8 -g -encoding UTF-8 -Xlint:all,-options ${strictness} -d ${contents} ${sources}
   COMMAND ${CMAKE_COMMAND} -E touch classes.stamp)
 configure_file(MANIFEST.MF.in MANIFEST.MF)
+configure_file(pom.xml.in pom.xml)
 add_custom_command(OUTPUT ${jar} DEPENDS classes.stamp sampler_agent VERBATIM
   COMMAND ${CMAKE_STRIP} --strip-debug -o ${native}/libsampler.so $<TARGET_FILE:sampler_agent>
   COMMAND ${CMAKE_COMMAND} -E copy_directory ${CMAKE_BINARY_DIR}/licences ${contents}/META-INF/licences

@@ -42,7 +42,9 @@ has_package() {
     maven) has_command mvn ;;
     musl) [[ -e /lib/ld-musl-$(uname -m).so.1 ]] ;;
     nodejs) has_command node ;;
+    procps) has_command pgrep ;;
     protobuf-c-compiler) has_command protoc-c ;;
+    rpm) has_command rpmbuild ;;
     qemu-user) has_command qemu-aarch64 ;;
     time) [[ -x /usr/bin/time ]] ;;
     util-linux) has_command setpriv ;;

@@ -183,7 +183,8 @@ command_test() {
         java) java=yes ;;
         web) web=yes ;;
         fuzz) fuzz=yes ;;
-        package) package=yes ;;
+        package) package=${package:-$OWN_PROCESSOR} ;;
+        packages) package=$(buildable_processors) ;;
         scripts) scripts=yes ;;
         short)
             selectors+=("${SHORT_TESTS[@]/#/--select-method=tests.}")
@@ -197,7 +198,7 @@ command_test() {
         esac
         shift
     done
-    [[ -n $native$java$web$fuzz$package$scripts ]] || native=yes java=yes web=yes fuzz=yes package=yes scripts=yes
+    [[ -n $native$java$web$fuzz$package$scripts ]] || native=yes java=yes web=yes fuzz=yes package=$OWN_PROCESSOR scripts=yes
 
     need_packages xmlstarlet
     if [[ -n $java ]]; then
@@ -227,9 +228,9 @@ command_test() {
         run_junit "$jdks" "${selectors[@]}"
     fi
     if [[ -n $package ]] && has_command dpkg-query; then
-        install_missing dpkg-dev man-db
-        build_product
-        run_package_tests
+        install_missing man-db maven procps util-linux
+        # shellcheck disable=SC2086 # A word for each processor.
+        run_package_tests $package
     elif [[ -n $package ]]; then
         say "The packages are not tested: they are made on Debian and its derivatives"
         add_results 0 0 0 1

@@ -68,14 +68,14 @@ public final class IngestServer implements AutoCloseable {
     }
 
     /**
-     * Returns a server with TLS. Its new certificate is valid only for the IP address, and is written to the given
-     * file.
+     * Returns a server with TLS. Its new certificate is valid only for the IP address and the name ingest.test, and is
+     * written to the given file.
      */
     public static IngestServer secure(Path certificate) throws Exception {
         String password = "for-a-test";
         Path file = Child.run(Jdk.host().program("keytool"), "-genkeypair", "-alias", "own", "-keyalg", "EC", "-dname",
-                "CN=test", "-ext", "san=ip:" + ADDRESS, "-keystore", "keys", "-storepass", password).succeeded()
-                .folder().resolve("keys");
+                "CN=test", "-ext", "san=dns:ingest.test,ip:" + ADDRESS, "-keystore", "keys", "-storepass", password)
+                .succeeded().folder().resolve("keys");
         KeyStore store = KeyStore.getInstance(file.toFile(), password.toCharArray());
         Files.writeString(certificate, "-----BEGIN CERTIFICATE-----\n"
                 + Base64.getMimeEncoder().encodeToString(store.getCertificate("own").getEncoded())
