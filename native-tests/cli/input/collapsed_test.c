@@ -144,6 +144,7 @@ TEST(thread_ids_and_lambdas_addresses_make_no_difference) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(stacks_are_read_however_they_were_saved),
+        cmocka_unit_test(utf16_has_either_byte_order_and_its_surrogates_come_in_pairs),
         cmocka_unit_test(a_long_gzipped_file_in_a_folder_loses_no_line_at_the_end_of_a_block),
         cmocka_unit_test(what_would_be_a_guess_is_refused_with_its_line),
         cmocka_unit_test(a_line_without_end_meets_the_limit),
