@@ -2,6 +2,7 @@
 #include "agent/base/descriptor_table.h"
 
 #include "agent/arch/arch.h"
+#include "agent/base/seccomp.h"
 #include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
@@ -21,7 +22,7 @@
 /* NOLINTNEXTLINE(readability-redundant-declaration): glibc has it only from 2.34. */
 int close_range(unsigned first, unsigned last, int flags);
 
-enum { RANGE_UNSHARE = 2, CLONE_STACK_SIZE = 128 * 1024 };
+enum { CLOSE_RANGE_CALL = 436, RANGE_UNSHARE = 2, CLONE_STACK_SIZE = 128 * 1024 };
 
 /* Occupies descriptors 0 to 2, so that what a preloaded library prints cannot land in a
  * recording. */
@@ -93,7 +94,10 @@ int descriptor_table_run_private(void *(*run)(void *), void *argument) {
         pthread_attr_setdetachstate(&attributes, PTHREAD_CREATE_DETACHED);
         int failure = run_in_copy((struct start){run, argument, &attributes, 0});
         pthread_attr_destroy(&attributes);
-        return failure;
+        /* Emulators such as QEMU's user mode refuse that clone, but may pass the call on. */
+        if (failure != EINVAL || seccomp_is_on() ||
+            syscall(CLOSE_RANGE_CALL, 0, ~0U, RANGE_UNSHARE) != 0)
+            return failure;
     }
     occupy_standard_descriptors();
     run(argument);

@@ -125,7 +125,7 @@ class OtherLibcTest {
     @ParameterizedTest
     @EnumSource
     void librariesComeAndGoAndStacksFillUpWithoutHarm(OtherLibc libc) throws Exception {
-        Samples samples = program(libc, "Hazards", "malloc=300", "dlopen=400", "smallStack=4", "overflow=4")
+        Samples samples = program(libc, "Hazards", "malloc=1000", "dlopen=400", "smallStack=4", "overflow=4")
                 .sampled("interval=100us").record().samples();
 
         assertNone(samples.where(sample -> WrongFrames.areIn(sample.stack())));
