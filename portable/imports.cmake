@@ -5,20 +5,21 @@
 # If the link fails with "undefined reference" to a function of the C library, add it here. If
 # either C library lacks it, do without it or add it to substitutes.c.
 sampler_import(libc.so.6 2.2.5 __cxa_atexit __cxa_finalize __errno_location __libc_current_sigrtmax
-  __libc_current_sigrtmin __sigsetjmp _exit _setjmp abort abs asprintf bcmp bind bsearch calloc
-  close closedir dirfd dl_iterate_phdr exit fchmod fclose fcntl fgets flock fnmatch fopen fprintf fputc
-  fputs free ftruncate fwrite getcwd getenv geteuid gethostname getpagesize getpeername getpid
-  getpriority getrlimit getsockname getsockopt inet_ntop ioctl labs listen llabs localtime_r longjmp
-  lseek madvise malloc memchr memcmp memmem memmove mempcpy memrchr memset mincore mkdir mmap mprotect
-  mremap msync munmap nanosleep open opendir poll prctl pread pthread_attr_destroy pthread_attr_init
-  pthread_attr_setdetachstate pthread_mutex_destroy pthread_mutex_init pthread_mutex_lock
-  pthread_mutex_unlock pthread_self puts pwrite qsort read readdir readlink realloc recv rewinddir
-  scandir sched_yield send setrlimit setsockopt sigaction sigaddset sigaltstack sigdelset
-  sigemptyset sigfillset sigismember siglongjmp sigprocmask snprintf socket sprintf stderr stpcpy
-  strcasecmp strcat strchr strchrnul strcmp strcpy strcspn strdup strerror strftime strlen
-  strncasecmp strncat strncmp strncpy strndup strnlen strpbrk strrchr strsep strspn strstr strtod
-  strtol strtoll strtoul strtoull syscall sysconf time uname unlink versionsort vsnprintf waitpid
-  write)
+  __libc_current_sigrtmin __sigsetjmp _exit _setjmp abort abs asprintf atoi bcmp bind bsearch calloc
+  close closedir dirfd dl_iterate_phdr exit fchmod fclose fcntl fgets flock fnmatch fopen fprintf
+  fputc fputs free ftruncate fwrite getcwd getenv geteuid gethostname getpagesize getpeername getpid
+  getpriority getrlimit getsockname getsockopt htonl htons inet_ntop ioctl isalnum isalpha isdigit
+  isspace isxdigit labs listen llabs localtime_r longjmp lseek madvise malloc memchr memcmp memmem
+  memmove mempcpy memrchr memset mincore mkdir mmap mprotect mremap msync munmap nanosleep ntohl
+  ntohs open opendir poll prctl pread pthread_attr_destroy pthread_attr_init
+  pthread_attr_setdetachstate pthread_equal pthread_mutex_destroy pthread_mutex_init
+  pthread_mutex_lock pthread_mutex_unlock pthread_self puts pwrite qsort read readdir readlink
+  realloc recv rewinddir scandir sched_yield send setrlimit setsockopt sigaction sigaddset
+  sigaltstack sigdelset sigemptyset sigfillset sigismember siglongjmp sigprocmask snprintf socket
+  sprintf stderr stpcpy strcasecmp strcat strchr strchrnul strcmp strcpy strcspn strdup strerror
+  strftime strlen strncasecmp strncat strncmp strncpy strndup strnlen strpbrk strrchr strsep strspn
+  strstr strtod strtol strtoll strtoul strtoull syscall sysconf time tolower toupper uname unlink
+  versionsort vsnprintf waitpid write)
 sampler_import(libc.so.6 2.3 __ctype_b_loc __ctype_tolower_loc __ctype_toupper_loc realpath)
 sampler_import(libc.so.6 2.3.2 pthread_cond_signal pthread_cond_timedwait pthread_cond_wait)
 sampler_import(libc.so.6 2.3.4 sched_getaffinity)
