@@ -61,8 +61,20 @@ check_attaching() {
     assert_contains root/wall.collapsed "$SLEEPER"
     # QEMU hides where a thread is blocked.
     [[ $TARGET != "$OWN_PROCESSOR" ]] || assert_contains root/wall.collapsed Resting.main
-    TERM=xterm-256color LC_ALL=en_US.UTF-8 SHELL=bash script --quiet --return screen >/dev/null </dev/null \
-        --command "stty rows 100 cols 120; ${IN_ROOT[*]@Q} top $STARTED wait=10ms --view wall --idle -d 2s"
+    check_top
+}
+
+# Types q once the screen shows the thread, or after a minute.
+check_top() {
+    local tries
+    {
+        for ((tries = 0; tries < 300; tries++)); do
+            grep -qs "$SLEEPER" screen && break
+            sleep 0.2
+        done
+        echo q
+    } | TERM=xterm-256color SHELL=bash script --quiet --return --flush screen >/dev/null --command \
+        "stty rows 100 cols 120; env LC_ALL=en_US.UTF-8 ${IN_ROOT[*]@Q} top $STARTED wait=10ms --view wall --idle -d 2m"
     assert_contains screen $'\e[?1049h' "$SLEEPER"
 }
 
@@ -79,8 +91,23 @@ chrooted_an_empty_one_with_proc_attaches() {
     check_attaching
 }
 
+# The tool uses that glibc, and opens the bundled libcurl by itself.
+chrooted_one_with_a_new_glibc_and_no_libcurl_pushes() {
+    local name loader=/lib64
+    make_root "$1"
+    [[ $TARGET == x86_64 ]] || loader=/lib
+    install -D -t "root$loader" "$(library_path "$GLIBC_LOADER")"
+    for name in libc.so.6 libm.so.6 libresolv.so.2; do
+        install -D -t "root/lib/$TARGET-linux-gnu" "$(library_path "$name")"
+    done
+    rm -r root/a:b/lib/sampler/glibc
+    cp "$WORK/$TARGET/split.jfr" root
+    share_with_root /proc
+    check_pushing /etc/ssl/ca-bundle.pem
+}
+
 # Its modules for name services and its certificates are where RHEL 7 has them.
-chrooted_one_with_glibc_2_17_runs_every_command() {
+other_libc_a_root_with_glibc_2_17_runs_every_command() {
     local sysroot
     sysroot=$(old_glibc_root "$TARGET")
     make_root "$1"
@@ -90,6 +117,22 @@ chrooted_one_with_glibc_2_17_runs_every_command() {
     printf '%s\n' 'passwd: sss compat' 'hosts: myhostname files dns' >root/etc/nsswitch.conf
     check_reading
     check_pushing /etc/pki/tls/certs/ca-bundle.crt
+    share_with_root /proc
+    check_attaching
+}
+
+# The bundled glibc could not load the libcurl of such a root.
+other_libc_a_root_with_musl_runs_every_command() {
+    local musl=''
+    make_root "$1"
+    if [[ $TARGET != "$OWN_PROCESSOR" ]]; then
+        musl=$JDK_CACHE/$TARGET-musl
+        ARM64_ROOT=$musl unpack_arm64_packages musl
+    fi
+    install -D -t root/lib "$musl/lib/ld-musl-$TARGET.so.1"
+    install -D /dev/null root/usr/lib/libcurl.so.4
+    check_reading
+    check_pushing /etc/ssl/certs/ca-certificates.crt
     share_with_root /proc
     check_attaching
 }
@@ -135,21 +178,17 @@ contained_the_hosts_tool_attaches_to_a_jvm_on_glibc_2_17() {
     check_container "$1" glibc-2.17 '2.17, and the agent needs 2.17'
 }
 
-# The bundled glibc could load neither the preloaded library nor the libcurl of such a root.
-contained_the_tool_runs_on_musl_and_hands_ld_preload_on() {
+# The bundled glibc could not load the preloaded library.
+contained_run_on_musl_hands_ld_preload_on() {
     make_root "$1"
     prepare_root_for musl
     gcc -shared -nostdlib -Wl,-soname,libc.musl-x86_64.so.1 -o musl.so -x c /dev/null
     gcc -shared -nostdlib -fPIC -o root/extra.so -Wl,--no-as-needed musl.so -x c - <<<'#include <unistd.h>
         __attribute__((constructor)) static void greet(void) { write(1, "preloaded\n", 10); }'
-    install -D root/extra.so root/usr/lib/libcurl.so.4
-    check_reading
-    check_pushing /etc/ssl/certs/ca-certificates.crt
     compile_for_old_glibc root/libworkloads.so "$SCRIPTS/../workloads/native.c"
     share_with_root /proc "${LIBC_FOLDERS[@]}"
     LD_PRELOAD=/extra.so in_root run interval=4ms -o /run.collapsed -- "${LIBC_JAVA[@]}" -Dwork.cpu=true \
         -Djava.library.path=/ Split 0.3 >output
     [[ $(grep -c preloaded output) == 1 ]]
     assert_contains root/run.collapsed 'Split.inNative;Native.burn;Java_Native_burn;burn_outer;burn_inner'
-    check_attaching
 }

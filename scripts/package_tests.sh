@@ -109,11 +109,16 @@ test_packages_of() {
     run_shell_tests maven_ "$1" "$home/tarball"
     [[ $1 != "$OWN_PROCESSOR" ]] || run_shell_tests shipped_ "$1" "$home/tarball"
     [[ $1 == "$OWN_PROCESSOR" ]] || run_shell_tests foreign_ "$1" "$home/tarball"
-    if ((EUID == 0)) && unshare --mount --pid --fork true; then
+    if ((EUID != 0)) || ! unshare --mount --pid --fork true; then
+        skip_tests "the tests in other root folders, which take root and the right to make namespaces"
+    elif has_other_libcs; then
+        install_missing musl
         run_shell_tests chrooted_ "$1" "$home/tarball"
+        run_shell_tests other_libc_ "$1" "$home/tarball"
         [[ $1 != "$OWN_PROCESSOR" ]] || run_shell_tests contained_ "$1" "$home/tarball"
     else
-        skip_tests "the tests in other root folders, which take root and the right to make namespaces"
+        run_shell_tests chrooted_ "$1" "$home/tarball"
+        skip_tests "the tests on musl and glibc 2.17, which take x86-64 and micromamba"
     fi
     exec 5>&-
 }
@@ -156,4 +161,9 @@ foreign_this_machines_tool_names_the_processor_of_such_a_jvm() {
     assert_refused "$line" on_processor "$tool" run -- "${JAVA[@]}" -version
     start_resting_jvm
     assert_refused "$line" "$tool" record "$STARTED" -d 1s
+}
+
+foreign_hotspot_names_the_processor_of_such_an_agent() {
+    if "$JDK/bin/java" "-agentpath:$1/lib/libsampler.so" -version >said 2>&1; then fail "the agent was loaded"; fi
+    assert_contains said "can't load AARCH64 .so on a AMD 64 platform"
 }
