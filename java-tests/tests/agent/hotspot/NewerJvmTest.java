@@ -143,7 +143,7 @@ class NewerJvmTest {
     @OnEveryJdk
     void aKnownVersionIsCheckedToo(Jdk jdk) throws Exception {
         assertOneAgentLine(otherBuild(jdk, "_name_index"), "whose methods", "runs without the profiler");
-        assertOneAgentLine(otherBuild(jdk, "_klass_offset"), "differs", "off: virtual threads, lock");
+        assertOneAgentLine(otherBuild(jdk, "_klass_offset"), "Java " + jdk.version(), "off: virtual threads, lock");
     }
 
     private static Outcome otherBuild(Jdk jdk, String field) throws Exception {
