@@ -13,6 +13,7 @@ SHORT_TESTS=(
     'agent.probes.PausesTest#fromStartUpEachPauseAgreesWithTheLogOrTheProgram(harness.Jdk)'
     'agent.probes.VirtualWaitTest#eachKindOfWaitHasItsStateAndAWholeStack(harness.Jdk)'
     'agent.calls.CallsTest#loadedClassesAreChangedAndRestoredBesideAnotherAgent(harness.Jdk)'
+    'agent.calls.ArchiveTest#stacksAreWholeAndNamedWithAnAotCache(harness.Jdk)'
     'agent.recompile.RecompileTest#inlinedMethodsGetTheirSharesAndTheJvmPrintsNothing(harness.Jdk)'
     'cli.attach.AttachTest#threadsAndClassesFromBeforeTheAttachAreNamedFullyWithoutHsperfdata(harness.Jdk)'
 )
