@@ -3,6 +3,8 @@
 # shellcheck shell=bash
 
 JARS=/usr/share/java
+# Commands that run at the same time take turns to install, by a lock on this file.
+INSTALL_LOCK=$(realpath "${BASH_SOURCE[0]}")
 BUILD_PACKAGES=(gcc g++ libc6-dev binutils make cmake libunwind-dev libiberty-dev libncurses-dev libjson-c-dev
     libdw-dev libcurl4-openssl-dev zlib1g-dev libprotobuf-c-dev protobuf-c-compiler default-jdk-headless)
 WORKLOAD_PACKAGES=(libclojure-java libh2-java libxerial-sqlite-jdbc-java util-linux)
@@ -79,8 +81,11 @@ install_packages() {
 # Installs the named packages that are missing.
 install_missing() {
     local missing
-    mapfile -t missing < <(missing_packages "$@")
-    ((${#missing[@]} == 0)) || install_packages "${missing[@]}"
+    {
+        flock 9
+        mapfile -t missing < <(missing_packages "$@")
+        ((${#missing[@]} == 0)) || install_packages "${missing[@]}" 9<&-
+    } 9<"$INSTALL_LOCK"
 }
 
 # Installs what is missing of the build's packages and the named ones, and sets JDK.
