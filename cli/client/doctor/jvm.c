@@ -49,6 +49,9 @@ static void examine_platform(struct findings *findings, const struct process *pr
     if (!library_find_agent(path, &why))
         return;
     struct platform jvm = platform_of_jvm(process, mappings), agent = platform_of_agent(path);
+    /* An agent that is loaded already may be another build than ours. */
+    if (mappings->has_agent && !platform_check(&jvm, path, &why))
+        return;
     if (!platform_check_processor(&jvm, &agent, &why))
         findings_add(findings, GRADE_BLOCKS, "processor", "it %s", why.text);
     else if (!platform_check_libc(&jvm, &agent, &why))
