@@ -13,10 +13,8 @@ static bool is_in_jvm(const void *address) {
 bool jvm_imports_hook(struct jvm_import *import, bool is_wanted) {
     if (is_wanted == import->is_hooked || !vm.library)
         return import->is_hooked;
-    if (!import->next)
-        import->next = import->function;
-    void *before =
-        imports_exchange(vm.library, import->name, is_wanted ? import->hook : import->next);
+    void *before = imports_exchange(vm.library, import->name,
+                                    is_wanted ? import->hook : jvm_imports_next(import));
     if (!before)
         return import->is_hooked;
     /* An import that is not bound yet leads to the JVM's own PLT, which would overwrite the hook.

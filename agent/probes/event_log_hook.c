@@ -80,7 +80,7 @@ static void hear(const char *format, const char *line) {
 }
 
 static int on_vsnprintf(char *line, size_t size, const char *format, va_list arguments) {
-    int length = ((plain_function *)plain.next)(line, size, format, arguments);
+    int length = ((plain_function *)jvm_imports_next(&plain))(line, size, format, arguments);
     if (is_listening && size && length > 0)
         hear(format, line);
     return length;
@@ -88,7 +88,8 @@ static int on_vsnprintf(char *line, size_t size, const char *format, va_list arg
 
 static int on_checked_vsnprintf(char *line, size_t size, int flag, size_t room, const char *format,
                                 va_list arguments) {
-    int length = ((checked_function *)checked.next)(line, size, flag, room, format, arguments);
+    int length =
+        ((checked_function *)jvm_imports_next(&checked))(line, size, flag, room, format, arguments);
     if (is_listening && size && length > 0)
         hear(format, line);
     return length;

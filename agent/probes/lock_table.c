@@ -93,6 +93,8 @@ static uintptr_t object_of(struct heap_reader *heap, const struct entry *entry) 
 
 uintptr_t lock_table_object(struct heap_reader *heap, uint32_t id) {
     uintptr_t object = is_valid(id) ? object_of(heap, entry_of(id)) : 0;
+    /* Finishes the plain load through the weak reference. Pairs with the swap in claim. */
+    atomic_thread_fence(memory_order_acquire);
     return is_valid(id) ? object : 0;
 }
 
@@ -168,9 +170,10 @@ static bool is_lost(struct heap_reader heap, uint32_t id) {
     return lock_table_lacks_reference(id) && !object_of(&heap, entry_of(id));
 }
 
+/* A reader that sees these stores must also see the claim that came before them. */
 static void note_address(struct entry *entry, uintptr_t object, uint64_t epoch) {
-    atomic_store_explicit(&entry->address, object, memory_order_relaxed);
-    atomic_store_explicit(&entry->stamp, hash_word(object, epoch), memory_order_relaxed);
+    atomic_store_explicit(&entry->address, object, memory_order_release);
+    atomic_store_explicit(&entry->stamp, hash_word(object, epoch), memory_order_release);
 }
 
 /* Returns a new id, or 0 if other threads keep all entries busy. */

@@ -200,6 +200,8 @@ static void JNICALL locks_time_park(JNIEnv *jni, jobject unsafe, jboolean is_abs
         int64_t since, until; /* The part that is not recorded yet. */
         bool is_long;
     } wait;
+    /* The JVM loads this function's address plainly. Pairs with the store of original_park. */
+    atomic_thread_fence(memory_order_acquire);
     uintptr_t thread = java_thread_current();
     struct parked_on blocker = threshold ? read_blocker(jni, thread) : (struct parked_on){0};
     if (!blocker.location.object) {

@@ -134,6 +134,8 @@ static bool look_into(struct capture *capture, struct wait *wait) {
         return false;
     wait->description = describe(slot->walker, wait, &edge);
     capture_release_walker(slot);
+    /* Finishes those reads first. Pairs with the scheduler's barrier before a thread runs. */
+    atomic_thread_fence(memory_order_acquire);
     if (now_cpu(wait->tid) != wait->cpu)
         forget(wait);
     return true;

@@ -137,9 +137,10 @@ __attribute__((noinline)) static int time_stall(enum vm_wait kind, pthread_cond_
                                                 const struct timespec *deadline, sem_t *semaphore) {
     struct stall stall;
     struct stall_slot *slot = begin(&stall, kind);
-    int result = semaphore  ? ((semaphore_function *)on_semaphore.next)(semaphore)
-                 : deadline ? ((timed_wait_function *)timed.next)(condition, mutex, deadline)
-                            : ((wait_function *)untimed.next)(condition, mutex);
+    int result = semaphore ? ((semaphore_function *)jvm_imports_next(&on_semaphore))(semaphore)
+                 : deadline
+                     ? ((timed_wait_function *)jvm_imports_next(&timed))(condition, mutex, deadline)
+                     : ((wait_function *)jvm_imports_next(&untimed))(condition, mutex);
     end(&stall, slot, sees_unlocks);
     return result;
 }
@@ -148,7 +149,7 @@ static int on_wait(pthread_cond_t *condition, pthread_mutex_t *mutex) {
     enum vm_wait kind = classify(condition, NULL);
     if (kind)
         return time_stall(kind, condition, mutex, NULL, NULL);
-    return ((wait_function *)untimed.next)(condition, mutex);
+    return ((wait_function *)jvm_imports_next(&untimed))(condition, mutex);
 }
 
 static int on_timed_wait(pthread_cond_t *condition, pthread_mutex_t *mutex,
@@ -156,23 +157,23 @@ static int on_timed_wait(pthread_cond_t *condition, pthread_mutex_t *mutex,
     enum vm_wait kind = classify(condition, NULL);
     if (kind)
         return time_stall(kind, condition, mutex, deadline, NULL);
-    return ((timed_wait_function *)timed.next)(condition, mutex, deadline);
+    return ((timed_wait_function *)jvm_imports_next(&timed))(condition, mutex, deadline);
 }
 
 static int on_semaphore_wait(sem_t *semaphore) {
     enum vm_wait kind = classify(NULL, semaphore);
     if (kind)
         return time_stall(kind, NULL, NULL, NULL, semaphore);
-    return ((semaphore_function *)on_semaphore.next)(semaphore);
+    return ((semaphore_function *)jvm_imports_next(&on_semaphore))(semaphore);
 }
 
 static int on_signal(pthread_cond_t *condition) {
     note_signal();
-    return ((signal_function *)signalling.next)(condition);
+    return ((signal_function *)jvm_imports_next(&signalling))(condition);
 }
 
 __attribute__((noinline)) static int unlock_and_end(pthread_mutex_t *mutex) {
-    int result = ((unlock_function *)unlocking.next)(mutex);
+    int result = ((unlock_function *)jvm_imports_next(&unlocking))(mutex);
     end_after_unlock();
     return result;
 }
@@ -180,7 +181,7 @@ __attribute__((noinline)) static int unlock_and_end(pthread_mutex_t *mutex) {
 static int on_unlock(pthread_mutex_t *mutex) {
     if (atomic_load_explicit(&woken_threads, memory_order_relaxed))
         return unlock_and_end(mutex);
-    return ((unlock_function *)unlocking.next)(mutex);
+    return ((unlock_function *)jvm_imports_next(&unlocking))(mutex);
 }
 
 bool stall_hooks_set(bool is_on) {

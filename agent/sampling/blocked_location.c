@@ -30,6 +30,8 @@ static enum thread_state waiting_state(uintptr_t java_thread, const struct walk_
 struct blocked_location blocked_location_find(struct walker *walker, const struct options *options,
                                               const struct thread *thread, uintptr_t java_thread,
                                               int64_t cpu, bool was_busy) {
+    /* The reads below count if `cpu` still holds after them, so none may come before that did. */
+    atomic_thread_fence(memory_order_acquire);
     unsigned jvm_state = java_thread_state(java_thread);
     bool seems_to_run = jvm_state == THREAD_IN_JAVA || jvm_state == THREAD_IN_VM;
     bool has_last_frame = java_thread_anchor(java_thread + vm.thread_anchor).sp != 0;
