@@ -16,7 +16,9 @@ lint_layers() {
 
 lint_format() { project_files '*.c' '*.h' '*.cpp' | xargs clang-format --dry-run --Werror; }
 
-lint_shell() { shellcheck --external-sources --check-sourced build.sh && shellcheck --external-sources .ci/run; }
+lint_shell() {
+    shellcheck --external-sources --check-sourced build.sh && shellcheck --external-sources .ci/run scripts/arm64_init.sh
+}
 
 lint_go() {
     local file
@@ -46,12 +48,12 @@ tidy_each() {
 }
 
 lint_tidy() {
-    local status=0 jni='^(demo|workloads|java-tests)/'
+    local status=0 jni='^(demo|workloads|java-tests)/' jdk=(-isystem "$JDK/include" -isystem "$JDK/include/linux")
     configure_lint cmake_configure || return
     project_files '*.c' | grep -Ev "$jni|/arch/aarch64/" | tidy_each -p "$BUILD" || status=1
-    project_files '*.c' | grep /arch/aarch64/ | tidy_each -- "${ARM64_TIDY_FLAGS[@]}" || status=1
+    project_files '*.c' | grep /arch/aarch64/ | tidy_each -- "${ARM64_TIDY_FLAGS[@]}" "${jdk[@]}" || status=1
     project_files '*.c' '*.cpp' | grep -E "$jni" |
-        tidy_each -- "${JNI_FLAGS[@]}" -isystem "$JDK/include" -isystem "$JDK/include/linux" || status=1
+        tidy_each -- "${JNI_FLAGS[@]}" "${jdk[@]}" || status=1
     return "$status"
 }
 

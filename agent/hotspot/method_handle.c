@@ -20,8 +20,10 @@ static bool are_ids_counted;
 _Static_assert(ARCH_ADDRESS_BITS - ALIGNMENT_BITS <= METHOD_HANDLE_BITS,
                "a handle must hold an aligned address");
 
+/* An allocator can ask Linux for higher addresses. Cut short, one would name another method. */
 static struct method_handle handle_at(uintptr_t address) {
-    return (struct method_handle){address >> ALIGNMENT_BITS};
+    uintptr_t bits = address >> ALIGNMENT_BITS;
+    return (struct method_handle){bits >> METHOD_HANDLE_BITS ? 0 : bits};
 }
 
 static uintptr_t address_of(struct method_handle handle) { return handle.bits << ALIGNMENT_BITS; }

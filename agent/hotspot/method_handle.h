@@ -21,7 +21,8 @@ bool method_handle_are_ids_counted(void);
  * returned. This adds all that a Klass has at present. */
 void method_handle_note_class(uintptr_t class);
 
-/* For an id from JNI, JVMTI or AsyncGetCallTrace. NULL gives the handle 0. */
+/* For an id from JNI, JVMTI or AsyncGetCallTrace. NULL gives the handle 0, and so does an id
+ * that no handle has room for. */
 struct method_handle method_handle_of_id(jmethodID id);
 
 /* For calls into JNI and JVMTI. The handle must have come from method_handle_of_id. */

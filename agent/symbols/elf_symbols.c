@@ -303,14 +303,26 @@ static bool find_symbol(const struct elf_symbols *symbols, uint64_t address, Elf
     return false;
 }
 
+/* Returns the slot of the entry that holds the address, and sets *start; or else returns 0. */
+static uint64_t find_plt_slot(const struct elf_view *view, uint64_t address, uint64_t *start) {
+    uint8_t code[ARCH_PLT_ENTRY_SIZE];
+    for (uint64_t at = *start; address - at < ARCH_PLT_LONGEST_ENTRY; at -= ARCH_PLT_ALIGNMENT) {
+        bool is_read = safe_fetch_bytes(code, elf_view_at(view, at, sizeof code), sizeof code);
+        uint64_t slot = is_read ? arch_plt_slot(code, at) : 0;
+        if (slot && address - at < arch_plt_entry_size(code)) {
+            *start = at;
+            return slot;
+        }
+    }
+    return 0;
+}
+
 /* An entry of the procedure linkage table jumps through a slot, whose relocation has the name. */
 static struct elf_function find_plt_entry(struct elf_symbols *symbols, uint64_t address) {
     const struct elf_view *view = &symbols->view;
-    struct elf_function entry = {address & ~(uint64_t)(ARCH_PLT_ENTRY_SIZE - 1), NULL};
-    uint8_t code[ARCH_PLT_ENTRY_SIZE];
-    if (!safe_fetch_bytes(code, elf_view_at(view, entry.start, sizeof code), sizeof code))
-        return entry;
-    uint64_t slot = arch_plt_slot(code, entry.start), size = elf_view_dynamic(view, DT_PLTRELSZ);
+    struct elf_function entry = {address & ~(uint64_t)(ARCH_PLT_ALIGNMENT - 1), NULL};
+    uint64_t slot = find_plt_slot(view, address, &entry.start),
+             size = elf_view_dynamic(view, DT_PLTRELSZ);
     uintptr_t relocations = elf_view_at(view, elf_view_dynamic_address(view, DT_JMPREL), size);
     for (uint64_t i = 0; slot && relocations && i < size / sizeof(Elf64_Rela); i++) {
         uintptr_t at = relocations + i * sizeof(Elf64_Rela);

@@ -20,6 +20,10 @@ endfunction()
 sampler_symbols_fixture(symbols_whole first_version -Wl,--hash-style=gnu)
 sampler_symbols_fixture(symbols_other other_version -Wl,--hash-style=gnu)
 sampler_symbols_fixture(symbols_stripped first_version -Wl,--hash-style=sysv -s)
+if(CMAKE_SYSTEM_PROCESSOR STREQUAL aarch64)
+  # glibc does not sign the slots, so nothing may call through them: hence no start files.
+  sampler_symbols_fixture(symbols_long_plt first_version -Wl,-z,pac-plt -nostartfiles)
+endif()
 
 # Two libraries for walk_test with the same code at the same offsets, but frames of other sizes.
 function(sampler_chain_fixture name frame_bytes)

@@ -5,7 +5,7 @@
 #include "agent/arch/aarch64/decode.h"
 #include "agent/arch/safe_fetch.h"
 
-enum { WORD = sizeof(uintptr_t), LINKING_INSTRUCTIONS = 16 };
+enum { WORD = sizeof(uintptr_t), LINKING_INSTRUCTIONS = 16, PLT_TARGET = 17 };
 
 static uintptr_t get(const struct emulator *cpu, unsigned number) {
     return number == NO_REGISTER ? 0 : cpu->registers[number];
@@ -59,9 +59,38 @@ static void transfer(struct emulator *cpu, const struct instruction *in) {
         set(cpu, in->base, moved);
 }
 
+/* C1's slow path of monitorexit calls its stub by `adr lr` and a jump, so as to return elsewhere.
+ * Returns that place, or 0. The handler for deoptimisation is no such call: it gives its own. */
+static uintptr_t return_address_set_before(uintptr_t at, const struct instruction *in) {
+    enum { LONGEST_CONSTANT = 4 };
+    struct instruction before = decode(at -= INSTRUCTION_BYTES);
+    for (int i = 0; i < LONGEST_CONSTANT && in->base != NO_REGISTER && before.data == in->base; i++)
+        before = decode(at -= INSTRUCTION_BYTES);
+    bool is_adr_lr = (safe_fetch32(at) & 0x9f00001f) == 0x1000001e;
+    return is_adr_lr && (uintptr_t)before.immediate != at ? (uintptr_t)before.immediate : 0;
+}
+
+/* Whether the jump ends an entry of the PLT. The first entry, which pushes two words, is left out.
+ */
+static bool ends_plt_entry(uintptr_t at, const struct instruction *in) {
+    const uint32_t autia1716 = 0xd503219f, push_for_resolver = 0xa9bf7bf0;
+    uint8_t code[ARCH_PLT_ENTRY_SIZE];
+    uintptr_t length = safe_fetch32(at - INSTRUCTION_BYTES) == autia1716 ? 4 : 3;
+    uintptr_t start = at - length * INSTRUCTION_BYTES;
+    return in->base == PLT_TARGET && safe_fetch_bytes(code, start, sizeof code) &&
+           arch_plt_slot(code, start) &&
+           safe_fetch32(start - INSTRUCTION_BYTES) != push_for_resolver;
+}
+
 /* Looks at the code before the jump, which may have run before the emulation began. */
 static enum step jump(struct emulator *cpu, uintptr_t at, const struct instruction *in) {
     uintptr_t target = decode_target(at, in);
+    uintptr_t resumption = target ? return_address_set_before(at, in) : 0;
+    if (resumption) {
+        cpu->registers[ARCH_PC] = resumption;
+        cpu->registers[AARCH64_LR] = 0;
+        return STEP_CALL;
+    }
     cpu->registers[ARCH_PC] = target ? target : get(cpu, in->base);
     if (target)
         return STEP_JUMP;
@@ -80,6 +109,9 @@ enum step emulator_step(struct emulator *cpu) {
     uintptr_t at = cpu->registers[ARCH_PC];
     struct instruction in = decode(at);
     cpu->registers[ARCH_PC] += INSTRUCTION_BYTES;
+    /* The function that it leads to will return to the caller. */
+    if (in.operation == OP_JUMP && ends_plt_entry(at, &in))
+        in = (struct instruction){.operation = OP_RETURN, .base = AARCH64_LR};
     switch (in.operation) {
     case OP_TRAP:
         return STEP_STUCK;

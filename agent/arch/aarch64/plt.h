@@ -3,7 +3,14 @@
 #include <stdint.h>
 #include <string.h>
 
-enum { ARCH_PLT_ENTRY_SIZE = 16 };
+enum { ARCH_PLT_ENTRY_SIZE = 16, ARCH_PLT_LONGEST_ENTRY = 24, ARCH_PLT_ALIGNMENT = 8 };
+
+/* An entry with `bti c` or `autia1716` is the longer. The other ends with `br x17`. */
+static inline unsigned arch_plt_entry_size(const uint8_t code[ARCH_PLT_ENTRY_SIZE]) {
+    uint32_t last;
+    memcpy(&last, code + ARCH_PLT_ENTRY_SIZE - sizeof last, sizeof last);
+    return last == 0xd61f0220 ? ARCH_PLT_ENTRY_SIZE : ARCH_PLT_LONGEST_ENTRY;
+}
 
 /* An entry begins with `adrp x16, page` and `ldr x17, [x16, offset]`, perhaps after `bti c`. */
 static inline uint64_t arch_plt_slot(const uint8_t code[ARCH_PLT_ENTRY_SIZE], uint64_t address) {

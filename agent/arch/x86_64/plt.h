@@ -3,7 +3,13 @@
 #include <stdint.h>
 #include <string.h>
 
-enum { ARCH_PLT_ENTRY_SIZE = 16 };
+/* The least size of an entry, which is enough to recognise it; the greatest; and the alignment. */
+enum { ARCH_PLT_ENTRY_SIZE = 16, ARCH_PLT_LONGEST_ENTRY = 16, ARCH_PLT_ALIGNMENT = 16 };
+
+static inline unsigned arch_plt_entry_size(const uint8_t code[ARCH_PLT_ENTRY_SIZE]) {
+    (void)code;
+    return ARCH_PLT_ENTRY_SIZE;
+}
 
 /* The address of the GOT slot that the entry at `address` jumps through, or 0. */
 static inline uint64_t arch_plt_slot(const uint8_t code[ARCH_PLT_ENTRY_SIZE], uint64_t address) {

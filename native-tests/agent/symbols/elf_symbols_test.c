@@ -2,6 +2,7 @@
 #include "agent/base/fault_guard.h"
 #include "agent/symbols/elf_symbols.h"
 #include "native-tests/agent/scratch.h"
+#include "native-tests/qemu.h"
 #include <dlfcn.h>
 #include <link.h>
 #include <linux/capability.h>
@@ -108,15 +109,25 @@ TEST(stripped_code_gets_its_start_from_the_unwind_table) {
     assert_found(address_of("first_version") + 5, address_of("first_version"), "first_version");
 }
 
-TEST(a_linkage_table_entry_is_named_after_its_target) {
-    load_library(SYMBOLS_STRIPPED);
+static int count_bytes_named(const char *fixture, const char *wanted) {
+    elf_symbols_free(symbols);
+    unload_library();
+    load_library(fixture);
     symbols = elf_symbols_load(&image);
     int bytes = 0;
     for (uint64_t address = 0; address < private_address(); address++) {
         const char *name = elf_symbols_find(symbols, address).name;
-        bytes += name && strcmp(name, "getppid@plt") == 0;
+        bytes += name && strcmp(name, wanted) == 0;
     }
-    assert_int_equal(bytes, 16);
+    return bytes;
+}
+
+TEST(a_linkage_table_entry_is_named_after_its_target) {
+    assert_int_equal(count_bytes_named(SYMBOLS_STRIPPED, "getppid@plt"), 16);
+#ifdef SYMBOLS_LONG_PLT
+    assert_int_equal(count_bytes_named(SYMBOLS_LONG_PLT, "getppid@plt"), 24);
+    assert_int_equal(count_bytes_named(SYMBOLS_LONG_PLT, "getpid@plt"), 24);
+#endif
 }
 
 static void need_linux_5_13(void) {
@@ -182,6 +193,7 @@ TEST(a_change_to_a_deleted_librarys_page_is_not_undone) {
 
 /* The sanitizers turn mlock into nothing, so this makes the system call. */
 TEST(a_deleted_librarys_locked_page_stays_locked_and_root_gets_its_names) {
+    skip_under_qemu("it does not show that a page is locked");
     load_library(SYMBOLS_WHOLE);
     assert_int_equal(unlink("lib.so"), 0);
     assert_int_equal(syscall(SYS_mlock, image.header, 1), 0);

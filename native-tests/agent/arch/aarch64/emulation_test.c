@@ -21,6 +21,12 @@ ROUTINE(linked, "stp x29, x30, [sp, -48]!; mov x29, sp; mov x30, 7; ldp x29, x30
 ROUTINE(compiled, "sub sp, sp, 64; stp x29, x30, [sp, 48]; mov x29, 5; mul x30, x29, x29;"
                   "ldp x29, x30, [sp, 48]; add sp, sp, 64; ret");
 
+/* As C1 compiles the slow path of monitorexit, for a stub that is near and one that is far. */
+ROUTINE(unlocks, "sub sp, sp, 64; stp x29, x30, [sp, 48]; b 2f;"
+                 "1: ldp x29, x30, [sp, 48]; add sp, sp, 64; ret;"
+                 "2: adr x30, 3f; b frameless;"
+                 "3: adr x30, 1b; adrp x8, frameless; add x8, x8, :lo12:frameless; br x8");
+
 ROUTINE(large, "stp x29, x30, [sp, -16]!; mov x9, 0x810; sub sp, sp, x9; sub sp, sp, 1, lsl 12;"
                "add sp, sp, 1, lsl 12; mov x9, 0x810; add sp, sp, x9; ldp x29, x30, [sp], 16; ret");
 
@@ -41,6 +47,11 @@ ROUTINE(loops, "str x30, [sp, -16]!; mov x30, 2;"
                "3: tbnz x30, 0, 4f; ldr x30, [sp], 16; ret; 4: brk 1");
 
 ROUTINE(jumps_far, "adrp x8, linked; add x8, x8, :lo12:linked; br x8");
+
+/* Entries of a PLT: the resolver's, a plain one, and one that authenticates its target. */
+#define THROUGH_SLOT "adrp x16, frameless; ldr x17, [x16, 8]; add x16, x16, 8;"
+ROUTINE(plt, "stp x16, x30, [sp, -16]!;" THROUGH_SLOT "br x17;" THROUGH_SLOT "br x17;" THROUGH_SLOT
+             "hint 12; br x17");
 
 ROUTINE(never_returns, "1: yield; b 1b");
 
@@ -156,6 +167,37 @@ TEST(a_frame_is_not_complete_while_it_holds_a_stale_return_address) {
     assert_int_equal(found.pc, address_in(chain_outer, 2));
 }
 
+TEST(a_method_that_calls_by_a_jump_is_not_taken_for_its_own_caller) {
+    const struct blob blob = {address_in(unlocks, 0), address_in(unlocks, 12), 64, BLOB_METHOD};
+    uintptr_t words[10] = {[6] = 77, address_in(chain_outer, 1)};
+    for (size_t instruction = 6; instruction < 12; instruction++) {
+        struct position found;
+        prepare((struct position){address_in(unlocks, instruction), (uintptr_t)words, 77}, NULL);
+        emulation.registers[AARCH64_LR] = address_in(unlocks, instruction < 9 ? 8 : 3);
+        struct emulator cpu = {.registers[ARCH_PC] = emulation.start.pc};
+        enum step step = STEP_PLAIN;
+        while (step == STEP_PLAIN)
+            step = emulator_step(&cpu);
+
+        assert_int_equal(step, STEP_CALL);
+        assert_int_equal(cpu.registers[ARCH_PC], address_in(unlocks, instruction < 8 ? 8 : 3));
+        assert_int_equal(emulation_method(&emulation, &blob, &found), FOUND_FRAME);
+        assert_int_equal(found.sp, (uintptr_t)words);
+    }
+}
+
+/* A caller in generated code is taken on trust only after a return. */
+TEST(an_entry_of_the_plt_counts_as_a_return) {
+    struct emulator cpu = {.registers[ARCH_PC] = address_in(plt, 4)};
+    assert_int_equal(emulator_step(&cpu), STEP_JUMP_COMPUTED);
+    for (size_t jump = 8; jump <= 13; jump += 5) {
+        cpu.registers[ARCH_PC] = address_in(plt, jump);
+        cpu.registers[AARCH64_LR] = address_in(chain_outer, 1);
+        assert_int_equal(emulator_step(&cpu), STEP_RETURN);
+        assert_int_equal(cpu.registers[ARCH_PC], address_in(chain_outer, 1));
+    }
+}
+
 TEST(no_caller_is_made_up) {
     uintptr_t words[20] = {[17] = address_in(chain_outer, 1)}, record = (uintptr_t)&words[16];
     struct position found;
@@ -219,6 +261,8 @@ int main(void) {
         cmocka_unit_test(the_way_out_of_loops_and_around_traps_is_found),
         cmocka_unit_test(a_compiled_method_has_its_caller_at_every_instruction),
         cmocka_unit_test(a_frame_is_not_complete_while_it_holds_a_stale_return_address),
+        cmocka_unit_test(a_method_that_calls_by_a_jump_is_not_taken_for_its_own_caller),
+        cmocka_unit_test(an_entry_of_the_plt_counts_as_a_return),
         cmocka_unit_test(no_caller_is_made_up),
         cmocka_unit_test(an_interpreted_frame_is_unlinked_until_it_has_its_callers_sp),
         cmocka_unit_test(code_that_signs_its_return_address_has_unwind_rules),
