@@ -29,6 +29,7 @@ source scripts/bench.sh
 source scripts/soak.sh
 source scripts/clinic.sh
 source scripts/arm64.sh
+source scripts/arm64_system.sh
 
 usage() {
     cat <<'END'
@@ -55,6 +56,8 @@ Usage: ./build.sh [COMMAND]
                        Install JDKs, such as 26,27, in the cache folder
   arm64 [native | java]...
                        Cross-compile in build/arm64, and run the named tests under QEMU
+  arm64-system [--jdk 8,25] [--pages 16] [--soak SECONDS] [native | java | TEST_CLASS | TEST_PACKAGE]...
+                       Run tests or the soak in an emulated arm64 machine; by default java, on JDK 25
 
 SAMPLER_BUILD names another build folder, SAMPLER_JDKS the JDKs to use (separated by ':'), and
 ASYNC_PROFILER a built async-profiler to compare with. See docs/development.md.
@@ -64,7 +67,7 @@ END
 command=${1:-build}
 shift || true
 case $command in
-build | demo | test | fuzz | lint | bench | soak | clinic | package | jdk | arm64) "command_$command" "$@" ;;
+build | demo | test | fuzz | lint | bench | soak | clinic | package | jdk | arm64 | arm64-system) "command_$command" "$@" ;;
 help | -h | --help) usage ;;
 *) bad_usage "$command: no such command" ;;
 esac

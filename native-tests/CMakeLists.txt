@@ -1,3 +1,8 @@
+# A cross build is for its products. Its test programs need only be quick to compile.
+if(CMAKE_CROSSCOMPILING)
+  add_compile_options(-O0 -g0)
+endif()
+
 # Each NAME_test.c under FOLDER is one cmocka program, linked with the library of that folder's name.
 foreach(library common agent cli)
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${library}/*_test.c)

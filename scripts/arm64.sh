@@ -6,6 +6,8 @@ ARM64_BUILD=$BUILD/arm64
 ARM64_LIBRARIES=(libc6-dev libunwind-dev libiberty-dev libncurses-dev libjson-c-dev libdw-dev libcurl4-openssl-dev
     zlib1g-dev libprotobuf-c-dev libcmocka-dev)
 ARM64_JRE=openjdk-17-jre-headless
+# It signs return addresses, as in arm64.cmake.
+ARM64_CPU=max,pauth-impdef=on,sve=off
 ARM64_TIDY_FLAGS=(--target=aarch64-linux-gnu -std=c11 -D_GNU_SOURCE -I. -nostdlibinc
     -isystem /usr/aarch64-linux-gnu/include -idirafter /usr/include)
 
@@ -33,8 +35,10 @@ unpack_arm64_packages() {
     echo "$*" >"$ARM64_ROOT/unpacked"
 }
 
-# The cmocka programs of the code that depends on the processor.
-ARM64_NATIVE_TESTS=(clone_test decode_test emulation_test walk_test fault_guard_test)
+# The cmocka programs that are left to arm64-system. The first three need the kernel's own /proc and sockets, and the
+# others take seconds each under emulation.
+ARM64_SYSTEM_ONLY=(cache command io_probe
+    blocked budget copy cpu_meter damage diff file findings metadata options outputs rewrite rewrite_failure virtual_waits)
 
 configure_arm64() {
     PROCESSOR=aarch64 cmake_configure "$ARM64_BUILD" --toolchain "$SCRIPTS/arm64.cmake" -DARM64_ROOT="$ARM64_ROOT" -DSAMPLER_WERROR=ON "$@"
@@ -46,16 +50,20 @@ build_arm64() {
     cmake --build "$ARM64_BUILD" --parallel "$(nproc)"
 }
 
-run_arm64_native_tests() {
-    local names=${ARM64_NATIVE_TESTS[*]}
+build_arm64_native_tests() {
     configure_arm64 -DSAMPLER_TESTS=ON
-    cmake --build "$ARM64_BUILD" --parallel "$(nproc)" --target "${ARM64_NATIVE_TESTS[@]}"
-    run_ctest "$ARM64_BUILD" --tests-regex "^(${names// /|})\$"
+    cmake --build "$ARM64_BUILD" --parallel "$(nproc)" --target native_tests
+}
+
+run_arm64_native_tests() {
+    local left_out=${ARM64_SYSTEM_ONLY[*]}
+    build_arm64_native_tests
+    run_ctest "$ARM64_BUILD" --exclude-regex "^(${left_out// /|})_test\$"
     run_import_tests aarch64 "$ARM64_BUILD" qemu-aarch64
 }
 
-# emulate ROOT PROGRAM [ARGUMENT]... The processor signs return addresses, as in arm64.cmake.
-emulate() { qemu-aarch64 -cpu max,pauth-impdef=on,sve=off -L "$@"; }
+# emulate ROOT PROGRAM [ARGUMENT]...
+emulate() { qemu-aarch64 -cpu "$ARM64_CPU" -L "$@"; }
 
 # record_on_arm64 WORKLOAD SECONDS. Leaves the program's output in `output`, and its stacks in `stacks`.
 record_on_arm64() {
@@ -69,10 +77,11 @@ record_on_arm64() {
 # samples_with REGEX. The number of samples whose stacks match.
 samples_with() { REGEX=$1 awk '$0 ~ ENVIRON["REGEX"] { sum += $NF } END { print sum + 0 }' stacks; }
 
-# A run has about 2,000 samples, too few to hold it to less than one in 200.
+# A run has about 2,000 samples of unequal weights, too few to hold it to less than one in 200.
 assert_stacks_are_whole() {
     local flawed all
     flawed=$(samples_with '\[(incomplete: (java|stub|native|deopt)|unknown|missing)') all=$(samples_with .)
+    echo "$flawed of $all are not whole"
     ((flawed * 200 <= all)) || fail "$flawed of $all stacks are not whole: $(grep -E '\[(incomplete|unknown|missing)' stacks)"
 }
 
@@ -83,9 +92,9 @@ assert_called_from() {
     ((all > 0 && right == all)) || fail "$right of $all samples in $1 are under $2: $(grep -E "$1" stacks | grep -vE "$2")"
 }
 
-emulated_split_has_mixed_stacks_and_the_shares_that_it_measures() {
+emulated_split_has_mixed_stacks_and_the_shares_that_it_measures_with_pages_of_64_kb() {
     local part all measured share expected parts=(large small inNative roundTrip)
-    record_on_arm64 Split 6
+    QEMU_PAGESIZE=65536 record_on_arm64 Split 6
     assert_stacks_are_whole
     assert_called_from burn_inner 'Split.(inNative|calledBack);Native.burn;Java_Native_burn;burn_outer;'
     assert_called_from 'Split.calledBack;Native.burn;Java' 'Split.roundTrip;Native.upcall;Java_Native_upcall;call_back;'
@@ -110,10 +119,10 @@ emulated_stubs_and_intrinsics_have_their_callers() {
 }
 
 run_arm64_java_tests() {
-    local name before=$failed
+    local before=$failed
     WORK=$(mktemp -d -t sampler-arm64.XXXXXX)
     compile_java 8 "$WORK" workloads/{Split,Stubs,Work,Native}.java
-    JNI_COMPILER=aarch64-linux-gnu-gcc compile_jni "$WORK/libworkloads.so" workloads/native.c -mbranch-protection=standard
+    TOOL_PREFIX=aarch64-linux-gnu- compile_jni "$WORK/libworkloads.so" workloads/native.c -mbranch-protection=standard
     cp "$ARM64_BUILD/lib/libsampler.so" "$WORK"
     run_shell_tests emulated_ arm64
     leave_work_folder $((failed - before))

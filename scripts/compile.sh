@@ -43,7 +43,7 @@ compile_java() {
 # compile_jni LIBRARY SOURCE [FLAG]... Builds without frame pointers, as distributions do, but without tail
 # calls, so that the true stack can be read from the source.
 compile_jni() {
-    "${JNI_COMPILER:-gcc}" "${JNI_FLAGS[@]}" -isystem "$JDK/include" -isystem "$JDK/include/linux" \
+    "${TOOL_PREFIX:-}gcc" "${JNI_FLAGS[@]}" -isystem "$JDK/include" -isystem "$JDK/include/linux" \
         -g -O2 -fomit-frame-pointer -fno-optimize-sibling-calls -shared -fPIC -pthread -o "$1" "$2" "${@:3}"
 }
 
@@ -66,12 +66,13 @@ compile_programs() {
         name=${source##*/}
         compile_jni "$1/lib${name%.*}.so" "$source" -Wl,--as-needed,-rpath,"$BUILD/lib" -L"$BUILD/lib" -lsampler || return
     done
-    compile_jni "$1/libworkloads.so" workloads/native.c && strip -o "$1/libstripped.so" "$1/libsymbols.so"
+    compile_jni "$1/libworkloads.so" workloads/native.c &&
+        "${TOOL_PREFIX:-}strip" -o "$1/libstripped.so" "$1/libsymbols.so"
 }
 
 compile_tests() {
     local sources
-    mapfile -t sources < <(find java-tests/harness java-tests/tests -name '*.java')
+    mapfile -t sources < <(find java-tests/{harness,tests,arm64} -name '*.java')
     need_test_jars && compile_java 17 "$1" -cp "$JUNIT:$BUILD/jars/*" "${sources[@]}"
 }
 

@@ -95,7 +95,7 @@ test_packages_of() {
         JAVA=("$ARM64_ROOT/usr/lib/jvm/java-17-openjdk-arm64/bin/java") compiler=$1-linux-gnu-gcc
     fi
     JAVA+=(-XX:+UseSerialGC -XX:TieredStopAtLevel=1 -Xmx64m)
-    JNI_COMPILER=$compiler TOOL_PREFIX=${compiler%gcc} compile_jni "$home/libworkloads.so" workloads/native.c
+    TOOL_PREFIX=${compiler%gcc} compile_jni "$home/libworkloads.so" workloads/native.c
     unpack_tarball "$home/tarball"
     install_deb "$home/deb"
     ((EUID != 0)) || install_rpm "$home/rpm"

@@ -22,6 +22,7 @@ has_package() {
     dpkg-dev) has_command dpkg-shlibdeps ;;
     firefox-esr) has_command firefox-esr || has_command firefox ;;
     fonts-dejavu-core) [[ -d /usr/share/fonts/truetype/dejavu ]] ;;
+    g++-aarch64-linux-gnu) has_command aarch64-linux-gnu-g++ ;;
     gcc-aarch64-linux-gnu) has_command aarch64-linux-gnu-gcc ;;
     golang-go) has_command go ;;
     junit5) [[ -e $JARS/junit-platform-console.jar ]] ;;
@@ -47,9 +48,11 @@ has_package() {
     procps) has_command pgrep ;;
     protobuf-c-compiler) has_command protoc-c ;;
     rpm) has_command rpmbuild ;;
+    qemu-system-arm) has_command qemu-system-aarch64 ;;
     qemu-user) has_command qemu-aarch64 ;;
     time) [[ -x /usr/bin/time ]] ;;
     util-linux) has_command setpriv ;;
+    xz-utils) has_command xz ;;
     zlib1g-dev) has_header zlib.h ;;
     *) has_command "$1" ;;
     esac

@@ -4,6 +4,9 @@
 passed=0 failed=0 skipped=0
 failed_tests='' # A line for each, for the end of the output.
 
+JUNIT_LAUNCHER=(org.junit.platform.console.ConsoleLauncher --disable-banner --disable-ansi-colors --details=tree
+    --details-theme=ascii --include-engine=junit-jupiter)
+
 # `test short`: a test of each part that reads the JVM's memory, for JDKs that need not run them all.
 SHORT_TESTS=(
     'agent.hotspot.JavaFrameTest#aClassKeepsItsNameAfterItIsUnloaded(harness.Jdk)'
@@ -137,10 +140,8 @@ run_junit() {
     make_work_folder test
     prepare_other_libcs
     compile_tests "$WORK/classes"
-    run_harness "$jdks" -cp "$JUNIT:$BUILD/jars/*:$WORK/classes:java-tests" \
-        org.junit.platform.console.ConsoleLauncher --disable-banner --disable-ansi-colors \
-        --details=tree --details-theme=ascii --include-engine=junit-jupiter --reports-dir="$BUILD/junit" \
-        "${selection[@]}" || status=$?
+    run_harness "$jdks" -cp "$JUNIT:$BUILD/jars/*:$WORK/classes:java-tests" "${JUNIT_LAUNCHER[@]}" \
+        --reports-dir="$BUILD/junit" "${selection[@]}" || status=$?
     add_junit_results "$status" "$BUILD/junit/TEST-junit-jupiter.xml"
     leave_work_folder "$status"
 }

@@ -15,7 +15,7 @@ import java.util.stream.Stream;
 /** A process that a test started. Every wait has a timeout, and close() kills the process and its descendants. */
 public final class Child implements AutoCloseable {
     /** Catches hangs only: far longer than anything takes on a slow machine. */
-    private static final long WATCHDOG_SECONDS = 300;
+    private static final long WATCHDOG_SECONDS = Guest.isUsed() ? 1800 : 300;
     private static final long FILE_CLOCK_LAG_MILLIS = 100;
 
     private final List<String> command;

@@ -9,6 +9,7 @@ public final class GoLibrary {
     private GoLibrary() { }
 
     public static synchronized Jvm addTo(Jvm jvm) throws Exception {
+        if (Guest.isUsed()) return jvm; // build.sh has put it among the programs.
         if (folder == null) {
             Path source = Project.SOURCE.resolve("java-tests/programs/runtimes.go");
             folder = Child.run("go", "build", "-buildmode=c-shared", "-o", "libruntimes.so", source).succeeded()

@@ -41,7 +41,8 @@ public record Installation(Path home, List<String> wrapper) {
         List<String> command = new ArrayList<>(wrapper);
         command.add(home.resolve("bin/sampler").toString());
         command.addAll(Child.words(arguments));
-        return new Child(folder, Map.of("TMPDIR", folder.toString()), command);
+        // The tool deletes its temporary file and goes on using it, which the folders that QEMU shares do not allow.
+        return new Child(folder, Map.of("TMPDIR", Guest.isUsed() ? "/tmp" : folder.toString()), command);
     }
 
     public Outcome run(Object... arguments) throws Exception {

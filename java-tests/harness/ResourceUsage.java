@@ -5,11 +5,13 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Objects;
+import java.util.function.ToLongFunction;
 import java.util.stream.Stream;
 
 /** The resources that a process holds at one moment, read from /proc. */
 public record ResourceUsage(long residentBytes, long mappings, long perfEvents, long descriptors, long timers) {
-    public static ResourceUsage of(long pid) throws IOException {
+    public static ResourceUsage of(long pid) throws Exception {
+        if (Guest.isUsed()) return inGuest(pid);
         Path process = Path.of("/proc/" + pid);
         List<String> maps = Files.readAllLines(process.resolve("maps"));
         String kilobytes = Files.readString(process.resolve("status")).replaceAll("(?s).*RssAnon:\\s*(\\d+).*", "$1");
@@ -17,6 +19,16 @@ public record ResourceUsage(long residentBytes, long mappings, long perfEvents, 
                 filesOfAgent(pid).stream().filter(file -> file.toString().contains("perf_event")).count(),
                 filesOfApplication(pid).size() + filesOfAgent(pid).size(),
                 Files.readAllLines(process.resolve("timers")).stream().filter(line -> line.startsWith("ID:")).count());
+    }
+
+    private static ResourceUsage inGuest(long pid) throws Exception {
+        String text = Guest.shell("cd /proc/" + pid + " && cat status maps timers"
+                + " && agent=$(grep -lsx sampler-private task/*/comm; true)"
+                + " && (ls -l fd ${agent:+${agent%comm}fd}; true)");
+        String kilobytes = text.replaceAll("(?s).*RssAnon:\\s*(\\d+).*", "$1");
+        ToLongFunction<String> count = pattern -> text.lines().filter(line -> line.matches(pattern)).count();
+        return new ResourceUsage(Long.parseLong(kilobytes) << 10, count.applyAsLong("\\w+-\\w+ [-r][-w].*"),
+                count.applyAsLong("l.* -> .*perf_event.*"), count.applyAsLong("l.* -> .*"), count.applyAsLong("ID:.*"));
     }
 
     /** The target of each descriptor in the application's table. */

@@ -171,7 +171,7 @@ public final class Soak {
         Map<String, Long> before = steps();
         do {
             tool("set", changes.get(random.nextInt(changes.size())));
-            if (random.nextInt(4) == 0) Files.deleteIfExists(Path.of("/tmp/.sampler-" + jvm.pid()));
+            if (random.nextInt(4) == 0) Guest.shell("rm -f /tmp/.sampler-" + jvm.pid());
             tool("dump", "-o", folder.resolve("outside-dump.jfr"));
             Matcher memory = Pattern.compile("\"memory\": (\\d+)").matcher(tool("status", "--json").out());
             require(memory.find(), "the status has no memory");

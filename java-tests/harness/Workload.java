@@ -67,7 +67,7 @@ public enum Workload {
 
     /** The folder of Debian's JNI libraries. Only Debian's own JDKs search it by default. */
     private static Path debianJniFolder() {
-        String processor = System.getProperty("os.arch").replace("amd64", "x86_64");
+        String processor = Guest.isUsed() ? "aarch64" : System.getProperty("os.arch").replace("amd64", "x86_64");
         return Path.of("/usr/lib", processor + "-linux-gnu", "jni");
     }
 

@@ -7,6 +7,7 @@
 #include <signal.h>
 #include <stdatomic.h>
 #include <stdbool.h>
+#include <stddef.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -88,10 +89,17 @@ int renameat(int from_folder, const char *from, int to_folder, const char *to) {
     return FAILS(WRITES) ? -1 : (int)syscall(SYS_renameat, from_folder, from, to_folder, to);
 }
 
+/* The general registers, sp and pc, which follow each other in a signal's context. */
+#ifdef __aarch64__
+enum { SAVED_REGISTERS = 33, FIRST_REGISTER = offsetof(mcontext_t, regs) };
+#else
+enum { SAVED_REGISTERS = REG_RIP + 1, FIRST_REGISTER = offsetof(mcontext_t, gregs) };
+#endif
+
 /* Returns a corrupted register. Nearly right values take a stack walk further astray than random
  * bits do. */
 static greg_t wrong_value(int number, greg_t right) {
-    static _Atomic greg_t earlier[NGREG][REMEMBERED];
+    static _Atomic greg_t earlier[SAVED_REGISTERS][REMEMBERED];
     greg_t other = atomic_exchange(&earlier[number][draw() % REMEMBERED], right);
     switch (draw() % 8) {
     case 0:
@@ -115,8 +123,9 @@ static void mislead(int signal, siginfo_t *info, void *context) {
         return;
     }
     ucontext_t copy = {.uc_mcontext = ((ucontext_t *)context)->uc_mcontext};
-    for (int i = 0; i <= REG_RIP; i++)
-        copy.uc_mcontext.gregs[i] = wrong_value(i, copy.uc_mcontext.gregs[i]);
+    greg_t *registers = (greg_t *)((char *)&copy.uc_mcontext + FIRST_REGISTER);
+    for (int i = 0; i < SAVED_REGISTERS; i++)
+        registers[i] = wrong_value(i, registers[i]);
     is_misled = true;
     handlers[signal](signal, info, &copy);
     is_misled = false;

@@ -93,8 +93,23 @@ NATIVE(void, throwInCpp) {
  * the red zone. The frame pointer is overwritten too and the unwind table is wrong meanwhile, so
  * stack walks read wild addresses. */
 static __attribute__((noinline)) bool registers_stay(void) {
-#define EACH ".irp r,rbx,rdx,rsi,rdi,rbp,r8,r9,r10,r11,r12,r13,r14,r15\n"
     uint64_t changes = 0x7e57ab1e0000, rounds = 300000;
+#ifdef __aarch64__
+#define EACH ".irp r,2,3,4,5,6,7,8,9,10,11,12,13,14,15,16,17,19,20,21,22,23,24,25,26,27,28,29,30\n"
+    register uint64_t value __asm__("x0") = changes, left __asm__("x1") = rounds;
+    __asm__ volatile("stp x29, x30, [sp, -16]!\n" EACH "mov x\\r, x0\n.endr\n"
+                     "fmov d0, x0\n"
+                     "1: subs x1, x1, 1; b.ne 1b\n" EACH
+                     "eor x\\r, x\\r, x0; orr x1, x1, x\\r\n.endr\n"
+                     "fmov x2, d0; eor x0, x0, x2; orr x0, x0, x1; ldp x29, x30, [sp], 16"
+                     : "+r"(value), "+r"(left)
+                     :
+                     : "x2", "x3", "x4", "x5", "x6", "x7", "x8", "x9", "x10", "x11", "x12", "x13",
+                       "x14", "x15", "x16", "x17", "x19", "x20", "x21", "x22", "x23", "x24", "x25",
+                       "x26", "x27", "x28", "v0", "cc", "memory");
+    changes = value;
+#else
+#define EACH ".irp r,rbx,rdx,rsi,rdi,rbp,r8,r9,r10,r11,r12,r13,r14,r15\n"
     __asm__ volatile("sub $128, %%rsp; push %%rbp\n" EACH "mov %%rax, %%\\r\n.endr\n"
                      "movq %%rax, %%xmm0; mov %%rax, -128(%%rsp)\n"
                      "1: dec %%rcx; jnz 1b\n" EACH "xor %%rax, %%\\r; or %%\\r, %%rcx\n.endr\n"
@@ -104,6 +119,7 @@ static __attribute__((noinline)) bool registers_stay(void) {
                      :
                      : "rbx", "rdx", "rsi", "rdi", "r8", "r9", "r10", "r11", "r12", "r13", "r14",
                        "r15", "xmm0", "cc", "memory");
+#endif
     return changes == 0;
 }
 
