@@ -1,4 +1,5 @@
 /* The entry points through which the JVM loads the agent. */
+#include "agent/api/first_copy.h"
 #include "agent/api/java.h"
 #include "agent/base/log.h"
 #include "agent/control/bootstrap.h"
@@ -12,7 +13,7 @@ typedef jint JNICALL entry_point(JavaVM *java_vm, char *text, void *reserved);
 __attribute__((constructor)) static void on_library_load(void) {
     real_time_bind();
     unwind_rule_prepare();
-    bootstrap_share_api();
+    first_copy_find();
 }
 
 JNIEXPORT jint JNICALL Agent_OnLoad(JavaVM *java_vm, char *text, void *reserved) {

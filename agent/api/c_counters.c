@@ -1,5 +1,6 @@
 /* The C API's counters, variables, constants and gauges. Each of its opaque pointers points to a
  * struct metric. */
+#include "agent/api/first_copy.h"
 #include "agent/api/last_error.h"
 #include "agent/counters/gauges.h"
 #include "agent/counters/native_counters.h"
@@ -29,6 +30,7 @@ static int refuse(const struct metric *metric, const char *cause) {
 }
 
 sampler_counter *sampler_counter_of(const char *name, sampler_unit unit) {
+    FORWARD(counter_of(name, unit));
     struct metric *metric = add(name, METRIC_COUNTER, unit);
     if (metric && !native_counters_begin()) {
         refuse(metric, "there is no memory for it; free some");
@@ -38,15 +40,21 @@ sampler_counter *sampler_counter_of(const char *name, sampler_unit unit) {
 }
 
 void sampler_counter_add(sampler_counter *counter, uint64_t amount) {
+    if (first_copy.is_another) {
+        first_copy.counter_add(counter, amount);
+        return;
+    }
     if (counter)
         native_counters_add((struct metric *)counter, amount);
 }
 
 uint64_t sampler_counter_sum(const sampler_counter *counter) {
+    FORWARD(counter_sum(counter));
     return counter ? native_counters_sum((const struct metric *)counter) : 0;
 }
 
 sampler_variable *sampler_variable_of(const char *name, sampler_unit unit) {
+    FORWARD(variable_of(name, unit));
     return (sampler_variable *)add(name, METRIC_VARIABLE, unit);
 }
 
@@ -62,19 +70,23 @@ static int set(struct metric *metric, int64_t number, const char *text) {
 }
 
 int sampler_variable_set(sampler_variable *variable, int64_t value) {
+    FORWARD(variable_set(variable, value));
     return set((struct metric *)variable, value, NULL);
 }
 
 int sampler_variable_set_text(sampler_variable *variable, const char *text) {
+    FORWARD(variable_set_text(variable, text));
     return set((struct metric *)variable, 0, text ? text : "");
 }
 
 int sampler_constant(const char *name, sampler_unit unit, int64_t value) {
+    FORWARD(constant(name, unit, value));
     struct metric *metric = add(name, METRIC_CONSTANT, unit);
     return metric ? set(metric, value, NULL) : SAMPLER_BAD_ARGUMENT;
 }
 
 int sampler_constant_text(const char *name, const char *text) {
+    FORWARD(constant_text(name, text));
     struct metric *metric = add(name, METRIC_CONSTANT, SAMPLER_UNIT_NONE);
     return metric ? set(metric, 0, text ? text : "") : SAMPLER_BAD_ARGUMENT;
 }
@@ -93,15 +105,21 @@ static sampler_gauge *open_gauge(const char *name, sampler_unit unit, struct gau
 
 sampler_gauge *sampler_gauge_of(const char *name, sampler_unit unit, int64_t (*read)(void *data),
                                 void *data) {
+    FORWARD(gauge_of(name, unit, read, data));
     return open_gauge(name, unit, (struct gauge_source){read, read ? data : NULL});
 }
 
 sampler_gauge *sampler_gauge_at(const char *name, sampler_unit unit,
                                 const volatile int64_t *address) {
+    FORWARD(gauge_at(name, unit, address));
     return open_gauge(name, unit, (struct gauge_source){NULL, (void *)address});
 }
 
 void sampler_gauge_close(sampler_gauge *gauge) {
+    if (first_copy.is_another) {
+        first_copy.gauge_close(gauge);
+        return;
+    }
     if (gauge)
         gauges_close((struct metric *)gauge);
 }

@@ -1,4 +1,5 @@
 /* The C API's functions that control the recording, and sampler_error. */
+#include "agent/api/first_copy.h"
 #include "agent/api/last_error.h"
 #include "agent/api/recording_control.h"
 #include "agent/symbols/loaded_library.h"
@@ -12,7 +13,10 @@ int last_error_set(int code, const struct error *err) {
     return code;
 }
 
-const char *sampler_error(void) { return last_error.text; }
+const char *sampler_error(void) {
+    FORWARD(error());
+    return last_error.text;
+}
 
 static JavaVM *find_jvm(void) {
     typedef jint lister(JavaVM **, jsize, jsize *);
@@ -33,10 +37,22 @@ static int control_or_set_error(enum control_verb verb, const char *argument) {
     return code == SAMPLER_OK ? code : last_error_set(code, &err);
 }
 
-int sampler_start(const char *options) { return control_or_set_error(VERB_START, options); }
+int sampler_start(const char *options) {
+    FORWARD(start(options));
+    return control_or_set_error(VERB_START, options);
+}
 
-int sampler_set(const char *options) { return control_or_set_error(VERB_SET, options); }
+int sampler_set(const char *options) {
+    FORWARD(set(options));
+    return control_or_set_error(VERB_SET, options);
+}
 
-int sampler_dump(const char *path) { return control_or_set_error(VERB_DUMP, path); }
+int sampler_dump(const char *path) {
+    FORWARD(dump(path));
+    return control_or_set_error(VERB_DUMP, path);
+}
 
-int sampler_stop(void) { return control_or_set_error(VERB_STOP, ""); }
+int sampler_stop(void) {
+    FORWARD(stop());
+    return control_or_set_error(VERB_STOP, "");
+}

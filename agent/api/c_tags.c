@@ -1,4 +1,5 @@
 /* The C API's tags and scopes. A sampler_tag pointer is the tag's number, cast. */
+#include "agent/api/first_copy.h"
 #include "agent/api/last_error.h"
 #include "agent/base/clock.h"
 #include "agent/base/pages.h"
@@ -26,6 +27,7 @@ static bool has_key;
 static pthread_once_t once = PTHREAD_ONCE_INIT;
 
 const sampler_tag *sampler_tag_of(const char *name) {
+    FORWARD(tag_of(name));
     size_t characters = 0;
     bool has_controls = false;
     for (const unsigned char *at = (const unsigned char *)name; at && *at; at++) {
@@ -121,24 +123,34 @@ static sampler_scope enter(uint64_t tag, const uint64_t *span) {
     return result;
 }
 
-sampler_scope sampler_enter(const sampler_tag *tag) { return enter((uintptr_t)tag, NULL); }
+sampler_scope sampler_enter(const sampler_tag *tag) {
+    FORWARD(enter(tag));
+    return enter((uintptr_t)tag, NULL);
+}
 
 sampler_scope sampler_enter_span(uint64_t trace_high, uint64_t trace_low, uint64_t span_id) {
+    FORWARD(enter_span(trace_high, trace_low, span_id));
     return enter(0, (const uint64_t[]){trace_high, trace_low, span_id});
 }
 
 sampler_context sampler_carry(void) {
+    FORWARD(carry());
     struct context context = context_read(current_thread_tid(), current_thread_java_id());
     return (sampler_context){(const sampler_tag *)(uintptr_t)context.tag, context.span[0],
                              context.span[1], context.span[2]};
 }
 
 sampler_scope sampler_enter_context(const sampler_context *context) {
+    FORWARD(enter_context(context));
     return enter((uintptr_t)context->tag,
                  (const uint64_t[]){context->trace_high, context->trace_low, context->span_id});
 }
 
 void sampler_leave(const sampler_scope *opaque) {
+    if (first_copy.is_another) {
+        first_copy.leave(opaque);
+        return;
+    }
     struct context_slot *slot = current_slot();
     struct scope scope;
     memcpy(&scope, opaque, sizeof scope);

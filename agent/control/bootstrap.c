@@ -35,15 +35,6 @@ void *bootstrap_find_in_first_copy(const char *name) {
     return version && version != sampler_version ? dlsym(first, name) : NULL;
 }
 
-/* glibc gives a library that depends on libsampler.so the copy that is loaded, by its SONAME. musl
- * loads another, if the search path leads to another file. Global symbols come before that one's.
- */
-void bootstrap_share_api(void) {
-    Dl_info own;
-    if (!loaded_library_is_glibc() && dladdr(&lock, &own))
-        dlopen(own.dli_fname, RTLD_LAZY | RTLD_NOLOAD | RTLD_GLOBAL);
-}
-
 /* Unlike exit(), this lets the JVM remove its temporary files. From JDK 26, a JVM that halts waits
  * a minute for JVMTI's callbacks to return, and this runs in one. */
 static void halt_jvm(JNIEnv *jni) {

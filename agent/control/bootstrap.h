@@ -11,10 +11,6 @@
  * forward every call to the first. */
 void *bootstrap_find_in_first_copy(const char *name);
 
-/* Has libraries that are loaded later call the C API of the first copy. Call it while this library
- * is being loaded, when its file is sure to exist. */
-void bootstrap_share_api(void);
-
 /* For -agentpath, while the JVM starts. Ends the process if the options are wrong. */
 void bootstrap_on_load(JavaVM *java_vm, const char *text, java_client_binder *bind_api);
 

@@ -38,7 +38,13 @@ static void *c_thread(void *unused) {
     return NULL;
 }
 
+/* Many agents call their own entry point. The call must not be bound to sampler's. */
+JNIEXPORT jint JNICALL Agent_OnLoad(JavaVM *vm, char *options, void *reserved) {
+    return printf("own=1\n");
+}
+
 JNIEXPORT void JNICALL Java_InLibc_run(JNIEnv *jni, jclass own) {
+    Agent_OnLoad(NULL, "port=5", NULL);
     pthread_t thread;
     pthread_attr_t attributes;
     pthread_attr_init(&attributes);

@@ -111,6 +111,7 @@ class OtherLibcTest {
         Samples inLibc = run.samples().onThread("in libc").where(sample -> libc.holds(sample.stack().leaf()));
 
         assertEquals(List.of(0L, 0L), List.of(run.number("start"), run.number("stop")));
+        assertEquals(1, run.number("own"));
         assertEquals("7", Counters.of(run.file()).get("c.count"));
         assertEquals(List.of(), run.samples().list().stream().flatMap(sample -> sample.stack().frames().stream())
                 .filter(frame -> frame.library().equals("libsampler.so")).toList());
