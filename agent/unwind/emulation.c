@@ -204,6 +204,15 @@ static void choose_branch(struct emulation *emulation) {
         *pc = emulation->cpu.target;
 }
 
+/* As choose_branch, but never into a trap. musl's malloc has a dozen checks in a row, each with a
+ * trap of its own, and too few paths are tried to get past them all by chance. */
+static void choose_native_branch(struct emulation *emulation) {
+    uintptr_t *pc = &emulation->cpu.registers[ARCH_PC], next = *pc;
+    choose_branch(emulation);
+    if (emulator_flow(*pc).step == STEP_STUCK)
+        *pc = *pc == next ? emulation->cpu.target : next;
+}
+
 /* A compiled method calls an interpreted one through a short stub at its own end. Whether the start
  * position is in such a stub. */
 static bool is_in_own_call(const struct emulation *emulation, const struct blob *blob,
@@ -327,7 +336,7 @@ static enum emulation_outcome emulate_path(struct emulation *emulation, const st
         enum step step = emulator_step(cpu);
         struct position here = emulator_position(cpu);
         if (step == STEP_BRANCH)
-            choose_branch(emulation);
+            (blob ? choose_branch : choose_native_branch)(emulation);
         if (step == STEP_CALL && !blob && bare_frames_never_returns(arch_call_target(here.pc)))
             break;
         if (step == STEP_RETURN && accept_return(emulation, found))

@@ -132,6 +132,8 @@ class OtherLibcTest {
                 .sampled("interval=100us").record().samples();
 
         assertNone(samples.where(sample -> WrongFrames.areIn(sample.stack())));
+        assertShare(0.99, samples.holding("Hazards.malloc"),
+                sample -> !sample.stack().holds("[missing native frames]"));
         for (String frame : List.of("even_work", "odd_work", "Hazards.malloc", "registers_stay")) {
             assertEnough(samples.holding(frame));
         }

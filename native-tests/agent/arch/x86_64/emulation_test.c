@@ -42,6 +42,9 @@ ROUTINE(exit_lies_behind, "push %rbx; mov $3, %ebx; jmp 2f;"
 ROUTINE(checks_and_traps, "push %rbx; xor %ebx, %ebx; jnz 1f; jnz 2f; pop %rbx; ret;"
                           "1: ud2; 2: hlt");
 
+/* As in musl's malloc, some checks jump to their trap and some over it. */
+ROUTINE(many_checks, "xor %eax, %eax; .rept 4; jnz 2f; jz 1f; hlt; 1: nop; .endr; ret; 2: hlt");
+
 ROUTINE(moves_its_return_address, "pop %rax; push %rbp; push %rax; mov 8(%rsp), %rbp;"
                                   "pop %rcx; xchg %rcx, (%rsp); ret");
 
@@ -119,6 +122,7 @@ TEST(the_way_out_of_loops_is_found) {
 
 TEST(a_branch_that_leads_to_a_trap_is_given_up_for_the_other) {
     assert_caller_is_found(checks_and_traps, 6);
+    assert_caller_is_found(many_checks, 14);
 }
 
 TEST(a_return_address_is_followed_wherever_it_goes) {
