@@ -30,7 +30,11 @@ public final class Daemon {
             files.add(new FileOutputStream("ledger-" + i));
             files.get(i).write('a');
         }
-        Hazards.start("afterwards", () -> Burn.java(Long.MAX_VALUE >> 24));
+        Hazards.start("afterwards", () -> {
+            Burn.java(200);
+            System.out.println("has run");
+            Burn.java(Long.MAX_VALUE >> 24);
+        });
         System.out.println("detached");
         Burn.sink += System.in.read();
         int harmed = 0;

@@ -107,6 +107,7 @@ class SeccompTest {
             jvm.child().await("perf", () -> ResourceUsage.of(jvm.child().pid()).perfEvents() > 0);
             Files.createFile(jvm.file("detach"));
             jvm.child().await("a warning", () -> jvm.child().errors().contains("seccomp filter"));
+            jvm.child().awaitOutput("has run");
             jvm.awaitMore("sampledTime", 300_000_000);
 
             assertEnough(jvm.finish().samples().onThread("afterwards"));
