@@ -22,8 +22,8 @@ struct recording {
     /* Any thread uses these. */
     pthread_t thread;
     struct writer_requests requests;
+    struct wakeup end; /* Signalled once `has_ended` is set. */
     atomic_bool must_end, is_exiting, has_ended;
-    struct wakeup end;     /* Signalled once `has_ended` is set. */
     atomic_bool is_shared; /* It has several subscriptions. */
 };
 
