@@ -8,6 +8,7 @@ mkdir -p /proc /sys /dev /tmp
 mount -t proc proc /proc
 mount -t sysfs sysfs /sys
 mount -t devtmpfs devtmpfs /dev
+ln -s /proc/self/fd /dev/fd
 mount -t tmpfs tmpfs /tmp
 for module in /modules/*; do insmod "$module"; done
 ip link set lo up

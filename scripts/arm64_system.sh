@@ -39,6 +39,7 @@ unpack_guest_root() {
     say "Unpacking Linux for arm64 from Debian unstable in $GUEST_ROOT"
     rm -rf "$GUEST_ROOT"
     unpack_unstable "$GUEST_ROOT" arm64 "${GUEST_PACKAGES[@]}"
+    printf '%s\n' root:x:0:0::/root:/bin/sh nobody:x:65534:65534::/nonexistent:/bin/sh >"$GUEST_ROOT/etc/passwd"
     echo "${GUEST_PACKAGES[*]}" >"$GUEST_ROOT/.contents"
 }
 
