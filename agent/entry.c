@@ -13,7 +13,8 @@ typedef jint JNICALL entry_point(JavaVM *java_vm, char *text, void *reserved);
 __attribute__((constructor)) static void on_library_load(void) {
     real_time_bind();
     unwind_rule_prepare();
-    first_copy_find();
+    if (bootstrap_find_in_first_copy("sampler_version"))
+        first_copy_find(bootstrap_find_in_first_copy);
 }
 
 JNIEXPORT jint JNICALL Agent_OnLoad(JavaVM *java_vm, char *text, void *reserved) {

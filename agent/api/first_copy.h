@@ -28,5 +28,5 @@ extern struct first_copy {
     if (first_copy.is_another) \
     return first_copy.call
 
-/* Call it while this library is being loaded. */
-void first_copy_find(void);
+/* Call it while this library is being loaded. `look_up` gives the first copy's symbol, or NULL. */
+void first_copy_find(void *(*look_up)(const char *name));
