@@ -33,12 +33,21 @@ static struct sigaction survive_first_interrupt(bool has_writer) {
     return before;
 }
 
-/* gzread also copies data that is not gzipped. */
+/* Keeps the first error in *code. zlib 1.3.2 reports data that is cut short only until the next
+ * read. gzread also copies data that is not gzipped. */
+static int read_block(gzFile from, uint8_t *bytes, unsigned size, int *code) {
+    int count = gzread(from, bytes, size);
+    if (*code == Z_OK)
+        gzerror(from, code);
+    return count;
+}
+
 static bool copy_unpacked(gzFile from, FILE *to, struct error *warning, struct error *err) {
     uint8_t bytes[BLOCK_BYTES];
     uint64_t size = 0, unbroken = 0;
     bool is_jfr = false;
-    for (int count; (count = gzread(from, bytes, size ? sizeof bytes : IMPORT_START_BYTES)) > 0;) {
+    int code = Z_OK, count;
+    while ((count = read_block(from, bytes, size ? sizeof bytes : IMPORT_START_BYTES, &code)) > 0) {
         if (fwrite(bytes, 1, (size_t)count, to) != (size_t)count)
             return temporary_error(err);
         if (size == 0 && !any_format_accepts(bytes, (size_t)count))
@@ -59,8 +68,6 @@ static bool copy_unpacked(gzFile from, FILE *to, struct error *warning, struct e
                                  LIMIT_GZIP_RATIO) " times "
                                                    "its size; if that is right, unpack it first");
     }
-    int code;
-    gzerror(from, &code);
     if (code == Z_ERRNO)
         return error_set(err, "%s; check the disk that holds it", strerror(errno));
     if (code != Z_OK)
