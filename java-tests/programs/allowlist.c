@@ -140,6 +140,7 @@ static const unsigned allowed[] = {SYS_accept,
                                    SYS_mkdirat,
                                    SYS_msync, /* ZGC probes the address space with it. */
                                    SYS_ppoll,
+                                   SYS_sendfile, /* BusyBox's cat, as a child process. */
 #endif
                                    SYS_write,
                                    SYS_writev};
