@@ -37,17 +37,13 @@ public final class Soak {
     private static final int LONGEST_PAUSE_MILLIS = 3000;
     private static final long MEGABYTE = 1 << 20;
     private static final long MEMORY = 32 * MEGABYTE;
-    /** An emulated processor takes longer than 100 microseconds to deliver one signal. */
-    private static final int SLOWNESS = Guest.isUsed() ? 50 : 1;
-    private static final String SHORTEST = 100 * SLOWNESS + "us";
     private static final String CALLS =
             "calls=Hazards*+Soak*+java.util.concurrent.locks.*,latency=Hazards*+java.util.concurrent.locks.*";
-    private static final List<String> CHANGES = List.of(
-            "java=" + 200 * SLOWNESS + "us,native=" + SLOWNESS + "ms,hot-check=sync",
-            "interval=" + SHORTEST + ",wait=" + SHORTEST + ",thread=*,hot-check=async",
+    private static final List<String> CHANGES = List.of("java=200us,native=1ms,hot-check=sync",
+            "interval=100us,wait=100us,thread=*,hot-check=async",
             "thread=*a*+*e*+*o*,lock=off,targets=off,cpu-load=off",
             "thread=*,lock=100us,slow=20ms,targets,cpu-load=100ms,pauses", "pauses=off",
-            "calls=Hazards*,latency=Soak*,counters=50ms", CALLS + ",interval=" + SHORTEST + ",counters=200ms");
+            "calls=Hazards*,latency=Soak*,counters=50ms", CALLS + ",interval=100us,counters=200ms");
     private static final Pattern COUNT = Pattern.compile("(\\w+)=(\\d+)");
 
     private final Jdk jdk;
@@ -121,8 +117,7 @@ public final class Soak {
     }
 
     private String options(String side) {
-        return "interval=" + SHORTEST + ",wait=" + SHORTEST
-                + ",ring=4s,flush=500ms,rotate=4s,keep=3,slow=20ms,counters=200ms,lock=100us,"
+        return "interval=100us,wait=100us,ring=4s,flush=500ms,rotate=4s,keep=3,slow=20ms,counters=200ms,lock=100us,"
                 + "pauses,targets,cpu-load=100ms,"
                 + "hot-entries=50,hot-loops=5000,quiet,memory=" + MEMORY / MEGABYTE + "mb," + CALLS
                 + (jdk.version() >= 11 ? ",alloc=64kb,live" : "") + ",stream=" + folder.resolve("stream")
@@ -139,7 +134,6 @@ public final class Soak {
                 .environment("MALLOC_ARENA_MAX", 2)
                 .flags("-Xms96m", "-Xmx96m", "-XX:+AlwaysPreTouch", "-XX:ReservedCodeCacheSize=8m",
                         "-Dsoak.rest=" + 10 * Jdk.all().size() / Runtime.getRuntime().availableProcessors());
-        if (Guest.isUsed()) launch.flags("-Dsoak.rest=20", "-Dsoak.longestRest=15");
         if (jdk.version() > 8) launch.flags("--add-exports=java.base/jdk.internal.perf=ALL-UNNAMED");
         if (random.nextBoolean()) launch.flags("-XX:MaxMetaspaceSize=256m", "-XX:+ExitOnOutOfMemoryError");
         if (hasGo) GoLibrary.addTo(launch).flags("-Dsoak.go=true");

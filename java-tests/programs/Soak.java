@@ -27,7 +27,7 @@ public final class Soak {
     private static final Counter STEPS = Counter.of("soak.steps");
     private static final ReentrantLock VIRTUAL_LOCK = new ReentrantLock();
     private static final Path RESTART_REQUEST = Paths.get("restart");
-    private static final long LONGEST_REST = Long.getLong("soak.longestRest", 3) * 1_000_000_000;
+    private static final long LONGEST_REST = 3_000_000_000L;
     private static final int REST = Integer.getInteger("soak.rest");
     private static final long BETWEEN_STALLS = 20_000_000_000L;
 

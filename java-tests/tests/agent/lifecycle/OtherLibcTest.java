@@ -126,9 +126,7 @@ class OtherLibcTest {
     @ParameterizedTest
     @EnumSource
     void librariesComeAndGoAndStacksFillUpWithoutHarm(OtherLibc libc) throws Exception {
-        // musl maps and unmaps large blocks each time, so a step takes it far longer.
-        String malloc = libc == OtherLibc.MUSL ? "malloc=100" : "malloc=1000";
-        Samples samples = program(libc, "Hazards", malloc, "dlopen=400", "smallStack=4", "overflow=4")
+        Samples samples = program(libc, "Hazards", "malloc=1000", "dlopen=400", "smallStack=4", "overflow=4")
                 .sampled("interval=100us").record().samples();
 
         assertNone(samples.where(sample -> WrongFrames.areIn(sample.stack())));

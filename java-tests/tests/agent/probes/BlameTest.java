@@ -214,8 +214,10 @@ class BlameTest {
     }
 
     /** Most of such waiting can be for a CPU, while nobody holds the lock. */
-    private static void assertBriefHolds(Run run, Blame blame) {
+    private static void assertBriefHolds(Run run, String scene) {
+        Blame blame = Blame.of(run.recording(), scene);
         double unheld = 1 - blame.trueShare(run.outcome(), "compute") - blame.trueShare(run.outcome(), "computeMore");
+        assertTotal(run.outcome(), blame);
         assertTrue(blame.shareOfMarker("[between owners]")
                 <= unheld + SamplingError.ofShare(0.5, blame.effectiveCount()), blame::toString);
         assertEquals(0, blame.shareOfMarker("[incomplete: virtual thread]"),
@@ -227,9 +229,7 @@ class BlameTest {
         Run run = Blame.holding(Jdk.usual(), "brief.lock").flags("-Dmillis=2000", "-DwaitedMillis=1500").overloaded()
                 .sampled("lock=1ms").record();
 
-        Blame blame = Blame.of(run.recording(), "brief.lock");
-        assertTotal(run.outcome(), blame);
-        assertBriefHolds(run, blame);
+        assertBriefHolds(run, "brief.lock");
     }
 
     @Test
@@ -278,18 +278,12 @@ class BlameTest {
     void virtualThreadsThatChangeCarriersAllTheTimeAreCountedOnceAndChainsOfTheirMonitorsAreFollowed(Jdk jdk)
             throws Exception {
         Run run = Blame.holding(jdk, "chain.monitor", "brief.lock", "brief.monitor")
-                .flags("-Dvirtual=true", "-Djdk.virtualThreadScheduler.parallelism=32", "-Dmillis=1500",
-                        "-DwaitedMillis=6000")
-                .sampled("lock=1ms,wait=5ms").record();
+                .flags("-Dvirtual=true", "-Djdk.virtualThreadScheduler.parallelism=32", "-Dmillis=1500")
+                .sampled("lock=1ms").record();
 
         assertHolderGetsIt(run, "chain.monitor");
-        for (String scene : List.of("brief.lock", "brief.monitor")) {
-            Blame blame = Blame.of(run.recording(), scene);
-            // On a busy machine few rounds find a waiter, so the total varies as a count does.
-            double count = blame.effectiveCount();
-            assertEquals(1, blame.coverage(run.outcome()), SamplingError.ofCount(count) / count, blame::toString);
-            assertBriefHolds(run, blame);
-        }
+        assertBriefHolds(run, "brief.lock");
+        assertBriefHolds(run, "brief.monitor");
     }
 
     @ParameterizedTest

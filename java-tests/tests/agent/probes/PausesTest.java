@@ -27,7 +27,6 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.regex.MatchResult;
-import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import jdk.jfr.consumer.RecordedEvent;
 import org.junit.jupiter.api.Test;
@@ -219,16 +218,12 @@ class PausesTest {
                 .sorted(Comparator.comparing(RecordedEvent::getStartTime)).toList();
 
         assertTrue(pauses.size() >= 10 && pauses.size() <= logged.size(), () -> pauses.size() + " pauses");
-        // The log may have pauses from before the recording began, and from after it ended as the JVM exited.
-        assertTrue(IntStream.rangeClosed(0, logged.size() - pauses.size()).anyMatch(first ->
-                IntStream.range(0, pauses.size()).allMatch(i -> liesWithin(pauses.get(i), logged.get(first + i)))),
-                () -> pauses.stream().map(pause -> pause.getDuration().toNanos()).toList() + " for "
-                        + logged.stream().map(line -> line.group(1) + " ms to " + line.group(2) + " ns").toList());
-    }
-
-    private static boolean liesWithin(RecordedEvent pause, MatchResult line) {
-        long nanos = pause.getDuration().toNanos();
-        return nanos >= 1e6 * Double.parseDouble(line.group(1)) - 500 && nanos <= Long.parseLong(line.group(2));
+        for (int i = 0; i < pauses.size(); i++) {
+            MatchResult line = logged.get(logged.size() - pauses.size() + i);
+            long nanos = pauses.get(i).getDuration().toNanos();
+            assertTrue(nanos >= 1e6 * Double.parseDouble(line.group(1)) - 500 && nanos <= Long.parseLong(line.group(2)),
+                    () -> nanos + " ns for " + line.group());
+        }
     }
 
     @OnEveryJdk
